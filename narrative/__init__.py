@@ -1,0 +1,1 @@
+"""Turns an event log into a short story of what was unusual."""

@@ -1,0 +1,1 @@
+"""Wording, categories and manual rules, as TOML."""

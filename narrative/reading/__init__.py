@@ -1,0 +1,1 @@
+"""Files to tables, times and numbers; tables to event logs and series."""

@@ -1,0 +1,1 @@
+"""Truth-conditional captions for numeric series."""

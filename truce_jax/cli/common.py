@@ -1,0 +1,57 @@
+"""What the binaries share: short errors, quiet pipes and whole output files."""
+
+import os
+import signal
+import sys
+from collections.abc import Callable
+from typing import NoReturn
+
+from absl import app
+
+from narrative.errors import InputError
+from narrative.files import write_atomically
+
+BAD_INPUT = 2
+
+
+def run_binary(
+    main: Callable[[list[str]], int | None],
+    flags_parser: Callable[[list[str]], list[str]] = app.parse_flags_with_usage,
+) -> NoReturn:
+    """Runs `main` under absl, turning bad input into a message and an exit status."""
+    # absl's --help describes the module named __main__, which is only a stub when installed.
+    sys.modules["__main__"] = sys.modules[main.__module__]
+    try:
+        app.run(main, flags_parser=flags_parser)
+    except BrokenPipeError:
+        # Python flushes standard output on exit, which would fail again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(128 + signal.SIGPIPE)
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)
+    except InputError as error:
+        _fail(str(error))
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    sys.exit(0)
+
+
+def emit(text: str, output: str | None = None) -> None:
+    """Writes a result to the file `output`, or else to standard output, as UTF-8."""
+    if text and not text.endswith("\n"):
+        text += "\n"
+    if output and output != "-":
+        write_atomically(output, text)
+    else:
+        sys.stdout.flush()
+        sys.stdout.buffer.write(text.encode())
+        sys.stdout.buffer.flush()
+
+
+def warn(message: str) -> None:
+    print(f"warning: {message}", file=sys.stderr)
+
+
+def _fail(message: str) -> NoReturn:
+    print(f"error: {message}", file=sys.stderr)
+    sys.exit(BAD_INPUT)

@@ -1,0 +1,1 @@
+"""Series with captions, from files to batches."""

@@ -1,0 +1,1 @@
+"""Overlap metrics, the correctness judge and the paper's analyses."""

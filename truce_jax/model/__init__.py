@@ -1,0 +1,1 @@
+"""The TRUCE model and its baselines."""
