@@ -1,0 +1,1 @@
+"""Scripts that install, test, reproduce and measure."""
