@@ -1,1 +1,6 @@
-"""Wording, categories and manual rules, as TOML."""
+"""World knowledge and wording, read from TOML files (§4.2)."""
+
+from narrative.domains.domain import Domain, ManualRule, label_key
+from narrative.domains.loading import load_domain
+
+__all__ = ["Domain", "ManualRule", "label_key", "load_domain"]

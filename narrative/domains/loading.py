@@ -1,0 +1,156 @@
+"""Reading and checking a domain file."""
+
+import importlib.resources
+import os
+import tomllib
+from pathlib import Path
+
+from narrative.domains.domain import (
+    Domain,
+    EventType,
+    ManualRule,
+    Protagonist,
+    Wording,
+    label_key,
+)
+from narrative.domains.tables import Table, suggestion
+from narrative.errors import InputError
+
+VERSION = 1
+LANGUAGES = ("en", "fr")
+
+
+def bundled_domains() -> list[str]:
+    """The names that `load_domain` accepts in place of a path."""
+    files = importlib.resources.files("narrative.domains").iterdir()
+    return sorted(file.name.removesuffix(".toml") for file in files if file.name.endswith(".toml"))
+
+
+def load_domain(name_or_path: str | os.PathLike[str] | None) -> Domain:
+    """Loads a bundled domain by name, or a TOML file. `None` gives the empty domain."""
+    if name_or_path is None:
+        return Domain()
+    if isinstance(name_or_path, str) and name_or_path in bundled_domains():
+        file = importlib.resources.files("narrative.domains") / f"{name_or_path}.toml"
+        return parse_domain(file.read_text(encoding="utf-8"), file.name)
+    path = Path(name_or_path)
+    try:
+        data = path.read_bytes()
+    except OSError as error:
+        raise InputError(
+            f"{name_or_path}: cannot read this domain file ({error.strerror}). Give the path of a "
+            f"TOML file, or one of: {', '.join(bundled_domains())}."
+        ) from error
+    try:
+        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}: line {line}: not UTF-8. Save the file as UTF-8.") from error
+    return parse_domain(text, str(path))
+
+
+def parse_domain(text: str, file: str) -> Domain:
+    """Checks the text of a domain file. `file` names it in errors."""
+    try:
+        root = Table(tomllib.loads(text), file)
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{file}: not valid TOML: {error}. Mend that line.") from error
+    _check_version(root)
+    root.allow("version", "name", "boundary", "similarity", "subject", "events", "rules")
+    types = _event_types(root.table("events"))
+    similarity = root.table("similarity")
+    similarity.allow("arguments", "circumstances")
+    return Domain(
+        name=root.text("name") or Path(file).stem,
+        types=types,
+        rules=tuple(_rule(table, types) for table in root.tables("rules")),
+        arguments=similarity.texts("arguments"),
+        circumstances=similarity.texts("circumstances"),
+        boundary=_type_name(root, "boundary", types) if "boundary" in root.values else None,
+        protagonists=_protagonists(root.table("subject")),
+    )
+
+
+def _check_version(root: Table) -> None:
+    version = root.number("version")
+    if version is None:
+        raise root.error("version", f"missing. Start the file with: version = {VERSION}")
+    if version > VERSION:
+        raise root.error(
+            "version", f"{version} is newer than this release reads ({VERSION}). Upgrade truce-jax."
+        )
+    if version != VERSION:
+        raise root.error("version", f"there is no version {version}. Write: version = {VERSION}")
+
+
+def _event_types(events: Table) -> dict[str, EventType]:
+    types: dict[str, EventType] = {}
+    for name in events.values:
+        table = events.table(name)
+        table.allow("aliases", "category", *LANGUAGES)
+        wording = {
+            language: _wording(table.table(language), language)
+            for language in LANGUAGES
+            if language in table.values
+        }
+        event_type = EventType(name=name, category=table.text("category"), wording=wording)
+        for label in (name, *table.texts("aliases")):
+            other = types.setdefault(label_key(label), event_type)
+            if other is not event_type:
+                raise table.error(
+                    None,
+                    f"the label {label!r} already belongs to {other.name!r} (case and spacing "
+                    "are ignored). Keep one of the two.",
+                )
+    return types
+
+
+def _wording(table: Table, language: str) -> Wording:
+    table.allow(
+        "clause", "noun", "lasting", "ending", "total", "subject", "passive", "tell_duration"
+    )
+    return Wording(
+        clause=table.required_text("clause"),
+        noun=table.text("noun"),
+        lasting=table.text("lasting"),
+        ending=table.text("ending"),
+        total=table.text("total"),
+        subject=table.text("subject"),
+        passive=table.flag("passive"),
+        tell_duration=table.flag("tell_duration"),
+    )
+
+
+def _protagonists(subjects: Table) -> dict[str, Protagonist]:
+    subjects.allow(*LANGUAGES)
+    protagonists = {}
+    for language in subjects.values:
+        table = subjects.table(language)
+        table.allow("noun", "pronouns")
+        protagonists[language] = Protagonist(
+            noun=table.required_text("noun"), pronouns=table.required_text("pronouns")
+        )
+    return protagonists
+
+
+def _rule(table: Table, types: dict[str, EventType]) -> ManualRule:
+    table.allow("first", "then", "likelihood", "within_minutes")
+    likelihood, minutes = table.number("likelihood"), table.number("within_minutes")
+    if likelihood is None or not 0 <= likelihood <= 1:
+        raise table.error("likelihood", "give a number from 0 to 1, such as 0.5.")
+    if minutes is not None and not minutes > 0:
+        raise table.error("within_minutes", "give a number above 0, or leave the key out.")
+    return ManualRule(
+        first=_type_name(table, "first", types),
+        then=_type_name(table, "then", types),
+        likelihood=float(likelihood),
+        within=None if minutes is None else 60.0 * minutes,
+    )
+
+
+def _type_name(table: Table, key: str, types: dict[str, EventType]) -> str:
+    label = table.required_text(key)
+    if label_key(label) not in types:
+        names = {event_type.name for event_type in types.values()}
+        raise table.error(key, f"{label!r} is not under [events]. {suggestion(label, names)}")
+    return types[label_key(label)].name
