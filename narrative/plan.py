@@ -1,0 +1,208 @@
+"""The document plan: what a text says and in what order, with no word of any language.
+
+Document planning (§5.1 and §5.2 of the paper) makes a `Plan`, and microplanning words it.
+Times are the log's own wall-clock times, with an offset where the log has a zone.
+"""
+
+import dataclasses
+import enum
+from collections.abc import Iterator
+from datetime import datetime
+
+
+class Kind(enum.StrEnum):
+    EVENT = "event"
+    INSTEAD = "instead"  # what was expected in an event's place; it did not happen there
+    MISSING = "missing"
+    DURATION = "duration"
+    COUNT = "count"
+
+
+class PeriodKind(enum.StrEnum):
+    SLEEP = "sleep"  # from one sleep to the next
+    DAY = "day"
+    WEEK = "week"
+    CASE = "case"
+
+
+class Association(enum.StrEnum):
+    EXPECTED_SEQUENCE = "expected sequence"
+    UNEXPECTED_SEQUENCE = "unexpected sequence"
+    INSTEAD = "instead"
+    CONJUNCTION = "conjunction"
+    REPETITION = "repetition"
+    SAME_CATEGORY = "same category"
+    SIMILARITY = "similarity"  # the same argument or circumstance, such as an actor or a place
+    MANUAL = "manual rule"
+    PROXIMITY = "temporal proximity"
+
+
+class Relation(enum.StrEnum):
+    SEQUENCE = "sequence"  # only ever from an event to one that starts strictly later
+    CONTRAST = "contrast"
+    INSTEAD = "instead"
+    CONJUNCTION = "conjunction"
+    REPETITION = "repetition"  # only ever from an event to a later one with the same label
+
+
+class Role(enum.StrEnum):
+    MIDDLE = "middle"
+    FIRST = "first"  # the period's first event
+    LAST = "last"  # the period's last event, as far as the log goes
+    WAKING = "waking"  # the sleep that opens a period, told by its end
+    RETIRING = "retiring"  # the sleep that closes a period, told by its start
+
+
+class Oddity(enum.StrEnum):
+    """What is unusual about an event."""
+
+    TIME = "time"  # rare at that time of day
+    ORDER = "order"  # rare after the event before it
+    WEEKDAY = "weekday"  # rare on that day of the week
+    RARE = "rare"  # in few of the routine's periods, at any time
+    NEW = "new"  # nowhere in the routine
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Usual:
+    """A range that holds most of the routine's values. `low` may equal `high`."""
+
+    low: float
+    high: float
+    weekday: int | None = None  # set when drawn from that weekday alone; Monday is 0
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Drift:
+    """A steady change over the weeks up to the one told, in a typical day's amount."""
+
+    before: float  # in the first of those weeks
+    weeks: int  # how many weeks, the first and the one told included
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
+class Fact:
+    """One thing that a text states. Facts compare by identity.
+
+    - `event`: `label` happened from `start` to `end` (None if unknown). With `repeats` above 1 it
+      stands for that many events, the first starting at `start` and the last at `last_start`.
+    - `instead`: `label` was the likeliest event in another's place.
+    - `missing`: `label` is absent from the period, though `seen` of the routine's periods have it.
+      With `not_yet`, the log stops before the period does.
+    - `duration`: the event from `start` to `end` took `amount` seconds, against `usual`. With
+      `total`, `amount` adds up `repeats` events, and `usual` is for a period's total.
+    - `count`: `label` happened `amount` times (at least once), first at `start` and last at
+      `last_start`, against `usual`. With `not_yet`, that is the count so far.
+
+    With `drift`, a `duration` or a `count` has no `usual` and no times: `amount` is a typical day's
+    total (seconds or events) in this week, against `drift.before`. In a week's text, a `missing`,
+    `count` or `total` fact is about the single day that begins at `day`, when that is set.
+    """
+
+    kind: Kind
+    label: str
+    start: datetime | None = None
+    end: datetime | None = None
+    unusual: bool
+    probability: float
+    reason: str  # in English, with its counts; for JSON and pages, not for the text
+
+    role: Role = Role.MIDDLE
+    as_usual: bool = False  # an expected rule ties the event to its hour
+    oddity: Oddity | None = None  # set for an event that may be called unexpected
+    repeats: int = 1
+    last_start: datetime | None = None
+    amount: float | None = None
+    usual: Usual | None = None  # for `Oddity.TIME`, start times in seconds after midnight
+    seen: tuple[int, int] | None = None  # the routine's periods with the label, and all of them
+    not_yet: bool = False
+    total: bool = False
+    drift: Drift | None = None
+    day: datetime | None = None
+    attributes: tuple[tuple[str, str], ...] = ()  # the event's other columns: name and value
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Link:
+    """The thread's edge from a fact told earlier."""
+
+    parent: Fact
+    association: Association
+    relations: tuple[Relation, ...]  # Table 2; none for temporal proximity
+    refers_back: bool = False  # the marker must restate `parent`, which is not the main event
+    shared: tuple[str, str] | None = None  # for `SIMILARITY`, the column and its value
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Mention:
+    """A clause, with the satellites that are told in the same breath."""
+
+    fact: Fact
+    link: Link | None = None  # None for the first of a text
+    instead: Fact | None = None  # "instead of grooming"
+    duration: Fact | None = None  # this same event's unusual duration
+
+    @property
+    def facts(self) -> tuple[Fact, ...]:
+        return tuple(fact for fact in (self.fact, self.duration, self.instead) if fact)
+
+
+@dataclasses.dataclass(frozen=True)
+class Phrase:
+    """Two parts of a sentence, joined by the link of the first mention of `right`.
+
+    That link's parent is always the last mention of `left`.
+    """
+
+    left: "Phrase | Mention"
+    right: "Phrase | Mention"
+
+
+Sentence = Phrase | Mention
+Paragraph = tuple[Sentence, ...]
+
+
+@dataclasses.dataclass(frozen=True)
+class Gap:
+    """A stretch with no record, far longer than the log's ordinary silences."""
+
+    start: datetime
+    end: datetime
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Plan:
+    """One period's text. With no `events` there are no paragraphs, unless something is missing."""
+
+    subject: str | None  # as the log spells it; None without a subject column
+    period: PeriodKind
+    start: datetime
+    end: datetime  # for days and weeks, the start of the next one
+    events: int
+    paragraphs: tuple[Paragraph, ...]
+
+    paper: bool = False  # word it as the paper does
+    ordinary: bool = False  # judged, and nothing was unusual: the text says so
+    short_history: int | None = None  # set to the routine's periods when too few to judge by
+    recorded_from: datetime | None = None  # set when the log starts well inside the period
+    recorded_until: datetime | None = None  # set when the log stops well inside the period
+    gaps: tuple[Gap, ...] = ()  # may reach beyond the period
+    untold: int = 0  # lesser unusual facts, left out to keep the text short
+
+    @property
+    def mentions(self) -> tuple[Mention, ...]:
+        return tuple(m for paragraph in self.paragraphs for s in paragraph for m in mentions_of(s))
+
+    @property
+    def facts(self) -> tuple[Fact, ...]:
+        """Every fact, in order of mention."""
+        return tuple(fact for mention in self.mentions for fact in mention.facts)
+
+
+def mentions_of(sentence: Sentence) -> Iterator[Mention]:
+    """A sentence's clauses in order. The first one is its main event (§5.3)."""
+    if isinstance(sentence, Mention):
+        yield sentence
+    else:
+        yield from mentions_of(sentence.left)
+        yield from mentions_of(sentence.right)
