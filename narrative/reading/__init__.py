@@ -1,1 +1,6 @@
-"""Files to tables, times and numbers; tables to event logs and series."""
+"""Reads series and event logs as people save them. See docs/input-files.md."""
+
+from narrative.reading.inspection import inspect_log, inspect_series
+from narrative.reading.series import Series
+
+__all__ = ["Series", "inspect_log", "inspect_series"]
