@@ -1,0 +1,37 @@
+"""The folder for what can be made again: downloads, prepared data sets and compiled code."""
+
+import os
+from pathlib import Path
+
+
+def cache_directory() -> Path:
+    """`TRUCE_CACHE_DIR`, or else `truce-jax` in the user's cache. It may not exist yet."""
+    if chosen := os.environ.get("TRUCE_CACHE_DIR"):
+        return Path(chosen).expanduser().absolute()
+    base = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    return Path(base).absolute() / "truce-jax"
+
+
+def writable_cache(name: str) -> Path | None:
+    """A folder in the cache, made if need be, or None where the cache cannot be written."""
+    folder = cache_directory() / name
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError:
+        return None
+    return folder if os.access(folder, os.W_OK) else None
+
+
+def enable_compilation_cache() -> None:
+    """Keeps compiled functions between runs. Call it before the first compile.
+
+    A cache that the user has set up through JAX's own options is left as it is.
+    """
+    import jax
+
+    if jax.config.jax_compilation_cache_dir or not jax.config.jax_enable_compilation_cache:
+        return
+    if folder := writable_cache("compiled"):
+        jax.config.update("jax_compilation_cache_dir", str(folder))
+        # JAX skips compiles under a second, and most of ours are many small ones.
+        jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
