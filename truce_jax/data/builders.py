@@ -60,12 +60,8 @@ class _AuthorsBuilder(tfds.core.GeneratorBasedBuilder, skip_registration=True):
         files = self.files(Path(self.data_dir_root))
         return {split: self._generate_examples(path) for split, path in files.items()}
 
-    def _generate_examples(self, path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
-        for key, row in json.loads(path.read_bytes()).items():
-            # SYNTH wraps each caption in a list of one.
-            captions = [text if isinstance(text, str) else text[0] for text in row["annotations"]]
-            label = row["meta"].get("label", {}).get("labels", _NO_LABEL)
-            yield key, {"id": key, "series": row["series"], "captions": captions, "label": label}
+    def _generate_examples(self, path: Path) -> Iterator[tuple[bytes, dict[str, Any]]]:
+        return ((row["id"], row) for row in _parse(path))
 
 
 class TruceStock(_AuthorsBuilder):
@@ -85,16 +81,18 @@ BUILDERS: dict[str, type[_AuthorsBuilder]] = {"stock": TruceStock, "synth": Truc
 
 def load(name: str) -> Corpus:
     """The set "stock" or "synth", each split in order of id. It is prepared on first use."""
-    # array_record is not installed on macOS. Parquet is TFDS's other format with random access.
-    file_format = "array_record" if importlib.util.find_spec("array_record") else "parquet"
     builder_class = BUILDERS[name]
     with _locked_data_directory() as root:
-        builder_class.files(root)  # A damaged source is reported even when a prepared copy exists.
+        files = builder_class.files(root)  # They are checked even when a prepared copy exists.
+        if importlib.util.find_spec("array_record") is None:
+            # So it is on macOS. Parquet, TFDS's other format with random access, is no way out:
+            # its writer silently drops rows after the first hundred (seen in 4.9.10).
+            return Corpus(**{split: _examples(_parse(path)) for split, path in files.items()})
         try:
-            return _read(builder_class, root, file_format)
+            return _read_prepared(builder_class, root)
         except Exception:  # Each layer of TFDS has its own error for a damaged prepared copy.
             shutil.rmtree(root / builder_class.name, ignore_errors=True)
-            return _read(builder_class, root, file_format)
+            return _read_prepared(builder_class, root)
 
 
 @contextlib.contextmanager
@@ -108,8 +106,8 @@ def _locked_data_directory() -> Iterator[Path]:
         yield root
 
 
-def _read(builder_class: type[_AuthorsBuilder], root: Path, file_format: str) -> Corpus:
-    builder = builder_class(data_dir=root, file_format=file_format)
+def _read_prepared(builder_class: type[_AuthorsBuilder], root: Path) -> Corpus:
+    builder = builder_class(data_dir=root, file_format="array_record")
     # TFDS prints its progress, and our standard output is for results.
     tfds.disable_progress_bar()
     with contextlib.redirect_stdout(io.StringIO()):
@@ -117,6 +115,19 @@ def _read(builder_class: type[_AuthorsBuilder], root: Path, file_format: str) ->
             download_config=tfds.download.DownloadConfig(try_download_gcs=False)
         )
     return Corpus(**{split: _examples(builder.as_data_source(split)) for split in _FILE_SUFFIXES})
+
+
+def _parse(path: Path) -> Iterator[dict[str, Any]]:
+    """The rows of one of the authors' files, with text as bytes, as TFDS gives it back."""
+    for key, row in json.loads(path.read_bytes()).items():
+        # SYNTH wraps each caption in a list of one.
+        captions = [text if isinstance(text, str) else text[0] for text in row["annotations"]]
+        yield {
+            "id": key.encode(),
+            "series": row["series"],
+            "captions": [text.encode() for text in captions],
+            "label": row["meta"].get("label", {}).get("labels", _NO_LABEL),
+        }
 
 
 def _examples(rows: Iterable[dict[str, Any]]) -> tuple[Example, ...]:
