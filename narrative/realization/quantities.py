@@ -1,0 +1,236 @@
+"""Numbers, dates, times and durations, as each language writes them."""
+
+import abc
+import datetime
+import math
+from typing import ClassVar, Literal, TypeAlias
+
+import numpy as np
+
+Resolution: TypeAlias = Literal["year", "quarter", "month", "day", "minute", "second"]
+Unit: TypeAlias = Literal["day", "hour", "minute", "second"]
+SECONDS: dict[Unit, int] = {"day": 86400, "hour": 3600, "minute": 60, "second": 1}
+NBSP = "\u00a0"
+
+
+def largest_unit(seconds: float) -> Unit:
+    """The unit that a person would count in. Hours serve up to two days: "30 hours"."""
+    if seconds >= 2 * SECONDS["day"]:
+        return "day"
+    return "hour" if seconds >= 3600 else "minute" if seconds >= 60 else "second"
+
+
+def round_half_up(value: float) -> int:
+    return math.floor(value + 0.5)
+
+
+class Quantities(abc.ABC):
+    """Every method returns plain text, which may be a part of a phrase."""
+
+    _separators: ClassVar[dict[int, str]]
+    _months: ClassVar[str]
+    _weekdays: ClassVar[str]
+    _units: ClassVar[dict[Unit, str]]
+    _unit_space: ClassVar[str]
+    _and: ClassVar[str]
+
+    def number(self, value: float, decimals: int | None = None) -> str:
+        """A number with grouped thousands: in full, or rounded to `decimals`."""
+        if decimals is not None:
+            text = f"{value:,.{decimals}f}"
+        elif isinstance(value, int | np.integer):
+            text = f"{value:,}"
+        elif value and not 1e-6 <= abs(value) < 1e15:
+            text = np.format_float_scientific(value, trim="-")
+        else:  # Fifteen digits drop the noise of binary fractions, as in 0.1 + 0.2.
+            digits = np.format_float_positional(value, 15, fractional=False, trim="-")
+            whole, point, fraction = digits.rstrip(".").partition(".")
+            text = f"{'-' * (value < 0)}{abs(int(whole)):,}{point}{fraction}"
+        if not text.strip("-0.,"):
+            text = text.lstrip("-")
+        return text.translate(self._separators)
+
+    def percent(self, value: float, decimals: int | None = 0) -> str:
+        """12.0 as "12%"."""
+        return f"{self.number(value, decimals)}{self._unit_space.strip(' ')}%"
+
+    def weekday(self, day: datetime.date) -> str:
+        return self._weekdays.split()[day.weekday()]
+
+    def date(
+        self,
+        moment: datetime.date,
+        resolution: Resolution = "day",
+        *,
+        weekday: bool = False,
+        year: bool = True,
+    ) -> str:
+        """A date without preposition or article: "May 1987", "1er mai 1987 à 10 h 02"."""
+        if resolution == "year":
+            return str(moment.year)
+        if resolution == "quarter":
+            words = [self._quarter((moment.month + 2) // 3)]
+        else:
+            words = [self._months.split()[moment.month - 1]]
+        if resolution not in ("quarter", "month"):
+            words = [self.weekday(moment)] * weekday + [self._day_number(moment.day), *words]
+        words += [str(moment.year)] * year
+        if resolution in ("minute", "second") and isinstance(moment, datetime.datetime):
+            words.append(self.at(moment, seconds=resolution == "second"))
+        return " ".join(words)
+
+    def duration(self, seconds: float, *, parts: int = 2) -> str:
+        """A length of time, rounded in its last part: "1 hour and 5 minutes", or "1 hour"."""
+        units = list(SECONDS)
+        first = largest_unit(seconds)
+        finer = parts > 1 and first in ("day", "hour")
+        step = SECONDS[units[units.index(first) + finer]]
+        rounded = round_half_up(seconds / step) * step
+        first = largest_unit(rounded)  # Rounding may carry: 59.9 minutes are 1 hour.
+        count, rest = divmod(rounded, SECONDS[first])
+        if not rest:
+            return self.counted(count, first)
+        second = units[units.index(first) + 1]
+        remainder = self.counted(rest // SECONDS[second], second)
+        return f"{self.counted(count, first)} {self._and} {remainder}"
+
+    def counted(self, count: float, unit: Unit) -> str:
+        """A number of units: "2 hours"."""
+        plural = "s" * self._is_plural(count)
+        return f"{self.number(count)}{self._unit_space}{self._units[unit]}{plural}"
+
+    @abc.abstractmethod
+    def time(
+        self,
+        moment: datetime.datetime | datetime.time,
+        *,
+        seconds: bool = False,
+        short: bool = False,
+    ) -> str:
+        """The time of day. With `short`, a full hour has no minutes: "8 AM"."""
+
+    @abc.abstractmethod
+    def at(self, moment: datetime.datetime | datetime.time, *, seconds: bool = False) -> str:
+        """The time of day with its preposition: "at 10:02 AM"."""
+
+    @abc.abstractmethod
+    def on(
+        self,
+        moment: datetime.date,
+        resolution: Resolution = "day",
+        *,
+        weekday: bool = False,
+        year: bool = True,
+    ) -> str:
+        """A date as an adverbial: "in May 1987", "on 20 May 1987", "le 20 mai 1987"."""
+
+    @abc.abstractmethod
+    def times(self, count: int) -> str:
+        """How often: "once", "twice", "9 times"."""
+
+    @abc.abstractmethod
+    def _is_plural(self, count: float) -> bool: ...
+
+    @abc.abstractmethod
+    def _quarter(self, quarter: int) -> str: ...
+
+    def _day_number(self, day: int) -> str:
+        return str(day)
+
+
+class EnglishQuantities(Quantities):
+    _separators: ClassVar[dict[int, str]] = {}
+    _months = (
+        "January February March April May June July August September October November December"
+    )
+    _weekdays = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
+    _units: ClassVar[dict[Unit, str]] = {unit: unit for unit in SECONDS}
+    _unit_space = " "
+
+    def time(
+        self,
+        moment: datetime.datetime | datetime.time,
+        *,
+        seconds: bool = False,
+        short: bool = False,
+    ) -> str:
+        rest = f":{moment.minute:02}" + f":{moment.second:02}" * seconds
+        if short and not rest.strip(":0"):
+            rest = ""
+        return f"{moment.hour % 12 or 12}{rest} {'AM' if moment.hour < 12 else 'PM'}"
+
+    def at(self, moment: datetime.datetime | datetime.time, *, seconds: bool = False) -> str:
+        return f"at {self.time(moment, seconds=seconds)}"
+
+    def on(
+        self,
+        moment: datetime.date,
+        resolution: Resolution = "day",
+        *,
+        weekday: bool = False,
+        year: bool = True,
+    ) -> str:
+        preposition = "in" if resolution in ("year", "quarter", "month") else "on"
+        return f"{preposition} {self.date(moment, resolution, weekday=weekday, year=year)}"
+
+    def times(self, count: int) -> str:
+        return {1: "once", 2: "twice"}.get(count, f"{self.number(count)} times")
+
+    def _is_plural(self, count: float) -> bool:
+        return count != 1
+
+    def _quarter(self, quarter: int) -> str:
+        return f"Q{quarter}"
+
+
+class FrenchQuantities(Quantities):
+    _separators: ClassVar[dict[int, str]] = {ord(","): "\u202f", ord("."): ","}
+    _months = "janvier février mars avril mai juin juillet août septembre octobre novembre décembre"
+    _weekdays = "lundi mardi mercredi jeudi vendredi samedi dimanche"
+    _units: ClassVar[dict[Unit, str]] = {
+        "day": "jour",
+        "hour": "heure",
+        "minute": "minute",
+        "second": "seconde",
+    }
+    _unit_space = NBSP
+
+    def time(
+        self,
+        moment: datetime.datetime | datetime.time,
+        *,
+        seconds: bool = False,
+        short: bool = False,
+    ) -> str:
+        words = [str(moment.hour), "h", f"{moment.minute:02}"]
+        if seconds:
+            words += ["min", f"{moment.second:02}", "s"]
+        elif short and not moment.minute:
+            words.pop()
+        return NBSP.join(words)
+
+    def at(self, moment: datetime.datetime | datetime.time, *, seconds: bool = False) -> str:
+        return f"à {self.time(moment, seconds=seconds)}"
+
+    def on(
+        self,
+        moment: datetime.date,
+        resolution: Resolution = "day",
+        *,
+        weekday: bool = False,
+        year: bool = True,
+    ) -> str:
+        opening = {"year": "en", "month": "en", "quarter": "au"}.get(resolution, "le")
+        return f"{opening} {self.date(moment, resolution, weekday=weekday, year=year)}"
+
+    def times(self, count: int) -> str:
+        return "une fois" if count == 1 else f"{self.number(count)}{NBSP}fois"
+
+    def _is_plural(self, count: float) -> bool:
+        return count >= 2
+
+    def _quarter(self, quarter: int) -> str:
+        return f"{'1er' if quarter == 1 else f'{quarter}e'} trimestre"
+
+    def _day_number(self, day: int) -> str:
+        return "1er" if day == 1 else str(day)
