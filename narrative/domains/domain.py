@@ -5,6 +5,8 @@ import re
 import unicodedata
 from collections.abc import Mapping
 
+from narrative.plan import Association
+
 
 def label_key(label: str) -> str:
     """The form under which labels are compared: `Spare_Time/TV` equals `spare time / tv`."""
@@ -70,6 +72,9 @@ class Domain:
         arguments: Columns, such as an actor, whose equal values associate two events.
         circumstances: Likewise, for columns such as a place.
         boundary: The name of the event type that opens and closes a period.
+        boundary_duration: The shortest such event that counts, in seconds.
+        boundary_spacing: The shortest time between two that count, in seconds.
+        preferences: Association preferences (§5.2.1) that replace the defaults.
         protagonists: By language.
     """
 
@@ -79,6 +84,9 @@ class Domain:
     arguments: tuple[str, ...] = ()
     circumstances: tuple[str, ...] = ()
     boundary: str | None = None
+    boundary_duration: float = 0.0
+    boundary_spacing: float = 0.0
+    preferences: Mapping[Association, float] = dataclasses.field(default_factory=dict)
     protagonists: Mapping[str, Protagonist] = dataclasses.field(default_factory=dict)
 
     def event_type(self, label: str) -> EventType | None:

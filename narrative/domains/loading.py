@@ -15,6 +15,7 @@ from narrative.domains.domain import (
 )
 from narrative.domains.tables import Table, suggestion
 from narrative.errors import InputError
+from narrative.plan import Association
 
 VERSION = 1
 LANGUAGES = ("en", "fr")
@@ -56,7 +57,11 @@ def parse_domain(text: str, file: str) -> Domain:
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{file}: not valid TOML: {error}. Mend that line.") from error
     _check_version(root)
-    root.allow("version", "name", "boundary", "similarity", "subject", "events", "rules")
+    root.allow(
+        "version", "name", "boundary", "similarity", "preferences", "subject", "events", "rules"
+    )
+    boundary = root.table("boundary")
+    boundary.allow("event", "min_duration_minutes", "min_spacing_minutes")
     types = _event_types(root.table("events"))
     similarity = root.table("similarity")
     similarity.allow("arguments", "circumstances")
@@ -66,7 +71,10 @@ def parse_domain(text: str, file: str) -> Domain:
         rules=tuple(_rule(table, types) for table in root.tables("rules")),
         arguments=similarity.texts("arguments"),
         circumstances=similarity.texts("circumstances"),
-        boundary=_type_name(root, "boundary", types) if "boundary" in root.values else None,
+        boundary=_type_name(boundary, "event", types) if boundary.values else None,
+        boundary_duration=_seconds(boundary, "min_duration_minutes") or 0.0,
+        boundary_spacing=_seconds(boundary, "min_spacing_minutes") or 0.0,
+        preferences=_preferences(root.table("preferences")),
         protagonists=_protagonists(root.table("subject")),
     )
 
@@ -135,17 +143,32 @@ def _protagonists(subjects: Table) -> dict[str, Protagonist]:
 
 def _rule(table: Table, types: dict[str, EventType]) -> ManualRule:
     table.allow("first", "then", "likelihood", "within_minutes")
-    likelihood, minutes = table.number("likelihood"), table.number("within_minutes")
-    if likelihood is None or not 0 <= likelihood <= 1:
-        raise table.error("likelihood", "give a number from 0 to 1, such as 0.5.")
-    if minutes is not None and not minutes > 0:
-        raise table.error("within_minutes", "give a number above 0, or leave the key out.")
     return ManualRule(
         first=_type_name(table, "first", types),
         then=_type_name(table, "then", types),
-        likelihood=float(likelihood),
-        within=None if minutes is None else 60.0 * minutes,
+        likelihood=_fraction(table, "likelihood"),
+        within=_seconds(table, "within_minutes"),
     )
+
+
+def _preferences(table: Table) -> dict[Association, float]:
+    associations = {association.replace(" ", "_"): association for association in Association}
+    table.allow(*associations)
+    return {associations[key]: _fraction(table, key) for key in table.values}
+
+
+def _fraction(table: Table, key: str) -> float:
+    value = table.number(key)
+    if value is None or not 0 <= value <= 1:
+        raise table.error(key, "give a number from 0 to 1, such as 0.5.")
+    return float(value)
+
+
+def _seconds(table: Table, key: str) -> float | None:
+    minutes = table.number(key)
+    if minutes is not None and not 0 <= minutes < 1e9:
+        raise table.error(key, "give a number of minutes, 0 or more, or leave the key out.")
+    return None if minutes is None else 60.0 * minutes
 
 
 def _type_name(table: Table, key: str, types: dict[str, EventType]) -> str:
