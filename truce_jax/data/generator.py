@@ -36,11 +36,11 @@ _TRENDS = {
     "middle": [(a, b) for a in range(3, 7) for b in range(a + 2, min(a + 4, 9) + 1)],
     "end": [(a, b) for a in range(7, 10) for b in range(a + 2, _LAST + 1)],
 }
-# The (first, turning, last) index of a peak or a trough.
+# The (first, turning, last) index of a peak or a trough. A repeat makes it likelier.
 _TURNS = {
-    "beginning": [(0, turn, last) for turn in (1, 2, 3) for last in (4, 5)],
-    "middle": [(3, turn, 8) for turn in (4, 5, 6, 7)],
-    "end": [(first, turn, _LAST) for first in (6, 7) for turn in (8, 9, 10)],
+    "beginning": [(0, turn, last) for turn in (1, 2, 2, 3) for last in (4, 5)],
+    "middle": [(3, turn, 8) for turn in (4, 5, 5, 5, 6, 6, 7)],
+    "end": [(first, turn, _LAST) for first in (6, 7) for turn in (8, 8, 8, 9, 9, 10)],
 }
 # Where on the axis the files have the centre of a trend, or the turning point.
 _CENTRES = {"beginning": (0.0, 0.3), "middle": (0.36, 0.69), "end": (0.72, 1.0)}
