@@ -69,7 +69,6 @@ class Usual:
 
     low: float
     high: float
-    weekday: int | None = None  # set when drawn from that weekday alone; Monday is 0
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -115,6 +114,9 @@ class Fact:
     amount: float | None = None
     usual: Usual | None = None  # for `Oddity.TIME`, start times in seconds after midnight
     seen: tuple[int, int] | None = None  # the routine's periods with the label, and all of them
+    # Set when `usual` and `seen` come from these weekdays alone (Monday is 0): one weekday, Monday
+    # to Friday, or the weekend.
+    weekdays: tuple[int, ...] = ()
     not_yet: bool = False
     total: bool = False
     drift: Drift | None = None
