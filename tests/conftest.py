@@ -1,6 +1,7 @@
 """Strict JAX settings, and the folder of real data."""
 
 import os
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,7 @@ import pytest
 # Set before JAX is imported, so that tests of `narrative` never load it.
 os.environ.setdefault("JAX_NUM_CPU_DEVICES", "2")
 os.environ.setdefault("JAX_NUMPY_RANK_PROMOTION", "raise")
+os.environ.setdefault("TRUCE_CACHE_DIR", str(Path(tempfile.gettempdir()) / f"truce-{os.getuid()}"))
 
 
 @pytest.fixture(scope="session")

@@ -1,0 +1,9 @@
+"""FftEnc: a Fourier encoder, sized to match stock_paper's parameters."""
+
+from ml_collections import ConfigDict
+
+from truce_jax.configs import base
+
+
+def get_config() -> ConfigDict:
+    return base.baseline_config("fft", 299)

@@ -1,0 +1,9 @@
+"""LstmEnc: an LSTM encoder, sized to match stock_paper's parameters."""
+
+from ml_collections import ConfigDict
+
+from truce_jax.configs import base
+
+
+def get_config() -> ConfigDict:
+    return base.baseline_config("lstm", 156)

@@ -1,0 +1,9 @@
+"""NearNbr: a caption of the nearest training series. Nothing is trained."""
+
+from ml_collections import ConfigDict
+
+from truce_jax.configs import base
+
+
+def get_config() -> ConfigDict:
+    return base.baseline_config("nearest")

@@ -1,0 +1,12 @@
+"""Our best model for all 14 classes of SYNTH."""
+
+from ml_collections import ConfigDict
+
+from truce_jax.configs import base
+
+
+def get_config() -> ConfigDict:
+    config = base.rich_config(("increase", "decrease", "peak", "dip"))
+    config.data.sources = ("synth",)
+    config.train.epochs = 20
+    return config

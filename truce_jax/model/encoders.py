@@ -1,0 +1,96 @@
+"""The baselines' series encoders (§4.1): [B, T] -> [B, C], the size of a program's embedding."""
+
+import jax
+import jax.numpy as jnp
+from flax import nnx
+
+from truce_jax.model import lstm
+from truce_jax.model.spec import ModelSpec
+
+_CONV_BINS = 4  # pooling over the whole series would lose where things happen
+
+
+class FcEncoder(nnx.Module):
+    """A feed-forward network over the values."""
+
+    def __init__(self, spec: ModelSpec, rngs: nnx.Rngs):
+        self.length = spec.series_length
+        self.layers = _feed_forward(self.length, spec, rngs)
+
+    def __call__(self, series: jax.Array, lengths: jax.Array | None) -> jax.Array:
+        return self.layers(_fixed_length(series, lengths, self.length))
+
+
+class FftEncoder(nnx.Module):
+    """A feed-forward network over the real and imaginary parts of the Fourier transform."""
+
+    def __init__(self, spec: ModelSpec, rngs: nnx.Rngs):
+        self.length = spec.series_length
+        self.layers = _feed_forward(2 * (self.length // 2 + 1), spec, rngs)
+
+    def __call__(self, series: jax.Array, lengths: jax.Array | None) -> jax.Array:
+        spectrum = jnp.fft.rfft(_fixed_length(series, lengths, self.length), norm="ortho")
+        return self.layers(jnp.concatenate([spectrum.real, spectrum.imag], axis=-1))
+
+
+class LstmEncoder(nnx.Module):
+    """An LSTM over the values. The paper repeats each into a vector: the same linear map."""
+
+    def __init__(self, spec: ModelSpec, rngs: nnx.Rngs):
+        self.from_value = nnx.Linear(1, 4 * spec.encoder_size, rngs=rngs)
+        self.recurrent = lstm.recurrent_weights(rngs, spec.encoder_size)
+        self.output = nnx.Linear(spec.encoder_size, 2 * spec.module_embedding, rngs=rngs)
+
+    def __call__(self, series: jax.Array, lengths: jax.Array | None) -> jax.Array:
+        valid = jnp.arange(series.shape[1])[:, None] < _lengths(series, lengths)[None]
+        inputs = self.from_value(_standardised(series).T[..., None])
+        return self.output(lstm.last_hidden(self.recurrent[...], inputs, valid))
+
+
+class ConvEncoder(nnx.Module):
+    """Two convolutions, averaged over each quarter of the series."""
+
+    def __init__(self, spec: ModelSpec, rngs: nnx.Rngs):
+        size = spec.encoder_size
+        self.first = nnx.Conv(1, size, 3, rngs=rngs)
+        self.second = nnx.Conv(size, size, 3, rngs=rngs)
+        self.output = nnx.Linear(_CONV_BINS * size, 2 * spec.module_embedding, rngs=rngs)
+
+    def __call__(self, series: jax.Array, lengths: jax.Array | None) -> jax.Array:
+        positions, lengths = jnp.arange(series.shape[1])[None], _lengths(series, lengths)[:, None]
+        valid = (positions < lengths)[..., None]
+        hidden = jax.nn.relu(self.first(_standardised(series)[..., None] * valid))
+        hidden = jax.nn.relu(self.second(hidden * valid))
+        bins = jax.nn.one_hot(positions * _CONV_BINS // lengths, _CONV_BINS)  # padding has none
+        pooled = jnp.einsum(
+            "btq,btc->bqc", bins / jnp.maximum(bins.sum(1, keepdims=True), 1), hidden
+        )
+        return self.output(pooled.reshape(len(series), -1))
+
+
+ENCODERS = {"fc": FcEncoder, "lstm": LstmEncoder, "conv": ConvEncoder, "fft": FftEncoder}
+
+
+def _feed_forward(inputs: int, spec: ModelSpec, rngs: nnx.Rngs) -> nnx.Sequential:
+    size = spec.encoder_size
+    return nnx.Sequential(
+        nnx.Linear(inputs, size, rngs=rngs),
+        jax.nn.relu,
+        nnx.Linear(size, size, rngs=rngs),
+        jax.nn.relu,
+        nnx.Linear(size, 2 * spec.module_embedding, rngs=rngs),
+    )
+
+
+def _standardised(series: jax.Array) -> jax.Array:
+    return (series - 50) / 20
+
+
+def _lengths(series: jax.Array, lengths: jax.Array | None) -> jax.Array:
+    return jnp.full(len(series), series.shape[1]) if lengths is None else lengths
+
+
+def _fixed_length(series: jax.Array, lengths: jax.Array | None, length: int) -> jax.Array:
+    """Evenly spaced values: every other one, from a series twice as long (§5.2)."""
+    positions = jnp.arange(length)[None] * _lengths(series, lengths)[:, None] // length
+    return _standardised(jnp.take_along_axis(series, positions, axis=1))

@@ -1,0 +1,77 @@
+"""A model's shape: the `model` section of a config, checked."""
+
+import dataclasses
+from collections.abc import Mapping
+from typing import Any
+
+from narrative.errors import InputError
+from truce_jax.model.views import MODULE_TYPES
+
+PROGRAM_KINDS = ("truce", "truce_d")
+ENCODER_KINDS = ("fc", "lstm", "conv", "fft")
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class ModelSpec:
+    """The defaults are the paper's model for STOCK."""
+
+    kind: str = "truce"
+    # A module's name ties it to the keywords of that name; one without keywords is left free.
+    patterns: tuple[str, ...] = ("increase", "decrease", "peak", "dip", "flat", "free")
+    module_types: tuple[str, ...] = ("slope",) * 6  # one for each pattern: see views.py
+    locates: tuple[str, ...] = ("beginning", "middle", "end", "throughout", "free_1", "free_2")
+    pattern_channels: tuple[int, ...] = (8,)  # of the hidden convolutions
+    pattern_width: int = 3
+    gaussians: int = 6  # K
+    sigma: float = 0.1
+    sharpness: float = 8.0  # λ
+    shared_combine: bool = True  # False gives each program its own weight and bias
+    popularity: bool = False  # adds a learned bias for each program to the prior
+    mirrored_patterns: bool = False
+    spread_locates: int = 0  # how many locate modules start spread along the axis
+    min_support: float = 0.002  # a program behind a smaller share of captions is never spoken
+
+    module_embedding: int = 18
+    word_embedding: int = 128
+    hidden_size: int = 128
+    inference_size: int = 64  # in each direction; 0 for no inference network
+    max_words: int = 16  # of a generated caption
+
+    encoder_size: int = 128  # the width of a baseline's encoder
+    series_length: int = 12  # what the fixed-length baselines read
+
+    def __post_init__(self) -> None:
+        if self.kind not in PROGRAM_KINDS + ENCODER_KINDS:
+            known = ", ".join(PROGRAM_KINDS + ENCODER_KINDS)
+            raise InputError(f"model.kind is {self.kind!r}; the trained kinds are {known}.")
+        if len(self.module_types) != len(self.patterns):
+            raise InputError(
+                f"model.module_types has {len(self.module_types)} entries: give one for each of "
+                f"the {len(self.patterns)} in model.patterns."
+            )
+        if unknown := sorted(set(self.module_types) - set(MODULE_TYPES)):
+            raise InputError(
+                f"model.module_types has {unknown[0]!r}; the types are {', '.join(MODULE_TYPES)}."
+            )
+        if not self.patterns or not self.locates:
+            raise InputError("model.patterns and model.locates each need at least one module.")
+        if not 0 <= self.spread_locates <= len(self.locates):
+            raise InputError(f"model.spread_locates must be from 0 to {len(self.locates)}.")
+        for name in _POSITIVE:
+            if not getattr(self, name) > 0:
+                raise InputError(f"model.{name} must be above 0, not {getattr(self, name)}.")
+
+    @classmethod
+    def from_config(cls, section: Mapping[str, Any]) -> "ModelSpec":
+        """Reads `config.model`, whose tuples are lists after a trip through JSON."""
+        return cls(**{k: tuple(v) if isinstance(v, list) else v for k, v in section.items()})
+
+    @property
+    def program_count(self) -> int:
+        return len(self.patterns) * len(self.locates)
+
+
+_POSITIVE = (
+    *("pattern_width", "gaussians", "sigma", "module_embedding", "word_embedding"),
+    *("hidden_size", "max_words", "encoder_size", "series_length"),
+)

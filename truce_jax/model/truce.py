@@ -1,0 +1,105 @@
+"""TRUCE: p(y|x) = Σ_z p(z|x) p(y|z) (§2.1), and its ablation TRUCE-D."""
+
+import functools
+
+import jax
+import jax.numpy as jnp
+from flax import nnx
+
+from truce_jax.model import kernel, objectives
+from truce_jax.model.decoder import Decoder, sample_nucleus
+from truce_jax.model.encoders import ConvEncoder
+from truce_jax.model.inference import InferenceNetwork
+from truce_jax.model.inputs import PAD, Batch
+from truce_jax.model.modules import ProgramEmbedding, Programs
+from truce_jax.model.spec import ModelSpec
+
+# More programs than this are decoded in chunks, recomputed in the backward pass to save memory.
+PROGRAM_CHUNK = 64
+
+
+class Usage(nnx.Variable):
+    """The share of recent training captions that each program explains."""
+
+
+class Truce(nnx.Module):
+    def __init__(self, spec: ModelSpec, vocabulary_size: int, rngs: nnx.Rngs):
+        self.spec = spec
+        self.programs = Programs(spec, rngs)
+        self.embedding = ProgramEmbedding(spec, rngs)
+        # TRUCE-D also shows the series to its decoder, which gives up truth-conditioning.
+        self.encoder = ConvEncoder(spec, rngs) if spec.kind == "truce_d" else None
+        condition_size = 2 * spec.module_embedding * (1 if self.encoder is None else 2)
+        self.decoder = Decoder(spec, vocabulary_size, condition_size, rngs)
+        self.inference = InferenceNetwork(spec, rngs) if spec.inference_size else None
+        self.usage = Usage(jnp.full(spec.program_count, 1 / spec.program_count, jnp.float32))
+
+    def log_prior(self, series: jax.Array, lengths: jax.Array | None = None) -> jax.Array:
+        """log p(z|x). -> [B, Z]."""
+        return kernel.log_prior(self.programs(series, lengths))
+
+    def program_log_likelihood(self, batch: Batch) -> jax.Array:
+        """log p(y|z) for every program. -> [B, Z]."""
+        embeddings = self.embedding()
+        count, size = embeddings.shape
+        if count <= PROGRAM_CHUNK:
+            return self._decode(batch, embeddings)
+        chunks = -(-count // PROGRAM_CHUNK)
+        padded = jnp.pad(embeddings, ((0, -count % chunks), (0, 0))).reshape(chunks, -1, size)
+        scored = jax.lax.map(jax.checkpoint(functools.partial(self._decode, batch)), padded)
+        return scored.swapaxes(0, 1).reshape(len(batch.tokens), -1)[:, :count]
+
+    def log_inference(self, tokens: jax.Array) -> jax.Array:
+        """log q(z|y). [B, N] -> [B, Z]."""
+        if self.inference is None:
+            raise ValueError("This model has no inference network: model.inference_size is 0.")
+        return self.inference(self.decoder.embedding(tokens), tokens != PAD)
+
+    def log_likelihood(self, batch: Batch) -> jax.Array:
+        """The exact log p(y|x). -> [B]."""
+        prior = self.log_prior(batch.series, batch.lengths)
+        return objectives.marginal(prior, self.program_log_likelihood(batch))
+
+    def supported(self) -> jax.Array:
+        """Which programs may be spoken; the others were never taught any words. -> [Z]."""
+        shares = self.usage[...]
+        return shares >= jnp.minimum(self.spec.min_support, shares.max())
+
+    def choose(
+        self,
+        series: jax.Array,
+        lengths: jax.Array | None = None,
+        key: jax.Array | None = None,
+        top_p: float | jax.Array = 1.0,
+    ) -> jax.Array:
+        """The likeliest supported program or, with a key, a nucleus sample of them. -> [B]."""
+        logits = jnp.where(self.supported()[None], self.log_prior(series, lengths), -jnp.inf)
+        return jnp.argmax(logits, axis=-1) if key is None else sample_nucleus(key, logits, top_p)
+
+    def program_captions(self) -> jax.Array:
+        """Each program's greedy caption. -> [Z, N]."""
+        if self.encoder is not None:
+            raise ValueError("TRUCE-D's captions depend on the series, not on the program alone.")
+        return self.decoder.generate(self.embedding())
+
+    def generate(
+        self,
+        series: jax.Array,
+        lengths: jax.Array | None = None,
+        key: jax.Array | None = None,
+        top_p: float | jax.Array = 1.0,
+    ) -> jax.Array:
+        """The greedy caption of the program that `choose` gives. -> [B, N]."""
+        chosen = self.choose(series, lengths, key, top_p)
+        if self.encoder is None:
+            return self.program_captions()[chosen]
+        seen = self.encoder(series, lengths)
+        return self.decoder.generate(jnp.concatenate([self.embedding()[chosen], seen], axis=-1))
+
+    def _decode(self, batch: Batch, embeddings: jax.Array) -> jax.Array:
+        if self.encoder is None:
+            by_shard = jax.vmap(lambda tree: self.decoder.tree_log_likelihood(tree, embeddings))
+            return by_shard(batch.tree).reshape(len(batch.tokens), -1)
+        seen = self.encoder(batch.series, batch.lengths)
+        conditions = jnp.broadcast_arrays(embeddings[None], seen[:, None])
+        return self.decoder.log_likelihood(batch.tokens, jnp.concatenate(conditions, axis=-1))
