@@ -1,0 +1,129 @@
+"""The work directory: all that one run of training leaves, with no path to the outside."""
+
+import contextlib
+import fcntl
+import json
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from ml_collections import ConfigDict
+
+from narrative.errors import InputError
+from narrative.files import write_atomically
+from truce_jax.data.vocabulary import Vocabulary
+from truce_jax.storage import configs
+from truce_jax.storage.checkpoints import Checkpoints, Progress
+
+FORMAT = 1
+_MANIFEST, _CONFIG, _VOCABULARY = "workdir.json", "config.json", "vocabulary.json"
+
+
+class WorkDirectory:
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = Path(path).expanduser()
+        self.checkpoints = Checkpoints(self.path / "checkpoints")
+        self.metrics_path = self.path / "metrics.jsonl"
+        self.tensorboard_path = self.path / "tensorboard"
+        self._data_path = self.path / "own_data"
+
+    def exists(self) -> bool:
+        """Whether a run has been set up here. The config is the last file that `create` writes."""
+        if not (self.path / _MANIFEST).exists():
+            return False
+        return (self.path / _CONFIG).exists() or bool(self.checkpoints.steps())
+
+    def config(self) -> ConfigDict:
+        """The run's config. A user's data file is named by its copy in this directory."""
+        self._manifest()
+        settings = configs.flatten(self._read(_CONFIG, dict))
+        if not {"seed", "model.kind", "data.path"} <= settings.keys():
+            raise self._damaged(_CONFIG, "settings are missing")
+        if original := settings["data.path"]:
+            settings["data.path"] = str(self._data_path / Path(original).name)
+        return configs.unflatten(settings)
+
+    def vocabulary(self) -> Vocabulary:
+        return Vocabulary(tuple(self._read(_VOCABULARY, list)))
+
+    def data_fingerprint(self) -> str:
+        return self._manifest().get("data_sha256", "")
+
+    def progress(self) -> Progress | None:
+        """How far training has come, or None without a whole checkpoint."""
+        return self.checkpoints.newest_whole()[0]
+
+    def create(self, config: ConfigDict, vocabulary: Vocabulary, data_fingerprint: str) -> None:
+        self._write(_MANIFEST, {"format": FORMAT, "data_sha256": data_fingerprint})
+        self._write(_VOCABULARY, vocabulary.words)
+        if config.data.path:
+            original = Path(config.data.path).expanduser()
+            self._data_path.mkdir(exist_ok=True)
+            write_atomically(self._data_path / original.name, original.read_bytes())
+        self._write(_CONFIG, config.to_dict())
+
+    @contextlib.contextmanager
+    def lock(self) -> Iterator[None]:
+        """Keeps other trainers out. The system releases the lock however this process ends."""
+        self._refuse_foreign_files()
+        self.path.mkdir(parents=True, exist_ok=True)
+        with (self.path / ".lock").open("a") as file:
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise InputError(
+                    f"{self.path}: another truce-train is using this work directory. "
+                    "Wait for it to end, or choose another --workdir."
+                ) from None
+            yield
+
+    def _refuse_foreign_files(self) -> None:
+        if self.path.exists() and not self.path.is_dir():
+            raise InputError(f"{self.path}: this is a file. Give --workdir a folder.")
+        folders = (self.checkpoints.folder, self.tensorboard_path, self._data_path)
+        ours = (self.path / _CONFIG, self.path / _VOCABULARY, self.metrics_path, *folders)
+        taken = [path.name for path in ours if path.exists()]
+        if taken and not (self.path / _MANIFEST).exists():
+            raise InputError(
+                f"{self.path}: training would overwrite {taken[0]}, and this is not a work "
+                f"directory, since it has no {_MANIFEST}. Choose another --workdir."
+            )
+
+    def _manifest(self) -> dict[str, Any]:
+        if not (self.path / _MANIFEST).exists():
+            cause = f"it has no {_MANIFEST}" if self.path.exists() else "it does not exist"
+            raise InputError(
+                f"{self.path}: this is not a work directory ({cause}). "
+                "Give the folder that was truce-train's --workdir."
+            )
+        manifest = self._read(_MANIFEST, dict)
+        version = manifest.get("format")
+        if not isinstance(version, int):
+            raise self._damaged(_MANIFEST, "it names no format")
+        if version > FORMAT:
+            raise InputError(
+                f"{self.path}: the work directory has format {version}, and this version of "
+                f"truce-jax reads formats up to {FORMAT}. Upgrade truce-jax."
+            )
+        return manifest
+
+    def _read(self, name: str, kind: type) -> Any:
+        try:
+            content = json.loads((self.path / name).read_bytes())
+        except FileNotFoundError:
+            raise self._damaged(name, "it is missing") from None
+        except ValueError as error:
+            raise self._damaged(name, f"it is not JSON: {error}") from error
+        if not isinstance(content, kind):
+            raise self._damaged(name, "it holds something else")
+        return content
+
+    def _write(self, name: str, content: Any) -> None:
+        write_atomically(self.path / name, json.dumps(content, indent=2, ensure_ascii=False) + "\n")
+
+    def _damaged(self, name: str, cause: str) -> InputError:
+        return InputError(
+            f"{self.path / name}: the file cannot be used ({cause}). "
+            "Restore it from a copy, or train again in a new work directory."
+        )

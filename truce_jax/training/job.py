@@ -1,0 +1,191 @@
+"""From a config and a work directory to everything that the loop needs."""
+
+import dataclasses
+import hashlib
+import json
+
+import numpy as np
+from ml_collections import ConfigDict
+
+from narrative.errors import InputError
+from truce_jax.data.batching import Batcher, encode
+from truce_jax.data.corpus import Corpus
+from truce_jax.data.keywords import Labeller
+from truce_jax.data.sources import load_corpus
+from truce_jax.data.vocabulary import Vocabulary
+from truce_jax.model.build import build_model
+from truce_jax.model.spec import ModelSpec
+from truce_jax.storage import configs
+from truce_jax.storage.arrays import from_arrays, to_arrays
+from truce_jax.storage.checkpoints import Checkpoint, DamagedCheckpointError, Progress
+from truce_jax.storage.runs import (
+    UNTRAINED_KINDS,
+    Run,
+    latest_progress,
+    model_arrays,
+    restore_model,
+    warn,
+)
+from truce_jax.storage.workdir import WorkDirectory
+from truce_jax.training import warm_start
+from truce_jax.training.sharding import Devices, is_writer
+from truce_jax.training.step import LossSpec, OptimizerSpec, Trainer, TrainState
+from truce_jax.training.validation import METRICS, Validator
+
+_LEAST = {
+    **dict.fromkeys(("train.batch_size", "train.epochs", "train.validate_every"), 1),
+    **dict.fromkeys(("seed", "data.seed", "optimizer.text_rate", "optimizer.module_rate"), 0),
+}
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Job:
+    config: ConfigDict
+    directory: WorkDirectory
+    devices: Devices
+    batches: Batcher
+    trainer: Trainer
+    validator: Validator
+    state: TrainState  # to start from
+    progress: Progress
+
+    def checkpoint(self, state: TrainState, progress: Progress) -> Checkpoint:
+        model = model_arrays(self.trainer.model(state))
+        return Checkpoint(progress=progress, model=model, optimizer=to_arrays(state.optimizer))
+
+
+def check_settings(config: ConfigDict) -> None:
+    """Refuses what is wrong in the config alone, before anything is written."""
+    settings = configs.flatten(config)
+    for key, least in _LEAST.items():
+        if settings[key] < least:
+            raise InputError(f"{key} must be at least {least}, not {settings[key]}.")
+    if config.seed >= 2**32:
+        raise InputError(f"seed must be below {2**32}, not {config.seed}.")
+    if config.train.best_by not in METRICS:
+        raise InputError(
+            f"train.best_by is {config.train.best_by!r}: use one of {', '.join(METRICS)}."
+        )
+    if config.model.kind not in UNTRAINED_KINDS:
+        ModelSpec.from_config(config.model)
+    LossSpec(**config.loss)
+
+
+def prepare(config: ConfigDict, directory: WorkDirectory) -> Job | None:
+    """Sets up a new run, or picks up the one in `directory`. None if there is nothing to train."""
+    is_new = not directory.exists()
+    if is_new and not is_writer():
+        raise InputError(f"{directory.path}: all hosts must see the same work directory.")
+    if not is_new:
+        _check_same_config(config, directory)
+    corpus = load_corpus(config.data)
+    fingerprint = _fingerprint(corpus)
+    if not is_new and fingerprint != directory.data_fingerprint():
+        raise InputError(
+            f"{directory.path}: this run began on other data than {config.data.path or 'the config'}"
+            " now gives. Choose another --workdir."
+        )
+
+    progress = None if is_new else _recover(directory)
+    if progress and progress.finished:
+        return None
+    start = config.train.init_from
+    source = warm_start.load_source(start) if start and not progress else None
+    if is_new:
+        vocabulary = Vocabulary.from_examples(corpus.train, config.data.min_count)
+        if not vocabulary.words:
+            raise InputError(
+                f"No word occurs {config.data.min_count} times in the training captions. "
+                "Give more captions, or lower data.min_count."
+            )
+        if source:
+            config = warm_start.inherit(config, source.config)
+            vocabulary = warm_start.extend_vocabulary(source.vocabulary, vocabulary)
+    else:
+        config, vocabulary = _stored_config(directory), directory.vocabulary()
+
+    job = None
+    if config.model.kind not in UNTRAINED_KINDS:
+        job = _assemble(config, directory, corpus, vocabulary, source, progress)
+    if is_new:  # Only now, so that a config that cannot run does not claim the directory.
+        directory.create(config, vocabulary, fingerprint)
+    return job
+
+
+def _assemble(
+    config: ConfigDict,
+    directory: WorkDirectory,
+    corpus: Corpus,
+    vocabulary: Vocabulary,
+    source: Run | None,
+    progress: Progress | None,
+) -> Job:
+    saved = directory.checkpoints.read(progress.step) if progress else None
+    if saved:
+        model = restore_model(config, vocabulary, saved.model, directory.path)
+    else:
+        model = build_model(ModelSpec.from_config(config.model), len(vocabulary), config.seed)
+        if source:
+            warm_start.transfer(source, model)
+
+    devices, epochs = Devices(), config.train.epochs
+    pairs = encode(corpus.train, vocabulary, Labeller.from_config(config))
+    batches = Batcher(
+        pairs, config.train.batch_size, epochs=epochs, seed=config.seed, shards=devices.count
+    )
+    specs = LossSpec(**config.loss), OptimizerSpec(**config.optimizer)
+    trainer = Trainer(model, *specs, epochs=epochs, steps_per_epoch=batches.steps_per_epoch)
+    state = trainer.initial_state()
+    if saved:
+        optimizer = from_arrays(state.optimizer, saved.optimizer, directory.path)
+        state = state._replace(step=np.int32(saved.progress.step), optimizer=optimizer)
+    return Job(
+        config=config,
+        directory=directory,
+        devices=devices,
+        batches=batches,
+        trainer=trainer,
+        validator=Validator(corpus.validation, vocabulary, config),
+        state=devices.replicate(state),
+        progress=progress or Progress(),
+    )
+
+
+def _stored_config(directory: WorkDirectory) -> ConfigDict:
+    return configs.with_defaults(directory.config(), directory.path)
+
+
+def _check_same_config(config: ConfigDict, directory: WorkDirectory) -> None:
+    # A user's file may have moved: its contents are compared instead.
+    ignored = ("data.path", *(warm_start.INHERITED_SECTIONS if config.train.init_from else ()))
+    found = configs.differences(_stored_config(directory), config)
+    if changes := [text for key, text in found.items() if not key.startswith(ignored)]:
+        more = f"; and {len(changes) - 3} more" if len(changes) > 3 else ""
+        raise InputError(
+            f"{directory.path}: this work directory holds a run with another config "
+            f"({'; '.join(changes[:3])}{more}). Choose another --workdir, or leave out --config "
+            "to resume that run."
+        )
+
+
+def _recover(directory: WorkDirectory) -> Progress | None:
+    """Where to resume. Damaged checkpoints after it go, since training makes them again."""
+    progress, checkpoints = latest_progress(directory), directory.checkpoints
+    if progress is None or not is_writer():
+        return progress
+    checkpoints.remove(step for step in checkpoints.steps() if step > progress.step)
+    try:
+        checkpoints.progress(progress.best_step or progress.step)
+    except DamagedCheckpointError as error:
+        warn(f"{error}. It was the best so far; only later ones can take its place.")
+        return dataclasses.replace(progress, best_step=None, best_value=None)
+    return progress
+
+
+def _fingerprint(corpus: Corpus) -> str:
+    digest = hashlib.sha256()
+    for example in corpus.train + corpus.validation:
+        # Rounded, since the last digits of generated series can differ between machines.
+        digest.update(example.series.round(1).astype("<f4").tobytes())
+        digest.update(json.dumps(example.captions).encode())
+    return digest.hexdigest()
