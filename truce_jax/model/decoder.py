@@ -9,7 +9,9 @@ from flax import nnx
 
 from truce_jax.model import lstm
 from truce_jax.model.inputs import END, PAD, RESERVED_TOKENS, START, PrefixTree
+from truce_jax.model.output import edge_log_probs
 from truce_jax.model.spec import ModelSpec
+from truce_jax.model.tree_lstm import tree_hidden
 
 
 class Decoder(nnx.Module):
@@ -33,8 +35,10 @@ class Decoder(nnx.Module):
             return state, state[0]
 
         _, hidden = jax.lax.scan(read, lstm.zero_state(context), self._words(previous.T))
-        log_probs = self._token_logit(hidden, tokens.T) - self._log_normaliser(hidden)
-        return jnp.sum(log_probs * (tokens.T != PAD)[..., None], axis=0)
+        flat, targets = hidden.reshape(-1, *hidden.shape[2:]), tokens.T.ravel()
+        layer = (self.output[...], self.output_bias[...])
+        log_probs = edge_log_probs(flat, *layer, jnp.arange(len(flat)), targets)
+        return jnp.einsum("nbz,bn->bz", log_probs.reshape(hidden.shape[:3]), 1.0 * (tokens != PAD))
 
     def tree_log_likelihood(self, tree: PrefixTree, conditions: jax.Array) -> jax.Array:
         """The same for captions that all share the conditions [Z, C]. -> [captions, Z].
@@ -45,9 +49,9 @@ class Decoder(nnx.Module):
         opening = self._words(jnp.array([START])) + context
         root = lstm.update(opening, lstm.zero_state(context)[1])
         words = self._words(tree.tokens)
-        hidden = lstm.tree_hidden(self.recurrent[...], root, words, context, tree.parents)
-        chosen = self._token_logit(hidden[tree.edge_nodes], tree.edge_tokens)
-        return tree.paths @ (chosen - self._log_normaliser(hidden)[tree.edge_nodes])
+        hidden = tree_hidden(self.recurrent[...], root, words, context, tree.parents)
+        layer = (self.output[...], self.output_bias[...])
+        return tree.paths @ edge_log_probs(hidden, *layer, tree.edge_nodes, tree.edge_tokens)
 
     def generate(
         self, conditions: jax.Array, key: jax.Array | None = None, top_p: float | jax.Array = 1.0
@@ -78,15 +82,6 @@ class Decoder(nnx.Module):
 
     def _logits(self, hidden: jax.Array) -> jax.Array:
         return hidden @ self.output[...].T + self.output_bias[...][None]
-
-    def _log_normaliser(self, hidden: jax.Array) -> jax.Array:
-        logits = self._logits(hidden.reshape(-1, hidden.shape[-1]))
-        return jax.nn.logsumexp(logits, axis=-1).reshape(hidden.shape[:-1])
-
-    def _token_logit(self, hidden: jax.Array, tokens: jax.Array) -> jax.Array:
-        """[..., Z, H] and [...] -> [..., Z], without indexing the large array of all logits."""
-        rows, bias = self.output[...][tokens], self.output_bias[...][tokens]
-        return jnp.sum(hidden * rows[..., None, :], axis=-1) + bias[..., None]
 
 
 def sample_nucleus(key: jax.Array, logits: jax.Array, top_p: float | jax.Array) -> jax.Array:

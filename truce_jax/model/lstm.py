@@ -1,4 +1,4 @@
-"""The LSTM recurrence, along a sequence or down a tree of prefixes.
+"""The LSTM recurrence.
 
 Inputs arrive already projected to the four gates, so that a word or a program is projected once
 however often it is used.
@@ -41,28 +41,6 @@ def last_hidden(recurrent: jax.Array, inputs: jax.Array, valid: jax.Array) -> ja
         return (jnp.where(keep, hidden, state[0]), jnp.where(keep, cell, state[1])), None
 
     return jax.lax.scan(read, zero_state(inputs[0]), (inputs, valid))[0][0]
-
-
-def tree_hidden(
-    recurrent: jax.Array, root: State, words: jax.Array, programs: jax.Array, parents: jax.Array
-) -> jax.Array:
-    """The hidden state at every node of a `PrefixTree`, under every program.
-
-    `root` is [Z, H] twice, `words` [S, W, 4H], `programs` [Z, 4H], `parents` [S, W].
-    Returns [1 + S·W, Z, H].
-    """
-    waves, width = parents.shape
-
-    def advance(states: State, wave: tuple[jax.Array, ...]) -> tuple[State, None]:
-        first, word, parent = wave
-        before = (states[0][parent], states[1][parent])
-        hidden, cell = step(recurrent, before, word[:, None] + programs[None])
-        put = jax.lax.dynamic_update_slice_in_dim
-        return (put(states[0], hidden, first, 0), put(states[1], cell, first, 0)), None
-
-    hidden, cell = (jnp.pad(part[None], ((0, waves * width), (0, 0), (0, 0))) for part in root)
-    firsts = 1 + width * jnp.arange(waves)
-    return jax.lax.scan(advance, (hidden, cell), (firsts, words, parents))[0][0]
 
 
 def _sigmoid(x: jax.Array) -> jax.Array:
