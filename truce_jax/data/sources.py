@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from narrative.errors import InputError
-from truce_jax.data import generator
+from truce_jax.data import generator, own_data
 from truce_jax.data.corpus import Corpus, Example
 
 SOURCES = ("stock", "synth", "generated", "shapes")
@@ -12,7 +12,9 @@ _SPLITS = ("train", "validation", "test")
 
 
 def load_corpus(data_config: Any) -> Corpus:
-    """The corpora that `data_config.sources` names, one after another in each split."""
+    """The user's file at `path`, or else the `sources`, one after another in each split."""
+    if data_config.path:
+        return own_data.load(data_config.path, axis=data_config.axis, seed=data_config.seed)
     names = tuple(data_config.sources)
     if not names or not set(names) <= set(SOURCES):
         raise InputError(
