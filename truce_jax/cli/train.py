@@ -12,6 +12,7 @@ import sys
 from absl import app, flags, logging
 
 from narrative.errors import InputError
+from truce_jax.allocator import reuse_freed_memory
 from truce_jax.cli import common
 
 _CONFIG = flags.DEFINE_string(
@@ -33,6 +34,7 @@ def main(argv: list[str]) -> int:
         raise InputError(f"{argv[1]}: truce-train takes only flags, such as --config=generated.")
     if not _WORKDIR.value and not _PRINT_CONFIG.value:
         raise InputError("--workdir is missing. Name a folder for the checkpoints and logs.")
+    reuse_freed_memory()
     logging.set_verbosity(logging.ERROR)  # Orbax and TFDS narrate every file.
 
     # JAX is imported only now, so that --help is quick.

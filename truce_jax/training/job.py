@@ -3,8 +3,11 @@
 import dataclasses
 import hashlib
 import json
+from typing import Any
 
+import jax
 import numpy as np
+from flax import nnx
 from ml_collections import ConfigDict
 
 from narrative.errors import InputError
@@ -13,7 +16,7 @@ from truce_jax.data.corpus import Corpus
 from truce_jax.data.keywords import Labeller
 from truce_jax.data.sources import load_corpus
 from truce_jax.data.vocabulary import Vocabulary
-from truce_jax.model.build import build_model
+from truce_jax.model.build import Model, build_model
 from truce_jax.model.spec import ModelSpec
 from truce_jax.storage import configs
 from truce_jax.storage.arrays import from_arrays, to_arrays
@@ -82,8 +85,8 @@ def prepare(config: ConfigDict, directory: WorkDirectory) -> Job | None:
     fingerprint = _fingerprint(corpus)
     if not is_new and fingerprint != directory.data_fingerprint():
         raise InputError(
-            f"{directory.path}: this run began on other data than {config.data.path or 'the config'}"
-            " now gives. Choose another --workdir."
+            f"{directory.path}: this run began on other data than "
+            f"{config.data.path or 'the config'} now gives. Choose another --workdir."
         )
 
     progress = None if is_new else _recover(directory)
@@ -124,7 +127,7 @@ def _assemble(
     if saved:
         model = restore_model(config, vocabulary, saved.model, directory.path)
     else:
-        model = build_model(ModelSpec.from_config(config.model), len(vocabulary), config.seed)
+        model = _fresh_model(ModelSpec.from_config(config.model), len(vocabulary), config.seed)
         if source:
             warm_start.transfer(source, model)
 
@@ -145,10 +148,20 @@ def _assemble(
         devices=devices,
         batches=batches,
         trainer=trainer,
-        validator=Validator(corpus.validation, vocabulary, config),
+        validator=Validator(corpus.validation, vocabulary, config.train.best_by),
         state=devices.replicate(state),
         progress=progress or Progress(),
     )
+
+
+def _fresh_model(spec: ModelSpec, vocabulary_size: int, seed: int) -> Model:
+    """`build_model` as one unoptimised program, which compiles in a third of the time."""
+
+    def build(key: Any) -> tuple[nnx.GraphDef, nnx.State]:
+        return nnx.split(build_model(spec, vocabulary_size, key))
+
+    compiled = jax.jit(build, compiler_options={"xla_backend_optimization_level": 0})
+    return nnx.merge(*compiled(jax.random.key(seed)))
 
 
 def _stored_config(directory: WorkDirectory) -> ConfigDict:

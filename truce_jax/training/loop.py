@@ -128,7 +128,8 @@ class Recorder:
 
     def _validate(self, state: TrainState, epoch: int) -> dict[str, float]:
         job, step = self._job, self._progress.step
-        scores, metric = job.validator(job.trainer.model(state)), job.config.train.best_by
+        model = job.trainer.model(jax.device_get(state))  # Other hosts take no part.
+        scores, metric = job.validator(model), job.config.train.best_by
         if not math.isfinite(scores["perplexity"]):
             raise _diverged(job, step, f"the validation perplexity is {scores['perplexity']}")
         is_best = is_better(metric, scores[metric], self._progress.best_value)

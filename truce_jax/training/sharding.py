@@ -1,6 +1,5 @@
 """Data parallelism: each device holds the whole model and one shard of the batch."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import jax
@@ -12,10 +11,10 @@ from narrative.errors import InputError
 
 
 class Devices:
-    """A row of devices: by default every host's, in the order of their processes."""
+    """Every host's devices, in the order of their processes."""
 
-    def __init__(self, devices: Sequence[Any] | None = None) -> None:
-        row = sorted(devices or jax.devices(), key=lambda device: device.process_index)
+    def __init__(self) -> None:
+        row = sorted(jax.devices(), key=lambda device: device.process_index)
         mesh = Mesh(np.array(row), ("batch",))
         self.count = len(row)
         self.replicated = NamedSharding(mesh, PartitionSpec())
