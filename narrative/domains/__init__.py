@@ -2,5 +2,6 @@
 
 from narrative.domains.domain import Domain, ManualRule, label_key
 from narrative.domains.loading import load_domain
+from narrative.domains.starter import starter_domain
 
-__all__ = ["Domain", "ManualRule", "label_key", "load_domain"]
+__all__ = ["Domain", "ManualRule", "label_key", "load_domain", "starter_domain"]

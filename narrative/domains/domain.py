@@ -6,6 +6,16 @@ import unicodedata
 from collections.abc import Mapping
 
 from narrative.plan import Association
+from narrative.realization.syntax import Gender
+
+PRONOUNS: dict[str, Gender] = {
+    "they": "common",
+    "she": "feminine",
+    "he": "masculine",
+    "it": "neuter",
+    "elle": "feminine",
+    "il": "masculine",
+}
 
 
 def label_key(label: str) -> str:
@@ -21,10 +31,8 @@ class Wording:
     noun: str | None = None
     lasting: str | None = None
     ending: str | None = None
-    total: str | None = None
     subject: str | None = None
     passive: bool = False
-    tell_duration: bool = False
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -33,6 +41,7 @@ class EventType:
 
     name: str
     category: str | None = None
+    tell_duration: bool = False
     wording: Mapping[str, Wording] = dataclasses.field(default_factory=dict)
 
 
@@ -54,14 +63,6 @@ class ManualRule:
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
-class Protagonist:
-    """What one language calls the subject of a log that does not name it."""
-
-    noun: str
-    pronouns: str
-
-
-@dataclasses.dataclass(frozen=True, kw_only=True)
 class Domain:
     """World knowledge and wording. `Domain()` knows nothing, and quotes the log's own labels.
 
@@ -75,7 +76,8 @@ class Domain:
         boundary_duration: The shortest such event that counts, in seconds.
         boundary_spacing: The shortest time between two that count, in seconds.
         preferences: Association preferences (§5.2.1) that replace the defaults.
-        protagonists: By language.
+        subject: What each language calls a subject that has no name.
+        pronouns: The subject's pronouns, where the user gives none.
     """
 
     name: str = ""
@@ -87,7 +89,8 @@ class Domain:
     boundary_duration: float = 0.0
     boundary_spacing: float = 0.0
     preferences: Mapping[Association, float] = dataclasses.field(default_factory=dict)
-    protagonists: Mapping[str, Protagonist] = dataclasses.field(default_factory=dict)
+    subject: Mapping[str, str] = dataclasses.field(default_factory=dict)
+    pronouns: str = "they"
 
     def event_type(self, label: str) -> EventType | None:
         """The type that a log's label names, whatever its case and spacing."""

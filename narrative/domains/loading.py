@@ -3,22 +3,25 @@
 import importlib.resources
 import os
 import tomllib
+import unicodedata
+from collections.abc import Callable
 from pathlib import Path
 
 from narrative.domains.domain import (
+    PRONOUNS,
     Domain,
     EventType,
     ManualRule,
-    Protagonist,
     Wording,
     label_key,
 )
 from narrative.domains.tables import Table, suggestion
 from narrative.errors import InputError
 from narrative.plan import Association
+from narrative.realization import LANGUAGES, Language, get_language
+from narrative.realization.grammar import one_line
 
 VERSION = 1
-LANGUAGES = ("en", "fr")
 
 
 def bundled_domains() -> list[str]:
@@ -75,7 +78,8 @@ def parse_domain(text: str, file: str) -> Domain:
         boundary_duration=_seconds(boundary, "min_duration_minutes") or 0.0,
         boundary_spacing=_seconds(boundary, "min_spacing_minutes") or 0.0,
         preferences=_preferences(root.table("preferences")),
-        protagonists=_protagonists(root.table("subject")),
+        subject=_subject(root.table("subject")),
+        pronouns=_pronouns(root.table("subject")),
     )
 
 
@@ -93,15 +97,21 @@ def _check_version(root: Table) -> None:
 
 def _event_types(events: Table) -> dict[str, EventType]:
     types: dict[str, EventType] = {}
+    told: dict[tuple[str, str | None, str], str] = {}
     for name in events.values:
         table = events.table(name)
-        table.allow("aliases", "category", *LANGUAGES)
+        table.allow("aliases", "category", "tell_duration", *LANGUAGES)
         wording = {
-            language: _wording(table.table(language), language)
+            language: _wording(table.table(language), get_language(language))
             for language in LANGUAGES
             if language in table.values
         }
-        event_type = EventType(name=name, category=table.text("category"), wording=wording)
+        event_type = EventType(
+            name=name,
+            category=table.text("category"),
+            tell_duration=table.flag("tell_duration"),
+            wording=wording,
+        )
         for label in (name, *table.texts("aliases")):
             other = types.setdefault(label_key(label), event_type)
             if other is not event_type:
@@ -110,35 +120,60 @@ def _event_types(events: Table) -> dict[str, EventType]:
                     f"the label {label!r} already belongs to {other.name!r} (case and spacing "
                     "are ignored). Keep one of the two.",
                 )
+        for language, words in wording.items():
+            twin = told.setdefault((language, words.subject, words.clause), name)
+            if twin != name:
+                raise table.table(language).error(
+                    "clause",
+                    f"{twin!r} is worded the same, so a text could not tell them apart. Reword "
+                    "one, or make it an alias of the other.",
+                )
     return types
 
 
-def _wording(table: Table, language: str) -> Wording:
-    table.allow(
-        "clause", "noun", "lasting", "ending", "total", "subject", "passive", "tell_duration"
-    )
+def _wording(table: Table, language: Language) -> Wording:
+    table.allow("clause", "noun", "lasting", "ending", "subject", "passive")
+    table.required_text("clause")
+
+    def check_lasting(text: str) -> None:
+        if text.count("{duration}") != 1:
+            raise ValueError('it needs {duration}, once, as in "sleep for {duration}".')
+        language.check_predicate(text.replace("{duration}", "1"))
+
     return Wording(
-        clause=table.required_text("clause"),
-        noun=table.text("noun"),
-        lasting=table.text("lasting"),
-        ending=table.text("ending"),
-        total=table.text("total"),
-        subject=table.text("subject"),
+        clause=_checked(table, "clause", language.check_predicate) or "",
+        noun=_checked(table, "noun", language.check_noun),
+        lasting=_checked(table, "lasting", check_lasting),
+        ending=_checked(table, "ending", language.check_predicate),
+        subject=_checked(table, "subject", language.check_noun),
         passive=table.flag("passive"),
-        tell_duration=table.flag("tell_duration"),
     )
 
 
-def _protagonists(subjects: Table) -> dict[str, Protagonist]:
-    subjects.allow(*LANGUAGES)
-    protagonists = {}
-    for language in subjects.values:
-        table = subjects.table(language)
-        table.allow("noun", "pronouns")
-        protagonists[language] = Protagonist(
-            noun=table.required_text("noun"), pronouns=table.required_text("pronouns")
-        )
-    return protagonists
+def _checked(table: Table, key: str, check: Callable[[str], None]) -> str | None:
+    """Wording that the grammar can inflect. A mistake shows now, not on the day that needs it."""
+    text = table.text(key)
+    if text is None:
+        return None
+    text = unicodedata.normalize("NFC", one_line(text))
+    try:
+        check(text)
+    except ValueError as error:
+        raise table.error(key, str(error)) from None
+    return text
+
+
+def _subject(table: Table) -> dict[str, str]:
+    table.allow("pronouns", *LANGUAGES)
+    nouns = {code: _checked(table, code, get_language(code).check_noun) for code in LANGUAGES}
+    return {code: noun for code, noun in nouns.items() if noun}
+
+
+def _pronouns(table: Table) -> str:
+    pronouns = table.text("pronouns") or "they"
+    if pronouns not in PRONOUNS:
+        raise table.error("pronouns", f"found {pronouns!r}. {suggestion(pronouns, PRONOUNS)}")
+    return pronouns
 
 
 def _rule(table: Table, types: dict[str, EventType]) -> ManualRule:

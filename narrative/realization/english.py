@@ -22,8 +22,15 @@ def _pronouns(subject: Subject | None) -> tuple[str, str, str]:
     return _PRONOUNS["common" if subject.plural else subject.gender]
 
 
+def _bare(noun: Subject) -> list[str]:
+    words = split_words(str(noun.words))
+    return words[1:] if words[0] in _ARTICLES else words
+
+
 class EnglishGrammar(Grammar):
     code = "en"
+    nouns_have_gender = False
+    _indefinite = ("a", "an")
     _and = "and"
     _quotes = ("“", "”")
 
@@ -36,9 +43,11 @@ class EnglishGrammar(Grammar):
         return Subject(words, plural=words != text.strip())
 
     def noun(self, text: str, *, owner: Subject | None = None, time: str = "") -> Phrase:
-        words = split_words(text)
-        bare = words[1:] if words[0] in _ARTICLES else words
-        return [_pronouns(owner)[1] if owner else "the", time, bare]
+        return [_pronouns(owner)[1] if owner else "the", time, _bare(self.subject(text))]
+
+    def no(self, text: str) -> Subject:
+        parsed = self.subject(text)
+        return dataclasses.replace(parsed, words=["no", _bare(parsed)], negative=True)
 
     def check_predicate(self, predicate: str) -> None:
         check_slots(predicate, ("{their}", "{themselves}"))

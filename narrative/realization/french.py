@@ -1,5 +1,6 @@
 """French clauses, noun phrases and typography."""
 
+import dataclasses
 import re
 from typing import ClassVar
 
@@ -8,7 +9,15 @@ from narrative.realization.grammar import Grammar, check_slots, split_words
 from narrative.realization.syntax import FINITE, Clause, Phrase, Subject, Word
 
 _POSSESSIVES = {"{son}": ("son", "leur"), "{sa}": ("sa", "leur"), "{ses}": ("ses", "leurs")}
-_FEMININE = {"un": False, "le": False, "une": True, "la": True, "il": False, "elle": True}
+_FEMININE = {
+    "un": False,
+    "du": False,
+    "le": False,
+    "une": True,
+    "la": True,
+    "il": False,
+    "elle": True,
+}
 _ELIDED_PREFIX = re.compile(r"(?i)((?:[ldsn]|qu|jusqu)')(.*)")
 # The adverbs that stand after "pas" ("n'a pas encore pris"). Others precede it.
 _AFTER_NEGATION = ("encore", "non plus")
@@ -36,6 +45,8 @@ def _parse(predicate: str) -> tuple[bool, str, list[str]]:
 
 class FrenchGrammar(Grammar):
     code = "fr"
+    nouns_have_gender = True
+    _indefinite = ("un", "une", "des")
     _and = "et"
     _quotes = ("«\u00a0", "\u00a0»")
     _space_before: ClassVar[dict[str, str]] = {":": "\u00a0", ";": "\u00a0"}
@@ -57,14 +68,21 @@ class FrenchGrammar(Grammar):
 
     def noun(self, text: str, *, owner: Subject | None = None, time: str = "") -> Phrase:
         parsed = self.subject(text)
-        words = self.words(parsed)
-        bare = words[1:] if words[0] in (*_FEMININE, "l'", "les", "des") else words
         index = 2 if parsed.plural else int(_is_feminine(parsed))
         if owner is None:
             determiner = ("le", "la", "les")[index]
         else:
             determiner = _POSSESSIVES[("{son}", "{sa}", "{ses}")[index]][owner.plural]
-        return [determiner, bare, ("de", time) if time else None]
+        return [determiner, self._bare(parsed), ("de", time) if time else None]
+
+    def no(self, text: str) -> Subject:
+        parsed = self.subject(text)
+        determiner = inflect.agreed("aucun", feminine=_is_feminine(parsed), plural=parsed.plural)
+        return dataclasses.replace(parsed, words=[determiner, self._bare(parsed)], negative=True)
+
+    def _bare(self, noun: Subject) -> list[Word]:
+        words = self.words(noun)
+        return words[1:] if words[0] in (*_FEMININE, "l'", "les", "des", "du") else words
 
     def check_predicate(self, predicate: str) -> None:
         check_slots(predicate, tuple(_POSSESSIVES))
@@ -109,6 +127,7 @@ def _verb_group(clause: Clause, verb: str, rest: list[str], reflexive: bool) -> 
     else:
         verbs = ["être", agreeing] if inflect.takes_etre(verb, rest) else ["avoir", participle]
     ne, pas = ("ne", "pas") if clause.negated else ("", "")
+    ne = "ne" if clause.subject and clause.subject.negative else ne
     se = "se" if reflexive else ""
     if clause.form not in FINITE:
         return [ne, pas, se, verbs[0], clause.adverb, *verbs[1:]]

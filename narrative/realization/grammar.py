@@ -35,6 +35,8 @@ class Grammar(abc.ABC):
     """Turns phrases into text."""
 
     code: ClassVar[str]
+    nouns_have_gender: ClassVar[bool]
+    _indefinite: ClassVar[tuple[str, ...]]
     _and: ClassVar[str]
     _quotes: ClassVar[tuple[str, str]]
     _space_before: ClassVar[dict[str, str]] = {}
@@ -83,6 +85,20 @@ class Grammar(abc.ABC):
     def pronoun(self, subject: Subject) -> Subject:
         """The pronoun that stands for a subject."""
         return dataclasses.replace(subject, words=self._pronoun(subject))
+
+    def check_noun(self, text: str) -> None:
+        """Raises `ValueError`, with the way out, unless the noun phrase can be used."""
+        if "{" in text or "}" in text or not any(map(str.isalnum, text.split("(")[0])):
+            raise ValueError("give a noun phrase, with no slots.")
+        self.subject(text)
+
+    def is_indefinite(self, text: str) -> bool:
+        """Whether a noun phrase starts with an indefinite article."""
+        return split_words(text)[0].lower() in self._indefinite
+
+    @abc.abstractmethod
+    def no(self, text: str) -> Subject:
+        """A noun phrase denied: "no alert", "aucune alerte"."""
 
     @abc.abstractmethod
     def subject(self, text: str) -> Subject:
@@ -133,6 +149,8 @@ class Grammar(abc.ABC):
 
 def check_slots(predicate: str, allowed: Sequence[str]) -> None:
     """Refuses braces that no grammar rule would fill."""
+    if not predicate:
+        raise ValueError("it is empty. Give a verb.")
     for word in split_words(predicate):
-        if ("{" in word or "}" in word) and word not in (*allowed, "{}"):
+        if ("{" in word or "}" in word) and word not in allowed:
             raise ValueError(f"{word} is not a slot. Use {', '.join(allowed)}, as whole words.")

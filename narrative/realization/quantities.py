@@ -54,8 +54,9 @@ class Quantities(abc.ABC):
         """12.0 as "12%"."""
         return f"{self.number(value, decimals)}{self._unit_space.strip(' ')}%"
 
-    def weekday(self, day: datetime.date) -> str:
-        return self._weekdays.split()[day.weekday()]
+    def weekday(self, day: datetime.date | int) -> str:
+        """The name of a date's weekday, or of a weekday's number. Monday is 0."""
+        return self._weekdays.split()[day if isinstance(day, int) else day.weekday()]
 
     def date(
         self,
@@ -125,7 +126,7 @@ class Quantities(abc.ABC):
         """A date as an adverbial: "in May 1987", "on 20 May 1987", "le 20 mai 1987"."""
 
     @abc.abstractmethod
-    def times(self, count: int) -> str:
+    def times(self, count: float) -> str:
         """How often: "once", "twice", "9 times"."""
 
     @abc.abstractmethod
@@ -173,8 +174,8 @@ class EnglishQuantities(Quantities):
         preposition = "in" if resolution in ("year", "quarter", "month") else "on"
         return f"{preposition} {self.date(moment, resolution, weekday=weekday, year=year)}"
 
-    def times(self, count: int) -> str:
-        return {1: "once", 2: "twice"}.get(count, f"{self.number(count)} times")
+    def times(self, count: float) -> str:
+        return "once" if count == 1 else "twice" if count == 2 else f"{self.number(count)} times"
 
     def _is_plural(self, count: float) -> bool:
         return count != 1
@@ -223,7 +224,7 @@ class FrenchQuantities(Quantities):
         opening = {"year": "en", "month": "en", "quarter": "au"}.get(resolution, "le")
         return f"{opening} {self.date(moment, resolution, weekday=weekday, year=year)}"
 
-    def times(self, count: int) -> str:
+    def times(self, count: float) -> str:
         return "une fois" if count == 1 else f"{self.number(count)}{NBSP}fois"
 
     def _is_plural(self, count: float) -> bool:

@@ -27,11 +27,13 @@ class Subject:
         gender: `common` is the singular "they". French reads `common` as feminine, as it stands
             for *la personne*, and `neuter` as masculine.
         plural: Whether the verb is plural.
+        negative: Whether it negates its clause, as "no alert" does.
     """
 
     words: "Phrase"
     gender: Gender = "neuter"
     plural: bool = False
+    negative: bool = False
 
 
 @dataclasses.dataclass(frozen=True)

@@ -1,0 +1,69 @@
+"""Durations, counts and usual ranges, rounded no further than keeps them true."""
+
+import math
+from datetime import datetime, time
+
+from narrative.microplanning.phrasebook import Phrasebook
+from narrative.plan import Fact, Usual
+from narrative.realization import Phrase
+from narrative.realization.quantities import SECONDS, Unit, largest_unit, round_half_up
+
+_TOLERANCE = 0.08  # how far rounding may move a bound of a usual range
+_LONGEST_USUAL_HOURS = 12  # a wider range of start times tells nothing
+
+
+def rough_duration(seconds: float, say: Phrasebook) -> Phrase:
+    """In one unit, as in the paper's Figure 7, but with "about" where that is not exact."""
+    unit = "hour" if 50 * 60 <= seconds < 3600 else largest_unit(seconds)
+    rounded = round_half_up(seconds / SECONDS[unit]) * SECONDS[unit]
+    words = say.language.duration(rounded, parts=1)
+    return say("time.about", duration=words) if abs(rounded - seconds) > 60 else words
+
+
+def duration_beside(seconds: float, usual: Usual | None, say: Phrasebook) -> Phrase:
+    """A duration that stays visibly outside the range that it is compared with."""
+    if usual and 60 <= seconds < 600:
+        shown = round_half_up(seconds / 60) * 60
+        if usual.low - 30 <= shown <= usual.high + 30:
+            return say.language.counted(round(seconds), "second")
+    return say.language.duration(seconds)
+
+
+def duration_range(usual: Usual, amount: float, say: Phrasebook) -> Phrase:
+    """As in "8 to 9 hours" or "40 minutes to 2.5 hours"."""
+    low, high = (_rounded(bound, amount) for bound in (usual.low, usual.high))
+    last = say.language.counted(*high)
+    if low == high:
+        return last
+    first = say.language.number(low[0]) if low[1] == high[1] or not low[0] else None
+    return say("time.range", low=first or say.language.counted(*low), high=last)
+
+
+def _rounded(bound: float, amount: float) -> tuple[float, Unit]:
+    unit = largest_unit(bound + 0.5)
+    if unit == "second":
+        return (round_half_up(bound) if abs(bound - amount) >= 1 else round(bound, 3)), unit
+    for per_unit in (1, 2, 10):
+        count = round_half_up(bound / SECONDS[unit] * per_unit) / per_unit
+        moved = abs(count * SECONDS[unit] - bound)
+        if moved <= max(_TOLERANCE * bound, 30) and moved <= abs(amount - bound) / 2:
+            break
+    return count, unit
+
+
+def count_range(usual: Usual, say: Phrasebook) -> Phrase:
+    low, high = (say.language.number(round(bound, 1)) for bound in (usual.low, usual.high))
+    return high if low == high else say("time.range", low=low, high=high)
+
+
+def usual_hours(fact: Fact, moment: datetime, say: Phrasebook) -> Phrase:
+    """The usual start times, widened to full hours, unless they then hold `moment`."""
+    usual = fact.usual
+    if usual is None:
+        return None
+    first, last = math.floor(usual.low / 3600), math.floor(usual.high / 3600) + 1
+    width = last - first + 24 * (usual.low > usual.high)
+    if width > _LONGEST_USUAL_HOURS or (moment.hour - first) % 24 < width:
+        return None
+    start, end = (say.language.time(time(hour % 24), short=True) for hour in (first, last))
+    return say("comment.usual_time", start=start, end=end, days=say.weekdays(fact))

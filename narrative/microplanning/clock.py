@@ -1,0 +1,115 @@
+"""Times as a reader needs them: with their day, wherever the hour alone could mislead."""
+
+from datetime import UTC, date, datetime, timedelta
+
+from narrative.microplanning.phrasebook import Phrasebook
+from narrative.plan import Fact, PeriodKind, Plan, Role
+from narrative.realization import Phrase
+
+_DAY = timedelta(days=1)
+
+
+def minute_of(moment: datetime) -> datetime:
+    """The minute that a clock showed, taking 10:01:59.999999 for the 10:02 that it means."""
+    return (moment + timedelta(milliseconds=1)).replace(second=0, microsecond=0)
+
+
+def elapsed(start: datetime, end: datetime) -> float:
+    """Seconds that really passed, across a change of the clocks too."""
+    if start.tzinfo and end.tzinfo:
+        start, end = start.astimezone(UTC), end.astimezone(UTC)
+    return (end - start).total_seconds()
+
+
+def told_time(fact: Fact) -> datetime | None:
+    """The time at which a text places a fact. An opening sleep is told by its end."""
+    return fact.end if fact.role is Role.WAKING and fact.end else fact.start
+
+
+class Clock:
+    """Words the times of one text. It remembers the day last named, so ask in reading order."""
+
+    def __init__(self, plan: Plan, say: Phrasebook) -> None:
+        self._say = say
+        self._language = say.language
+        waking = [told_time(fact) for fact in plan.facts if fact.role is Role.WAKING]
+        self._origin = minute_of(waking[0] if waking and waking[0] else plan.start)
+        self._year = plan.start.year
+        told = [t for m in plan.mentions for t in (told_time(m.fact), m.fact.last_start) if t]
+        if plan.period is PeriodKind.CASE:
+            self._dated = minute_of(plan.start).date() != minute_of(plan.end).date()
+        else:
+            self._dated = plan.period is PeriodKind.WEEK or not all(map(self._is_plain, told))
+        # A day's title names its day, which then holds until the text names another.
+        self._is_one_day = plan.period in (PeriodKind.DAY, PeriodKind.SLEEP)
+        self._day: date | None = None
+        if self._is_one_day and self._origin.date() == minute_of(plan.start).date():
+            self._day = self._origin.date()
+        self._minute: datetime | None = None
+
+    def new_paragraph(self) -> None:
+        self._minute = None
+        self._day = self._day if self._is_one_day else None
+
+    def at(self, moment: datetime) -> Phrase:
+        """As in "at 10:02 AM", "on Monday 3 May at 10:02 AM" or "in the same minute"."""
+        moment, previous = minute_of(moment), self._minute
+        self._minute = moment
+        if moment == previous:
+            return self._say("time.same_minute")
+        day = self.on(moment) if self._needs_day(moment) else None
+        return [day, self._language.at(moment)]
+
+    def on(self, moment: datetime) -> Phrase:
+        """The day, always."""
+        self._day = moment.date()
+        return self._language.on(moment, weekday=True, year=self._takes_year(moment))
+
+    def whole_day(self, moment: datetime | None) -> Phrase:
+        """For a fact with no time of day: its day, if it has one."""
+        self._minute = None
+        return self.on(moment) if moment else None
+
+    def since(self, moment: datetime) -> Phrase:
+        moment = self._minute = minute_of(moment)
+        day = self.on(moment) if self._needs_day(moment) else None
+        return [day, self._say("time.from", time=self._language.time(moment))]
+
+    def between(self, start: datetime, end: datetime) -> Phrase:
+        start, end = minute_of(start), minute_of(end)
+        if start == end:
+            return self.at(start)
+        self._minute = None
+        times = [self._language.time(start), self._language.time(end)]
+        if start.date() == end.date() or not (
+            self._dated or not self._is_plain(start) or not self._is_plain(end)
+        ):
+            day = self.on(start) if self._needs_day(start) else None
+            return [day, self._say("time.between", start=times[0], end=times[1])]
+        first, last = self._with_day(start), self._with_day(end)
+        self._day = None
+        self._dated = True
+        return self._say("time.between", start=first, end=last)
+
+    def recalled(self, moment: datetime) -> tuple[str, Phrase]:
+        """The time of an event told before, and its day where that is needed."""
+        moment = minute_of(moment)
+        self._minute = None
+        return self._language.time(moment), self.on(moment) if self._needs_day(moment) else None
+
+    def _with_day(self, moment: datetime) -> Phrase:
+        day = self._language.date(moment, weekday=True, year=self._takes_year(moment))
+        return self._say("time.dated", time=self._language.time(moment), day=day)
+
+    def _takes_year(self, moment: datetime) -> bool:
+        previous, self._year = self._year, moment.year
+        return moment.year != previous
+
+    def _is_plain(self, moment: datetime) -> bool:
+        """Whether the clock shows this time for the first time since the story began."""
+        wall = minute_of(moment).replace(tzinfo=None) - self._origin.replace(tzinfo=None)
+        return timedelta(0) <= wall < _DAY
+
+    def _needs_day(self, moment: datetime) -> bool:
+        self._dated = self._dated or not self._is_plain(moment)
+        return self._dated and moment.date() != self._day

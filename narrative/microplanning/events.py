@@ -1,0 +1,175 @@
+"""The clause of one event, with its time, its duration and what was unusual about it."""
+
+import dataclasses
+
+from narrative.microplanning import amounts
+from narrative.microplanning.clock import Clock, elapsed, minute_of, told_time
+from narrative.microplanning.findings import Findings
+from narrative.microplanning.lexicon import Lexicon
+from narrative.microplanning.phrasebook import Phrasebook
+from narrative.plan import Fact, Mention, Oddity, Role
+from narrative.realization import Phrase
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Setting:
+    """What the words before a clause ask of it."""
+
+    time_last: bool = False  # "...at 11:30 AM", where the clause allows it
+    recalled: bool = False  # another event's time was just given, so this one's must come last
+    timeless: bool = False  # "and then he ate his breakfast"
+    elliptic: bool = False  # the subject may be left out
+    also: bool = False
+    again: bool = False
+
+
+@dataclasses.dataclass
+class Events:
+    """Words the events of one text, in reading order."""
+
+    say: Phrasebook
+    clock: Clock
+    lexicon: Lexicon
+    findings: Findings
+    paper: bool
+    _said_usual: bool = False
+    _said_new: bool = False
+
+    def has_comment(self, mention: Mention) -> bool:
+        """Whether the clause trails a remark, after which a sentence had better end."""
+        return mention.duration is not None or self._commented_oddity(mention.fact) is not None
+
+    def is_unexpected(self, mention: Mention) -> bool:
+        fact = mention.fact
+        return bool(fact.oddity) and not self._commented_oddity(fact) and not self._waking(fact)
+
+    def is_bare(self, mention: Mention) -> bool:
+        """Whether there is nothing to say but what happened and when."""
+        fact = mention.fact
+        return not (
+            fact.oddity or fact.as_usual or fact.repeats > 1 or len(mention.facts) > 1
+        ) and not self._length(mention)
+
+    def clause(self, mention: Mention, setting: Setting) -> Phrase:
+        """The clause. It starts with a comma where an adverbial comes before its subject."""
+        say, fact = self.say, mention.fact
+        length = self._length(mention)
+        since = setting.recalled and bool(length) and self._length_is_in_verb(fact)
+        when = None if setting.timeless else self._when(fact, since)
+        time_last = (
+            self._waking(fact)
+            or setting.recalled
+            or (setting.time_last and not (length or mention.instead or fact.repeats > 1))
+        )
+        # An unusual hour is remarked on right after the time.
+        time_last = time_last or self._commented_oddity(fact) is Oddity.TIME
+        unexpected = self.is_unexpected(mention)
+        adverb = say.text("adverb.unexpectedly") if unexpected else ""
+        before = [None if time_last else when, self._as_usual(mention, length)]
+        if unexpected and not adverb:
+            before.append(say("event.unexpectedly"))
+        if setting.again:
+            adverb = adverb or say.text("adverb.again")
+        elif setting.also:
+            adverb = adverb or say.text("adverb.also")
+        opening = [(",", part, ",") for part in before if part]
+        core = self._core(mention, length, adverb, setting.elliptic and not opening)
+        again = say("event.again") if setting.again and fact.repeats == 1 else None
+        timed = [when if time_last else None, self._comment(fact) if time_last else None]
+        return [
+            opening,
+            core,
+            again,
+            self._instead(mention) if not time_last else None,
+            timed,
+            [",", self._instead(mention)] if time_last and mention.instead else None,
+            self._trailing_length(mention, length),
+            self.findings.against_usual(mention.duration) if mention.duration else None,
+            None if time_last else self._comment(fact),
+        ]
+
+    def _core(self, mention: Mention, length: Phrase, adverb: str, elliptic: bool) -> Phrase:
+        fact = mention.fact
+        if fact.repeats > 1:
+            return self.findings.repeated(fact.label, fact.repeats, adverb=adverb)
+        if length and self._length_is_in_verb(fact):
+            return self.lexicon.lasting(fact.label, length, adverb=adverb, elliptic=elliptic)
+        ending = self._waking(fact)
+        return self.lexicon.clause(fact.label, ending=ending, adverb=adverb, elliptic=elliptic)
+
+    def _waking(self, fact: Fact) -> bool:
+        return fact.role is Role.WAKING and fact.end is not None
+
+    def _when(self, fact: Fact, since: bool) -> Phrase:
+        moment = told_time(fact)
+        if moment is None:
+            return None
+        if fact.repeats > 1 and fact.last_start:
+            return self.clock.between(moment, fact.last_start)
+        return self.clock.since(moment) if since else self.clock.at(moment)
+
+    def _length(self, mention: Mention) -> Phrase:
+        """The event's duration, where it is unusual or the domain always tells it."""
+        fact, unusual = mention.fact, mention.duration
+        if unusual and unusual.amount is not None:
+            return amounts.duration_beside(unusual.amount, unusual.usual, self.say)
+        if not (self.lexicon.tells_duration(fact.label) and fact.start and fact.end):
+            return None
+        if fact.repeats > 1 or fact.role in (Role.WAKING, Role.RETIRING):
+            return None
+        seconds = elapsed(fact.start, fact.end)
+        if seconds < 1:
+            return None
+        if self.paper:
+            return amounts.rough_duration(seconds, self.say)
+        return self.say.language.duration(seconds)
+
+    def _length_is_in_verb(self, fact: Fact) -> bool:
+        wording = self.lexicon.wording(fact.label)
+        bounding = fact.role in (Role.WAKING, Role.RETIRING)
+        return bool(wording and wording.lasting) and not bounding and fact.repeats == 1
+
+    def _trailing_length(self, mention: Mention, length: Phrase) -> Phrase:
+        fact = mention.fact
+        if not length or self._length_is_in_verb(fact):
+            return None
+        wording = self.lexicon.wording(fact.label)
+        if not (wording and wording.lasting) or (self._waking(fact) and not wording.ending):
+            return self.say("event.lasting", duration=length)
+        pause = "," if self._commented_oddity(fact) else None
+        if self._waking(fact):
+            doing = self.lexicon.lasting(fact.label, length, form="gerund")
+            done = dataclasses.replace(doing, form="anterior")
+            return [pause, self.say("event.after_lasting", doing=doing, done=done)]
+        clause = self.lexicon.lasting(fact.label, length, elliptic=True)
+        return [pause, self.say("event.and_lasting", clause=clause)]
+
+    def _as_usual(self, mention: Mention, length: Phrase) -> Phrase:
+        """The rule behind "as usual" is about the starting hour, not an end or a duration."""
+        fact = mention.fact
+        fitting = not (fact.oddity or length or self._waking(fact) or fact.repeats > 1)
+        self._said_usual = fact.as_usual and fitting and not self._said_usual
+        return self.say("event.as_usual") if self._said_usual else None
+
+    def _instead(self, mention: Mention) -> Phrase:
+        if mention.instead is None:
+            return None
+        return self.lexicon.instead(mention.instead.label, mention.fact.label)
+
+    def _commented_oddity(self, fact: Fact) -> Oddity | None:
+        return None if self.paper or fact.oddity is Oddity.ORDER else fact.oddity
+
+    def _comment(self, fact: Fact) -> Phrase:
+        say, oddity = self.say, self._commented_oddity(fact)
+        said_new, self._said_new = self._said_new, oddity is Oddity.NEW
+        if oddity is None:
+            return None
+        if oddity is Oddity.NEW:
+            return say("comment.new_too" if said_new else "comment.new")
+        detail = None
+        moment = told_time(fact)
+        if oddity is Oddity.TIME and moment:
+            detail = amounts.usual_hours(fact, minute_of(moment), say)
+        if oddity is Oddity.RARE and fact.seen:
+            detail = say("comment.seen", share=say.share(fact))
+        return [say(f"comment.{oddity}"), detail]

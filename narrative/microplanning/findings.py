@@ -1,0 +1,121 @@
+"""Sentences for what is no single event: an absence, a count, a duration or a drift."""
+
+import dataclasses
+
+from narrative.microplanning import amounts
+from narrative.microplanning.clock import Clock
+from narrative.microplanning.lexicon import Lexicon
+from narrative.microplanning.phrasebook import Phrasebook
+from narrative.plan import Drift, Fact, Kind
+from narrative.realization import Phrase
+
+
+@dataclasses.dataclass
+class Findings:
+    """Words these facts for one text, each with what is usual."""
+
+    say: Phrasebook
+    clock: Clock
+    lexicon: Lexicon
+    _source_named: bool = False
+
+    def sentence(self, fact: Fact) -> Phrase:
+        if fact.drift:
+            return self._drift(fact, fact.drift)
+        if fact.kind is Kind.MISSING:
+            return self._missing(fact)
+        return self._count(fact) if fact.kind is Kind.COUNT else self._duration(fact)
+
+    def against_usual(self, fact: Fact) -> Phrase:
+        """As in ", against a usual 8 to 9 hours"."""
+        usual = fact.usual
+        if usual is None or fact.amount is None:
+            return None
+        key = "comment.usual"
+        if fact.kind is Kind.DURATION:
+            words = amounts.duration_range(usual, fact.amount, self.say)
+        else:
+            words = amounts.count_range(usual, self.say)
+            key += "_none" * (usual.high == 0)
+        return [self.say(key, usual=words), self.say.weekdays(fact)]
+
+    def repeated(self, label: str, count: float, *after: Phrase, adverb: str = "") -> Phrase:
+        """That an event happened `count` times."""
+        language = self.say.language
+        wording = self.lexicon.wording(label)
+        clause = self.lexicon.clause(label, adverb=adverb)
+        # "A ticket was opened 9 times" would speak of a single ticket.
+        if wording and wording.subject and count >= 2 and language.is_indefinite(wording.subject):
+            return [self.say("event.occasions", count=language.number(count)), ",", clause, after]
+        return [clause, after, language.times(count)]
+
+    def _missing(self, fact: Fact) -> Phrase:
+        say, lexicon = self.say, self.lexicon
+        day = self.clock.whole_day(fact.day)
+        features = {"form": "perfect", "adverb": say.text("adverb.yet")} if fact.not_yet else {}
+        noun = lexicon.noun(fact.label)
+        source = None
+        if lexicon.is_action(fact.label):
+            # The log shows only that nothing was recorded, and the text must not claim more.
+            source = None if self._source_named else say("missing.source")
+            self._source_named = True
+            clause, key = lexicon.clause(fact.label, negated=True, **features), "habit"
+        elif noun:
+            clause, key = lexicon.recorded(say.language.no(noun), **features), "noun_presence"
+        else:
+            clause = lexicon.recorded(lexicon.name(fact.label), negated=True, **features)
+            key = "presence"
+        if fact.seen is None:
+            return [source, ",", day, ",", clause]
+        does = dataclasses.replace(
+            clause,
+            subject=lexicon.pronoun,
+            predicate=say.text("verb.do"),
+            form="present",
+            negated=False,
+            passive=False,
+            adverb="",
+            elliptic=True,
+        )
+        share = say.share(fact)
+        habit = say(f"missing.{key}", pronoun=lexicon.pronoun, verb=does, share=share)
+        return [source, ",", day, ",", clause, habit]
+
+    def _count(self, fact: Fact) -> Phrase:
+        assert fact.amount is not None
+        day = self.clock.whole_day(fact.day)
+        few = fact.usual is not None and fact.amount < fact.usual.low
+        only = self.say("adverb.only") if few else None
+        so_far = self.say("comment.so_far") if fact.not_yet else None
+        clause = self.repeated(fact.label, fact.amount, only)
+        return [day, ",", so_far, ",", clause, self.against_usual(fact)]
+
+    def _duration(self, fact: Fact) -> Phrase:
+        assert fact.amount is not None
+        length = amounts.duration_beside(fact.amount, fact.usual, self.say)
+        if fact.total or fact.start is None:
+            when = self.clock.whole_day(fact.day)
+        else:
+            when = self.clock.since(fact.start)
+        in_all = self.say("comment.in_all") if fact.total else None
+        return [
+            when,
+            ",",
+            self.lexicon.lasting(fact.label, length),
+            in_all,
+            self.against_usual(fact),
+        ]
+
+    def _drift(self, fact: Fact, drift: Drift) -> Phrase:
+        assert fact.amount is not None
+        language = self.say.language
+        self.clock.whole_day(None)
+        if fact.kind is Kind.DURATION:
+            clause: Phrase = self.lexicon.lasting(fact.label, language.duration(fact.amount))
+            before = language.duration(drift.before)
+        else:
+            clause = self.repeated(fact.label, round(fact.amount, 1))
+            before = language.number(round(drift.before, 1))
+        key = "drift.rise" if fact.amount > drift.before else "drift.fall"
+        change = self.say(key, weeks=language.number(drift.weeks), before=before)
+        return [self.say("drift.opening"), ",", clause, change]

@@ -1,0 +1,61 @@
+"""What surrounds a story: its title, and remarks on the period as a whole."""
+
+from datetime import time
+
+from narrative.microplanning.clock import Clock, minute_of
+from narrative.microplanning.phrasebook import Phrasebook
+from narrative.plan import PeriodKind, Plan
+from narrative.realization import Phrase, Verbatim
+
+
+def title(plan: Plan, name: str | None, say: Phrasebook) -> str:
+    """The subject, if it has a name, and the period."""
+    language = say.language
+    start, end = minute_of(plan.start), minute_of(plan.end)
+    day = language.date(start, weekday=True)
+    moments = [language.date(moment, "minute", weekday=True) for moment in (start, end)]
+    period: Phrase
+    if plan.period is PeriodKind.WEEK:
+        period = say("title.week", start=day if start.time() == time() else moments[0])
+    elif plan.period is PeriodKind.DAY and start.time() == time():
+        period = day
+    elif start == end:
+        period = moments[0]
+    elif start.date() == end.date():
+        period = [day, ",", say("title.hours", start=language.time(start), end=language.time(end))]
+    else:
+        period = say("title.span", start=moments[0], end=moments[1])
+    subject: Phrase = Verbatim(name) if name else None
+    if name and plan.period is PeriodKind.CASE:
+        subject = say("title.case", name=subject)
+    return language.sentence(subject, ",", period).removesuffix(".")
+
+
+def opening_remarks(plan: Plan, say: Phrasebook, clock: Clock) -> list[Phrase]:
+    remarks: list[Phrase] = []
+    if plan.events == 0:
+        remarks.append(say(f"{say.period}.empty"))
+    elif plan.ordinary:
+        partial = plan.recorded_from or plan.recorded_until or plan.gaps
+        remarks.append(say("note.ordinary_in_part" if partial else f"{say.period}.ordinary"))
+    if plan.recorded_from:
+        remarks.append(say("note.starts", time=clock.at(plan.recorded_from)))
+    return remarks
+
+
+def closing_remarks(plan: Plan, say: Phrasebook, clock: Clock) -> list[Phrase]:
+    remarks: list[Phrase] = []
+    clock.new_paragraph()
+    if plan.gaps:
+        spans = say.language.listed([clock.between(gap.start, gap.end) for gap in plan.gaps])
+        remarks.append(say("note.gap" if len(plan.gaps) == 1 else "note.gaps", spans=spans))
+    if plan.recorded_until:
+        remarks.append(say("note.ends", time=clock.at(plan.recorded_until)))
+    if plan.untold:
+        key = "note.untold_one" if plan.untold == 1 else "note.untold"
+        remarks.append(say(key, count=say.language.number(plan.untold)))
+    if plan.short_history == 0:
+        remarks.append(say("note.no_history"))
+    elif plan.short_history is not None:
+        remarks.append(say("note.short_history", periods=say.periods(plan.short_history)))
+    return remarks
