@@ -52,8 +52,15 @@ class EnglishGrammar(Grammar):
     def check_predicate(self, predicate: str) -> None:
         check_slots(predicate, ("{their}", "{themselves}"))
         verb = split_words(predicate)[0]
-        inflected = re.search(r"[aeiou].*([^e]ed|ing)$|[^su]s$", verb) and verb != "embed"
-        if inflected or verb in ("to", *_ARTICLES) or not re.fullmatch("[a-z-]+", verb):
+        inflected = (
+            re.search(r"[aeiou].*([^e]ed|ing)$|[^sua]s$|^has$|^was$", verb) and verb != "embed"
+        )
+        if (
+            inflected
+            or inflect.is_irregular_past(verb)
+            or verb in ("to", *_ARTICLES)
+            or not re.fullmatch("[a-z-]+", verb)
+        ):
             raise ValueError(
                 f"{verb!r} is not the plain form of a verb. Start with one, in lower case and "
                 'without "to", as in "take a shower".'

@@ -23,17 +23,18 @@ sleep slept, slide slid, speak spoke spoken, speed sped, spend spent, spin spun,
 spread spread, spring sprang sprung, stand stood, steal stole stolen, stick stuck,
 strike struck, sweep swept, swim swam swum, swing swung, take took taken, teach taught,
 tear tore torn, tell told, think thought, throw threw thrown, wake woke woken, wear wore worn,
-weep wept, win won, wind wound, write wrote written
+weep wept, win won, wind wound, write wrote written, breed bred, rid rid, sting stung,
+swear swore sworn, weave wove woven
 """
 _IRREGULAR = {row[0]: (row[1], row[-1]) for row in map(str.split, _IRREGULAR_ROWS.split(","))}
-_PREFIX = re.compile(r"(?:re|un|over|under|out|mis|with|up)-?(?=..)")
+_PREFIX = re.compile(r"(?:re|under|un|over|out|mis|with|up)-?(?=..)")
 _FALSE_COMPOUNDS = {"relay", "rebe"}
 # Longer verbs double their last letter only when it ends a stressed syllable.
 _STRESSED_LAST = re.compile(
-    r"(mit|[^f]fer|cur|trol|pel|gin|get|bid|gret|quip|quit|bug|format|program|set|cancel"
+    r"(mit|[^f]fer|cur|trol|pel|gin|get|bid|gret|quip|quit|bug|format|program|set|[^aeiou]el|[^aeiou]al|ual"
     r"|(re|un|over|under|out)(run|plan|map|tag|plug|zip|wrap|lap|scan|stop|pin))$"
 )
-_UNSTRESSED = {"limit", "delimit", "vomit", "target", "budget", "cancel", "pilfer"}
+_UNSTRESSED = {"limit", "delimit", "vomit", "target", "budget", "pilfer"}
 
 
 def _irregular(verb: str) -> tuple[str, str] | None:
@@ -44,6 +45,12 @@ def _irregular(verb: str) -> tuple[str, str] | None:
         past, participle = _IRREGULAR[verb[prefix.end() :]]
         return prefix.group() + past, prefix.group() + participle
     return None
+
+
+def is_irregular_past(word: str) -> bool:
+    """Whether a word can only be a past form, as "took" and "taken" are."""
+    also_plain = word in _IRREGULAR or word in ("bore", "found", "ground", "saw", "wound")
+    return not also_plain and any(word in forms for forms in _IRREGULAR.values())
 
 
 def _stem(verb: str) -> str:

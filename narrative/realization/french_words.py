@@ -14,6 +14,7 @@ faire fait fait font, prendre pris prend prennent, mettre mis met mettent,
 battre battu bat battent, venir venu vient viennent, tenir tenu tient tiennent,
 dormir dormi dort dorment, ^sortir sorti sort sortent, ressortir ressorti ressort ressortent,
 ^partir parti part partent, repartir reparti repart repartent, sentir senti sent sentent,
+repentir repenti repent repentent,
 mentir menti ment mentent, servir servi sert servent, courir couru court courent,
 mourir mort meurt meurent, ouvrir ouvert ouvre ouvrent, ffrir ffert ffre ffrent,
 cueillir cueilli cueille cueillent, quérir quis quiert quièrent, fuir fui fuit fuient,
@@ -32,7 +33,7 @@ savoir su sait savent, vouloir voulu veut veulent, valoir valu vaut valent,
 mouvoir mu meut meuvent, pleuvoir plu pleut pleuvent, asseoir assis assied asseyent
 """
 _ENDINGS = {row[0]: row[1:] for row in map(str.split, _ENDING_ROWS.split(","))}
-_KEEPS_ONE_CONSONANT = re.compile(r"(ach|g|p|mod|cis|mart|harc|déc|démant|fur|hal)e[lt]er$")
+_KEEPS_ONE_CONSONANT = re.compile(r"(ach|g|^p|mod|cis|mart|harc|déc|démant|fur|hal)e[lt]er$")
 
 
 def _set(words: str) -> frozenset[str]:
@@ -113,7 +114,7 @@ def takes_etre(verb: str, rest: list[str]) -> bool:
 
 
 _ASPIRATED = re.compile(
-    r"h(a(?!b|llu|lei|lt[eè]r|rmon|meç)|ér(o|os|on|isson)$|eurt|ers|ern|êtr|ib[o]|iérar|iss|it$"
+    r"h(â|a(?!b|llu|lei|lt[eè]r|rmon|meç)|ér(o|os|on|isson)$|eurt|ers|ern|êtr|ib[o]|iérar|iss|it$"
     r"|o(bb|ch|ck|l[dl]|ma?e?r|nt|ok|qu|rs|t|u)|u(b|it|rl|tt|ée|ss))"
 )
 _NO_ELISION = re.compile(r"onz|oui$|ouist|y(?!$|eux)")
