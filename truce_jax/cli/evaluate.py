@@ -1,0 +1,234 @@
+"""Scores captions by overlap with references, and by whether they are true.
+
+truce-eval --workdir=DIR [--split=validation|test]    a run; repeat --workdir to compare runs
+truce-eval --predictions=FILE [--data=NAME]           any system's captions
+truce-eval analyse --workdir=DIR                      the paper's analyses and figures
+truce-eval words --data=NAME|FILE                     frequent words, to choose keywords from
+truce-eval calibration --data=NAME|FILE               the judge's verdicts on human captions
+truce-eval sheets KIND FILE... --study=DIR            blind sheets for people to rate; KIND is
+                                                      correctness, coverage or narratives
+truce-eval ratings --study=DIR                        scores from the returned sheets
+"""
+
+import json
+import math
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from absl import flags, logging
+
+from narrative.errors import InputError
+from truce_jax.cli import common
+
+if TYPE_CHECKING:
+    from truce_jax.data.corpus import Example
+
+flags.DEFINE_multi_string("workdir", [], "A folder that truce-train wrote.")
+flags.DEFINE_enum(
+    "split",
+    None,
+    ["train", "validation", "test"],
+    "The default is test, and train for `words` and `calibration`.",
+)
+flags.DEFINE_enum("checkpoint", "best", ["best", "latest"], "Which of a run's checkpoints.")
+flags.DEFINE_multi_string("predictions", [], "JSON Lines with `id`, `series` and `caption`.")
+flags.DEFINE_string("data", None, "A config's name or file, or your own training file.")
+flags.DEFINE_string(
+    "axis", "0,100", "For files without --data: the plots' range LO,HI, or `own` for each series'."
+)
+flags.DEFINE_list("extras", [], "More metrics, which need downloads: meteor, bertscore.")
+flags.DEFINE_string("bertscore_model", "roberta-large", "Or roberta-base, or a folder with either.")
+flags.DEFINE_enum("format", "text", ["text", "json"], "A Markdown table, or JSON Lines.")
+flags.DEFINE_integer("top", 30, "How many words `words` lists.", lower_bound=1)
+flags.DEFINE_string("study", None, "The folder of a study's sheets and key.")
+flags.DEFINE_integer("raters", None, "People for each item. The default is the paper's.")
+flags.DEFINE_integer("seed", 0, "For the order of a study's items.")
+FLAGS = flags.FLAGS
+
+# Each command imports what it needs, so that --help is quick and a file is scored without JAX.
+
+
+def _score() -> None:
+    from truce_jax.evaluation import scoring, tables
+
+    if not FLAGS.workdir and not FLAGS.predictions:
+        raise InputError("Give --workdir=DIR or --predictions=FILE. truce-eval --help says more.")
+    if not FLAGS.predictions and (FLAGS.data or FLAGS["axis"].present):
+        raise InputError("--data and --axis are for --predictions. A run has its own data.")
+    if FLAGS.predictions and not FLAGS.data and (FLAGS.extras or FLAGS.split):
+        raise InputError("With --predictions, --extras and --split need a data set: give --data.")
+    extras = scoring.Extras(FLAGS.extras, bertscore_model=FLAGS.bertscore_model)
+    results = [(path, _score_file(Path(path), extras)) for path in FLAGS.predictions]
+    for workdir in FLAGS.workdir:
+        from truce_jax.evaluation import runs
+
+        subject = runs.open_run(workdir, FLAGS.split or "test", FLAGS.checkpoint)
+        results.append((workdir, runs.evaluate(subject, extras)))
+        print(f"Wrote metrics.json and predictions.jsonl in {subject.folder}", file=sys.stderr)
+    _emit(tables.metrics_table(results), [{"name": name, **found} for name, found in results])
+
+
+def _score_file(path: Path, extras: Any) -> dict[str, Any]:
+    from truce_jax.data.corpus import Example
+    from truce_jax.evaluation import predictions, scoring
+
+    if FLAGS.data and FLAGS["axis"].present:
+        raise InputError("--axis cannot go with --data, whose series are on an axis from 0 to 100.")
+    known = _load_split("test") if FLAGS.data else None
+    rows = predictions.read_predictions(path, known)
+    axis = _axis()
+    if known is None and not FLAGS["axis"].present:
+        predictions.check_axis(path, rows, axis)
+    examples = known or [Example(id=row.id, series=row.series, captions=()) for row in rows]
+    return scoring.score(examples, [row.caption for row in rows], axis=axis, extras=extras)
+
+
+def _analyse() -> None:
+    from truce_jax.evaluation import analyses, predictions, runs
+    from truce_jax.reports import evaluation_tables, paper_figures
+
+    if len(FLAGS.workdir) != 1 or FLAGS.split == "train":
+        raise InputError("`analyse` needs one --workdir, and the validation or the test split.")
+    subject = runs.open_run(FLAGS.workdir[0], FLAGS.split or "test", FLAGS.checkpoint)
+    results, folder = analyses.analyse(subject), subject.folder
+    captions = subject.system.captions([example.series for example in subject.examples])
+    shown = [
+        predictions.Prediction(id=example.id, series=example.series, caption=caption)
+        for example, caption in zip(subject.examples, captions, strict=True)
+    ]
+    paper_figures.plot_samples({"": shown}, folder / "captions.png")
+    if "coverage" in results:
+        curves = {subject.config.model.kind: results["coverage"]}
+        paper_figures.plot_coverage(curves, folder / "coverage.png")
+    if "locates" in results:
+        paper_figures.plot_locates(results["locates"], folder / "locates.png")
+    print(f"Wrote analyses.json and the figures in {folder}", file=sys.stderr)
+    _emit(evaluation_tables.analyses_tables(results), [results])
+
+
+def _words() -> None:
+    from truce_jax.evaluation import tables, words
+
+    captions = [text for example in _load_split("train") for text in example.captions]
+    found = words.frequent_words(captions, FLAGS.top)
+    records = [{"word": word, "captions": count} for word, count in found]
+    _emit(tables.markdown_table(["Word", "Captions"], found), records)
+    print(
+        "Give each word of a pattern or a place to its module, as in "
+        "--config.labels.keywords.increase='increas*, rises'.",
+        file=sys.stderr,
+    )
+
+
+def _calibration() -> None:
+    from truce_jax.evaluation import scoring
+    from truce_jax.reports import evaluation_tables
+
+    groups = scoring.calibration(_load_split("train"))
+    records = [{"pattern": name, **found} for name, found in groups.items()]
+    _emit(evaluation_tables.calibration_table(groups), records)
+
+
+def _sheets(*arguments: str) -> None:
+    from truce_jax.evaluation import predictions, studies
+    from truce_jax.reports import rating_sheets
+
+    if len(arguments) < 2 or arguments[0] not in studies.QUESTIONS:
+        kinds = "|".join(studies.QUESTIONS)
+        raise InputError(f"Use: truce-eval sheets {kinds} FILE... --study=DIR")
+    kind, files = arguments[0], [Path(name) for name in arguments[1:]]
+    if kind == "correctness" and not FLAGS["axis"].present:
+        for path in files:
+            predictions.check_axis(path, predictions.read_predictions(path), _axis())
+    study = studies.design(kind, files, raters=FLAGS.raters, seed=FLAGS.seed)
+    rating_sheets.write_study(study, _study(), axis=_axis())
+    common.emit(
+        f"Wrote {len(study.sheets)} sheets of {len(study.items)} items in all. Send each rater one "
+        f"pair of .html and .csv files from {_study() / 'sheets'}, and keep key.json from them."
+    )
+
+
+def _ratings() -> None:
+    from truce_jax.evaluation import ratings
+    from truce_jax.reports import evaluation_tables
+
+    results = ratings.score_study(_study())
+    if results["missing"]:
+        common.warn(f"{results['missing']} answers are missing. The scores are of the others.")
+    _emit(evaluation_tables.ratings_table(results), [results])
+
+
+# Each command, with the flags that it reads.
+_COMMANDS: dict[str, tuple[Any, str]] = {
+    "": (_score, "workdir split checkpoint predictions data axis extras bertscore_model format"),
+    "analyse": (_analyse, "workdir split checkpoint format"),
+    "words": (_words, "data split top format"),
+    "calibration": (_calibration, "data split format"),
+    "sheets": (_sheets, "study raters seed axis"),
+    "ratings": (_ratings, "study format"),
+}
+
+
+def main(argv: list[str]) -> None:
+    name, *arguments = argv[1:] or [""]
+    if name not in _COMMANDS or (arguments and name != "sheets"):
+        raise InputError(
+            f"{arguments[0] if name in _COMMANDS else name}: this is not a command. Name a run "
+            f"with --workdir=DIR. The commands are {', '.join(filter(None, _COMMANDS))}."
+        )
+    command, used = _COMMANDS[name]
+    unused = {flag for _, read in _COMMANDS.values() for flag in read.split()} - set(used.split())
+    if given := sorted(flag for flag in unused if FLAGS[flag].present):
+        raise InputError(f"--{given[0]} has no use in `{f'truce-eval {name}'.strip()}`. Remove it.")
+    logging.set_verbosity(logging.ERROR)  # Orbax and TFDS narrate every file.
+    command(*arguments)
+
+
+def _load_split(default: str) -> "tuple[Example, ...]":
+    from truce_jax.data.sources import load_corpus
+    from truce_jax.storage import configs
+
+    if not FLAGS.data:
+        raise InputError("--data is missing. Give stock, synth, a config, or your own file.")
+    path = Path(FLAGS.data)
+    if FLAGS.data in configs.config_names() or path.suffix == ".py" or path.name == "config.json":
+        config = configs.load_config(FLAGS.data)
+    elif path.exists():
+        config = configs.load_config("stock_paper", {"data.path": FLAGS.data})
+    else:
+        names = ", ".join(configs.config_names())
+        raise InputError(
+            f"--data={path}: there is no such file or config. The configs are {names}."
+        )
+    return getattr(load_corpus(config.data), FLAGS.split or default)
+
+
+def _axis() -> tuple[float, float] | None:
+    if FLAGS.axis == "own":
+        return None
+    try:
+        low, high = map(float, FLAGS.axis.split(","))
+    except ValueError:
+        low = high = math.nan
+    if not -math.inf < low < high < math.inf:
+        raise InputError(f"--axis={FLAGS.axis}: give two rising numbers, as in 0,100, or `own`.")
+    return low, high
+
+
+def _study() -> Path:
+    if not FLAGS.study:
+        raise InputError("--study is missing. Name the folder of the sheets.")
+    return Path(FLAGS.study)
+
+
+def _emit(table: str, records: list[dict[str, Any]]) -> None:
+    common.emit(table if FLAGS.format == "text" else "\n".join(map(json.dumps, records)))
+
+
+def run() -> None:
+    common.run_binary(main)
+
+
+if __name__ == "__main__":
+    run()

@@ -1,0 +1,85 @@
+"""Evaluating the run in a work directory, into DIR/eval/SPLIT/."""
+
+import dataclasses
+import json
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Literal, Protocol
+
+import numpy as np
+from ml_collections import ConfigDict
+
+from narrative.files import write_atomically
+from truce_jax.cache import enable_compilation_cache
+from truce_jax.data.corpus import Corpus, Example
+from truce_jax.data.sources import load_corpus
+from truce_jax.evaluation import scoring
+from truce_jax.evaluation.predictions import write_predictions
+from truce_jax.evaluation.rules import Rules
+from truce_jax.evaluation.simple_systems import Constant, NearestNeighbour
+from truce_jax.evaluation.trained import TrainedSystem
+from truce_jax.storage import configs
+from truce_jax.storage.runs import load_run
+from truce_jax.storage.workdir import WorkDirectory
+
+
+class System(Protocol):
+    def captions(self, series: Sequence[np.ndarray]) -> list[str]: ...
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Subject:
+    """A run's system, with the split that it is evaluated on."""
+
+    config: ConfigDict
+    corpus: Corpus
+    system: System
+    step: int | None  # of the checkpoint, if there is one
+    split: str
+    folder: Path  # where results go
+
+    @property
+    def examples(self) -> tuple[Example, ...]:
+        return getattr(self.corpus, self.split)
+
+    def save(self, name: str, results: dict[str, Any]) -> None:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        write_atomically(self.folder / name, json.dumps(results, indent=2) + "\n")
+
+
+def open_run(
+    workdir: str | os.PathLike[str], split: str, checkpoint: Literal["best", "latest"] = "best"
+) -> Subject:
+    directory = WorkDirectory(workdir)
+    config = configs.with_defaults(directory.config(), directory.path)
+    corpus = load_corpus(config.data)
+    system: System
+    step = None
+    if config.model.kind == "nearest":
+        system = NearestNeighbour(corpus.train, seed=config.seed)
+    elif config.model.kind == "constant":
+        system = Constant(corpus)
+    elif config.model.kind == "rules":
+        system = Rules()
+    else:
+        enable_compilation_cache()
+        run = load_run(workdir, checkpoint)
+        system, step = TrainedSystem(run.model, run.vocabulary), run.step
+    folder = directory.path / "eval" / split
+    return Subject(
+        config=config, corpus=corpus, system=system, step=step, split=split, folder=folder
+    )
+
+
+def evaluate(subject: Subject, extras: scoring.Extras | None = None) -> dict[str, Any]:
+    """Writes predictions.jsonl and metrics.json, and returns the metrics."""
+    examples, system = subject.examples, subject.system
+    captions = system.captions([example.series for example in examples])
+    metrics = scoring.score(examples, captions, extras=extras) | {"split": subject.split}
+    if isinstance(system, TrainedSystem):
+        metrics |= {"step": subject.step, "perplexity": system.perplexity(examples)}
+    subject.folder.mkdir(parents=True, exist_ok=True)
+    write_predictions(subject.folder / "predictions.jsonl", examples, captions)
+    subject.save("metrics.json", metrics)
+    return metrics

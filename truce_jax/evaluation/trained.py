@@ -1,0 +1,119 @@
+"""A trained model applied to whole splits, with each batch shared among the local devices."""
+
+import functools
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import jax
+import numpy as np
+from flax import nnx
+from jax.sharding import Mesh, NamedSharding, PartitionSpec
+
+from truce_jax.data.batching import Batcher, Pairs, encode, pad_series
+from truce_jax.data.corpus import Example
+from truce_jax.data.keywords import Labeller
+from truce_jax.data.vocabulary import Vocabulary
+from truce_jax.model.build import Model
+from truce_jax.model.inputs import PAD, Batch
+from truce_jax.model.truce import Truce
+
+_SERIES_A_BATCH = 256
+_CAPTIONS_A_BATCH = 64
+
+
+class TrainedSystem:
+    def __init__(
+        self, model: Model, vocabulary: Vocabulary, devices: Sequence[jax.Device] | None = None
+    ) -> None:
+        self.model = model
+        self._vocabulary = vocabulary
+        mesh = Mesh(np.array(devices or jax.local_devices()), ("data",))
+        self._shards = mesh.size
+        self._by_row = NamedSharding(mesh, PartitionSpec("data"))
+        self._graph, state = nnx.split(model)
+        on_host = jax.tree.map(np.array, state)  # The model may be on other hosts' devices too.
+        self._state = jax.device_put(on_host, NamedSharding(mesh, PartitionSpec()))
+
+    def captions(self, series: Sequence[np.ndarray]) -> list[str]:
+        """The model's own greedy output."""
+        return self._decode(self._map(_greedy, pad_series(series)))
+
+    def samples(
+        self, series: Sequence[np.ndarray], *, count: int, top_p: float, seed: int = 0
+    ) -> list[list[str]]:
+        """`count` captions a series: TRUCE samples programs, and the baselines sample words."""
+        repeated = pad_series([values for values in series for _ in range(count)])
+        texts = self._decode(self._map(_sample, repeated, np.float32(top_p), np.uint32(seed)))
+        return [texts[start : start + count] for start in range(0, len(texts), count)]
+
+    def perplexity(self, examples: Sequence[Example]) -> float:
+        """Of the exact p(y|x), for each token. End marks and unknown words count as tokens."""
+        pairs = self._pairs(examples)
+        total = sum(
+            float(_apply(_total, self._graph, self._state, jax.device_put(batch, self._by_row)))
+            for batch in Batcher(pairs, _CAPTIONS_A_BATCH, shards=self._shards)
+        )
+        return float(np.exp(-total / np.sum(pairs.tokens != PAD)))
+
+    def prior_programs(self, series: Sequence[np.ndarray]) -> np.ndarray:
+        """Each series' likeliest program, among all: also those that are never spoken."""
+        return self._map(_prior_argmax, pad_series(series))
+
+    def inferred_programs(self, examples: Sequence[Example]) -> np.ndarray:
+        """The inference network's likeliest program for each caption that has words."""
+        return self._map(_inference_argmax, (self._pairs(examples).tokens,))
+
+    def program_captions(self) -> list[str]:
+        return self._decode(np.asarray(_apply(Truce.program_captions, self._graph, self._state)))
+
+    def _pairs(self, examples: Sequence[Example]) -> Pairs:
+        spec = self.model.spec
+        unlabelled = Labeller(patterns=spec.patterns, locates=spec.locates, keywords={})
+        return encode(examples, self._vocabulary, unlabelled)
+
+    def _decode(self, tokens: np.ndarray) -> list[str]:
+        return [self._vocabulary.decode(row) for row in tokens]
+
+    def _map(
+        self, function: Callable[..., jax.Array], arrays: tuple[np.ndarray, ...], *settings: Any
+    ) -> np.ndarray:
+        """Calls function(model, batch number, *rows, *settings) on batches of one fixed size."""
+        count, size = len(arrays[0]), -(-_SERIES_A_BATCH // self._shards) * self._shards
+        results = []
+        for number, start in enumerate(range(0, count, size)):
+            rows = np.minimum(np.arange(start, start + size), count - 1)
+            batch = jax.device_put([array[rows] for array in arrays], self._by_row)
+            results.append(_apply(function, self._graph, self._state, number, *batch, *settings))
+        return np.concatenate(jax.device_get(results))[:count]
+
+
+@functools.partial(jax.jit, static_argnums=(0, 1))
+def _apply(function: Callable[..., jax.Array], graph: Any, state: Any, *inputs: Any) -> jax.Array:
+    return function(nnx.merge(graph, state), *inputs)
+
+
+def _greedy(model: Model, _: jax.Array, series: jax.Array, lengths: jax.Array) -> jax.Array:
+    return model.generate(series, lengths)
+
+
+def _sample(
+    model: Model,
+    number: jax.Array,
+    series: jax.Array,
+    lengths: jax.Array,
+    top_p: jax.Array,
+    seed: jax.Array,
+) -> jax.Array:
+    return model.generate(series, lengths, jax.random.fold_in(jax.random.key(seed), number), top_p)
+
+
+def _total(model: Model, batch: Batch) -> jax.Array:
+    return batch.weights @ model.log_likelihood(batch)
+
+
+def _prior_argmax(model: Truce, _: jax.Array, series: jax.Array, lengths: jax.Array) -> jax.Array:
+    return model.log_prior(series, lengths).argmax(axis=-1)
+
+
+def _inference_argmax(model: Truce, _: jax.Array, tokens: jax.Array) -> jax.Array:
+    return model.log_inference(tokens).argmax(axis=-1)

@@ -1,0 +1,89 @@
+"""The paper's figures: coverage (4), sample captions (5 and 6) and locate modules (7)."""
+
+import io
+import textwrap
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from narrative.files import write_atomically
+from truce_jax.evaluation.judge import judge
+from truce_jax.evaluation.predictions import Prediction
+
+_LINE, _FALSE = "#1f5fa8", "#c0262d"
+_SAMPLES = 12
+_MARKERS = "osD^vP"
+
+
+def plot_coverage(curves: Mapping[str, Sequence[Mapping[str, float]]], path: Path) -> None:
+    """A line a system, through its settings of top-p."""
+    figure = Figure(figsize=(6.5, 4.2), layout="constrained")
+    axes = figure.subplots()
+    for index, (name, points) in enumerate(curves.items()):
+        xs, ys = ([point[key] for point in points] for key in ("coverage", "true"))
+        axes.plot(xs, ys, marker=_MARKERS[index % len(_MARKERS)], markersize=4, label=name)
+    tried = [point["top_p"] for points in curves.values() for point in points]
+    axes.set_title(f"Sampling, from top-p {min(tried)} (left) to {max(tried)} (right)")
+    axes.set(xlabel="References covered", ylabel="Samples judged true")
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_formatter(PercentFormatter(1))
+    axes.grid(alpha=0.3)
+    axes.legend()
+    _save(figure, path)
+
+
+def plot_locates(locates: Mapping[str, Mapping[str, Sequence[float]]], path: Path) -> None:
+    """Each module's weights on its Gaussians, and the curve that they add up to."""
+    figure, grid = _grid(len(locates), columns=4 if len(locates) == 4 else 3, height=2.3)
+    for axes, (name, module) in zip(grid, locates.items(), strict=True):
+        weights, curve = module["weights"], np.array(module["curve"])
+        means = np.linspace(0, 1, len(weights))
+        axes.bar(means, weights, width=0.4 / len(weights), color="#c5d5e8")
+        axes.plot(np.linspace(0, 1, len(curve)), curve / curve.max(), color=_LINE)
+        axes.set(ylim=(0, 1.05), xlabel="Relative time")
+        axes.set_title(name, parse_math=False)
+    figure.suptitle("Bars: the weight of each Gaussian. Line: their sum, scaled to a height of 1.")
+    _save(figure, path)
+
+
+def plot_samples(systems: Mapping[str, Sequence[Prediction]], path: Path) -> None:
+    """Series spread evenly through the split, each with every system's caption."""
+    first = next(iter(systems.values()))
+    rows = np.linspace(0, len(first) - 1, min(_SAMPLES, len(first))).astype(int)
+    figure, grid = _grid(len(rows), columns=3, height=1.8 + 0.2 * len(systems))
+    for axes, row in zip(grid, rows, strict=True):
+        series = first[row].series
+        axes.plot(series, color=_LINE)
+        axes.set(ylim=(-2, 102), xticks=[], yticks=[0, 50, 100])
+        for line, (name, predictions) in enumerate(systems.items()):
+            caption = predictions[row].caption
+            true = judge(caption, series)
+            label = caption if len(systems) == 1 else f"{name}: {caption}"
+            axes.annotate(
+                ("✓ " if true else "✗ ") + textwrap.shorten(label, 58, placeholder="…"),
+                (0, 0),
+                xytext=(0, -13 - 12 * line),
+                xycoords="axes fraction",
+                textcoords="offset points",
+                fontsize=8,
+                color="black" if true else _FALSE,
+                parse_math=False,
+            )
+    figure.suptitle("✗ marks a caption that the judge finds false, or does not understand.")
+    _save(figure, path)
+
+
+def _grid(count: int, *, columns: int, height: float) -> tuple[Figure, list[Axes]]:
+    rows = -(-count // columns)
+    figure = Figure(figsize=(11.5, 0.4 + height * rows), layout="constrained")
+    return figure, [figure.add_subplot(rows, columns, index + 1) for index in range(count)]
+
+
+def _save(figure: Figure, path: Path) -> None:
+    image = io.BytesIO()
+    figure.savefig(image, format="png", dpi=90)
+    write_atomically(path, image.getvalue())
