@@ -1,0 +1,105 @@
+"""Which character, or which spacing, separates the columns of a text file."""
+
+import collections
+import itertools
+import re
+
+from narrative.errors import InputError
+from narrative.reading import grid
+from narrative.reading.kinds import TYPED, Kind, cell_kind
+from narrative.reading.options import Options
+from narrative.reading.table import quoted
+
+_SAMPLE_BYTES = 1 << 16
+_SAMPLE_ROWS = 60
+# In order of preference, where two split a file equally well.
+_CANDIDATES = ("\t", ";", "|", ",", grid.LINES, grid.GAPS, grid.STAMPED_WORDS, grid.WORDS)
+_NAMED = {"tab": ("\t",), "\\t": ("\t",), "space": grid.SPACED, " ": grid.SPACED}
+
+
+def find_delimiter(data: bytes, options: Options) -> str:
+    given = options.delimiter
+    if given is not None and given not in _NAMED:
+        if len(given.encode(errors="replace")) != 1 or given in '"\n\r':
+            raise InputError("--delimiter takes one ASCII character, 'tab' or 'space'.")
+        return given
+    if given is None and (declared := re.match(rb'"?sep=([\t!#-~])"?\n', data)):
+        return declared[1].decode()
+    sample = _sample(data)
+    candidates = _NAMED[given] if given else _CANDIDATES
+    rows = {c: _rows(sample, c) for c in candidates if given or len(c) > 1 or c.encode() in sample}
+    best = max(rows, key=lambda candidate: _score(rows[candidate], candidate))
+    if given is None and best in (",", grid.LINES) and "," in rows:
+        return _comma_or_one_column(rows[grid.LINES], best, options)
+    return best
+
+
+def _sample(data: bytes) -> bytes:
+    """The first lines and some from the middle, since a preamble may be long."""
+    if len(data) <= 2 * _SAMPLE_BYTES:
+        return data
+    head = data[:_SAMPLE_BYTES]
+    middle = data[len(data) // 2 : len(data) // 2 + _SAMPLE_BYTES].partition(b"\n")[2]
+    return (head[: head.rfind(b"\n") + 1] or head + b"\n") + middle[: middle.rfind(b"\n") + 1]
+
+
+def _rows(sample: bytes, delimiter: str) -> list[list[str]]:
+    whole = grid.split(sample, delimiter)
+    whole = whole[whole.filled_counts() > 0]
+    step = max((len(whole) - _SAMPLE_ROWS) // _SAMPLE_ROWS, 1)
+    chosen = [*range(min(len(whole), _SAMPLE_ROWS)), *range(_SAMPLE_ROWS, len(whole), step)]
+    rows = [whole.row(row)[:1000] for row in chosen]
+    return [row for row in rows if not re.match(r"#(?!N/?A|\d)|[-=+| ]{3,}$", row[0])] or rows
+
+
+def _score(rows: list[list[str]], delimiter: str) -> float:
+    """High where rows yield dates and numbers, in equal counts of cells, under a header."""
+    kinds = [[cell_kind(cell) for cell in row[:40]] for row in rows]
+    typed = [i for i, row in enumerate(kinds) if any(kind in TYPED for kind in row)]
+    widths = collections.Counter(len(rows[i]) for i in typed or range(len(rows)))
+    if not widths:
+        return 0
+    width, agreeing = widths.most_common(1)[0]
+    if width == 1 and delimiter != grid.LINES:
+        return -1
+    if not typed:
+        return agreeing / len(rows) * (0.2 if len(delimiter) == 1 else 0.1)
+    first = next(i for i in typed if len(rows[i]) == width)
+    headed = any(len(row) == width for row in rows[max(first - 3, 0) : first])
+    dated = sum(Kind.DATE in kinds[i] for i in typed)
+    score = (len(typed) + 0.5 * dated + 0.5 * agreeing) / len(rows) + 0.3 * headed
+    # Any text has spaces, and a real delimiter left inside the cells shows them to be wrong.
+    if delimiter in grid.SPACED:
+        others = sum(any(re.search(r"[;|]|,(?![\d ])|^,|,$", c) for c in rows[i]) for i in typed)
+        score -= 0.02 + 0.6 * others / len(typed)
+    elif delimiter == ",":
+        score -= (
+            0.4 * sum(any(re.search(r"[;|\t]", c) for c in rows[i]) for i in typed) / len(typed)
+        )
+    return score
+
+
+def _comma_or_one_column(rows: list[list[str]], best: str, options: Options) -> str:
+    """Lines such as 12,5 are one column with decimal commas, or two columns."""
+    lines = [row[0] for row in rows]
+    numeric = [line for line in lines if cell_kind(line) is Kind.NUMBER]
+    filled = [line for line in lines if cell_kind(line) is not Kind.EMPTY]
+    if not numeric:
+        return best
+    first = filled.index(numeric[0])
+    if len(numeric) < 0.9 * (len(filled) - first) or not any("," in line for line in numeric):
+        return best
+    if first and "," in filled[first - 1]:
+        return ","
+    if first or options.decimal == "comma" or not all("," in line for line in numeric):
+        return grid.LINES
+    leading = [line.partition(",")[0] for line in numeric]
+    counting = all(x.isdecimal() for x in leading) and all(
+        int(b) > int(a) for a, b in itertools.pairwise(leading)
+    )
+    if counting and (len(numeric) > 4 or len(numeric) == 1 or len(leading[0]) >= 4):
+        return ","
+    raise InputError(
+        f"a line such as {quoted(numeric[0])} could be one number or two. Pass --decimal=comma "
+        "for one with a decimal comma, or --delimiter=, for two columns."
+    )

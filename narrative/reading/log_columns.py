@@ -1,0 +1,173 @@
+"""Which columns of a log give the label and the subject."""
+
+import re
+import unicodedata
+
+import numpy as np
+
+from narrative.errors import InputError
+from narrative.log import Categories
+from narrative.reading import conventions
+from narrative.reading.kinds import Kind, cell_kind
+from narrative.reading.options import NONE, Options
+from narrative.reading.table import Table, combined, fold, listed, quoted
+
+_STATES = {"on", "off", "open", "opened", "close", "closed", "present", "absent"}
+_SURE_LABEL = 2  # Names up to this rank in LABEL are labels, even over numeric codes.
+_MOST_EVENTS_IN_A_CASE = 30
+
+
+def state_column(table: Table, kinds: list[Kind], free: list[int]) -> int | None:
+    """The column of ON and OFF, in a log with a line for each reading of a named sensor."""
+    for column in free[1:]:
+        texts = table.sample_texts(column) if kinds[column] in (Kind.TEXT, Kind.NUMBER) else []
+        switched = sum(text.lower() in ("on", "off") for text in texts)
+        states = sum(text.lower() in _STATES or cell_kind(text) is Kind.NUMBER for text in texts)
+        sensors = conventions.SENSOR.best(table.names, free)
+        if (switched or (sensors and kinds[column] is Kind.TEXT)) and states >= 0.8 * len(
+            texts
+        ) > 0:
+            return column
+    return None
+
+
+def choose_subject(table: Table, kinds: list[Kind], free: list[int], options: Options) -> list[int]:
+    if options.subject_column is not None:
+        unset = options.subject_column == NONE and NONE not in table.names
+        return [] if unset else table.find(options.subject_column, "subject_column")
+    filled = [column for column in free if kinds[column] is not Kind.EMPTY]
+    cases = conventions.CASE.best(table.names, filled)
+    return (cases or conventions.SUBJECT.best(table.names, filled))[:1]
+
+
+def are_cases(name: str, subjects: Categories) -> bool:
+    """Whether subjects are short-lived, as tickets are: by the column's name, or by their size."""
+    sizes = np.bincount(subjects.codes)
+    many_and_short = len(sizes) >= 20 and np.median(sizes) <= _MOST_EVENTS_IN_A_CASE
+    return name in conventions.CASE or bool(many_and_short)
+
+
+def choose_label(
+    table: Table, kinds: list[Kind], free: list[int], state: int | None, options: Options
+) -> list[int]:
+    if options.label_column is not None:
+        chosen = table.find(options.label_column, "label_column")
+        if len(chosen) == 1 and _is_measurement(table, kinds, chosen[0]):
+            raise _not_events(table, chosen[0])
+        return chosen
+    texts = [column for column in free if kinds[column] is Kind.TEXT]
+    measured = [column for column in free if _is_measurement(table, kinds, column)]
+    named = [
+        column
+        for column in conventions.LABEL.best(table.names, free)
+        if column in texts
+        or (
+            kinds[column] is Kind.NUMBER
+            and column not in measured
+            and (_is_sure(table, column) or not texts)
+        )
+    ]
+    if named and _is_sure(table, named[0]):
+        _note_rivals(table, named[0], [c for c in named[1:] if _is_sure(table, c)])
+        return named[:1]
+    if state is not None:
+        if not table.named and texts and texts[-1] > state:
+            return texts[-1:]
+        sensors = conventions.SENSOR.best(table.names, texts) or [c for c in texts if c < state]
+        several = sensors and len(table.categories(sensors[0]).names) > 1
+        return [sensors[0], state] if several else [state]
+    values = conventions.VALUE.best(table.names, measured)
+    names_series = not named or table.names[named[0]] in conventions.SERIES_NAME
+    varied = [column for column in texts if len(set(table.sample_texts(column))) > 1]
+    if (values and names_series) or (measured and not varied and not named):
+        raise _not_events(table, (values or measured)[0])
+    if named:
+        states = [c for c in named if table.names[c] in conventions.VALUE]
+        if states and table.names[named[0]] in conventions.SENSOR:
+            return [named[0], states[0]] if named[0] in varied else states[:1]
+        best = next((column for column in named if column in varied), named[0])
+        _note_rivals(table, best, [column for column in varied if column != best])
+        return [best]
+    if len(varied or texts) == 1:
+        return varied or texts
+    if not texts:
+        numeric = [column for column in free if kinds[column] is Kind.NUMBER]
+        if numeric:
+            raise _not_events(table, numeric[0])
+        raise InputError(
+            f"has no column that says what happened, only {listed(table.names)}. Add one, or check "
+            "--delimiter."
+        )
+    raise InputError(
+        f"any of {listed([table.names[c] for c in varied or texts])} could say what happened. "
+        "Choose one with --label_column."
+    )
+
+
+def read_labels(table: Table, columns: list[int]) -> Categories:
+    return merged(combined([table.categories(column) for column in columns], " "))
+
+
+def merged(labels: Categories) -> Categories:
+    """Labels that differ only in case or spacing as one, under their commonest spelling."""
+    spellings = [tidy(name) for name in labels.names]
+    groups = Categories.of([fold(name) for name in spellings])
+    counts = np.bincount(labels.codes + 1, minlength=len(spellings) + 1)[1:]
+    names: dict[int, str] = {}
+    for index in np.argsort(-counts, kind="stable").tolist():
+        names.setdefault(int(groups.codes[index]), spellings[index])
+    codes = np.append(groups.codes, np.int32(-1))[labels.codes]
+    return Categories(codes, tuple(names[code] for code in range(len(groups.names))))
+
+
+def tidy(name: str) -> str:
+    """A name on one line, without a terminal's colour codes or other control characters."""
+    if not name.isascii():
+        name = unicodedata.normalize("NFC", name)
+    if name.isprintable():
+        return name
+    return " ".join(
+        re.sub(r"\x1b\[[0-9;]*[A-Za-z]|[\x00-\x1f\x7f-\x9f\u200b\ufeff]", " ", name).split()
+    )
+
+
+def switching_rows(table: Table, columns: list[int]) -> np.ndarray:
+    """A mask of the rows to keep, where sensors that switch are mixed with ones that measure."""
+    states = table.categories(columns[-1])
+    numeric = [cell_kind(name) is Kind.NUMBER for name in states.names]
+    if sum(numeric) <= 2:
+        return np.ones(len(table), bool)
+    return ~np.append(np.array(numeric, bool), False)[states.codes]
+
+
+def _is_sure(table: Table, column: int) -> bool:
+    rank = conventions.LABEL.rank(table.names[column])
+    return rank is not None and rank <= _SURE_LABEL
+
+
+def _is_measurement(table: Table, kinds: list[Kind], column: int) -> bool:
+    if kinds[column] is not Kind.NUMBER or table.names[column] in conventions.ROW_NUMBER:
+        return False
+    texts = table.sample_texts(column)
+    fractional = sum(bool(re.search(r"[.,]\d*[1-9]", text)) for text in texts) * 4 > len(texts)
+    coded = (
+        table.names[column] in conventions.LABEL and table.names[column] not in conventions.VALUE
+    )
+    return fractional or (not coded and len(set(texts)) > min(20, max(len(texts) // 2, 2)))
+
+
+def _not_events(table: Table, column: int) -> InputError:
+    return InputError(
+        f"column {quoted(table.names[column])} holds measurements such as "
+        f"{quoted(table.sample_texts(column)[0])}, not events. Describe the numbers with "
+        "truce-caption, or find their unusual days with truce-narrate --metric. If another "
+        "column says what happened, name it with --label_column."
+    )
+
+
+def _note_rivals(table: Table, chosen: int, rivals: list[int]) -> None:
+    if rivals:
+        table.warnings.append(
+            f"Labels are taken from {quoted(table.names[chosen])}. For "
+            f"{listed([table.names[column] for column in rivals], 6)}, pass --label_column."
+        )
