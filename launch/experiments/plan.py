@@ -1,0 +1,137 @@
+"""Every run behind the tables, and where its results are kept."""
+
+import dataclasses
+import fnmatch
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from ml_collections import ConfigDict
+
+from narrative.errors import InputError
+from truce_jax.storage import configs
+from truce_jax.storage.workdir import WorkDirectory
+
+DONE = "reproduced.json"  # written last, in a run's work directory
+
+BASELINES = {
+    "fc_enc": "FcEnc",
+    "lstm_enc": "LstmEnc",
+    "conv_enc": "ConvEnc",
+    "fft_enc": "FftEnc",
+    "near_nbr": "NearNbr",
+    "constant": "Best constant caption",
+    "rules": "Rules",
+}
+_UNSEEDED = ("constant", "rules")
+
+# What turns a baseline's config, which is for STOCK, into one for the paper's SYNTH.
+_ON_SYNTH = {
+    "data.sources": "synth",
+    "data.classes": "1,2,3,5,6,7",
+    "train.batch_size": "8",
+    "train.epochs": "12",
+    "train.validate_every": "2",
+}
+# Quick mode tries the whole pipeline on small generated data, and needs no download.
+_QUICK = {
+    "data.sources": "generated",
+    "data.generated_count": "100",
+    "model.hidden_size": "16",
+    "model.word_embedding": "16",
+    "model.encoder_size": "16",
+    "optimizer.text_rate": "0.03",
+    "train.batch_size": "16",
+    "train.epochs": "8",
+    "train.validate_every": "8",
+}
+_QUICK_EXPERIMENTS = (
+    *("stock_paper", "stock_conv_enc", "stock_constant", "stock_rules"),
+    *("synth_paper", "synth_near_nbr", "composition"),
+)
+
+
+@dataclasses.dataclass(frozen=True)
+class Experiment:
+    name: str
+    label: str  # in the tables
+    config: str
+    seeds: int = 3
+    overrides: Mapping[str, str] = dataclasses.field(default_factory=dict)
+
+
+def _baselines(data: str, overrides: Mapping[str, str]) -> list[Experiment]:
+    return [
+        Experiment(f"{data}_{name}", label, name, 1 if name in _UNSEEDED else 3, overrides)
+        for name, label in BASELINES.items()
+    ]
+
+
+EXPERIMENTS = (
+    Experiment("stock_paper", "TRUCE", "stock_paper"),
+    Experiment("stock", "TRUCE, more modules", "stock"),
+    *_baselines("stock", {}),
+    Experiment("truce_d", "TRUCE-D", "truce_d"),
+    Experiment("no_inference", "No inference network", "no_inference"),
+    Experiment("no_keywords", "No keyword labels", "no_keywords"),
+    Experiment("synth_paper", "TRUCE", "synth_paper", seeds=5),
+    *_baselines("synth", _ON_SYNTH),
+    Experiment("synth", "TRUCE, more modules", "synth"),
+    Experiment("composition", "TRUCE", "composition"),
+)
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Run:
+    experiment: Experiment
+    seed: int
+    quick: bool
+    workdir: Path
+
+    @property
+    def name(self) -> str:
+        return f"{self.experiment.name}/seed_{self.seed}"
+
+    def config(self) -> ConfigDict:
+        overrides = {**self.experiment.overrides, **(_QUICK if self.quick else {})}
+        return configs.load_config(self.experiment.config, overrides | {"seed": str(self.seed)})
+
+    def is_done(self) -> bool:
+        """Whether it has ended, under the config that it has now."""
+        if not (self.workdir / DONE).exists():
+            return False
+        stored = configs.with_defaults(WorkDirectory(self.workdir).config(), self.workdir)
+        return not configs.differences(stored, self.config())
+
+    def read(self, name: str) -> dict[str, Any]:
+        try:
+            return json.loads((self.workdir / name).read_bytes())
+        except (ValueError, FileNotFoundError) as error:
+            raise InputError(
+                f"{self.workdir / name} is missing or damaged. Delete {self.workdir / DONE} and "
+                "run again: the run is then evaluated afresh."
+            ) from error
+
+
+def all_runs(output: Path, *, quick: bool) -> list[Run]:
+    """Every first seed comes before any second one, so that the tables fill early."""
+    runs = [
+        Run(experiment=each, seed=seed, quick=quick, workdir=output / each.name / f"seed_{seed}")
+        for each in EXPERIMENTS
+        if not quick or each.name in _QUICK_EXPERIMENTS
+        for seed in range(1 if quick else each.seeds)
+    ]
+    return sorted(runs, key=lambda run: run.seed)
+
+
+def select(runs: Sequence[Run], patterns: Sequence[str]) -> list[Run]:
+    """The runs that a pattern such as `stock`, `synth_*` or `*/seed_0` names; all, without any."""
+
+    def matches(run: Run, pattern: str) -> bool:
+        return any(fnmatch.fnmatchcase(name, pattern) for name in (run.name, run.experiment.name))
+
+    for pattern in patterns:
+        if not any(matches(run, pattern) for run in runs):
+            raise InputError(f"--only={pattern} names no run. --list shows their names.")
+    return [run for run in runs if not patterns or any(matches(run, each) for each in patterns)]
