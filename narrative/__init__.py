@@ -1,1 +1,13 @@
-"""Turns an event log into a short story of what was unusual."""
+"""Tells what was unusual in an event log, in English or French. See docs/narratives.md.
+
+After Vaudry and Lapalme, *Placing mined clues on causality at the heart of narrative planning*.
+"""
+
+from narrative.errors import InputError
+from narrative.log import EventLog
+from narrative.narration import narrate
+from narrative.reading import read_log
+from narrative.routine import Routine, mine
+from narrative.story import Story
+
+__all__ = ["EventLog", "InputError", "Routine", "Story", "mine", "narrate", "read_log"]

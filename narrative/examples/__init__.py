@@ -1,0 +1,7 @@
+"""Example logs. `python -m launch.simulate_household` writes the household one."""
+
+from pathlib import Path
+
+__all__ = ["SIMULATED_HOUSEHOLD"]
+
+SIMULATED_HOUSEHOLD = Path(__file__).with_name("simulated_household.csv")

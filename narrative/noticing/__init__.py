@@ -1,0 +1,1 @@
+"""Noticing what was unusual in a period, against a routine that leaves the period out."""

@@ -1,0 +1,222 @@
+"""Unusual events: new or rare ones, and those at an odd hour, on an odd day or in an odd order."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from narrative.coverage import SLOT, SLOTS
+from narrative.noticing.habits import REACH, WEEKEND, WORKDAYS, Habit, HeldOut
+from narrative.noticing.scene import BY_CHANCE, UNLIKELY, Finding, Scene, within_budget
+from narrative.plan import Fact, Kind, Oddity, Usual
+from narrative.timeline import DAY, HOUR, SECOND, weekday_of
+
+_UNSEEN = 0.1  # the periods credited to a label that none has
+_FEWEST_FOR_A_TIME = 4
+_FEWEST_FOR_A_TIME_BY_WEEKDAY = 15
+_WIDEST_USUAL_TIME = 8 * HOUR // SLOT
+_LONGEST_WAIT_IN_A_GROUP = 3 * HOUR
+_LEAST_SHARE_FOR_INSTEAD = 0.5
+
+
+def unusual_events(scene: Scene) -> list[Finding]:
+    """Each event is found at most once, and repeats of one oddity are one finding."""
+    findings = []
+    taken = np.zeros(scene.stop - scene.first, bool)
+    for finding, positions in _odd_labels(scene):
+        findings.append(finding)
+        taken[positions - scene.first] = True
+    for label, positions in scene.by_label.items():
+        # The sleep that opens a period is judged by the period that it closes.
+        positions = positions[positions > scene.periods.waking[scene.index]]
+        if len(positions) and not taken[positions[0] - scene.first]:
+            for finding, run in _odd_times(scene, label, positions, scene.held):
+                findings.append(finding)
+                taken[run - scene.first] = True
+    if scene.periods.closes[scene.index]:
+        label = int(scene.record.timeline.label[scene.stop])
+        both = HeldOut(scene.held.first, scene.held.stop + 1)
+        findings += [found for found, _ in _odd_times(scene, label, np.array([scene.stop]), both)]
+    return [*findings, *_odd_orders(scene, taken)]
+
+
+def _finding(
+    scene: Scene, positions: np.ndarray, instead: Fact | None = None, **details: Any
+) -> Finding:
+    position = int(positions[0])
+    return Finding(
+        fact=scene.record.fact(Kind.EVENT, positions, unusual=True, **details),
+        label=int(scene.record.timeline.label[position]),
+        bar=UNLIKELY,
+        position=position,
+        instead=instead,
+    )
+
+
+def _odd_labels(scene: Scene) -> Iterator[tuple[Finding, np.ndarray]]:
+    presence = scene.presence
+    chances = (presence.anywhere + _UNSEEN) / (presence.recorded + 2 * _UNSEEN)
+    limit = scene.limit(within_budget(chances[presence.anywhere > 0], UNLIKELY, BY_CHANCE))
+    for label, positions in scene.by_label.items():
+        seen, out_of = int(presence.anywhere[label]), presence.recorded
+        oddity, weekdays = Oddity.RARE if seen else Oddity.NEW, presence.weekdays_of(label)
+        if chances[label] <= (limit if seen else scene.limit(UNLIKELY)):
+            chance, weekdays = float(chances[label]), ()
+        elif weekdays:
+            seen, out_of = int(presence.seen[label]), int(presence.peers[label])
+            oddity, chance = Oddity.WEEKDAY, (seen + _UNSEEN) / (out_of + 2 * _UNSEEN)
+            if chance > scene.label_limit(UNLIKELY):
+                continue
+        else:
+            continue
+        finding = _finding(
+            scene,
+            positions,
+            oddity=oddity,
+            probability=chance,
+            seen=(seen, out_of),
+            weekdays=weekdays,
+            reason=f"recorded in {seen} of {scene.others(out_of, weekdays)}",
+        )
+        yield finding, positions
+
+
+def _odd_times(
+    scene: Scene, label: int, positions: np.ndarray, held: HeldOut
+) -> Iterator[tuple[Finding, np.ndarray]]:
+    """Runs of events at times of day when the periods that have the label seldom start it."""
+    slots = scene.record.timeline.start[positions] % DAY // SLOT
+    group = WEEKEND if weekday_of(scene.periods.day[scene.index]) in WEEKEND else WORKDAYS
+    references = [((), _FEWEST_FOR_A_TIME), (group, _FEWEST_FOR_A_TIME_BY_WEEKDAY)]
+    told = np.zeros(len(positions), bool)
+    for weekdays, fewest in references[: 1 if scene.is_case else 2]:
+        habit = scene.habits.habit(label, weekdays)
+        present = habit.present(held)
+        if present < fewest:
+            return
+        near = habit.nearness.without(held) / REACH
+        if not _keeps_hours(near):
+            continue
+        # One more period is imagined, with a start at any time of day.
+        chances = (near[slots] + REACH / SLOTS) / (present + 1)
+        if chances.min() > scene.label_limit(UNLIKELY):
+            continue
+        starts = habit.starts.without(held)
+        chances = np.maximum(chances, _share_as_quiet(starts, near)[slots])
+        odd = (chances <= scene.label_limit(UNLIKELY)) & ~told
+        if weekdays:  # only where the other days of the week account for the difference
+            everyday = scene.habits.habit(label)
+            elsewhere = everyday.nearness.without(held)[slots] / REACH - near[slots]
+            odd &= elsewhere >= 0.25 * max(everyday.present(held) - present, 1)
+        told |= odd
+        for run in _runs(odd, scene.record.timeline.instant[positions]):
+            rarest = run[chances[run].argmin()]
+            finding = _finding(
+                scene,
+                positions[run],
+                oddity=Oddity.TIME,
+                probability=float(chances[rarest]),
+                usual=_usual_hours(starts, slots[run]),
+                weekdays=weekdays,
+                reason=_time_reason(scene, habit, held, int(slots[rarest]), weekdays),
+            )
+            yield finding, positions[run]
+
+
+def _keeps_hours(near: np.ndarray) -> bool:
+    """Whether starts leave more of the clock free than they would if scattered at random."""
+    free_by_chance = np.exp(-near.mean() * (2 * REACH - 1) / REACH)
+    return bool(free_by_chance < 0.1 or np.mean(near == 0) > 1.1 * free_by_chance)
+
+
+def _share_as_quiet(starts: np.ndarray, near: np.ndarray) -> np.ndarray:
+    """For each slot, the share of starts at times no busier. A merely quiet night is not odd."""
+    return (near[None, :] <= near[:, None]) @ starts / starts.sum()
+
+
+def _runs(flags: np.ndarray, times: np.ndarray) -> list[np.ndarray]:
+    """The flagged places, in groups that nothing unflagged and no long wait divides."""
+    places = np.flatnonzero(flags)
+    divided = (np.diff(places) > 1) | (np.diff(times[places]) > _LONGEST_WAIT_IN_A_GROUP)
+    return np.split(places, np.flatnonzero(divided) + 1) if len(places) else []
+
+
+def _usual_hours(starts: np.ndarray, apart_from: np.ndarray) -> Usual | None:
+    """The shortest stretch of the clock with four fifths of the starts, if it is short."""
+    running = np.concatenate([[0], np.tile(starts, 2).cumsum()])
+    widths = running.searchsorted(running[:SLOTS] + 0.8 * starts.sum()) - np.arange(SLOTS)
+    first = int(widths.argmin())
+    width = int(widths[first])
+    if width > _WIDEST_USUAL_TIME or ((apart_from - first) % SLOTS < width).any():
+        return None
+    return Usual(low=first * SLOT / SECOND, high=(first + width) % SLOTS * SLOT / SECOND)
+
+
+def _time_reason(
+    scene: Scene, habit: Habit, held: HeldOut, slot: int, weekdays: tuple[int, ...]
+) -> str:
+    rows = habit.nearness.rows[:, slot]
+    kept = (habit.periods < held.first) | (habit.periods >= held.stop)
+    low, high = (
+        "{:02d}:{:02d}".format(*divmod(edge % SLOTS * SLOT // (60 * SECOND), 60))
+        for edge in (slot - REACH + 1, slot + REACH)
+    )
+    return (
+        f"started between {low} and {high} in {np.count_nonzero(rows[kept])} of the "
+        f"{scene.others(habit.present(held), weekdays)} with it"
+    )
+
+
+def _odd_orders(scene: Scene, taken: np.ndarray) -> Iterator[Finding]:
+    """Events that seldom come after the one before them. A repeated pair is told once."""
+    timeline, counts = scene.record.timeline, scene.counts
+    later = np.arange(scene.first + 1, scene.stop)
+    # Simultaneous events have no order, and neither have those on either side of them or of a gap.
+    apart = np.diff(timeline.instant[scene.first : scene.stop]) > 0
+    ordered = apart & np.append(apart[1:], True) & np.append(True, apart[:-1])
+    gap_ends = [end for _, end in scene.coverage.gaps_in(scene.index)]
+    ordered &= ~taken[1:] & ~taken[:-1] & ~np.isin(timeline.start[later], gap_ends)
+    later = later[ordered[: len(later)]]
+    limit = scene.limit(min(UNLIKELY, BY_CHANCE / 2 / max(len(later), 1)))
+    joint, left = counts.pairs(timeline.label[later - 1], timeline.label[later], scene.span)
+    rare = later[(joint + 0.5) / (left + 1) <= limit]
+    if not len(rare):
+        return
+    manual = scene.record.knowledge.manual_instances(scene.first, scene.stop)
+    foreseen = {target for _, target, rule in manual if rule.likelihood > limit}
+    pairs = timeline.label[rare - 1] * len(timeline.labels) + timeline.label[rare]
+    for position in rare[np.unique(pairs, return_index=True)[1]].tolist():
+        successors = counts.successors(timeline.label[position - 1], scene.span)
+        seen, total = int(successors[timeline.label[position]]), int(successors.sum())
+        # The chance of any successor this rare, which keeps many rare labels from all being odd.
+        as_rare = successors[successors <= max(seen, 1)].sum()
+        chance = float(as_rare + 0.5) / (total + 1)
+        if chance > limit or position in foreseen:
+            continue
+        yield _finding(
+            scene,
+            np.array([position]),
+            _instead(scene, position, successors),
+            oddity=Oddity.ORDER,
+            probability=chance,
+            reason=_order_reason(scene, position, seen, total),
+        )
+
+
+def _instead(scene: Scene, position: int, successors: np.ndarray) -> Fact | None:
+    best, total = int(successors.argmax()), int(successors.sum())
+    timeline = scene.record.timeline
+    if successors[best] < _LEAST_SHARE_FOR_INSTEAD * total or best == timeline.label[position]:
+        return None
+    return Fact(
+        kind=Kind.INSTEAD,
+        label=timeline.labels[best],
+        unusual=True,
+        probability=float(successors[best] / total),
+        reason=_order_reason(scene, position, int(successors[best]), total),
+    )
+
+
+def _order_reason(scene: Scene, position: int, seen: int, total: int) -> str:
+    previous = scene.record.log.label(scene.record.timeline.row[position - 1])
+    return f"came next {seen} of the {total} times that anything followed {previous}"

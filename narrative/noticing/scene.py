@@ -1,0 +1,112 @@
+"""A period set beside its routine, and what is found there."""
+
+import dataclasses
+import functools
+import math
+
+import numpy as np
+
+from narrative.coverage import Coverage
+from narrative.facts import Record
+from narrative.mining import Counts
+from narrative.noticing.habits import WEEKEND, WORKDAYS, Habits, HeldOut, Presence
+from narrative.periods import Periods
+from narrative.plan import Fact, PeriodKind
+from narrative.timeline import Span
+
+FEWEST_PERIODS = 5
+# The default thresholds. Something that is absent from one day in ten is still worth a word.
+UNLIKELY = 0.02
+UNLIKELY_AMOUNT = 0.01  # a label has three: its count, its longest event and its total time
+UNLIKELY_ABSENCE = 0.17
+# With many labels or events, thresholds fall so that chance alone gives a period few facts a kind.
+BY_CHANCE = 0.5
+_WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Finding:
+    """An unusual fact, before it has a place in the text."""
+
+    fact: Fact
+    label: int
+    bar: float  # the default threshold for facts of its kind
+    position: int | None = None  # of its first event
+    usual_start: int = 0  # for a fact with no event, the time near which to tell it
+    instead: Fact | None = None
+
+    @property
+    def surprise(self) -> float:
+        """1 at the default threshold, and 1 more each time that the probability halves."""
+        return max(1 + math.log2(self.bar / self.fact.probability), 0.0)
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
+class Scene:
+    """Period `index` of the told log, and the routine less the periods in `held`."""
+
+    record: Record
+    periods: Periods
+    coverage: Coverage
+    index: int
+    counts: Counts
+    habits: Habits
+    held: HeldOut
+    threshold: float | None = None
+
+    @property
+    def first(self) -> int:
+        return int(self.periods.first[self.index])
+
+    @property
+    def stop(self) -> int:
+        return int(self.periods.stop[self.index])
+
+    @property
+    def is_case(self) -> bool:
+        return self.periods.kind is PeriodKind.CASE
+
+    @functools.cached_property
+    def presence(self) -> Presence:
+        return self.habits.presence(self.held, int(self.periods.day[self.index]))
+
+    @property
+    def can_judge(self) -> bool:
+        return self.presence.periods >= FEWEST_PERIODS
+
+    @functools.cached_property
+    def span(self) -> Span:
+        """The routine's positions."""
+        periods = self.habits.periods
+        stop = int(periods.stop[-1])
+        skip, resume = (int(periods.first[at]) if at < len(periods) else stop for at in self.held)
+        return Span(int(periods.first[0]), skip, resume, stop)
+
+    @functools.cached_property
+    def by_label(self) -> dict[int, np.ndarray]:
+        """The positions of the period's own events."""
+        labels = self.record.timeline.label[self.first : self.stop]
+        order = np.argsort(labels, kind="stable")
+        found, heads = np.unique(labels[order], return_index=True)
+        return dict(zip(found.tolist(), np.split(order + self.first, heads[1:]), strict=False))
+
+    def limit(self, default: float) -> float:
+        """The highest probability that is told."""
+        return default if self.threshold is None else self.threshold
+
+    def label_limit(self, default: float) -> float:
+        """The limit for a check that is made once for each of the period's labels."""
+        return self.limit(min(default, BY_CHANCE / max(len(self.by_label), 1)))
+
+    def others(self, count: int, weekdays: tuple[int, ...] = ()) -> str:
+        """Names the routine's periods in a reason, as in "12 other Tuesdays"."""
+        names = {(): "day", WORKDAYS: "weekday", WEEKEND: "weekend day"}
+        name = "case" if self.is_case else names.get(weekdays) or _WEEKDAYS[weekdays[0]]
+        return f"{count} other {name}{'' if count == 1 else 's'}"
+
+
+def within_budget(chances: np.ndarray, most: float, budget: float) -> float:
+    """The highest threshold up to `most` under which the `chances` add up to `budget` at most."""
+    ordered = np.sort(chances[chances <= most])
+    over = np.flatnonzero(ordered.cumsum() > budget)
+    return float(np.nextafter(ordered[over[0]], 0)) if len(over) else most

@@ -1,0 +1,100 @@
+"""A log's events regrouped by subject, as the integer arrays that every stage works on."""
+
+import dataclasses
+import functools
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from narrative.log import EventLog
+
+# Times are microseconds since 1970 on the wall clock.
+SECOND = 1_000_000
+HOUR = 3600 * SECOND
+DAY = 24 * HOUR
+
+
+def weekday_of(day: np.ndarray | int) -> np.ndarray:
+    """Monday is 0. Day 0, 1 January 1970, was a Thursday."""
+    return (np.asarray(day) + 3) % 7
+
+
+class Span(NamedTuple):
+    """The items from `first` up to `stop`, less those from `skip` up to `resume`."""
+
+    first: int
+    skip: int
+    resume: int
+    stop: int
+
+    @classmethod
+    def whole(cls, first: int, stop: int) -> "Span":
+        return cls(first, stop, stop, stop)
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
+class Timeline:
+    """Each subject's events in order, one subject after another, by their first event.
+
+    An event's place in these arrays is its *position*.
+    """
+
+    start: np.ndarray
+    instant: np.ndarray  # `start` on a clock that never changes, for order and elapsed time
+    seconds: np.ndarray  # NaN where the end is not known
+    label: np.ndarray
+    labels: tuple[str, ...]
+    bounds: np.ndarray  # subject `s` has the positions from bounds[s] up to bounds[s + 1]
+    subjects: tuple[str, ...]
+    row: np.ndarray  # in the log
+
+    @classmethod
+    def of(cls, log: EventLog) -> "Timeline":
+        """Regroups a log. Subjects and labels that have no event are dropped."""
+        row = np.arange(len(log))
+        subjects, sizes = np.zeros(1, int), np.array([len(log)])
+        if log.has_subjects:
+            subjects, firsts, sizes = np.unique(log.subjects, return_index=True, return_counts=True)
+            arrival = np.zeros(len(log.subject_names), np.int64)
+            arrival[subjects] = firsts
+            row = np.argsort(arrival[log.subjects], kind="stable")
+            subjects, sizes = subjects[np.argsort(firsts)], sizes[np.argsort(firsts)]
+        used = np.bincount(log.labels, minlength=len(log.label_names)) > 0
+        return cls(
+            start=log.starts.view(np.int64)[row],
+            instant=log.start_instants.view(np.int64)[row],
+            seconds=np.where(log.durations < 0, np.nan, log.durations)[row],
+            label=(np.cumsum(used) - 1)[log.labels[row]],
+            labels=tuple(name for name, kept in zip(log.label_names, used, strict=True) if kept),
+            bounds=np.concatenate([[0], np.cumsum(sizes[sizes > 0])]),
+            subjects=tuple(log.subject_names[code] for code in subjects[sizes > 0]),
+            row=row,
+        )
+
+    def __len__(self) -> int:
+        return len(self.start)
+
+    @functools.cached_property
+    def length(self) -> np.ndarray:
+        """Each event's duration in microseconds; 0 where it is not known."""
+        return np.rint(np.nan_to_num(self.seconds) * SECOND).astype(np.int64)
+
+    @functools.cached_property
+    def end(self) -> np.ndarray:
+        return self.start + self.length
+
+    @functools.cached_property
+    def depth(self) -> np.ndarray:
+        """How many events of the same subject come before each."""
+        return np.arange(len(self)) - np.repeat(self.bounds[:-1], np.diff(self.bounds))
+
+    def positions(self, subject: int) -> slice:
+        return slice(int(self.bounds[subject]), int(self.bounds[subject + 1]))
+
+    def relabelled(self, codes: Sequence[int], labels: tuple[str, ...]) -> "Timeline":
+        """The same events, with label `i` turned into `labels[codes[i]]`."""
+        if labels == self.labels and list(codes) == list(range(len(labels))):
+            return self
+        label = np.array(codes, np.int64)[self.label]
+        return dataclasses.replace(self, label=label, labels=labels)

@@ -1,0 +1,150 @@
+"""Tells what was unusual in an event log, period by period.
+
+  truce-narrate home.csv --domain=adl --day=2024-03-20 --lang=fr
+  truce-narrate tickets.csv --most_unusual=5 --format=json
+  truce-narrate today.csv --history=routine.json --fail_if_unusual
+
+FILE is a table with a time and a label for each event, or - for standard input.
+"""
+
+from pathlib import Path
+from typing import NoReturn
+
+from absl import flags
+
+import narrative
+from narrative import formats
+from narrative.domains import starter_domain
+from narrative.errors import InputError
+from narrative.files import write_atomically
+from narrative.plan import PeriodKind
+from narrative.reading import inspect_log
+from narrative.routine import is_saved_routine
+from truce_jax.cli import common, reading_flags
+
+UNUSUAL = 3
+
+FLAGS = flags.FLAGS
+flags.DEFINE_string("domain", None, "Wording and world knowledge: adl, services or a TOML file.")
+flags.DEFINE_enum("preset", None, ["paper"], "Count, select and order as the paper does.")
+flags.DEFINE_enum(
+    "period",
+    None,
+    [kind.value for kind in PeriodKind],
+    "What one text covers. By default: sleep to sleep if the log has the domain's boundary, "
+    "a case if its subjects are cases, and otherwise a day.",
+)
+flags.DEFINE_float("day_start", None, "The hour at which days and weeks start, from 0 to 23.")
+flags.DEFINE_string("day", None, "Tell only the period of this date: YYYY-MM-DD, or 'last'.")
+flags.DEFINE_string("subject", None, "Tell only this subject or case.")
+flags.DEFINE_integer(
+    "most_unusual", None, "Tell only the N most surprising periods, in that order."
+)
+flags.DEFINE_float("threshold", None, "Tell every fact whose probability is at most this.")
+flags.DEFINE_string("history", None, "Judge against this log or saved routine, in place of FILE.")
+flags.DEFINE_bool("earlier_only", False, "Judge each period by the earlier ones alone.")
+flags.DEFINE_bool(
+    "fail_if_unusual", False, f"Exit with status {UNUSUAL} if anything told is unusual."
+)
+flags.DEFINE_enum("lang", "en", ["en", "fr"], "The language of the text.")
+flags.DEFINE_string("name", None, "What to call the subject.")
+flags.DEFINE_string("pronouns", None, "The subject's pronouns: they, she, he or it.")
+flags.DEFINE_integer("seed", 0, "Varies the wording, and no fact.")
+flags.DEFINE_enum("format", "text", ["text", "json", "markdown", "dot"], "The output's format.")
+flags.DEFINE_string("output", None, "Write to this file in place of standard output.")
+flags.DEFINE_bool("inspect", False, "Print how FILE was read, as JSON, and stop.")
+flags.DEFINE_bool("rules", False, "Print the mined rules as a table, and stop.")
+flags.DEFINE_string("save_routine", None, "Save FILE's routine here, for --history, and stop.")
+flags.DEFINE_string(
+    "write_domain", None, "Write a starter domain file for FILE's labels, and stop."
+)
+reading_flags.define_flags(logs=True)
+flags.adopt_module_key_flags(reading_flags)
+
+
+def main(argv: list[str]) -> int:
+    if len(argv) != 2:
+        raise InputError("Give one file to tell, as in: truce-narrate log.csv. See --help.")
+    path = argv[1]
+    _check_flags(path)
+    if FLAGS.rules and is_saved_routine(path):
+        _print_rules(narrative.Routine.load(path))
+        return 0
+    log = _read(path)
+    if FLAGS.inspect:
+        common.emit(formats.json_lines([inspect_log(log)]), FLAGS.output)
+    elif FLAGS.rules:
+        _print_rules(narrative.mine(log))
+    elif FLAGS.save_routine:
+        narrative.mine(log).save(FLAGS.save_routine)
+    elif FLAGS.write_domain:
+        starter = starter_domain(log.label_names, columns=tuple(log.attributes))
+        write_atomically(FLAGS.write_domain, starter)
+    else:
+        stories = _narrate(log, path)
+        common.emit(formats.stories_as(FLAGS.format, stories), FLAGS.output)
+        if FLAGS.fail_if_unusual and any(story.unusual for story in stories):
+            return UNUSUAL
+    return 0
+
+
+def _narrate(log: narrative.EventLog, path: str) -> list[narrative.Story]:
+    routine = None
+    if FLAGS.history and is_saved_routine(FLAGS.history):
+        routine = narrative.Routine.load(FLAGS.history)
+    elif FLAGS.history:
+        routine = narrative.mine(_read(FLAGS.history))
+    same_name = (
+        *("domain", "preset", "period", "day_start", "day", "subject", "most_unusual"),
+        *("threshold", "earlier_only", "lang", "name", "pronouns", "seed"),
+    )
+    options = {name: FLAGS[name].value for name in same_name}
+    heading = None if path == "-" else Path(path).name.split(".")[0]
+    return narrative.narrate(log, routine, heading=heading or None, **options)
+
+
+def _read(path: str) -> narrative.EventLog:
+    if is_saved_routine(path):
+        raise InputError(f"{path} is a saved routine, not a log. Pass it as --history={path}.")
+    log = narrative.read_log(path, **reading_flags.log_options())
+    for warning in log.warnings:
+        common.warn(warning)
+    return log
+
+
+def _print_rules(routine: narrative.Routine) -> None:
+    subjects: list[str | None] = [name or None for name in routine.timeline.subjects]
+    if FLAGS.subject is not None:
+        subjects = [FLAGS.subject]
+    elif FLAGS.period == PeriodKind.CASE or (routine.of_cases and FLAGS.period is None):
+        subjects = [None]
+    rules = {name: routine.rules(subject=name, preset=FLAGS.preset) for name in subjects}
+    common.emit(formats.rules_as(FLAGS.format, rules), FLAGS.output)
+
+
+def _check_flags(path: str) -> None:
+    jobs = [job for job in ("inspect", "rules", "save_routine", "write_domain") if FLAGS[job].value]
+    if len(jobs) > 1:
+        raise InputError(f"--{jobs[0]} and --{jobs[1]} are separate jobs. Run one at a time.")
+    if jobs and FLAGS.history:
+        raise InputError(f"--{jobs[0]} works on FILE alone. Drop --history.")
+    if FLAGS.rules and FLAGS.format not in ("text", "json", "markdown"):
+        raise InputError("The rules come as text, json or markdown. Change --format.")
+    if path == FLAGS.history == "-":
+        raise InputError("Only one of FILE and --history can be standard input.")
+    if FLAGS.write_domain and Path(FLAGS.write_domain).is_file():
+        raise InputError(
+            f"{FLAGS.write_domain} exists, and may hold your edits. Name another file."
+        )
+    inputs = [Path(name) for name in (path, FLAGS.history, FLAGS.domain) if name]
+    for target in (Path(name) for name in (FLAGS.output, FLAGS.save_routine) if name):
+        if target.is_file() and any(one.exists() and target.samefile(one) for one in inputs):
+            raise InputError(f"{target} is an input, and would be overwritten. Name another file.")
+
+
+def run() -> NoReturn:
+    common.run_binary(main)
+
+
+if __name__ == "__main__":
+    run()
