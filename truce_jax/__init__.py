@@ -1,1 +1,38 @@
-"""Truth-conditional captions for numeric series."""
+"""Truth-conditional captions for numeric series.
+
+The names are imported on first use, so that narrating a log loads no JAX.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from truce_jax.captioning.captioner import Captioner
+    from truce_jax.captioning.results import BestCaptions, Caption, Description, Point
+    from truce_jax.reports.caption_plots import describe_axes, plot_program
+
+__all__ = [
+    "BestCaptions",
+    "Caption",
+    "Captioner",
+    "Description",
+    "Point",
+    "describe_axes",
+    "plot_program",
+]
+
+_MODULES = {
+    "Captioner": "captioning.captioner",
+    **dict.fromkeys(("BestCaptions", "Caption", "Description", "Point"), "captioning.results"),
+    **dict.fromkeys(("describe_axes", "plot_program"), "reports.caption_plots"),
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

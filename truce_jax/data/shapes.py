@@ -21,9 +21,9 @@ _PATTERN_WORDS = {
     "lowest": "is lowest",
     "flat": "stays flat",
     "volatile": "fluctuates",
-    "ends higher": "ends higher than it started",
-    "ends lower": "ends lower than it started",
-    "ends the same": "ends about the same as it started",
+    "ends_higher": "ends higher than it started",
+    "ends_lower": "ends lower than it started",
+    "ends_same": "ends about the same as it started",
 }
 _LOCATE_WORDS = {
     "beginning": "at the beginning",
@@ -41,9 +41,9 @@ _INTEREST = {
     "lowest": 0.8,
     "flat": 0.8,
     "volatile": 1.0,
-    "ends higher": 1.0,
-    "ends lower": 1.0,
-    "ends the same": 0.8,
+    "ends_higher": 1.0,
+    "ends_lower": 1.0,
+    "ends_same": 0.8,
 }
 _INTEREST_OF_THE_WHOLE = 3.0
 

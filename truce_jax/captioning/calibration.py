@@ -1,0 +1,57 @@
+"""Turns each program's score into the chance that its claim is true.
+
+Training only ranks programs against each other, so a raw score is no probability. One logistic
+regression for each program is fitted on generated series, to what the series' own values say.
+"""
+
+import dataclasses
+
+import numpy as np
+from scipy.special import expit
+
+from truce_jax.captioning.repertoire import Repertoire
+from truce_jax.data import claims, scaling, shapes_curves
+from truce_jax.data.profile import Profile
+
+SEED = 1_000_003  # Far from the seeds that people give to training data.
+_RIDGE = 0.05
+_NEWTON_STEPS = 25
+
+
+def calibrated(repertoire: Repertoire, count: int) -> Repertoire:
+    """`repertoire`, calibrated on about `count` generated series."""
+    features, labels = [], []
+    for heights in shapes_curves.batches(count, SEED):
+        features.append(repertoire.features(scaling.to_views(heights)))
+        profile = Profile(heights)
+        labels.append(
+            [claims.holds(p.claim, profile, claims.MERELY_TRUE) for p in repertoire.programs]
+        )
+    by_program = zip(np.concatenate(features, 1).T, np.concatenate(labels, 1), strict=True)
+    weights = np.stack([logistic_regression(*pair) for pair in by_program], axis=1)
+    return dataclasses.replace(repertoire, calibration=weights.astype(np.float32))
+
+
+def logistic_regression(features: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """The weights [F] for `features` [N, F], by Newton's method with a slight ridge."""
+    features = features.astype(np.float64)
+    weights = np.zeros(features.shape[1])
+    for _ in range(_NEWTON_STEPS):
+        chance = expit(features @ weights)
+        gradient = features.T @ (chance - labels) + _RIDGE * weights
+        curvature = (features.T * (chance * (1 - chance))) @ features
+        step = np.linalg.solve(curvature + _RIDGE * np.eye(len(weights)), gradient)
+        weights -= step
+        if np.abs(step).max() < 1e-6:
+            break
+    return weights
+
+
+def calibration_error(chances: np.ndarray, outcomes: np.ndarray, bins: int = 10) -> float:
+    """The expected calibration error, over equal bins of predicted chance.
+
+    >>> round(calibration_error(np.array([0.9] * 10), np.array([True] * 8 + [False] * 2)), 3)
+    0.1
+    """
+    index = np.minimum((chances * bins).astype(int), bins - 1)
+    return float(np.abs(np.bincount(index, chances - outcomes, bins)).sum() / len(chances))

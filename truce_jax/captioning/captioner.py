@@ -1,0 +1,188 @@
+"""A trained model, applied to anyone's series."""
+
+import functools
+import os
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from narrative.realization import get_language
+from truce_jax.captioning import bundle, choosing, evidence, inputs, summary, wording
+from truce_jax.captioning.chart import FEWEST_POINTS, Chart, windows
+from truce_jax.captioning.repertoire import Assessment, Repertoire, views_of
+from truce_jax.captioning.results import BestCaptions, Caption, Description
+from truce_jax.data import claims, scaling
+from truce_jax.data.claims import Claim
+
+_CHARTS_AT_ONCE = 1024
+_SERIES_AT_ONCE, _VALUES_AT_ONCE = 65_536, 4_000_000
+
+
+class Captioner:
+    """Says what is true of series.
+
+    >>> captioner = Captioner.load()
+    >>> captioner.caption([3, 4, 4, 5, 9, 14, 8, 5, 4, 4, 3]).captions[0].text
+    'peaks in the middle'
+    """
+
+    def __init__(self, repertoire: Repertoire) -> None:
+        self.repertoire = repertoire
+
+    @classmethod
+    def load(cls, workdir: str | os.PathLike[str] | None = None) -> "Captioner":
+        """The bundled model, or the one that `truce-train` left in `workdir`."""
+        if workdir is None:
+            return cls(_bundled())
+        from truce_jax.captioning import trained  # Flax and Orbax take seconds to import.
+
+        return cls(trained.load_repertoire(workdir))
+
+    @property
+    def programs(self) -> tuple[Claim, ...]:
+        """The (pattern, locate) of each program that may be spoken."""
+        return tuple(program.claim for program in self.repertoire.programs)
+
+    def caption(
+        self,
+        values: Any,
+        *,
+        times: Any = None,
+        name: str | None = None,
+        axis: scaling.Axis | None = None,
+        top: int = 3,
+        window: int | None = None,
+        lang: str = "en",
+    ) -> Any:
+        """A `Description` of one series, or a list of them for several series or for windows.
+
+        Args:
+            values: A list, an array with a series in each row, a pandas or Polars object, or
+                anything else that `narrative.reading.read_series` takes or gives. NaN is a gap.
+            times: A time for each value, if they are not evenly spaced.
+            name: What the summary calls the series.
+            axis: The chart's range, against which a small move is flat. By default each series
+                or window fills its own chart, so that units change nothing.
+            top: The most captions for each series.
+            window: Describes each stretch of this many points on its own.
+            lang: "en" or "fr".
+        """
+        axis, top = scaling.checked_axis(axis), inputs.checked_count("top", top, 1)
+        get_language(lang)
+        found, single = inputs.as_series(values, times, name)
+        if window is not None:
+            size = inputs.checked_count("window", window, FEWEST_POINTS)
+            found, single = [part for series in found for part in windows(series, size)], False
+        descriptions = []
+        for start in range(0, len(found), _CHARTS_AT_ONCE):
+            charts = [Chart(series, axis) for series in found[start : start + _CHARTS_AT_ONCE]]
+            for chart, truth, salience in zip(charts, *self._assess(charts), strict=True):
+                descriptions.append(self._describe(chart, truth, salience, top, lang))
+        return descriptions[0] if single else descriptions
+
+    def best(
+        self, values: Any, *, axis: scaling.Axis | None = None, lang: str = "en"
+    ) -> BestCaptions:
+        """The first caption of each row of `values` [series, points], checked as in `caption`.
+
+        It builds no evidence and no summary, and so is hundreds of times faster.
+        """
+        texts = [wording.caption_text(program, lang) for program in self.repertoire.programs]
+        rows, axis = inputs.as_rows(values), scaling.checked_axis(axis)
+        chosen, truth = np.full(len(rows), -1), np.zeros(len(rows), np.float32)
+        programs = self.repertoire.programs
+        for places, shown, assessment in self._assess_rows(rows, axis):
+            if isinstance(shown, Chart):
+                passes = functools.partial(_passes, shown)
+                first = np.array(
+                    choosing.choose(programs, assessment.salience[0], 1, passes) or [-1]
+                )
+            else:
+                first = choosing.choose_first(programs, assessment.salience, shown)
+            chosen[places] = first
+            truth[places] = np.where(first < 0, 0, assessment.truth[np.arange(len(first)), first])
+        return BestCaptions(np.array([*texts, ""], object)[chosen], chosen, truth)
+
+    def truths(self, values: Any, *, axis: scaling.Axis | None = None) -> np.ndarray:
+        """The calibrated truth of each of `programs` in each row of `values`: [series, programs].
+
+        These are the model's beliefs: no check is run. A row with under three values gets zeros.
+        """
+        rows, axis = inputs.as_rows(values), scaling.checked_axis(axis)
+        truth = np.zeros((len(rows), len(self.programs)), np.float32)
+        for places, _, assessment in self._assess_rows(rows, axis):
+            truth[places] = assessment.truth
+        return truth
+
+    def _assess_rows(
+        self, rows: np.ndarray, axis: scaling.Axis | None
+    ) -> Iterator[tuple[np.ndarray, np.ndarray | Chart, Assessment]]:
+        """Whole rows in blocks, with their heights; rows with gaps one by one, with their chart."""
+        if rows.shape[1] < FEWEST_POINTS:
+            return
+        size = min(_SERIES_AT_ONCE, _VALUES_AT_ONCE // rows.shape[1] + 1)
+        for start in range(0, len(rows), size):
+            block = rows[start : start + size]
+            places = np.arange(start, start + len(block))
+            if not np.isfinite(block).all():
+                whole = np.isfinite(block).all(1)
+                gapped, _ = inputs.as_series(block[~whole], None, None)
+                charts = [Chart(series, axis) for series in gapped]
+                for place, chart, *row in zip(
+                    places[~whole], charts, *self._assess(charts), strict=True
+                ):
+                    yield place[None], chart, Assessment(*(part[None] for part in row))
+                block, places = block[whole], places[whole]
+            if len(block):
+                heights = scaling.to_axis(block, axis)
+                yield places, heights, self.repertoire.assess(views_of(heights))
+
+    def _assess(self, charts: list[Chart]) -> Assessment:
+        truth = np.zeros((len(charts), len(self.programs)), np.float32)
+        salience = np.full_like(truth, -np.inf)
+        if long := [n for n, chart in enumerate(charts) if len(chart) >= FEWEST_POINTS]:
+            views = np.concatenate([charts[n].views for n in long], axis=1)
+            truth[long], salience[long] = self.repertoire.assess(views)
+        return Assessment(truth, salience)
+
+    def _describe(
+        self, chart: Chart, truth: np.ndarray, salience: np.ndarray, top: int, lang: str
+    ) -> Description:
+        programs = self.repertoire.programs
+        passes = functools.partial(_passes, chart)
+        captions = tuple(
+            Caption(
+                text=wording.caption_text(programs[index], lang),
+                pattern=programs[index].claim.pattern,
+                locate=programs[index].claim.locate,
+                truth=float(truth[index]),
+                evidence=tuple(
+                    chart.point(i)
+                    for i in evidence.find(programs[index].claim, chart.profile, chart.values)
+                ),
+            )
+            for index in choosing.choose(programs, salience, top, passes)
+        )
+        # The summary opens with the first and last values, and may word them as these programs do.
+        comparisons = [
+            program.claim
+            for program, rank in zip(programs, salience, strict=True)
+            if program.claim.pattern in claims.COMPARISONS and rank > -np.inf
+        ]
+        overall = next((claim.pattern for claim in comparisons if passes(claim)), None)
+        return Description(
+            name=chart.series.name,
+            summary=summary.summarise(chart, captions, overall, lang),
+            captions=captions,
+            series=chart.series,
+            axis=chart.axis,
+            lang=lang,
+        )
+
+
+def _passes(chart: Chart, claim: Claim) -> bool:
+    return bool(claims.holds(claim, chart.profile)[0])
+
+
+_bundled = functools.cache(bundle.read_repertoire)

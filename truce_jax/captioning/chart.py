@@ -1,0 +1,64 @@
+"""A series as a chart would show it: its known points, placed in time and on an axis."""
+
+import functools
+
+import numpy as np
+
+from narrative.reading import Series
+from truce_jax.captioning.repertoire import views_of
+from truce_jax.captioning.results import Point
+from truce_jax.data import scaling
+from truce_jax.data.profile import Profile
+
+FEWEST_POINTS = 3
+
+
+class Chart:
+    """Time runs from the first known point to the last. Indices count the known points only."""
+
+    def __init__(self, series: Series, axis: scaling.Axis | None) -> None:
+        self.series, self.axis = series, axis
+        known = np.isfinite(series.values)
+        self._rows = None if known.all() else np.flatnonzero(known)
+        self.values = series.values if self._rows is None else series.values[self._rows]
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def point(self, index: int) -> Point:
+        return Point.of(self.series, index if self._rows is None else int(self._rows[index]))
+
+    @functools.cached_property
+    def positions(self) -> np.ndarray | None:
+        """Each point's place from 0 to 1, or None where they are evenly spaced."""
+        clock = self.series.instants if self.series.times is not None else self.series.steps
+        if self._rows is not None:
+            clock = self._rows if clock is None else clock[self._rows]
+        if clock is None:
+            return None
+        steps = np.diff(clock)
+        if (steps == steps[0]).all():  # This includes points that all share one time.
+            return None
+        return (clock - clock[0]) / (clock[-1] - clock[0])
+
+    @functools.cached_property
+    def heights(self) -> np.ndarray:
+        """[1, T], from 0 to 100."""
+        return scaling.to_axis(self.values, self.axis)[None]
+
+    @functools.cached_property
+    def profile(self) -> Profile:
+        return Profile(self.heights, self.positions)
+
+    @functools.cached_property
+    def views(self) -> np.ndarray:
+        """The model's input, [len(View), 1, POINTS]."""
+        shape = (len(scaling.View), 1, scaling.POINTS)
+        return np.broadcast_to(views_of(self.heights, self.positions), shape)
+
+
+def windows(series: Series, size: int) -> list[Series]:
+    """Consecutive stretches of `size` points. A rest too short to caption joins the last."""
+    starts = list(range(0, max(len(series) - FEWEST_POINTS + 1, 1), size))
+    ends = [*starts[1:], len(series)]
+    return [series.take(slice(*bounds)) for bounds in zip(starts, ends, strict=True)]

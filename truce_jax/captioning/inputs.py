@@ -1,0 +1,93 @@
+"""What Python callers may pass as series."""
+
+import dataclasses
+import numbers
+from typing import Any
+
+import numpy as np
+
+from narrative.errors import InputError
+from narrative.reading import Series, read_series
+
+
+def as_series(values: Any, times: Any, name: str | None) -> tuple[list[Series], bool]:
+    """The series in `values`, and whether it was one series rather than a collection of them."""
+    if isinstance(values, Series):
+        found, single = [values], True
+    elif _is_sequence_of(values, Series):
+        found, single = list(values), False
+    elif _is_sequence_of(values, (list, tuple, np.ndarray)):  # Their lengths may differ.
+        found, single = _numbered([_floats(row, 1) for row in values]), False
+    elif isinstance(values, np.ndarray | range) or _is_list_of_numbers(values):
+        array = _floats(values, 1, 2)
+        single = array.ndim == 1
+        found = [Series(name="value", values=array)] if single else _numbered(list(array))
+    else:
+        found = read_series(values)
+        single = len(getattr(values, "shape", ())) == 1
+    if times is not None:
+        found = [_timed(series, times) for series in found]
+    if name is not None:
+        if len(found) != 1:
+            raise InputError(f"one name cannot serve {len(found)} series: leave it out")
+        found = [dataclasses.replace(found[0], name=name)]
+    return found, single
+
+
+def as_rows(values: Any) -> np.ndarray:
+    """`values` as an array [series, points] of numbers."""
+    plain = type(values) is np.ndarray and values.ndim == 2 and values.dtype.kind in "fiu"
+    return values if plain else _floats(values, 2)
+
+
+def checked_count(name: str, count: Any, least: int) -> int:
+    if isinstance(count, bool) or not isinstance(count, numbers.Integral) or int(count) < least:
+        raise InputError(f"{name} is {count!r}: give a whole number, at least {least}")
+    return int(count)
+
+
+def _is_sequence_of(values: Any, kinds: type | tuple[type, ...]) -> bool:
+    listed = isinstance(values, list | tuple) and len(values) > 0
+    return listed and all(isinstance(item, kinds) for item in values)
+
+
+def _is_list_of_numbers(values: Any) -> bool:
+    return isinstance(values, list | tuple) and all(
+        item is None or isinstance(item, numbers.Number) for item in values
+    )
+
+
+def _numbered(rows: list[np.ndarray]) -> list[Series]:
+    return [Series(name=f"series {n}", values=row) for n, row in enumerate(rows, 1)]
+
+
+def _floats(values: Any, *ranks: int) -> np.ndarray:
+    """Masked values and None become NaN."""
+    try:
+        array = values if isinstance(values, np.ndarray) else np.asarray(values)
+        if array.dtype.kind not in "fiubO":
+            raise TypeError(f"they are of type {array.dtype}")
+        array = np.ma.filled(array.astype(np.float64, copy=False), np.nan)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InputError(f"the values are not an array of real numbers: {error}") from None
+    if array.ndim not in ranks:
+        shapes = " or ".join({1: "[points]", 2: "[series, points]"}[rank] for rank in ranks)
+        raise InputError(f"the values have the shape {array.shape}: give {shapes}")
+    if np.isinf(array).any():
+        place = ", ".join(map(str, np.argwhere(np.isinf(array))[0]))
+        raise InputError(f"values[{place}] is infinite: use NaN for a value that is missing")
+    return np.asarray(array)
+
+
+def _timed(series: Series, times: Any) -> Series:
+    """`series` at `times`, which are read, and sorted by, as a file's column would be."""
+    if len(times) != len(series):
+        raise InputError(
+            f"there are {len(times)} times for {len(series)} values: give one time for each value"
+        )
+    if series.times is not None:
+        raise InputError("the values have times of their own: leave `times` out")
+    if np.isnan(series.values).all():
+        return series
+    (timed,) = read_series({"time": times, "value": series.values}, time_column="time")
+    return dataclasses.replace(timed, name=series.name, unit=series.unit)
