@@ -18,7 +18,11 @@ def get_config() -> ConfigDict:
         inference_size=0,
     )
     config.loss.update(
-        objective="marginal", mpd_weight=0.0, keyword_weight=0.0, evenness_weight=3.0
+        objective="marginal",
+        mpd_weight=0.0,
+        keyword_weight=0.0,
+        evenness_weight=3.0,
+        entropy_weight=2.0,
     )
-    config.train.update(batch_size=8, epochs=12, validate_every=2, best_by="perplexity")
+    config.train.update(batch_size=8, epochs=16, validate_every=2, best_by="perplexity")
     return config

@@ -29,6 +29,8 @@ class LossSpec:
     keyword_weight: float = 1.0
     evenness_weight: float = 0.0
     evenness_over: str = "programs"  # or "modules"
+    entropy_weight: float = 0.0  # without it, a prior that never decides counts as even use
+    evenness_steps: int = 300  # both weights fall to 0 by this step, leaving the text to decide
 
     def __post_init__(self) -> None:
         if self.objective not in ("elbo", "marginal"):
@@ -86,13 +88,16 @@ def loss(
         "kl": mean(objectives.kl_divergence(posterior, prior)),
         "keywords": mean(objectives.keyword_loss(posterior, batch.allowed)),
         "mpd": objectives.posterior_diversity(posterior, batch.weights, spec.mpd_cap),
+        "entropy": -mean(jnp.sum(jnp.exp(prior) * prior, axis=-1)),
         "evenness": objectives.evenness(prior_usage, len(model.spec.locates), spec.evenness_over),
     }
+    fading = jnp.maximum(1 - step / max(spec.evenness_steps, 1), 0.0)
     total = (
         -mean(objective)
         + spec.keyword_weight * parts["keywords"]
         - spec.mpd_weight * parts["mpd"]
-        - spec.evenness_weight * parts["evenness"]
+        - fading
+        * (spec.evenness_weight * parts["evenness"] - spec.entropy_weight * parts["entropy"])
     )
     return total, (parts, objectives.usage(posterior, batch.weights))
 
