@@ -51,7 +51,7 @@ def tell(
     lexicon = Lexicon(domain, say, protagonist(domain, say, name or _own_name(plan), pronouns))
     findings = Findings(say, clock, lexicon)
     events = Events(say, clock, lexicon, findings, plan.paper)
-    discourse = Discourse(say, clock, lexicon, findings, events, plan.paper)
+    discourse = Discourse(plan, say, clock, lexicon, findings, events)
 
     opening = [language.sentence(remark) for remark in frame.opening_remarks(plan, say, clock)]
     story = [discourse.paragraph(paragraph) for paragraph in plan.paragraphs] or [[]]

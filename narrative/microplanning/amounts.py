@@ -56,14 +56,14 @@ def count_range(usual: Usual, say: Phrasebook) -> Phrase:
     return high if low == high else say("time.range", low=low, high=high)
 
 
-def usual_hours(fact: Fact, moment: datetime, say: Phrasebook) -> Phrase:
-    """The usual start times, widened to full hours, unless they then hold `moment`."""
+def usual_hours(fact: Fact, moments: list[datetime], say: Phrasebook) -> Phrase:
+    """The usual start times, widened to full hours, unless they then hold one of `moments`."""
     usual = fact.usual
     if usual is None:
         return None
     first, last = math.floor(usual.low / 3600), math.floor(usual.high / 3600) + 1
     width = last - first + 24 * (usual.low > usual.high)
-    if width > _LONGEST_USUAL_HOURS or (moment.hour - first) % 24 < width:
+    if width > _LONGEST_USUAL_HOURS or any((m.hour - first) % 24 < width for m in moments):
         return None
     start, end = (say.language.time(time(hour % 24), short=True) for hour in (first, last))
     return say("comment.usual_time", start=start, end=end, days=say.weekdays(fact))

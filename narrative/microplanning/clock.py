@@ -3,7 +3,7 @@
 from datetime import UTC, date, datetime, timedelta
 
 from narrative.microplanning.phrasebook import Phrasebook
-from narrative.plan import Fact, PeriodKind, Plan, Role
+from narrative.plan import Fact, Kind, PeriodKind, Plan, Role
 from narrative.realization import Phrase
 
 _DAY = timedelta(days=1)
@@ -26,16 +26,21 @@ def told_time(fact: Fact) -> datetime | None:
     return fact.end if fact.role is Role.WAKING and fact.end else fact.start
 
 
+def _told_times(fact: Fact) -> list[datetime]:
+    timed = fact.kind is Kind.EVENT or (fact.kind is Kind.DURATION and not fact.total)
+    return [time for time in (told_time(fact), fact.last_start) if time and timed]
+
+
 class Clock:
     """Words the times of one text. It remembers the day last named, so ask in reading order."""
 
     def __init__(self, plan: Plan, say: Phrasebook) -> None:
         self._say = say
         self._language = say.language
-        waking = [told_time(fact) for fact in plan.facts if fact.role is Role.WAKING]
-        self._origin = minute_of(waking[0] if waking and waking[0] else plan.start)
+        told = [time for mention in plan.mentions for time in _told_times(mention.fact)]
+        waking = any(fact.role is Role.WAKING for fact in plan.facts)
+        self._origin = minute_of(min(told) if waking and told else plan.start)
         self._year = plan.start.year
-        told = [t for m in plan.mentions for t in (told_time(m.fact), m.fact.last_start) if t]
         if plan.period is PeriodKind.CASE:
             self._dated = minute_of(plan.start).date() != minute_of(plan.end).date()
         else:
@@ -77,9 +82,9 @@ class Clock:
 
     def between(self, start: datetime, end: datetime) -> Phrase:
         start, end = minute_of(start), minute_of(end)
+        self._minute = None
         if start == end:
             return self.at(start)
-        self._minute = None
         times = [self._language.time(start), self._language.time(end)]
         if start.date() == end.date() or not (
             self._dated or not self._is_plain(start) or not self._is_plain(end)

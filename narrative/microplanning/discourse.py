@@ -2,16 +2,18 @@
 
 import dataclasses
 
-from narrative.microplanning.clock import Clock, elapsed, told_time
+from narrative.microplanning.aggregation import Aggregation
+from narrative.microplanning.clock import Clock, elapsed, minute_of, told_time
 from narrative.microplanning.events import Events, Setting
 from narrative.microplanning.findings import Findings
 from narrative.microplanning.lexicon import Lexicon
 from narrative.microplanning.phrasebook import Phrasebook
-from narrative.plan import Fact, Kind, Link, Mention, Paragraph, Relation, Role, mentions_of
+from narrative.plan import Fact, Kind, Link, Mention, Paragraph, Plan, Relation, Role, mentions_of
 from narrative.realization import Phrase, Verbatim
 
 _OVERLAP = 60  # seconds: logs kept to the minute let one event start in the last minute of another
 _AT_ONCE = 15 * 60  # seconds: the paper's text gives no time to what follows so soon
+_MOST_CLAUSES = 3
 
 
 def follows(fact: Fact, earlier: Fact) -> bool:
@@ -19,44 +21,68 @@ def follows(fact: Fact, earlier: Fact) -> bool:
     start, before = told_time(fact), earlier.last_start or told_time(earlier)
     if earlier.kind is not Kind.EVENT or start is None or before is None:
         return False
+    if earlier.role is Role.WAKING and earlier.end:
+        return elapsed(earlier.end, start) >= 0
     over = earlier.end is None or elapsed(earlier.end, start) > -_OVERLAP
-    return over and (
-        elapsed(before, start) > 0 or (before == earlier.end == start != earlier.start)
-    )
+    return over and elapsed(before, start) > 0
+
+
+def precedes(fact: Fact, later: Fact) -> bool:
+    """Whether "earlier" is true, and shows in the times as they are written."""
+    last, start = fact.last_start or told_time(fact), told_time(later)
+    if later.kind is not Kind.EVENT or last is None or start is None:
+        return False
+    return elapsed(minute_of(last), minute_of(start)) > 0
 
 
 @dataclasses.dataclass
 class Discourse:
     """Words the paragraphs of one text, in order."""
 
+    plan: Plan
     say: Phrasebook
     clock: Clock
     lexicon: Lexicon
     findings: Findings
     events: Events
-    paper: bool
     _previous: Mention | None = None
+    _after_list: bool = False
 
     def paragraph(self, paragraph: Paragraph) -> list[str]:
         self.clock.new_paragraph()
+        self.lexicon.forget_label()
+        aggregation = Aggregation(self.say, self.lexicon, self.findings, self.events)
+        mentions = [mention for sentence in paragraph for mention in mentions_of(sentence)]
+        carries_on = [i > 0 for sentence in paragraph for i, _ in enumerate(mentions_of(sentence))]
         sentences: list[list[Phrase]] = []
-        for planned in paragraph:
-            clauses = 0
-            for mention in mentions_of(planned):
-                if clauses and self._can_join(mention, clauses):
-                    sentences[-1].append(self._joined(mention))
-                    clauses += 1
-                else:
-                    sentences.append([self._opened(mention)])
-                    clauses = 1
-                self._previous = mention
+        place = 0
+        while place < len(mentions):
+            mention = mentions[place]
+            length = 1 if self.plan.paper else aggregation.run_length(mentions[place:])
+            joins = place > 0 and (carries_on[place] or self._closes_a_plain_story(mention))
+            if length > 1:
+                sentences.append([aggregation.sentence(mentions[place : place + length])])
+            elif joins and len(sentences[-1]) < _MOST_CLAUSES and self._can_join(mention):
+                sentences[-1].append(self._joined(mention))
+            else:
+                sentences.append([self._opened(mention)])
+            self.findings.told += [m.fact for m in mentions[place : place + length]]
+            place += length
+            self._previous, self._after_list = mentions[place - 1], length > 1
         return [self.say.language.sentence(parts) for parts in sentences]
 
-    def _can_join(self, mention: Mention, clauses: int) -> bool:
-        previous = self._previous
+    def _closes_a_plain_story(self, mention: Mention) -> bool:
+        """As in "They got up at 9:46 AM and went to bed at 1:39 AM"."""
+        return mention.fact.role is Role.RETIRING and len(self.plan.mentions) == 2
+
+    def _can_join(self, mention: Mention) -> bool:
+        previous, fact = self._previous, mention.fact
         assert previous is not None
-        events = mention.fact.kind is previous.fact.kind is Kind.EVENT
-        return events and not self.events.has_comment(previous) and (self.paper or clauses < 3)
+        if self._after_list or not (fact.kind is previous.fact.kind is Kind.EVENT):
+            return False
+        if self._frame(mention) or self._frame(previous) or previous.instead:
+            return False
+        return not self.events.has_comment(previous) and not precedes(fact, previous.fact)
 
     def _relations(self, mention: Mention) -> set[Relation]:
         """The link's relations, less those that the words would make false."""
@@ -66,13 +92,14 @@ class Discourse:
         relations = set(link.relations)
         if not follows(mention.fact, link.parent):
             relations -= {Relation.SEQUENCE, Relation.CONTRAST}
-        if link.parent.role is Role.WAKING:  # One does not go to bed "again" after getting up.
+        if link.parent.role is Role.WAKING or mention.fact.role in (Role.WAKING, Role.RETIRING):
+            # Getting up and going to bed have one label, but neither repeats the other.
             relations -= {Relation.REPETITION, Relation.CONJUNCTION}
         return relations
 
     def _joined(self, mention: Mention) -> Phrase:
         """A clause that carries on its sentence."""
-        previous, fact = self._previous, mention.fact
+        previous, fact, paper = self._previous, mention.fact, self.plan.paper
         assert previous is not None
         relations = self._relations(mention)
         sequence = Relation.SEQUENCE in relations and follows(fact, previous.fact)
@@ -83,11 +110,14 @@ class Discourse:
         quoted = not any(map(self.lexicon.wording, labels))
         if quoted and fact.start and self.events.is_bare(mention) and self.events.is_bare(previous):
             # "A was recorded at 9:00 AM, then B at 9:05 AM."
-            return [joint, self.lexicon.name(fact.label), self.clock.at(fact.start)]
+            same = fact.label == previous.fact.label
+            what = self.say("joint.again") if same else self.lexicon.name(fact.label)
+            self.lexicon.forget_label()
+            return [joint, what, self.clock.at(fact.start)]
         setting = Setting(
             time_last=True,
-            timeless=self.paper and sequence and self._is_at_once(fact, previous.fact),
-            elliptic=not self.paper and all(map(self.lexicon.is_action, labels)),
+            timeless=paper and sequence and self._is_at_once(fact, previous.fact),
+            elliptic=not (paper and sequence) and all(map(self.lexicon.is_action, labels)),
             also=Relation.CONJUNCTION in relations and not sequence,
             again=Relation.REPETITION in relations,
         )
@@ -99,44 +129,59 @@ class Discourse:
 
     def _opened(self, mention: Mention) -> Phrase:
         """A clause that starts a sentence, after the marker of its link."""
-        fact, link, previous = mention.fact, mention.link, self._previous
+        fact, link = mention.fact, mention.link
         if fact.kind is not Kind.EVENT:
             return self.findings.sentence(fact)
-        if link is None or previous is None:
-            return self.events.clause(mention, Setting(time_last=previous is None))
+        frame = self._frame(mention)
+        if frame and fact.start and not self.lexicon.wording(fact.label):
+            self.lexicon.forget_label()
+            label, when = self.lexicon.name(fact.label), self.clock.at(fact.start)
+            return self.say(f"frame.{frame}_event", label=label, time=when)
+        if frame in ("first", "last"):
+            return [self.say(f"frame.{frame}"), ",", self.events.clause(mention, Setting())]
+        if self._previous is None:
+            return self.events.clause(mention, Setting(time_last=True))
         relations = self._relations(mention)
         again = Relation.REPETITION in relations
-        sequence = Relation.SEQUENCE in relations
-        # A bare "then" is read against the last thing told, whatever the thread's parent is.
-        bare = sequence and not link.refers_back and follows(fact, previous.fact)
-        if bare:
-            contrast = Relation.CONTRAST in relations
-            marker = self.say("opening.contrast" if contrast else "opening.sequence")
-            clause = self.events.clause(mention, Setting(again=again))
-            return [marker, ",", clause, self._shared(mention)]
-        if (link.refers_back or sequence) and self._can_recall(link, fact, relations):
+        # A bare marker is read against the last thing told, whatever the thread's parent is.
+        last = None if self._after_list else self._previous.fact
+        recalls = link is not None and link.refers_back
+        marker, also = None, False
+        if Relation.SEQUENCE in relations and not recalls and last and follows(fact, last):
+            key = "contrast" if Relation.CONTRAST in relations else "sequence"
+            marker = self.say(f"opening.{key}")
+        elif link and self._can_recall(link, fact, relations):
             marker = self._recalled(link.parent, fact, relations)
             clause = self.events.clause(mention, Setting(recalled=True, again=again))
             return [marker, ",", clause, self._shared(mention, recalled=True)]
-        also = Relation.CONJUNCTION in relations and not again and not link.refers_back
-        also = also and previous.fact.kind is Kind.EVENT
-        if also and (self.events.is_unexpected(mention) or self.paper or self.say.toss()):
-            marker, also = self.say("opening.conjunction"), False
-        else:
-            marker = None
+        elif last and precedes(fact, last):
+            marker, again = self.say("opening.earlier"), False
+        elif Relation.CONJUNCTION in relations and not again and not recalls:
+            also = self._previous.fact.kind is Kind.EVENT
+            if also and (self.events.is_unexpected(mention) or self.plan.paper or self.say.toss()):
+                marker, also = self.say("opening.conjunction"), False
         clause = self.events.clause(mention, Setting(also=also, again=again))
         return [marker, ",", clause, self._shared(mention)]
 
+    def _frame(self, mention: Mention) -> str | None:
+        """Why an event is told though it is not unusual: as the first, the last or the only one."""
+        fact = mention.fact
+        plain = not (fact.unusual or fact.oddity or fact.repeats > 1 or len(mention.facts) > 1)
+        if self.plan.paper or not plain or fact.role not in (Role.FIRST, Role.LAST):
+            return None
+        return "only" if self.plan.events == 1 else fact.role.value
+
     def _can_recall(self, link: Link, fact: Fact, relations: set[Relation]) -> bool:
-        if not relations & {Relation.SEQUENCE, Relation.CONJUNCTION} or link.parent.repeats > 1:
+        parent, lexicon = link.parent, self.lexicon
+        if not relations & {Relation.SEQUENCE, Relation.CONJUNCTION} or parent.repeats > 1:
             return False
-        worded = self.lexicon.ends_by_action(link.parent.label) and self.lexicon.is_action(
-            fact.label
-        )
-        if link.parent.role is Role.WAKING and not worded:
+        worded = lexicon.ends_by_action(parent.label) and lexicon.is_action(fact.label)
+        if parent.role is Role.WAKING and not worded:
             return False
+        if self.plan.paper:
+            return link.refers_back or Relation.SEQUENCE in relations
         # The paper writes "In addition to his snack, he had a snack". "Again" does better.
-        return self.paper or (link.refers_back and link.parent.label != fact.label)
+        return link.refers_back and parent.label != fact.label
 
     def _recalled(self, parent: Fact, fact: Fact, relations: set[Relation]) -> Phrase:
         """As in "besides his 10:04 AM breakfast" or "after getting up at 10:02 AM"."""
@@ -147,18 +192,16 @@ class Discourse:
         moment = told_time(parent)
         assert moment is not None
         time, day = self.clock.recalled(moment)
+        when = [say("time.at", time=time), day]
         waking = parent.role is Role.WAKING and parent.end is not None
-        noun = None if waking else lexicon.noun(parent.label)
-        if not noun and lexicon.is_action(parent.label) and lexicon.is_action(fact.label):
-            when = [say("time.at", time=time), day]
-            doing = lexicon.clause(parent.label, ending=waking, form="gerund", complements=when)
-            return say(
-                f"{key}_clause", doing=doing, done=dataclasses.replace(doing, form="anterior")
-            )
-        if noun:
+        lexicon.forget_label()
+        if lexicon.noun(parent.label) and not waking:
             return say(key, event=[lexicon.name(parent.label, time), day])
-        quoted = say.language.quoted(parent.label)
-        return say(key, event=[quoted, say("time.at", time=time), day])
+        if lexicon.is_action(parent.label) and lexicon.is_action(fact.label):
+            doing = lexicon.clause(parent.label, ending=waking, form="gerund", complements=when)
+            done = dataclasses.replace(doing, form="anterior")
+            return say(f"{key}_clause", doing=doing, done=done)
+        return say(key, event=[say.language.quoted(parent.label), when])
 
     def _shared(self, mention: Mention, *, recalled: bool = False) -> Phrase:
         """The argument or circumstance that two events share, if the other is plain to see."""

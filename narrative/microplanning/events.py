@@ -33,21 +33,20 @@ class Events:
     findings: Findings
     paper: bool
     _said_usual: bool = False
-    _said_new: bool = False
 
     def has_comment(self, mention: Mention) -> bool:
         """Whether the clause trails a remark, after which a sentence had better end."""
-        return mention.duration is not None or self._commented_oddity(mention.fact) is not None
+        return mention.duration is not None or self.commented_oddity(mention.fact) is not None
 
     def is_unexpected(self, mention: Mention) -> bool:
         fact = mention.fact
-        return bool(fact.oddity) and not self._commented_oddity(fact) and not self._waking(fact)
+        return bool(fact.oddity) and not self.commented_oddity(fact) and not self._waking(fact)
 
     def is_bare(self, mention: Mention) -> bool:
         """Whether there is nothing to say but what happened and when."""
         fact = mention.fact
         return not (
-            fact.oddity or fact.as_usual or fact.repeats > 1 or len(mention.facts) > 1
+            fact.oddity or self._is_usual(fact) or fact.repeats > 1 or len(mention.facts) > 1
         ) and not self._length(mention)
 
     def clause(self, mention: Mention, setting: Setting) -> Phrase:
@@ -56,37 +55,45 @@ class Events:
         length = self._length(mention)
         since = setting.recalled and bool(length) and self._length_is_in_verb(fact)
         when = None if setting.timeless else self._when(fact, since)
-        time_last = (
-            self._waking(fact)
-            or setting.recalled
-            or (setting.time_last and not (length or mention.instead or fact.repeats > 1))
-        )
-        # An unusual hour is remarked on right after the time.
-        time_last = time_last or self._commented_oddity(fact) is Oddity.TIME
-        unexpected = self.is_unexpected(mention)
-        adverb = say.text("adverb.unexpectedly") if unexpected else ""
-        before = [None if time_last else when, self._as_usual(mention, length)]
-        if unexpected and not adverb:
-            before.append(say("event.unexpectedly"))
-        if setting.again:
-            adverb = adverb or say.text("adverb.again")
-        elif setting.also:
-            adverb = adverb or say.text("adverb.also")
-        opening = [(",", part, ",") for part in before if part]
-        core = self._core(mention, length, adverb, setting.elliptic and not opening)
-        again = say("event.again") if setting.again and fact.repeats == 1 else None
-        timed = [when if time_last else None, self._comment(fact) if time_last else None]
+        comment = self._comment(fact)
+        odd_time = self.commented_oddity(fact) is Oddity.TIME
+        if odd_time:  # The remark must stand right after the time.
+            when, comment = [when, comment, ","], None
+        simple = not (length or mention.instead)
+        time_last = self._waking(fact) or setting.recalled
+        time_last = time_last or (simple and (odd_time or setting.time_last))
+        usual = None if setting.timeless or setting.recalled else self._as_usual(fact, length)
+        opening: list[Phrase] = [] if time_last else [when]
+        adverb = ""
+        if self.is_unexpected(mention):
+            adverb = say.text("adverb.unexpectedly")
+            opening.append(None if adverb else say("event.unexpectedly"))
+        if setting.again or setting.also:
+            adverb = adverb or say.text("adverb.again" if setting.again else "adverb.also")
+        opening = [(",", part, ",") for part in [*opening, None if time_last else usual] if part]
         return [
             opening,
-            core,
-            again,
-            self._instead(mention) if not time_last else None,
-            timed,
-            [",", self._instead(mention)] if time_last and mention.instead else None,
+            self._core(mention, length, adverb, setting.elliptic and not opening),
+            say("event.again") if setting.again and fact.repeats == 1 else None,
+            [when, (",", usual, ",") if usual else None] if time_last else None,
+            "," if time_last and mention.instead else None,
+            self._instead(mention),
             self._trailing_length(mention, length),
             self.findings.against_usual(mention.duration) if mention.duration else None,
-            None if time_last else self._comment(fact),
+            comment,
         ]
+
+    def item(self, mention: Mention, *, verbless: bool, elliptic: bool) -> Phrase:
+        """An event in a list, whose opening words say what is unusual."""
+        fact, length = mention.fact, self._length(mention)
+        self._said_usual = False
+        if not verbless:
+            core = self._core(mention, length, "", elliptic)
+        else:
+            times = self.say.language.times(fact.repeats) if fact.repeats > 1 else None
+            core = [self.lexicon.name(fact.label), times]
+        when = self._when(fact, bool(length) and self._length_is_in_verb(fact))
+        return [core, when, self._detail(fact), self._trailing_length(mention, length)]
 
     def _core(self, mention: Mention, length: Phrase, adverb: str, elliptic: bool) -> Phrase:
         fact = mention.fact
@@ -111,8 +118,8 @@ class Events:
     def _length(self, mention: Mention) -> Phrase:
         """The event's duration, where it is unusual or the domain always tells it."""
         fact, unusual = mention.fact, mention.duration
-        if unusual and unusual.amount is not None:
-            return amounts.duration_beside(unusual.amount, unusual.usual, self.say)
+        if unusual:
+            return self.findings.length(unusual)
         if not (self.lexicon.tells_duration(fact.label) and fact.start and fact.end):
             return None
         if fact.repeats > 1 or fact.role in (Role.WAKING, Role.RETIRING):
@@ -136,7 +143,7 @@ class Events:
         wording = self.lexicon.wording(fact.label)
         if not (wording and wording.lasting) or (self._waking(fact) and not wording.ending):
             return self.say("event.lasting", duration=length)
-        pause = "," if self._commented_oddity(fact) else None
+        pause = "," if self.commented_oddity(fact) else None
         if self._waking(fact):
             doing = self.lexicon.lasting(fact.label, length, form="gerund")
             done = dataclasses.replace(doing, form="anterior")
@@ -144,11 +151,15 @@ class Events:
         clause = self.lexicon.lasting(fact.label, length, elliptic=True)
         return [pause, self.say("event.and_lasting", clause=clause)]
 
-    def _as_usual(self, mention: Mention, length: Phrase) -> Phrase:
-        """The rule behind "as usual" is about the starting hour, not an end or a duration."""
-        fact = mention.fact
-        fitting = not (fact.oddity or length or self._waking(fact) or fact.repeats > 1)
-        self._said_usual = fact.as_usual and fitting and not self._said_usual
+    def _is_usual(self, fact: Fact) -> bool:
+        """The rule behind "as usual" is about a starting hour. It suits a habit, not a message."""
+        suits = self.paper or self.lexicon.is_action(fact.label)
+        return (
+            fact.as_usual and suits and not (fact.oddity or self._waking(fact) or fact.repeats > 1)
+        )
+
+    def _as_usual(self, fact: Fact, length: Phrase) -> Phrase:
+        self._said_usual = self._is_usual(fact) and not length and not self._said_usual
         return self.say("event.as_usual") if self._said_usual else None
 
     def _instead(self, mention: Mention) -> Phrase:
@@ -156,20 +167,26 @@ class Events:
             return None
         return self.lexicon.instead(mention.instead.label, mention.fact.label)
 
-    def _commented_oddity(self, fact: Fact) -> Oddity | None:
+    def commented_oddity(self, fact: Fact) -> Oddity | None:
+        """What is unusual about an event, where "unexpectedly" would not say enough."""
         return None if self.paper or fact.oddity is Oddity.ORDER else fact.oddity
 
     def _comment(self, fact: Fact) -> Phrase:
-        say, oddity = self.say, self._commented_oddity(fact)
-        said_new, self._said_new = self._said_new, oddity is Oddity.NEW
+        say, oddity = self.say, self.commented_oddity(fact)
         if oddity is None:
             return None
         if oddity is Oddity.NEW:
+            said_new = any(told.oddity is Oddity.NEW for told in self.findings.told[-1:])
             return say("comment.new_too" if said_new else "comment.new")
-        detail = None
+        several = oddity is Oddity.TIME and fact.repeats > 1
+        return [say("comment.times" if several else f"comment.{oddity}"), self._detail(fact)]
+
+    def _detail(self, fact: Fact) -> Phrase:
+        """What is usual, in brackets."""
         moment = told_time(fact)
-        if oddity is Oddity.TIME and moment:
-            detail = amounts.usual_hours(fact, minute_of(moment), say)
-        if oddity is Oddity.RARE and fact.seen:
-            detail = say("comment.seen", share=say.share(fact))
-        return [say(f"comment.{oddity}"), detail]
+        if fact.oddity is Oddity.TIME and moment:
+            moments = [minute_of(time) for time in (moment, fact.last_start) if time]
+            return amounts.usual_hours(fact, moments, self.say)
+        if fact.oddity is Oddity.RARE and fact.seen:
+            return self.say("comment.seen", share=self.say.share(fact))
+        return None

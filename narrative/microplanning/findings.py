@@ -1,13 +1,14 @@
 """Sentences for what is no single event: an absence, a count, a duration or a drift."""
 
 import dataclasses
+from typing import Any
 
 from narrative.microplanning import amounts
 from narrative.microplanning.clock import Clock
 from narrative.microplanning.lexicon import Lexicon
 from narrative.microplanning.phrasebook import Phrasebook
 from narrative.plan import Drift, Fact, Kind
-from narrative.realization import Phrase
+from narrative.realization import Clause, Phrase
 
 
 @dataclasses.dataclass
@@ -17,6 +18,7 @@ class Findings:
     say: Phrasebook
     clock: Clock
     lexicon: Lexicon
+    told: list[Fact] = dataclasses.field(default_factory=list)  # by earlier clauses
     _source_named: bool = False
 
     def sentence(self, fact: Fact) -> Phrase:
@@ -31,28 +33,54 @@ class Findings:
         usual = fact.usual
         if usual is None or fact.amount is None:
             return None
-        key = "comment.usual"
         if fact.kind is Kind.DURATION:
             words = amounts.duration_range(usual, fact.amount, self.say)
+        elif usual.low == usual.high <= 1:  # "against a usual 1" reads badly
+            return self.usual_count(fact)
         else:
             words = amounts.count_range(usual, self.say)
-            key += "_none" * (usual.high == 0)
-        return [self.say(key, usual=words), self.say.weekdays(fact)]
+        return [self.say("comment.usual", usual=words), self.say.weekdays(fact)]
 
-    def repeated(self, label: str, count: float, *after: Phrase, adverb: str = "") -> Phrase:
+    def usual_count(self, fact: Fact) -> Phrase:
+        """As in "(usually 3 to 5)"."""
+        usual = fact.usual
+        assert usual is not None
+        words = amounts.count_range(usual, self.say)
+        if usual.low == usual.high:
+            words = self.say.language.times(usual.high) if usual.high else self.say("comment.never")
+        return self.say("comment.usually", usual=words, days=self.say.weekdays(fact))
+
+    def only(self, fact: Fact) -> Phrase:
+        """The word "only", for an amount below the usual."""
+        few = fact.usual is not None and fact.amount is not None and fact.amount < fact.usual.low
+        return self.say("adverb.only") if few else None
+
+    def length(self, fact: Fact) -> Phrase:
+        """An unusual duration."""
+        assert fact.amount is not None
+        return [self.only(fact), amounts.duration_beside(fact.amount, fact.usual, self.say)]
+
+    def scope(self, fact: Fact) -> Phrase:
+        """What a fact without a time covers, where that is not the whole period."""
+        so_far = self.say("comment.so_far") if fact.not_yet else None
+        return [self.clock.whole_day(fact.day), ",", so_far, ","]
+
+    def repeated(self, label: str, count: float, only: Phrase = None, **features: Any) -> Phrase:
         """That an event happened `count` times."""
         language = self.say.language
         wording = self.lexicon.wording(label)
-        clause = self.lexicon.clause(label, adverb=adverb)
+        clause = self.lexicon.clause(label, **features)
         # "A ticket was opened 9 times" would speak of a single ticket.
         if wording and wording.subject and count >= 2 and language.is_indefinite(wording.subject):
-            return [self.say("event.occasions", count=language.number(count)), ",", clause, after]
-        return [clause, after, language.times(count)]
+            return [clause, self.say("event.occasions", count=[only, language.number(count)])]
+        return [clause, only, language.times(count)]
 
     def _missing(self, fact: Fact) -> Phrase:
         say, lexicon = self.say, self.lexicon
         day = self.clock.whole_day(fact.day)
-        features = {"form": "perfect", "adverb": say.text("adverb.yet")} if fact.not_yet else {}
+        features: dict[str, Any] = (
+            {"form": "perfect", "adverb": say.text("adverb.yet")} if fact.not_yet else {}
+        )
         noun = lexicon.noun(fact.label)
         source = None
         if lexicon.is_action(fact.label):
@@ -67,44 +95,26 @@ class Findings:
             key = "presence"
         if fact.seen is None:
             return [source, ",", day, ",", clause]
-        does = dataclasses.replace(
-            clause,
-            subject=lexicon.pronoun,
-            predicate=say.text("verb.do"),
-            form="present",
-            negated=False,
-            passive=False,
-            adverb="",
-            elliptic=True,
-        )
+        does = Clause(lexicon.pronoun, say.text("verb.do"), form="present", elliptic=True)
         share = say.share(fact)
         habit = say(f"missing.{key}", pronoun=lexicon.pronoun, verb=does, share=share)
         return [source, ",", day, ",", clause, habit]
 
     def _count(self, fact: Fact) -> Phrase:
         assert fact.amount is not None
-        day = self.clock.whole_day(fact.day)
-        few = fact.usual is not None and fact.amount < fact.usual.low
-        only = self.say("adverb.only") if few else None
-        so_far = self.say("comment.so_far") if fact.not_yet else None
-        clause = self.repeated(fact.label, fact.amount, only)
-        return [day, ",", so_far, ",", clause, self.against_usual(fact)]
+        scope = self.scope(fact)
+        named = any(told.label == fact.label for told in self.told)
+        in_all = self.say("comment.in_all") if named else None
+        clause = self.repeated(fact.label, fact.amount, self.only(fact))
+        return [scope, in_all, ",", clause, self.against_usual(fact)]
 
     def _duration(self, fact: Fact) -> Phrase:
-        assert fact.amount is not None
-        length = amounts.duration_beside(fact.amount, fact.usual, self.say)
         if fact.total or fact.start is None:
-            when = self.clock.whole_day(fact.day)
+            when = [self.scope(fact), self.say("comment.in_all") if fact.total else None]
         else:
-            when = self.clock.since(fact.start)
-        in_all = self.say("comment.in_all") if fact.total else None
-        return [
-            when,
-            ",",
-            self.lexicon.lasting(fact.label, length),
-            in_all,
-            self.against_usual(fact),
-        ]
+            when = [self.clock.since(fact.start)]
+        clause = self.lexicon.lasting(fact.label, self.length(fact))
+        return [when, ",", clause, self.against_usual(fact)]
 
     def _drift(self, fact: Fact, drift: Drift) -> Phrase:
         assert fact.amount is not None

@@ -1,5 +1,6 @@
 """What surrounds a story: its title, and remarks on the period as a whole."""
 
+import re
 from datetime import time
 
 from narrative.microplanning.clock import Clock, minute_of
@@ -26,7 +27,7 @@ def title(plan: Plan, name: str | None, say: Phrasebook) -> str:
     else:
         period = say("title.span", start=moments[0], end=moments[1])
     subject: Phrase = Verbatim(name) if name else None
-    if name and plan.period is PeriodKind.CASE:
+    if name and plan.period is PeriodKind.CASE and not re.match(r"(?i)case?(?![a-z])", name):
         subject = say("title.case", name=subject)
     return language.sentence(subject, ",", period).removesuffix(".")
 

@@ -39,6 +39,11 @@ class Lexicon:
         self._subject = subject
         self.pronoun = self._language.pronoun(subject)
         self._in_focus = False
+        self._last_quoted: str | None = None
+
+    def forget_label(self) -> None:
+        """Something else has been named, so "it" can no longer stand for a quoted label."""
+        self._last_quoted = None
 
     def wording(self, label: str) -> Wording | None:
         return self._domain.wording(label, self._language.code)
@@ -56,9 +61,15 @@ class Lexicon:
         """That the event happened or, with `ending`, that it ended."""
         wording = self.wording(label)
         if ending and not (wording and wording.ending):
+            self._change_focus()
             return Clause(self.name(label), self._say.text("verb.end"), **features)
         if wording is None:
-            return self.recorded(self._quoted(label), **features)
+            subject = self._quoted(label)
+            if label == self._last_quoted:
+                subject = self._language.pronoun(subject)
+            clause = self.recorded(subject, **features)
+            self._last_quoted = label
+            return clause
         predicate = wording.ending if ending and wording.ending else wording.clause
         subject = self._subject_of(wording, features)
         return Clause(subject, predicate, passive=wording.passive, **features)
@@ -70,12 +81,12 @@ class Lexicon:
             subject, predicate = self._subject_of(wording, features), wording.lasting
         else:
             subject, predicate = self.name(label), self._say.text("verb.last")
-            self._in_focus = False
+            self._change_focus()
         return Clause(subject, predicate.replace("{duration}", "{}"), filler=duration, **features)
 
     def recorded(self, subject: Subject, **features: Any) -> Clause:
         """That something is in the log."""
-        self._in_focus = self._in_focus and self.pronoun.words in ("he", "she", "they", "elle")
+        self._change_focus()
         return Clause(subject, self._say.text("verb.record"), passive=True, **features)
 
     def ends_by_action(self, label: str) -> bool:
@@ -99,17 +110,29 @@ class Lexicon:
         """What was expected. "Instead of grooming" borrows the subject of the main clause."""
         if self.is_action(label) and self.is_action(replaced_by):
             return self._say("event.instead", other=self.clause(label, form="gerund"))
-        noun = self.noun(label)
-        other = self._language.subject(noun) if noun else self._quoted(label)
+        self.forget_label()
+        other = self.indefinite(label)
         worded = self.wording(label) or self.wording(replaced_by)
         return self._say("event.expected" if worded else "event.instead", other=other)
+
+    def indefinite(self, label: str) -> Subject:
+        """The noun as the domain gives it, or the quoted label."""
+        noun = self.noun(label)
+        return self._language.subject(noun) if noun else self._quoted(label)
+
+    def _change_focus(self) -> None:
+        """After another subject, only a pronoun that must mean a person stays clear."""
+        self.forget_label()
+        personal = not self._language.nouns_have_gender and self._subject.gender != "neuter"
+        self._in_focus = self._in_focus and personal
 
     def _quoted(self, label: str) -> Subject:
         return Subject(self._language.quoted(label))
 
     def _subject_of(self, wording: Wording, features: dict[str, Any]) -> Subject:
+        self.forget_label()
         if wording.subject is not None:
-            self._in_focus = False
+            self._change_focus()
             return self._language.subject(wording.subject)
         if features.get("form") in ("gerund", "anterior"):
             return self._subject

@@ -225,7 +225,9 @@ class FrenchQuantities(Quantities):
         return f"{opening} {self.date(moment, resolution, weekday=weekday, year=year)}"
 
     def times(self, count: float) -> str:
-        return "une fois" if count == 1 else f"{self.number(count)}{NBSP}fois"
+        if count in (1, 2):
+            return "une fois" if count == 1 else "deux fois"
+        return f"{self.number(count)}{NBSP}fois"
 
     def _is_plural(self, count: float) -> bool:
         return count >= 2

@@ -28,7 +28,7 @@ EN, FR = get_language("en"), get_language("fr")
         (lambda x: x.duration(3590), "1 hour", "1~heure"),
         (lambda x: x.duration(3900), "1 hour and 5 minutes", "1~heure et 5~minutes"),
         (lambda x: x.counted(1.5, "hour"), "1.5 hours", "1,5~heure"),
-        (lambda x: x.times(2), "twice", "2~fois"),
+        (lambda x: x.times(2), "twice", "deux fois"),
     ],
 )
 def test_exact_forms(say, english, french):
