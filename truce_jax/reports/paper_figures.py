@@ -64,12 +64,12 @@ def plot_samples(systems: Mapping[str, Sequence[Prediction]], path: Path) -> Non
             true = judge(caption, series)
             label = caption if len(systems) == 1 else f"{name}: {caption}"
             axes.annotate(
-                ("✓ " if true else "✗ ") + textwrap.shorten(label, 58, placeholder="…"),
+                ("✓ " if true else "✗ ") + textwrap.shorten(label, 66, placeholder="…"),
                 (0, 0),
                 xytext=(0, -13 - 12 * line),
                 xycoords="axes fraction",
                 textcoords="offset points",
-                fontsize=8,
+                fontsize=7.5,
                 color="black" if true else _FALSE,
                 parse_math=False,
             )

@@ -1,0 +1,50 @@
+import numpy as np
+import pytest
+from scipy.spatial.distance import cdist
+
+from truce_jax.data.corpus import Corpus, Example
+from truce_jax.data.generator import generate
+from truce_jax.evaluation.classes import class_accuracy
+from truce_jax.evaluation.rules import Rules
+from truce_jax.evaluation.simple_systems import Constant, NearestNeighbour
+
+
+def examples(series, captions):
+    return tuple(
+        Example(id=str(index), series=np.asarray(values), captions=texts)
+        for index, (values, texts) in enumerate(zip(series, captions, strict=True))
+    )
+
+
+def test_nearest_neighbour_is_by_l2_and_takes_alternate_values():
+    training, long = np.random.default_rng(0).normal(size=(2, 40, 24))
+    system = NearestNeighbour(examples(training[:, :12], [("", f"N{i}.") for i in range(40)]))
+    nearest = cdist(long[:, ::2], training[:, :12]).argmin(axis=1)
+    assert system.captions(long) == system.captions(long[:, ::2]) == [f"n{i}" for i in nearest]
+
+
+def test_nearest_neighbour_skips_series_without_words():
+    system = NearestNeighbour(examples([[0, 0], [9, 9]], [("?",), ("flat",)]))
+    assert system.captions([np.zeros(2)]) == ["flat"]
+
+
+def test_the_constant_is_a_training_caption_chosen_on_validation_alone():
+    def split(*texts):
+        return examples([[0, 1]] * len(texts), [(text,) for text in texts])
+
+    corpus = Corpus(
+        train=split("it falls at first", "it falls at first", "it rises at last"),
+        validation=split("it rises at last", "a b c d", "a b c d"),
+        test=split("it falls at first"),
+    )
+    assert Constant(corpus).captions([[1, 2], [3, 4]]) == ["it rises at last"] * 2
+
+
+@pytest.mark.parametrize("length", [12, 24, 200])
+def test_rules_name_the_generators_classes(length):
+    generated = generate(280, length=length, seed=3)
+    assert class_accuracy(generated, Rules().captions([e.series for e in generated])) > 0.85
+
+
+def test_rules_on_a_flat_series():
+    assert Rules().captions([np.full(12, 40.0)]) == ["stays flat throughout"]
