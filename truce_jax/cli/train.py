@@ -8,6 +8,7 @@ The config `generated` needs no download. --print_config lists a config's keys.
 import json
 import os
 import sys
+import threading
 
 from absl import app, flags, logging
 
@@ -26,6 +27,7 @@ _COORDINATOR = flags.DEFINE_string(
 _PROCESS_COUNT = flags.DEFINE_integer("process_count", 1, "For several hosts: how many.")
 _PROCESS_ID = flags.DEFINE_integer("process_id", 0, "For several hosts: this one's number, from 0.")
 
+_GRACE_SECONDS = 15
 _overrides: dict[str, str] = {}
 
 
@@ -35,7 +37,7 @@ def main(argv: list[str]) -> int:
     if not _WORKDIR.value and not _PRINT_CONFIG.value:
         raise InputError("--workdir is missing. Name a folder for the checkpoints and logs.")
     reuse_freed_memory()
-    logging.set_verbosity(logging.ERROR)  # Orbax and TFDS narrate every file.
+    logging.set_verbosity(logging.FATAL)  # Orbax logs a traceback for each error that it raises.
 
     # JAX is imported only now, so that --help is quick.
     from truce_jax.storage import configs
@@ -93,9 +95,10 @@ def run() -> None:
         common.run_binary(main, _parse_flags)
     except SystemExit as exit_:
         if exit_.code and flags.FLAGS.is_parsed() and _COORDINATOR.value:
-            # On a normal exit JAX waits minutes for the other hosts, which are waiting for us.
-            sys.stderr.flush()
-            os._exit(exit_.code if isinstance(exit_.code, int) else 1)
+            # At exit JAX waits minutes for the other hosts, which may be waiting for this one.
+            deadline = threading.Timer(_GRACE_SECONDS, os._exit, [exit_.code])
+            deadline.daemon = True
+            deadline.start()
         raise
 
 

@@ -6,10 +6,12 @@ A checkpoint is the folder `checkpoints/STEP`. It holds the arrays, `progress.js
 
 import dataclasses
 import errno
+import glob
 import hashlib
 import json
 import os
 import shutil
+import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -84,7 +86,7 @@ class Checkpoints:
         try:
             draft.mkdir(parents=True)
             arrays = {"model": checkpoint.model, "optimizer": checkpoint.optimizer}
-            _checkpointer().save(draft / _ARRAYS, arrays)
+            _save(draft / _ARRAYS, arrays)
             (draft / _PROGRESS).write_text(json.dumps(dataclasses.asdict(checkpoint.progress)))
             _seal(draft)
             previous, _ = self.newest_whole()
@@ -106,6 +108,16 @@ class Checkpoints:
             shutil.rmtree(trash, ignore_errors=True)
             (self.folder / str(step)).rename(trash)  # A kill must not leave half a checkpoint.
         shutil.rmtree(trash, ignore_errors=True)
+
+
+def _save(folder: Path, arrays: dict[str, Arrays]) -> None:
+    if glob.escape(str(folder)) == str(folder):
+        _checkpointer().save(folder, arrays)
+        return
+    # Orbax takes a path such as runs/[a] for a pattern, and writes what it cannot read back.
+    with tempfile.TemporaryDirectory() as plain:
+        _checkpointer().save(Path(plain, _ARRAYS), arrays)
+        shutil.copytree(Path(plain, _ARRAYS), folder)
 
 
 def _checkpointer() -> Any:

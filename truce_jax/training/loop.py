@@ -1,35 +1,25 @@
-"""The training loop: steps, logs, validation and checkpoints.
+"""The training loop.
 
 A step depends only on the state and the step's number. So a run that resumes from any
 checkpoint ends with the same parameters as one that was never stopped.
 """
 
 import contextlib
-import dataclasses
 import math
 import os
-import sys
 import time
-from typing import Any
 
 import jax
-import numpy as np
 from ml_collections import ConfigDict
-from tqdm import tqdm
 
-from narrative.errors import InputError
 from truce_jax.cache import enable_compilation_cache
 from truce_jax.storage.checkpoints import Progress
 from truce_jax.storage.workdir import WorkDirectory
 from truce_jax.training import sharding
 from truce_jax.training.job import Job, check_settings, prepare
-from truce_jax.training.metric_log import MetricLog
+from truce_jax.training.recorder import Recorder, diverged
 from truce_jax.training.signals import Stopped, StopRequest
-from truce_jax.training.step import TrainState
-from truce_jax.training.validation import is_better
 
-LOG_EVERY_STEPS = 200  # within an epoch, and at its end
-SAVE_EVERY_SECONDS = 60.0  # and after each validation
 _POLL_HOSTS_EVERY_STEPS = 10
 
 
@@ -42,22 +32,23 @@ def train(config: ConfigDict, workdir: str | os.PathLike[str]) -> Progress | Non
     check_settings(config)
     enable_compilation_cache()
     directory = WorkDirectory(workdir)
-    if sharding.is_writer():
-        with directory.lock():
-            job = prepare(config, directory)
-            sharding.wait_for_all_hosts()
-            if job:
-                with contextlib.closing(Recorder(job, started)) as recorder:
-                    _run(job, recorder)
-    else:
-        sharding.wait_for_all_hosts()  # The writer sets the directory up first.
-        if job := prepare(config, directory):
-            _run(job, None)
-    sharding.wait_for_all_hosts()
-    return directory.progress()
+    with contextlib.ExitStack() as stack:
+        job = recorder = None
+        with sharding.failing_together():  # The writer sets the directory up first.
+            if sharding.is_writer():
+                stack.enter_context(directory.lock())
+                if job := prepare(config, directory):
+                    recorder = stack.enter_context(contextlib.closing(Recorder(job, started)))
+        with sharding.failing_together():
+            if not sharding.is_writer():
+                job = prepare(config, directory)
+        if job:
+            _run(job, recorder)
+        sharding.wait_for_all_hosts()
+        return directory.progress()
 
 
-def _run(job: Job, recorder: "Recorder | None") -> None:
+def _run(job: Job, recorder: Recorder | None) -> None:
     devices, state, last = job.devices, job.state, len(job.batches)
     take_step = jax.jit(job.trainer.step, donate_argnums=0, out_shardings=devices.replicated)
     batches = (
@@ -72,101 +63,10 @@ def _run(job: Job, recorder: "Recorder | None") -> None:
             batch = next(batches, None)  # It is built while the devices work.
             metrics = {name: float(value) for name, value in on_device.items()}
             if not math.isfinite(metrics["loss"]):
-                raise _diverged(job, step, f"the loss is {metrics['loss']}")
+                raise diverged(job, step, f"the loss is {metrics['loss']}")
             stopping = step < last and step % poll_every == 0 and sharding.on_any_host(bool(stop))
             if recorder:
                 recorder.after_step(state, metrics, must_save=stopping)
             if stopping:
                 sharding.wait_for_all_hosts()
                 raise Stopped(stop.signal_number, step)
-
-
-class Recorder:
-    """All that the writing process does between steps."""
-
-    def __init__(self, job: Job, started: float) -> None:
-        self._job, self._progress = job, job.progress
-        self._origin = started - job.progress.seconds
-        self._saved_at = time.monotonic()
-        self._log = MetricLog(job.directory, job.progress.step)
-        if job.progress.step:
-            print(f"Resuming from step {job.progress.step}.", file=sys.stderr)
-        self._bar = tqdm(
-            desc="Training",
-            total=len(job.batches),
-            initial=job.progress.step,
-            unit="step",
-            smoothing=0.02,
-            mininterval=0.2 if sys.stderr.isatty() else 30,
-            maxinterval=30,
-        )
-
-    def after_step(self, state: TrainState, metrics: dict[str, float], *, must_save: bool) -> None:
-        job, totals, step = self._job, self._progress.totals, self._progress.step + 1
-        totals = {
-            key: totals.get(key, 0) + value for key, value in (metrics | {"steps": 1}).items()
-        }
-        self._advance(step=step, finished=step == len(job.batches), totals=totals)
-        self._bar.set_postfix(loss=f"{totals['loss'] / totals['steps']:.2f}", refresh=False)
-        self._bar.update()
-
-        epochs, within = divmod(step, job.batches.steps_per_epoch)
-        due = within == 0 and epochs % job.config.train.validate_every == 0
-        scores = self._validate(state, epochs) if due or self._progress.finished else {}
-        if within % LOG_EVERY_STEPS == 0:
-            self._write_line(scores)  # Before the save, so that a kill cannot lose it.
-        if scores or must_save or time.monotonic() - self._saved_at > SAVE_EVERY_SECONDS:
-            self._save(state)
-
-    def close(self) -> None:
-        self._bar.close()
-        self._log.close()
-
-    def _advance(self, **changes: Any) -> None:
-        seconds = round(time.monotonic() - self._origin, 1)
-        self._progress = dataclasses.replace(self._progress, seconds=seconds, **changes)
-
-    def _validate(self, state: TrainState, epoch: int) -> dict[str, float]:
-        job, step = self._job, self._progress.step
-        model = job.trainer.model(jax.device_get(state))  # Other hosts take no part.
-        scores, metric = job.validator(model), job.config.train.best_by
-        if not math.isfinite(scores["perplexity"]):
-            raise _diverged(job, step, f"the validation perplexity is {scores['perplexity']}")
-        is_best = is_better(metric, scores[metric], self._progress.best_value)
-        self._advance(**({"best_step": step, "best_value": scores[metric]} if is_best else {}))
-        shown = ", ".join(f"{name} {value:.3f}" for name, value in scores.items())
-        mark = " (best)" if is_best else ""
-        self._bar.write(f"Epoch {epoch}: validation {shown}{mark}", file=sys.stderr)
-        return scores
-
-    def _write_line(self, scores: dict[str, float]) -> None:
-        progress, totals = self._progress, dict(self._progress.totals)
-        steps = totals.pop("steps")
-        self._log.write(
-            {
-                "step": progress.step,
-                "epoch": round(progress.step / self._job.batches.steps_per_epoch, 3),
-                "seconds": progress.seconds,
-                **{f"train/{name}": total / steps for name, total in totals.items()},
-                **{f"validation/{name}": value for name, value in scores.items()},
-            }
-        )
-        self._advance(totals={})
-
-    def _save(self, state: TrainState) -> None:
-        checkpoint = self._job.checkpoint(state, self._progress)
-        # A step's loss is from before its update, so it does not vouch for the parameters.
-        arrays = [*checkpoint.model.values(), *checkpoint.optimizer.values()]
-        if not all(np.isfinite(array).all() for array in arrays):
-            raise _diverged(self._job, self._progress.step, "a parameter is NaN or infinite")
-        self._job.directory.checkpoints.write(checkpoint)
-        self._saved_at = time.monotonic()
-
-
-def _diverged(job: Job, step: int, cause: str) -> InputError:
-    saved = job.directory.checkpoints.steps()
-    kept = f"The checkpoint of step {saved[0]} is kept" if saved else "No checkpoint was saved"
-    return InputError(
-        f"{job.directory.path}: training diverged at step {step}: {cause.replace('nan', 'NaN')}. "
-        f"{kept}. Lower optimizer.text_rate and optimizer.module_rate, in a new --workdir."
-    )

@@ -1,5 +1,7 @@
 """Data parallelism: each device holds the whole model and one shard of the batch."""
 
+import contextlib
+from collections.abc import Iterator
 from typing import Any
 
 import jax
@@ -39,6 +41,7 @@ def join_hosts(coordinator: str, process_count: int, process_id: int) -> None:
             "To train on several hosts, give each the same --coordinator=HOST:PORT (the first "
             "host's address) and --process_count=N, and its own --process_id from 0 to N - 1."
         )
+    jax.config.update("jax_enable_preemption_service", False)  # It would swallow SIGTERM.
     jax.distributed.initialize(
         coordinator,
         process_count,
@@ -62,3 +65,15 @@ def on_any_host(condition: bool) -> bool:
 
 def wait_for_all_hosts() -> None:
     on_any_host(False)
+
+
+@contextlib.contextmanager
+def failing_together() -> Iterator[None]:
+    """Waits for all hosts to end the block. If one met bad input, they all stop."""
+    try:
+        yield
+    except (InputError, OSError):
+        on_any_host(True)
+        raise
+    if on_any_host(False):
+        raise InputError(f"Process {jax.process_index()} stops, since another could not start.")

@@ -15,6 +15,10 @@ INHERITED_SECTIONS = ("model.", "labels.")
 
 def load_source(name: str) -> Run:
     """The run that `train.init_from` names."""
+    if name == "bundled":
+        from truce_jax.captioning.trained import bundled_run
+
+        return bundled_run()
     return load_run(name)
 
 
