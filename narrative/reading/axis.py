@@ -123,7 +123,7 @@ def _without_dates(table: Table, kinds: list[Kind], options: Options) -> Axis:
             _check_clock_order(table, column)
         elif kind is not Kind.TEXT or not named:
             continue
-        elif any(letter.isdigit() for letter in "".join(table.sample_texts(column)[1:])):
+        elif any(letter.isdigit() for letter in "".join(table.sample_texts(column))):
             raise InputError(
                 f"{unreadable_times(table, (column,), 0)} To keep the order of the rows, pass "
                 "--time_column=none."

@@ -5,6 +5,7 @@ from typing import Any
 
 from narrative.errors import InputError
 from narrative.reading import grid, sources
+from narrative.reading.alignment import with_empty_cells
 from narrative.reading.dialect import find_delimiter
 from narrative.reading.json_tables import is_json, json_table
 from narrative.reading.layout import find_table
@@ -45,4 +46,5 @@ def read_table(source: Any, options: Options) -> Table:
         return json_table(data)
     if not data.endswith(b"\n"):
         data += b"\n"
-    return find_table(grid.split(data, find_delimiter(data, options)), options.header_line)
+    rows = with_empty_cells(grid.split(data, find_delimiter(data, options)))
+    return find_table(rows, options.header_line)

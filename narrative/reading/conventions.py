@@ -66,7 +66,7 @@ DURATION = Names(
 SERIES_NAME = Names(
     r"series( name| id)?|serie|entity( id)?|metric( name)?|variable|symbol|ticker|unique id",
     r"(sensor|device|station|store|meter|item|country|indicator)( name| id)?|capteur|pays|geo"
-    r"|name|nom|field|measurement|host(name)?|instance",
+    r"|name|nom|field|measurement|host(name)?|instance|location",
 )
 VALUE = Names(r"(obs )?value|valeur|state|reading|val|measure(ment)?")
 LABEL = Names(
@@ -89,5 +89,12 @@ SUBJECT = Names(
     r"(subject|sujet|patient|participant|resident|person|personne|household|home|user"
     r"|utilisateur)( id| name)?"
 )
+# A sensor's lines repeat the activity under way, which an "event" column never means.
+ACTIVITY = Names(r"activity( name| label)?|activite|label")
 LIFECYCLE = Names(r"lifecycle( transition)?|transition")
 TOTAL = Names(r"(grand |sub )?totals?|totaux|sum|somme|average|mean|moyenne")
+
+
+def is_identifier(name: str) -> bool:
+    """Whether numbers under this name only identify rows or things."""
+    return name in ROW_NUMBER or words_of(name).endswith(" id")

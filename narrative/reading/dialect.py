@@ -4,8 +4,11 @@ import collections
 import itertools
 import re
 
+import numpy as np
+
 from narrative.errors import InputError
 from narrative.reading import grid
+from narrative.reading.alignment import with_empty_cells
 from narrative.reading.kinds import TYPED, Kind, cell_kind
 from narrative.reading.options import Options
 from narrative.reading.table import quoted
@@ -14,6 +17,11 @@ _SAMPLE_BYTES = 1 << 16
 _SAMPLE_ROWS = 60
 # In order of preference, where two split a file equally well.
 _CANDIDATES = ("\t", ";", "|", ",", grid.LINES, grid.GAPS, grid.STAMPED_WORDS, grid.WORDS)
+# What shows a split to be wrong, if it is left in the rows: a likelier delimiter, or for commas,
+# the "10:00:00,747 INFO" of a log, whose comma marks milliseconds.
+_LEFT_OVER = {",": r"[;|\t]|:\d\d,\d{3} \D|\d  +\S"} | dict.fromkeys(
+    grid.SPACED, r"[;|]|,(?![\d _])"
+)
 _NAMED = {"tab": ("\t",), "\\t": ("\t",), "space": grid.SPACED, " ": grid.SPACED}
 
 
@@ -48,14 +56,21 @@ def _rows(sample: bytes, delimiter: str) -> list[list[str]]:
     whole = whole[whole.filled_counts() > 0]
     step = max((len(whole) - _SAMPLE_ROWS) // _SAMPLE_ROWS, 1)
     chosen = [*range(min(len(whole), _SAMPLE_ROWS)), *range(_SAMPLE_ROWS, len(whole), step)]
-    rows = [whole.row(row)[:1000] for row in chosen]
+    whole = with_empty_cells(whole[np.array(chosen, int)])
+    rows = [whole.row(row)[:1000] for row in range(len(whole))]
     return [row for row in rows if not re.match(r"#(?!N/?A|\d)|[-=+| ]{3,}$", row[0])] or rows
 
 
 def _score(rows: list[list[str]], delimiter: str) -> float:
     """High where rows yield dates and numbers, in equal counts of cells, under a header."""
     kinds = [[cell_kind(cell) for cell in row[:40]] for row in rows]
-    typed = [i for i, row in enumerate(kinds) if any(kind in TYPED for kind in row)]
+    # Prose has a number here and there; a row of data has a date, or many numbers.
+    share = 0.2 if delimiter in grid.SPACED else 0
+    typed = [
+        i
+        for i, row in enumerate(kinds)
+        if Kind.DATE in row or sum(kind in TYPED for kind in row) > share * len(row)
+    ]
     widths = collections.Counter(len(rows[i]) for i in typed or range(len(rows)))
     if not widths:
         return 0
@@ -65,16 +80,16 @@ def _score(rows: list[list[str]], delimiter: str) -> float:
     if not typed:
         return agreeing / len(rows) * (0.2 if len(delimiter) == 1 else 0.1)
     first = next(i for i in typed if len(rows[i]) == width)
-    headed = any(len(row) == width for row in rows[max(first - 3, 0) : first])
+    above = [len(row) == width for row in rows[max(first - 3, 0) : first]]
     dated = sum(Kind.DATE in kinds[i] for i in typed)
-    score = (len(typed) + 0.5 * dated + 0.5 * agreeing) / len(rows) + 0.3 * headed
-    # Any text has spaces, and a real delimiter left inside the cells shows them to be wrong.
-    if delimiter in grid.SPACED:
-        others = sum(any(re.search(r"[;|]|,(?![\d ])|^,|,$", c) for c in rows[i]) for i in typed)
-        score -= 0.02 + 0.6 * others / len(typed)
-    elif delimiter == ",":
+    score = (max(dated, agreeing) + 0.5 * dated + 0.5 * agreeing) / len(rows)
+    score += 0.2 * any(above[-1:]) + 0.1 * any(above)
+    if delimiter in grid.SPACED:  # Any text has spaces, so they need a better case.
+        score -= 0.02
+    if left_over := _LEFT_OVER.get(delimiter):
+        joint = "," if delimiter == "," else "_"
         score -= (
-            0.4 * sum(any(re.search(r"[;|\t]", c) for c in rows[i]) for i in typed) / len(typed)
+            0.6 * sum(bool(re.search(left_over, joint.join(rows[i]))) for i in typed) / len(typed)
         )
     return score
 
@@ -89,7 +104,7 @@ def _comma_or_one_column(rows: list[list[str]], best: str, options: Options) -> 
     first = filled.index(numeric[0])
     if len(numeric) < 0.9 * (len(filled) - first) or not any("," in line for line in numeric):
         return best
-    if first and "," in filled[first - 1]:
+    if numeric[0] == ",0" or (first and "," in filled[first - 1]):  # pandas writes the first.
         return ","
     if first or options.decimal == "comma" or not all("," in line for line in numeric):
         return grid.LINES

@@ -70,16 +70,19 @@ def read_header(rows: list[list[str]]) -> tuple[list[str], dict[int, str], list[
     return names, units, unused
 
 
-def _merit(row: list[str]) -> tuple[bool, bool, int, bool]:
+def _merit(row: list[str]) -> tuple[bool, bool, int, bool, int]:
     filled = [cell for cell in row if cell]
     periods = sum(period_text(cell) is not None for cell in filled) > 1
     worded = periods or not any(cell_kind(cell) in TYPED for cell in filled)
     timed = any(cell in conventions.TIME for cell in filled[:20])
-    return worded, _unit_share(row) < 0.5, len(set(filled)), timed
+    units = _unit_share([cell for cell in filled if len(cell) > 1]) >= 0.5
+    return worded, not units, sum(map(bool, row[1:])), timed, len(set(filled))
 
 
 def _unit_share(row: list[str]) -> float:
-    filled = [cell for cell in row if cell.strip("-") and cell not in conventions.TIME]
+    if any(cell in conventions.TIME and cell != "TS" for cell in row[:20]):  # TS is a unit too.
+        return 0
+    filled = [cell for cell in row if cell.strip("-")]
     units = [c for c in filled if _UNIT_WORD.fullmatch(c) or re.fullmatch(r"[(\[].*[)\]]", c)]
     return len(units) / max(len(filled), 1)
 

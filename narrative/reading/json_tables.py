@@ -139,6 +139,9 @@ def _size(node: Any) -> int:
 
 
 def _list_table(items: list[Any]) -> Table:
+    lists = [item for item in items if isinstance(item, list)]
+    if len(lists) == 1 and len(items) == 2 and isinstance(items[0], dict):  # [paging, records]
+        return _list_table(lists[0])
     if not items or not all(isinstance(item, dict) for item in items):
         return items_table(items)
     if all(_points(item) is not None for item in items):

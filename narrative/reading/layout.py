@@ -1,58 +1,20 @@
 """Finds the table in a grid: under titles and a header, above totals and footnotes."""
 
-import dataclasses
 import re
 
 import numpy as np
 
 from narrative.errors import InputError
 from narrative.reading import conventions, limits
-from narrative.reading.cells import Cells
+from narrative.reading.body import Body, fill_columns, note_left_out
 from narrative.reading.grid import SPACED, Grid
 from narrative.reading.headers import is_period_header, is_rule, read_header
-from narrative.reading.kinds import TYPED, Kind, cell_kind, commonest_kind
-from narrative.reading.table import Column, Table, distinct_names, rows_note, spread
+from narrative.reading.kinds import Kind, cell_kind
+from narrative.reading.table import Table, rows_note
 
 _MOST_PREAMBLE_ROWS = 2000
 _MOST_HEADER_ROWS = 12
 _MOST_FOOTER_ROWS = 200
-_PROFILED_COLUMNS = 300
-
-
-@dataclasses.dataclass(frozen=True)
-class _Body:
-    """What the rows of data look like."""
-
-    width: int
-    kinds: dict[int, Kind]  # of the columns that hold numbers or times
-
-    @classmethod
-    def of(cls, grid: Grid) -> "_Body":
-        start = len(grid) // 4
-        rows = [grid.row(start + row) for row in spread(len(grid) - start, 80)]
-        typed = [row for row in rows if any(cell_kind(c) in TYPED for c in row[:_PROFILED_COLUMNS])]
-        widths = [len(row) for row in typed or rows]
-        width = max(reversed(widths), key=widths.count)
-        rows = [row for row in typed if len(row) >= width]
-        kinds = {
-            column: commonest_kind(cell_kind(row[column]) for row in rows)
-            for column in range(min(width, _PROFILED_COLUMNS))
-        }
-        return cls(width, {column: kind for column, kind in kinds.items() if kind in TYPED})
-
-    def tally(self, row: list[str]) -> tuple[int, int]:
-        """How many cells are of their column's kind, and how many of another. Dates weigh most."""
-        right = wrong = 0
-        for column, expected in self.kinds.items():
-            kind = cell_kind(row[column]) if column < len(row) else Kind.EMPTY
-            weight = len(self.kinds) if expected is Kind.DATE else 1
-            right += weight * (kind is expected)
-            wrong += weight * (kind not in (expected, Kind.EMPTY))
-        return right, wrong
-
-    def fits(self, row: list[str]) -> bool:
-        right, wrong = self.tally(row)
-        return right > wrong
 
 
 def find_table(grid: Grid, header_line: int | None, place_word: str = "line") -> Table:
@@ -69,25 +31,25 @@ def find_table(grid: Grid, header_line: int | None, place_word: str = "line") ->
             f"{limits.MAX_COLUMNS:,} columns. Put one row on each line."
         )
     if header_line is None:
-        body = _Body.of(grid)
+        body = Body.of(grid)
         header, first = _find_header(grid, body)
     else:
         first = int(np.searchsorted(grid.lines, header_line, side="right"))
         if header_line and (not first or grid.lines[first - 1] != header_line):
             raise InputError(f"--header_line: {place_word} {header_line} is empty or past the end.")
         header = [first - 1] if header_line else []
-        body = _Body.of(grid[first:] if first < len(grid) else grid)
+        body = Body.of(grid[first:] if first < len(grid) else grid)
     names, units, unused = read_header([_uncommented(grid.row(row), body) for row in header])
     table = Table([], [], None, place_word, bool(header), grid.delimiter, units, warnings)
-    _note(table, grid[np.array(header, int)[unused]], "under the header, but not data")
+    note_left_out(table, grid[np.array(header, int)[unused]], "under the header, but not data")
     stray = [row for row in range(header[0] if header else first) if _is_stray(grid.row(row), body)]
-    _note(
+    note_left_out(
         table, grid[np.array(stray, int)], "above the header; pass --header_line if that is wrong"
     )
     rows = _without_notes(table, grid[first:], body)
     if not len(rows):
         raise InputError("has no rows of data. Check the export that made it, or --header_line.")
-    _fill(table, rows, names, body)
+    fill_columns(table, rows, names, body)
     return table
 
 
@@ -108,7 +70,7 @@ def _without_empty_rows(grid: Grid) -> tuple[Grid, list[str]]:
     return grid[kept], warnings
 
 
-def _find_header(grid: Grid, body: _Body) -> tuple[list[int], int]:
+def _find_header(grid: Grid, body: Body) -> tuple[list[int], int]:
     """The rows of the header, and the first row of data."""
     first = _first_data_row(grid, body)
     if first is None:
@@ -117,46 +79,72 @@ def _find_header(grid: Grid, body: _Body) -> tuple[list[int], int]:
     cells = grid.row(first)
     if first + 1 < len(grid) and _is_header_of_numbers(cells, body):
         return [first], first + 1
-    header: list[int] = []
+    last = _last_header_row(grid, body, first)
+    if last is None:
+        while first and _is_all_missing(grid.row(first - 1), body):
+            first -= 1
+        return [], first
+    header = [last]
+    while header[0] and len(header) < _MOST_HEADER_ROWS and _extends_header(grid, body, header[0]):
+        header.insert(0, header[0] - 1)
+    return header, next(row for row in range(last + 1, first + 1) if not is_rule(grid.row(row)))
+
+
+def _last_header_row(grid: Grid, body: Body, first: int) -> int | None:
+    """The nearest row above the data that has words over its numbers or times."""
+    # R and pandas print no name over their row names, and a last column may have none.
+    narrowest = max(body.width - 1, min(body.width, 2))
+    notes = 0
     for row in range(first - 1, -1, -1):
-        cells = _uncommented(grid.row(row), body)
-        if is_rule(cells):
+        written = grid.row(row)
+        cells = _uncommented(written, body)
+        if is_rule(cells) or not body.tally(cells)[1]:
             continue
-        wrong = body.tally(cells)[1]
-        if not wrong and not header:  # A row of data whose values are all missing, or a title.
-            if len(cells) >= body.width and (
-                sum(map(bool, cells)) > 1 or not cells[0] or cell_kind(cells[0]) is Kind.EMPTY
-            ):
-                first = row
-            continue
-        commented = grid.row(row)[0].startswith("#")
-        short = grid.delimiter in (*SPACED, "\t") or not header
-        wide_enough = len(cells) >= max(body.width - short, min(body.width, 2))
-        if (
-            body.width == 2
-            and len(cells) == 1
-            and grid.delimiter in SPACED
-            and grid.cells.data[grid.cells.starts[grid.firsts[row]] - 1] == 32
-        ):
-            wide_enough = True  # A printed data frame has no name over its index.
-        if commented and not header and len(cells) != body.width:
-            continue
-        if not wide_enough or not wrong or (header and (commented or body.width == 1)):
-            if header or sum(map(bool, cells)) > 1 or row < first - 3:
-                break
-            continue
-        if header and (
-            grid.lines[header[0]] - grid.lines[row] > 2 or len(header) >= _MOST_HEADER_ROWS
-        ):
+        if written[0].startswith("#"):
+            named = len(cells) == body.width and not any(":" in cell for cell in cells)
+        else:
+            named = len(cells) >= narrowest or _is_indented(grid, row)
+            named &= any(cells[1:]) or body.width <= 2 or not _has_names_above(grid, body, row)
+        if named:
+            return row
+        notes += 1
+        if notes > 3:
             break
-        header.insert(0, row)
-    if header:
-        between = range(header[-1] + 1, first)
-        first = next((row for row in between if not is_rule(grid.row(row))), first)
-    return header, first
+    return None
 
 
-def _first_data_row(grid: Grid, body: _Body) -> int | None:
+def _has_names_above(grid: Grid, body: Body, row: int) -> bool:
+    """Whether a lone cell, such as "Europe", is a heading inside a table with a header above."""
+    return (
+        grid.row(row)[0] not in conventions.TIME and row > 0 and _is_names(grid.row(row - 1), body)
+    )
+
+
+def _is_indented(grid: Grid, row: int) -> bool:
+    start = grid.cells.starts[grid.firsts[row]]
+    return grid.delimiter in SPACED and grid.cells.data[start - 1 : start] in (b" ", b"\t")
+
+
+def _is_all_missing(cells: list[str], body: Body) -> bool:
+    """Whether a row is data without a value, rather than a title."""
+    if len(cells) < body.width or any(body.tally(cells)) or is_rule(cells):
+        return False
+    return sum(map(bool, cells)) > 1 or cell_kind(cells[0]) is Kind.EMPTY
+
+
+def _extends_header(grid: Grid, body: Body, top: int) -> bool:
+    """Whether the row above the header's `top` belongs to the header too."""
+    cells, below = grid.row(top - 1), grid.row(top)
+    apart = grid.lines[top] - grid.lines[top - 1] > 1 and _is_names(below, body)
+    if apart or body.width == 1 or cells[0].startswith("#") or is_rule(cells):
+        return False
+    as_wide = body.width - (grid.delimiter in SPACED) <= len(cells) and not any(
+        cells[max(len(below), body.width) :]
+    )
+    return as_wide and body.tally(cells)[1] > 0
+
+
+def _first_data_row(grid: Grid, body: Body) -> int | None:
     for row in range(min(len(grid), _MOST_PREAMBLE_ROWS)):
         cells = grid.row(row)
         if not body.fits(cells) or (cells[0].startswith("#") and len(cells) != body.width):
@@ -170,30 +158,30 @@ def _first_data_row(grid: Grid, body: _Body) -> int | None:
     return None
 
 
-def _is_names(cells: list[str], body: _Body) -> bool:
+def _is_names(cells: list[str], body: Body) -> bool:
     if len(cells) < body.width:
         return False
     return all(cell_kind(cells[column]) is Kind.TEXT for column in body.kinds)
 
 
-def _is_header_of_numbers(cells: list[str], body: _Body) -> bool:
+def _is_header_of_numbers(cells: list[str], body: Body) -> bool:
     counting = ["", *map(str, range(len(cells) - 1))]
     return (len(cells) > 1 and cells == counting) or (
         Kind.DATE not in body.kinds.values() and is_period_header(cells)
     )
 
 
-def _is_stray(cells: list[str], body: _Body) -> bool:
+def _is_stray(cells: list[str], body: Body) -> bool:
     return len(cells) == body.width and all(cells) and body.fits(cells)
 
 
-def _uncommented(cells: list[str], body: _Body) -> list[str]:
+def _uncommented(cells: list[str], body: Body) -> list[str]:
     if cells[0] == "#" and len(cells) > body.width:
         return cells[1:]
     return [cells[0].lstrip("# "), *cells[1:]]
 
 
-def _without_notes(table: Table, rows: Grid, body: _Body) -> Grid:
+def _without_notes(table: Table, rows: Grid, body: Body) -> Grid:
     """Drops comments and rules among the rows, and totals and footnotes under them."""
     end = len(rows)
     while (
@@ -216,11 +204,11 @@ def _without_notes(table: Table, rows: Grid, body: _Body) -> Grid:
             if not as_data and not re.fullmatch(r"#[A-Z/0]+[!?]?", cells[0]):
                 kept[row] = False
                 notes.append(row)
-    _note(table, rows[np.array(sorted(notes), int)], "a comment, a total or a footnote")
+    note_left_out(table, rows[np.array(sorted(notes), int)], "a comment, a total or a footnote")
     return rows if kept.all() else rows[kept]
 
 
-def _is_footer(cells: list[str], body: _Body) -> bool:
+def _is_footer(cells: list[str], body: Body) -> bool:
     filled = [cell for cell in cells if cell]
     if (
         filled
@@ -232,81 +220,3 @@ def _is_footer(cells: list[str], body: _Body) -> bool:
     if right or wrong:
         return right <= wrong and (not right or Kind.DATE in body.kinds.values())
     return len(filled) == 1 and cell_kind(filled[0]) is Kind.TEXT
-
-
-def _note(table: Table, rows: Grid, why: str) -> None:
-    if len(rows):
-        place = f"{table.place_word} {rows.lines[0]}"
-        table.warnings.append(rows_note(len(rows), place, f"left out: {why}"))
-
-
-def _fill(table: Table, rows: Grid, names: list[str], body: _Body) -> None:
-    spaced = rows.delimiter in SPACED
-    if names and len(names) == body.width - 1 and rows.delimiter in (*SPACED, "\t"):
-        # R and pandas print no name over the row names.
-        unnamed_index = body.width - 1 in body.kinds and names[0] not in conventions.TIME
-        if unnamed_index:
-            names = ["", *names]
-            table.units = {column + 1: unit for column, unit in table.units.items()}
-    widest = int(rows.widths.max())
-    width = len(names) or (min(widest, body.width + 1) if spaced else widest)
-    if width * len(rows) > max(min(limits.MAX_CELLS, 50 * len(rows.cells)), 1_000_000):
-        raise InputError(
-            f"has {len(rows):,} uneven rows of up to {width:,} cells. Check --delimiter."
-        )
-    if widest > width and (not spaced or width - 1 in body.kinds):
-        extra = rows.filled_counts(skipping=width) > 0
-        if extra.sum() > max(len(rows) // 10, 1) or extra.all():
-            row = int(extra.argmax())
-            raise InputError(
-                f"{table.place_word} {rows.lines[row]} has {rows.widths[row]} cells under a header "
-                f"of {width}. Quote the cells that hold the delimiter, or pass --delimiter or "
-                "--header_line."
-            )
-        _note(table, rows[extra], "more cells than the header has")
-        rows = rows[~extra]
-    columns = [rows.column(c, to_line_end=spaced and c == width - 1) for c in range(width)]
-    table.places = rows.lines
-    if spaced and names:
-        _place_short_rows(table, rows, columns)
-    names = names or [""] * width
-    used = [c for c in range(width) if names[c] or columns[c].filled.any()]
-    kept: list[Column] = [columns[c] for c in used]
-    table.names, table.columns = distinct_names([names[c] for c in used]), kept
-    table.units = {used.index(c): unit for c, unit in table.units.items() if c in used}
-
-
-def _place_short_rows(table: Table, rows: Grid, columns: list[Cells]) -> None:
-    """Spaces do not show which cell of a short row is empty, but its place on the line does."""
-    short = np.flatnonzero(rows.widths < len(columns))
-    full = np.flatnonzero(rows.widths == len(columns))[:50]
-    data = rows.cells.data
-
-    def extents(row: int) -> np.ndarray:
-        cells = rows.cells[rows.firsts[row] : rows.firsts[row] + rows.widths[row]]
-        line = data.rfind(b"\n", 0, cells.starts[0]) + 1
-        edges = np.stack([cells.starts, cells.ends], axis=1).ravel().tolist()
-        texts = (data[line:edge].decode(errors="replace").expandtabs() for edge in edges)
-        return np.array([len(text) for text in texts]).reshape(-1, 2)
-
-    if not len(short) or (
-        len(columns) <= 2 and cell_kind(columns[0].text(short[0])) is not Kind.NUMBER
-    ):
-        return
-    known = np.array([extents(row) for row in full]).reshape(-1, len(columns), 2)
-    left, right = known[:, :, 0].min(axis=0, initial=1 << 30), known[:, :, 1].max(axis=0, initial=0)
-    aligned = len(full) and (left[1:] >= right[:-1]).all()
-    for row in short.tolist():
-        own = extents(row)
-        overlaps = (own[:, :1] < right) & (own[:, 1:] > left)
-        targets = overlaps.argmax(axis=1)
-        if not aligned or (overlaps.sum(axis=1) != 1).any() or (np.diff(targets) <= 0).any():
-            raise InputError(
-                f"{table.place(row)} has {len(own)} of {len(columns)} cells, and the spacing does "
-                "not show which are missing. Write NA in them, or pass --delimiter."
-            )
-        for column in columns:
-            column.ends[row] = column.starts[row]
-        for cell, target in enumerate(targets, rows.firsts[row]):
-            columns[target].starts[row] = rows.cells.starts[cell]
-            columns[target].ends[row] = rows.cells.ends[cell]

@@ -8,9 +8,10 @@ import numpy as np
 from narrative.errors import InputError
 from narrative.log import Categories
 from narrative.reading import conventions
+from narrative.reading.grid import STAMPED_WORDS, WORDS
 from narrative.reading.kinds import Kind, cell_kind
 from narrative.reading.options import NONE, Options
-from narrative.reading.table import Table, combined, fold, listed, quoted
+from narrative.reading.table import Table, as_cells, combined, fold, listed, quoted
 
 _STATES = {"on", "off", "open", "opened", "close", "closed", "present", "absent"}
 _SURE_LABEL = 2  # Names up to this rank in LABEL are labels, even over numeric codes.
@@ -48,41 +49,40 @@ def are_cases(name: str, subjects: Categories) -> bool:
 
 
 def choose_label(
-    table: Table, kinds: list[Kind], free: list[int], state: int | None, options: Options
+    table: Table,
+    kinds: list[Kind],
+    free: list[int],
+    state: int | None,
+    options: Options,
+    *,
+    lasting: bool,
 ) -> list[int]:
+    """The columns of the label. Rows that have an end (`lasting`) are never measurements."""
     if options.label_column is not None:
         chosen = table.find(options.label_column, "label_column")
         if len(chosen) == 1 and _is_measurement(table, kinds, chosen[0]):
             raise _not_events(table, chosen[0])
         return chosen
     texts = [column for column in free if kinds[column] is Kind.TEXT]
-    measured = [column for column in free if _is_measurement(table, kinds, column)]
-    named = [
-        column
-        for column in conventions.LABEL.best(table.names, free)
-        if column in texts
-        or (
-            kinds[column] is Kind.NUMBER
-            and column not in measured
-            and (_is_sure(table, column) or not texts)
-        )
-    ]
+    numeric = [column for column in free if kinds[column] is Kind.NUMBER]
+    measured = [column for column in numeric if _is_measurement(table, kinds, column)]
+    codes = [c for c in numeric if c not in measured and (_is_sure(table, c) or not texts)]
+    named = conventions.LABEL.best(table.names, texts + codes)
     if named and _is_sure(table, named[0]):
         _note_rivals(table, named[0], [c for c in named[1:] if _is_sure(table, c)])
         return named[:1]
-    if state is not None:
-        if not table.named and texts and texts[-1] > state:
-            return texts[-1:]
-        sensors = conventions.SENSOR.best(table.names, texts) or [c for c in texts if c < state]
-        several = sensors and len(table.categories(sensors[0]).names) > 1
-        return [sensors[0], state] if several else [state]
-    values = conventions.VALUE.best(table.names, measured)
-    names_series = not named or table.names[named[0]] in conventions.SERIES_NAME
     varied = [column for column in texts if len(set(table.sample_texts(column))) > 1]
-    if (values and names_series) or (measured and not varied and not named):
-        raise _not_events(table, (values or measured)[0])
+    if state is not None:
+        activity = [column for column in texts if column > state and not table.named]
+        sensors = conventions.SENSOR.best(table.names, varied) or [c for c in varied if c < state]
+        return activity or [*sensors[:1], state]
+    if not table.named and table.delimiter in (WORDS, STAMPED_WORDS) and _is_ragged(table, free):
+        return free  # the words of a message
+    names_series = not named or table.names[named[0]] in conventions.SERIES_NAME
+    if measured and not lasting and (names_series or not varied):
+        raise _not_events(table, (conventions.VALUE.best(table.names, measured) or measured)[0])
     if named:
-        states = [c for c in named if table.names[c] in conventions.VALUE]
+        states = conventions.VALUE.best(table.names, named)
         if states and table.names[named[0]] in conventions.SENSOR:
             return [named[0], states[0]] if named[0] in varied else states[:1]
         best = next((column for column in named if column in varied), named[0])
@@ -90,18 +90,22 @@ def choose_label(
         return [best]
     if len(varied or texts) == 1:
         return varied or texts
-    if not texts:
-        numeric = [column for column in free if kinds[column] is Kind.NUMBER]
-        if numeric:
-            raise _not_events(table, numeric[0])
+    if texts:
         raise InputError(
-            f"has no column that says what happened, only {listed(table.names)}. Add one, or check "
-            "--delimiter."
+            f"any of {listed([table.names[c] for c in varied or texts])} could say what happened. "
+            "Choose one with --label_column."
         )
+    if numeric:
+        raise _not_events(table, numeric[0])
     raise InputError(
-        f"any of {listed([table.names[c] for c in varied or texts])} could say what happened. "
-        "Choose one with --label_column."
+        f"has no column that says what happened, only {listed(table.names)}. Add one, or check "
+        "--delimiter."
     )
+
+
+def _is_ragged(table: Table, free: list[int]) -> bool:
+    last = as_cells(table.columns[free[-1]]) if len(free) > 1 else None
+    return last is not None and (not last.filled.all() or " " in "".join(last[:200].texts()))
 
 
 def read_labels(table: Table, columns: list[int]) -> Categories:
@@ -146,7 +150,7 @@ def _is_sure(table: Table, column: int) -> bool:
 
 
 def _is_measurement(table: Table, kinds: list[Kind], column: int) -> bool:
-    if kinds[column] is not Kind.NUMBER or table.names[column] in conventions.ROW_NUMBER:
+    if kinds[column] is not Kind.NUMBER or conventions.is_identifier(table.names[column]):
         return False
     texts = table.sample_texts(column)
     fractional = sum(bool(re.search(r"[.,]\d*[1-9]", text)) for text in texts) * 4 > len(texts)

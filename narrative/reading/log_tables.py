@@ -110,7 +110,9 @@ def _roles(table: Table, kinds: list[Kind], options: Options) -> _Roles:
         phased = None  # "start" and "stop" are all that the log says.
     free = [column for column in free if not phased or column != phased[0]]
     state = None if end or duration else log_columns.state_column(table, kinds, free)
-    label = log_columns.choose_label(table, kinds, free, state, options)
+    label = log_columns.choose_label(
+        table, kinds, free, state, options, lasting=bool(end or duration)
+    )
     return _Roles(
         time=time,
         end=end,
@@ -264,17 +266,19 @@ def _events(
         order = order[labels.codes[order] >= 0]
     phased = spans.lifecycle(table, kinds, roles.lifecycle)
     if phased and not (phased[1] == spans.END).all():
-        return labels, spans.pair(table, keys, phased[1], order, marked=False)
+        return labels, spans.pair(table, keys, phased[1], order, marked=not table.named)
     return labels, spans.Spans(order, np.full(len(order), -1, np.int8))
 
 
 def _repeats_activities(table: Table, roles: _Roles) -> bool:
     """Whether rows are sensor readings, each labelled with the activity then under way."""
-    if roles.state is None or roles.state in roles.label or not roles.rest[:-1]:
-        return False
     if not table.named:
-        return roles.label[0] > roles.state
-    return conventions.LABEL.rank(table.names[roles.label[0]]) in (0, 1)
+        return roles.state is not None and roles.label[0] > roles.state
+    names = [conventions.words_of(table.names[column]) for column in roles.rest]
+    sensed = roles.state in roles.rest or any(
+        name.startswith(("sensor", "capteur")) for name in names
+    )
+    return sensed and table.title(roles.label) in conventions.ACTIVITY
 
 
 def _is_attribute(table: Table, kinds: list[Kind], column: int) -> bool:

@@ -158,8 +158,8 @@ def _pandas_table(source: Any) -> Table:
         parts = list(source.items())
     index = source.index
     levels = [index.get_level_values(level) for level in range(index.nlevels)]
-    # A plain index of integers only numbers the rows, unless it has a name.
-    kept = [level for level in levels if level.name is not None or level.dtype.kind not in "iu"]
+    only_counts = index.name is None and getattr(index, "start", None) == 0
+    kept = [] if only_counts else levels
     parts = [("index" if level.name is None else level.name, level) for level in kept] + parts
     names = [" ".join(map(str, n)) if isinstance(n, tuple) else str(n) for n, _ in parts]
     return _table(names, [as_column(values) for _, values in parts], named=True)

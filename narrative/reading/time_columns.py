@@ -7,7 +7,7 @@ from narrative.reading import conventions
 from narrative.reading.kinds import Kind
 from narrative.reading.numerals import read_numbers
 from narrative.reading.options import Options
-from narrative.reading.table import Table, Times, as_cells, listed, quoted
+from narrative.reading.table import Table, Times, as_cells, fold, listed, quoted
 from narrative.reading.times import SECOND, numeric_times, parse_clocks, parse_times
 
 Source = tuple[int, ...]  # the columns of one time, such as a date and a time of day
@@ -107,6 +107,7 @@ def drop_untimed(table: Table, source: Source, known: np.ndarray) -> None:
     if known.all():
         return
     written = ~known & as_cells(table.columns[source[0]]).filled
+    _check_one_table(table, source[0], np.flatnonzero(written))
     row = int((written if written.any() else ~known).argmax())
     example = " and ".join(table.quote(column, row) for column in source)
     if not known.any() or written.sum() > max(len(known) * _MOST_UNREADABLE, 2):
@@ -152,6 +153,20 @@ def note_repeated_hour(table: Table, times: Times) -> None:
                 "--timezone to keep the two hours apart."
             )
             return
+
+
+def _check_one_table(table: Table, column: int, untimed: np.ndarray) -> None:
+    """A header among the rows is harmless only if it repeats the first."""
+    for row in untimed[:100].tolist():
+        if as_cells(table.columns[column]).text(row) in conventions.TIME and table.named:
+            cells = [as_cells(cells[row : row + 1]).text(0) for cells in table.columns]
+            if any(
+                fold(cell) not in fold(name) for cell, name in zip(cells, table.names, strict=True)
+            ):
+                raise InputError(
+                    f"{table.place(row)} starts another table, of {listed(cells)}. Save each "
+                    "table in a file of its own."
+                )
 
 
 def _read_date(table: Table, kinds: list[Kind], columns: list[int], options: Options) -> Times:

@@ -44,7 +44,8 @@ _CLOCKS = [
         rb"(?:(?<=/0000):|(?<=0)t|(?<![0:]))(?P<hour>00?)(?::| ?h ?)(?P<minute>00?)"
         rb"(?::(?P<second>00?)" + _FRACTION + rb")?(?!0)",
         rb"(?<=0{8})[t _-](?P<hour>00)(?P<minute>00)(?P<second>00)?" + _FRACTION,
-        rb"(?<=0[-./]00|0000)[t _-](?P<hour>00?)[.-](?P<minute>00)[.-](?P<second>00)" + _FRACTION,
+        rb"(?:(?<=00[-./]00[-./]00|0{8})|(?<=00[-./]0000))[t _-]"
+        rb"(?P<hour>00?)[.-](?P<minute>00)[.-](?P<second>00)" + _FRACTION,
         rb"(?<!0)(?P<hour>00?)(?: ?h\b|(?= *[ap]\.? ?m\b))",
     )
 ]
@@ -151,6 +152,8 @@ def _date(text: bytes) -> tuple[str | None, dict[str, Span], int | None] | None:
     period, roles = _DATES[pattern]
     date = {role: span for role, span in zip(roles, spans, strict=True) if role != "-"}
     year = date.get("y") or date["c"]
-    if len(year) == 1 or (month is None and re.fullmatch(rb"[-+ ]*0+[ ,.]0+ *", text)):
+    # Numbers that only spaces or commas part are more likely cells than a date.
+    loose = re.search(rb"0,0" if month else rb"0[ ,]+0|^[- ]*0+\.0+ *$|^ *-", text)
+    if len(year) == 1 or (loose and period != "quarter"):
         return None
     return period, date, month

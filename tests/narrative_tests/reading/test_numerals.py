@@ -1,0 +1,92 @@
+import numpy as np
+import pytest
+
+from narrative.errors import InputError
+from tests.narrative_tests.reading.helpers import only, series_of
+
+
+def column(cells, delimiter="\t", **options):
+    rows = [f'2024-01-{day:02}{delimiter}"{cell}"' for day, cell in enumerate(cells, 1)]
+    return only("\n".join([f"date{delimiter}x", *rows]), **options)
+
+
+@pytest.mark.parametrize(
+    ("cells", "values", "unit"),
+    [
+        (["1,5", "2", ",25"], [1.5, 2, 0.25], None),
+        (["1,234.5", "1,234", "12"], [1234.5, 1234, 12], None),
+        (["1.234,5", "1.234", "12"], [1234.5, 1234, 12], None),
+        (["1,234,567", "1,234"], [1234567, 1234], None),
+        (["12,34,567", "1,234"], [1234567, 1234], None),
+        (["0,123", "1,234"], [0.123, 1.234], None),
+        (["1 234,5", "1\xa0234", "1\u202f000"], [1234.5, 1234, 1000], None),
+        (["1'234.5", "1’000"], [1234.5, 1000], None),
+        (["$1,200", "-$5", "$-6", "($7.50)", "$(8)"], [1200, -5, -6, -7.5, -8], "$"),
+        (["12,50 €", "−3 €"], [12.5, -3], "€"),
+        (["45%", "4.5 %"], [45, 4.5], "%"),
+        (["21.5 °C", "-1 °C"], [21.5, -1], "°C"),
+        (["1e3", "1.5E-2", "+2.e+1", "−1.234e0"], [1000, 0.015, 20, -1.234], None),
+        (["1,5e3", "1,234E3"], [1500, 1234], None),
+        (["5-", "12.5 p"], [-5, 12.5], None),
+    ],
+)
+def test_spellings(cells, values, unit):
+    series = column(cells)
+    assert (series.values.tolist(), series.unit, series.warnings) == (values, unit, ())
+
+
+@pytest.mark.parametrize("sign", ["", "NA", "null", ".", ":", "#N/A", "NaN", "n/a", "..", "-"])
+def test_signs_for_missing(sign):
+    series = column([sign, "1", sign, "2", sign])
+    np.testing.assert_array_equal(series.values, [np.nan, 1, np.nan, 2, np.nan])
+    assert series.warnings == ()
+
+
+@pytest.mark.parametrize("cell", ["about 5", "inf", "1e999", "#DIV/0!", "<5", "1.2.3", "5 6"])
+def test_other_text_is_missing_with_a_warning(cell):
+    series = column(["1", cell, "3", "4"])
+    np.testing.assert_array_equal(series.values, [1, np.nan, 3, 4])
+    assert "1 row (line 3)" in series.warnings[0]
+
+
+def test_values_are_rounded_exactly_as_python_rounds_them():
+    random = np.random.default_rng(0)
+    values = (random.normal(size=3000) * 10.0 ** random.integers(-8, 20, 3000)).tolist()
+    for spelling in ("{!r}", "{:.4f}", "{:.12g}", "{:.18e}", "{:.16f}"):
+        cells = [spelling.format(value) for value in values]
+        assert only("\n".join(cells)).values.tolist() == list(map(float, cells))
+
+
+@pytest.mark.parametrize(
+    ("delimiter", "cells"), [("\t", ["1,234", "2,345"]), (";", ["1.234", "987"])]
+)
+def test_a_mark_that_could_be_either_is_asked_about(delimiter, cells):
+    with pytest.raises(InputError, match=r"line 2.*--decimal=point or --decimal=comma"):
+        column(cells, delimiter)
+    found = {column(cells, delimiter, decimal=mark).values[0] for mark in ("point", "comma")}
+    assert found == {1.234, 1234}
+
+
+@pytest.mark.parametrize(("delimiter", "value"), [(",", 1234), (";", 1.234)])
+def test_the_delimiter_suggests_the_mark_and_says_so(delimiter, value):
+    series = column(["1,234", "2,345"], delimiter)
+    assert series.values[0] == value
+    assert "--decimal" in series.warnings[0]
+
+
+def test_another_column_settles_the_mark():
+    assert series_of("a;b\n1.234;0,5\n987;1,5\n")[0].values.tolist() == [1234, 987]
+
+
+@pytest.mark.parametrize(
+    ("cells", "options", "message"),
+    [
+        (["1.5", "2,5"], {}, "mixes decimal points and decimal commas"),
+        (["1.5", "2.5"], {"decimal": "comma"}, "line 2: '1.5' is not a number"),
+        (["900 ms", "1.2 s"], {}, "mixes units"),
+        (["$5", "€6"], {}, "mixes units"),
+    ],
+)
+def test_refusals(cells, options, message):
+    with pytest.raises(InputError, match=message):
+        column(cells, **options)
