@@ -11,6 +11,7 @@ from narrative.timeline import DAY, HOUR, SECOND, Timeline
 
 NONE = -1
 _LONGEST_WAKING_IN_A_NIGHT = HOUR
+_LONGEST_PAUSE = 300 * SECOND
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -98,6 +99,8 @@ def _days(timeline: Timeline, own: slice, day_start: int) -> Periods:
 
 def _between(timeline: Timeline, own: slice, cuts: list[_Cut]) -> Periods:
     time, day, first, last = np.array(cuts).T
+    # A night that ends before midnight would take the date of the day before it.
+    day[1:-1] += (day[1:-1] == day[:-2]) & (day[2:] > day[1:-1] + 1)
     by_time = own.start + np.searchsorted(np.maximum.accumulate(timeline.start[own]), time)
     edges = np.where(first == NONE, by_time, first)
     return Periods(
@@ -140,7 +143,9 @@ def _nights(timeline: Timeline, sleeps: np.ndarray, scheme: Scheme) -> list[_Cut
         return []
     awake = timeline.start[sleeps[1:]] - np.maximum.accumulate(timeline.end[sleeps])[:-1]
     heads = np.flatnonzero(np.concatenate([[True], awake > _LONGEST_WAKING_IN_A_NIGHT]))
-    firsts, lasts = sleeps[heads], sleeps[np.append(heads[1:], len(sleeps)) - 1]
+    nights = [_without_doze(timeline, parts, scheme) for parts in np.split(sleeps, heads[1:])]
+    firsts = np.array([parts[0] for parts in nights])
+    lasts = [parts[timeline.end[parts].argmax()] for parts in nights]
     asleep = np.add.reduceat(timeline.seconds[sleeps], heads)
     # A sleep with no known end may be the night, but yields to one that is known to be long.
     asleep = np.nan_to_num(asleep, nan=scheme.shortest_sleep + 1)
@@ -155,6 +160,16 @@ def _nights(timeline: Timeline, sleeps: np.ndarray, scheme: Scheme) -> list[_Cut
             near = np.searchsorted(starts, [starts[night] - reach + 1, starts[night] + reach])
             free[near[0] : near[1]] = False
     return [_night(timeline, firsts[night], lasts[night]) for night in sorted(chosen)]
+
+
+def _without_doze(timeline: Timeline, parts: np.ndarray, scheme: Scheme) -> np.ndarray:
+    """A short sleep that the subject gets up from, before the night's, is not going to bed."""
+    while len(parts) > 1 and timeline.seconds[parts[0]] <= scheme.shortest_sleep:
+        rested = timeline.start[parts[1]] - timeline.end[parts[0]] < _LONGEST_PAUSE
+        if parts[1] == parts[0] + 1 and rested:
+            break
+        parts = parts[1:]
+    return parts
 
 
 def _usual_time(times: np.ndarray, weights: np.ndarray | float = 1.0) -> int:

@@ -20,7 +20,7 @@ from narrative.timeline import HOUR, SECOND
 
 _FEWEST_VALUES = 4
 _LEAST_RELATIVE_SCALE = 0.06
-_LONGEST_ACTIVITY = 16 * HOUR
+_LONGEST_ACTIVITY = 18 * HOUR
 _MISSING_BY_CHANCE = 1.0
 _LOOK_BACK = 50  # events before a period that may reach into it
 
@@ -85,7 +85,7 @@ def _would_fill_a_gap(scene: Scene, habit: Habit) -> bool:
         return False
     if scene.coverage.starts_late(scene.index) or scene.coverage.stops_early(scene.index):
         return False
-    return bool(2 * totals[len(totals) // 2] * SECOND >= sum(gaps))
+    return 1.6 * usual_range(totals).high * SECOND >= max(gaps)
 
 
 def unusual_amounts(scene: Scene, apart_from: set[int]) -> Iterator[Finding]:

@@ -26,9 +26,10 @@ def unusual_events(scene: Scene) -> list[Finding]:
     for finding, positions in _odd_labels(scene):
         findings.append(finding)
         taken[positions - scene.first] = True
+    waking = scene.periods.waking[scene.index]
     for label, positions in scene.by_label.items():
-        # The sleep that opens a period is judged by the period that it closes.
-        positions = positions[positions > scene.periods.waking[scene.index]]
+        if waking in positions:  # the night is judged by the period that it closes
+            positions = positions[positions > waking]
         if len(positions) and not taken[positions[0] - scene.first]:
             for finding, run in _odd_times(scene, label, positions, scene.held):
                 findings.append(finding)
