@@ -155,7 +155,7 @@ def _checked(table: Table, key: str, check: Callable[[str], None]) -> str | None
     text = table.text(key)
     if text is None:
         return None
-    text = unicodedata.normalize("NFC", one_line(text))
+    text = unicodedata.normalize("NFC", " ".join(one_line(text).split()))
     try:
         check(text)
     except ValueError as error:

@@ -37,20 +37,24 @@ class Aggregation:
         first = run[0].fact
         alike = any((f.kind, f.oddity) == (first.kind, first.oddity) for f in self.findings.told)
         some = self.say("list.other" if alike else "list.some")
+        verbless = not any(self.lexicon.wording(mention.fact.label) for mention in run)
+        one_subject = all(self.lexicon.is_action(mention.fact.label) for mention in run)
         if first.kind is Kind.COUNT:
             opening = self.findings.scope(first)
-            items = [self._count(m.fact, run[i - 1].fact if i else None) for i, m in enumerate(run)]
+            items = [
+                self._count(mention.fact, i > 0 and verbless, i > 0 and one_subject)
+                for i, mention in enumerate(run)
+            ]
         elif first.kind is Kind.MISSING:
             opening = [self.findings.scope(first), self.say("list.missing", some=some)]
             items = [self._missing(mention.fact) for mention in run]
         else:
             opening = self.say(f"list.{first.oddity}", some=some)
-            verbless = not any(self.lexicon.wording(mention.fact.label) for mention in run)
             items = [
                 self.events.item(
                     mention,
                     verbless=verbless,
-                    elliptic=i > 0 and self._both_act(run[i - 1], mention),
+                    elliptic=i > 0 and one_subject,
                 )
                 for i, mention in enumerate(run)
             ]
@@ -68,21 +72,16 @@ class Aggregation:
             return fact.kind, fact.day
         return self.events.commented_oddity(fact) if fact.kind is Kind.EVENT else None
 
-    def _both_act(self, one: Mention, other: Mention) -> bool:
-        return all(self.lexicon.is_action(mention.fact.label) for mention in (one, other))
-
-    def _count(self, fact: Fact, previous: Fact | None) -> Phrase:
+    def _count(self, fact: Fact, verbless: bool, elliptic: bool) -> Phrase:
         assert fact.amount is not None
-        labels = [fact.label, previous.label] if previous else []
         only = self.findings.only(fact)
-        if labels and not any(map(self.lexicon.wording, labels)):
+        if verbless:
             clause: Phrase = [
                 self.lexicon.name(fact.label),
                 only,
                 self.say.language.times(fact.amount),
             ]
         else:
-            elliptic = bool(labels) and all(map(self.lexicon.is_action, labels))
             clause = self.findings.repeated(fact.label, fact.amount, only, elliptic=elliptic)
         return [clause, self.findings.usual_count(fact)]
 

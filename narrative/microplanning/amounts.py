@@ -9,6 +9,11 @@ from narrative.realization import Phrase
 from narrative.realization.quantities import SECONDS, Unit, largest_unit, round_half_up
 
 _TOLERANCE = 0.08  # how far rounding may move a bound of a usual range
+_STEPS: tuple[tuple[int, Unit], ...] = (
+    *((86400, "day"), (43200, "day"), (3600, "hour"), (1800, "hour")),
+    *((60, "minute"), (360, "hour"), (1, "second")),
+)
+_LONGEST = {"minute": 3 * 3600, "second": 600}
 _LONGEST_USUAL_HOURS = 12  # a wider range of start times tells nothing
 
 
@@ -40,15 +45,19 @@ def duration_range(usual: Usual, amount: float, say: Phrasebook) -> Phrase:
 
 
 def _rounded(bound: float, amount: float) -> tuple[float, Unit]:
-    unit = largest_unit(bound + 0.5)
-    if unit == "second":
-        return (round_half_up(bound) if abs(bound - amount) >= 1 else round(bound, 3)), unit
-    for per_unit in (1, 2, 10):
-        count = round_half_up(bound / SECONDS[unit] * per_unit) / per_unit
-        moved = abs(count * SECONDS[unit] - bound)
-        if moved <= max(_TOLERANCE * bound, 30) and moved <= abs(amount - bound) / 2:
-            break
-    return count, unit
+    """The roundest figure that is close to `bound`, and on the same side of `amount`."""
+    if bound == 0:
+        return 0, "second"
+    for step, unit in _STEPS:
+        seconds = round_half_up(bound / step) * step
+        moved = abs(seconds - bound)
+        near = moved <= max(_TOLERANCE * bound, 30 if bound >= 60 else 0.5)
+        fits = seconds >= SECONDS[unit] * (2 if unit == "day" else 1)
+        fits = fits and bound <= _LONGEST.get(unit, math.inf)
+        if near and fits and moved <= abs(amount - bound) / 2:
+            return seconds / SECONDS[unit], unit
+    unit = largest_unit(bound)
+    return round(bound / SECONDS[unit], 2), unit
 
 
 def count_range(usual: Usual, say: Phrasebook) -> Phrase:

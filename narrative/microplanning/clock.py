@@ -73,12 +73,17 @@ class Clock:
     def whole_day(self, moment: datetime | None) -> Phrase:
         """For a fact with no time of day: its day, if it has one."""
         self._minute = None
-        return self.on(moment) if moment else None
+        if moment is None:
+            return None
+        return self._say("time.that_day") if moment.date() == self._day else self.on(moment)
 
     def since(self, moment: datetime) -> Phrase:
         moment = self._minute = minute_of(moment)
         day = self.on(moment) if self._needs_day(moment) else None
-        return [day, self._say("time.from", time=self._language.time(moment))]
+        return [
+            (day, ",") if day else None,
+            self._say("time.from", time=self._language.time(moment)),
+        ]
 
     def between(self, start: datetime, end: datetime) -> Phrase:
         start, end = minute_of(start), minute_of(end)

@@ -92,6 +92,9 @@ class Discourse:
         relations = set(link.relations)
         if not follows(mention.fact, link.parent):
             relations -= {Relation.SEQUENCE, Relation.CONTRAST}
+        elif link.parent.label == mention.fact.label and relations and not link.refers_back:
+            # "They had a snack again", not "they also had a snack".
+            relations = relations - {Relation.CONJUNCTION} | {Relation.REPETITION}
         if link.parent.role is Role.WAKING or mention.fact.role in (Role.WAKING, Role.RETIRING):
             # Getting up and going to bed have one label, but neither repeats the other.
             relations -= {Relation.REPETITION, Relation.CONJUNCTION}

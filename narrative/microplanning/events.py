@@ -98,7 +98,9 @@ class Events:
     def _core(self, mention: Mention, length: Phrase, adverb: str, elliptic: bool) -> Phrase:
         fact = mention.fact
         if fact.repeats > 1:
-            return self.findings.repeated(fact.label, fact.repeats, adverb=adverb)
+            return self.findings.repeated(
+                fact.label, fact.repeats, adverb=adverb, elliptic=elliptic
+            )
         if length and self._length_is_in_verb(fact):
             return self.lexicon.lasting(fact.label, length, adverb=adverb, elliptic=elliptic)
         ending = self._waking(fact)

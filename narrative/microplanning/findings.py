@@ -114,7 +114,10 @@ class Findings:
         else:
             when = [self.clock.since(fact.start)]
         clause = self.lexicon.lasting(fact.label, self.length(fact))
-        return [when, ",", clause, self.against_usual(fact)]
+        wording, several = self.lexicon.wording(fact.label), None
+        if fact.total and fact.repeats > 1 and not (wording and wording.lasting):
+            several = self.say("comment.occurrences", count=self.say.language.number(fact.repeats))
+        return [when, ",", clause, several, self.against_usual(fact)]
 
     def _drift(self, fact: Fact, drift: Drift) -> Phrase:
         assert fact.amount is not None

@@ -25,7 +25,7 @@ _AFTER_NEGATION = ("encore", "non plus")
 
 def _split(text: str) -> list[str]:
     """Words, with an elided one apart from the next."""
-    words = []
+    words: list[str] = []
     for word in split_words(text.replace("’", "'")):
         match = _ELIDED_PREFIX.fullmatch(word)
         words += [part for part in match.groups() if part] if match else [word]

@@ -32,6 +32,8 @@ class Quantities(abc.ABC):
     _weekdays: ClassVar[str]
     _units: ClassVar[dict[Unit, str]]
     _unit_space: ClassVar[str]
+    _openings: ClassVar[dict[str, str]]
+    _at: ClassVar[str]
     _and: ClassVar[str]
 
     def number(self, value: float, decimals: int | None = None) -> str:
@@ -80,6 +82,22 @@ class Quantities(abc.ABC):
             words.append(self.at(moment, seconds=resolution == "second"))
         return " ".join(words)
 
+    def on(
+        self,
+        moment: datetime.date,
+        resolution: Resolution = "day",
+        *,
+        weekday: bool = False,
+        year: bool = True,
+    ) -> str:
+        """A date as an adverbial: "in May 1987", "on 20 May 1987", "le 20 mai 1987"."""
+        opening = self._openings.get(resolution, self._openings["day"])
+        return f"{opening} {self.date(moment, resolution, weekday=weekday, year=year)}"
+
+    def at(self, moment: datetime.datetime | datetime.time, *, seconds: bool = False) -> str:
+        """The time of day with its preposition: "at 10:02 AM"."""
+        return f"{self._at} {self.time(moment, seconds=seconds)}"
+
     def duration(self, seconds: float, *, parts: int = 2) -> str:
         """A length of time, rounded in its last part: "1 hour and 5 minutes", or "1 hour"."""
         units = list(SECONDS)
@@ -111,21 +129,6 @@ class Quantities(abc.ABC):
         """The time of day. With `short`, a full hour has no minutes: "8 AM"."""
 
     @abc.abstractmethod
-    def at(self, moment: datetime.datetime | datetime.time, *, seconds: bool = False) -> str:
-        """The time of day with its preposition: "at 10:02 AM"."""
-
-    @abc.abstractmethod
-    def on(
-        self,
-        moment: datetime.date,
-        resolution: Resolution = "day",
-        *,
-        weekday: bool = False,
-        year: bool = True,
-    ) -> str:
-        """A date as an adverbial: "in May 1987", "on 20 May 1987", "le 20 mai 1987"."""
-
-    @abc.abstractmethod
     def times(self, count: float) -> str:
         """How often: "once", "twice", "9 times"."""
 
@@ -147,6 +150,8 @@ class EnglishQuantities(Quantities):
     _weekdays = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
     _units: ClassVar[dict[Unit, str]] = {unit: unit for unit in SECONDS}
     _unit_space = " "
+    _openings: ClassVar = {"year": "in", "quarter": "in", "month": "in", "day": "on"}
+    _at = "at"
 
     def time(
         self,
@@ -159,20 +164,6 @@ class EnglishQuantities(Quantities):
         if short and not rest.strip(":0"):
             rest = ""
         return f"{moment.hour % 12 or 12}{rest} {'AM' if moment.hour < 12 else 'PM'}"
-
-    def at(self, moment: datetime.datetime | datetime.time, *, seconds: bool = False) -> str:
-        return f"at {self.time(moment, seconds=seconds)}"
-
-    def on(
-        self,
-        moment: datetime.date,
-        resolution: Resolution = "day",
-        *,
-        weekday: bool = False,
-        year: bool = True,
-    ) -> str:
-        preposition = "in" if resolution in ("year", "quarter", "month") else "on"
-        return f"{preposition} {self.date(moment, resolution, weekday=weekday, year=year)}"
 
     def times(self, count: float) -> str:
         return "once" if count == 1 else "twice" if count == 2 else f"{self.number(count)} times"
@@ -195,6 +186,8 @@ class FrenchQuantities(Quantities):
         "second": "seconde",
     }
     _unit_space = NBSP
+    _openings: ClassVar = {"year": "en", "quarter": "au", "month": "en", "day": "le"}
+    _at = "à"
 
     def time(
         self,
@@ -209,20 +202,6 @@ class FrenchQuantities(Quantities):
         elif short and not moment.minute:
             words.pop()
         return NBSP.join(words)
-
-    def at(self, moment: datetime.datetime | datetime.time, *, seconds: bool = False) -> str:
-        return f"à {self.time(moment, seconds=seconds)}"
-
-    def on(
-        self,
-        moment: datetime.date,
-        resolution: Resolution = "day",
-        *,
-        weekday: bool = False,
-        year: bool = True,
-    ) -> str:
-        opening = {"year": "en", "month": "en", "quarter": "au"}.get(resolution, "le")
-        return f"{opening} {self.date(moment, resolution, weekday=weekday, year=year)}"
 
     def times(self, count: float) -> str:
         if count in (1, 2):

@@ -46,6 +46,11 @@ def test_a_file_is_read_whole(tmp_path, encoding, newline):
     assert domain.wording("Café", "en") is None
 
 
+def test_a_no_break_space_does_not_hide_the_verb(tmp_path):
+    domain = loaded(tmp_path, GOOD.replace("boire un", "boire\u00a0un"))
+    assert domain.wording("Café", "fr").clause == "boire un café"
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [

@@ -1,0 +1,227 @@
+"""Exact sentences, from plans made by hand."""
+
+import dataclasses
+import re
+from datetime import timedelta, timezone
+from pathlib import Path
+
+import pytest
+
+from narrative.domains import Domain
+from narrative.domains.loading import parse_domain
+from narrative.errors import InputError
+from narrative.microplanning import tell
+from narrative.microplanning.phrasebook import stock_phrases
+from narrative.plan import Drift, Gap, Kind, Mention, Oddity, PeriodKind, Relation, Role, Usual
+from tests.narrative_tests.microplanning.plans import after, at, fact, plan, text
+
+HOUR = 3600
+WAKING = fact("Sleeping", "0:33", "13:40", role=Role.WAKING)
+SNACK = fact("Snack", "12:09", "12:20")
+
+
+def measured(kind, label, amount, low, high, **fields):
+    return fact(label, kind=kind, amount=amount, usual=Usual(low=low, high=high), **fields)
+
+
+def both(story, domain="adl"):
+    return text(story, "en", domain), text(story, "fr", domain)
+
+
+@pytest.mark.parametrize(
+    ("told", "domain", "english", "french"),
+    [
+        (
+            Mention(
+                fact=WAKING, duration=measured(Kind.DURATION, "Sleeping", 13 * HOUR, 29000, 33000)
+            ),
+            "adl",
+            "The person got up at 1:40 PM after sleeping for 13 hours, against a usual 8 to 9 "
+            "hours.",
+            "La personne s'est levée à 13 h 40 après avoir dormi 13 heures, contre 8 à 9 heures "
+            "d'habitude.",
+        ),
+        (
+            fact("Showering", kind=Kind.MISSING, seen=(19, 20)),
+            "adl",
+            "According to the log, the person did not take a shower, although they do so on 19 "
+            "days out of 20.",
+            "D'après le journal, la personne n'a pas pris de douche, alors qu'elle le fait 19 "
+            "jours sur 20.",
+        ),
+        (
+            fact("Backup", kind=Kind.MISSING, seen=(5, 6), weekdays=(1,), not_yet=True),
+            "services",
+            "No backup has yet been recorded, although one appears on 5 of 6 Tuesdays.",
+            "Aucune sauvegarde n'a encore été enregistrée, alors qu'on en trouve 5 fois sur 6 le "
+            "mardi.",
+        ),
+        (
+            measured(Kind.COUNT, "Toileting", 1, 3, 5, weekdays=(5, 6)),
+            "adl",
+            "The person went to the toilet only once, against a usual 3 to 5 at weekends.",
+            "La personne est allée aux toilettes seulement une fois, contre 3 à 5 d'habitude le "
+            "week-end.",
+        ),
+        (
+            measured(Kind.COUNT, "Alert", 9, 0, 0),
+            "services",
+            "An alert fired on 9 separate occasions (usually none).",
+            "Une alerte s'est déclenchée à 9 reprises (d'habitude aucune).",
+        ),
+        (
+            measured(Kind.DURATION, "scan", 5 * HOUR, 2400, 9100, total=True),
+            None,
+            "In all, “scan” lasted 5 hours, against a usual 40 minutes to 2.5 hours.",
+            "Au total, « scan » a duré 5 heures, contre 40 minutes à 2,5 heures d'habitude.",
+        ),
+        (
+            fact("Sleep", kind=Kind.DURATION, amount=9 * HOUR, drift=Drift(before=25200, weeks=4)),
+            "adl",
+            "On a typical day of this week, the person slept for 9 hours: a rise over 4 weeks, "
+            "from 7 hours.",
+            "Un jour type de cette semaine, la personne a dormi 9 heures : une hausse sur 4 "
+            "semaines, en partant de 7 heures.",
+        ),
+        (
+            fact("Shower", "3:10", oddity=Oddity.TIME, usual=Usual(low=80000, high=1800)),
+            "adl",
+            "The person took a shower at 3:10 AM, an unusual time (usually between 10 PM and "
+            "1 AM).",
+            "La personne a pris une douche à 3 h 10, une heure inhabituelle (d'ordinaire entre "
+            "22 h et 1 h).",
+        ),
+        (
+            fact("unheard of", "0:33", "6:00", role=Role.WAKING),
+            None,
+            "“unheard of” ended at 6:00 AM.",
+            "« unheard of » a pris fin à 6 h 00.",
+        ),
+    ],
+)
+def test_facts(told, domain, english, french):
+    assert both(plan([told]), domain) == (english, french)
+
+
+def test_like_facts_share_a_sentence():
+    counts = [measured(Kind.COUNT, "A", 9, 1, 3), measured(Kind.COUNT, "B", 4, 1, 1)]
+    assert both(plan(counts), None) == (
+        "“A” was recorded 9 times (usually 1 to 3) and “B” 4 times (usually once).",
+        "« A » a été enregistré 9 fois (d'habitude 1 à 3) et « B » 4 fois (d'habitude une fois).",
+    )
+
+
+def test_a_rounded_range_never_reaches_the_value_beside_it():
+    story = plan([measured(Kind.DURATION, "Sleep", 8.9 * HOUR, 7.9 * HOUR, 8.6 * HOUR, total=True)])
+    assert "8 hours and 54 minutes, against a usual 8 to 8.5 hours" in text(story)
+    story = plan([measured(Kind.DURATION, "Shower", 200, 250, 400, total=True)])
+    assert "only 3 minutes in the shower, against a usual 4 to 7 minutes" in text(story)
+
+
+@pytest.mark.parametrize("start", ["11:00", "12:09", "12:15"])
+def test_then_is_not_said_of_what_came_before_or_meanwhile(start):
+    later = after(SNACK, fact("Grooming", start), Relation.SEQUENCE)
+    for story in (plan([(SNACK, later)]), plan([SNACK, later]), plan([SNACK, later], paper=True)):
+        assert not re.search("(?i)then|after|later|puis|suite|tard|après", " ".join(both(story)))
+
+
+def test_a_repeat_is_told_with_again_except_as_the_paper_does():
+    again = after(SNACK, fact("Snack", "23:21"), Relation.CONJUNCTION)
+    assert text(plan([SNACK, again])).endswith("At 11:21 PM, they had a snack again.")
+    recalled = after(SNACK, again.fact, Relation.CONJUNCTION, back=True)
+    assert "their 12:09 PM snack, they had a snack at" in text(plan([SNACK, recalled], paper=True))
+
+
+def test_a_shared_circumstance_is_stated():
+    linked = after(SNACK, fact("Read", "13:00"), Relation.CONJUNCTION, shared=("room", "de le"))
+    assert "avec la même valeur de « room » (de le)." in text(plan([SNACK, linked]), "fr")
+
+
+def test_a_time_that_comes_round_again_gets_its_day():
+    story = plan([WAKING, fact("Snack", "37:00")], period=PeriodKind.SLEEP)
+    assert "At 1:00 PM" in text(story)
+    story = plan([WAKING, fact("Snack", "38:00")], period=PeriodKind.SLEEP)
+    assert "On Sunday 25 November at 2:00 PM" in text(story)
+
+
+def test_a_duration_across_a_change_of_clocks_is_the_time_that_passed():
+    start = at("1:00").replace(tzinfo=timezone(timedelta(hours=2)))
+    end = at("4:00").replace(tzinfo=timezone(timedelta(hours=1)))
+    outing = dataclasses.replace(fact("Leaving"), start=start, end=end)
+    assert "went out for 4 hours" in text(plan([outing]))
+
+
+def test_noise_below_a_millisecond_does_not_lose_a_minute():
+    noisy = dataclasses.replace(SNACK, start=at("12:09") - timedelta(microseconds=3))
+    assert "12:09 PM" in text(plan([noisy]))
+
+
+@pytest.mark.parametrize(
+    ("options", "english", "french"),
+    [
+        ({}, "The person got up .* they ate their", "La personne s'est levée .* elle a pris son"),
+        ({"name": "Alex"}, "Alex got up .* they", "La personne s'est levée .* elle"),
+        ({"name": "Alex", "pronouns": "he/him"}, "Alex .* he ate his", "Alex s'est levé à .* il"),
+        ({"name": "Alex", "pronouns": "elle"}, "Alex .* she ate her", "Alex s'est levée .* elle"),
+        ({"pronouns": "he"}, "The person got up .* he", "Il s'est levé à .* il"),
+    ],
+)
+def test_names_and_pronouns(options, english, french):
+    story = plan([WAKING, fact("Breakfast", "14:00")])
+    assert re.match(english, text(story, "en", **options))
+    assert re.match(french, text(story, "fr", **options))
+
+
+def test_unknown_pronouns_are_refused():
+    with pytest.raises(InputError, match="they, she, he"):
+        text(plan([SNACK]), pronouns="x")
+
+
+def test_remarks_on_the_period():
+    assert both(plan(events=0)) == (
+        "Nothing was recorded on this day.",
+        "Rien n'a été enregistré ce jour-là.",
+    )
+    assert text(plan([SNACK], ordinary=True)).startswith("It was an ordinary day.")
+    story = plan([SNACK], ordinary=True, gaps=(Gap(at("20:00"), at("55:00")),), short_history=2)
+    assert text(story) == (
+        "Nothing was unusual in the part that was recorded. The person had a snack at 12:09 PM.\n"
+        "There is a gap in the recording between 8:00 PM on Saturday 24 November and 7:00 AM on "
+        "Monday 26 November. The history is too short to show what is usual: it holds only 2 days."
+    )
+
+
+@pytest.mark.parametrize(
+    ("fields", "english", "french"),
+    [
+        ({}, "Saturday 24 November 2012", "Samedi 24 novembre 2012"),
+        (
+            {"subject": "api", "period": PeriodKind.WEEK},
+            "api, week of Saturday 24 November 2012",
+            "api, semaine du samedi 24 novembre 2012",
+        ),
+        (
+            {"subject": "NA", "period": PeriodKind.CASE, "end": at("9:05")},
+            "Case NA, Saturday 24 November 2012, from 12:00 AM to 9:05 AM",
+            "Cas NA, samedi 24 novembre 2012, de 0\u00a0h\u00a000 à 9\u00a0h\u00a005",
+        ),
+    ],
+)
+def test_titles(fields, english, french):
+    titles = [tell(plan(**fields), Domain(), lang=lang).title for lang in ("en", "fr")]
+    assert titles == [english, french]
+
+
+def test_both_phrasebooks_have_the_same_keys():
+    assert stock_phrases("en").keys() == stock_phrases("fr").keys()
+
+
+def test_the_domain_file_in_the_manual_works():
+    manual = (Path(__file__).parents[3] / "docs" / "domain-files.md").read_text(encoding="utf-8")
+    domain = parse_domain(re.search("```toml\n(.*?)```", manual, re.DOTALL).group(1), "cat.toml")
+    waking = fact("Sleep", "0:00", "7:00", role=Role.WAKING)
+    story = plan([waking, fact("Refill", "8:00"), fact("feeding", "8:10")])
+    assert tell(story, domain, lang="fr").paragraphs[0].replace("\u00a0", " ") == (
+        "Le chat s'est réveillé à 7 h 00. À 8 h 00, la gamelle a été remplie. "
+        "À 8 h 10, le chat a mangé sa pâtée."
+    )
