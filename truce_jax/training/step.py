@@ -87,7 +87,6 @@ def loss(
         "nll": -mean(marginal),
         "kl": mean(objectives.kl_divergence(posterior, prior)),
         "keywords": mean(objectives.keyword_loss(posterior, batch.allowed)),
-        "mpd": objectives.posterior_diversity(posterior, batch.weights, spec.mpd_cap),
         "entropy": -mean(jnp.sum(jnp.exp(prior) * prior, axis=-1)),
         "evenness": objectives.evenness(prior_usage, len(model.spec.locates), spec.evenness_over),
     }
@@ -95,10 +94,12 @@ def loss(
     total = (
         -mean(objective)
         + spec.keyword_weight * parts["keywords"]
-        - spec.mpd_weight * parts["mpd"]
         - fading
         * (spec.evenness_weight * parts["evenness"] - spec.entropy_weight * parts["entropy"])
     )
+    if spec.mpd_weight:  # its cost grows with the square of the batch
+        parts["mpd"] = objectives.posterior_diversity(posterior, batch.weights, spec.mpd_cap)
+        total -= spec.mpd_weight * parts["mpd"]
     return total, (parts, objectives.usage(posterior, batch.weights))
 
 
