@@ -1,0 +1,79 @@
+"""Measures speed, each figure as a ratio within this run. Prints a table, then JSON.
+
+    python launch/benchmark.py [--quick] [--only=training,scaling] [--json=PATH]
+
+R is the machine's float32 matrix rate in GFLOP/s. Each part runs in a process of its own, so
+that its peak memory is its own. Leave the machine otherwise idle.
+"""
+
+import dataclasses
+import importlib
+import json
+import multiprocessing
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+from absl import flags
+
+sys.path[0] = str(Path(__file__).resolve().parents[1])  # for `launch`, which is not installed
+
+from launch.benchmarks.measure import Measurement, best_seconds
+from truce_jax.cli import common
+
+PARTS = ("training", "scaling", "captioning", "reading", "narrating")
+_MATRIX = 2048
+
+_QUICK = flags.DEFINE_bool("quick", False, "Small sizes: shows that it runs, not how fast.")
+_ONLY = flags.DEFINE_list("only", list(PARTS), "The parts to run.")
+_JSON = flags.DEFINE_string("json", None, "Write the JSON here, not after the table.")
+flags.register_validator("only", lambda parts: set(parts) <= set(PARTS), f"The parts: {PARTS}.")
+
+
+def matrix_rate() -> tuple[float, str]:
+    """R, and the device that it was measured on."""
+    import jax
+
+    matrix = jax.random.normal(jax.random.key(0), (_MATRIX, _MATRIX))
+    square = jax.jit(lambda a: a @ a)
+    seconds = best_seconds(lambda: square(matrix).block_until_ready(), repeats=12)
+    return 2 * _MATRIX**3 / seconds / 1e9, jax.devices()[0].device_kind
+
+
+def run_part(name: str, quick: bool, rate: float) -> list[Measurement]:
+    return importlib.import_module(f"launch.benchmarks.{name}").measure(quick, rate)
+
+
+def table(results: list[Measurement]) -> str:
+    lines = ["| Work | Result | Target | Met | Compile | Peak | Detail |", "| --- " * 7 + "|"]
+    for result in results:
+        limits = [("≥ {:g}", result.at_least), ("≤ {:g}", result.at_most)]
+        limits.append(("< {:g} GB", result.most_gb))
+        cells = [
+            result.work,
+            f"{result.value:,.{0 if result.value >= 100 else 2}f} {result.unit}",
+            ", ".join(form.format(limit) for form, limit in limits if limit is not None),
+            {True: "yes", False: "no", None: ""}[result.met],
+            "" if result.compile_seconds is None else f"{result.compile_seconds:.1f} s",
+            "" if result.peak_gb is None else f"{result.peak_gb:.2f} GB",
+            result.detail,
+        ]
+        lines.append(f"| {' | '.join(cells)} |")
+    return "\n".join(lines)
+
+
+def main(_: list[str]) -> None:
+    results: list[Measurement] = []
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as one:
+        rate, device = one.submit(matrix_rate).result()
+        for name in _ONLY.value:
+            print(f"Measuring {name}", file=sys.stderr)
+            results += one.submit(run_part, name, _QUICK.value, rate).result()
+    common.emit(f"R = {rate:.0f} GFLOP/s on {device}\n\n{table(results)}\n\n")
+    rows = [dataclasses.asdict(result) | {"met": result.met} for result in results]
+    report = {"matrix_rate": rate, "device": device, "quick": _QUICK.value, "results": rows}
+    common.emit(json.dumps(report), _JSON.value)
+
+
+if __name__ == "__main__":
+    common.run_binary(main)

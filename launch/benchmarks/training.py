@@ -1,0 +1,49 @@
+"""Training at `stock_paper`'s size, beside a jitted loop over the programs."""
+
+import jax
+import jax.numpy as jnp
+from flax import nnx
+
+from launch.benchmarks.measure import Measurement, peak_gb
+from launch.benchmarks.steps import VOCABULARY, stock_path, time_steps
+from truce_jax.allocator import reuse_freed_memory
+from truce_jax.model.inputs import Batch
+from truce_jax.model.spec import ModelSpec
+from truce_jax.model.truce import Truce
+
+
+class LoopOverPrograms(Truce):
+    """The same model, decoding the padded batch under one program after another."""
+
+    def program_log_likelihood(self, batch: Batch) -> jax.Array:
+        def under(program: jax.Array) -> jax.Array:
+            conditions = jnp.tile(program[None, None], (len(batch.tokens), 1, 1))
+            return self.decoder.log_likelihood(batch.tokens, conditions)[:, 0]
+
+        return jax.lax.map(under, self.embedding()).T
+
+
+def measure(quick: bool, matrix_rate: float) -> list[Measurement]:
+    reuse_freed_memory()  # as truce-train does
+    ours = time_steps(Truce(ModelSpec(), VOCABULARY, nnx.Rngs(0)), 3 if quick else 140)
+    peak = peak_gb()
+    loop = time_steps(LoopOverPrograms(ModelSpec(), VOCABULARY, nnx.Rngs(0)), 1 if quick else 20)
+    captions = "STOCK's captions" if stock_path() else "stand-in captions (no TRUCE_DATA_DIR)"
+    return [
+        Measurement(
+            work="Training at stock_paper's size",
+            value=ours.rate / matrix_rate,
+            unit="R captions a second",
+            at_least=2.5,
+            detail=f"{ours.rate:,.0f} a second, on {captions}",
+            compile_seconds=ours.compile_seconds,
+            peak_gb=peak,
+        ),
+        Measurement(
+            work="The same, against a jitted loop over programs",
+            value=ours.rate / loop.rate,
+            unit="times as fast",
+            detail=f"the loop trains {loop.rate:,.0f} a second",
+            compile_seconds=loop.compile_seconds,
+        ),
+    ]
