@@ -70,7 +70,7 @@ class Aggregation:
             return fact.kind, fact.day, fact.not_yet
         if fact.kind is Kind.MISSING and not (fact.not_yet or self.lexicon.is_action(fact.label)):
             return fact.kind, fact.day
-        return self.events.commented_oddity(fact) if fact.kind is Kind.EVENT else None
+        return self.events.commented_oddity(mention) if fact.kind is Kind.EVENT else None
 
     def _count(self, fact: Fact, verbless: bool, elliptic: bool) -> Phrase:
         assert fact.amount is not None

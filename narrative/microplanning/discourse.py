@@ -35,6 +35,14 @@ def precedes(fact: Fact, later: Fact) -> bool:
     return elapsed(minute_of(last), minute_of(start)) > 0
 
 
+def _repeats(fact: Fact, last: Fact) -> bool:
+    """Whether "again" is true of the event told just before, even within the same second."""
+    bounding = {fact.role, last.role} & {Role.WAKING, Role.RETIRING}
+    if bounding or last.kind is not Kind.EVENT or not (fact.start and last.start):
+        return False
+    return fact.label == last.label and elapsed(last.last_start or last.start, fact.start) >= 0
+
+
 @dataclasses.dataclass
 class Discourse:
     """Words the paragraphs of one text, in order."""
@@ -111,18 +119,19 @@ class Discourse:
         joint = self.say(f"joint.{key}")
         labels = (fact.label, previous.fact.label)
         quoted = not any(map(self.lexicon.wording, labels))
-        if quoted and fact.start and self.events.is_bare(mention) and self.events.is_bare(previous):
+        bare = self.events.is_bare(mention) and self.events.is_bare(previous)
+        if quoted and bare and fact.start and not self.events.time_came_first:
             # "A was recorded at 9:00 AM, then B at 9:05 AM."
             same = fact.label == previous.fact.label
             what = self.say("joint.again") if same else self.lexicon.name(fact.label)
             self.lexicon.forget_label()
             return [joint, what, self.clock.at(fact.start)]
         setting = Setting(
-            time_last=True,
+            time_last=not self.events.time_came_first,
             timeless=paper and sequence and self._is_at_once(fact, previous.fact),
             elliptic=not (paper and sequence) and all(map(self.lexicon.is_action, labels)),
             also=Relation.CONJUNCTION in relations and not sequence,
-            again=Relation.REPETITION in relations,
+            again=Relation.REPETITION in relations or _repeats(fact, previous.fact),
         )
         return [joint, self.events.clause(mention, setting), self._shared(mention)]
 
@@ -148,6 +157,9 @@ class Discourse:
         again = Relation.REPETITION in relations
         # A bare marker is read against the last thing told, whatever the thread's parent is.
         last = None if self._after_list else self._previous.fact
+        again = again or (
+            last is not None and _repeats(fact, last) and not (link and link.refers_back)
+        )
         recalls = link is not None and link.refers_back
         marker, also = None, False
         if Relation.SEQUENCE in relations and not recalls and last and follows(fact, last):

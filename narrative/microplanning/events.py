@@ -32,15 +32,16 @@ class Events:
     lexicon: Lexicon
     findings: Findings
     paper: bool
+    time_came_first: bool = False  # in the last clause, where it would reach over an ellipsis
     _said_usual: bool = False
 
     def has_comment(self, mention: Mention) -> bool:
         """Whether the clause trails a remark, after which a sentence had better end."""
-        return mention.duration is not None or self.commented_oddity(mention.fact) is not None
+        return mention.duration is not None or self.commented_oddity(mention) is not None
 
     def is_unexpected(self, mention: Mention) -> bool:
         fact = mention.fact
-        return bool(fact.oddity) and not self.commented_oddity(fact) and not self._waking(fact)
+        return bool(fact.oddity) and not self.commented_oddity(mention) and not self._waking(fact)
 
     def is_bare(self, mention: Mention) -> bool:
         """Whether there is nothing to say but what happened and when."""
@@ -55,8 +56,8 @@ class Events:
         length = self._length(mention)
         since = setting.recalled and bool(length) and self._length_is_in_verb(fact)
         when = None if setting.timeless else self._when(fact, since)
-        comment = self._comment(fact)
-        odd_time = self.commented_oddity(fact) is Oddity.TIME
+        comment = self._comment(mention)
+        odd_time = self.commented_oddity(mention) is Oddity.TIME
         if odd_time:  # The remark must stand right after the time.
             when, comment = [when, comment, ","], None
         simple = not (length or mention.instead)
@@ -68,13 +69,16 @@ class Events:
         if self.is_unexpected(mention):
             adverb = say.text("adverb.unexpectedly")
             opening.append(None if adverb else say("event.unexpectedly"))
-        if setting.again or setting.also:
-            adverb = adverb or say.text("adverb.again" if setting.again else "adverb.also")
+        # "Went out for 5 hours again" would claim that the first time was as long.
+        again = setting.again and not length and fact.repeats == 1
+        if again or setting.also:
+            adverb = adverb or say.text("adverb.again" if again else "adverb.also")
+        self.time_came_first = bool(when) and not time_last
         opening = [(",", part, ",") for part in [*opening, None if time_last else usual] if part]
         return [
             opening,
             self._core(mention, length, adverb, setting.elliptic and not opening),
-            say("event.again") if setting.again and fact.repeats == 1 else None,
+            say("event.again") if again else None,
             [when, (",", usual, ",") if usual else None] if time_last else None,
             "," if time_last and mention.instead else None,
             self._instead(mention),
@@ -145,7 +149,7 @@ class Events:
         wording = self.lexicon.wording(fact.label)
         if not (wording and wording.lasting) or (self._waking(fact) and not wording.ending):
             return self.say("event.lasting", duration=length)
-        pause = "," if self.commented_oddity(fact) else None
+        pause = "," if self.commented_oddity(mention) else None
         if self._waking(fact):
             doing = self.lexicon.lasting(fact.label, length, form="gerund")
             done = dataclasses.replace(doing, form="anterior")
@@ -167,14 +171,20 @@ class Events:
     def _instead(self, mention: Mention) -> Phrase:
         if mention.instead is None:
             return None
-        return self.lexicon.instead(mention.instead.label, mention.fact.label)
+        label = mention.instead.label
+        last = self.findings.told[-1] if self.findings.told else None
+        again = last is not None and last.label == label and last.role is not Role.WAKING
+        again = again and mention.link is not None and mention.link.parent is last
+        words = self.lexicon.instead(label, mention.fact.label)
+        return [words, self.say("joint.again") if again and self.lexicon.is_action(label) else None]
 
-    def commented_oddity(self, fact: Fact) -> Oddity | None:
+    def commented_oddity(self, mention: Mention) -> Oddity | None:
         """What is unusual about an event, where "unexpectedly" would not say enough."""
-        return None if self.paper or fact.oddity is Oddity.ORDER else fact.oddity
+        explained = mention.instead is not None and mention.fact.oddity is Oddity.ORDER
+        return None if self.paper or explained else mention.fact.oddity
 
-    def _comment(self, fact: Fact) -> Phrase:
-        say, oddity = self.say, self.commented_oddity(fact)
+    def _comment(self, mention: Mention) -> Phrase:
+        say, fact, oddity = self.say, mention.fact, self.commented_oddity(mention)
         if oddity is None:
             return None
         if oddity is Oddity.NEW:

@@ -1,5 +1,6 @@
 """French morphology: verb forms, auxiliaries, elision and contraction."""
 
+import functools
 import re
 import unicodedata
 
@@ -64,6 +65,7 @@ _DETERMINERS = _set(
 _TIMES = _set("matin soir nuit midi après-midi lendemain veille week-end")
 
 
+@functools.lru_cache(maxsize=1024)
 def conjugation(verb: str) -> tuple[str, str, str]:
     """The past participle, and the singular and plural third persons of the present."""
     fitting = [ending for ending in _ENDINGS if f"^{verb}".endswith(ending)]
@@ -129,6 +131,7 @@ def starts_with_vowel_sound(word: str) -> bool:
 
 
 _ELIDED = _set("le la de ne se que lorsque puisque jusque")
+_BEFORE_VOWEL = {"sa": "son", "ce": "cet"}
 _CONTRACTED = {
     ("de", "le"): "du",
     ("de", "les"): "des",
@@ -155,10 +158,10 @@ def respelled(words: list[Word]) -> list[Word]:
 def _before(word: str, following: Word) -> str:
     if word == "si":
         return "s'" if following in ("il", "ils") else word
+    if word not in _ELIDED and word not in _BEFORE_VOWEL:
+        return word
     # Whether the h or y of a name is sounded cannot be known, and "de Hugo" is never wrong.
     unknown = isinstance(following, Verbatim) and following.text[:1].lower() in "hy"
     if unknown or not starts_with_vowel_sound(spelling(following)):
         return word
-    if word in _ELIDED:
-        return word[:-1] + "'"
-    return {"sa": "son", "ce": "cet"}.get(word, word)
+    return _BEFORE_VOWEL.get(word, word[:-1] + "'")

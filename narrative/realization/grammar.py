@@ -2,6 +2,7 @@
 
 import abc
 import dataclasses
+import functools
 import re
 from collections.abc import Sequence
 from typing import ClassVar
@@ -17,13 +18,18 @@ CLOSING = frozenset(",;:.)")
 
 def split_words(text: str) -> list[str]:
     """Words and punctuation marks, apart."""
+    return list(_split_words(text))
+
+
+@functools.lru_cache(maxsize=4096)  # The same few phrases make up every text.
+def _split_words(text: str) -> tuple[str, ...]:
     words: list[str] = []
     for chunk in _SPACES.split(text):
         match = _PUNCTUATED.fullmatch(chunk)
         assert match is not None
         opening, word, closing = match.groups()
         words += [*opening, *([word] if word else []), *closing]
-    return words
+    return tuple(words)
 
 
 def one_line(text: str) -> str:
@@ -72,7 +78,7 @@ class Grammar(abc.ABC):
         if phrase is None:
             return []
         if isinstance(phrase, str):
-            return list(split_words(phrase))
+            return list(_split_words(phrase))
         if isinstance(phrase, Verbatim):
             return [Verbatim(one_line(phrase.text))] if phrase.text.strip() else []
         if isinstance(phrase, Subject):

@@ -132,6 +132,19 @@ def test_a_repeat_is_told_with_again_except_as_the_paper_does():
     assert "their 12:09 PM snack, they had a snack at" in text(plan([SNACK, recalled], paper=True))
 
 
+def test_again_is_not_said_of_a_different_duration():
+    first = fact("Leaving", "9:00", "9:05")
+    second = after(first, fact("Leaving", "10:00", "15:00"), Relation.REPETITION)
+    assert text(plan([first, second])).endswith("At 10:00 AM, they went out for 5 hours.")
+
+
+def test_an_unusual_order_is_explained():
+    odd = fact("Grooming", "12:30", oddity=Oddity.ORDER)
+    assert text(plan([odd])) == "The person groomed at 12:30 PM, out of the usual order."
+    replaced = after(SNACK, odd, instead=fact("Snack", kind=Kind.INSTEAD))
+    assert "unexpectedly groomed instead of having a snack again." in text(plan([SNACK, replaced]))
+
+
 def test_a_shared_circumstance_is_stated():
     linked = after(SNACK, fact("Read", "13:00"), Relation.CONJUNCTION, shared=("room", "de le"))
     assert "avec la même valeur de « room » (de le)." in text(plan([SNACK, linked]), "fr")
