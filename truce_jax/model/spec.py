@@ -30,6 +30,7 @@ class ModelSpec:
     mirrored_patterns: bool = False
     spread_locates: int = 0  # how many locate modules start spread along the axis
     min_support: float = 0.002  # a program behind a smaller share of captions is never spoken
+    specificity: float = 0.0  # α: speaks the argmax of log p(z|x) − α log p(z)
 
     module_embedding: int = 18
     word_embedding: int = 128

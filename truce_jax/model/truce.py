@@ -73,7 +73,10 @@ class Truce(nnx.Module):
         top_p: float | jax.Array = 1.0,
     ) -> jax.Array:
         """The likeliest supported program or, with a key, a nucleus sample of them. -> [B]."""
-        logits = jnp.where(self.supported()[None], self.log_prior(series, lengths), -jnp.inf)
+        rarity = -self.spec.specificity * jnp.log(self.usage[...] + 1e-9)
+        logits = (
+            self.log_prior(series, lengths) + jnp.where(self.supported(), rarity, -jnp.inf)[None]
+        )
         return jnp.argmax(logits, axis=-1) if key is None else sample_nucleus(key, logits, top_p)
 
     def program_captions(self) -> jax.Array:
