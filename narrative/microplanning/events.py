@@ -190,7 +190,8 @@ class Events:
         if oddity is Oddity.NEW:
             said_new = any(told.oddity is Oddity.NEW for told in self.findings.told[-1:])
             return say("comment.new_too" if said_new else "comment.new")
-        several = oddity is Oddity.TIME and fact.repeats > 1
+        minutes = {minute_of(time) for time in (fact.start, fact.last_start) if time}
+        several = oddity is Oddity.TIME and len(minutes) > 1
         return [say("comment.times" if several else f"comment.{oddity}"), self._detail(fact)]
 
     def _detail(self, fact: Fact) -> Phrase:

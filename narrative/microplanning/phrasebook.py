@@ -27,6 +27,8 @@ class Phrasebook:
     def __init__(self, language: Language, period: PeriodKind, seed: str) -> None:
         self.language = language
         self.period = "day" if period is PeriodKind.SLEEP else period.value
+        # A week is judged day by day, so its routine is counted in days.
+        self._routine_period = "case" if period is PeriodKind.CASE else "day"
         self._random = random.Random(seed)
         self._last: dict[str, str] = {}
 
@@ -50,10 +52,10 @@ class Phrasebook:
     def toss(self) -> bool:
         return self._random.random() < 0.5
 
-    def periods(self, count: int, period: str | None = None) -> Phrase:
-        """A number of periods: "3 days"."""
+    def periods(self, count: int) -> Phrase:
+        """A number of the routine's periods: "3 days"."""
         form = "one" if count == 1 else "many"
-        return self(f"{period or self.period}.{form}", count=self.language.number(count))
+        return self(f"{self._routine_period}.{form}", count=self.language.number(count))
 
     def share(self, fact: Fact) -> Phrase:
         """How many of the routine's periods have a label: "on 19 days out of 20"."""
@@ -61,8 +63,7 @@ class Phrasebook:
         count, total = map(self.language.number, fact.seen)
         if fact.weekdays:
             return self._of_weekdays(fact.weekdays, "_share", count=count, all=total)
-        period = "day" if fact.day else self.period
-        return self(f"{period}.share", periods=self.periods(fact.seen[0], period), all=total)
+        return self(f"{self._routine_period}.share", periods=self.periods(fact.seen[0]), all=total)
 
     def weekdays(self, fact: Fact) -> Phrase:
         """The days that a fact is judged against, if not all: "on Tuesdays", "at weekends"."""

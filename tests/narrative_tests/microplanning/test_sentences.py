@@ -190,6 +190,12 @@ def test_unknown_pronouns_are_refused():
         text(plan([SNACK]), pronouns="x")
 
 
+def test_a_weeks_routine_is_counted_in_days():
+    rare = fact("halt", "9:00", oddity=Oddity.RARE, seen=(2, 721))
+    told = text(plan([rare], period=PeriodKind.WEEK, short_history=3), domain=None)
+    assert "(seen on 2 days out of 721)" in told and "only 3 days" in told
+
+
 def test_remarks_on_the_period():
     assert both(plan(events=0)) == (
         "Nothing was recorded on this day.",
