@@ -19,6 +19,8 @@ from narrative.plan import PeriodKind
 from narrative.routine import Routine
 from narrative.timeline import DAY, HOUR, Timeline
 
+_LATELY = 14 * DAY
+
 
 class Comparison:
     """A log and a routine, in the same terms."""
@@ -64,18 +66,24 @@ class Comparison:
         routine = self._routine
         return routine.counts if self.known is routine.timeline else Counts(self.known)
 
-    def strands(self) -> list["Strand"]:
-        cases = self.scheme.kind is PeriodKind.CASE
-        return [Strand(self, i) for i in range(1 if cases else len(self.record.timeline.subjects))]
+    def strands(self, *, to_the_end: bool = False) -> list["Strand"]:
+        """With `to_the_end`, a subject that has lately fallen silent runs on to the log's end."""
+        timeline = self.record.timeline
+        if self.scheme.kind is PeriodKind.CASE:
+            return [Strand(self, 0)]
+        lasts = np.maximum.reduceat(timeline.start, timeline.bounds[:-1])
+        end = int(lasts.max())
+        silent = to_the_end & (lasts < end) & (lasts >= end - _LATELY)
+        return [Strand(self, i, end if silent[i] else None) for i in range(len(lasts))]
 
 
 class Strand:
     """One subject's periods, or all cases, with the part of the routine that judges them."""
 
-    def __init__(self, comparison: Comparison, subject: int) -> None:
-        self.comparison, self._subject = comparison, subject
+    def __init__(self, comparison: Comparison, subject: int, through: int | None = None) -> None:
+        self.comparison, self._subject, self._through = comparison, subject, through
         self.record = comparison.record
-        self.periods = cut(self.record.timeline, subject, comparison.scheme)
+        self.periods = cut(self.record.timeline, subject, comparison.scheme, through)
         self._is_cases = self.periods.kind is PeriodKind.CASE
         known = comparison.known
         self._match = comparison.known_subjects.get(self.record.timeline.subjects[subject])
@@ -102,7 +110,7 @@ class Strand:
 
     @functools.cached_property
     def coverage(self) -> Coverage:
-        return Coverage(self.record.timeline, self.periods, self._rhythm)
+        return Coverage(self.record.timeline, self.periods, self._rhythm, self._through)
 
     @functools.cached_property
     def habits(self) -> Habits:

@@ -48,12 +48,14 @@ class Coverage:
 
     Attributes:
         begins: The log's first moment.
-        ends: Its last moment.
+        ends: Its last moment, or `through` where other subjects show that recording went on.
         gaps: For each gap, its start and its end.
         whole: For each period, whether it can stand for a full one.
     """
 
-    def __init__(self, timeline: Timeline, periods: Periods, rhythm: Rhythm) -> None:
+    def __init__(
+        self, timeline: Timeline, periods: Periods, rhythm: Rhythm, through: int | None = None
+    ) -> None:
         self._periods, self._rhythm = periods, rhythm
         own = slice(int(periods.first[0]), int(periods.stop[-1] + periods.closes[-1]))
         self.begins, self.ends = int(timeline.start[own].min()), int(timeline.end[own].max())
@@ -64,6 +66,10 @@ class Coverage:
         begins, lengths = _silences(timeline, own)
         long = np.flatnonzero(lengths > rhythm.longest_silence[weekday_of(begins // DAY)])
         self.gaps = np.stack([begins[long], timeline.start[own][long + 1]], axis=1)
+        if through is not None and through > self.ends:
+            if through - self.ends > rhythm.longest_silence[weekday_of(self.ends // DAY)]:
+                self.gaps = np.append(self.gaps, [[self.ends, through]], axis=0)
+            self.ends = through
         for start, end in self.gaps:
             self.whole[self._touched_by(start, end)] = False
         self.whole[0] &= not self.starts_late(0)

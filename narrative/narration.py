@@ -112,7 +112,7 @@ def _chosen(
         )
         raise InputError(f"{log.source}: the log has no subject {subject!r}. {known}")
     chapters = []
-    for strand in comparison.strands():
+    for strand in comparison.strands(to_the_end=day is not None and not comparison.scheme.paper):
         own = chapters_of(strand, weeks=weeks)
         if subject is not None:
             own = [chapter for chapter in own if strand.subject(chapter.indices[0]) == subject]

@@ -67,7 +67,7 @@ def interpret(
     members = set(places)
     judged = judge_candidates(counts, events, np.array(places, np.int64), span, criteria)
     temporal = collections.defaultdict(list)
-    strongest: dict[tuple[int, int], Rule] = {}
+    instances: list[tuple[int, int, Rule]] = []
     for column, row in np.argwhere((judged.expected | judged.unexpected).T).tolist():
         kind, position = RuleType(row), places[column]
         if not members.issuperset(position - lag for lag in LAGS[kind]):
@@ -75,10 +75,8 @@ def interpret(
         rule = rule_at(judged, kind, column, events, position)
         if kind in TEMPORAL:
             temporal[position].append(rule)
-        for pair in ((position - lag, position) for lag in LAGS[kind]):
-            if pair not in strongest or rule.p_value < strongest[pair].p_value:
-                strongest[pair] = rule
-    sequences = [_sequence(pair, rule) for pair, rule in sorted(strongest.items())]
+        instances += [(position - lag, position, rule) for lag in LAGS[kind]]
+    sequences = [_sequence(*instance) for instance in instances]
     manual = [
         Edge(source, target, Association.MANUAL, rule.likelihood)
         for source, target, rule in knowledge.manual_instances(min(places), max(places) + 1)
@@ -86,10 +84,10 @@ def interpret(
     ]
     repetitions = [
         Edge(earlier, later, Association.REPETITION)
-        for earlier, later in sorted(strongest)
+        for earlier, later in sorted({instance[:2] for instance in instances})
         if events.label[earlier] == events.label[later]
     ]
-    unexpected = sorted({later for (_, later), rule in strongest.items() if not rule.expected})
+    unexpected = sorted({later for _, later, rule in instances if not rule.expected})
     alternatives = {at: _likeliest(counts, span, events, at, criteria) for at in unexpected}
     joint, left = (count[RuleType.HOUR].tolist() for count in judged.tallies[:2])
     return Network(
@@ -106,9 +104,14 @@ def _likeliest(
 ) -> Alternative | None:
     """The label that an expected rule predicts best at `position`, if it is not the event's own."""
     labels = np.flatnonzero(counts.successors(events.label[position - 1], span))
-    judged = judge_candidates(
-        counts, events, np.full(len(labels), position), span, criteria, labels
+    places = np.full(len(labels), position)
+    joint, left, _, _ = counts.tally(
+        events, places, labels, span, doubled_hours=criteria.doubled_hours
     )
+    labels = labels[(joint > criteria.least_confidence * left).any(axis=0)]
+    if not len(labels):
+        return None
+    judged = judge_candidates(counts, events, places[: len(labels)], span, criteria, labels)
     joint, left = judged.tallies.joint, judged.tallies.left
     forward = np.where(judged.expected, joint / np.maximum(left, 1), 0)
     if not forward.any():
@@ -120,18 +123,18 @@ def _likeliest(
     return Alternative(label, int(min(joint[best], left[best])), int(left[best]))
 
 
-def _sequence(pair: tuple[int, int], rule: Rule) -> Edge:
-    source, target = pair[::-1] if rule.reverse else pair
+def _sequence(earlier: int, later: int, rule: Rule) -> Edge:
+    source, target = (later, earlier) if rule.reverse else (earlier, later)
     kind = Association.EXPECTED_SEQUENCE if rule.expected else Association.UNEXPECTED_SEQUENCE
     return Edge(source, target, kind, rule.confidence, rule)
 
 
 def _conjunctions(sequences: list[Edge]) -> Iterator[Edge]:
     """Joins the other ends of two sequences that start, or that end, at the same event."""
-    other_ends = collections.defaultdict(list)
+    other_ends = collections.defaultdict(set)
     for edge in sequences:
-        other_ends["from", edge.source].append(edge.target)
-        other_ends["to", edge.target].append(edge.source)
+        other_ends["from", edge.source].add(edge.target)
+        other_ends["to", edge.target].add(edge.source)
     pairs = {
         pair for ends in other_ends.values() for pair in itertools.combinations(sorted(ends), 2)
     }

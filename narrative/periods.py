@@ -54,20 +54,21 @@ class _Cut(NamedTuple):
     last: int = NONE
 
 
-def cut(timeline: Timeline, subject: int, scheme: Scheme) -> Periods:
-    """The periods of a subject. For cases, those of every subject."""
+def cut(timeline: Timeline, subject: int, scheme: Scheme, through: int | None = None) -> Periods:
+    """The periods of a subject, up to its last event or `through`. For cases, every subject's."""
     if scheme.kind is PeriodKind.CASE:
         return _cases(timeline)
     own = timeline.positions(subject)
+    latest = int(timeline.start[own].max()) if through is None else through
     if scheme.kind is PeriodKind.SLEEP:
         sleeps = own.start + np.flatnonzero(timeline.label[own] == scheme.sleep)
         if scheme.paper:
             cuts = _papers_cuts(timeline, sleeps, scheme)
         else:
-            cuts = _with_missed_nights(timeline, own, _nights(timeline, sleeps, scheme))
+            cuts = _with_missed_nights(timeline, own, _nights(timeline, sleeps, scheme), latest)
         if len(cuts) > 1:
             return _between(timeline, own, cuts)
-    return _days(timeline, own, scheme.day_start)
+    return _days(timeline, own, scheme.day_start, latest)
 
 
 def _plain(kind: PeriodKind, edges: np.ndarray, **times: np.ndarray) -> Periods:
@@ -89,9 +90,9 @@ def _cases(timeline: Timeline) -> Periods:
     return _plain(PeriodKind.CASE, timeline.bounds, start=start, end=end, day=start // DAY)
 
 
-def _days(timeline: Timeline, own: slice, day_start: int) -> Periods:
+def _days(timeline: Timeline, own: slice, day_start: int, latest: int) -> Periods:
     starts = np.maximum.accumulate(timeline.start[own])  # the wall clock steps back in autumn
-    days = np.arange((starts[0] - day_start) // DAY, (starts[-1] - day_start) // DAY + 2)
+    days = np.arange((starts[0] - day_start) // DAY, (latest - day_start) // DAY + 2)
     times = days * DAY + day_start
     edges = own.start + np.searchsorted(starts, times)
     return _plain(PeriodKind.DAY, edges, start=times[:-1], end=times[1:], day=days[:-1])
@@ -178,7 +179,9 @@ def _usual_time(times: np.ndarray, weights: np.ndarray | float = 1.0) -> int:
     return int(np.angle(mean) / (2 * np.pi) * DAY) % DAY
 
 
-def _with_missed_nights(timeline: Timeline, own: slice, nights: list[_Cut]) -> list[_Cut]:
+def _with_missed_nights(
+    timeline: Timeline, own: slice, nights: list[_Cut], latest: int
+) -> list[_Cut]:
     """Adds a cut at the usual bedtime wherever a night is not in the log, and at both ends."""
     if not nights:
         return []
@@ -190,7 +193,7 @@ def _with_missed_nights(timeline: Timeline, own: slice, nights: list[_Cut]) -> l
         days = range((after - bedtime) // DAY + 1, (before - bedtime - 1) // DAY + 1)
         return [_Cut(day * DAY + bedtime, day + ahead) for day in days]
 
-    earliest, latest = int(timeline.start[own].min()), int(timeline.start[own].max())
+    earliest = int(timeline.start[own].min())
     cuts = []
     if nights[0].first > own.start:
         edge = nights[0].time - DAY // 2

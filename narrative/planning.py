@@ -140,9 +140,9 @@ class Planner:
             if position in events:
                 fact = dataclasses.replace(events[position].fact, role=role)
                 events[position] = dataclasses.replace(events[position], fact=fact)
-            elif role in (Role.WAKING, Role.RETIRING) or not (
-                position in durations or self._in_a_group(position, nodes)
-            ):
+            elif self._in_a_group(position, nodes):
+                continue
+            elif position not in durations or role is Role.WAKING:
                 events[position] = Mention(fact=self._plain_fact([position], role))
         for position, fact in durations.items():
             event = events.get(position)

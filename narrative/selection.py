@@ -35,8 +35,10 @@ def likelihoods(network: Network) -> dict[int, Likelihood]:
     for position, (joint, left) in network.hourly.items():
         if position not in implied:
             reason = f"counted {joint} times for {left} events that start in that hour"
-            found[position].append(Likelihood(min(joint / max(left, 1), 1.0), reason))
-    return {position: min(found[position]) for position in network.positions}
+            found[position].append(Likelihood(joint / max(left, 1), reason))
+    least = {position: min(found[position]) for position in network.positions}
+    # Hours counted twice can give a confidence of up to 2.
+    return {at: Likelihood(min(one.probability, 1.0), one.reason) for at, one in least.items()}
 
 
 def select(network: Network, threshold: float) -> list[int]:

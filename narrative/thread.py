@@ -51,6 +51,9 @@ class Distances:
         self._groups = [
             (Association.SAME_CATEGORY, np.where(categories < 0, -1 - labels, categories))
         ]
+        absent = np.array([node.mention.fact.kind is Kind.MISSING for node in nodes])
+        if absent.any():
+            self._groups.append((Association.CONJUNCTION, np.where(absent, -1, range(len(nodes)))))
         for column in knowledge.columns:
             values = [dict(n.mention.fact.attributes).get(column, i) for i, n in enumerate(nodes)]
             codes = {value: code for code, value in enumerate(values)}

@@ -96,11 +96,9 @@ def _odd_times(
         if present < fewest:
             return
         near = habit.nearness.without(held) / REACH
-        if not _keeps_hours(near):
-            continue
         # One more period is imagined, with a start at any time of day.
         chances = (near[slots] + REACH / SLOTS) / (present + 1)
-        if chances.min() > scene.label_limit(UNLIKELY):
+        if chances.min() > scene.label_limit(UNLIKELY) or not _keeps_hours(near, scene.crowding):
             continue
         starts = habit.starts.without(held)
         chances = np.maximum(chances, _share_as_quiet(starts, near)[slots])
@@ -124,10 +122,14 @@ def _odd_times(
             yield finding, positions[run]
 
 
-def _keeps_hours(near: np.ndarray) -> bool:
-    """Whether starts leave more of the clock free than they would if scattered at random."""
+def _keeps_hours(near: np.ndarray, crowding: float) -> bool:
+    """Whether starts leave more of the clock free than they would if scattered at random.
+
+    The more labels a period has, the more of them seem to by chance, and the more is asked.
+    """
     free_by_chance = np.exp(-near.mean() * (2 * REACH - 1) / REACH)
-    return bool(free_by_chance < 0.1 or np.mean(near == 0) > 1.1 * free_by_chance)
+    needed = 1.1 * free_by_chance + 0.12 * np.log2(crowding)
+    return bool(free_by_chance < 0.1 / crowding**2 or np.mean(near == 0) > needed)
 
 
 def _share_as_quiet(starts: np.ndarray, near: np.ndarray) -> np.ndarray:

@@ -94,6 +94,11 @@ class Scene:
         """The highest probability that is told."""
         return default if self.threshold is None else self.threshold
 
+    @property
+    def crowding(self) -> float:
+        """How many times more labels the period has than the default thresholds allow for."""
+        return max(len(self.by_label) * UNLIKELY / BY_CHANCE, 1.0)
+
     def label_limit(self, default: float) -> float:
         """The limit for a check that is made once for each of the period's labels."""
         return self.limit(min(default, BY_CHANCE / max(len(self.by_label), 1)))

@@ -1,0 +1,70 @@
+"""Counts the discontinuities in the default thread and in the paper's, on the same events.
+
+    python -m launch.flow_counts [DATA_FOLDER]
+
+The events are those that the paper's preset selects. A backward jump is a fact told at an earlier
+time than the one before it. A reference back restates an event told before. A change of topic is a
+fact of another category than the one before it.
+"""
+
+import argparse
+import itertools
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from launch.planted_changes import Source, sources
+from narrative import mine
+from narrative.chapters import chapters_of
+from narrative.comparison import Comparison
+from narrative.domains import load_domain
+from narrative.paper_planning import PaperPlanner
+from narrative.plan import mentions_of
+from narrative.structuring import FLOWING, PAPER, structure
+from narrative.thread import flowing_thread, spanning_thread
+
+
+class Flow(NamedTuple):
+    """Each for one fact."""
+
+    backward_jumps: float
+    references_back: float
+    changes_of_topic: float
+
+
+def flows(source: Source) -> tuple[Flow, Flow]:
+    """The default's, and the paper's."""
+    domain = load_domain(source.domain)
+    comparison = Comparison(
+        source.log, mine(source.log), domain, period=None, day_start=None, paper=True
+    )
+    totals, facts = np.zeros((2, 3)), 0
+    for chapter in chapters_of(comparison.strands()[0], weeks=False):
+        distances = PaperPlanner(chapter, source.threshold).distances()
+        facts += len(distances.nodes)
+        for row, (weave, style) in enumerate([(flowing_thread, FLOWING), (spanning_thread, PAPER)]):
+            paragraphs = structure(weave(distances), distances, style)
+            told = [m for sentences in paragraphs for s in sentences for m in mentions_of(s)]
+            topics = [domain.category(m.fact.label) or m.fact.label for m in told]
+            starts = [m.fact.start for m in told if m.fact.start]
+            totals[row] += (
+                sum(later < earlier for earlier, later in itertools.pairwise(starts)),
+                sum(m.link.refers_back for m in told if m.link),
+                sum(one != other for one, other in itertools.pairwise(topics)),
+            )
+    return Flow(*totals[0] / facts), Flow(*totals[1] / facts)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("data", nargs="?", type=Path)
+    names = " | ".join(name.replace("_", " ") for name in Flow._fields)
+    print(f"| For each fact (the paper's thread) | {names} |\n| --- | --- | --- | --- |")
+    for source in sources(parser.parse_args().data):
+        cells = (f"{ours:.3f} ({papers:.3f})" for ours, papers in zip(*flows(source), strict=True))
+        print("|", " | ".join([source.name, *cells]), "|")
+
+
+if __name__ == "__main__":
+    main()
