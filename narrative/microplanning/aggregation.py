@@ -35,6 +35,8 @@ class Aggregation:
 
     def sentence(self, run: Sequence[Mention]) -> Phrase:
         first = run[0].fact
+        if first.kind is Kind.MISSING and self.lexicon.is_action(first.label):
+            return self.findings.missing(*(mention.fact for mention in run))
         alike = any((f.kind, f.oddity) == (first.kind, first.oddity) for f in self.findings.told)
         some = self.say("list.other" if alike else "list.some")
         verbless = not any(self.lexicon.wording(mention.fact.label) for mention in run)
@@ -68,7 +70,9 @@ class Aggregation:
             return None
         if fact.kind is Kind.COUNT and fact.usual:
             return fact.kind, fact.day, fact.not_yet
-        if fact.kind is Kind.MISSING and not (fact.not_yet or self.lexicon.is_action(fact.label)):
+        if fact.kind is Kind.MISSING and self.lexicon.is_action(fact.label):
+            return fact.kind, fact.day, fact.not_yet, fact.seen, fact.weekdays
+        if fact.kind is Kind.MISSING and not fact.not_yet:
             return fact.kind, fact.day
         return self.events.commented_oddity(mention) if fact.kind is Kind.EVENT else None
 

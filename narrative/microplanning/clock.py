@@ -122,4 +122,6 @@ class Clock:
 
     def _needs_day(self, moment: datetime) -> bool:
         self._dated = self._dated or not self._is_plain(moment)
-        return self._dated and moment.date() != self._day
+        # A story that opens after a night's sleep is set on a day that its title may not name.
+        unnamed = self._is_one_day and self._day is None
+        return (self._dated or unnamed) and moment.date() != self._day

@@ -25,7 +25,7 @@ class Findings:
         if fact.drift:
             return self._drift(fact, fact.drift)
         if fact.kind is Kind.MISSING:
-            return self._missing(fact)
+            return self.missing(fact)
         return self._count(fact) if fact.kind is Kind.COUNT else self._duration(fact)
 
     def against_usual(self, fact: Fact) -> Phrase:
@@ -75,7 +75,8 @@ class Findings:
             return [clause, self.say("event.occasions", count=[only, language.number(count)])]
         return [clause, only, language.times(count)]
 
-    def _missing(self, fact: Fact) -> Phrase:
+    def missing(self, fact: Fact, *others: Fact) -> Phrase:
+        """An absence. `others` are more actions, which are just as usual as the first."""
         say, lexicon = self.say, self.lexicon
         day = self.clock.whole_day(fact.day)
         features: dict[str, Any] = (
@@ -87,7 +88,11 @@ class Findings:
             # The log shows only that nothing was recorded, and the text must not claim more.
             source = None if self._source_named else say("missing.source")
             self._source_named = True
-            clause, key = lexicon.clause(fact.label, negated=True, **features), "habit"
+            clauses = [
+                lexicon.clause(each.label, negated=True, elliptic=each is not fact, **features)
+                for each in (fact, *others)
+            ]
+            clause, key = say.language.listed(clauses), "habit"
         elif noun:
             clause, key = lexicon.recorded(say.language.no(noun), **features), "noun_presence"
         else:

@@ -196,6 +196,24 @@ def test_a_weeks_routine_is_counted_in_days():
     assert "(seen on 2 days out of 721)" in told and "only 3 days" in told
 
 
+def test_equally_usual_absences_share_a_sentence():
+    missing = [fact(label, kind=Kind.MISSING, seen=(9, 9)) for label in ("Dinner", "Leaving")]
+    assert both(plan(missing)) == (
+        "According to the log, the person did not have dinner and did not go out, although they "
+        "do so on 9 days out of 9.",
+        "D'après le journal, la personne n'a pas dîné et n'est pas sortie, alors qu'elle le fait "
+        "9 jours sur 9.",
+    )
+
+
+def test_the_day_is_named_when_the_opening_sleep_began_the_evening_before():
+    waking = fact("Sleeping", "23:00", "31:00", role=Role.WAKING)
+    story = plan([waking, fact("Snack", "48:30")], period=PeriodKind.SLEEP, start=at("23:00"))
+    assert text(story) == (
+        "The person got up on Sunday 25 November at 7:00 AM. At 12:30 AM, they had a snack."
+    )
+
+
 def test_remarks_on_the_period():
     assert both(plan(events=0)) == (
         "Nothing was recorded on this day.",
