@@ -32,6 +32,11 @@ def title(plan: Plan, name: str | None, say: Phrasebook) -> str:
     return language.sentence(subject, ",", period).removesuffix(".")
 
 
+def _record(plan: Plan, say: Phrasebook) -> Phrase:
+    """One subject's events may stop while the log goes on."""
+    return say("note.log" if plan.subject is None else "note.own_record")
+
+
 def opening_remarks(plan: Plan, say: Phrasebook, clock: Clock) -> list[Phrase]:
     remarks: list[Phrase] = []
     if plan.events == 0:
@@ -40,7 +45,9 @@ def opening_remarks(plan: Plan, say: Phrasebook, clock: Clock) -> list[Phrase]:
         partial = plan.recorded_from or plan.recorded_until or plan.gaps
         remarks.append(say("note.ordinary_in_part" if partial else f"{say.period}.ordinary"))
     if plan.recorded_from:
-        remarks.append(say("note.starts", time=clock.at(plan.recorded_from)))
+        remarks.append(
+            say("note.starts", record=_record(plan, say), time=clock.at(plan.recorded_from))
+        )
     return remarks
 
 
@@ -51,7 +58,9 @@ def closing_remarks(plan: Plan, say: Phrasebook, clock: Clock) -> list[Phrase]:
         spans = say.language.listed([clock.between(gap.start, gap.end) for gap in plan.gaps])
         remarks.append(say("note.gap" if len(plan.gaps) == 1 else "note.gaps", spans=spans))
     if plan.recorded_until:
-        remarks.append(say("note.ends", time=clock.at(plan.recorded_until)))
+        remarks.append(
+            say("note.ends", record=_record(plan, say), time=clock.at(plan.recorded_until))
+        )
     if plan.untold:
         key = "note.untold_one" if plan.untold == 1 else "note.untold"
         remarks.append(say(key, count=say.language.number(plan.untold)))

@@ -214,6 +214,12 @@ def test_the_day_is_named_when_the_opening_sleep_began_the_evening_before():
     )
 
 
+def test_only_a_subjects_own_record_is_said_to_end():
+    assert text(plan([SNACK], recorded_until=at("13:00"))).endswith("The log ends at 1:00 PM.")
+    story = plan([SNACK], recorded_until=at("13:00"), subject="Alex")
+    assert text(story).endswith("This subject's record ends at 1:00 PM.")
+
+
 def test_remarks_on_the_period():
     assert both(plan(events=0)) == (
         "Nothing was recorded on this day.",
