@@ -29,7 +29,8 @@ def enable_compilation_cache() -> None:
     """
     import jax
 
-    if jax.config.jax_compilation_cache_dir or not jax.config.jax_enable_compilation_cache:
+    options = jax.config.values
+    if options["jax_compilation_cache_dir"] or not options["jax_enable_compilation_cache"]:
         return
     if folder := writable_cache("compiled"):
         jax.config.update("jax_compilation_cache_dir", str(folder))

@@ -19,7 +19,7 @@ from truce_jax.cli import common
 _CONFIG = flags.DEFINE_string(
     "config", None, "A config's name, or a .py or .json file. Leave it out to resume --workdir."
 )
-_WORKDIR = flags.DEFINE_string("workdir", None, "The folder for checkpoints and logs.")
+_WORKDIR = flags.DEFINE_string("workdir", "", "The folder for checkpoints and logs.")
 _PRINT_CONFIG = flags.DEFINE_bool("print_config", False, "Print the config as JSON, and stop.")
 _COORDINATOR = flags.DEFINE_string(
     "coordinator", None, "For several hosts: HOST:PORT, where process 0 listens."

@@ -28,7 +28,7 @@ _CITATION = """@inproceedings{jhamtani2021truth,
 }"""
 
 
-class _AuthorsBuilder(tfds.core.GeneratorBasedBuilder, skip_registration=True):
+class _AuthorsBuilder(tfds.core.GeneratorBasedBuilder):
     VERSION = tfds.core.Version("1.0.0")
     FILE_PREFIX: ClassVar[str]
 

@@ -21,6 +21,7 @@ from truce_jax.storage.arrays import Arrays
 
 _ARRAYS, _PROGRESS, _SUMS = "arrays", "progress.json", "SHA256SUMS"
 _DRAFT, _TRASH = ".draft", ".trash"
+_METADATA_BYTES = 2**18  # more than Orbax adds to the arrays
 
 
 class DamagedCheckpointError(InputError):
@@ -71,7 +72,7 @@ class Checkpoints:
 
     def newest_whole(self) -> tuple[Progress | None, list[DamagedCheckpointError]]:
         """The newest undamaged checkpoint's progress, and what is wrong with each newer one."""
-        damage = []
+        damage: list[DamagedCheckpointError] = []
         for step in self.steps():
             try:
                 return self.progress(step), damage
@@ -111,6 +112,10 @@ class Checkpoints:
 
 
 def _save(folder: Path, arrays: dict[str, Arrays]) -> None:
+    # TensorStore meets a full disk on many threads, and each prints a traceback. Meet it first.
+    size = sum(array.nbytes for group in arrays.values() for array in group.values())
+    with tempfile.TemporaryFile(dir=folder.parent) as trial:
+        trial.write(bytes(size + _METADATA_BYTES))
     if glob.escape(str(folder)) == str(folder):
         _checkpointer().save(folder, arrays)
         return
@@ -133,6 +138,8 @@ def _checkpointer() -> Any:
 
 def _seal(folder: Path) -> None:
     """Lists the files' checksums, since Orbax reads a changed byte without complaint."""
+    for marker in folder.rglob("commit_success.txt"):
+        marker.write_text("Committed.\n")  # in place of this machine's path, which nothing reads
     files = sorted(path for path in folder.rglob("*") if path.is_file())
     lines = [f"{_sha256(path)}  {path.relative_to(folder).as_posix()}\n" for path in files]
     (folder / _SUMS).write_text("".join(lines))

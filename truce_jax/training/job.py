@@ -3,10 +3,11 @@
 import dataclasses
 import hashlib
 import json
+import sys
 from typing import Any
 
 import jax
-import numpy as np
+import jax.numpy as jnp
 from flax import nnx
 from ml_collections import ConfigDict
 
@@ -102,6 +103,9 @@ def prepare(config: ConfigDict, directory: WorkDirectory) -> Job | None:
                 "Give more captions, or lower data.min_count."
             )
         if source:
+            print(
+                f"Starting from {start}. Its model section replaces the config's.", file=sys.stderr
+            )
             config = warm_start.inherit(config, source.config)
             vocabulary = warm_start.extend_vocabulary(source.vocabulary, vocabulary)
     else:
@@ -141,7 +145,7 @@ def _assemble(
     state = trainer.initial_state()
     if saved:
         optimizer = from_arrays(state.optimizer, saved.optimizer, directory.path)
-        state = state._replace(step=np.int32(saved.progress.step), optimizer=optimizer)
+        state = state._replace(step=jnp.int32(saved.progress.step), optimizer=optimizer)
     return Job(
         config=config,
         directory=directory,
@@ -169,10 +173,12 @@ def _stored_config(directory: WorkDirectory) -> ConfigDict:
 
 
 def _check_same_config(config: ConfigDict, directory: WorkDirectory) -> None:
-    # A user's file may have moved: its contents are compared instead.
-    ignored = ("data.path", *(warm_start.INHERITED_SECTIONS if config.train.init_from else ()))
-    found = configs.differences(_stored_config(directory), config)
-    if changes := [text for key, text in found.items() if not key.startswith(ignored)]:
+    stored = _stored_config(directory)
+    if config.train.init_from and stored.train.init_from:
+        config = warm_start.inherit(config, stored)
+    found = configs.differences(stored, config)
+    found.pop("data.path", None)  # A user's file may have moved: its contents are compared.
+    if changes := list(found.values()):
         more = f"; and {len(changes) - 3} more" if len(changes) > 3 else ""
         raise InputError(
             f"{directory.path}: this work directory holds a run with another config "

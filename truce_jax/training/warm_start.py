@@ -7,10 +7,10 @@ from truce_jax.data.vocabulary import Vocabulary
 from truce_jax.model.build import Model
 from truce_jax.storage import configs
 from truce_jax.storage.arrays import from_arrays
-from truce_jax.storage.runs import Run, load_run, model_arrays, warn
+from truce_jax.storage.runs import Run, load_run, model_arrays
 
 # The arrays fix the model's shape, and the keywords give its modules their meanings.
-INHERITED_SECTIONS = ("model.", "labels.")
+_INHERITED = ("model.", "labels.")
 
 
 def load_source(name: str) -> Run:
@@ -23,19 +23,14 @@ def load_source(name: str) -> Run:
 
 
 def inherit(config: ConfigDict, source: ConfigDict) -> ConfigDict:
-    """`config` with the sections that belong to the source's model."""
+    """`config` with the source's model and labels. Its own keywords add to the source's."""
     own, theirs = configs.flatten(config), configs.flatten(source)
-    merged = configs.unflatten(
-        {key: value for key, value in own.items() if not key.startswith(INHERITED_SECTIONS)}
-        | {key: value for key, value in theirs.items() if key.startswith(INHERITED_SECTIONS)}
-    )
-    if changed := list(configs.differences(merged, config)):
-        more = f" and {len(changed) - 1} more" if len(changed) > 1 else ""
-        warn(
-            f"the model and labels sections come from {config.train.init_from}, "
-            f"in place of this config's {changed[-1]}{more}."
-        )
-    return merged
+    merged = own | {key: value for key, value in theirs.items() if key.startswith(_INHERITED)}
+    for name, listed in config.labels.keywords.items():
+        key = f"labels.keywords.{name}"
+        phrases = (phrase.strip() for phrase in f"{theirs.get(key, '')},{listed}".split(","))
+        merged[key] = ", ".join(dict.fromkeys(filter(None, phrases)))
+    return configs.unflatten(merged)
 
 
 def extend_vocabulary(known: Vocabulary, new: Vocabulary) -> Vocabulary:

@@ -1,8 +1,10 @@
 import json
 import struct
 
+import jax
 import numpy as np
 import pytest
+from flax import nnx
 from tensorboardX.proto.event_pb2 import Event
 
 from narrative.errors import InputError
@@ -10,9 +12,11 @@ from tests.truce_jax_tests.training import tiny
 from truce_jax.data.sources import load_corpus
 from truce_jax.data.vocabulary import Vocabulary
 from truce_jax.evaluation.trained import TrainedSystem
+from truce_jax.model.build import build_model
+from truce_jax.model.spec import ModelSpec
 from truce_jax.storage.runs import load_run, model_arrays
 from truce_jax.storage.workdir import WorkDirectory
-from truce_jax.training import validation
+from truce_jax.training import validation, warm_start
 from truce_jax.training.loop import train
 
 
@@ -107,21 +111,42 @@ def own_file(path, count):
 def test_own_data_trains_on_from_another_run_with_new_words(unbroken, tmp_path, capsys):
     path, workdir = own_file(tmp_path / "mine.jsonl", 20), tmp_path / "run"
     frozen = {"optimizer__text_rate": 0, "optimizer__module_rate": 0, "model__hidden_size": 99}
-    config = tiny.config(data__path=path, train__init_from=unbroken, train__epochs=1, **frozen)
+    settings = {"data__path": path, "train__init_from": unbroken, "train__epochs": 1, **frozen}
+    config = tiny.config(**settings, labels__keywords__decrease="nosedives")
     train(config, workdir)
-    assert "in place of this config's model.hidden_size" in capsys.readouterr().err
+    assert "model section replaces the config's" in capsys.readouterr().err
 
     source, run = load_run(unbroken), load_run(workdir)
-    assert run.vocabulary.words == (*source.vocabulary.words, "enormously", "tumbles")
+    assert run.vocabulary.words[:-2] == source.vocabulary.words
+    assert set(run.vocabulary.words[-2:]) == {"enormously", "tumbles"}
+    assert run.config.labels.keywords.decrease.endswith(", nosedives")
+    assert run.config.labels.keywords.decrease.startswith("decreas")
     grown = model_arrays(run.model)
     for name, array in model_arrays(source.model).items():
         if name != "usage":
             np.testing.assert_array_equal(grown[name][: len(array)], array)
 
     assert train(config, workdir).finished
+    with pytest.raises(InputError, match=r"labels\.keywords\.decrease"):
+        train(tiny.config(**settings, labels__keywords__decrease="craters"), workdir)
     own_file(path, 21)
     with pytest.raises(InputError, match="began on other data"):
         train(config, workdir)
     path.unlink()
     moved = workdir.rename(tmp_path / "moved")
     assert len(load_corpus(load_run(moved).config.data).train) == 16
+
+
+def test_the_bundled_model_is_a_source_whose_variables_all_carry_over():
+    source = warm_start.load_source("bundled")
+    config = warm_start.inherit(tiny.config(), source.config)
+    vocabulary = warm_start.extend_vocabulary(source.vocabulary, Vocabulary(("zigs", "zags")))
+    spec = ModelSpec.from_config(config.model)
+    shapes = nnx.eval_shape(lambda: build_model(spec, len(vocabulary)))
+    model = jax.tree.map(lambda leaf: np.full(leaf.shape, np.nan, leaf.dtype), shapes)
+    warm_start.transfer(source, model)
+    untouched = {name: np.isnan(array) for name, array in model_arrays(model).items()}
+    assert all(not mask.any() or len(mask) == len(vocabulary) for mask in untouched.values())
+    assert (
+        untouched["decoder/output_bias"].tolist() == [False] * len(source.vocabulary) + [True] * 2
+    )
