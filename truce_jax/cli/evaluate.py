@@ -144,7 +144,7 @@ def _sheets(*arguments: str) -> None:
     study = studies.design(kind, files, raters=FLAGS.raters, seed=FLAGS.seed)
     rating_sheets.write_study(study, _study(), axis=_axis())
     common.emit(
-        f"Wrote {len(study.sheets)} sheets of {len(study.items)} items in all. Send each rater one "
+        f"Items: {len(study.items)}. Raters: {len(study.sheets)}. Send each rater one "
         f"pair of .html and .csv files from {_study() / 'sheets'}, and keep key.json from them."
     )
 

@@ -59,7 +59,7 @@ def open_run(
     if config.model.kind == "nearest":
         system = NearestNeighbour(corpus.train, seed=config.seed)
     elif config.model.kind == "constant":
-        system = Constant(corpus)
+        system = Constant(corpus.train)
     elif config.model.kind == "rules":
         system = Rules()
     else:

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from narrative.errors import InputError
-from truce_jax.data.corpus import Corpus, Example
+from truce_jax.data.corpus import Example
 from truce_jax.data.text import normalise
 from truce_jax.evaluation.overlap import References
 
-_CONSTANT_CANDIDATES = 50
+_CONSTANT_CANDIDATES = 20
 
 
 class NearestNeighbour:
@@ -38,16 +38,16 @@ class NearestNeighbour:
 
 
 class Constant:
-    """Always gives the frequent training caption with the best BLEU-4 on the validation split."""
+    """Always gives the frequent training caption with the best BLEU-4 on the training split."""
 
-    def __init__(self, corpus: Corpus) -> None:
-        frequent = collections.Counter(_captions_of(corpus.train)).most_common(_CONSTANT_CANDIDATES)
+    def __init__(self, training: Sequence[Example]) -> None:
+        frequent = collections.Counter(_captions_of(training)).most_common(_CONSTANT_CANDIDATES)
         if not frequent:
             raise InputError("The training split has no captions to choose from.")
-        references = References([example.captions for example in corpus.validation])
+        references = References([example.captions for example in training])
         self.caption = max(
             (text for text, _ in frequent),
-            key=lambda text: references.score([text] * len(corpus.validation))["bleu4"],
+            key=lambda text: references.score([text] * len(training))["bleu4"],
         )
 
     def captions(self, series: Sequence[np.ndarray]) -> list[str]:

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-from truce_jax.data.corpus import Corpus, Example
+from truce_jax.data.corpus import Example
 from truce_jax.data.generator import generate
 from truce_jax.evaluation.classes import class_accuracy
 from truce_jax.evaluation.rules import Rules
@@ -28,16 +28,10 @@ def test_nearest_neighbour_skips_series_without_words():
     assert system.captions([np.zeros(2)]) == ["flat"]
 
 
-def test_the_constant_is_a_training_caption_chosen_on_validation_alone():
-    def split(*texts):
-        return examples([[0, 1]] * len(texts), [(text,) for text in texts])
-
-    corpus = Corpus(
-        train=split("it falls at first", "it falls at first", "it rises at last"),
-        validation=split("it rises at last", "a b c d", "a b c d"),
-        test=split("it falls at first"),
-    )
-    assert Constant(corpus).captions([[1, 2], [3, 4]]) == ["it rises at last"] * 2
+def test_the_constant_has_the_best_overlap_and_not_the_highest_count():
+    texts = ["dips", "dips", "It rises at last.", "so it rises at last too"]
+    training = examples([[0, 1]] * 4, [(text,) for text in texts])
+    assert Constant(training).captions([[1, 2], [3, 4]]) == ["it rises at last"] * 2
 
 
 @pytest.mark.parametrize("length", [12, 24, 200])
