@@ -19,7 +19,7 @@ TIME_DTYPE = np.dtype("datetime64[us]")
 
 def iso_time(time: np.datetime64, offset: int | None = None) -> str:
     """A wall-clock time in ISO 8601, with its UTC offset (in seconds) where that is known."""
-    moment = time.astype(TIME_DTYPE).item()
+    moment: Any = time.astype(TIME_DTYPE).item()
     if offset is not None:
         moment = moment.replace(tzinfo=datetime.timezone(datetime.timedelta(seconds=int(offset))))
     return moment.isoformat()
@@ -100,6 +100,8 @@ class EventLog:
         ended = (
             np.full(len(begun), "NaT", TIME_DTYPE) if ends is None else np.array(ends, TIME_DTYPE)
         )
+        if len(ended) == len(begun):
+            ended[ended < begun] = np.datetime64("NaT")
         what = Categories.of(labels)
         who = (
             Categories(np.zeros(len(begun), np.int32), ("",))
@@ -171,7 +173,7 @@ class EventLog:
         if self.timezone is not None:
             from narrative.reading.zones import zone_named
 
-            moment = time.astype(TIME_DTYPE).item()
+            moment: Any = time.astype(TIME_DTYPE).item()
             return moment.replace(tzinfo=zone_named(self.timezone)).isoformat()
         before = max(int(np.searchsorted(self.starts, time, side="right")) - 1, 0)
         return iso_time(time, self.start_offsets[before])

@@ -9,6 +9,8 @@ import numpy as np
 from narrative.reading.grid import SPACED, Grid
 from narrative.reading.table import spread
 
+_MOST_COLUMNS = 200
+
 
 def with_empty_cells(grid: Grid) -> Grid:
     """Pads each short row whose cells lie clearly under the columns of the full rows."""
@@ -17,7 +19,7 @@ def with_empty_cells(grid: Grid) -> Grid:
     counts = np.bincount(grid.widths)
     width = int(np.flatnonzero(counts >= max(2, len(grid) // 20)).max(initial=0))
     short = np.flatnonzero((grid.widths < width) & (grid.filled_counts() > 0))
-    if not len(short) or width * len(grid) > 20 * len(grid.cells):
+    if not len(short) or width > _MOST_COLUMNS or width * len(grid) > 20 * len(grid.cells):
         return grid
     full = np.flatnonzero(grid.widths == width)
     known = np.array([_extents(grid, row) for row in full[spread(len(full), 200)]])
@@ -57,6 +59,10 @@ def _padded(grid: Grid, placed: dict[int, list[int]], width: int) -> Grid:
     starts = np.repeat(grid.cells.starts[grid.firsts[rows]], width)
     ends = starts.copy()
     starts[new], ends[new] = grid.cells.starts[old], grid.cells.ends[old]
+    # An empty cell sits where the one before it ends, so that a span over several stays whole.
+    empty = starts == ends
+    ends = np.maximum.accumulate(ends.reshape(-1, width), axis=1).ravel()
+    starts[empty] = ends[empty]
     firsts, widths = grid.firsts.copy(), grid.widths.copy()
     firsts[rows], widths[rows] = len(grid.cells) + np.arange(len(rows)) * width, width
     cells = dataclasses.replace(

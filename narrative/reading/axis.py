@@ -1,6 +1,7 @@
 """What orders the points of a series: times, numbered steps, or only the rows."""
 
 import dataclasses
+import re
 
 import numpy as np
 
@@ -72,7 +73,7 @@ def row_axis(table: Table, kinds: list[Kind], options: Options) -> Axis:
     elif sources := time_sources(table, kinds):
         source = choose_time(table, sources)
     else:
-        return _without_dates(table, kinds, options)
+        return _numbered_steps(table, kinds, options) or _rows_alone(table, kinds)
     times = read_times(table, kinds, source, options)
     known = ~np.isnat(times.wall)
     drop_untimed(table, source, known)
@@ -97,43 +98,75 @@ def period_axis(table: Table, periods: list[str], options: Options) -> Axis:
     return Axis(times=on_one_clock(header, times, options.timezone))
 
 
-def _without_dates(table: Table, kinds: list[Kind], options: Options) -> Axis:
+def _numbered_steps(table: Table, kinds: list[Kind], options: Options) -> Axis | None:
+    """A column that counts the rows, by its name or by its even steps."""
     numeric = [column for column, kind in enumerate(kinds) if kind is Kind.NUMBER]
-    for column in numeric if len(numeric) > 1 else ():
+    indices = [
+        c
+        for c in numeric
+        if table.names[c] == "column 1" or table.names[c] in conventions.ROW_NUMBER
+    ]
+    others = [column for column in numeric if column not in indices]
+    for column in others * (len(others) > 1) + indices * bool(others):
         name = table.names[column]
         rank = conventions.TIME.rank(name)
-        first = column == numeric[0]
-        sure = first and (
-            name in conventions.STEP or (rank is not None and rank <= conventions.SURE_TIME)
-        )
-        unnamed = name == "column 1" or name in conventions.ROW_NUMBER
-        if not (sure or name in conventions.STEP or rank is not None or unnamed):
+        unnamed = column in indices
+        if not (unnamed or name in conventions.STEP or rank is not None):
             continue
         values = read_numbers(table, column, options.decimal).values
-        steps = np.diff(values)
+        steps = np.diff(values[~np.isnan(values)])
         if unnamed:
-            if (steps == 1).all() and values[0] in (0, 1):
+            counted = (
+                len(steps) > 0
+                and steps[0] != 0
+                and np.allclose(steps, steps[0])
+                and not np.isnan(values).any()
+            )
+            if counted and (len(steps) > 3 or (steps[0] == 1 and values[0] in (0, 1))):
                 return _steps(table, column, values)
-        elif sure or (steps > 0).all() or (first and (steps < 0).all()):
+            continue
+        first = column == others[0]
+        if (steps > 0).all() or (first and (steps < 0).all()):
             return _steps(table, column, values)
+        sure = name == "t" or conventions.STEP.rank(name) == 0
+        if sure or (first and rank is not None and rank <= conventions.SURE_TIME):
+            ordered = (steps >= 0).all() or (steps <= 0).all()
+            if ordered or Kind.TEXT in kinds or len(np.unique(values)) == len(values):
+                return _steps(table, column, values)
+            return _file_order(table, column)  # a cycle, such as months 1 to 12 without years
+    return None
+
+
+def _rows_alone(table: Table, kinds: list[Kind]) -> Axis:
+    """The order of the file, unless a column seems to hold times that could not be read."""
     for column, kind in enumerate(kinds):
         rank = conventions.TIME.rank(table.names[column])
         named = rank is not None and rank <= conventions.SURE_TIME
         if kind is Kind.CLOCK and table.names[column] not in conventions.DURATION:
             _check_clock_order(table, column)
-        elif kind is not Kind.TEXT or not named:
+        elif kind is not Kind.TEXT or not (named or (column == 0 and _looks_dated(table, column))):
             continue
         elif any(letter.isdigit() for letter in "".join(table.sample_texts(column))):
             raise InputError(
                 f"{unreadable_times(table, (column,), 0)} To keep the order of the rows, pass "
                 "--time_column=none."
             )
-        table.warnings.append(
-            f"Column {quoted(table.names[column])} holds no dates, so the rows are taken in the "
-            "order of the file."
-        )
-        return Axis((column,))
+        return _file_order(table, column)
     return Axis()
+
+
+def _looks_dated(table: Table, column: int) -> bool:
+    pattern = r"\b(19|20)\d\d\b|\d[-/:]\d|^\d\d?[- ][^\W\d]{3,9}$"
+    texts = table.sample_texts(column)
+    return len(set(texts)) > 1 and all(re.search(pattern, text) for text in texts)
+
+
+def _file_order(table: Table, column: int) -> Axis:
+    table.warnings.append(
+        f"Column {quoted(table.names[column])} holds no dates, so the rows are taken in the order "
+        "of the file."
+    )
+    return Axis((column,))
 
 
 def _check_clock_order(table: Table, column: int) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 from narrative.errors import InputError
 from narrative.reading import conventions, limits
 from narrative.reading.grid import SPACED, Grid
+from narrative.reading.headers import period_text
 from narrative.reading.kinds import TYPED, Kind, cell_kind, commonest_kind
 from narrative.reading.table import Column, Table, distinct_names, rows_note, spread
 
@@ -25,8 +26,7 @@ class Body:
         start = len(grid) // 4
         rows = [grid.row(start + row) for row in spread(len(grid) - start, 80)]
         typed = [row for row in rows if any(cell_kind(c) in TYPED for c in row[:_PROFILED_COLUMNS])]
-        widths = [len(row) for row in typed or rows]
-        width = max(reversed(widths), key=widths.count)
+        width = usual_width(typed or rows, spaced=grid.delimiter in SPACED)
         rows = [row for row in typed if len(row) >= width]
         kinds = {
             column: commonest_kind(cell_kind(row[column]) for row in rows)
@@ -39,6 +39,8 @@ class Body:
         right = wrong = 0
         for column, expected in self.kinds.items():
             kind = cell_kind(row[column]) if column < len(row) else Kind.EMPTY
+            if expected is Kind.DATE and kind is Kind.NUMBER and period_text(row[column]):
+                kind = expected  # a year among months
             weight = len(self.kinds) if expected is Kind.DATE else 1
             right += weight * (kind is expected)
             wrong += weight * (kind not in (expected, Kind.EMPTY))
@@ -46,7 +48,24 @@ class Body:
 
     def fits(self, row: list[str]) -> bool:
         right, wrong = self.tally(row)
-        return right > wrong
+        return right > wrong or self.is_dated(row)
+
+    def is_dated(self, row: list[str]) -> bool:
+        dates = (column for column, kind in self.kinds.items() if kind is Kind.DATE)
+        return any(cell_kind(row[column]) is Kind.DATE for column in dates if column < len(row))
+
+
+def usual_width(rows: list[list[str]], *, spaced: bool) -> int:
+    """The commonest count of cells. Among spaces, the words that end a row may be one cell."""
+    widths = [len(row) for row in rows]
+    width = max(reversed(widths), key=widths.count)
+    shortest = sorted(widths)[len(widths) // 10]
+    if not spaced or shortest >= width:
+        return width
+    usual = [row for row in rows if len(row) == width]
+    tail = range(max(shortest - 1, 0), min(width, _PROFILED_COLUMNS))
+    worded = all(commonest_kind(cell_kind(row[c]) for row in usual) is Kind.TEXT for c in tail)
+    return shortest if worded else width
 
 
 def note_left_out(table: Table, rows: Grid, why: str) -> None:

@@ -24,7 +24,7 @@ def shape_of(text: str) -> bytes:
 
 def read_digits(matrix: np.ndarray, positions: Sequence[int]) -> np.ndarray:
     """The whole number that each row of `matrix` spells at up to 18 `positions`."""
-    total = np.zeros(len(matrix), np.int32 if len(positions) < 9 else np.int64)
+    total: np.ndarray = np.zeros(len(matrix), np.int32 if len(positions) < 9 else np.int64)
     for position in positions:
         total *= 10
         total += matrix[:, position]

@@ -36,7 +36,9 @@ def _with_word(words: str) -> str:
 
 START = Names(_with_word("start(ed|s)?|start(time|date)|begin|began|from|debut|onset|opened"))
 END = Names(
-    _with_word("end(ed|s)?|end(time|date)|stop(ped)?|stoptime|finish(ed)?|fin|until|completed?"),
+    _with_word(
+        "end(ed|s)?|end(time|date)|stop(ped)?|stoptime|finish(ed)?|fin|until|completed?|closed|resolved"
+    ),
     r"to|(date|time) to|to (date|time)",
 )
 TIME = Names(
@@ -49,15 +51,17 @@ TIME = Names(
     _with_word("time|year|month|heure|ts|updated|epoch"),
 )
 SURE_TIME = 2  # names up to this rank in TIME say nothing else
-STEP = Names(r"(global |train |time )?step|epoch|iter(ation)?|t|x|elapsed.*|seconds?|round|frame")
+STEP = Names(
+    r"(global |train |time )?step|epoch|iter(ation)?", r"t|x|elapsed.*|seconds?|round|frame"
+)
 ROW_NUMBER = Names(r"index|idx|unnamed 0|row( id| number| names)?|line id|record|id|n[or]|")
 DATE_PARTS = {
     "year": Names("year|yr|yyyy|annee|an"),
-    "month": Names("month|mon?|mois|period"),
+    "month": Names("month|mo|mois|period"),
     "quarter": Names("quarter|qtr|trimestre"),
     "day": Names("day|dy|jour|day of month"),
     "hour": Names("hour|hr|heure"),
-    "minute": Names("minute"),
+    "minute": Names("minute|mn"),
     "second": Names("second|seconde"),
 }
 DURATION = Names(
@@ -70,10 +74,10 @@ SERIES_NAME = Names(
 )
 VALUE = Names(r"(obs )?value|valeur|state|reading|val|measure(ment)?")
 LABEL = Names(
-    r"activity( name| label| type)?|activite|concept name",
-    r"label|libelle|event( name| type| label)?|evenement|event template|template",
+    r"activity( name| label| type)?|activite|concept name|event template",
+    r"label|libelle|event( name| type| label)?|evenement|template",
     r"action|task( name)?|tache|operation|step( name)?|etape|behaviou?r|what",
-    r"location",
+    r"subject|location",
     r"sensor( name| id)?|capteur|entity( id)?|device( name)?",
     r"type|category|categorie|kind|event id|event code",
     r"state|status|etat|statut",
@@ -83,7 +87,8 @@ LABEL = Names(
 SENSOR = Names(r"sensor( name| id)?|capteur|entity( id)?|device( name)?")
 CASE = Names(
     r"case( id| concept name| name| number| key)?|cas|trace( id)?",
-    r"(ticket|incident|issue|order|session|dossier|claim|application)( id| number| no| key)?",
+    r"(ticket|incident|dossier)( id| number| no| key)?",
+    r"(issue|order|session|claim|application)( id| number| no| key)",
 )
 SUBJECT = Names(
     r"(subject|sujet|patient|participant|resident|person|personne|household|home|user"
@@ -98,3 +103,8 @@ TOTAL = Names(r"(grand |sub )?totals?|totaux|sum|somme|average|mean|moyenne")
 def is_identifier(name: str) -> bool:
     """Whether numbers under this name only identify rows or things."""
     return name in ROW_NUMBER or words_of(name).endswith(" id")
+
+
+def is_of_case(name: str) -> bool:
+    """Whether a column describes a whole case, as "case:start date" does, not each event."""
+    return words_of(name).startswith("case ")

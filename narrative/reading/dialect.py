@@ -1,6 +1,5 @@
 """Which character, or which spacing, separates the columns of a text file."""
 
-import collections
 import itertools
 import re
 
@@ -9,6 +8,7 @@ import numpy as np
 from narrative.errors import InputError
 from narrative.reading import grid
 from narrative.reading.alignment import with_empty_cells
+from narrative.reading.body import usual_width
 from narrative.reading.kinds import TYPED, Kind, cell_kind
 from narrative.reading.options import Options
 from narrative.reading.table import quoted
@@ -22,14 +22,20 @@ _CANDIDATES = ("\t", ";", "|", ",", grid.LINES, grid.GAPS, grid.STAMPED_WORDS, g
 _LEFT_OVER = {",": r"[;|\t]|:\d\d,\d{3} \D|\d  +\S"} | dict.fromkeys(
     grid.SPACED, r"[;|]|,(?![\d _])"
 )
-_NAMED = {"tab": ("\t",), "\\t": ("\t",), "space": grid.SPACED, " ": grid.SPACED}
+_NAMED = {
+    "none": (grid.LINES,),
+    "tab": ("\t",),
+    "\\t": ("\t",),
+    "space": grid.SPACED,
+    " ": grid.SPACED,
+}
 
 
 def find_delimiter(data: bytes, options: Options) -> str:
     given = options.delimiter
     if given is not None and given not in _NAMED:
         if len(given.encode(errors="replace")) != 1 or given in '"\n\r':
-            raise InputError("--delimiter takes one ASCII character, 'tab' or 'space'.")
+            raise InputError("--delimiter takes one ASCII character, 'tab', 'space' or 'none'.")
         return given
     if given is None and (declared := re.match(rb'"?sep=([\t!#-~])"?\n', data)):
         return declared[1].decode()
@@ -37,8 +43,9 @@ def find_delimiter(data: bytes, options: Options) -> str:
     candidates = _NAMED[given] if given else _CANDIDATES
     rows = {c: _rows(sample, c) for c in candidates if given or len(c) > 1 or c.encode() in sample}
     best = max(rows, key=lambda candidate: _score(rows[candidate], candidate))
-    if given is None and best in (",", grid.LINES) and "," in rows:
-        return _comma_or_one_column(rows[grid.LINES], best, options)
+    if given is None and best in (",", grid.LINES, *grid.SPACED):
+        lines = [row[0] for row in rows[grid.LINES]]
+        return _one_column_or_more(lines, best, options)
     return best
 
 
@@ -71,20 +78,29 @@ def _score(rows: list[list[str]], delimiter: str) -> float:
         for i, row in enumerate(kinds)
         if Kind.DATE in row or sum(kind in TYPED for kind in row) > share * len(row)
     ]
-    widths = collections.Counter(len(rows[i]) for i in typed or range(len(rows)))
-    if not widths:
+    if not rows:
         return 0
-    width, agreeing = widths.most_common(1)[0]
+    spaced = delimiter in grid.SPACED
+    body = typed or list(range(len(rows)))
+    width = usual_width([rows[i] for i in body], spaced=spaced)
     if width == 1 and delimiter != grid.LINES:
         return -1
+    exact = [i for i in body if len(rows[i]) == width]
+    longer = [i for i in body if spaced and len(rows[i]) > width and kinds[i][-1] is Kind.TEXT]
+    agreeing = len(exact) + 0.95 * len(longer)
     if not typed:
-        return agreeing / len(rows) * (0.2 if len(delimiter) == 1 else 0.1)
-    first = next(i for i in typed if len(rows[i]) == width)
-    above = [len(row) == width for row in rows[max(first - 3, 0) : first]]
+        return len(exact) / len(rows) * (0.2 if len(delimiter) == 1 else 0.1)
+    first = min(exact + longer)
+    headers = rows[max(first - 3, 0) : first]
+    if delimiter == grid.STAMPED_WORDS and any(
+        {"date", "time"} <= {c.lower() for c in row} for row in headers
+    ):
+        return 0
+    above = [len(row) == width for row in headers]
     dated = sum(Kind.DATE in kinds[i] for i in typed)
     score = (max(dated, agreeing) + 0.5 * dated + 0.5 * agreeing) / len(rows)
     score += 0.2 * any(above[-1:]) + 0.1 * any(above)
-    if delimiter in grid.SPACED:  # Any text has spaces, so they need a better case.
+    if spaced:  # Any text has spaces, so they need a better case.
         score -= 0.02
     if left_over := _LEFT_OVER.get(delimiter):
         joint = "," if delimiter == "," else "_"
@@ -94,27 +110,36 @@ def _score(rows: list[list[str]], delimiter: str) -> float:
     return score
 
 
-def _comma_or_one_column(rows: list[list[str]], best: str, options: Options) -> str:
-    """Lines such as 12,5 are one column with decimal commas, or two columns."""
-    lines = [row[0] for row in rows]
-    numeric = [line for line in lines if cell_kind(line) is Kind.NUMBER]
+def _one_column_or_more(lines: list[str], best: str, options: Options) -> str:
+    """Lines such as "12,5" and "12 500" are one number each, or two."""
     filled = [line for line in lines if cell_kind(line) is not Kind.EMPTY]
-    if not numeric:
+    numeric = [line for line in filled if cell_kind(line) is Kind.NUMBER]
+    first = filled.index(numeric[0]) if numeric else 0
+    if not numeric or len(numeric) < 0.9 * (len(filled) - first):
         return best
-    first = filled.index(numeric[0])
-    if len(numeric) < 0.9 * (len(filled) - first) or not any("," in line for line in numeric):
-        return best
-    if numeric[0] == ",0" or (first and "," in filled[first - 1]):  # pandas writes the first.
-        return ","
-    if first or options.decimal == "comma" or not all("," in line for line in numeric):
+    header = filled[first - 1] if first else None
+    mark, parted = (" ", grid.WORDS) if re.search(r"\d \d", "|".join(numeric)) else (",", ",")
+    if not any(mark in line for line in numeric):
         return grid.LINES
-    leading = [line.partition(",")[0] for line in numeric]
-    counting = all(x.isdecimal() for x in leading) and all(
-        int(b) > int(a) for a, b in itertools.pairwise(leading)
-    )
-    if counting and (len(numeric) > 4 or len(numeric) == 1 or len(leading[0]) >= 4):
+    if mark == "," and (numeric[0] == ",0" or "," in (header or "")):  # pandas writes the first.
         return ","
+    uneven = not all(mark in line for line in numeric)
+    if uneven or (mark == "," and options.decimal == "comma"):
+        return grid.LINES
+    if header is not None and header.count(mark) != numeric[0].count(mark):
+        return grid.LINES
+    leading = [line.partition(mark)[0] for line in numeric[: _SAMPLE_ROWS // 2]]
+    if all(text.isdecimal() for text in leading):
+        steps = {int(b) - int(a) for a, b in itertools.pairwise(leading)}
+        counted = len(steps) == 1 and 0 not in steps and len(leading) > 2
+        if counted or len(numeric) == 1 or all(len(text) in (8, 10, 13) for text in leading):
+            return parted
+    ways = (
+        "--decimal=comma for one, or --delimiter=,"
+        if mark == ","
+        else "--delimiter=none for one, or --delimiter=space"
+    )
     raise InputError(
-        f"a line such as {quoted(numeric[0])} could be one number or two. Pass --decimal=comma "
-        "for one with a decimal comma, or --delimiter=, for two columns."
+        f"a line such as {quoted(numeric[0])} could be one number or several. Pass {ways} for "
+        "several."
     )

@@ -160,7 +160,12 @@ def _between_spaces(
         clock = numeric & (lengths > 3) & ((second == ord(":")) | (third == ord(":")))
         half = (lengths == 2) & np.isin(first, list(b"APap")) & np.isin(second, list(b"Mm"))
         date = numeric & ~clock & (lengths >= 6)
-        joined = same_row & ((date[:-1] & clock[1:]) | (clock[:-1] & half[1:]))
+        # A header has no numbers, and if it has wide gaps, only they part its names.
+        with_numbers, with_gaps = np.zeros((2, rows[-1] + 1), bool)
+        with_numbers[rows[numeric]] = True
+        with_gaps[rows[1:][same_row & ~joined]] = True
+        joined &= (with_gaps & ~with_numbers)[rows[1:]]
+        joined |= same_row & ((date[:-1] & clock[1:]) | (clock[:-1] & half[1:]))
     opens, closes = np.append(True, ~joined), np.append(~joined, True)
     return starts[opens], ends[closes], np.append(~same_row, True)[closes]
 

@@ -94,7 +94,9 @@ def _repeats(names: list[str]) -> bool:
 
 def _qualified(groups: list[str], names: list[str]) -> list[str]:
     """Each name after that of its group, which a merged cell gives only over the first column."""
-    spread = itertools.accumulate(groups, lambda last, group: group or last)
+    spread = list(groups)
+    for column in range(1, len(spread)):
+        spread[column] = spread[column] or spread[column - 1]
     return [
         name if name in conventions.TIME else f"{group} {name}".strip()
         for group, name in zip(spread, names, strict=True)

@@ -13,16 +13,21 @@ from narrative.reading.objects import columns_table, items_table
 from narrative.reading.table import Table, quoted
 
 _OPENING = re.compile(rb'\s*(\{\s*["}]|\[\s*([\[\]{"]|(-?[\d.eE+-]+|null|true|false|NaN)\s*[,\]]))')
+_WRAPPING = re.compile(rb"^(```\w*|//.*)$", re.MULTILINE)  # a code fence, or a comment
 _NOT_STRUCTURE = bytes(byte for byte in range(256) if byte not in b'[]{}"')
 _TABLE_KEYS = ("data", "rows", "values")
 
 
 def is_json(data: bytes) -> bool:
     # "[1700000000] started" opens a line of a log, not a document.
-    return bool(_OPENING.match(data)) and not re.match(rb"\[[\d.]+\] +\w", data)
+    return bool(_OPENING.match(_WRAPPING.sub(b"", data[:65536]))) and not re.match(
+        rb"\[[\d.]+\] +\w", data
+    )
 
 
 def json_table(data: bytes) -> Table:
+    if data.startswith((b"```", b"//")):
+        data = _WRAPPING.sub(b"", data)
     _check_nesting(data)
     try:
         document = json.loads(data)
@@ -92,7 +97,9 @@ def _table(node: Any, warnings: list[str]) -> Table:
         return columns_table(
             index | {name: [row[i] for row in rows] for i, name in enumerate(names)}
         )
-    nested = {key: value for key, value in node.items() if isinstance(value, list | dict) and value}
+    nested: dict[str, Any] = {
+        key: value for key, value in node.items() if isinstance(value, list | dict) and value
+    }
     if len(node) > 1 and all(cell_kind(key) in (Kind.DATE, Kind.NUMBER) for key in node):
         return _list_table(
             [
@@ -117,6 +124,9 @@ def _table(node: Any, warnings: list[str]) -> Table:
         index = {"time": keys} if _is_times(keys) else {}
         _note_unused(nested, alike, warnings)
         return columns_table(index | {name: [c.get(k) for k in keys] for name, c in alike.items()})
+    paired = [{"name": key, "values": value} for key, value in nested.items()]
+    if len(paired) > 1 and all(_points(series) for series in paired):
+        return _long_table(paired)
     _note_unused(nested, {largest: model}, warnings)
     return _table(model, warnings)
 
@@ -177,7 +187,7 @@ def _long_table(results: list[dict[str, Any]]) -> Table:
 
 
 def _flattened(record: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in record.items():
         if isinstance(value, dict):
             flat |= _flattened(value, f"{prefix}{key}.")

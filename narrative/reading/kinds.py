@@ -30,7 +30,7 @@ def cell_kind(text: str) -> Kind:
 
 def commonest_kind(kinds: Iterable[Kind]) -> Kind:
     """The kind of at least half the filled cells, or else text."""
-    counts = collections.Counter(kind for kind in kinds if kind is not Kind.EMPTY)
+    counts = collections.Counter[Kind](kind for kind in kinds if kind is not Kind.EMPTY)
     if not counts:
         return Kind.EMPTY
     best = max(TYPED, key=counts.__getitem__)

@@ -9,7 +9,7 @@ from narrative.reading import conventions, limits
 from narrative.reading.body import Body, fill_columns, note_left_out
 from narrative.reading.grid import SPACED, Grid
 from narrative.reading.headers import is_period_header, is_rule, read_header
-from narrative.reading.kinds import Kind, cell_kind
+from narrative.reading.kinds import TYPED, Kind, cell_kind
 from narrative.reading.table import Table, rows_note
 
 _MOST_PREAMBLE_ROWS = 2000
@@ -150,12 +150,21 @@ def _first_data_row(grid: Grid, body: Body) -> int | None:
         if not body.fits(cells) or (cells[0].startswith("#") and len(cells) != body.width):
             continue
         # A title may be a date, and "Exported,2024-01-31" may fit: then a header is still to come.
+        following = [grid.row(r) for r in range(row + 1, min(row + 8, len(grid) - 1))]
+        headers = [other for other in following if _is_names(other, body)]
+        above = [grid.row(r) for r in range(max(row - 4, 0), row)]
+        if any(map(_names_time, headers)) and not any(
+            _names_time(a) and _is_names(a, body) for a in above
+        ):
+            continue
         partial = sum(map(bool, cells)) < max(body.width, 2)
-        following = [grid.row(r) for r in range(row + 1, min(row + 6, len(grid) - 1))]
-        headed = row > 0 and _is_names(grid.row(row - 1), body)
-        if headed or not partial or not any(_is_names(other, body) for other in following):
+        if not (partial and headers) or (above and _is_names(above[-1], body)):
             return row
     return None
+
+
+def _names_time(cells: list[str]) -> bool:
+    return any(cell in conventions.TIME or cell in conventions.START for cell in cells[:20])
 
 
 def _is_names(cells: list[str], body: Body) -> bool:
@@ -172,7 +181,8 @@ def _is_header_of_numbers(cells: list[str], body: Body) -> bool:
 
 
 def _is_stray(cells: list[str], body: Body) -> bool:
-    return len(cells) == body.width and all(cells) and body.fits(cells)
+    typed = all(cell_kind(cell) in TYPED for cell in cells)
+    return len(cells) == body.width and all(cells) and (typed or body.fits(cells))
 
 
 def _uncommented(cells: list[str], body: Body) -> list[str]:
@@ -218,5 +228,5 @@ def _is_footer(cells: list[str], body: Body) -> bool:
         return True
     right, wrong = body.tally(cells)
     if right or wrong:
-        return right <= wrong and (not right or Kind.DATE in body.kinds.values())
+        return not body.is_dated(cells) if Kind.DATE in body.kinds.values() else not right
     return len(filled) == 1 and cell_kind(filled[0]) is Kind.TEXT

@@ -38,7 +38,22 @@ def choose_subject(table: Table, kinds: list[Kind], free: list[int], options: Op
         return [] if unset else table.find(options.subject_column, "subject_column")
     filled = [column for column in free if kinds[column] is not Kind.EMPTY]
     cases = conventions.CASE.best(table.names, filled)
-    return (cases or conventions.SUBJECT.best(table.names, filled))[:1]
+    for column in cases + conventions.SUBJECT.best(table.names, filled):
+        if _is_title(table, column, filled):
+            continue
+        # A name on each row of a long log identifies the row, and would leave no sequences.
+        if not 50 <= len(table) <= 100_000 or len(table.categories(column).names) < len(table):
+            return [column]
+    return []
+
+
+def _is_title(table: Table, column: int, filled: list[int]) -> bool:
+    """Whether "Subject" is meant as in a calendar: words, in a table with no other label."""
+    if fold(table.names[column]) != "subject" or any(_is_sure(table, other) for other in filled):
+        return False
+    texts = table.sample_texts(column)
+    worded = sum(" " in text and not text[-1].isdigit() for text in texts) * 2 > len(texts)
+    return worded or "startdate" in map(fold, table.names)
 
 
 def are_cases(name: str, subjects: Categories) -> bool:
@@ -75,6 +90,7 @@ def choose_label(
     if state is not None:
         activity = [column for column in texts if column > state and not table.named]
         sensors = conventions.SENSOR.best(table.names, varied) or [c for c in varied if c < state]
+        activity = activity if table.delimiter in (WORDS, STAMPED_WORDS) else activity[-1:]
         return activity or [*sensors[:1], state]
     if not table.named and table.delimiter in (WORDS, STAMPED_WORDS) and _is_ragged(table, free):
         return free  # the words of a message

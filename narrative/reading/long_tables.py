@@ -102,7 +102,7 @@ def _stacked(codes: np.ndarray, moments: np.ndarray | None) -> bool:
     if moments is None:
         return False
     changes = codes[1:] != codes[:-1]
-    if changes.sum() >= codes.max() + 1:
+    if changes.sum() >= min(codes.max() + 1, len(codes) // 2):
         return False
     steps = np.diff(moments)
     return any(

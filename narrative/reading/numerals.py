@@ -11,7 +11,7 @@ from narrative.reading.cells import Cells, read_digits
 from narrative.reading.table import Table, listed, quoted
 
 MISSING = frozenset(
-    {"", ".", "..", "...", "…", ":", "-", "--", "---", "–", "—", "?", "*", "\\n"}
+    {"", ".", "..", "...", "…", ":", "-", "--", "---", "–", "—", "?", "*", "***", "****", "\\n"}
     | {"na", "n/a", "n.a.", "#n/a", "#na", "<na>", "nan", "-nan", "nat", "nd", "n/d", "n.d."}
     | {"null", "none", "nil", "missing", "undefined", "unknown", "unavailable", ": c", ": z", ": u"}
 )
@@ -137,7 +137,7 @@ def _parse(cells: Cells, mark: str) -> tuple[Numbers, _Evidence]:
         if len(form.decimals) == 1:
             seen.proofs.setdefault(likeliest, first)
         elif not form.decimals[likeliest]:
-            seen.whole_numbers = True
+            seen.whole_numbers |= len(form.digits) > 1
         elif (matrix[:, form.digits[0]] == ord("0")).any():  # No thousands start with a zero.
             seen.proofs.setdefault(likeliest, first)
         else:

@@ -16,6 +16,7 @@ from narrative.reading.zones import from_instants, zone_named
 
 _PERIODS = {"Y": "year", "M": "month", "D": "day", "W": "day"}
 _PLAIN_NUMBERS = {int, float, type(None)}
+_MOST_COLUMNS = 3  # Rows of up to so many numbers are points, as in [time, value], not series.
 _NOTHING = ("NaT", "<NA>", "nan", "None")
 
 
@@ -51,7 +52,7 @@ def columns_table(columns: Mapping[Any, Any], *, named: bool = True) -> Table:
 
 
 def array_table(array: np.ndarray) -> Table:
-    """One series, or with two dimensions, a series on each row."""
+    """One series, or a series on each row of a matrix, unless its rows are too short for that."""
     if array.dtype.names:
         return columns_table({name: array[name] for name in array.dtype.names})
     if array.ndim == 1 or (array.ndim == 2 and 1 in array.shape):
@@ -62,6 +63,8 @@ def array_table(array: np.ndarray) -> Table:
         )
     if array.dtype.kind not in "biuf":
         return items_table(array.tolist())
+    if len(array) > _MOST_COLUMNS >= array.shape[1]:
+        return _table([""] * array.shape[1], list(array.T), named=False)
     table = columns_table({f"series {n}": row for n, row in enumerate(array, 1)})
     table.place_word = "item"
     return table
@@ -186,7 +189,11 @@ def _is_sequence(value: Any) -> bool:
 
 def _are_points(rows: Sequence[Any]) -> bool:
     """Whether rows of numbers start with an epoch time or a year, as in [1700000000, 2.5]."""
-    firsts = [row[0] for row in rows if len(row) > 1 and isinstance(row[0], numbers.Real)]
+    firsts: list[Any] = [
+        row[0] for row in rows if len(row) > 1 and isinstance(row[0], numbers.Real)
+    ]
+    if len(rows) > _MOST_COLUMNS >= len(rows[0]):
+        return True
     if len(firsts) != len(rows) or len(rows) < 3:
         return False
     ordered = firsts in (sorted(firsts), sorted(firsts, reverse=True)) and firsts[0] != firsts[-1]

@@ -1,11 +1,14 @@
 """From a table to its series: in columns, stacked under a column of names, or in rows."""
 
+import re
+
 import numpy as np
 
 from narrative.errors import InputError
 from narrative.reading import conventions
 from narrative.reading.axis import row_axis
 from narrative.reading.choices import Choice, pick
+from narrative.reading.clock_columns import spell_out_clocks
 from narrative.reading.headers import unit_in
 from narrative.reading.kinds import Kind, cell_kind, column_kinds
 from narrative.reading.long_tables import groups, name_columns
@@ -18,10 +21,16 @@ from narrative.reading.table import (
     offer,
     quoted,
 )
-from narrative.reading.wide_tables import calendar_unfolded, period_columns, series_in_rows
+from narrative.reading.wide_tables import (
+    calendar_unfolded,
+    period_columns,
+    series_in_rows,
+    undated_columns,
+)
 
 
 def series_in(table: Table, options: Options) -> list[Series]:
+    spell_out_clocks(table)
     kinds = column_kinds(table)
     if options.time_column is None:
         if periods := period_columns(table, kinds):
@@ -31,6 +40,8 @@ def series_in(table: Table, options: Options) -> list[Series]:
             options.column is None or table.lookup(options.column) is None
         ):
             table, kinds = unfolded, column_kinds(unfolded)
+        elif unfolded is None and (points := undated_columns(table, kinds)):
+            return series_in_rows(table, kinds, points, options)
     axis = row_axis(table, kinds, options)
     free = [column for column in range(len(kinds)) if column not in axis.columns]
     keys = name_columns(table, kinds, free, axis, options)
@@ -60,6 +71,7 @@ def _numbers(table: Table, column: int, options: Options) -> Numbers:
                 "another with --column."
             )
         table.warn(bad, f"taken as missing in {name}: {example} is not a finite number")
+    _note_placeholders(table, column, numbers.values)
     return numbers
 
 
@@ -67,7 +79,7 @@ def _chosen(
     table: Table, kinds: list[Kind], free: list[int], keys: list[int], wanted: str | None
 ) -> list[Choice]:
     numeric = [column for column in free if kinds[column] is Kind.NUMBER]
-    values = [c for c in numeric if not conventions.is_identifier(table.names[c])] or numeric
+    values = [column for column in numeric if not _only_counts(table, column)] or numeric
     stacked = groups(table, keys)
 
     def choices(columns: list[int]) -> list[Choice]:
@@ -97,6 +109,8 @@ def _chosen(
             )
         return picked
     if not values:
+        if free and all(kinds[column] is Kind.EMPTY for column in free):
+            raise InputError(f"has no values in {listed([table.names[c] for c in free])}.")
         pointer = " If it is a log of events, use truce-narrate." if Kind.DATE in kinds else ""
         raise InputError(
             f"has no column of numbers among {listed(table.names)}; {table.place(0)} ends with "
@@ -111,3 +125,20 @@ def _chosen(
                     "numbers. Pass --column to read it all the same."
                 )
     return choices(values)
+
+
+def _only_counts(table: Table, column: int) -> bool:
+    name = table.names[column]
+    row_names = table.named and name == "column 1"
+    return row_names or conventions.is_identifier(name) or conventions.STEP.rank(name) == 0
+
+
+def _note_placeholders(table: Table, column: int, values: np.ndarray) -> None:
+    """Some exports write -999 for missing. It may be a true value, so it is only pointed out."""
+    lowest = np.fmin.reduce(values)
+    if re.fullmatch(r"-(9{3,}(\.9+)?|99\.9+)", f"{lowest:.10g}"):
+        table.warn(
+            np.flatnonzero(values == lowest),
+            f"with {lowest:.10g} in {quoted(table.names[column])}, read as a value. If it stands "
+            "for missing, replace it with NA",
+        )

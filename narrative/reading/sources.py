@@ -26,7 +26,7 @@ _UTF8_CHARACTER = re.compile(
 
 
 def is_file(source: Any) -> bool:
-    return isinstance(source, str | bytes | os.PathLike) or hasattr(type(source), "read")
+    return isinstance(source, str | bytes | os.PathLike) or callable(getattr(source, "read", None))
 
 
 def source_name(source: Any) -> str:

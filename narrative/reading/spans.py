@@ -9,7 +9,7 @@ import numpy as np
 from narrative.log import Categories
 from narrative.reading import conventions
 from narrative.reading.kinds import Kind
-from narrative.reading.table import Table, combined
+from narrative.reading.table import Table, combined, fold
 
 BEGIN, END, WHOLE, OTHER = range(4)
 _PHASES = {"start": BEGIN, "begin": BEGIN, "complete": END, "end": END, "stop": END, "": WHOLE}
@@ -33,7 +33,7 @@ def lifecycle(table: Table, kinds: list[Kind], free: list[int]) -> tuple[int, np
         ):
             continue
         words = table.categories(column)
-        phases = [_PHASES.get(name.lower(), OTHER) for name in words.names]
+        phases = [_PHASES.get(fold(name).rstrip("."), OTHER) for name in words.names]
         if END in phases and (named or BEGIN in phases):
             return column, np.array([*phases, WHOLE])[words.codes]
     return None

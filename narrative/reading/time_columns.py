@@ -1,5 +1,7 @@
 """Which columns of a table tell the time, alone or together, and the order that they give."""
 
+import re
+
 import numpy as np
 
 from narrative.errors import InputError
@@ -7,7 +9,7 @@ from narrative.reading import conventions
 from narrative.reading.kinds import Kind
 from narrative.reading.numerals import read_numbers
 from narrative.reading.options import Options
-from narrative.reading.table import Table, Times, as_cells, fold, listed, quoted
+from narrative.reading.table import Table, Times, as_cells, fold, listed, quoted, spread
 from narrative.reading.times import SECOND, numeric_times, parse_clocks, parse_times
 
 Source = tuple[int, ...]  # the columns of one time, such as a date and a time of day
@@ -21,7 +23,7 @@ def time_sources(table: Table, kinds: list[Kind]) -> list[Source]:
     dates: list[Source] = [
         (column,)
         for column, kind in enumerate(kinds)
-        if kind is Kind.DATE or (kind is Kind.NUMBER and _counts_time(table, column))
+        if kind is Kind.DATE or (kind is Kind.NUMBER and _counts_time(table, kinds, column))
     ]
     parts = date_parts(table, kinds)
     if "year" in parts and Kind.DATE not in kinds:
@@ -31,7 +33,7 @@ def time_sources(table: Table, kinds: list[Kind]) -> list[Source]:
     clocks: list[Source] = [
         (column,)
         for column, kind in enumerate(kinds)
-        if kind is Kind.CLOCK and table.names[column] not in conventions.DURATION
+        if kind is Kind.CLOCK and _tells_time_of_day(table, column, dates)
     ]
     if not clocks and "hour" in parts and kinds[parts["hour"]] is Kind.NUMBER:
         clocks = [tuple(parts[part] for part in _SECONDS if part in parts)]
@@ -48,6 +50,15 @@ def date_parts(table: Table, kinds: list[Kind]) -> dict[str, int]:
         part: names.best(table.names, filled) for part, names in conventions.DATE_PARTS.items()
     }
     parts = {part: columns[0] for part, columns in found.items() if columns}
+    if not table.named and kinds[:3] == [Kind.NUMBER] * 3:
+        years, months = (set(table.sample_texts(column)) for column in (0, 1))
+        if all(re.fullmatch(r"(1[7-9]|20)\d\d", year) for year in years) and {
+            m.lstrip("0") for m in months
+        } == set(map(str, range(1, 13))):
+            parts = {"year": 0, "month": 1}
+            days = table.sample_texts(2)
+            if all(re.fullmatch(r"[0-2]?\d|3[01]", day) for day in days) and len(set(days)) > 24:
+                parts["day"] = 2
     if "day" in parts and kinds[parts["day"]] is Kind.TEXT:  # Monday, Tuesday...
         del parts["day"]
     return parts
@@ -57,14 +68,13 @@ def choose_time(table: Table, sources: list[Source]) -> Source:
     """The conventional one of several times, with a warning that names the others."""
     varying = [s for s in sources if any(len(set(table.sample_texts(c))) > 1 for c in s)] or sources
 
-    def merit(source: Source) -> tuple[bool, bool, bool, int]:
+    def merit(source: Source) -> tuple[bool, bool, bool, bool, int]:
         name = table.names[source[-1]]
         rank = conventions.TIME.rank(name)
-        sparse = sum(map(bool, as_cells(table.columns[source[0]][:200]).texts())) * 2 < min(
-            len(table), 200
-        )
+        filled = as_cells(table.columns[source[0]][spread(len(table), 200)]).filled
         return (
-            sparse,
+            conventions.is_of_case(name),
+            bool(filled.mean() < 0.5),
             name not in conventions.START,
             name in conventions.END,
             9 if rank is None else rank,
@@ -124,11 +134,13 @@ def unreadable_times(table: Table, source: Source, row: int) -> InputError:
     )
 
 
-def time_order(keys: np.ndarray) -> slice | np.ndarray:
+def time_order(keys: np.ndarray, groups: np.ndarray | None = None) -> slice | np.ndarray:
     """The rows in ascending order. Ties keep theirs, which is reversed if the newest is first."""
     falls = np.count_nonzero(keys[1:] < keys[:-1])
     if not falls:
         return slice(None)
+    if groups is not None and not ((keys[1:] < keys[:-1]) & (groups[1:] == groups[:-1])).any():
+        return np.argsort(keys, kind="stable")  # Each group runs forwards, in whatever order.
     rises = np.count_nonzero(keys[1:] > keys[:-1])
     if not rises:
         return slice(None, None, -1)
@@ -194,21 +206,37 @@ def _is_clock(table: Table, kinds: list[Kind], column: int) -> bool:
 
 
 def _may_count_days(name: str) -> bool:
-    return bool(
-        {"date", "datetime", "timestamp", "datum"} & set(conventions.words_of(name).split())
+    words = {"date", "datetime", "timestamp", "datum"} & set(conventions.words_of(name).split())
+    return bool(words) or (
+        name in conventions.TIME and (name in conventions.START or name in conventions.END)
     )
+
+
+def _tells_time_of_day(table: Table, column: int, dates: list[Source]) -> bool:
+    """Not a pace or a sunrise: by its name, or because the dates alone repeat."""
+    name = table.names[column]
+    if name in conventions.DURATION:
+        return False
+    if not table.named or any(
+        name in names for names in (conventions.TIME, conventions.START, conventions.END)
+    ):
+        return True
+    days = as_cells(table.columns[dates[0][-1]][:500]).texts() if dates else []
+    return len(set(days)) < len(days)
 
 
 def _sampled(table: Table, column: int) -> Table:
     return Table([table.names[column]], [table.sample(column)])
 
 
-def _counts_time(table: Table, column: int) -> bool:
+def _counts_time(table: Table, kinds: list[Kind], column: int) -> bool:
     """Whether a column of numbers holds years, dates without separators, or epoch times."""
     name = table.names[column]
     rank = conventions.TIME.rank(name)
-    named = rank is not None or name in conventions.START or name in conventions.END
-    if len(table.columns) == 1 or not (named or column == 0 or not table.named):
+    sure = name == "t" or (rank is not None and rank <= conventions.SURE_TIME + 1)
+    named = sure or rank is not None or name in conventions.START or name in conventions.END
+    leading = column == kinds.index(Kind.NUMBER) or (column == 1 and Kind.TEXT in kinds)
+    if len(kinds) == 1 or not (named or (leading and Kind.DATE not in kinds)):
         return False
     try:
         values = read_numbers(_sampled(table, column), 0, None).values
@@ -218,21 +246,18 @@ def _counts_time(table: Table, column: int) -> bool:
     times = numeric_times(values, spreadsheet=_may_count_days(name))
     if times is None or np.isnat(times.wall).mean() > 0.1:
         return False
-    if named and times.period == "year":
-        words = conventions.words_of(name).split()
-        return "time" not in words or (column == 0 and values.min() > 1700 and values.max() <= 2100)
-    if named:
-        return (rank is not None and rank <= 3) or times.offsets is None or values.min() > 6e8
-    years = times.wall.astype("datetime64[Y]").astype(np.int64) + 1970
-    steps = np.diff(values)
-    ordered = len(steps) > 1 and ((steps >= 0).all() or (steps <= 0).all()) and steps.any()
     if times.period == "year":
-        return bool(column == 0 and ordered and years.min() > 1700 and np.abs(steps).max() <= 10)
-    return (
-        not table.named
-        and bool(ordered)
-        and years.min() >= (1995 if times.offsets is not None else 1900)
-    )
+        words = set(conventions.words_of(name).split())
+        plausible = values.min() > 1700 and values.max() <= 2100
+        if Kind.DATE in kinds or words & {"year", "yr", "annee", "an"}:
+            return Kind.DATE not in kinds and (sure or plausible)
+        steps = np.diff(values)
+        ordered = len(steps) > 1 and steps.any() and ((steps >= 0).all() or (steps <= 0).all())
+        even = ordered and np.abs(steps).max() <= 10 and column < len(kinds) - 1
+        return bool(plausible and leading and (sure or even))
+    recent = times.offsets is None or np.nanmin(times.wall) > np.datetime64("1995")
+    spread_out = np.ptp(values) > values.min() / 2
+    return sure or bool(recent and (named or (not table.named and not spread_out)))
 
 
 def _has_no_clock(table: Table, kinds: list[Kind], date: Source) -> bool:

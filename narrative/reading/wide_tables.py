@@ -6,7 +6,7 @@ import numpy as np
 
 from narrative.errors import InputError
 from narrative.reading import conventions
-from narrative.reading.axis import period_axis
+from narrative.reading.axis import Axis, period_axis
 from narrative.reading.cells import Cells
 from narrative.reading.choices import Choice, pick
 from narrative.reading.headers import period_text
@@ -34,6 +34,21 @@ def period_columns(table: Table, kinds: list[Kind]) -> list[int]:
         c for c, kind in enumerate(kinds) if kind is Kind.NUMBER and not period_text(table.names[c])
     ]
     return periods if len(periods) > max(len(others), 1) else []
+
+
+def undated_columns(table: Table, kinds: list[Kind]) -> list[int]:
+    """The points of series that lie in rows: under names of months, or after each row's name."""
+    if Kind.DATE in kinds:
+        return []
+    if table.named:
+        months = [c for c, name in enumerate(table.names) if plain_word(name).rstrip(".") in MONTHS]
+        return months if len(months) >= 4 else []
+    points = list(range(1, len(kinds)))
+    names = table.sample_texts(0)
+    labelled = (
+        kinds[0] is Kind.TEXT and Kind.TEXT not in kinds[1:] and len(set(names)) == len(table)
+    )
+    return points if labelled and len(points) > max(len(table), 3) else []
 
 
 def calendar_unfolded(table: Table, kinds: list[Kind]) -> Table | None:
@@ -78,11 +93,13 @@ def series_in_rows(
                 f"--column: no row is named {quoted(options.column)}. "
                 + offer(options.column, names)
             )
-    axis = period_axis(table, [period_text(table.names[c]) or "" for c in periods], options)
+    dates = [date for column in periods if (date := period_text(table.names[column]))]
+    axis = period_axis(table, dates, options) if dates else Axis()
     numbers = read_numbers(table.stacked(periods), 0, options.decimal)
     values = numbers.values.reshape(len(periods), len(table))
     if np.isnan(values).all():
         raise InputError("has periods as columns, but no numbers under them.")
+    choices = [c for c in choices if any(c.aliases) or not np.isnan(values[:, c.column]).all()]
     bad = np.flatnonzero(numbers.unreadable.reshape(values.shape).any(axis=0))
     if len(bad):
         what = "with cells that are not numbers, taken as missing"

@@ -9,7 +9,7 @@ _TEXT_FLAGS = {
     "timezone": "The clock for hours and days, such as Europe/Paris. Times with an offset or in "
     "epoch seconds are moved to it; times without are taken to be on it already.",
     "encoding": "The file's encoding, if not UTF-8, UTF-16 or Windows-1252.",
-    "delimiter": "What separates columns: one character, 'tab' or 'space'.",
+    "delimiter": "What separates columns: one character, 'tab', 'space' or 'none'.",
     "sheet": "The sheet of a workbook, by name.",
 }
 _SERIES_FLAGS = {

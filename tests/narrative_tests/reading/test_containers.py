@@ -68,7 +68,8 @@ def test_prometheus_range_results(count):
 def xes(*traces):
     def event(name, phase, minute):
         return (
-            f'<event><string key="concept:name" value="{name}"><string key="concept:name" value="no"/></string>'
+            f'<event><string key="concept:name" value="{name}">'
+            '<string key="concept:name" value="no"/></string>'
             f'<string key="lifecycle:transition" value="{phase}"/>'
             f'<date key="time:timestamp" value="2024-01-13T10:{minute:02}:00+01:00"/></event>\n'
         )

@@ -80,7 +80,9 @@ def test_a_second_table_is_not_mixed_with_the_first():
     [
         ("3\n1\n2", [3, 1, 2]),
         ("3,1,2.5\n", [3, 1, 2.5]),
-        ("3 1 2", [3, 1, 2]),
+        ("100 200 300", [100, 200, 300]),
+        ("1 100\n2 150\n3 120", [100, 150, 120]),
+        ("ventes\n1 200\n1 300,5", [1200, 1300.5]),
         ("7", [7]),
         ("NA\n1\n2\nNA\n", [None, 1, 2, None]),
         ('x\n""\n1\n""\n2\n', [None, 1, None, 2]),
@@ -131,7 +133,10 @@ def test_units():
 
 
 def test_an_empty_cell_among_aligned_columns_keeps_its_place():
-    text = "date          low  high price\n2024-01-13    1.5         2.5\n2024-01-14                3.5\n2024-01-15    2.0         4.5\n"
+    text = (
+        "date          low  high price\n2024-01-13    1.5         2.5\n"
+        "2024-01-14                3.5\n2024-01-15    2.0         4.5\n"
+    )
     found = by_name(text)
     assert [value for _, value in found["low"]] == [1.5, None, 2]
     assert [value for _, value in found["high price"]] == [2.5, 3.5, 4.5]

@@ -13,28 +13,37 @@ NIGHT = [
 @pytest.mark.parametrize(
     "text",
     [
-        "activity,end,start\nEat,2024-01-14 07:45,2024-01-14 07:30\nSleep,2024-01-14 07:00,2024-01-13 23:00",
+        "activity,end,start\nEat,2024-01-14 07:45,2024-01-14 07:30\n"
+        "Sleep,2024-01-14 07:00,2024-01-13 23:00",
         "2024-01-13 23:00,2024-01-14 07:00,Sleep\n2024-01-14 07:30,2024-01-14 07:45,Eat",
         "2024-01-13 23:00 2024-01-14 07:00 Sleep\n2024-01-14 07:30 2024-01-14 07:45 Eat",
         "Date;Début;Fin;Activité\n13/01/2024;23h00;7h00;Sleep\n14/01/2024;7h30;7h45;Eat",
         "Task,Start date,Start time,End date,End time,Duration\n"
-        "Sleep,2024-01-13,23:00,2024-01-14,07:00,08:00:00\nEat,2024-01-14,07:30,2024-01-14,07:45,00:15:00",
+        "Sleep,2024-01-13,23:00,2024-01-14,07:00,08:00:00\n"
+        "Eat,2024-01-14,07:30,2024-01-14,07:45,00:15:00",
         "Start time\tEnd time\tActivity\t\n-----\t-----\t-----\n"
-        "2024-01-13 23:00\t\t2024-01-14 07:00\t\tSleep\t\t\n2024-01-14 07:30 \t2024-01-14 07:45\t\tEat",
+        "2024-01-13 23:00\t\t2024-01-14 07:00\t\tSleep\t\t\n"
+        "2024-01-14 07:30 \t2024-01-14 07:45\t\tEat",
         "time,event,duration_min\n2024-01-13 23:00,Sleep,480\n2024-01-14 07:30,Eat,15",
         "time,event,duration\n2024-01-13 23:00,Sleep,8:00:00\n2024-01-14 07:30,Eat,0 days 00:15:00",
         "time,event,duration\n2024-01-13 23:00,Sleep,7h 60m\n2024-01-14 07:30,Eat,0.25 hours",
         "time,event,duration\n2024-01-13 23:00,Sleep,PT8H\n2024-01-14 07:30,Eat,PT14M60S",
         "time,event,duration\n2024-01-13 23:00,Sleep,480 min\n2024-01-14 07:30,Eat,900 s",
-        "time,activity,lifecycle:transition\n2024-01-13 23:00,Sleep,start\n2024-01-14 07:00,Sleep,COMPLETE\n"
+        "time,activity,lifecycle:transition\n2024-01-13 23:00,Sleep,start\n"
+        "2024-01-14 07:00,Sleep,COMPLETE\n"
         "2024-01-14 07:30,Eat,start\n2024-01-14 07:45,Eat,complete",
-        "2024-01-13 23:00:00 M003 ON Sleep begin\n2024-01-13 23:05:00\tM003\tOFF\n2024-01-14 01:00:00 T001 21.5\n"
-        "2024-01-14 07:00:00 M003 OFF\tSleep end\n2024-01-14 07:30:00 M010 ON Eat begin\n2024-01-14 07:45:00 M010 OFF Eat end",
-        '2024-01-13,23:00:00,Bedroom,ON,Sleep="begin"\n2024-01-13,23:05:00,Bedroom,OFF\n2024-01-14,07:00:00,Bedroom,ON,Sleep="end"\n'
+        "2024-01-13 23:00:00 M003 ON Sleep begin\n2024-01-13 23:05:00\tM003\tOFF\n"
+        "2024-01-14 01:00:00 T001 21.5\n"
+        "2024-01-14 07:00:00 M003 OFF\tSleep end\n2024-01-14 07:30:00 M010 ON Eat begin\n"
+        "2024-01-14 07:45:00 M010 OFF Eat end",
+        '2024-01-13,23:00:00,Bedroom,ON,Sleep="begin"\n2024-01-13,23:05:00,Bedroom,OFF\n'
+        '2024-01-14,07:00:00,Bedroom,ON,Sleep="end"\n'
         '2024-01-14,07:30:00,Kitchen,ON,Eat="begin"\n2024-01-14,07:45:00,Kitchen,OFF,Eat="end"',
-        "2024-01-13 23:00:00 M003 ON Sleep\n2024-01-13 23:05:00 M003 OFF Sleep\n2024-01-14 07:00:00 M003 ON Sleep\n"
+        "2024-01-13 23:00:00 M003 ON Sleep\n2024-01-13 23:05:00 M003 OFF Sleep\n"
+        "2024-01-14 07:00:00 M003 ON Sleep\n"
         "2024-01-14 07:30:00 M010 ON Eat\n2024-01-14 07:45:00 M010 OFF Eat",
-        "time,sensor,value,activity\n2024-01-13 23:00,M3,1,Sleep\n2024-01-13 23:05,M3,0,Sleep\n2024-01-14 07:00,M3,1,Sleep\n"
+        "time,sensor,value,activity\n2024-01-13 23:00,M3,1,Sleep\n"
+        "2024-01-13 23:05,M3,0,Sleep\n2024-01-14 07:00,M3,1,Sleep\n"
         "2024-01-14 07:10,M4,1,\n2024-01-14 07:30,M1,1,Eat\n2024-01-14 07:45,M1,0,Eat",
     ],
 )
@@ -81,7 +90,10 @@ def test_labels_that_differ_in_case_or_spacing_take_the_commonest_spelling():
 
 
 def test_subjects_and_attributes():
-    text = "time,event,resident,room\n2024-01-13 10:00,tea,NA,hall\n2024-01-13 09:00,tea,,\n2024-01-13 11:00,tea,Al,\n"
+    text = (
+        "time,event,resident,room\n2024-01-13 10:00,tea,NA,hall\n2024-01-13 09:00,tea,,\n"
+        "2024-01-13 11:00,tea,Al,\n"
+    )
     log = log_of(text)
     assert (log.subject_names, log.subjects_are_cases) == (("(none)", "NA", "Al"), False)
     assert [log.attributes["room"].name(row) for row in (0, 1)] == [None, "hall"]
@@ -106,8 +118,37 @@ def test_switches_are_labelled_by_sensor_and_state():
 
 
 def test_a_text_log_keeps_its_messages_whole():
-    text = "2024-01-13 10:00:00 backup started\n2024-01-13 10:05:00 disk is full\n2024-01-13 10:06:00 done"
+    text = (
+        "2024-01-13 10:00:00 backup started\n2024-01-13 10:05:00 disk is full\n"
+        "2024-01-13 10:06:00 done"
+    )
     assert log_of(text).label_names == ("backup started", "disk is full", "done")
+
+
+@pytest.mark.parametrize(
+    "header",
+    ["date time activity", "Start time           Activity", "when                activity"],
+)
+def test_labels_of_several_words_among_single_spaces(header):
+    labels = ("Go to bed", "Eat", "Use toilet", "Get drink")
+    rows = [f"2024-01-13 10:0{n}:00 {label}" for n, label in enumerate(labels)]
+    assert log_of("\n".join([header, *rows])).label_names == labels
+
+
+def test_a_calendars_subject_is_its_label():
+    log = log_of("Subject,Start Date,Start Time,Location\nLunch,1/13/2024,12:00 PM,Cafe")
+    assert (log.label_names, log.has_subjects) == (("Lunch",), False)
+
+
+def test_a_cases_own_dates_are_not_those_of_its_events():
+    header = "case:concept:name,case:startDate,concept:name,time:timestamp"
+    log = log_of(f"{header}\n1,2024-01-01,a,2024-01-13 10:00\n2,2024-01-02,b,2024-01-14 10:00")
+    assert log.columns["time"] == "time:timestamp"
+
+
+def test_ties_within_a_case_keep_their_order_when_the_newest_case_is_first():
+    log = log_of("case,task,date\n2,a,2024-01-14\n2,b,2024-01-14\n1,a,2024-01-13\n1,b,2024-01-13")
+    assert [label for *_, label in events(log)] == ["a", "b", "a", "b"]
 
 
 def test_the_ends_settle_the_order_of_the_starts():

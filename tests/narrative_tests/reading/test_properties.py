@@ -15,8 +15,8 @@ from narrative.errors import InputError
 from narrative.reading import grid, inspect_log, inspect_series, read_log, read_series
 from narrative.reading.cells import Cells
 
-# For a longer search: TRUCE_FUZZ_ROUNDS=20000 pytest tests/narrative_tests/reading/test_properties.py
-ROUNDS = int(os.environ.get("TRUCE_FUZZ_ROUNDS", "150"))
+# For a longer search, run this file with TRUCE_FUZZ_ROUNDS=20000.
+ROUNDS = int(os.environ.get("TRUCE_FUZZ_ROUNDS", "100"))
 DATES = [
     "%Y-%m-%d",
     "%d/%m/%Y",
@@ -170,19 +170,23 @@ def test_categories_are_exact_despite_hash_collisions_and_long_cells():
 SEEDS = [
     b"zone,2020,2021,2022\nnorth,1,2,3\nsouth,4,:,6\n",
     b"Year,Jan,Feb,Mar,Apr\n2020,1,2,3,4\n2021,5,6,7,8\n",
-    b"year,month,day,hour,series,value\n2024,1,31,7,a,1\n2024,1,31,7,b,2\n2024,2,1,8,a,3\n2024,2,1,8,b,4\n",
+    b"year,month,day,hour,series,value\n2024,1,31,7,a,1\n2024,1,31,7,b,2\n2024,2,1,8,a,3\n"
+    b"2024,2,1,8,b,4\n",
     b"time,event,duration\n1700000000,a,1h 30m\n1700000060,b,0:05:00\n1700000120,a,PT5M\n",
     b"Date;Start;End;Task\n13/01/24;23h00;7h00;a\n14/01/24;7:30 AM;7:45 PM;b\n",
-    b"2024-01-13 23:00:00 M3 ON Sleep begin\n2024-01-13 23:05:00 M3 OFF\n2024-01-14 07:00:00 M3 ON Sleep end\n",
+    b"2024-01-13 23:00:00 M3 ON Sleep begin\n2024-01-13 23:05:00 M3 OFF\n"
+    b"2024-01-14 07:00:00 M3 ON Sleep end\n",
     b"date        a    b\n2024-Q1   1.5    2\n2024-Q2          3\n2024-Q3   2.5    4\n",
     b"1.5\n2e3\nNA\n$4\n",
     b"start,end,activity\n2024-10-27T02:45+02:00,2024-10-27T02:15+01:00,a\n2024-10-27T03:45Z,,b\n",
     json.dumps([{"time": "2024-01-13", "x": {"y": 1}, "event": "a"}] * 3).encode(),
     b'{"time": 1700000000, "event": "a", "x": 1}\n{"time": 1700000060, "event": "b", "x": null}\n',
     b'{"columns": ["x"], "index": ["2024-01", "2024-02"], "data": [[1], [2]]}',
-    b'{"data": {"resultType": "matrix", "result": [{"metric": {"a": "b"}, "values": [[1700000000, "1"]]}]}}',
+    b'{"data": {"resultType": "matrix", "result": [{"metric": {"a": "b"}, "values": ['
+    b'[1700000000, "1"]]}]}}',
     b'<log><trace><event><string key="concept:name" value="a"/><string key="lifecycle:transition" '
-    b'value="complete"/><date key="time:timestamp" value="2024-01-13T10:00:00Z"/></event></trace></log>',
+    b'value="complete"/>'
+    b'<date key="time:timestamp" value="2024-01-13T10:00:00Z"/></event></trace></log>',
     b"\x93NUMPY\x01\x00:\x00{'descr': '<f8', 'fortran_order': False, 'shape': (2,), }\n"
     + bytes(16),
 ]

@@ -88,6 +88,50 @@ def test_a_measured_time_is_a_value():
     assert list(by_name("size,response time\n5,1500\n3,1800\n9,1200")) == ["size", "response time"]
 
 
+def test_an_unordered_x_is_a_value_and_a_cycle_of_months_is_not_sorted():
+    assert by_name("x,y\n3,1\n1,2\n2,3")["y"] == [(0, 1), (1, 2), (2, 3)]
+    assert only("month,y\n11,1\n12,2\n1,3\n11,4").values.tolist() == [1, 2, 3, 4]
+
+
+def test_decimal_years_beside_row_names():
+    assert points(only('"","time","value"\n"1",1949,5\n"2",1949.5,6')) == [(1949, 5), (1949.5, 6)]
+
+
+def test_large_values_beside_dates_are_not_epoch_times():
+    assert only("2020-01-01,1380004385\n2021-01-01,1393409038").values[0] == 1380004385
+
+
+def test_unnamed_years_and_months():
+    series = only("\n".join(f"{1958 + n // 12} {n % 12 + 1:3} {n / 4:6.2f}" for n in range(30)))
+    assert series.point(-1) == {"time": "1960-06", "value": 7.25}
+
+
+@pytest.mark.parametrize("header", ["", "product,Jan,Feb,Mar,Apr\n"])
+def test_series_in_rows_without_dates(header):
+    assert by_name(header + "a,5,7,6,8\nb,1,2,3,4")["b"] == list(enumerate([1, 2, 3, 4]))
+
+
+@pytest.mark.parametrize("clocks", [("18.00.00", "09.30.00"), ("1800", "930"), ("180000", "93000")])
+def test_times_of_day_without_colons(clocks):
+    series = only("Date;Time;x\n13/03/2004;{};1\n13/03/2004;{};2".format(*clocks))
+    assert points(series) == [("2004-03-13T09:30:00", 2), ("2004-03-13T18:00:00", 1)]
+
+
+def test_a_pace_is_not_a_time_of_day():
+    assert only("date,pace,km\n2024-01-13,5:30,10\n2024-01-14,,0").time_at(0) == "2024-01-13"
+
+
+def test_dates_that_cannot_be_read_are_not_taken_in_file_order():
+    text = "Tag;Wert\n3. März 2024;5\n2. März 2024;6"
+    with pytest.raises(InputError, match="--time_column=none"):
+        only(text)
+    assert only(text, time_column="none").values.tolist() == [5, 6]
+
+
+def test_a_likely_placeholder_is_pointed_out():
+    assert "(line 2) with -999" in only("5\n-999\n6").warnings[0]
+
+
 def test_rival_time_columns_are_named():
     text = "shipped,date,x\n2024-01-20,2024-01-13,1\n2024-01-19,2024-01-14,2"
     assert "'shipped'" in only(text).warnings[0]
