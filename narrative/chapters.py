@@ -54,6 +54,7 @@ class Chapter:
             events=len(self.positions),
             paragraphs=(),
             paper=paper,
+            dates_only=strand.record.timeline.dates_only,
         )
         if paper or plan.period is PeriodKind.CASE:
             return plan

@@ -20,6 +20,7 @@ from narrative.routine import Routine
 from narrative.timeline import DAY, HOUR, Timeline
 
 _LATELY = 14 * DAY
+_ADJOINING = 3 * HOUR  # a cut at the usual bedtime is only near the real one
 
 
 class Comparison:
@@ -110,7 +111,31 @@ class Strand:
 
     @functools.cached_property
     def coverage(self) -> Coverage:
-        return Coverage(self.record.timeline, self.periods, self._rhythm, self._through)
+        since, through = self._adjoining_history()
+        through = self._through or through
+        timeline = self.record.timeline
+        return Coverage(timeline, self.periods, self._rhythm, since=since, through=through)
+
+    def _adjoining_history(self) -> tuple[int | None, int | None]:
+        """Where a history stops just before the log's periods, and resumes just after them.
+
+        The two are then one recording, and today's file does not "start late" at its first event.
+        """
+        if self._is_cases or self._match is None:
+            return None, None
+        known, pool = self.comparison.known, self.pool()
+        own = self.record.timeline.start[self.record.timeline.positions(self._subject)]
+        starts, before = known.start[pool], known.start[pool] < own[0]
+        after = starts[starts > own[-1]]
+        slack = _ADJOINING if self.periods.kind is PeriodKind.SLEEP else HOUR // 2
+        reach = min(self._rhythm.longest_silence.min(), DAY)
+        since = through = None
+        if before.any():
+            stopped = int(known.end[pool][before].max())
+            since = stopped if -reach <= stopped - self.periods.start[0] <= slack else None
+        if len(after) and -slack <= after.min() - self.periods.end[-1] <= reach:
+            through = int(after.min())
+        return since, through
 
     @functools.cached_property
     def habits(self) -> Habits:

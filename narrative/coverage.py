@@ -47,29 +47,38 @@ class Coverage:
     """The gaps in one subject's log, and the periods that it covers whole.
 
     Attributes:
-        begins: The log's first moment.
-        ends: Its last moment, or `through` where other subjects show that recording went on.
+        begins: The first event's start, or the first period's if recording ran until `since`.
+        ends: The last event's end, or `through` if recording is known to have gone on.
         gaps: For each gap, its start and its end.
         whole: For each period, whether it can stand for a full one.
     """
 
     def __init__(
-        self, timeline: Timeline, periods: Periods, rhythm: Rhythm, through: int | None = None
+        self,
+        timeline: Timeline,
+        periods: Periods,
+        rhythm: Rhythm,
+        *,
+        since: int | None = None,
+        through: int | None = None,
     ) -> None:
         self._periods, self._rhythm = periods, rhythm
+        self._dates_only = timeline.dates_only
         own = slice(int(periods.first[0]), int(periods.stop[-1] + periods.closes[-1]))
-        self.begins, self.ends = int(timeline.start[own].min()), int(timeline.end[own].max())
+        first, last = int(timeline.start[own].min()), int(timeline.end[own].max())
+        self.begins = first if since is None else int(periods.start[0])
+        self.ends = last if through is None else max(through, last)
+        since = first if since is None else min(since, first)
         self.gaps = np.zeros((0, 2), np.int64)
         self.whole = np.ones(len(periods), bool)
         if periods.kind is PeriodKind.CASE:
             return
-        begins, lengths = _silences(timeline, own)
-        long = np.flatnonzero(lengths > rhythm.longest_silence[weekday_of(begins // DAY)])
-        self.gaps = np.stack([begins[long], timeline.start[own][long + 1]], axis=1)
-        if through is not None and through > self.ends:
-            if through - self.ends > rhythm.longest_silence[weekday_of(self.ends // DAY)]:
-                self.gaps = np.append(self.gaps, [[self.ends, through]], axis=0)
-            self.ends = through
+        starts, lengths = _silences(timeline, own)
+        starts = np.concatenate([[since], starts, [last]])
+        lengths = np.concatenate([[first - since], lengths, [self.ends - last]])
+        ends = np.append(timeline.start[own], self.ends)
+        long = lengths > rhythm.longest_silence[weekday_of(starts // DAY)]
+        self.gaps = np.stack([starts[long], ends[long]], axis=1)
         for start, end in self.gaps:
             self.whole[self._touched_by(start, end)] = False
         self.whole[0] &= not self.starts_late(0)
@@ -96,7 +105,8 @@ class Coverage:
     def covered_slots(self, index: int) -> np.ndarray | None:
         """The times of day that the log covers in a period; None if it covers them all."""
         start, end = int(self._periods.start[index]), int(self._periods.end[index])
-        holes = [(start, self.begins), (self.ends, end), *self.gaps_in(index)]
+        last = self.ends + DAY * self._dates_only  # a date stands for its whole day
+        holes = [(start, self.begins), (last, end), *self.gaps_in(index)]
         unseen = np.any([_slots(max(a, start), min(b, end)) for a, b in holes], axis=0)
         return ~unseen if unseen.any() else None
 

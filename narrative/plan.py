@@ -184,6 +184,7 @@ class Plan:
     paragraphs: tuple[Paragraph, ...]
 
     paper: bool = False  # word it as the paper does
+    dates_only: bool = False  # the log has no times of day: its midnights must not be told
     ordinary: bool = False  # judged, and nothing was unusual: the text says so
     short_history: int | None = None  # set to the routine's periods when too few to judge by
     recorded_from: datetime | None = None  # set when the log starts well inside the period

@@ -89,6 +89,11 @@ class Timeline:
         """How many events of the same subject come before each."""
         return np.arange(len(self)) - np.repeat(self.bounds[:-1], np.diff(self.bounds))
 
+    @functools.cached_property
+    def dates_only(self) -> bool:
+        """Whether every event starts at midnight, as those of a file with no times of day do."""
+        return not (self.start % DAY).any()
+
     def positions(self, subject: int) -> slice:
         return slice(int(self.bounds[subject]), int(self.bounds[subject + 1]))
 

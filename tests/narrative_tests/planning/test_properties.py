@@ -39,7 +39,7 @@ def own_rows(log, story, label):
 
 def test_facts_are_in_the_log(told):
     log, _, stories = told
-    for story, fact in ((story, fact) for story in stories for fact in story.facts):
+    for story, fact in ((one, fact) for one in stories for fact in one.facts):
         assert 0 <= fact.probability <= 1
         assert fact.drift or re.search(r"\d", fact.reason)
         if fact.start is None:

@@ -82,3 +82,11 @@ def test_a_cut_off_routine_is_refused(tmp_path):
     (tmp_path / "routine.json").write_text(VERSION_1.read_text()[:200])
     with pytest.raises(InputError, match="not valid JSON"):
         Routine.load(tmp_path / "routine.json")
+
+
+def test_a_history_that_runs_up_to_the_day_shows_that_its_first_event_is_missing():
+    history = narrative.mine(log_of(clockwork(30)))
+    (story,) = narrative.narrate(log_of(clockwork(31)[-3:]), history)
+    assert (unusual(story), story.plan.recorded_from) == ([(Kind.MISSING, "open")], None)
+    (later,) = narrative.narrate(log_of(clockwork(40)[-3:]), history)
+    assert (unusual(later), later.plan.recorded_from.hour) == ([], 12)
