@@ -2,6 +2,7 @@
 
 Training only ranks programs against each other, so a raw score is no probability. One logistic
 regression for each program is fitted on generated series, to what the series' own values say.
+It also reads the other programs' scores: a peak is likelier where "highest" fires too.
 """
 
 import dataclasses
@@ -14,21 +15,27 @@ from truce_jax.data import claims, scaling, shapes_curves
 from truce_jax.data.profile import Profile
 
 SEED = 1_000_003  # Far from the seeds that people give to training data.
-_RIDGE = 0.05
+RIDGE = 0.3
 _NEWTON_STEPS = 25
 
 
 def calibrated(repertoire: Repertoire, count: int) -> Repertoire:
     """`repertoire`, calibrated on about `count` generated series."""
-    features, labels = [], []
+    batches, labels = [], []
     for heights in shapes_curves.batches(count, SEED):
-        features.append(repertoire.features(scaling.to_views(heights)))
+        batches.append(repertoire.features(scaling.to_views(heights)))
         profile = Profile(heights)
         labels.append(
             [claims.holds(p.claim, profile, claims.MERELY_TRUE) for p in repertoire.programs]
         )
-    by_program = zip(np.concatenate(features, 1).T, np.concatenate(labels, 1), strict=True)
-    weights = np.stack([logistic_regression(*pair) for pair in by_program], axis=1)
+    by_view = np.concatenate([batch.by_view for batch in batches], axis=1)
+    shared = np.concatenate([batch.shared for batch in batches])
+    weights = np.transpose(
+        [
+            logistic_regression(np.hstack([own, shared]), true)
+            for own, true in zip(by_view.T, np.concatenate(labels, axis=1), strict=True)
+        ]
+    )
     return dataclasses.replace(repertoire, calibration=weights.astype(np.float32))
 
 
@@ -38,9 +45,9 @@ def logistic_regression(features: np.ndarray, labels: np.ndarray) -> np.ndarray:
     weights = np.zeros(features.shape[1])
     for _ in range(_NEWTON_STEPS):
         chance = expit(features @ weights)
-        gradient = features.T @ (chance - labels) + _RIDGE * weights
+        gradient = features.T @ (chance - labels) + RIDGE * weights
         curvature = (features.T * (chance * (1 - chance))) @ features
-        step = np.linalg.solve(curvature + _RIDGE * np.eye(len(weights)), gradient)
+        step = np.linalg.solve(curvature + RIDGE * np.eye(len(weights)), gradient)
         weights -= step
         if np.abs(step).max() < 1e-6:
             break

@@ -25,6 +25,14 @@ class Chart:
     def __len__(self) -> int:
         return len(self.values)
 
+    @functools.cached_property
+    def rows(self) -> np.ndarray:
+        """Each known point's row in the series."""
+        return np.arange(len(self)) if self._rows is None else self._rows
+
+    def index(self, point: Point) -> int:
+        return int(np.searchsorted(self.rows, point.row))
+
     def point(self, index: int) -> Point:
         return Point.of(self.series, index if self._rows is None else int(self._rows[index]))
 

@@ -33,7 +33,6 @@ _VIEWS = {
     "flat": View.SWING,
     "volatile": View.SWING,
 }
-FEATURES = len(View) + 2
 
 
 class Program(NamedTuple):
@@ -44,6 +43,13 @@ class Program(NamedTuple):
     @property
     def view(self) -> View:
         return _VIEWS.get(self.claim.pattern, View.LEVEL)
+
+
+class Features(NamedTuple):
+    """What the calibration of a program reads."""
+
+    by_view: jax.Array  # [views, series, programs]: its own log-odds in each view
+    shared: jax.Array  # [series, programs + 5]: every program's in its own view, and `_texture`
 
 
 class Assessment(NamedTuple):
@@ -57,7 +63,7 @@ class Assessment(NamedTuple):
 class Repertoire:
     arrays: Mapping[str, np.ndarray]  # the kernel's parameters
     programs: tuple[Program, ...]  # those that may be spoken
-    calibration: np.ndarray  # [FEATURES, programs]: a logistic regression for each
+    calibration: np.ndarray  # [features, programs]: a logistic regression for each program
 
     def assess(self, views: np.ndarray) -> Assessment:
         """Scores `views_of` some series, over all local devices if there are many."""
@@ -76,9 +82,8 @@ class Repertoire:
         ]
         return Assessment(*(np.concatenate(part)[:count] for part in zip(*blocks, strict=True)))
 
-    def features(self, views: np.ndarray) -> np.ndarray:
-        """What calibration reads: [FEATURES, series, programs]."""
-        return np.asarray(jax.jit(_run)(self._tables(), views)[0])
+    def features(self, views: np.ndarray) -> Features:
+        return jax.jit(_run)(self._tables(), views)[0]
 
     def activations(self, program: Program, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The outputs of a program's pattern and locate modules at each of the model's points."""
@@ -128,7 +133,7 @@ def _shardings(devices: tuple[object, ...]) -> tuple[NamedSharding, NamedShardin
     return NamedSharding(mesh, PartitionSpec()), NamedSharding(mesh, PartitionSpec(None, "series"))
 
 
-def _run(tables: _Tables, views: jax.Array) -> tuple[jax.Array, jax.Array]:
+def _run(tables: _Tables, views: jax.Array) -> tuple[Features, jax.Array]:
     """Calibration's features, and each program's prior logit in its own view."""
     scores = jax.vmap(kernel.score, (None, 0))(tables.arrays, views)
     shape = (len(View), views.shape[1], len(tables.numbers))
@@ -136,19 +141,25 @@ def _run(tables: _Tables, views: jax.Array) -> tuple[jax.Array, jax.Array]:
         jnp.broadcast_to(grid.reshape(*views.shape[:2], -1)[..., tables.numbers], shape)
         for grid in (scores.log_odds, scores.logits)
     )
-    # How much of the series' range the views disagree by: 0 for 12 points, near 1 for noise.
-    band = (views.max(0) - views.min(0)).mean(-1) / (jnp.ptp(views, axis=(0, 2)) + 1)
-    features = jnp.stack(
-        [*log_odds, jnp.broadcast_to(band[:, None], shape[1:]), jnp.ones(shape[1:])]
-    )
     own = jnp.arange(len(View))[:, None, None] == tables.views[None, None]
-    return features, jnp.where(own, logits, 0.0).sum(0)
+    shared = jnp.concatenate([jnp.where(own, log_odds, 0.0).sum(0), _texture(views)], axis=1)
+    return Features(log_odds, shared), jnp.where(own, logits, 0.0).sum(0)
+
+
+def _texture(views: jax.Array) -> jax.Array:
+    """What makes any score less sure, and a constant: [series, 5]."""
+    span = jnp.ptp(views, axis=(0, 2))
+    band = (views.max(0) - views.min(0)).mean(-1) / (span + 1)
+    roughness = (jnp.diff(views) ** 2).sum(-1) / (scaling.POINTS * views.var(-1) + 1)
+    columns = [band, roughness[0], roughness[-1], jnp.log(span + 4), jnp.ones_like(span)]
+    return jnp.stack(columns, axis=1)
 
 
 @jax.jit
 def _assess(tables: _Tables, views: jax.Array) -> tuple[jax.Array, jax.Array]:
     features, logits = _run(tables, views)
-    truth = jax.nn.sigmoid((features * tables.calibration[:, None]).sum(0))
+    by_view, shared = tables.calibration[: len(View)], tables.calibration[len(View) :]
+    truth = jax.nn.sigmoid((features.by_view * by_view[:, None]).sum(0) + features.shared @ shared)
     believed = truth >= BELIEF
     salience = jnp.where(believed, logits, -jnp.inf)
     # "Rises throughout" goes just before the first of the claims that it makes needless.

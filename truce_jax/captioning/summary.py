@@ -97,20 +97,22 @@ class _Summary:
                     self._between(self.bounds),
                     self._trendless() if pattern == "volatile" else None,
                 ]
-        if overall == "ends_same":
-            first, last = (self.quote.point(point) for point in self.ends)
-            return [self._clause(subject, overall), ":", first, self._words("then"), last]
-        if overall is not None:
-            rise = [self._clause(subject, overall), ",", self._from_to(*self.ends)]
-            if "volatile" not in whole:
-                return rise
-            swings = self._clause(subject, "volatile", elliptic=True), self._between(self.bounds)
-            return [rise, ",", self._words("and"), swings]
-        return [
-            self._clause(subject, "start", self.quote.point(self.ends[0])),
-            self._words("and"),
-            self._clause(subject, "finish", self.quote.point(self.ends[1]), elliptic=True),
+        if overall is None:
+            return [
+                self._clause(subject, "start", self.quote.point(self.ends[0])),
+                self._words("and"),
+                self._clause(subject, "finish", self.quote.point(self.ends[1]), elliptic=True),
+            ]
+        link = "first last" if overall == "ends_same" else "from to"
+        change = [
+            self._clause(subject, overall),
+            ",",
+            self._words(link, *map(self.quote.point, self.ends)),
         ]
+        if "volatile" not in whole:
+            return change
+        swings = self._clause(subject, "volatile", elliptic=True), self._between(self.bounds)
+        return [change, ",", self._words("and"), swings]
 
     def _sentence(self, subject: Subject, facts: list[_Fact], count: int) -> Phrase:
         parts = [self._fact(subject, facts[0])]

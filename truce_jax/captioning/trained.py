@@ -11,7 +11,7 @@ import numpy as np
 
 from narrative.errors import InputError
 from truce_jax.captioning import bundle, calibration
-from truce_jax.captioning.repertoire import FEATURES, Program, Repertoire
+from truce_jax.captioning.repertoire import Program, Repertoire
 from truce_jax.data.claims import CLAIMS, Claim
 from truce_jax.data.keywords import RICH_LABELLER, Labeller
 from truce_jax.data.shapes import plain_words
@@ -20,7 +20,7 @@ from truce_jax.model.truce import Truce
 from truce_jax.storage import configs, runs
 
 _CALIBRATION_SERIES = 6_000
-_CALIBRATION_SERIES_FOR_THE_BUNDLE = 60_000
+_CALIBRATION_SERIES_FOR_THE_BUNDLE = 36_000
 # No check stands behind a manner or a degree, so the decoder's are left out.
 _UNCHECKED = re.compile(
     r"(?!early|initially|finally)[a-z]+ly|sharp|steep|slight|small|big|large|huge|gradual|slow"
@@ -59,7 +59,7 @@ def repertoire_of(run: runs.Run, source: object, calibration_series: int) -> Rep
     uncalibrated = Repertoire(
         arrays={name: np.asarray(array) for name, array in model.programs.arrays().items()},
         programs=tuple(programs),
-        calibration=np.zeros((FEATURES, len(programs)), np.float32),
+        calibration=np.zeros(0, np.float32),
     )
     return calibration.calibrated(uncalibrated, calibration_series)
 

@@ -57,6 +57,7 @@ _SUMMARY_WORDS = {
     "no trend": (", with no clear trend", ", sans tendance nette"),
     "no pattern": ("no pattern could be confirmed", "aucun motif n'a pu être confirmé"),
     "from to": ("from {0} to {1}", "de {0} à {1}"),
+    "first last": ("going from {0} to {1}", "en passant de {0} à {1}"),
     "between": ("between {0} and {1}", "entre {0} et {1}"),
     "at": ("at {0}", "à {0}"),
     "and": ("and", "et"),

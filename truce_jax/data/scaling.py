@@ -70,12 +70,12 @@ def to_axis(values: np.ndarray, axis: Axis | None = None) -> np.ndarray:
 def to_views(heights: np.ndarray, positions: np.ndarray | None = None) -> np.ndarray:
     """Series [B, T] at shared `positions` (rising from 0 to 1) as [len(View), B, POINTS].
 
-    Each of the model's points stands for the values nearest to it in time. Across a gap, and
+    Each of the model's points stands for one twelfth of the time. Across a gap, and
     between the points of a short series, it lies on the line that a chart would draw.
     """
     if positions is None:
         positions = np.linspace(0.0, 1.0, heights.shape[-1])
-    bounds = np.searchsorted(positions, (KNOTS[:-1] + KNOTS[1:]) / 2)
+    bounds = np.searchsorted(positions, np.arange(1, POINTS) / POINTS)
     bounds = np.concatenate([[0], bounds, [len(positions)]])
     filled = np.flatnonzero(np.diff(bounds))
     starts, counts = bounds[filled], np.diff(bounds)[filled]

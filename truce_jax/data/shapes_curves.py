@@ -28,9 +28,11 @@ def curves(count: int, length: int, rng: np.random.Generator) -> np.ndarray:
     choices = np.stack([_unit(kind(count, time, rng)) for kind in kinds])
     first, second = choices[rng.integers(len(kinds), size=(2, count)), np.arange(count)]
     values = first + second * _sometimes(rng, count, 0.5) * rng.uniform(-0.8, 0.8, (count, 1))
-    values *= _sometimes(rng, count, 0.95)  # The rest are noise alone.
+    quiet = _sometimes(rng, count, 0.14)  # Nothing but noise, and most often a spike.
+    values *= ~quiet
     values += rng.normal(size=values.shape) * _spread(rng, count, 0.002, 0.2)
-    spikes = _sometimes(rng, count, 0.12) * rng.uniform(-2.5, 2.5, (count, 1))
+    spiked = rng.random((count, 1)) < np.where(quiet, 0.7, 0.14)
+    spikes = spiked * rng.uniform(0.5, 4, (count, 1)) * rng.choice([-1, 1], (count, 1))
     values[np.arange(count), rng.integers(length, size=count)] += spikes[:, 0]
     values *= rng.choice([-1.0, 1.0], (count, 1))
     return np.where(_sometimes(rng, count, 0.5), values, values[:, ::-1])

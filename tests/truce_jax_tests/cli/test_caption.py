@@ -1,0 +1,73 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+TABLE = "date,up,down,none\n" + "".join(
+    f"2024-03-{day:02},{day * 1.5},{100 - day},\n" for day in range(24, 0, -1)
+)
+
+
+def caption(*arguments, table=TABLE, status=0):
+    command = [sys.executable, "-m", "truce_jax.cli.caption", *map(str, arguments)]
+    done = subprocess.run(command, input=table, capture_output=True, encoding="utf-8")
+    assert done.returncode == status, done.stderr
+    assert "Traceback" not in done.stderr
+    return done
+
+
+def test_text_tells_each_column():
+    blocks = caption("-").stdout.split("\n\n")
+    assert blocks[0].startswith(
+        "The series “up” rose throughout, from 1.5 (1 March 2024) to 36 (24 March).\n"
+        "  - increases throughout ("
+    )
+    assert "fell throughout" in blocks[1]
+
+
+def test_json_windows_in_french():
+    done = caption("-", "--column=down", "--window=12", "--lang=fr", "--format=json", "--name=Eau")
+    _, second = map(json.loads, done.stdout.splitlines())
+    (told,) = second["captions"]
+    assert 0.8 < told.pop("truth") <= 1
+    assert told == {
+        "text": "baisse sur toute la période",
+        "pattern": "decrease",
+        "locate": "throughout",
+        "evidence": [{"time": "2024-03-13", "value": 87}, {"time": "2024-03-24", "value": 76}],
+    }
+    assert (second["name"], second["start"], second["end"]) == ("Eau", "2024-03-13", "2024-03-24")
+
+
+def test_an_axis_flattens_and_warns_when_it_is_too_short(tmp_path):
+    done = caption("-", "--axis=50,1000", "--format=markdown", f"--output={tmp_path / 'out.md'}")
+    assert not done.stdout and "'up' goes beyond --axis" in done.stderr
+    assert (tmp_path / "out.md").read_text("utf-8").count("- stays flat throughout") == 2
+
+
+def test_inspect():
+    found = json.loads(caption("-", "--inspect", "--column=up").stdout)
+    assert found["points"] == 24 and found["first"] == {"time": "2024-03-01", "value": 1.5}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([], "Give one file"),
+        (["absent.csv"], "absent.csv"),
+        (["-", "--axis=9,1"], "the lower first"),
+        (["-", "--name=x"], "--column"),
+        (["-", "--top=0"], "at least 1"),
+        (["-", "--workdir=absent"], "absent"),
+    ],
+)
+def test_bad_input_gets_a_message(arguments, message):
+    assert message in caption(*arguments, status=2).stderr
+
+
+def test_the_input_is_never_overwritten(tmp_path):
+    path = tmp_path / "table.csv"
+    path.write_text(TABLE)
+    assert "is the input" in caption(path, f"--output={path}", status=2).stderr
+    assert path.read_text() == TABLE
