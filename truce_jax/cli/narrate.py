@@ -1,10 +1,12 @@
-"""Tells what was unusual in an event log, period by period.
+"""Tells what was unusual in an event log or a metric, period by period.
 
   truce-narrate home.csv --domain=adl --day=2024-03-20 --lang=fr
   truce-narrate tickets.csv --most_unusual=5 --format=json
   truce-narrate today.csv --history=routine.json --fail_if_unusual
+  truce-narrate cpu.csv --metric --format=html --output=cpu.html
 
-FILE is a table with a time and a label for each event, or - for standard input.
+FILE is a table with a time and a label for each event, or - for standard input. With --metric, it
+has a time and a value in each row.
 """
 
 from pathlib import Path
@@ -14,17 +16,20 @@ from absl import flags
 
 import narrative
 from narrative import formats
-from narrative.domains import starter_domain
+from narrative.domains import load_domain, starter_domain
 from narrative.errors import InputError
 from narrative.files import write_atomically
 from narrative.plan import PeriodKind
 from narrative.reading import inspect_log
 from narrative.routine import is_saved_routine
-from truce_jax.cli import common, reading_flags
+from truce_jax.cli import common, narrate_metric, reading_flags
+from truce_jax.reports.story_page import page
+from truce_jax.reports.story_timelines import log_panels
 
 UNUSUAL = 3
 
 FLAGS = flags.FLAGS
+flags.DEFINE_bool("metric", False, "FILE holds series of numbers, in place of events.")
 flags.DEFINE_string("domain", None, "Wording and world knowledge: adl, services or a TOML file.")
 flags.DEFINE_enum("preset", None, ["paper"], "Count, select and order as the paper does.")
 flags.DEFINE_enum(
@@ -50,7 +55,9 @@ flags.DEFINE_enum("lang", "en", ["en", "fr"], "The language of the text.")
 flags.DEFINE_string("name", None, "What to call the subject.")
 flags.DEFINE_string("pronouns", None, "The subject's pronouns: they, she, he or it.")
 flags.DEFINE_integer("seed", 0, "Varies the wording, and no fact.")
-flags.DEFINE_enum("format", "text", ["text", "json", "markdown", "dot"], "The output's format.")
+flags.DEFINE_enum(
+    "format", "text", ["text", "json", "markdown", "html", "dot"], "The output's format."
+)
 flags.DEFINE_string("output", None, "Write to this file in place of standard output.")
 flags.DEFINE_bool("inspect", False, "Print how FILE was read, as JSON, and stop.")
 flags.DEFINE_bool("rules", False, "Print the mined rules as a table, and stop.")
@@ -67,6 +74,9 @@ def main(argv: list[str]) -> int:
         raise InputError("Give one file to tell, as in: truce-narrate log.csv. See --help.")
     path = argv[1]
     _check_flags(path)
+    heading = (Path(path).name.split(".")[0] or None) if path != "-" else None
+    if FLAGS.metric:
+        return UNUSUAL if narrate_metric.tell(path, heading) and FLAGS.fail_if_unusual else 0
     if FLAGS.rules and is_saved_routine(path):
         _print_rules(narrative.Routine.load(path))
         return 0
@@ -80,27 +90,31 @@ def main(argv: list[str]) -> int:
     elif FLAGS.write_domain:
         starter = starter_domain(log.label_names, columns=tuple(log.attributes))
         write_atomically(FLAGS.write_domain, starter)
-    else:
-        stories = _narrate(log, path)
-        common.emit(formats.stories_as(FLAGS.format, stories), FLAGS.output)
-        if FLAGS.fail_if_unusual and any(story.unusual for story in stories):
-            return UNUSUAL
+    elif _tell(log, heading) and FLAGS.fail_if_unusual:
+        return UNUSUAL
     return 0
 
 
-def _narrate(log: narrative.EventLog, path: str) -> list[narrative.Story]:
-    routine = None
+def _tell(log: narrative.EventLog, heading: str | None) -> bool:
+    """Writes the stories, and says whether any is unusual."""
     if FLAGS.history and is_saved_routine(FLAGS.history):
         routine = narrative.Routine.load(FLAGS.history)
     elif FLAGS.history:
         routine = narrative.mine(_read(FLAGS.history))
+    else:
+        routine = narrative.mine(log)
     same_name = (
         *("domain", "preset", "period", "day_start", "day", "subject", "most_unusual"),
         *("threshold", "earlier_only", "lang", "name", "pronouns", "seed"),
     )
     options = {name: FLAGS[name].value for name in same_name}
-    heading = None if path == "-" else Path(path).name.split(".")[0]
-    return narrative.narrate(log, routine, heading=heading or None, **options)
+    stories = narrative.narrate(log, routine, heading=heading, **options)
+    if FLAGS.format == "html":
+        panels = log_panels(stories, log, routine, load_domain(FLAGS.domain), FLAGS.lang)
+        common.emit(page(panels, Path(log.source).name, FLAGS.lang), FLAGS.output)
+    else:
+        common.emit(formats.stories_as(FLAGS.format, stories), FLAGS.output)
+    return any(story.unusual for story in stories)
 
 
 def _read(path: str) -> narrative.EventLog:
@@ -124,6 +138,12 @@ def _print_rules(routine: narrative.Routine) -> None:
 
 def _check_flags(path: str) -> None:
     jobs = [job for job in ("inspect", "rules", "save_routine", "write_domain") if FLAGS[job].value]
+    for name in ("column", "name_column"):
+        if FLAGS[name].value is not None and not FLAGS.metric:
+            raise InputError(
+                f"--{name} picks a series of numbers. Add --metric, or for a log of events "
+                "use --label_column."
+            )
     if len(jobs) > 1:
         raise InputError(f"--{jobs[0]} and --{jobs[1]} are separate jobs. Run one at a time.")
     if jobs and FLAGS.history:

@@ -1,0 +1,62 @@
+"""One self-contained page of stories: a calendar, then each period's text beside its figure.
+
+The page has no script and fetches nothing. This module and the figures' load no JAX.
+"""
+
+import html
+from collections.abc import Sequence
+from importlib import resources
+
+from narrative.realization import get_language
+from truce_jax.reports.story_calendar import Calendar
+from truce_jax.reports.story_panels import Panel, words
+
+_MOST_DRAWN = 400
+_MOST_LISTED = 10
+
+
+def page(panels: Sequence[Panel], title: str, lang: str) -> str:
+    text, number = words(lang), get_language(lang).number
+    style = resources.files(__package__).joinpath("story_page.css").read_text("utf-8")
+    calendar = Calendar(panels, lang)
+    ranked = sorted(range(len(panels)), key=calendar.rank, reverse=True)
+    unusual, drawn = [n for n in ranked if panels[n].unusual], set(ranked[:_MOST_DRAWN])
+    counts = text["counts"].format(periods=number(len(panels)), unusual=number(len(unusual)))
+    if len(drawn) < len(panels):
+        counts += " " + text["undrawn"].format(count=len(drawn))
+    listed = "".join(
+        f'<li><a href="#p{n}">{html.escape(panels[n].title)}</a> ({calendar.verdict(n)})</li>'
+        for n in unusual[:_MOST_LISTED]
+    )
+    listed = listed and f'<h2>{text["most_unusual"]}</h2><ol class="top">{listed}</ol>'
+    sections = "\n".join(
+        f'<article id="p{n}"><h3>{html.escape(panel.title)}</h3>'
+        f'<div class="text">{panel.text}<p class="verdict"><i class="s{calendar.shade(n)}"></i> '
+        f'{calendar.verdict(n)} · <a href="#calendar">{text["back"]}</a></p></div>'
+        f"{panel.figure() if n in drawn else ''}</article>"
+        for n, panel in enumerate(panels)
+    )
+    return f"""<!DOCTYPE html>
+<html lang="{lang}">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>{html.escape(title)}</title>
+<style>
+{style}</style>
+</head>
+<body>
+<main>
+<h1>{html.escape(title)}</h1>
+<p>{counts}</p>
+{listed}
+<nav aria-labelledby="calendar"><h2 id="calendar">{text["calendar"]}</h2>
+{calendar.html()}
+</nav>
+<h2>{text["periods"]}</h2>
+{sections}
+</main>
+</body>
+</html>
+"""
