@@ -21,18 +21,19 @@ _MARKERS = "osD^vP"
 
 def plot_coverage(curves: Mapping[str, Sequence[Mapping[str, float]]], path: Path) -> None:
     """A line a system, through its settings of top-p."""
-    figure = Figure(figsize=(6.5, 4.2), layout="constrained")
+    figure = Figure(figsize=(8, 4.2), layout="constrained")
     axes = figure.subplots()
     for index, (name, points) in enumerate(curves.items()):
         xs, ys = ([point[key] for point in points] for key in ("coverage", "true"))
         axes.plot(xs, ys, marker=_MARKERS[index % len(_MARKERS)], markersize=4, label=name)
+        axes.scatter(xs[0], ys[0], s=110, facecolors="none", edgecolors="grey")
     tried = [point["top_p"] for points in curves.values() for point in points]
-    axes.set_title(f"Sampling, from top-p {min(tried)} (left) to {max(tried)} (right)")
+    axes.set_title(f"Sampling, from top-p {min(tried)} (circled) to {max(tried)}")
     axes.set(xlabel="References covered", ylabel="Samples judged true")
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter(PercentFormatter(1))
     axes.grid(alpha=0.3)
-    axes.legend()
+    figure.legend(loc="outside right center")
     _save(figure, path)
 
 
