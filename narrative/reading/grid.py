@@ -172,11 +172,16 @@ def _between_spaces(
 
 def _trim(text: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> None:
     for edge, inside, step in ((starts, 0, 1), (ends, -1, -1)):
-        padded = np.flatnonzero((text[edge + inside] <= _SPACE) & (starts < ends))
+        padded = np.flatnonzero(_is_blank(text[edge + inside]) & (starts < ends))
         for _ in range(256):  # What is left is stripped when the cell is decoded.
             if not len(padded):
                 break
             edge[padded] += step
             padded = padded[
-                (text[edge[padded] + inside] <= _SPACE) & (starts[padded] < ends[padded])
+                _is_blank(text[edge[padded] + inside]) & (starts[padded] < ends[padded])
             ]
+
+
+def _is_blank(characters: np.ndarray) -> np.ndarray:
+    """Spaces and control characters, but not the escape that opens a colour code."""
+    return (characters <= _SPACE) & (characters != 0x1B)

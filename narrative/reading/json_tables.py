@@ -1,5 +1,6 @@
 """Tables from JSON and JSON Lines."""
 
+import contextlib
 import json
 import re
 from typing import Any
@@ -15,6 +16,7 @@ from narrative.reading.table import Table, quoted
 _OPENING = re.compile(rb'\s*(\{\s*["}]|\[\s*([\[\]{"]|(-?[\d.eE+-]+|null|true|false|NaN)\s*[,\]]))')
 _WRAPPING = re.compile(rb"^(```\w*|//.*)$", re.MULTILINE)  # a code fence, or a comment
 _NOT_STRUCTURE = bytes(byte for byte in range(256) if byte not in b'[]{}"')
+_LINES_AT_ONCE = 10_000  # Parsed together, records share their keys.
 _TABLE_KEYS = ("data", "rows", "values")
 
 
@@ -54,24 +56,31 @@ def _check_nesting(data: bytes) -> None:
         )
 
 
-def _invalid(line: int, error: ValueError) -> InputError:
+def _invalid(line: int, error: Exception) -> InputError:
     cause = getattr(error, "msg", str(error)).removesuffix(" at")
     return InputError(f"line {line} is not valid JSON ({cause}). Mend it, or export it again.")
 
 
 def _lines_table(data: bytes) -> Table:
-    items, lines, warnings = [], [], []
-    rows = data.rstrip().decode().split("\n")
-    for number, line in enumerate(rows, 1):
-        if not line.strip():
-            continue
-        try:
-            items.append(json.loads(line))
-            lines.append(number)
-        except (ValueError, RecursionError) as error:
-            if number < len(rows) or len(items) < 2:
-                raise _invalid(number, ValueError(getattr(error, "msg", error))) from None
-            warnings.append(f"1 row (line {number}) left out: cut short, or not JSON.")
+    rows = data.rstrip().split(b"\n")
+    lines = [number for number, row in enumerate(rows, 1) if row.strip()]
+    items: list[Any] = []
+    warnings = []
+    for first in range(0, len(lines), _LINES_AT_ONCE):
+        numbers = lines[first : first + _LINES_AT_ONCE]
+        with contextlib.suppress(ValueError, RecursionError):
+            block = json.loads(b"[" + b",".join([rows[n - 1] for n in numbers]) + b"]")
+            if len(block) == len(numbers):
+                items += block
+                continue
+        for number in numbers:  # One by one, to find the line at fault.
+            try:
+                items.append(json.loads(rows[number - 1]))
+            except (ValueError, RecursionError) as error:
+                if number < len(rows) or len(items) < 2:
+                    raise _invalid(number, error) from None
+                warnings.append(f"1 row (line {number}) left out: cut short, or not JSON.")
+    del rows, lines[len(items) :]
     table = _list_table(items)
     table.warnings = warnings
     if len(table) == len(lines):

@@ -125,7 +125,14 @@ def _is_ragged(table: Table, free: list[int]) -> bool:
 
 
 def read_labels(table: Table, columns: list[int]) -> Categories:
-    return merged(combined([table.categories(column) for column in columns], " "))
+    labels = merged(combined([table.categories(column) for column in columns], " "))
+    names = set(labels.names)
+    twins = [name for name in labels.names if name.endswith(".") and name[:-1] in names]
+    if twins:
+        table.warnings.append(
+            f"{quoted(twins[0])} and {quoted(twins[0][:-1])} are kept as two labels."
+        )
+    return labels
 
 
 def merged(labels: Categories) -> Categories:

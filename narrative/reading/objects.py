@@ -142,7 +142,7 @@ def _plain_column(values: Sequence[Any]) -> Column:
             return np.array(values, np.int64 if whole else np.float64)
         except OverflowError:
             pass
-    return Cells.of([text_of(value) for value in values])
+    return Cells.of([value if type(value) is str else text_of(value) for value in values])
 
 
 def _table(names: list[str], columns: list[Column], *, named: bool) -> Table:

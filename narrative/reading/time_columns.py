@@ -207,9 +207,8 @@ def _is_clock(table: Table, kinds: list[Kind], column: int) -> bool:
 
 def _may_count_days(name: str) -> bool:
     words = {"date", "datetime", "timestamp", "datum"} & set(conventions.words_of(name).split())
-    return bool(words) or (
-        name in conventions.TIME and (name in conventions.START or name in conventions.END)
-    )
+    bound = name in conventions.START or name in conventions.END
+    return bool(words) or (bound and "time" in name.lower())
 
 
 def _tells_time_of_day(table: Table, column: int, dates: list[Source]) -> bool:

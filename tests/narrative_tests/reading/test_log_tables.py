@@ -89,6 +89,13 @@ def test_labels_that_differ_in_case_or_spacing_take_the_commonest_spelling():
     assert log.label_names == ("Café time", "NA")
 
 
+def test_colour_codes_are_removed_and_a_stray_full_stop_is_pointed_out():
+    labels = ["tea", "\x1b[31mtea\x1b[0m", "tea."]
+    log = log_of("time,event\n" + "\n".join(f"2024-01-13 10:00,{label}" for label in labels))
+    assert log.label_names == ("tea", "tea.")
+    assert "two labels" in log.warnings[0]
+
+
 def test_subjects_and_attributes():
     text = (
         "time,event,resident,room\n2024-01-13 10:00,tea,NA,hall\n2024-01-13 09:00,tea,,\n"
