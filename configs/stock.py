@@ -7,4 +7,9 @@ from truce_jax.configs import base
 
 def get_config() -> ConfigDict:
     config = base.rich_config()
+    config.model.update(
+        pattern_channels=(16,), popularity=False, sharpness=10.0, specificity=0.3, min_support=0.01
+    )
+    config.optimizer.update(text_rate=6e-3, weight_decay=0.3)
+    config.train.update(validate_every=2, best_by="cider")
     return config
