@@ -14,6 +14,8 @@ from narrative.mining.rules import TEMPORAL, rule_at
 from narrative.plan import Association
 from narrative.timeline import Span, Timeline
 
+_ALTERNATIVES = 16  # the commonest successors of the event before, among which *Instead* chooses
+
 
 @dataclasses.dataclass(frozen=True)
 class Edge:
@@ -103,7 +105,9 @@ def _likeliest(
     counts: Counts, span: Span, events: Timeline, position: int, criteria: Criteria
 ) -> Alternative | None:
     """The label that an expected rule predicts best at `position`, if it is not the event's own."""
-    labels = np.flatnonzero(counts.successors(events.label[position - 1], span))
+    successors = counts.successors(events.label[position - 1], span)
+    labels = np.argsort(-successors, kind="stable")[:_ALTERNATIVES]
+    labels = labels[successors[labels] > 0]
     places = np.full(len(labels), position)
     joint, left, _, _ = counts.tally(
         events, places, labels, span, doubled_hours=criteria.doubled_hours

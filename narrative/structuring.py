@@ -101,8 +101,11 @@ def _breaks(
     if style.refers_back:
         return starts, {0, *candidates[: paragraphs - 1]}
     chosen, lone = {0}, {1, len(order) - 1}  # no paragraph of a single clause
+    facts = [distances.nodes[i].mention.fact for i in order]
     for place in candidates:
-        if len(chosen) < paragraphs and place not in lone:
+        one, other = facts[place - 1 : place + 1]
+        alike = one.kind is other.kind and one.kind in (Kind.COUNT, Kind.MISSING)  # make one list
+        if len(chosen) < paragraphs and place not in lone and not alike:
             chosen.add(place)
             lone |= {place - 1, place + 1}
     return starts, chosen

@@ -29,7 +29,9 @@ def missing_events(scene: Scene) -> Iterator[Finding]:
     """Labels that nearly every period has by the time that this one's record stops."""
     presence = scene.presence
     chances = (presence.peers - presence.seen + 0.5) / (presence.peers + 1)
-    limit = scene.limit(within_budget(chances, UNLIKELY_ABSENCE, _MISSING_BY_CHANCE))
+    # One absence in ten, with the slack that a short history needs to show as much.
+    most = min(UNLIKELY_ABSENCE, 0.1 + 1.4 / presence.peers.min())
+    limit = scene.limit(within_budget(chances, most, _MISSING_BY_CHANCE))
     start = int(scene.periods.start[scene.index])
     for label in np.flatnonzero((chances <= limit) & (presence.seen > 0)).tolist():
         if label in scene.by_label or _carried_over(scene, label):
@@ -218,8 +220,10 @@ def _total(scene: Scene, label: int, positions: np.ndarray, whole: bool) -> Find
 
 
 def _duration_scale(ordered: np.ndarray) -> float:
+    """An hour more is much for a night's sleep, and a third more is little for a shower."""
+    high = usual_range(ordered).high
     # Where every duration was zero, the clock may only tick in minutes.
-    return _LEAST_RELATIVE_SCALE * usual_range(ordered).high or 60.0
+    return max(_LEAST_RELATIVE_SCALE * high, min(0.15 * high, 900.0)) or 60.0
 
 
 def _spelled(seconds: float) -> str:

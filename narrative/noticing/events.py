@@ -98,7 +98,9 @@ def _odd_times(
         near = habit.nearness.without(held) / REACH
         # One more period is imagined, with a start at any time of day.
         chances = (near[slots] + REACH / SLOTS) / (present + 1)
-        if chances.min() > scene.label_limit(UNLIKELY) or not _keeps_hours(near, scene.crowding):
+        sporadic = not weekdays and 5 * present < scene.presence.recorded
+        crowding = scene.crowding * (4 if sporadic else 1)
+        if chances.min() > scene.label_limit(UNLIKELY) or not _keeps_hours(near, crowding):
             continue
         starts = habit.starts.without(held)
         chances = np.maximum(chances, _share_as_quiet(starts, near)[slots])
@@ -125,7 +127,7 @@ def _odd_times(
 def _keeps_hours(near: np.ndarray, crowding: float) -> bool:
     """Whether starts leave more of the clock free than they would if scattered at random.
 
-    The more labels a period has, the more of them seem to by chance, and the more is asked.
+    More is asked where more labels seem to by chance: among many, and among sporadic ones.
     """
     free_by_chance = np.exp(-near.mean() * (2 * REACH - 1) / REACH)
     needed = 1.1 * free_by_chance + 0.12 * np.log2(crowding)
