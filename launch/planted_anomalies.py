@@ -20,7 +20,7 @@ from narrative.reading import Series, read_series
 from truce_jax.captioning.metrics import narrate_metrics
 
 METRICS = ("daily", "weekly", "counts", "trend", "noise", "bursty", "wandering")
-ANOMALIES = ("spike", "drop", "plateau", "odd days", "shift", "gap", "flat line")
+ANOMALIES = ("spike", "drop", "plateau", "odd days", "odd season", "shift", "gap", "flat line")
 RANKINGS = ("narrated", "mean distance", "largest distance")
 FIRST_DAY = np.datetime64("2024-03-04")
 NAB_WINDOWS = {
@@ -79,6 +79,10 @@ def plant(series: Series, anomaly: str, rng: np.random.Generator) -> set[np.date
     elif anomaly == "odd days":
         values[day * per_day : (day + 2) * per_day] += sign * 3 * size
         return {dates[at], dates[at + per_day]}
+    elif anomaly == "odd season":  # The worst day is to be found among many odd ones.
+        for other in rng.choice(len(values) // per_day, len(values) // per_day // 5, replace=False):
+            values[other * per_day + at % per_day :][:hours] += sign * size * rng.uniform(1, 4)
+        values[at : at + hours] += sign * 9 * size
     elif anomaly == "shift":
         values[at:] += sign * 4 * size
     elif anomaly == "gap":

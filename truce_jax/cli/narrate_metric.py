@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from absl import flags
+from absl import flags, logging
 
 from narrative import formats
 from narrative.errors import InputError
@@ -41,6 +41,7 @@ def tell(path: str, heading: str | None) -> bool:
     from truce_jax.captioning import metrics
     from truce_jax.reports.story_curves import metric_panels
 
+    logging.set_verbosity(logging.FATAL)  # JAX logs what a user has no use for.
     enable_compilation_cache()
     options = _options("period", "day_start", "subject")
     if FLAGS.rules:

@@ -57,7 +57,7 @@ def _figure(story: MetricStory, lang: str) -> str:
         first, last = (axis(grid.edge(slot)) for slot in (finding.slots.start, finding.slots.stop))
         shapes.append(f'<path class="told" d="M{first:.1f} 0H{last:.1f}V100H{first:.1f}"/>')
         # Findings may overlap, so each mark has a height of its own.
-        place = f"left:{(first + last) / 2:.1f}%;top:{1.25 * ((number - 1) % 2) - 2:.2f}rem"
+        place = f"left:{(first + last) / 2:.1f}%;top:{-1.25 - 1.1 * ((number - 1) % 2):.2f}rem"
         marks.append(badge(number, place))
     if usual is not None:
         edges = left(np.array([grid.calendar.start_of(slot) for slot in account.slots]))

@@ -20,6 +20,7 @@ _QUARTILE_OF_NORMAL = 1.15  # of its absolute value
 _LEAST_SCALE = 0.002  # of the axis
 # For pure noise the largest entry is about this, and varies by about that share of it.
 _LEAST_TYPICAL, _LEAST_VARIATION = 2.0, 0.13
+_FEWEST_FOR_SCALE, _FAR = 12, 8
 _COMMON = 0.2  # What this share of periods come near is not unusual, however large.
 
 
@@ -43,7 +44,9 @@ class Departures:
     residual: np.ndarray
     margin: int
     rows: tuple[Row, ...]
-    scores: np.ndarray  # [rows, slots]; 0 where unknown
+    signal: np.ndarray  # [rows, slots], in the metric's unit
+    scores: np.ndarray  # the same, in usual sizes; 0 where unknown
+    distance: float  # the mean distance from the expected curve, over the neighbours' median one
     precedents: dict[str, np.ndarray]  # for each way, the neighbours' largest scores
 
     def strongest(self, way: str, sign: int) -> tuple[int, int, float]:
@@ -56,15 +59,22 @@ class Departures:
     def row(self, way: str) -> np.ndarray:
         return self.scores[[row.way for row in self.rows].index(way)]
 
+    def height(self, sign: int, slot: int) -> float:
+        """How far a slot's extreme stands out from those beside it, once the cycle is removed."""
+        return float(self.signal[self.rows.index(Row("spike" if sign > 0 else "dip", 1)), slot])
+
     def chance(self, way: str, score: float) -> float:
         """That an ordinary period has such a score somewhere."""
         others = self.precedents[way]
-        low, median, high, top = np.quantile(others, [0.25, 0.5, 0.75, 0.9]).tolist()
+        low, median = np.quantile(others, [0.25, 0.5]).tolist()
         typical = max(median, _LEAST_TYPICAL)
-        # Gumbel's scale, from quantiles that the few odd periods of a short history leave alone.
-        scale = (high - low) / 1.57 if len(others) >= 12 else 0.0
-        scale = max(scale, min((top - median) / 1.88, 2 * scale) if len(others) >= 30 else 0.0)
-        scale = max(scale, _LEAST_VARIATION * typical * (1 + 3 / len(others)))
+        scale = _LEAST_VARIATION * typical * (1 + 3 / len(others))
+        if len(others) >= _FEWEST_FOR_SCALE:
+            # Gumbel's scale, from the lower half, so that odd periods cannot hide each other; then
+            # from how far the upper half reaches, less the periods that are odd by that measure.
+            scale = max(scale, (median - low) / 0.69)
+            upper = others[(others > median) & (others < typical + _FAR * scale)]
+            scale = max(scale, float((upper - median).mean()) / 1.1 if len(upper) else 0.0)
         matched = int((others >= 0.8 * score).sum())
         common = matched / (len(others) + 1) if matched > max(_COMMON * len(others), 3) else 0.0
         return max(robust.tail((score - typical) / scale), common)
@@ -87,6 +97,7 @@ class Yardstick:
             Row("shift", self.margin),
             Row("move", calendar.window),
         )
+        self._least_scale = _LEAST_SCALE * (peers.grid.axis[1] - peers.grid.axis[0])
         self._own = functools.lru_cache(256)(functools.partial(self._measure, peers.grid))
 
     def departures(self, grid: Grid, period: int) -> Departures | None:
@@ -103,8 +114,19 @@ class Yardstick:
         largest = np.abs(scores[1:]).max(-1)
         ways = np.array([row.way for row in self.rows])
         precedents = {way: largest[:, ways == way].max(1) for way in set(ways.tolist())}
+        residuals = np.stack([one.residual for one in (own, *others)])
+        distances = robust.mean(np.abs(residuals[:, self.margin : -self.margin]))
+        typical = np.fmax(robust.quantile(distances[1:]), self._least_scale)
         return Departures(
-            period, own.peers, own.residual, self.margin, self.rows, scores[0], precedents
+            period=period,
+            peers=own.peers,
+            residual=own.residual,
+            margin=self.margin,
+            rows=self.rows,
+            signal=own.signal,
+            scores=scores[0],
+            distance=float(np.nan_to_num(distances[0] / typical)),
+            precedents=precedents,
         )
 
     def _scale(self, noise: np.ndarray) -> np.ndarray:
@@ -116,8 +138,7 @@ class Yardstick:
             padded = np.pad(by_slot, ((0, 0), (reach, reach)), constant_values=np.nan)
             local = robust.running_mean(padded, 2 * reach + 1)
             scale = np.where(np.isnan(local), scale, trust * local + (1 - trust) * scale)
-        low, high = self.peers.grid.axis
-        return np.maximum(scale, _LEAST_SCALE * (high - low))
+        return np.fmax(scale, self._least_scale)
 
     def _measure(self, grid: Grid, period: int) -> _Measures | None:
         size, margin = grid.calendar.slots, self.margin

@@ -44,22 +44,19 @@ class Figures:
         distinct = sorted({float(f"{value:.14g}") for value in values if value is not None})
         self._unit, self._lang = unit, lang
         size = min(max(map(abs, distinct)), 10 * (distinct[-1] - distinct[0]) or math.inf)
-        self._decimals = max(_DIGITS - 1 - math.floor(math.log10(size)), 0) if size else 0
+        digits = _DIGITS if len(distinct) > 1 else 2 * _DIGITS
+        self._decimals = max(digits - 1 - math.floor(math.log10(size)), 0) if size else 0
         # Zero is among them, so that no small value is told as nothing.
         apart = {0.0, *distinct}
         while len({round(value, self._decimals) for value in apart}) < len(apart):
             self._decimals += 1
 
-    def __call__(self, value: float, rounding: str | None = decimal.ROUND_HALF_EVEN) -> Verbatim:
-        """A bound is rounded outwards, so that it stays true. With no `rounding`, it is exact."""
-        if rounding is not None:
-            step = decimal.Decimal(1).scaleb(-self._decimals)
-            value = float(decimal.Decimal(f"{value:.15g}").quantize(step, rounding, _EXACT))
-        number, unit, english = (
-            get_language(self._lang).number(value),
-            self._unit,
-            self._lang == "en",
-        )
+    def __call__(self, value: float, rounding: str = decimal.ROUND_HALF_EVEN) -> Verbatim:
+        """Round a bound outwards, so that it stays true."""
+        step = decimal.Decimal(1).scaleb(-self._decimals)
+        rounded = decimal.Decimal(f"{value:.15g}").quantize(step, rounding, _EXACT)
+        number = get_language(self._lang).number(float(rounded))
+        unit, english = self._unit, self._lang == "en"
         if english and unit in _CURRENCIES:
             return Verbatim(f"{'-' * number.startswith('-')}{unit}{number.lstrip('-')}")
         space = "" if english and unit == "%" else "\u00a0"

@@ -48,7 +48,7 @@ class Habits:
         scores = departures.row("move")[::size]
         labels = self.events.labels[self.events.row(period)]
         for window in np.flatnonzero((scores >= _LEAST_SCORE) & (labels != UNSEEN)).tolist():
-            seen = self._tally(period, window)
+            seen = self.tally(period, window)
             total, own, usual = int(seen.sum()), int(seen[labels[window]]), int(seen.argmax())
             if total < FEWEST or seen[usual] < _HABIT * total or usual == labels[window]:
                 continue
@@ -101,7 +101,7 @@ class Habits:
             **details,
         )
 
-    def _tally(self, period: int, window: int) -> np.ndarray:
+    def tally(self, period: int, window: int) -> np.ndarray:
         """How many like periods have each label in a window."""
         group = self.peers.group(period)
         if group not in self._counts:
@@ -172,6 +172,9 @@ class Pairing:
         confident = windows >= _FEWEST_LINKED and together >= _LINK * windows
         if not (confident and judged.expected[RuleType.PREVIOUS, 0]):
             return
+        seen = self.follower.tally(period, window)
+        if seen[events.labels[events.row(period), window]] >= _HABIT * max(seen.sum(), FEWEST):
+            return  # The follower kept to its own habit, so the news is the leader's.
         grid, size = self.leader.events.grid, events.grid.calendar.window
         first = period * grid.calendar.slots + window * size
         values = grid.values[grid.points(first, first + size)]

@@ -39,25 +39,28 @@ class Levels:
         first, stop = _widest(np.nan_to_num(residual - 0.4 * height), slot, slot + length)
         known = np.flatnonzero(~np.isnan(residual[first:stop])) + first + self.opening
         slots = range(int(known[0]), int(known[-1]) + 1)
+        return self._level_over(slots, sign, self.departures.chance("level", score))
+
+    def _level_over(self, slots: range, sign: int, probability: float) -> Finding | None:
         value, means = _mean(self.grid, slots), self._means(slots, self.departures.peers)
         if not _beyond(value, means, sign):
             return None
         # Before a lasting shift, the old level is not unusual for differing from the new one.
-        earlier = self._means(slots, self.peers.earlier(self.period))
+        earlier = sign * (value - self._means(slots, self.peers.earlier(self.period)))
         excess = sign * (value - np.median(means))
-        if len(earlier) >= FEWEST and sign * (value - np.median(earlier)) < excess / 3:
+        if len(earlier) >= FEWEST and np.quantile(earlier, 5 / 6) < excess / 3:
             return None
         return self._finding(
             "high" if sign > 0 else "low",
             slots,
-            probability=self.departures.chance("level", score),
+            probability=probability,
             reason=f"its mean is {value:.6g}; {self._sample(means)}",
             value=value,
             evidence=(self._extreme(slots, sign),),
             **self._usual(means),
         )
 
-    def _spikes(self, sign: int) -> Iterator[Finding]:
+    def _spikes(self, sign: int) -> Iterator[Finding | None]:
         way = "spike" if sign > 0 else "dip"
         scores = self.departures.row(way).copy()
         for _ in range(_MOST_SPIKES):
@@ -66,33 +69,37 @@ class Levels:
             if score < _LEAST_SCORE:
                 return
             scores[max(place - SPIKE_SIDE, 0) : place + SPIKE_SIDE + 1] = 0
-            point = self._extreme(range(slot, slot + 1), sign)
-            curves = self.peers.curves(self.period, self.departures.peers)
-            tops = curves[HIGH if sign > 0 else LOW, :, place]
-            tops = np.sort(tops[~np.isnan(tops)])
-            sides = [
-                self.grid.values[self.grid.points(first, first + SPIKE_SIDE)]
-                for first in (slot - SPIKE_SIDE, slot + 1)
-            ]
-            sides = [side for side in sides if len(side)]
-            if not all(sign * (point.value - np.median(side)) > 0 for side in sides):
-                continue
-            around = float(np.median(np.concatenate(sides)))
-            usual = _beyond(point.value, tops, sign)
-            if not usual and sign * (point.value - around) <= 0:
-                continue
-            yield Finding(
-                label="spike" if sign > 0 else "drop",
-                slots=range(slot, slot + 1),
-                start=point.time,
-                end=point.time,
-                probability=self.departures.chance(way, score),
-                reason=f"it is {point.value:.6g}, and the median around it is {around:.6g}"
-                + (f"; {self._sample(tops)}" if usual else ""),
-                value=point.value,
-                evidence=(point,),
-                **(self._usual(tops) if usual else {"before": around}),
-            )
+            slots, chance = range(slot, slot + 1), self.departures.chance(way, score)
+            yield self._spike(slots, sign, chance) or self._level_over(slots, sign, chance)
+
+    def _spike(self, slots: range, sign: int, probability: float) -> Finding | None:
+        """None where the curve itself shows no spike, as when a usual one fails to come."""
+        point, place = self._extreme(slots, sign), slots.start - self.opening
+        sides = [
+            self.grid.values[self.grid.points(first, first + SPIKE_SIDE)]
+            for first in (slots.start - SPIKE_SIDE, slots.stop)
+        ]
+        heights = [sign * (point.value - np.median(side)) for side in sides if len(side)]
+        if not heights or min(heights) < self.departures.height(sign, place) / 2:
+            return None
+        around = float(np.median(np.concatenate(sides)))
+        curves = self.peers.curves(self.period, self.departures.peers)
+        tops = curves[HIGH if sign > 0 else LOW, :, place]
+        tops = np.sort(tops[~np.isnan(tops)])
+        # The usual range is quoted only if the point is well clear of it.
+        usual = _beyond(point.value - (point.value - around) / 3, tops, sign)
+        return Finding(
+            label="spike" if sign > 0 else "drop",
+            slots=slots,
+            start=point.time,
+            end=point.time,
+            probability=probability,
+            reason=f"it is {point.value:.6g}, and the median around it is {around:.6g}"
+            + (f"; {self._sample(tops)}" if usual else ""),
+            value=point.value,
+            evidence=(point,),
+            **(self._usual(tops) if usual else {"before": around}),
+        )
 
     def _shift(self, sign: int) -> Finding | None:
         length, place, score = self.departures.strongest("shift", sign)
@@ -109,7 +116,8 @@ class Levels:
         length = min(length, slot - int(self.grid.slot[0]), last + 1 - slot)
         slots = range(slot, slot + length)
         value, before = _mean(self.grid, slots), _mean(self.grid, range(slot - length, slot))
-        if length < 2 or np.isnan(value - before):
+        sides = (self.grid.points(first, first + length) for first in (slot - length, slot))
+        if length < 2 or any(side.stop - side.start < 2 for side in sides):
             return None
         against: dict[str, Any] = {"before": before}
         reason = f"its mean went from {before:.6g} to {value:.6g}"
@@ -142,8 +150,8 @@ class Levels:
         means = np.array([_mean(self.peers.grid, one) for one in apart])
         return np.sort(means[~np.isnan(means)])
 
-    def _usual(self, ordered: np.ndarray) -> dict[str, Usual | tuple[int, ...]]:
-        return {"usual": usual_range(ordered), "weekdays": self.peers.weekdays(self.period)}
+    def _usual(self, ordered: np.ndarray) -> dict[str, Any]:
+        return {"usual": _usual_range(ordered), "weekdays": self.peers.weekdays(self.period)}
 
     def _sample(self, ordered: np.ndarray) -> str:
         return (
@@ -163,10 +171,21 @@ def _mean(grid: Grid, slots: range) -> float:
     return float(np.clip(values.mean(), values.min(), values.max())) if len(values) else np.nan
 
 
+def _usual_range(ordered: np.ndarray) -> Usual:
+    """Peers that were themselves far out, by Tukey's fences, do not widen it."""
+    low, high = np.quantile(ordered, [0.25, 0.75], method="nearest")
+    reach = 3 * (high - low) or np.inf
+    kept, usual = (
+        ordered[(ordered >= low - reach) & (ordered <= high + reach)],
+        usual_range(ordered),
+    )
+    return Usual(low=max(usual.low, float(kept[0])), high=min(usual.high, float(kept[-1])))
+
+
 def _beyond(value: float, ordered: np.ndarray, sign: int) -> bool:
     if len(ordered) < FEWEST:
         return False
-    usual = usual_range(ordered)
+    usual = _usual_range(ordered)
     return sign * (value - (usual.high if sign > 0 else usual.low)) > 1e-12 * abs(value)
 
 

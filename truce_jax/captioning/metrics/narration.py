@@ -76,7 +76,7 @@ def narrate_metrics(
             f"{series[0].source}: no period holds {date}. The values run from {first} to {last}."
         )
     if most_unusual is not None:
-        accounts = sorted(accounts, key=lambda one: (not one.findings, -one.surprise))
+        accounts = sorted(accounts, key=lambda one: -one.surprise)
     heading = heading if len(metrics) == 1 else None
     return [wording.tell(one, lang, name, heading) for one in accounts[:most_unusual]]
 
@@ -183,7 +183,8 @@ def _accounts(
     if not wanted:
         return
     yardstick, pairings = Yardstick(peers), _pairings(metric, metrics)
-    selector, recorded, silence = Selector(grid.calendar.slots, threshold), set(grid.recorded), 0
+    size = grid.calendar.slots
+    selector, recorded, silence = Selector(size, threshold), set(grid.recorded), 0
     for period in range(max(wanted.start - _LOOK_BACK, grid.periods.start), wanted.stop):
         silence = 0 if period in recorded else silence + 1
         if silence > _LONGEST_SILENCE and date is None:
@@ -195,7 +196,8 @@ def _accounts(
             found += silences.stuck(grid, peers, period)
             found += metric.findings(departures) if peers.cyclic else ()
             found += (finding for pairing in pairings for finding in pairing.findings(period))
-        selection = selector.select(found)
+        end = min((period + 1) * size, int(grid.slot[-1]) + 1)
+        selection = selector.select(found, end, departures.distance if departures else 1.0)
         if period in wanted and (selection.told or not silence or date is not None):
             labels = metric.events.labels[metric.events.row(period)]
             yield Account(

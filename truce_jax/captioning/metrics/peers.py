@@ -13,7 +13,7 @@ FEWEST = 3  # With fewer peers, a period is not judged.
 _PEERS, _PEERS_ON_ONE_SIDE, _FEWEST_ON_ONE_SIDE = 16, 7, 4
 _NEIGHBOURS = 60
 # A finer routine, or one side of a lasting shift, must leave at most this share of the error.
-_FINER, _ONE_SIDED = 0.93, 0.6
+_FINER, _ONE_SIDED = 0.93, 0.75
 _TRIALS = 120
 
 Groups = tuple[tuple[int, ...], ...]
@@ -67,21 +67,28 @@ class Peers:
 
     def earlier(self, period: int) -> np.ndarray:
         alike = self.alike(period)
-        return alike[: np.searchsorted(alike, period)][-_PEERS_ON_ONE_SIDE:]
+        return alike[: np.searchsorted(alike, period)][-self._one_side(period) :]
 
     def choose(self, period: int, own: np.ndarray) -> np.ndarray:
         """The nearest like periods; beside a lasting shift, those on the side that `own` is on."""
         alike = self.alike(period)
         around = self._nearest(alike, period, _PEERS)
-        later = alike[np.searchsorted(alike, period, "right") :][:_PEERS_ON_ONE_SIDE]
+        later = alike[np.searchsorted(alike, period, "right") :][: self._one_side(period)]
         sides = [self.earlier(period)] + [later] * (not self.earlier_only)
-        options = [around, *(side for side in sides if len(side) >= _FEWEST_ON_ONE_SIDE)]
-        if len(options) == 1:
+        sides = [side for side in sides if len(side) >= _FEWEST_ON_ONE_SIDE]
+        if not sides:
             return around
-        errors = [robust.mean(np.abs(own - self._expected_means(peers))) for peers in options]
-        weighed = np.nan_to_num(errors, nan=np.inf)
-        weighed[0] *= _ONE_SIDED
-        return options[int(weighed.argmin())]
+
+        def distance(peers: np.ndarray, share: float) -> float:
+            each = robust.mean(np.abs(self.grid.at(self.grid.slots_of(peers))[MEAN] - own[None]))
+            return float(np.nan_to_num(robust.quantile(each, share), nan=np.inf))
+
+        # Nearly all of a side must be like the period, or a few odd days would excuse each other.
+        distances = [_ONE_SIDED * distance(around, 0.5), *(distance(s, 5 / 6) for s in sides)]
+        return [around, *sides][int(np.argmin(distances))]
+
+    def _one_side(self, period: int) -> int:
+        return _PEERS_ON_ONE_SIDE if len(self.group(period)) > 2 else _FEWEST_ON_ONE_SIDE
 
     def curves(self, period: int, peers: np.ndarray, margin: int = 0) -> np.ndarray:
         """[MEAN | HIGH | LOW, peers, slots]. Margins that reach into `period` are blanked."""

@@ -13,7 +13,7 @@ _RETURN_WITHIN = 7  # periods
 _BRIEF = 3  # slots
 _MOST_TOLD = 5
 # What goes on from the last period is less news, and so is a period's second surprise.
-_CONTINUED, _FURTHER = 0.7, 0.2
+_CONTINUED, _FURTHER = 0.5, 0.2
 
 
 @dataclasses.dataclass(frozen=True)
@@ -31,20 +31,32 @@ class Selector:
         self._open: Finding | None = None  # a shift that nothing has undone
         self._last: list[Finding] = []
 
-    def select(self, candidates: Iterable[Finding]) -> Selection:
+    def select(self, candidates: Iterable[Finding], end: int, distance: float) -> Selection:
+        """`end` is the slot after the period's last recorded one; see `Departures.distance`."""
         found = sorted(candidates, key=lambda one: one.slots.start)
         levels = [one for one in (*self._last, *self._rare(found)) if one.label in _LEVELS]
         found = [one for one in found if not self._is_return(one, levels)]
-        weights: dict[str, float] = {}
-        for one in found:
-            weight = -math.log10(one.probability) * (_CONTINUED if self._continues(one) else 1)
-            weights[one.label] = max(weights.get(one.label, 0.0), weight)
-        strongest = max(weights.values(), default=0.0)
-        surprise = strongest + _FURTHER * (sum(weights.values()) - strongest)
+        surprise = self._surprise(found, distance)
         self._last = rare = sorted(self._rare(found), key=lambda one: one.probability)
-        distinct = [one for one in rare if not any(_tells(other, one, rare) for other in rare)]
-        told = sorted(distinct[:_MOST_TOLD], key=lambda one: one.slots.start)
+        distinct = [one for one in rare if not any(_tells(other, one, rare, end) for other in rare)]
+        # A shift comes before the level that it opens.
+        told = sorted(
+            distinct[:_MOST_TOLD], key=lambda f: f.slots.start - (f.label in _SHIFTS) * 1.5
+        )
         return Selection(tuple(told), len(distinct) - len(told), surprise)
+
+    def _surprise(self, found: list[Finding], distance: float) -> float:
+        """No ordinary period reaches the threshold's surprise, and every other does."""
+        floor, weights = -math.log10(self._threshold or 1e-300), dict[str, float]()
+        for one in found:
+            weights[one.label] = max(weights.get(one.label, 0.0), -math.log10(one.probability))
+        strongest, rare = max(weights.values(), default=0.0), self._rare(found)
+        if not rare:
+            return strongest
+        # Of two periods that are as rare, the one that was further off, for longer, comes first.
+        excess = strongest - floor + math.log2(max(distance, 1))
+        excess += _FURTHER * (sum(weights.values()) - strongest)
+        return floor + excess * (_CONTINUED if all(map(self._continues, rare)) else 1)
 
     def _rare(self, found: list[Finding]) -> list[Finding]:
         return [one for one in found if one.probability <= self._threshold]
@@ -75,10 +87,12 @@ class Selector:
         )
 
 
-def _tells(other: Finding, one: Finding, rare: list[Finding]) -> bool:
+def _tells(other: Finding, one: Finding, rare: list[Finding], end: int) -> bool:
     """Whether `other` makes `one` needless."""
     if other is one or not other.overlap(one.slots):
         return False
+    if one.label in _LEVELS and other.label == one.label:
+        return (-len(other.slots), rare.index(other)) < (-len(one.slots), rare.index(one))
     if one.label in _LEVELS:
         spike = _SPIKES.get(other.label) == _LEVELS[one.label]
         return spike and len(one.slots) <= _BRIEF
@@ -86,9 +100,8 @@ def _tells(other: Finding, one: Finding, rare: list[Finding]) -> bool:
         same = _LEVELS.get(other.label) == _SPIKES[one.label]
         return same and len(other.slots) > _BRIEF and other.evidence == one.evidence
     if one.label in _SHIFTS:
-        if _LEVELS.get(other.label) == _SHIFTS[one.label] and one.before is not None:
-            return other.slots.stop < one.slots.stop - _BRIEF and len(other.slots) < len(one.slots)
-        return _LEVELS.get(other.label) == _SHIFTS[one.label]
+        lasting = one.before is not None and other.slots.stop >= end - 1
+        return _LEVELS.get(other.label) == _SHIFTS[one.label] and not lasting
     if one.instead is None:
         return False
     if other.instead is not None:  # Two rules broken in one window: the link says more.

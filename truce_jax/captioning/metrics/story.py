@@ -64,11 +64,11 @@ class Account:
         return self.grid.moment(-1) if early else None
 
     def usual_curves(self) -> np.ndarray | None:
-        """[3, slots]: the lower decile, the median and the upper decile of the peers' means."""
+        """[3, slots]: the quartiles of the peers' means."""
         if not len(self.peers):
             return None
         curves = self.routine.curves(self.period, self.peers)[MEAN]
-        return np.stack([robust.quantile(curves, share) for share in (0.1, 0.5, 0.9)])
+        return np.stack([robust.quantile(curves, share) for share in (0.25, 0.5, 0.75)])
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True, eq=False)

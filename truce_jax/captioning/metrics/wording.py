@@ -55,8 +55,8 @@ class _Teller:
         assert finding.value is not None and finding.end is not None
         if finding.label == "stuck":
             when = self._say("span", **self.clock.ends(finding.start, finding.end))
-            exactly = self._say("exactly", value=figure(finding.value, None))
-            return [when, ",", self._clause("stay", exactly)]
+            value = self._say("only", value=figure(finding.value))
+            return [when, ",", self._clause("stuck", value)]
         if finding.label in ("high", "low"):
             return self._level(finding, figure(finding.value), figure)
         if finding.label in ("spike", "drop"):
@@ -73,6 +73,9 @@ class _Teller:
         elif not account.findings:
             period = self.words["periods"][account.grid.calendar.period]
             notes.append(self.words["ordinary_in_part"] if partial else period["ordinary"])
+        if not account.findings:
+            values = account.grid.values[account.points]
+            notes.append(self._clause("stay", self._bounds(values.min(), values.max())))
         if names := [self.language.quoted(name) for name in account.alongside]:
             key = "alongside_one" if len(names) == 1 else "alongside"
             notes.append(self._say(key, names=self.language.listed(names)))
@@ -133,11 +136,8 @@ class _Teller:
                 "only" if finding.label == "peak" else "to", value=figure(point.value)
             )
             values = [value, "(", self.clock.at(point.time), ")"]
-        elif first.value == last.value:
-            values = self._say("only", value=figure(first.value))
         else:
-            low = figure(first.value, decimal.ROUND_FLOOR)
-            values = self._say("between", low=low, high=figure(last.value, decimal.ROUND_CEILING))
+            values = self._bounds(first.value, last.value)
         clause = self._clause(
             "stay" if finding.label in ("flat", "other") else finding.label, values
         )
@@ -150,6 +150,13 @@ class _Teller:
         together, windows = map(self.language.number, (link.together, link.windows))
         counts = self._say("together", together=together, windows=windows)
         return [told, ",", self._say("although", clause=other), ";", counts]
+
+    def _bounds(self, least: float, most: float) -> Phrase:
+        figure = Figures([least, most], self.account.grid.series.unit, self.lang)
+        if least == most:
+            return self._say("only", value=figure(least))
+        low, high = figure(least, decimal.ROUND_FLOOR), figure(most, decimal.ROUND_CEILING)
+        return self._say("between", low=low, high=high)
 
     def _length(self, slots: range) -> Phrase:
         grid = self.account.grid

@@ -1,0 +1,222 @@
+import dataclasses
+
+import numpy as np
+import pytest
+
+from narrative import InputError
+from narrative.reading import read_series
+from tests.truce_jax_tests.captioning.metrics.made_up import office, series, unusual, without
+from truce_jax import Captioner
+from truce_jax.captioning.metrics import metric_rules, narrate_metrics
+
+
+def told(values, lang="en", **options):
+    (story,) = narrate_metrics([series(values.ravel())], most_unusual=1, lang=lang, **options)
+    return story
+
+
+def test_a_missing_rise_is_told_with_values_in_both_languages():
+    values = office()
+    values[10, 6:9] = [96, 104, 99]
+    story = told(values)
+    assert story.title == "load: Thursday 14 March 2024"
+    assert story.sentences[0] == (
+        "From 6 AM to 9 AM, “load” stayed between 96 and 104 instead of rising."
+    )
+    assert told(values, "fr").sentences[0].replace("\u00a0", " ") == (
+        "De 6 h à 9 h, la série « load » est restée entre 96 et 104 au lieu d'augmenter."
+    )
+    event, instead = story.to_dict()["facts"][:2]
+    assert (event["label"], instead["kind"], instead["label"]) == ("flat", "instead", "rise")
+    assert event["reason"].startswith("of 20 other days, 20 have the event 'rise'")
+
+
+def test_events_come_from_the_model(monkeypatch):
+    values = office()
+    values[10, 6:9] = 100
+    assert "H6 → rise" in map(str, metric_rules([series(values.ravel())])[None])
+    monkeypatch.setattr(
+        Captioner, "truths", lambda self, rows, axis: np.zeros((len(rows), len(self.programs)))
+    )
+    assert metric_rules([series(values.ravel())]) == {None: []}
+    assert "instead" not in told(values).text
+
+
+def test_an_ordinary_day_says_so():
+    stories = narrate_metrics([series(office().ravel())])
+    assert len(stories) == 21 and not unusual(stories)
+    low, high = office()[3].min(), office()[3].max()
+    assert stories[3].paragraphs == (
+        f"It was an ordinary day. “load” stayed between {low:.0f} and {high:.0f}.",
+    )
+
+
+def test_a_lasting_shift_is_told_once():
+    values = np.random.default_rng(1).normal(50, 1, 40 * 24)
+    values[20 * 24 + 10 :] += 30
+    assert unusual(narrate_metrics([series(values)])) == {"2024-03-24": ["shift up"]}
+
+
+def test_every_day_of_a_passing_shift_is_told_and_the_return_is_not():
+    values = office(30)
+    values[12:17] += 150
+    assert list(unusual(narrate_metrics([series(values.ravel())]))) == [
+        f"2024-03-{day}" for day in range(16, 21)
+    ]
+
+
+def test_weekends_and_a_nightly_spike_are_routine():
+    values = office(35)
+    values[np.arange(35) % 7 >= 5, 6:21] = values[:10, :1] + np.arange(15)[None] % 4
+    values[:, 2] += 900
+    values[16, 2] -= 900
+    values[26] = office(1)[0] + 900 * (np.arange(24) == 2)  # a working Saturday
+    stories = narrate_metrics([series(values.ravel())])
+    assert list(unusual(stories)) == ["2024-03-20", "2024-03-30"]
+    assert "at weekends" in stories[26].text
+
+
+@pytest.mark.parametrize("as_rows", [True, False])
+def test_a_gap_is_told_by_the_values_around_it(as_rows):
+    whole, lost = series(office().ravel()), slice(5 * 24 + 22, 7 * 24 + 3)
+    whole.values[lost] = np.nan
+    stories = narrate_metrics([whole if as_rows else without(whole, lost)])
+    assert unusual(stories) == {f"2024-03-{day:02}": ["gap"] for day in (9, 10, 11)}
+    assert stories[6].paragraphs == (
+        "No value was recorded between 9 PM on Saturday 9 March and 3 AM on Monday 11 March.",
+    )
+
+
+def test_closing_hours_and_a_change_of_clocks_are_no_gaps():
+    hours = np.arange(21 * 24)
+    closed = (hours % 24 < 5) | (hours // 24 % 7 >= 5)
+    assert not unusual(narrate_metrics([without(series(office().ravel()), closed)]))
+    times = np.datetime64("2024-03-20T00:00") + hours.astype("timedelta64[h]")
+    table = {"time": [f"{time}Z" for time in times], "load": 50 + hours * 7 % 5}
+    stories = narrate_metrics(read_series(table, timezone="Europe/Paris"))
+    assert not unusual(stories)
+    spring = stories[11].to_dict()
+    assert (spring["start"], spring["end"], spring["points"]) == (
+        "2024-03-31T00:00:00+01:00",
+        "2024-04-01T00:00:00+02:00",
+        23,
+    )
+
+
+def test_a_period_is_no_part_of_its_own_routine():
+    values = office(6)
+    values[3] += 1000
+    story = told(values)
+    (level,) = (one for one in story.account.findings if one.label == "high")
+    others = np.delete(values, 3, axis=0).mean(1)
+    assert (level.usual.low, level.usual.high) == pytest.approx((others.min(), others.max()))
+    assert level.value == pytest.approx(values[3].mean())
+
+
+def test_history_replaces_the_file_as_the_routine():
+    values = office(30)
+    values[28:] += 300
+    whole = series(values.ravel())
+    today, past = whole.take(slice(29 * 24, 29 * 24 + 12)), whole.take(slice(0, 20 * 24))
+    (alone,) = narrate_metrics([today])
+    assert alone.to_dict()["short_history"] == 0 and "too short" in alone.text
+    for history in (past, whole):
+        (story,) = narrate_metrics([today], [history])
+        assert unusual([story]) == {"2024-04-02": ["high"]}
+        assert story.text.endswith("The last value was recorded at 11 AM.")
+
+
+def test_earlier_only_ignores_later_days():
+    values = office()
+    values[10, 12] += 200
+    later = values.copy()
+    later[11:, 12] += 200
+    assert "spiked" not in told(later, day="2024-03-14").text
+    assert told(later, day="2024-03-14", earlier_only=True).text == (
+        told(values, day="2024-03-14", earlier_only=True).text
+    )
+    assert "spiked" in told(later, day="2024-03-14", earlier_only=True).text
+
+
+def test_one_day_reads_as_it_does_among_all():
+    values = office(40)
+    values[30:32] += 200
+    every = narrate_metrics([series(values.ravel())])
+    for day, story in (("2024-04-04", every[31]), ("last", every[-1])):
+        assert told(values, day=day).to_dict() == story.to_dict()
+
+
+def test_a_rule_links_two_metrics_with_no_daily_cycle():
+    rng = np.random.default_rng(2)
+    slopes = rng.choice([-1, 0, 1], 30 * 8)
+    slopes[15 * 8 + 3] = 1
+    orders = 500 + 200 * np.outer(slopes, [-1, 0, 1]).ravel() + rng.integers(-5, 6, 720)
+    mails = 2.0 * orders
+    mails[15 * 24 + 9 :][:3] = [1000, 1004, 998]
+    both = [series(orders, name="orders"), series(mails, name="mails")]
+    assert "orders: rise(p-1) → mails: rise" in {
+        str(rule).replace("←", "→") for rule in metric_rules(both)["mails"]
+    }
+    stories = narrate_metrics(both, subject="mails")
+    rises = int((slopes == 1).sum() - (slopes[15 * 8 : 16 * 8] == 1).sum())
+    assert list(unusual(stories)) == ["2024-03-19"]
+    assert stories[15].paragraphs == (
+        "From 9 AM to noon, “mails” stayed between 998 and 1,004 instead of rising, although "
+        f"“orders” rose; the two moves went together on {rises} of {rises} other occasions.",
+    )
+
+
+@pytest.mark.parametrize(
+    ("unit", "step", "resolution", "title", "when"),
+    [
+        ("D", 1, "day", "week of 28 February 2000", "On Wednesday 1 March"),
+        ("D", 7, "day", "Q1 2001", "On Saturday 24 February"),
+        ("M", 1, "month", "2005", "In January 2005"),
+        ("M", 3, "quarter", "2015", "In Q1 2015"),
+        ("Y", 1, "year", "the 2060s", "In 2060"),
+        ("m", 1, "minute", "Saturday 1 January 2000, 1:00 AM", "At 1 AM"),
+    ],
+)
+def test_the_period_suits_the_sampling(unit, step, resolution, title, when):
+    values = np.random.default_rng(3).normal(50, 1, 400)
+    values[60] = 90
+    times = (np.datetime64("2000-01-01", unit) + step * np.arange(400)).astype("datetime64[us]")
+    stories = narrate_metrics([series(values, times=times, resolution=resolution)], most_unusual=2)
+    assert stories[0].title == f"load: {title}" and not stories[1].unusual
+    assert stories[0].sentences[0].startswith(f"{when}, “load” spiked to 90, against a usual")
+
+
+def test_units_change_no_finding():
+    values = office(14)
+    values[5, 3], values[9, 10:16] = 400, 300
+    expected = unusual(narrate_metrics([series(values.ravel())]))
+    assert len(expected) == 2
+    for changed in (values * 1e-9, values * 1e12, values - 1e6):
+        assert unusual(narrate_metrics([series(changed.ravel())])) == expected
+
+
+def test_a_constant_metric_and_its_one_outage():
+    values = np.ones((14, 24))
+    assert not unusual(narrate_metrics([series(values.ravel())]))
+    values[8, 4] = 0
+    assert told(values).sentences == ("At 4 AM, “load” dropped to 0, against a usual 1.",)
+
+
+@pytest.mark.parametrize(
+    ("changes", "options", "message"),
+    [
+        ({"times": None}, {}, "--time_column"),
+        ({"values": np.full(504, np.nan)}, {}, "every value is missing"),
+        ({"values": np.full(504, 1e300)}, {}, "larger unit"),
+        ({}, {"day": "2030-01-01"}, "from 2024-03-04 to 2024-03-24"),
+        ({}, {"day": "Monday"}, "YYYY-MM-DD"),
+        ({}, {"period": "case"}, "day or week"),
+        ({}, {"day_start": 24}, "from 0 to 23"),
+        ({}, {"subject": "cpu"}, "There is 'load'"),
+        ({}, {"most_unusual": 0}, "1 or more"),
+        ({}, {"threshold": 2}, "from 0 to 1"),
+    ],
+)
+def test_refusals(changes, options, message):
+    with pytest.raises(InputError, match=message):
+        narrate_metrics([dataclasses.replace(series(office().ravel()), **changes)], **options)

@@ -1,0 +1,67 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from narrative.examples import SIMULATED_HOUSEHOLD
+from tests.truce_jax_tests.captioning.metrics.made_up import office, series
+
+
+def run(*arguments, python=()):
+    command = [sys.executable, *python, "-m", "truce_jax.cli.narrate", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, encoding="utf-8", check=False)
+
+
+@pytest.fixture
+def table(tmp_path):
+    values = office()
+    values[10, 15] = 2000
+    load, calm = series(values.ravel()), office(seed=1).ravel()
+    rows = (f"{t},{a},{b}\n" for t, a, b in zip(load.times, load.values, calm, strict=True))
+    path = tmp_path / "servers.csv"
+    path.write_text("time,*load*,calm\n" + "".join(rows))
+    return path
+
+
+def test_json_and_the_exit_status(table):
+    done = run(table, "--metric", "--most_unusual=2", "--format=json", "--fail_if_unusual")
+    first, second = map(json.loads, done.stdout.splitlines())
+    assert (done.returncode, done.stderr, second["unusual"]) == (3, "", False)
+    assert (first["subject"], first["start"]) == ("*load*", "2024-03-14T00:00:00")
+    assert first["facts"][0]["evidence"] == [{"time": "2024-03-14T15:00:00", "value": 2000}]
+    keys = {"kind", "label", "start", "end", "unusual", "probability", "reason"}
+    assert keys <= set(first["facts"][0])
+
+
+def test_one_column_on_an_ordinary_day_against_a_history(table):
+    options = "--column=*load*", "--day=last", f"--history={table}", "--format=markdown"
+    done = run(table, "--metric", "--fail_if_unusual", "--lang=fr", *options)
+    assert done.returncode == 0
+    assert done.stdout.startswith("## \\*load\\*\u00a0: dimanche 24 mars 2024\n\nLa journée a été")
+
+
+def test_inspect_and_a_page_of_a_log_load_no_jax(table):
+    for arguments, opening in (
+        ((table, "--metric", "--inspect"), '{"name": "*load*", "points": 504'),
+        ((SIMULATED_HOUSEHOLD, "--format=html", "--day=2024-03-20"), "<!DOCTYPE html>"),
+    ):
+        done = run(*arguments, python=("-X", "importtime"))
+        imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
+        assert done.stdout.startswith(opening) and "numpy" in imported and "jax" not in imported
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--metric", "--preset=paper"], "--preset is for logs"),
+        (["--metric", "--save_routine=x.json"], "--history"),
+        (["--metric", "--format=dot"], "Change --format"),
+        (["--metric", "--column=cpu"], "calm"),
+        (["--column=calm"], "Add --metric"),
+    ],
+)
+def test_refusals(table, flags, message):
+    done = run(table, *flags)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert message in done.stderr and "Traceback" not in done.stderr
