@@ -6,4 +6,6 @@ from truce_jax.configs import base
 
 
 def get_config() -> ConfigDict:
-    return base.baseline_config("conv", 163)
+    config = base.baseline_config("conv", 163)
+    config.loss.keyword_weight = 3.0
+    return config

@@ -6,4 +6,7 @@ from truce_jax.configs import base
 
 
 def get_config() -> ConfigDict:
-    return base.baseline_config("lstm", 156)
+    config = base.baseline_config("lstm", 156)
+    config.loss.keyword_weight = 3.0
+    config.train.epochs = 16
+    return config

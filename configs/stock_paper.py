@@ -8,8 +8,8 @@ from truce_jax.configs import base
 def get_config() -> ConfigDict:
     config = base.paper_config()
     config.model.update(pattern_channels=(16,), spread_locates=3)
-    # Without these, one program without keywords takes most of the unlabelled captions.
-    config.loss.update(mpd_weight=0.3, mpd_cap=20.0, evenness_weight=2.0, evenness_steps=2000)
+    # From a cold start, q sorts the unlabelled captions by style, not by meaning.
+    config.loss.update(warm_up_steps=280, mpd_weight=0.1)
     config.optimizer.update(text_rate=4e-3, weight_decay=0.1)
-    config.train.epochs = 8
+    config.train.update(epochs=9, validate_every=3)
     return config

@@ -8,6 +8,7 @@ from pathlib import Path
 from absl import flags, logging
 
 from narrative.files import write_atomically
+from truce_jax.allocator import reuse_freed_memory
 from truce_jax.cli import common
 
 _OUTPUT = flags.DEFINE_string("output", None, "The folder of all runs.", required=True)
@@ -19,6 +20,7 @@ _CORES = flags.DEFINE_list("cores", [], "The CPU cores to keep to.")
 def main(_: list[str]) -> int:
     if _CORES.value:  # Before JAX sizes its thread pools.
         os.sched_setaffinity(0, map(int, _CORES.value))
+    reuse_freed_memory()
     logging.set_verbosity(logging.ERROR)
 
     from launch.experiments import plan

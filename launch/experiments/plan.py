@@ -31,7 +31,7 @@ _ON_SYNTH = {
     "data.sources": "synth",
     "data.classes": "1,2,3,5,6,7",
     "train.batch_size": "8",
-    "train.epochs": "12",
+    "train.epochs": "16",
     "train.validate_every": "2",
 }
 # Quick mode tries the whole pipeline on small generated data, and needs no download.
@@ -72,9 +72,9 @@ EXPERIMENTS = (
     Experiment("stock_paper", "TRUCE", "stock_paper"),
     Experiment("stock", "TRUCE, more modules", "stock"),
     *_baselines("stock", {}),
-    Experiment("truce_d", "TRUCE-D", "truce_d"),
-    Experiment("no_inference", "No inference network", "no_inference"),
-    Experiment("no_keywords", "No keyword labels", "no_keywords"),
+    Experiment("truce_d", "TRUCE-D", "truce_d", seeds=1),
+    Experiment("no_inference", "No inference network", "no_inference", seeds=1),
+    Experiment("no_keywords", "No keyword labels", "no_keywords", seeds=1),
     Experiment("synth_paper", "TRUCE", "synth_paper", seeds=5),
     *_baselines("synth", _ON_SYNTH),
     Experiment("synth", "TRUCE, more modules", "synth"),

@@ -1,4 +1,4 @@
-"""The encoder-decoder baselines (§4.1), whose decoder reads the series itself."""
+"""The encoder-decoder baselines (§5.1), whose decoder reads the series itself."""
 
 import jax
 from flax import nnx

@@ -1,4 +1,4 @@
-"""The baselines' series encoders (§4.1): [B, T] -> [B, C], the size of a program's embedding."""
+"""The baselines' series encoders (§5.1): [B, T] -> [B, C], the size of a program's embedding."""
 
 import jax
 import jax.numpy as jnp

@@ -24,6 +24,7 @@ class LossSpec:
 
     objective: str = "elbo"  # or "marginal"
     kl_annealing_steps: int = 200
+    warm_up_steps: int = 0  # of an ELBO run, on the marginal, while q learns the exact posterior
     mpd_weight: float = 1.0
     mpd_cap: float = 2.0  # in nats
     keyword_weight: float = 1.0
@@ -74,13 +75,15 @@ def loss(
     prior = model.log_prior(batch.series, batch.lengths)
     likelihood = model.program_log_likelihood(batch)
     marginal = objectives.marginal(prior, likelihood)
+    objective, posterior = marginal, objectives.exact_posterior(prior, likelihood)
     if spec.objective == "elbo":
-        posterior = model.log_inference(batch.tokens)
+        inferred = model.log_inference(batch.tokens)
         kl_weight = jnp.minimum((step + 1) / max(spec.kl_annealing_steps, 1), 1.0)
-        objective = objectives.elbo(prior, likelihood, posterior, kl_weight)
-    else:
-        posterior = objectives.exact_posterior(prior, likelihood)
-        objective = marginal
+        bound = objectives.elbo(prior, likelihood, inferred, kl_weight)
+        imitation = objectives.kl_divergence(jax.lax.stop_gradient(posterior), inferred)
+        warming_up = step < spec.warm_up_steps
+        objective = jnp.where(warming_up, marginal - imitation, bound)
+        posterior = jnp.where(warming_up, posterior, inferred)
 
     prior_usage = objectives.usage(prior, batch.weights)
     parts = {

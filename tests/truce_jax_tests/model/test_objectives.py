@@ -47,6 +47,18 @@ def test_the_whole_loss_equals_plain_loops(objective):
     assert total(model, batch, spec, step=9) == pytest.approx(expected, abs=1e-4)
 
 
+def test_an_elbo_run_warms_up_on_the_marginal_and_then_switches():
+    model, batch = toy_model(), toy_batch()
+    warming, marginal = LossSpec(warm_up_steps=10), LossSpec(objective="marginal")
+    exact = objectives.exact_posterior(
+        model.log_prior(batch.series, batch.lengths), model.program_log_likelihood(batch)
+    )
+    inferred = [plain.inferred(model, tokens) for tokens in batch.tokens]
+    expected = total(model, batch, marginal) + entropy(np.exp(exact), inferred, axis=1).mean()
+    assert total(model, batch, warming, 9) == pytest.approx(expected, abs=1e-4)
+    assert total(model, batch, warming, 10) == pytest.approx(total(model, batch, LossSpec(), 10))
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_the_elbo_is_a_lower_bound_that_the_true_posterior_meets(seed):
     prior, likelihood, guess = np.random.default_rng(seed).normal(0, 3, (3, 50, 12)).astype("f4")
