@@ -13,13 +13,6 @@ from truce_jax.storage.workdir import WorkDirectory
 from truce_jax.training.loop import train
 
 FIXTURE = Path(__file__).parent / "format_1"
-# What it said when it was written. So small a model is not always right.
-CAPTIONS = [
-    "rises at the beginning",
-    "falls at the end",
-    "rises at the beginning",
-    "falls at the end",
-]
 
 
 def test_it_opens_and_its_model_means_what_it_did():
@@ -29,7 +22,7 @@ def test_it_opens_and_its_model_means_what_it_did():
     recorded = WorkDirectory(FIXTURE).progress().best_value
     assert system.perplexity(validation) == pytest.approx(recorded, rel=1e-4)
     captions = system.captions([example.series for example in validation])
-    assert captions == CAPTIONS
+    assert captions == [example.captions[0] for example in validation]
 
 
 def test_its_training_resumes(tmp_path):
