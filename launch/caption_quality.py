@@ -17,8 +17,7 @@ from narrative.reading import Series, read_series
 from truce_jax import Captioner
 from truce_jax.captioning import choosing
 from truce_jax.captioning.calibration import calibration_error
-from truce_jax.captioning.chart import Chart
-from truce_jax.data import claims
+from truce_jax.captioning.chart import Chart, assess_charts
 from truce_jax.evaluation.judge import Panel
 
 SHORTEST, LONGEST = 12, 2000
@@ -57,10 +56,10 @@ def as_plotted(chart: Chart) -> np.ndarray:
 def measure(captioner: Captioner, windows: Sequence[Series]) -> dict[str, dict[str, float]]:
     programs = captioner.repertoire.programs
     charts = [Chart(window, None) for window in windows]
-    truth, salience = captioner.repertoire.assess(np.concatenate([c.views for c in charts], 1))
+    truth, salience = assess_charts(captioner.repertoire, charts)
     panel = Panel([as_plotted(chart) for chart in charts], axis=None)
     true = np.stack([panel.true_of(program.words) for program in programs], axis=1)
-    passes = np.array([[claims.holds(p.claim, c.profile)[0] for p in programs] for c in charts])
+    passes = np.array([[chart.shows(p.claim) for p in programs] for chart in charts])
 
     index = {program.words: number for number, program in enumerate(programs)}
     printed = [

@@ -28,13 +28,10 @@ def calibrated(repertoire: Repertoire, count: int) -> Repertoire:
         labels.append(
             [claims.holds(p.claim, profile, claims.MERELY_TRUE) for p in repertoire.programs]
         )
-    by_view = np.concatenate([batch.by_view for batch in batches], axis=1)
-    shared = np.concatenate([batch.shared for batch in batches])
+    by_view, shared = (np.concatenate(part, axis=-1) for part in zip(*batches, strict=True))
+    by_program = zip(by_view.swapaxes(0, 1), np.concatenate(labels, axis=1), strict=True)
     weights = np.transpose(
-        [
-            logistic_regression(np.hstack([own, shared]), true)
-            for own, true in zip(by_view.T, np.concatenate(labels, axis=1), strict=True)
-        ]
+        [logistic_regression(np.vstack([own, shared]).T, true) for own, true in by_program]
     )
     return dataclasses.replace(repertoire, calibration=weights.astype(np.float32))
 

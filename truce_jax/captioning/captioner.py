@@ -2,21 +2,19 @@
 
 import functools
 import os
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from narrative.realization import get_language
-from truce_jax.captioning import bundle, choosing, evidence, inputs, summary, wording
-from truce_jax.captioning.chart import FEWEST_POINTS, Chart, windows
-from truce_jax.captioning.repertoire import Assessment, Repertoire, views_of
+from truce_jax.captioning import bulk, bundle, choosing, evidence, inputs, summary, wording
+from truce_jax.captioning.chart import FEWEST_POINTS, Chart, assess_charts, windows
+from truce_jax.captioning.repertoire import Repertoire
 from truce_jax.captioning.results import BestCaptions, Caption, Description
 from truce_jax.data import claims, scaling
 from truce_jax.data.claims import Claim
 
 _CHARTS_AT_ONCE = 1024
-_SERIES_AT_ONCE, _VALUES_AT_ONCE = 65_536, 4_000_000
 
 
 class Captioner:
@@ -77,7 +75,8 @@ class Captioner:
         descriptions = []
         for start in range(0, len(found), _CHARTS_AT_ONCE):
             charts = [Chart(series, axis) for series in found[start : start + _CHARTS_AT_ONCE]]
-            for chart, truth, salience in zip(charts, *self._assess(charts), strict=True):
+            assessed = assess_charts(self.repertoire, charts)
+            for chart, truth, salience in zip(charts, *assessed, strict=True):
                 descriptions.append(self._describe(chart, truth, salience, top, lang))
         return descriptions[0] if single else descriptions
 
@@ -90,18 +89,7 @@ class Captioner:
         """
         texts = [wording.caption_text(program, lang) for program in self.repertoire.programs]
         rows, axis = inputs.as_rows(values), scaling.checked_axis(axis)
-        chosen, truth = np.full(len(rows), -1), np.zeros(len(rows), np.float32)
-        programs = self.repertoire.programs
-        for places, shown, assessment in self._assess_rows(rows, axis):
-            if isinstance(shown, Chart):
-                passes = functools.partial(_passes, shown)
-                first = np.array(
-                    choosing.choose(programs, assessment.salience[0], 1, passes) or [-1]
-                )
-            else:
-                first = choosing.choose_first(programs, assessment.salience, shown)
-            chosen[places] = first
-            truth[places] = np.where(first < 0, 0, assessment.truth[np.arange(len(first)), first])
+        chosen, truth = bulk.first_programs(self.repertoire, rows, axis)
         return BestCaptions(np.array([*texts, ""], object)[chosen], chosen, truth)
 
     def truths(self, values: Any, *, axis: scaling.Axis | None = None) -> np.ndarray:
@@ -109,48 +97,12 @@ class Captioner:
 
         These are the model's beliefs: no check is run. A row with under three values gets zeros.
         """
-        rows, axis = inputs.as_rows(values), scaling.checked_axis(axis)
-        truth = np.zeros((len(rows), len(self.programs)), np.float32)
-        for places, _, assessment in self._assess_rows(rows, axis):
-            truth[places] = assessment.truth
-        return truth
-
-    def _assess_rows(
-        self, rows: np.ndarray, axis: scaling.Axis | None
-    ) -> Iterator[tuple[np.ndarray, np.ndarray | Chart, Assessment]]:
-        """Whole rows in blocks, with their heights; rows with gaps one by one, with their chart."""
-        if rows.shape[1] < FEWEST_POINTS:
-            return
-        size = min(_SERIES_AT_ONCE, _VALUES_AT_ONCE // rows.shape[1] + 1)
-        for start in range(0, len(rows), size):
-            block = rows[start : start + size]
-            places = np.arange(start, start + len(block))
-            if not np.isfinite(block).all():
-                whole = np.isfinite(block).all(1)
-                gapped, _ = inputs.as_series(block[~whole], None, None)
-                charts = [Chart(series, axis) for series in gapped]
-                for place, chart, *row in zip(
-                    places[~whole], charts, *self._assess(charts), strict=True
-                ):
-                    yield place[None], chart, Assessment(*(part[None] for part in row))
-                block, places = block[whole], places[whole]
-            if len(block):
-                heights = scaling.to_axis(block, axis)
-                yield places, heights, self.repertoire.assess(views_of(heights))
-
-    def _assess(self, charts: list[Chart]) -> Assessment:
-        truth = np.zeros((len(charts), len(self.programs)), np.float32)
-        salience = np.full_like(truth, -np.inf)
-        if long := [n for n, chart in enumerate(charts) if len(chart) >= FEWEST_POINTS]:
-            views = np.concatenate([charts[n].views for n in long], axis=1)
-            truth[long], salience[long] = self.repertoire.assess(views)
-        return Assessment(truth, salience)
+        return bulk.truths(self.repertoire, inputs.as_rows(values), scaling.checked_axis(axis))
 
     def _describe(
         self, chart: Chart, truth: np.ndarray, salience: np.ndarray, top: int, lang: str
     ) -> Description:
         programs = self.repertoire.programs
-        passes = functools.partial(_passes, chart)
         captions = tuple(
             Caption(
                 text=wording.caption_text(programs[index], lang),
@@ -162,7 +114,7 @@ class Captioner:
                     for i in evidence.find(programs[index].claim, chart.profile, chart.values)
                 ),
             )
-            for index in choosing.choose(programs, salience, top, passes)
+            for index in choosing.choose(programs, salience, top, chart.shows)
         )
         # The summary opens with the first and last values, and may word them as these programs do.
         comparisons = [
@@ -170,7 +122,7 @@ class Captioner:
             for program, rank in zip(programs, salience, strict=True)
             if program.claim.pattern in claims.COMPARISONS and rank > -np.inf
         ]
-        overall = next((claim.pattern for claim in comparisons if passes(claim)), None)
+        overall = next((claim.pattern for claim in comparisons if chart.shows(claim)), None)
         return Description(
             name=chart.series.name,
             summary=summary.summarise(chart, captions, overall, lang),
@@ -179,10 +131,6 @@ class Captioner:
             axis=chart.axis,
             lang=lang,
         )
-
-
-def _passes(chart: Chart, claim: Claim) -> bool:
-    return bool(claims.holds(claim, chart.profile)[0])
 
 
 _bundled = functools.cache(bundle.read_repertoire)

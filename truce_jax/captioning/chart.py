@@ -5,9 +5,9 @@ import functools
 import numpy as np
 
 from narrative.reading import Series
-from truce_jax.captioning.repertoire import views_of
+from truce_jax.captioning.repertoire import Assessment, Repertoire, views_of
 from truce_jax.captioning.results import Point
-from truce_jax.data import scaling
+from truce_jax.data import claims, scaling
 from truce_jax.data.profile import Profile
 
 FEWEST_POINTS = 3
@@ -36,6 +36,10 @@ class Chart:
     def point(self, index: int) -> Point:
         return Point.of(self.series, index if self._rows is None else int(self._rows[index]))
 
+    def shows(self, claim: claims.Claim) -> bool:
+        """The check: whether the series' own values bear `claim` out."""
+        return bool(claims.holds(claim, self.profile)[0])
+
     @functools.cached_property
     def positions(self) -> np.ndarray | None:
         """Each point's place from 0 to 1, or None where they are evenly spaced."""
@@ -63,6 +67,16 @@ class Chart:
         """The model's input, [len(View), 1, POINTS]."""
         shape = (len(scaling.View), 1, scaling.POINTS)
         return np.broadcast_to(views_of(self.heights, self.positions), shape)
+
+
+def assess_charts(repertoire: Repertoire, charts: list[Chart]) -> Assessment:
+    """Nothing is believed of a chart with too few points."""
+    truth = np.zeros((len(charts), len(repertoire.programs)), np.float32)
+    salience = np.full_like(truth, -np.inf)
+    if long := [n for n, chart in enumerate(charts) if len(chart) >= FEWEST_POINTS]:
+        views = np.concatenate([charts[n].views for n in long], axis=1)
+        truth[long], salience[long] = repertoire.assess(views)
+    return Assessment(truth, salience)
 
 
 def windows(series: Series, size: int) -> list[Series]:

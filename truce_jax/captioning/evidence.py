@@ -15,15 +15,21 @@ def find(claim: Claim, profile: Profile, values: np.ndarray) -> tuple[int, ...]:
     if claim.pattern in claims.COMPARISONS or (trend and claim.locate == WHOLE):
         return 0, len(values) - 1
     if claim.pattern in ("flat", "volatile"):
-        return bounds(values, profile.rows(profile.across(*STRETCHES[claim.locate])))
+        # The check also reads the cells just outside the third, which a reader would not count.
+        rows = profile.rows(profile.across(*STRETCHES[claim.locate]))
+        inside = profile.rows(profile.within(*STRETCHES[claim.locate]))
+        start, stop = max(rows.start, inside.start), min(rows.stop, inside.stop)
+        return bounds(values, slice(start, stop) if stop - start > 2 else rows)
     sign = SIGNS[claim.pattern]
     if trend:
         return _foot_and_top(profile, values, profile.across(*STRETCHES[claim.locate]), sign)
     top = _extreme(values, slice(0, len(values)), sign)
     if claim.pattern in ("highest", "lowest"):
         return (top,)
+    # Each foot is the nearest cell that is about as low as that side gets.
     _, *sides = claims.peak_sides(profile, sign)
-    before, after = (_extreme(values, _cell(profile, side.argmin()), -sign) for side in sides)
+    left, right = (np.flatnonzero(side <= side.min() + 0.05 * profile.span) for side in sides)
+    before, after = (_extreme(values, _cell(profile, cell), -sign) for cell in (left[-1], right[0]))
     return before, top, after
 
 
@@ -50,7 +56,7 @@ def _turning_point(profile: Profile, values: np.ndarray, cell: int, sign: int, s
     rows = _cell(profile, cell)
     extreme = _extreme(values, rows, sign)
     level = profile.level[cell, 0]
-    if abs(profile.heights[extreme, 0] - level) <= 0.3 * size:
+    if abs(profile.heights[extreme, 0] - level) <= 0.6 * size:
         return extreme
     return rows.start + int(np.abs(profile.heights[rows, 0] - level).argmin())
 

@@ -40,6 +40,13 @@ def as_rows(values: Any) -> np.ndarray:
     return values if plain else _floats(values, 2)
 
 
+def refuse_infinities(array: np.ndarray, first_row: int = 0) -> None:
+    if np.isinf(array).any():
+        row, *rest = np.argwhere(np.isinf(array))[0]
+        place = ", ".join(map(str, (first_row + row, *rest)))
+        raise InputError(f"values[{place}] is infinite: use NaN for a value that is missing")
+
+
 def checked_count(name: str, count: Any, least: int) -> int:
     if isinstance(count, bool) or not isinstance(count, numbers.Integral) or int(count) < least:
         raise InputError(f"{name} is {count!r}: give a whole number, at least {least}")
@@ -73,9 +80,7 @@ def _floats(values: Any, *ranks: int) -> np.ndarray:
     if array.ndim not in ranks:
         shapes = " or ".join({1: "[points]", 2: "[series, points]"}[rank] for rank in ranks)
         raise InputError(f"the values have the shape {array.shape}: give {shapes}")
-    if np.isinf(array).any():
-        place = ", ".join(map(str, np.argwhere(np.isinf(array))[0]))
-        raise InputError(f"values[{place}] is infinite: use NaN for a value that is missing")
+    refuse_infinities(array)
     return np.asarray(array)
 
 

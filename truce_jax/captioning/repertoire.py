@@ -6,15 +6,15 @@ What is left for each series is the kernel and a look-up.
 
 import dataclasses
 import functools
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jax.sharding import Mesh, NamedSharding, PartitionSpec
+from jax.sharding import Mesh, PartitionSpec
 
-from truce_jax.captioning import redundancy
+from truce_jax.captioning import bulk_kernel, redundancy
 from truce_jax.data import scaling
 from truce_jax.data.claims import Claim
 from truce_jax.data.scaling import View
@@ -22,8 +22,10 @@ from truce_jax.model import kernel
 
 # A program is put forward when its calibrated truth reaches this.
 BELIEF = 0.85
+# For peaks and extremes it takes less. Their rivals are often close, and a missed one is costly.
+BELIEF_IN_EXTREMES = 0.6
 # Series are scored in blocks of one of two sizes, so that no other size is ever compiled.
-_FEW, _MANY_PER_DEVICE = 16, 1024
+_FEW, _MANY_PER_DEVICE = 32, 4096
 # The view in which a pattern shows best, where that is not the level.
 _VIEWS = {
     "peak": View.HIGH,
@@ -44,19 +46,25 @@ class Program(NamedTuple):
     def view(self) -> View:
         return _VIEWS.get(self.claim.pattern, View.LEVEL)
 
+    @property
+    def belief(self) -> float:
+        return BELIEF_IN_EXTREMES if self.view in (View.HIGH, View.LOW) else BELIEF
+
 
 class Features(NamedTuple):
     """What the calibration of a program reads."""
 
-    by_view: jax.Array  # [views, series, programs]: its own log-odds in each view
-    shared: jax.Array  # [series, programs + 5]: every program's in its own view, and `_texture`
+    by_view: jax.Array  # [views, programs, series]: its own log-odds in each view
+    shared: jax.Array  # [programs + 7, series]: every program's in its own view, and `_texture`
 
 
 class Assessment(NamedTuple):
     """Arrays [series, programs]."""
 
     truth: np.ndarray  # the calibrated chance that the program's claim is true
-    salience: np.ndarray  # the model's prior, as a logit; -inf where the truth is below BELIEF
+    salience: (
+        np.ndarray
+    )  # the model's prior, as a logit; -inf where the truth is below its `belief`
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
@@ -68,22 +76,17 @@ class Repertoire:
     def assess(self, views: np.ndarray) -> Assessment:
         """Scores `views_of` some series, over all local devices if there are many."""
         count = views.shape[1]
-        devices = tuple(jax.local_devices() if count > 8 * _FEW else jax.local_devices()[:1])
-        size = _MANY_PER_DEVICE * len(devices) if count > 8 * _FEW else _FEW
-        whole, split = _shardings(devices)
-        tables = self._placed.get(devices)
-        if tables is None:
-            tables = self._placed[devices] = jax.device_put(self._tables(), whole)
-        padded = np.pad(views, ((0, 0), (0, max(-count % size, size - count)), (0, 0)))
+        many = count > 8 * _FEW
+        devices = jax.local_devices() if many else jax.local_devices()[:1]
+        size = _MANY_PER_DEVICE * len(devices) if many else _FEW
+        assess = _assessor(Mesh(np.array(devices), ("series",)))
+        padded = np.pad(views, ((0, 0), (0, -count % size), (0, 0)))
         # Every block is dispatched before the first is awaited.
-        blocks = [
-            _assess(tables, jax.device_put(padded[:, start : start + size], split))
-            for start in range(0, padded.shape[1], size)
-        ]
+        blocks = [assess(self._tables, padded[:, i : i + size]) for i in range(0, count, size)]
         return Assessment(*(np.concatenate(part)[:count] for part in zip(*blocks, strict=True)))
 
     def features(self, views: np.ndarray) -> Features:
-        return jax.jit(_run)(self._tables(), views)[0]
+        return jax.jit(_features)(self._tables, views.swapaxes(1, 2))
 
     def activations(self, program: Program, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The outputs of a program's pattern and locate modules at each of the model's points."""
@@ -92,9 +95,6 @@ class Repertoire:
         return np.asarray(scores.pattern)[0, pattern], np.asarray(scores.locate)[0, locate]
 
     @functools.cached_property
-    def _placed(self) -> dict[tuple[object, ...], "_Tables"]:
-        return {}
-
     def _tables(self) -> "_Tables":
         claims = [program.claim for program in self.programs]
         return _Tables(
@@ -102,6 +102,7 @@ class Repertoire:
             numbers=np.array([program.number for program in self.programs], np.int32),
             views=np.array([program.view for program in self.programs], np.int32),
             calibration=self.calibration,
+            beliefs=np.array([program.belief for program in self.programs], np.float32),
             covered=_covered(claims),
         )
 
@@ -118,6 +119,7 @@ class _Tables(NamedTuple):
     numbers: np.ndarray
     views: np.ndarray
     calibration: np.ndarray
+    beliefs: np.ndarray
     covered: np.ndarray
 
 
@@ -127,41 +129,71 @@ def _covered(claims: list[Claim]) -> np.ndarray:
     return np.where(fuller, 0.0, -np.inf).astype(np.float32)
 
 
-@functools.cache
-def _shardings(devices: tuple[object, ...]) -> tuple[NamedSharding, NamedSharding]:
-    mesh = Mesh(np.array(devices), ("series",))
-    return NamedSharding(mesh, PartitionSpec()), NamedSharding(mesh, PartitionSpec(None, "series"))
-
-
-def _run(tables: _Tables, views: jax.Array) -> tuple[Features, jax.Array]:
-    """Calibration's features, and each program's prior logit in its own view."""
-    scores = jax.vmap(kernel.score, (None, 0))(tables.arrays, views)
-    shape = (len(View), views.shape[1], len(tables.numbers))
-    log_odds, logits = (
-        jnp.broadcast_to(grid.reshape(*views.shape[:2], -1)[..., tables.numbers], shape)
-        for grid in (scores.log_odds, scores.logits)
+def _features(tables: _Tables, views: jax.Array) -> Features:
+    """`views` is [views, points, series]: from here on, the series are the last axis."""
+    log_odds = jnp.stack([bulk_kernel.log_odds(tables.arrays, view) for view in views])
+    by_view = jnp.broadcast_to(
+        log_odds[:, tables.numbers], (len(View), len(tables.numbers), views.shape[-1])
     )
-    own = jnp.arange(len(View))[:, None, None] == tables.views[None, None]
-    shared = jnp.concatenate([jnp.where(own, log_odds, 0.0).sum(0), _texture(views)], axis=1)
-    return Features(log_odds, shared), jnp.where(own, logits, 0.0).sum(0)
+    own = jnp.arange(len(View))[:, None, None] == tables.views[None, :, None]
+    return Features(by_view, jnp.concatenate([jnp.where(own, by_view, 0).sum(0), _texture(views)]))
 
 
 def _texture(views: jax.Array) -> jax.Array:
-    """What makes any score less sure, and a constant: [series, 5]."""
-    span = jnp.ptp(views, axis=(0, 2))
-    band = (views.max(0) - views.min(0)).mean(-1) / (span + 1)
-    roughness = (jnp.diff(views) ** 2).sum(-1) / (scaling.POINTS * views.var(-1) + 1)
-    columns = [band, roughness[0], roughness[-1], jnp.log(span + 4), jnp.ones_like(span)]
-    return jnp.stack(columns, axis=1)
+    """What makes any score more or less sure, and a constant: [7, series]."""
+    highs, lows = views.max(0), views.min(0)
+    span = highs.max(0) - lows.min(0) + 1
+    band = (highs - lows).mean(0) / span
+    roughness = (jnp.diff(views, axis=1) ** 2).sum(1) / (scaling.POINTS * views.var(1) + 1)
+    leads = _lead(highs) / span, _lead(-lows) / span
+    return jnp.stack(
+        [band, roughness[0], roughness[-1], *leads, jnp.log(span), jnp.ones_like(span)]
+    )
 
 
-@jax.jit
-def _assess(tables: _Tables, views: jax.Array) -> tuple[jax.Array, jax.Array]:
-    features, logits = _run(tables, views)
+def _lead(points: jax.Array) -> jax.Array:
+    """How far the highest of each series' points is above the next."""
+    first = second = jnp.full_like(points[0], -jnp.inf)
+    for point in points:
+        first, second = jnp.maximum(first, point), jnp.maximum(second, jnp.minimum(first, point))
+    return first - second
+
+
+def _assess_few(tables: _Tables, views: jax.Array) -> tuple[jax.Array, jax.Array]:
+    """Truth and salience, [series, programs]."""
+    features = _features(tables, views.swapaxes(1, 2))
     by_view, shared = tables.calibration[: len(View)], tables.calibration[len(View) :]
-    truth = jax.nn.sigmoid((features.by_view * by_view[:, None]).sum(0) + features.shared @ shared)
-    believed = truth >= BELIEF
-    salience = jnp.where(believed, logits, -jnp.inf)
+    odds = (by_view[..., None] * features.by_view).sum(0) + shared.T @ features.shared
+    truth = jax.nn.sigmoid(odds)
+    believed = truth >= tables.beliefs[:, None]
+    # The prior's logit (§2.3), from each program's score in its own view.
+    scores = jax.nn.sigmoid(features.shared[: len(tables.numbers)])
+    popularity = tables.arrays["popularity"].reshape(-1)[tables.numbers]
+    prior = tables.arrays["sharpness"] * scores + popularity[:, None]
+    salience = jnp.where(believed, prior, -jnp.inf)
     # "Rises throughout" goes just before the first of the claims that it makes needless.
-    inherited = (salience[:, :, None] + tables.covered[None]).max(1) + 1e-3
-    return truth, jnp.where(believed, jnp.maximum(salience, inherited), -jnp.inf)
+    inherited = (salience[:, None] + tables.covered[..., None]).max(0) + 1e-3
+    return truth.T, jnp.where(believed, jnp.maximum(salience, inherited), -jnp.inf).T
+
+
+@functools.cache
+def _assessor(mesh: Mesh) -> Callable[[_Tables, np.ndarray], tuple[jax.Array, jax.Array]]:
+    """Splits views [views, series, points] over `mesh`, whose devices each score their share."""
+    # A CPU takes a few series at a time, which stay in its cache. An accelerator takes them all.
+    on_cpu = mesh.devices.flat[0].platform == "cpu"
+
+    def assess_share(tables: _Tables, views: jax.Array) -> tuple[jax.Array, jax.Array]:
+        kinds, count, points = views.shape
+        pieces = views.reshape(kinds, -1, _FEW if on_cpu else count, points).swapaxes(0, 1)
+        truth, salience = jax.lax.map(functools.partial(_assess_few, tables), pieces)
+        return truth.reshape(count, -1), salience.reshape(count, -1)
+
+    split = PartitionSpec(None, "series")
+    return jax.jit(
+        jax.shard_map(
+            assess_share,
+            mesh=mesh,
+            in_specs=(PartitionSpec(), split),
+            out_specs=PartitionSpec("series"),
+        )
+    )

@@ -120,7 +120,7 @@ class _Summary:
             later = facts[1].rows[0] >= facts[0].rows[1] and facts[1].rows != facts[0].rows
             link = self._words("then") if later else [",", self._words("and")]
             parts += [link, self._fact(subject, facts[1], elliptic=True)]
-        elif count == 1 and facts[0].pattern in ("peak", "dip"):
+        elif count == 1 and facts[0].pattern in ("peak", "dip") and not self._swings():
             after = self.quote.point(facts[0].points[-1])
             key = f"after {facts[0].pattern}"
             parts += [self._words("then"), self._clause(subject, key, after, elliptic=True)]
@@ -140,6 +140,12 @@ class _Summary:
             key = f"{'starts' if points[0] == self.ends[0] else 'ends'} {pattern}"
             return self._clause(subject, key, elliptic=elliptic)
         return [verb, place, self._words("height of peak", self.quote.point(points[0]))]
+
+    def _swings(self) -> bool:
+        """Whether the series falls so often that no one fall is the end of a peak."""
+        profile = self.chart.profile
+        volatile = any(caption.pattern == "volatile" for caption in self.captions)
+        return volatile or bool(profile.thickness[0] > 0.2 * profile.span[0])
 
     def _from_to(self, first: Point, last: Point) -> Phrase:
         return self._words("from to", self.quote.point(first), self.quote.point(last))

@@ -68,7 +68,7 @@ _SUMMARY_WORDS = {
     "beginning middle": ("over the first two thirds", "pendant les deux premiers tiers"),
     "middle end": ("over the last two thirds", "pendant les deux derniers tiers"),
     "beginning middle end": ("in each third of the period", "dans chaque tiers de la période"),
-    "throughout": ("throughout", "sur toute la période"),
+    "throughout": ("over the whole period", "sur toute la période"),
     "row": ("row", "ligne"),
     "million": ("million", "million"),
     "billion": ("billion", "milliard"),

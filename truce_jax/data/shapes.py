@@ -37,13 +37,13 @@ _INTEREST = {
     "decrease": 3.0,
     "peak": 5.0,
     "dip": 5.0,
-    "highest": 0.8,
-    "lowest": 0.8,
+    "highest": 1.0,
+    "lowest": 1.0,
     "flat": 0.6,
     "volatile": 1.0,
-    "ends_higher": 1.0,
-    "ends_lower": 1.0,
-    "ends_same": 0.8,
+    "ends_higher": 0.5,
+    "ends_lower": 0.5,
+    "ends_same": 0.5,
 }
 _INTEREST_OF_THE_WHOLE = 3.0
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from truce_jax.data import scaling
 
-_LENGTHS = (12, 12, 12, 12, 16, 20, 30, 45, 70, 110, 200, 400)
+_LENGTHS = (12, 12, 12, 12, 16, 20, 30, 50, 100, 200, 500, 1200)
 _ON_A_WIDER_AXIS = 0.3
 
 
@@ -24,18 +24,24 @@ def batches(count: int, seed: int) -> Iterator[np.ndarray]:
 def curves(count: int, length: int, rng: np.random.Generator) -> np.ndarray:
     """Series [count, length]: one kind of curve, often a second, some noise, sometimes a spike."""
     time = np.linspace(0.0, 1.0, length)
-    kinds = (_walk, _walk, _walk, _drift, _bends, _bends, _step, _bump, _cycle, _growth, _burst)
-    choices = np.stack([_unit(kind(count, time, rng)) for kind in kinds])
-    first, second = choices[rng.integers(len(kinds), size=(2, count)), np.arange(count)]
-    values = first + second * _sometimes(rng, count, 0.5) * rng.uniform(-0.8, 0.8, (count, 1))
-    quiet = _sometimes(rng, count, 0.14)  # Nothing but noise, and most often a spike.
-    values *= ~quiet
-    values += rng.normal(size=values.shape) * _spread(rng, count, 0.002, 0.2)
+    second = _sometimes(rng, count, 0.5) * rng.uniform(-0.8, 0.8, (count, 1))
+    values = _any_kind(count, time, rng) + second * _any_kind(count, time, rng)
+    quiet = _sometimes(rng, count, 0.15)  # Nothing but noise, and most often a spike.
+    noise = _spread(rng, count, 0.002, 0.2)
+    values = values * ~quiet + rng.normal(size=values.shape) * noise
     spiked = rng.random((count, 1)) < np.where(quiet, 0.7, 0.14)
-    spikes = spiked * rng.uniform(0.5, 4, (count, 1)) * rng.choice([-1, 1], (count, 1))
+    spikes = np.where(quiet, noise * _spread(rng, count, 5, 100), rng.uniform(0.5, 4, (count, 1)))
+    spikes *= spiked * rng.choice([-1, 1], (count, 1))
     values[np.arange(count), rng.integers(length, size=count)] += spikes[:, 0]
     values *= rng.choice([-1.0, 1.0], (count, 1))
     return np.where(_sometimes(rng, count, 0.5), values, values[:, ::-1])
+
+
+def _any_kind(count: int, time: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    kinds = (_walk, _walk, _walk, _drift, _bends, _bends, _step, _bump, _cycle, _growth, _burst)
+    share = -(-count // len(kinds))
+    drawn = np.concatenate([_unit(kind(share, time, rng)) for kind in kinds])
+    return rng.permutation(drawn)[:count]
 
 
 def _walk(count: int, time: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -1,3 +1,4 @@
+import dataclasses
 import datetime
 import subprocess
 import sys
@@ -7,11 +8,16 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from flax import nnx
 
 from narrative.errors import InputError
 from truce_jax import Captioner
-from truce_jax.captioning import repertoire
+from truce_jax.captioning import bulk, bulk_kernel, repertoire
+from truce_jax.configs import base
 from truce_jax.data import shapes_curves
+from truce_jax.model import kernel
+from truce_jax.model.modules import Programs
+from truce_jax.model.spec import ModelSpec
 
 PEAK = [3, 4, 4, 5, 9, 14, 8, 5, 4, 4, 3]
 
@@ -95,24 +101,53 @@ def test_bulk_agrees_with_one_by_one_on_an_uneven_batch_with_gaps(length):
 
 
 def test_bulk_is_split_over_the_devices(monkeypatch):
-    devices, assess = [], repertoire._assess
+    shards, assessor = [], repertoire._assessor
 
-    def spy(tables, views):
-        result = assess(tables, views)
-        devices.append({shard.index[0].start for shard in result[0].addressable_shards})
-        return result
+    def spy(mesh):
+        def assess(tables, views):
+            result = assessor(mesh)(tables, views)
+            shards.append({shard.index[0].start for shard in result[0].addressable_shards})
+            return result
 
-    monkeypatch.setattr(repertoire, "_assess", spy)
+        return assess
+
+    monkeypatch.setattr(repertoire, "_assessor", spy)
     Captioner.load().best(np.zeros((500, 12)))
-    assert [len(starts) for starts in devices] == [jax.local_device_count()]
+    assert [len(starts) for starts in shards] == [jax.local_device_count()]
 
 
-def test_a_new_length_compiles_nothing():
+def test_blocks_in_threads_keep_their_order(monkeypatch):
+    values = shapes_curves.curves(100, 12, np.random.default_rng(0))
+    expected = Captioner.load().best(values).program
+    monkeypatch.setattr(bulk, "_SERIES_AT_ONCE", 7)
+    assert (Captioner.load().best(values).program == expected).all()
+    values[93, 4] = np.inf
+    with pytest.raises(InputError, match=r"values\[93, 4\]"):
+        Captioner.load().best(values)
+
+
+@pytest.mark.parametrize(("channels", "width"), [((), 3), ((8,), 5), ((4, 3), 2)])
+def test_the_bulk_kernel_equals_the_model_s(channels, width):
+    spec = ModelSpec.from_config(base.rich_config().model)
+    spec = dataclasses.replace(spec, pattern_channels=channels, pattern_width=width)
+    rng = np.random.default_rng(0)
+    arrays = Programs(spec, nnx.Rngs(0)).arrays()
+    for name in [name for name in arrays if "bias" in name]:
+        arrays[name] = rng.normal(size=arrays[name].shape).astype(np.float32)
+    series = rng.uniform(0, 100, (7, 12)).astype(np.float32)
+    expected = kernel.score(arrays, series).log_odds.reshape(7, -1)
+    found = jax.jit(bulk_kernel.log_odds)(arrays, series.T).T
+    np.testing.assert_allclose(found, expected, atol=1e-4)
+
+
+def test_a_new_length_compiles_nothing(caplog):
     captioner = Captioner.load()
     captioner.caption(np.arange(20))
-    compiled = repertoire._assess._cache_size()
-    captioner.caption([np.arange(length) for length in range(3, 40)])
-    assert repertoire._assess._cache_size() == compiled
+    with jax.log_compiles():
+        captioner.caption([np.arange(length) for length in range(3, 40)])
+        assert "Compiling" not in caplog.text
+        jax.jit(lambda: 0)()
+        assert "Compiling" in caplog.text
 
 
 def test_windows_cover_the_series_and_keep_its_row_numbers():

@@ -20,10 +20,10 @@ def caption(*arguments, table=TABLE, status=0):
 def test_text_tells_each_column():
     blocks = caption("-").stdout.split("\n\n")
     assert blocks[0].startswith(
-        "The series “up” rose throughout, from 1.5 (1 March 2024) to 36 (24 March).\n"
+        "The series “up” rose over the whole period, from 1.5 (1 March 2024) to 36 (24 March).\n"
         "  - increases throughout ("
     )
-    assert "fell throughout" in blocks[1]
+    assert "fell over the whole period" in blocks[1]
 
 
 def test_json_windows_in_french():

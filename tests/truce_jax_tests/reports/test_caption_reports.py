@@ -77,7 +77,7 @@ def test_axes_are_described_as_they_look():
     axes.plot(days, np.linspace(100, 105, 30), label="Costs")
     axes.axhline(50)
     assert describe_axes(axes) == (
-        "Sales rose throughout, from 0 (1 March 2024) to 290 (30 March). "
+        "Sales rose over the whole period, from 0 (1 March 2024) to 290 (30 March). "
         "Costs stayed flat (1 March 2024 – 30 March), between 100 and 105."
     )
     axes.set_xlim(days[10], days[20])
