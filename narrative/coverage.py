@@ -32,14 +32,18 @@ class Rhythm:
         if len(days) < _FEWEST_DAYS:
             return cls(activity=activity, longest_silence=np.full(7, 2.0 * DAY))
         longest = np.maximum.reduceat(lengths, heads)
-        low, high, top = np.quantile(longest, [0.25, 0.75, 0.9], method="lower")
+        weekdays = weekday_of(days)
+        weekly = np.zeros(7)  # a silence that comes every week, such as a weekend, is no gap
+        for weekday in range(7):
+            same = longest[weekdays == weekday]
+            weekly[weekday] = np.quantile(same, 0.5, method="lower") if len(same) > 1 else 0
+        plain = longest[weekly[weekdays] <= 2 * np.median(longest)]
+        low, high = np.quantile(plain, [0.25, 0.75], method="lower")
+        # The more the days' silences vary, as a sparse log's do, the longer a gap has to be.
+        factor = np.clip((high / max(low, 1)) ** 1.5, 2, 8)
         lasting = np.mean(timeline.length[own] >= HOUR // 60) > 0.5
         floor = _SHORTEST_GAP_BETWEEN_ACTIVITIES if lasting else _SHORTEST_GAP
-        limits = np.full(7, float(max(floor, 2 * high, high + 3 * (high - low), top)))
-        for weekday in range(7):  # a silence that comes every week, such as a weekend, is no gap
-            same = np.sort(longest[weekday_of(days) == weekday])
-            if len(same) > 1:
-                limits[weekday] = max(limits[weekday], 1.5 * same[(len(same) - 1) // 2])
+        limits = np.maximum(1.5 * weekly, max(floor, factor * high))
         return cls(activity=activity, longest_silence=limits)
 
 

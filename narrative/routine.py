@@ -4,6 +4,7 @@ import dataclasses
 import functools
 import json
 import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -111,7 +112,7 @@ def is_saved_routine(path: str | os.PathLike[str]) -> bool:
         return False
     with open(path, "rb") as file:
         head = file.read(4096)
-    return head.lstrip().startswith(b"{") and json.dumps(FORMAT).encode() in head
+    return bool(re.search(rb'"format"\s*:\s*' + json.dumps(FORMAT).encode(), head))
 
 
 def _timeline(content: dict[str, Any]) -> Timeline:

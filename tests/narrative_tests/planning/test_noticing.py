@@ -128,6 +128,13 @@ def test_weekends_are_neither_gaps_nor_missing_everything():
     assert (fact.seen, fact.weekdays) == ((29, 29), (0, 1, 2, 3, 4))
 
 
+def test_a_silent_workday_is_a_gap_although_weekends_are_longer():
+    events = [event for event in clockwork(42) if event[0] % 7 < 5 and event[0] != 16]
+    story = day(log_of(events), 16)
+    assert [(gap.start, gap.end) for gap in story.plan.gaps] == [(at(15, 20), at(17, 8))]
+    assert not story.facts
+
+
 def test_a_weekly_event_is_expected_on_its_weekday_alone():
     tuesdays = [(d, 10, "bins") for d in range(1, 70, 7) if d != 29]
     log = log_of([*clockwork(70), *tuesdays, (31, 10, "bins")])
