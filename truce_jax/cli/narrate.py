@@ -10,7 +10,7 @@ has a time and a value in each row.
 """
 
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from absl import flags
 
@@ -107,7 +107,7 @@ def _tell(log: narrative.EventLog, heading: str | None) -> bool:
         *("domain", "preset", "period", "day_start", "day", "subject", "most_unusual"),
         *("threshold", "earlier_only", "lang", "name", "pronouns", "seed"),
     )
-    options = {name: FLAGS[name].value for name in same_name}
+    options: dict[str, Any] = {name: FLAGS[name].value for name in same_name}
     stories = narrative.narrate(log, routine, heading=heading, **options)
     if FLAGS.format == "html":
         panels = log_panels(stories, log, routine, load_domain(FLAGS.domain), FLAGS.lang)

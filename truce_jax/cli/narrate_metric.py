@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from absl import flags, logging
 
 from narrative import formats
@@ -70,4 +71,7 @@ def _read(path: str) -> list[Series]:
     found = read_series(path, **reading_flags.series_options())
     for warning in dict.fromkeys(warning for series in found for warning in series.warnings):
         common.warn(warning)
+    empty = [series.name for series in found if np.isnan(series.values).all()]
+    if 0 < len(empty) < len(found):
+        common.warn(f"{len(empty)} of the series, such as {empty[0]!r}, hold no value to tell.")
     return found

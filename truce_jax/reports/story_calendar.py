@@ -22,15 +22,17 @@ class Calendar:
 
     def __init__(self, panels: Sequence[Panel], lang: str) -> None:
         self._panels, self._language, self._words = panels, get_language(lang), words(lang)
-        self._most = max((panel.surprise for panel in panels), default=0.0) or 1.0
+        sizes = [math.log1p(panel.surprise) for panel in panels if panel.unusual]
+        self._least, self._most = min(sizes, default=0.0), max(sizes, default=0.0)
 
     def rank(self, n: int) -> tuple[bool, float]:
         return self._panels[n].unusual, self._panels[n].surprise
 
     def shade(self, n: int) -> int:
-        """0 for an ordinary period; else by its share of the page's greatest surprise."""
+        """0 for an ordinary period; else by its place in the page's range, on a log scale."""
         unusual, surprise = self.rank(n)
-        return max(math.ceil(_SHADES * surprise / self._most), 1) if unusual else 0
+        below = (self._most - math.log1p(surprise)) / (self._most - self._least or 1)
+        return max(_SHADES - int(_SHADES * below), 1) if unusual else 0
 
     def verdict(self, n: int) -> str:
         unusual, surprise = self.rank(n)

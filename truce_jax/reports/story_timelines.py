@@ -115,8 +115,9 @@ class _Drawer:
             # By the root, so that brief events, whose shares are all small, still show.
             shades = np.rint(_SHADES * np.sqrt(np.minimum(shares, 1))).astype(int).tolist()
             paths: dict[int, str] = collections.defaultdict(str)
-            for shade, run in itertools.groupby(quarters, lambda q, s=shades: s[q % 96]):
-                own = list(run)
+            along = ((shades[quarter % len(shades)], quarter) for quarter in quarters)
+            for shade, run in itertools.groupby(along, lambda pair: pair[0]):
+                own = [quarter for _, quarter in run]
                 first, last = (axis(midnight + q * _QUARTER) for q in (own[0], own[-1] + 1))
                 paths[shade] += f"M{first:.1f} 0H{last:.1f}V10H{first:.1f}"
             shaded[key] = "".join(f'<path class="u{n}" d="{d}"/>' for n, d in paths.items() if n)

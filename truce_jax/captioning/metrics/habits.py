@@ -84,7 +84,7 @@ class Habits:
                 return  # It did so, if less than usual.
         elif expected == OTHER or label == OTHER or holds_of_points(expected, values, axis):
             return
-        quoted = [values.argmin(), values.argmax()]
+        quoted = [int(values.argmin()), int(values.argmax())]
         if label in _SIGNS:
             quoted = [0, len(values) - 1]
             if _SIGNS[label] * (values[-1] - values[0]) <= 0:
@@ -143,7 +143,7 @@ class Pairing:
         names = self.name, follower.events.grid.series.name
         self._names = tuple(f"{name}: {label}" for name in names for label in LABELS)
         both = leader.routine, follower.routine
-        periods = np.intersect1d(*(events.grid.recorded for events in both))
+        periods = np.intersect1d(leader.routine.grid.recorded, follower.routine.grid.recorded)
         labels = np.stack([events.labels[events.row(0) + periods] for events in both], axis=-1)
         seen = (labels != UNSEEN).all(-1)
         self._labels, self._starts = labels[seen], follower.routine.starts(periods)[seen]

@@ -20,12 +20,11 @@ from truce_jax.captioning.metrics.habits import Habits, Pairing
 from truce_jax.captioning.metrics.levels import Levels
 from truce_jax.captioning.metrics.peers import Peers
 from truce_jax.captioning.metrics.periods import calendar_for
-from truce_jax.captioning.metrics.selection import Selector
+from truce_jax.captioning.metrics.selection import MEMORY, Selector
 from truce_jax.captioning.metrics.story import Account, MetricStory
 
 THRESHOLD = 0.01
 _MOST_LINKED = 12  # metrics; the pairs grow as their square
-_LOOK_BACK = 14  # periods, for what a single one may continue or undo
 _LONGEST_SILENCE = 7  # Further empty periods in a row get no text.
 
 
@@ -185,7 +184,7 @@ def _accounts(
     yardstick, pairings = Yardstick(peers), _pairings(metric, metrics)
     size = grid.calendar.slots
     selector, recorded, silence = Selector(size, threshold), set(grid.recorded), 0
-    for period in range(max(wanted.start - _LOOK_BACK, grid.periods.start), wanted.stop):
+    for period in range(max(wanted.start - MEMORY, grid.periods.start), wanted.stop):
         silence = 0 if period in recorded else silence + 1
         if silence > _LONGEST_SILENCE and date is None:
             continue

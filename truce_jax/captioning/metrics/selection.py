@@ -9,11 +9,11 @@ from truce_jax.captioning.metrics.findings import Finding
 _LEVELS = {"high": 1, "low": -1}
 _SHIFTS = {"shift up": 1, "shift down": -1}
 _SPIKES = {"spike": 1, "drop": -1}
-_RETURN_WITHIN = 7  # periods
+MEMORY, _RETURN_WITHIN = 28, 7  # periods
 _BRIEF = 3  # slots
 _MOST_TOLD = 5
-# What goes on from the last period is less news, and so is a period's second surprise.
-_CONTINUED, _FURTHER = 0.5, 0.2
+# What goes on from earlier periods is less news, and so is a period's second surprise.
+_CONTINUED, _SHIFTED, _FURTHER = 0.5, 0.25, 0.2
 
 
 @dataclasses.dataclass(frozen=True)
@@ -56,6 +56,8 @@ class Selector:
         # Of two periods that are as rare, the one that was further off, for longer, comes first.
         excess = strongest - floor + math.log2(max(distance, 1))
         excess += _FURTHER * (sum(weights.values()) - strongest)
+        if all(map(self._follows_from_shift, rare)):
+            return floor + excess * _SHIFTED
         return floor + excess * (_CONTINUED if all(map(self._continues, rare)) else 1)
 
     def _rare(self, found: list[Finding]) -> list[Finding]:
@@ -80,11 +82,28 @@ class Selector:
             self._open = None if ends_level or undoes else one
         return ends_level or undoes
 
+    def _follows_from_shift(self, one: Finding) -> bool:
+        """Whether a level is only that of an earlier shift, which few peers have seen yet."""
+        shift = self._open
+        return (
+            shift is not None
+            and _LEVELS.get(one.label) == _SHIFTS[shift.label]
+            and 0 < one.slots.start // self._slots - shift.slots.start // self._slots <= MEMORY
+            and len(one.slots) >= self._slots / 2
+            and _height(one) < 1.5 * _height(shift)
+        )
+
     def _continues(self, one: Finding) -> bool:
         return one.slots.start % self._slots < _BRIEF and any(
             last.label == one.label and one.slots.start - last.slots.stop < _BRIEF
             for last in self._last
         )
+
+
+def _height(finding: Finding) -> float:
+    assert finding.value is not None
+    usual = finding.usual
+    return abs(finding.value - ((usual.low + usual.high) / 2 if usual else finding.before or 0.0))
 
 
 def _tells(other: Finding, one: Finding, rare: list[Finding], end: int) -> bool:

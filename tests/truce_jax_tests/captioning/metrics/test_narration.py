@@ -57,6 +57,15 @@ def test_a_lasting_shift_is_told_once():
     assert unusual(narrate_metrics([series(values)])) == {"2024-03-24": ["shift up"]}
 
 
+def test_a_shift_outranks_the_weekends_after_it():
+    values = office(49)
+    values[np.arange(49) % 7 >= 5] //= 3
+    values.ravel()[38 * 24 + 10 :] += 200
+    values[9, 12] += 150
+    stories = narrate_metrics([series(values.ravel())], most_unusual=2)
+    assert [str(story.date) for story in stories] == ["2024-04-11", "2024-03-13"]
+
+
 def test_every_day_of_a_passing_shift_is_told_and_the_return_is_not():
     values = office(30)
     values[12:17] += 150
