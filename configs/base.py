@@ -25,6 +25,8 @@ RICH_MODULES = {
     "ends_lower": "comparison",
     "ends_same": "comparison",
 }
+# People say "dips" of a trough and of a fall alike, so it makes a noisy label.
+TROUGH_KEYWORDS = "trough*, valley*, bottom*, crater"
 
 
 def paper_config() -> ConfigDict:

@@ -10,6 +10,7 @@ def get_config() -> ConfigDict:
     config.model.update(
         pattern_channels=(16,), popularity=False, sharpness=10.0, specificity=0.3, min_support=0.01
     )
+    config.labels.keywords.dip = base.TROUGH_KEYWORDS
     config.optimizer.update(text_rate=6e-3, weight_decay=0.3)
     config.train.update(validate_every=2, best_by="cider")
     return config

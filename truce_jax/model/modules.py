@@ -77,9 +77,12 @@ class ProgramEmbedding(nnx.Module):
 
 
 def _mirror_pairs(kernels: list[jax.Array]) -> list[jax.Array]:
-    """Makes each odd module see in a series what the one before sees in its negation."""
+    """Makes each odd module see in a series what the one before sees in its negation.
+
+    The weights start with one sign: with mixed signs, a pair can answer alike to a rise and a fall.
+    """
     index = jnp.arange(len(kernels[0]))
-    first, *rest = (weights[index // 2 * 2] for weights in kernels)
+    first, *rest = (0.5 * jnp.abs(weights[index // 2 * 2]) for weights in kernels)
     return [first * (1 - 2 * (index % 2))[:, None, None, None], *rest]
 
 
