@@ -154,7 +154,9 @@ class Planner:
     def _ends(self, told: list[Finding]) -> dict[int, Role]:
         """The events that open and close the story. A week needs none."""
         scene = self._scenes[0]
-        if self.chapter.is_week or not self.chapter.positions:
+        # With dates alone, no event of a day is its first or its last.
+        unordered = self._record.timeline.dates_only and not scene.is_case
+        if self.chapter.is_week or unordered or not self.chapter.positions:
             return {}
         waking, last = int(scene.periods.waking[scene.index]), self.chapter.positions[-1]
         ends = {last: Role.RETIRING if last == scene.stop else Role.LAST}

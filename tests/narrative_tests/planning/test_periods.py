@@ -157,3 +157,12 @@ def test_bad_options(options, message):
 def test_an_empty_log():
     with pytest.raises(InputError, match="no events"):
         narrative.narrate(log_of([]))
+
+
+def test_a_day_of_a_log_with_dates_alone_has_no_first_event():
+    events = [(day, 0, label) for day in range(20) for label in ("pill", "walk")]
+    events.remove((11, 0, "walk"))
+    ordinary, odd = narrative.narrate(log_of(events))[10:12]
+    assert (ordinary.plan.ordinary, ordinary.facts) == (True, ())
+    assert unusual(odd) == [(Kind.MISSING, "walk")]
+    assert "AM" not in ordinary.text + odd.text
