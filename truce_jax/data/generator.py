@@ -109,7 +109,7 @@ def _draw_knots(
     """A shape's width on the authors' grid, and the indices at which it bends in the series."""
     low, high = _CENTRES[place]
     while True:  # On a short series, rounding can merge two bends or move them to another place.
-        on_grid = np.array(choices[random.integers(len(choices))])
+        on_grid = np.array(choices[int(random.integers(len(choices)))])
         knots = (on_grid * (length - 1) / _LAST).round().astype(int)
         if (np.diff(knots) > 0).all() and low <= np.median(knots) / (length - 1) <= high:
             return int(on_grid[-1] - on_grid[0]), knots

@@ -65,7 +65,10 @@ class ModelSpec:
     @classmethod
     def from_config(cls, section: Mapping[str, Any]) -> "ModelSpec":
         """Reads `config.model`, whose tuples are lists after a trip through JSON."""
-        return cls(**{k: tuple(v) if isinstance(v, list) else v for k, v in section.items()})
+        values: dict[str, Any] = {
+            k: tuple(v) if isinstance(v, list) else v for k, v in section.items()
+        }
+        return cls(**values)
 
     @property
     def program_count(self) -> int:

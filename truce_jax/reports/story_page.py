@@ -5,9 +5,9 @@ The page has no script and fetches nothing. This module and the figures' load no
 
 import html
 from collections.abc import Sequence
-from importlib import resources
 
 from narrative.realization import get_language
+from truce_jax.reports.document import document
 from truce_jax.reports.story_calendar import Calendar
 from truce_jax.reports.story_panels import Panel, words
 
@@ -17,7 +17,6 @@ _MOST_LISTED = 10
 
 def page(panels: Sequence[Panel], title: str, lang: str) -> str:
     text, number = words(lang), get_language(lang).number
-    style = resources.files(__package__).joinpath("story_page.css").read_text("utf-8")
     calendar = Calendar(panels, lang)
     ranked = sorted(range(len(panels)), key=calendar.rank, reverse=True)
     unusual, drawn = [n for n in ranked if panels[n].unusual], set(ranked[:_MOST_DRAWN])
@@ -36,27 +35,11 @@ def page(panels: Sequence[Panel], title: str, lang: str) -> str:
         f"{panel.figure() if n in drawn else ''}</article>"
         for n, panel in enumerate(panels)
     )
-    return f"""<!DOCTYPE html>
-<html lang="{lang}">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>{html.escape(title)}</title>
-<style>
-{style}</style>
-</head>
-<body>
-<main>
-<h1>{html.escape(title)}</h1>
-<p>{counts}</p>
+    body = f"""<p>{counts}</p>
 {listed}
 <nav aria-labelledby="calendar"><h2 id="calendar">{text["calendar"]}</h2>
 {calendar.html()}
 </nav>
 <h2>{text["periods"]}</h2>
-{sections}
-</main>
-</body>
-</html>
-"""
+{sections}"""
+    return document(title=title, lang=lang, stylesheet="story_page.css", body=body)

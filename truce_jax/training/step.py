@@ -13,7 +13,7 @@ from narrative.errors import InputError
 from truce_jax.model import objectives
 from truce_jax.model.build import Model
 from truce_jax.model.inputs import Batch
-from truce_jax.model.truce import Truce
+from truce_jax.model.truce import Truce, Usage
 
 Metrics = dict[str, jax.Array]
 
@@ -126,7 +126,8 @@ class Trainer:
                 "The ELBO needs an inference network: set model.inference_size above 0, or "
                 "loss.objective to marginal."
             )
-        self._graph, self._params, self._statistics = nnx.split(model, nnx.Param, ...)
+        self._graph = nnx.graphdef(model)
+        self._params, self._statistics = nnx.state(model, nnx.Param), nnx.state(model, Usage)
         self._loss_spec = loss_spec
         self._optimizer = _optimizer(optimizer_spec, max(epochs * steps_per_epoch, 1))
         self._usage_rate = 1 / (steps_per_epoch + 1)  # remembers about one epoch

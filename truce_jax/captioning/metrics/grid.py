@@ -2,6 +2,7 @@
 
 import datetime
 import functools
+from typing import cast
 
 import numpy as np
 
@@ -85,11 +86,15 @@ class Grid:
         if self.series.timezone and self.series.offsets is not None:
             from narrative.reading.zones import zone_named
 
-            return time.item().replace(tzinfo=zone_named(self.series.timezone))
+            return _naive(time).replace(tzinfo=zone_named(self.series.timezone))
         return self._zoned(time, min(self.points(slot, slot).start, len(self.rows) - 1))
 
     def _zoned(self, time: np.datetime64, point: int) -> datetime.datetime:
         if self.series.offsets is None:
-            return time.item()
+            return _naive(time)
         offset = datetime.timedelta(seconds=int(self.series.offsets[self.rows[point]]))
-        return time.item().replace(tzinfo=datetime.timezone(offset))
+        return _naive(time).replace(tzinfo=datetime.timezone(offset))
+
+
+def _naive(time: np.datetime64) -> datetime.datetime:
+    return cast(datetime.datetime, time.item())
