@@ -59,7 +59,6 @@ def measure(captioner: Captioner, windows: Sequence[Series]) -> dict[str, dict[s
     truth, salience = assess_charts(captioner.repertoire, charts)
     panel = Panel([as_plotted(chart) for chart in charts], axis=None)
     true = np.stack([panel.true_of(program.words) for program in programs], axis=1)
-    passes = np.array([[chart.shows(p.claim) for p in programs] for chart in charts])
 
     index = {program.words: number for number, program in enumerate(programs)}
     printed = [
@@ -67,6 +66,9 @@ def measure(captioner: Captioner, windows: Sequence[Series]) -> dict[str, dict[s
         for description in captioner.caption(windows, top=TOP)
     ]
     unchecked = [choosing.choose(programs, row, TOP, lambda claim: True) for row in salience]
+    passes = np.ones_like(true)
+    for row, (chart, said) in enumerate(zip(charts, unchecked, strict=True)):
+        passes[row, said] = [chart.shows(programs[number].claim) for number in said]
     return {
         "printed": _scores(printed, true, truth, passes),
         "before the check": _scores(unchecked, true, truth, passes),

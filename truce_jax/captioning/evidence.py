@@ -26,10 +26,13 @@ def find(claim: Claim, profile: Profile, values: np.ndarray) -> tuple[int, ...]:
     top = _extreme(values, slice(0, len(values)), sign)
     if claim.pattern in ("highest", "lowest"):
         return (top,)
-    # Each foot is the nearest cell that is about as low as that side gets.
-    _, *sides = claims.peak_sides(profile, sign)
-    left, right = (np.flatnonzero(side <= side.min() + 0.05 * profile.span) for side in sides)
-    before, after = (_extreme(values, _cell(profile, cell), -sign) for cell in (left[-1], right[0]))
+    (summit,), earlier, later = claims.peak_sides(profile, sign)
+    height = sign * profile.heights[top, 0]
+    feet = (
+        summit - 1 - _foot(earlier[:summit, 0][::-1], height),
+        summit + 1 + _foot(later[summit + 1 :, 0], height),
+    )
+    before, after = (_extreme(values, _cell(profile, cell), -sign) for cell in feet)
     return before, top, after
 
 
@@ -37,6 +40,15 @@ def bounds(values: np.ndarray, rows: slice) -> tuple[int, int]:
     """The lowest and the highest of some rows, in time order; their ends, if all are equal."""
     first, second = sorted(_extreme(values, rows, sign) for sign in (-1, 1))
     return (first, second) if first != second else (rows.start, rows.stop - 1)
+
+
+def _foot(levels: np.ndarray, top: float) -> int:
+    """Where a peak's side ends, among `levels` going away from it: before it climbs again."""
+    lowest = np.minimum.accumulate(levels)
+    fallen = top - lowest
+    climbs = (fallen >= fallen[-1] / 2) & (levels - lowest > fallen / 4)
+    side = levels[: climbs.argmax()] if climbs.any() else levels
+    return int((side <= side.min() + 0.05 * (top - side.min())).argmax())
 
 
 def _foot_and_top(profile: Profile, values: np.ndarray, cells: slice, sign: int) -> tuple[int, int]:

@@ -30,18 +30,12 @@ def covers(fuller: Claim, other: Claim) -> bool:
     if fuller.locate == WHOLE and fuller.pattern not in COMPARISONS:
         return fuller.pattern == other.pattern or other in _TOLD_BY_A_TREND.get(fuller, ())
     if fuller.pattern in _EXTREME_OF:
-        return other == Claim(_EXTREME_OF[fuller.pattern], fuller.locate)
+        # A rise, a fall or swings in a peak's third are its sides.
+        told = (_EXTREME_OF[fuller.pattern], "increase", "decrease", "volatile")
+        return other.locate == fuller.locate and other.pattern in told
     return other in _TOLD_BY_A_TREND.get(fuller, ())
 
 
 def overlap(first: Claim, second: Claim) -> bool:
     """Whether two claims tell of the same movement."""
-    if first == second or covers(first, second) or covers(second, first):
-        return True
-    # A rise or a fall in a peak's third is one of its sides; swings there are its sides too.
-    patterns = {first.pattern, second.pattern}
-    return (
-        first.locate == second.locate
-        and bool(patterns & {"peak", "dip"})
-        and bool(patterns & {"increase", "decrease", "volatile"})
-    )
+    return first == second or covers(first, second) or covers(second, first)

@@ -31,6 +31,7 @@ class _Fact:
     pattern: str
     places: tuple[str, ...]
     points: tuple[Point, ...]
+    ends_at: str | None = None  # "highest" or "lowest", if a trend ends at that caption's point
 
     @property
     def rows(self) -> tuple[int, int]:
@@ -75,7 +76,7 @@ class _Summary:
             return [opening, say(ranged, self._trendless()), say(self._words("no pattern"))]
         facts = _facts(self.captions)
         groups = [facts[:2], facts[2:]] if len(facts) > 2 else [[fact] for fact in facts]
-        return [opening, *(say(self._sentence(pronoun, group, len(facts))) for group in groups)]
+        return [opening, *(say(self._sentence(pronoun, group, facts)) for group in groups)]
 
     def _opening(self, overall: str | None) -> Phrase:
         subject = self.subject
@@ -114,13 +115,13 @@ class _Summary:
         swings = self._clause(subject, "volatile", elliptic=True), self._between(self.bounds)
         return [change, ",", self._words("and"), swings]
 
-    def _sentence(self, subject: Subject, facts: list[_Fact], count: int) -> Phrase:
+    def _sentence(self, subject: Subject, facts: list[_Fact], every: list[_Fact]) -> Phrase:
         parts = [self._fact(subject, facts[0])]
         if len(facts) > 1:
             later = facts[1].rows[0] >= facts[0].rows[1] and facts[1].rows != facts[0].rows
             link = self._words("then") if later else [",", self._words("and")]
             parts += [link, self._fact(subject, facts[1], elliptic=True)]
-        elif count == 1 and facts[0].pattern in ("peak", "dip") and not self._swings():
+        elif self._far_side_is_untold(facts[0], every):
             after = self.quote.point(facts[0].points[-1])
             key = f"after {facts[0].pattern}"
             parts += [self._words("then"), self._clause(subject, key, after, elliptic=True)]
@@ -131,7 +132,8 @@ class _Summary:
         verb = self._clause(subject, pattern, elliptic=elliptic)
         place = self._words(" ".join(fact.places))
         if pattern in _TRENDS:
-            return [verb, place, ",", self._from_to(*points)]
+            extreme = self._words(f"its {fact.ends_at}") if fact.ends_at else None
+            return [verb, place, ",", self._from_to(*points), extreme]
         if pattern in ("flat", "volatile"):
             return [verb, self._between(points), place]
         if pattern in ("peak", "dip"):
@@ -141,11 +143,21 @@ class _Summary:
             return self._clause(subject, key, elliptic=elliptic)
         return [verb, place, self._words("height of peak", self.quote.point(points[0]))]
 
-    def _swings(self) -> bool:
-        """Whether the series falls so often that no one fall is the end of a peak."""
+    def _far_side_is_untold(self, fact: _Fact, every: list[_Fact]) -> bool:
+        """Whether `fact` is a peak or a dip that may go on with "then fell" or "then climbed"."""
+        if fact.pattern not in ("peak", "dip"):
+            return False
         profile = self.chart.profile
-        volatile = any(caption.pattern == "volatile" for caption in self.captions)
-        return volatile or bool(profile.thickness[0] > 0.2 * profile.span[0])
+        # In a series that falls all the time, no one fall is the end of a peak.
+        swings = any((c.pattern, c.locate) == ("volatile", WHOLE) for c in self.captions)
+        if swings or profile.thickness[0] > 0.2 * profile.span[0]:
+            return False
+        same = (
+            ("decrease", "dip", "lowest")
+            if fact.pattern == "peak"
+            else ("increase", "peak", "highest")
+        )
+        return not any(other.pattern in same and other.rows[1] > fact.rows[1] for other in every)
 
     def _from_to(self, first: Point, last: Point) -> Phrase:
         return self._words("from to", self.quote.point(first), self.quote.point(last))
@@ -194,6 +206,11 @@ def _facts(captions: Sequence[Caption]) -> list[_Fact]:
         if alike and THIRDS.index(alike[-1].places[-1]) + 1 == THIRDS.index(caption.locate):
             fact = _joined(alike.pop(), fact)
         alike.append(fact)
+    for trend, extreme in (("increase", "highest"), ("decrease", "lowest")):
+        for number, fact in enumerate(facts.get(trend, [])):
+            if any(told.points[0] == fact.points[-1] for told in facts.get(extreme, [])):
+                facts[trend][number] = dataclasses.replace(fact, ends_at=extreme)
+                del facts[extreme]
     return sorted(
         (fact for alike in facts.values() for fact in alike),
         key=lambda fact: (THIRDS.index(fact.places[0]), fact.rows),

@@ -37,6 +37,8 @@ _SUMMARY_WORDS = {
     "height of dip": (", to {0}", ", à {0}"),
     "highest": ("reach its highest value", "atteindre son maximum"),
     "lowest": ("reach its lowest value", "atteindre son minimum"),
+    "its highest": (", its highest value", ", son maximum"),
+    "its lowest": (", its lowest value", ", son minimum"),
     "starts highest": ("start at its highest", "commencer à son maximum"),
     "starts lowest": ("start at its lowest", "commencer à son minimum"),
     "ends highest": ("end at its highest", "finir à son maximum"),

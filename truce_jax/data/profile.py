@@ -52,9 +52,11 @@ class Profile:
         reach = (end - start) / 2 + 1e-9
         inside = self.within(start, end)
         first, last = (int(np.abs(self.centres - edge).argmin()) for edge in (start, end))
+        # Points may share a time.
+        stop = int(np.searchsorted(self.centres, self.centres[last], side="right"))
         return slice(
             first if abs(self.centres[first] - start) <= reach else inside.start,
-            last + 1 if abs(self.centres[last] - end) <= reach else inside.stop,
+            stop if abs(self.centres[last] - end) <= reach else inside.stop,
         )
 
     def unseen(self, cells: slice, start: float, end: float) -> float:

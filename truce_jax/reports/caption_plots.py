@@ -1,6 +1,7 @@
 """Captions and matplotlib: why a program fired, and alt text for a chart that is already drawn."""
 
 import dataclasses
+from typing import Any
 
 import matplotlib.dates
 import numpy as np
@@ -95,9 +96,8 @@ def _series_of(line: Line2D, axes: Axes, number: int, count: int) -> Series:
     x, y = x[visible], np.where(np.isfinite(y[visible]), y[visible], np.nan)
     if np.isnan(y).all():
         return Series(name=label, values=y)
-    given = line.get_xdata(orig=True)
-    if hasattr(np.asarray(given).flat[0], "to_timestamp"):  # pandas plots periods as ordinals.
-        times = [period.to_timestamp() for period in np.asarray(given)[visible]]
+    if frequency := getattr(axes, "freq", None):
+        times = _period_starts(x.astype(np.int64), frequency)
     elif _shows_dates(axes):
         zone = axes.xaxis.get_units()
         # A float of days holds a date to within microseconds, so they are rounded away.
@@ -109,6 +109,15 @@ def _series_of(line: Line2D, axes: Axes, number: int, count: int) -> Series:
         return Series(name=label, values=y, steps=x, time_column=axes.get_xlabel() or "x =")
     (series,) = read_series({"time": times, "value": y}, time_column="time")
     return dataclasses.replace(series, name=label)
+
+
+def _period_starts(ordinals: np.ndarray, frequency: Any) -> Any:
+    """pandas plots regular times as numbered periods, and leaves their frequency on the axes."""
+    if getattr(frequency, "freqstr", frequency) == "B":
+        return np.busday_offset("1970-01-01", ordinals)
+    import pandas
+
+    return pandas.PeriodIndex.from_ordinals(ordinals, freq=frequency).to_timestamp().to_numpy()
 
 
 def _shows_dates(axes: Axes) -> bool:

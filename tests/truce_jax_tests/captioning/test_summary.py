@@ -47,6 +47,13 @@ def test_a_rise_and_a_peak():
     )
 
 
+def test_a_rise_that_ends_at_the_maximum_is_told_once():
+    found = [("increase", "middle", (2, 4)), ("highest", "middle", (4,))]
+    assert told([1, 1, 1, 5, 9, 8, 8], found).endswith(
+        "It rose in the middle, from 1 (3 July) to 9 (5 July), its highest value."
+    )
+
+
 def test_one_movement_across_two_thirds_is_told_once_and_facts_come_in_time_order():
     found = [
         ("flat", "end", (4, 6)),

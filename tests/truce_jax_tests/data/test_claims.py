@@ -48,13 +48,18 @@ def test_nothing_is_said_of_a_third_without_points():
     assert not [name for name in true_of(positions, positions=positions) if "middle" in name]
 
 
+def test_points_may_share_a_time():
+    positions = np.repeat([0, 0.25, 0.5, 0.75, 1], 3)
+    assert "increase throughout" in true_of(np.arange(15), positions=positions)
+
+
 def test_a_cycle_has_no_peak_and_a_few_spikes_are_no_fluctuation():
     cycle = true_of(np.sin(np.arange(500) / 9))
     assert "volatile throughout" in cycle and not [name for name in cycle if "peak" in name]
     assert not [name for name in true_of(np.arange(900) % 100 == 50) if "volatile" in name]
 
 
-@pytest.mark.parametrize("heights", shapes_curves.batches(600, seed=4))
+@pytest.mark.parametrize("heights", list(shapes_curves.batches(600, seed=4)))
 def test_rules_are_symmetric_never_contradict_and_only_loosen_with_slack(heights):
     heights = np.round(heights * 8) / 8  # Exact in binary, so that 100 - heights is too.
     profile, flipped = Profile(heights), Profile(100 - heights)

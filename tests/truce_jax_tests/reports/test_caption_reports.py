@@ -84,7 +84,7 @@ def test_axes_are_described_as_they_look():
     assert "from 100 (11 March 2024) to 200 (21 March)" in describe_axes(axes)
 
 
-@pytest.mark.parametrize("frequency", ["D", "MS"])
+@pytest.mark.parametrize("frequency", ["D", "B", "MS"])
 def test_dates_of_a_pandas_plot(frequency):
     axes = Figure().subplots()
     pd.Series(np.arange(9.0), pd.date_range("2024-03-01", periods=9, freq=frequency)).plot(ax=axes)
