@@ -1,14 +1,13 @@
-"""A small model on generated series, which needs no download."""
+"""A small model on generated series, which needs no download. launch/quickstart.sh trains it."""
 
 from ml_collections import ConfigDict
 
-from truce_jax.configs import synth
-from truce_jax.data.keywords import RICH_KEYWORDS
+from truce_jax.configs import base
 
 
 def get_config() -> ConfigDict:
-    config = synth.get_config()
+    config = base.rich_config(("increase", "decrease", "peak", "dip"))
     config.data.sources = ("generated",)
-    config.labels.keywords = dict(RICH_KEYWORDS)
+    config.optimizer.weight_decay = 0.1
     config.train.update(epochs=6, validate_every=2)
     return config

@@ -6,9 +6,11 @@ from truce_jax.configs import base
 
 
 def get_config() -> ConfigDict:
-    config = base.rich_config(("increase", "decrease", "peak", "dip"))
+    # No class is flat, but captions tell of flat stretches, and would spoil another module.
+    config = base.rich_config(("increase", "decrease", "peak", "dip", "flat"))
     config.data.sources = ("synth",)
     config.labels.keywords.dip = base.TROUGH_KEYWORDS
-    config.optimizer.weight_decay = 0.1
+    config.model.update(popularity=False, sharpness=12.0, min_support=0.01)
+    config.optimizer.update(text_rate=6e-3, weight_decay=0.3)
     config.train.update(epochs=40, validate_every=5)
     return config
