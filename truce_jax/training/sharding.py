@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 import jax
+import jax.numpy as jnp
 import numpy as np
-from jax.experimental import multihost_utils
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
 from narrative.errors import InputError
@@ -49,6 +49,8 @@ def join_hosts(coordinator: str, process_count: int, process_id: int) -> None:
         coordinator_bind_address=coordinator,  # The default listens on every interface.
         cluster_detection_method="deactivate",
     )
+    # CPU hosts have only 30 s to meet for their first exchange, and loading data can take longer.
+    wait_for_all_hosts()
 
 
 def is_writer() -> bool:
@@ -60,7 +62,9 @@ def on_any_host(condition: bool) -> bool:
     """Waits until every process has called it."""
     if jax.process_count() == 1:
         return condition
-    return bool(multihost_utils.process_allgather(np.int32(condition)).any())
+    devices = Devices()  # the training step's own group, so that it finds the hosts connected
+    votes = devices.shard(np.full(jax.local_device_count(), condition, np.int32))
+    return bool(jax.jit(jnp.max, out_shardings=devices.replicated)(votes))
 
 
 def wait_for_all_hosts() -> None:
