@@ -42,7 +42,7 @@ def simulate(
         if at is not None:
             due = round(rng.normal(at, 20))
             if due - now > 30:
-                do("Spare_Time/TV", due - now - rng.integers(5, 20), spread=0)
+                do("Spare_Time/TV", due - now - int(rng.integers(5, 20)), spread=0)
             now = max(now, due)
         end = now + max(round(minutes * rng.lognormal(0, spread)), 1)
         times = (FIRST_DAY + datetime.timedelta(minutes=int(m)) for m in (now, end))

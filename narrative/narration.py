@@ -111,7 +111,7 @@ def _chosen(
             f"It has {some}." if log.has_subjects else "Name their column with --subject_column."
         )
         raise InputError(f"{log.source}: the log has no subject {subject!r}. {known}")
-    chapters = []
+    chapters: list[Chapter] = []
     for strand in comparison.strands(to_the_end=day is not None and not comparison.scheme.paper):
         own = chapters_of(strand, weeks=weeks)
         if subject is not None:

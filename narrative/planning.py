@@ -92,7 +92,7 @@ class Planner:
         if self._threshold is not None:
             return self.findings
         alike: collections.Counter = collections.Counter()
-        told = []
+        told: list[Finding] = []
         for finding in self.findings:
             key = finding.label, finding.fact.kind, finding.fact.oddity
             alike[key] += 1

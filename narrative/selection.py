@@ -21,7 +21,7 @@ def likelihoods(network: Network) -> dict[int, Likelihood]:
     P(event | hour) also counts for an event that nothing implies. This follows the paper's prose
     and its example; Figure 5 ignores the associations out of an event that has one coming in.
     """
-    found = collections.defaultdict(list)
+    found: dict[int, list[Likelihood]] = collections.defaultdict(list)
     implied = set(network.temporal)
     for position, rules in network.temporal.items():
         found[position] += [Likelihood(rule.confidence, _reason(rule)) for rule in rules]

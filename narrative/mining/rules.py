@@ -128,7 +128,9 @@ def list_rules(counts: Counts, first: int, stop: int, criteria: Criteria) -> lis
             judged = judge_candidates(counts, counts.timeline, positions, span, criteria)
             rules += [
                 rule_at(judged, kind, column, counts.timeline, positions[column])
-                for column in np.flatnonzero(judged.expected[kind] | judged.unexpected[kind])
+                for column in np.flatnonzero(
+                    judged.expected[kind] | judged.unexpected[kind]
+                ).tolist()
             ]
     return sorted(rules, key=lambda rule: (rule.p_value, rule.type, str(rule)))
 
