@@ -40,6 +40,9 @@ class Comparison:
         self._routine = routine
         self.record = Record(log, told, Knowledge(domain, log, told))
         sleep = next((i for i, name in enumerate(told.labels) if domain.is_boundary(name)), NONE)
+        if told.dates_only:
+            _check_dates_alone(period, day_start, log)
+            sleep = NONE  # a date does not show where a night begins
         _check(period, day_start, sleep, log)
         kind = period
         if kind in (None, PeriodKind.WEEK):
@@ -219,6 +222,15 @@ def _short_lived(timeline: Timeline) -> bool:
         return False
     new_day = (np.diff(timeline.start // DAY, prepend=0) != 0) | (timeline.depth == 0)
     return bool(np.median(np.add.reduceat(new_day, timeline.bounds[:-1])) <= FEWEST_PERIODS)
+
+
+def _check_dates_alone(period: PeriodKind | None, day_start: float | None, log: EventLog) -> None:
+    if day_start or period is PeriodKind.SLEEP:
+        flag = "--day_start" if day_start else "--period=sleep"
+        raise InputError(
+            f"{log.source}: the log has dates but no times of day, so it can only be cut at "
+            f"midnight. Drop {flag}."
+        )
 
 
 def _check(period: PeriodKind | None, day_start: float | None, sleep: int, log: EventLog) -> None:

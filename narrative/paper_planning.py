@@ -64,10 +64,13 @@ class PaperPlanner:
         }
         nodes = []
         for position in sorted(selected | {positions[0], positions[-1]}):
-            expected = [rule.expected for rule in network.temporal.get(position, ())]
+            hourly = () if record.timeline.dates_only else network.temporal.get(position, ())
+            expected = [rule.expected for rule in hourly]
             oddity = None if all(expected) else Oddity.TIME
             oddity = Oddity.ORDER if position in out_of_order else oddity
             role = self._role(position)
+            if any(map(record.timeline.shares_its_date, (max(position - 1, 0), position))):
+                oddity = None  # the order of a file's rows is not that of its events
             if role is Role.WAKING or position not in selected:  # waking is not what was judged
                 oddity = None
             fact = record.fact(

@@ -64,7 +64,8 @@ class Planner:
         paragraphs: tuple = ()
         if nodes:
             network = self._network(sorted(n.position for n in nodes if n.position is not None))
-            nodes = [_as_usual(node, network) for node in nodes]
+            if not frame.dates_only:  # "as usual" is said of an event's hour
+                nodes = [_as_usual(node, network) for node in nodes]
             length = max(node.end for node in nodes) - min(node.start for node in nodes)
             distances = Distances(nodes, network.edges, self._record.knowledge, max(length, DAY))
             paragraphs = structure(flowing_thread(distances), distances, FLOWING)
@@ -166,7 +167,9 @@ class Planner:
         ):
             ends = {}  # "no sleep was recorded" and "went to bed" would seem to clash
         if waking == NONE:
-            return ends | ({scene.first: Role.FIRST} if scene.first < scene.stop else {})
+            ends |= {scene.first: Role.FIRST} if scene.first < scene.stop else {}
+            shares = self._record.timeline.shares_its_date
+            return {at: Role.MIDDLE if shares(at) else role for at, role in ends.items()}
         woke = self._record.end(waking) is not None
         return ends | {waking: Role.WAKING if woke else Role.FIRST}
 

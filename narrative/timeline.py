@@ -94,6 +94,13 @@ class Timeline:
         """Whether every event starts at midnight, as those of a file with no times of day do."""
         return not (self.start % DAY).any()
 
+    def shares_its_date(self, position: int) -> bool:
+        """Whether a log of dates alone leaves it unknown if a neighbour came before or after."""
+        if not self.dates_only:
+            return False
+        pairs = (at for at in (position, position + 1) if at < len(self) and self.depth[at])
+        return any(self.start[at] == self.start[at - 1] for at in pairs)
+
     def positions(self, subject: int) -> slice:
         return slice(int(self.bounds[subject]), int(self.bounds[subject + 1]))
 

@@ -51,7 +51,7 @@ class Aggregation:
             opening = [self.findings.scope(first), self.say("list.missing", some=some)]
             items = [self._missing(mention.fact) for mention in run]
         else:
-            opening = self.say(f"list.{first.oddity}", some=some)
+            opening = self.say(f"list.{first.oddity or 'plain'}", some=some)
             items = [
                 self.events.item(
                     mention,
@@ -74,7 +74,12 @@ class Aggregation:
             return fact.kind, fact.day, fact.not_yet, fact.seen, fact.weekdays
         if fact.kind is Kind.MISSING and not fact.not_yet:
             return fact.kind, fact.day
-        return self.events.commented_oddity(mention) if fact.kind is Kind.EVENT else None
+        if fact.kind is not Kind.EVENT:
+            return None
+        timeless = self.events.clock.dates_only and fact.role is Role.MIDDLE
+        if timeless and not (fact.oddity or self.lexicon.wording(fact.label)):
+            return fact.kind
+        return self.events.commented_oddity(mention)
 
     def _count(self, fact: Fact, verbless: bool, elliptic: bool) -> Phrase:
         assert fact.amount is not None

@@ -25,8 +25,15 @@ def rough_duration(seconds: float, say: Phrasebook) -> Phrase:
     return say("time.about", duration=words) if abs(rounded - seconds) > 60 else words
 
 
-def duration_beside(seconds: float, usual: Usual | None, say: Phrasebook) -> Phrase:
-    """A duration that stays visibly outside the range that it is compared with."""
+def duration_beside(
+    seconds: float, usual: Usual | None, say: Phrasebook, *, in_days: bool = False
+) -> Phrase:
+    """A duration that stays visibly outside the range that it is compared with.
+
+    With `in_days`, the time from one date to another is not given in hours or seconds.
+    """
+    if in_days and not seconds % SECONDS["day"]:
+        return say.language.counted(seconds // SECONDS["day"], "day")
     if usual and 60 <= seconds < 600:
         shown = round_half_up(seconds / 60) * 60
         if usual.low - 30 <= shown <= usual.high + 30:
@@ -34,9 +41,13 @@ def duration_beside(seconds: float, usual: Usual | None, say: Phrasebook) -> Phr
     return say.language.duration(seconds)
 
 
-def duration_range(usual: Usual, amount: float, say: Phrasebook) -> Phrase:
+def duration_range(
+    usual: Usual, amount: float, say: Phrasebook, *, in_days: bool = False
+) -> Phrase:
     """As in "8 to 9 hours" or "40 minutes to 2.5 hours"."""
     low, high = (_rounded(bound, amount) for bound in (usual.low, usual.high))
+    if in_days and not amount % SECONDS["day"]:
+        low, high = ((round(bound / SECONDS["day"], 1), "day") for bound in (usual.low, usual.high))
     last = say.language.counted(*high)
     if low == high:
         return last

@@ -51,6 +51,9 @@ class Clock:
         if self._is_one_day and self._origin.date() == minute_of(plan.start).date():
             self._day = self._origin.date()
         self._minute: datetime | None = None
+        self.dates_only = plan.dates_only
+        one_date = plan.period is PeriodKind.DAY or plan.start.date() == plan.end.date()
+        self._titled = plan.start.date() if one_date else None
 
     def new_paragraph(self) -> None:
         self._minute = None
@@ -58,6 +61,8 @@ class Clock:
 
     def at(self, moment: datetime) -> Phrase:
         """As in "at 10:02 AM", "on Monday 3 May at 10:02 AM" or "in the same minute"."""
+        if self.dates_only:
+            return self._date(moment)
         moment, previous = minute_of(moment), self._minute
         self._minute = moment
         if moment == previous:
@@ -78,6 +83,11 @@ class Clock:
         return self._say("time.that_day") if moment.date() == self._day else self.on(moment)
 
     def since(self, moment: datetime) -> Phrase:
+        if self.dates_only:
+            if moment.date() == self._titled:
+                return None
+            self._day = moment.date()
+            return self._say("time.from_day", day=self._named(moment))
         moment = self._minute = minute_of(moment)
         day = self.on(moment) if self._needs_day(moment) else None
         return [
@@ -88,8 +98,11 @@ class Clock:
     def between(self, start: datetime, end: datetime) -> Phrase:
         start, end = minute_of(start), minute_of(end)
         self._minute = None
-        if start == end:
+        if start == end or (self.dates_only and start.date() == end.date()):
             return self.at(start)
+        if self.dates_only:
+            self._day = None
+            return self._say("time.between_days", start=self._named(start), end=self._named(end))
         times = [self._language.time(start), self._language.time(end)]
         if start.date() == end.date() or not (
             self._dated or not self._is_plain(start) or not self._is_plain(end)
@@ -107,9 +120,17 @@ class Clock:
         self._minute = None
         return self._language.time(moment), self.on(moment) if self._needs_day(moment) else None
 
+    def _date(self, moment: datetime) -> Phrase:
+        """In a log of dates alone: the date, unless the title gives it."""
+        if moment.date() == self._titled:
+            return None
+        return self._say("time.same_day") if moment.date() == self._day else self.on(moment)
+
+    def _named(self, moment: datetime) -> str:
+        return self._language.date(moment, weekday=True, year=self._takes_year(moment))
+
     def _with_day(self, moment: datetime) -> Phrase:
-        day = self._language.date(moment, weekday=True, year=self._takes_year(moment))
-        return self._say("time.dated", time=self._language.time(moment), day=day)
+        return self._say("time.dated", time=self._language.time(moment), day=self._named(moment))
 
     def _takes_year(self, moment: datetime) -> bool:
         previous, self._year = self._year, moment.year

@@ -16,11 +16,13 @@ _AT_ONCE = 15 * 60  # seconds: the paper's text gives no time to what follows so
 _MOST_CLAUSES = 3
 
 
-def follows(fact: Fact, earlier: Fact) -> bool:
+def follows(fact: Fact, earlier: Fact, *, dates_only: bool = False) -> bool:
     """Whether "then" is true: `fact` starts after all of `earlier`, as the text tells it."""
     start, before = told_time(fact), earlier.last_start or told_time(earlier)
     if earlier.kind is not Kind.EVENT or start is None or before is None:
         return False
+    if dates_only:  # one date shows no order
+        return start.date() > (earlier.end or before).date()
     if earlier.role is Role.WAKING and earlier.end:
         return elapsed(earlier.end, start) >= 0
     over = earlier.end is None or elapsed(earlier.end, start) > -_OVERLAP
@@ -79,6 +81,9 @@ class Discourse:
             self._previous, self._after_list = mentions[place - 1], length > 1
         return [self.say.language.sentence(parts) for parts in sentences]
 
+    def _follows(self, fact: Fact, earlier: Fact) -> bool:
+        return follows(fact, earlier, dates_only=self.plan.dates_only)
+
     def _closes_a_plain_story(self, mention: Mention) -> bool:
         """As in "They got up at 9:46 AM and went to bed at 1:39 AM"."""
         return mention.fact.role is Role.RETIRING and len(self.plan.mentions) == 2
@@ -98,7 +103,7 @@ class Discourse:
         if link is None or link.parent.kind is not Kind.EVENT:
             return set()
         relations = set(link.relations)
-        if not follows(mention.fact, link.parent):
+        if not self._follows(mention.fact, link.parent):
             relations -= {Relation.SEQUENCE, Relation.CONTRAST}
         elif link.parent.label == mention.fact.label and relations and not link.refers_back:
             # "They had a snack again", not "they also had a snack".
@@ -113,14 +118,15 @@ class Discourse:
         previous, fact, paper = self._previous, mention.fact, self.plan.paper
         assert previous is not None
         relations = self._relations(mention)
-        sequence = Relation.SEQUENCE in relations and follows(fact, previous.fact)
+        sequence = Relation.SEQUENCE in relations and self._follows(fact, previous.fact)
         key = "plain" if not sequence else "sequence"
         key = "contrast" if sequence and Relation.CONTRAST in relations else key
         joint = self.say(f"joint.{key}")
         labels = (fact.label, previous.fact.label)
         quoted = not any(map(self.lexicon.wording, labels))
         bare = self.events.is_bare(mention) and self.events.is_bare(previous)
-        if quoted and bare and fact.start and not self.events.time_came_first:
+        timed = not (self.events.time_came_first or self.plan.dates_only)
+        if quoted and bare and fact.start and timed:
             # "A was recorded at 9:00 AM, then B at 9:05 AM."
             same = fact.label == previous.fact.label
             what = self.say("joint.again") if same else self.lexicon.name(fact.label)
@@ -137,6 +143,8 @@ class Discourse:
 
     def _is_at_once(self, fact: Fact, earlier: Fact) -> bool:
         before = earlier.end or earlier.start
+        if self.plan.dates_only:
+            return False
         return bool(before and fact.start and elapsed(before, fact.start) <= _AT_ONCE)
 
     def _opened(self, mention: Mention) -> Phrase:
@@ -162,7 +170,7 @@ class Discourse:
         )
         recalls = link is not None and link.refers_back
         marker, also = None, False
-        if Relation.SEQUENCE in relations and not recalls and last and follows(fact, last):
+        if Relation.SEQUENCE in relations and not recalls and last and self._follows(fact, last):
             key = "contrast" if Relation.CONTRAST in relations else "sequence"
             marker = self.say(f"opening.{key}")
         elif link and self._can_recall(link, fact, relations):
@@ -192,6 +200,8 @@ class Discourse:
             return False
         worded = lexicon.ends_by_action(parent.label) and lexicon.is_action(fact.label)
         if parent.role is Role.WAKING and not worded:
+            return False
+        if self.plan.dates_only:  # with no time to tell them apart, events are not recalled
             return False
         if self.plan.paper:
             return link.refers_back or Relation.SEQUENCE in relations

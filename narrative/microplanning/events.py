@@ -94,7 +94,9 @@ class Events:
         if not verbless:
             core = self._core(mention, length, "", elliptic)
         else:
-            times = self.say.language.times(fact.repeats) if fact.repeats > 1 else None
+            # With no time between them, "A and B twice" would say that A happened twice.
+            counted = fact.repeats > 1 or self.clock.dates_only
+            times = self.say.language.times(fact.repeats) if counted else None
             core = [self.lexicon.name(fact.label), times]
         when = self._when(fact, bool(length) and self._length_is_in_verb(fact))
         return [core, when, self._detail(fact), self._trailing_length(mention, length)]
@@ -133,9 +135,9 @@ class Events:
         seconds = elapsed(fact.start, fact.end)
         if seconds < 1:
             return None
-        if self.paper:
+        if self.paper and not self.clock.dates_only:
             return amounts.rough_duration(seconds, self.say)
-        return self.say.language.duration(seconds)
+        return amounts.duration_beside(seconds, None, self.say, in_days=self.clock.dates_only)
 
     def _length_is_in_verb(self, fact: Fact) -> bool:
         wording = self.lexicon.wording(fact.label)

@@ -34,7 +34,9 @@ class Findings:
         if usual is None or fact.amount is None:
             return None
         if fact.kind is Kind.DURATION:
-            words = amounts.duration_range(usual, fact.amount, self.say)
+            words = amounts.duration_range(
+                usual, fact.amount, self.say, in_days=self.clock.dates_only
+            )
         elif usual.low == usual.high <= 1:  # "against a usual 1" reads badly
             return self.usual_count(fact)
         else:
@@ -58,7 +60,9 @@ class Findings:
     def length(self, fact: Fact) -> Phrase:
         """An unusual duration."""
         assert fact.amount is not None
-        return [self.only(fact), amounts.duration_beside(fact.amount, fact.usual, self.say)]
+        in_days = self.clock.dates_only
+        words = amounts.duration_beside(fact.amount, fact.usual, self.say, in_days=in_days)
+        return [self.only(fact), words]
 
     def scope(self, fact: Fact) -> Phrase:
         """What a fact without a time covers, where that is not the whole period."""

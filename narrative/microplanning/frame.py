@@ -7,6 +7,7 @@ from narrative.microplanning.clock import Clock, minute_of
 from narrative.microplanning.phrasebook import Phrasebook
 from narrative.plan import PeriodKind, Plan
 from narrative.realization import Phrase, Verbatim
+from narrative.realization.quantities import Resolution
 
 
 def title(plan: Plan, name: str | None, say: Phrasebook) -> str:
@@ -14,13 +15,14 @@ def title(plan: Plan, name: str | None, say: Phrasebook) -> str:
     language = say.language
     start, end = minute_of(plan.start), minute_of(plan.end)
     day = language.date(start, weekday=True)
-    moments = [language.date(moment, "minute", weekday=True) for moment in (start, end)]
+    resolution: Resolution = "day" if plan.dates_only else "minute"
+    moments = [language.date(moment, resolution, weekday=True) for moment in (start, end)]
     period: Phrase
     if plan.period is PeriodKind.WEEK:
         period = say("title.week", start=day if start.time() == time() else moments[0])
     elif plan.period is PeriodKind.DAY and start.time() == time():
         period = day
-    elif start == end:
+    elif moments[0] == moments[1]:
         period = moments[0]
     elif start.date() == end.date():
         period = [day, ",", say("title.hours", start=language.time(start), end=language.time(end))]
@@ -45,9 +47,8 @@ def opening_remarks(plan: Plan, say: Phrasebook, clock: Clock) -> list[Phrase]:
         partial = plan.recorded_from or plan.recorded_until or plan.gaps
         remarks.append(say("note.ordinary_in_part" if partial else f"{say.period}.ordinary"))
     if plan.recorded_from:
-        remarks.append(
-            say("note.starts", record=_record(plan, say), time=clock.at(plan.recorded_from))
-        )
+        when = clock.at(plan.recorded_from) or clock.on(plan.recorded_from)
+        remarks.append(say("note.starts", record=_record(plan, say), time=when))
     return remarks
 
 
@@ -58,9 +59,8 @@ def closing_remarks(plan: Plan, say: Phrasebook, clock: Clock) -> list[Phrase]:
         spans = say.language.listed([clock.between(gap.start, gap.end) for gap in plan.gaps])
         remarks.append(say("note.gap" if len(plan.gaps) == 1 else "note.gaps", spans=spans))
     if plan.recorded_until:
-        remarks.append(
-            say("note.ends", record=_record(plan, say), time=clock.at(plan.recorded_until))
-        )
+        when = clock.at(plan.recorded_until) or clock.on(plan.recorded_until)
+        remarks.append(say("note.ends", record=_record(plan, say), time=when))
     if plan.untold:
         key = "note.untold_one" if plan.untold == 1 else "note.untold"
         remarks.append(say(key, count=say.language.number(plan.untold)))

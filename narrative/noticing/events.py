@@ -86,6 +86,8 @@ def _odd_times(
     scene: Scene, label: int, positions: np.ndarray, held: HeldOut
 ) -> Iterator[tuple[Finding, np.ndarray]]:
     """Runs of events at times of day when the periods that have the label seldom start it."""
+    if scene.record.timeline.dates_only or scene.habits.timeline.dates_only:
+        return
     slots = scene.record.timeline.start[positions] % DAY // SLOT
     group = WEEKEND if weekday_of(scene.periods.day[scene.index]) in WEEKEND else WORKDAYS
     references = [((), _FEWEST_FOR_A_TIME), (group, _FEWEST_FOR_A_TIME_BY_WEEKDAY)]
