@@ -47,7 +47,7 @@ class Quantities(abc.ABC):
         else:  # Fifteen digits drop the noise of binary fractions, as in 0.1 + 0.2.
             digits = np.format_float_positional(value, 15, fractional=False, trim="-")
             whole, point, fraction = digits.rstrip(".").partition(".")
-            text = f"{'-' * (value < 0)}{abs(int(whole)):,}{point}{fraction}"
+            text = f"{'-' if value < 0 else ''}{abs(int(whole)):,}{point}{fraction}"
         if not text.strip("-0.,"):
             text = text.lstrip("-")
         return text.translate(self._separators)

@@ -2,6 +2,7 @@ import random
 import re
 from datetime import datetime
 
+import numpy as np
 import pytest
 
 from narrative.realization import get_language
@@ -22,6 +23,8 @@ EN, FR = get_language("en"), get_language("fr")
         (lambda x: x.on(datetime(1987, 3, 2), "quarter"), "in Q1 1987", "au 1er trimestre 1987"),
         (lambda x: x.on(datetime(1987, 3, 2), "year"), "in 1987", "en 1987"),
         (lambda x: x.number(-1234567.25), "-1,234,567.25", "-1\u202f234\u202f567,25"),
+        (lambda x: x.number(np.float64(-1234.5)), "-1,234.5", "-1\u202f234,5"),
+        (lambda x: x.number(np.float32(0.1)), "0.1", "0,1"),
         (lambda x: x.number(0.1 + 0.2), "0.3", "0,3"),
         (lambda x: x.number(-0.001, 1), "0.0", "0,0"),
         (lambda x: x.percent(12.4), "12%", "12~%"),
