@@ -66,10 +66,19 @@ class Chapter:
         gaps = dict.fromkeys(gap for i in self.indices for gap in coverage.gaps_in(i))
         return dataclasses.replace(
             plan,
+            night_end=self._night_end(),
             recorded_from=moment(coverage.begins) if late else None,
             recorded_until=moment(coverage.ends) if early else None,
+            log_ends=coverage.outlasts_the_subject,
             gaps=tuple(Gap(moment(start), moment(end)) for start, end in gaps),
         )
+
+    def _night_end(self) -> datetime.datetime | None:
+        """When the next period's text gets up, which after a broken night is its last part."""
+        periods, index = self.strand.periods, self.indices[0]
+        if self.is_week or not periods.closes[index] or index + 1 == len(periods):
+            return None
+        return self.strand.record.end(int(periods.waking[index + 1]))
 
     def _bounds(self) -> tuple[datetime.datetime, datetime.datetime]:
         record, periods, index = self.strand.record, self.strand.periods, self.indices[0]

@@ -53,6 +53,7 @@ class Coverage:
     Attributes:
         begins: The first event's start, or the first period's if recording ran until `since`.
         ends: The last event's end, or `through` if recording is known to have gone on.
+        outlasts_the_subject: Whether `ends` is later than the subject's own last event.
         gaps: For each gap, its start and its end.
         whole: For each period, whether it can stand for a full one.
     """
@@ -72,6 +73,7 @@ class Coverage:
         first, last = int(timeline.start[own].min()), int(timeline.end[own].max())
         self.begins = first if since is None else int(periods.start[0])
         self.ends = last if through is None else max(through, last)
+        self.outlasts_the_subject = self.ends > last
         since = first if since is None else min(since, first)
         self.gaps = np.zeros((0, 2), np.int64)
         self.whole = np.ones(len(periods), bool)

@@ -114,6 +114,7 @@ class Fact:
     amount: float | None = None
     usual: Usual | None = None  # for `Oddity.TIME`, start times in seconds after midnight
     seen: tuple[int, int] | None = None  # the routine's periods with the label, and all of them
+    nearby: int | None = None  # for `Oddity.TIME`, the routine's periods with a start near it
     # Set when `usual` and `seen` come from these weekdays alone (Monday is 0): one weekday, Monday
     # to Friday, or the weekend.
     weekdays: tuple[int, ...] = ()
@@ -187,8 +188,10 @@ class Plan:
     dates_only: bool = False  # the log has no times of day: its midnights must not be told
     ordinary: bool = False  # judged, and nothing was unusual: the text says so
     short_history: int | None = None  # set to the routine's periods when too few to judge by
+    night_end: datetime | None = None  # of the whole closing night; `end` is its first part's
     recorded_from: datetime | None = None  # set when the log starts well inside the period
     recorded_until: datetime | None = None  # set when the log stops well inside the period
+    log_ends: bool = False  # `recorded_until` is the whole log's end, not the subject's last event
     gaps: tuple[Gap, ...] = ()  # may reach beyond the period
     untold: int = 0  # lesser unusual facts, left out to keep the text short
 

@@ -87,3 +87,12 @@ def usual_hours(fact: Fact, moments: list[datetime], say: Phrasebook) -> Phrase:
         return None
     start, end = (say.language.time(time(hour % 24), short=True) for hour in (first, last))
     return say("comment.usual_time", start=start, end=end, days=say.weekdays(fact))
+
+
+def seen_nearby(fact: Fact, say: Phrasebook, *, several: bool) -> Phrase:
+    """What makes a time unusual where the usual ones are too scattered to give as one range."""
+    if fact.nearby is None:
+        return None
+    hour = say("comment.those_hours" if several else "comment.that_hour")
+    key = "comment.seldom_near" if fact.nearby else "comment.never_near"
+    return say(key, hour=hour, days=say.weekdays(fact), share=say.within(fact.nearby))

@@ -7,7 +7,7 @@ from narrative.microplanning.clock import Clock, elapsed, minute_of, told_time
 from narrative.microplanning.findings import Findings
 from narrative.microplanning.lexicon import Lexicon
 from narrative.microplanning.phrasebook import Phrasebook
-from narrative.plan import Fact, Mention, Oddity, Role
+from narrative.plan import Fact, Kind, Mention, Oddity, Role
 from narrative.realization import Phrase
 
 
@@ -79,6 +79,7 @@ class Events:
             opening,
             self._core(mention, length, adverb, setting.elliptic and not opening),
             say("event.again") if again else None,
+            say("event.for_good") if self._ends_a_broken_night(fact) else None,
             [when, (",", usual, ",") if usual else None] if time_last else None,
             "," if time_last and mention.instead else None,
             self._instead(mention),
@@ -114,6 +115,16 @@ class Events:
 
     def _waking(self, fact: Fact) -> bool:
         return fact.role is Role.WAKING and fact.end is not None
+
+    def _ends_a_broken_night(self, fact: Fact) -> bool:
+        """Whether the text has just told of something done before this getting up."""
+        if self.paper or not (self._waking(fact) and self.lexicon.ends_by_action(fact.label)):
+            return False
+        return any(
+            told.start and fact.start and told.start < fact.start and told.label != fact.label
+            for told in self.findings.told
+            if told.kind in (Kind.EVENT, Kind.DURATION) and self.lexicon.is_action(told.label)
+        )
 
     def _when(self, fact: Fact, since: bool) -> Phrase:
         moment = told_time(fact)
@@ -201,7 +212,8 @@ class Events:
         moment = told_time(fact)
         if fact.oddity is Oddity.TIME and moment:
             moments = [minute_of(time) for time in (moment, fact.last_start) if time]
-            return amounts.usual_hours(fact, moments, self.say)
+            usual = amounts.usual_hours(fact, moments, self.say)
+            return usual or amounts.seen_nearby(fact, self.say, several=len(set(moments)) > 1)
         if fact.oddity is Oddity.RARE and fact.seen:
             return self.say("comment.seen", share=self.say.share(fact))
         return None

@@ -37,6 +37,8 @@ class Findings:
             words = amounts.duration_range(
                 usual, fact.amount, self.say, in_days=self.clock.dates_only
             )
+            if fact.amount < usual.low and not fact.total:  # only a day's total can be too short
+                words = [words, self.say("comment.a_day")]
         elif usual.low == usual.high <= 1:  # "against a usual 1" reads badly
             return self.usual_count(fact)
         else:
@@ -105,8 +107,15 @@ class Findings:
         if fact.seen is None:
             return [source, ",", day, ",", clause]
         does = Clause(lexicon.pronoun, say.text("verb.do"), form="present", elliptic=True)
-        share = say.share(fact)
-        habit = say(f"missing.{key}", pronoun=lexicon.pronoun, verb=does, share=share)
+        # "Did not, although they do so on 27 days out of 27" would contradict itself.
+        always = fact.seen[0] == fact.seen[1]
+        habit = say(
+            f"missing.{key}",
+            pronoun=lexicon.pronoun,
+            verb=does,
+            normally=say("missing.normally") if always else None,
+            share=say.every(fact) if always else say.share(fact),
+        )
         return [source, ",", day, ",", clause, habit]
 
     def _count(self, fact: Fact) -> Phrase:

@@ -13,7 +13,7 @@ from narrative.realization.quantities import Resolution
 def title(plan: Plan, name: str | None, say: Phrasebook) -> str:
     """The subject, if it has a name, and the period."""
     language = say.language
-    start, end = minute_of(plan.start), minute_of(plan.end)
+    start, end = minute_of(plan.start), minute_of(plan.night_end or plan.end)
     day = language.date(start, weekday=True)
     resolution: Resolution = "day" if plan.dates_only else "minute"
     moments = [language.date(moment, resolution, weekday=True) for moment in (start, end)]
@@ -60,7 +60,8 @@ def closing_remarks(plan: Plan, say: Phrasebook, clock: Clock) -> list[Phrase]:
         remarks.append(say("note.gap" if len(plan.gaps) == 1 else "note.gaps", spans=spans))
     if plan.recorded_until:
         when = clock.at(plan.recorded_until) or clock.on(plan.recorded_until)
-        remarks.append(say("note.ends", record=_record(plan, say), time=when))
+        record = say("note.log") if plan.log_ends else _record(plan, say)
+        remarks.append(say("note.ends", record=record, time=when))
     if plan.untold:
         key = "note.untold_one" if plan.untold == 1 else "note.untold"
         remarks.append(say(key, count=say.language.number(plan.untold)))

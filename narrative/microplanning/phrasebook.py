@@ -65,6 +65,18 @@ class Phrasebook:
             return self._of_weekdays(fact.weekdays, "_share", count=count, all=total)
         return self(f"{self._routine_period}.share", periods=self.periods(fact.seen[0]), all=total)
 
+    def within(self, count: int) -> Phrase:
+        """As in "on only 2 days" or "in only 2 cases"."""
+        return self(f"{self._routine_period}.within", periods=self.periods(count))
+
+    def every(self, fact: Fact) -> Phrase:
+        """That all the routine's periods have a label: "every day (20 out of 20)"."""
+        assert fact.seen is not None
+        every = self(f"{self._routine_period}.every")
+        if fact.weekdays:
+            every = self._of_weekdays(fact.weekdays, "_every")
+        return self("missing.always", every=every, all=self.language.number(fact.seen[1]))
+
     def weekdays(self, fact: Fact) -> Phrase:
         """The days that a fact is judged against, if not all: "on Tuesdays", "at weekends"."""
         return self._of_weekdays(fact.weekdays, "") if fact.weekdays else None

@@ -120,6 +120,7 @@ def _odd_times(
                 oddity=Oddity.TIME,
                 probability=float(chances[rarest]),
                 usual=_usual_hours(starts, slots[run]),
+                nearby=_periods_near(habit, held, slots[run]),
                 weekdays=weekdays,
                 reason=_time_reason(scene, habit, held, int(slots[rarest]), weekdays),
             )
@@ -159,17 +160,22 @@ def _usual_hours(starts: np.ndarray, apart_from: np.ndarray) -> Usual | None:
     return Usual(low=first * SLOT / SECOND, high=(first + width) % SLOTS * SLOT / SECOND)
 
 
+def _periods_near(habit: Habit, held: HeldOut, slots: np.ndarray) -> int:
+    """How many of the routine's periods start the label near any of these times."""
+    kept = (habit.periods < held.first) | (habit.periods >= held.stop)
+    return int(np.count_nonzero(habit.nearness.rows[:, np.unique(slots)].any(axis=1) & kept))
+
+
 def _time_reason(
     scene: Scene, habit: Habit, held: HeldOut, slot: int, weekdays: tuple[int, ...]
 ) -> str:
-    rows = habit.nearness.rows[:, slot]
-    kept = (habit.periods < held.first) | (habit.periods >= held.stop)
+    near = _periods_near(habit, held, np.array([slot]))
     low, high = (
         "{:02d}:{:02d}".format(*divmod(edge % SLOTS * SLOT // (60 * SECOND), 60))
         for edge in (slot - REACH + 1, slot + REACH)
     )
     return (
-        f"started between {low} and {high} in {np.count_nonzero(rows[kept])} of the "
+        f"started between {low} and {high} in {near} of the "
         f"{scene.others(habit.present(held), weekdays)} with it"
     )
 

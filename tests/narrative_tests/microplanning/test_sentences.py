@@ -200,9 +200,9 @@ def test_equally_usual_absences_share_a_sentence():
     missing = [fact(label, kind=Kind.MISSING, seen=(9, 9)) for label in ("Dinner", "Leaving")]
     assert both(plan(missing)) == (
         "According to the log, the person did not have dinner and did not go out, although they "
-        "do so on 9 days out of 9.",
+        "normally do so every day (9 out of 9).",
         "D'après le journal, la personne n'a pas dîné et n'est pas sortie, alors qu'elle le fait "
-        "9 jours sur 9.",
+        "d'ordinaire tous les jours (9 sur 9).",
     )
 
 
