@@ -5,6 +5,8 @@ import math
 
 import numpy as np
 
+from truce_jax.data import scaling
+
 CELLS = 24
 _FEWEST_POINTS_OF_NOISE = 8  # Fewer points cannot be told from noise, and are taken as they are.
 _SIGMA_PER_MEDIAN_DEVIATION = 1.4826
@@ -21,20 +23,18 @@ class Profile:
         """Takes `heights` [B, T] from `to_axis`, at `positions` [T] rising from 0 to 1."""
         self.heights = np.ascontiguousarray(heights.T)
         count = len(self.heights)
-        self.positions = np.linspace(0.0, 1.0, count) if positions is None else positions
+        self.position = functools.partial(scaling.positions_at, count=count, positions=positions)
         if count <= CELLS:
             self.bounds = np.arange(count + 1)
             self.level = self.low = self.high = self.heights
         else:
-            inner = np.searchsorted(self.positions, np.arange(1, CELLS) / CELLS)
-            self.bounds = np.unique(np.concatenate([[0], inner, [count]]))
+            self.bounds = np.unique(scaling.cut(count, positions, CELLS))
             starts = self.bounds[:-1]
-            sums = np.add.reduceat(self.heights, starts, dtype=np.float64)
-            self.level = (sums / np.diff(self.bounds)[:, None]).astype(np.float32)
+            self.level = scaling.means(self.heights, self.bounds).astype(np.float32)
             self.low = np.minimum.reduceat(self.heights, starts)
             self.high = np.maximum.reduceat(self.heights, starts)
-        self.opens = self.positions[self.bounds[:-1]]
-        self.closes = self.positions[self.bounds[1:] - 1]
+        self.opens = self.position(self.bounds[:-1])
+        self.closes = self.position(self.bounds[1:] - 1)
         self.centres = (self.opens + self.closes) / 2
         self.span = self.high.max(0) - self.low.min(0)
 
@@ -82,8 +82,12 @@ class Profile:
         if count < _FEWEST_POINTS_OF_NOISE:
             return np.ones(self.span.shape, bool)
         error = math.sqrt(4 * (count - 2) / (count**2 - 1))
-        steps = _sum_of_squares(np.diff(self.heights, axis=0))
-        deviations = _sum_of_squares(self.heights - self.heights.mean(0, dtype=np.float64))
+        mean = self.heights.mean(0, dtype=np.float64)
+        steps, deviations = np.zeros((2, len(mean)))
+        for start in range(0, count, scaling.PIECE):
+            piece = self.heights[start : start + scaling.PIECE + 1]
+            steps += _sum_of_squares(np.diff(piece, axis=0))
+            deviations += _sum_of_squares(piece[: scaling.PIECE] - mean)
         return steps < (2 - error * math.sqrt(math.log(count))) * deviations
 
     def stands_out(self, extreme: np.ndarray) -> np.ndarray:

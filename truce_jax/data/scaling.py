@@ -1,6 +1,7 @@
 """From anyone's series to the model's input: 12 points on an axis from 0 to 100."""
 
 import enum
+import itertools
 import math
 
 import numpy as np
@@ -11,6 +12,8 @@ POINTS = 12
 KNOTS = np.linspace(0.0, 1.0, POINTS)
 # Values this close, relative to their size, differ by rounding alone, as 0.1 + 0.2 and 0.3 do.
 _ROUNDING = 4 * np.finfo(np.float64).eps
+# A long series is worked on in pieces that stay in the cache: large temporaries cost the most.
+PIECE = 65_536
 
 Axis = tuple[float, float]
 
@@ -52,19 +55,48 @@ def to_axis(values: np.ndarray, axis: Axis | None = None) -> np.ndarray:
     [20.0, 30.0, 60.0]
     """
     # Halved, so that the range of the largest floats does not overflow.
-    heights = np.multiply(values, 0.5, dtype=np.float64)
-    low, high = heights.min(-1, keepdims=True), heights.max(-1, keepdims=True)
+    values = np.asarray(values)
+    low, high = (
+        np.multiply(end(values, axis=-1, keepdims=True), 0.5, dtype=np.float64)
+        for end in (np.min, np.max)
+    )
     if axis is not None:
         low, high = np.minimum(low, axis[0] / 2), np.maximum(high, axis[1] / 2)
     span = high - low
     constant = span <= _ROUNDING * np.maximum(np.abs(low), np.abs(high))
-    heights -= low
-    heights /= np.where(constant, 1.0, span)
-    heights *= 100
-    if constant.any():
-        heights = np.where(constant, 50.0, heights)
     # Rounding to float32 also removes what a change of unit does to the last digits.
-    return heights.astype(np.float32)
+    heights = np.empty(np.shape(values), np.float32)
+    for start in range(0, heights.shape[-1], PIECE):
+        piece = np.multiply(values[..., start : start + PIECE], 0.5, dtype=np.float64)
+        piece -= low
+        piece /= np.where(constant, 1.0, span)
+        heights[..., start : start + PIECE] = np.where(constant, 50.0, 100 * piece)
+    return heights
+
+
+def cut(count: int, positions: np.ndarray | None, parts: int) -> np.ndarray:
+    """The first row of each of `parts` equal stretches of time, and then `count`."""
+    edges = np.arange(1, parts) / parts
+    if positions is None:
+        before = np.floor(edges * (count - 1)).astype(int)
+        inner = before + (positions_at(before, count, None) < edges)
+    else:
+        inner = np.searchsorted(positions, edges)
+    return np.concatenate([[0], inner, [count]])
+
+
+def positions_at(rows: np.ndarray, count: int, positions: np.ndarray | None) -> np.ndarray:
+    """Where some rows lie from 0 to 1. Without `positions`, the rows are evenly spaced."""
+    if positions is not None:
+        return positions[rows]
+    return np.minimum(rows * (1 / max(count - 1, 1)), 1.0)
+
+
+def means(values: np.ndarray, bounds: np.ndarray) -> np.ndarray:
+    """The mean of each run of rows, along the first axis, in float64."""
+    if len(values) <= PIECE:
+        return (np.add.reduceat(values, bounds[:-1], dtype=np.float64).T / np.diff(bounds)).T
+    return np.array([values[a:b].mean(0, dtype=np.float64) for a, b in itertools.pairwise(bounds)])
 
 
 def to_views(heights: np.ndarray, positions: np.ndarray | None = None) -> np.ndarray:
@@ -73,18 +105,18 @@ def to_views(heights: np.ndarray, positions: np.ndarray | None = None) -> np.nda
     Each of the model's points stands for one twelfth of the time. Across a gap, and
     between the points of a short series, it lies on the line that a chart would draw.
     """
+    count = heights.shape[-1]
+    bounds = cut(count, positions, POINTS)
+    filled, bounds = np.flatnonzero(np.diff(bounds)), np.unique(bounds)
+    starts = bounds[:-1]
     if positions is None:
-        positions = np.linspace(0.0, 1.0, heights.shape[-1])
-    bounds = np.searchsorted(positions, np.arange(1, POINTS) / POINTS)
-    bounds = np.concatenate([[0], bounds, [len(positions)]])
-    filled = np.flatnonzero(np.diff(bounds))
-    starts, counts = bounds[filled], np.diff(bounds)[filled]
-    centres = np.add.reduceat(positions, starts) / counts
-    means = np.add.reduceat(heights, starts, axis=-1, dtype=np.float64) / counts
+        centres = positions_at((starts + bounds[1:] - 1) / 2, count, None)
+    else:
+        centres = means(positions, bounds)
     weights = np.array([np.interp(KNOTS, centres, unit) for unit in np.eye(len(filled))])
 
     views = np.empty((len(View), len(heights), POINTS), np.float32)
-    views[:] = means @ weights
+    views[:] = means(heights.T, bounds).T @ weights
     views[View.HIGH][:, filled] = np.maximum.reduceat(heights, starts, axis=-1)
     views[View.LOW][:, filled] = np.minimum.reduceat(heights, starts, axis=-1)
     views[View.SWING][:, 0::2] = views[View.HIGH][:, 0::2]

@@ -56,7 +56,7 @@ def _section(heading: str, description: Description) -> str:
 
 
 def _figure(chart: Chart, description: Description) -> str:
-    left, top = 100 * chart.profile.positions, 100 - chart.heights[0]
+    left, top = 100 * chart.profile.position(np.arange(len(chart))), 100 - chart.heights[0]
     marks: dict[int, list[int]] = {}
     for number, caption in enumerate(description.captions, 1):
         for point in caption.evidence:

@@ -48,7 +48,7 @@ def plot_program(
     centres = (np.arange(scaling.POINTS) + 0.5) / scaling.POINTS
     if len(chart) <= scaling.POINTS:
         centres = scaling.KNOTS
-    positions, heights = chart.profile.positions, chart.heights[0]
+    positions, heights = chart.profile.position(np.arange(len(chart))), chart.heights[0]
     shown = [chart.index(point) for point in caption.evidence]
     series.plot(positions, heights, color="0.25", linewidth=1, label="series")
     series.plot(centres, points, "o:", color="C0", markersize=4, label="what the program reads")

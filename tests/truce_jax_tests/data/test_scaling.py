@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 
 from narrative.errors import InputError
+from truce_jax.data import scaling
+from truce_jax.data.profile import Profile
 from truce_jax.data.scaling import View, checked_axis, to_axis, to_model_points, to_views
 
 
@@ -30,6 +32,20 @@ def test_views_equal_a_loop_over_twelfths(length):
     views = to_views(heights[None], positions)[:, 0]
     assert views[View.HIGH].tolist() == [heights[twelfth == i].max() for i in range(12)]
     assert views[View.LOW].tolist() == [heights[twelfth == i].min() for i in range(12)]
+
+
+@pytest.mark.parametrize("length", [3, 13, 16, 25, 49, 100, 1201, 70_001])
+def test_even_spacing_and_pieces_change_nothing(length, monkeypatch):
+    values = np.random.default_rng(length).normal(size=(2, length)).cumsum(1)
+    positions = np.linspace(0, 1, length)
+    for parts in (12, 24):
+        assert (scaling.cut(length, None, parts) == scaling.cut(length, positions, parts)).all()
+    monkeypatch.setattr(scaling, "PIECE", 10**9)
+    heights = to_axis(values)
+    views, orderly = to_views(heights, positions), Profile(heights).orderly
+    monkeypatch.setattr(scaling, "PIECE", length // 3 + 1)
+    assert (to_axis(values) == heights).all() and (Profile(heights).orderly == orderly).all()
+    np.testing.assert_allclose(to_views(heights), views, atol=1e-4)
 
 
 def test_twelve_points_are_kept_and_three_are_joined_by_lines():
