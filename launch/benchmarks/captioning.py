@@ -50,9 +50,9 @@ def _many_lengths(captioner: Captioner) -> Measurement:
     captioner.caption(_walks(1000))
     compiles = []
 
-    def note(event: str, seconds: float, **_: object) -> None:
+    def note(event: str, duration_secs: float, **kwargs: str | int) -> None:
         if event == "/jax/core/compile/jaxpr_trace_duration":
-            compiles.append(seconds)
+            compiles.append(duration_secs)
 
     jax.monitoring.register_event_duration_secs_listener(note)
     seconds = best_seconds(lambda: [captioner.caption(_walks(length)) for length in lengths], 1)

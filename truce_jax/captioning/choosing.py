@@ -40,7 +40,7 @@ def choose_first(
     offers = salience.argmax(1)
     while (offered := salience[waiting, offers] > -np.inf).any():
         waiting, offers = waiting[offered], offers[offered]
-        for index in np.flatnonzero(np.bincount(offers)):
+        for index in np.flatnonzero(np.bincount(offers)).tolist():
             rows = waiting[offers == index]
             chosen[rows[claims.holds(programs[index].claim, Profile(heights[rows]))]] = index
         refused = chosen[waiting] < 0

@@ -7,7 +7,7 @@ What is left for each series is the kernel and a look-up.
 import dataclasses
 import functools
 from collections.abc import Callable, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -115,7 +115,7 @@ def views_of(heights: np.ndarray, positions: np.ndarray | None = None) -> np.nda
 
 
 class _Tables(NamedTuple):
-    arrays: Mapping[str, np.ndarray]
+    arrays: Mapping[str, Any]
     numbers: np.ndarray
     views: np.ndarray
     calibration: np.ndarray

@@ -11,6 +11,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from narrative.realization import Clause, Phrase, Subject, Verbatim, get_language
+from narrative.realization.syntax import Gender
 from truce_jax.captioning import evidence
 from truce_jax.captioning.chart import FEWEST_POINTS, Chart
 from truce_jax.captioning.quoting import Quoter
@@ -105,7 +106,7 @@ class _Summary:
                 self._clause(subject, "finish", self.quote.point(self.ends[1]), elliptic=True),
             ]
         link = "first last" if overall == "ends_same" else "from to"
-        change = [
+        change: Phrase = [
             self._clause(subject, overall),
             ",",
             self._words(link, *map(self.quote.point, self.ends)),
@@ -179,7 +180,7 @@ class _Summary:
 
     def _subject(self, name: str) -> Subject:
         series = self._words("series")
-        gender = "feminine" if self.lang == "fr" else "neuter"
+        gender: Gender = "feminine" if self.lang == "fr" else "neuter"
         if _NAMELESS.fullmatch(name.strip()):
             return Subject(series, gender)
         # A name has no known gender in French, and none in lower case can open a sentence.

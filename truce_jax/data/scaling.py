@@ -66,7 +66,7 @@ def to_axis(values: np.ndarray, axis: Axis | None = None) -> np.ndarray:
     constant = span <= _ROUNDING * np.maximum(np.abs(low), np.abs(high))
     # Rounding to float32 also removes what a change of unit does to the last digits.
     heights = np.empty(np.shape(values), np.float32)
-    for start in range(0, heights.shape[-1], PIECE):
+    for start in range(0, values.shape[-1], PIECE):
         piece = np.multiply(values[..., start : start + PIECE], 0.5, dtype=np.float64)
         piece -= low
         piece /= np.where(constant, 1.0, span)

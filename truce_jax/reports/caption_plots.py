@@ -114,7 +114,7 @@ def _series_of(line: Line2D, axes: Axes, number: int, count: int) -> Series:
 def _period_starts(ordinals: np.ndarray, frequency: Any) -> Any:
     """pandas plots regular times as numbered periods, and leaves their frequency on the axes."""
     if getattr(frequency, "freqstr", frequency) == "B":
-        return np.busday_offset("1970-01-01", ordinals)
+        return np.busday_offset(np.datetime64("1970-01-01"), ordinals)
     import pandas
 
     return pandas.PeriodIndex.from_ordinals(ordinals, freq=frequency).to_timestamp().to_numpy()
