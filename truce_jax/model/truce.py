@@ -101,8 +101,10 @@ class Truce(nnx.Module):
 
     def _decode(self, batch: Batch, embeddings: jax.Array) -> jax.Array:
         if self.encoder is None:
-            by_shard = jax.vmap(lambda tree: self.decoder.tree_log_likelihood(tree, embeddings))
-            return by_shard(batch.tree).reshape(len(batch.tokens), -1)
+            decode = functools.partial(self.decoder.tree_log_likelihood, conditions=embeddings)
+            if len(batch.tree.tokens) == 1:  # under vmap, XLA copies the tree's states in each wave
+                return decode(jax.tree.map(lambda shards: shards[0], batch.tree))
+            return jax.vmap(decode)(batch.tree).reshape(len(batch.tokens), -1)
         seen = self.encoder(batch.series, batch.lengths)
         conditions = jnp.broadcast_arrays(embeddings[None], seen[:, None])
         return self.decoder.log_likelihood(batch.tokens, jnp.concatenate(conditions, axis=-1))

@@ -168,7 +168,9 @@ class _Drawer:
         language, details = get_language(self.lang), []
         if fact.kind is not Kind.EVENT:
             details.append(words(self.lang)["kinds"][fact.kind.value])
-        if fact.start is not None:
+        if fact.start is not None and story.plan.dates_only:
+            details.append(language.date(fact.start, year=False))
+        elif fact.start is not None:
             same_day = fact.start.date() == story.date
             dated = language.date(fact.start, "minute", year=False)
             details.append(language.time(fact.start) if same_day else dated)
