@@ -52,6 +52,8 @@ class _Drawer:
 
     def figure(self, story: Story) -> str:
         log, axis = self.log, TimeAxis(story.start, story.end)
+        if story.plan.dates_only and axis.length <= datetime.timedelta(days=1):
+            return ""  # An axis of hours would put every event at midnight.
         names = {self.type(fact.label): fact.label for fact in story.facts}
         told = len(names)
         events: dict[str, list[int]] = collections.defaultdict(list)
@@ -101,7 +103,7 @@ class _Drawer:
 
     def _hours(self, story: Story, axis: TimeAxis, names: dict[str, str]) -> dict[str, str]:
         """Shades by time of day. Labels that are usual but absent are added to `names`."""
-        if axis.length > _LONGEST_SHADED:
+        if axis.length > _LONGEST_SHADED or story.plan.dates_only:
             return {}
         midnight = axis.start.replace(hour=0, minute=0, second=0, microsecond=0)
         quarters = range((axis.start - midnight) // _QUARTER, (axis.end - midnight) // _QUARTER + 1)

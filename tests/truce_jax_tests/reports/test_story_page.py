@@ -103,3 +103,13 @@ def test_every_kind_of_period_has_its_cell(unit):
 
 def test_a_page_may_have_no_period():
     assert "Periods told: 0." in Page([]).text
+
+
+@pytest.mark.parametrize("period", ["day", "week"])
+def test_a_log_of_dates_alone_shows_no_clock_time(period):
+    days = np.arange("2024-03-04", "2024-04-29", dtype="datetime64[D]").astype(str).tolist()
+    log = narrative.read_log({"date": [*days, days[30]], "event": ["walk"] * len(days) + ["fall"]})
+    routine = narrative.mine(log)
+    stories = narrative.narrate(log, routine, period=period)
+    page = Page(log_panels(stories, log, routine, load_domain(None), "en"))
+    assert "fall" in page.text and not re.search(r"\b[AP]M\b|midnight", page.text)

@@ -77,7 +77,7 @@ class Calendar:
 
 def sampling_step(times: np.ndarray) -> int:
     """The usual microseconds from one time to the next."""
-    steps = np.diff(np.asarray(np.unique(times), np.int64))
+    steps: np.ndarray = np.diff(np.unique(times).astype(np.int64))
     return int(np.quantile(steps, 0.5, method="lower")) if len(steps) else DAY
 
 
