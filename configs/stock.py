@@ -1,4 +1,9 @@
-"""Our best model for STOCK."""
+"""Our best model for STOCK: eleven pattern modules, rich keywords, the exact marginal.
+
+    truce-train --config=stock --workdir=runs/stock
+
+It takes about 90 seconds on one core. docs/results.md has its scores.
+"""
 
 from ml_collections import ConfigDict
 

@@ -1,4 +1,9 @@
-"""The paper's model on STOCK."""
+"""The paper's model on STOCK: 6 × 6 programs, its keywords, the ELBO.
+
+    truce-train --config=stock_paper --workdir=runs/stock_paper
+
+It takes about 3 minutes on one core. docs/results.md has its scores.
+"""
 
 from ml_collections import ConfigDict
 

@@ -1,4 +1,9 @@
-"""Our best model for all 14 classes of SYNTH."""
+"""Our best model for all 14 classes of SYNTH.
+
+    truce-train --config=synth --workdir=runs/synth
+
+It takes under a minute on one core. docs/results.md has its scores.
+"""
 
 from ml_collections import ConfigDict
 

@@ -1,4 +1,9 @@
-"""The paper's six SYNTH classes, learned without keyword or class labels."""
+"""The paper's six SYNTH classes, learned without keyword or class labels.
+
+    truce-train --config=synth_paper --workdir=runs/synth_paper
+
+It takes under half a minute on one core. docs/results.md has its scores.
+"""
 
 from ml_collections import ConfigDict
 
