@@ -15,7 +15,8 @@ from truce_jax.model.modules import ProgramEmbedding, Programs
 from truce_jax.model.spec import ModelSpec
 
 # More programs than this are decoded in chunks, recomputed in the backward pass to save memory.
-PROGRAM_CHUNK = 64
+MOST_PROGRAMS_AT_ONCE = 64
+PROGRAM_CHUNK = 16  # small enough for a chunk's logits to stay in the cache
 
 
 class Usage(nnx.Variable):
@@ -42,7 +43,7 @@ class Truce(nnx.Module):
         """log p(y|z) for every program. -> [B, Z]."""
         embeddings = self.embedding()
         count, size = embeddings.shape
-        if count <= PROGRAM_CHUNK:
+        if count <= MOST_PROGRAMS_AT_ONCE:
             return self._decode(batch, embeddings)
         chunks = -(-count // PROGRAM_CHUNK)
         padded = jnp.pad(embeddings, ((0, -count % chunks), (0, 0))).reshape(chunks, -1, size)

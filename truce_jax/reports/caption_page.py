@@ -6,7 +6,6 @@ over it, so that they keep their size on a phone.
 
 import html
 from collections.abc import Sequence
-from importlib import resources
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from narrative.realization import get_language
 from truce_jax.captioning.chart import Chart
 from truce_jax.captioning.quoting import Quoter
 from truce_jax.captioning.results import Caption, Description, Point
+from truce_jax.reports.document import document
 
 _COLUMNS = 500  # A longer series keeps the lowest and highest point of each.
 _VISIBLE_GAP = 0.01
@@ -23,26 +23,9 @@ _HEADERS = {"en": ("Caption", "Truth", "Evidence"), "fr": ("Légende", "Vérité
 
 def page(headed: Sequence[tuple[str, Description]], title: str) -> str:
     """A page with a section for each heading and description."""
-    style = resources.files(__package__).joinpath("caption_page.css").read_text("utf-8")
     sections = "\n".join(_section(heading, description) for heading, description in headed)
-    return f"""<!DOCTYPE html>
-<html lang="{headed[0][1].lang if headed else "en"}">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>{html.escape(title)}</title>
-<style>
-{style}</style>
-</head>
-<body>
-<main>
-<h1>{html.escape(title)}</h1>
-{sections}
-</main>
-</body>
-</html>
-"""
+    lang = headed[0][1].lang if headed else "en"
+    return document(title=title, lang=lang, stylesheet="caption_page.css", body=sections)
 
 
 def _section(heading: str, description: Description) -> str:

@@ -58,6 +58,7 @@ def test_the_softmax_s_written_gradient_equals_automatic_differentiation():
 def test_decoding_programs_in_chunks_changes_nothing(monkeypatch):
     model, batch = toy_model(locates=("x", "y", "z")), toy_batch(programs=9)
     whole = value_and_gradients(Truce.program_log_likelihood, model, batch)
+    monkeypatch.setattr(truce, "MOST_PROGRAMS_AT_ONCE", 5)
     monkeypatch.setattr(truce, "PROGRAM_CHUNK", 5)
     chunked = value_and_gradients(Truce.program_log_likelihood, model, batch)
     for ours, theirs in zip(chunked, whole, strict=True):
