@@ -16,7 +16,7 @@ from truce_jax.model.spec import ModelSpec
 
 # More programs than this are decoded in chunks, recomputed in the backward pass to save memory.
 MOST_PROGRAMS_AT_ONCE = 64
-PROGRAM_CHUNK = 16  # small enough for a chunk's logits to stay in the cache
+PROGRAM_CHUNK = 16
 
 
 class Usage(nnx.Variable):
