@@ -33,7 +33,7 @@ def stock_path() -> Path | None:
 
 
 def time_steps(model: Model, steps: int) -> Timing:
-    """The median step of `stock_paper`'s loss, with the making of its batch."""
+    """The median step of the ELBO with the default weights, with the making of its batch."""
     batches = Batcher(_pairs(model.spec.program_count), BATCH_SIZE, epochs=10)
     trainer = Trainer(
         model, LossSpec(), OptimizerSpec(), epochs=10, steps_per_epoch=batches.steps_per_epoch
