@@ -11,7 +11,7 @@ from truce_jax.captioning.chart import FEWEST_POINTS, Chart, assess_charts
 from truce_jax.captioning.repertoire import Repertoire, views_of
 from truce_jax.data import scaling
 
-_SERIES_AT_ONCE, _VALUES_AT_ONCE = 32_768, 4_000_000
+_SERIES_AT_ONCE, _VALUES_AT_ONCE = 65_536, 4_000_000
 _MOST_THREADS = 4
 
 
@@ -80,7 +80,9 @@ def _in_blocks(
             gapped(places[~full], [Chart(series, axis) for series in found])
             block, places = block[full], places[full]
         if len(block):
-            whole(places, scaling.to_axis(block, axis))
+            # numpy reduces many short rows slowly, unless the series are contiguous in each column.
+            short = block.shape[1] <= scaling.POINTS
+            whole(places, scaling.to_axis(np.asfortranarray(block) if short else block, axis))
 
     with ThreadPoolExecutor(min((os.cpu_count() or 1) + 1, _MOST_THREADS)) as threads:
         list(threads.map(run, range(0, len(rows), size)))

@@ -38,11 +38,13 @@ def choose_first(
     chosen = np.full(len(heights), -1)
     waiting = np.arange(len(heights))
     offers = salience.argmax(1)
+    columns = np.ascontiguousarray(heights.T)
     while (offered := salience[waiting, offers] > -np.inf).any():
         waiting, offers = waiting[offered], offers[offered]
         for index in np.flatnonzero(np.bincount(offers)).tolist():
             rows = waiting[offers == index]
-            chosen[rows[claims.holds(programs[index].claim, Profile(heights[rows]))]] = index
+            profile = Profile(columns.take(rows, axis=1).T)
+            chosen[rows[claims.holds(programs[index].claim, profile)]] = index
         refused = chosen[waiting] < 0
         waiting = waiting[refused]
         salience[waiting, offers[refused]] = -np.inf

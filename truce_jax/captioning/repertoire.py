@@ -12,20 +12,21 @@ from typing import Any, NamedTuple
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jax.sharding import Mesh, PartitionSpec
+from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
 from truce_jax.captioning import bulk_kernel, redundancy
 from truce_jax.data import scaling
 from truce_jax.data.claims import Claim
 from truce_jax.data.scaling import View
 from truce_jax.model import kernel
+from truce_jax.model.compiling import COMPILER_OPTIONS, full_precision
 
 # A program is put forward when its calibrated truth reaches this.
 BELIEF = 0.85
 # For peaks and extremes it takes less. Their rivals are often close, and a missed one is costly.
 BELIEF_IN_EXTREMES = 0.6
 # Series are scored in blocks of one of two sizes, so that no other size is ever compiled.
-_FEW, _MANY_PER_DEVICE = 32, 4096
+_FEW, _MANY_PER_CPU, _MANY_PER_ACCELERATOR = 32, 4096, 32_768
 # The view in which a pattern shows best, where that is not the level.
 _VIEWS = {
     "peak": View.HIGH,
@@ -78,11 +79,12 @@ class Repertoire:
         count = views.shape[1]
         many = count > 8 * _FEW
         devices = jax.local_devices() if many else jax.local_devices()[:1]
-        size = _MANY_PER_DEVICE * len(devices) if many else _FEW
-        assess = _assessor(Mesh(np.array(devices), ("series",)))
+        share = _MANY_PER_CPU if devices[0].platform == "cpu" else _MANY_PER_ACCELERATOR
+        size = share * len(devices) if many else _FEW
+        assess = self._assessor_on(Mesh(np.array(devices), ("series",)))
         padded = np.pad(views, ((0, 0), (0, -count % size), (0, 0)))
         # Every block is dispatched before the first is awaited.
-        blocks = [assess(self._tables, padded[:, i : i + size]) for i in range(0, count, size)]
+        blocks = [assess(padded[:, i : i + size]) for i in range(0, count, size)]
         return Assessment(*(np.concatenate(part)[:count] for part in zip(*blocks, strict=True)))
 
     def features(self, views: np.ndarray) -> Features:
@@ -94,14 +96,25 @@ class Repertoire:
         pattern, locate = divmod(program.number, scores.locate.shape[1])
         return np.asarray(scores.pattern)[0, pattern], np.asarray(scores.locate)[0, locate]
 
+    def _assessor_on(self, mesh: Mesh) -> Callable[[np.ndarray], tuple[jax.Array, jax.Array]]:
+        if mesh not in self._placed:
+            self._placed[mesh] = jax.device_put(self._tables, NamedSharding(mesh, PartitionSpec()))
+        return functools.partial(_assessor(mesh), self._placed[mesh])
+
+    @functools.cached_property
+    def _placed(self) -> dict[Mesh, "_Tables"]:
+        """`_tables`, copied once to the devices of each mesh."""
+        return {}
+
     @functools.cached_property
     def _tables(self) -> "_Tables":
         claims = [program.claim for program in self.programs]
         return _Tables(
             arrays=dict(self.arrays),
+            groups=bulk_kernel.groups_of(self.arrays),
             numbers=np.array([program.number for program in self.programs], np.int32),
             views=np.array([program.view for program in self.programs], np.int32),
-            calibration=self.calibration,
+            calibration=np.ascontiguousarray(self.calibration.T),
             beliefs=np.array([program.belief for program in self.programs], np.float32),
             covered=_covered(claims),
         )
@@ -116,9 +129,10 @@ def views_of(heights: np.ndarray, positions: np.ndarray | None = None) -> np.nda
 
 class _Tables(NamedTuple):
     arrays: Mapping[str, Any]
+    groups: list[bulk_kernel.Group]
     numbers: np.ndarray
     views: np.ndarray
-    calibration: np.ndarray
+    calibration: np.ndarray  # [programs, features]
     beliefs: np.ndarray
     covered: np.ndarray
 
@@ -129,14 +143,13 @@ def _covered(claims: list[Claim]) -> np.ndarray:
     return np.where(fuller, 0.0, -np.inf).astype(np.float32)
 
 
+@full_precision
 def _features(tables: _Tables, views: jax.Array) -> Features:
     """`views` is [views, points, series]: from here on, the series are the last axis."""
-    log_odds = jnp.stack([bulk_kernel.log_odds(tables.arrays, view) for view in views])
-    by_view = jnp.broadcast_to(
-        log_odds[:, tables.numbers], (len(View), len(tables.numbers), views.shape[-1])
-    )
-    own = jnp.arange(len(View))[:, None, None] == tables.views[None, :, None]
-    return Features(by_view, jnp.concatenate([jnp.where(own, by_view, 0).sum(0), _texture(views)]))
+    log_odds = jnp.stack([bulk_kernel.log_odds(tables.arrays, tables.groups, v) for v in views])
+    own = log_odds[tables.views % len(views), tables.numbers]  # A single view stands for all.
+    by_view = jnp.broadcast_to(log_odds[:, tables.numbers], (len(View), *own.shape))
+    return Features(by_view, jnp.concatenate([own, _texture(views)]))
 
 
 def _texture(views: jax.Array) -> jax.Array:
@@ -159,12 +172,13 @@ def _lead(points: jax.Array) -> jax.Array:
     return first - second
 
 
+@full_precision
 def _assess_few(tables: _Tables, views: jax.Array) -> tuple[jax.Array, jax.Array]:
-    """Truth and salience, [series, programs]."""
+    """Truth and salience, [programs, series]."""
     features = _features(tables, views.swapaxes(1, 2))
-    by_view, shared = tables.calibration[: len(View)], tables.calibration[len(View) :]
-    odds = (by_view[..., None] * features.by_view).sum(0) + shared.T @ features.shared
-    truth = jax.nn.sigmoid(odds)
+    by_view, shared = jnp.split(tables.calibration, [len(View)], axis=1)
+    terms = (by_view[:, view, None] * features.by_view[view] for view in range(len(View)))
+    truth = jax.nn.sigmoid(sum(terms, shared @ features.shared))
     believed = truth >= tables.beliefs[:, None]
     # The prior's logit (§2.3), from each program's score in its own view.
     scores = jax.nn.sigmoid(features.shared[: len(tables.numbers)])
@@ -172,21 +186,23 @@ def _assess_few(tables: _Tables, views: jax.Array) -> tuple[jax.Array, jax.Array
     prior = tables.arrays["sharpness"] * scores + popularity[:, None]
     salience = jnp.where(believed, prior, -jnp.inf)
     # "Rises throughout" goes just before the first of the claims that it makes needless.
-    inherited = (salience[:, None] + tables.covered[..., None]).max(0) + 1e-3
-    return truth.T, jnp.where(believed, jnp.maximum(salience, inherited), -jnp.inf).T
+    rows = zip(salience, tables.covered, strict=True)
+    inherited = functools.reduce(jnp.maximum, (own[None] + by[:, None] for own, by in rows)) + 1e-3
+    return truth, jnp.where(believed, jnp.maximum(salience, inherited), -jnp.inf)
 
 
 @functools.cache
 def _assessor(mesh: Mesh) -> Callable[[_Tables, np.ndarray], tuple[jax.Array, jax.Array]]:
     """Splits views [views, series, points] over `mesh`, whose devices each score their share."""
     # A CPU takes a few series at a time, which stay in its cache. An accelerator takes them all.
-    on_cpu = mesh.devices.flat[0].platform == "cpu"
+    platform = mesh.devices.flat[0].platform
+    on_cpu = platform == "cpu"
 
     def assess_share(tables: _Tables, views: jax.Array) -> tuple[jax.Array, jax.Array]:
         kinds, count, points = views.shape
         pieces = views.reshape(kinds, -1, _FEW if on_cpu else count, points).swapaxes(0, 1)
         truth, salience = jax.lax.map(functools.partial(_assess_few, tables), pieces)
-        return truth.reshape(count, -1), salience.reshape(count, -1)
+        return truth.mT.reshape(count, -1), salience.mT.reshape(count, -1)
 
     split = PartitionSpec(None, "series")
     return jax.jit(
@@ -195,5 +211,6 @@ def _assessor(mesh: Mesh) -> Callable[[_Tables, np.ndarray], tuple[jax.Array, ja
             mesh=mesh,
             in_specs=(PartitionSpec(), split),
             out_specs=PartitionSpec("series"),
-        )
+        ),
+        compiler_options=COMPILER_OPTIONS.get(platform),
     )

@@ -95,8 +95,8 @@ class Profile:
         result = self.orderly.copy()
         if not result.all():
             noisy = self.heights[:, ~result]
-            centre = np.median(noisy, axis=0)
-            sigma = _SIGMA_PER_MEDIAN_DEVIATION * np.median(np.abs(noisy - centre), axis=0)
+            centre = _median(noisy)
+            sigma = _SIGMA_PER_MEDIAN_DEVIATION * _median(np.abs(noisy - centre))
             luck = math.sqrt(2 * math.log(len(noisy))) + 1.5
             result[~result] = np.abs(extreme[~result] - centre) > luck * sigma
         return result
@@ -118,6 +118,14 @@ class Profile:
             top = np.where(up, height, np.maximum(top, height))
             bottom = np.where(down, height, np.minimum(bottom, height))
         return count
+
+
+def _median(values: np.ndarray) -> np.ndarray:
+    """Along the first axis. For many short series, sorting is several times faster."""
+    if len(values) > CELLS:
+        return np.median(values, axis=0)
+    ranked = np.sort(values.T)
+    return (ranked[:, (len(values) - 1) // 2] + ranked[:, len(values) // 2]) / 2
 
 
 def _sum_of_squares(values: np.ndarray) -> np.ndarray:

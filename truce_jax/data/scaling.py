@@ -65,12 +65,13 @@ def to_axis(values: np.ndarray, axis: Axis | None = None) -> np.ndarray:
     span = high - low
     constant = span <= _ROUNDING * np.maximum(np.abs(low), np.abs(high))
     # Rounding to float32 also removes what a change of unit does to the last digits.
-    heights = np.empty(np.shape(values), np.float32)
+    heights = np.empty_like(values, np.float32)
     for start in range(0, values.shape[-1], PIECE):
         piece = np.multiply(values[..., start : start + PIECE], 0.5, dtype=np.float64)
         piece -= low
         piece /= np.where(constant, 1.0, span)
-        heights[..., start : start + PIECE] = np.where(constant, 50.0, 100 * piece)
+        np.multiply(piece, 100, out=heights[..., start : start + PIECE], casting="same_kind")
+    heights[constant[..., 0]] = 50.0
     return heights
 
 

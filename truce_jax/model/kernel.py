@@ -11,6 +11,7 @@ from typing import NamedTuple
 import jax
 import jax.numpy as jnp
 
+from truce_jax.model.compiling import full_precision
 from truce_jax.model.views import views
 
 # `Programs.arrays()` in modules.py gives this dictionary, and lists its keys.
@@ -87,6 +88,7 @@ def _score_one(arrays: Arrays, values: jax.Array, length: jax.Array) -> Scores:
 
 
 @jax.jit
+@full_precision
 def score(arrays: Arrays, series: jax.Array, lengths: jax.Array | None = None) -> Scores:
     """Runs every program on `series` [B, T], which lie on an axis from 0 to 100.
 

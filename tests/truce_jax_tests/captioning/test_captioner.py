@@ -6,7 +6,6 @@ import sys
 import jax
 import numpy as np
 import pandas as pd
-import polars as pl
 import pytest
 from flax import nnx
 
@@ -16,6 +15,7 @@ from truce_jax.captioning import bulk, bulk_kernel, repertoire
 from truce_jax.configs import base
 from truce_jax.data import shapes_curves
 from truce_jax.model import kernel
+from truce_jax.model.compiling import full_precision
 from truce_jax.model.modules import Programs
 from truce_jax.model.spec import ModelSpec
 
@@ -136,7 +136,8 @@ def test_the_bulk_kernel_equals_the_model_s(channels, width):
         arrays[name] = rng.normal(size=arrays[name].shape).astype(np.float32)
     series = rng.uniform(0, 100, (7, 12)).astype(np.float32)
     expected = kernel.score(arrays, series).log_odds.reshape(7, -1)
-    found = jax.jit(bulk_kernel.log_odds)(arrays, series.T).T
+    groups = bulk_kernel.groups_of(arrays)
+    found = jax.jit(full_precision(bulk_kernel.log_odds))(arrays, groups, series.T).T
     np.testing.assert_allclose(found, expected, atol=1e-4)
 
 
@@ -159,6 +160,8 @@ def test_windows_cover_the_series_and_keep_its_row_numbers():
 
 
 def test_pandas_polars_masks_and_none():
+    import polars as pl
+
     captioner = Captioner.load()
     dated = pd.Series(PEAK, pd.date_range("2024-03-01", periods=11), name="Sales")
     assert captioner.caption(dated).captions[0].evidence[1][:2] == ("2024-03-06", 14)

@@ -1,0 +1,32 @@
+"""How the model is compiled, so that every device gives exact and repeatable results."""
+
+import functools
+from collections.abc import Callable
+from typing import Any, ParamSpec, TypeVar
+
+import jax
+
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
+
+COMPILER_OPTIONS: dict[str, dict[str, Any]] = {  # by platform
+    "cpu": {"xla_cpu_prefer_vector_width": 512},  # where the processor has such vectors
+    # Otherwise sums come in any order, and a resumed run drifts from an unbroken one.
+    "gpu": {"xla_gpu_deterministic_ops": True},
+}
+
+
+def full_precision(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
+    """Gives a function that will be jitted true float32 matrix products.
+
+    A GPU otherwise rounds their inputs to TF32 and a TPU to bfloat16, which is enough to change
+    a caption. `JAX_DEFAULT_MATMUL_PRECISION` overrides it.
+    """
+
+    @functools.wraps(function)
+    def traced(*arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> _Result:
+        chosen = jax.config.values["jax_default_matmul_precision"]
+        with jax.default_matmul_precision(chosen or "highest"):
+            return function(*arguments, **keywords)
+
+    return traced
