@@ -9,6 +9,7 @@ import pytest
 # Set before JAX is imported, so that tests of `narrative` never load it.
 os.environ.setdefault("JAX_NUM_CPU_DEVICES", "2")
 os.environ.setdefault("JAX_NUMPY_RANK_PROMOTION", "raise")
+os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")  # Many processes share a GPU.
 os.environ.setdefault("TRUCE_CACHE_DIR", str(Path(tempfile.gettempdir()) / f"truce-{os.getuid()}"))
 
 

@@ -4,7 +4,7 @@ import ctypes
 import platform
 
 _TRIM_THRESHOLD, _MMAP_THRESHOLD, _ARENA_MAX = -1, -3, -8  # from glibc's malloc.h
-_KEPT_BYTES = 2**29
+_KEPT_BYTES = 2**31 - 1  # the most that mallopt takes
 
 
 def reuse_freed_memory() -> None:

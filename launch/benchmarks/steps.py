@@ -1,14 +1,14 @@
-"""Timed training steps on STOCK or a stand-in of its size, without TFDS, nltk or configs."""
+"""Timed training steps on STOCK or a stand-in of its size."""
 
 import json
 import os
 import time
 from pathlib import Path
-from typing import NamedTuple
 
 import jax
 import numpy as np
 
+from truce_jax.configs import stock_paper
 from truce_jax.data.batching import Batcher, Pairs
 from truce_jax.data.text import normalise
 from truce_jax.model.build import Model
@@ -16,15 +16,10 @@ from truce_jax.model.inputs import END, RESERVED_TOKENS
 from truce_jax.training.step import LossSpec, OptimizerSpec, Trainer
 
 VOCABULARY = 776
-BATCH_SIZE = 32
+CONFIG = stock_paper.get_config()
 _STOCK_FILE = "pilot16btrain.json"
 # How many of STOCK's training captions have 1, 2, 3... words.
 _CAPTION_LENGTHS = (2, 142, 407, 1218, 1609, 656, 289, 225, 7, 1)
-
-
-class Timing(NamedTuple):
-    rate: float  # captions a second
-    compile_seconds: float
 
 
 def stock_path() -> Path | None:
@@ -32,23 +27,28 @@ def stock_path() -> Path | None:
     return Path(folder, _STOCK_FILE) if folder else None
 
 
-def time_steps(model: Model, steps: int) -> Timing:
-    """The median step of the ELBO with the default weights, with the making of its batch."""
-    batches = Batcher(_pairs(model.spec.program_count), BATCH_SIZE, epochs=10)
-    trainer = Trainer(
-        model, LossSpec(), OptimizerSpec(), epochs=10, steps_per_epoch=batches.steps_per_epoch
-    )
-    state = trainer.initial_state()
-    start = time.perf_counter()
-    step = jax.jit(trainer.step, donate_argnums=0).lower(state, batches.batch(0)).compile()
-    compile_seconds = time.perf_counter() - start
-    rates = []
-    for number in range(steps):
+class Steps:
+    """`stock_paper`'s loss and optimiser on `model`, compiled."""
+
+    def __init__(self, model: Model) -> None:
+        pairs, epochs = _pairs(model.spec.program_count), CONFIG.train.epochs
+        batches = Batcher(pairs, CONFIG.train.batch_size, epochs=epochs)
+        specs = LossSpec(**CONFIG.loss), OptimizerSpec(**CONFIG.optimizer)
+        trainer = Trainer(model, *specs, epochs=epochs, steps_per_epoch=batches.steps_per_epoch)
+        self._batches, self._state = iter(batches), trainer.initial_state()
         start = time.perf_counter()
-        batch = batches.batch(number)
-        state, _ = jax.block_until_ready(step(state, batch))
-        rates.append(batch.weights.sum() / (time.perf_counter() - start))
-    return Timing(float(np.median(rates)), compile_seconds)
+        self._step = trainer.step.lower(self._state, batches.batch(0)).compile()
+        self.compile_seconds = time.perf_counter() - start
+
+    def rate(self, steps: int) -> float:
+        """Captions a second in the median of the next `steps`, with the making of its batch."""
+        rates = []
+        for _ in range(steps):
+            start = time.perf_counter()
+            batch = next(self._batches)
+            self._state, _ = jax.block_until_ready(self._step(self._state, batch))
+            rates.append(batch.weights.sum() / (time.perf_counter() - start))
+        return float(np.median(rates))
 
 
 def _pairs(programs: int) -> Pairs:

@@ -5,8 +5,9 @@ import jax.numpy as jnp
 from flax import nnx
 
 from launch.benchmarks.measure import Measurement, peak_gb
-from launch.benchmarks.steps import VOCABULARY, stock_path, time_steps
+from launch.benchmarks.steps import CONFIG, VOCABULARY, Steps, stock_path
 from truce_jax.allocator import reuse_freed_memory
+from truce_jax.model.build import build_model
 from truce_jax.model.inputs import Batch
 from truce_jax.model.spec import ModelSpec
 from truce_jax.model.truce import Truce
@@ -25,25 +26,28 @@ class LoopOverPrograms(Truce):
 
 def measure(quick: bool, matrix_rate: float) -> list[Measurement]:
     reuse_freed_memory()  # as truce-train does
-    ours = time_steps(Truce(ModelSpec(), VOCABULARY, nnx.Rngs(0)), 3 if quick else 140)
-    peak = peak_gb()
-    loop = time_steps(LoopOverPrograms(ModelSpec(), VOCABULARY, nnx.Rngs(0)), 1 if quick else 20)
+    spec = ModelSpec.from_config(CONFIG.model)
+    model = build_model(spec, VOCABULARY)
+    ours = Steps(model)
+    rate, peak = ours.rate(3 if quick else 280), peak_gb()
+    loop = Steps(LoopOverPrograms(spec, VOCABULARY, nnx.Rngs(0)))
+    loop_rate = loop.rate(1 if quick else 20)
     captions = "STOCK's captions" if stock_path() else "stand-in captions (no TRUCE_DATA_DIR)"
     return [
         Measurement(
             work="Training at stock_paper's size",
-            value=ours.rate / matrix_rate,
+            value=rate / matrix_rate,
             unit="R captions a second",
             at_least=2.5,
-            detail=f"{ours.rate:,.0f} a second, on {captions}",
+            detail=f"{rate:,.0f} a second, on {captions}",
             compile_seconds=ours.compile_seconds,
             peak_gb=peak,
         ),
         Measurement(
             work="The same, against a jitted loop over programs",
-            value=ours.rate / loop.rate,
+            value=rate / loop_rate,
             unit="times as fast",
-            detail=f"the loop trains {loop.rate:,.0f} a second",
+            detail=f"the loop trains {loop_rate:,.0f} a second",
             compile_seconds=loop.compile_seconds,
         ),
     ]

@@ -14,6 +14,7 @@ from truce_jax.data.vocabulary import Vocabulary
 from truce_jax.model.inputs import PAD, Batch, PrefixTree
 
 _FILLER = -1
+_WIDTHS_TRIED = 3
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -96,7 +97,9 @@ class Batcher:
         count, steps = len(self._pairs), self.steps_per_epoch
         order = np.lexsort((random.random(count), -(self._pairs.tokens != PAD).sum(axis=1)))
         order = np.pad(order, (0, -count % (steps * shards)), constant_values=_FILLER)
-        return order.reshape(-1, shards, steps).T[random.permutation(steps)]
+        rounds = order.reshape(-1, steps)
+        rounds[1::2] = rounds[1::2, ::-1].copy()  # Or the first batch gets each round's longest.
+        return rounds.reshape(-1, shards, steps).T[random.permutation(steps)]
 
     def _trie(self, rows: np.ndarray) -> Trie:
         return Trie([[] if row == _FILLER else self._captions[row] for row in rows.tolist()])
@@ -105,7 +108,12 @@ class Batcher:
         """The smallest shape that holds every tree of the run."""
         shards = self._rows.reshape(-1, self._rows.shape[-1])
         nodes = max(len(self._trie(rows)) for rows in shards[: self.steps_per_epoch])
-        width = max(-(-nodes // self._pairs.tokens.shape[1]), 1)
-        sizes = [(len(t.schedule(width)), len(t.edges)) for t in map(self._trie, shards)]
-        waves, edges = np.max(sizes, axis=0).tolist()
-        return TreeShape(waves, width, edges)
+        widest = -(-nodes // self._pairs.tokens.shape[1])
+        widths = range(widest, max(widest - _WIDTHS_TRIED, 0), -1)
+        sizes = [
+            (len(trie.edges), *(len(trie.schedule(width)) for width in widths))
+            for trie in map(self._trie, shards)
+        ]
+        edges, *waves = np.max(sizes, axis=0).tolist()
+        shapes = (TreeShape(*size, edges) for size in zip(waves, widths, strict=True))
+        return min(shapes, key=lambda shape: shape.waves * shape.width)

@@ -14,6 +14,7 @@ from truce_jax.data.corpus import Example
 from truce_jax.data.keywords import Labeller
 from truce_jax.data.vocabulary import Vocabulary
 from truce_jax.model.build import Model
+from truce_jax.model.compiling import full_precision
 from truce_jax.model.inputs import PAD, Batch
 from truce_jax.model.truce import Truce
 
@@ -88,6 +89,7 @@ class TrainedSystem:
 
 
 @functools.partial(jax.jit, static_argnums=(0, 1))
+@full_precision
 def _apply(function: Callable[..., jax.Array], graph: Any, state: Any, *inputs: Any) -> jax.Array:
     return function(nnx.merge(graph, state), *inputs)
 

@@ -11,7 +11,7 @@ import jax.numpy as jnp
 
 
 class _Saved(NamedTuple):
-    hidden: jax.Array
+    columns: jax.Array
     weights: jax.Array
     logits: jax.Array
     normaliser: jax.Array
@@ -30,30 +30,33 @@ def edge_log_probs(
     return _forward(hidden, weights, bias, nodes, tokens)[0]
 
 
-def _with_ones(hidden: jax.Array) -> jax.Array:
-    """[U, Z, H] -> [U·Z, H + 1], so that the bias is one more row of the matrix product."""
-    return jnp.pad(hidden.reshape(-1, hidden.shape[-1]), ((0, 0), (0, 1)), constant_values=1)
+def _columns(hidden: jax.Array) -> jax.Array:
+    """[U, Z, H] -> [H + 1, U·Z]. A last row of ones makes the bias part of the matrix product."""
+    ones = jnp.pad(hidden.reshape(-1, hidden.shape[-1]), ((0, 0), (0, 1)), constant_values=1)
+    # The barrier makes XLA transpose this small operand, not the large one.
+    return jax.lax.optimization_barrier(ones.T)
 
 
 def _forward(
     hidden: jax.Array, weights: jax.Array, bias: jax.Array, nodes: jax.Array, tokens: jax.Array
 ) -> tuple[jax.Array, _Saved]:
-    logits = _with_ones(hidden) @ jnp.concatenate([weights.T, bias[None]])
+    columns = _columns(hidden)
+    logits = jnp.einsum("hn,hv->nv", columns, jnp.concatenate([weights.T, bias[None]]))
     normaliser = jax.nn.logsumexp(logits, axis=-1)
     rows = _rows(nodes, hidden.shape[1])
     log_probs = logits[rows, tokens[:, None]] - normaliser[rows]
-    return log_probs, _Saved(hidden, weights, logits, normaliser, nodes, tokens)
+    return log_probs, _Saved(columns, weights, logits, normaliser, nodes, tokens)
 
 
 def _backward(saved: _Saved, upstream: jax.Array) -> tuple[jax.Array | None, ...]:
-    hidden, weights, logits, normaliser, nodes, tokens = saved
-    rows = _rows(nodes, hidden.shape[1])
-    totals = jnp.zeros(hidden.shape[:2], upstream.dtype).at[nodes].add(upstream).reshape(-1, 1)
+    columns, weights, logits, normaliser, nodes, tokens = saved
+    grid = (len(logits) // upstream.shape[1], upstream.shape[1])
+    rows = _rows(nodes, grid[1])
+    totals = jnp.zeros(grid, upstream.dtype).at[nodes].add(upstream).reshape(-1, 1)
     by_logit = -totals * jnp.exp(logits - normaliser[:, None])
     by_logit = by_logit.at[rows, tokens[:, None]].add(upstream)
-    # The barrier makes XLA transpose the small operand, not the large one.
-    by_weight = jax.lax.optimization_barrier(_with_ones(hidden).T) @ by_logit
-    return (by_logit @ weights).reshape(hidden.shape), by_weight[:-1].T, by_weight[-1], None, None
+    by_weight = columns @ by_logit
+    return (by_logit @ weights).reshape(*grid, -1), by_weight[:-1].T, by_weight[-1], None, None
 
 
 def _rows(nodes: jax.Array, programs: int) -> jax.Array:

@@ -6,17 +6,13 @@ import jax
 import jax.numpy as jnp
 from flax import nnx
 
-from truce_jax.model import kernel, objectives
+from truce_jax.model import chunks, kernel, objectives
 from truce_jax.model.decoder import Decoder, sample_nucleus
 from truce_jax.model.encoders import ConvEncoder
 from truce_jax.model.inference import InferenceNetwork
 from truce_jax.model.inputs import PAD, Batch
 from truce_jax.model.modules import ProgramEmbedding, Programs
 from truce_jax.model.spec import ModelSpec
-
-# More programs than this are decoded in chunks, recomputed in the backward pass to save memory.
-MOST_PROGRAMS_AT_ONCE = 64
-PROGRAM_CHUNK = 16
 
 
 class Usage(nnx.Variable):
@@ -41,14 +37,12 @@ class Truce(nnx.Module):
 
     def program_log_likelihood(self, batch: Batch) -> jax.Array:
         """log p(y|z) for every program. -> [B, Z]."""
-        embeddings = self.embedding()
-        count, size = embeddings.shape
-        if count <= MOST_PROGRAMS_AT_ONCE:
-            return self._decode(batch, embeddings)
-        chunks = -(-count // PROGRAM_CHUNK)
-        padded = jnp.pad(embeddings, ((0, -count % chunks), (0, 0))).reshape(chunks, -1, size)
-        scored = jax.lax.map(jax.checkpoint(functools.partial(self._decode, batch)), padded)
-        return scored.swapaxes(0, 1).reshape(len(batch.tokens), -1)[:, :count]
+        shards = len(batch.tree.tokens)
+        states = (batch.tree.tokens if self.encoder is None else batch.tokens).size // shards
+        # Each state has its logits, four gates, and a hidden state and a cell with their gradients.
+        floats = states * (len(self.decoder.output_bias[...]) + 8 * self.spec.hidden_size)
+        decode = functools.partial(self._decode, batch)
+        return chunks.over_programs(decode, self.embedding(), 4 * floats)
 
     def log_inference(self, tokens: jax.Array) -> jax.Array:
         """log q(z|y). [B, N] -> [B, Z]."""

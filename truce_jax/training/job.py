@@ -141,7 +141,13 @@ def _assemble(
         pairs, config.train.batch_size, epochs=epochs, seed=config.seed, shards=devices.count
     )
     specs = LossSpec(**config.loss), OptimizerSpec(**config.optimizer)
-    trainer = Trainer(model, *specs, epochs=epochs, steps_per_epoch=batches.steps_per_epoch)
+    trainer = Trainer(
+        model,
+        *specs,
+        epochs=epochs,
+        steps_per_epoch=batches.steps_per_epoch,
+        sharding=devices.replicated,
+    )
     state = trainer.initial_state()
     if saved:
         optimizer = from_arrays(state.optimizer, saved.optimizer, directory.path)

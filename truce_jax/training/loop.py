@@ -50,7 +50,6 @@ def train(config: ConfigDict, workdir: str | os.PathLike[str]) -> Progress | Non
 
 def _run(job: Job, recorder: Recorder | None) -> None:
     devices, state, last = job.devices, job.state, len(job.batches)
-    take_step = jax.jit(job.trainer.step, donate_argnums=0, out_shardings=devices.replicated)
     batches = (
         devices.shard(job.batches.batch(index, devices.own_shards))
         for index in range(job.progress.step, last)
@@ -59,7 +58,7 @@ def _run(job: Job, recorder: Recorder | None) -> None:
     batch = next(batches)
     with StopRequest() as stop:
         for step in range(job.progress.step + 1, last + 1):
-            state, on_device = take_step(state, batch)
+            state, on_device = job.trainer.step(state, batch)
             batch = next(batches, None)  # It is built while the devices work.
             metrics = {name: float(value) for name, value in on_device.items()}
             if not math.isfinite(metrics["loss"]):

@@ -1,7 +1,6 @@
 """The loss, the optimiser and one compiled training step."""
 
 import dataclasses
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import jax
@@ -12,6 +11,7 @@ from flax import nnx
 from narrative.errors import InputError
 from truce_jax.model import objectives
 from truce_jax.model.build import Model
+from truce_jax.model.compiling import COMPILER_OPTIONS, full_precision
 from truce_jax.model.inputs import Batch
 from truce_jax.model.truce import Truce, Usage
 
@@ -109,7 +109,8 @@ def loss(
 class Trainer:
     """Trains `model`'s architecture for `epochs` of `steps_per_epoch`.
 
-    `step` is jitted, draws no random numbers, and donates the state that it is given.
+    `step` is jitted, draws no random numbers, and donates the state that it is given. Its results
+    are laid out by `sharding`.
     """
 
     def __init__(
@@ -120,6 +121,7 @@ class Trainer:
         *,
         epochs: int,
         steps_per_epoch: int,
+        sharding: jax.sharding.Sharding | None = None,
     ):
         if isinstance(model, Truce) and loss_spec.objective == "elbo" and model.inference is None:
             raise InputError(
@@ -131,8 +133,11 @@ class Trainer:
         self._loss_spec = loss_spec
         self._optimizer = _optimizer(optimizer_spec, max(epochs * steps_per_epoch, 1))
         self._usage_rate = 1 / (steps_per_epoch + 1)  # remembers about one epoch
-        self.step: Callable[[TrainState, Batch], tuple[TrainState, Metrics]] = jax.jit(
-            self._step, donate_argnums=0
+        self.step = jax.jit(
+            full_precision(self._step),
+            donate_argnums=0,
+            out_shardings=sharding,
+            compiler_options=COMPILER_OPTIONS.get(jax.default_backend()),
         )
 
     def initial_state(self) -> TrainState:

@@ -1,6 +1,5 @@
 import itertools
 
-import jax
 import numpy as np
 import pytest
 from scipy.special import log_softmax, softmax
@@ -95,11 +94,12 @@ def trainer(model):
 @pytest.mark.parametrize("platform", ["cuda", "tpu"])
 def test_the_step_lowers_for_accelerators(platform):
     training = trainer(toy_model())
-    state, tree = jax.tree.flatten(training.initial_state())
-    step = jax.jit(lambda s: jax.tree.leaves(training.step(tree.unflatten(s), toy_batch())))
-    exported = jax.export.export(step, platforms=[platform])(state)
-    assert exported.platforms == (platform,)
-    assert "callback" not in exported.mlir_module()
+    traced = training.step.trace(training.initial_state(), toy_batch())
+    lines = traced.lower(lowering_platforms=(platform,)).as_text().splitlines()
+    assert not any("callback" in line for line in lines)
+    products = [line for line in lines if "dot_general" in line]
+    assert products
+    assert all("precision = [HIGHEST, HIGHEST]" in line for line in products)
 
 
 def test_steps_lower_the_loss_and_track_the_programs_in_use():

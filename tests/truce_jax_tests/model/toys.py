@@ -6,6 +6,7 @@ from flax import nnx
 
 from truce_jax.data.batching import Batcher, Pairs, pad_series
 from truce_jax.model.build import build_model
+from truce_jax.model.compiling import full_precision
 from truce_jax.model.inputs import END, RESERVED_TOKENS
 from truce_jax.model.spec import ModelSpec
 
@@ -54,4 +55,4 @@ def toy_batch(seed=0, shards=1, programs=6):
 
 
 def call(function, model, *arguments):
-    return nnx.jit(function)(model, *arguments)
+    return nnx.jit(full_precision(function))(model, *arguments)
