@@ -11,6 +11,7 @@ from narrative.realization import get_language
 from truce_jax.reports.story_panels import Panel, words
 
 _SHADES = 4
+_LEAST_RANGE = math.log(4)  # Or surprises of 8.8 and 8.9 would get the palest and darkest shades.
 _MOST_CALENDARS = 6  # More subjects than this share one.
 _MOST_OPEN_MONTHS = 15
 _BY_MONTH = ("day", "sleep", "case")
@@ -23,7 +24,8 @@ class Calendar:
     def __init__(self, panels: Sequence[Panel], lang: str) -> None:
         self._panels, self._language, self._words = panels, get_language(lang), words(lang)
         sizes = [math.log1p(panel.surprise) for panel in panels if panel.unusual]
-        self._least, self._most = min(sizes, default=0.0), max(sizes, default=0.0)
+        self._most = max(sizes, default=0.0)
+        self._range = max(self._most - min(sizes, default=0.0), _LEAST_RANGE)
 
     def rank(self, n: int) -> tuple[bool, float]:
         return self._panels[n].unusual, self._panels[n].surprise
@@ -31,7 +33,7 @@ class Calendar:
     def shade(self, n: int) -> int:
         """0 for an ordinary period; else by its place in the page's range, on a log scale."""
         unusual, surprise = self.rank(n)
-        below = (self._most - math.log1p(surprise)) / (self._most - self._least or 1)
+        below = (self._most - math.log1p(surprise)) / self._range
         return max(_SHADES - int(_SHADES * below), 1) if unusual else 0
 
     def verdict(self, n: int) -> str:

@@ -1,6 +1,7 @@
 import collections
 import html.parser
 import re
+import types
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from narrative.examples import SIMULATED_HOUSEHOLD
 from tests.truce_jax_tests.captioning.metrics.made_up import office, series
 from truce_jax.captioning.metrics import narrate_metrics
 from truce_jax.reports import story_page
+from truce_jax.reports.story_calendar import Calendar
 from truce_jax.reports.story_curves import metric_panels
 from truce_jax.reports.story_timelines import log_panels
 
@@ -64,6 +66,15 @@ def test_a_log_has_its_texts_a_mark_for_each_fact_and_its_worst_period_darkest(p
     shades = {link["href"]: link["class"] for link in page.tags["a"] if "class" in link}
     assert shades[f"#p{np.argmax([story.surprise for story in stories])}"] == "s4"
     assert [shades[f"#p{n}"] != "s0" for n in range(len(stories))] == [s.unusual for s in stories]
+
+
+@pytest.mark.parametrize(
+    ("surprises", "shades"), [((8.9, 8.8), [4, 4]), ((9, 5), [4, 3]), ((900, 50, 5), [4, 2, 1])]
+)
+def test_only_surprises_far_apart_get_shades_far_apart(surprises, shades):
+    panels = [types.SimpleNamespace(surprise=surprise, unusual=True) for surprise in surprises]
+    calendar = Calendar(panels, "en")
+    assert [calendar.shade(n) for n in range(len(panels))] == shades
 
 
 def test_many_cases_share_a_calendar_and_the_most_surprising_are_drawn(monkeypatch):
