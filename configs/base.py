@@ -55,6 +55,7 @@ def paper_config() -> ConfigDict:
             "optimizer": dataclasses.asdict(OptimizerSpec()),
             "train": {
                 "batch_size": 32,
+                "jitter": 0.0,  # the deviation of noise added to training series, on their axis
                 "epochs": 10,
                 "validate_every": 1,  # epochs
                 "best_by": "bleu4",  # perplexity, bleu3, bleu4, cider or rouge_l

@@ -2,7 +2,8 @@
 
     truce-train --config=stock --workdir=runs/stock
 
-It takes about 90 seconds on one core. docs/results.md has its scores.
+It takes about 90 seconds on one core. docs/results.md has its scores, and how
+`launch/cross_validate.py` chose its settings.
 """
 
 from ml_collections import ConfigDict
@@ -12,10 +13,10 @@ from truce_jax.configs import base
 
 def get_config() -> ConfigDict:
     config = base.rich_config()
-    config.model.update(
-        pattern_channels=(16,), popularity=False, sharpness=10.0, specificity=0.3, min_support=0.01
-    )
+    config.model.update(pattern_channels=(16,), pattern_width=5, popularity=False, sharpness=10.0)
+    config.model.update(consensus=1.0, specificity=0.6, min_support=0.01)
     config.labels.keywords.dip = base.TROUGH_KEYWORDS
-    config.optimizer.update(text_rate=6e-3, weight_decay=0.3)
-    config.train.update(validate_every=2, best_by="cider")
+    config.optimizer.update(text_rate=6e-3, module_rate=1e-2, weight_decay=0.3)
+    # The last step is kept: 190 validation series pick among checkpoints mostly by chance.
+    config.train.update(jitter=1.5, validate_every=config.train.epochs)
     return config

@@ -15,7 +15,8 @@ def get_config() -> ConfigDict:
     config = base.rich_config(("increase", "decrease", "peak", "dip", "flat"))
     config.data.sources = ("synth",)
     config.labels.keywords.dip = base.TROUGH_KEYWORDS
-    config.model.update(popularity=False, sharpness=12.0, min_support=0.01)
+    config.model.update(popularity=False, word_embedding=16, hidden_size=16)
+    config.model.update(consensus=2.0, specificity=0.9, min_support=0.01)
     config.optimizer.update(text_rate=6e-3, weight_decay=0.3)
-    config.train.update(epochs=40, validate_every=5)
+    config.train.update(jitter=1.5, epochs=40, validate_every=40)
     return config

@@ -58,14 +58,22 @@ class Batcher:
 
     Each epoch deals the captions out by length, so that all batches cost about the same. A batch
     holds the same captions whatever the number of `shards`, filled up to a multiple of it.
+    `jitter` is the deviation of the noise that each series gets afresh in each epoch.
     """
 
     def __init__(
-        self, pairs: Pairs, batch_size: int, *, epochs: int = 1, seed: int = 0, shards: int = 1
+        self,
+        pairs: Pairs,
+        batch_size: int,
+        *,
+        epochs: int = 1,
+        seed: int = 0,
+        shards: int = 1,
+        jitter: float = 0.0,
     ):
         if batch_size < 1 or epochs < 1:
             raise InputError("train.batch_size and train.epochs must each be at least 1.")
-        self._pairs = pairs
+        self._pairs, self._seed, self._jitter = pairs, seed, jitter
         self._captions = [row[row != PAD].tolist() for row in pairs.tokens]
         self.steps_per_epoch = -(-len(pairs) // batch_size)
         self._rows = np.concatenate([self._deal(seed, epoch, shards) for epoch in range(epochs)])
@@ -83,13 +91,21 @@ class Batcher:
         trees = [self._trie(rows).arrays(self._shape) for rows in by_shard]
         rows, pairs = by_shard.ravel(), self._pairs
         return Batch(
-            series=pairs.series[rows],
+            series=self._series(step, rows),
             lengths=pairs.lengths[rows],
             tokens=pairs.tokens[rows],
             weights=(rows != _FILLER).astype(np.float32),
             allowed=pairs.allowed[rows],
             tree=PrefixTree(*map(np.stack, zip(*trees, strict=True))),
         )
+
+    def _series(self, step: int, rows: np.ndarray) -> np.ndarray:
+        series = self._pairs.series[rows]
+        if self._jitter:
+            for values, row in zip(series, (rows - _FILLER).tolist(), strict=True):
+                random = np.random.default_rng([self._seed, step, row])  # the same on any shard
+                values += random.normal(0, self._jitter, len(values))
+        return series
 
     def _deal(self, seed: int, epoch: int, shards: int) -> np.ndarray:
         """[steps, shards, captions of a shard] row numbers."""

@@ -57,6 +57,11 @@ class References:
             "rouge_l": sum(_rouge_l(*pair) for pair in pairs) / len(pairs),
         }
 
+    def ciders(self, prediction: str) -> list[float]:
+        """The CIDEr of one prediction on each series that has references."""
+        words = _split(prediction)
+        return [self._cider(words, group) for group in self._groups.values()]
+
     def _bleu(self, said: dict[int, Words]) -> list[float]:
         """Corpus BLEU-1 to 4, with the closest reference length and COCO's guards against zero."""
         length = sum(map(len, said.values()))

@@ -56,9 +56,13 @@ class TrainedSystem:
         )
         return float(np.exp(-total / np.sum(pairs.tokens != PAD)))
 
+    def log_priors(self, series: Sequence[np.ndarray]) -> np.ndarray:
+        """log p(z|x). -> [series, Z]."""
+        return self._map(_log_prior, pad_series(series))
+
     def prior_programs(self, series: Sequence[np.ndarray]) -> np.ndarray:
         """Each series' likeliest program, among all: also those that are never spoken."""
-        return self._map(_prior_argmax, pad_series(series))
+        return self.log_priors(series).argmax(axis=-1)
 
     def inferred_programs(self, examples: Sequence[Example]) -> np.ndarray:
         """The inference network's likeliest program for each caption that has words."""
@@ -113,8 +117,8 @@ def _total(model: Model, batch: Batch) -> jax.Array:
     return batch.weights @ model.log_likelihood(batch)
 
 
-def _prior_argmax(model: Truce, _: jax.Array, series: jax.Array, lengths: jax.Array) -> jax.Array:
-    return model.log_prior(series, lengths).argmax(axis=-1)
+def _log_prior(model: Truce, _: jax.Array, series: jax.Array, lengths: jax.Array) -> jax.Array:
+    return model.log_prior(series, lengths)
 
 
 def _inference_argmax(model: Truce, _: jax.Array, tokens: jax.Array) -> jax.Array:

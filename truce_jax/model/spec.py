@@ -31,6 +31,7 @@ class ModelSpec:
     spread_locates: int = 0  # how many locate modules start spread along the axis
     min_support: float = 0.002  # a program behind a smaller share of captions is never spoken
     specificity: float = 0.0  # α: speaks the argmax of log p(z|x) − α log p(z)
+    consensus: float = 0.0  # β: adds β log of the caption's expected overlap with people's
 
     module_embedding: int = 18
     word_embedding: int = 128
@@ -58,6 +59,10 @@ class ModelSpec:
             raise InputError("model.patterns and model.locates each need at least one module.")
         if not 0 <= self.spread_locates <= len(self.locates):
             raise InputError(f"model.spread_locates must be from 0 to {len(self.locates)}.")
+        if self.consensus and self.kind != "truce":
+            raise InputError(
+                f"model.consensus needs one caption for each program: set it to 0 for {self.kind}."
+            )
         for name in _POSITIVE:
             if not getattr(self, name) > 0:
                 raise InputError(f"model.{name} must be above 0, not {getattr(self, name)}.")

@@ -14,9 +14,15 @@ from truce_jax.model.inputs import PAD, Batch
 from truce_jax.model.modules import ProgramEmbedding, Programs
 from truce_jax.model.spec import ModelSpec
 
+_LEAST_AGREEMENT = 0.02  # A linear prediction of it can fall below 0.
+
 
 class Usage(nnx.Variable):
     """The share of recent training captions that each program explains."""
+
+
+class Agreement(nnx.Variable):
+    """[Z, Z]: p(z|x) times this is the expected overlap of each program's caption with people's."""
 
 
 class Truce(nnx.Module):
@@ -29,7 +35,9 @@ class Truce(nnx.Module):
         condition_size = 2 * spec.module_embedding * (1 if self.encoder is None else 2)
         self.decoder = Decoder(spec, vocabulary_size, condition_size, rngs)
         self.inference = InferenceNetwork(spec, rngs) if spec.inference_size else None
-        self.usage = Usage(jnp.full(spec.program_count, 1 / spec.program_count, jnp.float32))
+        count = spec.program_count
+        self.usage = Usage(jnp.full(count, 1 / count, jnp.float32))
+        self.agreement = Agreement(jnp.ones((count, count))) if spec.consensus else None
 
     def log_prior(self, series: jax.Array, lengths: jax.Array | None = None) -> jax.Array:
         """log p(z|x). -> [B, Z]."""
@@ -67,11 +75,16 @@ class Truce(nnx.Module):
         key: jax.Array | None = None,
         top_p: float | jax.Array = 1.0,
     ) -> jax.Array:
-        """The likeliest supported program or, with a key, a nucleus sample of them. -> [B]."""
+        """The best supported program or, with a key, a nucleus sample of them. -> [B].
+
+        The best is the likeliest, unless the spec has a `specificity` or a `consensus`.
+        """
+        prior = self.log_prior(series, lengths)
         rarity = -self.spec.specificity * jnp.log(self.usage[...] + 1e-9)
-        logits = (
-            self.log_prior(series, lengths) + jnp.where(self.supported(), rarity, -jnp.inf)[None]
-        )
+        logits = prior + jnp.where(self.supported(), rarity, -jnp.inf)[None]
+        if self.agreement is not None:
+            expected = jnp.maximum(jnp.exp(prior) @ self.agreement[...], _LEAST_AGREEMENT)
+            logits += self.spec.consensus * jnp.log(expected)
         return jnp.argmax(logits, axis=-1) if key is None else sample_nucleus(key, logits, top_p)
 
     def program_captions(self) -> jax.Array:

@@ -19,6 +19,7 @@ from truce_jax.data.sources import load_corpus
 from truce_jax.data.vocabulary import Vocabulary
 from truce_jax.model.build import Model, build_model
 from truce_jax.model.spec import ModelSpec
+from truce_jax.model.truce import Truce
 from truce_jax.storage import configs
 from truce_jax.storage.arrays import from_arrays, to_arrays
 from truce_jax.storage.checkpoints import Checkpoint, DamagedCheckpointError, Progress
@@ -32,6 +33,7 @@ from truce_jax.storage.runs import (
 )
 from truce_jax.storage.workdir import WorkDirectory
 from truce_jax.training import warm_start
+from truce_jax.training.consensus import Consensus
 from truce_jax.training.sharding import Devices, is_writer
 from truce_jax.training.step import LossSpec, OptimizerSpec, Trainer, TrainState
 from truce_jax.training.validation import METRICS, Validator
@@ -39,6 +41,7 @@ from truce_jax.training.validation import METRICS, Validator
 _LEAST = {
     **dict.fromkeys(("train.batch_size", "train.epochs", "train.validate_every"), 1),
     **dict.fromkeys(("seed", "data.seed", "optimizer.text_rate", "optimizer.module_rate"), 0),
+    "train.jitter": 0,
 }
 
 
@@ -49,12 +52,20 @@ class Job:
     devices: Devices
     batches: Batcher
     trainer: Trainer
+    consensus: Consensus | None
     validator: Validator
     state: TrainState  # to start from
     progress: Progress
 
+    def model(self, state: TrainState) -> Model:
+        """The model to validate or to save. Other hosts take no part."""
+        model = self.trainer.model(jax.device_get(state))
+        if self.consensus and isinstance(model, Truce):
+            self.consensus.fit(model)
+        return model
+
     def checkpoint(self, state: TrainState, progress: Progress) -> Checkpoint:
-        model = model_arrays(self.trainer.model(state))
+        model = model_arrays(self.model(state))
         return Checkpoint(progress=progress, model=model, optimizer=to_arrays(state.optimizer))
 
 
@@ -75,14 +86,16 @@ def check_settings(config: ConfigDict) -> None:
     LossSpec(**config.loss)
 
 
-def prepare(config: ConfigDict, directory: WorkDirectory) -> Job | None:
+def prepare(
+    config: ConfigDict, directory: WorkDirectory, corpus: Corpus | None = None
+) -> Job | None:
     """Sets up a new run, or picks up the one in `directory`. None if there is nothing to train."""
     is_new = not directory.exists()
     if is_new and not is_writer():
         raise InputError(f"{directory.path}: all hosts must see the same work directory.")
     if not is_new:
         _check_same_config(config, directory)
-    corpus = load_corpus(config.data)
+    corpus = corpus or load_corpus(config.data)
     fingerprint = _fingerprint(corpus)
     if not is_new and fingerprint != directory.data_fingerprint():
         raise InputError(
@@ -138,7 +151,12 @@ def _assemble(
     devices, epochs = Devices(), config.train.epochs
     pairs = encode(corpus.train, vocabulary, Labeller.from_config(config))
     batches = Batcher(
-        pairs, config.train.batch_size, epochs=epochs, seed=config.seed, shards=devices.count
+        pairs,
+        config.train.batch_size,
+        epochs=epochs,
+        seed=config.seed,
+        shards=devices.count,
+        jitter=config.train.jitter,
     )
     specs = LossSpec(**config.loss), OptimizerSpec(**config.optimizer)
     trainer = Trainer(
@@ -158,6 +176,7 @@ def _assemble(
         devices=devices,
         batches=batches,
         trainer=trainer,
+        consensus=Consensus(corpus.train, vocabulary) if config.model.consensus else None,
         validator=Validator(corpus.validation, vocabulary, config.train.best_by),
         state=devices.replicate(state),
         progress=progress or Progress(),

@@ -13,6 +13,7 @@ import jax
 from ml_collections import ConfigDict
 
 from truce_jax.cache import enable_compilation_cache
+from truce_jax.data.corpus import Corpus
 from truce_jax.storage.checkpoints import Progress
 from truce_jax.storage.workdir import WorkDirectory
 from truce_jax.training import sharding
@@ -23,10 +24,13 @@ from truce_jax.training.signals import Stopped, StopRequest
 _POLL_HOSTS_EVERY_STEPS = 10
 
 
-def train(config: ConfigDict, workdir: str | os.PathLike[str]) -> Progress | None:
+def train(
+    config: ConfigDict, workdir: str | os.PathLike[str], corpus: Corpus | None = None
+) -> Progress | None:
     """Trains `config` in `workdir`, or resumes there. None for a baseline with nothing to train.
 
-    On SIGTERM or SIGINT it saves, then raises `Stopped`.
+    `corpus` replaces the one that the config names. On SIGTERM or SIGINT it saves, then raises
+    `Stopped`.
     """
     started = time.monotonic()
     check_settings(config)
@@ -37,11 +41,11 @@ def train(config: ConfigDict, workdir: str | os.PathLike[str]) -> Progress | Non
         with sharding.failing_together():  # The writer sets the directory up first.
             if sharding.is_writer():
                 stack.enter_context(directory.lock())
-                if job := prepare(config, directory):
+                if job := prepare(config, directory, corpus):
                     recorder = stack.enter_context(contextlib.closing(Recorder(job, started)))
         with sharding.failing_together():
             if not sharding.is_writer():
-                job = prepare(config, directory)
+                job = prepare(config, directory, corpus)
         if job:
             _run(job, recorder)
         sharding.wait_for_all_hosts()

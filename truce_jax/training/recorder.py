@@ -6,7 +6,6 @@ import sys
 import time
 from typing import Any
 
-import jax
 import numpy as np
 from tqdm import tqdm
 
@@ -67,8 +66,7 @@ class Recorder:
 
     def _validate(self, state: TrainState, epoch: int) -> dict[str, float]:
         job, step = self._job, self._progress.step
-        model = job.trainer.model(jax.device_get(state))  # Other hosts take no part.
-        scores, metric = job.validator(model), job.config.train.best_by
+        scores, metric = job.validator(job.model(state)), job.config.train.best_by
         if not math.isfinite(scores["perplexity"]):
             raise diverged(job, step, f"the validation perplexity is {scores['perplexity']}")
         is_best = is_better(metric, scores[metric], self._progress.best_value)

@@ -128,8 +128,7 @@ class Trainer:
                 "The ELBO needs an inference network: set model.inference_size above 0, or "
                 "loss.objective to marginal."
             )
-        self._graph = nnx.graphdef(model)
-        self._params, self._statistics = nnx.state(model, nnx.Param), nnx.state(model, Usage)
+        self._graph, self._params, self._statistics = nnx.split(model, nnx.Param, ...)
         self._loss_spec = loss_spec
         self._optimizer = _optimizer(optimizer_spec, max(epochs * steps_per_epoch, 1))
         self._usage_rate = 1 / (steps_per_epoch + 1)  # remembers about one epoch
@@ -158,10 +157,9 @@ class Trainer:
         (total, (parts, usage)), gradients = jax.value_and_grad(at, has_aux=True)(state.params)
         updates, optimizer = self._optimizer.update(gradients, state.optimizer, state.params)
         params = optax.apply_updates(state.params, updates)
-        # Usage is the only statistic, and the baselines have none.
-        statistics = jax.tree.map(
-            lambda old: old + self._usage_rate * (usage - old), state.statistics
-        )
+        used, others = nnx.split_state(state.statistics, Usage, ...)  # The baselines have neither.
+        used = jax.tree.map(lambda old: old + self._usage_rate * (usage - old), used)
+        statistics = nnx.merge_state(used, others)
         return TrainState(state.step + 1, params, statistics, optimizer), {"loss": total, **parts}
 
 

@@ -25,6 +25,18 @@ def test_an_epoch_holds_each_caption_once_however_it_is_sharded(count, size, sha
     assert sorted(row for batch in sharded for row in rows(batch)) == sorted(expected)
 
 
+def test_jitter_is_fresh_each_epoch_the_same_on_any_shards_and_leaves_the_data_alone():
+    pairs = toy_pairs(count=200)
+    original = pairs.series.copy()
+    plain = Batcher(pairs, 200, epochs=2)
+    noisy, sharded = (Batcher(pairs, 200, epochs=2, jitter=2.0, shards=n) for n in (1, 3))
+    first, second = (noisy.batch(step).series - plain.batch(step).series for step in (0, 1))
+    assert first.std() == pytest.approx(2.0, rel=0.05)
+    assert not set(first[:, 0].round(4)) >= set(second[:, 0].round(4))
+    assert rows(sharded.batch(1)) == rows(noisy.batch(1))
+    np.testing.assert_array_equal(pairs.series, original)
+
+
 def test_epochs_and_seeds_deal_differently():
     pairs = toy_pairs(count=50)
     first, again, other = (Batcher(pairs, 10, epochs=2, seed=seed) for seed in (0, 0, 1))

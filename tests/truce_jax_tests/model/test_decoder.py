@@ -124,6 +124,20 @@ def test_specificity_divides_the_prior_by_each_program_s_use():
     np.testing.assert_array_equal(model.choose(pairs.series, pairs.lengths), expected)
 
 
+def test_consensus_multiplies_the_prior_by_the_expected_agreement_of_supported_programs():
+    model, pairs = toy_model(consensus=2.0), toy_pairs(count=200)
+    agreement = np.random.default_rng(0).uniform(0.1, 1, (6, 6)).astype("f4")
+    agreement[:, 3] = 50
+    model.agreement[...] = jnp.asarray(agreement)
+    model.usage[...] = model.usage[...].at[3].set(0.001)
+    prior = np.exp(model.log_prior(pairs.series, pairs.lengths))
+    merit = prior * (prior @ agreement) ** 2
+    prior[:, 3] = merit[:, 3] = 0
+    assert (merit.argmax(axis=1) != prior.argmax(axis=1)).any()
+    chosen = call(Truce.choose, model, pairs.series, pairs.lengths)
+    np.testing.assert_array_equal(chosen, merit.argmax(axis=1))
+
+
 @pytest.mark.parametrize(("kind", "sees_series"), [("truce", False), ("truce_d", True)])
 def test_only_truce_d_s_decoder_sees_the_series(kind, sees_series):
     model, batch = toy_model(kind=kind), toy_batch()
