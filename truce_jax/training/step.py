@@ -28,6 +28,7 @@ class LossSpec:
     mpd_weight: float = 1.0
     mpd_cap: float = 2.0  # in nats
     keyword_weight: float = 1.0
+    vague_weight: float = 1.0  # of a caption whose keywords allow more than one program
     evenness_weight: float = 0.0
     evenness_over: str = "programs"  # or "modules"
     entropy_weight: float = 0.0  # without it, a prior that never decides counts as even use
@@ -36,6 +37,8 @@ class LossSpec:
     def __post_init__(self) -> None:
         if self.objective not in ("elbo", "marginal"):
             raise InputError(f"loss.objective is {self.objective!r}: use elbo or marginal.")
+        if not self.vague_weight > 0:
+            raise InputError(f"loss.vague_weight must be above 0, not {self.vague_weight}.")
         if self.evenness_over not in ("programs", "modules"):
             raise InputError(
                 f"loss.evenness_over is {self.evenness_over!r}: use programs or modules."
@@ -63,6 +66,9 @@ def loss(
     model: Model, batch: Batch, step: jax.Array, spec: LossSpec
 ) -> tuple[jax.Array, tuple[Metrics, jax.Array | None]]:
     """The mean loss of a caption, its parts, and the share of the batch that each program took."""
+    if spec.vague_weight != 1:
+        vague = batch.allowed.sum(axis=1) > 1
+        batch = batch._replace(weights=batch.weights * jnp.where(vague, spec.vague_weight, 1.0))
 
     def mean(values: jax.Array) -> jax.Array:
         return batch.weights @ values / batch.weights.sum()

@@ -68,6 +68,18 @@ def test_the_elbo_is_a_lower_bound_that_the_true_posterior_meets(seed):
     np.testing.assert_allclose(objectives.elbo(prior, likelihood, exact), marginal, atol=1e-4)
 
 
+def test_a_vague_weight_of_a_half_equals_giving_each_exact_caption_twice():
+    model, batch = toy_model(), toy_batch()
+    batch.allowed[:3], batch.allowed[3:, :2] = np.arange(6) == 4, True
+    doubled = batch._replace(weights=np.array([2, 2, 2, 1, 1, 1, 1], "f4"))
+
+    def total(batch, **settings):
+        return float(call(lambda m, b: loss(m, b, 0, LossSpec(**settings))[0], model, batch))
+
+    assert total(batch, vague_weight=0.5) == pytest.approx(total(doubled), abs=1e-5)
+    assert total(batch) != pytest.approx(total(doubled), abs=1e-2)
+
+
 def test_even_use_of_modules_does_not_ask_for_every_program():
     diagonal = np.array([0.5, 0, 0, 0.5], "f4")
     assert objectives.evenness(diagonal, 2, "modules") == pytest.approx(np.log(4), abs=1e-5)
