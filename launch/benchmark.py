@@ -35,7 +35,7 @@ def matrix_rate() -> tuple[float, str]:
     import jax
 
     matrix = jax.random.normal(jax.random.key(0), (_MATRIX, _MATRIX))
-    square = jax.jit(lambda a: a @ a)
+    square = jax.jit(lambda a: jax.numpy.matmul(a, a, precision="highest"))  # not a GPU's TF32
     seconds = best_seconds(lambda: square(matrix).block_until_ready(), repeats=12)
     return 2 * _MATRIX**3 / seconds / 1e9, jax.devices()[0].device_kind
 

@@ -35,6 +35,7 @@ class Steps:
         batches = Batcher(pairs, CONFIG.train.batch_size, epochs=epochs)
         specs = LossSpec(**CONFIG.loss), OptimizerSpec(**CONFIG.optimizer)
         trainer = Trainer(model, *specs, epochs=epochs, steps_per_epoch=batches.steps_per_epoch)
+        self.tree = batches.batch(0).tree
         self._batches, self._state = iter(batches), trainer.initial_state()
         start = time.perf_counter()
         self._step = trainer.step.lower(self._state, batches.batch(0)).compile()
