@@ -8,6 +8,7 @@ import dataclasses
 import functools
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import jax
 import jax.numpy as jnp
@@ -97,14 +98,10 @@ class Repertoire:
         return np.asarray(scores.pattern)[0, pattern], np.asarray(scores.locate)[0, locate]
 
     def _assessor_on(self, mesh: Mesh) -> Callable[[np.ndarray], tuple[jax.Array, jax.Array]]:
-        if mesh not in self._placed:
-            self._placed[mesh] = jax.device_put(self._tables, NamedSharding(mesh, PartitionSpec()))
-        return functools.partial(_assessor(mesh), self._placed[mesh])
-
-    @functools.cached_property
-    def _placed(self) -> dict[Mesh, "_Tables"]:
-        """`_tables`, copied once to the devices of each mesh."""
-        return {}
+        placed = _PLACED.setdefault(self, {})
+        if mesh not in placed:
+            placed[mesh] = jax.device_put(self._tables, NamedSharding(mesh, PartitionSpec()))
+        return functools.partial(_assessor(mesh), placed[mesh])
 
     @functools.cached_property
     def _tables(self) -> "_Tables":
@@ -135,6 +132,10 @@ class _Tables(NamedTuple):
     calibration: np.ndarray  # [programs, features]
     beliefs: np.ndarray
     covered: np.ndarray
+
+
+# The tables' copies on devices. They are kept apart, so that a repertoire can be copied.
+_PLACED: WeakKeyDictionary[Repertoire, dict[Mesh, _Tables]] = WeakKeyDictionary()
 
 
 def _covered(claims: list[Claim]) -> np.ndarray:

@@ -1,3 +1,4 @@
+import copy
 import dataclasses
 import datetime
 import subprocess
@@ -139,6 +140,12 @@ def test_the_bulk_kernel_equals_the_model_s(channels, width):
     groups = bulk_kernel.groups_of(arrays)
     found = jax.jit(full_precision(bulk_kernel.log_odds))(arrays, groups, series.T).T
     np.testing.assert_allclose(found, expected, atol=1e-4)
+
+
+def test_a_captioner_that_has_been_used_can_be_copied():
+    captioner, series = Captioner.load(), [1, 2, 9, 3, 1]
+    said = captioner.caption(series).summary
+    assert copy.deepcopy(captioner).caption(series).summary == said
 
 
 def test_a_new_length_compiles_nothing(caplog):

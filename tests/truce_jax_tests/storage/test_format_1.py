@@ -10,6 +10,7 @@ from truce_jax.evaluation.trained import TrainedSystem
 from truce_jax.storage.configs import load_config
 from truce_jax.storage.runs import load_run
 from truce_jax.storage.workdir import WorkDirectory
+from truce_jax.training import warm_start
 from truce_jax.training.loop import train
 
 FIXTURE = Path(__file__).parent / "format_1"
@@ -34,3 +35,9 @@ def test_its_training_resumes(tmp_path):
     resumed = train(load_config(str(workdir / "config.json"), data), workdir)
     assert (resumed.step, resumed.finished) == (recorded.step, True)
     assert resumed.best_value == pytest.approx(recorded.best_value, rel=1e-2)
+
+
+def test_a_warm_start_from_it_takes_defaults_for_the_model_settings_that_it_lacks():
+    assert "consensus" not in WorkDirectory(FIXTURE).config().model
+    source = warm_start.load_source(str(FIXTURE))
+    assert warm_start.inherit(load_config("stock"), source.config).model.consensus == 0
