@@ -134,7 +134,9 @@ class Trainer:
                 "The ELBO needs an inference network: set model.inference_size above 0, or "
                 "loss.objective to marginal."
             )
-        self._graph, self._params, self._statistics = nnx.split(model, nnx.Param, ...)
+        self._graph = nnx.graphdef(model)
+        self._params = nnx.state(model, nnx.Param)
+        self._statistics = nnx.state(model, nnx.Not(nnx.Param))
         self._loss_spec = loss_spec
         self._optimizer = _optimizer(optimizer_spec, max(epochs * steps_per_epoch, 1))
         self._usage_rate = 1 / (steps_per_epoch + 1)  # remembers about one epoch
