@@ -18,12 +18,16 @@ from narrative.errors import InputError
 from truce_jax.allocator import reuse_freed_memory
 from truce_jax.data.corpus import Corpus, Example
 from truce_jax.data.sources import load_corpus
-from truce_jax.evaluation.judge import Panel
-from truce_jax.evaluation.overlap import References
+from truce_jax.evaluation import scoring
 from truce_jax.evaluation.trained import TrainedSystem
 from truce_jax.storage import configs
 from truce_jax.storage.runs import UNTRAINED_KINDS, load_run
 from truce_jax.training.loop import train
+
+_REPORTED = (
+    *("understood", "true", "true_of_others", "distinct_claims"),
+    *("bleu3", "bleu4", "cider", "rouge_l"),
+)
 
 
 def folds(corpus: Corpus, count: int) -> Iterator[Corpus]:
@@ -59,10 +63,8 @@ def cross_validate(config: ConfigDict, count: int) -> dict[str, float]:
 
 
 def _score(system: TrainedSystem, examples: Sequence[Example]) -> dict[str, float]:
-    series = [example.series for example in examples]
-    captions = system.captions(series)
-    overlap = References([example.captions for example in examples]).score(captions)
-    return Panel(series).judge(captions).summary() | overlap
+    metrics = scoring.score(examples, system.captions([example.series for example in examples]))
+    return {name: metrics[name] for name in _REPORTED}
 
 
 def main() -> None:

@@ -76,7 +76,7 @@ class Batcher:
         self._pairs, self._seed, self._jitter = pairs, seed, jitter
         self._captions = [row[row != PAD].tolist() for row in pairs.tokens]
         self.steps_per_epoch = -(-len(pairs) // batch_size)
-        self._rows = np.concatenate([self._deal(seed, epoch, shards) for epoch in range(epochs)])
+        self._rows = np.concatenate([self._deal(epoch, shards) for epoch in range(epochs)])
         self._shape = self._tree_shape()
 
     def __len__(self) -> int:
@@ -107,9 +107,9 @@ class Batcher:
                 values += random.normal(0, self._jitter, len(values))
         return series
 
-    def _deal(self, seed: int, epoch: int, shards: int) -> np.ndarray:
+    def _deal(self, epoch: int, shards: int) -> np.ndarray:
         """[steps, shards, captions of a shard] row numbers."""
-        random = np.random.default_rng([seed, epoch])
+        random = np.random.default_rng([self._seed, epoch])
         count, steps = len(self._pairs), self.steps_per_epoch
         order = np.lexsort((random.random(count), -(self._pairs.tokens != PAD).sum(axis=1)))
         order = np.pad(order, (0, -count % (steps * shards)), constant_values=_FILLER)

@@ -1,7 +1,5 @@
 """Training on from the bundled model or another run's, with a vocabulary that may grow."""
 
-import dataclasses
-
 from flax import nnx
 from ml_collections import ConfigDict
 
@@ -21,8 +19,7 @@ def load_source(name: str) -> Run:
         from truce_jax.captioning.trained import bundled_run
 
         return bundled_run()
-    run = load_run(name)  # It may be older than some settings, which it then hands on as defaults.
-    return dataclasses.replace(run, config=configs.with_defaults(run.config, name))
+    return load_run(name)
 
 
 def inherit(config: ConfigDict, source: ConfigDict) -> ConfigDict:
