@@ -18,7 +18,7 @@ POINTS = [("2024-01-13", 1.5), ("2024-01-14", 2), ("2024-01-15", 3.25)]
         *(CLEAN.replace(",", mark) for mark in (";", "\t", "|", " ", "    ", " , ", "\t\t", " | ")),
         CLEAN.replace(",", ";").replace(".", ","),
         CLEAN.replace(",", " ").replace(".", ","),
-        gzip.compress(CLEAN.encode()),
+        gzip.compress(CLEAN.encode(), mtime=0),  # The bytes name the test, so they hold no clock.
         "sep=;\n" + CLEAN.replace(",", ";"),
         "Weather\n\n" + CLEAN,
         "Weather,\n,\n" + CLEAN + ",\n,\n",
