@@ -10,6 +10,7 @@ import dataclasses
 import importlib
 import json
 import multiprocessing
+import os
 import sys
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
@@ -63,6 +64,7 @@ def table(results: list[Measurement]) -> str:
 
 
 def main(_: list[str]) -> None:
+    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")  # Parts start processes too.
     results: list[Measurement] = []
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as one:
         rate, device = one.submit(matrix_rate).result()

@@ -43,6 +43,8 @@ def best_seconds(work: Callable[[], object], repeats: int = 3) -> float:
 
 
 def peak_gb() -> float:
-    """This process's largest resident memory so far."""
+    """This process's largest memory so far: on the accelerator if it uses one, else resident."""
+    if (jax := sys.modules.get("jax")) and (on_device := jax.local_devices()[0].memory_stats()):
+        return on_device["peak_bytes_in_use"] / 1e9
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return peak / 1e9 if sys.platform == "darwin" else peak * 1024 / 1e9

@@ -9,7 +9,7 @@ from launch.benchmarks.measure import Measurement, best_seconds, peak_gb
 from launch.benchmarks.steps import CONFIG, VOCABULARY, Steps, stock_path
 from truce_jax.allocator import reuse_freed_memory
 from truce_jax.model.build import build_model
-from truce_jax.model.compiling import full_precision
+from truce_jax.model.compiling import COMPILER_OPTIONS, full_precision
 from truce_jax.model.inputs import Batch
 from truce_jax.model.spec import ModelSpec
 from truce_jax.model.truce import Truce
@@ -39,7 +39,10 @@ def _bare_rate(spec: ModelSpec, states: int, repeats: int) -> float:
             ((size, rows), (rows, width)),
         )
     ]
-    multiply = jax.jit(full_precision(lambda pairs: [left @ right for left, right in pairs]))
+    multiply = jax.jit(
+        full_precision(lambda pairs: [left @ right for left, right in pairs]),
+        compiler_options=COMPILER_OPTIONS.get(jax.default_backend()),
+    )
     seconds = [
         best_seconds(lambda: jax.block_until_ready(multiply(operands)), 1) for _ in range(repeats)
     ]

@@ -11,8 +11,11 @@ _Result = TypeVar("_Result")
 
 COMPILER_OPTIONS: dict[str, dict[str, Any]] = {  # by platform
     "cpu": {"xla_cpu_prefer_vector_width": 512},  # where the processor has such vectors
-    # Otherwise sums come in any order, and a resumed run drifts from an unbroken one.
-    "gpu": {"xla_gpu_deterministic_ops": True},
+    "gpu": {
+        # Otherwise sums come in any order, and a resumed run drifts from an unbroken one.
+        "xla_gpu_deterministic_ops": True,
+        "xla_gpu_enable_triton_gemm": False,  # cuBLAS's products need no compiling
+    },
 }
 
 

@@ -64,7 +64,7 @@ def _run(job: Job, recorder: Recorder | None) -> None:
         for step in range(job.progress.step + 1, last + 1):
             state, on_device = job.trainer.step(state, batch)
             batch = next(batches, None)  # It is built while the devices work.
-            metrics = {name: float(value) for name, value in on_device.items()}
+            metrics = {name: float(value) for name, value in jax.device_get(on_device).items()}
             if not math.isfinite(metrics["loss"]):
                 raise diverged(job, step, f"the loss is {metrics['loss']}")
             stopping = step < last and step % poll_every == 0 and sharding.on_any_host(bool(stop))
