@@ -60,6 +60,8 @@ class Chapter:
             return plan
         coverage, moment = strand.coverage, strand.record.moment
         late, early = coverage.starts_late(index), coverage.stops_early(self.indices[-1])
+        if strand.periods.kind is PeriodKind.SLEEP:  # The log stops before the night, however late.
+            early |= self.indices.stop == len(strand.periods)
         if self.is_week:
             late |= strand.periods.day[0] > self.day
             early |= strand.periods.day[-1] < self.day + 6

@@ -94,6 +94,18 @@ def test_an_open_day_misses_only_what_was_due():
     assert story.plan.recorded_until == at(20, 14)
 
 
+def test_a_log_that_stops_just_before_bed_says_so():
+    log = household(30)
+    bedtime = day(log, 20, domain="adl").facts[-1]
+    assert bedtime.label == "Sleeping"
+    *_, before, last = narrative.narrate(
+        log.take(log.starts < np.datetime64(bedtime.start)), domain="adl"
+    )
+    assert (before.plan.recorded_until, last.date) == (None, at(20, 0).date())
+    assert "The log ends at" in last.text
+    assert "ordinary day" not in last.text
+
+
 def test_a_log_that_starts_late_misses_nothing_before_it():
     story = day(log_of(clockwork(20)[2:]), 0)
     assert (story.plan.recorded_from, story.unusual) == (at(0, 16), False)
