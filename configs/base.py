@@ -8,7 +8,7 @@ import dataclasses
 
 from ml_collections import ConfigDict
 
-from truce_jax.data.keywords import COMPARISONS, PAPER_KEYWORDS, RICH_KEYWORDS
+from truce_jax.claims.keywords import COMPARISONS, PAPER_KEYWORDS, RICH_KEYWORDS
 from truce_jax.model.spec import ModelSpec
 from truce_jax.training.step import LossSpec, OptimizerSpec
 

@@ -16,13 +16,13 @@ import numpy as np
 
 from launch.planted_changes import Source, sources
 from narrative import mine
-from narrative.chapters import chapters_of
-from narrative.comparison import Comparison
 from narrative.domains import load_domain
-from narrative.paper_planning import PaperPlanner
+from narrative.noticing.comparison import Comparison
 from narrative.plan import mentions_of
-from narrative.structuring import FLOWING, PAPER, structure
-from narrative.thread import flowing_thread, spanning_thread
+from narrative.planning.chapters import chapters_of
+from narrative.planning.paper import PaperPlanner
+from narrative.planning.structuring import FLOWING, PAPER, structure
+from narrative.planning.thread import flowing_thread, spanning_thread
 
 
 class Flow(NamedTuple):

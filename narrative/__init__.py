@@ -5,9 +5,9 @@ After Vaudry and Lapalme, *Placing mined clues on causality at the heart of narr
 
 from narrative.errors import InputError
 from narrative.log import EventLog
-from narrative.narration import narrate
+from narrative.mining.routine import Routine, mine
 from narrative.reading import read_log
-from narrative.routine import Routine, mine
-from narrative.story import Story
+from narrative.telling.narration import narrate
+from narrative.telling.story import Story
 
 __all__ = ["EventLog", "InputError", "Routine", "Story", "mine", "narrate", "read_log"]

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from narrative.errors import InputError
+from narrative.zones import zone_named
 
 __all__ = ["Categories", "EventLog", "iso_time"]
 
@@ -171,8 +172,6 @@ class EventLog:
         if self.start_offsets is None or not len(self):
             return iso_time(time)
         if self.timezone is not None:
-            from narrative.reading.zones import zone_named
-
             moment: Any = time.astype(TIME_DTYPE).item()
             return moment.replace(tzinfo=zone_named(self.timezone)).isoformat()
         before = max(int(np.searchsorted(self.starts, time, side="right")) - 1, 0)

@@ -1,49 +1,98 @@
-"""The direction of imports, as docs/architecture.md states it."""
+"""The direction of imports and the size of folders, as docs/architecture.md states them."""
 
 import ast
+import functools
+import graphlib
+import sys
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).parents[1]
-BELOW = {
-    "model": set(),
-    "data": {"model"},
-    "storage": {"model", "data"},
-    "evaluation": {"model", "data", "storage"},
-    "captioning": {"model", "data", "storage"},
-    # Validation scores overlap, and a run can start from the bundled model.
-    "training": {"model", "data", "storage", "evaluation", "captioning"},
-    "reports": {"model", "data", "storage", "evaluation", "captioning"},
+# Each folder imports only from those before it.
+ORDERS = {
+    "narrative": "examples reading realization drawing domains history mining noticing planning "
+    "microplanning telling",
+    "narrative.reading": "values tables containers series logs text_logs",
+    "truce_jax": "configs series claims model data storage evaluation captioning training "
+    "reports cli",
 }
-LAYERS = {*BELOW, "cli"}
+OPEN_FILES = {"charset_normalizer", "openpyxl", "pyarrow"}
 
 
-def imports(path):
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+def is_module(name):
+    path = ROOT.joinpath(*name.split("."))
+    return path.is_dir() or path.with_suffix(".py").is_file()
 
 
-def own_imports(path):
-    return [name.split(".")[1:] for name in imports(path) if name.startswith("truce_jax.")]
+@functools.cache
+def imports():
+    """For each source file, by its dotted path, the modules that it imports, however late."""
+    found = {}
+    for path in [*(ROOT / "narrative").rglob("*.py"), *(ROOT / "truce_jax").rglob("*.py")]:
+        used = found[".".join(path.relative_to(ROOT).with_suffix("").parts)] = set()
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.Import):
+                used.update(alias.name for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                names = (f"{node.module}.{alias.name}" for alias in node.names)
+                used.update(name if is_module(name) else node.module for name in names)
+    return found
 
 
-def test_imports_point_one_way():
-    wrong = [
-        (path.name, name)
-        for layer, allowed in BELOW.items()
-        for path in (ROOT / "truce_jax" / layer).rglob("*.py")
-        for name in own_imports(path)
-        if name[0] in LAYERS - allowed - {layer}
+def edges(source, target=""):
+    return [
+        (module, name)
+        for module, used in imports().items()
+        for name in used
+        if module.startswith(source) and name.startswith(target)
     ]
+
+
+def folder_of(module):
+    return module if ROOT.joinpath(*module.split(".")).is_dir() else module.rpartition(".")[0]
+
+
+@pytest.mark.parametrize("package", ORDERS)
+def test_imports_point_one_way(package):
+    order, depth = ORDERS[package].split(), package.count(".") + 1
+    folders = {path.parent.name for path in ROOT.glob(f"{package.replace('.', '/')}/*/*.py")}
+    assert folders <= set(order)
+    wrong = []
+    for module, name in edges(f"{package}.", f"{package}."):
+        own, other = module.split(".")[depth], name.split(".")[depth]
+        if {own, other} <= folders and order.index(other) > order.index(own):
+            wrong.append((module, name))
     assert wrong == []
 
 
+def test_no_folders_import_each_other():
+    """The two top `__init__` files gather the exports, so they stand above everything."""
+    graph = graphlib.TopologicalSorter()
+    for module, name in edges(""):
+        if is_module(name) and module.split(".")[1] != "__init__":
+            own, other = folder_of(module), name if name in ORDERS else folder_of(name)
+            if own != other:
+                graph.add(own, other)
+    graph.prepare()
+
+
+def test_folders_stay_small():
+    sizes = dict.fromkeys(map(folder_of, imports()), 0)
+    for module in imports():
+        sizes[folder_of(module)] += 1
+    assert sizes["narrative"] <= 8
+    assert {folder: size for folder, size in sizes.items() if size > 22} == {}
+
+
+def test_narrative_needs_only_numpy_and_libraries_that_open_files():
+    used = {name.split(".")[0] for _, name in edges("narrative.")}
+    assert used - set(sys.stdlib_module_names) - OPEN_FILES == {"narrative", "numpy"}
+
+
 def test_the_judge_and_the_models_know_nothing_of_each_other():
-    judge = {"judge", "checks", "claims"}
+    judge = {f"truce_jax.evaluation.{name}" for name in ("judge", "checks", "claims")}
     for module in judge:
-        used = own_imports(ROOT / "truce_jax" / "evaluation" / f"{module}.py")
-        assert all(name[0] == "evaluation" and name[1] in judge for name in used)
-    for path in (ROOT / "truce_jax" / "training").glob("*.py"):
-        assert not [n for n in own_imports(path) if n[0] == "evaluation" and n[1] in judge]
+        assert {name for name in imports()[module] if name.startswith("truce_jax")} <= judge
+    for folder in ("training", "captioning"):
+        assert not judge & {name for _, name in edges(f"truce_jax.{folder}.")}

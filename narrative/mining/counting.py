@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from narrative.timeline import HOUR, Span, Timeline
+from narrative.history.timeline import HOUR, Span, Timeline
 
 
 class RuleType(enum.IntEnum):

@@ -4,9 +4,9 @@ import dataclasses
 
 import numpy as np
 
+from narrative.history.timeline import HOUR, Span, Timeline
 from narrative.mining.binomial import probability_between
 from narrative.mining.counting import LAGS, Counts, RuleType, Tallies
-from narrative.timeline import HOUR, Span, Timeline
 
 _MORE_GENERAL = {
     RuleType.LAST_TWO: [RuleType.PREVIOUS, RuleType.PENULTIMATE],

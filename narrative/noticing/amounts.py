@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from narrative.history.timeline import HOUR, SECOND
 from narrative.noticing.habits import Habit
 from narrative.noticing.scene import (
     UNLIKELY,
@@ -16,7 +17,6 @@ from narrative.noticing.scene import (
 )
 from narrative.noticing.tails import chance_of_at_least, chance_of_at_most, usual_range
 from narrative.plan import Fact, Kind
-from narrative.timeline import HOUR, SECOND
 
 _FEWEST_VALUES = 4
 _LEAST_RELATIVE_SCALE = 0.06

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from narrative.history.periods import Periods
+from narrative.history.timeline import Timeline
 from narrative.noticing.scene import UNLIKELY, Finding
 from narrative.noticing.tails import SMALLEST
-from narrative.periods import Periods
 from narrative.plan import Drift, Fact, Kind
-from narrative.timeline import Timeline
 
 WINDOWS = (3, 4, 6, 8, 12)  # weeks
 _LEAST_Z = 3.5  # every label is tried twice in each window, every week

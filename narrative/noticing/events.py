@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from narrative.coverage import SLOT, SLOTS
+from narrative.history.coverage import SLOT, SLOTS
+from narrative.history.timeline import DAY, HOUR, SECOND, weekday_of
 from narrative.noticing.habits import REACH, WEEKEND, WORKDAYS, Habit, HeldOut
 from narrative.noticing.scene import BY_CHANCE, UNLIKELY, Finding, Scene, within_budget
 from narrative.plan import Fact, Kind, Oddity, Usual
-from narrative.timeline import DAY, HOUR, SECOND, weekday_of
 
 _UNSEEN = 0.1  # the periods credited to a label that none has
 _FEWEST_FOR_A_TIME = 4

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from narrative.coverage import SLOT, SLOTS
-from narrative.periods import Periods
+from narrative.history.coverage import SLOT, SLOTS
+from narrative.history.periods import Periods
+from narrative.history.timeline import DAY, Timeline, weekday_of
 from narrative.plan import PeriodKind
-from narrative.timeline import DAY, Timeline, weekday_of
 
 REACH = 6  # slots: a start counts towards the times less than an hour and a half from it
 WORKDAYS, WEEKEND = (0, 1, 2, 3, 4), (5, 6)

@@ -6,13 +6,13 @@ import math
 
 import numpy as np
 
-from narrative.coverage import Coverage
-from narrative.facts import Record
+from narrative.history.coverage import Coverage
+from narrative.history.periods import Periods
+from narrative.history.record import Record
+from narrative.history.timeline import Span
 from narrative.mining import Counts
 from narrative.noticing.habits import WEEKEND, WORKDAYS, Habits, HeldOut, Presence
-from narrative.periods import Periods
 from narrative.plan import Fact, PeriodKind
-from narrative.timeline import Span
 
 FEWEST_PERIODS = 5
 # The default thresholds. Something that is absent from one day in ten is still worth a word.

@@ -1,12 +1,11 @@
 """Reads series and event logs as people save them. See docs/input-files.md.
 
-The data's path: `sources` (bytes), `containers` (the kind of file), then for text `dialect`,
-`grid` and `layout`, giving a `table`; then `series_tables` or `log_tables`, which choose columns
-by `conventions` and parse them with `numerals`, `times` and `zones`.
+`containers` opens a source, with the help of `tables` where it is text. `series` or `logs` then
+decides which column plays which part, and `values` says what each cell means.
 """
 
 from narrative.reading.inspection import inspect_log, inspect_series
 from narrative.reading.readers import read_log, read_series
-from narrative.reading.series import Series
+from narrative.series import Series
 
 __all__ = ["Series", "inspect_log", "inspect_series", "read_log", "read_series"]

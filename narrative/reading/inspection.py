@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from narrative.log import EventLog
-from narrative.reading.series import Series
+from narrative.series import Series
 
 
 def inspect_series(series: Series) -> dict[str, Any]:

@@ -2,18 +2,18 @@
 
 import contextlib
 import dataclasses
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from narrative.errors import InputError
 from narrative.log import EventLog
-from narrative.reading.containers import read_table
-from narrative.reading.log_tables import log_in
-from narrative.reading.options import Options
-from narrative.reading.series import Series
-from narrative.reading.series_tables import series_in
-from narrative.reading.sources import source_name
-from narrative.reading.zones import zone_named
+from narrative.reading.containers.detection import read_table
+from narrative.reading.containers.sources import source_name
+from narrative.reading.logs.log_tables import log_in
+from narrative.reading.series.series_tables import series_in
+from narrative.reading.values.options import Options
+from narrative.series import Series
+from narrative.zones import zone_named
 
 
 def read_series(
@@ -29,6 +29,7 @@ def read_series(
     delimiter: str | None = None,
     header_line: int | None = None,
     sheet: str | None = None,
+    missing: str | Sequence[str | float] | None = None,
 ) -> list[Series]:
     """Every series in `source`, or those that `column` names, each in time order.
 
@@ -51,6 +52,7 @@ def read_series(
         delimiter=delimiter,
         header_line=header_line,
         sheet=sheet,
+        missing=missing,
     )
     with _reading(source, options) as name:
         table = read_table(source, options)
@@ -83,6 +85,8 @@ def read_log(
     delimiter: str | None = None,
     header_line: int | None = None,
     sheet: str | None = None,
+    missing: str | Sequence[str | float] | None = None,
+    year: int | None = None,
 ) -> EventLog:
     """The events in `source`, which is any of the things that `read_series` takes.
 
@@ -104,6 +108,8 @@ def read_log(
         delimiter=delimiter,
         header_line=header_line,
         sheet=sheet,
+        missing=missing,
+        year=year,
     )
     with _reading(source, options) as name:
         table = read_table(source, options)

@@ -9,7 +9,7 @@ import numpy as np
 from truce_jax.captioning import choosing, inputs
 from truce_jax.captioning.chart import FEWEST_POINTS, Chart, assess_charts
 from truce_jax.captioning.repertoire import Repertoire, views_of
-from truce_jax.data import scaling
+from truce_jax.series import scaling
 
 _SERIES_AT_ONCE, _VALUES_AT_ONCE = 65_536, 4_000_000
 _MOST_THREADS = 4

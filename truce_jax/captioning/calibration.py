@@ -11,8 +11,10 @@ import numpy as np
 from scipy.special import expit
 
 from truce_jax.captioning.repertoire import Repertoire
-from truce_jax.data import claims, scaling, shapes_curves
-from truce_jax.data.profile import Profile
+from truce_jax.claims import checks as claims
+from truce_jax.data import shapes_curves
+from truce_jax.series import scaling
+from truce_jax.series.profile import Profile
 
 SEED = 1_000_003  # Far from the seeds that people give to training data.
 RIDGE = 0.3

@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 
 from narrative.realization import get_language
-from truce_jax.captioning import bulk, bundle, choosing, evidence, inputs, summary, wording
+from truce_jax.captioning import bulk, bundle, choosing, inputs, summary, wording
 from truce_jax.captioning.chart import FEWEST_POINTS, Chart, assess_charts, windows
 from truce_jax.captioning.repertoire import Repertoire
 from truce_jax.captioning.results import BestCaptions, Caption, Description
-from truce_jax.data import claims, scaling
-from truce_jax.data.claims import Claim
+from truce_jax.claims import checks as claims
+from truce_jax.claims import evidence
+from truce_jax.claims.checks import Claim
+from truce_jax.series import scaling
 
 _CHARTS_AT_ONCE = 1024
 

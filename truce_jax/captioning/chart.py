@@ -7,8 +7,9 @@ import numpy as np
 from narrative.reading import Series
 from truce_jax.captioning.repertoire import Assessment, Repertoire, views_of
 from truce_jax.captioning.results import Point
-from truce_jax.data import claims, scaling
-from truce_jax.data.profile import Profile
+from truce_jax.claims import checks as claims
+from truce_jax.series import scaling
+from truce_jax.series.profile import Profile
 
 FEWEST_POINTS = 3
 

@@ -7,11 +7,11 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from truce_jax.captioning import redundancy
 from truce_jax.captioning.repertoire import Program
-from truce_jax.data import claims
-from truce_jax.data.claims import Claim
-from truce_jax.data.profile import Profile
+from truce_jax.claims import checks as claims
+from truce_jax.claims import redundancy
+from truce_jax.claims.checks import Claim
+from truce_jax.series.profile import Profile
 
 
 def choose(

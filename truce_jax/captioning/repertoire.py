@@ -15,12 +15,13 @@ import jax.numpy as jnp
 import numpy as np
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
-from truce_jax.captioning import bulk_kernel, redundancy
-from truce_jax.data import scaling
-from truce_jax.data.claims import Claim
-from truce_jax.data.scaling import View
+from truce_jax.captioning import bulk_kernel
+from truce_jax.claims import redundancy
+from truce_jax.claims.checks import Claim
 from truce_jax.model import kernel
 from truce_jax.model.compiling import COMPILER_OPTIONS, full_precision
+from truce_jax.series import scaling
+from truce_jax.series.scaling import View
 
 # A program is put forward when its calibrated truth reaches this.
 BELIEF = 0.85

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from narrative.reading import Series
-from truce_jax.data.scaling import Axis
+from truce_jax.series.scaling import Axis
 
 
 class Point(NamedTuple):

@@ -12,13 +12,13 @@ import numpy as np
 
 from narrative.realization import Clause, Phrase, Subject, Verbatim, get_language
 from narrative.realization.syntax import Gender
-from truce_jax.captioning import evidence
 from truce_jax.captioning.chart import FEWEST_POINTS, Chart
 from truce_jax.captioning.quoting import Quoter
 from truce_jax.captioning.results import Caption, Point
 from truce_jax.captioning.wording import summary_words
-from truce_jax.data import scaling
-from truce_jax.data.claims import COMPARISONS, STRETCHES, THIRDS, WHOLE
+from truce_jax.claims import evidence
+from truce_jax.claims.checks import COMPARISONS, STRETCHES, THIRDS, WHOLE
+from truce_jax.series import scaling
 
 _CAPTIONS_TOLD = 3
 _NAMELESS = re.compile(r"(values?|series|column|data|y)? ?\d*", re.IGNORECASE)

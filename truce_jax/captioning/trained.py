@@ -12,8 +12,8 @@ import numpy as np
 from narrative.errors import InputError
 from truce_jax.captioning import bundle, calibration
 from truce_jax.captioning.repertoire import Program, Repertoire
-from truce_jax.data.claims import CLAIMS, Claim
-from truce_jax.data.keywords import RICH_LABELLER, Labeller
+from truce_jax.claims.checks import CLAIMS, Claim
+from truce_jax.claims.keywords import RICH_LABELLER, Labeller
 from truce_jax.data.shapes import plain_words
 from truce_jax.data.vocabulary import Vocabulary
 from truce_jax.model.truce import Truce

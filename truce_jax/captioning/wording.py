@@ -2,7 +2,7 @@
 
 from narrative.realization import Clause, get_language
 from truce_jax.captioning.repertoire import Program
-from truce_jax.data.claims import COMPARISONS
+from truce_jax.claims.checks import COMPARISONS
 
 _FRENCH_PATTERNS = {
     "increase": "augmenter",

@@ -13,12 +13,12 @@ from typing import NoReturn
 from absl import flags, logging
 
 from narrative.errors import InputError
-from narrative.formats import json_lines
 from narrative.reading import Series, inspect_series, read_series
 from narrative.realization import LANGUAGES
+from narrative.telling.formats import json_lines
 from truce_jax.cache import enable_compilation_cache
 from truce_jax.cli import common, reading_flags
-from truce_jax.data.scaling import Axis, checked_axis
+from truce_jax.series.scaling import Axis, checked_axis
 
 FLAGS = flags.FLAGS
 flags.DEFINE_string("workdir", None, "Use the model trained here, in place of the bundled one.")

@@ -15,13 +15,13 @@ from typing import Any, NoReturn
 from absl import flags
 
 import narrative
-from narrative import formats
 from narrative.domains import load_domain, starter_domain
 from narrative.errors import InputError
 from narrative.files import write_atomically
+from narrative.mining.routine import is_saved_routine
 from narrative.plan import PeriodKind
 from narrative.reading import inspect_log
-from narrative.routine import is_saved_routine
+from narrative.telling import formats
 from truce_jax.cli import common, narrate_metric, reading_flags
 from truce_jax.reports.story_page import page
 from truce_jax.reports.story_timelines import log_panels

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from absl import flags, logging
 
-from narrative import formats
 from narrative.errors import InputError
+from narrative.mining.routine import is_saved_routine
 from narrative.reading import Series, inspect_series, read_series
-from narrative.routine import is_saved_routine
+from narrative.telling import formats
 from truce_jax.cache import enable_compilation_cache
 from truce_jax.cli import common, reading_flags
 from truce_jax.reports.story_page import page

@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from narrative.errors import InputError
-from truce_jax.data import scaling
 from truce_jax.data.corpus import Corpus, Example
 from truce_jax.data.own_rows import Row, read_rows
 from truce_jax.data.text import normalise
+from truce_jax.series import scaling
 
 _MIN_POINTS = 3
 _SPLITS = ("train", "validation", "test")

@@ -6,10 +6,12 @@ Their captions are drawn from the claims that hold, the more marked ones more of
 
 import numpy as np
 
-from truce_jax.data import claims, scaling, shapes_curves
-from truce_jax.data.claims import CLAIMS, WHOLE, Claim
+from truce_jax.claims import checks as claims
+from truce_jax.claims.checks import CLAIMS, WHOLE, Claim
+from truce_jax.data import shapes_curves
 from truce_jax.data.corpus import Example
-from truce_jax.data.profile import Profile
+from truce_jax.series import scaling
+from truce_jax.series.profile import Profile
 
 _CAPTIONS = 3
 _PATTERN_WORDS = {

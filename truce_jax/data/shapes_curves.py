@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from truce_jax.data import scaling
+from truce_jax.series import scaling
 
 _LENGTHS = (12, 12, 12, 12, 16, 20, 30, 50, 100, 200, 500, 1200)
 _ON_A_WIDER_AXIS = 0.3

@@ -9,9 +9,9 @@ import numpy as np
 from flax import nnx
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
+from truce_jax.claims.keywords import Labeller
 from truce_jax.data.batching import Batcher, Pairs, encode, pad_series
 from truce_jax.data.corpus import Example
-from truce_jax.data.keywords import Labeller
 from truce_jax.data.vocabulary import Vocabulary
 from truce_jax.model.build import Model
 from truce_jax.model.compiling import full_precision

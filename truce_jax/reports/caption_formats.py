@@ -3,9 +3,9 @@
 import collections
 from collections.abc import Sequence
 
-from narrative.formats import json_lines, markdown
 from narrative.realization import get_language
 from narrative.realization.grammar import one_line
+from narrative.telling.formats import json_lines, markdown
 from truce_jax.captioning.results import Caption, Description
 from truce_jax.reports import caption_page
 

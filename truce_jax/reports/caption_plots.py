@@ -14,7 +14,7 @@ from narrative.reading import Series, read_series
 from truce_jax.captioning.captioner import Captioner
 from truce_jax.captioning.chart import Chart
 from truce_jax.captioning.results import Caption, Description
-from truce_jax.data import scaling
+from truce_jax.series import scaling
 
 
 def plot_program(

@@ -12,9 +12,9 @@ from flax import nnx
 from ml_collections import ConfigDict
 
 from narrative.errors import InputError
+from truce_jax.claims.keywords import Labeller
 from truce_jax.data.batching import Batcher, encode
 from truce_jax.data.corpus import Corpus
-from truce_jax.data.keywords import Labeller
 from truce_jax.data.sources import load_corpus
 from truce_jax.data.vocabulary import Vocabulary
 from truce_jax.model.build import Model, build_model

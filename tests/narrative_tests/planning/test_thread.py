@@ -9,8 +9,8 @@ from launch.flow_counts import flows
 from launch.planted_changes import Source
 from narrative.domains import Domain, ManualRule, load_domain
 from narrative.plan import Association, Relation
-from narrative.thread import Distances, spanning_thread
-from tests.narrative_tests.planning.logs import clockwork, household, log_of, random_log
+from narrative.planning.thread import Distances, spanning_thread
+from tests.narrative_tests.logs import clockwork, household, log_of, random_log
 
 
 def all_trees(size):

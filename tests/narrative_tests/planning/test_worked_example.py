@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import narrative
+from narrative.history.timeline import Span
 from narrative.mining import Criteria, RuleType, judge_candidates
 from narrative.plan import Association, Kind, Relation, mentions_of
-from narrative.selection import select
-from narrative.timeline import Span
+from narrative.planning.selection import select
 
 
 @pytest.fixture(scope="module")

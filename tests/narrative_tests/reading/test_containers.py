@@ -10,7 +10,8 @@ import numpy as np
 import pytest
 
 from narrative.errors import InputError
-from narrative.reading import limits, read_log, read_series
+from narrative.reading import read_log, read_series
+from narrative.reading.values import limits
 from tests.narrative_tests.reading.helpers import by_name, events, log_of, only, points, series_of
 
 DATES, VALUES = ["2024-01-13", "2024-01-14", "2024-01-15"], [1.5, None, 3]

@@ -12,8 +12,9 @@ import numpy as np
 import pytest
 
 from narrative.errors import InputError
-from narrative.reading import grid, inspect_log, inspect_series, read_log, read_series
-from narrative.reading.cells import Cells
+from narrative.reading import inspect_log, inspect_series, read_log, read_series
+from narrative.reading.tables import grid
+from narrative.reading.values.cells import Cells
 
 # For a longer search, run this file with TRUCE_FUZZ_ROUNDS=20000.
 ROUNDS = int(os.environ.get("TRUCE_FUZZ_ROUNDS", "100"))

@@ -8,10 +8,11 @@ from scipy import optimize, special
 from narrative.errors import InputError
 from truce_jax.captioning import bundle, calibration, trained
 from truce_jax.captioning.repertoire import views_of
-from truce_jax.data import claims, shapes_curves
-from truce_jax.data.claims import Claim
-from truce_jax.data.keywords import PAPER_KEYWORDS, RICH_LABELLER, Labeller
-from truce_jax.data.profile import Profile
+from truce_jax.claims import checks as claims
+from truce_jax.claims.checks import Claim
+from truce_jax.claims.keywords import PAPER_KEYWORDS, RICH_LABELLER, Labeller
+from truce_jax.data import shapes_curves
+from truce_jax.series.profile import Profile
 from truce_jax.storage.configs import differences, load_config
 
 

@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 
 from narrative.errors import InputError
-from truce_jax.data import own_data, scaling
+from truce_jax.data import own_data
 from truce_jax.data.own_rows import read_rows
+from truce_jax.series import scaling
 
 THREE = '{"series": [1, 2, 4], "caption": "a"}\n{"series": [4, 2, 1], "caption": "b"}\n'
 THREE += '{"series": [1, 4, 1], "caption": "c"}\n'

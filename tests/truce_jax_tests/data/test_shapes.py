@@ -1,8 +1,8 @@
 import numpy as np
 
+from truce_jax.claims.checks import CLAIMS
+from truce_jax.claims.keywords import RICH_LABELLER
 from truce_jax.data import shapes
-from truce_jax.data.claims import CLAIMS
-from truce_jax.data.keywords import RICH_LABELLER
 
 
 def test_examples_are_seeded_and_cover_both_scalings_and_every_claim():

@@ -6,13 +6,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from narrative import EventLog
-from narrative.timeline import DAY, HOUR
+from narrative.history.timeline import DAY, HOUR
 from truce_jax.captioning.captioner import Captioner
 from truce_jax.captioning.chart import FEWEST_POINTS
 from truce_jax.captioning.metrics.grid import MEAN, Grid
-from truce_jax.data import claims, scaling
-from truce_jax.data.claims import THIRDS, WHOLE, Claim
-from truce_jax.data.profile import Profile
+from truce_jax.claims import checks as claims
+from truce_jax.claims.checks import THIRDS, WHOLE, Claim
+from truce_jax.series import scaling
+from truce_jax.series.profile import Profile
 
 # A window's event is the first of these with a program that holds.
 _PROGRAMS = {

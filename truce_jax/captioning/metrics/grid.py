@@ -84,7 +84,7 @@ class Grid:
         """When a slot starts."""
         time = self.calendar.start_of(slot)
         if self.series.timezone and self.series.offsets is not None:
-            from narrative.reading.zones import zone_named
+            from narrative.zones import zone_named
 
             return _naive(time).replace(tzinfo=zone_named(self.series.timezone))
         return self._zoned(time, min(self.points(slot, slot).start, len(self.rows) - 1))

@@ -9,8 +9,8 @@ import numpy as np
 
 import narrative
 from narrative import EventLog
+from narrative.history.timeline import DAY, Span, Timeline
 from narrative.mining import Counts, Criteria, Rule, RuleType, judge_candidates
-from narrative.timeline import DAY, Span, Timeline
 from truce_jax.captioning.metrics import robust
 from truce_jax.captioning.metrics.departures import Departures
 from truce_jax.captioning.metrics.events import (

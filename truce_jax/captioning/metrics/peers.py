@@ -5,7 +5,7 @@ import functools
 
 import numpy as np
 
-from narrative.timeline import weekday_of
+from narrative.history.timeline import weekday_of
 from truce_jax.captioning.metrics import robust
 from truce_jax.captioning.metrics.grid import MEAN, Grid
 

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from narrative.errors import InputError
+from narrative.history.timeline import DAY, HOUR, SECOND
 from narrative.reading import Series
-from narrative.timeline import DAY, HOUR, SECOND
 
 _LENGTHS = {"minute": 60 * SECOND, "hour": HOUR, "day": DAY, "week": 7 * DAY}
 _MONTHS = {"quarter": 3, "year": 12, "decade": 120}

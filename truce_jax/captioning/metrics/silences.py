@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from narrative.timeline import weekday_of
+from narrative.history.timeline import weekday_of
 from truce_jax.captioning.metrics import robust
 from truce_jax.captioning.metrics.findings import Finding
 from truce_jax.captioning.metrics.grid import HIGH, LOW, MEAN, Grid

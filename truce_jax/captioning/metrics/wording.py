@@ -4,8 +4,8 @@ import dataclasses
 import decimal
 import re
 
+from narrative.history.timeline import HOUR, SECOND
 from narrative.realization import Clause, Phrase, Subject, Verbatim, get_language
-from narrative.timeline import HOUR, SECOND
 from truce_jax.captioning.metrics.figures import Clock, Figures, filled, words
 from truce_jax.captioning.metrics.findings import Finding
 from truce_jax.captioning.metrics.story import Account, MetricStory

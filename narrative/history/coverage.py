@@ -1,0 +1,145 @@
+"""Which parts of its periods a log covers: it starts, it stops, and it may have gaps."""
+
+import dataclasses
+
+import numpy as np
+
+from narrative.history.periods import NONE, Periods
+from narrative.history.timeline import DAY, HOUR, Timeline, weekday_of
+from narrative.plan import PeriodKind
+
+SLOTS = 96  # quarters of an hour
+SLOT = DAY // SLOTS
+_FEWEST_DAYS = 4
+_SHORTEST_GAP = HOUR
+_SHORTEST_GAP_BETWEEN_ACTIVITIES = 4 * HOUR  # labelled activities leave more time unaccounted for
+_NEGLIGIBLE_ACTIVITY = 0.1
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
+class Rhythm:
+    """When a subject's log is busy, and how long it is ordinarily silent."""
+
+    activity: np.ndarray  # each slot's share of the events
+    longest_silence: np.ndarray  # by the weekday on which it begins; more is a gap
+
+    @classmethod
+    def of(cls, timeline: Timeline, own: slice) -> "Rhythm":
+        starts = timeline.start[own]
+        activity = np.bincount(starts % DAY // SLOT, minlength=SLOTS) / max(len(starts), 1)
+        begins, lengths = _silences(timeline, own)
+        days, heads = np.unique(np.maximum.accumulate(begins) // DAY, return_index=True)
+        if len(days) < _FEWEST_DAYS:
+            return cls(activity=activity, longest_silence=np.full(7, 2.0 * DAY))
+        longest = np.maximum.reduceat(lengths, heads)
+        weekdays = weekday_of(days)
+        weekly = np.zeros(7)  # a silence that comes every week, such as a weekend, is no gap
+        for weekday in range(7):
+            same = longest[weekdays == weekday]
+            weekly[weekday] = np.quantile(same, 0.5, method="lower") if len(same) > 1 else 0
+        plain = longest[weekly[weekdays] <= 2 * np.median(longest)]
+        low, high = np.quantile(plain, [0.25, 0.75], method="lower")
+        # The more the days' silences vary, as a sparse log's do, the longer a gap has to be.
+        factor = np.clip((high / max(low, 1)) ** 1.5, 2, 8)
+        lasting = np.mean(timeline.length[own] >= HOUR // 60) > 0.5
+        floor = _SHORTEST_GAP_BETWEEN_ACTIVITIES if lasting else _SHORTEST_GAP
+        limits = np.maximum(1.5 * weekly, max(floor, factor * high))
+        return cls(activity=activity, longest_silence=limits)
+
+
+class Coverage:
+    """The gaps in one subject's log, and the periods that it covers whole.
+
+    Attributes:
+        begins: The first event's start, or the first period's if recording ran until `since`.
+        ends: The last event's end, or `through` if recording is known to have gone on.
+        outlasts_the_subject: Whether `ends` is later than the subject's own last event.
+        gaps: For each gap, its start and its end.
+        whole: For each period, whether it can stand for a full one.
+    """
+
+    def __init__(
+        self,
+        timeline: Timeline,
+        periods: Periods,
+        rhythm: Rhythm,
+        *,
+        since: int | None = None,
+        through: int | None = None,
+    ) -> None:
+        self._periods, self._rhythm = periods, rhythm
+        self._dates_only = timeline.dates_only
+        own = slice(int(periods.first[0]), int(periods.stop[-1] + periods.closes[-1]))
+        first, last = int(timeline.start[own].min()), int(timeline.end[own].max())
+        self.begins = first if since is None else int(periods.start[0])
+        self.ends = last if through is None else max(through, last)
+        self.outlasts_the_subject = self.ends > last
+        since = first if since is None else min(since, first)
+        self.gaps = np.zeros((0, 2), np.int64)
+        self.whole = np.ones(len(periods), bool)
+        if periods.kind is PeriodKind.CASE:
+            return
+        starts, lengths = _silences(timeline, own)
+        starts = np.concatenate([[since], starts, [last]])
+        lengths = np.concatenate([[first - since], lengths, [self.ends - last]])
+        ends = np.append(timeline.start[own], self.ends)
+        long = lengths > rhythm.longest_silence[weekday_of(starts // DAY)]
+        self.gaps = np.stack([starts[long], ends[long]], axis=1)
+        for start, end in self.gaps:
+            self.whole[self._touched_by(start, end)] = False
+        self.whole[0] &= not self.starts_late(0)
+        self.whole[-1] &= not self.stops_early(len(periods) - 1)
+
+    def gaps_in(self, index: int) -> list[tuple[int, int]]:
+        margin = _SHORTEST_GAP // 2
+        first = np.searchsorted(self.gaps[:, 1], self._periods.start[index] + margin, "right")
+        stop = np.searchsorted(self.gaps[:, 0], self._periods.end[index] - margin)
+        return [(start, end) for start, end in self.gaps[first:stop].tolist()]
+
+    def starts_late(self, index: int) -> bool:
+        """Whether the log starts after a fair part of the period's usual activity."""
+        periods = self._periods
+        if periods.kind is PeriodKind.CASE or periods.start[index] >= self.begins:
+            return False
+        without_its_night = periods.kind is PeriodKind.SLEEP and periods.waking[index] == NONE
+        return bool(without_its_night) or self._matters(periods.start[index], self.begins)
+
+    def stops_early(self, index: int) -> bool:
+        periods = self._periods
+        return periods.kind is not PeriodKind.CASE and self._matters(self.ends, periods.end[index])
+
+    def covered_slots(self, index: int) -> np.ndarray | None:
+        """The times of day that the log covers in a period; None if it covers them all."""
+        start, end = int(self._periods.start[index]), int(self._periods.end[index])
+        last = self.ends + DAY * self._dates_only  # a date stands for its whole day
+        holes = [(start, self.begins), (last, end), *self.gaps_in(index)]
+        unseen = np.any([_slots(max(a, start), min(b, end)) for a, b in holes], axis=0)
+        return ~unseen if unseen.any() else None
+
+    def _touched_by(self, start: int, end: int) -> slice:
+        margin = _SHORTEST_GAP // 2
+        return slice(
+            np.searchsorted(self._periods.end, start + margin, "right"),
+            np.searchsorted(self._periods.start, end - margin),
+        )
+
+    def _matters(self, start: int, end: int) -> bool:
+        # The slots at either edge hold recorded events, which must not count as unseen.
+        unseen = _slots(start + SLOT, end - SLOT)
+        return bool(self._rhythm.activity[unseen].sum() >= _NEGLIGIBLE_ACTIVITY)
+
+
+def _silences(timeline: Timeline, own: slice) -> tuple[np.ndarray, np.ndarray]:
+    """After each event but the last: when all events so far are over, and the wait from then."""
+    over = np.maximum.accumulate(timeline.instant[own] + timeline.length[own])[:-1]
+    waits = np.maximum(timeline.instant[own][1:] - over, 0)
+    return np.maximum.accumulate(timeline.end[own])[:-1], waits
+
+
+def _slots(start: int, end: int) -> np.ndarray:
+    """The slots of the day that a stretch of time touches."""
+    touched = np.zeros(SLOTS, bool)
+    if end > start:
+        first = start // SLOT
+        touched[np.arange(first, min((end - 1) // SLOT + 1, first + SLOTS)) % SLOTS] = True
+    return touched

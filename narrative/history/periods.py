@@ -1,0 +1,208 @@
+"""Cutting a log into periods: from sleep to sleep (§6.1), by day, or by case."""
+
+import dataclasses
+import itertools
+from typing import NamedTuple
+
+import numpy as np
+
+from narrative.history.timeline import DAY, HOUR, SECOND, Timeline
+from narrative.plan import PeriodKind
+
+NONE = -1
+_LONGEST_WAKING_IN_A_NIGHT = HOUR
+_LONGEST_PAUSE = 300 * SECOND
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Scheme:
+    """How a log is cut. Weeks are made of days or of sleep periods, so `kind` is never a week."""
+
+    kind: PeriodKind
+    day_start: int = 0  # microseconds after midnight
+    sleep: int = NONE  # the label that opens and closes a period
+    shortest_sleep: float = 0.0  # seconds
+    spacing: float = 0.0  # the least seconds from one such sleep to the next
+    paper: bool = False
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
+class Periods:
+    """One subject's periods in order, the empty ones included, or else every case.
+
+    A period owns the positions from `first` up to `stop`. Where it `closes` with a sleep, that
+    sleep stands at `stop` and is owned by the next period.
+    """
+
+    kind: PeriodKind
+    first: np.ndarray
+    stop: np.ndarray
+    start: np.ndarray
+    end: np.ndarray
+    day: np.ndarray  # the date that the period goes by, in days since 1970
+    waking: np.ndarray  # the position of the sleep from which the subject got up, or NONE
+    closes: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.first)
+
+
+class _Cut(NamedTuple):
+    time: int
+    day: int
+    first: int = NONE  # the first and last parts of the night's sleep
+    last: int = NONE
+
+
+def cut(timeline: Timeline, subject: int, scheme: Scheme, through: int | None = None) -> Periods:
+    """The periods of a subject, up to its last event or `through`. For cases, every subject's."""
+    if scheme.kind is PeriodKind.CASE:
+        return _cases(timeline)
+    own = timeline.positions(subject)
+    latest = int(timeline.start[own].max()) if through is None else through
+    if scheme.kind is PeriodKind.SLEEP:
+        sleeps = own.start + np.flatnonzero(timeline.label[own] == scheme.sleep)
+        if scheme.paper:
+            cuts = _papers_cuts(timeline, sleeps, scheme)
+        else:
+            cuts = _with_missed_nights(timeline, own, _nights(timeline, sleeps, scheme), latest)
+        if len(cuts) > 1:
+            return _between(timeline, own, cuts)
+    return _days(timeline, own, scheme.day_start, latest)
+
+
+def _plain(kind: PeriodKind, edges: np.ndarray, **times: np.ndarray) -> Periods:
+    count = len(edges) - 1
+    return Periods(
+        kind=kind,
+        first=edges[:-1],
+        stop=edges[1:],
+        waking=np.full(count, NONE),
+        closes=np.zeros(count, bool),
+        **times,
+    )
+
+
+def _cases(timeline: Timeline) -> Periods:
+    firsts = timeline.bounds[:-1]
+    start = timeline.start[firsts]
+    end = np.maximum.reduceat(timeline.end, firsts)
+    return _plain(PeriodKind.CASE, timeline.bounds, start=start, end=end, day=start // DAY)
+
+
+def _days(timeline: Timeline, own: slice, day_start: int, latest: int) -> Periods:
+    starts = np.maximum.accumulate(timeline.start[own])  # the wall clock steps back in autumn
+    days = np.arange((starts[0] - day_start) // DAY, (latest - day_start) // DAY + 2)
+    times = days * DAY + day_start
+    edges = own.start + np.searchsorted(starts, times)
+    return _plain(PeriodKind.DAY, edges, start=times[:-1], end=times[1:], day=days[:-1])
+
+
+def _between(timeline: Timeline, own: slice, cuts: list[_Cut]) -> Periods:
+    time, day, first, last = np.array(cuts).T
+    # A night that ends before midnight would take the date of the day before it.
+    day[1:-1] += (day[1:-1] == day[:-2]) & (day[2:] > day[1:-1] + 1)
+    by_time = own.start + np.searchsorted(np.maximum.accumulate(timeline.start[own]), time)
+    edges = np.where(first == NONE, by_time, first)
+    return Periods(
+        kind=PeriodKind.SLEEP,
+        first=edges[:-1],
+        stop=edges[1:],
+        start=time[:-1],
+        end=time[1:],
+        day=day[:-1],
+        waking=last[:-1],
+        closes=first[1:] != NONE,
+    )
+
+
+def _night(timeline: Timeline, first: int, last: int) -> _Cut:
+    """A night goes by the date on which it ends."""
+    start = int(timeline.start[first])
+    known = not np.isnan(timeline.seconds[last])
+    woke = min(int(timeline.end[last]), start + DAY // 2) if known else start + DAY // 3
+    return _Cut(start, woke // DAY, int(first), int(last))
+
+
+def _papers_cuts(timeline: Timeline, sleeps: np.ndarray, scheme: Scheme) -> list[_Cut]:
+    """§6.1: each long enough sleep that starts long enough after the last one to cut the log."""
+    cuts: list[_Cut] = []
+    for position in sleeps[timeline.seconds[sleeps] > scheme.shortest_sleep]:
+        if not cuts or timeline.start[position] - cuts[-1].time >= scheme.spacing * SECOND:
+            cuts.append(_night(timeline, position, position))
+    return cuts
+
+
+def _nights(timeline: Timeline, sleeps: np.ndarray, scheme: Scheme) -> list[_Cut]:
+    """The main sleeps.
+
+    The paper's rule lets an evening nap take the night's place, and ends the night at a trip to
+    the bathroom. Here a broken sleep is one night, and among close ones the longer and the nearer
+    to the usual bedtime wins.
+    """
+    if not len(sleeps):
+        return []
+    awake = timeline.start[sleeps[1:]] - np.maximum.accumulate(timeline.end[sleeps])[:-1]
+    heads = np.flatnonzero(np.concatenate([[True], awake > _LONGEST_WAKING_IN_A_NIGHT]))
+    nights = [_without_doze(timeline, parts, scheme) for parts in np.split(sleeps, heads[1:])]
+    firsts = np.array([parts[0] for parts in nights])
+    lasts = [parts[timeline.end[parts].argmax()] for parts in nights]
+    asleep = np.add.reduceat(timeline.seconds[sleeps], heads)
+    # A sleep with no known end may be the night, but yields to one that is known to be long.
+    asleep = np.nan_to_num(asleep, nan=scheme.shortest_sleep + 1)
+    starts = timeline.start[firsts]
+    angles = (starts - _usual_time(starts, asleep)) % DAY * (2 * np.pi / DAY)
+    free = asleep > scheme.shortest_sleep
+    reach = max(scheme.spacing * SECOND, 1)
+    chosen = []
+    for night in np.argsort(-asleep * (2 + np.cos(angles)), kind="stable"):
+        if free[night]:
+            chosen.append(night)
+            near = np.searchsorted(starts, [starts[night] - reach + 1, starts[night] + reach])
+            free[near[0] : near[1]] = False
+    return [_night(timeline, firsts[night], lasts[night]) for night in sorted(chosen)]
+
+
+def _without_doze(timeline: Timeline, parts: np.ndarray, scheme: Scheme) -> np.ndarray:
+    """A short sleep that the subject gets up from, before the night's, is not going to bed."""
+    while len(parts) > 1 and timeline.seconds[parts[0]] <= scheme.shortest_sleep:
+        rested = timeline.start[parts[1]] - timeline.end[parts[0]] < _LONGEST_PAUSE
+        if parts[1] == parts[0] + 1 and rested:
+            break
+        parts = parts[1:]
+    return parts
+
+
+def _usual_time(times: np.ndarray, weights: np.ndarray | float = 1.0) -> int:
+    """The circular mean of the times of day."""
+    mean = np.sum(weights * np.exp(2j * np.pi * (times % DAY) / DAY))
+    return int(np.angle(mean) / (2 * np.pi) * DAY) % DAY
+
+
+def _with_missed_nights(
+    timeline: Timeline, own: slice, nights: list[_Cut], latest: int
+) -> list[_Cut]:
+    """Adds a cut at the usual bedtime wherever a night is not in the log, and at both ends."""
+    if not nights:
+        return []
+    bedtime = _usual_time(np.array([night.time for night in nights])) // HOUR * HOUR
+    # How far a period's date lies from the date of the usual bedtime that is nearest its start.
+    ahead = int(np.median([n.day - (n.time - bedtime + DAY // 2) // DAY for n in nights]))
+
+    def bedtimes(after: int, before: int) -> list[_Cut]:
+        days = range((after - bedtime) // DAY + 1, (before - bedtime - 1) // DAY + 1)
+        return [_Cut(day * DAY + bedtime, day + ahead) for day in days]
+
+    earliest = int(timeline.start[own].min())
+    cuts = []
+    if nights[0].first > own.start:
+        edge = nights[0].time - DAY // 2
+        cuts += bedtimes(min(earliest, edge - 1) - DAY, edge)
+    for night, following in itertools.pairwise(nights):
+        awake = max(night.time + DAY // 2, int(timeline.start[night.last]))
+        cuts += [night, *bedtimes(awake, following.time - DAY // 2)]
+    edge = max(nights[-1].time + DAY // 2, int(timeline.start[nights[-1].last]))
+    tail = bedtimes(edge, max(latest, edge) + DAY + 1)
+    if len(tail) > 1 and latest - tail[-2].time < DAY // 4:  # up late, when the log stops
+        tail[-2:] = [tail[-2]._replace(time=latest + 1)]
+    return [*cuts, nights[-1], *tail]

@@ -1,0 +1,247 @@
+"""Setting a log beside a routine: one set of labels, one way of cutting, and what to hold out."""
+
+import dataclasses
+import functools
+
+import numpy as np
+
+from narrative.domains import Domain, label_key
+from narrative.errors import InputError
+from narrative.history.coverage import Coverage, Rhythm
+from narrative.history.knowledge import Knowledge
+from narrative.history.periods import NONE, Periods, Scheme, cut
+from narrative.history.record import Record
+from narrative.history.timeline import DAY, HOUR, Timeline
+from narrative.log import EventLog
+from narrative.mining import Counts
+from narrative.mining.routine import Routine
+from narrative.noticing.habits import Habits, HeldOut
+from narrative.noticing.scene import FEWEST_PERIODS, Scene
+from narrative.plan import PeriodKind
+
+_LATELY = 14 * DAY
+_ADJOINING = 3 * HOUR  # a cut at the usual bedtime is only near the real one
+
+
+class Comparison:
+    """A log and a routine, in the same terms."""
+
+    def __init__(
+        self,
+        log: EventLog,
+        routine: Routine,
+        domain: Domain,
+        *,
+        period: PeriodKind | None,
+        day_start: float | None,
+        paper: bool,
+    ) -> None:
+        self.known, told = _with_shared_labels(routine.timeline, Timeline.of(log), domain)
+        self._routine = routine
+        self.record = Record(log, told, Knowledge(domain, log, told))
+        sleep = next((i for i, name in enumerate(told.labels) if domain.is_boundary(name)), NONE)
+        if told.dates_only:
+            _check_dates_alone(period, day_start, log)
+            sleep = NONE  # a date does not show where a night begins
+        _check(period, day_start, sleep, log)
+        kind = period
+        if kind in (None, PeriodKind.WEEK):
+            kind = PeriodKind.SLEEP if sleep != NONE and day_start is None else PeriodKind.DAY
+        if period is None and day_start is None and sleep == NONE and log.has_subjects:
+            cases = log.subjects_are_cases or routine.of_cases or _short_lived(self.known)
+            kind = PeriodKind.CASE if cases else kind
+        self.scheme = Scheme(
+            kind=PeriodKind(kind or PeriodKind.DAY),
+            day_start=round((day_start or 0) * HOUR),
+            sleep=sleep,
+            shortest_sleep=domain.boundary_duration,
+            spacing=domain.boundary_spacing,
+            paper=paper,
+        )
+        self.known_subjects = {name: i for i, name in enumerate(self.known.subjects)}
+        if len(self.known_subjects) > 1 and not log.has_subjects:
+            raise InputError(
+                f"{log.source}: the history has {len(self.known_subjects)} subjects, but this log "
+                "has none. Name its subject column with --subject_column."
+            )
+
+    @functools.cached_property
+    def counts(self) -> Counts:
+        routine = self._routine
+        return routine.counts if self.known is routine.timeline else Counts(self.known)
+
+    def strands(self, *, to_the_end: bool = False) -> list["Strand"]:
+        """With `to_the_end`, a subject that has lately fallen silent runs on to the log's end."""
+        timeline = self.record.timeline
+        if self.scheme.kind is PeriodKind.CASE:
+            return [Strand(self, 0)]
+        lasts = np.maximum.reduceat(timeline.start, timeline.bounds[:-1])
+        end = int(lasts.max())
+        silent = to_the_end & (lasts < end) & (lasts >= end - _LATELY)
+        return [Strand(self, i, end if silent[i] else None) for i in range(len(lasts))]
+
+
+class Strand:
+    """One subject's periods, or all cases, with the part of the routine that judges them."""
+
+    def __init__(self, comparison: Comparison, subject: int, through: int | None = None) -> None:
+        self.comparison, self._subject, self._through = comparison, subject, through
+        self.record = comparison.record
+        self.periods = cut(self.record.timeline, subject, comparison.scheme, through)
+        self._is_cases = self.periods.kind is PeriodKind.CASE
+        known = comparison.known
+        self._match = comparison.known_subjects.get(self.record.timeline.subjects[subject])
+        unnamed = len(known.subjects) == 1 and "" in (*known.subjects, self.subject(0) or "")
+        if len(known) and (self._is_cases or unnamed):
+            self._match = 0
+
+    def subject(self, index: int) -> str | None:
+        return self.record.timeline.subjects[index if self._is_cases else self._subject] or None
+
+    @property
+    def has_routine(self) -> bool:
+        return self._match is not None
+
+    @functools.cached_property
+    def _rhythm(self) -> Rhythm:
+        """From the routine, unless the told log is the longer of the two."""
+        timeline, own = self.record.timeline, self.record.timeline.positions(self._subject)
+        if self._match is not None:
+            known = self.comparison.known.positions(self._match)
+            if known.stop - known.start >= own.stop - own.start:
+                timeline, own = self.comparison.known, known
+        return Rhythm.of(timeline, own)
+
+    @functools.cached_property
+    def coverage(self) -> Coverage:
+        since, through = self._adjoining_history()
+        through = self._through or through
+        timeline = self.record.timeline
+        return Coverage(timeline, self.periods, self._rhythm, since=since, through=through)
+
+    def _adjoining_history(self) -> tuple[int | None, int | None]:
+        """Where a history stops just before the log's periods, and resumes just after them.
+
+        The two are then one recording, and today's file does not "start late" at its first event.
+        """
+        if self._is_cases or self._match is None:
+            return None, None
+        known, pool = self.comparison.known, self.pool()
+        own = self.record.timeline.start[self.record.timeline.positions(self._subject)]
+        starts, before = known.start[pool], known.start[pool] < own[0]
+        after = starts[starts > own[-1]]
+        slack = _ADJOINING if self.periods.kind is PeriodKind.SLEEP else HOUR // 2
+        reach = min(self._rhythm.longest_silence.min(), DAY)
+        since = through = None
+        if before.any():
+            stopped = int(known.end[pool][before].max())
+            since = stopped if -reach <= stopped - self.periods.start[0] <= slack else None
+        if len(after) and -slack <= after.min() - self.periods.end[-1] <= reach:
+            through = int(after.min())
+        return since, through
+
+    @functools.cached_property
+    def habits(self) -> Habits:
+        if self._match is None:  # `held_out` leaves none of these in
+            return Habits(self.record.timeline, self.periods, self.coverage.whole)
+        known = self.comparison.known
+        scheme = dataclasses.replace(self.comparison.scheme, kind=self.periods.kind, paper=False)
+        periods = cut(known, self._match, scheme)
+        return Habits(known, periods, Coverage(known, periods, self._rhythm).whole)
+
+    def pool(self) -> slice:
+        """The routine's positions."""
+        known = self.comparison.known
+        if self._match is None:
+            return slice(0, 0)
+        return slice(0, len(known)) if self._is_cases else known.positions(self._match)
+
+    def held_out(self, indices: range, *, earlier_only: bool) -> HeldOut:
+        """The routine's periods that overlap these, and with `earlier_only` all that follow."""
+        known = self.habits.periods
+        if self._match is None:
+            return HeldOut(0, len(known))
+        start, end = self.periods.start[indices[0]], self.periods.end[indices[-1]]
+        if self._is_cases:
+            first, stop = self._same_case(known, indices[0])
+        else:
+            first = int(known.end.searchsorted(start, "right"))
+            stop = max(int(known.start.searchsorted(end)), first)
+        return HeldOut(first, len(known) if earlier_only else stop)
+
+    def scene(self, index: int, held: HeldOut, threshold: float | None) -> Scene:
+        return Scene(
+            record=self.record,
+            periods=self.periods,
+            coverage=self.coverage,
+            index=index,
+            counts=self.comparison.counts,
+            habits=self.habits,
+            held=held,
+            threshold=threshold,
+        )
+
+    def _same_case(self, known: Periods, index: int) -> tuple[int, int]:
+        same = self.comparison.known_subjects.get(self.subject(index) or "")
+        start, end = self.periods.start[index], self.periods.end[index]
+        if same is not None and known.start[same] <= end and start <= known.end[same]:
+            return same, same + 1
+        place = int(known.start.searchsorted(start))
+        return place, place
+
+
+def _with_shared_labels(known: Timeline, told: Timeline, domain: Domain) -> tuple[Timeline, ...]:
+    """Gives both one list of labels, in which the aliases of an event type are one label.
+
+    Otherwise "did not go to the toilet" could be said of a day on which an alias shows it.
+    """
+    codes: dict[str, int] = {}
+    spellings: list[str] = []
+    # A label that the two logs spell differently is the same, unless one log has both spellings.
+    respelled = {label_key(name): name for name in set(known.labels) - set(told.labels)}
+    in_routine = set(known.labels)
+
+    def code(name: str) -> int:
+        key = domain.canonical(name)
+        if domain.event_type(name) is None and name not in in_routine:
+            key = respelled.get(label_key(name), name)
+        if codes.setdefault(key, len(codes)) == len(spellings):
+            spellings.append(name)
+        return codes[key]
+
+    known_codes, told_codes = ([code(name) for name in one.labels] for one in (known, told))
+    for name, its_code in zip(told.labels[::-1], told_codes[::-1], strict=True):
+        spellings[its_code] = name
+    labels = tuple(spellings)
+    return known.relabelled(known_codes, labels), told.relabelled(told_codes, labels)
+
+
+def _short_lived(timeline: Timeline) -> bool:
+    """Whether there are many subjects, and most are active on too few days to have a routine."""
+    if len(timeline.subjects) <= FEWEST_PERIODS:
+        return False
+    new_day = (np.diff(timeline.start // DAY, prepend=0) != 0) | (timeline.depth == 0)
+    return bool(np.median(np.add.reduceat(new_day, timeline.bounds[:-1])) <= FEWEST_PERIODS)
+
+
+def _check_dates_alone(period: PeriodKind | None, day_start: float | None, log: EventLog) -> None:
+    if day_start or period is PeriodKind.SLEEP:
+        flag = "--day_start" if day_start else "--period=sleep"
+        raise InputError(
+            f"{log.source}: the log has dates but no times of day, so it can only be cut at "
+            f"midnight. Drop {flag}."
+        )
+
+
+def _check(period: PeriodKind | None, day_start: float | None, sleep: int, log: EventLog) -> None:
+    if day_start is not None and not 0 <= day_start < 24:
+        raise InputError(f"A day cannot start at hour {day_start:g}. Give an hour from 0 to 23.")
+    if day_start is not None and period in (PeriodKind.SLEEP, PeriodKind.CASE):
+        raise InputError("--day_start applies to days and weeks. Drop it, or change --period.")
+    if period is PeriodKind.SLEEP and sleep == NONE:
+        raise InputError(
+            f"{log.source}: no label is the domain's boundary, so the log cannot be cut from sleep "
+            "to sleep. Give a domain with a [boundary], such as --domain=adl, or use --period=day."
+        )
+    if period is PeriodKind.CASE and not log.has_subjects:
+        raise InputError(f"{log.source}: cases need a column that names them: --subject_column.")

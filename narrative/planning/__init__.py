@@ -1,0 +1,1 @@
+"""Document planning (§4.3 to §5.2): which facts are told, and in what order."""

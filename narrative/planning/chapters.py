@@ -1,0 +1,141 @@
+"""The stretches of a log that each get a text, and the choice of one by its date."""
+
+import dataclasses
+import datetime
+import functools
+import itertools
+from collections.abc import Iterator
+
+import numpy as np
+
+from narrative.errors import InputError
+from narrative.history.timeline import DAY, weekday_of
+from narrative.noticing.comparison import Strand
+from narrative.plan import Gap, PeriodKind, Plan
+
+_EPOCH = datetime.date(1970, 1, 1)
+_LONGEST_EMPTY_RUN = 7
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Chapter:
+    """One of a strand's periods, or for a week those that go by its dates."""
+
+    strand: Strand
+    indices: range
+    is_week: bool = False
+
+    @property
+    def day(self) -> int:
+        """The date that it goes by, in days since 1970: for a week, its Monday."""
+        day = int(self.strand.periods.day[self.indices[0]])
+        return day - int(weekday_of(day)) if self.is_week else day
+
+    @property
+    def date(self) -> datetime.date:
+        return _EPOCH + datetime.timedelta(days=self.day)
+
+    @functools.cached_property
+    def positions(self) -> range:
+        """Its events, with the sleep that closes a period."""
+        periods, last = self.strand.periods, self.indices[-1]
+        closes = bool(periods.closes[last]) and not self.is_week
+        return range(periods.first[self.indices[0]], periods.stop[last] + closes)
+
+    def frame(self, *, paper: bool) -> Plan:
+        """A plan that says nothing yet: its subject, its bounds, and how far the log covers it."""
+        strand, index = self.strand, self.indices[0]
+        start, end = self._bounds()
+        plan = Plan(
+            subject=strand.subject(index),
+            period=PeriodKind.WEEK if self.is_week else strand.periods.kind,
+            start=start,
+            end=end,
+            events=len(self.positions),
+            paragraphs=(),
+            paper=paper,
+            dates_only=strand.record.timeline.dates_only,
+        )
+        if paper or plan.period is PeriodKind.CASE:
+            return plan
+        coverage, moment = strand.coverage, strand.record.moment
+        late, early = coverage.starts_late(index), coverage.stops_early(self.indices[-1])
+        if strand.periods.kind is PeriodKind.SLEEP:  # The log stops before the night, however late.
+            early |= self.indices.stop == len(strand.periods)
+        if self.is_week:
+            late |= strand.periods.day[0] > self.day
+            early |= strand.periods.day[-1] < self.day + 6
+        gaps = dict.fromkeys(gap for i in self.indices for gap in coverage.gaps_in(i))
+        return dataclasses.replace(
+            plan,
+            night_end=self._night_end(),
+            recorded_from=moment(coverage.begins) if late else None,
+            recorded_until=moment(coverage.ends) if early else None,
+            log_ends=coverage.outlasts_the_subject,
+            gaps=tuple(Gap(moment(start), moment(end)) for start, end in gaps),
+        )
+
+    def _night_end(self) -> datetime.datetime | None:
+        """When the next period's text gets up, which after a broken night is its last part."""
+        periods, index = self.strand.periods, self.indices[0]
+        if self.is_week or not periods.closes[index] or index + 1 == len(periods):
+            return None
+        return self.strand.record.end(int(periods.waking[index + 1]))
+
+    def _bounds(self) -> tuple[datetime.datetime, datetime.datetime]:
+        record, periods, index = self.strand.record, self.strand.periods, self.indices[0]
+        if self.is_week:
+            start = self.day * DAY + self.strand.comparison.scheme.day_start
+            return record.moment(start), record.moment(start + 7 * DAY)
+        if periods.kind is PeriodKind.DAY or not self.positions:
+            return record.moment(periods.start[index]), record.moment(periods.end[index])
+        first, stop = self.positions.start, self.positions.stop
+        last = stop - 1
+        if not periods.closes[index]:
+            timeline = record.timeline
+            last = first + int(
+                np.argmax(timeline.instant[first:stop] + timeline.length[first:stop])
+            )
+        return record.start(first), record.end(last) or record.start(last)
+
+
+def chapters_of(strand: Strand, *, weeks: bool) -> list[Chapter]:
+    """Every period, or every week."""
+    periods = strand.periods
+    if not weeks:
+        return [Chapter(strand, range(i, i + 1)) for i in range(len(periods))]
+    mondays = np.maximum.accumulate(periods.day - weekday_of(periods.day))
+    edges = [*np.unique(mondays, return_index=True)[1].tolist(), len(periods)]
+    return [Chapter(strand, range(a, b), True) for a, b in itertools.pairwise(edges)]
+
+
+def without_long_silences(chapters: list[Chapter]) -> Iterator[Chapter]:
+    """A long run of empty periods is told by its first alone, and only if it is a gap."""
+    for has_events, group in itertools.groupby(chapters, lambda chapter: bool(chapter.positions)):
+        run = list(group)
+        if has_events or len(run) <= _LONGEST_EMPTY_RUN:
+            yield from run
+        elif run[0].strand.coverage.gaps_in(run[0].indices[0]):
+            yield run[0]
+
+
+def on_day(chapters: list[Chapter], day: datetime.date | str, source: str) -> list[Chapter]:
+    """The periods that go by a date: a day of `last` is the latest."""
+    if day == "last":
+        latest = max(chapter.day for chapter in chapters)
+        return [chapter for chapter in chapters if chapter.day == latest]
+    try:
+        date = datetime.date.fromisoformat(day) if isinstance(day, str) else day
+    except ValueError:
+        raise InputError(f"{day!r} is not a day. Write it as YYYY-MM-DD, or as 'last'.") from None
+    number = date.toordinal() - _EPOCH.toordinal()
+    found = [c for c in chapters if 0 <= number - c.day < (7 if c.is_week else 1)]
+    if not found:
+        first, last = (pick(chapters, key=lambda c: c.day).date for pick in (min, max))
+        nearest = min(chapters, key=lambda chapter: abs(chapter.day - number)).date
+        cases = chapters[0].strand.periods.kind is PeriodKind.CASE
+        raise InputError(
+            f"{source}: {'no case starts on' if cases else 'no period goes by'} {date:%Y-%m-%d}. "
+            f"They run from {first} to {last}; try --day={nearest}."
+        )
+    return found

@@ -1,0 +1,233 @@
+"""Document planning by default: what was unusual against a held-out routine, told in time order."""
+
+import collections
+import dataclasses
+import functools
+from collections.abc import Iterable
+
+import numpy as np
+
+from narrative.history.periods import NONE
+from narrative.history.record import Node
+from narrative.history.timeline import DAY, Span
+from narrative.mining import Criteria
+from narrative.noticing.amounts import missing_events, unusual_amounts
+from narrative.noticing.drift import WINDOWS, Daily, drifts
+from narrative.noticing.events import unusual_events
+from narrative.noticing.scene import Finding, Scene
+from narrative.plan import Fact, Kind, Mention, Oddity, Plan, Role
+from narrative.planning.chapters import Chapter
+from narrative.planning.network import Network, interpret
+from narrative.planning.structuring import FLOWING, structure
+from narrative.planning.thread import Distances, flowing_thread
+
+MOST_FACTS = 10
+_MOST_ALIKE = 2  # facts of one kind about one label
+_MOST_SUMMED_UP = 6
+_SURPRISE_OF_A_GAP = 3.0
+
+
+class Planner:
+    """Plans one period's text. `surprise` alone costs much less than `plan`."""
+
+    def __init__(self, chapter: Chapter, threshold: float | None, *, earlier_only: bool) -> None:
+        self.chapter, self._threshold = chapter, threshold
+        self._strand, self._record = chapter.strand, chapter.strand.record
+        self.held = self._strand.held_out(chapter.indices, earlier_only=earlier_only)
+        self._scenes = [self._strand.scene(i, self.held, threshold) for i in chapter.indices]
+
+    @functools.cached_property
+    def findings(self) -> list[Finding]:
+        """The most surprising first."""
+        found = []
+        if self._scenes[0].can_judge:
+            found = [self._dated(one, scene) for scene in self._scenes for one in _notice(scene)]
+        if self.chapter.is_week:
+            found += self._drifts()
+        return sorted(found, key=lambda one: (-one.surprise, one.fact.probability))
+
+    @functools.cached_property
+    def surprise(self) -> float:
+        gaps = {gap for i in self.chapter.indices for gap in self._strand.coverage.gaps_in(i)}
+        return sum(one.surprise for one in self.findings) + _SURPRISE_OF_A_GAP * len(gaps)
+
+    @property
+    def network(self) -> Network:
+        """The whole period's network. A plan needs only the part among the events told."""
+        return self._network(self.chapter.positions)
+
+    def plan(self) -> Plan:
+        frame, scene = self.chapter.frame(paper=False), self._scenes[0]
+        told = self._told()
+        nodes = self._nodes(told)
+        if not scene.can_judge:
+            nodes += self._summary(nodes)
+        paragraphs: tuple = ()
+        if nodes:
+            network = self._network(sorted(n.position for n in nodes if n.position is not None))
+            if not frame.dates_only:  # "as usual" is said of an event's hour
+                nodes = [_as_usual(node, network) for node in nodes]
+            length = max(node.end for node in nodes) - min(node.start for node in nodes)
+            distances = Distances(nodes, network.edges, self._record.knowledge, max(length, DAY))
+            paragraphs = structure(flowing_thread(distances), distances, FLOWING)
+        return dataclasses.replace(
+            frame,
+            paragraphs=paragraphs,
+            ordinary=scene.can_judge and not self.findings and not frame.gaps,
+            short_history=None if scene.can_judge else scene.presence.periods,
+            untold=len(self.findings) - len(told),
+        )
+
+    def _network(self, positions: Iterable[int]) -> Network:
+        span = self._scenes[0].span if self._strand.has_routine else Span.whole(0, 0)
+        return interpret(
+            self._strand.comparison.counts,
+            span,
+            self._record.timeline,
+            positions,
+            knowledge=self._record.knowledge,
+            criteria=Criteria(),
+        )
+
+    def _told(self) -> list[Finding]:
+        """All that pass a threshold that the user chose; otherwise the most surprising few."""
+        if self._threshold is not None:
+            return self.findings
+        alike: collections.Counter = collections.Counter()
+        told: list[Finding] = []
+        for finding in self.findings:
+            key = finding.label, finding.fact.kind, finding.fact.oddity
+            alike[key] += 1
+            # A week's drift is what a daily text cannot tell, so it is never crowded out.
+            if finding.fact.drift or (alike[key] <= _MOST_ALIKE and len(told) < MOST_FACTS):
+                told.append(finding)
+        return told
+
+    def _dated(self, finding: Finding, scene: Scene) -> Finding:
+        fact = finding.fact
+        if not self.chapter.is_week or not (fact.kind in (Kind.MISSING, Kind.COUNT) or fact.total):
+            return finding
+        start = scene.periods.day[scene.index] * DAY + self._strand.comparison.scheme.day_start
+        fact = dataclasses.replace(fact, day=self._record.moment(start))
+        return dataclasses.replace(finding, fact=fact)
+
+    def _drifts(self) -> Iterable[Finding]:
+        """Over the told log's own weeks, and the routine's from before it starts."""
+        strand, monday = self._strand, self.chapter.day
+        own, habits = strand.periods, strand.habits
+        since = monday - 7 * (max(WINDOWS) - 1)
+        recent = strand.coverage.whole & (own.day >= since) & (own.day < monday + 7)
+        older = habits.whole & (habits.periods.day >= since) & (habits.periods.day < own.day[0])
+        daily = Daily.of(habits.timeline, habits.periods, np.flatnonzero(older)).then(
+            Daily.of(self._record.timeline, own, np.flatnonzero(recent))
+        )
+        return drifts(daily, monday, self._record.timeline.labels, (monday + 7) * DAY)
+
+    def _nodes(self, told: list[Finding]) -> list[Node]:
+        """One node for each event told, with its duration, and one for each other fact."""
+        events: dict[int, Mention] = {}
+        durations, nodes = {}, []
+        for finding in told:
+            mention = Mention(fact=finding.fact, instead=finding.instead)
+            if finding.position is None:
+                at = self._instant(finding.usual_start)
+                nodes.append(Node(mention=mention, label=finding.label, start=at, end=at))
+            elif finding.fact.last_start is not None:
+                nodes.append(self._record.node(mention, finding.position))
+            elif finding.fact.kind is Kind.EVENT:
+                events[finding.position] = mention
+            else:
+                durations[finding.position] = finding.fact
+        for position, role in self._ends(told).items():
+            if position in events:
+                fact = dataclasses.replace(events[position].fact, role=role)
+                events[position] = dataclasses.replace(events[position], fact=fact)
+            elif self._in_a_group(position, nodes):
+                continue
+            elif position not in durations or role is Role.WAKING:
+                events[position] = Mention(fact=self._plain_fact([position], role))
+        for position, fact in durations.items():
+            event = events.get(position)
+            events[position] = (
+                dataclasses.replace(event, duration=fact) if event else Mention(fact=fact)
+            )
+        return [self._record.node(events[at], at) for at in sorted(events)] + nodes
+
+    def _ends(self, told: list[Finding]) -> dict[int, Role]:
+        """The events that open and close the story. A week needs none."""
+        scene = self._scenes[0]
+        # With dates alone, no event of a day is its first or its last.
+        unordered = self._record.timeline.dates_only and not scene.is_case
+        if self.chapter.is_week or unordered or not self.chapter.positions:
+            return {}
+        waking, last = int(scene.periods.waking[scene.index]), self.chapter.positions[-1]
+        ends = {last: Role.RETIRING if last == scene.stop else Role.LAST}
+        sleep = self._strand.comparison.scheme.sleep
+        if last == scene.stop and any(
+            one.label == sleep and one.fact.kind is Kind.MISSING for one in told
+        ):
+            ends = {}  # "no sleep was recorded" and "went to bed" would seem to clash
+        if waking == NONE:
+            ends |= {scene.first: Role.FIRST} if scene.first < scene.stop else {}
+            shares = self._record.timeline.shares_its_date
+            return {at: Role.MIDDLE if shares(at) else role for at, role in ends.items()}
+        woke = self._record.end(waking) is not None
+        return ends | {waking: Role.WAKING if woke else Role.FIRST}
+
+    def _in_a_group(self, position: int, nodes: list[Node]) -> bool:
+        """Whether a group of repeats already starts or ends with this event."""
+        label, start = self._record.timeline.label[position], self._record.start(position)
+        facts = (node.mention.fact for node in nodes if node.label == label)
+        return any(f.kind is Kind.EVENT and start in (f.start, f.last_start) for f in facts)
+
+    def _summary(self, nodes: list[Node]) -> list[Node]:
+        """With nothing to judge by, the commonest labels, each told once."""
+        own = np.arange(self._scenes[0].first, self._scenes[-1].stop)
+        labels = self._record.timeline.label[own]
+        sizes = np.bincount(labels)
+        told = [node.position for node in nodes]
+        summary = []
+        for label in np.argsort(-sizes, kind="stable")[:_MOST_SUMMED_UP]:
+            positions = [at for at in own[labels == label].tolist() if at not in told]
+            if positions and label != self._strand.comparison.scheme.sleep:
+                mention = Mention(fact=self._plain_fact(positions, Role.MIDDLE))
+                summary.append(self._record.node(mention, positions[0]))
+        return summary
+
+    def _plain_fact(self, positions: list[int], role: Role) -> Fact:
+        """An event that is told for the story's sake, with the share of periods that have it."""
+        scene = self._scenes[0]
+        label = self._record.timeline.label[positions[0]]
+        seen, out_of = int(scene.presence.anywhere[label]), scene.presence.recorded
+        return self._record.fact(
+            Kind.EVENT,
+            positions,
+            role=role,
+            unusual=False,
+            probability=(seen + 0.5) / (out_of + 1),
+            reason=f"recorded in {seen} of {scene.others(out_of)}",
+        )
+
+    def _instant(self, time: int) -> int:
+        """A wall-clock time near this period, on the clock that orders nodes."""
+        timeline = self._record.timeline
+        near = min(self.chapter.positions.start, len(timeline) - 1)
+        return time + int(timeline.instant[near] - timeline.start[near])
+
+
+def _notice(scene: Scene) -> list[Finding]:
+    events = unusual_events(scene)
+    # Where a label's every event is told as a group, its count would say the same again.
+    grouped = {
+        one.label for one in events if one.fact.oddity in (Oddity.NEW, Oddity.RARE, Oddity.WEEKDAY)
+    }
+    return [*events, *unusual_amounts(scene, grouped), *missing_events(scene)]
+
+
+def _as_usual(node: Node, network: Network) -> Node:
+    fact = node.mention.fact
+    rules = network.temporal.get(node.position, ()) if node.position is not None else ()
+    if fact.unusual or node.mention.duration or not rules or not all(r.expected for r in rules):
+        return node
+    mention = dataclasses.replace(node.mention, fact=dataclasses.replace(fact, as_usual=True))
+    return dataclasses.replace(node, mention=mention)

@@ -1,0 +1,168 @@
+"""The connecting associative thread (§5.2.1), and one that follows time instead."""
+
+import collections
+import dataclasses
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from narrative.history.knowledge import Knowledge
+from narrative.history.record import Node
+from narrative.plan import Association, Kind, Role
+from narrative.planning.network import Edge
+
+
+@dataclasses.dataclass(frozen=True)
+class Thread:
+    """A tree over nodes: the order in which they are told, and each one's parent."""
+
+    order: tuple[int, ...]
+    parents: dict[int, int]
+
+
+class Distances:
+    """The mean of the best association's preference and the relative temporal distance."""
+
+    def __init__(
+        self, nodes: Sequence[Node], edges: Iterable[Edge], knowledge: Knowledge, length: int
+    ) -> None:
+        self.nodes = nodes
+        self._preferences = knowledge.preferences
+        self._length = max(length, 1)
+        self._start = np.array([node.start for node in nodes])
+        self._end = np.array([node.end for node in nodes])
+        # A label with no category is a category of its own.
+        labels = np.array([node.label for node in nodes])
+        categories = knowledge.categories[labels]
+        self._groups = [
+            (Association.SAME_CATEGORY, np.where(categories < 0, -1 - labels, categories))
+        ]
+        absent = np.array([node.mention.fact.kind is Kind.MISSING for node in nodes])
+        if absent.any():
+            self._groups.append((Association.CONJUNCTION, np.where(absent, -1, range(len(nodes)))))
+        for column in knowledge.columns:
+            values = [dict(n.mention.fact.attributes).get(column, i) for i, n in enumerate(nodes)]
+            codes = {value: code for code, value in enumerate(values)}
+            self._groups.append((Association.SIMILARITY, np.array([codes[v] for v in values])))
+        index = {node.position: i for i, node in enumerate(nodes)}
+        self._listed: dict[int, dict[int, list[Edge]]] = collections.defaultdict(dict)
+        for edge in edges:
+            if edge.source in index and edge.target in index:
+                a, b = index[edge.source], index[edge.target]
+                self._listed[a].setdefault(b, []).append(edge)
+                self._listed[b].setdefault(a, []).append(edge)
+
+    def associations(self, a: int, b: int) -> list[tuple[float, Association]]:
+        """Every association between two nodes with its preference, the preferred one first."""
+        found = [(self._preference(e), e.association) for e in self._listed[a].get(b, [])]
+        shared = [kind for kind, codes in self._groups if codes[a] == codes[b]]
+        found += [(self._preferences[kind], kind) for kind in (*shared, Association.PROXIMITY)]
+        return sorted(found, key=lambda item: item[0])
+
+    def between(self, a: int, b: int) -> float:
+        one, other = self.nodes[a], self.nodes[b]
+        apart = max(one.start - other.end, other.start - one.end, 0)
+        return (self.associations(a, b)[0][0] + apart / self._length) / 2
+
+    def from_node(self, a: int) -> np.ndarray:
+        """`between(a, b)` for every b."""
+        best = np.full(len(self.nodes), self._preferences[Association.PROXIMITY])
+        for kind, codes in self._groups:
+            np.minimum(best, self._preferences[kind], out=best, where=codes == codes[a])
+        for b in self._listed[a]:
+            best[b] = self.associations(a, b)[0][0]
+        apart = np.maximum(np.maximum(self._start[a] - self._end, self._start - self._end[a]), 0)
+        return (best + apart / self._length) / 2
+
+    def _preference(self, edge: Edge) -> float:
+        preference = self._preferences[edge.association]
+        if edge.association is Association.MANUAL and edge.probability is not None:
+            # An unlikely rule is halfway to being no association at all.
+            return preference + (1 - preference) * (1 - edge.probability) / 2
+        return preference
+
+
+def spanning_thread(distances: Distances) -> Thread:
+    """The paper's thread, for nodes in time order: a minimum spanning tree rooted at the first
+    node, in which the last is a leaf, walked depth first with the main thread last."""
+    last = len(distances.nodes) - 1
+    if last == 0:
+        return Thread((0,), {})
+    # A leaf adds its cheapest edge to a tree of the others, so Prim's algorithm leaves it out.
+    parents = {last: int(distances.from_node(last)[:last].argmin())}
+    nearest, via = np.full(last, np.inf), np.zeros(last, int)
+    outside = np.ones(last, bool)
+    node = 0
+    for _ in range(last - 1):
+        outside[node], nearest[node] = False, np.inf
+        row = distances.from_node(node)[:last]
+        closer = outside & (row < nearest)
+        nearest[closer], via[closer] = row[closer], node
+        node = int(nearest.argmin())
+        parents[node] = int(via[node])
+    main, node = {last}, last
+    while node:
+        node = parents[node]
+        main.add(node)
+    children = collections.defaultdict(list)
+    for child in sorted(parents, key=lambda child: (child in main, child), reverse=True):
+        children[parents[child]].append(child)
+    order, waiting = [], [0]
+    while waiting:
+        order.append(waiting.pop())
+        waiting += children[order[-1]]
+    return Thread(tuple(order), parents)
+
+
+def flowing_thread(distances: Distances) -> Thread:
+    """A chain that never goes back in time, and so never needs a reference back.
+
+    Time leaves two things free, and topic decides them: the order of facts told at the same
+    moment, and the place of facts that have no time of their own.
+    """
+    nodes = distances.nodes
+    timeless = [i for i, node in enumerate(nodes) if node.mention.fact.start is None]
+    moments = collections.defaultdict(list)
+    woke = [node.told_at for node in nodes if node.mention.fact.role is Role.WAKING]
+    for i, node in enumerate(nodes):
+        fact = node.mention.fact
+        if fact.start is not None:
+            # A count or a total states no time, so it need not come before the opening.
+            sums_up = fact.kind is Kind.COUNT or fact.total
+            moments[max([node.told_at, *woke * sums_up]), _precedence(node)].append(i)
+    order: list[int] = []
+    for _, together in sorted(moments.items()):
+        while together:
+            ahead = together[:_CHOICES]
+            nearest = min(ahead, key=lambda i: distances.between(order[-1], i) if order else 0)
+            together.remove(nearest)
+            order.append(nearest)
+    for i in sorted(timeless, key=lambda i: nodes[i].start):
+        order.insert(_cheapest_place(distances, order, i), i)
+    return Thread(tuple(order), dict(zip(order[1:], order, strict=False)))
+
+
+_CHOICES = 20  # keeps thousands of simultaneous events from costing their square
+
+
+def _precedence(node: Node) -> int:
+    """Among facts of one moment: the opening, then events, what sums them up, and the close."""
+    fact = node.mention.fact
+    if fact.role is not Role.MIDDLE:
+        return 0 if fact.role in (Role.FIRST, Role.WAKING) else 3
+    return 1 if fact.kind is Kind.EVENT else 2
+
+
+def _cheapest_place(distances: Distances, order: list[int], new: int) -> int:
+    """Where `new` lengthens the chain least, after its opening and before its close."""
+    roles = [distances.nodes[i].mention.fact.role for i in order]
+    lowest = 1 if roles and roles[0] in (Role.FIRST, Role.WAKING) else 0
+    highest = len(order) - (bool(roles) and roles[-1] in (Role.LAST, Role.RETIRING))
+    row = distances.from_node(new)
+
+    def cost(place: int) -> float:
+        before, after = order[max(place - 1, 0) : place], order[place : place + 1]
+        broken = distances.between(*before, *after) if before and after else 0.0
+        return float(row[before + after].sum()) - broken
+
+    return min(range(max(highest, lowest), lowest - 1, -1), key=cost)

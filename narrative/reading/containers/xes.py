@@ -1,0 +1,94 @@
+"""Tables from XES, the XML format of process mining (IEEE 1849)."""
+
+import re
+from typing import NoReturn
+from xml.parsers import expat
+
+import numpy as np
+
+from narrative.errors import InputError
+from narrative.reading.values import limits
+from narrative.reading.values.cells import Cells
+from narrative.reading.values.table import Table, distinct_names
+
+_CASE = "case:concept:name"
+
+
+def xes_table(data: bytes) -> Table:
+    """A row for each event. Its trace's attributes are columns that start with "case:"."""
+    reader = _Reader()
+    try:
+        reader.parser.Parse(data, True)
+    except expat.ExpatError as error:
+        raise InputError(
+            f"line {error.lineno} is not valid XML ({expat.ErrorString(error.code)}). Export the "
+            "log again."
+        ) from None
+    count = len(reader.lines)
+    if not count:
+        raise InputError("is an XES log without events.")
+    if count * len(reader.columns) > min(limits.MAX_CELLS, 10 * len(data)):
+        raise InputError("has too many different attributes. Export it with fewer.")
+    columns = [Cells.of([c.get(row, "") for row in range(count)]) for c in reader.columns.values()]
+    return Table(
+        distinct_names(list(reader.columns)), list(columns), np.array(reader.lines), "line"
+    )
+
+
+def declared_encoding(data: bytes) -> str | None:
+    match = re.match(rb"<\?xml[^>]{0,80}encoding=[\"']([\w-]+)", data)
+    return match[1].decode() if match and not match[1].lower().startswith(b"utf") else None
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.columns: dict[str, dict[int, str]] = {}
+        self.lines: list[int] = []
+        self._path: list[str] = []
+        self._trace: dict[str, str] = {}
+        self._first_event = 0
+        self._traces = 0
+        self._names: set[str] = set()
+        self.parser = expat.ParserCreate("utf-8")
+        self.parser.StartElementHandler = self._open
+        self.parser.EndElementHandler = self._close
+        self.parser.EntityDeclHandler = self._refuse_entity
+
+    def _open(self, qualified: str, attributes: dict[str, str]) -> None:
+        tag, path = qualified.rpartition(":")[2], self._path
+        if not path:
+            if tag != "log":
+                raise InputError("is XML or HTML, but not an XES log. Save the table as CSV.")
+        elif len(path) >= limits.MAX_NESTING:
+            raise InputError(
+                f"line {self.parser.CurrentLineNumber} is XML nested more than "
+                f"{limits.MAX_NESTING} deep, which is the limit. Flatten it."
+            )
+        elif path[-1] == "event" and "key" in attributes:
+            column = self.columns.setdefault(attributes["key"], {})
+            column[len(self.lines) - 1] = attributes.get("value", "")
+        elif tag == "event":
+            self.lines.append(self.parser.CurrentLineNumber)
+        elif tag == "trace":
+            self._trace, self._first_event = {}, len(self.lines)
+        elif path[-1] == "trace" and "key" in attributes:
+            self._trace[f"case:{attributes['key']}"] = attributes.get("value", "")
+        path.append(tag)
+
+    def _close(self, _: str) -> None:
+        if self._path.pop() != "trace":
+            return
+        self._traces += 1
+        name = self._trace.get(_CASE) or f"trace {self._traces}"
+        # Each trace is a case of its own, whatever it is called.
+        self._trace[_CASE] = f"{name} (trace {self._traces})" if name in self._names else name
+        self._names.add(name)
+        rows = range(self._first_event, len(self.lines))
+        for key, value in self._trace.items():
+            self.columns.setdefault(key, {}).update(dict.fromkeys(rows, value))
+
+    def _refuse_entity(self, *_: object) -> NoReturn:
+        raise InputError(
+            f"line {self.parser.CurrentLineNumber} declares an XML entity, and entities are not "
+            "expanded. Remove the DOCTYPE."
+        )

@@ -1,0 +1,1 @@
+"""Which columns of a table give an event its time, label and subject."""

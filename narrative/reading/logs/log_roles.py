@@ -1,0 +1,125 @@
+"""The part that each column of a log plays."""
+
+import dataclasses
+
+from narrative.errors import InputError
+from narrative.reading.logs import log_columns, spans
+from narrative.reading.tables.time_columns import (
+    Source,
+    choose_time,
+    time_sources,
+    unreadable_times,
+)
+from narrative.reading.values import conventions
+from narrative.reading.values.kinds import Kind
+from narrative.reading.values.options import NONE, Options
+from narrative.reading.values.table import Table, listed
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Roles:
+    """The columns that play each part; empty where none does."""
+
+    time: Source
+    end: Source
+    duration: Source
+    label: list[int]
+    subject: list[int]
+    lifecycle: list[int]
+    state: int | None  # a sensor's ON or OFF
+    rest: list[int]
+
+
+def find_roles(table: Table, kinds: list[Kind], options: Options) -> Roles:
+    sources = time_sources(table, kinds)
+    time = _start(table, kinds, sources, options)
+    phases = spans.lifecycle(
+        table, kinds, conventions.LIFECYCLE.best(table.names, list(range(len(kinds))))
+    )
+    if phases and (phases[1] == spans.BEGIN).any():  # Its pairs outrank any column of ends.
+        options = dataclasses.replace(
+            options,
+            end_column=options.end_column or NONE,
+            duration_column=options.duration_column or NONE,
+        )
+    end = _end(table, kinds, sources, time, options)
+    timed = {column for source in (*sources, time, end) for column in source}
+    free = [column for column in range(len(kinds)) if column not in timed]
+    duration: Source = ()
+    if options.duration_column not in (None, NONE):
+        duration = tuple(table.find(options.duration_column or "", "duration_column")[:1])
+        end = end if options.end_column else ()
+    elif options.duration_column is None and not end:
+        filled = [
+            c
+            for c in free
+            if kinds[c] is not Kind.EMPTY and not conventions.is_of_case(table.names[c])
+        ]
+        duration = tuple(conventions.DURATION.best(table.names, filled)[:1])
+    asked = table.find(options.label_column, "label_column") if options.label_column else []
+    free = [column for column in free if column not in duration]
+    subject = log_columns.choose_subject(table, kinds, [c for c in free if c not in asked], options)
+    free = [column for column in free if column not in subject]
+    others = [column for column in free if column not in asked]
+    phased = None if end or duration else spans.lifecycle(table, kinds, others)
+    if phased and not any(kinds[c] in (Kind.TEXT, Kind.NUMBER) for c in free if c != phased[0]):
+        phased = None  # "start" and "stop" are all that the log says.
+    free = [column for column in free if not phased or column != phased[0]]
+    state = None if end or duration else log_columns.state_column(table, kinds, free)
+    label = log_columns.choose_label(
+        table, kinds, free, state, options, lasting=bool(end or duration)
+    )
+    return Roles(
+        time=time,
+        end=end,
+        duration=duration,
+        label=label,
+        subject=subject,
+        lifecycle=[phased[0]] if phased else [],
+        state=state,
+        rest=[column for column in free if column not in label],
+    )
+
+
+def _start(table: Table, kinds: list[Kind], sources: list[Source], options: Options) -> Source:
+    if options.time_column is not None:
+        return _named(table, kinds, sources, options.time_column, "time_column")
+    if sources:
+        return choose_time(table, sources)
+    everything = list(range(len(kinds)))
+    likely = conventions.TIME.best(table.names, everything) + conventions.START.best(
+        table.names, everything
+    )
+    likely += [column for column in everything if kinds[column] is Kind.CLOCK]
+    if likely:
+        raise unreadable_times(table, (likely[0],), 0)
+    raise InputError(
+        f"has no column of times among {listed(table.names)}, and events need them. Name one with "
+        "--time_column, or check --delimiter. For plain numbers, use truce-caption."
+    )
+
+
+def _named(table: Table, kinds: list[Kind], sources: list[Source], name: str, flag: str) -> Source:
+    """The columns that a flag names. A time of day brings its date."""
+    named = tuple(table.find(name, flag))
+    if kinds[named[0]] is Kind.CLOCK:
+        return next((source for source in sources if source[-1:] == named), named)
+    return named
+
+
+def _end(
+    table: Table, kinds: list[Kind], sources: list[Source], time: Source, options: Options
+) -> Source:
+    if options.end_column is not None:
+        unset = options.end_column == NONE and NONE not in table.names
+        return () if unset else _named(table, kinds, sources, options.end_column, "end_column")
+    others = [source for source in sources if source[-1] not in time]
+    if not table.named:
+        return others[0] if len(others) == 1 and others[0] > time else ()
+    for source in others:
+        name = table.names[source[-1]]
+        # In XES, an event with a start of its own is stamped when it completes.
+        completion = name == "time:timestamp" and table.names[time[-1]] in conventions.START
+        if completion or (name in conventions.END and not conventions.is_of_case(name)):
+            return source
+    return ()

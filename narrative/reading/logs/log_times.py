@@ -1,0 +1,87 @@
+"""When each row of a log starts and ends."""
+
+import dataclasses
+
+import numpy as np
+
+from narrative.log import TIME_DTYPE
+from narrative.reading.logs.log_roles import Roles
+from narrative.reading.tables.time_columns import drop_untimed, note_repeated_hour, read_times
+from narrative.reading.values.clocks import from_instants, on_one_clock
+from narrative.reading.values.durations import UnknownUnit, read_durations
+from narrative.reading.values.kinds import Kind
+from narrative.reading.values.options import Options
+from narrative.reading.values.table import Table, Times, as_cells, quoted
+from narrative.reading.values.times import SECOND, AmbiguousDates
+from narrative.zones import zone_named
+
+_LONGEST_SECONDS = 3e9  # about a century
+
+
+def starts_and_ends(
+    table: Table, kinds: list[Kind], roles: Roles, options: Options
+) -> tuple[Times, Times]:
+    try:
+        starts = read_times(table, kinds, roles.time, options)
+    except AmbiguousDates:
+        order = read_times(table, kinds, roles.end, options).date_order if roles.end else None
+        starts = read_times(
+            table, kinds, roles.time, dataclasses.replace(options, date_order=order)
+        )
+    known = ~np.isnat(starts.wall)
+    drop_untimed(table, roles.time, known)
+    options = dataclasses.replace(options, date_order=starts.date_order)
+    if starts.period is not None:
+        table.warnings.append(
+            f"Column {quoted(table.title(roles.time))} has no times of day, so every event is put "
+            "at midnight."
+        )
+    written = starts if known.all() else starts[known]
+    starts = on_one_clock(table, Times(written.wall, written.offsets), options.timezone)
+    note_repeated_hour(table, starts)
+    if roles.end:
+        return starts, _written_ends(table, kinds, roles, written, starts, options)
+    if roles.duration:
+        try:
+            return starts, _ends_after(table, kinds, roles.duration[0], starts, options)
+        except UnknownUnit as error:
+            if options.duration_column is not None:
+                raise
+            table.warnings.append(f"Durations are left unknown: {error}")
+    return starts, Times(np.full(len(starts), "NaT", TIME_DTYPE), starts.offsets)
+
+
+def _written_ends(
+    table: Table, kinds: list[Kind], roles: Roles, written: Times, starts: Times, options: Options
+) -> Times:
+    ends = read_times(table, kinds, roles.end, options)
+    wall = ends.wall
+    if roles.end[0] == roles.time[0]:  # One date for both: 23:00 to 07:00 ends the next day.
+        overnight = written.wall - wall > np.timedelta64(1, "h")
+        wall = np.where(overnight, wall + np.timedelta64(1, "D"), wall)
+    if np.isnat(wall).any():
+        unread = np.isnat(wall) & as_cells(table.columns[roles.end[-1]]).filled
+        table.warn(np.flatnonzero(unread), "with an unreadable end: the duration is unknown")
+    ends = on_one_clock(
+        table, Times(wall, ends.offsets), options.timezone, not_before=starts.instants
+    )
+    if starts.offsets is None or ends.offsets is None:
+        return Times(ends.wall, starts.offsets)
+    if len(ends) and np.abs(ends.offsets - starts.offsets).max() > 3600:
+        return Times(ends.instants + starts.offsets.astype("timedelta64[s]"), starts.offsets)
+    return ends
+
+
+def _ends_after(
+    table: Table, kinds: list[Kind], column: int, starts: Times, options: Options
+) -> Times:
+    seconds = read_durations(table, kinds[column], column, options)
+    seconds[np.abs(seconds) > _LONGEST_SECONDS] = np.nan
+    if np.isnan(seconds).any():
+        unread = np.isnan(seconds) & as_cells(table.columns[column]).filled
+        table.warn(np.flatnonzero(unread), "with an unreadable duration, which is left unknown")
+    lasted = np.rint(seconds * SECOND).astype("timedelta64[us]")
+    lasted[starts.wall + lasted >= np.datetime64("9999")] = np.timedelta64("NaT")
+    if options.timezone is not None:
+        return from_instants(starts.instants + lasted, zone_named(options.timezone))
+    return Times(starts.wall + lasted, starts.offsets)

@@ -1,0 +1,102 @@
+"""Events that take several rows: a start and a complete, two markers, or a run of sensor lines."""
+
+import collections
+import dataclasses
+import re
+
+import numpy as np
+
+from narrative.log import Categories
+from narrative.reading.values import conventions
+from narrative.reading.values.kinds import Kind
+from narrative.reading.values.table import Table, combined, fold
+
+BEGIN, END, WHOLE, OTHER = range(4)
+_PHASES = {"start": BEGIN, "begin": BEGIN, "complete": END, "end": END, "stop": END, "": WHOLE}
+_MARKER = re.compile(r'(.*?[^ \t=])[ \t]*[ \t=][ \t]*"?(begin|end)"?', re.IGNORECASE | re.DOTALL)
+
+
+@dataclasses.dataclass(frozen=True)
+class Spans:
+    """The row that opens each event, and the row that closes it, or -1."""
+
+    opens: np.ndarray
+    closes: np.ndarray
+
+
+def lifecycle(table: Table, kinds: list[Kind], free: list[int]) -> tuple[int, np.ndarray] | None:
+    """The column that says whether a row starts or completes its event, and each row's phase."""
+    for column in free:
+        named = table.names[column] in conventions.LIFECYCLE
+        if kinds[column] is not Kind.TEXT or (
+            not named and any(t.lower() not in _PHASES for t in table.sample_texts(column))
+        ):
+            continue
+        words = table.categories(column)
+        phases = [_PHASES.get(fold(name).rstrip("."), OTHER) for name in words.names]
+        if END in phases and (named or BEGIN in phases):
+            return column, np.array([*phases, WHOLE])[words.codes]
+    return None
+
+
+def markers(table: Table, columns: list[int]) -> tuple[Categories, np.ndarray] | None:
+    """Labels and phases from CASAS markers, such as `Sleeping begin` and `Sleep="begin"`."""
+    texts = combined([table.categories(column) for column in columns], " ")
+    matches = [_MARKER.fullmatch(name) if len(name) < 200 else None for name in texts.names]
+    phases = [_PHASES[match[2].lower()] if match else OTHER for match in matches]
+    begun, ended = (
+        {match[1] for match, phase in zip(matches, phases, strict=True) if match and phase == side}
+        for side in (BEGIN, END)
+    )
+    plain = {name for name, match in zip(texts.names, matches, strict=True) if not match}
+    if not begun & ended or len(plain - begun - ended) > len(begun):
+        return None
+    names = Categories.of([match[1] if match else "" for match in matches])
+    codes = np.append(names.codes, np.int32(-1))[texts.codes]
+    return Categories(codes, names.names), np.array([*phases, OTHER])[texts.codes]
+
+
+def pair(
+    table: Table, keys: np.ndarray, phases: np.ndarray, order: np.ndarray, *, marked: bool
+) -> Spans:
+    """Pairs each start with an end of the same key, taking rows in time `order`.
+
+    A lifecycle may run several instances at once, and the first to start is the first to end.
+    Between markers, a second begin means that the first was never closed.
+    """
+    waiting: dict[int, collections.deque[int]] = collections.defaultdict(collections.deque)
+    closes: dict[int, int] = {}
+    unopened = []
+    order = order[phases[order] != OTHER]
+    for row, key, phase in zip(
+        order.tolist(), keys[order].tolist(), phases[order].tolist(), strict=True
+    ):
+        if phase == END and waiting[key]:
+            closes[waiting[key].popleft()] = row
+        elif phase == END and marked:
+            unopened.append(row)
+        else:
+            closes[row] = -1
+            if phase == BEGIN:
+                if marked:
+                    waiting[key].clear()
+                waiting[key].append(row)
+    spans = Spans(np.array(list(closes), np.int64), np.array(list(closes.values()), np.int64))
+    why = "sensor lines without a begin or end marker" if marked else "neither start nor complete"
+    table.warn(np.flatnonzero(phases == OTHER), f"left out: {why}")
+    table.warn(np.array(unopened), "left out: an end without a begin")
+    unclosed = spans.opens[(spans.closes < 0) & (phases[spans.opens] == BEGIN)]
+    table.warn(unclosed, "with a start but no end: the duration is unknown")
+    return spans
+
+
+def runs(table: Table, labels: np.ndarray, subjects: np.ndarray, order: np.ndarray) -> Spans:
+    """One event for each run of a subject's lines that repeat a label."""
+    order = order[np.argsort(subjects[order], kind="stable")]
+    changes = (np.diff(labels[order]) != 0) | (np.diff(subjects[order]) != 0)
+    opens, closes = order[np.append(True, changes)], order[np.append(changes, True)]
+    table.warn(np.flatnonzero(labels < 0), "left out: sensor lines without a label")
+    repeats = order[np.append(False, ~changes)]
+    table.warn(repeats[labels[repeats] >= 0], "joined to the line before, whose label is the same")
+    kept = labels[opens] >= 0
+    return Spans(opens[kept], np.where(closes == opens, -1, closes)[kept])

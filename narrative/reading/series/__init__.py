@@ -1,0 +1,1 @@
+"""Which columns of a table are series, and what orders their points."""

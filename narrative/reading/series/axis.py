@@ -1,0 +1,210 @@
+"""What orders the points of a series: times, numbered steps, or only the rows."""
+
+import dataclasses
+import re
+
+import numpy as np
+
+from narrative.errors import InputError
+from narrative.reading.tables.time_columns import (
+    choose_time,
+    date_parts,
+    drop_untimed,
+    note_repeated_hour,
+    read_times,
+    time_order,
+    time_sources,
+    unreadable_times,
+)
+from narrative.reading.values import conventions
+from narrative.reading.values.cells import Cells
+from narrative.reading.values.clocks import on_one_clock
+from narrative.reading.values.kinds import Kind
+from narrative.reading.values.numerals import read_numbers
+from narrative.reading.values.options import NONE, Options
+from narrative.reading.values.table import Table, Times, as_cells, quoted
+from narrative.reading.values.times import DAY, SECOND, numeric_times, parse_clocks
+from narrative.series import Resolution, Series
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Axis:
+    columns: tuple[int, ...] = ()  # those that it uses up, which are therefore not values
+    name: str | None = None
+    times: Times | None = None
+    steps: np.ndarray | None = None
+
+    @property
+    def keys(self) -> np.ndarray | None:
+        return self.steps if self.times is None else self.times.instants.view(np.int64)
+
+    def series(
+        self, name: str, values: np.ndarray, rows: slice | np.ndarray, unit: str | None
+    ) -> Series:
+        """The series that `values` holds at `rows`, in order."""
+        series = Series(name=name, values=values[rows], unit=unit, time_column=self.name)
+        if self.times is not None:
+            times = self.times[rows]
+            series = dataclasses.replace(
+                series,
+                times=times.wall,
+                offsets=times.offsets,
+                resolution=_resolution(times),
+                written_as_periods=times.period in ("year", "quarter", "month"),
+            )
+            return series.take(time_order(times.instants.view(np.int64)))
+        if self.steps is not None:
+            return dataclasses.replace(series, steps=self.steps[rows]).take(
+                time_order(self.steps[rows])
+            )
+        return series
+
+
+def row_axis(table: Table, kinds: list[Kind], options: Options) -> Axis:
+    """The axis of a table with a point on each row. Rows without a time are dropped from it."""
+    if options.time_column == NONE and NONE not in table.names:
+        return Axis()
+    if options.time_column is not None:
+        source = tuple(table.find(options.time_column, "time_column"))
+        if len(source) == 1 and kinds[source[0]] is Kind.NUMBER:
+            values = read_numbers(table, source[0], options.decimal).values
+            if source not in time_sources(table, kinds) and numeric_times(values) is None:
+                return _steps(table, source[0], values)
+    elif sources := time_sources(table, kinds):
+        source = choose_time(table, sources)
+    else:
+        return _numbered_steps(table, kinds, options) or _rows_alone(table, kinds)
+    times = read_times(table, kinds, source, options)
+    known = ~np.isnat(times.wall)
+    drop_untimed(table, source, known)
+    times = on_one_clock(table, times if known.all() else times[known], options.timezone)
+    note_repeated_hour(table, times)
+    others = [column for other in time_sources(table, kinds) for column in other]
+    parts = date_parts(table, kinds).values()
+    return Axis((*source, *others, *parts), table.title(source), times)
+
+
+def period_axis(table: Table, periods: list[str], options: Options) -> Axis:
+    """The axis of a table whose columns are named by periods."""
+    header = Table(["the header"], [Cells.of(periods)], None, "period", warnings=table.warnings)
+    kind = Kind.NUMBER if all(period.isdecimal() for period in periods) else Kind.DATE
+    times = read_times(header, [kind], (0,), options)
+    if np.isnat(times.wall).any():
+        odd = periods[np.isnat(times.wall).argmax()]
+        raise InputError(
+            f"the column {quoted(odd)} is not a period like the others. Remove it, or pass "
+            "--date_order."
+        )
+    return Axis(times=on_one_clock(header, times, options.timezone))
+
+
+def _numbered_steps(table: Table, kinds: list[Kind], options: Options) -> Axis | None:
+    """A column that counts the rows, by its name or by its even steps."""
+    numeric = [column for column, kind in enumerate(kinds) if kind is Kind.NUMBER]
+    indices = [
+        c
+        for c in numeric
+        if table.names[c] == "column 1" or table.names[c] in conventions.ROW_NUMBER
+    ]
+    others = [column for column in numeric if column not in indices]
+    for column in others * (len(others) > 1) + indices * bool(others):
+        name = table.names[column]
+        rank = conventions.TIME.rank(name)
+        unnamed = column in indices
+        if not (unnamed or name in conventions.STEP or rank is not None):
+            continue
+        values = read_numbers(table, column, options.decimal).values
+        steps = np.diff(values[~np.isnan(values)])
+        if unnamed:
+            counted = (
+                len(steps) > 0
+                and steps[0] != 0
+                and np.allclose(steps, steps[0])
+                and not np.isnan(values).any()
+            )
+            if counted and (len(steps) > 3 or (steps[0] == 1 and values[0] in (0, 1))):
+                return _steps(table, column, values)
+            continue
+        first = column == others[0]
+        if (steps > 0).all() or (first and (steps < 0).all()):
+            return _steps(table, column, values)
+        sure = name == "t" or conventions.STEP.rank(name) == 0
+        if sure or (first and rank is not None and rank <= conventions.SURE_TIME):
+            ordered = (steps >= 0).all() or (steps <= 0).all()
+            if ordered or Kind.TEXT in kinds or len(np.unique(values)) == len(values):
+                return _steps(table, column, values)
+            return _file_order(table, column)  # a cycle, such as months 1 to 12 without years
+    return None
+
+
+def _rows_alone(table: Table, kinds: list[Kind]) -> Axis:
+    """The order of the file, unless a column seems to hold times that could not be read."""
+    for column, kind in enumerate(kinds):
+        rank = conventions.TIME.rank(table.names[column])
+        named = rank is not None and rank <= conventions.SURE_TIME
+        if kind is Kind.CLOCK and table.names[column] not in conventions.DURATION:
+            _check_clock_order(table, column)
+        elif kind is not Kind.TEXT or not (named or (column == 0 and _looks_dated(table, column))):
+            continue
+        elif any(letter.isdigit() for letter in "".join(table.sample_texts(column))):
+            raise InputError(
+                f"{unreadable_times(table, (column,), 0)} To keep the order of the rows, pass "
+                "--time_column=none."
+            )
+        return _file_order(table, column)
+    return Axis()
+
+
+def _looks_dated(table: Table, column: int) -> bool:
+    pattern = r"\b(19|20)\d\d\b|\d[-/:]\d|^\d\d?[- ][^\W\d]{3,9}$"
+    texts = table.sample_texts(column)
+    return len(set(texts)) > 1 and all(re.search(pattern, text) for text in texts)
+
+
+def _file_order(table: Table, column: int) -> Axis:
+    table.warnings.append(
+        f"Column {quoted(table.names[column])} holds no dates, so the rows are taken in the order "
+        "of the file."
+    )
+    return Axis((column,))
+
+
+def _check_clock_order(table: Table, column: int) -> None:
+    steps = np.diff(parse_clocks(as_cells(table.columns[column])).wall)
+    hours = steps / np.timedelta64(1, "h")
+    back = np.flatnonzero((hours < 0) & (hours > -12))
+    if len(back) * 4 > len(hours):
+        raise InputError(
+            f"{table.place(back[0] + 1)}: column {quoted(table.names[column])} has times of day "
+            "without dates, and they are not in order. Add the dates, or pass "
+            "--time_column=none to keep the order of the rows."
+        )
+
+
+def _steps(table: Table, column: int, values: np.ndarray) -> Axis:
+    known = ~np.isnan(values)
+    drop_untimed(table, (column,), known)
+    return Axis((column,), table.names[column], steps=values[known])
+
+
+def _resolution(times: Times) -> Resolution:
+    if times.period == "year":
+        return "year"
+    micros = times.wall.view(np.int64)
+    units: tuple[tuple[Resolution, int], ...] = (
+        ("subsecond", SECOND),
+        ("second", 60 * SECOND),
+        ("minute", DAY),
+    )
+    for resolution, coarser in units:
+        if (micros[:1000] % coarser).any() or (micros % coarser).any():
+            return resolution
+    months = times.wall.astype("datetime64[M]")
+    if times.period == "quarter":
+        return "quarter"
+    if times.period == "month":
+        return "month"
+    if len(times) < 3 or (months != times.wall).any():
+        return "day"
+    step = np.gcd.reduce(np.append(months.view(np.int64), 12))
+    return "year" if step == 12 else "quarter" if step % 3 == 0 else "month"

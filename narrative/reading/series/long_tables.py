@@ -1,0 +1,107 @@
+"""Tables that stack several series, with a column that names the series of each row."""
+
+import numpy as np
+
+from narrative.log import Categories
+from narrative.reading.series.axis import Axis
+from narrative.reading.values import conventions
+from narrative.reading.values.kinds import Kind
+from narrative.reading.values.options import NONE, Options
+from narrative.reading.values.table import Table, combined
+
+_MOST_NAME_COLUMNS = 4
+
+
+def groups(table: Table, keys: list[int]) -> list[tuple[str, tuple[str, ...], slice | np.ndarray]]:
+    """Each series of a long table: its name, its other names, and its rows."""
+    if not keys:
+        return [("", (), slice(None))]
+    parts = [_spelled_once(table.categories(key)) for key in keys]
+    whole = combined(parts, ", ")
+    order = np.argsort(whole.codes, kind="stable")
+    found: list[tuple[str, tuple[str, ...], slice | np.ndarray]] = []
+    for rows in np.split(order, np.flatnonzero(np.diff(whole.codes[order])) + 1):
+        own = [part.name(rows[0]) or "" for part in parts]
+        pairs = [f"{table.names[key]}={name}" for key, name in zip(keys, own, strict=True)]
+        name = whole.name(rows[0]) or "unnamed"
+        found.append((", ".join(pairs) if name.isdecimal() else name, (name, *own, *pairs), rows))
+    return found
+
+
+def _spelled_once(column: Categories) -> Categories:
+    """Names with their spacing made regular. Case is kept: mW is not MW."""
+    names = Categories.of([" ".join(name.split()) for name in column.names])
+    return Categories(np.append(names.codes, np.int32(-1))[column.codes], names.names)
+
+
+def name_columns(
+    table: Table, kinds: list[Kind], free: list[int], axis: Axis, options: Options
+) -> list[int]:
+    """The columns that tell one series of a long table from another."""
+    if options.name_column is not None:
+        return [] if options.name_column == NONE else table.find(options.name_column, "name_column")
+    texts = [column for column in free if kinds[column] is Kind.TEXT]
+    several_numbers = sum(kinds[column] is Kind.NUMBER for column in free) > 1
+    named = conventions.SERIES_NAME.best(
+        table.names,
+        [c for c in free if c in texts or (kinds[c] is Kind.NUMBER and several_numbers)],
+    )
+    ids = [
+        c
+        for c in free
+        if several_numbers and kinds[c] is Kind.NUMBER and conventions.is_identifier(table.names[c])
+    ]
+    candidates = list(dict.fromkeys(named + texts + ids))[:20]
+    if not candidates:
+        return []
+    moments = axis.keys
+    cell = np.zeros(len(table), np.int64) if moments is None else _renumbered(moments)
+    keys: list[int] = []
+    group = np.zeros(len(table), np.int64)
+    constant = []
+    for column in candidates:
+        codes = table.categories(column).codes.astype(np.int64) + 1
+        count = int(codes.max()) + 1
+        if (codes == codes[0]).all():
+            constant.append(column)
+        sure = moments is not None and conventions.SERIES_NAME.rank(table.names[column]) == 0
+        recurs = sure or count - 1 <= len(table) / 2
+        if column in constant or not recurs or len(keys) == _MOST_NAME_COLUMNS:
+            continue
+        finer_group, finer_cell = (
+            _renumbered(group * count + codes),
+            _renumbered(cell * count + codes),
+        )
+        before, after = int(cell.max()) + 1, int(finer_cell.max()) + 1
+        repeats = len(table) - before
+        separates = (
+            moments is not None
+            and repeats * 10 >= len(table)
+            and (after >= 1.5 * before or (after - before) >= 0.9 * repeats)
+        )
+        by_name = column in named and kinds[column] is Kind.TEXT and not keys
+        if finer_group.max() > group.max() and (
+            separates or by_name or (not keys and _stacked(codes, moments))
+        ):
+            keys.append(column)
+            group, cell = finer_group, finer_cell
+    sole = [c for c in constant if c in named and c in texts and table.categories(c).names]
+    unnamed_values = conventions.VALUE.best(table.names, free)
+    return keys or (sole[:1] if unnamed_values else [])
+
+
+def _renumbered(keys: np.ndarray) -> np.ndarray:
+    return np.unique(keys, return_inverse=True)[1]
+
+
+def _stacked(codes: np.ndarray, moments: np.ndarray | None) -> bool:
+    """Whether the time starts again just where the name changes."""
+    if moments is None:
+        return False
+    changes = codes[1:] != codes[:-1]
+    if changes.sum() >= min(codes.max() + 1, len(codes) // 2):
+        return False
+    steps = np.diff(moments)
+    return any(
+        (turns & changes).any() and not (turns & ~changes).any() for turns in (steps < 0, steps > 0)
+    )

@@ -1,0 +1,118 @@
+"""Tables whose columns are periods: a series on each row, or a year on each row."""
+
+import re
+
+import numpy as np
+
+from narrative.errors import InputError
+from narrative.reading.series.axis import Axis, period_axis
+from narrative.reading.series.choices import Choice, pick
+from narrative.reading.tables.headers import period_text
+from narrative.reading.values import conventions
+from narrative.reading.values.cells import Cells
+from narrative.reading.values.kinds import Kind, cell_kind
+from narrative.reading.values.numerals import read_numbers
+from narrative.reading.values.options import NONE, Options
+from narrative.reading.values.table import Table, as_cells, distinct_names, offer, quoted, rows_note
+from narrative.reading.values.time_shapes import MONTHS, plain_word
+from narrative.series import Series
+
+
+def period_columns(table: Table, kinds: list[Kind]) -> list[int]:
+    """The columns named by years or dates, if they are most of the table's numbers."""
+    if not table.named or Kind.DATE in kinds:
+        return []
+    periods = [column for column, name in enumerate(table.names) if period_text(name)]
+    others = [
+        c for c, kind in enumerate(kinds) if kind is Kind.NUMBER and not period_text(table.names[c])
+    ]
+    return periods if len(periods) > max(len(others), 1) else []
+
+
+def undated_columns(table: Table, kinds: list[Kind]) -> list[int]:
+    """The points of series that lie in rows: under names of months, or after each row's name."""
+    if Kind.DATE in kinds:
+        return []
+    if table.named:
+        months = [c for c, name in enumerate(table.names) if plain_word(name).rstrip(".") in MONTHS]
+        return months if len(months) >= 4 else []
+    points = list(range(1, len(kinds)))
+    names = table.sample_texts(0)
+    labelled = (
+        kinds[0] is Kind.TEXT and Kind.TEXT not in kinds[1:] and len(set(names)) == len(table)
+    )
+    return points if labelled and len(points) > max(len(table), 3) else []
+
+
+def calendar_unfolded(table: Table, kinds: list[Kind]) -> Table | None:
+    """A table of years by months or quarters, rewritten with a row for each period."""
+    words = [plain_word(name).rstrip(".") for name in table.names]
+    parts = [c for c, word in enumerate(words) if word in MONTHS or re.fullmatch("[qt][1-4]", word)]
+    months = [column for column in parts if words[column] in MONTHS]
+    parts = months or parts
+    years = conventions.DATE_PARTS["year"].best(table.names, list(range(len(kinds))))
+    year = years[0] if years else 0
+    if len(parts) < 4 or not all(re.fullmatch(r"\d{4}", text) for text in table.sample_texts(year)):
+        return None
+    rows = np.tile(np.arange(len(table)), len(parts))
+    within = Cells.of([words[column] for column in parts])[
+        np.repeat(np.arange(len(parts)), len(table))
+    ]
+    unfolded = table.stacked(parts)
+    texts = [
+        column for column, kind in enumerate(kinds) if kind is Kind.TEXT and column not in parts
+    ]
+    unfolded.names = ["period", "value", *(table.names[column] for column in texts)]
+    unfolded.columns.insert(0, as_cells(table.columns[year])[rows].joined(" ", within))
+    unfolded.columns += [table.columns[column][rows] for column in texts]
+    unfolded.units = {}
+    return unfolded
+
+
+def series_in_rows(
+    table: Table, kinds: list[Kind], periods: list[int], options: Options
+) -> list[Series]:
+    others = [c for c in range(len(kinds)) if c not in periods and kinds[c] is not Kind.EMPTY]
+    texts = {column: as_cells(table.columns[column]).texts() for column in others}
+    names = _row_names(table, texts, options)
+    choices = [
+        Choice(name, tuple(cells[row] for cells in texts.values()), row, slice(None))
+        for row, name in enumerate(names)
+    ]
+    if options.column is not None:
+        choices = pick(choices, options.column)
+        if not choices:
+            raise InputError(
+                f"--column: no row is named {quoted(options.column)}. "
+                + offer(options.column, names)
+            )
+    dates = [date for column in periods if (date := period_text(table.names[column]))]
+    axis = period_axis(table, dates, options) if dates else Axis()
+    numbers = read_numbers(table.stacked(periods), 0, options.decimal)
+    values = numbers.values.reshape(len(periods), len(table))
+    if np.isnan(values).all():
+        raise InputError("has periods as columns, but no numbers under them.")
+    choices = [c for c in choices if any(c.aliases) or not np.isnan(values[:, c.column]).all()]
+    bad = np.flatnonzero(numbers.unreadable.reshape(values.shape).any(axis=0))
+    if len(bad):
+        what = "with cells that are not numbers, taken as missing"
+        table.warnings.append(rows_note(len(bad), table.place(bad[0]), what))
+    return [axis.series(c.name, values[:, c.column].copy(), c.rows, numbers.unit) for c in choices]
+
+
+def _row_names(table: Table, texts: dict[int, list[str]], options: Options) -> list[str]:
+    if options.name_column not in (None, NONE):
+        keys = table.find(options.name_column or "", "name_column")
+        parts = [as_cells(table.columns[key]).texts() for key in keys]
+    else:
+        worded = [
+            cells for cells in texts.values() if any(cell_kind(c) is Kind.TEXT for c in cells)
+        ]
+        parts, distinct = [], 0
+        for cells in worded or texts.values():
+            count = len(set(zip(*parts, cells, strict=True)))
+            if count > distinct and (count > 1 or len(table) == 1):
+                parts.append(cells)
+                distinct = count
+    joined = [", ".join(filter(None, (part[row] for part in parts))) for row in range(len(table))]
+    return distinct_names([name or table.place(row) for row, name in enumerate(joined)])

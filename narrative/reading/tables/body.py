@@ -1,0 +1,123 @@
+"""The rows of data in a grid: what they look like, and how they become columns."""
+
+import dataclasses
+
+import numpy as np
+
+from narrative.errors import InputError
+from narrative.reading.tables.grid import SPACED, Grid
+from narrative.reading.tables.headers import period_text
+from narrative.reading.values import conventions, limits
+from narrative.reading.values.kinds import TYPED, Kind, cell_kind, commonest_kind
+from narrative.reading.values.table import Column, Table, distinct_names, rows_note, spread
+
+_PROFILED_COLUMNS = 300
+
+
+@dataclasses.dataclass(frozen=True)
+class Body:
+    """What the rows of data look like."""
+
+    width: int
+    kinds: dict[int, Kind]  # of the columns that hold numbers or times
+
+    @classmethod
+    def of(cls, grid: Grid) -> "Body":
+        start = len(grid) // 4
+        rows = [grid.row(start + row) for row in spread(len(grid) - start, 80)]
+        typed = [row for row in rows if any(cell_kind(c) in TYPED for c in row[:_PROFILED_COLUMNS])]
+        width = usual_width(typed or rows, spaced=grid.delimiter in SPACED)
+        rows = [row for row in typed if len(row) >= width]
+        kinds = {
+            column: commonest_kind(cell_kind(row[column]) for row in rows)
+            for column in range(min(width, _PROFILED_COLUMNS))
+        }
+        return cls(width, {column: kind for column, kind in kinds.items() if kind in TYPED})
+
+    def tally(self, row: list[str]) -> tuple[int, int]:
+        """How many cells are of their column's kind, and how many of another. Dates weigh most."""
+        right = wrong = 0
+        for column, expected in self.kinds.items():
+            kind = cell_kind(row[column]) if column < len(row) else Kind.EMPTY
+            if expected is Kind.DATE and kind is Kind.NUMBER and period_text(row[column]):
+                kind = expected  # a year among months
+            weight = len(self.kinds) if expected is Kind.DATE else 1
+            right += weight * (kind is expected)
+            wrong += weight * (kind not in (expected, Kind.EMPTY))
+        return right, wrong
+
+    def fits(self, row: list[str]) -> bool:
+        right, wrong = self.tally(row)
+        return right > wrong or self.is_dated(row)
+
+    def is_dated(self, row: list[str]) -> bool:
+        dates = (column for column, kind in self.kinds.items() if kind is Kind.DATE)
+        return any(cell_kind(row[column]) is Kind.DATE for column in dates if column < len(row))
+
+
+def usual_width(rows: list[list[str]], *, spaced: bool) -> int:
+    """The commonest count of cells. Among spaces, the words that end a row may be one cell."""
+    widths = [len(row) for row in rows]
+    width = max(reversed(widths), key=widths.count)
+    shortest = sorted(widths)[len(widths) // 10]
+    if not spaced or shortest >= width:
+        return width
+    usual = [row for row in rows if len(row) == width]
+    tail = range(max(shortest - 1, 0), min(width, _PROFILED_COLUMNS))
+    worded = all(commonest_kind(cell_kind(row[c]) for row in usual) is Kind.TEXT for c in tail)
+    return shortest if worded else width
+
+
+def note_left_out(table: Table, rows: Grid, why: str) -> None:
+    if len(rows):
+        place = f"{table.place_word} {rows.lines[0]}"
+        table.warnings.append(rows_note(len(rows), place, f"left out: {why}"))
+
+
+def fill_columns(table: Table, rows: Grid, names: list[str], body: Body) -> None:
+    spaced = rows.delimiter in SPACED
+    if names and len(names) == body.width - 1 and rows.delimiter in (*SPACED, "\t"):
+        # R and pandas print no name over the row names.
+        unnamed_index = body.width - 1 in body.kinds and names[0] not in conventions.TIME
+        if unnamed_index:
+            names = ["", *names]
+            table.units = {column + 1: unit for column, unit in table.units.items()}
+    widest = int(rows.widths.max())
+    width = len(names) or (min(widest, body.width + 1) if spaced else widest)
+    if width * len(rows) > max(min(limits.MAX_CELLS, 50 * len(rows.cells)), 1_000_000):
+        raise InputError(
+            f"has {len(rows):,} uneven rows of up to {width:,} cells. Check --delimiter."
+        )
+    if widest > width and (not spaced or width - 1 in body.kinds):
+        extra = rows.filled_counts(skipping=width) > 0
+        if extra.sum() > max(len(rows) // 10, 1) or extra.all():
+            row = int(extra.argmax())
+            raise InputError(
+                f"{table.place_word} {rows.lines[row]} has {rows.widths[row]} cells under a header "
+                f"of {width}. Quote the cells that hold the delimiter, or pass --delimiter or "
+                "--header_line."
+            )
+        note_left_out(table, rows[extra], "more cells than the header has")
+        rows = rows[~extra]
+    columns = [rows.column(c, to_line_end=spaced and c == width - 1) for c in range(width)]
+    table.places = rows.lines
+    if spaced and names:
+        _check_short_rows(table, rows, width, body)
+    names = names or [""] * width
+    used = [c for c in range(width) if names[c] or columns[c].filled.any()]
+    kept: list[Column] = [columns[c] for c in used]
+    table.names, table.columns = distinct_names([names[c] for c in used]), kept
+    table.units = {used.index(c): unit for c, unit in table.units.items() if c in used}
+
+
+def _check_short_rows(table: Table, rows: Grid, width: int, body: Body) -> None:
+    """Among spaces, a cell that is left out would shift the next ones into the wrong columns."""
+    short = np.flatnonzero((rows.widths < width) & (rows.widths > 1))
+    for row in short[:1000].tolist():
+        cells = rows.row(row)
+        right, wrong = body.tally(cells)
+        if (right and wrong) or (right and body.kinds.get(len(cells)) is cell_kind(cells[-1])):
+            raise InputError(
+                f"{table.place(row)} has {len(cells)} of {width} cells, and the spacing does not "
+                "show which are missing. Write NA in them, or pass --delimiter."
+            )

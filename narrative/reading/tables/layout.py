@@ -1,0 +1,232 @@
+"""Finds the table in a grid: under titles and a header, above totals and footnotes."""
+
+import re
+
+import numpy as np
+
+from narrative.errors import InputError
+from narrative.reading.tables.body import Body, fill_columns, note_left_out
+from narrative.reading.tables.grid import SPACED, Grid
+from narrative.reading.tables.headers import is_period_header, is_rule, read_header
+from narrative.reading.values import conventions, limits
+from narrative.reading.values.kinds import TYPED, Kind, cell_kind
+from narrative.reading.values.table import Table, rows_note
+
+_MOST_PREAMBLE_ROWS = 2000
+_MOST_HEADER_ROWS = 12
+_MOST_FOOTER_ROWS = 200
+
+
+def find_table(grid: Grid, header_line: int | None, place_word: str = "line") -> Table:
+    grid, warnings = _without_empty_rows(grid)
+    if not len(grid):
+        raise InputError("is empty. Check the export that made it.")
+    if len(grid) == 1 and all(cell_kind(c) in (Kind.NUMBER, Kind.EMPTY) for c in grid.row(0)[:99]):
+        cells = grid.cells[grid.firsts[0] : grid.firsts[0] + grid.widths[0]]
+        cells = cells[: np.flatnonzero(cells.filled).max(initial=0) + 1]
+        return Table(["value"], [cells], None, "item", False, grid.delimiter)
+    if grid.widths.max() > limits.MAX_COLUMNS:
+        raise InputError(
+            f"{place_word} {grid.lines[grid.widths.argmax()]} is over the limit of "
+            f"{limits.MAX_COLUMNS:,} columns. Put one row on each line."
+        )
+    if header_line is None:
+        body = Body.of(grid)
+        header, first = _find_header(grid, body)
+    else:
+        first = int(np.searchsorted(grid.lines, header_line, side="right"))
+        if header_line and (not first or grid.lines[first - 1] != header_line):
+            raise InputError(f"--header_line: {place_word} {header_line} is empty or past the end.")
+        header = [first - 1] if header_line else []
+        body = Body.of(grid[first:] if first < len(grid) else grid)
+    names, units, unused = read_header([_uncommented(grid.row(row), body) for row in header])
+    table = Table([], [], None, place_word, bool(header), grid.delimiter, units, warnings)
+    note_left_out(table, grid[np.array(header, int)[unused]], "under the header, but not data")
+    stray = [row for row in range(header[0] if header else first) if _is_stray(grid.row(row), body)]
+    note_left_out(
+        table, grid[np.array(stray, int)], "above the header; pass --header_line if that is wrong"
+    )
+    rows = _without_notes(table, grid[first:], body)
+    if not len(rows):
+        raise InputError("has no rows of data. Check the export that made it, or --header_line.")
+    fill_columns(table, rows, names, body)
+    return table
+
+
+def _without_empty_rows(grid: Grid) -> tuple[Grid, list[str]]:
+    kept = grid.filled_counts() > 0
+    if kept.all():
+        return grid, []
+    warnings = []
+    if kept.any() and grid.widths.max() == 1:
+        if grid.cells.doubled_quotes:  # In one column, "" is a missing value, not an empty row.
+            kept |= np.frombuffer(grid.cells.data, np.uint8)[grid.cells.ends] == ord('"')
+        inner = np.flatnonzero(~kept[1:-1] & kept[:-2]) + 1
+        inner = inner[inner < np.flatnonzero(kept)[-1]]
+        inner = inner[[cell_kind(t) is Kind.NUMBER for t in grid.cells[inner - 1].texts()]]
+        if len(inner):
+            what = "left out: empty. Write NA for a missing value"
+            warnings.append(rows_note(len(inner), f"line {grid.lines[inner[0]]}", what))
+    return grid[kept], warnings
+
+
+def _find_header(grid: Grid, body: Body) -> tuple[list[int], int]:
+    """The rows of the header, and the first row of data."""
+    first = _first_data_row(grid, body)
+    if first is None:
+        row = next((r for r in range(min(len(grid), 99)) if grid.widths[r] == body.width), 0)
+        return [row], row + 1
+    cells = grid.row(first)
+    if first + 1 < len(grid) and _is_header_of_numbers(cells, body):
+        return [first], first + 1
+    last = _last_header_row(grid, body, first)
+    if last is None:
+        while first and _is_all_missing(grid.row(first - 1), body):
+            first -= 1
+        return [], first
+    header = [last]
+    while header[0] and len(header) < _MOST_HEADER_ROWS and _extends_header(grid, body, header[0]):
+        header.insert(0, header[0] - 1)
+    return header, next(row for row in range(last + 1, first + 1) if not is_rule(grid.row(row)))
+
+
+def _last_header_row(grid: Grid, body: Body, first: int) -> int | None:
+    """The nearest row above the data that has words over its numbers or times."""
+    # R and pandas print no name over their row names, and a last column may have none.
+    narrowest = max(body.width - 1, min(body.width, 2))
+    notes = 0
+    for row in range(first - 1, -1, -1):
+        written = grid.row(row)
+        cells = _uncommented(written, body)
+        if is_rule(cells) or not body.tally(cells)[1]:
+            continue
+        if written[0].startswith("#"):
+            named = len(cells) == body.width and not any(":" in cell for cell in cells)
+        else:
+            named = len(cells) >= narrowest or _is_indented(grid, row)
+            named &= any(cells[1:]) or body.width <= 2 or not _has_names_above(grid, body, row)
+        if named:
+            return row
+        notes += 1
+        if notes > 3:
+            break
+    return None
+
+
+def _has_names_above(grid: Grid, body: Body, row: int) -> bool:
+    """Whether a lone cell, such as "Europe", is a heading inside a table with a header above."""
+    return (
+        grid.row(row)[0] not in conventions.TIME and row > 0 and _is_names(grid.row(row - 1), body)
+    )
+
+
+def _is_indented(grid: Grid, row: int) -> bool:
+    start = grid.cells.starts[grid.firsts[row]]
+    return grid.delimiter in SPACED and grid.cells.data[start - 1 : start] in (b" ", b"\t")
+
+
+def _is_all_missing(cells: list[str], body: Body) -> bool:
+    """Whether a row is data without a value, rather than a title."""
+    if len(cells) < body.width or any(body.tally(cells)) or is_rule(cells):
+        return False
+    return sum(map(bool, cells)) > 1 or cell_kind(cells[0]) is Kind.EMPTY
+
+
+def _extends_header(grid: Grid, body: Body, top: int) -> bool:
+    """Whether the row above the header's `top` belongs to the header too."""
+    cells, below = grid.row(top - 1), grid.row(top)
+    apart = grid.lines[top] - grid.lines[top - 1] > 1 and _is_names(below, body)
+    if apart or body.width == 1 or cells[0].startswith("#") or is_rule(cells):
+        return False
+    as_wide = body.width - (grid.delimiter in SPACED) <= len(cells) and not any(
+        cells[max(len(below), body.width) :]
+    )
+    return as_wide and body.tally(cells)[1] > 0
+
+
+def _first_data_row(grid: Grid, body: Body) -> int | None:
+    for row in range(min(len(grid), _MOST_PREAMBLE_ROWS)):
+        cells = grid.row(row)
+        if not body.fits(cells) or (cells[0].startswith("#") and len(cells) != body.width):
+            continue
+        # A title may be a date, and "Exported,2024-01-31" may fit: then a header is still to come.
+        following = [grid.row(r) for r in range(row + 1, min(row + 8, len(grid) - 1))]
+        headers = [other for other in following if _is_names(other, body)]
+        above = [grid.row(r) for r in range(max(row - 4, 0), row)]
+        if any(map(_names_time, headers)) and not any(
+            _names_time(a) and _is_names(a, body) for a in above
+        ):
+            continue
+        partial = sum(map(bool, cells)) < max(body.width, 2)
+        if not (partial and headers) or (above and _is_names(above[-1], body)):
+            return row
+    return None
+
+
+def _names_time(cells: list[str]) -> bool:
+    return any(cell in conventions.TIME or cell in conventions.START for cell in cells[:20])
+
+
+def _is_names(cells: list[str], body: Body) -> bool:
+    if len(cells) < body.width:
+        return False
+    return all(cell_kind(cells[column]) is Kind.TEXT for column in body.kinds)
+
+
+def _is_header_of_numbers(cells: list[str], body: Body) -> bool:
+    counting = ["", *map(str, range(len(cells) - 1))]
+    return (len(cells) > 1 and cells == counting) or (
+        Kind.DATE not in body.kinds.values() and is_period_header(cells)
+    )
+
+
+def _is_stray(cells: list[str], body: Body) -> bool:
+    typed = all(cell_kind(cell) in TYPED for cell in cells)
+    return len(cells) == body.width and all(cells) and (typed or body.fits(cells))
+
+
+def _uncommented(cells: list[str], body: Body) -> list[str]:
+    if cells[0] == "#" and len(cells) > body.width:
+        return cells[1:]
+    return [cells[0].lstrip("# "), *cells[1:]]
+
+
+def _without_notes(table: Table, rows: Grid, body: Body) -> Grid:
+    """Drops comments and rules among the rows, and totals and footnotes under them."""
+    end = len(rows)
+    while (
+        body.kinds
+        and end > max(len(rows) - _MOST_FOOTER_ROWS, 1)
+        and _is_footer(rows.row(end - 1), body)
+    ):
+        end -= 1
+    notes = [row for row in range(end, len(rows)) if not is_rule(rows.row(row))]
+    kept = np.arange(len(rows)) < end
+    text = np.frombuffer(rows.cells.data or b" ", np.uint8)
+    initials = text.take(rows.cells.starts[rows.firsts[:end]], mode="clip")
+    hashed = np.flatnonzero(initials == ord("#"))
+    if len(hashed) * 2 < end:  # Otherwise they are names, as in #1042.
+        for row in hashed.tolist():
+            cells = rows.row(row)
+            as_data = (
+                len(cells) == body.width and not cells[0].startswith("# ") and body.fits(cells)
+            )
+            if not as_data and not re.fullmatch(r"#[A-Z/0]+[!?]?", cells[0]):
+                kept[row] = False
+                notes.append(row)
+    note_left_out(table, rows[np.array(sorted(notes), int)], "a comment, a total or a footnote")
+    return rows if kept.all() else rows[kept]
+
+
+def _is_footer(cells: list[str], body: Body) -> bool:
+    filled = [cell for cell in cells if cell]
+    if (
+        filled
+        and filled[0] in conventions.TOTAL
+        and not any(cell_kind(c) is Kind.DATE for c in filled)
+    ):
+        return True
+    right, wrong = body.tally(cells)
+    if right or wrong:
+        return not body.is_dated(cells) if Kind.DATE in body.kinds.values() else not right
+    return len(filled) == 1 and cell_kind(filled[0]) is Kind.TEXT

@@ -1,0 +1,281 @@
+"""Which columns of a table tell the time, alone or together, and the order that they give."""
+
+import re
+
+import numpy as np
+
+from narrative.errors import InputError
+from narrative.reading.values import conventions
+from narrative.reading.values.kinds import Kind
+from narrative.reading.values.numerals import read_numbers
+from narrative.reading.values.options import Options
+from narrative.reading.values.table import Table, Times, as_cells, fold, listed, quoted, spread
+from narrative.reading.values.times import SECOND, numeric_times, parse_clocks, parse_times
+
+Source = tuple[int, ...]  # the columns of one time, such as a date and a time of day
+
+_SECONDS = {"hour": 3600, "minute": 60, "second": 1}
+_MOST_UNREADABLE = 0.2  # Past this share, the column is more likely misread than damaged.
+
+
+def time_sources(table: Table, kinds: list[Kind]) -> list[Source]:
+    """Every way to read a time from the table, from left to right."""
+    dates: list[Source] = [
+        (column,)
+        for column, kind in enumerate(kinds)
+        if kind is Kind.DATE or (kind is Kind.NUMBER and _counts_time(table, kinds, column))
+    ]
+    parts = date_parts(table, kinds)
+    if "year" in parts and Kind.DATE not in kinds:
+        finer = ("month", "day") if "month" in parts else ("quarter",)
+        spelled = tuple(parts[part] for part in ("year", *finer) if part in parts)
+        dates = [spelled, *(date for date in dates if date[0] not in parts.values())]
+    clocks: list[Source] = [
+        (column,)
+        for column, kind in enumerate(kinds)
+        if kind is Kind.CLOCK and _tells_time_of_day(table, column, dates)
+    ]
+    if not clocks and "hour" in parts and kinds[parts["hour"]] is Kind.NUMBER:
+        clocks = [tuple(parts[part] for part in _SECONDS if part in parts)]
+    days = [date for date in dates if clocks and _has_no_clock(table, kinds, date)]
+    paired = [_date_for(table, clock, days) + clock for clock in clocks if days]
+    used = {column for source in paired for column in source}
+    return sorted(paired + [date for date in dates if date[0] not in used], key=lambda s: s[-1])
+
+
+def date_parts(table: Table, kinds: list[Kind]) -> dict[str, int]:
+    """The columns named year, month, day and so on."""
+    filled = [c for c, kind in enumerate(kinds) if kind in (Kind.NUMBER, Kind.TEXT)]
+    found = {
+        part: names.best(table.names, filled) for part, names in conventions.DATE_PARTS.items()
+    }
+    parts = {part: columns[0] for part, columns in found.items() if columns}
+    if not table.named and kinds[:3] == [Kind.NUMBER] * 3:
+        years, months = (set(table.sample_texts(column)) for column in (0, 1))
+        if all(re.fullmatch(r"(1[7-9]|20)\d\d", year) for year in years) and {
+            m.lstrip("0") for m in months
+        } == set(map(str, range(1, 13))):
+            parts = {"year": 0, "month": 1}
+            days = table.sample_texts(2)
+            if all(re.fullmatch(r"[0-2]?\d|3[01]", day) for day in days) and len(set(days)) > 24:
+                parts["day"] = 2
+    if "day" in parts and kinds[parts["day"]] is Kind.TEXT:  # Monday, Tuesday...
+        del parts["day"]
+    return parts
+
+
+def choose_time(table: Table, sources: list[Source]) -> Source:
+    """The conventional one of several times, with a warning that names the others."""
+    varying = [s for s in sources if any(len(set(table.sample_texts(c))) > 1 for c in s)] or sources
+
+    def merit(source: Source) -> tuple[bool, bool, bool, bool, int]:
+        name = table.names[source[-1]]
+        rank = conventions.TIME.rank(name)
+        filled = as_cells(table.columns[source[0]][spread(len(table), 200)]).filled
+        return (
+            conventions.is_of_case(name),
+            bool(filled.mean() < 0.5),
+            name not in conventions.START,
+            name in conventions.END,
+            9 if rank is None else rank,
+        )
+
+    best = min(varying, key=merit)
+    rivals = [
+        table.title(s)
+        for s in varying
+        if s != best and table.names[s[-1]] not in conventions.END and table.named
+    ]
+    if rivals:
+        table.warnings.append(
+            f"Times are taken from {quoted(table.title(best))}. For {listed(rivals)}, pass "
+            "--time_column."
+        )
+    return best
+
+
+def read_times(table: Table, kinds: list[Kind], source: Source, options: Options) -> Times:
+    """The times as written, with NaT where a row has none."""
+    date = [c for c in source if c == source[0] or not _is_clock(table, kinds, c)]
+    times = _read_date(table, kinds, date, options)
+    for column in source[len(date) :]:
+        if kinds[column] is Kind.NUMBER:
+            part = next(p for p in _SECONDS if table.names[column] in conventions.DATE_PARTS[p])
+            counts = read_numbers(table, column, options.decimal).values
+            counts[(counts < 0) | (counts > (24 if part == "hour" else 60))] = np.nan
+            shift, offsets = (counts * _SECONDS[part] * SECOND).astype("timedelta64[us]"), None
+        else:
+            clocks = parse_clocks(as_cells(table.columns[column]))
+            shift, offsets = clocks.wall - np.datetime64(0, "us"), clocks.offsets
+        offsets = times.offsets if offsets is None else offsets
+        times = Times(times.wall + shift, offsets, None, times.date_order)
+    return times
+
+
+def drop_untimed(table: Table, source: Source, known: np.ndarray) -> None:
+    """Leaves out the rows without a time, or refuses a column in which too many are unreadable."""
+    if known.all():
+        return
+    written = ~known & as_cells(table.columns[source[0]]).filled
+    _check_one_table(table, source[0], np.flatnonzero(written))
+    row = int((written if written.any() else ~known).argmax())
+    example = " and ".join(table.quote(column, row) for column in source)
+    if not known.any() or written.sum() > max(len(known) * _MOST_UNREADABLE, 2):
+        raise unreadable_times(table, source, row)
+    why = f"no readable time in {quoted(table.title(source))}"
+    table.keep(known, f"{why}, as with {example}" if written.any() else why)
+
+
+def unreadable_times(table: Table, source: Source, row: int) -> InputError:
+    example = " and ".join(table.quote(column, row) for column in source)
+    return InputError(
+        f"{table.place(row)}: {example} in column {quoted(table.title(source))} cannot be read "
+        "as a date. Write times as in 2024-01-31 09:30, or pass --time_column or --date_order."
+    )
+
+
+def time_order(keys: np.ndarray, groups: np.ndarray | None = None) -> slice | np.ndarray:
+    """The rows in ascending order. Ties keep theirs, which is reversed if the newest is first."""
+    falls = np.count_nonzero(keys[1:] < keys[:-1])
+    if not falls:
+        return slice(None)
+    if groups is not None and not ((keys[1:] < keys[:-1]) & (groups[1:] == groups[:-1])).any():
+        return np.argsort(keys, kind="stable")  # Each group runs forwards, in whatever order.
+    rises = np.count_nonzero(keys[1:] > keys[:-1])
+    if not rises:
+        return slice(None, None, -1)
+    if falls > 9 * rises:
+        return len(keys) - 1 - np.argsort(keys[::-1], kind="stable")
+    return np.argsort(keys, kind="stable")
+
+
+def note_repeated_hour(table: Table, times: Times) -> None:
+    """Without a zone, the two passes through an autumn hour are mixed: says how to part them."""
+    if times.offsets is not None or times.period is not None:
+        return
+    back = np.flatnonzero(times.wall[1:] < times.wall[:-1]) + 1
+    if len(back) > 50:
+        return
+    for row in back.tolist():
+        before, after = times.wall[row - 1].item(), times.wall[row].item()
+        night = after.weekday() == 6 and after.month in (4, 10, 11) and after.hour < 4
+        if night and (before - after).total_seconds() < 3600:
+            table.warnings.append(
+                f"The time steps back at {table.place(row)}, as when clocks change. Pass "
+                "--timezone to keep the two hours apart."
+            )
+            return
+
+
+def _check_one_table(table: Table, column: int, untimed: np.ndarray) -> None:
+    """A header among the rows is harmless only if it repeats the first."""
+    for row in untimed[:100].tolist():
+        if as_cells(table.columns[column]).text(row) in conventions.TIME and table.named:
+            cells = [as_cells(cells[row : row + 1]).text(0) for cells in table.columns]
+            if any(
+                fold(cell) not in fold(name) for cell, name in zip(cells, table.names, strict=True)
+            ):
+                raise InputError(
+                    f"{table.place(row)} starts another table, of {listed(cells)}. Save each "
+                    "table in a file of its own."
+                )
+
+
+def _read_date(table: Table, kinds: list[Kind], columns: list[int], options: Options) -> Times:
+    first = table.columns[columns[0]]
+    name = table.title(columns)
+    if len(columns) == 1 and isinstance(first, Times):
+        return first
+    if len(columns) == 1 and kinds[columns[0]] is Kind.NUMBER:
+        values = read_numbers(table, columns[0], options.decimal).values
+        times = numeric_times(values, spreadsheet=_may_count_days(name))
+        if times is None:
+            raise unreadable_times(table, tuple(columns), 0)
+        return times
+    cells = as_cells(first)
+    for column in columns[1:]:
+        quarter = table.names[column] in conventions.DATE_PARTS["quarter"]
+        separator = "Q" if quarter and kinds[column] is Kind.NUMBER else "-"
+        cells = cells.joined(separator, as_cells(table.columns[column]))
+    return parse_times(table, cells, name, options.date_order)
+
+
+def _is_clock(table: Table, kinds: list[Kind], column: int) -> bool:
+    named = any(table.names[column] in conventions.DATE_PARTS[part] for part in _SECONDS)
+    return kinds[column] is Kind.CLOCK or (named and kinds[column] is Kind.NUMBER)
+
+
+def _may_count_days(name: str) -> bool:
+    words = {"date", "datetime", "timestamp", "datum"} & set(conventions.words_of(name).split())
+    bound = name in conventions.START or name in conventions.END
+    return bool(words) or (bound and "time" in name.lower())
+
+
+def _tells_time_of_day(table: Table, column: int, dates: list[Source]) -> bool:
+    """Not a pace or a sunrise: by its name, or because the dates alone repeat."""
+    name = table.names[column]
+    if name in conventions.DURATION:
+        return False
+    if not table.named or any(
+        name in names for names in (conventions.TIME, conventions.START, conventions.END)
+    ):
+        return True
+    days = as_cells(table.columns[dates[0][-1]][:500]).texts() if dates else []
+    return len(set(days)) < len(days)
+
+
+def _sampled(table: Table, column: int) -> Table:
+    return Table([table.names[column]], [table.sample(column)])
+
+
+def _counts_time(table: Table, kinds: list[Kind], column: int) -> bool:
+    """Whether a column of numbers holds years, dates without separators, or epoch times."""
+    name = table.names[column]
+    rank = conventions.TIME.rank(name)
+    sure = name == "t" or (rank is not None and rank <= conventions.SURE_TIME + 1)
+    named = sure or rank is not None or name in conventions.START or name in conventions.END
+    leading = column == kinds.index(Kind.NUMBER) or (column == 1 and Kind.TEXT in kinds)
+    if len(kinds) == 1 or not (named or (leading and Kind.DATE not in kinds)):
+        return False
+    try:
+        values = read_numbers(_sampled(table, column), 0, None).values
+    except InputError:
+        return False
+    values = values[~np.isnan(values)]
+    times = numeric_times(values, spreadsheet=_may_count_days(name))
+    if times is None or np.isnat(times.wall).mean() > 0.1:
+        return False
+    if times.period == "year":
+        words = set(conventions.words_of(name).split())
+        plausible = values.min() > 1700 and values.max() <= 2100
+        if Kind.DATE in kinds or words & {"year", "yr", "annee", "an"}:
+            return Kind.DATE not in kinds and (sure or plausible)
+        steps = np.diff(values)
+        ordered = len(steps) > 1 and steps.any() and ((steps >= 0).all() or (steps <= 0).all())
+        even = ordered and np.abs(steps).max() <= 10 and column < len(kinds) - 1
+        return bool(plausible and leading and (sure or even))
+    recent = times.offsets is None or np.nanmin(times.wall) > np.datetime64("1995")
+    spread_out = np.ptp(values) > values.min() / 2
+    return sure or bool(recent and (named or (not table.named and not spread_out)))
+
+
+def _has_no_clock(table: Table, kinds: list[Kind], date: Source) -> bool:
+    if len(date) > 1:
+        return len(date) == 3
+    part = _sampled(table, date[0])
+    try:
+        times = _read_date(part, [kinds[date[0]]], [0], Options())
+    except InputError:
+        times = _read_date(part, [kinds[date[0]]], [0], Options(date_order="dmy"))
+    wall = times.wall[~np.isnat(times.wall)]
+    return times.period in ("day", None) and bool((wall == wall.astype("datetime64[D]")).all())
+
+
+def _date_for(table: Table, clock: Source, days: list[Source]) -> Source:
+    """The date that goes with a time of day: "End date" with "End time", or else the nearest."""
+
+    def distance(date: Source) -> tuple[bool, int, bool]:
+        ends = [table.names[source[0]] in conventions.END for source in (date, clock)]
+        return ends[0] != ends[1], abs(date[-1] - clock[0]), date[-1] > clock[0]
+
+    return min(days, key=distance)

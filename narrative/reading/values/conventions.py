@@ -1,0 +1,110 @@
+"""What the names of columns usually mean, in English and French."""
+
+import re
+
+from narrative.reading.values.time_shapes import plain_word
+
+
+def words_of(name: str) -> str:
+    """A name as lower-case words: "EventTemplate" and "event_template" give "event template"."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name[:200])
+    return " ".join(re.findall(r"[^\W_]+", plain_word(spaced)))
+
+
+class Names:
+    """Patterns for whole names, the most conventional first. Spaces in them are optional."""
+
+    def __init__(self, *patterns: str) -> None:
+        self._patterns = [pattern.replace(" ", " ?") for pattern in patterns]
+
+    def rank(self, name: str) -> int | None:
+        words = words_of(name)
+        return next((i for i, p in enumerate(self._patterns) if re.fullmatch(p, words)), None)
+
+    def __contains__(self, name: str) -> bool:
+        return self.rank(name) is not None
+
+    def best(self, names: list[str], among: list[int]) -> list[int]:
+        """The columns in `among` that have such a name, the most conventional first."""
+        ranks = {column: self.rank(names[column]) for column in among}
+        return [c for _, c in sorted((r, c) for c, r in ranks.items() if r is not None)]
+
+
+def _with_word(words: str) -> str:
+    return rf"(.*\s)?({words})(\s.*)?"
+
+
+START = Names(_with_word("start(ed|s)?|start(time|date)|begin|began|from|debut|onset|opened"))
+END = Names(
+    _with_word(
+        "end(ed|s)?|end(time|date)|stop(ped)?|stoptime|finish(ed)?|fin|until|completed?|closed|resolved"
+    ),
+    r"to|(date|time) to|to (date|time)",
+)
+TIME = Names(
+    r"(event |observation |obs |ref |local |utc )?(time stamp|date time|date|time)( utc| local)?",
+    r"time timestamp|time period|period|periode|horodatage|horodate|date( et)? heure|datum|zeit",
+    r"ts|ds|dt|when|day|jour|week|semaine|month|mois|quarter|trimestre|year|yr|annee|an",
+    r"last changed|created( at| on)?|occurred( at)?|epoch( time| s| ms| seconds| millis)?"
+    r"|unix( time| ts| timestamp)?( s| ms)?|(year month|yyyymm(dd)?)",
+    _with_word("timestamp|datetime|date|horodatage") + r"|(time|temps|year|annee)\s.*|.*\sat",
+    _with_word("time|year|month|heure|ts|updated|epoch"),
+)
+SURE_TIME = 2  # names up to this rank in TIME say nothing else
+STEP = Names(
+    r"(global |train |time )?step|epoch|iter(ation)?", r"t|x|elapsed.*|seconds?|round|frame"
+)
+ROW_NUMBER = Names(r"index|idx|unnamed 0|row( id| number| names)?|line id|record|id|n[or]|")
+DATE_PARTS = {
+    "year": Names("year|yr|yyyy|annee|an"),
+    "month": Names("month|mo|mois|period"),
+    "quarter": Names("quarter|qtr|trimestre"),
+    "day": Names("day|dy|jour|day of month"),
+    "hour": Names("hour|hr|heure"),
+    "minute": Names("minute|mn"),
+    "second": Names("second|seconde"),
+}
+DURATION = Names(
+    _with_word("duration|duree|elapsed"), r"(length|time spent)(\s.*)?|minutes|seconds|hours"
+)
+SERIES_NAME = Names(
+    r"series( name| id)?|serie|entity( id)?|metric( name)?|variable|symbol|ticker|unique id",
+    r"(sensor|device|station|store|meter|item|country|indicator)( name| id)?|capteur|pays|geo"
+    r"|name|nom|field|measurement|host(name)?|instance|location",
+)
+VALUE = Names(r"(obs )?value|valeur|state|reading|val|measure(ment)?")
+LABEL = Names(
+    r"activity( name| label| type)?|activite|concept name|event template",
+    r"label|libelle|event( name| type| label)?|evenement|template",
+    r"action|task( name)?|tache|operation|step( name)?|etape|behaviou?r|what",
+    r"subject|location",
+    r"sensor( name| id)?|capteur|entity( id)?|device( name)?",
+    r"type|category|categorie|kind|event id|event code",
+    r"state|status|etat|statut",
+    r"name|nom|title|titre|summary|description|message|msg|content",
+    _with_word("activity|event|action|label"),
+)
+SENSOR = Names(r"sensor( name| id)?|capteur|entity( id)?|device( name)?")
+CASE = Names(
+    r"case( id| concept name| name| number| key)?|cas|trace( id)?",
+    r"(ticket|incident|dossier)( id| number| no| key)?",
+    r"(issue|order|session|claim|application)( id| number| no| key)",
+)
+SUBJECT = Names(
+    r"(subject|sujet|patient|participant|resident|person|personne|household|home|user"
+    r"|utilisateur)( id| name)?"
+)
+# A sensor's lines repeat the activity under way, which an "event" column never means.
+ACTIVITY = Names(r"activity( name| label)?|activite|label")
+LIFECYCLE = Names(r"lifecycle( transition)?|transition")
+TOTAL = Names(r"(grand |sub )?totals?|totaux|sum|somme|average|mean|moyenne")
+
+
+def is_identifier(name: str) -> bool:
+    """Whether numbers under this name only identify rows or things."""
+    return name in ROW_NUMBER or words_of(name).endswith(" id")
+
+
+def is_of_case(name: str) -> bool:
+    """Whether a column describes a whole case, as "case:start date" does, not each event."""
+    return words_of(name).startswith("case ")

@@ -1,0 +1,65 @@
+"""What a cell or a column holds, judged from a sample."""
+
+import collections
+import enum
+import functools
+from collections.abc import Iterable
+
+import numpy as np
+
+from narrative.reading.values.cells import WIDEST, shape_of
+from narrative.reading.values.numerals import is_missing, number_shape
+from narrative.reading.values.table import Table, Times
+from narrative.reading.values.time_shapes import time_shape
+
+
+class Kind(enum.Enum):
+    EMPTY = enum.auto()  # or a sign for missing
+    NUMBER = enum.auto()
+    DATE = enum.auto()  # with or without a time of day
+    CLOCK = enum.auto()  # a time of day alone
+    TEXT = enum.auto()
+
+
+TYPED = (Kind.NUMBER, Kind.DATE, Kind.CLOCK)
+
+
+def cell_kind(text: str) -> Kind:
+    return Kind.TEXT if len(text) > WIDEST else _shape_kind(shape_of(text))
+
+
+def commonest_kind(kinds: Iterable[Kind]) -> Kind:
+    """The kind of at least half the filled cells, or else text."""
+    counts = collections.Counter[Kind](kind for kind in kinds if kind is not Kind.EMPTY)
+    if not counts:
+        return Kind.EMPTY
+    best = max(TYPED, key=counts.__getitem__)
+    return best if counts[best] * 2 >= counts.total() else Kind.TEXT
+
+
+def column_kinds(table: Table) -> list[Kind]:
+    kinds = []
+    for index, column in enumerate(table.columns):
+        if isinstance(column, Times):
+            kinds.append(Kind.DATE)
+        elif isinstance(column, np.ndarray):
+            kinds.append(Kind.EMPTY if np.isnan(column).all() else Kind.NUMBER)
+        else:
+            kind = commonest_kind(map(cell_kind, table.sample_texts(index)))
+            if kind is Kind.EMPTY:  # The sample may have missed a few values among many NA.
+                kind = commonest_kind(_shape_kind(shape) for shape, _, _ in column.shapes())
+            kinds.append(kind)
+    return kinds
+
+
+@functools.lru_cache(maxsize=8192)
+def _shape_kind(shape: bytes) -> Kind:
+    if is_missing(shape.decode(errors="replace")):
+        return Kind.EMPTY
+    if b"0" not in shape:
+        return Kind.TEXT
+    if number_shape(shape):
+        return Kind.NUMBER
+    if form := time_shape(shape):
+        return Kind.DATE if form.period else Kind.CLOCK
+    return Kind.TEXT

@@ -1,0 +1,205 @@
+"""Numbers as people write them: 1,234.5, 1 234,5 €, (12), −3e2, 45%."""
+
+import dataclasses
+import functools
+import re
+
+import numpy as np
+
+from narrative.errors import InputError
+from narrative.reading.values.cells import Cells, read_digits
+from narrative.reading.values.table import Table, listed, quoted
+
+MISSING = frozenset(
+    {"", ".", "..", "...", "…", ":", "-", "--", "---", "–", "—", "?", "*", "***", "****", "\\n"}
+    | {"na", "n/a", "n.a.", "#n/a", "#na", "<na>", "nan", "-nan", "nat", "nd", "n/d", "n.d."}
+    | {"null", "none", "nil", "missing", "undefined", "unknown", "unavailable", ": c", ": z", ": u"}
+)
+_CURRENCY = (
+    r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₪฿¢]|USD|EUR|GBP|CHF|JPY|CAD|AUD|CNY|INR|SEK|NOK|DKK|kr\.?|zł)"
+)
+UNIT = (
+    r"(?:[%‰]|°\s?[CF]?|℃|[kMG]?Wh?|[kmµ]?g|[kcm]m|km/h|m/s|mph|lbs?|[hk]?Pa|m?bar|m?V|mA|k?Hz"
+    r"|[mµn]?s|min|[KkMGT]i?B|pp[mb]|bpm|rpm|dB[mA]?|kcal|m[²³]|lx)"
+)
+_NUMBER = re.compile(
+    rf"(?P<before>[-+(]? ?(?P<currency>{_CURRENCY})? ?[-+(]?)"
+    r"(?P<body>[0.,](?:[0.,' ]*[0.,])?)(?:[eE](?P<exponent>[-+]?0{1,3}))?"
+    rf"(?P<after>\)? ?(?P<unit>{_CURRENCY}|{UNIT})?[-)]?)"
+    r"(?: (?:[bepru]|ep|bp|be))?"  # the flags of statistical offices: provisional, estimated...
+)
+_PLAIN = str.maketrans("−–‐‑\xa0\u202f\u2009’", "----   '")
+_BODIES = {
+    mark: re.compile(rf"(0*|0{{1,3}}([{group}' ])(?:00\2)*(?:000\2)*000)(?:[{mark}](0*))?")
+    for mark, group in (".,", ",.")
+}
+_MARKS = {"point": ".", "comma": ","}
+_EXACT_DIGITS = 15  # up to here, an integer over a power of ten is the correctly rounded value
+
+
+@dataclasses.dataclass(frozen=True)
+class NumberShape:
+    digits: tuple[int, ...]  # byte positions
+    decimals: dict[str, int]  # digits after the mark, for each decimal mark that makes sense
+    exponent: tuple[int, ...]
+    negative_exponent: bool
+    negative: bool
+    unit: str | None
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Numbers:
+    values: np.ndarray
+    unreadable: np.ndarray  # a mask of cells that are neither numbers nor a sign for missing
+    unit: str | None = None
+
+
+def is_missing(text: str) -> bool:
+    return text.strip().lower() in MISSING
+
+
+@functools.lru_cache(maxsize=4096)
+def number_shape(shape: bytes) -> NumberShape | None:
+    match = _NUMBER.fullmatch(shape.decode(errors="replace").translate(_PLAIN).strip())
+    if not match or "0" not in match["body"]:
+        return None
+    signs = re.sub(r"[^-+()]", "", match["before"] + match["after"])
+    bodies = {mark: body.fullmatch(match["body"]) for mark, body in _BODIES.items()}
+    decimals = {mark: len(body[3] or "") for mark, body in bodies.items() if body}
+    if signs not in ("", "+", "-", "()") or not decimals:
+        return None
+    positions = tuple(i for i, byte in enumerate(shape) if byte == ord("0"))
+    count = match["body"].count("0")
+    if match["exponent"] and len(set(decimals.values())) > 1:
+        decimals = {mark: places for mark, places in decimals.items() if places}
+    return NumberShape(
+        digits=positions[:count],
+        decimals=decimals,
+        exponent=positions[count:],
+        negative_exponent="-" in (match["exponent"] or ""),
+        negative=signs in ("-", "()"),
+        unit=match["currency"] or match["unit"],
+    )
+
+
+def read_numbers(table: Table, column: int, decimal: str | None) -> Numbers:
+    """A column's numbers. The decimal mark is decided once, from the whole column."""
+    cells = table.columns[column]
+    if isinstance(cells, np.ndarray):
+        values = cells.astype(np.float64)
+        infinite = np.isinf(values)
+        values[infinite] = np.nan
+        return Numbers(values, infinite)
+    if not isinstance(cells, Cells):
+        return Numbers(np.full(len(cells), np.nan), np.ones(len(cells), bool))
+    mark = _MARKS[decimal] if decimal else "."
+    numbers, seen = _parse(cells, mark)
+    if len(seen.units) > 1:
+        raise InputError(
+            f"column {quoted(table.names[column])} mixes units ({listed(list(seen.units))}), from "
+            f"{table.place(sorted(seen.units.values())[1])}. Convert it to one unit."
+        )
+    if decimal:
+        if seen.proofs.keys() - {mark}:
+            row = seen.proofs["," if mark == "." else "."]
+            raise InputError(
+                f"{table.place(row)}: {table.quote(column, row)} is not a number with "
+                f"--decimal={decimal}. Check that flag."
+            )
+    elif _decimal_mark(table, column, seen) != mark:
+        numbers, _ = _parse(cells, ",")
+    return numbers
+
+
+@dataclasses.dataclass
+class _Evidence:
+    """The first row of each sort that bears on the decimal mark or the unit."""
+
+    proofs: dict[str, int] = dataclasses.field(default_factory=dict)  # only this mark fits
+    doubts: dict[str, int] = dataclasses.field(default_factory=dict)  # 1,234 or 1.234
+    units: dict[str, int] = dataclasses.field(default_factory=dict)
+    whole_numbers: bool = False
+
+
+def _parse(cells: Cells, mark: str) -> tuple[Numbers, _Evidence]:
+    values = np.full(len(cells), np.nan)
+    unreadable = np.zeros(len(cells), bool)
+    seen = _Evidence()
+    for shape, rows, matrix in cells.shapes():
+        form = number_shape(shape)
+        if form is None:
+            unreadable[rows] = not is_missing(shape.decode(errors="replace"))
+            continue
+        first = rows.start if isinstance(rows, slice) else int(rows[0])
+        if form.unit:
+            seen.units.setdefault(form.unit, first)
+        likeliest = max(form.decimals, key=form.decimals.__getitem__)
+        if len(form.decimals) == 1:
+            seen.proofs.setdefault(likeliest, first)
+        elif not form.decimals[likeliest]:
+            seen.whole_numbers |= len(form.digits) > 1
+        elif (matrix[:, form.digits[0]] == ord("0")).any():  # No thousands start with a zero.
+            seen.proofs.setdefault(likeliest, first)
+        else:
+            seen.doubts.setdefault(likeliest, first)
+        if mark in form.decimals:
+            values[rows] = _values(form, matrix, form.decimals[mark])
+    infinite = np.isinf(values)
+    values[infinite] = np.nan
+    return Numbers(values, unreadable | infinite, next(iter(seen.units), None)), seen
+
+
+def _values(form: NumberShape, matrix: np.ndarray, decimals: int) -> np.ndarray:
+    if len(form.digits) <= _EXACT_DIGITS and not form.exponent:
+        values = read_digits(matrix, form.digits) / 10.0**decimals
+    else:
+        whole = len(form.digits) - decimals
+        tail = b"e" + b"-" * form.negative_exponent + b"0"
+        text = np.empty((len(matrix), len(form.digits) + 1 + len(tail) + len(form.exponent)), "u1")
+        text[:, :whole] = matrix[:, list(form.digits[:whole])]
+        text[:, whole] = ord(".")
+        end = len(form.digits) + 1
+        text[:, whole + 1 : end] = matrix[:, list(form.digits[whole:])]
+        text[:, end : end + len(tail)] = np.frombuffer(tail, np.uint8)
+        text[:, end + len(tail) :] = matrix[:, list(form.exponent)]
+        spelled = text.view(f"S{text.shape[1]}").ravel().tolist()
+        values = np.fromiter(map(float, spelled), np.float64, len(spelled))
+    return -values if form.negative else values
+
+
+def _decimal_mark(table: Table, column: int, seen: _Evidence) -> str:
+    name = quoted(table.names[column])
+    if len(seen.proofs) > 1:
+        examples = [f"{table.quote(column, r)} at {table.place(r)}" for r in seen.proofs.values()]
+        raise InputError(
+            f"column {name} mixes decimal points and decimal commas: {' and '.join(examples)}. "
+            "Write them all one way."
+        )
+    if seen.proofs or not seen.doubts:
+        return next(iter(seen.proofs), ".")
+    if "," not in seen.doubts and table.delimiter in (None, ","):
+        return "."
+    usual = "," if table.delimiter == ";" else "."
+    elsewhere = _marks_proved_in(table)
+    if len(elsewhere) == 1:
+        return next(iter(elsewhere))
+    written, row = next(iter(seen.doubts.items()))
+    if seen.units.keys() & {"$", "£"} and usual == ".":
+        return "."
+    doubt = (
+        f"{table.place(row)}: in column {name}, the {'comma' if written == ',' else 'point'} of "
+        f"{table.quote(column, row)} could mark decimals or thousands"
+    )
+    # Whole numbers beside ones with exactly three decimals suggest thousands: 987, then 1.024.
+    as_decimals = written == usual and not seen.whole_numbers
+    if len(seen.doubts) > 1 or not (as_decimals or (written == "," == table.delimiter)):
+        raise InputError(f"{doubt}. Pass --decimal=point or --decimal=comma.")
+    if written == "," and not seen.whole_numbers:
+        taken, other = ("decimals", "point") if as_decimals else ("thousands", "comma")
+        table.warnings.append(f"{doubt}. It is read as {taken}; if not, pass --decimal={other}.")
+    return usual
+
+
+def _marks_proved_in(table: Table) -> set[str]:
+    samples = (table.sample(column) for column in range(min(len(table.columns), 30)))
+    return {mark for s in samples if isinstance(s, Cells) for mark in _parse(s, ".")[1].proofs}

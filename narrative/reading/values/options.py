@@ -1,0 +1,42 @@
+"""What the user has said about how to read a file."""
+
+import dataclasses
+from collections.abc import Sequence
+
+from narrative.errors import InputError
+
+NONE = "none"  # in place of a column's name: there is no such column
+_CHOICES = {
+    "date_order": ("dmy", "mdy", "ymd"),
+    "decimal": ("point", "comma"),
+    "duration_unit": ("ms", "s", "min", "h", "d"),
+}
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Options:
+    time_column: str | None = None
+    timezone: str | None = None
+    date_order: str | None = None
+    decimal: str | None = None
+    encoding: str | None = None
+    delimiter: str | None = None
+    header_line: int | None = None
+    sheet: str | None = None
+    column: str | None = None
+    name_column: str | None = None
+    label_column: str | None = None
+    subject_column: str | None = None
+    end_column: str | None = None
+    duration_column: str | None = None
+    duration_unit: str | None = None
+    missing: str | Sequence[str | float] | None = None
+    year: int | None = None
+
+    def __post_init__(self) -> None:
+        for name, choices in _CHOICES.items():
+            value = getattr(self, name)
+            if value is not None and value not in choices:
+                raise InputError(f"--{name} is {value!r}; choose from {', '.join(choices)}.")
+        if self.header_line is not None and self.header_line < 0:
+            raise InputError("--header_line counts lines from 1, and is 0 if there is no header.")

@@ -1,0 +1,196 @@
+"""Named columns: what every container is read into."""
+
+import dataclasses
+import difflib
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from narrative.errors import InputError
+from narrative.log import Categories, iso_time
+from narrative.reading.values.cells import Cells
+
+SAMPLE_SIZE = 200
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Times:
+    wall: np.ndarray  # datetime64[us]; NaT where unknown
+    offsets: np.ndarray | None = None  # seconds east of UTC
+    period: str | None = None  # "year", "quarter", "month" or "day", if written without a clock
+    date_order: str | None = None  # the order found for dates such as 01/02/2024
+
+    def __len__(self) -> int:
+        return len(self.wall)
+
+    def __getitem__(self, rows: slice | np.ndarray) -> "Times":
+        offsets = None if self.offsets is None else self.offsets[rows]
+        return Times(self.wall[rows], offsets, self.period, self.date_order)
+
+    @property
+    def instants(self) -> np.ndarray:
+        if self.offsets is None:
+            return self.wall
+        return self.wall - self.offsets.astype("timedelta64[s]")
+
+
+Column = Cells | Times | np.ndarray  # an array holds numbers
+
+
+@dataclasses.dataclass(eq=False)
+class Table:
+    names: list[str]
+    columns: list[Column]
+    places: np.ndarray | None = None  # each row's line; None where rows are simply counted
+    place_word: str = "row"
+    named: bool = True  # False where the names were made up for lack of a header
+    delimiter: str | None = None
+    units: dict[int, str] = dataclasses.field(default_factory=dict)
+    warnings: list[str] = dataclasses.field(default_factory=list)
+
+    def __len__(self) -> int:
+        return len(self.columns[0]) if self.columns else 0
+
+    def place(self, row: int) -> str:
+        return f"{self.place_word} {row + 1 if self.places is None else self.places[row]}"
+
+    def quote(self, column: int, row: int) -> str:
+        return quoted(as_cells(self.columns[column][row : row + 1]).text(0))
+
+    def warn(self, rows: np.ndarray, what: str) -> None:
+        """Notes something about the rows at these indices, with their count and first line."""
+        if len(rows):
+            self.warnings.append(rows_note(len(rows), self.place(int(rows.min())), what))
+
+    def keep(self, kept: np.ndarray, why_not: str) -> None:
+        """Drops the rows outside the mask `kept`, and says so."""
+        if not kept.all():
+            self.warn(np.flatnonzero(~kept), f"left out: {why_not}")
+            self.places = np.flatnonzero(kept) + 1 if self.places is None else self.places[kept]
+            self.columns = [column[kept] for column in self.columns]
+
+    def sample(self, column: int) -> Column:
+        """Some filled cells from all over a column."""
+        cells = self.columns[column]
+        if isinstance(cells, Cells):
+            step = max(len(cells) // (SAMPLE_SIZE * 50), 1)
+            thinned = cells[::step] if cells[::step].filled.any() else cells
+            cells = thinned[thinned.filled]
+        return cells[spread(len(cells), SAMPLE_SIZE)]
+
+    def sample_texts(self, column: int) -> list[str]:
+        return as_cells(self.sample(column)).texts()
+
+    def categories(self, column: int) -> Categories:
+        return as_cells(self.columns[column]).categories()
+
+    def stacked(self, columns: list[int]) -> "Table":
+        """One column that holds these, one under another. Warnings go to this table."""
+        parts = [self.columns[column] for column in columns]
+        whole: Column
+        if all(isinstance(part, np.ndarray) for part in parts):
+            whole = np.concatenate([np.asarray(part) for part in parts])
+        else:
+            whole = Cells.concatenated([as_cells(part) for part in parts])
+        places = np.arange(1, len(self) + 1) if self.places is None else self.places
+        return dataclasses.replace(
+            self,
+            names=[f"{self.names[columns[0]]} to {self.names[columns[-1]]}"],
+            columns=[whole],
+            places=np.tile(places, len(columns)),
+        )
+
+    def lookup(self, name: str) -> int | None:
+        """The column of this name, in any case and spacing, or else of this number from 1."""
+        if name in self.names:
+            return self.names.index(name)
+        folded = [fold(known) for known in self.names]
+        if fold(name) in folded:
+            return folded.index(fold(name))
+        numbers = [str(number + 1) for number in range(len(self.names))]
+        return numbers.index(name) if name in numbers else None
+
+    def find(self, name: str, flag: str) -> list[int]:
+        """The columns that a flag names: one, or several joined by +."""
+        whole = self.lookup(name)
+        parts = [whole] if whole is not None else [self.lookup(part) for part in name.split("+")]
+        if None in parts:
+            raise InputError(
+                f"--{flag}: no column is named {quoted(name)}. {offer(name, self.names)}"
+            )
+        return [part for part in parts if part is not None]
+
+    def title(self, columns: Iterable[int]) -> str:
+        return "+".join(self.names[column] for column in columns)
+
+
+def spread(length: int, count: int) -> np.ndarray:
+    """Up to `count` ascending indices, at uneven steps so that no cycle in the rows is missed."""
+    if length <= count:
+        return np.arange(length)
+    fractions = np.arange(count) * 0.6180339887498949 % 1
+    return np.array(sorted({int(fraction * length) for fraction in fractions.tolist()}))
+
+
+def as_cells(column: Column) -> Cells:
+    if isinstance(column, Cells):
+        return column
+    if isinstance(column, Times):
+        offsets = [None] * len(column) if column.offsets is None else column.offsets.tolist()
+        pairs = zip(column.wall, offsets, strict=True)
+        return Cells.of(["" if np.isnat(t) else iso_time(t, offset) for t, offset in pairs])
+    distinct, codes = np.unique(column, return_inverse=True)
+    return Cells.of(["" if v != v else str(v).removesuffix(".0") for v in distinct.tolist()])[codes]
+
+
+def combined(parts: Sequence[Categories], separator: str) -> Categories:
+    """One category for each combination of the parts, in order of first appearance."""
+    whole = parts[0]
+    for part in parts[1:]:
+        keys = (whole.codes.astype(np.int64) + 1) * (len(part.names) + 1) + part.codes + 1
+        _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
+        order = np.argsort(first)
+        pairs = [(whole.name(row), part.name(row)) for row in first[order]]
+        names = Categories.of([separator.join(filter(None, pair)) for pair in pairs])
+        whole = Categories(names.codes[np.argsort(order)][inverse], names.names)
+    return whole
+
+
+def distinct_names(names: Sequence[str]) -> list[str]:
+    """Names made unique, with "column 3" for an empty one and "x (2)" for a second x."""
+    counts: dict[str, int] = {}
+    result = []
+    for number, given in enumerate(names, 1):
+        name = " ".join(given.split()) or f"column {number}"
+        counts[name] = counts.get(name, 0) + 1
+        result.append(name if counts[name] == 1 else f"{name} ({counts[name]})")
+    return result
+
+
+def fold(text: str) -> str:
+    """Text without its case, spacing and Unicode form."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text)
+    return "".join(text.casefold().split())
+
+
+def quoted(text: str) -> str:
+    return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+def listed(names: Sequence[str], most: int = 12) -> str:
+    rest = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(map(quoted, names[:most])) + rest
+
+
+def offer(wanted: str, names: Sequence[str]) -> str:
+    close = [name for name in names if fold(wanted) in fold(name)]
+    close = close or difflib.get_close_matches(wanted, names[:2000], 3)
+    return f"Did you mean {listed(close, 5)}?" if close else f"Choose from {listed(names)}."
+
+
+def rows_note(count: int, place: str, what: str) -> str:
+    if count == 1:
+        return f"1 row ({place}) {what}."
+    return f"{count} rows (the first at {place}) {what}."

@@ -1,0 +1,296 @@
+"""Columns of written times, and of numbers that stand for times."""
+
+import dataclasses
+import functools
+
+import numpy as np
+
+from narrative.errors import InputError
+from narrative.log import TIME_DTYPE
+from narrative.reading.values.cells import Cells, read_digits
+from narrative.reading.values.table import Table, Times, quoted
+from narrative.reading.values.time_shapes import TimeShape, time_shape
+
+SECOND = 1_000_000
+DAY = 86_400 * SECOND
+NO_OFFSET = np.iinfo(np.int32).min  # on a row without one, where other rows have one
+_NAT = np.iinfo(np.int64).min
+_PERIODS = (None, "day", "week", "month", "quarter")
+_LAST_SHORT_YEAR = 2049
+
+
+class AmbiguousDates(InputError):
+    """Dates that read as well day first as month first."""
+
+
+@dataclasses.dataclass
+class _Parts:
+    """The digits of a column. Where `unordered`, the date is as written: day, month, year."""
+
+    year: np.ndarray
+    month: np.ndarray
+    day: np.ndarray
+    micros: np.ndarray  # since midnight
+    period: np.ndarray  # into _PERIODS; 0 where unreadable
+    unordered: np.ndarray
+    short_year: np.ndarray
+    offsets: np.ndarray | None = None
+    has_clock: bool = False
+    dotted: bool = True
+
+
+def parse_times(table: Table, cells: Cells, name: str, date_order: str | None) -> Times:
+    """The times in `cells`, with NaT for what is not one. `table` gives places for messages."""
+    parts = _read_parts(cells)
+    period = int(np.bincount(parts.period, minlength=2)[1:].argmax()) + 1
+    readable = parts.period == period
+    unordered = np.flatnonzero(parts.unordered)
+    if len(unordered):
+        date_order = date_order or _date_order(table, cells, name, parts, unordered)
+        arranged = _arranged(parts, unordered, date_order)
+        parts.year[unordered], parts.month[unordered], parts.day[unordered] = arranged
+    short = np.flatnonzero(parts.short_year & readable)
+    if len(short):
+        if _PERIODS[period] == "month":
+            _check_years_are_not_days(table, cells, parts, short)
+        parts.year[short] = _full_years(parts.year[short], name)
+    if _PERIODS[period] == "week":
+        days, valid = _mondays(parts.year, parts.month)
+    else:
+        month = parts.month * 3 - 2 if _PERIODS[period] == "quarter" else parts.month
+        days, valid = _days(parts.year, month, parts.day)
+    wall = parts.micros
+    wall += days.astype(np.int64) * DAY
+    wall[~(valid & readable)] = _NAT
+    written = None if parts.has_clock else "day" if period <= 2 else _PERIODS[period]
+    return Times(wall.view(TIME_DTYPE), parts.offsets, written, date_order)
+
+
+def parse_clocks(cells: Cells) -> Times:
+    """Times of day, as times on 1 January 1970."""
+    micros, known = np.zeros(len(cells), np.int64), np.zeros(len(cells), bool)
+    offsets = np.full(len(cells), NO_OFFSET, np.int32)
+    for shape, rows, matrix in cells.shapes():
+        form = time_shape(shape)
+        if form is not None and form.clock and form.period is None:
+            micros[rows], known[rows] = _clock(form, matrix)
+            if form.zone_sign or form.zone_seconds is not None:
+                offsets[rows] = np.clip(_offsets(form, matrix), -18 * 3600, 18 * 3600)
+    return _masked(micros, known, offsets if (offsets != NO_OFFSET).any() else None, None)
+
+
+def numeric_times(values: np.ndarray, *, spreadsheet: bool = False) -> Times | None:
+    """Numbers as years, 20240131, 202401, epoch times or spreadsheet days, if they look so."""
+    known = np.isfinite(values)
+    if not known.any():
+        return None
+    numbers = values[known]
+    low, middle, high = np.quantile(numbers[:: max(len(numbers) // 1000, 1)], [0.05, 0.5, 0.95])
+    whole = bool((numbers == np.floor(numbers)).all())
+    safe = np.where(known & (np.abs(values) < 9e18), values, 0)
+    if whole and (calendar := _calendar_digits(safe.astype(np.int64), known, middle)):
+        return calendar
+    if spreadsheet and low >= 10_000 and high < 80_000:
+        known &= (safe > 0) & (safe < 2e6)
+        micros = np.rint((np.where(known, safe, 0) - 25_569) * 86_400).astype(np.int64) * SECOND
+        return _masked(micros, known, None, "day" if whole else None)
+    for per_second in (1, 10**3, 10**6, 10**9):
+        if 1e8 <= middle / per_second < 5e9:
+            known &= (safe > -2e9 * per_second) & (safe < 1e10 * per_second) & (safe != 0)
+            safe = np.where(known, safe, 0)
+            if whole and per_second > SECOND:
+                micros = safe.astype(np.int64) // (per_second // SECOND)
+            else:
+                micros = np.rint(safe * (SECOND / per_second)).astype(np.int64)
+            return _masked(micros, known, np.zeros(len(values), np.int32), None)
+    return None
+
+
+def _calendar_digits(numbers: np.ndarray, known: np.ndarray, middle: float) -> Times | None:
+    for extra, period in ((0, "year"), (2, "month"), (4, "day"), (6, None), (8, None), (10, None)):
+        if not (1000 if extra == 0 else 1800) <= middle / 10**extra < 2200:
+            continue
+        padding = {0: 101_000_000, 2: 1_000_000}.get(extra, 0)
+        full = np.clip(numbers, 0, 10 ** (extra + 4) - 1) * 10 ** (10 - extra) + padding
+        month, day, hour, minute, second = (full // 10**p % 100 for p in (8, 6, 4, 2, 0))
+        days, valid = _days(full // 10**10, month, day)
+        valid &= known & (hour < 24) & (minute < 60) & (second < 60) & (full // 10**10 < 9999)
+        # Epoch times from 2027 on have as many digits, but few of them spell a date.
+        if valid.sum() >= known.sum() * (1 if extra >= 6 else 0.9):
+            micros = days.astype(np.int64) * DAY + (hour * 3600 + minute * 60 + second) * SECOND
+            return _masked(micros, valid, None, period)
+    return None
+
+
+def _masked(
+    micros: np.ndarray, known: np.ndarray, offsets: np.ndarray | None, period: str | None
+) -> Times:
+    return Times(np.where(known, micros, _NAT).view(TIME_DTYPE), offsets, period)
+
+
+def _read_parts(cells: Cells) -> _Parts:
+    count = len(cells)
+    parts = _Parts(
+        year=np.ones(count, np.int16),
+        month=np.ones(count, np.int16),
+        day=np.ones(count, np.int16),
+        micros=np.zeros(count, np.int64),
+        period=np.zeros(count, np.int8),
+        unordered=np.zeros(count, bool),
+        short_year=np.zeros(count, bool),
+    )
+    targets = {"y": parts.year, "m": parts.month, "d": parts.day}
+    targets |= {"c": parts.year, "b": parts.month, "a": parts.day}
+    for shape, rows, matrix in cells.shapes():
+        form = time_shape(shape)
+        if form is None or form.period is None:
+            continue
+        for role, span in form.date.items():
+            targets[role][rows] = read_digits(matrix, span)
+        if form.month:
+            parts.month[rows] = form.month
+        if "a" in form.date:
+            parts.unordered[rows] = True
+            parts.dotted &= form.dotted
+        parts.short_year[rows] = len(form.date.get("y") or form.date["c"]) == 2
+        valid: np.ndarray | bool = True
+        if form.clock:
+            parts.has_clock = True
+            parts.micros[rows], valid = _clock(form, matrix)
+        if form.zone_sign or form.zone_seconds is not None:
+            if parts.offsets is None:
+                parts.offsets = np.full(count, NO_OFFSET, np.int32)
+            offsets = _offsets(form, matrix)
+            valid = valid & (np.abs(offsets) <= 18 * 3600)
+            parts.offsets[rows] = offsets * valid
+        parts.period[rows] = valid * _PERIODS.index(form.period)
+    return parts
+
+
+def _clock(form: TimeShape, matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    hour, minute, second = (
+        read_digits(matrix, form.clock.get(name, ())) for name in ("hour", "minute", "second")
+    )
+    valid = (minute < 60) & (second <= 60)
+    if form.half:
+        valid &= (hour <= 12) | (form.half == "p")
+        hour = np.where(hour > 12, hour, hour % 12 + 12 * (form.half == "p"))
+    seconds = hour * 3600 + minute * 60 + second
+    micros = seconds.astype(np.int64) * SECOND
+    if fraction := form.clock.get("fraction", ())[:6]:
+        micros += read_digits(matrix, fraction) * 10 ** (6 - len(fraction))
+    return micros, valid & (seconds <= 86_400)
+
+
+def _offsets(form: TimeShape, matrix: np.ndarray) -> np.ndarray:
+    if not form.zone_sign:
+        return np.full(len(matrix), form.zone_seconds, np.int32)
+    minutes = read_digits(matrix, form.clock.get("zone_minute", ()))
+    return form.zone_sign * (read_digits(matrix, form.clock["zone_hour"]) * 3600 + minutes * 60)
+
+
+@functools.cache
+def _month_starts() -> np.ndarray:
+    """Days from 1970 to the first of each month since the year 0."""
+    months = np.arange(-1970 * 12, (10_000 - 1970) * 12 + 1).astype("datetime64[M]")
+    return months.astype("datetime64[D]").astype(np.int32)
+
+
+def _days(year: np.ndarray, month: np.ndarray, day: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Days from 1970, and which dates exist. The years 1 and 9999 stand for "none" in exports."""
+    valid = (year > 1) & (year < 9999) & (month >= 1) & (month <= 12) & (day >= 1)
+    index = (year.astype(np.int32) * 12 + month - 1) * valid
+    days = _month_starts().take(index) + day - 1
+    return days, valid & (days < _month_starts()[1:].take(index))
+
+
+def _mondays(year: np.ndarray, week: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    fourth, valid = _days(year, np.ones_like(year), np.full_like(year, 4))
+    monday = fourth - (fourth + 3) % 7 + (week.astype(np.int32) - 1) * 7
+    return monday, valid & (week >= 1) & (week <= 53)
+
+
+def _arranged(parts: _Parts, rows: np.ndarray, order: str) -> tuple[np.ndarray, ...]:
+    """Year, month and day, if the numbers as written are in this order."""
+    written = dict(zip(order, (parts.day[rows], parts.month[rows], parts.year[rows]), strict=True))
+    return written["y"], written["m"], written["d"]
+
+
+def _date_order(table: Table, cells: Cells, name: str, parts: _Parts, rows: np.ndarray) -> str:
+    short = parts.short_year[rows]
+    readings, exists, firsts = {}, {}, []
+    for order in ("dmy", "mdy", "ymd") if short.all() else ("dmy", "mdy"):
+        year, month, day = _arranged(parts, rows, order)
+        century = np.where(year > _LAST_SHORT_YEAR % 100, 1900, 2000)
+        readings[order], exists[order] = _days(year + century * short, month, day)
+        if (day == 1).all() and not parts.micros[rows].any():
+            firsts.append(order)
+    possible = np.logical_or.reduce(list(exists.values()))
+    orders = [order for order in readings if exists[order][possible].all()]
+    if not possible.any():
+        return "dmy"
+
+    def example(mask: np.ndarray) -> str:
+        row = int(rows[mask.argmax()])
+        return f"{quoted(cells.text(row))} at {table.place(row)}"
+
+    def span(order: str) -> int:
+        return int(np.ptp(readings[order][possible]))
+
+    if not orders:
+        raise InputError(
+            f"column {quoted(name)} mixes day-first and month-first dates: "
+            f"{example(possible & ~exists['mdy'])} and {example(possible & ~exists['dmy'])}. "
+            "Write them one way, or pass --date_order to leave out those that do not fit it."
+        )
+    monthly = [order for order in orders if order in firsts and span(order) > 0]
+    if monthly:
+        if len(orders) > 1 and span(monthly[0]) < 365:
+            other = next(order for order in orders if order != monthly[0])
+            table.warnings.append(
+                f"The dates in {quoted(name)} are read as the first of each month. If they are "
+                f"days of one month, pass --date_order={other}."
+            )
+        return monthly[0]
+    if parts.dotted and "dmy" in orders and "mdy" in orders:
+        orders.remove("mdy")
+    # A year seldom comes first, unless that draws the dates much closer together.
+    if len(orders) > 1 and "ymd" in orders and span("ymd") * 2 >= span(orders[0]):
+        orders.remove("ymd")
+    differ = possible & (readings[orders[0]] != readings[orders[-1]])
+    if differ.any():
+        flags = " or ".join(f"--date_order={order}" for order in orders)
+        raise AmbiguousDates(
+            f"column {quoted(name)} does not show the order of day, month and year, as in "
+            f"{example(differ)}. Pass {flags}."
+        )
+    return orders[0]
+
+
+def _full_years(years: np.ndarray, name: str) -> np.ndarray:
+    """Two-digit years, up to 2049; a run of years that crosses 49 to 50 stays in one piece."""
+    present = np.flatnonzero(np.bincount(years))
+    last = _LAST_SHORT_YEAR % 100
+    if {last, last + 1} <= set(present.tolist()):
+        if len(present) >= 100:
+            raise InputError(
+                f"column {quoted(name)} has two-digit years for a century or more. Write the "
+                "years with four digits."
+            )
+        last = int(present[np.diff(present, append=present[0] + 100).argmax()])
+        if last > _LAST_SHORT_YEAR % 100:
+            return years + np.where(years > last, 1800, 1900)
+    return years + np.where(years > last, 1900, 2000)
+
+
+def _check_years_are_not_days(table: Table, cells: Cells, parts: _Parts, rows: np.ndarray) -> None:
+    """Jan-02 is January 2002, but not in a column that goes on with Jan-03 and Jan-04."""
+    same_month = np.diff(parts.month[rows]) == 0
+    moved = np.diff(parts.year[rows]) != 0
+    years = parts.year[rows]
+    in_one_month = (same_month & moved).sum() > max((~same_month).sum(), 1)
+    if in_one_month and years.min() >= 1 and years.max() <= 31:
+        raise InputError(
+            f"{table.place(int(rows[0]))}: {quoted(cells.text(int(rows[0])))} seems to be a day "
+            "without a year. Add the years, or pass --time_column=none to keep the rows' order."
+        )

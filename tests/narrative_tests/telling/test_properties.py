@@ -1,0 +1,126 @@
+"""Over random logs and every way of telling them, each fact is checked against the log itself."""
+
+import itertools
+import json
+import re
+
+import numpy as np
+import pytest
+
+import narrative
+from narrative.plan import Kind, Oddity, PeriodKind, Phrase, Relation, Role, mentions_of
+from tests.narrative_tests.logs import random_log
+
+WAYS = [
+    {"domain": "adl"},
+    {"domain": "adl", "threshold": 0.4},
+    {"domain": "adl", "preset": "paper"},
+    {"domain": "adl", "period": "week", "threshold": 0.2},
+    {"preset": "paper", "threshold": 0.5},
+    {"day_start": 5, "earlier_only": True, "threshold": 0.3},
+    {"period": "case", "threshold": 0.3},
+]
+
+
+@pytest.fixture(scope="module", params=range(42))
+def told(request):
+    way = WAYS[request.param % len(WAYS)]
+    subjects = 12 if way.get("period") == "case" else 1 + request.param % 3 // 2
+    log = random_log(request.param, subjects=subjects)
+    return log, way, narrative.narrate(log, **way)
+
+
+def own_rows(log, story, label):
+    """The period's events with a label, without the sleep that belongs to the next one."""
+    chapter = story._planner.chapter
+    closes = chapter.strand.periods.closes[chapter.indices[-1]] and not chapter.is_week
+    return [row for row in story.rows[: len(story.rows) - closes] if log.label(row) == label]
+
+
+def test_facts_are_in_the_log(told):
+    log, _, stories = told
+    for story, fact in ((one, fact) for one in stories for fact in one.facts):
+        assert 0 <= fact.probability <= 1
+        assert fact.drift or re.search(r"\d", fact.reason)
+        if fact.start is None:
+            if fact.kind is Kind.MISSING and fact.day is None:
+                assert not own_rows(log, story, fact.label)
+            continue
+        rows = [row for row in story.rows if log.label(row) == fact.label]
+        starts = log.starts[rows]
+        assert all(log.subject(row) == story.subject for row in rows)
+        assert np.datetime64(fact.start) in starts
+        assert fact.end is None or np.datetime64(fact.end) in log.ends[rows]
+        if fact.kind is Kind.COUNT and fact.day is None:
+            assert fact.amount == len(own_rows(log, story, fact.label))
+        elif fact.total and fact.day is None:
+            assert fact.amount == log.durations[own_rows(log, story, fact.label)].sum()
+        elif fact.kind is Kind.DURATION and not fact.total:
+            assert fact.amount == (fact.end - fact.start).total_seconds()
+        elif fact.kind is Kind.EVENT and fact.repeats > 1:
+            first, last = np.datetime64(fact.start), np.datetime64(fact.last_start)
+            assert np.sum((first < starts) & (starts < last)) + 2 <= fact.repeats
+            assert fact.repeats <= np.sum((first <= starts) & (starts <= last))
+        if fact.kind is not Kind.EVENT:
+            assert not fact.usual.low <= fact.amount <= fact.usual.high
+        if fact.oddity is Oddity.NEW:
+            assert fact.seen[0] == 0
+
+
+def test_the_thread_is_a_tree_that_introduces_each_event_once(told):
+    log, way, stories = told
+    for story in stories:
+        mentions = story.plan.mentions
+        for place, mention in enumerate(mentions):
+            assert (mention.link is None) == (place == 0)
+            assert not place or mention.link.parent in [m.fact for m in mentions[:place]]
+        events = [(f.label, f.start) for f in story.facts if f.kind is Kind.EVENT]
+        logged = [(log.label(row), log.starts[row].item()) for row in story.rows]
+        assert all(events.count(event) <= logged.count(event) for event in events)
+        if "preset" in way and logged:
+            assert (events[0], events[-1]) == (logged[0], logged[-1])
+            assert len(events) == len(story._planner.distances().nodes)
+
+
+def test_then_and_again_never_join_events_out_of_order(told):
+    for mention in (m for story in told[2] for m in story.plan.mentions[1:]):
+        parent, relations = mention.link.parent, mention.link.relations
+        if Relation.SEQUENCE in relations or Relation.REPETITION in relations:
+            assert parent.start < mention.fact.start
+            assert parent.role is not Role.WAKING or parent.end <= mention.fact.start
+        if Relation.REPETITION in relations:
+            assert parent.label == mention.fact.label
+
+
+def test_a_sentence_follows_the_thread(told):
+    paragraphs = (paragraph for story in told[2] for paragraph in story.plan.paragraphs)
+    for sentence in (s for paragraph in paragraphs for s in paragraph if isinstance(s, Phrase)):
+        for before, after in itertools.pairwise(mentions_of(sentence)):
+            assert after.link.parent is before.fact
+
+
+def test_every_time_in_the_text_is_in_the_log(told):
+    log, _, stories = told
+    times = np.concatenate([log.starts, log.ends[~np.isnat(log.ends)]]).tolist()
+    known = {f"{time:%I:%M %p}".lstrip("0") for time in times}
+    for story in stories:
+        text = re.sub(r"\(usually [^)]*\)", "", " ".join(story.paragraphs))
+        assert set(re.findall(r"\d+:\d\d [AP]M", text)) <= known
+
+
+def test_both_languages_state_the_same_facts(told):
+    log, way, stories = told
+    for english, french in zip(stories, narrative.narrate(log, lang="fr", **way), strict=True):
+        assert french.text != english.text
+        assert json.dumps(french.to_dict() | {"text": ""}) == json.dumps(
+            english.to_dict() | {"text": ""}
+        )
+
+
+def test_periods_leave_no_event_out(told):
+    log, way, stories = told
+    rows = [row for story in stories for row in story.rows]
+    if "preset" not in way or "domain" not in way:
+        assert set(rows) == set(range(len(log)))
+    if all(story.plan.period is not PeriodKind.SLEEP for story in stories):
+        assert len(rows) == len(set(rows))

@@ -1,0 +1,102 @@
+import json
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from narrative.examples import SIMULATED_HOUSEHOLD as HOME
+from narrative.telling.formats import markdown
+
+BAD_DAY = ("--domain=adl", "--day=2024-03-20")
+
+
+def narrate(*arguments, stdin=None, options=()):
+    command = [sys.executable, *options, "-m", "truce_jax.cli.narrate", *map(str, arguments)]
+    return subprocess.run(command, input=stdin, capture_output=True, encoding="utf-8")
+
+
+def test_json_has_the_public_keys_and_jax_is_never_imported():
+    result = narrate(HOME, *BAD_DAY, "--format=json", options=["-X", "importtime"])
+    (period,) = map(json.loads, result.stdout.splitlines())
+    assert {"subject", "start", "end", "events", "text", "surprise", "facts"} <= period.keys()
+    keys = {"kind", "label", "start", "end", "unusual", "probability", "reason"}
+    assert all(keys <= fact.keys() for fact in period["facts"])
+    imported = {line.split("|")[-1].strip() for line in result.stderr.splitlines()}
+    assert "numpy" in imported
+    assert not {"jax", "flax", "matplotlib"} & imported
+
+
+def test_narrative_needs_only_numpy_and_the_standard_library():
+    program = (
+        "import sys; before = set(sys.modules); import narrative, narrative.formats;"
+        f"narrative.narrate(narrative.read_log({str(HOME)!r}), domain='adl', lang='fr');"
+        "print(*sorted({n.split('.')[0] for n in set(sys.modules) - before}"
+        " - sys.stdlib_module_names))"
+    )
+    result = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert [name for name in result.stdout.split() if name[0] != "_"] == ["narrative", "numpy"]
+
+
+def test_a_scheduled_job_with_a_saved_routine(tmp_path):
+    routine = tmp_path / "routine.json"
+    assert narrate(HOME, f"--save_routine={routine}").returncode == 0
+    job = ("-", f"--history={routine}", "--fail_if_unusual", "--domain=adl")
+    bad = narrate(*job, "--day=2024-03-20", "--lang=fr", stdin=HOME.read_text())
+    assert (bad.returncode, "dîné" in bad.stdout) == (3, True)
+    assert narrate(*job, "--day=2024-03-27", stdin=HOME.read_text()).returncode == 0
+    assert "--history" in narrate(routine).stderr
+    assert narrate(routine, "--rules").stdout == narrate(HOME, "--rules").stdout
+
+
+def test_rules_as_a_table():
+    header, first, *_ = narrate(HOME, "--rules").stdout.splitlines()
+    rule = json.loads(narrate(HOME, "--rules", "--format=json").stdout.splitlines()[0])
+    cells = dict(zip(header.split(), first.split(maxsplit=8), strict=True))
+    assert (cells["rule"], int(cells["joint"])) == (rule["rule"], rule["joint"])
+
+
+def test_a_starter_domain_is_usable_and_never_overwritten(tmp_path):
+    domain = tmp_path / "home.toml"
+    assert narrate(HOME, f"--write_domain={domain}").returncode == 0
+    assert "Dinner" in narrate(HOME, f"--domain={domain}", "--day=2024-03-20").stdout
+    assert "exists" in narrate(HOME, f"--write_domain={domain}").stderr
+
+
+def test_an_input_is_never_overwritten(tmp_path):
+    log = shutil.copy(HOME, tmp_path)
+    assert narrate(log, f"--output={log}").returncode == 2
+    assert (tmp_path / HOME.name).read_bytes() == HOME.read_bytes()
+
+
+def test_labels_stay_text_in_markdown_and_dot():
+    log = 'time,event\n2024-01-01 08:00,"<b>&""*x*\\"\n2024-01-01 09:00,b\n'
+    assert r'\<b\>\&"\*x\*\\' in narrate("-", "--format=markdown", stdin=log).stdout
+    assert r"<b>&amp;\"*x*\\" in narrate("-", "--format=dot", stdin=log).stdout
+    assert [markdown(text) for text in ("1. a", "- a", "1.5 a")] == [r"1\. a", r"\- a", "1.5 a"]
+
+
+@pytest.mark.skipif(not shutil.which("dot"), reason="Graphviz is not installed")
+@pytest.mark.parametrize("preset", [(), ("--preset=paper",)])
+def test_graphviz_draws_the_network(preset):
+    graph = narrate(HOME, *BAD_DAY, "--format=dot", *preset).stdout
+    drawn = subprocess.run(["dot", "-Tsvg"], input=graph, capture_output=True, encoding="utf-8")
+    assert (drawn.returncode, drawn.stderr) == (0, "")
+    assert "23:09 Sleeping" in drawn.stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ((), "Give one file"),
+        (("absent.csv",), "absent.csv"),
+        ((HOME, "--day=2020-01-01"), "2020-01-01"),
+        ((HOME, "--domain=nowhere.toml"), "nowhere.toml"),
+        ((HOME, "--rules", "--inspect"), "separate jobs"),
+    ],
+)
+def test_bad_input_gets_a_short_message(arguments, message):
+    result = narrate(*arguments)
+    assert (result.returncode, result.stdout) == (2, "")
+    assert message in result.stderr
+    assert "Traceback" not in result.stderr

@@ -1,0 +1,1 @@
+"""What each claim means: its keywords, its check, its evidence and its words."""

@@ -1,0 +1,81 @@
+"""The points that show a claim to be true."""
+
+import numpy as np
+
+from truce_jax.claims import checks as claims
+from truce_jax.claims.checks import STRETCHES, WHOLE, Claim
+from truce_jax.series.profile import Profile
+
+SIGNS = {"increase": 1, "decrease": -1, "peak": 1, "dip": -1, "highest": 1, "lowest": -1}
+
+
+def find(claim: Claim, profile: Profile, values: np.ndarray) -> tuple[int, ...]:
+    """Indices into `values`, in time order, for a claim that holds of the profile's one series."""
+    trend = claim.pattern in ("increase", "decrease")
+    if claim.pattern in claims.COMPARISONS or (trend and claim.locate == WHOLE):
+        return 0, len(values) - 1
+    if claim.pattern in ("flat", "volatile"):
+        # The check also reads the cells just outside the third, which a reader would not count.
+        rows = profile.rows(profile.across(*STRETCHES[claim.locate]))
+        inside = profile.rows(profile.within(*STRETCHES[claim.locate]))
+        start, stop = max(rows.start, inside.start), min(rows.stop, inside.stop)
+        return bounds(values, slice(start, stop) if stop - start > 2 else rows)
+    sign = SIGNS[claim.pattern]
+    if trend:
+        return _foot_and_top(profile, values, profile.across(*STRETCHES[claim.locate]), sign)
+    top = _extreme(values, slice(0, len(values)), sign)
+    if claim.pattern in ("highest", "lowest"):
+        return (top,)
+    (summit,), earlier, later = claims.peak_sides(profile, sign)
+    height = sign * profile.heights[top, 0]
+    feet = (
+        summit - 1 - _foot(earlier[:summit, 0][::-1], height),
+        summit + 1 + _foot(later[summit + 1 :, 0], height),
+    )
+    before, after = (_extreme(values, _cell(profile, cell), -sign) for cell in feet)
+    return before, top, after
+
+
+def bounds(values: np.ndarray, rows: slice) -> tuple[int, int]:
+    """The lowest and the highest of some rows, in time order; their ends, if all are equal."""
+    first, second = sorted(_extreme(values, rows, sign) for sign in (-1, 1))
+    return (first, second) if first != second else (rows.start, rows.stop - 1)
+
+
+def _foot(levels: np.ndarray, top: float) -> int:
+    """Where a peak's side ends, among `levels` going away from it: before it climbs again."""
+    lowest = np.minimum.accumulate(levels)
+    fallen = top - lowest
+    climbs = (fallen >= fallen[-1] / 2) & (levels - lowest > fallen / 4)
+    side = levels[: climbs.argmax()] if climbs.any() else levels
+    return int((side <= side.min() + 0.05 * (top - side.min())).argmax())
+
+
+def _foot_and_top(profile: Profile, values: np.ndarray, cells: slice, sign: int) -> tuple[int, int]:
+    """Where a move starts and ends, leaving out the calm on either side of it."""
+    level = sign * profile.level[cells, 0]
+    size = level.max() - level.min()
+    last = int(np.flatnonzero(level >= level.max() - 0.04 * size)[0])
+    first = int(np.flatnonzero(level[:last] <= level[:last].min() + 0.04 * size)[-1])
+    return (
+        _turning_point(profile, values, cells.start + first, -sign, size),
+        _turning_point(profile, values, cells.start + last, sign, size),
+    )
+
+
+def _turning_point(profile: Profile, values: np.ndarray, cell: int, sign: int, size: float) -> int:
+    """A cell's extreme or, where that would overstate a move of `size`, its most typical point."""
+    rows = _cell(profile, cell)
+    extreme = _extreme(values, rows, sign)
+    level = profile.level[cell, 0]
+    if abs(profile.heights[extreme, 0] - level) <= 0.6 * size:
+        return extreme
+    return rows.start + int(np.abs(profile.heights[rows, 0] - level).argmin())
+
+
+def _cell(profile: Profile, cell: int | np.integer) -> slice:
+    return profile.rows(slice(cell, cell + 1))
+
+
+def _extreme(values: np.ndarray, rows: slice, sign: int) -> int:
+    return rows.start + int(values[rows].argmax() if sign > 0 else values[rows].argmin())

@@ -1,0 +1,1 @@
+"""Numeric series made ready for a model: their scale and their profile."""
