@@ -18,6 +18,11 @@ class Kind(enum.StrEnum):
     COUNT = "count"
 
 
+class Severity(enum.StrEnum):
+    NOTE = "note"  # worth reading
+    ALERT = "alert"  # worth acting on
+
+
 class PeriodKind(enum.StrEnum):
     SLEEP = "sleep"  # from one sleep to the next
     DAY = "day"

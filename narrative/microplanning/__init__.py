@@ -4,14 +4,14 @@ import dataclasses
 
 from narrative.domains import Domain
 from narrative.microplanning import frame
-from narrative.microplanning.clock import Clock
 from narrative.microplanning.discourse import Discourse
 from narrative.microplanning.events import Events
 from narrative.microplanning.findings import Findings
 from narrative.microplanning.lexicon import Lexicon, protagonist
-from narrative.microplanning.phrasebook import Phrasebook
+from narrative.microplanning.phrasebook import LogPhrases
 from narrative.plan import PeriodKind, Plan
 from narrative.realization import get_language
+from narrative.realization.clock import Clock
 
 __all__ = ["Text", "tell"]
 
@@ -46,7 +46,7 @@ def tell(
         heading: Stands in the title where the subject has no name, such as a file's name.
     """
     language = get_language(lang)
-    say = Phrasebook(language, plan.period, f"{seed} {plan.subject} {plan.start.isoformat()}")
+    say = LogPhrases(language, plan.period, f"{seed} {plan.subject} {plan.start.isoformat()}")
     clock = Clock(plan, say)
     lexicon = Lexicon(domain, say, protagonist(domain, say, name or _own_name(plan), pronouns))
     findings = Findings(say, clock, lexicon)

@@ -10,7 +10,7 @@ from collections.abc import Hashable, Sequence
 from narrative.microplanning.events import Events
 from narrative.microplanning.findings import Findings
 from narrative.microplanning.lexicon import Lexicon
-from narrative.microplanning.phrasebook import Phrasebook
+from narrative.microplanning.phrasebook import LogPhrases
 from narrative.plan import Fact, Kind, Mention, Role
 from narrative.realization import Phrase
 
@@ -19,7 +19,7 @@ LONGEST_LIST = 5
 
 @dataclasses.dataclass(frozen=True)
 class Aggregation:
-    say: Phrasebook
+    say: LogPhrases
     lexicon: Lexicon
     findings: Findings
     events: Events

@@ -3,13 +3,13 @@
 import dataclasses
 
 from narrative.microplanning.aggregation import Aggregation
-from narrative.microplanning.clock import Clock, elapsed, minute_of, told_time
 from narrative.microplanning.events import Events, Setting
 from narrative.microplanning.findings import Findings
 from narrative.microplanning.lexicon import Lexicon
-from narrative.microplanning.phrasebook import Phrasebook
+from narrative.microplanning.phrasebook import LogPhrases
 from narrative.plan import Fact, Kind, Link, Mention, Paragraph, Plan, Relation, Role, mentions_of
 from narrative.realization import Phrase, Verbatim
+from narrative.realization.clock import Clock, elapsed, minute_of, told_time
 
 _OVERLAP = 60  # seconds: logs kept to the minute let one event start in the last minute of another
 _AT_ONCE = 15 * 60  # seconds: the paper's text gives no time to what follows so soon
@@ -50,7 +50,7 @@ class Discourse:
     """Words the paragraphs of one text, in order."""
 
     plan: Plan
-    say: Phrasebook
+    say: LogPhrases
     clock: Clock
     lexicon: Lexicon
     findings: Findings

@@ -2,13 +2,13 @@
 
 import dataclasses
 
-from narrative.microplanning import amounts
-from narrative.microplanning.clock import Clock, elapsed, minute_of, told_time
+from narrative.microplanning import hours
 from narrative.microplanning.findings import Findings
 from narrative.microplanning.lexicon import Lexicon
-from narrative.microplanning.phrasebook import Phrasebook
+from narrative.microplanning.phrasebook import LogPhrases
 from narrative.plan import Fact, Kind, Mention, Oddity, Role
-from narrative.realization import Phrase
+from narrative.realization import Phrase, amounts
+from narrative.realization.clock import Clock, elapsed, minute_of, told_time
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -27,7 +27,7 @@ class Setting:
 class Events:
     """Words the events of one text, in reading order."""
 
-    say: Phrasebook
+    say: LogPhrases
     clock: Clock
     lexicon: Lexicon
     findings: Findings
@@ -212,8 +212,8 @@ class Events:
         moment = told_time(fact)
         if fact.oddity is Oddity.TIME and moment:
             moments = [minute_of(time) for time in (moment, fact.last_start) if time]
-            usual = amounts.usual_hours(fact, moments, self.say)
-            return usual or amounts.seen_nearby(fact, self.say, several=len(set(moments)) > 1)
+            usual = hours.usual_hours(fact, moments, self.say)
+            return usual or hours.seen_nearby(fact, self.say, several=len(set(moments)) > 1)
         if fact.oddity is Oddity.RARE and fact.seen:
             return self.say("comment.seen", share=self.say.share(fact))
         return None

@@ -3,19 +3,18 @@
 import dataclasses
 from typing import Any
 
-from narrative.microplanning import amounts
-from narrative.microplanning.clock import Clock
 from narrative.microplanning.lexicon import Lexicon
-from narrative.microplanning.phrasebook import Phrasebook
+from narrative.microplanning.phrasebook import LogPhrases
 from narrative.plan import Drift, Fact, Kind
-from narrative.realization import Clause, Phrase
+from narrative.realization import Clause, Phrase, amounts
+from narrative.realization.clock import Clock
 
 
 @dataclasses.dataclass
 class Findings:
     """Words these facts for one text, each with what is usual."""
 
-    say: Phrasebook
+    say: LogPhrases
     clock: Clock
     lexicon: Lexicon
     told: list[Fact] = dataclasses.field(default_factory=list)  # by earlier clauses

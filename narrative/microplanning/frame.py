@@ -3,14 +3,14 @@
 import re
 from datetime import time
 
-from narrative.microplanning.clock import Clock, minute_of
-from narrative.microplanning.phrasebook import Phrasebook
+from narrative.microplanning.phrasebook import LogPhrases
 from narrative.plan import PeriodKind, Plan
 from narrative.realization import Phrase, Verbatim
+from narrative.realization.clock import Clock, minute_of
 from narrative.realization.quantities import Resolution
 
 
-def title(plan: Plan, name: str | None, say: Phrasebook) -> str:
+def title(plan: Plan, name: str | None, say: LogPhrases) -> str:
     """The subject, if it has a name, and the period."""
     language = say.language
     start, end = minute_of(plan.start), minute_of(plan.night_end or plan.end)
@@ -34,12 +34,12 @@ def title(plan: Plan, name: str | None, say: Phrasebook) -> str:
     return language.sentence(subject, ",", period).removesuffix(".")
 
 
-def _record(plan: Plan, say: Phrasebook) -> Phrase:
+def _record(plan: Plan, say: LogPhrases) -> Phrase:
     """One subject's events may stop while the log goes on."""
     return say("note.log" if plan.subject is None else "note.own_record")
 
 
-def opening_remarks(plan: Plan, say: Phrasebook, clock: Clock) -> list[Phrase]:
+def opening_remarks(plan: Plan, say: LogPhrases, clock: Clock) -> list[Phrase]:
     remarks: list[Phrase] = []
     if plan.events == 0:
         remarks.append(say(f"{say.period}.empty"))
@@ -52,7 +52,7 @@ def opening_remarks(plan: Plan, say: Phrasebook, clock: Clock) -> list[Phrase]:
     return remarks
 
 
-def closing_remarks(plan: Plan, say: Phrasebook, clock: Clock) -> list[Phrase]:
+def closing_remarks(plan: Plan, say: LogPhrases, clock: Clock) -> list[Phrase]:
     remarks: list[Phrase] = []
     clock.new_paragraph()
     if plan.gaps:

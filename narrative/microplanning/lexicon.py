@@ -5,11 +5,11 @@ from typing import Any
 
 from narrative.domains.domain import PRONOUNS, Domain, Wording
 from narrative.errors import InputError
-from narrative.microplanning.phrasebook import Phrasebook
+from narrative.microplanning.phrasebook import LogPhrases
 from narrative.realization import Clause, Phrase, Subject, Verbatim
 
 
-def protagonist(domain: Domain, say: Phrasebook, name: str | None, pronouns: str | None) -> Subject:
+def protagonist(domain: Domain, say: LogPhrases, name: str | None, pronouns: str | None) -> Subject:
     """How the subject is first called. No gender is assumed of a person."""
     language = say.language
     chosen = (pronouns or domain.pronouns).strip().lower().split("/")[0]
@@ -32,7 +32,7 @@ def protagonist(domain: Domain, say: Phrasebook, name: str | None, pronouns: str
 class Lexicon:
     """Makes the clauses of one text. It remembers who was named, so ask in reading order."""
 
-    def __init__(self, domain: Domain, say: Phrasebook, subject: Subject) -> None:
+    def __init__(self, domain: Domain, say: LogPhrases, subject: Subject) -> None:
         self._domain = domain
         self._say = say
         self._language = say.language

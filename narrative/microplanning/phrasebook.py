@@ -1,56 +1,16 @@
-"""The stock phrases of a language, with seeded variation (§5.3)."""
+"""The stock phrases of a log's story, with those that count the routine's periods."""
 
-import functools
-import importlib.resources
-import random
-import re
-import tomllib
-
+from narrative import realization
 from narrative.plan import Fact, PeriodKind
 from narrative.realization import Language, Phrase
 
 
-@functools.cache
-def stock_phrases(code: str) -> dict[str, list[str]]:
-    """The variants of each phrase, under keys such as `opening.sequence`."""
-    file = importlib.resources.files("narrative.microplanning") / f"{code}.toml"
-    return {
-        f"{group}.{key}": [value] if isinstance(value, str) else value
-        for group, table in tomllib.loads(file.read_text(encoding="utf-8")).items()
-        for key, value in table.items()
-    }
-
-
-class Phrasebook:
-    """Fills stock phrases for one text. No variant is picked twice running."""
-
+class LogPhrases(realization.Phrasebook):
     def __init__(self, language: Language, period: PeriodKind, seed: str) -> None:
-        self.language = language
+        super().__init__(language.code, __package__, seed)
         self.period = "day" if period is PeriodKind.SLEEP else period.value
         # A week is judged day by day, so its routine is counted in days.
         self._routine_period = "case" if period is PeriodKind.CASE else "day"
-        self._random = random.Random(seed)
-        self._last: dict[str, str] = {}
-
-    def __call__(self, key: str, **slots: Phrase) -> Phrase:
-        text = self.text(key)
-        for name, filler in slots.items():
-            if isinstance(filler, str):  # It may be part of a word: "{weekday}s".
-                text = text.replace(f"{{{name}}}", filler)
-        pieces = re.split(r"\{(\w+)\}", text)
-        return [slots[piece] if index % 2 else piece for index, piece in enumerate(pieces)]
-
-    def text(self, key: str) -> str:
-        """A variant with its slots still open."""
-        variants = stock_phrases(self.language.code)[key]
-        if len(variants) == 1:
-            return variants[0]
-        fresh = [variant for variant in variants if variant != self._last.get(key)]
-        self._last[key] = fresh[int(self._random.random() * len(fresh))]
-        return self._last[key]
-
-    def toss(self) -> bool:
-        return self._random.random() < 0.5
 
     def periods(self, count: int) -> Phrase:
         """A number of the routine's periods: "3 days"."""

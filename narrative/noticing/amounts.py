@@ -11,7 +11,7 @@ from narrative.noticing.scene import (
     UNLIKELY,
     UNLIKELY_ABSENCE,
     UNLIKELY_AMOUNT,
-    Finding,
+    Located,
     Scene,
     within_budget,
 )
@@ -25,7 +25,7 @@ _MISSING_BY_CHANCE = 1.0
 _LOOK_BACK = 50  # events before a period that may reach into it
 
 
-def missing_events(scene: Scene) -> Iterator[Finding]:
+def missing_events(scene: Scene) -> Iterator[Located]:
     """Labels that nearly every period has by the time that this one's record stops."""
     presence = scene.presence
     chances = (presence.peers - presence.seen + 0.5) / (presence.peers + 1)
@@ -65,7 +65,7 @@ def missing_events(scene: Scene) -> Iterator[Finding]:
             not_yet=due < seen if scene.is_case else scene.coverage.stops_early(scene.index),
         )
         usual_start = start + int(waits[len(waits) // 2])
-        yield Finding(fact=fact, label=label, bar=UNLIKELY_ABSENCE, usual_start=usual_start)
+        yield Located(fact=fact, label=label, bar=UNLIKELY_ABSENCE, usual_start=usual_start)
 
 
 def _carried_over(scene: Scene, label: int) -> bool:
@@ -90,7 +90,7 @@ def _would_fill_a_gap(scene: Scene, habit: Habit) -> bool:
     return 1.6 * usual_range(totals).high * SECOND >= max(gaps)
 
 
-def unusual_amounts(scene: Scene, apart_from: set[int]) -> Iterator[Finding]:
+def unusual_amounts(scene: Scene, apart_from: set[int]) -> Iterator[Located]:
     """For each label, its count and then its longest event or else its total time."""
     whole = bool(scene.coverage.whole[scene.index]) and not scene.is_case
     for label, positions in scene.by_label.items():
@@ -108,7 +108,7 @@ def unusual_amounts(scene: Scene, apart_from: set[int]) -> Iterator[Finding]:
                 yield duration
 
 
-def _count(scene: Scene, label: int, positions: np.ndarray, whole: bool) -> Finding | None:
+def _count(scene: Scene, label: int, positions: np.ndarray, whole: bool) -> Located | None:
     weekdays = scene.presence.weekdays_of(label)
     present = scene.habits.habit(label, weekdays).counts.without(scene.held)
     if not len(present):
@@ -143,14 +143,14 @@ def _count(scene: Scene, label: int, positions: np.ndarray, whole: bool) -> Find
         reason=f"counted {count}; {scene.others(peers, weekdays)} had from {counts[0]:.0f} to "
         f"{counts[-1]:.0f}, and {comparison}",
     )
-    return Finding(fact=fact, label=label, bar=bar, position=int(positions[0]))
+    return Located(fact=fact, label=label, bar=bar, position=int(positions[0]))
 
 
 def _count_scale(count: float) -> float:
     return max(0.4 * math.sqrt(count), _LEAST_RELATIVE_SCALE * count)
 
 
-def _longest(scene: Scene, label: int, position: np.ndarray) -> Finding | None:
+def _longest(scene: Scene, label: int, position: np.ndarray) -> Located | None:
     """The period's longest event, against each other period's longest."""
     habit = scene.habits.habit(label)
     longest = habit.longest.without(scene.held)
@@ -176,10 +176,10 @@ def _longest(scene: Scene, label: int, position: np.ndarray) -> Finding | None:
         f"{scene.others(len(longest))} lasted {_spelled(every[-1])}, and "
         f"{np.sum(every >= seconds)} lasted as long",
     )
-    return Finding(fact=fact, label=label, bar=UNLIKELY_AMOUNT, position=int(position[0]))
+    return Located(fact=fact, label=label, bar=UNLIKELY_AMOUNT, position=int(position[0]))
 
 
-def _total(scene: Scene, label: int, positions: np.ndarray, whole: bool) -> Finding | None:
+def _total(scene: Scene, label: int, positions: np.ndarray, whole: bool) -> Located | None:
     """The time that the label took in all. Only this can be too short: a night may be in parts."""
     weekdays = scene.presence.weekdays_of(label)
     totals = scene.habits.habit(label, weekdays).totals.without(scene.held)
@@ -216,7 +216,7 @@ def _total(scene: Scene, label: int, positions: np.ndarray, whole: bool) -> Find
         reason=f"took {_spelled(seconds)} in all; {scene.others(len(totals), weekdays)} with it "
         f"had from {_spelled(totals[0])} to {_spelled(totals[-1])}, and {comparison}",
     )
-    return Finding(fact=fact, label=label, bar=UNLIKELY_AMOUNT, position=int(positions[0]))
+    return Located(fact=fact, label=label, bar=UNLIKELY_AMOUNT, position=int(positions[0]))
 
 
 def _duration_scale(ordered: np.ndarray) -> float:

@@ -8,7 +8,7 @@ import numpy as np
 
 from narrative.history.periods import Periods
 from narrative.history.timeline import Timeline
-from narrative.noticing.scene import UNLIKELY, Finding
+from narrative.noticing.scene import UNLIKELY, Located
 from narrative.noticing.tails import SMALLEST
 from narrative.plan import Drift, Fact, Kind
 
@@ -45,7 +45,7 @@ class Daily:
         )
 
 
-def drifts(daily: Daily, monday: int, labels: tuple[str, ...], at: int) -> Iterator[Finding]:
+def drifts(daily: Daily, monday: int, labels: tuple[str, ...], at: int) -> Iterator[Located]:
     """At most one drift a label, up to the week that starts on `monday`, to be told near `at`."""
     weeks = (daily.days - monday) // 7
     for label in np.flatnonzero(np.count_nonzero(daily.counts, axis=0) >= 7).tolist():
@@ -56,7 +56,7 @@ def drifts(daily: Daily, monday: int, labels: tuple[str, ...], at: int) -> Itera
         ]
         best = min(filter(None, facts), key=lambda fact: fact.probability, default=None)
         if best:
-            yield Finding(fact=best, label=label, bar=UNLIKELY, usual_start=at)
+            yield Located(fact=best, label=label, bar=UNLIKELY, usual_start=at)
 
 
 def _trend(

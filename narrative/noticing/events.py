@@ -8,7 +8,7 @@ import numpy as np
 from narrative.history.coverage import SLOT, SLOTS
 from narrative.history.timeline import DAY, HOUR, SECOND, weekday_of
 from narrative.noticing.habits import REACH, WEEKEND, WORKDAYS, Habit, HeldOut
-from narrative.noticing.scene import BY_CHANCE, UNLIKELY, Finding, Scene, within_budget
+from narrative.noticing.scene import BY_CHANCE, UNLIKELY, Located, Scene, within_budget
 from narrative.plan import Fact, Kind, Oddity, Usual
 
 _UNSEEN = 0.1  # the periods credited to a label that none has
@@ -19,7 +19,7 @@ _LONGEST_WAIT_IN_A_GROUP = 3 * HOUR
 _LEAST_SHARE_FOR_INSTEAD = 0.5
 
 
-def unusual_events(scene: Scene) -> list[Finding]:
+def unusual_events(scene: Scene) -> list[Located]:
     """Each event is found at most once, and repeats of one oddity are one finding."""
     findings = []
     taken = np.zeros(scene.stop - scene.first, bool)
@@ -43,9 +43,9 @@ def unusual_events(scene: Scene) -> list[Finding]:
 
 def _finding(
     scene: Scene, positions: np.ndarray, instead: Fact | None = None, **details: Any
-) -> Finding:
+) -> Located:
     position = int(positions[0])
-    return Finding(
+    return Located(
         fact=scene.record.fact(Kind.EVENT, positions, unusual=True, **details),
         label=int(scene.record.timeline.label[position]),
         bar=UNLIKELY,
@@ -54,7 +54,7 @@ def _finding(
     )
 
 
-def _odd_labels(scene: Scene) -> Iterator[tuple[Finding, np.ndarray]]:
+def _odd_labels(scene: Scene) -> Iterator[tuple[Located, np.ndarray]]:
     presence = scene.presence
     chances = (presence.anywhere + _UNSEEN) / (presence.recorded + 2 * _UNSEEN)
     limit = scene.limit(within_budget(chances[presence.anywhere > 0], UNLIKELY, BY_CHANCE))
@@ -84,7 +84,7 @@ def _odd_labels(scene: Scene) -> Iterator[tuple[Finding, np.ndarray]]:
 
 def _odd_times(
     scene: Scene, label: int, positions: np.ndarray, held: HeldOut
-) -> Iterator[tuple[Finding, np.ndarray]]:
+) -> Iterator[tuple[Located, np.ndarray]]:
     """Runs of events at times of day when the periods that have the label seldom start it."""
     if scene.record.timeline.dates_only or scene.habits.timeline.dates_only:
         return
@@ -180,7 +180,7 @@ def _time_reason(
     )
 
 
-def _odd_orders(scene: Scene, taken: np.ndarray) -> Iterator[Finding]:
+def _odd_orders(scene: Scene, taken: np.ndarray) -> Iterator[Located]:
     """Events that seldom come after the one before them. A repeated pair is told once."""
     timeline, counts = scene.record.timeline, scene.counts
     later = np.arange(scene.first + 1, scene.stop)

@@ -2,7 +2,6 @@
 
 import dataclasses
 import functools
-import math
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from narrative.history.periods import Periods
 from narrative.history.record import Record
 from narrative.history.timeline import Span
 from narrative.mining import Counts
+from narrative.noticing.findings import Finding
 from narrative.noticing.habits import WEEKEND, WORKDAYS, Habits, HeldOut, Presence
 from narrative.plan import Fact, PeriodKind
 
@@ -25,20 +25,13 @@ _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday",
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
-class Finding:
-    """An unusual fact, before it has a place in the text."""
+class Located(Finding[Fact]):
+    """A finding with its place in the log."""
 
-    fact: Fact
     label: int
-    bar: float  # the default threshold for facts of its kind
     position: int | None = None  # of its first event
     usual_start: int = 0  # for a fact with no event, the time near which to tell it
     instead: Fact | None = None
-
-    @property
-    def surprise(self) -> float:
-        """1 at the default threshold, and 1 more each time that the probability halves."""
-        return max(1 + math.log2(self.bar / self.fact.probability), 0.0)
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True, eq=False)

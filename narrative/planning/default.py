@@ -14,7 +14,7 @@ from narrative.mining import Criteria
 from narrative.noticing.amounts import missing_events, unusual_amounts
 from narrative.noticing.drift import WINDOWS, Daily, drifts
 from narrative.noticing.events import unusual_events
-from narrative.noticing.scene import Finding, Scene
+from narrative.noticing.scene import Located, Scene
 from narrative.plan import Fact, Kind, Mention, Oddity, Plan, Role
 from narrative.planning.chapters import Chapter
 from narrative.planning.network import Network, interpret
@@ -37,7 +37,7 @@ class Planner:
         self._scenes = [self._strand.scene(i, self.held, threshold) for i in chapter.indices]
 
     @functools.cached_property
-    def findings(self) -> list[Finding]:
+    def findings(self) -> list[Located]:
         """The most surprising first."""
         found = []
         if self._scenes[0].can_judge:
@@ -89,12 +89,12 @@ class Planner:
             criteria=Criteria(),
         )
 
-    def _told(self) -> list[Finding]:
+    def _told(self) -> list[Located]:
         """All that pass a threshold that the user chose; otherwise the most surprising few."""
         if self._threshold is not None:
             return self.findings
         alike: collections.Counter = collections.Counter()
-        told: list[Finding] = []
+        told: list[Located] = []
         for finding in self.findings:
             key = finding.label, finding.fact.kind, finding.fact.oddity
             alike[key] += 1
@@ -103,7 +103,7 @@ class Planner:
                 told.append(finding)
         return told
 
-    def _dated(self, finding: Finding, scene: Scene) -> Finding:
+    def _dated(self, finding: Located, scene: Scene) -> Located:
         fact = finding.fact
         if not self.chapter.is_week or not (fact.kind in (Kind.MISSING, Kind.COUNT) or fact.total):
             return finding
@@ -111,7 +111,7 @@ class Planner:
         fact = dataclasses.replace(fact, day=self._record.moment(start))
         return dataclasses.replace(finding, fact=fact)
 
-    def _drifts(self) -> Iterable[Finding]:
+    def _drifts(self) -> Iterable[Located]:
         """Over the told log's own weeks, and the routine's from before it starts."""
         strand, monday = self._strand, self.chapter.day
         own, habits = strand.periods, strand.habits
@@ -123,7 +123,7 @@ class Planner:
         )
         return drifts(daily, monday, self._record.timeline.labels, (monday + 7) * DAY)
 
-    def _nodes(self, told: list[Finding]) -> list[Node]:
+    def _nodes(self, told: list[Located]) -> list[Node]:
         """One node for each event told, with its duration, and one for each other fact."""
         events: dict[int, Mention] = {}
         durations, nodes = {}, []
@@ -153,7 +153,7 @@ class Planner:
             )
         return [self._record.node(events[at], at) for at in sorted(events)] + nodes
 
-    def _ends(self, told: list[Finding]) -> dict[int, Role]:
+    def _ends(self, told: list[Located]) -> dict[int, Role]:
         """The events that open and close the story. A week needs none."""
         scene = self._scenes[0]
         # With dates alone, no event of a day is its first or its last.
@@ -215,7 +215,7 @@ class Planner:
         return time + int(timeline.instant[near] - timeline.start[near])
 
 
-def _notice(scene: Scene) -> list[Finding]:
+def _notice(scene: Scene) -> list[Located]:
     events = unusual_events(scene)
     # Where a label's every event is told as a group, its count would say the same again.
     grouped = {

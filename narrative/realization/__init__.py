@@ -7,41 +7,23 @@
 'dips in the middle'
 """
 
-from typing import TypeAlias
-
-from narrative.errors import InputError
-from narrative.realization.english import EnglishGrammar
-from narrative.realization.french import FrenchGrammar
-from narrative.realization.quantities import EnglishQuantities, FrenchQuantities, Resolution
+from narrative.realization.dates import Dates
+from narrative.realization.figures import Figures
+from narrative.realization.languages import LANGUAGES, Language, get_language
+from narrative.realization.phrasebook import Phrasebook
+from narrative.realization.quantities import Resolution
 from narrative.realization.syntax import Clause, Phrase, Subject, Verbatim
 
 __all__ = [
     "LANGUAGES",
     "Clause",
+    "Dates",
+    "Figures",
     "Language",
     "Phrase",
+    "Phrasebook",
     "Resolution",
     "Subject",
     "Verbatim",
     "get_language",
 ]
-
-
-class English(EnglishGrammar, EnglishQuantities):
-    pass
-
-
-class French(FrenchGrammar, FrenchQuantities):
-    pass
-
-
-Language: TypeAlias = English | French
-_LANGUAGES: dict[str, Language] = {"en": English(), "fr": French()}
-LANGUAGES = tuple(_LANGUAGES)
-
-
-def get_language(code: str) -> Language:
-    """The grammar of "en" or "fr"."""
-    if code not in _LANGUAGES:
-        raise InputError(f"There is no language {code!r}. Use one of: {', '.join(LANGUAGES)}.")
-    return _LANGUAGES[code]

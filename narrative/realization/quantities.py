@@ -91,8 +91,12 @@ class Quantities(abc.ABC):
         year: bool = True,
     ) -> str:
         """A date as an adverbial: "in May 1987", "on 20 May 1987", "le 20 mai 1987"."""
-        opening = self._openings.get(resolution, self._openings["day"])
-        return f"{opening} {self.date(moment, resolution, weekday=weekday, year=year)}"
+        date = self.date(moment, resolution, weekday=weekday, year=year)
+        return f"{self.opening(resolution)} {date}"
+
+    def opening(self, resolution: Resolution) -> str:
+        """The word that makes a date an adverbial."""
+        return self._openings.get(resolution, self._openings["day"])
 
     def at(self, moment: datetime.datetime | datetime.time, *, seconds: bool = False) -> str:
         """The time of day with its preposition: "at 10:02 AM"."""

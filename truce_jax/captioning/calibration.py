@@ -25,7 +25,7 @@ def calibrated(repertoire: Repertoire, count: int) -> Repertoire:
     """`repertoire`, calibrated on about `count` generated series."""
     batches, labels = [], []
     for heights in shapes_curves.batches(count, SEED):
-        batches.append(repertoire.features(scaling.to_views(heights)))
+        batches.append(repertoire.features(scaling.reductions(heights)))
         profile = Profile(heights)
         labels.append(
             [claims.holds(p.claim, profile, claims.MERELY_TRUE) for p in repertoire.programs]

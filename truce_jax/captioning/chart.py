@@ -65,8 +65,8 @@ class Chart:
 
     @functools.cached_property
     def views(self) -> np.ndarray:
-        """The model's input, [len(View), 1, POINTS]."""
-        shape = (len(scaling.View), 1, scaling.POINTS)
+        """The model's input, [len(Reduction), 1, POINTS]."""
+        shape = (len(scaling.Reduction), 1, scaling.POINTS)
         return np.broadcast_to(views_of(self.heights, self.positions), shape)
 
 

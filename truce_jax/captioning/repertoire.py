@@ -21,7 +21,7 @@ from truce_jax.claims.checks import Claim
 from truce_jax.model import kernel
 from truce_jax.model.compiling import COMPILER_OPTIONS, full_precision
 from truce_jax.series import scaling
-from truce_jax.series.scaling import View
+from truce_jax.series.scaling import Reduction
 
 # A program is put forward when its calibrated truth reaches this.
 BELIEF = 0.85
@@ -31,12 +31,12 @@ BELIEF_IN_EXTREMES = 0.6
 _FEW, _MANY_PER_CPU, _MANY_PER_ACCELERATOR = 32, 4096, 32_768
 # The view in which a pattern shows best, where that is not the level.
 _VIEWS = {
-    "peak": View.HIGH,
-    "highest": View.HIGH,
-    "dip": View.LOW,
-    "lowest": View.LOW,
-    "flat": View.SWING,
-    "volatile": View.SWING,
+    "peak": Reduction.HIGH,
+    "highest": Reduction.HIGH,
+    "dip": Reduction.LOW,
+    "lowest": Reduction.LOW,
+    "flat": Reduction.SWING,
+    "volatile": Reduction.SWING,
 }
 
 
@@ -46,12 +46,12 @@ class Program(NamedTuple):
     words: str  # in English
 
     @property
-    def view(self) -> View:
-        return _VIEWS.get(self.claim.pattern, View.LEVEL)
+    def view(self) -> Reduction:
+        return _VIEWS.get(self.claim.pattern, Reduction.LEVEL)
 
     @property
     def belief(self) -> float:
-        return BELIEF_IN_EXTREMES if self.view in (View.HIGH, View.LOW) else BELIEF
+        return BELIEF_IN_EXTREMES if self.view in (Reduction.HIGH, Reduction.LOW) else BELIEF
 
 
 class Features(NamedTuple):
@@ -119,10 +119,10 @@ class Repertoire:
 
 
 def views_of(heights: np.ndarray, positions: np.ndarray | None = None) -> np.ndarray:
-    """`scaling.to_views`, but a single view where reducing would change nothing."""
+    """`scaling.reductions`, but a single view where reducing would change nothing."""
     if positions is None and heights.shape[-1] == scaling.POINTS:
         return heights[None]
-    return scaling.to_views(heights, positions)
+    return scaling.reductions(heights, positions)
 
 
 class _Tables(NamedTuple):
@@ -150,7 +150,7 @@ def _features(tables: _Tables, views: jax.Array) -> Features:
     """`views` is [views, points, series]: from here on, the series are the last axis."""
     log_odds = jnp.stack([bulk_kernel.log_odds(tables.arrays, tables.groups, v) for v in views])
     own = log_odds[tables.views % len(views), tables.numbers]  # A single view stands for all.
-    by_view = jnp.broadcast_to(log_odds[:, tables.numbers], (len(View), *own.shape))
+    by_view = jnp.broadcast_to(log_odds[:, tables.numbers], (len(Reduction), *own.shape))
     return Features(by_view, jnp.concatenate([own, _texture(views)]))
 
 
@@ -178,8 +178,8 @@ def _lead(points: jax.Array) -> jax.Array:
 def _assess_few(tables: _Tables, views: jax.Array) -> tuple[jax.Array, jax.Array]:
     """Truth and salience, [programs, series]."""
     features = _features(tables, views.swapaxes(1, 2))
-    by_view, shared = jnp.split(tables.calibration, [len(View)], axis=1)
-    terms = (by_view[:, view, None] * features.by_view[view] for view in range(len(View)))
+    by_view, shared = jnp.split(tables.calibration, [len(Reduction)], axis=1)
+    terms = (by_view[:, view, None] * features.by_view[view] for view in range(len(Reduction)))
     truth = jax.nn.sigmoid(sum(terms, shared @ features.shared))
     believed = truth >= tables.beliefs[:, None]
     # The prior's logit (§2.3), from each program's score in its own view.

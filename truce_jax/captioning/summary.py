@@ -11,6 +11,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from narrative.realization import Clause, Phrase, Subject, Verbatim, get_language
+from narrative.realization.phrasebook import fill
 from narrative.realization.syntax import Gender
 from truce_jax.captioning.chart import FEWEST_POINTS, Chart
 from truce_jax.captioning.quoting import Quoter
@@ -188,13 +189,12 @@ class _Summary:
             return Subject(Verbatim(name))
         return Subject([series, self.language.quoted(name)], gender)
 
-    def _clause(self, subject: Subject, key: str, *fill: Phrase, elliptic: bool = False) -> Clause:
+    def _clause(self, subject: Subject, key: str, *slots: Phrase, elliptic: bool = False) -> Clause:
         predicate = summary_words(key, self.lang).removesuffix(" {0}")
-        return Clause(subject, predicate, fill, elliptic=elliptic)
+        return Clause(subject, predicate, slots, elliptic=elliptic)
 
-    def _words(self, key: str, *fill: Phrase) -> Phrase:
-        pieces = re.split(r"\{(\d)\}", summary_words(key, self.lang))
-        return [fill[int(piece)] if n % 2 else piece for n, piece in enumerate(pieces)]
+    def _words(self, key: str, *slots: Phrase) -> Phrase:
+        return fill(summary_words(key, self.lang), **{str(n): slot for n, slot in enumerate(slots)})
 
 
 def _facts(captions: Sequence[Caption]) -> list[_Fact]:

@@ -71,10 +71,6 @@ _SUMMARY_WORDS = {
     "middle end": ("over the last two thirds", "pendant les deux derniers tiers"),
     "beginning middle end": ("in each third of the period", "dans chaque tiers de la période"),
     "throughout": ("over the whole period", "sur toute la période"),
-    "row": ("row", "ligne"),
-    "million": ("million", "million"),
-    "billion": ("billion", "milliard"),
-    "trillion": ("trillion", "billion"),
 }
 
 

@@ -68,7 +68,7 @@ def _model_points(row: Row, axis: scaling.Axis | None) -> np.ndarray:
         )
     positions = np.linspace(0, 1, known[-1] - known[0] + 1)[known - known[0]]
     heights = scaling.to_axis(row.values[known], axis)
-    return scaling.to_views(heights[None], positions)[scaling.View.LEVEL, 0]
+    return scaling.reductions(heights[None], positions)[scaling.Reduction.LEVEL, 0]
 
 
 def _given_splits(series: dict[bytes, _Series], file: Path) -> dict[bytes, str]:

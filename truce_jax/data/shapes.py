@@ -63,8 +63,8 @@ def generate(count: int, seed: int) -> tuple[Example, ...]:
     # Nothing can be said of a few series, so more are drawn than are needed.
     drawn = []
     for heights in shapes_curves.batches(count + count // 4 + 50, seed):
-        view = rng.integers(len(scaling.View), size=len(heights))
-        drawn.append(scaling.to_views(heights)[view, np.arange(len(heights))])
+        view = rng.integers(len(scaling.Reduction), size=len(heights))
+        drawn.append(scaling.reductions(heights)[view, np.arange(len(heights))])
     series = rng.permutation(np.concatenate(drawn))
 
     profile = Profile(series)

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from narrative.realization import Figures
 from truce_jax.captioning.metrics import MetricStory
-from truce_jax.captioning.metrics.figures import Figures
 from truce_jax.captioning.metrics.robust import runs
 from truce_jax.reports.story_panels import Panel, TimeAxis, badge, legend, words
 
@@ -66,9 +66,9 @@ def _figure(story: MetricStory, lang: str) -> str:
         shapes.append(_usual(edges + within * 100 / len(edges), top(usual)))
     breaks = np.diff(grid.slot[account.points], prepend=-np.inf) > 1
     line = _line(left(grid.times[account.points]), top(values), breaks)
-    figure = Figures([low, high], grid.series.unit, lang)
+    figure = Figures([low, high], lang, grid.series.unit)
     limits = dict.fromkeys(html.escape(figure(value).text) for value in (high, low))
-    own = Figures([values.min(), values.max()], grid.series.unit, lang)
+    own = Figures([values.min(), values.max()], lang, grid.series.unit)
     label = words(lang)["curve"].format(
         title=html.escape(story.title),
         low=html.escape(own(values.min()).text),

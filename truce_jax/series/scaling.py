@@ -18,7 +18,7 @@ PIECE = 65_536
 Axis = tuple[float, float]
 
 
-class View(enum.IntEnum):
+class Reduction(enum.IntEnum):
     """Ways to keep one value for each twelfth of the time. A mean alone would hide a spike."""
 
     LEVEL = 0  # the mean
@@ -100,8 +100,8 @@ def means(values: np.ndarray, bounds: np.ndarray) -> np.ndarray:
     return np.array([values[a:b].mean(0, dtype=np.float64) for a, b in itertools.pairwise(bounds)])
 
 
-def to_views(heights: np.ndarray, positions: np.ndarray | None = None) -> np.ndarray:
-    """Series [B, T] at shared `positions` (rising from 0 to 1) as [len(View), B, POINTS].
+def reductions(heights: np.ndarray, positions: np.ndarray | None = None) -> np.ndarray:
+    """Series [B, T] at shared `positions` (rising from 0 to 1) as [len(Reduction), B, POINTS].
 
     Each of the model's points stands for one twelfth of the time. Across a gap, and
     between the points of a short series, it lies on the line that a chart would draw.
@@ -116,15 +116,15 @@ def to_views(heights: np.ndarray, positions: np.ndarray | None = None) -> np.nda
         centres = means(positions, bounds)
     weights = np.array([np.interp(KNOTS, centres, unit) for unit in np.eye(len(filled))])
 
-    views = np.empty((len(View), len(heights), POINTS), np.float32)
+    views = np.empty((len(Reduction), len(heights), POINTS), np.float32)
     views[:] = means(heights.T, bounds).T @ weights
-    views[View.HIGH][:, filled] = np.maximum.reduceat(heights, starts, axis=-1)
-    views[View.LOW][:, filled] = np.minimum.reduceat(heights, starts, axis=-1)
-    views[View.SWING][:, 0::2] = views[View.HIGH][:, 0::2]
-    views[View.SWING][:, 1::2] = views[View.LOW][:, 1::2]
+    views[Reduction.HIGH][:, filled] = np.maximum.reduceat(heights, starts, axis=-1)
+    views[Reduction.LOW][:, filled] = np.minimum.reduceat(heights, starts, axis=-1)
+    views[Reduction.SWING][:, 0::2] = views[Reduction.HIGH][:, 0::2]
+    views[Reduction.SWING][:, 1::2] = views[Reduction.LOW][:, 1::2]
     return views
 
 
 def to_model_points(heights: np.ndarray) -> np.ndarray:
     """One evenly spaced series [T] as the model's points [POINTS]: its level over time."""
-    return to_views(np.asarray(heights, np.float32)[None])[View.LEVEL, 0]
+    return reductions(np.asarray(heights, np.float32)[None])[Reduction.LEVEL, 0]

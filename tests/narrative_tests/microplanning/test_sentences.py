@@ -11,7 +11,6 @@ from narrative.domains import Domain
 from narrative.domains.loading import parse_domain
 from narrative.errors import InputError
 from narrative.microplanning import tell
-from narrative.microplanning.phrasebook import stock_phrases
 from narrative.plan import Drift, Gap, Kind, Mention, Oddity, PeriodKind, Relation, Role, Usual
 from tests.narrative_tests.microplanning.plans import after, at, fact, plan, text
 
@@ -253,10 +252,6 @@ def test_remarks_on_the_period():
 def test_titles(fields, english, french):
     titles = [tell(plan(**fields), Domain(), lang=lang).title for lang in ("en", "fr")]
     assert titles == [english, french]
-
-
-def test_both_phrasebooks_have_the_same_keys():
-    assert stock_phrases("en").keys() == stock_phrases("fr").keys()
 
 
 def test_the_domain_file_in_the_manual_works():

@@ -4,7 +4,7 @@ import pytest
 from narrative.errors import InputError
 from truce_jax.series import scaling
 from truce_jax.series.profile import Profile
-from truce_jax.series.scaling import View, checked_axis, to_axis, to_model_points, to_views
+from truce_jax.series.scaling import Reduction, checked_axis, reductions, to_axis, to_model_points
 
 
 def test_a_series_fills_its_own_chart_or_lies_on_the_given_one():
@@ -29,9 +29,9 @@ def test_views_equal_a_loop_over_twelfths(length):
     heights = np.random.default_rng(length).uniform(0, 100, length).astype(np.float32)
     twelfth = np.minimum(np.arange(length) * 12 // (length - 1), 11)
     positions = np.arange(length) / (length - 1)
-    views = to_views(heights[None], positions)[:, 0]
-    assert views[View.HIGH].tolist() == [heights[twelfth == i].max() for i in range(12)]
-    assert views[View.LOW].tolist() == [heights[twelfth == i].min() for i in range(12)]
+    views = reductions(heights[None], positions)[:, 0]
+    assert views[Reduction.HIGH].tolist() == [heights[twelfth == i].max() for i in range(12)]
+    assert views[Reduction.LOW].tolist() == [heights[twelfth == i].min() for i in range(12)]
 
 
 @pytest.mark.parametrize("length", [3, 13, 16, 25, 49, 100, 1201, 70_001])
@@ -42,10 +42,10 @@ def test_even_spacing_and_pieces_change_nothing(length, monkeypatch):
         assert (scaling.cut(length, None, parts) == scaling.cut(length, positions, parts)).all()
     monkeypatch.setattr(scaling, "PIECE", 10**9)
     heights = to_axis(values)
-    views, orderly = to_views(heights, positions), Profile(heights).orderly
+    views, orderly = reductions(heights, positions), Profile(heights).orderly
     monkeypatch.setattr(scaling, "PIECE", length // 3 + 1)
     assert (to_axis(values) == heights).all() and (Profile(heights).orderly == orderly).all()
-    np.testing.assert_allclose(to_views(heights), views, atol=1e-4)
+    np.testing.assert_allclose(reductions(heights), views, atol=1e-4)
 
 
 def test_twelve_points_are_kept_and_three_are_joined_by_lines():
@@ -58,4 +58,4 @@ def test_views_follow_time_and_not_rows():
     positions = np.append(np.linspace(0, 0.05, 99), 1.0)
     heights = np.zeros((1, 100), np.float32)
     heights[0, 50] = 100
-    assert to_views(heights, positions)[View.HIGH, 0].argmax() == 0
+    assert reductions(heights, positions)[Reduction.HIGH, 0].argmax() == 0

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from narrative.noticing.tails import heavy_tail
 from truce_jax.captioning.metrics import robust
 from truce_jax.captioning.metrics.grid import HIGH, LOW, MEAN, Grid
 from truce_jax.captioning.metrics.peers import FEWEST, Peers
@@ -77,7 +78,7 @@ class Departures:
             scale = max(scale, float((upper - median).mean()) / 1.1 if len(upper) else 0.0)
         matched = int((others >= 0.8 * score).sum())
         common = matched / (len(others) + 1) if matched > max(_COMMON * len(others), 3) else 0.0
-        return max(robust.tail((score - typical) / scale), common)
+        return max(heavy_tail((score - typical) / scale), common)
 
 
 class Yardstick:

@@ -11,7 +11,7 @@ import narrative
 from narrative import EventLog
 from narrative.history.timeline import DAY, Span, Timeline
 from narrative.mining import Counts, Criteria, Rule, RuleType, judge_candidates
-from truce_jax.captioning.metrics import robust
+from narrative.noticing.tails import heavy_tail
 from truce_jax.captioning.metrics.departures import Departures
 from truce_jax.captioning.metrics.events import (
     LABELS,
@@ -189,7 +189,7 @@ class Pairing:
             window,
             LABELS[usual],
             change,
-            probability=(windows - together + 0.5) / (windows + 1) * robust.tail(8 * strength - 6),
+            probability=(windows - together + 0.5) / (windows + 1) * heavy_tail(8 * strength - 6),
             reason=f"of {windows} other windows with the event '{self._names[led]}', {together} "
             f"have '{self._names[len(LABELS) + usual]}'",
             link=Link(self.name, LABELS[led], together, windows),

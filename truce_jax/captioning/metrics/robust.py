@@ -3,8 +3,6 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-_TAIL_POWER = 6
-
 
 def quantile(values: np.ndarray, share: float = 0.5, axis: int = 0) -> np.ndarray:
     """As `np.nanquantile`, which is far slower on small arrays and warns of empty ones."""
@@ -39,13 +37,3 @@ def runs(mask: np.ndarray) -> list[tuple[int, int]]:
     """The first place and the stop of each run of true values."""
     edges = np.flatnonzero(np.diff(mask, prepend=False, append=False)).tolist()
     return list(zip(edges[::2], edges[1::2], strict=True))
-
-
-def tail(excess: float) -> float:
-    """The chance of lying `excess` scales above the median, or more.
-
-    It falls as a power, because real metrics have far heavier tails than a normal law.
-    """
-    if excess < 0:
-        return 1 - tail(-excess)
-    return max(0.5 * (1 + excess / _TAIL_POWER) ** -_TAIL_POWER, 1e-300)

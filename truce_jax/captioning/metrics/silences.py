@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from narrative.history.timeline import weekday_of
+from narrative.noticing.tails import heavy_tail
 from truce_jax.captioning.metrics import robust
 from truce_jax.captioning.metrics.findings import Finding
 from truce_jax.captioning.metrics.grid import HIGH, LOW, MEAN, Grid
@@ -103,4 +104,4 @@ def _is_pause(grid: Grid, point: int) -> bool:
 
 def _chance(excess: float, slots: int) -> float:
     """One empty slot more than usual is just unusual; in a period of few slots it weighs more."""
-    return robust.tail(6 * excess * math.sqrt(max(48 / slots, 1)))
+    return heavy_tail(6 * excess * math.sqrt(max(48 / slots, 1)))

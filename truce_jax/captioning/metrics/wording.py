@@ -1,12 +1,12 @@
 """A period's findings as sentences, through `narrative`'s grammar."""
 
 import dataclasses
-import decimal
 import re
 
 from narrative.history.timeline import HOUR, SECOND
-from narrative.realization import Clause, Phrase, Subject, Verbatim, get_language
-from truce_jax.captioning.metrics.figures import Clock, Figures, filled, words
+from narrative.realization import Clause, Figures, Phrase, Subject, Verbatim, get_language
+from narrative.realization.phrasebook import fill
+from truce_jax.captioning.metrics.figures import Clock, words
 from truce_jax.captioning.metrics.findings import Finding
 from truce_jax.captioning.metrics.story import Account, MetricStory
 
@@ -49,7 +49,7 @@ class _Teller:
         usual = finding.usual
         values = [finding.value, finding.before, *(point.value for point in finding.evidence)]
         values += [usual.low, usual.high] if usual else []
-        figure = Figures(values, self.account.grid.series.unit, self.lang)
+        figure = Figures(values, self.lang, self.account.grid.series.unit)
         if finding.instead is not None:
             return self._broken_rule(finding, figure)
         assert finding.value is not None and finding.end is not None
@@ -152,10 +152,10 @@ class _Teller:
         return [told, ",", self._say("although", clause=other), ";", counts]
 
     def _bounds(self, least: float, most: float) -> Phrase:
-        figure = Figures([least, most], self.account.grid.series.unit, self.lang)
+        figure = Figures([least, most], self.lang, self.account.grid.series.unit)
         if least == most:
             return self._say("only", value=figure(least))
-        low, high = figure(least, decimal.ROUND_FLOOR), figure(most, decimal.ROUND_CEILING)
+        low, high = figure(least, "down"), figure(most, "up")
         return self._say("between", low=low, high=high)
 
     def _length(self, slots: range) -> Phrase:
@@ -192,4 +192,4 @@ class _Teller:
         return Subject(self._say("series", name=self.language.quoted(name)), gender)
 
     def _say(self, key: str, **slots: Phrase) -> Phrase:
-        return filled(self.words[key], **slots)
+        return fill(self.words[key], **slots)

@@ -2,9 +2,9 @@
 
 from datetime import UTC, date, datetime, timedelta
 
-from narrative.microplanning.phrasebook import Phrasebook
 from narrative.plan import Fact, Kind, PeriodKind, Plan, Role
-from narrative.realization import Phrase
+from narrative.realization.phrasebook import Phrasebook
+from narrative.realization.syntax import Phrase
 
 _DAY = timedelta(days=1)
 

@@ -1,12 +1,11 @@
 """Durations, counts and usual ranges, rounded no further than keeps them true."""
 
 import math
-from datetime import datetime, time
 
-from narrative.microplanning.phrasebook import Phrasebook
-from narrative.plan import Fact, Usual
-from narrative.realization import Phrase
+from narrative.plan import Usual
+from narrative.realization.phrasebook import Phrasebook
 from narrative.realization.quantities import SECONDS, Unit, largest_unit, round_half_up
+from narrative.realization.syntax import Phrase
 
 _TOLERANCE = 0.08  # how far rounding may move a bound of a usual range
 _STEPS: tuple[tuple[int, Unit], ...] = (
@@ -14,7 +13,6 @@ _STEPS: tuple[tuple[int, Unit], ...] = (
     *((60, "minute"), (360, "hour"), (1, "second")),
 )
 _LONGEST = {"minute": 3 * 3600, "second": 600}
-_LONGEST_USUAL_HOURS = 12  # a wider range of start times tells nothing
 
 
 def rough_duration(seconds: float, say: Phrasebook) -> Phrase:
@@ -74,25 +72,3 @@ def _rounded(bound: float, amount: float) -> tuple[float, Unit]:
 def count_range(usual: Usual, say: Phrasebook) -> Phrase:
     low, high = (say.language.number(round(bound, 1)) for bound in (usual.low, usual.high))
     return high if low == high else say("time.range", low=low, high=high)
-
-
-def usual_hours(fact: Fact, moments: list[datetime], say: Phrasebook) -> Phrase:
-    """The usual start times, widened to full hours, unless they then hold one of `moments`."""
-    usual = fact.usual
-    if usual is None:
-        return None
-    first, last = math.floor(usual.low / 3600), math.floor(usual.high / 3600) + 1
-    width = last - first + 24 * (usual.low > usual.high)
-    if width > _LONGEST_USUAL_HOURS or any((m.hour - first) % 24 < width for m in moments):
-        return None
-    start, end = (say.language.time(time(hour % 24), short=True) for hour in (first, last))
-    return say("comment.usual_time", start=start, end=end, days=say.weekdays(fact))
-
-
-def seen_nearby(fact: Fact, say: Phrasebook, *, several: bool) -> Phrase:
-    """What makes a time unusual where the usual ones are too scattered to give as one range."""
-    if fact.nearby is None:
-        return None
-    hour = say("comment.those_hours" if several else "comment.that_hour")
-    key = "comment.seldom_near" if fact.nearby else "comment.never_near"
-    return say(key, hour=hour, days=say.weekdays(fact), share=say.within(fact.nearby))
