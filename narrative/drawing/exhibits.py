@@ -1,0 +1,181 @@
+"""What a result gives to be shown: its sentences, their evidence, and its charts.
+
+These are plain descriptions, with no markup and no pixels. All text in them is plain text, in the
+language of the result. Times are on the wall clock; a UTC offset is ignored.
+"""
+
+import dataclasses
+import datetime
+from collections.abc import Callable, Sequence
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+Place: TypeAlias = datetime.datetime | np.datetime64 | float  # a time, or else a step or a row
+SpanKind = Literal["told", "alert", "note", "gap", "rise", "fall", "flat", "volatile"]
+
+
+@dataclasses.dataclass(frozen=True)
+class Mark:
+    """A point that a sentence quotes. Charts have no marks but these."""
+
+    x: Place
+    y: float | None = None  # None for an event, which stands in its row
+    label: str = ""  # the value exactly as the sentence writes it
+    on: str = ""  # the name of its line, row or layer, where there are several
+
+
+@dataclasses.dataclass(frozen=True)
+class Level:
+    """A figure that a sentence quotes for a whole stretch, such as a mean or a usual value."""
+
+    start: Place
+    end: Place
+    y: float
+    label: str = ""
+    on: str = ""
+    usual: bool = False  # what was expected, rather than what happened
+
+
+@dataclasses.dataclass(frozen=True)
+class Span:
+    """A stretch of time: a phase, an incident, a gap, or whatever a sentence is about."""
+
+    start: Place
+    end: Place
+    kind: SpanKind = "told"
+    on: str = ""
+
+
+@dataclasses.dataclass(frozen=True)
+class Named:
+    """A whole line, row, layer or step that a sentence is about. Several names make a path, and
+    with `wait`, two names stand for the wait between those steps."""
+
+    names: tuple[str, ...]
+    wait: bool = False
+
+
+Evidence: TypeAlias = Mark | Level | Span | Named
+
+
+@dataclasses.dataclass(frozen=True)
+class Sentence:
+    text: str
+    evidence: tuple[Evidence, ...] = ()
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Line:
+    """Pass every point: the drawing thins them, and breaks the line at NaN and at long gaps."""
+
+    x: np.ndarray  # datetime64 or numbers, in order
+    y: np.ndarray
+    name: str = ""
+    role: Literal["main", "usual", "crowd"] = "main"  # a crowd is drawn thin and grey
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Band:
+    """The usual range."""
+
+    x: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
+class Curves:
+    """Values over time: one series, a metric against the usual, or a table's lines."""
+
+    lines: Sequence[Line]
+    band: Band | None = None
+    spans: Sequence[Span] = ()  # drawn even if no sentence cites them, as phases are
+    unit: str | None = None
+    y_name: str = ""  # what is plotted, if the title does not say: "first value = 100"
+    x_name: str = ""  # for an axis of steps or rows
+    log: bool = False  # set where the text speaks in factors
+    limits: tuple[float, float] | None = None  # values that the axis must include
+    extent: tuple[Place, Place] | None = None  # times that the other axis must include
+    # The coarsest unit that tells the times exactly, as in `Series.resolution`.
+    resolution: str = "minute"
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Row:
+    name: str
+    starts: np.ndarray  # datetime64
+    ends: np.ndarray | None = None  # NaT where unknown
+    usual: Sequence[tuple[Place, Place, float]] = ()  # from, to, and how usual, from 0 to 1
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
+class Rows:
+    """One period or case of a log, with a row of events for each label."""
+
+    start: Place
+    end: Place
+    rows: Sequence[Row]  # in the order to show; beyond 14, only those that are cited are drawn
+    spans: Sequence[Span] = ()
+    resolution: str = "minute"  # as for `Curves`
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
+class Days:
+    """A person's whole log. The drawing cuts it into days, and gives each day a row."""
+
+    rows: Sequence[Row]  # one for each label, the most important first; the first 8 get colours
+    day_start: float = 0.0  # the hour at the left edge
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Layer:
+    name: str
+    counts: np.ndarray  # one for each bin
+    tone: Literal["alert", "note"] | None = None  # red for errors, amber for warnings
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
+class Counts:
+    """Stacked counts over time, such as a server's lines by level. About 100 bins suit."""
+
+    edges: np.ndarray  # datetime64, one more than the bins
+    layers: Sequence[Layer]  # from the bottom up, so put the gravest first
+    y_name: str = ""  # "lines per hour"
+    spans: Sequence[Span] = ()
+
+
+@dataclasses.dataclass(frozen=True)
+class Path:
+    steps: tuple[str, ...]
+    count: int  # the cases that take exactly these steps
+    waits: tuple[float, ...] = ()  # their median seconds from each step to the next
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
+class Paths:
+    """A process as its main paths."""
+
+    paths: Sequence[Path]  # the commonest first; about 6 suit
+    total: int  # all cases
+
+
+Chart: TypeAlias = Curves | Rows | Days | Counts | Paths
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
+class Exhibit:
+    """One result, ready for a page or a notebook."""
+
+    kind: Literal["comparison", "overview", "incident", "series", "period", "case"]
+    title: str
+    paragraphs: Sequence[Sequence[Sentence]]
+    # Called only if the result is drawn, since a page may hold more results than it can draw.
+    charts: Callable[[], Sequence[Chart]] = tuple
+    lang: str = "en"
+    subject: str | None = None  # the series, person or case
+    start: datetime.datetime | None = None  # of a period, an incident or a window
+    date: datetime.date | None = None  # set for periods of about a day, to place them in a calendar
+    severity: str | None = None  # "alert" or "note"
+    surprise: float = 0.0  # orders results of one severity
+    remarks: Sequence[Sentence] = ()  # listed under the text, such as a series' captions

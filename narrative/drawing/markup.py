@@ -1,0 +1,36 @@
+"""Plain text as HTML, and the words that charts add to it."""
+
+import functools
+import html
+import re
+import tomllib
+from importlib import resources
+from typing import Any
+
+from narrative.realization.grammar import one_line
+
+# Hebrew, Arabic and the other scripts that are written from right to left, with their marks.
+_LETTER = (
+    "[\u0590-\u08ff\u200f\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff]"
+)
+_RIGHT_TO_LEFT = re.compile(f"{_LETTER}+(?: {_LETTER}+)*")
+
+
+def attribute(plain: str) -> str:
+    """Text for a quoted attribute or a `<title>`, without control codes or direction overrides."""
+    return html.escape(one_line(plain))
+
+
+def text(plain: str) -> str:
+    """Text for an element. Right-to-left words are isolated, or they would swap nearby figures.
+
+    >>> text("<b>\\u202eA & B")
+    '&lt;b&gt; A &amp; B'
+    """
+    return _RIGHT_TO_LEFT.sub(r"<bdi>\g<0></bdi>", html.escape(one_line(plain), quote=False))
+
+
+@functools.cache
+def words(package: str, lang: str) -> dict[str, Any]:
+    """One language's table in a package's `words.toml`."""
+    return tomllib.loads(resources.files(package).joinpath("words.toml").read_text("utf-8"))[lang]

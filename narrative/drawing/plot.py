@@ -1,0 +1,148 @@
+"""The frame that all plots share: grid, ticks, legend, and the evidence laid over the shapes."""
+
+import dataclasses
+import math
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from narrative.drawing import axes, labels, svg
+from narrative.drawing.axes import Axis
+from narrative.drawing.citations import Citations, lit_by
+from narrative.drawing.exhibits import Span
+from narrative.drawing.labels import Label
+from narrative.drawing.markup import attribute, text, words
+
+HEIGHT = 280  # pixels
+PHASES = {"rise": "↗", "fall": "↘", "flat": "→", "volatile": "↕"}
+COLOURS = 8
+_LONGEST_NAME = 26  # characters of the column left of the plot
+_NARROWEST_SIGNED = 0.04  # A narrower phase has no room for its arrow.
+
+
+@dataclasses.dataclass
+class Plot:
+    """A plot being put together. Places run from 0 to 1, rightwards and downwards."""
+
+    x: Axis
+    lang: str
+    height: int = HEIGHT
+    heading: str = ""  # what the upright axis measures
+    names: list[tuple[float, str]] = dataclasses.field(default_factory=list)  # left of the plot
+    rules: list[float] = dataclasses.field(default_factory=list)  # level lines of the grid
+    shapes: list[str] = dataclasses.field(default_factory=list)
+    ink: list[np.ndarray] = dataclasses.field(default_factory=list)  # for labels to avoid
+    legend: dict[str, str] = dataclasses.field(default_factory=dict)  # by the swatch's classes
+    overlays: list[str] = dataclasses.field(default_factory=list)
+    _marks: list[tuple[Label, str]] = dataclasses.field(default_factory=list)
+    _brackets: list[tuple[float, float, str, str]] = dataclasses.field(default_factory=list)
+
+    def scale(self, y: Axis) -> None:
+        self.names = [(1 - float(y(tick)), label) for tick, label in y.ticks.items()]
+        self.rules = [top for top, _ in self.names]
+
+    def explain(self, key: str) -> None:
+        self.legend[key] = words(__package__, self.lang)["legend"][key]
+
+    def mark(self, label: Label, classes: str) -> None:
+        self._marks.append((label, classes))
+
+    def span(self, span: Span, numbers: Sequence[int]) -> None:
+        """Shades a stretch of time. One that a sentence is about has its times written above."""
+        left, right = float(self.x(span.start)), float(self.x(span.end))
+        if right < 0 or left > 1:
+            return
+        left, right, classes = max(left, 0), min(right, 1), f"{span.kind}{lit_by(numbers)}"
+        self.shapes.append(svg.path(f"span {classes}", svg.box(left, right)))
+        if span.kind not in PHASES and numbers:
+            ends = (self.x.name(float(axes.numbers(end))) for end in (span.start, span.end))
+            times = " – ".join(dict.fromkeys(ends))
+            self._brackets.append((left, right, times, classes))
+        elif span.kind in PHASES and right - left >= _NARROWEST_SIGNED:
+            self.overlays.append(
+                f'<i class="sign" style="left:{percent((left + right) / 2)}">'
+                f"{PHASES[span.kind]}</i>"
+            )
+        self.explain(span.kind)
+
+    def html(self, description: str) -> str:
+        """`description` stands for the picture in a screen reader."""
+        x = self.x
+        grid = [
+            svg.path("fine", svg.rules(x(np.array([t for t in x.fine if t not in x.ticks])))),
+            svg.path("grid", svg.rules(x(np.array(list(x.ticks))), self.rules)),
+        ]
+        longest = min(max((len(name) for _, name in self.names), default=0), _LONGEST_NAME)
+        names = "".join(f'<i style="top:{percent(t)}">{text(name)}</i>' for t, name in self.names)
+        heading = self.heading and f'<p class="heading">{text(self.heading)}</p>'
+        caption = x.caption and f'<p class="dates">{text(x.caption)}</p>'
+        return (
+            f'<figure>{heading}<div class="frame" role="img" aria-label="{attribute(description)}" '
+            f'style="--names:{longest}ch;--height:{self.height}px">{self._bracket_lanes()}'
+            f'<div class="names">{names}</div><div class="plot">'
+            f"{svg.picture([*grid, *self.shapes])}{''.join(self.overlays)}{self._placed_marks()}"
+            f"</div>{self._ticks()}{caption}</div>{legend(self.legend)}</figure>"
+        )
+
+    def _ticks(self) -> str:
+        """Narrow plots keep only the labels that have room, and wide ones as many as fit."""
+        lefts, names = self.x(np.array(list(self.x.ticks))), list(self.x.ticks.values())
+        room = np.diff(lefts).min(initial=1.0)
+        widest = max(map(labels.width, names), default=1.0)
+        wide, narrow = (math.ceil(0.9 * widest / (room * width)) for width in labels.WIDTHS)
+        # Years among months, and dates among hours, are the last to go.
+        first = next((n for n, name in enumerate(names) if name in self.x.landmarks), 0)
+        ticks = (
+            f"<i{' class=x' * bool((n - first) // wide % math.ceil(narrow / wide))} "
+            f'style="left:{percent(left)}">{text(name)}</i>'
+            for n, (left, name) in enumerate(zip(lefts.tolist(), names, strict=True))
+            if (n - first) % wide == 0
+        )
+        return f'<div class="ticks">{"".join(ticks)}</div>'
+
+    def _placed_marks(self) -> str:
+        if not self._marks:
+            return ""
+        ink = np.concatenate([np.empty((0, 2)), *self.ink])
+        offsets = labels.place([label for label, _ in self._marks], self.height, ink)
+        return "".join(
+            f'<b class="{classes}{" up" * (offset.away < 0)}" style="left:{percent(label.left)};'
+            f'top:{percent(label.top)};--a:{abs(offset.away)}px;--s:{offset.shift:g}">'
+            f"<span>{text(label.value)}{label.detail and f'<small>{text(label.detail)}</small>'}"
+            "</span></b>"
+            for (label, classes), offset in zip(self._marks, offsets, strict=True)
+        )
+
+    def _bracket_lanes(self) -> str:
+        """The told stretches above the plot, each in the first lane that has room for its times."""
+        lanes: list[list[str]] = []
+        ends: list[float] = []
+        for left, right, times, classes in sorted(self._brackets):
+            room = labels.width(times) / labels.WIDTHS[1] if times else 0.0
+            # The label slides with the stretch's place, so that it never leaves the plot.
+            middle = (left + right) / 2
+            first, last = min(left, middle * (1 - room)), max(right, middle * (1 - room) + room)
+            lane = next((n for n, end in enumerate(ends) if end <= first), len(ends))
+            if lane == len(ends):
+                lanes.append([])
+                ends.append(0.0)
+            ends[lane] = last
+            lanes[lane].append(
+                f'<b class="{classes}" style="--from:{percent(left)};--to:{percent(right)}">'
+                f"<span>{text(times)}</span></b>"
+            )
+        return "".join(f'<div class="lane">{"".join(lane)}</div>' for lane in lanes)
+
+
+def spans_of(drawn: Sequence[Span], citations: Citations) -> dict[Span, list[int]]:
+    """A chart's own spans and those that are cited, with the sentences that cite each."""
+    return {span: [] for span in drawn} | citations.each(Span)
+
+
+def legend(keys: Mapping[str, str]) -> str:
+    items = (f'<span><i class="{key}"></i>{text(name)}</span>' for key, name in keys.items())
+    return f"<figcaption>{''.join(items)}</figcaption>" if keys else ""
+
+
+def percent(place: float) -> str:
+    return f"{round(100 * place, 2):g}%"

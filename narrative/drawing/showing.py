@@ -1,0 +1,99 @@
+"""An exhibit as HTML: its text beside its charts. Pages and notebooks both show this."""
+
+import re
+from collections.abc import Iterable, Sequence
+from importlib import resources
+
+from narrative.drawing.citations import Citations
+from narrative.drawing.counts import draw_counts
+from narrative.drawing.curves import draw_curves
+from narrative.drawing.events import draw_days, draw_rows
+from narrative.drawing.exhibits import Chart, Counts, Curves, Days, Exhibit, Rows, Sentence
+from narrative.drawing.markup import text, words
+from narrative.drawing.paths import draw_paths
+
+
+class Shown:
+    """A result that a notebook shows as text with its plot."""
+
+    def exhibit(self) -> Exhibit:
+        """The result's sentences, evidence and charts."""
+        raise NotImplementedError
+
+    def _repr_html_(self) -> str:
+        exhibit = self.exhibit()
+        return (
+            f'<div class="truce" lang="{exhibit.lang}"><style>{stylesheet([exhibit])}</style>'
+            f"<article><h3>{text(exhibit.title)}{badge(exhibit)}</h3>{body(exhibit)}</article></div>"
+        )
+
+
+def body(exhibit: Exhibit, *, drawn: bool = True) -> str:
+    """The text and, if `drawn`, the charts."""
+    sentences = _sentences(exhibit)
+    charts = figures(exhibit.charts(), sentences, exhibit.lang) if drawn else ""
+    numbered = iter(
+        f'<span class="s s{number}" tabindex="0">{text(sentence.text)}</span>'
+        if charts and sentence.evidence
+        else text(sentence.text)
+        for number, sentence in enumerate(sentences, 1)
+    )
+    told = "".join(f"<p>{' '.join(next(numbered) for _ in own)}</p>" for own in exhibit.paragraphs)
+    remarks = "".join(f"<li>{remark}</li>" for remark in numbered)
+    told += remarks and f"<ul>{remarks}</ul>"
+    charts = charts and f'<div class="charts">{charts}</div>'
+    return f'<div class="body"><div class="text">{told}</div>{charts}</div>'
+
+
+def figures(charts: Sequence[Chart], sentences: Sequence[Sentence], lang: str) -> str:
+    """Evidence on a named line or row is drawn only on the charts that have that name."""
+    citations, names = Citations.of(sentences), [_names(chart) for chart in charts]
+    every = set().union(*names) - {""}
+    return "".join(
+        _figure(chart, citations.without(every - own), lang)
+        for chart, own in zip(charts, names, strict=True)
+    )
+
+
+def badge(exhibit: Exhibit) -> str:
+    """The severity in words, to follow a title."""
+    if exhibit.severity is None:
+        return ""
+    name = words(__package__, exhibit.lang)["legend"][exhibit.severity]
+    return f' <span class="badge {exhibit.severity}">{name}</span>'
+
+
+def stylesheet(exhibits: Iterable[Exhibit] = ()) -> str:
+    """Its rules reach only into elements of the class `truce`."""
+    style = resources.files(__package__).joinpath("drawing.css").read_text("utf-8")
+    most = max((len(_sentences(exhibit)) for exhibit in exhibits), default=0)
+    lighting = "".join(
+        f".truce .body:has(.s{n}:is(:hover,:focus)) .e{n}{{--lit:1;--dim:0}}\n"
+        for n in range(1, most + 1)
+    )
+    return re.sub(r"/\*.*?\*/\n?", "", style, flags=re.DOTALL) + lighting
+
+
+def _sentences(exhibit: Exhibit) -> list[Sentence]:
+    return [*(one for paragraph in exhibit.paragraphs for one in paragraph), *exhibit.remarks]
+
+
+def _names(chart: Chart) -> set[str]:
+    if isinstance(chart, Curves):
+        return {line.name for line in chart.lines}
+    if isinstance(chart, Counts):
+        return {layer.name for layer in chart.layers}
+    return {row.name for row in chart.rows} if isinstance(chart, Rows | Days) else set()
+
+
+def _figure(chart: Chart, citations: Citations, lang: str) -> str:
+    match chart:
+        case Curves():
+            return draw_curves(chart, citations, lang)
+        case Rows():
+            return draw_rows(chart, citations, lang)
+        case Days():
+            return draw_days(chart, citations, lang)
+        case Counts():
+            return draw_counts(chart, citations, lang)
+    return draw_paths(chart, citations, lang)
