@@ -1,0 +1,141 @@
+"""One self-contained page for results of any kind: the answer, an index, then the details.
+
+The page fetches nothing. Its one script adds search and sorting; all else works without it.
+"""
+
+import base64
+import collections
+import hashlib
+from collections.abc import Sequence
+from importlib import resources
+
+from narrative.drawing import Exhibit, Sentence, Span, showing
+from narrative.drawing.markup import attribute, text, words
+from narrative.realization import get_language
+from truce_jax.reports.page_calendar import calendars
+from truce_jax.reports.page_index import Entry, entries_of, index
+
+MOST_BYTES = 4_800_000  # Charts are drawn, the gravest first, while the page is smaller than this.
+FEWEST_DRAWN = 100  # even if the text alone is larger
+_MOST_LISTED = 5
+_LONGEST_GIST = 2  # sentences
+_ANSWERS = ("comparison", "overview")
+
+
+def page(exhibits: Sequence[Exhibit], *, title: str, lang: str) -> str:
+    say, entries = words(__package__, lang), entries_of(exhibits)
+    answers = [entry for entry in entries if entry.exhibit.kind in _ANSWERS]
+    details = [entry for entry in entries if entry.exhibit.kind not in _ANSWERS]
+    by_kind = collections.defaultdict(list)
+    for entry in details:
+        by_kind[entry.exhibit.kind].append(entry)
+    several = len(details) > 1 or len(answers) > 1
+    navigation = index(entries, lang) if several else ""
+    gravest = _gravest(by_kind.get("incident", details), lang) if several else ""
+    calendar = calendars(details, lang)
+    style = showing.stylesheet(exhibits) + _resource("page.css")
+    articles = _articles(entries, spent=len((navigation + calendar + style).encode()), lang=lang)
+
+    def section(kind: str, own: Sequence[Entry]) -> str:
+        heading = f"<h2{' class=unseen' * (len(own) == 1)}>{say['headings'][kind]}</h2>"
+        return f"<section>{heading}\n{''.join(articles[entry] for entry in own)}</section>\n"
+
+    answer = section(answers[0].exhibit.kind, answers) if answers else ""
+    shortcut = f' <a class="shortcut" href="#page-index">{say["index"]}</a>' * several
+    header = f"<header><h1>{text(title)}</h1><p>{_counts(by_kind, lang)}{shortcut}</p></header>"
+    rest = "".join(section(kind, own) for kind, own in by_kind.items())
+    body = (
+        f'{header}\n<div id="page-answer">{answer}{gravest}</div>\n{navigation}\n'
+        f'<div id="page-details" tabindex="-1">{calendar}{rest}</div>'
+    )
+    return _document(title, lang, style, _resource("page.js") * several, body)
+
+
+def _articles(entries: Sequence[Entry], *, spent: int, lang: str) -> dict[Entry, str]:
+    def article(entry: Entry, body: str) -> str:
+        return (
+            f'<article id="{entry.address}" data-rank="{entry.rank}"><h3>{entry.link()}'
+            f"{showing.badge(entry.exhibit)}</h3>{body}</article>\n"
+        )
+
+    undrawn = f'<p class="undrawn">{words(__package__, lang)["undrawn"]}</p>'
+    articles = {
+        entry: article(entry, showing.body(entry.exhibit, drawn=False) + undrawn)
+        for entry in entries
+    }
+    spent += sum(len(one.encode()) for one in articles.values())
+    ranked = sorted(entries, key=lambda entry: (entry.exhibit.kind not in _ANSWERS, entry.rank))
+    for count, entry in enumerate(ranked):
+        if spent >= MOST_BYTES and count >= FEWEST_DRAWN:
+            break
+        drawn = article(entry, showing.body(entry.exhibit))
+        spent += len(drawn.encode()) - len(articles[entry].encode())
+        articles[entry] = drawn
+    return articles
+
+
+def _gravest(entries: Sequence[Entry], lang: str) -> str:
+    """The first few alerts and notes, each with the start of its text."""
+    flagged = sorted((one for one in entries if one.exhibit.severity), key=lambda one: one.rank)
+    items = []
+    for entry in flagged[:_MOST_LISTED]:
+        sentences = [one for paragraph in entry.exhibit.paragraphs for one in paragraph]
+        items.append(
+            f"<li>{entry.link()}{showing.badge(entry.exhibit)}<p>{text(_gist(sentences))}</p></li>"
+        )
+    heading = words(__package__, lang)["headings"]["gravest"]
+    listed = "".join(items)
+    return listed and f'<section id="page-gravest"><h2>{heading}</h2><ol>{listed}</ol></section>'
+
+
+def _gist(sentences: Sequence[Sentence]) -> str:
+    """The opening sentences, as far as the first that tells an alert or a note."""
+    for count, sentence in enumerate(sentences[:_LONGEST_GIST], 1):
+        if any(
+            isinstance(one, Span) and one.kind in ("alert", "note") for one in sentence.evidence
+        ):
+            return " ".join(one.text for one in sentences[:count])
+    return " ".join(one.text for one in sentences[:_LONGEST_GIST])
+
+
+def _counts(by_kind: dict[str, list[Entry]], lang: str) -> str:
+    """As in "215 periods (3 alerts, 12 notes)"."""
+    nouns, number = words(__package__, lang)["nouns"], get_language(lang).number
+
+    def counted(count: int, noun: str) -> str:
+        return f"{number(count)} {nouns[noun][count > 1]}"
+
+    parts = []
+    for kind, own in by_kind.items():
+        found = collections.Counter(entry.exhibit.severity for entry in own)
+        flagged = ", ".join(counted(found[one], one) for one in ("alert", "note") if found[one])
+        parts.append(counted(len(own), kind) + (flagged and f" ({flagged})"))
+    return " · ".join(parts)
+
+
+def _document(title: str, lang: str, style: str, script: str, body: str) -> str:
+    # The policy names the script by its hash, so that no other script can run.
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    policy = f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
+    return f"""<!DOCTYPE html>
+<html lang="{lang}" class="truce">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="{policy}">
+<title>{attribute(title)}</title>
+<style>
+{style}</style>
+</head>
+<body>
+<main>
+{body}
+</main>
+{script and f"<script>{script}</script>"}
+</body>
+</html>
+"""
+
+
+def _resource(name: str) -> str:
+    return resources.files(__package__).joinpath(name).read_text("utf-8")

@@ -1,0 +1,78 @@
+"""A page's calendar: a cell for each date, coloured by severity and linked to its text."""
+
+import calendar
+import datetime
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import TypeVar
+
+from narrative.drawing.markup import attribute, text, words
+from narrative.realization import get_language
+from truce_jax.reports.page_index import Entry
+
+_FEWEST_DAYS = 14
+_MOST_CALENDARS = 6  # More subjects than this share one.
+_MOST_OPEN_MONTHS = 15  # Beyond this, each year is folded.
+_FLAGS = ("alert", "note")
+Item = TypeVar("Item")
+Key = TypeVar("Key", bound=Hashable)
+Dated = dict[datetime.date, Entry]
+
+
+def calendars(entries: Sequence[Entry], lang: str) -> str:
+    """Where several results share a date, its cell stands for the gravest."""
+    if len({entry.exhibit.date for entry in entries} - {None}) < _FEWEST_DAYS:
+        return ""
+    dated = [entry for entry in entries if entry.exhibit.date]
+    subjects = _grouped(dated, lambda entry: entry.exhibit.subject)
+    if not 1 < len(subjects) <= _MOST_CALENDARS:
+        subjects = {None: dated}
+    parts = []
+    for subject, own in subjects.items():
+        mildest_first = sorted(own, key=lambda entry: -entry.rank)
+        days = {entry.exhibit.date: entry for entry in mildest_first if entry.exhibit.date}
+        parts += [f"<h3>{text(subject)}</h3>" if subject else "", _years(days, lang)]
+    say = words(__package__, lang)
+    key = "".join(f' <span class="badge {one}">{say["nouns"][one][0]}</span>' for one in _FLAGS)
+    heading = f"<h2>{say['headings']['calendar']}</h2><p>{key}</p>"
+    return f'<section id="page-calendar">{heading}{"".join(parts)}</section>\n'
+
+
+def _years(days: Dated, lang: str) -> str:
+    months = sorted({date.replace(day=1) for date in days})
+
+    def tables(own: Iterable[datetime.date]) -> str:
+        return f'<div class="months">{"".join(_month(month, days, lang) for month in own)}</div>'
+
+    if len(months) <= _MOST_OPEN_MONTHS:
+        return tables(months)
+    return "".join(
+        f"<details><summary>{year}</summary>{tables(own)}</details>"
+        for year, own in _grouped(months, lambda month: month.year).items()
+    )
+
+
+def _month(month: datetime.date, days: Dated, lang: str) -> str:
+    language, nouns = get_language(lang), words(__package__, lang)["nouns"]
+
+    def cell(day: int) -> str:
+        entry = days.get(month.replace(day=day)) if day else None
+        if entry is None:
+            return f"<td>{day or ''}</td>"
+        severity = entry.exhibit.severity
+        name = attribute(entry.exhibit.title) + (f", {nouns[severity][0]}" if severity else "")
+        return (
+            f'<td><a class="{severity or ""}" href="#{entry.address}" title="{name}">{day}</a></td>'
+        )
+
+    names = map(language.weekday, range(7))
+    head = "".join(f'<th scope="col" abbr="{name}">{name[:2]}</th>' for name in names)
+    weeks = calendar.Calendar().monthdayscalendar(month.year, month.month)
+    rows = "".join(f"<tr>{''.join(map(cell, week))}</tr>" for week in weeks)
+    return f"<table><caption>{language.date(month, 'month')}</caption><tr>{head}</tr>{rows}</table>"
+
+
+def _grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+    groups: dict[Key, list[Item]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups
