@@ -2,8 +2,9 @@
 
 import os
 import signal
+import stat
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Iterable
 from typing import NoReturn
 
 from absl import app
@@ -34,6 +35,29 @@ def run_binary(
     except OSError as error:
         _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     sys.exit(0)
+
+
+def refuse_overwriting(inputs: Iterable[str | None], outputs: Iterable[str | None]) -> None:
+    """Refuses an output that is an input, even as standard input ("-"), or another output."""
+    read = {_identity(0 if name == "-" else name) for name in inputs if name}
+    written = set()
+    for name in outputs:
+        if not name or name == "-" or (identity := _identity(name)) is None:
+            continue
+        if identity in read:
+            raise InputError(f"{name} is an input, and would be overwritten. Name another file.")
+        if identity in written:
+            raise InputError(f"{name} is named for two outputs. Give each a file of its own.")
+        written.add(identity)
+
+
+def _identity(file: str | int) -> Hashable:
+    """The same for every name of one file. None for a pipe or a device, which loses nothing."""
+    try:
+        status = os.stat(file)
+    except OSError:
+        return os.path.realpath(file) if isinstance(file, str) else None
+    return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None
 
 
 def emit(text: str, output: str | None = None) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 from narrative.errors import InputError
 from narrative.reading.containers.objects import columns_table, items_table
 from narrative.reading.values import limits
-from narrative.reading.values.kinds import Kind, cell_kind
+from narrative.reading.values.kinds import CellKind, cell_kind
 from narrative.reading.values.table import Table, quoted
 
 _OPENING = re.compile(rb'\s*(\{\s*["}]|\[\s*([\[\]{"]|(-?[\d.eE+-]+|null|true|false|NaN)\s*[,\]]))')
@@ -109,7 +109,7 @@ def _table(node: Any, warnings: list[str]) -> Table:
     nested: dict[str, Any] = {
         key: value for key, value in node.items() if isinstance(value, list | dict) and value
     }
-    if len(node) > 1 and all(cell_kind(key) in (Kind.DATE, Kind.NUMBER) for key in node):
+    if len(node) > 1 and all(cell_kind(key) in (CellKind.DATE, CellKind.NUMBER) for key in node):
         return _list_table(
             [
                 {"time": key} | (value if isinstance(value, dict) else {"value": value})
@@ -126,7 +126,7 @@ def _table(node: Any, warnings: list[str]) -> Table:
         return columns_table(alike)
     if (
         isinstance(model, dict)
-        and all(cell_kind(key) in (Kind.DATE, Kind.NUMBER) for key in model)
+        and all(cell_kind(key) in (CellKind.DATE, CellKind.NUMBER) for key in model)
         and not any(isinstance(v, dict | list) for v in model.values())
     ):
         keys = list(dict.fromkeys(key for column in alike.values() for key in column))

@@ -11,7 +11,7 @@ from narrative.errors import InputError
 from narrative.log import TIME_DTYPE
 from narrative.reading.values.cells import Cells
 from narrative.reading.values.clocks import from_instants
-from narrative.reading.values.kinds import Kind, cell_kind
+from narrative.reading.values.kinds import CellKind, cell_kind
 from narrative.reading.values.table import Column, Table, Times, distinct_names
 from narrative.zones import zone_named
 
@@ -85,7 +85,7 @@ def items_table(items: Sequence[Any]) -> Table:
     if all(isinstance(cell, numbers.Real | None) for cell in items[0]) and not _are_points(items):
         return columns_table({f"series {n}": item for n, item in enumerate(items, 1)})
     headed = len(items) > 1 and all(
-        isinstance(c, str) and cell_kind(c) is Kind.TEXT for c in items[0]
+        isinstance(c, str) and cell_kind(c) is CellKind.TEXT for c in items[0]
     )
     columns = [as_column(cells) for cells in zip(*items[headed:], strict=True)]
     return _table(list(items[0]) if headed else [""] * len(columns), columns, named=headed)

@@ -9,7 +9,7 @@ from narrative.errors import InputError
 from narrative.log import Categories
 from narrative.reading.tables.grid import STAMPED_WORDS, WORDS
 from narrative.reading.values import conventions
-from narrative.reading.values.kinds import Kind, cell_kind
+from narrative.reading.values.kinds import CellKind, cell_kind
 from narrative.reading.values.options import NONE, Options
 from narrative.reading.values.table import Table, as_cells, combined, fold, listed, quoted
 
@@ -18,25 +18,31 @@ _SURE_LABEL = 2  # Names up to this rank in LABEL are labels, even over numeric 
 _MOST_EVENTS_IN_A_CASE = 30
 
 
-def state_column(table: Table, kinds: list[Kind], free: list[int]) -> int | None:
+def state_column(table: Table, kinds: list[CellKind], free: list[int]) -> int | None:
     """The column of ON and OFF, in a log with a line for each reading of a named sensor."""
     for column in free[1:]:
-        texts = table.sample_texts(column) if kinds[column] in (Kind.TEXT, Kind.NUMBER) else []
+        texts = (
+            table.sample_texts(column) if kinds[column] in (CellKind.TEXT, CellKind.NUMBER) else []
+        )
         switched = sum(text.lower() in ("on", "off") for text in texts)
-        states = sum(text.lower() in _STATES or cell_kind(text) is Kind.NUMBER for text in texts)
+        states = sum(
+            text.lower() in _STATES or cell_kind(text) is CellKind.NUMBER for text in texts
+        )
         sensors = conventions.SENSOR.best(table.names, free)
-        if (switched or (sensors and kinds[column] is Kind.TEXT)) and states >= 0.8 * len(
+        if (switched or (sensors and kinds[column] is CellKind.TEXT)) and states >= 0.8 * len(
             texts
         ) > 0:
             return column
     return None
 
 
-def choose_subject(table: Table, kinds: list[Kind], free: list[int], options: Options) -> list[int]:
+def choose_subject(
+    table: Table, kinds: list[CellKind], free: list[int], options: Options
+) -> list[int]:
     if options.subject_column is not None:
         unset = options.subject_column == NONE and NONE not in table.names
         return [] if unset else table.find(options.subject_column, "subject_column")
-    filled = [column for column in free if kinds[column] is not Kind.EMPTY]
+    filled = [column for column in free if kinds[column] is not CellKind.EMPTY]
     cases = conventions.CASE.best(table.names, filled)
     for column in cases + conventions.SUBJECT.best(table.names, filled):
         if _is_title(table, column, filled):
@@ -65,7 +71,7 @@ def are_cases(name: str, subjects: Categories) -> bool:
 
 def choose_label(
     table: Table,
-    kinds: list[Kind],
+    kinds: list[CellKind],
     free: list[int],
     state: int | None,
     options: Options,
@@ -78,8 +84,8 @@ def choose_label(
         if len(chosen) == 1 and _is_measurement(table, kinds, chosen[0]):
             raise _not_events(table, chosen[0])
         return chosen
-    texts = [column for column in free if kinds[column] is Kind.TEXT]
-    numeric = [column for column in free if kinds[column] is Kind.NUMBER]
+    texts = [column for column in free if kinds[column] is CellKind.TEXT]
+    numeric = [column for column in free if kinds[column] is CellKind.NUMBER]
     measured = [column for column in numeric if _is_measurement(table, kinds, column)]
     codes = [c for c in numeric if c not in measured and (_is_sure(table, c) or not texts)]
     named = conventions.LABEL.best(table.names, texts + codes)
@@ -161,7 +167,7 @@ def tidy(name: str) -> str:
 def switching_rows(table: Table, columns: list[int]) -> np.ndarray:
     """A mask of the rows to keep, where sensors that switch are mixed with ones that measure."""
     states = table.categories(columns[-1])
-    numeric = [cell_kind(name) is Kind.NUMBER for name in states.names]
+    numeric = [cell_kind(name) is CellKind.NUMBER for name in states.names]
     if sum(numeric) <= 2:
         return np.ones(len(table), bool)
     return ~np.append(np.array(numeric, bool), False)[states.codes]
@@ -172,8 +178,8 @@ def _is_sure(table: Table, column: int) -> bool:
     return rank is not None and rank <= _SURE_LABEL
 
 
-def _is_measurement(table: Table, kinds: list[Kind], column: int) -> bool:
-    if kinds[column] is not Kind.NUMBER or conventions.is_identifier(table.names[column]):
+def _is_measurement(table: Table, kinds: list[CellKind], column: int) -> bool:
+    if kinds[column] is not CellKind.NUMBER or conventions.is_identifier(table.names[column]):
         return False
     texts = table.sample_texts(column)
     fractional = sum(bool(re.search(r"[.,]\d*[1-9]", text)) for text in texts) * 4 > len(texts)

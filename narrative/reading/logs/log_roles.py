@@ -11,7 +11,7 @@ from narrative.reading.tables.time_columns import (
     unreadable_times,
 )
 from narrative.reading.values import conventions
-from narrative.reading.values.kinds import Kind
+from narrative.reading.values.kinds import CellKind
 from narrative.reading.values.options import NONE, Options
 from narrative.reading.values.table import Table, listed
 
@@ -30,7 +30,7 @@ class Roles:
     rest: list[int]
 
 
-def find_roles(table: Table, kinds: list[Kind], options: Options) -> Roles:
+def find_roles(table: Table, kinds: list[CellKind], options: Options) -> Roles:
     sources = time_sources(table, kinds)
     time = _start(table, kinds, sources, options)
     phases = spans.lifecycle(
@@ -53,7 +53,7 @@ def find_roles(table: Table, kinds: list[Kind], options: Options) -> Roles:
         filled = [
             c
             for c in free
-            if kinds[c] is not Kind.EMPTY and not conventions.is_of_case(table.names[c])
+            if kinds[c] is not CellKind.EMPTY and not conventions.is_of_case(table.names[c])
         ]
         duration = tuple(conventions.DURATION.best(table.names, filled)[:1])
     asked = table.find(options.label_column, "label_column") if options.label_column else []
@@ -62,7 +62,9 @@ def find_roles(table: Table, kinds: list[Kind], options: Options) -> Roles:
     free = [column for column in free if column not in subject]
     others = [column for column in free if column not in asked]
     phased = None if end or duration else spans.lifecycle(table, kinds, others)
-    if phased and not any(kinds[c] in (Kind.TEXT, Kind.NUMBER) for c in free if c != phased[0]):
+    if phased and not any(
+        kinds[c] in (CellKind.TEXT, CellKind.NUMBER) for c in free if c != phased[0]
+    ):
         phased = None  # "start" and "stop" are all that the log says.
     free = [column for column in free if not phased or column != phased[0]]
     state = None if end or duration else log_columns.state_column(table, kinds, free)
@@ -81,7 +83,7 @@ def find_roles(table: Table, kinds: list[Kind], options: Options) -> Roles:
     )
 
 
-def _start(table: Table, kinds: list[Kind], sources: list[Source], options: Options) -> Source:
+def _start(table: Table, kinds: list[CellKind], sources: list[Source], options: Options) -> Source:
     if options.time_column is not None:
         return _named(table, kinds, sources, options.time_column, "time_column")
     if sources:
@@ -90,7 +92,7 @@ def _start(table: Table, kinds: list[Kind], sources: list[Source], options: Opti
     likely = conventions.TIME.best(table.names, everything) + conventions.START.best(
         table.names, everything
     )
-    likely += [column for column in everything if kinds[column] is Kind.CLOCK]
+    likely += [column for column in everything if kinds[column] is CellKind.CLOCK]
     if likely:
         raise unreadable_times(table, (likely[0],), 0)
     raise InputError(
@@ -99,16 +101,18 @@ def _start(table: Table, kinds: list[Kind], sources: list[Source], options: Opti
     )
 
 
-def _named(table: Table, kinds: list[Kind], sources: list[Source], name: str, flag: str) -> Source:
+def _named(
+    table: Table, kinds: list[CellKind], sources: list[Source], name: str, flag: str
+) -> Source:
     """The columns that a flag names. A time of day brings its date."""
     named = tuple(table.find(name, flag))
-    if kinds[named[0]] is Kind.CLOCK:
+    if kinds[named[0]] is CellKind.CLOCK:
         return next((source for source in sources if source[-1:] == named), named)
     return named
 
 
 def _end(
-    table: Table, kinds: list[Kind], sources: list[Source], time: Source, options: Options
+    table: Table, kinds: list[CellKind], sources: list[Source], time: Source, options: Options
 ) -> Source:
     if options.end_column is not None:
         unset = options.end_column == NONE and NONE not in table.names

@@ -10,7 +10,7 @@ from narrative.reading.logs.log_times import starts_and_ends
 from narrative.reading.tables.clock_columns import spell_out_clocks
 from narrative.reading.tables.time_columns import time_order
 from narrative.reading.values import conventions
-from narrative.reading.values.kinds import Kind, column_kinds
+from narrative.reading.values.kinds import CellKind, column_kinds
 from narrative.reading.values.options import Options
 from narrative.reading.values.table import Table, Times, as_cells, combined, quoted
 
@@ -74,7 +74,7 @@ def _subjects(table: Table, columns: list[int]) -> Categories:
 
 
 def _events(
-    table: Table, kinds: list[Kind], roles: Roles, starts: Times, subjects: Categories
+    table: Table, kinds: list[CellKind], roles: Roles, starts: Times, subjects: Categories
 ) -> tuple[Categories, spans.Spans]:
     """Each row's label, and the rows that open and close each event."""
     order = np.arange(len(table))[time_order(starts.instants.view(np.int64), subjects.codes)]
@@ -112,9 +112,9 @@ def _repeats_activities(table: Table, roles: Roles) -> bool:
     return sensed and table.title(roles.label) in conventions.ACTIVITY
 
 
-def _is_attribute(table: Table, kinds: list[Kind], column: int) -> bool:
+def _is_attribute(table: Table, kinds: list[CellKind], column: int) -> bool:
     """Text that recurs. In a long log, free text would cost more than all the rest."""
-    if kinds[column] is not Kind.TEXT:
+    if kinds[column] is not CellKind.TEXT:
         return False
     if len(table) <= 50_000:
         return True

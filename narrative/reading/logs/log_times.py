@@ -9,7 +9,7 @@ from narrative.reading.logs.log_roles import Roles
 from narrative.reading.tables.time_columns import drop_untimed, note_repeated_hour, read_times
 from narrative.reading.values.clocks import from_instants, on_one_clock
 from narrative.reading.values.durations import UnknownUnit, read_durations
-from narrative.reading.values.kinds import Kind
+from narrative.reading.values.kinds import CellKind
 from narrative.reading.values.options import Options
 from narrative.reading.values.table import Table, Times, as_cells, quoted
 from narrative.reading.values.times import SECOND, AmbiguousDates
@@ -19,7 +19,7 @@ _LONGEST_SECONDS = 3e9  # about a century
 
 
 def starts_and_ends(
-    table: Table, kinds: list[Kind], roles: Roles, options: Options
+    table: Table, kinds: list[CellKind], roles: Roles, options: Options
 ) -> tuple[Times, Times]:
     try:
         starts = read_times(table, kinds, roles.time, options)
@@ -52,7 +52,12 @@ def starts_and_ends(
 
 
 def _written_ends(
-    table: Table, kinds: list[Kind], roles: Roles, written: Times, starts: Times, options: Options
+    table: Table,
+    kinds: list[CellKind],
+    roles: Roles,
+    written: Times,
+    starts: Times,
+    options: Options,
 ) -> Times:
     ends = read_times(table, kinds, roles.end, options)
     wall = ends.wall
@@ -73,7 +78,7 @@ def _written_ends(
 
 
 def _ends_after(
-    table: Table, kinds: list[Kind], column: int, starts: Times, options: Options
+    table: Table, kinds: list[CellKind], column: int, starts: Times, options: Options
 ) -> Times:
     seconds = read_durations(table, kinds[column], column, options)
     seconds[np.abs(seconds) > _LONGEST_SECONDS] = np.nan

@@ -8,7 +8,7 @@ import numpy as np
 
 from narrative.log import Categories
 from narrative.reading.values import conventions
-from narrative.reading.values.kinds import Kind
+from narrative.reading.values.kinds import CellKind
 from narrative.reading.values.table import Table, combined, fold
 
 BEGIN, END, WHOLE, OTHER = range(4)
@@ -24,11 +24,13 @@ class Spans:
     closes: np.ndarray
 
 
-def lifecycle(table: Table, kinds: list[Kind], free: list[int]) -> tuple[int, np.ndarray] | None:
+def lifecycle(
+    table: Table, kinds: list[CellKind], free: list[int]
+) -> tuple[int, np.ndarray] | None:
     """The column that says whether a row starts or completes its event, and each row's phase."""
     for column in free:
         named = table.names[column] in conventions.LIFECYCLE
-        if kinds[column] is not Kind.TEXT or (
+        if kinds[column] is not CellKind.TEXT or (
             not named and any(t.lower() not in _PHASES for t in table.sample_texts(column))
         ):
             continue

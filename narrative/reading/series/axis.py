@@ -19,7 +19,7 @@ from narrative.reading.tables.time_columns import (
 from narrative.reading.values import conventions
 from narrative.reading.values.cells import Cells
 from narrative.reading.values.clocks import on_one_clock
-from narrative.reading.values.kinds import Kind
+from narrative.reading.values.kinds import CellKind
 from narrative.reading.values.numerals import read_numbers
 from narrative.reading.values.options import NONE, Options
 from narrative.reading.values.table import Table, Times, as_cells, quoted
@@ -60,13 +60,13 @@ class Axis:
         return series
 
 
-def row_axis(table: Table, kinds: list[Kind], options: Options) -> Axis:
+def row_axis(table: Table, kinds: list[CellKind], options: Options) -> Axis:
     """The axis of a table with a point on each row. Rows without a time are dropped from it."""
     if options.time_column == NONE and NONE not in table.names:
         return Axis()
     if options.time_column is not None:
         source = tuple(table.find(options.time_column, "time_column"))
-        if len(source) == 1 and kinds[source[0]] is Kind.NUMBER:
+        if len(source) == 1 and kinds[source[0]] is CellKind.NUMBER:
             values = read_numbers(table, source[0], options.decimal).values
             if source not in time_sources(table, kinds) and numeric_times(values) is None:
                 return _steps(table, source[0], values)
@@ -87,7 +87,7 @@ def row_axis(table: Table, kinds: list[Kind], options: Options) -> Axis:
 def period_axis(table: Table, periods: list[str], options: Options) -> Axis:
     """The axis of a table whose columns are named by periods."""
     header = Table(["the header"], [Cells.of(periods)], None, "period", warnings=table.warnings)
-    kind = Kind.NUMBER if all(period.isdecimal() for period in periods) else Kind.DATE
+    kind = CellKind.NUMBER if all(period.isdecimal() for period in periods) else CellKind.DATE
     times = read_times(header, [kind], (0,), options)
     if np.isnat(times.wall).any():
         odd = periods[np.isnat(times.wall).argmax()]
@@ -98,9 +98,9 @@ def period_axis(table: Table, periods: list[str], options: Options) -> Axis:
     return Axis(times=on_one_clock(header, times, options.timezone))
 
 
-def _numbered_steps(table: Table, kinds: list[Kind], options: Options) -> Axis | None:
+def _numbered_steps(table: Table, kinds: list[CellKind], options: Options) -> Axis | None:
     """A column that counts the rows, by its name or by its even steps."""
-    numeric = [column for column, kind in enumerate(kinds) if kind is Kind.NUMBER]
+    numeric = [column for column, kind in enumerate(kinds) if kind is CellKind.NUMBER]
     indices = [
         c
         for c in numeric
@@ -131,20 +131,22 @@ def _numbered_steps(table: Table, kinds: list[Kind], options: Options) -> Axis |
         sure = name == "t" or conventions.STEP.rank(name) == 0
         if sure or (first and rank is not None and rank <= conventions.SURE_TIME):
             ordered = (steps >= 0).all() or (steps <= 0).all()
-            if ordered or Kind.TEXT in kinds or len(np.unique(values)) == len(values):
+            if ordered or CellKind.TEXT in kinds or len(np.unique(values)) == len(values):
                 return _steps(table, column, values)
             return _file_order(table, column)  # a cycle, such as months 1 to 12 without years
     return None
 
 
-def _rows_alone(table: Table, kinds: list[Kind]) -> Axis:
+def _rows_alone(table: Table, kinds: list[CellKind]) -> Axis:
     """The order of the file, unless a column seems to hold times that could not be read."""
     for column, kind in enumerate(kinds):
         rank = conventions.TIME.rank(table.names[column])
         named = rank is not None and rank <= conventions.SURE_TIME
-        if kind is Kind.CLOCK and table.names[column] not in conventions.DURATION:
+        if kind is CellKind.CLOCK and table.names[column] not in conventions.DURATION:
             _check_clock_order(table, column)
-        elif kind is not Kind.TEXT or not (named or (column == 0 and _looks_dated(table, column))):
+        elif kind is not CellKind.TEXT or not (
+            named or (column == 0 and _looks_dated(table, column))
+        ):
             continue
         elif any(letter.isdigit() for letter in "".join(table.sample_texts(column))):
             raise InputError(

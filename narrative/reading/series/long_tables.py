@@ -5,7 +5,7 @@ import numpy as np
 from narrative.log import Categories
 from narrative.reading.series.axis import Axis
 from narrative.reading.values import conventions
-from narrative.reading.values.kinds import Kind
+from narrative.reading.values.kinds import CellKind
 from narrative.reading.values.options import NONE, Options
 from narrative.reading.values.table import Table, combined
 
@@ -35,21 +35,23 @@ def _spelled_once(column: Categories) -> Categories:
 
 
 def name_columns(
-    table: Table, kinds: list[Kind], free: list[int], axis: Axis, options: Options
+    table: Table, kinds: list[CellKind], free: list[int], axis: Axis, options: Options
 ) -> list[int]:
     """The columns that tell one series of a long table from another."""
     if options.name_column is not None:
         return [] if options.name_column == NONE else table.find(options.name_column, "name_column")
-    texts = [column for column in free if kinds[column] is Kind.TEXT]
-    several_numbers = sum(kinds[column] is Kind.NUMBER for column in free) > 1
+    texts = [column for column in free if kinds[column] is CellKind.TEXT]
+    several_numbers = sum(kinds[column] is CellKind.NUMBER for column in free) > 1
     named = conventions.SERIES_NAME.best(
         table.names,
-        [c for c in free if c in texts or (kinds[c] is Kind.NUMBER and several_numbers)],
+        [c for c in free if c in texts or (kinds[c] is CellKind.NUMBER and several_numbers)],
     )
     ids = [
         c
         for c in free
-        if several_numbers and kinds[c] is Kind.NUMBER and conventions.is_identifier(table.names[c])
+        if several_numbers
+        and kinds[c] is CellKind.NUMBER
+        and conventions.is_identifier(table.names[c])
     ]
     candidates = list(dict.fromkeys(named + texts + ids))[:20]
     if not candidates:
@@ -79,7 +81,7 @@ def name_columns(
             and repeats * 10 >= len(table)
             and (after >= 1.5 * before or (after - before) >= 0.9 * repeats)
         )
-        by_name = column in named and kinds[column] is Kind.TEXT and not keys
+        by_name = column in named and kinds[column] is CellKind.TEXT and not keys
         if finer_group.max() > group.max() and (
             separates or by_name or (not keys and _stacked(codes, moments))
         ):

@@ -17,7 +17,7 @@ from narrative.reading.series.wide_tables import (
 from narrative.reading.tables.clock_columns import spell_out_clocks
 from narrative.reading.tables.headers import unit_in
 from narrative.reading.values import conventions
-from narrative.reading.values.kinds import Kind, cell_kind, column_kinds
+from narrative.reading.values.kinds import CellKind, cell_kind, column_kinds
 from narrative.reading.values.numerals import Numbers, read_numbers
 from narrative.reading.values.options import Options
 from narrative.reading.values.table import Table, listed, offer, quoted
@@ -71,9 +71,9 @@ def _numbers(table: Table, column: int, options: Options) -> Numbers:
 
 
 def _chosen(
-    table: Table, kinds: list[Kind], free: list[int], keys: list[int], wanted: str | None
+    table: Table, kinds: list[CellKind], free: list[int], keys: list[int], wanted: str | None
 ) -> list[Choice]:
-    numeric = [column for column in free if kinds[column] is Kind.NUMBER]
+    numeric = [column for column in free if kinds[column] is CellKind.NUMBER]
     values = [column for column in numeric if not _only_counts(table, column)] or numeric
     stacked = groups(table, keys)
 
@@ -104,17 +104,17 @@ def _chosen(
             )
         return picked
     if not values:
-        if free and all(kinds[column] is Kind.EMPTY for column in free):
+        if free and all(kinds[column] is CellKind.EMPTY for column in free):
             raise InputError(f"has no values in {listed([table.names[c] for c in free])}.")
-        pointer = " If it is a log of events, use truce-narrate." if Kind.DATE in kinds else ""
+        pointer = " If it is a log of events, use truce-narrate." if CellKind.DATE in kinds else ""
         raise InputError(
             f"has no column of numbers among {listed(table.names)}; {table.place(0)} ends with "
             f"{table.quote(len(kinds) - 1, 0)}. Check --delimiter and --header_line.{pointer}"
         )
     for column in free:
-        if kinds[column] is Kind.TEXT and table.named:
+        if kinds[column] is CellKind.TEXT and table.named:
             texts = table.sample_texts(column)
-            if sum(cell_kind(text) is Kind.NUMBER for text in texts) * 5 > len(texts):
+            if sum(cell_kind(text) is CellKind.NUMBER for text in texts) * 5 > len(texts):
                 table.warnings.append(
                     f"Column {quoted(table.names[column])} is left out, since most of it is not "
                     "numbers. Pass --column to read it all the same."

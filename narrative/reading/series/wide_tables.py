@@ -10,7 +10,7 @@ from narrative.reading.series.choices import Choice, pick
 from narrative.reading.tables.headers import period_text
 from narrative.reading.values import conventions
 from narrative.reading.values.cells import Cells
-from narrative.reading.values.kinds import Kind, cell_kind
+from narrative.reading.values.kinds import CellKind, cell_kind
 from narrative.reading.values.numerals import read_numbers
 from narrative.reading.values.options import NONE, Options
 from narrative.reading.values.table import Table, as_cells, distinct_names, offer, quoted, rows_note
@@ -18,20 +18,22 @@ from narrative.reading.values.time_shapes import MONTHS, plain_word
 from narrative.series import Series
 
 
-def period_columns(table: Table, kinds: list[Kind]) -> list[int]:
+def period_columns(table: Table, kinds: list[CellKind]) -> list[int]:
     """The columns named by years or dates, if they are most of the table's numbers."""
-    if not table.named or Kind.DATE in kinds:
+    if not table.named or CellKind.DATE in kinds:
         return []
     periods = [column for column, name in enumerate(table.names) if period_text(name)]
     others = [
-        c for c, kind in enumerate(kinds) if kind is Kind.NUMBER and not period_text(table.names[c])
+        c
+        for c, kind in enumerate(kinds)
+        if kind is CellKind.NUMBER and not period_text(table.names[c])
     ]
     return periods if len(periods) > max(len(others), 1) else []
 
 
-def undated_columns(table: Table, kinds: list[Kind]) -> list[int]:
+def undated_columns(table: Table, kinds: list[CellKind]) -> list[int]:
     """The points of series that lie in rows: under names of months, or after each row's name."""
-    if Kind.DATE in kinds:
+    if CellKind.DATE in kinds:
         return []
     if table.named:
         months = [c for c, name in enumerate(table.names) if plain_word(name).rstrip(".") in MONTHS]
@@ -39,12 +41,14 @@ def undated_columns(table: Table, kinds: list[Kind]) -> list[int]:
     points = list(range(1, len(kinds)))
     names = table.sample_texts(0)
     labelled = (
-        kinds[0] is Kind.TEXT and Kind.TEXT not in kinds[1:] and len(set(names)) == len(table)
+        kinds[0] is CellKind.TEXT
+        and CellKind.TEXT not in kinds[1:]
+        and len(set(names)) == len(table)
     )
     return points if labelled and len(points) > max(len(table), 3) else []
 
 
-def calendar_unfolded(table: Table, kinds: list[Kind]) -> Table | None:
+def calendar_unfolded(table: Table, kinds: list[CellKind]) -> Table | None:
     """A table of years by months or quarters, rewritten with a row for each period."""
     words = [plain_word(name).rstrip(".") for name in table.names]
     parts = [c for c, word in enumerate(words) if word in MONTHS or re.fullmatch("[qt][1-4]", word)]
@@ -60,7 +64,7 @@ def calendar_unfolded(table: Table, kinds: list[Kind]) -> Table | None:
     ]
     unfolded = table.stacked(parts)
     texts = [
-        column for column, kind in enumerate(kinds) if kind is Kind.TEXT and column not in parts
+        column for column, kind in enumerate(kinds) if kind is CellKind.TEXT and column not in parts
     ]
     unfolded.names = ["period", "value", *(table.names[column] for column in texts)]
     unfolded.columns.insert(0, as_cells(table.columns[year])[rows].joined(" ", within))
@@ -70,9 +74,9 @@ def calendar_unfolded(table: Table, kinds: list[Kind]) -> Table | None:
 
 
 def series_in_rows(
-    table: Table, kinds: list[Kind], periods: list[int], options: Options
+    table: Table, kinds: list[CellKind], periods: list[int], options: Options
 ) -> list[Series]:
-    others = [c for c in range(len(kinds)) if c not in periods and kinds[c] is not Kind.EMPTY]
+    others = [c for c in range(len(kinds)) if c not in periods and kinds[c] is not CellKind.EMPTY]
     texts = {column: as_cells(table.columns[column]).texts() for column in others}
     names = _row_names(table, texts, options)
     choices = [
@@ -106,7 +110,7 @@ def _row_names(table: Table, texts: dict[int, list[str]], options: Options) -> l
         parts = [as_cells(table.columns[key]).texts() for key in keys]
     else:
         worded = [
-            cells for cells in texts.values() if any(cell_kind(c) is Kind.TEXT for c in cells)
+            cells for cells in texts.values() if any(cell_kind(c) is CellKind.TEXT for c in cells)
         ]
         parts, distinct = [], 0
         for cells in worded or texts.values():

@@ -8,7 +8,7 @@ from narrative.errors import InputError
 from narrative.reading.tables.grid import SPACED, Grid
 from narrative.reading.tables.headers import period_text
 from narrative.reading.values import conventions, limits
-from narrative.reading.values.kinds import TYPED, Kind, cell_kind, commonest_kind
+from narrative.reading.values.kinds import TYPED, CellKind, cell_kind, commonest_kind
 from narrative.reading.values.table import Column, Table, distinct_names, rows_note, spread
 
 _PROFILED_COLUMNS = 300
@@ -19,7 +19,7 @@ class Body:
     """What the rows of data look like."""
 
     width: int
-    kinds: dict[int, Kind]  # of the columns that hold numbers or times
+    kinds: dict[int, CellKind]  # of the columns that hold numbers or times
 
     @classmethod
     def of(cls, grid: Grid) -> "Body":
@@ -38,12 +38,12 @@ class Body:
         """How many cells are of their column's kind, and how many of another. Dates weigh most."""
         right = wrong = 0
         for column, expected in self.kinds.items():
-            kind = cell_kind(row[column]) if column < len(row) else Kind.EMPTY
-            if expected is Kind.DATE and kind is Kind.NUMBER and period_text(row[column]):
+            kind = cell_kind(row[column]) if column < len(row) else CellKind.EMPTY
+            if expected is CellKind.DATE and kind is CellKind.NUMBER and period_text(row[column]):
                 kind = expected  # a year among months
-            weight = len(self.kinds) if expected is Kind.DATE else 1
+            weight = len(self.kinds) if expected is CellKind.DATE else 1
             right += weight * (kind is expected)
-            wrong += weight * (kind not in (expected, Kind.EMPTY))
+            wrong += weight * (kind not in (expected, CellKind.EMPTY))
         return right, wrong
 
     def fits(self, row: list[str]) -> bool:
@@ -51,8 +51,8 @@ class Body:
         return right > wrong or self.is_dated(row)
 
     def is_dated(self, row: list[str]) -> bool:
-        dates = (column for column, kind in self.kinds.items() if kind is Kind.DATE)
-        return any(cell_kind(row[column]) is Kind.DATE for column in dates if column < len(row))
+        dates = (column for column, kind in self.kinds.items() if kind is CellKind.DATE)
+        return any(cell_kind(row[column]) is CellKind.DATE for column in dates if column < len(row))
 
 
 def usual_width(rows: list[list[str]], *, spaced: bool) -> int:
@@ -64,7 +64,7 @@ def usual_width(rows: list[list[str]], *, spaced: bool) -> int:
         return width
     usual = [row for row in rows if len(row) == width]
     tail = range(max(shortest - 1, 0), min(width, _PROFILED_COLUMNS))
-    worded = all(commonest_kind(cell_kind(row[c]) for row in usual) is Kind.TEXT for c in tail)
+    worded = all(commonest_kind(cell_kind(row[c]) for row in usual) is CellKind.TEXT for c in tail)
     return shortest if worded else width
 
 

@@ -9,7 +9,7 @@ from narrative.errors import InputError
 from narrative.reading.tables import grid
 from narrative.reading.tables.alignment import with_empty_cells
 from narrative.reading.tables.body import usual_width
-from narrative.reading.values.kinds import TYPED, Kind, cell_kind
+from narrative.reading.values.kinds import TYPED, CellKind, cell_kind
 from narrative.reading.values.options import Options
 from narrative.reading.values.table import quoted
 
@@ -76,7 +76,7 @@ def _score(rows: list[list[str]], delimiter: str) -> float:
     typed = [
         i
         for i, row in enumerate(kinds)
-        if Kind.DATE in row or sum(kind in TYPED for kind in row) > share * len(row)
+        if CellKind.DATE in row or sum(kind in TYPED for kind in row) > share * len(row)
     ]
     if not rows:
         return 0
@@ -86,7 +86,7 @@ def _score(rows: list[list[str]], delimiter: str) -> float:
     if width == 1 and delimiter != grid.LINES:
         return -1
     exact = [i for i in body if len(rows[i]) == width]
-    longer = [i for i in body if spaced and len(rows[i]) > width and kinds[i][-1] is Kind.TEXT]
+    longer = [i for i in body if spaced and len(rows[i]) > width and kinds[i][-1] is CellKind.TEXT]
     agreeing = len(exact) + 0.95 * len(longer)
     if not typed:
         return len(exact) / len(rows) * (0.2 if len(delimiter) == 1 else 0.1)
@@ -97,7 +97,7 @@ def _score(rows: list[list[str]], delimiter: str) -> float:
     ):
         return 0
     above = [len(row) == width for row in headers]
-    dated = sum(Kind.DATE in kinds[i] for i in typed)
+    dated = sum(CellKind.DATE in kinds[i] for i in typed)
     score = (max(dated, agreeing) + 0.5 * dated + 0.5 * agreeing) / len(rows)
     score += 0.2 * any(above[-1:]) + 0.1 * any(above)
     if spaced:  # Any text has spaces, so they need a better case.
@@ -112,8 +112,8 @@ def _score(rows: list[list[str]], delimiter: str) -> float:
 
 def _one_column_or_more(lines: list[str], best: str, options: Options) -> str:
     """Lines such as "12,5" and "12 500" are one number each, or two."""
-    filled = [line for line in lines if cell_kind(line) is not Kind.EMPTY]
-    numeric = [line for line in filled if cell_kind(line) is Kind.NUMBER]
+    filled = [line for line in lines if cell_kind(line) is not CellKind.EMPTY]
+    numeric = [line for line in filled if cell_kind(line) is CellKind.NUMBER]
     first = filled.index(numeric[0]) if numeric else 0
     if not numeric or len(numeric) < 0.9 * (len(filled) - first):
         return best

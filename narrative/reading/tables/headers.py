@@ -4,7 +4,7 @@ import itertools
 import re
 
 from narrative.reading.values import conventions
-from narrative.reading.values.kinds import TYPED, Kind, cell_kind
+from narrative.reading.values.kinds import TYPED, CellKind, cell_kind
 from narrative.reading.values.numerals import UNIT
 
 _UNIT_WORD = re.compile(
@@ -24,7 +24,7 @@ def period_text(name: str) -> str | None:
     """The year or date that names a column, as in 1990, X1990, "1990 [YR1990]" or 1/22/20."""
     if year := re.fullmatch(r"(?:X|Y|YR|F)?(1[5-9]\d\d|2[01]\d\d)(?:\.0| \[YR\d{4}\])?", name):
         return year[1]
-    return name if cell_kind(name) is Kind.DATE else None
+    return name if cell_kind(name) is CellKind.DATE else None
 
 
 def is_period_header(cells: list[str]) -> bool:

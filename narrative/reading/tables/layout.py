@@ -9,7 +9,7 @@ from narrative.reading.tables.body import Body, fill_columns, note_left_out
 from narrative.reading.tables.grid import SPACED, Grid
 from narrative.reading.tables.headers import is_period_header, is_rule, read_header
 from narrative.reading.values import conventions, limits
-from narrative.reading.values.kinds import TYPED, Kind, cell_kind
+from narrative.reading.values.kinds import TYPED, CellKind, cell_kind
 from narrative.reading.values.table import Table, rows_note
 
 _MOST_PREAMBLE_ROWS = 2000
@@ -21,7 +21,9 @@ def find_table(grid: Grid, header_line: int | None, place_word: str = "line") ->
     grid, warnings = _without_empty_rows(grid)
     if not len(grid):
         raise InputError("is empty. Check the export that made it.")
-    if len(grid) == 1 and all(cell_kind(c) in (Kind.NUMBER, Kind.EMPTY) for c in grid.row(0)[:99]):
+    if len(grid) == 1 and all(
+        cell_kind(c) in (CellKind.NUMBER, CellKind.EMPTY) for c in grid.row(0)[:99]
+    ):
         cells = grid.cells[grid.firsts[0] : grid.firsts[0] + grid.widths[0]]
         cells = cells[: np.flatnonzero(cells.filled).max(initial=0) + 1]
         return Table(["value"], [cells], None, "item", False, grid.delimiter)
@@ -63,7 +65,7 @@ def _without_empty_rows(grid: Grid) -> tuple[Grid, list[str]]:
             kept |= np.frombuffer(grid.cells.data, np.uint8)[grid.cells.ends] == ord('"')
         inner = np.flatnonzero(~kept[1:-1] & kept[:-2]) + 1
         inner = inner[inner < np.flatnonzero(kept)[-1]]
-        inner = inner[[cell_kind(t) is Kind.NUMBER for t in grid.cells[inner - 1].texts()]]
+        inner = inner[[cell_kind(t) is CellKind.NUMBER for t in grid.cells[inner - 1].texts()]]
         if len(inner):
             what = "left out: empty. Write NA for a missing value"
             warnings.append(rows_note(len(inner), f"line {grid.lines[inner[0]]}", what))
@@ -129,7 +131,7 @@ def _is_all_missing(cells: list[str], body: Body) -> bool:
     """Whether a row is data without a value, rather than a title."""
     if len(cells) < body.width or any(body.tally(cells)) or is_rule(cells):
         return False
-    return sum(map(bool, cells)) > 1 or cell_kind(cells[0]) is Kind.EMPTY
+    return sum(map(bool, cells)) > 1 or cell_kind(cells[0]) is CellKind.EMPTY
 
 
 def _extends_header(grid: Grid, body: Body, top: int) -> bool:
@@ -170,13 +172,13 @@ def _names_time(cells: list[str]) -> bool:
 def _is_names(cells: list[str], body: Body) -> bool:
     if len(cells) < body.width:
         return False
-    return all(cell_kind(cells[column]) is Kind.TEXT for column in body.kinds)
+    return all(cell_kind(cells[column]) is CellKind.TEXT for column in body.kinds)
 
 
 def _is_header_of_numbers(cells: list[str], body: Body) -> bool:
     counting = ["", *map(str, range(len(cells) - 1))]
     return (len(cells) > 1 and cells == counting) or (
-        Kind.DATE not in body.kinds.values() and is_period_header(cells)
+        CellKind.DATE not in body.kinds.values() and is_period_header(cells)
     )
 
 
@@ -223,10 +225,10 @@ def _is_footer(cells: list[str], body: Body) -> bool:
     if (
         filled
         and filled[0] in conventions.TOTAL
-        and not any(cell_kind(c) is Kind.DATE for c in filled)
+        and not any(cell_kind(c) is CellKind.DATE for c in filled)
     ):
         return True
     right, wrong = body.tally(cells)
     if right or wrong:
-        return not body.is_dated(cells) if Kind.DATE in body.kinds.values() else not right
-    return len(filled) == 1 and cell_kind(filled[0]) is Kind.TEXT
+        return not body.is_dated(cells) if CellKind.DATE in body.kinds.values() else not right
+    return len(filled) == 1 and cell_kind(filled[0]) is CellKind.TEXT

@@ -6,7 +6,7 @@ import numpy as np
 
 from narrative.errors import InputError
 from narrative.reading.values import conventions
-from narrative.reading.values.kinds import Kind
+from narrative.reading.values.kinds import CellKind
 from narrative.reading.values.numerals import read_numbers
 from narrative.reading.values.options import Options
 from narrative.reading.values.table import Table, Times, as_cells, fold, listed, quoted, spread
@@ -18,24 +18,24 @@ _SECONDS = {"hour": 3600, "minute": 60, "second": 1}
 _MOST_UNREADABLE = 0.2  # Past this share, the column is more likely misread than damaged.
 
 
-def time_sources(table: Table, kinds: list[Kind]) -> list[Source]:
+def time_sources(table: Table, kinds: list[CellKind]) -> list[Source]:
     """Every way to read a time from the table, from left to right."""
     dates: list[Source] = [
         (column,)
         for column, kind in enumerate(kinds)
-        if kind is Kind.DATE or (kind is Kind.NUMBER and _counts_time(table, kinds, column))
+        if kind is CellKind.DATE or (kind is CellKind.NUMBER and _counts_time(table, kinds, column))
     ]
     parts = date_parts(table, kinds)
-    if "year" in parts and Kind.DATE not in kinds:
+    if "year" in parts and CellKind.DATE not in kinds:
         finer = ("month", "day") if "month" in parts else ("quarter",)
         spelled = tuple(parts[part] for part in ("year", *finer) if part in parts)
         dates = [spelled, *(date for date in dates if date[0] not in parts.values())]
     clocks: list[Source] = [
         (column,)
         for column, kind in enumerate(kinds)
-        if kind is Kind.CLOCK and _tells_time_of_day(table, column, dates)
+        if kind is CellKind.CLOCK and _tells_time_of_day(table, column, dates)
     ]
-    if not clocks and "hour" in parts and kinds[parts["hour"]] is Kind.NUMBER:
+    if not clocks and "hour" in parts and kinds[parts["hour"]] is CellKind.NUMBER:
         clocks = [tuple(parts[part] for part in _SECONDS if part in parts)]
     days = [date for date in dates if clocks and _has_no_clock(table, kinds, date)]
     paired = [_date_for(table, clock, days) + clock for clock in clocks if days]
@@ -43,14 +43,14 @@ def time_sources(table: Table, kinds: list[Kind]) -> list[Source]:
     return sorted(paired + [date for date in dates if date[0] not in used], key=lambda s: s[-1])
 
 
-def date_parts(table: Table, kinds: list[Kind]) -> dict[str, int]:
+def date_parts(table: Table, kinds: list[CellKind]) -> dict[str, int]:
     """The columns named year, month, day and so on."""
-    filled = [c for c, kind in enumerate(kinds) if kind in (Kind.NUMBER, Kind.TEXT)]
+    filled = [c for c, kind in enumerate(kinds) if kind in (CellKind.NUMBER, CellKind.TEXT)]
     found = {
         part: names.best(table.names, filled) for part, names in conventions.DATE_PARTS.items()
     }
     parts = {part: columns[0] for part, columns in found.items() if columns}
-    if not table.named and kinds[:3] == [Kind.NUMBER] * 3:
+    if not table.named and kinds[:3] == [CellKind.NUMBER] * 3:
         years, months = (set(table.sample_texts(column)) for column in (0, 1))
         if all(re.fullmatch(r"(1[7-9]|20)\d\d", year) for year in years) and {
             m.lstrip("0") for m in months
@@ -59,7 +59,7 @@ def date_parts(table: Table, kinds: list[Kind]) -> dict[str, int]:
             days = table.sample_texts(2)
             if all(re.fullmatch(r"[0-2]?\d|3[01]", day) for day in days) and len(set(days)) > 24:
                 parts["day"] = 2
-    if "day" in parts and kinds[parts["day"]] is Kind.TEXT:  # Monday, Tuesday...
+    if "day" in parts and kinds[parts["day"]] is CellKind.TEXT:  # Monday, Tuesday...
         del parts["day"]
     return parts
 
@@ -94,12 +94,12 @@ def choose_time(table: Table, sources: list[Source]) -> Source:
     return best
 
 
-def read_times(table: Table, kinds: list[Kind], source: Source, options: Options) -> Times:
+def read_times(table: Table, kinds: list[CellKind], source: Source, options: Options) -> Times:
     """The times as written, with NaT where a row has none."""
     date = [c for c in source if c == source[0] or not _is_clock(table, kinds, c)]
     times = _read_date(table, kinds, date, options)
     for column in source[len(date) :]:
-        if kinds[column] is Kind.NUMBER:
+        if kinds[column] is CellKind.NUMBER:
             part = next(p for p in _SECONDS if table.names[column] in conventions.DATE_PARTS[p])
             counts = read_numbers(table, column, options.decimal).values
             counts[(counts < 0) | (counts > (24 if part == "hour" else 60))] = np.nan
@@ -181,12 +181,12 @@ def _check_one_table(table: Table, column: int, untimed: np.ndarray) -> None:
                 )
 
 
-def _read_date(table: Table, kinds: list[Kind], columns: list[int], options: Options) -> Times:
+def _read_date(table: Table, kinds: list[CellKind], columns: list[int], options: Options) -> Times:
     first = table.columns[columns[0]]
     name = table.title(columns)
     if len(columns) == 1 and isinstance(first, Times):
         return first
-    if len(columns) == 1 and kinds[columns[0]] is Kind.NUMBER:
+    if len(columns) == 1 and kinds[columns[0]] is CellKind.NUMBER:
         values = read_numbers(table, columns[0], options.decimal).values
         times = numeric_times(values, spreadsheet=_may_count_days(name))
         if times is None:
@@ -195,14 +195,14 @@ def _read_date(table: Table, kinds: list[Kind], columns: list[int], options: Opt
     cells = as_cells(first)
     for column in columns[1:]:
         quarter = table.names[column] in conventions.DATE_PARTS["quarter"]
-        separator = "Q" if quarter and kinds[column] is Kind.NUMBER else "-"
+        separator = "Q" if quarter and kinds[column] is CellKind.NUMBER else "-"
         cells = cells.joined(separator, as_cells(table.columns[column]))
     return parse_times(table, cells, name, options.date_order)
 
 
-def _is_clock(table: Table, kinds: list[Kind], column: int) -> bool:
+def _is_clock(table: Table, kinds: list[CellKind], column: int) -> bool:
     named = any(table.names[column] in conventions.DATE_PARTS[part] for part in _SECONDS)
-    return kinds[column] is Kind.CLOCK or (named and kinds[column] is Kind.NUMBER)
+    return kinds[column] is CellKind.CLOCK or (named and kinds[column] is CellKind.NUMBER)
 
 
 def _may_count_days(name: str) -> bool:
@@ -228,14 +228,14 @@ def _sampled(table: Table, column: int) -> Table:
     return Table([table.names[column]], [table.sample(column)])
 
 
-def _counts_time(table: Table, kinds: list[Kind], column: int) -> bool:
+def _counts_time(table: Table, kinds: list[CellKind], column: int) -> bool:
     """Whether a column of numbers holds years, dates without separators, or epoch times."""
     name = table.names[column]
     rank = conventions.TIME.rank(name)
     sure = name == "t" or (rank is not None and rank <= conventions.SURE_TIME + 1)
     named = sure or rank is not None or name in conventions.START or name in conventions.END
-    leading = column == kinds.index(Kind.NUMBER) or (column == 1 and Kind.TEXT in kinds)
-    if len(kinds) == 1 or not (named or (leading and Kind.DATE not in kinds)):
+    leading = column == kinds.index(CellKind.NUMBER) or (column == 1 and CellKind.TEXT in kinds)
+    if len(kinds) == 1 or not (named or (leading and CellKind.DATE not in kinds)):
         return False
     try:
         values = read_numbers(_sampled(table, column), 0, None).values
@@ -248,8 +248,8 @@ def _counts_time(table: Table, kinds: list[Kind], column: int) -> bool:
     if times.period == "year":
         words = set(conventions.words_of(name).split())
         plausible = values.min() > 1700 and values.max() <= 2100
-        if Kind.DATE in kinds or words & {"year", "yr", "annee", "an"}:
-            return Kind.DATE not in kinds and (sure or plausible)
+        if CellKind.DATE in kinds or words & {"year", "yr", "annee", "an"}:
+            return CellKind.DATE not in kinds and (sure or plausible)
         steps = np.diff(values)
         ordered = len(steps) > 1 and steps.any() and ((steps >= 0).all() or (steps <= 0).all())
         even = ordered and np.abs(steps).max() <= 10 and column < len(kinds) - 1
@@ -259,7 +259,7 @@ def _counts_time(table: Table, kinds: list[Kind], column: int) -> bool:
     return sure or bool(recent and (named or (not table.named and not spread_out)))
 
 
-def _has_no_clock(table: Table, kinds: list[Kind], date: Source) -> bool:
+def _has_no_clock(table: Table, kinds: list[CellKind], date: Source) -> bool:
     if len(date) > 1:
         return len(date) == 3
     part = _sampled(table, date[0])

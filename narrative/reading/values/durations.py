@@ -7,7 +7,7 @@ import numpy as np
 from narrative.errors import InputError
 from narrative.reading.values import conventions
 from narrative.reading.values.cells import read_digits
-from narrative.reading.values.kinds import Kind
+from narrative.reading.values.kinds import CellKind
 from narrative.reading.values.numerals import read_numbers
 from narrative.reading.values.options import Options
 from narrative.reading.values.table import Table, as_cells, quoted
@@ -34,7 +34,7 @@ class UnknownUnit(InputError):
     """Durations that could be seconds as well as minutes."""
 
 
-def read_durations(table: Table, kind: Kind, column: int, options: Options) -> np.ndarray:
+def read_durations(table: Table, kind: CellKind, column: int, options: Options) -> np.ndarray:
     """Seconds, with NaN for a cell that is not a duration."""
     words = [*conventions.words_of(table.names[column]).split(), table.units.get(column, "")]
     named = [_UNITS[word] for word in words if word in _UNITS]
@@ -44,7 +44,7 @@ def read_durations(table: Table, kind: Kind, column: int, options: Options) -> n
         "--duration_unit (for 1:30, the unit before the colon)."
     )
     cells = table.columns[column]
-    if kind is Kind.NUMBER and not any(
+    if kind is CellKind.NUMBER and not any(
         text[-1:].isalpha() for text in table.sample_texts(column) if text[:1].isdigit()
     ):
         if unit is None:

@@ -13,7 +13,7 @@ from narrative.reading.values.table import Table, Times
 from narrative.reading.values.time_shapes import time_shape
 
 
-class Kind(enum.Enum):
+class CellKind(enum.Enum):
     EMPTY = enum.auto()  # or a sign for missing
     NUMBER = enum.auto()
     DATE = enum.auto()  # with or without a time of day
@@ -21,45 +21,45 @@ class Kind(enum.Enum):
     TEXT = enum.auto()
 
 
-TYPED = (Kind.NUMBER, Kind.DATE, Kind.CLOCK)
+TYPED = (CellKind.NUMBER, CellKind.DATE, CellKind.CLOCK)
 
 
-def cell_kind(text: str) -> Kind:
-    return Kind.TEXT if len(text) > WIDEST else _shape_kind(shape_of(text))
+def cell_kind(text: str) -> CellKind:
+    return CellKind.TEXT if len(text) > WIDEST else _shape_kind(shape_of(text))
 
 
-def commonest_kind(kinds: Iterable[Kind]) -> Kind:
+def commonest_kind(kinds: Iterable[CellKind]) -> CellKind:
     """The kind of at least half the filled cells, or else text."""
-    counts = collections.Counter[Kind](kind for kind in kinds if kind is not Kind.EMPTY)
+    counts = collections.Counter[CellKind](kind for kind in kinds if kind is not CellKind.EMPTY)
     if not counts:
-        return Kind.EMPTY
+        return CellKind.EMPTY
     best = max(TYPED, key=counts.__getitem__)
-    return best if counts[best] * 2 >= counts.total() else Kind.TEXT
+    return best if counts[best] * 2 >= counts.total() else CellKind.TEXT
 
 
-def column_kinds(table: Table) -> list[Kind]:
+def column_kinds(table: Table) -> list[CellKind]:
     kinds = []
     for index, column in enumerate(table.columns):
         if isinstance(column, Times):
-            kinds.append(Kind.DATE)
+            kinds.append(CellKind.DATE)
         elif isinstance(column, np.ndarray):
-            kinds.append(Kind.EMPTY if np.isnan(column).all() else Kind.NUMBER)
+            kinds.append(CellKind.EMPTY if np.isnan(column).all() else CellKind.NUMBER)
         else:
             kind = commonest_kind(map(cell_kind, table.sample_texts(index)))
-            if kind is Kind.EMPTY:  # The sample may have missed a few values among many NA.
+            if kind is CellKind.EMPTY:  # The sample may have missed a few values among many NA.
                 kind = commonest_kind(_shape_kind(shape) for shape, _, _ in column.shapes())
             kinds.append(kind)
     return kinds
 
 
 @functools.lru_cache(maxsize=8192)
-def _shape_kind(shape: bytes) -> Kind:
+def _shape_kind(shape: bytes) -> CellKind:
     if is_missing(shape.decode(errors="replace")):
-        return Kind.EMPTY
+        return CellKind.EMPTY
     if b"0" not in shape:
-        return Kind.TEXT
+        return CellKind.TEXT
     if number_shape(shape):
-        return Kind.NUMBER
+        return CellKind.NUMBER
     if form := time_shape(shape):
-        return Kind.DATE if form.period else Kind.CLOCK
-    return Kind.TEXT
+        return CellKind.DATE if form.period else CellKind.CLOCK
+    return CellKind.TEXT

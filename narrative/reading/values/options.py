@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from narrative.errors import InputError
 
 NONE = "none"  # in place of a column's name: there is no such column
-_CHOICES = {
+CHOICES = {
     "date_order": ("dmy", "mdy", "ymd"),
     "decimal": ("point", "comma"),
     "duration_unit": ("ms", "s", "min", "h", "d"),
@@ -34,7 +34,7 @@ class Options:
     year: int | None = None
 
     def __post_init__(self) -> None:
-        for name, choices in _CHOICES.items():
+        for name, choices in CHOICES.items():
             value = getattr(self, name)
             if value is not None and value not in choices:
                 raise InputError(f"--{name} is {value!r}; choose from {', '.join(choices)}.")

@@ -13,7 +13,7 @@ POINTS = [("2024-01-13", 1.5), ("2024-01-14", 2), ("2024-01-15", 3.25)]
 @pytest.mark.parametrize(
     "text",
     [
-        *(CLEAN.encode(e) for e in ("utf-8-sig", "utf-16", "utf-16-be", "utf-16-le", "cp1252")),
+        *(CLEAN.encode(e) for e in ("utf-8-sig", "utf-16", "utf-16-be", "utf-16-le", "utf-32")),
         *(CLEAN.replace("\n", end) for end in ("\r\n", "\r", "\r\r\n", "\n\n", ",\n", " \n")),
         *(CLEAN.replace(",", mark) for mark in (";", "\t", "|", " ", "    ", " , ", "\t\t", " | ")),
         CLEAN.replace(",", ";").replace(".", ","),
@@ -42,6 +42,14 @@ POINTS = [("2024-01-13", 1.5), ("2024-01-14", 2), ("2024-01-15", 3.25)]
 def test_reads_as_its_clean_twin(text):
     series = only(text)
     assert (series.name, points(series), series.warnings) == ("température", POINTS, ())
+
+
+def test_an_encoding_that_is_not_unicode_is_named():
+    series = only(CLEAN.encode("cp1252"))
+    assert (series.name, points(series)) == ("température", POINTS)
+    assert "Windows-1252" in series.warnings[0] and "--encoding" in series.warnings[0]
+    series = only(("date,łazienka\n" + ROWS).encode("cp1250"), encoding="cp1250")
+    assert (series.name, series.warnings) == ("łazienka", ())
 
 
 @pytest.mark.parametrize(
@@ -160,7 +168,7 @@ def test_header_line_overrides_the_guess():
         ("date,x\n2024-01-13,1,5\n2024-01-14,2,5\n", "line 2 has 3 cells under a header of 2"),
         ("date,x\n2024-01-13,a\n", "no column of numbers"),
         ("date a b\n2024-01-13 1 2\n2024-01-14 333\n2024-01-15 1 2\n", "line 3 has 2 of 3 cells"),
-        ("дата,цена\n2024-01-13,1".encode("cp1251"), "--encoding"),
+        ("日付,値\n2024-01-13,1\n、".encode("shift_jis"), "--encoding"),
         (bytes(range(256)), "not text"),
         (b"%PDF-1.7", "PDF"),
         (b"<!DOCTYPE html><html></html>", "HTML"),

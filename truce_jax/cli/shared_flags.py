@@ -1,0 +1,77 @@
+"""The flags that `truce-caption` and `truce-narrate` share: how to read, and how to answer."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from absl import flags
+
+from narrative import reading
+from narrative.log import EventLog
+from narrative.reading.values.options import CHOICES
+from narrative.realization import LANGUAGES
+from truce_jax.cli import common
+
+_FOR_BOTH = {
+    "time_column": "The column of times. Join several with +, as in Date+Time; 'none' for no time.",
+    "timezone": "The clock for hours and days, such as Europe/Paris. Times with an offset or in "
+    "epoch seconds are moved to it; times without are taken to be on it already.",
+    "date_order": "How to read a date such as 01/02/03.",
+    "decimal": "The decimal mark, as in 1,234.",
+    "missing": "The values that stand for missing, as in -99,ND; 'none' to keep every number.",
+    "encoding": "The file's encoding, if not UTF-8, UTF-16 or Windows-1252.",
+    "delimiter": "What separates columns: one character, 'tab', 'space' or 'none'.",
+    "header_line": "The line that names the columns; 0 if none does. It also picks one of "
+    "several tables.",
+    "sheet": "The sheet of a workbook, by name.",
+}
+_FOR_SERIES = {
+    "column": "The series to read: a column's name, or a name in the column of names.",
+    "name_column": "In a long table, the column that names each row's series; 'none' for none.",
+}
+_FOR_LOGS = {
+    "label_column": "The column that says what happened.",
+    "subject_column": "The column that says to whom, or in which case; 'none' for none.",
+    "end_column": "The column of end times; 'none' for none.",
+    "duration_column": "The column of durations; 'none' for none.",
+    "duration_unit": "The unit of plain durations.",
+    "year": "The year of the first row, where dates are written without one.",
+}
+_WHOLE_NUMBERS = ("header_line", "year")
+
+
+def define(*, logs: bool, more_formats: Sequence[str] = ()) -> None:
+    """Defines the shared flags and, if `logs`, those for reading event logs."""
+    formats = ["text", "json", "markdown", "html", *more_formats]
+    flags.DEFINE_enum("lang", "en", list(LANGUAGES), "The language of the text.")
+    flags.DEFINE_string("name", None, "What to call the series or subject, if there is only one.")
+    flags.DEFINE_enum("format", "text", formats, "The output's format.")
+    flags.DEFINE_string("output", None, "Write to this file in place of standard output.")
+    flags.DEFINE_bool("inspect", False, "Print how FILE was read, as JSON, and stop.")
+    for name, text in (_FOR_BOTH | _FOR_SERIES | (_FOR_LOGS if logs else {})).items():
+        if name in CHOICES:
+            flags.DEFINE_enum(name, None, CHOICES[name], text)
+        elif name in _WHOLE_NUMBERS:
+            flags.DEFINE_integer(name, None, text, lower_bound=0)
+        else:
+            flags.DEFINE_string(name, None, text)
+
+
+def values(*names: str) -> dict[str, Any]:
+    """These flags as keyword arguments."""
+    return {name: flags.FLAGS[name].value for name in names}
+
+
+def read_series(path: str) -> list[reading.Series]:
+    """Reads a file as the flags say, and prints its warnings."""
+    found = reading.read_series(path, **values(*_FOR_BOTH, *_FOR_SERIES))
+    for warning in dict.fromkeys(warning for series in found for warning in series.warnings):
+        common.warn(warning)
+    return found
+
+
+def read_log(path: str) -> EventLog:
+    """Reads a file as the flags say, and prints its warnings."""
+    log = reading.read_log(path, **values(*_FOR_BOTH, *_FOR_LOGS))
+    for warning in log.warnings:
+        common.warn(warning)
+    return log
