@@ -4,14 +4,14 @@ import dataclasses
 import datetime
 import functools
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from narrative.drawing.exhibits import Place
 from narrative.drawing.markup import words
-from narrative.realization import get_language
+from narrative.realization import Figures, get_language
 
 _MOST_VALUE_TICKS = 8
 _MOST_TIME_TICKS = 8.5  # Their labels fit side by side in 480 pixels.
@@ -174,9 +174,9 @@ def _round_factors(low: float, high: float) -> list[float]:
     return ticks[:: math.ceil(len(ticks) / _MOST_VALUE_TICKS)]
 
 
-def _of_numbers(low: float, high: float, ticks: Iterable[float], lang: str, **more: Any) -> Axis:
-    number = get_language(lang).number
-    return Axis(low=low, high=high, ticks={t: number(t) for t in ticks}, name=number, **more)
+def _of_numbers(low: float, high: float, ticks: list[float], lang: str, **more: Any) -> Axis:
+    number, quote = get_language(lang).number, Figures(ticks, lang)
+    return Axis(low=low, high=high, ticks={t: quote(t).text for t in ticks}, name=number, **more)
 
 
 def _multiples(low: float, high: float, step: float) -> list[float]:
@@ -204,4 +204,4 @@ def _month_label(when: datetime.datetime, lang: str) -> str:
 
 
 def _month_name(date: datetime.date, lang: str) -> str:
-    return words(__package__, lang)["months"].split()[date.month - 1]
+    return words(__package__, lang)("months").split()[date.month - 1]

@@ -50,4 +50,4 @@ def draw_counts(chart: Counts, citations: Citations, lang: str) -> str:
         value = mark.label or (mark.on if mark.y is None else y.name(mark.y))
         label = Label(float(x(place)), float(height), value, x.name(place))
         plot.mark(label, f"mark{lit_by(citing)}")
-    return plot.html(words(__package__, lang)["counts"])
+    return plot.html(words(__package__, lang)("counts"))

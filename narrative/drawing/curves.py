@@ -29,7 +29,7 @@ def draw_curves(chart: Curves, citations: Citations, lang: str) -> str:
     picks = sorted({*evenly, *(n for n, line in enumerate(crowd) if line.name in marked)})
     lines = [*(crowd[n] for n in picks), *(line for line in lines if line.role != "crowd")]
     x, y = _x_axis(chart, lines, citations, lang), _y_axis(chart, lines, citations, lang)
-    heading = [chart.y_name, chart.unit, say["log"] if y.log else None]
+    heading = [chart.y_name, chart.unit, say("log") if y.log else None]
     plot = Plot(x, lang, heading=", ".join(filter(None, heading)))
     plot.scale(y)
 
@@ -43,7 +43,7 @@ def draw_curves(chart: Curves, citations: Citations, lang: str) -> str:
     colours = _draw_lines(plot, y, lines, citations)
     if crowd:
         key = "others" if len(picks) == len(crowd) else "sample"
-        plot.legend["crowd"] = say[key].format(count=number(len(crowd)), drawn=number(len(picks)))
+        plot.legend["crowd"] = say(key).format(count=number(len(crowd)), drawn=number(len(picks)))
     draw_levels(plot, y, citations)
     for mark, citing in _merged(citations).items():
         place = float(numbers(mark.x))
@@ -51,7 +51,7 @@ def draw_curves(chart: Curves, citations: Citations, lang: str) -> str:
         value = mark.label or ("" if mark.y is None else y.name(mark.y))
         label = Label(float(x(place)), top, value, x.name(place))
         plot.mark(label, f"mark{colours.get(mark.on, '')}{lit_by(citing)}")
-    return plot.html(say["curves"])
+    return plot.html(say("curves"))
 
 
 def draw_levels(plot: Plot, y: Axis, citations: Citations) -> None:
@@ -72,7 +72,7 @@ def _x_axis(chart: Curves, lines: Sequence[Line], citations: Citations, lang: st
     low, high = min(one.min() for one in places), max(one.max() for one in places)
     if np.asarray(lines[0].x).dtype.kind == "M":
         return axes.time_axis(float(low), float(high), lang, chart.resolution)
-    name = chart.x_name or words(__package__, lang)["row"]
+    name = chart.x_name or words(__package__, lang)("time.row")
     return axes.step_axis(float(low), float(high), lang, name)
 
 

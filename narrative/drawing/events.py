@@ -62,10 +62,10 @@ def draw_rows(chart: Rows, citations: Citations, lang: str) -> str:
         label = Label(float(x(place)), middles.get(mark.on, 1.0), mark.label or x.name(place))
         plot.mark(label, f"mark{lit_by(citing)}")
     if left_out:
-        plot.legend["none"] = say["more_rows"].format(
+        plot.legend["none"] = say("more_rows").format(
             count=get_language(lang).number(len(left_out))
         )
-    return plot.html(say["rows"])
+    return plot.html(say("rows"))
 
 
 def draw_days(chart: Days, citations: Citations, lang: str) -> str:
@@ -99,7 +99,7 @@ def draw_days(chart: Days, citations: Citations, lang: str) -> str:
     plot.shapes.append(svg.path("day whole rest", "".join(crowd), thickness))
     plot.shapes += [shape for _, shape in sorted(layers, reverse=True)]  # brief events on top
     if len(rows) > len(colours):
-        plot.legend["layer rest"] = say["other_labels"]
+        plot.legend["layer rest"] = say("other_labels")
     for span, citing in citations.each(Span).items():
         top, bottom = (
             float(dates.within(float(numbers(end)) - offset)) for end in (span.start, span.end)
@@ -113,7 +113,7 @@ def draw_days(chart: Days, citations: Citations, lang: str) -> str:
         value = mark.label or hours.name(marks[mark] + offset)
         label = Label(time / _DAY, (number - first + 0.5) / count, value, date)
         plot.mark(label, f"mark{lit_by(citing)}")
-    return plot.html(say["days"])
+    return plot.html(say("days"))
 
 
 def _draw_usual(plot: Plot, rows: list[Row]) -> None:

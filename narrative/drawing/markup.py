@@ -3,10 +3,9 @@
 import functools
 import html
 import re
-import tomllib
-from importlib import resources
-from typing import Any
+from collections.abc import Callable
 
+from narrative.realization import Phrasebook
 from narrative.realization.grammar import one_line
 
 # Hebrew, Arabic and the other scripts that are written from right to left, with their marks.
@@ -31,6 +30,6 @@ def text(plain: str) -> str:
 
 
 @functools.cache
-def words(package: str, lang: str) -> dict[str, Any]:
-    """One language's table in a package's `words.toml`."""
-    return tomllib.loads(resources.files(package).joinpath("words.toml").read_text("utf-8"))[lang]
+def words(package: str, lang: str) -> Callable[[str], str]:
+    """Looks up a package's stock phrases, with their slots still open."""
+    return Phrasebook(lang, package).text

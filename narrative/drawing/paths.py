@@ -25,15 +25,15 @@ def draw_paths(chart: Paths, citations: Citations, lang: str) -> str:
         share = _share(path.count, chart.total, lang)
         items.append(f'<li>{share}<p class="steps">{_steps(path, own, lang)}</p></li>')
     if rest := chart.total - sum(path.count for path in chart.paths):
-        others = f'<p class="steps">{say["other_paths"]}</p>'
+        others = f'<p class="steps">{say("other_paths")}</p>'
         items.append(f"<li>{_share(rest, chart.total, lang)}{others}</li>")
-    keys = {"none": say["waits"]} if any(path.waits for path in chart.paths) else {}
+    keys = {"none": say("waits")} if any(path.waits for path in chart.paths) else {}
     return f'<figure><ol class="paths">{"".join(items)}</ol>{legend(keys)}</figure>'
 
 
 def _share(count: int, total: int, lang: str) -> str:
     language, share = get_language(lang), count / total
-    cases = words(__package__, lang)["case" if count == 1 else "cases"]
+    cases = words(__package__, lang)("case" if count == 1 else "cases")
     written = language.percent(100 * share, 0 if 0.01 <= share <= 0.99 or share == 1 else 2)
     return (
         f'<p class="share" style="--share:{percent(share)}">'

@@ -42,7 +42,7 @@ class Plot:
         self.rules = [top for top, _ in self.names]
 
     def explain(self, key: str) -> None:
-        self.legend[key] = words(__package__, self.lang)["legend"][key]
+        self.legend[key] = words(__package__, self.lang)(f"legend.{key}")
 
     def mark(self, label: Label, classes: str) -> None:
         self._marks.append((label, classes))

@@ -59,7 +59,7 @@ def badge(exhibit: Exhibit) -> str:
     """The severity in words, to follow a title."""
     if exhibit.severity is None:
         return ""
-    name = words(__package__, exhibit.lang)["legend"][exhibit.severity]
+    name = words(__package__, exhibit.lang)(f"legend.{exhibit.severity}")
     return f' <span class="badge {exhibit.severity}">{name}</span>'
 
 

@@ -26,7 +26,7 @@ def page(exhibits: Sequence[Exhibit], *, title: str, lang: str) -> str:
     say, entries = words(__package__, lang), entries_of(exhibits)
     answers = [entry for entry in entries if entry.exhibit.kind in _ANSWERS]
     details = [entry for entry in entries if entry.exhibit.kind not in _ANSWERS]
-    by_kind = collections.defaultdict(list)
+    by_kind: dict[str, list[Entry]] = collections.defaultdict(list)
     for entry in details:
         by_kind[entry.exhibit.kind].append(entry)
     several = len(details) > 1 or len(answers) > 1
@@ -37,11 +37,11 @@ def page(exhibits: Sequence[Exhibit], *, title: str, lang: str) -> str:
     articles = _articles(entries, spent=len((navigation + calendar + style).encode()), lang=lang)
 
     def section(kind: str, own: Sequence[Entry]) -> str:
-        heading = f"<h2{' class=unseen' * (len(own) == 1)}>{say['headings'][kind]}</h2>"
+        heading = f"<h2{' class=unseen' * (len(own) == 1)}>{say(f'headings.{kind}')}</h2>"
         return f"<section>{heading}\n{''.join(articles[entry] for entry in own)}</section>\n"
 
     answer = section(answers[0].exhibit.kind, answers) if answers else ""
-    shortcut = f' <a class="shortcut" href="#page-index">{say["index"]}</a>' * several
+    shortcut = f' <a class="shortcut" href="#page-index">{say("index")}</a>' * several
     header = f"<header><h1>{text(title)}</h1><p>{_counts(by_kind, lang)}{shortcut}</p></header>"
     rest = "".join(section(kind, own) for kind, own in by_kind.items())
     body = (
@@ -58,7 +58,7 @@ def _articles(entries: Sequence[Entry], *, spent: int, lang: str) -> dict[Entry,
             f"{showing.badge(entry.exhibit)}</h3>{body}</article>\n"
         )
 
-    undrawn = f'<p class="undrawn">{words(__package__, lang)["undrawn"]}</p>'
+    undrawn = f'<p class="undrawn">{words(__package__, lang)("undrawn")}</p>'
     articles = {
         entry: article(entry, showing.body(entry.exhibit, drawn=False) + undrawn)
         for entry in entries
@@ -83,7 +83,7 @@ def _gravest(entries: Sequence[Entry], lang: str) -> str:
         items.append(
             f"<li>{entry.link()}{showing.badge(entry.exhibit)}<p>{text(_gist(sentences))}</p></li>"
         )
-    heading = words(__package__, lang)["headings"]["gravest"]
+    heading = words(__package__, lang)("headings.gravest")
     listed = "".join(items)
     return listed and f'<section id="page-gravest"><h2>{heading}</h2><ol>{listed}</ol></section>'
 
@@ -100,10 +100,10 @@ def _gist(sentences: Sequence[Sentence]) -> str:
 
 def _counts(by_kind: dict[str, list[Entry]], lang: str) -> str:
     """As in "215 periods (3 alerts, 12 notes)"."""
-    nouns, number = words(__package__, lang)["nouns"], get_language(lang).number
+    say, number = words(__package__, lang), get_language(lang).number
 
     def counted(count: int, noun: str) -> str:
-        return f"{number(count)} {nouns[noun][count > 1]}"
+        return f"{number(count)} " + say(f"nouns.{noun}.{'many' if count > 1 else 'one'}")
 
     parts = []
     for kind, own in by_kind.items():

@@ -32,8 +32,8 @@ def calendars(entries: Sequence[Entry], lang: str) -> str:
         days = {entry.exhibit.date: entry for entry in mildest_first if entry.exhibit.date}
         parts += [f"<h3>{text(subject)}</h3>" if subject else "", _years(days, lang)]
     say = words(__package__, lang)
-    key = "".join(f' <span class="badge {one}">{say["nouns"][one][0]}</span>' for one in _FLAGS)
-    heading = f"<h2>{say['headings']['calendar']}</h2><p>{key}</p>"
+    key = "".join(f' <span class="badge {one}">{say(f"nouns.{one}.one")}</span>' for one in _FLAGS)
+    heading = f"<h2>{say('headings.calendar')}</h2><p>{key}</p>"
     return f'<section id="page-calendar">{heading}{"".join(parts)}</section>\n'
 
 
@@ -52,14 +52,16 @@ def _years(days: Dated, lang: str) -> str:
 
 
 def _month(month: datetime.date, days: Dated, lang: str) -> str:
-    language, nouns = get_language(lang), words(__package__, lang)["nouns"]
+    language, say = get_language(lang), words(__package__, lang)
 
     def cell(day: int) -> str:
         entry = days.get(month.replace(day=day)) if day else None
         if entry is None:
             return f"<td>{day or ''}</td>"
         severity = entry.exhibit.severity
-        name = attribute(entry.exhibit.title) + (f", {nouns[severity][0]}" if severity else "")
+        name = attribute(entry.exhibit.title) + (
+            f", {say(f'nouns.{severity}.one')}" if severity else ""
+        )
         return (
             f'<td><a class="{severity or ""}" href="#{entry.address}" title="{name}">{day}</a></td>'
         )

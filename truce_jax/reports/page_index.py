@@ -49,23 +49,25 @@ def index(entries: Sequence[Entry], lang: str) -> str:
     orders = ["given", "name"]
     if any(entry.exhibit.severity or entry.exhibit.surprise for entry in entries):
         orders.insert(1, "severity")
-    options = "".join(f'<option value="{one}">{say["orders"][one]}</option>' for one in orders)
+    options = "".join(f'<option value="{one}">{say(f"orders.{one}")}</option>' for one in orders)
     items = "".join(f"<li>{entry.link()}{badge(entry.exhibit)}</li>" for entry in entries)
     return f"""<nav id="page-index" aria-labelledby="page-index-title" tabindex="-1">
-<h2 id="page-index-title">{say["index"]}</h2>
+<h2 id="page-index-title">{say("index")}</h2>
 <form role="search" hidden>
-<label>{say["search"]} <input type="search" autocomplete="off" aria-keyshortcuts="/"></label>
-<label>{say["order"]} <select autocomplete="off">{options}</select></label>
-<output data-template="{say["found"]}"></output>
+<label>{say("search")} <input type="search" autocomplete="off" aria-keyshortcuts="/"></label>
+<label>{say("order")} <select autocomplete="off">{options}</select></label>
+<output data-template="{say("found")}"></output>
 </form>
-<a class="skip" href="#page-details">{say["skip"]}</a>
+<a class="skip" href="#page-details">{say("skip")}</a>
 <ol>{items}</ol>
 </nav>"""
 
 
 def _address(exhibit: Exhibit) -> str:
     """Such as `zimbabwe`, `anna.2024-03-16` or `incident.cpu.2024-05-01T0915`."""
-    parts = [exhibit.kind] if exhibit.kind in ("comparison", "overview", "incident") else []
+    parts: list[str] = (
+        [exhibit.kind] if exhibit.kind in ("comparison", "overview", "incident") else []
+    )
     parts.append(_slug(exhibit.subject or ""))
     if exhibit.kind in ("series", "period", "incident"):
         parts.append(_when(exhibit))
