@@ -12,14 +12,8 @@ from narrative.errors import InputError
 
 _UNICODE = ("ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32")
 # Left free, the library takes short Windows-1252 files for Big5. Without "ascii", or with a lower
-# threshold, it misreads or refuses logs with colour codes. Of the sample sizes tried on generated
-# tables, this one alone never took UTF-8 minus signs for Windows-1252.
-_DETECTION: dict[str, Any] = {
-    "cp_isolation": [*_UNICODE, "cp1252"],
-    "threshold": 10.0,
-    "steps": 3,
-    "chunk_size": 256,
-}
+# threshold, it misreads or refuses logs with colour codes.
+_DETECTION: dict[str, Any] = {"cp_isolation": [*_UNICODE, "cp1252"], "threshold": 10.0}
 
 
 def decoded(data: bytes, encoding: str | None = None) -> tuple[str, list[str]]:

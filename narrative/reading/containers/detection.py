@@ -44,6 +44,7 @@ def read_table(source: Any, options: Options) -> Table:
     text, warnings = decoded(data, options.encoding or declared_encoding(data))
     table = _text_table(sources.plain_lines(text), options)
     table.warnings[:0] = warnings
+    table.flaws += warnings
     return table
 
 

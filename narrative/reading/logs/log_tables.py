@@ -18,6 +18,11 @@ _NO_SUBJECT = "(none)"
 
 
 def log_in(table: Table, options: Options) -> EventLog:
+    with table.explaining_errors():
+        return _log(table, options)
+
+
+def _log(table: Table, options: Options) -> EventLog:
     spell_out_clocks(table)
     kinds = column_kinds(table)
     roles = find_roles(table, kinds, options)

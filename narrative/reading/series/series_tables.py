@@ -25,6 +25,11 @@ from narrative.series import Series
 
 
 def series_in(table: Table, options: Options) -> list[Series]:
+    with table.explaining_errors():
+        return _series(table, options)
+
+
+def _series(table: Table, options: Options) -> list[Series]:
     spell_out_clocks(table)
     kinds = column_kinds(table)
     if options.time_column is None:

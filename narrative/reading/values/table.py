@@ -1,9 +1,10 @@
 """Named columns: what every container is read into."""
 
+import contextlib
 import dataclasses
 import difflib
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -48,9 +49,18 @@ class Table:
     delimiter: str | None = None
     units: dict[int, str] = dataclasses.field(default_factory=dict)
     warnings: list[str] = dataclasses.field(default_factory=list)
+    # Those warnings that could also be the cause of a refusal.
+    flaws: list[str] = dataclasses.field(default_factory=list)
 
     def __len__(self) -> int:
         return len(self.columns[0]) if self.columns else 0
+
+    @contextlib.contextmanager
+    def explaining_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            raise InputError(" ".join([str(error), *self.flaws])) from None
 
     def place(self, row: int) -> str:
         return f"{self.place_word} {row + 1 if self.places is None else self.places[row]}"
