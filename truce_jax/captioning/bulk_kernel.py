@@ -13,7 +13,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from truce_jax.model import kernel
-from truce_jax.model.views import VIEWS, Profile
+from truce_jax.model.views import VIEWS, Outline
 
 
 class Group(NamedTuple):
@@ -58,8 +58,8 @@ def _views(series: jax.Array, count: int) -> jax.Array:
     low, high, last = (
         jnp.broadcast_to(row, series.shape) for row in (series.min(0), series.max(0), series[-1])
     )
-    profile = Profile(series, jnp.diff(series, axis=0, prepend=series[:1]), low, high, last)
-    return jnp.stack([jax.vmap(view, 1, 1)(profile) for view in [*VIEWS.values()][:count]])
+    outline = Outline(series, jnp.diff(series, axis=0, prepend=series[:1]), low, high, last)
+    return jnp.stack([jax.vmap(view, 1, 1)(outline) for view in [*VIEWS.values()][:count]])
 
 
 def _patterns(group: Group, inputs: jax.Array) -> jax.Array:

@@ -1,11 +1,9 @@
-"""The caption decoder p(y|z) (§2.4): an LSTM that reads one condition vector at every step.
-
-For TRUCE the condition is a program's embedding, and the series is never seen.
-"""
+"""The caption decoder p(y|z) (§2.4)."""
 
 import jax
 import jax.numpy as jnp
 from flax import nnx
+from jaxtyping import Array, ArrayLike, Float, Integer
 
 from truce_jax.model import lstm
 from truce_jax.model.inputs import END, PAD, RESERVED_TOKENS, START, PrefixTree
@@ -15,6 +13,14 @@ from truce_jax.model.tree_lstm import tree_hidden
 
 
 class Decoder(nnx.Module):
+    """An LSTM that reads the word before, and a condition c, at every step (§2.4).
+
+        log p(y|c) = Σ_n log softmax(W h_n + b)[y_n],  where h_n = LSTM(h_{n−1}, [y_{n−1}; c])
+
+    For TRUCE, c is a program's embedding, and the series is never seen. A caption's tokens are
+    its words, numbered from `RESERVED_TOKENS`, then `END`, then any number of `PAD`.
+    """
+
     def __init__(self, spec: ModelSpec, vocabulary_size: int, condition_size: int, rngs: nnx.Rngs):
         size = spec.hidden_size
         self.max_words = spec.max_words
@@ -25,20 +31,24 @@ class Decoder(nnx.Module):
         self.output = nnx.Param(0.02 * jax.random.normal(rngs.params(), (vocabulary_size, size)))
         self.output_bias = nnx.Param(jnp.zeros(vocabulary_size))
 
-    def log_likelihood(self, tokens: jax.Array, conditions: jax.Array) -> jax.Array:
-        """log p(y|c) for captions [B, N], each under its own conditions [B, Z, C]. -> [B, Z]."""
+    def log_likelihood(
+        self, tokens: Integer[ArrayLike, "*batch N"], conditions: Float[Array, "*batch Z C"]
+    ) -> Float[Array, "*batch Z"]:
+        """log p(y|c) of a caption, under each of Z conditions."""
         context = self.from_condition(conditions)
-        previous = jnp.pad(tokens[:, :-1], ((0, 0), (1, 0)), constant_values=START)
+        words = jnp.moveaxis(jnp.asarray(tokens, jnp.int32), -1, 0)
+        previous = jnp.roll(words, 1, axis=0).at[0].set(START)
 
         def read(state: lstm.State, word: jax.Array) -> tuple[lstm.State, jax.Array]:
-            state = lstm.step(self.recurrent[...], state, word[:, None] + context)
+            state = lstm.step(self.recurrent[...], state, word[..., None, :] + context)
             return state, state[0]
 
-        _, hidden = jax.lax.scan(read, lstm.zero_state(context), self._words(previous.T))
-        flat, targets = hidden.reshape(-1, *hidden.shape[2:]), tokens.T.ravel()
+        _, hidden = jax.lax.scan(read, lstm.zero_state(context), self._words(previous))
+        flat, targets = jax.lax.collapse(hidden, 0, -2), words.ravel()
         layer = (self.output[...], self.output_bias[...])
         log_probs = edge_log_probs(flat, *layer, jnp.arange(len(flat)), targets)
-        return jnp.einsum("nbz,bn->bz", log_probs.reshape(hidden.shape[:3]), 1.0 * (tokens != PAD))
+        counted = 1.0 * (words != PAD)
+        return jnp.einsum("n...z,n...->...z", log_probs.reshape(*words.shape, -1), counted)
 
     def tree_log_likelihood(self, tree: PrefixTree, conditions: jax.Array) -> jax.Array:
         """The same for captions that all share the conditions [Z, C]. -> [captions, Z].
@@ -54,9 +64,12 @@ class Decoder(nnx.Module):
         return tree.paths @ edge_log_probs(hidden, *layer, tree.edge_nodes, tree.edge_tokens)
 
     def generate(
-        self, conditions: jax.Array, key: jax.Array | None = None, top_p: float | jax.Array = 1.0
-    ) -> jax.Array:
-        """A caption for each condition, greedy or, with a key, nucleus. [B, C] -> [B, N]."""
+        self,
+        conditions: Float[Array, "*batch C"],
+        key: jax.Array | None = None,
+        top_p: float | jax.Array = 1.0,
+    ) -> Integer[Array, "*batch max_words"]:
+        """A condition's greedy caption or, with a key, a nucleus sample."""
         context = self.from_condition(conditions)
         ids = jnp.arange(self.output_bias.shape[0])
 
@@ -66,7 +79,8 @@ class Decoder(nnx.Module):
             state, previous = carry
             state = lstm.step(self.recurrent[...], state, self._words(previous) + context)
             speakable = (ids >= RESERVED_TOKENS) | ((ids == END) & (position > 0))
-            logits = jnp.where(speakable[None], self._logits(state[0]), -jnp.inf)
+            bias = jnp.where(speakable, self.output_bias[...], -jnp.inf)
+            logits = jnp.add(*jnp.broadcast_arrays(state[0] @ self.output[...].T, bias))
             if key is None:
                 token = jnp.argmax(logits, axis=-1)
             else:
@@ -74,21 +88,18 @@ class Decoder(nnx.Module):
             token = jnp.where((previous == END) | (previous == PAD), PAD, token)
             return (state, token), token
 
-        start = (lstm.zero_state(context), jnp.full(len(context), START, jnp.int32))
-        return jax.lax.scan(write, start, jnp.arange(self.max_words))[1].T
+        start = (lstm.zero_state(context), jnp.full(context.shape[:-1], START, jnp.int32))
+        return jnp.moveaxis(jax.lax.scan(write, start, jnp.arange(self.max_words))[1], 0, -1)
 
     def _words(self, tokens: jax.Array) -> jax.Array:
         return self.from_word(self.embedding(tokens))
 
-    def _logits(self, hidden: jax.Array) -> jax.Array:
-        return hidden @ self.output[...].T + self.output_bias[...][None]
-
 
 def sample_nucleus(key: jax.Array, logits: jax.Array, top_p: float | jax.Array) -> jax.Array:
-    """Samples each row of [B, V] from its fewest likeliest entries that add up to `top_p`."""
+    """Samples each row of [..., V] from its fewest likeliest entries that add up to `top_p`."""
     order = jnp.argsort(-logits, axis=-1)
     ranked = jnp.take_along_axis(logits, order, axis=-1)
     probabilities = jax.nn.softmax(ranked)
-    inside = (jnp.cumsum(probabilities, axis=-1) - probabilities < top_p).at[:, 0].set(True)
+    inside = (jnp.cumsum(probabilities, axis=-1) - probabilities < top_p).at[..., 0].set(True)
     rank = jax.random.categorical(key, jnp.where(inside, ranked, -jnp.inf))
-    return jnp.take_along_axis(order, rank[:, None], axis=-1)[:, 0]
+    return jnp.take_along_axis(order, rank[..., None], axis=-1)[..., 0]

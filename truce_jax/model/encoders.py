@@ -6,6 +6,7 @@ from flax import nnx
 
 from truce_jax.model import lstm
 from truce_jax.model.spec import ModelSpec
+from truce_jax.model.views import as_floats
 
 _CONV_BINS = 4  # pooling over the whole series would lose where things happen
 
@@ -83,7 +84,7 @@ def _feed_forward(inputs: int, spec: ModelSpec, rngs: nnx.Rngs) -> nnx.Sequentia
 
 
 def _standardised(series: jax.Array) -> jax.Array:
-    return (series - 50) / 20
+    return (as_floats(series) - 50) / 20
 
 
 def _lengths(series: jax.Array, lengths: jax.Array | None) -> jax.Array:

@@ -33,11 +33,11 @@ def zero_state(inputs: jax.Array) -> State:
 
 
 def last_hidden(recurrent: jax.Array, inputs: jax.Array, valid: jax.Array) -> jax.Array:
-    """Reads `inputs` [N, B, 4H], skipping positions that are not `valid` [N, B]. -> [B, H]."""
+    """Reads `inputs` [N, ..., 4H], where they are `valid` [N, ...]. -> [..., H]."""
 
     def read(state: State, position: tuple[jax.Array, jax.Array]) -> tuple[State, None]:
         hidden, cell = step(recurrent, state, position[0])
-        keep = position[1][:, None]
+        keep = position[1][..., None]
         return (jnp.where(keep, hidden, state[0]), jnp.where(keep, cell, state[1])), None
 
     return jax.lax.scan(read, zero_state(inputs[0]), (inputs, valid))[0][0]

@@ -5,6 +5,7 @@ from itertools import pairwise
 import jax
 import jax.numpy as jnp
 from flax import nnx
+from jaxtyping import Array, ArrayLike, Float, Integer, Real
 
 from truce_jax.model import kernel
 from truce_jax.model.spec import ModelSpec
@@ -14,7 +15,14 @@ _COMBINE_WEIGHT = 4.0  # at the start, s_z spans 0.12 to 0.88
 
 
 class Programs(nnx.Module):
-    """The modules of one kind are stacked on a first axis, for the kernel to vmap over."""
+    """The learned modules (§2.2). Calling it gives s_z(x) for every program, by `kernel.score`.
+
+    The modules of one kind are stacked on a first axis, for the kernel to vmap over.
+
+    >>> programs = Programs(ModelSpec(), nnx.Rngs(0))
+    >>> programs(jnp.array([10, 20, 60, 90])).truth.shape
+    (6, 6)
+    """
 
     def __init__(self, spec: ModelSpec, rngs: nnx.Rngs):
         self.spec = spec
@@ -56,20 +64,26 @@ class Programs(nnx.Module):
             "popularity": jnp.zeros(grid) if self.popularity is None else self.popularity[...],
         }
 
-    def __call__(self, series: jax.Array, lengths: jax.Array | None = None) -> kernel.Scores:
+    def __call__(
+        self,
+        series: Real[ArrayLike, "*batch T"],
+        lengths: Integer[ArrayLike, "*batch"] | None = None,
+    ) -> kernel.Scores:
         return kernel.score(self.arrays(), series, lengths)
 
 
 class ProgramEmbedding(nnx.Module):
-    """A program's embedding is its two modules' embeddings, concatenated (§2.4)."""
+    """What the decoder reads of a program (§2.4): e_z = [e_p; e_l], for z = (p, l).
+
+    Its size C is twice `ModelSpec.module_embedding`.
+    """
 
     def __init__(self, spec: ModelSpec, rngs: nnx.Rngs):
         size = spec.module_embedding
         self.pattern = nnx.Param(jax.random.normal(rngs.params(), (len(spec.patterns), size)))
         self.locate = nnx.Param(jax.random.normal(rngs.params(), (len(spec.locates), size)))
 
-    def __call__(self) -> jax.Array:
-        """[P·L, 2 × size]."""
+    def __call__(self) -> Float[Array, "Z C"]:
         pattern, locate = self.pattern[...], self.locate[...]
         return jnp.concatenate(
             [jnp.repeat(pattern, len(locate), axis=0), jnp.tile(locate, (len(pattern), 1))], axis=1

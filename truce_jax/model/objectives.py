@@ -1,36 +1,60 @@
 """The objectives of §3 and the extra losses of §6.1, each summed exactly over all programs.
 
-Arguments are logs of shape [B, Z]: `prior` is p(z|x), `likelihood` p(y|z), and `posterior`
-either q(z|y) or the exact p(z|x, y). `weights` [B] is 0 for a row that only fills the batch.
+Arguments are logs: `prior` is log p(z|x), `likelihood` log p(y|z), and `posterior` either
+log q(z|y) or the exact log p(z|x, y). The losses of §6.1 that compare captions take a batch
+[B, Z], and `weights` [B] that are 0 for a row that only fills it.
 """
 
 import jax
 import jax.numpy as jnp
 from jax.scipy.special import entr
+from jaxtyping import Array, ArrayLike, Float
+
+PerProgram = Float[Array, "*batch Z"]
 
 
-def marginal(prior: jax.Array, likelihood: jax.Array) -> jax.Array:
-    """log p(y|x) = log Σ_z p(z|x) p(y|z). -> [B]."""
+def marginal(prior: PerProgram, likelihood: PerProgram) -> Float[Array, "*batch"]:
+    """The exact log-likelihood of a caption (§3).
+
+        log p(y|x) = log Σ_z p(z|x) p(y|z)
+
+    >>> prior, likelihood = jnp.log(jnp.array([[0.5, 0.5], [0.2, 0.6]]))
+    >>> round(float(jnp.exp(marginal(prior, likelihood))), 3)
+    0.4
+    """
     return jax.nn.logsumexp(prior + likelihood, axis=-1)
 
 
-def exact_posterior(prior: jax.Array, likelihood: jax.Array) -> jax.Array:
-    """log p(z|x, y). -> [B, Z]."""
+def exact_posterior(prior: PerProgram, likelihood: PerProgram) -> PerProgram:
+    """The log of the distribution that the inference network (§3) approximates.
+
+    p(z|x, y) = p(z|x) p(y|z) / p(y|x)
+    """
     return jax.nn.log_softmax(prior + likelihood, axis=-1)
 
 
 def kl_divergence(posterior: jax.Array, prior: jax.Array) -> jax.Array:
-    """KL(q ‖ p) = Σ_z q (log q − log p), over the last axis."""
-    return jnp.sum(jnp.exp(posterior) * (posterior - prior), axis=-1)
+    """KL(q ‖ p) = Σ_z q (log q − log p), over the last axis. Where q is 0, so is the term."""
+    ratio = jnp.where(posterior == -jnp.inf, 0.0, posterior - prior)
+    return jnp.sum(jnp.exp(posterior) * ratio, axis=-1)
 
 
 def elbo(
-    prior: jax.Array,
-    likelihood: jax.Array,
-    posterior: jax.Array,
-    kl_weight: float | jax.Array = 1.0,
-) -> jax.Array:
-    """E_q log p(y|z) − β KL(q(z|y) ‖ p(z|x)): at β = 1, a lower bound on `marginal`. -> [B]."""
+    prior: PerProgram,
+    likelihood: PerProgram,
+    posterior: PerProgram,
+    kl_weight: Float[ArrayLike, ""] = 1.0,
+) -> Float[Array, "*batch"]:
+    """The evidence lower bound (§3), with `kl_weight` as β.
+
+        ELBO = E_q log p(y|z) − β KL(q(z|y) ‖ p(z|x))
+
+    At β = 1 it is at most `marginal`, and equals it when q is `exact_posterior`.
+
+    >>> prior, likelihood, guess = jnp.log(jnp.array([[0.5, 0.5], [0.2, 0.6], [0.0, 1.0]]))
+    >>> round(float(jnp.exp(elbo(prior, likelihood, guess))), 3)
+    0.3
+    """
     reconstruction = jnp.sum(jnp.exp(posterior) * likelihood, axis=-1)
     return reconstruction - kl_weight * kl_divergence(posterior, prior)
 

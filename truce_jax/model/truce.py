@@ -5,6 +5,7 @@ import functools
 import jax
 import jax.numpy as jnp
 from flax import nnx
+from jaxtyping import Array, ArrayLike, Float, Integer, Real
 
 from truce_jax.model import chunks, kernel, objectives
 from truce_jax.model.decoder import Decoder, sample_nucleus
@@ -16,6 +17,9 @@ from truce_jax.model.spec import ModelSpec
 
 _LEAST_AGREEMENT = 0.02  # A linear prediction of it can fall below 0.
 
+_Series = Real[ArrayLike, "*batch T"]
+_Lengths = Integer[ArrayLike, "*batch"] | None
+
 
 class Usage(nnx.Variable):
     """The share of recent training captions that each program explains."""
@@ -26,6 +30,16 @@ class Agreement(nnx.Variable):
 
 
 class Truce(nnx.Module):
+    """The whole model (§2.1): p(y|x) = Σ_z p(z|x) p(y|z).
+
+    The methods that take a `Batch` are the trainer's: they decode the prefixes that its captions
+    share only once. For one caption, use `decoder.log_likelihood(tokens, embedding())`.
+
+    >>> model = Truce(ModelSpec(max_words=4, hidden_size=8), vocabulary_size=20, rngs=nnx.Rngs(0))
+    >>> model.log_prior(jnp.array([10, 20, 60, 90])).shape
+    (36,)
+    """
+
     def __init__(self, spec: ModelSpec, vocabulary_size: int, rngs: nnx.Rngs):
         self.spec = spec
         self.programs = Programs(spec, rngs)
@@ -39,8 +53,8 @@ class Truce(nnx.Module):
         self.usage = Usage(jnp.full(count, 1 / count, jnp.float32))
         self.agreement = Agreement(jnp.ones((count, count))) if spec.consensus else None
 
-    def log_prior(self, series: jax.Array, lengths: jax.Array | None = None) -> jax.Array:
-        """log p(z|x). -> [B, Z]."""
+    def log_prior(self, series: _Series, lengths: _Lengths = None) -> Float[Array, "*batch Z"]:
+        """log p(z|x) (§2.3)."""
         return kernel.log_prior(self.programs(series, lengths))
 
     def program_log_likelihood(self, batch: Batch) -> jax.Array:
@@ -52,8 +66,8 @@ class Truce(nnx.Module):
         decode = functools.partial(self._decode, batch)
         return chunks.over_programs(decode, self.embedding(), 4 * floats)
 
-    def log_inference(self, tokens: jax.Array) -> jax.Array:
-        """log q(z|y). [B, N] -> [B, Z]."""
+    def log_inference(self, tokens: Integer[Array, "*batch N"]) -> Float[Array, "*batch Z"]:
+        """log q(z|y) (§3)."""
         if self.inference is None:
             raise ValueError("This model has no inference network: model.inference_size is 0.")
         return self.inference(self.decoder.embedding(tokens), tokens != PAD)
@@ -70,41 +84,44 @@ class Truce(nnx.Module):
 
     def choose(
         self,
-        series: jax.Array,
-        lengths: jax.Array | None = None,
+        series: _Series,
+        lengths: _Lengths = None,
         key: jax.Array | None = None,
         top_p: float | jax.Array = 1.0,
-    ) -> jax.Array:
-        """The best supported program or, with a key, a nucleus sample of them. -> [B].
+    ) -> Integer[Array, "*batch"]:
+        """The best supported program or, with a key, a nucleus sample of them.
 
         The best is the likeliest, unless the spec has a `specificity` or a `consensus`.
         """
         prior = self.log_prior(series, lengths)
         rarity = -self.spec.specificity * jnp.log(self.usage[...] + 1e-9)
-        logits = prior + jnp.where(self.supported(), rarity, -jnp.inf)[None]
+        rarity = jnp.where(self.supported(), rarity, -jnp.inf)
+        logits = prior + jnp.broadcast_to(rarity, prior.shape)
         if self.agreement is not None:
             expected = jnp.maximum(jnp.exp(prior) @ self.agreement[...], _LEAST_AGREEMENT)
             logits += self.spec.consensus * jnp.log(expected)
         return jnp.argmax(logits, axis=-1) if key is None else sample_nucleus(key, logits, top_p)
 
-    def program_captions(self) -> jax.Array:
-        """Each program's greedy caption. -> [Z, N]."""
+    def program_captions(self) -> Integer[Array, "Z max_words"]:
+        """Each program's greedy caption."""
         if self.encoder is not None:
             raise ValueError("TRUCE-D's captions depend on the series, not on the program alone.")
         return self.decoder.generate(self.embedding())
 
     def generate(
         self,
-        series: jax.Array,
-        lengths: jax.Array | None = None,
+        series: _Series,
+        lengths: _Lengths = None,
         key: jax.Array | None = None,
         top_p: float | jax.Array = 1.0,
-    ) -> jax.Array:
-        """The greedy caption of the program that `choose` gives. -> [B, N]."""
+    ) -> Integer[Array, "*batch max_words"]:
+        """The greedy caption of the program that `choose` gives."""
         chosen = self.choose(series, lengths, key, top_p)
         if self.encoder is None:
             return self.program_captions()[chosen]
-        seen = self.encoder(series, lengths)
+        rows = jnp.reshape(series, (chosen.size, -1))
+        seen = self.encoder(rows, None if lengths is None else jnp.ravel(lengths))
+        seen = seen.reshape(*chosen.shape, -1)
         return self.decoder.generate(jnp.concatenate([self.embedding()[chosen], seen], axis=-1))
 
     def _decode(self, batch: Batch, embeddings: jax.Array) -> jax.Array:

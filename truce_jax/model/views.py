@@ -15,7 +15,7 @@ import jax.numpy as jnp
 _SPAN_FLOOR = 4.0
 
 
-class Profile(NamedTuple):
+class Outline(NamedTuple):
     """One series, and the summaries that views share."""
 
     values: jax.Array  # [T]
@@ -33,14 +33,14 @@ class Profile(NamedTuple):
         return self.last - self.values[0]
 
 
-def _reversal(series: Profile) -> jax.Array:
+def _reversal(series: Outline) -> jax.Array:
     """How far the series goes back on its previous step."""
     previous = jnp.pad(series.steps[:-1], (1, 0))
     undone = jnp.minimum(jnp.abs(previous), jnp.abs(series.steps))
     return jnp.where(previous * series.steps < 0, undone, 0.0) / 5
 
 
-VIEWS: dict[str, Callable[[Profile], jax.Array]] = {
+VIEWS: dict[str, Callable[[Outline], jax.Array]] = {
     "slope": lambda s: s.steps / 10,
     "relative_slope": lambda s: 3 * s.steps / s.span,
     "height": lambda s: (2 * s.values - s.low - s.high) / s.span,
@@ -71,12 +71,18 @@ def view_count(module_types: tuple[str, ...]) -> int:
     return 1 + max(names.index(view) for kind in module_types for view in MODULE_TYPES[kind])
 
 
+def as_floats(values: jax.Array) -> jax.Array:
+    """At least float32: a difference of unsigned or narrow integers would wrap around."""
+    return values if values.dtype == jnp.float64 else values.astype(jnp.float32)
+
+
 def views(values: jax.Array, length: jax.Array, count: int) -> jax.Array:
     """The first `count` views of one padded series: [T] -> [T, count], 0 past its end."""
+    values = as_floats(values)
     valid = jnp.arange(values.shape[0]) < length
     last = values[length - 1]
     values = jnp.where(valid, values, last)
     steps = jnp.diff(values, prepend=values[:1])
-    profile = Profile(values, steps, values.min(), values.max(), last)
-    columns = [jnp.broadcast_to(view(profile), values.shape) for view in [*VIEWS.values()][:count]]
+    outline = Outline(values, steps, values.min(), values.max(), last)
+    columns = [jnp.broadcast_to(view(outline), values.shape) for view in [*VIEWS.values()][:count]]
     return jnp.where(valid[:, None], jnp.stack(columns, axis=-1), 0.0)
