@@ -17,6 +17,7 @@ import tensorflow_datasets.public_api as tfds
 from truce_jax.cache import writable_cache
 from truce_jax.data import download
 from truce_jax.data.corpus import Corpus, Example
+from truce_jax.root_logger import root_logger_kept
 
 _FILE_SUFFIXES = {"train": "train", "validation": "val", "test": "test"}
 _NO_LABEL = -1
@@ -79,6 +80,7 @@ class TruceSynth(_AuthorsBuilder):
 BUILDERS: dict[str, type[_AuthorsBuilder]] = {"stock": TruceStock, "synth": TruceSynth}
 
 
+@root_logger_kept()
 def load(name: str) -> Corpus:
     """The set "stock" or "synth", each split in order of id. It is prepared on first use."""
     builder_class = BUILDERS[name]

@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from narrative.errors import InputError
+from truce_jax.root_logger import root_logger_kept
 from truce_jax.storage.arrays import Arrays
 
 _ARRAYS, _PROGRESS, _SUMS = "arrays", "progress.json", "SHA256SUMS"
@@ -65,6 +66,7 @@ class Checkpoints:
         _verify(path)
         return Progress(**json.loads((path / _PROGRESS).read_bytes()))
 
+    @root_logger_kept()
     def read(self, step: int) -> Checkpoint:
         progress = self.progress(step)
         arrays = _checkpointer().restore(self.folder / str(step) / _ARRAYS)
@@ -111,6 +113,7 @@ class Checkpoints:
         shutil.rmtree(trash, ignore_errors=True)
 
 
+@root_logger_kept()
 def _save(folder: Path, arrays: dict[str, Arrays]) -> None:
     # TensorStore meets a full disk on many threads, and each prints a traceback. Meet it first.
     size = sum(array.nbytes for group in arrays.values() for array in group.values())
