@@ -56,7 +56,7 @@ def main(argv: list[str]) -> int:
     return 1 if failed else 0
 
 
-def _add_extras(runs: Sequence[plan.Run], extras: Extras) -> None:
+def _add_extras(runs: Sequence[plan.PlannedRun], extras: Extras) -> None:
     for run in runs:
         corpus = load_corpus(run.config().data)
         for split in ("validation", "test"):

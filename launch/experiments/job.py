@@ -34,9 +34,9 @@ def main(_: list[str]) -> int:
         print(stopped, file=sys.stderr)
         return stopped.exit_status
     runs.evaluate(runs.open_run(run.workdir, "validation"))
-    subject = runs.open_run(run.workdir, "test")
-    runs.evaluate(subject)
-    analyses.analyse(subject)
+    candidate = runs.open_run(run.workdir, "test")
+    runs.evaluate(candidate)
+    analyses.analyse(candidate)
     record = {
         "training_seconds": progress and progress.seconds,
         "cores": len(_CORES.value) or os.cpu_count(),

@@ -83,7 +83,7 @@ EXPERIMENTS = (
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
-class Run:
+class PlannedRun:
     experiment: Experiment
     seed: int
     quick: bool
@@ -114,10 +114,12 @@ class Run:
             ) from error
 
 
-def all_runs(output: Path, *, quick: bool) -> list[Run]:
+def all_runs(output: Path, *, quick: bool) -> list[PlannedRun]:
     """Every first seed comes before any second one, so that the tables fill early."""
     runs = [
-        Run(experiment=each, seed=seed, quick=quick, workdir=output / each.name / f"seed_{seed}")
+        PlannedRun(
+            experiment=each, seed=seed, quick=quick, workdir=output / each.name / f"seed_{seed}"
+        )
         for each in EXPERIMENTS
         if not quick or each.name in _QUICK_EXPERIMENTS
         for seed in range(1 if quick else each.seeds)
@@ -125,10 +127,10 @@ def all_runs(output: Path, *, quick: bool) -> list[Run]:
     return sorted(runs, key=lambda run: run.seed)
 
 
-def select(runs: Sequence[Run], patterns: Sequence[str]) -> list[Run]:
+def select(runs: Sequence[PlannedRun], patterns: Sequence[str]) -> list[PlannedRun]:
     """The runs that a pattern such as `stock`, `synth_*` or `*/seed_0` names; all, without any."""
 
-    def matches(run: Run, pattern: str) -> bool:
+    def matches(run: PlannedRun, pattern: str) -> bool:
         return any(fnmatch.fnmatchcase(name, pattern) for name in (run.name, run.experiment.name))
 
     for pattern in patterns:

@@ -8,16 +8,16 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from launch.experiments.plan import Run
+from launch.experiments.plan import PlannedRun
 
 _ROOT = Path(__file__).resolve().parents[2]
 _POLL_SECONDS = 0.2
 
 
-def do_runs(runs: Sequence[Run], output: Path, jobs: int) -> list[Run]:
+def do_runs(runs: Sequence[PlannedRun], output: Path, jobs: int) -> list[PlannedRun]:
     """Returns the runs that failed. When interrupted, it lets the running ones save first."""
     waiting, failed, ended = list(runs), [], 0
-    running: dict[int, tuple[Run, subprocess.Popen[bytes], float]] = {}
+    running: dict[int, tuple[PlannedRun, subprocess.Popen[bytes], float]] = {}
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         while waiting or running:
@@ -54,11 +54,11 @@ def _cores(slot: int, jobs: int) -> list[int]:
     return cores[slot % len(cores) :: jobs]
 
 
-def _log(run: Run) -> Path:
+def _log(run: PlannedRun) -> Path:
     return run.workdir.with_suffix(".log")
 
 
-def _start(run: Run, output: Path, cores: list[int]) -> subprocess.Popen[bytes]:
+def _start(run: PlannedRun, output: Path, cores: list[int]) -> subprocess.Popen[bytes]:
     print(f"Starting {run.name}", file=sys.stderr)
     command = [sys.executable, "-m", "launch.experiments.job", f"--output={output}"]
     command += [f"--run={run.name}", f"--quick={run.quick}", f"--cores={','.join(map(str, cores))}"]

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from launch.experiments import paper
-from launch.experiments.plan import BASELINES, DONE, Run
+from launch.experiments.plan import BASELINES, DONE, PlannedRun
 from narrative.files import write_atomically
 from truce_jax.evaluation.predictions import read_predictions
 from truce_jax.evaluation.tables import COLUMNS, MISSING, heading, markdown_table, mean_and_spread
@@ -30,10 +30,10 @@ _QUICK_WARNING = "\n**Quick mode: tiny models on generated data. These figures m
 
 
 class Report:
-    def __init__(self, runs: Sequence[Run], output: Path) -> None:
+    def __init__(self, runs: Sequence[PlannedRun], output: Path) -> None:
         self._planned, self._output = runs, output
-        self._runs: dict[str, list[Run]] = {}
-        for run in filter(Run.is_done, runs):
+        self._runs: dict[str, list[PlannedRun]] = {}
+        for run in filter(PlannedRun.is_done, runs):
             self._runs.setdefault(run.experiment.name, []).append(run)
 
     def write(self) -> str:

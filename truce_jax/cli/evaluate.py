@@ -63,9 +63,9 @@ def _score() -> None:
     for workdir in FLAGS.workdir:
         from truce_jax.evaluation import runs
 
-        subject = runs.open_run(workdir, FLAGS.split or "test", FLAGS.checkpoint)
-        results.append((workdir, runs.evaluate(subject, extras)))
-        print(f"Wrote metrics.json and predictions.jsonl in {subject.folder}", file=sys.stderr)
+        candidate = runs.open_run(workdir, FLAGS.split or "test", FLAGS.checkpoint)
+        results.append((workdir, runs.evaluate(candidate, extras)))
+        print(f"Wrote metrics.json and predictions.jsonl in {candidate.folder}", file=sys.stderr)
     _emit(tables.metrics_table(results), [{"name": name, **found} for name, found in results])
 
 
@@ -90,16 +90,16 @@ def _analyse() -> None:
 
     if len(FLAGS.workdir) != 1 or FLAGS.split == "train":
         raise InputError("`analyse` needs one --workdir, and the validation or the test split.")
-    subject = runs.open_run(FLAGS.workdir[0], FLAGS.split or "test", FLAGS.checkpoint)
-    results, folder = analyses.analyse(subject), subject.folder
-    captions = subject.system.captions([example.series for example in subject.examples])
+    candidate = runs.open_run(FLAGS.workdir[0], FLAGS.split or "test", FLAGS.checkpoint)
+    results, folder = analyses.analyse(candidate), candidate.folder
+    captions = candidate.system.captions([example.series for example in candidate.examples])
     shown = [
         predictions.Prediction(id=example.id, series=example.series, caption=caption)
-        for example, caption in zip(subject.examples, captions, strict=True)
+        for example, caption in zip(candidate.examples, captions, strict=True)
     ]
     paper_figures.plot_samples({"": shown}, folder / "captions.png")
     if "coverage" in results:
-        curves = {subject.config.model.kind: results["coverage"]}
+        curves = {candidate.config.model.kind: results["coverage"]}
         paper_figures.plot_coverage(curves, folder / "coverage.png")
     if "locates" in results:
         paper_figures.plot_locates(results["locates"], folder / "locates.png")

@@ -11,7 +11,7 @@ from truce_jax.data.text import tokenise
 from truce_jax.evaluation import classes, coverage
 from truce_jax.evaluation.judge import Panel
 from truce_jax.evaluation.predictions import write_json_lines
-from truce_jax.evaluation.runs import Subject
+from truce_jax.evaluation.runs import Candidate
 from truce_jax.evaluation.scoring import FORMAT
 from truce_jax.evaluation.trained import TrainedSystem
 from truce_jax.evaluation.words import words_by_module
@@ -26,37 +26,39 @@ _GENERATED_SEEDS = {"validation": 1_000_001, "test": 1_000_002}
 _CURVE_POINTS = 101
 
 
-def analyse(subject: Subject) -> dict[str, Any]:
-    results: dict[str, Any] = {"format": FORMAT, "split": subject.split, "step": subject.step}
-    labels = {example.label for example in subject.corpus.train}
+def analyse(candidate: Candidate) -> dict[str, Any]:
+    results: dict[str, Any] = {"format": FORMAT, "split": candidate.split, "step": candidate.step}
+    labels = {example.label for example in candidate.corpus.train}
     taught = [] if None in labels else sorted(label for label in labels if label is not None)
     if taught:
         results["generated"] = {
-            str(length): _score_generated(subject, taught, length) for length in TRANSFER_LENGTHS
+            str(length): _score_generated(candidate, taught, length) for length in TRANSFER_LENGTHS
         }
-    system = subject.system
+    system = candidate.system
     if isinstance(system, TrainedSystem):
-        results["coverage"] = _coverage(subject, system)
+        results["coverage"] = _coverage(candidate, system)
         if isinstance(system.model, Truce):
-            results |= _modules(subject, system, system.model)
+            results |= _modules(candidate, system, system.model)
             unseen = sorted(set(generator.PAPER_CLASSES) - set(taught))
             is_part_of_paper_classes = set(taught) < set(generator.PAPER_CLASSES)
             if taught and is_part_of_paper_classes and system.model.encoder is None:
-                examples = _generate(subject, unseen, subject.config.data.length)
-                results["composition"] = classes.composition(system, subject.corpus.train, examples)
-    subject.save("analyses.json", results)
+                examples = _generate(candidate, unseen, candidate.config.data.length)
+                results["composition"] = classes.composition(
+                    system, candidate.corpus.train, examples
+                )
+    candidate.save("analyses.json", results)
     return results
 
 
-def _generate(subject: Subject, labels: list[int], length: int) -> tuple[Example, ...]:
-    seed = _GENERATED_SEEDS[subject.split] + 2 * subject.config.data.seed
+def _generate(candidate: Candidate, labels: list[int], length: int) -> tuple[Example, ...]:
+    seed = _GENERATED_SEEDS[candidate.split] + 2 * candidate.config.data.seed
     return generator.generate(GENERATED_COUNT, length=length, classes=labels, seed=seed)
 
 
-def _score_generated(subject: Subject, labels: list[int], length: int) -> dict[str, Any]:
-    examples = _generate(subject, labels, length)
+def _score_generated(candidate: Candidate, labels: list[int], length: int) -> dict[str, Any]:
+    examples = _generate(candidate, labels, length)
     series = [example.series for example in examples]
-    captions = subject.system.captions(series)
+    captions = candidate.system.captions(series)
     return {
         "series": len(examples),
         "class_accuracy": classes.class_accuracy(examples, captions),
@@ -64,19 +66,19 @@ def _score_generated(subject: Subject, labels: list[int], length: int) -> dict[s
     }
 
 
-def _coverage(subject: Subject, system: TrainedSystem) -> list[dict[str, float]]:
+def _coverage(candidate: Candidate, system: TrainedSystem) -> list[dict[str, float]]:
     """Also writes each setting's samples, for people to rate."""
-    examples = subject.examples
+    examples = candidate.examples
     series = [example.series for example in examples]
     panel, points = Panel(series), []
-    (subject.folder / "samples").mkdir(parents=True, exist_ok=True)
+    (candidate.folder / "samples").mkdir(parents=True, exist_ok=True)
     for top_p in coverage.TOP_P:
         samples = system.samples(series, count=coverage.SAMPLES, top_p=top_p)
         points.append(
             {"top_p": top_p} | coverage.coverage_and_correctness(examples, samples, panel)
         )
         write_json_lines(
-            subject.folder / "samples" / f"top_p_{top_p}.jsonl",
+            candidate.folder / "samples" / f"top_p_{top_p}.jsonl",
             (
                 {"id": example.id, "references": example.captions, "samples": texts}
                 for example, texts in zip(examples, samples, strict=True)
@@ -85,8 +87,8 @@ def _coverage(subject: Subject, system: TrainedSystem) -> list[dict[str, float]]
     return points
 
 
-def _modules(subject: Subject, system: TrainedSystem, model: Truce) -> dict[str, Any]:
-    examples, spec = subject.examples, model.spec
+def _modules(candidate: Candidate, system: TrainedSystem, model: Truce) -> dict[str, Any]:
+    examples, spec = candidate.examples, model.spec
     written = [(i, text) for i, e in enumerate(examples) for text in e.captions if tokenise(text)]
     programs = {
         "prior": system.prior_programs([e.series for e in examples])[[i for i, _ in written]]

@@ -11,7 +11,7 @@ import numpy.typing as npt
 from scipy import ndimage, signal
 
 from narrative.errors import InputError
-from truce_jax.evaluation.claims import Claim
+from truce_jax.evaluation.claims import Assertion
 
 Axis = tuple[float, float] | None
 
@@ -78,12 +78,12 @@ class Plot:
         )
 
 
-def holds(claim: Claim, plot: Plot) -> bool:
+def holds(claim: Assertion, plot: Plot) -> bool:
     """Whether the claim is true of the plot."""
     pattern, place = claim.pattern, claim.place
     if pattern == "dip":
         trough = place != "throughout" and _stands_out(plot.upside_down(), place)
-        return trough or holds(Claim("fall", place), plot)
+        return trough or holds(Assertion("fall", place), plot)
     if pattern in _MIRRORS:
         pattern, plot = _MIRRORS[pattern], plot.upside_down()
     return bool(_CHECKS[pattern](plot, place))

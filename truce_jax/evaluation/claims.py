@@ -9,7 +9,7 @@ import re
 
 
 @dataclasses.dataclass(frozen=True)
-class Claim:
+class Assertion:
     """A pattern and where it is said to be.
 
     Patterns: rise, fall, peak, trough, dip (a fall or a trough), highest, lowest, flat, volatile,
@@ -111,11 +111,11 @@ _FILLER = _words(r"at|in|the|near|towards?|again|also")
 
 
 @functools.lru_cache(maxsize=65536)
-def read_claims(caption: str) -> tuple[Claim, ...]:
+def read_claims(caption: str) -> tuple[Assertion, ...]:
     """Returns what a caption claims, or nothing if it is not understood.
 
     >>> read_claims("Rises sharply near the end.")
-    (Claim(pattern='rise', place='end'),)
+    (Assertion(pattern='rise', place='end'),)
     >>> read_claims("ends at the start")
     ()
     """
@@ -125,7 +125,7 @@ def read_claims(caption: str) -> tuple[Claim, ...]:
         text = wording.sub(plainer, text)
     if _UNREADABLE.search(re.sub(_CALM, "flat", text)):
         return ()
-    claims: list[Claim] = []
+    claims: list[Assertion] = []
     clauses = _split_clauses(text)
     for index, (_, clause) in enumerate(clauses):
         comparison = _read_comparison(clause)
@@ -139,7 +139,7 @@ def read_claims(caption: str) -> tuple[Claim, ...]:
             if len(places) > 1 or {"rise", "fall"} <= set(patterns):
                 return ()
             place = places[0] if places else _implied_place(clauses, index, claims)
-            found = [Claim(pattern, place) for pattern in patterns]
+            found = [Assertion(pattern, place) for pattern in patterns]
         if not found or not all(map(_makes_sense, found)):
             return ()
         claims += found
@@ -194,7 +194,7 @@ def _read_places(clause: str) -> list[str]:
     return _match(_PLACES, clause)[0] or _match(_WEAK_PLACES, clause)[0][-1:]
 
 
-def _read_comparison(clause: str) -> list[Claim] | None:
+def _read_comparison(clause: str) -> list[Assertion] | None:
     """Reads "ends higher than it starts". None: no comparison. Empty: one that makes no sense."""
     anchors = [match.lastgroup for match in _ANCHOR.finditer(clause)]
     higher, lower = bool(_HIGHER.search(clause)), bool(_LOWER.search(clause))
@@ -216,10 +216,12 @@ def _read_comparison(clause: str) -> list[Claim] | None:
         pattern = "ends_same"
     else:
         pattern = "ends_higher" if higher == (anchors[0] == "end") else "ends_lower"
-    return [Claim(pattern), *(Claim(other) for other in others)]
+    return [Assertion(pattern), *(Assertion(other) for other in others)]
 
 
-def _implied_place(clauses: list[tuple[str, str]], index: int, earlier: list[Claim]) -> str | None:
+def _implied_place(
+    clauses: list[tuple[str, str]], index: int, earlier: list[Assertion]
+) -> str | None:
     """Where a clause that names no place stands, going by its neighbours."""
     if index + 1 < len(clauses):
         joint, following = clauses[index + 1]
@@ -237,7 +239,7 @@ def _implied_place(clauses: list[tuple[str, str]], index: int, earlier: list[Cla
     )
 
 
-def _makes_sense(claim: Claim) -> bool:
+def _makes_sense(claim: Assertion) -> bool:
     if claim.pattern in ("highest", "lowest"):
         return claim.place not in (None, "throughout")
     return claim.pattern not in ("peak", "trough") or claim.place != "throughout"

@@ -10,7 +10,7 @@ import numpy as np
 import numpy.typing as npt
 
 from truce_jax.evaluation.checks import Axis, Plot, holds
-from truce_jax.evaluation.claims import Claim, read_claims
+from truce_jax.evaluation.claims import Assertion, read_claims
 
 TRUCE_AXIS = (0.0, 100.0)
 
@@ -35,7 +35,7 @@ class Panel:
 
     def __init__(self, series: Sequence[npt.ArrayLike], *, axis: Axis = TRUCE_AXIS) -> None:
         self._plots = [Plot.of(values, axis) for values in series]
-        self._verdicts: dict[Claim, np.ndarray] = {}
+        self._verdicts: dict[Assertion, np.ndarray] = {}
 
     def true_of(self, caption: str) -> np.ndarray:
         """[series] whether the caption is true of each. One not understood is true of none."""
@@ -65,7 +65,7 @@ class Panel:
 class Verdicts:
     """What the judge found, for each series' caption."""
 
-    claims: tuple[tuple[Claim, ...], ...]
+    claims: tuple[tuple[Assertion, ...], ...]
     true: np.ndarray  # [series] bool
     true_of_others: np.ndarray  # [series] the share of the other series of which it is true
 

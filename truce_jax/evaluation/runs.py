@@ -29,7 +29,7 @@ class System(Protocol):
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
-class Subject:
+class Candidate:
     """A run's system, with the split that it is evaluated on."""
 
     config: ConfigDict
@@ -50,7 +50,7 @@ class Subject:
 
 def open_run(
     workdir: str | os.PathLike[str], split: str, checkpoint: Literal["best", "latest"] = "best"
-) -> Subject:
+) -> Candidate:
     directory = WorkDirectory(workdir)
     config = configs.with_defaults(directory.config(), directory.path)
     corpus = load_corpus(config.data)
@@ -67,19 +67,19 @@ def open_run(
         run = load_run(workdir, checkpoint)
         system, step = TrainedSystem(run.model, run.vocabulary), run.step
     folder = directory.path / "eval" / split
-    return Subject(
+    return Candidate(
         config=config, corpus=corpus, system=system, step=step, split=split, folder=folder
     )
 
 
-def evaluate(subject: Subject, extras: scoring.Extras | None = None) -> dict[str, Any]:
+def evaluate(candidate: Candidate, extras: scoring.Extras | None = None) -> dict[str, Any]:
     """Writes predictions.jsonl and metrics.json, and returns the metrics."""
-    examples, system = subject.examples, subject.system
+    examples, system = candidate.examples, candidate.system
     captions = system.captions([example.series for example in examples])
-    metrics = scoring.score(examples, captions, extras=extras) | {"split": subject.split}
+    metrics = scoring.score(examples, captions, extras=extras) | {"split": candidate.split}
     if isinstance(system, TrainedSystem):
-        metrics |= {"step": subject.step, "perplexity": system.perplexity(examples)}
-    subject.folder.mkdir(parents=True, exist_ok=True)
-    write_predictions(subject.folder / "predictions.jsonl", examples, captions)
-    subject.save("metrics.json", metrics)
+        metrics |= {"step": candidate.step, "perplexity": system.perplexity(examples)}
+    candidate.folder.mkdir(parents=True, exist_ok=True)
+    write_predictions(candidate.folder / "predictions.jsonl", examples, captions)
+    candidate.save("metrics.json", metrics)
     return metrics

@@ -1,6 +1,6 @@
 import pytest
 
-from truce_jax.evaluation.claims import Claim, read_claims
+from truce_jax.evaluation.claims import Assertion, read_claims
 
 READINGS = {
     "Increases steadily at the beginning.": "rise beginning",
@@ -40,7 +40,7 @@ READINGS = {
 
 @pytest.mark.parametrize(("caption", "reading"), READINGS.items())
 def test_reads(caption, reading):
-    assert read_claims(caption) == tuple(Claim(*part.split()) for part in reading.split("; "))
+    assert read_claims(caption) == tuple(Assertion(*part.split()) for part in reading.split("; "))
 
 
 @pytest.mark.parametrize(

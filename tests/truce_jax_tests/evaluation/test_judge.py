@@ -48,7 +48,8 @@ def test_calibration_on_human_captions_is_frozen(authors_file):
     assert np.mean([panel.true_of(text)[index] for index, text in read]) >= 0.8
     assert np.mean([panel.true_of(text).mean() for _, text in read]) <= 0.5
     verdicts = [(read_claims(text), bool(panel.true_of(text)[index])) for index, text in captions]
-    assert digest(verdicts) == "c39ba5f5ef2a9d54"
+    plain = [([(a.pattern, a.place) for a in read], true) for read, true in verdicts]
+    assert digest(plain) == "ccf02b0eb53e4e9e"
 
 
 def test_agrees_with_the_classes_of_synth(authors_file):
