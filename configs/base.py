@@ -8,7 +8,7 @@ import dataclasses
 
 from ml_collections import ConfigDict
 
-from truce_jax.claims.keywords import COMPARISONS, PAPER_KEYWORDS, RICH_KEYWORDS
+from truce_jax.claims.keywords import PAPER_KEYWORDS, built_in_labeller
 from truce_jax.model.spec import ModelSpec
 from truce_jax.training.step import LossSpec, OptimizerSpec
 
@@ -46,7 +46,7 @@ def paper_config() -> ConfigDict:
                 "min_count": 1,  # a rarer word is unknown
             },
             "labels": {
-                "keywords": dict.fromkeys(RICH_KEYWORDS, "") | PAPER_KEYWORDS,
+                "keywords": dict.fromkeys(built_in_labeller().keywords, "") | PAPER_KEYWORDS,
                 "partial": False,
                 "placeless": (),
             },
@@ -67,10 +67,10 @@ def paper_config() -> ConfigDict:
 
 def rich_config(patterns: tuple[str, ...] = tuple(RICH_MODULES)) -> ConfigDict:
     """More module types and keywords than the paper's, trained on the exact marginal."""
-    config = paper_config()
-    config.labels.keywords = dict(RICH_KEYWORDS)
+    config, labeller = paper_config(), built_in_labeller()
+    config.labels.keywords = dict(labeller.keywords)
     config.labels.partial = True
-    config.labels.placeless = COMPARISONS
+    config.labels.placeless = labeller.placeless
     config.model.update(
         patterns=patterns,
         module_types=tuple(RICH_MODULES[name] for name in patterns),

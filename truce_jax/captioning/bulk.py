@@ -8,7 +8,7 @@ import numpy as np
 
 from truce_jax.captioning import choosing, inputs
 from truce_jax.captioning.chart import FEWEST_POINTS, Chart, assess_charts
-from truce_jax.captioning.repertoire import Repertoire, views_of
+from truce_jax.captioning.repertoire import Repertoire, reduced
 from truce_jax.series import scaling
 
 _SERIES_AT_ONCE, _VALUES_AT_ONCE = 65_536, 4_000_000
@@ -20,7 +20,7 @@ def truths(repertoire: Repertoire, rows: np.ndarray, axis: scaling.Axis | None) 
     truth = np.zeros((len(rows), len(repertoire.programs)), np.float32)
 
     def whole(places: np.ndarray, heights: np.ndarray) -> None:
-        truth[places] = repertoire.assess(views_of(heights)).truth
+        truth[places] = repertoire.assess(reduced(heights)).truth
 
     def gapped(places: np.ndarray, charts: list[Chart]) -> None:
         truth[places] = assess_charts(repertoire, charts).truth
@@ -41,7 +41,7 @@ def first_programs(
         truth[places] = np.where(first < 0, 0, truths[np.arange(len(first)), first])
 
     def whole(places: np.ndarray, heights: np.ndarray) -> None:
-        found = repertoire.assess(views_of(heights))
+        found = repertoire.assess(reduced(heights))
         keep(places, choosing.choose_first(programs, found.salience, heights), found.truth)
 
     def gapped(places: np.ndarray, charts: list[Chart]) -> None:

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import expit
 
 from truce_jax.captioning.repertoire import Repertoire
-from truce_jax.claims import checks as claims
+from truce_jax.claims.checks import MERELY_TRUE
 from truce_jax.data import shapes_curves
 from truce_jax.series import scaling
 from truce_jax.series.profile import Profile
@@ -27,11 +27,9 @@ def calibrated(repertoire: Repertoire, count: int) -> Repertoire:
     for heights in shapes_curves.batches(count, SEED):
         batches.append(repertoire.features(scaling.reductions(heights)))
         profile = Profile(heights)
-        labels.append(
-            [claims.holds(p.claim, profile, claims.MERELY_TRUE) for p in repertoire.programs]
-        )
-    by_view, shared = (np.concatenate(part, axis=-1) for part in zip(*batches, strict=True))
-    by_program = zip(by_view.swapaxes(0, 1), np.concatenate(labels, axis=1), strict=True)
+        labels.append([p.claim.holds(profile, MERELY_TRUE) for p in repertoire.programs])
+    by_reduction, shared = (np.concatenate(part, axis=-1) for part in zip(*batches, strict=True))
+    by_program = zip(by_reduction.swapaxes(0, 1), np.concatenate(labels, axis=1), strict=True)
     weights = np.transpose(
         [logistic_regression(np.vstack([own, shared]).T, true) for own, true in by_program]
     )

@@ -7,13 +7,11 @@ from typing import Any
 import numpy as np
 
 from narrative.realization import get_language
-from truce_jax.captioning import bulk, bundle, choosing, inputs, summary, wording
+from truce_jax.captioning import bulk, bundle, choosing, inputs, summary
 from truce_jax.captioning.chart import FEWEST_POINTS, Chart, assess_charts, windows
 from truce_jax.captioning.repertoire import Repertoire
 from truce_jax.captioning.results import BestCaptions, Caption, Description
-from truce_jax.claims import checks as claims
-from truce_jax.claims import evidence
-from truce_jax.claims.checks import Claim
+from truce_jax.claims import Claim
 from truce_jax.series import scaling
 
 _CHARTS_AT_ONCE = 1024
@@ -89,7 +87,7 @@ class Captioner:
 
         It builds no evidence and no summary, and so is hundreds of times faster.
         """
-        texts = [wording.caption_text(program, lang) for program in self.repertoire.programs]
+        texts = [program.text(lang) for program in self.repertoire.programs]
         rows, axis = inputs.as_rows(values), scaling.checked_axis(axis)
         chosen, truth = bulk.first_programs(self.repertoire, rows, axis)
         return BestCaptions(np.array([*texts, ""], object)[chosen], chosen, truth)
@@ -107,13 +105,13 @@ class Captioner:
         programs = self.repertoire.programs
         captions = tuple(
             Caption(
-                text=wording.caption_text(programs[index], lang),
+                text=programs[index].text(lang),
                 pattern=programs[index].claim.pattern,
                 locate=programs[index].claim.locate,
                 truth=float(truth[index]),
                 evidence=tuple(
                     chart.point(i)
-                    for i in evidence.find(programs[index].claim, chart.profile, chart.values)
+                    for i in programs[index].claim.evidence(chart.profile, chart.values)
                 ),
             )
             for index in choosing.choose(programs, salience, top, chart.shows)
@@ -122,7 +120,7 @@ class Captioner:
         comparisons = [
             program.claim
             for program, rank in zip(programs, salience, strict=True)
-            if program.claim.pattern in claims.COMPARISONS and rank > -np.inf
+            if program.claim.record.placeless and rank > -np.inf
         ]
         overall = next((claim.pattern for claim in comparisons if chart.shows(claim)), None)
         return Description(

@@ -5,9 +5,9 @@ import functools
 import numpy as np
 
 from narrative.reading import Series
-from truce_jax.captioning.repertoire import Assessment, Repertoire, views_of
+from truce_jax.captioning.repertoire import Assessment, Repertoire, reduced
 from truce_jax.captioning.results import Point
-from truce_jax.claims import checks as claims
+from truce_jax.claims import Claim
 from truce_jax.series import scaling
 from truce_jax.series.profile import Profile
 
@@ -37,9 +37,9 @@ class Chart:
     def point(self, index: int) -> Point:
         return Point.of(self.series, index if self._rows is None else int(self._rows[index]))
 
-    def shows(self, claim: claims.Claim) -> bool:
+    def shows(self, claim: Claim) -> bool:
         """The check: whether the series' own values bear `claim` out."""
-        return bool(claims.holds(claim, self.profile)[0])
+        return bool(claim.holds(self.profile)[0])
 
     @functools.cached_property
     def positions(self) -> np.ndarray | None:
@@ -64,10 +64,10 @@ class Chart:
         return Profile(self.heights, self.positions)
 
     @functools.cached_property
-    def views(self) -> np.ndarray:
+    def reductions(self) -> np.ndarray:
         """The model's input, [len(Reduction), 1, POINTS]."""
         shape = (len(scaling.Reduction), 1, scaling.POINTS)
-        return np.broadcast_to(views_of(self.heights, self.positions), shape)
+        return np.broadcast_to(reduced(self.heights, self.positions), shape)
 
 
 def assess_charts(repertoire: Repertoire, charts: list[Chart]) -> Assessment:
@@ -75,8 +75,8 @@ def assess_charts(repertoire: Repertoire, charts: list[Chart]) -> Assessment:
     truth = np.zeros((len(charts), len(repertoire.programs)), np.float32)
     salience = np.full_like(truth, -np.inf)
     if long := [n for n, chart in enumerate(charts) if len(chart) >= FEWEST_POINTS]:
-        views = np.concatenate([charts[n].views for n in long], axis=1)
-        truth[long], salience[long] = repertoire.assess(views)
+        reductions = np.concatenate([charts[n].reductions for n in long], axis=1)
+        truth[long], salience[long] = repertoire.assess(reductions)
     return Assessment(truth, salience)
 
 

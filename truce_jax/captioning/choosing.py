@@ -8,9 +8,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from truce_jax.captioning.repertoire import Program
-from truce_jax.claims import checks as claims
-from truce_jax.claims import redundancy
-from truce_jax.claims.checks import Claim
+from truce_jax.claims import Claim, redundancy
 from truce_jax.series.profile import Profile
 
 
@@ -44,7 +42,7 @@ def choose_first(
         for index in np.flatnonzero(np.bincount(offers)).tolist():
             rows = waiting[offers == index]
             profile = Profile(columns.take(rows, axis=1).T)
-            chosen[rows[claims.holds(programs[index].claim, profile)]] = index
+            chosen[rows[programs[index].claim.holds(profile)]] = index
         refused = chosen[waiting] < 0
         waiting = waiting[refused]
         salience[waiting, offers[refused]] = -np.inf

@@ -16,8 +16,7 @@ import numpy as np
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
 from truce_jax.captioning import bulk_kernel
-from truce_jax.claims import redundancy
-from truce_jax.claims.checks import Claim
+from truce_jax.claims import Claim, redundancy
 from truce_jax.model import kernel
 from truce_jax.model.compiling import COMPILER_OPTIONS, full_precision
 from truce_jax.series import scaling
@@ -29,15 +28,6 @@ BELIEF = 0.85
 BELIEF_IN_EXTREMES = 0.6
 # Series are scored in blocks of one of two sizes, so that no other size is ever compiled.
 _FEW, _MANY_PER_CPU, _MANY_PER_ACCELERATOR = 32, 4096, 32_768
-# The view in which a pattern shows best, where that is not the level.
-_VIEWS = {
-    "peak": Reduction.HIGH,
-    "highest": Reduction.HIGH,
-    "dip": Reduction.LOW,
-    "lowest": Reduction.LOW,
-    "flat": Reduction.SWING,
-    "volatile": Reduction.SWING,
-}
 
 
 class Program(NamedTuple):
@@ -45,29 +35,28 @@ class Program(NamedTuple):
     claim: Claim
     words: str  # in English
 
-    @property
-    def view(self) -> Reduction:
-        return _VIEWS.get(self.claim.pattern, Reduction.LEVEL)
+    def text(self, lang: str) -> str:
+        """English is the decoder's. French comes from the claim's record."""
+        return self.words if lang == "en" else self.claim.words(lang)
 
     @property
     def belief(self) -> float:
-        return BELIEF_IN_EXTREMES if self.view in (Reduction.HIGH, Reduction.LOW) else BELIEF
+        extreme = self.claim.record.reduction in (Reduction.HIGH, Reduction.LOW)
+        return BELIEF_IN_EXTREMES if extreme else BELIEF
 
 
 class Features(NamedTuple):
     """What the calibration of a program reads."""
 
-    by_view: jax.Array  # [views, programs, series]: its own log-odds in each view
-    shared: jax.Array  # [programs + 7, series]: every program's in its own view, and `_texture`
+    by_reduction: jax.Array  # [reductions, programs, series]: its own log-odds in each
+    shared: jax.Array  # [programs + 7, series]: every program's in its own, and `_texture`
 
 
 class Assessment(NamedTuple):
     """Arrays [series, programs]."""
 
     truth: np.ndarray  # the calibrated chance that the program's claim is true
-    salience: (
-        np.ndarray
-    )  # the model's prior, as a logit; -inf where the truth is below its `belief`
+    salience: np.ndarray  # the model's prior, as a logit; -inf where the truth is below `belief`
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
@@ -76,21 +65,21 @@ class Repertoire:
     programs: tuple[Program, ...]  # those that may be spoken
     calibration: np.ndarray  # [features, programs]: a logistic regression for each program
 
-    def assess(self, views: np.ndarray) -> Assessment:
-        """Scores `views_of` some series, over all local devices if there are many."""
-        count = views.shape[1]
+    def assess(self, reductions: np.ndarray) -> Assessment:
+        """Scores `reduced` series, over all local devices if there are many."""
+        count = reductions.shape[1]
         many = count > 8 * _FEW
         devices = jax.local_devices() if many else jax.local_devices()[:1]
         share = _MANY_PER_CPU if devices[0].platform == "cpu" else _MANY_PER_ACCELERATOR
         size = share * len(devices) if many else _FEW
         assess = self._assessor_on(Mesh(np.array(devices), ("series",)))
-        padded = np.pad(views, ((0, 0), (0, -count % size), (0, 0)))
+        padded = np.pad(reductions, ((0, 0), (0, -count % size), (0, 0)))
         # Every block is dispatched before the first is awaited.
         blocks = [assess(padded[:, i : i + size]) for i in range(0, count, size)]
         return Assessment(*(np.concatenate(part)[:count] for part in zip(*blocks, strict=True)))
 
-    def features(self, views: np.ndarray) -> Features:
-        return jax.jit(_features)(self._tables, views.swapaxes(1, 2))
+    def features(self, reductions: np.ndarray) -> Features:
+        return jax.jit(_features)(self._tables, reductions.swapaxes(1, 2))
 
     def activations(self, program: Program, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The outputs of a program's pattern and locate modules at each of the model's points."""
@@ -111,15 +100,15 @@ class Repertoire:
             arrays=dict(self.arrays),
             groups=bulk_kernel.groups_of(self.arrays),
             numbers=np.array([program.number for program in self.programs], np.int32),
-            views=np.array([program.view for program in self.programs], np.int32),
+            reductions=np.array([claim.record.reduction for claim in claims], np.int32),
             calibration=np.ascontiguousarray(self.calibration.T),
             beliefs=np.array([program.belief for program in self.programs], np.float32),
             covered=_covered(claims),
         )
 
 
-def views_of(heights: np.ndarray, positions: np.ndarray | None = None) -> np.ndarray:
-    """`scaling.reductions`, but a single view where reducing would change nothing."""
+def reduced(heights: np.ndarray, positions: np.ndarray | None = None) -> np.ndarray:
+    """`scaling.reductions`, but a single reduction where reducing would change nothing."""
     if positions is None and heights.shape[-1] == scaling.POINTS:
         return heights[None]
     return scaling.reductions(heights, positions)
@@ -129,7 +118,7 @@ class _Tables(NamedTuple):
     arrays: Mapping[str, Any]
     groups: list[bulk_kernel.Group]
     numbers: np.ndarray
-    views: np.ndarray
+    reductions: np.ndarray
     calibration: np.ndarray  # [programs, features]
     beliefs: np.ndarray
     covered: np.ndarray
@@ -146,20 +135,22 @@ def _covered(claims: list[Claim]) -> np.ndarray:
 
 
 @full_precision
-def _features(tables: _Tables, views: jax.Array) -> Features:
-    """`views` is [views, points, series]: from here on, the series are the last axis."""
-    log_odds = jnp.stack([bulk_kernel.log_odds(tables.arrays, tables.groups, v) for v in views])
-    own = log_odds[tables.views % len(views), tables.numbers]  # A single view stands for all.
-    by_view = jnp.broadcast_to(log_odds[:, tables.numbers], (len(Reduction), *own.shape))
-    return Features(by_view, jnp.concatenate([own, _texture(views)]))
+def _features(tables: _Tables, reductions: jax.Array) -> Features:
+    """`reductions` is [reductions, points, series]: from here on, the series are the last axis."""
+    score = functools.partial(bulk_kernel.log_odds, tables.arrays, tables.groups)
+    log_odds = jnp.stack([score(points) for points in reductions])
+    own = log_odds[tables.reductions % len(reductions), tables.numbers]  # One may stand for all.
+    by_reduction = jnp.broadcast_to(log_odds[:, tables.numbers], (len(Reduction), *own.shape))
+    return Features(by_reduction, jnp.concatenate([own, _texture(reductions)]))
 
 
-def _texture(views: jax.Array) -> jax.Array:
+def _texture(reductions: jax.Array) -> jax.Array:
     """What makes any score more or less sure, and a constant: [7, series]."""
-    highs, lows = views.max(0), views.min(0)
+    highs, lows = reductions.max(0), reductions.min(0)
     span = highs.max(0) - lows.min(0) + 1
     band = (highs - lows).mean(0) / span
-    roughness = (jnp.diff(views, axis=1) ** 2).sum(1) / (scaling.POINTS * views.var(1) + 1)
+    steps = (jnp.diff(reductions, axis=1) ** 2).sum(1)
+    roughness = steps / (scaling.POINTS * reductions.var(1) + 1)
     leads = _lead(highs) / span, _lead(-lows) / span
     return jnp.stack(
         [band, roughness[0], roughness[-1], *leads, jnp.log(span), jnp.ones_like(span)]
@@ -175,14 +166,14 @@ def _lead(points: jax.Array) -> jax.Array:
 
 
 @full_precision
-def _assess_few(tables: _Tables, views: jax.Array) -> tuple[jax.Array, jax.Array]:
+def _assess_few(tables: _Tables, reductions: jax.Array) -> tuple[jax.Array, jax.Array]:
     """Truth and salience, [programs, series]."""
-    features = _features(tables, views.swapaxes(1, 2))
-    by_view, shared = jnp.split(tables.calibration, [len(Reduction)], axis=1)
-    terms = (by_view[:, view, None] * features.by_view[view] for view in range(len(Reduction)))
+    features = _features(tables, reductions.swapaxes(1, 2))
+    by_reduction, shared = jnp.split(tables.calibration, [len(Reduction)], axis=1)
+    terms = (by_reduction[:, r, None] * features.by_reduction[r] for r in range(len(Reduction)))
     truth = jax.nn.sigmoid(sum(terms, shared @ features.shared))
     believed = truth >= tables.beliefs[:, None]
-    # The prior's logit (§2.3), from each program's score in its own view.
+    # The prior's logit (§2.3), from each program's score in its own reduction.
     scores = jax.nn.sigmoid(features.shared[: len(tables.numbers)])
     popularity = tables.arrays["popularity"].reshape(-1)[tables.numbers]
     prior = tables.arrays["sharpness"] * scores + popularity[:, None]
@@ -195,14 +186,14 @@ def _assess_few(tables: _Tables, views: jax.Array) -> tuple[jax.Array, jax.Array
 
 @functools.cache
 def _assessor(mesh: Mesh) -> Callable[[_Tables, np.ndarray], tuple[jax.Array, jax.Array]]:
-    """Splits views [views, series, points] over `mesh`, whose devices each score their share."""
+    """Splits [reductions, series, points] over `mesh`, whose devices each score their share."""
     # A CPU takes a few series at a time, which stay in its cache. An accelerator takes them all.
     platform = mesh.devices.flat[0].platform
     on_cpu = platform == "cpu"
 
-    def assess_share(tables: _Tables, views: jax.Array) -> tuple[jax.Array, jax.Array]:
-        kinds, count, points = views.shape
-        pieces = views.reshape(kinds, -1, _FEW if on_cpu else count, points).swapaxes(0, 1)
+    def assess_share(tables: _Tables, reductions: jax.Array) -> tuple[jax.Array, jax.Array]:
+        kinds, count, points = reductions.shape
+        pieces = reductions.reshape(kinds, -1, _FEW if on_cpu else count, points).swapaxes(0, 1)
         truth, salience = jax.lax.map(functools.partial(_assess_few, tables), pieces)
         return truth.mT.reshape(count, -1), salience.mT.reshape(count, -1)
 

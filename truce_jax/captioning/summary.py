@@ -17,8 +17,7 @@ from truce_jax.captioning.chart import FEWEST_POINTS, Chart
 from truce_jax.captioning.quoting import Quoter
 from truce_jax.captioning.results import Caption, Point
 from truce_jax.captioning.wording import summary_words
-from truce_jax.claims import evidence
-from truce_jax.claims.checks import COMPARISONS, STRETCHES, THIRDS, WHOLE
+from truce_jax.claims import PATTERNS, STRETCHES, THIRDS, WHOLE, evidence
 from truce_jax.series import scaling
 
 _CAPTIONS_TOLD = 3
@@ -91,7 +90,9 @@ class _Summary:
                 self._from_to(*self.ends),
             ]
         for pattern, key in (("flat", "flat throughout"), ("volatile", "volatile")):
-            if pattern in whole and (pattern == "flat" or not whole.intersection(COMPARISONS)):
+            if pattern in whole and (
+                pattern == "flat" or not any(PATTERNS[p].placeless for p in whole)
+            ):
                 return [
                     self._clause(subject, key),
                     self._words(WHOLE) if pattern == "volatile" else None,

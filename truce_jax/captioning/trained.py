@@ -12,9 +12,8 @@ import numpy as np
 from narrative.errors import InputError
 from truce_jax.captioning import bundle, calibration
 from truce_jax.captioning.repertoire import Program, Repertoire
-from truce_jax.claims.checks import CLAIMS, Claim
-from truce_jax.claims.keywords import RICH_LABELLER, Labeller
-from truce_jax.data.shapes import plain_words
+from truce_jax.claims import PATTERNS, Claim, all_claims
+from truce_jax.claims.keywords import Labeller, built_in_labeller
 from truce_jax.data.vocabulary import Vocabulary
 from truce_jax.model.truce import Truce
 from truce_jax.storage import configs, runs
@@ -51,10 +50,18 @@ def repertoire_of(run: runs.Run, source: object, calibration_series: int) -> Rep
         told = read_program(run.vocabulary.decode(tokens), modules, own_keywords)
         if supported and told:
             programs.append(Program(number, *told))
+    for warning in own_keywords.warnings():
+        runs.warn(f"{source}: {warning}")
     if not programs:
         raise InputError(
             f"{source}: no program's caption names a pattern and a place that can be checked. "
             "Train for longer, or add your captions' words to config.labels.keywords."
+        )
+    if silent := _silent_patterns(model, programs, own_keywords):
+        runs.warn(
+            f"{source}: these pattern modules are never spoken: {', '.join(silent)}. Too few "
+            "training captions use them, or their words name no pattern and place that can be "
+            "checked. Add such captions, or add their words to config.labels.keywords."
         )
     uncalibrated = Repertoire(
         arrays={name: np.asarray(array) for name, array in model.programs.arrays().items()},
@@ -62,6 +69,19 @@ def repertoire_of(run: runs.Run, source: object, calibration_series: int) -> Rep
         calibration=np.zeros(0, np.float32),
     )
     return calibration.calibrated(uncalibrated, calibration_series)
+
+
+def _silent_patterns(model: Truce, spoken: list[Program], labeller: Labeller) -> list[str]:
+    """The pattern modules that keywords or captions gave a use, and that no spoken program has."""
+    supported = np.asarray(model.supported()).reshape(len(model.spec.patterns), -1)
+    heard = {program.number // supported.shape[1] for program in spoken}
+    return [
+        name
+        for number, name in enumerate(model.spec.patterns)
+        if number not in heard
+        # One with keywords but no record has a warning of its own.
+        and (name in PATTERNS if labeller.keywords.get(name) else supported[number].any())
+    ]
 
 
 def read_program(caption: str, modules: Claim, own_keywords: Labeller) -> tuple[Claim, str] | None:
@@ -72,12 +92,13 @@ def read_program(caption: str, modules: Claim, own_keywords: Labeller) -> tuple[
     words = caption.split()
     # Modules have names in every config, but only keywords tie them to those names.
     anchored = [name if own_keywords.keywords.get(name) else None for name in modules]
-    for labeller in (own_keywords, RICH_LABELLER):
+    for labeller in (own_keywords, built_in_labeller()):
         claim = Claim(*(name or "" for name in labeller.meaning(words)))
-        if claim in CLAIMS and all(n in (None, m) for n, m in zip(anchored, claim, strict=True)):
+        agrees = all(anchor in (None, name) for anchor, name in zip(anchored, claim, strict=True))
+        if agrees and claim in all_claims():
             kept = [word for word in words if not _UNCHECKED.fullmatch(word)]
             sound = labeller.meaning(kept) == claim and not re.search(r"\d", caption)
-            return claim, " ".join(kept) if sound else plain_words(claim)
+            return claim, " ".join(kept) if sound else claim.words()
     return None
 
 

@@ -1,28 +1,4 @@
-"""The words of captions and summaries. The grammars in `narrative` inflect and join them."""
-
-from narrative.realization import Clause, get_language
-from truce_jax.captioning.repertoire import Program
-from truce_jax.claims.checks import COMPARISONS
-
-_FRENCH_PATTERNS = {
-    "increase": "augmenter",
-    "decrease": "baisser",
-    "peak": "atteindre un pic",
-    "dip": "passer par un creux",
-    "highest": "être au plus haut",
-    "lowest": "être au plus bas",
-    "flat": "rester stable",
-    "volatile": "fluctuer",
-    "ends_higher": "finir plus haut qu'au départ",
-    "ends_lower": "finir plus bas qu'au départ",
-    "ends_same": "finir près de son niveau de départ",
-}
-_FRENCH_PLACES = {
-    "beginning": "au début",
-    "middle": "au milieu",
-    "end": "à la fin",
-    "throughout": "sur toute la période",
-}
+"""The words of summaries. The grammars in `narrative` inflect and join them."""
 
 # English, then French. Verbs are infinitives; {0} and {1} take figures and times.
 _SUMMARY_WORDS = {
@@ -72,16 +48,6 @@ _SUMMARY_WORDS = {
     "beginning middle end": ("in each third of the period", "dans chaque tiers de la période"),
     "throughout": ("over the whole period", "sur toute la période"),
 }
-
-
-def caption_text(program: Program, lang: str) -> str:
-    """English is the decoder's. French comes from the program's meaning."""
-    language = get_language(lang)
-    if lang == "en":
-        return program.words
-    pattern, locate = program.claim
-    place = None if pattern in COMPARISONS else _FRENCH_PLACES[locate]
-    return language.phrase(Clause(None, _FRENCH_PATTERNS[pattern], place, form="present"))
 
 
 def summary_words(key: str, lang: str) -> str:

@@ -3,47 +3,17 @@
 These rules stand between the model and the reader, and word the generated training series.
 They are strict on purpose: a refused claim costs little. They share nothing with the judge in
 `truce_jax.evaluation`, which could not otherwise measure them. Heights are on the chart's
-0 to 100 axis, and docs/captions.md gives the rules in words.
+0 to 100 axis, and docs/captions.md gives the rules in words. Each is a `Pattern.check`.
 """
-
-import functools
-from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
 
-from truce_jax.claims.keywords import COMPARISONS
-from truce_jax.claims.keywords import WHOLE_SERIES as WHOLE
+from truce_jax.claims.places import STRETCHES, THIRDS, WHOLE
 from truce_jax.series.profile import Profile
 
-THIRDS = ("beginning", "middle", "end")
-STRETCHES = {
-    "beginning": (0.0, 1 / 3),
-    "middle": (1 / 3, 2 / 3),
-    "end": (2 / 3, 1.0),
-    WHOLE: (0.0, 1.0),
-}
 VISIBLE = 10.0  # The least move on the axis that is not flat.
 # With this slack the rules ask only whether a claim is true, not whether it is worth making.
 MERELY_TRUE = 2.0
-
-
-class Claim(NamedTuple):
-    pattern: str
-    locate: str
-
-
-def holds(claim: Claim, profile: Profile, slack: float = 1.0) -> np.ndarray:
-    """Whether `claim` is true of each series.
-
-    A `slack` above 1 divides every least size and multiplies every tolerance.
-    """
-    return _RULES[claim.pattern](profile, claim.locate, slack) > 0
-
-
-def strength(claim: Claim, profile: Profile) -> np.ndarray:
-    """How marked `claim` is in each series, up to 1; 0 where it is not true."""
-    return _RULES[claim.pattern](profile, claim.locate, 1.0)
 
 
 def oriented(profile: Profile, sign: int) -> tuple[np.ndarray, np.ndarray]:
@@ -64,7 +34,7 @@ def _never(profile: Profile) -> np.ndarray:
     return np.zeros_like(profile.span)
 
 
-def _trend(profile: Profile, locate: str, slack: float, sign: int) -> np.ndarray:
+def trend(profile: Profile, locate: str, slack: float, sign: int) -> np.ndarray:
     cells = profile.across(*STRETCHES[locate])
     if cells.stop - cells.start < 2:
         return _never(profile)
@@ -92,7 +62,7 @@ def _trend(profile: Profile, locate: str, slack: float, sign: int) -> np.ndarray
     return _scored(true, net, profile)
 
 
-def _extreme(profile: Profile, locate: str, slack: float, sign: int) -> np.ndarray:
+def extreme(profile: Profile, locate: str, slack: float, sign: int) -> np.ndarray:
     cells = profile.within(*STRETCHES[locate])
     _, tops = oriented(profile, sign)
     if not 0 < cells.stop - cells.start < len(tops):
@@ -117,21 +87,19 @@ def peak_sides(profile: Profile, sign: int) -> tuple[np.ndarray, np.ndarray, np.
     return summit, before, np.where(near & (cell > summit), level, np.inf)
 
 
-def _peak(profile: Profile, locate: str, slack: float, sign: int) -> np.ndarray:
+def peak(profile: Profile, locate: str, slack: float, sign: int) -> np.ndarray:
     summit, before, after = peak_sides(profile, sign)
     _, tops = oriented(profile, sign)
     top = tops.max(0)
     prominence = top - np.maximum(before.min(0), after.min(0)) - profile.thickness / 2
-    true = (_extreme(profile, locate, slack, sign) > 0) & (
-        prominence >= _move(profile, 0.25, slack)
-    )
+    true = (extreme(profile, locate, slack, sign) > 0) & (prominence >= _move(profile, 0.25, slack))
     # One crest among equals, as in a cycle, is no peak.
     far = np.abs(profile.centres[:, None] - profile.centres[summit]) > 0.2
     true &= top - np.where(far, tops, -np.inf).max(0) >= 0.06 / slack * profile.span
     return _scored(true, prominence, profile)
 
 
-def _flat(profile: Profile, locate: str, slack: float) -> np.ndarray:
+def flat(profile: Profile, locate: str, slack: float) -> np.ndarray:
     start, end = STRETCHES[locate]
     cells = profile.across(start, end)
     if cells.stop - cells.start < 2 or profile.unseen(cells, start, end) > 0.75 * (end - start):
@@ -142,7 +110,7 @@ def _flat(profile: Profile, locate: str, slack: float) -> np.ndarray:
     return np.where(true, 1 - width / (2 * slack * VISIBLE), 0.0)
 
 
-def _volatile(profile: Profile, locate: str, slack: float) -> np.ndarray:
+def volatile(profile: Profile, locate: str, slack: float) -> np.ndarray:
     cells = profile.across(*STRETCHES[locate])
     if cells.stop - cells.start < 4:
         return _never(profile)
@@ -166,33 +134,13 @@ def _net_changes(profile: Profile) -> tuple[np.ndarray, np.ndarray]:
     return profile.heights[-1] - profile.heights[0], profile.level[-1] - profile.level[0]
 
 
-def _ends_apart(profile: Profile, locate: str, slack: float, sign: int) -> np.ndarray:
+def ends_apart(profile: Profile, locate: str, slack: float, sign: int) -> np.ndarray:
     raw, level = _net_changes(profile)
     net = np.minimum(sign * raw, sign * level)
     return _scored(profile.orderly & (net >= _move(profile, 0.2, slack)), net, profile)
 
 
-def _ends_the_same(profile: Profile, locate: str, slack: float) -> np.ndarray:
+def ends_the_same(profile: Profile, locate: str, slack: float) -> np.ndarray:
     raw, level = np.abs(_net_changes(profile))
     near = slack * np.maximum(0.05 * profile.span, 2.0)
     return np.where((raw <= near) & (level <= 2 * near) & profile.orderly, 1.0, 0.0)
-
-
-_RULES: dict[str, Callable[[Profile, str, float], np.ndarray]] = {
-    "increase": functools.partial(_trend, sign=1),
-    "decrease": functools.partial(_trend, sign=-1),
-    "peak": functools.partial(_peak, sign=1),
-    "dip": functools.partial(_peak, sign=-1),
-    "highest": functools.partial(_extreme, sign=1),
-    "lowest": functools.partial(_extreme, sign=-1),
-    "flat": _flat,
-    "volatile": _volatile,
-    "ends_higher": functools.partial(_ends_apart, sign=1),
-    "ends_lower": functools.partial(_ends_apart, sign=-1),
-    "ends_same": _ends_the_same,
-}
-CLAIMS = (
-    *(Claim(p, place) for p in ("increase", "decrease", "flat", "volatile") for place in STRETCHES),
-    *(Claim(p, place) for p in ("peak", "dip", "highest", "lowest") for place in THIRDS),
-    *(Claim(pattern, WHOLE) for pattern in COMPARISONS),
-)

@@ -1,32 +1,47 @@
-"""The points that show a claim to be true."""
+"""The points that show a claim to be true. Each `of_` function is a `Pattern.evidence`."""
 
 import numpy as np
 
-from truce_jax.claims import checks as claims
-from truce_jax.claims.checks import STRETCHES, WHOLE, Claim
+from truce_jax.claims import checks
+from truce_jax.claims.places import STRETCHES, WHOLE
 from truce_jax.series.profile import Profile
 
-SIGNS = {"increase": 1, "decrease": -1, "peak": 1, "dip": -1, "highest": 1, "lowest": -1}
+
+def of_ends(profile: Profile, locate: str, values: np.ndarray) -> tuple[int, ...]:
+    return 0, len(values) - 1
 
 
-def find(claim: Claim, profile: Profile, values: np.ndarray) -> tuple[int, ...]:
-    """Indices into `values`, in time order, for a claim that holds of the profile's one series."""
-    trend = claim.pattern in ("increase", "decrease")
-    if claim.pattern in claims.COMPARISONS or (trend and claim.locate == WHOLE):
-        return 0, len(values) - 1
-    if claim.pattern in ("flat", "volatile"):
-        # The check also reads the cells just outside the third, which a reader would not count.
-        rows = profile.rows(profile.across(*STRETCHES[claim.locate]))
-        inside = profile.rows(profile.within(*STRETCHES[claim.locate]))
-        start, stop = max(rows.start, inside.start), min(rows.stop, inside.stop)
-        return bounds(values, slice(start, stop) if stop - start > 2 else rows)
-    sign = SIGNS[claim.pattern]
-    if trend:
-        return _foot_and_top(profile, values, profile.across(*STRETCHES[claim.locate]), sign)
-    top = _extreme(values, slice(0, len(values)), sign)
-    if claim.pattern in ("highest", "lowest"):
-        return (top,)
-    (summit,), earlier, later = claims.peak_sides(profile, sign)
+def of_range(profile: Profile, locate: str, values: np.ndarray) -> tuple[int, ...]:
+    # The check also reads the cells just outside the third, which a reader would not count.
+    rows = profile.rows(profile.across(*STRETCHES[locate]))
+    inside = profile.rows(profile.within(*STRETCHES[locate]))
+    start, stop = max(rows.start, inside.start), min(rows.stop, inside.stop)
+    return bounds(values, slice(start, stop) if stop - start > 2 else rows)
+
+
+def of_trend(profile: Profile, locate: str, values: np.ndarray, sign: int) -> tuple[int, ...]:
+    """Where a move starts and ends, leaving out the calm on either side of it."""
+    if locate == WHOLE:
+        return of_ends(profile, locate, values)
+    cells = profile.across(*STRETCHES[locate])
+    level = sign * profile.level[cells, 0]
+    size = level.max() - level.min()
+    last = int(np.flatnonzero(level >= level.max() - 0.04 * size)[0])
+    first = int(np.flatnonzero(level[:last] <= level[:last].min() + 0.04 * size)[-1])
+    return (
+        _turning_point(profile, values, cells.start + first, -sign, size),
+        _turning_point(profile, values, cells.start + last, sign, size),
+    )
+
+
+def of_extreme(profile: Profile, locate: str, values: np.ndarray, sign: int) -> tuple[int, ...]:
+    return (_extreme(values, slice(0, len(values)), sign),)
+
+
+def of_peak(profile: Profile, locate: str, values: np.ndarray, sign: int) -> tuple[int, ...]:
+    """The top, between its two feet."""
+    (top,) = of_extreme(profile, locate, values, sign)
+    (summit,), earlier, later = checks.peak_sides(profile, sign)
     height = sign * profile.heights[top, 0]
     feet = (
         summit - 1 - _foot(earlier[:summit, 0][::-1], height),
@@ -49,18 +64,6 @@ def _foot(levels: np.ndarray, top: float) -> int:
     climbs = (fallen >= fallen[-1] / 2) & (levels - lowest > fallen / 4)
     side = levels[: climbs.argmax()] if climbs.any() else levels
     return int((side <= side.min() + 0.05 * (top - side.min())).argmax())
-
-
-def _foot_and_top(profile: Profile, values: np.ndarray, cells: slice, sign: int) -> tuple[int, int]:
-    """Where a move starts and ends, leaving out the calm on either side of it."""
-    level = sign * profile.level[cells, 0]
-    size = level.max() - level.min()
-    last = int(np.flatnonzero(level >= level.max() - 0.04 * size)[0])
-    first = int(np.flatnonzero(level[:last] <= level[:last].min() + 0.04 * size)[-1])
-    return (
-        _turning_point(profile, values, cells.start + first, -sign, size),
-        _turning_point(profile, values, cells.start + last, sign, size),
-    )
 
 
 def _turning_point(profile: Profile, values: np.ndarray, cell: int, sign: int, size: float) -> int:

@@ -12,7 +12,8 @@ from typing import Any
 
 import numpy as np
 
-WHOLE_SERIES = "throughout"
+from truce_jax.claims.patterns import PATTERNS
+from truce_jax.claims.places import PLACES, WHOLE
 
 PAPER_KEYWORDS = {
     "increase": "increas*",
@@ -26,36 +27,6 @@ PAPER_KEYWORDS = {
     "throughout": "throughout",
 }
 
-_PATTERN_KEYWORDS = {
-    "increase": "increas*, rise*, rising, rose, climb*, grow*, upward*, incline*, uptick, jump*, "
-    "uphill, goes up, shoots up, slopes up",
-    "decrease": "decreas*, declin*, drop*, fall*, fell, downward*, reduc*, descen*, lowers, "
-    "downhill, downturn, slide*, plummet*, goes down, slopes down",
-    "peak": "peak*, bump*, hump*, spike*, hill",
-    "dip": "dip*, trough*, valley*, bottom*, crater",
-    "flat": "flat*, stagna*, stabl*, stabili*, plateau*, unchanged, horizontal, levels, "
-    "stay* steady, remain* steady, stay* constant, remain* constant, stay* same, remain* same, "
-    "stay* level, remain* level",
-    "highest": "highest, max*, highest peak*, greatest",
-    "lowest": "lowest, minim*, min",
-    "volatile": "volatil*, fluctuat*, erratic*, irregular*, oscillat*, choppy, wav*, up and down",
-    "ends_higher": "end* higher, end* greater, end* above, end* more than, finish* higher, "
-    "higher end* than, start* lower than end*, begin* lower than end*",
-    "ends_lower": "end* lower, end* less, end* below, finish* lower, lower end* than, "
-    "start* higher than end*, begin* higher than end*, start* greater than end*",
-    "ends_same": "end* same, end* similar, end* equal, finish* same, ends about where, "
-    "ends nearly where, ends near where",
-}
-_PLACE_KEYWORDS = {
-    "beginning": "begin*, begg*, start*, initial*, early, first",
-    "middle": "mid*, center, centre, halfway",
-    "end": "end*, last, final*, finish*, late",
-    WHOLE_SERIES: "throughout, overall, whole, entire*, everywhere, start to end, start to finish, "
-    "beginning to end",
-}
-RICH_KEYWORDS = _PATTERN_KEYWORDS | _PLACE_KEYWORDS
-COMPARISONS = ("ends_higher", "ends_lower", "ends_same")
-
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Labeller:
@@ -63,7 +34,7 @@ class Labeller:
     locates: tuple[str, ...]
     keywords: Mapping[str, str]
     partial: bool = False  # also label a caption that names only a pattern, or only a place
-    placeless: tuple[str, ...] = ()  # patterns that go with WHOLE_SERIES alone
+    placeless: tuple[str, ...] = ()  # patterns that go with WHOLE alone
 
     @classmethod
     def from_config(cls, config: Any) -> "Labeller":
@@ -84,7 +55,7 @@ class Labeller:
             return None, None
         pattern = patterns[0] if patterns else None
         if pattern in self.placeless:
-            return pattern, WHOLE_SERIES
+            return pattern, WHOLE
         return pattern, places[0] if len(places) == 1 else None
 
     def allowed(self, words: Sequence[str]) -> np.ndarray:
@@ -96,12 +67,23 @@ class Labeller:
             [
                 pattern in (None, p)
                 and place in (None, locate)
-                and (p not in self.placeless or locate == WHOLE_SERIES)
+                and (p not in self.placeless or locate == WHOLE)
                 for p in self.patterns
                 for locate in self.locates
             ]
         )
         return mask if mask.any() else ~mask
+
+    def warnings(self) -> list[str]:
+        """One for each module whose keywords teach it a meaning that nothing can check."""
+        kinds = ((self.patterns, PATTERNS, "PATTERNS"), (self.locates, PLACES, "places.PLACES"))
+        return [
+            f"truce-caption will never speak the module {name!r}, as it cannot check what that "
+            f"means. Add a record of that name to truce_jax.claims.{table}: see docs/model.md."
+            for names, known, table in kinds
+            for name in names
+            if self.keywords.get(name) and name not in known
+        ]
 
     def _names_in(self, words: Sequence[str]) -> set[str]:
         unused, found = list(words), set()
@@ -122,14 +104,16 @@ class Labeller:
         return sorted(phrases, key=lambda item: -len(item[1]))
 
 
-# Reads any model's caption back into a pattern and a place, whatever its modules are called.
-RICH_LABELLER = Labeller(
-    patterns=tuple(_PATTERN_KEYWORDS),
-    locates=tuple(_PLACE_KEYWORDS),
-    keywords=RICH_KEYWORDS,
-    partial=True,
-    placeless=COMPARISONS,
-)
+def built_in_labeller() -> Labeller:
+    """Reads any model's caption back into a pattern and a place, whatever its modules' names."""
+    return Labeller(
+        patterns=tuple(PATTERNS),
+        locates=tuple(PLACES),
+        keywords={name: PATTERNS[name].keywords for name in PATTERNS}
+        | {name: PLACES[name].keywords for name in PLACES},
+        partial=True,
+        placeless=tuple(name for name, pattern in PATTERNS.items() if pattern.placeless),
+    )
 
 
 def _match(phrase: list[str], words: list[str]) -> list[int] | None:

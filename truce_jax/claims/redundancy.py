@@ -1,6 +1,7 @@
 """Which claims say the same thing, so that only one of them is given."""
 
-from truce_jax.claims.checks import COMPARISONS, WHOLE, Claim
+from truce_jax.claims.patterns import Claim
+from truce_jax.claims.places import WHOLE
 
 _TOLD_BY_A_TREND = {
     Claim("increase", "beginning"): {Claim("lowest", "beginning")},
@@ -27,7 +28,7 @@ def covers(fuller: Claim, other: Claim) -> bool:
         return False
     if fuller == Claim("flat", WHOLE):
         return True
-    if fuller.locate == WHOLE and fuller.pattern not in COMPARISONS:
+    if fuller.locate == WHOLE and not fuller.record.placeless:
         return fuller.pattern == other.pattern or other in _TOLD_BY_A_TREND.get(fuller, ())
     if fuller.pattern in _EXTREME_OF:
         # A rise, a fall or swings in a peak's third are its sides.

@@ -32,7 +32,7 @@ def plot_program(
     repertoire = (captioner or Captioner.load()).repertoire
     chart = Chart(description.series, description.axis)
     claim = (caption.pattern, caption.locate)
-    truth = repertoire.assess(np.array(chart.views)).truth[0]
+    truth = repertoire.assess(np.array(chart.reductions)).truth[0]
     matches = [
         program
         for program, value in zip(repertoire.programs, truth, strict=True)
@@ -40,7 +40,7 @@ def plot_program(
     ]
     if not matches:
         raise InputError("another model made this caption: pass it as `captioner`")
-    points = chart.views[matches[0].view, 0]
+    points = chart.reductions[matches[0].claim.record.reduction, 0]
     pattern, locate = repertoire.activations(matches[0], points)
 
     figure = Figure(figsize=(7, 6), layout="constrained")

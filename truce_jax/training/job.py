@@ -149,7 +149,10 @@ def _assemble(
             warm_start.transfer(source, model)
 
     devices, epochs = Devices(), config.train.epochs
-    pairs = encode(corpus.train, vocabulary, Labeller.from_config(config))
+    labeller = Labeller.from_config(config)
+    for warning in labeller.warnings() if config.model.kind == "truce" and is_writer() else ():
+        warn(warning)
+    pairs = encode(corpus.train, vocabulary, labeller)
     batches = Batcher(
         pairs,
         config.train.batch_size,

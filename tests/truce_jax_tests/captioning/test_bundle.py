@@ -7,10 +7,10 @@ from scipy import optimize, special
 
 from narrative.errors import InputError
 from truce_jax.captioning import bundle, calibration, trained
-from truce_jax.captioning.repertoire import views_of
-from truce_jax.claims import checks as claims
-from truce_jax.claims.checks import Claim
-from truce_jax.claims.keywords import PAPER_KEYWORDS, RICH_LABELLER, Labeller
+from truce_jax.captioning.repertoire import reduced
+from truce_jax.claims import Claim, all_claims
+from truce_jax.claims.checks import MERELY_TRUE
+from truce_jax.claims.keywords import PAPER_KEYWORDS, Labeller, built_in_labeller
 from truce_jax.data import shapes_curves
 from truce_jax.series.profile import Profile
 from truce_jax.storage.configs import differences, load_config
@@ -25,7 +25,7 @@ def stem(tmp_path):
 
 def test_it_is_small_and_can_make_every_claim():
     assert sum(bundle.STEM.with_suffix(s).stat().st_size for s in (".json", ".npz")) < 2e6
-    assert {program.claim for program in bundle.read_repertoire().programs} == set(claims.CLAIMS)
+    assert {program.claim for program in bundle.read_repertoire().programs} == set(all_claims())
 
 
 def test_its_words_and_kernel_are_its_model_s_and_its_config_is_the_committed_one():
@@ -54,9 +54,9 @@ def test_a_damaged_file_is_refused(stem, suffix):
 def test_truth_is_calibrated_on_fresh_generated_series():
     stored, truths, outcomes = bundle.read_repertoire(), [], []
     for heights in shapes_curves.batches(1200, seed=5):
-        truths.append(stored.assess(views_of(heights)).truth.T.ravel())
+        truths.append(stored.assess(reduced(heights)).truth.T.ravel())
         profile = Profile(heights)
-        outcomes += [claims.holds(p.claim, profile, claims.MERELY_TRUE) for p in stored.programs]
+        outcomes += [p.claim.holds(profile, MERELY_TRUE) for p in stored.programs]
     truth, true = np.concatenate(truths), np.concatenate(outcomes)
     assert calibration.calibration_error(truth, true) < 0.02
     assert true[(truth > 0.85) & (truth < 0.95)].mean() == pytest.approx(0.9, abs=0.05)
@@ -93,7 +93,7 @@ def test_logistic_regression_equals_scipy_s_minimum():
 )
 def test_only_words_that_can_be_checked_are_spoken(caption, modules, words):
     expected = words and (Claim(*modules), words)
-    assert trained.read_program(caption, Claim(*modules), RICH_LABELLER) == expected
+    assert trained.read_program(caption, Claim(*modules), built_in_labeller()) == expected
 
 
 def test_a_module_without_keywords_means_what_it_says():

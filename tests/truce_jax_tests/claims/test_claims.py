@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from truce_jax.claims import checks as claims
-from truce_jax.claims.checks import CLAIMS, Claim
+from truce_jax.claims import Claim, all_claims
+from truce_jax.claims.checks import MERELY_TRUE
 from truce_jax.data import shapes_curves
 from truce_jax.series.profile import Profile
 from truce_jax.series.scaling import to_axis
@@ -13,7 +13,7 @@ MIRROR |= {second: first for first, second in MIRROR.items()}
 
 def true_of(values, axis=None, positions=None):
     profile = Profile(to_axis(np.array([values], float), axis), positions)
-    return {" ".join(claim) for claim in CLAIMS if claims.holds(claim, profile)[0]}
+    return {" ".join(claim) for claim in all_claims() if claim.holds(profile)[0]}
 
 
 def test_a_step_in_the_middle():
@@ -64,13 +64,13 @@ def test_a_cycle_has_no_peak_and_a_few_spikes_are_no_fluctuation():
 def test_rules_are_symmetric_never_contradict_and_only_loosen_with_slack(heights):
     heights = np.round(heights * 8) / 8  # Exact in binary, so that 100 - heights is too.
     profile, flipped = Profile(heights), Profile(100 - heights)
-    for claim in CLAIMS:
-        true = claims.holds(claim, profile)
-        assert claims.holds(claim, profile, claims.MERELY_TRUE)[true].all()
-        assert true[:5].tolist() == [claims.holds(claim, Profile(h[None]))[0] for h in heights[:5]]
+    for claim in all_claims():
+        true = claim.holds(profile)
+        assert claim.holds(profile, MERELY_TRUE)[true].all()
+        assert true[:5].tolist() == [claim.holds(Profile(h[None]))[0] for h in heights[:5]]
         if claim.pattern in MIRROR:
             mirror = Claim(MIRROR[claim.pattern], claim.locate)
-            assert (true == claims.holds(mirror, flipped)).all()
+            assert (true == mirror.holds(flipped)).all()
         if claim.pattern in ("increase", "decrease"):
             for other in (MIRROR[claim.pattern], "flat"):
-                assert not (true & claims.holds(Claim(other, claim.locate), profile)).any()
+                assert not (true & Claim(other, claim.locate).holds(profile)).any()

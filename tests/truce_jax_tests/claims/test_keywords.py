@@ -4,9 +4,11 @@ import json
 import numpy as np
 import pytest
 
-from truce_jax.claims.keywords import RICH_LABELLER, Labeller
+from truce_jax.claims.keywords import Labeller, built_in_labeller
 from truce_jax.configs import stock_paper
 from truce_jax.data.text import tokenise
+
+LABELLER = built_in_labeller()
 
 
 @pytest.mark.parametrize(
@@ -24,17 +26,17 @@ from truce_jax.data.text import tokenise
     ],
 )
 def test_meaning(caption, meaning):
-    assert RICH_LABELLER.meaning(caption.split()) == meaning
+    assert LABELLER.meaning(caption.split()) == meaning
 
 
 def test_partial_labels_allow_a_row_or_a_column_and_only_when_asked():
     def grid(labeller, caption):
         return labeller.allowed(caption.split()).reshape(-1, 4)
 
-    assert np.argwhere(grid(RICH_LABELLER, "falls at the end")).tolist() == [[1, 2]]
-    assert np.argwhere(grid(RICH_LABELLER, "falls")).tolist() == [[1, i] for i in range(4)]
-    assert np.argwhere(grid(RICH_LABELLER, "in the middle")).tolist() == [[i, 1] for i in range(8)]
-    assert grid(dataclasses.replace(RICH_LABELLER, partial=False, placeless=()), "falls").all()
+    assert np.argwhere(grid(LABELLER, "falls at the end")).tolist() == [[1, 2]]
+    assert np.argwhere(grid(LABELLER, "falls")).tolist() == [[1, i] for i in range(4)]
+    assert np.argwhere(grid(LABELLER, "in the middle")).tolist() == [[i, 1] for i in range(8)]
+    assert grid(dataclasses.replace(LABELLER, partial=False, placeless=()), "falls").all()
 
 
 def test_the_paper_s_keywords_label_about_its_31_percent_of_stock(shared_data):

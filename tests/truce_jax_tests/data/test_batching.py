@@ -3,7 +3,7 @@ import pytest
 
 from narrative.errors import InputError
 from tests.truce_jax_tests.model.toys import toy_pairs
-from truce_jax.claims.keywords import RICH_LABELLER
+from truce_jax.claims.keywords import built_in_labeller
 from truce_jax.data.batching import Batcher, encode
 from truce_jax.data.corpus import Example
 from truce_jax.data.vocabulary import Vocabulary
@@ -67,8 +67,8 @@ def test_encoding_normalises_skips_empty_captions_and_marks_unknown_words():
 
     vocabulary = Vocabulary.from_examples([example("Rises, then RISES.", "then falls")], 2)
     assert vocabulary.words == ("rises", "then")
-    pairs = encode([example("...", "Then it rises!")], vocabulary, RICH_LABELLER)
+    pairs = encode([example("...", "Then it rises!")], vocabulary, built_in_labeller())
     assert pairs.tokens.tolist() == [[5, UNKNOWN, 4, END]]
     assert vocabulary.decode([5, 4, END, 4]) == "then rises"
     with pytest.raises(InputError, match="no captions"):
-        encode([example("")], vocabulary, RICH_LABELLER)
+        encode([example("")], vocabulary, built_in_labeller())

@@ -1,7 +1,7 @@
 import numpy as np
 
-from truce_jax.claims.checks import CLAIMS
-from truce_jax.claims.keywords import RICH_LABELLER
+from truce_jax.claims import all_claims
+from truce_jax.claims.keywords import built_in_labeller
 from truce_jax.data import shapes
 
 
@@ -12,11 +12,11 @@ def test_examples_are_seeded_and_cover_both_scalings_and_every_claim():
     spans = np.ptp(series, axis=1)
     assert (spans > 99).mean() > 0.2 and (spans < 10).mean() > 0.05
     told = {caption for example in examples for caption in example.captions}
-    assert told == {shapes.plain_words(claim) for claim in CLAIMS}
+    assert told == {claim.words() for claim in all_claims()}
     assert [e.captions for e in shapes.generate(2000, 0)] == [e.captions for e in examples]
     assert [e.captions for e in shapes.generate(2000, 1)] != [e.captions for e in examples]
 
 
 def test_keywords_read_each_caption_as_its_claim():
-    for claim in CLAIMS:
-        assert RICH_LABELLER.meaning(shapes.plain_words(claim).split()) == claim
+    for claim in all_claims():
+        assert built_in_labeller().meaning(claim.words().split()) == claim

@@ -10,8 +10,7 @@ from narrative.history.timeline import DAY, HOUR
 from truce_jax.captioning.captioner import Captioner
 from truce_jax.captioning.chart import FEWEST_POINTS
 from truce_jax.captioning.metrics.grid import MEAN, Grid
-from truce_jax.claims import checks as claims
-from truce_jax.claims.checks import THIRDS, WHOLE, Claim
+from truce_jax.claims import THIRDS, WHOLE, Claim
 from truce_jax.series import scaling
 from truce_jax.series.profile import Profile
 
@@ -89,7 +88,7 @@ def holds_of_points(label: str, values: np.ndarray, axis: scaling.Axis) -> bool:
     if label == OTHER or len(values) < FEWEST_POINTS:
         return False
     profile = Profile(scaling.to_axis(values[None], axis))
-    return any(claims.holds(claim, profile)[0] for claim in _PROGRAMS[label])
+    return any(claim.holds(profile)[0] for claim in _PROGRAMS[label])
 
 
 def _labels(values: np.ndarray, captioner: Captioner, axis: scaling.Axis) -> np.ndarray:
@@ -99,5 +98,5 @@ def _labels(values: np.ndarray, captioner: Captioner, axis: scaling.Axis) -> np.
     holding[-1] = True
     for n, programs in enumerate(_PROGRAMS.values()):
         for claim in set(programs) & set(truths):
-            holding[n] |= (truths[claim] >= _LIKELY) & claims.holds(claim, profile)
+            holding[n] |= (truths[claim] >= _LIKELY) & claim.holds(profile)
     return holding.argmax(0)

@@ -1,0 +1,184 @@
+"""One record for each pattern, and the claims that a pattern and a place make together."""
+
+import dataclasses
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from narrative.realization import Clause, get_language
+from truce_jax.claims import checks, evidence
+from truce_jax.claims.places import PLACES, THIRDS, WHOLE
+from truce_jax.series.profile import Profile
+from truce_jax.series.scaling import Reduction
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Pattern:
+    """All that it takes to teach, check and speak the pattern module of the same name."""
+
+    keywords: str  # the phrases by which captions name it: see keywords.py
+    # (profile, place, slack) -> how marked it is in each series, up to 1; 0 where it is not true
+    check: Callable[[Profile, str, float], np.ndarray]
+    # (profile of one series, place, its values) -> the rows that show it, in time order
+    evidence: Callable[[Profile, str, np.ndarray], tuple[int, ...]]
+    english: str  # in the third person
+    french: str  # in the infinitive
+    places: tuple[str, ...] = tuple(PLACES)
+    reduction: Reduction = Reduction.LEVEL  # the 12 points in which it shows best
+    interest: float = 1.0  # how much it tells a reader; generated captions are drawn by this
+
+    @property
+    def placeless(self) -> bool:
+        """Whether it can only be said of the whole series, so that its words name no place."""
+        return self.places == (WHOLE,)
+
+
+# The order fixes the captions that a seed gives to generated series, so add to the end.
+PATTERNS = {
+    "increase": Pattern(
+        keywords="increas*, rise*, rising, rose, climb*, grow*, upward*, incline*, uptick, jump*, "
+        "uphill, goes up, shoots up, slopes up",
+        check=partial(checks.trend, sign=1),
+        evidence=partial(evidence.of_trend, sign=1),
+        english="increases",
+        french="augmenter",
+        interest=3.0,
+    ),
+    "decrease": Pattern(
+        keywords="decreas*, declin*, drop*, fall*, fell, downward*, reduc*, descen*, lowers, "
+        "downhill, downturn, slide*, plummet*, goes down, slopes down",
+        check=partial(checks.trend, sign=-1),
+        evidence=partial(evidence.of_trend, sign=-1),
+        english="decreases",
+        french="baisser",
+        interest=3.0,
+    ),
+    "flat": Pattern(
+        keywords="flat*, stagna*, stabl*, stabili*, plateau*, unchanged, horizontal, levels, "
+        "stay* steady, remain* steady, stay* constant, remain* constant, stay* same, remain* same, "
+        "stay* level, remain* level",
+        check=checks.flat,
+        evidence=evidence.of_range,
+        english="stays flat",
+        french="rester stable",
+        reduction=Reduction.SWING,
+        interest=0.6,
+    ),
+    "volatile": Pattern(
+        keywords="volatil*, fluctuat*, erratic*, irregular*, oscillat*, choppy, wav*, up and down",
+        check=checks.volatile,
+        evidence=evidence.of_range,
+        english="fluctuates",
+        french="fluctuer",
+        reduction=Reduction.SWING,
+    ),
+    "peak": Pattern(
+        keywords="peak*, bump*, hump*, spike*, hill",
+        check=partial(checks.peak, sign=1),
+        evidence=partial(evidence.of_peak, sign=1),
+        english="peaks",
+        french="atteindre un pic",
+        places=THIRDS,
+        reduction=Reduction.HIGH,
+        interest=5.0,
+    ),
+    "dip": Pattern(
+        keywords="dip*, trough*, valley*, bottom*, crater",
+        check=partial(checks.peak, sign=-1),
+        evidence=partial(evidence.of_peak, sign=-1),
+        english="dips",
+        french="passer par un creux",
+        places=THIRDS,
+        reduction=Reduction.LOW,
+        interest=5.0,
+    ),
+    "highest": Pattern(
+        keywords="highest, max*, highest peak*, greatest",
+        check=partial(checks.extreme, sign=1),
+        evidence=partial(evidence.of_extreme, sign=1),
+        english="is highest",
+        french="être au plus haut",
+        places=THIRDS,
+        reduction=Reduction.HIGH,
+    ),
+    "lowest": Pattern(
+        keywords="lowest, minim*, min",
+        check=partial(checks.extreme, sign=-1),
+        evidence=partial(evidence.of_extreme, sign=-1),
+        english="is lowest",
+        french="être au plus bas",
+        places=THIRDS,
+        reduction=Reduction.LOW,
+    ),
+    "ends_higher": Pattern(
+        keywords="end* higher, end* greater, end* above, end* more than, finish* higher, "
+        "higher end* than, start* lower than end*, begin* lower than end*",
+        check=partial(checks.ends_apart, sign=1),
+        evidence=evidence.of_ends,
+        english="ends higher than it started",
+        french="finir plus haut qu'au départ",
+        places=(WHOLE,),
+        interest=0.5,
+    ),
+    "ends_lower": Pattern(
+        keywords="end* lower, end* less, end* below, finish* lower, lower end* than, "
+        "start* higher than end*, begin* higher than end*, start* greater than end*",
+        check=partial(checks.ends_apart, sign=-1),
+        evidence=evidence.of_ends,
+        english="ends lower than it started",
+        french="finir plus bas qu'au départ",
+        places=(WHOLE,),
+        interest=0.5,
+    ),
+    "ends_same": Pattern(
+        keywords="end* same, end* similar, end* equal, finish* same, ends about where, "
+        "ends nearly where, ends near where",
+        check=checks.ends_the_same,
+        evidence=evidence.of_ends,
+        english="ends about the same as it started",
+        french="finir près de son niveau de départ",
+        places=(WHOLE,),
+        interest=0.5,
+    ),
+}
+
+
+class Claim(NamedTuple):
+    """That a pattern occurs at a place."""
+
+    pattern: str
+    locate: str
+
+    @property
+    def record(self) -> Pattern:
+        return PATTERNS[self.pattern]
+
+    def holds(self, profile: Profile, slack: float = 1.0) -> np.ndarray:
+        """Whether it is true of each series.
+
+        A `slack` above 1 divides every least size and multiplies every tolerance.
+        """
+        return self.record.check(profile, self.locate, slack) > 0
+
+    def evidence(self, profile: Profile, values: np.ndarray) -> tuple[int, ...]:
+        """Indices into `values`, in time order, if it holds of the profile's one series."""
+        return self.record.evidence(profile, self.locate, values)
+
+    def words(self, lang: str = "en") -> str:
+        """The claim with nothing added.
+
+        >>> Claim("peak", "middle").words(), Claim("peak", "middle").words("fr")
+        ('peaks in the middle', 'atteint un pic au milieu')
+        """
+        record, place = self.record, PLACES[self.locate]
+        if lang == "en":
+            return record.english if record.placeless else f"{record.english} {place.english}"
+        where = None if record.placeless else place.french
+        return get_language(lang).phrase(Clause(None, record.french, where, form="present"))
+
+
+def all_claims() -> tuple[Claim, ...]:
+    """Every claim that can be checked."""
+    return tuple(Claim(name, at) for name, pattern in PATTERNS.items() for at in pattern.places)
