@@ -7,10 +7,11 @@ import sys
 from collections.abc import Callable, Hashable, Iterable
 from typing import NoReturn
 
-from absl import app
+from absl import app, flags
 
 from narrative.errors import InputError
-from narrative.files import write_atomically
+from narrative.files import printable, write_atomically
+from truce_jax.cli import start
 
 BAD_INPUT = 2
 
@@ -21,9 +22,18 @@ def run_binary(
 ) -> NoReturn:
     """Runs `main` under absl, turning bad input into a message and an exit status."""
     # absl's --help describes the module named __main__, which is only a stub when installed.
-    sys.modules["__main__"] = sys.modules[main.__module__]
+    sys.modules["__main__"] = module = sys.modules[main.__module__]
+    if module.__package__ == __package__:  # A launcher needs KeyboardInterrupt to stop its jobs.
+        start.stop_on_interrupt()
+
+    def parse(argv: list[str]) -> list[str]:
+        try:
+            return flags_parser(argv)
+        except SystemExit as exit_:  # absl exits with 1 for a bad flag, and for --help too.
+            sys.exit(BAD_INPUT if isinstance(exit_.__context__, flags.Error) else 0)
+
     try:
-        app.run(main, flags_parser=flags_parser)
+        app.run(main, flags_parser=parse)
     except BrokenPipeError:
         # Python flushes standard output on exit, which would fail again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -62,6 +72,7 @@ def _identity(file: str | int) -> Hashable:
 
 def emit(text: str, output: str | None = None) -> None:
     """Writes a result to the file `output`, or else to standard output, as UTF-8."""
+    text = printable(text)
     if text and not text.endswith("\n"):
         text += "\n"
     if output and output != "-":
@@ -73,9 +84,9 @@ def emit(text: str, output: str | None = None) -> None:
 
 
 def warn(message: str) -> None:
-    print(f"warning: {message}", file=sys.stderr)
+    print(printable(f"warning: {message}"), file=sys.stderr)
 
 
 def _fail(message: str) -> NoReturn:
-    print(f"error: {message}", file=sys.stderr)
+    print(printable(f"error: {message}"), file=sys.stderr)
     sys.exit(BAD_INPUT)

@@ -7,6 +7,7 @@ import zlib
 from typing import Any
 
 from narrative.errors import InputError
+from narrative.files import one_line
 from narrative.reading.values import limits
 
 _BLOCK = 1 << 22
@@ -18,9 +19,9 @@ def is_file(source: Any) -> bool:
 
 def source_name(source: Any) -> str:
     if isinstance(source, str | os.PathLike):
-        return "standard input" if source == "-" else os.fsdecode(source)
+        return "standard input" if source == "-" else one_line(os.fsdecode(source))
     name = getattr(source, "name", None) if is_file(source) else None
-    return name if isinstance(name, str) else "the data"
+    return one_line(name) if isinstance(name, str) else "the data"
 
 
 def read_bytes(source: Any) -> bytes:

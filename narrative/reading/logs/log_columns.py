@@ -1,11 +1,11 @@
 """Which columns of a log give the label and the subject."""
 
 import re
-import unicodedata
 
 import numpy as np
 
 from narrative.errors import InputError
+from narrative.files import one_line
 from narrative.log import Categories
 from narrative.reading.tables.grid import STAMPED_WORDS, WORDS
 from narrative.reading.values import conventions
@@ -143,7 +143,7 @@ def read_labels(table: Table, columns: list[int]) -> Categories:
 
 def merged(labels: Categories) -> Categories:
     """Labels that differ only in case or spacing as one, under their commonest spelling."""
-    spellings = [tidy(name) for name in labels.names]
+    spellings = [one_line(name) for name in labels.names]
     groups = Categories.of([fold(name) for name in spellings])
     counts = np.bincount(labels.codes + 1, minlength=len(spellings) + 1)[1:]
     names: dict[int, str] = {}
@@ -151,17 +151,6 @@ def merged(labels: Categories) -> Categories:
         names.setdefault(int(groups.codes[index]), spellings[index])
     codes = np.append(groups.codes, np.int32(-1))[labels.codes]
     return Categories(codes, tuple(names[code] for code in range(len(groups.names))))
-
-
-def tidy(name: str) -> str:
-    """A name on one line, without a terminal's colour codes or other control characters."""
-    if not name.isascii():
-        name = unicodedata.normalize("NFC", name)
-    if name.isprintable():
-        return name
-    return " ".join(
-        re.sub(r"\x1b\[[0-9;]*[A-Za-z]|[\x00-\x1f\x7f-\x9f\u200b\ufeff]", " ", name).split()
-    )
 
 
 def switching_rows(table: Table, columns: list[int]) -> np.ndarray:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from narrative.errors import InputError
+from narrative.files import one_line
 from narrative.log import Categories, EventLog
 from narrative.reading.logs import log_columns, spans
 from narrative.reading.logs.log_roles import Roles, find_roles
@@ -132,7 +133,7 @@ def _attribute(table: Table, column: int) -> Categories:
 
 
 def _tidied(column: Categories) -> Categories:
-    names = Categories.of([log_columns.tidy(name) for name in column.names])
+    names = Categories.of([one_line(name) for name in column.names])
     return Categories(np.append(names.codes, np.int32(-1))[column.codes], names.names)
 
 

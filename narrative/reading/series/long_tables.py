@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from narrative.files import one_line
 from narrative.log import Categories
 from narrative.reading.series.axis import Axis
 from narrative.reading.values import conventions
@@ -30,7 +31,7 @@ def groups(table: Table, keys: list[int]) -> list[tuple[str, tuple[str, ...], sl
 
 def _spelled_once(column: Categories) -> Categories:
     """Names with their spacing made regular. Case is kept: mW is not MW."""
-    names = Categories.of([" ".join(name.split()) for name in column.names])
+    names = Categories.of([" ".join(one_line(name).split()) for name in column.names])
     return Categories(np.append(names.codes, np.int32(-1))[column.codes], names.names)
 
 

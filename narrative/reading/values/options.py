@@ -32,6 +32,7 @@ class Options:
     duration_unit: str | None = None
     missing: str | Sequence[str | float] | None = None
     year: int | None = None
+    keep_strays: bool = False
 
     def __post_init__(self) -> None:
         for name, choices in CHOICES.items():

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from narrative.errors import InputError
+from narrative.files import one_line
 from narrative.log import Categories, iso_time
 from narrative.reading.values.cells import Cells
 
@@ -172,7 +173,7 @@ def distinct_names(names: Sequence[str]) -> list[str]:
     counts: dict[str, int] = {}
     result = []
     for number, given in enumerate(names, 1):
-        name = " ".join(given.split()) or f"column {number}"
+        name = " ".join(one_line(given).split()) or f"column {number}"
         counts[name] = counts.get(name, 0) + 1
         result.append(name if counts[name] == 1 else f"{name} ({counts[name]})")
     return result
