@@ -4,15 +4,17 @@ root="$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)"
 
 use_environment() {  # use_environment [EXTRAS]
   local venv="${TRUCE_VENV:-$root/.venv}" extras="${1:-}" python="${PYTHON:-python3}"
-  local stamp="$venv/.installed-${extras:-core}"
+  local stamp="$venv/.installed-${extras:-core}" constraints="$root/launch/constraints.txt"
   if [ ! -x "$venv/bin/python" ]; then
-    "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: set PYTHON.")'
+    "$python" -c 'import sys; sys.exit(None if (3, 11) <= sys.version_info < (3, 15) else "Python 3.11 to 3.14 is needed: set PYTHON.")'
     "$python" -m venv "$venv"
   fi
   source "$venv/bin/activate"
-  if ! cmp -s "$root/setup.cfg" "$stamp"; then
+  if ! cat "$root/setup.cfg" "$constraints" | cmp -s - "$stamp"; then
     echo "Installing truce-jax into $venv" >&2
-    python -m pip install --quiet --disable-pip-version-check --editable "$root${extras:+[$extras]}" >&2
-    cp "$root/setup.cfg" "$stamp"
+    # Python compiles what it imports, which is a small part of what is installed.
+    python -m pip install --quiet --disable-pip-version-check --no-compile \
+      --constraint "$constraints" --editable "$root${extras:+[$extras]}" >&2
+    cat "$root/setup.cfg" "$constraints" >"$stamp"
   fi
 }

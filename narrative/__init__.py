@@ -3,6 +3,8 @@
 After Vaudry and Lapalme, *Placing mined clues on causality at the heart of narrative planning*.
 """
 
+import sys
+
 from narrative.errors import InputError
 from narrative.log import EventLog
 from narrative.mining.routine import Routine, mine
@@ -11,3 +13,18 @@ from narrative.telling.narration import narrate
 from narrative.telling.story import Story
 
 __all__ = ["EventLog", "InputError", "Routine", "Story", "mine", "narrate", "read_log"]
+
+# The first release's manual names these modules by the places that they had then.
+for _name, _place in {
+    "knowledge": "history.knowledge",
+    "periods": "history.periods",
+    "network": "planning.network",
+    "selection": "planning.selection",
+    "thread": "planning.thread",
+    "structuring": "planning.structuring",
+    "paper_planning": "planning.paper",
+    "reading.conventions": "reading.values.conventions",
+}.items():
+    _parent, _, _leaf = f"narrative.{_name}".rpartition(".")
+    sys.modules[f"narrative.{_name}"] = _module = sys.modules[f"narrative.{_place}"]
+    setattr(sys.modules[_parent], _leaf, _module)

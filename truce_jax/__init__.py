@@ -6,6 +6,8 @@ The names are imported on first use, so that narrating a log loads no JAX.
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from truce_jax.libraries import explaining_misfits
+
 if TYPE_CHECKING:
     from truce_jax.captioning.captioner import Captioner
     from truce_jax.captioning.results import BestCaptions, Caption, Description, Point
@@ -31,7 +33,8 @@ _MODULES = {
 def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(importlib.import_module(f"{__name__}.{_MODULES[name]}"), name)
+    with explaining_misfits():
+        return getattr(importlib.import_module(f"{__name__}.{_MODULES[name]}"), name)
 
 
 def __dir__() -> list[str]:
