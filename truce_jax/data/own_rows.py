@@ -1,7 +1,6 @@
 """The rows of a user's JSON Lines or CSV file of series and captions."""
 
 import ast
-import codecs
 import contextlib
 import csv
 import dataclasses
@@ -16,6 +15,7 @@ from typing import Any
 import numpy as np
 
 from narrative.errors import InputError
+from truce_jax.data.text import read_text
 
 _EXAMPLE = '{"series": [3, 4, 9], "captions": ["rises at the end"]}'
 _CAPTION_FIELD = re.compile(r"(caption|annotation)s?[ _]?\d*")
@@ -37,25 +37,12 @@ class Row:
 
 
 def read_rows(path: Path) -> list[Row]:
-    text = _read_text(path)
+    if not path.is_file():
+        raise InputError(f"{path}: there is no such file. Check config.data.path.")
+    text = read_text(path)
     is_json = text.lstrip().startswith(("{", "["))
     records = _json_records(text, path) if is_json else _csv_records(text, path)
     return [_row(fields, path, line) for line, fields in records]
-
-
-def _read_text(path: Path) -> str:
-    if not path.is_file():
-        raise InputError(f"{path}: there is no such file. Check config.data.path.")
-    data = path.read_bytes()
-    is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        text = data.decode("utf-16" if is_utf16 else "utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(
-            f"{path}, line {line}: this is not UTF-8 text. Save it as JSON Lines or CSV in UTF-8."
-        ) from error
-    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _json_records(text: str, path: Path) -> Iterator[tuple[int, Fields]]:

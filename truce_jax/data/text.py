@@ -1,13 +1,31 @@
-"""Captions as the authors compare them: lower case, with punctuation deleted."""
+"""Files of captions as text, and captions as the authors compare them."""
 
 import functools
 import re
+import sys
 from collections.abc import Callable
+from pathlib import Path
+
+from narrative.errors import InputError
+from narrative.files import decoded
 
 _PUNCTUATION = re.compile(r"[^\w\s]|_")
 
 
+def read_text(path: Path) -> str:
+    """With plain newlines. `decoded` advises --encoding, which training and scoring do not take."""
+    try:
+        text, doubts = decoded(path.read_bytes())
+    except InputError:
+        raise InputError(f"{path}: this is not text. Save it as UTF-8.") from None
+    if doubts:
+        advice = "If its letters look wrong, save it as UTF-8."
+        print(f"warning: {path} is read as Windows-1252. {advice}", file=sys.stderr)
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
 def normalise(text: str) -> str:
+    """In lower case, with punctuation deleted."""
     return " ".join(_PUNCTUATION.sub("", text.lower()).split())
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from narrative.errors import InputError
 from narrative.files import write_atomically
 from truce_jax.data.corpus import Example
+from truce_jax.data.text import read_text
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -37,14 +38,10 @@ def write_predictions(path: Path, examples: Sequence[Example], captions: Sequenc
 
 def read_json_lines(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
     """Yields each object with its place, such as "FILE, line 3", for messages."""
-    data = path.read_bytes()
-    try:
-        text = data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path}: byte {error.start} is not text. Save it as UTF-8.") from error
+    text = read_text(path)
     if not text.strip():
         raise InputError(f"{path} is empty. It needs one JSON object a line.")
-    for number, line in enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1):
+    for number, line in enumerate(text.split("\n"), 1):
         if not line.strip():
             continue
         place = f"{path}, line {number}"

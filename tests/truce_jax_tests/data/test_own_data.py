@@ -60,7 +60,7 @@ def test_one_row_as_different_tools_save_it(tmp_path, content):
         ('series,caption\n"1,200, 1,300",up\n', "line 2: a comma"),
         ('series,caption\n"950,1,000",up\n', "line 2: a comma"),
         ("series,caption\n[1. 2. ... 9.],up\n", r"'\.\.\.' in the series"),
-        ("series,caption\n1 2 3,montée\n".encode("latin-1"), "line 2: this is not UTF-8"),
+        (b"series,caption\n1 2 3,\x81\x8d\x90\n", "not text. Save it as UTF-8"),
         (THREE + '{"series": [1, 2', "line 4: this is not JSON"),
         (THREE + "[1, 2, 3]\n{}", "line 4: this is not an object"),
         (THREE + '{"values": [1, 2, 3], "caption": "a"}', "line 4: give both"),
@@ -78,6 +78,12 @@ def test_one_row_as_different_tools_save_it(tmp_path, content):
 def test_what_cannot_be_read_is_refused_with_its_place(tmp_path, content, message):
     with pytest.raises(InputError, match=message):
         own_data.load(str(write(tmp_path, content)))
+
+
+def test_a_file_that_is_not_unicode_is_read_with_a_warning(tmp_path, capsys):
+    (row,) = read_rows(write(tmp_path, "series,caption\n1 2 3,montée\n".encode("cp1252")))
+    assert row.captions == ("montée",)
+    assert "is read as Windows-1252" in capsys.readouterr().err
 
 
 def test_a_series_and_its_copy_in_other_units_stay_in_one_split(tmp_path):
