@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 
 from narrative.drawing.exhibits import Place
-from narrative.drawing.markup import words
 from narrative.realization import Figures, get_language
 
 _MOST_VALUE_TICKS = 8
 _MOST_TIME_TICKS = 8.5  # Their labels fit side by side in 480 pixels.
-_MARGIN = 0.08  # of the range, kept free above and below the values
+_MARGIN = 0.1  # of the range, kept free above and below the values
+_LEAST_FACTOR = 1.01  # Over a smaller range, a logarithmic axis looks linear.
 _HOUR, _DAY = 3600, 86400
 _MONTH = 365.25 * _DAY / 12
 _EPOCH = datetime.datetime(1970, 1, 1)
@@ -90,7 +90,7 @@ def value_axis(
     low: float, high: float, lang: str, *, log: bool = False, whole: bool = False
 ) -> Axis:
     """An axis that holds a range with some margin. It is logarithmic only above zero."""
-    if log and 0 < low < high:
+    if log and 0 < low < high / _LEAST_FACTOR:
         margin = math.exp(_MARGIN * (math.log(high) - math.log(low)))
         low, high = max(low / margin, math.ulp(0)), min(high * margin, np.finfo(float).max)
         return _of_numbers(low, high, _round_factors(low, high), lang, log=True)
@@ -143,18 +143,14 @@ def time_axis(low: float, high: float, lang: str, resolution: str = "minute") ->
     )
 
 
-def short_date(date: datetime.date, lang: str) -> str:
-    return f"{date.day}\u00a0{_month_name(date, lang)}"
-
-
 def _time_name(seconds: float, *, length: float, lang: str, resolution: str) -> str:
     """A quoted time, less the date or the year where the whole axis shares it."""
     language, when = get_language(lang), moment(seconds)
     if resolution in ("year", "quarter"):
         return language.date(when, "year" if resolution == "year" else "quarter")
     if resolution == "month":
-        return f"{_month_name(when, lang)}\u00a0{when.year}"
-    date = short_date(when, lang) + f"\u00a0{when.year}" * (length > 11 * _MONTH)
+        return f"{language.short_month(when)}\u00a0{when.year}"
+    date = language.short_date(when) + f"\u00a0{when.year}" * (length > 11 * _MONTH)
     if resolution == "day":
         return date
     seconds_count = resolution != "minute" and when.second > 0
@@ -163,10 +159,10 @@ def _time_name(seconds: float, *, length: float, lang: str, resolution: str) -> 
 
 
 def _round_factors(low: float, high: float) -> list[float]:
-    if high / 5 < low:
+    if high / 4 < low:
         return round_numbers(low, high)
     powers = range(math.floor(math.log10(low)), math.floor(math.log10(high)) + 1)
-    for digits in ((1, 2, 3, 5), (1, 2, 5), (1, 3), (1,)):
+    for digits in ((1, 1.5, 2, 3, 5, 7), (1, 2, 3, 5), (1, 2, 5), (1, 3), (1,)):
         every = (float(f"{digit}e{power}") for power in powers for digit in digits)
         ticks = [tick for tick in every if low <= tick <= high]
         if len(ticks) <= _MOST_VALUE_TICKS + 1:
@@ -195,13 +191,9 @@ def _months(low: float, high: float, step: int) -> list[float]:
 
 def _clock_label(when: datetime.datetime, step: float, length: float, lang: str) -> str:
     if step >= _DAY or (when.time() == datetime.time() and length > 1.25 * _DAY):
-        return short_date(when, lang)
+        return get_language(lang).short_date(when)
     return get_language(lang).time(when, seconds=when.second > 0, short=True)
 
 
 def _month_label(when: datetime.datetime, lang: str) -> str:
-    return _month_name(when, lang) if when.month > 1 else str(when.year)
-
-
-def _month_name(date: datetime.date, lang: str) -> str:
-    return words(__package__, lang)("months").split()[date.month - 1]
+    return get_language(lang).short_month(when) if when.month > 1 else str(when.year)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from narrative.drawing import axes, svg
+from narrative.drawing import axes, labels, svg
 from narrative.drawing.axes import Axis, numbers
 from narrative.drawing.citations import Citations, lit_by
 from narrative.drawing.exhibits import Curves, Level, Line, Mark
@@ -15,7 +15,7 @@ from narrative.realization import get_language
 
 MOST_IN_CROWD = 250
 _CROWD_COLUMNS = 100
-_INK = np.linspace(0, 1, 200)
+_LONGEST_NAME = 16  # characters of a line's name under a mark
 
 
 def draw_curves(chart: Curves, citations: Citations, lang: str) -> str:
@@ -49,7 +49,9 @@ def draw_curves(chart: Curves, citations: Citations, lang: str) -> str:
         place = float(numbers(mark.x))
         top = 1.0 if mark.y is None else 1 - float(y(mark.y))
         value = mark.label or ("" if mark.y is None else y.name(mark.y))
-        label = Label(float(x(place)), top, value, x.name(place))
+        name = mark.on if len(mark.on) <= _LONGEST_NAME else mark.on[: _LONGEST_NAME - 1] + "…"
+        detail = f"{name}, {x.name(place)}" if name and colours else x.name(place)
+        label = Label(float(x(place)), top, value, detail)
         plot.mark(label, f"mark{colours.get(mark.on, '')}{lit_by(citing)}")
     return plot.html(say("curves"))
 
@@ -105,8 +107,7 @@ def _draw_lines(plot: Plot, y: Axis, lines: Sequence[Line], citations: Citations
         classes += " whole" + lit_by(citing) if several else ""
         plot.shapes += [svg.path(f"{classes} bridge", bridges), svg.path(classes, outline)]
         if line.role == "main":
-            known = np.isfinite(top)
-            plot.ink.append(np.stack([_INK, np.interp(_INK, left[known], top[known])], axis=1))
+            plot.ink.append(labels.ink(left, top, plot.height))
     return colours
 
 

@@ -20,6 +20,7 @@ _SHADES = 4
 _DAY = 86400
 _DAYS_HEIGHT = 480
 _TALLEST_DAY = 18
+_LONG_EVENT = 1 / 24  # days
 _LONGEST_EVENT = 31  # days; one that lasts longer is cut, or it would fill the picture
 
 
@@ -87,17 +88,21 @@ def draw_days(chart: Days, citations: Citations, lang: str) -> str:
     # What a sentence is about gets a colour before anything else does.
     coloured = sorted(rows, key=lambda row: row.name not in cited)[:COLOURS]
     colours = {row: f"c{n}" for n, row in enumerate(row for row in rows if row in coloured)}
-    plot.legend |= {f"layer {colour}": row.name for row, colour in colours.items()}
     thickness, layers = f"stroke-width:{0.85 * svg.SIZE / count:.3g}", []
     for row, (day, left, right) in zip(rows, pieces, strict=True):
-        outline = svg.bars(left, right, (day - first + 0.5) / count, shortest=3)
+        outline = svg.bars(left, right, (day - first + 0.5) / count)
+        length = float((right - left).mean())
+        # Long events are pale, so that brief ones show on top of them.
+        colour = colours.get(row, "rest") + " pale" * (row in colours and length > _LONG_EVENT)
+        if row in colours:
+            plot.legend[f"layer {colour}"] = row.name
         if row in colours or row.name in cited:
-            classes = f"day whole {colours.get(row, 'rest')}{lit_by(citations.naming(row.name))}"
-            layers.append((float((right - left).mean()), svg.path(classes, outline, thickness)))
+            classes = f"day whole {colour}{lit_by(citations.naming(row.name))}"
+            layers.append((length, svg.path(classes, outline, thickness)))
         else:
             crowd.append(outline)
     plot.shapes.append(svg.path("day whole rest", "".join(crowd), thickness))
-    plot.shapes += [shape for _, shape in sorted(layers, reverse=True)]  # brief events on top
+    plot.shapes += [shape for _, shape in sorted(layers, reverse=True)]
     if len(rows) > len(colours):
         plot.legend["layer rest"] = say("other_labels")
     for span, citing in citations.each(Span).items():
@@ -109,7 +114,7 @@ def draw_days(chart: Days, citations: Citations, lang: str) -> str:
         plot.explain(span.kind)
     for mark, citing in citations.each(Mark).items():
         number, time = divmod(marks[mark], _DAY)
-        date = axes.short_date(axes.moment(marks[mark] + offset), lang)
+        date = get_language(lang).short_date(axes.moment(marks[mark] + offset))
         value = mark.label or hours.name(marks[mark] + offset)
         label = Label(time / _DAY, (number - first + 0.5) / count, value, date)
         plot.mark(label, f"mark{lit_by(citing)}")

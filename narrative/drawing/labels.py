@@ -11,15 +11,19 @@ from collections.abc import Sequence
 import numpy as np
 
 # In pixels, as the stylesheet has them.
-WIDTHS = (460, 200)
-_CHARACTER = 6.8
+_FIGURES = (540, 288)  # the narrowest figure that shows times, and a phone's
+_MARGIN = 26
+_MOST_FOR_NAMES = 0.32  # of a figure's width
+_CHARACTER = 7.6
 _LINE = 14
 _TIERS = (7, 22, 38, 54, 70, 86, 102, 118)  # from a mark to the near edge of its label
 _DOT = 5
+_INK_STEP = 5
+_MOST_INK = 1000  # points along one line
 # Costs, in the same unit as a square pixel of overlap between two labels.
 _PER_PIXEL_AWAY = 0.5
 _OFF_CENTRE = 4
-_PER_POINT_HIDDEN = 1.5
+_PER_POINT_HIDDEN = 4
 _OUTSIDE = 2
 
 
@@ -45,23 +49,46 @@ _SHIFTS, _AWAY = np.array([(offset.shift, offset.away) for offset in _OFFSETS]).
 
 
 def width(text: str) -> float:
-    return _CHARACTER * len(text) + 6
+    return _CHARACTER * len(text) + 4
 
 
-def place(labels: Sequence[Label], height: float, ink: np.ndarray) -> list[Offset]:
-    """`ink` is [points, 2]: the left and top of points along the lines."""
+def plot_widths(longest_name: int) -> tuple[float, float]:
+    """What is left of a wide and a narrow figure, beside names of this many characters."""
+    wide, narrow = (
+        figure - _MARGIN - min(_CHARACTER * longest_name, _MOST_FOR_NAMES * figure - 10)
+        for figure in _FIGURES
+    )
+    return wide, narrow
+
+
+def ink(left: np.ndarray, top: np.ndarray, height: float) -> np.ndarray:
+    """[points, 2]: places at even distances along a line."""
+    known = np.isfinite(top)
+    left, top = left[known], top[known]
+    run = np.hypot(
+        np.diff(left, prepend=0) * _FIGURES[0], np.diff(top, prepend=0) * height
+    ).cumsum()
+    along = np.linspace(run[0], run[-1], min(int(run[-1] / _INK_STEP) + 1, _MOST_INK))
+    return np.stack([np.interp(along, run, left), np.interp(along, run, top)], axis=1)
+
+
+def place(
+    labels: Sequence[Label], widths: tuple[float, float], height: float, inked: np.ndarray
+) -> list[Offset]:
+    """`inked` is [points, 2]: the places that a label had better not hide."""
     costs = np.tile(_PER_PIXEL_AWAY * abs(_AWAY) + _OFF_CENTRE * (_SHIFTS != 0.5), (len(labels), 1))
     layouts = []
-    for plot_width in WIDTHS:
-        scale, wide = np.array([plot_width, height]), plot_width == WIDTHS[0]
+    for plot_width, wide in zip(widths, (True, False), strict=True):
+        scale = np.array([plot_width, height])
         boxes = np.array([_boxes(label, scale, wide) for label in labels])  # [label, offset, 4]
         marks = np.array([(label.left, label.top) for label in labels]) * scale
-        costs += _shared(boxes, np.hstack([marks - _DOT, marks + _DOT])).sum(-1)
-        inside = _shared(boxes, np.array([[-6, -4, plot_width + 10, height]]))[..., 0]
+        dots = np.hstack([marks - _DOT, marks + _DOT])
+        points = np.hstack([inked * scale, inked * scale + 1])
+        inside = _shared(boxes, np.array([[-6, -6, plot_width + 12, height + 2]]))[..., 0]
         costs += _OUTSIDE * ((boxes[..., 2:] - boxes[..., :2]).prod(-1) - inside)
-        if wide:
-            points = np.hstack([ink * scale, ink * scale + 1])
-            costs += _PER_POINT_HIDDEN * _shared(boxes, points).sum(-1)
+        for n, own in enumerate(boxes):
+            costs[n] += _shared(own, dots).sum(-1)
+            costs[n] += _PER_POINT_HIDDEN * _shared(own, points).sum(-1) if wide else 0
         layouts.append(boxes)
     chosen: dict[int, int] = {}
     # In the second round, early labels can make way for later ones.

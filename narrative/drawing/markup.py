@@ -5,6 +5,7 @@ import html
 import re
 from collections.abc import Callable
 
+from narrative.files import printable
 from narrative.realization import Phrasebook
 from narrative.realization.grammar import one_line
 
@@ -17,16 +18,18 @@ _RIGHT_TO_LEFT = re.compile(f"{_LETTER}+(?: {_LETTER}+)*")
 
 def attribute(plain: str) -> str:
     """Text for a quoted attribute or a `<title>`, without control codes or direction overrides."""
-    return html.escape(one_line(plain))
+    return html.escape(one_line(printable(plain)))
 
 
 def text(plain: str) -> str:
     """Text for an element. Right-to-left words are isolated, or they would swap nearby figures.
 
     >>> text("<b>\\u202eA & B")
-    '&lt;b&gt; A &amp; B'
+    '&lt;b&gt;A &amp; B'
     """
-    return _RIGHT_TO_LEFT.sub(r"<bdi>\g<0></bdi>", html.escape(one_line(plain), quote=False))
+    return _RIGHT_TO_LEFT.sub(
+        r"<bdi>\g<0></bdi>", html.escape(one_line(printable(plain)), quote=False)
+    )
 
 
 @functools.cache

@@ -72,24 +72,31 @@ class Plot:
             svg.path("fine", svg.rules(x(np.array([t for t in x.fine if t not in x.ticks])))),
             svg.path("grid", svg.rules(x(np.array(list(x.ticks))), self.rules)),
         ]
-        longest = min(max((len(name) for _, name in self.names), default=0), _LONGEST_NAME)
         names = "".join(f'<i style="top:{percent(t)}">{text(name)}</i>' for t, name in self.names)
         heading = self.heading and f'<p class="heading">{text(self.heading)}</p>'
         caption = x.caption and f'<p class="dates">{text(x.caption)}</p>'
         return (
             f'<figure>{heading}<div class="frame" role="img" aria-label="{attribute(description)}" '
-            f'style="--names:{longest}ch;--height:{self.height}px">{self._bracket_lanes()}'
+            f'style="--names:{self._longest_name}ch;--height:{self.height}px">{self._bracket_lanes()}'
             f'<div class="names">{names}</div><div class="plot">'
             f"{svg.picture([*grid, *self.shapes])}{''.join(self.overlays)}{self._placed_marks()}"
             f"</div>{self._ticks()}{caption}</div>{legend(self.legend)}</figure>"
         )
+
+    @property
+    def _longest_name(self) -> int:
+        return min(max((len(name) for _, name in self.names), default=0), _LONGEST_NAME)
+
+    @property
+    def _widths(self) -> tuple[float, float]:
+        return labels.plot_widths(self._longest_name)
 
     def _ticks(self) -> str:
         """Narrow plots keep only the labels that have room, and wide ones as many as fit."""
         lefts, names = self.x(np.array(list(self.x.ticks))), list(self.x.ticks.values())
         room = np.diff(lefts).min(initial=1.0)
         widest = max(map(labels.width, names), default=1.0)
-        wide, narrow = (math.ceil(0.9 * widest / (room * width)) for width in labels.WIDTHS)
+        wide, narrow = (math.ceil(widest / (room * width)) for width in self._widths)
         # Years among months, and dates among hours, are the last to go.
         first = next((n for n, name in enumerate(names) if name in self.x.landmarks), 0)
         ticks = (
@@ -104,7 +111,7 @@ class Plot:
         if not self._marks:
             return ""
         ink = np.concatenate([np.empty((0, 2)), *self.ink])
-        offsets = labels.place([label for label, _ in self._marks], self.height, ink)
+        offsets = labels.place([label for label, _ in self._marks], self._widths, self.height, ink)
         return "".join(
             f'<b class="{classes}{" up" * (offset.away < 0)}" style="left:{percent(label.left)};'
             f'top:{percent(label.top)};--a:{abs(offset.away)}px;--s:{offset.shift:g}">'
@@ -118,7 +125,7 @@ class Plot:
         lanes: list[list[str]] = []
         ends: list[float] = []
         for left, right, times, classes in sorted(self._brackets):
-            room = labels.width(times) / labels.WIDTHS[1] if times else 0.0
+            room = labels.width(times) / self._widths[1] if times else 0.0
             # The label slides with the stretch's place, so that it never leaves the plot.
             middle = (left + right) / 2
             first, last = min(left, middle * (1 - room)), max(right, middle * (1 - room) + room)

@@ -7,6 +7,7 @@ import numpy as np
 
 SIZE = 1000  # units along each side, which is finer than the pixels of any plot
 COLUMNS = 500
+_SHORTEST = 5
 _VISIBLE_GAP = 0.01  # of the width
 _GAP_STEPS = 4  # A step this many times the median step is a gap.
 
@@ -39,10 +40,10 @@ def rules(lefts: Iterable[float] = (), tops: Iterable[float] = ()) -> str:
     return "".join((*upright, *(f"M0 {round(SIZE * top)}h{SIZE}" for top in tops)))
 
 
-def bars(lefts: np.ndarray, rights: np.ndarray, tops: np.ndarray, shortest: int = 4) -> str:
+def bars(lefts: np.ndarray, rights: np.ndarray, tops: np.ndarray) -> str:
     """Level strokes, long enough to be seen. Those that would coincide are drawn once."""
-    starts = np.minimum(units(lefts), SIZE - shortest)
-    lengths = np.maximum(units(rights) - starts, shortest)
+    starts = np.minimum(units(lefts), SIZE - _SHORTEST)
+    lengths = np.maximum(units(rights) - starts, _SHORTEST)
     strokes = np.unique(np.stack([units(10 * tops), starts, lengths], axis=1), axis=0)
     return "".join(f"M{x} {y / 10:g}h{length}" for y, x, length in strokes.tolist())
 

@@ -29,6 +29,7 @@ class Quantities(abc.ABC):
 
     _separators: ClassVar[dict[int, str]]
     _months: ClassVar[str]
+    _short_months: ClassVar[str]
     _weekdays: ClassVar[str]
     _units: ClassVar[dict[Unit, str]]
     _unit_space: ClassVar[str]
@@ -59,6 +60,13 @@ class Quantities(abc.ABC):
     def weekday(self, day: datetime.date | int) -> str:
         """The name of a date's weekday, or of a weekday's number. Monday is 0."""
         return self._weekdays.split()[day if isinstance(day, int) else day.weekday()]
+
+    def short_month(self, date: datetime.date) -> str:
+        """For the axis of a chart: "Jan", "janv."."""
+        return self._short_months.split()[date.month - 1]
+
+    def short_date(self, date: datetime.date) -> str:
+        return f"{self._day_number(date.day)}{NBSP}{self.short_month(date)}"
 
     def date(
         self,
@@ -151,6 +159,7 @@ class EnglishQuantities(Quantities):
     _months = (
         "January February March April May June July August September October November December"
     )
+    _short_months = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec"
     _weekdays = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
     _units: ClassVar[dict[Unit, str]] = {unit: unit for unit in SECONDS}
     _unit_space = " "
@@ -182,6 +191,7 @@ class EnglishQuantities(Quantities):
 class FrenchQuantities(Quantities):
     _separators: ClassVar[dict[int, str]] = {ord(","): "\u202f", ord("."): ","}
     _months = "janvier février mars avril mai juin juillet août septembre octobre novembre décembre"
+    _short_months = "janv. févr. mars avr. mai juin juil. août sept. oct. nov. déc."
     _weekdays = "lundi mardi mercredi jeudi vendredi samedi dimanche"
     _units: ClassVar[dict[Unit, str]] = {
         "day": "jour",

@@ -6,7 +6,7 @@ const list = document.querySelector("nav ol");
 
 // Case, accents, and the kinds of space and apostrophe make no difference.
 const plain = (text) =>
-  text.normalize("NFKD").replace(/\p{M}/gu, "").replace(/’/g, "'").toLowerCase();
+  text.normalize("NFKD").replace(/\p{M}/gu, "").replace(/\s+/g, " ").replace(/’/g, "'").toLowerCase();
 
 const entries = [...list.children].map((item, given) => {
   const article = document.getElementById(item.firstChild.getAttribute("href").slice(1));
@@ -19,17 +19,15 @@ const orders = {
   name: (a, b) => names.compare(a.name, b.name),
 };
 
-// A result is found if each word typed is in its title, address or text. If some have all the
-// words in their title or address, the others are left out.
+// A result is found if its title and address hold every word typed, or its text holds the phrase.
 function filter() {
-  const words = plain(search.value).split(/\s+/).filter(Boolean);
-  const holds = (text) => words.every((word) => text.includes(word));
+  const words = plain(search.value).split(" ").filter(Boolean);
   for (const entry of entries) {
     entry.title ??= plain(`${entry.item.textContent} ${entry.article.id}`);
-    entry.text ??= `${entry.title} ${plain(entry.article.querySelector(".text").textContent)}`;
+    entry.text ??= plain(entry.article.querySelector(".text").textContent);
+    entry.titled = words.every((word) => entry.title.includes(word));
   }
-  const titled = entries.filter((entry) => holds(entry.title));
-  const found = new Set(titled.length ? titled : entries.filter((entry) => holds(entry.text)));
+  const found = new Set(entries.filter((one) => one.titled || one.text.includes(words.join(" "))));
   for (const entry of entries) entry.item.hidden = entry.article.hidden = !found.has(entry);
   document.body.classList.toggle("searching", words.length > 0);
   const count = (number) => number.toLocaleString(document.documentElement.lang);
@@ -49,12 +47,15 @@ order.addEventListener("change", () => {
   }
 });
 
-// Enter goes to the result with exactly that name, or else to the first.
+// Enter goes to the result of exactly that name, or else to the first with a title that fits.
 form.addEventListener("submit", (event) => {
   event.preventDefault();
-  const shown = entries.filter((entry) => !entry.item.hidden);
-  const exact = shown.find((entry) => plain(entry.name) === plain(search.value.trim()));
-  (exact ?? shown[0])?.item.firstChild.click();
+  const typed = plain(search.value).trim();
+  const best =
+    entries.find((entry) => plain(entry.name) === typed || entry.article.id === typed) ??
+    entries.find((entry) => entry.titled) ??
+    entries.find((entry) => !entry.item.hidden);
+  best?.item.firstChild.click();
 });
 
 // An address leads to its result even while a search hides it.

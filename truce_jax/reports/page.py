@@ -31,7 +31,7 @@ def page(exhibits: Sequence[Exhibit], *, title: str, lang: str) -> str:
         by_kind[entry.exhibit.kind].append(entry)
     several = len(details) > 1 or len(answers) > 1
     navigation = index(entries, lang) if several else ""
-    gravest = _gravest(by_kind.get("incident", details), lang) if several else ""
+    gravest = _gravest(details, lang) if several else ""
     calendar = calendars(details, lang)
     style = showing.stylesheet(exhibits) + _resource("page.css")
     articles = _articles(entries, spent=len((navigation + calendar + style).encode()), lang=lang)
@@ -77,6 +77,8 @@ def _articles(entries: Sequence[Entry], *, spent: int, lang: str) -> dict[Entry,
 def _gravest(entries: Sequence[Entry], lang: str) -> str:
     """The first few alerts and notes, each with the start of its text."""
     flagged = sorted((one for one in entries if one.exhibit.severity), key=lambda one: one.rank)
+    # An incident and its periods tell the same thing.
+    flagged = [one for one in flagged if one.exhibit.kind == "incident"] or flagged
     items = []
     for entry in flagged[:_MOST_LISTED]:
         sentences = [one for paragraph in entry.exhibit.paragraphs for one in paragraph]
