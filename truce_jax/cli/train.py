@@ -2,7 +2,7 @@
 
   truce-train --config=NAME|PATH --workdir=DIR [--config.KEY=VALUE ...]
 
-The config `generated` needs no download. --print_config lists a config's keys.
+The configs `generated` and `story` need no download. --print_config lists a config's keys.
 """
 
 import json
@@ -42,14 +42,14 @@ def main(argv: list[str]) -> int:
     # JAX is imported only now, so that --help is quick.
     from truce_jax.storage import configs
     from truce_jax.storage.workdir import WorkDirectory
-    from truce_jax.training import loop, sharding, signals
+    from truce_jax.training import loop, sharding, signals, story
 
     if _COORDINATOR.value or _PROCESS_COUNT.value != 1 or _PROCESS_ID.value:
         sharding.join_hosts(_COORDINATOR.value or "", _PROCESS_COUNT.value, _PROCESS_ID.value)
     if _CONFIG.value:
         config = configs.load_config(_CONFIG.value, _overrides)
     elif _WORKDIR.value and (directory := WorkDirectory(_WORKDIR.value)).exists():
-        config = configs.with_defaults(directory.config(), directory.path)
+        config = configs.with_defaults(directory.any_config(), directory.path)
         config = configs.override(config, _overrides)
     else:
         raise InputError(
@@ -60,7 +60,7 @@ def main(argv: list[str]) -> int:
         return 0
 
     try:
-        progress = loop.train(config, _WORKDIR.value)
+        progress = (story if configs.is_story(config) else loop).train(config, _WORKDIR.value)
     except signals.Stopped as stopped:
         print(stopped, file=sys.stderr)
         return stopped.exit_status
@@ -69,8 +69,8 @@ def main(argv: list[str]) -> int:
     elif sharding.is_writer():
         common.emit(
             f"{_WORKDIR.value}: trained for {progress.step} steps in {progress.seconds:.0f} s. "
-            f"The best validation {config.train.best_by} is {progress.best_value:.4f}, "
-            f"at step {progress.best_step}."
+            f"The best validation {config.train.get('best_by', 'loss')} is "
+            f"{progress.best_value:.4f}, at step {progress.best_step}."
         )
     return 0
 

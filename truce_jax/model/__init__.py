@@ -8,6 +8,9 @@ A caption y of a series x is explained by a hidden program z: p(y|x) = Σ_z p(z|
     §3    learning               marginal, exact_posterior, elbo, InferenceNetwork
           all of them together   ModelSpec, Truce
 
+Beyond the paper, the modules `intervals` and `tiling` let a program's locate be any interval, and
+sum exactly over all the ways to cover a series with such programs.
+
 Each takes one series or one caption, so `jax.vmap`, `jax.grad` and `jax.jit` apply as usual.
 Where a shape starts with `*batch`, leading axes are also accepted. In shapes, T counts a series'
 points, P pattern modules, L locate modules, Z = P·L programs, and N a caption's tokens.

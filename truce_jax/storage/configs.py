@@ -55,12 +55,20 @@ def override(config: ConfigDict, overrides: Mapping[str, str]) -> ConfigDict:
         place = f"--config.{key}"
         current = _current(settings, key, place)
         settings[key] = _conform(_parse(text, current), current, place)
+    if is_story(settings) != is_story(config):
+        raise InputError(
+            "--config.model.kind: the story model has keys of its own, so no other kind can take "
+            "its place. Use --config=story for it, and another config for the others."
+        )
     return unflatten(settings)
 
 
 def with_defaults(config: Mapping[str, Any], source: object) -> ConfigDict:
     """Checks the keys and types of a config from outside, and adds the keys that it lacks."""
-    settings = flatten(importlib.import_module(f"{_PACKAGE}.base").paper_config())
+    if is_story(config):
+        settings = flatten(importlib.import_module(f"{_PACKAGE}.story").get_config())
+    else:
+        settings = flatten(importlib.import_module(f"{_PACKAGE}.base").paper_config())
     given = flatten(config)
     if any(key.startswith(_OPEN_SECTION) for key in given):
         settings = {k: value for k, value in settings.items() if not k.startswith(_OPEN_SECTION)}
@@ -68,6 +76,11 @@ def with_defaults(config: Mapping[str, Any], source: object) -> ConfigDict:
         place = f"{source}: config.{key}"
         settings[key] = _conform(value, _current(settings, key, place), place)
     return unflatten(settings)
+
+
+def is_story(config: Mapping[str, Any]) -> bool:
+    """Whether the config is for the interval model, which has keys of its own."""
+    return flatten(config).get("model.kind") == "story"
 
 
 def flatten(config: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
@@ -82,7 +95,8 @@ def flatten(config: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
 
 
 def unflatten(settings: Mapping[str, Any]) -> ConfigDict:
-    nested: dict[str, Any] = {"labels": {"keywords": {}}}  # An empty section has no settings.
+    # An empty section has no settings.
+    nested: dict[str, Any] = {"labels": {"keywords": {}}} if "labels.partial" in settings else {}
     for key, value in settings.items():
         *sections, name = key.split(".")
         section = nested

@@ -13,7 +13,7 @@ from ml_collections import ConfigDict
 from narrative.errors import InputError
 from narrative.files import write_atomically
 from truce_jax.data.vocabulary import Vocabulary
-from truce_jax.storage import configs
+from truce_jax.storage import configs, story_weights
 from truce_jax.storage.checkpoints import Checkpoints, Progress
 
 FORMAT = 1
@@ -35,9 +35,22 @@ class WorkDirectory:
         return (self.path / _CONFIG).exists() or bool(self.checkpoints.steps())
 
     def config(self) -> ConfigDict:
+        """The config of a run that trains captions."""
+        config = self.any_config()
+        if configs.is_story(config):
+            raise InputError(
+                f"{self.path}: this is a run of --config=story. Its model finds phases and writes "
+                f"no captions. Its validation loss is in {self.metrics_path.name}, and "
+                f"truce-caption --workdir={self.path} uses it for the summary."
+            )
+        return config
+
+    def any_config(self) -> ConfigDict:
         """The run's config. A user's data file is named by its copy in this directory."""
         self._manifest()
         settings = configs.flatten(self._read(_CONFIG, dict))
+        if configs.is_story(settings):
+            return configs.unflatten(settings)
         if not {"seed", "model.kind", "data.path"} <= settings.keys():
             raise self._damaged(_CONFIG, "settings are missing")
         if original := settings["data.path"]:
@@ -54,10 +67,13 @@ class WorkDirectory:
         """How far training has come, or None without a whole checkpoint."""
         return self.checkpoints.newest_whole()[0]
 
-    def create(self, config: ConfigDict, vocabulary: Vocabulary, data_fingerprint: str) -> None:
+    def create(
+        self, config: ConfigDict, vocabulary: Vocabulary | None = None, data_fingerprint: str = ""
+    ) -> None:
         self._write(_MANIFEST, {"format": FORMAT, "data_sha256": data_fingerprint})
-        self._write(_VOCABULARY, vocabulary.words)
-        if config.data.path:
+        if vocabulary is not None:
+            self._write(_VOCABULARY, vocabulary.words)
+        if config.data.get("path"):
             original = Path(config.data.path).expanduser()
             self._data_path.mkdir(exist_ok=True)
             write_atomically(self._data_path / original.name, original.read_bytes())
@@ -83,7 +99,7 @@ class WorkDirectory:
             raise InputError(f"{self.path}: this is a file. Give --workdir a folder.")
         folders = (self.checkpoints.folder, self.tensorboard_path, self._data_path)
         ours = (self.path / _CONFIG, self.path / _VOCABULARY, self.metrics_path, *folders)
-        taken = [path.name for path in ours if path.exists()]
+        taken = [path.name for path in (*ours, self.path / story_weights.NAME) if path.exists()]
         if taken and not (self.path / _MANIFEST).exists():
             raise InputError(
                 f"{self.path}: training would overwrite {taken[0]}, and this is not a work "

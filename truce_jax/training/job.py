@@ -94,7 +94,7 @@ def prepare(
     if is_new and not is_writer():
         raise InputError(f"{directory.path}: all hosts must see the same work directory.")
     if not is_new:
-        _check_same_config(config, directory)
+        check_same_config(config, directory)
     corpus = corpus or load_corpus(config.data)
     fingerprint = _fingerprint(corpus)
     if not is_new and fingerprint != directory.data_fingerprint():
@@ -103,7 +103,7 @@ def prepare(
             f"{config.data.path or 'the config'} now gives. Choose another --workdir."
         )
 
-    progress = None if is_new else _recover(directory)
+    progress = None if is_new else recover(directory)
     if progress and progress.finished:
         return None
     start = config.train.init_from
@@ -200,9 +200,15 @@ def _stored_config(directory: WorkDirectory) -> ConfigDict:
     return configs.with_defaults(directory.config(), directory.path)
 
 
-def _check_same_config(config: ConfigDict, directory: WorkDirectory) -> None:
-    stored = _stored_config(directory)
-    if config.train.init_from and stored.train.init_from:
+def check_same_config(config: ConfigDict, directory: WorkDirectory) -> None:
+    stored = directory.any_config()
+    if configs.is_story(stored) != configs.is_story(config):
+        raise InputError(
+            f"{directory.path}: this work directory holds a model of kind {stored.model.kind!r}. "
+            "Choose another --workdir, or leave out --config to resume that run."
+        )
+    stored = configs.with_defaults(stored, directory.path)
+    if config.train.get("init_from") and stored.train.init_from:
         config = warm_start.inherit(config, stored)
     found = configs.differences(stored, config)
     found.pop("data.path", None)  # A user's file may have moved: its contents are compared.
@@ -215,7 +221,7 @@ def _check_same_config(config: ConfigDict, directory: WorkDirectory) -> None:
         )
 
 
-def _recover(directory: WorkDirectory) -> Progress | None:
+def recover(directory: WorkDirectory) -> Progress | None:
     """Where to resume. Damaged checkpoints after it go, since training makes them again."""
     progress, checkpoints = latest_progress(directory), directory.checkpoints
     if progress is None or not is_writer():

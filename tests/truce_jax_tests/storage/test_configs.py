@@ -4,13 +4,14 @@ import pytest
 
 from narrative.errors import InputError
 from truce_jax.storage import configs
+from truce_jax.training import story
 from truce_jax.training.job import check_settings
 
 
 @pytest.mark.parametrize("name", configs.config_names())
 def test_every_packaged_config_is_valid_and_survives_json(name, tmp_path):
     config = configs.load_config(name)
-    check_settings(config)
+    (story.check_settings if name == "story" else check_settings)(config)
     path = tmp_path / "config.json"
     path.write_text(json.dumps(config.to_dict()))
     assert configs.load_config(str(path)).to_dict() == config.to_dict()

@@ -1,0 +1,26 @@
+"""The interval model, which finds the phases of a series. It trains on planted phases alone.
+
+    truce-train --config=story --workdir=runs/story
+
+That takes about two minutes of one core. docs/phases.md has the scores to expect.
+`python -m launch.bundle --config=story --workdir=runs/story` puts the result in the package.
+"""
+
+from ml_collections import ConfigDict
+
+
+def get_config() -> ConfigDict:
+    return ConfigDict(
+        {
+            "seed": 0,
+            "data": {
+                "seed": 0,
+                "series": 40_000,
+                "validation_series": 1_000,
+                "longest": 1_500,  # points
+            },
+            "model": {"kind": "story", "hidden_size": 24},
+            "optimizer": {"rate": 1e-2},
+            "train": {"batch_size": 32, "epochs": 3},
+        }
+    )

@@ -1,0 +1,19 @@
+"""The phases, steps, spikes and season of series, on the rows of the user's data."""
+
+from truce_jax.captioning.phases.finding import outlines, table
+from truce_jax.captioning.phases.inference import load
+from truce_jax.captioning.phases.results import Cycle, Outline, PhaseTable, Spike, Stretch
+from truce_jax.model.intervals import PATTERNS, Weights
+
+__all__ = [
+    "PATTERNS",
+    "Cycle",
+    "Outline",
+    "PhaseTable",
+    "Spike",
+    "Stretch",
+    "Weights",
+    "load",
+    "outlines",
+    "table",
+]

@@ -1,0 +1,60 @@
+"""Runs the interval model over the bins of many series."""
+
+import functools
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+import jax
+import numpy as np
+
+from truce_jax.model import intervals, tiling
+from truce_jax.model.compiling import COMPILER_OPTIONS, full_precision
+from truce_jax.series.bins import Bins
+from truce_jax.storage import story_weights
+
+BUNDLED = Path(__file__).with_name(story_weights.NAME)
+BLOCK = 16  # Series are scored in blocks of one size, so that nothing else is ever compiled.
+# The chance of a boundary is shared among the edges near it, so the most probable story has too
+# few. Each phase gets this much score back. It was chosen on generated validation series.
+PHASE_BONUS = 2.5
+
+
+class Beliefs(NamedTuple):
+    pattern: np.ndarray  # [series, edges]: of the best story's phase that starts there, or -1
+    chances: np.ndarray  # [series, patterns, bins]: that the bin is in a phase of that pattern
+
+
+def load(workdir: str | os.PathLike[str]) -> intervals.Weights | None:
+    """The weights that `truce-train --config=story` left in `workdir`, if it did."""
+    path = Path(workdir).expanduser() / story_weights.NAME
+    return story_weights.read(path) if path.is_file() else None
+
+
+def infer(bins: Bins, weights: intervals.Weights | None) -> Beliefs:
+    """`weights` of None stands for the bundled ones."""
+    count = len(bins.points)
+    weights = _bundled() if weights is None else jax.device_put(dict(weights))
+    padded = np.stack(bins)[:, np.arange(count + -count % BLOCK) % count]
+    # Every block is dispatched before the first is awaited.
+    blocks = [_compiled()(weights, padded[:, i : i + BLOCK]) for i in range(0, count, BLOCK)]
+    return Beliefs(*(np.concatenate(part)[:count] for part in zip(*blocks, strict=True)))
+
+
+@functools.cache
+def _bundled() -> intervals.Weights:
+    return jax.device_put(story_weights.read(BUNDLED))
+
+
+@functools.cache
+def _compiled() -> Callable[[intervals.Weights, np.ndarray], tuple[jax.Array, jax.Array]]:
+    @full_precision
+    def of_one(weights: intervals.Weights, columns: jax.Array) -> tuple[jax.Array, jax.Array]:
+        bins = Bins(*columns)
+        scores, length = intervals.score(weights, bins), (bins.points > 0).sum()
+        story = tiling.best_story(scores + PHASE_BONUS, length)
+        return story.pattern, tiling.pattern_chances(scores, length)
+
+    options = COMPILER_OPTIONS.get(jax.default_backend())
+    return jax.jit(jax.vmap(of_one, (None, 1)), compiler_options=options)

@@ -1,0 +1,119 @@
+"""Moves the model's boundaries from the edges of bins to rows, and tells steps from turns."""
+
+import numpy as np
+
+from truce_jax.captioning.phases.cuts import VOLATILE, Cuts, direction
+from truce_jax.series.lines import Lines, Sums
+from truce_jax.series.panel import Panel
+
+_REACH = 2  # in bins: how far least squares may move a boundary
+_CORNER_REACH = 6  # in bins: how far a peak or a trough may move to the extreme
+_OFFSETS = np.arange(-8, 9)  # the rows that one round of the search tries, in strides
+_LEAST_STEP = 0.06  # of the range
+
+
+def place(panel: Panel, sums: Sums, cuts: Cuts, roughness: np.ndarray) -> None:
+    """Sets `cuts.start` and `cuts.step`. `roughness` is each series' noise from point to point."""
+    inner, on_edges = np.flatnonzero(cuts.start), cuts.start.copy()
+    if not len(inner):
+        return
+    bin_of = np.searchsorted(panel.edges, on_edges)
+    reach = _REACH if len(panel.edges) <= len(panel.places) else 1
+    bounds = tuple(panel.edges.take(bin_of + side, mode="clip") for side in (-reach, reach))
+    _search(panel, sums, cuts, inner, bounds, joined=False)
+    cuts.step[inner] = _steps(panel, sums, cuts, inner, roughness)
+    turns = inner[cuts.step[inner] == 0]
+    _search(panel, sums, cuts, turns, bounds, joined=True)
+    _to_extremes(panel, cuts, turns, roughness)
+
+
+def _search(
+    panel: Panel,
+    sums: Sums,
+    cuts: Cuts,
+    moving: np.ndarray,
+    bounds: tuple[np.ndarray, ...],
+    joined: bool,
+) -> None:
+    """Moves each boundary to its best row, in ever finer strides. Neighbours take turns."""
+    stride, strides = int((bounds[1] - bounds[0]).max()) // 16 + 1, [1]
+    while stride > 1:
+        strides.insert(-1, stride)
+        stride = stride // 4 + 1 if stride > 4 else 1
+    halves = [half for odd in (0, 1) if len(half := moving[moving % 2 == odd])]
+    for stride in strides:
+        for half in halves:
+            at = half[:, None]
+            before, stop = cuts.start[at - 1], cuts.stop(len(panel.places))[at]
+            rows = np.clip(
+                cuts.start[at] + stride * _OFFSETS,
+                np.maximum(bounds[0][at], before + 2),
+                np.minimum(bounds[1][at], stop - 2),
+            )
+            left, right = _sides(sums, cuts, at, before, rows, stop)
+            cost = left.error + right.error
+            if joined:  # The price of making the two lines meet at the corner.
+                corner = panel.places[rows - 1]
+                gap = right.at(corner) - left.at(corner)
+                cost += gap**2 / (left.leverage(corner) + right.leverage(corner))
+            by_noise = (cuts.pattern[at] == VOLATILE) != (cuts.pattern[at - 1] == VOLATILE)
+            if by_noise.any():
+                logs = (
+                    side.points * np.log(side.error / side.points + 1e-4) for side in (left, right)
+                )
+                cost = np.where(by_noise, sum(logs), cost)
+            cuts.start[half] = rows[np.arange(len(half)), cost.argmin(1)]
+
+
+def _sides(
+    sums: Sums, cuts: Cuts, at: np.ndarray, before: np.ndarray, rows: np.ndarray, stop: np.ndarray
+) -> tuple[Lines, Lines]:
+    """The lines on either side of a boundary. That of a phase with no direction is level."""
+    left, right = sums.lines(cuts.series[at], before, rows), sums.lines(cuts.series[at], rows, stop)
+    return (
+        left.levelled(direction(cuts.pattern[at - 1]) == 0),
+        right.levelled(direction(cuts.pattern[at]) == 0),
+    )
+
+
+def _steps(
+    panel: Panel, sums: Sums, cuts: Cuts, at: np.ndarray, roughness: np.ndarray
+) -> np.ndarray:
+    """A step is a gap between the two lines that the noise cannot explain, crossed at once."""
+    count, series, row = len(panel.places), cuts.series[at], cuts.start[at]
+    before, stop = cuts.start[at - 1], cuts.stop(count)[at]
+    left, right = _sides(sums, cuts, at, before, row, stop)
+    middle = (panel.places[row - 1] + panel.places[row]) / 2
+    gap = right.at(middle) - left.at(middle)
+    sign, size = np.sign(gap), np.abs(gap)
+    scatter = np.sqrt((left.error + right.error) / (stop - before))
+    doubt = scatter * np.sqrt(left.leverage(middle) + right.leverage(middle))
+    # Lines through a series that wanders often miss each other, so it takes a wider gap.
+    clear = (size > 3 * scatter) | ((scatter < 1.5 * roughness[series]) & (size > 3 * doubt))
+
+    near = count // 100 + 1
+    just_before = sums.lines(series, np.maximum(row - near, before), row)
+    just_after = sums.lines(series, row, np.minimum(row + near, stop))
+    jump = sign * (just_after.level - just_before.level)
+    drift = np.maximum(sign * left.slope, sign * right.slope) * (
+        just_after.centre - just_before.centre
+    )
+    abrupt = (jump > size / 2) & (jump > 2.5 * drift)
+    shown = np.sign(panel.values[series, row] / 2 - panel.values[series, row - 1] / 2) == sign
+    between_levels = (direction(cuts.pattern[at - 1]) == 0) & (direction(cuts.pattern[at]) == 0)
+    is_step = np.where(between_levels, size > 3 * doubt, clear & abrupt)
+    return sign * (is_step & shown & (size > _LEAST_STEP))
+
+
+def _to_extremes(panel: Panel, cuts: Cuts, turns: np.ndarray, roughness: np.ndarray) -> None:
+    """A rise ends at its peak, unless the peak is only noise some way from the corner."""
+    count, ways = len(panel.places), direction(cuts.pattern)
+    near, far = count // 100 + 1, _CORNER_REACH * (count // 64 + 1)
+    stops = cuts.stop(count)
+    for at in turns[ways[turns] * ways[turns - 1] < 0].tolist():
+        series, corner = cuts.series[at], cuts.start[at] - 1
+        first = max((cuts.start[at - 1] + corner + 1) // 2, corner - far)
+        last = min((corner + stops[at]) // 2, stops[at] - 2, corner + far)
+        merit = ways[at - 1] * panel.heights[series, first : last + 1]
+        merit[max(corner - near - first, 0) : corner + near - first + 1] += 2 * roughness[series]
+        cuts.start[at] = first + merit.argmax() + 1

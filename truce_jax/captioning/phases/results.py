@@ -1,0 +1,92 @@
+"""What the search for phases gives back. Every row is a row of the series, with a known value."""
+
+import dataclasses
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from truce_jax.model.intervals import PATTERNS
+
+_STEPS = {1: "up", -1: "down", 0: None}
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Stretch:
+    """A phase. It shares its first row with the phase before, unless it starts with a step."""
+
+    pattern: str  # one of `PATTERNS`. A rise ends above its start, and a fall below.
+    first: int
+    last: int
+    step: str | None  # "up" or "down", if the level jumps as it starts
+    probability: float  # the model's, that a moment of this phase has this direction
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Spike:
+    row: int  # of its extreme
+    first: int
+    last: int
+    direction: str  # "up" or "down"
+    size: float  # its distance from the level around it, in the data's units
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Cycle:
+    points: float  # its length in sampling steps
+    peak: int  # a row at its usual peak
+    low: int
+    swing: float  # from its usual low to its usual peak, in the units of `Outline.noise`
+    strength: float  # the share of the variance about the trend that it explains
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
+class Outline:
+    """All that was found in one series."""
+
+    phases: tuple[Stretch, ...]  # from the first known row to the last
+    spikes: tuple[Spike, ...] = ()
+    season: Cycle | None = None
+    in_ratios: bool = False  # It grows by factors, and was judged on a logarithmic scale.
+    noise: float = 0.0  # the scatter about `fitted`: in the data's units, or in natural logarithms
+    level: np.ndarray = dataclasses.field(repr=False)  # the values less the season and the spikes
+    fitted: np.ndarray = dataclasses.field(repr=False)  # each phase's least-squares line
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
+class PhaseTable:
+    """The phases of many series. `table[i]` lists those of series i.
+
+    The first five arrays are [series, most phases], and are padded at the end of each row.
+    """
+
+    pattern: np.ndarray  # an index into `PATTERNS`, padded with -1
+    first: np.ndarray  # rows, padded with -1
+    last: np.ndarray
+    step: np.ndarray  # 1 for up, -1 for down, or 0
+    probability: np.ndarray
+    season: np.ndarray  # [series]: the length of the strongest cycle in points, or NaN
+    in_ratios: np.ndarray  # [series]
+
+    @property
+    def count(self) -> np.ndarray:
+        """How many phases each series has."""
+        return (self.pattern >= 0).sum(1)
+
+    def __len__(self) -> int:
+        return len(self.pattern)
+
+    def __getitem__(self, series: int) -> tuple[Stretch, ...]:
+        columns = self.pattern, self.first, self.last, self.step, self.probability
+        return stretches(*(column[series][self.pattern[series] >= 0] for column in columns))
+
+    def __iter__(self) -> Iterator[tuple[Stretch, ...]]:
+        return (self[series] for series in range(len(self)))
+
+
+def stretches(*columns: Any) -> tuple[Stretch, ...]:
+    """From arrays of the pattern, the first and last rows, the step and the probability."""
+    return tuple(
+        Stretch(pattern=PATTERNS[kind], first=first, last=last, step=_STEPS[step], probability=p)
+        for kind, first, last, step, p in zip(*(c.tolist() for c in columns), strict=True)
+    )

@@ -1,0 +1,170 @@
+"""Made-up series with planted phases, on which the interval model is trained.
+
+A signal is a chain of trends, curves and steps, or else a random walk. Noise, wandering, a cycle
+and spikes are laid over it. A boundary that no reader could see is not counted as planted.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from truce_jax.model.intervals import PATTERNS
+from truce_jax.series import corners
+from truce_jax.series.bins import BINS
+from truce_jax.series.clock import clock_of
+from truce_jax.series.lines import Sums
+
+_RISE, _FALL, _FLAT, _VOLATILE = range(len(PATTERNS))
+_PHASE_COUNTS = np.array([20, 22, 19, 14, 10, 6, 4, 3, 2]) / 100  # the chance of 1, 2, 3...
+# What a reader can see, as shares of the range. `_VISIBLE` is a mean squared error.
+_VISIBLE, _VISIBLE_IN_A_WALK, _LEAST_CHANGE, _WIDE_SCATTER = 0.0012, 0.0025, 0.1, 0.11
+
+
+class Planted(NamedTuple):
+    """Series that share their times."""
+
+    times: np.ndarray  # [points]
+    values: np.ndarray  # [series, points]
+    starts: list[np.ndarray]  # for each series, the first row of each phase
+    patterns: list[np.ndarray]  # indices into `PATTERNS`
+
+
+def plant(random: Generator, series: int, longest: int) -> Planted:
+    """`series` series of one length, from 5 to `longest` points."""
+    times = _times(random, round(_log_uniform(random, 5 if random.random() < 0.4 else 20, longest)))
+    places = clock_of(times).places
+    values, starts, patterns = zip(
+        *(_one(random, times, places) for _ in range(series)), strict=True
+    )
+    return Planted(times, np.array(values), list(starts), list(patterns))
+
+
+def _times(random: Generator, count: int) -> np.ndarray:
+    gaps, kind = np.ones(count), random.random()
+    if kind < 0.12:
+        gaps[random.integers(count, size=3)] += random.integers(count // 8 + 2, size=3)
+    elif kind < 0.24:
+        gaps = random.exponential(size=count) * np.linspace(1, _log_uniform(random, 0.2, 5), count)
+    return np.cumsum(gaps)
+
+
+def _one(random: Generator, times: np.ndarray, places: np.ndarray) -> tuple[np.ndarray, ...]:
+    count, kind = len(places), random.random()
+    is_walk, grows = kind < 0.2, kind > 0.94
+    signal, starts = _walk(random, places) if is_walk else _chain(random, places, grows)
+    signal = signal / (np.ptp(signal) or 1)
+    loudest = 0.03 if is_walk or grows else min(0.035 * count**0.5, 0.7)
+    size = np.full(count, _log_uniform(random, 0.002 if random.random() < 0.5 else 0.02, loudest))
+    loud = []
+    if len(starts) > 1 and count >= 40 and not is_walk and random.random() < 0.1:
+        phase = random.integers(len(starts))
+        first, stop = starts[phase], np.append(starts, count)[phase + 1]
+        if stop - first >= 12:
+            size, loud = size.clip(0, 0.05), [first, stop]
+            size[first:stop] = random.uniform(0.25, 0.8)
+    noise = size * _noise(random, count)
+    if not is_walk and np.ptp(signal) and random.random() < 0.35:
+        noise += _log_uniform(random, 0.03, 0.25) * _wander(random, places, starts)
+    values = signal + noise
+    span = np.ptp(values)
+
+    sums = Sums(np.stack([signal, values]) / span, places)
+    visible = count * (_VISIBLE_IN_A_WALK if is_walk else _VISIBLE)
+    starts = _visible(sums, starts, count, max(visible, 12 * (np.median(size) / span) ** 2), loud)
+    patterns = _patterns(sums, starts, places)
+    values += span * (_cycle(random, times) + _spikes(random, count))
+    return np.exp(values * random.uniform(3, 8)) if grows else values - 5, starts, patterns
+
+
+def _chain(random: Generator, places: np.ndarray, grows: bool) -> tuple[np.ndarray, np.ndarray]:
+    count = len(places)
+    shortest = max(2, round(1.2 * count / BINS))
+    phases = min(random.choice(len(_PHASE_COUNTS), p=_PHASE_COUNTS) + 1, count // (shortest + 1))
+    shares = random.dirichlet(np.full(phases, _log_uniform(random, 0.7, 5)))
+    stops = np.cumsum(shortest + shares * (count - phases * shortest)).round().astype(int)
+    starts = np.append(0, stops[:-1])
+    stepping, sloping = [(1, 0), (0, 0.8), (0.35, 0.65)][random.choice(3, p=[0.2, 0.35, 0.45])]
+    signal, level = np.zeros(count), 0.0
+    for first, stop in zip(starts, stops, strict=True):
+        if first and random.random() < stepping:
+            level += random.choice([-1, 1]) * random.uniform(0.15, 1)
+        since = places[first:stop] - places[max(first - 1, 0)]
+        change = random.choice([-1, 1]) * random.uniform(0.15, 1) * (random.random() < sloping)
+        if grows:
+            change = change / 4 + since[-1]
+        bend = _log_uniform(random, 0.55, 2.0) if random.random() < 0.3 else 1
+        signal[first:stop] = level + change * (since / since[-1]) ** bend
+        level += change
+    return signal, starts
+
+
+def _walk(random: Generator, places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A random walk, perhaps with drift or momentum. Its phases lie between its main corners."""
+    count = len(places)
+    moves = _noise(random, count) * np.sqrt(np.gradient(places))
+    signal = np.cumsum(moves) + places * random.normal(0, 2) * (random.random() < 0.5)
+    starts = [0]
+    for corner in corners.simplify(signal, places, most=9, least=0.1):
+        if min(corner + 1 - starts[-1], count - corner - 1) >= max(2, 1.2 * count / BINS):
+            starts.append(corner + 1)
+    return signal, np.array(starts)
+
+
+def _noise(random: Generator, count: int) -> np.ndarray:
+    """Of variance about 1: normal or heavy-tailed, and independent or correlated."""
+    kind = random.random()
+    noise = random.standard_t(3, count + 30) / 1.5 if kind < 0.2 else random.normal(size=count + 30)
+    memory = random.uniform(0.2, 0.85) ** np.arange(31 if random.random() < 0.35 else 1)
+    return np.convolve(noise, memory / np.linalg.norm(memory), "valid")[:count]
+
+
+def _wander(random: Generator, places: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """A random walk that is back at zero at each boundary."""
+    walk = np.cumsum(random.normal(size=len(places))) / len(places) ** 0.5
+    pins = np.append(starts, len(places) - 1)
+    return walk - np.interp(places, places[pins], walk[pins])
+
+
+def _cycle(random: Generator, times: np.ndarray) -> np.ndarray | float:
+    if len(times) < 24 or random.random() > 0.15:
+        return 0.0
+    angle = 2 * np.pi * (times / round(_log_uniform(random, 4, len(times) / 4)) + random.random())
+    shape = np.sin(angle) + random.normal(0, 0.4) * np.sin(2 * angle + random.uniform(0, 6))
+    return _log_uniform(random, 0.03, 0.6) * shape
+
+
+def _spikes(random: Generator, count: int) -> np.ndarray:
+    spikes = np.zeros(count)
+    if count >= 12 and random.random() < 0.15:
+        for row in random.integers(2, count - 2, size=random.integers(1, min(count // 8, 4) + 1)):
+            width = random.integers(count // 150 + 1) + 1
+            spikes[row : row + width] = random.choice([-1, 1]) * _log_uniform(random, 0.3, 5)
+    return spikes
+
+
+def _visible(sums: Sums, starts: np.ndarray, count: int, least: float, kept: list) -> np.ndarray:
+    """Drops boundaries, the faintest first, until each lowers the signal's error by `least`."""
+    while len(starts) > 1:
+        stops, signal = np.append(starts[1:], count), np.array(0)
+        apart = sums.lines(signal, starts, stops).error
+        gain = sums.lines(signal, starts[:-1], stops[1:]).error - apart[:-1] - apart[1:]
+        gain[[start in kept for start in starts[1:]]] = np.inf
+        if gain.min() >= least:
+            break
+        starts = np.delete(starts, gain.argmin() + 1)
+    return starts
+
+
+def _patterns(sums: Sums, starts: np.ndarray, places: np.ndarray) -> np.ndarray:
+    stops = np.append(starts[1:], len(places))
+    lines = sums.lines(np.arange(2)[:, None], starts, stops)  # of the signal, and with its noise
+    change = lines.slope[0] * (places[stops - 1] - places[starts])
+    scatter = np.sqrt(lines.error[1] / lines.points)
+    undirected = np.where(scatter > _WIDE_SCATTER, _VOLATILE, _FLAT)
+    directed = np.abs(change) >= np.maximum(_LEAST_CHANGE, scatter)
+    return np.where(directed, np.where(change > 0, _RISE, _FALL), undirected)
+
+
+def _log_uniform(random: Generator, low: float, high: float) -> float:
+    return low * (high / low) ** random.random()

@@ -1,0 +1,62 @@
+"""Least-squares lines over any stretches of many series, in constant time for each."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+
+class Lines(NamedTuple):
+    """Arrays of one shape, with an item for each stretch."""
+
+    points: np.ndarray
+    centre: np.ndarray  # the mean place
+    level: np.ndarray  # the mean height
+    slope: np.ndarray
+    spread: np.ndarray  # the sum of the places' squared distances from the centre
+    error: np.ndarray  # the sum of the squared distances from the line
+
+    def at(self, place: np.ndarray) -> np.ndarray:
+        return self.level + self.slope * (place - self.centre)
+
+    def leverage(self, place: np.ndarray) -> np.ndarray:
+        """The variance of `at(place)`, for noise of variance 1."""
+        return 1 / self.points + (place - self.centre) ** 2 / self.spread
+
+    def levelled(self, which: np.ndarray) -> "Lines":
+        """These lines, with the best level line in place of each of `which`."""
+        return self._replace(
+            slope=np.where(which, 0, self.slope),
+            spread=np.where(which, np.inf, self.spread),
+            error=self.error + which * self.slope**2 * self.spread,
+        )
+
+
+class Sums:
+    """Prefix sums of `heights` [series, points] at `places` [points]."""
+
+    def __init__(self, heights: np.ndarray, places: np.ndarray) -> None:
+        self._t, self._tt = _prefix(places), _prefix(places * places)
+        self._y, self._ty = _prefix(heights), _prefix(heights * places)
+        self._yy = _prefix(heights * heights)
+        self._width = len(places) + 1
+        self._rounding = 1e-15 * len(places)
+
+    def lines(self, series: np.ndarray, start: np.ndarray, stop: np.ndarray) -> Lines:
+        """The lines through rows `start` to `stop` - 1. The arguments broadcast together."""
+        points = stop - start
+        t, tt = (sums[stop] - sums[start] for sums in (self._t, self._tt))
+        start, stop = start + series * self._width, stop + series * self._width
+        y, ty, yy = (sums.take(stop) - sums.take(start) for sums in (self._y, self._ty, self._yy))
+        centre, level = t / points, y / points
+        spread, covariance = tt - t * centre, ty - t * level
+        slope = np.where(spread > self._rounding, covariance, 0)
+        spread = np.maximum(spread, self._rounding)
+        slope /= spread
+        error = np.maximum(yy - y * level - slope * covariance, 0)
+        return Lines(points, centre, level, slope, spread, error)
+
+
+def _prefix(values: np.ndarray) -> np.ndarray:
+    sums = np.zeros((*values.shape[:-1], values.shape[-1] + 1))
+    np.cumsum(values, axis=-1, out=sums[..., 1:])
+    return sums

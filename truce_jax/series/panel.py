@@ -1,0 +1,98 @@
+"""Series that share their times, with all that is not a phase taken out of them."""
+
+import dataclasses
+
+import numpy as np
+
+from truce_jax.series import bins, seasons, spikes
+from truce_jax.series.clock import Clock
+
+# A series grows by factors if its level spans this factor, and its logarithm is near a line:
+_LEAST_FACTOR = 8.0
+_MOST_UNEXPLAINED = 0.4  # of the logarithm's variance
+_MOST_BESIDE_VALUES = 0.6  # of the share that a line through the values leaves unexplained
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
+class Panel:
+    values: np.ndarray  # [series, points] as given, all known
+    places: np.ndarray  # [points] from -0.5 to 0.5
+    in_ratios: np.ndarray  # [series]: whether the heights are logarithms
+    heights: np.ndarray  # [series, points] from -0.5 to 0.5, less seasons and spikes
+    middle: np.ndarray  # [series]: the value, or its logarithm, at height 0
+    half_range: np.ndarray  # [series]: half, so that it cannot overflow
+    seasons: seasons.Seasons  # with swings in heights
+    spikes: spikes.Spikes
+    edges: np.ndarray  # the row at which each bin starts, and then the number of rows
+
+    def to_bins(self) -> bins.Bins:
+        return bins.to_bins(self.heights, self.places, self.edges)
+
+    def to_values(self, series: int, heights: np.ndarray) -> np.ndarray:
+        with np.errstate(over="ignore"):
+            values = self.middle[series] + self.half_range[series] * (2 * heights)
+            return np.exp(values) if self.in_ratios[series] else values
+
+
+def prepare(values: np.ndarray, clock: Clock) -> Panel:
+    """Chooses each series' scale, then removes its seasons, then its spikes."""
+    heights = values.astype(float)
+    in_ratios = _grows_by_factors(heights, clock.places)
+    heights[in_ratios] = np.log(heights[in_ratios])
+    # About a typical value, so that a huge spike leaves float32 the precision for the rest.
+    sample = heights[:, :: heights.shape[1] // 16 + 1]
+    middle = np.sort(sample, axis=1)[:, sample.shape[1] // 2]
+    half_range = _half_range(heights)
+    heights /= 2
+    heights -= middle[:, None] / 2
+    heights /= half_range[:, None]
+    found = seasons.remove(heights, clock)
+    apart = spikes.set_apart(heights)
+
+    # What is left fills the chart, unless it is only a trace of a season or of rounding.
+    low, high = heights.min(1), heights.max(1)
+    span = np.maximum(np.maximum(high - low, found.swing / 2), 1e-12)
+    heights -= (low + high)[:, None] / 2
+    heights /= span[:, None]
+    return Panel(
+        values=values,
+        places=clock.places,
+        in_ratios=in_ratios,
+        heights=heights,
+        middle=middle + half_range * (low + high),
+        half_range=half_range * span,
+        seasons=found._replace(swing=found.swing / span),
+        spikes=apart,
+        edges=bins.edges_of(clock.places),
+    )
+
+
+def _half_range(values: np.ndarray) -> np.ndarray:
+    half = values.max(1) / 2 - values.min(1) / 2
+    return np.where(half > 0, half, 1)
+
+
+def _grows_by_factors(values: np.ndarray, places: np.ndarray) -> np.ndarray:
+    low = values.min(1)
+    grows = (low > 0) & (values.max(1) / _LEAST_FACTOR >= low) & (len(places) >= 4)
+    if not grows.any():
+        return grows
+    size = len(places) // bins.BINS + 1
+    level, time = (
+        spikes.block_medians(values[grows], size),
+        spikes.block_medians(places[None], size),
+    )
+    logarithm = np.log(level)
+    in_logs = _unexplained(logarithm, time[0])
+    grows[grows] = (
+        (np.ptp(logarithm, axis=1) >= np.log(_LEAST_FACTOR))
+        & (in_logs < _MOST_UNEXPLAINED)
+        & (in_logs < _MOST_BESIDE_VALUES * _unexplained(level / level.max(1)[:, None], time[0]))
+    )
+    return grows
+
+
+def _unexplained(values: np.ndarray, time: np.ndarray) -> np.ndarray:
+    """1 - R² of a line."""
+    values, time = values - values.mean(1, keepdims=True), time - time.mean()
+    return 1 - (values @ time) ** 2 / ((values**2).sum(1) * (time @ time) + 1e-300)
