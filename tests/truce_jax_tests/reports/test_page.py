@@ -59,12 +59,15 @@ def test_users_text_stays_text_and_never_enters_the_script():
 
 
 def test_a_french_page_has_no_english_word_of_its_own():
+    def words_in(texts):
+        return set(re.findall(r"\w+", re.sub(r"\{\w+\}", "", " ".join(texts)).lower()))
+
     def words_of(lang):
         books = (
             stock_phrases(package, lang) for package in ("narrative.drawing", "truce_jax.reports")
         )
-        text = " ".join(one for book in books for variants in book.values() for one in variants)
-        return set(re.findall(r"\w{4,}", re.sub(r"\{\w+\}", "", text).lower()))
+        texts = (one for book in books for variants in book.values() for one in variants)
+        return {word for word in words_in(texts) if len(word) > 3}
 
     def wordless(exhibit):
         sentences = [dataclasses.replace(one, text="…") for one in exhibit.paragraphs[0]]
@@ -77,7 +80,7 @@ def test_a_french_page_has_no_english_word_of_its_own():
     said = [one for node in nodes for one in node.children if isinstance(one, str)]
     said += [node.attributes.get(name, "") for node in nodes for name in spoken]
     english = (words_of("en") - words_of("fr") - {"wait"}) | {"march", "monday", "am", "pm"}
-    assert not english & set(re.findall(r"\w+", " ".join(said).lower()))
+    assert english & words_in(said) == set()
     assert root.one("html").attributes["lang"] == "fr" and "mars 2024" in said
 
 
