@@ -1,5 +1,6 @@
 """Strict JAX settings, and the folder of real data."""
 
+import importlib.metadata
 import os
 import tempfile
 from pathlib import Path
@@ -11,6 +12,17 @@ os.environ.setdefault("JAX_NUM_CPU_DEVICES", "2")
 os.environ.setdefault("JAX_NUMPY_RANK_PROMOTION", "raise")
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")  # Many processes share a GPU.
 os.environ.setdefault("TRUCE_CACHE_DIR", str(Path(tempfile.gettempdir()) / f"truce-{os.getuid()}"))
+
+# Tests compile far more than they compute, so they skip LLVM's optimisations and share one cache.
+# tests/system/test_installation.py runs the binaries without these settings, as users do.
+os.environ.setdefault("JAX_DISABLE_MOST_OPTIMIZATIONS", "1")
+os.environ.setdefault("JAX_COMPILATION_CACHE_DIR", f"{os.environ['TRUCE_CACHE_DIR']}/compiled")
+os.environ.setdefault("JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS", "0")
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads spin.
+if importlib.metadata.version("jaxlib").startswith("0.10."):  # XLA aborts on a flag that it lacks.
+    os.environ.setdefault(
+        "XLA_FLAGS", "--xla_cpu_use_fusion_emitters=false --xla_cpu_parallel_codegen_split_count=1"
+    )
 
 
 @pytest.fixture(scope="session")

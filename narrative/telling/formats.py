@@ -6,12 +6,13 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from narrative.files import one_line, printable
 from narrative.mining import Rule
 from narrative.telling.story import Story
 
 _INLINE_MARKUP = re.compile(r"[\\`*_\[\]<>&|~$#]")
 _BLOCK_MARKUP = re.compile(r"^(\d*)([-+.)=])")
-_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+")
+_BREAKS = re.compile(r"[\t\n\u2028\u2029]+")
 _COLUMNS = ("type", "joint", "left", "right", "total", "frequency", "confidence", "p", "rule")
 
 
@@ -39,7 +40,7 @@ def rules_as(format: str, rules: Mapping[str | None, Sequence[Rule]]) -> str:
         )
     rows = [list(_COLUMNS), *(_cells(rule) for _, rule in listed)]
     if any(rules):
-        subjects = ["subject", *(_CONTROLS.sub(" ", subject or "") for subject, _ in listed)]
+        subjects = ["subject", *(one_line(subject or "") for subject, _ in listed)]
         rows = [[subject, *row] for subject, row in zip(subjects, rows, strict=True)]
     if format == "markdown":
         head, *body = (f"| {' | '.join(map(markdown, row))} |" for row in rows)
@@ -56,7 +57,7 @@ def json_lines(records: Iterable[Mapping[str, Any]]) -> str:
 
 def markdown(text: str) -> str:
     """One line of plain text that Markdown shows as it is."""
-    escaped = _INLINE_MARKUP.sub(r"\\\g<0>", _CONTROLS.sub(" ", text))
+    escaped = _INLINE_MARKUP.sub(r"\\\g<0>", _BREAKS.sub(" ", printable(text)))
     is_decimal = re.match(r"\d+\.\d", escaped)
     return escaped if is_decimal else _BLOCK_MARKUP.sub(r"\1\\\2", escaped)
 
@@ -64,4 +65,4 @@ def markdown(text: str) -> str:
 def _cells(rule: Rule) -> list[str]:
     counts = map(str, (rule.type, rule.joint, rule.left, rule.right, rule.total))
     shares = (f"{rule.frequency:.3g}", f"{rule.confidence:.3f}", f"{rule.p_value:.2g}")
-    return [*counts, *shares, _CONTROLS.sub(" ", str(rule))]
+    return [*counts, *shares, one_line(str(rule))]

@@ -10,19 +10,19 @@ has a time and a value in each row.
 """
 
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from absl import flags
 
 import narrative
 from narrative.domains import load_domain, starter_domain
 from narrative.errors import InputError
-from narrative.files import write_atomically
+from narrative.files import one_line, write_atomically
 from narrative.mining.routine import is_saved_routine
 from narrative.plan import PeriodKind
 from narrative.reading import inspect_log
 from narrative.telling import formats
-from truce_jax.cli import common, narrate_metric, reading_flags
+from truce_jax.cli import common, narrate_metric, shared_flags
 from truce_jax.reports.story_page import page
 from truce_jax.reports.story_timelines import log_panels
 
@@ -51,22 +51,15 @@ flags.DEFINE_bool("earlier_only", False, "Judge each period by the earlier ones 
 flags.DEFINE_bool(
     "fail_if_unusual", False, f"Exit with status {UNUSUAL} if anything told is unusual."
 )
-flags.DEFINE_enum("lang", "en", ["en", "fr"], "The language of the text.")
-flags.DEFINE_string("name", None, "What to call the subject.")
 flags.DEFINE_string("pronouns", None, "The subject's pronouns: they, she, he or it.")
 flags.DEFINE_integer("seed", 0, "Varies the wording, and no fact.")
-flags.DEFINE_enum(
-    "format", "text", ["text", "json", "markdown", "html", "dot"], "The output's format."
-)
-flags.DEFINE_string("output", None, "Write to this file in place of standard output.")
-flags.DEFINE_bool("inspect", False, "Print how FILE was read, as JSON, and stop.")
 flags.DEFINE_bool("rules", False, "Print the mined rules as a table, and stop.")
 flags.DEFINE_string("save_routine", None, "Save FILE's routine here, for --history, and stop.")
 flags.DEFINE_string(
     "write_domain", None, "Write a starter domain file for FILE's labels, and stop."
 )
-reading_flags.define_flags(logs=True)
-flags.adopt_module_key_flags(reading_flags)
+shared_flags.define(logs=True, more_formats=["dot"])
+flags.adopt_module_key_flags(shared_flags)
 
 
 def main(argv: list[str]) -> int:
@@ -74,7 +67,7 @@ def main(argv: list[str]) -> int:
         raise InputError("Give one file to tell, as in: truce-narrate log.csv. See --help.")
     path = argv[1]
     _check_flags(path)
-    heading = (Path(path).name.split(".")[0] or None) if path != "-" else None
+    heading = (one_line(Path(path).name).split(".")[0] or None) if path != "-" else None
     if FLAGS.metric:
         return UNUSUAL if narrate_metric.tell(path, heading) and FLAGS.fail_if_unusual else 0
     if FLAGS.rules and is_saved_routine(path):
@@ -107,7 +100,7 @@ def _tell(log: narrative.EventLog, heading: str | None) -> bool:
         *("domain", "preset", "period", "day_start", "day", "subject", "most_unusual"),
         *("threshold", "earlier_only", "lang", "name", "pronouns", "seed"),
     )
-    options: dict[str, Any] = {name: FLAGS[name].value for name in same_name}
+    options = shared_flags.values(*same_name)
     stories = narrative.narrate(log, routine, heading=heading, **options)
     if FLAGS.format == "html":
         panels = log_panels(stories, log, routine, load_domain(FLAGS.domain), FLAGS.lang)
@@ -120,10 +113,7 @@ def _tell(log: narrative.EventLog, heading: str | None) -> bool:
 def _read(path: str) -> narrative.EventLog:
     if is_saved_routine(path):
         raise InputError(f"{path} is a saved routine, not a log. Pass it as --history={path}.")
-    log = narrative.read_log(path, **reading_flags.log_options())
-    for warning in log.warnings:
-        common.warn(warning)
-    return log
+    return shared_flags.read_log(path)
 
 
 def _print_rules(routine: narrative.Routine) -> None:
@@ -156,10 +146,8 @@ def _check_flags(path: str) -> None:
         raise InputError(
             f"{FLAGS.write_domain} exists, and may hold your edits. Name another file."
         )
-    inputs = [Path(name) for name in (path, FLAGS.history, FLAGS.domain) if name]
-    for target in (Path(name) for name in (FLAGS.output, FLAGS.save_routine) if name):
-        if target.is_file() and any(one.exists() and target.samefile(one) for one in inputs):
-            raise InputError(f"{target} is an input, and would be overwritten. Name another file.")
+    outputs = [FLAGS.output, FLAGS.save_routine, FLAGS.write_domain]
+    common.refuse_overwriting([path, FLAGS.history, FLAGS.domain], outputs)
 
 
 def run() -> NoReturn:

@@ -1,3 +1,8 @@
-"""The first release's name for `truce_jax.claims.checks`."""
+"""The first release's names for what is now in `truce_jax.claims`."""
 
-from truce_jax.claims.checks import *  # noqa: F403
+from truce_jax.claims import THIRDS, WHOLE, Claim, all_claims
+
+__all__ = ["CLAIMS", "THIRDS", "WHOLE", "Claim", "holds"]
+
+CLAIMS = all_claims()
+holds = Claim.holds
