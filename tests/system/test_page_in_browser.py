@@ -2,13 +2,13 @@
 
 import io
 import itertools
-import shutil
 
 import pypdf
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
+from launch.time_pages import chromium
 from tests.narrative_tests.drawing import made_up
 from tests.narrative_tests.drawing.reading_back import number
 from truce_jax.reports.page import page
@@ -20,11 +20,8 @@ GRAVE = {3: {"severity": "note", "surprise": 9.0}, 11: {"severity": "alert", "su
 
 @pytest.fixture(scope="module")
 def browser():
-    found = filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
-    if (executable := next(found, None)) is None:
-        pytest.fail("These tests need Chromium on PATH. launch/test.sh installs it.")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=executable, args=["--disable-gpu"])
+        yield chromium(playwright)
 
 
 @pytest.fixture(scope="module")
