@@ -27,15 +27,19 @@ def test_json_has_the_public_keys_and_jax_is_never_imported():
     assert not {"jax", "flax", "matplotlib"} & imported
 
 
-def test_narrative_needs_only_numpy_and_the_standard_library():
+def test_narrating_loads_only_numpy_and_the_library_that_decodes_text():
     program = (
-        "import sys; before = set(sys.modules); import narrative, narrative.formats;"
+        "import sys; before = set(sys.modules); import narrative;"
         f"narrative.narrate(narrative.read_log({str(HOME)!r}), domain='adl', lang='fr');"
         "print(*sorted({n.split('.')[0] for n in set(sys.modules) - before}"
         " - sys.stdlib_module_names))"
     )
     result = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
-    assert [name for name in result.stdout.split() if name[0] != "_"] == ["narrative", "numpy"]
+    assert [name for name in result.stdout.split() if name[0] != "_"] == [
+        "charset_normalizer",
+        "narrative",
+        "numpy",
+    ]
 
 
 def test_a_scheduled_job_with_a_saved_routine(tmp_path):
