@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from narrative.drawing import Curves, Line, showing
 from narrative.errors import InputError
 from narrative.files import write_atomically
 from truce_jax.evaluation import ratings
@@ -15,9 +16,8 @@ from truce_jax.evaluation.studies import QUESTIONS, Item, Study
 
 _STYLE = """body { font: 17px/1.5 system-ui, sans-serif; max-width: 40em; margin: 2em auto;
 padding: 0 1em } section { border-top: 1px solid #ccc; break-inside: avoid }
-h2 { font: 14px monospace; color: #555 } section p { white-space: pre-line }
-svg { width: 360px; max-width: 100% } svg text { font-size: 11px }"""
-_LEFT, _TOP, _WIDTH, _HEIGHT = 56, 10, 294, 180
+h2 { font: 14px monospace; color: var(--faint) } section p { white-space: pre-line }
+figure { max-width: 480px }"""
 
 
 def write_study(study: Study, folder: Path, *, axis: Axis) -> None:
@@ -52,9 +52,10 @@ def _page(study: Study, codes: list[str], sheet: str, axis: Axis) -> str:
         f"<section><h2>{code}</h2>{_show(study.items[code], axis)}</section>" for code in codes
     )
     return (
-        '<!doctype html><html lang="en"><meta charset="utf-8">'
+        '<!doctype html><html lang="en" class="truce"><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width">'
-        f"<title>Rating sheet</title><style>{_STYLE}</style><h1>Rating sheet</h1>"
+        f"<title>Rating sheet</title><style>{showing.stylesheet()}{_STYLE}</style>"
+        "<h1>Rating sheet</h1>"
         f"<p>For each item, write {answers} in {sheet}. Comments are optional.</p>"
         f"<ul>{questions}</ul>\n{items}\n</html>\n"
     )
@@ -67,19 +68,5 @@ def _show(item: Item, axis: Axis) -> str:
 
 
 def _plot(series: np.ndarray, axis: Axis) -> str:
-    low, high = np.nanmin(series), np.nanmax(series)
-    if axis is not None:
-        low, high = min(low, axis[0]), max(high, axis[1])
-    xs = _LEFT + np.linspace(0, _WIDTH, len(series))
-    ys = _TOP + _HEIGHT * ((high - series) / (high - low) if high > low else series * 0 + 0.5)
-    points = " ".join(f"{x:.1f},{y:.1f}" for x, y in zip(xs, ys, strict=True) if np.isfinite(y))
-    labels = "".join(
-        f'<text x="{_LEFT - 5}" y="{y + 4}" text-anchor="end">{value:.4g}</text>'
-        for value, y in ((high, _TOP), (low, _TOP + _HEIGHT))
-    )
-    return (
-        '<svg viewBox="0 0 360 200" role="img" aria-label="The series">'
-        f'<rect x="{_LEFT}" y="{_TOP}" width="{_WIDTH}" height="{_HEIGHT}" fill="none" '
-        f'stroke="#999"/>{labels}'
-        f'<polyline points="{points}" fill="none" stroke="#1f5fa8" stroke-width="2"/></svg>'
-    )
+    chart = Curves(lines=[Line(np.arange(len(series)), series)], limits=axis)
+    return showing.figures([chart], [], "en")

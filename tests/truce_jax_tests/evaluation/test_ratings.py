@@ -37,7 +37,7 @@ def test_sheets_are_blind_and_show_a_shared_output_once(folder):
     assert len(set(map(tuple, study.sheets))) > 1
     for path in (folder / "sheets").iterdir():
         assert not any(word in path.read_text() for word in ("alpha", "beta", "Rises", "nan"))
-    assert sheet_path(folder, 0).with_suffix(".html").read_text().count("<polyline") == 5
+    assert sheet_path(folder, 0).with_suffix(".html").read_text().count('<path class="line"') == 5
 
 
 def test_the_majority_decides_however_the_sheets_were_saved(folder):
