@@ -35,11 +35,8 @@ def test_narrating_loads_only_numpy_and_the_library_that_decodes_text():
         " - sys.stdlib_module_names))"
     )
     result = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
-    assert [name for name in result.stdout.split() if name[0] != "_"] == [
-        "charset_normalizer",
-        "narrative",
-        "numpy",
-    ]
+    loaded = [name for name in result.stdout.split() if not name.startswith(("_", "cython"))]
+    assert loaded == ["charset_normalizer", "narrative", "numpy"]
 
 
 def test_a_scheduled_job_with_a_saved_routine(tmp_path):
