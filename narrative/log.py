@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import datetime
+import enum
 import functools
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -13,7 +14,7 @@ import numpy as np
 from narrative.errors import InputError
 from narrative.zones import zone_named
 
-__all__ = ["Categories", "EventLog", "iso_time"]
+__all__ = ["Categories", "EventLog", "Level", "Messages", "iso_time"]
 
 TIME_DTYPE = np.dtype("datetime64[us]")
 
@@ -51,6 +52,51 @@ class Categories:
         return Categories(self.codes[rows], self.names)
 
 
+class Level(enum.IntEnum):
+    DEBUG = 0
+    INFO = 1
+    WARNING = 2
+    ERROR = 3
+    FATAL = 4
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
+class Messages:
+    """What the lines of a server's log hold besides a time. Each array has a row for each event."""
+
+    levels: np.ndarray  # int8, a `Level`
+    stated: np.ndarray  # False where the line names no level, and its words were used
+    wordings: Categories  # the message with 0 for each word that has a digit
+    numbers: np.ndarray  # int32: the line's number in its file, from 1
+    files: np.ndarray  # int32, into file_names and texts
+    # Positions in the file's text: the start of the line, the start and end of its message, and
+    # the end of its last continuation.
+    spans: np.ndarray  # int32, (events, 4)
+    file_names: tuple[str, ...]
+    texts: tuple[bytes, ...] = dataclasses.field(repr=False)
+    unread: int = 0  # lines without a time that do not look like a continuation
+
+    def entry(self, row: int) -> str:
+        """The event's line, with the stack trace or other lines that continue it."""
+        return self._text(row, 0, 3)
+
+    def line(self, row: int) -> str:
+        return self.entry(row).partition("\n")[0]
+
+    def message(self, row: int) -> str:
+        """The part of the line that says what happened, as it is written there."""
+        return self._text(row, 1, 2)
+
+    def take(self, rows: slice | np.ndarray) -> Messages:
+        arrays = ("levels", "stated", "numbers", "files", "spans")
+        taken = {name: getattr(self, name)[rows] for name in arrays}
+        return dataclasses.replace(self, wordings=self.wordings.take(rows), **taken)
+
+    def _text(self, row: int, first: int, last: int) -> str:
+        span = self.spans[row]
+        return self.texts[self.files[row]][span[first] : span[last]].decode(errors="replace")
+
+
 @dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
 class EventLog:
     """Events in the order in which they started; ties keep the order of the file.
@@ -77,6 +123,7 @@ class EventLog:
     timezone: str | None = None
     warnings: tuple[str, ...] = ()
     source: str = "the log"
+    messages: Messages | None = None  # set for a server's log, whose labels are templates
 
     @classmethod
     def from_events(
@@ -188,6 +235,7 @@ class EventLog:
             start_offsets=None if self.start_offsets is None else self.start_offsets[rows],
             end_offsets=None if self.end_offsets is None else self.end_offsets[rows],
             attributes={name: column.take(rows) for name, column in self.attributes.items()},
+            messages=self.messages and self.messages.take(rows),
         )
 
     def in_order(self) -> EventLog:

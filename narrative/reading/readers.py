@@ -2,15 +2,22 @@
 
 import contextlib
 import dataclasses
+import datetime
+import os
+import time
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from narrative.errors import InputError
 from narrative.log import EventLog
 from narrative.reading.containers.detection import read_table
-from narrative.reading.containers.sources import source_name
-from narrative.reading.logs.log_tables import log_in
+from narrative.reading.containers.sources import is_file, read_bytes, source_name
 from narrative.reading.series.series_tables import series_in
+from narrative.reading.text_logs.files import TextLog, read_text_logs
+from narrative.reading.text_logs.joining import joined
+from narrative.reading.text_logs.layout import Layout
+from narrative.reading.text_logs.recognition import Verdict, judge, log_text, sample_lines
+from narrative.reading.text_logs.tables import log_of_table
 from narrative.reading.values.options import Options
 from narrative.series import Series
 from narrative.zones import zone_named
@@ -30,6 +37,8 @@ def read_series(
     header_line: int | None = None,
     sheet: str | None = None,
     missing: str | Sequence[str | float] | None = None,
+    year: int | None = None,
+    keep_strays: bool = False,
 ) -> list[Series]:
     """Every series in `source`, or those that `column` names, each in time order.
 
@@ -53,6 +62,8 @@ def read_series(
         header_line=header_line,
         sheet=sheet,
         missing=missing,
+        year=year,
+        keep_strays=keep_strays,
     )
     with _reading(source, options) as name:
         table = read_table(source, options)
@@ -87,8 +98,11 @@ def read_log(
     sheet: str | None = None,
     missing: str | Sequence[str | float] | None = None,
     year: int | None = None,
+    keep_strays: bool = False,
 ) -> EventLog:
     """The events in `source`, which is any of the things that `read_series` takes.
+
+    It may also be a server's raw log (docs/server-logs.md), or a list of paths to read as one.
 
     >>> log = read_log({"when": ["2 May 2024 9:00", "1 May 2024 9:00"], "what": ["tea", "Tea"]})
     >>> log.start_iso(0), log.label_names
@@ -110,12 +124,64 @@ def read_log(
         sheet=sheet,
         missing=missing,
         year=year,
+        keep_strays=keep_strays,
     )
-    with _reading(source, options) as name:
-        table = read_table(source, options)
-        log = log_in(table, options)
-    warnings = tuple(dict.fromkeys(table.warnings))
+    sources = list(source) if _is_paths(source) else [source]
+    parts: list[EventLog | TextLog] = []
+    for one in sources:
+        with _reading(one, options) as name:
+            parts += _opened(one, name, options, may_be_empty=len(sources) > 1)
+    name = source_name(sources[-1]) if len(sources) == 1 else _joint_name(sources)
+    logs = [part for part in parts if isinstance(part, EventLog)]
+    texts = [part for part in parts if isinstance(part, TextLog)]
+    try:
+        if not parts:
+            raise InputError("every file is empty.")
+        logs = [read_text_logs(texts, options), *logs] if texts else logs
+        log = logs[0] if len(logs) == 1 else joined(logs)
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+    warnings = tuple(dict.fromkeys(log.warnings))
     return dataclasses.replace(log, warnings=warnings, source=name, timezone=timezone)
+
+
+def _is_paths(source: Any) -> bool:
+    several = isinstance(source, list | tuple) and len(source) > 0
+    return several and all(isinstance(one, str | os.PathLike) for one in source)
+
+
+def _joint_name(sources: list[Any]) -> str:
+    names = [source_name(one) for one in sources]
+    return " and ".join(names) if len(names) == 2 else f"{names[0]} and {len(names) - 1} more"
+
+
+def _opened(
+    source: Any, name: str, options: Options, *, may_be_empty: bool
+) -> list[EventLog | TextLog]:
+    """A table's events, or else a text log, whose years may depend on the other files."""
+    text, verdict = None, Verdict.TABLE
+    if is_file(source):
+        path = source if isinstance(source, str | os.PathLike) and source != "-" else None
+        source = read_bytes(source)
+        if may_be_empty and not source.strip():  # as just after a rotation
+            return []
+        data = log_text(source, options.encoding)
+        sample = sample_lines(data)
+        layout = Layout.of(sample)
+        verdict = judge(sample, layout, options)
+        written = datetime.date.fromtimestamp(os.path.getmtime(path) if path else time.time())
+        text = None if verdict is Verdict.TABLE else TextLog(name, data, layout, written)
+        del data
+    if text and verdict is Verdict.LOG:
+        return [text]
+    try:
+        table = read_table(source, options)
+        log = log_of_table(table, options, name)
+    except InputError:
+        if text is None:
+            raise
+        return [text]
+    return [dataclasses.replace(log, warnings=tuple(table.warnings), source=name)]
 
 
 @contextlib.contextmanager

@@ -1,0 +1,48 @@
+"""What is found in one line, whatever its layout."""
+
+import re
+from typing import NamedTuple
+
+from narrative.log import Level
+from narrative.reading.text_logs.skeletons import wording_of
+
+Span = tuple[int, int]
+NOWHERE: Span = (0, 0)
+REQUEST_MARK = "\t"  # parts a request's method, route and status; no other wording holds one
+
+_SEGMENT = re.compile(r"(?<=/)(?!v\d/)[^/\d]*+\d[^/]*+")
+_HOST = re.compile(r"^\w++://[^/]*+")
+
+
+class Line(NamedTuple):
+    wording: str
+    level: Level
+    stated: bool  # whether the line names its level
+    stamp: Span
+    message: Span
+    source: Span = NOWHERE
+    host: Span = NOWHERE
+    # Two lines with one skeleton may still differ in these, which hold digits that matter.
+    level_code: Span = NOWHERE
+    status: Span = NOWHERE
+    continues: bool = False  # a frame of a stack trace, under a header of its own
+
+
+def as_text(latin: str) -> str:
+    """Lines are matched as Latin-1, a character for each byte. This gives the real text."""
+    return latin if latin.isascii() else latin.encode("latin-1").decode(errors="replace")
+
+
+def request_wording(method: str, target: str, status: str) -> str:
+    """A request by its method, route and class of status.
+
+    >>> request_wording("GET", "/api/v2/items/17?full=1", "503").split()
+    ['GET', '/api/v2/items/<*>', '5xx']
+    """
+    route = _HOST.sub("", "".join(target[:500].split()).partition("?")[0]) or "/"
+    route = _SEGMENT.sub("<*>", route) if route.startswith("/") else "<*>"
+    return REQUEST_MARK.join((wording_of(method), route, f"{status[0]}xx"))
+
+
+def level_of_status(status: str) -> Level:
+    return {"5": Level.ERROR, "4": Level.WARNING}.get(status[0], Level.INFO)

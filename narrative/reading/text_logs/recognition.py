@@ -1,0 +1,115 @@
+"""Whether a text is a server's log, and not a table."""
+
+import codecs
+import enum
+import re
+
+from narrative.files import decoded
+from narrative.reading.text_logs import records
+from narrative.reading.text_logs.layout import Layout
+from narrative.reading.text_logs.lines import NOWHERE, REQUEST_MARK, Line
+from narrative.reading.values import conventions
+from narrative.reading.values.options import Options
+
+_PLACES, _LINES_A_PLACE, _SAMPLE_BYTES = 8, 25, 1 << 16
+_COLOUR = re.compile(rb"\x1b\[[0-9;]{0,20}[mK]")
+_SENSOR_STATE = re.compile(r"\S++ (ON|OFF|OPEN|CLOSED?|PRESENT|ABSENT|[-0.]++)( |$)", re.IGNORECASE)
+_WORD = re.compile(r"[^\W\d_]{2,}")
+_TABLE_FLAGS = (
+    *("time_column", "label_column", "subject_column", "end_column", "duration_column"),
+    *("delimiter", "header_line", "sheet"),
+)
+
+
+class Verdict(enum.Enum):
+    LOG = enum.auto()
+    PERHAPS = enum.auto()  # times and words: a log, unless it can be read as a table
+    TABLE = enum.auto()
+
+
+def log_text(data: bytes, encoding: str | None) -> bytes:
+    """The file in UTF-8, without colour codes. Bad bytes stay, and spoil only their own word."""
+    if encoding or data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        data = decoded(data, encoding)[0].encode()
+    data = data.removeprefix(codecs.BOM_UTF8).replace(b"\0", b" ")
+    if b"\x1b" in data:
+        data = _COLOUR.sub(b"", data)
+    if b"\r" in data:
+        data = data.replace(b"\r\n" if b"\n" in data else b"\r", b"\n")
+    return data if data.endswith(b"\n") else data + b"\n"
+
+
+def sample_lines(data: bytes) -> list[str]:
+    """The first lines, and some from each of several other places, as `Layout` takes them."""
+    lines: list[bytes] = []
+    end = 0
+    for place in range(_PLACES):
+        start = max(data.rfind(b"\n", 0, place * len(data) // _PLACES) + 1, end)
+        some = data[start : start + _SAMPLE_BYTES].split(b"\n", _LINES_A_PLACE)
+        some = some[:-1] or some
+        end = start + sum(map(len, some)) + len(some)
+        lines += some
+    return [line.decode("latin-1").rstrip() for line in lines if line.strip()]
+
+
+def judge(sample: list[str], layout: Layout, options: Options) -> Verdict:
+    if any(getattr(options, flag) is not None for flag in _TABLE_FLAGS):
+        return Verdict.TABLE
+    parsed = [(text, line) for text in sample if (line := layout.parse(text))]
+    unindented = sum(not text[0].isspace() for text in sample)
+    if not parsed or len(parsed) * 5 < unindented or _has_header(sample, parsed[0][0]):
+        return Verdict.TABLE
+    verdicts = [_judge_line(text, line, layout) for text, line in parsed]
+    if verdicts.count(Verdict.TABLE) * 2 > len(parsed):
+        return Verdict.TABLE
+    return Verdict.LOG if verdicts.count(Verdict.LOG) * 3 > len(parsed) else Verdict.PERHAPS
+
+
+def _has_header(sample: list[str], text: str) -> bool:
+    """Whether the first line with a time comes under the names of columns, or inside a document."""
+    above = sample[: sample.index(text)]
+    if above and above[0].startswith(("[", "{", "<")) and not above[0].endswith(("}", "]")):
+        return above[0].startswith("<") or len(above[0]) < 3 or above[0].endswith(("[", "{", ","))
+    for header in above[-3:]:
+        names = re.split(r"[,;|\t]|  ", header)
+        names = header.split() if len(names) == 1 and len(header.split()) <= 6 else names
+        timed = any(name in conventions.TIME or name in conventions.START for name in names)
+        alike = any(0 < header.count(mark) == text.count(mark) for mark in ",;|\t")
+        if (timed or alike) and not re.search(r"\d\d|^\s+at |^-- ", header):
+            return True
+    return False
+
+
+def _judge_line(text: str, line: Line, layout: Layout) -> Verdict:
+    if REQUEST_MARK in line.wording:
+        return Verdict.LOG
+    if text.startswith("{"):
+        return _judge_record(text)
+    if text[: line.stamp[0]].rstrip('"').endswith("="):  # logfmt
+        return Verdict.LOG if line.stated or "msg=" in text else Verdict.PERHAPS
+    after = text[line.stamp[1] : line.stamp[1] + 2]
+    words = len(_WORD.findall(line.wording))
+    in_cells = after[:1] in ('"', ";", "\t", "|") or (after[:1] == "," and after != ", ")
+    if line.stated and (line.stamp[0] or layout.level or not in_cells) and after[:1] != '"':
+        return Verdict.LOG
+    if _SENSOR_STATE.match(text[line.stamp[1] :].lstrip(" \t,;")) and words < 6:
+        return Verdict.TABLE
+    if in_cells and after[0] != "|":
+        return Verdict.PERHAPS if after[0] == "\t" and words > 2 else Verdict.TABLE
+    if in_cells:  # time|source|message, where a table's last cell would be a name or a number
+        last = line.wording.rpartition("|")[2]
+        return Verdict.LOG if _WORD.search(last) and "0" in last[1:] else Verdict.PERHAPS
+    tagged = line.source != NOWHERE and text[line.source[1] : line.message[0]].strip()
+    if (tagged and words) or (words >= 3 and "0" in line.wording and line.wording[0] != "0"):
+        return Verdict.LOG
+    return Verdict.PERHAPS if words else Verdict.TABLE
+
+
+def _judge_record(text: str) -> Verdict:
+    fields = records.fields_of(text)
+    level, _ = records.stated_level(text, fields)
+    if records.first_of(fields, records.MESSAGE_KEYS) == NOWHERE or "activity" in fields:
+        return Verdict.TABLE
+    if level is not None or "realtimetimestamp" in fields or "stream" in fields or "@mt" in text:
+        return Verdict.LOG
+    return Verdict.PERHAPS
