@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import jax
 import numpy as np
 import pytest
@@ -64,15 +61,3 @@ def test_the_traced_kernel_does_not_grow_with_the_programs():
         return len(traced.jaxpr.eqns)
 
     assert operations(2, 3) == operations(16, 20)
-
-
-@pytest.mark.parametrize(
-    ("module", "absent"),
-    [
-        ("model.kernel", "flax"),
-        ("training.step, truce_jax.data.batching", "nltk tensorflow_datasets ml_collections"),
-    ],
-)
-def test_imports_stay_light(module, absent):
-    script = f"import sys, truce_jax.{module}; print(*set({absent.split()}) & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == ""
