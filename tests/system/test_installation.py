@@ -17,10 +17,12 @@ from tests.truce_jax_tests.training import tiny
 ROOT = Path(__file__).parents[2]
 PACKAGES = {"truce_jax": "truce_jax", "narrative": "narrative", "configs": "truce_jax/configs"}
 OFFLINE = ("--no-deps", "--no-index", "--no-build-isolation", "--disable-pip-version-check")
+# Without the tests' quick compiling, so that one test trains as users do.
+NOT_A_USERS = ("PYTHONPATH", "GIT_", "JAX_", "XLA_FLAGS")
 
 
 def run(*command, cwd):
-    environment = {k: v for k, v in os.environ.items() if not k.startswith(("PYTHONPATH", "GIT_"))}
+    environment = {k: v for k, v in os.environ.items() if not k.startswith(NOT_A_USERS)}
     result = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
     return result.stdout

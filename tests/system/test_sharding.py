@@ -17,10 +17,9 @@ LAUNCHER = Path(__file__).parents[2] / "launch" / "distributed.sh"
 
 
 @pytest.fixture(autouse=True)
-def quick_compiles_on_cpus(unbroken, monkeypatch):
+def on_cpus(unbroken, monkeypatch):
     """Hosts cannot share a GPU. Where there is one, `unbroken` ran on it."""
     monkeypatch.setenv("JAX_PLATFORMS", "cpu")
-    monkeypatch.setenv("XLA_FLAGS", "--xla_backend_optimization_level=0")
 
 
 def assert_close_result(workdir, expected_workdir):

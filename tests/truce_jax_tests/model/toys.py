@@ -1,5 +1,7 @@
 """Small random models and batches. Like `model/`, this needs neither TFDS, nltk nor configs."""
 
+import functools
+
 import jax
 import numpy as np
 from flax import nnx
@@ -15,6 +17,11 @@ VOCABULARY = 9
 
 def toy_model(seed=0, **changes):
     """Every parameter is random, so that no term hides behind a zero."""
+    return nnx.merge(*_built(seed, **changes), copy=True)
+
+
+@functools.cache
+def _built(seed, **changes):
     settings = {
         "patterns": ("a", "b", "c"),
         "module_types": ("slope", "slope", "slope"),
@@ -27,12 +34,13 @@ def toy_model(seed=0, **changes):
         "encoder_size": 4,
         "max_words": 6,
     }
-    model = build_model(ModelSpec(**settings | changes), VOCABULARY, seed)
-    random = np.random.default_rng(seed)
-    params = nnx.state(model, nnx.Param)
-    noisy = jax.tree.map(lambda p: p + random.normal(0, 0.4, p.shape).astype("f4"), params)
-    nnx.update(model, noisy)
-    return model
+    spec, random = ModelSpec(**settings | changes), np.random.default_rng(seed)
+    # Only the shapes are traced: JAX would compile a random generator for each of them.
+    model = nnx.eval_shape(lambda: build_model(spec, VOCABULARY))
+    graph, params, others = nnx.split(model, nnx.Param, ...)
+    params = jax.tree.map(lambda p: random.normal(0, 0.6, p.shape).astype("f4"), params)
+    others = jax.tree.map(lambda v: np.full(v.shape, 1 / spec.program_count, "f4"), others)
+    return graph, *jax.device_put((params, others))
 
 
 def toy_pairs(seed=0, count=7, programs=6):
