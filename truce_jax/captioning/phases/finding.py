@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from narrative.series import Series
-from truce_jax.captioning import inputs
 from truce_jax.captioning.phases import checking, ends, inference, placing
 from truce_jax.captioning.phases.cuts import FLAT, VOLATILE, Cuts
 from truce_jax.captioning.phases.results import Cycle, Outline, PhaseTable, Spike, stretches
@@ -83,7 +82,6 @@ def table(
     def search(batch: range) -> list[tuple[np.ndarray, ...]]:
         block = values[batch.start : batch.stop]
         known = np.isfinite(block)
-        inputs.refuse_infinities(block, first_row=batch.start)
         groups = defaultdict(list)
         for number, mask in enumerate(np.packbits(known, axis=1)):
             if mask.any():
