@@ -20,10 +20,11 @@ def caption(*arguments, table=TABLE, status=0):
 def test_text_tells_each_column():
     blocks = caption("-").stdout.split("\n\n")
     assert blocks[0].startswith(
-        "The series “up” rose over the whole period, from 1.5 (1 March 2024) to 36 (24 March).\n"
+        "The series “up” rose 24-fold, from 1.5 on 1 March 2024 to 36 on 24 March, ending at its "
+        "highest value.\n"
         "  - increases throughout ("
     )
-    assert "fell over the whole period" in blocks[1]
+    assert "fell steadily by 23%" in blocks[1]
 
 
 def test_json_windows_in_french():
@@ -69,5 +70,5 @@ def test_bad_input_gets_a_message(arguments, message):
 def test_the_input_is_never_overwritten(tmp_path):
     path = tmp_path / "table.csv"
     path.write_text(TABLE)
-    assert "is the input" in caption(path, f"--output={path}", status=2).stderr
+    assert "is an input" in caption(path, f"--output={path}", status=2).stderr
     assert path.read_text() == TABLE

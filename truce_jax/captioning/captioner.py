@@ -1,20 +1,56 @@
 """A trained model, applied to anyone's series."""
 
+import dataclasses
 import functools
 import os
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, Protocol, TypedDict, Unpack, overload
 
 import numpy as np
 
+from narrative.errors import InputError
 from narrative.realization import get_language
-from truce_jax.captioning import bulk, bundle, choosing, inputs, summary
-from truce_jax.captioning.chart import FEWEST_POINTS, Chart, assess_charts, windows
+from narrative.series import Series
+from truce_jax.captioning import bulk, bundle, choosing, inputs, phases
+from truce_jax.captioning.chart import Chart, assess_charts, windows
+from truce_jax.captioning.phases import Outline, PhaseTable, Weights
 from truce_jax.captioning.repertoire import Repertoire
-from truce_jax.captioning.results import BestCaptions, Caption, Description
+from truce_jax.captioning.results import (
+    BestCaptions,
+    Caption,
+    Description,
+    Phase,
+    Point,
+    Season,
+    Sentence,
+)
+from truce_jax.captioning.story.plan import DETAILS
+from truce_jax.captioning.story.writer import tell
 from truce_jax.claims import Claim
 from truce_jax.series import scaling
 
 _CHARTS_AT_ONCE = 1024
+
+
+class _Column(Protocol):
+    """A pandas or Polars Series."""
+
+    def to_frame(self) -> Any: ...
+
+
+_OneSeries = Sequence[float | None] | np.ndarray[tuple[int], Any] | Series | _Column
+
+
+class _Options(TypedDict, total=False):
+    times: Any
+    name: str | None
+    axis: scaling.Axis | None
+    top: int
+    lang: str
+    detail: str
+    unit: str | None
+    time_column: str | None
+    missing: str | Sequence[str | float] | None
 
 
 class Captioner:
@@ -25,14 +61,16 @@ class Captioner:
     'peaks in the middle'
     """
 
-    def __init__(self, repertoire: Repertoire) -> None:
-        self.repertoire = repertoire
+    def __init__(self, repertoire: Repertoire, story: Weights | None = None) -> None:
+        self.repertoire, self._story = repertoire, story
 
     @classmethod
     def load(cls, workdir: str | os.PathLike[str] | None = None) -> "Captioner":
         """The bundled model, or the one that `truce-train` left in `workdir`."""
         if workdir is None:
             return cls(_bundled())
+        if (story := phases.load(workdir)) is not None:
+            return cls(_bundled(), story)
         from truce_jax.captioning import trained  # Flax and Orbax take seconds to import.
 
         return cls(trained.load_repertoire(workdir))
@@ -42,6 +80,27 @@ class Captioner:
         """The (pattern, locate) of each program that may be spoken."""
         return tuple(program.claim for program in self.repertoire.programs)
 
+    @overload
+    def caption(
+        self,
+        values: Any,
+        *,
+        window: int | str,
+        column: str | None = None,
+        **options: Unpack[_Options],
+    ) -> list[Description]: ...
+    @overload
+    def caption(
+        self, values: Any, *, column: str, window: None = None, **options: Unpack[_Options]
+    ) -> Description: ...
+    @overload
+    def caption(
+        self, values: _OneSeries, *, window: None = None, **options: Unpack[_Options]
+    ) -> Description: ...
+    @overload
+    def caption(
+        self, values: Any, *, window: None = None, **options: Unpack[_Options]
+    ) -> list[Description]: ...
     def caption(
         self,
         values: Any,
@@ -50,9 +109,14 @@ class Captioner:
         name: str | None = None,
         axis: scaling.Axis | None = None,
         top: int = 3,
-        window: int | None = None,
+        window: int | str | None = None,
         lang: str = "en",
-    ) -> Any:
+        detail: str = "normal",
+        unit: str | None = None,
+        column: str | None = None,
+        time_column: str | None = None,
+        missing: str | Sequence[str | float] | None = None,
+    ) -> Description | list[Description]:
         """A `Description` of one series, or a list of them for several series or for windows.
 
         Args:
@@ -63,22 +127,35 @@ class Captioner:
             axis: The chart's range, against which a small move is flat. By default each series
                 or window fills its own chart, so that units change nothing.
             top: The most captions for each series.
-            window: Describes each stretch of this many points on its own.
+            window: Describes each stretch of this many points on its own, or each "day", "week",
+                "month", "quarter" or "year" of the calendar.
             lang: "en" or "fr".
+            detail: "brief" for one sentence, "normal" for a paragraph, "full" for every phase.
+            unit: The values' unit, in place of the header's. With "%", changes are in points.
+            column: The one series to describe, of a frame or a file.
+            time_column: The column of times in a frame or a file, if that is not clear.
+            missing: The codes for a missing value in a frame or a file, or "none".
         """
         axis, top = scaling.checked_axis(axis), inputs.checked_count("top", top, 1)
         get_language(lang)
-        found, single = inputs.as_series(values, times, name)
-        if window is not None:
-            size = inputs.checked_count("window", window, FEWEST_POINTS)
-            found, single = [part for series in found for part in windows(series, size)], False
+        if detail not in DETAILS:
+            raise InputError(f"detail is {detail!r}: give one of {', '.join(DETAILS)}")
+        reading = {"column": column, "time_column": time_column, "missing": missing}
+        found, single = inputs.as_series(values, times, name, **reading)
+        if unit is not None:
+            found = [dataclasses.replace(series, unit=unit.strip() or None) for series in found]
+        cut = [[series] if window is None else windows(series, window) for series in found]
+        parts = [(part, part is own[-1]) for own in cut for part in own]
         descriptions = []
-        for start in range(0, len(found), _CHARTS_AT_ONCE):
-            charts = [Chart(series, axis) for series in found[start : start + _CHARTS_AT_ONCE]]
-            assessed = assess_charts(self.repertoire, charts)
-            for chart, truth, salience in zip(charts, *assessed, strict=True):
-                descriptions.append(self._describe(chart, truth, salience, top, lang))
-        return descriptions[0] if single else descriptions
+        for start in range(0, len(parts), _CHARTS_AT_ONCE):
+            batch, latest = zip(*parts[start : start + _CHARTS_AT_ONCE], strict=True)
+            charts = [Chart(series, axis) for series in batch]
+            truth, salience = assess_charts(self.repertoire, charts)
+            for n, outline in enumerate(phases.outlines(batch, self._story)):
+                captions = self._captions(charts[n], truth[n], salience[n], top, lang)
+                sentences = tell(charts[n], outline, detail, lang, latest=latest[n])
+                descriptions.append(_described(charts[n], outline, sentences, captions, lang))
+        return descriptions[0] if single and window is None else descriptions
 
     def best(
         self, values: Any, *, axis: scaling.Axis | None = None, lang: str = "en"
@@ -99,11 +176,17 @@ class Captioner:
         """
         return bulk.truths(self.repertoire, inputs.as_rows(values), scaling.checked_axis(axis))
 
-    def _describe(
+    def phases(self, values: Any) -> PhaseTable:
+        """The phases and the season of each row of `values` [series, points], without words."""
+        rows = inputs.as_rows(values)
+        inputs.refuse_infinities(rows)
+        return phases.table(rows, self._story)
+
+    def _captions(
         self, chart: Chart, truth: np.ndarray, salience: np.ndarray, top: int, lang: str
-    ) -> Description:
+    ) -> tuple[Caption, ...]:
         programs = self.repertoire.programs
-        captions = tuple(
+        return tuple(
             Caption(
                 text=programs[index].text(lang),
                 pattern=programs[index].claim.pattern,
@@ -116,21 +199,37 @@ class Captioner:
             )
             for index in choosing.choose(programs, salience, top, chart.shows)
         )
-        # The summary opens with the first and last values, and may word them as these programs do.
-        comparisons = [
-            program.claim
-            for program, rank in zip(programs, salience, strict=True)
-            if program.claim.record.placeless and rank > -np.inf
-        ]
-        overall = next((claim.pattern for claim in comparisons if chart.shows(claim)), None)
-        return Description(
-            name=chart.series.name,
-            summary=summary.summarise(chart, captions, overall, lang),
-            captions=captions,
-            series=chart.series,
-            axis=chart.axis,
-            lang=lang,
-        )
+
+
+def _described(
+    chart: Chart,
+    outline: Outline,
+    sentences: tuple[Sentence, ...],
+    captions: tuple[Caption, ...],
+    lang: str,
+) -> Description:
+    series = chart.series
+    return Description(
+        name=series.name,
+        summary=" ".join(sentence.text for sentence in sentences),
+        captions=captions,
+        series=series,
+        axis=chart.axis,
+        lang=lang,
+        sentences=sentences,
+        phases=tuple(
+            Phase(
+                pattern=phase.pattern,
+                start=Point.of(series, phase.first),
+                end=Point.of(series, phase.last),
+                step=phase.step,
+                probability=phase.probability,
+            )
+            for phase in outline.phases
+        ),
+        season=Season(points=float(outline.season.points)) if outline.season else None,
+        ratios=outline.in_ratios,
+    )
 
 
 _bundled = functools.cache(bundle.read_repertoire)

@@ -1,58 +1,35 @@
 """A series as a chart would show it: its known points, placed in time and on an axis."""
 
 import functools
+import itertools
 
 import numpy as np
 
-from narrative.reading import Series
+from narrative.errors import InputError
+from narrative.series import Series
+from truce_jax.captioning import inputs
 from truce_jax.captioning.repertoire import Assessment, Repertoire, reduced
-from truce_jax.captioning.results import Point
 from truce_jax.claims import Claim
 from truce_jax.series import scaling
+from truce_jax.series.points import FEWEST_POINTS, KnownPoints
 from truce_jax.series.profile import Profile
 
-FEWEST_POINTS = 3
+# numpy's unit, how many of it make a period, and how far into one 1970 began: on a Thursday.
+PERIODS = {
+    "day": ("D", 1, 0),
+    "week": ("D", 7, 3),
+    "month": ("M", 1, 0),
+    "quarter": ("M", 3, 0),
+    "year": ("Y", 1, 0),
+}
 
 
-class Chart:
-    """Time runs from the first known point to the last. Indices count the known points only."""
-
-    def __init__(self, series: Series, axis: scaling.Axis | None) -> None:
-        self.series, self.axis = series, axis
-        known = np.isfinite(series.values)
-        self._rows = None if known.all() else np.flatnonzero(known)
-        self.values = series.values if self._rows is None else series.values[self._rows]
-
-    def __len__(self) -> int:
-        return len(self.values)
-
-    @functools.cached_property
-    def rows(self) -> np.ndarray:
-        """Each known point's row in the series."""
-        return np.arange(len(self)) if self._rows is None else self._rows
-
-    def index(self, point: Point) -> int:
-        return int(np.searchsorted(self.rows, point.row))
-
-    def point(self, index: int) -> Point:
-        return Point.of(self.series, index if self._rows is None else int(self._rows[index]))
+class Chart(KnownPoints):
+    """What the paper's model reads of a series, and what its claims are checked against."""
 
     def shows(self, claim: Claim) -> bool:
         """The check: whether the series' own values bear `claim` out."""
         return bool(claim.holds(self.profile)[0])
-
-    @functools.cached_property
-    def positions(self) -> np.ndarray | None:
-        """Each point's place from 0 to 1, or None where they are evenly spaced."""
-        clock = self.series.instants if self.series.times is not None else self.series.steps
-        if self._rows is not None:
-            clock = self._rows if clock is None else clock[self._rows]
-        if clock is None:
-            return None
-        steps = np.diff(clock)
-        if (steps == steps[0]).all():  # This includes points that all share one time.
-            return None
-        return (clock - clock[0]) / (clock[-1] - clock[0])
 
     @functools.cached_property
     def heights(self) -> np.ndarray:
@@ -80,8 +57,32 @@ def assess_charts(repertoire: Repertoire, charts: list[Chart]) -> Assessment:
     return Assessment(truth, salience)
 
 
-def windows(series: Series, size: int) -> list[Series]:
-    """Consecutive stretches of `size` points. A rest too short to caption joins the last."""
-    starts = list(range(0, max(len(series) - FEWEST_POINTS + 1, 1), size))
-    ends = [*starts[1:], len(series)]
-    return [series.take(slice(*bounds)) for bounds in zip(starts, ends, strict=True)]
+def windows(series: Series, window: int | str) -> list[Series]:
+    """Consecutive stretches of so many points, or the periods of the calendar that have a row.
+
+    A rest of points that is too short to caption joins the last stretch.
+    """
+    if isinstance(window, str):
+        starts = _period_starts(series, window)
+    else:
+        size = inputs.checked_count("window", window, FEWEST_POINTS)
+        starts = list(range(0, max(len(series) - FEWEST_POINTS + 1, 1), size))
+    return [series.take(slice(*ends)) for ends in itertools.pairwise([*starts, len(series)])]
+
+
+def _period_starts(series: Series, period: str) -> list[int]:
+    if period not in PERIODS:
+        raise InputError(
+            f"window is {period!r}: give a number of points, or one of {', '.join(PERIODS)}"
+        )
+    if series.times is None:
+        raise InputError(
+            f"{series.name!r} has no dates to cut into {period}s: give the window as a number of "
+            "points, or name the column of times"
+        )
+    unit, length, shift = PERIODS[period]
+    numbers = (series.times.astype(f"datetime64[{unit}]").astype(np.int64) + shift) // length
+    starts = [0, *(np.flatnonzero(np.diff(numbers)) + 1).tolist()]
+    if len(starts) == len(series) > 1:
+        raise InputError(f"no {period} of {series.name!r} has two points: give a longer window")
+    return starts

@@ -2,29 +2,37 @@
 
 import dataclasses
 import numbers
+import warnings
 from typing import Any
 
+import jax
 import numpy as np
 
 from narrative.errors import InputError
 from narrative.reading import Series, read_series
 
 
-def as_series(values: Any, times: Any, name: str | None) -> tuple[list[Series], bool]:
-    """The series in `values`, and whether it was one series rather than a collection of them."""
-    if isinstance(values, Series):
+def as_series(
+    values: Any, times: Any, name: str | None, **reading: Any
+) -> tuple[list[Series], bool]:
+    """The series in `values`, and whether it was one series rather than a collection of them.
+
+    `reading` has the options of `read_series`.
+    """
+    if any(option is not None for option in reading.values()):
+        found, single = _read(values, reading)
+    elif isinstance(values, Series):
         found, single = [values], True
     elif _is_sequence_of(values, Series):
         found, single = list(values), False
-    elif _is_sequence_of(values, (list, tuple, np.ndarray)):  # Their lengths may differ.
+    elif _is_sequence_of(values, (list, tuple, np.ndarray, jax.Array)):  # Their lengths may differ.
         found, single = _numbered([_floats(row, 1) for row in values]), False
-    elif isinstance(values, np.ndarray | range) or _is_list_of_numbers(values):
+    elif isinstance(values, np.ndarray | jax.Array | range) or _is_list_of_numbers(values):
         array = _floats(values, 1, 2)
         single = array.ndim == 1
         found = [Series(name="value", values=array)] if single else _numbered(list(array))
     else:
-        found = read_series(values)
-        single = len(getattr(values, "shape", ())) == 1
+        found, single = _read(values, reading)
     if times is not None:
         found = [_timed(series, times) for series in found]
     if name is not None:
@@ -53,6 +61,23 @@ def checked_count(name: str, count: Any, least: int) -> int:
     return int(count)
 
 
+def _read(values: Any, reading: dict[str, Any]) -> tuple[list[Series], bool]:
+    column = reading.get("column")
+    plain = isinstance(values, np.ndarray | jax.Array | range | Series)
+    if plain or _is_list_of_numbers(values) or _is_sequence_of(values, (list, tuple, Series)):
+        given = " and ".join(name for name, option in reading.items() if option is not None)
+        raise InputError(f"{given} can serve only a frame or a file. In an array, NaN is a gap")
+    found = read_series(values, **reading)
+    for warning in dict.fromkeys(warning for series in found for warning in series.warnings):
+        warnings.warn(warning, stacklevel=4)
+    if column is not None and len(found) > 1:
+        raise InputError(
+            f"the column {column!r} holds {len(found)} series, such as {found[0].name!r}: give one "
+            "of their names as the column, or leave it out to describe them all"
+        )
+    return found, column is not None or len(getattr(values, "shape", ())) == 1
+
+
 def _is_sequence_of(values: Any, kinds: type | tuple[type, ...]) -> bool:
     listed = isinstance(values, list | tuple) and len(values) > 0
     return listed and all(isinstance(item, kinds) for item in values)
@@ -72,7 +97,7 @@ def _floats(values: Any, *ranks: int) -> np.ndarray:
     """Masked values and None become NaN."""
     try:
         array = values if isinstance(values, np.ndarray) else np.asarray(values)
-        if array.dtype.kind not in "fiubO":
+        if array.dtype.kind not in "fiubO" and array.dtype != jax.numpy.bfloat16:
             raise TypeError(f"they are of type {array.dtype}")
         array = np.ma.filled(array.astype(np.float64, copy=False), np.nan)
     except (TypeError, ValueError, OverflowError) as error:

@@ -1,27 +1,47 @@
 """What captioning gives back."""
 
 import dataclasses
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from narrative.reading import Series
+from narrative import drawing
+from narrative.realization import get_language
+from narrative.realization.grammar import one_line
+from narrative.series import Series
+from truce_jax.captioning.story.sentences import Sentence
+from truce_jax.series.points import Point, place_of
 from truce_jax.series.scaling import Axis
 
 
-class Point(NamedTuple):
-    """One of the series' own points."""
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Phase:
+    """A stretch over which a series behaves in one way."""
 
-    time: str | int | float  # ISO 8601, or else a step, or else a row number from 0
-    value: float
-    row: int  # its place in `Description.series`
-
-    @classmethod
-    def of(cls, series: Series, row: int) -> "Point":
-        return cls(series.time_at(row), float(series.values[row]), row)
+    pattern: str  # "rise", "fall", "flat" or "volatile"
+    start: Point
+    end: Point
+    step: str | None  # "up" or "down", if the level jumps as it starts
+    probability: float
 
     def to_json(self) -> dict[str, Any]:
-        return {"time": self.time, "value": self.value}
+        return {
+            "pattern": self.pattern,
+            "start": self.start.to_json(),
+            "end": self.end.to_json(),
+            "step": self.step,
+            "probability": round(self.probability, 4),
+        }
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Season:
+    """A series' strongest cycle."""
+
+    points: float  # its length in sampling steps
+
+    def to_json(self) -> dict[str, Any]:
+        return {"points": int(self.points) if self.points.is_integer() else round(self.points, 2)}
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -31,6 +51,9 @@ class Caption:
     locate: str
     truth: float  # the model's calibrated belief, before the check that this caption has passed
     evidence: tuple[Point, ...]  # in time order
+
+    def line(self, lang: str) -> str:
+        return f"{self.text} ({get_language(lang).number(self.truth, 2)})"
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -43,15 +66,19 @@ class Caption:
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
-class Description:
+class Description(drawing.Shown):
     """One series, or one window of it, in words."""
 
     name: str
-    summary: str  # one to three sentences with the data's own figures; suits a chart's alt text
+    summary: str  # the story, with the data's own figures; suits a chart's alt text
     captions: tuple[Caption, ...]  # the most salient first; empty if nothing holds
     series: Series = dataclasses.field(repr=False)
     axis: Axis | None = dataclasses.field(repr=False)
     lang: str = dataclasses.field(repr=False)
+    sentences: tuple[Sentence, ...] = dataclasses.field(default=(), repr=False)  # the summary's
+    phases: tuple[Phase, ...] = dataclasses.field(default=(), repr=False)
+    season: Season | None = dataclasses.field(default=None, repr=False)
+    ratios: bool = dataclasses.field(default=False, repr=False)  # whether it grows by factors
 
     def __str__(self) -> str:
         return self.summary
@@ -65,7 +92,41 @@ class Description:
             "end": self.series.time_at(count - 1) if count else None,
             "summary": self.summary,
             "captions": [caption.to_json() for caption in self.captions],
+            "phases": [phase.to_json() for phase in self.phases],
+            "season": self.season and self.season.to_json(),
+            "sentences": [sentence.to_json() for sentence in self.sentences],
         }
+
+    def exhibit(self) -> drawing.Exhibit:
+        return drawing.Exhibit(
+            kind="series",
+            title=one_line(self.name),
+            subject=self.name,
+            lang=self.lang,
+            paragraphs=[[drawing.Sentence(one.text, one.marks) for one in self.sentences]],
+            remarks=[drawing.Sentence(caption.line(self.lang)) for caption in self.captions],
+            charts=self._charts,
+        )
+
+    def _charts(self) -> list[drawing.Curves]:
+        series = self.series
+        if np.isfinite(series.values).sum() < 2:
+            return []
+        along = place_of(series, np.arange(len(series)))
+        spans = [
+            drawing.Span(along[phase.start.row], along[phase.end.row], cast(Any, phase.pattern))
+            for phase in self.phases
+        ]
+        curves = drawing.Curves(
+            lines=[drawing.Line(along, series.values)],
+            spans=spans,
+            unit=series.unit,
+            x_name=series.time_column or "",
+            log=self.ratios and self.axis is None,
+            limits=self.axis,
+            resolution=series.resolution,
+        )
+        return [curves]
 
 
 class BestCaptions(NamedTuple):

@@ -1,13 +1,14 @@
 """Descriptions as plain text, JSON Lines, Markdown or a page."""
 
 import collections
+import dataclasses
 from collections.abc import Sequence
 
-from narrative.realization import get_language
+from narrative.drawing import Exhibit
 from narrative.realization.grammar import one_line
 from narrative.telling.formats import json_lines, markdown
-from truce_jax.captioning.results import Caption, Description
-from truce_jax.reports import caption_page
+from truce_jax.captioning.results import Description
+from truce_jax.reports.page import page
 
 
 def descriptions_as(format: str, descriptions: Sequence[Description], *, title: str) -> str:
@@ -15,10 +16,11 @@ def descriptions_as(format: str, descriptions: Sequence[Description], *, title: 
         return json_lines(description.to_json() for description in descriptions)
     headed = list(zip(_headings(descriptions), descriptions, strict=True))
     if format == "html":
-        return caption_page.page(headed, title)
+        lang = descriptions[0].lang if descriptions else "en"
+        return page([_exhibit(*pair) for pair in headed], title=title, lang=lang)
     blocks = []
     for heading, description in headed:
-        lines = [_line(caption, description.lang) for caption in description.captions]
+        lines = [caption.line(description.lang) for caption in description.captions]
         if format == "markdown":
             listed = "\n".join(f"- {markdown(line)}" for line in lines)
             parts = [f"## {markdown(heading)}", markdown(description.summary), listed]
@@ -26,6 +28,13 @@ def descriptions_as(format: str, descriptions: Sequence[Description], *, title: 
         else:
             blocks.append("\n".join([description.summary, *(f"  - {line}" for line in lines)]))
     return "\n\n".join(blocks)
+
+
+def _exhibit(heading: str, description: Description) -> Exhibit:
+    """A window's heading has its stretch of time, and its start places it in the page's index."""
+    exhibit, times = description.exhibit(), description.series.times
+    start = times[0].item() if heading != exhibit.title and times is not None else None
+    return dataclasses.replace(exhibit, title=heading, start=start)
 
 
 def _headings(descriptions: Sequence[Description]) -> list[str]:
@@ -38,7 +47,3 @@ def _headings(descriptions: Sequence[Description]) -> list[str]:
             heading += f", {series.time_at(0)} – {series.time_at(len(series) - 1)}"
         headings.append(heading)
     return headings
-
-
-def _line(caption: Caption, lang: str) -> str:
-    return f"{caption.text} ({get_language(lang).number(caption.truth, 2)})"

@@ -1,5 +1,4 @@
 import itertools
-import re
 
 import numpy as np
 import pytest
@@ -41,19 +40,6 @@ def test_evidence_is_in_the_data_in_order_and_shows_the_claim(curves, described)
                 assert shown[len(shown) // 2] == np.nanmax(values)
             if caption.pattern in ("dip", "lowest"):
                 assert shown[len(shown) // 2] == np.nanmin(values)
-
-
-def test_every_figure_of_a_summary_is_in_the_data(curves, described):
-    french = Captioner.load().caption(curves, top=31, lang="fr")
-    for values, description, translated in zip(curves, described, french, strict=True):
-        summary = description.summary.replace(description.name, "")
-        assert 1 <= summary.count(".") <= 3 and "%" not in summary
-        for value, row in re.findall(r"(-?\d+) \(row (\d+)\)", summary):
-            assert values[int(row)] == int(value)
-        for figure in re.findall(r"-?\d+", re.sub(r"row \d+", "", summary)):
-            assert int(figure) in values
-        in_french = translated.summary.replace(description.name, "")
-        assert re.findall(r"-?\d+", in_french) == re.findall(r"-?\d+", summary)
 
 
 @pytest.mark.parametrize(("scale", "offset"), [(1.8, 32), (1e-9, 0), (3e12, -7e14), (0.1, 1e4)])

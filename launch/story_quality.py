@@ -1,0 +1,121 @@
+"""Measures stories: whether they name the moments that people name, and whether they are true.
+
+    python -m launch.story_quality --vistext=FILE.jsonl
+    python -m launch.story_quality FOLDER_OR_FILE... [--windows=2000] [--seed=0]
+
+Each line of the VisText file has a chart's `years` and `values`, and people's `texts` about it.
+The windows are cut as in `launch.caption_quality`. Each is told at every level of detail, in both
+languages, and each sentence is read by the story's judge.
+"""
+
+import argparse
+import itertools
+import json
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from launch.caption_quality import cut_windows
+from narrative.realization import LANGUAGES
+from narrative.series import Series
+from truce_jax import Captioner, Description
+from truce_jax.captioning.story.plan import DETAILS
+from truce_jax.evaluation.named_years import agreement, named_years
+from truce_jax.evaluation.story_judge import Fault, faults
+
+
+def faults_of(told: Description, text: str | None = None) -> list[Fault]:
+    """The judge's verdict on a story, or on another `text` about the same series."""
+    series = told.series
+    return faults(
+        told.summary if text is None else text,
+        series.values,
+        series.steps if series.times is None else series.times,
+        lang=told.lang,
+        name=series.name,
+        unit=series.unit,
+        step_name=series.time_column if series.times is None else None,
+        axis=told.axis,
+    )
+
+
+def stories(captioner: Captioner, windows: Sequence[Series]) -> Iterator[Description]:
+    for detail, lang in itertools.product(DETAILS, LANGUAGES):
+        yield from captioner.caption(windows, detail=detail, lang=lang, top=1)
+
+
+def truthfulness(captioner: Captioner, windows: Sequence[Series]) -> dict[str, Any]:
+    sentences, false = 0, []
+    for told in stories(captioner, windows):
+        sentences += len(told.sentences)
+        place = f"{told.series.source}, {told.series.time_at(0)}, {len(told.series)} points"
+        false += [{"where": place, **fault._asdict()} for fault in faults_of(told)]
+    return {"windows": len(windows), "sentences": sentences, "false": len(false), "faults": false}
+
+
+def vistext(captioner: Captioner, path: Path) -> dict[str, Any]:
+    charts = [json.loads(line) for line in path.read_text("utf-8").splitlines() if line.strip()]
+    series = [_yearly(chart["years"], chart["values"]) for chart in charts]
+    texts = {
+        detail: [told.summary for told in captioner.caption(series, detail=detail)]
+        for detail in DETAILS
+    }
+    texts["every year"] = [" ".join(map(str, chart["years"])) for chart in charts]
+    texts["line simplification"] = [_simplified(chart) for chart in charts]
+    people = [named_years(" ".join(chart["texts"]), chart["years"]) for chart in charts]
+    scores = {}
+    for system, own in texts.items():
+        named = [named_years(text, chart["years"]) for text, chart in zip(own, charts, strict=True)]
+        found = agreement(zip(named, people, strict=True))
+        scores[system] = {name: round(score, 3) for name, score in found._asdict().items()}
+    return {"charts": len(charts), **scores}
+
+
+def _yearly(years: list[int], values: list[float]) -> Series:
+    order = np.argsort(years, kind="stable")
+    times = (np.array(years)[order] - 1970).astype("datetime64[Y]").astype("datetime64[us]")
+    return Series(
+        name="value", values=np.array(values, float)[order], times=times, resolution="year"
+    )
+
+
+def _simplified(chart: dict[str, Any]) -> str:
+    """Up to three times, the year furthest from the line, while that is a tenth of the range."""
+    years, values = np.array(chart["years"]), np.array(chart["values"])
+    kept = [0, len(years) - 1]
+    for _ in range(3):
+        off = np.abs(values - np.interp(years, years[kept], values[kept]))
+        if off.max() >= np.ptp(values) / 10:
+            kept = sorted({*kept, int(off.argmax())})
+    return " ".join(map(str, years[kept]))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sources", nargs="*", type=Path)
+    parser.add_argument("--vistext", type=Path)
+    parser.add_argument("--windows", type=int, default=2000)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--workdir")
+    options = parser.parse_args()
+    paths = [
+        path
+        for source in options.sources
+        for path in (sorted(source.iterdir()) if source.is_dir() else [source])
+        if path.name not in ("expected.tsv", "windows.json")
+    ]
+    if not paths and not options.vistext:
+        parser.error("give files of series, or --vistext")
+    captioner, results = Captioner.load(options.workdir), {}
+    if options.vistext:
+        results["VisText"] = vistext(captioner, options.vistext)
+    if paths:
+        windows = list(cut_windows(paths, options.windows, options.seed))
+        results["truth"] = truthfulness(captioner, windows)
+    print(json.dumps(results, indent=2, ensure_ascii=False))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,61 @@
+"""How large a change is: in percent, as a factor, in points, or not at all."""
+
+import math
+import re
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from narrative.series import Series
+
+Scale = Literal["ratio", "percentage_points", "points"]
+
+_PERCENT = re.compile(r"%|\b(percent(age)?|per cent|pct|pour ?cent(age)?)\b")
+_RATE = re.compile(r"\b(rates?|taux|yields?|inflation|unemployment|chômage)\b")
+_NOT_A_SHARE = re.compile(r"\b(exchange|change|heart|pulse|flow|frame|bit|request|crop|per)\b")
+# Their zero is a convention, so 20 °C is not twice 10 °C.
+_NO_TRUE_ZERO = re.compile(
+    r"[°℃℉]|\b(deg(ree|ré)?s?|deg[cf]|celsius|fahrenheit|temp|temp[eé]ratures?|tm(ax|in)|tavg"
+    r"|db[am]?|ph)\b"
+)
+_FACTOR = 3  # From here on, "3-fold" reads better than "200%".
+
+
+class Change(NamedTuple):
+    form: Literal["percent", "factor", "doubled", "halved", "percentage_points", "points"]
+    number: float
+
+
+def scale_of(series: Series, values: np.ndarray) -> Scale | None:
+    """What changes are measured in, by the series' unit, its name and its known values."""
+    unit = (series.unit or "").lower()
+    name = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])|[_.]", " ", series.name).lower()
+    if _PERCENT.search(unit or name):
+        return "percentage_points"
+    if _NO_TRUE_ZERO.search(f"{unit} {name}") or unit in ("c", "f"):
+        return None
+    if not unit and _RATE.search(name) and not _NOT_A_SHARE.search(name):
+        largest = np.abs(values).max()
+        if largest <= 100:
+            return "points" if largest > 1 else None  # A fraction's points would be hundredths.
+    return "ratio" if values.min() >= 0 else None
+
+
+def change(start: float, end: float, scale: Scale | None, *, named: bool = True) -> Change | None:
+    """The size of a move. With `named`, it may be a factor, or "doubled" or "halved"."""
+    if scale is None or start == end:
+        return None
+    if scale != "ratio":
+        size = abs(end - start)
+        return Change(scale, float(f"{size:.3g}")) if 1e-4 <= size < 1e6 else None
+    ratio = end / start if start > 0 else math.inf
+    percent = 100 * abs(ratio - 1)
+    if not 0.005 < ratio < 1e6 or percent < 0.1:  # Rounding would make these 100% or 0%.
+        return None
+    if named and ratio >= _FACTOR:
+        return Change("factor", round(ratio, 1 if ratio < 10 else 0))
+    if named and abs(ratio - 2) <= 0.05:
+        return Change("doubled", 2)
+    if named and abs(ratio - 0.5) <= 0.02:
+        return Change("halved", 2)
+    return Change("percent", round(percent, 1 if percent < 10 else 0))

@@ -1,0 +1,92 @@
+"""The season in a reader's terms: a day, a week or a year, with its usual peak and low."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from truce_jax.captioning.story.trace import Trace
+
+_HOUR = 3600
+# Each cycle's length in seconds, and the parts of it that have names.
+_NAMED = {
+    "hourly": (_HOUR, "minute"),
+    "daily": (24 * _HOUR, "hour"),
+    "weekly": (168 * _HOUR, "weekday"),
+    "yearly": (8766 * _HOUR, "month"),
+}
+_PARTS = {"minute": ("m", 60), "hour": ("h", 24), "weekday": ("D", 7), "month": ("M", 12)}
+_TOLERANCE = 0.03
+_USUALLY = 0.7  # the share of the cycles in which the usual peak stands above the usual low
+
+
+class Cycle(NamedTuple):
+    name: str | None  # a key of `_NAMED`
+    length: float  # in seconds, or without times in steps or rows
+    part: str | None = None  # what places the peak and the low: "hour", "weekday", "month"...
+    peak: int = -1  # the median point among those at the usual peak
+    low: int = -1
+
+
+def cycles_of(trace: Trace) -> list[Cycle]:
+    """The season, and within a week the day too, if that has its own peak and low."""
+    season, length = trace.outline.season, trace.cycle * trace.duration
+    if season is None or not length:
+        return []
+    # Five trading days make a week, and about 252 a year.
+    by_mean_step = season.points * trace.duration / (len(trace.values) - 1)
+    for seconds in (length, by_mean_step) if trace.chart.series.times is not None else ():
+        for name, (usual, _) in _NAMED.items():
+            if abs(seconds / usual - 1) <= _TOLERANCE:
+                fine = name == "weekly" and length / season.points <= 3 * _HOUR
+                daily = [_placed(trace, "daily")] if fine else []
+                return [*(cycle for cycle in daily if cycle.part), _placed(trace, name)]
+    return [_unnamed(trace, length)]
+
+
+def _unnamed(trace: Trace, length: float) -> Cycle:
+    """With the median of the cycles' highest points, and of their lowest."""
+    edges = np.searchsorted(trace.time[trace.calm], np.arange(0, 1, trace.cycle)[:1000])
+    whole = [part for part in np.split(trace.calm, edges)[1:-1] if len(part)] or [trace.calm]
+    peak, low = (
+        trace.typical(np.array([part[pick(trace.values[part])] for part in whole]))
+        for pick in (np.argmax, np.argmin)
+    )
+    return Cycle(None, length, None, peak, low)
+
+
+def _placed(trace: Trace, name: str) -> Cycle:
+    """The parts of the cycle at which the values lie furthest above and below their trend."""
+    (length, part), series, calm = _NAMED[name], trace.chart.series, trace.calm
+    assert series.times is not None
+    keys = _keys(series.times[trace.chart.rows[calm]], part)
+    turns = np.floor(trace.time[calm] * trace.duration / length + 1e-3).astype(int)
+    departures = _less_trend(trace.time[calm], trace.values[calm], length / trace.duration)
+    seen = np.flatnonzero(np.bincount(keys) >= 2)
+    if len(seen) < 2:
+        return Cycle(name, length)
+    usual = [np.median(departures[keys == key]) for key in seen]
+    at_peak, at_low = (keys == seen[pick(usual)] for pick in (np.argmax, np.argmin))
+    counts, sums = (
+        np.array([np.bincount(turns, at * weights) for at in (at_peak, at_low)])
+        for weights in (1.0, departures)
+    )
+    both = counts.all(0)
+    above = np.subtract(*(sums[:, both] / counts[:, both])) > 0
+    if not both.any() or above.mean() < _USUALLY:
+        return Cycle(name, length)
+    if part == "month" and series.resolution == "quarter":
+        part = "quarter"
+    return Cycle(name, length, part, trace.typical(calm[at_peak]), trace.typical(calm[at_low]))
+
+
+def _less_trend(time: np.ndarray, values: np.ndarray, cycle: float) -> np.ndarray:
+    """Each value less the mean over the cycle around it."""
+    starts = np.clip(time - cycle / 2, 0, max(1 - cycle, 0))
+    first, stop = np.searchsorted(time, starts), np.searchsorted(time, starts + cycle)
+    sums = np.concatenate([[0], np.cumsum(values - values[0])])
+    return values - values[0] - (sums[stop] - sums[first]) / np.maximum(stop - first, 1)
+
+
+def _keys(times: np.ndarray, part: str) -> np.ndarray:
+    unit, count = _PARTS[part]
+    return times.astype(f"datetime64[{unit}]").astype(np.int64) % count

@@ -1,0 +1,17 @@
+"""A story's sentences, each with the points that it quotes."""
+
+import dataclasses
+from typing import Any
+
+from narrative import drawing
+from truce_jax.series.points import Point
+
+
+@dataclasses.dataclass(frozen=True)
+class Sentence:
+    text: str
+    evidence: tuple[Point, ...]  # every point whose value or time it quotes, in time order
+    marks: tuple[drawing.Evidence, ...] = dataclasses.field(default=(), repr=False)
+
+    def to_json(self) -> dict[str, Any]:
+        return {"text": self.text, "evidence": [point.to_json() for point in self.evidence]}

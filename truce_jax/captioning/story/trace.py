@@ -1,0 +1,114 @@
+"""The line that a story is about: a series' known points, with its phases and spikes."""
+
+import functools
+import math
+
+import numpy as np
+
+from truce_jax.captioning.phases import Outline
+from truce_jax.series.points import KnownPoints
+
+_SIGMA_PER_BEND = 1.4826 / math.sqrt(6)  # from the median second difference of white noise
+
+
+def noise_of(values: np.ndarray) -> float:
+    """The standard deviation of what changes from one point to the next, whatever the trend."""
+    return _SIGMA_PER_BEND * float(np.median(np.abs(np.diff(values, 2)))) if len(values) > 2 else 0
+
+
+def median_index(values: np.ndarray) -> int:
+    """Where the median lies. Of two middle values it takes the lower, which is still a point."""
+    middle = (len(values) - 1) // 2
+    return int(np.argpartition(values, middle)[middle])
+
+
+class Trace:
+    """Indices count the known points, as those of `KnownPoints` do.
+
+    Attributes:
+        values: The known values, over a power of two that keeps every sum finite.
+        last: The last index that the story follows. An unfinished period lies beyond it.
+        calm: The indices up to `last` that are in no spike.
+    """
+
+    def __init__(self, chart: KnownPoints, outline: Outline) -> None:
+        self.chart, self.outline = chart, outline
+        largest = max(float(np.abs(chart.values).max()), *map(abs, chart.axis or (0,)))
+        self._exponent = -math.frexp(largest)[1]
+        self.values = self.scaled(chart.values)
+        self.last = len(chart) - 1
+        self.calm = np.arange(len(chart))
+
+    def scaled(self, values: np.ndarray) -> np.ndarray:
+        return np.ldexp(values, self._exponent, dtype=np.float64)
+
+    def index(self, row: int) -> int:
+        return int(np.searchsorted(self.chart.rows, row))
+
+    def set_apart(self, extents: list[tuple[int, int]]) -> None:
+        """Takes spikes, or an unfinished last period, out of the line. Ends are inclusive."""
+        kept = np.ones(len(self.values), bool)
+        for first, last in extents:
+            kept[first : last + 1] = False
+        self.calm = self.calm[kept[self.calm]]
+        self.last = int(self.calm[-1])
+        self.__dict__.pop("span", None)
+
+    def calm_between(self, first: int, last: int) -> np.ndarray:
+        return self.calm[np.searchsorted(self.calm, first) : np.searchsorted(self.calm, last + 1)]
+
+    def typical(self, indices: np.ndarray) -> int:
+        """The one of `indices` that has their median value."""
+        return int(indices[median_index(self.values[indices])])
+
+    def average(self, indices: np.ndarray) -> int:
+        """The one of `indices` that is nearest to their mean."""
+        values = self.values[indices]
+        return int(indices[np.abs(values - values.mean()).argmin()])
+
+    @functools.cached_property
+    def time(self) -> np.ndarray:
+        """Each point's place from 0 to 1. Points that share a time are set just apart."""
+        even = np.linspace(0, 1, len(self.values))
+        if self.chart.positions is None:
+            return even
+        return self.chart.positions + 1e-6 * (even - self.chart.positions)
+
+    @functools.cached_property
+    def spacing(self) -> float:
+        """The usual time from one point to the next, as a share of the whole."""
+        steps = np.diff(self.time)
+        return float(np.median(steps[steps > 2e-6 / len(steps)]))
+
+    @functools.cached_property
+    def span(self) -> float:
+        """The height of a chart of the calm points."""
+        return self._height(self.values[self.calm]) or self.full_span
+
+    @functools.cached_property
+    def full_span(self) -> float:
+        return self._height(self.values)
+
+    @functools.cached_property
+    def half_range(self) -> float:
+        """Half the range of the calm points, in the data's own units."""
+        calm = self.chart.values[self.calm]
+        return float(calm.max() / 2 - calm.min() / 2)
+
+    @functools.cached_property
+    def duration(self) -> float:
+        """From the first point to the last: seconds or, without times, steps or rows."""
+        series, ends = self.chart.series, self.chart.rows[[0, -1]]
+        if (instants := series.instants) is not None:
+            return float(np.ptp(instants[ends]) / np.timedelta64(1, "s"))
+        return float(np.ptp(ends if series.steps is None else series.steps[ends]))
+
+    @functools.cached_property
+    def cycle(self) -> float:
+        """The season's length as a share of the whole time, or 0."""
+        season = self.outline.season
+        return season.points * self.spacing if season else 0.0
+
+    def _height(self, values: np.ndarray) -> float:
+        ends = [values.min(), values.max(), *self.scaled(np.array(self.chart.axis or ()))]
+        return float(max(ends) - min(ends))

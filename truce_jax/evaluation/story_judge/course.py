@@ -1,0 +1,223 @@
+"""Checks of moves, steps, level stretches and spikes, by the meanings in docs/captions.md."""
+
+import itertools
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+
+from truce_jax.evaluation.story_judge.record import Record, Untrue, require, sampled, slack
+from truce_jax.evaluation.story_judge.tokens import Figure
+
+Slots = dict[str, Any]
+_MOST = 0.85  # Nine in ten, less what a date given to the month or the day may shift.
+
+
+class Course:
+    """Follows the text along the series. `reached` has the points at which it may now stand."""
+
+    def __init__(self, record: Record) -> None:
+        self.record, self.values = record, record.values
+        self.reached: np.ndarray | None = None
+        self.level: Figure | None = None
+        self.pace: float | None = None
+        self.sizes: list[float] = []
+        self.otherwise = False  # whether the text has set its spikes apart
+
+    def move(self, slots: Slots) -> None:
+        record, about = self.record, "about" in slots
+        ends = record.find(slots["end"], slots.get("when"), about=about)
+        starts, self.reached, self.level = self.reached, ends, slots["end"]
+        if "begin" in slots:
+            starts = record.find(slots["begin"], slots.get("since"), about=about)
+        require(starts is not None, "the move has no start")
+        assert starts is not None
+        pairs = ((i, j) for j in sampled(ends, 30) for i in starts[starts < j][::-1])
+        first, last = _any(pairs, lambda i, j: self._check_move(i, j, slots))
+        size = abs(self.values[last] - self.values[first])
+        self.pace = size / max(record.elapsed[last] - record.elapsed[first], 1e-9)
+        self.sizes += [] if "overall" in slots else [size]
+
+    def _check_move(self, first: int, last: int, slots: Slots) -> None:
+        part, way = self.values[first : last + 1], slots.get("way")
+        change = part[-1] - part[0]
+        if way is None:
+            return
+        require(way * change > 0, "it went the other way")
+        if "about" in slots:
+            half = len(part) // 2
+            require(
+                way * (np.median(part[half:]) - np.median(part[:half])) > 0, "only its ends did"
+            )
+        else:
+            inner = np.ptp(np.quantile(part, [0.1, 0.9]))
+            require(abs(change) >= inner / 3, "the move is lost among larger swings")
+        if "extreme" in slots:
+            extreme = slots["extreme"]
+            require(extreme * part[-1] == (extreme * self.values).max(), "that is no extreme")
+        check_size(part[0], part[-1], slots)
+        if "manner" in slots:
+            time = self.record.elapsed[first : last + 1]
+            require(self._has_manner(slots["manner"], way * part, time), f"not {slots['manner']}")
+
+    def _has_manner(self, manner: str, rising: np.ndarray, time: np.ndarray) -> bool:
+        size, height = rising[-1] - rising[0], self.record.height
+        duration = max(time[-1] - time[0], 1e-9)
+        setback = (np.maximum.accumulate(rising) - rising).max()
+        thirds = np.diff(np.interp(time[0] + duration * np.arange(4) / 3, time, rising))
+        line = rising[0] + size * (time - time[0]) / duration
+        one_sign = (rising > 0).all() or (rising < 0).all()
+        relative = size / abs(rising[0]) if one_sign else np.inf
+        earlier = self.pace or np.nan
+        return bool(
+            {
+                "sharply": size >= height * max(0.25, 4.8 * duration / self.record.elapsed[-1]),
+                "slightly": size <= 0.15 * height * (1 + 1e-9) and relative <= 0.1,
+                "steadily": max(setback, np.abs(rising - line).max()) <= 0.105 * size,
+                "unevenly": setback >= 0.49 * size,
+                "accelerating": (thirds[1:] >= 1.19 * thirds[:-1]).all(),
+                "slowing": (thirds[:-1] >= 1.19 * thirds[1:]).all(),
+                "faster": size / duration >= 1.4 * earlier,
+                "slower": size / duration * 1.4 <= earlier,
+                "further": self.pace is not None,
+            }[manner]
+        )
+
+    def step(self, slots: Slots) -> None:
+        before, after = slots.get("begin", self.level), slots["end"]
+        if before is None and self.reached is not None:
+            before = Figure("", float(self.values[self.reached[0]]), 0)
+        if before is None:
+            raise Untrue("the step has no level before it")
+        size = slots["way"] * (after.value - before.value)
+        require(size > 0, "the step goes the other way")
+
+        def check(at: int, width: int) -> None:
+            sides = self.values[:at][-width:], self.values[at:][:width]
+            for side, level in zip(sides, (before, after), strict=True):
+                off = abs(np.median(side) - level.value)
+                require(off <= size / 3 + slack(level, about=True), "the level did not shift there")
+            if width > 5:  # Over many points a ramp would pass too.
+                both = np.concatenate(sides)
+                rows = np.arange(len(both))
+                ramp = np.std(both - np.polyval(np.polyfit(rows, both, 1), rows))
+                stair = np.std(np.concatenate([side - side.mean() for side in sides]))
+                require(stair <= 1.05 * ramp, "the change was gradual")
+
+        moments = self.record.at(slots["when"])
+        if "about" not in slots:
+            moments = self.record.find(after, slots["when"])
+        widths = np.unique(np.geomspace(1, max(len(self.record) / 2, 1), 60).round().astype(int))
+        at, _ = _any(itertools.product(sampled(moments[moments > 0], 30), widths), check)
+        self.reached, self.level, self.pace = np.array([at]), after, None
+        self.sizes.append(size)
+
+    def stretch(self, slots: Slots, next_step: Slots | None) -> None:
+        """Without an end of its own, a stretch lasts until the next step or the last point."""
+        record = self.record
+        starts = record.at(slots["start"]) if "start" in slots else self.reached
+        stops = np.array([len(record) - 1])
+        if "stop" in slots:
+            stops = record.at(slots["stop"])
+        elif next_step:
+            stops = record.at(next_step["when"]) - 1
+        require(starts is not None, "the stretch has no start")
+        assert starts is not None
+        if "there" in slots:
+            slots = slots | {"near": self.level}
+        if "near" not in slots or "there" not in slots:
+            whole = self.values[starts[0] : stops[-1] + 1]
+            for name in {"near", "at", "around", "low", "high"} & set(slots):
+                room = slack(slots[name], about=name in ("near", "around"))
+                there = (np.abs(whole - slots[name].value) <= room).any()
+                require(there, f"no point of the stretch has the value {slots[name].text}")
+        cuts = itertools.product(sampled(starts[::-1], 12), sampled(stops, 12))
+        _any(((a, b) for a, b in cuts if a <= b), lambda a, b: self._check_stretch(a, b, slots))
+        self.reached, self.level, self.pace = stops, slots.get("near", slots.get("at")), None
+
+    def _check_stretch(self, first: int, last: int, slots: Slots) -> None:
+        part, height = self.values[first : last + 1], self.record.height
+        if at := slots.get("at"):
+            there = np.abs(part - at.value) <= slack(at)
+            require(there.mean() >= (_MOST if self.otherwise else 1), f"it left {at.text}")
+        if near := slots.get("near"):
+            close = np.abs(part - near.value) <= 0.12 * height + slack(near, about=True)
+            require(close.mean() >= _MOST, f"it strayed from {near.text}")
+            third = max(len(part) // 3, 1)
+            ends = np.median(part[:third]), np.median(part[-third:])
+            require(part.min() <= 0 or max(ends) <= 1.3 * min(ends), "it drifted by a factor")
+        if around := slots.get("around"):
+            low, high = np.quantile(part, [0.25, 0.75])
+            room = slack(around, about=True)
+            require(low - room <= around.value <= high + room, f"{around.text} is not its middle")
+        if "low" in slots:
+            low, high = slots["low"], slots["high"]
+            inside = (part >= low.value - slack(low)) & (part <= high.value + slack(high))
+            require(inside.mean() >= (_MOST if "mostly" in slots else 1), "it left those bounds")
+        if "flat" in slots:
+            require(np.ptp(np.quantile(part, [0.1, 0.9])) <= 0.24 * height, "it is not flat")
+        if "swings" in slots:
+            ways = np.sign(np.diff(part))
+            require(np.count_nonzero(np.diff(ways[ways != 0])) >= 2, "it did not turn twice")
+        if "trendless" in slots:
+            time = self.record.elapsed[first : last + 1]
+            share = np.corrcoef(time, part)[0, 1]
+            change = abs(share) * part.std() / time.std() * np.ptp(time)
+            score = abs(share) * np.sqrt(len(part) / max(1 - share**2, 1e-12))
+            require(change <= 0.105 * height or score <= 2.6, "it has a trend")
+
+    def spike(self, slots: Slots) -> None:
+        signed, reach = slots["way"] * self.values, max(len(self.record) // 10, 3)
+
+        def check(at: int) -> None:
+            sides = signed[:at][-reach:][::-1], signed[at + 1 :][:reach]
+            require(all(map(len, sides)), "a spike needs points on both sides")
+            height = signed[at] - max(map(np.median, sides))
+            require(height > 0, "it does not stand out")
+            back = [np.flatnonzero(side < signed[at] - height / 2) for side in sides]
+            width = back[0][0] + back[1][0] + 1
+            require(width <= max(len(signed) / 20, 2), "it is not brief")
+            require(np.mean(np.concatenate(sides) >= signed[at]) <= 0.2, "such values are common")
+
+        _any(((at,) for at in self.record.find(slots["end"], slots.get("when"))), check)
+        if "several" in slots:
+            parts = np.array_split(signed, min(10, len(signed) // 5 + 1))
+            above = np.concatenate([part - np.median(part) for part in parts])
+            tall = above > 0.1 * np.ptp(np.quantile(signed, [0.05, 0.95]))
+            require(np.count_nonzero(np.diff(tall * 1, prepend=0) > 0) >= 3, "there are not three")
+
+
+def check_size(start: float, end: float, slots: Slots) -> None:
+    """A percentage, a factor or a number of points, from `start` to `end`."""
+    if {"percent", "factor", "ratio"} & set(slots):
+        require(start > 0 and end >= 0, "a relative change needs a positive base")
+    if "ratio" in slots:
+        require(abs(end / start / slots["ratio"] - 1) <= 0.0401, f"the ratio is {end / start:.3g}")
+    for name, measure in _SIZES.items():
+        if name in slots:
+            size = measure(start, end)
+            require(
+                abs(size - slots[name].value)
+                <= slots[name].slack * 1.001 + size * 5e-3 * (name == "points"),
+                f"it is {size:.4g}",
+            )
+
+
+_SIZES: dict[str, Callable[[float, float], float]] = {
+    "percent": lambda start, end: 100 * abs(end / start - 1),
+    "factor": lambda start, end: end / start,
+    "points": lambda start, end: abs(end - start),
+}
+
+
+def _any(readings: Iterable[tuple[Any, ...]], check: Callable[..., None]) -> tuple[Any, ...]:
+    """The first reading of a claim under which it is true: a month may hold several points."""
+    failure = None
+    for reading in itertools.islice(readings, 3000):
+        try:
+            check(*reading)
+        except Untrue as untrue:
+            failure = failure or untrue
+        else:
+            return reading
+    raise failure or Untrue("its times are out of order")
