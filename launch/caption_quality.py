@@ -2,7 +2,8 @@
 
     python -m launch.caption_quality FOLDER_OR_FILE... [--windows=2000] [--seed=0] [--workdir=DIR]
 
-Each file gives the same number of windows, of 12 to 2,000 points, log-uniformly.
+Each file gives the same number of windows, of 12 to 2,000 points, log-uniformly. The captioner is
+scored as it is, without its check, and without its network.
 """
 
 import argparse
@@ -18,6 +19,7 @@ from truce_jax import Captioner
 from truce_jax.captioning import choosing
 from truce_jax.captioning.calibration import calibration_error
 from truce_jax.captioning.chart import Chart, assess_charts
+from truce_jax.captioning.repertoire import Program
 from truce_jax.evaluation.judge import Panel
 
 SHORTEST, LONGEST = 12, 2000
@@ -53,6 +55,12 @@ def as_plotted(chart: Chart) -> np.ndarray:
     return even
 
 
+def by_rules_alone(programs: Sequence[Program], chart: Chart) -> list[int]:
+    """Every claim that passes the check is put forward, in the order that trained the prior."""
+    worth = np.array([program.claim.worth(chart.profile)[0] for program in programs])
+    return choosing.choose(programs, np.where(worth > 0, worth, -np.inf), TOP, lambda claim: True)
+
+
 def measure(captioner: Captioner, windows: Sequence[Series]) -> dict[str, dict[str, float]]:
     programs = captioner.repertoire.programs
     charts = [Chart(window, None) for window in windows]
@@ -69,18 +77,23 @@ def measure(captioner: Captioner, windows: Sequence[Series]) -> dict[str, dict[s
     passes = np.ones_like(true)
     for row, (chart, said) in enumerate(zip(charts, unchecked, strict=True)):
         passes[row, said] = [chart.shows(programs[number].claim) for number in said]
+    ruled = [by_rules_alone(programs, chart) for chart in charts]
+    same_first = np.mean([a[:1] == b[:1] for a, b in zip(printed, ruled, strict=True)])
     return {
-        "printed": _scores(printed, true, truth, passes),
-        "before the check": _scores(unchecked, true, truth, passes),
+        "printed": _scores(printed, true) | _beliefs(printed, true, truth, passes),
+        "before the check": _scores(unchecked, true) | _beliefs(unchecked, true, truth, passes),
+        "without the network": _scores(ruled, true) | {"same first caption": float(same_first)},
         "every program": {"calibration error": calibration_error(truth.ravel(), true.ravel())},
     }
 
 
-def _scores(
-    chosen: list[list[int]], true: np.ndarray, truth: np.ndarray, passes: np.ndarray
-) -> dict[str, float]:
-    every = tuple(np.array([(row, p) for row, said in enumerate(chosen) for p in said]).T)
-    first = tuple(np.array([(row, said[0]) for row, said in enumerate(chosen) if said]).T)
+def _cells(chosen: list[list[int]], top: int) -> tuple[np.ndarray, ...]:
+    """The windows and the programs of each window's first `top` captions."""
+    return tuple(np.array([(row, p) for row, said in enumerate(chosen) for p in said[:top]]).T)
+
+
+def _scores(chosen: list[list[int]], true: np.ndarray) -> dict[str, float]:
+    every, first = _cells(chosen, TOP), _cells(chosen, 1)
     of_others = (true.sum(0) - true) / (len(true) - 1)
     claims_made = collections.Counter(first[1].tolist())
     return {
@@ -93,6 +106,14 @@ def _scores(
         "all captions true of other windows": of_others[every].mean(),
         "distinct first claims": len(claims_made),
         "share of the commonest first claim": max(claims_made.values()) / len(first[0]),
+    }
+
+
+def _beliefs(
+    chosen: list[list[int]], true: np.ndarray, truth: np.ndarray, passes: np.ndarray
+) -> dict[str, float]:
+    every, first = _cells(chosen, TOP), _cells(chosen, 1)
+    return {
         "calibration error": calibration_error(truth[every], true[every]),
         "first captions that the check removes": 1 - passes[first].mean(),
         "all captions that the check removes": 1 - passes[every].mean(),

@@ -13,6 +13,8 @@ from truce_jax.claims.places import PLACES, THIRDS, WHOLE
 from truce_jax.series.profile import Profile
 from truce_jax.series.scaling import Reduction
 
+_INTEREST_OF_THE_WHOLE = 3.0  # against the same pattern in one third
+
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Pattern:
@@ -161,6 +163,12 @@ class Claim(NamedTuple):
         A `slack` above 1 divides every least size and multiplies every tolerance.
         """
         return self.record.check(profile, self.locate, slack) > 0
+
+    def worth(self, profile: Profile) -> np.ndarray:
+        """How much it tells of each series; 0 where it is not true. The prior learns this order."""
+        whole = self.locate == WHOLE and not self.record.placeless
+        interest = self.record.interest * (_INTEREST_OF_THE_WHOLE if whole else 1.0)
+        return interest * self.record.check(profile, self.locate, 1.0)
 
     def evidence(self, profile: Profile, values: np.ndarray) -> tuple[int, ...]:
         """Indices into `values`, in time order, if it holds of the profile's one series."""

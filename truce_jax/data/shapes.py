@@ -6,15 +6,13 @@ Their captions are drawn from the claims that hold, the more marked ones more of
 
 import numpy as np
 
-from truce_jax.claims import WHOLE, Claim, all_claims
+from truce_jax.claims import all_claims
 from truce_jax.data import shapes_curves
 from truce_jax.data.corpus import Example
 from truce_jax.series import scaling
 from truce_jax.series.profile import Profile
 
 _CAPTIONS = 3
-# A claim about the whole series tells a reader more. The model's prior learns its order from this.
-_INTEREST_OF_THE_WHOLE = 3.0
 
 
 def generate(count: int, seed: int) -> tuple[Example, ...]:
@@ -28,7 +26,7 @@ def generate(count: int, seed: int) -> tuple[Example, ...]:
     series = rng.permutation(np.concatenate(drawn))
 
     profile, claims = Profile(series), all_claims()
-    weights = np.stack([_weight(claim, profile) for claim in claims], axis=1)
+    weights = np.stack([claim.worth(profile) for claim in claims], axis=1)
     kept = np.flatnonzero(weights.any(1))[:count]
     shares = weights[kept].cumsum(1)
     draws = rng.random((len(kept), _CAPTIONS, 1)) * shares[:, None, -1:]
@@ -38,10 +36,3 @@ def generate(count: int, seed: int) -> tuple[Example, ...]:
         Example(id=f"shape-{seed}-{n}", series=series[row], captions=tuple(words[c] for c in told))
         for n, (row, told) in enumerate(zip(kept, chosen, strict=True))
     )
-
-
-def _weight(claim: Claim, profile: Profile) -> np.ndarray:
-    pattern = claim.record
-    whole = claim.locate == WHOLE and not pattern.placeless
-    interest = pattern.interest * (_INTEREST_OF_THE_WHOLE if whole else 1.0)
-    return interest * pattern.check(profile, claim.locate, 1.0)
