@@ -10,7 +10,16 @@ from truce_jax.libraries import explaining_misfits
 
 if TYPE_CHECKING:
     from truce_jax.captioning.captioner import Captioner
-    from truce_jax.captioning.results import BestCaptions, Caption, Description, Point
+    from truce_jax.captioning.ready import caption
+    from truce_jax.captioning.results import (
+        BestCaptions,
+        Caption,
+        Description,
+        Phase,
+        Point,
+        Season,
+        Sentence,
+    )
     from truce_jax.reports.caption_plots import describe_axes, plot_program
 
 __all__ = [
@@ -18,14 +27,22 @@ __all__ = [
     "Caption",
     "Captioner",
     "Description",
+    "Phase",
     "Point",
+    "Season",
+    "Sentence",
+    "caption",
     "describe_axes",
     "plot_program",
 ]
 
 _MODULES = {
+    "caption": "captioning.ready",
     "Captioner": "captioning.captioner",
-    **dict.fromkeys(("BestCaptions", "Caption", "Description", "Point"), "captioning.results"),
+    **dict.fromkeys(
+        ("BestCaptions", "Caption", "Description", "Phase", "Point", "Season", "Sentence"),
+        "captioning.results",
+    ),
     **dict.fromkeys(("describe_axes", "plot_program"), "reports.caption_plots"),
 }
 
