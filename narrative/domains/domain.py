@@ -23,6 +23,12 @@ def label_key(label: str) -> str:
     return re.sub(r"[\s_-]+", "", unicodedata.normalize("NFKC", label).casefold())
 
 
+def label_words(label: str) -> frozenset[str]:
+    """The words of a label, without case or accents: `r1.CookLunch` has r, cook and lunch."""
+    plain = "".join(c for c in unicodedata.normalize("NFKD", label) if not unicodedata.combining(c))
+    return frozenset(re.findall(r"[^\W\d_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", plain).casefold()))
+
+
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Wording:
     """How one language tells one type of event. docs/domain-files.md describes each field."""
@@ -63,6 +69,31 @@ class ManualRule:
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
+class Concern:
+    """Activities that matter, such as food, and the direction in which a change is worrying.
+
+    Attributes:
+        name: What `--watch` and `--ignore` call it.
+        more: Whether it is worrying when they happen more often, or for longer.
+        less: Whether it is worrying when they happen less, or not at all.
+        events: The names of its event types.
+        words: A label that has one of these words belongs to it too.
+        unless: A label that has one of these words belongs to it only through `events`.
+        at_night: Only what happens between bedtime and getting up counts.
+        noun: What each language calls one of its events.
+    """
+
+    name: str
+    more: bool = True
+    less: bool = True
+    events: tuple[str, ...] = ()
+    words: frozenset[str] = frozenset()
+    unless: frozenset[str] = frozenset()
+    at_night: bool = False
+    noun: Mapping[str, str] = dataclasses.field(default_factory=dict)
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
 class Domain:
     """World knowledge and wording. `Domain()` knows nothing, and quotes the log's own labels.
 
@@ -75,6 +106,9 @@ class Domain:
         boundary: The name of the event type that opens and closes a period.
         boundary_duration: The shortest such event that counts, in seconds.
         boundary_spacing: The shortest time between two that count, in seconds.
+        boundary_words: Where no label is the boundary, one that has such a word may stand in.
+        outing: The names of the event types for leaving and for coming back.
+        concerns: What matters.
         preferences: Association preferences (§5.2.1) that replace the defaults.
         subject: What each language calls a subject that has no name.
         pronouns: The subject's pronouns, where the user gives none.
@@ -88,6 +122,9 @@ class Domain:
     boundary: str | None = None
     boundary_duration: float = 0.0
     boundary_spacing: float = 0.0
+    boundary_words: frozenset[str] = frozenset()
+    outing: tuple[str, str] | None = None
+    concerns: tuple[Concern, ...] = ()
     preferences: Mapping[Association, float] = dataclasses.field(default_factory=dict)
     subject: Mapping[str, str] = dataclasses.field(default_factory=dict)
     pronouns: str = "they"
@@ -109,6 +146,13 @@ class Domain:
     def is_boundary(self, label: str) -> bool:
         """Whether events with this label open and close periods."""
         return self.boundary is not None and self.canonical(label) == self.boundary
+
+    def concern(self, label: str) -> Concern | None:
+        """The concern that lists a label's type, or else the first that has one of its words."""
+        name, words = self.canonical(label), label_words(label)
+        listed = (one for one in self.concerns if name in one.events)
+        worded = (one for one in self.concerns if words & one.words and not words & one.unless)
+        return next(listed, None) or next(worded, None)
 
     def wording(self, label: str, language: str) -> Wording | None:
         """How `language` tells the label, if the domain says."""

@@ -9,19 +9,22 @@ from pathlib import Path
 
 from narrative.domains.domain import (
     PRONOUNS,
+    Concern,
     Domain,
     EventType,
     ManualRule,
     Wording,
     label_key,
+    label_words,
 )
-from narrative.domains.tables import Table, suggestion
+from narrative.domains.tables import Section, suggestion
 from narrative.errors import InputError
 from narrative.plan import Association
 from narrative.realization import LANGUAGES, Language, get_language
 from narrative.realization.grammar import one_line
 
 VERSION = 1
+_DIRECTIONS = ("less", "more", "both")
 
 
 def bundled_domains() -> list[str]:
@@ -56,18 +59,20 @@ def load_domain(name_or_path: str | os.PathLike[str] | None) -> Domain:
 def parse_domain(text: str, file: str) -> Domain:
     """Checks the text of a domain file. `file` names it in errors."""
     try:
-        root = Table(tomllib.loads(text), file)
+        root = Section(tomllib.loads(text), file)
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{file}: not valid TOML: {error}. Mend that line.") from error
     _check_version(root)
     root.allow(
-        "version", "name", "boundary", "similarity", "preferences", "subject", "events", "rules"
+        *("version", "name", "boundary", "outing", "watch", "similarity", "preferences"),
+        *("subject", "events", "rules"),
     )
     boundary = root.table("boundary")
-    boundary.allow("event", "min_duration_minutes", "min_spacing_minutes")
+    boundary.allow("event", "words", "min_duration_minutes", "min_spacing_minutes")
     types = _event_types(root.table("events"))
     similarity = root.table("similarity")
     similarity.allow("arguments", "circumstances")
+    watch = root.table("watch")
     return Domain(
         name=root.text("name") or Path(file).stem,
         types=types,
@@ -77,13 +82,16 @@ def parse_domain(text: str, file: str) -> Domain:
         boundary=_type_name(boundary, "event", types) if boundary.values else None,
         boundary_duration=_seconds(boundary, "min_duration_minutes") or 0.0,
         boundary_spacing=_seconds(boundary, "min_spacing_minutes") or 0.0,
+        boundary_words=_words(boundary, "words"),
+        outing=_outing(root.table("outing"), types),
+        concerns=tuple(_concern(watch.table(name), name, types) for name in watch.values),
         preferences=_preferences(root.table("preferences")),
         subject=_subject(root.table("subject")),
         pronouns=_pronouns(root.table("subject")),
     )
 
 
-def _check_version(root: Table) -> None:
+def _check_version(root: Section) -> None:
     version = root.number("version")
     if version is None:
         raise root.error("version", f"missing. Start the file with: version = {VERSION}")
@@ -95,7 +103,7 @@ def _check_version(root: Table) -> None:
         raise root.error("version", f"there is no version {version}. Write: version = {VERSION}")
 
 
-def _event_types(events: Table) -> dict[str, EventType]:
+def _event_types(events: Section) -> dict[str, EventType]:
     types: dict[str, EventType] = {}
     told: dict[tuple[str, str | None, str], str] = {}
     for name in events.values:
@@ -131,7 +139,7 @@ def _event_types(events: Table) -> dict[str, EventType]:
     return types
 
 
-def _wording(table: Table, language: Language) -> Wording:
+def _wording(table: Section, language: Language) -> Wording:
     table.allow("clause", "noun", "lasting", "ending", "subject", "passive")
     table.required_text("clause")
 
@@ -150,7 +158,7 @@ def _wording(table: Table, language: Language) -> Wording:
     )
 
 
-def _checked(table: Table, key: str, check: Callable[[str], None]) -> str | None:
+def _checked(table: Section, key: str, check: Callable[[str], None]) -> str | None:
     """Wording that the grammar can inflect. A mistake shows now, not on the day that needs it."""
     text = table.text(key)
     if text is None:
@@ -163,20 +171,60 @@ def _checked(table: Table, key: str, check: Callable[[str], None]) -> str | None
     return text
 
 
-def _subject(table: Table) -> dict[str, str]:
+def _outing(table: Section, types: dict[str, EventType]) -> tuple[str, str] | None:
+    table.allow("leave", "return")
+    if not table.values:
+        return None
+    leave, back = (_type_name(table, key, types) for key in ("leave", "return"))
+    if leave == back:
+        raise table.error("return", "it is the same event as `leave`. Name another.")
+    return leave, back
+
+
+def _concern(table: Section, name: str, types: dict[str, EventType]) -> Concern:
+    table.allow("direction", "events", "words", "unless", "at_night", *LANGUAGES)
+    direction = table.text("direction") or "both"
+    if direction not in _DIRECTIONS:
+        raise table.error("direction", f"found {direction!r}. {suggestion(direction, _DIRECTIONS)}")
+    if not (table.texts("events") or table.texts("words")):
+        raise table.error(None, 'it watches nothing. Add events = ["..."] or words = ["..."].')
+    return Concern(
+        name=name,
+        more=direction != "less",
+        less=direction != "more",
+        events=tuple(_type_name(table, "events", types, label) for label in table.texts("events")),
+        words=_words(table, "words"),
+        unless=_words(table, "unless"),
+        at_night=table.flag("at_night"),
+        noun=_nouns(table),
+    )
+
+
+def _words(table: Section, key: str) -> frozenset[str]:
+    for text in table.texts(key):
+        if len(label_words(text)) != 1:
+            raise table.error(key, f"{text!r} is not one word. Give single words, of letters only.")
+    return label_words(" ".join(table.texts(key)))
+
+
+def _subject(table: Section) -> dict[str, str]:
     table.allow("pronouns", *LANGUAGES)
+    return _nouns(table)
+
+
+def _nouns(table: Section) -> dict[str, str]:
     nouns = {code: _checked(table, code, get_language(code).check_noun) for code in LANGUAGES}
     return {code: noun for code, noun in nouns.items() if noun}
 
 
-def _pronouns(table: Table) -> str:
+def _pronouns(table: Section) -> str:
     pronouns = table.text("pronouns") or "they"
     if pronouns not in PRONOUNS:
         raise table.error("pronouns", f"found {pronouns!r}. {suggestion(pronouns, PRONOUNS)}")
     return pronouns
 
 
-def _rule(table: Table, types: dict[str, EventType]) -> ManualRule:
+def _rule(table: Section, types: dict[str, EventType]) -> ManualRule:
     table.allow("first", "then", "likelihood", "within_minutes")
     return ManualRule(
         first=_type_name(table, "first", types),
@@ -186,28 +234,28 @@ def _rule(table: Table, types: dict[str, EventType]) -> ManualRule:
     )
 
 
-def _preferences(table: Table) -> dict[Association, float]:
+def _preferences(table: Section) -> dict[Association, float]:
     associations = {association.replace(" ", "_"): association for association in Association}
     table.allow(*associations)
     return {associations[key]: _fraction(table, key) for key in table.values}
 
 
-def _fraction(table: Table, key: str) -> float:
+def _fraction(table: Section, key: str) -> float:
     value = table.number(key)
     if value is None or not 0 <= value <= 1:
         raise table.error(key, "give a number from 0 to 1, such as 0.5.")
     return float(value)
 
 
-def _seconds(table: Table, key: str) -> float | None:
+def _seconds(table: Section, key: str) -> float | None:
     minutes = table.number(key)
     if minutes is not None and not 0 <= minutes < 1e9:
         raise table.error(key, "give a number of minutes, 0 or more, or leave the key out.")
     return None if minutes is None else 60.0 * minutes
 
 
-def _type_name(table: Table, key: str, types: dict[str, EventType]) -> str:
-    label = table.required_text(key)
+def _type_name(table: Section, key: str, types: dict[str, EventType], label: str | None = None) -> str:
+    label = label or table.required_text(key)
     if label_key(label) not in types:
         names = {event_type.name for event_type in types.values()}
         raise table.error(key, f"{label!r} is not under [events]. {suggestion(label, names)}")

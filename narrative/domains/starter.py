@@ -29,6 +29,11 @@ version = {VERSION}
 # en = "the service"
 # fr = "le service"
 # pronouns = "it"
+
+# What matters, and so may raise an alert.
+# [watch.failures]
+# direction = "more"                    # or "less", or "both"
+# words = ["failed", "error"]           # any label that has one of these words
 """
 _ENTRY = """
 [events.{key}]

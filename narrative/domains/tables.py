@@ -28,7 +28,7 @@ def suggestion(word: str, choices: Collection[str]) -> str:
 
 
 @dataclasses.dataclass(frozen=True)
-class Table:
+class Section:
     """One table, with the file and the path of keys that lead to it."""
 
     values: Mapping[str, Any]
@@ -75,18 +75,18 @@ class Table:
             raise self.error(key, f"found {value!r}. Give a number, without quotes.")
         return value
 
-    def table(self, key: str) -> "Table":
+    def table(self, key: str) -> "Section":
         value = self.values.get(key, {})
         if not isinstance(value, dict):
             raise self.error(key, f"found {value!r}. Give a table, under [{self._path_to(key)}].")
-        return Table(value, self.file, self._path_to(key))
+        return Section(value, self.file, self._path_to(key))
 
-    def tables(self, key: str) -> Iterator["Table"]:
+    def tables(self, key: str) -> Iterator["Section"]:
         value = self.values.get(key, [])
         if not isinstance(value, list) or not all(isinstance(x, dict) for x in value):
             raise self.error(key, f"not a list of tables. Start each with [[{key}]].")
         for number, values in enumerate(value, start=1):
-            yield Table(values, self.file, f"{self._path_to(key)}[{number}]")
+            yield Section(values, self.file, f"{self._path_to(key)}[{number}]")
 
     def _path_to(self, key: str) -> str:
         return f"{self.path}.{toml_key(key)}" if self.path else toml_key(key)

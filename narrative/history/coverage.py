@@ -4,12 +4,11 @@ import dataclasses
 
 import numpy as np
 
-from narrative.history.periods import NONE, Periods
-from narrative.history.timeline import DAY, HOUR, Timeline, weekday_of
+from narrative.history.periods import Periods
+from narrative.history.timeline import DAY, HOUR, NONE, SLOT, SLOTS, Timeline, weekday_of
 from narrative.plan import PeriodKind
 
-SLOTS = 96  # quarters of an hour
-SLOT = DAY // SLOTS
+LONGEST_ACTIVITY = 18 * HOUR
 _FEWEST_DAYS = 4
 _SHORTEST_GAP = HOUR
 _SHORTEST_GAP_BETWEEN_ACTIVITIES = 4 * HOUR  # labelled activities leave more time unaccounted for
@@ -113,7 +112,7 @@ class Coverage:
         start, end = int(self._periods.start[index]), int(self._periods.end[index])
         last = self.ends + DAY * self._dates_only  # a date stands for its whole day
         holes = [(start, self.begins), (last, end), *self.gaps_in(index)]
-        unseen = np.any([_slots(max(a, start), min(b, end)) for a, b in holes], axis=0)
+        unseen = np.any([slots_between(max(a, start), min(b, end)) for a, b in holes], axis=0)
         return ~unseen if unseen.any() else None
 
     def _touched_by(self, start: int, end: int) -> slice:
@@ -125,18 +124,21 @@ class Coverage:
 
     def _matters(self, start: int, end: int) -> bool:
         # The slots at either edge hold recorded events, which must not count as unseen.
-        unseen = _slots(start + SLOT, end - SLOT)
+        unseen = slots_between(start + SLOT, end - SLOT)
         return bool(self._rhythm.activity[unseen].sum() >= _NEGLIGIBLE_ACTIVITY)
 
 
 def _silences(timeline: Timeline, own: slice) -> tuple[np.ndarray, np.ndarray]:
     """After each event but the last: when all events so far are over, and the wait from then."""
-    over = np.maximum.accumulate(timeline.instant[own] + timeline.length[own])[:-1]
+    # Days away from home are as unseen as days with no record.
+    absent = (timeline.label[own] == timeline.away) & (timeline.length[own] > LONGEST_ACTIVITY)
+    length = timeline.length[own] * ~absent
+    over = np.maximum.accumulate(timeline.instant[own] + length)[:-1]
     waits = np.maximum(timeline.instant[own][1:] - over, 0)
-    return np.maximum.accumulate(timeline.end[own])[:-1], waits
+    return np.maximum.accumulate(timeline.start[own] + length)[:-1], waits
 
 
-def _slots(start: int, end: int) -> np.ndarray:
+def slots_between(start: int, end: int) -> np.ndarray:
     """The slots of the day that a stretch of time touches."""
     touched = np.zeros(SLOTS, bool)
     if end > start:

@@ -6,12 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from narrative.history.timeline import DAY, HOUR, SECOND, Timeline
+from narrative.history.nights import find_nights, usual_time, waking_day
+from narrative.history.timeline import DAY, HOUR, NONE, SECOND, Timeline
 from narrative.plan import PeriodKind
 
-NONE = -1
-_LONGEST_WAKING_IN_A_NIGHT = HOUR
-_LONGEST_PAUSE = 300 * SECOND
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -65,7 +63,8 @@ def cut(timeline: Timeline, subject: int, scheme: Scheme, through: int | None = 
         if scheme.paper:
             cuts = _papers_cuts(timeline, sleeps, scheme)
         else:
-            cuts = _with_missed_nights(timeline, own, _nights(timeline, sleeps, scheme), latest)
+            nights = find_nights(timeline, sleeps, scheme.shortest_sleep, scheme.spacing)
+            cuts = _with_missed_nights(timeline, own, [_night(timeline, *n) for n in nights], latest)
         if len(cuts) > 1:
             return _between(timeline, own, cuts)
     return _days(timeline, own, scheme.day_start, latest)
@@ -117,11 +116,7 @@ def _between(timeline: Timeline, own: slice, cuts: list[_Cut]) -> Periods:
 
 
 def _night(timeline: Timeline, first: int, last: int) -> _Cut:
-    """A night goes by the date on which it ends."""
-    start = int(timeline.start[first])
-    known = not np.isnan(timeline.seconds[last])
-    woke = min(int(timeline.end[last]), start + DAY // 2) if known else start + DAY // 3
-    return _Cut(start, woke // DAY, int(first), int(last))
+    return _Cut(int(timeline.start[first]), waking_day(timeline, first, last), int(first), int(last))
 
 
 def _papers_cuts(timeline: Timeline, sleeps: np.ndarray, scheme: Scheme) -> list[_Cut]:
@@ -133,59 +128,13 @@ def _papers_cuts(timeline: Timeline, sleeps: np.ndarray, scheme: Scheme) -> list
     return cuts
 
 
-def _nights(timeline: Timeline, sleeps: np.ndarray, scheme: Scheme) -> list[_Cut]:
-    """The main sleeps.
-
-    The paper's rule lets an evening nap take the night's place, and ends the night at a trip to
-    the bathroom. Here a broken sleep is one night, and among close ones the longer and the nearer
-    to the usual bedtime wins.
-    """
-    if not len(sleeps):
-        return []
-    awake = timeline.start[sleeps[1:]] - np.maximum.accumulate(timeline.end[sleeps])[:-1]
-    heads = np.flatnonzero(np.concatenate([[True], awake > _LONGEST_WAKING_IN_A_NIGHT]))
-    nights = [_without_doze(timeline, parts, scheme) for parts in np.split(sleeps, heads[1:])]
-    firsts = np.array([parts[0] for parts in nights])
-    lasts = [parts[timeline.end[parts].argmax()] for parts in nights]
-    asleep = np.add.reduceat(timeline.seconds[sleeps], heads)
-    # A sleep with no known end may be the night, but yields to one that is known to be long.
-    asleep = np.nan_to_num(asleep, nan=scheme.shortest_sleep + 1)
-    starts = timeline.start[firsts]
-    angles = (starts - _usual_time(starts, asleep)) % DAY * (2 * np.pi / DAY)
-    free = asleep > scheme.shortest_sleep
-    reach = max(scheme.spacing * SECOND, 1)
-    chosen = []
-    for night in np.argsort(-asleep * (2 + np.cos(angles)), kind="stable"):
-        if free[night]:
-            chosen.append(night)
-            near = np.searchsorted(starts, [starts[night] - reach + 1, starts[night] + reach])
-            free[near[0] : near[1]] = False
-    return [_night(timeline, firsts[night], lasts[night]) for night in sorted(chosen)]
-
-
-def _without_doze(timeline: Timeline, parts: np.ndarray, scheme: Scheme) -> np.ndarray:
-    """A short sleep that the subject gets up from, before the night's, is not going to bed."""
-    while len(parts) > 1 and timeline.seconds[parts[0]] <= scheme.shortest_sleep:
-        rested = timeline.start[parts[1]] - timeline.end[parts[0]] < _LONGEST_PAUSE
-        if parts[1] == parts[0] + 1 and rested:
-            break
-        parts = parts[1:]
-    return parts
-
-
-def _usual_time(times: np.ndarray, weights: np.ndarray | float = 1.0) -> int:
-    """The circular mean of the times of day."""
-    mean = np.sum(weights * np.exp(2j * np.pi * (times % DAY) / DAY))
-    return int(np.angle(mean) / (2 * np.pi) * DAY) % DAY
-
-
 def _with_missed_nights(
     timeline: Timeline, own: slice, nights: list[_Cut], latest: int
 ) -> list[_Cut]:
     """Adds a cut at the usual bedtime wherever a night is not in the log, and at both ends."""
     if not nights:
         return []
-    bedtime = _usual_time(np.array([night.time for night in nights])) // HOUR * HOUR
+    bedtime = usual_time(np.array([night.time for night in nights])) // HOUR * HOUR
     # How far a period's date lies from the date of the usual bedtime that is nearest its start.
     ahead = int(np.median([n.day - (n.time - bedtime + DAY // 2) // DAY for n in nights]))
 

@@ -39,6 +39,11 @@ class Record:
         return datetime.fromisoformat(self.log.start_iso(self.timeline.row[position]))
 
     def end(self, position: int) -> datetime | None:
+        timeline = self.timeline
+        if timeline.label[position] == timeline.away and position + 1 < len(timeline):
+            until_next = timeline.instant[position + 1] - timeline.instant[position]
+            if timeline.length[position] == until_next > 0:
+                return self.start(position + 1)
         end = self.log.end_iso(self.timeline.row[position])
         known = not np.isnan(self.timeline.seconds[position])
         return datetime.fromisoformat(end) if end and known else None

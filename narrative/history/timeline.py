@@ -13,6 +13,10 @@ from narrative.log import EventLog
 SECOND = 1_000_000
 HOUR = 3600 * SECOND
 DAY = 24 * HOUR
+SLOTS = 96  # quarters of an hour
+SLOT = DAY // SLOTS
+NONE = -1  # no label, or no position
+_LONGEST_AT_THE_DOOR = 600  # seconds
 
 
 def weekday_of(day: np.ndarray | int) -> np.ndarray:
@@ -48,6 +52,7 @@ class Timeline:
     bounds: np.ndarray  # subject `s` has the positions from bounds[s] up to bounds[s + 1]
     subjects: tuple[str, ...]
     row: np.ndarray  # in the log
+    away: int = NONE  # the label of outings, once `with_outings` has given them their lengths
 
     @classmethod
     def of(cls, log: EventLog) -> "Timeline":
@@ -103,6 +108,18 @@ class Timeline:
 
     def positions(self, subject: int) -> slice:
         return slice(int(self.bounds[subject]), int(self.bounds[subject + 1]))
+
+    def with_outings(self, leave: int, back: int) -> "Timeline":
+        """The same events, where leaving lasts until a return that comes right after it.
+
+        The moments spent at the door are no durations, and are dropped.
+        """
+        leaves = self.label == leave
+        at_the_door = (self.label == back) | (leaves & (self.seconds <= _LONGEST_AT_THE_DOOR))
+        seconds = np.where(at_the_door, np.nan, self.seconds)
+        out = np.flatnonzero(leaves[:-1] & (self.label[1:] == back) & (self.depth[1:] > 0))
+        seconds[out] = (self.instant[out + 1] - self.instant[out]) / SECOND
+        return dataclasses.replace(self, seconds=seconds, away=leave)
 
     def relabelled(self, codes: Sequence[int], labels: tuple[str, ...]) -> "Timeline":
         """The same events, with label `i` turned into `labels[codes[i]]`."""
