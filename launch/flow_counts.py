@@ -40,7 +40,7 @@ def flows(source: Source) -> tuple[Flow, Flow]:
         source.log, mine(source.log), domain, period=None, day_start=None, paper=True
     )
     totals, facts = np.zeros((2, 3)), 0
-    for chapter in chapters_of(comparison.strands()[0], weeks=False):
+    for chapter in chapters_of(comparison.strands()[0]):
         distances = PaperPlanner(chapter, source.threshold).distances()
         facts += len(distances.nodes)
         for row, (weave, style) in enumerate([(flowing_thread, FLOWING), (spanning_thread, PAPER)]):

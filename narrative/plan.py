@@ -7,7 +7,8 @@ Times are the log's own wall-clock times, with an offset where the log has a zon
 import dataclasses
 import enum
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import date, datetime
+from typing import Any
 
 
 class Kind(enum.StrEnum):
@@ -16,6 +17,8 @@ class Kind(enum.StrEnum):
     MISSING = "missing"
     DURATION = "duration"
     COUNT = "count"
+    WAIT = "wait"
+    SILENCE = "silence"
 
 
 class Severity(enum.StrEnum):
@@ -27,6 +30,7 @@ class PeriodKind(enum.StrEnum):
     SLEEP = "sleep"  # from one sleep to the next
     DAY = "day"
     WEEK = "week"
+    MONTH = "month"
     CASE = "case"
 
 
@@ -84,6 +88,19 @@ class Drift:
     weeks: int  # how many weeks, the first and the one told included
 
 
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Run:
+    """Consecutive days or nights with one trouble, and the range of their amounts."""
+
+    first: date
+    last: date
+    amounts: Usual | None = None
+
+    @property
+    def days(self) -> int:
+        return (self.last - self.first).days + 1
+
+
 @dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
 class Fact:
     """One thing that a text states. Facts compare by identity.
@@ -97,6 +114,10 @@ class Fact:
       `total`, `amount` adds up `repeats` events, and `usual` is for a period's total.
     - `count`: `label` happened `amount` times (at least once), first at `start` and last at
       `last_start`, against `usual`. With `not_yet`, that is the count so far.
+    - `wait`: a case took `amount` seconds from the step `after` to the step `label`, against
+      `usual`. With `not_yet` it is still waiting, and both name its last step.
+    - `silence`: nothing was recorded from `start` to `end`, after an event with `label`. With
+      `not_yet`, the silence still goes on.
 
     With `drift`, a `duration` or a `count` has no `usual` and no times: `amount` is a typical day's
     total (seconds or events) in this week, against `drift.before`. In a week's text, a `missing`,
@@ -111,6 +132,15 @@ class Fact:
     probability: float
     reason: str  # in English, with its counts; for JSON and pages, not for the text
 
+    severity: Severity | None = None
+    concern: str | None = None  # what the domain or `--watch` calls the activities that matter
+    labels: tuple[str, ...] = ()  # for an absence of several labels together, all of them
+    without: tuple[datetime, datetime] | None = None  # the events on either side of an absence
+    night: date | None = None  # for a count or duration within one night, the date of its evening
+    late: float | None = None  # for a bedtime, the seconds after the median one
+    after: str | None = None  # in a case, the step before
+    endings: tuple[int, int] | None = None  # how often `after` ended a case, of all its events
+    run: Run | None = None  # in an incident; the rest of the fact is then about the worst day
     role: Role = Role.MIDDLE
     as_usual: bool = False  # an expected rule ties the event to its hour
     oddity: Oddity | None = None  # set for an event that may be called unexpected
@@ -128,6 +158,38 @@ class Fact:
     drift: Drift | None = None
     day: datetime | None = None
     attributes: tuple[tuple[str, str], ...] = ()  # the event's other columns: name and value
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fact as JSON gives it."""
+        details = {
+            "oddity": self.oddity,
+            "repeats": self.repeats if self.repeats > 1 else None,
+            "last_start": self.last_start,
+            "amount": self.amount,
+            "usual": self.usual,
+            **{name: getattr(self, name) or None for name in _WHERE_SET},
+        }
+        always = ("kind", "label", "start", "end", "unusual", "severity", "probability", "reason")
+        return {
+            **{name: _plain(getattr(self, name)) for name in always},
+            **{name: _plain(value) for name, value in details.items() if value is not None},
+        }
+
+
+_WHERE_SET = (
+    *("weekdays", "not_yet", "total", "drift", "day", "concern", "labels", "without", "night"),
+    *("late", "after", "endings", "run"),
+)
+
+
+def _plain(value: Any) -> Any:
+    if dataclasses.is_dataclass(value):
+        return {name: _plain(part) for name, part in vars(value).items()}
+    if isinstance(value, tuple):
+        return [_plain(part) for part in value]
+    if isinstance(value, enum.Enum):
+        return value.value
+    return value.isoformat() if isinstance(value, date) else value
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -153,6 +215,10 @@ class Mention:
     @property
     def facts(self) -> tuple[Fact, ...]:
         return tuple(fact for fact in (self.fact, self.duration, self.instead) if fact)
+
+    @property
+    def alerts(self) -> bool:
+        return any(fact.severity is Severity.ALERT for fact in self.facts)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -199,6 +265,9 @@ class Plan:
     log_ends: bool = False  # `recorded_until` is the whole log's end, not the subject's last event
     gaps: tuple[Gap, ...] = ()  # may reach beyond the period
     untold: int = 0  # lesser unusual facts, left out to keep the text short
+    day: date | None = None  # the date that a period from sleep to sleep goes by
+    unfinished: bool = False  # `recorded_until` is the present moment
+    over: bool | None = None  # set for an incident
 
     @property
     def mentions(self) -> tuple[Mention, ...]:

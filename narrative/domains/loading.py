@@ -19,6 +19,7 @@ from narrative.domains.domain import (
 )
 from narrative.domains.tables import Section, suggestion
 from narrative.errors import InputError
+from narrative.files import decoded
 from narrative.plan import Association
 from narrative.realization import LANGUAGES, Language, get_language
 from narrative.realization.grammar import one_line
@@ -49,10 +50,11 @@ def load_domain(name_or_path: str | os.PathLike[str] | None) -> Domain:
             f"TOML file, or one of: {', '.join(bundled_domains())}."
         ) from error
     try:
-        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{path}: line {line}: not UTF-8. Save the file as UTF-8.") from error
+        text, warnings = decoded(data)
+    except InputError:
+        text, warnings = "", ["no encoding fits"]
+    if warnings:  # TOML is UTF-8, and a guess could put wrong letters in every text.
+        raise InputError(f"{path}: not UTF-8. Save the file as UTF-8.")
     return parse_domain(text, str(path))
 
 
@@ -254,7 +256,9 @@ def _seconds(table: Section, key: str) -> float | None:
     return None if minutes is None else 60.0 * minutes
 
 
-def _type_name(table: Section, key: str, types: dict[str, EventType], label: str | None = None) -> str:
+def _type_name(
+    table: Section, key: str, types: dict[str, EventType], label: str | None = None
+) -> str:
     label = label or table.required_text(key)
     if label_key(label) not in types:
         names = {event_type.name for event_type in types.values()}

@@ -11,7 +11,6 @@ from narrative.history.timeline import DAY, HOUR, NONE, SECOND, Timeline
 from narrative.plan import PeriodKind
 
 
-
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Scheme:
     """How a log is cut. Weeks are made of days or of sleep periods, so `kind` is never a week."""
@@ -64,7 +63,9 @@ def cut(timeline: Timeline, subject: int, scheme: Scheme, through: int | None = 
             cuts = _papers_cuts(timeline, sleeps, scheme)
         else:
             nights = find_nights(timeline, sleeps, scheme.shortest_sleep, scheme.spacing)
-            cuts = _with_missed_nights(timeline, own, [_night(timeline, *n) for n in nights], latest)
+            cuts = _with_missed_nights(
+                timeline, own, [_night(timeline, *n) for n in nights], latest
+            )
         if len(cuts) > 1:
             return _between(timeline, own, cuts)
     return _days(timeline, own, scheme.day_start, latest)
@@ -116,7 +117,9 @@ def _between(timeline: Timeline, own: slice, cuts: list[_Cut]) -> Periods:
 
 
 def _night(timeline: Timeline, first: int, last: int) -> _Cut:
-    return _Cut(int(timeline.start[first]), waking_day(timeline, first, last), int(first), int(last))
+    return _Cut(
+        int(timeline.start[first]), waking_day(timeline, first, last), int(first), int(last)
+    )
 
 
 def _papers_cuts(timeline: Timeline, sleeps: np.ndarray, scheme: Scheme) -> list[_Cut]:

@@ -4,13 +4,13 @@ import dataclasses
 
 from narrative.domains import Domain
 from narrative.microplanning import frame
-from narrative.microplanning.discourse import Discourse
+from narrative.microplanning.discourse import Discourse, Worded
 from narrative.microplanning.events import Events
 from narrative.microplanning.findings import Findings
-from narrative.microplanning.lexicon import Lexicon, protagonist
+from narrative.microplanning.lexicon import Lexicon, own_name, protagonist
 from narrative.microplanning.phrasebook import LogPhrases
-from narrative.plan import PeriodKind, Plan
-from narrative.realization import get_language
+from narrative.plan import Plan
+from narrative.realization import Phrase, get_language
 from narrative.realization.clock import Clock
 
 __all__ = ["Text", "tell"]
@@ -21,7 +21,11 @@ class Text:
     """Plain text. It holds users' labels as they are, so escape it for HTML or Markdown."""
 
     title: str
-    paragraphs: tuple[str, ...]
+    sentences: tuple[tuple[Worded, ...], ...]  # by paragraph
+
+    @property
+    def paragraphs(self) -> tuple[str, ...]:
+        return tuple(" ".join(one.text for one in paragraph) for paragraph in self.sentences)
 
 
 def tell(
@@ -48,23 +52,24 @@ def tell(
     language = get_language(lang)
     say = LogPhrases(language, plan.period, f"{seed} {plan.subject} {plan.start.isoformat()}")
     clock = Clock(plan, say)
-    lexicon = Lexicon(domain, say, protagonist(domain, say, name or _own_name(plan), pronouns))
+    lexicon = Lexicon(
+        domain, say, protagonist(domain, say, name or own_name(plan.subject, plan.period), pronouns)
+    )
     findings = Findings(say, clock, lexicon)
     events = Events(say, clock, lexicon, findings, plan.paper)
     discourse = Discourse(plan, say, clock, lexicon, findings, events)
 
-    opening = [language.sentence(remark) for remark in frame.opening_remarks(plan, say, clock)]
-    story = [discourse.paragraph(paragraph) for paragraph in plan.paragraphs] or [[]]
-    closing = [language.sentence(remark) for remark in frame.closing_remarks(plan, say, clock)]
-    paragraphs = [opening + story[0], *story[1:], closing]
+    def remarks(phrases: list[Phrase]) -> list[Worded]:
+        return [Worded(language.sentence(phrase), ()) for phrase in phrases]
+
+    # Words are chosen in reading order, and nothing comes before an alert.
+    leading = int(bool(plan.mentions) and plan.mentions[0].alerts)
+    alerts = [discourse.paragraph(paragraph) for paragraph in plan.paragraphs[:leading]]
+    opening = remarks(frame.opening_remarks(plan, say, clock))
+    story = [discourse.paragraph(paragraph) for paragraph in plan.paragraphs[leading:]] or [[]]
+    closing = remarks(frame.closing_remarks(plan, say, clock))
+    paragraphs = [*alerts, opening + story[0], *story[1:], closing]
     return Text(
         title=frame.title(plan, name or plan.subject or heading, say),
-        paragraphs=tuple(" ".join(sentences) for sentences in paragraphs if sentences),
+        sentences=tuple(tuple(sentences) for sentences in paragraphs if sentences),
     )
-
-
-def _own_name(plan: Plan) -> str | None:
-    """The log's name for the subject, unless it is a mere key: "42 got up" is no sentence."""
-    subject = plan.subject or ""
-    is_name = plan.period is not PeriodKind.CASE and len(subject) > 1 and subject[0].isalpha()
-    return subject if is_name else None

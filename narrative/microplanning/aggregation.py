@@ -68,6 +68,10 @@ class Aggregation:
         fact = mention.fact
         if len(mention.facts) > 1 or fact.drift or fact.role in (Role.WAKING, Role.RETIRING):
             return None
+        if fact.labels or fact.without or fact.night or fact.run or fact.late or fact.endings:
+            return None
+        if fact.kind is Kind.COUNT and self.lexicon.is_sleep(fact.label):
+            return None
         if fact.kind is Kind.COUNT and fact.usual:
             return fact.kind, fact.day, fact.not_yet
         if fact.kind is Kind.MISSING and self.lexicon.is_action(fact.label):

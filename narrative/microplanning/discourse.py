@@ -1,7 +1,10 @@
 """Sentences from sentence plans: discourse markers and references back (§5.3)."""
 
 import dataclasses
+from datetime import datetime, time
+from typing import NamedTuple
 
+from narrative.microplanning import pauses
 from narrative.microplanning.aggregation import Aggregation
 from narrative.microplanning.events import Events, Setting
 from narrative.microplanning.findings import Findings
@@ -14,6 +17,13 @@ from narrative.realization.clock import Clock, elapsed, minute_of, told_time
 _OVERLAP = 60  # seconds: logs kept to the minute let one event start in the last minute of another
 _AT_ONCE = 15 * 60  # seconds: the paper's text gives no time to what follows so soon
 _MOST_CLAUSES = 3
+
+
+class Worded(NamedTuple):
+    """A sentence, and the facts that it tells."""
+
+    text: str
+    facts: tuple[Fact, ...]
 
 
 def follows(fact: Fact, earlier: Fact, *, dates_only: bool = False) -> bool:
@@ -58,13 +68,16 @@ class Discourse:
     _previous: Mention | None = None
     _after_list: bool = False
 
-    def paragraph(self, paragraph: Paragraph) -> list[str]:
+    def paragraph(self, paragraph: Paragraph) -> list[Worded]:
         self.clock.new_paragraph()
         self.lexicon.forget_label()
         aggregation = Aggregation(self.say, self.lexicon, self.findings, self.events)
         mentions = [mention for sentence in paragraph for mention in mentions_of(sentence)]
         carries_on = [i > 0 for sentence in paragraph for i, _ in enumerate(mentions_of(sentence))]
         sentences: list[list[Phrase]] = []
+        facts: list[list[Fact]] = []
+        leads = self._previous is None and mentions[0].alerts
+        flag = [self.say("note.alert"), self._own_day(mentions[0].fact), ","] if leads else None
         place = 0
         while place < len(mentions):
             mention = mentions[place]
@@ -76,10 +89,23 @@ class Discourse:
                 sentences[-1].append(self._joined(mention))
             else:
                 sentences.append([self._opened(mention)])
+            facts += [[] for _ in sentences[len(facts) :]]
+            facts[-1] += [fact for m in mentions[place : place + length] for fact in m.facts]
             self.findings.told += [m.fact for m in mentions[place : place + length]]
             place += length
             self._previous, self._after_list = mentions[place - 1], length > 1
-        return [self.say.language.sentence(parts) for parts in sentences]
+        sentences[0].insert(0, flag)
+        return [
+            Worded(self.say.language.sentence(parts), tuple(told))
+            for parts, told in zip(sentences, facts, strict=True)
+        ]
+
+    def _own_day(self, fact: Fact) -> Phrase:
+        """A title from sleep to sleep spans three dates, so an alert names its own."""
+        timeless = fact.kind in (Kind.MISSING, Kind.COUNT) or fact.total
+        if self.plan.day is None or not timeless or fact.night or fact.without:
+            return None
+        return self.clock.on(datetime.combine(self.plan.day, time()))
 
     def _follows(self, fact: Fact, earlier: Fact) -> bool:
         return follows(fact, earlier, dates_only=self.plan.dates_only)
@@ -150,6 +176,8 @@ class Discourse:
     def _opened(self, mention: Mention) -> Phrase:
         """A clause that starts a sentence, after the marker of its link."""
         fact, link = mention.fact, mention.link
+        if fact.kind in (Kind.WAIT, Kind.SILENCE):
+            return pauses.sentence(fact, self.findings)
         if fact.kind is not Kind.EVENT:
             return self.findings.sentence(fact)
         frame = self._frame(mention)
@@ -159,7 +187,8 @@ class Discourse:
             return self.say(f"frame.{frame}_event", label=label, time=when)
         if frame in ("first", "last"):
             return [self.say(f"frame.{frame}"), ",", self.events.clause(mention, Setting())]
-        if self._previous is None:
+        # After the alerts, the story starts afresh.
+        if self._previous is None or (self._previous.alerts and not mention.alerts):
             return self.events.clause(mention, Setting(time_last=True))
         relations = self._relations(mention)
         again = Relation.REPETITION in relations
@@ -216,12 +245,12 @@ class Discourse:
             key = "opening.but_after" if Relation.CONTRAST in relations else "opening.after"
         moment = told_time(parent)
         assert moment is not None
-        time, day = self.clock.recalled(moment)
-        when = [say("time.at", time=time), day]
+        hour, day = self.clock.recalled(moment)
+        when = [say("time.at", time=hour), day]
         waking = parent.role is Role.WAKING and parent.end is not None
         lexicon.forget_label()
         if lexicon.noun(parent.label) and not waking:
-            return say(key, event=[lexicon.name(parent.label, time), day])
+            return say(key, event=[lexicon.name(parent.label, hour), day])
         if lexicon.is_action(parent.label) and lexicon.is_action(fact.label):
             doing = lexicon.clause(parent.label, ending=waking, form="gerund", complements=when)
             done = dataclasses.replace(doing, form="anterior")

@@ -141,7 +141,7 @@ class Events:
             return self.findings.length(unusual)
         if not (self.lexicon.tells_duration(fact.label) and fact.start and fact.end):
             return None
-        if fact.repeats > 1 or fact.role in (Role.WAKING, Role.RETIRING):
+        if fact.repeats > 1 or fact.late or fact.role in (Role.WAKING, Role.RETIRING):
             return None
         seconds = elapsed(fact.start, fact.end)
         if seconds < 1:
@@ -203,6 +203,16 @@ class Events:
         if oddity is Oddity.NEW:
             said_new = any(told.oddity is Oddity.NEW for told in self.findings.told[-1:])
             return say("comment.new_too" if said_new else "comment.new")
+        if fact.late:
+            by = amounts.rough_duration(abs(fact.late), say)
+            key = "comment.later" if fact.late > 0 else "comment.sooner"
+            return [say(key, duration=by), self._detail(fact)]
+        if fact.after is not None:
+            step = say.language.quoted(fact.after)
+            if fact.endings is None:
+                return say("comment.after", step=step)
+            share = amounts.share(*fact.endings, say)
+            return say("comment.after_the_end", step=step, share=share)
         minutes = {minute_of(time) for time in (fact.start, fact.last_start) if time}
         several = oddity is Oddity.TIME and len(minutes) > 1
         return [say("comment.times" if several else f"comment.{oddity}"), self._detail(fact)]
@@ -214,6 +224,8 @@ class Events:
             moments = [minute_of(time) for time in (moment, fact.last_start) if time]
             usual = hours.usual_hours(fact, moments, self.say)
             return usual or hours.seen_nearby(fact, self.say, several=len(set(moments)) > 1)
+        if fact.after is not None:
+            return self.say("comment.step_before", step=self.say.language.quoted(fact.after))
         if fact.oddity is Oddity.RARE and fact.seen:
             return self.say("comment.seen", share=self.say.share(fact))
         return None

@@ -5,9 +5,11 @@ from typing import Any
 
 from narrative.microplanning.lexicon import Lexicon
 from narrative.microplanning.phrasebook import LogPhrases
-from narrative.plan import Drift, Fact, Kind
+from narrative.plan import Drift, Fact, Kind, Usual
 from narrative.realization import Clause, Phrase, amounts
 from narrative.realization.clock import Clock
+
+_MOST_LISTED = 4
 
 
 @dataclasses.dataclass
@@ -36,7 +38,9 @@ class Findings:
             words = amounts.duration_range(
                 usual, fact.amount, self.say, in_days=self.clock.dates_only
             )
-            if fact.amount < usual.low and not fact.total:  # only a day's total can be too short
+            if fact.amount < usual.low and not (
+                fact.total or fact.night
+            ):  # only a day's total can be too short
                 words = [words, self.say("comment.a_day")]
         elif usual.low == usual.high <= 1:  # "against a usual 1" reads badly
             return self.usual_count(fact)
@@ -63,10 +67,23 @@ class Findings:
         assert fact.amount is not None
         in_days = self.clock.dates_only
         words = amounts.duration_beside(fact.amount, fact.usual, self.say, in_days=in_days)
+        if fact.run and fact.run.amounts and fact.usual:
+            edge = fact.usual.high if fact.amount > fact.usual.high else fact.usual.low
+            words = amounts.duration_range(fact.run.amounts, edge, self.say, in_days=in_days)
         return [self.only(fact), words]
 
     def scope(self, fact: Fact) -> Phrase:
         """What a fact without a time covers, where that is not the whole period."""
+        say, clock = self.say, self.clock
+        if fact.run:
+            first, last = clock.name_day(fact.run.first), clock.name_day(fact.run.last)
+            count = say.language.number(fact.run.days)
+            key = "scope.nights" if fact.night else "scope.days"
+            return [say(key, count=count, first=first, last=last), ","]
+        if fact.night:
+            return [say("scope.night", day=clock.name_day(fact.night)), ","]
+        if fact.without:
+            return [clock.between(*fact.without), ","]
         so_far = self.say("comment.so_far") if fact.not_yet else None
         return [self.clock.whole_day(fact.day), ",", so_far, ","]
 
@@ -83,13 +100,25 @@ class Findings:
     def missing(self, fact: Fact, *others: Fact) -> Phrase:
         """An absence. `others` are more actions, which are just as usual as the first."""
         say, lexicon = self.say, self.lexicon
-        day = self.clock.whole_day(fact.day)
+        day = self.scope(dataclasses.replace(fact, not_yet=False))
         features: dict[str, Any] = (
             {"form": "perfect", "adverb": say.text("adverb.yet")} if fact.not_yet else {}
         )
         noun = lexicon.noun(fact.label)
+        clause: Phrase
         source = None
-        if lexicon.is_action(fact.label):
+        if fact.labels:
+            noun = lexicon.concern_noun(fact.concern)
+            if noun:
+                clause, key = lexicon.recorded(say.language.no(noun), **features), "group"
+            else:
+                lexicon.forget_label()
+                quoted = [say.language.quoted(label) for label in fact.labels[:_MOST_LISTED]]
+                more = [say("missing.others")] * (len(fact.labels) > _MOST_LISTED)
+                listed = say.language.listed([*quoted, *more], say.text("missing.or"))
+                key = "family"
+                clause = say("missing.none_yet" if fact.not_yet else "missing.none", labels=listed)
+        elif lexicon.is_action(fact.label):
             # The log shows only that nothing was recorded, and the text must not claim more.
             source = None if self._source_named else say("missing.source")
             self._source_named = True
@@ -121,13 +150,25 @@ class Findings:
         assert fact.amount is not None
         scope = self.scope(fact)
         named = any(told.label == fact.label for told in self.told)
-        in_all = self.say("comment.in_all") if named else None
-        clause = self.repeated(fact.label, fact.amount, self.only(fact))
+        in_all = self.say("comment.in_all") if named and not (fact.night or fact.run) else None
+        spread = fact.run.amounts if fact.run else None
+        count = amounts.count_range(spread or Usual(low=fact.amount, high=fact.amount), self.say)
+        clause: Phrase
+        if self.lexicon.is_sleep(fact.label) and fact.amount > 1:
+            # Going back to bed is not going to bed.
+            verb = self.say.text("verb.in_parts")
+            clause = Clause(self.lexicon.name(fact.label), verb, filler=[self.only(fact), count])
+        elif spread and spread.low < spread.high:
+            times = self.say("scope.times", count=count)
+            clause = [self.lexicon.clause(fact.label), self.only(fact), times]
+        else:
+            clause = self.repeated(fact.label, fact.amount, self.only(fact))
         return [scope, in_all, ",", clause, self.against_usual(fact)]
 
     def _duration(self, fact: Fact) -> Phrase:
-        if fact.total or fact.start is None:
-            when = [self.scope(fact), self.say("comment.in_all") if fact.total else None]
+        if fact.total or fact.night or fact.run or fact.start is None:
+            in_all = fact.total and not (fact.night or fact.run)
+            when = [self.scope(fact), self.say("comment.in_all") if in_all else None]
         else:
             when = [self.clock.since(fact.start)]
         clause = self.lexicon.lasting(fact.label, self.length(fact))

@@ -4,7 +4,7 @@ import re
 from datetime import time
 
 from narrative.microplanning.phrasebook import LogPhrases
-from narrative.plan import PeriodKind, Plan
+from narrative.plan import Kind, PeriodKind, Plan
 from narrative.realization import Phrase, Verbatim
 from narrative.realization.clock import Clock, minute_of
 from narrative.realization.quantities import Resolution
@@ -18,7 +18,12 @@ def title(plan: Plan, name: str | None, say: LogPhrases) -> str:
     resolution: Resolution = "day" if plan.dates_only else "minute"
     moments = [language.date(moment, resolution, weekday=True) for moment in (start, end)]
     period: Phrase
-    if plan.period is PeriodKind.WEEK:
+    if plan.over is not None and plan.period is not PeriodKind.CASE:
+        last = language.date(end, weekday=True)
+        period = day if day == last else say("title.span", start=day, end=last)
+    elif plan.period is PeriodKind.MONTH:
+        period = language.date(start, "month")
+    elif plan.period is PeriodKind.WEEK:
         period = say("title.week", start=day if start.time() == time() else moments[0])
     elif plan.period is PeriodKind.DAY and start.time() == time():
         period = day
@@ -41,7 +46,7 @@ def _record(plan: Plan, say: LogPhrases) -> Phrase:
 
 def opening_remarks(plan: Plan, say: LogPhrases, clock: Clock) -> list[Phrase]:
     remarks: list[Phrase] = []
-    if plan.events == 0:
+    if plan.events == 0 and not plan.mentions:
         remarks.append(say(f"{say.period}.empty"))
     elif plan.ordinary:
         partial = plan.recorded_from or plan.recorded_until or plan.gaps
@@ -58,10 +63,15 @@ def closing_remarks(plan: Plan, say: LogPhrases, clock: Clock) -> list[Phrase]:
     if plan.gaps:
         spans = say.language.listed([clock.between(gap.start, gap.end) for gap in plan.gaps])
         remarks.append(say("note.gap" if len(plan.gaps) == 1 else "note.gaps", spans=spans))
-    if plan.recorded_until:
+    if plan.over is False and not any(fact.not_yet for fact in plan.facts):
+        remarks.append(say("note.not_over"))
+    # A silence that is told has said where the record stops.
+    if plan.recorded_until and not any(fact.kind is Kind.SILENCE for fact in plan.facts):
         when = clock.at(plan.recorded_until) or clock.on(plan.recorded_until)
         record = say("note.log") if plan.log_ends else _record(plan, say)
-        remarks.append(say("note.ends", record=record, time=when))
+        remarks.append(
+            say("note.so_far" if plan.unfinished else "note.ends", record=record, time=when)
+        )
     if plan.untold:
         key = "note.untold_one" if plan.untold == 1 else "note.untold"
         remarks.append(say(key, count=say.language.number(plan.untold)))

@@ -6,7 +6,16 @@ from typing import Any
 from narrative.domains.domain import PRONOUNS, Domain, Wording
 from narrative.errors import InputError
 from narrative.microplanning.phrasebook import LogPhrases
+from narrative.plan import PeriodKind
 from narrative.realization import Clause, Phrase, Subject, Verbatim
+
+
+def own_name(subject: str | None, period: PeriodKind) -> str | None:
+    """The log's name for the subject, unless it is a mere key: "42 got up" is no sentence."""
+    is_name = (
+        period is not PeriodKind.CASE and subject and len(subject) > 1 and subject[0].isalpha()
+    )
+    return subject if is_name else None
 
 
 def protagonist(domain: Domain, say: LogPhrases, name: str | None, pronouns: str | None) -> Subject:
@@ -96,6 +105,15 @@ class Lexicon:
     def noun(self, label: str) -> str | None:
         wording = self.wording(label)
         return wording.noun if wording else None
+
+    def concern_noun(self, name: str | None) -> str | None:
+        nouns = (
+            one.noun.get(self._language.code) for one in self._domain.concerns if one.name == name
+        )
+        return next(nouns, None)
+
+    def is_sleep(self, label: str) -> bool:
+        return self._domain.is_boundary(label)
 
     def name(self, label: str, time: str = "") -> Subject:
         """A definite noun phrase: "his 12:09 PM snack", "the backup", or the quoted label."""

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from narrative.history.coverage import LONGEST_ACTIVITY
 from narrative.history.timeline import HOUR, SECOND
 from narrative.noticing.habits import Habit
 from narrative.noticing.scene import (
@@ -20,7 +21,6 @@ from narrative.plan import Fact, Kind
 
 _FEWEST_VALUES = 4
 _LEAST_RELATIVE_SCALE = 0.06
-_LONGEST_ACTIVITY = 18 * HOUR
 _MISSING_BY_CHANCE = 1.0
 _LOOK_BACK = 50  # events before a period that may reach into it
 
@@ -34,7 +34,7 @@ def missing_events(scene: Scene) -> Iterator[Located]:
     limit = scene.limit(within_budget(chances, most, _MISSING_BY_CHANCE))
     start = int(scene.periods.start[scene.index])
     for label in np.flatnonzero((chances <= limit) & (presence.seen > 0)).tolist():
-        if label in scene.by_label or _carried_over(scene, label):
+        if label in scene.by_label or carried_over(scene, label):
             continue
         weekdays = presence.weekdays_of(label)
         habit = scene.habits.habit(label, weekdays)
@@ -68,7 +68,7 @@ def missing_events(scene: Scene) -> Iterator[Located]:
         yield Located(fact=fact, label=label, bar=UNLIKELY_ABSENCE, usual_start=usual_start)
 
 
-def _carried_over(scene: Scene, label: int) -> bool:
+def carried_over(scene: Scene, label: int) -> bool:
     """Whether an event of the day before lies mostly in this one, as a night's sleep may."""
     timeline = scene.record.timeline
     if scene.is_case:
@@ -83,7 +83,7 @@ def _would_fill_a_gap(scene: Scene, habit: Habit) -> bool:
     """Whether a silence is the very trace of the label's absence, as after a sleepless night."""
     totals = habit.totals.without(scene.held)
     gaps = [end - start for start, end in scene.coverage.gaps_in(scene.index)]
-    if not len(totals) or not gaps or max(gaps) > _LONGEST_ACTIVITY:
+    if not len(totals) or not gaps or max(gaps) > LONGEST_ACTIVITY:
         return False
     if scene.coverage.starts_late(scene.index) or scene.coverage.stops_early(scene.index):
         return False
@@ -120,11 +120,11 @@ def _count(scene: Scene, label: int, positions: np.ndarray, whole: bool) -> Loca
         if len(present) < _FEWEST_VALUES and count < 3 * present[-1]:
             return None
         # Against the periods that have it, since its mere presence is judged as an event.
-        scale = _count_scale(usual_range(present).high)
+        scale = count_scale(usual_range(present).high)
         chance = chance_of_at_least(count, present, least_scale=scale)
         bar, comparison = UNLIKELY_AMOUNT, f"{np.sum(counts >= count)} had as many"
-    elif count < usual.low and whole and not _carried_over(scene, label):
-        chance = chance_of_at_most(count, counts, least_scale=_count_scale(usual.low))
+    elif count < usual.low and whole and not carried_over(scene, label):
+        chance = chance_of_at_most(count, counts, least_scale=count_scale(usual.low))
         # One dose where there are always two is as low as a count can be, and has to pass.
         bar, comparison = UNLIKELY, f"{np.sum(counts <= count)} had as few"
     else:
@@ -146,7 +146,7 @@ def _count(scene: Scene, label: int, positions: np.ndarray, whole: bool) -> Loca
     return Located(fact=fact, label=label, bar=bar, position=int(positions[0]))
 
 
-def _count_scale(count: float) -> float:
+def count_scale(count: float) -> float:
     return max(0.4 * math.sqrt(count), _LEAST_RELATIVE_SCALE * count)
 
 
@@ -157,7 +157,7 @@ def _longest(scene: Scene, label: int, position: np.ndarray) -> Located | None:
     seconds = float(scene.record.timeline.seconds[position[0]])
     if len(longest) < _FEWEST_VALUES or seconds <= longest[len(longest) // 2]:
         return None
-    chance = chance_of_at_least(seconds, longest, least_scale=_duration_scale(longest))
+    chance = chance_of_at_least(seconds, longest, least_scale=duration_scale(longest))
     if chance > scene.label_limit(UNLIKELY_AMOUNT):
         return None
     every = habit.durations.without(scene.held)
@@ -172,8 +172,8 @@ def _longest(scene: Scene, label: int, position: np.ndarray) -> Located | None:
         probability=chance,
         amount=seconds,
         usual=usual,
-        reason=f"lasted {_spelled(seconds)}; the longest of {len(every)} in "
-        f"{scene.others(len(longest))} lasted {_spelled(every[-1])}, and "
+        reason=f"lasted {spelled(seconds)}; the longest of {len(every)} in "
+        f"{scene.others(len(longest))} lasted {spelled(every[-1])}, and "
         f"{np.sum(every >= seconds)} lasted as long",
     )
     return Located(fact=fact, label=label, bar=UNLIKELY_AMOUNT, position=int(position[0]))
@@ -186,7 +186,7 @@ def _total(scene: Scene, label: int, positions: np.ndarray, whole: bool) -> Loca
     if len(totals) < _FEWEST_VALUES:
         return None
     seconds = float(scene.record.timeline.seconds[positions].sum())
-    usual, scale = usual_range(totals), _duration_scale(totals)
+    usual, scale = usual_range(totals), duration_scale(totals)
     # A night is over once the subject is up and about, even if the log stops before the next.
     waking = scene.periods.waking[scene.index]
     over = whole or (waking in positions and waking + 1 < scene.stop)
@@ -197,7 +197,7 @@ def _total(scene: Scene, label: int, positions: np.ndarray, whole: bool) -> Loca
     if seconds > usual.high and len(positions) > 1 and not spills:
         chance = chance_of_at_least(seconds, totals, least_scale=scale)
         comparison = f"{np.sum(totals >= seconds)} had as much"
-    elif seconds < usual.low and over and not _carried_over(scene, label):
+    elif seconds < usual.low and over and not carried_over(scene, label):
         chance = chance_of_at_most(seconds, totals, least_scale=scale)
         comparison = f"{np.sum(totals <= seconds)} had as little"
     else:
@@ -213,21 +213,24 @@ def _total(scene: Scene, label: int, positions: np.ndarray, whole: bool) -> Loca
         usual=usual,
         weekdays=weekdays,
         total=len(positions) > 1,
-        reason=f"took {_spelled(seconds)} in all; {scene.others(len(totals), weekdays)} with it "
-        f"had from {_spelled(totals[0])} to {_spelled(totals[-1])}, and {comparison}",
+        reason=f"took {spelled(seconds)} in all; {scene.others(len(totals), weekdays)} with it "
+        f"had from {spelled(totals[0])} to {spelled(totals[-1])}, and {comparison}",
     )
     return Located(fact=fact, label=label, bar=UNLIKELY_AMOUNT, position=int(positions[0]))
 
 
-def _duration_scale(ordered: np.ndarray) -> float:
+def duration_scale(ordered: np.ndarray) -> float:
     """An hour more is much for a night's sleep, and a third more is little for a shower."""
     high = usual_range(ordered).high
     # Where every duration was zero, the clock may only tick in minutes.
     return max(_LEAST_RELATIVE_SCALE * high, min(0.15 * high, 900.0)) or 60.0
 
 
-def _spelled(seconds: float) -> str:
+def spelled(seconds: float) -> str:
+    """A duration as a fact's `reason` gives it."""
     if seconds < 120:
         return f"{seconds:.3g} s"
+    if seconds >= 3 * 86400:
+        return f"{seconds / 86400:.1f} days"
     hours, minutes = divmod(round(seconds / 60), 60)
     return f"{hours} h {minutes:02d} min" if hours else f"{minutes} min"

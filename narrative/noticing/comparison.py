@@ -5,18 +5,24 @@ import functools
 
 import numpy as np
 
-from narrative.domains import Domain, label_key
+from narrative.domains import Domain
 from narrative.errors import InputError
 from narrative.history.coverage import Coverage, Rhythm
+from narrative.history.diary import Diary
 from narrative.history.knowledge import Knowledge
-from narrative.history.periods import NONE, Periods, Scheme, cut
+from narrative.history.periods import Periods, Scheme, cut
 from narrative.history.record import Record
-from narrative.history.timeline import DAY, HOUR, Timeline
+from narrative.history.terms import boundary_label, in_shared_terms
+from narrative.history.timeline import DAY, HOUR, NONE, Timeline
 from narrative.log import EventLog
 from narrative.mining import Counts
 from narrative.mining.routine import Routine
 from narrative.noticing.habits import Habits, HeldOut
+from narrative.noticing.lapses import Lapses
 from narrative.noticing.scene import FEWEST_PERIODS, Scene
+from narrative.noticing.troubles import Troubles
+from narrative.noticing.waits import Waits
+from narrative.noticing.watchlist import Names, Watchlist
 from narrative.plan import PeriodKind
 
 _LATELY = 14 * DAY
@@ -29,23 +35,29 @@ class Comparison:
     def __init__(
         self,
         log: EventLog,
-        routine: Routine,
+        routine: Routine | None,
         domain: Domain,
         *,
         period: PeriodKind | None,
         day_start: float | None,
         paper: bool,
+        now: int | None = None,
+        watch: Names = (),
+        ignore: Names = (),
     ) -> None:
-        self.known, told = _with_shared_labels(routine.timeline, Timeline.of(log), domain)
-        self._routine = routine
+        """Without a `routine`, the log is its own. `now` is a time after its last event."""
+        own = Timeline.of(log)
+        self._routine = routine = routine or Routine(own, log.subjects_are_cases)
+        self.known, told = in_shared_terms(routine.timeline, own, domain, outings=not paper)
+        self.now, self.watchlist = now, Watchlist(domain, told.labels, watch, ignore)
         self.record = Record(log, told, Knowledge(domain, log, told))
-        sleep = next((i for i, name in enumerate(told.labels) if domain.is_boundary(name)), NONE)
+        sleep = boundary_label(self.known, domain, by_words=not paper)
         if told.dates_only:
             _check_dates_alone(period, day_start, log)
             sleep = NONE  # a date does not show where a night begins
         _check(period, day_start, sleep, log)
         kind = period
-        if kind in (None, PeriodKind.WEEK):
+        if kind in (None, PeriodKind.WEEK, PeriodKind.MONTH):
             kind = PeriodKind.SLEEP if sleep != NONE and day_start is None else PeriodKind.DAY
         if period is None and day_start is None and sleep == NONE and log.has_subjects:
             cases = log.subjects_are_cases or routine.of_cases or _short_lived(self.known)
@@ -74,7 +86,9 @@ class Comparison:
         """With `to_the_end`, a subject that has lately fallen silent runs on to the log's end."""
         timeline = self.record.timeline
         if self.scheme.kind is PeriodKind.CASE:
-            return [Strand(self, 0)]
+            return [Strand(self, 0, self.now)]
+        if self.now is not None:
+            return [Strand(self, i, self.now) for i in range(len(timeline.subjects))]
         lasts = np.maximum.reduceat(timeline.start, timeline.bounds[:-1])
         end = int(lasts.max())
         silent = to_the_end & (lasts < end) & (lasts >= end - _LATELY)
@@ -105,6 +119,8 @@ class Strand:
     @functools.cached_property
     def _rhythm(self) -> Rhythm:
         """From the routine, unless the told log is the longer of the two."""
+        if self._is_cases:
+            return Rhythm(activity=np.zeros(0), longest_silence=np.zeros(0))
         timeline, own = self.record.timeline, self.record.timeline.positions(self._subject)
         if self._match is not None:
             known = self.comparison.known.positions(self._match)
@@ -144,10 +160,44 @@ class Strand:
     def habits(self) -> Habits:
         if self._match is None:  # `held_out` leaves none of these in
             return Habits(self.record.timeline, self.periods, self.coverage.whole)
+        known = self.known_diary
+        return Habits(known.timeline, known.periods, known.whole)
+
+    @functools.cached_property
+    def diary(self) -> Diary:
+        return self._diary(self.record.timeline, self._subject, self.periods, self.coverage.whole)
+
+    @functools.cached_property
+    def known_diary(self) -> Diary:
+        if self._match is None:
+            return self.diary
         known = self.comparison.known
         scheme = dataclasses.replace(self.comparison.scheme, kind=self.periods.kind, paper=False)
         periods = cut(known, self._match, scheme)
-        return Habits(known, periods, Coverage(known, periods, self._rhythm).whole)
+        whole = Coverage(known, periods, self._rhythm).whole
+        return self._diary(known, self._match, periods, whole)
+
+    @functools.cached_property
+    def troubles(self) -> Troubles:
+        watchlist, sleep = self.comparison.watchlist, self.comparison.scheme.sleep
+        return Troubles(self.diary, self.known_diary, watchlist, sleep, lambda: self.lapses.share)
+
+    @functools.cached_property
+    def lapses(self) -> Lapses:
+        return Lapses(self.diary, self.known_diary, self.comparison.watchlist)
+
+    @functools.cached_property
+    def waits(self) -> Waits:
+        return Waits(self.record.timeline, self.known_diary.timeline, self.comparison.now)
+
+    def _diary(
+        self, timeline: Timeline, subject: int, periods: Periods, whole: np.ndarray
+    ) -> Diary:
+        scheme = self.comparison.scheme
+        nights = periods if periods.kind is PeriodKind.SLEEP else None
+        if scheme.kind is PeriodKind.DAY and scheme.sleep != NONE:
+            nights = cut(timeline, subject, dataclasses.replace(scheme, kind=PeriodKind.SLEEP))
+        return Diary(timeline, periods, whole, nights)
 
     def pool(self) -> slice:
         """The routine's positions."""
@@ -188,32 +238,6 @@ class Strand:
             return same, same + 1
         place = int(known.start.searchsorted(start))
         return place, place
-
-
-def _with_shared_labels(known: Timeline, told: Timeline, domain: Domain) -> tuple[Timeline, ...]:
-    """Gives both one list of labels, in which the aliases of an event type are one label.
-
-    Otherwise "did not go to the toilet" could be said of a day on which an alias shows it.
-    """
-    codes: dict[str, int] = {}
-    spellings: list[str] = []
-    # A label that the two logs spell differently is the same, unless one log has both spellings.
-    respelled = {label_key(name): name for name in set(known.labels) - set(told.labels)}
-    in_routine = set(known.labels)
-
-    def code(name: str) -> int:
-        key = domain.canonical(name)
-        if domain.event_type(name) is None and name not in in_routine:
-            key = respelled.get(label_key(name), name)
-        if codes.setdefault(key, len(codes)) == len(spellings):
-            spellings.append(name)
-        return codes[key]
-
-    known_codes, told_codes = ([code(name) for name in one.labels] for one in (known, told))
-    for name, its_code in zip(told.labels[::-1], told_codes[::-1], strict=True):
-        spellings[its_code] = name
-    labels = tuple(spellings)
-    return known.relabelled(known_codes, labels), told.relabelled(told_codes, labels)
 
 
 def _short_lived(timeline: Timeline) -> bool:

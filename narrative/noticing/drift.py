@@ -10,7 +10,7 @@ from narrative.history.periods import Periods
 from narrative.history.timeline import Timeline
 from narrative.noticing.scene import UNLIKELY, Located
 from narrative.noticing.tails import SMALLEST
-from narrative.plan import Drift, Fact, Kind
+from narrative.plan import Drift, Fact, Kind, Severity
 
 WINDOWS = (3, 4, 6, 8, 12)  # weeks
 _LEAST_Z = 3.5  # every label is tried twice in each window, every week
@@ -56,7 +56,9 @@ def drifts(daily: Daily, monday: int, labels: tuple[str, ...], at: int) -> Itera
         ]
         best = min(filter(None, facts), key=lambda fact: fact.probability, default=None)
         if best:
-            yield Located(fact=best, label=label, bar=UNLIKELY, usual_start=at)
+            yield Located(
+                fact=best, label=label, bar=UNLIKELY, usual_start=at, severity=Severity.NOTE
+            )
 
 
 def _trend(
@@ -83,6 +85,7 @@ def _trend(
         kind=kind,
         label=label,
         unusual=True,
+        severity=Severity.NOTE,
         probability=max(math.erfc(abs(z) / math.sqrt(2)), SMALLEST),
         amount=now,
         drift=Drift(before=before, weeks=window),

@@ -1,12 +1,11 @@
 """Unusual events: new or rare ones, and those at an odd hour, on an odd day or in an odd order."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
-from narrative.history.coverage import SLOT, SLOTS
-from narrative.history.timeline import DAY, HOUR, SECOND, weekday_of
+from narrative.history.timeline import DAY, HOUR, SECOND, SLOT, SLOTS, weekday_of
 from narrative.noticing.habits import REACH, WEEKEND, WORKDAYS, Habit, HeldOut
 from narrative.noticing.scene import BY_CHANCE, UNLIKELY, Located, Scene, within_budget
 from narrative.plan import Fact, Kind, Oddity, Usual
@@ -17,10 +16,14 @@ _FEWEST_FOR_A_TIME_BY_WEEKDAY = 15
 _WIDEST_USUAL_TIME = 8 * HOUR // SLOT
 _LONGEST_WAIT_IN_A_GROUP = 3 * HOUR
 _LEAST_SHARE_FOR_INSTEAD = 0.5
+Endings = Callable[[int, HeldOut], tuple[int, int]]
 
 
-def unusual_events(scene: Scene) -> list[Located]:
-    """Each event is found at most once, and repeats of one oddity are one finding."""
+def unusual_events(scene: Scene, endings: Endings | None = None) -> list[Located]:
+    """Each event is found at most once, and repeats of one oddity are one finding.
+
+    For cases, `endings` tells how often a step was the last, and how often it came at all.
+    """
     findings = []
     taken = np.zeros(scene.stop - scene.first, bool)
     for finding, positions in _odd_labels(scene):
@@ -31,14 +34,10 @@ def unusual_events(scene: Scene) -> list[Located]:
         if waking in positions:  # the night is judged by the period that it closes
             positions = positions[positions > waking]
         if len(positions) and not taken[positions[0] - scene.first]:
-            for finding, run in _odd_times(scene, label, positions, scene.held):
+            for finding, run in _odd_times(scene, label, positions):
                 findings.append(finding)
                 taken[run - scene.first] = True
-    if scene.periods.closes[scene.index]:
-        label = int(scene.record.timeline.label[scene.stop])
-        both = HeldOut(scene.held.first, scene.held.stop + 1)
-        findings += [found for found, _ in _odd_times(scene, label, np.array([scene.stop]), both)]
-    return [*findings, *_odd_orders(scene, taken)]
+    return [*findings, *_odd_orders(scene, taken, endings)]
 
 
 def _finding(
@@ -83,11 +82,12 @@ def _odd_labels(scene: Scene) -> Iterator[tuple[Located, np.ndarray]]:
 
 
 def _odd_times(
-    scene: Scene, label: int, positions: np.ndarray, held: HeldOut
+    scene: Scene, label: int, positions: np.ndarray
 ) -> Iterator[tuple[Located, np.ndarray]]:
     """Runs of events at times of day when the periods that have the label seldom start it."""
     if scene.record.timeline.dates_only or scene.habits.timeline.dates_only:
         return
+    held = scene.held
     slots = scene.record.timeline.start[positions] % DAY // SLOT
     group = WEEKEND if weekday_of(scene.periods.day[scene.index]) in WEEKEND else WORKDAYS
     references = [((), _FEWEST_FOR_A_TIME), (group, _FEWEST_FOR_A_TIME_BY_WEEKDAY)]
@@ -97,6 +97,8 @@ def _odd_times(
         present = habit.present(held)
         if present < fewest:
             return
+        if habit.at_least_near(held)[slots].min() > scene.limit(UNLIKELY) * REACH * (present + 1):
+            continue
         near = habit.nearness.without(held) / REACH
         # One more period is imagined, with a start at any time of day.
         chances = (near[slots] + REACH / SLOTS) / (present + 1)
@@ -180,7 +182,7 @@ def _time_reason(
     )
 
 
-def _odd_orders(scene: Scene, taken: np.ndarray) -> Iterator[Located]:
+def _odd_orders(scene: Scene, taken: np.ndarray, endings: Endings | None) -> Iterator[Located]:
     """Events that seldom come after the one before them. A repeated pair is told once."""
     timeline, counts = scene.record.timeline, scene.counts
     later = np.arange(scene.first + 1, scene.stop)
@@ -192,6 +194,10 @@ def _odd_orders(scene: Scene, taken: np.ndarray) -> Iterator[Located]:
     later = later[ordered[: len(later)]]
     limit = scene.limit(min(UNLIKELY, BY_CHANCE / 2 / max(len(later), 1)))
     joint, left = counts.pairs(timeline.label[later - 1], timeline.label[later], scene.span)
+    if endings:  # Ending is a successor too.
+        left += np.array(
+            [endings(label, scene.held)[0] for label in timeline.label[later - 1]], int
+        )
     rare = later[(joint + 0.5) / (left + 1) <= limit]
     if not len(rare):
         return
@@ -201,6 +207,8 @@ def _odd_orders(scene: Scene, taken: np.ndarray) -> Iterator[Located]:
     for position in rare[np.unique(pairs, return_index=True)[1]].tolist():
         successors = counts.successors(timeline.label[position - 1], scene.span)
         seen, total = int(successors[timeline.label[position]]), int(successors.sum())
+        ended = endings(timeline.label[position - 1], scene.held)[0] if endings else 0
+        total += ended
         # The chance of any successor this rare, which keeps many rare labels from all being odd.
         as_rare = successors[successors <= max(seen, 1)].sum()
         chance = float(as_rare + 0.5) / (total + 1)
@@ -209,17 +217,18 @@ def _odd_orders(scene: Scene, taken: np.ndarray) -> Iterator[Located]:
         yield _finding(
             scene,
             np.array([position]),
-            _instead(scene, position, successors),
+            _instead(scene, position, successors, total),
+            after=scene.record.log.label(timeline.row[position - 1]) if endings else None,
+            endings=(ended, total) if ended > _LEAST_SHARE_FOR_INSTEAD * total else None,
             oddity=Oddity.ORDER,
             probability=chance,
             reason=_order_reason(scene, position, seen, total),
         )
 
 
-def _instead(scene: Scene, position: int, successors: np.ndarray) -> Fact | None:
-    best, total = int(successors.argmax()), int(successors.sum())
-    timeline = scene.record.timeline
-    if successors[best] < _LEAST_SHARE_FOR_INSTEAD * total or best == timeline.label[position]:
+def _instead(scene: Scene, position: int, successors: np.ndarray, total: int) -> Fact | None:
+    best, timeline = int(successors.argmax()), scene.record.timeline
+    if successors[best] <= _LEAST_SHARE_FOR_INSTEAD * total or best == timeline.label[position]:
         return None
     return Fact(
         kind=Kind.INSTEAD,
@@ -232,4 +241,5 @@ def _instead(scene: Scene, position: int, successors: np.ndarray) -> Fact | None
 
 def _order_reason(scene: Scene, position: int, seen: int, total: int) -> str:
     previous = scene.record.log.label(scene.record.timeline.row[position - 1])
-    return f"came next {seen} of the {total} times that anything followed {previous}"
+    before = f"{previous} came" if scene.is_case else f"anything followed {previous}"
+    return f"came next {seen} of the {total} times that {before}"

@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from narrative.history.coverage import SLOT, SLOTS
 from narrative.history.periods import Periods
-from narrative.history.timeline import DAY, Timeline, weekday_of
+from narrative.history.timeline import DAY, SLOT, SLOTS, Timeline, weekday_of
 from narrative.plan import PeriodKind
 
 REACH = 6  # slots: a start counts towards the times less than an hour and a half from it
@@ -34,7 +33,7 @@ class Sample:
         return self._values[(self._periods < held.first) | (self._periods >= held.stop)]
 
 
-class Profile:
+class DaySlots:
     """A row of slots for each period that has a label, and their sum."""
 
     def __init__(self, rows: np.ndarray, periods: np.ndarray) -> None:
@@ -74,6 +73,16 @@ class Habit:
         kept = (self.periods < held.first) | (self.periods >= held.stop)
         return int(np.sum(seen & kept & self._whole))
 
+    def at_least_near(self, held: HeldOut) -> np.ndarray:
+        """A bound from below on `nearness`, from each period's first start. It costs far less."""
+        first, stop = self.periods.searchsorted(held)
+        slots = self._start[self._heads[first:stop]] % DAY // SLOT
+        return self._first_nearness - _spread(np.bincount(slots, minlength=SLOTS))
+
+    @functools.cached_property
+    def _first_nearness(self) -> np.ndarray:
+        return _spread(np.bincount(self._start[self._heads] % DAY // SLOT, minlength=SLOTS))
+
     @functools.cached_property
     def counts(self) -> Sample:
         return Sample(np.where(self._whole, self._counts, np.nan), self.periods)
@@ -97,24 +106,24 @@ class Habit:
         return Sample(self._waits.astype(float), self.periods)
 
     @functools.cached_property
-    def starts(self) -> Profile:
+    def starts(self) -> DaySlots:
         """Whether an event starts in the slot."""
         rows = np.zeros((len(self.periods), SLOTS), bool)
         rows[self._rows, self._start % DAY // SLOT] = True
-        return Profile(rows, self.periods)
+        return DaySlots(rows, self.periods)
 
     @functools.cached_property
-    def nearness(self) -> Profile:
+    def nearness(self) -> DaySlots:
         """`REACH` less the slots to the period's nearest start, or 0."""
         near = self.starts.rows
         rows = near.astype(np.uint8)
         for _ in range(REACH - 1):
             near = near | np.roll(near, 1, axis=1) | np.roll(near, -1, axis=1)
             rows += near
-        return Profile(rows, self.periods)
+        return DaySlots(rows, self.periods)
 
     @functools.cached_property
-    def ongoing(self) -> Profile:
+    def ongoing(self) -> DaySlots:
         """Whether an event starts or goes on in the slot."""
         first = self._start % DAY // SLOT
         lengths = np.minimum(self._end // SLOT - self._start // SLOT + 1, SLOTS)
@@ -122,7 +131,7 @@ class Habit:
         np.add.at(changes, (self._rows, first), 1)
         np.add.at(changes, (self._rows, first + lengths), -1)
         going = changes.cumsum(axis=1)[:, :-1] > 0
-        return Profile(going[:, :SLOTS] | going[:, SLOTS:], self.periods)
+        return DaySlots(going[:, :SLOTS] | going[:, SLOTS:], self.periods)
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
@@ -217,6 +226,13 @@ class Habits:
             np.bincount(labels, minlength=self._labels),
             np.reshape(moments, (3, 7, self._labels)),
         )
+
+
+def _spread(starts: np.ndarray) -> np.ndarray:
+    """For each slot, the starts around it, each weighing `REACH` less its distance."""
+    weights = REACH - np.abs(np.arange(1 - REACH, REACH))
+    around = np.concatenate([starts[1 - REACH :], starts, starts[: REACH - 1]])
+    return np.convolve(around, weights, "valid")
 
 
 def _stands_apart(size: int, part: np.ndarray, out_of: int, whole: np.ndarray) -> np.ndarray:

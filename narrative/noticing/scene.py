@@ -21,6 +21,7 @@ UNLIKELY_AMOUNT = 0.01  # a label has three: its count, its longest event and it
 UNLIKELY_ABSENCE = 0.17
 # With many labels or events, thresholds fall so that chance alone gives a period few facts a kind.
 BY_CHANCE = 0.5
+_MOST_SURPRISE = 10  # a history cannot vouch for probabilities 500 times under the threshold
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
 
@@ -32,6 +33,11 @@ class Located(Finding[Fact]):
     position: int | None = None  # of its first event
     usual_start: int = 0  # for a fact with no event, the time near which to tell it
     instead: Fact | None = None
+    weight: float = 1.0  # how much it matters, beside how rare it is
+
+    @property
+    def surprise(self) -> float:
+        return min(super().surprise, _MOST_SURPRISE) * self.weight
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True, eq=False)

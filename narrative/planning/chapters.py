@@ -11,6 +11,7 @@ import numpy as np
 from narrative.errors import InputError
 from narrative.history.timeline import DAY, weekday_of
 from narrative.noticing.comparison import Strand
+from narrative.noticing.habits import HeldOut
 from narrative.plan import Gap, PeriodKind, Plan
 
 _EPOCH = datetime.date(1970, 1, 1)
@@ -19,17 +20,22 @@ _LONGEST_EMPTY_RUN = 7
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Chapter:
-    """One of a strand's periods, or for a week those that go by its dates."""
+    """One of a strand's periods, or those that go by the dates of a week or a month."""
 
     strand: Strand
     indices: range
-    is_week: bool = False
+    stretch: PeriodKind | None = None  # WEEK or MONTH, where it holds several periods
 
     @property
     def day(self) -> int:
-        """The date that it goes by, in days since 1970: for a week, its Monday."""
-        day = int(self.strand.periods.day[self.indices[0]])
-        return day - int(weekday_of(day)) if self.is_week else day
+        """The date that it goes by, in days since 1970: the first, if it has several."""
+        return int(_first_days(self.strand.periods.day[self.indices[0]], self.stretch))
+
+    @property
+    def days(self) -> int:
+        if self.stretch is PeriodKind.MONTH:
+            return int(_first_days(np.array(self.day + 31), self.stretch)) - self.day
+        return 7 if self.stretch else 1
 
     @property
     def date(self) -> datetime.date:
@@ -39,8 +45,24 @@ class Chapter:
     def positions(self) -> range:
         """Its events, with the sleep that closes a period."""
         periods, last = self.strand.periods, self.indices[-1]
-        closes = bool(periods.closes[last]) and not self.is_week
+        closes = bool(periods.closes[last]) and not self.stretch
         return range(periods.first[self.indices[0]], periods.stop[last] + closes)
+
+    @property
+    def rows(self) -> np.ndarray:
+        """The same events, as indices into the log."""
+        return self.strand.record.timeline.row[self.positions.start : self.positions.stop]
+
+    def usual_timeline(self, held: HeldOut | None) -> dict[str, np.ndarray]:
+        """As `Story.usual_timeline` gives it, less the periods `held` or else its own."""
+        habits = self.strand.habits
+        held = held or self.strand.held_out(self.indices, earlier_only=False)
+        presence = habits.presence(held, self.day)
+        return {
+            habits.timeline.labels[label]: habits.habit(label).ongoing.without(held)
+            / presence.recorded
+            for label in np.flatnonzero(presence.anywhere).tolist()
+        }
 
     def frame(self, *, paper: bool) -> Plan:
         """A plan that says nothing yet: its subject, its bounds, and how far the log covers it."""
@@ -48,7 +70,7 @@ class Chapter:
         start, end = self._bounds()
         plan = Plan(
             subject=strand.subject(index),
-            period=PeriodKind.WEEK if self.is_week else strand.periods.kind,
+            period=self.stretch or strand.periods.kind,
             start=start,
             end=end,
             events=len(self.positions),
@@ -62,15 +84,17 @@ class Chapter:
         late, early = coverage.starts_late(index), coverage.stops_early(self.indices[-1])
         if strand.periods.kind is PeriodKind.SLEEP:  # The log stops before the night, however late.
             early |= self.indices.stop == len(strand.periods)
-        if self.is_week:
+        if self.stretch:
             late |= strand.periods.day[0] > self.day
-            early |= strand.periods.day[-1] < self.day + 6
+            early |= strand.periods.day[-1] < self.day + self.days - 1
         gaps = dict.fromkeys(gap for i in self.indices for gap in coverage.gaps_in(i))
         return dataclasses.replace(
             plan,
             night_end=self._night_end(),
             recorded_from=moment(coverage.begins) if late else None,
             recorded_until=moment(coverage.ends) if early else None,
+            day=self.date if plan.period is PeriodKind.SLEEP else None,
+            unfinished=strand.comparison.now is not None,
             log_ends=coverage.outlasts_the_subject,
             gaps=tuple(Gap(moment(start), moment(end)) for start, end in gaps),
         )
@@ -78,15 +102,15 @@ class Chapter:
     def _night_end(self) -> datetime.datetime | None:
         """When the next period's text gets up, which after a broken night is its last part."""
         periods, index = self.strand.periods, self.indices[0]
-        if self.is_week or not periods.closes[index] or index + 1 == len(periods):
+        if self.stretch or not periods.closes[index] or index + 1 == len(periods):
             return None
         return self.strand.record.end(int(periods.waking[index + 1]))
 
     def _bounds(self) -> tuple[datetime.datetime, datetime.datetime]:
         record, periods, index = self.strand.record, self.strand.periods, self.indices[0]
-        if self.is_week:
+        if self.stretch:
             start = self.day * DAY + self.strand.comparison.scheme.day_start
-            return record.moment(start), record.moment(start + 7 * DAY)
+            return record.moment(start), record.moment(start + self.days * DAY)
         if periods.kind is PeriodKind.DAY or not self.positions:
             return record.moment(periods.start[index]), record.moment(periods.end[index])
         first, stop = self.positions.start, self.positions.stop
@@ -99,22 +123,34 @@ class Chapter:
         return record.start(first), record.end(last) or record.start(last)
 
 
-def chapters_of(strand: Strand, *, weeks: bool) -> list[Chapter]:
-    """Every period, or every week."""
+def chapters_of(strand: Strand, stretch: PeriodKind | None = None) -> list[Chapter]:
+    """Every period, or every week or month."""
     periods = strand.periods
-    if not weeks:
+    if not stretch:
         return [Chapter(strand, range(i, i + 1)) for i in range(len(periods))]
-    mondays = np.maximum.accumulate(periods.day - weekday_of(periods.day))
-    edges = [*np.unique(mondays, return_index=True)[1].tolist(), len(periods)]
-    return [Chapter(strand, range(a, b), True) for a, b in itertools.pairwise(edges)]
+    firsts = np.maximum.accumulate(_first_days(periods.day, stretch))
+    edges = [*np.unique(firsts, return_index=True)[1].tolist(), len(periods)]
+    return [Chapter(strand, range(a, b), stretch) for a, b in itertools.pairwise(edges)]
+
+
+def _first_days(days: np.ndarray, stretch: PeriodKind | None) -> np.ndarray:
+    """The first date of the week or month of each date, or with no `stretch` the date itself."""
+    if stretch is PeriodKind.MONTH:
+        return days.astype("M8[D]").astype("M8[M]").astype("M8[D]").astype(np.int64)
+    return days - weekday_of(days) if stretch else days
 
 
 def without_long_silences(chapters: list[Chapter]) -> Iterator[Chapter]:
-    """A long run of empty periods is told by its first alone, and only if it is a gap."""
+    """A long run of empty periods is told by its first alone, and only if it is a gap.
+
+    A run that lasts until the present is told by its last, which says how long it has been.
+    """
     for has_events, group in itertools.groupby(chapters, lambda chapter: bool(chapter.positions)):
         run = list(group)
         if has_events or len(run) <= _LONGEST_EMPTY_RUN:
             yield from run
+        elif run[-1] is chapters[-1] and run[0].strand.comparison.now is not None:
+            yield run[-1]
         elif run[0].strand.coverage.gaps_in(run[0].indices[0]):
             yield run[0]
 
@@ -129,7 +165,7 @@ def on_day(chapters: list[Chapter], day: datetime.date | str, source: str) -> li
     except ValueError:
         raise InputError(f"{day!r} is not a day. Write it as YYYY-MM-DD, or as 'last'.") from None
     number = date.toordinal() - _EPOCH.toordinal()
-    found = [c for c in chapters if 0 <= number - c.day < (7 if c.is_week else 1)]
+    found = [c for c in chapters if 0 <= number - c.day < c.days]
     if not found:
         first, last = (pick(chapters, key=lambda c: c.day).date for pick in (min, max))
         nearest = min(chapters, key=lambda chapter: abs(chapter.day - number)).date

@@ -7,24 +7,38 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from narrative.history.periods import NONE
 from narrative.history.record import Node
-from narrative.history.timeline import DAY, Span
+from narrative.history.timeline import DAY, NONE, Span
 from narrative.mining import Criteria
-from narrative.noticing.amounts import missing_events, unusual_amounts
+from narrative.noticing.bedtime import is_usual_bedtime
 from narrative.noticing.drift import WINDOWS, Daily, drifts
-from narrative.noticing.events import unusual_events
+from narrative.noticing.ranking import gravest, ranked
 from narrative.noticing.scene import Located, Scene
-from narrative.plan import Fact, Kind, Mention, Oddity, Plan, Role
+from narrative.noticing.weighing import coming_night, notice, total_surprise
+from narrative.plan import (
+    Association,
+    Fact,
+    Kind,
+    Link,
+    Mention,
+    Paragraph,
+    PeriodKind,
+    Phrase,
+    Plan,
+    Role,
+    Sentence,
+    Severity,
+    mentions_of,
+)
 from narrative.planning.chapters import Chapter
 from narrative.planning.network import Network, interpret
-from narrative.planning.structuring import FLOWING, structure
-from narrative.planning.thread import Distances, flowing_thread
+from narrative.planning.structuring import FLOWING, LEADING, structure
+from narrative.planning.thread import Distances, flowing_thread, in_order
 
 MOST_FACTS = 10
 _MOST_ALIKE = 2  # facts of one kind about one label
 _MOST_SUMMED_UP = 6
-_SURPRISE_OF_A_GAP = 3.0
+Paragraphs = tuple[Paragraph, ...]
 
 
 class Planner:
@@ -38,18 +52,30 @@ class Planner:
 
     @functools.cached_property
     def findings(self) -> list[Located]:
-        """The most surprising first."""
-        found = []
+        """Alerts first, and then the notes that matter most."""
+        strand, found = self._strand, []
         if self._scenes[0].can_judge:
-            found = [self._dated(one, scene) for scene in self._scenes for one in _notice(scene)]
-        if self.chapter.is_week:
+            found = [self._dated(one, at) for at in self._scenes for one in notice(strand, at)]
+            if not self.chapter.stretch:
+                found += coming_night(strand, self._scenes[0])
+        if self.chapter.stretch is PeriodKind.WEEK:
             found += self._drifts()
-        return sorted(found, key=lambda one: (-one.surprise, one.fact.probability))
+        # A week tells a silence once, as it stands on its last day.
+        silences = [one for one in found if one.fact.kind is Kind.SILENCE]
+        return ranked(one for one in found if one not in silences[:-1])
+
+    @functools.cached_property
+    def _gaps(self) -> set[tuple[int, int]]:
+        return {gap for i in self.chapter.indices for gap in self._strand.coverage.gaps_in(i)}
+
+    @property
+    def severity(self) -> Severity | None:
+        severities = [one.severity for one in self.findings]
+        return gravest(severities + [Severity.NOTE] * bool(self._gaps))
 
     @functools.cached_property
     def surprise(self) -> float:
-        gaps = {gap for i in self.chapter.indices for gap in self._strand.coverage.gaps_in(i)}
-        return sum(one.surprise for one in self.findings) + _SURPRISE_OF_A_GAP * len(gaps)
+        return total_surprise(self.findings, len(self._gaps))
 
     @property
     def network(self) -> Network:
@@ -62,21 +88,51 @@ class Planner:
         nodes = self._nodes(told)
         if not scene.can_judge:
             nodes += self._summary(nodes)
-        paragraphs: tuple = ()
-        if nodes:
-            network = self._network(sorted(n.position for n in nodes if n.position is not None))
-            if not frame.dates_only:  # "as usual" is said of an event's hour
-                nodes = [_as_usual(node, network) for node in nodes]
-            length = max(node.end for node in nodes) - min(node.start for node in nodes)
-            distances = Distances(nodes, network.edges, self._record.knowledge, max(length, DAY))
-            paragraphs = structure(flowing_thread(distances), distances, FLOWING)
+        for silence in (one.fact for one in told if one.fact.kind is Kind.SILENCE):
+            gaps = tuple(gap for gap in frame.gaps if gap.start != silence.start)
+            frame = dataclasses.replace(frame, gaps=gaps)
         return dataclasses.replace(
             frame,
-            paragraphs=paragraphs,
+            paragraphs=self.paragraphs(nodes),
             ordinary=scene.can_judge and not self.findings and not frame.gaps,
             short_history=None if scene.can_judge else scene.presence.periods,
             untold=len(self.findings) - len(told),
         )
+
+    def paragraphs(self, nodes: list[Node]) -> Paragraphs:
+        """The alerts lead, the gravest first. All else follows in time order."""
+        if not nodes:
+            return ()
+        network = self._network(sorted(n.position for n in nodes if n.position is not None))
+        if not self._record.timeline.dates_only:  # "as usual" is said of an event's hour
+            nodes = [self._as_usual(node, network) for node in nodes]
+        length = max(max(node.end for node in nodes) - min(node.start for node in nodes), DAY)
+        place = {one.fact: rank for rank, one in enumerate(self.findings)}
+        alerts = [node for node in nodes if node.mention.alerts]
+        alerts.sort(key=lambda node: min(place.get(f, len(place)) for f in node.mention.facts))
+        rest = [node for node in nodes if not node.mention.alerts]
+        opening: Paragraphs = ()
+        story: Paragraphs = ()
+        if alerts:
+            distances = Distances(alerts, network.edges, self._record.knowledge, length)
+            opening = structure(in_order(distances), distances, LEADING)
+        if rest:
+            distances = Distances(rest, network.edges, self._record.knowledge, length)
+            story = structure(flowing_thread(distances), distances, FLOWING)
+        return _joined(opening, story)
+
+    def _as_usual(self, node: Node, network: Network) -> Node:
+        fact, strand = node.mention.fact, self._strand
+        if fact.unusual or node.mention.duration or node.position is None:
+            return node
+        rules = network.temporal.get(node.position, ())
+        usual = bool(rules) and all(rule.expected for rule in rules)
+        if node.label == strand.comparison.scheme.sleep:  # Going back to bed is not a bedtime.
+            usual = node.position in strand.diary.bed and is_usual_bedtime(
+                self._scenes[0], strand.known_diary, node.position
+            )
+        mention = dataclasses.replace(node.mention, fact=dataclasses.replace(fact, as_usual=usual))
+        return dataclasses.replace(node, mention=mention)
 
     def _network(self, positions: Iterable[int]) -> Network:
         span = self._scenes[0].span if self._strand.has_routine else Span.whole(0, 0)
@@ -105,7 +161,8 @@ class Planner:
 
     def _dated(self, finding: Located, scene: Scene) -> Located:
         fact = finding.fact
-        if not self.chapter.is_week or not (fact.kind in (Kind.MISSING, Kind.COUNT) or fact.total):
+        sums_up = (fact.kind in (Kind.MISSING, Kind.COUNT) or fact.total) and not fact.night
+        if not (self.chapter.stretch and sums_up):
             return finding
         start = scene.periods.day[scene.index] * DAY + self._strand.comparison.scheme.day_start
         fact = dataclasses.replace(fact, day=self._record.moment(start))
@@ -121,7 +178,8 @@ class Planner:
         daily = Daily.of(habits.timeline, habits.periods, np.flatnonzero(older)).then(
             Daily.of(self._record.timeline, own, np.flatnonzero(recent))
         )
-        return drifts(daily, monday, self._record.timeline.labels, (monday + 7) * DAY)
+        found = drifts(daily, monday, self._record.timeline.labels, (monday + 7) * DAY)
+        return (one for one in found if one.label not in strand.comparison.watchlist.ignored)
 
     def _nodes(self, told: list[Located]) -> list[Node]:
         """One node for each event told, with its duration, and one for each other fact."""
@@ -132,7 +190,7 @@ class Planner:
             if finding.position is None:
                 at = self._instant(finding.usual_start)
                 nodes.append(Node(mention=mention, label=finding.label, start=at, end=at))
-            elif finding.fact.last_start is not None:
+            elif finding.fact.last_start is not None or finding.fact.night:
                 nodes.append(self._record.node(mention, finding.position))
             elif finding.fact.kind is Kind.EVENT:
                 events[finding.position] = mention
@@ -142,7 +200,7 @@ class Planner:
             if position in events:
                 fact = dataclasses.replace(events[position].fact, role=role)
                 events[position] = dataclasses.replace(events[position], fact=fact)
-            elif self._in_a_group(position, nodes):
+            elif self._in_a_group(position, nodes) or (told and role in (Role.FIRST, Role.LAST)):
                 continue
             elif position not in durations or role is Role.WAKING:
                 events[position] = Mention(fact=self._plain_fact([position], role))
@@ -154,11 +212,14 @@ class Planner:
         return [self._record.node(events[at], at) for at in sorted(events)] + nodes
 
     def _ends(self, told: list[Located]) -> dict[int, Role]:
-        """The events that open and close the story. A week needs none."""
+        """The events that open and close the story. A week needs none.
+
+        A first or last event is only worth a sentence where there is nothing else to tell.
+        """
         scene = self._scenes[0]
         # With dates alone, no event of a day is its first or its last.
         unordered = self._record.timeline.dates_only and not scene.is_case
-        if self.chapter.is_week or unordered or not self.chapter.positions:
+        if self.chapter.stretch or unordered or not self.chapter.positions:
             return {}
         waking, last = int(scene.periods.waking[scene.index]), self.chapter.positions[-1]
         ends = {last: Role.RETIRING if last == scene.stop else Role.LAST}
@@ -215,19 +276,16 @@ class Planner:
         return time + int(timeline.instant[near] - timeline.start[near])
 
 
-def _notice(scene: Scene) -> list[Located]:
-    events = unusual_events(scene)
-    # Where a label's every event is told as a group, its count would say the same again.
-    grouped = {
-        one.label for one in events if one.fact.oddity in (Oddity.NEW, Oddity.RARE, Oddity.WEEKDAY)
-    }
-    return [*events, *unusual_amounts(scene, grouped), *missing_events(scene)]
+def _joined(first: Paragraphs, then: Paragraphs) -> Paragraphs:
+    """Two threads as one. Nothing but time links them."""
+    if not (first and then):
+        return first + then
+    *_, last = mentions_of(first[-1][-1])
+    link = Link(parent=last.fact, association=Association.PROXIMITY, relations=())
 
+    def linked(sentence: Sentence) -> Sentence:
+        if isinstance(sentence, Mention):
+            return dataclasses.replace(sentence, link=link)
+        return Phrase(linked(sentence.left), sentence.right)
 
-def _as_usual(node: Node, network: Network) -> Node:
-    fact = node.mention.fact
-    rules = network.temporal.get(node.position, ()) if node.position is not None else ()
-    if fact.unusual or node.mention.duration or not rules or not all(r.expected for r in rules):
-        return node
-    mention = dataclasses.replace(node.mention, fact=dataclasses.replace(fact, as_usual=True))
-    return dataclasses.replace(node, mention=mention)
+    return (*first, (linked(then[0][0]), *then[0][1:]), *then[1:])

@@ -7,7 +7,17 @@ import math
 from narrative.history.timeline import Span
 from narrative.mining import Criteria
 from narrative.noticing.tails import SMALLEST
-from narrative.plan import Association, Fact, Kind, Mention, Oddity, PeriodKind, Plan, Role
+from narrative.plan import (
+    Association,
+    Fact,
+    Kind,
+    Mention,
+    Oddity,
+    PeriodKind,
+    Plan,
+    Role,
+    Severity,
+)
 from narrative.planning.chapters import Chapter
 from narrative.planning.network import Network, interpret
 from narrative.planning.selection import likelihoods, select
@@ -44,6 +54,11 @@ class PaperPlanner:
         least = (found.probability for found in likelihoods(self.network).values())
         return sum((-math.log2(max(p, SMALLEST)) for p in least if p <= self._threshold), 0.0)
 
+    @property
+    def severity(self) -> Severity | None:
+        """The paper knows of no alerts: whatever it selects is a note."""
+        return Severity.NOTE if select(self.network, self._threshold) else None
+
     def plan(self) -> Plan:
         frame = self.chapter.frame(paper=True)
         if not self.chapter.positions:
@@ -77,6 +92,7 @@ class PaperPlanner:
                 Kind.EVENT,
                 [position],
                 unusual=position in selected,
+                severity=Severity.NOTE if position in selected else None,
                 probability=least[position].probability,
                 reason=least[position].reason,
                 role=role,
@@ -95,7 +111,7 @@ class PaperPlanner:
         if position == chapter.positions[0]:
             return Role.WAKING if sleeps else Role.FIRST
         if position == chapter.positions[-1]:
-            return Role.RETIRING if sleeps and not chapter.is_week else Role.LAST
+            return Role.RETIRING if sleeps and not chapter.stretch else Role.LAST
         return Role.MIDDLE
 
     def _instead(self, position: int) -> Fact | None:

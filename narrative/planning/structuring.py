@@ -2,6 +2,7 @@
 
 import dataclasses
 import itertools
+import math
 
 import numpy as np
 
@@ -48,6 +49,7 @@ PAPER = Style(
 FLOWING = Style(
     events_per_sentence=1.5, sentences_per_paragraph=3.5, most_clauses=2, refers_back=False
 )
+LEADING = dataclasses.replace(FLOWING, events_per_sentence=1, sentences_per_paragraph=math.inf)
 
 
 def structure(thread: Thread, distances: Distances, style: Style) -> tuple[Paragraph, ...]:

@@ -114,6 +114,12 @@ def spanning_thread(distances: Distances) -> Thread:
     return Thread(tuple(order), parents)
 
 
+def in_order(distances: Distances) -> Thread:
+    """A chain through the nodes as they are given."""
+    order = tuple(range(len(distances.nodes)))
+    return Thread(order, dict(zip(order[1:], order, strict=False)))
+
+
 def flowing_thread(distances: Distances) -> Thread:
     """A chain that never goes back in time, and so never needs a reference back.
 

@@ -46,6 +46,8 @@ def duration_range(
     low, high = (_rounded(bound, amount) for bound in (usual.low, usual.high))
     if in_days and not amount % SECONDS["day"]:
         low, high = ((round(bound / SECONDS["day"], 1), "day") for bound in (usual.low, usual.high))
+    if SECONDS[low[1]] > SECONDS[high[1]]:  # not "1.5 hours to 111 minutes"
+        low = round(low[0] * SECONDS[low[1]] / SECONDS[high[1]], 1), high[1]
     last = say.language.counted(*high)
     if low == high:
         return last
@@ -72,3 +74,12 @@ def _rounded(bound: float, amount: float) -> tuple[float, Unit]:
 def count_range(usual: Usual, say: Phrasebook) -> Phrase:
     low, high = (say.language.number(round(bound, 1)) for bound in (usual.low, usual.high))
     return high if low == high else say("time.range", low=low, high=high)
+
+
+def share(part: float, whole: float, say: Phrasebook) -> str:
+    """A percentage that is 0 or 100 only if it is exactly that."""
+    percent = 100 * part / whole
+    for decimals in range(6):
+        if round(percent, decimals) not in (0, 100) or part in (0, whole):
+            break
+    return say.language.percent(percent, decimals)

@@ -1,6 +1,6 @@
 """Times as a reader needs them: with their day, wherever the hour alone could mislead."""
 
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 
 from narrative.plan import Fact, Kind, PeriodKind, Plan, Role
 from narrative.realization.phrasebook import Phrasebook
@@ -28,7 +28,7 @@ def told_time(fact: Fact) -> datetime | None:
 
 def _told_times(fact: Fact) -> list[datetime]:
     timed = fact.kind is Kind.EVENT or (fact.kind is Kind.DURATION and not fact.total)
-    return [time for time in (told_time(fact), fact.last_start) if time and timed]
+    return [at for at in (told_time(fact), fact.last_start) if at and timed and not fact.night]
 
 
 class Clock:
@@ -37,14 +37,16 @@ class Clock:
     def __init__(self, plan: Plan, say: Phrasebook) -> None:
         self._say = say
         self._language = say.language
-        told = [time for mention in plan.mentions for time in _told_times(mention.fact)]
+        told = [at for mention in plan.mentions for at in _told_times(mention.fact)]
         waking = any(fact.role is Role.WAKING for fact in plan.facts)
         self._origin = minute_of(min(told) if waking and told else plan.start)
         self._year = plan.start.year
         if plan.period is PeriodKind.CASE:
             self._dated = minute_of(plan.start).date() != minute_of(plan.end).date()
         else:
-            self._dated = plan.period is PeriodKind.WEEK or not all(map(self._is_plain, told))
+            self._dated = plan.period in (PeriodKind.WEEK, PeriodKind.MONTH) or not all(
+                map(self._is_plain, told)
+            )
         # A day's title names its day, which then holds until the text names another.
         self._is_one_day = plan.period in (PeriodKind.DAY, PeriodKind.SLEEP)
         self._day: date | None = None
@@ -113,6 +115,18 @@ class Clock:
         self._day = None
         self._dated = True
         return self._say("time.between", start=first, end=last)
+
+    def dated(self, moment: datetime) -> Phrase:
+        """What follows "since": the time with its day, or the day alone."""
+        self._minute, self._day = None, moment.date()
+        if self.dates_only:
+            return self._say("time.day", day=self._named(moment))
+        return self._with_day(minute_of(moment))
+
+    def name_day(self, day: date) -> str:
+        """A day that the next time told must not be read against, such as a night's evening."""
+        self._minute, self._day = None, None
+        return self._named(datetime.combine(day, time()))
 
     def recalled(self, moment: datetime) -> tuple[str, Phrase]:
         """The time of an event told before, and its day where that is needed."""

@@ -1,20 +1,24 @@
 """The whole pipeline, from a log to its stories."""
 
 import datetime
+import functools
 import os
 
-from narrative.domains import Domain, load_domain
+from narrative.domains import Domain
+from narrative.drawing import Rows
 from narrative.errors import InputError
 from narrative.log import EventLog
-from narrative.microplanning import tell
-from narrative.mining.routine import Routine, is_paper, mine
-from narrative.noticing.comparison import Comparison
-from narrative.plan import PeriodKind
-from narrative.planning.chapters import Chapter, chapters_of, on_day, without_long_silences
+from narrative.mining.routine import Routine, is_paper
+from narrative.noticing.habits import HeldOut
+from narrative.noticing.watchlist import Names
+from narrative.plan import PeriodKind, Plan
+from narrative.planning.chapters import Chapter
 from narrative.planning.default import Planner
 from narrative.planning.paper import PaperPlanner
-from narrative.realization import get_language
+from narrative.telling.log_options import Voice, check_limits, chosen_chapters, compare
+from narrative.telling.now import Now
 from narrative.telling.story import Story
+from narrative.telling.story_chart import StoryCharts
 
 
 def narrate(
@@ -30,6 +34,9 @@ def narrate(
     most_unusual: int | None = None,
     threshold: float | None = None,
     earlier_only: bool = False,
+    now: Now | None = None,
+    watch: Names = (),
+    ignore: Names = (),
     lang: str = "en",
     name: str | None = None,
     pronouns: str | None = None,
@@ -44,14 +51,18 @@ def narrate(
             period is left out when that period is judged.
         domain: Wording and world knowledge: "adl", "services", a TOML file or a `Domain`.
         preset: "paper" for the paper's counting, selection and thread, with nothing held out.
-        period: "sleep", "day", "week" or "case". The default is sleep to sleep if the log has the
-            domain's boundary, cases if its subjects are cases, and otherwise days.
+        period: "sleep", "day", "week", "month" or "case". The default is sleep to sleep if the
+            log has the domain's boundary, cases if its subjects are cases, and otherwise days.
         day_start: The hour at which days and weeks start.
         day: Only the periods that go by this date, or by the "last" one.
         subject: Only this subject or case.
-        most_unusual: Only this many periods, the most surprising first.
+        most_unusual: Only this many periods, those that matter most first.
         threshold: The highest probability of a fact that is told as unusual.
         earlier_only: Judge each period by the earlier ones alone.
+        now: The present, or "now" for the clock's. Later events are left out, and the time since
+            the last one is judged: a long silence, or an open case that is stuck, is an alert.
+        watch: Labels, categories or words of labels that matter, besides the domain's concerns.
+        ignore: Those, or concerns, of which nothing is to be told.
         lang: "en" or "fr".
         name: What to call the subject.
         pronouns: "they", "she", "he" or "it".
@@ -64,16 +75,17 @@ def narrate(
     [8]
     """
     paper = is_paper(preset)
-    _check(period, most_unusual, threshold, paper and earlier_only)
-    get_language(lang)
-    domain = domain if isinstance(domain, Domain) else load_domain(domain)
-    if not len(log):
-        raise InputError(f"{log.source}: the log has no events, so there is nothing to tell.")
-    kind = None if period is None else PeriodKind(period)
-    comparison = Comparison(
-        log, routine or mine(log), domain, period=kind, day_start=day_start, paper=paper
+    if paper and (earlier_only or now is not None or watch or ignore):
+        raise InputError(
+            "The paper's preset holds nothing out and raises no alerts. Drop it, or else "
+            "--earlier_only, --now, --watch and --ignore."
+        )
+    voice = Voice(domain, lang, name, pronouns, heading, seed)
+    comparison = compare(
+        log, routine, voice.domain, period, day_start, now, watch, ignore, paper=paper
     )
-    chapters = _chosen(comparison, weeks=kind is PeriodKind.WEEK, day=day, subject=subject)
+    check_limits(most_unusual, threshold)
+    chapters = chosen_chapters(comparison, period, day, subject, most_unusual)
 
     def planner_of(chapter: Chapter) -> Planner | PaperPlanner:
         if paper:
@@ -82,17 +94,22 @@ def narrate(
 
     if most_unusual is not None:
         chapters = sorted(chapters, key=lambda c: -planner_of(c).surprise)[:most_unusual]
+    kept = comparison.record.log
+    charts = StoryCharts(kept, comparison.known, voice.domain, lang)
     stories = []
     for chapter in chapters:
         planner = planner_of(chapter)
         plan = planner.plan()
-        text = tell(
-            plan, domain, lang=lang, name=name, pronouns=pronouns, seed=seed, heading=heading
-        )
+        text = voice.tell(plan)
         story = Story(
             title=text.title,
-            paragraphs=text.paragraphs,
+            subject=plan.subject,
+            sentences=[[charts.sentence(*one) for one in own] for own in text.sentences],
+            facts=plan.facts,
+            lang=lang,
+            charts=functools.partial(_chart, charts, plan, chapter, getattr(planner, "held", None)),
             date=chapter.date,
+            severity=planner.severity,
             surprise=planner.surprise,
             plan=plan,
             _planner=planner_of(chapter),  # a fresh one: the used one holds tables of every label
@@ -101,33 +118,6 @@ def narrate(
     return stories
 
 
-def _chosen(
-    comparison: Comparison, *, weeks: bool, day: datetime.date | str | None, subject: str | None
-) -> list[Chapter]:
-    log, names = comparison.record.log, comparison.record.timeline.subjects
-    if subject is not None and subject not in names:
-        some = ", ".join(map(repr, names[:5])) + (", …" if len(names) > 5 else "")
-        known = (
-            f"It has {some}." if log.has_subjects else "Name their column with --subject_column."
-        )
-        raise InputError(f"{log.source}: the log has no subject {subject!r}. {known}")
-    chapters: list[Chapter] = []
-    for strand in comparison.strands(to_the_end=day is not None and not comparison.scheme.paper):
-        own = chapters_of(strand, weeks=weeks)
-        if subject is not None:
-            own = [chapter for chapter in own if strand.subject(chapter.indices[0]) == subject]
-        chapters += without_long_silences(own) if day is None else own
-    return chapters if day is None else on_day(chapters, day, log.source)
-
-
-def _check(
-    period: str | None, most_unusual: int | None, threshold: float | None, clash: bool
-) -> None:
-    if period is not None and period not in list(PeriodKind):
-        raise InputError(f"There is no period {period!r}. Use one of {', '.join(PeriodKind)}.")
-    if most_unusual is not None and most_unusual < 1:
-        raise InputError(f"--most_unusual is {most_unusual}. Give 1 or more.")
-    if threshold is not None and not 0 <= threshold <= 1:
-        raise InputError(f"The threshold {threshold} is not a probability. Give one from 0 to 1.")
-    if clash:
-        raise InputError("The paper's preset holds nothing out. Drop it, or --earlier_only.")
+def _chart(charts: StoryCharts, plan: Plan, chapter: Chapter, held: HeldOut | None) -> list[Rows]:
+    usual = {} if plan.period is PeriodKind.CASE else chapter.usual_timeline(held)
+    return charts.chart(plan, chapter.rows, usual)

@@ -88,7 +88,7 @@ def test_an_unreadable_file_is_refused(tmp_path):
         load_domain("adll")
     with pytest.raises(InputError, match="cannot read"):
         load_domain(tmp_path)
-    with pytest.raises(InputError, match="line 13: not UTF-8"):
+    with pytest.raises(InputError, match="not UTF-8"):
         loaded(tmp_path, GOOD, "cp1252")
 
 

@@ -1,4 +1,6 @@
 import dataclasses
+
+import dataclasses
 import itertools
 
 import numpy as np
@@ -75,7 +77,11 @@ def test_a_missing_meal_is_told_beside_another_meal():
     events = [(day, hour, label) for day in range(20) for label, hour in hours.items()]
     events.remove((9, 19, "Dinner"))
     events += [(9, 4, "Showering"), (9, 15, "Snack"), (9, 17, "Spare_Time/TV")]
-    order = list(links(log_of(events), load_domain("adl"), day="2024-03-13"))
+    unwatched = dataclasses.replace(load_domain("adl"), concerns=())
+    events.remove((2, 19, "Dinner"))  # so that its absence is no alert, which would come first
+    events += [(day, hour, label) for day in (20, 21) for label, hour in hours.items()]
+    events.remove((20, 19, "Dinner"))
+    order = list(links(log_of(events), unwatched, day="2024-03-13"))
     assert abs(order.index("Dinner") - order.index("Snack")) == 1
 
 

@@ -33,8 +33,15 @@ def told(request):
 def own_rows(log, story, label):
     """The period's events with a label, without the sleep that belongs to the next one."""
     chapter = story._planner.chapter
-    closes = chapter.strand.periods.closes[chapter.indices[-1]] and not chapter.is_week
+    closes = chapter.strand.periods.closes[chapter.indices[-1]] and not chapter.stretch
     return [row for row in story.rows[: len(story.rows) - closes] if log.label(row) == label]
+
+
+def between(log, story, label, start, end, *, strictly=False):
+    start, end = np.datetime64(start), np.datetime64(end)
+    inside = (log.starts > start) & (log.starts < end)
+    rows = np.flatnonzero(inside if strictly else inside | np.isin(log.starts, [start, end]))
+    return [row for row in rows if (log.label(row), log.subject(row)) == (label, story.subject)]
 
 
 def test_facts_are_in_the_log(told):
@@ -43,8 +50,21 @@ def test_facts_are_in_the_log(told):
         assert 0 <= fact.probability <= 1
         assert fact.drift or re.search(r"\d", fact.reason)
         if fact.start is None:
-            if fact.kind is Kind.MISSING and fact.day is None:
-                assert not own_rows(log, story, fact.label)
+            for label in (fact.labels or [fact.label]) * (fact.kind is Kind.MISSING):
+                if fact.without:
+                    assert not len(between(log, story, label, *fact.without, strictly=True))
+                elif fact.day is None:
+                    assert not own_rows(log, story, label)
+            continue
+        if fact.kind is Kind.WAIT:
+            assert len(between(log, story, fact.label, fact.end, fact.end))
+            assert fact.amount == (fact.end - fact.start).total_seconds() > fact.usual.high
+            continue
+        if fact.night or fact.late:  # It may be the night that closes the period.
+            rows = between(log, story, fact.label, fact.start, fact.last_start or fact.start)
+            total = log.durations[rows].sum() if fact.kind is Kind.DURATION else len(rows)
+            assert fact.late or fact.amount <= total
+            assert len(rows) >= fact.repeats
             continue
         rows = [row for row in story.rows if log.label(row) == fact.label]
         starts = log.starts[rows]
@@ -76,6 +96,7 @@ def test_the_thread_is_a_tree_that_introduces_each_event_once(told):
             assert not place or mention.link.parent in [m.fact for m in mentions[:place]]
         events = [(f.label, f.start) for f in story.facts if f.kind is Kind.EVENT]
         logged = [(log.label(row), log.starts[row].item()) for row in story.rows]
+        events = [e for e in events if e not in [(f.label, f.start) for f in story.facts if f.late]]
         assert all(events.count(event) <= logged.count(event) for event in events)
         if "preset" in way and logged:
             assert (events[0], events[-1]) == (logged[0], logged[-1])
