@@ -87,7 +87,7 @@ class Lapses:
                 continue
             due = np.sum(known.whole & staple.weekdays[self._weekday])
             if due >= _FEWEST_TO_DEPEND_ON / 2 and lapses <= 1 + tolerance * due:
-                found.append((members == 1, lapses / members, staple))
+                found.append((members == 1, lapses, staple))
         return [staple for *_, staple in sorted(found, key=lambda one: one[:2])]
 
     def _any_lapsed(self, staples: list[Staple]) -> np.ndarray:

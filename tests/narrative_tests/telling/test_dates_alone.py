@@ -64,7 +64,8 @@ def test_a_case_is_counted_in_days_and_has_a_first_event_only_if_its_dates_show_
     tied, slow = stories[0], stories[7]
     assert slow.title == "Case T7, from Monday 11 March 2024 to Sunday 24 March 2024"
     assert "on Wednesday 13 March, “repaired” lasted 10 days, against a usual 1 day." in slow.text
-    assert any("The first event was “opened”, on " in story.text for story in stories)
+    plain = narrative.narrate(repairs(), period="case", threshold=0)[7]
+    assert "The first event was “opened”, on Monday 11 March." in plain.text
     assert "first" not in tied.text and "The last event was “closed”" in tied.text
 
 
