@@ -19,7 +19,7 @@ from narrative.domains import load_domain, starter_domain
 from narrative.errors import InputError
 from narrative.files import one_line, write_atomically
 from narrative.mining.routine import is_saved_routine
-from narrative.plan import PeriodKind
+from narrative.plan import PeriodKind, Severity
 from narrative.reading import inspect_log
 from narrative.telling import formats
 from truce_jax.cli import common, narrate_metric, shared_flags
@@ -30,6 +30,8 @@ UNUSUAL = 3
 
 FLAGS = flags.FLAGS
 flags.DEFINE_bool("metric", False, "FILE holds series of numbers, in place of events.")
+flags.DEFINE_bool("overview", False, "Tell the whole log: what is normal, and what has changed.")
+flags.DEFINE_bool("incidents", False, "Tell each episode of trouble once, in place of each period.")
 flags.DEFINE_string("domain", None, "Wording and world knowledge: adl, services or a TOML file.")
 flags.DEFINE_enum("preset", None, ["paper"], "Count, select and order as the paper does.")
 flags.DEFINE_enum(
@@ -50,6 +52,20 @@ flags.DEFINE_string("history", None, "Judge against this log or saved routine, i
 flags.DEFINE_bool("earlier_only", False, "Judge each period by the earlier ones alone.")
 flags.DEFINE_bool(
     "fail_if_unusual", False, f"Exit with status {UNUSUAL} if anything told is unusual."
+)
+flags.DEFINE_enum(
+    "fail_on", None, list(map(str, Severity)), f"Exit with status {UNUSUAL} at this severity or above."
+)
+flags.DEFINE_string(
+    "now", None, "The present, as 2024-05-22T10:20 or 'now'. A long silence up to it is an alert."
+)
+flags.DEFINE_list("watch", [], "Activities or messages that matter, besides the domain's.")
+flags.DEFINE_list("ignore", [], "Activities or messages of which nothing is to be told.")
+flags.DEFINE_enum(
+    "aggregate",
+    None,
+    ["sum", "mean", "rate"],
+    "With --metric: add up a period's values, average them, or read them as a running counter.",
 )
 flags.DEFINE_string("pronouns", None, "The subject's pronouns: they, she, he or it.")
 flags.DEFINE_integer("seed", 0, "Varies the wording, and no fact.")
@@ -98,7 +114,7 @@ def _tell(log: narrative.EventLog, heading: str | None) -> bool:
         routine = narrative.mine(log)
     same_name = (
         *("domain", "preset", "period", "day_start", "day", "subject", "most_unusual"),
-        *("threshold", "earlier_only", "lang", "name", "pronouns", "seed"),
+        *("threshold", "earlier_only", "lang", "name", "pronouns", "seed", "now", "watch", "ignore"),
     )
     options = shared_flags.values(*same_name)
     stories = narrative.narrate(log, routine, heading=heading, **options)
