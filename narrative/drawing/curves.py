@@ -47,11 +47,11 @@ def draw_curves(chart: Curves, citations: Citations, lang: str) -> str:
     draw_levels(plot, y, citations)
     for mark, citing in _merged(citations).items():
         place = float(numbers(mark.x))
-        top = 1.0 if mark.y is None else 1 - float(y(mark.y))
+        top = 1 - float(y(_value_at(place, mark.on, lines) if mark.y is None else mark.y))
         value = mark.label or ("" if mark.y is None else y.name(mark.y))
         name = mark.on if len(mark.on) <= _LONGEST_NAME else mark.on[: _LONGEST_NAME - 1] + "…"
         detail = f"{name}, {x.name(place)}" if name and colours else x.name(place)
-        label = Label(float(x(place)), top, value, detail)
+        label = Label(float(x(place)), top, value or detail, value and detail)
         plot.mark(label, f"mark{colours.get(mark.on, '')}{lit_by(citing)}")
     return plot.html(say("curves"))
 
@@ -61,7 +61,8 @@ def draw_levels(plot: Plot, y: Axis, citations: Citations) -> None:
         left, right = (float(plot.x.within(end)) for end in (level.start, level.end))
         top, key = 1 - float(y(level.y)), "expected" if level.usual else "mean"
         classes = f"{key}{lit_by(citing)}"
-        plot.shapes.append(svg.path(f"level {classes}", svg.box(left, right, top, top)))
+        outline = svg.box(left, right, top, top)
+        plot.shapes += [svg.path(f"level{part} {classes}", outline) for part in (" halo", "")]
         value = level.label or y.name(level.y)
         plot.mark(Label((left + right) / 2, top, value), f"figure {classes}")
         plot.explain(key)
@@ -109,6 +110,13 @@ def _draw_lines(plot: Plot, y: Axis, lines: Sequence[Line], citations: Citations
         if line.role == "main":
             plot.ink.append(labels.ink(left, top, plot.height))
     return colours
+
+
+def _value_at(place: float, name: str, lines: Sequence[Line]) -> float:
+    """Where a quoted time stands: on the line of that name, or else on the first main one."""
+    line = min(lines, key=lambda line: (line.name != name, line.role != "main"))
+    known = np.isfinite(line.y)
+    return float(np.interp(place, numbers(line.x)[known], line.y[known]))
 
 
 def _merged(citations: Citations) -> dict[Mark, list[int]]:

@@ -20,7 +20,7 @@ class Mark:
     """A point that a sentence quotes. Charts have no marks but these."""
 
     x: Place
-    y: float | None = None  # None for an event, which stands in its row
+    y: float | None = None  # None if only its time is quoted: it then stands on its line or row
     label: str = ""  # the value exactly as the sentence writes it
     on: str = ""  # the name of its line, row or layer, where there are several
 

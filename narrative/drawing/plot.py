@@ -67,7 +67,7 @@ class Plot:
 
     def html(self, description: str) -> str:
         """`description` stands for the picture in a screen reader."""
-        x = self.x
+        x, (marks, above) = self.x, self._placed_marks()
         grid = [
             svg.path("fine", svg.rules(x(np.array([t for t in x.fine if t not in x.ticks])))),
             svg.path("grid", svg.rules(x(np.array(list(x.ticks))), self.rules)),
@@ -77,9 +77,10 @@ class Plot:
         caption = x.caption and f'<p class="dates">{text(x.caption)}</p>'
         return (
             f'<figure>{heading}<div class="frame" role="img" aria-label="{attribute(description)}" '
-            f'style="--names:{self._longest_name}ch;--height:{self.height}px">{self._bracket_lanes()}'
+            f'style="--names:{self._longest_name}ch;--height:{self.height}px;--above:{above}px">'
+            f"{self._bracket_lanes()}"
             f'<div class="names">{names}</div><div class="plot">'
-            f"{svg.picture([*grid, *self.shapes])}{''.join(self.overlays)}{self._placed_marks()}"
+            f"{svg.picture([*grid, *self.shapes])}{''.join(self.overlays)}{marks}"
             f"</div>{self._ticks()}{caption}</div>{legend(self.legend)}</figure>"
         )
 
@@ -107,18 +108,24 @@ class Plot:
         )
         return f'<div class="ticks">{"".join(ticks)}</div>'
 
-    def _placed_marks(self) -> str:
+    def _placed_marks(self) -> tuple[str, int]:
+        """The marks, and the pixels that their labels need above the plot."""
         if not self._marks:
-            return ""
-        ink = np.concatenate([np.empty((0, 2)), *self.ink])
-        offsets = labels.place([label for label, _ in self._marks], self._widths, self.height, ink)
-        return "".join(
-            f'<b class="{classes}{" up" * (offset.away < 0)}" style="left:{percent(label.left)};'
-            f'top:{percent(label.top)};--a:{abs(offset.away)}px;--s:{offset.shift:g}">'
+            return "", 0
+        ink, full = np.concatenate([np.empty((0, 2)), *self.ink]), [one for one, _ in self._marks]
+        brief = [dataclasses.replace(label, detail="") for label in full]
+        (wide, above), (narrow, narrow_above) = (
+            labels.place(own, (width, self.height), ink)
+            for own, width in zip((full, brief), self._widths, strict=True)
+        )
+        marks = (
+            f'<b class="{classes}" style="left:{percent(label.left)};top:{percent(label.top)};'
+            f'--a:{one.away}px;--s:{one.shift:g};--na:{other.away}px;--ns:{other.shift:g}">'
             f"<span>{text(label.value)}{label.detail and f'<small>{text(label.detail)}</small>'}"
             "</span></b>"
-            for (label, classes), offset in zip(self._marks, offsets, strict=True)
+            for (label, classes), one, other in zip(self._marks, wide, narrow, strict=True)
         )
+        return "".join(marks), max(above, narrow_above)
 
     def _bracket_lanes(self) -> str:
         """The told stretches above the plot, each in the first lane that has room for its times."""

@@ -37,7 +37,8 @@ def page(exhibits: Sequence[Exhibit], *, title: str, lang: str) -> str:
     articles = _articles(entries, spent=len((navigation + calendar + style).encode()), lang=lang)
 
     def section(kind: str, own: Sequence[Entry]) -> str:
-        heading = f"<h2{' class=unseen' * (len(own) == 1)}>{say(f'headings.{kind}')}</h2>"
+        needless = len(own) in (1, len(entries)) and (own is answers or not (gravest or calendar))
+        heading = f"<h2{' class=unseen' * needless}>{say(f'headings.{kind}')}</h2>"
         return f"<section>{heading}\n{''.join(articles[entry] for entry in own)}</section>\n"
 
     answer = section(answers[0].exhibit.kind, answers) if answers else ""
