@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from narrative.examples import SIMULATED_HOUSEHOLD
-from tests.truce_jax_tests.captioning.metrics.made_up import office, series
+from tests.narrative_tests.metrics.made_up import office, series
 
 
 def run(*arguments, python=()):
@@ -38,7 +38,7 @@ def test_one_column_on_an_ordinary_day_against_a_history(table):
     options = "--column=*load*", "--day=last", f"--history={table}", "--format=markdown"
     done = run(table, "--metric", "--fail_if_unusual", "--lang=fr", *options)
     assert done.returncode == 0
-    assert done.stdout.startswith("## \\*load\\*\u00a0: dimanche 24 mars 2024\n\nLa journée a été")
+    assert done.stdout.startswith("## \\*load\\*\u00a0: dimanche 24 mars 2024\n\nLa série")
 
 
 def test_inspect_and_a_page_of_a_log_load_no_jax(table):

@@ -1,0 +1,148 @@
+"""From departures to episodes: where each one starts, where it ends, and whether it lasts."""
+
+import dataclasses
+
+import numpy as np
+
+from narrative.noticing import ranking
+from narrative.noticing.metrics import robust
+from narrative.noticing.metrics.departures import Departure, Departures
+from narrative.noticing.metrics.expectation import Model
+from narrative.noticing.metrics.grid import Grid
+
+LASTING = 14  # periods; a level that stays away for longer is the new normal
+_PLAIN = 10.0  # the score from which an episode is kept out of what is usual
+_PASSES = 6
+
+
+@dataclasses.dataclass(frozen=True)
+class Episode:
+    slots: range
+    sign: int
+    departures: tuple[Departure, ...]
+    shift: bool = False  # the level did not come back
+
+    @property
+    def strongest(self) -> Departure:
+        return max(self.departures, key=lambda one: one.score)
+
+    def opening(self, size: int) -> tuple[int, int]:
+        """The first slot and the stop. Of a shift, only the first period is unusual."""
+        return self.slots.start, self.slots[:size].stop if self.shift else self.slots.stop
+
+
+def find(grid: Grid, model: Model, least: float) -> tuple[Departures, list[Episode]]:
+    """The episodes that score above `least`, against an expectation that they have not bent.
+
+    A long episode drags the level of the periods after it. So each pass sets aside those that it
+    can trust, and the expectation is fitted again without them.
+    """
+    settled: list[Episode] = []
+    for number in range(_PASSES):
+        # A long memory lags so far behind a shift that its remainders would pass for usual.
+        hasty = not number and model.memory > 3
+        fitted = dataclasses.replace(model, memory=3) if hasty else model
+        shifts = [one for one in settled if one.shift]
+        odd = [one.slots for one in settled if not one.shift]
+        departures = Departures(model.grid, fitted.fit(odd, [one.slots.start for one in shifts]))
+        fresh = _trusted(_episodes(departures, _PLAIN, shifts=True), settled, fitted)
+        if not (fresh or hasty):
+            break
+        settled += fresh
+    if grid is not model.grid:
+        departures = Departures(grid, departures.expected)
+    found = _episodes(departures, least, shifts=False)
+    found = [one for one in found if not _is_edge(one, shifts, grid.size)]
+    found += [one for one in shifts if one.strongest.score > least]
+    return departures, sorted(found, key=lambda one: one.slots.start)
+
+
+def _episodes(departures: Departures, least: float, shifts: bool) -> list[Episode]:
+    size, found = departures.grid.size, list[Episode]()
+    pieces = [_grown(one, departures, shifts) for one in departures.beyond(least)]
+    for sign in (1, -1):
+        own = [piece for piece in pieces if piece.sign == sign]
+        for group in ranking.episodes(own, lambda one: one.opening(size), size // 24):
+            slots = range(group[0].slots.start, max(one.slots.stop for one in group))
+            if lasting := [one for one in group if one.shift]:
+                slots = max(lasting, key=lambda one: one.strongest.score).slots
+            found.append(Episode(slots, sign, tuple(one.strongest for one in group), bool(lasting)))
+
+    def is_echo(one: Episode) -> bool:
+        """Beside an episode, the values that are back to normal look like a spike."""
+        typical = departures.typical[0, one.slots.start // size]
+        if len(one.slots) > 3 or one.sign * robust.mean(departures.left[one.slots]) > typical:
+            return False
+        return any(_meet(one, other, 3) and other.sign != one.sign for other in found)
+
+    return sorted((one for one in found if not is_echo(one)), key=lambda one: one.slots.start)
+
+
+def _grown(seed: Departure, departures: Departures, shifts: bool) -> Episode:
+    """The stretch around a departure in which the values stay at least half as far out."""
+    grid, expected, size = departures.grid, departures.expected, departures.grid.size
+    if len(seed.slots) == 1:
+        return Episode(seed.slots, seed.sign, (seed,))
+    first, last = max(seed.slots.start - size, 0), seed.slots[-1]
+    stop = min(last + LASTING * size, grid.recorded.stop)
+    # The level is held where it was, or else it would follow the values and hide their return.
+    level = expected.level[first:stop].copy()
+    level[last - first :] = level[last - first]
+    curve = expected.model.restored(expected.cycle[first:stop] + level)
+    left = seed.sign * (grid.mean[first:stop] - curve) / expected.unit[last]
+    window = slice(seed.slots.start - first, last + 1 - first)
+    everyday = departures.typical[-1, last // size]
+    half = max(float(robust.mean(left[window])) / 2, everyday, 1e-300)
+    gains = _gains(left, half)
+    totals = np.cumsum(gains[window])
+    lowest = np.minimum(np.minimum.accumulate(totals), 0)
+    core = window.start + int((totals - lowest + (gains[window] > 0)).argmax())
+    patience = max(len(seed.slots) / 2, 2)
+    start = first + core - _reach(gains[:core][::-1], patience)
+    end = first + core + 1 + _reach(gains[core + 1 :], patience)
+    stays = stop - end <= min(patience, (end - start) / 10) and end - start >= size
+    if shifts and stays and start - grid.recorded.start > size:
+        return Episode(range(start, end), seed.sign, (seed,), shift=True)
+    # A level that wanders gets this far by itself in time.
+    if expected.model.memory == 1 and grid is expected.model.grid:
+        wander = everyday * np.sqrt(1 + np.arange(len(left) - core - 1) / size)
+        end = (
+            first + core + 1 + _reach(_gains(left[core + 1 :], np.maximum(wander, half)), patience)
+        )
+    return Episode(range(start, end), seed.sign, (seed,))
+
+
+def _gains(left: np.ndarray, bar: np.ndarray | float) -> np.ndarray:
+    """Positive beyond the bar. No one slot counts for much, and an empty one for almost nothing."""
+    return np.nan_to_num(np.clip(left, 0, 4 * bar) / bar - 1, nan=-0.05)
+
+
+def _reach(gains: np.ndarray, patience: float) -> int:
+    """How many slots add most to the sum, before it has fallen back by `patience`."""
+    totals = np.cumsum(np.append(0, gains))
+    given_up = np.append(np.maximum.accumulate(totals) - totals > patience, True).argmax()
+    return int(totals[:given_up].argmax())
+
+
+def _trusted(found: list[Episode], settled: list[Episode], model: Model) -> list[Episode]:
+    """The new long episodes, less those whose expectation an earlier one has bent."""
+    size, fresh, bent_until = model.grid.size, [], 0
+    shifts = [one for one in settled if one.shift]
+    for one in found:
+        known = _is_edge(one, shifts, size) or any(_meet(one, o) for o in settled if not o.shift)
+        if len(one.slots) >= max(size / 4, 3) and one.slots.start >= bent_until and not known:
+            fresh.append(one)
+            bent_until = one.slots.stop + (model.memory + 1) * size * (len(one.slots) >= size / 2)
+    return fresh
+
+
+def _is_edge(one: Episode, shifts: list[Episode], size: int) -> bool:
+    """Whether an episode is only a part of a shift's first or last moments."""
+    near = max(size // 24, 1)
+    return any(
+        one.slots.start - near <= shift.slots.start <= one.slots.stop + near for shift in shifts
+    )
+
+
+def _meet(one: Episode, other: Episode, gap: int = 0) -> bool:
+    return one.slots.start < other.slots.stop + gap and other.slots.start < one.slots.stop + gap

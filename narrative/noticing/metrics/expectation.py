@@ -1,0 +1,257 @@
+"""What was expected of each slot: a level with its trend, and the cycles around it.
+
+A period has no part in its own expectation. Its cycle is the median of the nearest like periods,
+and its level comes from the periods just before it.
+"""
+
+import dataclasses
+import functools
+import itertools
+from collections.abc import Sequence
+
+import numpy as np
+
+from narrative.history.timeline import DAY, weekday_of
+from narrative.noticing.metrics import robust
+from narrative.noticing.metrics.grid import Grid
+
+FEWEST = 3  # With fewer other periods, a period is not judged.
+PEERS = 16
+_MEMORIES = (15, 7, 3, 1)  # periods that the level may be taken from
+_SLOPE_MEMORY = 14
+_BETTER = 0.93  # A richer model must leave at most this share of the held-out error.
+_YEAR = 365.2425 * DAY
+
+Groups = tuple[tuple[int, ...], ...]
+_ALIKE: Groups = (tuple(range(7)),)
+_WEEKS: tuple[Groups, ...] = (((0, 1, 2, 3, 4), (5, 6)), tuple((day,) for day in range(7)))
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Expectation:
+    """The arrays have a value for each slot, and are logarithms where the model is `relative`."""
+
+    model: "Model"
+    cycle: np.ndarray
+    level: np.ndarray
+
+    @functools.cached_property
+    def curve(self) -> np.ndarray:
+        return self.model.restored(self.cycle + self.level)
+
+    @functools.cached_property
+    def unit(self) -> np.ndarray:
+        """What a remainder is divided by, so that it compares with those of other times."""
+        return np.exp(self.level) if self.model.relative else np.ones(len(self.level))
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Model:
+    """Which parts the expectation has. `grid` holds the values that show what is usual."""
+
+    grid: Grid
+    earlier_only: bool = False
+    groups: Groups | None = None  # the weekdays that share a cycle; None if there is no cycle
+    relative: bool = False  # whether the cycles and the noise grow with the level
+    memory: int = 7
+    sloped: bool = False
+    yearly: bool = False
+
+    @classmethod
+    def of(cls, grid: Grid, earlier_only: bool) -> "Model":
+        """The simplest model that predicts held-out periods about as well as any."""
+        best = cls(grid)
+        for groups in (_ALIKE, *_WEEKS) if grid.calendar.period == "day" else (_ALIKE,):
+            richer = dataclasses.replace(best, groups=groups)
+            enough = min(map(len, richer.members)) > (FEWEST if len(groups) != 2 else 2)
+            if enough and richer._cycle_error < _BETTER * best._cycle_error:
+                best = richer
+        if grid.readings.limits[0] > 0:
+            levels = robust.quantiles(robust.mean(grid.table(grid.mean)), 0.02, 0.98)
+            relative = dataclasses.replace(best, relative=True)
+            if levels[1] > 1.5 * levels[0] and relative._unevenness < best._unevenness:
+                best = relative
+        best = dataclasses.replace(best, yearly=best._has_years)
+        values, least = best.scaled(grid.mean), np.inf
+        cycle = best._cycles(values)
+        for sloped, memory in ((s, m) for m in _MEMORIES for s in (False, True)):
+            other = dataclasses.replace(best, memory=memory, sloped=sloped)
+            error = best._error(values - cycle - other._level(values - cycle, ()))
+            if error < _BETTER * least:
+                best, least = other, error
+        return dataclasses.replace(best, earlier_only=earlier_only)
+
+    def fit(self, odd: Sequence[range] = (), breaks: Sequence[int] = ()) -> Expectation:
+        """Learns nothing from the `odd` slots, and starts the level afresh at each break."""
+        values = self.scaled(self.grid.mean).copy()
+        for slots in odd:
+            values[slots.start : slots.stop] = np.nan
+        cycle = self._cycles(values)
+        return Expectation(self, cycle, self._level(values - cycle, breaks))
+
+    def scaled(self, values: np.ndarray) -> np.ndarray:
+        return np.log(np.maximum(values, 1e-300)) if self.relative else values
+
+    def restored(self, values: np.ndarray) -> np.ndarray:
+        return np.exp(values) if self.relative else values
+
+    @functools.cached_property
+    def recorded(self) -> np.ndarray:
+        return np.flatnonzero(~np.isnan(self.grid.table(self.grid.mean)).all(1))
+
+    @functools.cached_property
+    def members(self) -> list[np.ndarray]:
+        """The recorded periods of each group that has any."""
+        found = (self.recorded[self._within(self.recorded, g)] for g in self.groups or _ALIKE)
+        return [periods for periods in found if len(periods)]
+
+    @functools.cached_property
+    def peers(self) -> np.ndarray:
+        """[periods, PEERS]: the nearest like periods, or -1."""
+        every = np.arange(len(self.grid.periods))
+        peers = np.empty((len(every), PEERS), int)
+        for group in self.groups or _ALIKE:
+            own, alike = (some[self._within(some, group)] for some in (every, self.recorded))
+            peers[own] = robust.nearest(own, alike, PEERS, self.earlier_only)
+        return peers
+
+    def weekdays(self, period: int) -> tuple[int, ...]:
+        """The weekdays that a period is judged against; none if all are alike."""
+        groups = self.groups if self.groups in _WEEKS else ()
+        return next((group for group in groups if self._within(period, group)), ())
+
+    @functools.cached_property
+    def reach(self) -> np.ndarray:
+        """[2, slots]: how far above and below its mean a slot's values usually go, in a cycle."""
+        grid = self.grid
+        if self.groups is None or not (grid.high > grid.low).any():
+            return np.zeros((2, len(grid.mean)))
+        return np.nan_to_num([self._typical(abs(one - grid.mean)) for one in (grid.high, grid.low)])
+
+    def _typical(self, slots: np.ndarray) -> np.ndarray:
+        """For each slot, the median of the same slot in like periods."""
+        across = robust.padded(self.grid.table(slots))[self.peers].transpose(0, 2, 1)
+        return robust.median(np.ascontiguousarray(across)).ravel()
+
+    def _within(self, periods: np.ndarray | int, group: tuple[int, ...]) -> np.ndarray:
+        return np.isin(weekday_of(periods + self.grid.periods.start), group)
+
+    def _cycles(self, values: np.ndarray) -> np.ndarray:
+        cycle = np.zeros(len(values))
+        if self.groups is not None:
+            table = self.grid.table(values)
+            counts = (~np.isnan(table)).sum(1)
+            means = robust.mean(table, least=0.8 * np.median(counts[self.recorded]))
+            if self.groups != _ALIKE:  # A weekday's own level is a part of the week's cycle.
+                means = robust.median(
+                    robust.windows(means, *(6, 0) if self.earlier_only else (3, 3))
+                )
+            if not np.isnan(means).all():
+                shapes = values - _joined(means, self.grid.size, self.earlier_only)
+                cycle = self._typical(shapes)
+        return cycle + self._years(values - cycle)[0] if self.yearly else cycle
+
+    def _years(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """What the same time of other years leads one to expect, and what it has to explain."""
+        grid, length = self.grid, self.grid.calendar.slot_length
+        day = max(DAY // length, 1)
+        year = 52.0 if grid.size == 13 else _YEAR / (length * day)
+        days = robust.mean(values.reshape(-1, day))
+        every, half = np.arange(len(days)), round(year / 2)
+        trend = robust.mean(robust.windows(days, half, half - 1), least=half)[half:-half]
+        ends = [trend[0] - (trend[half] - trend[0]), trend[-1] + (trend[-1] - trend[-half - 1])]
+        left = days - np.interp(
+            every, [0, *every[half:-half], every[-1]], [ends[0], *trend, ends[1]]
+        )
+        years = [n for n in range(-5, 0 if self.earlier_only else 6) if n]
+        near = range(-3, 4) if year > 100 else [0]
+        others = every[:, None] + np.array([[round(n * year) + by for n in years for by in near]])
+        known = (others >= 0) & (others < len(days))
+        expected = robust.median(robust.padded(left)[np.where(known, others, -1)])
+        return np.repeat(np.nan_to_num(expected), day), np.repeat(left, day)
+
+    @property
+    def _has_years(self) -> bool:
+        grid = self.grid
+        span = len(self.recorded) * grid.size * grid.calendar.slot_length
+        if grid.calendar.period not in ("day", "week", "quarter") or span < 1.95 * _YEAR:
+            return False
+        values = self.scaled(grid.mean)
+        expected, left = self._years(values - self._cycles(values))
+        return bool(robust.mean((left - expected) ** 2) < 0.6 * robust.mean(left**2))
+
+    def _level(self, values: np.ndarray, breaks: Sequence[int]) -> np.ndarray:
+        size, level = self.grid.size, np.full(len(values), np.nan)
+        edges = sorted({0, *breaks, len(values)})
+        for first, stop in itertools.pairwise(edges):
+            lead = first % size
+            own = np.pad(values[first:stop], (lead, -stop % size), constant_values=np.nan)
+            line = self._forecast(self.grid.table(own), opening=not first)
+            level[first:stop] = line.ravel()[lead:][: stop - first]
+        return level
+
+    def _forecast(self, table: np.ndarray, opening: bool) -> np.ndarray:
+        """The first periods have none before them, and take their level from those that follow."""
+        counts, size = (~np.isnan(table)).sum(1), self.grid.size
+        known = np.flatnonzero(counts >= max(counts.max() / 4, 1))
+        if not len(known):
+            return np.full(table.shape, np.nan)
+        levels, every = robust.padded(robust.median(table)), np.arange(len(table))
+        place = np.searchsorted(known, every)
+
+        def latest(count: int) -> np.ndarray:
+            near = robust.nearest(every, known, count, earlier_only=True)
+            if not (opening and self.earlier_only):
+                early = place < min(count, FEWEST)
+                near[early] = robust.nearest(every[early], known, count, earlier_only=False)
+            return near if len(known) > 1 or opening else np.full_like(near, known[0])
+
+        slope = np.zeros((len(table), 1))
+        if self.sloped:
+            near = latest(_SLOPE_MEMORY)
+            slopes = np.diff(levels[near]) / np.maximum(np.diff(near), 1)
+            slope = np.nan_to_num(robust.median(slopes))[:, None]
+        near = latest(self.memory)
+        ahead = np.clip(every[:, None] - near, -_SLOPE_MEMORY, _SLOPE_MEMORY + self.memory)
+        middle = robust.median(levels[near] + slope * ahead)
+        return middle[:, None] + slope * ((np.arange(size) + 0.5) / size - 0.5)[None]
+
+    @functools.cached_property
+    def _left(self) -> np.ndarray:
+        values = self.scaled(self.grid.mean)
+        values = values - self._cycles(values)
+        return values - self._level(values, ())
+
+    @functools.cached_property
+    def _cycle_error(self) -> float:
+        """Within a period, and from one to the next: a level that wanders must not hide a cycle."""
+        values = self.grid.table(self.grid.mean - self._cycles(self.grid.mean))
+        levels = robust.median(values)
+        within = (values - levels[:, None]).ravel()
+        between = np.repeat(np.diff(levels, prepend=np.nan), self.grid.size)
+        return self._error(within) + self._error(between) / 2
+
+    @property
+    def _unevenness(self) -> float:
+        """How much larger the remainders are at high levels than at low ones, or the reverse."""
+        errors = robust.mean(np.abs(self.grid.table(self._left)))[self.recorded]
+        ordered = errors[np.argsort(robust.mean(self.grid.table(self.grid.mean))[self.recorded])]
+        third = max(len(ordered) // 3, 1)
+        low, high = (float(robust.median(part)) for part in (ordered[:third], ordered[-third:]))
+        return abs(low - high) / (low + high) if low + high else 0.0
+
+    def _error(self, left: np.ndarray) -> float:
+        """The typical period's error. Each weekday weighs the same, and odd periods nothing."""
+        errors = robust.mean(np.abs(self.grid.table(left)))
+        weekly = self.grid.calendar.period == "day" and len(self.recorded) >= 12
+        if weekly:
+            errors = np.pad(errors, (0, -len(errors) % 7), constant_values=np.nan).reshape(-1, 7).T
+        return float(robust.mean(np.atleast_1d(robust.median(errors))))
+
+
+def _joined(means: np.ndarray, size: int, stepwise: bool) -> np.ndarray:
+    """A line through the periods' means, with a value for each slot."""
+    known, slots = np.flatnonzero(~np.isnan(means)), np.arange(len(means) * size)
+    if stepwise:  # A line would draw on the period after.
+        return np.repeat(means, size)
+    return np.interp(slots, (known + 0.5) * size - 0.5, means[known])

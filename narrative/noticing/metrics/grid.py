@@ -1,0 +1,65 @@
+"""Readings on a calendar: the mean, the highest and the lowest value of each slot."""
+
+import numpy as np
+
+from narrative.errors import InputError
+from narrative.noticing.metrics.calendar import Calendar
+from narrative.noticing.metrics.readings import Readings
+
+_MOST_SLOTS = 3_000_000
+
+
+class Grid:
+    """Slots are counted from the start of the first of `periods`. An empty one is NaN."""
+
+    def __init__(self, readings: Readings, calendar: Calendar, periods: range) -> None:
+        self.readings, self.calendar, self.periods = readings, calendar, periods
+        self.size, series = calendar.slots, readings.series
+        count, self._first = len(periods) * self.size, periods.start * self.size
+        if count > _MOST_SLOTS:
+            raise InputError(
+                f"{series.source}: {series.name!r} runs from {series.time_at(0)} to "
+                f"{series.time_at(-1)}, which is too many {calendar.period}s. Look for a stray "
+                "time, or split the file."
+            )
+        self.edges = calendar.start_of(self._first + np.arange(count + 1))
+        slot, values = self.slot_of(readings.times), readings.values
+        starts = np.flatnonzero(np.diff(slot, prepend=-1))
+        self.recorded = range(int(slot[0]), int(slot[-1]) + 1)
+        self.mean, self.high, self.low = np.full((3, count), np.nan)
+        self.high[slot[starts]] = np.maximum.reduceat(values, starts)
+        self.low[slot[starts]] = np.minimum.reduceat(values, starts)
+        if readings.holds is None:
+            counts = np.diff(starts, append=len(slot))
+            self.mean[slot[starts]] = np.add.reduceat(values, starts) / counts
+        else:
+            self._weigh(readings.holds)
+
+    def _weigh(self, holds: np.ndarray) -> None:
+        """A value stands until the next, through any slots that have no reading of their own."""
+        times, values = self.readings.times, self.readings.values
+        last = np.maximum(times.searchsorted(self.edges, "right") - 1, 0)
+        unspent = holds[last] - np.clip(self.edges - times[last], 0, holds[last])
+        base = float(np.median(values))  # Small sums keep their precision.
+        time = np.diff(np.cumsum(holds)[last] - unspent)
+        area = np.diff(np.cumsum((values - base) * holds)[last] - (values[last] - base) * unspent)
+        held = np.where(time > 0, values[last[:-1]], np.nan)
+        held[self.recorded.stop :] = np.nan
+        carried = np.where(times[last[:-1]] < self.edges[:-1], held, np.nan)
+        mean = np.where(time > 0, base + area / np.maximum(time, 1), self.high)
+        self.mean = np.clip(mean, np.fmin(self.low, carried), np.fmax(self.high, carried))
+        self.high, self.low = np.fmax(self.high, self.mean), np.fmin(self.low, self.mean)
+
+    def blank(self, start: int, end: int) -> None:
+        for slots in (self.mean, self.high, self.low):
+            slots[int(self.slot_of(start)) : int(self.slot_of(end))] = np.nan
+
+    def slot_of(self, times: np.ndarray | int) -> np.ndarray:
+        return self.calendar.slot_of(times) - self._first
+
+    def times(self, slots: range) -> tuple[int, int]:
+        return int(self.edges[slots.start]), int(self.edges[slots.stop])
+
+    def table(self, slots: np.ndarray) -> np.ndarray:
+        """[periods, slots of a period]."""
+        return slots.reshape(-1, self.size)

@@ -1,0 +1,159 @@
+"""An episode as a fact: its figure, against the usual range for the same stretch."""
+
+import dataclasses
+
+import numpy as np
+
+from narrative.noticing import tails
+from narrative.noticing.metrics import robust
+from narrative.noticing.metrics.departures import AROUND, Departures
+from narrative.noticing.metrics.episodes import Episode
+from narrative.noticing.metrics.expectation import FEWEST
+from narrative.noticing.metrics.facts import MetricFact, Point
+from narrative.plan import Usual
+
+SETTLED = 3  # periods after which a shift is the new normal
+
+
+def episode_fact(episode: Episode, departures: Departures) -> MetricFact | None:
+    """None if the file's own points do not bear the episode out."""
+    grid, best, up = departures.grid, episode.strongest, episode.sign > 0
+    slots, period = range(*episode.opening(grid.size)), best.slots[-1] // grid.size
+    start, end = grid.times(slots)
+    fact = MetricFact(
+        label="high" if up else "low",
+        start=start,
+        end=end,
+        over=episode.slots.stop < grid.recorded.stop,
+        probability=tails.heavy_tail(best.score),
+        reason=f"the departure over {len(best.slots)} of a {grid.calendar.period}'s {grid.size} "
+        f"slots lies {best.score:.1f} units beyond the median of the largest ones in "
+        f"{departures.others[period]} other {grid.calendar.period}s",
+        weekdays=departures.expected.model.weekdays(slots.start // grid.size)
+        if slots[0] // grid.size == slots[-1] // grid.size
+        else (),
+    )
+    if episode.shift:
+        return _shift(fact, departures, over=len(episode.slots) >= SETTLED * grid.size)
+    stretch = stretch_fact(fact, departures, start, end) if len(slots) > 2 else None
+    return stretch or _spike(fact, departures, best.slots if len(best.slots) == 1 else slots)
+
+
+def stretch_fact(
+    fact: MetricFact, departures: Departures, start: int, end: int
+) -> MetricFact | None:
+    """The part of a high or low episode from `start` up to `end`, if that too is out of range."""
+    grid, readings = departures.grid, departures.grid.readings
+    start, end = max(start, fact.start), min(end, fact.end)
+    slots = range(int(grid.slot_of(start)), int(grid.slot_of(end - 1)) + 1)
+    value, usual = readings.mean(start, end), usual_range(departures, slots)
+    if value is None or usual is None or not _is_beyond(value, usual, fact.sign):
+        return None
+    model, periods = (
+        departures.expected.model,
+        {slot // grid.size for slot in (slots[0], slots[-1])},
+    )
+    return dataclasses.replace(
+        fact,
+        start=start,
+        end=end,
+        value=value,
+        usual=usual,
+        weekdays=model.weekdays(periods.pop()) if len(periods) == 1 else (),
+        evidence=extreme(departures, start, end, fact.sign),
+    )
+
+
+def usual_range(departures: Departures, slots: range, sign: int = 0) -> Usual | None:
+    """What was expected of the slots' mean, give or take the remainders of like periods there.
+
+    With a `sign`, it is for their highest or lowest values.
+    """
+    grid, expected = departures.grid, departures.expected
+    own = np.array(slots)[~np.isnan(departures.left[slots])]
+    if not len(own):
+        return None
+    period, usual = own[0] // grid.size, expected.model.grid
+    peers = expected.model.peers[period]
+    theirs = own[None] + (peers[peers >= 0] - period)[:, None] * grid.size
+    theirs = theirs[(theirs[:, -1] < len(grid.mean)) & ~np.isin(theirs[:, 0], own)]
+    values = {0: usual.mean, 1: usual.high, -1: usual.low}[sign]
+    left = robust.mean((values[theirs] - expected.curve[theirs]) / expected.unit[theirs])
+    left = np.sort(left[~np.isnan(left)])
+    if len(left) < FEWEST - 1:
+        return None
+    # Another episode is no part of the usual.
+    middle = np.median(left)
+    spread = tails.usual_range(left[abs(left - middle) <= 5 * np.median(abs(left - middle))])
+    ends = expected.curve[own].mean() + expected.unit[own].mean() * np.array(
+        [spread.low, spread.high]
+    )
+    low, high = np.clip(ends, *usual.readings.limits).tolist()
+    return Usual(low=low, high=high)
+
+
+def extreme(departures: Departures, start: int, end: int, sign: int) -> tuple[Point, ...]:
+    readings = departures.grid.readings
+    points = readings.points(start, end)
+    if points.start == points.stop:
+        return ()
+    at = points.start + int((sign * readings.values[points]).argmax())
+    return (Point(int(readings.times[at]), float(readings.values[at])),)
+
+
+def _spike(fact: MetricFact, departures: Departures, slots: range) -> MetricFact | None:
+    grid, sign = departures.grid, fact.sign
+    slot = slots.start + int(np.nan_to_num(sign * departures.left[slots], nan=-np.inf).argmax())
+    if not (evidence := extreme(departures, *grid.times(range(slot, slot + 1)), sign)):
+        return None
+    ((time, value),) = evidence
+    around = range(max(slot - AROUND, 0), min(slot + AROUND + 1, len(grid.mean)))
+    nearby = float(np.median(grid.readings.values[grid.readings.points(*grid.times(around))]))
+    usual = usual_range(departures, range(slot, slot + 1), sign)
+    stands_out = sign * (value - nearby) > 0
+    if usual is not None and not _is_beyond(value, usual, sign):
+        usual = None
+    if usual is None and not stands_out:
+        return None
+    if not stands_out:  # such as a nightly job that did not run
+        return stretch_fact(fact, departures, fact.start, fact.end)
+    return dataclasses.replace(
+        fact,
+        label="spike" if sign > 0 else "drop",
+        start=time,
+        end=max(grid.times(range(slot, slot + 1))[1], time + 1),
+        value=value,
+        usual=usual,
+        before=nearby if usual is None else None,
+        evidence=evidence,
+    )
+
+
+def _shift(fact: MetricFact, departures: Departures, over: bool) -> MetricFact | None:
+    """Against the time just before, unless that was another kind of day."""
+    grid, model = departures.grid, departures.expected.model
+    first = int(grid.slot_of(fact.start))
+    value = grid.readings.mean(fact.start, fact.end)
+    before = grid.readings.mean(2 * fact.start - fact.end, fact.start)
+    kinds = {
+        model.weekdays(slot // grid.size) for slot in range(first - grid.size, first + grid.size)
+    }
+    if value is None:
+        return None
+    if len(kinds) > 1 or before is None or fact.sign * (value - before) <= 0:
+        expected, slots = departures.expected, slice(first, first + grid.size)
+        held = model.restored(expected.cycle[slots] + expected.level[first - 1])
+        mean = float(robust.mean(np.where(np.isnan(grid.mean[slots]), np.nan, held)))
+        before, usual = None, Usual(low=mean, high=mean)
+        if not _is_beyond(value, usual, fact.sign):
+            return None
+    else:
+        usual = None
+    label = "shift up" if fact.sign > 0 else "shift down"
+    return dataclasses.replace(
+        fact, label=label, value=value, before=before, usual=usual, weekdays=(), over=over
+    )
+
+
+def _is_beyond(value: float, usual: Usual, sign: int) -> bool:
+    return value > usual.high if sign > 0 else value < usual.low

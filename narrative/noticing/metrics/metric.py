@@ -1,0 +1,186 @@
+"""One series, judged as a whole: its expectation, and all that was unusual in it."""
+
+import dataclasses
+import functools
+from collections.abc import Iterator
+
+import numpy as np
+
+from narrative.errors import InputError
+from narrative.noticing import tails
+from narrative.noticing.metrics import episodes, levels, silences, standing
+from narrative.noticing.metrics.calendar import Calendar
+from narrative.noticing.metrics.expectation import Model
+from narrative.noticing.metrics.facts import MetricFact, Point, as_note
+from narrative.noticing.metrics.grid import Grid
+from narrative.noticing.metrics.moves import Moves
+from narrative.noticing.metrics.readings import Readings, named_as
+from narrative.series import Series
+
+_RECALLED = 7  # periods in which a text recalls a shift
+_LONGEST_WAIT = 60  # periods after the last value in which a stopped feed is followed
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Options:
+    threshold: float
+    earlier_only: bool = False
+    day_start: int = 0  # microseconds after midnight
+    aggregate: str | None = None
+
+
+class Metric:
+    """`readings` also hold the history's values, before `start` and after `end`."""
+
+    def __init__(
+        self, series: Series, history: Series | None, now: int | None, options: Options
+    ) -> None:
+        self.name, self.now, self.threshold = series.name, now, options.threshold
+        whole = Readings.of(
+            series if history is None else _joined(series, history), options.aggregate
+        )
+        own, self.unfinished = (series, None) if now is None else _up_to(now, series, whole)
+        self.readings, past = whole, None
+        if history is not None:
+            past = Readings.of(history if now is None else _before(now, history), whole.measure)
+            own_and_past = _joined(own, past.series)
+        if own is not series:
+            self.readings = Readings.of(own if past is None else own_and_past, whole.measure)
+        times = _clock(own)
+        self.start, self.last = int(times[~np.isnan(own.values)].min()), int(times.max())
+        # Empty cells after the last value are a gap, whereas the end of the file is none.
+        due = self.last + self.readings.step if now is None else now
+        everything = np.append(self.readings.times, [] if past is None else past.times)
+        first, last = int(everything.min()), int(everything.max())
+        calendar = Calendar.suiting(self.readings.step, last - first, options.day_start)
+        ends = (calendar.slot_of(np.array([first, last, due])) // calendar.slots).tolist()
+        periods = range(ends[0], max(ends[1], min(ends[2], ends[1] + _LONGEST_WAIT)) + 1)
+        self.grid = Grid(self.readings, calendar, periods)
+        usual = self.grid if past is None else Grid(past, calendar, periods)
+        changes = list(silences.clock_changes(self.grid))
+        for change in changes:
+            for grid in (self.grid, usual):
+                grid.blank(change.start, change.end)
+        # The lowest score that can be told, to within a tenth.
+        least = next(
+            (n / 10 for n in range(999) if tails.heavy_tail(n / 10 + 0.1) <= self.threshold), 100
+        )
+        self.departures, self.episodes = episodes.find(
+            self.grid, Model.of(usual, options.earlier_only), least
+        )
+        self.facts = self._chosen([*changes, *self._silences(due, changes), *self._departed()])
+
+    @functools.cached_property
+    def moves(self) -> Moves:
+        return Moves(self.grid)
+
+    def follow(self, leader: "Metric") -> None:
+        """Adds the windows in which it did not follow `leader`, unless something else is told."""
+        if self.readings.measure == "angle":
+            return
+        told = [fact for fact in (*self.facts, *leader.facts) if not fact.standing]
+        broken = self.moves.broken_links(leader.moves)
+        self.facts += self._chosen(
+            [one for one in broken if not any(fact.overlap(one.start, one.end) for fact in told)]
+        )
+
+    def _chosen(self, facts: list[MetricFact]) -> list[MetricFact]:
+        return [
+            fact
+            for fact in facts
+            if (fact.probability <= self.threshold or fact.probability == 1)
+            and fact.end > self.start
+            and fact.start <= self.last
+        ]
+
+    def _silences(self, due: int, changes: list[MetricFact]) -> Iterator[MetricFact]:
+        for gap in silences.gaps(self.grid, due, cells=self.now is None):
+            hours = (one for one in changes if one.overlap(gap.start, gap.end))
+            if not any(gap.end - gap.start <= 2 * (one.end - one.start) for one in hours):
+                yield gap
+
+    def _departed(self) -> Iterator[MetricFact]:
+        grid, departures = self.grid, self.departures
+        frozen, angle = list(silences.stuck(grid)), self.readings.measure == "angle"
+        for episode in self.episodes:
+            if (fact := levels.episode_fact(episode, departures)) is None:
+                continue
+            # A frozen value departs from every cycle. It is told once, as gravely as they are.
+            length = fact.end - fact.start
+            within = [
+                n for n, one in enumerate(frozen) if 2 * fact.overlap(one.start, one.end) > length
+            ]
+            for n in within:
+                chance = min(frozen[n].probability, fact.probability)
+                frozen[n] = dataclasses.replace(frozen[n], probability=chance)
+            if within:
+                continue
+            if fact.label in ("high", "low") and departures.expected.model.groups and not angle:
+                missed = self.moves.missed(fact, departures.expected.model.peers)
+                fact = dataclasses.replace(fact, instead=missed)
+            yield fact
+            if episode.shift:
+                yield from self._after(fact, episode.slots)
+        yield from frozen
+        if not angle:
+            yield from standing.trends(departures, self.episodes)
+            yield from standing.records(departures)
+
+    def _after(self, shift: MetricFact, slots: range) -> Iterator[MetricFact]:
+        """Until a shift has settled, the periods after it are worth a note."""
+        size = self.grid.size
+        for first in range((slots.start // size + 1) * size, slots.stop, size)[:_RECALLED]:
+            start, end = self.grid.times(range(first, first + size))
+            yield MetricFact(
+                label="after shift",
+                start=start,
+                end=end,
+                since=shift.start,
+                probability=1 if shift.over else as_note(0),
+                reason="the level has not come back",
+            )
+
+
+def _clock(series: Series) -> np.ndarray:
+    assert series.times is not None
+    return series.times.astype("datetime64[us]").astype(np.int64)
+
+
+def _before(now: int, series: Series) -> Series:
+    kept = series.take(_clock(series) <= now)
+    if np.isnan(kept.values).all():
+        raise InputError(
+            f"{series.source}: {series.name!r} has no value before --now. Give a later time."
+        )
+    return kept
+
+
+def _up_to(now: int, series: Series, readings: Readings) -> tuple[Series, Point | None]:
+    """The series as known at `now`, and its last value if that may still grow.
+
+    A row often stands for the interval that starts at its time. While that interval lasts, its
+    value cannot be too low. It can be too high already, and is then kept.
+    """
+    series = _before(now, series)
+    known = np.flatnonzero(~np.isnan(series.values))
+    time, value = int(_clock(series)[known[-1]]), float(series.values[known[-1]])
+    counted = readings.measure == "sum" or (
+        readings.measure == "mean" and readings.holds is None and "levels" not in named_as(series)
+    )
+    recent = series.values[known[-25:-1]]
+    if counted and now < time + readings.step and len(recent) and 0 <= value <= 1.5 * recent.max():
+        return series.take(slice(int(known[-1]))), Point(time, value)
+    return series, None
+
+
+def _joined(series: Series, history: Series) -> Series:
+    """The series, with the history's points before and after it."""
+    own, theirs = _clock(series), _clock(history)
+    parts = history.take(theirs < own.min()), series, history.take(theirs > own.max())
+
+    def whole(name: str) -> np.ndarray | None:
+        arrays = [getattr(part, name) for part in parts if len(part)]
+        return None if any(one is None for one in arrays) else np.concatenate(arrays)
+
+    arrays = {name: whole(name) for name in ("values", "times", "offsets")}
+    return dataclasses.replace(series, **arrays)  # type: ignore[arg-type]

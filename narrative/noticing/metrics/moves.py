@@ -1,0 +1,129 @@
+"""A metric as a log of moves, one in each window, and the rules that `narrative` mines from it."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from narrative.history.timeline import DAY, HOUR
+from narrative.log import EventLog
+from narrative.mining import Rule
+from narrative.mining.routine import mine
+from narrative.noticing.metrics import robust
+from narrative.noticing.metrics.facts import Link, MetricFact, Point, as_note
+from narrative.noticing.metrics.grid import Grid
+
+LABELS = ("rise", "fall", "peak", "dip", "swing", "flat", "other")
+RISE, FALL, OTHER, UNSEEN = 0, 1, 6, -1
+_MOVE, _STILL = 0.2, 0.1  # shares of the series' range
+_HABIT, _LINK = 0.7, 0.85  # the least confidence of each kind of rule
+_FEWEST_LINKED = 10
+
+
+class Moves:
+    """`labels` and `changes` are [periods, windows]. A day has eight windows, if slots allow."""
+
+    def __init__(self, grid: Grid) -> None:
+        self.grid, size = grid, grid.size
+        self.size = next((n for n in range(max(3, -(-size // 8)), size) if size % n == 0), size)
+        windows = grid.mean.reshape(len(grid.periods), -1, self.size)
+        known = ~np.isnan(windows)
+        first, last = (
+            np.take_along_axis(values, flags.argmax(-1)[..., None], -1)[..., 0]
+            for values, flags in ((windows, known), (windows[..., ::-1], known[..., ::-1]))
+        )
+        high, low = np.fmax.reduce(windows, axis=-1), np.fmin.reduce(windows, axis=-1)
+        axis = float(np.ptp(robust.quantiles(grid.mean, 0.005, 0.995)))
+        self.changes = last - first
+        whole = np.maximum(_MOVE * axis, 0.6 * (high - low))
+        peak = high - np.maximum(first, last) > _MOVE * axis
+        dip = np.minimum(first, last) - low > _MOVE * axis
+        tests = [self.changes > whole, -self.changes > whole, peak & ~dip, dip & ~peak, peak & dip]
+        labels = np.select([*tests, high - low <= _STILL * axis], range(OTHER), OTHER)
+        self.labels = np.where(known.sum(-1) >= max(3, self.size / 2), labels, UNSEEN)
+
+    def missed(self, fact: MetricFact, peers: np.ndarray) -> str | None:
+        """The rise or fall that like periods have where a low or high stretch begins without it."""
+        slot = int(self.grid.slot_of(fact.start))
+        period, window = divmod(slot // self.size, self.labels.shape[1])
+        wanted = FALL if fact.sign > 0 else RISE
+        theirs = peers[period][peers[period] >= 0]
+        same = theirs[self.labels[theirs, window] == wanted]
+        if len(same) < max(_HABIT * len(theirs), 3) or self.labels[period, window] == UNSEEN:
+            return None
+        share = self.changes[period, window] / np.median(self.changes[same, window])
+        return LABELS[wanted] if share < 0.25 else None
+
+    def broken_links(self, leader: "Moves") -> Iterator[MetricFact]:
+        """Windows in which another metric rose or fell, and this one did not follow as it does."""
+        own, led, readings = self.labels.ravel(), leader.labels.ravel(), self.grid.readings
+        for move in (RISE, FALL):
+            seen = np.flatnonzero((led == move) & (own != UNSEEN))
+            usual = int(np.bincount(own[seen], minlength=1).argmax())
+            kept = seen[own[seen] == usual]
+            if usual > FALL or len(kept) < max(_LINK * (len(seen) - 1), _FEWEST_LINKED):
+                continue
+            # A move that only just counts as one is easily lost in the other metric.
+            ours, theirs = (
+                m.changes.flat[seen] / np.median(m.changes.flat[kept]) for m in (self, leader)
+            )
+            name = leader.grid.readings.series.name
+            for at in seen[(ours < 0.25) & (theirs > 0.8) & (own[seen] != usual)].tolist():
+                start, end = self.grid.times(range(at * self.size, (at + 1) * self.size))
+                points = readings.points(start, end)
+                if points.stop - points.start < 2:
+                    continue
+                values = readings.values[points]
+                quoted = points.start + np.array([values.argmin(), values.argmax()])
+                yield MetricFact(
+                    label=LABELS[own[at]],
+                    start=start,
+                    end=end,
+                    probability=as_note(len(kept) / _FEWEST_LINKED),
+                    reason=f"of {len(seen) - 1} other windows with the event '{name}: "
+                    f"{LABELS[move]}', {len(kept)} have '{readings.series.name}: {LABELS[usual]}'",
+                    evidence=tuple(
+                        Point(int(readings.times[i]), float(readings.values[i])) for i in quoted
+                    ),
+                    instead=LABELS[usual],
+                    link=Link(name, LABELS[move], len(kept), len(seen) - 1),
+                )
+
+    def rules(self, leaders: Sequence["Moves"]) -> list[Rule]:
+        """Those of its own moves, and those from another metric's move in the same window."""
+        by_hour = self.grid.calendar.period == "day"
+        rules = [
+            rule
+            for rule in self._mined(self.labels[..., None], LABELS)
+            if LABELS[OTHER] not in (rule.label, rule.previous, rule.penultimate)
+            and (by_hour or rule.hour is None)
+        ]
+        for leader in leaders:
+            first, second = (
+                [f"{one.grid.readings.series.name}: {label}" for label in LABELS]
+                for one in (leader, self)
+            )
+            own = np.where(self.labels == UNSEEN, UNSEEN, self.labels + len(LABELS))
+            rules += [
+                rule
+                for rule in self._mined(np.stack([leader.labels, own], -1), (*first, *second))
+                if rule.type == 1 and rule.previous in first[:-1] and rule.label in second[:-1]
+            ]
+        return rules
+
+    def _mined(self, labels: np.ndarray, names: tuple[str, ...]) -> list[Rule]:
+        """The miner knows days and hours alone, so a period of another kind stands as a day."""
+        grid, count = self.grid, labels.shape[1]
+        starts = np.add.outer(np.array(grid.periods) * DAY, np.arange(count) * HOUR)
+        if grid.calendar.period == "day":
+            starts = grid.edges[: -1 : self.size].reshape(starts.shape)
+        if not (seen := (labels != UNSEEN).all(-1)).any():
+            return []
+        times = np.repeat(starts[seen], labels.shape[-1]).astype("datetime64[us]")
+        log = EventLog(
+            starts=times,
+            ends=np.full(len(times), "NaT", "datetime64[us]"),
+            labels=labels[seen].ravel().astype(np.int32),
+            label_names=names,
+            subjects=np.zeros(len(times), np.int32),
+        )
+        return mine(log).rules()

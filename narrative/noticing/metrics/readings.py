@@ -1,0 +1,182 @@
+"""A series taken as what it measures: counts, levels, a running counter or an angle."""
+
+import dataclasses
+import datetime
+import functools
+import re
+import tomllib
+from importlib import resources
+from typing import Literal
+
+import numpy as np
+
+from narrative.errors import InputError
+from narrative.history.timeline import DAY, HOUR
+from narrative.noticing.metrics.calendar import JITTER
+from narrative.series import Series
+from narrative.zones import zone_named
+
+Measure = Literal["sum", "mean", "rate", "angle"]
+AGGREGATES = ("sum", "mean", "rate")
+_LARGEST = 1e150
+_NAMES = tomllib.loads(resources.files(__package__).joinpath("names.toml").read_text("utf-8"))
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
+class Readings:
+    """A series' known points, in the order of the wall clock."""
+
+    series: Series
+    measure: Measure
+    rows: np.ndarray  # in the series
+    times: np.ndarray  # microseconds
+    # A counter's are its rise for each `per`. Angles are turned, so that few lie near the cut.
+    values: np.ndarray
+    step: int  # the usual time from one to the next
+    # How long each value stands. None where readings are even, and so all weigh the same.
+    holds: np.ndarray | None
+    even: bool
+    per: int
+
+    @classmethod
+    def of(cls, series: Series, measure: str | None) -> "Readings":
+        assert series.times is not None and series.instants is not None
+        clock = series.times.astype("datetime64[us]").astype(np.int64)
+        rows = np.flatnonzero(~np.isnan(series.values))
+        where = f"{series.source}: {series.name!r}"
+        values = series.values[rows]
+        if np.abs(values).max() > _LARGEST:
+            raise InputError(f"{where} has values beyond {_LARGEST:g}. Give it a larger unit.")
+        pauses = np.diff(series.instants[rows].astype("datetime64[us]").astype(np.int64))
+        step, holds = _pace(pauses)
+        even = holds is None
+        measure = measure or _measure(series, values, step, even)
+        per = HOUR if step < DAY else DAY
+        if measure == "rate":
+            # A counter that restarts has risen by its new value. A slight fall is a correction.
+            rises = np.where(values[1:] < values[:-1] / 2, values[1:], np.diff(values))
+            if not (timed := pauses > 0).any():
+                raise InputError(f"{where} needs two readings to give a rate. Drop --aggregate.")
+            rises = np.diff(np.cumsum(rises)[timed], prepend=0)
+            rows, holds, values = rows[:-1][timed], pauses[timed], rises * per / pauses[timed]
+        elif measure == "angle":
+            centre = mean_angle(values)
+            values = values - 360 * np.round((values - centre) / 360)
+        order = np.argsort(clock[rows], kind="stable")
+        return cls(
+            series=series,
+            measure=measure,  # type: ignore[arg-type]
+            rows=rows[order],
+            times=clock[rows[order]],
+            values=values[order],
+            step=step,
+            holds=None if holds is None or measure == "sum" else holds[order],
+            even=even,
+            per=per,
+        )
+
+    @functools.cached_property
+    def limits(self) -> tuple[float, float]:
+        return float(self.values.min()), float(self.values.max())
+
+    @functools.cached_property
+    def grain(self) -> float:
+        """1 for whole numbers, of which one more or less is no surprise, unless all are 0 or 1."""
+        return float((self.values == self.values.round()).all() and np.ptp(self.limits) > 1)
+
+    def points(self, start: int, end: int) -> slice:
+        return slice(*self.times.searchsorted([start, end]).tolist())
+
+    def weighed(self, start: int, end: int) -> tuple[np.ndarray, np.ndarray]:
+        """The values from `start` up to `end`, and for how long each stood in that time."""
+        points = self.points(start, end)
+        if self.holds is None:
+            return self.values[points], np.ones(points.stop - points.start)
+        points = slice(max(points.start - 1, 0), points.stop)
+        times = self.times[points]
+        stood = np.minimum(times + self.holds[points], end) - np.maximum(times, start)
+        return self.values[points][stood > 0], stood[stood > 0].astype(float)
+
+    def mean(self, start: int, end: int) -> float | None:
+        values, weights = self.weighed(start, end)
+        if not len(values):
+            return None
+        mean = float(values @ weights / weights.sum())
+        if self.measure == "angle":
+            return mean + (mean_angle(values, weights) - mean + 180) % 360 - 180
+        return mean if values.min() < values.max() else float(values[0])
+
+    def figure(self, start: int, end: int) -> float | None:
+        """What a period is known by: the total of counts or of a counter's rises, or the mean."""
+        if self.measure in ("mean", "angle"):
+            return self.mean(start, end)
+        values, weights = self.weighed(start, end)
+        total = float(values @ weights) / (self.per if self.measure == "rate" else 1)
+        return total if len(values) else None
+
+    def shown(self, value: float) -> float:
+        """A value as the file would have it."""
+        if self.measure != "angle":
+            return value
+        return value % 360 if np.nanmin(self.series.values) >= 0 else (value + 180) % 360 - 180
+
+    def moment(self, time: int) -> datetime.datetime:
+        """A time of the wall clock, with the series' zone or offset."""
+        naive = datetime.datetime(1970, 1, 1) + datetime.timedelta(microseconds=int(time))
+        if self.series.offsets is None:
+            return naive
+        point = min(int(self.times.searchsorted(time)), len(self.rows) - 1)
+        if self.series.timezone and self.times[point] != time:
+            return naive.replace(tzinfo=zone_named(self.series.timezone))
+        offset = datetime.timedelta(seconds=int(self.series.offsets[self.rows[point]]))
+        return naive.replace(tzinfo=datetime.timezone(offset))
+
+
+def mean_angle(degrees: np.ndarray, weights: np.ndarray | float = 1.0) -> float:
+    return float(np.angle((weights * np.exp(1j * np.radians(degrees))).sum(), deg=True) % 360)
+
+
+def _pace(pauses: np.ndarray) -> tuple[int, np.ndarray | None]:
+    """The usual step and, if readings come unevenly, how long each value stands."""
+    ordered = np.sort(pauses[pauses > 0])
+    if not len(ordered):
+        return DAY, None
+    # The step is the one in which most time passes, closing hours and outages apart.
+    usual = ordered[ordered <= max(3 * HOUR, JITTER * ordered[len(ordered) // 2])]
+    usual = usual[: len(usual) - min(len(usual) // 10, 5)]
+    step = int(usual[np.cumsum(usual).searchsorted(usual.sum() // 2)])
+    steps = ordered / step
+    if step >= DAY or np.mean(np.abs(steps - np.maximum(steps.round(), 1)) > 0.1) < 0.02:
+        return step, None
+    longest = 3 * max(step, int(ordered[-1 - min(len(ordered) // 10, 5)]))
+    holds = np.append(np.where(pauses > longest, step, pauses), step)
+    # Readings that share a time share its weight.
+    group = np.cumsum(np.append(0, pauses > 0))
+    return step, (np.bincount(group, holds) / np.bincount(group))[group]
+
+
+def named_as(series: Series) -> set[str]:
+    """The lists of names.toml that hold a word of the series' name or unit."""
+    name = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", f"{series.name} {series.unit or ''}")
+    words = set(re.findall(r"[^\W_]+", name.lower()))
+    return {kind for kind, known in _NAMES.items() if words & set(known.split())}
+
+
+def _measure(series: Series, values: np.ndarray, step: int, even: bool) -> Measure:
+    named, moves = named_as(series), np.diff(values)
+    if values.min() >= -180 and values.max() <= 360:
+        degrees = series.unit == "°" or "degrees" in named
+        if ("angles" in named and np.ptp(values) > 180) or (degrees and (abs(moves) > 300).any()):
+            return "angle"
+    if values.min() < 0 or series.unit == "%":
+        return "mean"
+    rises, falls = int((moves > 0).sum()), moves < 0
+    restarts = (values[1:][falls] < values[:-1][falls] / 10).all() and falls.sum() <= rises / 20
+    if rises >= 10 and restarts and ("counters" in named or (step < DAY and "levels" not in named)):
+        return "rate"
+    if "levels" in named:
+        return "mean"
+    # Counts differ from one step to the next by about their root or more. A stock hardly does.
+    lively = len(moves) and np.abs(moves).mean() > min(0.03 * values.mean(), values.mean() ** 0.5)
+    whole = even and not series.unit and (values == values.round()).all()
+    return "sum" if "counts" in named or (whole and lively) else "mean"

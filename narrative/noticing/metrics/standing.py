@@ -1,0 +1,140 @@
+"""Where a period stands among those before it: on a slow slide, or at a record.
+
+The expectation follows a slow change, so no departure shows it. These checks do, and a period is
+called ordinary only if they find nothing.
+"""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from narrative.noticing.metrics import robust
+from narrative.noticing.metrics.departures import Departures
+from narrative.noticing.metrics.episodes import Episode
+from narrative.noticing.metrics.facts import MetricFact, as_note
+from narrative.noticing.metrics.levels import extreme
+
+# A record must beat this many periods, or all that there are if they are at least the first number.
+_LONG_TIME = {
+    "day": (60, 365),
+    "week": (26, 52),
+    "quarter": (8, 8),
+    "year": (5, 5),
+    "decade": (2, 2),
+}
+_SPANS = (7, 14, 28, 56, 112, 224)  # periods over which a trend is looked for
+# A trend changes the level by a twentieth. It fits a line so closely that noise could not.
+_LEAST_CHANGE, _LEAST_CORRELATION, _LEAST_T = 0.05, 0.8, 8.0
+
+
+def records(departures: Departures) -> Iterator[MetricFact]:
+    """Of a single value or, failing that, of the mean of a whole period."""
+    grid = departures.grid
+    fewest, long = _LONG_TIME.get(grid.calendar.period, (60, 60))
+    table, first = grid.table(grid.mean), grid.recorded.start // grid.size
+    counts = (~np.isnan(table)).sum(1)
+    means = robust.mean(table, least=0.9 * np.median(counts[counts > 0]))
+    for sign, label, slots in ((1, "highest", grid.high), (-1, "lowest", grid.low)):
+        told: set[int] = set()
+        for of_points, values in ((True, sign * slots), (False, sign * means)):
+            size = grid.size if of_points else 1
+            own = np.fmax.reduce(values.reshape(-1, size), axis=1)
+            earlier = np.fmax.reduce(robust.windows(own, long, 0)[:, :-1], axis=1)
+            for period in set(np.flatnonzero(own > earlier).tolist()) - told:
+                start, end = grid.times(range(period * grid.size, (period + 1) * grid.size))
+                evidence = extreme(departures, start, end, sign) if of_points else ()
+                value = evidence[0].value if evidence else grid.readings.mean(start, end)
+                if period - first < fewest or (of_points and not evidence) or value is None:
+                    continue
+                matched = np.flatnonzero(values[: period * size] >= own[period])[-1:].tolist()
+                since = int(grid.edges[matched[0] * grid.size // size]) if matched else None
+                if of_points and since is not None:
+                    (point,) = extreme(departures, since, since + 1, sign) or [(since, 0)]
+                    since = point[0]
+                beaten = period - (matched[0] // size + 1 if matched else first)
+                told.add(period)
+                yield MetricFact(
+                    label=label,
+                    start=start,
+                    end=end,
+                    value=value,
+                    since=since,
+                    evidence=evidence,
+                    probability=as_note(beaten / long),
+                    reason=f"none of the {beaten} {grid.calendar.period}s before it went as far",
+                )
+
+
+def trends(departures: Departures, episodes: Sequence[Episode]) -> Iterator[MetricFact]:
+    """Each period that ends a steady rise or fall of the level, cycles and episodes apart."""
+    grid, model = departures.grid, departures.expected.model
+    slots = model.scaled(grid.mean) - np.nan_to_num(departures.expected.cycle)
+    afresh = np.zeros(len(grid.periods), int)  # A shift is no slide, unless the level wanders.
+    for one in episodes if model.memory > 1 or model.sloped else ():
+        if one.shift:
+            afresh[one.slots.start // grid.size :] = one.slots.start // grid.size + 1
+        elif len(one.slots) < _SPANS[0] * grid.size:
+            slots[one.slots] = np.nan
+    levels = model.restored(robust.median(grid.table(slots)))
+    best = np.zeros((2, len(levels)))  # the change as a share of the level, and its span
+    for span in _SPANS:
+        window = robust.windows(levels, span - 1, 0).copy()
+        window[np.arange(len(levels))[:, None] + np.arange(1 - span, 1)[None] < afresh[:, None]] = (
+            np.nan
+        )
+        correlation, change, count = _line(window)
+        t_squared = correlation**2 * (count - 2) / np.maximum(1 - correlation**2, 1e-9)
+        share = change / np.maximum(robust.mean(np.abs(window)), 1e-300)
+        steady = (abs(correlation) >= _LEAST_CORRELATION) & (t_squared >= _LEAST_T**2)
+        steady &= (count >= max(span / 2, 6)) & (
+            abs(share) > np.maximum(abs(best[0]), _LEAST_CHANGE)
+        )
+        best[0, steady], best[1, steady] = share[steady], span
+    for period in np.flatnonzero((best[1] > 0) & ~np.isnan(levels)).tolist():
+        share, first = (
+            float(best[0, period]),
+            max(period - 2 * int(best[1, period]), afresh[period]),
+        )
+        first += _bend(np.sign(share) * levels[first : period + 1])
+        if model.weekdays(period) and period - first >= 7:  # Like is quoted against like.
+            first += (period - first) % 7
+        stop = min((period + 1) * grid.size, grid.recorded.stop)
+        start, end = grid.times(range(period * grid.size, stop))
+        since, until = grid.times(range(first * grid.size, stop - (period - first) * grid.size))
+        value, before = grid.readings.mean(start, end), grid.readings.mean(since, until)
+        if value is not None and before is not None and share * (value - before) > 0:
+            yield MetricFact(
+                label="trend up" if share > 0 else "trend down",
+                start=start,
+                end=end,
+                over=stop < grid.recorded.stop,
+                value=value,
+                before=before,
+                since=since,
+                probability=as_note(abs(share)),
+                reason=f"over the last {best[1, period]:.0f} {grid.calendar.period}s, the level "
+                f"follows a line that changes by {abs(share):.0%} of its mean",
+            )
+
+
+def _line(windows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each row: its correlation with time, its fitted change, and how many values it has."""
+    times = np.where(np.isnan(windows), np.nan, np.arange(windows.shape[1])[None])
+    count = (~np.isnan(times)).sum(1)
+    x, y = (rows - robust.mean(rows)[:, None] for rows in (times, windows))
+    xx, xy, yy = (np.nansum(a * b, axis=1) for a, b in ((x, x), (x, y), (y, y)))
+    length = np.fmax.reduce(times, axis=1) - np.fmin.reduce(times, axis=1)
+    return (
+        xy / np.maximum(np.sqrt(xx) * np.sqrt(yy), 1e-300),
+        xy / np.maximum(xx, 1) * length,
+        count,
+    )
+
+
+def _bend(levels: np.ndarray) -> int:
+    """Where a flat line and then a rising one fit the levels best."""
+    known = np.flatnonzero(~np.isnan(levels))
+    tried = known[:-3][:: 1 + len(known) // 64]
+    ramps = np.maximum(known[None] - tried[:, None], 0.0)
+    ramps -= ramps.mean(1, keepdims=True)
+    return int(tried[(ramps @ levels[known] / np.sqrt((ramps**2).sum(1))).argmax()])

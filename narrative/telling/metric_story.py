@@ -1,0 +1,137 @@
+"""What is returned for each period of a metric, and the curves that a page draws for it."""
+
+import dataclasses
+import datetime
+from typing import Any
+
+import numpy as np
+
+from narrative.drawing import Band, Curves, Exhibit, Line
+from narrative.noticing.metrics import robust
+from narrative.noticing.metrics.accounts import Account
+from narrative.noticing.metrics.moves import OTHER, UNSEEN
+from narrative.plan import Severity
+from narrative.telling.accounts import Told
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
+class MetricStory(Told):
+    """One period of one metric in words. Its `facts` are those of `--format=json`."""
+
+    account: Account = dataclasses.field(repr=False)
+
+    @property
+    def start(self) -> datetime.datetime:
+        return self.account.metric.readings.moment(self.account.start)
+
+    @property
+    def date(self) -> datetime.date:
+        return self.start.date()
+
+    @property
+    def surprise(self) -> float:
+        return self.account.surprise
+
+    @property
+    def severity(self) -> Severity | None:
+        return self.account.severity
+
+    @property
+    def unusual(self) -> bool:
+        return self.severity is not None
+
+    def exhibit(self) -> Exhibit:
+        assert self.account.calendar is not None
+        return self._exhibit(
+            kind="period",
+            start=self.start,
+            date=self.date if self.account.calendar.period == "day" else None,
+            severity=self.severity,
+            surprise=self.surprise,
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        account, metric, readings = self.account, self.account.metric, self.account.metric.readings
+        assert account.calendar is not None
+
+        def iso(time: int | None) -> str | None:
+            return None if time is None else readings.moment(time).isoformat()
+
+        points = readings.points(account.start, account.end)
+        first, stop = metric.grid.slot_of(np.array([account.start, account.end])).clip(0).tolist()
+        moves = metric.moves.labels.ravel()[first // metric.moves.size : stop // metric.moves.size]
+        figures = {key: readings.shown(one.value) for key, one in account.figures.items()}
+        unfinished = account.start < account.until < account.end
+        return super().to_dict() | {
+            "period": account.calendar.period,
+            "date": self.date.isoformat(),
+            "start": iso(account.start),
+            "end": iso(account.end),
+            "events": int(((moves != UNSEEN) & (moves != OTHER)).sum()),
+            "points": points.stop - points.start,
+            "figure": {
+                "aggregate": readings.measure,
+                "value": figures.get("own"),
+                "previous": figures.get("previous"),
+                "year_before": figures.get("year"),
+            },
+            "surprise": round(self.surprise, 3),
+            "severity": self.severity,
+            "unusual": self.unusual,
+            "untold": len(account.found) - len(account.told),
+            "gaps": [
+                {"start": f["start"], "end": f["end"]} for f in self.facts if f["label"] == "gap"
+            ],
+            "recorded_from": iso(account.recorded_from),
+            "recorded_until": iso(int(readings.times[-1])) if unfinished else None,
+            "short_history": account.short_history,
+        }
+
+
+def curves(account: Account) -> Curves:
+    """The values over the expected curve and its usual range, as far as the text quotes them."""
+    metric, readings, grid = account.metric, account.metric.readings, account.metric.grid
+    start, end = account.start, account.end
+    for fact in (one.fact for one in account.told):
+        if fact.label.startswith("trend") and fact.since is not None:
+            start = min(start, fact.since)
+        elif fact.label.startswith("shift"):
+            start, end = min(start, 2 * fact.start - fact.end), max(end, fact.end)
+    if account.calendar is None:  # An incident is shown among the times around it.
+        margin = max((end - start) // 2, grid.size * grid.calendar.slot_length // 2)
+        start, end = max(start - margin, int(readings.times[0])), end + margin
+        end = min(end, max(account.end, int(readings.times[-1])) + 1)
+    points, shown = readings.points(start, end), np.vectorize(readings.shown, otypes=[float])
+    lines = [
+        Line(
+            readings.times[points].astype("datetime64[us]"),
+            shown(readings.values[points]),
+            metric.name,
+        )
+    ]
+    first, last = grid.slot_of(np.array([start, end - 1])).clip(0, len(grid.mean) - 1).tolist()
+    slots, departures, band = np.arange(first, last + 1), metric.departures, None
+    expected = departures.expected
+    if departures.judged[account.periods].any() and readings.measure != "angle":
+        peers = expected.model.peers[slots // grid.size]
+        theirs = robust.padded(grid.table(departures.usual_left))[
+            peers, (slots % grid.size)[:, None]
+        ]
+        curve = np.where(slots < grid.recorded.stop, expected.curve[slots], np.nan)
+        low, high = (
+            np.clip(curve + expected.unit[slots] * left, *readings.limits)
+            for left in robust.quantiles(theirs, 0.1, 0.9)
+        )
+        # A slot's mean stands where its points are: at its start, if it has just one.
+        within = max(grid.calendar.slot_length - readings.step, 0) // 2
+        times = (grid.edges[slots] + within).astype("datetime64[us]")
+        lines.append(Line(times, curve, role="usual"))
+        band = Band(times, low, high)
+    return Curves(
+        lines=lines,
+        band=band,
+        unit=readings.series.unit,
+        y_name=metric.name if account.calendar is None else "",
+        resolution=readings.series.resolution,
+        extent=(readings.moment(start), readings.moment(end)),
+    )

@@ -1,0 +1,271 @@
+"""From series of numbers to their stories, incidents and rules. See docs/metrics.md."""
+
+import datetime
+import functools
+import itertools
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from narrative.errors import InputError
+from narrative.history.timeline import DAY, SECOND
+from narrative.microplanning.metrics import texts
+from narrative.mining import Rule
+from narrative.noticing import ranking
+from narrative.noticing.metrics import accounts
+from narrative.noticing.metrics.accounts import Account
+from narrative.noticing.metrics.calendar import JITTER, LENGTHS, Calendar
+from narrative.noticing.metrics.facts import NOTE, as_dicts
+from narrative.noticing.metrics.metric import Metric, Options
+from narrative.noticing.metrics.readings import AGGREGATES
+from narrative.realization import get_language
+from narrative.series import Series
+from narrative.telling.accounts import Incident
+from narrative.telling.metric_story import MetricStory, curves
+from narrative.telling.now import Now, on_the_clock
+
+_PERIODS = ("hour", "day", "week", "month")
+_MOST_LINKED = 12  # metrics; the pairs grow as their square
+
+
+def narrate_metrics(
+    series: Sequence[Series],
+    history: Sequence[Series] | None = None,
+    *,
+    period: str | None = None,
+    day: datetime.date | str | None = None,
+    subject: str | None = None,
+    most_unusual: int | None = None,
+    lang: str = "en",
+    name: str | None = None,
+    heading: str | None = None,
+    **options: Any,
+) -> list[MetricStory]:
+    """Tells each period of each series, series by series and in time order.
+
+    `series` and `history` come from `narrative.reading.read_series`. `subject` tells one series
+    and keeps the others for links. The `options` are `day_start`, `threshold`, `earlier_only`,
+    `now` and `aggregate`. All mean what the flags of `truce-narrate --metric` mean.
+    """
+    get_language(lang)
+    metrics, told = _judged(series, history, subject, name, **options)
+    calendars = [_calendar(metric, period) for metric in told]
+    found = [
+        accounts.alongside(account, metrics) if 1 < len(metrics) <= _MOST_LINKED else account
+        for metric, calendar, wanted in zip(
+            told, calendars, _wanted(day, told, calendars), strict=True
+        )
+        for account in accounts.period_accounts(metric, calendar, wanted)
+    ]
+    stories = []
+    for account in found if most_unusual is None else ranking.ranked(found, most_unusual):
+        title, sentences = texts.period_text(
+            account, lang, name, heading if len(series) == 1 else None
+        )
+        stories.append(
+            MetricStory(
+                title=title, sentences=[sentences], account=account, **_shared([account], lang)
+            )
+        )
+    return stories
+
+
+def metric_incidents(
+    series: Sequence[Series],
+    history: Sequence[Series] | None = None,
+    *,
+    period: str | None = None,
+    day: datetime.date | str | None = None,
+    subject: str | None = None,
+    most_unusual: int | None = None,
+    lang: str = "en",
+    name: str | None = None,
+    heading: str | None = None,
+    **options: Any,
+) -> list[Incident]:
+    """Tells each episode once, in time order. `day` keeps those that touch its `period`.
+
+    The arguments are those of `narrate_metrics`.
+    """
+    get_language(lang)
+    metrics, told = _judged(series, history, subject, name, **options)
+    calendars, found = [_calendar(metric, period) for metric in told], list[Account]()
+    for metric, calendar, wanted in zip(
+        told, calendars, _wanted(day, told, calendars), strict=True
+    ):
+        own = accounts.incident_accounts(metric)
+        if wanted is not None:
+            start, end = calendar.start_of(np.array([wanted.start, wanted.stop])).tolist()
+            own = [one for one in own if one.start < end and one.end + (not one.over) > start]
+        found += [accounts.alongside(one, metrics) for one in own] if subject else own
+    incidents = []
+    for group in accounts.together(found):
+        title, sentences = texts.incident_text(
+            group, lang, name, heading if len(series) == 1 else None
+        )
+        readings, names = group[0].metric.readings, dict.fromkeys(one.metric.name for one in group)
+        incidents.append(
+            Incident(
+                title=title,
+                sentences=sentences,
+                start=readings.moment(min(one.start for one in group)),
+                end=readings.moment(max(one.end for one in group)),
+                severity=group[0].severity,
+                surprise=group[0].surprise,
+                over=all(one.over for one in group),
+                subjects=tuple(names) if len(names) > 1 else (),
+                **_shared(group, lang),
+            )
+        )
+    return incidents if most_unusual is None else ranking.ranked(incidents, most_unusual)
+
+
+def metric_rules(
+    series: Sequence[Series], *, subject: str | None = None, **options: Any
+) -> dict[str | None, list[Rule]]:
+    """For each series, the rules of its own moves, and those from other series' moves."""
+    metrics, told = _judged(series, None, subject, None, **options)
+    return {
+        metric.name if len(metrics) > 1 else None: metric.moves.rules(
+            [leader.moves for leader in _leaders(metric, metrics)]
+        )
+        for metric in told
+    }
+
+
+def _judged(
+    series: Sequence[Series],
+    history: Sequence[Series] | None,
+    subject: str | None,
+    name: str | None,
+    *,
+    day_start: float | None = None,
+    threshold: float | None = None,
+    earlier_only: bool = False,
+    now: Now | None = None,
+    aggregate: str | None = None,
+) -> tuple[list[Metric], list[Metric]]:
+    """All the metrics that bear on what is told, and those to tell."""
+    threshold = NOTE if threshold is None else threshold
+    if not 0 <= threshold <= 1:
+        raise InputError(f"The threshold {threshold} is not a probability. Give one from 0 to 1.")
+    if not 0 <= (day_start or 0) < 24:
+        raise InputError(f"--day_start is {day_start}. Give an hour from 0 to 23.")
+    if aggregate not in (None, *AGGREGATES):
+        raise InputError(f"--aggregate is {aggregate!r}. Use one of: {', '.join(AGGREGATES)}.")
+    options = Options(
+        threshold=threshold,
+        earlier_only=earlier_only,
+        day_start=round((day_start or 0) * 60) * 60 * SECOND,
+        aggregate=aggregate,
+    )
+    usable = _usable(series)
+    named = [one for one in usable if subject in (None, one.name)]
+    if not named:
+        some = ", ".join(repr(one.name) for one in usable[:5]) + ", …" * (len(usable) > 5)
+        raise InputError(f"{usable[0].source}: no series is called {subject!r}. There is {some}.")
+    if name is not None and len(named) > 1:
+        raise InputError(f"One name cannot serve {len(named)} series. Pick one with --column.")
+    past = {} if history is None else {one.name: one for one in _usable(history)}
+    if len(usable) == len(past) == 1:
+        past = {usable[0].name: next(iter(past.values()))}
+    metrics = []
+    for own in usable if len(usable) <= _MOST_LINKED else named:
+        if past and own.name not in past:
+            raise InputError(
+                f"The history has no values of {own.name!r}. Pick a series with --column."
+            )
+        metrics.append(Metric(own, past.get(own.name), _now(now, own), options))
+    told = [metric for metric in metrics if subject in (None, metric.name)]
+    for metric in told:
+        for leader in _leaders(metric, metrics):
+            metric.follow(leader)
+    return metrics, told
+
+
+def _usable(series: Sequence[Series]) -> list[Series]:
+    source = series[0].source if series else "the series"
+    if any(one.times is None for one in series):
+        raise InputError(
+            f"{source}: the values have no dates, so they have no routine. Name the column of "
+            "times with --time_column, or describe them with truce-caption --window=N."
+        )
+    if not (usable := [one for one in series if not np.isnan(one.values).all()]):
+        raise InputError(f"{source}: every value is missing, so there is nothing to tell.")
+    return usable
+
+
+def _now(now: Now | None, series: Series) -> int | None:
+    if now is None:
+        return None
+    offset = None if series.offsets is None else int(series.offsets[-1])
+    return int(np.datetime64(on_the_clock(now, series.timezone, offset), "us").astype(np.int64))
+
+
+def _leaders(metric: Metric, metrics: Sequence[Metric]) -> list[Metric]:
+    place = metric.grid.calendar, metric.grid.periods
+    others = [one for one in metrics if one is not metric and len(metrics) <= _MOST_LINKED]
+    return [one for one in others if (one.grid.calendar, one.grid.periods) == place]
+
+
+def _calendar(metric: Metric, period: str | None) -> Calendar:
+    """That of the texts."""
+    own, where = metric.grid.calendar, f"{metric.readings.series.source}: {metric.name!r}"
+    if period not in (None, *_PERIODS):
+        raise InputError(
+            f"A metric has no period {period!r}. Use hour, day, week or month, or leave it out."
+        )
+    if period and JITTER * LENGTHS[period] < metric.readings.step:
+        raise InputError(f"{where} has less than one value for each {period}. Drop --period.")
+    if own.day_start and (own.dated or (period or own.period) not in ("day", "week")):
+        raise InputError(f"{where} is not told by the hours of a day. Drop --day_start.")
+    return Calendar(period or own.period, day_start=own.day_start)
+
+
+def _wanted(
+    day: datetime.date | str | None, told: Sequence[Metric], calendars: Sequence[Calendar]
+) -> list[range | None]:
+    """For each metric, the periods that `day` picks."""
+    if day is None:
+        return [None] * len(told)
+    spans = list(itertools.starmap(accounts.periods_of, zip(told, calendars, strict=True)))
+    if day == "last":
+        first = last = max(one.now or one.last for one in told)
+    else:
+        try:
+            date = datetime.date.fromisoformat(day) if isinstance(day, str) else day
+        except ValueError:
+            raise InputError(
+                f"{day!r} is not a day. Write it as YYYY-MM-DD, or as 'last'."
+            ) from None
+        first = int(np.datetime64(date, "D").astype(np.int64)) * DAY
+        last = first + DAY - 1
+    wanted = []
+    for calendar in calendars:  # A day or a week goes by the date on which it starts.
+        opening = first if LENGTHS[calendar.period] < DAY else last
+        wanted.append(range(int(calendar.slot_of(opening)), int(calendar.slot_of(last)) + 1))
+    if not any(a.start < b.stop and b.start < a.stop for a, b in zip(wanted, spans, strict=True)):
+        readings = told[0].readings
+        start, end = (readings.moment(time).date() for time in (told[0].start, told[0].last))
+        raise InputError(
+            f"{readings.series.source}: no period holds {day}. "
+            f"The values run from {start} to {end}."
+        )
+    return [*wanted]
+
+
+def _shared(group: Sequence[Account], lang: str) -> dict[str, Any]:
+    """The fields that stories and incidents fill alike."""
+    facts = [
+        fact | ({"subject": account.metric.name} if len(group) > 1 else {})
+        for account in group
+        for finding in account.told
+        for fact in as_dicts(finding, account.metric.readings)
+    ]
+    charts = functools.partial(_charts, group[: texts.MOST_NAMED])
+    return {"subject": group[0].metric.name, "facts": facts, "lang": lang, "charts": charts}
+
+
+def _charts(group: Sequence[Account]) -> list[Any]:
+    return [curves(account) for account in group]
