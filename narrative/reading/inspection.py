@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from narrative.log import EventLog
+from narrative.reading.text_logs.inspection import inspect_messages
 from narrative.series import Series
 
 
@@ -32,4 +33,4 @@ def inspect_log(log: EventLog) -> dict[str, Any]:
         "last": log.start_iso(-1) if len(log) else None,
         "columns": dict(log.columns),
         "warnings": list(log.warnings),
-    }
+    } | inspect_messages(log)

@@ -82,6 +82,14 @@ os.fsync = slow
     assert (tmp_path / "out").read_text() == "earlier"
 
 
+def test_standard_input_is_not_overwritten(tmp_path):
+    path = tmp_path / "log.csv"
+    path.write_text(LOG)
+    with path.open() as file:
+        status, _, errors = finished(started("narrate", "-", f"--output={path}", stdin=file))
+    assert (status, "is an input" in errors, path.read_text()) == (2, True, LOG)
+
+
 def test_every_name_of_a_file_is_guarded(tmp_path):
     old, link, new = (str(tmp_path / name) for name in ("old", "link", "new"))
     (tmp_path / "old").touch()

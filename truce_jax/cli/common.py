@@ -12,6 +12,7 @@ from absl import app, flags
 from narrative.errors import InputError
 from narrative.files import printable, write_atomically
 from truce_jax.cli import start
+from truce_jax.libraries import MisfitError, explaining_misfits
 
 BAD_INPUT = 2
 
@@ -33,14 +34,15 @@ def run_binary(
             sys.exit(BAD_INPUT if isinstance(exit_.__context__, flags.Error) else 0)
 
     try:
-        app.run(main, flags_parser=parse)
+        with explaining_misfits():
+            app.run(main, flags_parser=parse)
     except BrokenPipeError:
         # Python flushes standard output on exit, which would fail again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(128 + signal.SIGPIPE)
     except KeyboardInterrupt:
         sys.exit(128 + signal.SIGINT)
-    except InputError as error:
+    except (InputError, MisfitError) as error:
         _fail(str(error))
     except OSError as error:
         _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))

@@ -16,8 +16,10 @@ _FOR_BOTH = {
     "timezone": "The clock for hours and days, such as Europe/Paris. Times with an offset or in "
     "epoch seconds are moved to it; times without are taken to be on it already.",
     "date_order": "How to read a date such as 01/02/03.",
+    "year": "The year of the first row, where dates are written without one.",
     "decimal": "The decimal mark, as in 1,234.",
     "missing": "The values that stand for missing, as in -99,ND; 'none' to keep every number.",
+    "keep_strays": "Keep the rows whose times lie far from all the others.",
     "encoding": "The file's encoding, if not UTF-8, UTF-16 or Windows-1252.",
     "delimiter": "What separates columns: one character, 'tab', 'space' or 'none'.",
     "header_line": "The line that names the columns; 0 if none does. It also picks one of "
@@ -34,7 +36,6 @@ _FOR_LOGS = {
     "end_column": "The column of end times; 'none' for none.",
     "duration_column": "The column of durations; 'none' for none.",
     "duration_unit": "The unit of plain durations.",
-    "year": "The year of the first row, where dates are written without one.",
 }
 _WHOLE_NUMBERS = ("header_line", "year")
 
@@ -50,6 +51,8 @@ def define(*, logs: bool, more_formats: Sequence[str] = ()) -> None:
     for name, text in (_FOR_BOTH | _FOR_SERIES | (_FOR_LOGS if logs else {})).items():
         if name in CHOICES:
             flags.DEFINE_enum(name, None, CHOICES[name], text)
+        elif name == "keep_strays":
+            flags.DEFINE_bool(name, False, text)
         elif name in _WHOLE_NUMBERS:
             flags.DEFINE_integer(name, None, text, lower_bound=0)
         else:

@@ -5,6 +5,7 @@ import datetime
 import importlib
 import io
 import math
+import re
 import warnings
 import zipfile
 from collections.abc import Iterator
@@ -22,6 +23,10 @@ from narrative.reading.values import limits
 from narrative.reading.values.kinds import TYPED, cell_kind
 from narrative.reading.values.options import Options
 from narrative.reading.values.table import Table, fold, listed, offer, quoted
+
+_FORMULA = re.compile(
+    rb'<c r="([A-Z]+\d+)"([^<>]*)>\s*<f\b[^<>]*(?:/>|>[^<]*</f>)\s*(?:<v>([^<]*))?'
+)
 
 
 def npy_table(data: bytes) -> Table:
@@ -48,9 +53,7 @@ def parquet_table(data: bytes) -> Table:
         _check_cells(facts.num_rows * facts.num_columns)
         frame = file.read(use_threads=False)
         frame.validate(full=True)
-        # pandas saves an index without a name under this one.
-        names = [name.replace("__index_level_0__", "index") for name in frame.column_names]
-        return object_table(frame.rename_columns(names))
+        return object_table(frame)
 
 
 def xlsx_table(data: bytes, options: Options) -> Table:
@@ -64,7 +67,11 @@ def xlsx_table(data: bytes, options: Options) -> Table:
             sheet.reset_dimensions()  # Some programs write wrong ones.
         name, rivals = _choose_sheet(sheets, options.sheet)
         rows = list(_rows(sheets[name]))
-    table = find_table(Grid.of(rows), options.header_line, "row")
+        flaws = _without_unsaved_formulas(data, sheets[name], rows)
+    with Table([], [], flaws=flaws).explaining_errors():
+        table = find_table(Grid.of(rows), options.header_line, "row")
+    table.flaws, table.warnings = flaws, flaws + table.warnings
+    table.day_zero = book.epoch.date().isoformat()
     if rivals:
         table.warnings.append(f"Sheet {quoted(name)} is read. For {listed(rivals)}, pass --sheet.")
     return table
@@ -102,8 +109,32 @@ def _choose_sheet(sheets: dict[str, Any], wanted: str | None) -> tuple[str, list
         name: sum(any(cell_kind(cell) in TYPED for cell in row) for row in _rows(sheet, 100))
         for name, sheet in sheets.items()
     }
-    filled = [name for name, count in typed.items() if count * 3 >= max(typed.values())]
-    return filled[0], filled[1:]
+    shown = [name for name in sheets if sheets[name].sheet_state == "visible" and typed[name]]
+    most = max(typed[name] for name in shown or sheets)
+    best = next(name for name in shown or sheets if typed[name] * 3 >= most)
+    return best, [name for name in sheets if name != best and typed[name] > 1]
+
+
+def _without_unsaved_formulas(data: bytes, sheet: Any, rows: list[list[str]]) -> list[str]:
+    """Empties the formulas that no program has worked out, and gives a warning if there are any.
+
+    openpyxl saves them without a value. XlsxWriter saves 0, and asks for a recalculation.
+    """
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        content = archive.read(sheet._worksheet_path)
+        pending = re.search(rb'fullCalcOnLoad="(1|true)"', archive.read("xl/workbook.xml"))
+    formulas = _FORMULA.findall(content) if b"</f>" in content else []
+    zeros = pending and all(value == b"0" for _, _, value in formulas)
+    # A formula whose result is the empty text has no value either, but is marked as text.
+    cells = [c.decode() for c, rest, v in formulas if zeros or not (v or b't="str"' in rest)]
+    for cell in cells:
+        row, column = _extra("openpyxl.utils", "xlsx").coordinate_to_tuple(cell)
+        rows[row - 1][column - 1] = ""
+    warning = (
+        f"The formulas in {len(cells)} of the cells, such as {''.join(cells[:1])}, have no saved "
+        "values and count as empty. Open the workbook in a spreadsheet program and save it."
+    )
+    return [warning] if cells else []
 
 
 def _rows(sheet: Any, most: int | None = None) -> Iterator[list[str]]:
@@ -119,7 +150,10 @@ def _cell_text(cell: Any) -> str:
     if isinstance(value, datetime.datetime) and "h" not in cell.number_format.lower():
         return str(value).removesuffix(" 00:00:00")
     if isinstance(value, float | int) and not isinstance(value, bool) and "%" in cell.number_format:
-        return f"{value * 100:.15g}%"
+        # Only a bare % scales the value: not one that is quoted, escaped or used for padding.
+        scaled = "%" in re.sub(r'"[^"]*"|[\\_*].|\[.*?]', "", cell.number_format)
+        if scaled or re.search(r"(?<![_*])%", cell.number_format):
+            return f"{value * (100 if scaled else 1):.15g}%"
     return text_of(value)
 
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from narrative.errors import InputError
+from narrative.files import one_line
 from narrative.reading.containers.objects import columns_table, items_table
 from narrative.reading.values import limits
 from narrative.reading.values.kinds import CellKind, cell_kind
@@ -93,8 +94,12 @@ def _table(node: Any, warnings: list[str]) -> Table:
         return _list_table(node)
     if node.get("status") == "error":
         raise InputError(f"holds an error, not data: {quoted(str(node.get('error')))}.")
+    if isinstance(node.get("data"), dict) and "resultType" in node["data"]:
+        notes = [note for key in ("warnings", "infos") for note in np.ravel(node.get(key) or [])]
+        warnings += [f"The server says: {one_line(str(note))[:300]}" for note in notes]
+        node = node["data"]
     if isinstance(node.get("result"), list) and "resultType" in node:
-        return _list_table(node["result"])
+        return _prometheus_table(node["resultType"], node["result"], warnings)
     columns, rows = node.get("columns"), next((node[k] for k in _TABLE_KEYS if k in node), None)
     if (
         isinstance(columns, list)
@@ -138,6 +143,26 @@ def _table(node: Any, warnings: list[str]) -> Table:
         return _long_table(paired)
     _note_unused(nested, {largest: model}, warnings)
     return _table(model, warnings)
+
+
+def _prometheus_table(kind: str, result: list[Any], warnings: list[str]) -> Table:
+    if kind == "scalar":
+        return _long_table([{"name": "scalar", "metric": {}, "value": result}])
+    items = [item for item in result if isinstance(item, dict)]
+    histograms = sum("histogram" in item or "histograms" in item for item in items)
+    plain = [item for item in items if _points(item)]
+    advice = "Query a number of each, with histogram_quantile, histogram_count or histogram_sum."
+    if not plain:
+        cause = (
+            f"native histograms, which are not single numbers. {advice}"
+            if histograms
+            else f"no series of numbers (the result is {'a string' if result else 'empty'}). "
+            "Check the query and its range of time."
+        )
+        raise InputError(" ".join([f"is a Prometheus reply with {cause}", *warnings]))
+    if histograms:
+        warnings.append(f"The histograms of {histograms} series are left out. {advice}")
+    return _long_table(plain)
 
 
 def _note_unused(nested: dict[str, Any], used: dict[str, Any], warnings: list[str]) -> None:

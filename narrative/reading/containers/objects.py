@@ -2,6 +2,7 @@
 
 import datetime
 import numbers
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from narrative.errors import InputError
 from narrative.log import TIME_DTYPE
+from narrative.reading.containers.periods import period_starts
 from narrative.reading.values.cells import Cells
 from narrative.reading.values.clocks import from_instants
 from narrative.reading.values.kinds import CellKind, cell_kind
@@ -26,7 +28,7 @@ def object_table(source: Any) -> Table:
     if library == "pandas" and hasattr(source, "index"):
         return _pandas_table(source)
     if hasattr(source, "column_names"):  # Arrow
-        return columns_table(dict(zip(source.column_names, source.columns, strict=True)))
+        return _arrow_table(source)
     if library == "polars":
         frame = source.collect() if hasattr(source, "collect") else source
         parts = frame.get_columns() if hasattr(frame, "get_columns") else [frame]
@@ -102,6 +104,11 @@ def as_column(values: Any) -> Column:
         return from_instants(
             _checked(instants), zone_named(zone) if isinstance(zone, str) else zone
         )
+    kind = str(getattr(values, "dtype", ""))
+    if kind.startswith("period["):
+        return period_starts(values.array.asi8, kind[7:-1])
+    if kind.endswith("Int128"):  # Polars has no array to give for these.
+        return _plain_column(values.to_list())
     if not hasattr(values, "__array__"):
         return _plain_column(values)
     array = np.asarray(values)
@@ -162,11 +169,47 @@ def _pandas_table(source: Any) -> Table:
         parts = list(source.items())
     index = source.index
     levels = [index.get_level_values(level) for level in range(index.nlevels)]
-    only_counts = index.name is None and getattr(index, "start", None) == 0
+    only_counts = index.name is None and getattr(index, "start", None) == 0 and index.step == 1
     kept = [] if only_counts else levels
     parts = [("index" if level.name is None else level.name, level) for level in kept] + parts
     names = [" ".join(map(str, n)) if isinstance(n, tuple) else str(n) for n, _ in parts]
-    return _table(names, [as_column(values) for _, values in parts], named=True)
+    table = _table(names, [as_column(values) for _, values in parts], named=True)
+    table.steps = 0 if index.dtype.kind == "m" else None
+    return table
+
+
+def _arrow_table(source: Any) -> Table:
+    """pandas keeps its index and its periods in the metadata, and only numbers in the columns."""
+    indices = (source.schema.pandas_metadata or {}).get("index_columns", [])
+    names, columns, steps = [], [], None
+    for index in indices:
+        if isinstance(index, dict) and (index["name"], index["start"], index["step"]) != (
+            None,
+            0,
+            1,
+        ):
+            counts = range(index["start"], index["stop"], index["step"])
+            if len(counts) == source.num_rows:
+                names.append(str(index["name"] or "index"))
+                columns.append(as_column(np.array(counts)))
+    pairs = zip(source.schema, source.columns, strict=True)
+    for field, values in sorted(pairs, key=lambda pair: pair[0].name not in indices):
+        if [field.name] == indices and str(field.type).startswith("duration"):
+            steps = len(names)
+        names.append(field.name.replace("__index_level_0__", "index"))
+        # The type is an extension only once pandas has been imported, and has registered it.
+        described = (field.metadata or {}).get(b"ARROW:extension:metadata", b"")
+        if getattr(field.type, "extension_name", "") == "pandas.period":
+            described = field.type.__arrow_ext_serialize__()
+            values = values.cast(field.type.storage_type)
+        if frequency := re.fullmatch(rb'{"freq": ?"(.*)"}', described):
+            ordinals = np.asarray(values.fill_null(np.iinfo(np.int64).min))
+            columns.append(period_starts(ordinals, frequency[1].decode()))
+        else:
+            columns.append(as_column(values))
+    table = _table(names, columns, named=True)
+    table.steps = steps
+    return table
 
 
 def _zone_of(values: Any) -> str | datetime.tzinfo | None:

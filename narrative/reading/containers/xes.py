@@ -30,9 +30,24 @@ def xes_table(data: bytes) -> Table:
     if count * len(reader.columns) > min(limits.MAX_CELLS, 10 * len(data)):
         raise InputError("has too many different attributes. Export it with fewer.")
     columns = [Cells.of([c.get(row, "") for row in range(count)]) for c in reader.columns.values()]
-    return Table(
-        distinct_names(list(reader.columns)), list(columns), np.array(reader.lines), "line"
-    )
+    keys = list(reader.columns)
+    table = Table(distinct_names(keys), list(columns), np.array(reader.lines), "line")
+    declared = {name: _keys(text, keys) for name, text in reader.classifiers.items()}
+    # The first is the default, unless it tells who acted rather than what was done.
+    for name, own in sorted(declared.items(), key=lambda pair: _says_who(pair[1])):
+        if own and (table.classifiers or not _says_who(own) or "concept:name" not in keys):
+            table.classifiers[name] = [keys.index(key) for key in own]
+    return table
+
+
+def _keys(text: str, known: list[str]) -> list[str]:
+    """A classifier's keys: spaces part them, except within quotes or within a key that exists."""
+    spelled = "|".join(map(re.escape, sorted(known, key=len, reverse=True)))
+    return re.findall(rf"(?<![^ '])({spelled})(?![^ '])", text)
+
+
+def _says_who(keys: list[str]) -> bool:
+    return all(key.lower().startswith(("org:", "resource", "lifecycle:")) for key in keys)
 
 
 def declared_encoding(data: bytes) -> str | None:
@@ -44,6 +59,7 @@ class _Reader:
     def __init__(self) -> None:
         self.columns: dict[str, dict[int, str]] = {}
         self.lines: list[int] = []
+        self.classifiers: dict[str, str] = {}
         self._path: list[str] = []
         self._trace: dict[str, str] = {}
         self._first_event = 0
@@ -69,6 +85,8 @@ class _Reader:
             column[len(self.lines) - 1] = attributes.get("value", "")
         elif tag == "event":
             self.lines.append(self.parser.CurrentLineNumber)
+        elif tag == "classifier" and attributes.get("scope", "event") == "event":
+            self.classifiers[attributes.get("name", "")] = attributes.get("keys", "")
         elif tag == "trace":
             self._trace, self._first_event = {}, len(self.lines)
         elif path[-1] == "trace" and "key" in attributes:

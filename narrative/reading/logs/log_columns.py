@@ -81,7 +81,11 @@ def choose_label(
     """The columns of the label. Rows that have an end (`lasting`) are never measurements."""
     if options.label_column is not None:
         chosen = table.find(options.label_column, "label_column")
-        if len(chosen) == 1 and _is_measurement(table, kinds, chosen[0]):
+        if (
+            len(chosen) == 1
+            and kinds[chosen[0]] is CellKind.NUMBER
+            and _is_fractional(table, chosen[0])
+        ):
             raise _not_events(table, chosen[0])
         return chosen
     texts = [column for column in free if kinds[column] is CellKind.TEXT]
@@ -101,6 +105,8 @@ def choose_label(
     if not table.named and table.delimiter in (WORDS, STAMPED_WORDS) and _is_ragged(table, free):
         return free  # the words of a message
     names_series = not named or table.names[named[0]] in conventions.SERIES_NAME
+    if lasting and not texts and not named and len(numeric) == 1:
+        return numeric
     if measured and not lasting and (names_series or not varied):
         raise _not_events(table, (conventions.VALUE.best(table.names, measured) or measured)[0])
     if named:
@@ -171,19 +177,28 @@ def _is_measurement(table: Table, kinds: list[CellKind], column: int) -> bool:
     if kinds[column] is not CellKind.NUMBER or conventions.is_identifier(table.names[column]):
         return False
     texts = table.sample_texts(column)
-    fractional = sum(bool(re.search(r"[.,]\d*[1-9]", text)) for text in texts) * 4 > len(texts)
     coded = (
         table.names[column] in conventions.LABEL and table.names[column] not in conventions.VALUE
     )
-    return fractional or (not coded and len(set(texts)) > min(20, max(len(texts) // 2, 2)))
+    many = len(set(texts)) > min(20, max(len(texts) // 2, 2))
+    return _is_fractional(table, column) or (not coded and many)
+
+
+def _is_fractional(table: Table, column: int) -> bool:
+    """Whether numbers have decimals, other than an outline's, as with activities 1.1 and 1.2."""
+    texts = table.sample_texts(column)
+    fractions = sum(bool(re.search(r"[.,]\d*[1-9]", text)) for text in texts)
+    return fractions * 4 > len(texts) and not (
+        _is_sure(table, column) and len(set(texts)) * 2 <= len(texts)
+    )
 
 
 def _not_events(table: Table, column: int) -> InputError:
     return InputError(
         f"column {quoted(table.names[column])} holds measurements such as "
         f"{quoted(table.sample_texts(column)[0])}, not events. Describe the numbers with "
-        "truce-caption, or find their unusual days with truce-narrate --metric. If another "
-        "column says what happened, name it with --label_column."
+        "truce-caption, or find their unusual days with truce-narrate --metric. If a column "
+        "says what happened, in words or whole numbers, name it with --label_column."
     )
 
 

@@ -2,8 +2,10 @@
 
 import dataclasses
 
+import numpy as np
+
 from narrative.errors import InputError
-from narrative.reading.logs import log_columns, spans
+from narrative.reading.logs import lifecycles, log_columns
 from narrative.reading.tables.time_columns import (
     Source,
     choose_time,
@@ -13,7 +15,7 @@ from narrative.reading.tables.time_columns import (
 from narrative.reading.values import conventions
 from narrative.reading.values.kinds import CellKind
 from narrative.reading.values.options import NONE, Options
-from narrative.reading.values.table import Table, listed
+from narrative.reading.values.table import Table, as_cells, listed
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -26,6 +28,7 @@ class Roles:
     label: list[int]
     subject: list[int]
     lifecycle: list[int]
+    instance: list[int]  # tells apart runs of one activity that overlap
     state: int | None  # a sensor's ON or OFF
     rest: list[int]
 
@@ -33,10 +36,11 @@ class Roles:
 def find_roles(table: Table, kinds: list[CellKind], options: Options) -> Roles:
     sources = time_sources(table, kinds)
     time = _start(table, kinds, sources, options)
-    phases = spans.lifecycle(
+    phases = lifecycles.lifecycle(
         table, kinds, conventions.LIFECYCLE.best(table.names, list(range(len(kinds))))
     )
-    if phases and (phases[1] == spans.BEGIN).any():  # Its pairs outrank any column of ends.
+    if phases and np.isin(phases[1], (lifecycles.BEGIN, lifecycles.RUN)).any():
+        # Its pairs outrank any column of ends.
         options = dataclasses.replace(
             options,
             end_column=options.end_column or NONE,
@@ -61,14 +65,19 @@ def find_roles(table: Table, kinds: list[CellKind], options: Options) -> Roles:
     subject = log_columns.choose_subject(table, kinds, [c for c in free if c not in asked], options)
     free = [column for column in free if column not in subject]
     others = [column for column in free if column not in asked]
-    phased = None if end or duration else spans.lifecycle(table, kinds, others)
+    phased = None if end or duration else lifecycles.lifecycle(table, kinds, others)
     if phased and not any(
         kinds[c] in (CellKind.TEXT, CellKind.NUMBER) for c in free if c != phased[0]
     ):
         phased = None  # "start" and "stop" are all that the log says.
     free = [column for column in free if not phased or column != phased[0]]
     state = None if end or duration else log_columns.state_column(table, kinds, free)
-    label = log_columns.choose_label(
+    instance = conventions.INSTANCE.best(table.names, free)[:1] if phased else []
+    free = [column for column in free if column not in instance]
+    phase = phases[0] if phases else phased[0] if phased else None
+    declared = asked or next(iter(table.classifiers.values()), [])
+    label = [c for c in declared if c != phase] if declared in table.classifiers.values() else []
+    label = label or log_columns.choose_label(
         table, kinds, free, state, options, lasting=bool(end or duration)
     )
     return Roles(
@@ -78,6 +87,7 @@ def find_roles(table: Table, kinds: list[CellKind], options: Options) -> Roles:
         label=label,
         subject=subject,
         lifecycle=[phased[0]] if phased else [],
+        instance=instance,
         state=state,
         rest=[column for column in free if column not in label],
     )
@@ -124,6 +134,11 @@ def _end(
         name = table.names[source[-1]]
         # In XES, an event with a start of its own is stamped when it completes.
         completion = name == "time:timestamp" and table.names[time[-1]] in conventions.START
-        if completion or (name in conventions.END and not conventions.is_of_case(name)):
+        # One end for many starts is that of the export's range.
+        own = len(table) < 3 or any(
+            len(set(table.sample_texts(c))) > 1 or not as_cells(table.columns[c]).filled.all()
+            for c in source
+        )
+        if own and (completion or (name in conventions.END and not conventions.is_of_case(name))):
             return source
     return ()

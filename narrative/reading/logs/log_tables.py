@@ -5,14 +5,16 @@ import numpy as np
 from narrative.errors import InputError
 from narrative.files import one_line
 from narrative.log import Categories, EventLog
-from narrative.reading.logs import log_columns, spans
+from narrative.reading.logs import lifecycles, log_columns, spans
 from narrative.reading.logs.log_roles import Roles, find_roles
 from narrative.reading.logs.log_times import starts_and_ends
-from narrative.reading.tables.clock_columns import spell_out_clocks
+from narrative.reading.tables.spellings import respell_times
 from narrative.reading.tables.time_columns import time_order
 from narrative.reading.values import conventions
 from narrative.reading.values.kinds import CellKind, column_kinds
+from narrative.reading.values.missing import empty_cells, named_codes
 from narrative.reading.values.options import Options
+from narrative.reading.values.strays import forget_stray_ends
 from narrative.reading.values.table import Table, Times, as_cells, combined, quoted
 
 _NO_SUBJECT = "(none)"
@@ -24,9 +26,12 @@ def log_in(table: Table, options: Options) -> EventLog:
 
 
 def _log(table: Table, options: Options) -> EventLog:
-    spell_out_clocks(table)
+    words, numbers = named_codes(options)
+    empty_cells(table, range(len(table.names)), words)
+    respell_times(table, options)
     kinds = column_kinds(table)
     roles = find_roles(table, kinds, options)
+    empty_cells(table, [*roles.end, *roles.duration, *roles.label, *roles.subject], numbers)
     if roles.state is not None and roles.state in roles.label:
         table.keep(log_columns.switching_rows(table, roles.label), "measurements, not events")
     starts, ends = starts_and_ends(table, kinds, roles, options)
@@ -47,8 +52,17 @@ def _log(table: Table, options: Options) -> EventLog:
     backward = ends.instants < starts.instants
     table.warn(rows[backward], "with an end before the start: the duration is unknown")
     ends.wall[backward] = np.datetime64("NaT")
+    if not options.keep_strays:
+        forget_stray_ends(table, rows, starts, ends)
     labels, subjects = _in_use(labels.take(rows)), _in_use(subjects.take(rows))
     parts = ("time", "end", "duration", "label", "subject", "lifecycle")
+    attributes = [column for column in roles.rest if _is_attribute(table, kinds, column)]
+    used = {c for part in (*parts, "instance") for c in getattr(roles, part)}.union(attributes)
+    unused = [c for c, kind in enumerate(kinds) if c not in used and kind is not CellKind.EMPTY]
+    table.warn_of_columns(
+        [column for column in unused if table.names[column] != "column 1"],
+        "an event has only its times, its label, its subject and text that recurs",
+    )
     return EventLog(
         starts=starts.wall,
         ends=ends.wall,
@@ -58,11 +72,7 @@ def _log(table: Table, options: Options) -> EventLog:
         label_names=labels.names,
         subjects=subjects.codes,
         subject_names=subjects.names,
-        attributes={
-            table.names[c]: _attribute(table, c).take(rows)
-            for c in roles.rest
-            if _is_attribute(table, kinds, c)
-        },
+        attributes={table.names[c]: _attribute(table, c).take(rows) for c in attributes},
         columns={part: table.title(getattr(roles, part)) for part in parts if getattr(roles, part)},
         subjects_are_cases=bool(roles.subject)
         and log_columns.are_cases(table.title(roles.subject), subjects),
@@ -101,8 +111,10 @@ def _events(
         why = f"left out: no label in {quoted(table.title(roles.label))}"
         table.warn(np.flatnonzero(labels.codes < 0), why)
         order = order[labels.codes[order] >= 0]
-    phased = spans.lifecycle(table, kinds, roles.lifecycle)
-    if phased and not (phased[1] == spans.END).all():
+    phased = lifecycles.lifecycle(table, kinds, roles.lifecycle)
+    if phased and not (phased[1] == lifecycles.END).all():
+        for instances in map(table.categories, roles.instance):
+            keys = np.unique(keys, return_inverse=True)[1] * (len(table) + 1) + instances.codes
         return labels, spans.pair(table, keys, phased[1], order, marked=not table.named)
     return labels, spans.Spans(order, np.full(len(order), -1, np.int8))
 

@@ -11,6 +11,7 @@ from narrative.reading.values.clocks import from_instants, on_one_clock
 from narrative.reading.values.durations import UnknownUnit, read_durations
 from narrative.reading.values.kinds import CellKind
 from narrative.reading.values.options import Options
+from narrative.reading.values.strays import without_strays
 from narrative.reading.values.table import Table, Times, as_cells, quoted
 from narrative.reading.values.times import SECOND, AmbiguousDates
 from narrative.zones import zone_named
@@ -37,6 +38,7 @@ def starts_and_ends(
             "at midnight."
         )
     written = starts if known.all() else starts[known]
+    written = written if options.keep_strays else without_strays(table, written)
     starts = on_one_clock(table, Times(written.wall, written.offsets), options.timezone)
     note_repeated_hour(table, starts)
     if roles.end:

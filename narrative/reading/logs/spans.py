@@ -7,12 +7,9 @@ import re
 import numpy as np
 
 from narrative.log import Categories
-from narrative.reading.values import conventions
-from narrative.reading.values.kinds import CellKind
-from narrative.reading.values.table import Table, combined, fold
+from narrative.reading.logs.lifecycles import ABORT, BEGIN, END, OTHER, RUN, phase_of
+from narrative.reading.values.table import Table, combined
 
-BEGIN, END, WHOLE, OTHER = range(4)
-_PHASES = {"start": BEGIN, "begin": BEGIN, "complete": END, "end": END, "stop": END, "": WHOLE}
 _MARKER = re.compile(r'(.*?[^ \t=])[ \t]*[ \t=][ \t]*"?(begin|end)"?', re.IGNORECASE | re.DOTALL)
 
 
@@ -24,28 +21,11 @@ class Spans:
     closes: np.ndarray
 
 
-def lifecycle(
-    table: Table, kinds: list[CellKind], free: list[int]
-) -> tuple[int, np.ndarray] | None:
-    """The column that says whether a row starts or completes its event, and each row's phase."""
-    for column in free:
-        named = table.names[column] in conventions.LIFECYCLE
-        if kinds[column] is not CellKind.TEXT or (
-            not named and any(t.lower() not in _PHASES for t in table.sample_texts(column))
-        ):
-            continue
-        words = table.categories(column)
-        phases = [_PHASES.get(fold(name).rstrip("."), OTHER) for name in words.names]
-        if END in phases and (named or BEGIN in phases):
-            return column, np.array([*phases, WHOLE])[words.codes]
-    return None
-
-
 def markers(table: Table, columns: list[int]) -> tuple[Categories, np.ndarray] | None:
     """Labels and phases from CASAS markers, such as `Sleeping begin` and `Sleep="begin"`."""
     texts = combined([table.categories(column) for column in columns], " ")
     matches = [_MARKER.fullmatch(name) if len(name) < 200 else None for name in texts.names]
-    phases = [_PHASES[match[2].lower()] if match else OTHER for match in matches]
+    phases = [phase_of(match[2]) if match else OTHER for match in matches]
     begun, ended = (
         {match[1] for match, phase in zip(matches, phases, strict=True) if match and phase == side}
         for side in (BEGIN, END)
@@ -68,26 +48,31 @@ def pair(
     """
     waiting: dict[int, collections.deque[int]] = collections.defaultdict(collections.deque)
     closes: dict[int, int] = {}
-    unopened = []
+    unopened, aborted = [], []
+    passed = np.flatnonzero(phases == OTHER).tolist()
     order = order[phases[order] != OTHER]
     for row, key, phase in zip(
         order.tolist(), keys[order].tolist(), phases[order].tolist(), strict=True
     ):
-        if phase == END and waiting[key]:
+        if phase in (END, ABORT) and waiting[key]:
             closes[waiting[key].popleft()] = row
+            aborted += [row] * (phase == ABORT)
+        elif phase == ABORT or (phase == RUN and waiting[key]):
+            passed.append(row)
         elif phase == END and marked:
             unopened.append(row)
         else:
             closes[row] = -1
-            if phase == BEGIN:
+            if phase in (BEGIN, RUN):
                 if marked:
                     waiting[key].clear()
                 waiting[key].append(row)
     spans = Spans(np.array(list(closes), np.int64), np.array(list(closes.values()), np.int64))
     why = "sensor lines without a begin or end marker" if marked else "neither start nor complete"
-    table.warn(np.flatnonzero(phases == OTHER), f"left out: {why}")
+    table.warn(np.array(passed), f"left out: {why}")
+    table.warn(np.array(aborted), "taken as the end of an activity that was broken off")
     table.warn(np.array(unopened), "left out: an end without a begin")
-    unclosed = spans.opens[(spans.closes < 0) & (phases[spans.opens] == BEGIN)]
+    unclosed = spans.opens[(spans.closes < 0) & np.isin(phases[spans.opens], (BEGIN, RUN))]
     table.warn(unclosed, "with a start but no end: the duration is unknown")
     return spans
 

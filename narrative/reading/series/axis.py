@@ -22,6 +22,7 @@ from narrative.reading.values.clocks import on_one_clock
 from narrative.reading.values.kinds import CellKind
 from narrative.reading.values.numerals import read_numbers
 from narrative.reading.values.options import NONE, Options
+from narrative.reading.values.strays import without_strays
 from narrative.reading.values.table import Table, Times, as_cells, quoted
 from narrative.reading.values.times import DAY, SECOND, numeric_times, parse_clocks
 from narrative.series import Resolution, Series
@@ -33,6 +34,7 @@ class Axis:
     name: str | None = None
     times: Times | None = None
     steps: np.ndarray | None = None
+    spare: tuple[int, ...] = ()  # other times and parts of dates, which are not values either
 
     @property
     def keys(self) -> np.ndarray | None:
@@ -41,8 +43,8 @@ class Axis:
     def series(
         self, name: str, values: np.ndarray, rows: slice | np.ndarray, unit: str | None
     ) -> Series:
-        """The series that `values` holds at `rows`, in order."""
-        series = Series(name=name, values=values[rows], unit=unit, time_column=self.name)
+        """The series of `values`, which come from `rows`, in order."""
+        series = Series(name=name, values=values, unit=unit, time_column=self.name)
         if self.times is not None:
             times = self.times[rows]
             series = dataclasses.replace(
@@ -72,21 +74,26 @@ def row_axis(table: Table, kinds: list[CellKind], options: Options) -> Axis:
                 return _steps(table, source[0], values)
     elif sources := time_sources(table, kinds):
         source = choose_time(table, sources)
+    elif table.steps is not None:
+        return _steps(table, table.steps, read_numbers(table, table.steps, None).values)
     else:
         return _numbered_steps(table, kinds, options) or _rows_alone(table, kinds)
     times = read_times(table, kinds, source, options)
     known = ~np.isnat(times.wall)
     drop_untimed(table, source, known)
-    times = on_one_clock(table, times if known.all() else times[known], options.timezone)
+    times = times if known.all() else times[known]
+    times = times if options.keep_strays else without_strays(table, times)
+    times = on_one_clock(table, times, options.timezone)
     note_repeated_hour(table, times)
     others = [column for other in time_sources(table, kinds) for column in other]
     parts = date_parts(table, kinds).values()
-    return Axis((*source, *others, *parts), table.title(source), times)
+    return Axis(source, table.title(source), times, spare=(*others, *parts))
 
 
 def period_axis(table: Table, periods: list[str], options: Options) -> Axis:
     """The axis of a table whose columns are named by periods."""
     header = Table(["the header"], [Cells.of(periods)], None, "period", warnings=table.warnings)
+    header.fiscal = dict(enumerate(list(table.fiscal.values())[-1:]))
     kind = CellKind.NUMBER if all(period.isdecimal() for period in periods) else CellKind.DATE
     times = read_times(header, [kind], (0,), options)
     if np.isnat(times.wall).any():

@@ -1,6 +1,6 @@
 """From a table to its series: in columns, stacked under a column of names, or in rows."""
 
-import re
+import dataclasses
 
 import numpy as np
 
@@ -8,49 +8,73 @@ from narrative.errors import InputError
 from narrative.reading.series.axis import row_axis
 from narrative.reading.series.choices import Choice, pick
 from narrative.reading.series.long_tables import groups, name_columns
+from narrative.reading.series.mixtures import unmixed
 from narrative.reading.series.wide_tables import (
     calendar_unfolded,
     period_columns,
     series_in_rows,
     undated_columns,
 )
-from narrative.reading.tables.clock_columns import spell_out_clocks
 from narrative.reading.tables.headers import unit_in
+from narrative.reading.tables.spellings import respell_times
 from narrative.reading.values import conventions
+from narrative.reading.values.durations import is_duration, measured_durations
 from narrative.reading.values.kinds import CellKind, cell_kind, column_kinds
-from narrative.reading.values.numerals import Numbers, read_numbers
-from narrative.reading.values.options import Options
-from narrative.reading.values.table import Table, listed, offer, quoted
+from narrative.reading.values.missing import CodeFinder, empty_cells, named_codes
+from narrative.reading.values.numerals import Numbers, is_missing, read_numbers
+from narrative.reading.values.options import NONE, Options
+from narrative.reading.values.table import Table, distinct_names, listed, offer, quoted
 from narrative.series import Series
 
 
 def series_in(table: Table, options: Options) -> list[Series]:
     with table.explaining_errors():
-        return _series(table, options)
+        empty_cells(table, range(len(table.names)), named_codes(options)[0])
+        respell_times(table, options)
+        kinds = column_kinds(table)
+        parts = [] if options.time_column == NONE else unmixed(table, kinds)
+        return _series_of_parts(parts, options) if parts else _series(table, kinds, options)
 
 
-def _series(table: Table, options: Options) -> list[Series]:
-    spell_out_clocks(table)
-    kinds = column_kinds(table)
+def _series_of_parts(parts: list[tuple[str, Table]], options: Options) -> list[Series]:
+    whole = dataclasses.replace(options, column=None, time_column=None)
+    found = [
+        (s, suffix) for suffix, part in parts for s in _series(part, column_kinds(part), whole)
+    ]
+    names = distinct_names([series.name + suffix for series, suffix in found])
+    choices = [
+        Choice(name, (series.name, suffix.strip(" ()")), index, slice(None))
+        for index, (name, (series, suffix)) in enumerate(zip(names, found, strict=True))
+    ]
+    if options.column is not None and not (choices := pick(choices, options.column)):
+        raise _no_such_series(options.column, names)
+    return [dataclasses.replace(found[c.column][0], name=c.name) for c in choices]
+
+
+def _series(table: Table, kinds: list[CellKind], options: Options) -> list[Series]:
     if options.time_column is None:
         if periods := period_columns(table, kinds):
             return series_in_rows(table, kinds, periods, options)
-        unfolded = calendar_unfolded(table, kinds)
-        if unfolded is not None and (
-            options.column is None or table.lookup(options.column) is None
-        ):
+        wanted = None if options.column is None else table.lookup(options.column)
+        if wanted is None and (unfolded := calendar_unfolded(table, kinds)) is not None:
             table, kinds = unfolded, column_kinds(unfolded)
-        elif unfolded is None and (points := undated_columns(table, kinds)):
+        elif wanted is None and (points := undated_columns(table, kinds)):
             return series_in_rows(table, kinds, points, options)
     axis = row_axis(table, kinds, options)
-    free = [column for column in range(len(kinds)) if column not in axis.columns]
+    others = [column for column in range(len(kinds)) if column not in axis.columns]
+    free = [column for column in others if column not in axis.spare]
     keys = name_columns(table, kinds, free, axis, options)
-    choices = _chosen(table, kinds, [c for c in free if c not in keys], keys, options.column)
-    numbers = {c: _numbers(table, c, options) for c in dict.fromkeys(x.column for x in choices)}
-    return [
+    choices = _chosen(
+        table, kinds, [c for c in free if c not in keys], keys, options.column, others
+    )
+    numbers = {
+        c: _numbers(table, kinds, c, options) for c in dict.fromkeys(x.column for x in choices)
+    }
+    finders = {column: CodeFinder(table, options) for column in numbers}
+    found = [
         axis.series(
             choice.name,
-            numbers[choice.column].values,
+            finders[choice.column].cleaned(numbers[choice.column].values[choice.rows], choice.rows),
             choice.rows,
             numbers[choice.column].unit
             or table.units.get(choice.column)
@@ -58,10 +82,40 @@ def _series(table: Table, options: Options) -> list[Series]:
         )
         for choice in choices
     ]
+    for column, finder in finders.items():
+        finder.warn(f"in {quoted(table.names[column])}")
+    if options.column is None:
+        _note_unused(table, kinds, [c for c in others if c not in numbers and c not in keys])
+    if axis.times is not None and axis.times.period is not None:
+        _note_shared_dates(table, found)
+    return found
 
 
-def _numbers(table: Table, column: int, options: Options) -> Numbers:
-    numbers = read_numbers(table, column, options.decimal)
+def _note_unused(table: Table, kinds: list[CellKind], unused: list[int]) -> None:
+    unused = [c for c in unused if table.names[c] != "column 1" or kinds[c] is not CellKind.NUMBER]
+    numeric = [column for column in unused if kinds[column] in (CellKind.NUMBER, CellKind.CLOCK)]
+    table.warn_of_columns(numeric, "not taken for measurements. To read one, pass --column")
+    table.warn_of_columns(unused, "no numbers to tell")
+
+
+def _note_shared_dates(table: Table, found: list[Series]) -> None:
+    """Many points on one date may be several series, or times that were only partly read."""
+    for series in found:
+        assert series.times is not None
+        shared = np.flatnonzero(series.times[1:] == series.times[:-1])
+        if len(shared):
+            table.warnings.append(
+                f"{quoted(series.name)} has several points for {series.time_at(int(shared[0]))}, "
+                "kept in the order of the file. If a column tells them apart, pass --name_column."
+            )
+            return
+
+
+def _numbers(table: Table, kinds: list[CellKind], column: int, options: Options) -> Numbers:
+    if _holds_durations(table, kinds, column):
+        numbers = measured_durations(table, column)
+    else:
+        numbers = read_numbers(table, column, options.decimal)
     bad = np.flatnonzero(numbers.unreadable)
     if len(bad):
         name, example = quoted(table.names[column]), table.quote(column, bad[0])
@@ -71,14 +125,18 @@ def _numbers(table: Table, column: int, options: Options) -> Numbers:
                 "another with --column."
             )
         table.warn(bad, f"taken as missing in {name}: {example} is not a finite number")
-    _note_placeholders(table, column, numbers.values)
     return numbers
 
 
 def _chosen(
-    table: Table, kinds: list[CellKind], free: list[int], keys: list[int], wanted: str | None
+    table: Table,
+    kinds: list[CellKind],
+    free: list[int],
+    keys: list[int],
+    wanted: str | None,
+    allowed: list[int],
 ) -> list[Choice]:
-    numeric = [column for column in free if kinds[column] is CellKind.NUMBER]
+    numeric = [c for c in free if kinds[c] is CellKind.NUMBER or _is_timed(table, kinds, c)]
     values = [column for column in numeric if not _only_counts(table, column)] or numeric
     stacked = groups(table, keys)
 
@@ -100,13 +158,11 @@ def _chosen(
     if wanted is not None:
         picked = pick(choices(values), wanted)
         column = table.lookup(wanted)
-        if not picked and column in free:
-            picked = choices([column]) if column is not None else []
+        if not picked and column is not None and column in allowed:
+            picked = choices([column])
         if not picked:
             names = [choice.name for choice in choices(values)] or [table.names[c] for c in free]
-            raise InputError(
-                f"--column: no series is named {quoted(wanted)}. {offer(wanted, names)}"
-            )
+            raise _no_such_series(wanted, names)
         return picked
     if not values:
         if free and all(kinds[column] is CellKind.EMPTY for column in free):
@@ -117,7 +173,7 @@ def _chosen(
             f"{table.quote(len(kinds) - 1, 0)}. Check --delimiter and --header_line.{pointer}"
         )
     for column in free:
-        if kinds[column] is CellKind.TEXT and table.named:
+        if kinds[column] is CellKind.TEXT and table.named and column not in values:
             texts = table.sample_texts(column)
             if sum(cell_kind(text) is CellKind.NUMBER for text in texts) * 5 > len(texts):
                 table.warnings.append(
@@ -127,18 +183,25 @@ def _chosen(
     return choices(values)
 
 
+def _no_such_series(wanted: str, names: list[str]) -> InputError:
+    return InputError(f"--column: no series is named {quoted(wanted)}. {offer(wanted, names)}")
+
+
+def _holds_durations(table: Table, kinds: list[CellKind], column: int) -> bool:
+    if kinds[column] not in (CellKind.CLOCK, CellKind.TEXT):
+        return False
+    texts = [text for text in table.sample_texts(column) if not is_missing(text)]
+    return sum(map(is_duration, texts)) * 2 > len(texts)
+
+
+def _is_timed(table: Table, kinds: list[CellKind], column: int) -> bool:
+    """Whether a column measures how long something took. A sunrise or a bedtime does not."""
+    meanings = (conventions.DURATION, conventions.TIMED, conventions.CLOCK, conventions.VALUE)
+    named = any(table.names[column] in names for names in meanings)
+    return named and _holds_durations(table, kinds, column)
+
+
 def _only_counts(table: Table, column: int) -> bool:
     name = table.names[column]
     row_names = table.named and name == "column 1"
     return row_names or conventions.is_identifier(name) or conventions.STEP.rank(name) == 0
-
-
-def _note_placeholders(table: Table, column: int, values: np.ndarray) -> None:
-    """Some exports write -999 for missing. It may be a true value, so it is only pointed out."""
-    lowest = np.fmin.reduce(values)
-    if re.fullmatch(r"-(9{3,}(\.9+)?|99\.9+)", f"{lowest:.10g}"):
-        table.warn(
-            np.flatnonzero(values == lowest),
-            f"with {lowest:.10g} in {quoted(table.names[column])}, read as a value. If it stands "
-            "for missing, replace it with NA",
-        )

@@ -8,9 +8,10 @@ from narrative.errors import InputError
 from narrative.reading.series.axis import Axis, period_axis
 from narrative.reading.series.choices import Choice, pick
 from narrative.reading.tables.headers import period_text
-from narrative.reading.values import conventions
+from narrative.reading.values import conventions, fiscal
 from narrative.reading.values.cells import Cells
 from narrative.reading.values.kinds import CellKind, cell_kind
+from narrative.reading.values.missing import CodeFinder
 from narrative.reading.values.numerals import read_numbers
 from narrative.reading.values.options import NONE, Options
 from narrative.reading.values.table import Table, as_cells, distinct_names, offer, quoted, rows_note
@@ -54,22 +55,34 @@ def calendar_unfolded(table: Table, kinds: list[CellKind]) -> Table | None:
     parts = [c for c, word in enumerate(words) if word in MONTHS or re.fullmatch("[qt][1-4]", word)]
     months = [column for column in parts if words[column] in MONTHS]
     parts = months or parts
-    years = conventions.DATE_PARTS["year"].best(table.names, list(range(len(kinds))))
+    years = [
+        *table.fiscal,
+        *conventions.DATE_PARTS["year"].best(table.names, list(range(len(kinds)))),
+    ]
     year = years[0] if years else 0
     if len(parts) < 4 or not all(re.fullmatch(r"\d{4}", text) for text in table.sample_texts(year)):
         return None
     rows = np.tile(np.arange(len(table)), len(parts))
-    within = Cells.of([words[column] for column in parts])[
-        np.repeat(np.arange(len(parts)), len(table))
+    places = np.repeat(np.arange(len(parts)), len(table))
+    starts = np.array([MONTHS[words[c]] - 1 if months else int(words[c][1]) * 3 - 3 for c in parts])
+    numbers = read_numbers(table, year, None).values[rows]
+    naming = table.fiscal.get(year)
+    if (np.diff(starts) < 0).any() and (np.diff(starts) % 12 == (1 if months else 3)).all():
+        numbers += fiscal.year_shifts(table, starts, int(starts[0]), naming)[places]
+        naming = None
+    spare = [
+        c for c, kind in enumerate(kinds) if kind is CellKind.NUMBER and c not in (year, *parts)
     ]
+    table.warn_of_columns(spare, "not one of the year's periods. To read one, pass --column")
     unfolded = table.stacked(parts)
     texts = [
         column for column, kind in enumerate(kinds) if kind is CellKind.TEXT and column not in parts
     ]
     unfolded.names = ["period", "value", *(table.names[column] for column in texts)]
-    unfolded.columns.insert(0, as_cells(table.columns[year])[rows].joined(" ", within))
+    within = Cells.of([words[column] for column in parts])[places]
+    unfolded.columns.insert(0, as_cells(numbers).joined(" ", within))
     unfolded.columns += [table.columns[column][rows] for column in texts]
-    unfolded.units = {}
+    unfolded.units, unfolded.fiscal = {}, {0: naming} if naming else {}
     return unfolded
 
 
@@ -101,7 +114,16 @@ def series_in_rows(
     if len(bad):
         what = "with cells that are not numbers, taken as missing"
         table.warnings.append(rows_note(len(bad), table.place(bad[0]), what))
-    return [axis.series(c.name, values[:, c.column].copy(), c.rows, numbers.unit) for c in choices]
+    finder = CodeFinder(table, options)
+    found = [
+        axis.series(
+            c.name, finder.cleaned(values[:, c.column].copy(), c.column), c.rows, numbers.unit
+        )
+        for c in choices
+    ]
+    finder.warn("among its values")
+    table.warn_of_columns([c for c in others if kinds[c] is CellKind.NUMBER], "not a period")
+    return found
 
 
 def _row_names(table: Table, texts: dict[int, list[str]], options: Options) -> list[str]:

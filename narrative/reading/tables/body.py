@@ -9,7 +9,7 @@ from narrative.reading.tables.grid import SPACED, Grid
 from narrative.reading.tables.headers import period_text
 from narrative.reading.values import conventions, limits
 from narrative.reading.values.kinds import TYPED, CellKind, cell_kind, commonest_kind
-from narrative.reading.values.table import Column, Table, distinct_names, rows_note, spread
+from narrative.reading.values.table import Column, Table, distinct_names, quoted, rows_note, spread
 
 _PROFILED_COLUMNS = 300
 
@@ -89,25 +89,50 @@ def fill_columns(table: Table, rows: Grid, names: list[str], body: Body) -> None
             f"has {len(rows):,} uneven rows of up to {width:,} cells. Check --delimiter."
         )
     if widest > width and (not spaced or width - 1 in body.kinds):
-        extra = rows.filled_counts(skipping=width) > 0
-        if extra.sum() > max(len(rows) // 10, 1) or extra.all():
-            row = int(extra.argmax())
-            raise InputError(
-                f"{table.place_word} {rows.lines[row]} has {rows.widths[row]} cells under a header "
-                f"of {width}. Quote the cells that hold the delimiter, or pass --delimiter or "
-                "--header_line."
-            )
-        note_left_out(table, rows[extra], "more cells than the header has")
-        rows = rows[~extra]
-    columns = [rows.column(c, to_line_end=spaced and c == width - 1) for c in range(width)]
+        rows, names = _fitted(table, rows, names or [""] * width, body)
+        width = len(names)
+    worded = width - 1 if spaced and width - 1 not in body.kinds else None
+    columns = [rows.column(c, to_line_end=c == worded) for c in range(width)]
     table.places = rows.lines
-    if spaced and names:
+    if spaced and any(names):
         _check_short_rows(table, rows, width, body)
     names = names or [""] * width
     used = [c for c in range(width) if names[c] or columns[c].filled.any()]
     kept: list[Column] = [columns[c] for c in used]
     table.names, table.columns = distinct_names([names[c] for c in used]), kept
     table.units = {used.index(c): unit for c, unit in table.units.items() if c in used}
+
+
+def _fitted(table: Table, rows: Grid, names: list[str], body: Body) -> tuple[Grid, list[str]]:
+    """Rows with more cells than the header: words that follow the data are kept or passed over."""
+    width = len(names)
+    extra = rows.filled_counts(skipping=width) > 0
+    longer = rows[extra]
+    sample = [longer.row(row) for row in spread(len(longer), 200)]
+    # A delimiter inside a cell would have shifted a number or a time, or come from the last cell.
+    worded = all(cell_kind(cell) not in TYPED for row in sample for cell in row[width:])
+    times = [c for c, name in enumerate(names) if conventions.TIME.rank(name) == 0]
+    in_place = worded and all(c in body.kinds for c in times) and all(map(body.fits, sample))
+    if in_place and sample and (rows.widths == width + 1).mean() > 0.9:
+        table.warnings.append("The last column has no name in the header, and is called 'message'.")
+        return rows, [*names, "message"]
+    if (
+        in_place
+        and sample
+        and width - 1 in body.kinds
+        and not any(body.tally(r)[1] for r in sample)
+    ):
+        place, note = f"{table.place_word} {longer.lines[0]}", " ".join(sample[0][width:])
+        what = f"read without the note after the last column, as in {quoted(note)}"
+        table.warnings.append(rows_note(len(longer), place, what))
+        return rows, names
+    if len(longer) > max(len(rows) // 10, 1) or extra.all():
+        raise InputError(
+            f"{table.place_word} {longer.lines[0]} has {longer.widths[0]} cells under a header of "
+            f"{width}. Quote the cells that hold the delimiter, or name every column."
+        )
+    note_left_out(table, longer, "more cells than the header has")
+    return rows[~extra], names
 
 
 def _check_short_rows(table: Table, rows: Grid, width: int, body: Body) -> None:

@@ -102,6 +102,10 @@ def _score(rows: list[list[str]], delimiter: str) -> float:
     score += 0.2 * any(above[-1:]) + 0.1 * any(above)
     if spaced:  # Any text has spaces, so they need a better case.
         score -= 0.02
+    if len(delimiter) > 1:  # A mark that a header shares with the rows is their delimiter.
+        names = [" ".join(row) for row in headers if not re.search(r"\d|[,;] ", " ".join(row))]
+        cells = "".join(rows[first])
+        score -= 2 * any(0 < n.count(m) <= cells.count(m) for n in names[-1:] for m in ",;")
     if left_over := _LEFT_OVER.get(delimiter):
         joint = "," if delimiter == "," else "_"
         score -= (

@@ -9,7 +9,8 @@ from narrative.reading.values.numerals import UNIT
 
 _UNIT_WORD = re.compile(
     rf"{UNIT}|[$€£¥]|USD|EUR|GBP|[CFKAmhl]|TS|RN|\w{{1,3}}/\w{{1,3}}[23²³]?"
-    r"|(?i:units?|percent|counts?|deg(rees?)? ?[cf]?|utc|[ymdhs]{2,4}([-/:. ][ymdhs]{2,4})+)"
+    r"|(?i:units?|percent|counts?|hours|days|knots|inches|tonnes|"
+    r"deg(rees?)? ?[cf]?|utc|[ymdhs]{2,4}([-/:. ][ymdhs]{2,4})+)"
 )
 
 
@@ -18,6 +19,10 @@ def is_rule(cells: list[str]) -> bool:
     return bool(
         re.fullmatch(r"[-=_+:| ─]*[-=_─]{3}[-=_+:| ─]*|```\w*", " ".join(cells)[:300].strip())
     )
+
+
+def names_time(cells: list[str]) -> bool:
+    return any(cell in conventions.TIME or cell in conventions.START for cell in cells[:20])
 
 
 def period_text(name: str) -> str | None:
@@ -74,7 +79,7 @@ def _merit(row: list[str]) -> tuple[bool, bool, int, bool, int]:
     filled = [cell for cell in row if cell]
     periods = sum(period_text(cell) is not None for cell in filled) > 1
     worded = periods or not any(cell_kind(cell) in TYPED for cell in filled)
-    timed = any(cell in conventions.TIME for cell in filled[:20])
+    timed = any(cell in conventions.TIME or cell == "Title" for cell in filled[:20])
     units = _unit_share([cell for cell in filled if len(cell) > 1]) >= 0.5
     return worded, not units, sum(map(bool, row[1:])), timed, len(set(filled))
 

@@ -7,7 +7,8 @@ import numpy as np
 from narrative.errors import InputError
 from narrative.reading.tables.body import Body, fill_columns, note_left_out
 from narrative.reading.tables.grid import SPACED, Grid
-from narrative.reading.tables.headers import is_period_header, is_rule, read_header
+from narrative.reading.tables.headers import is_period_header, is_rule, names_time, read_header
+from narrative.reading.tables.stacks import one_table
 from narrative.reading.values import conventions, limits
 from narrative.reading.values.kinds import TYPED, CellKind, cell_kind
 from narrative.reading.values.table import Table, rows_note
@@ -32,6 +33,7 @@ def find_table(grid: Grid, header_line: int | None, place_word: str = "line") ->
             f"{place_word} {grid.lines[grid.widths.argmax()]} is over the limit of "
             f"{limits.MAX_COLUMNS:,} columns. Put one row on each line."
         )
+    grid, of_other_tables = one_table(grid, header_line, place_word)
     if header_line is None:
         body = Body.of(grid)
         header, first = _find_header(grid, body)
@@ -42,7 +44,8 @@ def find_table(grid: Grid, header_line: int | None, place_word: str = "line") ->
         header = [first - 1] if header_line else []
         body = Body.of(grid[first:] if first < len(grid) else grid)
     names, units, unused = read_header([_uncommented(grid.row(row), body) for row in header])
-    table = Table([], [], None, place_word, bool(header), grid.delimiter, units, warnings)
+    table = Table([], [], None, place_word, bool(header), grid.delimiter, units)
+    table.warnings = warnings + of_other_tables
     note_left_out(table, grid[np.array(header, int)[unused]], "under the header, but not data")
     stray = [row for row in range(header[0] if header else first) if _is_stray(grid.row(row), body)]
     note_left_out(
@@ -155,18 +158,14 @@ def _first_data_row(grid: Grid, body: Body) -> int | None:
         following = [grid.row(r) for r in range(row + 1, min(row + 8, len(grid) - 1))]
         headers = [other for other in following if _is_names(other, body)]
         above = [grid.row(r) for r in range(max(row - 4, 0), row)]
-        if any(map(_names_time, headers)) and not any(
-            _names_time(a) and _is_names(a, body) for a in above
+        if any(map(names_time, headers)) and not any(
+            names_time(a) and _is_names(a, body) for a in above
         ):
             continue
         partial = sum(map(bool, cells)) < max(body.width, 2)
         if not (partial and headers) or (above and _is_names(above[-1], body)):
             return row
     return None
-
-
-def _names_time(cells: list[str]) -> bool:
-    return any(cell in conventions.TIME or cell in conventions.START for cell in cells[:20])
 
 
 def _is_names(cells: list[str], body: Body) -> bool:

@@ -1,12 +1,14 @@
 """Which columns of a table tell the time, alone or together, and the order that they give."""
 
+import math
 import re
 
 import numpy as np
 
 from narrative.errors import InputError
-from narrative.reading.values import conventions
-from narrative.reading.values.kinds import CellKind
+from narrative.reading.tables.spellings import with_a_year
+from narrative.reading.values import conventions, fiscal
+from narrative.reading.values.kinds import CellKind, cell_kind
 from narrative.reading.values.numerals import read_numbers
 from narrative.reading.values.options import Options
 from narrative.reading.values.table import Table, Times, as_cells, fold, listed, quoted, spread
@@ -15,6 +17,9 @@ from narrative.reading.values.times import SECOND, numeric_times, parse_clocks, 
 Source = tuple[int, ...]  # the columns of one time, such as a date and a time of day
 
 _SECONDS = {"hour": 3600, "minute": 60, "second": 1}
+_FINER = (("month", "day"), ("week",), ("month",), ("quarter",), ("day",), ())  # than a year
+_LARGEST = {"month": 13, "quarter": 4, "week": 54, "day": 366}  # Month 13 is a yearly average.
+_MARKS = {"quarter": "Q", "week": "W"}
 _MOST_UNREADABLE = 0.2  # Past this share, the column is more likely misread than damaged.
 
 
@@ -27,8 +32,10 @@ def time_sources(table: Table, kinds: list[CellKind]) -> list[Source]:
     ]
     parts = date_parts(table, kinds)
     if "year" in parts and CellKind.DATE not in kinds:
-        finer = ("month", "day") if "month" in parts else ("quarter",)
-        spelled = tuple(parts[part] for part in ("year", *finer) if part in parts)
+        finer = next(some for some in _FINER if parts.keys() >= set(some))
+        if finer == ("week",) and "month" in parts and _largest(table, parts["week"]) <= 6:
+            finer = ("month",)  # The weeks are those of each month.
+        spelled = tuple(parts[part] for part in ("year", *finer))
         dates = [spelled, *(date for date in dates if date[0] not in parts.values())]
     clocks: list[Source] = [
         (column,)
@@ -49,7 +56,14 @@ def date_parts(table: Table, kinds: list[CellKind]) -> dict[str, int]:
     found = {
         part: names.best(table.names, filled) for part, names in conventions.DATE_PARTS.items()
     }
-    parts = {part: columns[0] for part, columns in found.items() if columns}
+    found["year"] = [c for c in table.fiscal if kinds[c] is CellKind.NUMBER] + found["year"]
+    parts = {
+        part: columns[0]
+        for part, columns in found.items()
+        if columns and (part not in _LARGEST or _largest(table, columns[0]) <= _LARGEST[part])
+    }
+    if "year" not in parts and "month" in parts and fold(table.names[parts["month"]]) == "mm":
+        del parts["month"]  # millimetres
     if not table.named and kinds[:3] == [CellKind.NUMBER] * 3:
         years, months = (set(table.sample_texts(column)) for column in (0, 1))
         if all(re.fullmatch(r"(1[7-9]|20)\d\d", year) for year in years) and {
@@ -64,17 +78,31 @@ def date_parts(table: Table, kinds: list[CellKind]) -> dict[str, int]:
     return parts
 
 
+def _largest(table: Table, column: int) -> float:
+    """The ninth decile of a column's numbers, where a fraction counts as endless; 0 for words."""
+    texts = [text for text in table.sample_texts(column) if cell_kind(text) is CellKind.NUMBER]
+    wholes = [re.fullmatch(r"(\d{1,9})(\.0+)?", text) for text in texts]
+    numbers = sorted(int(whole[1]) if whole else np.inf for whole in wholes)
+    return numbers[(len(numbers) - 1) * 9 // 10] if numbers else 0
+
+
 def choose_time(table: Table, sources: list[Source]) -> Source:
     """The conventional one of several times, with a warning that names the others."""
-    varying = [s for s in sources if any(len(set(table.sample_texts(c))) > 1 for c in s)] or sources
+    if len(sources) == 1:
+        return sources[0]
+    counts = {s: math.prod(len(set(table.sample_texts(c))) for c in s) for s in sources}
+    varying = [source for source in sources if counts[source] > 1] or sources
+    stamps = [counts[s] for s in varying if conventions.TIME.rank(table.names[s[-1]]) == 0]
 
-    def merit(source: Source) -> tuple[bool, bool, bool, bool, int]:
+    def merit(source: Source) -> tuple[bool, bool, bool, bool, bool, int]:
         name = table.names[source[-1]]
         rank = conventions.TIME.rank(name)
         filled = as_cells(table.columns[source[0]][spread(len(table), 200)]).filled
         return (
             conventions.is_of_case(name),
             bool(filled.mean() < 0.5),
+            # The start of a query's range or of a shift is shared by rows with times of their own.
+            name in conventions.START and counts[source] * 4 <= max(stamps, default=0),
             name not in conventions.START,
             name in conventions.END,
             9 if rank is None else rank,
@@ -98,6 +126,8 @@ def read_times(table: Table, kinds: list[CellKind], source: Source, options: Opt
     """The times as written, with NaT where a row has none."""
     date = [c for c in source if c == source[0] or not _is_clock(table, kinds, c)]
     times = _read_date(table, kinds, date, options)
+    if len(date) > 1 or date[0] in table.fiscal:
+        times = fiscal.on_the_calendar(table, times, table.fiscal.get(date[0]))
     for column in source[len(date) :]:
         if kinds[column] is CellKind.NUMBER:
             part = next(p for p in _SECONDS if table.names[column] in conventions.DATE_PARTS[p])
@@ -117,7 +147,6 @@ def drop_untimed(table: Table, source: Source, known: np.ndarray) -> None:
     if known.all():
         return
     written = ~known & as_cells(table.columns[source[0]]).filled
-    _check_one_table(table, source[0], np.flatnonzero(written))
     row = int((written if written.any() else ~known).argmax())
     example = " and ".join(table.quote(column, row) for column in source)
     if not known.any() or written.sum() > max(len(known) * _MOST_UNREADABLE, 2):
@@ -128,9 +157,15 @@ def drop_untimed(table: Table, source: Source, known: np.ndarray) -> None:
 
 def unreadable_times(table: Table, source: Source, row: int) -> InputError:
     example = " and ".join(table.quote(column, row) for column in source)
+    text = as_cells(table.columns[source[0]][row : row + 1]).text(0)
+    way_out = (
+        "It has no year: pass --year"
+        if with_a_year(text)
+        else "Write times as in 2024-01-31 09:30, or name another column with --time_column"
+    )
     return InputError(
         f"{table.place(row)}: {example} in column {quoted(table.title(source))} cannot be read "
-        "as a date. Write times as in 2024-01-31 09:30, or pass --time_column or --date_order."
+        f"as a date. {way_out}."
     )
 
 
@@ -167,20 +202,6 @@ def note_repeated_hour(table: Table, times: Times) -> None:
             return
 
 
-def _check_one_table(table: Table, column: int, untimed: np.ndarray) -> None:
-    """A header among the rows is harmless only if it repeats the first."""
-    for row in untimed[:100].tolist():
-        if as_cells(table.columns[column]).text(row) in conventions.TIME and table.named:
-            cells = [as_cells(cells[row : row + 1]).text(0) for cells in table.columns]
-            if any(
-                fold(cell) not in fold(name) for cell, name in zip(cells, table.names, strict=True)
-            ):
-                raise InputError(
-                    f"{table.place(row)} starts another table, of {listed(cells)}. Save each "
-                    "table in a file of its own."
-                )
-
-
 def _read_date(table: Table, kinds: list[CellKind], columns: list[int], options: Options) -> Times:
     first = table.columns[columns[0]]
     name = table.title(columns)
@@ -188,14 +209,21 @@ def _read_date(table: Table, kinds: list[CellKind], columns: list[int], options:
         return first
     if len(columns) == 1 and kinds[columns[0]] is CellKind.NUMBER:
         values = read_numbers(table, columns[0], options.decimal).values
-        times = numeric_times(values, spreadsheet=_may_count_days(name))
+        times = numeric_times(values, table.day_zero)
         if times is None:
             raise unreadable_times(table, tuple(columns), 0)
         return times
     cells = as_cells(first)
+    if len(columns) == 2 and table.names[columns[1]] in conventions.DATE_PARTS["day"]:
+        years = _read_date(table, kinds, columns[:1], options).wall
+        days = read_numbers(table, columns[1], options.decimal).values
+        wall = years + np.where((days > 0) & (days < 367), days - 1, np.nan).astype("m8[D]")
+        return Times(wall, None, "day")
     for column in columns[1:]:
-        quarter = table.names[column] in conventions.DATE_PARTS["quarter"]
-        separator = "Q" if quarter and kinds[column] is CellKind.NUMBER else "-"
+        marks = [
+            m for part, m in _MARKS.items() if table.names[column] in conventions.DATE_PARTS[part]
+        ]
+        separator = marks[0] if marks and kinds[column] is CellKind.NUMBER else "-"
         cells = cells.joined(separator, as_cells(table.columns[column]))
     return parse_times(table, cells, name, options.date_order)
 
@@ -205,16 +233,24 @@ def _is_clock(table: Table, kinds: list[CellKind], column: int) -> bool:
     return kinds[column] is CellKind.CLOCK or (named and kinds[column] is CellKind.NUMBER)
 
 
-def _may_count_days(name: str) -> bool:
-    words = {"date", "datetime", "timestamp", "datum"} & set(conventions.words_of(name).split())
+def _may_count_days(name: str, values: np.ndarray, *, alone: bool) -> bool:
+    """Whether numbers may be a spreadsheet's days. Those of 1982 to 2064 need less of a name."""
+    words = set(conventions.words_of(name).split())
     bound = name in conventions.START or name in conventions.END
-    return bool(words) or (bound and "time" in name.lower())
+    if words & {"date", "datetime", "timestamp", "datum"} or (bound and "time" in name.lower()):
+        return len(values) > 0 and np.quantile(values, 0.05) >= 10_000
+    recent = alone and len(values) > 0 and 30_000 <= np.median(values) < 60_000
+    # Under "time", whole numbers may as well be seconds since midnight.
+    dated = conventions.TIME.rank(name) in (1, 2) or (
+        name in conventions.TIME and (values % 1).any()
+    )
+    return bool(recent and (bound or dated))
 
 
 def _tells_time_of_day(table: Table, column: int, dates: list[Source]) -> bool:
     """Not a pace or a sunrise: by its name, or because the dates alone repeat."""
     name = table.names[column]
-    if name in conventions.DURATION:
+    if name in conventions.DURATION or name in conventions.TIMED:
         return False
     if not table.named or any(
         name in names for names in (conventions.TIME, conventions.START, conventions.END)
@@ -242,12 +278,14 @@ def _counts_time(table: Table, kinds: list[CellKind], column: int) -> bool:
     except InputError:
         return False
     values = values[~np.isnan(values)]
-    times = numeric_times(values, spreadsheet=_may_count_days(name))
+    serial = _may_count_days(name, values, alone=CellKind.DATE not in kinds)
+    times = numeric_times(values, table.day_zero if serial else None)
     if times is None or np.isnat(times.wall).mean() > 0.1:
         return False
     if times.period == "year":
         words = set(conventions.words_of(name).split())
-        plausible = values.min() > 1700 and values.max() <= 2100
+        low, high = np.quantile(values, [0.1, 0.9], method="nearest")  # without a stray
+        plausible = low > 1700 and high <= 2100
         if CellKind.DATE in kinds or words & {"year", "yr", "annee", "an"}:
             return CellKind.DATE not in kinds and (sure or plausible)
         steps = np.diff(values)
@@ -261,7 +299,7 @@ def _counts_time(table: Table, kinds: list[CellKind], column: int) -> bool:
 
 def _has_no_clock(table: Table, kinds: list[CellKind], date: Source) -> bool:
     if len(date) > 1:
-        return len(date) == 3
+        return table.names[date[-1]] in conventions.DATE_PARTS["day"] or len(date) == 3
     part = _sampled(table, date[0])
     try:
         times = _read_date(part, [kinds[date[0]]], [0], Options())

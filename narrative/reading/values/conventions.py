@@ -46,7 +46,7 @@ TIME = Names(
     r"time timestamp|time period|period|periode|horodatage|horodate|date( et)? heure|datum|zeit",
     r"ts|ds|dt|when|day|jour|week|semaine|month|mois|quarter|trimestre|year|yr|annee|an",
     r"last changed|created( at| on)?|occurred( at)?|epoch( time| s| ms| seconds| millis)?"
-    r"|unix( time| ts| timestamp)?( s| ms)?|(year month|yyyymm(dd)?)",
+    r"|unix( time| ts| timestamp)?( s| ms)?|(year mo(nth)?|yr mo|ym|yyyymm(dd)?)",
     _with_word("timestamp|datetime|date|horodatage") + r"|(time|temps|year|annee)\s.*|.*\sat",
     _with_word("time|year|month|heure|ts|updated|epoch"),
 )
@@ -54,16 +54,25 @@ SURE_TIME = 2  # names up to this rank in TIME say nothing else
 STEP = Names(
     r"(global |train |time )?step|epoch|iter(ation)?", r"t|x|elapsed.*|seconds?|round|frame"
 )
-ROW_NUMBER = Names(r"index|idx|unnamed 0|row( id| number| names)?|line id|record|id|n[or]|")
+ROW_NUMBER = Names(r"index|idx|unnamed 0|row( id| number| names)?|line id|record|table|id|n[or]|")
 DATE_PARTS = {
-    "year": Names("year|yr|yyyy|annee|an"),
-    "month": Names("month|mo|mois|period"),
-    "quarter": Names("quarter|qtr|trimestre"),
-    "day": Names("day|dy|jour|day of month"),
+    "year": Names("(calendar |iso |epi |mmwr )?(year|yr)|yyyy|annee|an"),
+    "month": Names("(fiscal )?(month|mo|mon|mth|mois)( name| num(ber)?| no)?|period", "mm"),
+    "quarter": Names("(fiscal )?(quarter|qtr)|trimestre"),
+    "week": Names(
+        r"(iso |epi |mmwr |calendar |fiscal )?(week|wk|semaine)( num(ber)?| no| of year)?"
+    ),
+    "day": Names("day|dy|dd|jour|day of month", "doy|day of year"),
     "hour": Names("hour|hr|heure"),
     "minute": Names("minute|mn"),
     "second": Names("second|seconde"),
 }
+FISCAL_YEAR = Names(r"(fiscal|financial|tax|school|academic|water|crop) (year|yr)|fy|exercice")
+WEEK = Names(_with_word("(year|yr|iso|epi)?(week|wk)|semaine|yyyyww|kw"))
+DAY = Names(r"(start |end )?date|day|jour|datum|dato")
+CLOCK = Names(r"time|heure|hhmm")
+# Written like a time of day, but measured.
+TIMED = Names(_with_word("pace|split|allure"), r"(.*\s)?(moving|lap|total|active|run|wait) time")
 DURATION = Names(
     _with_word("duration|duree|elapsed"), r"(length|time spent)(\s.*)?|minutes|seconds|hours"
 )
@@ -76,7 +85,8 @@ VALUE = Names(r"(obs )?value|valeur|state|reading|val|measure(ment)?")
 LABEL = Names(
     r"activity( name| label| type)?|activite|concept name|event template",
     r"label|libelle|event( name| type| label)?|evenement|template",
-    r"action|task( name)?|tache|operation|step( name)?|etape|behaviou?r|what",
+    r"action|task( name)?|tache|operation|step( name)?|etape|behaviou?r|what"
+    r"|(activity|action)( id| code| no| num(ber)?)",
     r"subject|location",
     r"sensor( name| id)?|capteur|entity( id)?|device( name)?",
     r"type|category|categorie|kind|event id|event code",
@@ -96,7 +106,8 @@ SUBJECT = Names(
 )
 # A sensor's lines repeat the activity under way, which an "event" column never means.
 ACTIVITY = Names(r"activity( name| label)?|activite|label")
-LIFECYCLE = Names(r"lifecycle( transition)?|transition")
+LIFECYCLE = Names(r"life cycle( transition| state)?|transition")
+INSTANCE = Names(r"(concept |activity |task )instance( id)?")
 TOTAL = Names(r"(grand |sub )?totals?|totaux|sum|somme|average|mean|moyenne")
 
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from narrative.errors import InputError
 from narrative.reading.values import conventions
-from narrative.reading.values.cells import read_digits
+from narrative.reading.values.cells import read_digits, shape_of
 from narrative.reading.values.kinds import CellKind
-from narrative.reading.values.numerals import read_numbers
+from narrative.reading.values.numerals import Numbers, is_missing, read_numbers
 from narrative.reading.values.options import Options
 from narrative.reading.values.table import Table, as_cells, quoted
 
@@ -86,3 +86,28 @@ def _terms(shape: bytes, unit: float | None, unknown: UnknownUnit) -> list[_Term
 
 def _fraction(match: re.Match[bytes], group: int, size: float) -> list[_Term]:
     return [(range(*match.span(group)), size / 10 ** len(match[group]))] if match[group] else []
+
+
+def measured_durations(table: Table, column: int) -> Numbers:
+    """Durations as the values of a series: in seconds, or else in the unit before the colon."""
+    cells, name = as_cells(table.columns[column]), table.names[column]
+    try:
+        seconds, unit = read_durations(table, CellKind.CLOCK, column, Options()), "s"
+    except UnknownUnit:
+        seconds, unit = (
+            read_durations(table, CellKind.CLOCK, column, Options(duration_unit="min")),
+            "s",
+        )
+        if "pace" not in name.lower() and all(t.count(":") < 2 for t in table.sample_texts(column)):
+            seconds, unit = seconds / 60, ""
+            table.warnings.append(
+                f"In {quoted(name)}, a value such as 1:30 is read as 1.5, in the unit before the "
+                "colon. To name that unit, add (h) or (min) to the column's name."
+            )
+    unreadable = np.isnan(seconds) & cells.filled
+    unreadable[unreadable] = [not is_missing(text) for text in cells[unreadable].texts()]
+    return Numbers(seconds, unreadable, unit or None)
+
+
+def is_duration(text: str) -> bool:
+    return bool(re.search("[:a-zA-Z]", text) and _terms(shape_of(text).lower(), 60, UnknownUnit()))

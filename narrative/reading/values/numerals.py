@@ -23,10 +23,11 @@ UNIT = (
     r"|[mµn]?s|min|[KkMGT]i?B|pp[mb]|bpm|rpm|dB[mA]?|kcal|m[²³]|lx)"
 )
 _NUMBER = re.compile(
-    rf"(?P<before>[-+(]? ?(?P<currency>{_CURRENCY})? ?[-+(]?)"
+    rf"[*†]*(?P<before>[-+(]? ?(?P<currency>{_CURRENCY})? ?[-+(]?)"
     r"(?P<body>[0.,](?:[0.,' ]*[0.,])?)(?:[eE](?P<exponent>[-+]?0{1,3}))?"
     rf"(?P<after>\)? ?(?P<unit>{_CURRENCY}|{UNIT})?[-)]?)"
-    r"(?: (?:[bepru]|ep|bp|be))?"  # the flags of statistical offices: provisional, estimated...
+    # The marks of statistical and weather offices: provisional, estimated...
+    r"(?: (?:[bepru]|ep|bp|be)| ?[*#†‡]{1,3}| ?[(\[][beprBEPR][)\]])?"
 )
 _PLAIN = str.maketrans("−–‐‑\xa0\u202f\u2009’", "----   '")
 _BODIES = {

@@ -49,6 +49,11 @@ class Table:
     named: bool = True  # False where the names were made up for lack of a header
     delimiter: str | None = None
     units: dict[int, str] = dataclasses.field(default_factory=dict)
+    fiscal: dict[int, str] = dataclasses.field(default_factory=dict)  # how years are named there
+    day_zero: str = "1899-12-30"  # of a spreadsheet's day numbers
+    steps: int | None = None  # a column that a frame's index shows to be elapsed time
+    # The columns that the file itself declares to be labels, by name; the default is first.
+    classifiers: dict[str, list[int]] = dataclasses.field(default_factory=dict)
     warnings: list[str] = dataclasses.field(default_factory=list)
     # Those warnings that could also be the cause of a refusal.
     flaws: list[str] = dataclasses.field(default_factory=list)
@@ -78,8 +83,21 @@ class Table:
         """Drops the rows outside the mask `kept`, and says so."""
         if not kept.all():
             self.warn(np.flatnonzero(~kept), f"left out: {why_not}")
-            self.places = np.flatnonzero(kept) + 1 if self.places is None else self.places[kept]
-            self.columns = [column[kept] for column in self.columns]
+            rest = self.at(kept)
+            self.places, self.columns = rest.places, rest.columns
+
+    def at(self, rows: np.ndarray) -> "Table":
+        """The rows in a mask. Warnings go to this table."""
+        places = np.flatnonzero(rows) + 1 if self.places is None else self.places[rows]
+        return dataclasses.replace(self, columns=[c[rows] for c in self.columns], places=places)
+
+    def warn_of_columns(self, columns: Iterable[int], what: str) -> None:
+        """Names the columns that are left out, but for those that a warning has named."""
+        said = " ".join(self.warnings)
+        names = [self.names[c] for c in columns if quoted(self.names[c]) not in said]
+        if names:
+            subject = "Column {} is" if len(names) == 1 else "Columns {} are"
+            self.warnings.append(f"{subject.format(listed(names, 8))} left out: {what}.")
 
     def sample(self, column: int) -> Column:
         """Some filled cells from all over a column."""
@@ -125,6 +143,8 @@ class Table:
     def find(self, name: str, flag: str) -> list[int]:
         """The columns that a flag names: one, or several joined by +."""
         whole = self.lookup(name)
+        if whole is None and name in self.classifiers:
+            return self.classifiers[name]
         parts = [whole] if whole is not None else [self.lookup(part) for part in name.split("+")]
         if None in parts:
             raise InputError(

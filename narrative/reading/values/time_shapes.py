@@ -49,8 +49,10 @@ _CLOCKS = [
         rb"(?<!0)(?P<hour>00?)(?: ?h\b|(?= *[ap]\.? ?m\b))",
     )
 ]
+_LETTERS = {"t": "q", "qtr": "q", "quarter": "q", "wk": "w", "week": "w", "semaine": "w"}
 _TOKEN = re.compile(rb"0+|[a-z\x80-\xff]+|[^ ,./_'-]")
 _SAME_WIDTH = {"\xa0": b"  ", "\u202f": b"   ", "\u2009": b"   ", "−": b"  -", "–": b"  -"}
+_SAME_WIDTH["\u200e"] = b"   "  # Windows puts this mark of direction inside dates.
 # The tokens of a date (a digit for a number of that length, with 2 for 1 or 2; N for a month's
 # name), and what each stands for. "a", "b" and "c" are day, month and year in an order to be found.
 _DATES = {
@@ -64,6 +66,7 @@ _DATES = {
     "4N2": ("day", "y-d"),
     "4m2d2": ("day", "y-m-d"),
     "4w2": ("week", "y-m"),
+    "w24": ("week", "-my"),
     "42": ("month", "ym"),
     "24": ("month", "my"),
     "4m2": ("month", "y-m"),
@@ -141,7 +144,7 @@ def _date(text: bytes) -> tuple[str | None, dict[str, Span], int | None] | None:
         if word.startswith("0"):
             pattern += str(max(len(word), 2)) if len(word) < 10 else "?"
         else:
-            pattern += "N" if word in MONTHS else "q" if word == "t" else word
+            pattern += "N" if word in MONTHS else _LETTERS.get(word, word)
         spans.append(Span(*token.span()))
     if not pattern:
         return None, {}, None
@@ -153,7 +156,7 @@ def _date(text: bytes) -> tuple[str | None, dict[str, Span], int | None] | None:
     date = {role: span for role, span in zip(roles, spans, strict=True) if role != "-"}
     year = date.get("y") or date["c"]
     # Numbers that only spaces or commas part are more likely cells than a date.
-    loose = re.search(rb"0,0" if month else rb"0[ ,]+0|^[- ]*0+\.0+ *$|^ *-", text)
+    loose = re.search(rb"0,[0a-z]" if month else rb"0[ ,]+0|^[- ]*0+\.0+ *$|^ *-", text)
     if len(year) == 1 or (loose and period != "quarter"):
         return None
     return period, date, month

@@ -55,7 +55,7 @@ def parse_times(table: Table, cells: Cells, name: str, date_order: str | None) -
             _check_years_are_not_days(table, cells, parts, short)
         parts.year[short] = _full_years(parts.year[short], name)
     if _PERIODS[period] == "week":
-        days, valid = _mondays(parts.year, parts.month)
+        days, valid = _week_starts(table, name, parts.year * readable, parts.month)
     else:
         month = parts.month * 3 - 2 if _PERIODS[period] == "quarter" else parts.month
         days, valid = _days(parts.year, month, parts.day)
@@ -79,20 +79,21 @@ def parse_clocks(cells: Cells) -> Times:
     return _masked(micros, known, offsets if (offsets != NO_OFFSET).any() else None, None)
 
 
-def numeric_times(values: np.ndarray, *, spreadsheet: bool = False) -> Times | None:
-    """Numbers as years, 20240131, 202401, epoch times or spreadsheet days, if they look so."""
+def numeric_times(values: np.ndarray, day_zero: str | None = None) -> Times | None:
+    """Numbers as years, 20240131, 202401, epoch times or days from `day_zero`, if they look so."""
     known = np.isfinite(values)
     if not known.any():
         return None
     numbers = values[known]
-    low, middle, high = np.quantile(numbers[:: max(len(numbers) // 1000, 1)], [0.05, 0.5, 0.95])
+    middle = float(np.median(numbers[:: max(len(numbers) // 1000, 1)]))
     whole = bool((numbers == np.floor(numbers)).all())
     safe = np.where(known & (np.abs(values) < 9e18), values, 0)
     if whole and (calendar := _calendar_digits(safe.astype(np.int64), known, middle)):
         return calendar
-    if spreadsheet and low >= 10_000 and high < 80_000:
+    if day_zero and 10_000 <= middle < 80_000:
         known &= (safe > 0) & (safe < 2e6)
-        micros = np.rint((np.where(known, safe, 0) - 25_569) * 86_400).astype(np.int64) * SECOND
+        days = np.where(known, safe, 0) + np.datetime64(day_zero, "D").astype(np.int64)
+        micros = np.rint(days * 86_400).astype(np.int64) * SECOND
         return _masked(micros, known, None, "day" if whole else None)
     for per_second in (1, 10**3, 10**6, 10**9):
         if 1e8 <= middle / per_second < 5e9:
@@ -204,10 +205,23 @@ def _days(year: np.ndarray, month: np.ndarray, day: np.ndarray) -> tuple[np.ndar
     return days, valid & (days < _month_starts()[1:].take(index))
 
 
-def _mondays(year: np.ndarray, week: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    fourth, valid = _days(year, np.ones_like(year), np.full_like(year, 4))
-    monday = fourth - (fourth + 3) % 7 + (week.astype(np.int32) - 1) * 7
-    return monday, valid & (week >= 1) & (week <= 53)
+def _week_starts(
+    table: Table, name: str, year: np.ndarray, week: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The Mondays of ISO weeks; or, if ISO has no such weeks, those counted from 1 January."""
+    ones, weeks = np.ones_like(year), (week.astype(np.int32) - 1) * 7
+    (first, valid), (following, _) = _days(year, ones, ones), _days(year + 1, ones, ones)
+    valid &= week <= 54
+    mondays = first + 3 - (first + 6) % 7 + weeks
+    odd = valid & ((week == 0) | (mondays + 3 >= following))
+    if not odd.any():
+        return mondays, valid
+    table.warnings.append(
+        f"Column {quoted(name)} has a week {week[odd][0]} in {year[odd][0]}, which ISO 8601 does "
+        "not, so weeks are counted from 1 January. Their dates may be some days off."
+    )
+    anchor = first + 6 * (week[valid] == 0).any()  # strftime's week 1 starts on the first Monday.
+    return np.clip(anchor - (anchor + 3) % 7 + weeks, first, following - 1), valid
 
 
 def _arranged(parts: _Parts, rows: np.ndarray, order: str) -> tuple[np.ndarray, ...]:
@@ -241,7 +255,7 @@ def _date_order(table: Table, cells: Cells, name: str, parts: _Parts, rows: np.n
         raise InputError(
             f"column {quoted(name)} mixes day-first and month-first dates: "
             f"{example(possible & ~exists['mdy'])} and {example(possible & ~exists['dmy'])}. "
-            "Write them one way, or pass --date_order to leave out those that do not fit it."
+            "Write them all one way."
         )
     monthly = [order for order in orders if order in firsts and span(order) > 0]
     if monthly:
@@ -292,5 +306,5 @@ def _check_years_are_not_days(table: Table, cells: Cells, parts: _Parts, rows: n
     if in_one_month and years.min() >= 1 and years.max() <= 31:
         raise InputError(
             f"{table.place(int(rows[0]))}: {quoted(cells.text(int(rows[0])))} seems to be a day "
-            "without a year. Add the years, or pass --time_column=none to keep the rows' order."
+            "without a year. Pass --year."
         )

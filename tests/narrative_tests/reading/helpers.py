@@ -26,3 +26,8 @@ def log_of(text, **options):
 
 def events(log):
     return [(log.start_iso(row), log.end_iso(row), log.label(row)) for row in range(len(log))]
+
+
+def said(read):
+    """The warnings of a series or a log, as one text."""
+    return " ".join(read.warnings)

@@ -79,7 +79,7 @@ def test_a_repeated_header_is_left_out():
 
 
 def test_a_second_table_is_not_mixed_with_the_first():
-    with pytest.raises(InputError, match=r"line 6.*another table"):
+    with pytest.raises(InputError, match="--header_line=6 for 'date', 'rain'"):
         only(CLEAN + "\ndate,rain\n" + ROWS)
 
 

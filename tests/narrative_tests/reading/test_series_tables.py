@@ -118,7 +118,8 @@ def test_times_of_day_without_colons(clocks):
 
 
 def test_a_pace_is_not_a_time_of_day():
-    assert only("date,pace,km\n2024-01-13,5:30,10\n2024-01-14,,0").time_at(0) == "2024-01-13"
+    found = by_name("date,pace,km\n2024-01-13,5:30,10\n2024-01-14,,0")
+    assert found["pace"] == [("2024-01-13", 330), ("2024-01-14", None)]
 
 
 def test_dates_that_cannot_be_read_are_not_taken_in_file_order():
@@ -126,10 +127,6 @@ def test_dates_that_cannot_be_read_are_not_taken_in_file_order():
     with pytest.raises(InputError, match="--time_column=none"):
         only(text)
     assert only(text, time_column="none").values.tolist() == [5, 6]
-
-
-def test_a_likely_placeholder_is_pointed_out():
-    assert "(line 2) with -999" in only("5\n-999\n6").warnings[0]
 
 
 def test_rival_time_columns_are_named():

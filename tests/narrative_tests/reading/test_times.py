@@ -116,7 +116,7 @@ def test_an_order_that_does_not_show_is_asked_for(cells, order, last):
         (["13/01/2024", "01/14/2024"], "mixes day-first and month-first"),
         (["Jan-01", "Jan-02", "Jan-03", "Jan-04"], "without a year"),
         (["3 Jan", "4 Jan", "5 Jan"], "--time_column=none"),
-        (["2010-11", "2011-12", "2012-13", "2013-14", "2014-15"], "line 4"),
+        (["2010-11", "2011-12", "2012-70", "2013-80", "2014-90"], "line 4"),
         (["12:00", "11:00", "10:00"], "not in order"),
     ],
 )

@@ -1,0 +1,173 @@
+"""Files that hold several tables, one under another."""
+
+import dataclasses
+
+import numpy as np
+
+from narrative.errors import InputError
+from narrative.reading.tables.grid import Grid
+from narrative.reading.tables.headers import is_period_header, names_time
+from narrative.reading.values.kinds import TYPED, CellKind, cell_kind
+from narrative.reading.values.table import fold, listed, rows_note
+
+_MOST_HEADERS = 300  # rows that are looked at one by one
+_MOST_CELLS = 40  # of each such row
+
+
+@dataclasses.dataclass
+class _Block:
+    top: int  # its first row, which may be a title
+    header: int
+    first: int  # its first row of data
+    end: int = 0
+    repeats: list[int] = dataclasses.field(default_factory=list)  # rows that repeat the header
+
+
+def one_table(grid: Grid, header_line: int | None, place_word: str) -> tuple[Grid, list[str]]:
+    """The rows of the table that `header_line` picks, or of the only one with times."""
+    blocks = _tables(grid, _blocks(grid))
+    if not blocks or header_line == 0:
+        return grid, []
+    warnings = []
+    if header_line is not None:
+        chosen = next((b for b in blocks[::-1] if grid.lines[b.top] <= header_line), blocks[0])
+    else:
+        timed = [block for block in blocks if _is_timed(grid, block)] or blocks
+        if len(timed) > 1:
+            raise InputError(f"holds {len(blocks)} tables. Pick one with {_offers(grid, blocks)}.")
+        chosen = timed[0]
+        if others := [block for block in blocks if block is not chosen]:
+            warnings.append(
+                f"The table at {place_word} {grid.lines[chosen.header]} is read. For another, "
+                f"pass {_offers(grid, others)}."
+            )
+    if len(blocks) == 1 and not chosen.repeats:
+        return grid, []
+    if chosen.repeats:
+        place = f"{place_word} {grid.lines[chosen.repeats[0]]}"
+        warnings.append(rows_note(len(chosen.repeats), place, "left out: the header, repeated"))
+    rows = np.arange(0 if chosen is blocks[0] else chosen.top, chosen.end)
+    return grid[rows[~np.isin(rows, chosen.repeats)]], warnings
+
+
+def _offers(grid: Grid, blocks: list[_Block]) -> str:
+    offers = [
+        f"--header_line={grid.lines[block.header]} for "
+        + listed([name for name in grid.row(block.header) if name], 4)
+        for block in blocks[:20]
+    ]
+    return "; or ".join(offers) + "; and so on" * (len(blocks) > 20)
+
+
+def _kinds(grid: Grid, row: int) -> list[CellKind]:
+    cells = grid.cells[grid.firsts[row] : grid.firsts[row] + min(grid.widths[row], _MOST_CELLS)]
+    return [cell_kind(text) for text in cells.texts()]
+
+
+def _typed(grid: Grid, row: int) -> dict[int, CellKind]:
+    """The kinds of a row's numbers and times, by column. A comment has none."""
+    if grid.cells.text(grid.firsts[row]).startswith("# "):
+        return {}
+    return {column: kind for column, kind in enumerate(_kinds(grid, row)) if kind in TYPED}
+
+
+def _candidates(grid: Grid) -> np.ndarray:
+    """The rows that could be headers, found without a look at each: wordy, or after a gap."""
+    text = np.frombuffer(grid.cells.data or b" ", np.uint8)
+    rows = np.flatnonzero(text.take(grid.cells.starts[grid.firsts], mode="clip") - np.uint8(48) > 9)
+    for column in range(1, 6):
+        cells = grid.firsts[rows] + np.minimum(column, grid.widths[rows] - 1)
+        rows = rows[text.take(grid.cells.starts[cells], mode="clip") - np.uint8(48) > 9]
+    apart = _after_gaps(grid)
+    if len(rows) > _MOST_HEADERS:
+        rows = rows[np.isin(rows, apart) | (grid.widths[rows] != grid.widths[rows - 1])]
+    starts = np.append(0, apart[:_MOST_HEADERS])  # A header of years may come under a title.
+    rows = np.union1d(rows[:_MOST_HEADERS], starts[:, None] + np.arange(3))
+    return rows[rows < len(grid) - 1]
+
+
+def _after_gaps(grid: Grid) -> np.ndarray:
+    if grid.lines[-1] - grid.lines[0] < len(grid):
+        return np.zeros(0, int)
+    steps = np.diff(grid.lines)
+    return np.flatnonzero(steps > np.median(steps[:1000])) + 1
+
+
+def _blocks(grid: Grid) -> list[_Block]:
+    """Each row of names that stands over a row of numbers or times."""
+    blocks: list[_Block] = []
+    apart = set(_after_gaps(grid).tolist())
+    for row in _candidates(grid).tolist():
+        if blocks and row <= blocks[-1].first:
+            continue
+        kinds, names = _kinds(grid, row), grid.row(row)
+        periods = is_period_header(names[:_MOST_CELLS]) and CellKind.DATE not in kinds
+        if (
+            names[0].startswith("#")
+            or sum(map(bool, names)) < 2
+            or (_typed(grid, row) and not periods)
+        ):
+            continue
+        first = next((r for r in range(row + 1, min(row + 4, len(grid))) if _typed(grid, r)), None)
+        if first is None or not (periods or _stands_over(kinds, _typed(grid, first))):
+            continue
+        top = row
+        while top > max(row - 20, 0) and not _typed(grid, top - 1):
+            top -= 1
+        top = next((r for r in range(top, row + 1) if r in apart), top)  # Footnotes stay above.
+        set_off = top < row or top in apart or grid.widths[row] != grid.widths[row - 1]
+        if not blocks or set_off or names_time(names) or names == grid.row(blocks[-1].header):
+            blocks.append(_Block(top, row, first))
+    return blocks
+
+
+def _stands_over(kinds: list[CellKind], typed: dict[int, CellKind]) -> bool:
+    named = {column for column, kind in enumerate(kinds) if kind is CellKind.TEXT}
+    return bool(typed.keys() & named) and typed.keys() <= named | {0}
+
+
+def _tables(grid: Grid, blocks: list[_Block]) -> list[_Block]:
+    """The blocks without a preamble of settings, and joined where one only continues another."""
+    tables: list[_Block] = []
+    for block, following in zip(blocks, [*blocks[1:], None], strict=False):
+        block.end = following.top if following else len(grid)
+        second = block.first + 1
+        if not tables and following and not (second < block.end and _is_alike(grid, second)):
+            continue
+        if tables and _continues(grid, tables[-1], block):
+            tables[-1].end = block.end
+            tables[-1].repeats.append(block.header)
+        else:
+            tables.append(block)
+    return tables
+
+
+def _is_alike(grid: Grid, row: int) -> bool:
+    own, above = _typed(grid, row), _typed(grid, row - 1)
+    return bool(own.items() & above.items())
+
+
+def _continues(grid: Grid, table: _Block, block: _Block) -> bool:
+    """Whether a block repeats a table's header without starting its times again."""
+    if list(map(fold, grid.row(table.header))) != list(map(fold, grid.row(block.header))):
+        return False
+    old, new = grid.row(table.first), grid.row(block.first)
+    names, kinds = grid.row(block.header), _kinds(grid, block.first)
+    times = (
+        c for c, kind in enumerate(kinds) if kind is CellKind.DATE or names_time(names[c : c + 1])
+    )
+    time = next(times, 0)
+    labels = [
+        c for c, cell in enumerate(new) if c == time or cell_kind(cell) is not CellKind.NUMBER
+    ]
+    if len(old) == len(new) and all(old[c] == new[c] for c in labels):
+        return False
+    titled = any(not grid.row(r)[0].startswith("#") for r in range(block.top, block.header))
+    recent = grid[max(table.first, table.end - 2000) : table.end]
+    return not (titled and new[time] in recent.column(time).texts())
+
+
+def _is_timed(grid: Grid, block: _Block) -> bool:
+    names = grid.row(block.header)
+    dated = CellKind.DATE in _kinds(grid, block.first)
+    return dated or names_time(names) or is_period_header(names[:_MOST_CELLS])

@@ -1,0 +1,145 @@
+"""Times far from the others, and codes for missing values."""
+
+import datetime
+import random
+
+import numpy as np
+import pytest
+
+from tests.narrative_tests.reading.helpers import log_of, only, said, series_of
+
+START = datetime.datetime(2022, 3, 1)
+
+
+def stamps(count, hours=1):
+    return [f"{START + datetime.timedelta(hours=hours * n):%Y-%m-%d %H:%M}" for n in range(count)]
+
+
+def table(times, values=None):
+    pairs = zip(times, values or range(len(times)), strict=True)
+    return "time,x\n" + "".join(f"{time},{value}\n" for time, value in pairs)
+
+
+@pytest.mark.parametrize("stray", ["1970-01-01 00:00", "2202-03-02 10:00", "2023-03-02 10:00"])
+@pytest.mark.parametrize("row", [0, 17, 47])
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_stray_time_is_set_aside(stray, row, step):
+    times = stamps(48)[::step]
+    times[row] = stray
+    series = only(table(times))
+    assert sorted(series.values) == [n for n in range(48) if n != row]
+    assert f"1 row (line {row + 2}) left out" in said(series)
+    assert len(only(table(times), keep_strays=True)) == 48
+
+
+def test_a_reset_clock_and_strays_on_both_sides_are_set_aside():
+    times = stamps(200)
+    times[50:60] = [f"1970-01-01 0{n}:00" for n in range(10)]
+    times[100] = "2202-01-01 00:00"
+    assert len(only(table(times))) == 189
+
+
+def test_a_misplaced_row_needs_no_gap_as_long_as_the_data():
+    times = [f"{1980 + n // 12}-{n % 12 + 1:02}-01" for n in range(480)]
+    times[200] = "1970-01-01"
+    assert only(table(times)).time_at(0) == "1980-01-01"
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        [1500, 1700, 1800, *range(1801, 1830)],
+        [1500, 1700, 1800, *range(1900, 2021)],
+        [1500, 1700, 1800, *range(2000, 2021)],
+        [*range(2000, 2021), 2050, 2100],
+        ["1950-01", "1960-01", *(f"{2020 + n // 12}-{n % 12 + 1:02}" for n in range(36))],
+        stamps(100)[:50] + stamps(5000)[-50:],
+    ],
+)
+def test_sparse_data_is_kept_whole(times):
+    series = only(table(times))
+    assert (len(series), series.warnings) == (len(times), ())
+
+
+def test_a_stray_among_years():
+    assert len(only(table([*range(2000, 2021), 2202]))) == 21
+    series = only(table([1970, *range(2010, 2021)]))
+    assert len(series) == 12 and "(line 2) kept" in said(series)
+
+
+@pytest.mark.parametrize(
+    ("end", "seconds"), [("2202-03-02 06:30", np.nan), ("2022-03-09 06:00", 7 * 86_400)]
+)
+def test_a_stray_end_is_forgotten_and_a_long_event_is_kept(end, seconds):
+    rows = [[start, start[:-2] + "30", "tea"] for start in stamps(40, 6)]
+    rows[5][1] = end
+    log = log_of("start,end,activity\n" + "\n".join(map(",".join, rows)))
+    np.testing.assert_array_equal(log.durations, [1800] * 5 + [seconds] + [1800] * 34)
+    assert "(line 7)" in said(log)
+
+
+def test_one_stray_row_never_passes_in_silence():
+    for seed in range(150):
+        rng = random.Random(seed)
+        count, hours = rng.randint(8, 300), rng.choice([1, 6, 24, 168])
+        times = stamps(count, hours)[:: rng.choice([1, -1])]
+        row = rng.randrange(count)
+        year = rng.choice([1900, 1970, 2000, 2012, 2032, 2099, 2202, 3022])
+        times[row] = f"{year}{times[row][4:]}".replace("02-29", "02-28")
+        if seed % 3 == 0:  # In any order, the row must still stand out by its time.
+            stray = times[row]
+            rng.shuffle(times)
+            row = times.index(stray)
+        text = table(times)
+        for read in (only(text), log_of(table(times, ["tea"] * count))):
+            assert f"(line {row + 2})" in said(read), seed
+            assert len(read) == count - 1 or "kept" in said(read), seed
+
+
+RISE = [4 + n / 2 for n in range(20)]
+
+
+@pytest.mark.parametrize("code", [-99, -99.9, -999, -9999.0, 999, 999.9, 9999, 99.99, -32768, 1e20])
+def test_a_code_far_outside_the_values_is_missing(code):
+    text = table(stamps(21), [*RISE[:5], code, *RISE[5:]])
+    series = only(text)
+    np.testing.assert_array_equal(series.values, [*RISE[:5], np.nan, *RISE[5:]])
+    assert "(line 7)" in said(series)
+    kept = only(text, missing="none")
+    assert (kept.values[5], kept.warnings) == (code, ())
+
+
+@pytest.mark.parametrize(
+    "values",
+    [[*RISE, 500], [*RISE, 1000], [*RISE, 99], [*RISE, -98], [799, 899, 999], [-80, 10, -99, 60]],
+)
+def test_a_spike_stays_a_spike(values):
+    assert only(table(stamps(len(values)), values)).values.tolist() == values
+
+
+def test_several_codes_and_the_only_negative_value():
+    series = only(table(stamps(7), [0, -99, 800, -999, 9999, 30, 2]))
+    np.testing.assert_array_equal(series.values, [0, np.nan, 800, np.nan, np.nan, 30, 2])
+
+
+@pytest.mark.parametrize("missing", ["-1, ND", [-1, "ND"]])
+def test_named_codes_replace_the_guess(missing):
+    series = only(table(stamps(7), [5, "-1.0", "ND", "ND", "ND", "ND", -99]), missing=missing)
+    np.testing.assert_array_equal(series.values, [5, *[np.nan] * 5, -99])
+    assert series.warnings == ()
+
+
+def test_a_code_is_judged_within_its_own_series():
+    rows = {"wind": [3, 999, 4, 5], "pressure": [990, 999, 985, 970]}
+    wide = "name,2020,2021,2022,2023\n" + "\n".join(f"{k},{str(v)[1:-1]}" for k, v in rows.items())
+    long = "year,series,x\n" + "\n".join(
+        f"{2020 + n},{name},{value}" for name in rows for n, value in enumerate(rows[name])
+    )
+    for text in (wide, long):
+        wind, pressure = series_of(text)
+        assert np.isnan(wind.values[1]) and pressure.values[1] == 999
+
+
+def test_a_named_code_in_a_log():
+    text = "time,event,duration_s\n2024-01-13 10:00,a,9999\n2024-01-13 11:00,b,5"
+    np.testing.assert_array_equal(log_of(text, missing="9999").durations, [np.nan, 5])
