@@ -15,12 +15,12 @@ def get_config() -> ConfigDict:
             "seed": 0,
             "data": {
                 "seed": 0,
-                "series": 40_000,
+                "series": 24_000,
                 "validation_series": 1_000,
                 "longest": 1_500,  # points
             },
-            "model": {"kind": "story", "hidden_size": 24},
-            "optimizer": {"rate": 1e-2},
-            "train": {"batch_size": 32, "epochs": 3},
+            "model": {"kind": "story", "hidden_size": 16},
+            "optimizer": {"rate": 1.5e-2},
+            "train": {"batch_size": 16, "epochs": 4},
         }
     )

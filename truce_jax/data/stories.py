@@ -56,6 +56,7 @@ def _one(random: Generator, times: np.ndarray, places: np.ndarray) -> tuple[np.n
     signal = signal / (np.ptp(signal) or 1)
     loudest = 0.03 if is_walk or grows else min(0.035 * count**0.5, 0.7)
     size = np.full(count, _log_uniform(random, 0.002 if random.random() < 0.5 else 0.02, loudest))
+    size *= random.random() > 0.03
     loud = []
     if len(starts) > 1 and count >= 40 and not is_walk and random.random() < 0.1:
         phase = random.integers(len(starts))
@@ -67,7 +68,7 @@ def _one(random: Generator, times: np.ndarray, places: np.ndarray) -> tuple[np.n
     if not is_walk and np.ptp(signal) and random.random() < 0.35:
         noise += _log_uniform(random, 0.03, 0.25) * _wander(random, places, starts)
     values = signal + noise
-    span = np.ptp(values)
+    span = np.ptp(values) or 1
 
     sums = Sums(np.stack([signal, values]) / span, places)
     visible = count * (_VISIBLE_IN_A_WALK if is_walk else _VISIBLE)

@@ -1,12 +1,11 @@
 """The score of every pattern over every interval: TRUCE's programs, with any interval as locate.
 
-Prefix sums give each interval's least-squares line in constant time. A small network reads the
-line, what happens at the interval's two edges and the noise of the whole series:
+    score[p, i, j] = open_p(i) + close_p(j) + a_p(i, j) + share · (b_p(i, j) − w_p · error_p)
 
-    score[p, i, j] = a_p + b_p · share − w_p · error_p
-
-`share` is the interval's share of the points, and `error_p` its squared error about a sloping or a
-level line. The network gives a and b for each interval, and w for the series.
+`share` is the interval's share of the points, and `error_p` its mean squared error about a sloping
+or a level line. Three small networks give the rest. One reads the noise of the whole series, and
+gives w and the biases of the other two. One reads how the level jumps and bends at each edge, and
+gives open and close. One reads each interval's least-squares line, and gives a and b.
 """
 
 from collections.abc import Mapping
@@ -14,6 +13,7 @@ from collections.abc import Mapping
 import jax
 import jax.numpy as jnp
 import numpy as np
+from jax.scipy.linalg import block_diag
 from jaxtyping import Array, Float
 
 from truce_jax.model.tiling import IMPOSSIBLE, Scores
@@ -21,11 +21,12 @@ from truce_jax.series.bins import BINS, Bins
 
 # The order of PATTERNS and of the features is part of the weights' format.
 PATTERNS = ("rise", "fall", "flat", "volatile")
-_SLOPES = np.array([True, True, False, False])
+_ERROR_OF_PATTERN = np.array([[1, 0], [1, 0], [0, 1], [0, 1]], np.float32)  # about a line, a level
 _REACHES = (1, 2, 4, 8)  # in bins: how far an edge looks to either side
-_OF_SERIES, _OF_EDGE, _OF_INTERVAL = 5, 2 * len(_REACHES) + 1, 12
-_FINEST = 3e-3  # of the range: a chart shows nothing smaller, and float32 sums blur it
-_START, _END = np.triu_indices(BINS + 1, 1)
+_OF_SERIES, _OF_EDGE, _OF_INTERVAL = 5, 2 * len(_REACHES) + 1, 9
+_SHARE_GAIN = 8  # so that a short phase has a share of about 1
+_FINEST = 3e-3  # of the range: a chart shows nothing smaller, and float32 blurs it
+_EDGES = np.arange(BINS + 1)
 
 Weights = Mapping[str, Array | np.ndarray]
 
@@ -34,49 +35,61 @@ def shapes(hidden: int) -> dict[str, tuple[int, int]]:
     """Each matrix, as [outputs, inputs]."""
     return {
         "series": (hidden, _OF_SERIES + 1),
-        "context": (hidden + len(PATTERNS), hidden),
-        "start": (hidden, _OF_EDGE),
-        "end": (hidden, _OF_EDGE),
+        "series_output": (3 * hidden + len(PATTERNS), hidden),
+        "edge": (2 * hidden, _OF_EDGE),
+        "edge_output": (2 * len(PATTERNS), 2 * hidden),
         "interval": (hidden, _OF_INTERVAL),
-        "hidden": (hidden, hidden + 1),
-        "output": (2 * len(PATTERNS), hidden + 1),
+        "interval_output": (len(PATTERNS), hidden),
     }
 
 
 def initial_weights(seed: int, hidden: int) -> dict[str, np.ndarray]:
-    random = np.random.default_rng(seed)
-    gains = {"context": 0.1, "output": 0.1}
-    return {
-        name: random.normal(0, gains.get(name, 1) / shape[1] ** 0.5, shape).astype(np.float32)
-        for name, shape in shapes(hidden).items()
-    }
+    random, weights = np.random.default_rng(seed), {}
+    for name, shape in shapes(hidden).items():
+        size = (0.2 if name.endswith("output") else 1) / shape[1] ** 0.5
+        weights[name] = random.normal(0, size, shape).astype(np.float32)
+    return weights
 
 
 def score(weights: Weights, bins: Bins) -> Scores:
     """Every program's score, for one series. A phase needs two points, and bins that exist."""
-    bins = jax.tree.map(jnp.asarray, bins)
+    bins, hidden = jax.tree.map(jnp.asarray, bins), len(weights["interval"])
     noise, of_series = _series_features(bins)
-    of_edges = _edge_features(bins, noise)
-    of_intervals, share, errors, points = _interval_features(bins, noise)
+    context = weights["series_output"] @ jax.nn.relu(weights["series"] @ jnp.append(of_series, 1))
+    interval_bias, edge_bias, log_weight = jnp.split(context[:, None], [hidden, 3 * hidden])
+    at_edges = jax.nn.relu(weights["edge"] @ _edge_features(bins, noise) + edge_bias)
+    opening, closing = jnp.split(weights["edge_output"] @ at_edges, 2)
 
-    context = weights["context"] @ jax.nn.relu(weights["series"] @ jnp.append(of_series, 1))
-    shift, log_weight = context[: -len(PATTERNS)], context[-len(PATTERNS) :]
-    hidden = (
-        weights["interval"] @ of_intervals
-        + (weights["start"] @ of_edges + shift[:, None])[:, _START]
-        + (weights["end"] @ of_edges)[:, _END]
-    )
-    for name in ("hidden", "output"):
-        hidden = weights[name][:, :-1] @ jax.nn.relu(hidden) + weights[name][:, -1:]
-    own, by_share = jnp.split(hidden, 2)
-    weight = jnp.exp(log_weight) / (noise**2 + 0.02**2)
-    scores = own + 8 * by_share * share[None] - weight[:, None] * errors
+    # Half of the hidden units make a, and half make b. The two errors pass through unchanged, so
+    # that two matrix products do all the work over the intervals.
+    features, share = _interval_features(bins, noise)
+    error_weights = jnp.exp(log_weight) / (noise**2 + 0.02**2) * _ERROR_OF_PATTERN
+    first = block_diag(jnp.hstack([weights["interval"], interval_bias]), jnp.eye(2))
+    second = jnp.hstack([weights["interval_output"], -error_weights / _SHARE_GAIN])
+    by_share = (np.arange(hidden + 2)[:, None] >= hidden // 2).astype(np.float32)
+    gains = 1 - by_share + by_share * _SHARE_GAIN * share[None]
+    scores = _unfolded(second @ (jax.nn.relu(first @ features) * gains))
 
-    possible = (points >= 2) & (jnp.count_nonzero(bins.points) >= _END)
-    scores = jnp.where(possible[None], scores, IMPOSSIBLE)
-    place = np.zeros((BINS + 1, BINS + 1), np.int32)
-    place[_START, _END] = np.arange(len(_START))
-    return jnp.where(np.triu(np.ones_like(place, bool), 1)[None], scores[:, place], IMPOSSIBLE)
+    before = jnp.pad(jnp.cumsum(jnp.minimum(bins.points, 2)), (1, 0))
+    possible = (before[None, :] - before[:, None] >= 2) & ((bins.points > 0).sum() >= _EDGES)[None]
+    return jnp.where(possible[None], scores + opening[:, :, None] + closing[:, None], IMPOSSIBLE)
+
+
+def _members() -> Float[np.ndarray, "bins intervals"]:
+    """1 where a bin lies in an interval.
+
+    The intervals form a triangle, which is folded into a rectangle so that no work is wasted. Its
+    cell [r, c] runs from edge r to edge c if c > r, and otherwise from BINS - 1 - r to BINS - c.
+    """
+    row, column = np.divmod(np.arange(BINS // 2 * (BINS + 1)), BINS + 1)
+    start, end = np.where(column > row, (row, column), (BINS - 1 - row, BINS - column))
+    return ((start <= _EDGES[:-1, None]) & (_EDGES[:-1, None] < end)).astype(np.float32)
+
+
+def _unfolded(scores: Float[Array, "patterns intervals"]) -> Scores:
+    """Only the cells whose end is after their start mean anything."""
+    folded = scores.reshape(len(scores), BINS // 2, BINS + 1)
+    return jnp.concatenate([folded, folded[:, ::-1, ::-1], folded[:, :1]], axis=1)
 
 
 def _series_features(bins: Bins) -> tuple[Array, Float[Array, " features"]]:
@@ -88,62 +101,50 @@ def _series_features(bins: Bins) -> tuple[Array, Float[Array, " features"]]:
     noise = jnp.minimum(bends, 2 * bends.sum() / count).sum() / count / 2
     span = jnp.where(used, bins.level, -1).max() - jnp.where(used, bins.level, 1).min()
     rough = (bins.roughness * bins.points).sum() / total
-    features = [
-        _log_size(noise),
-        _log_size(rough),
-        span,
-        used.mean(),
-        jnp.log(total).clip(0, 9) / 4,
-    ]
-    return noise, jnp.stack(features)
+    length = jnp.log(total).clip(0, 8) / 4
+    return noise, jnp.stack([_log_size(noise), _log_size(rough), span, used.mean(), length])
 
 
 def _edge_features(bins: Bins, noise: Array) -> Float[Array, "features edges"]:
     """How far the level jumps and bends at each edge, seen from several distances."""
-    edges, last = np.arange(BINS + 1), jnp.count_nonzero(bins.points) - 1
-    inner = (edges > 0) & (edges <= last)
+    last, furthest = (bins.points > 0).sum() - 1, max(_REACHES) + 1
+    inner = (_EDGES > 0) & (last >= _EDGES)
+    held = jnp.pad(jnp.where(bins.points > 0, bins.level, bins.level[last]), furthest, "edge")
 
     def level(offset: int) -> Array:
-        return bins.level[jnp.clip(edges + offset, 0, last)]
+        return held[furthest + offset :][: BINS + 1]
 
-    here = (level(-1) + level(0)) / 2
     jumps = [level(reach - 1) - level(-reach) for reach in _REACHES]
-    bends = [level(reach) + level(-reach - 1) - 2 * here for reach in _REACHES]
-    return jnp.stack([*(_against(size, noise) * inner for size in jumps + bends), 1.0 - inner])
+    bends = [level(reach) + level(-reach - 1) - level(-1) - level(0) for reach in _REACHES]
+    return jnp.vstack([_against(jnp.stack(jumps + bends), noise) * inner[None], 1.0 - inner])
 
 
-def _interval_features(bins: Bins, noise: Array) -> tuple[Array, Array, Array, Array]:
-    """Each interval's features, share of the points, error for each pattern, and points."""
+def _interval_features(bins: Bins, noise: Array) -> tuple[Array, Array]:
+    """Each interval's features, which end with a constant and its two errors, and its share."""
     time, level, shares = bins.time, bins.level, bins.points / bins.points.sum()
     terms = [time, level, time * time, time * level, level * level]
     terms += [bins.variance, bins.roughness, _log_size(bins.roughness)]
-    table = jnp.stack([shares, jnp.minimum(bins.points, 2), *(shares * term for term in terms)])
-    prefix = jnp.pad(jnp.cumsum(table, axis=1), ((0, 0), (1, 0)))
-    sums = prefix[:, _END] - prefix[:, _START]
-    share, points = jnp.maximum(sums[0], 1e-6), sums[1]
-    t, y, tt, ty, yy, variance, rough, log_rough = sums[2:] / share[None]
+    share, *sums = jnp.stack([shares, *(shares * term for term in terms)]) @ _members()
+    share = jnp.maximum(share, 1e-6)
+    t, y, tt, ty, yy, variance, rough, log_rough = (total * (1 / share) for total in sums)
 
-    slope = jnp.where(_END - _START > 1, (ty - t * y) / jnp.maximum(tt - t * t, 1e-5), 0)
+    # The standard deviation of the fitted line, with the sign of its slope.
+    tilt = (ty - t * y) * jax.lax.rsqrt(jnp.maximum(tt - t * t, 1e-5))
     about_level = jnp.maximum(yy - y * y, 0)
-    about_line = jnp.maximum(about_level - slope * (ty - t * y), 0)
-    first, last = _START, _END - 1
-    change, scatter = slope * (time[last] - time[first]), jnp.sqrt(about_line)
-    misses = [_against(level[at] - y - slope * (time[at] - t), noise) for at in (first, last)]
+    about_line = jnp.maximum(about_level - tilt**2, 0)
+    scatter = jnp.sqrt(about_line)
     features = [
         2 * share,
         jnp.log(share) / 2 + 1,
-        2 * change,
-        _against(change, noise),
-        _against(change, scatter),
+        6 * tilt,
+        _against(3 * tilt, noise),
+        _against(3 * tilt, scatter),
         _log_size(scatter),
-        _against(scatter, noise),
         8 * jnp.sqrt(about_line + jnp.maximum(variance, 0)),
-        _log_size(rough),
+        log_rough,
         4 * (_log_size(rough) - log_rough),  # above 0 where calm and rough stretches are mixed
-        *misses,
     ]
-    errors = jnp.where(_SLOPES[:, None], about_line[None], about_level[None]) * share[None]
-    return jnp.stack(features), share, errors, points
+    return jnp.stack([*features, jnp.ones_like(share), about_line, about_level]), share
 
 
 def _log_size(size: Array) -> Array:

@@ -8,6 +8,7 @@ edge j. A story is a list of programs that covers the bins once each, and
 Every function is written for one series. Only its first `length` bins count.
 """
 
+import functools
 from typing import NamedTuple
 
 import jax
@@ -36,7 +37,7 @@ def log_partition(scores: Scores, length: Length) -> Float[Array, ""]:
     >>> round(float(jnp.exp(log_partition(jnp.zeros((1, 4, 4)), 3))))
     4
     """
-    return _forward(jax.nn.logsumexp(_forwards_only(scores), axis=0), 0)[length]
+    return _totals(_any_pattern(_forwards_only(scores)).T, 0)[length]
 
 
 def log_probability(scores: Scores, length: Length, story: Story) -> Float[Array, ""]:
@@ -48,22 +49,22 @@ def log_probability(scores: Scores, length: Length, story: Story) -> Float[Array
 def posteriors(scores: Scores, length: Length) -> Scores:
     """Each program's chance of being in the story, which is also the gradient of log Z."""
     scores = _forwards_only(scores)
-    either = jax.nn.logsumexp(scores, axis=0)
-    before = _forward(either, 0)
-    after = _forward(either[::-1, ::-1].T, len(either) - 1 - length)[::-1]
+    either = _any_pattern(scores)
+    before, after = _totals(either.T, 0), _totals(either, length, reverse=True)
     return jnp.exp(before[None, :, None] + scores + after[None, None, :] - before[length])
 
 
 def pattern_chances(scores: Scores, length: Length) -> Float[Array, "patterns bins"]:
     """The chance that each bin lies in a phase of each pattern."""
     chances = posteriors(scores, length)
-    return jnp.cumsum(chances.sum(2) - chances.sum(1), axis=1)[:, :-1]
+    ending = sum(chances[:, start] for start in range(chances.shape[1]))  # as in `_any_pattern`
+    return jnp.cumsum(chances.sum(2) - ending, axis=1)[:, :-1]
 
 
 def best_story(scores: Scores, length: Length) -> Story:
     """The most probable story."""
     scores = _forwards_only(scores)
-    best, edges = scores.max(0), jnp.arange(scores.shape[1])
+    best, edges = functools.reduce(jnp.maximum, scores), jnp.arange(scores.shape[1])
 
     def extend(rest: Array, edge: Array) -> tuple[Array, Array]:
         totals = best[edge] + rest
@@ -83,13 +84,25 @@ def _forwards_only(scores: Scores) -> Scores:
     return jnp.where((edges[:, None] < edges[None, :])[None], scores, IMPOSSIBLE)
 
 
-def _forward(scores: Float[Array, "edges edges"], origin: Length) -> Float[Array, " edges"]:
-    """For each edge, the logarithm of the sum over all tilings from `origin` to it."""
-    edges = jnp.arange(len(scores))
+def _any_pattern(scores: Scores) -> Float[Array, "edges edges"]:
+    """logsumexp over the patterns, written out because a CPU reduces a leading axis slowly."""
+    top = jax.lax.stop_gradient(functools.reduce(jnp.maximum, scores))
+    return top + jnp.log(sum(jnp.exp(own - top) for own in scores))
 
-    def extend(totals: Array, column: tuple[Array, Array]) -> tuple[Array, None]:
-        edge, ending_here = column
-        total = jax.nn.logsumexp(totals + ending_here)
-        return jnp.where((edges == edge) & (edge > origin), total, totals), None
 
-    return jax.lax.scan(extend, jnp.where(edges == origin, 0, IMPOSSIBLE), (edges, scores.T))[0]
+def _totals(
+    arriving: Float[Array, "edges edges"], origin: Length, reverse: bool = False
+) -> Float[Array, " edges"]:
+    """For each edge, the logarithm of the sum over all tilings between `origin` and it.
+
+    `arriving[k]` scores the last program before edge k, or in reverse the first one after it.
+    """
+    edges = jnp.arange(len(arriving))
+
+    def extend(totals: Array, row: tuple[Array, Array]) -> tuple[Array, None]:
+        edge, scores = row
+        total = jax.nn.logsumexp(totals + scores)
+        return jnp.where((edges == edge) & (edge != origin), total, totals), None
+
+    start = jnp.where(edges == origin, 0, IMPOSSIBLE)
+    return jax.lax.scan(extend, start, (edges, arriving), reverse=reverse)[0]

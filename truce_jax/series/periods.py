@@ -11,14 +11,15 @@ _MULTIPLES = np.arange(1, 13)  # The strongest peak may be any of these harmonic
 # The share of the peaks' power that a period must explain before a multiple of it is preferred.
 _ENOUGH, _ENOUGH_ON_THE_CALENDAR = 0.8, 0.55
 # How many cycles a rounder period may drift from the measured one over the whole series.
-_DRIFT, _DRIFT_ON_THE_CALENDAR = 0.12, 0.25
+_DRIFT, _DRIFT_ON_THE_CALENDAR = 0.2, 0.35
 
 
 def likeliest(heights: np.ndarray, calendar: np.ndarray) -> np.ndarray:
     """A period in points for each evenly spaced series, or NaN where no peak stands out."""
     count = heights.shape[1]
     frequency, power, prominence = _peaks(heights)
-    least = np.log(count) + 1  # about the tallest peak that noise makes
+    # About the tallest peak that noise makes. In a short series, harmonics crowd out the noise.
+    least = min(np.log(count) + 1, count / 32)
     # Slow wandering has great power, so the anchor is chosen among the more prominent peaks.
     clear = prominence >= np.sqrt(least * prominence.max(1, keepdims=True))
     anchor = np.take_along_axis(frequency, np.argmax(power * clear, axis=1)[:, None], axis=1)

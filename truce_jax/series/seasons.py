@@ -14,8 +14,9 @@ from truce_jax.series.clock import Clock
 _FEWEST_POINTS = 12
 _MOST_SEASONS = 2  # such as a day and a week
 # The next three lines were chosen on simulated white noise and random walks of 12 to 2,000 points.
-# Evidence is twice the log-likelihood ratio. A longer series offers chance more periods to try.
-_LEAST_EVIDENCE, _MORE_FOR_LOG_POINTS = 13.0, 3.8
+# Evidence is twice the log-likelihood ratio. A longer series offers chance more periods to try,
+# unless the period is one of the calendar's.
+_LEAST_EVIDENCE, _MORE_FOR_LOG_POINTS = 16.0, 3.6
 _LEAST_STRENGTH, _MORE_FOR_FEW_CYCLES = 0.12, 0.8
 _BEYOND_DOUBT = 0.93  # A strength that chance does not reach, however smooth the rest is.
 _LEAST_SWING = 0.02  # of the range
@@ -55,7 +56,7 @@ def remove(heights: np.ndarray, clock: Clock) -> Seasons:
         active, period, grid = active[some], period[some], grid[some]
         if not len(active):
             break
-        fold = _fold(grid, seen, period, span[active])
+        fold = _fold(grid, seen, period, span[active], clock.calendar)
         active, period = active[fold.holds], period[fold.holds]
         if not len(active):
             break
@@ -98,7 +99,9 @@ def _slot(steps: np.ndarray, period: np.ndarray, slots: np.ndarray, width: int) 
     return turns.astype(np.intp) + width * np.arange(len(period))[:, None]
 
 
-def _fold(grid: np.ndarray, seen: np.ndarray, period: np.ndarray, span: np.ndarray) -> _Fold:
+def _fold(
+    grid: np.ndarray, seen: np.ndarray, period: np.ndarray, span: np.ndarray, calendar: np.ndarray
+) -> _Fold:
     total, count = grid.shape
     trend = _moving_average(grid, period.round().astype(np.intp))
     rest = _tamed((grid - trend)[:, seen] if not seen.all() else grid - trend)
@@ -119,10 +122,15 @@ def _fold(grid: np.ndarray, seen: np.ndarray, period: np.ndarray, span: np.ndarr
     left = _energy(rest)
     strength = 1 - left / whole * (points - 1) / np.maximum(points - used, 1e-9)
     # Noise that wanders holds fewer independent points: n (1 - r) / (1 + r), for correlation r.
+    # However smooth it is, each cycle holds a few.
     roughness = np.minimum(_energy(np.diff(rest)) / left, 2)
-    evidence = -np.log(np.maximum(1 - strength, 1e-30)) * points * roughness / (4 - roughness)
-    convincing = evidence >= _LEAST_EVIDENCE + _MORE_FOR_LOG_POINTS * np.log(points)
     cycles = np.minimum(count / period[:, 0], points / used)
+    independent = np.maximum(points * roughness / (4 - roughness), np.minimum(used, 4) * cycles)
+    evidence = -np.log(np.maximum(1 - strength, 1e-30)) * independent
+    dated = np.isclose(period, calendar, atol=0.1).any(1)
+    convincing = evidence >= _LEAST_EVIDENCE + _MORE_FOR_LOG_POINTS * np.log(
+        np.where(dated, 12, points)
+    )
     smooth = _smoothed(cycle, counts, slots)
     peak = np.where(counts > 0, smooth, -np.inf).argmax(1)
     low = np.where(counts > 0, smooth, np.inf).argmin(1)

@@ -44,7 +44,7 @@ def read(path: Path) -> dict[str, np.ndarray]:
 
 def _check(weights: dict[str, np.ndarray]) -> None:
     shapes = {name: array.shape for name, array in weights.items()}
-    if shapes != intervals.shapes(len(weights["hidden"])):
+    if shapes != intervals.shapes(len(weights["interval"])):
         raise ValueError("its arrays are not those of the interval model")
     if not all(np.isfinite(array).all() for array in weights.values()):
         raise ValueError("a weight is NaN or infinite")

@@ -15,7 +15,7 @@ from truce_jax.series.bins import Bins
 from truce_jax.storage import story_weights
 
 BUNDLED = Path(__file__).with_name(story_weights.NAME)
-BLOCK = 16  # Series are scored in blocks of one size, so that nothing else is ever compiled.
+BLOCK = 8  # Series are scored in blocks of one size, so that nothing else is ever compiled.
 # The chance of a boundary is shared among the edges near it, so the most probable story has too
 # few. Each phase gets this much score back. It was chosen on generated validation series.
 PHASE_BONUS = 2.5

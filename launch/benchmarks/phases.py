@@ -1,0 +1,55 @@
+"""`Captioner.phases` beside ruptures' `KernelCPD`, and a comparison beside its phases."""
+
+import functools
+import time
+
+import numpy as np
+import ruptures
+
+from launch.benchmarks.measure import Measurement, best_seconds, peak_gb
+from truce_jax import Captioner
+
+_BY_RUPTURES = {500: 100, 10_000: 4}  # how many series of each length it is timed on
+
+
+def measure(quick: bool, matrix_rate: float) -> list[Measurement]:
+    captioner, shrink = Captioner.load(), 20 if quick else 1
+    start = time.perf_counter()
+    captioner.phases(_series(1, 500))
+    compile_seconds = time.perf_counter() - start
+    short, long = _series(10_000 // shrink, 500), _series(1_000 // shrink, 10_000)
+    results = []
+    for table, target in ((short[:2_000], 2), (long, 100)):
+        count, points = table.shape
+        few = table[: _BY_RUPTURES[points] // shrink + 1]
+        ours = best_seconds(functools.partial(captioner.phases, table)) / count
+        theirs = best_seconds(functools.partial(_by_ruptures, few)) / len(few)
+        results.append(
+            Measurement(
+                work=f"Phases of {count:,} series of {points:,} points",
+                value=theirs / ours,
+                unit="times as fast as KernelCPD",
+                at_least=target,
+                detail=f"{ours * 1e3:.2f} ms a series against {theirs * 1e3:.2f} ms",
+                compile_seconds=compile_seconds,
+                peak_gb=peak_gb(),
+                most_gb=2,
+            )
+        )
+    return results
+
+
+def _series(count: int, points: int) -> np.ndarray:
+    """Four levels with noise, which suits `KernelCPD`. A third also rise, and a third cycle."""
+    random, rows = np.random.default_rng(0), np.arange(points)
+    table = random.normal(size=(count, points))
+    for number, values in enumerate(table):
+        cuts = np.sort(random.integers(points, size=3))
+        values += random.normal(0, 4, 4)[np.searchsorted(cuts, rows)]
+        values += (0, 4 * rows / points, 1.5 * np.sin(2 * np.pi * rows / 24))[number % 3]
+    return table
+
+
+def _by_ruptures(table: np.ndarray) -> None:
+    for values in table:
+        ruptures.KernelCPD("linear").fit(values).predict(pen=4 * np.log(len(values)))
