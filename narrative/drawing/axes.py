@@ -136,16 +136,17 @@ def time_axis(low: float, high: float, lang: str, resolution: str = "minute") ->
         low=low,
         high=high,
         ticks=ticks,
-        name=functools.partial(_time_name, length=high - low, lang=lang, resolution=resolution),
+        name=functools.partial(_time_name, ends=(low, high), lang=lang, resolution=resolution),
         fine=tuple(fine),
         landmarks=frozenset(landmarks),
         caption=" – ".join(dict.fromkeys(names)),
     )
 
 
-def _time_name(seconds: float, *, length: float, lang: str, resolution: str) -> str:
+def _time_name(seconds: float, *, ends: tuple[float, float], lang: str, resolution: str) -> str:
     """A quoted time, less the date or the year where the whole axis shares it."""
     language, when = get_language(lang), moment(seconds)
+    length = max(ends[1], seconds) - min(ends[0], seconds)
     if resolution in ("year", "quarter"):
         return language.date(when, "year" if resolution == "year" else "quarter")
     if resolution == "month":
@@ -155,7 +156,7 @@ def _time_name(seconds: float, *, length: float, lang: str, resolution: str) -> 
         return date
     seconds_count = resolution != "minute" and when.second > 0
     time = language.time(when, seconds=seconds_count, short=True)
-    return time if length <= 1.25 * _DAY else f"{date}, {time}"
+    return time if length <= 1.25 * _DAY and ends[0] <= seconds <= ends[1] else f"{date}, {time}"
 
 
 def _round_factors(low: float, high: float) -> list[float]:

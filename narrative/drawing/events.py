@@ -43,7 +43,8 @@ def draw_rows(chart: Rows, citations: Citations, lang: str) -> str:
             left, right = (float(x.within(end)) for end in (span.start, span.end))
             outline = svg.box(left, right, middles[span.on] - size / 2, middles[span.on] + size / 2)
             plot.shapes.append(svg.path(f"span {span.kind}{lit_by(citing)}", outline))
-            plot.explain(span.kind)
+            if right > left:
+                plot.explain(span.kind)
         else:
             plot.span(span, citing)
     strokes = []

@@ -12,7 +12,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 Place: TypeAlias = datetime.datetime | np.datetime64 | float  # a time, or else a step or a row
-SpanKind = Literal["told", "alert", "note", "gap", "rise", "fall", "flat", "volatile"]
+SpanKind = Literal["told", "total", "alert", "note", "gap", "rise", "fall", "flat", "volatile"]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -45,6 +45,7 @@ class Span:
     end: Place
     kind: SpanKind = "told"
     on: str = ""
+    label: str = ""  # written above it in place of its times; for a "total", that figure
 
 
 @dataclasses.dataclass(frozen=True)

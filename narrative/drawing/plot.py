@@ -47,18 +47,18 @@ class Plot:
     def mark(self, label: Label, classes: str) -> None:
         self._marks.append((label, classes))
 
-    def span(self, span: Span, numbers: Sequence[int]) -> None:
-        """Shades a stretch of time. One that a sentence is about has its times written above."""
+    def span(self, span: Span, citing: Sequence[int]) -> None:
+        """Shades a stretch of time. A phase gets an arrow, and any other its times above it."""
         left, right = float(self.x(span.start)), float(self.x(span.end))
         if right < 0 or left > 1:
             return
-        left, right, classes = max(left, 0), min(right, 1), f"{span.kind}{lit_by(numbers)}"
+        left, right, classes = max(left, 0), min(right, 1), f"{span.kind}{lit_by(citing)}"
         self.shapes.append(svg.path(f"span {classes}", svg.box(left, right)))
-        if span.kind not in PHASES and numbers:
-            ends = (self.x.name(float(axes.numbers(end))) for end in (span.start, span.end))
-            times = " – ".join(dict.fromkeys(ends))
-            self._brackets.append((left, right, times, classes))
-        elif span.kind in PHASES and right - left >= _NARROWEST_SIGNED:
+        if span.kind not in PHASES:
+            ends = dict.fromkeys(float(axes.numbers(end)) for end in (span.start, span.end))
+            label = span.label or " – ".join(map(self.x.name, ends))
+            self._brackets.append((left, right, label, classes))
+        elif right - left >= _NARROWEST_SIGNED:
             self.overlays.append(
                 f'<i class="sign" style="left:{percent((left + right) / 2)}">'
                 f"{PHASES[span.kind]}</i>"
@@ -129,23 +129,23 @@ class Plot:
 
     def _bracket_lanes(self) -> str:
         """The told stretches above the plot, each in the first lane that has room for its times."""
-        lanes: list[list[str]] = []
-        ends: list[float] = []
-        for left, right, times, classes in sorted(self._brackets):
-            room = labels.width(times) / self._widths[1] if times else 0.0
+        lanes: list[list[tuple[float, float, str]]] = []
+        for left, right, times, classes in sorted(self._brackets, key=_totals_first):
+            room = 0.92 * labels.width(times) / self._widths[1] if times else 0.0
             # The label slides with the stretch's place, so that it never leaves the plot.
             middle = (left + right) / 2
             first, last = min(left, middle * (1 - room)), max(right, middle * (1 - room) + room)
-            lane = next((n for n, end in enumerate(ends) if end <= first), len(ends))
-            if lane == len(ends):
-                lanes.append([])
-                ends.append(0.0)
-            ends[lane] = last
-            lanes[lane].append(
-                f'<b class="{classes}" style="--from:{percent(left)};--to:{percent(right)}">'
-                f"<span>{text(times)}</span></b>"
-            )
-        return "".join(f'<div class="lane">{"".join(lane)}</div>' for lane in lanes)
+            free = (own for own in lanes if all(b <= first or last <= a for a, b, _ in own))
+            if (lane := next(free, None)) is None:
+                lanes.append(lane := [])
+            style = f"--from:{percent(left)};--to:{percent(right)}"
+            drawn = f'<b class="{classes}" style="{style}"><span>{text(times)}</span></b>'
+            lane.append((first, last, drawn))
+        return "".join(f'<div class="lane">{"".join(one[2] for one in own)}</div>' for own in lanes)
+
+
+def _totals_first(bracket: tuple[float, float, str, str]) -> tuple[bool, float]:
+    return not bracket[3].startswith("total"), bracket[0]
 
 
 def spans_of(drawn: Sequence[Span], citations: Citations) -> dict[Span, list[int]]:

@@ -113,7 +113,7 @@ def test_the_order_by_severity_puts_alerts_before_more_surprising_notes(visit):
     tab = visit("days")
     given = titles(tab)
     tab.get_by_label("Order").select_option("severity")
-    assert titles(tab) == titles(tab, "nav li")
+    assert titles(tab, "nav li")[:3] == ["12 March 2024", "4 March 2024", "1 March 2024"]
     assert titles(tab)[:3] == ["cpu, 2024-03-12", "cpu, 2024-03-04", "cpu, 2024-03-01"]
     tab.get_by_label("Order").select_option("given")
     assert titles(tab) == given

@@ -23,7 +23,7 @@ const orders = {
 function filter() {
   const words = plain(search.value).split(" ").filter(Boolean);
   for (const entry of entries) {
-    entry.title ??= plain(`${entry.item.textContent} ${entry.article.id}`);
+    entry.title ??= plain(`${entry.name} ${entry.article.firstChild.textContent} ${entry.article.id}`);
     entry.text ??= plain(entry.article.querySelector(".text").textContent);
     entry.titled = words.every((word) => entry.title.includes(word));
   }

@@ -5,6 +5,7 @@ import datetime
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import TypeVar
 
+from narrative.drawing import Exhibit
 from narrative.drawing.markup import attribute, text, words
 from narrative.realization import get_language
 from truce_jax.reports.page_index import Entry
@@ -20,21 +21,25 @@ Dated = dict[datetime.date, Entry]
 
 def calendars(entries: Sequence[Entry], lang: str) -> str:
     """Where several results share a date, its cell stands for the gravest."""
-    if len({entry.exhibit.date for entry in entries} - {None}) < _FEWEST_DAYS:
+    dated = {entry: date for entry in entries if (date := _date(entry.exhibit))}
+    if len(set(dated.values())) < _FEWEST_DAYS:
         return ""
-    dated = [entry for entry in entries if entry.exhibit.date]
     subjects = _grouped(dated, lambda entry: entry.exhibit.subject)
     if not 1 < len(subjects) <= _MOST_CALENDARS:
-        subjects = {None: dated}
+        subjects = {None: list(dated)}
     parts = []
     for subject, own in subjects.items():
         mildest_first = sorted(own, key=lambda entry: -entry.rank)
-        days = {entry.exhibit.date: entry for entry in mildest_first if entry.exhibit.date}
+        days = {dated[entry]: entry for entry in mildest_first}
         parts += [f"<h3>{text(subject)}</h3>" if subject else "", _years(days, lang)]
     say = words(__package__, lang)
     key = "".join(f' <span class="badge {one}">{say(f"nouns.{one}.one")}</span>' for one in _FLAGS)
     heading = f"<h2>{say('headings.calendar')}</h2><p>{key}</p>"
     return f'<section id="page-calendar">{heading}{"".join(parts)}</section>\n'
+
+
+def _date(exhibit: Exhibit) -> datetime.date | None:
+    return exhibit.start.date() if exhibit.kind == "case" and exhibit.start else exhibit.date
 
 
 def _years(days: Dated, lang: str) -> str:

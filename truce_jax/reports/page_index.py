@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from narrative.drawing import Exhibit
 from narrative.drawing.markup import text, words
 from narrative.drawing.showing import badge
+from narrative.realization import get_language
 
 _LONGEST_NAME = 60  # characters of a name in an address
 
@@ -20,8 +21,8 @@ class Entry:
     address: str
     rank: int  # 0 for the gravest
 
-    def link(self) -> str:
-        return f'<a href="#{self.address}">{text(self.exhibit.title) or self.address}</a>'
+    def link(self, name: str = "") -> str:
+        return f'<a href="#{self.address}">{text(name or self.exhibit.title) or self.address}</a>'
 
 
 def entries_of(exhibits: Sequence[Exhibit]) -> list[Entry]:
@@ -50,7 +51,11 @@ def index(entries: Sequence[Entry], lang: str) -> str:
     if any(entry.exhibit.severity or entry.exhibit.surprise for entry in entries):
         orders.insert(1, "severity")
     options = "".join(f'<option value="{one}">{say(f"orders.{one}")}</option>' for one in orders)
-    items = "".join(f"<li>{entry.link()}{badge(entry.exhibit)}</li>" for entry in entries)
+    several = len({entry.exhibit.subject for entry in entries} - {None}) > 1
+    items = "".join(
+        f"<li>{entry.link(_short_name(entry.exhibit, several))}{badge(entry.exhibit)}</li>"
+        for entry in entries
+    )
     return f"""<nav id="page-index" aria-labelledby="page-index-title" tabindex="-1">
 <h2 id="page-index-title">{say("index")}</h2>
 <form role="search" hidden>
@@ -61,6 +66,16 @@ def index(entries: Sequence[Entry], lang: str) -> str:
 <a class="skip" href="#page-details">{say("skip")}</a>
 <ol>{items}</ol>
 </nav>"""
+
+
+def _short_name(exhibit: Exhibit, several_subjects: bool) -> str:
+    """The titles of days and cases give their whole stretch, which is too long for a list."""
+    if exhibit.kind == "case":
+        return exhibit.subject or ""
+    if exhibit.kind != "period" or exhibit.date is None:
+        return ""
+    date = get_language(exhibit.lang).date(exhibit.date)
+    return f"{exhibit.subject}, {date}" if several_subjects and exhibit.subject else date
 
 
 def _address(exhibit: Exhibit) -> str:

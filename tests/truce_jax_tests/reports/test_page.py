@@ -99,9 +99,9 @@ def test_a_page_that_would_be_too_large_draws_the_gravest_and_tells_all(monkeypa
 
 
 def test_a_shared_date_of_the_calendar_leads_to_its_gravest_case():
-    first = datetime.date(2024, 2, 1)
+    first = datetime.datetime(2024, 2, 1, 9)
     cases = [
-        bare("case", subject=f"c{n}", date=first + datetime.timedelta(n // 2), surprise=n % 2)
+        bare("case", subject=f"c{n}", start=first + datetime.timedelta(n // 2), surprise=n % 2)
         for n in range(40)
     ]
     cases[4] = dataclasses.replace(cases[4], severity="alert")
