@@ -19,6 +19,8 @@ class Kind(enum.StrEnum):
     COUNT = "count"
     WAIT = "wait"
     SILENCE = "silence"
+    BURST = "burst"  # this and the next are for logs of messages
+    TREND = "trend"
 
 
 class Severity(enum.StrEnum):
@@ -28,6 +30,7 @@ class Severity(enum.StrEnum):
 
 class PeriodKind(enum.StrEnum):
     SLEEP = "sleep"  # from one sleep to the next
+    HOUR = "hour"
     DAY = "day"
     WEEK = "week"
     MONTH = "month"

@@ -3,7 +3,7 @@
 import dataclasses
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from narrative.plan import Association
 from narrative.realization.syntax import Gender
@@ -48,6 +48,7 @@ class EventType:
     name: str
     category: str | None = None
     tell_duration: bool = False
+    includes: tuple[str, ...] = ()  # narrower types, which its words would cover too
     wording: Mapping[str, Wording] = dataclasses.field(default_factory=dict)
 
 
@@ -153,6 +154,19 @@ class Domain:
         listed = (one for one in self.concerns if name in one.events)
         worded = (one for one in self.concerns if words & one.words and not words & one.unless)
         return next(listed, None) or next(worded, None)
+
+    def for_labels(self, labels: Iterable[str]) -> "Domain":
+        """This domain, less the wording of each type that includes another of a log's labels.
+
+        "They did not take their medication" is false of a day that has "morning medication".
+        """
+        present = {label_key(self.canonical(label)) for label in labels}
+        types = {
+            key: dataclasses.replace(one, wording={})
+            for key, one in self.types.items()
+            if present.intersection(label_key(self.canonical(name)) for name in one.includes)
+        }
+        return dataclasses.replace(self, types={**self.types, **types})
 
     def wording(self, label: str, language: str) -> Wording | None:
         """How `language` tells the label, if the domain says."""

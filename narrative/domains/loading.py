@@ -110,7 +110,7 @@ def _event_types(events: Section) -> dict[str, EventType]:
     told: dict[tuple[str, str | None, str], str] = {}
     for name in events.values:
         table = events.table(name)
-        table.allow("aliases", "category", "tell_duration", *LANGUAGES)
+        table.allow("aliases", "includes", "category", "tell_duration", *LANGUAGES)
         wording = {
             language: _wording(table.table(language), get_language(language))
             for language in LANGUAGES
@@ -120,6 +120,7 @@ def _event_types(events: Section) -> dict[str, EventType]:
             name=name,
             category=table.text("category"),
             tell_duration=table.flag("tell_duration"),
+            includes=table.texts("includes"),
             wording=wording,
         )
         for label in (name, *table.texts("aliases")):
@@ -138,6 +139,9 @@ def _event_types(events: Section) -> dict[str, EventType]:
                     f"{twin!r} is worded the same, so a text could not tell them apart. Reword "
                     "one, or make it an alias of the other.",
                 )
+    for name in events.values:
+        for label in events.table(name).texts("includes"):
+            _type_name(events.table(name), "includes", types, label)
     return types
 
 

@@ -53,6 +53,7 @@ class Timeline:
     subjects: tuple[str, ...]
     row: np.ndarray  # in the log
     away: int = NONE  # the label of outings, once `with_outings` has given them their lengths
+    back: int = NONE  # and the label of coming back
 
     @classmethod
     def of(cls, log: EventLog) -> "Timeline":
@@ -119,7 +120,7 @@ class Timeline:
         seconds = np.where(at_the_door, np.nan, self.seconds)
         out = np.flatnonzero(leaves[:-1] & (self.label[1:] == back) & (self.depth[1:] > 0))
         seconds[out] = (self.instant[out + 1] - self.instant[out]) / SECOND
-        return dataclasses.replace(self, seconds=seconds, away=leave)
+        return dataclasses.replace(self, seconds=seconds, away=leave, back=back)
 
     def relabelled(self, codes: Sequence[int], labels: tuple[str, ...]) -> "Timeline":
         """The same events, with label `i` turned into `labels[codes[i]]`."""

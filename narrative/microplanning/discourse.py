@@ -119,6 +119,8 @@ class Discourse:
         assert previous is not None
         if self._after_list or not (fact.kind is previous.fact.kind is Kind.EVENT):
             return False
+        if fact.run or previous.fact.run:
+            return False
         if self._frame(mention) or self._frame(previous) or previous.instead:
             return False
         return not self.events.has_comment(previous) and not precedes(fact, previous.fact)
@@ -178,7 +180,7 @@ class Discourse:
         fact, link = mention.fact, mention.link
         if fact.kind in (Kind.WAIT, Kind.SILENCE):
             return pauses.sentence(fact, self.findings)
-        if fact.kind is not Kind.EVENT:
+        if fact.kind is not Kind.EVENT or fact.run:
             return self.findings.sentence(fact)
         frame = self._frame(mention)
         if frame and fact.start and not self.lexicon.wording(fact.label):

@@ -27,6 +27,9 @@ class Findings:
             return self._drift(fact, fact.drift)
         if fact.kind is Kind.MISSING:
             return self.missing(fact)
+        if fact.kind is Kind.EVENT:  # the same oddity, day after day
+            way = fact.oddity if not fact.late else "late" if fact.late > 0 else "early"
+            return [self.scope(fact), self.lexicon.clause(fact.label), self.say(f"daily.{way}")]
         return self._count(fact) if fact.kind is Kind.COUNT else self._duration(fact)
 
     def against_usual(self, fact: Fact) -> Phrase:
@@ -141,6 +144,13 @@ class Findings:
             f"missing.{key}",
             pronoun=lexicon.pronoun,
             verb=does,
+            appear=noun
+            and Clause(
+                say.language.subject(noun),
+                say.text("verb.appear"),
+                form="present",
+                adverb=say.text("missing.normally") * always,
+            ),
             normally=say("missing.normally") if always else None,
             share=say.every(fact) if always else say.share(fact),
         )

@@ -24,5 +24,7 @@ def sentence(fact: Fact, findings: Findings) -> Phrase:
         before, step = (say.language.quoted(label or "") for label in (fact.after, fact.label))
         key = "stuck" if fact.not_yet else "wait_again" if fact.after == fact.label else "wait"
         return say(f"pause.{key}", before=before, step=step, **slots)
+    if fact.repeats > 1:
+        return say("pause.silences", count=say.language.number(fact.repeats), **slots)
     silence = say("pause.silent" if fact.not_yet else "pause.silence", **slots)
     return [silence, say("pause.usual_silence", **slots) if fact.usual else None]

@@ -86,7 +86,9 @@ class Lapses:
             if members > 1 and np.sum(known.whole & staple.present) - alone <= days / 100:
                 continue
             due = np.sum(known.whole & staple.weekdays[self._weekday])
-            if due >= _FEWEST_TO_DEPEND_ON / 2 and lapses <= 1 + tolerance * due:
+            # Among many labels, some come nine Saturdays running by chance.
+            regular = np.sum(known.whole & staple.present) < 1.25 * due
+            if due >= _FEWEST_TO_DEPEND_ON / 2 and regular and lapses <= 1 + tolerance * due:
                 found.append((members == 1, lapses, staple))
         return [staple for *_, staple in sorted(found, key=lambda one: one[:2])]
 

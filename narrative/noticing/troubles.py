@@ -23,7 +23,7 @@ from narrative.plan import Kind, PeriodKind, Severity, Usual
 ALERTING = 0.03  # the share of periods that may start an alert about an amount, at most
 _ALL_ALERTS = 0.07  # less is left for amounts where lapses take up much of this
 LEAST_SIZE = 2.0
-_LEAST_WATCHED_SIZE = 1.35  # 13 hours of sleep against 9, or one dose of two
+LEAST_WATCHED_SIZE = 1.35  # 13 hours of sleep against 9, or one dose of two
 LONGEST_TROUBLE = 7  # days; what lasts longer becomes part of what is usual
 _MOST_LABELS = 40
 _NOTEWORTHY = 0.05
@@ -123,7 +123,7 @@ class Troubles:
     def _checks_of(self, watchlist: Watchlist, sleep: int) -> Iterator[Check]:
         has_nights = bool((self._known.bed >= 0).any())
         chosen = {
-            label: (concern.more, concern.less, _LEAST_WATCHED_SIZE)
+            label: (concern.more, concern.less, LEAST_WATCHED_SIZE)
             for label, concern in watchlist.watched.items()
         }
         if not watchlist.has_concerns:

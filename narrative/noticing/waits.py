@@ -23,6 +23,7 @@ class Waits:
 
     def __init__(self, told: Timeline, known: Timeline, now: int | None) -> None:
         self._told, self._known, self._now = told, Steps(known), now
+        self.steps = self._known if told is known else Steps(told)
         self._samples: dict[tuple[int, int], Sample] = {}
         lengths = known.instant[known.bounds[1:] - 1] - known.instant[known.bounds[:-1]]
         # A wait is padded like any amount, so that one which hardly delays a case stays small.
@@ -56,24 +57,25 @@ class Waits:
 
     def rough_sizes(self) -> np.ndarray:
         """The size of each told case's worst wait, with nothing held out."""
-        same = self._told is self._known.timeline
-        sizes = self._known_sizes if same else self._sizes(Steps(self._told))
-        if self._now is None:
-            return sizes
+        sizes = self._known_sizes if self.steps is self._known else self._sizes(self.steps)
+        return np.maximum(sizes, self.idle_sizes())
+
+    def idle_sizes(self) -> np.ndarray:
+        """The size of the wait in which each open case is now; 0 for the others."""
         last = self._told.bounds[1:] - 1
+        if self._now is None:
+            return np.zeros(len(last))
         usual = np.full(len(self._told.labels), np.inf)
         for label in np.unique(self._told.label[last]).tolist():
             waits = self._known.seconds[self._known.after(label)]
-            if len(waits) > self._endings[label]:
+            if len(waits) > max(self._endings[label], FEWEST_PERIODS - 1):
                 usual[label] = _high(waits)
         idle = (self._now - self._told.end[last]) / SECOND
-        return np.maximum(sizes, self.size(idle, usual[self._told.label[last]]))
+        return np.asarray(self.size(idle, usual[self._told.label[last]]))
 
     def rare_pairs(self) -> np.ndarray:
         """For each told case, how rare its rare pairs of steps are, as a sum of log ratios."""
-        known, told = self._known, self._known
-        if self._told is not known.timeline:
-            told = Steps(self._told)
+        known, told = self._known, self.steps
         rarity = np.zeros(len(told.first))
         for group, (first, then) in enumerate(zip(told.first, told.then, strict=True)):
             pair, every = known.after(first, then), known.after(first)
@@ -91,7 +93,7 @@ class Waits:
         return self._sizes(self._known)
 
     @functools.cached_property
-    def _alert_size(self) -> float:
+    def alert_size(self) -> float:
         return alert_size(self._known_sizes, LEAST_SIZE, ALERTING, in_runs=False)
 
     def _peers(self, first: int, then: int | None) -> slice:
@@ -130,7 +132,7 @@ class Waits:
         if size <= _LEAST_NOTED_SIZE:
             return
         # A case that is still waiting can be helped, so it need not be among the worst ever.
-        alerts = size > (self._alert_size if done else LEAST_SIZE) and (done or chance <= 0.05)
+        alerts = size > (self.alert_size if done else LEAST_SIZE)
         if chance > scene.limit(1 if alerts else UNLIKELY):
             return
         assert done or self._now is not None

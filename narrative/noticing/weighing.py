@@ -14,6 +14,7 @@ from narrative.noticing.events import unusual_events
 from narrative.noticing.habits import HeldOut
 from narrative.noticing.scene import Located, Scene
 from narrative.noticing.silence import ongoing_silence
+from narrative.noticing.troubles import LEAST_WATCHED_SIZE
 from narrative.plan import Fact, Kind, Oddity, PeriodKind, Severity
 
 _ALERTS_START_AT = 100.0
@@ -64,6 +65,19 @@ def likeliest_cases(strand: Strand, most: int) -> np.ndarray:
     scores = np.log2(strand.waits.rough_sizes()), np.log2(amounts), strand.lapses.counts()
     overall = np.sum(scores, axis=0) + strand.waits.rare_pairs() / 10
     return np.sort(np.argsort(-overall, kind="stable")[:most])
+
+
+def possible_alerts(strand: Strand) -> np.ndarray:
+    """For each case, whether it is worth judging in full for an alert."""
+    watched = [label for label, one in strand.comparison.watchlist.watched.items() if one.more]
+    amounts = strand.troubles.rough_sizes.max(axis=0, initial=1) > LEAST_WATCHED_SIZE
+    # Holding a case out lowers what is usual a little.
+    waits = strand.waits.rough_sizes() > strand.waits.alert_size * 0.7
+    idle = strand.waits.idle_sizes() > 1
+    few = len(strand.periods) < 200
+    return (
+        amounts | waits | idle | (strand.lapses.counts() > 0) | strand.diary.has_any(watched) | few
+    )
 
 
 def _oddities(strand: Strand, scene: Scene) -> list[Located]:

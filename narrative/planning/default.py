@@ -51,18 +51,23 @@ class Planner:
         self._scenes = [self._strand.scene(i, self.held, threshold) for i in chapter.indices]
 
     @functools.cached_property
-    def findings(self) -> list[Located]:
+    def own_findings(self) -> list[Located]:
         """Alerts first, and then the notes that matter most."""
         strand, found = self._strand, []
         if self._scenes[0].can_judge:
             found = [self._dated(one, at) for at in self._scenes for one in notice(strand, at)]
-            if not self.chapter.stretch:
-                found += coming_night(strand, self._scenes[0])
         if self.chapter.stretch is PeriodKind.WEEK:
             found += self._drifts()
         # A week tells a silence once, as it stands on its last day.
         silences = [one for one in found if one.fact.kind is Kind.SILENCE]
         return ranked(one for one in found if one not in silences[:-1])
+
+    @functools.cached_property
+    def findings(self) -> list[Located]:
+        """With those of the night that closes the period, which the next one owns."""
+        if self.chapter.stretch or not self._scenes[0].can_judge:
+            return self.own_findings
+        return ranked([*self.own_findings, *coming_night(self._strand, self._scenes[0])])
 
     @functools.cached_property
     def _gaps(self) -> set[tuple[int, int]]:
@@ -85,7 +90,7 @@ class Planner:
     def plan(self) -> Plan:
         frame, scene = self.chapter.frame(paper=False), self._scenes[0]
         told = self._told()
-        nodes = self._nodes(told)
+        nodes = self._nodes(told, self._ends(told))
         if not scene.can_judge:
             nodes += self._summary(nodes)
         for silence in (one.fact for one in told if one.fact.kind is Kind.SILENCE):
@@ -93,13 +98,25 @@ class Planner:
             frame = dataclasses.replace(frame, gaps=gaps)
         return dataclasses.replace(
             frame,
-            paragraphs=self.paragraphs(nodes),
+            paragraphs=self._paragraphs(nodes, told),
             ordinary=scene.can_judge and not self.findings and not frame.gaps,
             short_history=None if scene.can_judge else scene.presence.periods,
             untold=len(self.findings) - len(told),
         )
 
-    def paragraphs(self, nodes: list[Node]) -> Paragraphs:
+    def plan_of(self, findings: list[Located]) -> Plan:
+        """A plan that tells these findings, of this period or of others, and nothing else."""
+        return dataclasses.replace(
+            self.chapter.frame(paper=False),
+            paragraphs=self._paragraphs(self._nodes(findings, {}), findings),
+            day=None,
+            night_end=None,
+            recorded_from=None,
+            recorded_until=None,
+            gaps=(),
+        )
+
+    def _paragraphs(self, nodes: list[Node], findings: list[Located]) -> Paragraphs:
         """The alerts lead, the gravest first. All else follows in time order."""
         if not nodes:
             return ()
@@ -107,7 +124,7 @@ class Planner:
         if not self._record.timeline.dates_only:  # "as usual" is said of an event's hour
             nodes = [self._as_usual(node, network) for node in nodes]
         length = max(max(node.end for node in nodes) - min(node.start for node in nodes), DAY)
-        place = {one.fact: rank for rank, one in enumerate(self.findings)}
+        place = {one.fact: rank for rank, one in enumerate(findings)}
         alerts = [node for node in nodes if node.mention.alerts]
         alerts.sort(key=lambda node: min(place.get(f, len(place)) for f in node.mention.facts))
         rest = [node for node in nodes if not node.mention.alerts]
@@ -181,7 +198,7 @@ class Planner:
         found = drifts(daily, monday, self._record.timeline.labels, (monday + 7) * DAY)
         return (one for one in found if one.label not in strand.comparison.watchlist.ignored)
 
-    def _nodes(self, told: list[Located]) -> list[Node]:
+    def _nodes(self, told: list[Located], ends: dict[int, Role]) -> list[Node]:
         """One node for each event told, with its duration, and one for each other fact."""
         events: dict[int, Mention] = {}
         durations, nodes = {}, []
@@ -190,13 +207,13 @@ class Planner:
             if finding.position is None:
                 at = self._instant(finding.usual_start)
                 nodes.append(Node(mention=mention, label=finding.label, start=at, end=at))
-            elif finding.fact.last_start is not None or finding.fact.night:
+            elif finding.fact.last_start is not None or finding.fact.night or finding.fact.run:
                 nodes.append(self._record.node(mention, finding.position))
             elif finding.fact.kind is Kind.EVENT:
                 events[finding.position] = mention
             else:
                 durations[finding.position] = finding.fact
-        for position, role in self._ends(told).items():
+        for position, role in ends.items():
             if position in events:
                 fact = dataclasses.replace(events[position].fact, role=role)
                 events[position] = dataclasses.replace(events[position], fact=fact)

@@ -15,7 +15,7 @@ _STYLES = {
 
 def to_dot(title: str, plan: Plan, network: Network, record: Record) -> str:
     """Events in time order with grey associations; the facts told are bold, and the thread blue."""
-    lines = [f"label={_quoted(title)}", "labelloc=t", "node [shape=box, fontname=sans]"]
+    lines = [f"label={quoted(title)}", "labelloc=t", "node [shape=box, fontname=sans]"]
     events = {
         (record.log.label(record.timeline.row[position]), record.start(position)): f"e{position}"
         for position in reversed(network.positions)
@@ -33,7 +33,7 @@ def to_dot(title: str, plan: Plan, network: Network, record: Record) -> str:
             f"{record.start(position):%H:%M} {label}\nP(event | hour) = {joint / max(left, 1):.2f}"
         )
         style = "penwidth=2" if f"e{position}" in told else "color=grey, fontcolor=grey30"
-        lines.append(f"e{position} [label={_quoted(text)}, {style}]")
+        lines.append(f"e{position} [label={quoted(text)}, {style}]")
     if len(network.positions) > 1:
         lines.append(
             " -> ".join(f"e{at}" for at in network.positions) + " [style=invis, weight=99]"
@@ -44,9 +44,7 @@ def to_dot(title: str, plan: Plan, network: Network, record: Record) -> str:
     for number, fact in enumerate(plan.facts):
         if fact not in names:
             names[fact] = f"s{number}"
-            lines.append(
-                f"s{number} [label={_quoted(f'{fact.kind}: {fact.label}')}, shape=ellipse]"
-            )
+            lines.append(f"s{number} [label={quoted(f'{fact.kind}: {fact.label}')}, shape=ellipse]")
     for mention in plan.mentions:
         name = names[mention.fact]
         if link := mention.link:
@@ -60,10 +58,10 @@ def to_dot(title: str, plan: Plan, network: Network, record: Record) -> str:
 
 def _edge(source: str, target: str, association: Association, text: str, colour: str) -> str:
     style = f"color={colour}, fontcolor={colour}{_STYLES.get(association, '')}"
-    return f"{source} -> {target} [label={_quoted(text)}, {style}]"
+    return f"{source} -> {target} [label={quoted(text)}, {style}]"
 
 
-def _quoted(text: str) -> str:
+def quoted(text: str) -> str:
     for old, new in (("\\", "\\\\"), ('"', '\\"'), ("&", "&amp;"), ("\r", ""), ("\n", "\\n")):
         text = text.replace(old, new)
     return f'"{text}"'

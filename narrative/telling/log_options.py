@@ -2,6 +2,7 @@
 
 import datetime
 import os
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -34,9 +35,11 @@ class Voice:
         pronouns: str | None,
         heading: str | None,
         seed: int,
+        labels: Iterable[str] = (),
     ) -> None:
         get_language(lang)
         self.domain = domain if isinstance(domain, Domain) else load_domain(domain)
+        self.domain = self.domain.for_labels(labels)
         self.lang, self.name, self.pronouns, self.heading = lang, name, pronouns, heading
         self.seed = seed
 
@@ -65,7 +68,7 @@ def compare(
     paper: bool = False,
 ) -> Comparison:
     """The log as it stood at `now`, beside its routine."""
-    if period == "hour":
+    if period == PeriodKind.HOUR:
         raise InputError(
             f"{log.source}: an hour holds too little of a routine to judge. Use --period=day, "
             "with --now for the day so far."

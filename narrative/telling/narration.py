@@ -80,7 +80,7 @@ def narrate(
             "The paper's preset holds nothing out and raises no alerts. Drop it, or else "
             "--earlier_only, --now, --watch and --ignore."
         )
-    voice = Voice(domain, lang, name, pronouns, heading, seed)
+    voice = Voice(domain, lang, name, pronouns, heading, seed, () if paper else log.label_names)
     comparison = compare(
         log, routine, voice.domain, period, day_start, now, watch, ignore, paper=paper
     )

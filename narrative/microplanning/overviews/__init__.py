@@ -1,0 +1,1 @@
+"""The words of an overview, for a person and for cases."""

@@ -1,0 +1,137 @@
+"""Whether a series of days or cases has shifted for good, and whether two groups of it differ.
+
+Both tests work on ranks, so that a few wild values prove nothing. The test for a shift takes the
+largest standardised difference between the two sides of any split, and allows for having tried
+every split (Miller and Siegmund, 1982) and for neighbours that resemble each other.
+"""
+
+import itertools
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+_BINS = 200
+_RAMP_ENDS = 17
+_GRADUAL_BY = 8.0  # variances of squared error that a ramp must save over a step
+_HOLDS = 0.3  # of the shift, which must show at both ends of the series
+
+
+class Shift(NamedTuple):
+    split: int  # the first index after it
+    chance: float
+    strength: float  # the difference between the sides, in standard deviations
+    ramp: tuple[int, int] | None  # for a gradual one, the indices at which it starts and ends
+
+
+def find_shift(
+    values: np.ndarray, *, shortest: int, level: float, cycle: np.ndarray | None = None
+) -> Shift | None:
+    """The one lasting shift, if its chance is at most `level`.
+
+    Each side has `shortest` values or more. Differences between the phases of a `cycle`, such as
+    weekdays, are taken out first.
+    """
+    size = len(values)
+    if size < 2 * shortest:
+        return None
+    scores = _ranks(values)
+    if cycle is not None:
+        means = np.bincount(cycle, scores) / np.maximum(np.bincount(cycle), 1)
+        scores = scores - means[cycle]
+    if scores.std() < 1e-9:
+        return None
+    scores = (scores - scores.mean()) / scores.std()
+    splits = np.arange(shortest, size - shortest + 1)
+    contrasts = np.abs(scores.cumsum()[splits - 1]) / np.sqrt(splits * (size - splits) / size)
+    split, edge = int(splits[contrasts.argmax()]), shortest / size
+    if _chance_of_best_split(float(contrasts.max()), edge) > level:
+        return None
+    before, after = scores[:split], scores[split:]
+    step = after.mean() - before.mean()
+    first, last = before[: max(shortest, split // 3)], after[-max(shortest, len(after) // 3) :]
+    # An episode that has passed is no lasting change.
+    if min((last.mean() - before.mean()) / step, (after.mean() - first.mean()) / step) < _HOLDS:
+        return None
+    fitted, ramp = _fit(scores, split)
+    z = _contrast(before, after) / math.sqrt(_dependence(scores - fitted))
+    chance = _chance_of_best_split(z, edge)
+    return Shift(split, chance, abs(float(step)), ramp) if chance <= level else None
+
+
+def chance_of_difference(values: np.ndarray, group: np.ndarray) -> float:
+    """The chance that a group's values differ this much from the rest, in either direction."""
+    scores = _ranks(values)
+    if not 0 < group.sum() < len(group) or scores.std() < 1e-9:
+        return 1.0
+    scores = (scores - scores.mean()) / scores.std()
+    return math.erfc(_contrast(scores[group], scores[~group]) / math.sqrt(2))
+
+
+def _ranks(values: np.ndarray) -> np.ndarray:
+    """From 0 to 1. Equal values share the middle of their ranks."""
+    if values.dtype == bool:
+        return values.astype(float)
+    _, places, sizes = np.unique(values, return_inverse=True, return_counts=True)
+    return (sizes.cumsum() - sizes / 2)[places] / len(values)
+
+
+def _contrast(one: np.ndarray, other: np.ndarray) -> float:
+    """The difference between two groups of standard scores, as a normal deviate.
+
+    Where nearly all values are equal, a few others make a large difference by chance. So it is
+    held to what Chernoff's bound allows for these very scores.
+    """
+    normal = abs(one.mean() - other.mean()) / math.sqrt(1 / len(one) + 1 / len(other))
+    levels, sizes = np.unique(np.round(np.append(one, other), 2), return_counts=True)
+    tilts = np.geomspace(1e-3, 20, 150)
+    tilts = np.append(-tilts, tilts)
+    cumulants = np.logaddexp.reduce(np.outer(tilts, levels) + np.log(sizes / sizes.sum()), axis=1)
+    bound = sum(len(side) * np.max(tilts * side.mean() - cumulants) for side in (one, other))
+    return min(float(normal), math.sqrt(2 * max(bound, 0)))
+
+
+def _chance_of_best_split(z: float, edge: float) -> float:
+    """`edge` is the share of the series, at each end, in which no split was tried."""
+    if z < 2:
+        return 1.0
+    density = math.exp(-z * z / 2) / math.sqrt(2 * math.pi)
+    return density * ((z - 1 / z) * 2 * math.log((1 - edge) / edge) + 4 / z)
+
+
+def _fit(scores: np.ndarray, split: int) -> tuple[np.ndarray, tuple[int, int] | None]:
+    """The best step or, where that is clearly better, the best ramp, with the ramp's ends."""
+    size = len(scores)
+
+    def line(shape: np.ndarray, values: np.ndarray) -> np.ndarray:
+        centred = shape - shape.mean()
+        return values.mean() + centred * (centred @ values) / max(centred @ centred, 1e-12)
+
+    heads = np.unique(np.linspace(0, size, _BINS, endpoint=False).astype(int))
+    means = np.add.reduceat(scores, heads) / np.diff(heads, append=size)
+    ends = np.unique(np.linspace(0, size - 1, _RAMP_ENDS).astype(int)).tolist()
+    ramp = min(
+        itertools.combinations(ends, 2),
+        key=lambda pair: np.sum((means - line(np.clip(heads, *pair), means)) ** 2),
+    )
+    places = np.arange(size)
+    stepped, ramped = line(1.0 * (places >= split), scores), line(np.clip(places, *ramp), scores)
+    saved = np.sum((scores - stepped) ** 2) - np.sum((scores - ramped) ** 2)
+    gradual = saved > _GRADUAL_BY * np.var(scores - ramped) and ramp[1] - ramp[0] > size / 5
+    return (ramped, ramp) if gradual else (stepped, None)
+
+
+def _dependence(residuals: np.ndarray) -> float:
+    """How many times more a mean of neighbours varies than one of independent values.
+
+    It is the larger of two estimates: from each value's likeness to the next, and from how much
+    the means of consecutive batches differ.
+    """
+    size, variance = len(residuals), float(np.var(residuals))
+    if variance < 1e-9:
+        return 1.0
+    likeness = min(float(residuals[1:] @ residuals[:-1]) / size / variance + 2 / size, 0.9)
+    batch = max(7, round(math.sqrt(size) / 2))
+    means = residuals[: size // batch * batch].reshape(-1, batch).mean(axis=1)
+    batched = batch * np.mean(np.diff(means) ** 2) / 2 / variance if len(means) >= 8 else 1
+    return max(1.0, (1 + likeness) / (1 - likeness), float(batched))

@@ -1,0 +1,159 @@
+"""A whole log of people or of cases in a few paragraphs."""
+
+import datetime
+import functools
+import os
+from collections.abc import Sequence
+
+from narrative.domains import Domain
+from narrative.drawing import Chart, Days, Evidence, Named, Path, Paths, Row, Sentence, Span
+from narrative.errors import InputError
+from narrative.history.timeline import NONE
+from narrative.log import EventLog
+from narrative.microplanning.lexicon import Lexicon, own_name, protagonist
+from narrative.microplanning.overviews.changes import Said, Speaker
+from narrative.microplanning.overviews.person import PersonWords
+from narrative.microplanning.overviews.process import ProcessWords
+from narrative.microplanning.phrasebook import LogPhrases
+from narrative.noticing.comparison import Strand
+from narrative.noticing.overviews.observations import Observation
+from narrative.noticing.overviews.person import Person
+from narrative.noticing.overviews.process import Process
+from narrative.noticing.watchlist import Names
+from narrative.plan import Kind, PeriodKind, Severity
+from narrative.planning.chapters import chapters_of
+from narrative.planning.default import Planner
+from narrative.telling.accounts import Overview
+from narrative.telling.log_options import Voice, check_subject, compare
+from narrative.telling.now import Now
+
+_PATHS_DRAWN = 6
+
+
+def overview(
+    log: EventLog,
+    *,
+    domain: Domain | str | os.PathLike[str] | None = None,
+    period: str | None = None,
+    day_start: float | None = None,
+    subject: str | None = None,
+    now: Now | None = None,
+    watch: Names = (),
+    ignore: Names = (),
+    lang: str = "en",
+    name: str | None = None,
+    pronouns: str | None = None,
+    heading: str | None = None,
+    seed: int = 0,
+) -> list[Overview]:
+    """What is normal in a log and what has changed: for each subject, or for all cases together.
+
+    The keywords are those of `narrate`. `period` only chooses between "sleep", "day" and "case".
+
+    >>> starts = [f"2024-05-{day:02}T08:00" for day in range(1, 29)]
+    >>> (told,) = overview(EventLog.from_events(starts, ["backup"] * 28))
+    >>> told.paragraphs[0]
+    'On a usual day, “backup” is recorded around 8 AM.'
+    """
+    if period in (PeriodKind.HOUR, PeriodKind.WEEK, PeriodKind.MONTH):
+        raise InputError(f"An overview covers the whole log. Drop --period={period}.")
+    voice = Voice(domain, lang, name, pronouns, heading, seed, log.label_names)
+    comparison = compare(log, None, voice.domain, period, day_start, now, watch, ignore)
+    check_subject(comparison, subject)
+    strands = comparison.strands()
+    if comparison.scheme.kind is not PeriodKind.CASE:
+        return [_of_person(one, voice) for one in strands if subject in (None, one.subject(0))]
+    if subject is not None:
+        raise InputError(
+            f"{log.source}: an overview tells of all cases together. Drop --subject, or drop "
+            "--overview for that case's story."
+        )
+    return [_of_cases(strands[0], voice)]
+
+
+def _of_person(strand: Strand, voice: Voice) -> Overview:
+    say, person, subject = Speaker(voice.lang), Person(strand), strand.subject(0)
+    phrases = LogPhrases(say.language, strand.periods.kind, "")
+    called = voice.name or own_name(subject, strand.periods.kind)
+    who = protagonist(voice.domain, phrases, called, voice.pronouns)
+    facts = person.observations()
+    paragraphs = PersonWords(say, Lexicon(voice.domain, phrases, who)).paragraphs(facts)
+    silence = _silence(strand, voice)
+    return Overview(
+        title=say.title(voice.name or subject or voice.heading, facts[0]),
+        subject=subject,
+        sentences=_sentences([silence, *paragraphs]),
+        facts=[*(fact for said in silence for fact in said.facts), *facts],
+        lang=voice.lang,
+        charts=functools.partial(_calendar, strand, person.labels),
+        severity=Severity.ALERT if silence else None,
+    )
+
+
+def _silence(strand: Strand, voice: Voice) -> list[Said]:
+    """A silence that still goes on, in the words of the last period's story."""
+    if strand.comparison.now is None:
+        return []
+    planner = Planner(chapters_of(strand)[-1], None, earlier_only=False)
+    silences = [one for one in planner.findings if one.fact.kind is Kind.SILENCE]
+    if not silences:
+        return []
+    figures = silences[0].fact.to_dict()
+    fact = Observation(figures.pop("kind"), (figures.pop("label"),), figures)
+    return [Said(voice.tell(planner.plan_of(silences)).sentences[0][0].text, (fact,))]
+
+
+def _of_cases(strand: Strand, voice: Voice) -> Overview:
+    say, process = Speaker(voice.lang), Process(strand)
+    facts = process.observations()
+
+    def charts() -> list[Chart]:
+        paths = process.paths(_PATHS_DRAWN)
+        drawn = [Path(path.labels, path["cases"], tuple(path["waits"])) for path in paths]
+        return [Paths(paths=drawn, total=process.cases)]
+
+    return Overview(
+        title=say.title(voice.name or voice.heading, facts[0]),
+        subject=None,
+        sentences=_sentences(
+            ProcessWords(say, strand.record.timeline.dates_only).paragraphs(facts)
+        ),
+        facts=facts,
+        lang=voice.lang,
+        charts=charts,
+        severity=Severity.ALERT if any(fact.kind == "stuck" for fact in facts) else None,
+    )
+
+
+def _sentences(paragraphs: Sequence[Sequence[Said]]) -> list[list[Sentence]]:
+    return [
+        [
+            Sentence(text, tuple(one for fact in facts for one in _evidence(fact)))
+            for text, facts in own
+        ]
+        for own in paragraphs
+        if own
+    ]
+
+
+def _evidence(fact: Observation) -> list[Evidence]:
+    waits = "wait" in (fact.kind, fact.figures.get("measure"))
+    evidence: list[Evidence] = [Named(fact.labels, wait=waits)] if fact.labels else []
+    if fact.kind == "change":
+        start = datetime.datetime.combine(fact["after_start"], datetime.time.min)
+        evidence.append(
+            Span(start, datetime.datetime.combine(fact["after_end"], datetime.time.max))
+        )
+    return evidence
+
+
+def _calendar(strand: Strand, labels: list[int]) -> list[Chart]:
+    timeline, sleep = strand.record.timeline, strand.comparison.scheme.sleep
+    rows = []
+    for label in dict.fromkeys([sleep] * (sleep != NONE) + labels):
+        positions = strand.diary.events(label)[0]
+        starts, ends = (
+            times[positions].astype("M8[us]") for times in (timeline.start, timeline.end)
+        )
+        rows.append(Row(timeline.labels[label], starts, ends))
+    return [Days(rows=rows)]
