@@ -68,6 +68,14 @@ class Axis:
             low, high = math.log(low), math.log(high)
         return (values / 2 - low / 2) / (high / 2 - low / 2)  # Halves cannot overflow.
 
+    def stretch(self, start: Place, end: Place) -> str:
+        """As in "1 Jan, 6 AM – 9 AM": a date is not repeated."""
+        first, last = float(numbers(start)), float(numbers(end))
+        if first == last:
+            return self.name(first)
+        date = self.name(first).rpartition(", ")[0]
+        return f"{self.name(first)} – {self.name(last).removeprefix(f'{date}, ')}"
+
     def within(self, places: Any) -> Any:
         return np.clip(self(places), 0, 1)
 

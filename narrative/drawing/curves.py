@@ -63,6 +63,7 @@ def draw_levels(plot: Plot, y: Axis, citations: Citations) -> None:
         classes = f"{key}{lit_by(citing)}"
         outline = svg.box(left, right, top, top)
         plot.shapes += [svg.path(f"level{part} {classes}", outline) for part in (" halo", "")]
+        plot.ink.append(labels.ink(np.array([left, right]), np.full(2, top), plot.height))
         value = level.label or y.name(level.y)
         plot.mark(Label((left + right) / 2, top, value), f"figure {classes}")
         plot.explain(key)

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from narrative.drawing import axes, labels, svg
+from narrative.drawing import labels, svg
 from narrative.drawing.axes import Axis
 from narrative.drawing.citations import Citations, lit_by
 from narrative.drawing.exhibits import Span
@@ -55,8 +55,7 @@ class Plot:
         left, right, classes = max(left, 0), min(right, 1), f"{span.kind}{lit_by(citing)}"
         self.shapes.append(svg.path(f"span {classes}", svg.box(left, right)))
         if span.kind not in PHASES:
-            ends = dict.fromkeys(float(axes.numbers(end)) for end in (span.start, span.end))
-            label = span.label or " – ".join(map(self.x.name, ends))
+            label = span.label or self.x.stretch(span.start, span.end)
             self._brackets.append((left, right, label, classes))
         elif right - left >= _NARROWEST_SIGNED:
             self.overlays.append(
