@@ -93,6 +93,8 @@ def choose_label(
     measured = [column for column in numeric if _is_measurement(table, kinds, column)]
     codes = [c for c in numeric if c not in measured and (_is_sure(table, c) or not texts)]
     named = conventions.LABEL.best(table.names, texts + codes)
+    recurring = [c for c in numeric if c not in measured and _recurs(table, c)]
+    named = named or conventions.EVENT_CODE.best(table.names, recurring)
     if named and _is_sure(table, named[0]):
         _note_rivals(table, named[0], [c for c in named[1:] if _is_sure(table, c)])
         return named[:1]
@@ -188,9 +190,12 @@ def _is_fractional(table: Table, column: int) -> bool:
     """Whether numbers have decimals, other than an outline's, as with activities 1.1 and 1.2."""
     texts = table.sample_texts(column)
     fractions = sum(bool(re.search(r"[.,]\d*[1-9]", text)) for text in texts)
-    return fractions * 4 > len(texts) and not (
-        _is_sure(table, column) and len(set(texts)) * 2 <= len(texts)
-    )
+    return fractions * 4 > len(texts) and not (_is_sure(table, column) and _recurs(table, column))
+
+
+def _recurs(table: Table, column: int) -> bool:
+    texts = table.sample_texts(column)
+    return len(set(texts)) * 2 <= len(texts)
 
 
 def _not_events(table: Table, column: int) -> InputError:

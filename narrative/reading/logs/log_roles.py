@@ -103,6 +103,8 @@ def _start(table: Table, kinds: list[CellKind], sources: list[Source], options: 
         table.names, everything
     )
     likely += [column for column in everything if kinds[column] is CellKind.CLOCK]
+    if likely and kinds[likely[0]] is CellKind.NUMBER:  # They may be a spreadsheet's days.
+        return (likely[0],)
     if likely:
         raise unreadable_times(table, (likely[0],), 0)
     raise InputError(

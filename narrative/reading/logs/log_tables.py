@@ -28,7 +28,7 @@ def log_in(table: Table, options: Options) -> EventLog:
 def _log(table: Table, options: Options) -> EventLog:
     words, numbers = named_codes(options)
     empty_cells(table, range(len(table.names)), words)
-    respell_times(table, options)
+    respell_times(table, options, events=True)
     kinds = column_kinds(table)
     roles = find_roles(table, kinds, options)
     empty_cells(table, [*roles.end, *roles.duration, *roles.label, *roles.subject], numbers)

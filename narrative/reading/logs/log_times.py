@@ -1,12 +1,16 @@
 """When each row of a log starts and ends."""
 
 import dataclasses
+import re
+import shlex
 
 import numpy as np
 
+from narrative.errors import InputError
 from narrative.log import TIME_DTYPE
 from narrative.reading.logs.log_roles import Roles
 from narrative.reading.tables.time_columns import drop_untimed, note_repeated_hour, read_times
+from narrative.reading.values import conventions
 from narrative.reading.values.clocks import from_instants, on_one_clock
 from narrative.reading.values.durations import UnknownUnit, read_durations
 from narrative.reading.values.kinds import CellKind
@@ -33,6 +37,8 @@ def starts_and_ends(
     drop_untimed(table, roles.time, known)
     options = dataclasses.replace(options, date_order=starts.date_order)
     if starts.period is not None:
+        if options.time_column is None:
+            _refuse_unclear_hours(table, kinds, roles)
         table.warnings.append(
             f"Column {quoted(table.title(roles.time))} has no times of day, so every event is put "
             "at midnight."
@@ -51,6 +57,18 @@ def starts_and_ends(
                 raise
             table.warnings.append(f"Durations are left unknown: {error}")
     return starts, Times(np.full(len(starts), "NaT", TIME_DTYPE), starts.offsets)
+
+
+def _refuse_unclear_hours(table: Table, kinds: list[CellKind], roles: Roles) -> None:
+    for column in roles.rest:
+        named = table.names[column] in conventions.START or table.names[column] in conventions.CLOCK
+        texts = table.sample_texts(column) if named and kinds[column] is CellKind.NUMBER else []
+        if texts and all(re.fullmatch(r"[012]?\d([.,]\d+)?", text) for text in texts):
+            raise InputError(
+                f"column {quoted(table.names[column])} has numbers such as {texts[0]}, which could "
+                "be decimal hours or hh.mm. Write them as in 8:30, or pass "
+                f"--time_column={shlex.quote(table.title(roles.time))} to use the dates alone."
+            )
 
 
 def _written_ends(

@@ -7,6 +7,7 @@ import numpy as np
 
 from narrative.errors import InputError
 from narrative.reading.tables.time_columns import (
+    are_recent_days,
     choose_time,
     date_parts,
     drop_untimed,
@@ -70,7 +71,8 @@ def row_axis(table: Table, kinds: list[CellKind], options: Options) -> Axis:
         source = tuple(table.find(options.time_column, "time_column"))
         if len(source) == 1 and kinds[source[0]] is CellKind.NUMBER:
             values = read_numbers(table, source[0], options.decimal).values
-            if source not in time_sources(table, kinds) and numeric_times(values) is None:
+            days = table.day_zero if are_recent_days(values) else None
+            if source not in time_sources(table, kinds) and numeric_times(values, days) is None:
                 return _steps(table, source[0], values)
     elif sources := time_sources(table, kinds):
         source = choose_time(table, sources)
@@ -135,6 +137,10 @@ def _numbered_steps(table: Table, kinds: list[CellKind], options: Options) -> Ax
         first = column == others[0]
         if (steps > 0).all() or (first and (steps < 0).all()):
             return _steps(table, column, values)
+        turns = min((steps < 0).sum(), (steps > 0).sum())
+        cyclic = any(name in conventions.DATE_PARTS[part] for part in ("week", "month", "quarter"))
+        if cyclic and first and turns == 1 and values[0] not in values[1:]:
+            return _file_order(table, column)  # a new year, as in weeks 52, 53, 1 and 2
         sure = name == "t" or conventions.STEP.rank(name) == 0
         if sure or (first and rank is not None and rank <= conventions.SURE_TIME):
             ordered = (steps >= 0).all() or (steps <= 0).all()

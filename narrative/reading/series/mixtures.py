@@ -7,7 +7,7 @@ import numpy as np
 from narrative.reading.values import conventions
 from narrative.reading.values.cells import Cells, shape_of
 from narrative.reading.values.kinds import CellKind
-from narrative.reading.values.table import Table, as_cells, distinct_names
+from narrative.reading.values.table import Table, as_cells
 from narrative.reading.values.time_shapes import time_shape
 
 _PERIODS = ("year", "quarter", "month")
@@ -19,9 +19,10 @@ def unmixed(table: Table, kinds: list[CellKind]) -> list[tuple[str, Table]]:
 
 
 def _side_by_side(table: Table, kinds: list[CellKind]) -> list[tuple[str, Table]]:
-    """As in date, x, date, y: where columns of one name each come before numbers of their own."""
+    """As in date, x, date, y: where times come again, under one name or after an empty column."""
     name = table.names[0]
-    firsts = [c for c, own in enumerate(table.names) if own.rpartition(" (")[0] == name or c == 0]
+    again = {c for c, own in enumerate(table.names) if own.rpartition(" (")[0] == name}
+    firsts = sorted({0} | again | {c for c in table.after_gaps if kinds[c] is CellKind.DATE})
     timed = kinds[0] is CellKind.DATE or name in conventions.TIME
     bounds = list(zip(firsts, [*firsts[1:], len(kinds)], strict=True))
     if (
@@ -35,7 +36,7 @@ def _side_by_side(table: Table, kinds: list[CellKind]) -> list[tuple[str, Table]
         columns = table.columns[first:end]
         part = dataclasses.replace(
             table,
-            names=distinct_names([name, *table.names[first + 1 : end]]),
+            names=[name if first in again else table.names[first], *table.names[first + 1 : end]],
             columns=columns,
             units={c - first: unit for c, unit in table.units.items()},
             fiscal={c - first: naming for c, naming in table.fiscal.items()},

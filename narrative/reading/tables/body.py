@@ -100,6 +100,9 @@ def fill_columns(table: Table, rows: Grid, names: list[str], body: Body) -> None
     used = [c for c in range(width) if names[c] or columns[c].filled.any()]
     kept: list[Column] = [columns[c] for c in used]
     table.names, table.columns = distinct_names([names[c] for c in used]), kept
+    table.after_gaps = (
+        {used.index(c) for c in used[1:] if c - 1 not in used} if len(used) < width else set()
+    )
     table.units = {used.index(c): unit for c, unit in table.units.items() if c in used}
 
 
@@ -113,7 +116,8 @@ def _fitted(table: Table, rows: Grid, names: list[str], body: Body) -> tuple[Gri
     worded = all(cell_kind(cell) not in TYPED for row in sample for cell in row[width:])
     times = [c for c, name in enumerate(names) if conventions.TIME.rank(name) == 0]
     in_place = worded and all(c in body.kinds for c in times) and all(map(body.fits, sample))
-    if in_place and sample and (rows.widths == width + 1).mean() > 0.9:
+    usual = extra if rows.delimiter in SPACED else rows.widths == width + 1
+    if in_place and sample and usual.mean() > 0.9:
         table.warnings.append("The last column has no name in the header, and is called 'message'.")
         return rows, [*names, "message"]
     if (

@@ -65,7 +65,10 @@ def _rows(sample: bytes, delimiter: str) -> list[list[str]]:
     chosen = [*range(min(len(whole), _SAMPLE_ROWS)), *range(_SAMPLE_ROWS, len(whole), step)]
     whole = with_empty_cells(whole[np.array(chosen, int)])
     rows = [whole.row(row)[:1000] for row in range(len(whole))]
-    return [row for row in rows if not re.match(r"#(?!N/?A|\d)|[-=+| ]{3,}$", row[0])] or rows
+    plain = [not re.match(r"#(?!N/?A|\d)|[-=+| ]{3,}$", row[0]) for row in rows]
+    if True in plain[1:] and not plain[0] and any(map(str.isdigit, rows[plain.index(True)][0])):
+        plain[plain.index(True) - 1] = delimiter in grid.SPACED  # It may be the header.
+    return list(itertools.compress(rows, plain)) or rows
 
 
 def _score(rows: list[list[str]], delimiter: str) -> float:

@@ -9,8 +9,9 @@ from narrative.reading.values.numerals import UNIT
 
 _UNIT_WORD = re.compile(
     rf"{UNIT}|[$€£¥]|USD|EUR|GBP|[CFKAmhl]|TS|RN|\w{{1,3}}/\w{{1,3}}[23²³]?"
-    r"|(?i:units?|percent|counts?|hours|days|knots|inches|tonnes|"
-    r"deg(rees?)? ?[cf]?|utc|[ymdhs]{2,4}([-/:. ][ymdhs]{2,4})+)"
+    r"|(?i:units?|percent|counts?|hours|days|yr|mo|dy|hr|mn|sec|knots|inches|tonnes|ft|celsius|fahrenheit|(milli|centi|kilo)?met(re|er)s|"
+    r""
+    r"deg(rees?)? ?[cft]?|utc|[ymdhs]{2,4}([-/:. ][ymdhs]{2,4})+)"
 )
 
 
@@ -59,7 +60,7 @@ def read_header(rows: list[list[str]]) -> tuple[list[str], dict[int, str], list[
     rows = [row[:width] + [""] * (width - len(row)) for row in rows]
     names, units, unused = list(rows[best]), {}, []
     for index, row in enumerate(rows[best + 1 :], best + 1):
-        if _unit_share(row) >= 0.5:
+        if is_units(row):
             units = {c: cell.strip("()[]") for c, cell in enumerate(row) if cell.strip("()[]-")}
         elif row[0] in conventions.TIME and not any(row[1:]):
             names[0] = row[0]
@@ -80,16 +81,16 @@ def _merit(row: list[str]) -> tuple[bool, bool, int, bool, int]:
     periods = sum(period_text(cell) is not None for cell in filled) > 1
     worded = periods or not any(cell_kind(cell) in TYPED for cell in filled)
     timed = any(cell in conventions.TIME or cell == "Title" for cell in filled[:20])
-    units = _unit_share([cell for cell in filled if len(cell) > 1]) >= 0.5
+    units = is_units([cell for cell in filled if len(cell) > 1])
     return worded, not units, sum(map(bool, row[1:])), timed, len(set(filled))
 
 
-def _unit_share(row: list[str]) -> float:
-    if any(cell in conventions.TIME and cell != "TS" for cell in row[:20]):  # TS is a unit too.
-        return 0
+def is_units(row: list[str]) -> bool:
+    if any(cell in conventions.TIME and cell not in ("TS", "yr") for cell in row[:20]):  # units too
+        return False
     filled = [cell for cell in row if cell.strip("-")]
     units = [c for c in filled if _UNIT_WORD.fullmatch(c) or re.fullmatch(r"[(\[].*[)\]]", c)]
-    return len(units) / max(len(filled), 1)
+    return len(units) * 2 >= max(len(filled), 1)
 
 
 def _repeats(names: list[str]) -> bool:

@@ -7,7 +7,13 @@ import numpy as np
 from narrative.errors import InputError
 from narrative.reading.tables.body import Body, fill_columns, note_left_out
 from narrative.reading.tables.grid import SPACED, Grid
-from narrative.reading.tables.headers import is_period_header, is_rule, names_time, read_header
+from narrative.reading.tables.headers import (
+    is_period_header,
+    is_rule,
+    is_units,
+    names_time,
+    read_header,
+)
 from narrative.reading.tables.stacks import one_table
 from narrative.reading.values import conventions, limits
 from narrative.reading.values.kinds import TYPED, CellKind, cell_kind
@@ -108,7 +114,11 @@ def _last_header_row(grid: Grid, body: Body, first: int) -> int | None:
         if written[0].startswith("#"):
             named = len(cells) == body.width and not any(":" in cell for cell in cells)
         else:
-            named = len(cells) >= narrowest or _is_indented(grid, row)
+            dates = [
+                c for c, kind in body.kinds.items() if kind is CellKind.DATE and c < len(cells)
+            ]
+            short = len(cells) > 1 and any(conventions.TIME.rank(cells[c]) == 0 for c in dates)
+            named = len(cells) >= narrowest or short or _is_indented(grid, row)
             named &= any(cells[1:]) or body.width <= 2 or not _has_names_above(grid, body, row)
         if named:
             return row
@@ -140,6 +150,8 @@ def _is_all_missing(cells: list[str], body: Body) -> bool:
 def _extends_header(grid: Grid, body: Body, top: int) -> bool:
     """Whether the row above the header's `top` belongs to the header too."""
     cells, below = grid.row(top - 1), grid.row(top)
+    if cells[0].startswith("#") and below[0].startswith("#"):  # names over units, both as comments
+        return len(cells) == len(below) and is_units(_uncommented(below, body))
     apart = grid.lines[top] - grid.lines[top - 1] > 1 and _is_names(below, body)
     if apart or body.width == 1 or cells[0].startswith("#") or is_rule(cells):
         return False

@@ -17,7 +17,7 @@ from narrative.reading.values.table import Table, Times, as_cells, distinct_name
 from narrative.reading.values.times import parse_times
 
 _MOST_COLUMNS = 30  # Times come early in a wide table.
-_DOTTED = re.compile(r"(.{6,}[ T])?([01]?\d|2[0-4])\.([0-5]\d)(?:\.([0-5]\d))?")
+_DOTTED = re.compile(r"(.{6,}[ T])?([01]?\d|2[0-4])[.,]([0-5]\d)(?:\.([0-5]\d))?")
 _WEEK_MARK = r"(?:[-/_, ]*(?:w|wk|week|s|sem|semaine|[kc]w)[. ]*)"
 _YEAR, _NUMBER = r"(?P<year>(?:19|20)\d\d)", r"(?P<number>[0-4]?\d|5[0-4])"
 _YEAR_AND_NUMBER = [
@@ -27,22 +27,34 @@ _YEAR_AND_NUMBER = [
 _DECIMAL_MONTH = re.compile(r"(\d{4})[. ](0[1-9]|1[012]?)")  # A spreadsheet drops October's 0.
 _DAY_AND_MONTH = re.compile(r"^(\d\d?([-/.])\d\d?)\.?(?= |$)")
 _LEAP_YEAR = 2000
+_TIME_NAMES = (
+    conventions.TIME,
+    conventions.START,
+    conventions.END,
+    conventions.CLOCK,
+    conventions.WEEK,
+    conventions.FISCAL_YEAR,
+)
 
 
-def respell_times(table: Table, options: Options) -> None:
+def respell_times(table: Table, options: Options, *, events: bool = False) -> None:
+    """`events` says that the rows are a log's, in which a number under "time" is no measurement."""
     _fiscal_header(table)
     names = table.names[:_MOST_COLUMNS]
-    dates = [c for c, name in enumerate(names) if conventions.DAY.rank(name) is not None]
+    dates = [column for column, name in enumerate(names) if name in conventions.DAY]
+    expected = events or "+" in (options.time_column or "")
     for column, name in enumerate(names):
-        if isinstance(table.columns[column], Times):
+        if name == "mm" and column and names[column - 1] in conventions.DATE_PARTS["hour"]:
+            table.names[column] = "minute"
+        cells = table.columns[column]
+        if isinstance(cells, Times) or not len(cells):
             continue
-        timed = column == 0 or name in conventions.TIME or name in conventions.FISCAL_YEAR
-        bound = name in conventions.START or name in conventions.END
-        if not (timed or bound or name in conventions.WEEK or name in conventions.CLOCK):
+        named = any(name in meanings for meanings in _TIME_NAMES)
+        if not (named or column == 0 or fiscal.fiscal_year(as_cells(cells[:1]).text(0))):
             continue
         if sample := table.sample_texts(column):
             _ = (
-                _clocks(table, column, sample, [c for c in dates if c != column], bound)
+                _clocks(table, column, sample, [c for c in dates if c != column], expected)
                 or _fiscal_years(table, column, sample)
                 or _weeks_or_months(table, column, sample)
                 or (options.year is not None and _with_years(table, column, sample, options))
@@ -63,8 +75,8 @@ def _mostly(fits: Callable[[str], object], sample: list[str]) -> bool:
     return sum(bool(fits(text)) for text in sample) * 5 >= len(sample) * 4
 
 
-def _clocks(table: Table, column: int, sample: list[str], dates: list[int], bound: bool) -> bool:
-    """18.00.00 and 08.22, after a date or beside a column of dates; and beside one, 0930."""
+def _clocks(table: Table, column: int, sample: list[str], dates: list[int], expected: bool) -> bool:
+    """18.00.00 and 08.22 after a date. Beside a column of dates, also 0930 and part of a day."""
 
     def dotted(text: str) -> str | None:
         match = _DOTTED.fullmatch(text)
@@ -76,6 +88,13 @@ def _clocks(table: Table, column: int, sample: list[str], dates: list[int], boun
         match = re.fullmatch(r"([01]\d|2[0-4])([0-5]\d)([0-5]\d)", padded, re.ASCII)
         return match and ":".join(match.groups())
 
+    def fraction(text: str) -> str | None:
+        if not re.fullmatch(r"0([.,]\d+)?", text, re.ASCII):
+            return None
+        seconds = round(float(text.replace(",", ".")) * 86_400)
+        return f"{seconds // 3600}:{seconds // 60 % 60:02}:{seconds % 60:02}"
+
+    bound = table.names[column] in conventions.START or table.names[column] in conventions.END
     if _mostly(lambda text: len(text) > 10 and dotted(text), sample):
         return _rewrite(table, column, dotted)
     if not dates or not (bound or table.names[column] in conventions.CLOCK):
@@ -83,16 +102,18 @@ def _clocks(table: Table, column: int, sample: list[str], dates: list[int], boun
     days = as_cells(table.columns[dates[0]][:500]).texts()
     repeated = len(set(days)) < len(days)  # With one row a day, a number is likelier a measurement.
     sample = [text for text in sample if cell_kind(text) is not CellKind.EMPTY] or sample
+    if (repeated or expected) and all(map(fraction, sample)) and max(map(len, sample)) > 6:
+        return _rewrite(table, column, fraction)
     if not all(map(dotted, sample)):
         return (
             repeated and not bound and all(map(digits, sample)) and _rewrite(table, column, digits)
         )
     if not any(text.count(".") == 2 or re.match(r"0\d", text) for text in sample):
-        if not (repeated or bound):
+        if not (repeated or expected):
             return False
         table.warnings.append(
             f"In {quoted(table.names[column])}, {sample[0]} is read as the time of day "
-            f"{sample[0].replace('.', ':')}. If these are decimal hours, write them with colons."
+            f"{re.sub('[.,]', ':', sample[0])}. If these are decimal hours, write them with colons."
         )
     return _rewrite(table, column, dotted)
 
@@ -102,10 +123,9 @@ def _fiscal_years(table: Table, column: int, sample: list[str]) -> bool:
     yearly = name in conventions.FISCAL_YEAR or name in conventions.DATE_PARTS["year"]
 
     def parsed(text: str) -> tuple[str, str] | None:
-        return fiscal.fiscal_year(text, short_spans=yearly)
+        bare = name in conventions.FISCAL_YEAR and text.isdecimal()
+        return fiscal.fiscal_year("FY" * bare + text, short_spans=yearly)
 
-    if name in conventions.FISCAL_YEAR and _mostly(lambda t: re.fullmatch(r"\d{4}", t), sample):
-        table.fiscal[column] = fiscal.LABEL
     # Alone, 2011-12 is December.
     if not _mostly(parsed, sample) or (not yearly and _may_be_one_month(sample)):
         return False

@@ -98,24 +98,31 @@ def _blocks(grid: Grid) -> list[_Block]:
     blocks: list[_Block] = []
     apart = set(_after_gaps(grid).tolist())
     for row in _candidates(grid).tolist():
-        if blocks and row <= blocks[-1].first:
-            continue
         kinds, names = _kinds(grid, row), grid.row(row)
-        periods = is_period_header(names[:_MOST_CELLS]) and CellKind.DATE not in kinds
-        if (
-            names[0].startswith("#")
-            or sum(map(bool, names)) < 2
-            or (_typed(grid, row) and not periods)
-        ):
+        periods = CellKind.DATE not in kinds and is_period_header(names[:_MOST_CELLS])
+        if names[0].startswith("#") or (_typed(grid, row) and not periods):
             continue
-        first = next((r for r in range(row + 1, min(row + 4, len(grid))) if _typed(grid, r)), None)
-        if first is None or not (periods or _stands_over(kinds, _typed(grid, first))):
+        first = next((r for r in range(row + 1, min(row + 4, len(grid))) if _typed(grid, r)), row)
+        typed = _typed(grid, first)
+        if not (periods or _stands_over(kinds, typed)) or first == row:
+            continue
+        if sum(map(bool, names)) < min(grid.widths[first], 2):
+            continue
+        if blocks and row <= blocks[-1].first:  # Of a header's rows, one has the names.
+            if len(names) == 1 or names_time(names) > names_time(grid.row(blocks[-1].header)):
+                blocks[-1].header, blocks[-1].first = row, first
             continue
         top = row
         while top > max(row - 20, 0) and not _typed(grid, top - 1):
             top -= 1
         top = next((r for r in range(top, row + 1) if r in apart), top)  # Footnotes stay above.
         set_off = top < row or top in apart or grid.widths[row] != grid.widths[row - 1]
+        # A row of data that has gone wrong seldom has a different word in each of several columns.
+        set_off |= (
+            len({names[c] for c in typed if c < len(names)}) > 1
+            and CellKind.DATE not in typed.values()
+        )
+        set_off &= len(names) > 1 or top in apart
         if not blocks or set_off or names_time(names) or names == grid.row(blocks[-1].header):
             blocks.append(_Block(top, row, first))
     return blocks

@@ -233,18 +233,22 @@ def _is_clock(table: Table, kinds: list[CellKind], column: int) -> bool:
     return kinds[column] is CellKind.CLOCK or (named and kinds[column] is CellKind.NUMBER)
 
 
+def are_recent_days(values: np.ndarray) -> bool:
+    """Whether most numbers, as a spreadsheet's days, fall between 1982 and 2064."""
+    return bool(((values >= 30_000) & (values < 60_000)).sum() * 2 > len(values))
+
+
 def _may_count_days(name: str, values: np.ndarray, *, alone: bool) -> bool:
-    """Whether numbers may be a spreadsheet's days. Those of 1982 to 2064 need less of a name."""
+    """Whether numbers may be a spreadsheet's days. Recent ones need less of a name."""
     words = set(conventions.words_of(name).split())
     bound = name in conventions.START or name in conventions.END
     if words & {"date", "datetime", "timestamp", "datum"} or (bound and "time" in name.lower()):
         return len(values) > 0 and np.quantile(values, 0.05) >= 10_000
-    recent = alone and len(values) > 0 and 30_000 <= np.median(values) < 60_000
     # Under "time", whole numbers may as well be seconds since midnight.
     dated = conventions.TIME.rank(name) in (1, 2) or (
         name in conventions.TIME and (values % 1).any()
     )
-    return bool(recent and (bound or dated))
+    return alone and bool(bound or dated) and are_recent_days(values)
 
 
 def _tells_time_of_day(table: Table, column: int, dates: list[Source]) -> bool:

@@ -56,14 +56,14 @@ STEP = Names(
 )
 ROW_NUMBER = Names(r"index|idx|unnamed 0|row( id| number| names)?|line id|record|table|id|n[or]|")
 DATE_PARTS = {
-    "year": Names("(calendar |iso |epi |mmwr )?(year|yr)|yyyy|annee|an"),
+    "year": Names("(calendar |iso |epi |mmwr )?(year|yr)|yy(yy)?|annee|an"),
     "month": Names("(fiscal )?(month|mo|mon|mth|mois)( name| num(ber)?| no)?|period", "mm"),
     "quarter": Names("(fiscal )?(quarter|qtr)|trimestre"),
     "week": Names(
         r"(iso |epi |mmwr |calendar |fiscal )?(week|wk|semaine)( num(ber)?| no| of year)?"
     ),
     "day": Names("day|dy|dd|jour|day of month", "doy|day of year"),
-    "hour": Names("hour|hr|heure"),
+    "hour": Names("hour|hr|hh|heure"),
     "minute": Names("minute|mn"),
     "second": Names("second|seconde"),
 }
@@ -94,6 +94,7 @@ LABEL = Names(
     r"name|nom|title|titre|summary|description|message|msg|content",
     _with_word("activity|event|action|label"),
 )
+EVENT_CODE = Names(r"event (id|code|type|no|num(ber)?)")
 SENSOR = Names(r"sensor( name| id)?|capteur|entity( id)?|device( name)?")
 CASE = Names(
     r"case( id| concept name| name| number| key)?|cas|trace( id)?",

@@ -11,11 +11,11 @@ from narrative.reading.values.time_shapes import MONTHS, plain_word
 # How a column names its fiscal years: by both calendar years, as in 2019/20, or by one.
 SPAN, LABEL = "span", "label"
 
-_WORD = r"(?:[fas]y|f\.y\.|(?:fiscal|financial)(?: year)?|exercice)"
+_WORD = r"(?:[fas]y|f?ye|f\.y\.|(?:fiscal|financial)(?: year)?|exercice)"
 _YEAR = re.compile(
     rf"(?P<before>.*?)(?P<word>{_WORD}[ '’_-]*)?(?<![\dq])(?P<year>(?:1[6-9]|2[01])\d\d|\d\d)"
-    rf"(?: ?[-/–—_] ?(?P<next>\d{{4}}|\d\d))?(?!\d)(?P<suffix> ?{_WORD})?(?P<after>.*?)"
-    r"(?: ?(?:[*#†]+|[(\[]\w{1,4}[)\]]))?"
+    rf"(?: ?(?:[-/–—_]|to) ?(?P<next>\d{{4}}|\d\d))?(?!\d)(?P<suffix> ?{_WORD})?(?P<after>.*?)"
+    r"(?: ?(?:[*#†]+|(?<=[\d ])[abefp]|[(\[]\w{1,4}[)\]]))?"
 )
 _ROWS_JUDGED = 5000
 

@@ -15,7 +15,7 @@ _CODE = re.compile(
     r"-99(\.9+)?|-?(9{3,}(\.9+)?|99\.9{2,})|-(7{4,}|8{4,})|-?3276[78]|65535|-?214748364[78]"
     r"|4294967295|-?1e\+[23]0|9\.9692\d*e\+36|-?3\.40\d*e\+38"
 )
-_DOUBTFUL = (99, 99.9)  # Percentages do reach these, so they are only pointed out.
+_DOUBTFUL = (99, 99.9)  # Percentages do reach these, so one spike is only pointed out.
 
 
 def named_codes(options: Options) -> tuple[list[str], list[float]]:
@@ -60,8 +60,10 @@ class CodeFinder:
         """`values`, which come from these rows of the table, with NaN in place of codes."""
         if self.options.missing is not None:
             return np.where(np.isin(values, named_codes(self.options)[1]), np.nan, values)
-        for code, sure in _codes_in(values):
+        for code, far in _codes_in(values):
             found = values == code
+            # True spikes seldom reach the very same height twice.
+            sure = far and (code not in _DOUBTFUL or (found[1:] > found[:-1]).sum() + found[0] > 1)
             places = np.arange(len(self.table))[rows] if isinstance(rows, slice) else rows
             self._rows.setdefault((code, sure), []).append(
                 np.broadcast_to(places, values.shape)[found]
@@ -86,17 +88,17 @@ def _codes_in(values: np.ndarray) -> list[tuple[float, bool]]:
     while True:
         low, high = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
         more = [x for x in {low, high} if x in _DOUBTFUL or _CODE.fullmatch(f"{x:.10g}")]
-        if not more or low == high:
+        if not more:
             break
         codes += more
         rest = np.where(np.isin(values, more), np.nan, values)
         if np.isnan(rest).all():
-            return [(code, True) for code in more if code < 0]
+            return [(code, True) for code in codes if not 0 < code < 9999]
         values = rest
     found = []
     for code in sorted(codes):
         gap = max(low - code, code - high)
         far = gap > max(abs(code), high - low) / 2 or code < 0 <= low
         if far or code <= -999:
-            found.append((code, far and code not in _DOUBTFUL))
+            found.append((code, far))
     return found

@@ -27,7 +27,7 @@ _NUMBER = re.compile(
     r"(?P<body>[0.,](?:[0.,' ]*[0.,])?)(?:[eE](?P<exponent>[-+]?0{1,3}))?"
     rf"(?P<after>\)? ?(?P<unit>{_CURRENCY}|{UNIT})?[-)]?)"
     # The marks of statistical and weather offices: provisional, estimated...
-    r"(?: (?:[bepru]|ep|bp|be)| ?[*#†‡]{1,3}| ?[(\[][beprBEPR][)\]])?"
+    r"(?: (?:[bepru]|ep|bp|be)| ?[*#†‡]{1,3}| ?[EPR]|[epr]| ?[(\[][beprBEPR][)\]])?"
 )
 _PLAIN = str.maketrans("−–‐‑\xa0\u202f\u2009’", "----   '")
 _BODIES = {

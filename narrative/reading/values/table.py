@@ -51,6 +51,7 @@ class Table:
     units: dict[int, str] = dataclasses.field(default_factory=dict)
     fiscal: dict[int, str] = dataclasses.field(default_factory=dict)  # how years are named there
     day_zero: str = "1899-12-30"  # of a spreadsheet's day numbers
+    after_gaps: set[int] = dataclasses.field(default_factory=set)  # follow an empty column
     steps: int | None = None  # a column that a frame's index shows to be elapsed time
     # The columns that the file itself declares to be labels, by name; the default is first.
     classifiers: dict[str, list[int]] = dataclasses.field(default_factory=dict)

@@ -33,6 +33,9 @@ def in_order(series):
             "FY {0}-{3:02}",
             "{0} FY",
             "Fiscal {0}",
+            "FYE {0}",
+            "FY{0}E",
+            "{0} to {1}",
             "{0}-{3:02} (P)",
         ),
     ],
@@ -157,6 +160,7 @@ def test_years_quarters_and_months_are_read_apart():
         "date;start;stop;task\n2024-04-01;08.22;11.38;a",
         "date;from;to;task\n2024-04-01;8.22;11.38;a",
         "start;end;task\n1.4.2024 8.22;1.4.2024 11.38;a",
+        "date,start,end,task\n45383,0.348611111,0.484722222,a",
         "start,end,task\n45383.348611111,45383.484722222,a",
     ],
 )
@@ -179,3 +183,14 @@ def test_dates_without_a_year(cells):
         column("time", cells)
     found = in_order(column("time", cells, year=2023))
     assert found == ["2023-12-31T23:00:00", "2024-02-29T09:30:00"]
+
+
+def test_decimal_hours_are_not_guessed():
+    text = "date,start,task\n2024-04-01,8.75,a"
+    with pytest.raises(InputError, match=r"decimal hours or hh.mm.*--time_column=date"):
+        log_of(text)
+    assert log_of(text, time_column="date").start_iso(0) == "2024-04-01T00:00:00"
+
+
+def test_weeks_without_years_are_not_sorted_across_a_new_year():
+    assert column("week", [51, 52, 53, 1, 2]).values.tolist() == [0, 1, 2, 3, 4]

@@ -46,6 +46,8 @@ A = "date,x\n2024-01-13,1\n2024-01-14,2\n"
         A + "Source: us\n\n# Rain\nday,note,y\n,,mm\n2024-01-15,a,3\n2024-01-16,b,4\n",
         "# One\nNth day,Users\n0000,1\n0001,2\n\n# Two\nPage,Views\nHome,3\nAbout,4\n",
         "Sales\nzone,2020,2021\na,1,2\nb,1,2\n\nCosts\nzone,2020,2021\na,3,4\nb,3,4\n",
+        "a,b\n5,1\n6,2\nc,d\n5,3\n6,4\n",
+        "x\n1\n2\n\ny\n3\n4\n",
         "year;x\n2020;1\n2021;2\n\nyear;y\n2020;3\n2021;4\n",
     ],
 )
@@ -64,8 +66,9 @@ def test_the_only_table_with_times_is_read(text):
     assert "for 'page', 'views'" in said(series)
 
 
-def test_tables_side_by_side_keep_their_own_times():
-    assert by_name("date,x,,date,y\n2024-01-13,1,,2023-05-20,3\n2024-01-14,2,,,\n") == {
+@pytest.mark.parametrize("name", ["date", "day"])
+def test_tables_side_by_side_keep_their_own_times(name):
+    assert by_name(f"date,x,,{name},y\n2024-01-13,1,,2023-05-20,3\n2024-01-14,2,,,\n") == {
         "x": [("2024-01-13", 1), ("2024-01-14", 2)],
         "y": [("2023-05-20", 3)],
     }
@@ -117,6 +120,7 @@ def test_a_last_column_without_a_name():
         ("time,activity", "{t},{n}", {}),
         ("time,activity_id,location", "{t},{n},hall", {}),
         ("time,Activity code,weight", "{t},{n},{n}.5", {}),
+        ("time,event_id,room", "{t},{n},hall {n}", {}),
         ("start,end,id", "{t},{t},{n}", {}),
         ("time,code", "{t},{n}", {"label_column": "code"}),
     ],
@@ -150,3 +154,12 @@ def test_points_that_share_a_date_are_pointed_out():
 def test_names_lose_their_colour_codes_and_direction_overrides():
     text = "date,series,\x1b[1mx\u202e,y\n2024-01-13,\u2067\x1b]8;;u\x07a,1,2\n2024-01-13,b,3,4"
     assert list(by_name(text)) == ["a: x", "a: y", "b: x", "b: y"]
+
+
+def test_names_and_units_in_comments():
+    head = "#YY  MM DD hh mm WSPD  WVHT\n#yr  mo dy hr mn m/s     m\n"
+    heights = ["99.00", " 1.20", " 1.30", "99.00"]
+    rows = [f"2020 01 13 0{n} 10  5.5 {height}" for n, height in enumerate(heights)]
+    _, waves = series_of(head + "\n".join(rows))
+    assert (waves.name, waves.unit) == ("WVHT", "m")
+    assert points(waves)[:2] == [("2020-01-13T00:10:00", None), ("2020-01-13T01:10:00", 1.2)]
