@@ -4,6 +4,7 @@ import contextlib
 import dataclasses
 import datetime
 import os
+import re
 import time
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -21,6 +22,9 @@ from narrative.reading.text_logs.tables import log_of_table
 from narrative.reading.values.options import Options
 from narrative.series import Series
 from narrative.zones import zone_named
+
+# A refusal that asks how to read a table shows that the file is one.
+_QUESTION = re.compile(r"--date_order=|holds \d+ tables")
 
 
 def read_series(
@@ -177,8 +181,8 @@ def _opened(
     try:
         table = read_table(source, options)
         log = log_of_table(table, options, name)
-    except InputError:
-        if text is None:
+    except InputError as error:
+        if text is None or _QUESTION.search(str(error)):
             raise
         return [text]
     return [dataclasses.replace(log, warnings=tuple(table.warnings), source=name)]

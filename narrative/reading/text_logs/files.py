@@ -16,6 +16,7 @@ from narrative.reading.text_logs.stamps import read_stamps
 from narrative.reading.values.cells import Cells
 from narrative.reading.values.clocks import on_one_clock
 from narrative.reading.values.options import Options
+from narrative.reading.values.strays import without_strays
 from narrative.reading.values.table import Table, Times, quoted
 from narrative.reading.values.times import NO_OFFSET
 
@@ -48,7 +49,6 @@ def read_text_logs(files: Sequence[TextLog], options: Options) -> EventLog:
 def _log(file: TextLog, scan: scanning.Scan, times: Times, options: Options) -> EventLog:
     kinds = scan.kinds
     stamped = np.flatnonzero(kinds >= 0)
-    timed: slice | np.ndarray
     timed = ~np.isnat(times.wall)
     kinds[stamped[~timed]] = scanning.UNREAD
     rows = stamped[timed]
@@ -58,22 +58,25 @@ def _log(file: TextLog, scan: scanning.Scan, times: Times, options: Options) -> 
             "Check --date_order and --year."
         )
     kinds[: rows[0]][kinds[: rows[0]] == scanning.CONTINUED] = scanning.UNREAD
-    places = Table([], [], places=rows + 1, place_word="line")
-    timed = slice(None) if timed.all() else timed  # which copies nothing
-    times = times[timed]
-    if times.offsets is not None and (times.offsets == NO_OFFSET).all():
-        times = Times(times.wall)
-    times = on_one_clock(places, times, options.timezone)
-    note_repeated_hour(places, times)
-    spans = scan.spans[timed]
     # An entry runs to the last line that is not blank before the next entry.
     filled = np.maximum.accumulate(np.arange(len(kinds)) * (kinds != scanning.BLANK))
     lasts = filled[np.append(rows[1:], len(kinds)) - 1]
+    places = Table(["entry", "last"], [np.flatnonzero(timed), lasts], rows + 1, "line")
+    times = times if timed.all() else times[timed]
+    if times.offsets is not None and (times.offsets == NO_OFFSET).all():
+        times = Times(times.wall)
+    times = on_one_clock(places, times, options.timezone)
+    times = times if options.keep_strays else without_strays(places, times)
+    note_repeated_hour(places, times)
+    entries, lasts = map(np.asarray, places.columns)
+    rows = stamped[entries]
+    kept = slice(None) if len(entries) == len(stamped) else entries  # A slice copies nothing.
+    spans = scan.spans[kept]
     unread = np.flatnonzero(kinds == scanning.UNREAD)
     messages = Messages(
-        levels=scan.levels[timed],
-        stated=scan.stated[timed],
-        wordings=scan.wordings.take(timed),
+        levels=scan.levels[kept],
+        stated=scan.stated[kept],
+        wordings=scan.wordings.take(kept),
         numbers=(rows + 1).astype(np.int32),
         files=np.zeros(len(rows), np.int32),
         spans=np.column_stack(

@@ -54,10 +54,10 @@ def _concatenated(logs: Sequence[EventLog]) -> EventLog:
         parts = [getattr(log, name) for log in logs]
         return None if parts[0] is None else np.concatenate(parts)
 
-    labels = _stacked([Categories(log.labels, log.label_names) for log in logs])
-    subjects = _stacked([Categories(log.subjects, log.subject_names) for log in logs])
+    labels = stacked([Categories(log.labels, log.label_names) for log in logs])
+    subjects = stacked([Categories(log.subjects, log.subject_names) for log in logs])
     attributes = {
-        name: _stacked(
+        name: stacked(
             [log.attributes.get(name, Categories(np.full(len(log), -1), ())) for log in logs]
         )
         for name in dict.fromkeys(name for log in logs for name in log.attributes)
@@ -92,7 +92,8 @@ def _check_alike(logs: Sequence[EventLog]) -> None:
             )
 
 
-def _stacked(parts: Sequence[Categories]) -> Categories:
+def stacked(parts: Sequence[Categories]) -> Categories:
+    """Several columns as one, one after another."""
     known: dict[str, int] = {}
     codes = [
         np.array([*(known.setdefault(name, len(known)) for name in part.names), -1], np.int32)[
@@ -108,7 +109,7 @@ def _messages(parts: Sequence[Messages]) -> Messages:
     return Messages(
         levels=np.concatenate([part.levels for part in parts]),
         stated=np.concatenate([part.stated for part in parts]),
-        wordings=_stacked([part.wordings for part in parts]),
+        wordings=stacked([part.wordings for part in parts]),
         numbers=np.concatenate([part.numbers for part in parts]),
         files=np.concatenate([part.files + firsts[i] for i, part in enumerate(parts)]),
         spans=np.concatenate([part.spans for part in parts]),

@@ -11,6 +11,7 @@ NOWHERE: Span = (0, 0)
 REQUEST_MARK = "\t"  # parts a request's method, route and status; no other wording holds one
 
 _SEGMENT = re.compile(r"(?<=/)(?!v\d/)[^/\d]*+\d[^/]*+")
+_REQUEST_TEMPLATE = re.compile(r"(\S++) (\S++) ([1-5]xx)")
 _HOST = re.compile(r"^\w++://[^/]*+")
 
 
@@ -42,6 +43,12 @@ def request_wording(method: str, target: str, status: str) -> str:
     route = _HOST.sub("", "".join(target[:500].split()).partition("?")[0]) or "/"
     route = _SEGMENT.sub("<*>", route) if route.startswith("/") else "<*>"
     return REQUEST_MARK.join((wording_of(method), route, f"{status[0]}xx"))
+
+
+def wording_of_template(template: str) -> str:
+    """A wording that has this template, for a history that kept nothing else."""
+    request = _REQUEST_TEMPLATE.fullmatch(template)
+    return REQUEST_MARK.join(request.groups()) if request else wording_of(template)
 
 
 def level_of_status(status: str) -> Level:

@@ -14,6 +14,10 @@ from narrative.reading.values.options import Options
 _PLACES, _LINES_A_PLACE, _SAMPLE_BYTES = 8, 25, 1 << 16
 _COLOUR = re.compile(rb"\x1b\[[0-9;]{0,20}[mK]")
 _SENSOR_STATE = re.compile(r"\S++ (ON|OFF|OPEN|CLOSED?|PRESENT|ABSENT|[-0.]++)( |$)", re.IGNORECASE)
+_DOCUMENT = re.compile(
+    r'\s*(<(\?xml|!DOCTYPE|!--|html|(\w+:)?log\b)|\[\s*([\[{"]|$)|\{\s*$|\{"[^"]*+": ?\[|```)',
+    re.IGNORECASE,
+)
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _TABLE_FLAGS = (
     *("time_column", "label_column", "subject_column", "end_column", "duration_column"),
@@ -55,6 +59,8 @@ def sample_lines(data: bytes) -> list[str]:
 def judge(sample: list[str], layout: Layout, options: Options) -> Verdict:
     if any(getattr(options, flag) is not None for flag in _TABLE_FLAGS):
         return Verdict.TABLE
+    if not sample or _DOCUMENT.match(sample[0]):
+        return Verdict.TABLE
     parsed = [(text, line) for text in sample if (line := layout.parse(text))]
     unindented = sum(not text[0].isspace() for text in sample)
     if not parsed or len(parsed) * 5 < unindented or _has_header(sample, parsed[0][0]):
@@ -66,10 +72,8 @@ def judge(sample: list[str], layout: Layout, options: Options) -> Verdict:
 
 
 def _has_header(sample: list[str], text: str) -> bool:
-    """Whether the first line with a time comes under the names of columns, or inside a document."""
+    """Whether the first line with a time comes under the names of columns."""
     above = sample[: sample.index(text)]
-    if above and above[0].startswith(("[", "{", "<")) and not above[0].endswith(("}", "]")):
-        return above[0].startswith("<") or len(above[0]) < 3 or above[0].endswith(("[", "{", ","))
     for header in above[-3:]:
         names = re.split(r"[,;|\t]|  ", header)
         names = header.split() if len(names) == 1 and len(header.split()) <= 6 else names

@@ -7,6 +7,7 @@ import numpy as np
 from narrative.log import Categories, EventLog, Messages
 from narrative.reading.logs.log_tables import log_in
 from narrative.reading.tables import time_columns
+from narrative.reading.tables.spellings import respell_times
 from narrative.reading.text_logs import levels
 from narrative.reading.text_logs.joining import joined, message_log, templates_of
 from narrative.reading.text_logs.skeletons import Skeletons, wording_of
@@ -15,6 +16,7 @@ from narrative.reading.values.clocks import on_one_clock
 from narrative.reading.values.conventions import Names
 from narrative.reading.values.kinds import CellKind, column_kinds
 from narrative.reading.values.options import NONE, Options
+from narrative.reading.values.strays import without_strays
 from narrative.reading.values.table import Table, as_cells
 
 _MESSAGE = Names(r"(log |short |event )?(message|msg)|content|text payload|log( line)?")
@@ -73,6 +75,7 @@ def _has_levels(table: Table, column: int) -> bool:
 def _server_log(
     table: Table, options: Options, column: int, level: int | None, name: str
 ) -> EventLog:
+    respell_times(table, options)
     kinds = column_kinds(table)
     sources = time_columns.time_sources(table, kinds)
     if options.time_column is not None:
@@ -85,6 +88,7 @@ def _server_log(
     known = ~np.isnat(times.wall)
     time_columns.drop_untimed(table, source, known)
     times = on_one_clock(table, times[known], options.timezone)
+    times = times if options.keep_strays else without_strays(table, times)
     names = {
         key: table.categories(columns[0])
         for key, pattern in _NAMES.items()

@@ -1,0 +1,251 @@
+"""A server's lines after those of its history, and the days that any moment is compared with."""
+
+import dataclasses
+import functools
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from narrative.history.timeline import DAY, SECOND
+from narrative.log import Categories, EventLog, Level
+from narrative.mining.routine import Routine
+from narrative.reading.text_logs.joining import stacked, templates_of
+from narrative.reading.text_logs.lines import wording_of_template
+
+MINUTE = 60 * SECOND
+REFERENCE_DAYS = 14  # two of each weekday
+ENOUGH_HISTORY = 3 * DAY
+_UNRECORDED = 14 * DAY  # A longer gap says nothing of what is usual.
+UNKNOWN_LEVEL = -1  # of a line of a saved routine
+
+
+class Reference(NamedTuple):
+    """For each of several spans, a row with a column for each day that it is compared with."""
+
+    shifts: np.ndarray  # what to add to a time to get the same time of that day
+    valid: np.ndarray
+    same_weekday: np.ndarray
+
+    def counts(self, times: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+        """How many of the sorted `times` the span holds on each day; NaN where not valid."""
+        edges = (times.searchsorted(edge[:, None] + self.shifts) for edge in (ends, starts))
+        return np.where(self.valid, np.subtract(*edges), np.nan)
+
+
+def quantile(counts: np.ndarray, share: float) -> np.ndarray:
+    """For each row, the nearest of its values that are not NaN. NaN if it has none."""
+    last = np.maximum(np.count_nonzero(~np.isnan(counts), axis=1) - 1, 0)
+    index = np.floor(last * share + 0.5).astype(int)
+    return np.sort(counts, axis=1)[np.arange(len(counts)), index]
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
+class Feed:
+    """Lines in time order. Times are instants in microseconds, and an index is a *position*."""
+
+    log: EventLog
+    times: np.ndarray
+    offsets: np.ndarray  # what the wall clock adds to each time
+    templates: Categories
+    wordings: Categories  # finer than templates: two cron jobs may share a template
+    levels: np.ndarray
+    rows: np.ndarray  # in the log, or -1 for a line of the history
+    start: int  # the log's first line
+    end: int  # its last line, or now
+    earlier_only: bool
+    ignored: np.ndarray  # for each template
+    watched: np.ndarray
+
+    @classmethod
+    def of(
+        cls,
+        log: EventLog,
+        history: EventLog | Routine | None = None,
+        *,
+        end: int | None = None,
+        earlier_only: bool = False,
+        watch: Sequence[str] = (),
+        ignore: Sequence[str] = (),
+    ) -> "Feed":
+        assert log.messages is not None
+        times, offsets = _clock(log)
+        start, end = int(times[0]), int(times[-1]) if end is None else end
+        templates, wordings = Categories(log.labels, log.label_names), log.messages.wordings
+        levels, rows = log.messages.levels, np.arange(len(log))
+        if history is not None:
+            walls, past_wordings, past_levels = _past(history)
+            nearest = np.minimum((times + offsets).searchsorted(walls), len(times) - 1)
+            past_offsets = offsets[nearest]
+            if isinstance(history, EventLog) and log.start_offsets is not None:
+                known = history.start_offsets is not None
+                past_offsets = _clock(history)[1] if known else past_offsets
+            past = walls - past_offsets
+            # What the history holds of the log's own time would be counted twice.
+            kept = (past < start) | ((past > end) & (not earlier_only))
+            order = np.argsort(np.concatenate([past[kept], times]), kind="stable")
+            wordings = stacked([past_wordings.take(kept), wordings]).take(order)
+            templates = templates_of(wordings)
+            pairs = (past, times), (past_offsets, offsets), (past_levels, levels)
+            times, offsets, levels = (np.concatenate([a[kept], b])[order] for a, b in pairs)
+            rows = np.concatenate([np.full(kept.sum(), -1), rows])[order]
+            levels = _with_known_levels(levels, templates)
+        return cls(
+            log=log,
+            times=times,
+            offsets=offsets,
+            templates=templates,
+            wordings=wordings,
+            levels=levels,
+            rows=rows,
+            start=start,
+            end=end,
+            earlier_only=earlier_only,
+            ignored=_matching(templates, ignore),
+            watched=_matching(templates, watch),
+        )
+
+    def offset(self, times: np.ndarray | int) -> np.ndarray:
+        """That of the nearest line before."""
+        return self.offsets[np.maximum(self.times.searchsorted(times, side="right") - 1, 0)]
+
+    def instant(self, wall: np.ndarray | int) -> np.ndarray:
+        return wall - self.offset(wall - self.offset(wall))
+
+    def day(self, times: np.ndarray | int) -> np.ndarray:
+        return (times + self.offset(times)) // DAY
+
+    @functools.cached_property
+    def days(self) -> np.ndarray:
+        """The days that have lines."""
+        days = (self.times + self.offsets) // DAY
+        return np.unique(days[np.flatnonzero(np.diff(days, prepend=days[0] - 1))])
+
+    @functools.cached_property
+    def heeded(self) -> np.ndarray:
+        return ~self.ignored[self.templates.codes]
+
+    @functools.cached_property
+    def errors(self) -> np.ndarray:
+        """The positions of the lines at the level of an error or above."""
+        return np.flatnonzero((self.levels >= Level.ERROR) & self.heeded)
+
+    @functools.cached_property
+    def firsts(self) -> np.ndarray:
+        """Each template's first position."""
+        firsts = np.full(len(self.templates.names), len(self.times))
+        np.minimum.at(firsts, self.templates.codes, np.arange(len(self.times)))
+        return firsts
+
+    @functools.cached_property
+    def streams(self) -> list[tuple[int, Level, np.ndarray]]:
+        """Each template at each of its levels, with its positions."""
+        keys = self.templates.codes.astype(np.int64) * 8 + self.levels + 1
+        return [
+            (key // 8, Level(key % 8 - 1), positions)
+            for key, positions in grouped(keys)
+            if key % 8 and not self.ignored[key // 8]
+        ]
+
+    @functools.cached_property
+    def _stretches(self) -> np.ndarray:
+        """The start and end of each stretch that was recorded, in one ascending array."""
+        own = self.rows >= 0
+        gaps = np.diff(self.times)
+        # Between a history and its log there is no record, unless one runs on into the other.
+        breaks = np.flatnonzero((gaps > _UNRECORDED) | ((own[1:] != own[:-1]) & (gaps > DAY // 24)))
+        ends = np.column_stack([self.times[breaks], self.times[breaks + 1]]).ravel()
+        return np.concatenate([self.times[:1], ends, self.times[-1:]])
+
+    def recorded(self, start: np.ndarray | int, end: np.ndarray | int) -> np.ndarray:
+        """How much of the time between two moments was recorded."""
+        edges = self._stretches - self._stretches[0]
+        totals = np.cumsum(np.diff(edges, prepend=0) * (np.arange(len(edges)) % 2))
+        before, after = (
+            np.interp(time - self._stretches[0], edges, totals) for time in (start, end)
+        )
+        return after - before
+
+    def window(self, time: int) -> tuple[int, int]:
+        """From the first to the last day that `time` is compared with."""
+        first, stop = self._reference_days(np.array([time]))[:2]
+        last = self.instant((self.days[stop[0] - 1] + 1) * DAY) if stop[0] else time
+        return int(self.instant(self.days[first[0]] * DAY)), time if self.earlier_only else max(
+            time, int(last)
+        )
+
+    def history(self, time: int) -> int:
+        """How long a record `time` is judged by."""
+        return int(
+            self.recorded(int(self.times[0]), time if self.earlier_only else int(self.times[-1]))
+        )
+
+    def reference(self, starts: np.ndarray, ends: np.ndarray) -> Reference:
+        """The two weeks of days before each span. Near the start, later days make up for them."""
+        first, stop, own = self._reference_days(starts)
+        index = first[:, None] + np.arange(REFERENCE_DAYS + 1)
+        apart = self.days[np.minimum(index, len(self.days) - 1)] - own[:, None]
+        shifts = apart * DAY
+        if self.log.start_offsets is not None:
+            shifts += self.offset(starts)[:, None] - self.offset(starts[:, None] + shifts)
+        length = (ends - starts)[:, None]
+        whole = self.recorded(starts[:, None] + shifts, ends[:, None] + shifts) >= 0.9 * length
+        valid = (index < stop[:, None]) & (apart != 0) & whole
+        return Reference(shifts, valid, valid & (apart % 7 == 0))
+
+    def precedents(self, time: int, others: np.ndarray) -> int:
+        """On how many of the days that `time` is compared with, one of the `others` falls."""
+        first, last = self.window(time)
+        days = self.day(others[(others >= first) & (others < last)])
+        return len(set(days.tolist()) - {int(self.day(time))})
+
+    def _reference_days(self, times: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        own = self.day(times)
+        index = self.days.searchsorted(own)
+        opening = 0 if self.earlier_only else min(REFERENCE_DAYS + 1, len(self.days))
+        return np.maximum(index - REFERENCE_DAYS, 0), np.maximum(index, opening), own
+
+
+def grouped(keys: np.ndarray, least: int = 1) -> Iterator[tuple[int, np.ndarray]]:
+    """Each key that occurs at least so often, with its ascending positions."""
+    order = np.argsort(keys.astype(np.min_scalar_type(keys.max(initial=0))), kind="stable")
+    counts = np.bincount(keys)
+    ends = np.cumsum(counts)
+    for key in np.flatnonzero(counts >= least).tolist():
+        yield key, order[ends[key] - counts[key] : ends[key]]
+
+
+def _clock(log: EventLog) -> tuple[np.ndarray, np.ndarray]:
+    times = log.start_instants.view(np.int64)
+    return times, log.starts.view(np.int64) - times
+
+
+def _past(history: EventLog | Routine) -> tuple[np.ndarray, Categories, np.ndarray]:
+    """A history's times on the wall clock, its wordings and its levels."""
+    if isinstance(history, Routine):
+        walls, codes, names = (
+            history.timeline.start,
+            history.timeline.label,
+            history.timeline.labels,
+        )
+    elif history.messages is None:
+        walls, codes, names = history.starts.view(np.int64), history.labels, history.label_names
+    else:
+        return history.starts.view(np.int64), history.messages.wordings, history.messages.levels
+    wordings = Categories(codes, tuple(map(wording_of_template, names)))
+    return walls, wordings, np.full(len(walls), UNKNOWN_LEVEL, np.int8)
+
+
+def _with_known_levels(levels: np.ndarray, templates: Categories) -> np.ndarray:
+    """A routine keeps no levels, so a line takes the lowest that its template has in the log."""
+    known = levels != UNKNOWN_LEVEL
+    lowest = np.full(len(templates.names), Level.FATAL + 1, np.int8)
+    np.minimum.at(lowest, templates.codes[known], levels[known])
+    lowest[lowest > Level.FATAL] = UNKNOWN_LEVEL
+    return np.where(known, levels, lowest[templates.codes])
+
+
+def _matching(templates: Categories, texts: Sequence[str]) -> np.ndarray:
+    """The templates that hold one of `texts`, in any case."""
+    wanted = [text.casefold() for text in texts if text]
+    return np.array([any(t in name.casefold() for t in wanted) for name in templates.names], bool)

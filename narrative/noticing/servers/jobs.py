@@ -1,0 +1,145 @@
+"""Messages that come at regular times, and the times when they did not."""
+
+import dataclasses
+
+import numpy as np
+
+from narrative.history.timeline import DAY, HOUR, SECOND, weekday_of
+from narrative.log import Level
+from narrative.noticing.servers.feed import ENOUGH_HISTORY, MINUTE, Feed, grouped
+from narrative.noticing.servers.signs import HABIT, Sign, Weighed, What, alert_if
+
+_PAUSES = (2 * SECOND, 5 * MINUTE)  # lines closer than this belong to one run
+_SHORTEST = 10 * SECOND
+_REGULAR_SHARE = 0.6  # A job that rests at weekends keeps its beat in four gaps of five.
+_LEAST_BEATS, _LEAST_DAILY_BEATS = 6, 3
+_TOLD_FOR = 7 * DAY  # After this, a job that stopped is taken to be retired.
+_FREQUENT = 30 * MINUTE  # A more frequent job may skip a beat or two without an alert.
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Job:
+    template: int
+    positions: np.ndarray  # the first line of each run
+    period: int
+    beats: np.ndarray  # marks the gaps that last one period
+
+    @property
+    def slack(self) -> int:
+        return _slack(self.period)
+
+
+def find_jobs(feed: Feed) -> list[Job]:
+    """The regular wordings, and the regular templates that have none. Trouble is not a job."""
+    routine = np.flatnonzero((feed.levels < Level.WARNING) & feed.heeded)
+    found: list[Job] = []
+    for keys in (feed.wordings.codes, feed.templates.codes):
+        taken = {job.template for job in found}
+        for _, indices in grouped(keys[routine], _LEAST_DAILY_BEATS + 1):
+            positions = routine[indices]
+            template = int(feed.templates.codes[positions[0]])
+            if template not in taken and (job := _job(feed, positions, template)):
+                found.append(job)
+    return found
+
+
+def missed_runs(feed: Feed, job: Job, silences: list[Sign]) -> list[Weighed]:
+    times = feed.times[job.positions]
+    nexts = np.append(times[1:], max(feed.end, times[-1]))
+    late = np.append(nexts[:-1] - times[:-1] > 1.5 * job.period, feed.end > times[-1] + job.period)
+    if feed.earlier_only:
+        late &= np.cumsum(np.append(0, job.beats)) >= _least_beats(job.period)
+    signs = []
+    for run in np.flatnonzero(late).tolist():
+        last = min(
+            nexts[run] - 2 * job.slack, times[run] + max(_TOLD_FOR, 2 * job.period), feed.end
+        )
+        due = np.arange(times[run] + job.period, last + 1, job.period)
+        due = due[_was_expected(feed, job, due, silences)]
+        stopped = run == len(times) - 1
+        # A loop that ran for a while and finished was never a standing job.
+        fleeting = stopped and times[-1] - times[0] < min(DAY, (feed.end - feed.times[0]) / 2)
+        if len(due) and not fleeting:
+            sign = Sign(
+                what=What.MISSED,
+                start=int(due[0]),
+                end=int(due[-1]),
+                positions=job.positions[run : run + 1],
+                count=len(due),
+                template=job.template,
+                over=not stopped,
+                probability=1 / (int(job.beats.sum()) + 2),
+                usual=job.period / SECOND,
+            )
+            signs.append(sign)
+    starts = np.array([sign.start for sign in signs])
+    return [
+        Weighed(fact=sign, bar=1, severity=alert_if(_is_grave(feed, job, sign, starts)))
+        for sign in signs
+    ]
+
+
+def _is_grave(feed: Feed, job: Job, sign: Sign, misses: np.ndarray) -> bool:
+    # Until a log has shown another weekend, a job may simply rest on Saturday and Sunday.
+    days = weekday_of(feed.day(np.array([sign.start, sign.end]))).tolist()
+    rests = (
+        days == [5, 6] and sign.end - sign.start < 2 * DAY and feed.history(sign.start) < 8 * DAY
+    )
+    return (
+        (job.period >= _FREQUENT or sign.count >= HABIT)
+        and feed.history(sign.start) >= ENOUGH_HISTORY
+        and feed.precedents(sign.start, misses) < HABIT
+        and not rests
+    )
+
+
+def _slack(period: int) -> int:
+    return min(period // 10, 3 * HOUR // 2) + SECOND
+
+
+def _least_beats(period: int) -> int:
+    """Gaps of whole days are less likely to be chance."""
+    off = abs(period - round(period / DAY) * DAY)
+    return _LEAST_DAILY_BEATS if period > DAY // 2 and off < HOUR // 2 else _LEAST_BEATS
+
+
+def _job(feed: Feed, positions: np.ndarray, template: int) -> Job | None:
+    times = feed.times[positions]
+    steps = np.diff(times)
+    for pause in _PAUSES:
+        opens = np.append(True, steps > pause)
+        gaps = np.diff(times[opens])
+        if len(gaps) < _LEAST_DAILY_BEATS:
+            return None
+        period = int(np.partition(gaps, (len(gaps) - 1) // 2)[(len(gaps) - 1) // 2])
+        beats = np.abs(gaps - period) <= _slack(period)
+        enough = beats.sum() >= max(_least_beats(period), _REGULAR_SHARE * len(gaps))
+        if period >= max(_SHORTEST, 4 * pause) and enough:
+            return Job(template, positions[opens], _rounded(float(gaps[beats].mean())), beats)
+    return None
+
+
+def _rounded(period: float) -> int:
+    """Schedules are set in round units, and the jitter of a few runs hides that."""
+    for unit in (DAY, HOUR, MINUTE):
+        if abs(round(period / unit) * unit - period) <= 0.02 * period:
+            return round(period / unit) * unit
+    return round(period / SECOND) * SECOND
+
+
+def _was_expected(feed: Feed, job: Job, due: np.ndarray, silences: list[Sign]) -> np.ndarray:
+    """Leaves out the times at which it does not run on other days, or nothing was recorded."""
+    times = feed.times[job.positions]
+    expected = due >= feed.start
+    for silence in silences:
+        if silence.end - silence.start > 2 * job.period:  # which already says as much
+            expected &= (due < silence.start) | (due > silence.end)
+    if job.period > DAY or not len(due):
+        return expected
+    reference = feed.reference(due, due)
+    moments = due[:, None] + reference.shifts
+    alive = reference.valid & (moments >= times[0] - job.slack) & (moments <= times[-1] + job.slack)
+    ran = (reference.counts(times, due - job.period // 2, due + job.period // 2) > 0) & alive
+    weekly = alive & reference.same_weekday
+    expected &= ran.sum(axis=1) * 2 >= alive.sum(axis=1)
+    return expected & ((ran & weekly).any(axis=1) | ~weekly.any(axis=1))

@@ -1,0 +1,77 @@
+"""Lines that matter one by one: the fatal, the watched, and those never seen before."""
+
+import numpy as np
+
+from narrative.history.timeline import DAY, HOUR
+from narrative.log import Level
+from narrative.noticing.servers.feed import REFERENCE_DAYS, Feed
+from narrative.noticing.servers.signs import HABIT, Sign, Weighed, What, alert_if
+from narrative.plan import Severity
+
+# Everything is new at a log's start. A message counts as new after this much. In a log of under a
+# day, a warning or worse does after the larger number of lines.
+_TIME_BEFORE_NEW, _LINES_BEFORE_NEW, _LINES_ALONE = DAY, 20, 500
+
+
+def is_new(feed: Feed, position: int) -> bool:
+    """Whether a line is the first of its template, in a record long enough for that to be news."""
+    if feed.firsts[feed.templates.codes[position]] != position or position < _LINES_BEFORE_NEW:
+        return False
+    time = int(feed.times[position])
+    if feed.history(time) < _TIME_BEFORE_NEW:
+        return bool(feed.levels[position] >= Level.WARNING) and position >= _LINES_ALONE
+    return bool(feed.recorded(int(feed.times[0]), time) >= _TIME_BEFORE_NEW)
+
+
+def rare_lines(feed: Feed) -> list[Weighed]:
+    news = np.array(
+        [
+            first
+            for first in feed.firsts.tolist()
+            if first < len(feed.times) and is_new(feed, first)
+        ],
+        int,
+    )
+    found = []
+    for template, level, positions in feed.streams:
+        always = level is Level.FATAL or feed.watched[template]
+        new = is_new(feed, int(positions[0]))
+        if not (always or new):
+            continue
+        times = feed.times[positions]
+        if always:  # Lines within an hour of each other, on one day, are told together.
+            breaks = (np.diff(times) > HOUR) | (np.diff(feed.day(times)) != 0)
+            runs = np.split(positions, np.flatnonzero(breaks) + 1)
+        else:
+            runs = [positions[: times.searchsorted(times[0] + HOUR)]]
+        for index, run in enumerate(runs):
+            start = int(feed.times[run[0]])
+            days = 0 if new and not index else feed.precedents(start, times)
+            sign = Sign(
+                what=What.LINES,
+                start=start,
+                end=int(feed.times[run[-1]]),
+                positions=run,
+                count=len(run),
+                level=level,
+                template=template,
+                new=new and not index,
+                usual=days,
+                probability=(days + 1) / (REFERENCE_DAYS + 2) / (1 + (new and not index)),
+            )
+            if always:
+                severity: Severity | None = alert_if(feed.watched[template] or days < HABIT)
+            else:
+                severity = _severity_of_news(feed, sign, news)
+            found.append(Weighed(fact=sign, bar=1, severity=severity))
+    return found
+
+
+def _severity_of_news(feed: Feed, sign: Sign, news: np.ndarray) -> Severity | None:
+    """A new message matters by its level, and less where new messages come every day."""
+    others = feed.times[news[feed.levels[news] >= sign.level]]
+    days = feed.precedents(sign.start, others)
+    if sign.level is Level.ERROR:
+        settled = feed.recorded(int(feed.times[0]), sign.start) >= HABIT * DAY
+        return alert_if(bool(settled) and not days)
+    return Severity.NOTE if sign.level is Level.WARNING or days < REFERENCE_DAYS // 2 else None

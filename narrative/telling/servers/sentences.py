@@ -1,0 +1,228 @@
+"""Words for the facts of a server's log."""
+
+import datetime
+import itertools
+from collections.abc import Iterable, Sequence
+
+from narrative.drawing import Mark, Sentence, Span
+from narrative.drawing.exhibits import Evidence
+from narrative.history.timeline import SECOND
+from narrative.log import Level
+from narrative.noticing.servers.signs import HABIT, What
+from narrative.realization import Dates, Phrase, Phrasebook
+from narrative.realization.clock import elapsed
+from narrative.realization.quantities import SECONDS, Unit
+from narrative.telling.servers.facts import Quote, ServerFact, rate_of
+
+
+class Words:
+    """Words one text, in reading order."""
+
+    def __init__(
+        self,
+        lang: str,
+        moments: Iterable[datetime.datetime],
+        *,
+        titled: datetime.date | None,
+        names_files: bool,
+    ) -> None:
+        self.say = Phrasebook(lang, __package__)
+        self.language = self.say.language
+        self.dates = Dates(moments, lang, "minute", titled=titled)
+        self._names_files = names_files
+
+    def sentence(self, *parts: Phrase, evidence: Iterable[Evidence] = ()) -> Sentence:
+        return Sentence(self.language.sentence(*parts), tuple(evidence))
+
+    def incident(self, facts: Sequence[ServerFact]) -> list[Sentence]:
+        """Facts in time order. The words between them say what came first, and never why."""
+        sentences: list[Sentence] = []
+        for index, fact in enumerate(facts):
+            marker = None
+            if index:
+                reach = max(earlier.end for earlier in facts[:index])
+                tied = elapsed(facts[index - 1].start, fact.start) < 1
+                marker = "same_time" if tied else "meanwhile" if fact.start < reach else "then"
+            elif len(facts) > 1 and elapsed(fact.start, facts[1].start) >= 1:
+                marker = "first"
+            sentences += self.fact(fact, (self.say(f"order.{marker}"), ",") if marker else None)
+        return sentences
+
+    def fact(self, fact: ServerFact, opening: Phrase = None) -> list[Sentence]:
+        tell = {
+            What.BURST: self._burst,
+            What.LINES: self._lines,
+            What.SHARE: self._share,
+            What.MISSED: self._missed,
+            What.SILENCE: self._silence,
+        }[fact.sign.what]
+        first, *others = tell(fact)
+        sentences = [self.sentence(opening, first, evidence=evidence_of(fact))]
+        sentences += [self.sentence(other) for other in others if other]
+        if fact.values:
+            sentences.append(self.sentence(self._held(fact)))
+        return sentences
+
+    def counted(self, count: int, noun: str) -> Phrase:
+        return self.say(
+            f"nouns.{noun}.{'one' if count == 1 else 'many'}", n=self.language.number(count)
+        )
+
+    def lines_like(self, count: int, quote: Quote | None) -> Phrase:
+        """As in "60 errors like “…” (line 7)"."""
+        if quote is None:
+            return self.counted(count, "line")
+        key = "lines.one" if count == 1 else "lines.like"
+        return self.say(key, lines=self.counted(count, _noun(quote)), quote=self.quote(quote))
+
+    def quote(self, quote: Quote) -> Phrase:
+        return [self.language.quoted(quote.message), self._place(quote)]
+
+    def percent(self, share: float) -> str:
+        """With two figures that count, so never 0% or 100% for what is only nearly that."""
+        decimals = next(
+            d
+            for d in range(9)
+            if d == 8 or share in (0, 1) or min(share, 1 - share) * 10 ** (d + 2) >= 10
+        )
+        return self.language.percent(100 * share, decimals)
+
+    def when(self, start: datetime.datetime, end: datetime.datetime) -> Phrase:
+        first, last = (moment.replace(second=0, microsecond=0) for moment in (start, end))
+        return self.dates.span(first, last)
+
+    def every(self, seconds: float) -> Phrase:
+        named = {60: "minute", 3600: "hour", 86400: "day", 604800: "week"}.get(
+            int(seconds), "other"
+        )
+        return self.say(f"every.{named}", duration=self.language.duration(seconds))
+
+    def _rate(self, per_second: float, beside: float = 0) -> Phrase:
+        """In the shortest unit that holds two, or that of the rate `beside` it if that will do."""
+        like = beside if per_second * 20 >= beside else 0
+        unit: Unit = next(
+            (u for u in reversed(SECONDS) if max(per_second, like) * SECONDS[u] >= 2), "day"
+        )
+        count = per_second * SECONDS[unit]
+        if count < 1 and unit == "day":
+            return self.say("rate.under_one")
+        return self.say(
+            f"rate.{unit}", n=self.language.number(round(count, None if count >= 5 else 1))
+        )
+
+    def _burst(self, fact: ServerFact) -> list[Phrase]:
+        sign, say = fact.sign, self.say
+        seconds = (sign.end - sign.start) / SECOND
+        if sign.template is None:
+            lines = self.counted(sign.count, "error" if sign.level >= Level.ERROR else "line")
+            lines = (
+                say("lines.mixed", lines=lines, quote=self.quote(fact.quote))
+                if fact.quote
+                else lines
+            )
+        else:
+            lines = self.lines_like(sign.count, fact.quote)
+        pace = say("burst.rate", rate=self._rate(rate_of(sign)))
+        if seconds < 60:
+            pace = say("burst.within", duration=self.language.duration(int(seconds) + 1))
+        usual: Phrase = None
+        if sign.new or sign.usual == 0:
+            usual = say("burst.new" if sign.new else "burst.none")
+        elif sign.usual:
+            usual = say("burst.usual", rate=self._rate(sign.usual, rate_of(sign)))
+        when = self.when(fact.start, fact.end)
+        return [
+            say("burst.came", when=when, lines=lines),
+            [pace, (",", usual) if usual else None],
+            None if sign.over else say("burst.unfinished"),
+        ]
+
+    def _lines(self, fact: ServerFact) -> list[Phrase]:
+        when, lines = self.when(fact.start, fact.end), self.lines_like(fact.sign.count, fact.quote)
+        if not fact.sign.new:
+            days = int(fact.sign.usual or 0)
+            often = self.say("lines.often", n=self.language.number(days)) if days >= HABIT else None
+            return [self.say("lines.came", when=when, lines=lines), often]
+        if fact.quote and fact.sign.count == 1 and _noun(fact.quote) == "line":
+            lines = self.quote(fact.quote)
+        return [self.say("lines.new", when=when, lines=lines)]
+
+    def _share(self, fact: ServerFact) -> list[Phrase]:
+        sign, number = fact.sign, self.language.number
+        rose = self.say(
+            "share.rose",
+            when=self.when(fact.start, fact.end),
+            share=self.percent(sign.count / sign.total),
+            errors=number(sign.count),
+            lines=number(sign.total),
+            usual=self.percent(sign.usual or 0),
+        )
+        if fact.quote is None or sign.repeats_others:
+            return [rose]
+        return [rose, self.say("share.commonest", quote=self.quote(fact.quote))]
+
+    def _missed(self, fact: ServerFact) -> list[Phrase]:
+        sign, say = fact.sign, self.say
+        missed = say(
+            "missed.once" if sign.count == 1 else "missed.several",
+            when=self.when(fact.start, fact.end),
+            every=self.every(sign.usual or 0),
+            times=self.language.times(sign.count),
+            label=self.language.quoted(fact.label),
+        )
+        if fact.quote is None:
+            return [missed]
+        when = self.dates.on(fact.quote.time)
+        return [missed, say("missed.last", when=when, place=self._place(fact.quote))]
+
+    def _silence(self, fact: ServerFact) -> list[Phrase]:
+        sign, say = fact.sign, self.say
+        key = "silence." + ("whole" if sign.template is None else "one")
+        if sign.over:
+            since = self.when(fact.start, fact.end)
+        else:
+            key, since = f"{key}_still", self.dates.after_preposition(fact.start)
+        silent = say(
+            key,
+            when=since,
+            duration=self.language.duration((sign.end - sign.start) / SECOND),
+            label=self.language.quoted(fact.label),
+        )
+        usual = sign.usual and (
+            ",",
+            say("silence.usual", lines=self.counted(int(sign.usual), "line")),
+        )
+        last = say("silence.last", quote=self.quote(fact.quote)) if fact.quote else None
+        return [[silent, usual or None], last]
+
+    def _held(self, fact: ServerFact) -> Phrase:
+        parts = []
+        for count, pairs in itertools.groupby(fact.values, key=lambda pair: pair[1]):
+            values = self.language.listed([self.language.quoted(value) for value, _ in pairs])
+            key = "values.all" if count == fact.sign.count else "values.some"
+            parts.append(self.say(key, n=self.language.number(count), value=values))
+        return self.language.listed(parts)
+
+    def _place(self, quote: Quote) -> Phrase:
+        key = "place.in_file" if self._names_files else "place.line"
+        return ["(", self.say(key, n=str(quote.line), file=self.language.quoted(quote.file)), ")"]
+
+
+def evidence_of(fact: ServerFact) -> list[Evidence]:
+    what = fact.sign.what
+    marks: list[Evidence] = []
+    if fact.quote and what not in (What.MISSED, What.SILENCE, What.SHARE):
+        marks.append(Mark(fact.quote.time, on=fact.quote.level.name))
+    if fact.start != fact.end or not marks:
+        kind = "gap" if what is What.SILENCE else fact.severity.value if fact.severity else "told"
+        marks.append(Span(fact.start, fact.end, kind))  # type: ignore[arg-type]
+    return marks
+
+
+def _noun(quote: Quote) -> str:
+    """A level is named only where the line names it."""
+    if quote.is_request:
+        return "failed_request" if quote.level >= Level.ERROR else "request"
+    if not quote.stated:
+        return "failure" if quote.level >= Level.ERROR else "line"
+    return "line" if quote.level < Level.WARNING else quote.level.name.lower()

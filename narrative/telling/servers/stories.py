@@ -1,0 +1,239 @@
+"""One period of a server's log: its incidents, the gravest first, and then its figures."""
+
+import dataclasses
+import datetime
+import itertools
+
+import numpy as np
+
+from narrative.drawing import Sentence
+from narrative.history.timeline import DAY
+from narrative.log import Level
+from narrative.noticing.ranking import ranked
+from narrative.noticing.servers.feed import ENOUGH_HISTORY, Feed
+from narrative.noticing.servers.signs import Weighed, What
+from narrative.noticing.servers.tallies import commonest_errors, volume
+from narrative.plan import Gap, Mention, PeriodKind, Plan, Severity
+from narrative.realization import Phrase
+from narrative.telling.graphviz import quoted
+from narrative.telling.servers.facts import ServerFact, moment
+from narrative.telling.servers.periods import Calendar
+from narrative.telling.servers.sentences import Words, evidence_of
+from narrative.telling.servers.teller import Episode, Teller, episodes_of
+from narrative.telling.story import Story
+
+_MOST_INCIDENTS, _MOST_IN_AN_INCIDENT = 4, 4
+_QUARTERS = 96
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
+class ServerStory(Story):
+    """A `Story` whose labels are templates."""
+
+    _feed: Feed = dataclasses.field(repr=False)
+    _positions: slice = dataclasses.field(repr=False)
+
+    @property
+    def rows(self) -> np.ndarray:
+        rows = self._feed.rows[self._positions]
+        return rows[rows >= 0]
+
+    def usual_timeline(self) -> dict[str, np.ndarray]:
+        feed = self._feed
+        others = np.ones(len(feed.times), bool)
+        others[self._positions] = False
+        slots = (feed.times + feed.offsets)[others] // (DAY // _QUARTERS)
+        days = len(np.unique(slots // _QUARTERS))
+        codes, slots = np.unique([feed.templates.codes[others], slots], axis=1)
+        shares = np.zeros((len(feed.templates.names), _QUARTERS))
+        np.add.at(shares, (codes, slots % _QUARTERS), 1 / max(days, 1))
+        return {feed.templates.names[code]: shares[code] for code in np.unique(codes).tolist()}
+
+    def to_dot(self) -> str:
+        """The facts, with an arrow from each to the next in its incident."""
+        names = {fact: f"f{number}" for number, fact in enumerate(self.facts)}
+        lines = [f"label={quoted(self.title)}", "labelloc=t", "node [shape=box, fontname=sans]"]
+        for fact, name in names.items():
+            label = quoted(f"{fact.start:%H:%M} {fact.kind}\n{fact.label}".strip())
+            lines.append(f"{name} [label={label}, penwidth={1 + fact.unusual}]")
+        for paragraph in self.plan.paragraphs[:-1]:
+            facts = [one.fact for one in paragraph if isinstance(one, Mention)]
+            lines += [f"{names[a]} -> {names[b]}" for a, b in itertools.pairwise(facts)]
+        return "digraph {\n" + "".join(f"  {line};\n" for line in lines) + "}\n"
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Period:
+    """What a period holds, which is enough to rank it."""
+
+    kind: PeriodKind
+    start: int
+    end: int
+    episodes: list[Episode]  # the gravest first
+    plain_news: list[Weighed]  # new messages, in a log that has some most days
+    errors: list[Weighed]
+    volume: Weighed
+
+    @classmethod
+    def of(cls, teller: Teller, calendar: Calendar, number: int, spans: np.ndarray) -> "Period":
+        """`spans` has the start and end of each of the teller's findings."""
+        feed = teller.feed
+        start, end = (int(feed.instant(calendar.start(n))) for n in (number, number + 1))
+        within = np.flatnonzero((spans[:, 0] < end) & (spans[:, 1] >= start)).tolist()
+        found = [teller.found[index] for index in within]
+        episodes = ranked(episodes_of(found))
+        joined = {id(one) for episode in episodes for one in episode.found}
+        return cls(
+            calendar.kind,
+            start,
+            end,
+            episodes,
+            [one for one in found if id(one) not in joined and one.fact.start >= start],
+            commonest_errors(feed, start, end, found),
+            volume(feed, start, end, found),
+        )
+
+    @property
+    def _whole(self) -> Episode:
+        told = [one for episode in self.episodes for one in episode.found]
+        return Episode([*told, *self.errors, self.volume])
+
+    @property
+    def severity(self) -> Severity | None:
+        return self._whole.severity
+
+    @property
+    def surprise(self) -> float:
+        return self._whole.surprise if self.severity else 0.0
+
+
+def story_of(teller: Teller, period: Period) -> ServerStory:
+    feed = teller.feed
+    start, end = moment(feed, period.start), moment(feed, period.end)
+    shown = period.episodes[:_MOST_INCIDENTS]
+    groups = [[teller.fact(one) for one in own.told(_MOST_IN_AN_INCIDENT)] for own in shown]
+    errors = [ServerFact.of(feed, one) for one in period.errors]
+    news = [teller.fact(one) for one in period.plain_news[:1]]
+    count = [ServerFact.of(feed, period.volume)] * (period.volume.severity is not None)
+    closing = [*count, *errors, *news]
+    one_day = period.kind is PeriodKind.HOUR or (period.kind is PeriodKind.DAY and not start.hour)
+    words = teller.words(itertools.chain(*groups, closing), start.date() if one_day else None)
+    paragraphs = [
+        words.incident(facts) + teller.untold(words, len(episode.found) - len(facts), "incident")
+        for episode, facts in zip(shown, groups, strict=True)
+    ]
+    last = teller.untold(words, len(period.episodes) - len(shown), "period")
+    short = teller.short_history(words, period.start)
+    last += short or [words.sentence(words.say("calm"))] * (not period.severity)
+    last += _figures(teller, words, period)
+    last += [
+        words.sentence(_errors(words, fact, index, bool(shown)), evidence=evidence_of(fact)[:1])
+        for index, fact in enumerate(errors)
+    ]
+    if news and news[0].quote:
+        key = "news.one" if len(period.plain_news) == 1 else "news.many"
+        n = words.language.number(len(period.plain_news))
+        told = words.say(key, n=n, quote=words.quote(news[0].quote))
+        last.append(words.sentence(told, evidence=evidence_of(news[0])[:1]))
+    positions = slice(*feed.times.searchsorted([period.start, period.end]).tolist())
+    found = [one for episode in period.episodes for one in episode.found]
+    plan = Plan(
+        subject=None,
+        period=period.kind,
+        start=start,
+        end=end,
+        events=period.volume.fact.count,
+        paragraphs=tuple(tuple(Mention(fact=fact) for fact in own) for own in (*groups, closing)),
+        ordinary=not (period.severity or short),
+        short_history=feed.history(period.start) // DAY if short else None,
+        recorded_from=_cut(feed, period, feed.start),
+        recorded_until=_cut(feed, period, feed.end),
+        gaps=tuple(
+            Gap(moment(feed, one.fact.start), moment(feed, one.fact.end))
+            for one in found
+            if one.fact.what is What.SILENCE and one.fact.template is None
+        ),
+        untold=len(found) - sum(map(len, groups)),
+    )
+    return ServerStory(
+        title=teller.title(words, _name(words, period.kind, start, end)),
+        subject=None,
+        sentences=tuple(map(tuple, (*paragraphs, last))),
+        facts=plan.facts,
+        lang=teller.lang,
+        charts=teller.chart(period.start, period.end),
+        date=start.date(),
+        severity=period.severity,
+        surprise=period.surprise,
+        plan=plan,
+        _planner=None,  # type: ignore[arg-type]
+        _feed=feed,
+        _positions=positions,
+    )
+
+
+def _cut(feed: Feed, period: Period, edge: int) -> datetime.datetime | None:
+    """The log's start or end, if it lies well inside the period."""
+    margin = (period.end - period.start) // 24
+    low = period.start + margin * (edge != feed.end)
+    high = period.end - margin * (edge != feed.start)
+    return moment(feed, edge) if low <= edge < high else None
+
+
+def _name(
+    words: Words, kind: PeriodKind, start: datetime.datetime, end: datetime.datetime
+) -> Phrase:
+    language = words.language
+    date = language.date(start, "month" if kind is PeriodKind.MONTH else "day", weekday=True)
+    first, last = (language.time(time, short=True) for time in (start, end))
+    shifted = kind is PeriodKind.DAY and start.time() != datetime.time()
+    return words.say(
+        "title.shifted" if shifted else f"title.{kind}", date=date, start=first, end=last
+    )
+
+
+def _figures(teller: Teller, words: Words, period: Period) -> list[Sentence]:
+    feed, say, sign = teller.feed, words.say, period.volume.fact
+    first, last = (_cut(feed, period, edge) for edge in (feed.start, feed.end))
+    when: Phrase = say(f"whole.{period.kind}")
+    if first and last:
+        when = words.when(first, last)
+    elif first:
+        when = say("whole.from", time=words.dates.on(first))
+    elif last:
+        when = say("whole.until", time=words.dates.after_preposition(last))
+    if not sign.count:
+        return [words.sentence(say("volume.none", when=when))]
+    usual = None
+    if sign.usual is not None and feed.history(period.start) >= ENOUGH_HISTORY:
+        usual = ",", say("volume.usual", n=words.language.number(round(sign.usual)))
+    has = say("volume.has", when=when, lines=words.counted(sign.count, "line"))
+    return [
+        words.sentence(has, usual),
+        words.sentence(levels_of(words, feed, sign.start, sign.end + 1)),
+    ]
+
+
+def levels_of(words: Words, feed: Feed, start: int, end: int) -> Phrase:
+    """How many lines were fatal, errors or warnings. Those with no level are told as failures."""
+    assert feed.log.messages is not None
+    rows = feed.rows[slice(*feed.times.searchsorted([start, end]).tolist())]
+    levels, stated = (
+        own[rows[rows >= 0]] for own in (feed.log.messages.levels, feed.log.messages.stated)
+    )
+    counts = {
+        "fatal": stated & (levels == Level.FATAL),
+        "error": stated & (levels == Level.ERROR),
+        "failure": ~stated & (levels >= Level.ERROR),
+        "warning": levels == Level.WARNING,
+    }
+    named = [words.counted(int(own.sum()), noun) for noun, own in counts.items() if own.any()]
+    if not named:
+        return words.say("levels.none")
+    return words.say("levels.some", levels=words.language.listed(named))
+
+
+def _errors(words: Words, fact: ServerFact, index: int, after_incidents: bool) -> Phrase:
+    key = "errors.also" if index or after_incidents else "errors.first"
+    lines = words.lines_like(fact.sign.count, fact.quote)
+    return words.say(key, lines=lines, when=words.when(fact.start, fact.end))

@@ -1,0 +1,116 @@
+"""What the three kinds of text about a server's log have in common."""
+
+import dataclasses
+import datetime
+import functools
+from collections.abc import Callable, Iterable, Sequence
+
+from narrative.drawing import Chart, Sentence
+from narrative.files import one_line
+from narrative.history.timeline import SECOND
+from narrative.noticing.ranking import gravest, ranked
+from narrative.noticing.servers.feed import ENOUGH_HISTORY, Feed
+from narrative.noticing.servers.jobs import Job
+from narrative.noticing.servers.signs import Weighed
+from narrative.noticing.servers.survey import together
+from narrative.plan import Severity
+from narrative.realization import Phrase, Verbatim
+from narrative.telling.accounts import Incident
+from narrative.telling.servers.charts import counts_by_level
+from narrative.telling.servers.facts import ServerFact, moment
+from narrative.telling.servers.sentences import Words
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Episode:
+    """Signs that came together, in time order."""
+
+    found: list[Weighed]
+
+    @property
+    def severity(self) -> Severity | None:
+        return gravest(one.severity for one in self.found)
+
+    @property
+    def surprise(self) -> float:
+        """That of its gravest sign. Others only break ties."""
+        others = sum(one.severity is not None for one in self.found) - 1
+        return max(one.surprise for one in self.found) + 0.1 * others / (others + 2)
+
+    def told(self, most: int) -> list[Weighed]:
+        """The gravest signs, and always the one that came first."""
+        chosen = [self.found[0], *ranked(self.found[1:], most - 1)]
+        return sorted(chosen, key=lambda one: one.fact.start)
+
+
+def episodes_of(found: list[Weighed]) -> list[Episode]:
+    return [episode for episode in map(Episode, together(found)) if episode.severity]
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
+class Teller:
+    feed: Feed
+    found: list[Weighed]
+    jobs: list[Job]
+    lang: str
+    heading: str | None
+    _facts: dict[int, ServerFact] = dataclasses.field(default_factory=dict)
+
+    def fact(self, found: Weighed) -> ServerFact:
+        """A long burst is told in many periods, and worked out once."""
+        if id(found.fact) not in self._facts:
+            self._facts[id(found.fact)] = ServerFact.of(self.feed, found)
+        return self._facts[id(found.fact)]
+
+    def words(
+        self, facts: Iterable[ServerFact], titled: datetime.date | None, *others: datetime.datetime
+    ) -> Words:
+        moments = [*others, *(time for fact in facts for time in (fact.start, fact.end))]
+        messages = self.feed.log.messages
+        several = messages is not None and len(messages.file_names) > 1
+        return Words(self.lang, moments, titled=titled, names_files=several)
+
+    def title(self, words: Words, rest: Phrase) -> str:
+        if self.heading:
+            return words.language.phrase(Verbatim(one_line(self.heading)), ",", rest)
+        text = words.language.phrase(rest)
+        return text[:1].upper() + text[1:]
+
+    def chart(self, start: int, end: int) -> Callable[[], Sequence[Chart]]:
+        return functools.partial(counts_by_level, self.feed, start, end, self.lang)
+
+    def untold(self, words: Words, count: int, where: str) -> list[Sentence]:
+        key = f"untold.{where}.{'one' if count == 1 else 'many'}"
+        return [words.sentence(words.say(key, n=words.language.number(count)))] * (count > 0)
+
+    def short_history(self, words: Words, time: int) -> list[Sentence]:
+        """Says so, if the record is too short to know what is usual at `time`."""
+        length = self.feed.history(time)
+        if length >= ENOUGH_HISTORY:
+            return []
+        key = "history.none" if length < SECOND else "history.short"
+        return [words.sentence(words.say(key, duration=words.language.duration(length / SECOND)))]
+
+    def incident(self, episode: Episode, most: int = 8) -> Incident:
+        facts = [self.fact(one) for one in episode.told(most)]
+        first = episode.found[0].fact.start
+        last = max(one.fact.end for one in episode.found)
+        start = moment(self.feed, first)
+        words = self.words(facts, start.date())
+        sentences = words.incident(facts)
+        sentences += self.untold(words, len(episode.found) - len(facts), "incident")
+        date = words.language.date(start, "minute", weekday=True)
+        margin = max(last - first, 1800 * SECOND)
+        return Incident(
+            title=self.title(words, words.say(f"title.{episode.severity}", date=date)),
+            subject=None,
+            sentences=(tuple(sentences + self.short_history(words, first)),),
+            facts=tuple(facts),
+            lang=self.lang,
+            charts=self.chart(first - margin, min(last + margin, self.feed.end + 1)),
+            start=start,
+            end=moment(self.feed, last),
+            severity=episode.severity,
+            surprise=episode.surprise,
+            over=all(one.fact.over for one in episode.found),
+        )
