@@ -1,4 +1,4 @@
-"""Tells what was unusual in an event log, in English or French. See docs/narratives.md.
+"""Tells an event log's routine and what broke it, in English or French. See docs/narratives.md.
 
 After Vaudry and Lapalme, *Placing mined clues on causality at the heart of narrative planning*.
 """
@@ -9,10 +9,23 @@ from narrative.errors import InputError
 from narrative.log import EventLog
 from narrative.mining.routine import Routine, mine
 from narrative.reading import read_log
-from narrative.telling.narration import narrate
+from narrative.telling.accounts import Incident, Overview
+from narrative.telling.entry import incidents, narrate, overview
 from narrative.telling.story import Story
 
-__all__ = ["EventLog", "InputError", "Routine", "Story", "mine", "narrate", "read_log"]
+__all__ = [
+    "EventLog",
+    "Incident",
+    "InputError",
+    "Overview",
+    "Routine",
+    "Story",
+    "incidents",
+    "mine",
+    "narrate",
+    "overview",
+    "read_log",
+]
 
 # The first release's manual names these modules by the places that they had then.
 for _name, _place in {

@@ -8,7 +8,6 @@ from typing import Any
 
 from narrative.files import one_line, printable
 from narrative.mining import Rule
-from narrative.telling.story import Story
 
 _INLINE_MARKUP = re.compile(r"[\\`*_\[\]<>&|~$#]")
 _BLOCK_MARKUP = re.compile(r"^(\d*)([-+.)=])")
@@ -16,8 +15,8 @@ _BREAKS = re.compile(r"[\t\n\u2028\u2029]+")
 _COLUMNS = ("type", "joint", "left", "right", "total", "frequency", "confidence", "p", "rule")
 
 
-def stories_as(format: str, stories: Sequence[Story]) -> str:
-    """`format` is "text", "markdown", "json" or "dot"."""
+def stories_as(format: str, stories: Sequence[Any]) -> str:
+    """Stories, incidents or overviews. `format` is "text", "markdown", "json" or "dot"."""
     if format == "json":
         return json_lines(story.to_dict() for story in stories)
     if format == "dot":

@@ -1,30 +1,28 @@
-"""Tells what was unusual in an event log or a metric, period by period.
+"""Tells what was unusual in an event log, a server's log or a metric.
 
   truce-narrate home.csv --domain=adl --day=2024-03-20 --lang=fr
-  truce-narrate tickets.csv --most_unusual=5 --format=json
-  truce-narrate today.csv --history=routine.json --fail_if_unusual
-  truce-narrate cpu.csv --metric --format=html --output=cpu.html
+  truce-narrate tickets.csv --overview
+  truce-narrate /var/log/syslog /var/log/syslog.1 --day=last --now=now --fail_on=alert
+  truce-narrate cpu.csv --metric --incidents --format=html --output=cpu.html
 
-FILE is a table with a time and a label for each event, or - for standard input. With --metric, it
-has a time and a value in each row.
+FILE is a table with a time and a label for each event, a log of text lines, or - for standard
+input. Several logs are read as one. With --metric, FILE has a time and a value in each row.
 """
 
+import sys
+from collections.abc import Sequence
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from absl import flags
 
-import narrative
-from narrative.domains import load_domain, starter_domain
 from narrative.errors import InputError
-from narrative.files import one_line, write_atomically
-from narrative.mining.routine import is_saved_routine
+from narrative.files import one_line
+from narrative.noticing.ranking import gravity
 from narrative.plan import PeriodKind, Severity
-from narrative.reading import inspect_log
 from narrative.telling import formats
-from truce_jax.cli import common, narrate_metric, shared_flags
-from truce_jax.reports.story_page import page
-from truce_jax.reports.story_timelines import log_panels
+from truce_jax.cli import common, narrate_log, narrate_metric, shared_flags
+from truce_jax.reports.page import page
 
 UNUSUAL = 3
 
@@ -37,7 +35,7 @@ flags.DEFINE_enum("preset", None, ["paper"], "Count, select and order as the pap
 flags.DEFINE_enum(
     "period",
     None,
-    [kind.value for kind in PeriodKind],
+    list(dict.fromkeys(["hour", *map(str, PeriodKind)])),
     "What one text covers. By default: sleep to sleep if the log has the domain's boundary, "
     "a case if its subjects are cases, and otherwise a day.",
 )
@@ -45,7 +43,7 @@ flags.DEFINE_float("day_start", None, "The hour at which days and weeks start, f
 flags.DEFINE_string("day", None, "Tell only the period of this date: YYYY-MM-DD, or 'last'.")
 flags.DEFINE_string("subject", None, "Tell only this subject or case.")
 flags.DEFINE_integer(
-    "most_unusual", None, "Tell only the N most surprising periods, in that order."
+    "most_unusual", None, "Tell only the N periods or incidents that matter most, in that order."
 )
 flags.DEFINE_float("threshold", None, "Tell every fact whose probability is at most this.")
 flags.DEFINE_string("history", None, "Judge against this log or saved routine, in place of FILE.")
@@ -54,7 +52,10 @@ flags.DEFINE_bool(
     "fail_if_unusual", False, f"Exit with status {UNUSUAL} if anything told is unusual."
 )
 flags.DEFINE_enum(
-    "fail_on", None, list(map(str, Severity)), f"Exit with status {UNUSUAL} at this severity or above."
+    "fail_on",
+    None,
+    list(map(str, Severity)),
+    f"Exit with status {UNUSUAL} at this severity or above.",
 )
 flags.DEFINE_string(
     "now", None, "The present, as 2024-05-22T10:20 or 'now'. A long silence up to it is an alert."
@@ -79,91 +80,65 @@ flags.adopt_module_key_flags(shared_flags)
 
 
 def main(argv: list[str]) -> int:
-    if len(argv) != 2:
-        raise InputError("Give one file to tell, as in: truce-narrate log.csv. See --help.")
-    path = argv[1]
-    _check_flags(path)
-    heading = (one_line(Path(path).name).split(".")[0] or None) if path != "-" else None
+    paths = argv[1:]
+    _check_flags(paths)
+    name = one_line(Path(paths[0]).name) if paths[0] != "-" else ""
+    heading = name.split(".")[0] or None
     if FLAGS.metric:
-        return UNUSUAL if narrate_metric.tell(path, heading) and FLAGS.fail_if_unusual else 0
-    if FLAGS.rules and is_saved_routine(path):
-        _print_rules(narrative.Routine.load(path))
+        told, openers = narrate_metric.results(paths[0], heading), ()
+    else:
+        told, openers = narrate_log.results(paths, heading)
+    if told is None:
         return 0
-    log = _read(path)
-    if FLAGS.inspect:
-        common.emit(formats.json_lines([inspect_log(log)]), FLAGS.output)
-    elif FLAGS.rules:
-        _print_rules(narrative.mine(log))
-    elif FLAGS.save_routine:
-        narrative.mine(log).save(FLAGS.save_routine)
-    elif FLAGS.write_domain:
-        starter = starter_domain(log.label_names, columns=tuple(log.attributes))
-        write_atomically(FLAGS.write_domain, starter)
-    elif _tell(log, heading) and FLAGS.fail_if_unusual:
-        return UNUSUAL
-    return 0
-
-
-def _tell(log: narrative.EventLog, heading: str | None) -> bool:
-    """Writes the stories, and says whether any is unusual."""
-    if FLAGS.history and is_saved_routine(FLAGS.history):
-        routine = narrative.Routine.load(FLAGS.history)
-    elif FLAGS.history:
-        routine = narrative.mine(_read(FLAGS.history))
-    else:
-        routine = narrative.mine(log)
-    same_name = (
-        *("domain", "preset", "period", "day_start", "day", "subject", "most_unusual"),
-        *("threshold", "earlier_only", "lang", "name", "pronouns", "seed", "now", "watch", "ignore"),
-    )
-    options = shared_flags.values(*same_name)
-    stories = narrative.narrate(log, routine, heading=heading, **options)
     if FLAGS.format == "html":
-        panels = log_panels(stories, log, routine, load_domain(FLAGS.domain), FLAGS.lang)
-        common.emit(page(panels, Path(log.source).name, FLAGS.lang), FLAGS.output)
+        exhibits = [one.exhibit() for one in (*openers, *told)]
+        common.emit(page(exhibits, title=name or "standard input", lang=FLAGS.lang), FLAGS.output)
     else:
-        common.emit(formats.stories_as(FLAGS.format, stories), FLAGS.output)
-    return any(story.unusual for story in stories)
+        common.emit(formats.stories_as(FLAGS.format, told), FLAGS.output)
+    if FLAGS.incidents and not told:  # Standard output stays empty, so that cron mails nothing.
+        print("No incident was found.", file=sys.stderr)
+    return UNUSUAL if _fails(told) else 0
 
 
-def _read(path: str) -> narrative.EventLog:
-    if is_saved_routine(path):
-        raise InputError(f"{path} is a saved routine, not a log. Pass it as --history={path}.")
-    return shared_flags.read_log(path)
+def _fails(told: Sequence[Any]) -> bool:
+    if FLAGS.fail_on and any(gravity(one.severity) >= gravity(FLAGS.fail_on) for one in told):
+        return True
+    return FLAGS.fail_if_unusual and any(one.unusual for one in told)
 
 
-def _print_rules(routine: narrative.Routine) -> None:
-    subjects: list[str | None] = [name or None for name in routine.timeline.subjects]
-    if FLAGS.subject is not None:
-        subjects = [FLAGS.subject]
-    elif FLAGS.period == PeriodKind.CASE or (routine.of_cases and FLAGS.period is None):
-        subjects = [None]
-    rules = {name: routine.rules(subject=name, preset=FLAGS.preset) for name in subjects}
-    common.emit(formats.rules_as(FLAGS.format, rules), FLAGS.output)
-
-
-def _check_flags(path: str) -> None:
+def _check_flags(paths: list[str]) -> None:
+    if not paths:
+        raise InputError("Give one file to tell, as in: truce-narrate log.csv. See --help.")
+    if len(paths) > 1 and FLAGS.metric:
+        raise InputError("Give one file with --metric. Earlier values can come as --history.")
+    if FLAGS.aggregate and not FLAGS.metric:
+        raise InputError("--aggregate is for series of numbers. Add --metric.")
     jobs = [job for job in ("inspect", "rules", "save_routine", "write_domain") if FLAGS[job].value]
+    texts = [text for text in ("overview", "incidents") if FLAGS[text].value]
     for name in ("column", "name_column"):
         if FLAGS[name].value is not None and not FLAGS.metric:
             raise InputError(
                 f"--{name} picks a series of numbers. Add --metric, or for a log of events "
                 "use --label_column."
             )
-    if len(jobs) > 1:
-        raise InputError(f"--{jobs[0]} and --{jobs[1]} are separate jobs. Run one at a time.")
+    if len(asked := jobs + texts) > 1:
+        raise InputError(f"--{asked[0]} and --{asked[1]} are separate jobs. Run one at a time.")
+    if texts and (FLAGS.preset or FLAGS.format == "dot"):
+        raise InputError(f"--preset and --format=dot are for single periods. Drop --{texts[0]}.")
+    if FLAGS.preset and FLAGS.fail_on:
+        raise InputError("The paper's preset raises no alerts. Drop it, or use --fail_if_unusual.")
     if jobs and FLAGS.history:
         raise InputError(f"--{jobs[0]} works on FILE alone. Drop --history.")
     if FLAGS.rules and FLAGS.format not in ("text", "json", "markdown"):
         raise InputError("The rules come as text, json or markdown. Change --format.")
-    if path == FLAGS.history == "-":
+    if [*paths, FLAGS.history].count("-") > 1:
         raise InputError("Only one of FILE and --history can be standard input.")
     if FLAGS.write_domain and Path(FLAGS.write_domain).is_file():
         raise InputError(
             f"{FLAGS.write_domain} exists, and may hold your edits. Name another file."
         )
     outputs = [FLAGS.output, FLAGS.save_routine, FLAGS.write_domain]
-    common.refuse_overwriting([path, FLAGS.history, FLAGS.domain], outputs)
+    common.refuse_overwriting([*paths, FLAGS.history, FLAGS.domain], outputs)
 
 
 def run() -> NoReturn:

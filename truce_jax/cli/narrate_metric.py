@@ -1,7 +1,6 @@
 """What `truce-narrate --metric` does with its flags."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,6 @@ from narrative.mining.routine import is_saved_routine
 from narrative.reading import Series, inspect_series
 from narrative.telling import formats, metrics
 from truce_jax.cli import common, shared_flags
-from truce_jax.reports.page import page
 
 FLAGS = flags.FLAGS
 _FOR_LOGS = {
@@ -24,18 +22,6 @@ _FOR_LOGS = {
     **dict.fromkeys(("end_column", "duration_column", "duration_unit"), "Drop it."),
     **dict.fromkeys(("watch", "ignore"), "Pick series with --column."),
 }
-
-
-def tell(path: str, heading: str | None) -> bool:
-    """Writes the result, and says whether anything told is unusual."""
-    if (told := results(path, heading)) is None:
-        return False
-    if FLAGS.format == "html":
-        exhibits = [one.exhibit() for one in told]
-        common.emit(page(exhibits, title=Path(path).name, lang=FLAGS.lang), FLAGS.output)
-    else:
-        common.emit(formats.stories_as(FLAGS.format, told), FLAGS.output)
-    return any(one.unusual for one in told)
 
 
 def results(path: str, heading: str | None) -> Sequence[Any] | None:
