@@ -71,7 +71,7 @@ class Axis:
     def stretch(self, start: Place, end: Place) -> str:
         """As in "1 Jan, 6 AM – 9 AM": a date is not repeated."""
         first, last = float(numbers(start)), float(numbers(end))
-        if first == last:
+        if self.name(first) == self.name(last) and (last - first) / (self.high - self.low) < 0.5:
             return self.name(first)
         date = self.name(first).rpartition(", ")[0]
         return f"{self.name(first)} – {self.name(last).removeprefix(f'{date}, ')}"

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from narrative.drawing import axes, svg
+from narrative.drawing import axes, labels, svg
 from narrative.drawing.axes import numbers
 from narrative.drawing.citations import Citations, lit_by
 from narrative.drawing.curves import draw_levels
@@ -39,15 +39,15 @@ def draw_counts(chart: Counts, citations: Citations, lang: str) -> str:
         citing = [*citations.naming(layer.name)]
         citing += [number for mark in marks if mark.on == layer.name for number in marks[mark]]
         plot.shapes.append(svg.path(f"layer whole {colour}{lit_by(citing)}", outline))
-        plot.legend[f"layer {colour} n{n}"] = layer.name
+        plot.legend[f"layer {colour} n{n}"] = layer.label or layer.name
         floor = tops[layer.name] = top
-    plot.ink.append(np.stack([(lefts[1:] + lefts[:-1]) / 2, floor], axis=1))
+    plot.ink.append(labels.ink(lefts.repeat(2)[1:-1], floor.repeat(2), plot.height))
     draw_levels(plot, y, citations)
     for mark, citing in marks.items():
         place = float(numbers(mark.x))
         own_bin = min(max(int(np.searchsorted(edges, place, "right")) - 1, 0), len(floor) - 1)
         height = tops.get(mark.on, floor)[own_bin] if mark.y is None else 1 - y(mark.y)
-        value = mark.label or (mark.on if mark.y is None else y.name(mark.y))
-        label = Label(float(x(place)), float(height), value, x.name(place))
+        value, when = mark.label or ("" if mark.y is None else y.name(mark.y)), x.name(place)
+        label = Label(float(x(place)), float(height), value or when, value and when)
         plot.mark(label, f"mark{lit_by(citing)}")
     return plot.html(words(__package__, lang)("counts"))

@@ -17,10 +17,11 @@ from narrative.realization import get_language
 MOST_ROWS = 14  # unless more are cited
 _ROW_HEIGHT = 30  # pixels
 _SHADES = 4
+_INK = np.linspace(0, 1, 100)
 _DAY = 86400
 _DAYS_HEIGHT = 480
 _TALLEST_DAY = 18
-_LONG_EVENT = 1 / 24  # days
+_PALE_SHARE = 1 / 20  # of all the time
 _LONGEST_EVENT = 31  # days; one that lasts longer is cut, or it would fill the picture
 
 
@@ -56,7 +57,8 @@ def draw_rows(chart: Rows, citations: Citations, lang: str) -> str:
         shown = (ends >= x.low) & (starts <= x.high)
         lefts, rights = x.within(starts[shown]), x.within(ends[shown])
         strokes.append(svg.bars(lefts, rights, np.full(len(lefts), middle)))
-        plot.ink.append(np.stack([lefts, np.full(len(lefts), middle)], axis=1)[:50])
+        covered = (lefts <= _INK[:, None] + _INK[1]) & (rights >= _INK[:, None])
+        plot.ink.append(np.stack([_INK, np.full(len(_INK), middle)], axis=1)[covered.any(1)])
     plot.shapes.append(svg.path("event", "".join(strokes)))
     plot.rules = [n * size for n in range(1, len(rows))]
     for mark, citing in marks.items():
@@ -92,9 +94,9 @@ def draw_days(chart: Days, citations: Citations, lang: str) -> str:
     thickness, layers = f"stroke-width:{0.85 * svg.SIZE / count:.3g}", []
     for row, (day, left, right) in zip(rows, pieces, strict=True):
         outline = svg.bars(left, right, (day - first + 0.5) / count)
-        length = float((right - left).mean())
-        # Long events are pale, so that brief ones show on top of them.
-        colour = colours.get(row, "rest") + " pale" * (row in colours and length > _LONG_EVENT)
+        length = float((right - left).sum()) / count
+        # What fills much of the day is pale, so that brief events show on top of it.
+        colour = colours.get(row, "rest") + " pale" * (row in colours and length > _PALE_SHARE)
         if row in colours:
             plot.legend[f"layer {colour}"] = row.name
         if row in colours or row.name in cited:
@@ -107,11 +109,15 @@ def draw_days(chart: Days, citations: Citations, lang: str) -> str:
     if len(rows) > len(colours):
         plot.legend["layer rest"] = say("other_labels")
     for span, citing in citations.each(Span).items():
-        top, bottom = (
-            float(dates.within(float(numbers(end)) - offset)) for end in (span.start, span.end)
-        )
-        outline = svg.box(0, 1, top, max(bottom, top + 1 / count))
-        plot.shapes.append(svg.path(f"span dates {span.kind}{lit_by(citing)}", outline))
+        start, end = (float(numbers(one)) - offset for one in (span.start, span.end))
+        if isinstance(span.start, int | float):
+            first_time, last_time = start % _DAY + offset, end % _DAY + offset
+            plot.span(dataclasses.replace(span, start=first_time, end=last_time), citing)
+            continue
+        top, bottom = float(dates.within(start)), float(dates.within(end))
+        bottom, classes = max(bottom, top + 1 / count), f"{span.kind}{lit_by(citing)}"
+        plot.shapes.append(svg.path(f"row {classes}", svg.box(0, 1, top, bottom)))
+        plot.shapes.append(svg.path(f"side {classes}", svg.bracket(top, bottom)))
         plot.explain(span.kind)
     for mark, citing in citations.each(Mark).items():
         number, time = divmod(marks[mark], _DAY)

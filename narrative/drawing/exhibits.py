@@ -123,7 +123,10 @@ class Rows:
 
 @dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
 class Days:
-    """A person's whole log. The drawing cuts it into days, and gives each day a row."""
+    """A person's whole log. The drawing cuts it into days, and gives each day a row.
+
+    A `Span` of times is a run of days. One of numbers is a time of day, in seconds after midnight.
+    """
 
     rows: Sequence[Row]  # one for each label, the most important first; the first 8 get colours
     day_start: float = 0.0  # the hour at the left edge
@@ -134,6 +137,7 @@ class Layer:
     name: str
     counts: np.ndarray  # one for each bin
     tone: Literal["alert", "note"] | None = None  # red for errors, amber for warnings
+    label: str = ""  # shown in place of the name
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
@@ -159,6 +163,7 @@ class Paths:
 
     paths: Sequence[Path]  # the commonest first; about 6 suit
     total: int  # all cases
+    waits: Sequence[Path] = ()  # pairs of steps that the text tells, measured over all cases
 
 
 Chart: TypeAlias = Curves | Rows | Days | Counts | Paths

@@ -28,7 +28,12 @@ def draw_paths(chart: Paths, citations: Citations, lang: str) -> str:
         others = f'<p class="steps">{say("other_paths")}</p>'
         items.append(f"<li>{_share(rest, chart.total, lang)}{others}</li>")
     keys = {"none": say("waits")} if any(path.waits for path in chart.paths) else {}
-    return f'<figure><ol class="paths">{"".join(items)}</ol>{legend(keys)}</figure>'
+    of_waits = [(one, number) for one, number in named if one.wait]
+    waits = "".join(f'<li class="steps">{_steps(one, of_waits, lang)}</li>' for one in chart.waits)
+    waits = waits and (
+        f'<figure><p class="heading">{say("all_waits")}</p><ul class="paths">{waits}</ul></figure>'
+    )
+    return f'<figure><ol class="paths">{"".join(items)}</ol>{legend(keys)}</figure>{waits}'
 
 
 def _share(count: int, total: int, lang: str) -> str:

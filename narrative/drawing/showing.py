@@ -12,6 +12,9 @@ from narrative.drawing.exhibits import Chart, Counts, Curves, Days, Exhibit, Row
 from narrative.drawing.markup import text, words
 from narrative.drawing.paths import draw_paths
 
+_CLASSES = re.compile(r'<\w+ class="([^"]*)"')
+_LIT_BY = re.compile(r"\be(\d+)")
+
 
 class Shown:
     """A result that a notebook shows as text with its plot."""
@@ -29,12 +32,13 @@ class Shown:
 
 
 def body(exhibit: Exhibit, *, drawn: bool = True) -> str:
-    """The text and, if `drawn`, the charts."""
+    """The text and, if `drawn`, the charts. A sentence takes the focus if it lights something."""
     sentences = _sentences(exhibit)
     charts = figures(exhibit.charts(), sentences, exhibit.lang) if drawn else ""
+    lighting = set(_LIT_BY.findall(" ".join(_CLASSES.findall(charts))))
     numbered = iter(
         f'<span class="s s{number}" tabindex="0">{text(sentence.text)}</span>'
-        if charts and sentence.evidence
+        if str(number) in lighting
         else text(sentence.text)
         for number, sentence in enumerate(sentences, 1)
     )

@@ -34,6 +34,11 @@ def box(left: float, right: float, top: float = 0.0, bottom: float = 1.0) -> str
     return f"M{x} {y}H{last}V{foot}H{x}z"
 
 
+def bracket(top: float, bottom: float) -> str:
+    """Marks off a stretch of the height, just right of the plot."""
+    return f"M{SIZE} {round(SIZE * top)}h20V{round(SIZE * bottom)}h-20"
+
+
 def rules(lefts: Iterable[float] = (), tops: Iterable[float] = ()) -> str:
     """Lines across the whole plot."""
     upright = (f"M{round(SIZE * left)} 0v{SIZE}" for left in lefts)

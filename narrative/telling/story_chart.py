@@ -62,7 +62,7 @@ class StoryCharts:
         first, last = plan.start.replace(tzinfo=None), plan.end.replace(tzinfo=None)
         start = min([first, *(at.replace(tzinfo=None) for at in told)])
         end = max([last, *(at.replace(tzinfo=None) for at in told)])
-        if start < first or end > last:
+        if plan.period is not PeriodKind.CASE:
             rows = np.union1d(rows, self._events(plan.subject, start, end))
         if plan.dates_only and end - start <= datetime.timedelta(days=1):
             return []  # An axis of hours would put every event at midnight.
