@@ -1,9 +1,8 @@
 import json
-import subprocess
-import sys
 
 import pytest
 
+from tests.system import forked
 from truce_jax.data.generator import generate
 
 RISE = [5, 6, 5, 5, 4, 5, 6, 5, 5, 20, 35, 50]
@@ -11,8 +10,7 @@ SMALL = ["--config.data.sources=generated", "--config.data.generated_count=140"]
 
 
 def call(binary, *arguments, status=0):
-    command = [sys.executable, "-m", f"truce_jax.cli.{binary}", *map(str, arguments)]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    done = forked.run(binary, *arguments)
     assert done.returncode == status, done.stderr
     assert "Traceback" not in done.stderr
     return done.stderr if status else done.stdout

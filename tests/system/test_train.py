@@ -4,15 +4,12 @@ import sys
 
 import pytest
 
-
-def truce_train(*arguments, **options):
-    command = [sys.executable, "-m", "truce_jax.cli.train", *arguments]
-    return subprocess.run(command, capture_output=True, text=True, **options)
+from tests.system import forked
 
 
 def test_overrides_may_come_before_the_config_or_after_a_space():
     overrides = ["--config.seed", "-4", "--config.labels.partial"]
-    result = truce_train(*overrides, "--config=stock_paper", "--print_config")
+    result = forked.run("train", *overrides, "--config=stock_paper", "--print_config")
     config = json.loads(result.stdout)
     assert (config["seed"], config["labels"]["partial"]) == (-4, True)
 
@@ -28,7 +25,7 @@ def test_overrides_may_come_before_the_config_or_after_a_space():
     ],
 )
 def test_bad_arguments_give_one_line_and_leave_nothing(tmp_path, arguments, message):
-    result = truce_train(*arguments, cwd=tmp_path)
+    result = forked.run("train", *arguments, cwd=tmp_path)
     assert (result.returncode, result.stdout) == (2, "")
     (line,) = result.stderr.splitlines()
     assert line.startswith("error: ") and message in line
