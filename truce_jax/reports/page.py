@@ -23,7 +23,9 @@ _ANSWERS = ("comparison", "overview")
 
 
 def page(exhibits: Sequence[Exhibit], *, title: str, lang: str) -> str:
+    """An empty `title` stands for standard input."""
     say, entries = words(__package__, lang), entries_of(exhibits)
+    title = title or say("untitled")
     answers = [entry for entry in entries if entry.exhibit.kind in _ANSWERS]
     details = [entry for entry in entries if entry.exhibit.kind not in _ANSWERS]
     by_kind: dict[str, list[Entry]] = collections.defaultdict(list)
@@ -43,7 +45,8 @@ def page(exhibits: Sequence[Exhibit], *, title: str, lang: str) -> str:
 
     answer = section(answers[0].exhibit.kind, answers) if answers else ""
     shortcut = f' <a class="shortcut" href="#page-index">{say("index")}</a>' * several
-    header = f"<header><h1>{text(title)}</h1><p>{_counts(by_kind, lang)}{shortcut}</p></header>"
+    counts = _counts(by_kind, lang) if entries else say("empty")
+    header = f"<header><h1>{text(title)}</h1><p>{counts}{shortcut}</p></header>"
     rest = "".join(section(kind, own) for kind, own in by_kind.items())
     body = (
         f'{header}\n<div id="page-answer">{answer}{gravest}</div>\n{navigation}\n'
