@@ -92,7 +92,7 @@ def main(argv: list[str]) -> int:
         return 0
     if FLAGS.format == "html":
         exhibits = [one.exhibit() for one in (*openers, *told)]
-        common.emit(page(exhibits, title=name or "standard input", lang=FLAGS.lang), FLAGS.output)
+        common.emit(page(exhibits, title=name, lang=FLAGS.lang), FLAGS.output)
     else:
         common.emit(formats.stories_as(FLAGS.format, told), FLAGS.output)
     if FLAGS.incidents and not told:  # Standard output stays empty, so that cron mails nothing.
