@@ -33,9 +33,15 @@ def decoded(data: bytes, encoding: str | None = None) -> tuple[str, list[str]]:
     >>> decoded("été".encode("utf-16"))
     ('été', [])
     """
+    text, warnings = in_utf8(data, encoding)
+    return text.decode("utf-8-sig"), warnings
+
+
+def in_utf8(data: bytes, encoding: str | None = None) -> tuple[bytes, list[str]]:
+    """As `decoded`, but in bytes, so that a large file that is UTF-8 already is not copied."""
     if encoding is not None:
         try:
-            return data.decode(encoding), []
+            return data.decode(encoding).encode(), []
         except (LookupError, ValueError) as error:
             raise InputError(f"cannot be read with --encoding={encoding}: {error}.") from None
     match = charset_normalizer.from_bytes(data, **_DETECTION).best()
@@ -43,7 +49,8 @@ def decoded(data: bytes, encoding: str | None = None) -> tuple[str, list[str]]:
     if match is None:
         raise InputError(f"is not text in Unicode or Windows-1252. Save it as UTF-8, or {way_out}.")
     warning = f"The text is read as Windows-1252 (cp1252). If its letters look wrong, {way_out}."
-    return str(match), [] if match.encoding in _UNICODE else [warning]
+    text = data if match.encoding in ("ascii", "utf_8") else str(match).encode()
+    return text, [] if match.encoding in _UNICODE else [warning]
 
 
 def printable(text: str) -> str:

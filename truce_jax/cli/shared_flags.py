@@ -72,7 +72,7 @@ def read_series(path: str) -> list[reading.Series]:
     return found
 
 
-def read_log(path: str) -> EventLog:
+def read_log(path: str | list[str]) -> EventLog:
     """Reads a file as the flags say, and prints its warnings."""
     log = reading.read_log(path, **values(*_FOR_BOTH, *_FOR_LOGS))
     for warning in log.warnings:

@@ -1,5 +1,6 @@
 """From a path or a stream to bytes: unpacked, and for text, in UTF-8 with plain line ends."""
 
+import codecs
 import io
 import os
 import sys
@@ -59,12 +60,13 @@ def check_size(size: int, packed: int | None = None) -> None:
         )
 
 
-def plain_lines(text: str) -> bytes:
-    """Text as UTF-8, without a byte-order mark or NUL, and with \\n for every line end."""
-    text = text.replace("\ufeff", "").replace("\0", " ")  # Joined files have several marks.
-    if "\r" in text:
-        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    return text.encode(errors="replace")
+def plain_lines(data: bytes) -> bytes:
+    """UTF-8 text without a byte-order mark or NUL, and with \\n for every line end."""
+    if not data.isascii():  # Files that were joined have a mark each.
+        data = data.removeprefix(codecs.BOM_UTF8).replace(b"\n" + codecs.BOM_UTF8, b"\n")
+    if b"\r" in data:
+        data = data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return data.replace(b"\0", b" ")
 
 
 def _drain(file: Any) -> bytes:

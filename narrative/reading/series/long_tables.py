@@ -1,5 +1,7 @@
 """Tables that stack several series, with a column that names the series of each row."""
 
+import re
+
 import numpy as np
 
 from narrative.files import one_line
@@ -8,7 +10,7 @@ from narrative.reading.series.axis import Axis
 from narrative.reading.values import conventions
 from narrative.reading.values.kinds import CellKind
 from narrative.reading.values.options import NONE, Options
-from narrative.reading.values.table import Table, combined
+from narrative.reading.values.table import Table, combined, listed, quoted
 
 _MOST_NAME_COLUMNS = 4
 
@@ -108,3 +110,28 @@ def _stacked(codes: np.ndarray, moments: np.ndarray | None) -> bool:
     return any(
         (turns & changes).any() and not (turns & ~changes).any() for turns in (steps < 0, steps > 0)
     )
+
+
+def stated_unit(
+    table: Table, columns: dict[int, Categories], rows: slice | np.ndarray
+) -> str | None:
+    """The unit that all of a series' rows give, in one of `unit_columns`."""
+    for column, texts in columns.items():
+        names = tuple(texts.names[code] for code in np.unique(texts.codes[rows]) if code >= 0)
+        if table.names[column] in conventions.INDICATOR:
+            names = tuple(re.findall(r"\(([^()]+)\)$", names[0])) if len(names) == 1 else ()
+        elif len(names) > 1:
+            table.warnings.append(
+                f"The rows of one series have different units ({listed(names, 4)}). To part them, "
+                f"add {quoted(table.names[column])} to --name_column."
+            )
+        if len(names) == 1:
+            return one_line(names[0])
+    return None
+
+
+def unit_columns(table: Table, kinds: list[CellKind]) -> dict[int, Categories]:
+    """Columns of units, and then of indicators such as "GDP (current US$)"."""
+    texts = [column for column, kind in enumerate(kinds) if kind is CellKind.TEXT]
+    meanings = (conventions.UNIT, conventions.INDICATOR)
+    return {c: table.categories(c) for names in meanings for c in names.best(table.names, texts)}

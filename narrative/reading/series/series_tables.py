@@ -7,7 +7,7 @@ import numpy as np
 from narrative.errors import InputError
 from narrative.reading.series.axis import row_axis
 from narrative.reading.series.choices import Choice, pick
-from narrative.reading.series.long_tables import groups, name_columns
+from narrative.reading.series.long_tables import groups, name_columns, stated_unit, unit_columns
 from narrative.reading.series.mixtures import unmixed
 from narrative.reading.series.wide_tables import (
     calendar_unfolded,
@@ -70,6 +70,10 @@ def _series(table: Table, kinds: list[CellKind], options: Options) -> list[Serie
     numbers = {
         c: _numbers(table, kinds, c, options) for c in dict.fromkeys(x.column for x in choices)
     }
+    # A column of units belongs to the values only where there is one column of them.
+    measured = [c for c in free if c not in keys and kinds[c] is CellKind.NUMBER]
+    units = unit_columns(table, kinds) if len(measured) == 1 else {}
+    keys += [column for column in units if table.names[column] in conventions.UNIT]
     finders = {column: CodeFinder(table, options) for column in numbers}
     found = [
         axis.series(
@@ -78,7 +82,8 @@ def _series(table: Table, kinds: list[CellKind], options: Options) -> list[Serie
             choice.rows,
             numbers[choice.column].unit
             or table.units.get(choice.column)
-            or unit_in(table.names[choice.column]),
+            or unit_in(table.names[choice.column])
+            or stated_unit(table, units, choice.rows),
         )
         for choice in choices
     ]

@@ -7,6 +7,7 @@ import numpy as np
 from narrative.errors import InputError
 from narrative.reading.series.axis import Axis, period_axis
 from narrative.reading.series.choices import Choice, pick
+from narrative.reading.series.long_tables import stated_unit, unit_columns
 from narrative.reading.tables.headers import period_text
 from narrative.reading.values import conventions, fiscal
 from narrative.reading.values.cells import Cells
@@ -114,10 +115,14 @@ def series_in_rows(
     if len(bad):
         what = "with cells that are not numbers, taken as missing"
         table.warnings.append(rows_note(len(bad), table.place(bad[0]), what))
+    units = unit_columns(table, kinds)
     finder = CodeFinder(table, options)
     found = [
         axis.series(
-            c.name, finder.cleaned(values[:, c.column].copy(), c.column), c.rows, numbers.unit
+            c.name,
+            finder.cleaned(values[:, c.column].copy(), c.column),
+            c.rows,
+            numbers.unit or stated_unit(table, units, slice(c.column, c.column + 1)),
         )
         for c in choices
     ]

@@ -15,6 +15,7 @@ from narrative.reading.values.table import quoted
 
 _SAMPLE_BYTES = 1 << 16
 _SAMPLE_ROWS = 60
+_CLEAR = 2.2  # the score of dated rows that all agree, under a header: no spacing need be tried
 # In order of preference, where two split a file equally well.
 _CANDIDATES = ("\t", ";", "|", ",", grid.LINES, grid.GAPS, grid.STAMPED_WORDS, grid.WORDS)
 # What shows a split to be wrong, if it is left in the rows: a likelier delimiter, or for commas,
@@ -41,8 +42,14 @@ def find_delimiter(data: bytes, options: Options) -> str:
         return declared[1].decode()
     sample = _sample(data)
     candidates = _NAMED[given] if given else _CANDIDATES
-    rows = {c: _rows(sample, c) for c in candidates if given or len(c) > 1 or c.encode() in sample}
-    best = max(rows, key=lambda candidate: _score(rows[candidate], candidate))
+    rows, scores = {}, {}
+    for candidate in candidates:
+        if given or len(candidate) > 1 or candidate.encode() in sample:
+            rows[candidate] = _rows(sample, candidate)
+            scores[candidate] = _score(rows[candidate], candidate)
+        if candidate == "," and max(scores.values(), default=0) == scores.get(",", -1) >= _CLEAR:
+            return ","
+    best = max(scores, key=scores.__getitem__)
     if given is None and best in (",", grid.LINES, *grid.SPACED):
         lines = [row[0] for row in rows[grid.LINES]]
         return _one_column_or_more(lines, best, options)

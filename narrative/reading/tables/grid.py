@@ -44,7 +44,8 @@ class Grid:
         )
 
     def row(self, row: int) -> list[str]:
-        return self.cells[self.firsts[row] : self.firsts[row] + self.widths[row]].texts()
+        first = int(self.firsts[row])
+        return self.cells[first : first + int(self.widths[row])].texts()
 
     def filled_counts(self, skipping: int = 0) -> np.ndarray:
         """How many cells of each row hold something, after its first `skipping`."""
@@ -56,6 +57,12 @@ class Grid:
         )
 
     def column(self, column: int, *, to_line_end: bool = False) -> Cells:
+        step = int(self.widths.max(initial=0))
+        if column < step and (self.widths == step).all() and (np.diff(self.firsts) == step).all():
+            first, end = self.firsts[0], self.firsts[-1] + step
+            starts = self.cells.starts[first + column : end : step]
+            ends = self.cells.ends[first + (step - 1 if to_line_end else column) : end : step]
+            return dataclasses.replace(self.cells, starts=starts.copy(), ends=ends.copy())
         present = self.widths > column
         index = self.firsts + np.minimum(column, self.widths - 1)
         starts = self.cells.starts[index]
@@ -172,7 +179,7 @@ def _between_spaces(
 
 def _trim(text: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> None:
     for edge, inside, step in ((starts, 0, 1), (ends, -1, -1)):
-        padded = np.flatnonzero(_is_blank(text[edge + inside]) & (starts < ends))
+        padded = np.flatnonzero(_is_blank(text.take(edge + inside)) & (starts < ends))
         for _ in range(256):  # What is left is stripped when the cell is decoded.
             if not len(padded):
                 break

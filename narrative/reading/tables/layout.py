@@ -65,8 +65,7 @@ def find_table(grid: Grid, header_line: int | None, place_word: str = "line") ->
 
 
 def _without_empty_rows(grid: Grid) -> tuple[Grid, list[str]]:
-    kept = grid.filled_counts() > 0
-    if kept.all():
+    if grid.cells.filled.all() or (kept := grid.filled_counts() > 0).all():
         return grid, []
     warnings = []
     if kept.any() and grid.widths.max() == 1:

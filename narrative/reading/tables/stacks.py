@@ -8,7 +8,7 @@ from narrative.errors import InputError
 from narrative.reading.tables.grid import Grid
 from narrative.reading.tables.headers import is_period_header, names_time
 from narrative.reading.values.kinds import TYPED, CellKind, cell_kind
-from narrative.reading.values.table import fold, listed, rows_note
+from narrative.reading.values.table import fold, listed, rows_note, spread
 
 _MOST_HEADERS = 300  # rows that are looked at one by one
 _MOST_CELLS = 40  # of each such row
@@ -74,10 +74,17 @@ def _typed(grid: Grid, row: int) -> dict[int, CellKind]:
 def _candidates(grid: Grid) -> np.ndarray:
     """The rows that could be headers, found without a look at each: wordy, or after a gap."""
     text = np.frombuffer(grid.cells.data or b" ", np.uint8)
-    rows = np.flatnonzero(text.take(grid.cells.starts[grid.firsts], mode="clip") - np.uint8(48) > 9)
-    for column in range(1, 6):
-        cells = grid.firsts[rows] + np.minimum(column, grid.widths[rows] - 1)
-        rows = rows[text.take(grid.cells.starts[cells], mode="clip") - np.uint8(48) > 9]
+
+    def numeric(cells: np.ndarray) -> np.ndarray:
+        return text.take(grid.cells.starts.take(cells), mode="clip") - np.uint8(ord("0")) < 10
+
+    rows = np.flatnonzero(~numeric(grid.firsts[:-1]))
+    for column in spread(int(grid.widths.max()), 40 if len(rows) < 10_000 else 4).tolist():
+        own, below = (
+            grid.firsts[r] + np.minimum(column, grid.widths[r] - 1) for r in (rows, rows + 1)
+        )
+        unnamed = ~grid.cells[own].filled & numeric(below) if column else False
+        rows = rows[~(numeric(own) | unnamed)]
     apart = _after_gaps(grid)
     if len(rows) > _MOST_HEADERS:
         rows = rows[np.isin(rows, apart) | (grid.widths[rows] != grid.widths[rows - 1])]
@@ -98,9 +105,10 @@ def _blocks(grid: Grid) -> list[_Block]:
     blocks: list[_Block] = []
     apart = set(_after_gaps(grid).tolist())
     for row in _candidates(grid).tolist():
-        kinds, names = _kinds(grid, row), grid.row(row)
+        names = grid.row(row)
+        kinds = [cell_kind(name) for name in names[:_MOST_CELLS]]
         periods = CellKind.DATE not in kinds and is_period_header(names[:_MOST_CELLS])
-        if names[0].startswith("#") or (_typed(grid, row) and not periods):
+        if names[0].startswith("#") or (any(kind in TYPED for kind in kinds) and not periods):
             continue
         first = next((r for r in range(row + 1, min(row + 4, len(grid))) if _typed(grid, r)), row)
         typed = _typed(grid, first)

@@ -19,7 +19,7 @@ _HASH_BITS = np.uint64(18)
 
 
 def shape_of(text: str) -> bytes:
-    return _encode(text).translate(_TO_SHAPE)
+    return text.encode("utf-8", "replace").translate(_TO_SHAPE)
 
 
 def read_digits(matrix: np.ndarray, positions: Sequence[int]) -> np.ndarray:
@@ -65,11 +65,14 @@ class Cells:
         return self.ends > self.starts
 
     def text(self, row: int) -> str:
-        return self._decode(self.data[self.starts[row] : self.ends[row]])
+        text = self.data[self.starts[row] : self.ends[row]].decode("utf-8", "replace").strip()
+        return text.replace('""', '"') if self.doubled_quotes else text
 
     def texts(self) -> list[str]:
         spans = zip(self.starts.tolist(), self.ends.tolist(), strict=True)
-        return [self._decode(self.data[start:end]) for start, end in spans]
+        data = self.data
+        texts = [data[start:end].decode("utf-8", "replace").strip() for start, end in spans]
+        return [text.replace('""', '"') for text in texts] if self.doubled_quotes else texts
 
     def shapes(self) -> Iterator[tuple[bytes, slice | np.ndarray, np.ndarray]]:
         """Groups of cells of one shape: the shape, their rows, and their bytes as a matrix."""
@@ -116,10 +119,6 @@ class Cells:
         sizes = np.concatenate(lengths)
         ends = np.cumsum(sizes)
         return Cells(b"".join(pieces), ends - sizes, ends, self.doubled_quotes)
-
-    def _decode(self, raw: bytes) -> str:
-        text = raw.decode(errors="replace").strip()
-        return text.replace('""', '"') if self.doubled_quotes else text
 
     def _matrix(self) -> np.ndarray:
         """A row of bytes for each cell, padded with zeros. Overlong cells become 0xFF."""

@@ -1,10 +1,12 @@
 """What the names of columns usually mean, in English and French."""
 
+import functools
 import re
 
 from narrative.reading.values.time_shapes import plain_word
 
 
+@functools.lru_cache(maxsize=1024)
 def words_of(name: str) -> str:
     """A name as lower-case words: "EventTemplate" and "event_template" give "event template"."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name[:200])
@@ -15,11 +17,13 @@ class Names:
     """Patterns for whole names, the most conventional first. Spaces in them are optional."""
 
     def __init__(self, *patterns: str) -> None:
-        self._patterns = [pattern.replace(" ", " ?") for pattern in patterns]
+        self._pattern = "|".join(
+            f"(?P<rank{rank}>{pattern.replace(' ', ' ?')})" for rank, pattern in enumerate(patterns)
+        )
 
     def rank(self, name: str) -> int | None:
-        words = words_of(name)
-        return next((i for i, p in enumerate(self._patterns) if re.fullmatch(p, words)), None)
+        match = re.fullmatch(self._pattern, words_of(name))
+        return int(match.lastgroup[4:]) if match and match.lastgroup else None
 
     def __contains__(self, name: str) -> bool:
         return self.rank(name) is not None
@@ -81,6 +85,8 @@ SERIES_NAME = Names(
     r"(sensor|device|station|store|meter|item|country|indicator)( name| id)?|capteur|pays|geo"
     r"|name|nom|field|measurement|host(name)?|instance|location",
 )
+UNIT = Names(r"units?( of measure(ment)?)?|unites?|uom")
+INDICATOR = Names(r"(indicator|series) name|indicator|indicateur")
 VALUE = Names(r"(obs )?value|valeur|state|reading|val|measure(ment)?")
 LABEL = Names(
     r"activity( name| label| type)?|activite|concept name|event template",

@@ -45,6 +45,8 @@ def without_strays(table: Table, times: Times) -> Times:
 
 def forget_stray_ends(table: Table, rows: np.ndarray, starts: Times, ends: Times) -> None:
     """Makes unknown each end that lies a year or more off. `rows` gives each event's row."""
+    if np.isnat(ends.wall).all():
+        return
     lasted = (ends.wall - starts.wall).view(np.int64)  # NaT is the lowest number.
     if lasted.max() <= DAY or len(known := np.sort(lasted[lasted > 0])) < _FEWEST_ROWS:
         return

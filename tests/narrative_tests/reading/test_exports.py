@@ -163,3 +163,12 @@ def test_names_and_units_in_comments():
     _, waves = series_of(head + "\n".join(rows))
     assert (waves.name, waves.unit) == ("WVHT", "m")
     assert points(waves)[:2] == [("2020-01-13T00:10:00", None), ("2020-01-13T01:10:00", 1.2)]
+
+
+def test_units_that_a_column_states():
+    long = "year,series,unit,x\n2020,a,kg,1\n2021,a,kg,2\n2020,b,t,3\n2021,b,kg,4"
+    first, second = series_of(long)
+    assert (first.unit, second.unit, "different units" in said(second)) == ("kg", None, True)
+    assert (
+        only("Country,Indicator Name,2020,2021\nChad,GDP (current US$),1,2").unit == "current US$"
+    )
