@@ -142,7 +142,9 @@ def _chosen(
     allowed: list[int],
 ) -> list[Choice]:
     numeric = [c for c in free if kinds[c] is CellKind.NUMBER or _is_timed(table, kinds, c)]
-    values = [column for column in numeric if not _only_counts(table, column)] or numeric
+    values = [column for column in numeric if not _only_counts(table, column)]
+    if not values and not any(kinds[column] is CellKind.EMPTY for column in free):
+        values = numeric
     stacked = groups(table, keys)
 
     def choices(columns: list[int]) -> list[Choice]:
@@ -170,8 +172,9 @@ def _chosen(
             raise _no_such_series(wanted, names)
         return picked
     if not values:
-        if free and all(kinds[column] is CellKind.EMPTY for column in free):
-            raise InputError(f"has no values in {listed([table.names[c] for c in free])}.")
+        empty = [table.names[column] for column in free if kinds[column] is CellKind.EMPTY]
+        if empty and (numeric or len(empty) == len(free)):
+            raise InputError(f"has no values in {listed(empty)}.")
         pointer = " If it is a log of events, use truce-narrate." if CellKind.DATE in kinds else ""
         raise InputError(
             f"has no column of numbers among {listed(table.names)}; {table.place(0)} ends with "

@@ -61,16 +61,22 @@ def calendar_unfolded(table: Table, kinds: list[CellKind]) -> Table | None:
         *conventions.DATE_PARTS["year"].best(table.names, list(range(len(kinds)))),
     ]
     year = years[0] if years else 0
-    if len(parts) < 4 or not all(re.fullmatch(r"\d{4}", text) for text in table.sample_texts(year)):
+    if len(parts) < 4 or kinds[year] is not CellKind.NUMBER or year in parts:
         return None
+    numbers = read_numbers(table, year, None).values
+    dated = (numbers >= 1000) & (numbers < 9999) & (numbers % 1 == 0)
+    if dated.mean() <= 0.5:
+        return None
+    table.keep(dated, f"no year in {quoted(table.names[year])}")
     rows = np.tile(np.arange(len(table)), len(parts))
     places = np.repeat(np.arange(len(parts)), len(table))
     starts = np.array([MONTHS[words[c]] - 1 if months else int(words[c][1]) * 3 - 3 for c in parts])
-    numbers = read_numbers(table, year, None).values[rows]
+    numbers = numbers[dated][rows]
     naming = table.fiscal.get(year)
-    if (np.diff(starts) < 0).any() and (np.diff(starts) % 12 == (1 if months else 3)).all():
-        numbers += fiscal.year_shifts(table, starts, int(starts[0]), naming)[places]
-        naming = None
+    for run in (starts, starts[::-1]):
+        if (np.diff(run) < 0).any() and (np.diff(run) % 12 == (1 if months else 3)).all():
+            numbers += fiscal.year_shifts(table, starts, int(run[0]), naming)[places]
+            naming = None
     spare = [
         c for c, kind in enumerate(kinds) if kind is CellKind.NUMBER and c not in (year, *parts)
     ]

@@ -101,7 +101,8 @@ def _clocks(table: Table, column: int, sample: list[str], dates: list[int], expe
         return False
     days = as_cells(table.columns[dates[0]][:500]).texts()
     repeated = len(set(days)) < len(days)  # With one row a day, a number is likelier a measurement.
-    sample = [text for text in sample if cell_kind(text) is not CellKind.EMPTY] or sample
+    readable = [text for text in sample if cell_kind(text) is CellKind.NUMBER or dotted(text)]
+    sample = readable if len(readable) * 2 > len(sample) else sample
     if (repeated or expected) and all(map(fraction, sample)) and max(map(len, sample)) > 6:
         return _rewrite(table, column, fraction)
     if not all(map(dotted, sample)):
@@ -123,8 +124,10 @@ def _fiscal_years(table: Table, column: int, sample: list[str]) -> bool:
     yearly = name in conventions.FISCAL_YEAR or name in conventions.DATE_PARTS["year"]
 
     def parsed(text: str) -> tuple[str, str] | None:
-        bare = name in conventions.FISCAL_YEAR and text.isdecimal()
-        return fiscal.fiscal_year("FY" * bare + text, short_spans=yearly)
+        bare = name in conventions.FISCAL_YEAR and text.replace(".", "").isdecimal()
+        return fiscal.fiscal_year(
+            f"FY{text.removesuffix('.0')}" if bare else text, short_spans=yearly
+        )
 
     # Alone, 2011-12 is December.
     if not _mostly(parsed, sample) or (not yearly and _may_be_one_month(sample)):

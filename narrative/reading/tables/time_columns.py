@@ -8,6 +8,7 @@ import numpy as np
 from narrative.errors import InputError
 from narrative.reading.tables.spellings import with_a_year
 from narrative.reading.values import conventions, fiscal
+from narrative.reading.values.cells import Cells
 from narrative.reading.values.kinds import CellKind, cell_kind
 from narrative.reading.values.numerals import read_numbers
 from narrative.reading.values.options import Options
@@ -213,7 +214,7 @@ def _read_date(table: Table, kinds: list[CellKind], columns: list[int], options:
         if times is None:
             raise unreadable_times(table, tuple(columns), 0)
         return times
-    cells = as_cells(first)
+    cells = as_cells(first) if len(columns) == 1 else _part(table, kinds, columns[0])
     if len(columns) == 2 and table.names[columns[1]] in conventions.DATE_PARTS["day"]:
         years = _read_date(table, kinds, columns[:1], options).wall
         days = read_numbers(table, columns[1], options.decimal).values
@@ -224,8 +225,15 @@ def _read_date(table: Table, kinds: list[CellKind], columns: list[int], options:
             m for part, m in _MARKS.items() if table.names[column] in conventions.DATE_PARTS[part]
         ]
         separator = marks[0] if marks and kinds[column] is CellKind.NUMBER else "-"
-        cells = cells.joined(separator, as_cells(table.columns[column]))
+        cells = cells.joined(separator, _part(table, kinds, column))
     return parse_times(table, cells, name, options.date_order)
+
+
+def _part(table: Table, kinds: list[CellKind], column: int) -> Cells:
+    """A part of a date, with 2020.0 or 2020* as 2020."""
+    if kinds[column] is CellKind.NUMBER and not all(map(str.isdecimal, table.sample_texts(column))):
+        return as_cells(read_numbers(table, column, None).values)
+    return as_cells(table.columns[column])
 
 
 def _is_clock(table: Table, kinds: list[CellKind], column: int) -> bool:

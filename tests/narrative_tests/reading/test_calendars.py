@@ -67,6 +67,7 @@ def test_fiscal_quarters_keep_their_numbers(spelling):
     ("name", "years", "first", "start"),
     [
         ("Fiscal Year", ["2023", "2024"], 7, "2022-07"),
+        ("Fiscal Year", ["2023.0", "2024.0"], 7, "2022-07"),
         ("Year", ["FY23", "FY24"], 10, "2022-10"),
         ("Year", ["2023", "2024"], 4, "2023-04"),
         ("Year", ["2023/24", "2024/25"], 4, "2023-04"),
@@ -84,7 +85,7 @@ def test_years_that_start_late(name, years, first, start, step):
     for header, body in ((f"{name},{','.join(months)}", grid), (f"{name},Month,x", rows)):
         series = only("\n".join([header, *body[::step]]))
         assert (in_order(series)[0], len(series)) == (start, 12 * len(years))
-        assert ("named after" in said(series)) == (len(years[0]) == 4)
+        assert ("named after" in said(series)) == (len(years[0]) < 7)
 
 
 @pytest.mark.parametrize(
@@ -94,6 +95,7 @@ def test_years_that_start_late(name, years, first, start, step):
         *(("period", s) for s in ("%G-W%V", "%GW%V", "W%V %G", "Week %V %G", "%G wk %V", "%G-%V")),
         ("YearWeek", "%G%V"),
         ("year,week", "%G,%V"),
+        ("year,week", "%G.0,%V.0"),
         ("Week,ISO year", "W%V,%G"),
         ("year,month,week", "%G,%m,%V"),
     ],
