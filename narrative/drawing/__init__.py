@@ -23,7 +23,7 @@ from narrative.drawing.exhibits import (
     Sentence,
     Span,
 )
-from narrative.drawing.showing import Shown
+from narrative.drawing.showing import Shown, ShownList
 
 __all__ = [
     "Band",
@@ -44,5 +44,6 @@ __all__ = [
     "Rows",
     "Sentence",
     "Shown",
+    "ShownList",
     "Span",
 ]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from importlib import resources
+from typing import TypeVar
 
 from narrative.drawing.citations import Citations
 from narrative.drawing.counts import draw_counts
@@ -11,7 +12,10 @@ from narrative.drawing.events import draw_days, draw_rows
 from narrative.drawing.exhibits import Chart, Counts, Curves, Days, Exhibit, Rows, Sentence
 from narrative.drawing.markup import text, words
 from narrative.drawing.paths import draw_paths
+from narrative.realization import get_language
 
+MOST_IN_A_CELL = 10
+Result = TypeVar("Result", bound="Shown")
 _CLASSES = re.compile(r'<\w+ class="([^"]*)"')
 _LIT_BY = re.compile(r"\be(\d+)")
 
@@ -24,11 +28,26 @@ class Shown:
         raise NotImplementedError
 
     def _repr_html_(self) -> str:
-        exhibit = self.exhibit()
-        return (
-            f'<div class="truce" lang="{exhibit.lang}"><style>{stylesheet([exhibit])}</style>'
-            f"<article><h3>{text(exhibit.title)}{badge(exhibit)}</h3>{body(exhibit)}</article></div>"
-        )
+        return _cell([self.exhibit()])
+
+
+class ShownList(list[Result]):
+    """A plain list of results, but a notebook shows the first few with their plots."""
+
+    def _repr_html_(self) -> str | None:
+        exhibits = [result.exhibit() for result in self[:MOST_IN_A_CELL]]
+        return _cell(exhibits, left_out=len(self) - len(exhibits)) if exhibits else None
+
+
+def _cell(exhibits: Sequence[Exhibit], left_out: int = 0) -> str:
+    lang = exhibits[0].lang
+    articles = "".join(
+        f"<article><h3>{text(one.title)}{badge(one)}</h3>{body(one)}</article>" for one in exhibits
+    )
+    if left_out:
+        more = words(__package__, lang)("more").format(count=get_language(lang).number(left_out))
+        articles += f"<article>{more}</article>"
+    return f'<div class="truce" lang="{lang}"><style>{stylesheet(exhibits)}</style>{articles}</div>'
 
 
 def body(exhibit: Exhibit, *, drawn: bool = True) -> str:
