@@ -17,14 +17,14 @@ _THINNEST = 0.008  # of the height, so that one fatal line shows among a million
 
 
 def draw_counts(chart: Counts, citations: Citations, lang: str) -> str:
-    layers = [layer for layer in chart.layers if np.any(layer.counts)]
+    layers = [layer for layer in chart.layers if np.any(layer.counts)] or chart.layers[-1:]
     if not layers:
         return ""
     edges, marks = numbers(chart.edges), citations.each(Mark)
     stacked = np.cumsum([layer.counts for layer in layers], axis=0, dtype=float)
     places = [edges[0], edges[-1], *(float(numbers(mark.x)) for mark in marks)]
     x = axes.time_axis(float(min(places)), float(max(places)), lang)
-    y = axes.value_axis(0.0, float(max([stacked.max(), *citations.values()])), lang, whole=True)
+    y = axes.value_axis(0.0, float(max([1, stacked.max(), *citations.values()])), lang, whole=True)
     plot = Plot(x, lang, heading=chart.y_name)
     plot.scale(y)
     for span, citing in spans_of(chart.spans, citations).items():

@@ -3,7 +3,22 @@ import dataclasses
 import numpy as np
 import pytest
 
-from narrative.drawing import Curves, Days, Line, Mark, Row, Rows, Sentence, Shown, showing, svg
+from narrative.drawing import (
+    Counts,
+    Curves,
+    Days,
+    Layer,
+    Line,
+    Mark,
+    Named,
+    Row,
+    Rows,
+    Sentence,
+    Shown,
+    Span,
+    showing,
+    svg,
+)
 from narrative.drawing.curves import MOST_IN_CROWD
 from narrative.drawing.events import MOST_ROWS
 from tests.narrative_tests.drawing import made_up
@@ -148,3 +163,16 @@ def test_a_notebook_shows_the_text_and_the_plot_with_styles_that_stay_inside():
     assert showing.ShownList()._repr_html_() is None
     rules = (line.strip() for line in shown.one("style").text.splitlines() if "{" in line)
     assert all(rule.startswith((".truce", "@")) for rule in rules)
+
+
+def test_a_silence_is_drawn_though_nothing_is_counted():
+    edges = DAY + np.arange(25) * HOUR
+    chart = Counts(edges=edges, layers=[Layer("INFO", np.zeros(24, int))])
+    figure = drawn(chart, Span(edges[3], edges[20], "gap"))
+    assert figure.one(".lane").text == "3 AM – 8 PM" and figure.one(".names").text == "01"
+
+
+def test_a_sentence_that_would_light_nothing_takes_no_focus():
+    sentences = [Sentence("A.", (Named(("absent",)),)), Sentence("B.", (Named(("Close",)),))]
+    shown = parse(showing.body(dataclasses.replace(made_up.process(), paragraphs=[sentences])))
+    assert [one.text for one in shown.all(".s")] == ["B."]
