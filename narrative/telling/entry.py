@@ -5,6 +5,7 @@ import inspect
 from collections.abc import Callable, Sequence
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
+from narrative.drawing import ShownList
 from narrative.errors import InputError
 from narrative.log import EventLog
 from narrative.mining.routine import Routine, mine
@@ -17,10 +18,10 @@ R = TypeVar("R")
 
 
 def _for_any_log(
-    of_routines: Callable[Concatenate[EventLog, P], R],
+    of_routines: Callable[Concatenate[EventLog, P], list[R]],
     of_servers: Callable[..., Any],
     unused: tuple[str, ...] = ("seed",),  # keywords that change nothing in a server's text
-) -> Callable[Concatenate[EventLog, P], R]:
+) -> Callable[Concatenate[EventLog, P], list[R]]:
     """Keeps the signature and the docstring of `of_routines`, and hands a server's log over."""
     parameters = inspect.signature(of_routines).parameters
 
@@ -28,12 +29,13 @@ def _for_any_log(
     def tell(log: EventLog, routine: Routine | EventLog | None = None, **options: Any) -> Any:
         given = {name: value for name, value in options.items() if value not in (None, [], ())}
         if servers.is_server_log(log, **given):
-            return of_servers(log, routine, **{k: v for k, v in given.items() if k not in unused})
+            used = {name: value for name, value in given.items() if name not in unused}
+            return ShownList(of_servers(log, routine, **used))
         if routine is not None:
             if "routine" not in parameters:
                 raise InputError("An overview tells one log alone. Drop --history.")
             given["routine"] = mine(routine) if isinstance(routine, EventLog) else routine
-        return of_routines(log, **given)  # type: ignore[call-arg]
+        return ShownList(of_routines(log, **given))  # type: ignore[call-arg]
 
     return tell  # type: ignore[return-value]
 
@@ -61,7 +63,7 @@ def incidents(
     if isinstance(log, EventLog):
         return _log_incidents(log, routine, **options)
     history = None if routine is None else _as_series(routine)
-    return metrics.metric_incidents(_as_series(log), history, **options)
+    return ShownList(metrics.metric_incidents(_as_series(log), history, **options))
 
 
 def _as_series(data: Any) -> list[Series]:
