@@ -54,7 +54,7 @@ def planted(count: int, seed: int) -> list[Marked]:
     return marked
 
 
-def scores(marked: list[Marked], model: phases.Weights | None) -> list[list[object]]:
+def scores(marked: list[Marked], model: phases.Weights | None) -> list[list[str]]:
     """For each method, its F1, its cover and its mean number of changes."""
     outlines = phases.outlines([item.series for item in marked], model)
     levels = [np.log(found.level) if found.in_ratios else found.level for found in outlines]
@@ -68,7 +68,7 @@ def scores(marked: list[Marked], model: phases.Weights | None) -> list[list[obje
             found.append(rows[rule(own[rows], clock_of(times).places)].tolist())
         return found
 
-    methods = {
+    methods: dict[str, list[list[int]]] = {
         "No change at all": [[] for _ in marked],
         "Line simplification": by_rule(change_points.line_simplification, values),
         "Least squares": by_rule(change_points.least_squares, values),

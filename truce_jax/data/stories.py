@@ -16,9 +16,11 @@ from truce_jax.series.clock import clock_of
 from truce_jax.series.lines import Sums
 
 _RISE, _FALL, _FLAT, _VOLATILE = range(len(PATTERNS))
-_PHASE_COUNTS = np.array([20, 22, 19, 14, 10, 6, 4, 3, 2]) / 100  # the chance of 1, 2, 3...
+_PHASE_COUNTS = (
+    np.array([16, 16, 15, 13, 10, 8, 6, 5, 4, 3, 2, 2]) / 100
+)  # the chance of 1, 2, 3...
 # What a reader can see, as shares of the range. `_VISIBLE` is a mean squared error.
-_VISIBLE, _VISIBLE_IN_A_WALK, _LEAST_CHANGE, _WIDE_SCATTER = 0.0012, 0.0025, 0.1, 0.11
+_VISIBLE, _VISIBLE_IN_A_WALK, _LEAST_CHANGE, _WIDE_SCATTER = 0.0008, 0.0018, 0.1, 0.11
 
 
 class Planted(NamedTuple):
@@ -51,7 +53,7 @@ def _times(random: Generator, count: int) -> np.ndarray:
 
 def _one(random: Generator, times: np.ndarray, places: np.ndarray) -> tuple[np.ndarray, ...]:
     count, kind = len(places), random.random()
-    is_walk, grows = kind < 0.2, kind > 0.94
+    is_walk, grows = kind < 0.25, kind > 0.95
     signal, starts = _walk(random, places) if is_walk else _chain(random, places, grows)
     signal = signal / (np.ptp(signal) or 1)
     loudest = 0.03 if is_walk or grows else min(0.035 * count**0.5, 0.7)
@@ -64,9 +66,10 @@ def _one(random: Generator, times: np.ndarray, places: np.ndarray) -> tuple[np.n
         if stop - first >= 12:
             size, loud = size.clip(0, 0.05), [first, stop]
             size[first:stop] = random.uniform(0.25, 0.8)
-    noise = size * _noise(random, count)
+    # Slow swings that are large show as phases, so noise may only be slow in a long series.
+    noise = size * _noise(random, count, 0.85 if size.max() < 0.05 else min(count / 500, 0.85))
     if not is_walk and np.ptp(signal) and random.random() < 0.35:
-        noise += _log_uniform(random, 0.03, 0.25) * _wander(random, places, starts)
+        noise += _log_uniform(random, 0.03, 0.2) * _wander(random, places, starts)
     values = signal + noise
     span = np.ptp(values) or 1
 
@@ -89,34 +92,45 @@ def _chain(random: Generator, places: np.ndarray, grows: bool) -> tuple[np.ndarr
     signal, level = np.zeros(count), 0.0
     for first, stop in zip(starts, stops, strict=True):
         if first and random.random() < stepping:
-            level += random.choice([-1, 1]) * random.uniform(0.15, 1)
+            level += _way(random, level) * random.uniform(0.15, 1)
         since = places[first:stop] - places[max(first - 1, 0)]
-        change = random.choice([-1, 1]) * random.uniform(0.15, 1) * (random.random() < sloping)
+        change = _way(random, level) * random.uniform(0.15, 1) * (random.random() < sloping)
         if grows:
-            change = change / 4 + since[-1]
+            change = change / 6 + 1.5 * since[-1]
         bend = _log_uniform(random, 0.55, 2.0) if random.random() < 0.3 else 1
         signal[first:stop] = level + change * (since / since[-1]) ** bend
         level += change
     return signal, starts
 
 
+def _way(random: Generator, level: float) -> int:
+    """Up or down, and more often back towards zero, as a level that returns does."""
+    return 1 if random.normal(0, 1.5) > level else -1
+
+
 def _walk(random: Generator, places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """A random walk, perhaps with drift or momentum. Its phases lie between its main corners."""
+    """A random walk, with calm and wild times, and perhaps a drift.
+
+    Its phases lie between its main corners.
+    """
     count = len(places)
-    moves = _noise(random, count) * np.sqrt(np.gradient(places))
+    unrest = np.exp(random.uniform(0, 2) * np.cumsum(random.normal(size=count)) / count**0.5)
+    moves = _noise(random, count, 0.85) * np.sqrt(np.gradient(places)) * unrest / unrest.mean()
     signal = np.cumsum(moves) + places * random.normal(0, 2) * (random.random() < 0.5)
     starts = [0]
-    for corner in corners.simplify(signal, places, most=9, least=0.1):
+    for corner in corners.simplify(signal, places, most=12, least=0.1):
         if min(corner + 1 - starts[-1], count - corner - 1) >= max(2, 1.2 * count / BINS):
             starts.append(corner + 1)
     return signal, np.array(starts)
 
 
-def _noise(random: Generator, count: int) -> np.ndarray:
+def _noise(random: Generator, count: int, most_correlation: float) -> np.ndarray:
     """Of variance about 1: normal or heavy-tailed, and independent or correlated."""
     kind = random.random()
     noise = random.standard_t(3, count + 30) / 1.5 if kind < 0.2 else random.normal(size=count + 30)
-    memory = random.uniform(0.2, 0.85) ** np.arange(31 if random.random() < 0.35 else 1)
+    memory = (random.uniform(0.2, 1) * most_correlation) ** np.arange(
+        31 if random.random() < 0.35 else 1
+    )
     return np.convolve(noise, memory / np.linalg.norm(memory), "valid")[:count]
 
 

@@ -1,4 +1,4 @@
-"""Holds each phase's pattern against the rows that it was placed on."""
+"""Holds the model's boundaries and patterns against the rows of the series."""
 
 import numpy as np
 
@@ -9,6 +9,49 @@ from truce_jax.series.panel import Panel
 # As shares of the range: the change of a phase's line, and the scatter about that line.
 _LEAST_CHANGE, _MOST_WHEN_FLAT, _WIDE_SCATTER = 0.03, 0.15, 0.11
 _MOST_FACTOR_WHEN_FLAT = 1.5
+# A boundary must lower the squared error by this much for each point, and by this many variances
+# of the noise times the logarithm of the number of points.
+_LEAST_GAIN, _LEAST_GAIN_IN_NOISE = 0.0006, 2.5
+# A few short lines fit any short series, so one that could be noise is left whole.
+_SHORT, _LEAST_RATIO_OF_NOISE = range(8, 65), 1.2
+
+
+def visible(panel: Panel, sums: Sums, cuts: Cuts) -> Cuts:
+    """Drops boundaries that change too little, the faintest first."""
+    count = len(panel.places)
+    if count in _SHORT:
+        noise = _could_be_noise(panel.heights)[cuts.series]
+        cuts.pattern[noise & (cuts.stop(count) < count)] = VOLATILE
+        cuts = cuts.where(~noise | (cuts.start == 0))
+    while len(inner := np.flatnonzero(cuts.start)):
+        stop = cuts.stop(count)
+        apart = sums.lines(cuts.series, cuts.start, stop)
+        joined = sums.lines(cuts.series[inner], cuts.start[inner - 1], stop[inner])
+        error = apart.error[inner - 1] + apart.error[inner]
+        noise = error / np.maximum(joined.points - 4, 1)
+        least = np.maximum(_LEAST_GAIN * count, _LEAST_GAIN_IN_NOISE * np.log(count) * noise)
+        merit = np.full(len(stop) + 1, np.inf)
+        variance = apart.error / apart.points + 1e-4
+        same_noise = np.abs(np.log(variance[inner] / variance[inner - 1])) < np.log(4)
+        by_noise = (cuts.pattern[inner] == VOLATILE) != (cuts.pattern[inner - 1] == VOLATILE)
+        # Two levels are held against one level, which explains less than a line.
+        levels = (direction(cuts.pattern[inner]) == 0) & (direction(cuts.pattern[inner - 1]) == 0)
+        gain = joined.levelled(levels).error - error
+        merit[inner] = np.where(by_noise & ~same_noise, np.inf, gain / least)
+        own = merit[:-1]
+        faint = np.flatnonzero((own < 1) & (own < np.roll(own, 1)) & (own <= merit[1:]))
+        if not len(faint):
+            break
+        longer = np.where(apart.points[faint] > apart.points[faint - 1], faint, faint - 1)
+        cuts.pattern[faint - 1] = cuts.pattern[longer]
+        cuts = cuts.where(np.delete(np.arange(len(stop)), faint))
+    return cuts
+
+
+def _could_be_noise(heights: np.ndarray) -> np.ndarray:
+    """Von Neumann's ratio, which for independent values is 2, give or take 2 / √n."""
+    least = max(2 - 5 / heights.shape[1] ** 0.5, _LEAST_RATIO_OF_NOISE)
+    return (np.diff(heights) ** 2).mean(1) > least * heights.var(1, ddof=1)
 
 
 def checked(panel: Panel, sums: Sums, cuts: Cuts) -> Cuts:

@@ -3,11 +3,12 @@
 import numpy as np
 
 from truce_jax.captioning.phases.cuts import VOLATILE, Cuts, direction
+from truce_jax.series.bins import BINS
 from truce_jax.series.lines import Lines, Sums
 from truce_jax.series.panel import Panel
 
 _REACH = 2  # in bins: how far least squares may move a boundary
-_CORNER_REACH = 6  # in bins: how far a peak or a trough may move to the extreme
+_CORNER_REACH = 4  # in bins: how far a peak or a trough may move to the extreme
 _OFFSETS = np.arange(-8, 9)  # the rows that one round of the search tries, in strides
 _LEAST_STEP = 0.06  # of the range
 
@@ -21,10 +22,10 @@ def place(panel: Panel, sums: Sums, cuts: Cuts, roughness: np.ndarray) -> None:
     reach = _REACH if len(panel.edges) <= len(panel.places) else 1
     bounds = tuple(panel.edges.take(bin_of + side, mode="clip") for side in (-reach, reach))
     _search(panel, sums, cuts, inner, bounds, joined=False)
-    cuts.step[inner] = _steps(panel, sums, cuts, inner, roughness)
-    turns = inner[cuts.step[inner] == 0]
-    _search(panel, sums, cuts, turns, bounds, joined=True)
-    _to_extremes(panel, cuts, turns, roughness)
+    cuts.step[inner], meet, noise = _steps(panel, sums, cuts, inner, roughness)
+    turns = cuts.step[inner] == 0
+    _search(panel, sums, cuts, inner[turns & meet], bounds, joined=True)
+    _to_extremes(panel, cuts, inner[turns], noise[turns])
 
 
 def _search(
@@ -78,8 +79,11 @@ def _sides(
 
 def _steps(
     panel: Panel, sums: Sums, cuts: Cuts, at: np.ndarray, roughness: np.ndarray
-) -> np.ndarray:
-    """A step is a gap between the two lines that the noise cannot explain, crossed at once."""
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each boundary's step, whether its lines nearly meet, and its noise unless it wanders.
+
+    A step is a gap between the two lines that the noise cannot explain, crossed at once.
+    """
     count, series, row = len(panel.places), cuts.series[at], cuts.start[at]
     before, stop = cuts.start[at - 1], cuts.stop(count)[at]
     left, right = _sides(sums, cuts, at, before, row, stop)
@@ -89,31 +93,33 @@ def _steps(
     scatter = np.sqrt((left.error + right.error) / (stop - before))
     doubt = scatter * np.sqrt(left.leverage(middle) + right.leverage(middle))
     # Lines through a series that wanders often miss each other, so it takes a wider gap.
-    clear = (size > 3 * scatter) | ((scatter < 1.5 * roughness[series]) & (size > 3 * doubt))
+    steady = scatter < 1.5 * roughness[series]
+    clear = (size > 3 * scatter) | (steady & (size > 3 * doubt))
 
-    near = count // 100 + 1
-    just_before = sums.lines(series, np.maximum(row - near, before), row)
-    just_after = sums.lines(series, row, np.minimum(row + near, stop))
-    jump = sign * (just_after.level - just_before.level)
-    drift = np.maximum(sign * left.slope, sign * right.slope) * (
-        just_after.centre - just_before.centre
-    )
-    abrupt = (jump > size / 2) & (jump > 2.5 * drift)
+    near = np.where(steady, count // 100, count // 1000) + 1  # Only noise needs averaging out.
+    starts = np.clip(row + near * np.arange(-2, 2)[:, None], before, stop - 1)
+    stops = np.clip(row + near * np.arange(-1, 3)[:, None], before + 1, stop)
+    leading, jump, following = np.diff(sums.lines(series, starts, stops).level, axis=0)
+    by_slope = np.maximum(np.abs(left.slope), np.abs(right.slope)) * near / count
+    beside = np.maximum(np.abs(leading), np.abs(following)) * ~(steady & (count > BINS))
+    abrupt = sign * jump > np.maximum(size / 2, np.maximum(2.5 * by_slope, 1.5 * beside))
     shown = np.sign(panel.values[series, row] / 2 - panel.values[series, row - 1] / 2) == sign
     between_levels = (direction(cuts.pattern[at - 1]) == 0) & (direction(cuts.pattern[at]) == 0)
     is_step = np.where(between_levels, size > 3 * doubt, clear & abrupt)
-    return sign * (is_step & shown & (size > _LEAST_STEP))
+    meet = (size < _LEAST_STEP) | (size < np.maximum(2 * scatter, 3 * doubt))
+    return sign * (is_step & shown & (size > _LEAST_STEP)), meet, steady * scatter
 
 
-def _to_extremes(panel: Panel, cuts: Cuts, turns: np.ndarray, roughness: np.ndarray) -> None:
+def _to_extremes(panel: Panel, cuts: Cuts, turns: np.ndarray, noise: np.ndarray) -> None:
     """A rise ends at its peak, unless the peak is only noise some way from the corner."""
     count, ways = len(panel.places), direction(cuts.pattern)
-    near, far = count // 100 + 1, _CORNER_REACH * (count // 64 + 1)
+    near, far = count // 100 + 1, _CORNER_REACH * (count // BINS + 1)
     stops = cuts.stop(count)
-    for at in turns[ways[turns] * ways[turns - 1] < 0].tolist():
+    reverses = ways[turns] * ways[turns - 1] < 0
+    for at, doubt in zip(turns[reverses].tolist(), noise[reverses].tolist(), strict=True):
         series, corner = cuts.series[at], cuts.start[at] - 1
         first = max((cuts.start[at - 1] + corner + 1) // 2, corner - far)
         last = min((corner + stops[at]) // 2, stops[at] - 2, corner + far)
         merit = ways[at - 1] * panel.heights[series, first : last + 1]
-        merit[max(corner - near - first, 0) : corner + near - first + 1] += 2 * roughness[series]
+        merit[max(corner - near - first, 0) : corner + near - first + 1] += 2 * doubt
         cuts.start[at] = first + merit.argmax() + 1

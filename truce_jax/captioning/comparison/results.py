@@ -1,0 +1,98 @@
+"""What a comparison gives back."""
+
+import dataclasses
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from narrative import drawing
+from narrative.realization import Phrasebook
+from narrative.series import Series
+from truce_jax.series.points import Point, place_of
+
+_MOST_CHARTS = 4
+_WIDE_FACTOR = 100  # Positive values that span this are drawn on a logarithmic axis.
+
+
+class Cited(NamedTuple):
+    """A point of the series with this name."""
+
+    name: str
+    point: Point
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Fact:
+    """One sentence of a comparison."""
+
+    kind: str  # crowd, turn, odd, level, lead, change, span or units
+    text: str
+    names: tuple[str, ...]  # the series that it names
+    evidence: tuple[Cited, ...]  # every point that it quotes
+    figures: Mapping[str, Any]  # its counts and times, under the keys that docs/comparing.md lists
+    marks: tuple[drawing.Evidence, ...] = dataclasses.field(default=(), repr=False)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "kind": self.kind,
+            "names": list(self.names),
+            "evidence": [{"name": name, **point.to_json()} for name, point in self.evidence],
+            "text": self.text,
+            **self.figures,
+        }
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
+class Comparison(drawing.Shown):
+    """A table of series in words."""
+
+    summary: str
+    facts: tuple[Fact, ...] = dataclasses.field(repr=False)
+    series: tuple[Series, ...] = dataclasses.field(repr=False)  # those that were compared
+    lang: str = dataclasses.field(repr=False)
+
+    def __str__(self) -> str:
+        return self.summary
+
+    def to_json(self) -> dict[str, Any]:
+        """A line of `truce-caption --compare --format=json`."""
+        return {"summary": self.summary, "facts": [fact.to_json() for fact in self.facts]}
+
+    def exhibit(self) -> drawing.Exhibit:
+        say = Phrasebook(self.lang, __package__)
+        return drawing.Exhibit(
+            kind="comparison",
+            title=say.language.phrase(say("title", count=say.language.number(len(self.series)))),
+            lang=self.lang,
+            paragraphs=[[drawing.Sentence(fact.text, fact.marks) for fact in self.facts]],
+            charts=self._charts,
+        )
+
+    def _charts(self) -> list[drawing.Curves]:
+        """One for each unit, starting with the units of the series that are named."""
+        named, by_unit = {name for fact in self.facts for name in fact.names}, defaultdict(list)
+        for series in sorted(self.series, key=lambda series: series.name not in named):
+            by_unit[series.unit].append(series)
+        return [_curves(group, named) for group in list(by_unit.values())[:_MOST_CHARTS]]
+
+
+def _curves(group: list[Series], named: set[str]) -> drawing.Curves:
+    lines = [
+        drawing.Line(
+            place_of(series, np.arange(len(series))),
+            series.values,
+            series.name,
+            "main" if series.name in named or len(group) <= 4 else "crowd",
+        )
+        for series in group
+    ]
+    low, high = (end([end(series.values) for series in group]) for end in (np.nanmin, np.nanmax))
+    return drawing.Curves(
+        lines=lines,
+        unit=group[0].unit,
+        x_name=group[0].time_column or "",
+        log=bool(0 < low < high / _WIDE_FACTOR),
+        resolution=group[0].resolution,
+    )
