@@ -10,6 +10,7 @@ from truce_jax.libraries import explaining_misfits
 
 if TYPE_CHECKING:
     from truce_jax.captioning.captioner import Captioner
+    from truce_jax.captioning.comparison import Comparison, compare
     from truce_jax.captioning.ready import caption
     from truce_jax.captioning.results import (
         BestCaptions,
@@ -26,17 +27,20 @@ __all__ = [
     "BestCaptions",
     "Caption",
     "Captioner",
+    "Comparison",
     "Description",
     "Phase",
     "Point",
     "Season",
     "Sentence",
     "caption",
+    "compare",
     "describe_axes",
     "plot_program",
 ]
 
 _MODULES = {
+    **dict.fromkeys(("Comparison", "compare"), "captioning.comparison"),
     "caption": "captioning.ready",
     "Captioner": "captioning.captioner",
     **dict.fromkeys(

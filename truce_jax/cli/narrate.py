@@ -84,8 +84,9 @@ def main(argv: list[str]) -> int:
     _check_flags(paths)
     name = one_line(Path(paths[0]).name) if paths[0] != "-" else ""
     heading = name.split(".")[0] or None
+    openers: Sequence[Any] = ()
     if FLAGS.metric:
-        told, openers = narrate_metric.results(paths[0], heading), ()
+        told = narrate_metric.results(paths[0], heading)
     else:
         told, openers = narrate_log.results(paths, heading)
     if told is None:

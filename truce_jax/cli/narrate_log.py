@@ -46,7 +46,7 @@ def _told(log: narrative.EventLog, heading: str | None) -> tuple[Sequence[Any], 
     if FLAGS.history:
         saved = is_saved_routine(FLAGS.history)
         history = narrative.Routine.load(FLAGS.history) if saved else _read([FLAGS.history])
-    whole = shared_flags.values(*_FOR_ALL) | {"heading": heading}
+    whole: dict[str, Any] = shared_flags.values(*_FOR_ALL) | {"heading": heading}
     overview: Any = narrative.overview
     if FLAGS.overview:
         for name in ("day", "most_unusual", "threshold", "earlier_only"):
