@@ -94,7 +94,8 @@ class Messages:
 
     def _text(self, row: int, first: int, last: int) -> str:
         span = self.spans[row]
-        return self.texts[self.files[row]][span[first] : span[last]].decode(errors="replace")
+        text = self.texts[self.files[row]][span[first] : span[last]].decode(errors="replace")
+        return text.replace("\r\n", "\n").rstrip("\r")
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True, eq=False)

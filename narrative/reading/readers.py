@@ -17,7 +17,13 @@ from narrative.reading.series.series_tables import series_in
 from narrative.reading.text_logs.files import TextLog, read_text_logs
 from narrative.reading.text_logs.joining import joined
 from narrative.reading.text_logs.layout import Layout
-from narrative.reading.text_logs.recognition import Verdict, judge, log_text, sample_lines
+from narrative.reading.text_logs.recognition import (
+    Verdict,
+    is_plainly_a_table,
+    judge,
+    log_text,
+    sample_lines,
+)
 from narrative.reading.text_logs.tables import log_of_table
 from narrative.reading.values.options import Options
 from narrative.series import Series
@@ -169,10 +175,11 @@ def _opened(
         source = read_bytes(source)
         if may_be_empty and not source.strip():  # as just after a rotation
             return []
+    if isinstance(source, bytes) and not is_plainly_a_table(source, options):
         data = log_text(source, options.encoding)
         sample = sample_lines(data)
         layout = Layout.of(sample)
-        verdict = judge(sample, layout, options)
+        verdict = judge(sample, layout)
         written = datetime.date.fromtimestamp(os.path.getmtime(path) if path else time.time())
         text = None if verdict is Verdict.TABLE else TextLog(name, data, layout, written)
         del data

@@ -8,7 +8,7 @@ import numpy as np
 from narrative.history.timeline import DAY, HOUR, SECOND
 from narrative.log import Level
 from narrative.noticing.ranking import episodes
-from narrative.noticing.servers.feed import MINUTE, Feed, quantile
+from narrative.noticing.servers.feed import ENOUGH_HISTORY, MINUTE, Feed, quantile
 from narrative.noticing.servers.signs import (
     BAR,
     HABIT,
@@ -178,7 +178,8 @@ def _usual_rate(feed: Feed, times: np.ndarray, first: int, last: int) -> float |
     span = np.array([start - margin]), np.array([end + margin])
     reference = feed.reference(*span)
     counts = reference.counts(times, *span)[reference.valid]
-    if len(counts) >= 2 and (median := np.median(counts)) > 0:
+    settled = feed.history(start) >= ENOUGH_HISTORY
+    if settled and len(counts) >= 2 and (median := np.median(counts)) > 0:
         typical = np.minimum(counts, 2 * median + 2).mean()  # Another burst counts for little.
         return float(typical / (span[1] - span[0])[0] * SECOND)
     low, high = feed.window(start)

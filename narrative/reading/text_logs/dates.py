@@ -71,7 +71,7 @@ def supply_years(files: Sequence[Stamps], asked: int | None, today: datetime.dat
     lacking = [(stamps, rows) for stamps, rows in lacking if len(rows)]
     if not lacking:
         return None
-    parts = [stamps.dates[:, rows] for stamps, rows in lacking]
+    parts = [stamps.dates.take(rows, axis=1) for stamps, rows in lacking]
     years = [_years_passed(part[1]) for part in parts]
     for index, later in enumerate(_start_a_year_later(parts, years)):
         years[index] += later
@@ -88,7 +88,7 @@ def supply_years(files: Sequence[Stamps], asked: int | None, today: datetime.dat
         while len(leap_days) and not calendar.isleap(first + int(leap_days[0])):
             first -= 1
     for (stamps, rows), own in zip(lacking, years, strict=True):
-        stamps.dates[0, rows] = first + own
+        stamps.dates[0][rows] = first + own
     if asked is not None:
         return None
     ending = f" and to end in {first + passed.max()}" if passed.any() else ""
@@ -100,7 +100,11 @@ def supply_years(files: Sequence[Stamps], asked: int | None, today: datetime.dat
 
 def wall_times(stamps: Stamps) -> np.ndarray:
     """The stamps as times, with NaT for those that are none."""
-    days, exists = day_numbers(stamps.dates)
+    # The date seldom changes from one line to the next, so each run of lines is worked out once.
+    changes = (stamps.dates[:, 1:] != stamps.dates[:, :-1]).any(axis=0)
+    firsts = np.flatnonzero(np.append(True, changes))
+    lengths = np.diff(firsts, append=len(stamps.micros))
+    days, exists = (own.repeat(lengths) for own in day_numbers(stamps.dates[:, firsts]))
     times = (days * DAY + stamps.micros).view("datetime64[us]")
     times[~exists | (stamps.micros < 0)] = np.datetime64("NaT")
     return times

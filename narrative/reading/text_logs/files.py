@@ -7,13 +7,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from narrative.errors import InputError
-from narrative.log import Categories, EventLog, Messages
+from narrative.log import EventLog, Messages
 from narrative.reading.tables.time_columns import note_repeated_hour, time_order
 from narrative.reading.text_logs import dates, scanning
+from narrative.reading.text_logs.forms import BLANK, CONTINUED, UNREAD
 from narrative.reading.text_logs.joining import joined, message_log
 from narrative.reading.text_logs.layout import Layout
+from narrative.reading.text_logs.skeletons import LONGEST_LINE
 from narrative.reading.text_logs.stamps import read_stamps
-from narrative.reading.values.cells import Cells
 from narrative.reading.values.clocks import on_one_clock
 from narrative.reading.values.options import Options
 from narrative.reading.values.strays import without_strays
@@ -31,10 +32,7 @@ class TextLog:
 
 def read_text_logs(files: Sequence[TextLog], options: Options) -> EventLog:
     scans = [scanning.scan(file.data, file.layout) for file in files]
-    stamps = [
-        read_stamps(Cells(file.data, *scan.spans[:, 0].T))
-        for file, scan in zip(files, scans, strict=True)
-    ]
+    stamps = [read_stamps(scan.stamps) for scan in scans]
     today = max(file.written for file in files)
     assumed = [dates.put_in_order(own, options.date_order, today) for own in stamps]
     assumed.append(dates.supply_years(stamps, options.year, today))
@@ -50,17 +48,18 @@ def _log(file: TextLog, scan: scanning.Scan, times: Times, options: Options) -> 
     kinds = scan.kinds
     stamped = np.flatnonzero(kinds >= 0)
     timed = ~np.isnat(times.wall)
-    kinds[stamped[~timed]] = scanning.UNREAD
+    kinds[stamped[~timed]] = UNREAD
     rows = stamped[timed]
     if not len(rows):
         raise InputError(
             f"line {stamped[0] + 1}: {_quote(file, scan, stamped[0])} has no time that exists. "
             "Check --date_order and --year."
         )
-    kinds[: rows[0]][kinds[: rows[0]] == scanning.CONTINUED] = scanning.UNREAD
+    kinds[: rows[0]][kinds[: rows[0]] == CONTINUED] = UNREAD
     # An entry runs to the last line that is not blank before the next entry.
-    filled = np.maximum.accumulate(np.arange(len(kinds)) * (kinds != scanning.BLANK))
-    lasts = filled[np.append(rows[1:], len(kinds)) - 1]
+    lasts = np.append(rows[1:], len(kinds)) - 1
+    if (kinds == BLANK).any():
+        lasts = np.maximum.accumulate(np.arange(len(kinds)) * (kinds != BLANK))[lasts]
     places = Table(["entry", "last"], [np.flatnonzero(timed), lasts], rows + 1, "line")
     times = times if timed.all() else times[timed]
     if times.offsets is not None and (times.offsets == NO_OFFSET).all():
@@ -71,32 +70,25 @@ def _log(file: TextLog, scan: scanning.Scan, times: Times, options: Options) -> 
     entries, lasts = map(np.asarray, places.columns)
     rows = stamped[entries]
     kept = slice(None) if len(entries) == len(stamped) else entries  # A slice copies nothing.
-    spans = scan.spans[kept]
-    unread = np.flatnonzero(kinds == scanning.UNREAD)
+    said = scan.messages[kept]
+    unread = np.flatnonzero(kinds == UNREAD)
     messages = Messages(
         levels=scan.levels[kept],
         stated=scan.stated[kept],
         wordings=scan.wordings.take(kept),
         numbers=(rows + 1).astype(np.int32),
         files=np.zeros(len(rows), np.int32),
-        spans=np.column_stack(
-            [scan.line_starts[rows], *spans[:, 1].T, scan.line_starts[lasts + 1] - 1]
-        ),
+        spans=np.stack(
+            [scan.line_starts[rows], said.starts, said.ends, scan.line_starts[lasts + 1] - 1]
+        ).T,
         file_names=(file.name,),
         texts=(file.data,),
         unread=len(unread),
     )
-    names = {"source": _names(file.data, spans[:, 2]), "host": _names(file.data, spans[:, 3])}
-    log = message_log(times, messages, {key: own for key, own in names.items() if own.names})
+    log = message_log(times, messages, {key: own.take(kept) for key, own in scan.names.items()})
     warnings = (*_losses(file, scan, unread), *places.warnings)
     order = time_order(times.instants.view(np.int64))
     return dataclasses.replace(log.take(order), warnings=warnings, source=file.name)
-
-
-def _names(data: bytes, spans: np.ndarray) -> Categories:
-    if (spans[:, 0] == spans[:, 1]).all():
-        return Categories(np.full(len(spans), -1, np.int32), ())
-    return Cells(data, *spans.T).categories()
 
 
 def _losses(file: TextLog, scan: scanning.Scan, unread: np.ndarray) -> list[str]:
@@ -111,11 +103,9 @@ def _losses(file: TextLog, scan: scanning.Scan, unread: np.ndarray) -> list[str]
     if len(unread):
         example = _quote(file, scan, unread[0])
         warnings.append(counted(unread, f"could not be read, for lack of a time: {example}"))
-    long = np.flatnonzero(np.diff(scan.line_starts) > scanning.LONGEST_LINE)
+    long = np.flatnonzero(np.diff(scan.line_starts) > LONGEST_LINE)
     if len(long):
-        warnings.append(
-            counted(long, f"read only up to the limit of {scanning.LONGEST_LINE:,} bytes")
-        )
+        warnings.append(counted(long, f"read only up to the limit of {LONGEST_LINE:,} bytes"))
     try:
         if not file.data.isascii():
             file.data.decode()

@@ -19,6 +19,7 @@ from narrative.reading.text_logs.lines import (
     as_text,
     level_of_status,
     request_wording,
+    version_in,
 )
 from narrative.reading.text_logs.records import parse_record
 from narrative.reading.text_logs.skeletons import LONGEST_MESSAGE, wording_of
@@ -26,6 +27,7 @@ from narrative.reading.text_logs.stamps import HEAD, find_stamp, stamp_end
 
 _MOST_LINES = 0.6  # a field belongs to the layout if this share of the lines has it
 _SOME_LINES = 0.05  # a stamp's place in the line is believed if this share has it there
+_TRIAL_LINES = 70
 _WORDS_BEFORE_LEVEL = 8
 
 
@@ -97,6 +99,7 @@ class Layout:
             for line, stamp in stamped
             if layout._believes(line, stamp) and not _REQUEST.match(line, stamp[1])
         ]
+        stamped = stamped[:: len(stamped) // _TRIAL_LINES + 1]
         for field, patterns in (("level", _LEVEL_FIELDS), ("source", _SOURCES)):
             trials = [dataclasses.replace(layout, **{field: pattern}) for pattern in patterns]  # type: ignore[arg-type]
             counts = [
@@ -151,7 +154,7 @@ class Layout:
         level, stated = levels.level_within(wording) if level is None else (level, True)
         names = _names(line, stamp, named, source)
         return Line(
-            wording, level, stated, stamp, (start, len(line)), *names, code, NOWHERE, continues
+            wording, level, stated, stamp, (start, len(line)), *names, code, continues=continues
         )
 
     def _header(
@@ -223,4 +226,7 @@ def _request_line(request: re.Match[str], stamp: Span) -> Line:
     wording = request_wording(request["method"] or "-", as_text(request["target"] or "-"), status)
     level = level_of_status(status)
     message = request.start("message") - 1, request.end("message")
-    return Line(wording, level, True, stamp, message, status=request.span("status"))
+    version = version_in(request.string, message)
+    return Line(
+        wording, level, True, stamp, message, status=request.span("status"), version=version
+    )

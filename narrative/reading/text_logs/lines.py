@@ -10,8 +10,9 @@ Span = tuple[int, int]
 NOWHERE: Span = (0, 0)
 REQUEST_MARK = "\t"  # parts a request's method, route and status; no other wording holds one
 
-_SEGMENT = re.compile(r"(?<=/)(?!v\d/)[^/\d]*+\d[^/]*+")
+_SEGMENT = re.compile(r"(?<=/)(?:(?:(?<!/)/)?(?!v\d/)[^/\d]*+\d[^/]*+)++")  # or a run of them
 _REQUEST_TEMPLATE = re.compile(r"(\S++) (\S++) ([1-5]xx)")
+_VERSION = re.compile(r"/(v\d)\\?/")
 _HOST = re.compile(r"^\w++://[^/]*+")
 
 
@@ -26,6 +27,7 @@ class Line(NamedTuple):
     # Two lines with one skeleton may still differ in these, which hold digits that matter.
     level_code: Span = NOWHERE
     status: Span = NOWHERE
+    version: Span = NOWHERE  # the v2 of a route
     continues: bool = False  # a frame of a stack trace, under a header of its own
 
 
@@ -49,6 +51,11 @@ def wording_of_template(template: str) -> str:
     """A wording that has this template, for a history that kept nothing else."""
     request = _REQUEST_TEMPLATE.fullmatch(template)
     return REQUEST_MARK.join(request.groups()) if request else wording_of(template)
+
+
+def version_in(line: str, target: Span) -> Span:
+    found = _VERSION.search(line, *target)
+    return found.span(1) if found else NOWHERE
 
 
 def level_of_status(status: str) -> Level:

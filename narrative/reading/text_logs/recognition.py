@@ -18,6 +18,8 @@ _DOCUMENT = re.compile(
     r'\s*(<(\?xml|!DOCTYPE|!--|html|(\w+:)?log\b)|\[\s*([\[{"]|$)|\{\s*$|\{"[^"]*+": ?\[|```)',
     re.IGNORECASE,
 )
+_PACKED_TABLES = (b"\x93NUMPY", b"PAR1", b"PK\x03\x04")
+_NO_HEADER = re.compile(r"\d\d|^\s*at |^-- |^\{|\.\.\.|[.!:]\s*$")
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _TABLE_FLAGS = (
     *("time_column", "label_column", "subject_column", "end_column", "duration_column"),
@@ -38,8 +40,8 @@ def log_text(data: bytes, encoding: str | None) -> bytes:
     data = data.removeprefix(codecs.BOM_UTF8).replace(b"\0", b" ")
     if b"\x1b" in data:
         data = _COLOUR.sub(b"", data)
-    if b"\r" in data:
-        data = data.replace(b"\r\n" if b"\n" in data else b"\r", b"\n")
+    if b"\n" not in data:
+        data = data.replace(b"\r", b"\n")
     return data if data.endswith(b"\n") else data + b"\n"
 
 
@@ -56,9 +58,19 @@ def sample_lines(data: bytes) -> list[str]:
     return [line.decode("latin-1").rstrip() for line in lines if line.strip()]
 
 
-def judge(sample: list[str], layout: Layout, options: Options) -> Verdict:
-    if any(getattr(options, flag) is not None for flag in _TABLE_FLAGS):
-        return Verdict.TABLE
+def is_plainly_a_table(data: bytes, options: Options) -> bool:
+    """By a flag for tables, or a first line that names columns. It spares tables a closer look."""
+    first = data[:1000].lstrip().partition(b"\n")[0].decode("utf-8-sig", errors="replace")
+    flagged = any(getattr(options, flag) is not None for flag in _TABLE_FLAGS)
+    return (
+        flagged
+        or data.startswith(_PACKED_TABLES)
+        or _names_a_time(first)
+        or bool(_DOCUMENT.match(first))
+    )
+
+
+def judge(sample: list[str], layout: Layout) -> Verdict:
     if not sample or _DOCUMENT.match(sample[0]):
         return Verdict.TABLE
     parsed = [(text, line) for text in sample if (line := layout.parse(text))]
@@ -73,15 +85,22 @@ def judge(sample: list[str], layout: Layout, options: Options) -> Verdict:
 
 def _has_header(sample: list[str], text: str) -> bool:
     """Whether the first line with a time comes under the names of columns."""
-    above = sample[: sample.index(text)]
-    for header in above[-3:]:
-        names = re.split(r"[,;|\t]|  ", header)
-        names = header.split() if len(names) == 1 and len(header.split()) <= 6 else names
-        timed = any(name in conventions.TIME or name in conventions.START for name in names)
-        alike = any(0 < header.count(mark) == text.count(mark) for mark in ",;|\t")
-        if (timed or alike) and not re.search(r"\d\d|^\s+at |^-- ", header):
-            return True
-    return False
+    return any(
+        _names_a_time(above)
+        or (
+            not _NO_HEADER.search(above)
+            and any(0 < above.count(c) == text.count(c) for c in ",;|\t")
+        )
+        for above in sample[: sample.index(text)][-3:]
+    )
+
+
+def _names_a_time(line: str) -> bool:
+    names = re.split(r"[,;|\t]|  ", line)
+    names = line.split() if len(names) == 1 and len(line.split()) <= 4 else names
+    short = [name for name in names[:50] if len(name.split()) <= 3 and len(names) > 1]
+    timed = any(name in conventions.TIME or name in conventions.START for name in short)
+    return timed and not _NO_HEADER.search(line)
 
 
 def _judge_line(text: str, line: Line, layout: Layout) -> Verdict:

@@ -13,6 +13,7 @@ from narrative.reading.text_logs.lines import (
     as_text,
     level_of_status,
     request_wording,
+    version_in,
 )
 from narrative.reading.text_logs.skeletons import LONGEST_MESSAGE, wording_of
 from narrative.reading.text_logs.stamps import stamp_end
@@ -85,7 +86,7 @@ def parse_record(line: str, start: int = 0, stamp: Span | None = None) -> Line |
     if all(request) and _STATUS.fullmatch(text(status)):
         level = max(level or Level.DEBUG, level_of_status(text(status)))
         wording = request_wording(*request, text(status))
-        return Line(wording, level, True, stamp, rest, *names, code, status)
+        return Line(wording, level, True, stamp, rest, *names, code, status, version_in(line, rest))
     message = rest if message == NOWHERE else message
     wording = wording_of(text(message).strip().partition("\n")[0])
     level, stated = levels.level_within(wording) if level is None else (level, True)

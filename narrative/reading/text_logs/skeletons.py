@@ -1,18 +1,26 @@
-"""Lines with each word that holds a digit cut down to 0.
+"""Finds the lines that are alike, with array operations on a block of text at a time.
 
-A million lines have few skeletons, so each is parsed once in Python. The skeletons themselves are
-made with array operations, a block of text at a time.
+A line's *shape* hides its digits and keeps its length, so lines of one shape have their fields in
+the same places. Its *skeleton* cuts each word that holds a digit down to 0. A million lines have
+some thousands of shapes and far fewer skeletons, and only the skeletons are parsed in Python.
 """
 
 import dataclasses
+import io
+import itertools
 import re
+from collections.abc import Iterator
 
 import numpy as np
 
-_NUMBERED_WORD = re.compile(r"(?<![\w-])(-*+)(?=[\w-]*?\d)\w[\w-]*+", re.ASCII)
+_NUMBERED_WORD = r"-*+(?=[\w-]*?\d)\w[\w-]*+"
+_NUMBERED_WORDS = re.compile(rf"(?<![\w-]){_NUMBERED_WORD}(?:[./:]{_NUMBERED_WORD})*+", re.ASCII)
 LONGEST_MESSAGE = 2000  # characters; what follows plays no part in grouping
+LONGEST_LINE = 1 << 20  # bytes of a line that are looked at
+REMEMBERED_BYTES = 100_000_000  # of shapes or skeletons; past this, they are found afresh
+_BLOCK = 1 << 18  # bytes handled at once, to stay in the cache
+_FEW_SHAPES = 10_000
 _MIRROR = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
-_CARRIES = 3  # A digit hides at least 128 letters on each side. Any others only cost time.
 
 
 def wording_of(message: str) -> str:
@@ -21,7 +29,43 @@ def wording_of(message: str) -> str:
     >>> wording_of("user  alice-7 took 35ms")
     'user 0 took 0'
     """
-    return " ".join(_NUMBERED_WORD.sub("0", message[:LONGEST_MESSAGE]).split())
+    return " ".join(_NUMBERED_WORDS.sub("0", message[:LONGEST_MESSAGE]).split())
+
+
+def blocks(data: bytes) -> Iterator[tuple[int, np.ndarray]]:
+    """Whole lines, and where they start. A line over the limit comes alone, and cut short."""
+    text, start = np.frombuffer(data, np.uint8), 0
+    while start < len(data):
+        end = data.rfind(b"\n", start, start + _BLOCK) + 1 or data.index(b"\n", start) + 1
+        block = text[start:end]
+        yield (
+            start,
+            np.append(block[:LONGEST_LINE], block[-1]) if end - start > LONGEST_LINE else block,
+        )
+        start = end
+
+
+def first_of_each_shape(data: bytes) -> tuple[np.ndarray, np.ndarray]:
+    """Each line's start, then the text's end; and for each line, the first with its shape."""
+    known: dict[bytes, int] = {}
+    starts, models, count = [], [], 0
+    whole_words = False
+    for start, block in blocks(data):
+        # Hiding digits is quick. Once ids with letters in them defeat it, whole words are hidden.
+        whole_words = whole_words or len(known) > max(_FEW_SHAPES, count // 4)
+        if len(known) * (start // max(count, 1) + 150) > REMEMBERED_BYTES:
+            known.clear()
+        hidden = _numbered_words(block) if whole_words else block - np.uint8(ord("0")) < 10
+        shapes = hidden.view(np.uint8)
+        shapes -= 1
+        shapes &= block
+        lines = io.BytesIO(shapes.tobytes()).readlines()
+        firsts = map(known.setdefault, lines, itertools.count(count))
+        models.append(np.fromiter(firsts, np.int32, len(lines)))
+        lengths = np.fromiter(map(len, lines), np.int32, len(lines))
+        starts.append(np.cumsum(lengths, dtype=np.int32) - lengths + start)
+        count += len(lines)
+    return np.concatenate([*starts, np.array([len(data)], np.int32)]), np.concatenate(models)
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -45,12 +89,15 @@ class Skeletons:
         np.logical_and(numbered[1:], numbered[:-1], out=inside[1:])
         is_anchor = np.ones(len(block) + 1, bool)
         np.equal(block, ord("\n"), out=is_anchor[1:])
-        is_anchor[1:-1] |= numbered[:-1] ^ inside[1:]
+        is_anchor[1:-1] |= numbered[:-1] > numbered[1:]
         anchors = np.flatnonzero(is_anchor)
         firsts = np.flatnonzero(block.take(anchors - 1) == ord("\n"))
-        text = block & (numbered.view(np.uint8) - np.uint8(1))
-        text |= (numbered ^ inside).view(np.uint8) * np.uint8(ord("0"))
-        lines = text.tobytes().translate(None, b"\0").split(b"\n")[:-1]
+        text = numbered.view(np.uint8) - np.uint8(1)
+        text &= block
+        numbered ^= inside
+        text |= numbered.view(np.uint8) * np.uint8(ord("0"))
+        lines = text.tobytes().translate(None, b"\0").split(b"\n")
+        lines.pop()
         return cls(lines, anchors, firsts, inside)
 
     def anchored(self, rows: np.ndarray, spans: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -65,24 +112,37 @@ class Skeletons:
 
 
 def _numbered_words(block: np.ndarray) -> np.ndarray:
-    """Marks the bytes of words that hold a digit, such as 35ms, blk_7 or the whole of a UUID."""
-    letter = (block | np.uint8(32)) - np.uint8(ord("a"))
-    digit = block - np.uint8(ord("0")) < 10
-    word = digit | (letter < 26) | (block == ord("_"))
-    hexadecimal = digit | (block - np.uint8(ord("a")) < 6)
-    word[1:-1] |= (block[1:-1] == ord("-")) & hexadecimal[:-2] & hexadecimal[2:]
-    slash = block == ord("/")  # The version in /api/v2/ is part of a route.
-    digit[2:-1] &= ~(slash[:-3] & (block[1:-2] == ord("v")) & slash[3:])
-    marks, runs = _packed(digit), _packed(word)
-    backwards = _reversed(_spread(_reversed(marks), _reversed(runs)))
-    bits = (_spread(marks, runs) | backwards).view(np.uint8)
-    return np.unpackbits(bits, count=len(block), bitorder="little").view(bool)
+    """Marks the bytes of words that hold a digit, such as 35ms, blk_7, 10.0.0.1 or a whole UUID."""
+    scratch, marked = np.empty_like(block), np.zeros((len(block) // 64 + 1) * 64, bool)
+
+    def bits(first: str, last: str, text: np.ndarray = block) -> np.ndarray:
+        """A bit for each byte, set if it lies in this range."""
+        if first == last:
+            np.equal(text, ord(first), out=marked[: len(text)])
+        else:
+            np.subtract(text, ord(first), out=scratch)
+            np.less_equal(scratch, ord(last) - ord(first), out=marked[: len(text)])
+        return np.packbits(marked, bitorder="little").view("<u8")
+
+    digit = bits("0", "9")
+    word = digit | bits("_", "_") | bits("a", "z", np.bitwise_or(block, 32, out=scratch))
+    hexadecimal = digit | bits("a", "f")
+    word |= bits("-", "-") & _after(hexadecimal) & _before(hexadecimal)
+    word |= bits("-", ":") & _after(digit) & _before(digit)
+    numbered = _spread(digit, word) | _reversed(_spread(_reversed(digit), _reversed(word)))
+    return np.unpackbits(numbered.view(np.uint8), count=len(block), bitorder="little").view(bool)
 
 
-def _packed(bits: np.ndarray) -> np.ndarray:
-    packed = np.zeros(len(bits) // 64 + 1, "<u8")
-    packed.view(np.uint8)[: -(-len(bits) // 8)] = np.packbits(bits, bitorder="little")
-    return packed
+def _after(bits: np.ndarray) -> np.ndarray:
+    moved = bits << 1
+    moved[1:] |= bits[:-1] >> 63
+    return moved
+
+
+def _before(bits: np.ndarray) -> np.ndarray:
+    moved = bits >> 1
+    moved[:-1] |= bits[1:] << 63
+    return moved
 
 
 def _reversed(bits: np.ndarray) -> np.ndarray:
@@ -91,7 +151,7 @@ def _reversed(bits: np.ndarray) -> np.ndarray:
 
 def _spread(marks: np.ndarray, runs: np.ndarray) -> np.ndarray:
     """Extends each marked bit to the high end of its run of bits, by the carry of a sum."""
-    for _ in range(_CARRIES):
-        marks = (((marks + runs) ^ runs) | marks) & runs
-        marks[1:] |= (marks[:-1] >> np.uint64(63)) & runs[1:]
-    return marks
+    marks = (((marks + runs) ^ runs) | marks) & runs
+    # The carry is passed on once, so a digit hides at least 64 letters. Any others only cost time.
+    marks[1:] |= (marks[:-1] >> 63) & runs[1:]
+    return (((marks + runs) ^ runs) | marks) & runs

@@ -122,31 +122,37 @@ def _form(stamp: str) -> re.Match[str] | None:
 def _read(form: re.Match[str], matrix: np.ndarray, out: Stamps, rows: slice | np.ndarray) -> None:
     written = {name: text for name, text in form.groupdict().items() if text}
 
-    def number(name: str, otherwise: int = 0) -> np.ndarray:
+    def number(name: str, otherwise: int = 0, digits: int = 10) -> np.ndarray:
         if name not in written:
-            return np.full(len(matrix), otherwise, np.int64)
-        return read_digits(matrix, range(*form.span(name))).astype(np.int64)
+            return np.array([otherwise], np.int32)
+        return read_digits(matrix, range(*form.span(name))[:digits])
 
-    fraction = number("f") * SECOND // 10 ** len(written.get("f", "")) + number("ms") * 1000
+    def put_date(*fields: np.ndarray) -> None:
+        for own, field in zip(out.dates, fields, strict=True):
+            own[rows] = field
+
+    fraction = number("f", digits=6) * 10 ** max(6 - len(written.get("f", "")), 0)
+    fraction = fraction + number("ms") * 1000
     if "epoch" in written:
         days, micros = np.divmod(number("epoch") * SECOND + fraction, DAY)
         months = days.astype("datetime64[D]").astype("datetime64[M]")
         year, month = np.divmod(months.view(np.int64), 12)
         day = days - months.astype("datetime64[D]").view(np.int64)
-        out.dates[:, rows] = year + 1970, month + 1, day + 1
+        put_date(year + 1970, month + 1, day + 1)
         out.micros[rows], out.offsets[rows] = micros, 0
         return
     if "a" in written:
-        out.dates[:, rows] = number("a"), number("b"), number("c", NO_YEAR)
+        put_date(number("a"), number("b"), number("c", NO_YEAR))
         out.unordered[rows] = True
     else:
         month = number("m", _MONTHS.get(written.get("name", ""), 0))
-        out.dates[:, rows] = number("Y", NO_YEAR), month, number("d")
+        put_date(number("Y", NO_YEAR), month, number("d"))
     hour, minute, second = number("H"), number("M"), number("S")
     valid = (hour < 24) & (minute < 60) & (second <= 60) & (number("zh") <= 14)
     if "half" in written:
         hour = hour % 12 + 12 * (written["half"] in "Pp")
-    out.micros[rows] = np.where(valid, ((hour * 60 + minute) * 60 + second) * SECOND + fraction, -1)
+    seconds = np.where(valid, (hour * 60 + minute) * 60 + second, -1)
+    out.micros[rows] = seconds * np.int64(SECOND) + fraction
     if "sign" in written or "utc" in written:
         sign = -1 if written.get("sign") == "-" else 1
         out.offsets[rows] = sign * (number("zh") * 60 + number("zm")) * 60

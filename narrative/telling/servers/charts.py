@@ -13,6 +13,8 @@ _MOST_BINS = 130
 
 
 def counts_by_level(feed: Feed, start: int, end: int, lang: str) -> list[Chart]:
+    say = Phrasebook(lang, __package__)
+    start = max(start, min(int(feed.times[0]), end))  # The time before the log was not a silence.
     days = -(-(end - start) // (_MOST_BINS * DAY)) * DAY
     width = next((width for width in _WIDTHS if end - start <= _MOST_BINS * width), days)
     first, last = (time + int(feed.offset(time)) for time in (start, end))
@@ -25,10 +27,10 @@ def counts_by_level(feed: Feed, start: int, end: int, lang: str) -> list[Chart]:
             level.name,
             np.bincount(bins[chosen], minlength=len(walls) - 1),
             "alert" if level >= Level.ERROR else "note" if level is Level.WARNING else None,
+            say.text(f"layer.{level.name.lower()}"),
         )
         for level in reversed(Level)
         if (chosen := feed.levels[own] == level).any() or level is Level.INFO
     ]
-    say = Phrasebook(lang, __package__)
     name = say.language.phrase(say("chart", duration=say.language.duration(width / SECOND)))
     return [Counts(edges=walls.view("datetime64[us]"), layers=layers, y_name=name)]

@@ -2,7 +2,6 @@
 
 import dataclasses
 import datetime
-import re
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,7 @@ import numpy as np
 from narrative.files import one_line
 from narrative.history.timeline import SECOND
 from narrative.log import Level
-from narrative.noticing.servers.feed import Feed
+from narrative.noticing.servers.feed import ENOUGH_HISTORY, Feed
 from narrative.noticing.servers.signs import Sign, Weighed, What
 from narrative.noticing.servers.values import dominant_values
 from narrative.plan import Fact, Kind, Oddity
@@ -19,7 +18,6 @@ from narrative.reading.text_logs.records import unescaped
 from narrative.reading.text_logs.templates import VALUE
 
 _LONGEST_QUOTE, _LONGEST_LINE = 160, 1000
-_NUMBERS = re.compile(r"0(?:[-.:/]0)*")
 _KINDS = {
     What.BURST: Kind.BURST,
     What.LINES: Kind.EVENT,
@@ -77,6 +75,7 @@ class ServerFact(Fact):
     end: datetime.datetime
     sign: Sign = dataclasses.field(repr=False)
     quote: Quote | None
+    basis: str = "usual"  # what it is set against: with a short history, the "rest" or "before"
     values: tuple[tuple[str, int], ...] = ()  # those that dominate, with their counts of lines
 
     @classmethod
@@ -84,6 +83,7 @@ class ServerFact(Fact):
         sign = found.fact
         many = sign.what in (What.BURST, What.SHARE) and not sign.repeats_others
         values = dominant_values(feed, sign.positions, sign.template) if many else []
+        short = "before" if feed.earlier_only else "rest"
         return cls(
             kind=_KINDS[sign.what],
             label=_label(feed, sign),
@@ -97,6 +97,7 @@ class ServerFact(Fact):
             amount=sign.count,
             sign=sign,
             quote=Quote.of(feed, _typical(feed, sign)) if len(sign.positions) else None,
+            basis=short if feed.history(sign.start) < ENOUGH_HISTORY else "usual",
             values=tuple(values),
         )
 
@@ -136,7 +137,7 @@ def _label(feed: Feed, sign: Sign) -> str:
     if sign.what is What.MISSED:  # Other jobs of its template may well have run.
         wording = feed.wordings.name(int(sign.positions[0])) or ""
         if REQUEST_MARK not in wording:
-            return one_line(_NUMBERS.sub(VALUE, wording))[:_LONGEST_QUOTE]
+            return one_line(wording.replace("0", VALUE))[:_LONGEST_QUOTE]
     return "" if sign.template is None else feed.templates.names[sign.template]
 
 

@@ -135,7 +135,9 @@ def _errors(teller: Teller, words: Words) -> Told:
         fact = ServerFact.of(teller.feed, one)
         lines = words.lines_like(fact.sign.count, fact.quote)
         errors = words.say("overview.errors.also" if rank else "overview.errors.first", lines=lines)
-        told.append((words.sentence(errors, evidence=evidence_of(fact)[:1]), _labelled(fact)))
+        told.append(
+            (words.sentence(errors, evidence=evidence_of(fact, words)[:1]), _labelled(fact))
+        )
     return told
 
 

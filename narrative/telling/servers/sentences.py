@@ -8,7 +8,9 @@ from narrative.drawing import Mark, Sentence, Span
 from narrative.drawing.exhibits import Evidence
 from narrative.history.timeline import SECOND
 from narrative.log import Level
+from narrative.noticing.ranking import gravity
 from narrative.noticing.servers.signs import HABIT, What
+from narrative.plan import Severity
 from narrative.realization import Dates, Phrase, Phrasebook
 from narrative.realization.clock import elapsed
 from narrative.realization.quantities import SECONDS, Unit
@@ -37,6 +39,9 @@ class Words:
     def incident(self, facts: Sequence[ServerFact]) -> list[Sentence]:
         """Facts in time order. The words between them say what came first, and never why."""
         sentences: list[Sentence] = []
+        gravest = max(facts, key=lambda fact: (gravity(fact.severity), fact.sign.level))
+        if gravest.severity is Severity.ALERT and facts[0].severity is not Severity.ALERT:
+            sentences.append(self._headline(gravest))
         for index, fact in enumerate(facts):
             marker = None
             if index:
@@ -57,7 +62,7 @@ class Words:
             What.SILENCE: self._silence,
         }[fact.sign.what]
         first, *others = tell(fact)
-        sentences = [self.sentence(opening, first, evidence=evidence_of(fact))]
+        sentences = [self.sentence(opening, first, evidence=evidence_of(fact, self))]
         sentences += [self.sentence(other) for other in others if other]
         if fact.values:
             sentences.append(self.sentence(self._held(fact)))
@@ -97,6 +102,14 @@ class Words:
         )
         return self.say(f"every.{named}", duration=self.language.duration(seconds))
 
+    def _headline(self, fact: ServerFact) -> Sentence:
+        """An alert in a few words, before the lesser things that came first."""
+        what, noun = fact.sign.what, _noun(fact.quote) if fact.quote else "line"
+        key = what.name.lower() if what in (What.MISSED, What.SILENCE) else "lines"
+        lines = self.counted(fact.sign.count, "error" if fact.sign.template is None else noun)
+        headline = self.say(f"headline.{key}", lines=lines, when=self.when(fact.start, fact.end))
+        return self.sentence(headline, evidence=evidence_of(fact, self))
+
     def _rate(self, per_second: float, beside: float = 0) -> Phrase:
         """In the shortest unit that holds two, or that of the rate `beside` it if that will do."""
         like = beside if per_second * 20 >= beside else 0
@@ -127,9 +140,9 @@ class Words:
             pace = say("burst.within", duration=self.language.duration(int(seconds) + 1))
         usual: Phrase = None
         if sign.new or sign.usual == 0:
-            usual = say("burst.new" if sign.new else "burst.none")
+            usual = say("burst.new" if sign.new else f"burst.none.{fact.basis}")
         elif sign.usual:
-            usual = say("burst.usual", rate=self._rate(sign.usual, rate_of(sign)))
+            usual = say(f"burst.against.{fact.basis}", rate=self._rate(sign.usual, rate_of(sign)))
         when = self.when(fact.start, fact.end)
         return [
             say("burst.came", when=when, lines=lines),
@@ -155,7 +168,7 @@ class Words:
             share=self.percent(sign.count / sign.total),
             errors=number(sign.count),
             lines=number(sign.total),
-            usual=self.percent(sign.usual or 0),
+            usual=self.say(f"share.against.{fact.basis}", share=self.percent(sign.usual or 0)),
         )
         if fact.quote is None or sign.repeats_others:
             return [rose]
@@ -208,11 +221,12 @@ class Words:
         return ["(", self.say(key, n=str(quote.line), file=self.language.quoted(quote.file)), ")"]
 
 
-def evidence_of(fact: ServerFact) -> list[Evidence]:
+def evidence_of(fact: ServerFact, words: Words) -> list[Evidence]:
     what = fact.sign.what
     marks: list[Evidence] = []
     if fact.quote and what not in (What.MISSED, What.SILENCE, What.SHARE):
-        marks.append(Mark(fact.quote.time, on=fact.quote.level.name))
+        line = words.language.phrase(words.say("place.line", n=str(fact.quote.line)))
+        marks.append(Mark(fact.quote.time, label=line, on=fact.quote.level.name))
     if fact.start != fact.end or not marks:
         kind = "gap" if what is What.SILENCE else fact.severity.value if fact.severity else "told"
         marks.append(Span(fact.start, fact.end, kind))  # type: ignore[arg-type]

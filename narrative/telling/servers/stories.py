@@ -127,14 +127,16 @@ def story_of(teller: Teller, period: Period) -> ServerStory:
     last += short or [words.sentence(words.say("calm"))] * (not period.severity)
     last += _figures(teller, words, period)
     last += [
-        words.sentence(_errors(words, fact, index, bool(shown)), evidence=evidence_of(fact)[:1])
+        words.sentence(
+            _errors(words, fact, index, bool(shown)), evidence=evidence_of(fact, words)[:1]
+        )
         for index, fact in enumerate(errors)
     ]
     if news and news[0].quote:
         key = "news.one" if len(period.plain_news) == 1 else "news.many"
         n = words.language.number(len(period.plain_news))
         told = words.say(key, n=n, quote=words.quote(news[0].quote))
-        last.append(words.sentence(told, evidence=evidence_of(news[0])[:1]))
+        last.append(words.sentence(told, evidence=evidence_of(news[0], words)[:1]))
     positions = slice(*feed.times.searchsorted([period.start, period.end]).tolist())
     found = [one for episode in period.episodes for one in episode.found]
     plan = Plan(

@@ -62,14 +62,14 @@ def test_parsing_a_skeleton_once_agrees_with_parsing_every_line():
         for row, one in enumerate(lines):
             parsed = layout.parse(one.decode())
             assert (scan.wordings.name(row), scan.levels[row]) == parsed[:2]
-            assert data[slice(*scan.spans[row, 1])] == one[slice(*parsed.message)]
+            assert scan.messages.text(row) == one[slice(*parsed.message)].decode()
 
 
 def test_skeletons_agree_with_a_regular_expression():
     random = np.random.default_rng(0)
     letters = np.frombuffer(b"aaafzzzZ_19- .\n\xc3", np.uint8)
-    text = random.choice(letters, 20_000).tobytes() + b"z" * 100 + b"1" + b"z" * 100 + b"\n"
-    word = re.compile(rb"(?:\w|(?<=[0-9a-f])-(?=[0-9a-f]))+")
+    text = random.choice(letters, 20_000).tobytes() + b"z" * 60 + b"1" + b"z" * 60 + b"\n"
+    word = re.compile(rb"(?:\w|(?<=[0-9a-f])-(?=[0-9a-f])|(?<=\d)[./:](?=\d))+")
     expected = word.sub(lambda one: b"0" if re.search(rb"\d", one[0]) else one[0], text)
     assert Skeletons.of(np.frombuffer(text, np.uint8)).lines == expected.split(b"\n")[:-1]
 

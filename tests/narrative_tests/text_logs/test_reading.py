@@ -11,7 +11,7 @@ import pytest
 from narrative import InputError, read_log
 from narrative.log import Level
 from narrative.reading import inspect_log
-from narrative.reading.text_logs import scanning
+from narrative.reading.text_logs import skeletons
 from tests.narrative_tests.text_logs.layouts import LAYOUTS, MESSAGE
 
 SYSLOG = "{} web1 sshd[7]: Accepted key for root\n"
@@ -169,7 +169,7 @@ def test_a_damaged_stamp_does_not_take_its_lookalikes_with_it():
 def test_bad_bytes_and_a_huge_line_lose_nothing_else():
     line = "2024-03-01 10:00:0{} WARN café: {}\n".format
     data = line(0, "été").encode() + b"\0" * 40 + line(1, "x").encode()[:-1] + b"\xff\x81\n"
-    data += (line(2, "y" * 2 * scanning.LONGEST_LINE) + line(3, "été")).encode()
+    data += (line(2, "y" * 2 * skeletons.LONGEST_LINE) + line(3, "été")).encode()
     log = read_log(data)
     assert [log.label(0), log.label(3), len(log)] == ["été", "été", 4]
     assert ["line 3" in log.warnings[0], "line 2" in log.warnings[1]] == [True, True]
