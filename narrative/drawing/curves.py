@@ -1,5 +1,6 @@
 """Values over time: lines, the usual range, phases, and the figures that the text quotes."""
 
+import dataclasses
 from collections.abc import Sequence
 
 import numpy as np
@@ -28,8 +29,14 @@ def draw_curves(chart: Curves, citations: Citations, lang: str) -> str:
     marked = {mark.on for mark in citations.each(Mark)}
     picks = sorted({*evenly, *(n for n, line in enumerate(crowd) if line.name in marked)})
     lines = [*(crowd[n] for n in picks), *(line for line in lines if line.role != "crowd")]
+    if chart.indexed:
+        lines, citations = _from_100(lines, citations)
     x, y = _x_axis(chart, lines, citations, lang), _y_axis(chart, lines, citations, lang)
-    heading = [chart.y_name, chart.unit, say("log") if y.log else None]
+    heading = [
+        chart.y_name,
+        say("indexed") if chart.indexed else chart.unit,
+        say("log") if y.log else None,
+    ]
     plot = Plot(x, lang, heading=", ".join(filter(None, heading)))
     plot.scale(y)
 
@@ -67,6 +74,20 @@ def draw_levels(plot: Plot, y: Axis, citations: Citations) -> None:
         value = level.label or y.name(level.y)
         plot.mark(Label((left + right) / 2, top, value), f"figure {classes}")
         plot.explain(key)
+
+
+def _from_100(lines: Sequence[Line], citations: Citations) -> tuple[list[Line], Citations]:
+    """Marks move with their lines, and keep the labels that the text gave them."""
+    firsts = [float(line.y[np.isfinite(line.y)][0]) for line in lines]
+    first_of = {line.name: first for line, first in zip(lines, firsts, strict=True)}
+    moved = Citations(
+        (dataclasses.replace(one, y=one.y / first_of[one.on] * 100), number)
+        if isinstance(one, Mark | Level) and one.y is not None
+        else (one, number)
+        for one, number in citations.cited
+    )
+    pairs = zip(lines, firsts, strict=True)
+    return [dataclasses.replace(line, y=line.y / first * 100) for line, first in pairs], moved
 
 
 def _x_axis(chart: Curves, lines: Sequence[Line], citations: Citations, lang: str) -> Axis:

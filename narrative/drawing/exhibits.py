@@ -93,7 +93,8 @@ class Curves:
     band: Band | None = None
     spans: Sequence[Span] = ()  # drawn even if no sentence cites them, as phases are
     unit: str | None = None
-    y_name: str = ""  # what is plotted, if the title does not say: "first value = 100"
+    y_name: str = ""  # what is plotted, if the title does not say
+    indexed: bool = False  # each line starts at 100, for positive values in different units
     x_name: str = ""  # for an axis of steps or rows
     log: bool = False  # set where the text speaks in factors
     limits: tuple[float, float] | None = None  # values that the axis must include

@@ -176,3 +176,12 @@ def test_a_sentence_that_would_light_nothing_takes_no_focus():
     sentences = [Sentence("A.", (Named(("absent",)),)), Sentence("B.", (Named(("Close",)),))]
     shown = parse(showing.body(dataclasses.replace(made_up.process(), paragraphs=[sentences])))
     assert [one.text for one in shown.all(".s")] == ["B."]
+
+
+def test_lines_in_different_units_start_at_100_and_their_marks_keep_their_figures():
+    x = np.arange(3.0)
+    lines = [Line(x, np.array([np.nan, 4e9, 6e9]), "a"), Line(x, np.array([2.0, 1.0, 3.0]), "b")]
+    figure = drawn(Curves(lines=lines, indexed=True), Mark(2.0, 6e9, "6 billion", "a"))
+    mark = figure.one(".mark")
+    assert mark.place("top") == pytest.approx(height_of(figure, 150), abs=3e-4)
+    assert mark.text.startswith("6 billion") and "first value = 100" in figure.one(".heading").text
