@@ -6,6 +6,7 @@ import random
 import numpy as np
 import pytest
 
+import narrative
 from tests.narrative_tests.reading.helpers import log_of, only, said, series_of
 
 START = datetime.datetime(2022, 3, 1)
@@ -143,3 +144,31 @@ def test_a_code_is_judged_within_its_own_series():
 def test_a_named_code_in_a_log():
     text = "time,event,duration_s\n2024-01-13 10:00,a,9999\n2024-01-13 11:00,b,5"
     np.testing.assert_array_equal(log_of(text, missing="9999").durations, [np.nan, 5])
+
+
+def test_a_row_with_a_wrong_year_leaves_the_story_as_it_was():
+    meals = {8: "breakfast", 12: "lunch", 19: "dinner"}
+
+    def told(rows):
+        log = log_of("start,end,activity\n" + "\n".join(map(",".join, rows)))
+        return [story.text for story in narrative.narrate(log, day="2022-03-16")], said(log)
+
+    for seed in range(8):
+        rng = random.Random(seed)
+        rows = [
+            [
+                f"2022-03-{day:02} {hour}:{rng.randrange(10, 30)}",
+                f"2022-03-{day:02} {hour}:50",
+                meal,
+            ]
+            for day in range(1, 21)
+            for hour, meal in meals.items()
+            if (day, meal) != (16, "lunch")
+        ]
+        row, side = rng.randrange(30), seed % 2
+        cells = rows.pop(row)
+        clean, _ = told([*rows, [cells[0], "", cells[2]]] if side else rows)
+        cells[side] = rng.choice(["1970", "2012", "2023", "2202"]) + cells[side][4:]
+        story, warnings = told([*rows[:row], cells, *rows[row:]])
+        assert story == clean and "lunch" in story[0], seed
+        assert f"(line {row + 2})" in warnings, seed
