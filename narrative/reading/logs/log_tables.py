@@ -21,7 +21,7 @@ _NO_SUBJECT = "(none)"
 
 
 def log_in(table: Table, options: Options) -> EventLog:
-    with table.explaining_errors():
+    with table.explaining_errors(), np.errstate(over="ignore", invalid="ignore"):
         return _log(table, options)
 
 

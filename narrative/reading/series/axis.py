@@ -101,8 +101,8 @@ def period_axis(table: Table, periods: list[str], options: Options) -> Axis:
     if np.isnat(times.wall).any():
         odd = periods[np.isnat(times.wall).argmax()]
         raise InputError(
-            f"the column {quoted(odd)} is not a period like the others. Remove it, or pass "
-            "--date_order."
+            f"the column {quoted(odd)} is not a period like the others. Mend its name, "
+            "or remove it."
         )
     return Axis(times=on_one_clock(header, times, options.timezone))
 

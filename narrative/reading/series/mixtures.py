@@ -50,11 +50,11 @@ def _by_period(table: Table) -> list[tuple[str, Table]]:
     cells = table.columns[column]
     if not isinstance(cells, Cells):
         return []
-    if len({_period(shape_of(text)) for text in table.sample_texts(column)} - {-1}) < 2:
+    if len({period_of(shape_of(text)) for text in table.sample_texts(column)} - {-1}) < 2:
         return []
     periods = np.empty(len(cells), int)
     for shape, rows, _ in cells.shapes():
-        periods[rows] = _period(shape)
+        periods[rows] = period_of(shape)
     counts = np.bincount(periods + 1, minlength=len(_PERIODS) + 1)[1:]
     if (counts > 1).sum() < 2:
         return []
@@ -67,7 +67,8 @@ def _by_period(table: Table) -> list[tuple[str, Table]]:
     ]
 
 
-def _period(shape: bytes) -> int:
+def period_of(shape: bytes) -> int:
+    """0 for a year, 1 for a quarter, 2 for a month, and otherwise -1."""
     form = time_shape(shape)
     period = "year" if shape == b"0000" else form and form.period
     return _PERIODS.index(period) if period in _PERIODS else -1

@@ -28,7 +28,8 @@ from narrative.series import Series
 
 
 def series_in(table: Table, options: Options) -> list[Series]:
-    with table.explaining_errors():
+    # Steps between values near 1e308 overflow, which only shows that they are no times.
+    with table.explaining_errors(), np.errstate(over="ignore", invalid="ignore"):
         empty_cells(table, range(len(table.names)), named_codes(options)[0])
         respell_times(table, options)
         kinds = column_kinds(table)

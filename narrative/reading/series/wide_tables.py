@@ -8,9 +8,10 @@ from narrative.errors import InputError
 from narrative.reading.series.axis import Axis, period_axis
 from narrative.reading.series.choices import Choice, pick
 from narrative.reading.series.long_tables import stated_unit, unit_columns
+from narrative.reading.series.mixtures import period_of
 from narrative.reading.tables.headers import period_text
 from narrative.reading.values import conventions, fiscal
-from narrative.reading.values.cells import Cells
+from narrative.reading.values.cells import Cells, shape_of
 from narrative.reading.values.kinds import CellKind, cell_kind
 from narrative.reading.values.missing import CodeFinder
 from narrative.reading.values.numerals import read_numbers
@@ -30,7 +31,12 @@ def period_columns(table: Table, kinds: list[CellKind]) -> list[int]:
         for c, kind in enumerate(kinds)
         if kind is CellKind.NUMBER and not period_text(table.names[c])
     ]
-    return periods if len(periods) > max(len(others), 1) else []
+    if len(periods) <= max(len(others), 1):
+        return []
+    # Where yearly totals stand among months, the commonest period is read.
+    sizes = [period_of(shape_of(period_text(table.names[column]) or "")) for column in periods]
+    usual = max(set(sizes), key=sizes.count)
+    return [column for column, size in zip(periods, sizes, strict=True) if size == usual]
 
 
 def undated_columns(table: Table, kinds: list[CellKind]) -> list[int]:
@@ -133,7 +139,9 @@ def series_in_rows(
         for c in choices
     ]
     finder.warn("among its values")
-    table.warn_of_columns([c for c in others if kinds[c] is CellKind.NUMBER], "not a period")
+    table.warn_of_columns(
+        [c for c in others if kinds[c] is CellKind.NUMBER], "not a period like the others"
+    )
     return found
 
 

@@ -196,3 +196,9 @@ def test_decimal_hours_are_not_guessed():
 
 def test_weeks_without_years_are_not_sorted_across_a_new_year():
     assert column("week", [51, 52, 53, 1, 2]).values.tolist() == [0, 1, 2, 3, 4]
+
+
+def test_yearly_totals_among_columns_of_quarters():
+    series = only("name,2020 Q3,2020 Q4,2020,2021 Q1\na,0,1,9,2")
+    assert in_order(series) == ["2020-07", "2020-10", "2021-01"]
+    assert "'2020' is left out" in said(series)

@@ -90,3 +90,8 @@ def test_another_column_settles_the_mark():
 def test_refusals(cells, options, message):
     with pytest.raises(InputError, match=message):
         column(cells, **options)
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_largest_values_raise_no_warning():
+    assert series_of("step,x\n1.7e308,1.7e308\n-1.7e308,-1.7e308")[0].values[0] == -1.7e308

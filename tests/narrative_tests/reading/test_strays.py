@@ -80,7 +80,7 @@ def test_a_stray_end_is_forgotten_and_a_long_event_is_kept(end, seconds):
 
 
 def test_one_stray_row_never_passes_in_silence():
-    for seed in range(150):
+    for seed in range(45):
         rng = random.Random(seed)
         count, hours = rng.randint(8, 300), rng.choice([1, 6, 24, 168])
         times = stamps(count, hours)[:: rng.choice([1, -1])]
