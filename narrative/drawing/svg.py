@@ -10,6 +10,7 @@ COLUMNS = 500
 _SHORTEST = 5
 _VISIBLE_GAP = 0.01  # of the width
 _GAP_STEPS = 4  # A step this many times the median step is a gap.
+_MISSING_STEPS = 1.25  # So is this many, where the step passes over missing values.
 
 
 def picture(shapes: Iterable[str]) -> str:
@@ -101,7 +102,8 @@ def _stretches(left: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """Marks the first point, and each that follows missing values or a long pause."""
     steps = np.diff(left)
     usual = np.median(steps) if len(steps) else 0.0
-    gap = (steps > _VISIBLE_GAP) & ((steps > _GAP_STEPS * usual) | (np.diff(rows) > 1))
+    longest = np.where(np.diff(rows) > 1, _MISSING_STEPS, _GAP_STEPS) * usual
+    gap = (steps > _VISIBLE_GAP) & (steps > longest)
     return np.concatenate([[True], gap])
 
 
