@@ -124,7 +124,7 @@ def trends_in_noise(captioner: Captioner, count: int, seed: int) -> float:
     """The share of white-noise series of 200 points that are said to go up or down."""
     noise = np.random.default_rng(seed).normal(size=(count, 200))
     trends = {"increase", "decrease", "ends_higher", "ends_lower"}
-    described = captioner.caption(noise, top=len(captioner.programs))
+    described = captioner.caption(list(noise), top=len(captioner.programs))
     return float(np.mean([any(c.pattern in trends for c in d.captions) for d in described]))
 
 

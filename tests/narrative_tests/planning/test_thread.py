@@ -1,6 +1,4 @@
 import dataclasses
-
-import dataclasses
 import itertools
 
 import numpy as np

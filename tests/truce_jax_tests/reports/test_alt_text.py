@@ -1,0 +1,341 @@
+"""Charts are drawn by three libraries, and their alt text is held to the data that went in."""
+
+import doctest
+import re
+import types
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import seaborn as sns
+from matplotlib import ticker
+from matplotlib.figure import Figure
+
+from narrative.errors import InputError
+from truce_jax import describe_axes
+from truce_jax.captioning.comparison import compare
+from truce_jax.reports.alt_text.panes import read_pane
+
+YEARS = np.arange(2001, 2021)
+FUELS = pd.DataFrame({"Coal": np.arange(100, 300, 10), "Gas": np.arange(29, 9, -1)}, YEARS)
+MONTHLY = FUELS.set_axis(pd.date_range("2020-01", periods=20, freq="MS"))
+CITIES = pd.DataFrame(
+    {"Men": [3, 9, 5, 4], "Women": [4, 7, 6, 8]}, ["Oslo", "Rome", "Bern", "Lima"]
+)
+
+
+@pytest.fixture
+def axes():
+    return Figure().subplots()
+
+
+def long(frame):
+    """Three observations around each value, so that seaborn draws their mean with its error."""
+    rows = frame.rename_axis("x").reset_index().melt("x", var_name="name")
+    return pd.concat([rows.assign(value=rows.value + shift) for shift in (-1, 0, 1)]).reset_index()
+
+
+def stack_bars(frame, axes, draw="bar", base="bottom"):
+    below = np.zeros(len(frame))
+    for name, values in frame.items():
+        getattr(axes, draw)(frame.index, values, label=name, **{base: below})
+        below = below + values.to_numpy()
+
+
+SEABORN = {"x": "x", "y": "value", "hue": "name", "errorbar": "sd"}
+DRAWINGS = {
+    "plot": lambda f, ax: (ax.plot(f.index, f.to_numpy()), ax.legend(f.columns)),
+    "errorbar": lambda f, ax: [ax.errorbar(f.index, f[c], 2, capsize=3, label=c) for c in f],
+    "stackplot": lambda f, ax: ax.stackplot(f.index, f.T.to_numpy(), labels=f.columns),
+    "stream": lambda f, ax: ax.stackplot(f.index, f.T.to_numpy(), labels=f, baseline="wiggle"),
+    "stacked steps": lambda f, ax: ax.stackplot(f.index, f.T.to_numpy(), labels=f, step="post"),
+    "stacked bar": stack_bars,
+    "stacked barh": lambda f, ax: stack_bars(f, ax, "barh", "left"),
+    "pandas line": lambda f, ax: f.plot(ax=ax),
+    "pandas area": lambda f, ax: f.plot.area(ax=ax),
+    "pandas unstacked area": lambda f, ax: f.plot.area(ax=ax, stacked=False),
+    "pandas bar": lambda f, ax: f.plot.bar(ax=ax, yerr=1, capsize=2),
+    "pandas stacked bar": lambda f, ax: f.plot.bar(ax=ax, stacked=True),
+    "pandas stacked barh": lambda f, ax: f.plot.barh(ax=ax, stacked=True),
+    "seaborn line": lambda f, ax: sns.lineplot(long(f), **SEABORN, ax=ax),
+    "seaborn error bars": lambda f, ax: sns.lineplot(long(f), **SEABORN, err_style="bars", ax=ax),
+    "seaborn bar": lambda f, ax: sns.barplot(long(f), **SEABORN, capsize=0.2, ax=ax),
+    "seaborn points": lambda f, ax: sns.pointplot(long(f), **SEABORN, dodge=True, ax=ax),
+}
+INDICES = {
+    "years": range(2015, 2021),
+    "days": pd.date_range("2024-02-27", periods=6),
+    "categories": ["Oslo", "Rome", "Bern", "Lima", "Kyiv", "Doha"],
+}
+
+
+@pytest.mark.parametrize("index", INDICES)
+@pytest.mark.parametrize("drawing", DRAWINGS)
+def test_each_series_is_read_back_with_its_name_its_values_and_its_places(axes, drawing, index):
+    random = np.random.default_rng(len(drawing + index))
+    values = random.integers(100, 9999, (6, 3)) / 100
+    if (
+        "area" not in drawing
+        and ("stack" not in drawing or "pandas" in drawing)
+        and drawing != "stream"
+    ):
+        values *= random.choice([-1, 1], values.shape)
+    frame = pd.DataFrame(values, INDICES[index], ["Ash", "Elm", "Oak"])
+    DRAWINGS[drawing](frame, axes)
+    pane = read_pane(axes)
+    assert sorted(layer.name for layer in pane.layers) == list(frame.columns)
+    assert not pane.guides and pane.untold <= {"shading"}
+    assert bool(pane.stacks) == bool(re.search(r"\bstack|stream|s area", drawing))
+    for layer in pane.layers:
+        np.testing.assert_array_equal(layer.values, frame[layer.name])
+        if index == "categories":
+            assert [pane.along.categories[at] for at in layer.at] == INDICES[index]
+        else:
+            series = pane.along.series("", layer.at, layer.values, None)
+            assert series.resolution == index[:-1]
+            assert list(series.times) == list(pd.to_datetime(frame.index.astype(str)))
+
+
+@pytest.mark.parametrize(
+    "drawing", ["stackplot", "pandas area", "stacked bar", "pandas stacked bar"]
+)
+def test_a_stack_gives_each_layer_s_own_values_and_the_total(axes, drawing):
+    DRAWINGS[drawing](FUELS, axes)
+    text = describe_axes(axes)
+    assert text.startswith("Stacked ")
+    assert re.search("Gas fell[^.]* from 29 in 2001 to 10 in 2020", text)
+    assert re.search("Coal rose[^.]* from 100 in 2001 to 290 in 2020", text)
+    assert re.search("Total rose[^.]* from 129 in 2001 to 300 in 2020", text)
+    assert re.search(
+        "Gas.» a baissé[^.]* de 29 en 2001 à 10 en 2020", describe_axes(axes, lang="fr")
+    )
+
+
+def test_shares_are_told_as_their_axis_labels_them(axes):
+    DRAWINGS["stackplot"](FUELS.div(FUELS.sum(axis=1), axis=0), axes)
+    axes.yaxis.set_major_formatter(ticker.PercentFormatter(1))
+    text = describe_axes(axes)
+    assert "Total stayed constant at 100%" in text and re.search(
+        r"Gas fell.* 22\.\d+% in 2001", text
+    )
+
+
+@pytest.mark.parametrize(
+    ("formatter", "last"),
+    [
+        (ticker.EngFormatter(), "2.9.million"),
+        (lambda y, _: f"${y / 1e6:.1f}M" if y >= 1e6 else f"${y / 1e3:.0f}K", r"\$2.9.million"),
+        (lambda y, _: f"{y / 1e6:.2f} millions".replace(".", ","), "2.9.million"),
+        ("{x:,.0f}", "2.9.million"),
+    ],
+)
+def test_formatted_ticks_are_still_numbers(axes, formatter, last):
+    axes.bar(YEARS, FUELS.Coal * 10_000)
+    axes.yaxis.set_major_formatter(formatter)
+    assert re.search(f"highest bar is 2020, at {last}", describe_axes(axes))
+
+
+def test_bands_that_touch_are_no_stack(axes):
+    axes.plot(YEARS, FUELS.Coal)
+    for low, high in ((0.8, 0.9), (0.9, 1.1), (1.1, 1.2)):
+        axes.fill_between(YEARS, low * FUELS.Coal, high * FUELS.Coal)
+    axes.fill_between(YEARS, 0, 300, where=YEARS > 2015)
+    text = describe_axes(axes)
+    assert text.startswith("Line chart.") and text.endswith("cannot cover a shaded band.")
+    assert text.count("rose") == 1 and "constant" not in text
+
+
+def test_error_bars_and_reference_lines_are_named_as_such(axes):
+    axes.errorbar(YEARS, FUELS.Coal, yerr=7, xerr=0.2, capsize=3, label="Coal")
+    alone = describe_axes(axes)
+    assert re.fullmatch(
+        r"Line chart\. Coal rose[^.]* 100 in 2001 to 290 in 2020[^.]*\. Error bars[^.]*\.", alone
+    )
+    axes.axhline(150, label="Target")
+    axes.hlines(200, 2001, 2020)
+    axes.plot(YEARS, np.full(20, 250), "--", label="Limit")
+    axes.plot([2010, 2010], [90, 300])
+    added = set(describe_axes(axes).split(". ")) - set(alone.split(". "))
+    assert added == {
+        "A horizontal line, “Target”, marks 150",
+        "A horizontal line marks 200",
+        "A horizontal line, “Limit”, marks 250",
+        "A vertical line marks 2010",
+    }
+
+
+def test_a_second_axis_is_told_apart_from_the_first_whichever_is_given(axes):
+    MONTHLY.plot(ax=axes, secondary_y="Gas")
+    axes.right_ax.set_ylabel("m³")
+    text = describe_axes(axes)
+    assert text == describe_axes(axes.right_ax) == describe_axes(axes.figure)
+    assert text.startswith("Line chart. The right axis shows “m³”. On the left axis: Coal rose")
+    assert re.search(
+        "right axis: Gas fell[^.]* 29 in January 2020 to 10 in August 2021[^.]*.$", text
+    )
+
+
+def test_the_text_opens_with_the_kind_the_title_and_the_axes(axes):
+    axes.semilogy(YEARS, 2.0 ** np.arange(20))
+    axes.set(title="Cells", xlabel="Year", ylabel="Count")
+    assert describe_axes(axes).startswith(
+        "Line chart titled “Cells”. The horizontal axis shows “Year”. The vertical axis shows "
+        "“Count” and is logarithmic. Count rose"
+    )
+    assert (
+        describe_axes(axes, lang="fr")
+        .replace("\xa0", " ")
+        .replace("\u202f", " ")
+        .startswith(
+            "Graphique en courbes, sous le titre « Cells ». L'axe horizontal représente « Year ». "
+            "L'axe vertical représente « Count » et est logarithmique."
+        )
+    )
+    axes.invert_yaxis()
+    assert "is logarithmic and is reversed" in describe_axes(axes)
+
+
+def test_a_figure_is_told_chart_by_chart_without_its_colour_bar_or_empty_cells():
+    figure = Figure()
+    first, second, third, _ = figure.subplots(2, 2).flat
+    figure.suptitle("Energy")
+    FUELS.Coal.plot(ax=first, title="Burnt")
+    CITIES.Men.plot.bar(ax=second)
+    sns.heatmap(CITIES, ax=third)
+    text = describe_axes(figure)
+    assert text == describe_axes(types.SimpleNamespace(figure=figure))  # as seaborn's grids are
+    opening, *charts = re.split(r" Chart \d: ", text)
+    assert opening == "Figure of 3 charts titled “Energy”."
+    assert [chart.lower() for chart in charts[:2]] == [
+        describe_axes(a).lower() for a in (first, second)
+    ]
+    assert charts[2].endswith("cannot cover an image or heat map.")
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_bar_charts_name_their_highest_and_lowest_bars(axes, seed):
+    random = np.random.default_rng(seed)
+    bars = pd.Series(random.permutation(90)[:9] - 20, [f"shop {letter}" for letter in "ABCDEFGHI"])
+    [
+        lambda: axes.bar(bars.index, bars),
+        lambda: [axes.barh(name, value, label=name) for name, value in bars.items()],
+        lambda: [axes.bar(n, bars[name], label=name) for n, name in enumerate(bars.index)],
+        lambda: bars.plot.barh(ax=axes),
+        lambda: sns.barplot(x=bars.index, y=bars, hue=bars.index, ax=axes),
+    ][seed]()
+    assert describe_axes(axes).endswith(
+        f"There are 9 bars. The highest bar is “{bars.idxmax()}”, at {bars.max()}, and the lowest "
+        f"is “{bars.idxmin()}”, at {bars.min()}."
+    )
+
+
+def test_ties_groups_and_histograms():
+    tied, grouped, binned = Figure().subplots(3)
+    tied.bar(["10", "20", "30"], [5, 5, 1])
+    assert "highest bars are “10” and “20”, at 5, and the lowest is “30”, at 1" in describe_axes(
+        tied
+    )
+    CITIES.plot.bar(ax=grouped)
+    assert "“Women” is the highest in 3 of the 4 categories" in describe_axes(grouped)
+    binned.hist([1, 6, 7, 8, 11, 12], bins=[0, 5, 10, 15])
+    assert describe_axes(binned).startswith(
+        "Histogram. The highest bar is the one from 5 to 10, at 3"
+    )
+
+
+def test_a_category_without_a_label_is_not_given_one(axes):
+    pd.Series(np.abs(np.arange(26) - 12), list("abcdefghijklmnopqrstuvwxyz")).plot(ax=axes)
+    assert re.search(
+        "lowest is (“m”|an unlabelled position between “k” and “p”), at 0", describe_axes(axes)
+    )
+
+
+@pytest.mark.parametrize(
+    ("index", "label", "start"),
+    [
+        (pd.date_range("2024-03-01", periods=9, freq="B"), "", "on 1 March 2024"),
+        (pd.date_range("2024-03-03", periods=9, freq="W"), "", "on 3 March 2024"),
+        (pd.date_range("2024-03-01", periods=9, freq="ME"), "", "in March 2024"),
+        (
+            pd.date_range("2024-03-01", periods=9, freq="QE"),
+            "",
+            "in (Q1|the first quarter of) 2024",
+        ),
+        (pd.date_range("2024-03-01 09:00", periods=9, freq="15min"), "", "9:00 AM"),
+        (pd.to_datetime([0, 1, 3], unit="h", utc=True).tz_convert("Asia/Tokyo"), "", "9:00 AM"),
+        (np.arange(2020.25, 2021, 1 / 12), "", "in April 2020"),
+        (range(1500, 1509), "Year", "in 1500"),
+        (range(2000, 2009), "step", "at step 2,000"),
+        (range(9), "", "at x = 0"),
+    ],
+)
+def test_times_keep_their_form(axes, index, label, start):
+    pd.Series(np.arange(len(index)) + 50, index).plot(ax=axes, xlabel=label)
+    assert re.search(f"from 50 [^.]*{start}", describe_axes(axes))
+
+
+def test_only_what_is_in_view_is_told_and_as_it_looks(axes):
+    days = np.datetime64("2024-03-01") + np.arange(30)
+    axes.plot(days, np.arange(30) * 10, label="Sales")
+    axes.plot(days, np.linspace(100, 105, 30), label="Costs")
+    axes.plot(days, np.linspace(20, 5, 30), label="Tax")
+    axes.plot(days, -np.arange(30), label="Hidden", visible=False)
+    text = describe_axes(axes)
+    assert "Costs stayed flat" in text and "Tax fell" in text and "Hidden" not in text
+    axes.set(xlim=(days[10], days[20]), ylim=(0, 150))
+    text = describe_axes(axes)
+    assert "from 100 on 11 March 2024 to 200 on 21 March" in text and "beyond the edge" in text
+
+
+@pytest.mark.parametrize("count", [2, 40])
+def test_several_lines_are_compared_in_a_paragraph(axes, count):
+    walks = 100 + np.random.default_rng(0).normal(1, 1, (20, count)).cumsum(0)
+    frame = pd.DataFrame(walks, YEARS, [f"Site {n}" for n in range(count)]).round(1)
+    sns.lineplot(frame, dashes=False, ax=axes) if count == 2 else frame.plot(ax=axes)
+    text = describe_axes(axes)
+    assert text.endswith(compare(frame.rename_axis("year").reset_index()).summary)
+    assert len(text) < 1200
+
+
+def test_a_scatter_plot_gives_its_ranges_and_its_rank_correlation(axes):
+    frame = pd.DataFrame(np.random.default_rng(0).integers(0, 99, (50, 2)).cumsum(1))
+    axes.scatter(frame[0], frame[1])
+    (left, low), (right, high) = frame.min(), frame.max()
+    assert describe_axes(axes) == (
+        f"Scatter plot. 50 points lie between {left} and {right}, with values from {low} to "
+        f"{high}. Their rank correlation is {frame.corr('spearman').iloc[0, 1]:.2f}."
+    )
+
+
+@pytest.mark.parametrize(
+    ("draw", "named"),
+    [
+        (lambda ax: None, "no line"),
+        (lambda ax: ax.pie([1, 2]), "a pie chart"),
+        (lambda ax: ax.boxplot([[1, 2, 3, 4, 30], [2, 3, 4]]), "a box plot"),
+        (lambda ax: sns.violinplot(long(CITIES), x="x", y="value", ax=ax), "a violin plot"),
+        (lambda ax: sns.stripplot(long(CITIES), x="x", y="value", ax=ax), "other marks"),
+        (lambda ax: ax.plot(np.cos(YEARS), np.sin(YEARS)), "doubles back"),
+        (lambda ax: ax.bar(["a", "b", "c"], [5, 2, -1], bottom=[0, 5, 7]), "floating bars"),
+        (lambda ax: [ax.bar(n, 2, bottom=2 * n) for n in range(3)], "floating bars"),
+        (lambda ax: ax.plot([1, 2, 3], ["low", "high", "low"]), "not numbers"),
+        (lambda ax: ax.figure.add_subplot(polar=True).plot([1, 2, 3]), "not a flat rectangle"),
+    ],
+)
+def test_what_cannot_be_described_is_refused_by_name(axes, draw, named):
+    draw(axes)
+    with pytest.raises(InputError, match=named):
+        describe_axes(axes.figure)
+
+
+def test_the_manual_s_example():
+    page = Path(__file__).parents[3] / "docs" / "alt-text.md"
+    flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+    result = doctest.testfile(str(page), False, optionflags=flags, encoding="utf-8")
+    assert result.attempted and not result.failed
+
+
+def test_what_is_no_chart_is_refused():
+    with pytest.raises(InputError, match="DataFrame is not a chart"):
+        describe_axes(FUELS)

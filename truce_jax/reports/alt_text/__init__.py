@@ -1,0 +1,75 @@
+"""Alt text for a matplotlib chart, read back from what is drawn.
+
+`panes` sorts a chart's artists into layers of data, marks that are not data, and things that
+cannot be described. `rulers` reads the axes. `writer` puts both into words.
+"""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import FigureBase
+
+from narrative.errors import InputError
+from narrative.realization import Phrasebook
+from truce_jax.captioning.captioner import Captioner
+from truce_jax.reports.alt_text.panes import read_pane
+from truce_jax.reports.alt_text.writer import tell_figure
+
+__all__ = ["describe_axes"]
+
+
+def describe_axes(axes: Any, *, lang: str = "en", captioner: Captioner | None = None) -> str:
+    """Alt text for a chart: its kind, title and axes, then its data, as far as they are in view.
+
+    `axes` is an `Axes`, several of them, a `Figure`, or one of seaborn's grids. Whatever cannot be
+    described is named as such, and if that is everything, `InputError` is raised.
+
+    >>> from matplotlib.figure import Figure
+    >>> axes = Figure().subplots()
+    >>> _ = axes.bar(["Oslo", "Rome"], [3, 9])
+    >>> describe_axes(axes)
+    'Bar chart. The highest bar is “Rome”, at 9, and the lowest is “Oslo”, at 3.'
+    """
+    say = Phrasebook(lang, __package__)
+    if isinstance(axes, Axes):
+        chosen = [axes]
+    elif isinstance(axes, np.ndarray | list | tuple):
+        chosen = list(np.array(axes, object).flat)
+    else:
+        figure = axes if isinstance(axes, FigureBase) else getattr(axes, "figure", None)
+        chosen = list(figure.axes) if isinstance(figure, FigureBase) else [axes]
+    if not all(isinstance(each, Axes) for each in chosen):
+        raise InputError(f"a {type(axes).__name__} is not a chart: give an Axes or a Figure")
+
+    groups = _overlaid(chosen)
+    charts = [[pane for pane in map(read_pane, group) if pane] for group in groups]
+    charts = [panes for panes in charts if panes]
+    if not any(pane.layers for panes in charts for pane in panes):
+        english = Phrasebook("en", __package__)
+        kinds = {english.text(f"untold.{k}") for ps in charts for p in ps for k in p.untold}
+        raise InputError(
+            "the chart has no line, area, bars or points to describe"
+            + (f", only {' and '.join(sorted(kinds))}" if kinds else "")
+            + ": draw some, or caption the values themselves with truce_jax.caption"
+        )
+    whole = axes if isinstance(axes, FigureBase) else chosen[0].figure
+    title = whole.get_suptitle() if len(groups) == len(_overlaid(whole.axes)) else ""
+    return tell_figure(title, charts, say, captioner or Captioner.load())
+
+
+def _overlaid(chosen: list[Axes]) -> list[list[Axes]]:
+    """Each chart as the axes that lie on top of each other, such as twins."""
+    groups: list[list[Axes]] = []
+    for axes in chosen:
+        box = axes.get_position(original=True).bounds
+        group = [
+            other
+            for other in axes.figure.axes
+            if other.figure is axes.figure
+            and np.allclose(other.get_position(original=True).bounds, box)
+        ]
+        group = group if axes in group else [axes]  # An inset is not among the figure's axes.
+        if group not in groups and not hasattr(axes, "_colorbar"):
+            groups.append(group)
+    return groups

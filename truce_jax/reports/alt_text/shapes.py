@@ -1,0 +1,180 @@
+"""The numbers behind each kind of matplotlib artist."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib import collections, patches
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+
+from truce_jax.reports.alt_text.layers import Kind, Layer
+from truce_jax.reports.alt_text.rulers import Ruler
+
+_NO_STYLE = ("None", "none", "", " ")
+
+
+def is_drawn(artist: Any) -> bool:
+    """Not hidden, and not one of the empty artists that only give a legend its styles."""
+    if not artist.get_visible() or (
+        artist.get_alpha() is not None and not np.any(artist.get_alpha())
+    ):
+        return False
+    if isinstance(artist, Line2D):
+        return bool(np.isfinite(np.asarray(artist.get_xydata(), float)).all(1).any())
+    if isinstance(artist, patches.Rectangle):
+        return bool(artist.get_width() or artist.get_height())
+    if isinstance(artist, collections.PathCollection):
+        return bool(np.size(artist.get_offsets()))
+    return not isinstance(artist, collections.PolyCollection) or bool(artist.get_paths())
+
+
+def has_boxes(drawn: list[Any]) -> bool:
+    """Whether this is a box plot, whose whiskers and outliers would pass for other things."""
+    paths: list[Any] = [a.get_xydata() for a in drawn if isinstance(a, Line2D)]
+    whiskers = sum(len(path) == 2 for path in paths)
+    paths += [a.get_path().vertices for a in drawn if isinstance(a, patches.PathPatch)]
+    boxes = sum(5 <= len(path) <= 12 and (path[0] == path[-1]).all() for path in paths)
+    return 0 < 3 * boxes <= whiskers
+
+
+def line(artist: Line2D, name: str | None) -> Layer | None:
+    """None if it doubles back, so that it has no one value at each position."""
+    x, y = np.asarray(artist.get_xydata(), float).T
+    x, y = x[np.isfinite(x)], np.where(np.isfinite(y), y, np.nan)[np.isfinite(x)]
+    kind: Kind = "points" if artist.get_linestyle() in _NO_STYLE or len(x) == 1 else "line"
+    steps = np.diff(x[np.isfinite(y)])
+    if kind == "line" and len(steps) and (steps > 0).any() == (steps < 0).any():
+        return None
+    return Layer(kind=kind, name=name, at=x, top=y)
+
+
+def points(artist: collections.PathCollection, name: str | None) -> Layer | None:
+    if artist.axes is None or artist.get_offset_transform() is not artist.axes.transData:
+        return None
+    x, y = np.ma.filled(np.ma.asarray(artist.get_offsets(), float), np.nan).T
+    known = np.isfinite(x + y)
+    return Layer(kind="points", name=name, at=x[known], top=y[known])
+
+
+def varies(artist: collections.PathCollection) -> bool:
+    """Whether the colours or sizes of its points say something too."""
+    looks = (artist.get_facecolor(), artist.get_sizes())
+    return artist.get_array() is not None or any(len(np.unique(a, axis=0)) > 1 for a in looks)
+
+
+def bars(drawn: list[patches.Rectangle], name: str | None, sideways: bool) -> Layer:
+    boxes = np.array([(b.get_x(), b.get_width(), b.get_y(), b.get_height()) for b in drawn], float)
+    start, width, base, height = boxes.T[[2, 3, 0, 1]] if sideways else boxes.T
+    top = np.where(np.isfinite(height), base + height, np.nan)
+    return Layer(
+        kind="bars",
+        name=name,
+        at=start + width / 2,
+        top=top,
+        base=base,
+        widths=np.abs(width),
+        sideways=sideways,
+    )
+
+
+def area(artist: Any, name: str | None) -> Layer | None:
+    """A polygon of `fill_between` is a point, one edge, a point, and the other edge backwards."""
+    if artist.t_direction != "x":
+        return None
+    pieces = []
+    for path in artist.get_paths():
+        count = (len(path.vertices) - 3) // 2
+        first, second = path.vertices[1 : count + 1], path.vertices[count + 2 : -1][::-1]
+        if len(first) != len(second) or (first[:, 0] != second[:, 0]).any():
+            return None
+        piece = np.column_stack([first, second[:, 1]])
+        if not np.diff(piece[:, 0]).all():  # Steps repeat each position.
+            if count % 2 == 0 or not np.diff(piece[::2, 0]).all():
+                return None
+            piece = piece[::2]
+        pieces.append(piece)
+    at, first, second = np.concatenate(pieces).T
+    if (np.diff(at) > 0).any() == (np.diff(at) < 0).any():
+        return None
+    # `fill_between(x, y)` gives the level edge second; stacks give their lower edge first.
+    level = np.ptp(second) == 0 and (np.ptp(first) > 0 or not second.any()) and first.any()
+    base, top = (second, first) if level and not _on_a_stack(artist, at, first) else (first, second)
+    return Layer(kind="area", name=name, at=at, top=top, base=base)
+
+
+def _on_a_stack(artist: Any, at: np.ndarray, edge: np.ndarray) -> bool:
+    """Whether an area drawn before ends at `edge`: the top of a stack of shares is level too."""
+    earlier = list(artist.axes.collections)
+    for other in earlier[: earlier.index(artist)]:
+        for path in other.get_paths()[:1] if type(other) is type(artist) else ():
+            upper = path.vertices[len(path.vertices) // 2 + 1 : -1]
+            if np.isin(at + 1j * edge, upper[:, 0] + 1j * upper[:, 1]).all():
+                return True
+    return False
+
+
+def is_stream(axes: Axes) -> bool:
+    """Whether `stackplot` drew here. Other areas that touch, as in a fan chart, are no stack."""
+    return any(0 in area.sticky_edges.y for area in axes.collections)
+
+
+def is_rule(artist: Line2D, name: str | None) -> bool:
+    """Whether it is so straight and plain that it may be something other than a series."""
+    if artist.get_linestyle() in _NO_STYLE or artist.get_marker() not in _NO_STYLE:
+        return False
+    xy = np.asarray(artist.get_xydata(), float)
+    steps = np.diff(xy, axis=0)
+    steps = steps[np.isfinite(steps).all(1)]
+    if len(xy) == 2 or (len(xy) == 8 and len(steps) == 3 and (steps == 0).any(1).all()):
+        return True  # seaborn draws a capped error bar as three strokes of one line.
+    return bool(rule(xy)) and (name is None or artist.is_dashed())
+
+
+def rule(xy: np.ndarray) -> tuple[str, float] | None:
+    """The axis and the position that a horizontal or vertical line marks."""
+    xy = xy[np.isfinite(xy).all(1)]
+    level = [axis for axis in (1, 0) if len(xy) > 1 and np.ptp(xy[:, axis]) == 0]
+    return ("xy"[level[0]], float(xy[0, level[0]])) if level else None
+
+
+def is_error_bar(xy: np.ndarray, layer: Layer) -> bool:
+    """Whether a stroke is centred on one of a layer's points, and reaches its value."""
+    along, across = xy[np.isfinite(xy).all(1)].T[:: -1 if layer.sideways else 1]
+    if len(xy) == 2 and np.ptp(along):
+        return False
+    here = np.isclose(layer.at, (along.min() + along.max()) / 2, rtol=1e-12)
+    # A line from the bottom of the data to its top marks a moment instead.
+    spans = (
+        layer.kind != "bars"
+        and across.min() <= np.nanmin(layer.top) <= np.nanmax(layer.top) <= across.max()
+    )
+    reached = (across.min() <= layer.top) & (layer.top <= across.max())
+    return bool((here & reached).any()) and not (spans and len(layer.at) > 12)
+
+
+def align_bars(layers: list[Layer], ruler: Ruler) -> None:
+    """Moves bars that stand side by side, or beside their tick, to the position that they share."""
+    if not layers:
+        return
+    spacing = min(np.diff(np.unique(layer.at)).min(initial=np.inf) for layer in layers)
+    if len({len(layer.at) for layer in layers}) == 1 and spacing < np.inf:
+        centres = np.array([layer.at for layer in layers])
+        if np.ptp(centres, axis=0).max() < spacing:
+            for layer in layers:
+                layer.at = centres.mean(0)
+    for layer in layers:
+        offsets = layer.at - np.round(layer.at)
+        beside = len(layers) > 1 or np.allclose(2 * offsets, layer.widths)  # type: ignore[arg-type]
+        even = spacing > 1 - 1e-9 and np.ptp(offsets) < 1e-6 and abs(offsets[0]) < 0.49
+        if beside and even and not is_histogram(layer, ruler):
+            layer.at = np.round(layer.at)
+
+
+def is_histogram(layer: Layer, ruler: Ruler) -> bool:
+    """Whether its bars touch, and are not simply one for each whole number."""
+    if layer.widths is None or len(layer.at) < 2 or ruler.categories or ruler.dated:
+        return False
+    touch = np.allclose(np.diff(layer.at), (layer.widths[1:] + layer.widths[:-1]) / 2)
+    return touch and not (
+        np.allclose(layer.widths, 1) and np.allclose(layer.at, np.round(layer.at))
+    )
