@@ -7,7 +7,6 @@ from narrative.errors import InputError
 from truce_jax.captioning.captioner import Captioner
 from truce_jax.captioning.chart import Chart
 from truce_jax.captioning.results import Caption, Description
-from truce_jax.reports.alt_text import describe_axes as describe_axes
 from truce_jax.series import scaling
 
 
