@@ -71,7 +71,7 @@ class Change:
     touched: tuple[np.datetime64, ...]  # the starts of the events added or lengthened
 
     def is_told_by(self, fact: Fact, *, paper: bool) -> bool:
-        if not fact.unusual or fact.label != self.label:
+        if not fact.unusual or self.label not in (fact.label, *fact.labels):
             return False
         if self.kind == "missing":
             return fact.kind is Kind.MISSING or (paper and fact.kind is Kind.INSTEAD)

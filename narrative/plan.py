@@ -142,6 +142,7 @@ class Fact:
     night: date | None = None  # for a count or duration within one night, the date of its evening
     late: float | None = None  # for a bedtime, the seconds after the median one
     after: str | None = None  # in a case, the step before
+    any_step: bool = False  # for a wait, `usual` is the time from `after` to whatever step is next
     endings: tuple[int, int] | None = None  # how often `after` ended a case, of all its events
     run: Run | None = None  # in an incident; the rest of the fact is then about the worst day
     role: Role = Role.MIDDLE
@@ -181,7 +182,7 @@ class Fact:
 
 _WHERE_SET = (
     *("weekdays", "not_yet", "total", "drift", "day", "concern", "labels", "without", "night"),
-    *("late", "after", "endings", "run"),
+    *("late", "after", "any_step", "endings", "run"),
 )
 
 

@@ -21,7 +21,7 @@ def measure(quick: bool, matrix_rate: float) -> list[Measurement]:
         large, small = Path(folder, "large.csv"), Path(folder, "small.csv")
         _write_log(large, events)
         _write_log(small, events // 10)
-        bare = best_seconds(lambda: _bare_pass(large), repeats)
+        bare = best_seconds(lambda: bare_pass(large), repeats)
         tenth = best_seconds(lambda: _tell_a_day(small), repeats)
         whole = best_seconds(lambda: _tell_a_day(large), repeats)
     measurements = [
@@ -86,7 +86,7 @@ def _write_log(path: Path, count: int) -> None:
             file.writelines(f"{start},{label}\n" for start, label in rows)
 
 
-def _bare_pass(path: Path) -> None:
+def bare_pass(path: Path) -> None:
     with path.open(newline="") as file:
         for _ in csv.reader(file):
             pass

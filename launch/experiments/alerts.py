@@ -12,8 +12,8 @@ from narrative import EventLog
 
 # Chosen by reading the labels, and not through the domain that is being measured.
 REMOVED = {
-    "food": r"^(?!.*dishes).*(cook|eat|meal|breakfast|lunch|dinner|snack)",
-    "medication": r"meds|medic",
+    "food": r"^(?!.*dishes).*(cook|eat|meal|breakfast|lunch|dinner|supper|snack)",
+    "medication": r"meds|medic|pills",
 }
 
 

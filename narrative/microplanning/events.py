@@ -144,7 +144,7 @@ class Events:
         if fact.repeats > 1 or fact.late or fact.role in (Role.WAKING, Role.RETIRING):
             return None
         seconds = elapsed(fact.start, fact.end)
-        if seconds < 1:
+        if seconds < (1 if self.paper else 60):
             return None
         if self.paper and not self.clock.dates_only:
             return amounts.rough_duration(seconds, self.say)

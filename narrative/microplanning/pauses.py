@@ -23,7 +23,8 @@ def sentence(fact: Fact, findings: Findings) -> Phrase:
     if fact.kind is Kind.WAIT:
         before, step = (say.language.quoted(label or "") for label in (fact.after, fact.label))
         key = "stuck" if fact.not_yet else "wait_again" if fact.after == fact.label else "wait"
-        return say(f"pause.{key}", before=before, step=step, **slots)
+        usual = say("pause.usual_step" if fact.any_step else "comment.usual", **slots)
+        return [say(f"pause.{key}", before=before, step=step, **slots), usual]
     if fact.repeats > 1:
         return say("pause.silences", count=say.language.number(fact.repeats), **slots)
     silence = say("pause.silent" if fact.not_yet else "pause.silence", **slots)

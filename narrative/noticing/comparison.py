@@ -180,7 +180,9 @@ class Strand:
     @functools.cached_property
     def troubles(self) -> Troubles:
         watchlist, sleep = self.comparison.watchlist, self.comparison.scheme.sleep
-        return Troubles(self.diary, self.known_diary, watchlist, sleep, lambda: self.lapses.share)
+        return Troubles(
+            self.diary, self.known_diary, watchlist, sleep, lambda: self.lapses.staples.share
+        )
 
     @functools.cached_property
     def lapses(self) -> Lapses:

@@ -21,7 +21,7 @@ from narrative.noticing.watchlist import Watchlist
 from narrative.plan import Kind, PeriodKind, Severity, Usual
 
 ALERTING = 0.03  # the share of periods that may start an alert about an amount, at most
-_ALL_ALERTS = 0.07  # less is left for amounts where lapses take up much of this
+_ALL_ALERTS = 0.06  # less is left for amounts where lapses take up much of this
 LEAST_SIZE = 2.0
 LEAST_WATCHED_SIZE = 1.35  # 13 hours of sleep against 9, or one dose of two
 LONGEST_TROUBLE = 7  # days; what lasts longer becomes part of what is usual

@@ -145,6 +145,7 @@ class Waits:
             amount=seconds,
             usual=usual,
             not_yet=not done,
+            any_step=not done or peers != self._known.after(*timeline.label[step : step + 2]),
             unusual=True,
             probability=chance,
             reason=f"waited {spelled(seconds)}; the longest of {len(others)} such waits in other "

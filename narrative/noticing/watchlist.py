@@ -37,7 +37,7 @@ class Watchlist:
         self.ignored: set[int] = set()
         # The narrower name wins, as in --ignore=food --watch=Lunch.
         named = [(name, codes, name in wanted) for name, codes in (wanted | unwanted).items()]
-        for name, codes, watches in sorted(named, key=lambda one: -len(one[1])):
+        for name, codes, watches in sorted(named, key=lambda one: (-len(one[1]), one[2])):
             self.ignored = self.ignored - set(codes) if watches else self.ignored | set(codes)
             if watches and not any(label_key(name) == label_key(known) for known in by_name):
                 by_name[name], groups[name] = Concern(name=name), codes

@@ -19,6 +19,7 @@ from narrative.plan import Fact, Kind, Oddity, PeriodKind, Severity
 
 _ALERTS_START_AT = 100.0
 _SURPRISE_OF_A_GAP = 3.0
+_FIRM_HABIT = 0.8  # the share of times that one activity follows another
 _WHOLE_LABEL = (Oddity.NEW, Oddity.RARE, Oddity.WEEKDAY)
 
 
@@ -92,7 +93,8 @@ def _oddities(strand: Strand, scene: Scene) -> list[Located]:
             if one.fact.oddity is Oddity.ORDER:
                 # People do things in any order, unless a firm habit is broken.
                 previous = scene.record.timeline.label[(one.position or 0) - 1]
-                return not one.instead or sleep in (one.label, previous)
+                firm = one.instead and one.instead.probability >= _FIRM_HABIT
+                return not firm or sleep in (one.label, previous)
             in_bed = any(bed <= one.position <= rise for bed, rise in nights)
             return by_the_day and one.label == sleep and in_bed
 
@@ -100,13 +102,24 @@ def _oddities(strand: Strand, scene: Scene) -> list[Located]:
         events += odd_bedtimes(scene, diary, strand.known_diary)
     # Where a label's every event is told as a group, its count would say the same again.
     grouped = {one.label for one in events if one.fact.oddity in _WHOLE_LABEL}
-    # A night in fewer parts than usual is no news.
-    amounts = [
-        one
-        for one in unusual_amounts(scene, grouped)
-        if not (one.label == sleep and one.fact.kind is Kind.COUNT and not _is_more(one.fact))
-    ]
-    return [*events, *amounts, *missing_events(scene)]
+    amounts = [one for one in unusual_amounts(scene, grouped) if _is_news(strand, one)]
+    missing = sorted(missing_events(scene), key=lambda one: one.usual_start)
+    if scene.is_case:  # Of the steps that an open case has still to take, the next says it all.
+        missing = [one for one in missing if not one.fact.not_yet] + [
+            one for one in missing if one.fact.not_yet
+        ][:1]
+    return [*events, *amounts, *missing]
+
+
+def _is_news(strand: Strand, one: Located) -> bool:
+    """A night in fewer parts is none, and nor is a short time at something that nobody watches."""
+    watchlist = strand.comparison.watchlist
+    if _is_more(one.fact):
+        return True
+    if one.fact.kind is Kind.COUNT:
+        return one.label != strand.comparison.scheme.sleep
+    concern = watchlist.watched.get(one.label)
+    return not watchlist.has_concerns or bool(concern and concern.less)
 
 
 def _is_more(fact: Fact) -> bool:

@@ -12,7 +12,7 @@ from narrative.history.timeline import NONE
 from narrative.log import EventLog
 from narrative.microplanning.lexicon import Lexicon, own_name, protagonist
 from narrative.microplanning.overviews.changes import Said, Speaker
-from narrative.microplanning.overviews.person import PersonWords
+from narrative.microplanning.overviews.person import CLOCKS, PersonWords, usual_minute
 from narrative.microplanning.overviews.process import ProcessWords
 from narrative.microplanning.phrasebook import LogPhrases
 from narrative.noticing.comparison import Strand
@@ -110,7 +110,9 @@ def _of_cases(strand: Strand, voice: Voice) -> Overview:
     def charts() -> list[Chart]:
         paths = process.paths(_PATHS_DRAWN)
         drawn = [Path(path.labels, path["cases"], tuple(path["waits"])) for path in paths]
-        return [Paths(paths=drawn, total=process.cases)]
+        told = (fact for fact in facts if fact.kind == "wait")
+        waits = [Path(wait.labels, wait["count"], (wait["median"],)) for wait in told]
+        return [Paths(paths=drawn, total=process.cases, waits=waits)]
 
     return Overview(
         title=say.title(voice.name or voice.heading, facts[0]),
@@ -138,7 +140,12 @@ def _sentences(paragraphs: Sequence[Sequence[Said]]) -> list[list[Sentence]]:
 
 def _evidence(fact: Observation) -> list[Evidence]:
     waits = "wait" in (fact.kind, fact.figures.get("measure"))
-    evidence: list[Evidence] = [Named(fact.labels, wait=waits)] if fact.labels else []
+    in_order = waits or fact.kind == "path"
+    groups = [fact.labels] if in_order else [(label,) for label in fact.labels]
+    evidence: list[Evidence] = [Named(labels, wait=waits) for labels in groups]
+    if fact.kind == "habit" and fact.figures.get("measure") in CLOCKS:
+        told = usual_minute(fact["median"]) * 60
+        evidence.append(Span(told, told))
     if fact.kind == "change":
         start = datetime.datetime.combine(fact["after_start"], datetime.time.min)
         evidence.append(

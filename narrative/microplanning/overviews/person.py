@@ -10,9 +10,9 @@ from narrative.microplanning.lexicon import Lexicon
 from narrative.microplanning.overviews.changes import Said, Speaker, of_kind
 from narrative.noticing.overviews.observations import Observation
 from narrative.noticing.scene import FEWEST_PERIODS
-from narrative.realization import Clause, Phrase, amounts
+from narrative.realization import Clause, Phrase, Subject, amounts
 
-_CLOCKS = ("time", "rising", "bedtime")
+CLOCKS = ("time", "rising", "bedtime")
 _MOST_WEEKEND_FACTS = 3
 _CLAUSES_A_SENTENCE = 3
 _LONG = 45 * 60  # seconds, from which a habit is told with its length
@@ -105,23 +105,34 @@ class PersonWords:
         """That the fact's measure has a value: a clause, and the words that follow it."""
         say, label, measure = self.say, fact.labels[0], fact["measure"]
         self.lexicon.forget_label()
-        if measure in _CLOCKS:
+        if measure in CLOCKS:
             clause = self.lexicon.clause(label, ending=measure == "rising", **features)
             return clause, self._amount(fact, value)
         if measure == "duration":
             per = say(f"per.each_{fact['per']}") if features.get("form") != "present" else None
             return self.lexicon.lasting(label, self._length(value), **features), per
         if not value:
-            return self.lexicon.clause(label, negated=True, **features), None
+            return self._happened(fact, negated=True, **features), None
+        if weekly and value < 1 / 14:
+            weeks = say.language.number(round(1 / (7 * value)))
+            return self._happened(fact, **features), say("per.weeks", count=weeks)
         times = say.language.times(say.rate(value * (7 if weekly else 1)))
         per = f"{fact['per']}_weekly" if weekly else fact["per"]
-        return self.lexicon.clause(label, **features), [times, say(f"per.{per}")]
+        return self._happened(fact, **features), [times, say(f"per.{per}")]
+
+    def _happened(self, fact: Observation, **features: Any) -> Clause:
+        """Where rows are parts of one act, a count of them is only true of the record."""
+        if fact.figures.get("in_parts"):
+            return self.lexicon.recorded(
+                Subject(self.say.language.quoted(fact.labels[0])), **features
+            )
+        return self.lexicon.clause(fact.labels[0], **features)
 
     def _amount(self, fact: Observation, value: float, *, weekly: bool = False) -> Phrase:
         """A value alone, to set against another."""
         language = self.say.language
-        if fact["measure"] in _CLOCKS:
-            minutes = round(value / 300) * 5 % 1440
+        if fact["measure"] in CLOCKS:
+            minutes = usual_minute(value)
             return self.say(
                 "day.around", time=language.time(datetime.time(*divmod(minutes, 60)), short=True)
             )
@@ -138,7 +149,7 @@ class PersonWords:
         usual = self._amount(fact, fact["weekdays"])
         if fact["measure"] == "count" and not fact["weekend"]:
             usual = [usual, say(f"per.{fact['per']}")]
-        key = "clock" if fact["measure"] in _CLOCKS else "against" if fact["weekdays"] else "never"
+        key = "clock" if fact["measure"] in CLOCKS else "against" if fact["weekdays"] else "never"
         opening = say("weekend.first") if first else None
         return say.said([opening, ",", state, say(f"weekend.{key}", usual=usual)], fact)
 
@@ -149,17 +160,19 @@ class PersonWords:
         if monthly and fact["shape"] == "gradual" and fact["last_month_count"]:
             self.lexicon.forget_label()
             state: Phrase = [
-                self.lexicon.clause(fact.labels[0]),
+                self._happened(fact),
                 language.times(fact["last_month_count"]),
             ]
             return say.change(fact, state, language.number(fact["first_month_count"]), way)
         weekly = counted and max(before, after) < 1.1 and min(before, after) < 0.75
         earlier = self._amount(fact, before, weekly=weekly)
-        if fact["measure"] in _CLOCKS:
+        if fact["measure"] in CLOCKS:
             way = "later" if way == "up" else "earlier"
         elif counted and not before and fact["shape"] == "step":
             way = "new"
-        elif counted and not after:
+        elif weekly and 0 < before < 1 / 14:
+            earlier = say("per.weeks", count=language.number(round(1 / (7 * before))))
+        elif counted and after < (1 / 14 if weekly else 1e-9):
             earlier = [earlier, say(f"per.{fact['per']}{'_weekly' * weekly}")]
         sentence = say.change(fact, self._state(fact, after, weekly=weekly), earlier, way)
         if not (monthly and before and after and fact["shape"] == "step"):
@@ -172,3 +185,8 @@ class PersonWords:
 def _now_and_then(habit: Observation) -> bool:
     """Whether the share of days that have it says more than a mean count under one."""
     return habit["measure"] == "count" and habit["per"] == "day" and habit["mean"] < 0.95
+
+
+def usual_minute(seconds: float) -> int:
+    """A usual time of day is told to the nearest five minutes."""
+    return round(seconds / 300) * 5 % 1440

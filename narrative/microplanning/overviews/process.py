@@ -104,7 +104,8 @@ class ProcessWords:
         elif measure == "arrivals":
             before, after = (say.language.number(say.rate(7 * value)) for value in values)
         else:
-            before, after = (self._length(value, parts=2) for value in values)
+            fine = abs(values[0] - values[1]) < 3 * 86400
+            before, after = (self._length(value, parts=1 + fine) for value in values)
         state = say(f"state.{measure}", value=after, **self._pair(fact))
         return say.change(fact, state, before, fact["direction"])
 

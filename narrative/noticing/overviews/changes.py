@@ -10,7 +10,8 @@ from narrative.history.timeline import weekday_of
 from narrative.noticing.overviews.observations import Observation, date_of
 from narrative.noticing.overviews.shifts import Shift, find_shift
 
-# The chance of claiming any change in a log that has none. The series tested share it equally.
+# The chance of claiming any change in a log that has none. The series tested share it, and
+# those that matter more get more of it (a weighted Bonferroni correction).
 FALSE_CLAIMS = 0.04
 SHORTEST_SIDE = 10  # days
 _FEWEST_CASES_A_SIDE = 20
@@ -50,7 +51,7 @@ class Track:
         if self.unit == "seconds" and not self.of_cases:
             return difference >= min(0.15 * larger, _LEAST_CLOCK_CHANGE) and difference > 0
         if self.unit == "share":
-            return difference >= np.clip(min(larger, 1 - min(one, other)) / 2, 0.01, 0.05)
+            return difference >= np.clip(larger / 2, 0.01, 0.05)
         return difference > (0.1 if self.unit == "count" else 0.05) * larger
 
     def shown(self, value: float) -> float:
@@ -61,16 +62,17 @@ def lasting_changes(tracks: Sequence[Track]) -> list[Observation]:
     """Those that matter most first."""
     found = []
     tracks = [track for track in tracks if len(track.values) and np.ptp(1.0 * track.values)]
+    weights = sum(max(track.weights) ** 2 for track in tracks)
     for track in tracks:
         values, days = track.values[track.tested], track.days[track.tested]
         shortest = _FEWEST_CASES_A_SIDE if track.of_cases else SHORTEST_SIDE
         shift = find_shift(
             values,
             shortest=max(shortest, len(values) // 15),
-            level=FALSE_CLAIMS / len(tracks),
+            level=FALSE_CLAIMS * max(track.weights) ** 2 / weights,
             cycle=None if track.of_cases else weekday_of(days),
         )
-        if shift and (change := _described(track, shift, days)):
+        if shift and (change := _quoted(track, shift, days)):
             weight = track.weights[change["direction"] == "up"]
             found.append((-weight * _magnitude(track, shift, change), shift.chance, change))
     return [change for *_, change in sorted(found, key=lambda one: one[:2])]
@@ -89,6 +91,17 @@ def _magnitude(track: Track, shift: Shift, change: Observation) -> float:
         strength
         * (min(difference, 1) * difference / max(change["after"], change["before"])) ** 0.25
     )
+
+
+def _quoted(track: Track, shift: Shift, days: np.ndarray) -> Observation | None:
+    """With figures from the whole track, unless its untested end would distort them."""
+    stop = track.tested.stop
+    shorter = dataclasses.replace(track, values=track.values[:stop], days=track.days[:stop])
+    safe, whole = _described(shorter, shift, days), _described(track, shift, days)
+    if not (safe and whole):
+        return safe
+    distortion = abs(whole["after"] - safe["after"]) / abs(safe["after"] - safe["before"])
+    return whole if distortion < 0.25 else safe
 
 
 def _described(track: Track, shift: Shift, days: np.ndarray) -> Observation | None:
@@ -141,7 +154,10 @@ def _ends(track: Track) -> tuple[str, list[tuple[int, int]]]:
     stretches, sizes = np.unique(track.days.astype("M8[D]").astype(code), return_counts=True)
     full = stretches[sizes >= 0.4 * np.median(sizes)][[0, -1]]
     starts, stops = ((full + step).astype("M8[D]").astype(int).tolist() for step in (0, 1))
-    ends = [(start, stop - 1) for start, stop in zip(starts, stops, strict=True)]
+    ends = [
+        (start, min(stop - 1, last) if track.of_cases else stop - 1)
+        for start, stop in zip(starts, stops, strict=True)
+    ]
     return unit, ends if full[0] < full[1] else []
 
 

@@ -84,10 +84,10 @@ class Person:
             yield from (one for *_, one in sorted(found, key=lambda one: one[:2])[:most])
 
     def _daily_amount(self, label: int, counts: np.ndarray) -> Observation:
-        """The time that it takes or, where that is little, how often it happens."""
+        """The time that it takes or, where that is little and its rows are acts, how often."""
         totals = self._diary.values(Measure(label, "total"))[self._whole]
         totals = totals[~np.isnan(totals)]
-        if 2 * len(totals) > len(counts) and np.median(totals) >= _LONG:
+        if 2 * len(totals) > len(counts) and (np.median(totals) >= _LONG or self._in_parts(label)):
             return self._habit(label, "duration", "seconds", totals, per="day")
         return self._count(label, counts, "day")
 
@@ -147,7 +147,10 @@ class Person:
                     diary.values(Measure(label, "count", at_night)),
                     measure="count",
                     unit="count",
-                    details={"per": "night" if at_night or nightly else "day"},
+                    details={
+                        "per": "night" if at_night or nightly else "day",
+                        **self._in_parts(label),
+                    },
                     event_days=timeline.start[diary.events(label, at_night)[0]] // DAY,
                 )
             positions, owners = diary.events(label)
@@ -177,13 +180,27 @@ class Person:
         concern = self._watchlist.watched.get(label)
         weights = (1.0, 1.0)
         if concern and (about.get("details", {}).get("per") == "night" or not concern.at_night):
-            weights = (1.5 + 1.5 * concern.less, 1.5 + 1.5 * concern.more)
+            # One of many labels for food says little about food.
+            own = [code for code, one in self._watchlist.watched.items() if one is concern]
+            part = (
+                1 if concern.at_night else self._diary.sizes[label] / self._diary.sizes[own].sum()
+            )
+            weights = (1.5 + 1.5 * concern.less * part**0.5, 1.5 + 1.5 * concern.more * part**0.5)
         if about["measure"] in ("time", "duration") and label != self._sleep:
             weights = (0.6 * weights[0], 0.6 * weights[1])  # whether it happens matters more
         days = self._diary.periods.day[kept]
         return Track(
             labels=self._names(label), values=values[kept], days=days, weights=weights, **about
         )
+
+    def _in_parts(self, label: int) -> dict[str, bool]:
+        """Marks a label whose rows often follow within minutes, and so count parts of one act."""
+        positions, timeline = self._diary.events(label)[0], self._timeline
+        pauses = timeline.start[positions[1:]] - timeline.end[positions[:-1]]
+        parted = (
+            np.sum(pauses < HOUR // 6) > len(positions) / 4 and timeline.length[positions].any()
+        )
+        return {"in_parts": True} if parted else {}
 
     def _is_trip(self, label: int) -> bool:
         concern = self._watchlist.watched.get(label)

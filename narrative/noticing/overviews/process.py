@@ -168,9 +168,10 @@ class Process:
         """The cases that the log's two ends cannot have cut short, and so made look changed."""
         periods = self._strand.periods
         first, last = periods.start[0], periods.end.max()
-        long = np.quantile(self._seconds, 0.95) * SECOND
-        bounds = first + min(long, (last - first) / 10), last - long
-        start, stop = np.maximum.accumulate(periods.start).searchsorted(bounds).tolist()
+        long, longest = np.quantile(self._seconds, [0.95, 0.995]) * SECOND
+        since = first + min(long, (last - first) / 10)
+        until = last - max(long, min(longest, (last - first) / 4))
+        start, stop = self._days.searchsorted([since // DAY, until // DAY]).tolist()
         return slice(start, max(stop, start))
 
     def _tracks(self) -> Iterator[Track]:

@@ -44,8 +44,8 @@ def find_shift(
     scores = (scores - scores.mean()) / scores.std()
     splits = np.arange(shortest, size - shortest + 1)
     contrasts = np.abs(scores.cumsum()[splits - 1]) / np.sqrt(splits * (size - splits) / size)
-    split, edge = int(splits[contrasts.argmax()]), shortest / size
-    if _chance_of_best_split(float(contrasts.max()), edge) > level:
+    split = int(splits[contrasts.argmax()])
+    if _chance_of_best_split(float(contrasts.max()), size, shortest) > level:
         return None
     before, after = scores[:split], scores[split:]
     step = after.mean() - before.mean()
@@ -55,7 +55,7 @@ def find_shift(
         return None
     fitted, ramp = _fit(scores, split)
     z = _contrast(before, after) / math.sqrt(_dependence(scores - fitted))
-    chance = _chance_of_best_split(z, edge)
+    chance = _chance_of_best_split(z, size, shortest)
     return Shift(split, chance, abs(float(step)), ramp) if chance <= level else None
 
 
@@ -91,12 +91,14 @@ def _contrast(one: np.ndarray, other: np.ndarray) -> float:
     return min(float(normal), math.sqrt(2 * max(bound, 0)))
 
 
-def _chance_of_best_split(z: float, edge: float) -> float:
-    """`edge` is the share of the series, at each end, in which no split was tried."""
+def _chance_of_best_split(z: float, size: int, shortest: int) -> float:
+    """The chance that some split of a series without a shift reaches `z`."""
     if z < 2:
         return 1.0
     density = math.exp(-z * z / 2) / math.sqrt(2 * math.pi)
-    return density * ((z - 1 / z) * 2 * math.log((1 - edge) / edge) + 4 / z)
+    # Splits fall between values and not everywhere, which is Siegmund's correction for overshoot.
+    discrete = math.exp(-0.583 * 2 * z / math.sqrt(size))
+    return density * ((z - 1 / z) * 2 * math.log(size / shortest - 1) * discrete + 4 / z)
 
 
 def _fit(scores: np.ndarray, split: int) -> tuple[np.ndarray, tuple[int, int] | None]:
@@ -124,14 +126,18 @@ def _fit(scores: np.ndarray, split: int) -> tuple[np.ndarray, tuple[int, int] | 
 def _dependence(residuals: np.ndarray) -> float:
     """How many times more a mean of neighbours varies than one of independent values.
 
-    It is the larger of two estimates: from each value's likeness to the next, and from how much
-    the means of consecutive batches differ.
+    It is the largest of a few estimates: from each value's likeness to the next, and from how much
+    the means of consecutive batches differ, for short batches and for long ones.
     """
     size, variance = len(residuals), float(np.var(residuals))
     if variance < 1e-9:
         return 1.0
     likeness = min(float(residuals[1:] @ residuals[:-1]) / size / variance + 2 / size, 0.9)
-    batch = max(7, round(math.sqrt(size) / 2))
-    means = residuals[: size // batch * batch].reshape(-1, batch).mean(axis=1)
-    batched = batch * np.mean(np.diff(means) ** 2) / 2 / variance if len(means) >= 8 else 1
-    return max(1.0, (1 + likeness) / (1 - likeness), float(batched))
+    estimates = [1.0, (1 + likeness) / (1 - likeness)]
+    for batch in {max(7, round(math.sqrt(size) / 2)), max(7, size // 24)}:
+        means = residuals[: size // batch * batch].reshape(-1, batch).mean(axis=1)
+        if len(means) >= 8:
+            ratio = float(batch * np.mean(np.diff(means) ** 2) / 2 / variance)
+            # Few batches make a noisy estimate, so it only counts by what exceeds its own error.
+            estimates.append(ratio / (1 + math.sqrt(3 / len(means))))
+    return max(estimates)

@@ -1,0 +1,199 @@
+"""Overviews: every figure against pandas, and changes told only where there are some."""
+
+import gzip
+import json
+import re
+from xml.etree import ElementTree
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import narrative
+from launch import lasting_changes
+from launch.experiments import seeded_logs
+from narrative.noticing.overviews.shifts import find_shift
+from tests.narrative_tests.logs import at, clockwork, household, log_of, random_log
+
+
+def facts_of(overview, kind):
+    return [fact for fact in overview.to_dict()["facts"] if fact["kind"] == kind]
+
+
+def helpdesk(folder):
+    """Parsed without the product's reader."""
+    with gzip.open(folder / "helpdesk.xes.gz") as file:
+        traces = ElementTree.parse(file).getroot().iterfind("{*}trace")
+    rows = []
+    for number, trace in enumerate(traces):
+        for event in trace.iterfind("{*}event"):
+            values = {field.get("key"): field.get("value") for field in event}
+            rows.append((number, values["concept:name"], values["time:timestamp"]))
+    table = pd.DataFrame(rows, columns=["case", "step", "time"])
+    return table.assign(time=pd.to_datetime(table.time, utc=True).dt.tz_localize(None))
+
+
+def sepsis(folder):
+    table = pd.read_csv(folder / "sepsis.csv", sep=";", keep_default_na=False, usecols=range(3))
+    table.columns = ["case", "step", "time"]
+    return table.assign(time=pd.to_datetime(table.time))
+
+
+def with_cases(events):
+    """The events with their waits, and each case's path, duration and first date."""
+    by_case = events.groupby("case", sort=False)
+    events = events.assign(
+        before=by_case.step.shift(),
+        wait=by_case.time.diff().dt.total_seconds(),
+        began=by_case.time.transform("min").dt.normalize(),
+    )
+    seconds = (by_case.time.max() - by_case.time.min()).dt.total_seconds()
+    return events, by_case.step.agg(tuple), seconds, by_case.time.min().dt.normalize()
+
+
+def figures_by_pandas(fact, events, paths, seconds, began):
+    """What each of a fact's figures should be."""
+    labels = tuple(fact["labels"])
+    pair = events[(events.before == labels[0]) & (events.step == labels[-1])] if labels else None
+    has = paths.map(lambda path: bool(labels) and labels[0] in path)
+    repeats = paths.map(lambda p: p.count(labels[0]) > 1 if labels else len(set(p)) < len(p))
+    match fact["kind"]:
+        case "extent":
+            dates = {"start": str(events.time.min().date()), "end": str(events.time.max().date())}
+            return {"events": len(events), "cases": len(paths), "paths": paths.nunique(), **dates}
+        case "path":
+            takes = paths.map(labels.__eq__)
+            own = events[events.case.isin(takes.index[takes])]
+            waits = own.groupby(own.groupby("case").cumcount()).wait.median().tolist()[1:]
+            return {"cases": takes.sum(), "share": takes.mean(), "waits": waits}
+        case "step" | "rework":
+            chosen = has if fact["kind"] == "step" else repeats
+            return {"cases": chosen.sum(), "share": chosen.mean()}
+        case "duration":
+            return dict(
+                zip(("low", "median", "high"), seconds.quantile([0.1, 0.5, 0.9]), strict=True)
+            )
+        case "wait":
+            figures = pair.wait.agg(["count", "median", "mean"]).to_dict()
+            return figures | {"share": pair.wait.sum() / seconds.sum()}
+    sides = {}
+    for side in ("before", "after"):
+        first, last = pd.Timestamp(fact[f"{side}_start"]), pd.Timestamp(fact[f"{side}_end"])
+        inside = began.between(first, last)
+        sides[side] = {
+            "share": has[inside].mean(),
+            "rework": repeats[inside].mean(),
+            "duration": seconds[inside].median(),
+            "arrivals": inside.sum() / ((last - first).days + 1),
+            "wait": labels and pair.wait[pair.began.between(first, last)].median(),
+        }[fact["measure"]]
+    return sides
+
+
+@pytest.mark.parametrize(("file", "read"), [("helpdesk.xes.gz", helpdesk), ("sepsis.csv", sepsis)])
+def test_every_figure_agrees_with_pandas(shared_data, file, read):
+    events = read(shared_data / "events").sort_values("time", kind="stable")
+    (overview,) = narrative.overview(narrative.read_log(shared_data / "events" / file))
+    tables = with_cases(events)
+    for fact in overview.to_dict()["facts"]:
+        expected = figures_by_pandas(fact, *tables)
+        numeric = {key for key, value in fact.items() if type(value) in (int, float)}
+        assert numeric - {"probability"} <= set(expected), fact
+        for key, value in expected.items():
+            assert fact[key] == (value if isinstance(value, str) else pytest.approx(value)), fact
+    by_case = events.groupby("case")
+    assert facts_of(overview, "path")[0]["cases"] == tables[1].value_counts().max()
+    waited = by_case.time.diff().groupby([by_case.step.shift(), events.step]).sum()
+    assert tuple(facts_of(overview, "wait")[0]["labels"]) == waited.idxmax()
+    if read is helpdesk:
+        for words in (
+            "2,366 (52%)",
+            "median of 30 days",
+            "54% of new cases passed through “Wait”, up from 21%",
+        ):
+            assert words in overview.text
+        assert facts_of(overview, "change")[0]["labels"] == ["Wait"]
+
+
+@pytest.mark.parametrize("domain", ["adl", None])
+def test_rising_night_trips_are_told_by_the_month(shared_data, domain):
+    log = narrative.read_log(shared_data.parent / "cases/logs/nocturia_26_weeks.csv")
+    (overview,) = narrative.overview(log, domain=domain)
+    assert "83 times, after a gradual rise from 22 in March 2024" in overview.text
+    assert facts_of(overview, "change")[0]["labels"] == ["bed_to_toilet"]
+
+
+def test_the_usual_day_comes_in_time_order_and_weekends_apart():
+    log = household(84)
+    (overview,) = narrative.overview(log, domain="adl")
+    places = [
+        overview.text.index(words)
+        for words in ("gets up", "breakfast", "lunch", "dinner", "to bed")
+    ]
+    assert places == sorted(places)
+    lunches = log.starts[log.labels == log.label_names.index("Lunch")]
+    (lunch,) = (fact for fact in facts_of(overview, "habit") if fact["labels"] == ["Lunch"])
+    hours = (lunches - lunches.astype("M8[D]")) / np.timedelta64(1, "s")
+    assert lunch["median"] == pytest.approx(np.median(hours), abs=60)
+    longer = next(
+        f
+        for f in facts_of(overview, "weekend")
+        if f["labels"] == ["Sleeping"] and f["measure"] == "duration"
+    )
+    assert longer["weekend"] - longer["weekdays"] == pytest.approx(1800, abs=600)
+    assert overview.paragraphs[-1] == "No lasting change was found."
+
+
+def test_a_step_is_told_with_its_date_and_an_episode_is_not():
+    def changes(days):
+        extra = [(day, hour, "backup") for day in days for hour in (13, 14)]
+        return facts_of(narrative.overview(log_of(clockwork(100) + extra))[0], "change")
+
+    (step,) = changes(range(60, 100))
+    assert (step["time"], step["before"], step["after"]) == (str(at(60, 0).date()), 1, 3)
+    assert not changes(range(40, 62))
+
+
+@pytest.mark.parametrize(
+    ("make", "change", "domain"),
+    [
+        (seeded_logs.home, "an hour less sleep", "adl"),
+        (seeded_logs.process, "a wait twice as long", None),
+    ],
+)
+def test_planted_changes_are_told_and_none_is_invented(make, change, domain):
+    assert lasting_changes.told(make, change, range(10), domain) >= 9
+    assert lasting_changes.told(make, None, range(20), domain) <= 1
+
+
+@pytest.mark.parametrize("kind", ["normal", "sparse", "alike"])
+def test_the_chance_of_a_shift_is_not_understated(kind):
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=(400, 122))
+    if kind == "alike":
+        values = values[:, 2:] + values[:, 1:-1] + values[:, :-2]
+    values = values > 1.7 if kind == "sparse" else values
+    assert sum(bool(find_shift(row, shortest=10, level=0.02)) for row in values) <= 0.03 * 400
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_any_log_has_an_overview_and_incidents_in_both_languages(seed):
+    log = random_log(seed, subjects=(1, 2, 60, 1)[seed % 4], most=(30, 900)[seed > 3])
+    options = {"domain": "adl" if seed % 3 else None, "period": "case" if seed % 4 == 2 else None}
+    options["now"] = log.starts[-1].item() + (at(9, 0) - at(0, 0)) if seed % 5 < 2 else None
+    for tell in (narrative.overview, narrative.incidents):
+        for english, french in zip(
+            *(tell(log, lang=lang, **options) for lang in ("en", "fr")), strict=True
+        ):
+            dicts = [
+                json.dumps(one.to_dict() | {"text": ""}, allow_nan=False)
+                for one in (english, french)
+            ]
+            assert dicts[0] == dicts[1]
+            assert not re.search(r"[{}]|  | [,.)]|,[,.]|\bnan\b", english.text + french.text)
+
+
+@pytest.mark.parametrize("options", [{"period": "week"}, {"subject": "T1"}])
+def test_an_overview_of_cases_covers_them_all(options):
+    with pytest.raises(narrative.InputError, match="Drop"):
+        narrative.overview(seeded_logs.process(0, cases=20).log, **options)
