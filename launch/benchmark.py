@@ -22,7 +22,16 @@ sys.path[0] = str(Path(__file__).resolve().parents[1])  # for `launch`, which is
 from launch.benchmarks.measure import Measurement, best_seconds
 from truce_jax.cli import common
 
-PARTS = ("training", "scaling", "captioning", "phases", "reading", "narrating", "server_logs")
+PARTS = (
+    "training",
+    "scaling",
+    "captioning",
+    "phases",
+    "reading",
+    "narrating",
+    "cases",
+    "server_logs",
+)
 _MATRIX = 2048
 
 _QUICK = flags.DEFINE_bool("quick", False, "Small sizes: shows that it runs, not how fast.")
