@@ -151,6 +151,8 @@ def _tidied(column: Categories) -> Categories:
 
 def _in_use(column: Categories) -> Categories:
     """Only the names that occur, in order of first use, whatever the file's order."""
+    if len(column.names) == 1:
+        return column
     first = np.full(len(column.names), len(column.codes))
     np.minimum.at(first, column.codes, np.arange(len(column.codes)))
     order = np.argsort(first, kind="stable")

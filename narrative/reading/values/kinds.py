@@ -25,6 +25,8 @@ TYPED = (CellKind.NUMBER, CellKind.DATE, CellKind.CLOCK)
 
 
 def cell_kind(text: str) -> CellKind:
+    if not text:
+        return CellKind.EMPTY
     return CellKind.TEXT if len(text) > WIDEST else _shape_kind(shape_of(text))
 
 
