@@ -1,38 +1,32 @@
-"""Plants anomalies in simulated metrics, and compares two rankings of their days.
+"""Measures how well `truce-narrate --metric` finds anomalies, and how often it cries wolf.
 
     python -m launch.planted_anomalies [--trials=3] [--seed=0] [--data=FOLDER]
 
-One ranking is `truce-narrate --metric`'s. The other is by distance from the median of each hour of
-the day: a day's mean distance, or its largest. A trial plants one anomaly, and is a hit if the day
-ranked first is one that it touched; for a lasting shift, the day on which it starts. With a folder
-that holds series/, the two labelled files of the Numenta Anomaly Benchmark are ranked too.
+A trial plants one anomaly in a simulated metric. It is a hit if the day ranked first is one that
+the anomaly touched; for a lasting shift, the day on which it starts. The baselines rank days by
+their mean, or their largest, distance from the median of each hour of the day. Metrics with no
+anomaly are then told, to count false alerts. If FOLDER holds anomalies/, with files of the Numenta
+Anomaly Benchmark and their windows.json, those are scored too.
 """
 
 import argparse
 import collections
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
 from scipy.signal import lfilter
 
-from narrative.reading import Series, read_series
-from truce_jax.captioning.metrics import narrate_metrics
+from launch.experiments import numenta
+from narrative.reading import Series
+from narrative.telling.metrics import narrate_metrics
 
 METRICS = ("daily", "weekly", "counts", "trend", "noise", "bursty", "wandering")
 ANOMALIES = ("spike", "drop", "plateau", "odd days", "odd season", "shift", "gap", "flat line")
 RANKINGS = ("narrated", "mean distance", "largest distance")
 FIRST_DAY = np.datetime64("2024-03-04")
-NAB_WINDOWS = {
-    "nab_nyc_taxi.csv": (
-        ("2014-10-30", "2014-11-03"),
-        ("2014-11-25", "2014-11-29"),
-        ("2014-12-23", "2014-12-27"),
-        ("2014-12-29", "2015-01-03"),
-        ("2015-01-24", "2015-01-29"),
-    ),
-    "nab_ec2_cpu.csv": (("2014-04-15", "2014-04-15"),),
-}
+HEAVY = ("t3", "t4", "lognormal", "correlated", "proportional")
+_UNTOUCHED = ((14, 5), (21, 60), (28, 15), (60, 30), (120, 60), (157, 15))  # days, and their step
 
 
 def simulate(metric: str, rng: np.random.Generator, days: int, minutes: int) -> Series:
@@ -57,7 +51,27 @@ def simulate(metric: str, rng: np.random.Generator, days: int, minutes: int) -> 
                 "wandering": np.cumsum(noise) * np.sqrt(minutes / 200) + noise / 2,
             }[metric]
         )
-    times = FIRST_DAY.astype("datetime64[us]") + np.arange(count) * np.timedelta64(minutes, "m")
+    return _series(values, minutes)
+
+
+def heavy_tailed(noise: str, rng: np.random.Generator, days: int, minutes: int) -> Series:
+    """A daily and weekly cycle with no anomaly, whose noise has the tails that `noise` names."""
+    count = days * 1440 // minutes
+    time = np.arange(count) * minutes / 1440
+    cycle = 100 + 35 * np.sin(2 * np.pi * (time - 0.3)) * np.where(time % 7 < 5, 1, 0.6)
+    draws = rng.standard_t(4 if noise in ("t4", "proportional") else 3, count)
+    kinds = {
+        "lognormal": 3 * rng.lognormal(0, 0.8, count),
+        "correlated": lfilter([2], [1, -0.7], draws),
+        "proportional": cycle * np.expm1(0.05 * draws),
+    }
+    return _series(cycle + kinds.get(noise, 2 * draws), minutes)
+
+
+def _series(values: np.ndarray, minutes: int) -> Series:
+    times = FIRST_DAY.astype("datetime64[us]") + np.arange(len(values)) * np.timedelta64(
+        minutes, "m"
+    )
     return Series(name="load", values=values.round(2), times=times, resolution="minute")
 
 
@@ -123,21 +137,20 @@ def compare(
     return hits
 
 
-def false_alarms(metric: str, seed: int) -> tuple[int, int]:
-    """The days of untouched metrics that are told as unusual, and all their days."""
-    rng = np.random.default_rng(seed)
-    untouched = [simulate(metric, rng, *shape) for shape in ((14, 5), (28, 60), (58, 30))]
-    stories = [story for series in untouched for story in narrate_metrics([series])]
-    return sum(story.unusual for story in stories), len(stories)
+def false_alarms(metric: str, seed: int, rounds: int = 1) -> collections.Counter[str]:
+    """The "days" of untouched metrics, and how many are an "alert" or a "note"."""
+    rng, found = np.random.default_rng(seed), collections.Counter[str]()
+    make = heavy_tailed if metric in HEAVY else simulate
+    for series in (make(metric, rng, *shape) for shape in _UNTOUCHED * rounds):
+        stories = narrate_metrics([series])
+        found.update(["days"] * len(stories) + [one.severity for one in stories if one.severity])
+    return found
 
 
-def _print_nab(folder: Path) -> None:
-    for name, windows in NAB_WINDOWS.items():
-        top = 10 if len(windows) > 1 else 3
-        for ranking, days in rankings(read_series(folder / "series" / name)[0]).items():
-            dates = [str(day) for day in days[:top]]
-            touched = sum(any(a <= date <= b for date in dates) for a, b in windows)
-            print(f"{name}, {ranking}: {touched} of {len(windows)} in {' '.join(dates)}")
+def _print_table(head: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    for row in (head, ["---"] * len(head), *rows):
+        print(f"| {' | '.join(map(str, row))} |")
+    print()
 
 
 def main() -> None:
@@ -146,22 +159,23 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--data", type=Path)
     options = parser.parse_args()
-    cases = [(m, a) for m in METRICS for a in ANOMALIES] * options.trials
-    hits = compare(cases, options.seed)
-    print(f"| | Trials | {' | '.join(name.capitalize() for name in RANKINGS)} |")
-    print("| --- " * (2 + len(RANKINGS)) + "|")
+    hits = compare([(m, a) for m in METRICS for a in ANOMALIES] * options.trials, options.seed)
+    rows = []
     for name in (*ANOMALIES, *METRICS, "all"):
         own = [counts for case, counts in hits.items() if name in (*case, "all")]
         total = sum(own, collections.Counter[str]())
-        print(f"| {name} | {' | '.join(str(total[key]) for key in ('trials', *RANKINGS))} |")
-    for metric in METRICS:
-        print(
-            "Untouched {}: {} of {} days unusual".format(
-                metric, *false_alarms(metric, options.seed)
-            )
-        )
+        rows.append([name, *(total[key] for key in ("trials", *RANKINGS))])
+    _print_table(["Planted", "Trials", *map(str.capitalize, RANKINGS)], rows)
+    alarms = {m: false_alarms(m, options.seed, options.trials) for m in (*HEAVY, *METRICS)}
+    _print_table(
+        ["Untouched", "Days", "Alerts", "Notes"],
+        (
+            [name, *(found[key] for key in ("days", "alert", "note"))]
+            for name, found in alarms.items()
+        ),
+    )
     if options.data:
-        _print_nab(options.data)
+        _print_table(*numenta.table(options.data / "anomalies"))
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ def sentence(voice: Voice, finding: MetricFinding) -> Sentence:
     values = [fact.value, fact.before, *(point.value for point in fact.evidence)]
     values += [fact.usual.low, fact.usual.high] if fact.usual else []
     times = [fact.start, max(fact.end - 1, fact.start), *(point.time for point in fact.evidence)]
-    voice.begin(values, times if fact.since is None else [*times, fact.since])
+    voice.begin(values, times)
     kind: SpanKind = "alert" if finding.severity is Severity.ALERT else "note"
     word = _link if fact.link else _WORDS[fact.label.split()[0]]
     return voice.sentence(word(voice, fact, kind))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from narrative.drawing import Sentence
-from narrative.history.timeline import SECOND
+from narrative.history.timeline import DAY, SECOND
 from narrative.microplanning.metrics import facts
 from narrative.microplanning.metrics.voice import NAMELESS, Voice
 from narrative.noticing.metrics.accounts import Account, Figure
@@ -95,7 +95,7 @@ def _figure(voice: Voice, figures: dict[str, Figure]) -> Phrase:
         change = None if uneven[key] else facts.share(voice, own.value, other.value)
         side = "above" if own.value > other.value else "below"
         if change is None or abs(own.value / other.value - 1) <= 0.005:
-            side = "against" if change is None else "level"
+            side = "against"
         others.append(
             say(f"figure.{side}", share=change, period=then, value=quoted(other, uneven[key]))
         )
@@ -155,8 +155,11 @@ def _ending(voice: Voice) -> Iterator[Phrase]:
     if not account.over:
         if labels != ["gap"]:
             yield voice.say("note.not_over", when=voice.on(last))
+    elif lasted := max(one.fact.lasted or 0 for one in account.found):
+        days = voice.language.duration(lasted // DAY * DAY / SECOND or lasted / SECOND, parts=1)
+        yield voice.say("note.new_normal", length=days)
     elif "shift" in labels:
-        yield voice.say("note.new_normal")
+        return
     elif voice.dated or set(labels) <= {"spike", "drop", "trend", "highest", "lowest"}:
         yield voice.say("note.over")
     else:

@@ -49,7 +49,9 @@ class Voice:
     def begin(self, values: Iterable[float | None], times: Iterable[int] = ()) -> None:
         """Starts a sentence that will quote these values and times."""
         account, readings, series = self.account, self.readings, self.readings.series
-        shown = (readings.shown(value) for value in values if value is not None)
+        shown = {readings.shown(value) for value in values if value is not None}
+        if len(shown) == 1:  # A value alone takes its digits from the series' range.
+            shown.update(readings.limits)
         self._figures = Figures(shown, self.lang, series.unit)
         long = account.calendar is not None and account.end - account.start > DAY
         self.dates = Dates(
@@ -85,6 +87,7 @@ class Voice:
             return self.say(f"rate_per_{'hour' if readings.per == HOUR else 'day'}", value=figure)
         if summed and readings.measure == "sum" and readings.step <= 7 * DAY:
             length = self.language.duration(readings.step / SECOND, parts=1)
+            length = self.language.counted(1, "day") if readings.step == DAY else length
             return self.say("per_step", value=figure, length=re.sub(r"^1\s", "", length))
         return figure
 

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from narrative.history.timeline import DAY
 from narrative.noticing import ranking, tails
 from narrative.noticing.metrics import levels
 from narrative.noticing.metrics.calendar import LENGTHS, Calendar
@@ -19,6 +18,7 @@ _MOST_TOLD = 3
 _LONGEST_SILENCE = 7  # Further empty periods in a row get no text.
 _A_YEAR = {"day": 364, "week": 52, "month": 12, "quarter": 4}  # Days keep their weekday.
 _CONTINUED = 0.1  # An episode is news in one period, and keeps this share of it in the others.
+_STILL_GRAVE = ALERT / 20  # Once an episode is over, only parts as rare as this are alerts too.
 
 
 class Figure(NamedTuple):
@@ -105,35 +105,25 @@ class Account:
 
 def period_accounts(metric: Metric, calendar: Calendar, wanted: range | None) -> Iterator[Account]:
     """With nothing `wanted`, every period but the empty ones that have nothing to tell."""
-    times = metric.readings.times
-    span = periods_of(metric, calendar)
-    numbers = (
-        span
-        if wanted is None
-        else range(max(span.start, wanted.start), min(span.stop, wanted.stop))
-    )
-    starts, ends = (np.array([getattr(f, side) for f in metric.facts]) for side in ("start", "end"))
+    times, span = metric.readings.times, periods_of(metric, calendar)
     if wanted is None:
         recorded = np.unique(calendar.slot_of(times[times >= metric.start]))
-        near = np.unique(
-            np.append(recorded[:, None] + np.arange(_LONGEST_SILENCE + 1)[None], span[-1])
-        )
-        numbers = near[near < span.stop].tolist()
-    scores = np.nan_to_num(np.fmax.reduce(np.fmax(*metric.departures.scores)), nan=-9)
+        near = np.append(np.add.outer(recorded, np.arange(_LONGEST_SILENCE + 1)), span[-1])
+        numbers = np.unique(near[near < span.stop]).tolist()
+    else:
+        numbers = range(max(span.start, wanted.start), min(span.stop, wanted.stop))
+    starts, ends = (np.array([getattr(f, side) for f in metric.facts]) for side in ("start", "end"))
     for number in numbers:
         start, end = calendar.start_of(np.array([number, number + 1])).tolist()
         facts = [metric.facts[n] for n in np.flatnonzero((starts < end) & (ends > start)).tolist()]
-        first, last = np.maximum(metric.grid.slot_of(np.array([start, end - 1])), 0).tolist()
-        chance = tails.heavy_tail(float(scores[first : last + 1].max(initial=-9)))
-        found = _within(metric, facts, start, end, chance)
-        points = metric.readings.points(start, end)
+        found, points = _within(metric, facts, start, end), metric.readings.points(start, end)
         if found or points.start < points.stop or wanted is not None or number == span[-1]:
             yield Account(
                 metric=metric,
                 start=start,
                 end=end,
                 found=found,
-                surprise=_surprise(found, chance, metric.threshold),
+                surprise=_surprise(found, _chance(metric, start, end), metric.threshold),
                 calendar=calendar,
                 number=number,
             )
@@ -152,14 +142,15 @@ def incident_accounts(metric: Metric) -> list[Account]:
     gaps = [one for one in happened if one.label == "gap"]
     groups = ranking.episodes(set(happened) - set(gaps), lambda f: (f.start, f.end), length / 4)
     found = [_incident(metric, group, group) for group in (*groups, *([gap] for gap in gaps))]
-    for label in ("trend up", "trend down", "highest", "lowest"):
-        own = [one for one in facts if one.label == label]
-        slide = label.startswith("trend")
-        for group in ranking.episodes(own, lambda f: (_opening(f), f.end), 3 * length):
-            best = max(group, key=lambda f: f.sign * (f.value or 0))
-            account = _incident(metric, group, [best])
-            if slide or not any(best.overlap(one.start, one.end) for one in found):
-                found.append(account)
+    for label in ("trend up", "trend down"):
+        slides = [one for one in facts if one.label == label]
+        for group in ranking.episodes(slides, lambda f: (_opening(f), f.end), 3 * length):
+            furthest = max(group, key=lambda f: f.sign * (f.value or 0))
+            found.append(_incident(metric, group, [furthest]))
+    # A record is no episode, but one that has just been set belongs in any list of them.
+    if all(one.over for one in found):
+        last = metric.readings.times[-1]
+        found += [_incident(metric, [f], [f]) for f in facts if f.standing and f.end > last][:1]
     return sorted(found, key=lambda one: one.start)
 
 
@@ -191,49 +182,47 @@ def alongside(account: Account, metrics: Sequence[Metric]) -> Account:
     return dataclasses.replace(account, alongside=tuple(names))
 
 
-def _within(
-    metric: Metric, facts: list[MetricFact], start: int, end: int, chance: float
-) -> list[MetricFinding]:
-    """The facts as one period tells them. `chance` is that of its own largest departure."""
-    found: dict[object, MetricFact] = {}
-    shifts = {one.start for one in facts if one.label.startswith("shift") and one.start >= start}
-    for fact in facts:
-        part: MetricFact | None = fact
-        if fact.label in ("high", "low") and (fact.start < start or fact.end > end):
-            part = levels.stretch_fact(fact, metric.departures, start, end)
-            opens = fact.start >= start
-            if part is not None:
-                part = dataclasses.replace(
-                    part,
-                    instead=fact.instead if opens else None,
-                    since=None if opens else fact.start,
-                    over=fact.end <= end and fact.over,
-                )
-        if part is None or (fact.label.startswith("shift") and fact.start < start):
-            continue
-        if fact.label == "after shift" and fact.since in shifts:
-            continue
-        if fact.label in ("highest", "lowest"):
-            begins, ends = (fact.evidence[0].time,) * 2 if fact.evidence else (fact.start, fact.end)
-            if begins < start or ends > end:
-                continue
-        elif not (fact.standing or start <= _heart(fact) < end):
-            own = (
-                fact.probability
-                if fact.label in ("gap", "stuck")
-                else max(chance, fact.probability)
-            )
-            bar = ALERT if own <= ALERT else max(NOTE, fact.probability)
-            part = dataclasses.replace(part, probability=bar * min(own / bar, 1) ** _CONTINUED)
-        found[fact.label if fact.standing else fact] = part  # The last one stands.
-    return [weighed(fact) for fact in found.values()]
+def _within(metric: Metric, facts: list[MetricFact], start: int, end: int) -> list[MetricFinding]:
+    """The facts as one period tells them. Of those that say where it stands, the last holds."""
+    parts = (_part(metric, fact, start, end) for fact in facts)
+    kept = {one.label if one.standing else one: one for one in parts if one is not None}
+    if len(kept) > 1:
+        kept.pop("after shift", None)
+    return [weighed(fact) for fact in kept.values()]
 
 
-def _heart(fact: MetricFact) -> int:
-    """The time whose period tells an episode as news."""
+def _part(metric: Metric, fact: MetricFact, start: int, end: int) -> MetricFact | None:
+    if fact.label in ("highest", "lowest"):
+        first, last = (fact.evidence[0].time,) * 2 if fact.evidence else (fact.start, fact.end - 1)
+        return fact if start <= first and last < end else None
+    if fact.label.startswith("shift"):
+        return fact if fact.start >= start else None
+    if fact.standing or fact.probability == 1 or (start <= fact.start and fact.end <= end):
+        return fact
+    part, own, heart = fact, fact.probability, fact.start if fact.over else fact.end - 1
     if fact.label in ("high", "low"):
-        return fact.start + min(fact.end - fact.start, DAY) // 2
-    return fact.start if fact.over else fact.end - 1 if fact.label == "gap" else fact.start
+        if (stretch := levels.stretch_fact(fact, metric.departures, start, end)) is None:
+            return None
+        opens = fact.start >= start
+        part = dataclasses.replace(
+            stretch, instead=fact.instead if opens else None, since=None if opens else fact.start
+        )
+        own = max(_chance(metric, part.start, part.end), own)
+        heart = fact.heart or heart
+    if start <= heart < end:
+        return part
+    if own > metric.threshold and part.end - part.start < (end - start) / 8:
+        return None
+    grave = own <= _STILL_GRAVE or (fact.probability <= ALERT and not fact.over)
+    bar = ALERT if grave else max(NOTE, fact.probability)
+    chance = bar * min(own / bar, 1) ** _CONTINUED
+    return dataclasses.replace(part, probability=max(chance, fact.probability))
+
+
+def _chance(metric: Metric, start: int, end: int) -> float:
+    """That of the largest departure within a stretch."""
+    first, last = np.maximum(metric.grid.slot_of(np.array([start, end - 1])), 0).tolist()
+    return tails.heavy_tail(metric.departures.largest(range(first, last + 1)))
 
 
 def _opening(fact: MetricFact) -> int:

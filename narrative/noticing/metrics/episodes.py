@@ -6,11 +6,12 @@ import numpy as np
 
 from narrative.noticing import ranking
 from narrative.noticing.metrics import robust
-from narrative.noticing.metrics.departures import Departure, Departures
+from narrative.noticing.metrics.departures import JUMP, Departure, Departures
 from narrative.noticing.metrics.expectation import Model
 from narrative.noticing.metrics.grid import Grid
 
 LASTING = 14  # periods; a level that stays away for longer is the new normal
+SETTLED = 3  # periods after which a shift is no longer news
 _PLAIN = 10.0  # the score from which an episode is kept out of what is usual
 _PASSES = 6
 
@@ -44,22 +45,24 @@ def find(grid: Grid, model: Model, least: float) -> tuple[Departures, list[Episo
         fitted = dataclasses.replace(model, memory=3) if hasty else model
         shifts = [one for one in settled if one.shift]
         odd = [one.slots for one in settled if not one.shift]
-        departures = Departures(model.grid, fitted.fit(odd, [one.slots.start for one in shifts]))
+        expected = fitted.fit(odd, [one.slots.start for one in shifts])
+        departures = Departures(model.grid, expected, odd)
         fresh = _trusted(_episodes(departures, _PLAIN, shifts=True), settled, fitted)
         if not (fresh or hasty):
             break
         settled += fresh
     if grid is not model.grid:
-        departures = Departures(grid, departures.expected)
+        departures = Departures(grid, expected, odd)
     found = _episodes(departures, least, shifts=False)
     found = [one for one in found if not _is_edge(one, shifts, grid.size)]
     found += [one for one in shifts if one.strongest.score > least]
+    found += _jumps(departures, least, found)
     return departures, sorted(found, key=lambda one: one.slots.start)
 
 
 def _episodes(departures: Departures, least: float, shifts: bool) -> list[Episode]:
     size, found = departures.grid.size, list[Episode]()
-    pieces = [_grown(one, departures, shifts) for one in departures.beyond(least)]
+    pieces = [_grown(one, departures, shifts) for one in departures.beyond(least) if not one.jump]
     for sign in (1, -1):
         own = [piece for piece in pieces if piece.sign == sign]
         for group in ranking.episodes(own, lambda one: one.opening(size), size // 24):
@@ -78,12 +81,31 @@ def _episodes(departures: Departures, least: float, shifts: bool) -> list[Episod
     return sorted((one for one in found if not is_echo(one)), key=lambda one: one.slots.start)
 
 
+def _jumps(departures: Departures, least: float, others: list[Episode]) -> list[Episode]:
+    """Sudden steps that no other episode tells. The way back from one is not told."""
+    size, found = departures.grid.size, list[Episode]()
+    jumps = (one for one in departures.beyond(least) if one.jump)
+    for jump in sorted(jumps, key=lambda one: one.slots.start):
+        one = Episode(jump.slots[JUMP:], jump.sign, (jump,))
+        edges = [range(*other.opening(size)) for other in others]
+        if any(abs(one.slots.start - at) <= 2 * JUMP for e in edges for at in (e.start, e.stop)):
+            continue
+        last = found[-1] if found else None
+        if last is None or one.slots.start - last.slots.start > (
+            2 * JUMP if last.sign == one.sign else SETTLED * size
+        ):
+            found.append(one)
+        elif jump.score > 2 * last.strongest.score:
+            found.append(one)
+    return found
+
+
 def _grown(seed: Departure, departures: Departures, shifts: bool) -> Episode:
     """The stretch around a departure in which the values stay at least half as far out."""
     grid, expected, size = departures.grid, departures.expected, departures.grid.size
     if len(seed.slots) == 1:
         return Episode(seed.slots, seed.sign, (seed,))
-    first, last = max(seed.slots.start - size, 0), seed.slots[-1]
+    first, last = max(seed.slots.start - LASTING * size // 2, 0), seed.slots[-1]
     stop = min(last + LASTING * size, grid.recorded.stop)
     # The level is held where it was, or else it would follow the values and hide their return.
     level = expected.level[first:stop].copy()
@@ -91,7 +113,7 @@ def _grown(seed: Departure, departures: Departures, shifts: bool) -> Episode:
     curve = expected.model.restored(expected.cycle[first:stop] + level)
     left = seed.sign * (grid.mean[first:stop] - curve) / expected.unit[last]
     window = slice(seed.slots.start - first, last + 1 - first)
-    everyday = departures.typical[-1, last // size]
+    everyday = departures.typical[-2, last // size]
     half = max(float(robust.mean(left[window])) / 2, everyday, 1e-300)
     gains = _gains(left, half)
     totals = np.cumsum(gains[window])

@@ -7,7 +7,7 @@ from narrative.noticing.findings import Finding
 from narrative.noticing.metrics.readings import Readings
 from narrative.plan import Severity, Usual
 
-NOTE, ALERT = 0.01, 0.003  # the highest probability of each severity
+NOTE, ALERT = 0.01, 0.004  # the highest probability of each severity
 _KINDS = {"gap": "missing", "trend up": "trend", "trend down": "trend"}
 
 
@@ -51,6 +51,8 @@ class MetricFact:
     probability: float
     reason: str
     over: bool = True
+    lasted: int | None = None  # for how long a shift is known to have held
+    heart: int | None = None  # when an episode lay furthest out
     value: float | None = None
     usual: Usual | None = None
     weekdays: tuple[int, ...] = ()  # set when `usual` comes from these alone

@@ -7,12 +7,10 @@ import numpy as np
 from narrative.noticing import tails
 from narrative.noticing.metrics import robust
 from narrative.noticing.metrics.departures import AROUND, Departures
-from narrative.noticing.metrics.episodes import Episode
+from narrative.noticing.metrics.episodes import SETTLED, Episode
 from narrative.noticing.metrics.expectation import FEWEST
 from narrative.noticing.metrics.facts import MetricFact, Point
 from narrative.plan import Usual
-
-SETTLED = 3  # periods after which a shift is the new normal
 
 
 def episode_fact(episode: Episode, departures: Departures) -> MetricFact | None:
@@ -20,10 +18,13 @@ def episode_fact(episode: Episode, departures: Departures) -> MetricFact | None:
     grid, best, up = departures.grid, episode.strongest, episode.sign > 0
     slots, period = range(*episode.opening(grid.size)), best.slots[-1] // grid.size
     start, end = grid.times(slots)
+    start = max(start, int(grid.readings.times[0]))
+    heart = min(max(best.slots[len(best.slots) // 2], slots[0]), slots[-1])
     fact = MetricFact(
         label="high" if up else "low",
         start=start,
         end=end,
+        heart=int(grid.edges[heart]),
         over=episode.slots.stop < grid.recorded.stop,
         probability=tails.heavy_tail(best.score),
         reason=f"the departure over {len(best.slots)} of a {grid.calendar.period}'s {grid.size} "
@@ -33,8 +34,12 @@ def episode_fact(episode: Episode, departures: Departures) -> MetricFact | None:
         if slots[0] // grid.size == slots[-1] // grid.size
         else (),
     )
+    if best.jump:
+        return _shift(dataclasses.replace(fact, over=True), departures)
     if episode.shift:
-        return _shift(fact, departures, over=len(episode.slots) >= SETTLED * grid.size)
+        lasted = grid.times(episode.slots)[1] - start
+        settled = len(episode.slots) >= SETTLED * grid.size
+        return _shift(dataclasses.replace(fact, over=settled, lasted=lasted), departures)
     stretch = stretch_fact(fact, departures, start, end) if len(slots) > 2 else None
     return stretch or _spike(fact, departures, best.slots if len(best.slots) == 1 else slots)
 
@@ -129,19 +134,18 @@ def _spike(fact: MetricFact, departures: Departures, slots: range) -> MetricFact
     )
 
 
-def _shift(fact: MetricFact, departures: Departures, over: bool) -> MetricFact | None:
+def _shift(fact: MetricFact, departures: Departures) -> MetricFact | None:
     """Against the time just before, unless that was another kind of day."""
     grid, model = departures.grid, departures.expected.model
     first = int(grid.slot_of(fact.start))
     value = grid.readings.mean(fact.start, fact.end)
     before = grid.readings.mean(2 * fact.start - fact.end, fact.start)
-    kinds = {
-        model.weekdays(slot // grid.size) for slot in range(first - grid.size, first + grid.size)
-    }
+    count = int(grid.slot_of(fact.end - 1)) + 1 - first
+    kinds = {model.weekdays((first + by) // grid.size) for by in (-count, 0, count - 1)}
     if value is None:
         return None
     if len(kinds) > 1 or before is None or fact.sign * (value - before) <= 0:
-        expected, slots = departures.expected, slice(first, first + grid.size)
+        expected, slots = departures.expected, slice(first, first + count)
         held = model.restored(expected.cycle[slots] + expected.level[first - 1])
         mean = float(robust.mean(np.where(np.isnan(grid.mean[slots]), np.nan, held)))
         before, usual = None, Usual(low=mean, high=mean)
@@ -151,7 +155,7 @@ def _shift(fact: MetricFact, departures: Departures, over: bool) -> MetricFact |
         usual = None
     label = "shift up" if fact.sign > 0 else "shift down"
     return dataclasses.replace(
-        fact, label=label, value=value, before=before, usual=usual, weekdays=(), over=over
+        fact, label=label, value=value, before=before, usual=usual, weekdays=()
     )
 
 

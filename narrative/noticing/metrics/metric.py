@@ -9,14 +9,16 @@ import numpy as np
 from narrative.errors import InputError
 from narrative.noticing import tails
 from narrative.noticing.metrics import episodes, levels, silences, standing
-from narrative.noticing.metrics.calendar import Calendar
+from narrative.noticing.metrics.calendar import LENGTHS, Calendar
+from narrative.noticing.metrics.departures import NEIGHBOURS
 from narrative.noticing.metrics.expectation import Model
-from narrative.noticing.metrics.facts import MetricFact, Point, as_note
+from narrative.noticing.metrics.facts import ALERT, MetricFact, Point, as_note
 from narrative.noticing.metrics.grid import Grid
 from narrative.noticing.metrics.moves import Moves
 from narrative.noticing.metrics.readings import Readings, named_as
 from narrative.series import Series
 
+_MANY = 5  # periods
 _RECALLED = 7  # periods in which a text recalls a shift
 _LONGEST_WAIT = 60  # periods after the last value in which a stopped feed is followed
 
@@ -69,6 +71,7 @@ class Metric:
             self.grid, Model.of(usual, options.earlier_only), least
         )
         self.facts = self._chosen([*changes, *self._silences(due, changes), *self._departed()])
+        self.facts = [_eased(fact, self.facts, LENGTHS[calendar.period]) for fact in self.facts]
 
     @functools.cached_property
     def moves(self) -> Moves:
@@ -139,6 +142,15 @@ class Metric:
                 probability=1 if shift.over else as_note(0),
                 reason="the level has not come back",
             )
+
+
+def _eased(fact: MetricFact, facts: list[MetricFact], period: int) -> MetricFact:
+    """An alert that several graver ones of the same weeks dwarf is a note, unless it is stark."""
+    if not (ALERT / 100 < fact.probability <= ALERT and fact.over):
+        return fact
+    near = (one for one in facts if abs(one.start - fact.start) < NEIGHBOURS // 2 * period)
+    graver = {one.start // period for one in near if one.probability < fact.probability}
+    return dataclasses.replace(fact, probability=ALERT * 1.01) if len(graver) >= _MANY else fact
 
 
 def _clock(series: Series) -> np.ndarray:

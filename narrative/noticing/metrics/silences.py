@@ -7,7 +7,8 @@ import numpy as np
 from narrative.history.timeline import DAY, HOUR, weekday_of
 from narrative.noticing import tails
 from narrative.noticing.metrics import robust
-from narrative.noticing.metrics.facts import ALERT, MetricFact, as_note
+from narrative.noticing.metrics.departures import NEIGHBOURS
+from narrative.noticing.metrics.facts import ALERT, NOTE, MetricFact, as_note
 from narrative.noticing.metrics.grid import Grid
 
 # The month, and the first and last day, of the Sundays on which clocks change in North America,
@@ -62,22 +63,28 @@ def gaps(grid: Grid, until: int, cells: bool) -> Iterator[MetricFact]:
     due = _due(grid)
     lost = np.array([due[run.start : run.stop].sum() for run in runs])
     longest = np.zeros(len(grid.periods))
-    np.maximum.at(longest, [run.start // size for run in runs], lost)
+    places = np.array([run.start for run in runs])
+    np.maximum.at(longest, places // size, lost)
     whole = np.sort(longest[recorded.start // size : recorded[-1] // size + 1])[:-1]
     habitual = float(np.quantile(whole, 0.9, method="lower")) if len(whole) else 0.0
     for run, own in zip(runs, lost.tolist(), strict=True):
         after = int(readings.times.searchsorted(grid.edges[run.start]))
         over, start = after < len(readings.times), int(readings.times[after - 1])
-        # A gap that has closed is an emergency only if it was long, in a feed that never fails.
-        grave = own >= size and (lost > own / 10).sum() == 1 if over else own > 2 * habitual + 1.5
+        if over:  # A feed that came back was an emergency only if it otherwise never fails.
+            grave = own >= size and (lost > own / 100).sum() == 1
+        else:
+            grave = own > 2 * habitual + 1.5
         told = own - habitual >= max(size / 48, 0.8) and (_is_pause(grid, after) if over else cells)
         if told or (grave and not over):
+            alike = (lost >= own / 2) & (abs(places - run.start) < NEIGHBOURS * size)
+            common = over and alike.sum() > (2 if own < size / 4 else 4)
+            weight = ALERT / (1 + own / size) if not over else ALERT
             yield MetricFact(
                 label="gap",
                 start=start,
                 end=int(readings.times[after]) if over else until,
                 over=over,
-                probability=ALERT / (1 + own / size) if grave else as_note(own / size),
+                probability=weight if grave else 1 if common else NOTE / (1 + min(own / size, 0.5)),
                 reason=f"{own:.0f} slots that usually have a value are empty in a row; nine in ten "
                 f"{grid.calendar.period}s have at most {habitual:.0f}",
             )

@@ -77,6 +77,9 @@ def trends(departures: Departures, episodes: Sequence[Episode]) -> Iterator[Metr
             slots[one.slots] = np.nan
     levels = model.restored(robust.median(grid.table(slots)))
     best = np.zeros((2, len(levels)))  # the change as a share of the level, and its span
+    # A level that wanders draws lines by chance, so a trend must go twice as far as it would.
+    paces = np.abs(np.diff(robust.median(grid.table(slots))))
+    pace = 2 * 1.25 * float(robust.mean(paces)) * (model.memory == 1 and not model.sloped)
     for span in _SPANS:
         window = robust.windows(levels, span - 1, 0).copy()
         window[np.arange(len(levels))[:, None] + np.arange(1 - span, 1)[None] < afresh[:, None]] = (
@@ -89,6 +92,7 @@ def trends(departures: Departures, episodes: Sequence[Episode]) -> Iterator[Metr
         steady &= (count >= max(span / 2, 6)) & (
             abs(share) > np.maximum(abs(best[0]), _LEAST_CHANGE)
         )
+        steady &= abs(share if model.relative else change) > pace * np.sqrt(count)
         best[0, steady], best[1, steady] = share[steady], span
     for period in np.flatnonzero((best[1] > 0) & ~np.isnan(levels)).tolist():
         share, first = (
