@@ -2,11 +2,14 @@
 
 import dataclasses
 import datetime
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
-from narrative.drawing import Band, Curves, Exhibit, Line
+from narrative.drawing import Band, Curves, Evidence, Exhibit, Level, Line, Mark, Named, Span
+from narrative.drawing.axes import numbers
+from narrative.history.timeline import SECOND
 from narrative.noticing.metrics import robust
 from narrative.noticing.metrics.accounts import Account
 from narrative.noticing.metrics.moves import OTHER, UNSEEN
@@ -88,15 +91,17 @@ class MetricStory(Told):
         }
 
 
-def curves(account: Account) -> Curves:
+def curves(account: Account, evidence: Iterable[Evidence]) -> Curves:
     """The values over the expected curve and its usual range, as far as the text quotes them."""
     metric, readings, grid = account.metric, account.metric.readings, account.metric.grid
     start, end = account.start, account.end
-    for fact in (one.fact for one in account.told):
-        if fact.label.startswith("trend") and fact.since is not None:
-            start = min(start, fact.since)
-        elif fact.label.startswith("shift"):
-            start, end = min(start, 2 * fact.start - fact.end), max(end, fact.end)
+    for one in evidence:
+        # A gap may reach far beyond the period, and has nothing to draw.
+        drawn = isinstance(one, Mark | Level) or (isinstance(one, Span) and one.kind == "total")
+        if drawn and not isinstance(one, Named) and one.on == metric.name:
+            ends = (one.x, one.x) if isinstance(one, Mark) else (one.start, one.end)
+            first, last = (round(float(numbers(place)) * SECOND) for place in ends)
+            start, end = min(start, first), max(end, last)
     if account.calendar is None:  # An incident is shown among the times around it.
         margin = max((end - start) // 2, grid.size * grid.calendar.slot_length // 2)
         start, end = max(start - margin, int(readings.times[0])), end + margin

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from narrative.drawing import Sentence
 from narrative.errors import InputError
 from narrative.history.timeline import DAY, SECOND
 from narrative.microplanning.metrics import texts
@@ -64,9 +65,7 @@ def narrate_metrics(
             account, lang, name, heading if len(series) == 1 else None
         )
         stories.append(
-            MetricStory(
-                title=title, sentences=[sentences], account=account, **_shared([account], lang)
-            )
+            MetricStory(title=title, account=account, **_shared([account], [sentences], lang))
         )
     return stories
 
@@ -108,14 +107,13 @@ def metric_incidents(
         incidents.append(
             Incident(
                 title=title,
-                sentences=sentences,
                 start=readings.moment(min(one.start for one in group)),
                 end=readings.moment(max(one.end for one in group)),
                 severity=group[0].severity,
                 surprise=group[0].surprise,
                 over=all(one.over for one in group),
                 subjects=tuple(names) if len(names) > 1 else (),
-                **_shared(group, lang),
+                **_shared(group, sentences, lang),
             )
         )
     return incidents if most_unusual is None else ranking.ranked(incidents, most_unusual)
@@ -255,7 +253,9 @@ def _wanted(
     return [*wanted]
 
 
-def _shared(group: Sequence[Account], lang: str) -> dict[str, Any]:
+def _shared(
+    group: Sequence[Account], sentences: Sequence[Sequence[Sentence]], lang: str
+) -> dict[str, Any]:
     """The fields that stories and incidents fill alike."""
     facts = [
         fact | ({"subject": account.metric.name} if len(group) > 1 else {})
@@ -263,9 +263,16 @@ def _shared(group: Sequence[Account], lang: str) -> dict[str, Any]:
         for finding in account.told
         for fact in as_dicts(finding, account.metric.readings)
     ]
-    charts = functools.partial(_charts, group[: texts.MOST_NAMED])
-    return {"subject": group[0].metric.name, "facts": facts, "lang": lang, "charts": charts}
+    charts = functools.partial(_charts, group[: texts.MOST_NAMED], sentences)
+    return {
+        "subject": group[0].metric.name,
+        "facts": facts,
+        "lang": lang,
+        "charts": charts,
+        "sentences": sentences,
+    }
 
 
-def _charts(group: Sequence[Account]) -> list[Any]:
-    return [curves(account) for account in group]
+def _charts(group: Sequence[Account], sentences: Sequence[Sequence[Sentence]]) -> list[Any]:
+    evidence = [one for own in sentences for sentence in own for one in sentence.evidence]
+    return [curves(account, evidence) for account in group]

@@ -55,7 +55,7 @@ def _stretch(voice: Voice, fact: MetricFact, kind: SpanKind) -> Phrase:
         )
         told += [",", extreme]
     if fact.since is not None:
-        told += [";", say("fact.began", when=voice.on(fact.since))]
+        told += [";", say("fact.began", when=voice.marked(fact.since))]
     return [opening, told]
 
 
@@ -67,7 +67,8 @@ def _spike(voice: Voice, fact: MetricFact, kind: SpanKind) -> Phrase:
         voice.clause(verb, voice.say("to", value=voice.point(fact.evidence[0]))),
     ]
     if fact.before is not None:
-        return [told, ",", voice.say("against.nearby", value=voice.figure(fact.before))]
+        nearby = voice.level(fact.before, fact.start, fact.end, usual=True)
+        return [told, ",", voice.say("against.nearby", value=nearby)]
     several = voice.account.metric.grid.calendar.slot_length > 1.2 * voice.readings.step
     return [
         told,
@@ -79,7 +80,7 @@ def _spike(voice: Voice, fact: MetricFact, kind: SpanKind) -> Phrase:
 def _shift(voice: Voice, fact: MetricFact, kind: SpanKind) -> Phrase:
     assert fact.value is not None
     say, verb = voice.say, "turn" if voice.readings.measure == "angle" else fact.label
-    opening = [voice.on(fact.start), ",", voice.clause(verb)]
+    opening = [voice.marked(fact.start), ",", voice.clause(verb)]
     length = voice.language.duration((fact.end - fact.start) / SECOND)
     mean = voice.per(voice.level(fact.value, fact.start, fact.end), summed=True)
     after = voice.clause("average", [say("mean", value=mean), say("fact.next", length=length)])
@@ -166,7 +167,8 @@ def _stuck(voice: Voice, fact: MetricFact, kind: SpanKind) -> Phrase:
 def _link(voice: Voice, fact: MetricFact, kind: SpanKind) -> Phrase:
     assert fact.link is not None
     say, link, when = voice.say, fact.link, voice.span(fact.start, fact.end, kind)
-    clause = voice.clause("stay", voice.bounds(*(point.value for point in fact.evidence)))
+    least, most = (point.value for point in fact.evidence)
+    clause = voice.clause("stay", voice.bounds(least, most, fact.start, fact.end))
     missed = Clause(clause.subject, say.text(f"verb.{fact.instead}"), form="gerund")
     other = Clause(voice.series(link.name), say.text(f"verb.{link.label}"))
     together, windows = map(voice.language.number, (link.together, link.windows))

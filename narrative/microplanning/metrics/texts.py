@@ -85,6 +85,8 @@ def _figure(voice: Voice, figures: dict[str, Figure]) -> Phrase:
     if verb == "average":
         amount = say("mean", value=voice.level(own.value, account.start, account.until))
         amount = [amount, None if readings.even else [",", say("figure.weighted")]]
+    else:
+        voice.draw(own.value, account.start, account.until, total=True)
     clause = voice.clause(verb, say("by", value=amount) if verb == "count_up" else amount)
     years = "figure.same_weekday" if period == "day" else "figure.year"
     others: list[Phrase] = []
@@ -92,6 +94,11 @@ def _figure(voice: Voice, figures: dict[str, Figure]) -> Phrase:
         if (other := figures.get(key)) is None:
             continue
         then = say("figure.same_part", period=say(words)) if partial else say(words)
+        if key == "previous":
+            start = int(account.calendar.start_of(account.number - 1))
+            voice.draw(other.value, start, start + other.length, verb != "average")
+        else:
+            voice.draw(other.value, account.start, account.until, verb != "average", say(words))
         change = None if uneven[key] else facts.share(voice, own.value, other.value)
         side = "above" if own.value > other.value else "below"
         if change is None or abs(own.value / other.value - 1) <= 0.005:
@@ -121,7 +128,9 @@ def _notes(voice: Voice, said: bool) -> Iterator[Phrase]:
         )
     if len(values) > 1 and not account.found and readings.measure != "angle":
         voice.begin((values.min(), values.max()))
-        yield voice.clause("stay", voice.bounds(values.min(), values.max()))
+        yield voice.clause(
+            "stay", voice.bounds(values.min(), values.max(), account.start, account.until)
+        )
     yield from _besides(voice)
     if account.recorded_from is not None:
         voice.begin((), [account.recorded_from])

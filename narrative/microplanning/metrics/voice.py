@@ -103,10 +103,29 @@ class Voice:
         self._evidence.append(Level(*ends, height, figure.text, self._on, usual))
         return figure
 
-    def bounds(self, least: float, most: float) -> Phrase:
+    def draw(self, value: float, start: int, end: int, total: bool, name: Phrase = ()) -> None:
+        """Draws a total or an earlier mean. `name` says whose, if its stretch is not drawn."""
+        figure, ends = self.figure(value), (self.readings.moment(start), self.readings.moment(end))
+        label = self.language.phrase(name and [name, ":"], figure)
+        height = self.readings.shown(value)
+        self._evidence.append(
+            Span(*ends, "total", self._on, label)
+            if total
+            else Level(*ends, height, label, self._on, usual=True)
+        )
+
+    def marked(self, time: int) -> Phrase:
+        """As `on`, for a time that has no value in the text."""
+        self._evidence.append(Mark(self.readings.moment(time), on=self._on))
+        return self.on(time)
+
+    def bounds(self, least: float, most: float, start: int, end: int) -> Phrase:
         if least == most:
-            return self.say("only", value=self.per(self.figure(least)))
+            return self.say("only", value=self.per(self.level(least, start, end)))
         low, high = self.figure(least, "down"), self.figure(most, "up")
+        ends = self.readings.moment(start), self.readings.moment(end)
+        for value, figure in ((least, low), (most, high)):
+            self._evidence.append(Level(*ends, self.readings.shown(value), figure.text, self._on))
         return self.say("between", low=low, high=self.per(high))
 
     def cite(self, start: int, end: int, kind: SpanKind) -> None:
