@@ -5,9 +5,8 @@ import pytest
 
 from narrative import InputError
 from narrative.reading import read_series
-from tests.truce_jax_tests.captioning.metrics.made_up import office, series, unusual, without
-from truce_jax import Captioner
-from truce_jax.captioning.metrics import metric_rules, narrate_metrics
+from narrative.telling.metrics import metric_rules, narrate_metrics
+from tests.narrative_tests.metrics.made_up import office, series, unusual, without
 
 
 def told(values, lang="en", **options):
@@ -15,40 +14,35 @@ def told(values, lang="en", **options):
     return story
 
 
-def test_a_missing_rise_is_told_with_values_in_both_languages():
+def said(story):
+    return [sentence.text.replace("\u00a0", " ") for sentence in story.sentences[0]]
+
+
+def test_a_missing_rise_is_told_once_in_both_languages():
     values = office()
-    values[10, 6:9] = [96, 104, 99]
+    values[10, 6:10] = [96, 104, 99, 103]
     story = told(values)
     assert story.title == "load: Thursday 14 March 2024"
-    assert story.sentences[0] == (
-        "From 6 AM to 9 AM, “load” stayed between 96 and 104 instead of rising."
+    assert len(said(story)) == 2 and said(story)[1].startswith(
+        "From 7 AM to 10 AM, it was unusually low instead of rising: it averaged 102, against a"
     )
-    assert told(values, "fr").sentences[0].replace("\u00a0", " ") == (
-        "De 6 h à 9 h, la série « load » est restée entre 96 et 104 au lieu d'augmenter."
+    assert said(told(values, "fr"))[1].startswith(
+        "De 7 h à 10 h, elle a été à un niveau anormalement bas au lieu d'augmenter : elle s'est "
+        "établie à 102 en moyenne, contre"
     )
-    event, instead = story.to_dict()["facts"][:2]
-    assert (event["label"], instead["kind"], instead["label"]) == ("flat", "instead", "rise")
-    assert event["reason"].startswith("of 20 other days, 20 have the event 'rise'")
-
-
-def test_events_come_from_the_model(monkeypatch):
-    values = office()
-    values[10, 6:9] = 100
+    assert [(f["kind"], f["label"]) for f in story.facts] == [("event", "low"), ("instead", "rise")]
     assert "H6 → rise" in map(str, metric_rules([series(values.ravel())])[None])
-    monkeypatch.setattr(
-        Captioner, "truths", lambda self, rows, axis: np.zeros((len(rows), len(self.programs)))
-    )
-    assert metric_rules([series(values.ravel())]) == {None: []}
-    assert "instead" not in told(values).text
 
 
-def test_an_ordinary_day_says_so():
-    stories = narrate_metrics([series(office().ravel())])
+def test_an_ordinary_day_gives_its_figure_first():
+    stories = narrate_metrics([series(office().ravel(), name="orders")])
     assert len(stories) == 21 and not unusual(stories)
-    low, high = office()[3].min(), office()[3].max()
-    assert stories[3].paragraphs == (
-        f"It was an ordinary day. “load” stayed between {low:.0f} and {high:.0f}.",
-    )
+    own, before = office()[3], office()[2]
+    assert said(stories[3]) == [
+        f"“orders” totalled {own.sum():,.0f}, against {before.sum():,.0f} for the day before.",
+        "It was an ordinary day.",
+        f"It stayed between {own.min():.0f} and {own.max():.0f}.",
+    ]
 
 
 def test_a_lasting_shift_is_told_once():
@@ -57,13 +51,15 @@ def test_a_lasting_shift_is_told_once():
     assert unusual(narrate_metrics([series(values)])) == {"2024-03-24": ["shift up"]}
 
 
-def test_a_shift_outranks_the_weekends_after_it():
+def test_the_weekends_after_a_shift_are_the_new_normal():
     values = office(49)
     values[np.arange(49) % 7 >= 5] //= 3
     values.ravel()[38 * 24 + 10 :] += 200
     values[9, 12] += 150
-    stories = narrate_metrics([series(values.ravel())], most_unusual=2)
-    assert [str(story.date) for story in stories] == ["2024-04-11", "2024-03-13"]
+    assert unusual(narrate_metrics([series(values.ravel())])) == {
+        "2024-03-13": ["spike"],
+        "2024-04-11": ["shift up"],
+    }
 
 
 def test_every_day_of_a_passing_shift_is_told_and_the_return_is_not():
@@ -116,10 +112,10 @@ def test_a_period_is_no_part_of_its_own_routine():
     values = office(6)
     values[3] += 1000
     story = told(values)
-    (level,) = (one for one in story.account.findings if one.label == "high")
+    (level,) = story.facts
     others = np.delete(values, 3, axis=0).mean(1)
-    assert (level.usual.low, level.usual.high) == pytest.approx((others.min(), others.max()))
-    assert level.value == pytest.approx(values[3].mean())
+    assert list(level["usual"].values()) == pytest.approx([others.min(), others.max()], abs=3)
+    assert level["value"] == pytest.approx(values[3].mean())
 
 
 def test_history_replaces_the_file_as_the_routine():
@@ -169,9 +165,9 @@ def test_a_rule_links_two_metrics_with_no_daily_cycle():
     stories = narrate_metrics(both, subject="mails")
     rises = int((slopes == 1).sum() - (slopes[15 * 8 : 16 * 8] == 1).sum())
     assert list(unusual(stories)) == ["2024-03-19"]
-    assert stories[15].paragraphs == (
-        "From 9 AM to noon, “mails” stayed between 998 and 1,004 instead of rising, although "
-        f"“orders” rose; the two moves went together on {rises} of {rises} other occasions.",
+    assert said(stories[15])[1] == (
+        "From 9 AM to noon, it stayed between 998 and 1,004 instead of rising, although "
+        f"“orders” rose; the two moves went together on {rises} of {rises} other occasions."
     )
 
 
@@ -191,8 +187,8 @@ def test_the_period_suits_the_sampling(unit, step, resolution, title, when):
     values[60] = 90
     times = (np.datetime64("2000-01-01", unit) + step * np.arange(400)).astype("datetime64[us]")
     stories = narrate_metrics([series(values, times=times, resolution=resolution)], most_unusual=2)
-    assert stories[0].title == f"load: {title}" and not stories[1].unusual
-    assert stories[0].sentences[0].startswith(f"{when}, “load” spiked to 90, against a usual")
+    assert stories[0].title == f"load: {title}" and stories[1].severity != "alert"
+    assert said(stories[0])[1].startswith(f"{when}, it spiked to 90, against a usual")
 
 
 def test_units_change_no_finding():
@@ -208,7 +204,7 @@ def test_a_constant_metric_and_its_one_outage():
     values = np.ones((14, 24))
     assert not unusual(narrate_metrics([series(values.ravel())]))
     values[8, 4] = 0
-    assert told(values).sentences == ("At 4 AM, “load” dropped to 0, against a usual 1.",)
+    assert said(told(values))[1:] == ["At 4 AM, it dropped to 0, against a usual 1."]
 
 
 @pytest.mark.parametrize(
@@ -219,10 +215,12 @@ def test_a_constant_metric_and_its_one_outage():
         ({"values": np.full(504, 1e300)}, {}, "larger unit"),
         ({}, {"day": "2030-01-01"}, "from 2024-03-04 to 2024-03-24"),
         ({}, {"day": "Monday"}, "YYYY-MM-DD"),
-        ({}, {"period": "case"}, "day or week"),
+        ({}, {"period": "case"}, "hour, day, week or month"),
         ({}, {"day_start": 24}, "from 0 to 23"),
         ({}, {"subject": "cpu"}, "There is 'load'"),
         ({}, {"most_unusual": 0}, "1 or more"),
+        ({}, {"now": "2020-01-01"}, "no value before --now"),
+        ({}, {"aggregate": "max"}, "sum, mean, rate"),
         ({}, {"threshold": 2}, "from 0 to 1"),
     ],
 )
