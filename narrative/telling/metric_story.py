@@ -86,7 +86,7 @@ class MetricStory(Told):
                 {"start": f["start"], "end": f["end"]} for f in self.facts if f["label"] == "gap"
             ],
             "recorded_from": iso(account.recorded_from),
-            "recorded_until": iso(int(readings.times[-1])) if unfinished else None,
+            "recorded_until": iso(readings.last) if unfinished else None,
             "short_history": account.short_history,
         }
 
@@ -105,7 +105,7 @@ def curves(account: Account, evidence: Iterable[Evidence]) -> Curves:
     if account.calendar is None:  # An incident is shown among the times around it.
         margin = max((end - start) // 2, grid.size * grid.calendar.slot_length // 2)
         start, end = max(start - margin, int(readings.times[0])), end + margin
-        end = min(end, max(account.end, int(readings.times[-1])) + 1)
+        end = min(end, max(account.end, readings.last) + 1)
     points, shown = readings.points(start, end), np.vectorize(readings.shown, otypes=[float])
     lines = [
         Line(

@@ -92,7 +92,11 @@ def _shift(voice: Voice, fact: MetricFact, kind: SpanKind) -> Phrase:
 
 def _after(voice: Voice, fact: MetricFact, kind: SpanKind) -> Phrase:
     assert fact.since is not None
-    return voice.clause("stay", voice.say("fact.after_shift", when=voice.on(fact.since)))
+    told = voice.clause("stay", voice.say("fact.after_shift", when=voice.on(fact.since)))
+    if fact.before is None:
+        return told
+    before = voice.per(voice.level(fact.before, fact.start, fact.end, usual=True), summed=True)
+    return [told, ",", voice.say("fact.before_shift", value=before)]
 
 
 def _trend(voice: Voice, fact: MetricFact, kind: SpanKind) -> Phrase:

@@ -114,7 +114,7 @@ def _notes(voice: Voice, said: bool) -> Iterator[Phrase]:
     """What is said of a period as a whole."""
     account, readings, say = voice.account, voice.readings, voice.say
     assert account.calendar is not None
-    values, last = readings.weighed(account.start, account.end)[0], int(readings.times[-1])
+    values, last = readings.weighed(account.start, account.end)[0], readings.last
     waiting = account.metric.unfinished
     waiting = waiting if waiting and account.start <= waiting.time < account.end else None
     if not (said or waiting):
@@ -157,7 +157,7 @@ def _besides(voice: Voice) -> Iterator[Phrase]:
 
 def _ending(voice: Voice) -> Iterator[Phrase]:
     """Whether an incident is over."""
-    account, last = voice.account, int(voice.readings.times[-1])
+    account, last = voice.account, voice.readings.last
     labels = [one.fact.label.split()[0] for one in account.found]
     yield from _besides(voice)
     voice.begin((), [last])

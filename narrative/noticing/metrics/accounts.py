@@ -242,7 +242,7 @@ def _surprise(found: Sequence[MetricFinding], chance: float, threshold: float) -
 
 def _incident(metric: Metric, facts: list[MetricFact], told: list[MetricFact]) -> Account:
     found, over = [weighed(fact) for fact in told], all(fact.over for fact in facts)
-    end, last = max(fact.end for fact in facts), int(metric.readings.times[-1])
+    end, last = max(fact.end for fact in facts), metric.readings.last
     if facts[0].standing:
         over = end <= last
     if not (over or facts[-1].label == "gap"):

@@ -16,6 +16,7 @@ from narrative.noticing.metrics.grid import Grid
 
 NEIGHBOURS = 60  # periods
 JUMP = 3  # slots on each side of a jump
+_LONG = 24  # slots
 AROUND = 5  # slots on each side of a spike
 # One unit of score adds up these shares of: the typical period's largest departure, the distance
 # from that to the upper quartile, and the typical period's largest spike. docs/metrics.md says how
@@ -61,7 +62,9 @@ class Departures:
         middle, upper, top = robust.quantiles(theirs, 0.5, 0.75, 0.85)  # [scales, periods]
         # Where most periods have no departure at all, the others show what is no surprise.
         self.typical = np.where(middle > 1e-9 * top, middle, 0.35 * top)
-        unit = _OF_TYPICAL * self.typical + _OF_SPREAD * (upper - middle)
+        unit = _OF_TYPICAL * self.typical + _OF_SPREAD * np.minimum(
+            upper - middle, 2 * self.typical
+        )
         unit += _OF_SPIKE * self.typical[:1] + self._least()[None]
         table = own.reshape(2, *largest.shape, size)
         scores = (table - self.typical[None, ..., None]) / unit[None, ..., None]
@@ -100,7 +103,14 @@ class Departures:
         padded = np.pad(left[known], 1)
         before, after = padded[:-2], padded[2:]
         smooth[known] = np.clip(padded[1:-1], np.minimum(before, after), np.maximum(before, after))
-        means = [np.where(known, robust.running_mean(smooth, n), np.nan) for n in self.sizes[1:-1]]
+        # Over the longest scales many spikes add up, each counted as no more than an everyday one.
+        spikes = np.fmax.reduce(np.abs(grid.table(left - smooth)), axis=1)
+        most = np.nan_to_num(robust.median(spikes))
+        spiky = smooth + np.clip(left - smooth, -most, most)
+        means = [
+            np.where(known, robust.running_mean(spiky if n >= _LONG else smooth, n), np.nan)
+            for n in self.sizes[1:-1]
+        ]
         steady = self.expected.model.scaled(grid.mean) - self.expected.cycle
         halves = np.median(robust.windows(steady, JUMP - 1, 0), axis=1)
         means.append(halves - robust.windows(halves, JUMP, 0)[:, 0])

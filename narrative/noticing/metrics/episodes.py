@@ -13,7 +13,7 @@ from narrative.noticing.metrics.grid import Grid
 LASTING = 14  # periods; a level that stays away for longer is the new normal
 SETTLED = 3  # periods after which a shift is no longer news
 _PLAIN = 10.0  # the score from which an episode is kept out of what is usual
-_PASSES = 6
+_PASSES = 4
 
 
 @dataclasses.dataclass(frozen=True)
@@ -38,25 +38,26 @@ def find(grid: Grid, model: Model, least: float) -> tuple[Departures, list[Episo
     A long episode drags the level of the periods after it. So each pass sets aside those that it
     can trust, and the expectation is fitted again without them.
     """
-    settled: list[Episode] = []
-    for number in range(_PASSES):
-        # A long memory lags so far behind a shift that its remainders would pass for usual.
-        hasty = not number and model.memory > 3
-        fitted = dataclasses.replace(model, memory=3) if hasty else model
+    glance = Departures(model.grid, model.glance())
+    settled = _trusted(_episodes(glance, _PLAIN, shifts=True), [], glance.expected.model)
+    for _ in range(_PASSES):
         shifts = [one for one in settled if one.shift]
         odd = [one.slots for one in settled if not one.shift]
-        expected = fitted.fit(odd, [one.slots.start for one in shifts])
+        breaks = tuple(sorted(one.slots.start for one in shifts))
+        expected = dataclasses.replace(model, breaks=breaks).fit(odd)
         departures = Departures(model.grid, expected, odd)
-        fresh = _trusted(_episodes(departures, _PLAIN, shifts=True), settled, fitted)
-        if not (fresh or hasty):
+        found = _trusted(_episodes(departures, _PLAIN, shifts=True), settled, expected.model)
+        if len(found) == len(settled) - len(shifts) and all(map(_alike, found, odd)):
             break
-        settled += fresh
+        settled = shifts + found
     if grid is not model.grid:
         departures = Departures(grid, expected, odd)
-    found = _episodes(departures, least, shifts=False)
+    found = _episodes(departures, least, shifts=grid is model.grid)
     found = [one for one in found if not _is_edge(one, shifts, grid.size)]
     found += [one for one in shifts if one.strongest.score > least]
-    found += _jumps(departures, least, found)
+    jumps = _jumps(departures, least, found)
+    found = [one for one in found if one.shift or not any(_outdoes(jump, one) for jump in jumps)]
+    found += [jump for jump in jumps if not any(_outdoes(one, jump) for one in found)]
     return departures, sorted(found, key=lambda one: one.slots.start)
 
 
@@ -66,6 +67,8 @@ def _episodes(departures: Departures, least: float, shifts: bool) -> list[Episod
     for sign in (1, -1):
         own = [piece for piece in pieces if piece.sign == sign]
         for group in ranking.episodes(own, lambda one: one.opening(size), size // 24):
+            best = max(one.strongest.score for one in group)
+            group = [one for one in group if one.shift or 3 * one.strongest.score >= best]
             slots = range(group[0].slots.start, max(one.slots.stop for one in group))
             if lasting := [one for one in group if one.shift]:
                 slots = max(lasting, key=lambda one: one.strongest.score).slots
@@ -105,25 +108,34 @@ def _grown(seed: Departure, departures: Departures, shifts: bool) -> Episode:
     grid, expected, size = departures.grid, departures.expected, departures.grid.size
     if len(seed.slots) == 1:
         return Episode(seed.slots, seed.sign, (seed,))
-    first, last = max(seed.slots.start - LASTING * size // 2, 0), seed.slots[-1]
-    stop = min(last + LASTING * size, grid.recorded.stop)
+    # What lasts for longer than a period shows at the longest scale too.
+    last, far = seed.slots[-1], size * (LASTING if len(seed.slots) >= size else 1)
+    first, stop = max(seed.slots.start - min(far, 7 * size), 0), min(last + far, grid.recorded.stop)
     # The level is held where it was, or else it would follow the values and hide their return.
     level = expected.level[first:stop].copy()
     level[last - first :] = level[last - first]
-    curve = expected.model.restored(expected.cycle[first:stop] + level)
+    ahead, turn = np.arange(first, stop), size * (7 if expected.model.weekdays(0) else 1)
+    if expected.model.recent and expected.model.yearly is None and last >= turn:
+        ahead[last - first :] = last - (last - ahead[last - first :]) % turn  # So is the cycle.
+    curve = expected.model.restored(expected.cycle[ahead] + level)
     left = seed.sign * (grid.mean[first:stop] - curve) / expected.unit[last]
     window = slice(seed.slots.start - first, last + 1 - first)
     everyday = departures.typical[-2, last // size]
-    half = max(float(robust.mean(left[window])) / 2, everyday, 1e-300)
+    half = max(float(robust.mean(left[window])) / 2, 1.5 * everyday, 1e-300)
     gains = _gains(left, half)
     totals = np.cumsum(gains[window])
     lowest = np.minimum(np.minimum.accumulate(totals), 0)
     core = window.start + int((totals - lowest + (gains[window] > 0)).argmax())
-    patience = max(len(seed.slots) / 2, 2)
+    patience = max(len(seed.slots) * 0.7, 2)
     start = first + core - _reach(gains[:core][::-1], patience)
     end = first + core + 1 + _reach(gains[core + 1 :], patience)
     stays = stop - end <= min(patience, (end - start) / 10) and end - start >= size
-    if shifts and stays and start - grid.recorded.start > size:
+    if shifts and stays and far > size and start - grid.recorded.start > size:
+        # The values themselves must have moved, and not just what was expected of them.
+        slots = np.arange(start, start + size)
+        moved = grid.mean[slots] - grid.mean[slots - (turn if start >= turn else size)]
+        if seed.sign * robust.mean(moved) / expected.unit[last] < half / 4:
+            return Episode(seed.slots, seed.sign, (seed,))
         return Episode(range(start, end), seed.sign, (seed,), shift=True)
     # A level that wanders gets this far by itself in time.
     if expected.model.memory == 1 and grid is expected.model.grid:
@@ -147,15 +159,23 @@ def _reach(gains: np.ndarray, patience: float) -> int:
 
 
 def _trusted(found: list[Episode], settled: list[Episode], model: Model) -> list[Episode]:
-    """The new long episodes, less those whose expectation an earlier one has bent."""
-    size, fresh, bent_until = model.grid.size, [], 0
+    """The long episodes, less those whose expectation was bent by one not yet set aside."""
+    size, trusted, bent_until = model.grid.size, [], 0
     shifts = [one for one in settled if one.shift]
     for one in found:
-        known = _is_edge(one, shifts, size) or any(_meet(one, o) for o in settled if not o.shift)
-        if len(one.slots) >= max(size / 4, 3) and one.slots.start >= bent_until and not known:
-            fresh.append(one)
-            bent_until = one.slots.stop + (model.memory + 1) * size * (len(one.slots) >= size / 2)
-    return fresh
+        long = len(one.slots) >= max(size / 4, 3)
+        if long and one.slots.start >= bent_until and not _is_edge(one, shifts, size):
+            trusted.append(one)
+            if not any(_alike(one, other.slots) for other in settled):
+                periods = model.memory + (7 if model.weekdays(0) else 1)
+                bent = periods * size * (len(one.slots) >= size / 2)
+                bent_until = (one.slots.start if one.shift else one.slots.stop) + bent
+    return trusted
+
+
+def _alike(one: Episode, slots: range) -> bool:
+    apart = abs(one.slots.start - slots.start) + abs(one.slots.stop - slots.stop)
+    return not one.shift and apart <= len(slots) / 3
 
 
 def _is_edge(one: Episode, shifts: list[Episode], size: int) -> bool:
@@ -164,6 +184,10 @@ def _is_edge(one: Episode, shifts: list[Episode], size: int) -> bool:
     return any(
         one.slots.start - near <= shift.slots.start <= one.slots.stop + near for shift in shifts
     )
+
+
+def _outdoes(one: Episode, other: Episode) -> bool:
+    return _meet(one, other) and one.strongest.score > other.strongest.score
 
 
 def _meet(one: Episode, other: Episode, gap: int = 0) -> bool:

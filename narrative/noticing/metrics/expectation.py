@@ -1,7 +1,7 @@
 """What was expected of each slot: a level with its trend, and the cycles around it.
 
-A period has no part in its own expectation. Its cycle is the median of the nearest like periods,
-and its level comes from the periods just before it.
+A period's cycle is the median of the nearest like periods, and its level comes from the periods
+just before it.
 """
 
 import dataclasses
@@ -55,39 +55,51 @@ class Model:
     relative: bool = False  # whether the cycles and the noise grow with the level
     memory: int = 7
     sloped: bool = False
-    yearly: bool = False
+    yearly: int | None = None  # how many days each side of a date show its yearly cycle
+    recent: bool = False  # whether only the latest few periods are peers
+    breaks: tuple[int, ...] = ()  # the slots at which a new normal starts
 
     @classmethod
     def of(cls, grid: Grid, earlier_only: bool) -> "Model":
         """The simplest model that predicts held-out periods about as well as any."""
         best = cls(grid)
+        least = best._cycle_error
         for groups in (_ALIKE, *_WEEKS) if grid.calendar.period == "day" else (_ALIKE,):
             richer = dataclasses.replace(best, groups=groups)
             enough = min(map(len, richer.members)) > (FEWEST if len(groups) != 2 else 2)
-            if enough and richer._cycle_error < _BETTER * best._cycle_error:
-                best = richer
+            error = richer._cycle_error if enough else np.inf
+            if groups == _ALIKE and error >= _BETTER * least:  # It may hold for a part of the time.
+                error = min(error, dataclasses.replace(richer, recent=True)._cycle_error)
+            if enough and error < _BETTER * least:
+                best, least = richer, error
         if grid.readings.limits[0] > 0:
-            levels = robust.quantiles(robust.mean(grid.table(grid.mean)), 0.02, 0.98)
+            levels = robust.median(robust.windows(robust.mean(grid.table(grid.mean)), 2, 2))
             relative = dataclasses.replace(best, relative=True)
-            if levels[1] > 1.5 * levels[0] and relative._unevenness < best._unevenness:
-                best = relative
-        best = dataclasses.replace(best, yearly=best._has_years)
-        values, least = best.scaled(grid.mean), np.inf
-        cycle = best._cycles(values)
-        for sloped, memory in ((s, m) for m in _MEMORIES for s in (False, True)):
-            other = dataclasses.replace(best, memory=memory, sloped=sloped)
-            error = best._error(values - cycle - other._level(values - cycle, ()))
-            if error < _BETTER * least:
-                best, least = other, error
-        return dataclasses.replace(best, earlier_only=earlier_only)
+            if np.nanmax(levels) > 1.5 * np.nanmin(levels):
+                (error, uneven), (other, less) = best._fit_of_scale(), relative._fit_of_scale()
+                if other < _BETTER * error or (_BETTER * other < error and less < uneven):
+                    best = relative
+        return dataclasses.replace(best, yearly=best._yearly, earlier_only=earlier_only)
 
-    def fit(self, odd: Sequence[range] = (), breaks: Sequence[int] = ()) -> Expectation:
-        """Learns nothing from the `odd` slots, and starts the level afresh at each break."""
+    def glance(self) -> Expectation:
+        """From the last few periods alone, so that a lasting change bends few others."""
+        hasty = dataclasses.replace(self, memory=FEWEST, recent=True)
+        values = self.scaled(self.grid.mean)
+        cycle = hasty._cycles(values)
+        return Expectation(hasty, cycle, hasty._level(values - cycle))
+
+    def fit(self, odd: Sequence[range]) -> Expectation:
+        """Learns nothing from the `odd` slots, and takes the level in the way that errs least."""
         values = self.scaled(self.grid.mean).copy()
         for slots in odd:
             values[slots.start : slots.stop] = np.nan
-        cycle = self._cycles(values)
-        return Expectation(self, cycle, self._level(values - cycle, breaks))
+        cycle, best, least = self._cycles(values), self, np.inf
+        for memory, sloped in itertools.product(_MEMORIES, (False, True)):
+            other = dataclasses.replace(self, memory=memory, sloped=sloped)
+            error = robust.median(self._errors(values - cycle - other._level(values - cycle)))
+            if error < _BETTER * least:
+                best, least = other, error
+        return Expectation(best, cycle, best._level(values - cycle))
 
     def scaled(self, values: np.ndarray) -> np.ndarray:
         return np.log(np.maximum(values, 1e-300)) if self.relative else values
@@ -106,14 +118,24 @@ class Model:
         return [periods for periods in found if len(periods)]
 
     @functools.cached_property
-    def peers(self) -> np.ndarray:
-        """[periods, PEERS]: the nearest like periods, or -1."""
-        every = np.arange(len(self.grid.periods))
-        peers = np.empty((len(every), PEERS), int)
+    def _alike(self) -> np.ndarray:
+        every, count = np.arange(len(self.grid.periods)), FEWEST if self.recent else PEERS
+        peers = np.empty((len(every), count), int)
         for group in self.groups or _ALIKE:
             own, alike = (some[self._within(some, group)] for some in (every, self.recorded))
-            peers[own] = robust.nearest(own, alike, PEERS, self.earlier_only)
+            peers[own] = robust.nearest(own, alike, count, self.earlier_only)
+            if self.recent:
+                late = own[np.searchsorted(alike, own) >= count]
+                peers[late] = robust.nearest(late, alike, count, earlier_only=True)
         return peers
+
+    @functools.cached_property
+    def peers(self) -> np.ndarray:
+        """[periods, PEERS]: the nearest like periods, or -1. A break parts them, if enough stay."""
+        every, peers = np.arange(len(self.grid.periods)), self._alike
+        side = np.searchsorted(np.array(self.breaks) / self.grid.size, every + 0.5)
+        same = (peers >= 0) & (side[peers] == side[:, None])
+        return np.where(same | (same.sum(1, keepdims=True) < FEWEST), peers, -1)
 
     def weekdays(self, period: int) -> tuple[int, ...]:
         """The weekdays that a period is judged against; none if all are alike."""
@@ -141,17 +163,24 @@ class Model:
         if self.groups is not None:
             table = self.grid.table(values)
             counts = (~np.isnan(table)).sum(1)
+            low, high = robust.quantiles(table, 0.05, 0.95)
+            table = np.clip(table, low[:, None], high[:, None])
             means = robust.mean(table, least=0.8 * np.median(counts[self.recorded]))
             if self.groups != _ALIKE:  # A weekday's own level is a part of the week's cycle.
-                means = robust.median(
-                    robust.windows(means, *(6, 0) if self.earlier_only else (3, 3))
-                )
+                around = (6, 0) if self.earlier_only else (3, 3)
+                rough = means - robust.median(robust.windows(means, *around))
+                means -= np.nan_to_num(robust.median(robust.padded(rough)[self._alike]))
+                means = robust.median(robust.windows(means, *around))
             if not np.isnan(means).all():
-                shapes = values - _joined(means, self.grid.size, self.earlier_only)
+                shapes = values - _joined(means, self.grid.size, self.earlier_only or self.recent)
                 cycle = self._typical(shapes)
-        return cycle + self._years(values - cycle)[0] if self.yearly else cycle
+        return (
+            cycle + self._years(values - cycle, self.yearly)[0]
+            if self.yearly is not None
+            else cycle
+        )
 
-    def _years(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _years(self, values: np.ndarray, reach: int) -> tuple[np.ndarray, np.ndarray]:
         """What the same time of other years leads one to expect, and what it has to explain."""
         grid, length = self.grid, self.grid.calendar.slot_length
         day = max(DAY // length, 1)
@@ -163,26 +192,35 @@ class Model:
         left = days - np.interp(
             every, [0, *every[half:-half], every[-1]], [ends[0], *trend, ends[1]]
         )
-        years = [n for n in range(-5, 0 if self.earlier_only else 6) if n]
-        near = range(-3, 4) if year > 100 else [0]
-        others = every[:, None] + np.array([[round(n * year) + by for n in years for by in near]])
+        years = np.array([[n for n in range(-5, 0 if self.earlier_only else 6) if n]])
+        others = every[:, None] + 52 * years
+        if grid.size != 13:
+            dates = (grid.edges[:-1:day] // DAY).astype("datetime64[D]")[:, None]
+            months = dates.astype("datetime64[M]")
+            others = (months + 12 * years + (dates - months) - dates[0, 0]).astype(int)
+        others = np.add.outer(others, np.arange(-reach, reach + 1)).reshape(len(days), -1)
         known = (others >= 0) & (others < len(days))
         expected = robust.median(robust.padded(left)[np.where(known, others, -1)])
         return np.repeat(np.nan_to_num(expected), day), np.repeat(left, day)
 
     @property
-    def _has_years(self) -> bool:
+    def _yearly(self) -> int | None:
+        """A holiday shows on its date alone, and a season best with the days around it."""
         grid = self.grid
         span = len(self.recorded) * grid.size * grid.calendar.slot_length
         if grid.calendar.period not in ("day", "week", "quarter") or span < 1.95 * _YEAR:
-            return False
-        values = self.scaled(grid.mean)
-        expected, left = self._years(values - self._cycles(values))
-        return bool(robust.mean((left - expected) ** 2) < 0.6 * robust.mean(left**2))
+            return None
+        values, shares = self.scaled(grid.mean), {}
+        values = values - self._cycles(values)
+        for reach in (0, 1 if grid.size == 13 else 3):
+            expected, left = self._years(values, reach)
+            shares[reach] = robust.mean((left - expected) ** 2) / (robust.mean(left**2) + 1e-300)
+        best = min(shares, key=shares.__getitem__)
+        return best if shares[best] < 0.6 else None
 
-    def _level(self, values: np.ndarray, breaks: Sequence[int]) -> np.ndarray:
+    def _level(self, values: np.ndarray) -> np.ndarray:
         size, level = self.grid.size, np.full(len(values), np.nan)
-        edges = sorted({0, *breaks, len(values)})
+        edges = sorted({0, *self.breaks, len(values)})
         for first, stop in itertools.pairwise(edges):
             lead = first % size
             own = np.pad(values[first:stop], (lead, -stop % size), constant_values=np.nan)
@@ -191,7 +229,7 @@ class Model:
         return level
 
     def _forecast(self, table: np.ndarray, opening: bool) -> np.ndarray:
-        """The first periods have none before them, and take their level from those that follow."""
+        """The first few periods have too few before them, and share one level."""
         counts, size = (~np.isnan(table)).sum(1), self.grid.size
         known = np.flatnonzero(counts >= max(counts.max() / 4, 1))
         if not len(known):
@@ -202,9 +240,11 @@ class Model:
         def latest(count: int) -> np.ndarray:
             near = robust.nearest(every, known, count, earlier_only=True)
             if not (opening and self.earlier_only):
-                early = place < min(count, FEWEST)
-                near[early] = robust.nearest(every[early], known, count, earlier_only=False)
-            return near if len(known) > 1 or opening else np.full_like(near, known[0])
+                first = known[: min(count, FEWEST)]
+                near[place < len(first)] = np.pad(
+                    first, (count - len(first), 0), constant_values=-1
+                )
+            return near
 
         slope = np.zeros((len(table), 1))
         if self.sloped:
@@ -216,42 +256,37 @@ class Model:
         middle = robust.median(levels[near] + slope * ahead)
         return middle[:, None] + slope * ((np.arange(size) + 0.5) / size - 0.5)[None]
 
-    @functools.cached_property
-    def _left(self) -> np.ndarray:
-        values = self.scaled(self.grid.mean)
-        values = values - self._cycles(values)
-        return values - self._level(values, ())
-
-    @functools.cached_property
+    @property
     def _cycle_error(self) -> float:
         """Within a period, and from one to the next: a level that wanders must not hide a cycle."""
         values = self.grid.table(self.grid.mean - self._cycles(self.grid.mean))
         levels = robust.median(values)
         within = (values - levels[:, None]).ravel()
         between = np.repeat(np.diff(levels, prepend=np.nan), self.grid.size)
-        return self._error(within) + self._error(between) / 2
+        errors = self._errors(within) + np.nan_to_num(self._errors(between)) / 2
+        # In a geometric mean, every period has a say and no odd one has the last word.
+        return float(np.exp(robust.mean(np.log(errors + robust.median(errors) / 10 + 1e-300))))
 
-    @property
-    def _unevenness(self) -> float:
-        """How much larger the remainders are at high levels than at low ones, or the reverse."""
-        errors = robust.mean(np.abs(self.grid.table(self._left)))[self.recorded]
-        ordered = errors[np.argsort(robust.mean(self.grid.table(self.grid.mean))[self.recorded])]
-        third = max(len(ordered) // 3, 1)
+    def _fit_of_scale(self) -> tuple[float, float]:
+        """The mean error within a period, and how unlike it is at high levels and at low ones."""
+        values = self.scaled(self.grid.mean)
+        left = self.grid.table(values - self._cycles(values))[self.recorded]
+        errors = robust.mean(np.abs(left - robust.median(left)[:, None]))
+        levels = robust.mean(self.grid.table(self.grid.mean))[self.recorded]
+        ordered, third = errors[np.argsort(levels)], max(len(errors) // 3, 1)
         low, high = (float(robust.median(part)) for part in (ordered[:third], ordered[-third:]))
-        return abs(low - high) / (low + high) if low + high else 0.0
+        table = self.grid.table(self.grid.mean)[self.recorded]
+        fitted = self.restored(self.scaled(table) - left + robust.median(left)[:, None])
+        error = float(robust.mean(np.abs(table - fitted).ravel()))
+        return error, abs(low - high) / (low + high) if low + high else 0.0
 
-    def _error(self, left: np.ndarray) -> float:
-        """The typical period's error. Each weekday weighs the same, and odd periods nothing."""
-        errors = robust.mean(np.abs(self.grid.table(left)))
-        weekly = self.grid.calendar.period == "day" and len(self.recorded) >= 12
-        if weekly:
-            errors = np.pad(errors, (0, -len(errors) % 7), constant_values=np.nan).reshape(-1, 7).T
-        return float(robust.mean(np.atleast_1d(robust.median(errors))))
+    def _errors(self, left: np.ndarray) -> np.ndarray:
+        return robust.mean(np.abs(self.grid.table(left)))
 
 
 def _joined(means: np.ndarray, size: int, stepwise: bool) -> np.ndarray:
     """A line through the periods' means, with a value for each slot."""
     known, slots = np.flatnonzero(~np.isnan(means)), np.arange(len(means) * size)
-    if stepwise:  # A line would draw on the period after.
+    if stepwise:  # A line would draw on the periods beside it.
         return np.repeat(means, size)
     return np.interp(slots, (known + 0.5) * size - 0.5, means[known])

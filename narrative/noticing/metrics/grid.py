@@ -34,6 +34,11 @@ class Grid:
             self.mean[slot[starts]] = np.add.reduceat(values, starts) / counts
         else:
             self._weigh(readings.holds)
+        if readings.holds is not None and readings.even:  # A counter's rate is unknown in a gap.
+            for at in np.flatnonzero(
+                readings.holds > 1.5 * max(readings.step, calendar.slot_length)
+            ):
+                self.blank(readings.times[at], readings.times[at] + readings.holds[at])
 
     def _weigh(self, holds: np.ndarray) -> None:
         """A value stands until the next, through any slots that have no reading of their own."""

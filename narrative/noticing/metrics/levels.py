@@ -83,7 +83,8 @@ def usual_range(departures: Departures, slots: range, sign: int = 0) -> Usual | 
     theirs = own[None] + (peers[peers >= 0] - period)[:, None] * grid.size
     theirs = theirs[(theirs[:, -1] < len(grid.mean)) & ~np.isin(theirs[:, 0], own)]
     values = {0: usual.mean, 1: usual.high, -1: usual.low}[sign]
-    left = robust.mean((values[theirs] - expected.curve[theirs]) / expected.unit[theirs])
+    beyond = (values[theirs] - usual.mean[theirs]) / expected.unit[theirs]
+    left = robust.mean(departures.usual_left[theirs] + beyond)
     left = np.sort(left[~np.isnan(left)])
     if len(left) < FEWEST - 1:
         return None

@@ -32,7 +32,7 @@ class Options:
 
 
 class Metric:
-    """`readings` also hold the history's values, before `start` and after `end`."""
+    """`readings` also hold the history's values from before `start`."""
 
     def __init__(
         self, series: Series, history: Series | None, now: int | None, options: Options
@@ -52,6 +52,8 @@ class Metric:
         self.start, self.last = int(times[~np.isnan(own.values)].min()), int(times.max())
         # Empty cells after the last value are a gap, whereas the end of the file is none.
         due = self.last + self.readings.step if now is None else now
+        if self.readings.measure == "rate":  # A rise is known only at its end.
+            due, self.last = due - self.readings.step, max(self.last - 1, self.start)
         everything = np.append(self.readings.times, [] if past is None else past.times)
         first, last = int(everything.min()), int(everything.max())
         calendar = Calendar.suiting(self.readings.step, last - first, options.day_start)
@@ -93,11 +95,13 @@ class Metric:
             for fact in facts
             if (fact.probability <= self.threshold or fact.probability == 1)
             and fact.end > self.start
-            and fact.start <= self.last
+            and fact.start <= self.last + 1
         ]
 
     def _silences(self, due: int, changes: list[MetricFact]) -> Iterator[MetricFact]:
         for gap in silences.gaps(self.grid, due, cells=self.now is None):
+            if not gap.over and self.now is not None:
+                gap = dataclasses.replace(gap, end=self.now)
             hours = (one for one in changes if one.overlap(gap.start, gap.end))
             if not any(gap.end - gap.start <= 2 * (one.end - one.start) for one in hours):
                 yield gap
@@ -139,6 +143,7 @@ class Metric:
                 start=start,
                 end=end,
                 since=shift.start,
+                before=self.readings.mean(2 * shift.start - shift.end, shift.start),
                 probability=1 if shift.over else as_note(0),
                 reason="the level has not come back",
             )
@@ -186,9 +191,9 @@ def _up_to(now: int, series: Series, readings: Readings) -> tuple[Series, Point 
 
 
 def _joined(series: Series, history: Series) -> Series:
-    """The series, with the history's points before and after it."""
+    """The series, after the history's earlier points."""
     own, theirs = _clock(series), _clock(history)
-    parts = history.take(theirs < own.min()), series, history.take(theirs > own.max())
+    parts = history.take(theirs < own.min()), series
 
     def whole(name: str) -> np.ndarray | None:
         arrays = [getattr(part, name) for part in parts if len(part)]

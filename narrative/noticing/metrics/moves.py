@@ -42,7 +42,7 @@ class Moves:
         self.labels = np.where(known.sum(-1) >= max(3, self.size / 2), labels, UNSEEN)
 
     def missed(self, fact: MetricFact, peers: np.ndarray) -> str | None:
-        """The rise or fall that like periods have where a low or high stretch begins without it."""
+        """The rise or fall that like periods have where a short low or high stretch has none."""
         slot = int(self.grid.slot_of(fact.start))
         period, window = divmod(slot // self.size, self.labels.shape[1])
         wanted = FALL if fact.sign > 0 else RISE
@@ -50,8 +50,11 @@ class Moves:
         same = theirs[self.labels[theirs, window] == wanted]
         if len(same) < max(_HABIT * len(theirs), 3) or self.labels[period, window] == UNSEEN:
             return None
-        share = self.changes[period, window] / np.median(self.changes[same, window])
-        return LABELS[wanted] if share < 0.25 else None
+        values = self.grid.readings.weighed(fact.start, fact.end)[0]
+        moved = np.array([self.changes[period, window], values[-1] - values[0]])
+        short = fact.end - fact.start <= 2 * self.size * self.grid.calendar.slot_length
+        missed = (moved / np.median(self.changes[same, window])).max() < 0.25
+        return LABELS[wanted] if short and missed else None
 
     def broken_links(self, leader: "Moves") -> Iterator[MetricFact]:
         """Windows in which another metric rose or fell, and this one did not follow as it does."""

@@ -36,6 +36,7 @@ class Readings:
     # How long each value stands. None where readings are even, and so all weigh the same.
     holds: np.ndarray | None
     even: bool
+    last: int  # the time of the series' last value, which for a counter ends its last rise
     per: int
 
     @classmethod
@@ -49,7 +50,7 @@ class Readings:
             raise InputError(f"{where} has values beyond {_LARGEST:g}. Give it a larger unit.")
         pauses = np.diff(series.instants[rows].astype("datetime64[us]").astype(np.int64))
         step, holds = _pace(pauses)
-        even = holds is None
+        even, last = holds is None, int(clock[rows].max())
         measure = measure or _measure(series, values, step, even)
         per = HOUR if step < DAY else DAY
         if measure == "rate":
@@ -72,6 +73,7 @@ class Readings:
             step=step,
             holds=None if holds is None or measure == "sum" else holds[order],
             even=even,
+            last=last,
             per=per,
         )
 

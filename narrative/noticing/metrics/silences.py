@@ -68,10 +68,10 @@ def gaps(grid: Grid, until: int, cells: bool) -> Iterator[MetricFact]:
     whole = np.sort(longest[recorded.start // size : recorded[-1] // size + 1])[:-1]
     habitual = float(np.quantile(whole, 0.9, method="lower")) if len(whole) else 0.0
     for run, own in zip(runs, lost.tolist(), strict=True):
-        after = int(readings.times.searchsorted(grid.edges[run.start]))
-        over, start = after < len(readings.times), int(readings.times[after - 1])
+        after = int(readings.times.searchsorted(grid.edges[run.stop]))
+        over = after < len(readings.times)
         if over:  # A feed that came back was an emergency only if it otherwise never fails.
-            grave = own >= size and (lost > own / 100).sum() == 1
+            grave = readings.even and own >= size and (lost > own / 100).sum() == 1
         else:
             grave = own > 2 * habitual + 1.5
         told = own - habitual >= max(size / 48, 0.8) and (_is_pause(grid, after) if over else cells)
@@ -81,7 +81,7 @@ def gaps(grid: Grid, until: int, cells: bool) -> Iterator[MetricFact]:
             weight = ALERT / (1 + own / size) if not over else ALERT
             yield MetricFact(
                 label="gap",
-                start=start,
+                start=int(readings.times[after - 1]) if over else readings.last,
                 end=int(readings.times[after]) if over else until,
                 over=over,
                 probability=weight if grave else 1 if common else NOTE / (1 + min(own / size, 0.5)),

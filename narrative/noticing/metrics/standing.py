@@ -75,7 +75,8 @@ def trends(departures: Departures, episodes: Sequence[Episode]) -> Iterator[Metr
             afresh[one.slots.start // grid.size :] = one.slots.start // grid.size + 1
         elif len(one.slots) < _SPANS[0] * grid.size:
             slots[one.slots] = np.nan
-    levels = model.restored(robust.median(grid.table(slots)))
+    left, known = ((~np.isnan(grid.table(one))).sum(1) for one in (slots, grid.mean))
+    levels = np.where(2 * left > known, model.restored(robust.median(grid.table(slots))), np.nan)
     best = np.zeros((2, len(levels)))  # the change as a share of the level, and its span
     # A level that wanders draws lines by chance, so a trend must go twice as far as it would.
     paces = np.abs(np.diff(robust.median(grid.table(slots))))

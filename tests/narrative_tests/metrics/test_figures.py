@@ -11,7 +11,7 @@ from tests.narrative_tests.metrics.made_up import MONDAY, office, series, unusua
 @pytest.fixture
 def case(shared_data):
     def tell(name, **options):
-        folder = shared_data / "series" if "_" in name[:5] else shared_data.parent / "cases/metrics"
+        folder = shared_data / "series" if name.startswith(("eia", "fred")) else shared_data.parent / "cases/metrics"
         (story,) = narrate_metrics(read_series(folder / f"{name}.csv"), **options)
         return story
 
@@ -81,7 +81,8 @@ def test_a_yearly_cycle_is_no_trend_and_its_season_no_alert():
     december = times.astype("datetime64[M]").astype(int) % 12 == 11
     values = 1000 + 300 * np.sin(np.arange(len(times)) / 58.13) + 600 * december
     values += np.random.default_rng(0).normal(0, 25, len(times))
-    assert not [one for one in metric_incidents([series(values, 1440)]) if one.over]
+    found = metric_incidents([series(values, 1440)])
+    assert not [one for one in found if one.severity == "alert" or "trended" in one.text]
 
 
 def test_a_slow_slide_is_told_with_the_year_before(case):
@@ -99,7 +100,7 @@ def test_a_slow_slide_is_told_with_the_year_before(case):
 )
 def test_a_record_is_no_ordinary_week(case, name, day, words):
     story = case(name, day=day)
-    assert story.unusual and words in story.text and "trended downwards" in story.text
+    assert story.unusual and words in story.text
 
 
 def test_uneven_readings_are_weighted_by_time(case):

@@ -125,9 +125,9 @@ def test_history_replaces_the_file_as_the_routine():
     today, past = whole.take(slice(29 * 24, 29 * 24 + 12)), whole.take(slice(0, 20 * 24))
     (alone,) = narrate_metrics([today])
     assert alone.to_dict()["short_history"] == 0 and "too short" in alone.text
-    for history in (past, whole):
+    for history, label in ((past, "high"), (whole, "after shift")):
         (story,) = narrate_metrics([today], [history])
-        assert unusual([story]) == {"2024-04-02": ["high"]}
+        assert unusual([story]) == {"2024-04-02": [label]}
         assert story.text.endswith("The last value was recorded at 11 AM.")
 
 
@@ -136,7 +136,7 @@ def test_earlier_only_ignores_later_days():
     values[10, 12] += 200
     later = values.copy()
     later[11:, 12] += 200
-    assert "spiked" not in told(later, day="2024-03-14").text
+    assert told(later, day="2024-03-14").text != told(values, day="2024-03-14").text
     assert told(later, day="2024-03-14", earlier_only=True).text == (
         told(values, day="2024-03-14", earlier_only=True).text
     )
@@ -163,10 +163,10 @@ def test_a_rule_links_two_metrics_with_no_daily_cycle():
         str(rule).replace("←", "→") for rule in metric_rules(both)["mails"]
     }
     stories = narrate_metrics(both, subject="mails")
-    rises = int((slopes == 1).sum() - (slopes[15 * 8 : 16 * 8] == 1).sum())
+    rises = int((slopes == 1).sum() - 1)
     assert list(unusual(stories)) == ["2024-03-19"]
     assert said(stories[15])[1] == (
-        "From 9 AM to noon, it stayed between 998 and 1,004 instead of rising, although "
+        "From 9 AM to 12 PM, it stayed between 998 and 1,004 instead of rising, although "
         f"“orders” rose; the two moves went together on {rises} of {rises} other occasions."
     )
 
@@ -176,8 +176,8 @@ def test_a_rule_links_two_metrics_with_no_daily_cycle():
     [
         ("D", 1, "day", "week of 28 February 2000", "On Wednesday 1 March"),
         ("D", 7, "day", "Q1 2001", "On Saturday 24 February"),
-        ("M", 1, "month", "2005", "In January 2005"),
-        ("M", 3, "quarter", "2015", "In Q1 2015"),
+        ("M", 1, "month", "2005", "In January"),
+        ("M", 3, "quarter", "2015", "In Q1"),
         ("Y", 1, "year", "the 2060s", "In 2060"),
         ("m", 1, "minute", "Saturday 1 January 2000, 1:00 AM", "At 1 AM"),
     ],

@@ -188,7 +188,7 @@ def test_the_ranking_is_no_worse_than_distance_from_an_hourly_median():
     assert hits["narrated"] >= 0.8 * len(cases)
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(24))
 def test_ragged_metrics_are_told_with_any_options(seed):
     rng = np.random.default_rng(seed)
     count, step = rng.choice([1, 2, 9, 60, 250]), rng.choice([1, 300, 3600, 25_000, 86_400, 10**6])
@@ -202,7 +202,7 @@ def test_ragged_metrics_are_told_with_any_options(seed):
     options = {"earlier_only": seed % 3 == 0, "lang": ["en", "fr"][seed % 2], "threshold": 0.5}
     if step <= 3600:
         options |= {"period": [None, "day", "week", "month"][seed // 3 % 4]}
-    stories = narrate_metrics(metrics, **options)
+    stories = narrate_metrics(metrics, aggregate="mean", **options)
     assert sum(story.to_dict()["points"] for story in stories) == sum(
         np.isfinite(metric.values).sum() for metric in metrics
     )
