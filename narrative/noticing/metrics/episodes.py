@@ -55,9 +55,9 @@ def find(grid: Grid, model: Model, least: float) -> tuple[Departures, list[Episo
     found = _episodes(departures, least, shifts=grid is model.grid)
     found = [one for one in found if not _is_edge(one, shifts, grid.size)]
     found += [one for one in shifts if one.strongest.score > least]
-    jumps = _jumps(departures, least, found)
-    found = [one for one in found if one.shift or not any(_outdoes(jump, one) for jump in jumps)]
-    found += [jump for jump in jumps if not any(_outdoes(one, jump) for one in found)]
+    jumps, size = _jumps(departures, least, found), grid.size
+    found = [one for one in found if not any(_outdoes(jump, one, size) for jump in jumps)]
+    found += [jump for jump in jumps if not any(_outdoes(one, jump, size) for one in found)]
     return departures, sorted(found, key=lambda one: one.slots.start)
 
 
@@ -96,9 +96,7 @@ def _jumps(departures: Departures, least: float, others: list[Episode]) -> list[
         last = found[-1] if found else None
         if last is None or one.slots.start - last.slots.start > (
             2 * JUMP if last.sign == one.sign else SETTLED * size
-        ):
-            found.append(one)
-        elif jump.score > 2 * last.strongest.score:
+        ) or jump.score > 2 * last.strongest.score:
             found.append(one)
     return found
 
@@ -186,8 +184,9 @@ def _is_edge(one: Episode, shifts: list[Episode], size: int) -> bool:
     )
 
 
-def _outdoes(one: Episode, other: Episode) -> bool:
-    return _meet(one, other) and one.strongest.score > other.strongest.score
+def _outdoes(one: Episode, other: Episode, size: int) -> bool:
+    (start, stop), (first, end) = one.opening(size), other.opening(size)
+    return start < end and first < stop and one.strongest.score > other.strongest.score
 
 
 def _meet(one: Episode, other: Episode, gap: int = 0) -> bool:

@@ -98,7 +98,7 @@ class Model:
             other = dataclasses.replace(self, memory=memory, sloped=sloped)
             error = robust.median(self._errors(values - cycle - other._level(values - cycle)))
             if error < _BETTER * least:
-                best, least = other, error
+                best, least = other, float(error)
         return Expectation(best, cycle, best._level(values - cycle))
 
     def scaled(self, values: np.ndarray) -> np.ndarray:
@@ -248,11 +248,12 @@ class Model:
 
         slope = np.zeros((len(table), 1))
         if self.sloped:
-            near = latest(_SLOPE_MEMORY)
-            slopes = np.diff(levels[near]) / np.maximum(np.diff(near), 1)
+            # The median of all pairs' slopes (Theil and Sen).
+            old, new = (latest(_SLOPE_MEMORY)[:, n] for n in np.triu_indices(_SLOPE_MEMORY, 1))
+            slopes = (levels[new] - levels[old]) / np.maximum(new - old, 1)
             slope = np.nan_to_num(robust.median(slopes))[:, None]
         near = latest(self.memory)
-        ahead = np.clip(every[:, None] - near, -_SLOPE_MEMORY, _SLOPE_MEMORY + self.memory)
+        ahead = np.clip(every[:, None] - near, -FEWEST, self.memory + _SLOPE_MEMORY // 2)
         middle = robust.median(levels[near] + slope * ahead)
         return middle[:, None] + slope * ((np.arange(size) + 0.5) / size - 0.5)[None]
 

@@ -11,7 +11,11 @@ from tests.narrative_tests.metrics.made_up import MONDAY, office, series, unusua
 @pytest.fixture
 def case(shared_data):
     def tell(name, **options):
-        folder = shared_data / "series" if name.startswith(("eia", "fred")) else shared_data.parent / "cases/metrics"
+        folder = (
+            shared_data / "series"
+            if name.startswith(("eia", "fred"))
+            else shared_data.parent / "cases/metrics"
+        )
         (story,) = narrate_metrics(read_series(folder / f"{name}.csv"), **options)
         return story
 
@@ -45,7 +49,9 @@ def test_a_counter_becomes_a_rate_across_its_restart():
     counter = np.append(0, rises.cumsum())
     counter[100:] -= counter[99]
     stories = narrate_metrics([series(counter, name="requests_total")])
-    assert [one.to_dict()["figure"]["value"] for one in stories[:21]] == list(rises.reshape(-1, 24).sum(1))
+    assert [one.to_dict()["figure"]["value"] for one in stories[:21]] == list(
+        rises.reshape(-1, 24).sum(1)
+    )
     assert unusual(stories) == {"2024-03-14": ["spike"]} and "3,000 an hour" in stories[10].text
 
 
@@ -58,8 +64,12 @@ def test_an_unfinished_period_is_compared_with_the_same_part_of_the_one_before()
 
 
 def test_totals_with_values_missing_are_not_given_as_a_percentage():
-    (story,) = narrate_metrics([without(series(office().ravel(), name="orders"), slice(58, 62))], day="2024-03-06")
-    assert "over 20 values" in story.text and "over 24 values" in story.text and "%" not in story.text
+    (story,) = narrate_metrics(
+        [without(series(office().ravel(), name="orders"), slice(58, 62))], day="2024-03-06"
+    )
+    assert (
+        "over 20 values" in story.text and "over 24 values" in story.text and "%" not in story.text
+    )
 
 
 def test_hours_and_months():
@@ -94,8 +104,16 @@ def test_a_slow_slide_is_told_with_the_year_before(case):
 @pytest.mark.parametrize(
     ("name", "day", "words"),
     [
-        ("eia_brent", "2008-11-18", "44.91 on Friday 21 November was the lowest since February 2005"),
-        ("fred_dgs10", "2020-03-09", "0.54 on Monday 9 March was the lowest since the record began"),
+        (
+            "eia_brent",
+            "2008-11-18",
+            "44.91 on Friday 21 November was the lowest since February 2005",
+        ),
+        (
+            "fred_dgs10",
+            "2020-03-09",
+            "0.54 on Monday 9 March was the lowest since the record began",
+        ),
     ],
 )
 def test_a_record_is_no_ordinary_week(case, name, day, words):

@@ -16,7 +16,10 @@ def test_each_episode_is_one_incident_with_its_ends():
     values[5 * 24 + 20 : 8 * 24 + 3] += 200
     values[-5:] += 300
     incidents = metric_incidents([series(values)])
-    assert spans(incidents) == [("09 20", "12 03", "alert", True), ("31 19", "31 23", "alert", False)]
+    assert spans(incidents) == [
+        ("09 20", "12 03", "alert", True),
+        ("31 19", "31 23", "alert", False),
+    ]
     assert incidents[0].text.endswith("The incident lasted 2 days and 7 hours, and is over.")
     assert incidents[0].facts[0]["value"] == values[5 * 24 + 20 : 8 * 24 + 3].mean()
     assert "n'était pas terminé" in metric_incidents([series(values)], lang="fr")[1].text
@@ -61,15 +64,21 @@ def test_metrics_that_break_together_are_told_together():
     both, alone = metric_incidents(metrics)
     assert (both.subjects, alone.subjects) == (("latency", "cpu"), ())
     assert both.paragraphs[0] == "“latency” and “cpu” were unusual together."
-    assert "“latency” was unusual at the same time" in metric_incidents(metrics, subject="cpu")[0].text
+    assert (
+        "“latency” was unusual at the same time" in metric_incidents(metrics, subject="cpu")[0].text
+    )
 
 
 def test_a_short_gap_is_a_note_and_a_long_one_or_a_stopped_feed_an_alert():
     whole = series(office().ravel())
-    assert spans(metric_incidents([without(whole, slice(50, 53))])) == [("06 01", "06 05", "note", True)]
+    assert spans(metric_incidents([without(whole, slice(50, 53))])) == [
+        ("06 01", "06 05", "note", True)
+    ]
     assert [one.severity for one in metric_incidents([without(whole, slice(50, 99))])] == ["alert"]
     assert not metric_incidents([whole], now="2024-03-25T00:40")
-    assert spans(metric_incidents([whole], now="2024-03-25T04:00")) == [("24 23", "25 04", "alert", False)]
+    assert spans(metric_incidents([whole], now="2024-03-25T04:00")) == [
+        ("24 23", "25 04", "alert", False)
+    ]
     (story,) = narrate_metrics([whole], day="last", now="2026-01-01T12:00")
     assert (story.severity, str(story.date)) == ("alert", "2026-01-01") and "stopped" in story.text
 

@@ -80,7 +80,9 @@ class Reader:
             return "spike"
         if match := re.search(f"unusually (high|low).*: it averaged {N}, ", sentence):
             assert quotes(match[2], own.mean())
-            for bound in filter(None, re.search(f"(?:usual|expected) {N}(?: to {N})?", sentence).groups()):
+            for bound in filter(
+                None, re.search(f"(?:usual|expected) {N}(?: to {N})?", sentence).groups()
+            ):
                 assert (number(match[2]) > number(bound)) == (match[1] == "high")
             if extreme := re.search(f"with a (high|low) of {N} (?:at|on) {T}", sentence):
                 assert quotes(extreme[2], own.max() if match[1] == "high" else own.min())
@@ -102,17 +104,23 @@ class Reader:
             assert quotes(match[4], own.mean())
             assert (number(match[4]) > number(match[2])) == (match[1] == "up")
             return "trend"
-        if match := re.match(f"The (value|mean) of {N}.* was the (high|low)est since the", sentence):
+        if match := re.match(
+            f"The (value|mean) of {N}.* was the (high|low)est since the", sentence
+        ):
             sign, days = (1 if match[3] == "high" else -1), self.times.astype("datetime64[D]")
             figure = np.max if match[1] == "value" else np.mean
-            earlier = [figure(sign * self.values[days == day]) for day in np.unique(days[days < start])]
+            earlier = [
+                figure(sign * self.values[days == day]) for day in np.unique(days[days < start])
+            ]
             assert quotes(match[2], sign * figure(sign * own)) and figure(sign * own) > max(earlier)
             return "record"
         if match := re.search(f"stayed (?:between|at) {N}(?: and {N})?", sentence):
             assert number(match[1]) <= own.min() + 1e-9
             assert number(match[2] or match[1]) >= own.max() - 1e-9
             return "bounds"
-        assert re.search("ordinary|Nothing was|leaves out|recorded|starts|clocks|had left", sentence)
+        assert re.search(
+            "ordinary|Nothing was|leaves out|recorded|starts|clocks|had left", sentence
+        )
         return "remark"
 
 
@@ -142,7 +150,17 @@ def test_every_sentence_about_simulated_metrics_is_true():
         for anomaly in ("spike", "drop", "plateau", "shift", "flat line", "gap"):
             planted_anomalies.plant(metric, anomaly, rng)
         kinds += read_back(metric) + read_back(metric, threshold=0.6)
-    assert set(kinds) == {"figure", "gap", "stuck", "spike", "level", "shift", "trend", "bounds", "remark"}
+    assert set(kinds) == {
+        "figure",
+        "gap",
+        "stuck",
+        "spike",
+        "level",
+        "shift",
+        "trend",
+        "bounds",
+        "remark",
+    }
 
 
 def test_the_reader_catches_a_wrong_value():
