@@ -8,6 +8,7 @@ import ruptures
 
 from launch.benchmarks.measure import Measurement, best_seconds, peak_gb
 from truce_jax import Captioner
+from truce_jax.captioning.comparison import compare
 
 _BY_RUPTURES = {500: 100, 10_000: 4}  # how many series of each length it is timed on
 
@@ -19,7 +20,7 @@ def measure(quick: bool, matrix_rate: float) -> list[Measurement]:
     compile_seconds = time.perf_counter() - start
     short, long = _series(10_000 // shrink, 500), _series(1_000 // shrink, 10_000)
     results = []
-    for table, target in ((short[:2_000], 2), (long, 100)):
+    for table, target in ((short[:1_024], 2), (long, 100)):
         count, points = table.shape
         few = table[: _BY_RUPTURES[points] // shrink + 1]
         ours = best_seconds(functools.partial(captioner.phases, table)) / count
@@ -36,7 +37,32 @@ def measure(quick: bool, matrix_rate: float) -> list[Measurement]:
                 most_gb=2,
             )
         )
-    return results
+    alone = best_seconds(functools.partial(captioner.phases, short), repeats=2)
+    compared = best_seconds(functools.partial(compare, short), repeats=2)
+    comparison = Measurement(
+        work=f"Comparing {len(short):,} series of 500 points",
+        value=compared / alone,
+        unit="times the time of their phases",
+        at_most=2,
+        detail=f"{compared:.1f} s against {alone:.1f} s",
+        peak_gb=peak_gb(),
+        most_gb=2,
+    )
+    return [*results, comparison, _one_long_series(captioner, 10_000_000 // shrink)]
+
+
+def _one_long_series(captioner: Captioner, points: int) -> Measurement:
+    one, many = _series(3, points // 3).reshape(1, -1), _series(points // 10_000, 10_000)
+    one += np.sin(2 * np.pi * np.arange(one.size) / 1440)[None] * 4
+    whole, parts = (best_seconds(functools.partial(captioner.phases, x), 1) for x in (one, many))
+    return Measurement(
+        work=f"Phases of one series of {points:,} points",
+        value=whole / parts,
+        unit="times the time of as many points in shorter series",
+        detail=f"{whole:.1f} s against {parts:.1f} s",
+        peak_gb=peak_gb(),
+        most_gb=2,
+    )
 
 
 def _series(count: int, points: int) -> np.ndarray:

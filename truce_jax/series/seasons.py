@@ -50,20 +50,21 @@ def remove(heights: np.ndarray, clock: Clock) -> Seasons:
     span = None
     for _ in range(_MOST_SEASONS if count >= _FEWEST_POINTS else 0):
         grid, seen = _on_a_grid(_tamed(heights[active]), clock.steps)
-        span = np.ptp(grid, axis=1) if span is None else span
+        span = np.maximum(np.ptp(grid, axis=1, keepdims=True), 1e-30) if span is None else span
+        grid /= span[active]
         period = periods.likeliest(grid, clock.calendar)[:, None]
         some = np.isfinite(period[:, 0])
         active, period, grid = active[some], period[some], grid[some]
         if not len(active):
             break
-        fold = _fold(grid, seen, period, span[active], clock.calendar)
+        fold = _fold(grid, seen, period, clock.calendar)
         active, period = active[fold.holds], period[fold.holds]
         if not len(active):
             break
         fold = _Fold(*(part[fold.holds] for part in fold))
         slot = _slot(steps, period, fold.slots, fold.cycle.shape[1])
-        heights[active] -= fold.cycle.take(slot)
-        usual = fold.smooth.take(slot)
+        heights[active] -= (fold.cycle * span[active]).take(slot)
+        usual = (fold.smooth * span[active]).take(slot)
         own = usual.var(1)
         stronger = own > variance[active]
         variance[active] = np.maximum(variance[active], own)
@@ -99,9 +100,7 @@ def _slot(steps: np.ndarray, period: np.ndarray, slots: np.ndarray, width: int) 
     return turns.astype(np.intp) + width * np.arange(len(period))[:, None]
 
 
-def _fold(
-    grid: np.ndarray, seen: np.ndarray, period: np.ndarray, span: np.ndarray, calendar: np.ndarray
-) -> _Fold:
+def _fold(grid: np.ndarray, seen: np.ndarray, period: np.ndarray, calendar: np.ndarray) -> _Fold:
     total, count = grid.shape
     trend = _moving_average(grid, period.round().astype(np.intp))
     rest = _tamed((grid - trend)[:, seen] if not seen.all() else grid - trend)
@@ -140,7 +139,7 @@ def _fold(
     holds = (
         (convincing | (strength >= _BEYOND_DOUBT))
         & (strength >= _LEAST_STRENGTH + _MORE_FOR_FEW_CYCLES / cycles)
-        & (swing > _LEAST_SWING * span)
+        & (swing > _LEAST_SWING)
         & (swing - np.abs(climb) * against >= _LEAST_RETURN * swing)
     )
     return _Fold(holds, strength, cycle, smooth, slots)

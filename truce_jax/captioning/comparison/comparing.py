@@ -48,15 +48,18 @@ def compare(
         text = say.language.sentence(say("span.none"))
         facts = [Fact(kind="span", text=text, names=(), evidence=(), figures={})]
     summary = " ".join(fact.text for fact in facts)
-    return Comparison(summary=summary, facts=tuple(facts), series=tuple(series), lang=lang)
+    span = (aligned.times[0], aligned.times[-1]) if aligned else None
+    return Comparison(
+        summary=summary, facts=tuple(facts), series=tuple(series), span=span, lang=lang
+    )
 
 
 def _facts(table: Table, lang: str, model: phases.Weights | None) -> list[Fact]:
     quote, measures = Quoter(table, lang), leaders.measures_of(table)
     taken = courses.courses_of(table, model)
-    odd, shared = courses.odd_ones(taken), turns.shared_turns(table, taken)
-    facts: list[Fact | None] = [sentences.crowd(table, taken, measures, shared, quote)]
-    facts += [sentences.turn(table, turn, quote) for turn in shared]
+    odd = courses.odd_ones(taken)
+    facts: list[Fact | None] = [sentences.crowd(table, taken, measures, quote)]
+    facts += [sentences.turn(table, turn, quote) for turn in turns.shared_turns(table, taken)]
     if len(odd):
         facts.append(sentences.odd_ones(table, taken, odd, quote))
     facts.append(sentences.changes(table, taken, measures, odd, quote))

@@ -87,6 +87,7 @@ def _profiles(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     size = np.abs(values).max(1, keepdims=True)
     scaled = values / np.where(size > 0, size, 1)
     width = -(-values.shape[1] // _BLOCKS)
+    width = max(width, 3) if values.shape[1] >= 3 * _COARSE_BLOCKS else width
     medians = block_medians(scaled, width)
     medians -= medians.mean(1, keepdims=True)
     moves = np.sort(np.abs(np.diff(scaled)), axis=1)

@@ -51,6 +51,7 @@ class Comparison(drawing.Shown):
     summary: str
     facts: tuple[Fact, ...] = dataclasses.field(repr=False)
     series: tuple[Series, ...] = dataclasses.field(repr=False)  # those that were compared
+    span: tuple[Any, Any] | None = dataclasses.field(repr=False)  # its ends, as in `Table.times`
     lang: str = dataclasses.field(repr=False)
 
     def __str__(self) -> str:
@@ -71,11 +72,24 @@ class Comparison(drawing.Shown):
         )
 
     def _charts(self) -> list[drawing.Curves]:
-        """One for each unit, starting with the units of the series that are named."""
+        """Lines in different units all start at 100 if they can, and else get a chart a unit."""
         named, by_unit = {name for fact in self.facts for name in fact.names}, defaultdict(list)
-        for series in sorted(self.series, key=lambda series: series.name not in named):
+        compared = [self._within_span(series) for series in self.series]
+        positive = not any((series.values <= 0).any() for series in compared)
+        if positive and any(fact.kind == "units" for fact in self.facts):
+            return [dataclasses.replace(_curves(compared, named), indexed=True, log=True)]
+        for series in sorted(compared, key=lambda series: series.name not in named):
             by_unit[series.unit].append(series)
         return [_curves(group, named) for group in list(by_unit.values())[:_MOST_CHARTS]]
+
+    def _within_span(self, series: Series) -> Series:
+        """From the value that holds as the span starts, or from the first, to the span's end."""
+        if self.span is None:
+            return series
+        known = np.flatnonzero(np.isfinite(series.values))
+        clock = place_of(series, known) if series.instants is None else series.instants[known]
+        first, last = (known[max(n - 1, 0)] for n in np.searchsorted(clock, self.span, "right"))
+        return series.take(slice(first, last + 1))
 
 
 def _curves(group: list[Series], named: set[str]) -> drawing.Curves:

@@ -13,13 +13,11 @@ from truce_jax.series.corners import simplify
 
 _MOST = 0.6  # of the series
 _VERBS = {1: "rose", -1: "fell", 0: "same"}
-_LEAST_CORNER = 0.25  # of a series' range
+_LEAST_CORNER, _LEAST_RETURN = 0.25, 0.75  # of a series' range
 _PERIODS = {"year": 12, "quarter": 3, "month": 1}  # in months
 
 
-def crowd(
-    table: Table, courses: Courses, measures: Measures, turns: list[Turn], quote: Quoter
-) -> Fact:
+def crowd(table: Table, courses: Courses, measures: Measures, quote: Quoter) -> Fact:
     """What most series did. The few that clearly went the other way are named."""
     total, say = len(table), quote.say
     figures = {**quote.stamps(0, table.last), "of": total}
@@ -28,12 +26,11 @@ def crowd(
         key = "trendless" if count < total else "neither" if total == 2 else "none"
         parts.append(say(f"crowd.{key}", count=quote.count(count), total=quote.count(total)))
         return quote.fact("crowd", parts, trendless=count, **figures)
-    if len(extremes := [one for one in turns if one.pattern in ("peak", "low")]) == 1:
-        held, (shared,) = table.held / 2, extremes
-        if np.median(np.abs(held[:, -1] - held[:, 0]) - _LEAST_CORNER * np.ptp(held, axis=1)) < 0:
-            who = _share(len(shared.series), total, quote)
-            parts.append(say(f"crowd.{shared.pattern}", who=who))
-            return quote.fact("crowd", parts, turned=len(shared.series), **figures)
+    for key, held in (("peak", table.held / 2), ("low", table.held / -2)):
+        turned = held.max(1) - held[:, [0, -1]].max(1) > _LEAST_RETURN * np.ptp(held, axis=1)
+        if (turned & courses.rises & courses.falls).sum() >= _MOST * total:
+            parts.append(say(f"crowd.{key}", who=_share(int(turned.sum()), total, quote)))
+            return quote.fact("crowd", parts, pattern=key, count=int(turned.sum()), **figures)
 
     groups = {way: np.flatnonzero(courses.way == way) for way in _VERBS}
     figures |= {_VERBS[way]: len(members) for way, members in groups.items()}

@@ -80,8 +80,9 @@ def _patterns(panel: Panel, sums: Sums, cuts: Cuts) -> tuple[np.ndarray, np.ndar
     scatter = np.sqrt(line.error / line.points)
 
     # A rise from 2 to 8 is not flat, even if the series later reaches 100.
-    zero = -panel.middle[series] / 2 / panel.half_range[series]
-    factor = np.log(_MOST_FACTOR_WHEN_FLAT) / 2 / panel.half_range[series]
+    with np.errstate(all="ignore"):  # A constant series has next to no range.
+        zero = -panel.middle[series] / 2 / panel.half_range[series]
+        factor = np.log(_MOST_FACTOR_WHEN_FLAT) / 2 / panel.half_range[series]
     above_zero = np.minimum(start, end) - zero
     multiplied = np.where(
         panel.in_ratios[series],

@@ -31,6 +31,14 @@ class Cuts(NamedTuple):
     def where(self, kept: np.ndarray) -> "Cuts":
         return Cuts(*(column[kept] for column in self))
 
+    def including(self, added: list[tuple], *, by_rule: bool) -> "Cuts":
+        """With more phases, each given as its series, start, pattern and step."""
+        if not added:
+            return self
+        columns = (*np.array(added).T, np.full(len(added), by_rule))
+        joined = Cuts(*map(np.concatenate, zip(self, columns, strict=True)))
+        return joined.where(np.lexsort((joined.start, joined.series)))
+
 
 def direction(pattern: np.ndarray) -> np.ndarray:
     """1 for a rise, -1 for a fall, and otherwise 0."""

@@ -49,11 +49,7 @@ def with_ends(panel: Panel, cuts: Cuts) -> Cuts:
             and fell > _LEAST_TURN * np.ptp(level)
         ):
             added.append((series, peak + 1, FALL, 0))
-    if not added:
-        return cuts
-    columns = (*np.array(added).T, np.ones(len(added), bool))
-    joined = Cuts(*map(np.concatenate, zip(cuts, columns, strict=True)))
-    return joined.where(np.lexsort((joined.start, joined.series)))
+    return cuts.including(added, by_rule=True)
 
 
 def _step(run: np.ndarray, beside: float) -> int:

@@ -146,8 +146,7 @@ def on_rows(panel: Panel, binned: bins.Bins, beliefs: inference.Beliefs) -> Foun
     cuts = Cuts(series, panel.edges[edge], beliefs.pattern[series, edge], blank, blank > 0)
     sums = Sums(panel.heights, panel.places)
     roughness = np.median(binned.roughness[:, : len(panel.edges) - 1], axis=1)
-    cuts = checking.visible(panel, sums, cuts)
-    placing.place(panel, sums, cuts, roughness)
+    cuts = placing.place(panel, sums, cuts, roughness)
     cuts = checking.checked(panel, sums, ends.with_ends(panel, cuts))
     stop = cuts.stop(len(panel.places))
 

@@ -1,8 +1,11 @@
 """Moves the model's boundaries from the edges of bins to rows, and tells steps from turns."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from truce_jax.captioning.phases.cuts import VOLATILE, Cuts, direction
+from truce_jax.captioning.phases.checking import visible
+from truce_jax.captioning.phases.cuts import FALL, RISE, VOLATILE, Cuts, direction
 from truce_jax.series.bins import BINS
 from truce_jax.series.lines import Lines, Sums
 from truce_jax.series.panel import Panel
@@ -10,38 +13,53 @@ from truce_jax.series.panel import Panel
 _REACH = 2  # in bins: how far least squares may move a boundary
 _CORNER_REACH = 4  # in bins: how far a peak or a trough may move to the extreme
 _OFFSETS = np.arange(-8, 9)  # the rows that one round of the search tries, in strides
-_LEAST_STEP = 0.06  # of the range
+_LEAST_STEP, _LEAST_MOVE = 0.06, 0.25  # of the range
 
 
-def place(panel: Panel, sums: Sums, cuts: Cuts, roughness: np.ndarray) -> None:
-    """Sets `cuts.start` and `cuts.step`. `roughness` is each series' noise from point to point."""
-    inner, on_edges = np.flatnonzero(cuts.start), cuts.start.copy()
-    if not len(inner):
-        return
-    bin_of = np.searchsorted(panel.edges, on_edges)
-    reach = _REACH if len(panel.edges) <= len(panel.places) else 1
-    bounds = tuple(panel.edges.take(bin_of + side, mode="clip") for side in (-reach, reach))
-    _search(panel, sums, cuts, inner, bounds, joined=False)
-    cuts.step[inner], meet, noise = _steps(panel, sums, cuts, inner, roughness)
-    turns = cuts.step[inner] == 0
-    _search(panel, sums, cuts, inner[turns & meet], bounds, joined=True)
-    _to_extremes(panel, cuts, inner[turns], noise[turns])
+class _Gaps(NamedTuple):
+    """How the lines on either side of each boundary meet."""
+
+    step: np.ndarray  # 1 for up, -1 for down, or 0
+    move: np.ndarray  # the gap, if it is wide and takes some rows to cross; else 0
+    closed: np.ndarray  # whether they nearly meet
+    noise: np.ndarray  # the scatter about them, or 0 if the series wanders
 
 
-def _search(
-    panel: Panel,
-    sums: Sums,
-    cuts: Cuts,
-    moving: np.ndarray,
-    bounds: tuple[np.ndarray, ...],
-    joined: bool,
-) -> None:
+def place(panel: Panel, sums: Sums, cuts: Cuts, roughness: np.ndarray) -> Cuts:
+    """`roughness` is each series' noise from point to point. `cuts` is changed on the way."""
+    count = len(panel.places)
+    cuts = visible(panel, sums, cuts)
+    if not cuts.start.any():
+        return cuts
+    _search(panel, sums, cuts, np.flatnonzero(cuts.start), joined=False)
+    if count > BINS:
+        # A step inside a bin can look like a short phase, which on the rows shrinks to nothing.
+        stop, before = cuts.stop(count), np.bincount(cuts.series)
+        sliver = np.append(
+            False, ((stop - cuts.start <= 2) & (cuts.start > 0) & (stop < count))[:-1]
+        )
+        cuts.pattern[np.roll(sliver, -1)] = cuts.pattern[sliver]
+        cuts = visible(panel, sums, cuts.where(~sliver))
+        changed = (np.bincount(cuts.series) < before)[cuts.series]
+        _search(panel, sums, cuts, np.flatnonzero(changed & (cuts.start > 0)), joined=False)
+    inner = np.flatnonzero(cuts.start)
+    gaps = _gaps(panel, sums, cuts, inner, roughness)
+    cuts.step[inner], turns = gaps.step, gaps.step == 0
+    _search(panel, sums, cuts, inner[turns & gaps.closed], joined=True)
+    _to_extremes(panel, cuts, inner[turns], gaps.noise[turns])
+    return _with_quick_moves(panel, cuts, inner[gaps.move != 0], gaps.move[gaps.move != 0])
+
+
+def _search(panel: Panel, sums: Sums, cuts: Cuts, moving: np.ndarray, *, joined: bool) -> None:
     """Moves each boundary to its best row, in ever finer strides. Neighbours take turns."""
-    stride, strides = int((bounds[1] - bounds[0]).max()) // 16 + 1, [1]
+    bin_of, reach = panel.edges.searchsorted(cuts.start), _REACH if len(panel.places) > BINS else 1
+    bounds = [panel.edges.take(bin_of + side, mode="clip") for side in (-reach, reach)]
+    stride, strides = int(np.diff(panel.edges).max()) * reach // 8 + 1, [1]
     while stride > 1:
         strides.insert(-1, stride)
         stride = stride // 4 + 1 if stride > 4 else 1
-    halves = [half for odd in (0, 1) if len(half := moving[moving % 2 == odd])]
+    order = moving - cuts.series.searchsorted(cuts.series[moving])
+    halves = [half for odd in (1, 0) if len(half := moving[order % 2 == odd])]
     for stride in strides:
         for half in halves:
             at = half[:, None]
@@ -77,13 +95,8 @@ def _sides(
     )
 
 
-def _steps(
-    panel: Panel, sums: Sums, cuts: Cuts, at: np.ndarray, roughness: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each boundary's step, whether its lines nearly meet, and its noise unless it wanders.
-
-    A step is a gap between the two lines that the noise cannot explain, crossed at once.
-    """
+def _gaps(panel: Panel, sums: Sums, cuts: Cuts, at: np.ndarray, roughness: np.ndarray) -> _Gaps:
+    """A gap that the noise cannot explain is a step if it is crossed at once, or else a move."""
     count, series, row = len(panel.places), cuts.series[at], cuts.start[at]
     before, stop = cuts.start[at - 1], cuts.stop(count)[at]
     left, right = _sides(sums, cuts, at, before, row, stop)
@@ -104,10 +117,16 @@ def _steps(
     beside = np.maximum(np.abs(leading), np.abs(following)) * ~(steady & (count > BINS))
     abrupt = sign * jump > np.maximum(size / 2, np.maximum(2.5 * by_slope, 1.5 * beside))
     shown = np.sign(panel.values[series, row] / 2 - panel.values[series, row - 1] / 2) == sign
-    between_levels = (direction(cuts.pattern[at - 1]) == 0) & (direction(cuts.pattern[at]) == 0)
-    is_step = np.where(between_levels, size > 3 * doubt, clear & abrupt)
-    meet = (size < _LEAST_STEP) | (size < np.maximum(2 * scatter, 3 * doubt))
-    return sign * (is_step & shown & (size > _LEAST_STEP)), meet, steady * scatter
+    ways = direction(cuts.pattern[at - 1]), direction(cuts.pattern[at])
+    wide = size > np.maximum(4 * scatter, _LEAST_MOVE)
+    moves = wide & ~abrupt & (ways[0] * ways[1] >= 0) & (count > BINS)
+    is_step = np.where((ways[0] == 0) & (ways[1] == 0), size > 3 * doubt, clear & abrupt) & ~moves
+    return _Gaps(
+        step=sign * (is_step & shown & (size > _LEAST_STEP)),
+        move=gap * moves,
+        closed=(size < _LEAST_STEP) | (size < np.maximum(2 * scatter, 3 * doubt)),
+        noise=steady * scatter,
+    )
 
 
 def _to_extremes(panel: Panel, cuts: Cuts, turns: np.ndarray, noise: np.ndarray) -> None:
@@ -123,3 +142,19 @@ def _to_extremes(panel: Panel, cuts: Cuts, turns: np.ndarray, noise: np.ndarray)
         merit = ways[at - 1] * panel.heights[series, first : last + 1]
         merit[max(corner - near - first, 0) : corner + near - first + 1] += 2 * doubt
         cuts.start[at] = first + merit.argmax() + 1
+
+
+def _with_quick_moves(panel: Panel, cuts: Cuts, moves: np.ndarray, gaps: np.ndarray) -> Cuts:
+    """A crash or a surge that is over within a few bins becomes a phase, from knee to knee."""
+    count, added = len(panel.places), []
+    reach = _REACH * (count // BINS + 1)
+    for at, gap in zip(moves.tolist(), gaps.tolist(), strict=True):
+        series, row, stop = cuts.series[at], cuts.start[at], cuts.stop(count)[at]
+        first = max((cuts.start[at - 1] + row) // 2, row - reach)
+        rows = np.arange(first, min((row + stop) // 2, row + reach))
+        merit = panel.heights[series, rows] / gap - rows / reach / 3
+        before, after = merit[: row - first], merit[row - first :]
+        if len(before) > 1 and len(after) > 1:
+            added.append((series, first + before.argmin() + 1, RISE if gap > 0 else FALL, 0))
+            cuts.start[at] = row + after.argmax() + 1
+    return cuts.including(added, by_rule=False)

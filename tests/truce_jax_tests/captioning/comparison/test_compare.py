@@ -1,0 +1,210 @@
+import json
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib import cbook
+
+from launch import odd_series
+from narrative.errors import InputError
+from narrative.series import Series
+from truce_jax.captioning.comparison import compare
+
+pytestmark = [
+    pytest.mark.filterwarnings("error::RuntimeWarning"),
+    pytest.mark.filterwarnings("ignore::UserWarning"),
+]
+TIME = np.linspace(0, 1, 60)
+
+
+def rising(count, seed=0):
+    random = np.random.default_rng(seed)
+    return 100 + 40 * TIME * random.uniform(0.7, 1.5, (count, 1)) + random.normal(size=(count, 60))
+
+
+def facts_of(comparison):
+    return {fact.kind: fact for fact in comparison.facts}
+
+
+def recompute(frame, comparison):
+    """Checks every fact against a frame with a column for each series, and returns the kinds."""
+    frame = frame.dropna(how="all").dropna(how="all", axis=1)
+    facts = json.loads(json.dumps(comparison.to_json(), allow_nan=False))["facts"]
+    start, end = facts[0]["start"], facts[0]["end"]
+    shared = frame.loc[start:end].dropna(axis=1, subset=[start, end])
+    first, last = shared.iloc[0], shared.iloc[-1]
+    for fact in facts:
+        kind, text = fact["kind"], fact["text"]
+        assert all(name in text for name in fact["names"])
+        for point in fact["evidence"]:
+            assert frame.loc[point["time"], point["name"]] == pytest.approx(point["value"])
+        if kind == "crowd":
+            counts = [(last > first).sum(), (last < first).sum(), len(last)]
+            assert [fact["rose"], fact["fell"], fact["of"]] == counts
+            if "median" in fact:
+                median = (last / first)[last > first].median()
+                assert fact["median"] == pytest.approx(median)
+                assert f"{counts[0]} of the {counts[2]} series rose" in text
+                assert f"by {median - 1:.0%} at the median" in text
+            for name in fact["names"]:
+                assert f"{name} {'rose' if last[name] > first[name] else 'fell'}" in text
+        elif kind == "turn":
+            if fact["pattern"] in ("peak", "low"):
+                at = shared.idxmax() if fact["pattern"] == "peak" else shared.idxmin()
+                took_part = at.between(fact["start"], fact["end"])
+            else:
+                move = (shared.loc[fact["end"]] - shared.loc[fact["start"]]).dropna()
+                took_part = move < 0 if fact["pattern"] == "fall" else move > 0
+            assert (fact["count"], fact["of"]) == (took_part.sum(), len(took_part))
+            assert f"{took_part.sum()} of the {len(took_part)}" in text or took_part.all()
+        elif kind == "change":
+            ratio = last / first
+            assert fact["names"] == [ratio.idxmax(), ratio.idxmin()]
+            for size in ratio[fact["names"]]:
+                forms = (
+                    f"factor of {size:.1f}",
+                    f"by {abs(size - 1):.0%}",
+                    f"by {abs(size - 1):.1%}",
+                )
+                assert any(form in text for form in forms)
+        elif kind == "level":
+            assert [fact["highest"], fact["lowest"]] == [last.idxmax(), last.idxmin()]
+        elif kind == "lead":
+            for name, lead in zip(fact["names"], fact["leads"], strict=True):
+                assert set(shared.loc[lead["start"] : lead["end"]].idxmax(axis=1)) == {name}
+        elif kind == "span":
+            assert fact["left_out"] == frame.shape[1] - shared.shape[1]
+            for word, row in (
+                ("start", pd.Series.first_valid_index),
+                ("end", pd.Series.last_valid_index),
+            ):
+                assert (word in text) == (frame.apply(row).nunique() > 1)
+        else:
+            assert kind == "units"
+    return [fact["kind"] for fact in facts]
+
+
+def test_countries(shared_data):
+    path = shared_data / "series" / "worldbank_gdp.csv"
+    frame = pd.read_csv(path, skiprows=4, index_col=0).filter(regex=r"^\d{4}$").T
+    frame.index = pd.to_datetime(frame.index).strftime("%Y")
+    comparison = compare(path)
+    assert recompute(frame, comparison) == ["crowd", "turn", "change", "units", "span"]
+    assert "In 2009, 92 of the 185 series fell." in comparison.summary
+
+
+def test_currencies(shared_data):
+    path = shared_data / "series" / "eurostat_fx.csv"
+    long = pd.read_csv(path, na_values=":")
+    frame = long.pivot(index="TIME", columns="CURRENCY", values="Value")
+    frame.index = frame.index.str.replace("M", "-")
+    assert recompute(frame, compare(path)) == ["crowd", "turn", "turn", "change", "units", "span"]
+
+
+def test_stocks():
+    path = cbook.get_sample_data("Stocks.csv", asfileobj=False)
+    frame = pd.read_csv(path, comment="#", index_col=0)
+    assert recompute(frame, compare(path)) == ["crowd", "turn", "turn", "change", "level", "span"]
+
+
+def test_a_change_of_lead_in_both_languages():
+    years = [str(year) for year in range(2001, 2013)]
+    frame = pd.DataFrame({"Tea": np.arange(12) * 5.0 + 20, "Coffee": 60.0 - np.arange(12)}, years)
+    table = {"times": years, "names": list(frame)}
+    english, french = (compare(frame.to_numpy().T, lang=lang, **table) for lang in ("en", "fr"))
+    assert english.summary == (
+        "From 2001 to 2012, Tea rose overall while Coffee fell. Tea rose by a factor of 3.8 (from 20 "
+        "to 75), and Coffee fell by 18% (from 60 to 49). Coffee was highest from 2001 to 2007, and "
+        "Tea has been since 2008. Tea ended higher, at 75, and Coffee ended at 49."
+    )
+    assert facts_of(french)["lead"].text == (
+        "Coffee a été en tête de 2001 à 2007, et Tea l'est depuis 2008."
+    )
+    assert [fact.evidence for fact in english.facts] == [fact.evidence for fact in french.facts]
+    assert "Coffee" in english._repr_html_()
+
+
+@pytest.mark.parametrize("crowd", ["rise", "level"])
+def test_a_planted_series_is_named_and_no_other(crowd):
+    named, false = odd_series.rates(np.random.default_rng(2), crowd, "white", tables=8)
+    assert (named, false) == (1, 0)
+
+
+def test_a_spike_does_not_make_a_series_odd():
+    table = rising(12)
+    table[3, 20] = 1e6
+    assert "odd" not in facts_of(compare(table))
+
+
+def test_a_large_table_stays_a_paragraph():
+    table = rising(600)
+    table[:9] = table[:9, ::-1]
+    comparison = compare(table)
+    odd = facts_of(comparison)["odd"]
+    assert (odd.figures["count"], len(odd.names)) == (9, 3)
+    assert len(comparison.summary.split()) < 130
+
+
+def test_shared_turns_are_counted_and_a_common_season_is_not():
+    table = rising(30)
+    table[:25, 40:] -= 12
+    years = [str(year) for year in range(1960, 2020)]
+    assert re.fullmatch(
+        r"In 2000, 2\d of the 30 series fell\.", facts_of(compare(table, times=years))["turn"].text
+    )
+    assert "turn" not in facts_of(compare(rising(30) + 8 * np.sin(TIME * 59 * np.pi / 3)))
+    humps = compare(rising(8) - 40 * TIME + 90 * np.minimum(TIME, 1 - TIME))
+    assert "rose and then fell" in humps.facts[0].text
+
+
+def test_noise_has_no_direction():
+    comparison = compare(np.random.default_rng(0).normal(size=(9, 200)))
+    assert "none of the 9 series showed a clear trend" in comparison.summary
+    assert "change" not in facts_of(comparison)
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        (("a", "kg"), ("b", "lb")),
+        (("a", "kg"), ("b", None)),
+        (("temperature", None), ("humidity", None)),
+        (("a", "current LCU"), ("b", "current LCU")),
+    ],
+)
+def test_levels_in_different_units_are_never_compared(pair):
+    values = 10 + 90 * TIME, 60 - 20 * TIME
+    series = [Series(name=n, unit=u, values=v) for (n, u), v in zip(pair, values, strict=True)]
+    assert {"units", "level", "lead"} & set(facts_of(compare(series))) == {"units"}
+
+
+def test_no_percentage_comes_from_a_base_of_zero_or_less():
+    comparison = compare([30 * TIME - 5, 10 * TIME, 5 + 20 * TIME])
+    assert "%" not in comparison.summary
+    assert "series 1 rose the most" in comparison.summary
+
+
+def test_series_with_times_of_their_own_quote_their_own_points():
+    random = np.random.default_rng(0)
+    for _ in range(15):
+        series = []
+        for name in "abcde"[: random.integers(2, 6)]:
+            steps = np.sort(random.uniform(0, 50, random.integers(2, 40))).round()
+            values = random.normal(size=len(steps)).cumsum().round()
+            values[1:][random.random(len(steps) - 1) < 0.2] = np.nan
+            series.append(Series(name=name, values=values, steps=steps))
+        by_name = {one.name: one for one in series}
+        for fact in compare(series, lang="fr").facts:
+            for name, point in fact.evidence:
+                assert by_name[name].point(point.row) == point.to_json()
+
+
+def test_what_cannot_be_compared_is_said():
+    assert "share no span" in compare([[1, 2, None, None], [None, None, 1, 2]]).summary
+    with pytest.raises(InputError, match="needs two series with values, and there is only one"):
+        compare([[1, 2, 3], [None, None, None]])
+    with pytest.raises(InputError, match="a name for each"):
+        compare(rising(3), names=["a"])
+    with pytest.raises(InputError, match="2 times for 60 values"):
+        compare(rising(3), times=[1, 2])
