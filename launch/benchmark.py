@@ -30,6 +30,7 @@ PARTS = (
     "reading",
     "narrating",
     "cases",
+    "metrics",
     "server_logs",
 )
 _MATRIX = 2048
