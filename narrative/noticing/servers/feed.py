@@ -2,7 +2,7 @@
 
 import dataclasses
 import functools
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -148,23 +148,20 @@ class Feed:
         ]
 
     @functools.cached_property
-    def _stretches(self) -> np.ndarray:
-        """The start and end of each stretch that was recorded, in one ascending array."""
+    def _stretches(self) -> tuple[np.ndarray, np.ndarray]:
+        """The starts and ends of the recorded stretches, and the time recorded by each."""
         own = self.rows >= 0
         gaps = np.diff(self.times)
         # Between a history and its log there is no record, unless one runs on into the other.
         breaks = np.flatnonzero((gaps > _UNRECORDED) | ((own[1:] != own[:-1]) & (gaps > DAY // 24)))
         ends = np.column_stack([self.times[breaks], self.times[breaks + 1]]).ravel()
-        return np.concatenate([self.times[:1], ends, self.times[-1:]])
+        edges = np.concatenate([self.times[:1], ends, self.times[-1:]])
+        totals = np.cumsum(np.diff(edges, prepend=edges[0]) * (np.arange(len(edges)) % 2))
+        return edges.astype(float), totals.astype(float)
 
     def recorded(self, start: np.ndarray | int, end: np.ndarray | int) -> np.ndarray:
         """How much of the time between two moments was recorded."""
-        edges = self._stretches - self._stretches[0]
-        totals = np.cumsum(np.diff(edges, prepend=0) * (np.arange(len(edges)) % 2))
-        before, after = (
-            np.interp(time - self._stretches[0], edges, totals) for time in (start, end)
-        )
-        return after - before
+        return np.interp(end, *self._stretches) - np.interp(start, *self._stretches)
 
     def window(self, time: int) -> tuple[int, int]:
         """From the first to the last day that `time` is compared with."""
@@ -194,10 +191,21 @@ class Feed:
         return Reference(shifts, valid, valid & (apart % 7 == 0))
 
     def precedents(self, time: int, others: np.ndarray) -> int:
-        """On how many of the days that `time` is compared with, one of the `others` falls."""
-        first, last = self.window(time)
-        days = self.day(others[(others >= first) & (others < last)])
-        return len(set(days.tolist()) - {int(self.day(time))})
+        """How many of the days that `time` is compared with hold one of the sorted `others`."""
+        starts, ends = others.searchsorted(self._edges_around(int(self.day(time))))
+        return int(np.count_nonzero(ends > starts))
+
+    @functools.cached_property
+    def _edges_around(self) -> Callable[[int], np.ndarray]:
+        """The starts and the ends of the days that a day is compared with."""
+
+        @functools.cache
+        def edges(day: int) -> np.ndarray:
+            first, stop, _ = self._reference_days(self.instant(np.array([day * DAY + DAY // 2])))
+            days = self.days[first[0] : stop[0]]
+            return self.instant((days[days != day] + np.array([[0], [1]])) * DAY)
+
+        return edges
 
     def _reference_days(self, times: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         own = self.day(times)

@@ -24,18 +24,15 @@ def is_new(feed: Feed, position: int) -> bool:
 
 
 def rare_lines(feed: Feed) -> list[Weighed]:
-    news = np.array(
-        [
-            first
-            for first in feed.firsts.tolist()
-            if first < len(feed.times) and is_new(feed, first)
-        ],
-        int,
-    )
+    firsts = np.sort(feed.firsts[feed.firsts < len(feed.times)]).tolist()
+    news = np.array([first for first in firsts if is_new(feed, first)], int)
+    # When new messages came, at each level or above.
+    news_at = [feed.times[news[feed.levels[news] >= level]] for level in Level]
+    is_news = set(news.tolist())
     found = []
     for template, level, positions in feed.streams:
         always = level is Level.FATAL or feed.watched[template]
-        new = is_new(feed, int(positions[0]))
+        new = int(positions[0]) in is_news
         if not (always or new):
             continue
         times = feed.times[positions]
@@ -62,14 +59,13 @@ def rare_lines(feed: Feed) -> list[Weighed]:
             if always:
                 severity: Severity | None = alert_if(feed.watched[template] or days < HABIT)
             else:
-                severity = _severity_of_news(feed, sign, news)
+                severity = _severity_of_news(feed, sign, news_at[level])
             found.append(Weighed(fact=sign, bar=1, severity=severity))
     return found
 
 
-def _severity_of_news(feed: Feed, sign: Sign, news: np.ndarray) -> Severity | None:
+def _severity_of_news(feed: Feed, sign: Sign, others: np.ndarray) -> Severity | None:
     """A new message matters by its level, and less where new messages come every day."""
-    others = feed.times[news[feed.levels[news] >= sign.level]]
     days = feed.precedents(sign.start, others)
     if sign.level is Level.ERROR:
         settled = feed.recorded(int(feed.times[0]), sign.start) >= HABIT * DAY

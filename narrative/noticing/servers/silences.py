@@ -34,9 +34,7 @@ def silences(feed: Feed, positions: np.ndarray, template: int | None) -> list[We
     # On a quiet day, such as a first Sunday, less is expected of the next minutes too.
     before = starts - _LEAD, starts
     lately = np.diff(times.searchsorted(before), axis=0)[0]
-    expected *= np.fmin(
-        (lately + 1) / (quantile(reference.counts(times, *before), _QUIET_DAY) + 1), 1
-    )
+    expected *= np.fmin((lately + 1) / (quantile(reference.counts(times, *before), 0.5) + 1), 1)
     busy = (expected >= LEAST_EXPECTED) & (reference.valid.sum(axis=1) >= 2)
     for row in np.flatnonzero(busy).tolist():
         edges = np.linspace(starts[row], ends[row], _SLICES + 1).astype(np.int64)

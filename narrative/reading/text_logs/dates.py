@@ -1,4 +1,4 @@
-"""What one stamp cannot show: the order of day and month, and a year that is left out."""
+"""What one stamp cannot show: the order of day and month, and a year or a date left out."""
 
 import calendar
 import datetime
@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from narrative.reading.text_logs.stamps import NO_YEAR, Stamps
+from narrative.reading.text_logs.stamps import NO_DATE, NO_YEAR, Stamps
 from narrative.reading.values.times import DAY
 
 _ORDERS = {"ymd": (0, 1, 2), "mdy": (2, 0, 1), "dmy": (2, 1, 0)}  # where year, month and day stand
@@ -60,6 +60,20 @@ def put_in_order(stamps: Stamps, asked: str | None, today: datetime.date) -> str
     words = _ORDER_WORDS[chosen].removesuffix(", year" if yearless else "")
     flags = " or ".join(f"--date_order={order}" for order in others)
     return f"The dates do not show their order, and are read as {words}. If not, pass {flags}."
+
+
+def supply_dates(stamps: Stamps, written: datetime.date) -> str | None:
+    """Dates the stamps that are times of day alone, so that they end on the day `written`."""
+    rows = np.flatnonzero(stamps.dates[2] == NO_DATE)
+    if not len(rows):
+        return None
+    midnights = np.cumsum(np.diff(stamps.micros[rows], prepend=0) < -DAY // 2)
+    days = [written - datetime.timedelta(int(n)) for n in range(midnights[-1], -1, -1)]
+    stamps.dates[:, rows] = np.array([(day.year, day.month, day.day) for day in days])[midnights].T
+    return (
+        f"The lines give no date, so the last is assumed to be of {written}, when the file was "
+        "last written. For true dates, add the date to the logger's pattern."
+    )
 
 
 def supply_years(files: Sequence[Stamps], asked: int | None, today: datetime.date) -> str | None:

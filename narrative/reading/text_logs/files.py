@@ -35,6 +35,7 @@ def read_text_logs(files: Sequence[TextLog], options: Options) -> EventLog:
     stamps = [read_stamps(scan.stamps) for scan in scans]
     today = max(file.written for file in files)
     assumed = [dates.put_in_order(own, options.date_order, today) for own in stamps]
+    assumed += map(dates.supply_dates, stamps, (file.written for file in files))
     assumed.append(dates.supply_years(stamps, options.year, today))
     logs = [
         _log(file, scan, Times(dates.wall_times(own), own.offsets), options)

@@ -8,7 +8,7 @@ lines have, so that the "Timeout:" that opens one message is not taken for a sou
 import collections
 import dataclasses
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from narrative.log import Level
 from narrative.reading.text_logs import levels
@@ -23,7 +23,7 @@ from narrative.reading.text_logs.lines import (
 )
 from narrative.reading.text_logs.records import parse_record
 from narrative.reading.text_logs.skeletons import LONGEST_MESSAGE, wording_of
-from narrative.reading.text_logs.stamps import HEAD, find_stamp, stamp_end
+from narrative.reading.text_logs.stamps import HEAD, find_clock, find_stamp, stamp_end
 
 _MOST_LINES = 0.6  # a field belongs to the layout if this share of the lines has it
 _SOME_LINES = 0.05  # a stamp's place in the line is believed if this share has it there
@@ -45,7 +45,7 @@ _BRACKETS = r"\[(?:[^\[\]]++|\[[^\[\]]*+\])*+\]"
 _GAP = r"(?:[\s|,;:]|-++(?=[\s:]|(?<!\s-)\D)|\](?!\S))*+"
 _OPENING = _compiled(rf"(?:/[\w-]++(?=\]))?[\])>]?{_GAP}")
 _ASIDE = _compiled(rf"(?:{_BRACKETS}|\([^()]*+\)|\d++#\d++:(?: \*\d++)?|\d++(?= ++[-\[]|\|)){_GAP}")
-_TAG = r"(?:\([^()]*+\))?(?:\[[\d: ]*+\])?(?: \([^()]*+\))?"  # (pam_unix)[123]
+_TAG = r"(?:\([^()]*+\))?(?:\[[\w.: ]*+\])?(?: \([^()]*+\))?"  # (pam_unix)[123]
 _NAME = r"[^\s:|\[(\"]++"
 _SOURCES = (
     _compiled(
@@ -81,19 +81,28 @@ class Layout:
     lead: int = 0  # the most words that come before a stamp
     level: re.Pattern[str] | None = None
     source: re.Pattern[str] | None = None
+    find: Callable[[str], Span | None] = find_stamp
 
     @classmethod
     def of(cls, sample: Sequence[str]) -> "Layout":
+        # Log4j 2 and Logback write no date by default. Without a level, that might be any list.
+        clocks = sum(find_clock(line) is not None for line in sample)
+        if clocks and clocks > sum(find_stamp(line, 0, 40) is not None for line in sample):
+            undated = cls._learned(sample, find_clock)
+            if undated.level:
+                return undated
+        return cls._learned(sample, find_stamp)
+
+    @classmethod
+    def _learned(cls, sample: Sequence[str], find: Callable[[str], Span | None]) -> "Layout":
         stamped = [
-            (line, stamp)
-            for line in sample
-            if not line.startswith("{") and (stamp := find_stamp(line))
+            (line, stamp) for line in sample if not line.startswith("{") and (stamp := find(line))
         ]
         leads = collections.Counter(_lead(line, stamp) for line, stamp in stamped)
         usual = (
             lead for lead, count in leads.items() if count > max(_SOME_LINES * len(stamped), 1)
         )
-        layout = cls(max(usual, default=min(leads, default=0)))
+        layout = cls(max(usual, default=min(leads, default=0)), find=find)
         stamped = [
             (line, stamp)
             for line, stamp in stamped
@@ -117,7 +126,7 @@ class Layout:
         """What a line holds, or None if it has no time of its own."""
         if line.startswith("{") or _LOGFMT.match(line, 0, HEAD):
             return parse_record(line)
-        stamp = find_stamp(line)
+        stamp = self.find(line)
         if stamp is None:
             return None
         if request := _REQUEST.match(line, stamp[1]):

@@ -22,7 +22,7 @@ SET_OFF_NAME = (
     rf"(?<![\w/-])(?P<level>(?i:{_ANY}))(?= *+[\]>|\t]|[:,;]|  | - | \[|(?<=\.err) |(?<=\.info) )"
 )
 _WITHIN_MESSAGE = re.compile(
-    rf"\b(?:level|lvl|severity)\"?[=:] ?\"?(?i:({_ANY}))\b|[\[<](?i:({_ANY}))[\]>]"
+    rf"\b(?:level|lvl|severity|at(?==))\"?[=:] ?\"?(?i:({_ANY}))\b|[\[<](?i:({_ANY}))[\]>]"
     rf"|^(?:[^\s:]++: )?(?i:({_ANY})):|^(?:[\d\[(][^ ]*+ ){{0,3}}({_ANY.upper()})\b(?![=-])",
     re.ASCII,
 )
@@ -32,8 +32,10 @@ FAILURE = re.compile(
     r"|couldn't|timed out|segfault|crash(?:ed)?|aborted|unreachable|corrupt(?:ed)?|no space left)\b"
     r"|exception\b"
 )
-# "no error", "0 failed" and "error=none" report no failure, and nor does a file called error.log.
-_NO_FAILURE = re.compile(r"\b(?:no|without|0) \w++|\w++(?:=|: ?0\b|[./-]\w)\w*+|/\w++")
+# "no error", "5 passed, 0 failed" and "error=none" report no failure, nor does error.log.
+_NO_FAILURE = re.compile(
+    r"\b(?:no|without) \w++|[,;(] ?0 \w++|^0 \w++(?=,)|\b\w++(?:=|: ?0(?:,|$)|[./-]\w)\w*+|/\w++"
+)
 
 
 def level_named(name: str) -> Level | None:

@@ -80,7 +80,9 @@ def judge(sample: list[str], layout: Layout) -> Verdict:
     verdicts = [_judge_line(text, line, layout) for text, line in parsed]
     if verdicts.count(Verdict.TABLE) * 2 > len(parsed):
         return Verdict.TABLE
-    return Verdict.LOG if verdicts.count(Verdict.LOG) * 3 > len(parsed) else Verdict.PERHAPS
+    ragged = len(parsed) > 1 and len(parsed) * 3 < len(sample) * 2  # A table's rows all have times.
+    sure = ragged or verdicts.count(Verdict.LOG) * 3 > len(parsed)
+    return Verdict.LOG if sure else Verdict.PERHAPS
 
 
 def _has_header(sample: list[str], text: str) -> bool:
@@ -123,7 +125,7 @@ def _judge_line(text: str, line: Line, layout: Layout) -> Verdict:
         last = line.wording.rpartition("|")[2]
         return Verdict.LOG if _WORD.search(last) and "0" in last[1:] else Verdict.PERHAPS
     tagged = line.source != NOWHERE and text[line.source[1] : line.message[0]].strip()
-    if (tagged and words) or (words >= 3 and "0" in line.wording and line.wording[0] != "0"):
+    if (tagged and words) or (words >= 2 and "0" in line.wording and line.wording[0] != "0"):
         return Verdict.LOG
     return Verdict.PERHAPS if words else Verdict.TABLE
 

@@ -10,7 +10,7 @@ from narrative.reading.values.cells import Cells, read_digits
 from narrative.reading.values.times import DAY, NO_OFFSET, SECOND
 
 HEAD = 300  # a line's time, level and source are looked for in this many bytes
-NO_YEAR = -1
+NO_YEAR = NO_DATE = -1
 
 _ENGLISH = "january february march april may june july august september october november december"
 _FRENCH = "janv. févr. mars avril mai juin juil. août sept. oct. nov. déc."
@@ -47,7 +47,8 @@ _CALENDAR = (
     rf"(?P<Y>\d{{4}})(?P<m>\d\d)(?P<d>\d\d){_PACKED_CLOCK}",
 )
 _EPOCH = r"(?P<epoch>\d{10})(?:\.?(?P<f>(?<=\.)\d{1,9}|(?:\d{3}){1,3}))?"
-_FORMS = tuple(re.compile(form + r"(?!\d)", re.ASCII) for form in (*_CALENDAR, _EPOCH))
+_FORMS = tuple(re.compile(form + r"(?!\d)", re.ASCII) for form in (*_CALENDAR, _EPOCH, _CLOCK))
+_CLOCK_ALONE = re.compile(r"\[?(\d\d:\d\d:\d\d(?:[.,]\d{3,9})?)[ \]]", re.ASCII)
 
 
 def _unnamed(pattern: str) -> str:
@@ -77,6 +78,12 @@ def find_stamp(line: str, start: int = 0, end: int = HEAD) -> tuple[int, int] | 
             if form and form.groupdict().get("Y"):
                 return dated.span()
     return found.span() if found else None
+
+
+def find_clock(line: str) -> tuple[int, int] | None:
+    """Where the time of day is, in a line that opens with one and has no date."""
+    found = _CLOCK_ALONE.match(line)
+    return found.span(1) if found else None
 
 
 def stamp_end(line: str, start: int) -> int | None:
@@ -146,7 +153,7 @@ def _read(form: re.Match[str], matrix: np.ndarray, out: Stamps, rows: slice | np
         out.unordered[rows] = True
     else:
         month = number("m", _MONTHS.get(written.get("name", ""), 0))
-        put_date(number("Y", NO_YEAR), month, number("d"))
+        put_date(number("Y", NO_YEAR), month, number("d", NO_DATE))
     hour, minute, second = number("H"), number("M"), number("S")
     valid = (hour < 24) & (minute < 60) & (second <= 60) & (number("zh") <= 14)
     if "half" in written:

@@ -30,9 +30,10 @@ _PIECES = re.compile(r"""((?:[\s,;()\[\]{}<>"'`=|]|\.{2,}(?!/)|[.:!?]++(?![^\s"'
 _NAME_AND_VALUE = re.compile(r"([A-Za-z_]{2,}+:++)(?![/\\])(.+)", re.DOTALL)
 _LOOKS_LIKE_VALUE = re.compile(
     r"0|^(?:~|\.{0,2}|[A-Za-z]:)[/\\].|[/\\].*[/\\.]|\w@\w|^[\w-]++\.[\w-]++\.\w|^[\w-]++\.[a-z]{2,4}$"
-    r"|^(?:[a-f]{8,}|[A-F]{8,}|(?i:true|false|null|nil|none|localhost))$"
+    r"|^(?:[a-f]{8,}|[A-F]{8,}|(?i:true|false|null|nil|localhost))$"
 )
-_CLASS_OF_ERROR = re.compile(r"[\w.$]*(?:Exception|Error)")
+_NAME_OF_EVENT = re.compile(r"[\w.$]*(?:Exception|Error|[a-z]\.[A-Z_]{4,})")  # intent.SCREEN_ON
+_QUOTED_FIELD = re.compile(r'(?<!\w)(\w++)=(?:"[^"]*+"|\'[^\']*+\')')
 _DATE_WORD = re.compile("Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec")
 _UNITS = re.compile(
     r"(?i:[kmgt]i?b(?:/s)?|b|bytes?|[mnu]?s|secs?|(?:milli)?seconds?|min|minutes?|%)|[AP]M|UTC|GMT"
@@ -81,7 +82,11 @@ def masked(wording: str) -> str:
     >>> masked("read /etc/app.conf (0 KB) as user=root on Fri Jun 0 0:0:0")
     'read <*> as user=<*> on <*>'
     """
-    pieces = _PIECES.split(wording.replace(VALUE, "0"), MOST_WORDS)
+    wording = _QUOTED_FIELD.sub(
+        lambda field: field[0] if _TELLING_FIELD.fullmatch(field[1].lower()) else f"{field[1]}=0",
+        wording.replace(VALUE, "0"),
+    )
+    pieces = _PIECES.split(wording, MOST_WORDS)
     cut = len(pieces) > 2 * MOST_WORDS
     pieces = pieces[:-2] if cut else pieces
     out: list[str] = []
@@ -93,7 +98,7 @@ def masked(wording: str) -> str:
         if word and (
             (after_value and _UNITS.fullmatch(word))
             or (_DATE_WORD.fullmatch(word) and _dates_follow(pieces[index + 2 : index + 5 : 2]))
-            or (gap[:1] == "=" and _is_field_value(pieces, index))
+            or (gap == "=" and not _TELLING_FIELD.fullmatch(pieces[index - 2].lower()))
         ):
             shown = VALUE
         if after_value and shown == VALUE:
@@ -111,19 +116,12 @@ def _word(word: str) -> str:
     word = _printable(word[:200])
     if named := _NAME_AND_VALUE.fullmatch(word):
         return VALUE if _word(named[1].rstrip(":")) == VALUE else named[1] + _word(named[2])
-    is_value = _LOOKS_LIKE_VALUE.search(word) and not _CLASS_OF_ERROR.fullmatch(word)
+    is_value = _LOOKS_LIKE_VALUE.search(word) and not _NAME_OF_EVENT.fullmatch(word)
     return VALUE if is_value or "0" in word else word
 
 
 def _dates_follow(words: list[str]) -> bool:
     return any(word.startswith("0") for word in words)
-
-
-def _is_field_value(pieces: list[str], index: int) -> bool:
-    """Whether the word after "name=" is the whole of a value that says nothing of what happened."""
-    gap, after = pieces[index - 1], "".join(pieces[index + 1 : index + 2])
-    whole = gap == "=" or (len(gap) == 2 and gap[1] in "\"'" and after[:1] == gap[1])
-    return whole and not _TELLING_FIELD.fullmatch(pieces[index - 2].lower())
 
 
 def _without_closers(gap: str, swallowed: str) -> str:
@@ -165,16 +163,19 @@ def _varied_places(keys: set[Key]) -> dict[Key, set[str]]:
 
 def _with_a_value(family: list[Key], place: int, context: int) -> list[Key]:
     """Of keys that differ only at `place`, with `context` other words, those with a value there."""
-    plain = [key for key in family if key[place] != VALUE and not _tells(key[place])]
-    if not context:
-        return []
+    words = [key for key in family if key[place] != VALUE]
+    plain = [key for key in words if not _tells(key[place])]
+    cued = place > 0 and family[0][place - 1].lower() in _CUES
     if place == 0 or context < 2:
         needed = _VARIED_ANYWHERE
-    elif any(key[place] == VALUE for key in family):
-        needed = 1
     else:
-        needed = _VARIED_AFTER_CUE if family[0][place - 1].lower() in _CUES else _VARIED
-    return plain if len(plain) >= needed else []
+        needed = _VARIED_AFTER_CUE if cued else _VARIED
+    # A message that already has a value there is as good as two more words.
+    if not context or len(plain) + 2 * (len(family) - len(words)) < needed:
+        return []
+    if len(plain) >= (_VARIED if cued else _VARIED_ANYWHERE):  # Among so many, "staging" is a name.
+        return [key for key in words if not FAILURE.search(key[place].lower())]
+    return plain
 
 
 def _tells(word: str) -> bool:

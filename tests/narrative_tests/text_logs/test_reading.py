@@ -85,7 +85,7 @@ def test_lines_that_differ_only_in_the_number_of_their_level(line):
 
 def test_without_a_level_the_words_decide_and_the_log_knows_it():
     messages = [
-        "Failed password for root",
+        "job 17 failed",
         "0 errors, 0 failed",
         "rotated error.log",
         "error: no key",
@@ -132,6 +132,29 @@ def test_files_that_cannot_share_a_clock_are_refused(tmp_path):
         read_log([tmp_path / "a", tmp_path / "b"])
     log = read_log([tmp_path / "a", tmp_path / "b"], timezone="Europe/Paris")
     assert times(log) == ["2024-03-01T11:00:00+01:00"] * 2
+
+
+def test_times_without_dates_end_on_the_day_of_the_file(tmp_path):
+    text = "23:59:58.123 [main] INFO  c.s.App - up\n00:00:01.000 [main] ERROR c.s.Db - down\n"
+    log = read_log(written_on(tmp_path / "app.log", text, "2024-03-01"))
+    assert times(log) == ["2024-02-29T23:59:58.123000", "2024-03-01T00:00:01"]
+    assert "no date" in log.warnings[0] and levels(log) == ["INFO", "ERROR"]
+
+
+def test_ids_with_letters_and_a_damaged_line_in_a_long_log(monkeypatch):
+    """Past a few shapes whole words are hidden, and a damaged stamp looks like a sound one."""
+    monkeypatch.setattr(skeletons, "_FEW_SHAPES", -1)
+    monkeypatch.setattr(skeletons, "_BLOCK", 200)
+    monkeypatch.setattr(skeletons, "REMEMBERED_BYTES", 2000)
+    random = np.random.default_rng(0)
+    lines = [
+        f"2024-03-01 10:00:00 INFO web{n % 2}: id 1{random.bytes(4).hex()} ok" for n in range(40)
+    ]
+    others = ["2024-03-01 1x:00:00 WARN app: late", *["2024-03-01 10:00:00 WARN app: late"] * 2]
+    log = log_of("\n".join(lines + others))
+    assert (len(log), log.messages.unread, log.label_names) == (42, 1, ("id <*> ok", "late"))
+    assert [log.messages.line(row) for row in range(40)] == lines
+    assert [log.attributes["source"].name(row) for row in (38, 39, 40)] == ["web0", "web1", "app"]
 
 
 def test_an_order_of_dates_that_is_guessed_is_said():

@@ -21,6 +21,7 @@ def templates(*messages):
         ("login at Fri Jun 17 07:07:00 2005", "login at Sat Jul  2 01:00:00 2005", "login at <*>"),
         ("delete blk_1 blk_-2 blk_3", "delete blk_9", "delete <*>"),
         ("lock tag=wifi held=true", "lock tag=audio held=false", "lock tag=<*> held=<*>"),
+        ('lock tag="View Lock" set', 'lock tag="x" set', "lock tag=<*> set"),
         ("Invalid user bob from ::1", "Invalid user eve from ::2", "Invalid user <*> from <*>"),
     ],
 )
@@ -31,6 +32,7 @@ def test_values_are_masked(first, second, template):
 def test_words_that_say_what_happened_stay_apart():
     outcomes = [f"nightly backup job {word}" for word in ("started", "failed", "finished", "ok")]
     others = ["run status=ok", "run status=late", "got java.io.IOException", "got java.lang.Error"]
+    others += ["got app.intent.SCREEN_ON", "got app.intent.SCREEN_OFF"]
     assert templates(*outcomes, *others) == (*outcomes, *others)
 
 
