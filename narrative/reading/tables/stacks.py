@@ -7,10 +7,12 @@ import numpy as np
 from narrative.errors import InputError
 from narrative.reading.tables.grid import Grid
 from narrative.reading.tables.headers import is_period_header, names_time
+from narrative.reading.values import conventions
 from narrative.reading.values.kinds import TYPED, CellKind, cell_kind
 from narrative.reading.values.table import fold, listed, rows_note, spread
 
 _MOST_HEADERS = 300  # rows that are looked at one by one
+_MOST_SETTINGS = 3  # More dated rows than this, above the first header, are a table.
 _MOST_CELLS = 40  # of each such row
 
 
@@ -26,7 +28,7 @@ class _Block:
 def one_table(grid: Grid, header_line: int | None, place_word: str) -> tuple[Grid, list[str]]:
     """The rows of the table that `header_line` picks, or of the only one with times."""
     blocks = _tables(grid, _blocks(grid))
-    if not blocks or header_line == 0:
+    if not blocks or (header_line == 0 and blocks[0].header >= 0):
         return grid, []
     warnings = []
     if header_line is not None:
@@ -38,8 +40,8 @@ def one_table(grid: Grid, header_line: int | None, place_word: str) -> tuple[Gri
         chosen = timed[0]
         if others := [block for block in blocks if block is not chosen]:
             warnings.append(
-                f"The table at {place_word} {grid.lines[chosen.header]} is read. For another, "
-                f"pass {_offers(grid, others)}."
+                f"The table at {place_word} {grid.lines[max(chosen.header, 0)]} is read. For "
+                f"another, pass {_offers(grid, others)}."
             )
     if len(blocks) == 1 and not chosen.repeats:
         return grid, []
@@ -52,8 +54,8 @@ def one_table(grid: Grid, header_line: int | None, place_word: str) -> tuple[Gri
 
 def _offers(grid: Grid, blocks: list[_Block]) -> str:
     offers = [
-        f"--header_line={grid.lines[block.header]} for "
-        + listed([name for name in grid.row(block.header) if name], 4)
+        f"--header_line={grid.lines[block.header] * (block.header >= 0)} for "
+        + listed([name for name in grid.row(max(block.header, 0)) if name], 4)
         for block in blocks[:20]
     ]
     return "; or ".join(offers) + "; and so on" * (len(blocks) > 20)
@@ -80,11 +82,10 @@ def _candidates(grid: Grid) -> np.ndarray:
 
     rows = np.flatnonzero(~numeric(grid.firsts[:-1]))
     for column in spread(int(grid.widths.max()), 40 if len(rows) < 10_000 else 4).tolist():
-        own, below = (
-            grid.firsts[r] + np.minimum(column, grid.widths[r] - 1) for r in (rows, rows + 1)
-        )
-        unnamed = ~grid.cells[own].filled & numeric(below) if column else False
-        rows = rows[~(numeric(own) | unnamed)]
+        near = np.minimum(rows + np.arange(3)[:, None], len(grid) - 1)
+        own, *below = grid.firsts[near] + np.minimum(column, grid.widths[near] - 1)
+        unnamed = ~grid.cells[own].filled & (numeric(below[0]) | numeric(below[1]))
+        rows = rows[~(numeric(own) | (unnamed & (column > 0)))]
     apart = _after_gaps(grid)
     if len(rows) > _MOST_HEADERS:
         rows = rows[np.isin(rows, apart) | (grid.widths[rows] != grid.widths[rows - 1])]
@@ -124,16 +125,36 @@ def _blocks(grid: Grid) -> list[_Block]:
         while top > max(row - 20, 0) and not _typed(grid, top - 1):
             top -= 1
         top = next((r for r in range(top, row + 1) if r in apart), top)  # Footnotes stay above.
-        set_off = top < row or top in apart or grid.widths[row] != grid.widths[row - 1]
-        # A row of data that has gone wrong seldom has a different word in each of several columns.
-        set_off |= (
-            len({names[c] for c in typed if c < len(names)}) > 1
-            and CellKind.DATE not in typed.values()
-        )
-        set_off &= len(names) > 1 or top in apart
-        if not blocks or set_off or names_time(names) or names == grid.row(blocks[-1].header):
-            blocks.append(_Block(top, row, first))
+        block = _Block(top, row, first)
+        if (
+            not _typed(grid, max(top - 1, 0))
+            or not top
+            or _is_set_off(grid, block, blocks, top in apart)
+        ):
+            blocks.append(block)
+    if blocks and blocks[0].top > _MOST_SETTINGS and _is_dated(grid, blocks[0].top - 2):
+        # A first table whose header is a comment, or absent.
+        first = next(row for row in range(len(grid)) if _is_dated(grid, row))
+        blocks.insert(0, _Block(0, first - 1, first))
     return blocks
+
+
+def _is_set_off(grid: Grid, block: _Block, earlier: list[_Block], after_gap: bool) -> bool:
+    """Whether words among rows of data are a header, and not a row that has gone wrong."""
+    names, typed = grid.row(block.header), _typed(grid, block.first)
+    if after_gap or names_time(names) or (earlier and names[0] == grid.row(earlier[-1].header)[0]):
+        return True
+    if typed != _typed(grid, block.top - 1):
+        return len(names) == grid.widths[block.first]
+    worded = (
+        len({names[column] for column in typed if column < len(names)}) > 1
+        or block.top < block.header
+    )
+    return len(names) > 1 and worded and CellKind.DATE not in typed.values()
+
+
+def _is_dated(grid: Grid, row: int) -> bool:
+    return _typed(grid, row).get(0) is CellKind.DATE
 
 
 def _stands_over(kinds: list[CellKind], typed: dict[int, CellKind]) -> bool:
@@ -184,5 +205,8 @@ def _continues(grid: Grid, table: _Block, block: _Block) -> bool:
 
 def _is_timed(grid: Grid, block: _Block) -> bool:
     names = grid.row(block.header)
-    dated = CellKind.DATE in _kinds(grid, block.first)
+    kinds = _kinds(grid, block.first)
+    if kinds[0] is CellKind.TEXT and sum(map(bool, names)) == 2 and block.end < len(grid):
+        return names[1] in conventions.TIME  # Otherwise these are settings, such as From and To.
+    dated = CellKind.DATE in kinds
     return dated or names_time(names) or is_period_header(names[:_MOST_CELLS])

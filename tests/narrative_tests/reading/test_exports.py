@@ -74,6 +74,24 @@ def test_tables_side_by_side_keep_their_own_times(name):
     }
 
 
+@pytest.mark.parametrize("header", ["", "# date,x\n"])
+def test_a_first_table_without_a_plain_header_is_not_mixed_with_the_second(header):
+    text = (
+        header + "".join(f"2023-05-{day},9\n" for day in range(20, 25)) + "\n" + A.replace("x", "y")
+    )
+    line = int(bool(header))
+    with pytest.raises(InputError, match=f"--header_line={line} for"):
+        only(text)
+    assert only(text, header_line=line).values.tolist() == [9] * 5
+
+
+def test_settings_and_stray_prose_are_not_tables():
+    rows = [f"2024-01-{day},{day}" for day in range(10, 30)]
+    rows[5:5] = rows[12:12] = ["sensor offline, restarting"]
+    settings = ["Time zone,UTC", "From,2024-01-10", "To,2024-01-29", "date,x"]
+    assert only("\n".join(settings + rows)).values.tolist() == list(range(10, 30))
+
+
 def test_the_range_of_a_query_is_not_the_time():
     header = ",result,table,_start,_stop,_time,_value,_field\n"
     row = ",,{},2024-05-01T00:00:00Z,2024-05-02T00:00:00Z,2024-05-01T0{}:00:00Z,{},{}\n"
