@@ -24,6 +24,7 @@ from truce_jax import Captioner, Description
 from truce_jax.captioning.story.plan import DETAILS
 from truce_jax.evaluation.named_years import agreement, named_years
 from truce_jax.evaluation.story_judge import Fault, faults
+from truce_jax.series.corners import simplify
 
 
 def faults_of(told: Description, text: str | None = None) -> list[Fault]:
@@ -55,12 +56,12 @@ def truthfulness(captioner: Captioner, windows: Sequence[Series]) -> dict[str, A
     return {"windows": len(windows), "sentences": sentences, "false": len(false), "faults": false}
 
 
-def vistext(captioner: Captioner, path: Path) -> dict[str, Any]:
+def vistext(captioner: Captioner, path: Path, details: Sequence[str] = DETAILS) -> dict[str, Any]:
     charts = [json.loads(line) for line in path.read_text("utf-8").splitlines() if line.strip()]
     series = [_yearly(chart["years"], chart["values"]) for chart in charts]
     texts = {
         detail: [told.summary for told in captioner.caption(series, detail=detail)]
-        for detail in DETAILS
+        for detail in details
     }
     texts["every year"] = [" ".join(map(str, chart["years"])) for chart in charts]
     texts["line simplification"] = [_simplified(chart) for chart in charts]
@@ -84,12 +85,7 @@ def _yearly(years: list[int], values: list[float]) -> Series:
 def _simplified(chart: dict[str, Any]) -> str:
     """Up to three times, the year furthest from the line, while that is a tenth of the range."""
     years, values = np.array(chart["years"]), np.array(chart["values"])
-    kept = [0, len(years) - 1]
-    for _ in range(3):
-        off = np.abs(values - np.interp(years, years[kept], values[kept]))
-        if off.max() >= np.ptp(values) / 10:
-            kept = sorted({*kept, int(off.argmax())})
-    return " ".join(map(str, years[kept]))
+    return " ".join(map(str, years[simplify(values, years, most=3, least=0.1)]))
 
 
 def main() -> None:

@@ -47,6 +47,22 @@ def test_an_axis_flattens_and_warns_when_it_is_too_short(tmp_path):
     assert (tmp_path / "out.md").read_text("utf-8").count("- stays flat throughout") == 2
 
 
+def test_detail_unit_and_calendar_windows():
+    done = caption(
+        "-", "--column=up", "--window=week", "--detail=brief", "--unit=%", "--format=json"
+    )
+    weeks = list(map(json.loads, done.stdout.splitlines()))
+    assert [week["start"][-2:] for week in weeks] == ["01", "04", "11", "18"]
+    assert "by 9 percentage points, from 6% on 4 March" in weeks[1]["sentences"][0]["text"]
+
+
+def test_a_comparison_is_one_line_and_opens_a_page():
+    (line,) = map(json.loads, caption("-", "--compare", "--format=json").stdout.splitlines())
+    assert {"up", "down"} == {name for fact in line["facts"] for name in fact["names"]}
+    page = caption("-", "--format=html").stdout
+    assert page.index(line["facts"][0]["text"]) < page.index("rose 24-fold")
+
+
 def test_inspect():
     found = json.loads(caption("-", "--inspect", "--column=up").stdout)
     assert found["points"] == 24 and found["first"] == {"time": "2024-03-01", "value": 1.5}
@@ -59,6 +75,7 @@ def test_inspect():
         (["absent.csv"], "absent.csv"),
         (["-", "--axis=9,1"], "the lower first"),
         (["-", "--name=x"], "--column"),
+        (["-", "--compare", "--window=week"], "--window does not apply"),
         (["-", "--top=0"], "at least 1"),
         (["-", "--workdir=absent"], "absent"),
     ],

@@ -8,6 +8,7 @@ from typing import Any, Protocol, TypedDict, Unpack, overload
 
 import numpy as np
 
+from narrative.drawing import ShownList
 from narrative.errors import InputError
 from narrative.realization import get_language
 from narrative.series import Series
@@ -62,7 +63,7 @@ class Captioner:
     """
 
     def __init__(self, repertoire: Repertoire, story: Weights | None = None) -> None:
-        self.repertoire, self._story = repertoire, story
+        self.repertoire, self.story = repertoire, story
 
     @classmethod
     def load(cls, workdir: str | os.PathLike[str] | None = None) -> "Captioner":
@@ -151,11 +152,11 @@ class Captioner:
             batch, latest = zip(*parts[start : start + _CHARTS_AT_ONCE], strict=True)
             charts = [Chart(series, axis) for series in batch]
             truth, salience = assess_charts(self.repertoire, charts)
-            for n, outline in enumerate(phases.outlines(batch, self._story)):
+            for n, outline in enumerate(phases.outlines(batch, self.story)):
                 captions = self._captions(charts[n], truth[n], salience[n], top, lang)
                 sentences = tell(charts[n], outline, detail, lang, latest=latest[n])
                 descriptions.append(_described(charts[n], outline, sentences, captions, lang))
-        return descriptions[0] if single and window is None else descriptions
+        return descriptions[0] if single and window is None else ShownList(descriptions)
 
     def best(
         self, values: Any, *, axis: scaling.Axis | None = None, lang: str = "en"
@@ -180,7 +181,7 @@ class Captioner:
         """The phases and the season of each row of `values` [series, points], without words."""
         rows = inputs.as_rows(values)
         inputs.refuse_infinities(rows)
-        return phases.table(rows, self._story)
+        return phases.table(rows, self.story)
 
     def _captions(
         self, chart: Chart, truth: np.ndarray, salience: np.ndarray, top: int, lang: str

@@ -122,7 +122,8 @@ class Description(drawing.Shown):
             spans=spans,
             unit=series.unit,
             x_name=series.time_column or "",
-            log=self.ratios and self.axis is None,
+            log=(self.ratios or any(one.in_factors for one in self.sentences))
+            and self.axis is None,
             limits=self.axis,
             resolution=series.resolution,
         )

@@ -2,6 +2,7 @@
 
   truce-caption prices.csv
   truce-caption prices.csv --column=Brent --lang=fr --format=html --output=brent.html
+  truce-caption gdp.csv --compare
   truce-caption cpu.csv --axis=0,100 --unit=% --window=day --detail=brief
 
 FILE is a table of numbers, with or without times, or - for standard input.
@@ -11,6 +12,7 @@ import contextlib
 from pathlib import Path
 from typing import NoReturn
 
+import numpy as np
 from absl import flags, logging
 
 from narrative.errors import InputError
@@ -38,6 +40,7 @@ flags.DEFINE_string(
 flags.DEFINE_enum(
     "detail", "normal", ["brief", "normal", "full"], "One sentence, a paragraph, or every phase."
 )
+flags.DEFINE_bool("compare", False, "Write one short text that compares all the series.")
 flags.DEFINE_string("unit", None, "The values' unit, in place of the header's: kWh, $, %.")
 shared_flags.define(logs=False)
 flags.adopt_module_key_flags(shared_flags)
@@ -48,6 +51,9 @@ def main(argv: list[str]) -> None:
         raise InputError("Give one file to caption, as in: truce-caption prices.csv. See --help.")
     common.refuse_overwriting([argv[1]], [FLAGS.output])
     axis = checked_axis(None if FLAGS.axis is None else FLAGS.axis.split(","))
+    for name in ("window", "axis", "detail", "top") if FLAGS.compare else ():
+        if FLAGS[name].value != FLAGS[name].default:
+            raise InputError(f"--{name} does not apply to a comparison. Leave it or --compare out.")
     found = shared_flags.read_series(argv[1])
     if FLAGS.inspect:
         common.emit(json_lines(inspect_series(series) for series in found), FLAGS.output)
@@ -58,7 +64,8 @@ def main(argv: list[str]) -> None:
 def _captioned(found: list[Series], axis: Axis | None) -> str:
     # Imported here, so that --inspect, --help and a refused file do not wait for JAX.
     from truce_jax.captioning.captioner import Captioner
-    from truce_jax.reports.caption_formats import descriptions_as
+    from truce_jax.captioning.comparison import compare
+    from truce_jax.reports.caption_formats import comparison_as, descriptions_as
 
     if FLAGS.name is not None and len(found) > 1:
         raise InputError(f"--name cannot serve {len(found)} series. Pick one with --column.")
@@ -68,12 +75,20 @@ def _captioned(found: list[Series], axis: Axis | None) -> str:
                 common.warn(f"{series.name!r} goes beyond --axis, which is widened to hold it.")
     logging.set_verbosity(logging.FATAL)  # Orbax and JAX log what a user has no use for.
     enable_compilation_cache()
+    captioner, title = Captioner.load(FLAGS.workdir), Path(found[0].source).name
+    several = sum(not np.isnan(series.values).all() for series in found) > 1
+    comparison = None
+    # A page of several series opens with their comparison, so that its first screen is an answer.
+    if FLAGS.compare or (FLAGS.format == "html" and several and FLAGS.window is None):
+        comparison = compare(found, model=captioner.story, **shared_flags.values("unit", "lang"))
+        if FLAGS.format != "html":
+            return comparison_as(FLAGS.format, comparison, title=title)
     window = FLAGS.window
     with contextlib.suppress(TypeError, ValueError):
         window = int(window)
     options = shared_flags.values("name", "top", "lang", "detail", "unit")
-    descriptions = Captioner.load(FLAGS.workdir).caption(found, axis=axis, window=window, **options)
-    return descriptions_as(FLAGS.format, descriptions, title=Path(found[0].source).name)
+    descriptions = captioner.caption(found, axis=axis, window=window, **options)
+    return descriptions_as(FLAGS.format, descriptions, title=title, comparison=comparison)
 
 
 def run() -> NoReturn:

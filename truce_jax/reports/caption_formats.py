@@ -1,4 +1,4 @@
-"""Descriptions as plain text, JSON Lines, Markdown or a page."""
+"""Descriptions and comparisons as plain text, JSON Lines, Markdown or a page."""
 
 import collections
 import dataclasses
@@ -7,17 +7,35 @@ from collections.abc import Sequence
 from narrative.drawing import Exhibit
 from narrative.realization.grammar import one_line
 from narrative.telling.formats import json_lines, markdown
+from truce_jax.captioning.comparison import Comparison
 from truce_jax.captioning.results import Description
 from truce_jax.reports.page import page
 
 
-def descriptions_as(format: str, descriptions: Sequence[Description], *, title: str) -> str:
+def comparison_as(format: str, comparison: Comparison, *, title: str) -> str:
+    """In any format but a page, which also has each series."""
+    if format == "json":
+        return json_lines([comparison.to_json()])
+    if format == "markdown":
+        return f"## {markdown(one_line(title))}\n\n{markdown(comparison.summary)}"
+    return comparison.summary
+
+
+def descriptions_as(
+    format: str,
+    descriptions: Sequence[Description],
+    *,
+    title: str,
+    comparison: Comparison | None = None,
+) -> str:
+    """A page opens with the `comparison`, if there is one."""
     if format == "json":
         return json_lines(description.to_json() for description in descriptions)
     headed = list(zip(_headings(descriptions), descriptions, strict=True))
     if format == "html":
         lang = descriptions[0].lang if descriptions else "en"
-        return page([_exhibit(*pair) for pair in headed], title=title, lang=lang)
+        opening = [comparison.exhibit()] if comparison else []
+        return page([*opening, *(_exhibit(*pair) for pair in headed)], title=title, lang=lang)
     blocks = []
     for heading, description in headed:
         lines = [caption.line(description.lang) for caption in description.captions]

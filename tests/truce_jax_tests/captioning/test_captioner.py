@@ -92,7 +92,7 @@ def test_bulk_agrees_with_one_by_one_on_an_uneven_batch_with_gaps(length):
     values[3, 1] = values[7] = np.nan
     captioner = Captioner.load()
     best, truths = captioner.best(values), captioner.truths(values)
-    firsts = [captioner.caption(row, top=1).captions for row in values]
+    firsts = [told.captions for told in captioner.caption(values, top=1, detail="brief")]
     assert best.text.tolist() == [first[0].text if first else "" for first in firsts]
     expected = [first[0].truth if first else 0 for first in firsts]
     np.testing.assert_allclose(best.truth, expected, atol=1e-4)

@@ -6,13 +6,20 @@ from narrative.realization import Phrase, Phrasebook
 from truce_jax.captioning.story import ending
 from truce_jax.captioning.story.changes import Change, change
 from truce_jax.captioning.story.cycle import Cycle
-from truce_jax.captioning.story.moves import Move
+from truce_jax.captioning.story.moves import MOSTLY, Move
 from truce_jax.captioning.story.plan import Plan
 from truce_jax.captioning.story.quoting import Quoter
 from truce_jax.captioning.story.spikes import Spike
 from truce_jax.captioning.story.trace import Trace
 
-_SET_OFF = ("unevenly", "accelerating", "slowing")  # These stand between commas, after the size.
+_SET_OFF = (
+    "unevenly",
+    "accelerating",
+    "slowing",
+    "compounding",
+)  # These stand between commas, after the size.
+_PACES = ("faster", "slower", "further")
+_FEW = 5
 _MONTH = 30.44 * 86_400
 
 
@@ -23,6 +30,7 @@ class Clauses:
         exact = {0, self._final, self._final - bool(plan.unfinished)}
         exact |= {end for move in plan.moves if not move.about for end in (move.start, move.end)}
         exact |= {spike.place for spike in plan.spikes}
+        exact |= {plan.leap - 1, plan.leap} if plan.leap else set()
         if plan.standing and plan.standing.against is not None:
             exact.add(plan.standing.against)
         within: dict[int, float] = {}  # The two ends of a short move must not get the same date.
@@ -41,7 +49,7 @@ class Clauses:
     def trend(self, move: Move, *, sized: bool, overall: bool = False) -> Phrase:
         """As in "fell sharply by 45% from 670 in November 2021 to 366 in June 2022"."""
         say, quote, standing = self.say, self.quote, self.plan.standing
-        size = self._change(move.start, move.end) if not move.about else None
+        size = self._change(move.start, move.end) if move.manner not in _PACES else None
         if size and not sized and size.form != "halved":
             size = None
         if move.end == self._final and standing and standing.against == move.start:
@@ -50,7 +58,7 @@ class Clauses:
         if self._reached != move.start:
             start = self._corner(move, move.start)
         elif size and self._level != move.start:
-            start = quote.value(move.start)
+            start = quote.about(move.start) if move.about else quote.value(move.start)
         end = self._corner(move, move.end)
         if size:
             quote.cite(move.start)
@@ -63,33 +71,59 @@ class Clauses:
     def step(self, move: Move, stayed: Move | None, following: Move | None) -> Phrase:
         """As in "jumped to about 99 on 15 April at 12:49 AM and stayed there"."""
         say, quote = self.say, self.quote
-        figure = quote.about if move.about else quote.value
-        if self._level == move.start:
-            levels = say("move.step_to", end=figure(move.end))
-        else:
-            levels = say("move.step_from_to", start=figure(move.start), end=figure(move.end))
+
+        def figure(index: int, first: int, last: int) -> Phrase:
+            """The level on one side, which the plot shows over the stretch that it stands for."""
+            beside = self.trace.values[max(first, 0) : last + 1]
+            level = next((m for m in self.plan.moves if m.typical == index), None)
+            alone = level is None and self.plan.block == 1 and index in (move.first, move.last)
+            if alone or not move.about or (beside == self.trace.values[index]).all():
+                quote.dated |= {index} & {move.last}
+                return quote.value(index)
+            return quote.about(index, (level.first, level.last) if level else None)
+
+        start = None
+        if self._level != move.start:
+            start = figure(move.start, move.last - _FEW, move.first)
+        end = figure(move.end, move.last, move.first + _FEW)
+        levels = say("move.step_from_to" if start else "move.step_to", start=start, end=end)
         parts = [say(f"verb.{move.kind}"), levels, quote.on(move.last, 0)]
         self._reached, self._level = move.last, move.end
-        if not move.about:
-            quote.dated.add(move.end)
-        if stayed:
-            parts += [say("move.stayed"), self._extent(stayed, following)]
+        if stayed and following and following.is_step and self.plan.detail != "full":
+            self._reached = stayed.last  # It goes without saying that it stayed until then.
+        elif stayed:
+            parts += [
+                say("move.stayed" if stayed.kind == "flat" else "move.swung"),
+                self._extent(stayed, following),
+            ]
         return parts
 
     def level(self, move: Move, following: Move | None) -> Phrase:
         """As in "held near 34 until 15 April" or "fluctuated between 3.63 and 4.98"."""
         say, values = self.say, self.trace.values
-        if values[move.start] == values[move.end] and (
-            not move.manner or self.plan.lead == "spike"
-        ):
-            told = say("level.at", value=self.quote.value(move.typical))
+        by_step = any(m.is_step and move.typical in (m.start, m.end) for m in self.plan.moves)
+        level: int | None = move.typical
+        if values[move.start] == values[move.end]:
+            aside = move.manner and self.plan.lead != "spike"
+            told = say("level.often" if aside else "level.at", value=self.quote.value(move.typical))
         elif move.kind == "flat":
             told = say("level.near", value=self.quote.rough(move.typical, (move.first, move.last)))
+        elif move.restless and by_step:
+            told = self.around(move)
         else:
             told = [say("level.swings" if self.swings(move) else "level.stays"), self.bounds(move)]
-        extent = self._extent(move, following)
-        self._level = move.typical if move.kind == "flat" else None
-        return [told, extent]
+            level = None
+        self._level = level
+        return [told, self._extent(move, following)]
+
+    def around(self, move: Move) -> Phrase:
+        """As in "fluctuated around 34" or, of a rare count, "stayed at 0 most of the time"."""
+        values = self.trace.values[move.first : move.last + 1]
+        if np.mean(values == self.trace.values[move.typical]) >= MOSTLY:
+            return self.say("level.often", value=self.quote.value(move.typical))
+        return self.say(
+            "level.around", value=self.quote.rough(move.typical, (move.first, move.last))
+        )
 
     def swings(self, move: Move) -> bool:
         """Whether a level stretch turns at least twice."""
@@ -114,6 +148,18 @@ class Clauses:
                 told.append([say(f"spike.{way}"), say.language.listed(tos)])
         return [told[0], [say("link.and"), told[1]] if len(told) > 1 else None]
 
+    def leap(self, end: int) -> Phrase:
+        """As in "its largest change in one year was a fall from 9 in 2008 to 6 in 2009"."""
+        say, quote, values = self.say, self.quote, self.trace.values
+        start, stop = ([quote.value(index), quote.on(index, 0)] for index in (end - 1, end))
+        return say(
+            "leap.told",
+            period=say(f"leap.{self.trace.period(0, self._final) or 'step'}"),
+            way=say("leap.rise" if values[end] > values[end - 1] else "leap.fall"),
+            start=start,
+            end=stop,
+        )
+
     def cycle(self, cycle: Cycle) -> Phrase:
         """As in "a yearly cycle" or "a cycle of about 11 years"."""
         say, series, length = self.say, self.trace.chart.series, cycle.length
@@ -135,7 +181,9 @@ class Clauses:
         assert series.times is not None
         self.quote.cite(index)
         moment = series.times[self.trace.chart.rows[index]].item()
-        if cycle.part in ("month", "quarter"):
+        if cycle.part == "weekend":
+            name = self.say.text("cycle.weekends" if moment.weekday() > 4 else "cycle.weekdays")
+        elif cycle.part in ("month", "quarter"):
             name = language.date(
                 moment, "month" if cycle.part == "month" else "quarter", year=False
             )
@@ -143,8 +191,11 @@ class Clauses:
             name = language.time(moment.replace(minute=0), short=True)
         else:
             name = language.weekday(moment) if cycle.part == "weekday" else str(moment.minute)
-        value = self.say("cycle.at", value=self.quote.about(index)) if valued else None
+        value = self.say("cycle.at", value=self.usual(index)) if valued else None
         return [self.say(f"cycle.{cycle.part}", name=name), value]
+
+    def usual(self, index: int) -> Phrase:
+        return self.quote.about(index, (0, self.trace.last))
 
     def standing(self, standing: ending.Standing, place: int) -> Phrase:
         """How the value at `place` stands: "its highest since 2007", "45% below its peak"."""
@@ -187,6 +238,7 @@ class Clauses:
         manner = say(f"manner.{move.manner}") if move.manner else None
         before, after = (None, manner) if move.manner in _SET_OFF else (manner, None)
         if size and size.form in ("factor", "doubled", "halved"):
+            self.quote.in_factors |= size.form == "factor" and self.trace.values.min() > 0
             return [say(f"verb.{size.form}", factor=say.language.number(size.number)), after]
         amount = size and say(
             "move.by" if before else "move.amount", amount=self.quote.amount(size)
@@ -203,7 +255,8 @@ class Clauses:
             return quote.point(index)
         if record.against is None:
             return self.say(f"value.{record.key}", value=quote.point(index))
-        latest = len(self.plan.moves) > 1 and move is self.plan.moves[-2]
+        moves = self.plan.moves
+        latest = len(moves) > 1 and move is moves[-2] and moves[-1].kind != move.kind
         if not latest or self.plan.detail == "brief":
             return quote.point(index)
         return [quote.point(index), ",", self.standing(record, index), ","]

@@ -1,9 +1,10 @@
 """Where to cut a line so as to tell it: at its steps, and at the corners that stand out.
 
-Corners are found from the top down, by line simplification (Douglas and Peucker, 1973), and the
-least of them are then dropped until the story is short enough.
+The candidates are the starts of the phases, the extremes, and the corners that line simplification
+finds. The least of them are dropped one by one, until the story is short enough.
 """
 
+import functools
 import itertools
 import math
 from typing import NamedTuple
@@ -11,15 +12,18 @@ from typing import NamedTuple
 import numpy as np
 
 from truce_jax.captioning.story.shape import Shape
-from truce_jax.captioning.story.trace import noise_of
+from truce_jax.captioning.story.trace import FEW_POINTS, noise_of
+from truce_jax.series.corners import simplify
 
-LEAST = 0.1  # A corner lies this share of the chart's height off the line, as readers' corners do.
+# Sizes are shares of the chart's height. docs/captions.md says where each came from.
+LEAST = 0.1  # how far off the line a corner lies
 GREAT = 0.5
-LATEST = 1.5  # The last turn counts this much more, since it leads to the present.
-LEVEL = 0.07  # A move of less than this share has no direction.
+LEVEL = 0.07  # A smaller move has no direction.
 PACE = 2.0  # A move goes on "faster" or "more slowly" if its pace changes by this factor.
-_CANDIDATES = 12
+# The highest and lowest turns, the last turn, and the start of a phase count so much more.
+_EXTREME, _LATEST, _BOUNDARY = 2.0, 1.5, 1.25
 _NOISE_WIDTHS = 3.0
+_CANDIDATES = 12
 
 
 class Room(NamedTuple):
@@ -39,7 +43,8 @@ def corners(shape: Shape, room: Room) -> list[int]:
 
 def least_of(shape: Shape) -> float:
     """The smallest change that stands out. Within a thick band, it takes half as much again."""
-    return max(LEAST * (1.5 if shape.block > 1 else 1), _NOISE_WIDTHS * noise_of(shape.judged))
+    noise = noise_of(shape.judged) if shape.places[-1] >= FEW_POINTS else 0
+    return max(LEAST, _NOISE_WIDTHS * noise) * (1.5 if shape.block > 1 else 1)
 
 
 def pullback(heights: np.ndarray) -> float:
@@ -52,7 +57,7 @@ class _Cutter:
     def __init__(self, shape: Shape, room: Room) -> None:
         self.shape, self.room = shape, room
         self.least = least_of(shape)
-        self.boundaries = np.searchsorted(shape.places, shape.boundaries)
+        self.boundaries = set(np.searchsorted(shape.places, shape.boundaries).tolist())
         self.steps = {
             int(np.searchsorted(shape.places, place)): size
             for place, size in shape.steps.items()
@@ -60,20 +65,30 @@ class _Cutter:
         }
         self.knots = sorted({0, len(shape.places) - 1, *self.steps, *(k - 1 for k in self.steps)})
         if room.every_phase:
-            self.knots = sorted({*self.knots, *self.boundaries.tolist()})
+            self.knots = sorted({*self.knots, *self.boundaries})
+        self.extremes = {int(shape.heights.argmin()), int(shape.heights.argmax())}
+        self._weight = functools.cache(self._weigh)
         self.kept = set(self.knots) if room.every_phase else set()
 
     def cut(self) -> list[int]:
-        for heights in {id(scale): scale for scale in self._scales}.values():
-            self._simplify(heights)
+        found = {*self.knots, *self.extremes, *self.boundaries}
+        for heights in self._scales:
+            if height := np.ptp(heights):
+                found.update(simplify(heights, self.shape.time, _CANDIDATES, self.least / height))
+        self.knots = sorted(found)
         while True:
             self._move_turns_to_extremes()
             weights = self._weights()
             if not weights:
                 return self.knots
             knot = min(weights, key=weights.__getitem__)
-            needed = GREAT if len(weights) > self.room.usual else self.least
-            if len(weights) <= self.room.most and weights[knot] >= needed:
+            # A step costs one clause, and a second unless the level then holds.
+            count = len(weights) + sum(
+                first in weights and first in self.steps and bool(self._direction(first, last))
+                for first, last in itertools.pairwise(self.knots)
+            )
+            needed = GREAT if count > self.room.usual else self.least
+            if count <= self.room.most and weights[knot] >= needed:
                 return self.knots
             if knot in self.steps:  # Its two sides stay for now, as corners.
                 del self.steps[knot]
@@ -90,20 +105,9 @@ class _Cutter:
             heights[part] - np.interp(time[part], time[[first, last]], heights[[first, last]])
         )
 
-    def _simplify(self, heights: np.ndarray) -> None:
-        """Adds the point furthest from the line, or a phase's start that is nearly as far."""
-        for _ in range(_CANDIDATES):
-            knots = self.knots
-            line = np.interp(self.shape.time, self.shape.time[knots], heights[knots])
-            distance = np.abs(heights - line)
-            distance[self.boundaries] *= 1.25
-            if distance.max() < self.least:
-                return
-            self.knots = sorted([*knots, int(distance.argmax())])
-
     def _direction(self, first: int, last: int) -> int:
         change = max((scale[last] - scale[first] for scale in self._scales), key=abs)
-        return 0 if abs(change) < LEVEL else int(np.sign(change))
+        return 0 if abs(change) < LEVEL else 1 if change > 0 else -1
 
     def _move_turns_to_extremes(self) -> None:
         """A rise that is followed by a fall ends at the highest point between them.
@@ -118,7 +122,9 @@ class _Cutter:
                 continue
             way = np.sign(first - second)
             extreme = before + 1 + int((way * heights[before + 1 : after]).argmax())
-            if way * (heights[extreme] - heights[knot]) > (0 if first * second else LEAST):
+            gain = way * (heights[extreme] - heights[knot])
+            off = self._off_line(heights, before, after)[[knot - before, extreme - before]]
+            if gain > 0 and (first * second or (gain > LEAST and off[1] > 0.75 * off[0])):
                 self.knots[n] = extreme
                 self.kept |= {extreme} if knot in self.kept else set()
 
@@ -127,32 +133,48 @@ class _Cutter:
         weights = {knot: size for knot, size in self.steps.items() if knot not in self.kept}
         for before, knot, after in zip(self.knots, self.knots[1:], self.knots[2:], strict=False):
             if knot not in self.kept and knot not in self.steps and knot + 1 not in self.steps:
-                weights[knot] = self._weight(before, knot, after)
+                settles = self._settles(before, knot)
+                weights[knot] = 0.0 if settles else self._weight(before, knot, after)
         return weights
 
-    def _weight(self, before: int, knot: int, after: int) -> float:
+    def _settles(self, first: int, last: int) -> bool:
+        """Whether a short move is only the tail of the step before it."""
+        heights, time = self.shape.heights, self.shape.time
+        if first not in self.steps or time[last] - time[first] > 0.05:
+            return False
+        step, tail = heights[first] - heights[first - 1], heights[last] - heights[first]
+        return bool(step * tail > 0 and abs(tail) < abs(step) / 2)
+
+    def _weigh(self, before: int, knot: int, after: int) -> float:
         off = [self._off_line(scale, before, after)[knot - before] for scale in self._scales]
+        if knot in self.boundaries:
+            off = [_BOUNDARY * distance for distance in off]
         first, second = self._direction(before, knot), self._direction(knot, after)
         if first * second <= 0:
             latest = after == self.knots[-1] and max(off) >= self.least
-            return float(max(off)) * (LATEST if latest else 1)
-        return float(off[0]) if self._changes_pace(before, knot, after) else 0.0
+            extreme = knot in self.extremes and first * second < 0
+            return float(max(off)) * (_EXTREME if extreme else _LATEST if latest else 1)
+        if not self._changes_pace((before, knot, after), off[0]):
+            return 0.0
+        return min(float(off[0]), math.nextafter(GREAT, 0))  # Only a turn earns extra room.
 
-    def _changes_pace(self, *knots: int) -> bool:
-        """Whether two clean moves the same way meet in a kink, rather than on a smooth curve."""
+    def _changes_pace(self, knots: tuple[int, int, int], off: float) -> bool:
+        """Whether two moves the same way meet in an elbow, or cleanly in a kink and not a curve."""
         time, heights = self.shape.time, self.shape.judged
-        paces = []
-        for first, last in itertools.pairwise(knots):
-            size = abs(heights[last] - heights[first])
-            if pullback(heights[first : last + 1]) > size / 2:
-                return False
-            paces.append(size / (time[last] - time[first]))
+        legs = [slice(first, last + 1) for first, last in itertools.pairwise(knots)]
+        sizes = np.abs(np.diff(heights[list(knots)]))
+        slow, fast = sorted(sizes / np.diff(time[list(knots)]))
+        if off >= GREAT / 2 and fast >= PACE**3 * slow:
+            return True
+        if fast < PACE * slow or ([pullback(heights[leg]) for leg in legs] > sizes / 2).any():
+            return False
         part = slice(knots[0], knots[-1] + 1)
         along = (time[part] - time[knots[1]]) / np.ptp(time[part])
-        kink, curve = (_misfit(along, bend, heights[part]) for bend in (abs(along), along**2))
-        return max(paces) >= PACE * min(paces) and kink <= curve + 1e-9
+        bends = [along**2, along**3] if len(along) >= FEW_POINTS else [along**2]
+        kink, curve = (_misfit([along, *own], heights[part]) for own in ([abs(along)], bends))
+        return kink <= curve + 1e-9
 
 
-def _misfit(along: np.ndarray, bend: np.ndarray, heights: np.ndarray) -> float:
-    terms = np.stack([np.ones_like(along), along, bend], axis=1)
+def _misfit(shapes: list[np.ndarray], heights: np.ndarray) -> float:
+    terms = np.stack([np.ones_like(heights), *shapes], axis=1)
     return float(np.std(heights - terms @ np.linalg.lstsq(terms, heights)[0]))

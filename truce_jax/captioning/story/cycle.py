@@ -29,7 +29,7 @@ class Cycle(NamedTuple):
 
 def cycles_of(trace: Trace) -> list[Cycle]:
     """The season, and within a week the day too, if that has its own peak and low."""
-    season, length = trace.outline.season, trace.cycle * trace.duration
+    season, length = trace.season, trace.cycle * trace.duration
     if season is None or not length:
         return []
     # Five trading days make a week, and about 252 a year.
@@ -66,6 +66,12 @@ def _placed(trace: Trace, name: str) -> Cycle:
         return Cycle(name, length)
     usual = [np.median(departures[keys == key]) for key in seen]
     at_peak, at_low = (keys == seen[pick(usual)] for pick in (np.argmax, np.argmin))
+    if part == "weekday" and len(seen) == 7:
+        # If the weekend stands apart, which of its days or of the others leads is a matter of luck.
+        rest, work = np.array(usual[2:4]), np.delete(usual, [2, 3])  # 1970 began on a Thursday.
+        if max(work.min() - rest.max(), rest.min() - work.max()) > np.ptp(usual) / 2:
+            part, weekend = "weekend", (keys == 2) | (keys == 3)
+            at_peak, at_low = (weekend, ~weekend) if rest[0] > work[0] else (~weekend, weekend)
     counts, sums = (
         np.array([np.bincount(turns, at * weights) for at in (at_peak, at_low)])
         for weights in (1.0, departures)

@@ -8,9 +8,6 @@ from truce_jax.captioning.story.cycle import Cycle
 from truce_jax.captioning.story.moves import Move
 from truce_jax.captioning.story.trace import Trace
 
-_PERIODS = {"day": (1, 1), "week": (7, 7), "month": (28, 31), "quarter": (90, 92)} | {
-    "year": (365, 366)
-}  # The fewest and the most days in each.
 _HISTORY = 5  # the fewest whole periods that show what is usual
 _SHORT = 0.75  # An unfinished period has at most this share of each of the last few.
 _LONG_AGO = 0.25  # of the whole time: "the highest since" is news only if it goes this far back
@@ -28,10 +25,8 @@ def unfinished_period(trace: Trace) -> str | None:
     series, values = trace.chart.series, trace.values
     if series.times is None or len(values) <= _HISTORY or values.min() < 0:
         return None
-    recent = slice(-_HISTORY - 1, None)
-    days = np.diff(series.times[trace.chart.rows[recent]]) / np.timedelta64(1, "D")
-    period = next((p for p, (a, b) in _PERIODS.items() if a <= days.min() <= days.max() <= b), None)
-    usual = values[recent][:-1].min()
+    period = trace.period(trace.last - _HISTORY, trace.last)
+    usual = values[-_HISTORY - 1 : -1].min()
     if (earlier := _before(trace, trace.cycle * trace.duration)) is not None:
         usual = min(usual, values[earlier])
     if period is None or not values[-1] < _SHORT * usual:
@@ -57,8 +52,6 @@ def record(trace: Trace, place: int, up: bool) -> Standing | None:
 
 def standing(trace: Trace, moves: list[Move], cycles: list[Cycle]) -> Standing | None:
     values, last, final = trace.values, len(trace.values) - 1, moves[-1]
-    if final.is_level and values[final.start] == values[final.end] == values[last]:
-        return None
     records = [found for up in (True, False) if (found := record(trace, last, up))]
     if records and (records[0].against is None or not final.is_level):
         return records[0]
@@ -70,6 +63,10 @@ def standing(trace: Trace, moves: list[Move], cycles: list[Cycle]) -> Standing |
         for key, extreme in (("near_highest", values[top]), ("near_lowest", values.min())):
             if abs(values[last] - extreme) <= (0.05 if final.is_level else 0.02) * trace.span:
                 return Standing(key)
+    if final.restless and len(moves) > 1 and top >= final.first:  # Its peak is a matter of luck.
+        low_now, high_now = np.quantile(values[final.first :], [0.05, 0.95])
+        if low_now <= values[last] <= high_now:
+            return Standing("recent")
     spiked = values[top] - values[trace.calm].max() > trace.span
     if (final.is_level and len(moves) == 1) or spiked:
         return Standing("usual" if low <= values[last] <= high else _side(values[last] > high))

@@ -6,12 +6,14 @@ from typing import Literal
 
 import numpy as np
 
-from truce_jax.captioning.story.corners import LEVEL, PACE, Room, corners, least_of, pullback
-from truce_jax.captioning.story.shape import Shape, shape_of
-from truce_jax.captioning.story.trace import Trace
+from truce_jax.captioning.story.corners import LEAST, LEVEL, PACE, Room, corners, least_of, pullback
+from truce_jax.captioning.story.shape import Shape, is_restless, shape_of
+from truce_jax.captioning.story.trace import FEW_POINTS, Trace
+from truce_jax.series import scaling
+from truce_jax.series.profile import Profile
 
 Kind = Literal["rise", "fall", "jump", "drop", "flat", "volatile"]
-MOST = 0.9  # the share of the points that "near" and "mostly" speak for
+MOSTLY, NEARLY_ALL = 0.75, 0.9  # the shares of the points that "mostly" and "near" speak for
 NEAR = 0.12  # of the chart's height, on either side
 _DRIFT = 1.25  # A level stretch of positive values grows or shrinks by less than this factor.
 
@@ -27,10 +29,16 @@ class Move:
     typical: int = -1  # the median point of a level stretch
     about: bool = False  # whether `start` and `end` stand for the points around them
     manner: str | None = None
+    restless: bool = False  # whether a level stretch swings about its median again and again
 
     @property
     def is_level(self) -> bool:
         return self.kind in ("flat", "volatile")
+
+    @property
+    def holds(self) -> bool:
+        """Whether it keeps to one level, closely or by swinging about it."""
+        return self.kind == "flat" or self.restless
 
     @property
     def is_step(self) -> bool:
@@ -43,26 +51,33 @@ class Move:
 def course(trace: Trace, room: Room) -> tuple[list[Move], int]:
     """The moves in time order, and how many points a value given as "about" stands for."""
     shape = shape_of(trace, every_phase=room.every_phase)
+    patterns = [phase.pattern for phase in trace.outline.phases]
+    if shape.block > 1 and not trace.season and patterns in (["flat"], ["volatile"]):
+        room = Room(0, 0)  # Noise may have a trend, but its corners would be luck.
     found = (_move(trace, shape, *ends) for ends in itertools.pairwise(corners(shape, room)))
-    moves = [move for move in found if move is not None] or [level(trace, 0, trace.last)]
+    moves = [move for move in found if move is not None]
+    if not moves or (not room.every_phase and _is_noise(trace, shape)):
+        moves = [level(trace, 0, trace.last)]
     if not room.every_phase:
         moves = _merged(trace, moves)
-    for n, move in enumerate(moves):
-        before, after = moves[n - 1] if n else None, moves[n + 1] if n + 1 < len(moves) else None
+    told: list[Move | None] = []
+    for before, move, after in zip([None, *moves], moves, [*moves[1:], None], strict=False):
         if move.is_step:
-            moves[n] = _between_levels(trace, move, before, after, shape.block)
-        elif not move.is_level:
-            moves[n] = dataclasses.replace(move, manner=_manner(trace, shape, move, before))
-    return moves, shape.block
+            told.append(_between_levels(trace, move, before, after, shape.block))
+        elif move.is_level:
+            told.append(move)
+        else:
+            told.append(dataclasses.replace(move, manner=_manner(trace, move, before)))
+    return [move for move in told if move] or [level(trace, 0, trace.last)], shape.block
 
 
 def level(trace: Trace, first: int, last: int) -> Move:
     """A stretch with no direction. Its bounds leave spikes out, if those are few."""
     values, calm = trace.values[first : last + 1], trace.calm_between(first, last)
-    inside = calm if len(calm) >= MOST * len(values) else np.arange(first, last + 1)
+    inside = calm if len(calm) >= MOSTLY * len(values) else np.arange(first, last + 1)
     typical = trace.typical(np.arange(first, last + 1))
     low, high = (int(inside[pick(trace.values[inside])]) for pick in (np.argmin, np.argmax))
-    near = np.mean(np.abs(values - trace.values[typical]) <= NEAR * trace.span) >= MOST
+    near = np.mean(np.abs(values - trace.values[typical]) <= NEAR * trace.span) >= NEARLY_ALL
     return Move(
         kind="flat" if near and not _drifts(values) else "volatile",
         first=first,
@@ -70,6 +85,7 @@ def level(trace: Trace, first: int, last: int) -> Move:
         start=low,
         end=high,
         typical=typical,
+        restless=is_restless(values),
         manner="mostly" if np.ptp(values) > trace.values[high] - trace.values[low] else None,
     )
 
@@ -83,10 +99,22 @@ def is_trendless(trace: Trace) -> bool:
     return bool(abs(slope) <= max(0.1, 2.5 * error))
 
 
+def _is_noise(trace: Trace, shape: Shape) -> bool:
+    """Whether each value says nothing of the next, and the scatter stays the same."""
+    if any(size >= LEAST for place, size in shape.steps.items() if place not in shape.shifts):
+        return False
+    orderly = Profile(scaling.to_axis(trace.values[trace.calm])[None]).orderly[0]
+    return not orderly and is_trendless(trace)
+
+
+def _outer_thirds(values: np.ndarray) -> tuple[float, float]:
+    third = max(len(values) // 3, 1)
+    return float(np.median(values[:third])), float(np.median(values[-third:]))
+
+
 def _drifts(values: np.ndarray) -> bool:
     """On a chart of growth by factors the early years look flat, but are not."""
-    third = max(len(values) // 3, 1)
-    ends = np.median(values[:third]), np.median(values[-third:])
+    ends = _outer_thirds(values)
     return bool(values.min() > 0 and max(ends) > _DRIFT * min(ends))
 
 
@@ -97,14 +125,21 @@ def _move(trace: Trace, shape: Shape, before: int, after: int) -> Move | None:
     heights = shape.judged[before : after + 1]
     net = heights[-1] - heights[0]
     told = {"first": first, "last": last, "start": start, "end": end}
-    if after == before + 1 and last in shape.steps:
-        if net * change <= 0 or last not in shape.shifts:
-            return None
-        if trace.time[last] - trace.time[first] <= 3 * trace.spacing:  # not across a gap
-            return Move(kind="jump" if change > 0 else "drop", about=shape.block > 1, **told)  # type: ignore[arg-type]
+    at_step = after == before + 1 and last in shape.steps
+    if at_step and (net * change <= 0 or last not in shape.shifts):
+        return None  # Only the scatter changes here.
+    cliff = last == first + 1 and len(trace.values) >= FEW_POINTS and abs(change) >= trace.span / 4
+    if (at_step or cliff) and trace.time[last] - trace.time[first] <= 3 * trace.spacing:
+        return Move(kind="jump" if change > 0 else "drop", about=shape.block > 1, **told)  # type: ignore[arg-type]
     large = max(abs(net), abs(shape.heights[after] - shape.heights[before])) >= LEVEL
     still = level(trace, first, last)
     clear = net * change > 0 and abs(net) >= np.ptp(heights) / 2 and start < end
+    if clear and shape.block == 1:
+        values = trace.values[start : end + 1]
+        # Spikes that were set apart may dwarf the move.
+        clear = abs(change) >= np.ptp(np.quantile(values, [0.1, 0.9])) / 3
+        if still.kind == "flat" and len(values) >= 24:  # Its ends alone make no trend.
+            large &= abs(np.subtract(*_outer_thirds(values))) >= LEVEL / 2 * trace.span
     if shape.block > 1:
         halves = map(np.median, np.array_split(trace.values[start : end + 1], 2) if clear else ())
         large = clear and abs(net) >= least_of(shape) and change * np.diff(list(halves))[0] > 0
@@ -127,34 +162,41 @@ def _merged(trace: Trace, moves: list[Move]) -> list[Move]:
 
 def _between_levels(
     trace: Trace, step: Move, before: Move | None, after: Move | None, block: int
-) -> Move:
+) -> Move | None:
     """A step is told by the levels on its two sides, if the points next to it bear them out."""
     way, count = 1 if step.kind == "jump" else -1, len(trace.values)
-    for width in (max(block, min(5, count // 24), 1), max(count // 100, 1)):
-        sides = np.arange(step.last)[-width:], np.arange(step.last, count)[:width]
-        start, end = local = [trace.typical(side) for side in sides]
-        if block == 1:  # Beside a rise or a fall, the point at the step says more than a median.
-            start, end = step.start, step.end
-        start = before.typical if before and before.is_level else start
-        end = after.typical if after and after.is_level else end
-        for ends in ([start, end], local):
-            size = way * (trace.values[ends[1]] - trace.values[ends[0]])
-            if (np.abs(trace.values[local] - trace.values[ends]) < size / 4).all():
-                about = ends != [step.first, step.last]
-                if width <= 5 or _is_abrupt(*(trace.values[side] for side in sides)):
-                    return dataclasses.replace(step, start=ends[0], end=ends[1], about=about)
-    return dataclasses.replace(step, kind="rise" if step.kind == "jump" else "fall")
+    start = before.typical if before and before.is_level else step.start
+    end = after.typical if after and after.is_level else step.end
+    wide = block if block > 1 else count // 100 | 1
+    for width in (wide, 2 * wide, 4 * wide) if block > 1 else (min(5, count // 24) | 1, wide, 1):
+        sides = trace.values[: step.last][-width:], trace.values[step.last :][:width]
+        levels = trace.values[[start, end]]
+        borne_out = np.abs([np.median(side) for side in sides] - levels) < way * np.diff(levels) / 4
+        if borne_out.all() and (width <= 5 or _is_abrupt(*sides)):
+            about = (start, end) != (step.first, step.last)
+            return dataclasses.replace(step, start=start, end=end, about=about)
+    # A level that drifts on its way to the step is given as it stood there.
+    sides = np.arange(step.last)[-wide:], np.arange(step.last, count)[:wide]
+    start, end = map(trace.typical, sides)
+    long = all(
+        move and move.is_level and move.last - move.first >= wide for move in (before, after)
+    )
+    shifts = way * (trace.values[end] - trace.values[start]) >= LEAST * trace.span
+    if long and shifts and _is_abrupt(*(trace.values[side] for side in sides)):
+        return dataclasses.replace(step, start=start, end=end, about=True)
+    return step if block == 1 else None
 
 
 def _is_abrupt(before: np.ndarray, after: np.ndarray) -> bool:
-    """Whether two levels fit the points better than one straight line."""
+    """Whether two levels that part here fit better than a line, and as well as any two others."""
     both = np.concatenate([before, after])
+    both, counts = both - both.mean(), np.arange(1, len(both))
+    fits = np.cumsum(both)[:-1] ** 2 * len(both) / (counts * counts[::-1])
     rows = np.arange(len(both)) - (len(both) - 1) / 2
-    between = len(before) * len(after) / len(both) * (after.mean() - before.mean()) ** 2
-    return bool(between >= (rows @ both) ** 2 / (rows @ rows))
+    return bool(fits[len(before) - 1] >= max((rows @ both) ** 2 / (rows @ rows), 0.9 * fits.max()))
 
 
-def _manner(trace: Trace, shape: Shape, move: Move, before: Move | None) -> str | None:
+def _manner(trace: Trace, move: Move, before: Move | None) -> str | None:
     values, time = (array[move.start : move.end + 1] for array in (trace.values, trace.time))
     size = move.size(trace)
     if move.about or np.diff(time).min() < 2e-6 / len(trace.time):  # Some points share a time.
@@ -170,16 +212,22 @@ def _manner(trace: Trace, shape: Shape, move: Move, before: Move | None) -> str 
         return "sharply"
     if not felt and size <= 0.15 * trace.span:
         return "slightly"
+    if trace.outline.in_ratios and values.min() > 0 and len(values) >= 5:
+        return "compounding" if _is_steady(time, np.log(values)) else None
     if len(values) < 5 or pullback(values) > 0.1 * size:
         return None
     thirds = np.abs(np.diff(np.interp(np.linspace(time[0], time[-1], 4), time, values)))
-    if len(values) >= 9 and not trace.outline.in_ratios:
+    if len(values) >= 9:
         if (thirds[1:] >= 1.2 * thirds[:-1]).all():
             return "accelerating"
         if (thirds[:-1] >= 1.2 * thirds[1:]).all():
             return "slowing"
+    return "steadily" if _is_steady(time, values) else None
+
+
+def _is_steady(time: np.ndarray, values: np.ndarray) -> bool:
     line = np.interp(time, time[[0, -1]], values[[0, -1]])
-    return "steadily" if np.abs(values - line).max() <= 0.1 * size else None
+    return max(pullback(values), np.abs(values - line).max()) <= 0.1 * abs(values[-1] - values[0])
 
 
 def _change_of_pace(trace: Trace, *moves: Move) -> str | None:

@@ -10,10 +10,12 @@ from truce_jax.captioning.story.corners import Room
 from truce_jax.captioning.story.cycle import Cycle, cycles_of
 from truce_jax.captioning.story.moves import Move, course
 from truce_jax.captioning.story.spikes import Spike, set_spikes_apart
-from truce_jax.captioning.story.trace import Trace
+from truce_jax.captioning.story.trace import FEW_POINTS, Trace
 
 _ROOMS = {"brief": Room(1, 2), "normal": Room(3, 6), "full": Room(8, 12, every_phase=True)}
 DETAILS = tuple(_ROOMS)
+_EXTREMES = (ending.Standing("highest"), ending.Standing("lowest"))
+_LEAP = 0.2  # of the chart's height
 _GAP = 0.1  # of the time
 
 
@@ -27,6 +29,7 @@ class Plan:
     block: int  # how many points a move's "about" stands for
     spikes: list[Spike]
     cycles: list[Cycle]
+    leap: int | None  # the point after the largest single change, if that is yet to be told
     gap: int | None  # the point before the longest gap, if that is long
     standing: ending.Standing | None
     unfinished: str | None  # the kind of the last period, if it looks unfinished
@@ -40,7 +43,10 @@ def plan(trace: Trace, detail: str, *, latest: bool) -> Plan:
     if unfinished:
         trace.set_apart([(trace.last, trace.last)])
     spikes = set_spikes_apart(trace)
-    moves, block = course(trace, _ROOMS[detail])
+    room = _ROOMS[detail]
+    if spikes and spikes[0].height >= 2 * trace.span and not room.every_phase:
+        room = Room(0, 1)  # On the chart, the spike flattens all the rest.
+    moves, block = course(trace, room)
     cycles = cycles_of(trace)
     sizes = [move.size(trace) for move in moves]
     main = int(np.argmax(sizes)) if max(sizes) else None
@@ -52,6 +58,7 @@ def plan(trace: Trace, detail: str, *, latest: bool) -> Plan:
         block=block,
         spikes=spikes,
         cycles=cycles,
+        leap=_leap(trace, moves, spikes) if main is not None and detail != "brief" else None,
         gap=_gap(trace),
         standing=None if unfinished else ending.standing(trace, moves, cycles),
         unfinished=unfinished,
@@ -67,16 +74,35 @@ def _lead(
     seasonal: bool,
     detail: str,
 ) -> Literal["spike", "step", "overall"] | None:
-    if spikes and (spikes[0].height >= trace.span or (main is None and not seasonal)):
-        return "spike"
+    if spikes and ending.record(trace, spikes[0].place, spikes[0].up) in _EXTREMES:
+        alone = main is None and not seasonal
+        if alone or spikes[0].height >= trace.span:
+            return "spike"
     if main is None:
         return None
-    if main and moves[main].is_step and [m.kind for m in moves[main + 1 :]] in ([], ["flat"]):
+    if main and moves[main].is_step and _is_kept(moves[main], moves[main + 1 :]):
         return "step" if main > 1 or detail == "brief" else None
     net = abs(trace.values[trace.last] - trace.values[0])
     told_exactly = not any(move.about for move in moves if not move.is_step)
+    by_step = moves[main].is_step and moves[main].size(trace) >= net / 2
     many = len(moves) > 2 and detail != "brief"
-    return "overall" if many and told_exactly and net >= trace.span / 2 else None
+    return "overall" if many and told_exactly and not by_step and net >= trace.span / 2 else None
+
+
+def _is_kept(step: Move, rest: list[Move]) -> bool:
+    return not rest or (len(rest) == 1 and rest[0].holds and rest[0].typical == step.end)
+
+
+def _leap(trace: Trace, moves: list[Move], spikes: list[Spike]) -> int | None:
+    """Among few points, people name the largest change between two of them."""
+    if not 5 < len(trace.values) < FEW_POINTS:
+        return None
+    sizes = np.abs(np.diff(trace.values))
+    end = int(sizes.argmax()) + 1
+    told = any((move.first, move.last) == (end - 1, end) and not move.is_level for move in moves)
+    if told or end > trace.last or any(spike.place in (end - 1, end) for spike in spikes):
+        return None
+    return end if sizes.max() >= max(_LEAP * trace.span, 2 * np.median(sizes)) else None
 
 
 def _gap(trace: Trace) -> int | None:

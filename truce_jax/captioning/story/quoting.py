@@ -35,6 +35,8 @@ class Quoter:
         self._figures = Figures(self._chart.values[list(exact)], self._lang, self._series.unit)
         self._dates: dict[Resolution, Dates] = {}
         self._cited: set[int] = set()
+        self._timed: set[int] = set()
+        self.in_factors = False
         self._marks: list[drawing.Evidence] = []
         self.dated: set[int] = set()  # the points given so far with both value and time
         self._seconds = trace.duration
@@ -43,9 +45,13 @@ class Quoter:
 
     def sentence(self, *parts: Phrase) -> Sentence:
         """The parts as a sentence, with all that was quoted since the last one."""
-        evidence = tuple(map(self._chart.point, sorted(self._cited)))
-        marks, self._cited, self._marks = tuple(self._marks), set(), []
-        return Sentence(self._say.language.sentence(parts), evidence, marks)
+        evidence = tuple(map(self._chart.point, sorted(self._cited | self._timed)))
+        valued = {mark.x for mark in self._marks if isinstance(mark, drawing.Mark)}
+        moments = place_of(self._series, self._chart.rows[sorted(self._timed)])
+        marks = (*self._marks, *(drawing.Mark(x) for x in moments if x not in valued))
+        sentence = Sentence(self._say.language.sentence(parts), evidence, marks, self.in_factors)
+        self._cited, self._timed, self._marks, self.in_factors = set(), set(), [], False
+        return sentence
 
     def cite(self, *indices: int) -> None:
         self._cited.update(indices)
@@ -63,8 +69,8 @@ class Quoter:
         value = value if math.isfinite(value) else float(self._chart.values[index])
         return self._marked(index, Figures([value], self._lang, self._series.unit)(value), over)
 
-    def about(self, index: int) -> Phrase:
-        return self._say("value.about", value=self.rough(index))
+    def about(self, index: int, over: tuple[int, int] | None = None) -> Phrase:
+        return self._say("value.about", value=self.rough(index, over))
 
     def point(self, index: int, within: float | None = None) -> Phrase:
         """The value with its time, unless the text has given that."""
@@ -78,12 +84,12 @@ class Quoter:
         """When, as an adverbial. It is good to `within` a share of the time, or as is usual."""
         if self._series.times is None:
             return self._say("at", place=self.time(index))
-        self.cite(index)
+        self._timed.add(index)
         return self._dates_for(index, within).on(self._moment(index))
 
     def time(self, index: int, within: float | None = None) -> Phrase:
         """When, as it follows "since" or "until"."""
-        self.cite(index)
+        self._timed.add(index)
         if self._series.times is not None:
             return self._dates_for(index, within).after_preposition(self._moment(index))
         number = Verbatim(self._say.language.number(self._chart.point(index).time))  # type: ignore[arg-type]
@@ -91,7 +97,11 @@ class Quoter:
         return self._say("row", number=number) if name is None else [Verbatim(name), number]
 
     def span(self, first: int, last: int) -> Phrase:
-        return self._say("span", start=self.time(first), end=self.time(last))
+        if self._series.times is None:
+            return self._say("time.span", start=self.time(first), end=self.time(last))
+        self._timed |= {first, last}
+        finer = min(first, last, key=lambda index: self._within.get(index, 1))
+        return self._dates_for(finer, None).span(self._moment(first), self._moment(last))
 
     def amount(self, change: Change) -> Phrase:
         language = self._say.language
@@ -119,6 +129,8 @@ class Quoter:
     def _dates_for(self, index: int, within: float | None) -> Dates:
         seconds = min(self._usual, self._within.get(index, 1) * self._seconds)
         seconds = seconds if within is None else within * self._seconds * 1.001
+        if self._trace.spacing * self._seconds >= 120:  # Seconds would only be the clock's jitter.
+            seconds = max(seconds, 60)
         own = self._series.resolution
         unit = next(
             unit

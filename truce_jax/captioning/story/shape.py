@@ -8,8 +8,10 @@ import numpy as np
 
 from truce_jax.captioning.story.trace import Trace, noise_of
 
-THICK = 0.3  # A line whose band covers this share of the chart is followed through its middle.
+# A line whose season or noise covers this share of the chart is followed through its middle.
+_SWING, _NOISE = 0.1, 0.3
 _BLOCKS, _FEWEST_IN_BLOCK = 24, 4
+_ONE_WAY = (("up", "rise"), ("down", "fall"))
 _MOST_POINTS = 2000
 _RESTLESS_SWINGS = 6
 
@@ -37,7 +39,9 @@ def shape_of(trace: Trace, *, every_phase: bool) -> Shape:
     steps, shifts = {}, set()
     for (earlier, before), (later, after) in itertools.pairwise(stretches):
         place, patterns = int(after[0]), (earlier.pattern, later.pattern)
-        if later.step and before[-1] < place:
+        # Among few points, one large change within a rise is just a part of the rise.
+        within = len(after) < _BLOCKS and (later.step, later.pattern) in _ONE_WAY
+        if later.step and before[-1] == place - 1 and (every_phase or not within):
             steps[place] = _jump(trace, before, after)
             shifts.add(place)
         elif set(patterns) == {"flat", "volatile"} and place > 0:
@@ -87,12 +91,11 @@ def _jump(trace: Trace, before: np.ndarray, after: np.ndarray) -> float:
 
 def _block(trace: Trace) -> int:
     """How many points it takes to see the level: whole cycles, a few noisy points, or one."""
-    calm, season = trace.values[trace.calm], trace.outline.season
-    swing = 0.0
-    if season:
+    calm, swing = trace.values[trace.calm], 0.0
+    if season := trace.season:
         level = trace.scaled(trace.outline.level[trace.chart.rows[trace.calm]])
         swing = float(np.ptp(np.quantile(calm - level, [0.01, 0.99])))
-    if swing + 4 * noise_of(calm) < THICK * trace.span:
+    if swing < _SWING * trace.span and 4 * noise_of(calm) < _NOISE * trace.span:
         return 1
     wanted = len(calm) / _BLOCKS
     if season:

@@ -24,13 +24,25 @@ def set_spikes_apart(trace: Trace) -> list[Spike]:
         if first > 0 and last < trace.last and (height := _height(trace, place, up)) > 0:
             found.append((Spike(place, up, height), first, last))
     trace.set_apart([(first, last) for _, first, last in found])
-    tall = [spike for spike, _, _ in found if spike.height >= _LEAST * trace.span]
+    tall = [spike for spike, _, _ in found if _stands_out(trace, spike)]
     return sorted(tall, key=lambda spike: -spike.height)
+
+
+def _stands_out(trace: Trace, spike: Spike) -> bool:
+    """In a cycle, a value that is odd for its hour may still lie within the usual swing."""
+    reach, sign = _reach(trace), 1 if spike.up else -1
+    around = trace.values[trace.calm_between(spike.place - reach, spike.place + reach)]
+    beyond = (sign * around < sign * trace.values[spike.place]).all()
+    return bool(beyond) and spike.height >= _LEAST * trace.span
+
+
+def _reach(trace: Trace) -> int:
+    return min(max(len(trace.values) // 10, 3), 10_000)
 
 
 def _height(trace: Trace, place: int, up: bool) -> float:
     """How far a point stands beyond the median on either side of it, or 0 if it is not brief."""
-    reach = min(max(len(trace.values) // 10, 3), 10_000)
+    reach = _reach(trace)
     first = max(place - reach, 0)
     around = trace.values[first : place + reach + 1] * (1 if up else -1)
     top, sides = around[place - first], (around[: place - first], around[place - first + 1 :])
@@ -41,6 +53,5 @@ def _height(trace: Trace, place: int, up: bool) -> float:
     before, after = (int(side.argmin()) for side in tall)
     peak = around[place - first - before : place - first + after + 1]
     brief = len(peak) <= max(len(trace.values) // 25, 2)
-    # In a cycle, a value that is odd for its hour may still lie within the usual swing.
-    beyond = np.mean(around >= top) <= max(0.05, 2 / len(around))
-    return float(height) if brief and beyond and top == peak.max() else 0.0
+    rare = np.mean(around >= top) <= max(0.15, 1 / len(around))
+    return float(height) if brief and rare and top == peak.max() else 0.0

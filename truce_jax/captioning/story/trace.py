@@ -8,7 +8,10 @@ import numpy as np
 from truce_jax.captioning.phases import Outline
 from truce_jax.series.points import KnownPoints
 
+FEW_POINTS = 40  # With fewer, a reader sees each point, and takes no wiggle for noise.
+_FAINT = 0.3  # A cycle that explains less of the scatter about the trend is hard to see.
 _SIGMA_PER_BEND = 1.4826 / math.sqrt(6)  # from the median second difference of white noise
+_DAYS = {"day": (1, 1), "week": (7, 7), "month": (28, 31), "quarter": (90, 92), "year": (365, 366)}
 
 
 def noise_of(values: np.ndarray) -> float:
@@ -37,6 +40,9 @@ class Trace:
         self._exponent = -math.frexp(largest)[1]
         self.values = self.scaled(chart.values)
         self.last = len(chart) - 1
+        self.season = (
+            outline.season if outline.season and outline.season.strength >= _FAINT else None
+        )
         self.calm = np.arange(len(chart))
 
     def scaled(self, values: np.ndarray) -> np.ndarray:
@@ -78,7 +84,7 @@ class Trace:
     def spacing(self) -> float:
         """The usual time from one point to the next, as a share of the whole."""
         steps = np.diff(self.time)
-        return float(np.median(steps[steps > 2e-6 / len(steps)]))
+        return float(np.median(steps[steps > 2e-6 / len(steps)])) if len(steps) else 0.0
 
     @functools.cached_property
     def span(self) -> float:
@@ -106,8 +112,15 @@ class Trace:
     @functools.cached_property
     def cycle(self) -> float:
         """The season's length as a share of the whole time, or 0."""
-        season = self.outline.season
-        return season.points * self.spacing if season else 0.0
+        return self.season.points * self.spacing if self.season else 0.0
+
+    def period(self, first: int, last: int) -> str | None:
+        """The period of the calendar that lies between each of these points and the next."""
+        if (times := self.chart.series.times) is None:
+            return None
+        days = np.diff(times[self.chart.rows[first : last + 1]]) / np.timedelta64(1, "D")
+        fits = (name for name, (a, b) in _DAYS.items() if a <= days.min() and days.max() <= b)
+        return next(fits, None)
 
     def _height(self, values: np.ndarray) -> float:
         ends = [values.min(), values.max(), *self.scaled(np.array(self.chart.axis or ()))]

@@ -20,6 +20,7 @@ from truce_jax.series.points import FEWEST_POINTS, KnownPoints
 
 _NAMELESS = re.compile(r"(values?|series|column|data|y)? ?\d*", re.IGNORECASE)
 _SPIKES = {"brief": 1, "normal": 2, "full": 5}
+_CLEARLY = 1.1  # A move is marked as the main one if it is so much larger than any other.
 _CLAUSES = 3  # the most in a sentence
 
 
@@ -80,6 +81,7 @@ class _Writer:
         elif plan.lead == "step":
             self._open("it")
             self.parts += self._told(moves[plan.main :], [])
+            self._end_with(moves[-1])
             moves, opener = moves[: plan.main], "link.earlier"
         elif plan.lead == "overall":
             self._overall()
@@ -89,6 +91,9 @@ class _Writer:
             self._level_throughout(moves[0], opener)
         elif not (self.brief and plan.lead == "step"):
             self._course(moves, opener)
+        if plan.leap:
+            self._close()
+            self.parts.append(self.clauses.leap(plan.leap))
         self._cycles()
         if plan.spikes and plan.lead != "spike" and not self.brief:
             self._spikes("link.also")
@@ -127,13 +132,14 @@ class _Writer:
         units: list[list[Move]] = []  # A step and the level that it keeps make one clause.
         for move in moves:
             keeps = units and units[-1][-1].is_step and units[-1][-1].end == move.typical
-            if keeps and move.kind == "flat":
+            if keeps and move.holds:
                 units[-1].append(move)
             else:
                 units.append([move])
         main = None if plan.lead or plan.main is None else plan.moves[plan.main]
         marked = next((n for n, unit in enumerate(units) if unit[0] is main), 0)
-        marked *= len(units) > 2 and not self.brief
+        sizes = sorted(move.size(self.trace) for move in moves)
+        marked *= len(units) > 2 and not self.brief and sizes[-1] >= _CLEARLY * sizes[-2]
         for part, first in ((units[:marked], opener), (units[marked:], "link.main")):
             groups = math.ceil(len(part) / _CLAUSES) if not self.brief else min(len(part), 1)
             for n, group in enumerate(np.array_split(range(len(part)), groups) if part else []):
@@ -147,15 +153,23 @@ class _Writer:
     def _end_with(self, move: Move) -> None:
         """A move that has just given the last value goes on to say how that stands."""
         standing = self.plan.standing
-        if self.ended or move.is_level or move.about or move.end != self.final:
+        if (
+            self.ended
+            or move.is_level
+            or self.final not in self.quote.dated
+            or move.end != self.final
+        ):
             return
         if standing and any(spike.place == standing.against for spike in self.plan.spikes):
             return  # The spike must be told first.
         self.ended = True
         if standing:
-            at = standing.key.startswith(("highest", "lowest"))
+            key = (
+                "end.ending_at" if standing.key.startswith(("highest", "lowest")) else "end.ending"
+            )
             told = self.clauses.standing(standing, self.final)
-            self.parts.append(self.say("end.ending_at" if at else "end.ending", standing=told))
+            cyclic = any(standing.key == cycle.name for cycle in self.plan.cycles)
+            self.parts.append([",", told] if cyclic else self.say(key, standing=told))
 
     def _told(self, unit: list[Move], among: list[Move]) -> list[Phrase]:
         """One clause. What follows it `among` the moves being told may say when it ends."""
@@ -167,7 +181,8 @@ class _Writer:
         if move.is_level:
             return [self.clauses.level(move, following)]
         main = plan.moves.index(move) == plan.main and plan.lead != "overall"
-        return [self.clauses.trend(move, sized=main or plan.detail == "full")]
+        latest = move.end == self.final and plan.detail == "normal"
+        return [self.clauses.trend(move, sized=main or latest or plan.detail == "full")]
 
     def _level_throughout(self, move: Move, opener: str) -> None:
         """Noise, a cycle with no trend, or a line that is flat on its axis."""
@@ -180,7 +195,7 @@ class _Writer:
                 self._close()
                 peak, low = (clauses.turn_of(cycle, i, valued=True) for i in cycle[-2:])
                 self.parts.append(say("cycle.was_usually", peak=peak, low=low))
-            else:
+            elif not self.brief:
                 self._turns(cycle, valued=not cycle.name)
         elif self.trace.values[move.start] == self.trace.values[move.end]:
             self.parts.append(clauses.level(move, None))
@@ -189,16 +204,20 @@ class _Writer:
         elif not clauses.swings(move):
             self.parts.append(clauses.level(move, None))
         else:
-            around = quote.rough(move.typical, (move.first, move.last))
-            self.parts += [say("level.around", value=around), self._span(move)]
-            if move.manner or self.brief or self.plan.unfinished:
-                self.parts += [",", clauses.bounds(move)]
+            self.parts += [clauses.around(move), self._span(move)]
+            dated = not (move.manner or self.brief or self.plan.unfinished)
+            self.parts += [] if dated else [",", clauses.bounds(move)]
             if not self.plan.spikes and is_trendless(self.trace):
                 self.parts.append(say("level.trendless"))
-            if not (move.manner or self.brief or self.plan.unfinished):
+            if dated:
                 self._close()
-                low, high = quote.point(move.start), quote.point(move.end)
-                self.parts.append(say("level.extremes", low=low, high=high))
+                values = self.trace.values
+                ends = [
+                    say(f"level.{key}", point=quote.point(index))
+                    for key, index in (("lowest", move.start), ("highest", move.end))
+                    if values[index] != values[move.typical]
+                ]
+                self.parts += [ends[0], [say("link.and"), ends[1]] if len(ends) > 1 else None]
 
     def _span(self, move: Move) -> Phrase:
         return self.quote.span(move.first, move.last)
@@ -218,7 +237,7 @@ class _Writer:
             peak, low = (self.clauses.turn_of(cycle, i, valued=False) for i in cycle[-2:])
             self.parts.append(self.say("cycle.usually", peak=peak, low=low))
         elif valued:
-            peak, low = self.quote.about(cycle.peak), self.quote.about(cycle.low)
+            peak, low = self.clauses.usual(cycle.peak), self.clauses.usual(cycle.low)
             self.parts.append(self.say("cycle.bounds", peak=peak, low=low))
 
     def _spikes(self, opener: str) -> None:

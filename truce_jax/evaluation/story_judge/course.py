@@ -1,5 +1,6 @@
 """Checks of moves, steps, level stretches and spikes, by the meanings in docs/captions.md."""
 
+import contextlib
 import itertools
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -10,7 +11,8 @@ from truce_jax.evaluation.story_judge.record import Record, Untrue, require, sam
 from truce_jax.evaluation.story_judge.tokens import Figure
 
 Slots = dict[str, Any]
-_MOST = 0.85  # Nine in ten, less what a date given to the month or the day may shift.
+# Nine in ten and three in four, less what a date given to the month or the day may shift.
+_NEARLY_ALL, _MOST = 0.85, 0.7
 
 
 class Course:
@@ -22,6 +24,7 @@ class Course:
         self.level: Figure | None = None
         self.pace: float | None = None
         self.sizes: list[float] = []
+        self.level_since = 0  # where the latest level stretch began
         self.otherwise = False  # whether the text has set its spikes apart
 
     def move(self, slots: Slots) -> None:
@@ -45,7 +48,7 @@ class Course:
             return
         require(way * change > 0, "it went the other way")
         if "about" in slots:
-            half = len(part) // 2
+            half = (len(part) + 1) // 2
             require(
                 way * (np.median(part[half:]) - np.median(part[:half])) > 0, "only its ends did"
             )
@@ -63,9 +66,11 @@ class Course:
     def _has_manner(self, manner: str, rising: np.ndarray, time: np.ndarray) -> bool:
         size, height = rising[-1] - rising[0], self.record.height
         duration = max(time[-1] - time[0], 1e-9)
+        if manner == "compounding":
+            return self._has_manner("steadily", np.sign(rising) * np.log(np.abs(rising)), time)
         setback = (np.maximum.accumulate(rising) - rising).max()
         thirds = np.diff(np.interp(time[0] + duration * np.arange(4) / 3, time, rising))
-        line = rising[0] + size * (time - time[0]) / duration
+        line = rising[0] + size * ((time - time[0]) / duration)
         one_sign = (rising > 0).all() or (rising < 0).all()
         relative = size / abs(rising[0]) if one_sign else np.inf
         earlier = self.pace or np.nan
@@ -97,19 +102,21 @@ class Course:
             for side, level in zip(sides, (before, after), strict=True):
                 off = abs(np.median(side) - level.value)
                 require(off <= size / 3 + slack(level, about=True), "the level did not shift there")
-            if width > 5:  # Over many points a ramp would pass too.
-                both = np.concatenate(sides)
-                rows = np.arange(len(both))
-                ramp = np.std(both - np.polyval(np.polyfit(rows, both, 1), rows))
-                stair = np.std(np.concatenate([side - side.mean() for side in sides]))
-                require(stair <= 1.05 * ramp, "the change was gradual")
+            if width > 5:  # Over many points, a ramp or a step at another time would pass too.
+                both = np.concatenate(sides) - np.mean(np.concatenate(sides))
+                rows, left = np.arange(len(both)), np.arange(1, len(both))
+                ramp = np.corrcoef(rows, both)[0, 1] ** 2 * (both @ both)
+                stairs = np.cumsum(both)[:-1] ** 2 * len(both) / (left * (len(both) - left))
+                stair = stairs[len(sides[0]) - 1]
+                require(stair >= 0.97 * ramp, "the change was gradual")
+                require(stair >= 0.85 * stairs.max(), "the step came at another time")
 
         moments = self.record.at(slots["when"])
         if "about" not in slots:
             moments = self.record.find(after, slots["when"])
-        widths = np.unique(np.geomspace(1, max(len(self.record) / 2, 1), 60).round().astype(int))
-        at, _ = _any(itertools.product(sampled(moments[moments > 0], 30), widths), check)
-        self.reached, self.level, self.pace = np.array([at]), after, None
+        widths = np.unique(np.geomspace(1, max(len(self.record) / 2, 1), 400).round().astype(int))
+        self.reached, self.level, self.pace = moments, after, None
+        _any(itertools.product(sampled(moments[moments > 0], 30), widths), check)
         self.sizes.append(size)
 
     def stretch(self, slots: Slots, next_step: Slots | None) -> None:
@@ -123,26 +130,29 @@ class Course:
             stops = record.at(next_step["when"]) - 1
         require(starts is not None, "the stretch has no start")
         assert starts is not None
+        whole = self.values[starts[0] : stops[-1] + 1]
+        for name in {"near", "at", "around", "low", "high"} & set(slots):
+            room = slack(slots[name], about=name in ("near", "around"))
+            there = (np.abs(whole - slots[name].value) <= room).any()
+            require(there, f"no point of the stretch has the value {slots[name].text}")
         if "there" in slots:
-            slots = slots | {"near": self.level}
-        if "near" not in slots or "there" not in slots:
-            whole = self.values[starts[0] : stops[-1] + 1]
-            for name in {"near", "at", "around", "low", "high"} & set(slots):
-                room = slack(slots[name], about=name in ("near", "around"))
-                there = (np.abs(whole - slots[name].value) <= room).any()
-                require(there, f"no point of the stretch has the value {slots[name].text}")
+            slots = slots | {slots["there"]: self.level}
         cuts = itertools.product(sampled(starts[::-1], 12), sampled(stops, 12))
+        self.reached, self.pace, self.level_since = stops, None, int(starts[0])
+        self.level = next((slots[name] for name in ("near", "at", "around") if name in slots), None)
         _any(((a, b) for a, b in cuts if a <= b), lambda a, b: self._check_stretch(a, b, slots))
-        self.reached, self.level, self.pace = stops, slots.get("near", slots.get("at")), None
 
     def _check_stretch(self, first: int, last: int, slots: Slots) -> None:
         part, height = self.values[first : last + 1], self.record.height
         if at := slots.get("at"):
             there = np.abs(part - at.value) <= slack(at)
-            require(there.mean() >= (_MOST if self.otherwise else 1), f"it left {at.text}")
+            require(
+                there.mean() >= (_MOST if self.otherwise or "mostly" in slots else 1),
+                f"it left {at.text}",
+            )
         if near := slots.get("near"):
             close = np.abs(part - near.value) <= 0.12 * height + slack(near, about=True)
-            require(close.mean() >= _MOST, f"it strayed from {near.text}")
+            require(close.mean() >= _NEARLY_ALL, f"it strayed from {near.text}")
             third = max(len(part) // 3, 1)
             ends = np.median(part[:third]), np.median(part[-third:])
             require(part.min() <= 0 or max(ends) <= 1.3 * min(ends), "it drifted by a factor")
@@ -169,22 +179,25 @@ class Course:
     def spike(self, slots: Slots) -> None:
         signed, reach = slots["way"] * self.values, max(len(self.record) // 10, 3)
 
-        def check(at: int) -> None:
+        def extent(at: int) -> range:
             sides = signed[:at][-reach:][::-1], signed[at + 1 :][:reach]
             require(all(map(len, sides)), "a spike needs points on both sides")
             height = signed[at] - max(map(np.median, sides))
-            require(height > 0, "it does not stand out")
-            back = [np.flatnonzero(side < signed[at] - height / 2) for side in sides]
-            width = back[0][0] + back[1][0] + 1
-            require(width <= max(len(signed) / 20, 2), "it is not brief")
+            scatter = min(np.ptp(np.quantile(side, [0.25, 0.75])) for side in sides)
+            require(height > scatter, "it does not stand out")
+            before, after = (np.argmax(side < signed[at] - height / 2) for side in sides)
+            require(before + after + 1 <= max(len(signed) / 20, 2), "it is not brief")
             require(np.mean(np.concatenate(sides) >= signed[at]) <= 0.2, "such values are common")
+            return range(at - before, at + after + 1)
 
-        _any(((at,) for at in self.record.find(slots["end"], slots.get("when"))), check)
-        if "several" in slots:
-            parts = np.array_split(signed, min(10, len(signed) // 5 + 1))
-            above = np.concatenate([part - np.median(part) for part in parts])
-            tall = above > 0.1 * np.ptp(np.quantile(signed, [0.05, 0.95]))
-            require(np.count_nonzero(np.diff(tall * 1, prepend=0) > 0) >= 3, "there are not three")
+        _any(((at,) for at in self.record.find(slots["end"], slots.get("when"))), extent)
+        found: list[range] = []
+        crests = 1 + np.flatnonzero((signed[1:-1] > signed[:-2]) & (signed[1:-1] >= signed[2:]))
+        for at in crests[np.argsort(-signed[crests])] if "several" in slots else ():
+            if len(found) < 3 and not any(at in other for other in found):
+                with contextlib.suppress(Untrue):
+                    found.append(extent(at))
+        require("several" not in slots or len(found) == 3, "there are not three")
 
 
 def check_size(start: float, end: float, slots: Slots) -> None:
@@ -210,10 +223,10 @@ _SIZES: dict[str, Callable[[float, float], float]] = {
 }
 
 
-def _any(readings: Iterable[tuple[Any, ...]], check: Callable[..., None]) -> tuple[Any, ...]:
+def _any(readings: Iterable[tuple[Any, ...]], check: Callable[..., object]) -> tuple[Any, ...]:
     """The first reading of a claim under which it is true: a month may hold several points."""
     failure = None
-    for reading in itertools.islice(readings, 3000):
+    for reading in itertools.islice(readings, 10_000):
         try:
             check(*reading)
         except Untrue as untrue:

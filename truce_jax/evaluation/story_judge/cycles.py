@@ -15,6 +15,7 @@ _LENGTHS = {
     "daily day jour": _DAY,
     "weekly week semaine": 7 * _DAY,
     "month moi": 30.44 * _DAY,
+    "quarter trimestre": 91.31 * _DAY,
     "yearly year an": 365.25 * _DAY,
 }
 
@@ -40,9 +41,12 @@ class Cycle:
         first, stop = np.searchsorted(time, starts), np.searchsorted(time, starts + self.length)
         sums = np.append(0, np.cumsum(values))
         self.departures = values - (sums[stop] - sums[first]) / np.maximum(stop - first, 1)
-        lags = self.length * np.linspace(0.94, 1.06, 1 if "name" in slots else 25)
-        likeness = max(map(self._likeness, [self.length, *lags]))
-        require(likeness >= 0.15, f"values one cycle apart correlate by only {likeness:.2f}")
+        lags = self.length * np.linspace(0.94, 1.06, 25) if "count" in slots else [self.length]
+        likeness = max(map(self._likeness, lags))
+        require(
+            likeness >= np.clip(3 / np.sqrt(len(time)), 0.15, 0.3),
+            f"values one cycle apart correlate by only {likeness:.2f}",
+        )
 
     def _likeness(self, lag: float) -> float:
         time = self.record.elapsed
@@ -56,7 +60,9 @@ class Cycle:
     def turn(self, slots: dict[str, Any]) -> None:
         """The named part of the cycle must be, on average, in the top quarter of its swing."""
         clock = self.record.clock
-        if "weekday" in slots:
+        if "weekend" in slots:
+            keys, named = part_of(clock, "weekday") // 5, slots["weekend"]
+        elif "weekday" in slots:
             names = next(days.split() for days in WEEKDAYS.values() if slots["weekday"] in days)
             keys, named = part_of(clock, "weekday"), names.index(slots["weekday"])
         elif "minute" in slots:

@@ -35,6 +35,10 @@ def claims_in(sentence: str, number: int, tokens: Tokens, lang: str) -> Iterator
         for key, text in match.groupdict().items():
             if text:
                 slots[key] = tokens.found[int(text[2:-1])] if text[0] == "‹" else text
+        for end in ("start", "stop") if "day" in slots else ():
+            slots[end] = dataclasses.replace(
+                slots[end], parts=slots["day"].parts | slots[end].parts
+            )
         if kind == "+":
             if claim is None:
                 raise Unreadable(f"{match[0]!r} belongs to nothing")

@@ -79,7 +79,9 @@ class Tokens:
         self.found: list[Time | Figure] = []
         self._lang, self._months = lang, MONTHS[lang].split()
         number, month = _NUMBER[lang], "|".join(self._months)
-        day = rf"(?:(?P<d>\d\d?)(?:er)? )?(?P<month>{month})(?: (?P<y>\d{{1,4}})\b(?![,.]\d| h\b))?"
+        day = (
+            rf"(?:(?P<d>\d\d?)(?:er)? )?(?P<month>{month})\b(?: (?P<y>\d{{1,4}})\b(?![,.]\d| h\b))?"
+        )
         clock, lead = _CLOCK[lang], r"(?<![\d‹TN,.:])"
         counter = re.escape(step_name) if step_name else _ROW[lang]
         patterns = [
@@ -98,7 +100,7 @@ class Tokens:
         scale = "|".join(_SCALES[lang])
         own = "" if unit in (None, "%") else rf"(?:(?: de)? {re.escape(unit or '')})?"
         sign = r"(?P<minus>-)?" + (re.escape(unit) + "?" if unit in ("$", "€", "£", "¥") else "")
-        percent = r"(?: ?%)?" if unit == "%" else ""
+        percent = r"(?:(?: de)? ?%)?" if unit == "%" else ""
         figure = rf"(?<![\d‹TN]){sign}(?P<digits>{number})(?: (?P<scale>{scale})s?)?{own}{percent}"
         self.text = re.sub(figure, self._figure, text)
 
@@ -119,6 +121,8 @@ class Tokens:
         parts = {part: int(got[name]) for name, part in names.items() if name in got}
         if "month" in got:
             parts["month"] = self._months.index(got["month"]) + 1
+        if "hour" in parts:
+            parts.setdefault("minute", 0)
         if "half" in got:
             parts["hour"] = parts["hour"] % 12 + 12 * (got["half"] == "PM")
         return self._keep("T", Time(match[0], parts, quarter="q" in got))

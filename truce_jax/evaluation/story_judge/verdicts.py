@@ -38,6 +38,7 @@ def faults(
     """
     values = np.asarray(values, float)
     clock = np.arange(len(values)) if clock is None else np.asarray(clock)
+    clock = clock.astype("datetime64[us]") if clock.dtype.kind == "M" else clock
     known = np.isfinite(values)
     sentences = re.split(r"(?<=\.) (?=[A-ZÀ-Ý])", _without_name(text, name, unit))
     claims: list[Claim] = []
@@ -49,7 +50,8 @@ def faults(
         except Unreadable as error:
             found[number] = str(error)
     reader = _Reader(Record(values[known], clock[known], axis))
-    for claim, following in zip(claims, [*claims[1:], None], strict=False):
+    for n, claim in enumerate(claims):
+        following = next((later for later in claims[n + 1 :] if later.kind != "notably"), None)
         try:
             with np.errstate(all="ignore"):
                 reader.check(claim, following)
@@ -115,14 +117,29 @@ class _Reader:
         require(len(self.record) == 1, "it has more values")
         self.record.find(slots["end"], slots["when"])
 
+    def _leap(self, slots: Slots) -> None:
+        starts = self.record.find(slots["begin"], slots["since"])
+        ends = np.intersect1d(starts + 1, self.record.find(slots["end"], slots["when"]))
+        changes = np.diff(self.values)
+        largest = slots["way"] * changes[ends - 1] >= np.abs(changes).max() * (1 - 1e-9)
+        require(largest.any(), "that is not the largest change between neighbours")
+        if "unit" in slots:
+            steps = np.diff(self.record.elapsed) / length_of(slots["unit"])
+            require(
+                np.allclose(steps, 1, atol=0.1), f"its points are not one {slots['unit']} apart"
+            )
+
     def _gap(self, slots: Slots) -> None:
         first, last = self.record.at(slots["start"])[-1], self.record.at(slots["stop"])[0]
         require(last == first + 1, "there are values between them")
 
-    def _extremes(self, slots: Slots) -> None:
-        for name, extreme in (("low", self.values.min()), ("high", self.values.max())):
-            found = self.record.find(slots[name], slots[f"{name}_at"])
-            require(extreme in self.values[found], f"the {name}est value is {extreme:g}")
+    def _extreme(self, slots: Slots) -> None:
+        signed, found = slots["way"] * self.values, self.record.find(slots["end"], slots["when"])
+        require(signed.max() in signed[found], "another value goes further")
+
+    def _recent(self, slots: Slots) -> None:
+        low, high = np.quantile(self.values[self.course.level_since :], [0.04, 0.96])
+        require(low <= self.values[-1] <= high, f"its recent range is {low:g} to {high:g}")
 
     def _end(self, slots: Slots) -> None:
         found = self.record.find(slots["end"], slots.get("when")) if slots else self.course.reached

@@ -1,0 +1,116 @@
+import re
+
+import matplotlib.cbook
+import numpy as np
+import pytest
+
+from launch import story_quality
+from launch.caption_quality import cut_windows
+from tests.truce_jax_tests.captioning.story.made_up import made_up
+from truce_jax import Captioner, caption
+from truce_jax.evaluation.story_judge.tokens import Figure, Tokens
+
+
+@pytest.fixture(scope="module")
+def stories():
+    """For each level of detail and language, the same series."""
+    rng = np.random.default_rng(3)
+    series = [made_up(rng) for _ in range(60)]
+    settings = [("brief", "en"), ("normal", "en"), ("normal", "fr"), ("full", "fr")]
+    return {key: caption(series, detail=key[0], lang=key[1], top=1) for key in settings}
+
+
+def every(stories):
+    return [story for own in stories.values() for story in own if len(story.phases)]
+
+
+def test_no_sentence_is_false(stories):
+    assert [fault for story in every(stories) for fault in story_quality.faults_of(story)] == []
+
+
+def test_the_judge_refuses_a_story_for_the_series_upside_down(stories):
+    moving = [story for story in stories["normal", "en"] if re.search("rose|fell", story.summary)]
+    assert len(moving) > 20
+    for story in moving:
+        flipped = re.sub("rose|fell", lambda m: "rose" if m[0] == "fell" else "fell", story.summary)
+        assert story_quality.faults_of(story, flipped)
+
+
+def test_every_figure_and_time_is_in_its_sentence_s_evidence(stories):
+    for story in every(stories):
+        series = story.series
+        clock = np.arange(len(series)) if series.times is None else series.times
+        assert story.summary == " ".join(sentence.text for sentence in story.sentences)
+        for sentence in story.sentences:
+            rows = [point.row for point in sentence.evidence]
+            assert [point.value for point in sentence.evidence] == series.values[rows].tolist()
+            tokens = Tokens(sentence.text, story.lang, series.unit, None)
+            derived = (
+                r"(?:par |cycle of about |cycle d'environ )‹N\d+›|‹N\d+›(?: ?%|-fold| p[eo][ri])"
+            )
+            for number in re.findall(r"‹[NT](\d+)›", re.sub(derived, "", tokens.text)):
+                token = tokens.found[int(number)]
+                if isinstance(token, Figure):
+                    off = np.abs(series.values[rows] - token.value).min()
+                    assert off <= max(token.slack, abs(token.value) / 200) * 1.001, sentence.text
+                else:
+                    assert token.holds(clock[rows]).any(), sentence.text
+
+
+def test_the_last_value_is_always_given(stories):
+    for story in every(stories):
+        last = story.phases[-1].end
+        assert last.row == np.flatnonzero(np.isfinite(story.series.values))[-1]
+        marks = [mark for sentence in story.sentences for mark in sentence.marks]
+        assert any(mark.y == last.value for mark in marks)
+
+
+def test_a_brief_story_is_one_sentence_and_both_languages_quote_the_same_points(stories):
+    assert {len(story.sentences) for story in stories["brief", "en"]} == {1}
+    for english, french in zip(stories["normal", "en"], stories["normal", "fr"], strict=True):
+        assert [s.evidence for s in english.sentences] == [s.evidence for s in french.sentences]
+        assert len(english.sentences) <= 7
+
+
+@pytest.mark.parametrize(
+    ("file", "column", "parts"),
+    [
+        (
+            "series/fred_dgs10.csv",
+            "DGS10",
+            ["6.58", "0.52 in August 2020", "4.98 in October 2023, its highest since 2007", "4.37"],
+        ),
+        (
+            "series/nab_ec2_cpu.csv",
+            "value",
+            ["jumped from about 34 to about 99 on 15 April 2014 at 12:49 AM and stayed there"],
+        ),
+        ("series/vega_co2.csv", "CO2", ["rose 32%, ever faster", "yearly", "highest in May"]),
+        ("series/worldbank_gdp.csv", "Zimbabwe", ["highest", "in 1998, then halved", "in 2008"]),
+        ("../cases/metrics/partial_month.csv", "orders", ["301 in November", "120", "incomplete"]),
+        ("../cases/metrics/big_spike.csv", "value", ["The series spiked to 1 million", "daily"]),
+    ],
+)
+def test_real_files_get_what_a_person_says(shared_data, file, column, parts):
+    summary = caption(shared_data / file, column=column).summary.replace("\u00a0", " ")
+    assert re.search(".*".join(map(re.escape, parts)), summary), summary
+
+
+def test_a_share_that_grew_by_factors_ends_with_its_fall():
+    path = matplotlib.cbook.get_sample_data("Stocks.csv", asfileobj=False)
+    story = caption(path, column="ADBE")
+    assert "366 on 28 June 2022, ending 45% below its peak of 670" in story.sentences[0].text
+    assert "held" not in story.summary
+
+
+def test_no_sentence_is_false_of_real_windows(shared_data):
+    paths = sorted((shared_data / "series").glob("*.csv"))
+    scores = story_quality.truthfulness(Captioner.load(), list(cut_windows(paths, 30, seed=5)))
+    assert scores["faults"] == [] and scores["sentences"] > 300
+
+
+def test_stories_name_the_years_that_people_name(shared_data):
+    path = shared_data / "turning_points/vistext.jsonl"
+    scores = story_quality.vistext(Captioner.load(), path, details=["normal"])
+    assert scores["normal"]["f1"] >= 0.6 and scores["normal"]["years"] <= 4
+    assert scores["line simplification"]["f1"] == pytest.approx(0.602, abs=0.005)
