@@ -86,6 +86,8 @@ class Feed:
             order = np.argsort(np.concatenate([past[kept], times]), kind="stable")
             wordings = stacked([past_wordings.take(kept), wordings]).take(order)
             templates = templates_of(wordings)
+            if (past_levels == UNKNOWN_LEVEL).any():  # Such a history has nothing finer.
+                wordings = templates
             pairs = (past, times), (past_offsets, offsets), (past_levels, levels)
             times, offsets, levels = (np.concatenate([a[kept], b])[order] for a, b in pairs)
             rows = np.concatenate([np.full(kept.sum(), -1), rows])[order]

@@ -1,5 +1,6 @@
 """Messages that come at regular times, and the times when they did not."""
 
+import collections
 import dataclasses
 
 import numpy as np
@@ -13,6 +14,7 @@ _PAUSES = (2 * SECOND, 5 * MINUTE)  # lines closer than this belong to one run
 _SHORTEST = 10 * SECOND
 _REGULAR_SHARE = 0.6  # A job that rests at weekends keeps its beat in four gaps of five.
 _LEAST_BEATS, _LEAST_DAILY_BEATS = 6, 3
+_GRACE = 10 * MINUTE
 _TOLD_FOR = 7 * DAY  # After this, a job that stopped is taken to be retired.
 _FREQUENT = 30 * MINUTE  # A more frequent job may skip a beat or two without an alert.
 
@@ -30,17 +32,25 @@ class Job:
 
 
 def find_jobs(feed: Feed) -> list[Job]:
-    """The regular wordings, and the regular templates that have none. Trouble is not a job."""
+    """The regular templates, or their wordings where several jobs share one. Trouble is no job."""
     routine = np.flatnonzero((feed.levels < Level.WARNING) & feed.heeded)
-    found: list[Job] = []
-    for keys in (feed.wordings.codes, feed.templates.codes):
-        taken = {job.template for job in found}
+
+    def jobs_by(keys: np.ndarray) -> dict[int, list[Job]]:
+        found = collections.defaultdict(list)
         for _, indices in grouped(keys[routine], _LEAST_DAILY_BEATS + 1):
-            positions = routine[indices]
-            template = int(feed.templates.codes[positions[0]])
-            if template not in taken and (job := _job(feed, positions, template)):
-                found.append(job)
-    return found
+            template = int(feed.templates.codes[routine[indices[0]]])
+            if job := _job(feed, routine[indices], template):
+                found[template].append(job)
+        return found
+
+    jobs = jobs_by(feed.wordings.codes)
+    for template, (whole,) in jobs_by(feed.templates.codes).items():
+        # A job that says "GB" one night in place of "MB" has still run.
+        if all(job.period == whole.period for job in jobs[template]) and (
+            sum(len(job.positions) for job in jobs[template]) <= len(whole.positions)
+        ):
+            jobs[template] = [whole]
+    return [job for own in jobs.values() for job in own]
 
 
 def missed_runs(feed: Feed, job: Job, silences: list[Sign]) -> list[Weighed]:
@@ -49,11 +59,12 @@ def missed_runs(feed: Feed, job: Job, silences: list[Sign]) -> list[Weighed]:
     late = np.append(nexts[:-1] - times[:-1] > 1.5 * job.period, feed.end > times[-1] + job.period)
     if feed.earlier_only:
         late &= np.cumsum(np.append(0, job.beats)) >= _least_beats(job.period)
+    # How late a run may be, by how much the others have wandered
+    wander = int(np.abs(np.diff(times)[job.beats] - job.period).max())
+    grace = min(2 * job.slack, 2 * wander + _GRACE)
     signs = []
     for run in np.flatnonzero(late).tolist():
-        last = min(
-            nexts[run] - 2 * job.slack, times[run] + max(_TOLD_FOR, 2 * job.period), feed.end
-        )
+        last = min(nexts[run] - grace, times[run] + max(_TOLD_FOR, 2 * job.period), feed.end)
         due = np.arange(times[run] + job.period, last + 1, job.period)
         due = due[_was_expected(feed, job, due, silences)]
         stopped = run == len(times) - 1
@@ -68,6 +79,7 @@ def missed_runs(feed: Feed, job: Job, silences: list[Sign]) -> list[Weighed]:
                 count=len(due),
                 template=job.template,
                 over=not stopped,
+                wait=grace if stopped else 0,
                 probability=1 / (int(job.beats.sum()) + 2),
                 usual=job.period / SECOND,
             )

@@ -48,6 +48,7 @@ class Sign:
     # None where the log cannot tell.
     usual: float | None = None
     total: int = 0  # for `SHARE`, the lines of all levels
+    wait: int = 0  # how long after its end it came to be known
     daily: bool = False  # a `SHARE` of a whole day
     repeats_others: bool = False  # its lines are mostly those of other signs
 
@@ -55,7 +56,7 @@ class Sign:
     def told_span(self) -> tuple[int, int]:
         """When periods tell it. A message that has stopped is old news after a day."""
         stopped = self.what is What.SILENCE and self.template is not None
-        return self.start, min(self.end, self.start + DAY) if stopped else self.end
+        return self.start, min(self.end, self.start + DAY) if stopped else self.end + self.wait
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)

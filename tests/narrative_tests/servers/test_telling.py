@@ -113,12 +113,25 @@ def test_now_finds_a_log_that_stopped_and_a_job_that_is_overdue():
     log = read(traffic(8), job)
     assert kinds(last_day(log, now=at(7, 23, 59))) == []
     stopped = last_day(log, now=at(8, 9))
-    assert (stopped.severity, kinds(stopped)) == ("alert", ["silence"])
+    assert (stopped.severity, kinds(stopped)) == ("alert", ["silence", "missing"])
     assert (
         "has been silent for 9 hours" in stopped.text
         and not servers.incidents(log, now=at(8, 9))[-1].over
     )
-    assert "missing" in kinds(servers.incidents(log, now=at(8, 9))[-1])
+
+
+def test_an_hourly_check_catches_a_job_that_was_due_in_the_hour_before():
+    log = read(traffic(8), lines([at(day, 2, 55) for day in range(7)], "INFO", "backup done"))
+    checks = [last_day(log, period="hour", now=at(7, hour, 59)) for hour in (2, 3, 4)]
+    assert [story.severity for story in checks] == [None, "alert", None]
+
+
+@pytest.mark.parametrize("saved", [False, True])
+def test_a_job_whose_words_vary_has_still_run(saved):
+    past = read(traffic(7), lines([at(day, 3) for day in range(7)], "INFO", "wrote 900 MB to /a/b"))
+    today = [one for one in traffic(8) if one >= "2024-03-11"]
+    log = read(today, lines([at(7, 3)], "INFO", "wrote 1.1 GB to /a/b"))
+    assert kinds(last_day(log, narrative.mine(past) if saved else past)) == []
 
 
 def test_now_hides_later_lines_and_explains_a_wrong_year():
