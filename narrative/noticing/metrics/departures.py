@@ -69,7 +69,11 @@ class Departures:
         table = own.reshape(2, *largest.shape, size)
         scores = (table - self.typical[None, ..., None]) / unit[None, ..., None]
         heaviness = self._heaviness(usual[0], near, 2 * enough)[None, :, None]
-        scores[:, 0] -= np.maximum(scores[:, 0] - _MILD, 0) * (1 - 1 / heaviness)
+        # Where everyday spikes linger, three slots in a row are little more than one.
+        lingers = np.interp(self.typical[1] / (self.typical[0] + 1e-300), (0.7, 1), (0, 0.5))
+        for scale, share in enumerate((1, lingers[None, :, None])):
+            kept = 1 / (1 + share * (heaviness - 1))
+            scores[:, scale] -= np.maximum(scores[:, scale] - _MILD, 0) * (1 - kept)
         scores[:, :, ~self.judged] = np.nan
         # A level that wanders hides a step from the other scales. Elsewhere, jumps add nothing.
         scores[:, -1, ~(self.typical[-1] < self.typical[1] / 2)] = np.nan

@@ -1,6 +1,7 @@
 """From departures to episodes: where each one starts, where it ends, and whether it lasts."""
 
 import dataclasses
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -67,8 +68,9 @@ def _episodes(departures: Departures, least: float, shifts: bool) -> list[Episod
     for sign in (1, -1):
         own = [piece for piece in pieces if piece.sign == sign]
         for group in ranking.episodes(own, lambda one: one.opening(size), size // 24):
-            best = max(one.strongest.score for one in group)
-            group = [one for one in group if one.shift or 3 * one.strongest.score >= best]
+            # A faint departure beside a strong one does not lengthen it.
+            faint = min(max(one.strongest.score for one in group) / 3, 2 * _PLAIN)
+            group = [one for one in group if one.shift or one.strongest.score >= faint]
             slots = range(group[0].slots.start, max(one.slots.stop for one in group))
             if lasting := [one for one in group if one.shift]:
                 slots = max(lasting, key=lambda one: one.strongest.score).slots
@@ -81,7 +83,27 @@ def _episodes(departures: Departures, least: float, shifts: bool) -> list[Episod
             return False
         return any(_meet(one, other, 3) and other.sign != one.sign for other in found)
 
-    return sorted((one for one in found if not is_echo(one)), key=lambda one: one.slots.start)
+    found = [one for one in found if not is_echo(one)]
+    parts = (part for one in found for part in _parted(one, found))
+    return sorted(parts, key=lambda one: one.slots.start)
+
+
+def _parted(one: Episode, found: list[Episode]) -> Iterator[Episode]:
+    """An episode less the stretches within it that went the other way."""
+    inner = [o.slots for o in found if o.sign != one.sign and len(o.slots) > 3 and not o.shift]
+    cuts = sorted(
+        at
+        for s in inner
+        if s.start > one.slots.start and s.stop < one.slots.stop
+        for at in (s.start, s.stop)
+    )
+    edges = [one.slots.start, *cuts, one.slots.stop]
+    if one.shift or not cuts:
+        yield one
+        return
+    for slots in map(range, edges[::2], edges[1::2]):
+        if own := tuple(d for d in one.departures if d.slots[len(d.slots) // 2] in slots):
+            yield Episode(slots, one.sign, own)
 
 
 def _jumps(departures: Departures, least: float, others: list[Episode]) -> list[Episode]:
@@ -94,9 +116,12 @@ def _jumps(departures: Departures, least: float, others: list[Episode]) -> list[
         if any(abs(one.slots.start - at) <= 2 * JUMP for e in edges for at in (e.start, e.stop)):
             continue
         last = found[-1] if found else None
-        if last is None or one.slots.start - last.slots.start > (
-            2 * JUMP if last.sign == one.sign else SETTLED * size
-        ) or jump.score > 2 * last.strongest.score:
+        if (
+            last is None
+            or one.slots.start - last.slots.start
+            > (2 * JUMP if last.sign == one.sign else SETTLED * size)
+            or jump.score > 2 * last.strongest.score
+        ):
             found.append(one)
     return found
 

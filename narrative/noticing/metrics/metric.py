@@ -73,7 +73,7 @@ class Metric:
             self.grid, Model.of(usual, options.earlier_only), least
         )
         self.facts = self._chosen([*changes, *self._silences(due, changes), *self._departed()])
-        self.facts = [_eased(fact, self.facts, LENGTHS[calendar.period]) for fact in self.facts]
+        self.facts = list(map(self._eased, self.facts))
 
     @functools.cached_property
     def moves(self) -> Moves:
@@ -97,6 +97,17 @@ class Metric:
             and fact.end > self.start
             and fact.start <= self.last + 1
         ]
+
+    def _eased(self, fact: MetricFact) -> MetricFact:
+        """Unless it is stark, an alert is a note in the first periods or among many graver ones."""
+        if not (ALERT / 100 < fact.probability <= ALERT and fact.over) or fact.label == "gap":
+            return fact
+        period = LENGTHS[self.grid.calendar.period]
+        near = (f for f in self.facts if abs(f.start - fact.start) < NEIGHBOURS // 2 * period)
+        graver = {one.start // period for one in near if one.probability < fact.probability}
+        if len(graver) >= _MANY or fact.end < self.readings.times[0] + 2 * period:
+            return dataclasses.replace(fact, probability=ALERT * 1.01)
+        return fact
 
     def _silences(self, due: int, changes: list[MetricFact]) -> Iterator[MetricFact]:
         for gap in silences.gaps(self.grid, due, cells=self.now is None):
@@ -147,15 +158,6 @@ class Metric:
                 probability=1 if shift.over else as_note(0),
                 reason="the level has not come back",
             )
-
-
-def _eased(fact: MetricFact, facts: list[MetricFact], period: int) -> MetricFact:
-    """An alert that several graver ones of the same weeks dwarf is a note, unless it is stark."""
-    if not (ALERT / 100 < fact.probability <= ALERT and fact.over):
-        return fact
-    near = (one for one in facts if abs(one.start - fact.start) < NEIGHBOURS // 2 * period)
-    graver = {one.start // period for one in near if one.probability < fact.probability}
-    return dataclasses.replace(fact, probability=ALERT * 1.01) if len(graver) >= _MANY else fact
 
 
 def _clock(series: Series) -> np.ndarray:

@@ -35,6 +35,13 @@ def test_a_lasting_shift_becomes_the_normal_against_which_a_spike_is_found():
     assert "new normal" in shift.text and spike.facts[0]["label"] == "spike"
 
 
+def test_a_cycle_that_stops_is_one_shift():
+    values = office().ravel()
+    values[9 * 24 :] = np.random.default_rng(0).normal(100, 5, 12 * 24)
+    (alert,) = (one for one in metric_incidents([series(values)]) if one.severity == "alert")
+    assert (alert.facts[0]["label"], alert.start.day) == ("shift down", 13)
+
+
 def test_one_huge_spike_hides_no_other():
     values = office().ravel()
     values[[100, 300]] = 1e9, 2000
