@@ -5,12 +5,12 @@ After Vaudry and Lapalme, *Placing mined clues on causality at the heart of narr
 
 import sys
 
+from narrative.entry import incidents, narrate, overview
 from narrative.errors import InputError
 from narrative.log import EventLog
 from narrative.mining.routine import Routine, mine
 from narrative.reading import read_log
 from narrative.telling.accounts import Incident, Overview
-from narrative.telling.entry import incidents, narrate, overview
 from narrative.telling.story import Story
 
 __all__ = [

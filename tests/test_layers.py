@@ -12,7 +12,7 @@ ROOT = Path(__file__).parents[1]
 # Each folder imports only from those before it.
 ORDERS = {
     "narrative": "examples reading realization drawing domains history mining noticing planning "
-    "microplanning telling",
+    "microplanning telling entry",
     "narrative.reading": "values tables containers series logs text_logs",
     "truce_jax": "configs series claims model data storage evaluation captioning training "
     "reports cli",
