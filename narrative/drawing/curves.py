@@ -16,6 +16,7 @@ from narrative.realization import get_language
 
 MOST_IN_CROWD = 250
 _CROWD_COLUMNS = 100
+_LONGEST_UNIT = 3
 _LONGEST_NAME = 16  # characters of a line's name under a mark
 
 
@@ -55,7 +56,7 @@ def draw_curves(chart: Curves, citations: Citations, lang: str) -> str:
     for mark, citing in _merged(citations).items():
         place = float(numbers(mark.x))
         top = 1 - float(y(_value_at(place, mark.on, lines) if mark.y is None else mark.y))
-        value = mark.label or ("" if mark.y is None else y.name(mark.y))
+        value = _without_unit(mark.label, chart) or ("" if mark.y is None else y.name(mark.y))
         name = mark.on if len(mark.on) <= _LONGEST_NAME else mark.on[: _LONGEST_NAME - 1] + "…"
         detail = f"{name}, {x.name(place)}" if name and colours else x.name(place)
         label = Label(float(x(place)), top, value or detail, value and detail)
@@ -139,6 +140,13 @@ def _value_at(place: float, name: str, lines: Sequence[Line]) -> float:
     line = min(lines, key=lambda line: (line.name != name, line.role != "main"))
     known = np.isfinite(line.y)
     return float(np.interp(place, numbers(line.x)[known], line.y[known]))
+
+
+def _without_unit(label: str, chart: Curves) -> str:
+    """A long unit stands once, above the axis."""
+    if chart.unit is None or len(chart.unit) <= _LONGEST_UNIT or chart.indexed:
+        return label
+    return label.removesuffix(chart.unit).rstrip().removesuffix(" de")
 
 
 def _merged(citations: Citations) -> dict[Mark, list[int]]:

@@ -102,6 +102,18 @@ def place(
     return [_OFFSETS[chosen[n]] for n in range(len(labels))], max(round(-highest), 0)
 
 
+def lanes(stretches: Sequence[tuple[float, float, str]], plot_width: float) -> list[int]:
+    """For each stretch's left, right and label, the first lane above the plot that has room."""
+    taken: list[tuple[int, float, float]] = []
+    for left, right, label in stretches:
+        # The label slides with the stretch's place, so that it never leaves the plot.
+        room, middle = width(label) / plot_width, (left + right) / 2
+        first, last = min(left, middle * (1 - room)), max(right, middle * (1 - room) + room)
+        busy = {lane for lane, start, end in taken if start < last and first < end}
+        taken.append((next(n for n in itertools.count() if n not in busy), first, last))
+    return [lane for lane, _, _ in taken]
+
+
 def _boxes(label: Label, x: float, y: float) -> np.ndarray:
     """[offset, 4]: the left, top, right and bottom of the label at each offset."""
     lines = [line for line in (label.value, label.detail) if line]

@@ -62,7 +62,8 @@ class Plot:
                 f'<i class="sign" style="left:{percent((left + right) / 2)}">'
                 f"{PHASES[span.kind]}</i>"
             )
-        self.explain(span.kind)
+        if right > left:
+            self.explain(span.kind)
 
     def html(self, description: str) -> str:
         """`description` stands for the picture in a screen reader."""
@@ -127,24 +128,20 @@ class Plot:
         return "".join(marks), max(above, narrow_above)
 
     def _bracket_lanes(self) -> str:
-        """The told stretches above the plot, each in the first lane that has room for its times."""
-        lanes: list[list[tuple[float, float, str]]] = []
-        for left, right, times, classes in sorted(self._brackets, key=_totals_first):
-            room = 0.92 * labels.width(times) / self._widths[1] if times else 0.0
-            # The label slides with the stretch's place, so that it never leaves the plot.
-            middle = (left + right) / 2
-            first, last = min(left, middle * (1 - room)), max(right, middle * (1 - room) + room)
-            free = (own for own in lanes if all(b <= first or last <= a for a, b, _ in own))
-            if (lane := next(free, None)) is None:
-                lanes.append(lane := [])
-            style = f"--from:{percent(left)};--to:{percent(right)}"
-            drawn = f'<b class="{classes}" style="{style}"><span>{text(times)}</span></b>'
-            lane.append((first, last, drawn))
-        return "".join(f'<div class="lane">{"".join(one[2] for one in own)}</div>' for own in lanes)
-
-
-def _totals_first(bracket: tuple[float, float, str, str]) -> tuple[bool, float]:
-    return not bracket[3].startswith("total"), bracket[0]
+        """The told stretches above the plot, with totals on top."""
+        if not self._brackets:
+            return ""
+        brackets = sorted(self._brackets, key=lambda one: (one[3].startswith("total"), one[0]))
+        stretches = [bracket[:3] for bracket in brackets]
+        wide, narrow = (labels.lanes(stretches, width) for width in self._widths)
+        drawn = "".join(
+            f'<b class="{classes}" style="--from:{percent(left)};--to:{percent(right)};'
+            f'--l:{one};--nl:{other}"><span>{text(label)}</span></b>'
+            for (left, right, label, classes), one, other in zip(
+                brackets, wide, narrow, strict=True
+            )
+        )
+        return f'<div class="lane" style="--l:{max(wide)};--nl:{max(narrow)}">{drawn}</div>'
 
 
 def spans_of(drawn: Sequence[Span], citations: Citations) -> dict[Span, list[int]]:

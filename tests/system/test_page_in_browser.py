@@ -87,7 +87,7 @@ def draw_everything(tab):
 def test_the_first_screen_gives_the_answer(visit, width):
     expect(visit("countries", width=width).locator("#comparison .plot")).to_be_in_viewport(ratio=1)
     gravest = visit("days", width=width).locator("#page-gravest li")
-    assert gravest.locator("a").all_text_contents() == ["cpu, 2024-03-12", "cpu, 2024-03-04"]
+    assert gravest.locator("a").all_text_contents() == ["12 March 2024", "4 March 2024"]
     expect(gravest.last).to_be_in_viewport(ratio=1)
 
 

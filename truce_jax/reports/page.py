@@ -86,8 +86,9 @@ def _gravest(entries: Sequence[Entry], lang: str) -> str:
     items = []
     for entry in flagged[:_MOST_LISTED]:
         sentences = [one for paragraph in entry.exhibit.paragraphs for one in paragraph]
+        name = entry.short_name if entry.exhibit.kind == "period" else ""
         items.append(
-            f"<li>{entry.link()}{showing.badge(entry.exhibit)}<p>{text(_gist(sentences))}</p></li>"
+            f"<li>{entry.link(name)}{showing.badge(entry.exhibit)}<p>{text(_gist(sentences))}</p></li>"
         )
     heading = words(__package__, lang)("headings.gravest")
     listed = "".join(items)

@@ -20,6 +20,7 @@ class Entry:
     exhibit: Exhibit
     address: str
     rank: int  # 0 for the gravest
+    short_name: str  # empty if the title is short enough
 
     def link(self, name: str = "") -> str:
         return f'<a href="#{self.address}">{text(name or self.exhibit.title) or self.address}</a>'
@@ -34,13 +35,13 @@ def entries_of(exhibits: Sequence[Exhibit]) -> list[Entry]:
 
     ranks = {n: rank for rank, n in enumerate(sorted(range(len(exhibits)), key=gravity))}
     uses: collections.Counter[str] = collections.Counter()
-    entries = []
+    entries, several = [], len({exhibit.subject for exhibit in exhibits} - {None}) > 1
     for n, exhibit in enumerate(exhibits):
         address = _address(exhibit)
         uses[address] += 1
         # No name gives a "~", so a numbered address cannot be another's.
         numbered = address if uses[address] == 1 else f"{address}~{uses[address]}"
-        entries.append(Entry(exhibit, numbered, ranks[n]))
+        entries.append(Entry(exhibit, numbered, ranks[n], _short_name(exhibit, several)))
     return entries
 
 
@@ -51,10 +52,8 @@ def index(entries: Sequence[Entry], lang: str) -> str:
     if any(entry.exhibit.severity or entry.exhibit.surprise for entry in entries):
         orders.insert(1, "severity")
     options = "".join(f'<option value="{one}">{say(f"orders.{one}")}</option>' for one in orders)
-    several = len({entry.exhibit.subject for entry in entries} - {None}) > 1
     items = "".join(
-        f"<li>{entry.link(_short_name(entry.exhibit, several))}{badge(entry.exhibit)}</li>"
-        for entry in entries
+        f"<li>{entry.link(entry.short_name)}{badge(entry.exhibit)}</li>" for entry in entries
     )
     return f"""<nav id="page-index" aria-labelledby="page-index-title" tabindex="-1">
 <h2 id="page-index-title">{say("index")}</h2>

@@ -63,7 +63,8 @@ def parse(source):
 
 def number(text):
     """An English figure, such as "$1,200" or "1.5 billion"."""
-    scale = {"million": 1e6, "billion": 1e9, "trillion": 1e12}.get(text.split()[-1], 1)
+    scales = {"million": 1e6, "billion": 1e9, "trillion": 1e12}
+    scale = max(scales.get(word, 1) for word in text.split())
     return float(re.search(r"-?\d[\d.]*(e[-+]?\d+)?", re.sub("[,$€]", "", text))[0]) * scale
 
 

@@ -1,0 +1,82 @@
+"""Pages of real files, read back through their own axes and compared with the files."""
+
+import re
+
+import numpy as np
+import pytest
+from matplotlib import cbook
+
+from narrative.reading import read_series
+from narrative.telling.metrics import narrate_metrics
+from tests.narrative_tests.drawing.reading_back import height_of, number, parse, vertices
+from truce_jax import Captioner
+from truce_jax.reports.page import page
+
+FIGURE = re.compile(r"(?<![\w:.,])\d[\d,]*(?:\.\d+)?(?:\xa0[mbtr]+illion)?")
+
+
+def articles_of(results):
+    source = page([result.exhibit() for result in results], title="file", lang="en")
+    return parse(source).all("article")
+
+
+def check_marks(article, series):
+    """Each dot is a point of the file and of the line, and its label is in its sentences."""
+    known = np.isfinite(series.values)
+    times, values = series.times[known], series.values[known]
+    figure = article.one("figure")
+    year, *_, last_year = (one for one in figure.one(".ticks").all("i") if one.text.isdigit())
+    a, b = (np.datetime64(one.text, "us") for one in (year, last_year))
+    lefts = year.place("left") + (last_year.place("left") - year.place("left")) * (
+        (times - a) / (b - a)
+    )
+    line = np.concatenate([vertices(one) for one in figure.one("svg").all(".line")])
+    for mark in (mark for mark in figure.all(".mark") if mark.all("small")):
+        label, place = (
+            mark.one("span").children[0],
+            np.array([mark.place("left"), mark.place("top")]),
+        )
+        row = min(
+            np.flatnonzero(abs(lefts - place[0]) < 4e-4),
+            key=lambda n: abs(values[n] - number(label)),
+        )
+        assert values[row] == pytest.approx(number(label), rel=0.006)
+        assert height_of(figure, values[row]) == pytest.approx(place[1], abs=5e-4)
+        assert str(times[row].item().year) in mark.one("small").text
+        assert abs(line - place).max(axis=1).min() < 0.001
+        citing = [article.one(f".s{name[1:]}") for name in mark.classes if name[0] == "e"]
+        assert any(label in sentence.text for sentence in citing)
+
+
+def unmarked(article):
+    """The text's values that the chart lacks. Dates, times, shares and counts of time are not."""
+    text = " ".join(one.text for one in article.one(".text").all("p"))
+    months = "Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec"
+    others = (
+        rf"[\d:.,]+(?:%|-fold|\s(?:[AP]M|{months}|minute|hour|day|year|times))|\b(?:19|20)\d\d\b"
+    )
+    drawn = " ".join(one.text for mark in article.all("b") for one in mark.all("span"))
+    quoted = (figure.rstrip(",") for figure in FIGURE.findall(re.sub(others, "", text)))
+    return [figure for figure in quoted if figure not in drawn]
+
+
+@pytest.mark.parametrize("name", ["Stocks.csv", "worldbank_gdp.csv", "fred_dgs10.csv"])
+def test_every_quoted_point_has_a_mark_at_the_right_place(shared_data, name):
+    stocks = cbook.get_sample_data("Stocks.csv", asfileobj=False)
+    table = read_series(stocks if name == "Stocks.csv" else shared_data / "series" / name)
+    table = [series for series in table if np.isfinite(series.values).sum() > 20]
+    table = table[:: -(1 + len(table) // 30)]
+    assert table[0].name in ("^IXIC", "Zimbabwe", "DGS10")
+    for article, series in zip(articles_of(Captioner.load().caption(table)), table, strict=True):
+        check_marks(article, series)
+        assert unmarked(article) == [] and article.all(".mark")
+
+
+def test_every_figure_and_time_of_the_taxis_five_most_unusual_days_is_on_its_chart(shared_data):
+    taxi = read_series(shared_data / "series" / "nab_nyc_taxi.csv")
+    articles = articles_of(narrate_metrics(taxi, most_unusual=5))
+    assert len(articles) == 5
+    for article in articles:
+        drawn = " ".join(one.text for one in article.all("b"))
+        times = re.findall(r"\d[\d:]* [AP]M", article.one(".text").text)
+        assert unmarked(article) == [] and [time for time in times if time not in drawn] == []
