@@ -20,6 +20,7 @@ _NAMES = (
 # What is planted: the label that it is about, by its place in `_NAMES`, and its measure.
 HOME_CHANGES = {
     "one more trip a night": (1, "count"),
+    "two more trips a night": (1, "count"),
     "bedtime 45 minutes later": (0, "bedtime"),
     "an hour less sleep": (0, "duration"),
     "lunch skipped on half the days": (3, "count"),
@@ -58,13 +59,13 @@ def home(seed: int, change: str | None = None) -> Seeded:
     days, names = int(rng.integers(84, 211)), _NAMES[seed % 2]
     sleep, trip, *meals, pills, out = names
     progress = _progress(rng, np.arange(days))
-    more_trips, later, shorter, skipped, earlier = (
+    one_trip, two_trips, later, shorter, skipped, earlier = (
         progress * (change == name) for name in HOME_CHANGES
     )
     weekend = np.arange(days) % 7 >= 5
     bed = -90 + 25 * _moods(rng, days) + 30 * weekend + 45 * later
     rise = bed + 470 + 30 * _moods(rng, days) - 60 * shorter
-    trips = rng.poisson(0.8 * np.exp(0.2 * _moods(rng, days)) + more_trips)
+    trips = rng.poisson(0.8 * np.exp(0.2 * _moods(rng, days)) + one_trip + 2 * two_trips)
     events = []
     for day in range(days):
         ups = np.sort(rng.choice(np.arange(bed[day] + 40, rise[day] - 30, 15), trips[day], False))

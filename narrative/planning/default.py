@@ -120,7 +120,9 @@ class Planner:
         """The alerts lead, the gravest first. All else follows in time order."""
         if not nodes:
             return ()
-        network = self._network(sorted(n.position for n in nodes if n.position is not None))
+        # An ordinary case is told by its two ends, which no rule needs to link.
+        linked = nodes if findings or not self._scenes[0].is_case else []
+        network = self._network(sorted(n.position for n in linked if n.position is not None))
         if not self._record.timeline.dates_only:  # "as usual" is said of an event's hour
             nodes = [self._as_usual(node, network) for node in nodes]
         length = max(max(node.end for node in nodes) - min(node.start for node in nodes), DAY)
