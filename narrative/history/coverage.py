@@ -105,12 +105,21 @@ class Coverage:
 
     def stops_early(self, index: int) -> bool:
         periods = self._periods
-        return periods.kind is not PeriodKind.CASE and self._matters(self.ends, periods.end[index])
+        if periods.kind is PeriodKind.CASE:
+            return False
+        return self._is_under_way(index) or self._matters(self.ends, periods.end[index])
+
+    def _is_under_way(self, index: int) -> bool:
+        """In a log of dates alone, whether the present moment falls within a period."""
+        inside = self._periods.start[index] < self.ends < self._periods.end[index]
+        return bool(self._dates_only and self.outlasts_the_subject and inside)
 
     def covered_slots(self, index: int) -> np.ndarray | None:
         """The times of day that the log covers in a period; None if it covers them all."""
         start, end = int(self._periods.start[index]), int(self._periods.end[index])
-        last = self.ends + DAY * self._dates_only  # a date stands for its whole day
+        last = self.ends
+        if self._dates_only:  # A date stands for its whole day, unless that day is still going on.
+            last = last - last % DAY if self._is_under_way(index) else last + DAY
         holes = [(start, self.begins), (last, end), *self.gaps_in(index)]
         unseen = np.any([slots_between(max(a, start), min(b, end)) for a, b in holes], axis=0)
         return ~unseen if unseen.any() else None

@@ -28,4 +28,5 @@ def sentence(fact: Fact, findings: Findings) -> Phrase:
     if fact.repeats > 1:
         return say("pause.silences", count=say.language.number(fact.repeats), **slots)
     silence = say("pause.silent" if fact.not_yet else "pause.silence", **slots)
-    return [silence, say("pause.usual_silence", **slots) if fact.usual else None]
+    key = "pause.usual_days" if clock.dates_only else "pause.usual_silence"
+    return [silence, say(key, **slots) if fact.usual else None]

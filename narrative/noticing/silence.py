@@ -22,6 +22,9 @@ def ongoing_silence(scene: Scene) -> Iterator[Located]:
         return
     since = int(timeline.end[scene.periods.first[0] : last + 1].max())
     until = min(coverage.ends, int(scene.periods.end[scene.index]))
+    ongoing = until == coverage.ends
+    if timeline.dates_only:  # Today's events may still come.
+        until -= until % DAY
     seconds = (until - since) / SECOND
     waits, same_weekday = _waits_from_that_hour(scene, since)
     if len(waits) < FEWEST_PERIODS:
@@ -41,7 +44,7 @@ def ongoing_silence(scene: Scene) -> Iterator[Located]:
         end=record.moment(until),
         amount=seconds,
         usual=usual_range(waits),
-        not_yet=until == coverage.ends,
+        not_yet=ongoing,
         unusual=True,
         probability=chance,
         reason=f"silent for {spelled(seconds)}; from that hour, the next event came within "

@@ -176,7 +176,9 @@ def _weighed(strand: Strand, scene: Scene, one: Located) -> Located:
         weight = 1.0 if fact.oddity in _WHOLE_LABEL or fact.late else 0.5
         worrying = bool(concern and concern.more and not concern.at_night)
         bed, rise = strand.diary.bed[scene.index], strand.diary.rise[scene.index]
-        by_night = fact.oddity is Oddity.TIME and bed < one.position < rise
+        timeline = scene.record.timeline
+        in_the_night = timeline.start[bed] < timeline.start[one.position] < timeline.end[rise]
+        by_night = fact.oddity is Oddity.TIME and bed != NONE and in_the_night
         if worrying and not fact.late and (by_night or fact.oddity in (Oddity.NEW, Oddity.RARE)):
             severity = Severity.ALERT
     elif fact.usual and fact.amount is not None:

@@ -97,7 +97,9 @@ class PersonWords:
         say, seconds = self.say, fact.figures.get("duration", 0)
         length = say("day.lasting", duration=self._length(seconds)) if seconds >= _LONG else None
         share = say("day.share", share=amounts.share(fact["share"], 1, say))
-        return [length, share if fact["share"] < _NEARLY_ALWAYS else None]
+        if _now_and_then(fact):
+            return share
+        return [length, ["(", share, ")"] if fact["share"] < _NEARLY_ALWAYS else None]
 
     def _state(
         self, fact: Observation, value: float, *, weekly: bool = False, **features: Any

@@ -171,6 +171,20 @@ def test_a_silence_is_judged_against_those_from_the_same_hour(last, now, severit
     assert narrative.overview(log, domain="adl", now=at(23, now))[0].severity == severity
 
 
+def test_with_dates_alone_today_is_not_yet_silent():
+    log = log_of((number, 0, "pill") for number in range(30))
+    today, tomorrow = (narrative.narrate(log, now=at(d, 15), day="last")[0] for d in (30, 31))
+    assert (today.severity, tomorrow.severity) == (None, "alert")
+    assert "hour" not in tomorrow.text
+
+
+def test_going_out_in_the_night_is_an_alert():
+    events = [*home(40), (25, 3.5, "Leave_Home", 0.01), (25, 4.5, "Enter_Home", 0.01)]
+    assert [(fact.label, fact.start) for fact in alerting(day(events, 25))] == [
+        ("Leave_Home", at(25, 3.5))
+    ]
+
+
 def test_a_closed_weekend_is_no_silence():
     log = log_of(event for event in clockwork(40) if event[0] % 7 < 5)
     sunday, monday = (narrative.narrate(log, now=at(d, 20), day="last")[0] for d in (41, 43))
