@@ -3,7 +3,7 @@
     truce-train --config=story --workdir=runs/story
 
 That takes about two minutes of one core. docs/phases.md has the scores to expect.
-`python -m launch.bundle --config=story --workdir=runs/story` puts the result in the package.
+To bundle the result, copy runs/story/story.npz into truce_jax/captioning/phases/.
 """
 
 from ml_collections import ConfigDict

@@ -1,6 +1,6 @@
 """How often a comparison names a planted odd series, and how often it calls one odd in vain.
 
-    python -m launch.odd_series [--tables=200] [--seed=1]
+    python -m launch.odd_series [--tables=100] [--seed=1]
 
 Each table has 5 to 60 series of 20 to 300 points. The constants were chosen with seed 0.
 """
@@ -53,7 +53,7 @@ def rates(random: Generator, crowd: str, noise: str, tables: int) -> tuple[float
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tables", type=int, default=200, help="For each row and column.")
+    parser.add_argument("--tables", type=int, default=100, help="For each row and column.")
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
     enable_compilation_cache()

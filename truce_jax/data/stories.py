@@ -84,11 +84,14 @@ def _one(random: Generator, times: np.ndarray, places: np.ndarray) -> tuple[np.n
 def _chain(random: Generator, places: np.ndarray, grows: bool) -> tuple[np.ndarray, np.ndarray]:
     count = len(places)
     shortest = max(2, round(1.2 * count / BINS))
-    phases = min(random.choice(len(_PHASE_COUNTS), p=_PHASE_COUNTS) + 1, count // (shortest + 1))
+    stepping, sloping = [(1, 0), (0, 0.8), (0.35, 0.65)][random.choice(3, p=[0.25, 0.35, 0.4])]
+    phases = random.choice(len(_PHASE_COUNTS), p=_PHASE_COUNTS) + 1
+    if not sloping and random.random() < 0.5:  # A level that is switched may change very often.
+        phases *= 2
+    phases = min(phases, count // (shortest + 1))
     shares = random.dirichlet(np.full(phases, _log_uniform(random, 0.7, 5)))
     stops = np.cumsum(shortest + shares * (count - phases * shortest)).round().astype(int)
     starts = np.append(0, stops[:-1])
-    stepping, sloping = [(1, 0), (0, 0.8), (0.35, 0.65)][random.choice(3, p=[0.2, 0.35, 0.45])]
     signal, level = np.zeros(count), 0.0
     for first, stop in zip(starts, stops, strict=True):
         if first and random.random() < stepping:

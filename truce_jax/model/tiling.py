@@ -66,15 +66,17 @@ def best_story(scores: Scores, length: Length) -> Story:
     scores = _forwards_only(scores)
     best, edges = functools.reduce(jnp.maximum, scores), jnp.arange(scores.shape[1])
 
-    def extend(rest: Array, edge: Array) -> tuple[Array, Array]:
-        totals = best[edge] + rest
-        return jnp.where((edges == edge) & (edge < length), totals.max(), rest), totals.argmax()
+    def extend(rest: Array, row: tuple[Array, Array]) -> tuple[Array, None]:
+        edge, own = row
+        return jnp.where((edges == edge) & (edge < length), (own + rest).max(), rest), None
 
     def follow(start: Array, edge: Array) -> tuple[Array, Array]:
         starts_here = (edge == start) & (edge < length)
         return jnp.where(starts_here, end[edge], start), starts_here
 
-    _, end = jax.lax.scan(extend, jnp.where(edges == length, 0, IMPOSSIBLE), edges, reverse=True)
+    ending = jnp.where(edges == length, 0, IMPOSSIBLE)
+    totals = best + jax.lax.scan(extend, ending, (edges, best), reverse=True)[0][None]
+    end = jnp.where(totals == totals.max(1, keepdims=True), edges[None], 0).max(1)  # a quick argmax
     _, starts = jax.lax.scan(follow, jnp.zeros_like(end[0]), edges)
     return Story(jnp.where(starts, scores[:, edges, end].argmax(0), -1), end)
 
@@ -101,7 +103,8 @@ def _totals(
 
     def extend(totals: Array, row: tuple[Array, Array]) -> tuple[Array, None]:
         edge, scores = row
-        total = jax.nn.logsumexp(totals + scores)
+        top = jax.lax.stop_gradient((totals + scores).max())
+        total = top + jnp.log(jnp.exp(totals + scores - top).sum())
         return jnp.where((edges == edge) & (edge != origin), total, totals), None
 
     start = jnp.where(edges == origin, 0, IMPOSSIBLE)

@@ -114,9 +114,9 @@ def test_a_change_of_lead_in_both_languages():
     table = {"times": years, "names": list(frame)}
     english, french = (compare(frame.to_numpy().T, lang=lang, **table) for lang in ("en", "fr"))
     assert english.summary == (
-        "From 2001 to 2012, Tea rose overall while Coffee fell. Tea rose by a factor of 3.8 (from 20 "
-        "to 75), and Coffee fell by 18% (from 60 to 49). Coffee was highest from 2001 to 2007, and "
-        "Tea has been since 2008. Tea ended higher, at 75, and Coffee ended at 49."
+        "From 2001 to 2012, Tea rose overall while Coffee fell. Tea rose by a factor of 3.8 (from "
+        "20 to 75), and Coffee fell by 18% (from 60 to 49). Coffee was highest from 2001 to 2007, "
+        "and Tea has been since 2008. Tea ended higher, at 75, and Coffee ended at 49."
     )
     assert facts_of(french)["lead"].text == (
         "Coffee a été en tête de 2001 à 2007, et Tea l'est depuis 2008."
