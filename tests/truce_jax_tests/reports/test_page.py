@@ -1,6 +1,8 @@
 import dataclasses
 import datetime
+import doctest
 import re
+from pathlib import Path
 
 from narrative.drawing import Exhibit, Sentence
 from narrative.realization.phrasebook import stock_phrases
@@ -117,3 +119,9 @@ def test_a_page_of_one_result_or_none_has_no_index_and_no_script():
     for exhibits in ([], [made_up.series()]):
         root = read(exhibits)
         assert not root.all("nav") + root.all("script") and len(root.all("svg")) == len(exhibits)
+
+
+def test_the_manuals_example_runs():
+    manual = Path(__file__).parents[3] / "docs" / "pages.md"
+    result = doctest.testfile(str(manual), module_relative=False, encoding="utf-8")
+    assert result.attempted and not result.failed

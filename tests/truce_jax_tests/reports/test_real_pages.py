@@ -6,10 +6,12 @@ import numpy as np
 import pytest
 from matplotlib import cbook
 
+import narrative
+from narrative.examples import SIMULATED_HOUSEHOLD
 from narrative.reading import read_series
 from narrative.telling.metrics import narrate_metrics
 from tests.narrative_tests.drawing.reading_back import height_of, number, parse, vertices
-from truce_jax import Captioner
+from truce_jax import Captioner, caption, compare
 from truce_jax.reports.page import page
 
 FIGURE = re.compile(r"(?<![\w:.,])\d[\d,]*(?:\.\d+)?(?:\xa0[mbtr]+illion)?")
@@ -80,3 +82,13 @@ def test_every_figure_and_time_of_the_taxis_five_most_unusual_days_is_on_its_cha
         drawn = " ".join(one.text for one in article.all("b"))
         times = re.findall(r"\d[\d:]* [AP]M", article.one(".text").text)
         assert unmarked(article) == [] and [time for time in times if time not in drawn] == []
+
+
+def test_each_kind_of_result_shows_in_a_notebook_as_its_text_with_a_chart():
+    log, rising = narrative.read_log(SIMULATED_HOUSEHOLD), np.arange(12.0)
+    stories = narrative.narrate(log, domain="adl", most_unusual=2)
+    single = [caption(rising), compare([rising, 20 - rising]), stories[0], *narrative.overview(log)]
+    for result in single:
+        shown = parse(result._repr_html_())
+        assert shown.one(".text").all("p")[0].text in str(result) and shown.all("svg")
+    assert len(parse(stories._repr_html_()).all("figure")) == 2
