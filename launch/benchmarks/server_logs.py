@@ -1,13 +1,18 @@
 """Reading and grouping a million raw lines, against Drain3 with its defaults."""
 
+import re
 import tempfile
+from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 import narrative
 from launch.benchmarks.measure import Measurement, best_seconds, peak_gb
 from launch.experiments.server_logs import ordinary_lines, traffic
+
+_HEADER = re.compile(r"(\S+ \S+) (\w+) \[\S+\] (\S+): (.*)")
 
 
 def _write(path: Path, lines: int) -> Path:
@@ -17,15 +22,22 @@ def _write(path: Path, lines: int) -> Path:
     return path
 
 
-def _drain(path: Path) -> None:
-    """Drain3 is spared the times and levels: it is given each message, cut at a known place."""
+def _drain(path: Path, *, with_headers: bool) -> list[tuple[Any, ...]]:
+    """Each line's time, level, source and cluster; or else its cluster alone.
+
+    Drain3 groups messages and reads no headers, so it is given this file's own pattern for them.
+    """
     from drain3 import TemplateMiner
     from drain3.template_miner_config import TemplateMinerConfig
 
-    miner = TemplateMiner(config=TemplateMinerConfig())
+    add = TemplateMiner(config=TemplateMinerConfig()).add_log_message
     with path.open() as file:
-        for line in file:
-            miner.add_log_message(line.partition(": ")[2])
+        if not with_headers:
+            return [(add(line.partition(": ")[2])["cluster_id"],) for line in file]
+        return [
+            (datetime.fromisoformat(line[1]), line[2], line[3], add(line[4])["cluster_id"])
+            for line in filter(None, map(_HEADER.match, file))
+        ]
 
 
 def measure(quick: bool, matrix_rate: float) -> list[Measurement]:
@@ -34,9 +46,10 @@ def measure(quick: bool, matrix_rate: float) -> list[Measurement]:
         whole = _write(Path(folder, "whole.log"), lines)
         tenth = _write(Path(folder, "tenth.log"), lines // 10)
         small = best_seconds(lambda: narrative.read_log(tenth))
-        ours = best_seconds(lambda: narrative.read_log(whole), repeats=2)
+        ours = best_seconds(lambda: narrative.read_log(whole))
         peak = peak_gb()
-        theirs = best_seconds(lambda: _drain(whole), repeats=1)
+        theirs = best_seconds(lambda: _drain(whole, with_headers=True), repeats=1)
+        bare = best_seconds(lambda: _drain(whole, with_headers=False), repeats=1)
     return [
         Measurement(
             work=f"Reading and grouping {lines:,} raw lines",
@@ -46,6 +59,12 @@ def measure(quick: bool, matrix_rate: float) -> list[Measurement]:
             detail=f"{ours:.2f} s against {theirs:.1f} s",
             peak_gb=peak,
             most_gb=1,
+        ),
+        Measurement(
+            work="The same, with Drain3 spared the times, levels and sources",
+            value=bare / ours,
+            unit="× as fast as Drain3",
+            detail=f"{ours:.2f} s against {bare:.1f} s",
         ),
         Measurement(
             work="Ten times the raw lines",

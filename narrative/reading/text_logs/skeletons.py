@@ -13,13 +13,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from narrative.files import one_line
+
 _NUMBERED_WORD = r"-*+(?=[\w-]*?\d)\w[\w-]*+"
 _NUMBERED_WORDS = re.compile(rf"(?<![\w-]){_NUMBERED_WORD}(?:[./:]{_NUMBERED_WORD})*+", re.ASCII)
 LONGEST_MESSAGE = 2000  # characters; what follows plays no part in grouping
 LONGEST_LINE = 1 << 20  # bytes of a line that are looked at
 REMEMBERED_BYTES = 100_000_000  # of shapes or skeletons; past this, they are found afresh
 _BLOCK = 1 << 18  # bytes handled at once, to stay in the cache
-_FEW_SHAPES = 10_000
+_FEW_SHAPES = 20_000
 _MIRROR = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
 
 
@@ -29,7 +31,7 @@ def wording_of(message: str) -> str:
     >>> wording_of("user  alice-7 took 35ms")
     'user 0 took 0'
     """
-    return " ".join(_NUMBERED_WORDS.sub("0", message[:LONGEST_MESSAGE]).split())
+    return " ".join(_NUMBERED_WORDS.sub("0", one_line(message[:LONGEST_MESSAGE])).split())
 
 
 def blocks(data: bytes) -> Iterator[tuple[int, np.ndarray]]:
@@ -49,14 +51,15 @@ def first_of_each_shape(data: bytes) -> tuple[np.ndarray, np.ndarray]:
     """Each line's start, then the text's end; and for each line, the first with its shape."""
     known: dict[bytes, int] = {}
     starts, models, count = [], [], 0
-    whole_words = False
+    # Hiding digits is quickest. While ids with letters keep making new shapes, more is hidden.
+    ways, tried_from = [_digits, _hexadecimal_ids, _numbered_words], 0
     for start, block in blocks(data):
-        # Hiding digits is quick. Once ids with letters in them defeat it, whole words are hidden.
-        whole_words = whole_words or len(known) > max(_FEW_SHAPES, count // 4)
+        if len(ways) > 1 and len(known) > max(_FEW_SHAPES, (count - tried_from) // 4):
+            ways, tried_from = ways[1:], count
+            known.clear()
         if len(known) * (start // max(count, 1) + 150) > REMEMBERED_BYTES:
             known.clear()
-        hidden = _numbered_words(block) if whole_words else block - np.uint8(ord("0")) < 10
-        shapes = hidden.view(np.uint8)
+        shapes = ways[0](block).view(np.uint8)
         shapes -= 1
         shapes &= block
         lines = io.BytesIO(shapes.tobytes()).readlines()
@@ -111,26 +114,41 @@ class Skeletons:
         return anchors - firsts, places - self.anchors[anchors]
 
 
+def _digits(block: np.ndarray) -> np.ndarray:
+    return block - np.uint8(ord("0")) < 10
+
+
+def _hexadecimal_ids(block: np.ndarray) -> np.ndarray:
+    """Marks the runs of 0 to 9 and a to f, with any dashes inside them, that hold a digit."""
+    digit = _bits(_digits(block))
+    run = digit | _bits(block - np.uint8(ord("a")) < 6)
+    run |= _bits(block == ord("-")) & _after(run) & _before(run)
+    return _whole_runs(digit, run, len(block))
+
+
 def _numbered_words(block: np.ndarray) -> np.ndarray:
     """Marks the bytes of words that hold a digit, such as 35ms, blk_7, 10.0.0.1 or a whole UUID."""
-    scratch, marked = np.empty_like(block), np.zeros((len(block) // 64 + 1) * 64, bool)
+    digit = _bits(_digits(block))
+    hexadecimal = digit | _bits(block - np.uint8(ord("a")) < 6)
+    word = (
+        digit | _bits((block | np.uint8(32)) - np.uint8(ord("a")) < 26) | _bits(block == ord("_"))
+    )
+    word |= _bits(block == ord("-")) & _after(hexadecimal) & _before(hexadecimal)
+    word |= _bits(block - np.uint8(ord("-")) < 14) & _after(digit) & _before(digit)  # - . / and :
+    return _whole_runs(digit, word, len(block))
 
-    def bits(first: str, last: str, text: np.ndarray = block) -> np.ndarray:
-        """A bit for each byte, set if it lies in this range."""
-        if first == last:
-            np.equal(text, ord(first), out=marked[: len(text)])
-        else:
-            np.subtract(text, ord(first), out=scratch)
-            np.less_equal(scratch, ord(last) - ord(first), out=marked[: len(text)])
-        return np.packbits(marked, bitorder="little").view("<u8")
 
-    digit = bits("0", "9")
-    word = digit | bits("_", "_") | bits("a", "z", np.bitwise_or(block, 32, out=scratch))
-    hexadecimal = digit | bits("a", "f")
-    word |= bits("-", "-") & _after(hexadecimal) & _before(hexadecimal)
-    word |= bits("-", ":") & _after(digit) & _before(digit)
-    numbered = _spread(digit, word) | _reversed(_spread(_reversed(digit), _reversed(word)))
-    return np.unpackbits(numbered.view(np.uint8), count=len(block), bitorder="little").view(bool)
+def _bits(marked: np.ndarray) -> np.ndarray:
+    """A bit for each byte, so that one operation serves 64 of them."""
+    bits = np.zeros(len(marked) // 64 + 1, "<u8")
+    bits.view(np.uint8)[: -(-len(marked) // 8)] = np.packbits(marked, bitorder="little")
+    return bits
+
+
+def _whole_runs(marks: np.ndarray, runs: np.ndarray, size: int) -> np.ndarray:
+    """The runs of bits that hold a mark, as a mask of bytes."""
+    whole = _spread(marks, runs) | _reversed(_spread(_reversed(marks), _reversed(runs)))
+    return np.unpackbits(whole.view(np.uint8), count=size, bitorder="little").view(bool)
 
 
 def _after(bits: np.ndarray) -> np.ndarray:

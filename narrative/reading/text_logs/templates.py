@@ -11,6 +11,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from narrative.files import one_line
 from narrative.log import Categories
 from narrative.reading.text_logs.levels import FAILURE
 from narrative.reading.text_logs.lines import REQUEST_MARK
@@ -113,7 +114,7 @@ def masked(wording: str) -> str:
 
 @functools.lru_cache(maxsize=1 << 16)
 def _word(word: str) -> str:
-    word = _printable(word[:200])
+    word = word[:200]
     if named := _NAME_AND_VALUE.fullmatch(word):
         return VALUE if _word(named[1].rstrip(":")) == VALUE else named[1] + _word(named[2])
     is_value = _LOOKS_LIKE_VALUE.search(word) and not _NAME_OF_EVENT.fullmatch(word)
@@ -187,7 +188,7 @@ def _tells(word: str) -> bool:
 def _routes(wordings: list[str], counts: np.ndarray) -> list[str]:
     """Requests as "GET /users/<*> 2xx". A rare step among many, such as a name, is a value."""
     requests = [wording.split(REQUEST_MARK) for wording in wordings]
-    paths = [_printable(route).split("/", 8) for _, route, _ in requests]
+    paths = [one_line(route).split("/", 8) for _, route, _ in requests]
     for depth in range(1, max(map(len, paths), default=0)):
         steps: dict[Key, collections.Counter[str]] = collections.defaultdict(collections.Counter)
         deep = [
@@ -206,12 +207,6 @@ def _routes(wordings: list[str], counts: np.ndarray) -> list[str]:
             if steps[parent][path[depth]] <= least.get(parent, -1):
                 path[depth] = VALUE
     return [
-        f"{_printable(method)} {'/'.join(path)} {status}"
+        f"{method} {'/'.join(path)} {status}"
         for (method, _, status), path in zip(requests, paths, strict=True)
     ]
-
-
-def _printable(text: str) -> str:
-    if text.isprintable():
-        return text
-    return "".join(letter if letter.isprintable() else "\ufffd" for letter in text)
