@@ -13,6 +13,7 @@ _LONGEST_WAKING = HOUR
 _LONGEST_WAKING_AT_NIGHT = 5 * HOUR
 _LONGEST_TRIP = HOUR // 4
 _USUALLY_ASLEEP = 0.35  # of the share of days asleep, at the time of day when that is highest
+_NEARLY_ALWAYS_ASLEEP = 0.8
 
 
 def find_nights(
@@ -25,12 +26,13 @@ def find_nights(
     """
     if not len(sleeps):
         return []
-    nightly = _usually_asleep(timeline, sleeps)
+    shares = _share_asleep(timeline, sleeps)
+    nightly, deep = shares >= _USUALLY_ASLEEP, shares >= _NEARLY_ALWAYS_ASLEEP
     woke, slept = np.maximum.accumulate(timeline.end[sleeps])[:-1], timeline.start[sleeps[1:]]
     at_night = nightly[woke % DAY // SLOT] & nightly[slept % DAY // SLOT]
     apart = slept - woke > np.where(at_night, _LONGEST_WAKING_AT_NIGHT, _LONGEST_WAKING)
     heads = np.flatnonzero(np.concatenate([[True], apart]))
-    nights = [_without_doze(timeline, p, shortest, nightly) for p in np.split(sleeps, heads[1:])]
+    nights = [_without_doze(timeline, p, shortest, deep) for p in np.split(sleeps, heads[1:])]
     firsts = np.array([parts[0] for parts in nights])
     lasts = [parts[timeline.end[parts].argmax()] for parts in nights]
     asleep = np.add.reduceat(timeline.seconds[sleeps], heads)
@@ -70,24 +72,24 @@ def hours_from(times: np.ndarray, centre: int) -> np.ndarray:
     return (centre + (times - centre + DAY // 2) % DAY - DAY // 2) / SECOND
 
 
-def _usually_asleep(timeline: Timeline, sleeps: np.ndarray) -> np.ndarray:
-    """The slots of the day that make up this person's usual night."""
+def _share_asleep(timeline: Timeline, sleeps: np.ndarray) -> np.ndarray:
+    """For each slot of the day, how often the person is asleep, as a share of the highest."""
     first = timeline.start[sleeps] % DAY // SLOT
     stop = first + np.minimum(timeline.length[sleeps] // SLOT + 1, SLOTS)
     changes = np.bincount(first, minlength=2 * SLOTS) - np.bincount(stop, minlength=2 * SLOTS)
     asleep = changes.cumsum().reshape(2, SLOTS).sum(axis=0)
-    usual = asleep >= _USUALLY_ASLEEP * asleep.max()
+    shares = asleep / asleep.max()
     # Where sleep is scattered over most of the clock, no hour is the night's.
-    return usual & (usual.mean() < 0.6)
+    return shares * (np.mean(shares >= _USUALLY_ASLEEP) < 0.6)
 
 
 def _without_doze(
-    timeline: Timeline, parts: np.ndarray, shortest: float, nightly: np.ndarray
+    timeline: Timeline, parts: np.ndarray, shortest: float, deep: np.ndarray
 ) -> np.ndarray:
-    """A short sleep before the usual night, that the person gets up from, is not going to bed."""
+    """A short evening sleep, after which the person is up for more than a trip, is no bedtime."""
     while len(parts) > 1 and timeline.seconds[parts[0]] <= shortest:
         back_soon = timeline.start[parts[1]] - timeline.end[parts[0]] < _LONGEST_TRIP
-        if back_soon or nightly[timeline.start[parts[0]] % DAY // SLOT]:
+        if (back_soon and parts[1] - parts[0] <= 2) or deep[timeline.start[parts[0]] % DAY // SLOT]:
             break
         parts = parts[1:]
     return parts

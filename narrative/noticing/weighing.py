@@ -155,7 +155,7 @@ def _covers(one: Located, other: Located, sleep: int) -> bool:
     if not (fact.night and fact.start and lesser.start):
         return False
     if fact.kind is Kind.COUNT and other.label == sleep:  # each trip ends with going back to bed
-        return lesser.kind is Kind.COUNT
+        return lesser.kind is Kind.COUNT and (lesser.amount or 0) <= (fact.amount or 0) + 2
     within = fact.start <= lesser.start <= (fact.last_start or fact.start)
     repeated = Kind.EVENT if fact.kind is Kind.COUNT else Kind.DURATION
     return within and other.label == one.label and lesser.kind is repeated
