@@ -41,9 +41,10 @@ def test_one_column_on_an_ordinary_day_against_a_history(table):
     assert done.stdout.startswith("## \\*load\\*\u00a0: dimanche 24 mars 2024\n\nLa série")
 
 
-def test_inspect_and_a_page_of_a_log_load_no_jax(table):
+def test_a_metric_and_a_page_of_a_log_load_no_jax(table):
     for arguments, opening in (
         ((table, "--metric", "--inspect"), '{"name": "*load*", "points": 504'),
+        ((table, "--metric", "--incidents"), "*load*: Thursday 14 March 2024 at 3:00 PM"),
         ((SIMULATED_HOUSEHOLD, "--format=html", "--day=2024-03-20"), "<!DOCTYPE html>"),
     ):
         done = run(*arguments, python=("-X", "importtime"))
@@ -51,9 +52,18 @@ def test_inspect_and_a_page_of_a_log_load_no_jax(table):
         assert done.stdout.startswith(opening) and "numpy" in imported and "jax" not in imported
 
 
+def test_feeds_that_have_stopped_are_one_alert(table):
+    options = "--incidents", "--day=last", "--now=2024-03-25T06:00", "--fail_on=alert"
+    done = run(table, "--metric", "--format=json", *options)
+    (incident,) = map(json.loads, done.stdout.splitlines())
+    assert (done.returncode, incident["severity"], incident["over"]) == (3, "alert", False)
+    assert sorted(incident["subjects"]) == ["*load*", "calm"]
+
+
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
+        (["--metric", "--overview"], "truce-caption"),
         (["--metric", "--preset=paper"], "--preset is for logs"),
         (["--metric", "--save_routine=x.json"], "--history"),
         (["--metric", "--format=dot"], "Change --format"),

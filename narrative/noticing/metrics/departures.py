@@ -69,9 +69,9 @@ class Departures:
         table = own.reshape(2, *largest.shape, size)
         scores = (table - self.typical[None, ..., None]) / unit[None, ..., None]
         heaviness = self._heaviness(usual[0], near, 2 * enough)[None, :, None]
-        # Where everyday spikes linger, three slots in a row are little more than one.
+        # Where everyday spikes linger, a few slots in a row are little more than one.
         lingers = np.interp(self.typical[1] / (self.typical[0] + 1e-300), (0.7, 1), (0, 0.5))
-        for scale, share in enumerate((1, lingers[None, :, None])):
+        for scale, share in enumerate((1, lingers[None, :, None], lingers[None, :, None] / 3)):
             kept = 1 / (1 + share * (heaviness - 1))
             scores[:, scale] -= np.maximum(scores[:, scale] - _MILD, 0) * (1 - kept)
         scores[:, :, ~self.judged] = np.nan

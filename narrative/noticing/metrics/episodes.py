@@ -1,7 +1,7 @@
 """From departures to episodes: where each one starts, where it ends, and whether it lasts."""
 
 import dataclasses
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -65,12 +65,21 @@ def find(grid: Grid, model: Model, least: float) -> tuple[Departures, list[Episo
 def _episodes(departures: Departures, least: float, shifts: bool) -> list[Episode]:
     size, found = departures.grid.size, list[Episode]()
     pieces = [_grown(one, departures, shifts) for one in departures.beyond(least) if not one.jump]
+
+    def joined(some: Iterable[Episode]) -> list[list[Episode]]:
+        return ranking.episodes(some, lambda one: one.opening(size), size // 24)
+
+    def weighty(group: list[Episode]) -> Iterator[Episode]:
+        """A faint departure beside a strong one lengthens it only if it is brief and stark."""
+        faint = max(one.strongest.score for one in group) / 3
+        for one in group:
+            least = min(faint, 2 * _PLAIN) if len(one.slots) < size else faint
+            if one.shift or one.strongest.score >= least:
+                yield one
+
     for sign in (1, -1):
-        own = [piece for piece in pieces if piece.sign == sign]
-        for group in ranking.episodes(own, lambda one: one.opening(size), size // 24):
-            # A faint departure beside a strong one does not lengthen it.
-            faint = min(max(one.strongest.score for one in group) / 3, 2 * _PLAIN)
-            group = [one for one in group if one.shift or one.strongest.score >= faint]
+        groups = joined(piece for piece in pieces if piece.sign == sign)
+        for group in joined(piece for each in groups for piece in weighty(each)):
             slots = range(group[0].slots.start, max(one.slots.stop for one in group))
             if lasting := [one for one in group if one.shift]:
                 slots = max(lasting, key=lambda one: one.strongest.score).slots
