@@ -6,6 +6,7 @@ import itertools
 import numpy as np
 
 FEWEST_CYCLES = 2.9
+_SHORT = 256  # points
 _LINES = 12  # how many of the spectrum's peaks are looked at
 _MULTIPLES = np.arange(1, 13)  # The strongest peak may be any of these harmonics of the period.
 # The share of the peaks' power that a period must explain before a multiple of it is preferred.
@@ -39,12 +40,11 @@ def likeliest(heights: np.ndarray, calendar: np.ndarray) -> np.ndarray:
 def _peaks(heights: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The frequency, power and prominence of the most prominent peaks: [series, _LINES]."""
     count = heights.shape[1]
-    ends = max(count // 50, 1)
-    first, last = (
-        heights[:, :ends].mean(1, keepdims=True),
-        heights[:, -ends:].mean(1, keepdims=True),
-    )
-    joined = heights - first - (last - first) * np.linspace(0, 1, count, dtype=np.float32)
+    # The trend is a line through the means of the two ends. Noise sways those of a short series.
+    ends = count // (4 if count < _SHORT else 50)
+    first, last = (end.mean(1, keepdims=True) for end in (heights[:, :ends], heights[:, -ends:]))
+    along = (np.arange(count, dtype=np.float32) - (ends - 1) / 2) / (count - ends)
+    joined = heights - first - (last - first) * along
     unit = 2 ** max(count.bit_length() - 3, 0)
     size = 2 * unit * -(-count // unit)  # about twice the length, with small factors only
     # With the default norm, numpy transforms float32 in float64, which takes three times as long.

@@ -15,8 +15,8 @@ _FEWEST_POINTS = 12
 _MOST_SEASONS = 2  # such as a day and a week
 # The next three lines were chosen on simulated white noise and random walks of 12 to 2,000 points.
 # Evidence is twice the log-likelihood ratio. A longer series offers chance more periods to try,
-# unless the period is one of the calendar's.
-_LEAST_EVIDENCE, _MORE_FOR_LOG_POINTS = 16.0, 3.6
+# unless the period is one of the calendar's, and a longer cycle more slots to fit.
+_LEAST_EVIDENCE, _MORE_FOR_LOG_POINTS, _MORE_FOR_SLOTS = 11.0, 3.4, 2.6
 _LEAST_STRENGTH, _MORE_FOR_FEW_CYCLES = 0.12, 0.8
 _BEYOND_DOUBT = 0.93  # A strength that chance does not reach, however smooth the rest is.
 _LEAST_SWING = 0.02  # of the range
@@ -127,8 +127,9 @@ def _fold(grid: np.ndarray, seen: np.ndarray, period: np.ndarray, calendar: np.n
     independent = np.maximum(points * roughness / (4 - roughness), np.minimum(used, 4) * cycles)
     evidence = -np.log(np.maximum(1 - strength, 1e-30)) * independent
     dated = np.isclose(period, calendar, atol=0.1).any(1)
-    convincing = evidence >= _LEAST_EVIDENCE + _MORE_FOR_LOG_POINTS * np.log(
-        np.where(dated, 12, points)
+    chance = _MORE_FOR_LOG_POINTS * np.log(np.where(dated, 12, points))
+    convincing = (
+        evidence >= _LEAST_EVIDENCE + chance + _MORE_FOR_SLOTS * np.minimum(used, 36) ** 0.5
     )
     smooth = _smoothed(cycle, counts, slots)
     peak = np.where(counts > 0, smooth, -np.inf).argmax(1)

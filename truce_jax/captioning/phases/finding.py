@@ -21,7 +21,7 @@ _SERIES_AT_ONCE, _VALUES_AT_ONCE = 512, 320_000  # so that a batch stays in the 
 _MOST_THREADS, _MOST_VALUES_IN_THREADS = 4, 8_000_000
 
 
-class Found(NamedTuple):
+class _Found(NamedTuple):
     """The phases of a panel. Rows count its known points only."""
 
     panel: Panel
@@ -44,32 +44,15 @@ def outlines(series: Sequence[Series], model: Weights | None = None) -> list[Out
     >>> [(phase.pattern, phase.first, phase.last, phase.step) for phase in found.phases]
     [('flat', 0, 4, None), ('flat', 5, 9, 'up')]
     """
-    results: dict[int, Outline] = {}
+    results = [Outline(phases=(), level=one.values, fitted=one.values) for one in series]
     for batch in _batches([len(one) for one in series]):
-        groups = defaultdict(list)
-        for number in batch:
-            one = series[number]
-            times, known = one.steps if one.times is None else one.instants, np.isfinite(one.values)
-            if known.any():
-                when = None if times is None else (times.dtype, times.tobytes())
-                groups[when, known.tobytes()].append(number)
-            else:
-                results[number] = Outline(phases=(), level=one.values, fitted=one.values)
-        known_rows, panels = [], []
-        for numbers in groups.values():
-            one = series[numbers[0]]
-            rows = np.flatnonzero(np.isfinite(one.values))
-            times = one.steps if one.times is None else one.instants
-            values = np.array([series[number].values[rows] for number in numbers])
-            panels.append(prepare(values, clock.clock_of(rows if times is None else times[rows])))
-            known_rows.append(rows)
-        for numbers, rows, found in zip(
-            groups.values(), known_rows, find(panels, model), strict=True
-        ):
-            results.update(
-                zip(numbers, _outlines(found, rows, len(series[numbers[0]])), strict=True)
-            )
-    return [results[number] for number in range(len(series))]
+        timed = {n: (series[n].values, _times(series[n])) for n in batch}
+        for numbers, rows, found in _search(timed, model):
+            for n, outline in zip(
+                numbers, _outlines(found, rows, len(series[numbers[0]])), strict=True
+            ):
+                results[n] = outline
+    return results
 
 
 def table(
@@ -80,30 +63,9 @@ def table(
     season, in_ratios = np.full(total, np.nan), np.zeros(total, bool)
 
     def search(batch: range) -> list[tuple[np.ndarray, ...]]:
-        block = values[batch.start : batch.stop]
-        known = np.isfinite(block)
-        groups = defaultdict(list)
-        for number, mask in enumerate(np.packbits(known, axis=1)):
-            if mask.any():
-                groups[mask.tobytes()].append(number)
-        known_rows, panels, parts = (
-            [np.flatnonzero(known[own[0]]) for own in groups.values()],
-            [],
-            [],
-        )
-        for numbers, rows in zip(groups.values(), known_rows, strict=True):
-            whole = len(numbers) == len(block) and len(rows) == count
-            even = whole and times is None
-            own = (
-                clock.even_clock(count)
-                if even
-                else clock.clock_of(rows if times is None else times[rows])
-            )
-            panels.append(prepare(block if whole else block[np.ix_(np.array(numbers), rows)], own))
-        for numbers, rows, found in zip(
-            groups.values(), known_rows, find(panels, model), strict=True
-        ):
-            at, series = batch.start + np.array(numbers), found.cuts.series
+        parts = []
+        for numbers, rows, found in _search({n: (values[n], times) for n in batch}, model):
+            at, series = np.array(numbers), found.cuts.series
             season[at], in_ratios[at] = found.panel.seasons.period, found.panel.in_ratios
             place = np.arange(len(series)) - np.searchsorted(series, series)
             parts.append((at[series], place, *found.columns(rows)))
@@ -129,18 +91,48 @@ def table(
     )
 
 
-def find(panels: list[Panel], model: Weights | None) -> Iterator[Found]:
-    """The model scores the bins of all the panels together."""
+def _times(series: Series) -> np.ndarray | None:
+    return series.steps if series.times is None else series.instants
+
+
+def _search(
+    timed: dict[int, tuple[np.ndarray, np.ndarray | None]], model: Weights | None
+) -> Iterator[tuple[list[int], np.ndarray, _Found]]:
+    """For each group of numbered series with the same times and gaps: its known rows and phases.
+
+    The model scores the bins of all the groups together. A series with no values is passed over.
+    """
+    groups, known_rows, panels = _grouped(timed), [], []
+    for numbers in groups:
+        values, times = timed[numbers[0]]
+        rows = np.flatnonzero(np.isfinite(values))
+        known = slice(None) if len(rows) == len(values) else rows
+        own = clock.clock_of(rows if times is None else times[known])
+        panels.append(prepare(np.array([timed[n][0][known] for n in numbers], float), own))
+        known_rows.append(rows)
     if not panels:
         return
     parts = [panel.to_bins() for panel in panels]
-    beliefs, start = inference.infer(bins.stack(parts), model), 0
-    for panel, part in zip(panels, parts, strict=True):
-        own = slice(start, start := start + len(panel.values))
-        yield on_rows(panel, part, inference.Beliefs(*(array[own] for array in beliefs)))
+    beliefs, stop = inference.infer(bins.stack(parts), model), 0
+    for numbers, rows, panel, part in zip(groups, known_rows, panels, parts, strict=True):
+        start, stop = stop, stop + len(numbers)
+        yield (
+            numbers,
+            rows,
+            _on_rows(panel, part, inference.Beliefs(*(a[start:stop] for a in beliefs))),
+        )
 
 
-def on_rows(panel: Panel, binned: bins.Bins, beliefs: inference.Beliefs) -> Found:
+def _grouped(timed: dict[int, tuple[np.ndarray, np.ndarray | None]]) -> list[list[int]]:
+    groups = defaultdict(list)
+    for number, (values, times) in timed.items():
+        if (known := np.isfinite(values)).any():
+            when = None if times is None else (times.dtype, times.tobytes())
+            groups[when, known.tobytes()].append(number)
+    return list(groups.values())
+
+
+def _on_rows(panel: Panel, binned: bins.Bins, beliefs: inference.Beliefs) -> _Found:
     series, edge = np.nonzero(beliefs.pattern >= 0)
     blank = np.zeros(len(series), int)
     cuts = Cuts(series, panel.edges[edge], beliefs.pattern[series, edge], blank, blank > 0)
@@ -160,7 +152,7 @@ def on_rows(panel: Panel, binned: bins.Bins, beliefs: inference.Beliefs) -> Foun
     total = chances[cuts.series, cuts.pattern, high] - chances[cuts.series, cuts.pattern, low]
     certain = cuts.by_rule | (len(panel.places) < 2)
     probability = np.where(certain, 1, np.clip(total / (high - low), 0, 1))
-    return Found(panel, cuts, stop - 1, probability, sums.lines(cuts.series, cuts.first, stop))
+    return _Found(panel, cuts, stop - 1, probability, sums.lines(cuts.series, cuts.first, stop))
 
 
 def _batches(lengths: list[int]) -> Iterator[range]:
@@ -172,7 +164,7 @@ def _batches(lengths: list[int]) -> Iterator[range]:
             start, size = number, 0
 
 
-def _outlines(found: Found, rows: np.ndarray, length: int) -> Iterator[Outline]:
+def _outlines(found: _Found, rows: np.ndarray, length: int) -> Iterator[Outline]:
     panel, cuts, columns = found.panel, found.cuts, found.columns(rows)
     numbers = np.arange(len(panel.values) + 1)
     phases_from, spikes_from = (
