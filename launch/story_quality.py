@@ -4,8 +4,8 @@
     python -m launch.story_quality FOLDER_OR_FILE... [--windows=2000] [--seed=0]
 
 Each line of the VisText file has a chart's `years` and `values`, and people's `texts` about it.
-The windows are cut as in `launch.caption_quality`. Each is told at every level of detail, in both
-languages, and each sentence is read by the story's judge.
+The windows are cut as in `launch.caption_quality`. Each is told in English at normal detail, and
+again at one of the five other settings of detail and language. The story's judge reads them all.
 """
 
 import argparse
@@ -21,6 +21,7 @@ from launch.caption_quality import cut_windows
 from narrative.realization import LANGUAGES
 from narrative.series import Series
 from truce_jax import Captioner, Description
+from truce_jax.cache import enable_compilation_cache
 from truce_jax.captioning.story.plan import DETAILS
 from truce_jax.evaluation.named_years import agreement, named_years
 from truce_jax.evaluation.story_judge import Fault, faults
@@ -43,8 +44,10 @@ def faults_of(told: Description, text: str | None = None) -> list[Fault]:
 
 
 def stories(captioner: Captioner, windows: Sequence[Series]) -> Iterator[Description]:
-    for detail, lang in itertools.product(DETAILS, LANGUAGES):
-        yield from captioner.caption(windows, detail=detail, lang=lang, top=1)
+    yield from captioner.caption(windows, top=1)
+    others = [pair for pair in itertools.product(DETAILS, LANGUAGES) if pair != ("normal", "en")]
+    for turn, (detail, lang) in enumerate(others):
+        yield from captioner.caption(windows[turn :: len(others)], detail=detail, lang=lang, top=1)
 
 
 def truthfulness(captioner: Captioner, windows: Sequence[Series]) -> dict[str, Any]:
@@ -104,6 +107,7 @@ def main() -> None:
     ]
     if not paths and not options.vistext:
         parser.error("give files of series, or --vistext")
+    enable_compilation_cache()
     captioner, results = Captioner.load(options.workdir), {}
     if options.vistext:
         results["VisText"] = vistext(captioner, options.vistext)

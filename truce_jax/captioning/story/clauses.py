@@ -1,8 +1,10 @@
 """The clauses of a story, without their subjects. Ask for them in the order of the text."""
 
+from typing import cast
+
 import numpy as np
 
-from narrative.realization import Phrase, Phrasebook
+from narrative.realization import Phrase, Phrasebook, Resolution
 from truce_jax.captioning.story import ending
 from truce_jax.captioning.story.changes import Change, change
 from truce_jax.captioning.story.cycle import Cycle
@@ -12,14 +14,10 @@ from truce_jax.captioning.story.quoting import Quoter
 from truce_jax.captioning.story.spikes import Spike
 from truce_jax.captioning.story.trace import Trace
 
-_SET_OFF = (
-    "unevenly",
-    "accelerating",
-    "slowing",
-    "compounding",
-)  # These stand between commas, after the size.
+# These stand between commas, after the size.
+_SET_OFF = ("unevenly", "accelerating", "slowing", "compounding")
 _PACES = ("faster", "slower", "further")
-_FEW = 5
+_FEW = 5  # A level that so many points share exactly needs no "about".
 _MONTH = 30.44 * 86_400
 
 
@@ -92,10 +90,8 @@ class Clauses:
         if stayed and following and following.is_step and self.plan.detail != "full":
             self._reached = stayed.last  # It goes without saying that it stayed until then.
         elif stayed:
-            parts += [
-                say("move.stayed" if stayed.kind == "flat" else "move.swung"),
-                self._extent(stayed, following),
-            ]
+            kept = say("move.stayed" if stayed.kind == "flat" else "move.swung")
+            parts += [kept, self._extent(stayed, following)]
         return parts
 
     def level(self, move: Move, following: Move | None) -> Phrase:
@@ -121,9 +117,8 @@ class Clauses:
         values = self.trace.values[move.first : move.last + 1]
         if np.mean(values == self.trace.values[move.typical]) >= MOSTLY:
             return self.say("level.often", value=self.quote.value(move.typical))
-        return self.say(
-            "level.around", value=self.quote.rough(move.typical, (move.first, move.last))
-        )
+        middle = self.quote.rough(move.typical, (move.first, move.last))
+        return self.say("level.around", value=middle)
 
     def swings(self, move: Move) -> bool:
         """Whether a level stretch turns at least twice."""
@@ -184,9 +179,7 @@ class Clauses:
         if cycle.part == "weekend":
             name = self.say.text("cycle.weekends" if moment.weekday() > 4 else "cycle.weekdays")
         elif cycle.part in ("month", "quarter"):
-            name = language.date(
-                moment, "month" if cycle.part == "month" else "quarter", year=False
-            )
+            name = language.date(moment, cast(Resolution, cycle.part), year=False)
         elif cycle.part == "hour":
             name = language.time(moment.replace(minute=0), short=True)
         else:
@@ -240,9 +233,8 @@ class Clauses:
         if size and size.form in ("factor", "doubled", "halved"):
             self.quote.in_factors |= size.form == "factor" and self.trace.values.min() > 0
             return [say(f"verb.{size.form}", factor=say.language.number(size.number)), after]
-        amount = size and say(
-            "move.by" if before else "move.amount", amount=self.quote.amount(size)
-        )
+        key = "move.by" if before else "move.amount"
+        amount = say(key, amount=self.quote.amount(size)) if size else None
         return [say(f"verb.{move.kind}"), before, amount, after]
 
     def _corner(self, move: Move, index: int) -> Phrase:

@@ -45,7 +45,7 @@ def plan(trace: Trace, detail: str, *, latest: bool) -> Plan:
     spikes = set_spikes_apart(trace)
     room = _ROOMS[detail]
     if spikes and spikes[0].height >= 2 * trace.span and not room.every_phase:
-        room = Room(0, 1)  # On the chart, the spike flattens all the rest.
+        room = _ROOMS["brief"]  # On the chart, the spike flattens all the rest.
     moves, block = course(trace, room)
     cycles = cycles_of(trace)
     sizes = [move.size(trace) for move in moves]

@@ -36,8 +36,7 @@ class Trace:
 
     def __init__(self, chart: KnownPoints, outline: Outline) -> None:
         self.chart, self.outline = chart, outline
-        largest = max(float(np.abs(chart.values).max()), *map(abs, chart.axis or (0,)))
-        self._exponent = -math.frexp(largest)[1]
+        self._exponent = -math.frexp(max(chart.values.max(), -chart.values.min()))[1]
         self.values = self.scaled(chart.values)
         self.last = len(chart) - 1
         self.season = (
@@ -123,5 +122,7 @@ class Trace:
         return next(fits, None)
 
     def _height(self, values: np.ndarray) -> float:
-        ends = [values.min(), values.max(), *self.scaled(np.array(self.chart.axis or ()))]
+        with np.errstate(over="ignore"):
+            axis = np.clip(self.scaled(np.array(self.chart.axis or ())), -1e100, 1e100)
+        ends = [values.min(), values.max(), *axis]
         return float(max(ends) - min(ends))

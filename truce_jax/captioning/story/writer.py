@@ -18,7 +18,7 @@ from truce_jax.captioning.story.trace import Trace
 from truce_jax.series import scaling
 from truce_jax.series.points import FEWEST_POINTS, KnownPoints
 
-_NAMELESS = re.compile(r"(values?|series|column|data|y)? ?\d*", re.IGNORECASE)
+_NAMELESS = re.compile(r"((values?|series|column|data|y) ?\d*|0)?", re.IGNORECASE)
 _SPIKES = {"brief": 1, "normal": 2, "full": 5}
 _CLEARLY = 1.1  # A move is marked as the main one if it is so much larger than any other.
 _CLAUSES = 3  # the most in a sentence
@@ -153,20 +153,15 @@ class _Writer:
     def _end_with(self, move: Move) -> None:
         """A move that has just given the last value goes on to say how that stands."""
         standing = self.plan.standing
-        if (
-            self.ended
-            or move.is_level
-            or self.final not in self.quote.dated
-            or move.end != self.final
-        ):
+        if self.ended or move.is_level or move.end != self.final:
             return
-        if standing and any(spike.place == standing.against for spike in self.plan.spikes):
-            return  # The spike must be told first.
+        on_spike = standing and any(spike.place == standing.against for spike in self.plan.spikes)
+        if on_spike or self.final not in self.quote.dated:  # A spike must be told first.
+            return
         self.ended = True
         if standing:
-            key = (
-                "end.ending_at" if standing.key.startswith(("highest", "lowest")) else "end.ending"
-            )
+            record = standing.key.startswith(("highest", "lowest"))
+            key = "end.ending_at" if record else "end.ending"
             told = self.clauses.standing(standing, self.final)
             cyclic = any(standing.key == cycle.name for cycle in self.plan.cycles)
             self.parts.append([",", told] if cyclic else self.say(key, standing=told))
@@ -204,20 +199,23 @@ class _Writer:
         elif not clauses.swings(move):
             self.parts.append(clauses.level(move, None))
         else:
-            self.parts += [clauses.around(move), self._span(move)]
-            dated = not (move.manner or self.brief or self.plan.unfinished)
-            self.parts += [] if dated else [",", clauses.bounds(move)]
-            if not self.plan.spikes and is_trendless(self.trace):
-                self.parts.append(say("level.trendless"))
-            if dated:
-                self._close()
-                values = self.trace.values
-                ends = [
-                    say(f"level.{key}", point=quote.point(index))
-                    for key, index in (("lowest", move.start), ("highest", move.end))
-                    if values[index] != values[move.typical]
-                ]
-                self.parts += [ends[0], [say("link.and"), ends[1]] if len(ends) > 1 else None]
+            self._noise(move)
+
+    def _noise(self, move: Move) -> None:
+        """Its extremes get a sentence and their dates, if they are the series' own."""
+        say, values = self.say, self.trace.values
+        self.parts += [self.clauses.around(move), self._span(move)]
+        dated = not (move.manner or self.brief or self.plan.unfinished)
+        if not dated:
+            self.parts += [",", self.clauses.bounds(move)]
+        if not self.plan.spikes and is_trendless(self.trace):
+            self.parts.append(say("level.trendless"))
+        if dated:
+            self._close()
+            for key, index in (("level.lowest", move.start), ("level.highest", move.end)):
+                if values[index] != values[move.typical]:
+                    link = say("link.and") if self.parts else None
+                    self.parts += [link, say(key, point=self.quote.point(index))]
 
     def _span(self, move: Move) -> Phrase:
         return self.quote.span(move.first, move.last)

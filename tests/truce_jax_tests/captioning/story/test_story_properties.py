@@ -105,8 +105,8 @@ def test_a_share_that_grew_by_factors_ends_with_its_fall():
 
 def test_no_sentence_is_false_of_real_windows(shared_data):
     paths = sorted((shared_data / "series").glob("*.csv"))
-    scores = story_quality.truthfulness(Captioner.load(), list(cut_windows(paths, 30, seed=5)))
-    assert scores["faults"] == [] and scores["sentences"] > 300
+    scores = story_quality.truthfulness(Captioner.load(), list(cut_windows(paths, 70, seed=5)))
+    assert scores["faults"] == [] and scores["sentences"] > 200
 
 
 def test_stories_name_the_years_that_people_name(shared_data):
