@@ -164,6 +164,9 @@ class _Cutter:
         legs = [slice(first, last + 1) for first, last in itertools.pairwise(knots)]
         sizes = np.abs(np.diff(heights[list(knots)]))
         slow, fast = sorted(sizes / np.diff(time[list(knots)]))
+        beyond = (heights - heights[knots[1]]) * np.sign(heights[knots[2]] - heights[knots[1]])
+        if max(beyond[legs[0]].max(), -beyond[legs[1]].min()) > 1.5 * LEAST:
+            return False  # The line turns back here, and "further" would hide that.
         if off >= GREAT / 2 and fast >= PACE**3 * slow:
             return True
         if fast < PACE * slow or ([pullback(heights[leg]) for leg in legs] > sizes / 2).any():

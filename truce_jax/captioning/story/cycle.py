@@ -15,6 +15,7 @@ _NAMED = {
     "yearly": (8766 * _HOUR, "month"),
 }
 _PARTS = {"minute": ("m", 60), "hour": ("h", 24), "weekday": ("D", 7), "month": ("M", 12)}
+_ALIKE, _MOST_CHECKED = 0.33, 1_000_000
 _TOLERANCE = 0.03
 _USUALLY = 0.7  # the share of the cycles in which the usual peak stands above the usual low
 
@@ -30,7 +31,7 @@ class Cycle(NamedTuple):
 def cycles_of(trace: Trace) -> list[Cycle]:
     """The season, and within a week the day too, if that has its own peak and low."""
     season, length = trace.season, trace.cycle * trace.duration
-    if season is None or not length:
+    if season is None or not length or not _repeats(trace):
         return []
     # Five trading days make a week, and about 252 a year.
     by_mean_step = season.points * trace.duration / (len(trace.values) - 1)
@@ -41,6 +42,20 @@ def cycles_of(trace: Trace) -> list[Cycle]:
                 daily = [_placed(trace, "daily")] if fine else []
                 return [*(cycle for cycle in daily if cycle.part), _placed(trace, name)]
     return [_unnamed(trace, length)]
+
+
+def _repeats(trace: Trace) -> bool:
+    """Whether values one cycle apart are alike, in size or in rank, once the trend is removed."""
+    time = trace.time[:_MOST_CHECKED]
+    if trace.cycle > time[-1] / 2:  # A long series' start will do, unless it is too short.
+        time = trace.time
+    early = time + trace.cycle <= time[-1]
+    departures = _less_trend(time / time[-1], trace.values[: len(time)], trace.cycle / time[-1])
+    for values in (departures, departures.argsort().argsort()):
+        now, later = values[early], np.interp(time[early] + trace.cycle, time, values)
+        if len(now) > 2 and now.std() * later.std() > 0 and np.corrcoef(now, later)[0, 1] >= _ALIKE:
+            return True
+    return False
 
 
 def _unnamed(trace: Trace, length: float) -> Cycle:

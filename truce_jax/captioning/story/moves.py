@@ -199,7 +199,7 @@ def _is_abrupt(before: np.ndarray, after: np.ndarray) -> bool:
 def _manner(trace: Trace, move: Move, before: Move | None) -> str | None:
     values, time = (array[move.start : move.end + 1] for array in (trace.values, trace.time))
     size = move.size(trace)
-    if move.about or np.diff(time).min() < 2e-6 / len(trace.time):  # Some points share a time.
+    if move.about or trace.shares_times(move.start, move.end):
         return None
     if before and before.kind == move.kind and before.end == move.start:
         return _change_of_pace(trace, before, move)

@@ -12,6 +12,7 @@ from truce_jax.captioning.story.trace import Trace
 from truce_jax.series.points import place_of
 
 _DAY = 86_400
+_SHORT_UNIT = 6  # characters. A longer unit is written only with the first figure.
 # The seconds in each unit, and how long a series must be for its corners to be dated no closer.
 _UNITS: dict[Resolution, tuple[float, float]] = {
     "year": (365 * _DAY, math.inf),
@@ -32,7 +33,8 @@ class Quoter:
         """`exact` may be quoted in full. Some points must be dated `within` a share of the time."""
         self._trace, self._say, self._chart = trace, say, trace.chart
         self._series, self._lang = trace.chart.series, say.language.code
-        self._figures = Figures(self._chart.values[list(exact)], self._lang, self._series.unit)
+        self._exact, self._unit = self._chart.values[list(exact)], self._series.unit
+        self._figures = Figures(self._exact, self._lang, self._unit)
         self._dates: dict[Resolution, Dates] = {}
         self._cited: set[int] = set()
         self._timed: set[int] = set()
@@ -67,7 +69,7 @@ class Quoter:
             fine = size - math.floor(math.log10(span) + math.log10(2 / 30)) + 1
             value = float(f"{value:.{min(max(fine, 2 if size < 2 else 3), 16) - 1}e}")
         value = value if math.isfinite(value) else float(self._chart.values[index])
-        return self._marked(index, Figures([value], self._lang, self._series.unit)(value), over)
+        return self._marked(index, Figures([value], self._lang, self._unit)(value), over)
 
     def about(self, index: int, over: tuple[int, int] | None = None) -> Phrase:
         return self._say("value.about", value=self.rough(index, over))
@@ -117,6 +119,8 @@ class Quoter:
 
     def _marked(self, index: int, figure: Verbatim, over: tuple[int, int] | None = None) -> Phrase:
         self.cite(index)
+        if self._unit and len(self._unit) > _SHORT_UNIT:
+            self._unit, self._figures = None, Figures(self._exact, self._lang)
         value = float(self._chart.values[index])
         if over:
             start, end = place_of(self._series, self._chart.rows[list(over)])

@@ -85,6 +85,10 @@ class Trace:
         steps = np.diff(self.time)
         return float(np.median(steps[steps > 2e-6 / len(steps)])) if len(steps) else 0.0
 
+    def shares_times(self, first: int, last: int) -> bool:
+        """Whether some of these points have the same time, so that no date tells them apart."""
+        return bool(np.diff(self.time[first : last + 1]).min() < 2e-6 / len(self.time))
+
     @functools.cached_property
     def span(self) -> float:
         """The height of a chart of the calm points."""

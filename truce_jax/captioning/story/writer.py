@@ -140,6 +140,7 @@ class _Writer:
         marked = next((n for n, unit in enumerate(units) if unit[0] is main), 0)
         sizes = sorted(move.size(self.trace) for move in moves)
         marked *= len(units) > 2 and not self.brief and sizes[-1] >= _CLEARLY * sizes[-2]
+        marked *= not self.trace.shares_times(0, self.final)
         for part, first in ((units[:marked], opener), (units[marked:], "link.main")):
             groups = math.ceil(len(part) / _CLAUSES) if not self.brief else min(len(part), 1)
             for n, group in enumerate(np.array_split(range(len(part)), groups) if part else []):
@@ -157,6 +158,8 @@ class _Writer:
             return
         on_spike = standing and any(spike.place == standing.against for spike in self.plan.spikes)
         if on_spike or self.final not in self.quote.dated:  # A spike must be told first.
+            return
+        if standing and standing.key == "recent":  # So must the stretch that this speaks of.
             return
         self.ended = True
         if standing:
@@ -181,7 +184,7 @@ class _Writer:
 
     def _level_throughout(self, move: Move, opener: str) -> None:
         """Noise, a cycle with no trend, or a line that is flat on its axis."""
-        say, quote, clauses = self.say, self.quote, self.clauses
+        say, clauses = self.say, self.clauses
         self._open(opener)
         if self.cycles and move.kind != "flat":
             cycle = self.cycles.pop(0)

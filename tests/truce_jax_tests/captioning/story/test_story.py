@@ -85,6 +85,10 @@ def test_a_unit_replaces_the_header_s():
     assert "2 percentage points" in told(dated(np.linspace(4, 6, 9), unit="kg"), unit="%")
 
 
+def test_a_long_unit_is_written_once():
+    assert told(dated(HILL), unit="constant dollars").count("constant dollars") == 1
+
+
 def test_the_main_step_comes_first_with_its_exact_time():
     values = np.repeat([40, 10, 30, 90], [100, 60, 140, 100]) + NOISE / 2
     assert told(dated(values, "2024-03-01T00")).startswith(
