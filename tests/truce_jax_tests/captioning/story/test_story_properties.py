@@ -99,7 +99,7 @@ def test_real_files_get_what_a_person_says(shared_data, file, column, parts):
 def test_a_share_that_grew_by_factors_ends_with_its_fall():
     path = matplotlib.cbook.get_sample_data("Stocks.csv", asfileobj=False)
     story = caption(path, column="ADBE")
-    assert "366 on 28 June 2022, ending 45% below its peak of 670" in story.sentences[0].text
+    assert re.search("670 in November 2021.* 366 .* 45% below its peak", story.sentences[0].text)
     assert "held" not in story.summary
 
 
