@@ -20,11 +20,13 @@ def measure(quick: bool, matrix_rate: float) -> list[Measurement]:
     compile_seconds = time.perf_counter() - start
     short, long = _series(10_000 // shrink, 500), _series(1_000 // shrink, 10_000)
     results = []
-    for table, target in ((short[:1_024], 2), (long, 100)):
+    for table, target in ((short[:2_048], 2), (long, 100)):
         count, points = table.shape
         few = table[: _BY_RUPTURES[points] // shrink + 1]
-        ours = best_seconds(functools.partial(captioner.phases, table)) / count
-        theirs = best_seconds(functools.partial(_by_ruptures, few)) / len(few)
+        both = functools.partial(captioner.phases, table), functools.partial(_by_ruptures, few)
+        # In turn, so that a machine whose speed drifts treats both alike.
+        rounds = [[best_seconds(work, 1) for work in both] for _ in range(1 if quick else 5)]
+        ours, theirs = (np.median(rounds, axis=0) / (count, len(few))).tolist()
         results.append(
             Measurement(
                 work=f"Phases of {count:,} series of {points:,} points",

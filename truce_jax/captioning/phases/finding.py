@@ -17,7 +17,7 @@ from truce_jax.series import bins, clock
 from truce_jax.series.lines import Lines, Sums
 from truce_jax.series.panel import Panel, prepare
 
-_SERIES_AT_ONCE, _VALUES_AT_ONCE = 512, 320_000  # so that a batch stays in the processor's cache
+_SERIES_AT_ONCE, _VALUES_AT_ONCE = 256, 320_000  # so that a batch stays in the processor's cache
 _MOST_THREADS, _MOST_VALUES_IN_THREADS = 4, 8_000_000
 
 
