@@ -24,7 +24,7 @@ _TABLE_KEYS = ("data", "rows", "values")
 def is_json(data: bytes) -> bool:
     # "[1700000000] started" opens a line of a log, not a document.
     return bool(_OPENING.match(_WRAPPING.sub(b"", data[:65536]))) and not re.match(
-        rb"\[[\d.]+\] +\w", data
+        rb"\[ *[\d.]+\] +\w", data
     )
 
 

@@ -10,6 +10,22 @@ from truce_jax.captioning.story.changes import Scale, scale_of
 
 # A unit that stands for a different one in each series.
 OWN_CURRENCY = re.compile(r"\bLCU\b|(local|national) currenc|monnaie (locale|nationale)", re.I)
+# Names that say what is measured. Series that differ in this are not taken to share a unit.
+_MEASURES = [
+    re.compile(rf"\b({words})s?\b")
+    for words in (
+        "price|prix|cost|coût|revenue|profit|salary|wage",
+        "number|nombre|count|volume|quantity|quantité|population|order|request|user|visit",
+        "latency|latence|duration|durée",
+        "speed|vitesse",
+        "pressure|pression",
+        "weight|poids|mass",
+        "height|distance|length|hauteur",
+        "memory|mem|mémoire|byte",
+        "voltage|tension",
+        "power|puissance",
+    )
+]
 _LASTING, _FEWEST_COLUMNS = 0.1, 3  # A lasting lead covers this share of the span's times.
 _MOST_LEADS = 3
 
@@ -29,11 +45,18 @@ def measures_of(table: Table) -> Measures:
     """Names count as well as units: a temperature and a humidity never share one."""
     units, plain = {series.unit for series in table.series}, np.array([2.0])
     by_name = {scale_of(series, plain) for series in table.series}
-    same = len(units) == len(by_name) == 1 and not OWN_CURRENCY.search(units.pop() or "")
+    named = {_measured(series.name) for series in table.series if not series.unit}
+    same = len(named) <= len(units) == len(by_name) == 1
+    same = same and not OWN_CURRENCY.search(units.pop() or "")
     scale = scale_of(table.series[0], table.held) if len(by_name) == 1 else None
     if scale == "ratio" and not (table.held[:, 0] > 0).all():
         scale = None
     return Measures(same, scale if same or scale == "ratio" else None)
+
+
+def _measured(name: str) -> tuple[bool, ...]:
+    words = name.replace("_", " ").lower()
+    return tuple(bool(measure.search(words)) for measure in _MEASURES)
 
 
 def lasting_leads(table: Table) -> list[Lead]:

@@ -170,6 +170,8 @@ def test_noise_has_no_direction():
         (("a", "kg"), ("b", "lb")),
         (("a", "kg"), ("b", None)),
         (("temperature", None), ("humidity", None)),
+        (("avg price", None), ("Total number of applicants", None)),
+        (("Close", None), ("Volume", None)),
         (("a", "current LCU"), ("b", "current LCU")),
     ],
 )
