@@ -37,8 +37,8 @@ def describe_axes(axes: Any, *, lang: str = "en", captioner: Captioner | None = 
     elif isinstance(axes, np.ndarray | list | tuple):
         chosen = list(np.array(axes, object).flat)
     else:
-        figure = axes if isinstance(axes, FigureBase) else getattr(axes, "figure", None)
-        chosen = list(figure.axes) if isinstance(figure, FigureBase) else [axes]
+        figure: Any = axes if isinstance(axes, FigureBase) else getattr(axes, "figure", None)
+        chosen = figure.get_axes() if isinstance(figure, FigureBase) else [axes]
     if not all(isinstance(each, Axes) for each in chosen):
         raise InputError(f"a {type(axes).__name__} is not a chart: give an Axes or a Figure")
 
@@ -54,7 +54,7 @@ def describe_axes(axes: Any, *, lang: str = "en", captioner: Captioner | None = 
             + ": draw some, or caption the values themselves with truce_jax.caption"
         )
     whole = axes if isinstance(axes, FigureBase) else chosen[0].figure
-    title = whole.get_suptitle() if len(groups) == len(_overlaid(whole.axes)) else ""
+    title = whole.get_suptitle() if len(groups) == len(_overlaid(whole.get_axes())) else ""
     return tell_figure(title, charts, say, captioner or Captioner.load())
 
 
