@@ -1,4 +1,4 @@
-"""A small model on generated series, which needs no download. launch/quickstart.sh trains it."""
+"""A small model on generated series, which needs no download."""
 
 from ml_collections import ConfigDict
 

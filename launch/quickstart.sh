@@ -8,7 +8,11 @@ workdir="${1:-$root/runs/quickstart}"
 heading() { printf '\n== %s\n\n' "$1"; }
 
 heading "Training on generated series"
-truce-train --config=generated --workdir="$workdir"
+if [ -f "$workdir/config.json" ]; then  # An earlier run goes on with its own config.
+  truce-train --workdir="$workdir"
+else
+  truce-train --config=generated_fast --workdir="$workdir"
+fi
 
 heading "Its scores on series that it has not seen, and some of its captions"
 truce-eval --workdir="$workdir"

@@ -71,6 +71,7 @@ def _baselines(data: str, overrides: Mapping[str, str]) -> list[Experiment]:
 EXPERIMENTS = (
     Experiment("stock_paper", "TRUCE", "stock_paper"),
     Experiment("stock", "TRUCE, more modules", "stock"),
+    Experiment("stock_fast", "TRUCE, more modules, split decoder", "stock_fast"),
     *_baselines("stock", {}),
     Experiment("truce_d", "TRUCE-D", "truce_d"),
     Experiment("no_inference", "No inference network", "no_inference"),
@@ -78,7 +79,8 @@ EXPERIMENTS = (
     Experiment("synth_paper", "TRUCE", "synth_paper", seeds=5),
     *_baselines("synth", _ON_SYNTH),
     Experiment("synth", "TRUCE, more modules", "synth"),
-    Experiment("composition", "TRUCE", "composition"),
+    Experiment("composition", "Split decoder", "composition"),
+    Experiment("composition_paper", "The paper's decoder", "composition_paper"),
 )
 
 

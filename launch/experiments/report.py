@@ -13,7 +13,7 @@ from truce_jax.evaluation.tables import COLUMNS, MISSING, heading, markdown_tabl
 from truce_jax.reports import paper_figures
 from truce_jax.reports.evaluation_tables import words_table
 
-_STOCK = ["stock_paper", "stock", *(f"stock_{name}" for name in BASELINES)]
+_STOCK = ["stock_paper", "stock", "stock_fast", *(f"stock_{name}" for name in BASELINES)]
 _SYNTH = ["synth_paper", *(f"synth_{name}" for name in BASELINES)]
 _ABLATIONS = ["stock_paper", "truce_d", "no_inference", "no_keywords"]
 _JUDGED = ("true", "true_of_others", "understood", "distinct_claims", "distinct_captions")
@@ -116,16 +116,20 @@ class Report:
         return _table(["Seed", "Test split", "Generated, 12 points", "Generated, 24 points"], rows)
 
     def _composition(self) -> str:
-        if not (seeds := self._read("composition", _ANALYSES)):
-            return ""
-        unseen = [found["composition"] for found in seeds]
-        row = [
-            len(seeds),
-            _cell([found["generated"]["12"] for found in seeds], "class_accuracy"),
-            _cell(unseen, "program", paper.COMPOSITION, style=".1%"),
-            _cell(unseen, "caption", style=".1%"),
-        ]
-        return _table(["Seeds", "Seen classes", "Unseen: program", "Unseen: its caption"], [row])
+        rows = []
+        for name in self._ended(["composition", "composition_paper"]):
+            seeds = self._read(name, _ANALYSES)
+            unseen = [found["composition"] for found in seeds]
+            rows.append(
+                [
+                    *(self._label(name), len(seeds)),
+                    _cell([found["generated"]["12"] for found in seeds], "class_accuracy"),
+                    _cell(unseen, "program", paper.COMPOSITION, style=".1%"),
+                    _cell(unseen, "caption", style=".1%"),
+                ]
+            )
+        headings = ["Decoder", "Seeds", "Seen classes", "Unseen: program", "Unseen: its caption"]
+        return _table(headings, rows)
 
     def _words(self, name: str, source: str) -> str:
         seeds = self._read(name, _ANALYSES)

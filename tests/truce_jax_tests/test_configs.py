@@ -32,6 +32,8 @@ def test_baselines_match_truce_in_size(baseline):
         ({"module_types": ["wiggle"] * 6}, "wiggle"),
         ({"hidden_size": 0}, "model.hidden_size"),
         ({"spread_locates": 9}, "from 0 to 6"),
+        ({"split_decoder": True, "kind": "truce_d"}, "model.split_decoder"),
+        ({"points": 1}, "model.points"),
     ],
 )
 def test_a_bad_model_setting_is_named(setting, message):

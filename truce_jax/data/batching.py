@@ -58,7 +58,8 @@ class Batcher:
 
     Each epoch deals the captions out by length, so that all batches cost about the same. A batch
     holds the same captions whatever the number of `shards`, filled up to a multiple of it.
-    `jitter` is the deviation of the noise that each series gets afresh in each epoch.
+    `jitter` is the deviation of the noise that each series gets afresh in each epoch. Without
+    `trees`, batches have no prefix tree, which only the paper's decoder reads.
     """
 
     def __init__(
@@ -70,6 +71,7 @@ class Batcher:
         seed: int = 0,
         shards: int = 1,
         jitter: float = 0.0,
+        trees: bool = True,
     ):
         if batch_size < 1 or epochs < 1:
             raise InputError("train.batch_size and train.epochs must each be at least 1.")
@@ -77,7 +79,7 @@ class Batcher:
         self._captions = [row[row != PAD].tolist() for row in pairs.tokens]
         self.steps_per_epoch = -(-len(pairs) // batch_size)
         self._rows = np.concatenate([self._deal(epoch, shards) for epoch in range(epochs)])
-        self._shape = self._tree_shape()
+        self._shape = self._tree_shape() if trees else None
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -88,7 +90,7 @@ class Batcher:
     def batch(self, step: int, shards: slice = slice(None)) -> Batch:
         """Step `step`'s batch, or the part of it on some `shards`."""
         by_shard = self._rows[step, shards]
-        trees = [self._trie(rows).arrays(self._shape) for rows in by_shard]
+        trees = [self._trie(rows).arrays(self._shape) for rows in by_shard] if self._shape else []
         rows, pairs = by_shard.ravel(), self._pairs
         return Batch(
             series=self._series(step, rows),
@@ -96,7 +98,7 @@ class Batcher:
             tokens=pairs.tokens[rows],
             weights=(rows != _FILLER).astype(np.float32),
             allowed=pairs.allowed[rows],
-            tree=PrefixTree(*map(np.stack, zip(*trees, strict=True))),
+            tree=PrefixTree(*map(np.stack, zip(*trees, strict=True))) if trees else None,
         )
 
     def _series(self, step: int, rows: np.ndarray) -> np.ndarray:

@@ -19,7 +19,7 @@ from truce_jax.model import kernel
 from truce_jax.model.truce import Truce
 
 GENERATED_COUNT = 1000
-TRANSFER_LENGTHS = (12, 24)
+TRANSFER_LENGTHS = (12, 24, 48)
 # Far from the seeds that configs train on, and different for each split, so that settings chosen
 # on the validation split have not seen the test split's series.
 _GENERATED_SEEDS = {"validation": 1_000_001, "test": 1_000_002}
@@ -28,25 +28,30 @@ _CURVE_POINTS = 101
 
 def analyse(candidate: Candidate) -> dict[str, Any]:
     results: dict[str, Any] = {"format": FORMAT, "split": candidate.split, "step": candidate.step}
-    labels = {example.label for example in candidate.corpus.train}
-    taught = [] if None in labels else sorted(label for label in labels if label is not None)
-    if taught:
-        results["generated"] = {
-            str(length): _score_generated(candidate, taught, length) for length in TRANSFER_LENGTHS
-        }
+    results |= of_classes(candidate)
     system = candidate.system
     if isinstance(system, TrainedSystem):
         results["coverage"] = _coverage(candidate, system)
         if isinstance(system.model, Truce):
             results |= _modules(candidate, system, system.model)
-            unseen = sorted(set(generator.PAPER_CLASSES) - set(taught))
-            is_part_of_paper_classes = set(taught) < set(generator.PAPER_CLASSES)
-            if taught and is_part_of_paper_classes and system.model.encoder is None:
-                examples = _generate(candidate, unseen, candidate.config.data.length)
-                results["composition"] = classes.composition(
-                    system, candidate.corpus.train, examples
-                )
     candidate.save("analyses.json", results)
+    return results
+
+
+def of_classes(candidate: Candidate) -> dict[str, Any]:
+    """Transfer to other lengths and to unseen classes, for a run whose series all have a class."""
+    labels = {example.label for example in candidate.corpus.train}
+    if None in labels:
+        return {}
+    taught, system = sorted(label for label in labels if label is not None), candidate.system
+    generated = {str(size): _score_generated(candidate, taught, size) for size in TRANSFER_LENGTHS}
+    results: dict[str, Any] = {"generated": generated}
+    has_programs = isinstance(system, TrainedSystem) and system.model.spec.kind == "truce"
+    if has_programs and set(taught) < set(generator.PAPER_CLASSES):
+        assert isinstance(system, TrainedSystem)
+        unseen = sorted(set(generator.PAPER_CLASSES) - set(taught))
+        examples = _generate(candidate, unseen, candidate.config.data.length)
+        results["composition"] = classes.composition(system, candidate.corpus.train, examples)
     return results
 
 

@@ -4,7 +4,7 @@ A caption y of a series x is explained by a hidden program z: p(y|x) = Σ_z p(z|
 
     §2.2  modules and programs   pattern, locate, combine, score, Programs
     §2.3  the prior p(z|x)       log_prior
-    §2.4  the decoder p(y|z)     ProgramEmbedding, Decoder
+    §2.4  the decoder p(y|z)     ProgramEmbedding, Decoder, and our SplitDecoder
     §3    learning               marginal, exact_posterior, elbo, InferenceNetwork
           all of them together   ModelSpec, Truce
 
@@ -39,12 +39,14 @@ if TYPE_CHECKING:
     from truce_jax.model.objectives import exact_posterior as exact_posterior
     from truce_jax.model.objectives import marginal as marginal
     from truce_jax.model.spec import ModelSpec as ModelSpec
+    from truce_jax.model.split_decoder import SplitDecoder as SplitDecoder
     from truce_jax.model.truce import Truce as Truce
 
 _EXPORTS = {
     "kernel": ("pattern", "locate", "combine", "score", "Scores", "log_prior"),
     "modules": ("Programs", "ProgramEmbedding"),
     "decoder": ("Decoder",),
+    "split_decoder": ("SplitDecoder",),
     "inputs": ("PAD", "END", "RESERVED_TOKENS"),
     "objectives": ("marginal", "exact_posterior", "elbo"),
     "inference": ("InferenceNetwork",),

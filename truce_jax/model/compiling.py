@@ -19,6 +19,20 @@ COMPILER_OPTIONS: dict[str, dict[str, Any]] = {  # by platform
 }
 
 
+@functools.cache
+def quick_options() -> dict[str, Any]:
+    """For a short run, in which compiling would take longer than computing."""
+    if jax.default_backend() != "cpu":
+        return COMPILER_OPTIONS.get(jax.default_backend(), {})
+    options: dict[str, Any] = {"xla_backend_optimization_level": 0}
+    older_emitters = options | {"xla_cpu_use_fusion_emitters": False}
+    try:
+        jax.jit(lambda: 0, compiler_options=older_emitters)()
+    except jax.errors.JaxRuntimeError:  # Not every version of XLA has that option.
+        return options
+    return older_emitters
+
+
 def full_precision(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
     """Gives a function that will be jitted true float32 matrix products.
 

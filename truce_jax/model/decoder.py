@@ -1,5 +1,7 @@
 """The caption decoder p(y|z) (§2.4)."""
 
+from collections.abc import Callable
+
 import jax
 import jax.numpy as jnp
 from flax import nnx
@@ -71,28 +73,43 @@ class Decoder(nnx.Module):
     ) -> Integer[Array, "*batch max_words"]:
         """A condition's greedy caption or, with a key, a nucleus sample."""
         context = self.from_condition(conditions)
-        ids = jnp.arange(self.output_bias.shape[0])
 
-        def write(
-            carry: tuple[lstm.State, jax.Array], position: jax.Array
-        ) -> tuple[tuple[lstm.State, jax.Array], jax.Array]:
-            state, previous = carry
+        def advance(state: lstm.State, previous: jax.Array) -> tuple[lstm.State, jax.Array]:
             state = lstm.step(self.recurrent[...], state, self._words(previous) + context)
-            speakable = (ids >= RESERVED_TOKENS) | ((ids == END) & (position > 0))
-            bias = jnp.where(speakable, self.output_bias[...], -jnp.inf)
-            logits = jnp.add(*jnp.broadcast_arrays(state[0] @ self.output[...].T, bias))
-            if key is None:
-                token = jnp.argmax(logits, axis=-1)
-            else:
-                token = sample_nucleus(jax.random.fold_in(key, position), logits, top_p)
-            token = jnp.where((previous == END) | (previous == PAD), PAD, token)
-            return (state, token), token
+            terms = jnp.broadcast_arrays(state[0] @ self.output[...].T, self.output_bias[...])
+            return state, jnp.add(*terms)
 
-        start = (lstm.zero_state(context), jnp.full(context.shape[:-1], START, jnp.int32))
-        return jnp.moveaxis(jax.lax.scan(write, start, jnp.arange(self.max_words))[1], 0, -1)
+        return write(advance, lstm.zero_state(context), self.max_words, key, top_p)
 
     def _words(self, tokens: jax.Array) -> jax.Array:
         return self.from_word(self.embedding(tokens))
+
+
+def write(
+    advance: Callable[[lstm.State, jax.Array], tuple[lstm.State, jax.Array]],
+    start: lstm.State,
+    max_words: int,
+    key: jax.Array | None = None,
+    top_p: float | jax.Array = 1.0,
+) -> jax.Array:
+    """Captions [..., max_words]. `advance` reads a word, and gives the next one's logits."""
+
+    def step(
+        carry: tuple[lstm.State, jax.Array], position: jax.Array
+    ) -> tuple[tuple[lstm.State, jax.Array], jax.Array]:
+        state, logits = advance(*carry)
+        ids = jax.lax.broadcasted_iota(jnp.int32, logits.shape, logits.ndim - 1)
+        speakable = (ids >= RESERVED_TOKENS) | ((ids == END) & (position > 0))
+        logits = jnp.where(speakable, logits, -jnp.inf)
+        if key is None:
+            token = jnp.argmax(logits, axis=-1)
+        else:
+            token = sample_nucleus(jax.random.fold_in(key, position), logits, top_p)
+        token = jnp.where((carry[1] == END) | (carry[1] == PAD), PAD, token)
+        return (state, token), token
+
+    first = (start, jnp.full(start[0].shape[:-1], START, jnp.int32))
+    return jnp.moveaxis(jax.lax.scan(step, first, jnp.arange(max_words))[1], 0, -1)
 
 
 def sample_nucleus(key: jax.Array, logits: jax.Array, top_p: float | jax.Array) -> jax.Array:

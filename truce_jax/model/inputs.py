@@ -31,4 +31,4 @@ class Batch(NamedTuple):
     tokens: Array  # [B, N] words, END, then PAD
     weights: Array  # [B] 0 for a row that only fills the batch
     allowed: Array  # [B, Z] the programs that the caption's keywords allow; all, if it has none
-    tree: PrefixTree
+    tree: Any  # a PrefixTree, or None for a decoder that reads none

@@ -9,7 +9,7 @@ from jaxtyping import Array, ArrayLike, Float, Integer, Real
 
 from truce_jax.model import kernel
 from truce_jax.model.spec import ModelSpec
-from truce_jax.model.views import MODULE_TYPES, VIEWS, view_count
+from truce_jax.model.views import MODULE_TYPES, VIEWS, resample, view_count
 
 _COMBINE_WEIGHT = 4.0  # at the start, s_z spans 0.12 to 0.88
 
@@ -69,6 +69,8 @@ class Programs(nnx.Module):
         series: Real[ArrayLike, "*batch T"],
         lengths: Integer[ArrayLike, "*batch"] | None = None,
     ) -> kernel.Scores:
+        if self.spec.points:
+            series, lengths = resample(series, self.spec.points, lengths), None
         return kernel.score(self.arrays(), series, lengths)
 
 

@@ -28,6 +28,7 @@ class ModelSpec:
     shared_combine: bool = True  # False gives each program its own weight and bias
     popularity: bool = False  # adds a learned bias for each program to the prior
     mirrored_patterns: bool = False
+    points: int = 0  # every series is resampled to this many points; 0 reads it as it is
     spread_locates: int = 0  # how many locate modules start spread along the axis
     min_support: float = 0.002  # a program behind a smaller share of captions is never spoken
     specificity: float = 0.0  # α: speaks the argmax of log p(z|x) − α log p(z)
@@ -37,6 +38,7 @@ class ModelSpec:
     word_embedding: int = 128
     hidden_size: int = 128
     inference_size: int = 64  # in each direction; 0 for no inference network
+    split_decoder: bool = False  # a `SplitDecoder` in place of the paper's
     max_words: int = 16  # of a generated caption
 
     encoder_size: int = 128  # the width of a baseline's encoder
@@ -63,6 +65,10 @@ class ModelSpec:
             raise InputError(
                 f"model.consensus needs one caption for each program: set it to 0 for {self.kind}."
             )
+        if self.split_decoder and self.kind != "truce":
+            raise InputError(f"model.split_decoder needs model.kind=truce, not {self.kind}.")
+        if self.points < 0 or self.points == 1:
+            raise InputError("model.points must be at least 2, or 0 to leave series as they are.")
         for name in _POSITIVE:
             if not getattr(self, name) > 0:
                 raise InputError(f"model.{name} must be above 0, not {getattr(self, name)}.")

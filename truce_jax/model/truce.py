@@ -1,6 +1,7 @@
 """TRUCE: p(y|x) = Σ_z p(z|x) p(y|z) (§2.1), and its ablation TRUCE-D."""
 
 import functools
+from typing import Any
 
 import jax
 import jax.numpy as jnp
@@ -14,6 +15,7 @@ from truce_jax.model.inference import InferenceNetwork
 from truce_jax.model.inputs import PAD, Batch
 from truce_jax.model.modules import ProgramEmbedding, Programs
 from truce_jax.model.spec import ModelSpec
+from truce_jax.model.split_decoder import SplitDecoder
 
 _LEAST_AGREEMENT = 0.02  # A linear prediction of it can fall below 0.
 
@@ -47,7 +49,11 @@ class Truce(nnx.Module):
         # TRUCE-D also shows the series to its decoder, which gives up truth-conditioning.
         self.encoder = ConvEncoder(spec, rngs) if spec.kind == "truce_d" else None
         condition_size = 2 * spec.module_embedding * (1 if self.encoder is None else 2)
-        self.decoder = Decoder(spec, vocabulary_size, condition_size, rngs)
+        self.decoder: Any = (
+            SplitDecoder(spec, vocabulary_size, rngs)
+            if spec.split_decoder
+            else Decoder(spec, vocabulary_size, condition_size, rngs)
+        )
         self.inference = InferenceNetwork(spec, rngs) if spec.inference_size else None
         count = spec.program_count
         self.usage = Usage(jnp.full(count, 1 / count, jnp.float32))
@@ -59,6 +65,8 @@ class Truce(nnx.Module):
 
     def program_log_likelihood(self, batch: Batch) -> jax.Array:
         """log p(y|z) for every program. -> [B, Z]."""
+        if self.spec.split_decoder:
+            return self.decoder.log_likelihood(batch.tokens, self.embedding())
         shards = len(batch.tree.tokens)
         states = (batch.tree.tokens if self.encoder is None else batch.tokens).size // shards
         # Each state has its logits, four gates, and a hidden state and a cell with their gradients.

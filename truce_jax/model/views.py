@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
+from jaxtyping import Array, ArrayLike, Float, Integer, Real
 
 # Keeps a nearly constant series from being stretched into a shape.
 _SPAN_FLOOR = 4.0
@@ -74,6 +75,32 @@ def view_count(module_types: tuple[str, ...]) -> int:
 def as_floats(values: jax.Array) -> jax.Array:
     """At least float32: a difference of unsigned or narrow integers would wrap around."""
     return values if values.dtype == jnp.float64 else values.astype(jnp.float32)
+
+
+def resample(
+    series: Real[ArrayLike, "*batch T"],
+    points: int,
+    lengths: Integer[ArrayLike, "*batch"] | None = None,
+) -> Float[Array, "*batch points"]:
+    """A series at evenly spaced points, so that a shape has the same slopes at any length.
+
+    Each is a triangular average that reaches halfway to the next, or else a linear interpolation.
+
+    >>> resample(jnp.array([0, 10, 40]), 5).tolist()
+    [0.0, 5.0, 10.0, 25.0, 40.0]
+    """
+
+    def of_one(values: jax.Array, length: jax.Array) -> jax.Array:
+        positions, step = jnp.arange(len(values)), (length - 1) / (points - 1)
+        distances = jnp.abs(step * jnp.arange(points)[:, None] - positions[None])
+        valid = positions < length
+        weights = jax.nn.relu(1 - distances / jnp.maximum(step / 2, 1)) * valid[None]
+        return (weights * jnp.where(valid, values, 0)[None]).sum(1) / weights.sum(1)
+
+    values = as_floats(jnp.asarray(series))
+    lengths = values.shape[-1] if lengths is None else lengths
+    lengths = jnp.broadcast_to(jnp.asarray(lengths, jnp.int32), values.shape[:-1])
+    return jnp.vectorize(of_one, signature="(t),()->(p)")(values, lengths)
 
 
 def views(values: jax.Array, length: jax.Array, count: int) -> jax.Array:

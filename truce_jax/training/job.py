@@ -160,6 +160,7 @@ def _assemble(
         seed=config.seed,
         shards=devices.count,
         jitter=config.train.jitter,
+        trees=not model.spec.split_decoder,
     )
     specs = LossSpec(**config.loss), OptimizerSpec(**config.optimizer)
     trainer = Trainer(
@@ -168,6 +169,7 @@ def _assemble(
         epochs=epochs,
         steps_per_epoch=batches.steps_per_epoch,
         sharding=devices.replicated,
+        quick_compile=config.train.quick_compile,
     )
     state = trainer.initial_state()
     if saved:

@@ -11,7 +11,7 @@ from flax import nnx
 from narrative.errors import InputError
 from truce_jax.model import objectives
 from truce_jax.model.build import Model
-from truce_jax.model.compiling import COMPILER_OPTIONS, full_precision
+from truce_jax.model.compiling import COMPILER_OPTIONS, full_precision, quick_options
 from truce_jax.model.inputs import Batch
 from truce_jax.model.truce import Truce, Usage
 
@@ -128,6 +128,7 @@ class Trainer:
         epochs: int,
         steps_per_epoch: int,
         sharding: jax.sharding.Sharding | None = None,
+        quick_compile: bool = False,
     ):
         if isinstance(model, Truce) and loss_spec.objective == "elbo" and model.inference is None:
             raise InputError(
@@ -140,18 +141,19 @@ class Trainer:
         self._loss_spec = loss_spec
         self._optimizer = _optimizer(optimizer_spec, max(epochs * steps_per_epoch, 1))
         self._usage_rate = 1 / (steps_per_epoch + 1)  # remembers about one epoch
+        usual = COMPILER_OPTIONS.get(jax.default_backend())
         self.step = jax.jit(
             full_precision(self._step),
             donate_argnums=0,
             out_shardings=sharding,
-            compiler_options=COMPILER_OPTIONS.get(jax.default_backend()),
+            compiler_options=quick_options() if quick_compile else usual,
         )
 
     def initial_state(self) -> TrainState:
         def start(params: nnx.State, statistics: nnx.State) -> TrainState:
             return TrainState(jnp.int32(0), params, statistics, self._optimizer.init(params))
 
-        return jax.jit(start)(self._params, self._statistics)
+        return jax.jit(start, compiler_options=quick_options())(self._params, self._statistics)
 
     def model(self, state: TrainState) -> Model:
         """The model that `state` holds. It shares arrays that the next `step` donates."""

@@ -14,7 +14,7 @@ from jaxtyping import AbstractArray, jaxtyped
 
 from tests.truce_jax_tests.model.toys import call, toy_model, toy_pairs
 from truce_jax import model
-from truce_jax.model.views import MODULE_TYPES
+from truce_jax.model.views import MODULE_TYPES, resample
 
 
 def shaped(hint):
@@ -51,6 +51,7 @@ def test_every_export_has_the_shapes_that_it_declares(batch):
         return jnp.asarray(np.ones(shape, dtype))
 
     truce = toy_model(module_embedding=4, max_words=10)  # Z = 6, C = 8, E = 5
+    split = toy_model(split_decoder=True).decoder
     series, lengths = full(*batch, 13), full(*batch, dtype="i4")
     tokens, logs = full(*batch, 9, dtype="i4"), full(*batch, 6)
     scores = model.Scores(*[full(*batch, 3, 2)] * 3, full(*batch, 3, 13), full(*batch, 2, 13))
@@ -67,6 +68,9 @@ def test_every_export_has_the_shapes_that_it_declares(batch):
         (truce.embedding.__call__,),
         (truce.decoder.log_likelihood, tokens, full(*batch, 6, 8)),
         (truce.decoder.generate, full(*batch, 8)),
+        (split.log_likelihood, tokens, full(6, 6)),
+        (split.generate, full(6, 6)),
+        (resample, series, 12, lengths),
         (truce.inference.__call__, full(*batch, 9, 5), full(*batch, 9, dtype=bool)),
         (truce.log_prior, series, lengths),
         (truce.log_inference, tokens),

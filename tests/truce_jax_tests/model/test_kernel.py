@@ -61,3 +61,15 @@ def test_the_traced_kernel_does_not_grow_with_the_programs():
         return len(traced.jaxpr.eqns)
 
     assert operations(2, 3) == operations(16, 20)
+
+
+def test_a_resampling_model_scores_a_line_alike_at_any_length():
+    own, resampling = toy_model().programs, toy_model(points=12).programs
+    walk = np.random.default_rng(0).uniform(0, 100, 12).astype("f4")
+    np.testing.assert_allclose(resampling(walk).truth, own(walk).truth, atol=1e-5)
+    lengths = np.array([5, 12, 23, 48])
+    lines = np.stack(
+        [np.pad(np.linspace(10, 90, n), (0, 48 - n), constant_values=1e4) for n in lengths]
+    )
+    spreads = [np.ptp(np.asarray(p(lines, lengths).truth), axis=0).max() for p in (resampling, own)]
+    assert spreads[0] < 0.1 * spreads[1]
