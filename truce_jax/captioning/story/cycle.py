@@ -71,11 +71,12 @@ def _unnamed(trace: Trace, length: float) -> Cycle:
 
 def _placed(trace: Trace, name: str) -> Cycle:
     """The parts of the cycle at which the values lie furthest above and below their trend."""
-    (length, part), series, calm = _NAMED[name], trace.chart.series, trace.calm
+    (length, part), series = _NAMED[name], trace.chart.series
+    told = np.arange(trace.last + 1)  # Spikes count, since those that recur are part of the cycle.
     assert series.times is not None
-    keys = _keys(series.times[trace.chart.rows[calm]], part)
-    turns = np.floor(trace.time[calm] * trace.duration / length + 1e-3).astype(int)
-    departures = _less_trend(trace.time[calm], trace.values[calm], length / trace.duration)
+    keys = _keys(series.times[trace.chart.rows[told]], part)
+    turns = np.floor(trace.time[told] * trace.duration / length + 1e-3).astype(int)
+    departures = _less_trend(trace.time[told], trace.values[told], length / trace.duration)
     seen = np.flatnonzero(np.bincount(keys) >= 2)
     if len(seen) < 2:
         return Cycle(name, length)
@@ -97,7 +98,7 @@ def _placed(trace: Trace, name: str) -> Cycle:
         return Cycle(name, length)
     if part == "month" and series.resolution == "quarter":
         part = "quarter"
-    return Cycle(name, length, part, trace.typical(calm[at_peak]), trace.typical(calm[at_low]))
+    return Cycle(name, length, part, trace.typical(told[at_peak]), trace.typical(told[at_low]))
 
 
 def _less_trend(time: np.ndarray, values: np.ndarray, cycle: float) -> np.ndarray:

@@ -140,7 +140,9 @@ class _Writer:
         marked = next((n for n, unit in enumerate(units) if unit[0] is main), 0)
         sizes = sorted(move.size(self.trace) for move in moves)
         marked *= len(units) > 2 and not self.brief and sizes[-1] >= _CLEARLY * sizes[-2]
-        marked *= not self.trace.shares_times(0, self.final)
+        # Rough figures or shared times would leave a reader unable to rank the moves.
+        rough = main is not None and main.about and not main.is_step
+        marked *= not rough and not self.trace.shares_times(0, self.final)
         for part, first in ((units[:marked], opener), (units[marked:], "link.main")):
             groups = math.ceil(len(part) / _CLAUSES) if not self.brief else min(len(part), 1)
             for n, group in enumerate(np.array_split(range(len(part)), groups) if part else []):
