@@ -32,13 +32,14 @@ def describe_axes(axes: Any, *, lang: str = "en", captioner: Captioner | None = 
     'Bar chart. The highest bar is “Rome”, at 9, and the lowest is “Oslo”, at 3.'
     """
     say = Phrasebook(lang, __package__)
+    chosen: list[Any]
     if isinstance(axes, Axes):
         chosen = [axes]
     elif isinstance(axes, np.ndarray | list | tuple):
         chosen = list(np.array(axes, object).flat)
     else:
         figure: Any = axes if isinstance(axes, FigureBase) else getattr(axes, "figure", None)
-        chosen = figure.get_axes() if isinstance(figure, FigureBase) else [axes]
+        chosen = figure.get_axes() if hasattr(figure, "get_axes") else [axes]
     if not all(isinstance(each, Axes) for each in chosen):
         raise InputError(f"a {type(axes).__name__} is not a chart: give an Axes or a Figure")
 
@@ -53,7 +54,7 @@ def describe_axes(axes: Any, *, lang: str = "en", captioner: Captioner | None = 
             + (f", only {' and '.join(sorted(kinds))}" if kinds else "")
             + ": draw some, or caption the values themselves with truce_jax.caption"
         )
-    whole = axes if isinstance(axes, FigureBase) else chosen[0].figure
+    whole: Any = axes if isinstance(axes, FigureBase) else chosen[0].figure
     title = whole.get_suptitle() if len(groups) == len(_overlaid(whole.get_axes())) else ""
     return tell_figure(title, charts, say, captioner or Captioner.load())
 
