@@ -15,7 +15,7 @@ from truce_jax.reports.evaluation_tables import words_table
 
 _STOCK = ["stock_paper", "stock", "stock_fast", *(f"stock_{name}" for name in BASELINES)]
 _SYNTH = ["synth_paper", *(f"synth_{name}" for name in BASELINES)]
-_ABLATIONS = ["stock_paper", "truce_d", "no_inference", "no_keywords"]
+_ABLATIONS = ["stock_paper", "truce_d", "no_inference", "no_keywords_paper", "no_keywords"]
 _JUDGED = ("true", "true_of_others", "understood", "distinct_claims", "distinct_captions")
 _ANALYSES = "eval/test/analyses.json"
 

@@ -39,6 +39,7 @@ class ModelSpec:
     hidden_size: int = 128
     inference_size: int = 64  # in each direction; 0 for no inference network
     split_decoder: bool = False  # a `SplitDecoder` in place of the paper's
+    emphasis: float = 1.0  # above 1, it writes the words that set a module apart from the others
     max_words: int = 16  # of a generated caption
 
     encoder_size: int = 128  # the width of a baseline's encoder
@@ -88,5 +89,5 @@ class ModelSpec:
 
 _POSITIVE = (
     *("pattern_width", "gaussians", "sigma", "module_embedding", "word_embedding"),
-    *("hidden_size", "max_words", "encoder_size", "series_length"),
+    *("hidden_size", "max_words", "encoder_size", "series_length", "emphasis"),
 )

@@ -24,7 +24,7 @@ class SplitDecoder(nnx.Module):
 
     def __init__(self, spec: ModelSpec, vocabulary_size: int, rngs: nnx.Rngs):
         size = spec.hidden_size
-        self.max_words = spec.max_words
+        self.max_words, self.emphasis = spec.max_words, spec.emphasis
         self.embedding = nnx.Embed(vocabulary_size, spec.word_embedding, rngs=rngs)
         self.from_word = nnx.Linear(spec.word_embedding, 4 * size, rngs=rngs)
         self.recurrent = lstm.recurrent_weights(rngs, size)
@@ -62,7 +62,7 @@ class SplitDecoder(nnx.Module):
         by_kind = jnp.einsum("zke,vke->kzv", *halves)
         mean, sway = by_kind.mean(1, keepdims=True), by_kind.var(1, keepdims=True)
         owns = sway == sway.max(0, keepdims=True)
-        leaning = jnp.where(owns, by_kind, mean).sum(0)
+        leaning = (mean + jnp.where(owns, self.emphasis * (by_kind - mean), 0)).sum(0)
 
         def advance(state: lstm.State, previous: jax.Array) -> tuple[lstm.State, jax.Array]:
             state = lstm.step(self.recurrent[...], state, self.from_word(self.embedding(previous)))
