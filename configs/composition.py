@@ -12,7 +12,7 @@ from truce_jax.configs import composition_paper
 
 def get_config() -> ConfigDict:
     config = composition_paper.get_config()
-    config.model.update(split_decoder=True, word_embedding=16, hidden_size=16)
+    config.model.update(split_decoder=True, word_embedding=16, hidden_size=16, emphasis=1.5)
     # Under a softer prior, an unseen program is taken over by remarks such as "stays flat".
     config.model.sharpness = 16.0
     config.data.min_count = 5  # A module can lean without bound towards a word seen only once.
