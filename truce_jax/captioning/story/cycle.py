@@ -17,7 +17,6 @@ _NAMED = {
 _PARTS = {"minute": ("m", 60), "hour": ("h", 24), "weekday": ("D", 7), "month": ("M", 12)}
 _ALIKE, _MOST_CHECKED = 0.33, 1_000_000
 _TOLERANCE = 0.03
-_WILD = 0.005  # the share of the values at each extreme
 _USUALLY = 0.7  # the share of the cycles in which the usual peak stands above the usual low
 
 
@@ -77,9 +76,7 @@ def _placed(trace: Trace, name: str) -> Cycle:
     assert series.times is not None
     keys = _keys(series.times[trace.chart.rows[told]], part)
     turns = np.floor(trace.time[told] * trace.duration / length + 1e-3).astype(int)
-    # One wild value would drag the trend of the whole cycle around it.
-    tamed = np.clip(trace.values[told], *np.quantile(trace.values[told], [_WILD, 1 - _WILD]))
-    departures = _less_trend(trace.time[told], tamed, length / trace.duration)
+    departures = _less_trend(trace.time[told], trace.values[told], length / trace.duration)
     seen = np.flatnonzero(np.bincount(keys) >= 2)
     if len(seen) < 2:
         return Cycle(name, length)
