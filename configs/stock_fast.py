@@ -2,7 +2,7 @@
 
     truce-train --config=stock_fast --workdir=runs/stock_fast
 
-docs/results.md has its scores and its time.
+docs/results.md has its scores.
 """
 
 from ml_collections import ConfigDict
