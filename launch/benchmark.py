@@ -32,6 +32,7 @@ PARTS = (
     "cases",
     "metrics",
     "server_logs",
+    "time_to_model",
 )
 _MATRIX = 2048
 

@@ -2,8 +2,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pytest
-
 PROGRAM = """
 from typing import assert_type
 
@@ -25,8 +23,13 @@ assert_type(Captioner.load().caption([1, 2, 3], window="day"), list[Description]
 """
 
 
-def test_a_type_checker_knows_whether_one_result_or_many_comes_back():
-    pytest.importorskip("mypy")
-    command = [sys.executable, "-m", "mypy", "-c", PROGRAM]  # It shares the project's cache.
+def test_a_type_checker_knows_whether_one_result_or_many_comes_back(tmp_path):
+    (tmp_path / "program.py").write_text(PROGRAM)
+    command = [
+        sys.executable,
+        "-m",
+        "mypy",
+        tmp_path / "program.py",
+    ]  # It shares the project's cache.
     done = subprocess.run(command, capture_output=True, text=True, cwd=Path(__file__).parents[2])
-    assert done.returncode == 0, done.stdout
+    assert done.returncode == 0, done.stdout + done.stderr
