@@ -110,8 +110,12 @@ class Findings:
         noun = lexicon.noun(fact.label)
         clause: Phrase
         source = None
+        absent = fact.labels or [each.label for each in (fact, *others)]
         if fact.labels:
             noun = lexicon.concern_noun(fact.concern)
+        # A group with no name of its own still takes the domain's words for its members.
+        worded = not noun and len(absent) <= _MOST_LISTED and all(map(lexicon.is_action, absent))
+        if fact.labels and not worded:
             if noun:
                 clause, key = lexicon.recorded(say.language.no(noun), **features), "group"
             else:
@@ -121,15 +125,15 @@ class Findings:
                 listed = say.language.listed([*quoted, *more], say.text("missing.or"))
                 key = "family"
                 clause = say("missing.none_yet" if fact.not_yet else "missing.none", labels=listed)
-        elif lexicon.is_action(fact.label):
+        elif fact.labels or lexicon.is_action(fact.label):
             # The log shows only that nothing was recorded, and the text must not claim more.
             source = None if self._source_named else say("missing.source")
             self._source_named = True
             clauses = [
-                lexicon.clause(each.label, negated=True, elliptic=each is not fact, **features)
-                for each in (fact, *others)
+                lexicon.clause(label, negated=True, elliptic=place > 0, **features)
+                for place, label in enumerate(absent)
             ]
-            clause, key = say.language.listed(clauses), "habit"
+            clause, key = say.language.listed(clauses), "family" if fact.labels else "habit"
         elif noun:
             clause, key = lexicon.recorded(say.language.no(noun), **features), "noun_presence"
         else:
