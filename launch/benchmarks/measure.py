@@ -1,6 +1,7 @@
 """A benchmark's unit of result, and the clocks behind it."""
 
 import dataclasses
+import gc
 import resource
 import sys
 import time
@@ -36,6 +37,7 @@ def best_seconds(work: Callable[[], object], repeats: int = 3) -> float:
     """The shortest wall time of `repeats` calls."""
     times = []
     for _ in range(repeats):
+        gc.collect()  # or the last round's garbage would count towards this one's memory
         start = time.perf_counter()
         work()
         times.append(time.perf_counter() - start)
