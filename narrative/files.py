@@ -6,17 +6,13 @@ import shutil
 import unicodedata
 import uuid
 from pathlib import Path
-from typing import Any
 
-import charset_normalizer
+import chardet
 
 from narrative.errors import InputError
 
-_UNICODE = ("ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32")
-# Left free, the library takes short Windows-1252 files for Big5. Without "ascii", or with a lower
-# threshold, it misreads or refuses logs with colour codes.
-_DETECTION: dict[str, Any] = {"cp_isolation": [*_UNICODE, "cp1252"], "threshold": 10.0}
-
+# Left free, the library takes short Windows-1252 files for other code pages.
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
 _COLOUR_OR_LINK = r"\x1b\[[0-9;:?]*[A-Za-z]|\x1b\][^\x07\x1b\n<]*(?:\x07|\x1b\\)"
 _UNSEEN = r"[\u061c\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]"  # most set a direction
@@ -33,24 +29,24 @@ def decoded(data: bytes, encoding: str | None = None) -> tuple[str, list[str]]:
     >>> decoded("été".encode("utf-16"))
     ('été', [])
     """
-    text, warnings = in_utf8(data, encoding)
-    return text.decode("utf-8-sig"), warnings
-
-
-def in_utf8(data: bytes, encoding: str | None = None) -> tuple[bytes, list[str]]:
-    """As `decoded`, but in bytes, so that a large file that is UTF-8 already is not copied."""
-    if encoding is not None:
-        try:
-            return data.decode(encoding).encode(), []
-        except (LookupError, ValueError) as error:
-            raise InputError(f"cannot be read with --encoding={encoding}: {error}.") from None
-    match = charset_normalizer.from_bytes(data, **_DETECTION).best()
     way_out = "name its encoding, as in --encoding=cp1250 or --encoding=shift_jis"
-    if match is None:
-        raise InputError(f"is not text in Unicode or Windows-1252. Save it as UTF-8, or {way_out}.")
+    taken = (
+        encoding
+        or chardet.detect(
+            data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False
+        )["encoding"]
+        or "utf-8"  # The library names none for ASCII with many colour codes.
+    )
+    try:
+        text = data.decode(taken).removeprefix("\ufeff")
+    except (LookupError, ValueError) as error:
+        raise InputError(
+            f"cannot be read with --encoding={encoding}: {error}."
+            if encoding
+            else f"is not text in Unicode or Windows-1252. Save it as UTF-8, or {way_out}."
+        ) from None
     warning = f"The text is read as Windows-1252 (cp1252). If its letters look wrong, {way_out}."
-    text = data if match.encoding in ("ascii", "utf_8") else str(match).encode()
-    return text, [] if match.encoding in _UNICODE else [warning]
+    return text, [warning] if taken == "cp1252" and not encoding else []
 
 
 def printable(text: str) -> str:

@@ -17,7 +17,7 @@ ORDERS = {
     "truce_jax": "configs series claims model data storage evaluation captioning training "
     "reports cli",
 }
-OPEN_FILES = {"charset_normalizer", "openpyxl", "pyarrow"}
+OPEN_FILES = {"chardet", "openpyxl", "pyarrow"}
 
 
 def is_module(name):

@@ -36,7 +36,7 @@ def test_narrating_loads_only_numpy_and_the_library_that_decodes_text():
     )
     result = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     loaded = [name for name in result.stdout.split() if not name.startswith(("_", "cython"))]
-    assert loaded == ["charset_normalizer", "narrative", "numpy"]
+    assert loaded == ["chardet", "narrative", "numpy"]
 
 
 def test_a_scheduled_job_with_a_saved_routine(tmp_path):

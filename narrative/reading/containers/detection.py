@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from narrative.errors import InputError
-from narrative.files import in_utf8
+from narrative.files import decoded
 from narrative.reading.containers import sources
 from narrative.reading.containers.json_tables import is_json, json_table
 from narrative.reading.containers.objects import object_table
@@ -41,8 +41,10 @@ def read_table(source: Any, options: Options) -> Table:
     for start, what in _REFUSED.items():
         if data.startswith(start):
             raise InputError(f"is {what}.")
-    text, warnings = in_utf8(data, options.encoding or declared_encoding(data))
-    table = _text_table(sources.plain_lines(text), options)
+    text, warnings = decoded(data, options.encoding or declared_encoding(data))
+    data = sources.plain_lines(text.encode())
+    del text  # A large file is held once while it is parsed.
+    table = _text_table(data, options)
     table.warnings[:0] = warnings
     table.flaws += warnings
     return table

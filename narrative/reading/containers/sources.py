@@ -63,7 +63,7 @@ def check_size(size: int, packed: int | None = None) -> None:
 def plain_lines(data: bytes) -> bytes:
     """UTF-8 text without a byte-order mark or NUL, and with \\n for every line end."""
     if not data.isascii():  # Files that were joined have a mark each.
-        data = data.removeprefix(codecs.BOM_UTF8).replace(b"\n" + codecs.BOM_UTF8, b"\n")
+        data = data.replace(b"\n" + codecs.BOM_UTF8, b"\n")
     if b"\r" in data:
         data = data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     return data.replace(b"\0", b" ")

@@ -3,6 +3,7 @@ import gzip
 import pytest
 
 from narrative.errors import InputError
+from narrative.files import decoded
 from tests.narrative_tests.reading.helpers import by_name, only, points, series_of
 
 ROWS = "2024-01-13,1.5\n2024-01-14,2\n2024-01-15,3.25\n"
@@ -42,6 +43,15 @@ POINTS = [("2024-01-13", 1.5), ("2024-01-14", 2), ("2024-01-15", 3.25)]
 def test_reads_as_its_clean_twin(text):
     series = only(text)
     assert (series.name, points(series), series.warnings) == ("température", POINTS, ())
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize(
+    "text", ["°C\n1\n2\n", "µg/m³\n1\n2\n", "prix;unité\n" + "12,5;€\n" * 400, "Ñ\n" * 9]
+)
+def test_tiny_files_and_files_dense_with_symbols_are_decoded_rightly(text, encoding):
+    found, warnings = decoded(text.encode(encoding))
+    assert (found, bool(warnings)) == (text, encoding == "cp1252")
 
 
 def test_an_encoding_that_is_not_unicode_is_named():

@@ -124,20 +124,14 @@ def random_log(rng):
 
 
 def test_series_read_back():
-    asked = 0
     for seed in range(ROUNDS):
         data, times, columns = random_series(random.Random(seed))
-        try:
-            found = read_series(data)
-        except InputError as error:  # Rarely, UTF-8 minus signs are taken for Windows-1252.
-            assert "--encoding" in str(error), seed
-            found, asked = read_series(data, encoding="utf-8"), asked + 1
+        found = read_series(data)
         assert {series.name for series in found} == set(columns), seed
         for series in found:
             assert series.times.tolist() == times, seed
             expected = np.array(columns[series.name], float)
             np.testing.assert_array_equal(series.values, expected, f"seed {seed}")
-    assert asked <= ROUNDS // 100
 
 
 def test_logs_read_back():
