@@ -10,9 +10,11 @@ use_environment() {  # use_environment [EXTRAS]
     "$python" -m venv "$venv"
   fi
   source "$venv/bin/activate"
+  # pip compiles nothing below, as little of what it installs is ever imported. So Python must
+  # be free to keep what it compiles, or every process would compile JAX again.
+  unset PYTHONDONTWRITEBYTECODE
   if ! cat "$root/setup.cfg" "$constraints" | cmp -s - "$stamp"; then
     echo "Installing truce-jax into $venv" >&2
-    # Python compiles what it imports, which is a small part of what is installed.
     python -m pip install --quiet --disable-pip-version-check --no-compile \
       --constraint "$constraints" --editable "$root${extras:+[$extras]}" >&2
     cat "$root/setup.cfg" "$constraints" >"$stamp"
