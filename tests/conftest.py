@@ -1,5 +1,6 @@
 """Strict JAX settings, and the folder of real data."""
 
+import gc
 import importlib.metadata
 import os
 import tempfile
@@ -32,3 +33,9 @@ def shared_data():
     if not folder or not Path(folder).is_dir():
         pytest.skip("TRUCE_TEST_DATA does not name the folder of real data")
     return Path(folder).resolve()
+
+
+def pytest_collection_finish():
+    """The collector would otherwise go through every imported library again and again."""
+    gc.freeze()
+    gc.set_threshold(20_000)

@@ -1,8 +1,8 @@
 import json
-import subprocess
-import sys
 
 import pytest
+
+from tests.system import forked
 
 TABLE = "date,up,down,none\n" + "".join(
     f"2024-03-{day:02},{day * 1.5},{100 - day},\n" for day in range(24, 0, -1)
@@ -10,11 +10,7 @@ TABLE = "date,up,down,none\n" + "".join(
 
 
 def caption(*arguments, table=TABLE, status=0):
-    command = [sys.executable, "-m", "truce_jax.cli.caption", *map(str, arguments)]
-    done = subprocess.run(command, input=table, capture_output=True, encoding="utf-8")
-    assert done.returncode == status, done.stderr
-    assert "Traceback" not in done.stderr
-    return done
+    return forked.run("caption", *arguments, stdin=table, status=status)
 
 
 def test_text_tells_each_column():

@@ -10,9 +10,7 @@ SMALL = ["--config.data.sources=generated", "--config.data.generated_count=140"]
 
 
 def call(binary, *arguments, status=0):
-    done = forked.run(binary, *arguments)
-    assert done.returncode == status, done.stderr
-    assert "Traceback" not in done.stderr
+    done = forked.run(binary, *arguments, status=status)
     return done.stderr if status else done.stdout
 
 

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from narrative.errors import InputError
+from tests.system import forked
 from tests.truce_jax_tests.training import tiny
 from truce_jax.data.batching import Batcher
 from truce_jax.storage.runs import load_run
@@ -20,6 +21,10 @@ from truce_jax.training.signals import Stopped
 KILLS = int(os.environ.get("TRUCE_TEST_KILLS", "3"))
 
 
+def start(workdir):
+    return forked.Process("train", *tiny.flags(workdir))
+
+
 def epochs_logged(workdir):
     path = workdir / "metrics.jsonl"
     return path.read_text().count("\n") if path.exists() else 0
@@ -28,10 +33,10 @@ def epochs_logged(workdir):
 def freeze_in_mid_save(process, workdir, chance):
     draft = workdir / "checkpoints" / ".draft"
     for attempt in range(6):
-        tiny.wait_until(draft.exists, process)
+        process.wait_until(draft.exists)
         time.sleep(chance.uniform(0, 0.06) if attempt == 0 else 0)
         process.send_signal(signal.SIGSTOP)
-        os.waitpid(process.pid, os.WUNTRACED)
+        time.sleep(0.05)  # Every thread must have stopped.
         if draft.exists():
             return
         process.send_signal(signal.SIGCONT)
@@ -53,36 +58,36 @@ def at_step(monkeypatch, step, change):
 def test_a_killed_run_resumes_to_the_same_result(unbroken, tmp_path, kill):
     chance = random.Random(kill)
     epochs = chance.randint(1, 3)
-    with tiny.start(tmp_path) as process:
-        try:
-            if kill % 4 == 2:  # from the setting up of the directory to the first steps
-                tiny.wait_until((tmp_path / "workdir.json").exists, process)
-                time.sleep(chance.random() ** 4)
+    process = start(tmp_path)
+    try:
+        if kill % 4 == 2:  # from the setting up of the directory to the first steps
+            process.wait_until((tmp_path / "workdir.json").exists)
+            time.sleep(chance.random() ** 4)
+        else:
+            process.wait_until(lambda: epochs_logged(tmp_path) >= epochs)
+            if kill % 2:
+                freeze_in_mid_save(process, tmp_path, chance)
             else:
-                tiny.wait_until(lambda: epochs_logged(tmp_path) >= epochs, process)
-                if kill % 2:
-                    freeze_in_mid_save(process, tmp_path, chance)
-                else:
-                    time.sleep(chance.uniform(0, 0.2))
-        finally:
-            process.kill()
-    assert process.returncode == -signal.SIGKILL
+                time.sleep(chance.uniform(0, 0.2))
+    finally:
+        process.send_signal(signal.SIGKILL)
+    process.finish(-signal.SIGKILL)
     train(tiny.config(), tmp_path)
     tiny.assert_same_result(tmp_path, unbroken)
     assert not list(tmp_path.glob("checkpoints/.*"))
 
 
 def test_sigterm_saves_first_and_a_second_trainer_is_refused_meanwhile(unbroken, tmp_path):
-    process = tiny.start(tmp_path)
-    tiny.wait_until(lambda: epochs_logged(tmp_path), process)
+    process = start(tmp_path)
+    process.wait_until(lambda: epochs_logged(tmp_path))
     process.send_signal(signal.SIGSTOP)
     try:
         with pytest.raises(InputError, match="another truce-train"):
             train(tiny.config(), tmp_path)
     finally:
-        process.terminate()
+        process.send_signal(signal.SIGTERM)
         process.send_signal(signal.SIGCONT)
-    errors = tiny.finish(process, 128 + signal.SIGTERM)
+    errors = process.finish(128 + signal.SIGTERM).stderr
     assert f"saved at step {WorkDirectory(tmp_path).progress().step}." in errors
     train(tiny.config(), tmp_path)
     tiny.assert_same_result(tmp_path, unbroken)
@@ -123,10 +128,10 @@ def test_a_damaged_latest_checkpoint_is_made_again_from_the_one_before(unbroken,
 @pytest.mark.parametrize("limit", [4000, 300], ids=["checkpoint", "log"])
 def test_a_write_that_fails_leaves_earlier_checkpoints_whole(unbroken, tmp_path, limit):
     checkpoints = WorkDirectory(tmp_path).checkpoints
-    process = tiny.start(tmp_path)
-    tiny.wait_until(checkpoints.steps, process)
+    process = start(tmp_path)
+    process.wait_until(checkpoints.steps)
     resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (limit, limit))  # as a full disk would
-    message = tiny.finish(process, 2).splitlines()[-1]
+    message = process.finish(2).stderr.splitlines()[-1]
     assert message.startswith(f"error: {tmp_path}") and "File too large" in message
     assert [checkpoints.read(step) for step in checkpoints.steps()]
     train(tiny.config(), tmp_path)

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -7,22 +8,22 @@ import pytest
 
 from narrative.examples import SIMULATED_HOUSEHOLD as HOME
 from narrative.telling.formats import markdown
+from tests.system import forked
+from tests.system.afresh import afresh
 
 BAD_DAY = ("--domain=adl", "--day=2024-03-20")
 
 
-def narrate(*arguments, stdin=None, options=()):
-    command = [sys.executable, *options, "-m", "truce_jax.cli.narrate", *map(str, arguments)]
-    return subprocess.run(command, input=stdin, capture_output=True, encoding="utf-8")
+def narrate(*arguments, **options):
+    return forked.run("narrate", *arguments, **options)
 
 
 def test_json_has_the_public_keys_and_jax_is_never_imported():
-    result = narrate(HOME, *BAD_DAY, "--format=json", options=["-X", "importtime"])
+    result, imported = afresh("narrate", HOME, *BAD_DAY, "--format=json")
     (period,) = map(json.loads, result.stdout.splitlines())
     assert {"subject", "start", "end", "events", "text", "surprise", "facts"} <= period.keys()
     keys = {"kind", "label", "start", "end", "unusual", "probability", "reason"}
     assert all(keys <= fact.keys() for fact in period["facts"])
-    imported = {line.split("|")[-1].strip() for line in result.stderr.splitlines()}
     assert "numpy" in imported
     assert not {"jax", "flax", "matplotlib"} & imported
 
@@ -35,18 +36,18 @@ def test_narrating_loads_only_numpy_and_the_library_that_decodes_text():
         " - sys.stdlib_module_names))"
     )
     result = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
-    loaded = [name for name in result.stdout.split() if not name.startswith(("_", "cython"))]
+    loaded = [name for name in result.stdout.split() if not re.search("^_|^cython|__mypyc$", name)]
     assert loaded == ["chardet", "narrative", "numpy"]
 
 
 def test_a_scheduled_job_with_a_saved_routine(tmp_path):
     routine = tmp_path / "routine.json"
-    assert narrate(HOME, f"--save_routine={routine}").returncode == 0
+    narrate(HOME, f"--save_routine={routine}")
     job = ("-", f"--history={routine}", "--fail_if_unusual", "--domain=adl")
-    bad = narrate(*job, "--day=2024-03-20", "--lang=fr", stdin=HOME.read_text())
-    assert (bad.returncode, "dîné" in bad.stdout) == (3, True)
-    assert narrate(*job, "--day=2024-03-27", stdin=HOME.read_text()).returncode == 0
-    assert "--history" in narrate(routine).stderr
+    bad = narrate(*job, "--day=2024-03-20", "--lang=fr", stdin=HOME.read_text(), status=3)
+    assert "dîné" in bad.stdout
+    narrate(*job, "--day=2024-03-27", stdin=HOME.read_text(), status=0)
+    assert "--history" in narrate(routine, status=2).stderr
     assert narrate(routine, "--rules").stdout == narrate(HOME, "--rules").stdout
 
 
@@ -59,14 +60,14 @@ def test_rules_as_a_table():
 
 def test_a_starter_domain_is_usable_and_never_overwritten(tmp_path):
     domain = tmp_path / "home.toml"
-    assert narrate(HOME, f"--write_domain={domain}").returncode == 0
+    narrate(HOME, f"--write_domain={domain}")
     assert "Dinner" in narrate(HOME, f"--domain={domain}", "--day=2024-03-20").stdout
-    assert "exists" in narrate(HOME, f"--write_domain={domain}").stderr
+    assert "exists" in narrate(HOME, f"--write_domain={domain}", status=2).stderr
 
 
 def test_an_input_is_never_overwritten(tmp_path):
     log = shutil.copy(HOME, tmp_path)
-    assert narrate(log, f"--output={log}").returncode == 2
+    narrate(log, f"--output={log}", status=2)
     assert (tmp_path / HOME.name).read_bytes() == HOME.read_bytes()
 
 
@@ -97,7 +98,5 @@ def test_graphviz_draws_the_network(preset):
     ],
 )
 def test_bad_input_gets_a_short_message(arguments, message):
-    result = narrate(*arguments)
-    assert (result.returncode, result.stdout) == (2, "")
-    assert message in result.stderr
-    assert "Traceback" not in result.stderr
+    result = narrate(*arguments, status=2)
+    assert message in result.stderr and result.stdout == ""

@@ -1,16 +1,15 @@
 import json
-import subprocess
-import sys
 
 import pytest
 
 from narrative.examples import SIMULATED_HOUSEHOLD
 from tests.narrative_tests.metrics.made_up import office, series
+from tests.system import forked
+from tests.system.afresh import afresh
 
 
-def run(*arguments, python=()):
-    command = [sys.executable, *python, "-m", "truce_jax.cli.narrate", *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, encoding="utf-8", check=False)
+def run(*arguments, status=0):
+    return forked.run("narrate", *arguments, status=status)
 
 
 @pytest.fixture
@@ -25,9 +24,11 @@ def table(tmp_path):
 
 
 def test_json_and_the_exit_status(table):
-    done = run(table, "--metric", "--most_unusual=2", "--format=json", "--fail_if_unusual")
+    done = run(
+        table, "--metric", "--most_unusual=2", "--format=json", "--fail_if_unusual", status=3
+    )
     first, second = map(json.loads, done.stdout.splitlines())
-    assert (done.returncode, done.stderr, second["unusual"]) == (3, "", False)
+    assert (done.stderr, second["unusual"]) == ("", False)
     assert (first["subject"], first["start"]) == ("*load*", "2024-03-14T00:00:00")
     assert first["facts"][0]["evidence"] == [{"time": "2024-03-14T15:00:00", "value": 2000}]
     keys = {"kind", "label", "start", "end", "unusual", "probability", "reason"}
@@ -36,8 +37,7 @@ def test_json_and_the_exit_status(table):
 
 def test_one_column_on_an_ordinary_day_against_a_history(table):
     options = "--column=*load*", "--day=last", f"--history={table}", "--format=markdown"
-    done = run(table, "--metric", "--fail_if_unusual", "--lang=fr", *options)
-    assert done.returncode == 0
+    done = run(table, "--metric", "--fail_if_unusual", "--lang=fr", *options, status=0)
     assert done.stdout.startswith("## \\*load\\*\u00a0: dimanche 24 mars 2024\n\nLa série")
 
 
@@ -47,16 +47,15 @@ def test_a_metric_and_a_page_of_a_log_load_no_jax(table):
         ((table, "--metric", "--incidents"), "*load*: Thursday 14 March 2024 at 3:00 PM"),
         ((SIMULATED_HOUSEHOLD, "--format=html", "--day=2024-03-20"), "<!DOCTYPE html>"),
     ):
-        done = run(*arguments, python=("-X", "importtime"))
-        imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
+        done, imported = afresh("narrate", *arguments)
         assert done.stdout.startswith(opening) and "numpy" in imported and "jax" not in imported
 
 
 def test_feeds_that_have_stopped_are_one_alert(table):
     options = "--incidents", "--day=last", "--now=2024-03-25T06:00", "--fail_on=alert"
-    done = run(table, "--metric", "--format=json", *options)
+    done = run(table, "--metric", "--format=json", *options, status=3)
     (incident,) = map(json.loads, done.stdout.splitlines())
-    assert (done.returncode, incident["severity"], incident["over"]) == (3, "alert", False)
+    assert (incident["severity"], incident["over"]) == ("alert", False)
     assert sorted(incident["subjects"]) == ["*load*", "calm"]
 
 
@@ -72,6 +71,5 @@ def test_feeds_that_have_stopped_are_one_alert(table):
     ],
 )
 def test_refusals(table, flags, message):
-    done = run(table, *flags)
-    assert (done.returncode, done.stdout) == (2, "")
-    assert message in done.stderr and "Traceback" not in done.stderr
+    done = run(table, *flags, status=2)
+    assert message in done.stderr and done.stdout == ""

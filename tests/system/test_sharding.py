@@ -5,11 +5,13 @@ import signal
 import socket
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+from tests.system import forked
 from tests.truce_jax_tests.training import tiny
 from truce_jax.storage.workdir import WorkDirectory
 
@@ -32,11 +34,11 @@ def assert_close_result(workdir, expected_workdir):
 
 
 def test_uneven_batches_on_four_devices_then_on_one_equal_those_on_two(unbroken, tmp_path):
-    process = tiny.start(tmp_path, devices=4)
-    tiny.wait_until(WorkDirectory(tmp_path).checkpoints.steps, process)
-    process.terminate()
-    tiny.finish(process, 128 + signal.SIGTERM)
-    assert "Resuming from step" in tiny.finish(tiny.start(tmp_path, devices=1))
+    process = forked.Process("train", *tiny.flags(tmp_path), devices=4)
+    process.wait_until(WorkDirectory(tmp_path).checkpoints.steps)
+    process.send_signal(signal.SIGTERM)
+    process.finish(128 + signal.SIGTERM)
+    assert "Resuming from step" in forked.run("train", *tiny.flags(tmp_path), devices=1).stderr
     assert_close_result(tmp_path, unbroken)
 
 
@@ -69,18 +71,26 @@ def launch(tmp_path):
     return start
 
 
+def finish(process, status=0):
+    _, errors = process.communicate(timeout=600)
+    assert process.returncode == status and "Traceback" not in errors, errors
+    return errors
+
+
 def test_two_hosts_stop_together_resume_and_equal_one_process(unbroken, tmp_path, launch):
     workdir = tmp_path / "it's a run"
     flags = tiny.flags(workdir.name)
     process = launch(*flags)
-    tiny.wait_until(WorkDirectory(workdir).checkpoints.steps, process)
+    while not WorkDirectory(workdir).checkpoints.steps():
+        assert process.poll() is None, process.stderr.read()
+        time.sleep(0.005)
     process.terminate()
-    assert tiny.finish(process, 128 + signal.SIGTERM).count("Stopped and saved") == 2
-    assert tiny.finish(launch(*flags)).count("Resuming from step") == 1
+    assert finish(process, 128 + signal.SIGTERM).count("Stopped and saved") == 2
+    assert finish(launch(*flags)).count("Resuming from step") == 1
     assert_close_result(workdir, unbroken)
 
 
 def test_bad_input_on_one_host_stops_both_with_a_message(copied, launch):
-    errors = tiny.finish(launch(*tiny.flags(copied), "--config.seed=5"), 2)
+    errors = finish(launch(*tiny.flags(copied), "--config.seed=5"), 2)
     assert "another config" in errors
     assert "Fatal" not in errors

@@ -25,8 +25,8 @@ def test_overrides_may_come_before_the_config_or_after_a_space():
     ],
 )
 def test_bad_arguments_give_one_line_and_leave_nothing(tmp_path, arguments, message):
-    result = forked.run("train", *arguments, cwd=tmp_path)
-    assert (result.returncode, result.stdout) == (2, "")
+    result = forked.run("train", *arguments, cwd=tmp_path, status=2)
+    assert result.stdout == ""
     (line,) = result.stderr.splitlines()
     assert line.startswith("error: ") and message in line
     assert not list(tmp_path.iterdir())
