@@ -25,6 +25,8 @@ if importlib.metadata.version("jaxlib").startswith("0.10."):  # XLA aborts on a 
         "XLA_FLAGS", "--xla_cpu_use_fusion_emitters=false --xla_cpu_parallel_codegen_split_count=1"
     )
 
+SLOW_FOLDERS = ("system", "launch_tests", "truce_jax_tests")
+
 
 @pytest.fixture(scope="session")
 def shared_data():
@@ -33,6 +35,11 @@ def shared_data():
     if not folder or not Path(folder).is_dir():
         pytest.skip("TRUCE_TEST_DATA does not name the folder of real data")
     return Path(folder).resolve()
+
+
+def pytest_collection_modifyitems(items):
+    """Slow files go first, so that no worker is left alone with one at the end."""
+    items.sort(key=lambda item: [name not in item.path.parts for name in SLOW_FOLDERS])
 
 
 def pytest_collection_finish():
