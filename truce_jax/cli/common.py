@@ -1,5 +1,6 @@
 """What the binaries share: short errors, quiet pipes and whole output files."""
 
+import gc
 import os
 import signal
 import stat
@@ -22,6 +23,7 @@ def run_binary(
     flags_parser: Callable[[list[str]], list[str]] = app.parse_flags_with_usage,
 ) -> NoReturn:
     """Runs `main` under absl, turning bad input into a message and an exit status."""
+    gc.set_threshold(50_000)  # By default, collecting takes a seventh of the time of importing JAX.
     # absl's --help describes the module named __main__, which is only a stub when installed.
     sys.modules["__main__"] = module = sys.modules[main.__module__]
     if module.__package__ == __package__:  # A launcher needs KeyboardInterrupt to stop its jobs.
