@@ -34,6 +34,9 @@ class Shown:
 class ShownList(list[Result]):
     """A plain list of results, but a notebook shows the first few with their plots."""
 
+    def __str__(self) -> str:
+        return "\n\n".join(map(str, self))
+
     def _repr_html_(self) -> str | None:
         exhibits = [result.exhibit() for result in self[:MOST_IN_A_CELL]]
         return _cell(exhibits, left_out=len(self) - len(exhibits)) if exhibits else None

@@ -171,7 +171,8 @@ def _pandas_table(source: Any) -> Table:
     levels = [index.get_level_values(level) for level in range(index.nlevels)]
     only_counts = index.name is None and getattr(index, "start", None) == 0 and index.step == 1
     kept = [] if only_counts else levels
-    parts = [("index" if level.name is None else level.name, level) for level in kept] + parts
+    unnamed = "second" if index.dtype.kind == "m" else "index"
+    parts = [(unnamed if level.name is None else level.name, level) for level in kept] + parts
     names = [" ".join(map(str, n)) if isinstance(n, tuple) else str(n) for n, _ in parts]
     table = _table(names, [as_column(values) for _, values in parts], named=True)
     table.steps = 0 if index.dtype.kind == "m" else None

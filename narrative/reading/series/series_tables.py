@@ -98,7 +98,8 @@ def _series(table: Table, kinds: list[CellKind], options: Options) -> list[Serie
 
 
 def _note_unused(table: Table, kinds: list[CellKind], unused: list[int]) -> None:
-    unused = [c for c in unused if table.names[c] != "column 1" or kinds[c] is not CellKind.NUMBER]
+    unnamed = ("column 1", "index")  # pandas' row numbers, in a file or in a frame
+    unused = [c for c in unused if table.names[c] not in unnamed or kinds[c] is not CellKind.NUMBER]
     numeric = [column for column in unused if kinds[column] in (CellKind.NUMBER, CellKind.CLOCK)]
     table.warn_of_columns(numeric, "not taken for measurements. To read one, pass --column")
     table.warn_of_columns(unused, "no numbers to tell")

@@ -161,6 +161,7 @@ def test_a_notebook_shows_the_text_and_the_plot_with_styles_that_stay_inside():
     listed = parse(showing.ShownList([Result()] * 13)._repr_html_())
     assert len(listed.all("svg")) == 10 and listed.text.endswith("de cette liste\u00a0: 3.")
     assert showing.ShownList()._repr_html_() is None
+    assert str(showing.ShownList(["It rose.", "It fell."])) == "It rose.\n\nIt fell."
     rules = (line.strip() for line in shown.one("style").text.splitlines() if "{" in line)
     assert all(rule.startswith((".truce", "@")) for rule in rules)
 

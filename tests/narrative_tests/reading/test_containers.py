@@ -179,6 +179,9 @@ def test_pandas():
         assert points(only(pandas.Series(VALUES, index, "Float64")[::-1])) == POINTS
     assert points(only(pandas.DataFrame(RECORDS).convert_dtypes(dtype_backend="pyarrow"))) == POINTS
     assert points(only(pandas.Series([1, 2, 3], [2022, 2021, 2020])))[0] == ("2020", 3)
+    assert only(pandas.Series([1, 2, 3], [0, 2, 7])).warnings == ()  # as after a filter
+    timed = only(pandas.Series([1, 2], pandas.to_timedelta([0, 1], "h")))
+    assert (timed.time_column, timed.steps.tolist()) == ("second", [0, 3600])
     frame = pandas.DataFrame({"start": pandas.to_datetime(DATES), "task": ["a", None, "b"]})
     log = read_log(frame.assign(duration=pandas.Timedelta("90min")))
     assert (log.label_names, log.durations.tolist()) == (("a", "b"), [5400, 5400])
