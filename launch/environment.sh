@@ -10,13 +10,15 @@ use_environment() {  # use_environment [EXTRAS]
     "$python" -m venv "$venv"
   fi
   source "$venv/bin/activate"
-  # pip compiles nothing below, as little of what it installs is ever imported. So Python must
+  # Nothing is compiled below, as little of what is installed is ever imported. So Python must
   # be free to keep what it compiles, or every process would compile JAX again.
   unset PYTHONDONTWRITEBYTECODE
   if ! cat "$root/setup.cfg" "$constraints" | cmp -s - "$stamp"; then
     echo "Installing truce-jax into $venv" >&2
-    python -m pip install --quiet --disable-pip-version-check --no-compile \
-      --constraint "$constraints" --editable "$root${extras:+[$extras]}" >&2
+    local wanted=(--quiet --constraint "$constraints" --editable "$root${extras:+[$extras]}")
+    # uv takes a quarter of pip's time, but it does not know of a mirror in pip's settings.
+    { python -m pip install --quiet --disable-pip-version-check uv && uv pip install "${wanted[@]}"; } >&2 ||
+      python -m pip install --disable-pip-version-check --no-compile "${wanted[@]}" >&2
     cat "$root/setup.cfg" "$constraints" >"$stamp"
   fi
 }
