@@ -230,6 +230,61 @@ def test_bar_charts_name_their_highest_and_lowest_bars(axes, seed):
     )
 
 
+def test_bars_that_start_at_their_tick_keep_their_category(axes):
+    for n, name in enumerate(["Men", "Women", "Men"]):
+        axes.bar(np.arange(4) + 0.3 * n, CITIES[name], 0.3, label=f"Group {n}")
+    axes.set_xticks(range(4), CITIES.index)
+    assert "“Group 2”, the highest bar is “Rome”, at 9, and the lowest is “Oslo”" in (
+        describe_axes(axes)
+    )
+
+
+def test_dots_beside_their_categories(axes):
+    sns.pointplot(long(CITIES[["Men"]]), x="value", y="x", errorbar="sd", ax=axes)
+    text = describe_axes(axes)
+    assert "highest point is “Rome”, at 9, and the lowest is “Oslo”, at 3" in text
+    assert "Error bars" in text and "marks" not in text
+
+
+@pytest.mark.parametrize(
+    ("draw", "names"),
+    [
+        (lambda ax: (ax.plot(np.eye(12)), ax.legend("abcdefghijkl")), list("abcdefghijkl")),
+        (lambda ax: sns.lineplot(FUELS.assign(Oil=40), ax=ax), ["Coal", "Gas", "Oil"]),
+        (
+            lambda ax: [(ax.plot(YEARS, v), ax.text(2021, v[2020], n)) for n, v in FUELS.items()],
+            ["Coal", "Gas"],
+        ),
+        (
+            lambda ax: sns.lineplot(
+                x=[1, 2, 3] * 3, y=range(9), hue=[*"aaaaaabbb"], style=[*"xxxyyyxxx"], ax=ax
+            ),
+            ["a (x)", "a (y)", "b (x)"],
+        ),
+        (lambda ax: ax.hist([[1, 2, 2], [2, 3]], label=["a", "b"]), ["a", "b"]),
+    ],
+)
+def test_names_are_found_wherever_the_chart_gives_them(axes, draw, names):
+    draw(axes)
+    assert [layer.name for layer in read_pane(axes).layers] == names
+
+
+@pytest.mark.parametrize(
+    ("label", "told"),
+    [("Share (%)", "by 19 percentage points, from 29%"), ("Temperature", "from 29.° in 2001")],
+)
+def test_the_axis_label_gives_the_unit_of_every_line(axes, label, told):
+    FUELS.plot(ax=axes, ylabel=label)
+    text = describe_axes(axes)
+    assert re.search(f"Gas fell[^.]* {told}", text) and "66%" not in text
+
+
+def test_a_line_that_crosses_the_view_between_two_points_is_not_passed_over(axes):
+    axes.plot([0, 10, 20], [1, 5, 2], [2, 3, 4], [1, 2, 3])
+    axes.set_xlim(1, 9)
+    assert describe_axes(axes).endswith("cannot cover some further lines.")
+
+
 def test_ties_groups_and_histograms():
     tied, grouped, binned = Figure().subplots(3)
     tied.bar(["10", "20", "30"], [5, 5, 1])
@@ -267,6 +322,7 @@ def test_a_category_without_a_label_is_not_given_one(axes):
         (np.arange(2020.25, 2021, 1 / 12), "", "in April 2020"),
         (range(1500, 1509), "Year", "in 1500"),
         (range(2000, 2009), "step", "at step 2,000"),
+        (range(1800, 2100, 50), "Speed", "at Speed 1,800"),
         (range(9), "", "at x = 0"),
     ],
 )

@@ -1,5 +1,7 @@
 """What the data on one pair of axes do: stories over time, extremes among categories."""
 
+import re
+
 import numpy as np
 
 from narrative.realization import Figures, Phrase, Phrasebook
@@ -16,6 +18,7 @@ _MOST_SERIES, _MOST_STACKED, _MOST_VALUES, _MOST_TIES = 5, 12, 6, 3
 # this share of its own size.
 _SMALL_MOVE = 0.1
 _FEWEST_FOR_A_TENDENCY = 10
+_TEMPERATURE = re.compile(r"°|\btemp([eé]rature)?\b", re.IGNORECASE)
 
 
 class Contents:
@@ -50,7 +53,8 @@ class Contents:
             alone = len(self._pane.layers) == 1
             return [sentence for layer in layers for sentence in self._one(layer, alone=alone)]
         shown, rest = self._largest(layers, _MOST_SERIES)
-        if not self._ordered or shapes.is_histogram(layers[0], self._ruler):
+        binned = layers[0].kind == "bars" and not self._ruler.timed
+        if not self._ordered or binned or shapes.is_histogram(layers[0], self._ruler):
             each = [sentence for layer in shown for sentence in self._one(layer, alone=False)]
             return [*self._leader(layers), *each, *rest]
         compared = self._compared(layers)
@@ -85,7 +89,8 @@ class Contents:
 
     def _extremes(self, layer: Layer, *, alone: bool, complete: bool) -> list[str]:
         """The highest and the lowest and, if they are few and should be `complete`, the others."""
-        owner = None if alone else self._say("extremes.of", name=self._name(layer))
+        nameless = alone and layer.name in (None, self._pane.across.label)
+        owner = None if nameless else self._say("extremes.of", name=self._name(layer))
         values, noun = self._values(layer), "bars" if layer.kind == "bars" else "points"
         rows = np.flatnonzero(np.isfinite(values))
         tops, bottoms = (rows[values[rows] == end(values[rows])] for end in (np.max, np.min))
@@ -193,6 +198,8 @@ class Contents:
 
     def _series(self, layer: Layer) -> Series:
         values, unit = self._values(layer), self._pane.across.unit
+        if not unit and _TEMPERATURE.search(self._pane.across.label):
+            unit = "°"  # so that no change is told in percent
         return self._ruler.series(self._names[layer], layer.at, values, unit)
 
     def _values(self, layer: Layer) -> np.ndarray:

@@ -7,9 +7,8 @@ import numpy as np
 
 Kind = Literal["line", "area", "bars", "points"]
 ARRAYS = ("at", "top", "base", "widths")
-_DIGITS = (
-    12  # A layer's values come from subtracting its base, which spoils the digits after these.
-)
+# A layer's values come from subtracting its base, which spoils the digits after these.
+_DIGITS = 12
 
 
 @dataclasses.dataclass(kw_only=True, eq=False)

@@ -72,7 +72,7 @@ def _read_artists(pane: Pane, drawn: list[Any]) -> None:
         if isinstance(group, container.BarContainer):
             spent.update(group.patches)
             if bars := [bar for bar in group.patches if bar.get_visible()]:
-                name = names.of(bars[0], group.get_label())
+                name = names.of(bars[0], group.get_label()) or own_name(bars[0])
                 pane.layers.append(shapes.bars(bars, name, group.orientation == "horizontal"))
         elif isinstance(group, container.ErrorbarContainer):
             line, caps, whiskers = group.lines
@@ -83,6 +83,8 @@ def _read_artists(pane: Pane, drawn: list[Any]) -> None:
             labels[group.markerline] = group.get_label()
             spent.update((group.stemlines, group.baseline))
 
+    across, down = (Ruler(axis, np.empty(0)).categories for axis in (axes.xaxis, axes.yaxis))
+    rows = set() if across else set(down)
     straight = []  # What these are depends on the data beside them.
     for artist in (artist for artist in drawn if artist not in spent):
         name = names.of(artist, labels.get(artist))
@@ -95,10 +97,10 @@ def _read_artists(pane: Pane, drawn: list[Any]) -> None:
                 pane.guides.append(Guide("x", x[0], own_name(artist)))
             elif not on_data:
                 pane.untold.add("lines")
-            elif shapes.is_rule(artist, name) and artist not in labels:
+            elif shapes.is_rule(artist, name) and artist not in labels and not names.lists(artist):
                 straight.append((artist, name))
             else:
-                _add(pane, shapes.line(artist, name), "curve")
+                _add(pane, shapes.line(artist, name, rows), "curve")
         elif isinstance(artist, collections.FillBetweenPolyCollection):
             _add(pane, shapes.area(artist, name) if on_data else None, "shading")
         elif isinstance(artist, collections.LineCollection) and on_data:
@@ -106,7 +108,7 @@ def _read_artists(pane: Pane, drawn: list[Any]) -> None:
             pane.guides += [Guide(*rule, own_name(artist)) for rule in rules if rule and all(rules)]
             pane.untold.update(() if all(rules) else ("lines",))
         elif isinstance(artist, collections.PathCollection):
-            _add(pane, shapes.points(artist, name), "shapes")
+            _add(pane, shapes.points(artist, name, rows), "shapes")
             pane.untold.update(("colours",) if shapes.varies(artist) else ())
         else:
             kinds = (key for kind, key in _UNTOLD.items() if isinstance(artist, kind))
@@ -149,7 +151,7 @@ def _stack(pane: Pane) -> None:
 def _place(pane: Pane) -> None:
     """Reads the axes, and keeps what is in view."""
     axes = pane.axes
-    sideways = any(layer.sideways for layer in pane.layers if layer.kind == "bars")
+    sideways = any(layer.sideways for layer in pane.layers)
     if any(layer.sideways != sideways for layer in pane.layers):
         pane.layers = [layer for layer in pane.layers if layer.sideways == sideways]
         pane.untold.add("shapes")
@@ -166,18 +168,22 @@ def _place(pane: Pane) -> None:
     if rough.categories and any(getattr(a, "t_direction", "") == "y" for a in axes.collections):
         pane.layers.clear()
         pane.untold = {"violins"}
+    bars = [layer for layer in pane.layers if layer.kind == "bars"]
+    # Bars side by side belong to one category, unless each has a label of its own.
+    if not all(at in rough.categories for layer in bars for at in layer.at.tolist()):
+        shapes.align_bars(bars, rough)
     for layer in pane.layers:
         if layer.kind != "points" or len(np.unique(layer.at.round())) == len(layer.at):
             layer.at = rough.snapped(layer.at)
-    if not rough.categories:
-        shapes.align_bars([layer for layer in pane.layers if layer.kind == "bars"], rough)
     named_bars = _join_bars(pane)
     pane.along = ruler()
     if not pane.along.timed:
         pane.along.categories = pane.along.categories or named_bars
     for layer in pane.layers:
-        rows = np.flatnonzero(pane.along.in_view(layer.at))
-        layer.keep(rows[np.argsort(layer.at[rows], kind="stable")])
+        seen = np.flatnonzero(pane.along.in_view(layer.at))
+        if layer.kind == "line" and not len(seen) and pane.along.is_spanned(layer.at):
+            pane.untold.add("lines")
+        layer.keep(seen[np.argsort(layer.at[seen], kind="stable")])
         if layer.kind == "points" and pane.along.categories and np.any(layer.at % 1):
             layer.top = np.full_like(layer.top, np.nan)  # jittered, as in a strip plot
             pane.untold.add("shapes")

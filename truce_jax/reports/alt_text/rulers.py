@@ -11,6 +11,7 @@ import numpy as np
 from matplotlib import ticker
 from matplotlib.category import StrCategoryFormatter
 
+from narrative.reading.tables.headers import unit_in
 from narrative.realization import Dates, Figures, Phrase, Phrasebook, Verbatim
 from narrative.series import Resolution, Series
 
@@ -21,6 +22,7 @@ _NAMES_NO_YEARS = re.compile(r"step|epoch|iter|index|row|sample|episode|[(\[]", 
 # Numbers in the first range are years if the axis' label says so, and in the second unless it
 # says otherwise.
 _POSSIBLE_YEARS, _LIKELY_YEARS = (1000, 2500), (1750, 2110)
+_MOST_YEARS_APART = 10  # under a label that says neither, such as "Census" or "Engine speed"
 
 
 def label_of(axis: Any) -> str:
@@ -44,7 +46,7 @@ class Ruler:
         )
         self.dated = bool(self._periods) or "date" in converter
         self.dated |= type(self._formatter).__module__ == matplotlib.dates.__name__
-        self.unit: str | None = None
+        self.unit = unit_in(self.label)  # unless a formatter may have scaled the ticks
         self.factor = 1.0  # A share of 0.25 may be labelled "25%".
         self.categories = {} if self.dated else self._read_ticks()
         self.timed = self.dated or (
@@ -63,6 +65,10 @@ class Ruler:
     def in_view(self, positions: np.ndarray) -> np.ndarray:
         low, high = sorted(self.axis.get_view_interval())
         return (positions >= low) & (positions <= high)
+
+    def is_spanned(self, positions: np.ndarray) -> bool:
+        """Whether there are positions on both sides of the middle of the view."""
+        return bool(positions.min() < np.mean(self.axis.get_view_interval()) < positions.max())
 
     def series(self, name: str, at: np.ndarray, values: np.ndarray, unit: str | None) -> Series:
         """For a ruler that is `timed`, or has no categories."""
@@ -145,11 +151,12 @@ class Ruler:
         known = np.append(self._positions, at)
         if not low <= known.min() <= known.max() <= high:
             return None
-        if not _NAMES_YEARS.search(self.label) and (
-            _NAMES_NO_YEARS.search(self.label) or (self.label and (self._positions % 1).any())
-        ):
-            return None
-        if np.diff(self._positions).min(initial=1) < 0.07:  # Less than a month apart.
+        steps = np.diff(self._positions)
+        if self.label and not _NAMES_YEARS.search(self.label):
+            unlike_years = (self._positions % 1).any() or (steps > _MOST_YEARS_APART).any()
+            if unlike_years or _NAMES_NO_YEARS.search(self.label):
+                return None
+        if steps.min(initial=1) < 0.07:  # Less than a month apart.
             return None
         return np.floor((at - 1970) * 12 + 0.02).astype("M8[M]").astype("M8[us]")
 

@@ -1,5 +1,6 @@
 """The numbers behind each kind of matplotlib artist."""
 
+from collections.abc import Set
 from typing import Any
 
 import numpy as np
@@ -37,23 +38,31 @@ def has_boxes(drawn: list[Any]) -> bool:
     return 0 < 3 * boxes <= whiskers
 
 
-def line(artist: Line2D, name: str | None) -> Layer | None:
+def line(artist: Line2D, name: str | None, rows: Set[float] = frozenset()) -> Layer | None:
     """None if it doubles back, so that it has no one value at each position."""
     x, y = np.asarray(artist.get_xydata(), float).T
     x, y = x[np.isfinite(x)], np.where(np.isfinite(y), y, np.nan)[np.isfinite(x)]
     kind: Kind = "points" if artist.get_linestyle() in _NO_STYLE or len(x) == 1 else "line"
-    steps = np.diff(x[np.isfinite(y)])
+    layer = _through(x, y, kind, name, rows)
+    steps = np.diff(layer.at[np.isfinite(y)])
     if kind == "line" and len(steps) and (steps > 0).any() == (steps < 0).any():
         return None
-    return Layer(kind=kind, name=name, at=x, top=y)
+    return layer
 
 
-def points(artist: collections.PathCollection, name: str | None) -> Layer | None:
+def points(artist: collections.PathCollection, name: str | None, rows: Set[float]) -> Layer | None:
     if artist.axes is None or artist.get_offset_transform() is not artist.axes.transData:
         return None
     x, y = np.ma.filled(np.ma.asarray(artist.get_offsets(), float), np.nan).T
     known = np.isfinite(x + y)
-    return Layer(kind="points", name=name, at=x[known], top=y[known])
+    return _through(x[known], y[known], "points", name, rows)
+
+
+def _through(x: np.ndarray, y: np.ndarray, kind: Kind, name: str | None, rows: Set[float]) -> Layer:
+    """`rows` are categories down the side. A dot plot has one value beside each of them."""
+    if rows and len(rows & set(y.round().tolist())) == len(y):
+        return Layer(kind=kind, name=name, at=y, top=x, sideways=True)
+    return Layer(kind=kind, name=name, at=x, top=y)
 
 
 def varies(artist: collections.PathCollection) -> bool:

@@ -85,7 +85,8 @@ def _kind(panes: list[Pane], say: Phrasebook) -> Phrase:
 def _kind_of(layer: Layer, pane: Pane) -> str:
     if shapes.is_histogram(layer, pane.along):
         return f"{'stacked_' * layer.stacked}histogram"
-    return f"{'stacked_' * layer.stacked}{'horizontal_' * layer.sideways}{layer.kind}"
+    horizontal = layer.sideways and layer.kind == "bars"
+    return f"{'stacked_' * layer.stacked}{'horizontal_' * horizontal}{layer.kind}"
 
 
 def _axes_of(panes: list[Pane]) -> list[Axis]:
@@ -109,8 +110,10 @@ def _axis(axis: Axis, panes: list[Pane], say: Phrasebook) -> Phrase:
     facts = []
     if label := label_of(axis).strip():
         facts.append(say("axis.shows", label=say.language.quoted(label)))
-    if (scale := axis.get_scale()) != "linear":
-        facts.append(say("axis.log" if scale == "log" else "axis.uneven"))
+    # seaborn's objects give even a linear axis a scale of their own.
+    steps = np.diff(axis.get_transform().transform(np.linspace(*axis.get_view_interval(), 5)))
+    if axis.get_scale() != "linear" and not np.allclose(steps, steps[0], atol=0):
+        facts.append(say("axis.log" if axis.get_scale() == "log" else "axis.uneven"))
     # Categories are listed from the top down as often as not.
     rulers = [ruler for pane in panes if pane.layers for ruler in (pane.along, pane.across)]
     if axis.get_inverted() and not any(r.axis is axis and r.categories for r in rulers):
