@@ -1,14 +1,16 @@
 """How often a comparison names a planted odd series, and how often it calls one odd in vain.
 
-    python -m launch.odd_series [--tables=100] [--seed=1]
+    python -m launch.odd_series [--tables=300] [--seed=1]
 
 Each table has 5 to 60 series of 20 to 300 points. The constants were chosen with seed 0.
 """
 
 import argparse
+from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
+from scipy.special import logsumexp
 
 from truce_jax.cache import enable_compilation_cache
 from truce_jax.captioning.comparison import compare
@@ -23,37 +25,78 @@ SHAPES = {
 }
 CROWDS = ("rise", "fall", "peak", "level")
 NOISES = ("white", "walk")
+TWISTS = ("few", "mixed noise", "heavy tails", "factors", "season", "gaps", "two camps")
+_SIZES = (0.6, 1.4)
 
 
-def made_up(random: Generator, crowd: str, noise: str, odd: str | None) -> np.ndarray:
+class MadeUp(NamedTuple):
+    table: np.ndarray
+    oracle: np.ndarray  # each series' log odds of being the odd one, in a table without a twist
+
+
+def made_up(random: Generator, crowd: str, noise: str, odd: str | None, twist: str = "") -> MadeUp:
     """Series of varied levels and sizes, with the odd one first. Level ones with a walk for their
     noise are independent random walks."""
-    count, points = random.integers(5, 61), random.integers(20, 301)
+    count = random.integers(4, 8) if twist == "few" else random.integers(5, 61)
+    points = random.integers(20, 301)
     time = np.linspace(0, 1, points)
     shapes = np.array([SHAPES[odd or crowd](time)] + [SHAPES[crowd](time)] * (count - 1))
-    errors = random.normal(size=(count, points)) * random.uniform(0.02, 0.12)
+    if twist == "two camps":
+        shapes[1::2] *= -1
+    errors, spread = random.normal(size=(count, points)), random.uniform(0.02, 0.12)
+    if twist == "heavy tails":
+        errors = random.standard_t(3, errors.shape) / 3**0.5
+    if twist == "mixed noise":
+        errors *= np.exp(random.normal(0, 0.5, (count, 1)))
     if noise == "walk":
-        errors = 2 * errors.cumsum(1) / points**0.5
-    sizes = random.uniform(0.6, 1.4, (count, 1))
-    return (3 + sizes * shapes + errors) * np.exp(random.normal(3, 1, (count, 1)))
+        errors, spread = errors.cumsum(1), 2 * spread / points**0.5
+    courses = random.uniform(*_SIZES, (count, 1)) * shapes + spread * errors
+    if twist == "season":
+        courses += 0.2 * np.sin(np.arange(points) * np.pi / 6)[None]
+    table = np.exp(2 * courses) if twist == "factors" else 3 + courses
+    if twist == "gaps":
+        table[:, 1:-1][random.random((count, points - 2)) < 0.15] = np.nan
+    levels = np.exp(random.normal(3, 1, (count, 1)))
+    return MadeUp(table * levels, _oracle(courses, crowd, noise, spread))
+
+
+def _oracle(courses: np.ndarray, crowd: str, noise: str, spread: float) -> np.ndarray:
+    """Bayes' rule, knowing the shapes, their sizes, the levels and the noise's kind and size."""
+    independent = np.diff if noise == "walk" else np.asarray
+    time, sizes = np.linspace(0, 1, courses.shape[1]), np.linspace(*_SIZES, 17)[None]
+    likelihood = {}
+    for name, shape in SHAPES.items():
+        seen, expected = independent(courses) / spread, independent(shape(time)) / spread
+        fits = (seen @ expected)[:, None] * sizes - sizes**2 * (expected @ expected) / 2
+        likelihood[name] = logsumexp(fits, axis=1)
+    own = likelihood.pop(crowd)
+    return logsumexp(list(likelihood.values()), axis=0) - own - np.log(len(courses))
 
 
 def called_odd(table: np.ndarray) -> tuple[str, ...]:
     return next((fact.names for fact in compare(table).facts if fact.kind == "odd"), ())
 
 
-def rates(random: Generator, crowd: str, noise: str, tables: int) -> tuple[float, float]:
-    """The share of planted series that are named, and of other tables with a series called odd."""
-    others = [shape for shape in SHAPES if shape != crowd]
-    planted = (made_up(random, crowd, noise, others[n % len(others)]) for n in range(tables))
-    named = np.mean(["series 1" in called_odd(table) for table in planted])
-    false = np.mean([bool(called_odd(made_up(random, crowd, noise, None))) for _ in range(tables)])
-    return float(named), float(false)
+def rates(
+    random: Generator, crowd: str, noise: str, tables: int, twist: str = ""
+) -> tuple[float, float, float]:
+    """The share of planted series that are named, and of other tables with a series called odd.
+    Then the share that the oracle names, if it is allowed 2% of those false alarms."""
+    taken = (crowd, "fall") if twist == "two camps" else (crowd,)
+    others = [shape for shape in SHAPES if shape not in taken]
+    planted = [made_up(random, crowd, noise, others[n % len(others)], twist) for n in range(tables)]
+    plain = [made_up(random, crowd, noise, None, twist) for _ in range(tables)]
+    bar = np.quantile([made.oracle.max() for made in plain], 0.98)
+    return (
+        float(np.mean(["series 1" in called_odd(made.table) for made in planted])),
+        float(np.mean([bool(called_odd(made.table)) for made in plain])),
+        float(np.mean([made.oracle[0] > bar for made in planted])),
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tables", type=int, default=100, help="For each row and column.")
+    parser.add_argument("--tables", type=int, default=300, help="For each cell; fewer with twists.")
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
     enable_compilation_cache()
@@ -63,7 +106,15 @@ def main() -> None:
         for noise in NOISES
         for crowd in CROWDS
     ]
-    print(markdown_table(["Crowd", "Noise", "Planted and named", "None planted, one named"], rows))
+    heads = ["Crowd", "Noise", "Planted and named", "None planted, one named", "The oracle names"]
+    print(markdown_table(heads, rows), end="\n\n")
+
+    def cell(noise: str, twist: str) -> str:
+        named, false, _ = rates(random, "rise", noise, arguments.tables // 3, twist)
+        return f"{named:.0%}, {false:.0%}"
+
+    rows = [[twist, *(cell(noise, twist) for noise in NOISES)] for twist in TWISTS]
+    print(markdown_table(["A rising crowd with", *NOISES], rows))
 
 
 if __name__ == "__main__":

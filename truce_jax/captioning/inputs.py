@@ -3,6 +3,7 @@
 import dataclasses
 import numbers
 import warnings
+from collections.abc import Mapping
 from typing import Any
 
 import jax
@@ -13,14 +14,27 @@ from narrative.reading import Series, read_series
 
 
 def as_series(
-    values: Any, times: Any, name: str | None, **reading: Any
+    values: Any, times: Any, name: str | None, *, several: bool = False, **reading: Any
 ) -> tuple[list[Series], bool]:
     """The series in `values`, and whether it was one series rather than a collection of them.
 
-    `reading` has the options of `read_series`.
+    `reading` has the options of `read_series`. Its `column` may hold `several` series only if so
+    allowed.
     """
-    if any(option is not None for option in reading.values()):
-        found, single = _read(values, reading)
+    columns = _named_columns(values)
+    if columns and isinstance(values, Mapping):  # One may hold the times, as in a frame.
+        import pandas
+
+        try:
+            frame = pandas.DataFrame(dict(columns))
+        except (ValueError, TypeError) as error:
+            raise InputError(f"the indexes cannot be aligned ({error}): give a list") from None
+        found, single = _read(frame, reading, several)
+    elif columns:  # Each keeps its own index.
+        found = [as_series(one, None, title, **reading)[0][0] for title, one in columns]
+        single = False
+    elif any(option is not None for option in reading.values()):
+        found, single = _read(values, reading, several)
     elif isinstance(values, Series):
         found, single = [values], True
     elif _is_sequence_of(values, Series):
@@ -32,7 +46,7 @@ def as_series(
         single = array.ndim == 1
         found = [Series(name="value", values=array)] if single else _numbered(list(array))
     else:
-        found, single = _read(values, reading)
+        found, single = _read(values, reading, several)
     if times is not None:
         found = [_timed(series, times) for series in found]
     if name is not None:
@@ -61,8 +75,27 @@ def checked_count(name: str, count: Any, least: int) -> int:
     return int(count)
 
 
-def _read(values: Any, reading: dict[str, Any]) -> tuple[list[Series], bool]:
-    column = reading.get("column")
+def _named_columns(values: Any) -> list[tuple[str, Any]]:
+    """The pandas Series in a list, a dict or a `groupby`, if it holds nothing else."""
+    if hasattr(values, "ngroups"):
+        pairs = list(values)
+    elif isinstance(values, Mapping):
+        pairs = list(values.items())
+    elif isinstance(values, list | tuple) and values and hasattr(values[0], "to_frame"):
+        pairs = [(getattr(one, "name", None), one) for one in values]
+    else:
+        return []
+    if not all(hasattr(one, "to_frame") and hasattr(one, "index") for _, one in pairs):
+        return []
+    return [
+        (f"series {n}" if name is None else str(name), one)
+        for n, (name, one) in enumerate(pairs, 1)
+    ]
+
+
+def _read(values: Any, reading: dict[str, Any], several: bool) -> tuple[list[Series], bool]:
+    if (column := reading.get("column")) is not None:  # pandas may number its columns.
+        reading = reading | {"column": str(column)}
     plain = isinstance(values, np.ndarray | jax.Array | range | Series)
     if plain or _is_list_of_numbers(values) or _is_sequence_of(values, (list, tuple, Series)):
         given = " and ".join(name for name, option in reading.items() if option is not None)
@@ -70,7 +103,7 @@ def _read(values: Any, reading: dict[str, Any]) -> tuple[list[Series], bool]:
     found = read_series(values, **reading)
     for warning in dict.fromkeys(warning for series in found for warning in series.warnings):
         warnings.warn(warning, stacklevel=4)
-    if column is not None and len(found) > 1:
+    if column is not None and len(found) > 1 and not several:
         raise InputError(
             f"the column {column!r} holds {len(found)} series, such as {found[0].name!r}: give one "
             "of their names as the column, or leave it out to describe them all"

@@ -9,7 +9,7 @@ from narrative.errors import InputError
 from narrative.realization import Phrasebook
 from narrative.series import Series
 from truce_jax.captioning import inputs, phases
-from truce_jax.captioning.comparison import courses, leaders, sentences, turns
+from truce_jax.captioning.comparison import courses, leaders, oddness, sentences, turns
 from truce_jax.captioning.comparison.quoting import Quoter
 from truce_jax.captioning.comparison.results import Comparison, Fact
 from truce_jax.captioning.comparison.table import Table, align
@@ -28,7 +28,8 @@ def compare(
     """Says what most series of a table did, and which stand out.
 
     Args:
-        table: A frame, a file's path, an array with a series in each row, or a list of series.
+        table: A frame, a file's path, an array with a series in each row, a list or a dict of
+            series, or the groups of a pandas Series.
         times: A time for each column of an array.
         names: A name for each series.
         unit: The unit of every series, in place of any that the table gives.
@@ -57,7 +58,7 @@ def compare(
 def _facts(table: Table, lang: str, model: phases.Weights | None) -> list[Fact]:
     quote, measures = Quoter(table, lang), leaders.measures_of(table)
     taken = courses.courses_of(table, model)
-    odd = courses.odd_ones(taken)
+    odd = oddness.odd_ones(table.held, taken)
     facts: list[Fact | None] = [sentences.crowd(table, taken, measures, quote)]
     facts += [sentences.turn(table, turn, quote) for turn in turns.shared_turns(table, taken)]
     if len(odd):
@@ -75,7 +76,7 @@ def _facts(table: Table, lang: str, model: phases.Weights | None) -> list[Fact]:
 
 def _series(table: Any, times: Any, names: Any, unit: str | None, reading: dict) -> list[Series]:
     """Those that have a value."""
-    series, _ = inputs.as_series(table, None, None, **reading)
+    series, _ = inputs.as_series(table, None, None, several=True, **reading)
     if names is not None:
         if isinstance(names, str) or len(names) != len(series):
             raise InputError(f"there are {len(series)} series: give a list with a name for each")

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from narrative.reading.tables.headers import unit_in
 from truce_jax.captioning.comparison.table import Table
 from truce_jax.captioning.story.changes import Scale, scale_of
 
@@ -14,8 +15,9 @@ OWN_CURRENCY = re.compile(r"\bLCU\b|(local|national) currenc|monnaie (locale|nat
 _MEASURES = [
     re.compile(rf"\b({words})s?\b")
     for words in (
-        "price|prix|cost|coût|revenue|profit|salary|wage",
+        "price|prix|cost|coût|revenue|profit|salary|wage|gdp|pib",
         "number|nombre|count|volume|quantity|quantité|population|order|request|user|visit",
+        "employee|staff|headcount|effectif",
         "latency|latence|duration|durée",
         "speed|vitesse",
         "pressure|pression",
@@ -24,6 +26,8 @@ _MEASURES = [
         "memory|mem|mémoire|byte",
         "voltage|tension",
         "power|puissance",
+        "rating|score",
+        "rain|rainfall|precipitation|pluie|précipitation",
     )
 ]
 _LASTING, _FEWEST_COLUMNS = 0.1, 3  # A lasting lead covers this share of the span's times.
@@ -46,7 +50,9 @@ def measures_of(table: Table) -> Measures:
     units, plain = {series.unit for series in table.series}, np.array([2.0])
     by_name = {scale_of(series, plain) for series in table.series}
     named = {_measured(series.name) for series in table.series if not series.unit}
-    same = len(named) <= len(units) == len(by_name) == 1
+    # A long table's series are named "Chad: births" if it has several columns of values.
+    columns = {series.name.rpartition(": ")[2] for series in table.series if not series.unit}
+    same = len(named) <= len(units) == len(by_name) == 1 and not 1 < len(columns) <= len(table) / 2
     same = same and not OWN_CURRENCY.search(units.pop() or "")
     scale = scale_of(table.series[0], table.held) if len(by_name) == 1 else None
     if scale == "ratio" and not (table.held[:, 0] > 0).all():
@@ -54,9 +60,11 @@ def measures_of(table: Table) -> Measures:
     return Measures(same, scale if same or scale == "ratio" else None)
 
 
-def _measured(name: str) -> tuple[bool, ...]:
-    words = name.replace("_", " ").lower()
-    return tuple(bool(measure.search(words)) for measure in _MEASURES)
+def _measured(name: str) -> tuple[object, ...]:
+    """The measures that a name speaks of, and the unit that ends one such as "depth_mm"."""
+    words, (stem, _, last) = name.replace("_", " ").lower(), name.rpartition("_")
+    unit = unit_in(f"({last})") if stem and len(last) > 1 else None
+    return unit, *(bool(measure.search(words)) for measure in _MEASURES)
 
 
 def lasting_leads(table: Table) -> list[Lead]:

@@ -13,6 +13,7 @@ from truce_jax.series.corners import simplify
 
 _MOST = 0.6  # of the series
 _VERBS = {1: "rose", -1: "fell", 0: "same"}
+_NO_TREND = 2  # stands beside those ways
 _LEAST_CORNER, _LEAST_RETURN = 0.25, 0.75  # of a series' range
 _PERIODS = {"year": 12, "quarter": 3, "month": 1}  # in months
 
@@ -32,23 +33,24 @@ def crowd(table: Table, courses: Courses, measures: Measures, quote: Quoter) -> 
             parts.append(say(f"crowd.{key}", who=_share(int(turned.sum()), total, quote)))
             return quote.fact("crowd", parts, pattern=key, count=int(turned.sum()), **figures)
 
-    groups = {way: np.flatnonzero(courses.way == way) for way in _VERBS}
-    figures |= {_VERBS[way]: len(members) for way, members in groups.items()}
+    figures |= {verb: int((courses.way == way).sum()) for way, verb in _VERBS.items()}
+    # Among a few series, each is named, and noise that happens to end higher is no rise.
+    aimless = courses.trendless & (courses.way != 0) & (total <= MOST_NAMED)
+    verbs, went = _VERBS | {_NO_TREND: "trendless"}, np.where(aimless, _NO_TREND, courses.way)
+    groups = {way: np.flatnonzero(went == way) for way in verbs}
     ways = sorted((way for way in groups if len(groups[way])), key=lambda way: -len(groups[way]))
     clauses = []
     for way in ways:
         members, leading = groups[way], way == ways[0]
-        verb = say(f"{_VERBS[way]}.{'one' if len(members) == 1 else 'many'}")
+        verb = say(f"{verbs[way]}.{'one' if len(members) == 1 else 'many'}")
+        overall = say("crowd.overall") if leading and abs(way) == 1 else None
         agrees = (courses.rises if way > 0 else courses.falls)[members] | (way == 0)
         few = len(members) <= MOST_NAMED and agrees.all()
         if len(members) < total and (total <= MOST_NAMED or (few and not leading)):
             for number in members.tolist():
                 quote.cite(number, 0, table.last)
-            clauses.append(
-                [quote.several(members), verb, say("crowd.overall") if leading else None]
-            )
+            clauses.append([quote.several(members), verb, overall])
         elif leading:
-            overall = say("crowd.overall") if way else None
             clauses.append([_share(len(members), total, quote), verb, overall])
             if (
                 way
@@ -144,16 +146,17 @@ def changes(
         own = int(courses.way[number])
         if not own or courses.trendless[number] or (size == size[number]).sum() > 1:
             continue
-        rivals = int((courses.way == own).sum())
+        rivals = int(((courses.way == own) & ~courses.trendless).sum())
+        amount = quote.amount(table.held[number, 0], table.held[number, -1], measures.scale)
         if rivals == 1 and number in odd[:MOST_NAMED]:
             continue  # Its course has been told.
-        rank = ("most" if own == way else "least") + "_of_two" * (rivals == 2)
+        rank = ("most" if own == way else "least") + "_of_two" * (len(table) == 2)
         start, end = quote.values(number, 0, table.last)
         clause = quote.say(
             f"change.{_VERBS[own]}",
             name=quote.one(number),
-            rank=quote.say(f"change.{rank}") if rivals > 1 else None,
-            amount=quote.amount(table.held[number, 0], table.held[number, -1], measures.scale),
+            rank=[quote.say(f"change.{rank}"), "," if amount else None] if rivals > 1 else None,
+            amount=amount,
             start=start,
             end=end,
         )
@@ -213,7 +216,7 @@ def _course(table: Table, courses: Courses, number: int, quote: Quoter) -> Phras
     held = table.held[number]
     if courses.trendless[number]:
         quote.cite(number, 0, table.last)
-        return quote.say("course.trendless")
+        return quote.say("trendless.one")
     places = np.arange(len(held))
     corners = simplify(held / 2, places, most=1, least=_LEAST_CORNER)
     corner = [int(table.sources[number, column]) for column in corners]

@@ -126,5 +126,12 @@ def _shared_span(first: np.ndarray, last: np.ndarray) -> tuple[int, int]:
     """The first and last columns that all series cover, but for a few that are left out."""
     spared = np.arange(int(len(first) * _LEFT_OUT_AT_EACH_END), len(first) - 1)
     starts, ends = np.sort(first)[::-1][spared], np.sort(last)[spared]
-    enough = np.argmax(ends - starts >= max(_LEAST_SPAN * np.median(last - first), 1))
-    return int(starts[enough]), int(ends[enough])
+    least = max(_LEAST_SPAN * np.median(last - first), 1)
+    spans = []  # More may have to be left out at both ends, or at only one.
+    for low, high in ((starts, ends), (starts, ends[:1]), (starts[:1], ends)):
+        low, high = np.broadcast_arrays(low, high)
+        enough = np.argmax(high - low >= least)
+        spans.append((int(low[enough]), int(high[enough])))
+    return max(
+        spans, key=lambda s: ((first <= s[0]) & (last >= s[1])).sum() * (s[1] - s[0] >= least)
+    )

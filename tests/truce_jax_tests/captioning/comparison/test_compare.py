@@ -68,6 +68,11 @@ def recompute(frame, comparison):
                     f"by {abs(size - 1):.1%}",
                 )
                 assert any(form in text for form in forms)
+        elif kind == "odd":
+            crowd = np.log(shared).ffill().mean(axis=1)
+            assert all(shared.corrwith(crowd)[fact["names"]] < shared.corrwith(crowd).median())
+            for point in fact["evidence"]:
+                assert f"{point['value']:.1f}" in text
         elif kind == "level":
             assert [fact["highest"], fact["lowest"]] == [last.idxmax(), last.idxmin()]
         elif kind == "lead":
@@ -105,7 +110,8 @@ def test_currencies(shared_data):
 def test_stocks():
     path = cbook.get_sample_data("Stocks.csv", asfileobj=False)
     frame = pd.read_csv(path, comment="#", index_col=0)
-    assert recompute(frame, compare(path)) == ["crowd", "turn", "turn", "change", "level", "span"]
+    kinds = [kind for kind in recompute(frame, compare(path)) if kind != "odd"]
+    assert kinds == ["crowd", "turn", "turn", "change", "level", "span"]
 
 
 def test_a_change_of_lead_in_both_languages():
@@ -125,10 +131,56 @@ def test_a_change_of_lead_in_both_languages():
     assert "Coffee" in english._repr_html_()
 
 
-@pytest.mark.parametrize("crowd", ["rise", "level"])
-def test_a_planted_series_is_named_and_no_other(crowd):
-    named, false = odd_series.rates(np.random.default_rng(2), crowd, "white", tables=8)
-    assert (named, false) == (1, 0)
+@pytest.mark.parametrize("noise", odd_series.NOISES)
+@pytest.mark.parametrize("crowd", ["rise", "peak", "level"])
+def test_a_planted_series_is_named_and_no_other(crowd, noise):
+    """Tables of one size, since each new size is compiled."""
+    random = np.random.default_rng(0)
+    for shape in (crowd, "fall", "collapse"):
+        errors = random.normal(size=(12, 60)) / 10
+        errors = errors.cumsum(1) / 6 if noise == "walk" else errors
+        table = 3 + errors + [odd_series.SHAPES[name](TIME) for name in [shape] + [crowd] * 11]
+        assert odd_series.called_odd(table) == (() if shape == crowd else ("series 1",))
+
+
+def test_the_launcher_s_oracle_finds_what_is_planted():
+    assert odd_series.rates(np.random.default_rng(2), "rise", "white", tables=2) == (1, 0, 1)
+
+
+def test_no_series_is_odd_among_seasons_or_two_camps():
+    seasons = 20 + np.outer([11, 9, 8, 8, -5], np.cos(TIME * 59 * np.pi / 6))
+    seasons += np.random.default_rng(0).normal(size=seasons.shape)
+    camps = np.vstack([rising(6), rising(6, seed=1)[:, ::-1]])
+    assert odd_series.called_odd(seasons) == odd_series.called_odd(camps) == ()
+
+
+def test_among_a_few_series_noise_is_no_rise_and_ranks_are_of_all():
+    noise = 100 + np.random.default_rng(0).normal(size=60)
+    noise[-1] = noise[0] + 1
+    text = compare([noise, 50 + 50 * TIME], names=["A", "B"]).summary
+    assert "B rose overall while A showed no clear trend. B rose by 100% (from" in text
+    text = compare([30 * TIME, 10 * TIME, 5 - 2 * TIME], names=["A", "B", "C"]).summary
+    assert "A rose the most (from 0 to 30)" in text
+
+
+def test_a_series_that_starts_after_another_ends_does_not_stop_the_comparison():
+    table = rising(3)
+    table[1, :50] = table[2, 25:] = np.nan
+    comparison = compare(table, names=["Old", "New", "Gone"])
+    assert comparison.summary.startswith("From row 0 to row 24, both series rose")
+    assert comparison.summary.endswith("leaves out New.")
+
+
+def test_pandas_series_keep_their_own_years_however_they_are_gathered():
+    tea = pd.Series(np.arange(10.0, 20), range(2001, 2011), name="Tea")
+    coffee = pd.Series(np.arange(30.0, 20, -1), range(2004, 2014), name="Coffee")
+    long = pd.concat({"Tea": tea, "Coffee": coffee}, names=["drink", "year"]).rename("price")
+    groups = long.reset_index("drink").groupby("drink", sort=False).price
+    (text,) = {str(compare(t)) for t in ([tea, coffee], {"Tea": tea, "Coffee": coffee}, groups)}
+    assert text.startswith("From 2004 to 2010, Tea rose overall while Coffee fell. Tea rose by 46%")
+    two = long.reset_index().assign(tax=lambda frame: frame.price / 9)
+    assert "level" in facts_of(compare(two, column="tax"))
+    assert "level" not in facts_of(compare(two.rename(columns={"price": "duty"})))
 
 
 def test_a_spike_does_not_make_a_series_odd():
@@ -171,6 +223,8 @@ def test_noise_has_no_direction():
         (("a", "kg"), ("b", None)),
         (("temperature", None), ("humidity", None)),
         (("avg price", None), ("Total number of applicants", None)),
+        (("depth_mm", None), ("width_cm", None)),
+        (("sales", None), ("employees", None)),
         (("Close", None), ("Volume", None)),
         (("a", "current LCU"), ("b", "current LCU")),
     ],
