@@ -68,11 +68,7 @@ def measure(captioner: Captioner, windows: Sequence[Series]) -> dict[str, dict[s
     panel = Panel([as_plotted(chart) for chart in charts], axis=None)
     true = np.stack([panel.true_of(program.words) for program in programs], axis=1)
 
-    index = {program.words: number for number, program in enumerate(programs)}
-    printed = [
-        [index[caption.text] for caption in description.captions]
-        for description in captioner.caption(windows, top=TOP)
-    ]
+    printed = _printed(programs, charts, salience, TOP)
     unchecked = [choosing.choose(programs, row, TOP, lambda claim: True) for row in salience]
     passes = np.ones_like(true)
     for row, (chart, said) in enumerate(zip(charts, unchecked, strict=True)):
@@ -85,6 +81,14 @@ def measure(captioner: Captioner, windows: Sequence[Series]) -> dict[str, dict[s
         "without the network": _scores(ruled, true) | {"same first caption": float(same_first)},
         "every program": {"calibration error": calibration_error(truth.ravel(), true.ravel())},
     }
+
+
+def _printed(
+    programs: Sequence[Program], charts: Sequence[Chart], salience: np.ndarray, top: int
+) -> list[list[int]]:
+    """What `Captioner.caption` chooses, without the stories that take most of its time."""
+    rows = zip(salience, charts, strict=True)
+    return [choosing.choose(programs, row, top, chart.shows) for row, chart in rows]
 
 
 def _cells(chosen: list[list[int]], top: int) -> tuple[np.ndarray, ...]:
@@ -124,8 +128,13 @@ def trends_in_noise(captioner: Captioner, count: int, seed: int) -> float:
     """The share of white-noise series of 200 points that are said to go up or down."""
     noise = np.random.default_rng(seed).normal(size=(count, 200))
     trends = {"increase", "decrease", "ends_higher", "ends_lower"}
-    described = captioner.caption(list(noise), top=len(captioner.programs))
-    return float(np.mean([any(c.pattern in trends for c in d.captions) for d in described]))
+    charts = [Chart(Series(name="noise", values=values), None) for values in noise]
+    programs, salience = (
+        captioner.repertoire.programs,
+        assess_charts(captioner.repertoire, charts)[1],
+    )
+    said = _printed(programs, charts, salience, len(programs))
+    return float(np.mean([any(programs[n].claim.pattern in trends for n in own) for own in said]))
 
 
 def main() -> None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from narrative.errors import InputError
 from narrative.series import Series
-from truce_jax.captioning import inputs
+from truce_jax.captioning import choosing, inputs
 from truce_jax.captioning.repertoire import Assessment, Repertoire, reduced
 from truce_jax.claims import Claim
 from truce_jax.series import scaling
@@ -29,7 +29,7 @@ class Chart(KnownPoints):
 
     def shows(self, claim: Claim) -> bool:
         """The check: whether the series' own values bear `claim` out."""
-        return bool(claim.holds(self.profile)[0])
+        return bool(choosing.holds(claim, self.profile)[0])
 
     @functools.cached_property
     def heights(self) -> np.ndarray:

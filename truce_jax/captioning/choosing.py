@@ -9,7 +9,24 @@ import numpy as np
 
 from truce_jax.captioning.repertoire import Program
 from truce_jax.claims import Claim, redundancy
+from truce_jax.claims.checks import VISIBLE
+from truce_jax.claims.places import STRETCHES
 from truce_jax.series.profile import Profile
+
+
+def holds(claim: Claim, profile: Profile) -> np.ndarray:
+    """The check, for each series of `profile`.
+
+    Beside a boom or a spike, a stretch may look flat and yet have a course of its own, such as a
+    rise from 1 to 48. So on a chart that is not flat throughout, a flat stretch holds only noise.
+    """
+    true = claim.holds(profile)
+    if claim.pattern != "flat" or not true.any():
+        return true
+    own = profile.heights[profile.rows(profile.across(*STRETCHES[claim.locate]))].astype(float)
+    # Von Neumann's ratio is 2 for noise, and under 1 where neighbours correlate by over a half.
+    orderly = (np.diff(own, axis=0) ** 2).sum(0) < own.var(0) * len(own)
+    return true & ~(orderly & (profile.span >= VISIBLE))
 
 
 def choose(
@@ -42,7 +59,7 @@ def choose_first(
         for index in np.flatnonzero(np.bincount(offers)).tolist():
             rows = waiting[offers == index]
             profile = Profile(columns.take(rows, axis=1).T)
-            chosen[rows[programs[index].claim.holds(profile)]] = index
+            chosen[rows[holds(programs[index].claim, profile)]] = index
         refused = chosen[waiting] < 0
         waiting = waiting[refused]
         salience[waiting, offers[refused]] = -np.inf

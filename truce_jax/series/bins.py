@@ -38,9 +38,9 @@ def to_bins(heights: np.ndarray, places: np.ndarray, edges: np.ndarray) -> Bins:
     def mean(values: np.ndarray) -> np.ndarray:
         return np.add.reduceat(values, edges[:-1], axis=-1) / points
 
-    bends = np.zeros_like(heights)
+    bends = np.zeros(heights.shape, np.float32)
     if heights.shape[1] > 2:
-        np.abs(np.diff(heights, 2), out=bends[:, 1:-1])
+        np.abs(np.diff(heights.astype(np.float32), 2), out=bends[:, 1:-1])
         bends[:, 0], bends[:, -1] = bends[:, 1], bends[:, -2]
     level = mean(heights)
     # For normal noise, the mean absolute second difference is 1.95 standard deviations.

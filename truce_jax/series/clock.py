@@ -20,10 +20,10 @@ def even_clock(points: int) -> Clock:
 
 
 def clock_of(times: np.ndarray) -> Clock:
-    """The clock for ascending `times`, which are numbers or datetime64 and may repeat."""
+    """The clock for ascending `times`, which are numbers, dates or durations, and may repeat."""
     if times[0] == times[-1]:
         return even_clock(len(times))
-    dated = times.dtype.kind == "M"
+    dated = times.dtype.kind in "Mm"
     elapsed = (times - times[0]) / np.timedelta64(1, "s") if dated else times / 2 - times[0] / 2
     gaps = np.diff(elapsed)
     if not gaps.all():

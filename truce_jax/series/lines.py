@@ -35,9 +35,8 @@ class Sums:
     """Prefix sums of `heights` [series, points] at `places` [points]."""
 
     def __init__(self, heights: np.ndarray, places: np.ndarray) -> None:
-        self._t, self._tt = _prefix(places), _prefix(places * places)
-        self._y, self._ty = _prefix(heights), _prefix(heights * places)
-        self._yy = _prefix(heights * heights)
+        self._t, self._tt = _prefix(places, 1), _prefix(places, places)
+        self._y, self._ty, self._yy = (_prefix(heights, by) for by in (1, places, heights))
         self._width = len(places) + 1
         self._rounding = 1e-15 * len(places)
 
@@ -56,7 +55,8 @@ class Sums:
         return Lines(points, centre, level, slope, spread, error)
 
 
-def _prefix(values: np.ndarray) -> np.ndarray:
-    sums = np.zeros((*values.shape[:-1], values.shape[-1] + 1))
-    np.cumsum(values, axis=-1, out=sums[..., 1:])
-    return sums
+def _prefix(values: np.ndarray, factor: np.ndarray | float) -> np.ndarray:
+    sums = np.empty((*values.shape[:-1], values.shape[-1] + 1))
+    sums[..., 0] = 0
+    np.multiply(values, factor, out=sums[..., 1:])
+    return np.cumsum(sums, axis=-1, out=sums)

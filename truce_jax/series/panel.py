@@ -36,14 +36,16 @@ class Panel:
 
 def prepare(values: np.ndarray, clock: Clock) -> Panel:
     """Chooses each series' scale, then removes its seasons, then its spikes."""
-    heights = values.astype(float)
-    in_ratios = _grows_by_factors(heights, clock.places)
-    heights[in_ratios] = np.log(heights[in_ratios])
+    low, high, heights = values.min(1), values.max(1), values / 2  # halved, against overflow
+    in_ratios = (low > 0) & (high / _LEAST_FACTOR >= low) & (len(clock.places) >= 4)
+    if in_ratios.any():
+        in_ratios[in_ratios] = _grows_by_factors(values[in_ratios], clock.places)
+        low[in_ratios], high[in_ratios] = np.log(low[in_ratios]), np.log(high[in_ratios])
+        heights[in_ratios] = np.log(values[in_ratios]) / 2
     # About a typical value, so that a huge spike leaves float32 the precision for the rest.
     sample = heights[:, :: heights.shape[1] // 16 + 1]
-    middle = np.sort(sample, axis=1)[:, sample.shape[1] // 2]
-    half_range = _half_range(heights)
-    heights /= 2
+    middle = 2 * np.sort(sample, axis=1)[:, sample.shape[1] // 2]
+    half_range = np.where(high / 2 > low / 2, high / 2 - low / 2, 1)
     heights -= middle[:, None] / 2
     heights /= half_range[:, None]
     found = seasons.remove(heights, clock)
@@ -67,29 +69,16 @@ def prepare(values: np.ndarray, clock: Clock) -> Panel:
     )
 
 
-def _half_range(values: np.ndarray) -> np.ndarray:
-    half = values.max(1) / 2 - values.min(1) / 2
-    return np.where(half > 0, half, 1)
-
-
 def _grows_by_factors(values: np.ndarray, places: np.ndarray) -> np.ndarray:
-    low = values.min(1)
-    grows = (low > 0) & (values.max(1) / _LEAST_FACTOR >= low) & (len(places) >= 4)
-    if not grows.any():
-        return grows
     size = len(places) // bins.BINS + 1
-    level, time = (
-        spikes.block_medians(values[grows], size),
-        spikes.block_medians(places[None], size),
-    )
+    level, (time,) = spikes.block_medians(values, size), spikes.block_medians(places[None], size)
     logarithm = np.log(level)
-    in_logs = _unexplained(logarithm, time[0])
-    grows[grows] = (
+    in_logs = _unexplained(logarithm, time)
+    return (
         (np.ptp(logarithm, axis=1) >= np.log(_LEAST_FACTOR))
         & (in_logs < _MOST_UNEXPLAINED)
-        & (in_logs < _MOST_BESIDE_VALUES * _unexplained(level / level.max(1)[:, None], time[0]))
+        & (in_logs < _MOST_BESIDE_VALUES * _unexplained(level / level.max(1)[:, None], time))
     )
-    return grows
 
 
 def _unexplained(values: np.ndarray, time: np.ndarray) -> np.ndarray:

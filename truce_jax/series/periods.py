@@ -1,6 +1,5 @@
 """The period that a series' spectrum suggests. `seasons` then tests whether it repeats."""
 
-import functools
 import itertools
 
 import numpy as np
@@ -18,9 +17,9 @@ _DRIFT, _DRIFT_ON_THE_CALENDAR = 0.2, 0.35
 def likeliest(heights: np.ndarray, calendar: np.ndarray) -> np.ndarray:
     """A period in points for each evenly spaced series, or NaN where no peak stands out."""
     count = heights.shape[1]
-    frequency, power, prominence = _peaks(heights)
     # About the tallest peak that noise makes. In a short series, harmonics crowd out the noise.
     least = min(np.log(count) + 1, count / 32)
+    frequency, power, prominence = _peaks(_spectrum(heights), count, least)
     # Slow wandering has great power, so the anchor is chosen among the more prominent peaks.
     clear = prominence >= np.sqrt(least * prominence.max(1, keepdims=True))
     anchor = np.take_along_axis(frequency, np.argmax(power * clear, axis=1)[:, None], axis=1)
@@ -29,7 +28,7 @@ def likeliest(heights: np.ndarray, calendar: np.ndarray) -> np.ndarray:
     periods, on_calendar = _rounded(periods, anchor * count, calendar)
     harmonic = periods[:, :, None] * frequency[:, None, :]
     drift = np.abs(harmonic - np.maximum(harmonic.round(), 1)) * count / periods[:, :, None]
-    explained = ((drift < 0.5) * (power * (prominence > least))[:, None, :]).sum(2)
+    explained = ((drift < 0.5) * power[:, None, :]).sum(2)
     explained *= periods * FEWEST_CYCLES <= count
     enough = np.where(on_calendar, _ENOUGH_ON_THE_CALENDAR, _ENOUGH)
     chosen = np.argmax(explained >= enough * explained.max(1, keepdims=True), axis=1)
@@ -37,47 +36,55 @@ def likeliest(heights: np.ndarray, calendar: np.ndarray) -> np.ndarray:
     return np.where(explained.any(1), np.maximum(period, 2), np.nan)
 
 
-def _peaks(heights: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The frequency, power and prominence of the most prominent peaks: [series, _LINES]."""
+def _spectrum(heights: np.ndarray) -> np.ndarray:
+    """The power of each series less its trend, at about as many frequencies as it has points."""
     count = heights.shape[1]
     # The trend is a line through the means of the two ends. Noise sways those of a short series.
     ends = count // (4 if count < _SHORT else 50)
     first, last = (end.mean(1, keepdims=True) for end in (heights[:, :ends], heights[:, -ends:]))
-    along = (np.arange(count, dtype=np.float32) - (ends - 1) / 2) / (count - ends)
-    joined = heights - first - (last - first) * along
-    unit = 2 ** max(count.bit_length() - 3, 0)
-    size = 2 * unit * -(-count // unit)  # about twice the length, with small factors only
-    # With the default norm, numpy transforms float32 in float64, which takes three times as long.
-    power = np.abs(np.fft.rfft(joined, size, norm="ortho")) ** 2 + np.float32(1e-14)
+    unit = 2 ** max(count.bit_length() - 3, 0)  # so that the padded length has small factors only
+    # numpy transforms several rows at once only if they need no padding, and in float32 only if
+    # the norm is not the default. Each makes it three times as fast.
+    padded = np.zeros((len(heights), 2 * unit * -(-count // unit)), np.float32)
+    padded[:, :count] = (np.arange(count, dtype=np.float32) - (ends - 1) / 2) / (count - ends)
+    padded[:, :count] *= first - last
+    padded[:, :count] += heights - first
+    return np.abs(np.fft.rfft(padded, norm="ortho")) ** 2 + np.float32(1e-14)
+
+
+def _peaks(power: np.ndarray, count: int, least: float) -> np.ndarray:
+    """The frequency, power and prominence of the most prominent peaks: [3, series, _LINES].
+
+    Only those with a prominence above `least` count. The other places have no power.
+    """
+    last = power.shape[1] - 1
     # This is the spectrum of the differences, in which a random walk or a step is level.
-    whitened = power * _differencing(size)
-    prominence = whitened / _background(whitened)
-
-    power = np.column_stack([power, power[:, -2]])  # The spectrum is mirrored at its end.
-    prominence[:, 1:] *= (power[:, 1:-1] > power[:, :-2]) & (power[:, 1:-1] >= power[:, 2:])
-    prominence[:, : int(FEWEST_CYCLES * size / count)] = 0
-    kept = min(_LINES, size // 2 - 1)
-    at = np.argpartition(prominence[:, 1:], -kept, axis=1)[:, -kept:] + 1
-    left, top, right = (np.take_along_axis(power, at + shift, 1) ** 0.5 for shift in (-1, 0, 1))
+    prominence = power * np.sin(np.linspace(0, np.pi / 2, last + 1, dtype=np.float32)) ** 2
+    _divide_by_noise(prominence)
+    prominence[:, : int(FEWEST_CYCLES * 2 * last / count)] = 0
+    series, at = np.divmod(np.flatnonzero(prominence > least), last + 1)
+    beside = at - 1, at, last - np.abs(last - at - 1)  # The spectrum is mirrored at its end.
+    left, top, right = (power[series, own] ** 0.5 for own in beside)
     offset = np.clip((right - left) / np.maximum(2 * (2 * top - left - right), 1e-12), -0.5, 0.5)
-    return (at + offset.astype(float)) / size, top**2, np.take_along_axis(prominence, at, 1)
+    lines = np.array([(at + offset.astype(float)) / (2 * last), top**2, prominence[series, at]])
+    order = np.lexsort((-lines[2], series))
+    order = order[((top > left) & (top >= right))[order]]
+    rank = np.arange(len(order)) - np.searchsorted(series[order], series[order])
+    kept, rank = order[rank < _LINES], rank[rank < _LINES]
+    found = np.zeros((3, len(power), _LINES))
+    found[0] = 0.5
+    found[:, series[kept], rank] = lines[:, kept]
+    return found
 
 
-@functools.lru_cache(maxsize=1)
-def _differencing(size: int) -> np.ndarray:
-    return np.sin(np.linspace(0, np.pi / 2, size // 2 + 1, dtype=np.float32)) ** 2
-
-
-def _background(power: np.ndarray) -> np.ndarray:
-    """The mean that noise has at each frequency, from the medians of bands that widen."""
+def _divide_by_noise(power: np.ndarray) -> None:
+    """The mean that noise has at each frequency comes from the medians of bands that widen."""
     edges, width = [1], power.shape[1]
     while (following := max(edges[-1] * 3 // 2, edges[-1] + 24)) + 12 < width:
         edges.append(following)
-    background = np.ones_like(power)
     for start, stop in itertools.pairwise([*edges, width]):
         band = np.sort(power[:, start : stop : (stop - start) // 256 + 1], axis=1)
-        background[:, start:stop] = band[:, band.shape[1] // 2, None] / np.log(2)
-    return background
+        power[:, start:stop] *= np.float32(np.log(2)) / band[:, band.shape[1] // 2, None]
 
 
 def _rounded(

@@ -64,6 +64,6 @@ class KnownPoints:
         if clock is None:
             return None
         steps = np.diff(clock)
-        if (steps == steps[0]).all():  # This includes points that all share one time.
+        if (steps == steps[:1]).all():  # This includes points that all share one time.
             return None
         return (clock - clock[0]) / (clock[-1] - clock[0])

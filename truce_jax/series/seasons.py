@@ -29,27 +29,25 @@ class Seasons(NamedTuple):
     period: np.ndarray  # in sampling steps; NaN where there is none
     strength: np.ndarray  # the share of the variance about the trend that it explains
     swing: np.ndarray  # from its low to its peak
-    peak: np.ndarray  # a row at its peak
-    low: np.ndarray
 
 
 class _Fold(NamedTuple):
     holds: np.ndarray
     strength: np.ndarray
     cycle: np.ndarray  # [series, slots]: the mean cycle, and then zeros
-    smooth: np.ndarray  # the same, with less noise
+    swing: np.ndarray
+    variance: np.ndarray  # of the cycle, with less noise
     slots: np.ndarray  # [series, 1]: how many each cycle has
 
 
 def remove(heights: np.ndarray, clock: Clock) -> Seasons:
     """Finds the seasons of `heights` [series, points], and subtracts them in place."""
     total, count = heights.shape
-    found = Seasons(np.full(total, np.nan), *np.zeros((2, total)), *np.zeros((2, total), np.intp))
+    found = Seasons(np.full(total, np.nan), *np.zeros((2, total)))
     active, variance = np.arange(total), np.zeros(total)
-    steps = np.arange(count) if clock.steps is None else clock.steps
     span = None
     for _ in range(_MOST_SEASONS if count >= _FEWEST_POINTS else 0):
-        grid, seen = _on_a_grid(_tamed(heights[active]), clock.steps)
+        grid, seen = _on_a_grid(_tamed(heights.astype(np.float32)[active]), clock.steps)
         span = np.maximum(np.ptp(grid, axis=1, keepdims=True), 1e-30) if span is None else span
         grid /= span[active]
         period = periods.likeliest(grid, clock.calendar)[:, None]
@@ -62,21 +60,20 @@ def remove(heights: np.ndarray, clock: Clock) -> Seasons:
         if not len(active):
             break
         fold = _Fold(*(part[fold.holds] for part in fold))
+        steps = np.arange(count) if clock.steps is None else clock.steps
         slot = _slot(steps, period, fold.slots, fold.cycle.shape[1])
         heights[active] -= (fold.cycle * span[active]).take(slot)
-        usual = (fold.smooth * span[active]).take(slot)
-        own = usual.var(1)
-        stronger = own > variance[active]
-        variance[active] = np.maximum(variance[active], own)
-        facts = period[:, 0], fold.strength, np.ptp(usual, axis=1), usual.argmax(1), usual.argmin(1)
-        for column, fact in zip(found, facts, strict=True):
+        del steps, slot  # In a very long series, the next round needs their memory.
+        stronger = fold.variance > variance[active]
+        facts = period[:, 0], fold.strength, fold.swing * span[active, 0], fold.variance
+        for column, fact in zip((*found, variance), facts, strict=True):
             column[active[stronger]] = fact[stronger]
     return found
 
 
 def _tamed(heights: np.ndarray) -> np.ndarray:
-    """A float32 copy in which no rare value lies far outside the others."""
-    heights, rare = heights.astype(np.float32), max(heights.shape[1] // 100, 1)
+    """Clips `heights` in place, so that no rare value lies far outside the others."""
+    rare = max(heights.shape[1] // 100, 1)
     ordered = np.sort(heights, axis=1)
     low, high = ordered[:, rare, None], ordered[:, -1 - rare, None]
     return np.clip(heights, low - (high - low) / 4, high + (high - low) / 4, out=heights)
@@ -97,7 +94,9 @@ def _slot(steps: np.ndarray, period: np.ndarray, slots: np.ndarray, width: int) 
     turns = (steps + period / slots / 2) / period
     turns -= np.floor(turns)
     turns *= slots
-    return turns.astype(np.intp) + width * np.arange(len(period))[:, None]
+    slot = turns.astype(np.intp)
+    slot += width * np.arange(len(period))[:, None]
+    return slot
 
 
 def _fold(grid: np.ndarray, seen: np.ndarray, period: np.ndarray, calendar: np.ndarray) -> _Fold:
@@ -143,7 +142,7 @@ def _fold(grid: np.ndarray, seen: np.ndarray, period: np.ndarray, calendar: np.n
         & (swing > _LEAST_SWING)
         & (swing - np.abs(climb) * against >= _LEAST_RETURN * swing)
     )
-    return _Fold(holds, strength, cycle, smooth, slots)
+    return _Fold(holds, strength, cycle, swing, (smooth**2 * counts).sum(1) / points, slots)
 
 
 def _energy(values: np.ndarray) -> np.ndarray:
@@ -156,14 +155,14 @@ def _moving_average(grid: np.ndarray, window: np.ndarray) -> np.ndarray:
     sums = np.zeros((len(grid), count + 1))
     np.cumsum(grid, axis=1, dtype=float, out=sums[:, 1:])
     trend = np.empty_like(grid)
-    for own, average, size in zip(sums, trend, window[:, 0].tolist(), strict=True):
-        means, lead = (own[size:] - own[:-size]) / size, size // 2
-        ramp = np.arange(1, size) / size
-        average[lead : lead + len(means)] = means
-        average[:lead] = means[0] + (means[0] - means[size]) * ramp[lead - 1 :: -1]
-        average[lead + len(means) :] = (
-            means[-1] + (means[-1] - means[-1 - size]) * ramp[: size - 1 - lead]
-        )
+    for size in np.unique(window).tolist():
+        rows, lead = window[:, 0] == size, size // 2
+        own = sums if rows.all() else sums[rows]
+        means, ramp = (own[:, size:] - own[:, :-size]) / size, np.arange(1, size) / size
+        first, last, stop = means[:, :1], means[:, -1:], lead + means.shape[1]
+        trend[rows, lead:stop] = means
+        trend[rows, :lead] = first + (first - means[:, [size]]) * ramp[lead - 1 :: -1]
+        trend[rows, stop:] = last + (last - means[:, [-1 - size]]) * ramp[: size - 1 - lead]
     return trend
 
 

@@ -27,7 +27,7 @@ def block_medians(values: np.ndarray, size: int) -> np.ndarray:
     """The median of each `size` points in turn. The last block may overlap the one before."""
     whole = values.shape[1] // size * size
     blocks = values[:, :whole].reshape(len(values), -1, size)
-    medians = np.sort(blocks, axis=2)[:, :, size // 2]
+    medians = _median(np.moveaxis(blocks, 2, 0))
     if whole == values.shape[1]:
         return medians
     return np.column_stack([medians, np.sort(values[:, -size:], axis=1)[:, size // 2]])
@@ -40,10 +40,11 @@ def set_apart(heights: np.ndarray) -> Spikes:
     if count < _FEWEST_POINTS:
         return none
     size, reach = max(count // _BLOCKS, 1), 1 if count < 20 else 2
-    level = np.sort(_around(block_medians(heights, size), reach), axis=0)[reach]
+    level = _median(_around(block_medians(heights, size), reach))
     near = _around(level, 2)
     low, high = near.min(0), near.max(0)
-    distance = np.abs(heights - np.repeat(level, size, axis=1)[:, :count])
+    distance = np.repeat(level.astype(np.float32), size, axis=1)[:, :count]
+    distance = np.abs(heights.astype(np.float32) - distance)
     rank = count - max(count // 20, 3)
     least = np.maximum(
         _TIMES_THE_NOISE * np.partition(distance, rank, axis=1)[:, rank],
@@ -54,7 +55,7 @@ def set_apart(heights: np.ndarray) -> Spikes:
         least = np.maximum(least, _TIMES_THE_MOVE * moves[:, count // 2 - 1])
 
     # A spike's flanks are the points beside it that leave the band by a third as much.
-    series, row = np.nonzero(distance > least[:, None] / 3)
+    series, row = np.divmod(np.flatnonzero(distance > np.float32(least / 3)[:, None]), count)
     at, height = (series, row // size), heights[series, row]
     beyond = height - np.clip(height, low[at], high[at])
     needed = np.maximum(least[series], _TIMES_THE_BAND * (high[at] - low[at]))
@@ -71,6 +72,18 @@ def set_apart(heights: np.ndarray) -> Spikes:
     inside = kept[run]
     heights[series[inside], row[inside]] = level[series[inside], row[inside] // size]
     return Spikes(*(part[kept] for part in (series[starts], row[extreme], row[starts], row[ends])))
+
+
+def _median(values: np.ndarray) -> np.ndarray:
+    """The upper median along the first axis. Of a few, swaps find it sooner than sorts."""
+    if len(values) > 7:
+        return np.sort(np.moveaxis(values, 0, -1))[..., len(values) // 2]
+    rest = list(values)
+    for _ in range((len(values) + 1) // 2):
+        top = rest.pop()
+        for n, other in enumerate(rest):
+            rest[n], top = np.minimum(other, top), np.maximum(other, top)
+    return top
 
 
 def _around(values: np.ndarray, reach: int) -> np.ndarray:

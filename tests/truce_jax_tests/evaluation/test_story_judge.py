@@ -58,12 +58,6 @@ CASES = [
     (HILL, f"{END}, down from 45 a year earlier", "down from 45", "up from 31"),
     (HILL, f"{END}, 30% below its peak", "30% below its peak", "close to its highest"),
     (HILL, "Its lowest value was 10 in 2000", "10 in 2000", "28 in 2007"),
-    (
-        HILL,
-        "Its largest change in one year was a fall from 60 in 2005 to 30 in 2006",
-        "fall from 60 in 2005 to 30 in 2006",
-        "rise from 31 in 2009 to 45 in 2010",
-    ),
     (HILL, f"{RISE}. Later, it fell to 28 in 2007", "Later", "Most notably"),
     (CURVE, "It rose, ever faster, from 1 in 2000 to 122 in 2011", "faster", "more slowly"),
     (CURVE, "It ended at 122 in 2011, its highest value", "highest", "lowest"),

@@ -81,14 +81,12 @@ def _patterns(panel: Panel, sums: Sums, cuts: Cuts) -> tuple[np.ndarray, np.ndar
 
     # A rise from 2 to 8 is not flat, even if the series later reaches 100.
     with np.errstate(all="ignore"):  # A constant series has next to no range.
-        zero = -panel.middle[series] / 2 / panel.half_range[series]
-        factor = np.log(_MOST_FACTOR_WHEN_FLAT) / 2 / panel.half_range[series]
-    above_zero = np.minimum(start, end) - zero
-    multiplied = np.where(
-        panel.in_ratios[series],
-        size > factor,
-        (above_zero > 0) & (size > (_MOST_FACTOR_WHEN_FLAT - 1) * above_zero),
-    )
+        above_zero = np.minimum(start, end) + panel.middle[series] / 2 / panel.half_range[series]
+        multiplied = np.where(
+            panel.in_ratios[series],
+            size > np.log(_MOST_FACTOR_WHEN_FLAT) / 2 / panel.half_range[series],
+            (above_zero > 0) & (size > (_MOST_FACTOR_WHEN_FLAT - 1) * above_zero),
+        )
     large = (size > _MOST_WHEN_FLAT) | multiplied
     doubt = scatter * (2 + 4 / np.sqrt(line.points))
     directed = ((direction(cuts.pattern) == way) & (size > _LEAST_CHANGE)) | (

@@ -13,12 +13,22 @@ from truce_jax.captioning.phases import checking, ends, inference, placing
 from truce_jax.captioning.phases.cuts import FLAT, VOLATILE, Cuts
 from truce_jax.captioning.phases.results import Cycle, Outline, PhaseTable, Spike, stretches
 from truce_jax.model.intervals import Weights
-from truce_jax.series import bins, clock
-from truce_jax.series.lines import Lines, Sums
+from truce_jax.series import bins
+from truce_jax.series.clock import clock_of, even_clock
+from truce_jax.series.lines import Sums
 from truce_jax.series.panel import Panel, prepare
 
-_SERIES_AT_ONCE, _VALUES_AT_ONCE = 256, 320_000  # so that a batch stays in the processor's cache
+_SERIES_AT_ONCE, _VALUES_AT_ONCE = 512, 640_000  # Larger batches gain nothing, and cost memory.
 _MOST_THREADS, _MOST_VALUES_IN_THREADS = 4, 8_000_000
+
+
+class _Group(NamedTuple):
+    """Series with the same times and gaps."""
+
+    numbers: np.ndarray  # their places among all the series
+    rows: np.ndarray | None  # those that are known, unless all are
+    values: np.ndarray  # [series, known rows]
+    times: np.ndarray | None
 
 
 class _Found(NamedTuple):
@@ -28,12 +38,11 @@ class _Found(NamedTuple):
     cuts: Cuts
     last: np.ndarray  # [phases]
     probability: np.ndarray
-    lines: Lines
 
-    def columns(self, rows: np.ndarray) -> tuple[np.ndarray, ...]:
+    def columns(self, rows: np.ndarray | None) -> tuple[np.ndarray, ...]:
         """In the order of `stretches`, given the row of each known point."""
-        cuts = self.cuts
-        return cuts.pattern, rows[cuts.first], rows[self.last], cuts.step, self.probability
+        ends = [own if rows is None else rows[own] for own in (self.cuts.first, self.last)]
+        return self.cuts.pattern, *ends, self.cuts.step, self.probability
 
 
 def outlines(series: Sequence[Series], model: Weights | None = None) -> list[Outline]:
@@ -44,13 +53,19 @@ def outlines(series: Sequence[Series], model: Weights | None = None) -> list[Out
     >>> [(phase.pattern, phase.first, phase.last, phase.step) for phase in found.phases]
     [('flat', 0, 4, None), ('flat', 5, 9, 'up')]
     """
-    results = [Outline(phases=(), level=one.values, fitted=one.values) for one in series]
+    results = [Outline(phases=(), level=one.values) for one in series]
     for batch in _batches([len(one) for one in series]):
-        timed = {n: (series[n].values, _times(series[n])) for n in batch}
-        for numbers, rows, found in _search(timed, model):
-            for n, outline in zip(
-                numbers, _outlines(found, rows, len(series[numbers[0]])), strict=True
-            ):
+        alike, groups = defaultdict(list), list[_Group]()
+        for n in batch:
+            times = _times(series[n]) if len(batch) > 1 else None
+            alike[len(series[n]) if times is None else (times.dtype, times.tobytes())].append(n)
+        for numbers in alike.values():
+            own = [series[n].values for n in numbers]
+            values = np.asarray(own if len(own) > 1 else own[0][None], float)
+            groups += _by_gaps(np.array(numbers), values, _times(series[numbers[0]]))
+        for group, found in zip(groups, _search(groups, model), strict=True):
+            told = _outlines(found, group.rows, len(series[group.numbers[0]]))
+            for n, outline in zip(group.numbers, told, strict=True):
                 results[n] = outline
     return results
 
@@ -63,9 +78,10 @@ def table(
     season, in_ratios = np.full(total, np.nan), np.zeros(total, bool)
 
     def search(batch: range) -> list[tuple[np.ndarray, ...]]:
-        parts = []
-        for numbers, rows, found in _search({n: (values[n], times) for n in batch}, model):
-            at, series = np.array(numbers), found.cuts.series
+        block = np.asarray(values[batch.start : batch.stop], float)
+        groups, parts = list(_by_gaps(np.array(batch), block, times)), []
+        for (at, rows, *_), found in zip(groups, _search(groups, model), strict=True):
+            series = found.cuts.series
             season[at], in_ratios[at] = found.panel.seasons.period, found.panel.in_ratios
             place = np.arange(len(series)) - np.searchsorted(series, series)
             parts.append((at[series], place, *found.columns(rows)))
@@ -92,52 +108,47 @@ def table(
 
 
 def _times(series: Series) -> np.ndarray | None:
-    return series.steps if series.times is None else series.instants
+    """Dates count from the first, so that windows of one shape are searched together."""
+    if (instants := series.instants) is None:
+        return series.steps
+    return instants - instants[:1]
 
 
-def _search(
-    timed: dict[int, tuple[np.ndarray, np.ndarray | None]], model: Weights | None
-) -> Iterator[tuple[list[int], np.ndarray, _Found]]:
-    """For each group of numbered series with the same times and gaps: its known rows and phases.
-
-    The model scores the bins of all the groups together. A series with no values is passed over.
-    """
-    groups, known_rows, panels = _grouped(timed), [], []
-    for numbers in groups:
-        values, times = timed[numbers[0]]
-        rows = np.flatnonzero(np.isfinite(values))
-        known = slice(None) if len(rows) == len(values) else rows
-        own = clock.clock_of(rows if times is None else times[known])
-        panels.append(prepare(np.array([timed[n][0][known] for n in numbers], float), own))
-        known_rows.append(rows)
-    if not panels:
+def _by_gaps(numbers: np.ndarray, values: np.ndarray, times: np.ndarray | None) -> Iterator[_Group]:
+    """Parts series that share their times. One with no values is passed over."""
+    known, alike = np.isfinite(values), defaultdict(list)
+    if known.size and known.all():
+        yield _Group(numbers, None, values, times)
         return
+    for n in np.flatnonzero(known.any(1)):
+        alike[known[n].tobytes()].append(n)
+    for own in alike.values():
+        rows = np.flatnonzero(known[own[0]])
+        when = rows if times is None else times[rows]
+        yield _Group(numbers[own], rows, values[np.ix_(own, rows)], when)
+
+
+def _search(groups: list[_Group], model: Weights | None) -> Iterator[_Found]:
+    """The phases of each group. The model scores the bins of all the groups together."""
+    if not groups:
+        return
+    panels = [
+        prepare(values, even_clock(values.shape[1]) if times is None else clock_of(times))
+        for _, _, values, times in groups
+    ]
     parts = [panel.to_bins() for panel in panels]
     beliefs, stop = inference.infer(bins.stack(parts), model), 0
-    for numbers, rows, panel, part in zip(groups, known_rows, panels, parts, strict=True):
-        start, stop = stop, stop + len(numbers)
-        yield (
-            numbers,
-            rows,
-            _on_rows(panel, part, inference.Beliefs(*(a[start:stop] for a in beliefs))),
-        )
-
-
-def _grouped(timed: dict[int, tuple[np.ndarray, np.ndarray | None]]) -> list[list[int]]:
-    groups = defaultdict(list)
-    for number, (values, times) in timed.items():
-        if (known := np.isfinite(values)).any():
-            when = None if times is None else (times.dtype, times.tobytes())
-            groups[when, known.tobytes()].append(number)
-    return list(groups.values())
+    for panel, part in zip(panels, parts, strict=True):
+        start, stop = stop, stop + len(panel.values)
+        yield _on_rows(panel, part, inference.Beliefs(*(own[start:stop] for own in beliefs)))
 
 
 def _on_rows(panel: Panel, binned: bins.Bins, beliefs: inference.Beliefs) -> _Found:
     series, edge = np.nonzero(beliefs.pattern >= 0)
     blank = np.zeros(len(series), int)
     cuts = Cuts(series, panel.edges[edge], beliefs.pattern[series, edge], blank, blank > 0)
-    sums = Sums(panel.heights, panel.places)
     roughness = np.median(binned.roughness[:, : len(panel.edges) - 1], axis=1)
+    sums = Sums(panel.heights, panel.places)
     cuts = placing.place(panel, sums, cuts, roughness)
     cuts = checking.checked(panel, sums, ends.with_ends(panel, cuts))
     stop = cuts.stop(len(panel.places))
@@ -152,7 +163,7 @@ def _on_rows(panel: Panel, binned: bins.Bins, beliefs: inference.Beliefs) -> _Fo
     total = chances[cuts.series, cuts.pattern, high] - chances[cuts.series, cuts.pattern, low]
     certain = cuts.by_rule | (len(panel.places) < 2)
     probability = np.where(certain, 1, np.clip(total / (high - low), 0, 1))
-    return _Found(panel, cuts, stop - 1, probability, sums.lines(cuts.series, cuts.first, stop))
+    return _Found(panel, cuts, stop - 1, probability)
 
 
 def _batches(lengths: list[int]) -> Iterator[range]:
@@ -164,7 +175,8 @@ def _batches(lengths: list[int]) -> Iterator[range]:
             start, size = number, 0
 
 
-def _outlines(found: _Found, rows: np.ndarray, length: int) -> Iterator[Outline]:
+def _outlines(found: _Found, rows: np.ndarray | None, length: int) -> Iterator[Outline]:
+    rows = np.arange(length) if rows is None else rows
     panel, cuts, columns = found.panel, found.cuts, found.columns(rows)
     numbers = np.arange(len(panel.values) + 1)
     phases_from, spikes_from = (
@@ -173,12 +185,10 @@ def _outlines(found: _Found, rows: np.ndarray, length: int) -> Iterator[Outline]
     )
     for series, values in enumerate(panel.values):
         own = slice(phases_from[series], phases_from[series + 1])
-        sizes = found.last[own] + 1 - cuts.start[own]
-        line = np.repeat(found.lines.slope[own], sizes) * panel.places
-        line += np.repeat(found.lines.at(np.zeros(1))[own], sizes)
-        level, fitted = np.full((2, length), np.nan)
-        level[rows], fitted[rows] = values, panel.to_values(series, line)
-        season = _cycle(panel, series, rows)
+        level = np.full(length, np.nan)
+        level[rows] = values
+        period, strength, _ = (float(column[series]) for column in panel.seasons)
+        season = None if np.isnan(period) else Cycle(points=period, strength=strength)
         if season:
             level[rows] = panel.to_values(series, panel.heights[series])
         spikes = []
@@ -186,34 +196,16 @@ def _outlines(found: _Found, rows: np.ndarray, length: int) -> Iterator[Outline]
             _, row, first, last = (int(column[at]) for column in panel.spikes)
             inside = slice(first, last + 1)
             if first == 0 or last == len(rows) - 1:  # It came back as a phase.
-                level[rows[inside]] = fitted[rows[inside]] = values[inside]
+                level[rows[inside]] = values[inside]
                 continue
             level[rows[inside]] = panel.to_values(series, panel.heights[series, inside])
-            size = float(values[row]) - float(level[rows[row]])
+            way = "up" if values[row] > level[rows[row]] else "down"
             where = {"row": int(rows[row]), "first": int(rows[first]), "last": int(rows[last])}
-            spikes.append(Spike(**where, direction="up" if size > 0 else "down", size=abs(size)))
-        line -= panel.heights[series]
-        # A normal distribution's standard deviation is 1.48 times its median absolute deviation.
-        scatter = 1.48 * float(np.median(np.abs(line, out=line), overwrite_input=True))
+            spikes.append(Spike(**where, direction=way))
         yield Outline(
             phases=stretches(*(column[own] for column in columns)),
             spikes=tuple(spikes),
             season=season,
             in_ratios=bool(panel.in_ratios[series]),
-            noise=2 * scatter * float(panel.half_range[series]),
             level=level,
-            fitted=fitted,
         )
-
-
-def _cycle(panel: Panel, series: int, rows: np.ndarray) -> Cycle | None:
-    period, strength, swing, peak, low = (column[series] for column in panel.seasons)
-    if np.isnan(period):
-        return None
-    return Cycle(
-        points=float(period),
-        peak=int(rows[peak]),
-        low=int(rows[low]),
-        swing=2 * float(swing) * float(panel.half_range[series]),
-        strength=float(strength),
-    )

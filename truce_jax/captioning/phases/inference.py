@@ -15,8 +15,8 @@ from truce_jax.series.bins import Bins
 from truce_jax.storage import story_weights
 
 BUNDLED = Path(__file__).with_name(story_weights.NAME)
-# Series are scored in blocks of one of two sizes, so that no other size is ever compiled.
-_FEW, _MANY = 4, 32
+# Series are scored in blocks of one size, so that nothing is ever compiled twice.
+_ON_A_CPU, _ON_AN_ACCELERATOR = 16, 256
 # The chance of a boundary is shared among the edges near it, so the most probable story has too
 # few. Each phase gets this much score back. Planted validation series favour 1, and the ten
 # series of TCPD that docs/phases.md reports on favour 2.
@@ -38,7 +38,7 @@ def infer(bins: Bins, weights: intervals.Weights | None) -> Beliefs:
     """`weights` of None stands for the bundled ones."""
     count = len(bins.points)
     weights = _bundled() if weights is None else jax.device_put(dict(weights))
-    size = _MANY if count >= _MANY else _FEW
+    size = _ON_A_CPU if jax.default_backend() == "cpu" else _ON_AN_ACCELERATOR
     padded = np.stack(bins)[:, np.arange(count + -count % size) % count]
     # Every block is dispatched before the first is awaited.
     blocks = [_compiled()(weights, padded[:, i : i + size]) for i in range(0, count, size)]

@@ -28,15 +28,11 @@ class Spike:
     first: int
     last: int
     direction: str  # "up" or "down"
-    size: float  # its distance from the level around it, in the data's units
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Cycle:
     points: float  # its length in sampling steps
-    peak: int  # a row at its usual peak
-    low: int
-    swing: float  # from its usual low to its usual peak, in the units of `Outline.noise`
     strength: float  # the share of the variance about the trend that it explains
 
 
@@ -48,9 +44,7 @@ class Outline:
     spikes: tuple[Spike, ...] = ()
     season: Cycle | None = None
     in_ratios: bool = False  # It grows by factors, and was judged on a logarithmic scale.
-    noise: float = 0.0  # the scatter about `fitted`: in the data's units, or in natural logarithms
     level: np.ndarray = dataclasses.field(repr=False)  # the values less the season and the spikes
-    fitted: np.ndarray = dataclasses.field(repr=False)  # each phase's least-squares line
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True, eq=False)

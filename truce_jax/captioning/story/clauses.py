@@ -11,7 +11,6 @@ from truce_jax.captioning.story.cycle import Cycle
 from truce_jax.captioning.story.moves import MOSTLY, Move
 from truce_jax.captioning.story.plan import Plan
 from truce_jax.captioning.story.quoting import Quoter
-from truce_jax.captioning.story.spikes import Spike
 from truce_jax.captioning.story.trace import Trace
 
 # These stand between commas, after the size.
@@ -27,8 +26,7 @@ class Clauses:
         self._final = len(trace.values) - 1
         exact = {0, self._final, self._final - bool(plan.unfinished)}
         exact |= {end for move in plan.moves if not move.about for end in (move.start, move.end)}
-        exact |= {spike.place for spike in plan.spikes}
-        exact |= {plan.leap - 1, plan.leap} if plan.leap else set()
+        exact |= {place for spikes in plan.spikes for place in spikes.places}
         if plan.standing and plan.standing.against is not None:
             exact.add(plan.standing.against)
         within: dict[int, float] = {}  # The two ends of a short move must not get the same date.
@@ -55,7 +53,7 @@ class Clauses:
         start = None
         if self._reached != move.start:
             start = self._corner(move, move.start)
-        elif size and self._level != move.start:
+        elif self._level != move.start and (size or self._strayed(move)):
             start = quote.about(move.start) if move.about else quote.value(move.start)
         end = self._corner(move, move.end)
         if size:
@@ -114,11 +112,14 @@ class Clauses:
 
     def around(self, move: Move) -> Phrase:
         """As in "fluctuated around 34" or, of a rare count, "stayed at 0 most of the time"."""
-        values = self.trace.values[move.first : move.last + 1]
-        if np.mean(values == self.trace.values[move.typical]) >= MOSTLY:
+        if self.keeps_to_one_value(move):
             return self.say("level.often", value=self.quote.value(move.typical))
         middle = self.quote.rough(move.typical, (move.first, move.last))
         return self.say("level.around", value=middle)
+
+    def keeps_to_one_value(self, move: Move) -> bool:
+        values = self.trace.values[move.first : move.last + 1]
+        return bool(np.mean(values == self.trace.values[move.typical]) >= MOSTLY)
 
     def swings(self, move: Move) -> bool:
         """Whether a level stretch turns at least twice."""
@@ -129,31 +130,17 @@ class Clauses:
         low, high = self.quote.value(move.start), self.quote.value(move.end)
         return self.say("level.mostly" if move.manner else "level.between", low=low, high=high)
 
-    def spikes(self, spikes: list[Spike], most: int) -> Phrase:
-        """Those that go the tallest one's way, and then the others."""
-        say, told = self.say, []
-        for up in (spikes[0].up, not spikes[0].up)[:most]:
-            way, places = "up" if up else "down", [s.place for s in spikes if s.up == up]
-            if len(places) > max(most, 2):
-                furthest = (max if up else min)(places, key=lambda place: self.trace.values[place])
-                told.append(say(f"spike.many_{way}", point=self.quote.point(furthest, 0)))
-            elif places:
-                points = [self.quote.point(place, 0) for place in sorted(places[:most])]
+    def spikes(self) -> Phrase:
+        say, told = self.say, list[Phrase]()
+        for up, places, several in self.plan.spikes:
+            way, points = "up" if up else "down", [self.quote.point(place, 0) for place in places]
+            told.append(say("link.and") if told else None)
+            if several:
+                told.append(say(f"spike.many_{way}", point=points[0]))
+            else:
                 tos = [say("spike.to", point=point) for point in points]
-                told.append([say(f"spike.{way}"), say.language.listed(tos)])
-        return [told[0], [say("link.and"), told[1]] if len(told) > 1 else None]
-
-    def leap(self, end: int) -> Phrase:
-        """As in "its largest change in one year was a fall from 9 in 2008 to 6 in 2009"."""
-        say, quote, values = self.say, self.quote, self.trace.values
-        start, stop = ([quote.value(index), quote.on(index, 0)] for index in (end - 1, end))
-        return say(
-            "leap.told",
-            period=say(f"leap.{self.trace.period(0, self._final) or 'step'}"),
-            way=say("leap.rise" if values[end] > values[end - 1] else "leap.fall"),
-            start=start,
-            end=stop,
-        )
+                told += [say(f"spike.{way}"), say.language.listed(tos)]
+        return told
 
     def cycle(self, cycle: Cycle) -> Phrase:
         """As in "a yearly cycle" or "a cycle of about 11 years"."""
@@ -170,8 +157,17 @@ class Clauses:
         number = say.language.number(float(f"{length:.{2 if length < 100 else 3}g}"))
         return say("cycle.other", length=say(f"cycle.{unit}", number=number))
 
-    def turn_of(self, cycle: Cycle, index: int, *, valued: bool) -> Phrase:
-        """When a cycle usually peaks or bottoms out: "in May", "around 7 PM, at about 23,000"."""
+    def turns(self, cycle: Cycle, *, valued: bool) -> Phrase:
+        """When it usually peaks and bottoms out. With their values, they make a sentence."""
+        peak = self._turn(cycle, cycle.peak, valued)
+        told = self.say("cycle.was_usually" if valued else "cycle.usually", peak=peak)
+        if cycle.low is None:
+            return told
+        low = self._turn(cycle, cycle.low, valued)
+        return [told, "," if valued else None, self.say("cycle.lowest", low=low)]
+
+    def _turn(self, cycle: Cycle, index: int, valued: bool) -> Phrase:
+        """As in "in May" or "around 7 PM, at about 23,000"."""
         language, series = self.say.language, self.trace.chart.series
         assert series.times is not None
         self.quote.cite(index)
@@ -221,6 +217,13 @@ class Clauses:
             amount=quote.amount(size) if size else say("end.far"),
             period=say(f"end.{self.plan.unfinished}"),
         )
+
+    def _strayed(self, move: Move) -> bool:
+        """Whether a move starts so far from the level last given that it would seem another."""
+        if self._level is None:
+            return False
+        level, start, end = self.trace.values[[self._level, move.start, move.end]]
+        return bool(abs(start - level) > abs(end - start) / 2)
 
     def _change(self, start: int, end: int, *, named: bool = True) -> Change | None:
         values = self.trace.chart.values

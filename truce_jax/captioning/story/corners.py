@@ -20,16 +20,17 @@ LEAST = 0.1  # how far off the line a corner lies
 GREAT = 0.5
 LEVEL = 0.07  # A smaller move has no direction.
 PACE = 2.0  # A move goes on "faster" or "more slowly" if its pace changes by this factor.
-# The highest and lowest turns, the last turn, and the start of a phase count so much more.
-_EXTREME, _LATEST, _BOUNDARY = 2.0, 1.5, 1.25
+# A step, the highest and lowest turns, the last turn, and a phase's start count so much more.
+_STEP, _EXTREME, _LATEST, _BOUNDARY = 2.0, 2.0, 1.5, 1.25
 _NOISE_WIDTHS = 3.0
 _CANDIDATES = 12
 
 
 class Room(NamedTuple):
-    """How many corners a story may have."""
+    """How many corners a story may have. A step may count as one and a half."""
 
-    usual: int
+    usual: float
+    among_few: float  # the usual number among few points, where people name more of them
     most: int  # Those beyond the usual number must stand out by `GREAT`.
     every_phase: bool = False
 
@@ -55,38 +56,42 @@ def pullback(heights: np.ndarray) -> float:
 
 class _Cutter:
     def __init__(self, shape: Shape, room: Room) -> None:
-        self.shape, self.room = shape, room
-        self.least = least_of(shape)
+        self.shape, self.least, self.few = shape, least_of(shape), shape.places[-1] < FEW_POINTS
+        self.room = room = room._replace(usual=room.among_few) if self.few else room
         self.boundaries = set(np.searchsorted(shape.places, shape.boundaries).tolist())
         self.steps = {
             int(np.searchsorted(shape.places, place)): size
             for place, size in shape.steps.items()
             if room.every_phase or size >= self.least
         }
-        self.knots = sorted({0, len(shape.places) - 1, *self.steps, *(k - 1 for k in self.steps)})
-        if room.every_phase:
-            self.knots = sorted({*self.knots, *self.boundaries})
         self.extremes = {int(shape.heights.argmin()), int(shape.heights.argmax())}
-        self._weight = functools.cache(self._weigh)
-        self.kept = set(self.knots) if room.every_phase else set()
+        self._weight, self._turn = functools.cache(self._weigh), functools.cache(self._extreme)
+        self._scales = (
+            [shape.heights] if shape.judged is shape.heights else [shape.judged, shape.heights]
+        )
+        sides = {*self.steps, *(knot - 1 for knot in self.steps)}
+        self.kept = sides | self.boundaries if room.every_phase else set()
+        found = {0, len(shape.places) - 1, *self.extremes, *self.kept}
+        if self.few:  # Each point is seen, and the sharp corners catch the eye.
+            found |= self._simplified(int(room.usual), self.least)
+            found |= self._simplified(room.most, GREAT)
+            self.steps = {k: size for k, size in self.steps.items() if {k - 1, k} <= found}
+            self.least /= 2  # A corner that won by its sharpness may lie nearer the line.
+        else:
+            found |= sides | self.boundaries | self._simplified(_CANDIDATES, self.least)
+        self.knots = sorted(found)
 
     def cut(self) -> list[int]:
-        found = {*self.knots, *self.extremes, *self.boundaries}
-        for heights in self._scales:
-            if height := np.ptp(heights):
-                found.update(simplify(heights, self.shape.time, _CANDIDATES, self.least / height))
-        self.knots = sorted(found)
         while True:
-            self._move_turns_to_extremes()
+            for n, knot in enumerate(self.knots[1:-1], 1):
+                if knot not in self.steps and knot + 1 not in self.steps:
+                    self.knots[n] = self._turn(*self.knots[n - 1 : n + 2])
+                    self.kept |= {self.knots[n]} if knot in self.kept else set()
             weights = self._weights()
             if not weights:
                 return self.knots
             knot = min(weights, key=weights.__getitem__)
-            # A step costs one clause, and a second unless the level then holds.
-            count = len(weights) + sum(
-                first in weights and first in self.steps and bool(self._direction(first, last))
-                for first, last in itertools.pairwise(self.knots)
-            )
+            count = len(weights) + sum(map(self._costs_more, self.steps.keys() - self.kept)) / 2
             needed = GREAT if count > self.room.usual else self.least
             if count <= self.room.most and weights[knot] >= needed:
                 return self.knots
@@ -95,42 +100,45 @@ class _Cutter:
             else:
                 self.knots.remove(knot)
 
-    @property
-    def _scales(self) -> tuple[np.ndarray, np.ndarray]:
-        return self.shape.judged, self.shape.heights
+    def _costs_more(self, step: int) -> bool:
+        """A step takes one clause, and a second unless the level then holds."""
+        after = self.knots[min(self.knots.index(step) + 1, len(self.knots) - 1)]
+        return self.few or bool(self._direction(step, after))
 
-    def _off_line(self, heights: np.ndarray, first: int, last: int) -> np.ndarray:
-        time, part = self.shape.time, slice(first, last + 1)
-        return np.abs(
-            heights[part] - np.interp(time[part], time[[first, last]], heights[[first, last]])
-        )
+    def _simplified(self, most: int, least: float) -> set[int]:
+        return {
+            corner
+            for scale in self._scales
+            if (height := np.ptp(scale))
+            for corner in simplify(scale, self.shape.time, most, least / height, sharp=self.few)
+        }
+
+    def _off_line(self, heights: np.ndarray, before: int, knot: int, after: int) -> float:
+        time = self.shape.time
+        along = (time[knot] - time[before]) / (time[after] - time[before])
+        return abs(heights[knot] - heights[before] - along * (heights[after] - heights[before]))
 
     def _direction(self, first: int, last: int) -> int:
         change = max((scale[last] - scale[first] for scale in self._scales), key=abs)
         return 0 if abs(change) < LEVEL else 1 if change > 0 else -1
 
-    def _move_turns_to_extremes(self) -> None:
+    def _extreme(self, before: int, knot: int, after: int) -> int:
         """A rise that is followed by a fall ends at the highest point between them.
 
         So does one that is followed by a level stretch, if that point is clearly higher.
         """
         heights = self.shape.heights
-        for n in range(1, len(self.knots) - 1):
-            before, knot, after = self.knots[n - 1 : n + 2]
-            first, second = self._direction(before, knot), self._direction(knot, after)
-            if first == second or knot in self.steps or knot + 1 in self.steps:
-                continue
-            way = np.sign(first - second)
-            extreme = before + 1 + int((way * heights[before + 1 : after]).argmax())
-            gain = way * (heights[extreme] - heights[knot])
-            off = self._off_line(heights, before, after)[[knot - before, extreme - before]]
-            if gain > 0 and (first * second or (gain > LEAST and off[1] > 0.75 * off[0])):
-                self.knots[n] = extreme
-                self.kept |= {extreme} if knot in self.kept else set()
+        first, second = self._direction(before, knot), self._direction(knot, after)
+        way = np.sign(first - second)
+        extreme = before + 1 + int((way * heights[before + 1 : after]).argmax())
+        gain = way * (heights[extreme] - heights[knot])
+        old, new = (self._off_line(heights, before, own, after) for own in (knot, extreme))
+        clearly = gain > LEAST and new > 0.75 * old
+        return extreme if gain > 0 and (first * second or clearly) else knot
 
     def _weights(self) -> dict[int, float]:
         """How much each step and corner stands out, of those that may be dropped."""
-        weights = {knot: size for knot, size in self.steps.items() if knot not in self.kept}
+        weights = {k: _STEP * size for k, size in self.steps.items() if k not in self.kept}
         for before, knot, after in zip(self.knots, self.knots[1:], self.knots[2:], strict=False):
             if knot not in self.kept and knot not in self.steps and knot + 1 not in self.steps:
                 settles = self._settles(before, knot)
@@ -146,7 +154,7 @@ class _Cutter:
         return bool(step * tail > 0 and abs(tail) < abs(step) / 2)
 
     def _weigh(self, before: int, knot: int, after: int) -> float:
-        off = [self._off_line(scale, before, after)[knot - before] for scale in self._scales]
+        off = [self._off_line(scale, before, knot, after) for scale in self._scales]
         if knot in self.boundaries:
             off = [_BOUNDARY * distance for distance in off]
         first, second = self._direction(before, knot), self._direction(knot, after)
@@ -154,7 +162,7 @@ class _Cutter:
             latest = after == self.knots[-1] and max(off) >= self.least
             extreme = knot in self.extremes and first * second < 0
             return float(max(off)) * (_EXTREME if extreme else _LATEST if latest else 1)
-        if not self._changes_pace((before, knot, after), off[0]):
+        if off[0] < self.least or not self._changes_pace((before, knot, after), off[0]):
             return 0.0
         return min(float(off[0]), math.nextafter(GREAT, 0))  # Only a turn earns extra room.
 
@@ -173,7 +181,7 @@ class _Cutter:
             return False
         part = slice(knots[0], knots[-1] + 1)
         along = (time[part] - time[knots[1]]) / np.ptp(time[part])
-        bends = [along**2, along**3] if len(along) >= FEW_POINTS else [along**2]
+        bends = [along**2] if self.few else [along**2, along**3]
         kink, curve = (_misfit([along, *own], heights[part]) for own in ([abs(along)], bends))
         return kink <= curve + 1e-9
 

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from truce_jax.captioning.story.trace import Trace
+from truce_jax.captioning.story.trace import Trace, median
+from truce_jax.series.scaling import PIECE
 
 _HOUR = 3600
 # Each cycle's length in seconds, and the parts of it that have names.
@@ -17,7 +18,7 @@ _NAMED = {
 _PARTS = {"minute": ("m", 60), "hour": ("h", 24), "weekday": ("D", 7), "month": ("M", 12)}
 _ALIKE, _MOST_CHECKED = 0.33, 1_000_000
 _TOLERANCE = 0.03
-_USUALLY = 0.7  # the share of the cycles in which the usual peak stands above the usual low
+_USUALLY = 0.7  # the share of the cycles in which the usual peak is high, and the usual low is low
 
 
 class Cycle(NamedTuple):
@@ -25,7 +26,7 @@ class Cycle(NamedTuple):
     length: float  # in seconds, or without times in steps or rows
     part: str | None = None  # what places the peak and the low: "hour", "weekday", "month"...
     peak: int = -1  # the median point among those at the usual peak
-    low: int = -1
+    low: int | None = None  # None where no part of the cycle is clearly the lowest
 
 
 def cycles_of(trace: Trace) -> list[Cycle]:
@@ -72,43 +73,57 @@ def _unnamed(trace: Trace, length: float) -> Cycle:
 def _placed(trace: Trace, name: str) -> Cycle:
     """The parts of the cycle at which the values lie furthest above and below their trend."""
     (length, part), series = _NAMED[name], trace.chart.series
-    told = np.arange(trace.last + 1)  # Spikes count, since those that recur are part of the cycle.
+    told = slice(trace.last + 1)  # Spikes count, since those that recur are part of the cycle.
     assert series.times is not None
     keys = _keys(series.times[trace.chart.rows[told]], part)
-    turns = np.floor(trace.time[told] * trace.duration / length + 1e-3).astype(int)
-    departures = _less_trend(trace.time[told], trace.values[told], length / trace.duration)
+    turns = np.floor(trace.time[told] * trace.duration / length + 1e-3).astype(np.int32)
     seen = np.flatnonzero(np.bincount(keys) >= 2)
     if len(seen) < 2:
         return Cycle(name, length)
-    usual = [np.median(departures[keys == key]) for key in seen]
-    at_peak, at_low = (keys == seen[pick(usual)] for pick in (np.argmax, np.argmin))
+    departures = _less_trend(trace.time[told], trace.values[told], length / trace.duration)
+    usual = np.array([median(departures[keys == key]) for key in seen])
+    at_peak, at_low = keys == seen[usual.argmax()], keys == seen[usual.argmin()]
     if part == "weekday" and len(seen) == 7:
         # If the weekend stands apart, which of its days or of the others leads is a matter of luck.
-        rest, work = np.array(usual[2:4]), np.delete(usual, [2, 3])  # 1970 began on a Thursday.
+        rest, work = usual[2:4], np.delete(usual, [2, 3])  # 1970 began on a Thursday.
         if max(work.min() - rest.max(), rest.min() - work.max()) > np.ptp(usual) / 2:
             part, weekend = "weekend", (keys == 2) | (keys == 3)
             at_peak, at_low = (weekend, ~weekend) if rest[0] > work[0] else (~weekend, weekend)
-    counts, sums = (
-        np.array([np.bincount(turns, at * weights) for at in (at_peak, at_low)])
-        for weights in (1.0, departures)
-    )
-    both = counts.all(0)
-    above = np.subtract(*(sums[:, both] / counts[:, both])) > 0
-    if not both.any() or above.mean() < _USUALLY:
+    # Where the floor of a cycle is flat, its lowest part is a matter of luck, and is left out.
+    heights = _ranks_within(turns, departures)
+    if not _is_usual(turns[at_peak], heights[at_peak]):
         return Cycle(name, length)
     if part == "month" and series.resolution == "quarter":
         part = "quarter"
-    return Cycle(name, length, part, trace.typical(told[at_peak]), trace.typical(told[at_low]))
+    peak, low = (trace.typical(np.flatnonzero(at)) for at in (at_peak, at_low))
+    has_low = _is_usual(turns[at_low], -heights[at_low])
+    return Cycle(name, length, part, peak, low if has_low else None)
+
+
+def _ranks_within(turns: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """How many places each value stands above the median of its own turn of the cycle."""
+    ranks = np.empty(len(values))
+    ranks[np.lexsort((values.astype(np.float32), turns))] = np.arange(len(values))
+    counts = np.bincount(turns)
+    ranks -= np.repeat(counts.cumsum() - (counts + 1) / 2, counts)
+    return ranks
+
+
+def _is_usual(turns: np.ndarray, heights: np.ndarray) -> bool:
+    """Whether these points are high on average in most of the turns that have any."""
+    return bool(np.mean(np.bincount(turns, heights)[np.unique(turns)] > 0) >= _USUALLY)
 
 
 def _less_trend(time: np.ndarray, values: np.ndarray, cycle: float) -> np.ndarray:
     """Each value less the mean over the cycle around it."""
-    starts = np.clip(time - cycle / 2, 0, max(1 - cycle, 0))
-    first, stop = np.searchsorted(time, starts), np.searchsorted(time, starts + cycle)
-    sums = np.concatenate([[0], np.cumsum(values - values[0])])
-    return values - values[0] - (sums[stop] - sums[first]) / np.maximum(stop - first, 1)
+    sums, departures = np.append(0, np.cumsum(values - values[0])), values - values[0]
+    for row in range(0, len(time), PIECE):
+        starts = np.clip(time[row : row + PIECE] - cycle / 2, 0, max(1 - cycle, 0))
+        first, stop = np.searchsorted(time, starts), np.searchsorted(time, starts + cycle)
+        departures[row : row + PIECE] -= (sums[stop] - sums[first]) / np.maximum(stop - first, 1)
+    return departures
 
 
 def _keys(times: np.ndarray, part: str) -> np.ndarray:
     unit, count = _PARTS[part]
-    return times.astype(f"datetime64[{unit}]").astype(np.int64) % count
+    return (times.astype(f"datetime64[{unit}]").astype(np.int64) % count).astype(np.int8)

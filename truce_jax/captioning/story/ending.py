@@ -6,7 +6,7 @@ import numpy as np
 
 from truce_jax.captioning.story.cycle import Cycle
 from truce_jax.captioning.story.moves import Move
-from truce_jax.captioning.story.trace import Trace
+from truce_jax.captioning.story.trace import Trace, quantiles
 
 _HISTORY = 5  # the fewest whole periods that show what is usual
 _SHORT = 0.75  # An unfinished period has at most this share of each of the last few.
@@ -53,22 +53,23 @@ def record(trace: Trace, place: int, up: bool) -> Standing | None:
 def standing(trace: Trace, moves: list[Move], cycles: list[Cycle]) -> Standing | None:
     values, last, final = trace.values, len(trace.values) - 1, moves[-1]
     records = [found for up in (True, False) if (found := record(trace, last, up))]
-    if records and (records[0].against is None or not final.is_level):
+    common = np.mean(values == values[last]) > 0.5  # A count that is mostly 0 sets no record there.
+    if records and not common and (records[0].against is None or not final.is_level):
         return records[0]
     if cycles and cycles[-1].name and (earlier := _before(trace, cycles[-1].length)) is not None:
         return Standing(cycles[-1].name, earlier)
-    low, high = np.quantile(values, [0.05, 0.95])
-    top = int(values.argmax())
-    if not final.is_level or len(moves) > 1:
+    low, high = quantiles(values, 0.05, 0.95)
+    top = max([*(move.end for move in moves), int(values.argmax())], key=lambda i: values[i])
+    if not common and (not final.is_level or len(moves) > 1):
         for key, extreme in (("near_highest", values[top]), ("near_lowest", values.min())):
             if abs(values[last] - extreme) <= (0.05 if final.is_level else 0.02) * trace.span:
                 return Standing(key)
     if final.restless and len(moves) > 1 and top >= final.first:  # Its peak is a matter of luck.
-        low_now, high_now = np.quantile(values[final.first :], [0.05, 0.95])
+        low_now, high_now = quantiles(values[final.first :], 0.05, 0.95)
         if low_now <= values[last] <= high_now:
             return Standing("recent")
     spiked = values[top] - values[trace.calm].max() > trace.span
-    if (final.is_level and len(moves) == 1) or spiked:
+    if (final.is_level and len(moves) == 1) or spiked or common:
         return Standing("usual" if low <= values[last] <= high else _side(values[last] > high))
     return Standing("below_peak", top)
 

@@ -1,6 +1,7 @@
 """What a line does between its corners. docs/captions.md states what each word means."""
 
 import dataclasses
+import functools
 import itertools
 from typing import Literal
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from truce_jax.captioning.story.corners import LEAST, LEVEL, PACE, Room, corners, least_of, pullback
 from truce_jax.captioning.story.shape import Shape, is_restless, shape_of
-from truce_jax.captioning.story.trace import FEW_POINTS, Trace
+from truce_jax.captioning.story.trace import FEW_POINTS, Trace, median, noise_of, quantiles, spread
 from truce_jax.series import scaling
 from truce_jax.series.profile import Profile
 
@@ -16,6 +17,7 @@ Kind = Literal["rise", "fall", "jump", "drop", "flat", "volatile"]
 MOSTLY, NEARLY_ALL = 0.75, 0.9  # the shares of the points that "mostly" and "near" speak for
 NEAR = 0.12  # of the chart's height, on either side
 _DRIFT = 1.25  # A level stretch of positive values grows or shrinks by less than this factor.
+_WANDER = 1.5  # Only by noise does it span more than this one.
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -53,7 +55,7 @@ def course(trace: Trace, room: Room) -> tuple[list[Move], int]:
     shape = shape_of(trace, every_phase=room.every_phase)
     patterns = [phase.pattern for phase in trace.outline.phases]
     if shape.block > 1 and not trace.season and patterns in (["flat"], ["volatile"]):
-        room = Room(0, 0)  # Noise may have a trend, but its corners would be luck.
+        room = Room(0, 0, 0)  # Noise may have a trend, but its corners would be luck.
     found = (_move(trace, shape, *ends) for ends in itertools.pairwise(corners(shape, room)))
     moves = [move for move in found if move is not None]
     if not moves or (not room.every_phase and _is_noise(trace, shape)):
@@ -109,13 +111,16 @@ def _is_noise(trace: Trace, shape: Shape) -> bool:
 
 def _outer_thirds(values: np.ndarray) -> tuple[float, float]:
     third = max(len(values) // 3, 1)
-    return float(np.median(values[:third])), float(np.median(values[-third:]))
+    return median(values[:third]), median(values[-third:])
 
 
 def _drifts(values: np.ndarray) -> bool:
-    """On a chart of growth by factors the early years look flat, but are not."""
-    ends = _outer_thirds(values)
-    return bool(values.min() > 0 and max(ends) > _DRIFT * min(ends))
+    """Beside much larger values, a stretch that grows or wanders by factors only looks flat."""
+    if values.min() <= 0:
+        return False
+    ends, (low, high) = _outer_thirds(values), quantiles(values, 0.05, 0.95)
+    wanders = high > _WANDER * low and high - low > 8 * noise_of(values)
+    return max(ends) > _DRIFT * min(ends) or wanders
 
 
 def _move(trace: Trace, shape: Shape, before: int, after: int) -> Move | None:
@@ -132,29 +137,32 @@ def _move(trace: Trace, shape: Shape, before: int, after: int) -> Move | None:
     if (at_step or cliff) and trace.time[last] - trace.time[first] <= 3 * trace.spacing:
         return Move(kind="jump" if change > 0 else "drop", about=shape.block > 1, **told)  # type: ignore[arg-type]
     large = max(abs(net), abs(shape.heights[after] - shape.heights[before])) >= LEVEL
-    still = level(trace, first, last)
+    still = functools.cache(lambda: level(trace, first, last))
     clear = net * change > 0 and abs(net) >= np.ptp(heights) / 2 and start < end
     if clear and shape.block == 1:
         values = trace.values[start : end + 1]
         # Spikes that were set apart may dwarf the move.
-        clear = abs(change) >= np.ptp(np.quantile(values, [0.1, 0.9])) / 3
-        if still.kind == "flat" and len(values) >= 24:  # Its ends alone make no trend.
+        clear = abs(change) >= spread(values, 0.1) / 3
+        if len(values) >= 24 and still().kind == "flat":  # Its ends alone make no trend.
             large &= abs(np.subtract(*_outer_thirds(values))) >= LEVEL / 2 * trace.span
     if shape.block > 1:
-        halves = map(np.median, np.array_split(trace.values[start : end + 1], 2) if clear else ())
+        halves = map(median, np.array_split(trace.values[start : end + 1], 2) if clear else ())
         large = clear and abs(net) >= least_of(shape) and change * np.diff(list(halves))[0] > 0
-    if clear and (large or (still.kind == "volatile" and shape.block == 1)):
+    if clear and (large or (shape.block == 1 and still().kind == "volatile")):
         return Move(kind="rise" if change > 0 else "fall", about=shape.block > 1, **told)  # type: ignore[arg-type]
-    return still
+    return still()
 
 
 def _merged(trace: Trace, moves: list[Move]) -> list[Move]:
-    """Two stretches of swings are one, unless the swings change in size."""
+    """Two level stretches are one, unless the level moves or the swings change in size."""
     merged = moves[:1]
     for move in moves[1:]:
-        if move.kind == merged[-1].kind == "volatile":
-            widths = [trace.values[m.end] - trace.values[m.start] for m in (move, merged[-1])]
-            if max(widths) < PACE * min(widths):
+        if move.is_level and move.kind == merged[-1].kind:
+            pair = merged[-1], move
+            widths = [trace.values[one.end] - trace.values[one.start] for one in pair]
+            shift = abs(trace.values[move.typical] - trace.values[merged[-1].typical])
+            flat = move.kind == "flat"
+            if shift < LEVEL * trace.span if flat else max(widths) < PACE * min(widths):
                 move = level(trace, merged.pop().first, move.last)
         merged.append(move)
     return merged
@@ -171,7 +179,7 @@ def _between_levels(
     for width in (wide, 2 * wide, 4 * wide) if block > 1 else (min(5, count // 24) | 1, wide, 1):
         sides = trace.values[: step.last][-width:], trace.values[step.last :][:width]
         levels = trace.values[[start, end]]
-        borne_out = np.abs([np.median(side) for side in sides] - levels) < way * np.diff(levels) / 4
+        borne_out = np.abs([median(side) for side in sides] - levels) < way * np.diff(levels) / 4
         if borne_out.all() and (width <= 5 or _is_abrupt(*sides)):
             about = (start, end) != (step.first, step.last)
             return dataclasses.replace(step, start=start, end=end, about=about)
@@ -201,14 +209,16 @@ def _manner(trace: Trace, move: Move, before: Move | None) -> str | None:
     size = move.size(trace)
     if move.about or trace.shares_times(move.start, move.end):
         return None
+    # A move of 1% is not sharp, however closely the chart is cropped.
+    felt = values.min() <= 0 or size >= 0.1 * values[0]
+    sharp = felt and size >= trace.full_span * max(0.25, 5 * (time[-1] - time[0]))
     if before and before.kind == move.kind and before.end == move.start:
-        return _change_of_pace(trace, before, move)
+        pace = _change_of_pace(trace, before, move)
+        return "sharply" if sharp and pace == "faster" else pace
     back = pullback(trace.values[trace.calm_between(move.start, move.end)])
     if back >= 0.5 * size and back >= 0.2 * trace.span:
         return "unevenly"
-    # A move of 1% is not sharp, however closely the chart is cropped.
-    felt = values.min() <= 0 or size >= 0.1 * values[0]
-    if felt and size >= trace.full_span * max(0.25, 5 * (time[-1] - time[0])):
+    if sharp:
         return "sharply"
     if not felt and size <= 0.15 * trace.span:
         return "slightly"
@@ -216,8 +226,9 @@ def _manner(trace: Trace, move: Move, before: Move | None) -> str | None:
         return "compounding" if _is_steady(time, np.log(values)) else None
     if len(values) < 5 or pullback(values) > 0.1 * size:
         return None
-    thirds = np.abs(np.diff(np.interp(np.linspace(time[0], time[-1], 4), time, values)))
     if len(values) >= 9:
+        thirds = np.diff(np.interp(np.linspace(time[0], time[-1], 4), time, values))
+        thirds *= np.sign(values[-1] - values[0])
         if (thirds[1:] >= 1.2 * thirds[:-1]).all():
             return "accelerating"
         if (thirds[:-1] >= 1.2 * thirds[1:]).all():

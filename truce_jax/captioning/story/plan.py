@@ -9,13 +9,17 @@ from truce_jax.captioning.story import changes, ending
 from truce_jax.captioning.story.corners import Room
 from truce_jax.captioning.story.cycle import Cycle, cycles_of
 from truce_jax.captioning.story.moves import Move, course
-from truce_jax.captioning.story.spikes import Spike, set_spikes_apart
-from truce_jax.captioning.story.trace import FEW_POINTS, Trace
+from truce_jax.captioning.story.spikes import Spike, Spikes, set_spikes_apart, to_name
+from truce_jax.captioning.story.trace import Trace
 
-_ROOMS = {"brief": Room(1, 2), "normal": Room(3, 6), "full": Room(8, 12, every_phase=True)}
+_ROOMS = {
+    "brief": Room(1.5, 1.5, 2),
+    "normal": Room(3, 4, 6),
+    "full": Room(8, 8, 12, every_phase=True),
+}
 DETAILS = tuple(_ROOMS)
+_SPIKES = {"brief": 1, "normal": 2, "full": 5}  # the most that are named, in each direction
 _EXTREMES = (ending.Standing("highest"), ending.Standing("lowest"))
-_LEAP = 0.2  # of the chart's height
 _GAP = 0.1  # of the time
 
 
@@ -27,9 +31,8 @@ class Plan:
     # What opens the story, if its first move does not.
     lead: Literal["spike", "step", "overall"] | None
     block: int  # how many points a move's "about" stands for
-    spikes: list[Spike]
+    spikes: list[Spikes]  # those that go the tallest one's way, and then the others
     cycles: list[Cycle]
-    leap: int | None  # the point after the largest single change, if that is yet to be told
     gap: int | None  # the point before the longest gap, if that is long
     standing: ending.Standing | None
     unfinished: str | None  # the kind of the last period, if it looks unfinished
@@ -56,9 +59,8 @@ def plan(trace: Trace, detail: str, *, latest: bool) -> Plan:
         main=main,
         lead=_lead(trace, moves, main, spikes, bool(cycles), detail),
         block=block,
-        spikes=spikes,
+        spikes=to_name(trace, spikes, _SPIKES[detail]),
         cycles=cycles,
-        leap=_leap(trace, moves, spikes) if main is not None and detail != "brief" else None,
         gap=_gap(trace),
         standing=None if unfinished else ending.standing(trace, moves, cycles),
         unfinished=unfinished,
@@ -93,19 +95,12 @@ def _is_kept(step: Move, rest: list[Move]) -> bool:
     return not rest or (len(rest) == 1 and rest[0].holds and rest[0].typical == step.end)
 
 
-def _leap(trace: Trace, moves: list[Move], spikes: list[Spike]) -> int | None:
-    """Among few points, people name the largest change between two of them."""
-    if not 5 < len(trace.values) < FEW_POINTS:
-        return None
-    sizes = np.abs(np.diff(trace.values))
-    end = int(sizes.argmax()) + 1
-    told = any((move.first, move.last) == (end - 1, end) and not move.is_level for move in moves)
-    if told or end > trace.last or any(spike.place in (end - 1, end) for spike in spikes):
-        return None
-    return end if sizes.max() >= max(_LEAP * trace.span, 2 * np.median(sizes)) else None
-
-
 def _gap(trace: Trace) -> int | None:
+    """Dates may thin out by design, and steps may lie on a logarithmic axis. Neither is a gap."""
     steps = np.diff(trace.time)
     longest = int(steps.argmax())
-    return longest if steps[longest] >= max(_GAP, 5 * trace.spacing) else None
+    beside = np.delete(steps, longest)[max(longest - 1, 0) : longest + 1].max()
+    series, rows = trace.chart.series, trace.chart.rows
+    missing = series.times is not None or rows[longest + 1] - rows[longest] > 1
+    wide = steps[longest] >= max(_GAP, 5 * trace.spacing, 1.5 * beside)
+    return longest if wide and missing else None

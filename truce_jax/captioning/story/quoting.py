@@ -4,6 +4,8 @@ import datetime
 import math
 from collections.abc import Iterable, Mapping
 
+import numpy as np
+
 from narrative import drawing
 from narrative.realization import Dates, Figures, Phrase, Phrasebook, Resolution, Verbatim
 from truce_jax.captioning.story.changes import Change
@@ -44,6 +46,10 @@ class Quoter:
         self._seconds = trace.duration
         self._usual = next(size for size, least in _UNITS.values() if self._seconds >= least)
         self._within = within
+        # No time is given more finely than it takes to tell the points apart. Where those are
+        # minutes apart, seconds would only be the clock's jitter.
+        jitter = 60 * (trace.spacing * self._seconds >= 120)
+        self._finest = max(np.diff(trace.time).min(initial=1) * self._seconds * 1.001, jitter)
 
     def sentence(self, *parts: Phrase) -> Sentence:
         """The parts as a sentence, with all that was quoted since the last one."""
@@ -133,8 +139,7 @@ class Quoter:
     def _dates_for(self, index: int, within: float | None) -> Dates:
         seconds = min(self._usual, self._within.get(index, 1) * self._seconds)
         seconds = seconds if within is None else within * self._seconds * 1.001
-        if self._trace.spacing * self._seconds >= 120:  # Seconds would only be the clock's jitter.
-            seconds = max(seconds, 60)
+        seconds = max(seconds, self._finest)
         own = self._series.resolution
         unit = next(
             unit

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from truce_jax.captioning.story.trace import Trace, noise_of
+from truce_jax.captioning.story.trace import Trace, median, noise_of, quantiles, spread
 
 # A line whose season or noise covers this share of the chart is followed through its middle.
-_SWING, _NOISE = 0.1, 0.3
+_SWING, _NOISE, _NOISE_BETWEEN_STEPS = 0.1, 0.3, 0.15
 _BLOCKS, _FEWEST_IN_BLOCK = 24, 4
 _ONE_WAY = (("up", "rise"), ("down", "fall"))
 _MOST_POINTS = 2000
@@ -46,16 +46,17 @@ def shape_of(trace: Trace, *, every_phase: bool) -> Shape:
             shifts.add(place)
         elif set(patterns) == {"flat", "volatile"} and place > 0:
             swings = is_restless(trace.values[(before, after)[patterns.index("volatile")]])
-            steps[place] = swings * abs(_scatter(trace, before) - _scatter(trace, after)) / 2
+            widths = [spread(trace.values[side], 0.05) for side in (before, after)]
+            steps[place] = swings * abs(widths[1] - widths[0]) / trace.span / 2
     boundaries = sorted({int(inside[0]) for _, inside in stretches} - {0})
-    if (block := _block(trace)) > 1:
+    if (block := _block(trace, stepped=len(shifts) > 1)) > 1:
         cuts = boundaries if every_phase else sorted(steps)
         places, quoted, values = _averages(trace, block, cuts)
     else:
         values = trace.values.copy()
         for phase, inside in stretches:
             if phase.pattern in ("flat", "volatile") and is_restless(trace.values[inside]):
-                values[inside] = np.median(trace.values[inside])
+                values[inside] = median(trace.values[inside])
         places = quoted = _thinned(trace.calm, values, boundaries)
         values = values[places]
     judged = heights = (values - values.min()) / trace.span
@@ -74,28 +75,25 @@ def shape_of(trace: Trace, *, every_phase: bool) -> Shape:
 
 def is_restless(values: np.ndarray) -> bool:
     """Whether the values cross from their lowest quarter to their highest again and again."""
-    low, high = np.quantile(values, [0.25, 0.75])
+    low, high = quantiles(values, 0.25, 0.75)
     outside = values[(values <= low) | (values >= high)]
     return bool(np.count_nonzero(np.diff(outside > low)) >= _RESTLESS_SWINGS)
 
 
-def _scatter(trace: Trace, indices: np.ndarray) -> float:
-    return float(np.ptp(np.quantile(trace.values[indices], [0.05, 0.95]))) / trace.span
-
-
 def _jump(trace: Trace, before: np.ndarray, after: np.ndarray) -> float:
     near = max(len(trace.values) // (2 * _BLOCKS), round(trace.cycle / trace.spacing), 1)
-    levels = np.median(trace.values[before[-near:]]), np.median(trace.values[after[:near]])
-    return float(abs(levels[1] - levels[0])) / trace.span
+    levels = median(trace.values[before[-near:]]), median(trace.values[after[:near]])
+    return abs(levels[1] - levels[0]) / trace.span
 
 
-def _block(trace: Trace) -> int:
+def _block(trace: Trace, *, stepped: bool) -> int:
     """How many points it takes to see the level: whole cycles, a few noisy points, or one."""
     calm, swing = trace.values[trace.calm], 0.0
     if season := trace.season:
         level = trace.scaled(trace.outline.level[trace.chart.rows[trace.calm]])
-        swing = float(np.ptp(np.quantile(calm - level, [0.01, 0.99])))
-    if swing < _SWING * trace.span and 4 * noise_of(calm) < _NOISE * trace.span:
+        swing = spread(calm - level, 0.01)
+    loud = _NOISE_BETWEEN_STEPS if stepped else _NOISE
+    if swing < _SWING * trace.span and 4 * noise_of(calm) < loud * trace.span:
         return 1
     wanted = len(calm) / _BLOCKS
     if season:

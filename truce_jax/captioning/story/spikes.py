@@ -4,15 +4,35 @@ from typing import NamedTuple
 
 import numpy as np
 
-from truce_jax.captioning.story.trace import Trace
+from truce_jax.captioning.story.trace import Trace, median, spread
 
 _LEAST = 0.2  # of the height of the chart without spikes
+_BESIDE_THE_TALLEST = 0.02  # A smaller spike does not show on the chart.
 
 
 class Spike(NamedTuple):
     place: int
     up: bool
     height: float  # beyond the values on both sides, in the trace's units
+
+
+class Spikes(NamedTuple):
+    """Those that go one way."""
+
+    up: bool
+    places: list[int]  # of those that are named, in time order
+    several: bool  # whether only the furthest is named, to stand for them all
+
+
+def to_name(trace: Trace, spikes: list[Spike], most: int) -> list[Spikes]:
+    """With room for just one, only the tallest one's direction is told."""
+    told = []
+    for up in list(dict.fromkeys(spike.up for spike in spikes))[:most]:
+        places = [spike.place for spike in spikes if spike.up == up]
+        if several := len(places) > max(most, 2):
+            places = [(max if up else min)(places, key=lambda place: trace.values[place])]
+        told.append(Spikes(up, sorted(places[:most]), several))
+    return told
 
 
 def set_spikes_apart(trace: Trace) -> list[Spike]:
@@ -25,7 +45,8 @@ def set_spikes_apart(trace: Trace) -> list[Spike]:
             found.append((Spike(place, up, height), first, last))
     trace.set_apart([(first, last) for _, first, last in found])
     tall = [spike for spike, _, _ in found if _stands_out(trace, spike)]
-    return sorted(tall, key=lambda spike: -spike.height)
+    tall.sort(key=lambda spike: -spike.height)
+    return [spike for spike in tall if spike.height >= _BESIDE_THE_TALLEST * tall[0].height]
 
 
 def _stands_out(trace: Trace, spike: Spike) -> bool:
@@ -46,9 +67,9 @@ def _height(trace: Trace, place: int, up: bool) -> float:
     first = max(place - reach, 0)
     around = trace.values[first : place + reach + 1] * (1 if up else -1)
     top, sides = around[place - first], (around[: place - first], around[place - first + 1 :])
-    height = top - max(np.median(side) for side in sides)
+    height = top - max(map(median, sides))
     tall = [side >= top - height / 2 for side in (sides[0][::-1], sides[1])]
-    if height <= 0 or tall[0].all() or tall[1].all():
+    if height <= min(spread(side, 0.25) for side in sides) or tall[0].all() or tall[1].all():
         return 0.0
     before, after = (int(side.argmin()) for side in tall)
     peak = around[place - first - before : place - first + after + 1]

@@ -14,15 +14,29 @@ _SIGMA_PER_BEND = 1.4826 / math.sqrt(6)  # from the median second difference of 
 _DAYS = {"day": (1, 1), "week": (7, 7), "month": (28, 31), "quarter": (90, 92), "year": (365, 366)}
 
 
+def quantiles(values: np.ndarray, *shares: float) -> list[float]:
+    """As `np.quantile`, which takes ten times as long over a few values."""
+    ordered, found = np.sort(values), []
+    for share in shares:
+        part, whole = math.modf(share * (len(values) - 1))
+        low, high = ordered[int(whole)], ordered[int(whole) + (part > 0)]
+        found.append(float(low + part * (high - low)))
+    return found
+
+
+def median(values: np.ndarray) -> float:
+    return quantiles(values, 0.5)[0]
+
+
+def spread(values: np.ndarray, tail: float) -> float:
+    """The range, without the share `tail` of the values at either end."""
+    low, high = quantiles(values, tail, 1 - tail)
+    return high - low
+
+
 def noise_of(values: np.ndarray) -> float:
     """The standard deviation of what changes from one point to the next, whatever the trend."""
-    return _SIGMA_PER_BEND * float(np.median(np.abs(np.diff(values, 2)))) if len(values) > 2 else 0
-
-
-def median_index(values: np.ndarray) -> int:
-    """Where the median lies. Of two middle values it takes the lower, which is still a point."""
-    middle = (len(values) - 1) // 2
-    return int(np.argpartition(values, middle)[middle])
+    return _SIGMA_PER_BEND * median(np.abs(np.diff(values, 2))) if len(values) > 2 else 0
 
 
 class Trace:
@@ -63,8 +77,9 @@ class Trace:
         return self.calm[np.searchsorted(self.calm, first) : np.searchsorted(self.calm, last + 1)]
 
     def typical(self, indices: np.ndarray) -> int:
-        """The one of `indices` that has their median value."""
-        return int(indices[median_index(self.values[indices])])
+        """The one of `indices` that has their median value, or the lower of the two middle ones."""
+        middle = (len(indices) - 1) // 2
+        return int(indices[np.argpartition(self.values[indices], middle)[middle]])
 
     def average(self, indices: np.ndarray) -> int:
         """The one of `indices` that is nearest to their mean."""
@@ -83,7 +98,7 @@ class Trace:
     def spacing(self) -> float:
         """The usual time from one point to the next, as a share of the whole."""
         steps = np.diff(self.time)
-        return float(np.median(steps[steps > 2e-6 / len(steps)])) if len(steps) else 0.0
+        return median(steps[steps > 2e-6 / len(steps)]) if len(steps) else 0.0
 
     def shares_times(self, first: int, last: int) -> bool:
         """Whether some of these points have the same time, so that no date tells them apart."""

@@ -19,7 +19,6 @@ from truce_jax.series import scaling
 from truce_jax.series.points import FEWEST_POINTS, KnownPoints
 
 _NAMELESS = re.compile(r"((values?|series|column|data|y) ?\d*|0)?", re.IGNORECASE)
-_SPIKES = {"brief": 1, "normal": 2, "full": 5}
 _CLEARLY = 1.1  # A move is marked as the main one if it is so much larger than any other.
 _CLAUSES = 3  # the most in a sentence
 
@@ -91,9 +90,6 @@ class _Writer:
             self._level_throughout(moves[0], opener)
         elif not (self.brief and plan.lead == "step"):
             self._course(moves, opener)
-        if plan.leap:
-            self._close()
-            self.parts.append(self.clauses.leap(plan.leap))
         self._cycles()
         if plan.spikes and plan.lead != "spike" and not self.brief:
             self._spikes("link.also")
@@ -124,7 +120,9 @@ class _Writer:
         whole = Move(kind=kind, first=0, last=last, start=0, end=last)  # type: ignore[arg-type]
         self._open("it")
         self.parts.append(self.clauses.trend(whole, sized=True, overall=True))
-        self._end_with(whole)
+        standing = self.plan.standing
+        if standing and standing.key != "below_peak":  # The peak has yet to be told.
+            self._end_with(whole)
 
     def _course(self, moves: list[Move], opener: str) -> None:
         """The moves in time order, a few to a sentence. The largest opens one, and is marked."""
@@ -158,7 +156,7 @@ class _Writer:
         standing = self.plan.standing
         if self.ended or move.is_level or move.end != self.final:
             return
-        on_spike = standing and any(spike.place == standing.against for spike in self.plan.spikes)
+        on_spike = standing and any(standing.against in own.places for own in self.plan.spikes)
         if on_spike or self.final not in self.quote.dated:  # A spike must be told first.
             return
         if standing and standing.key == "recent":  # So must the stretch that this speaks of.
@@ -193,8 +191,7 @@ class _Writer:
             self.parts += [say("cycle.followed", cycle=clauses.cycle(cycle)), self._span(move)]
             if cycle.part and not self.brief:
                 self._close()
-                peak, low = (clauses.turn_of(cycle, i, valued=True) for i in cycle[-2:])
-                self.parts.append(say("cycle.was_usually", peak=peak, low=low))
+                self.parts.append(clauses.turns(cycle, valued=True))
             elif not self.brief:
                 self._turns(cycle, valued=not cycle.name)
         elif self.trace.values[move.start] == self.trace.values[move.end]:
@@ -211,7 +208,7 @@ class _Writer:
         say, values = self.say, self.trace.values
         self.parts += [self.clauses.around(move), self._span(move)]
         dated = not (move.manner or self.brief or self.plan.unfinished)
-        if not dated:
+        if not dated and not self.clauses.keeps_to_one_value(move):
             self.parts += [",", self.clauses.bounds(move)]
         if not self.plan.spikes and is_trendless(self.trace):
             self.parts.append(say("level.trendless"))
@@ -237,15 +234,14 @@ class _Writer:
 
     def _turns(self, cycle: Cycle, *, valued: bool) -> None:
         if cycle.part:
-            peak, low = (self.clauses.turn_of(cycle, i, valued=False) for i in cycle[-2:])
-            self.parts.append(self.say("cycle.usually", peak=peak, low=low))
-        elif valued:
+            self.parts.append(self.clauses.turns(cycle, valued=False))
+        elif valued and cycle.low is not None:
             peak, low = self.clauses.usual(cycle.peak), self.clauses.usual(cycle.low)
             self.parts.append(self.say("cycle.bounds", peak=peak, low=low))
 
     def _spikes(self, opener: str) -> None:
         self._open(opener)
-        self.parts.append(self.clauses.spikes(self.plan.spikes, _SPIKES[self.plan.detail]))
+        self.parts.append(self.clauses.spikes())
 
     def _ending(self) -> None:
         plan = self.plan

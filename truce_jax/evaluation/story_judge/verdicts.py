@@ -117,18 +117,6 @@ class _Reader:
         require(len(self.record) == 1, "it has more values")
         self.record.find(slots["end"], slots["when"])
 
-    def _leap(self, slots: Slots) -> None:
-        starts = self.record.find(slots["begin"], slots["since"])
-        ends = np.intersect1d(starts + 1, self.record.find(slots["end"], slots["when"]))
-        changes = np.diff(self.values)
-        largest = slots["way"] * changes[ends - 1] >= np.abs(changes).max() * (1 - 1e-9)
-        require(largest.any(), "that is not the largest change between neighbours")
-        if "unit" in slots:
-            steps = np.diff(self.record.elapsed) / length_of(slots["unit"])
-            require(
-                np.allclose(steps, 1, atol=0.1), f"its points are not one {slots['unit']} apart"
-            )
-
     def _gap(self, slots: Slots) -> None:
         first, last = self.record.at(slots["start"])[-1], self.record.at(slots["stop"])[0]
         require(last == first + 1, "there are values between them")

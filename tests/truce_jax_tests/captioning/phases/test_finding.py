@@ -67,7 +67,6 @@ def test_a_step_lands_on_its_row_at_any_length(count):
     row = int(0.37 * count)
     found = outline(10.0 * (np.arange(count) >= row) + noise(count, 0.3))
     assert told(found) == [("flat", 0, row - 1, None), ("flat", row, count - 1, "up")]
-    assert found.noise == pytest.approx(0.3, rel=0.4)
 
 
 @pytest.mark.parametrize("count", [11, 90, 30_000])
@@ -119,7 +118,6 @@ def test_a_huge_spike_hides_neither_the_season_nor_the_trend():
     assert [(spike.row, spike.direction) for spike in found.spikes] == [(200, "up")]
     assert told(found) == [("rise", 0, 479, None)]
     assert found.season.points == 24
-    assert (found.season.peak % 24, found.season.low % 24) == pytest.approx((6, 18), abs=1)
     np.testing.assert_allclose(found.level, 50 + rows / 20, atol=5)
 
 
@@ -164,6 +162,6 @@ def test_real_series(shared_data):
         "2014-04-15T00:49:00",
         "up",
     )
-    assert (co2.season.points, series[1].times[co2.season.peak].item().month) == (12, 5)
+    assert co2.season.points == 12
     assert [phase.pattern for phase in co2.phases] == ["rise"]
     assert taxi.season.points == 48
