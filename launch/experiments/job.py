@@ -36,7 +36,7 @@ def main(_: list[str]) -> int:
     runs.evaluate(runs.open_run(run.workdir, "validation"))
     candidate = runs.open_run(run.workdir, "test")
     runs.evaluate(candidate)
-    analyses.analyse(candidate)
+    analyses.analyse(candidate, 100 if run.quick else analyses.GENERATED_COUNT)
     record = {
         "training_seconds": progress and progress.seconds,
         "cores": len(_CORES.value) or os.cpu_count(),

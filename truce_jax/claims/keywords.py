@@ -86,9 +86,10 @@ class Labeller:
         ]
 
     def _names_in(self, words: Sequence[str]) -> set[str]:
-        unused, found = list(words), set()
+        text, unused, found = " ".join(words), list(words), set()
         for name, phrase in self._phrases:
-            if (positions := _match(phrase, unused)) is not None:
+            # Most phrases fail the first test, which is far cheaper.
+            if phrase[0].rstrip("*") in text and (positions := _match(phrase, unused)):
                 found.add(name)
                 unused = [word for i, word in enumerate(unused) if i not in positions]
         return found

@@ -3,7 +3,6 @@
 import functools
 import re
 import sys
-from collections.abc import Callable
 from pathlib import Path
 
 from narrative.errors import InputError
@@ -31,11 +30,12 @@ def normalise(text: str) -> str:
 
 def tokenise(text: str) -> list[str]:
     """The words of a caption, by nltk's Treebank rules, which need no corpus."""
-    return _treebank()(normalise(text))
+    return [part for word in normalise(text).split() for part in _parts(word)]
 
 
-@functools.cache
-def _treebank() -> Callable[[str], list[str]]:
+@functools.lru_cache(maxsize=2**16)
+def _parts(word: str) -> list[str]:
+    """With no punctuation left, no rule reads more than one word."""
     from nltk.tokenize import TreebankWordTokenizer  # slow to import
 
-    return TreebankWordTokenizer().tokenize
+    return TreebankWordTokenizer().tokenize(word)

@@ -1,5 +1,6 @@
 """The paper's analyses of one run, in DIR/eval/SPLIT/analyses.json. Each runs where it applies."""
 
+import functools
 from typing import Any
 
 import jax
@@ -11,7 +12,7 @@ from truce_jax.data.text import tokenise
 from truce_jax.evaluation import classes, coverage
 from truce_jax.evaluation.judge import Panel
 from truce_jax.evaluation.predictions import write_json_lines
-from truce_jax.evaluation.runs import Candidate
+from truce_jax.evaluation.runs import Candidate, System
 from truce_jax.evaluation.scoring import FORMAT
 from truce_jax.evaluation.trained import TrainedSystem
 from truce_jax.evaluation.words import words_by_module
@@ -26,9 +27,9 @@ _GENERATED_SEEDS = {"validation": 1_000_001, "test": 1_000_002}
 _CURVE_POINTS = 101
 
 
-def analyse(candidate: Candidate) -> dict[str, Any]:
+def analyse(candidate: Candidate, count: int = GENERATED_COUNT) -> dict[str, Any]:
     results: dict[str, Any] = {"format": FORMAT, "split": candidate.split, "step": candidate.step}
-    results |= of_classes(candidate)
+    results |= of_classes(candidate, count)
     system = candidate.system
     if isinstance(system, TrainedSystem):
         results["coverage"] = _coverage(candidate, system)
@@ -38,32 +39,31 @@ def analyse(candidate: Candidate) -> dict[str, Any]:
     return results
 
 
-def of_classes(candidate: Candidate) -> dict[str, Any]:
+def of_classes(candidate: Candidate, count: int = GENERATED_COUNT) -> dict[str, Any]:
     """Transfer to other lengths and to unseen classes, for a run whose series all have a class."""
     labels = {example.label for example in candidate.corpus.train}
     if None in labels:
         return {}
     taught, system = sorted(label for label in labels if label is not None), candidate.system
-    generated = {str(size): _score_generated(candidate, taught, size) for size in TRANSFER_LENGTHS}
+    seed = _GENERATED_SEEDS[candidate.split] + 2 * candidate.config.data.seed
+    generate = functools.partial(generator.generate, count, seed=seed)
+    generated = {
+        str(length): _score_generated(system, generate(length=length, classes=taught))
+        for length in TRANSFER_LENGTHS
+    }
     results: dict[str, Any] = {"generated": generated}
     has_programs = isinstance(system, TrainedSystem) and system.model.spec.kind == "truce"
     if has_programs and set(taught) < set(generator.PAPER_CLASSES):
         assert isinstance(system, TrainedSystem)
         unseen = sorted(set(generator.PAPER_CLASSES) - set(taught))
-        examples = _generate(candidate, unseen, candidate.config.data.length)
+        examples = generate(length=candidate.config.data.length, classes=unseen)
         results["composition"] = classes.composition(system, candidate.corpus.train, examples)
     return results
 
 
-def _generate(candidate: Candidate, labels: list[int], length: int) -> tuple[Example, ...]:
-    seed = _GENERATED_SEEDS[candidate.split] + 2 * candidate.config.data.seed
-    return generator.generate(GENERATED_COUNT, length=length, classes=labels, seed=seed)
-
-
-def _score_generated(candidate: Candidate, labels: list[int], length: int) -> dict[str, Any]:
-    examples = _generate(candidate, labels, length)
+def _score_generated(system: System, examples: tuple[Example, ...]) -> dict[str, Any]:
     series = [example.series for example in examples]
-    captions = candidate.system.captions(series)
+    captions = system.captions(series)
     return {
         "series": len(examples),
         "class_accuracy": classes.class_accuracy(examples, captions),

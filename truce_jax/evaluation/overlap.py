@@ -1,8 +1,14 @@
 """BLEU, CIDEr and ROUGE-L of one prediction against several references, as COCO-caption has it."""
 
 import collections
+import functools
+import itertools
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
 
 from truce_jax.data.text import normalise
 
@@ -12,7 +18,17 @@ _CIDER_SIGMA = 6.0
 
 Words = tuple[str, ...]
 Counts = collections.Counter[Words]
-Vector = tuple[dict[Words, float], float]  # tf-idf weights and their norm
+
+
+class _Vectors(NamedTuple):
+    """A row for each text."""
+
+    weights: sparse.csr_array  # the tf-idf of each n-gram that some reference has
+    norms: np.ndarray  # of all its n-grams, for each order
+    lengths: np.ndarray  # COCO counts bigrams.
+
+    def take(self, rows: np.ndarray) -> "_Vectors":
+        return _Vectors(*(part[rows] for part in self))
 
 
 class References:
@@ -31,16 +47,14 @@ class References:
         self._groups = {index: group for index, group in enumerate(texts) if group}
         if not self._groups:
             raise ValueError("There are no reference captions to score against.")
-        self._most: dict[int, Counts] = {}  # Each n-gram's largest count in any one reference.
-        self._series_with: Counts = collections.Counter()
-        for index, group in self._groups.items():
-            most: Counts = collections.Counter()
-            for words in group:
-                for order in _ORDERS:
-                    most |= _ngrams(words, order)
-            self._most[index] = most
-            self._series_with.update(most.keys())
-        self._vectors: dict[Words, list[Vector]] = {}
+        groups = self._groups.values()
+        found = ({ngram for words in group for ngram in _ngrams(words)} for group in groups)
+        self._series_with = collections.Counter(itertools.chain.from_iterable(found))
+        # Sorted, since the order of a set changes between processes, and a sum's rounding with it.
+        self._columns = {ngram: column for column, ngram in enumerate(sorted(self._series_with))}
+        self._orders = np.eye(len(_ORDERS))[[len(ngram) - 1 for ngram in self._columns]]
+        self._owners = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
+        self._theirs = self._vectors([words for group in groups for words in group])
 
     def score(self, predictions: Sequence[str]) -> dict[str, float]:
         """Returns `bleu3`, `bleu4`, `cider` and `rouge_l` for one prediction a series."""
@@ -53,14 +67,13 @@ class References:
         return {
             "bleu3": bleu[2],
             "bleu4": bleu[3],
-            "cider": sum(self._cider(*pair) for pair in pairs) / len(pairs),
+            "cider": float(self._ciders(self._vectors([*said.values()]).take(self._owners)).mean()),
             "rouge_l": sum(_rouge_l(*pair) for pair in pairs) / len(pairs),
         }
 
-    def ciders(self, prediction: str) -> list[float]:
+    def ciders(self, prediction: str) -> np.ndarray:
         """The CIDEr of one prediction on each series that has references."""
-        words = _split(prediction)
-        return [self._cider(words, group) for group in self._groups.values()]
+        return self._ciders(self._vectors([_split(prediction)]).take(0 * self._owners))
 
     def _bleu(self, said: dict[int, Words]) -> list[float]:
         """Corpus BLEU-1 to 4, with the closest reference length and COCO's guards against zero."""
@@ -70,46 +83,54 @@ class References:
             for index, words in said.items()
         )
         brevity = math.exp(min(0.0, 1 - (wanted + 1e-9) / (length + 1e-15)))
-        scores, product = [], 1.0
-        for order in _ORDERS:
-            counts = {index: _ngrams(words, order) for index, words in said.items()}
-            right = sum((found & self._most[index]).total() for index, found in counts.items())
-            product *= (right + 1e-15) / (sum(found.total() for found in counts.values()) + 1e-9)
-            scores.append(brevity * product ** (1 / order))
-        return scores
+        right, guessed = np.zeros((2, len(_ORDERS)))
+        for index, words in said.items():
+            for ngram, count in _ngrams(words).items():
+                most = max(_ngrams(other)[ngram] for other in self._groups[index])
+                right[len(ngram) - 1] += min(count, most)
+                guessed[len(ngram) - 1] += count
+        products = np.cumprod((right + 1e-15) / (guessed + 1e-9))
+        return (brevity * products ** (1 / np.array(_ORDERS))).tolist()
 
-    def _cider(self, words: Words, group: list[Words]) -> float:
-        """CIDEr-D: clipped tf-idf cosine, with a Gaussian penalty on the difference in length."""
-        total = 0.0
-        for other in group:
-            gap = max(len(words) - 1, 0) - (len(other) - 1)  # COCO counts bigrams.
-            penalty = math.exp(-(gap**2) / (2 * _CIDER_SIGMA**2))
-            for (ours, our_norm), (theirs, their_norm) in zip(
-                self._tf_idf(words), self._tf_idf(other), strict=True
-            ):
-                shared = sum(min(ours[k], theirs[k]) * theirs[k] for k in ours if k in theirs)
-                total += penalty * shared / (our_norm * their_norm or 1.0)
-        return 10 * total / (len(_ORDERS) * len(group))
+    def _ciders(self, ours: _Vectors) -> np.ndarray:
+        """Each series' CIDEr-D, from the prediction that stands against each reference.
 
-    def _tf_idf(self, words: Words) -> list[Vector]:
-        if words not in self._vectors:
-            vectors = [
-                {
-                    ngram: count * math.log(len(self._groups) / max(1, self._series_with[ngram]))
-                    for ngram, count in _ngrams(words, order).items()
-                }
-                for order in _ORDERS
-            ]
-            self._vectors[words] = [(vector, math.hypot(*vector.values())) for vector in vectors]
-        return self._vectors[words]
+        It is a clipped tf-idf cosine, with a Gaussian penalty on the difference in length.
+        """
+        theirs = self._theirs
+        shared = (ours.weights.minimum(theirs.weights) * theirs.weights) @ self._orders
+        cosines = shared / np.maximum(ours.norms * theirs.norms, 1e-30)
+        penalties = np.exp(-((ours.lengths - theirs.lengths) ** 2) / (2 * _CIDER_SIGMA**2))
+        return (
+            10 * np.bincount(self._owners, penalties * cosines.mean(1)) / np.bincount(self._owners)
+        )
+
+    def _vectors(self, texts: list[Words]) -> _Vectors:
+        distinct = {words: row for row, words in enumerate(dict.fromkeys(texts))}
+        squares, entries = np.zeros((len(distinct), len(_ORDERS))), [(0.0, 0, 0)]
+        for words, row in distinct.items():
+            for ngram, count in _ngrams(words).items():
+                weight = count * math.log(len(self._groups) / max(1, self._series_with[ngram]))
+                squares[row, len(ngram) - 1] += weight**2
+                if ngram in self._columns:
+                    entries.append((weight, row, self._columns[ngram]))
+        weights, *places = zip(*entries, strict=True)
+        return _Vectors(
+            sparse.csr_array((weights, places), shape=(len(distinct), len(self._columns))),
+            np.sqrt(squares),
+            np.array([max(len(words) - 1, 0) for words in distinct]),
+        ).take(np.array([distinct[words] for words in texts]))
 
 
 def _split(text: str) -> Words:
     return tuple(normalise(text).split())
 
 
-def _ngrams(words: Words, order: int) -> Counts:
-    return collections.Counter(words[at : at + order] for at in range(len(words) - order + 1))
+@functools.lru_cache(maxsize=2**13)
+def _ngrams(words: Words) -> Counts:
+    return collections.Counter(
+        words[at : at + order] for order in _ORDERS for at in range(len(words) - order + 1)
+    )
 
 
 def _rouge_l(words: Words, group: list[Words]) -> float:

@@ -1,20 +1,21 @@
 """A trained model applied to whole splits, with each batch shared among the local devices."""
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import jax
 import numpy as np
 from flax import nnx
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
+from scipy.special import logsumexp
 
 from truce_jax.claims.keywords import Labeller
 from truce_jax.data.batching import Batcher, Pairs, encode, pad_series
 from truce_jax.data.corpus import Example
 from truce_jax.data.vocabulary import Vocabulary
 from truce_jax.model.build import Model
-from truce_jax.model.compiling import full_precision
+from truce_jax.model.compiling import full_precision, quick_options
 from truce_jax.model.inputs import PAD, Batch
 from truce_jax.model.truce import Truce
 
@@ -24,16 +25,22 @@ _CAPTIONS_A_BATCH = 64
 
 class TrainedSystem:
     def __init__(
-        self, model: Model, vocabulary: Vocabulary, devices: Sequence[jax.Device] | None = None
+        self,
+        model: Model,
+        vocabulary: Vocabulary,
+        devices: Sequence[jax.Device] | None = None,
+        *,
+        quick_compile: bool = False,
     ) -> None:
         self.model = model
         self._vocabulary = vocabulary
         mesh = Mesh(np.array(devices or jax.local_devices()), ("data",))
         self._shards = mesh.size
         self._by_row = NamedSharding(mesh, PartitionSpec("data"))
-        self._graph, state = nnx.split(model)
+        graph, state = nnx.split(model)
         on_host = jax.tree.map(np.array, state)  # The model may be on other hosts' devices too.
-        self._state = jax.device_put(on_host, NamedSharding(mesh, PartitionSpec()))
+        state = jax.device_put(on_host, NamedSharding(mesh, PartitionSpec()))
+        self._apply = functools.partial(_jitted(quick_compile), graph, state)
 
     def captions(self, series: Sequence[np.ndarray]) -> list[str]:
         """The model's own greedy output."""
@@ -50,11 +57,15 @@ class TrainedSystem:
     def perplexity(self, examples: Sequence[Example]) -> float:
         """Of the exact p(y|x), for each token. End marks and unknown words count as tokens."""
         pairs = self._pairs(examples)
-        total = sum(
-            float(_apply(_total, self._graph, self._state, jax.device_put(batch, self._by_row)))
-            for batch in Batcher(pairs, _CAPTIONS_A_BATCH, shards=self._shards)
-        )
+        total = sum(batch.weights @ logsumexp(joint, 1) for batch, joint in self.log_joints(pairs))
         return float(np.exp(-total / np.sum(pairs.tokens != PAD)))
+
+    def log_joints(self, pairs: Pairs) -> Iterator[tuple[Batch, np.ndarray]]:
+        """Each batch with its log p(y, z|x), [B, Z]. A baseline has a single z."""
+        trees = not self.model.spec.split_decoder
+        for batch in Batcher(pairs, _CAPTIONS_A_BATCH, shards=self._shards, trees=trees):
+            joint = self._apply(_log_joint, jax.device_put(batch, self._by_row))
+            yield batch, np.asarray(joint, np.float64)
 
     def log_priors(self, series: Sequence[np.ndarray]) -> np.ndarray:
         """log p(z|x). -> [series, Z]."""
@@ -69,7 +80,7 @@ class TrainedSystem:
         return self._map(_inference_argmax, (self._pairs(examples).tokens,))
 
     def program_captions(self) -> list[str]:
-        return self._decode(np.asarray(_apply(Truce.program_captions, self._graph, self._state)))
+        return self._decode(np.asarray(self._apply(Truce.program_captions)))
 
     def _pairs(self, examples: Sequence[Example]) -> Pairs:
         spec = self.model.spec
@@ -88,14 +99,17 @@ class TrainedSystem:
         for number, start in enumerate(range(0, count, size)):
             rows = np.minimum(np.arange(start, start + size), count - 1)
             batch = jax.device_put([array[rows] for array in arrays], self._by_row)
-            results.append(_apply(function, self._graph, self._state, number, *batch, *settings))
+            results.append(self._apply(function, number, *batch, *settings))
         return np.concatenate(jax.device_get(results))[:count]
 
 
-@functools.partial(jax.jit, static_argnums=(0, 1))
-@full_precision
-def _apply(function: Callable[..., jax.Array], graph: Any, state: Any, *inputs: Any) -> jax.Array:
-    return function(nnx.merge(graph, state), *inputs)
+@functools.cache
+def _jitted(quick: bool) -> Callable[..., jax.Array]:
+    def apply(graph: Any, state: Any, function: Callable[..., Any], *inputs: Any) -> jax.Array:
+        return function(nnx.merge(graph, state), *inputs)
+
+    options = quick_options() if quick else None
+    return jax.jit(full_precision(apply), static_argnums=(0, 2), compiler_options=options)
 
 
 def _greedy(model: Model, _: jax.Array, series: jax.Array, lengths: jax.Array) -> jax.Array:
@@ -113,8 +127,10 @@ def _sample(
     return model.generate(series, lengths, jax.random.fold_in(jax.random.key(seed), number), top_p)
 
 
-def _total(model: Model, batch: Batch) -> jax.Array:
-    return batch.weights @ model.log_likelihood(batch)
+def _log_joint(model: Model, batch: Batch) -> jax.Array:
+    if not isinstance(model, Truce):
+        return model.log_likelihood(batch)[:, None]
+    return model.log_prior(batch.series, batch.lengths) + model.program_log_likelihood(batch)
 
 
 def _log_prior(model: Truce, _: jax.Array, series: jax.Array, lengths: jax.Array) -> jax.Array:

@@ -25,10 +25,13 @@ def quick_options() -> dict[str, Any]:
     if jax.default_backend() != "cpu":
         return COMPILER_OPTIONS.get(jax.default_backend(), {})
     options: dict[str, Any] = {"xla_backend_optimization_level": 0}
-    older_emitters = options | {"xla_cpu_use_fusion_emitters": False}
+    older_emitters = options | {
+        "xla_cpu_use_fusion_emitters": False,
+        "xla_cpu_parallel_codegen_split_count": 1,
+    }
     try:
         jax.jit(lambda: 0, compiler_options=older_emitters)()
-    except jax.errors.JaxRuntimeError:  # Not every version of XLA has that option.
+    except jax.errors.JaxRuntimeError:  # Not every version of XLA has those options.
         return options
     return older_emitters
 

@@ -40,6 +40,7 @@ class ModelSpec:
     inference_size: int = 64  # in each direction; 0 for no inference network
     split_decoder: bool = False  # a `SplitDecoder` in place of the paper's
     emphasis: float = 1.0  # above 1, it writes the words that set a module apart from the others
+    quote: bool = False  # a program says the training caption that it explains most often
     max_words: int = 16  # of a generated caption
 
     encoder_size: int = 128  # the width of a baseline's encoder
@@ -62,12 +63,11 @@ class ModelSpec:
             raise InputError("model.patterns and model.locates each need at least one module.")
         if not 0 <= self.spread_locates <= len(self.locates):
             raise InputError(f"model.spread_locates must be from 0 to {len(self.locates)}.")
-        if self.consensus and self.kind != "truce":
-            raise InputError(
-                f"model.consensus needs one caption for each program: set it to 0 for {self.kind}."
-            )
-        if self.split_decoder and self.kind != "truce":
-            raise InputError(f"model.split_decoder needs model.kind=truce, not {self.kind}.")
+        for name in ("consensus", "split_decoder", "quote"):
+            if getattr(self, name) and self.kind != "truce":
+                raise InputError(
+                    f"model.{name} needs one caption for each program: set it to 0 for {self.kind}."
+                )
         if self.points < 0 or self.points == 1:
             raise InputError("model.points must be at least 2, or 0 to leave series as they are.")
         for name in _POSITIVE:

@@ -31,6 +31,10 @@ class Agreement(nnx.Variable):
     """[Z, Z]: p(z|x) times this is the expected overlap of each program's caption with people's."""
 
 
+class Quotes(nnx.Variable):
+    """[Z, max_words]: the training caption that each program explains most often."""
+
+
 class Truce(nnx.Module):
     """The whole model (§2.1): p(y|x) = Σ_z p(z|x) p(y|z).
 
@@ -58,6 +62,7 @@ class Truce(nnx.Module):
         count = spec.program_count
         self.usage = Usage(jnp.full(count, 1 / count, jnp.float32))
         self.agreement = Agreement(jnp.ones((count, count))) if spec.consensus else None
+        self.quotes = Quotes(jnp.zeros((count, spec.max_words), jnp.int32)) if spec.quote else None
 
     def log_prior(self, series: _Series, lengths: _Lengths = None) -> Float[Array, "*batch Z"]:
         """log p(z|x) (§2.3)."""
@@ -111,10 +116,10 @@ class Truce(nnx.Module):
         return jnp.argmax(logits, axis=-1) if key is None else sample_nucleus(key, logits, top_p)
 
     def program_captions(self) -> Integer[Array, "Z max_words"]:
-        """Each program's greedy caption."""
+        """Each program's greedy caption, or its quote if the spec asks for those."""
         if self.encoder is not None:
             raise ValueError("TRUCE-D's captions depend on the series, not on the program alone.")
-        return self.decoder.generate(self.embedding())
+        return self.decoder.generate(self.embedding()) if self.quotes is None else self.quotes[...]
 
     def generate(
         self,
@@ -123,7 +128,7 @@ class Truce(nnx.Module):
         key: jax.Array | None = None,
         top_p: float | jax.Array = 1.0,
     ) -> Integer[Array, "*batch max_words"]:
-        """The greedy caption of the program that `choose` gives."""
+        """The caption of the program that `choose` gives."""
         chosen = self.choose(series, lengths, key, top_p)
         if self.encoder is None:
             return self.program_captions()[chosen]

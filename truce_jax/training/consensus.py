@@ -12,30 +12,25 @@ import numpy as np
 
 from truce_jax.data.corpus import Example
 from truce_jax.data.text import tokenise
-from truce_jax.data.vocabulary import Vocabulary
 from truce_jax.evaluation.overlap import References
 from truce_jax.evaluation.trained import TrainedSystem
-from truce_jax.model.truce import Truce
 
 RIDGE = 2.0
 _MOST_SERIES = 4000
 
 
 class Consensus:
-    def __init__(self, examples: Sequence[Example], vocabulary: Vocabulary) -> None:
+    def __init__(self, examples: Sequence[Example]) -> None:
         captioned = [each for each in examples if any(map(tokenise, each.captions))]
         kept = captioned[:: -(-len(captioned) // _MOST_SERIES)]
-        self._series, self._vocabulary = [each.series for each in kept], vocabulary
+        self._series = [each.series for each in kept]
         self._ciders = functools.cache(References([each.captions for each in kept]).ciders)
 
-    def fit(self, model: Truce) -> None:
-        """Sets `model.agreement` from its other variables, whatever it held before."""
-        assert model.agreement is not None
-        system = TrainedSystem(model, self._vocabulary)
+    def fit(self, system: TrainedSystem) -> np.ndarray:
         priors = np.exp(system.log_priors(self._series), dtype=np.float64)
         closeness = np.transpose([self._ciders(text) for text in system.program_captions()])
         # The ridge shrinks toward each caption's mean. A prior sums to 1, so that is the intercept.
         mean = closeness.mean(axis=0)
         gram = priors.T @ priors + RIDGE * np.eye(priors.shape[1])
         weights = np.linalg.solve(gram, priors.T @ (closeness - mean)) + mean
-        model.agreement.set_value(weights.astype(np.float32))
+        return weights.astype(np.float32)

@@ -17,23 +17,24 @@ from truce_jax.data.batching import Batcher, encode
 from truce_jax.data.corpus import Corpus
 from truce_jax.data.sources import load_corpus
 from truce_jax.data.vocabulary import Vocabulary
+from truce_jax.evaluation.trained import TrainedSystem
 from truce_jax.model.build import Model, build_model
+from truce_jax.model.compiling import quick_options
 from truce_jax.model.spec import ModelSpec
-from truce_jax.model.truce import Truce
 from truce_jax.storage import configs
-from truce_jax.storage.arrays import from_arrays, to_arrays
-from truce_jax.storage.checkpoints import Checkpoint, DamagedCheckpointError, Progress
+from truce_jax.storage.arrays import from_arrays
+from truce_jax.storage.checkpoints import DamagedCheckpointError, Progress
 from truce_jax.storage.runs import (
     UNTRAINED_KINDS,
     Run,
     latest_progress,
-    model_arrays,
     restore_model,
     warn,
 )
 from truce_jax.storage.workdir import WorkDirectory
 from truce_jax.training import warm_start
 from truce_jax.training.consensus import Consensus
+from truce_jax.training.quotes import Quotes
 from truce_jax.training.sharding import Devices, is_writer
 from truce_jax.training.step import LossSpec, OptimizerSpec, Trainer, TrainState
 from truce_jax.training.validation import METRICS, Validator
@@ -52,7 +53,8 @@ class Job:
     devices: Devices
     batches: Batcher
     trainer: Trainer
-    consensus: Consensus | None
+    vocabulary: Vocabulary
+    fitted: dict[str, Quotes | Consensus]  # by the model's variable that each gives, in order
     validator: Validator
     state: TrainState  # to start from
     progress: Progress
@@ -60,13 +62,12 @@ class Job:
     def model(self, state: TrainState) -> Model:
         """The model to validate or to save. Other hosts take no part."""
         model = self.trainer.model(jax.device_get(state))
-        if self.consensus and isinstance(model, Truce):
-            self.consensus.fit(model)
+        for name, variable in self.fitted.items():
+            getattr(model, name).set_value(variable.fit(self.system(model)))
         return model
 
-    def checkpoint(self, state: TrainState, progress: Progress) -> Checkpoint:
-        model = model_arrays(self.model(state))
-        return Checkpoint(progress=progress, model=model, optimizer=to_arrays(state.optimizer))
+    def system(self, model: Model) -> TrainedSystem:
+        return TrainedSystem(model, self.vocabulary, quick_compile=self.config.train.quick_compile)
 
 
 def check_settings(config: ConfigDict) -> None:
@@ -175,26 +176,32 @@ def _assemble(
     if saved:
         optimizer = from_arrays(state.optimizer, saved.optimizer, directory.path)
         state = state._replace(step=jnp.int32(saved.progress.step), optimizer=optimizer)
+    fitted: dict[str, Quotes | Consensus] = {}
+    if model.spec.quote:
+        fitted["quotes"] = Quotes(pairs, model.spec.max_words)
+    if model.spec.consensus:
+        fitted["agreement"] = Consensus(corpus.train)
     return Job(
         config=config,
         directory=directory,
         devices=devices,
         batches=batches,
         trainer=trainer,
-        consensus=Consensus(corpus.train, vocabulary) if config.model.consensus else None,
-        validator=Validator(corpus.validation, vocabulary, config.train.best_by),
+        vocabulary=vocabulary,
+        fitted=fitted,
+        validator=Validator(corpus.validation, config.train.best_by),
         state=devices.replicate(state),
         progress=progress or Progress(),
     )
 
 
 def _fresh_model(spec: ModelSpec, vocabulary_size: int, seed: int) -> Model:
-    """`build_model` as one unoptimised program, which compiles in a third of the time."""
+    """`build_model` as one unoptimised program, which compiles far sooner."""
 
     def build(key: Any) -> tuple[nnx.GraphDef, nnx.State]:
         return nnx.split(build_model(spec, vocabulary_size, key))
 
-    compiled = jax.jit(build, compiler_options={"xla_backend_optimization_level": 0})
+    compiled = jax.jit(build, compiler_options=quick_options())
     return nnx.merge(*compiled(jax.random.key(seed)))
 
 

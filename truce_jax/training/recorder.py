@@ -10,6 +10,10 @@ import numpy as np
 from tqdm import tqdm
 
 from narrative.errors import InputError
+from truce_jax.model.build import Model
+from truce_jax.storage.arrays import to_arrays
+from truce_jax.storage.checkpoints import Checkpoint
+from truce_jax.storage.runs import model_arrays
 from truce_jax.training.job import Job
 from truce_jax.training.metric_log import MetricLog
 from truce_jax.training.step import TrainState
@@ -50,11 +54,12 @@ class Recorder:
 
         epochs, within = divmod(step, job.batches.steps_per_epoch)
         due = within == 0 and epochs % job.config.train.validate_every == 0
-        scores = self._validate(state, epochs) if due or self._progress.finished else {}
+        model = job.model(state) if due or self._progress.finished else None
+        scores = self._validate(model, epochs) if model else {}
         if within % LOG_EVERY_STEPS == 0:
             self._write_line(scores)  # Before the save, so that a kill cannot lose it.
         if scores or must_save or time.monotonic() - self._saved_at > SAVE_EVERY_SECONDS:
-            self._save(state)
+            self._save(model or job.model(state), state)
 
     def close(self) -> None:
         self._bar.close()
@@ -64,9 +69,9 @@ class Recorder:
         seconds = round(time.monotonic() - self._origin, 1)
         self._progress = dataclasses.replace(self._progress, seconds=seconds, **changes)
 
-    def _validate(self, state: TrainState, epoch: int) -> dict[str, float]:
+    def _validate(self, model: Model, epoch: int) -> dict[str, float]:
         job, step = self._job, self._progress.step
-        scores, metric = job.validator(job.model(state)), job.config.train.best_by
+        scores, metric = job.validator(job.system(model)), job.config.train.best_by
         if not math.isfinite(scores["perplexity"]):
             raise diverged(job, step, f"the validation perplexity is {scores['perplexity']}")
         is_best = is_better(metric, scores[metric], self._progress.best_value)
@@ -90,8 +95,10 @@ class Recorder:
         )
         self._advance(totals={})
 
-    def _save(self, state: TrainState) -> None:
-        checkpoint = self._job.checkpoint(state, self._progress)
+    def _save(self, model: Model, state: TrainState) -> None:
+        checkpoint = Checkpoint(
+            progress=self._progress, model=model_arrays(model), optimizer=to_arrays(state.optimizer)
+        )
         # A step's loss is from before its update, so it does not vouch for the parameters.
         arrays = [*checkpoint.model.values(), *checkpoint.optimizer.values()]
         if not all(np.isfinite(array).all() for array in arrays):

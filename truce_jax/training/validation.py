@@ -5,10 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from truce_jax.data.corpus import Example
-from truce_jax.data.vocabulary import Vocabulary
 from truce_jax.evaluation.overlap import References
 from truce_jax.evaluation.trained import TrainedSystem
-from truce_jax.model.build import Model
 
 METRICS = ("perplexity", "bleu3", "bleu4", "cider", "rouge_l")
 
@@ -21,14 +19,13 @@ def is_better(metric: str, value: float, best: float | None) -> bool:
 class Validator:
     """Gives perplexity, and also the overlap metrics when one of them picks the best."""
 
-    def __init__(self, examples: Sequence[Example], vocabulary: Vocabulary, metric: str) -> None:
-        self._examples, self._vocabulary = examples, vocabulary
+    def __init__(self, examples: Sequence[Example], metric: str) -> None:
+        self._examples = examples
         self._references = None
         if metric != "perplexity":
             self._references = References([example.captions for example in examples])
 
-    def __call__(self, model: Model) -> dict[str, float]:
-        system = TrainedSystem(model, self._vocabulary)
+    def __call__(self, system: TrainedSystem) -> dict[str, float]:
         with np.errstate(over="ignore"):  # The loop reports an infinite perplexity.
             scores = {"perplexity": system.perplexity(self._examples)}
         if self._references is not None:

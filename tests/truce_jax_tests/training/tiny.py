@@ -1,10 +1,6 @@
 """A run that trains in moments, and ways to start it and to look at what it leaves."""
 
 import json
-import os
-import subprocess
-import sys
-import time
 
 import numpy as np
 
@@ -38,27 +34,6 @@ def config(**changes):
 def flags(workdir):
     settings = [f"--config.{key}={value}" for key, value in SETTINGS.items()]
     return [*settings, "--config=generated", f"--workdir={workdir}"]
-
-
-def start(workdir, *more, devices=2, **options):
-    command = [sys.executable, "-m", "truce_jax.cli.train", *flags(workdir), *more]
-    environment = os.environ | {"JAX_NUM_CPU_DEVICES": str(devices)}
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    return subprocess.Popen(command, env=environment, **pipes | options)
-
-
-def finish(process, status=0):
-    """Waits for a trainer, and returns its standard error."""
-    _, errors = process.communicate(timeout=600)
-    assert process.returncode == status, errors
-    assert "Traceback" not in errors, errors
-    return errors
-
-
-def wait_until(condition, process):
-    while not condition():
-        assert process.poll() is None, process.stderr.read()
-        time.sleep(0.001)
 
 
 def log(workdir):
