@@ -23,6 +23,7 @@ from narrative.telling.metrics import narrate_metrics
 
 METRICS = ("daily", "weekly", "counts", "trend", "noise", "bursty", "wandering")
 ANOMALIES = ("spike", "drop", "plateau", "odd days", "odd season", "shift", "gap", "flat line")
+ANOMALIES += ("noisy hours",)
 RANKINGS = ("narrated", "mean distance", "largest distance")
 FIRST_DAY = np.datetime64("2024-03-04")
 HEAVY = ("t3", "t4", "lognormal", "correlated", "proportional")
@@ -97,6 +98,8 @@ def plant(series: Series, anomaly: str, rng: np.random.Generator) -> set[np.date
         for other in rng.choice(len(values) // per_day, len(values) // per_day // 5, replace=False):
             values[other * per_day + at % per_day :][:hours] += sign * size * rng.uniform(1, 4)
         values[at : at + hours] += sign * 9 * size
+    elif anomaly == "noisy hours":
+        values[at : at + hours] += 4 * size * rng.standard_normal(hours)
     elif anomaly == "shift":
         values[at:] += sign * 4 * size
     elif anomaly == "gap":

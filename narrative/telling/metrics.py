@@ -1,25 +1,25 @@
 """From series of numbers to their stories, incidents and rules. See docs/metrics.md."""
 
+import dataclasses
 import datetime
 import functools
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from narrative.drawing import Sentence
 from narrative.errors import InputError
-from narrative.history.timeline import DAY, SECOND
+from narrative.history.timeline import DAY
 from narrative.microplanning.metrics import texts
 from narrative.mining import Rule
 from narrative.noticing import ranking
 from narrative.noticing.metrics import accounts
 from narrative.noticing.metrics.accounts import Account
 from narrative.noticing.metrics.calendar import JITTER, LENGTHS, Calendar
-from narrative.noticing.metrics.facts import NOTE, as_dicts
+from narrative.noticing.metrics.facts import as_dicts
 from narrative.noticing.metrics.metric import Metric, Options
-from narrative.noticing.metrics.readings import AGGREGATES
 from narrative.realization import get_language
 from narrative.series import Series
 from narrative.telling.accounts import Incident
@@ -30,79 +30,93 @@ _PERIODS = ("hour", "day", "week", "month")
 _MOST_LINKED = 12  # metrics; the pairs grow as their square
 
 
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class _Request(Options):
+    """The keywords of the functions below, which mean what the flags of `truce-narrate` mean."""
+
+    period: str | None = None
+    day: datetime.date | str | None = None
+    now: Now | None = None
+    subject: str | None = None  # The other series are kept for links.
+    most_unusual: int | None = None
+    lang: str = "en"
+    name: str | None = None
+    heading: str | None = None  # what to call a lone series that has no name worth telling
+
+    def judged(
+        self, series: Sequence[Series], history: Sequence[Series] | None
+    ) -> tuple[list[Metric], list[Metric]]:
+        """All the metrics that bear on what is told, and those to tell."""
+        get_language(self.lang)
+        usable = _usable(series)
+        named = [one for one in usable if self.subject in (None, one.name)]
+        if not named:
+            some = ", ".join(repr(one.name) for one in usable[:5]) + ", …" * (len(usable) > 5)
+            raise InputError(
+                f"{usable[0].source}: no series is called {self.subject!r}. There is {some}."
+            )
+        if self.name is not None and len(named) > 1:
+            raise InputError(f"One name cannot serve {len(named)} series. Pick one with --column.")
+        past = {} if history is None else {one.name: one for one in _usable(history)}
+        if len(usable) == len(past) == 1:
+            past = {usable[0].name: next(iter(past.values()))}
+        metrics = []
+        for own in usable if len(usable) <= _MOST_LINKED else named:
+            if past and own.name not in past:
+                raise InputError(
+                    f"The history has no values of {own.name!r}. Pick a series with --column."
+                )
+            metrics.append(Metric(own, past.get(own.name), _now(self.now, own), self))
+        told = [metric for metric in metrics if self.subject in (None, metric.name)]
+        for metric in told:
+            for leader in _leaders(metric, metrics):
+                metric.follow(leader)
+        return metrics, told
+
+    def picked(self, told: Sequence[Metric]) -> Iterator[tuple[Metric, Calendar, range | None]]:
+        calendars = [_calendar(metric, self.period) for metric in told]
+        return zip(told, calendars, _wanted(self.day, told, calendars), strict=True)
+
+    def wording(self, series: Sequence[Series]) -> tuple[str, str | None, str | None]:
+        return self.lang, self.name, self.heading if len(series) == 1 else None
+
+    def first(self, found: list[ranking.RankedT]) -> list[ranking.RankedT]:
+        return found if self.most_unusual is None else ranking.ranked(found, self.most_unusual)
+
+
 def narrate_metrics(
-    series: Sequence[Series],
-    history: Sequence[Series] | None = None,
-    *,
-    period: str | None = None,
-    day: datetime.date | str | None = None,
-    subject: str | None = None,
-    most_unusual: int | None = None,
-    lang: str = "en",
-    name: str | None = None,
-    heading: str | None = None,
-    **options: Any,
+    series: Sequence[Series], history: Sequence[Series] | None = None, **options: Any
 ) -> list[MetricStory]:
     """Tells each period of each series, series by series and in time order.
 
-    `series` and `history` come from `narrative.reading.read_series`. `subject` tells one series
-    and keeps the others for links. The `options` are `day_start`, `threshold`, `earlier_only`,
-    `now` and `aggregate`. All mean what the flags of `truce-narrate --metric` mean.
+    `series` and `history` come from `narrative.reading.read_series`. The `options` are named after
+    the flags of `truce-narrate --metric`, such as `day`, `now`, `most_unusual` and `lang`.
     """
-    get_language(lang)
-    metrics, told = _judged(series, history, subject, name, **options)
-    calendars = [_calendar(metric, period) for metric in told]
-    found = [
-        accounts.alongside(account, metrics) if 1 < len(metrics) <= _MOST_LINKED else account
-        for metric, calendar, wanted in zip(
-            told, calendars, _wanted(day, told, calendars), strict=True
-        )
-        for account in accounts.period_accounts(metric, calendar, wanted)
-    ]
+    request = _Request(**options)
+    metrics, told = request.judged(series, history)
+    found = [one for picked in request.picked(told) for one in accounts.period_accounts(*picked)]
     stories = []
-    for account in found if most_unusual is None else ranking.ranked(found, most_unusual):
-        title, sentences = texts.period_text(
-            account, lang, name, heading if len(series) == 1 else None
-        )
-        stories.append(
-            MetricStory(title=title, account=account, **_shared([account], [sentences], lang))
-        )
+    for account in request.first(found):
+        if 1 < len(metrics) <= _MOST_LINKED:
+            account = accounts.alongside(account, metrics)
+        title, sentences = texts.period_text(account, *request.wording(series))
+        shared = _shared([account], [sentences], request.lang)
+        stories.append(MetricStory(title=title, account=account, **shared))
     return stories
 
 
 def metric_incidents(
-    series: Sequence[Series],
-    history: Sequence[Series] | None = None,
-    *,
-    period: str | None = None,
-    day: datetime.date | str | None = None,
-    subject: str | None = None,
-    most_unusual: int | None = None,
-    lang: str = "en",
-    name: str | None = None,
-    heading: str | None = None,
-    **options: Any,
+    series: Sequence[Series], history: Sequence[Series] | None = None, **options: Any
 ) -> list[Incident]:
-    """Tells each episode once, in time order. `day` keeps those that touch its `period`.
-
-    The arguments are those of `narrate_metrics`.
-    """
-    get_language(lang)
-    metrics, told = _judged(series, history, subject, name, **options)
-    calendars, found = [_calendar(metric, period) for metric in told], list[Account]()
-    for metric, calendar, wanted in zip(
-        told, calendars, _wanted(day, told, calendars), strict=True
-    ):
-        own = accounts.incident_accounts(metric)
-        if wanted is not None:
-            start, end = calendar.start_of(np.array([wanted.start, wanted.stop])).tolist()
-            own = [one for one in own if one.start < end and one.end + (not one.over) > start]
-        found += [accounts.alongside(one, metrics) for one in own] if subject else own
+    """Tells each episode once, in time order. The arguments are those of `narrate_metrics`."""
+    request = _Request(**options)
+    metrics, told = request.judged(series, history)
+    found = [one for picked in request.picked(told) for one in accounts.incident_accounts(*picked)]
+    if request.subject:
+        found = [accounts.alongside(one, metrics) for one in found]
     incidents = []
     for group in accounts.together(found):
-        title, sentences = texts.incident_text(
-            group, lang, name, heading if len(series) == 1 else None
-        )
+        title, sentences = texts.incident_text(group, *request.wording(series))
         readings, names = group[0].metric.readings, dict.fromkeys(one.metric.name for one in group)
         incidents.append(
             Incident(
@@ -113,73 +127,21 @@ def metric_incidents(
                 surprise=group[0].surprise,
                 over=all(one.over for one in group),
                 subjects=tuple(names) if len(names) > 1 else (),
-                **_shared(group, sentences, lang),
+                **_shared(group, sentences, request.lang),
             )
         )
-    return incidents if most_unusual is None else ranking.ranked(incidents, most_unusual)
+    return request.first(incidents)
 
 
-def metric_rules(
-    series: Sequence[Series], *, subject: str | None = None, **options: Any
-) -> dict[str | None, list[Rule]]:
+def metric_rules(series: Sequence[Series], **options: Any) -> dict[str | None, list[Rule]]:
     """For each series, the rules of its own moves, and those from other series' moves."""
-    metrics, told = _judged(series, None, subject, None, **options)
+    metrics, told = _Request(**options).judged(series, None)
     return {
         metric.name if len(metrics) > 1 else None: metric.moves.rules(
             [leader.moves for leader in _leaders(metric, metrics)]
         )
         for metric in told
     }
-
-
-def _judged(
-    series: Sequence[Series],
-    history: Sequence[Series] | None,
-    subject: str | None,
-    name: str | None,
-    *,
-    day_start: float | None = None,
-    threshold: float | None = None,
-    earlier_only: bool = False,
-    now: Now | None = None,
-    aggregate: str | None = None,
-) -> tuple[list[Metric], list[Metric]]:
-    """All the metrics that bear on what is told, and those to tell."""
-    threshold = NOTE if threshold is None else threshold
-    if not 0 <= threshold <= 1:
-        raise InputError(f"The threshold {threshold} is not a probability. Give one from 0 to 1.")
-    if not 0 <= (day_start or 0) < 24:
-        raise InputError(f"--day_start is {day_start}. Give an hour from 0 to 23.")
-    if aggregate not in (None, *AGGREGATES):
-        raise InputError(f"--aggregate is {aggregate!r}. Use one of: {', '.join(AGGREGATES)}.")
-    options = Options(
-        threshold=threshold,
-        earlier_only=earlier_only,
-        day_start=round((day_start or 0) * 60) * 60 * SECOND,
-        aggregate=aggregate,
-    )
-    usable = _usable(series)
-    named = [one for one in usable if subject in (None, one.name)]
-    if not named:
-        some = ", ".join(repr(one.name) for one in usable[:5]) + ", …" * (len(usable) > 5)
-        raise InputError(f"{usable[0].source}: no series is called {subject!r}. There is {some}.")
-    if name is not None and len(named) > 1:
-        raise InputError(f"One name cannot serve {len(named)} series. Pick one with --column.")
-    past = {} if history is None else {one.name: one for one in _usable(history)}
-    if len(usable) == len(past) == 1:
-        past = {usable[0].name: next(iter(past.values()))}
-    metrics = []
-    for own in usable if len(usable) <= _MOST_LINKED else named:
-        if past and own.name not in past:
-            raise InputError(
-                f"The history has no values of {own.name!r}. Pick a series with --column."
-            )
-        metrics.append(Metric(own, past.get(own.name), _now(now, own), options))
-    told = [metric for metric in metrics if subject in (None, metric.name)]
-    for metric in told:
-        for leader in _leaders(metric, metrics):
-            metric.follow(leader)
-    return metrics, told
 
 
 def _usable(series: Sequence[Series]) -> list[Series]:

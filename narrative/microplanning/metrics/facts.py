@@ -59,6 +59,15 @@ def _stretch(voice: Voice, fact: MetricFact, kind: SpanKind) -> Phrase:
     return [opening, told]
 
 
+def _erratic(voice: Voice, fact: MetricFact, kind: SpanKind) -> Phrase:
+    assert fact.value is not None and fact.before is not None
+    when, (low, high) = voice.span(fact.start, fact.end, kind), map(voice.point, fact.evidence)
+    told = [when, ",", voice.clause("erratic"), ",", voice.say("between", low=low, high=high), ":"]
+    voice.begin((fact.value, fact.before))
+    own, usual = map(voice.figure, (fact.value, fact.before))
+    return [told, voice.say("fact.erratic", value=own, usual=usual)]
+
+
 def _spike(voice: Voice, fact: MetricFact, kind: SpanKind) -> Phrase:
     verb = "turn" if voice.readings.measure == "angle" else fact.label
     told = [
@@ -103,7 +112,7 @@ def _trend(voice: Voice, fact: MetricFact, kind: SpanKind) -> Phrase:
     assert fact.value is not None and fact.before is not None and fact.since is not None
     calendar, change = voice.account.metric.grid.calendar, share(voice, fact.value, fact.before)
     ends = voice.say(
-        "fact.trend",
+        "fact.trend" + "_in_part" * bool(calendar.slot_of(fact.end) % calendar.slots),
         before=voice.per(
             voice.level(fact.before, fact.since, fact.since + fact.end - fact.start), True
         ),
@@ -201,5 +210,5 @@ def _usual(voice: Voice, fact: MetricFact, key: str | None = None) -> Phrase:
 _WORDS = {
     **{"high": _stretch, "low": _stretch, "spike": _spike, "drop": _spike, "shift": _shift},
     **{"after": _after, "trend": _trend, "highest": _record, "lowest": _record, "gap": _gap},
-    **{"clock": _clock, "stuck": _stuck},
+    **{"clock": _clock, "stuck": _stuck, "erratic": _erratic},
 }

@@ -126,7 +126,7 @@ class Voice:
         ends = self.readings.moment(start), self.readings.moment(end)
         for value, figure in ((least, low), (most, high)):
             self._evidence.append(Level(*ends, self.readings.shown(value), figure.text, self._on))
-        return self.say("between", low=low, high=self.per(high))
+        return self.say("between", low=low, high=self.per(high, summed=True))
 
     def cite(self, start: int, end: int, kind: SpanKind) -> None:
         self._evidence.append(Span(*map(self.readings.moment, (start, end)), kind, self._on))  # type: ignore[call-arg, arg-type]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from narrative.noticing import ranking, tails
+from narrative.noticing import ranking
 from narrative.noticing.metrics import levels
 from narrative.noticing.metrics.calendar import LENGTHS, Calendar
 from narrative.noticing.metrics.facts import ALERT, NOTE, MetricFact, MetricFinding, weighed
@@ -117,7 +117,8 @@ def period_accounts(metric: Metric, calendar: Calendar, wanted: range | None) ->
         start, end = calendar.start_of(np.array([number, number + 1])).tolist()
         facts = [metric.facts[n] for n in np.flatnonzero((starts < end) & (ends > start)).tolist()]
         found, points = _within(metric, facts, start, end), metric.readings.points(start, end)
-        if found or points.start < points.stop or wanted is not None or number == span[-1]:
+        asked = wanted is not None and not metric.readings.skipped(start, end)
+        if found or points.start < points.stop or asked or number == span[-1]:
             yield Account(
                 metric=metric,
                 start=start,
@@ -134,8 +135,10 @@ def periods_of(metric: Metric, calendar: Calendar) -> range:
     return range(first, last + 1)
 
 
-def incident_accounts(metric: Metric) -> list[Account]:
+def incident_accounts(metric: Metric, calendar: Calendar, wanted: range | None) -> list[Account]:
     """Facts that follow each other closely are one incident, and so is a whole slide."""
+    ends = [-math.inf, math.inf]
+    start, end = calendar.start_of(np.array([wanted.start, wanted.stop])) if wanted else ends
     length = LENGTHS[metric.grid.calendar.period]
     facts = [one for one in metric.facts if one.probability < 1 and one.label != "after shift"]
     happened = [one for one in facts if not one.standing]
@@ -143,15 +146,17 @@ def incident_accounts(metric: Metric) -> list[Account]:
     groups = ranking.episodes(set(happened) - set(gaps), lambda f: (f.start, f.end), length / 4)
     found = [_incident(metric, group, group) for group in (*groups, *([gap] for gap in gaps))]
     for label in ("trend up", "trend down"):
-        slides = [one for one in facts if one.label == label]
+        slides = [one for one in metric.facts if one.label == label]
         for group in ranking.episodes(slides, lambda f: (_opening(f), f.end), 3 * length):
-            furthest = max(group, key=lambda f: f.sign * (f.value or 0))
-            found.append(_incident(metric, group, [furthest]))
+            if news := [f.probability for f in group if f.probability < 1 and f.end > start]:
+                furthest = max(group, key=lambda f: f.sign * (f.value or 0))
+                told = dataclasses.replace(furthest, probability=min(news))
+                found.append(_incident(metric, group, [told]))
     # A record is no episode, but one that has just been set belongs in any list of them.
     if all(one.over for one in found):
         last = metric.readings.times[-1]
         found += [_incident(metric, [f], [f]) for f in facts if f.standing and f.end > last][:1]
-    return sorted(found, key=lambda one: one.start)
+    return [one for one in found if one.start < end and one.end + (not one.over) > start]
 
 
 def together(accounts: Sequence[Account]) -> list[list[Account]]:
@@ -188,7 +193,8 @@ def _within(metric: Metric, facts: list[MetricFact], start: int, end: int) -> li
     kept = {one.label if one.standing else one: one for one in parts if one is not None}
     if len(kept) > 1:
         kept.pop("after shift", None)
-    return [weighed(fact) for fact in kept.values()]
+    found = list(kept.values()) or [levels.fringe(metric.departures, start, end, metric.threshold)]
+    return [weighed(fact) for fact in found if fact is not None]
 
 
 def _part(metric: Metric, fact: MetricFact, start: int, end: int) -> MetricFact | None:
@@ -200,7 +206,7 @@ def _part(metric: Metric, fact: MetricFact, start: int, end: int) -> MetricFact 
     if fact.standing or fact.probability == 1 or (start <= fact.start and fact.end <= end):
         return fact
     part, own, heart = fact, fact.probability, fact.start if fact.over else fact.end - 1
-    if fact.label in ("high", "low"):
+    if fact.label in ("high", "low", "erratic"):
         if (stretch := levels.stretch_fact(fact, metric.departures, start, end)) is None:
             return None
         opens = fact.start >= start
@@ -222,7 +228,7 @@ def _part(metric: Metric, fact: MetricFact, start: int, end: int) -> MetricFact 
 def _chance(metric: Metric, start: int, end: int) -> float:
     """That of the largest departure within a stretch."""
     first, last = np.maximum(metric.grid.slot_of(np.array([start, end - 1])), 0).tolist()
-    return tails.heavy_tail(metric.departures.largest(range(first, last + 1)))
+    return 10 ** -metric.departures.largest(range(first, last + 1))
 
 
 def _opening(fact: MetricFact) -> int:
@@ -233,7 +239,7 @@ def _surprise(found: Sequence[MetricFinding], chance: float, threshold: float) -
     """No ordinary period reaches the threshold's surprise, and no note that of an alert."""
     unusual = [one for one in found if one.severity]
     if not unusual:
-        return min(-math.log10(chance), -0.99 * math.log10(threshold or 1e-300))
+        return min(abs(math.log10(chance)), -0.99 * math.log10(threshold or 1e-300))
     # Of periods that tell the same, the one that strayed further comes first.
     surprise = max(one.decades for one in unusual) + 0.02 * min(-math.log10(chance), 3)
     grave = any(one.severity is Severity.ALERT for one in unusual)

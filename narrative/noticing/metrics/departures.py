@@ -1,29 +1,30 @@
 """How far the values lie from what was expected, at several time scales.
 
-At each scale, a departure is measured against the largest ones of other periods. So a metric that
-always spikes or wanders is not told for doing so.
+At each scale, a departure is measured as a multiple of the typical period's largest one, and so is
+the bar for an alert. The bar is higher where tails are heavy, or where several other periods go as
+far. So a metric that always spikes or wanders is not told for doing so.
 """
 
 import dataclasses
-import statistics
+import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from narrative.noticing.metrics import robust
 from narrative.noticing.metrics.expectation import FEWEST, Expectation
+from narrative.noticing.metrics.facts import ALERT
 from narrative.noticing.metrics.grid import Grid
 
 NEIGHBOURS = 60  # periods
+HABIT = 4  # What this many of them have too is no emergency.
 JUMP = 3  # slots on each side of a jump
-_LONG = 24  # slots
 AROUND = 5  # slots on each side of a spike
-# One unit of score adds up these shares of: the typical period's largest departure, the distance
-# from that to the upper quartile, and the typical period's largest spike. docs/metrics.md says how
-# they were chosen.
-_OF_TYPICAL, _OF_SPREAD, _OF_SPIKE = 0.14, 0.3, 0.035
-# Where tails are heavy, what a lone spike scores beyond the first is divided by up to the second.
-_MILD, _MOST_HEAVY = 3.5, 4.0
+# These were tuned: docs/metrics.md says on what.
+_LOWEST_BAR, _HEAVIEST_BAR = 2.5, 6.0
+_PERIOD_BARS = (3.0, 4.0)  # the lowest and the highest, for the mean of a whole period
+_MARGIN = 1.5  # times what is a habit
+_RARITY = 110  # how much rarer than the typical period's largest spike an alert must be
 
 
 @dataclasses.dataclass(frozen=True)
@@ -31,8 +32,9 @@ class Departure:
     """The slots of one scale's window, where it lies furthest out."""
 
     slots: range
-    sign: int
-    score: float  # the excess that `tails.heavy_tail` takes
+    sign: int  # 0 if the values swing to both sides
+    times: float  # the typical period's largest
+    score: float  # -log10 of its probability
     jump: bool = False  # the window's second half against its first
 
 
@@ -42,99 +44,120 @@ class Departures:
     def __init__(self, grid: Grid, expected: Expectation, odd: Sequence[range] = ()) -> None:
         """The `odd` slots are known to be unusual, and do not raise the bar."""
         self.grid, self.expected, model, size = grid, expected, expected.model, grid.size
-        self.sizes = [*sorted({1, 3, *(max(size // part, 3) for part in (24, 4, 1))}), 2 * JUMP]
-        self.left, own = self._measured(grid)
-        self.usual_left, usual = (
-            (self.left, own) if model.grid is grid else self._measured(model.grid)
-        )
-        usual, self.usual_left = np.fmax(*usual), self.usual_left.copy()
+        self.sizes = [*sorted({1, 3, max(size // 24, 3), max(size // 4, 3)}), size, 2 * JUMP]
+        self.left, self._signed = own = self._measured(grid)
+        left, signed = own if model.grid is grid else self._measured(model.grid)
+        self.usual_left, usual = left.copy(), abs(signed)
         for slots in odd:
-            usual[:, slots] = self.usual_left[slots] = np.nan
+            self.usual_left[slots] = np.nan
+            for row, reach in zip(usual, self.sizes, strict=True):
+                row[slots.start : slots.stop + reach - 1] = np.nan
         counts = (~np.isnan(grid.table(self.usual_left))).sum(1)
-        enough = max(np.median(counts[model.recorded]) / 2, 1)
-        every, full = np.arange(len(counts)), np.flatnonzero(counts >= enough)
-        near = robust.nearest(every, full, NEIGHBOURS, model.earlier_only)
+        full = np.flatnonzero(counts >= max(np.median(counts[model.recorded]) / 2, 1))
+        near = robust.nearest(np.arange(len(counts)), full, NEIGHBOURS, model.earlier_only)
         self.others = (near >= 0).sum(1)
         self.judged = (self.others >= FEWEST) & ~np.isnan(grid.table(self.left)).all(1)
 
         largest = np.fmax.reduce(usual.reshape(len(self.sizes), -1, size), axis=-1)
         theirs = np.moveaxis(robust.padded(largest.T)[near], -1, 0)
-        middle, upper, top = robust.quantiles(theirs, 0.5, 0.75, 0.85)  # [scales, periods]
+        middle, top = robust.quantiles(theirs, 0.5, 0.85)  # [scales, periods]
         # Where most periods have no departure at all, the others show what is no surprise.
-        self.typical = np.where(middle > 1e-9 * top, middle, 0.35 * top)
-        unit = _OF_TYPICAL * self.typical + _OF_SPREAD * np.minimum(
-            upper - middle, 2 * self.typical
-        )
-        unit += _OF_SPIKE * self.typical[:1] + self._least()[None]
-        table = own.reshape(2, *largest.shape, size)
-        scores = (table - self.typical[None, ..., None]) / unit[None, ..., None]
-        heaviness = self._heaviness(usual[0], near, 2 * enough)[None, :, None]
-        # Where everyday spikes linger, a few slots in a row are little more than one.
-        lingers = np.interp(self.typical[1] / (self.typical[0] + 1e-300), (0.7, 1), (0, 0.5))
-        for scale, share in enumerate((1, lingers[None, :, None], lingers[None, :, None] / 3)):
-            kept = 1 / (1 + share * (heaviness - 1))
-            scores[:, scale] -= np.maximum(scores[:, scale] - _MILD, 0) * (1 - kept)
-        scores[:, :, ~self.judged] = np.nan
+        self.typical = np.fmax(np.where(middle > 1e-9 * top, middle, top / 3), self._least())
+        # However steady means and steps are, one that is lost in the noise is no news.
+        self.typical[-2:] = np.fmax(self.typical[-2:], [self.typical[-3] / 2, self.typical[0]])
+        self._times = abs(self._signed) / np.repeat(self.typical, size, axis=1)
+        self.scores = _scores(self._times, np.repeat(self._bars(theirs, usual[0], near), size, 1))
+        self.scores[:, np.repeat(~self.judged, size)] = np.nan
         # A level that wanders hides a step from the other scales. Elsewhere, jumps add nothing.
-        scores[:, -1, ~(self.typical[-1] < self.typical[1] / 2)] = np.nan
-        self.scores = scores.reshape(own.shape)  # [up | down, scales, slots]
+        self.scores[-1, np.repeat(self.typical[-1] >= 0.7 * self.typical[1], size)] = np.nan
 
     def beyond(self, least: float) -> Iterator[Departure]:
-        for sign, rows in zip((1, -1), self.scores, strict=True):
-            for n, (size, scores) in enumerate(zip(self.sizes, rows, strict=True), 1):
-                for run in robust.runs(scores > least):
+        for n, (size, scores) in enumerate(zip(self.sizes, self.scores, strict=True)):
+            for sign in (1, -1):
+                for run in robust.runs((scores > least) & (sign * self._signed[n] > 0)):
                     last = run.start + int(scores[run.start : run.stop].argmax())
-                    slots = range(max(last + 1 - size, 0), last + 1)
-                    yield Departure(slots, sign, float(scores[last]), jump=n == len(rows))
+                    slots, jump = range(max(last + 1 - size, 0), last + 1), n == len(self.sizes) - 1
+                    side = sign if jump or not _swings(self.left[slots]) else 0
+                    yield Departure(slots, side, self._times[n, last], float(scores[last]), jump)
 
     def largest(self, slots: range) -> float:
         """The highest score of the windows that lie within these slots."""
-        rows = (
-            self.scores[:, n, slots.start + size - 1 : slots.stop]
-            for n, size in enumerate(self.sizes)
-        )
-        return float(max(np.fmax.reduce(row, axis=None, initial=-9) for row in rows))
+        rows = zip(self.scores, self.sizes, strict=True)
+        within = np.concatenate([row[slots.start + size - 1 : slots.stop] for row, size in rows])
+        return float(np.fmax.reduce(within, initial=0))
 
     def _measured(self, grid: Grid) -> tuple[np.ndarray, np.ndarray]:
-        """The remainders, and the departure of each scale's window that ends at each slot."""
+        """The remainders, and for each scale the signed departure of the window up to each slot."""
         curve, unit, reach = self.expected.curve, self.expected.unit, self.expected.model.reach
         left = (grid.mean - curve) / unit
         nearby = robust.median(robust.windows(left, AROUND, AROUND))
         up = (grid.high - reach[0] - curve) / unit - nearby
-        down = nearby - (grid.low + reach[1] - curve) / unit
-        # A median of three keeps a lone spike, however tall, out of the longer scales.
-        known, smooth = ~np.isnan(left), np.zeros(len(left))
-        padded = np.pad(left[known], 1)
-        before, after = padded[:-2], padded[2:]
-        smooth[known] = np.clip(padded[1:-1], np.minimum(before, after), np.maximum(before, after))
-        # Over the longest scales many spikes add up, each counted as no more than an everyday one.
-        spikes = np.fmax.reduce(np.abs(grid.table(left - smooth)), axis=1)
-        most = np.nan_to_num(robust.median(spikes))
-        spiky = smooth + np.clip(left - smooth, -most, most)
+        down = (grid.low + reach[1] - curve) / unit - nearby
+        spikes = np.where(up > -down, up, down)
+        # A spike that is expected, such as a nightly job's, is never quite the same height.
+        slack = abs(curve + reach[0] - _middle(curve + reach[0])) / unit / 4
+        spikes -= np.nan_to_num(np.clip(spikes, -slack, slack))
+        # In a mean, a lone value counts as no more than an everyday spike, however long it stands.
+        read, smooth = ~np.isnan(left) & grid.read, np.zeros(len(left))
+        smooth[read] = _middle(left[read])
+        smooth = smooth[np.maximum.accumulate(np.arange(len(left)) * read)]
+        most = np.nan_to_num(robust.median(np.fmax.reduce(abs(grid.table(left - smooth)), axis=1)))
+        capped = smooth + np.clip(left - smooth, -most, most)
+        # Distances show wider swings too. Over a whole period, the plain mean shows a faint move.
         means = [
-            np.where(known, robust.running_mean(spiky if n >= _LONG else smooth, n), np.nan)
-            for n in self.sizes[1:-1]
-        ]
+            np.copysign(robust.running_mean(abs(capped), n), robust.running_mean(capped, n))
+            for n in self.sizes[1:-2]
+        ] + [robust.running_mean(capped, grid.size)]
         steady = self.expected.model.scaled(grid.mean) - self.expected.cycle
-        halves = np.median(robust.windows(steady, JUMP - 1, 0), axis=1)
-        means.append(halves - robust.windows(halves, JUMP, 0)[:, 0])
-        return left, np.array([[up, *means], [down, *(-mean for mean in means)]])
+        halves = robust.windows(_middle(steady), 1, 0)[:, 0]
+        jumps = halves - robust.windows(halves, JUMP, 0)[:, 0]
+        rows = np.array([spikes, *means, jumps])
+        return left, np.where(np.isnan(left)[None], np.nan, rows)
 
     def _least(self) -> np.ndarray:
-        """A unit for metrics that hardly vary, so that not every small change is a surprise."""
+        """For metrics that hardly vary, so that not every small change is a surprise."""
         table, readings = self.grid.table, self.grid.readings
-        unit = table(self.expected.unit)[:, 0]
-        level = robust.mean(table(np.abs(self.expected.curve))) / unit
+        level = robust.mean(table(np.abs(self.expected.curve)))
         level = np.where(level > 0, level, np.ptp(readings.limits))
-        still = np.where(self.typical[0] > 1e-9 * level, 0, 1e-3 * level)
-        return np.fmax(still, 0.1 * readings.grain / unit) + 1e-100
+        still = 1e-3 * level * (robust.median(abs(self.usual_left)) <= 1e-9 * level)
+        return np.fmax(still, 0.3 * readings.grain) / table(self.expected.unit)[:, 0] + 1e-100
 
-    def _heaviness(self, spikes: np.ndarray, near: np.ndarray, count: float) -> np.ndarray:
-        """From 1, if a period's largest spike is what normal noise would give, to `_MOST_HEAVY`."""
-        usual = robust.median(robust.padded(robust.median(self.grid.table(spikes)))[near])
-        normal = statistics.NormalDist().inv_cdf
-        expected = normal((1 + 0.5 ** (1 / count)) / 2) / normal(0.75) * usual
-        ratio = np.minimum(self.typical[0], 2 * expected) / np.maximum(expected, 1e-300)
-        return np.clip(
-            np.where(expected > 0, ratio, 2 * (self.typical[0] > 0)) ** 5, 1, _MOST_HEAVY
-        )
+    def _bars(self, theirs: np.ndarray, spikes: np.ndarray, near: np.ndarray) -> np.ndarray:
+        """[scales, periods]. `theirs` holds the largest departure of each `near` period."""
+        # The tail from a period's sixth largest spike to its largest is extended as a power law.
+        # The median of the n-th largest is exceeded n - 1/3 times a period, of the largest ln 2.
+        rank = min(6, self.grid.size // 4 + 2, self.grid.size)
+        lesser = robust.median(robust.padded(_nth_largest(self.grid.table(spikes), rank))[near])
+        power = math.log(_RARITY, max(rank - 1 / 3, 1) / math.log(2))
+        tail = np.fmin(self.typical[0] / (lesser + 1e-100), _HEAVIEST_BAR ** (1 / power)) ** power
+        # A mean has lighter tails, as far as everyday spikes are lost in it.
+        tails = tail[None] ** np.sqrt(np.minimum(self.typical / self.typical[:1], 1))
+        bars = np.fmax(tails, _MARGIN * _nth_largest(theirs, HABIT) / self.typical)
+        bars[-2] = np.clip(bars[-2], *_PERIOD_BARS)  # One shift fills periods, and is no habit.
+        return np.fmax(bars, _LOWEST_BAR)
+
+
+def _scores(times: np.ndarray, bars: np.ndarray) -> np.ndarray:
+    """-log10 of a probability that falls as a power, from a half at 1 to `ALERT` at the bar."""
+    own, bars = np.log(times + 1e-300), np.log(bars)
+    # Beyond their bars, all scales rise alike.
+    share = np.maximum(own / bars, 1 + (own - bars) / math.log(_LOWEST_BAR))
+    return np.clip(math.log10(2) + share * math.log10(0.5 / ALERT), 0, 300)
+
+
+def _nth_largest(values: np.ndarray, rank: int) -> np.ndarray:
+    return -np.sort(-values)[..., rank - 1]
+
+
+def _middle(values: np.ndarray) -> np.ndarray:
+    """The median of each value and its two neighbours."""
+    padded = np.pad(values, 1, "reflect" if len(values) else "constant")
+    before, after = padded[:-2], padded[2:]
+    return np.clip(values, np.minimum(before, after), np.maximum(before, after))
+
+
+def _swings(left: np.ndarray) -> bool:
+    """Whether values lie on both sides in turn, and not high at first and low later."""
+    left = left[~np.isnan(left)]
+    turns = np.count_nonzero(np.diff(left > 0))
+    return bool(turns >= max(3, len(left) / 5) and abs(left.sum()) < abs(left).sum() / 2)

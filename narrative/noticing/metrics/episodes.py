@@ -13,7 +13,7 @@ from narrative.noticing.metrics.grid import Grid
 
 LASTING = 14  # periods; a level that stays away for longer is the new normal
 SETTLED = 3  # periods after which a shift is no longer news
-_PLAIN = 10.0  # the score from which an episode is kept out of what is usual
+_PLAIN = 2.8  # the score from which an episode is kept out of what is usual
 _PASSES = 4
 
 
@@ -23,6 +23,7 @@ class Episode:
     sign: int
     departures: tuple[Departure, ...]
     shift: bool = False  # the level did not come back
+    slides: bool = False  # it left by degrees, with no step
 
     @property
     def strongest(self) -> Departure:
@@ -71,26 +72,26 @@ def _episodes(departures: Departures, least: float, shifts: bool) -> list[Episod
 
     def weighty(group: list[Episode]) -> Iterator[Episode]:
         """A faint departure beside a strong one lengthens it only if it is brief and stark."""
-        faint = max(one.strongest.score for one in group) / 3
+        faint = max(one.strongest.times for one in group) / 3
         for one in group:
-            least = min(faint, 2 * _PLAIN) if len(one.slots) < size else faint
-            if one.shift or one.strongest.score >= least:
+            stark = len(one.slots) < size and one.strongest.score >= 2 * _PLAIN
+            if one.shift or stark or one.strongest.times >= faint:
                 yield one
 
-    for sign in (1, -1):
+    for sign in (1, 0, -1):
         groups = joined(piece for piece in pieces if piece.sign == sign)
         for group in joined(piece for each in groups for piece in weighty(each)):
-            slots = range(group[0].slots.start, max(one.slots.stop for one in group))
-            if lasting := [one for one in group if one.shift]:
-                slots = max(lasting, key=lambda one: one.strongest.score).slots
-            found.append(Episode(slots, sign, tuple(one.strongest for one in group), bool(lasting)))
+            whole = Episode(range(group[0].slots.start, max(o.slots.stop for o in group)), sign, ())
+            lasting = (one for one in group if one.shift)
+            whole = max(lasting, key=lambda one: one.strongest.score, default=whole)
+            found.append(dataclasses.replace(whole, departures=tuple(o.strongest for o in group)))
 
     def is_echo(one: Episode) -> bool:
         """Beside an episode, the values that are back to normal look like a spike."""
         typical = departures.typical[0, one.slots.start // size]
         if len(one.slots) > 3 or one.sign * robust.mean(departures.left[one.slots]) > typical:
             return False
-        return any(_meet(one, other, 3) and other.sign != one.sign for other in found)
+        return any(_meet(one, other, 3) and other.sign == -one.sign for other in found)
 
     found = [one for one in found if not is_echo(one)]
     parts = (part for one in found for part in _parted(one, found))
@@ -99,7 +100,7 @@ def _episodes(departures: Departures, least: float, shifts: bool) -> list[Episod
 
 def _parted(one: Episode, found: list[Episode]) -> Iterator[Episode]:
     """An episode less the stretches within it that went the other way."""
-    inner = [o.slots for o in found if o.sign != one.sign and len(o.slots) > 3 and not o.shift]
+    inner = [o.slots for o in found if o.sign * one.sign < 0 and len(o.slots) > 3 and not o.shift]
     cuts = sorted(
         at
         for s in inner
@@ -129,7 +130,7 @@ def _jumps(departures: Departures, least: float, others: list[Episode]) -> list[
             last is None
             or one.slots.start - last.slots.start
             > (2 * JUMP if last.sign == one.sign else SETTLED * size)
-            or jump.score > 2 * last.strongest.score
+            or jump.times > 2 * last.strongest.times
         ):
             found.append(one)
     return found
@@ -150,7 +151,8 @@ def _grown(seed: Departure, departures: Departures, shifts: bool) -> Episode:
     if expected.model.recent and expected.model.yearly is None and last >= turn:
         ahead[last - first :] = last - (last - ahead[last - first :]) % turn  # So is the cycle.
     curve = expected.model.restored(expected.cycle[ahead] + level)
-    left = seed.sign * (grid.mean[first:stop] - curve) / expected.unit[last]
+    left = (grid.mean[first:stop] - curve) / expected.unit[last]
+    left = seed.sign * left if seed.sign else abs(left)
     window = slice(seed.slots.start - first, last + 1 - first)
     everyday = departures.typical[-2, last // size]
     half = max(float(robust.mean(left[window])) / 2, 1.5 * everyday, 1e-300)
@@ -162,13 +164,16 @@ def _grown(seed: Departure, departures: Departures, shifts: bool) -> Episode:
     start = first + core - _reach(gains[:core][::-1], patience)
     end = first + core + 1 + _reach(gains[core + 1 :], patience)
     stays = stop - end <= min(patience, (end - start) / 10) and end - start >= size
-    if shifts and stays and far > size and start - grid.recorded.start > size:
+    if shifts and seed.sign and stays and far > size and start - grid.recorded.start > size:
         # The values themselves must have moved, and not just what was expected of them.
-        slots = np.arange(start, start + size)
-        moved = grid.mean[slots] - grid.mean[slots - (turn if start >= turn else size)]
-        if seed.sign * robust.mean(moved) / expected.unit[last] < half / 4:
+        back, edge = turn if start >= turn + size else size, max(size // 4, 1)
+        slots = np.arange(start - edge, start + size)
+        moved = seed.sign * (grid.mean[slots] - grid.mean[np.maximum(slots - back, 0)])
+        before, after, whole = map(robust.mean, (moved[:edge], moved[edge:][:edge], moved[edge:]))
+        if whole / expected.unit[last] < half / 4:
             return Episode(seed.slots, seed.sign, (seed,))
-        return Episode(range(start, end), seed.sign, (seed,), shift=True)
+        slides = bool(after - before < whole / 2)
+        return Episode(range(start, end), seed.sign, (seed,), shift=True, slides=slides)
     # A level that wanders gets this far by itself in time.
     if expected.model.memory == 1 and grid is expected.model.grid:
         wander = everyday * np.sqrt(1 + np.arange(len(left) - core - 1) / size)

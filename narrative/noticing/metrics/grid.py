@@ -29,6 +29,7 @@ class Grid:
         self.mean, self.high, self.low = np.full((3, count), np.nan)
         self.high[slot[starts]] = np.maximum.reduceat(values, starts)
         self.low[slot[starts]] = np.minimum.reduceat(values, starts)
+        self.read = ~np.isnan(self.high)  # The other slots can only hold an earlier value.
         if readings.holds is None:
             counts = np.diff(starts, append=len(slot))
             self.mean[slot[starts]] = np.add.reduceat(values, starts) / counts

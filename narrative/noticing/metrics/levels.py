@@ -9,7 +9,8 @@ from narrative.noticing.metrics import robust
 from narrative.noticing.metrics.departures import AROUND, Departures
 from narrative.noticing.metrics.episodes import SETTLED, Episode
 from narrative.noticing.metrics.expectation import FEWEST
-from narrative.noticing.metrics.facts import MetricFact, Point
+from narrative.noticing.metrics.facts import MetricFact, Point, as_note
+from narrative.noticing.metrics.grid import Grid
 from narrative.plan import Usual
 
 
@@ -26,14 +27,16 @@ def episode_fact(episode: Episode, departures: Departures) -> MetricFact | None:
         end=end,
         heart=int(grid.edges[heart]),
         over=episode.slots.stop < grid.recorded.stop,
-        probability=tails.heavy_tail(best.score),
+        probability=10**-best.score,
         reason=f"the departure over {len(best.slots)} of a {grid.calendar.period}'s {grid.size} "
-        f"slots lies {best.score:.1f} units beyond the median of the largest ones in "
+        f"slots is {best.times:.1f} times the median of the largest ones in "
         f"{departures.others[period]} other {grid.calendar.period}s",
         weekdays=departures.expected.model.weekdays(slots.start // grid.size)
         if slots[0] // grid.size == slots[-1] // grid.size
         else (),
     )
+    if not episode.sign:
+        return stretch_fact(dataclasses.replace(fact, label="erratic"), departures, start, end)
     if best.jump:
         return _shift(dataclasses.replace(fact, over=True), departures)
     if episode.shift:
@@ -44,13 +47,26 @@ def episode_fact(episode: Episode, departures: Departures) -> MetricFact | None:
     return stretch or _spike(fact, departures, best.slots if len(best.slots) == 1 else slots)
 
 
+def fringe(departures: Departures, start: int, end: int, threshold: float) -> MetricFact | None:
+    """A period that is out of range, though less so than the episode that it leads up to."""
+    slots = range(*departures.grid.slot_of(np.array([start, end])).tolist())
+    if len(slots) != departures.grid.size or not 10 ** -departures.largest(slots) <= threshold:
+        return None
+    label = "high" if robust.mean(departures.left[slots]) > 0 else "low"
+    reason = "it is out of the usual range, beside an episode that went further"
+    fact = MetricFact(label=label, start=start, end=end, probability=as_note(0), reason=reason)
+    return stretch_fact(fact, departures, start, end) if as_note(0) <= threshold else None
+
+
 def stretch_fact(
     fact: MetricFact, departures: Departures, start: int, end: int
 ) -> MetricFact | None:
-    """The part of a high or low episode from `start` up to `end`, if that too is out of range."""
+    """The part of an episode from `start` up to `end`, if that too is out of range."""
     grid, readings = departures.grid, departures.grid.readings
     start, end = max(start, fact.start), min(end, fact.end)
     slots = range(int(grid.slot_of(start)), int(grid.slot_of(end - 1)) + 1)
+    if fact.label == "erratic":
+        return _erratic(dataclasses.replace(fact, start=start, end=end), departures, slots)
     value, usual = readings.mean(start, end), usual_range(departures, slots)
     if value is None or usual is None or not _is_beyond(value, usual, fact.sign):
         return None
@@ -91,9 +107,10 @@ def usual_range(departures: Departures, slots: range, sign: int = 0) -> Usual | 
     # Another episode is no part of the usual.
     middle = np.median(left)
     spread = tails.usual_range(left[abs(left - middle) <= 5 * np.median(abs(left - middle))])
-    ends = expected.curve[own].mean() + expected.unit[own].mean() * np.array(
-        [spread.low, spread.high]
-    )
+    # The level is held where it was, or it would follow a long episode and hide its size.
+    level = expected.level[own if expected.model.sloped else own[:1]]
+    middle = expected.model.restored(expected.cycle[own] + level).mean()
+    ends = middle + expected.unit[own].mean() * np.array([spread.low, spread.high])
     low, high = np.clip(ends, *usual.readings.limits).tolist()
     return Usual(low=low, high=high)
 
@@ -105,6 +122,23 @@ def extreme(departures: Departures, start: int, end: int, sign: int) -> tuple[Po
         return ()
     at = points.start + int((sign * readings.values[points]).argmax())
     return (Point(int(readings.times[at]), float(readings.values[at])),)
+
+
+def _erratic(fact: MetricFact, departures: Departures, slots: range) -> MetricFact | None:
+    """The mean move from one value to the next, against that of like periods in the same slots."""
+    grid, model = departures.grid, departures.expected.model
+    period = slots.start // grid.size
+
+    def pace(of: Grid, by: int) -> float:
+        start, end = of.edges.take([slots.start + by, slots.stop + by], mode="clip").tolist()
+        return float(robust.mean(abs(np.diff(of.readings.values[of.readings.points(start, end)]))))
+
+    theirs = [pace(model.grid, (n - period) * grid.size) for n in model.peers[period] if n >= 0]
+    value, usual = pace(grid, 0), float(robust.median(np.array([*theirs, np.nan])))
+    if not value > 1.5 * usual or grid.readings.measure == "angle":
+        return None
+    (low,), (high,) = (extreme(departures, fact.start, fact.end, sign) for sign in (-1, 1))
+    return dataclasses.replace(fact, value=value, before=usual, evidence=(low, high))
 
 
 def _spike(fact: MetricFact, departures: Departures, slots: range) -> MetricFact | None:

@@ -2,33 +2,44 @@
 
 import dataclasses
 import functools
+import math
 from collections.abc import Iterator
 
 import numpy as np
 
 from narrative.errors import InputError
-from narrative.noticing import tails
 from narrative.noticing.metrics import episodes, levels, silences, standing
 from narrative.noticing.metrics.calendar import LENGTHS, Calendar
-from narrative.noticing.metrics.departures import NEIGHBOURS
-from narrative.noticing.metrics.expectation import Model
-from narrative.noticing.metrics.facts import ALERT, MetricFact, Point, as_note
+from narrative.noticing.metrics.departures import HABIT, NEIGHBOURS
+from narrative.noticing.metrics.expectation import FEWEST, Model
+from narrative.noticing.metrics.facts import ALERT, NOTE, MetricFact, Point, as_note
 from narrative.noticing.metrics.grid import Grid
 from narrative.noticing.metrics.moves import Moves
 from narrative.noticing.metrics.readings import Readings, named_as
 from narrative.series import Series
 
-_MANY = 5  # periods
 _RECALLED = 7  # periods in which a text recalls a shift
 _LONGEST_WAIT = 60  # periods after the last value in which a stopped feed is followed
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Options:
-    threshold: float
+    """How a metric is judged. Each means what the flag of `truce-narrate --metric` means."""
+
+    threshold: float | None = None
     earlier_only: bool = False
-    day_start: int = 0  # microseconds after midnight
+    day_start: float | None = None
     aggregate: str | None = None
+
+    def __post_init__(self) -> None:
+        if not 0 <= (self.threshold or 0) <= 1:
+            raise InputError(
+                f"The threshold {self.threshold} is not a probability. Give one from 0 to 1."
+            )
+        if not 0 <= (self.day_start or 0) < 24:
+            raise InputError(f"--day_start is {self.day_start}. Give an hour from 0 to 23.")
+        if self.aggregate not in (None, "sum", "mean", "rate"):
+            raise InputError(f"--aggregate is {self.aggregate!r}. Use one of: sum, mean, rate.")
 
 
 class Metric:
@@ -37,7 +48,8 @@ class Metric:
     def __init__(
         self, series: Series, history: Series | None, now: int | None, options: Options
     ) -> None:
-        self.name, self.now, self.threshold = series.name, now, options.threshold
+        self.name, self.now = series.name, now
+        self.threshold = NOTE if options.threshold is None else options.threshold
         whole = Readings.of(
             series if history is None else _joined(series, history), options.aggregate
         )
@@ -56,7 +68,8 @@ class Metric:
             due, self.last = due - self.readings.step, max(self.last - 1, self.start)
         everything = np.append(self.readings.times, [] if past is None else past.times)
         first, last = int(everything.min()), int(everything.max())
-        calendar = Calendar.suiting(self.readings.step, last - first, options.day_start)
+        day_start = round((options.day_start or 0) * 60) * LENGTHS["minute"]
+        calendar = Calendar.suiting(self.readings.step, last - first, day_start)
         ends = (calendar.slot_of(np.array([first, last, due])) // calendar.slots).tolist()
         periods = range(ends[0], max(ends[1], min(ends[2], ends[1] + _LONGEST_WAIT)) + 1)
         self.grid = Grid(self.readings, calendar, periods)
@@ -65,15 +78,12 @@ class Metric:
         for change in changes:
             for grid in (self.grid, usual):
                 grid.blank(change.start, change.end)
-        # The lowest score that can be told, to within a tenth.
-        least = next(
-            (n / 10 for n in range(999) if tails.heavy_tail(n / 10 + 0.1) <= self.threshold), 100
-        )
+        least = -math.log10(self.threshold or 1e-300)
         self.departures, self.episodes = episodes.find(
             self.grid, Model.of(usual, options.earlier_only), least
         )
         self.facts = self._chosen([*changes, *self._silences(due, changes), *self._departed()])
-        self.facts = list(map(self._eased, self.facts))
+        self.facts = [self._eased(fact, changes) for fact in self.facts]
 
     @functools.cached_property
     def moves(self) -> Moves:
@@ -98,14 +108,15 @@ class Metric:
             and fact.start <= self.last + 1
         ]
 
-    def _eased(self, fact: MetricFact) -> MetricFact:
-        """Unless it is stark, an alert is a note in the first periods or among many graver ones."""
+    def _eased(self, fact: MetricFact, changes: list[MetricFact]) -> MetricFact:
+        """An alert that is over, and was not stark, is a note where it has an excuse."""
         if not (ALERT / 100 < fact.probability <= ALERT and fact.over) or fact.label == "gap":
             return fact
         period = LENGTHS[self.grid.calendar.period]
         near = (f for f in self.facts if abs(f.start - fact.start) < NEIGHBOURS // 2 * period)
         graver = {one.start // period for one in near if one.probability < fact.probability}
-        if len(graver) >= _MANY or fact.end < self.readings.times[0] + 2 * period:
+        early = fact.end < self.readings.times[0] + FEWEST * period
+        if len(graver) >= HABIT or early or any(one.end == fact.start for one in changes):
             return dataclasses.replace(fact, probability=ALERT * 1.01)
         return fact
 
@@ -119,18 +130,19 @@ class Metric:
 
     def _departed(self) -> Iterator[MetricFact]:
         grid, departures = self.grid, self.departures
-        frozen, angle = list(silences.stuck(grid)), self.readings.measure == "angle"
-        for episode in self.episodes:
-            if (fact := levels.episode_fact(episode, departures)) is None:
-                continue
-            # A frozen value departs from every cycle. It is told once, as gravely as they are.
-            length = fact.end - fact.start
-            within = [
-                n for n, one in enumerate(frozen) if 2 * fact.overlap(one.start, one.end) > length
-            ]
+        angle = self.readings.measure == "angle"
+        found = [
+            (one, fact)
+            for one in self.episodes
+            if (angle or not one.slides) and (fact := levels.episode_fact(one, departures))
+        ]
+        # A frozen value or a wide swing departs in many ways. It is told once, as gravely as they.
+        covers = [*silences.stuck(grid), *(fact for one, fact in found if not one.sign)]
+        for episode, fact in found:
+            within = [n for n, one in enumerate(covers) if _explains(one, fact)]
             for n in within:
-                chance = min(frozen[n].probability, fact.probability)
-                frozen[n] = dataclasses.replace(frozen[n], probability=chance)
+                chance = min(covers[n].probability, fact.probability)
+                covers[n] = dataclasses.replace(covers[n], probability=chance)
             if within:
                 continue
             if fact.label in ("high", "low") and departures.expected.model.groups and not angle:
@@ -139,10 +151,10 @@ class Metric:
             yield fact
             if episode.shift:
                 yield from self._after(fact, episode.slots)
-        yield from frozen
+        yield from covers
         if not angle:
-            yield from standing.trends(departures, self.episodes)
-            yield from standing.records(departures)
+            slides = list(standing.trends(departures, self.episodes))
+            yield from (*slides, *standing.records(departures, slides))
 
     def _after(self, shift: MetricFact, slots: range) -> Iterator[MetricFact]:
         """Until a shift has settled, the periods after it are worth a note."""
@@ -158,6 +170,11 @@ class Metric:
                 probability=1 if shift.over else as_note(0),
                 reason="the level has not come back",
             )
+
+
+def _explains(cover: MetricFact, fact: MetricFact) -> bool:
+    stands_out = cover.label == "erratic" and fact.probability < cover.probability**2
+    return 2 * fact.overlap(cover.start, cover.end) > fact.end - fact.start and not stands_out
 
 
 def _clock(series: Series) -> np.ndarray:

@@ -11,13 +11,12 @@ from typing import Literal
 import numpy as np
 
 from narrative.errors import InputError
-from narrative.history.timeline import DAY, HOUR
+from narrative.history.timeline import DAY, HOUR, SECOND
 from narrative.noticing.metrics.calendar import JITTER
 from narrative.series import Series
 from narrative.zones import zone_named
 
 Measure = Literal["sum", "mean", "rate", "angle"]
-AGGREGATES = ("sum", "mean", "rate")
 _LARGEST = 1e150
 _NAMES = tomllib.loads(resources.files(__package__).joinpath("names.toml").read_text("utf-8"))
 
@@ -88,6 +87,12 @@ class Readings:
 
     def points(self, start: int, end: int) -> slice:
         return slice(*self.times.searchsorted([start, end]).tolist())
+
+    def skipped(self, start: int, end: int) -> bool:
+        """Whether the clocks went forward over this stretch, in a series with a zone."""
+        around = self.rows[max(self.points(start, end).start - 1, 0) :][:2]
+        offsets = self.series.offsets
+        return offsets is not None and int(np.ptp(offsets[around])) * SECOND >= end - start
 
     def weighed(self, start: int, end: int) -> tuple[np.ndarray, np.ndarray]:
         """The values from `start` up to `end`, and for how long each stood in that time."""

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from narrative.history.timeline import DAY, HOUR, weekday_of
-from narrative.noticing import tails
 from narrative.noticing.metrics import robust
 from narrative.noticing.metrics.departures import NEIGHBOURS
 from narrative.noticing.metrics.facts import ALERT, NOTE, MetricFact, as_note
@@ -114,7 +113,7 @@ def stuck(grid: Grid) -> Iterator[MetricFact]:
                 end=int(readings.times[points.stop - 1]),
                 over=points.stop < len(readings.times),
                 value=float(readings.values[points.start]),
-                probability=min(tails.heavy_tail(5.5 + 8 * min(excess, 1)), as_note(0)),
+                probability=min(NOTE / 25 ** min(excess, 1), as_note(0)),
                 reason=f"{points.stop - points.start} values in a row are equal, over "
                 f"{len(run) + 1} slots; nine in ten other {grid.calendar.period}s have at most "
                 f"{habitual + 1:.0f}",

@@ -25,11 +25,12 @@ _LONG_TIME = {
 _SPANS = (7, 14, 28, 56, 112, 224)  # periods over which a trend is looked for
 # A trend changes the level by a twentieth. It fits a line so closely that noise could not.
 _LEAST_CHANGE, _LEAST_CORRELATION, _LEAST_T = 0.05, 0.8, 8.0
+_MILESTONE = 0.25  # Growth that has long gone on is news again after this much more.
 
 
-def records(departures: Departures) -> Iterator[MetricFact]:
-    """Of a single value or, failing that, of the mean of a whole period."""
-    grid = departures.grid
+def records(departures: Departures, slides: Sequence[MetricFact]) -> Iterator[MetricFact]:
+    """Of a single value or, failing that, of a period's mean. Ordinary growth sets many highs."""
+    grid, growing = departures.grid, {one.start for one in slides if one.probability == 1}
     fewest, long = _LONG_TIME.get(grid.calendar.period, (60, 60))
     table, first = grid.table(grid.mean), grid.recorded.start // grid.size
     counts = (~np.isnan(table)).sum(1)
@@ -60,7 +61,7 @@ def records(departures: Departures) -> Iterator[MetricFact]:
                     value=value,
                     since=since,
                     evidence=evidence,
-                    probability=as_note(beaten / long),
+                    probability=1 if sign > 0 and start in growing else as_note(beaten / long),
                     reason=f"none of the {beaten} {grid.calendar.period}s before it went as far",
                 )
 
@@ -69,23 +70,33 @@ def trends(departures: Departures, episodes: Sequence[Episode]) -> Iterator[Metr
     """Each period that ends a steady rise or fall of the level, cycles and episodes apart."""
     grid, model = departures.grid, departures.expected.model
     slots = model.scaled(grid.mean) - np.nan_to_num(departures.expected.cycle)
-    afresh = np.zeros(len(grid.periods), int)  # A shift is no slide, unless the level wanders.
+    every = np.arange(len(grid.periods))
+    afresh = np.zeros_like(every)  # A shift is no slide, unless the level wanders.
     for one in episodes if model.memory > 1 or model.sloped else ():
-        if one.shift:
+        if one.shift and not one.slides:
             afresh[one.slots.start // grid.size :] = one.slots.start // grid.size + 1
-        elif len(one.slots) < _SPANS[0] * grid.size:
+        elif not one.shift and len(one.slots) < _SPANS[0] * grid.size:
             slots[one.slots] = np.nan
     left, known = ((~np.isnan(grid.table(one))).sum(1) for one in (slots, grid.mean))
     levels = np.where(2 * left > known, model.restored(robust.median(grid.table(slots))), np.nan)
+    # A steep slide is plain long before a line fits it, and its start is as grave as a shift.
+    signs, onsets = dict[int, int](), dict[int, float]()
+    for one in (one for one in episodes if one.slides):
+        first, last = one.slots.start // grid.size, one.slots[-1] // grid.size
+        moves = one.sign * np.diff(levels[first - 1 : last + 1])
+        count = 2 + int(np.append(moves[2:] > np.fmax.reduce(moves[:2]) / 3, False).argmin())
+        if len(moves) > 2 * count and np.nansum(moves[count:]) < np.nansum(moves[:count]) / 3:
+            ended = first + count
+            afresh[ended:] = np.maximum(afresh[ended:], ended)
+        onsets[first] = 1 if first - 1 in signs else 10**-one.strongest.score
+        signs |= dict.fromkeys(every[first : first + count].tolist(), one.sign)
     best = np.zeros((2, len(levels)))  # the change as a share of the level, and its span
     # A level that wanders draws lines by chance, so a trend must go twice as far as it would.
     paces = np.abs(np.diff(robust.median(grid.table(slots))))
     pace = 2 * 1.25 * float(robust.mean(paces)) * (model.memory == 1 and not model.sloped)
     for span in _SPANS:
         window = robust.windows(levels, span - 1, 0).copy()
-        window[np.arange(len(levels))[:, None] + np.arange(1 - span, 1)[None] < afresh[:, None]] = (
-            np.nan
-        )
+        window[every[:, None] + np.arange(1 - span, 1)[None] < afresh[:, None]] = np.nan
         correlation, change, count = _line(window)
         t_squared = correlation**2 * (count - 2) / np.maximum(1 - correlation**2, 1e-9)
         share = change / np.maximum(robust.mean(np.abs(window)), 1e-300)
@@ -95,12 +106,20 @@ def trends(departures: Departures, episodes: Sequence[Episode]) -> Iterator[Metr
         )
         steady &= abs(share if model.relative else change) > pace * np.sqrt(count)
         best[0, steady], best[1, steady] = share[steady], span
-    for period in np.flatnonzero((best[1] > 0) & ~np.isnan(levels)).tolist():
-        share, first = (
-            float(best[0, period]),
-            max(period - 2 * int(best[1, period]), afresh[period]),
-        )
-        first += _bend(np.sign(share) * levels[first : period + 1])
+    for period, sign in signs.items():
+        if sign * best[0, period] <= 0:
+            best[:, period] = sign * 1e-9, _SPANS[0]
+    noted, growing = 0.0, False
+    for period in np.flatnonzero((best[1] > 0) & ~np.isnan(levels) & (afresh < every)).tolist():
+        share, span = best[:, period].tolist()
+        earliest = max(period - 2 * int(span), afresh[period])
+        first = earliest + _bend(np.sign(share) * model.scaled(levels[earliest : period + 1]))
+        # A rise is ordinary once it has lasted twice as long as the time before it.
+        if not 0 < earliest == afresh[period]:
+            growing = share > 0 and period - first >= 2 * (first - earliest)
+        chance = min(1 if growing else onsets.get(period, 1), as_note(abs(share)))
+        if growing and share > 0 and abs(levels[period] - noted) < _MILESTONE * abs(noted):
+            chance = 1
         if model.weekdays(period) and period - first >= 7:  # Like is quoted against like.
             first += (period - first) % 7
         stop = min((period + 1) * grid.size, grid.recorded.stop)
@@ -108,6 +127,7 @@ def trends(departures: Departures, episodes: Sequence[Episode]) -> Iterator[Metr
         since, until = grid.times(range(first * grid.size, stop - (period - first) * grid.size))
         value, before = grid.readings.mean(start, end), grid.readings.mean(since, until)
         if value is not None and before is not None and share * (value - before) > 0:
+            noted = noted if chance == 1 else levels[period] * (share > 0)
             yield MetricFact(
                 label="trend up" if share > 0 else "trend down",
                 start=start,
@@ -116,9 +136,8 @@ def trends(departures: Departures, episodes: Sequence[Episode]) -> Iterator[Metr
                 value=value,
                 before=before,
                 since=since,
-                probability=as_note(abs(share)),
-                reason=f"over the last {best[1, period]:.0f} {grid.calendar.period}s, the level "
-                f"follows a line that changes by {abs(share):.0%} of its mean",
+                probability=chance,
+                reason=f"the level has moved steadily for {period - first} {grid.calendar.period}s",
             )
 
 
@@ -139,7 +158,7 @@ def _line(windows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 def _bend(levels: np.ndarray) -> int:
     """Where a flat line and then a rising one fit the levels best."""
     known = np.flatnonzero(~np.isnan(levels))
-    tried = known[:-3][:: 1 + len(known) // 64]
+    tried = known[: max(len(known) - 2, 1)][:: 1 + len(known) // 64]
     ramps = np.maximum(known[None] - tried[:, None], 0.0)
     ramps -= ramps.mean(1, keepdims=True)
-    return int(tried[(ramps @ levels[known] / np.sqrt((ramps**2).sum(1))).argmax()])
+    return int(tried[(ramps @ levels[known] / np.sqrt((ramps**2).sum(1) + 1e-9)).argmax()])

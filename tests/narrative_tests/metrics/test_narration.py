@@ -41,7 +41,7 @@ def test_an_ordinary_day_gives_its_figure_first():
     assert said(stories[3]) == [
         f"“orders” totalled {own.sum():,.0f}, against {before.sum():,.0f} for the day before.",
         "It was an ordinary day.",
-        f"It stayed between {own.min():.0f} and {own.max():.0f}.",
+        f"It stayed between {own.min():.0f} and {own.max():.0f} per hour.",
     ]
 
 
@@ -166,7 +166,7 @@ def test_a_rule_links_two_metrics_with_no_daily_cycle():
     rises = int((slopes == 1).sum() - 1)
     assert list(unusual(stories)) == ["2024-03-19"]
     assert said(stories[15])[1] == (
-        "From 9 AM to 12 PM, it stayed between 998 and 1,004 instead of rising, although "
+        "From 9 AM to 12 PM, it stayed between 998 and 1,004 per hour instead of rising, although "
         f"“orders” rose; the two moves went together on {rises} of {rises} other occasions."
     )
 

@@ -88,6 +88,12 @@ class Reader:
                 assert quotes(extreme[2], own.max() if match[1] == "high" else own.min())
                 assert quotes(extreme[2], self.at(extreme[3]))
             return "level"
+        if match := re.search(f"usual, between {N} and {N}: .* by {N} on .* usual {N}", sentence):
+            assert quotes(match[1], own.min()) and quotes(match[2], own.max())
+            assert quotes(match[3], abs(np.diff(own)).mean()) and number(match[3]) > number(
+                match[4]
+            )
+            return "erratic"
         shift = f"(?:At|On) {T}, .* shifted (up|down): it averaged {N} over the next ([^,]+)"
         if match := re.match(shift, sentence):
             parts = re.findall(r"(\d+) (hour|min)", match[4])
@@ -147,7 +153,7 @@ def test_every_sentence_about_simulated_metrics_is_true():
     rng, kinds = np.random.default_rng(0), collections.Counter()
     for name, minutes in zip(planted_anomalies.METRICS, (5, 30, 60, 15, 10, 60, 30), strict=True):
         metric = planted_anomalies.simulate(name, rng, 21, minutes)
-        for anomaly in ("spike", "drop", "plateau", "shift", "flat line", "gap"):
+        for anomaly in ("spike", "drop", "plateau", "shift", "noisy hours", "flat line", "gap"):
             planted_anomalies.plant(metric, anomaly, rng)
         kinds += read_back(metric) + read_back(metric, threshold=0.6)
     assert set(kinds) == {
@@ -156,6 +162,7 @@ def test_every_sentence_about_simulated_metrics_is_true():
         "stuck",
         "spike",
         "level",
+        "erratic",
         "shift",
         "trend",
         "bounds",
@@ -181,7 +188,7 @@ def test_the_taxi_is_told_truly_and_its_five_known_events_lead(shared_data):
     assert {"2014-11-01", "2014-11-27", "2014-12-25", "2015-01-01", "2015-01-27"} <= set(top)
     assert [fact["label"] for fact in top["2015-01-01"].facts if fact["start"]] == ["high", "low"]
     (repeated,) = narrate_metrics([metric], day="2014-11-02")
-    assert repeated.severity is None and repeated.facts[0]["label"] == "clock change"
+    assert repeated.severity != "alert" and repeated.facts[0]["label"] == "clock change"
 
 
 def test_the_shift_of_a_real_server_is_told_truly_and_once(shared_data):
