@@ -1,6 +1,7 @@
 """What a domain knows: categories, similarities, hand-written rules, and wording."""
 
 import dataclasses
+import functools
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
@@ -18,6 +19,7 @@ PRONOUNS: dict[str, Gender] = {
 }
 
 
+@functools.lru_cache(maxsize=4096)
 def label_key(label: str) -> str:
     """The form under which labels are compared: `Spare_Time/TV` equals `spare time / tv`."""
     return re.sub(r"[\s_-]+", "", unicodedata.normalize("NFKC", label).casefold())

@@ -1,5 +1,6 @@
 """Reading and checking a domain file."""
 
+import functools
 import importlib.resources
 import os
 import tomllib
@@ -58,6 +59,7 @@ def load_domain(name_or_path: str | os.PathLike[str] | None) -> Domain:
     return parse_domain(text, str(path))
 
 
+@functools.lru_cache(maxsize=8)  # Checking the wording takes longer than telling a day.
 def parse_domain(text: str, file: str) -> Domain:
     """Checks the text of a domain file. `file` names it in errors."""
     try:

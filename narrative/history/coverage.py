@@ -5,7 +5,7 @@ import dataclasses
 import numpy as np
 
 from narrative.history.periods import Periods
-from narrative.history.timeline import DAY, HOUR, NONE, SLOT, SLOTS, Timeline, weekday_of
+from narrative.history.timeline import DAY, HOUR, MINUTE, NONE, SLOT, SLOTS, Timeline, weekday_of
 from narrative.plan import PeriodKind
 
 LONGEST_ACTIVITY = 18 * HOUR
@@ -40,7 +40,7 @@ class Rhythm:
         low, high = np.quantile(plain, [0.25, 0.75], method="lower")
         # The more the days' silences vary, as a sparse log's do, the longer a gap has to be.
         factor = np.clip((high / max(low, 1)) ** 1.5, 2, 8)
-        lasting = np.mean(timeline.length[own] >= HOUR // 60) > 0.5
+        lasting = np.mean(timeline.length[own] >= MINUTE) > 0.5
         floor = _SHORTEST_GAP_BETWEEN_ACTIVITIES if lasting else _SHORTEST_GAP
         limits = np.maximum(1.5 * weekly, max(floor, factor * high))
         return cls(activity=activity, longest_silence=limits)
@@ -76,7 +76,7 @@ class Coverage:
         since = first if since is None else min(since, first)
         self.gaps = np.zeros((0, 2), np.int64)
         self.whole = np.ones(len(periods), bool)
-        if periods.kind is PeriodKind.CASE:
+        if periods.are_cases:
             return
         starts, lengths = _silences(timeline, own)
         starts = np.concatenate([[since], starts, [last]])
@@ -98,14 +98,14 @@ class Coverage:
     def starts_late(self, index: int) -> bool:
         """Whether the log starts after a fair part of the period's usual activity."""
         periods = self._periods
-        if periods.kind is PeriodKind.CASE or periods.start[index] >= self.begins:
+        if periods.are_cases or periods.start[index] >= self.begins:
             return False
         without_its_night = periods.kind is PeriodKind.SLEEP and periods.waking[index] == NONE
         return bool(without_its_night) or self._matters(periods.start[index], self.begins)
 
     def stops_early(self, index: int) -> bool:
         periods = self._periods
-        if periods.kind is PeriodKind.CASE:
+        if periods.are_cases:
             return False
         return self._is_under_way(index) or self._matters(self.ends, periods.end[index])
 

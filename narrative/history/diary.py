@@ -8,7 +8,7 @@ import numpy as np
 
 from narrative.history.nights import hours_from, usual_time
 from narrative.history.periods import Periods
-from narrative.history.timeline import NONE, Timeline
+from narrative.history.timeline import NONE, Timeline, weekday_of
 
 
 class Measure(NamedTuple):
@@ -32,13 +32,17 @@ class Diary:
     ) -> None:
         """`nights` are the same events cut from sleep to sleep, where the log has nights."""
         self.timeline, self.periods, self.whole = timeline, periods, whole
-        self._own = slice(int(periods.first[0]), int(periods.stop[-1]))
+        self._own = periods.owned
         self.bed, self.rise = np.full((2, len(periods)), NONE)
         if nights is not None:
             slept = np.flatnonzero(nights.waking != NONE)
             owners = slept if nights is periods else periods.day.searchsorted(nights.day[slept])
             slept, owners = slept[owners < len(periods)], owners[owners < len(periods)]
             self.bed[owners], self.rise[owners] = nights.first[slept], nights.waking[slept]
+
+    @functools.cached_property
+    def weekdays(self) -> np.ndarray:
+        return weekday_of(self.periods.day)
 
     @functools.cached_property
     def _by_label(self) -> tuple[np.ndarray, np.ndarray]:
@@ -53,7 +57,8 @@ class Diary:
         return np.diff(self._by_label[1])
 
     @functools.cached_property
-    def _owner(self) -> np.ndarray:
+    def owners(self) -> np.ndarray:
+        """The period of each of the positions that the periods own."""
         return np.repeat(np.arange(len(self.periods)), self.periods.stop - self.periods.first)
 
     def events(self, label: int, at_night: bool = False) -> tuple[np.ndarray, np.ndarray]:
@@ -61,7 +66,7 @@ class Diary:
         order, edges = self._by_label
         positions = order[edges[label] : edges[label + 1]]
         if not at_night:
-            return positions, self._owner[positions - self._own.start]
+            return positions, self.owners[positions - self._own.start]
         slept = np.flatnonzero(self.bed != NONE)
         if not len(slept):
             return positions[:0], positions[:0]

@@ -43,6 +43,15 @@ class Periods:
     def __len__(self) -> int:
         return len(self.first)
 
+    @property
+    def are_cases(self) -> bool:
+        return self.kind is PeriodKind.CASE
+
+    @property
+    def owned(self) -> slice:
+        """The positions that all of them own."""
+        return slice(int(self.first[0]), int(self.stop[-1]))
+
 
 class _Cut(NamedTuple):
     time: int

@@ -35,6 +35,9 @@ class Record:
     timeline: Timeline
     knowledge: Knowledge
 
+    def label(self, position: int) -> str:
+        return self.log.label(self.timeline.row[position])
+
     def start(self, position: int) -> datetime:
         return datetime.fromisoformat(self.log.start_iso(self.timeline.row[position]))
 
@@ -61,7 +64,7 @@ class Record:
             details["last_start"] = self.start(last)
         return Fact(
             kind=kind,
-            label=self.log.label(self.timeline.row[first]),
+            label=self.label(first),
             start=self.start(first),
             end=self.end(last),
             repeats=1 if kind is Kind.COUNT else len(positions),

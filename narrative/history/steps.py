@@ -31,8 +31,7 @@ class Steps:
     @functools.cached_property
     def cases(self) -> np.ndarray:
         """The case of each pair."""
-        sizes = np.diff(self.timeline.bounds)
-        return np.repeat(np.arange(len(sizes)), sizes)[self.positions]
+        return self.timeline.owners[self.positions]
 
     @functools.cached_property
     def last(self) -> np.ndarray:

@@ -41,9 +41,8 @@ class Findings:
             words = amounts.duration_range(
                 usual, fact.amount, self.say, in_days=self.clock.dates_only
             )
-            if fact.amount < usual.low and not (
-                fact.total or fact.night
-            ):  # only a day's total can be too short
+            # Only a day's total can be too short.
+            if fact.amount < usual.low and not (fact.total or fact.night):
                 words = [words, self.say("comment.a_day")]
         elif usual.low == usual.high <= 1:  # "against a usual 1" reads badly
             return self.usual_count(fact)

@@ -100,9 +100,10 @@ def unusual_amounts(scene: Scene, apart_from: set[int]) -> Iterator[Located]:
         if count:
             yield count
         seconds = scene.record.timeline.seconds[positions]
-        if not np.isnan(seconds).all():
-            duration = _longest(scene, label, positions[[np.nanargmax(seconds)]])
-            if not duration and not count and not np.isnan(seconds).any():
+        known = np.flatnonzero(~np.isnan(seconds))
+        if len(known):
+            duration = _longest(scene, label, positions[known[[seconds[known].argmax()]]])
+            if not duration and not count and len(known) == len(seconds):
                 duration = _total(scene, label, positions, whole)
             if duration:
                 yield duration
@@ -131,10 +132,10 @@ def _count(scene: Scene, label: int, positions: np.ndarray, whole: bool) -> Loca
         return None
     if chance > scene.label_limit(bar):
         return None
-    fact = scene.record.fact(
+    return scene.found(
         Kind.COUNT,
         positions,
-        unusual=True,
+        bar,
         probability=chance,
         amount=count,
         usual=usual,
@@ -143,7 +144,6 @@ def _count(scene: Scene, label: int, positions: np.ndarray, whole: bool) -> Loca
         reason=f"counted {count}; {scene.others(peers, weekdays)} had from {counts[0]:.0f} to "
         f"{counts[-1]:.0f}, and {comparison}",
     )
-    return Located(fact=fact, label=label, bar=bar, position=int(positions[0]))
 
 
 def count_scale(count: float) -> float:
@@ -165,10 +165,10 @@ def _longest(scene: Scene, label: int, position: np.ndarray) -> Located | None:
     usual = usual_range(longest if len(every) < 1.6 * len(longest) else every)
     if seconds <= usual.high:
         return None
-    fact = scene.record.fact(
+    return scene.found(
         Kind.DURATION,
         position,
-        unusual=True,
+        UNLIKELY_AMOUNT,
         probability=chance,
         amount=seconds,
         usual=usual,
@@ -176,7 +176,6 @@ def _longest(scene: Scene, label: int, position: np.ndarray) -> Located | None:
         f"{scene.others(len(longest))} lasted {spelled(every[-1])}, and "
         f"{np.sum(every >= seconds)} lasted as long",
     )
-    return Located(fact=fact, label=label, bar=UNLIKELY_AMOUNT, position=int(position[0]))
 
 
 def _total(scene: Scene, label: int, positions: np.ndarray, whole: bool) -> Located | None:
@@ -187,6 +186,8 @@ def _total(scene: Scene, label: int, positions: np.ndarray, whole: bool) -> Loca
         return None
     seconds = float(scene.record.timeline.seconds[positions].sum())
     usual, scale = usual_range(totals), duration_scale(totals)
+    if usual.low <= seconds <= usual.high:
+        return None
     # A night is over once the subject is up and about, even if the log stops before the next.
     waking = scene.periods.waking[scene.index]
     over = whole or (waking in positions and waking + 1 < scene.stop)
@@ -204,10 +205,10 @@ def _total(scene: Scene, label: int, positions: np.ndarray, whole: bool) -> Loca
         return None
     if chance > scene.label_limit(UNLIKELY_AMOUNT):
         return None
-    fact = scene.record.fact(
+    return scene.found(
         Kind.DURATION,
         positions,
-        unusual=True,
+        UNLIKELY_AMOUNT,
         probability=chance,
         amount=seconds,
         usual=usual,
@@ -216,7 +217,6 @@ def _total(scene: Scene, label: int, positions: np.ndarray, whole: bool) -> Loca
         reason=f"took {spelled(seconds)} in all; {scene.others(len(totals), weekdays)} with it "
         f"had from {spelled(totals[0])} to {spelled(totals[-1])}, and {comparison}",
     )
-    return Located(fact=fact, label=label, bar=UNLIKELY_AMOUNT, position=int(positions[0]))
 
 
 def duration_scale(ordered: np.ndarray) -> float:

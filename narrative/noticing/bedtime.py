@@ -31,10 +31,10 @@ def odd_bedtimes(scene: Scene, told: Diary, known: Diary) -> Iterator[Located]:
         if chance > scene.limit(UNLIKELY) or usual.low - _SLACK <= hour <= usual.high + _SLACK:
             continue
         as_far = int(np.sum((others - hour) * late >= 0))
-        fact = scene.record.fact(
+        yield scene.found(
             Kind.EVENT,
-            [position],
-            unusual=True,
+            np.array([position]),
+            UNLIKELY,
             oddity=Oddity.TIME,
             probability=chance,
             late=late,
@@ -42,8 +42,6 @@ def odd_bedtimes(scene: Scene, told: Diary, known: Diary) -> Iterator[Located]:
             reason=f"{as_far} of {len(others)} other nights began as "
             f"{'late' if late > 0 else 'early'}",
         )
-        label = int(scene.record.timeline.label[position])
-        yield Located(fact=fact, label=label, bar=UNLIKELY, position=position)
 
 
 def is_usual_bedtime(scene: Scene, known: Diary, position: int) -> bool:

@@ -102,7 +102,7 @@ class Strand:
         self.comparison, self._subject, self._through = comparison, subject, through
         self.record = comparison.record
         self.periods = cut(self.record.timeline, subject, comparison.scheme, through)
-        self._is_cases = self.periods.kind is PeriodKind.CASE
+        self._is_cases = self.periods.are_cases
         known = comparison.known
         self._match = comparison.known_subjects.get(self.record.timeline.subjects[subject])
         unnamed = len(known.subjects) == 1 and "" in (*known.subjects, self.subject(0) or "")
@@ -158,10 +158,7 @@ class Strand:
 
     @functools.cached_property
     def habits(self) -> Habits:
-        if self._match is None:  # `held_out` leaves none of these in
-            return Habits(self.record.timeline, self.periods, self.coverage.whole)
-        known = self.known_diary
-        return Habits(known.timeline, known.periods, known.whole)
+        return Habits(self.known_diary)
 
     @functools.cached_property
     def diary(self) -> Diary:
@@ -169,7 +166,7 @@ class Strand:
 
     @functools.cached_property
     def known_diary(self) -> Diary:
-        if self._match is None:
+        if self._match is None:  # `held_out` leaves none of these periods in
             return self.diary
         known = self.comparison.known
         scheme = dataclasses.replace(self.comparison.scheme, kind=self.periods.kind, paper=False)
@@ -180,9 +177,7 @@ class Strand:
     @functools.cached_property
     def troubles(self) -> Troubles:
         watchlist, sleep = self.comparison.watchlist, self.comparison.scheme.sleep
-        return Troubles(
-            self.diary, self.known_diary, watchlist, sleep, lambda: self.lapses.staples.share
-        )
+        return Troubles(self.diary, self.known_diary, watchlist, sleep, self.lapses.staples)
 
     @functools.cached_property
     def lapses(self) -> Lapses:

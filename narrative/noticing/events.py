@@ -1,11 +1,11 @@
 """Unusual events: new or rare ones, and those at an odd hour, on an odd day or in an odd order."""
 
+import dataclasses
 from collections.abc import Callable, Iterator
-from typing import Any
 
 import numpy as np
 
-from narrative.history.timeline import DAY, HOUR, SECOND, SLOT, SLOTS, weekday_of
+from narrative.history.timeline import DAY, HOUR, MINUTE, SECOND, SLOT, SLOTS, weekday_of
 from narrative.noticing.habits import REACH, WEEKEND, WORKDAYS, Habit, HeldOut
 from narrative.noticing.scene import BY_CHANCE, UNLIKELY, Located, Scene, within_budget
 from narrative.plan import Fact, Kind, Oddity, Usual
@@ -40,19 +40,6 @@ def unusual_events(scene: Scene, endings: Endings | None = None) -> list[Located
     return [*findings, *_odd_orders(scene, taken, endings)]
 
 
-def _finding(
-    scene: Scene, positions: np.ndarray, instead: Fact | None = None, **details: Any
-) -> Located:
-    position = int(positions[0])
-    return Located(
-        fact=scene.record.fact(Kind.EVENT, positions, unusual=True, **details),
-        label=int(scene.record.timeline.label[position]),
-        bar=UNLIKELY,
-        position=position,
-        instead=instead,
-    )
-
-
 def _odd_labels(scene: Scene) -> Iterator[tuple[Located, np.ndarray]]:
     presence = scene.presence
     chances = (presence.anywhere + _UNSEEN) / (presence.recorded + 2 * _UNSEEN)
@@ -69,9 +56,10 @@ def _odd_labels(scene: Scene) -> Iterator[tuple[Located, np.ndarray]]:
                 continue
         else:
             continue
-        finding = _finding(
-            scene,
+        finding = scene.found(
+            Kind.EVENT,
             positions,
+            UNLIKELY,
             oddity=oddity,
             probability=chance,
             seen=(seen, out_of),
@@ -116,9 +104,10 @@ def _odd_times(
         told |= odd
         for run in _runs(odd, scene.record.timeline.instant[positions]):
             rarest = run[chances[run].argmin()]
-            finding = _finding(
-                scene,
+            finding = scene.found(
+                Kind.EVENT,
                 positions[run],
+                UNLIKELY,
                 oddity=Oddity.TIME,
                 probability=float(chances[rarest]),
                 usual=_usual_hours(starts, slots[run]),
@@ -164,8 +153,8 @@ def _usual_hours(starts: np.ndarray, apart_from: np.ndarray) -> Usual | None:
 
 def _periods_near(habit: Habit, held: HeldOut, slots: np.ndarray) -> int:
     """How many of the routine's periods start the label near any of these times."""
-    kept = (habit.periods < held.first) | (habit.periods >= held.stop)
-    return int(np.count_nonzero(habit.nearness.rows[:, np.unique(slots)].any(axis=1) & kept))
+    near = habit.nearness.rows[:, np.unique(slots)].any(axis=1)
+    return int(np.count_nonzero(near & held.spares(habit.periods)))
 
 
 def _time_reason(
@@ -173,7 +162,7 @@ def _time_reason(
 ) -> str:
     near = _periods_near(habit, held, np.array([slot]))
     low, high = (
-        "{:02d}:{:02d}".format(*divmod(edge % SLOTS * SLOT // (60 * SECOND), 60))
+        "{:02d}:{:02d}".format(*divmod(edge % SLOTS * SLOT // MINUTE, 60))
         for edge in (slot - REACH + 1, slot + REACH)
     )
     return (
@@ -189,8 +178,9 @@ def _odd_orders(scene: Scene, taken: np.ndarray, endings: Endings | None) -> Ite
     # Simultaneous events have no order, and neither have those on either side of them or of a gap.
     apart = np.diff(timeline.instant[scene.first : scene.stop]) > 0
     ordered = apart & np.append(apart[1:], True) & np.append(True, apart[:-1])
-    gap_ends = [end for _, end in scene.coverage.gaps_in(scene.index)]
-    ordered &= ~taken[1:] & ~taken[:-1] & ~np.isin(timeline.start[later], gap_ends)
+    ordered &= ~taken[1:] & ~taken[:-1]
+    for _, end in scene.coverage.gaps_in(scene.index):
+        ordered &= timeline.start[later] != end
     later = later[ordered[: len(later)]]
     limit = scene.limit(min(UNLIKELY, BY_CHANCE / 2 / max(len(later), 1)))
     joint, left = counts.pairs(timeline.label[later - 1], timeline.label[later], scene.span)
@@ -214,16 +204,17 @@ def _odd_orders(scene: Scene, taken: np.ndarray, endings: Endings | None) -> Ite
         chance = float(as_rare + 0.5) / (total + 1)
         if chance > limit or position in foreseen:
             continue
-        yield _finding(
-            scene,
+        finding = scene.found(
+            Kind.EVENT,
             np.array([position]),
-            _instead(scene, position, successors, total),
-            after=scene.record.log.label(timeline.row[position - 1]) if endings else None,
+            UNLIKELY,
+            after=scene.record.label(position - 1) if endings else None,
             endings=(ended, total) if ended > _LEAST_SHARE_FOR_INSTEAD * total else None,
             oddity=Oddity.ORDER,
             probability=chance,
             reason=_order_reason(scene, position, seen, total),
         )
+        yield dataclasses.replace(finding, instead=_instead(scene, position, successors, total))
 
 
 def _instead(scene: Scene, position: int, successors: np.ndarray, total: int) -> Fact | None:
@@ -240,6 +231,6 @@ def _instead(scene: Scene, position: int, successors: np.ndarray, total: int) ->
 
 
 def _order_reason(scene: Scene, position: int, seen: int, total: int) -> str:
-    previous = scene.record.log.label(scene.record.timeline.row[position - 1])
+    previous = scene.record.label(position - 1)
     before = f"{previous} came" if scene.is_case else f"anything followed {previous}"
     return f"came next {seen} of the {total} times that {before}"

@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from narrative.history.periods import Periods
-from narrative.history.timeline import DAY, SLOT, SLOTS, Timeline, weekday_of
-from narrative.plan import PeriodKind
+from narrative.history.diary import Diary
+from narrative.history.timeline import DAY, SLOT, SLOTS, weekday_of
 
 REACH = 6  # slots: a start counts towards the times less than an hour and a half from it
 WORKDAYS, WEEKEND = (0, 1, 2, 3, 4), (5, 6)
@@ -20,6 +19,10 @@ class HeldOut(NamedTuple):
     first: int
     stop: int
 
+    def spares(self, periods: np.ndarray) -> np.ndarray:
+        """Which of these periods stay in the routine."""
+        return (periods < self.first) | (periods >= self.stop)
+
 
 class Sample:
     """Values in rising order, each with the period that it comes from."""
@@ -30,7 +33,7 @@ class Sample:
         self._values, self._periods = values[order], periods[order]
 
     def without(self, held: HeldOut) -> np.ndarray:
-        return self._values[(self._periods < held.first) | (self._periods >= held.stop)]
+        return self._values[held.spares(self._periods)]
 
 
 class DaySlots:
@@ -48,21 +51,19 @@ class DaySlots:
 class Habit:
     """One label in the routine: when it starts, how often, and for how long."""
 
-    def __init__(self, habits: "Habits", positions: np.ndarray) -> None:
-        timeline = habits.timeline
+    def __init__(self, diary: Diary, positions: np.ndarray, owners: np.ndarray) -> None:
+        timeline = diary.timeline
         self._start, self._end = timeline.start[positions], timeline.end[positions]
-        self._seconds = timeline.seconds[positions]
-        self._owners = habits.period_of(positions)
-        self.periods, self._heads, self._rows, self._counts = np.unique(
-            self._owners, return_index=True, return_inverse=True, return_counts=True
-        )
-        self._whole = habits.whole[self.periods]
-        self._waits = self._start[self._heads] - habits.periods.start[self.periods]
+        self._seconds, self._owners = timeline.seconds[positions], owners
+        self._heads = np.flatnonzero(owners != np.append(-1, owners[:-1]))
+        self.periods = owners[self._heads]
+        self._whole = diary.whole[self.periods]
+        self._waits = self._start[self._heads] - diary.periods.start[self.periods]
 
     def present(self, held: HeldOut) -> int:
         """How many periods have the label, whole or not."""
-        first, stop = self.periods.searchsorted(held)
-        return len(self.periods) - int(stop - first)
+        first, stop = self.periods.searchsorted(held).tolist()
+        return len(self.periods) - (stop - first)
 
     def due(self, held: HeldOut, covered: np.ndarray | int) -> int:
         """How many whole periods have it in the `covered` slots, or that soon after they start."""
@@ -70,12 +71,13 @@ class Habit:
             seen = self._waits <= covered
         else:
             seen = self.starts.rows[:, covered].any(axis=1)
-        kept = (self.periods < held.first) | (self.periods >= held.stop)
-        return int(np.sum(seen & kept & self._whole))
+        return int(np.sum(seen & held.spares(self.periods) & self._whole))
 
     def at_least_near(self, held: HeldOut) -> np.ndarray:
         """A bound from below on `nearness`, from each period's first start. It costs far less."""
         first, stop = self.periods.searchsorted(held)
+        if stop - first <= 1:
+            return self._first_nearness - REACH * (stop - first)
         slots = self._start[self._heads[first:stop]] % DAY // SLOT
         return self._first_nearness - _spread(np.bincount(slots, minlength=SLOTS))
 
@@ -85,7 +87,8 @@ class Habit:
 
     @functools.cached_property
     def counts(self) -> Sample:
-        return Sample(np.where(self._whole, self._counts, np.nan), self.periods)
+        counts = np.diff(np.append(self._heads, len(self._owners)))
+        return Sample(np.where(self._whole, counts, np.nan), self.periods)
 
     @functools.cached_property
     def totals(self) -> Sample:
@@ -109,7 +112,7 @@ class Habit:
     def starts(self) -> DaySlots:
         """Whether an event starts in the slot."""
         rows = np.zeros((len(self.periods), SLOTS), bool)
-        rows[self._rows, self._start % DAY // SLOT] = True
+        rows[self.periods.searchsorted(self._owners), self._start % DAY // SLOT] = True
         return DaySlots(rows, self.periods)
 
     @functools.cached_property
@@ -128,8 +131,9 @@ class Habit:
         first = self._start % DAY // SLOT
         lengths = np.minimum(self._end // SLOT - self._start // SLOT + 1, SLOTS)
         changes = np.zeros((len(self.periods), 2 * SLOTS + 1), np.int32)
-        np.add.at(changes, (self._rows, first), 1)
-        np.add.at(changes, (self._rows, first + lengths), -1)
+        rows = self.periods.searchsorted(self._owners)
+        np.add.at(changes, (rows, first), 1)
+        np.add.at(changes, (rows, first + lengths), -1)
         going = changes.cumsum(axis=1)[:, :-1] > 0
         return DaySlots(going[:, :SLOTS] | going[:, SLOTS:], self.periods)
 
@@ -153,33 +157,24 @@ class Presence:
 class Habits:
     """The habits of one subject, or of all cases."""
 
-    def __init__(self, timeline: Timeline, periods: Periods, whole: np.ndarray) -> None:
-        self.timeline, self.periods, self.whole = timeline, periods, whole
-        self._labels = len(timeline.labels)
-        self._weekday = weekday_of(periods.day)
-        positions = np.arange(periods.first[0], periods.stop[-1])
-        labels = timeline.label[positions]
-        self._by_label = np.sort(labels * len(timeline) + positions)
+    def __init__(self, diary: Diary) -> None:
+        self.timeline, self.periods, self.whole = diary.timeline, diary.periods, diary.whole
+        self._diary, self._weekday, self._labels = diary, diary.weekdays, len(self.timeline.labels)
         # A cell is a label in a period.
-        cells, self._cell_counts = np.unique(
-            self.period_of(positions) * self._labels + labels, return_counts=True
-        )
+        cells = diary.owners * self._labels + self.timeline.label[self.periods.owned]
+        cells, self._cell_counts = np.unique(cells, return_counts=True)
         self._cell_periods, self._cell_labels = np.divmod(cells, self._labels)
-        self._all = self._sums(HeldOut(0, len(periods)))
+        self._all = self._sums(HeldOut(0, len(self.periods)))
         self._habits: dict[tuple[int, tuple[int, ...]], Habit] = {}
-
-    def period_of(self, positions: np.ndarray) -> np.ndarray:
-        return np.searchsorted(self.periods.stop, positions, side="right")
 
     def habit(self, label: int, weekdays: tuple[int, ...] = ()) -> Habit:
         """A label's habit on some weekdays, or on all."""
         if (label, weekdays) not in self._habits:
-            size = len(self.timeline)
-            first, stop = self._by_label.searchsorted([label * size, (label + 1) * size])
-            positions = self._by_label[first:stop] - label * size
+            positions, owners = self._diary.events(label)
             if weekdays:
-                positions = positions[np.isin(self._weekday[self.period_of(positions)], weekdays)]
-            self._habits[label, weekdays] = Habit(self, positions)
+                kept = np.bincount(weekdays, minlength=7)[self._weekday[owners]] > 0
+                positions, owners = positions[kept], owners[kept]
+            self._habits[label, weekdays] = Habit(self._diary, positions, owners)
         return self._habits[label, weekdays]
 
     def presence(self, held: HeldOut, day: int) -> Presence:
@@ -193,7 +188,7 @@ class Habits:
         sizes = np.array([days[list(chosen)].sum() for chosen in choices])
         sums = np.stack([moments[:, list(chosen)].sum(axis=1) for chosen in choices])
         choice = np.zeros(self._labels, int)
-        if self.periods.kind is not PeriodKind.CASE:
+        if not self.periods.are_cases:
             choice[_stands_apart(sizes[1], sums[1], sizes[0], sums[0])] = 1
             choice[_stands_apart(sizes[2], sums[2], sizes[1], sums[1])] = 2
         return Presence(

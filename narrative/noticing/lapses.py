@@ -21,8 +21,6 @@ _LATELY = 28  # days
 class Lapses:
     def __init__(self, told: Diary, known: Diary, watchlist: Watchlist) -> None:
         self._told, self._known, self.staples = told, known, Staples(known, watchlist)
-        self._is_cases = told.periods.kind is PeriodKind.CASE
-        self._weekday = weekday_of(known.periods.day)
 
     def is_lapse(self, label: int) -> bool:
         """Whether the absence of this label alone is worth acting on."""
@@ -35,7 +33,7 @@ class Lapses:
 
     def of(self, scene: Scene) -> Iterator[Located]:
         """A case may be unfinished, so its absences are left to `missing_events`."""
-        if self._is_cases or scene.first == scene.stop:
+        if scene.is_case or scene.first == scene.stop:
             return
         told: set[int] = set()
         staples = [*self.staples.chosen, *self.staples.failing_together(scene)]
@@ -52,22 +50,19 @@ class Lapses:
             if not stretch:
                 return None
         # A treatment that began last month counts, however long the log ran before it.
-        lately = staple.present[: scene.held.first][self._known.whole[: scene.held.first]][
-            -_LATELY:
-        ]
+        earlier = np.flatnonzero(self._known.whole[: scene.held.first])
+        lately = staple.present[earlier[-_LATELY:]]
         newly = bool(staple.concern) and not staple.weekdays[weekday] and lately.sum() == _LATELY
-        if not (staple.weekdays[weekday] or newly) or any(
-            carried_over(scene, one) for one in staple.labels
-        ):
+        carried = (carried_over(scene, label) for label in staple.labels)
+        if not (staple.weekdays[weekday] or newly) or any(carried):
             return None
         due = tuple(np.flatnonzero(staple.weekdays | newly).tolist())
         weekdays = () if len(due) == 7 else due if due in (WORKDAYS, WEEKEND) else (weekday,)
-        peers = self._known.whole & np.isin(self._weekday, weekdays or due)
+        peers = self._known.whole & np.isin(self._known.weekdays, weekdays or due)
         peers[slice(*scene.held)] = False
         if newly:
-            peers &= np.isin(
-                np.arange(len(peers)), np.flatnonzero(peers[: scene.held.first])[-_LATELY:]
-            )
+            latest = np.flatnonzero(peers[: scene.held.first])[-_LATELY:]
+            peers &= np.isin(np.arange(len(peers)), latest)
         # The days of one trouble must not vouch for each other.
         apart = peers.copy()
         apart[run_around(~staple.present, *scene.held)] = False
@@ -145,8 +140,7 @@ class Lapses:
 
     def _would_fill(self, staple: Staple, start: int, end: int) -> bool:
         """Whether a gap is only the trace of the absence: little else happens at those hours."""
-        known = self._known
-        own = slice(known.periods.first[0], known.periods.stop[-1])
+        known, own = self._known, self._known.periods.owned
         others = known.timeline.start[own][~np.isin(known.timeline.label[own], staple.labels)]
         inside = slots_between(start + HOUR, end - HOUR)[others % DAY // SLOT].sum()
         return end - start <= LONGEST_ACTIVITY and bool(inside < len(known.periods))

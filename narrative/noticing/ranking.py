@@ -25,6 +25,10 @@ def gravity(severity: Severity | None) -> int:
     return _GRAVITY[severity]
 
 
+def alert_if(condition: object) -> Severity:
+    return Severity.ALERT if condition else Severity.NOTE
+
+
 def gravest(severities: Iterable[Severity | None]) -> Severity | None:
     return max(severities, key=gravity, default=None)
 

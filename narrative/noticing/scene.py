@@ -2,17 +2,18 @@
 
 import dataclasses
 import functools
+from typing import Any
 
 import numpy as np
 
 from narrative.history.coverage import Coverage
 from narrative.history.periods import Periods
 from narrative.history.record import Record
-from narrative.history.timeline import Span
+from narrative.history.timeline import Span, grouped
 from narrative.mining import Counts
 from narrative.noticing.findings import Finding
 from narrative.noticing.habits import WEEKEND, WORKDAYS, Habits, HeldOut, Presence
-from narrative.plan import Fact, PeriodKind
+from narrative.plan import Fact, Kind
 
 FEWEST_PERIODS = 5
 # The default thresholds. Something that is absent from one day in ten is still worth a word.
@@ -53,17 +54,17 @@ class Scene:
     held: HeldOut
     threshold: float | None = None
 
-    @property
+    @functools.cached_property
     def first(self) -> int:
         return int(self.periods.first[self.index])
 
-    @property
+    @functools.cached_property
     def stop(self) -> int:
         return int(self.periods.stop[self.index])
 
     @property
     def is_case(self) -> bool:
-        return self.periods.kind is PeriodKind.CASE
+        return self.periods.are_cases
 
     @functools.cached_property
     def presence(self) -> Presence:
@@ -85,9 +86,7 @@ class Scene:
     def by_label(self) -> dict[int, np.ndarray]:
         """The positions of the period's own events."""
         labels = self.record.timeline.label[self.first : self.stop]
-        order = np.argsort(labels, kind="stable")
-        found, heads = np.unique(labels[order], return_index=True)
-        return dict(zip(found.tolist(), np.split(order + self.first, heads[1:]), strict=False))
+        return {label: self.first + places for label, places in grouped(labels)}
 
     def limit(self, default: float) -> float:
         """The highest probability that is told."""
@@ -101,6 +100,16 @@ class Scene:
     def label_limit(self, default: float) -> float:
         """The limit for a check that is made once for each of the period's labels."""
         return self.limit(min(default, BY_CHANCE / max(len(self.by_label), 1)))
+
+    def found(self, kind: Kind, positions: np.ndarray, bar: float, **details: Any) -> Located:
+        """A finding about one or more events with one label. `details` are those of its fact."""
+        position = int(positions[0])
+        return Located(
+            fact=self.record.fact(kind, positions, unusual=True, **details),
+            label=int(self.record.timeline.label[position]),
+            bar=bar,
+            position=position,
+        )
 
     def others(self, count: int, weekdays: tuple[int, ...] = ()) -> str:
         """Names the routine's periods in a reason, as in "12 other Tuesdays"."""

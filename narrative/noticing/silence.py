@@ -39,7 +39,7 @@ def ongoing_silence(scene: Scene) -> Iterator[Located]:
     record = scene.record
     fact = Fact(
         kind=Kind.SILENCE,
-        label=record.log.label(timeline.row[last]),
+        label=record.label(last),
         start=record.moment(since),
         end=record.moment(until),
         amount=seconds,
@@ -62,12 +62,11 @@ def ongoing_silence(scene: Scene) -> Iterator[Located]:
 def _waits_from_that_hour(scene: Scene, since: int) -> tuple[np.ndarray, np.ndarray]:
     """On each of the routine's days, the seconds from that time of day to the next event."""
     habits = scene.habits
-    own = slice(habits.periods.first[0], habits.periods.stop[-1])
-    starts = np.maximum.accumulate(habits.timeline.start[own])
+    starts = np.maximum.accumulate(habits.timeline.start[habits.periods.owned])
     moments = np.arange(starts[0] // DAY, starts[-1] // DAY + 1) * DAY + since % DAY
     moments = moments[(moments >= starts[0]) & (moments + _JITTER < starts[-1])]
     owners = np.minimum(habits.periods.end.searchsorted(moments, "right"), len(habits.periods) - 1)
-    kept = habits.whole[owners] & ((owners < scene.held.first) | (owners >= scene.held.stop))
+    kept = habits.whole[owners] & scene.held.spares(owners)
     moments = moments[kept & (moments != since)]
     waits = (starts[starts.searchsorted(moments + _JITTER, "right")] - moments) / SECOND
     return waits, weekday_of(moments // DAY) == weekday_of(since // DAY)

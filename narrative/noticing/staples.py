@@ -11,10 +11,9 @@ import math
 import numpy as np
 
 from narrative.history.diary import Diary
-from narrative.history.timeline import NONE, weekday_of
+from narrative.history.timeline import NONE
 from narrative.noticing.scene import Scene
 from narrative.noticing.watchlist import Watchlist
-from narrative.plan import PeriodKind
 
 RELIED_ON = 0.85  # the share of days that must have a concern, for its absence to be an alert
 _HARDLY_EVER = 0.03  # the share that may lack any other label
@@ -37,8 +36,7 @@ class Staple:
 class Staples:
     def __init__(self, known: Diary, watchlist: Watchlist) -> None:
         self._known, self._watchlist = known, watchlist
-        self._is_cases = known.periods.kind is PeriodKind.CASE
-        self._weekday = weekday_of(known.periods.day)
+        self._is_cases, self._weekday = known.periods.are_cases, known.weekdays
 
     @functools.cached_property
     def chosen(self) -> list[Staple]:
@@ -51,13 +49,9 @@ class Staples:
         ]
         # Nights are often logged under another name, such as a nap, so it gives way first.
         beds = self._known.bed[self._known.bed != NONE]
-        nightly = (
-            [one for one in chosen if self._known.timeline.label[beds[:1]] in one.labels]
-            if len(beds)
-            else []
-        )
-        if self._any_lapsed(chosen).sum() > 2 * _LAPSING * days:
-            chosen = [one for one in chosen if one not in nightly]
+        if len(beds) and self._any_lapsed(chosen).sum() > 2 * _LAPSING * days:
+            sleep = self._known.timeline.label[beds[0]]
+            chosen = [one for one in chosen if sleep not in one.labels]
         lapsed = self._any_lapsed(chosen)
         for staple in self._candidates():
             both = lapsed | self._lapsed(staple)

@@ -5,9 +5,10 @@ exceeds its usual range, or falls short of it. The log's own history then sets t
 an alert, so that alerts stay rare however irregular the log is.
 """
 
+import dataclasses
 import functools
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -15,10 +16,12 @@ import numpy as np
 from narrative.history.diary import Diary, Measure
 from narrative.history.timeline import HOUR
 from narrative.noticing.amounts import count_scale, duration_scale, spelled
+from narrative.noticing.ranking import alert_if
 from narrative.noticing.scene import FEWEST_PERIODS, UNLIKELY, Located, Scene
+from narrative.noticing.staples import Staples
 from narrative.noticing.tails import chance_of_at_least, chance_of_at_most, usual_range
 from narrative.noticing.watchlist import Watchlist
-from narrative.plan import Kind, PeriodKind, Severity, Usual
+from narrative.plan import Kind, Usual
 
 ALERTING = 0.03  # the share of periods that may start an alert about an amount, at most
 _ALL_ALERTS = 0.06  # less is left for amounts where lapses take up much of this
@@ -69,17 +72,12 @@ class Troubles:
     """Judges the amounts of the `told` periods against the `known` ones."""
 
     def __init__(
-        self,
-        told: Diary,
-        known: Diary,
-        watchlist: Watchlist,
-        sleep: int,
-        lapses: Callable[[], float],
+        self, told: Diary, known: Diary, watchlist: Watchlist, sleep: int, staples: Staples
     ) -> None:
-        """`lapses` gives the share of the known periods that raise an alert about an absence."""
-        self._told, self._known, self._lapses = told, known, lapses
-        self._is_cases = told.periods.kind is PeriodKind.CASE
-        own = known.timeline.seconds[known.periods.first[0] : known.periods.stop[-1]]
+        """Alerts about `staples` leave less room for those about amounts."""
+        self._told, self._known, self._staples = told, known, staples
+        self._is_cases = told.periods.are_cases
+        own = known.timeline.seconds[known.periods.owned]
         lengths = own[own > 0]
         self._usual_length = float(lengths.mean()) if len(lengths) else 0.0
         self._tables: dict[Measure, tuple[np.ndarray, np.ndarray]] = {}
@@ -116,7 +114,7 @@ class Troubles:
         """By the checks' least size. Watched and other labels share one allowance."""
         floors = np.array([check.least for check in self._checks], np.float32)
         excess = (self._sizes(self._known, 0.1) / floors[:, None]).max(axis=0)
-        share = np.clip(_ALL_ALERTS - self._lapses(), ALERTING / 3, ALERTING)
+        share = np.clip(_ALL_ALERTS - self._staples.share, ALERTING / 3, ALERTING)
         factor = alert_size(excess, 1.0, share, in_runs=not self._is_cases)
         return {check.least: check.least * factor for check in self._checks}
 
@@ -145,10 +143,8 @@ class Troubles:
 
     def _reference(self, check: Check) -> np.ndarray:
         values = self._known.values(check.measure)
-        counts = self._known.complete(check.measure) & (
-            (values > 0) | (not check.only_when_present)
-        )
-        return np.where(counts, values, np.nan)
+        counts = (values > 0) | (not check.only_when_present)
+        return np.where(counts & self._known.complete(check.measure), values, np.nan)
 
     def _sizes(self, diary: Diary, trimmed: float) -> np.ndarray:
         sizes = np.ones((len(self._checks), len(diary.periods)), np.float32)
@@ -186,19 +182,18 @@ class Troubles:
         if size <= check.least or not (check.more if more else check.less):
             return None
         scale = count_scale(max(usual.high, 1)) if counted else duration_scale(others)
-        chance = (chance_of_at_least if more else chance_of_at_most)(
-            amount, others, least_scale=scale
-        )
+        tail = chance_of_at_least if more else chance_of_at_most
+        chance = tail(amount, others, least_scale=scale)
         alerts = size > self._alert_sizes[check.least] * (1 + 1e-6)
         if chance > scene.limit(1 if alerts else _NOTEWORTHY * measure.at_night):
             return None
         positions = self._told.positions(measure, scene.index)
         shown = "{:.0f}".format if counted else spelled
         bed = int(self._told.timeline.start[self._told.bed[scene.index]])
-        fact = scene.record.fact(
+        finding = scene.found(
             Kind.COUNT if counted else Kind.DURATION,
             positions,
-            unusual=True,
+            max(UNLIKELY, chance),
             probability=chance,
             amount=int(amount) if counted else amount,
             usual=usual,
@@ -208,13 +203,7 @@ class Troubles:
             reason=f"{'counted' if counted else 'took'} {shown(amount)}; "
             f"{scene.others(len(others))} had from {shown(others[0])} to {shown(others[-1])}",
         )
-        return Located(
-            fact=fact,
-            label=measure.label,
-            bar=max(UNLIKELY, chance),
-            position=int(positions[0]),
-            severity=Severity.ALERT if alerts else Severity.NOTE,
-        )
+        return dataclasses.replace(finding, severity=alert_if(alerts))
 
 
 def _counted(measure: Measure) -> bool:

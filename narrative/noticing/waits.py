@@ -9,10 +9,11 @@ from narrative.history.steps import Steps, waits_before
 from narrative.history.timeline import SECOND, Timeline
 from narrative.noticing.amounts import duration_scale, spelled
 from narrative.noticing.habits import HeldOut, Sample
+from narrative.noticing.ranking import alert_if
 from narrative.noticing.scene import FEWEST_PERIODS, UNLIKELY, Located, Scene
 from narrative.noticing.tails import chance_of_at_least, usual_range
 from narrative.noticing.troubles import ALERTING, LEAST_SIZE, alert_size
-from narrative.plan import Fact, Kind, Severity
+from narrative.plan import Fact, Kind
 
 _LEAST_NOTED_SIZE = 1.5
 _MOST_ENDINGS = 0.5  # a case is open if fewer than this share of its last step's are the last
@@ -128,9 +129,9 @@ class Waits:
             return
         usual = usual_range(others)
         size = self.size(seconds, usual.high)
-        chance = chance_of_at_least(seconds, others, least_scale=duration_scale(others))
         if size <= _LEAST_NOTED_SIZE:
             return
+        chance = chance_of_at_least(seconds, others, least_scale=duration_scale(others))
         # A case that is still waiting can be helped, so it need not be among the worst ever.
         alerts = size > (self.alert_size if done else LEAST_SIZE)
         if chance > scene.limit(1 if alerts else UNLIKELY):
@@ -138,8 +139,8 @@ class Waits:
         assert done or self._now is not None
         fact = Fact(
             kind=Kind.WAIT,
-            label=record.log.label(timeline.row[step + done]),
-            after=record.log.label(timeline.row[step]),
+            label=record.label(step + done),
+            after=record.label(step),
             start=record.end(step) or record.start(step),
             end=record.start(step + 1) if done else record.moment(self._now or 0),
             amount=seconds,
@@ -156,7 +157,7 @@ class Waits:
             label=int(timeline.label[step + done]),
             bar=max(UNLIKELY, chance),
             usual_start=int(timeline.end[step]),
-            severity=Severity.ALERT if alerts else Severity.NOTE,
+            severity=alert_if(alerts),
         )
 
 

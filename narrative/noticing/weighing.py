@@ -105,9 +105,8 @@ def _oddities(strand: Strand, scene: Scene) -> list[Located]:
     amounts = [one for one in unusual_amounts(scene, grouped) if _is_news(strand, one)]
     missing = sorted(missing_events(scene), key=lambda one: one.usual_start)
     if scene.is_case:  # Of the steps that an open case has still to take, the next says it all.
-        missing = [one for one in missing if not one.fact.not_yet] + [
-            one for one in missing if one.fact.not_yet
-        ][:1]
+        to_come = [one for one in missing if one.fact.not_yet]
+        missing = [one for one in missing if not one.fact.not_yet] + to_come[:1]
     return [*events, *amounts, *missing]
 
 

@@ -9,12 +9,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from narrative.errors import InputError
-from narrative.history.timeline import DAY, weekday_of
+from narrative.history.timeline import DAY, date_of, day_number, weekday_of
 from narrative.noticing.comparison import Strand
 from narrative.noticing.habits import HeldOut
 from narrative.plan import Gap, PeriodKind, Plan
 
-_EPOCH = datetime.date(1970, 1, 1)
 _LONGEST_EMPTY_RUN = 7
 
 
@@ -39,7 +38,7 @@ class Chapter:
 
     @property
     def date(self) -> datetime.date:
-        return _EPOCH + datetime.timedelta(days=self.day)
+        return date_of(self.day)
 
     @functools.cached_property
     def positions(self) -> range:
@@ -116,10 +115,8 @@ class Chapter:
         first, stop = self.positions.start, self.positions.stop
         last = stop - 1
         if not periods.closes[index]:
-            timeline = record.timeline
-            last = first + int(
-                np.argmax(timeline.instant[first:stop] + timeline.length[first:stop])
-            )
+            ends = record.timeline.instant[first:stop] + record.timeline.length[first:stop]
+            last = first + int(ends.argmax())
         return record.start(first), record.end(last) or record.start(last)
 
 
@@ -160,18 +157,14 @@ def on_day(chapters: list[Chapter], day: datetime.date | str, source: str) -> li
     if day == "last":
         latest = max(chapter.day for chapter in chapters)
         return [chapter for chapter in chapters if chapter.day == latest]
-    try:
-        date = datetime.date.fromisoformat(day) if isinstance(day, str) else day
-    except ValueError:
-        raise InputError(f"{day!r} is not a day. Write it as YYYY-MM-DD, or as 'last'.") from None
-    number = date.toordinal() - _EPOCH.toordinal()
+    number = day_number(day)
     found = [c for c in chapters if 0 <= number - c.day < c.days]
     if not found:
         first, last = (pick(chapters, key=lambda c: c.day).date for pick in (min, max))
         nearest = min(chapters, key=lambda chapter: abs(chapter.day - number)).date
-        cases = chapters[0].strand.periods.kind is PeriodKind.CASE
+        none = "no case starts on" if chapters[0].strand.periods.are_cases else "no period goes by"
         raise InputError(
-            f"{source}: {'no case starts on' if cases else 'no period goes by'} {date:%Y-%m-%d}. "
+            f"{source}: {none} {date_of(number)}. "
             f"They run from {first} to {last}; try --day={nearest}."
         )
     return found

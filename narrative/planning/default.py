@@ -33,7 +33,7 @@ from narrative.plan import (
 from narrative.planning.chapters import Chapter
 from narrative.planning.network import Network, interpret
 from narrative.planning.structuring import FLOWING, LEADING, structure
-from narrative.planning.thread import Distances, flowing_thread, in_order
+from narrative.planning.thread import Distances, chain, flowing_thread
 
 MOST_FACTS = 10
 _MOST_ALIKE = 2  # facts of one kind about one label
@@ -134,7 +134,7 @@ class Planner:
         story: Paragraphs = ()
         if alerts:
             distances = Distances(alerts, network.edges, self._record.knowledge, length)
-            opening = structure(in_order(distances), distances, LEADING)
+            opening = structure(chain(range(len(alerts))), distances, LEADING)
         if rest:
             distances = Distances(rest, network.edges, self._record.knowledge, length)
             story = structure(flowing_thread(distances), distances, FLOWING)

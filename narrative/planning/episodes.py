@@ -5,7 +5,7 @@ import dataclasses
 import datetime
 from collections.abc import Hashable, Iterator, Sequence
 
-from narrative.history.timeline import SECOND
+from narrative.history.timeline import DAY, SECOND
 from narrative.noticing.ranking import episodes, gravest, ranked
 from narrative.noticing.scene import UNLIKELY, Located
 from narrative.plan import Fact, Kind, Oddity, PeriodKind, Plan, Run, Severity, Usual
@@ -45,14 +45,13 @@ class Episode:
         if plan.period is PeriodKind.CASE:
             return dataclasses.replace(plan, over=not any(fact.not_yet for fact in plan.facts))
         bounds = [bound for one in self.sightings for bound in _bounds(one)]
-        periods = last.chapter.strand.periods
+        strand = last.chapter.strand
         return dataclasses.replace(
             plan,
             period=PeriodKind.WEEK,  # so that every time is told with its date
             start=min(bounds),
             end=max(bounds),
-            over=last.chapter.indices.stop
-            < len(periods) - (not last.chapter.strand.coverage.whole[-1]),
+            over=last.chapter.indices.stop < len(strand.periods) - (not strand.coverage.whole[-1]),
         )
 
 
@@ -61,7 +60,7 @@ def episodes_of(planners: Sequence[Planner]) -> Iterator[Episode]:
     by_trouble: dict[Hashable, list[Sighting]] = collections.defaultdict(list)
     ongoing = [one.fact.start for one in planners[-1].findings if one.fact.kind is Kind.SILENCE]
     for planner in planners:
-        if planner.chapter.strand.periods.kind is PeriodKind.CASE:
+        if planner.chapter.strand.periods.are_cases:
             alerts = [one for one in planner.findings if one.severity is Severity.ALERT]
             yield from [Episode([[Sighting(planner, one)] for one in alerts])] * bool(alerts)
             continue
@@ -108,7 +107,7 @@ def _gaps(planner: Planner) -> Iterator[Located]:
         before += max(int(timeline.start[own].searchsorted(start, "right")) - 1, 0)
         fact = Fact(
             kind=Kind.SILENCE,
-            label=record.log.label(timeline.row[before]),
+            label=record.label(before),
             start=record.moment(start),
             end=record.moment(end),
             amount=(end - start) / SECOND,
@@ -128,16 +127,16 @@ def _bounds(sighting: Sighting) -> tuple[datetime.datetime, datetime.datetime]:
     fact, chapter = sighting.finding.fact, sighting.planner.chapter
     if fact.start is not None:
         return fact.start, fact.end or fact.last_start or fact.start
-    midnight = chapter.day * 86400 * SECOND + chapter.strand.comparison.scheme.day_start
+    midnight = chapter.day * DAY + chapter.strand.comparison.scheme.day_start
     moment = chapter.strand.record.moment
-    return fact.without or (moment(midnight), moment(midnight + 86399 * SECOND))
+    return fact.without or (moment(midnight), moment(midnight + DAY - SECOND))
 
 
 def _summed_up(run: list[Sighting]) -> Located:
     """One finding that stands for a run: its worst, with the run's dates and range."""
     findings = [one.finding for one in run]
     worst = ranked(findings)[0]
-    fact, record = worst.fact, run[0].planner.chapter.strand.record
+    fact, chapter = worst.fact, run[0].planner.chapter
     if fact.kind is Kind.SILENCE:
         latest = {one.fact.start: one.fact for one in findings}  # each silence as it last stood
         fact = dataclasses.replace(
@@ -150,12 +149,10 @@ def _summed_up(run: list[Sighting]) -> Located:
         return dataclasses.replace(findings[-1], fact=fact)
     if len(run) == 1:
         timeless = fact.kind in (Kind.MISSING, Kind.COUNT) or fact.total
-        day = record.moment(run[0].planner.chapter.day * 86400 * SECOND)
-        is_case = run[0].planner.chapter.strand.periods.kind is PeriodKind.CASE
-        dated = timeless and not (fact.night or is_case)
-        return dataclasses.replace(
-            worst, fact=dataclasses.replace(fact, day=day if dated else None)
-        )
+        day = chapter.strand.record.moment(chapter.day * DAY)
+        dated = timeless and not (fact.night or chapter.strand.periods.are_cases)
+        fact = dataclasses.replace(fact, day=day if dated else None)
+        return dataclasses.replace(worst, fact=fact)
     figures = [one.fact.late or one.fact.amount for one in findings]
     known = [figure for figure in figures if figure is not None]
     nightly = all(one.fact.night for one in findings)
@@ -164,15 +161,7 @@ def _summed_up(run: list[Sighting]) -> Located:
     )
     assert first is not None
     assert last is not None
-    fact = dataclasses.replace(
-        fact,
-        run=Run(
-            first=first,
-            last=last,
-            amounts=Usual(low=min(known), high=max(known)) if known else None,
-        ),
-        night=fact.night if nightly else None,
-        without=None,
-        not_yet=False,
-    )
+    amounts = Usual(low=min(known), high=max(known)) if known else None
+    days, night = Run(first=first, last=last, amounts=amounts), fact.night if nightly else None
+    fact = dataclasses.replace(fact, run=days, night=night, without=None, not_yet=False)
     return dataclasses.replace(worst, fact=fact)

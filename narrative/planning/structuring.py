@@ -136,9 +136,9 @@ def _link(distances: Distances, parent: int, child: int, style: Style) -> Link:
     if not style.refers_back:
         # "In addition to the snack, they had a snack" becomes "they had a snack again".
         repeated = earlier.label == later.label
-        if repeated or {fact.kind is Kind.MISSING for fact in facts} == {True, False}:
-            relations = [r for r in relations if r is not Relation.CONJUNCTION]
-        if facts[1].role is not Role.MIDDLE:  # "also" would not sound like an ending
+        one_is_missing = (facts[0].kind is Kind.MISSING) != (facts[1].kind is Kind.MISSING)
+        # Nor would "also" sound like an ending.
+        if repeated or one_is_missing or facts[1].role is not Role.MIDDLE:
             relations = [r for r in relations if r is not Relation.CONJUNCTION]
         if not facts[1].unusual:
             relations = [r for r in relations if r is not Relation.CONTRAST]

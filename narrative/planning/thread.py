@@ -11,6 +11,8 @@ from narrative.history.record import Node
 from narrative.plan import Association, Kind, Role
 from narrative.planning.network import Edge
 
+_CHOICES = 20  # keeps thousands of simultaneous events from costing their square
+
 
 @dataclasses.dataclass(frozen=True)
 class Thread:
@@ -114,10 +116,9 @@ def spanning_thread(distances: Distances) -> Thread:
     return Thread(tuple(order), parents)
 
 
-def in_order(distances: Distances) -> Thread:
-    """A chain through the nodes as they are given."""
-    order = tuple(range(len(distances.nodes)))
-    return Thread(order, dict(zip(order[1:], order, strict=False)))
+def chain(order: Sequence[int]) -> Thread:
+    """A thread in which each node hangs on the one before it."""
+    return Thread(tuple(order), dict(zip(order[1:], order, strict=False)))
 
 
 def flowing_thread(distances: Distances) -> Thread:
@@ -145,10 +146,7 @@ def flowing_thread(distances: Distances) -> Thread:
             order.append(nearest)
     for i in sorted(timeless, key=lambda i: nodes[i].start):
         order.insert(_cheapest_place(distances, order, i), i)
-    return Thread(tuple(order), dict(zip(order[1:], order, strict=False)))
-
-
-_CHOICES = 20  # keeps thousands of simultaneous events from costing their square
+    return chain(order)
 
 
 def _precedence(node: Node) -> int:

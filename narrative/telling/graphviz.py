@@ -15,9 +15,9 @@ _STYLES = {
 
 def to_dot(title: str, plan: Plan, network: Network, record: Record) -> str:
     """Events in time order with grey associations; the facts told are bold, and the thread blue."""
-    lines = [f"label={quoted(title)}", "labelloc=t", "node [shape=box, fontname=sans]"]
+    lines = []
     events = {
-        (record.log.label(record.timeline.row[position]), record.start(position)): f"e{position}"
+        (record.label(position), record.start(position)): f"e{position}"
         for position in reversed(network.positions)
     }
     names: dict[Fact, str] = {}
@@ -28,10 +28,8 @@ def to_dot(title: str, plan: Plan, network: Network, record: Record) -> str:
     told = set(names.values())
     for position in network.positions:
         joint, left = network.hourly[position]
-        label = record.log.label(record.timeline.row[position])
-        text = (
-            f"{record.start(position):%H:%M} {label}\nP(event | hour) = {joint / max(left, 1):.2f}"
-        )
+        event = f"{record.start(position):%H:%M} {record.label(position)}"
+        text = f"{event}\nP(event | hour) = {joint / max(left, 1):.2f}"
         style = "penwidth=2" if f"e{position}" in told else "color=grey, fontcolor=grey30"
         lines.append(f"e{position} [label={quoted(text)}, {style}]")
     if len(network.positions) > 1:
@@ -53,6 +51,11 @@ def to_dot(title: str, plan: Plan, network: Network, record: Record) -> str:
         for satellite in mention.facts[1:]:
             text = satellite.kind.value
             lines.append(_edge(name, names[satellite], Association.INSTEAD, text, "blue"))
+    return digraph(title, lines)
+
+
+def digraph(title: str, lines: list[str]) -> str:
+    lines = [f"label={quoted(title)}", "labelloc=t", "node [shape=box, fontname=sans]", *lines]
     return "digraph {\n" + "".join(f"  {line};\n" for line in lines) + "}\n"
 
 

@@ -1,8 +1,9 @@
 """The options that a log's stories, incidents and overviews share: checked, and put to work."""
 
 import datetime
+import functools
 import os
-from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from narrative.domains import Domain, load_domain
 from narrative.errors import InputError
 from narrative.history.timeline import DAY
 from narrative.log import EventLog
-from narrative.microplanning import Text, tell
+from narrative.microplanning import tell
 from narrative.mining.routine import Routine
 from narrative.noticing.comparison import Comparison
 from narrative.noticing.watchlist import Names
@@ -19,55 +20,75 @@ from narrative.plan import PeriodKind, Plan
 from narrative.planning.chapters import Chapter, chapters_of, on_day, without_long_silences
 from narrative.realization import get_language
 from narrative.telling.now import Now, on_the_clock
+from narrative.telling.story_chart import StoryCharts
 
 _MOST_CASES_JUDGED_IN_FULL = 500
 _LONGEST_SILENCE = 100 * 365 * DAY
 
 
-class Voice:
-    """How texts are worded."""
+class Setup:
+    """A log as it stood at `now`, beside its routine, and how its texts are worded."""
 
     def __init__(
         self,
-        domain: Domain | str | os.PathLike[str] | None,
-        lang: str,
-        name: str | None,
-        pronouns: str | None,
-        heading: str | None,
-        seed: int,
-        labels: Iterable[str] = (),
+        log: EventLog,
+        routine: Routine | None,
+        period: str | None,
+        paper: bool,
+        *,
+        domain: Domain | str | os.PathLike[str] | None = None,
+        day_start: float | None = None,
+        now: Now | None = None,
+        watch: Names = (),
+        ignore: Names = (),
+        lang: str = "en",
+        name: str | None = None,
+        pronouns: str | None = None,
+        heading: str | None = None,
+        seed: int = 0,
     ) -> None:
+        """The keywords are those of `narrate`."""
         get_language(lang)
-        self.domain = domain if isinstance(domain, Domain) else load_domain(domain)
-        self.domain = self.domain.for_labels(labels)
+        domain = domain if isinstance(domain, Domain) else load_domain(domain)
+        self.domain = domain.for_labels(() if paper else log.label_names)
         self.lang, self.name, self.pronouns, self.heading = lang, name, pronouns, heading
-        self.seed = seed
-
-    def tell(self, plan: Plan) -> Text:
-        return tell(
-            plan,
-            self.domain,
-            lang=self.lang,
-            name=self.name,
-            pronouns=self.pronouns,
-            seed=self.seed,
-            heading=self.heading,
+        self.tell = functools.partial(
+            tell,
+            domain=self.domain,
+            lang=lang,
+            name=name,
+            pronouns=pronouns,
+            seed=seed,
+            heading=heading,
         )
+        kind = _period_kind(log, period)
+        log, present = _as_of(log, now)
+        self.comparison = Comparison(
+            log,
+            routine,
+            self.domain,
+            period=kind,
+            day_start=day_start,
+            paper=paper,
+            now=present,
+            watch=watch,
+            ignore=ignore,
+        )
+        self.charts = StoryCharts(log, self.comparison.known, self.domain, lang)
+
+    def worded(self, plan: Plan) -> dict[str, Any]:
+        """The fields that a plan gives to a story or an incident alike."""
+        text = self.tell(plan)
+        return {
+            "title": text.title,
+            "subject": plan.subject,
+            "sentences": [[self.charts.sentence(*one) for one in own] for own in text.sentences],
+            "facts": plan.facts,
+            "lang": self.lang,
+        }
 
 
-def compare(
-    log: EventLog,
-    routine: Routine | None,
-    domain: Domain,
-    period: str | None,
-    day_start: float | None,
-    now: Now | None,
-    watch: Names,
-    ignore: Names,
-    *,
-    paper: bool = False,
-) -> Comparison:
-    """The log as it stood at `now`, beside its routine."""
+def _period_kind(log: EventLog, period: str | None) -> PeriodKind | None:
     if period == PeriodKind.HOUR:
         raise InputError(
             f"{log.source}: an hour holds too little of a routine to judge. Use --period=day, "
@@ -75,31 +96,24 @@ def compare(
         )
     if period is not None and period not in list(PeriodKind):
         raise InputError(f"There is no period {period!r}. Use one of {', '.join(PeriodKind)}.")
+    return None if period is None else PeriodKind(period)
+
+
+def _as_of(log: EventLog, now: Now | None) -> tuple[EventLog, int | None]:
+    """The log without the events after `now`, and that moment on its clock."""
     if not len(log):
         raise InputError(f"{log.source}: the log has no events, so there is nothing to tell.")
-    present = None
-    if now is not None:
-        offset = None if log.start_offsets is None else log.start_offsets[-1]
-        moment = np.datetime64(on_the_clock(now, log.timezone, offset), "us")
-        later = np.flatnonzero(log.starts > moment)
-        present = int(moment.astype(np.int64))
-        if log.starts[0] > moment or present - log.starts[-1].astype(np.int64) > _LONGEST_SILENCE:
-            raise InputError(
-                f"{log.source}: --now is {now}, but the log runs from {log.start_iso(0)} to "
-                f"{log.start_iso(len(log) - 1)}. Give a time within it, or soon after it."
-            )
-        log = log.take(slice(later[0])) if len(later) else log
-    return Comparison(
-        log,
-        routine,
-        domain,
-        period=None if period is None else PeriodKind(period),
-        day_start=day_start,
-        paper=paper,
-        now=present,
-        watch=watch,
-        ignore=ignore,
-    )
+    if now is None:
+        return log, None
+    offset = None if log.start_offsets is None else log.start_offsets[-1]
+    moment = np.datetime64(on_the_clock(now, log.timezone, offset), "us")
+    later, present = np.flatnonzero(log.starts > moment), int(moment.astype(np.int64))
+    if log.starts[0] > moment or present - log.starts[-1].astype(np.int64) > _LONGEST_SILENCE:
+        raise InputError(
+            f"{log.source}: --now is {now}, but the log runs from {log.start_iso(0)} to "
+            f"{log.start_iso(len(log) - 1)}. Give a time within it, or soon after it."
+        )
+    return log.take(slice(later[0])) if len(later) else log, present
 
 
 def check_limits(most_unusual: int | None, threshold: float | None) -> None:

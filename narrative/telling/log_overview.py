@@ -2,10 +2,9 @@
 
 import datetime
 import functools
-import os
 from collections.abc import Sequence
+from typing import Any
 
-from narrative.domains import Domain
 from narrative.drawing import Chart, Days, Evidence, Named, Path, Paths, Row, Sentence, Span
 from narrative.errors import InputError
 from narrative.history.timeline import NONE
@@ -19,32 +18,17 @@ from narrative.noticing.comparison import Strand
 from narrative.noticing.overviews.observations import Observation
 from narrative.noticing.overviews.person import Person
 from narrative.noticing.overviews.process import Process
-from narrative.noticing.watchlist import Names
 from narrative.plan import Kind, PeriodKind, Severity
 from narrative.planning.chapters import chapters_of
 from narrative.planning.default import Planner
 from narrative.telling.accounts import Overview
-from narrative.telling.log_options import Voice, check_subject, compare
-from narrative.telling.now import Now
+from narrative.telling.log_options import Setup, check_subject
 
 _PATHS_DRAWN = 6
 
 
 def overview(
-    log: EventLog,
-    *,
-    domain: Domain | str | os.PathLike[str] | None = None,
-    period: str | None = None,
-    day_start: float | None = None,
-    subject: str | None = None,
-    now: Now | None = None,
-    watch: Names = (),
-    ignore: Names = (),
-    lang: str = "en",
-    name: str | None = None,
-    pronouns: str | None = None,
-    heading: str | None = None,
-    seed: int = 0,
+    log: EventLog, *, period: str | None = None, subject: str | None = None, **options: Any
 ) -> list[Overview]:
     """What is normal in a log and what has changed: for each subject, or for all cases together.
 
@@ -57,40 +41,39 @@ def overview(
     """
     if period in (PeriodKind.HOUR, PeriodKind.WEEK, PeriodKind.MONTH):
         raise InputError(f"An overview covers the whole log. Drop --period={period}.")
-    voice = Voice(domain, lang, name, pronouns, heading, seed, log.label_names)
-    comparison = compare(log, None, voice.domain, period, day_start, now, watch, ignore)
-    check_subject(comparison, subject)
-    strands = comparison.strands()
-    if comparison.scheme.kind is not PeriodKind.CASE:
-        return [_of_person(one, voice) for one in strands if subject in (None, one.subject(0))]
+    setup = Setup(log, None, period, False, **options)
+    check_subject(setup.comparison, subject)
+    strands = setup.comparison.strands()
+    if setup.comparison.scheme.kind is not PeriodKind.CASE:
+        return [_of_person(one, setup) for one in strands if subject in (None, one.subject(0))]
     if subject is not None:
         raise InputError(
             f"{log.source}: an overview tells of all cases together. Drop --subject, or drop "
             "--overview for that case's story."
         )
-    return [_of_cases(strands[0], voice)]
+    return [_of_cases(strands[0], setup)]
 
 
-def _of_person(strand: Strand, voice: Voice) -> Overview:
-    say, person, subject = Speaker(voice.lang), Person(strand), strand.subject(0)
+def _of_person(strand: Strand, setup: Setup) -> Overview:
+    say, person, subject = Speaker(setup.lang), Person(strand), strand.subject(0)
     phrases = LogPhrases(say.language, strand.periods.kind, "")
-    called = voice.name or own_name(subject, strand.periods.kind)
-    who = protagonist(voice.domain, phrases, called, voice.pronouns)
+    called = setup.name or own_name(subject, strand.periods.kind)
+    who = protagonist(setup.domain, phrases, called, setup.pronouns)
     facts = person.observations()
-    paragraphs = PersonWords(say, Lexicon(voice.domain, phrases, who)).paragraphs(facts)
-    silence = _silence(strand, voice)
+    paragraphs = PersonWords(say, Lexicon(setup.domain, phrases, who)).paragraphs(facts)
+    silence = _silence(strand, setup)
     return Overview(
-        title=say.title(voice.name or subject or voice.heading, facts[0]),
+        title=say.title(setup.name or subject or setup.heading, facts[0]),
         subject=subject,
         sentences=_sentences([silence, *paragraphs]),
         facts=[*(fact for said in silence for fact in said.facts), *facts],
-        lang=voice.lang,
+        lang=setup.lang,
         charts=functools.partial(_calendar, strand, person.labels),
         severity=Severity.ALERT if silence else None,
     )
 
 
-def _silence(strand: Strand, voice: Voice) -> list[Said]:
+def _silence(strand: Strand, setup: Setup) -> list[Said]:
     """A silence that still goes on, in the words of the last period's story."""
     if strand.comparison.now is None:
         return []
@@ -100,12 +83,12 @@ def _silence(strand: Strand, voice: Voice) -> list[Said]:
         return []
     figures = silences[0].fact.to_dict()
     fact = Observation(figures.pop("kind"), (figures.pop("label"),), figures)
-    return [Said(voice.tell(planner.plan_of(silences)).sentences[0][0].text, (fact,))]
+    return [Said(setup.tell(planner.plan_of(silences)).sentences[0][0].text, (fact,))]
 
 
-def _of_cases(strand: Strand, voice: Voice) -> Overview:
-    say, process = Speaker(voice.lang), Process(strand)
-    facts = process.observations()
+def _of_cases(strand: Strand, setup: Setup) -> Overview:
+    say, process = Speaker(setup.lang), Process(strand)
+    facts, words = process.observations(), ProcessWords(say, strand.record.timeline.dates_only)
 
     def charts() -> list[Chart]:
         paths = process.paths(_PATHS_DRAWN)
@@ -115,13 +98,11 @@ def _of_cases(strand: Strand, voice: Voice) -> Overview:
         return [Paths(paths=drawn, total=process.cases, waits=waits)]
 
     return Overview(
-        title=say.title(voice.name or voice.heading, facts[0]),
+        title=say.title(setup.name or setup.heading, facts[0]),
         subject=None,
-        sentences=_sentences(
-            ProcessWords(say, strand.record.timeline.dates_only).paragraphs(facts)
-        ),
+        sentences=_sentences(words.paragraphs(facts)),
         facts=facts,
-        lang=voice.lang,
+        lang=setup.lang,
         charts=charts,
         severity=Severity.ALERT if any(fact.kind == "stuck" for fact in facts) else None,
     )

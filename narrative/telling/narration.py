@@ -15,7 +15,7 @@ from narrative.plan import PeriodKind, Plan
 from narrative.planning.chapters import Chapter
 from narrative.planning.default import Planner
 from narrative.planning.paper import PaperPlanner
-from narrative.telling.log_options import Voice, check_limits, chosen_chapters, compare
+from narrative.telling.log_options import Setup, check_limits, chosen_chapters
 from narrative.telling.now import Now
 from narrative.telling.story import Story
 from narrative.telling.story_chart import StoryCharts
@@ -80,12 +80,24 @@ def narrate(
             "The paper's preset holds nothing out and raises no alerts. Drop it, or else "
             "--earlier_only, --now, --watch and --ignore."
         )
-    voice = Voice(domain, lang, name, pronouns, heading, seed, () if paper else log.label_names)
-    comparison = compare(
-        log, routine, voice.domain, period, day_start, now, watch, ignore, paper=paper
+    setup = Setup(
+        log,
+        routine,
+        period,
+        paper,
+        domain=domain,
+        day_start=day_start,
+        now=now,
+        watch=watch,
+        ignore=ignore,
+        lang=lang,
+        name=name,
+        pronouns=pronouns,
+        heading=heading,
+        seed=seed,
     )
     check_limits(most_unusual, threshold)
-    chapters = chosen_chapters(comparison, period, day, subject, most_unusual)
+    chapters = chosen_chapters(setup.comparison, period, day, subject, most_unusual)
 
     def planner_of(chapter: Chapter) -> Planner | PaperPlanner:
         if paper:
@@ -94,20 +106,14 @@ def narrate(
 
     if most_unusual is not None:
         chapters = sorted(chapters, key=lambda c: -planner_of(c).surprise)[:most_unusual]
-    kept = comparison.record.log
-    charts = StoryCharts(kept, comparison.known, voice.domain, lang)
     stories = []
     for chapter in chapters:
         planner = planner_of(chapter)
         plan = planner.plan()
-        text = voice.tell(plan)
+        held = getattr(planner, "held", None)
         story = Story(
-            title=text.title,
-            subject=plan.subject,
-            sentences=[[charts.sentence(*one) for one in own] for own in text.sentences],
-            facts=plan.facts,
-            lang=lang,
-            charts=functools.partial(_chart, charts, plan, chapter, getattr(planner, "held", None)),
+            **setup.worded(plan),
+            charts=functools.partial(_chart, setup.charts, plan, chapter, held),
             date=chapter.date,
             severity=planner.severity,
             surprise=planner.surprise,

@@ -148,8 +148,7 @@ class StoryCharts:
     @functools.cached_property
     def _first_times(self) -> dict[str, np.ndarray]:
         """For each row, [the cases that have it, the time from their start to its first event]."""
-        timeline, found = self._routine, {}
-        case = np.repeat(np.arange(len(timeline.subjects)), np.diff(timeline.bounds))
+        timeline, case, found = self._routine, self._routine.owners, {}
         elapsed = timeline.instant - timeline.instant[timeline.bounds[case]]
         keys, codes = np.unique([self._row(name) for name in timeline.labels], return_inverse=True)
         types = codes[timeline.label]

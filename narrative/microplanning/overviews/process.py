@@ -39,16 +39,12 @@ class ProcessWords:
         (extent,), steps = of_kind(facts, "extent"), of_kind(facts, "step")
         totals = {"all": number(extent["cases"]), "paths": number(extent["paths"])}
         for rank, path in enumerate(of_kind(facts, "path")):
-            key = "next" if rank else "only" if extent["paths"] == 1 else "main"
-            key = "scattered" if steps and not rank else key
-            key = (
-                "alone"
-                if extent["cases"] == 1
-                else "unique"
-                if path["cases"] == 1 and not rank
-                else key
-            )
-            key = "third" if rank == 2 else key
+            if rank:
+                key = "third" if rank == 2 else "next"
+            elif path["cases"] == 1:
+                key = "alone" if extent["cases"] == 1 else "unique"
+            else:
+                key = "scattered" if steps else "only" if extent["paths"] == 1 else "main"
             quoted = [say.language.quoted(label) for label in path.labels[:_LONGEST_PATH_TOLD]]
             then = say.text("path.then") if len(quoted) == len(path.labels) else None
             rest = len(path.labels) - len(quoted)

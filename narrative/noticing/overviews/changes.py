@@ -6,8 +6,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from narrative.history.timeline import weekday_of
-from narrative.noticing.overviews.observations import Observation, date_of
+from narrative.history.timeline import date_of, weekday_of
+from narrative.noticing.overviews.observations import Observation
 from narrative.noticing.overviews.shifts import Shift, find_shift
 
 # The chance of claiming any change in a log that has none. The series tested share it, and

@@ -5,8 +5,6 @@ import datetime
 from collections.abc import Mapping
 from typing import Any
 
-_EPOCH = datetime.date(1970, 1, 1)
-
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Observation:
@@ -25,8 +23,3 @@ class Observation:
             for key, value in self.figures.items()
         }
         return {"kind": self.kind, "labels": list(self.labels), **figures}
-
-
-def date_of(day: int) -> datetime.date:
-    """The date of a number of days since 1970."""
-    return _EPOCH + datetime.timedelta(days=int(day))

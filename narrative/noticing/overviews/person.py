@@ -7,10 +7,10 @@ import numpy as np
 
 from narrative.history.diary import Diary, Measure
 from narrative.history.nights import hours_from, usual_time
-from narrative.history.timeline import DAY, HOUR, NONE, SLOT, SLOTS, weekday_of
+from narrative.history.timeline import DAY, HOUR, NONE, SLOT, SLOTS, date_of, weekday_of
 from narrative.noticing.comparison import Strand
 from narrative.noticing.overviews.changes import FALSE_CLAIMS, SHORTEST_SIDE, Track, lasting_changes
-from narrative.noticing.overviews.observations import Observation, date_of
+from narrative.noticing.overviews.observations import Observation
 from narrative.noticing.overviews.shifts import chance_of_difference
 from narrative.noticing.scene import FEWEST_PERIODS
 
@@ -100,15 +100,9 @@ class Person:
     def _habit(
         self, label: int, measure: str, unit: str, values: np.ndarray, **more: Any
     ) -> Observation:
-        low, median, high = np.quantile(values, [0.1, 0.5, 0.9]) % (
-            86400 if unit == "clock" else np.inf
-        )
-        figures = {
-            "measure": measure,
-            "median": float(median),
-            "low": float(low),
-            "high": float(high),
-        }
+        spread = np.quantile(values, [0.1, 0.5, 0.9]) % (86400 if unit == "clock" else np.inf)
+        low, median, high = spread.tolist()
+        figures = {"measure": measure, "median": median, "low": low, "high": high}
         return Observation("habit", self._names(label), figures | more)
 
     def _hours(self, label: int) -> Iterator[Observation]:
@@ -220,9 +214,9 @@ def _weekends(tracks: list[Track]) -> list[Observation]:
         weekend = weekday_of(track.days) >= 5
         if min(weekend.sum(), (~weekend).sum()) < 4:
             continue
-        chance = chance_of_difference(track.values, weekend)
         on, off = track.typical(weekend), track.typical(~weekend)
-        if chance <= FALSE_CLAIMS / len(tracks) and track.differs(on, off):
+        chance = chance_of_difference(track.values, weekend) if track.differs(on, off) else 1.0
+        if chance <= FALSE_CLAIMS / len(tracks):
             figures = {
                 "measure": track.measure,
                 **track.details,

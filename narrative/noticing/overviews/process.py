@@ -6,10 +6,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from narrative.history.steps import waits_before
-from narrative.history.timeline import DAY, SECOND
+from narrative.history.timeline import DAY, SECOND, date_of
 from narrative.noticing.comparison import Strand
 from narrative.noticing.overviews.changes import Track, lasting_changes
-from narrative.noticing.overviews.observations import Observation, date_of
+from narrative.noticing.overviews.observations import Observation
 from narrative.noticing.troubles import LEAST_SIZE
 
 _MOST_PATHS, _MOST_WAITS, _MOST_REPEATED, _MOST_STEPS = 3, 2, 3, 10

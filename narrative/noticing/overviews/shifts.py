@@ -14,6 +14,7 @@ import numpy as np
 _BINS = 200
 _RAMP_ENDS = 17
 _GRADUAL_BY = 8.0  # variances of squared error that a ramp must save over a step
+_LEAST_DEVIATE = 2  # Nothing smaller is ever told.
 _HOLDS = 0.3  # of the shift, which must show at both ends of the series
 
 
@@ -83,6 +84,8 @@ def _contrast(one: np.ndarray, other: np.ndarray) -> float:
     held to what Chernoff's bound allows for these very scores.
     """
     normal = abs(one.mean() - other.mean()) / math.sqrt(1 / len(one) + 1 / len(other))
+    if normal < _LEAST_DEVIATE:
+        return float(normal)
     levels, sizes = np.unique(np.round(np.append(one, other), 2), return_counts=True)
     tilts = np.geomspace(1e-3, 20, 150)
     tilts = np.append(-tilts, tilts)
@@ -93,7 +96,7 @@ def _contrast(one: np.ndarray, other: np.ndarray) -> float:
 
 def _chance_of_best_split(z: float, size: int, shortest: int) -> float:
     """The chance that some split of a series without a shift reaches `z`."""
-    if z < 2:
+    if z < _LEAST_DEVIATE:
         return 1.0
     density = math.exp(-z * z / 2) / math.sqrt(2 * math.pi)
     # Splits fall between values and not everywhere, which is Siegmund's correction for overshoot.
@@ -112,10 +115,11 @@ def _fit(scores: np.ndarray, split: int) -> tuple[np.ndarray, tuple[int, int] | 
     heads = np.unique(np.linspace(0, size, _BINS, endpoint=False).astype(int))
     means = np.add.reduceat(scores, heads) / np.diff(heads, append=size)
     ends = np.unique(np.linspace(0, size - 1, _RAMP_ENDS).astype(int)).tolist()
-    ramp = min(
-        itertools.combinations(ends, 2),
-        key=lambda pair: np.sum((means - line(np.clip(heads, *pair), means)) ** 2),
-    )
+    pairs = np.array(list(itertools.combinations(ends, 2)))
+    shapes = np.clip(heads[None], pairs[:, :1], pairs[:, 1:]).astype(float)
+    shapes -= shapes.mean(axis=1, keepdims=True)
+    explained = (shapes @ means) ** 2 / np.maximum((shapes**2).sum(axis=1), 1e-12)
+    ramp = tuple(pairs[explained.argmax()].tolist())
     places = np.arange(size)
     stepped, ramped = line(1.0 * (places >= split), scores), line(np.clip(places, *ramp), scores)
     saved = np.sum((scores - stepped) ** 2) - np.sum((scores - ramped) ** 2)

@@ -5,17 +5,16 @@ import math
 
 import numpy as np
 
-from narrative.history.timeline import DAY, HOUR, SECOND
+from narrative.history.timeline import DAY, HOUR, MINUTE, SECOND
 from narrative.log import Level
-from narrative.noticing.ranking import episodes
-from narrative.noticing.servers.feed import ENOUGH_HISTORY, MINUTE, Feed, quantile
+from narrative.noticing.ranking import alert_if, episodes
+from narrative.noticing.servers.feed import ENOUGH_HISTORY, Feed, quantile
 from narrative.noticing.servers.signs import (
     BAR,
     HABIT,
     Sign,
     Weighed,
     What,
-    alert_if,
     chance_of_count,
 )
 
@@ -48,9 +47,8 @@ def bursts(feed: Feed, positions: np.ndarray, level: Level, template: int | None
         _merged(feed, positions, times, run)
         for run in episodes(signs, lambda sign: (sign.start, sign.end), pause)
     ]
-    starts, counts = (
-        np.array([getattr(sign, name) for sign in signs]) for name in ("start", "count")
-    )
+    starts = np.array([sign.start for sign in signs])
+    counts = np.array([sign.count for sign in signs])
     found = []
     for sign in signs:
         alike = starts[(counts * 2 >= sign.count) & (starts != sign.start)]
@@ -124,9 +122,8 @@ def _delimited(
         count, length = last - first + 1, max(int(times[last] - times[first]), SECOND)
         gaps = np.diff(times[first : last + 1])
         # A pause that the run's own rate cannot explain parts two bursts.
-        if len(gaps) and gaps.max() > max(
-            MINUTE, length * (math.log(count) + _PAUSE_MARGIN) / count
-        ):
+        longest = max(MINUTE, length * (math.log(count) + _PAUSE_MARGIN) / count)
+        if len(gaps) and gaps.max() > longest:
             cut = first + int(gaps.argmax()) + 1
             pending += [(low, cut), (cut, high)]
             continue

@@ -2,18 +2,17 @@
 
 import dataclasses
 import functools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from narrative.history.timeline import DAY, SECOND
+from narrative.history.timeline import DAY, grouped
 from narrative.log import Categories, EventLog, Level
 from narrative.mining.routine import Routine
 from narrative.reading.text_logs.joining import stacked, templates_of
 from narrative.reading.text_logs.lines import wording_of_template
 
-MINUTE = 60 * SECOND
 REFERENCE_DAYS = 14  # two of each weekday
 ENOUGH_HISTORY = 3 * DAY
 _UNRECORDED = 14 * DAY  # A longer gap says nothing of what is usual.
@@ -56,6 +55,7 @@ class Feed:
     earlier_only: bool
     ignored: np.ndarray  # for each template
     watched: np.ndarray
+    _day_edges: dict[int, np.ndarray] = dataclasses.field(default_factory=dict)
 
     @classmethod
     def of(
@@ -169,15 +169,13 @@ class Feed:
         """From the first to the last day that `time` is compared with."""
         first, stop = self._reference_days(np.array([time]))[:2]
         last = self.instant((self.days[stop[0] - 1] + 1) * DAY) if stop[0] else time
-        return int(self.instant(self.days[first[0]] * DAY)), time if self.earlier_only else max(
-            time, int(last)
-        )
+        end = time if self.earlier_only else max(time, int(last))
+        return int(self.instant(self.days[first[0]] * DAY)), end
 
     def history(self, time: int) -> int:
         """How long a record `time` is judged by."""
-        return int(
-            self.recorded(int(self.times[0]), time if self.earlier_only else int(self.times[-1]))
-        )
+        end = time if self.earlier_only else int(self.times[-1])
+        return int(self.recorded(int(self.times[0]), end))
 
     def reference(self, starts: np.ndarray, ends: np.ndarray) -> Reference:
         """The two weeks of days before each span. Near the start, later days make up for them."""
@@ -194,35 +192,19 @@ class Feed:
 
     def precedents(self, time: int, others: np.ndarray) -> int:
         """How many of the days that `time` is compared with hold one of the sorted `others`."""
-        starts, ends = others.searchsorted(self._edges_around(int(self.day(time))))
-        return int(np.count_nonzero(ends > starts))
-
-    @functools.cached_property
-    def _edges_around(self) -> Callable[[int], np.ndarray]:
-        """The starts and the ends of the days that a day is compared with."""
-
-        @functools.cache
-        def edges(day: int) -> np.ndarray:
+        day = int(self.day(time))
+        if day not in self._day_edges:
             first, stop, _ = self._reference_days(self.instant(np.array([day * DAY + DAY // 2])))
             days = self.days[first[0] : stop[0]]
-            return self.instant((days[days != day] + np.array([[0], [1]])) * DAY)
-
-        return edges
+            self._day_edges[day] = self.instant((days[days != day] + np.array([[0], [1]])) * DAY)
+        starts, ends = others.searchsorted(self._day_edges[day])
+        return int(np.count_nonzero(ends > starts))
 
     def _reference_days(self, times: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         own = self.day(times)
         index = self.days.searchsorted(own)
         opening = 0 if self.earlier_only else min(REFERENCE_DAYS + 1, len(self.days))
         return np.maximum(index - REFERENCE_DAYS, 0), np.maximum(index, opening), own
-
-
-def grouped(keys: np.ndarray, least: int = 1) -> Iterator[tuple[int, np.ndarray]]:
-    """Each key that occurs at least so often, with its ascending positions."""
-    order = np.argsort(keys.astype(np.min_scalar_type(keys.max(initial=0))), kind="stable")
-    counts = np.bincount(keys)
-    ends = np.cumsum(counts)
-    for key in np.flatnonzero(counts >= least).tolist():
-        yield key, order[ends[key] - counts[key] : ends[key]]
 
 
 def _clock(log: EventLog) -> tuple[np.ndarray, np.ndarray]:
@@ -233,11 +215,8 @@ def _clock(log: EventLog) -> tuple[np.ndarray, np.ndarray]:
 def _past(history: EventLog | Routine) -> tuple[np.ndarray, Categories, np.ndarray]:
     """A history's times on the wall clock, its wordings and its levels."""
     if isinstance(history, Routine):
-        walls, codes, names = (
-            history.timeline.start,
-            history.timeline.label,
-            history.timeline.labels,
-        )
+        timeline = history.timeline
+        walls, codes, names = timeline.start, timeline.label, timeline.labels
     elif history.messages is None:
         walls, codes, names = history.starts.view(np.int64), history.labels, history.label_names
     else:

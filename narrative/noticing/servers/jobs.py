@@ -5,10 +5,11 @@ import dataclasses
 
 import numpy as np
 
-from narrative.history.timeline import DAY, HOUR, SECOND, weekday_of
+from narrative.history.timeline import DAY, HOUR, MINUTE, SECOND, grouped, weekday_of
 from narrative.log import Level
-from narrative.noticing.servers.feed import ENOUGH_HISTORY, MINUTE, Feed, grouped
-from narrative.noticing.servers.signs import HABIT, Sign, Weighed, What, alert_if
+from narrative.noticing.ranking import alert_if
+from narrative.noticing.servers.feed import ENOUGH_HISTORY, Feed
+from narrative.noticing.servers.signs import HABIT, Sign, Weighed, What
 
 _PAUSES = (2 * SECOND, 5 * MINUTE)  # lines closer than this belong to one run
 _SHORTEST = 10 * SECOND

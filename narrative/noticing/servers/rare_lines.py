@@ -4,8 +4,9 @@ import numpy as np
 
 from narrative.history.timeline import DAY, HOUR
 from narrative.log import Level
+from narrative.noticing.ranking import alert_if
 from narrative.noticing.servers.feed import REFERENCE_DAYS, Feed
-from narrative.noticing.servers.signs import HABIT, Sign, Weighed, What, alert_if
+from narrative.noticing.servers.signs import HABIT, Sign, Weighed, What
 from narrative.plan import Severity
 
 # Everything is new at a log's start. A message counts as new after this much. In a log of under a

@@ -6,9 +6,9 @@ import numpy as np
 
 from narrative.history.timeline import DAY
 from narrative.log import Level
-from narrative.noticing.ranking import episodes
+from narrative.noticing.ranking import alert_if, episodes
 from narrative.noticing.servers.feed import REFERENCE_DAYS, UNKNOWN_LEVEL, Feed
-from narrative.noticing.servers.signs import HABIT, Sign, Weighed, What, alert_if, chance_of_share
+from narrative.noticing.servers.signs import HABIT, Sign, Weighed, What, chance_of_share, lines_in
 
 _TIMES_USUAL = 2
 _TIMES_FOR_ALERT = 5
@@ -37,19 +37,14 @@ def daily_rises(feed: Feed, told: list[Weighed]) -> list[Weighed]:
     """Days whose share of errors is far above that of a week or two before, bursts aside."""
     edges = feed.times.searchsorted(feed.instant(np.append(feed.days, feed.days[-1] + 1) * DAY))
     lines, errors = np.maximum(np.diff(edges), 1), np.diff(feed.errors.searchsorted(edges))
-    quiet = np.ones(len(feed.times), bool)
-    for finding in told:
-        quiet[finding.fact.positions] = False
+    quiet = ~lines_in(told, len(feed.times))
     untold = np.diff(feed.errors[quiet[feed.errors]].searchsorted(edges))
     risen = []
     for day in np.flatnonzero(untold >= _LEAST_ERRORS).tolist():
         # The older half of the reference, so that a slow rise cannot drag the usual along.
         first = max(day - REFERENCE_DAYS, 0)
         older = slice(first, first + max((day - first) // 2, HABIT))
-        if (
-            older.stop > day
-            or (feed.levels[edges[first] : edges[older.stop]] == UNKNOWN_LEVEL).any()
-        ):
+        if older.stop > day or UNKNOWN_LEVEL in feed.levels[edges[first] : edges[older.stop]]:
             continue
         usual = errors[older].sum() / lines[older].sum()
         share, highest = untold[day] / lines[day], (errors[older] / lines[older]).max()

@@ -11,7 +11,6 @@ from narrative.log import Level
 from narrative.mining.binomial import probability_between
 from narrative.noticing.findings import Finding
 from narrative.noticing.ranking import gravity
-from narrative.plan import Severity
 
 BAR = 1e-7  # A week of minutes for 100 templates is a million tests.
 HABIT = 3  # What happened on this many reference days is a habit, and no alert.
@@ -74,8 +73,12 @@ class Weighed(Finding[Sign]):
         return 50 * (gravity(self.severity) - 1) + 10 * level + within
 
 
-def alert_if(condition: bool | np.bool_) -> Severity:
-    return Severity.ALERT if condition else Severity.NOTE
+def lines_in(found: list[Weighed], lines: int) -> np.ndarray:
+    """For each of so many lines, whether one of the findings holds it."""
+    told = np.zeros(lines, bool)
+    for one in found:
+        told[one.fact.positions] = True
+    return told
 
 
 def chance_of_count(counts: np.ndarray, expected: np.ndarray) -> np.ndarray:

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from narrative.history.timeline import DAY, HOUR, SECOND, weekday_of
-from narrative.noticing.servers.feed import ENOUGH_HISTORY, MINUTE, Feed, quantile
-from narrative.noticing.servers.signs import HABIT, Sign, Weighed, What, alert_if
+from narrative.history.timeline import DAY, HOUR, MINUTE, SECOND, weekday_of
+from narrative.noticing.ranking import alert_if
+from narrative.noticing.servers.feed import ENOUGH_HISTORY, Feed, quantile
+from narrative.noticing.servers.signs import HABIT, Sign, Weighed, What
 
 _SHORTEST = 5 * MINUTE
 LEAST_EXPECTED = 16  # lines, on a quiet day; by chance, none come once in nine million
@@ -38,9 +39,8 @@ def silences(feed: Feed, positions: np.ndarray, template: int | None) -> list[We
     busy = (expected >= LEAST_EXPECTED) & (reference.valid.sum(axis=1) >= 2)
     for row in np.flatnonzero(busy).tolist():
         edges = np.linspace(starts[row], ends[row], _SLICES + 1).astype(np.int64)
-        slices = (np.diff(times.searchsorted(edges + reference.shifts[row, :, None])) > 0).sum(
-            axis=1
-        )
+        lines = np.diff(times.searchsorted(edges + reference.shifts[row, :, None]))
+        slices = np.count_nonzero(lines, axis=1)
         spread = np.quantile(slices[reference.valid[row]], _QUIET_DAY)
         spread = min(spread, max(slices[reference.same_weekday[row]], default=spread))
         busy[row] = spread >= _LEAST_SLICES

@@ -4,15 +4,15 @@ import dataclasses
 
 import numpy as np
 
-from narrative.history.timeline import DAY, HOUR
+from narrative.history.timeline import DAY, HOUR, MINUTE
 from narrative.log import Level
 from narrative.noticing.ranking import episodes, gravest
 from narrative.noticing.servers import shares
 from narrative.noticing.servers.bursts import bursts
-from narrative.noticing.servers.feed import MINUTE, Feed
+from narrative.noticing.servers.feed import Feed
 from narrative.noticing.servers.jobs import Job, find_jobs, missed_runs
 from narrative.noticing.servers.rare_lines import is_new, rare_lines
-from narrative.noticing.servers.signs import Sign, Weighed, What
+from narrative.noticing.servers.signs import Sign, Weighed, What, lines_in
 from narrative.noticing.servers.silences import LEAST_EXPECTED, silences
 from narrative.plan import Severity
 
@@ -24,7 +24,7 @@ def survey(feed: Feed) -> tuple[list[Weighed], list[Job]]:
     """What stood out in the log's own time, in order, and its regular jobs."""
     single = [one for t, level, own in feed.streams for one in bursts(feed, own, level, t)]
     found = _with_rare_lines(feed, single)
-    told = _lines_of(feed, found)
+    told = lines_in(found, len(feed.times))
     for burst in bursts(feed, feed.errors, Level.ERROR, None):
         share = shares.as_share(feed, burst)
         if not _is_told(burst.fact, told):
@@ -33,7 +33,7 @@ def survey(feed: Feed) -> tuple[list[Weighed], list[Job]]:
             sign = dataclasses.replace(share.fact, repeats_others=True)
             found.append(Weighed(fact=sign, severity=Severity.NOTE))
     found += shares.daily_rises(feed, found)
-    told = _lines_of(feed, found)
+    told = lines_in(found, len(feed.times))
     everything = bursts(feed, np.flatnonzero(feed.heeded), Level.INFO, None)
     found += [burst for burst in everything if not _is_told(burst.fact, told)]
     jobs = find_jobs(feed)
@@ -77,13 +77,6 @@ def _with_rare_lines(feed: Feed, found: list[Weighed]) -> list[Weighed]:
             sign = dataclasses.replace(lines.fact, positions=before, count=len(before), end=end)
             found.append(dataclasses.replace(lines, fact=sign))
     return found
-
-
-def _lines_of(feed: Feed, found: list[Weighed]) -> np.ndarray:
-    told = np.zeros(len(feed.times), bool)
-    for one in found:
-        told[one.fact.positions] = True
-    return told
 
 
 def _is_told(burst: Sign, told: np.ndarray) -> bool:

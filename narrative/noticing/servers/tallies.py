@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from narrative.history.timeline import DAY
+from narrative.history.timeline import DAY, grouped
 from narrative.log import Level
-from narrative.noticing.servers.feed import ENOUGH_HISTORY, Feed, grouped
+from narrative.noticing.servers.feed import ENOUGH_HISTORY, Feed
 from narrative.noticing.servers.signs import Sign, Weighed, What
 from narrative.plan import Severity
 
@@ -48,16 +48,11 @@ def volume(feed: Feed, start: int, end: int, told: list[Weighed]) -> Weighed:
     reference = feed.reference(*span)
     others = reference.counts(feed.times, *span)[reference.valid]
     comparable = len(others) >= 2 and end - start <= DAY * 25 // 24
-    unusual = False
-    if comparable and len(others) >= _LEAST_DAYS:
+    unusual, explained = False, any(one.fact.what in (What.BURST, What.SILENCE) for one in told)
+    if comparable and len(others) >= _LEAST_DAYS and not explained:
         low, high = others.min(), others.max()
         outside = count * 2 < low or count > high * 2
-        explained = any(one.fact.what in (What.BURST, What.SILENCE) for one in told)
-        unusual = (
-            outside
-            and min(abs(count - low), abs(count - high)) >= _LEAST_DIFFERENCE
-            and not explained
-        )
+        unusual = outside and min(abs(count - low), abs(count - high)) >= _LEAST_DIFFERENCE
     sign = Sign(
         what=What.VOLUME,
         start=start,

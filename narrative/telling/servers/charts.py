@@ -3,9 +3,9 @@
 import numpy as np
 
 from narrative.drawing import Chart, Counts, Layer
-from narrative.history.timeline import DAY, HOUR, SECOND
+from narrative.history.timeline import DAY, HOUR, MINUTE, SECOND
 from narrative.log import Level
-from narrative.noticing.servers.feed import MINUTE, Feed
+from narrative.noticing.servers.feed import Feed
 from narrative.realization import Phrasebook
 
 _WIDTHS = (SECOND, 10 * SECOND, MINUTE, 5 * MINUTE, 15 * MINUTE, HOUR, 2 * HOUR, 6 * HOUR, DAY)

@@ -38,18 +38,9 @@ def is_server_log(log: EventLog, **options: Any) -> bool:
     )
 
 
-def narrate(
-    log: EventLog,
-    history: History = None,
-    *,
-    period: str | None = None,
-    day_start: float | None = None,
-    day: Day = None,
-    most_unusual: int | None = None,
-    **options: Any,
-) -> list[Story]:
-    """A story for each period. The other options are those of `overview`."""
-    teller, calendar = _teller(log, history, **options), _calendar(period, day_start)
+def narrate(log: EventLog, history: History = None, **options: Any) -> list[Story]:
+    """A story for each period. The options are those of `narrative.narrate`."""
+    teller, calendar, day, most_unusual = _chosen(log, history, **options)
     spans = np.array([one.fact.told_span for one in teller.found]).reshape(-1, 2)
     numbers = calendar.chosen(teller.feed, teller.found, day)
     periods = [Period.of(teller, calendar, number, spans) for number in numbers]
@@ -58,18 +49,9 @@ def narrate(
     return [story_of(teller, one) for one in periods]
 
 
-def incidents(
-    log: EventLog,
-    history: History = None,
-    *,
-    period: str | None = None,
-    day_start: float | None = None,
-    day: Day = None,
-    most_unusual: int | None = None,
-    **options: Any,
-) -> list[Incident]:
+def incidents(log: EventLog, history: History = None, **options: Any) -> list[Incident]:
     """Each incident once. With `day`, those that touch the periods that go by it."""
-    teller, calendar = _teller(log, history, **options), _calendar(period, day_start)
+    teller, calendar, day, most_unusual = _chosen(log, history, **options)
     episodes = episodes_of(teller.found)
     if day is not None:
         numbers = calendar.chosen(teller.feed, [], day)
@@ -128,11 +110,22 @@ def _instant(log: EventLog, now: Now) -> int:
     return int((wall - np.timedelta64(zoned.utcoffset() or datetime.timedelta())).astype(int))
 
 
-def _calendar(period: str | None, day_start: float | None) -> Calendar:
+def _chosen(
+    log: EventLog,
+    history: History,
+    *,
+    period: str | None = None,
+    day_start: float | None = None,
+    day: Day = None,
+    most_unusual: int | None = None,
+    **options: Any,
+) -> tuple[Teller, Calendar, Day, int | None]:
+    """The teller, and the options that choose among periods."""
     if period is not None and period not in _PERIODS:
         raise InputError(
             f"A server's log has no period {period!r}. Use one of {', '.join(_PERIODS)}."
         )
     if day_start is not None and not 0 <= day_start < 24:
         raise InputError(f"--day_start is {day_start}. Give an hour from 0 to 23.")
-    return Calendar(PeriodKind(period or PeriodKind.DAY), day_start or 0)
+    calendar = Calendar(PeriodKind(period or PeriodKind.DAY), day_start or 0)
+    return _teller(log, history, **options), calendar, day, most_unusual

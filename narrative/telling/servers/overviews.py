@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from narrative.drawing import Mark, Sentence
-from narrative.history.timeline import HOUR, SECOND
+from narrative.history.timeline import HOUR, SECOND, grouped
 from narrative.noticing.ranking import gravest, ranked
 from narrative.noticing.servers.changes import Change, changes
-from narrative.noticing.servers.feed import ENOUGH_HISTORY, grouped
+from narrative.noticing.servers.feed import ENOUGH_HISTORY, Feed
 from narrative.noticing.servers.tallies import commonest_errors
 from narrative.plan import Severity
 from narrative.telling.accounts import Overview
@@ -29,7 +29,7 @@ def overview_of(teller: Teller) -> Overview:
     episodes = ranked(episodes_of(teller.found))
     parts = [
         [*_size(teller, words, last), *_common(teller, words), *_jobs(teller, words)],
-        [*_errors(teller, words), *(_change(teller, words, one) for one in changes(feed)[:_MOST])],
+        [*_errors(feed, words), *(_change(teller, words, one) for one in changes(feed)[:_MOST])],
     ]
     alerts = sum(episode.severity is Severity.ALERT for episode in episodes)
     counts = [(alerts, "alert"), (len(episodes) - alerts, "note")]
@@ -55,6 +55,10 @@ def overview_of(teller: Teller) -> Overview:
     )
 
 
+def _fact(kind: str, labels: list[str], **figures: Any) -> dict[str, Any]:
+    return {"kind": kind, "labels": labels, **figures}
+
+
 def _labelled(fact: ServerFact) -> dict[str, Any]:
     return fact.to_dict() | {"labels": [fact.label] if fact.label else []}
 
@@ -69,10 +73,7 @@ def _size(teller: Teller, words: Words, last: int) -> Told:
         kinds=words.counted(kinds, "kind"),
     )
     told: Told = [
-        (
-            words.sentence(size),
-            {"kind": "size", "labels": [], "lines": len(log), "templates": kinds},
-        ),
+        (words.sentence(size), _fact("size", [], lines=len(log), templates=kinds)),
         (words.sentence(levels_of(words, feed, feed.start, last + 1)), None),
     ]
     days, hours = np.divmod(log.starts.view(np.int64) // HOUR, 24)
@@ -86,9 +87,7 @@ def _size(teller: Teller, words: Words, last: int) -> Told:
         times = {"start": start, "end": end}
         slots = {name: words.language.time(time, short=True) for name, time in times.items()}
         busiest = words.say("overview.busiest", share=words.percent(share), **slots)
-        told.append(
-            (words.sentence(busiest), {"kind": "habit", "labels": [], "hour": hour, "share": share})
-        )
+        told.append((words.sentence(busiest), _fact("habit", [], hour=hour, share=share)))
     return told
 
 
@@ -102,7 +101,7 @@ def _common(teller: Teller, words: Words) -> Told:
         quote = Quote.of(feed, int(own[indices[0]]))
         key = f"overview.common.{('first', 'second', 'third')[rank]}"
         common = words.say(key, label=words.language.quoted(label), share=words.percent(share))
-        fact = {"kind": "habit", "labels": [label], "count": len(indices), "share": share}
+        fact = _fact("habit", [label], count=len(indices), share=share)
         told.append((words.sentence(common), fact | (quote.to_dict() if quote else {})))
     return told
 
@@ -118,21 +117,15 @@ def _jobs(teller: Teller, words: Words) -> Told:
             regular = words.say(
                 "overview.job", every=words.every(seconds), quote=words.quote(quote)
             )
-            fact = {
-                "kind": "habit",
-                "labels": [feed.templates.names[job.template]],
-                "every": seconds,
-            }
+            fact = _fact("habit", [feed.templates.names[job.template]], every=seconds)
             told.append((words.sentence(regular), fact | quote.to_dict()))
     return told
 
 
-def _errors(teller: Teller, words: Words) -> Told:
+def _errors(feed: Feed, words: Words) -> Told:
     told: Told = []
-    for rank, one in enumerate(
-        commonest_errors(teller.feed, teller.feed.start, teller.feed.end + 1, [])
-    ):
-        fact = ServerFact.of(teller.feed, one)
+    for rank, one in enumerate(commonest_errors(feed, feed.start, feed.end + 1, [])):
+        fact = ServerFact.of(feed, one)
         lines = words.lines_like(fact.sign.count, fact.quote)
         errors = words.say("overview.errors.also" if rank else "overview.errors.first", lines=lines)
         told.append(
@@ -154,8 +147,4 @@ def _change(teller: Teller, words: Words, change: Change) -> tuple[Sentence, dic
         date=words.language.date(since),
     )
     figures = {"before": change.before, "after": change.after, "since": since.isoformat()}
-    return words.sentence(changed, evidence=[Mark(since)]), {
-        "kind": "change",
-        "labels": labels,
-        **figures,
-    }
+    return words.sentence(changed, evidence=[Mark(since)]), _fact("change", labels, **figures)

@@ -6,7 +6,7 @@ import datetime
 import numpy as np
 
 from narrative.errors import InputError
-from narrative.history.timeline import DAY, HOUR
+from narrative.history.timeline import DAY, HOUR, date_of, day_number
 from narrative.noticing.servers.feed import Feed
 from narrative.noticing.servers.signs import Weighed
 from narrative.plan import PeriodKind
@@ -24,16 +24,12 @@ class Calendar:
 
     def number(self, walls: np.ndarray) -> np.ndarray:
         if self.kind is PeriodKind.MONTH:
-            return (
-                (walls - self._shift).view("datetime64[us]").astype("datetime64[M]").view(np.int64)
-            )
+            return (walls - self._shift).view("M8[us]").astype("M8[M]").view(np.int64)
         return (walls - self._shift) // _LENGTHS[self.kind]
 
     def start(self, number: int) -> int:
         if self.kind is PeriodKind.MONTH:
-            return (
-                int(np.datetime64(number, "M").astype("datetime64[us]").astype(int)) + self._shift
-            )
+            return int(np.datetime64(number, "M").astype("M8[us]").astype(int)) + self._shift
         return number * _LENGTHS[self.kind] + self._shift
 
     def chosen(
@@ -53,9 +49,7 @@ class Calendar:
             return sorted(chosen)
         asked = [last] if day == "last" else self._of_date(day)
         if not (chosen_days := [number for number in asked if first <= number <= last]):
-            ends = [
-                np.datetime64(self.start(n), "us").astype("datetime64[D]") for n in (first, last)
-            ]
+            ends = [date_of(self.start(n) // DAY) for n in (first, last)]
             raise InputError(
                 f"{feed.log.source}: no period goes by {day}. They run from {ends[0]} to "
                 f"{ends[1]}. Choose one of those, or if the log's year is wrong, pass --year."
@@ -69,12 +63,6 @@ class Calendar:
         return round(self.day_start * HOUR) + 4 * DAY * (self.kind is PeriodKind.WEEK)  # a Monday
 
     def _of_date(self, day: datetime.date | str) -> list[int]:
-        try:
-            date = datetime.date.fromisoformat(day) if isinstance(day, str) else day
-        except ValueError:
-            raise InputError(
-                f"{day!r} is not a day. Write it as YYYY-MM-DD, or as 'last'."
-            ) from None
-        start = int(np.datetime64(date, "D").astype(int)) * DAY + round(self.day_start * HOUR)
+        start = day_number(day) * DAY + round(self.day_start * HOUR)
         first, last = self.number(np.array([start, start + DAY - 1])).tolist()
         return list(range(first, last + 1))

@@ -16,6 +16,8 @@ from narrative.realization.clock import elapsed
 from narrative.realization.quantities import SECONDS, Unit
 from narrative.telling.servers.facts import Quote, ServerFact, rate_of
 
+_EVERY = {60: "minute", 3600: "hour", 86400: "day", 604800: "week"}
+
 
 class Words:
     """Words one text, in reading order."""
@@ -97,9 +99,7 @@ class Words:
         return self.dates.span(first, last)
 
     def every(self, seconds: float) -> Phrase:
-        named = {60: "minute", 3600: "hour", 86400: "day", 604800: "week"}.get(
-            int(seconds), "other"
-        )
+        named = _EVERY.get(int(seconds), "other")
         return self.say(f"every.{named}", duration=self.language.duration(seconds))
 
     def _headline(self, fact: ServerFact) -> Sentence:
@@ -128,11 +128,8 @@ class Words:
         seconds = (sign.end - sign.start) / SECOND
         if sign.template is None:
             lines = self.counted(sign.count, "error" if sign.level >= Level.ERROR else "line")
-            lines = (
-                say("lines.mixed", lines=lines, quote=self.quote(fact.quote))
-                if fact.quote
-                else lines
-            )
+            if fact.quote:
+                lines = say("lines.mixed", lines=lines, quote=self.quote(fact.quote))
         else:
             lines = self.lines_like(sign.count, fact.quote)
         pace = say("burst.rate", rate=self._rate(rate_of(sign)))
@@ -201,12 +198,10 @@ class Words:
             duration=self.language.duration((sign.end - sign.start) / SECOND),
             label=self.language.quoted(fact.label),
         )
-        usual = sign.usual and (
-            ",",
-            say("silence.usual", lines=self.counted(int(sign.usual), "line")),
-        )
+        lines = self.counted(int(sign.usual or 0), "line")
+        usual = (",", say("silence.usual", lines=lines)) if sign.usual else None
         last = say("silence.last", quote=self.quote(fact.quote)) if fact.quote else None
-        return [[silent, usual or None], last]
+        return [[silent, usual], last]
 
     def _held(self, fact: ServerFact) -> Phrase:
         parts = []

@@ -7,7 +7,7 @@ import itertools
 import numpy as np
 
 from narrative.drawing import Sentence
-from narrative.history.timeline import DAY
+from narrative.history.timeline import DAY, SLOT, SLOTS
 from narrative.log import Level
 from narrative.noticing.ranking import ranked
 from narrative.noticing.servers.feed import ENOUGH_HISTORY, Feed
@@ -15,7 +15,7 @@ from narrative.noticing.servers.signs import Weighed, What
 from narrative.noticing.servers.tallies import commonest_errors, volume
 from narrative.plan import Gap, Mention, PeriodKind, Plan, Severity
 from narrative.realization import Phrase
-from narrative.telling.graphviz import quoted
+from narrative.telling.graphviz import digraph, quoted
 from narrative.telling.servers.facts import ServerFact, moment
 from narrative.telling.servers.periods import Calendar
 from narrative.telling.servers.sentences import Words, evidence_of
@@ -23,7 +23,6 @@ from narrative.telling.servers.teller import Episode, Teller, episodes_of
 from narrative.telling.story import Story
 
 _MOST_INCIDENTS, _MOST_IN_AN_INCIDENT = 4, 4
-_QUARTERS = 96
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
@@ -42,24 +41,24 @@ class ServerStory(Story):
         feed = self._feed
         others = np.ones(len(feed.times), bool)
         others[self._positions] = False
-        slots = (feed.times + feed.offsets)[others] // (DAY // _QUARTERS)
-        days = len(np.unique(slots // _QUARTERS))
+        slots = (feed.times + feed.offsets)[others] // SLOT
+        days = len(np.unique(slots // SLOTS))
         codes, slots = np.unique([feed.templates.codes[others], slots], axis=1)
-        shares = np.zeros((len(feed.templates.names), _QUARTERS))
-        np.add.at(shares, (codes, slots % _QUARTERS), 1 / max(days, 1))
+        shares = np.zeros((len(feed.templates.names), SLOTS))
+        np.add.at(shares, (codes, slots % SLOTS), 1 / max(days, 1))
         return {feed.templates.names[code]: shares[code] for code in np.unique(codes).tolist()}
 
     def to_dot(self) -> str:
         """The facts, with an arrow from each to the next in its incident."""
         names = {fact: f"f{number}" for number, fact in enumerate(self.facts)}
-        lines = [f"label={quoted(self.title)}", "labelloc=t", "node [shape=box, fontname=sans]"]
+        lines = []
         for fact, name in names.items():
             label = quoted(f"{fact.start:%H:%M} {fact.kind}\n{fact.label}".strip())
             lines.append(f"{name} [label={label}, penwidth={1 + fact.unusual}]")
         for paragraph in self.plan.paragraphs[:-1]:
             facts = [one.fact for one in paragraph if isinstance(one, Mention)]
             lines += [f"{names[a]} -> {names[b]}" for a, b in itertools.pairwise(facts)]
-        return "digraph {\n" + "".join(f"  {line};\n" for line in lines) + "}\n"
+        return digraph(self.title, lines)
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
