@@ -18,7 +18,7 @@ def get_config() -> ConfigDict:
     # Otherwise programs sort the captions by their style, and not by their series.
     config.model.sharpness, config.loss.evenness_steps = 16.0, 1000
     # People say "at the end" so often that it would be every place's likeliest wording.
-    config.model.update(emphasis=2.5, min_support=0.02)
+    config.model.update(emphasis=5.0, min_support=0.02)
     config.optimizer.update(text_rate=0.02, weight_decay=0.1)
     config.train.update(batch_size=64, epochs=6, validate_every=6, quick_compile=True)
     return config

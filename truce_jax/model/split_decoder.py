@@ -1,5 +1,7 @@
 """A decoder that keeps the words for the pattern apart from the words for the place."""
 
+import math
+
 import jax
 import jax.numpy as jnp
 from flax import nnx
@@ -55,14 +57,27 @@ class SplitDecoder(nnx.Module):
     def generate(self, conditions: Float[Array, "Z C"]) -> Integer[Array, "Z max_words"]:
         """The greedy caption of each program. `conditions` must hold them all.
 
-        Each word follows only the kind of module that sways it more. Otherwise a place that was
-        seen with one pattern alone would bring that pattern's words along.
+        Each program takes the least emphasis at which no other program is likelier to write its
+        caption. Too little gives the commonest wording, and too much breaks the grammar.
+        """
+        levels = jnp.linspace(self.emphasis, 1, max(math.ceil(2 * self.emphasis) - 1, 1))[::-1]
+        captions = jax.vmap(self._greedy, in_axes=(None, 0))(conditions, levels)
+        if len(levels) == 1:
+            return captions[0]
+        programs = jnp.arange(len(conditions))
+        its_own = self.log_likelihood(captions, conditions).argmax(-1) == programs[None]
+        return captions[its_own.at[-1].set(True).argmax(0), programs]
+
+    def _greedy(self, conditions: jax.Array, emphasis: jax.Array) -> jax.Array:
+        """Each word follows only the kind of module that sways it more.
+
+        Otherwise a place that was seen with one pattern alone would bring that pattern's words.
         """
         halves = (part.reshape(len(part), 2, -1) for part in (conditions, self.leanings[...]))
         by_kind = jnp.einsum("zke,vke->kzv", *halves)
         mean, sway = by_kind.mean(1, keepdims=True), by_kind.var(1, keepdims=True)
         owns = sway == sway.max(0, keepdims=True)
-        leaning = (mean + jnp.where(owns, self.emphasis * (by_kind - mean), 0)).sum(0)
+        leaning = (mean + jnp.where(owns, emphasis * (by_kind - mean), 0)).sum(0)
 
         def advance(state: lstm.State, previous: jax.Array) -> tuple[lstm.State, jax.Array]:
             state = lstm.step(self.recurrent[...], state, self.from_word(self.embedding(previous)))

@@ -35,3 +35,25 @@ def test_a_word_follows_the_kind_of_module_that_sways_it_more():
     model.decoder.leanings[...] = leanings
     assert np.argmax(leanings @ np.array([0, 1, 0, 1, 0, 0])) == 4
     assert call(Truce.program_captions, model).ravel().tolist() == [4, 4, 5, 5, 6, 6]
+
+
+def test_a_program_takes_the_least_emphasis_that_sets_its_caption_apart():
+    def first_words(emphasis):
+        model = toy_model(
+            split_decoder=True,
+            max_words=1,
+            patterns=("a",),
+            emphasis=emphasis,
+            module_types=("slope",),
+        )
+        model.embedding.pattern[...], model.embedding.locate[...] = np.zeros((1, 3)), np.eye(2, 3)
+        model.decoder.output[...] *= 0
+        # Word 4 is the common place, 5 the rare one, and 6 a word that only a strong lean brings.
+        model.decoder.output_bias[...] = np.array([-9, -9, -9, -9, 0, -1.5, -6, -9, -9], "f4")
+        leanings = np.zeros((9, 6), "f4")
+        leanings[4:7, 3:5] = (0.5, -0.5), (-0.5, 0.5), (-2, 2)
+        model.decoder.leanings[...] = leanings
+        return call(Truce.program_captions, model).ravel().tolist()
+
+    assert first_words(1.0) == [4, 4]
+    assert first_words(5.0) == [4, 5]

@@ -17,9 +17,7 @@ _SAMPLE = 200  # series that are enough to tell the kind of noise
 # The rest were chosen with `python -m launch.odd_series --seed=0`.
 # What a course of its own must gain, in twice the log-likelihood, if its degree is 0, 1, 2 and on.
 _PRICES = np.array([-2.5, 5.5, 9.5, 14, 17, 20, 23])
-_BAR_WITHOUT_A_CROWD = (
-    1.5  # Where no course is shared, the one that strays furthest must gain more.
-)
+_BAR_WITHOUT_A_CROWD = 1.5  # what it must gain besides, where no course is shared
 _LEAST_COURSE = 2.5  # standard errors, in a series and in the crowd
 # A series follows the crowd if it has this share of the crowd's course, or so many standard errors.
 _LEAST_SIZE, _AMPLE_COURSE = 0.6, 5
