@@ -1,6 +1,6 @@
 """How often a comparison names a planted odd series, and how often it calls one odd in vain.
 
-    python -m launch.odd_series [--tables=300] [--seed=1]
+    python -m launch.odd_series [--tables=300] [--seed=2]
 
 Each table has 5 to 60 series of 20 to 300 points. The constants were chosen with seed 0.
 """
@@ -97,7 +97,7 @@ def rates(
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tables", type=int, default=300, help="For each cell; fewer with twists.")
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--seed", type=int, default=2)
     arguments = parser.parse_args()
     enable_compilation_cache()
     random = np.random.default_rng(arguments.seed)
