@@ -27,6 +27,7 @@ class Clauses:
         exact = {0, self._final, self._final - bool(plan.unfinished)}
         exact |= {end for move in plan.moves if not move.about for end in (move.start, move.end)}
         exact |= {place for spikes in plan.spikes for place in spikes.places}
+        exact |= set(plan.extremes)
         if plan.standing and plan.standing.against is not None:
             exact.add(plan.standing.against)
         within: dict[int, float] = {}  # The two ends of a short move must not get the same date.
@@ -114,6 +115,8 @@ class Clauses:
         """As in "fluctuated around 34" or, of a rare count, "stayed at 0 most of the time"."""
         if self.keeps_to_one_value(move):
             return self.say("level.often", value=self.quote.value(move.typical))
+        if self.trace.values[move.typical] in self.trace.values[[move.start, move.end]]:
+            return self.say("level.swings")  # Rainfall is often 0, but is not around it.
         middle = self.quote.rough(move.typical, (move.first, move.last))
         return self.say("level.around", value=middle)
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from truce_jax.captioning.story.trace import Trace, median
+from truce_jax.captioning.story.trace import FEW_POINTS, Trace, median, quantiles
 from truce_jax.series.scaling import PIECE
 
 _HOUR = 3600
@@ -17,6 +17,7 @@ _NAMED = {
 }
 _PARTS = {"minute": ("m", 60), "hour": ("h", 24), "weekday": ("D", 7), "month": ("M", 12)}
 _ALIKE, _MOST_CHECKED = 0.33, 1_000_000
+_LOOSELY_ALIKE, _FEWEST_LOOSE_CYCLES = 0.45, 6
 _TOLERANCE = 0.03
 _USUALLY = 0.7  # the share of the cycles in which the usual peak is high, and the usual low is low
 
@@ -29,45 +30,66 @@ class Cycle(NamedTuple):
     low: int | None = None  # None where no part of the cycle is clearly the lowest
 
 
-def cycles_of(trace: Trace) -> list[Cycle]:
-    """The season, and within a week the day too, if that has its own peak and low."""
-    season, length = trace.season, trace.cycle * trace.duration
-    if season is None or not length or not _repeats(trace):
+def cycles_of(trace: Trace, *, swings: bool) -> list[Cycle]:
+    """The season, and within a week the day too, if that has its own peak and low.
+
+    A line that only `swings` about one level may also have a cycle that keeps no strict time.
+    """
+    points = trace.season.points if trace.season else _loose_period(trace) if swings else 0
+    share = points * trace.spacing
+    if not (length := share * trace.duration) or not _repeats(trace, share):
         return []
     # Five trading days make a week, and about 252 a year.
-    by_mean_step = season.points * trace.duration / (len(trace.values) - 1)
+    by_mean_step = points * trace.duration / (len(trace.values) - 1)
     for seconds in (length, by_mean_step) if trace.chart.series.times is not None else ():
         for name, (usual, _) in _NAMED.items():
             if abs(seconds / usual - 1) <= _TOLERANCE:
-                fine = name == "weekly" and length / season.points <= 3 * _HOUR
+                fine = name == "weekly" and length / points <= 3 * _HOUR
                 daily = [_placed(trace, "daily")] if fine else []
                 return [*(cycle for cycle in daily if cycle.part), _placed(trace, name)]
-    return [_unnamed(trace, length)]
+    return [_unnamed(trace, share)]
 
 
-def _repeats(trace: Trace) -> bool:
+def _loose_period(trace: Trace) -> float:
+    """In points, or 0. The values must turn unlike each other, and then alike again."""
+    values = trace.values[trace.calm[:_MOST_CHECKED]]
+    if (count := len(values)) < 2 * FEW_POINTS or not np.ptp(values):  # Among few, noise passes.
+        return 0
+    power = np.abs(np.fft.rfft(values - values.mean(), 4 * count)) ** 2
+    sums = np.fft.irfft(power)
+    likeness = sums[: count // _FEWEST_LOOSE_CYCLES] / sums[0]
+    unlike = int(np.argmax(likeness < 0))
+    lag = unlike + int(likeness[unlike : 6 * unlike + 1].argmax())
+    if likeness[lag] < _LOOSELY_ALIKE or likeness[: lag + 1].min() > -_ALIKE:
+        return 0
+    # The lag favours the tallest cycles. The spectrum near it gives the pace that they all keep.
+    lines = np.arange(int(3.6 * count / lag), min(int(4.4 * count / lag) + 1, len(power)))
+    return 4 * count / float(lines[power[lines].argmax()])
+
+
+def _repeats(trace: Trace, cycle: float) -> bool:
     """Whether values one cycle apart are alike, in size or in rank, once the trend is removed."""
     time = trace.time[:_MOST_CHECKED]
-    if trace.cycle > time[-1] / 2:  # A long series' start will do, unless it is too short.
+    if cycle > time[-1] / 2:  # A long series' start will do, unless it is too short.
         time = trace.time
-    early = time + trace.cycle <= time[-1]
-    departures = _less_trend(time / time[-1], trace.values[: len(time)], trace.cycle / time[-1])
+    early = time + cycle <= time[-1]
+    departures = _less_trend(time / time[-1], trace.values[: len(time)], cycle / time[-1])
     for values in (departures, departures.argsort().argsort()):
-        now, later = values[early], np.interp(time[early] + trace.cycle, time, values)
+        now, later = values[early], np.interp(time[early] + cycle, time, values)
         if len(now) > 2 and now.std() * later.std() > 0 and np.corrcoef(now, later)[0, 1] >= _ALIKE:
             return True
     return False
 
 
-def _unnamed(trace: Trace, length: float) -> Cycle:
+def _unnamed(trace: Trace, cycle: float) -> Cycle:
     """With the median of the cycles' highest points, and of their lowest."""
-    edges = np.searchsorted(trace.time[trace.calm], np.arange(0, 1, trace.cycle)[:1000])
+    edges = np.searchsorted(trace.time[trace.calm], np.arange(0, 1, cycle)[:1000])
     whole = [part for part in np.split(trace.calm, edges)[1:-1] if len(part)] or [trace.calm]
     peak, low = (
         trace.typical(np.array([part[pick(trace.values[part])] for part in whole]))
         for pick in (np.argmax, np.argmin)
     )
-    return Cycle(None, length, None, peak, low)
+    return Cycle(None, cycle * trace.duration, None, peak, low)
 
 
 def _placed(trace: Trace, name: str) -> Cycle:
@@ -80,7 +102,10 @@ def _placed(trace: Trace, name: str) -> Cycle:
     seen = np.flatnonzero(np.bincount(keys) >= 2)
     if len(seen) < 2:
         return Cycle(name, length)
-    departures = _less_trend(trace.time[told], trace.values[told], length / trace.duration)
+    values = trace.values[told]
+    if trace.span < trace.full_span / 10:  # A towering one would bend the trend of its whole cycle.
+        values = np.clip(values, *quantiles(values, 0.005, 0.995))
+    departures = _less_trend(trace.time[told], values, length / trace.duration)
     usual = np.array([median(departures[keys == key]) for key in seen])
     at_peak, at_low = keys == seen[usual.argmax()], keys == seen[usual.argmin()]
     if part == "weekday" and len(seen) == 7:

@@ -16,6 +16,7 @@ from truce_jax.series.profile import Profile
 Kind = Literal["rise", "fall", "jump", "drop", "flat", "volatile"]
 MOSTLY, NEARLY_ALL = 0.75, 0.9  # the shares of the points that "mostly" and "near" speak for
 NEAR = 0.12  # of the chart's height, on either side
+_TAIL = 0.05
 _DRIFT = 1.25  # A level stretch of positive values grows or shrinks by less than this factor.
 _WANDER = 1.5  # Only by noise does it span more than this one.
 
@@ -80,6 +81,10 @@ def level(trace: Trace, first: int, last: int) -> Move:
     typical = trace.typical(np.arange(first, last + 1))
     low, high = (int(inside[pick(trace.values[inside])]) for pick in (np.argmin, np.argmax))
     near = np.mean(np.abs(values - trace.values[typical]) <= NEAR * trace.span) >= NEARLY_ALL
+    # Bounds that leave some values out anyway must not be stretched by a long tail.
+    if len(inside) < len(values) and 0 < 2 * spread(values, _TAIL) < np.ptp(trace.values[inside]):
+        tail = int(_TAIL * len(values))
+        low, high = (first + np.argsort(values, kind="stable")[[tail, -1 - tail]]).tolist()
     return Move(
         kind="flat" if near and not _drifts(values) else "volatile",
         first=first,
@@ -177,6 +182,7 @@ def _between_levels(
     end = after.typical if after and after.is_level else step.end
     wide = block if block > 1 else count // 100 | 1
     for width in (wide, 2 * wide, 4 * wide) if block > 1 else (min(5, count // 24) | 1, wide, 1):
+        width = min(width, max(count // 4, wide))
         sides = trace.values[: step.last][-width:], trace.values[step.last :][:width]
         levels = trace.values[[start, end]]
         borne_out = np.abs([median(side) for side in sides] - levels) < way * np.diff(levels) / 4
@@ -189,7 +195,10 @@ def _between_levels(
     long = all(
         move and move.is_level and move.last - move.first >= wide for move in (before, after)
     )
-    shifts = way * (trace.values[end] - trace.values[start]) >= LEAST * trace.span
+    size = way * (trace.values[end] - trace.values[start])
+    # Of an even number of points that swing, none may lie near their median.
+    off = np.abs([median(trace.values[side]) for side in sides] - trace.values[[start, end]])
+    shifts = size >= max(LEAST * trace.span, 4 * off.max())
     if long and shifts and _is_abrupt(*(trace.values[side] for side in sides)):
         return dataclasses.replace(step, start=start, end=end, about=True)
     return step if block == 1 else None

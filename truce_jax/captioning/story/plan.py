@@ -20,6 +20,7 @@ _ROOMS = {
 DETAILS = tuple(_ROOMS)
 _SPIKES = {"brief": 1, "normal": 2, "full": 5}  # the most that are named, in each direction
 _EXTREMES = (ending.Standing("highest"), ending.Standing("lowest"))
+_PASSED_BY = 0.25  # of the chart's height
 _GAP = 0.1  # of the time
 
 
@@ -32,6 +33,7 @@ class Plan:
     lead: Literal["spike", "step", "overall"] | None
     block: int  # how many points a move's "about" stands for
     spikes: list[Spikes]  # those that go the tallest one's way, and then the others
+    extremes: list[int]  # the lowest or the highest point, where all else passes it by
     cycles: list[Cycle]
     gap: int | None  # the point before the longest gap, if that is long
     standing: ending.Standing | None
@@ -50,7 +52,8 @@ def plan(trace: Trace, detail: str, *, latest: bool) -> Plan:
     if spikes and spikes[0].height >= 2 * trace.span and not room.every_phase:
         room = _ROOMS["brief"]  # On the chart, the spike flattens all the rest.
     moves, block = course(trace, room)
-    cycles = cycles_of(trace)
+    cycles = cycles_of(trace, swings=len(moves) == 1 and moves[0].restless)
+    named = to_name(trace, spikes, _SPIKES[detail])
     sizes = [move.size(trace) for move in moves]
     main = int(np.argmax(sizes)) if max(sizes) else None
     return Plan(
@@ -59,7 +62,10 @@ def plan(trace: Trace, detail: str, *, latest: bool) -> Plan:
         main=main,
         lead=_lead(trace, moves, main, spikes, bool(cycles), detail),
         block=block,
-        spikes=to_name(trace, spikes, _SPIKES[detail]),
+        spikes=named,
+        extremes=[]
+        if cycles or unfinished or detail == "brief"
+        else _passed_by(trace, moves, named),
         cycles=cycles,
         gap=_gap(trace),
         standing=None if unfinished else ending.standing(trace, moves, cycles),
@@ -89,6 +95,20 @@ def _lead(
     by_step = moves[main].is_step and moves[main].size(trace) >= net / 2
     many = len(moves) > 2 and detail != "brief"
     return "overall" if many and told_exactly and not by_step and net >= trace.span / 2 else None
+
+
+def _passed_by(trace: Trace, moves: list[Move], spikes: list[Spikes]) -> list[int]:
+    """An extreme that is neither a corner nor a spike may still be the first thing seen."""
+    told = [0, trace.last, *(place for some in spikes for place in some.places)]
+    for before, move in zip([None, *moves], moves, strict=False):
+        by_its_level = move.kind == "flat" or (move.restless and before and before.is_step)
+        told += [move.typical] if by_its_level else [move.start, move.end]
+    values = trace.values[: trace.last + 1]
+    beyond = {
+        int(values.argmin()): values[told].min() - values.min(),
+        int(values.argmax()): values.max() - values[told].max(),
+    }
+    return [place for place, by in beyond.items() if by >= _PASSED_BY * trace.full_span]
 
 
 def _is_kept(step: Move, rest: list[Move]) -> bool:

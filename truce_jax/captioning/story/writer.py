@@ -93,6 +93,7 @@ class _Writer:
         self._cycles()
         if plan.spikes and plan.lead != "spike" and not self.brief:
             self._spikes("link.also")
+        self._extremes([place for place in plan.extremes if place not in self.quote.dated])
         if plan.gap is not None and not self.brief:
             self._close()
             ends = self.quote.time(plan.gap), self.quote.time(plan.gap + 1)
@@ -213,11 +214,14 @@ class _Writer:
         if not self.plan.spikes and is_trendless(self.trace):
             self.parts.append(say("level.trendless"))
         if dated:
-            self._close()
-            for key, index in (("level.lowest", move.start), ("level.highest", move.end)):
-                if values[index] != values[move.typical]:
-                    link = say("link.and") if self.parts else None
-                    self.parts += [link, say(key, point=self.quote.point(index))]
+            self._extremes([n for n in (move.start, move.end) if values[n] != values[move.typical]])
+
+    def _extremes(self, places: list[int]) -> None:
+        for n, place in enumerate(places):
+            self.parts.append(self.say("link.and")) if n else self._close()
+            lowest = self.trace.values[place] == self.trace.values[: self.trace.last + 1].min()
+            key = "level.lowest" if lowest else "level.highest"
+            self.parts.append(self.say(key, point=self.quote.point(place)))
 
     def _span(self, move: Move) -> Phrase:
         return self.quote.span(move.first, move.last)

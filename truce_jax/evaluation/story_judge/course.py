@@ -122,6 +122,8 @@ class Course:
     def stretch(self, slots: Slots, next_step: Slots | None) -> None:
         """Without an end of its own, a stretch lasts until the next step or the last point."""
         record = self.record
+        if "part" in slots:  # It began and ended within the one time that the text gives.
+            slots = slots | {"start": slots["part"], "stop": slots["part"]}
         starts = record.at(slots["start"]) if "start" in slots else self.reached
         stops = np.array([len(record) - 1])
         if "stop" in slots:
@@ -138,7 +140,8 @@ class Course:
         if "there" in slots:
             slots = slots | {slots["there"]: self.level}
         cuts = itertools.product(sampled(starts[::-1], 12), sampled(stops, 12))
-        self.reached, self.pace, self.level_since = stops, None, int(starts[0])
+        self.reached, self.pace = stops, None
+        self.level_since = max(self.level_since, int(starts[0]))  # The text may have gone back.
         self.level = next((slots[name] for name in ("near", "at", "around") if name in slots), None)
         _any(((a, b) for a, b in cuts if a <= b), lambda a, b: self._check_stretch(a, b, slots))
 

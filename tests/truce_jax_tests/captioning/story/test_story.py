@@ -184,3 +184,29 @@ def test_the_largest_floats_leak_no_warning(detail):
     stories = caption([swings, growth, noise, np.array([1e-300, 1e300, 1e308])], detail=detail)
     assert "1.79e+308" in stories[0].summary and "79%" in stories[1].summary
     assert not any("inf" in story.summary or "nan" in story.summary for story in stories)
+
+
+def test_a_cycle_that_keeps_no_strict_time_is_told_and_noise_has_none():
+    random = np.random.default_rng(3)
+    humps = [random.uniform(60, 160) * np.hanning(n + 1)[:-1] for n in random.integers(9, 14, 30)]
+    story = caption(dated(np.concatenate(humps).round(), start="1700"))
+    assert story.season is None and "a cycle of about 11 years" in story.summary.replace(
+        "\xa0", " "
+    )
+    noises = [random.normal(size=n + 4) for n in (80, 120, 400) for _ in range(20)]
+    smooth = [np.convolve(noise, np.ones(5), "valid") for noise in noises]
+    assert not any("cycle" in story.summary for story in caption(smooth))
+
+
+def test_rainfall_is_not_said_to_lie_around_zero_or_mostly_below_its_storms():
+    random = np.random.default_rng(0)
+    rain = (random.exponential(5, 1000) * (random.random(1000) < 0.4)).round(1)
+    rain[[300, 700]] = 90, 80
+    text = told(dated(rain, start="2020-01-01"))
+    assert "around" not in text and f"mostly between 0 and {np.sort(rain)[-51]:g}" in text
+
+
+def test_an_extreme_that_is_neither_corner_nor_spike_is_told():
+    values = np.append(np.linspace(0, 14, 100), 3 + 1.5 * np.clip(NOISE[:100], -2, 2)).round(1)
+    values[170:175] = -1, -5, -8, -5, -1
+    assert "-8 at row 172" in told(values)
