@@ -45,16 +45,16 @@ def odd_ones(values: np.ndarray, courses: Courses) -> np.ndarray:
     common = _unit(np.median(own, axis=0))
     size = own @ common
     usual = np.median(size)
+    shape = _unit(courses.profile) @ _unit(np.median(courses.profile, axis=0))
+    may_be_odd = (shape < _SAME_SHAPE) | (np.minimum(size, usual) < _LEAST_COURSE)
     if usual > _LEAST_COURSE and np.sort(size)[most] > 0:
         variety = max(scatter(size - usual) - 1, 0) ** 0.5 / usual
         least = min(usual * min(_LEAST_SIZE, np.exp(-_MARGIN * variety)), _AMPLE_COURSE)
         errors = own - np.outer(np.maximum(size, least), common)
-        shape = _unit(courses.profile) @ _unit(np.median(courses.profile, axis=0))
-        may_be_odd = (shape < _SAME_SHAPE) | (size < _LEAST_COURSE)
         may_be_odd &= ~courses.trendless | (courses.trendless.mean() < 0.5)
         bar = 0.0
     else:  # A crowd that goes nowhere together is left by going somewhere.
-        errors, may_be_odd, bar = own, ~courses.trendless, _BAR_WITHOUT_A_CROWD
+        errors, may_be_odd, bar = own, may_be_odd & ~courses.trendless, _BAR_WITHOUT_A_CROWD
 
     # Where ordinary series differ by more than their noise, an odd one must differ by more again.
     room = 1 + _MARGIN * np.maximum(scatter(errors) - _SCATTER_OF_NOISE - _MARGIN * count**-0.5, 0)
