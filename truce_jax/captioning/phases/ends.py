@@ -15,7 +15,7 @@ def with_ends(panel: Panel, cuts: Cuts) -> Cuts:
     """
     count, spikes = len(panel.places), panel.spikes
     opening = np.searchsorted(cuts.series, np.arange(len(panel.values) + 1))
-    stops, added = cuts.stop(count), []
+    firsts, stops, added = cuts.first, cuts.stop(count), []
     odd = (spikes.first == 0) | (spikes.last == count - 1)
     turning = panel.in_ratios.copy()
     for series, first, last in zip(
@@ -30,7 +30,12 @@ def with_ends(panel: Panel, cuts: Cuts) -> Cuts:
                     (series, 0, FLAT if step else _pattern(values[0], values[last + 1]), 0)
                 )
                 cuts.start[at], cuts.step[at] = start, -step
-        elif first > cuts.start[opening[series + 1] - 1] + 1:
+            else:  # The model's first phase is hardly longer, and takes its direction from them.
+                cuts.pattern[at] = _pattern(values[0], values[stops[at] - 1])
+                cuts.by_rule[at] = True
+        elif first <= cuts.start[at := opening[series + 1] - 1] + 1:
+            cuts.pattern[at], cuts.by_rule[at] = _pattern(values[firsts[at]], values[-1]), True
+        else:
             step = _step(values[first:], values[first - 1])
             added.append(
                 (series, first, FLAT if step else _pattern(values[first - 1], values[-1]), step)

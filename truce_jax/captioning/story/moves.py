@@ -201,7 +201,13 @@ def _between_levels(
     shifts = size >= max(LEAST * trace.span, 4 * off.max())
     if long and shifts and _is_abrupt(*(trace.values[side] for side in sides)):
         return dataclasses.replace(step, start=start, end=end, about=True)
-    return step if block == 1 else None
+    if block == 1:
+        return step
+    # A first or last value that lies far from all the others needs no level to bear it out.
+    jump = way * (trace.values[step.last] - trace.values[step.first])
+    alone = (step.first == 0 or step.last == trace.last) and jump >= trace.span / 2
+    exact = dataclasses.replace(step, start=step.first, end=step.last, about=False)
+    return exact if alone else None
 
 
 def _is_abrupt(before: np.ndarray, after: np.ndarray) -> bool:

@@ -10,7 +10,7 @@ from truce_jax.captioning.story.corners import Room
 from truce_jax.captioning.story.cycle import Cycle, cycles_of
 from truce_jax.captioning.story.moves import Move, course
 from truce_jax.captioning.story.spikes import Spike, Spikes, set_spikes_apart, to_name
-from truce_jax.captioning.story.trace import Trace
+from truce_jax.captioning.story.trace import Trace, quantiles
 
 _ROOMS = {
     "brief": Room(1.5, 1.5, 2),
@@ -56,16 +56,17 @@ def plan(trace: Trace, detail: str, *, latest: bool) -> Plan:
     named = to_name(trace, spikes, _SPIKES[detail])
     sizes = [move.size(trace) for move in moves]
     main = int(np.argmax(sizes)) if max(sizes) else None
+    lead = _lead(trace, moves, main, spikes, bool(cycles), detail)
+    said = named if lead == "spike" or detail != "brief" else []
+    extremes = [] if unfinished else _passed_by(trace, moves, said, bool(cycles), detail)
     return Plan(
         detail=detail,
         moves=moves,
         main=main,
-        lead=_lead(trace, moves, main, spikes, bool(cycles), detail),
+        lead=lead,
         block=block,
         spikes=named,
-        extremes=[]
-        if cycles or unfinished or detail == "brief"
-        else _passed_by(trace, moves, named),
+        extremes=extremes,
         cycles=cycles,
         gap=_gap(trace),
         standing=None if unfinished else ending.standing(trace, moves, cycles),
@@ -97,18 +98,23 @@ def _lead(
     return "overall" if many and told_exactly and not by_step and net >= trace.span / 2 else None
 
 
-def _passed_by(trace: Trace, moves: list[Move], spikes: list[Spikes]) -> list[int]:
+def _passed_by(
+    trace: Trace, moves: list[Move], spikes: list[Spikes], cyclic: bool, detail: str
+) -> list[int]:
     """An extreme that is neither a corner nor a spike may still be the first thing seen."""
-    told = [0, trace.last, *(place for some in spikes for place in some.places)]
+    places = [trace.last, *(place for some in spikes for place in some.places)]
     for before, move in zip([None, *moves], moves, strict=False):
         by_its_level = move.kind == "flat" or (move.restless and before and before.is_step)
-        told += [move.typical] if by_its_level else [move.start, move.end]
+        lone = move.is_level and cyclic and len(moves) == 1
+        places += [move.typical] if by_its_level or lone else [move.start, move.end]
     values = trace.values[: trace.last + 1]
+    told = np.append(values[places], quantiles(values, 0.05, 0.95) if cyclic else [])
     beyond = {
-        int(values.argmin()): values[told].min() - values.min(),
-        int(values.argmax()): values.max() - values[told].max(),
+        int(values.argmin()): told.min() - values.min(),
+        int(values.argmax()): values.max() - told.max(),
     }
-    return [place for place, by in beyond.items() if by >= _PASSED_BY * trace.full_span]
+    least = _PASSED_BY * trace.full_span * (2 if detail == "brief" else 1)
+    return [place for place, by in beyond.items() if by >= least]
 
 
 def _is_kept(step: Move, rest: list[Move]) -> bool:

@@ -40,8 +40,9 @@ def set_spikes_apart(trace: Trace) -> list[Spike]:
     found = []
     for spike in trace.outline.spikes:
         place, up = trace.index(spike.row), spike.direction == "up"
-        first, last = trace.index(spike.first), trace.index(spike.last)
-        if first > 0 and last < trace.last and (height := _height(trace, place, up)) > 0:
+        # Its flanks must leave the first and the last value in the line.
+        first, last = max(trace.index(spike.first), 1), min(trace.index(spike.last), trace.last - 1)
+        if first <= place <= last and (height := _height(trace, place, up)) > 0:
             found.append((Spike(place, up, height), first, last))
     trace.set_apart([(first, last) for _, first, last in found])
     tall = [spike for spike, _, _ in found if _stands_out(trace, spike)]

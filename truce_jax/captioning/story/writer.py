@@ -93,12 +93,13 @@ class _Writer:
         self._cycles()
         if plan.spikes and plan.lead != "spike" and not self.brief:
             self._spikes("link.also")
-        self._extremes([place for place in plan.extremes if place not in self.quote.dated])
+        self._extremes([] if self.brief else plan.extremes)
         if plan.gap is not None and not self.brief:
             self._close()
             ends = self.quote.time(plan.gap), self.quote.time(plan.gap + 1)
             self.parts.append(self.say("end.gap", start=ends[0], end=ends[1]))
         self._ending()
+        self._extremes(plan.extremes if self.brief else [])
         self._close()
         return tuple(self.done)
 
@@ -208,7 +209,8 @@ class _Writer:
         """Its extremes get a sentence and their dates, if they are the series' own."""
         say, values = self.say, self.trace.values
         self.parts += [self.clauses.around(move), self._span(move)]
-        dated = not (move.manner or self.brief or self.plan.unfinished)
+        whole = np.ptp(values) == values[move.end] - values[move.start]
+        dated = whole and not (self.brief or self.plan.unfinished)
         if not dated and not self.clauses.keeps_to_one_value(move):
             self.parts += [",", self.clauses.bounds(move)]
         if not self.plan.spikes and is_trendless(self.trace):
@@ -217,8 +219,11 @@ class _Writer:
             self._extremes([n for n in (move.start, move.end) if values[n] != values[move.typical]])
 
     def _extremes(self, places: list[int]) -> None:
-        for n, place in enumerate(places):
-            self.parts.append(self.say("link.and")) if n else self._close()
+        for n, place in enumerate([place for place in places if place not in self.quote.dated]):
+            if n or self.brief:
+                self.parts.append(self.say("link.and") if n else ";")
+            else:
+                self._close()
             lowest = self.trace.values[place] == self.trace.values[: self.trace.last + 1].min()
             key = "level.lowest" if lowest else "level.highest"
             self.parts.append(self.say(key, point=self.quote.point(place)))

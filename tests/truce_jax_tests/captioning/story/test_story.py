@@ -210,3 +210,15 @@ def test_an_extreme_that_is_neither_corner_nor_spike_is_told():
     values = np.append(np.linspace(0, 14, 100), 3 + 1.5 * np.clip(NOISE[:100], -2, 2)).round(1)
     values[170:175] = -1, -5, -8, -5, -1
     assert "-8 at row 172" in told(values)
+
+
+def test_a_first_value_that_towers_over_noise_is_told():
+    values = [895, 84, 70, 76, 83, 96, 78, 76, 72, 65, 77, 63, 66, 71, 65]
+    for detail in ("brief", "normal", "full"):
+        assert "from 895" in told(values, detail=detail)
+        assert "from 30" in told([30, 0, 1, 0, 0, 0], detail=detail)
+
+
+def test_a_spike_just_before_the_last_value_is_told():
+    counts = np.append(np.random.default_rng(0).poisson(0.5, 998), [121, 3])
+    assert "121 at row 998" in told(counts, detail="brief")
