@@ -1,6 +1,6 @@
 """Trains a config with each of several seeds, and prints every seed's scores and the worst.
 
-    python -m launch.seeds stock_fast [KEY=VALUE ...] [--seeds=110-119] [--split=test]
+    python -m launch.seeds stock_fast [KEY=VALUE ...] [--seeds=120-129] [--split=test]
 
 The default seeds played no part in choosing any setting. While you tune, use lower seeds and
 `--split=validation`. All runs share one process, and none is kept.
@@ -61,7 +61,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("config", help="a config's name or file")
     parser.add_argument("settings", nargs="*", metavar="KEY=VALUE")
-    parser.add_argument("--seeds", type=_seeds, default="110-119", metavar="FIRST-LAST")
+    parser.add_argument("--seeds", type=_seeds, default="120-129", metavar="FIRST-LAST")
     parser.add_argument("--split", choices=("validation", "test"), default="test")
     arguments = parser.parse_intermixed_args()
     reuse_freed_memory()
