@@ -22,8 +22,10 @@ from narrative.reading import Series
 from narrative.telling.metrics import narrate_metrics
 
 METRICS = ("daily", "weekly", "counts", "trend", "noise", "bursty", "wandering")
-ANOMALIES = ("spike", "drop", "plateau", "odd days", "odd season", "shift", "gap", "flat line")
-ANOMALIES += ("noisy hours",)
+ANOMALIES = (
+    *("spike", "drop", "plateau", "odd days", "odd season"),
+    *("shift", "gap", "flat line", "noisy hours"),
+)
 RANKINGS = ("narrated", "mean distance", "largest distance")
 FIRST_DAY = np.datetime64("2024-03-04")
 HEAVY = ("t3", "t4", "lognormal", "correlated", "proportional")

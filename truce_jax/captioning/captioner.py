@@ -141,7 +141,7 @@ class Captioner:
         get_language(lang)
         if detail not in DETAILS:
             raise InputError(f"detail is {detail!r}: give one of {', '.join(DETAILS)}")
-        reading = {"column": column, "time_column": time_column, "missing": missing}
+        reading: dict[str, Any] = {"column": column, "time_column": time_column, "missing": missing}
         found, single = inputs.as_series(values, times, name, **reading)
         if unit is not None:
             found = [dataclasses.replace(series, unit=unit.strip() or None) for series in found]

@@ -55,7 +55,9 @@ def set_apart(heights: np.ndarray) -> Spikes:
         least = np.maximum(least, _TIMES_THE_MOVE * moves[:, count // 2 - 1])
 
     # A spike's flanks are the points beside it that leave the band by a third as much.
-    series, row = np.divmod(np.flatnonzero(distance > np.float32(least / 3)[:, None]), count)
+    series, row = np.divmod(
+        np.flatnonzero(distance > (least / 3).astype(np.float32)[:, None]), count
+    )
     at, height = (series, row // size), heights[series, row]
     beyond = height - np.clip(height, low[at], high[at])
     needed = np.maximum(least[series], _TIMES_THE_BAND * (high[at] - low[at]))

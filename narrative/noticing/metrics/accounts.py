@@ -193,8 +193,8 @@ def _within(metric: Metric, facts: list[MetricFact], start: int, end: int) -> li
     kept = {one.label if one.standing else one: one for one in parts if one is not None}
     if len(kept) > 1:
         kept.pop("after shift", None)
-    found = list(kept.values()) or [levels.fringe(metric.departures, start, end, metric.threshold)]
-    return [weighed(fact) for fact in found if fact is not None]
+    fringe = None if kept else levels.fringe(metric.departures, start, end, metric.threshold)
+    return [weighed(fact) for fact in (*kept.values(), fringe) if fact is not None]
 
 
 def _part(metric: Metric, fact: MetricFact, start: int, end: int) -> MetricFact | None:

@@ -84,12 +84,12 @@ def trends(departures: Departures, episodes: Sequence[Episode]) -> Iterator[Metr
     for one in (one for one in episodes if one.slides):
         first, last = one.slots.start // grid.size, one.slots[-1] // grid.size
         moves = one.sign * np.diff(levels[first - 1 : last + 1])
-        count = 2 + int(np.append(moves[2:] > np.fmax.reduce(moves[:2]) / 3, False).argmin())
-        if len(moves) > 2 * count and np.nansum(moves[count:]) < np.nansum(moves[:count]) / 3:
-            ended = first + count
+        steep = 2 + int(np.append(moves[2:] > np.fmax.reduce(moves[:2]) / 3, False).argmin())
+        if len(moves) > 2 * steep and np.nansum(moves[steep:]) < np.nansum(moves[:steep]) / 3:
+            ended = first + steep
             afresh[ended:] = np.maximum(afresh[ended:], ended)
         onsets[first] = 1 if first - 1 in signs else 10**-one.strongest.score
-        signs |= dict.fromkeys(every[first : first + count].tolist(), one.sign)
+        signs |= dict.fromkeys(every[first : first + steep].tolist(), one.sign)
     best = np.zeros((2, len(levels)))  # the change as a share of the level, and its span
     # A level that wanders draws lines by chance, so a trend must go twice as far as it would.
     paces = np.abs(np.diff(robust.median(grid.table(slots))))

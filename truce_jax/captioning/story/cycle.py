@@ -104,7 +104,8 @@ def _placed(trace: Trace, name: str) -> Cycle:
         return Cycle(name, length)
     values = trace.values[told]
     if trace.span < trace.full_span / 10:  # A towering one would bend the trend of its whole cycle.
-        values = np.clip(values, *quantiles(values, 0.005, 0.995))
+        least, most = quantiles(values, 0.005, 0.995)
+        values = np.clip(values, least, most)
     departures = _less_trend(trace.time[told], values, length / trace.duration)
     usual = np.array([median(departures[keys == key]) for key in seen])
     at_peak, at_low = keys == seen[usual.argmax()], keys == seen[usual.argmin()]

@@ -33,7 +33,7 @@ class Names:
         looks, drawn = [look for look, _ in self._entries], list(map(_style, axes.lines))
         in_turn = len(twins) == 1 and looks == drawn and not any(map(own_name, axes.lines))
         texts = (text for _, text in self._entries)
-        self._in_turn = dict(zip(axes.lines, texts, strict=True)) if in_turn else {}
+        self._in_turn: dict[Any, str] = dict(zip(axes.lines, texts, strict=True)) if in_turn else {}
 
     def of(self, artist: Artist, label: Any = None) -> str | None:
         """`label` is the artist's container's, if it has one."""
@@ -59,7 +59,7 @@ class Names:
 
     def _at_its_end(self, artist: Any) -> str | None:
         """A name that is written level with a line's last point, in place of a legend."""
-        if not isinstance(artist, Line2D):
+        if not isinstance(artist, Line2D) or artist.axes is None:
             return None
         x, y = np.asarray(artist.get_xydata(), float)[-1]
         found = []

@@ -111,7 +111,8 @@ def _axis(axis: Axis, panes: list[Pane], say: Phrasebook) -> Phrase:
     if label := label_of(axis).strip():
         facts.append(say("axis.shows", label=say.language.quoted(label)))
     # seaborn's objects give even a linear axis a scale of their own.
-    steps = np.diff(axis.get_transform().transform(np.linspace(*axis.get_view_interval(), 5)))
+    low, high = axis.get_view_interval()
+    steps = np.diff(axis.get_transform().transform(np.linspace(low, high, 5)))
     if axis.get_scale() != "linear" and not np.allclose(steps, steps[0], atol=0):
         facts.append(say("axis.log" if axis.get_scale() == "log" else "axis.uneven"))
     # Categories are listed from the top down as often as not.
