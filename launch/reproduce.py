@@ -46,7 +46,7 @@ def main(argv: list[str]) -> int:
     waiting = [run for run in chosen if _TRAIN.value and not run.is_done()]
     for data in {run.config().data.to_json(): run.config().data for run in waiting}.values():
         load_corpus(data)  # Downloads once, and not in several jobs at a time.
-    failed = pool.do_runs(waiting, output, _JOBS.value)
+    failed = pool.do_runs(waiting, _JOBS.value)
     if _EXTRAS.value:
         _add_extras([run for run in chosen if run.is_done()], extras)
     common.emit(Report(runs, output).write())
