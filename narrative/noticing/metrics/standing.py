@@ -23,6 +23,7 @@ _LONG_TIME = {
     "decade": (2, 2),
 }
 _SPANS = (7, 14, 28, 56, 112, 224)  # periods over which a trend is looked for
+_SHORT_SPANS = (2, 4)
 # A trend changes the level by a twentieth. It fits a line so closely that noise could not.
 _LEAST_CHANGE, _LEAST_CORRELATION, _LEAST_T = 0.05, 0.8, 8.0
 _MILESTONE = 0.25  # Growth that has long gone on is news again after this much more.
@@ -94,17 +95,20 @@ def trends(departures: Departures, episodes: Sequence[Episode]) -> Iterator[Metr
     # A level that wanders draws lines by chance, so a trend must go twice as far as it would.
     paces = np.abs(np.diff(robust.median(grid.table(slots))))
     pace = 2 * 1.25 * float(robust.mean(paces)) * (model.memory == 1 and not model.sloped)
-    for span in _SPANS:
-        window = robust.windows(levels, span - 1, 0).copy()
-        window[every[:, None] + np.arange(1 - span, 1)[None] < afresh[:, None]] = np.nan
+    # Seven quarters or years are too long to wait, so their slots are looked at too.
+    coarse = grid.calendar.period in ("quarter", "year")
+    looks = [(model.restored(slots), grid.size, span) for span in _SHORT_SPANS if coarse]
+    for values, size, span in (*looks, *((levels, 1, span) for span in _SPANS)):
+        window = robust.windows(values, span * size - 1, 0)[size - 1 :: size].copy()
+        back = np.arange(-span * size, 0) // size + 1
+        window[every[:, None] + back[None] < afresh[:, None]] = np.nan
         correlation, change, count = _line(window)
         t_squared = correlation**2 * (count - 2) / np.maximum(1 - correlation**2, 1e-9)
         share = change / np.maximum(robust.mean(np.abs(window)), 1e-300)
         steady = (abs(correlation) >= _LEAST_CORRELATION) & (t_squared >= _LEAST_T**2)
-        steady &= (count >= max(span / 2, 6)) & (
-            abs(share) > np.maximum(abs(best[0]), _LEAST_CHANGE)
-        )
-        steady &= abs(share if model.relative else change) > pace * np.sqrt(count)
+        steady &= count >= max(span * size / 2, 6)
+        steady &= abs(share) > np.maximum(abs(best[0]), _LEAST_CHANGE)
+        steady &= abs(share if model.relative else change) > pace * np.sqrt(count) * (size == 1)
         best[0, steady], best[1, steady] = share[steady], span
     for period, sign in signs.items():
         if sign * best[0, period] <= 0:

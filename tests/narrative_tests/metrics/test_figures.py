@@ -95,6 +95,15 @@ def test_a_yearly_cycle_is_no_trend_and_its_season_no_alert():
     assert not [one for one in found if one.severity == "alert" or "trended" in one.text]
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_slide_within_one_year_of_weeks_is_told_and_their_noise_is_not(seed):
+    noise = np.random.default_rng(seed).normal(1000, 20, 56)
+    for fall, labels in ((0, []), (0.3, ["trend down"])):
+        weekly = series(noise * np.linspace(1, 1 - fall, 56), minutes=7 * 1440, name="price")
+        (story,) = narrate_metrics([weekly], day="last")
+        assert [fact["label"] for fact in story.facts] == labels
+
+
 def test_a_slow_slide_is_told_with_the_year_before(case):
     story = case("slow_slide", day="last")
     assert story.paragraphs[0].startswith("“orders” totalled 3,834, 4% below the week before")
