@@ -129,10 +129,8 @@ def trends_in_noise(captioner: Captioner, count: int, seed: int) -> float:
     noise = np.random.default_rng(seed).normal(size=(count, 200))
     trends = {"increase", "decrease", "ends_higher", "ends_lower"}
     charts = [Chart(Series(name="noise", values=values), None) for values in noise]
-    programs, salience = (
-        captioner.repertoire.programs,
-        assess_charts(captioner.repertoire, charts)[1],
-    )
+    programs = captioner.repertoire.programs
+    _, salience = assess_charts(captioner.repertoire, charts)
     said = _printed(programs, charts, salience, len(programs))
     return float(np.mean([any(programs[n].claim.pattern in trends for n in own) for own in said]))
 

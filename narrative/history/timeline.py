@@ -42,6 +42,11 @@ def day_number(day: datetime.date | str) -> int:
     return date.toordinal() - _EPOCH.toordinal()
 
 
+def check_day_start(hour: float | None) -> None:
+    if hour is not None and not 0 <= hour < 24:
+        raise InputError(f"--day_start is {hour}. Give an hour from 0 to 23.")
+
+
 def grouped(keys: np.ndarray, least: int = 1) -> Iterator[tuple[int, np.ndarray]]:
     """Each key that occurs at least so often, with its ascending positions."""
     order = np.argsort(keys.astype(np.min_scalar_type(keys.max(initial=0))), kind="stable")

@@ -33,10 +33,16 @@ def gravest(severities: Iterable[Severity | None]) -> Severity | None:
     return max(severities, key=gravity, default=None)
 
 
+def check_limits(most_unusual: int | None, threshold: float | None) -> None:
+    if most_unusual is not None and most_unusual < 1:
+        raise InputError(f"--most_unusual is {most_unusual}. Give 1 or more.")
+    if threshold is not None and not 0 <= threshold <= 1:
+        raise InputError(f"The threshold {threshold} is not a probability. Give one from 0 to 1.")
+
+
 def ranked(items: Iterable[RankedT], most: int | None = None) -> list[RankedT]:
     """Alerts, then notes, then the rest, each with the most surprising first. Ties keep order."""
-    if most is not None and most < 1:
-        raise InputError(f"--most_unusual is {most}. Give 1 or more.")
+    check_limits(most, None)
     return sorted(items, key=lambda one: (-gravity(one.severity), -one.surprise))[:most]
 
 

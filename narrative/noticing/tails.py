@@ -13,7 +13,6 @@ from narrative.plan import Usual
 SMALLEST = 1e-12
 _TAIL = 0.1
 _FAR_OUT = 1e-3
-_TAIL_POWER = 6
 
 
 def usual_range(ordered: np.ndarray) -> Usual:
@@ -43,13 +42,3 @@ def chance_of_at_least(value: float, ordered: np.ndarray, *, least_scale: float)
 
 def chance_of_at_most(value: float, ordered: np.ndarray, *, least_scale: float) -> float:
     return chance_of_at_least(-value, -ordered[::-1], least_scale=least_scale)
-
-
-def heavy_tail(excess: float) -> float:
-    """The chance of lying `excess` scales above the median, or more.
-
-    It falls as a power, because real metrics have far heavier tails than a normal law.
-    """
-    if excess < 0:
-        return 1 - heavy_tail(-excess)
-    return max(0.5 * (1 + excess / _TAIL_POWER) ** -_TAIL_POWER, 1e-300)

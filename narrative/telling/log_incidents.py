@@ -9,14 +9,14 @@ from typing import Any
 from narrative.errors import InputError
 from narrative.log import EventLog
 from narrative.mining.routine import Routine
-from narrative.noticing.ranking import ranked
+from narrative.noticing.ranking import check_limits, ranked
 from narrative.noticing.weighing import possible_alerts, total_surprise
 from narrative.plan import PeriodKind
 from narrative.planning.chapters import Chapter, on_day
 from narrative.planning.default import Planner
 from narrative.planning.episodes import Episode, episodes_of
 from narrative.telling.accounts import Incident
-from narrative.telling.log_options import Setup, check_limits, chosen_chapters
+from narrative.telling.log_options import Setup, chosen_chapters
 
 
 def incidents(

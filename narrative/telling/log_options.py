@@ -116,13 +116,6 @@ def _as_of(log: EventLog, now: Now | None) -> tuple[EventLog, int | None]:
     return log.take(slice(later[0])) if len(later) else log, present
 
 
-def check_limits(most_unusual: int | None, threshold: float | None) -> None:
-    if most_unusual is not None and most_unusual < 1:
-        raise InputError(f"--most_unusual is {most_unusual}. Give 1 or more.")
-    if threshold is not None and not 0 <= threshold <= 1:
-        raise InputError(f"The threshold {threshold} is not a probability. Give one from 0 to 1.")
-
-
 def check_subject(comparison: Comparison, subject: str | None) -> None:
     log, names = comparison.record.log, comparison.record.timeline.subjects
     if subject is not None and subject not in names:

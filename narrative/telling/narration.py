@@ -10,12 +10,13 @@ from narrative.errors import InputError
 from narrative.log import EventLog
 from narrative.mining.routine import Routine, is_paper
 from narrative.noticing.habits import HeldOut
+from narrative.noticing.ranking import check_limits
 from narrative.noticing.watchlist import Names
 from narrative.plan import PeriodKind, Plan
 from narrative.planning.chapters import Chapter
 from narrative.planning.default import Planner
 from narrative.planning.paper import PaperPlanner
-from narrative.telling.log_options import Setup, check_limits, chosen_chapters
+from narrative.telling.log_options import Setup, chosen_chapters
 from narrative.telling.now import Now
 from narrative.telling.story import Story
 from narrative.telling.story_chart import StoryCharts

@@ -5,7 +5,6 @@
 The configs `generated` and `story` need no download. --print_config lists a config's keys.
 """
 
-import gc
 import json
 import os
 import sys
@@ -29,7 +28,6 @@ _PROCESS_COUNT = flags.DEFINE_integer("process_count", 1, "For several hosts: ho
 _PROCESS_ID = flags.DEFINE_integer("process_id", 0, "For several hosts: this one's number, from 0.")
 
 _GRACE_SECONDS = 15
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # Importing and tracing make millions, and free few.
 _overrides: dict[str, str] = {}
 
 
@@ -39,7 +37,6 @@ def main(argv: list[str]) -> int:
     if not _WORKDIR.value and not _PRINT_CONFIG.value:
         raise InputError("--workdir is missing. Name a folder for the checkpoints and logs.")
     reuse_freed_memory()
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     logging.set_verbosity(logging.FATAL)  # Orbax logs a traceback for each error that it raises.
 
     # JAX is imported only now, so that --help is quick.

@@ -21,7 +21,7 @@ class Panel:
     heights: np.ndarray  # [series, points] from -0.5 to 0.5, less seasons and spikes
     middle: np.ndarray  # [series]: the value, or its logarithm, at height 0
     half_range: np.ndarray  # [series]: half, so that it cannot overflow
-    seasons: seasons.Seasons  # with swings in heights
+    seasons: seasons.Seasons
     spikes: spikes.Spikes
     edges: np.ndarray  # the row at which each bin starts, and then the number of rows
 
@@ -63,7 +63,7 @@ def prepare(values: np.ndarray, clock: Clock) -> Panel:
         heights=heights,
         middle=middle + half_range * (low + high),
         half_range=half_range * span,
-        seasons=found._replace(swing=found.swing / span),
+        seasons=found,
         spikes=apart,
         edges=bins.edges_of(clock.places),
     )

@@ -34,7 +34,7 @@ from truce_jax.storage.runs import (
 from truce_jax.storage.workdir import WorkDirectory
 from truce_jax.training import warm_start
 from truce_jax.training.consensus import Consensus
-from truce_jax.training.quotes import Quotes
+from truce_jax.training.quotes import CommonestCaptions
 from truce_jax.training.sharding import Devices, is_writer
 from truce_jax.training.step import LossSpec, OptimizerSpec, Trainer, TrainState
 from truce_jax.training.validation import METRICS, Validator
@@ -54,7 +54,8 @@ class Job:
     batches: Batcher
     trainer: Trainer
     vocabulary: Vocabulary
-    fitted: dict[str, Quotes | Consensus]  # by the model's variable that each gives, in order
+    # By the model's variable that each gives, in order.
+    fitted: dict[str, CommonestCaptions | Consensus]
     validator: Validator
     state: TrainState  # to start from
     progress: Progress
@@ -176,9 +177,9 @@ def _assemble(
     if saved:
         optimizer = from_arrays(state.optimizer, saved.optimizer, directory.path)
         state = state._replace(step=jnp.int32(saved.progress.step), optimizer=optimizer)
-    fitted: dict[str, Quotes | Consensus] = {}
+    fitted: dict[str, CommonestCaptions | Consensus] = {}
     if model.spec.quote:
-        fitted["quotes"] = Quotes(pairs, model.spec.max_words)
+        fitted["quotes"] = CommonestCaptions(pairs, model.spec.max_words)
     if model.spec.consensus:
         fitted["agreement"] = Consensus(corpus.train)
     return Job(

@@ -15,7 +15,7 @@ from truce_jax.evaluation.trained import TrainedSystem
 from truce_jax.model.inputs import END, PAD, UNKNOWN
 
 
-class Quotes:
+class CommonestCaptions:
     def __init__(self, pairs: Pairs, max_words: int) -> None:
         """A caption that was written only once may tell of its own series, so it is left out."""
         tokens = pairs.tokens

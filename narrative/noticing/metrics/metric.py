@@ -8,6 +8,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from narrative.errors import InputError
+from narrative.history.timeline import check_day_start
 from narrative.noticing.metrics import episodes, levels, silences, standing
 from narrative.noticing.metrics.calendar import LENGTHS, Calendar
 from narrative.noticing.metrics.departures import HABIT, NEIGHBOURS
@@ -16,6 +17,7 @@ from narrative.noticing.metrics.facts import ALERT, NOTE, MetricFact, Point, as_
 from narrative.noticing.metrics.grid import Grid
 from narrative.noticing.metrics.moves import Moves
 from narrative.noticing.metrics.readings import Readings, named_as
+from narrative.noticing.ranking import check_limits
 from narrative.series import Series
 
 _RECALLED = 7  # periods in which a text recalls a shift
@@ -32,12 +34,8 @@ class Options:
     aggregate: str | None = None
 
     def __post_init__(self) -> None:
-        if not 0 <= (self.threshold or 0) <= 1:
-            raise InputError(
-                f"The threshold {self.threshold} is not a probability. Give one from 0 to 1."
-            )
-        if not 0 <= (self.day_start or 0) < 24:
-            raise InputError(f"--day_start is {self.day_start}. Give an hour from 0 to 23.")
+        check_limits(None, self.threshold)
+        check_day_start(self.day_start)
         if self.aggregate not in (None, "sum", "mean", "rate"):
             raise InputError(f"--aggregate is {self.aggregate!r}. Use one of: sum, mean, rate.")
 

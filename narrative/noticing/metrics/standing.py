@@ -91,25 +91,7 @@ def trends(departures: Departures, episodes: Sequence[Episode]) -> Iterator[Metr
             afresh[ended:] = np.maximum(afresh[ended:], ended)
         onsets[first] = 1 if first - 1 in signs else 10**-one.strongest.score
         signs |= dict.fromkeys(every[first : first + steep].tolist(), one.sign)
-    best = np.zeros((2, len(levels)))  # the change as a share of the level, and its span
-    # A level that wanders draws lines by chance, so a trend must go twice as far as it would.
-    paces = np.abs(np.diff(robust.median(grid.table(slots))))
-    pace = 2 * 1.25 * float(robust.mean(paces)) * (model.memory == 1 and not model.sloped)
-    # Seven quarters or years are too long to wait, so their slots are looked at too.
-    coarse = grid.calendar.period in ("quarter", "year")
-    looks = [(model.restored(slots), grid.size, span) for span in _SHORT_SPANS if coarse]
-    for values, size, span in (*looks, *((levels, 1, span) for span in _SPANS)):
-        window = robust.windows(values, span * size - 1, 0)[size - 1 :: size].copy()
-        back = np.arange(-span * size, 0) // size + 1
-        window[every[:, None] + back[None] < afresh[:, None]] = np.nan
-        correlation, change, count = _line(window)
-        t_squared = correlation**2 * (count - 2) / np.maximum(1 - correlation**2, 1e-9)
-        share = change / np.maximum(robust.mean(np.abs(window)), 1e-300)
-        steady = (abs(correlation) >= _LEAST_CORRELATION) & (t_squared >= _LEAST_T**2)
-        steady &= count >= max(span * size / 2, 6)
-        steady &= abs(share) > np.maximum(abs(best[0]), _LEAST_CHANGE)
-        steady &= abs(share if model.relative else change) > pace * np.sqrt(count) * (size == 1)
-        best[0, steady], best[1, steady] = share[steady], span
+    best = _steadiest(departures, slots, levels, afresh)
     for period, sign in signs.items():
         if sign * best[0, period] <= 0:
             best[:, period] = sign * 1e-9, _SPANS[0]
@@ -143,6 +125,33 @@ def trends(departures: Departures, episodes: Sequence[Episode]) -> Iterator[Metr
                 probability=chance,
                 reason=f"the level has moved steadily for {period - first} {grid.calendar.period}s",
             )
+
+
+def _steadiest(
+    departures: Departures, slots: np.ndarray, levels: np.ndarray, afresh: np.ndarray
+) -> np.ndarray:
+    """[2, periods]: the largest steady change up to each, as a share of the level, and its span."""
+    grid, model, every = departures.grid, departures.expected.model, np.arange(len(levels))
+    best = np.zeros((2, len(levels)))
+    # A level that wanders draws lines by chance, so a trend must go twice as far as it would.
+    paces = np.abs(np.diff(robust.median(grid.table(slots))))
+    pace = 2 * 1.25 * float(robust.mean(paces)) * (model.memory == 1 and not model.sloped)
+    # Seven quarters or years are too long to wait, so their slots are looked at too.
+    coarse = grid.calendar.period in ("quarter", "year")
+    looks = [(model.restored(slots), grid.size, span) for span in _SHORT_SPANS if coarse]
+    for values, size, span in (*looks, *((levels, 1, span) for span in _SPANS)):
+        window = robust.windows(values, span * size - 1, 0)[size - 1 :: size].copy()
+        back = np.arange(-span * size, 0) // size + 1
+        window[every[:, None] + back[None] < afresh[:, None]] = np.nan
+        correlation, change, count = _line(window)
+        t_squared = correlation**2 * (count - 2) / np.maximum(1 - correlation**2, 1e-9)
+        share = change / np.maximum(robust.mean(np.abs(window)), 1e-300)
+        steady = (abs(correlation) >= _LEAST_CORRELATION) & (t_squared >= _LEAST_T**2)
+        steady &= count >= max(span * size / 2, 6)
+        steady &= abs(share) > np.maximum(abs(best[0]), _LEAST_CHANGE)
+        steady &= abs(share if model.relative else change) > pace * np.sqrt(count) * (size == 1)
+        best[0, steady], best[1, steady] = share[steady], span
+    return best
 
 
 def _line(windows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from narrative.errors import InputError
+from narrative.history.timeline import check_day_start
 from narrative.log import EventLog
 from narrative.mining.routine import Routine
 from narrative.noticing.ranking import ranked
@@ -125,7 +126,6 @@ def _chosen(
         raise InputError(
             f"A server's log has no period {period!r}. Use one of {', '.join(_PERIODS)}."
         )
-    if day_start is not None and not 0 <= day_start < 24:
-        raise InputError(f"--day_start is {day_start}. Give an hour from 0 to 23.")
+    check_day_start(day_start)
     calendar = Calendar(PeriodKind(period or PeriodKind.DAY), day_start or 0)
     return _teller(log, history, **options), calendar, day, most_unusual

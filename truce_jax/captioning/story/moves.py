@@ -16,7 +16,7 @@ from truce_jax.series.profile import Profile
 Kind = Literal["rise", "fall", "jump", "drop", "flat", "volatile"]
 MOSTLY, NEARLY_ALL = 0.75, 0.9  # the shares of the points that "mostly" and "near" speak for
 NEAR = 0.12  # of the chart's height, on either side
-_TAIL = 0.05
+_TAIL = 0.05  # the share of a stretch's values that lie beyond each of its usual bounds
 _DRIFT = 1.25  # A level stretch of positive values grows or shrinks by less than this factor.
 _WANDER = 1.5  # Only by noise does it span more than this one.
 
@@ -123,7 +123,7 @@ def _drifts(values: np.ndarray) -> bool:
     """Beside much larger values, a stretch that grows or wanders by factors only looks flat."""
     if values.min() <= 0:
         return False
-    ends, (low, high) = _outer_thirds(values), quantiles(values, 0.05, 0.95)
+    ends, (low, high) = _outer_thirds(values), quantiles(values, _TAIL, 1 - _TAIL)
     wanders = high > _WANDER * low and high - low > 8 * noise_of(values)
     return max(ends) > _DRIFT * min(ends) or wanders
 

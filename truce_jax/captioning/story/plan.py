@@ -9,7 +9,7 @@ from truce_jax.captioning.story import changes, ending
 from truce_jax.captioning.story.corners import Room
 from truce_jax.captioning.story.cycle import Cycle, cycles_of
 from truce_jax.captioning.story.moves import Move, course
-from truce_jax.captioning.story.spikes import Spike, Spikes, set_spikes_apart, to_name
+from truce_jax.captioning.story.spikes import NamedSpikes, Spike, set_spikes_apart, to_name
 from truce_jax.captioning.story.trace import Trace, quantiles
 
 _ROOMS = {
@@ -32,7 +32,7 @@ class Plan:
     # What opens the story, if its first move does not.
     lead: Literal["spike", "step", "overall"] | None
     block: int  # how many points a move's "about" stands for
-    spikes: list[Spikes]  # those that go the tallest one's way, and then the others
+    spikes: list[NamedSpikes]  # those that go the tallest one's way, and then the others
     extremes: list[int]  # the lowest or the highest point, where all else passes it by
     cycles: list[Cycle]
     gap: int | None  # the point before the longest gap, if that is long
@@ -99,7 +99,7 @@ def _lead(
 
 
 def _passed_by(
-    trace: Trace, moves: list[Move], spikes: list[Spikes], cyclic: bool, detail: str
+    trace: Trace, moves: list[Move], spikes: list[NamedSpikes], cyclic: bool, detail: str
 ) -> list[int]:
     """An extreme that is neither a corner nor a spike may still be the first thing seen."""
     places = [trace.last, *(place for some in spikes for place in some.places)]

@@ -16,7 +16,7 @@ class Spike(NamedTuple):
     height: float  # beyond the values on both sides, in the trace's units
 
 
-class Spikes(NamedTuple):
+class NamedSpikes(NamedTuple):
     """Those that go one way."""
 
     up: bool
@@ -24,14 +24,14 @@ class Spikes(NamedTuple):
     several: bool  # whether only the furthest is named, to stand for them all
 
 
-def to_name(trace: Trace, spikes: list[Spike], most: int) -> list[Spikes]:
+def to_name(trace: Trace, spikes: list[Spike], most: int) -> list[NamedSpikes]:
     """With room for just one, only the tallest one's direction is told."""
     told = []
     for up in list(dict.fromkeys(spike.up for spike in spikes))[:most]:
         places = [spike.place for spike in spikes if spike.up == up]
         if several := len(places) > max(most, 2):
             places = [(max if up else min)(places, key=lambda place: trace.values[place])]
-        told.append(Spikes(up, sorted(places[:most]), several))
+        told.append(NamedSpikes(up, sorted(places[:most]), several))
     return told
 
 
