@@ -30,7 +30,7 @@ from narrative.series import Series
 from narrative.zones import zone_named
 
 # A refusal that asks how to read a table shows that the file is one.
-_QUESTION = re.compile(r"--date_order=|holds \d+ tables")
+_QUESTION = re.compile(r"--date_order=|--timezone=|holds \d+ tables")
 
 
 def read_series(

@@ -79,7 +79,7 @@ def row_axis(table: Table, kinds: list[CellKind], options: Options) -> Axis:
     elif table.steps is not None:
         return _steps(table, table.steps, read_numbers(table, table.steps, None).values)
     else:
-        return _numbered_steps(table, kinds, options) or _rows_alone(table, kinds)
+        return _numbered_steps(table, kinds, options) or _rows_alone(table, kinds, options)
     times = read_times(table, kinds, source, options)
     known = ~np.isnat(times.wall)
     drop_untimed(table, source, known)
@@ -150,13 +150,13 @@ def _numbered_steps(table: Table, kinds: list[CellKind], options: Options) -> Ax
     return None
 
 
-def _rows_alone(table: Table, kinds: list[CellKind]) -> Axis:
+def _rows_alone(table: Table, kinds: list[CellKind], options: Options) -> Axis:
     """The order of the file, unless a column seems to hold times that could not be read."""
     for column, kind in enumerate(kinds):
         rank = conventions.TIME.rank(table.names[column])
         named = rank is not None and rank <= conventions.SURE_TIME
         if kind is CellKind.CLOCK and table.names[column] not in conventions.DURATION:
-            _check_clock_order(table, column)
+            _check_clock_order(table, column, options)
         elif kind is not CellKind.TEXT or not (
             named or (column == 0 and _looks_dated(table, column))
         ):
@@ -184,8 +184,8 @@ def _file_order(table: Table, column: int) -> Axis:
     return Axis((column,))
 
 
-def _check_clock_order(table: Table, column: int) -> None:
-    steps = np.diff(parse_clocks(as_cells(table.columns[column])).wall)
+def _check_clock_order(table: Table, column: int, options: Options) -> None:
+    steps = np.diff(parse_clocks(as_cells(table.columns[column]), options.timezone).wall)
     hours = steps / np.timedelta64(1, "h")
     back = np.flatnonzero((hours < 0) & (hours > -12))
     if len(back) * 4 > len(hours):

@@ -186,7 +186,7 @@ def _with_years(table: Table, column: int, sample: list[str], options: Options) 
         return False
     _rewrite(table, column, with_a_year)
     cells = as_cells(table.columns[column])
-    times = parse_times(table, cells, table.names[column], options.date_order)
+    times = parse_times(table, cells, table.names[column], options)
     known = ~np.isnat(times.wall)
     months = times.wall[known].astype("datetime64[M]")
     steps = np.diff(months.view(np.int64), prepend=months[:1].view(np.int64))

@@ -13,7 +13,13 @@ from narrative.reading.values.kinds import CellKind, cell_kind
 from narrative.reading.values.numerals import read_numbers
 from narrative.reading.values.options import Options
 from narrative.reading.values.table import Table, Times, as_cells, fold, listed, quoted, spread
-from narrative.reading.values.times import SECOND, numeric_times, parse_clocks, parse_times
+from narrative.reading.values.times import (
+    SECOND,
+    are_whole_days,
+    numeric_times,
+    parse_clocks,
+    parse_times,
+)
 
 Source = tuple[int, ...]  # the columns of one time, such as a date and a time of day
 
@@ -136,7 +142,7 @@ def read_times(table: Table, kinds: list[CellKind], source: Source, options: Opt
             counts[(counts < 0) | (counts > (24 if part == "hour" else 60))] = np.nan
             shift, offsets = (counts * _SECONDS[part] * SECOND).astype("timedelta64[us]"), None
         else:
-            clocks = parse_clocks(as_cells(table.columns[column]))
+            clocks = parse_clocks(as_cells(table.columns[column]), options.timezone)
             shift, offsets = clocks.wall - np.datetime64(0, "us"), clocks.offsets
         offsets = times.offsets if offsets is None else offsets
         times = Times(times.wall + shift, offsets, None, times.date_order)
@@ -226,7 +232,7 @@ def _read_date(table: Table, kinds: list[CellKind], columns: list[int], options:
         ]
         separator = marks[0] if marks and kinds[column] is CellKind.NUMBER else "-"
         cells = cells.joined(separator, _part(table, kinds, column))
-    return parse_times(table, cells, name, options.date_order)
+    return parse_times(table, cells, name, options)
 
 
 def _part(table: Table, kinds: list[CellKind], column: int) -> Cells:
@@ -313,10 +319,9 @@ def _has_no_clock(table: Table, kinds: list[CellKind], date: Source) -> bool:
     if len(date) > 1:
         return table.names[date[-1]] in conventions.DATE_PARTS["day"] or len(date) == 3
     part = _sampled(table, date[0])
-    try:
-        times = _read_date(part, [kinds[date[0]]], [0], Options())
-    except InputError:
-        times = _read_date(part, [kinds[date[0]]], [0], Options(date_order="dmy"))
+    if kinds[date[0]] is CellKind.DATE and isinstance(part.columns[0], Cells):
+        return are_whole_days(part.columns[0])
+    times = _read_date(part, [kinds[date[0]]], [0], Options())
     wall = times.wall[~np.isnat(times.wall)]
     return times.period in ("day", None) and bool((wall == wall.astype("datetime64[D]")).all())
 

@@ -1,4 +1,4 @@
-"""Times far from all the others, as from a clock that was reset or a mistyped year."""
+"""Times that cannot be true: at a clock's zero or in the future, and cut off from the others."""
 
 import numpy as np
 
@@ -6,97 +6,97 @@ from narrative.log import iso_time
 from narrative.reading.values.table import Table, Times
 from narrative.reading.values.times import DAY
 
-# These are judgements, not fitted values. Every row that they set aside gets a warning.
-_FEWEST_ROWS = 5
-_JUMP = 5  # A gap stands out if it is this many times as wide as every gap inside it.
+
+def _micros(*dates: str) -> np.ndarray:
+    return np.array(dates, "datetime64[us]").view(np.int64)
+
+
+# What Windows, SQL Server, spreadsheets and Unix write for a time of zero.
+_ZEROS = _micros("1601", "1753", "1899-12-31", "1904", "1970")
+_RESET_UNTIL, _LAST_PROJECTION = _micros("1971", "2101").tolist()
+# These are judgements, not fitted values.
 _YEAR_OFF = 300 * DAY  # a mistyped year, less the length of a short file
-_ANOTHER_ERA = 20  # spans of the data; this far off, even a run of rows is a reset clock
-_LAST_PROJECTION = int(np.datetime64("2101", "us").astype(np.int64))
+_JUMP = 5  # A gap cuts rows off if it is this many times as wide as any among the others.
+_FEW = 3  # More dates than this are a series of their own, such as a forecast.
+_ANOTHER_ERA = 20  # A clock that was set wrong runs for less than this part of its error.
 _WAY_OUT = "Mend it, or pass --keep_strays"
 
 
 def without_strays(table: Table, times: Times) -> Times:
-    """Drops the rows whose times cannot be right, and points out those that are only doubtful."""
+    """Drops the rows whose times cannot be true, and points out a lone one that may be wrong."""
     keys = times.wall.view(np.int64)
-    if len(keys) < _FEWEST_ROWS:
+    if len(keys) < 3 or np.ptp(keys) < _YEAR_OFF:
         return times
-    stray, doubtful = np.zeros((2, len(keys)), bool)
-    steps = np.diff(keys)
-    falls, rises = np.count_nonzero(steps < 0), np.count_nonzero(steps > 0)
-    ordered = np.sort(keys) if falls else keys
-    gaps = np.diff(ordered) if falls else steps
-    some = gaps[:: max(len(gaps) // 1000, 1)]
-    step = float(np.median(some[some > 0])) if some.any() else 0.0
-    if 0 < min(falls, rises) <= max(len(keys) // 100, 1):
-        _mark_misplaced(keys if falls <= rises else -keys, step, stray, doubtful)
-    for sign in (1, -1):
-        for edge, sure in _far_edges(ordered[::sign], gaps[::sign], step >= _YEAR_OFF):
-            (stray if sure else doubtful)[keys >= edge if sign > 0 else keys <= edge] = True
-    rows = np.flatnonzero(doubtful & ~stray)
-    if len(rows):
-        example = iso_time(times.wall[rows[0]])
-        table.warn(rows, f"kept, though {example} is far from the times around it. Check it")
-    if not stray.any():
-        return times
-    example = iso_time(times.wall[stray.argmax()])
-    table.keep(~stray, f"{example} is far from all the other times. {_WAY_OUT}")
-    return times[~stray]
+    distinct = np.unique(keys)
+    coarse = times.period in ("year", "quarter", "month") or _is_yearly(distinct)
+    true = _believable(distinct, coarse)
+    if len(true) < len(distinct):
+        kept = (keys >= true[0]) & (keys <= true[-1])
+        example = iso_time(times.wall[kept.argmin()])
+        table.keep(kept, f"{example} cannot be a true time. {_WAY_OUT}")
+        times = times[kept]
+    for lone, rest in ((true[:1], true[1:]), (true[-1:], true[:-1])):
+        if not coarse and _gap(lone, rest):
+            rows = np.flatnonzero(times.wall.view(np.int64) == lone[0])
+            example = iso_time(times.wall[rows[0]])
+            table.warn(rows, f"kept, though {example} is far from all the other times. Check it")
+    return times
 
 
 def forget_stray_ends(table: Table, rows: np.ndarray, starts: Times, ends: Times) -> None:
-    """Makes unknown each end that lies a year or more off. `rows` gives each event's row."""
-    if np.isnat(ends.wall).all():
-        return
+    """Makes unknown each end that cannot be true. `rows` gives each event's row."""
     lasted = (ends.wall - starts.wall).view(np.int64)  # NaT is the lowest number.
-    if lasted.max() <= DAY or len(known := np.sort(lasted[lasted > 0])) < _FEWEST_ROWS:
+    if lasted.max() <= DAY:
         return
-    longest = known[-max(len(known) // 10, 1) - 1 :]
-    jumps = longest[1:][(longest[1:] > _JUMP * longest[:-1]) & (longest[1:] > DAY)]
-    if not len(jumps):
-        return
-    stray = (lasted >= max(jumps[0], _YEAR_OFF)) & (ends.wall > starts.wall.max())
+    distinct = np.union1d(starts.wall.view(np.int64), ends.wall[lasted >= 0].view(np.int64))
+    last = max(_believable(distinct, _is_yearly(distinct))[-1], starts.wall.view(np.int64).max())
+    stray = ends.wall.view(np.int64) > last
+    others = np.sort(lasted[lasted > 0])[:-1]
     if stray.any():
         example = iso_time(ends.wall[stray.argmax()])
-        what = f"with an end far from all the other times, {example}: the duration is unknown"
+        what = f"with an end that cannot be true, {example}: the duration is unknown"
         table.warn(rows[stray], f"{what}. {_WAY_OUT}")
         ends.wall[stray] = np.datetime64("NaT")
-    elif jumps[-1] == longest[-1]:
+    elif len(others) > _FEW and lasted.max() > _JUMP * others[-1]:
         what = "kept, though it lasts far longer than any other. Check its end"
-        table.warn(rows[lasted == jumps[-1]], what)
+        table.warn(rows[lasted == lasted.max()], what)
 
 
-def _far_edges(ordered: np.ndarray, gaps: np.ndarray, yearly: bool) -> list[tuple[int, bool]]:
-    """Each time at which the last tenth of `ordered` breaks away, and whether it is a stray."""
-    outer = max(len(ordered) // 10, 1)
-    span = abs(int(ordered[-outer - 1] - ordered[outer]))
-    widest = np.maximum.accumulate(np.append(gaps[outer:-outer].max(), gaps[-outer:-1]))
-    found = []
-    for index in np.flatnonzero(gaps[-outer:] > _JUMP * widest).tolist() if span else ():
-        beyond, gap = ordered[index - outer :], int(gaps[index - outer])
-        edge, spread = int(beyond[0]), abs(int(beyond[-1] - beyond[0]))
-        future = edge >= _LAST_PROJECTION > int(ordered[-outer - 1])
-        far = gap > max(span, _YEAR_OFF)
-        if far and not future and (yearly or spread * 10 > gap):
-            # Sparse data, such as 1500, 1700, 1800 and then every year.
-            found += [(edge, False)] * (spread == 0)
-        elif far or len(beyond) == 1:
-            few = len(np.unique(beyond)) <= 3
-            found.append((edge, future or (far and (few or gap > _ANOTHER_ERA * span))))
-    return found
+def _believable(times: np.ndarray, coarse: bool) -> np.ndarray:
+    """Distinct, ascending times, less the strays at each end.
+
+    `coarse` data has benchmark years and targets, so there only a time after 2100 is a stray.
+    """
+    early = times[times < _RESET_UNTIL]
+    at_zero = np.abs(early[:, None] - _ZEROS).min(axis=1) <= DAY
+    reset = (at_zero | ((early > 0) & _is_ticking(early))).all()
+    tomorrow = int(np.datetime64("now", "us").astype(np.int64)) + DAY
+    end = len(times)
+    for horizon in (_LAST_PROJECTION, tomorrow)[: 1 if coarse else 2]:
+        cut = int(times[:end].searchsorted(horizon))
+        if _are_strays(times[cut:end], times[len(early) * reset : cut]):
+            end = cut
+    stray_start = reset and not coarse and _are_strays(early, times[len(early) : end])
+    return times[len(early) * stray_start : end]
 
 
-def _mark_misplaced(keys: np.ndarray, step: float, stray: np.ndarray, doubtful: np.ndarray) -> None:
-    """In ascending keys, marks the rows that are far from two neighbours which agree."""
-    falls = np.flatnonzero(keys[1:] < keys[:-1])
-    rows = np.union1d(falls, falls + 1)
-    padded = np.concatenate([keys[1:2], keys, keys[-2:-1]])
-    before, own, after = padded[rows], keys[rows], padded[rows + 2]
-    early, late = before - own, own - after
-    early[rows == 0], late[rows == len(keys) - 1] = 0, 0
-    least = max(_JUMP * step, DAY / 12)  # more than a change of the clocks
-    rows = rows[(before <= after) & (np.maximum(early, late) > least)]
-    others = np.delete(keys, rows)
-    low, high = others.min(), others.max()
-    outside = np.maximum(low - keys[rows], keys[rows] - high)
-    doubtful[rows] = True
-    stray[rows] = outside > max(least, min(high - low, _YEAR_OFF))
+def _are_strays(far: np.ndarray, rest: np.ndarray) -> bool:
+    gap = _gap(far, rest)
+    wrong_clock = gap and _is_ticking(far) and gap > _ANOTHER_ERA * np.ptp(far)
+    return bool(wrong_clock or (gap and len(far) <= _FEW))
+
+
+def _gap(far: np.ndarray, rest: np.ndarray) -> int:
+    """The gap that cuts some times off from more numerous others, or 0 if it is no such gap."""
+    if not 0 < len(far) < len(rest):
+        return 0
+    gap = int(max(far[0] - rest[-1], rest[0] - far[-1]))
+    return gap if gap > max(_YEAR_OFF, _JUMP * int(np.diff(rest).max())) else 0
+
+
+def _is_ticking(times: np.ndarray) -> bool:
+    return bool((times % DAY).any())
+
+
+def _is_yearly(distinct: np.ndarray) -> bool:
+    return len(distinct) > 1 and bool(np.quantile(np.diff(distinct), 0.25) >= _YEAR_OFF)

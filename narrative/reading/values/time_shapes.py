@@ -5,6 +5,8 @@ import functools
 import re
 import unicodedata
 
+from narrative.zones import ABBREVIATIONS
+
 Span = range
 
 _MONTH_NAMES = (
@@ -26,13 +28,9 @@ _FILLER = re.compile(
     r"(mon|tues?|wed(nes)?|thu(rs?)?|fri|sat(ur)?|sun)(day)?|(lun|mer(cre)?|jeu|ven(dre)?"
     r"|sam(e)?)(di)?|mardi|dim(anche)?|st|nd|rd|th|er|at|of|a|le"
 )
-# Hours east of UTC. Abbreviations with several meanings in wide use, such as IST, are left out.
-_ZONES = {"z": 0, "utc": 0, "gmt": 0, "wet": 0, "west": 1, "bst": 1, "cet": 1, "cest": 2}
-_ZONES |= {"eet": 2, "eest": 3, "jst": 9, "aest": 10, "aedt": 11, "nzst": 12, "nzdt": 13}
-_ZONES |= {"est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
 _AFTER_CLOCK = (
     rb"(?: *(?P<half>[ap])\.? ?m\b\.?)?"
-    rb"(?: *(?P<zone>" + "|".join(_ZONES).encode() + rb")\b)?"
+    rb"(?: *(?P<zone>" + "|".join(ABBREVIATIONS).lower().encode() + rb")\b)?"
     rb"(?: *(?P<sign>[-+])(?P<zone_hour>00?)(?::?(?P<zone_minute>00))?(?!0)"
     rb"(?: [a-z]{3,4}$| ?\([a-z ]+\)|\[[a-z_/]+\])?)?"
 )
@@ -88,7 +86,7 @@ class TimeShape:
     month: int | None  # where it is written as a name
     clock: dict[str, Span]
     half: str | None  # "a" or "p"
-    zone_seconds: int | None  # the offset of a named zone
+    zone: str | None  # an abbreviation
     zone_sign: int  # 0 without an offset in digits
     dotted: bool
 
@@ -126,7 +124,7 @@ def time_shape(shape: bytes) -> TimeShape | None:
         month=month,
         clock=clock,
         half=words.get("half"),
-        zone_seconds=_ZONES[words["zone"]] * 3600 if "zone" in words else None,
+        zone=words.get("zone"),
         zone_sign={"+": 1, "-": -1, None: 0}[words.get("sign")],
         dotted=b"0.0" in text,
     )

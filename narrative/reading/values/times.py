@@ -8,8 +8,10 @@ import numpy as np
 from narrative.errors import InputError
 from narrative.log import TIME_DTYPE
 from narrative.reading.values.cells import Cells, read_digits
+from narrative.reading.values.options import Options
 from narrative.reading.values.table import Table, Times, quoted
 from narrative.reading.values.time_shapes import TimeShape, time_shape
+from narrative.zones import abbreviation_offset
 
 SECOND = 1_000_000
 DAY = 86_400 * SECOND
@@ -39,9 +41,9 @@ class _Parts:
     dotted: bool = True
 
 
-def parse_times(table: Table, cells: Cells, name: str, date_order: str | None) -> Times:
+def parse_times(table: Table, cells: Cells, name: str, options: Options) -> Times:
     """The times in `cells`, with NaT for what is not one. `table` gives places for messages."""
-    parts = _read_parts(cells)
+    parts, date_order = _read_parts(cells, options.timezone), options.date_order
     period = int(np.bincount(parts.period, minlength=2)[1:].argmax()) + 1
     readable = parts.period == period
     unordered = np.flatnonzero(parts.unordered)
@@ -66,7 +68,7 @@ def parse_times(table: Table, cells: Cells, name: str, date_order: str | None) -
     return Times(wall.view(TIME_DTYPE), parts.offsets, written, date_order)
 
 
-def parse_clocks(cells: Cells) -> Times:
+def parse_clocks(cells: Cells, timezone: str | None) -> Times:
     """Times of day, as times on 1 January 1970."""
     micros, known = np.zeros(len(cells), np.int64), np.zeros(len(cells), bool)
     offsets = np.full(len(cells), NO_OFFSET, np.int32)
@@ -74,9 +76,18 @@ def parse_clocks(cells: Cells) -> Times:
         form = time_shape(shape)
         if form is not None and form.clock and form.period is None:
             micros[rows], known[rows] = _clock(form, matrix)
-            if form.zone_sign or form.zone_seconds is not None:
-                offsets[rows] = np.clip(_offsets(form, matrix), -18 * 3600, 18 * 3600)
+            if form.zone_sign or form.zone:
+                offsets[rows] = np.clip(_offsets(form, matrix, timezone), -18 * 3600, 18 * 3600)
     return _masked(micros, known, offsets if (offsets != NO_OFFSET).any() else None, None)
+
+
+def are_whole_days(cells: Cells) -> bool:
+    """Whether the dates are of days, with no time of day but midnight."""
+    return all(
+        form.period == "day" and not _clock(form, matrix)[0].any()
+        for shape, _, matrix in cells.shapes()
+        if (form := time_shape(shape))
+    )
 
 
 def numeric_times(values: np.ndarray, day_zero: str | None = None) -> Times | None:
@@ -129,7 +140,7 @@ def _masked(
     return Times(np.where(known, micros, _NAT).view(TIME_DTYPE), offsets, period)
 
 
-def _read_parts(cells: Cells) -> _Parts:
+def _read_parts(cells: Cells, timezone: str | None) -> _Parts:
     count = len(cells)
     parts = _Parts(
         year=np.ones(count, np.int16),
@@ -158,10 +169,10 @@ def _read_parts(cells: Cells) -> _Parts:
         if form.clock:
             parts.has_clock = True
             parts.micros[rows], valid = _clock(form, matrix)
-        if form.zone_sign or form.zone_seconds is not None:
+        if form.zone_sign or form.zone:
             if parts.offsets is None:
                 parts.offsets = np.full(count, NO_OFFSET, np.int32)
-            offsets = _offsets(form, matrix)
+            offsets = _offsets(form, matrix, timezone)
             valid = valid & (np.abs(offsets) <= 18 * 3600)
             parts.offsets[rows] = offsets * valid
         parts.period[rows] = valid * _PERIODS.index(form.period)
@@ -183,9 +194,9 @@ def _clock(form: TimeShape, matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]
     return micros, valid & (seconds <= 86_400)
 
 
-def _offsets(form: TimeShape, matrix: np.ndarray) -> np.ndarray:
+def _offsets(form: TimeShape, matrix: np.ndarray, timezone: str | None) -> np.ndarray:
     if not form.zone_sign:
-        return np.full(len(matrix), form.zone_seconds, np.int32)
+        return np.full(len(matrix), abbreviation_offset(form.zone, timezone), np.int32)
     minutes = read_digits(matrix, form.clock.get("zone_minute", ()))
     return form.zone_sign * (read_digits(matrix, form.clock["zone_hour"]) * 3600 + minutes * 60)
 

@@ -16,12 +16,16 @@ def stamps(count, hours=1):
     return [f"{START + datetime.timedelta(hours=hours * n):%Y-%m-%d %H:%M}" for n in range(count)]
 
 
+def days(first, count):
+    return np.datetime64(first) + np.arange(count)
+
+
 def table(times, values=None):
     pairs = zip(times, values or range(len(times)), strict=True)
     return "time,x\n" + "".join(f"{time},{value}\n" for time, value in pairs)
 
 
-@pytest.mark.parametrize("stray", ["1970-01-01 00:00", "2202-03-02 10:00", "2023-03-02 10:00"])
+@pytest.mark.parametrize("stray", ["1970-01-01 00:00", "2202-03-02 10:00", "2092-03-02 10:00"])
 @pytest.mark.parametrize("row", [0, 17, 47])
 @pytest.mark.parametrize("step", [1, -1])
 def test_a_stray_time_is_set_aside(stray, row, step):
@@ -40,7 +44,7 @@ def test_a_reset_clock_and_strays_on_both_sides_are_set_aside():
     assert len(only(table(times))) == 189
 
 
-def test_a_misplaced_row_needs_no_gap_as_long_as_the_data():
+def test_a_row_at_the_epoch_needs_no_gap_as_long_as_the_data():
     times = [f"{1980 + n // 12}-{n % 12 + 1:02}-01" for n in range(480)]
     times[200] = "1970-01-01"
     assert only(table(times)).time_at(0) == "1980-01-01"
@@ -55,17 +59,35 @@ def test_a_misplaced_row_needs_no_gap_as_long_as_the_data():
         [*range(2000, 2021), 2050, 2100],
         ["1950-01", "1960-01", *(f"{2020 + n // 12}-{n % 12 + 1:02}" for n in range(36))],
         stamps(100)[:50] + stamps(5000)[-50:],
+        [*stamps(200), "2024-06-01 10:00", "2024-06-01 11:00"],
+        ["2012-06-01 10:00", "2012-06-01 11:00", *stamps(200)],
+        [1970, *range(2010, 2021)],
+        [f"{year}-01-01" for year in (1970, *range(2010, 2021))],
+        [*(f"{year}-01-01" for year in range(1970, 2021, 10)), *days("2021-01-01", 90)],
+        [*days("1970-01-01", 30), *days("1990-01-01", 400)],
+        days("1970-01-01", 400),
+        days(np.datetime64("today") - 300, 700),
+        [*days("2020-01-01", 400), *days("2090-01-01", 30)],
+        [*(f"2020-{month:02}" for month in range(1, 13)), "2090-12"],
     ],
 )
-def test_sparse_data_is_kept_whole(times):
+def test_times_that_could_be_true_are_kept(times):
     series = only(table(times))
     assert (len(series), series.warnings) == (len(times), ())
 
 
 def test_a_stray_among_years():
     assert len(only(table([*range(2000, 2021), 2202]))) == 21
-    series = only(table([1970, *range(2010, 2021)]))
-    assert len(series) == 12 and "(line 2) kept" in said(series)
+
+
+@pytest.mark.parametrize("lone", ["2012-03-02 10:00", "2023-06-02 10:00"])
+def test_a_lone_time_that_could_be_true_is_kept_and_pointed_out(lone):
+    series = only(table([*stamps(48), lone]))
+    assert len(series) == 49 and "(line 50) kept" in said(series)
+
+
+def test_a_stray_beyond_a_forecast():
+    assert len(only(table([*days(np.datetime64("today") - 30, 90), "2202-01-01"]))) == 90
 
 
 @pytest.mark.parametrize(
@@ -146,7 +168,7 @@ def test_a_named_code_in_a_log():
     np.testing.assert_array_equal(log_of(text, missing="9999").durations, [np.nan, 5])
 
 
-def test_a_row_with_a_wrong_year_leaves_the_story_as_it_was():
+def test_a_row_with_an_impossible_year_leaves_the_story_as_it_was():
     meals = {8: "breakfast", 12: "lunch", 19: "dinner"}
 
     def told(rows):
@@ -168,7 +190,7 @@ def test_a_row_with_a_wrong_year_leaves_the_story_as_it_was():
         row, side = rng.randrange(30), seed % 2
         cells = rows.pop(row)
         clean, _ = told([*rows, [cells[0], "", cells[2]]] if side else rows)
-        cells[side] = rng.choice(["1970", "2012", "2023", "2202"]) + cells[side][4:]
+        cells[side] = rng.choice(["1970", "1970", "2092", "2202"]) + cells[side][4:]
         story, warnings = told([*rows[:row], cells, *rows[row:]])
         assert story == clean and "lunch" in story[0], seed
         assert f"(line {row + 2})" in warnings, seed
