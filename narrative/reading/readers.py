@@ -6,7 +6,7 @@ import datetime
 import os
 import re
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 from narrative.errors import InputError
@@ -25,56 +25,25 @@ from narrative.reading.text_logs.recognition import (
     sample_lines,
 )
 from narrative.reading.text_logs.tables import log_of_table
-from narrative.reading.values.options import Options
+from narrative.reading.values.options import FOR_LOGS, FOR_SERIES, Options
 from narrative.series import Series
-from narrative.zones import zone_named
 
 # A refusal that asks how to read a table shows that the file is one.
 _QUESTION = re.compile(r"--date_order=|--timezone=|holds \d+ tables")
 
 
-def read_series(
-    source: Any,
-    *,
-    column: str | None = None,
-    name_column: str | None = None,
-    time_column: str | None = None,
-    timezone: str | None = None,
-    date_order: str | None = None,
-    decimal: str | None = None,
-    encoding: str | None = None,
-    delimiter: str | None = None,
-    header_line: int | None = None,
-    sheet: str | None = None,
-    missing: str | Sequence[str | float] | None = None,
-    year: int | None = None,
-    keep_strays: bool = False,
-) -> list[Series]:
+def read_series(source: Any, **keywords: Any) -> list[Series]:
     """Every series in `source`, or those that `column` names, each in time order.
 
     `source` is a path, "-" for standard input, an open file, a file's bytes, a list, an array, a
-    dict of columns, or a pandas, Polars or Arrow object. The options are the flags of the same
+    dict of columns, or a pandas, Polars or Arrow object. The keywords are the flags of the same
     names in docs/input-files.md. Raises `InputError` for what is unreadable or ambiguous.
 
     >>> (sales,) = read_series(b"month;sales\\n2024M02;1 234,5\\n2024M01;:\\n")
     >>> sales.point(0), sales.point(1)
     ({'time': '2024-01', 'value': None}, {'time': '2024-02', 'value': 1234.5})
     """
-    options = Options(
-        column=column,
-        name_column=name_column,
-        time_column=time_column,
-        timezone=timezone,
-        date_order=date_order,
-        decimal=decimal,
-        encoding=encoding,
-        delimiter=delimiter,
-        header_line=header_line,
-        sheet=sheet,
-        missing=missing,
-        year=year,
-        keep_strays=keep_strays,
-    )
+    options = Options.of(keywords, but=FOR_LOGS)
     with _reading(source, options) as name:
         table = read_table(source, options)
         found = series_in(table, options)
@@ -84,32 +53,13 @@ def read_series(
             series,
             warnings=warnings,
             source=name,
-            timezone=None if series.offsets is None else timezone,
+            timezone=None if series.offsets is None else options.timezone,
         )
         for series in found
     ]
 
 
-def read_log(
-    source: Any,
-    *,
-    time_column: str | None = None,
-    label_column: str | None = None,
-    subject_column: str | None = None,
-    end_column: str | None = None,
-    duration_column: str | None = None,
-    duration_unit: str | None = None,
-    timezone: str | None = None,
-    date_order: str | None = None,
-    decimal: str | None = None,
-    encoding: str | None = None,
-    delimiter: str | None = None,
-    header_line: int | None = None,
-    sheet: str | None = None,
-    missing: str | Sequence[str | float] | None = None,
-    year: int | None = None,
-    keep_strays: bool = False,
-) -> EventLog:
+def read_log(source: Any, **keywords: Any) -> EventLog:
     """The events in `source`, which is any of the things that `read_series` takes.
 
     It may also be a server's raw log (docs/server-logs.md), or a list of paths to read as one.
@@ -118,24 +68,7 @@ def read_log(
     >>> log.start_iso(0), log.label_names
     ('2024-05-01T09:00:00', ('tea',))
     """
-    options = Options(
-        time_column=time_column,
-        label_column=label_column,
-        subject_column=subject_column,
-        end_column=end_column,
-        duration_column=duration_column,
-        duration_unit=duration_unit,
-        timezone=timezone,
-        date_order=date_order,
-        decimal=decimal,
-        encoding=encoding,
-        delimiter=delimiter,
-        header_line=header_line,
-        sheet=sheet,
-        missing=missing,
-        year=year,
-        keep_strays=keep_strays,
-    )
+    options = Options.of(keywords, but=FOR_SERIES)
     sources = list(source) if _is_paths(source) else [source]
     parts: list[EventLog | TextLog] = []
     for one in sources:
@@ -152,7 +85,7 @@ def read_log(
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
     warnings = tuple(dict.fromkeys(log.warnings))
-    return dataclasses.replace(log, warnings=warnings, source=name, timezone=timezone)
+    return dataclasses.replace(log, warnings=warnings, source=name, timezone=options.timezone)
 
 
 def _is_paths(source: Any) -> bool:
@@ -198,8 +131,6 @@ def _opened(
 @contextlib.contextmanager
 def _reading(source: Any, options: Options) -> Iterator[str]:
     """Gives the source's name, and puts it before any error."""
-    if options.timezone is not None:
-        zone_named(options.timezone)
     name = source_name(source)
     try:
         yield name

@@ -65,7 +65,11 @@ SHOWN = {
 
 
 def signature(name, function):
-    for place, one in enumerate(inspect.signature(function).parameters.values()):
+    parameters = list(inspect.signature(function).parameters.values())
+    if name.endswith((".read_log", ".read_series")):  # Their keywords are the fields of Options.
+        options = importlib.import_module("narrative.reading.values.options").Options
+        parameters += inspect.signature(options).parameters.values()
+    for place, one in enumerate(parameters):
         if one.name.startswith("_") or one.kind in (one.VAR_POSITIONAL, one.VAR_KEYWORD):
             continue
         if one.kind is not one.KEYWORD_ONLY:

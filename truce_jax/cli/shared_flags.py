@@ -25,6 +25,7 @@ _FOR_BOTH = {
     "header_line": "The line that names the columns; 0 if none does. It also picks one of "
     "several tables.",
     "sheet": "The sheet of a workbook, by name.",
+    "reveal": "Show passwords, tokens, keys, card numbers and e-mail addresses, unmasked.",
 }
 _FOR_SERIES = {
     "column": "The series to read: a column's name, or a name in the column of names.",
@@ -38,6 +39,7 @@ _FOR_LOGS = {
     "duration_unit": "The unit of plain durations.",
 }
 _WHOLE_NUMBERS = ("header_line", "year")
+_SWITCHES = ("keep_strays", "reveal")
 
 
 def define(*, logs: bool, more_formats: Sequence[str] = ()) -> None:
@@ -51,7 +53,7 @@ def define(*, logs: bool, more_formats: Sequence[str] = ()) -> None:
     for name, text in (_FOR_BOTH | _FOR_SERIES | (_FOR_LOGS if logs else {})).items():
         if name in CHOICES:
             flags.DEFINE_enum(name, None, CHOICES[name], text)
-        elif name == "keep_strays":
+        elif name in _SWITCHES:
             flags.DEFINE_bool(name, False, text)
         elif name in _WHOLE_NUMBERS:
             flags.DEFINE_integer(name, None, text, lower_bound=0)

@@ -1,9 +1,11 @@
 """What the user has said about how to read a file."""
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
 
 from narrative.errors import InputError
+from narrative.zones import zone_named
 
 NONE = "none"  # in place of a column's name: there is no such column
 CHOICES = {
@@ -11,6 +13,8 @@ CHOICES = {
     "decimal": ("point", "comma"),
     "duration_unit": ("ms", "s", "min", "h", "d"),
 }
+FOR_SERIES = ("column", "name_column")
+FOR_LOGS = ("label_column", "subject_column", "end_column", "duration_column", "duration_unit")
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -33,6 +37,16 @@ class Options:
     missing: str | Sequence[str | float] | None = None
     year: int | None = None
     keep_strays: bool = False
+    reveal: bool = False  # leave secrets as they are written
+
+    @classmethod
+    def of(cls, keywords: Mapping[str, Any], *, but: Collection[str]) -> "Options":
+        """The options of a reader that takes every keyword `but` those of the other reader."""
+        known = [field.name for field in dataclasses.fields(cls) if field.name not in but]
+        for name in keywords:
+            if name not in known:
+                raise TypeError(f"unexpected keyword {name!r}. Choose from {', '.join(known)}.")
+        return cls(**keywords)
 
     def __post_init__(self) -> None:
         for name, choices in CHOICES.items():
@@ -41,3 +55,5 @@ class Options:
                 raise InputError(f"--{name} is {value!r}; choose from {', '.join(choices)}.")
         if self.header_line is not None and self.header_line < 0:
             raise InputError("--header_line counts lines from 1, and is 0 if there is no header.")
+        if self.timezone is not None:
+            zone_named(self.timezone)
