@@ -136,6 +136,112 @@ def test_formatted_ticks_are_still_numbers(axes, formatter, last):
     assert re.search(f"highest bar is 2020, at {last}", describe_axes(axes))
 
 
+def engineers(y, _):
+    return f"{y / 1000:g} s" if y >= 1000 else f"{y:g} ms"
+
+
+@pytest.mark.parametrize(
+    ("formatter", "label", "highest"),
+    [
+        (lambda y, _: f"{y / 1000:.0f}", "Distance (km)", "12 km"),
+        (lambda y, _: f"{int(y / 1000)}", "", "12"),
+        (lambda y, _: f"{y / 1000:.1f}".replace(".", ","), "", "12"),
+        (lambda y, _: f"{y:,.0f}".replace(",", "."), "", "12,000"),
+        (lambda y, _: f"{y / 1000:g} km", "", "12 km"),
+        (lambda y, _: f"{y / 1000:g}k", "Distance (m)", "12,000 m"),
+        (lambda y, _: f"{y / 1000:g} k€" if y else "0", "", "€12,000"),
+        (lambda y, _: f"CHF {y / 1000:g}m", "", "12 million CHF"),
+        (lambda y, _: f"{y / 60:.0f}", "Time (min)", "200 min"),
+        (lambda y, _: f"{y // 3600:.0f} h", "", "3.33 h"),
+        (lambda y, _: f"{y / 1609.344:.0f} mi", "", r"7.4[56]\d? mi"),
+        (lambda y, _: f"{y / 1024:.1f} KiB", "", r"11.7\d* KiB"),
+        (lambda y, _: f"{y - 273.15:.1f}", "", "11,726.9|11,726.85?"),
+        (lambda y, _: f"{y * 1.8 + 32:.0f}°F", "", "21,632 °F"),
+        (engineers, "", "12 s"),
+        (ticker.EngFormatter("Hz"), "", "12,000 Hz"),
+        (ticker.PercentFormatter(48_000), "", "25%"),
+    ],
+)
+@pytest.mark.parametrize("draw", ["bar", "barh"])
+def test_values_are_quoted_as_their_ticks_show_them(axes, draw, formatter, label, highest):
+    getattr(axes, draw)(["a", "b"], [12_000, 600])
+    axis = axes.yaxis if draw == "bar" else axes.xaxis
+    axis.set(major_formatter=formatter, label_text=label)
+    assert re.search(f"“a”, at ({highest}), and", describe_axes(axes).replace("\xa0", " "))
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_any_scaling_of_the_ticks_is_recovered(axes, seed):
+    random = np.random.default_rng(seed)
+    values, divisor = random.uniform(1, 10, 2) * 10.0 ** random.integers(1, 9), random.uniform(1, 9)
+    divisor *= 10 ** np.floor(np.log10(values.max()) - 1)
+    axes.plot(values)
+    axes.set_ylim(0)
+    axes.yaxis.set_major_formatter(lambda y, _: f"{y / divisor:,.{seed % 3}f}")
+    np.testing.assert_allclose(read_pane(axes).across.shown(values), values / divisor, rtol=3e-3)
+
+
+def test_every_figure_follows_the_ticks_of_both_axes(axes):
+    axes.plot(np.arange(0, 601, 60), np.arange(2000, 12_001, 1000))
+    axes.axhline(5000)
+    axes.axvline(120)
+    axes.set(xlabel="minute", ylabel="Distance (km)")
+    axes.xaxis.set_major_formatter(lambda x, _: f"{x / 60:.1f}")
+    axes.set_yticks([0, 5000, 10_000], ["0", "5", "10"])
+    text = describe_axes(axes).replace("\xa0", " ")
+    assert "from 2 km at minute 0 to 12 km at minute 10" in text
+    assert "horizontal line marks 5 km." in text and "vertical line marks 2." in text
+
+
+def test_bins_and_years_follow_the_ticks():
+    binned, yearly = Figure().subplots(2)
+    binned.hist([0.1, 0.6, 0.7], bins=[0, 0.5, 1])
+    binned.xaxis.set_major_formatter(ticker.PercentFormatter(1))
+    assert "highest bar is the one from 50% to 100%, at 2" in describe_axes(binned)
+    yearly.plot(np.arange(20), FUELS.Coal)
+    yearly.set_xticks([0, 5, 10, 15], YEARS[::5])
+    assert "from 100 in 2001 to 290 in 2020" in describe_axes(yearly)
+
+
+def test_a_multiplier_counts_only_if_the_chart_draws_it():
+    first, second = Figure().subplots(1, 2, sharey=True)
+    second.bar(["a", "b"], [2.9e6, 1e6])
+    assert "at 2.9\xa0million" in describe_axes(second)
+    first.yaxis.offsetText.set_visible(False)
+    assert "“a”, at 2.9, and" in describe_axes(second)
+
+
+def test_ticks_that_count_down_are_told_so(axes):
+    axes.bar(["a", "b"], [-30, -10])
+    axes.yaxis.set_major_formatter(lambda y, _: f"{-y:g}")
+    assert "is reversed. The highest bar is “a”, at 30," in describe_axes(axes)
+
+
+@pytest.mark.parametrize(
+    "relabel",
+    [
+        lambda axis: axis.set_major_formatter(lambda y, _: f"{10**y:,.0f}"),
+        lambda axis: axis.set_major_formatter(lambda y, _: f"{y:.0f}:{y % 1 * 60:02.0f}"),
+        lambda axis: axis.set_ticks([1, 2, 3], ["10", "100", "1000"]),
+        lambda axis: axis.set_ticks([0, 2, 4], ["0", "1", "3"]),
+    ],
+)
+def test_ticks_on_no_one_scale_are_not_quoted(axes, relabel):
+    axes.plot(YEARS, np.linspace(1, 4, 20))
+    relabel(axes.yaxis)
+    with pytest.raises(InputError, match="not labelled with numbers on one scale"):
+        describe_axes(axes)
+
+
+@pytest.mark.parametrize("drawing", ["plot", "pandas bar", "pandas stacked bar"])
+def test_series_whose_names_show_two_units_are_neither_ranked_nor_summed(drawing):
+    ranks = re.compile("ended higher|is the highest in|Total")
+    for names, ranked in ((["east_usd", "west_usd"], True), (["east_usd", "west_jpy"], False)):
+        axes = Figure().subplots()
+        DRAWINGS[drawing]((FUELS if drawing == "plot" else CITIES).set_axis(names, axis=1), axes)
+        assert bool(ranks.search(describe_axes(axes))) == ranked
+
+
 def test_bands_that_touch_are_no_stack(axes):
     axes.plot(YEARS, FUELS.Coal)
     for low, high in ((0.8, 0.9), (0.9, 1.1), (1.1, 1.2)):
@@ -375,7 +481,7 @@ def test_a_scatter_plot_gives_its_ranges_and_its_rank_correlation(axes):
         (lambda ax: ax.plot(np.cos(YEARS), np.sin(YEARS)), "doubles back"),
         (lambda ax: ax.bar(["a", "b", "c"], [5, 2, -1], bottom=[0, 5, 7]), "floating bars"),
         (lambda ax: [ax.bar(n, 2, bottom=2 * n) for n in range(3)], "floating bars"),
-        (lambda ax: ax.plot([1, 2, 3], ["low", "high", "low"]), "not numbers"),
+        (lambda ax: ax.plot([1, 2, 3], ["low", "high", "low"]), "not labelled with numbers"),
         (lambda ax: ax.figure.add_subplot(polar=True).plot([1, 2, 3]), "not a flat rectangle"),
     ],
 )

@@ -1,35 +1,13 @@
 """Which series can be ranked, and which led them for a lasting stretch."""
 
-import re
 from typing import NamedTuple
 
 import numpy as np
 
-from narrative.reading.tables.headers import unit_in
 from truce_jax.captioning.comparison.table import Table
+from truce_jax.captioning.comparison.units import share_a_unit
 from truce_jax.captioning.story.changes import Scale, scale_of
 
-# A unit that stands for a different one in each series.
-OWN_CURRENCY = re.compile(r"\bLCU\b|(local|national) currenc|monnaie (locale|nationale)", re.I)
-# Names that say what is measured. Series that differ in this are not taken to share a unit.
-_MEASURES = [
-    re.compile(rf"\b({words})s?\b")
-    for words in (
-        "price|prix|cost|coût|revenue|profit|salary|wage|gdp|pib",
-        "number|nombre|count|volume|quantity|quantité|population|order|request|user|visit",
-        "employee|staff|headcount|effectif",
-        "latency|latence|duration|durée",
-        "speed|vitesse",
-        "pressure|pression",
-        "weight|poids|mass",
-        "height|distance|length|hauteur",
-        "memory|mem|mémoire|byte",
-        "voltage|tension",
-        "power|puissance",
-        "rating|score",
-        "rain|rainfall|precipitation|pluie|précipitation",
-    )
-]
 _LASTING, _FEWEST_COLUMNS = 0.1, 3  # A lasting lead covers this share of the span's times.
 _MOST_LEADS = 3
 
@@ -46,25 +24,12 @@ class Lead(NamedTuple):
 
 
 def measures_of(table: Table) -> Measures:
-    """Names count as well as units: a temperature and a humidity never share one."""
-    units, plain = {series.unit for series in table.series}, np.array([2.0])
-    by_name = {scale_of(series, plain) for series in table.series}
-    named = {_measured(series.name) for series in table.series if not series.unit}
-    # A long table's series are named "Chad: births" if it has several columns of values.
-    columns = {series.name.rpartition(": ")[2] for series in table.series if not series.unit}
-    same = len(named) <= len(units) == len(by_name) == 1 and not 1 < len(columns) <= len(table) / 2
-    same = same and not OWN_CURRENCY.search(units.pop() or "")
+    same = share_a_unit(table.series)
+    by_name = {scale_of(series, np.array([2.0])) for series in table.series}
     scale = scale_of(table.series[0], table.held) if len(by_name) == 1 else None
     if scale == "ratio" and not (table.held[:, 0] > 0).all():
         scale = None
     return Measures(same, scale if same or scale == "ratio" else None)
-
-
-def _measured(name: str) -> tuple[object, ...]:
-    """The measures that a name speaks of, and the unit that ends one such as "depth_mm"."""
-    words, (stem, _, last) = name.replace("_", " ").lower(), name.rpartition("_")
-    unit = unit_in(f"({last})") if stem and len(last) > 1 else None
-    return unit, *(bool(measure.search(words)) for measure in _MEASURES)
 
 
 def lasting_leads(table: Table) -> list[Lead]:

@@ -9,9 +9,9 @@ from narrative import drawing
 from narrative.realization import Dates, Figures, Phrase, Phrasebook, Verbatim
 from narrative.realization.grammar import one_line
 from narrative.series import Resolution
-from truce_jax.captioning.comparison.leaders import OWN_CURRENCY
 from truce_jax.captioning.comparison.results import Cited, Fact
 from truce_jax.captioning.comparison.table import Table
+from truce_jax.captioning.comparison.units import OWN_CURRENCY
 from truce_jax.captioning.story.changes import Scale, change
 from truce_jax.series.points import Point, place_of
 

@@ -1,7 +1,8 @@
 """Alt text for a matplotlib chart, read back from what is drawn.
 
 `panes` sorts a chart's artists into layers of data, marks that are not data, and things that
-cannot be described. `rulers` reads the axes. `writer` puts both into words.
+cannot be described. `rulers` reads the axes, and `ticks` their numbers. `writer` puts all this into
+words.
 """
 
 from typing import Any

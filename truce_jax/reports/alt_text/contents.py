@@ -8,6 +8,7 @@ from narrative.realization import Figures, Phrase, Phrasebook
 from narrative.series import Series
 from truce_jax.captioning.captioner import Captioner
 from truce_jax.captioning.comparison import compare
+from truce_jax.captioning.comparison.units import show_different_units
 from truce_jax.reports.alt_text import shapes
 from truce_jax.reports.alt_text.layers import Layer, tidied, total_of
 from truce_jax.reports.alt_text.panes import Pane
@@ -26,7 +27,9 @@ class Contents:
         self._pane, self._say, self._captioner = pane, say, captioner
         self._language, self._ruler = say.language, pane.along
         self._ordered = self._ruler.timed or not self._ruler.categories
-        self._names = _names(pane, say)
+        self._names, self._unit = _names(pane, say), pane.across.unit
+        if not self._unit and _TEMPERATURE.search(pane.across.label):
+            self._unit = "°"  # so that no change is told in percent
 
     def sentences(self) -> list[str]:
         pane, told = self._pane, []
@@ -42,11 +45,12 @@ class Contents:
     def _stack(self, stack: list[Layer]) -> list[str]:
         """The total, then each layer's own values."""
         shown, rest = self._largest(stack, _MOST_STACKED)
-        total = total_of(stack, self._say.text("name.total"))
-        self._names[total] = self._say.text("name.total")
         names = self._language.listed([self._name(layer) for layer in shown])
         opening = self._sentence("stack.some" if rest else "stack.all", names=names)
-        return [opening, *(s for a in (total, *shown) for s in self._one(a, alone=False)), *rest]
+        if self._share_a_unit(stack):
+            shown = [total_of(stack, self._say.text("name.total")), *shown]
+            self._names[shown[0]] = self._say.text("name.total")
+        return [opening, *(s for layer in shown for s in self._one(layer, alone=False)), *rest]
 
     def _group(self, layers: list[Layer]) -> list[str]:
         if len(layers) < 2:
@@ -75,7 +79,7 @@ class Contents:
 
     def _story(self, layer: Layer, detail: str) -> str:
         series, across = self._series(layer), self._pane.across
-        low, high = np.sort(across.axis.get_view_interval()) * across.factor
+        low, high = np.sort(across.shown(across.axis.get_view_interval()))
         lowest, highest = np.nanmin(series.values), np.nanmax(series.values)
         small = highest - lowest < _SMALL_MOVE * max(abs(lowest), abs(highest))
         axis = (low, high) if small and across.axis.get_scale() == "linear" else None
@@ -125,11 +129,11 @@ class Contents:
     def _leader(self, layers: list[Layer]) -> list[str]:
         """The series that is highest in most of the categories that all of them have."""
         known = [
-            dict(zip(a.at[np.isfinite(a.top)], a.values[np.isfinite(a.top)], strict=True))
+            dict(zip(a.at[np.isfinite(a.top)], self._values(a)[np.isfinite(a.top)], strict=True))
             for a in layers
         ]
         shared = sorted(set.intersection(*map(set, known)))
-        if len(shared) < 2 or self._ordered:
+        if len(shared) < 2 or self._ordered or not self._share_a_unit(layers):
             return []
         table = np.array([[values[at] for at in shared] for values in known])
         best = table == table.max(0)
@@ -176,7 +180,8 @@ class Contents:
             return layers, []
         kept = sorted(layers, key=lambda layer: -np.nanmean(np.abs(layer.values)))[: most - 1]
         count = self._language.number(len(layers) - len(kept))
-        return [a for a in layers if a in kept], [self._sentence("besides.more", count=count)]
+        key = "besides.more" if self._share_a_unit(layers) else "besides.others"
+        return [a for a in layers if a in kept], [self._sentence(key, count=count)]
 
     def _places(self, layer: Layer, rows: np.ndarray) -> Phrase:
         if len(rows) <= _MOST_TIES:
@@ -186,8 +191,9 @@ class Contents:
 
     def _place(self, layer: Layer, row: int) -> Phrase:
         if layer.widths is not None and shapes.is_histogram(layer, self._ruler):
-            edges = layer.at[row] + np.array([-0.5, 0.5]) * layer.widths[row]
-            quote = Figures(edges := edges.round(12), self._language.code)
+            edges = self._ruler.shown(layer.at[row] + np.array([-0.5, 0.5]) * layer.widths[row])
+            unit = self._ruler.graduation.unit
+            quote = Figures(edges := edges.round(12), self._language.code, unit)
             return self._say("place.bin", start=quote(edges[0]), end=quote(edges[1]))
         name = self._ruler.name(layer.at[row], self._say)
         return (
@@ -197,14 +203,18 @@ class Contents:
         )
 
     def _series(self, layer: Layer) -> Series:
-        values, unit = self._values(layer), self._pane.across.unit
-        if not unit and _TEMPERATURE.search(self._pane.across.label):
-            unit = "°"  # so that no change is told in percent
-        return self._ruler.series(self._names[layer], layer.at, values, unit)
+        return self._ruler.series(self._names[layer], layer.at, self._values(layer), self._unit)
+
+    def _share_a_unit(self, layers: list[Layer]) -> bool:
+        """They share an axis, so they do unless their names say otherwise."""
+        return not show_different_units([self._names[layer] for layer in layers], self._unit)
 
     def _values(self, layer: Layer) -> np.ndarray:
         """As the axis labels them."""
-        values = layer.values * self._pane.across.factor
+        across = self._pane.across
+        values = layer.values * across.graduation.factor
+        if not layer.stacked:  # A stacked layer is a height, which no offset changes.
+            values = across.shown(layer.values)
         return tidied(values, values)
 
     def _name(self, layer: Layer) -> Phrase:

@@ -156,7 +156,7 @@ def _place(pane: Pane) -> None:
         pane.layers = [layer for layer in pane.layers if layer.sideways == sideways]
         pane.untold.add("shapes")
     along, across = (axes.yaxis, axes.xaxis) if sideways else (axes.xaxis, axes.yaxis)
-    pane.across = Ruler(across, np.empty(0))
+    pane.across = Ruler(across, np.empty(0), of_values=True)
     if pane.layers and (pane.across.categories or pane.across.dated):
         pane.layers.clear()
         pane.untold.add("values")

@@ -1,8 +1,6 @@
 """How positions on an axis read: as dates, years, categories or plain numbers."""
 
-import contextlib
 import datetime
-import decimal
 import re
 from typing import Any
 
@@ -14,8 +12,9 @@ from matplotlib.category import StrCategoryFormatter
 from narrative.reading.tables.headers import unit_in
 from narrative.realization import Dates, Figures, Phrase, Phrasebook, Verbatim
 from narrative.series import Resolution, Series
+from truce_jax.reports.alt_text.layers import tidied
+from truce_jax.reports.alt_text.ticks import Graduation, graduation_of, labels_of
 
-_NUMERAL = re.compile(r"(?P<currency>[$€£¥]?)(?P<number>[-+]?\d[\d.,]*(e[-+]?\d+)?)(?P<suffix>\D*)")
 _ISO_DATE = re.compile(r"\d{4}(-\d\d(-\d\d([ T]\d\d:\d\d(:\d\d)?)?)?)?")
 _NAMES_YEARS = re.compile(r"\b(years?|yr|ann[ée]es?|ans?|date|season|saison)\b", re.IGNORECASE)
 _NAMES_NO_YEARS = re.compile(r"step|epoch|iter|index|row|sample|episode|[(\[]", re.IGNORECASE)
@@ -36,7 +35,7 @@ def label_of(axis: Any) -> str:
 class Ruler:
     """One axis, and the positions at which data lie along it."""
 
-    def __init__(self, axis: Any, positions: np.ndarray) -> None:
+    def __init__(self, axis: Any, positions: np.ndarray, *, of_values: bool = False) -> None:
         self.axis, self.label = axis, label_of(axis)
         self._positions = np.unique(positions[np.isfinite(positions)])
         self._formatter = axis.get_major_formatter()
@@ -46,12 +45,19 @@ class Ruler:
         )
         self.dated = bool(self._periods) or "date" in converter
         self.dated |= type(self._formatter).__module__ == matplotlib.dates.__name__
-        self.unit = unit_in(self.label)  # unless a formatter may have scaled the ticks
-        self.factor = 1.0  # A share of 0.25 may be labelled "25%".
-        self.categories = {} if self.dated else self._read_ticks()
+        self.graduation = Graduation()
+        self.categories = {} if self.dated else self._read_ticks(of_values)
+        self.unit = self.graduation.unit or unit_in(self.label)
         self.timed = self.dated or (
             len(self._positions) > 0 and self._times(self._positions) is not None
         )
+
+    def shown(self, positions: np.ndarray) -> np.ndarray:
+        """The numbers that the axis shows there. A share of 0.25 may be labelled "25%"."""
+        factor, offset, _ = self.graduation
+        if self.graduation.is_plain:
+            return positions
+        return tidied(positions * factor + offset, positions * factor)
 
     def snapped(self, centres: np.ndarray) -> np.ndarray:
         """Marks that stand beside a category's tick, moved onto it."""
@@ -75,7 +81,8 @@ class Ruler:
         times = self._times(at)
         if times is None:
             step = self.label or f"{self.axis.axis_name} ="
-            return Series(name=name, values=values, unit=unit, steps=_short(at), time_column=step)
+            steps = _short(self.shown(at))
+            return Series(name=name, values=values, unit=unit, steps=steps, time_column=step)
         offsets, resolution = self._offsets(at), self._resolution(times)
         return Series(
             name=name, values=values, unit=unit, times=times, offsets=offsets, resolution=resolution
@@ -89,7 +96,7 @@ class Ruler:
             moment = times[0].item()
             return Verbatim(Dates([moment], language.code, self._resolution(times)).name(moment))
         if not self.categories:
-            value = position * self.factor
+            value = float(self.shown(np.array(position)))
             return Figures([value], language.code, self.unit)(value)
         if position in self.categories:
             return language.quoted(self.categories[position])
@@ -99,41 +106,26 @@ class Ruler:
         first, last = (language.quoted((before + after)[end]) for end in (0, -1))
         return say(f"place.{key}", first=first, last=last)
 
-    def _read_ticks(self) -> dict[float, str]:
-        """The label of each position, unless the labels only spell the positions."""
-        formatter = self._formatter
-        if isinstance(
-            formatter, ticker.ScalarFormatter | ticker.LogFormatter | ticker.LogitFormatter
-        ):
-            return {}
-        ticks = np.asarray(self.axis.get_majorticklocs(), float)
-        texts = dict(zip(ticks.tolist(), formatter.format_ticks(ticks.tolist()), strict=True))
-        texts = {tick: text for tick, text in sorted(texts.items()) if str(text).strip()}
+    def _read_ticks(self, of_values: bool) -> dict[float, str]:
+        """The label of each position, unless the labels are numbers on one scale."""
+        formatter, labels = self._formatter, labels_of(self.axis)
         named = isinstance(formatter, StrCategoryFormatter)
         fixed = isinstance(self.axis.get_major_locator(), ticker.FixedLocator)
-        if texts and not named and self._spell_numbers(texts, fixed=fixed):
+        found = graduation_of(self.axis, labels) if labels and not named else None
+        if found and (of_values or self._is_a_scale(found, list(labels), fixed)):
+            self.graduation = found
             return {}
         if named or not (fixed or isinstance(formatter, ticker.FixedFormatter)):
             whole = self._positions[self._positions % 1 == 0].tolist()
-            texts |= {at: text for at in whole if (text := formatter(at, None))}
-        return {tick: str(text) for tick, text in sorted(texts.items())}
+            labels |= {at: str(text) for at in whole if (text := formatter(at, None))}
+        return dict(sorted(labels.items()))
 
-    def _spell_numbers(self, texts: dict[float, str], *, fixed: bool) -> bool:
-        """Whether each label is its own position, as "$5k" is for 5,000. Takes their unit too."""
-        matches = [_NUMERAL.fullmatch(_plain(text)) for text in texts.values()]
-        read = [match for match in matches if match]
-        if len(read) < len(matches):
-            return False
-        percent = read[-1]["suffix"] == "%"
-        # Ticks at 0, 1 and 2 that were labelled 0, 10 and 20 are categories.
-        scales = [1.0] if fixed and not read[-1]["suffix"] else (1e-3 ** np.arange(5)).tolist()
-        for allowed in ([1.0], [100.0]) if percent else (scales,):
-            pairs = zip(texts, read, strict=True)
-            if all(any(_spells(m["number"], at * by) for by in allowed) for at, m in pairs):
-                self.factor = allowed[0]
-                self.unit = "%" if percent else read[-1]["currency"] or None
-                return True
-        return False
+    def _is_a_scale(self, found: Graduation, ticks: list[float], fixed: bool) -> bool:
+        """Ticks set at 0, 1 and 2, or at each bar, and labelled 10, 20 and 30, are categories."""
+        if found.is_plain or not fixed:
+            return found.factor > 0
+        at_each = len(self._positions) > 0 and np.isin(self._positions, ticks).all()
+        return found.factor > 0 and not (at_each or np.allclose(np.diff(ticks), 1))
 
     def _times(self, at: np.ndarray) -> np.ndarray | None:
         """Positions as datetime64[us] on the wall clock, if they are times."""
@@ -147,13 +139,16 @@ class Ruler:
             return times if offsets is None else times + offsets.astype("m8[s]")
         if self.categories:
             return self._labelled_times(at)
+        if self.graduation.unit not in (None, "s"):  # "1990s" are years.
+            return None
+        at, positions = self.shown(at), self.shown(self._positions)
         low, high = _POSSIBLE_YEARS if _NAMES_YEARS.search(self.label) else _LIKELY_YEARS
-        known = np.append(self._positions, at)
+        known = np.append(positions, at)
         if not low <= known.min() <= known.max() <= high:
             return None
-        steps = np.diff(self._positions)
+        steps = np.diff(positions)
         if self.label and not _NAMES_YEARS.search(self.label):
-            unlike_years = (self._positions % 1).any() or (steps > _MOST_YEARS_APART).any()
+            unlike_years = (positions % 1).any() or (steps > _MOST_YEARS_APART).any()
             if unlike_years or _NAMES_NO_YEARS.search(self.label):
                 return None
         if steps.min(initial=1) < 0.07:  # Less than a month apart.
@@ -201,22 +196,6 @@ def _short(steps: np.ndarray) -> np.ndarray:
         return steps
     finest = min(np.ptp(distinct) / 1e4, np.median(np.diff(distinct)) / 10)
     return np.round(steps, max(-int(np.floor(np.log10(finest))), 0))
-
-
-def _plain(text: str) -> str:
-    """Without spaces or escapes, and with any sign beside its digits."""
-    text = re.sub(r"[\s\\]", "", str(text)).replace("−", "-")
-    return re.sub(r"^-([$€£¥])", r"\1-", text)
-
-
-def _spells(numeral: str, value: float) -> bool:
-    """Whether `value` rounds to `numeral`, whose comma may mark thousands or decimals."""
-    for text in (numeral.replace(",", ""), numeral.replace(".", "").replace(",", ".")):
-        with contextlib.suppress(decimal.InvalidOperation):
-            last_digit = 10.0 ** int(decimal.Decimal(text).as_tuple().exponent)
-            if abs(float(text) - value) < 0.51 * last_digit:
-                return True
-    return False
 
 
 def _period_times(ordinals: np.ndarray, frequency: Any) -> np.ndarray:

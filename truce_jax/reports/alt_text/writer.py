@@ -117,7 +117,9 @@ def _axis(axis: Axis, panes: list[Pane], say: Phrasebook) -> Phrase:
         facts.append(say("axis.log" if axis.get_scale() == "log" else "axis.uneven"))
     # Categories are listed from the top down as often as not.
     rulers = [ruler for pane in panes if pane.layers for ruler in (pane.along, pane.across)]
-    if axis.get_inverted() and not any(r.axis is axis and r.categories for r in rulers):
+    own = [ruler for ruler in rulers if ruler.axis is axis]
+    descends = axis.get_inverted() != any(ruler.graduation.factor < 0 for ruler in own)
+    if descends and not any(ruler.categories for ruler in own):
         facts.append(say("axis.reversed"))
     return [which, say.language.listed(facts)] if facts else None
 

@@ -227,12 +227,62 @@ def test_noise_has_no_direction():
         (("sales", None), ("employees", None)),
         (("Close", None), ("Volume", None)),
         (("a", "current LCU"), ("b", "current LCU")),
+        (("sales_usd", "$"), ("sales_cad", "$")),
+        *(
+            [(name, None) for name in names.split("|")]
+            for names in (
+                "sales_usd|sales_jpy",
+                "Revenue EUR|Revenue CHF",
+                "Sales (KES)|Sales (UGX)",
+                "salesUSD|salesTRY",
+                "sales_ron|sales_try",
+                "Sales €|Sales US$",
+                "USD|JPY",
+                "temp_c|temp_f",
+                "Oslo °C|Reno °F",
+                "dist_km|dist_mi",
+                "dist_m|dist_mi",
+                "latency_ms|latency_s",
+                "wait_min|wait_h",
+                "used_MiB|used_GiB",
+                "kWh used|MWh used",
+                "sales_usd_k|sales_usd_m",
+                "Sales (thousands)|Sales (millions)",
+                "GDP|GDP per capita",
+            )
+        ),
     ],
 )
 def test_levels_in_different_units_are_never_compared(pair):
     values = 10 + 90 * TIME, 60 - 20 * TIME
     series = [Series(name=n, unit=u, values=v) for (n, u), v in zip(pair, values, strict=True)]
     assert {"units", "level", "lead"} & set(facts_of(compare(series))) == {"units"}
+
+
+@pytest.mark.parametrize(
+    ("names", "unit"),
+    [
+        ("east_usd|West USD", None),
+        ("indoor_temp_c|outdoor_temp_c", None),
+        ("Line A|Line C|Line F", None),
+        ("sales_m|sales_f", None),
+        ("price_min|price_max", None),
+        ("bytes_in|bytes_out", None),
+        ("load_1m|load_5m", None),
+        ("CHE|BTN|USA", None),
+        ("Top|Bottom", None),
+        ("USD|EUR", "%"),
+    ],
+)
+def test_labels_that_look_like_units_do_not_part_series(names, unit):
+    names = names.split("|")
+    values = [10 * number + 90 * TIME for number in range(len(names))]
+    assert "level" in facts_of(compare(values, names=names, unit=unit))
+
+
+def test_two_currencies_in_a_file(shared_data):
+    comparison = compare(shared_data.parent / "cases" / "defaults" / "cur.csv")
+    assert {"units", "level", "lead"} & set(facts_of(comparison)) == {"units"}
 
 
 def test_no_percentage_comes_from_a_base_of_zero_or_less():
