@@ -7,14 +7,14 @@ import datetime
 import enum
 import functools
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from narrative.errors import InputError
 from narrative.zones import zone_named
 
-__all__ = ["Categories", "EventLog", "Level", "Messages", "iso_time"]
+__all__ = ["Categories", "Doubt", "EventLog", "Level", "Messages", "iso_time"]
 
 TIME_DTYPE = np.dtype("datetime64[us]")
 
@@ -60,41 +60,60 @@ class Level(enum.IntEnum):
     FATAL = 4
 
 
+class Doubt(enum.IntFlag):
+    """What is not known of a line of a server's log."""
+
+    LEVEL = 1  # it names one that is not understood
+    MESSAGE = 2  # the file leaves it out
+    TAIL = 4  # the line is too long to be examined whole
+    TIME = 8  # it is a repeat, which the file only counts
+
+
 @dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
 class Messages:
     """What the lines of a server's log hold besides a time. Each array has a row for each event."""
 
     levels: np.ndarray  # int8, a `Level`
     stated: np.ndarray  # False where the line names no level, and its words were used
+    doubts: np.ndarray  # uint8, a `Doubt`
+    counts: np.ndarray  # int64: the lines that it stands for, which is 1 but for floods of repeats
+    unread_after: np.ndarray  # int32: the lines up to the next event that could not be read
     wordings: Categories  # the message with 0 for each word that has a digit
     numbers: np.ndarray  # int32: the line's number in its file, from 1
     files: np.ndarray  # int32, into file_names and texts
-    # Positions in the file's text: the start of the line, the start and end of its message, and
-    # the end of its last continuation.
+    # Positions in the file's text: the start of its first line, the start and end of its message,
+    # and the end of its last continuation.
     spans: np.ndarray  # int32, (events, 4)
     file_names: tuple[str, ...]
     texts: tuple[bytes, ...] = dataclasses.field(repr=False)
-    unread: int = 0  # lines without a time that do not look like a continuation
+
+    ARRAYS = ("levels", "stated", "doubts", "counts", "unread_after", "numbers", "files", "spans")
+
+    @property
+    def unread(self) -> int:
+        return int(self.unread_after.sum())
 
     def entry(self, row: int) -> str:
         """The event's line, with the stack trace or other lines that continue it."""
-        return self._text(row, 0, 3)
+        return self._text(row, *self.spans[row, [0, 3]])
 
     def line(self, row: int) -> str:
-        return self.entry(row).partition("\n")[0]
+        """The line that holds the message, without any wrapper."""
+        first, said, _, last = self.spans[row].tolist()
+        text = self.texts[self.files[row]]
+        start, end = text.rfind(b"\n", first, said) + 1 or first, text.find(b"\n", said, last)
+        return self._text(row, start, last if end < 0 else end)
 
     def message(self, row: int) -> str:
         """The part of the line that says what happened, as it is written there."""
-        return self._text(row, 1, 2)
+        return self._text(row, *self.spans[row, 1:3])
 
     def take(self, rows: slice | np.ndarray) -> Messages:
-        arrays = ("levels", "stated", "numbers", "files", "spans")
-        taken = {name: getattr(self, name)[rows] for name in arrays}
+        taken = {name: getattr(self, name)[rows] for name in self.ARRAYS}
         return dataclasses.replace(self, wordings=self.wordings.take(rows), **taken)
 
-    def _text(self, row: int, first: int, last: int) -> str:
-        span = self.spans[row]
-        text = self.texts[self.files[row]][span[first] : span[last]].decode(errors="replace")
+    def _text(self, row: int, start: int, end: int) -> str:
+        text = self.texts[self.files[row]][start:end].decode(errors="replace")
         return text.replace("\r\n", "\n").rstrip("\r")
 
 
@@ -122,6 +141,8 @@ class EventLog:
     columns: Mapping[str, str] = dataclasses.field(default_factory=dict)
     subjects_are_cases: bool = False  # tickets or traces, rather than people or machines
     timezone: str | None = None
+    # How much of a date the file shows. The rest is assumed, so no text may state it.
+    dates_shown: Literal["whole", "no year", "none"] = "whole"
     warnings: tuple[str, ...] = ()
     source: str = "the log"
     messages: Messages | None = None  # set for a server's log, whose labels are templates

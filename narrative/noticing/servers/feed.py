@@ -117,6 +117,24 @@ class Feed:
     def day(self, times: np.ndarray | int) -> np.ndarray:
         return (times + self.offset(times)) // DAY
 
+    def rows_within(self, start: int, end: int) -> np.ndarray:
+        rows = self.rows[slice(*self.times.searchsorted([start, end]).tolist())]
+        return rows[rows >= 0]
+
+    @functools.cached_property
+    def counts(self) -> np.ndarray:
+        """The lines that each position stands for. Only a flood of repeats makes that over 1."""
+        assert self.log.messages is not None
+        return np.where(self.rows >= 0, self.log.messages.counts[self.rows], 1)
+
+    @functools.cached_property
+    def _lines_before(self) -> np.ndarray:
+        return np.append(0, np.cumsum(self.counts))
+
+    def lines(self, start: np.ndarray | int, end: np.ndarray | int) -> np.ndarray:
+        before = self._lines_before
+        return before[self.times.searchsorted(end)] - before[self.times.searchsorted(start)]
+
     @functools.cached_property
     def days(self) -> np.ndarray:
         """The days that have lines."""

@@ -6,7 +6,7 @@ import dataclasses
 import numpy as np
 
 from narrative.history.timeline import DAY, HOUR, MINUTE, SECOND, grouped, weekday_of
-from narrative.log import Level
+from narrative.log import Doubt, Level
 from narrative.noticing.ranking import alert_if
 from narrative.noticing.servers.feed import ENOUGH_HISTORY, Feed
 from narrative.noticing.servers.signs import HABIT, Sign, Weighed, What
@@ -34,7 +34,12 @@ class Job:
 
 def find_jobs(feed: Feed) -> list[Job]:
     """The regular templates, or their wordings where several jobs share one. Trouble is no job."""
-    routine = np.flatnonzero((feed.levels < Level.WARNING) & feed.heeded)
+    assert feed.log.messages is not None
+    repeats = np.flatnonzero(feed.log.messages.doubts & Doubt.TIME.value)
+    timed = np.ones(len(feed.templates.names), bool)  # The times of repeats are only estimates.
+    timed[feed.templates.codes[feed.rows >= 0][repeats]] = False
+    plain = (feed.levels < Level.WARNING) & feed.heeded
+    routine = np.flatnonzero(plain & timed[feed.templates.codes])
 
     def jobs_by(keys: np.ndarray) -> dict[int, list[Job]]:
         found = collections.defaultdict(list)

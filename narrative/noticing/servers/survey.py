@@ -36,6 +36,7 @@ def survey(feed: Feed) -> tuple[list[Weighed], list[Job]]:
     told = lines_in(found, len(feed.times))
     everything = bursts(feed, np.flatnonzero(feed.heeded), Level.INFO, None)
     found += [burst for burst in everything if not _is_told(burst.fact, told)]
+    found = [_with_every_repeat(feed, one) for one in found]
     jobs = find_jobs(feed)
     found += _absences(feed, jobs)
     own = (one for one in found if one.fact.end >= feed.start and one.fact.start <= feed.end)
@@ -77,6 +78,14 @@ def _with_rare_lines(feed: Feed, found: list[Weighed]) -> list[Weighed]:
             sign = dataclasses.replace(lines.fact, positions=before, count=len(before), end=end)
             found.append(dataclasses.replace(lines, fact=sign))
     return found
+
+
+def _with_every_repeat(feed: Feed, found: Weighed) -> Weighed:
+    sign = found.fact
+    if (count := int(feed.counts[sign.positions].sum())) == sign.count:
+        return found
+    total = sign.total and int(feed.lines(sign.start, sign.end + 1))
+    return dataclasses.replace(found, fact=dataclasses.replace(sign, count=count, total=total))
 
 
 def _is_told(burst: Sign, told: np.ndarray) -> bool:

@@ -28,7 +28,7 @@ def commonest_errors(feed: Feed, start: int, end: int, told: list[Weighed]) -> l
                 start=int(feed.times[errors[own[0]]]),
                 end=int(feed.times[errors[own[-1]]]),
                 positions=errors[own],
-                count=len(own),
+                count=int(feed.counts[errors[own]].sum()),
                 level=Level.ERROR,
                 template=template,
                 probability=1 / (1 + len(own)) if short else 1.0,
@@ -44,9 +44,9 @@ def volume(feed: Feed, start: int, end: int, told: list[Weighed]) -> Weighed:
     """The period's lines. Half the fewest of other days, or twice the most, is a note."""
     start, end = max(start, feed.start), min(end, feed.end + 1)
     span = np.array([start]), np.array([end])
-    count = int(np.diff(feed.times.searchsorted([start, end]))[0])
+    count = int(feed.lines(start, end))
     reference = feed.reference(*span)
-    others = reference.counts(feed.times, *span)[reference.valid]
+    others = feed.lines(start + reference.shifts, end + reference.shifts)[reference.valid]
     comparable = len(others) >= 2 and end - start <= DAY * 25 // 24
     unusual, explained = False, any(one.fact.what in (What.BURST, What.SILENCE) for one in told)
     if comparable and len(others) >= _LEAST_DAYS and not explained:

@@ -44,8 +44,9 @@ def dominant_values(
     values = sorted(values, key=lambda value: not _ADDRESS.fullmatch(value))[:2]
     patterns = [re.compile(rf"(?<![\w.@-]){re.escape(value)}(?![\w@]|[.-]\w)") for value in values]
     lines = [_text(feed, row) for row in rows.tolist()] if values else []
-    counts = [sum(bool(pattern.search(line)) for line in lines) for pattern in patterns]
-    return [pair for pair in zip(values, counts, strict=True) if pair[1] * 2 > len(rows)]
+    weights = feed.counts[positions]
+    counts = [int(weights @ [bool(own.search(line)) for line in lines]) for own in patterns]
+    return [pair for pair in zip(values, counts, strict=True) if pair[1] * 2 > weights.sum()]
 
 
 def _shares(feed: Feed, rows: np.ndarray) -> dict[str, float]:

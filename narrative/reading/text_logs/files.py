@@ -76,6 +76,9 @@ def _log(file: TextLog, scan: scanning.Scan, times: Times, options: Options) -> 
     messages = Messages(
         levels=scan.levels[kept],
         stated=scan.stated[kept],
+        doubts=np.zeros(len(rows), np.uint8),
+        counts=np.ones(len(rows), np.int64),
+        unread_after=np.bincount(np.maximum(rows.searchsorted(unread) - 1, 0), minlength=len(rows)),
         wordings=scan.wordings.take(kept),
         numbers=(rows + 1).astype(np.int32),
         files=np.zeros(len(rows), np.int32),
@@ -84,7 +87,6 @@ def _log(file: TextLog, scan: scanning.Scan, times: Times, options: Options) -> 
         ).T,
         file_names=(file.name,),
         texts=(file.data,),
-        unread=len(unread),
     )
     log = message_log(times, messages, {key: own.take(kept) for key, own in scan.names.items()})
     warnings = (*_losses(file, scan, unread), *places.warnings)

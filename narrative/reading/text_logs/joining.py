@@ -106,14 +106,11 @@ def stacked(parts: Sequence[Categories]) -> Categories:
 
 def _messages(parts: Sequence[Messages]) -> Messages:
     firsts = np.cumsum([0, *(len(part.texts) for part in parts)], dtype=np.int32)
+    arrays = {name: [getattr(part, name) for part in parts] for name in Messages.ARRAYS}
+    arrays["files"] = [part.files + firsts[i] for i, part in enumerate(parts)]
     return Messages(
-        levels=np.concatenate([part.levels for part in parts]),
-        stated=np.concatenate([part.stated for part in parts]),
+        **{name: np.concatenate(own) for name, own in arrays.items()},
         wordings=stacked([part.wordings for part in parts]),
-        numbers=np.concatenate([part.numbers for part in parts]),
-        files=np.concatenate([part.files + firsts[i] for i, part in enumerate(parts)]),
-        spans=np.concatenate([part.spans for part in parts]),
         file_names=tuple(name for part in parts for name in part.file_names),
         texts=tuple(text for part in parts for text in part.texts),
-        unread=sum(part.unread for part in parts),
     )

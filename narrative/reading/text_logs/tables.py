@@ -128,6 +128,9 @@ def _messages(table: Table, column: int, level: int | None, name: str) -> Messag
     return Messages(
         levels=found[:, 0].astype(np.int8),
         stated=found[:, 1] > 0,
+        doubts=np.zeros(len(texts), np.uint8),
+        counts=np.ones(len(texts), np.int64),
+        unread_after=np.zeros(len(texts), np.int32),
         wordings=wordings,
         numbers=numbers.astype(np.int32),
         files=np.zeros(len(texts), np.int32),

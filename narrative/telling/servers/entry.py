@@ -54,9 +54,12 @@ def incidents(log: EventLog, history: History = None, **options: Any) -> list[In
     """Each incident once. With `day`, those that touch the periods that go by it."""
     teller, calendar, day, most_unusual = _chosen(log, history, **options)
     episodes = episodes_of(teller.found)
+    start, end = teller.feed.start, teller.feed.end + 1
     if day is not None:
         numbers = calendar.chosen(teller.feed, [], day)
-        start, end = (teller.feed.instant(calendar.start(n)) for n in (numbers[0], numbers[-1] + 1))
+        start, end = (
+            int(teller.feed.instant(calendar.start(n))) for n in (numbers[0], numbers[-1] + 1)
+        )
         episodes = [
             episode
             for episode in episodes
@@ -64,7 +67,7 @@ def incidents(log: EventLog, history: History = None, **options: Any) -> list[In
         ]
     if most_unusual is not None:
         episodes = ranked(episodes, most_unusual)
-    return [teller.incident(episode) for episode in episodes]
+    return [teller.incident(episode) for episode in episodes] or teller.unjudged(start, end)
 
 
 def overview(log: EventLog, history: History = None, **options: Any) -> list[Overview]:
@@ -87,7 +90,8 @@ def _teller(
     get_language(lang)
     if not len(log):
         raise InputError(f"{log.source}: the log has no events, so there is nothing to tell.")
-    end = None
+    assert log.messages is not None
+    end, stop, levels = None, len(log), log.messages.levels
     if now is not None:
         end = _instant(log, now)
         stop = int(log.start_instants.view(np.int64).searchsorted(end, side="right"))
@@ -101,7 +105,9 @@ def _teller(
         log, history, end=end, earlier_only=earlier_only, watch=watch or (), ignore=ignore or ()
     )
     found, jobs = survey(feed)
-    return Teller(feed=feed, found=found, jobs=jobs, lang=lang, heading=name or heading)
+    return Teller(
+        feed=feed, found=found, jobs=jobs, later=levels[stop:], lang=lang, heading=name or heading
+    )
 
 
 def _instant(log: EventLog, now: Now) -> int:

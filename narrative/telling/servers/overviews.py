@@ -35,10 +35,11 @@ def overview_of(teller: Teller) -> Overview:
     counts = [(alerts, "alert"), (len(episodes) - alerts, "note")]
     listed = words.language.listed([words.counted(n, noun) for n, noun in counts if n])
     opening = teller.short_history(words, last)
-    if episodes or not opening:
+    doubts = teller.doubts(feed.start, feed.end + 1)
+    if episodes or (doubts.allow_calm and not opening):
         key = "overview.incidents" if episodes else "overview.no_incident"
         opening.append(words.sentence(words.say(key, counts=listed)))
-    parts.append([(sentence, None) for sentence in opening])
+    parts.append([(sentence, None) for sentence in (*doubts.told(words, feed), *opening)])
     for episode in episodes[:_MOST]:
         for one in sorted(ranked(episode.found, 2), key=lambda one: one.fact.start):
             fact = teller.fact(one)
@@ -66,15 +67,16 @@ def _labelled(fact: ServerFact) -> dict[str, Any]:
 def _size(teller: Teller, words: Words, last: int) -> Told:
     feed, log = teller.feed, teller.feed.log
     kinds = int(np.count_nonzero(np.bincount(log.labels)))
+    lines = int(feed.counts[feed.rows >= 0].sum())
     size = words.say(
         "overview.size",
         when=words.when(moment(feed, feed.start), moment(feed, last)),
-        lines=words.counted(len(log), "line"),
+        lines=words.counted(lines, "line"),
         kinds=words.counted(kinds, "kind"),
     )
     told: Told = [
-        (words.sentence(size), _fact("size", [], lines=len(log), templates=kinds)),
-        (words.sentence(levels_of(words, feed, feed.start, last + 1)), None),
+        (words.sentence(size), _fact("size", [], lines=lines, templates=kinds)),
+        *((one, None) for one in levels_of(teller, words, feed.start, feed.end + 1)),
     ]
     days, hours = np.divmod(log.starts.view(np.int64) // HOUR, 24)
     cells = feed.days.searchsorted(days) * 24 + hours
@@ -94,14 +96,17 @@ def _size(teller: Teller, words: Words, last: int) -> Told:
 def _common(teller: Teller, words: Words) -> Told:
     feed = teller.feed
     own = np.flatnonzero((feed.rows >= 0) & feed.heeded)
-    groups = sorted(grouped(feed.templates.codes[own], 2), key=lambda group: -len(group[1]))
+    groups = sorted(
+        grouped(feed.templates.codes[own], 2), key=lambda group: -feed.counts[own[group[1]]].sum()
+    )
     told: Told = []
     for rank, (template, indices) in enumerate(groups[:_MOST]):
-        label, share = feed.templates.names[template], len(indices) / len(feed.log)
+        label, count = feed.templates.names[template], int(feed.counts[own[indices]].sum())
+        share = count / int(feed.counts[feed.rows >= 0].sum())
         quote = Quote.of(feed, int(own[indices[0]]))
         key = f"overview.common.{('first', 'second', 'third')[rank]}"
         common = words.say(key, label=words.language.quoted(label), share=words.percent(share))
-        fact = _fact("habit", [label], count=len(indices), share=share)
+        fact = _fact("habit", [label], count=count, share=share)
         told.append((words.sentence(common), fact | (quote.to_dict() if quote else {})))
     return told
 
@@ -144,7 +149,7 @@ def _change(teller: Teller, words: Words, change: Change) -> tuple[Sentence, dic
         before=figure(change.before),
         after=figure(change.after),
         days=words.language.number(change.days),
-        date=words.language.date(since),
+        date=words.date(since),
     )
     figures = {"before": change.before, "after": change.after, "since": since.isoformat()}
     return words.sentence(changed, evidence=[Mark(since)]), _fact("change", labels, **figures)

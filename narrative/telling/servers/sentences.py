@@ -7,13 +7,13 @@ from collections.abc import Iterable, Sequence
 from narrative.drawing import Mark, Sentence, Span
 from narrative.drawing.exhibits import Evidence
 from narrative.history.timeline import SECOND
-from narrative.log import Level
+from narrative.log import EventLog, Level
 from narrative.noticing.ranking import gravity
 from narrative.noticing.servers.signs import HABIT, What
 from narrative.plan import Severity
 from narrative.realization import Dates, Phrase, Phrasebook
 from narrative.realization.clock import elapsed
-from narrative.realization.quantities import SECONDS, Unit
+from narrative.realization.quantities import SECONDS, Resolution, Unit
 from narrative.telling.servers.facts import Quote, ServerFact, rate_of
 
 _EVERY = {60: "minute", 3600: "hour", 86400: "day", 604800: "week"}
@@ -24,16 +24,32 @@ class Words:
 
     def __init__(
         self,
+        log: EventLog,
         lang: str,
         moments: Iterable[datetime.datetime],
-        *,
         titled: datetime.date | None,
-        names_files: bool,
     ) -> None:
         self.say = Phrasebook(lang, __package__)
         self.language = self.say.language
-        self.dates = Dates(moments, lang, "minute", titled=titled)
-        self._names_files = names_files
+        self.dates = Dates(moments, lang, "minute", titled=titled, date=self.date)
+        self._log = log
+        self._names_files = log.messages is not None and len(log.messages.file_names) > 1
+
+    def date(
+        self,
+        moment: datetime.datetime,
+        unit: Resolution = "day",
+        *,
+        weekday: bool = False,
+        year: bool = True,
+    ) -> str:
+        """No more of a date than the log shows. Without any, its days are counted."""
+        if self._log.dates_shown != "none":
+            whole = self._log.dates_shown == "whole"
+            return self.language.date(moment, unit, weekday=weekday and whole, year=year and whole)
+        days = max((moment.date() - self._log.starts[0].item().date()).days, 0)
+        at = self.language.at(moment) if unit == "minute" else None
+        return self.language.phrase(self.say("undated", n=str(days + 1)), at)
 
     def sentence(self, *parts: Phrase, evidence: Iterable[Evidence] = ()) -> Sentence:
         return Sentence(self.language.sentence(*parts), tuple(evidence))
@@ -71,9 +87,11 @@ class Words:
         return sentences
 
     def counted(self, count: int, noun: str) -> Phrase:
-        return self.say(
-            f"nouns.{noun}.{'one' if count == 1 else 'many'}", n=self.language.number(count)
-        )
+        return self.numbered(count, f"nouns.{noun}")
+
+    def numbered(self, count: int, key: str, **slots: Phrase) -> Phrase:
+        form = "one" if count == 1 else "many"
+        return self.say(f"{key}.{form}", n=self.language.number(count), **slots)
 
     def lines_like(self, count: int, quote: Quote | None) -> Phrase:
         """As in "60 errors like “…” (line 7)"."""

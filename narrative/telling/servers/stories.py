@@ -123,8 +123,11 @@ def story_of(teller: Teller, period: Period) -> ServerStory:
     ]
     last = teller.untold(words, len(period.episodes) - len(shown), "period")
     short = teller.short_history(words, period.start)
-    last += short or [words.sentence(words.say("calm"))] * (not period.severity)
+    doubts = teller.doubts(period.start, period.end)
+    calm = doubts.allow_calm and not (period.severity or short)
+    last += short or [words.sentence(words.say("calm"))] * calm
     last += _figures(teller, words, period)
+    last += doubts.told(words, feed)
     last += [
         words.sentence(
             _errors(words, fact, index, bool(shown)), evidence=evidence_of(fact, words)[:1]
@@ -132,9 +135,7 @@ def story_of(teller: Teller, period: Period) -> ServerStory:
         for index, fact in enumerate(errors)
     ]
     if news and news[0].quote:
-        key = "news.one" if len(period.plain_news) == 1 else "news.many"
-        n = words.language.number(len(period.plain_news))
-        told = words.say(key, n=n, quote=words.quote(news[0].quote))
+        told = words.numbered(len(period.plain_news), "news", quote=words.quote(news[0].quote))
         last.append(words.sentence(told, evidence=evidence_of(news[0], words)[:1]))
     positions = slice(*feed.times.searchsorted([period.start, period.end]).tolist())
     found = [one for episode in period.episodes for one in episode.found]
@@ -145,7 +146,7 @@ def story_of(teller: Teller, period: Period) -> ServerStory:
         end=end,
         events=period.volume.fact.count,
         paragraphs=tuple(tuple(Mention(fact=fact) for fact in own) for own in (*groups, closing)),
-        ordinary=not (period.severity or short),
+        ordinary=calm,
         short_history=feed.history(period.start) // DAY if short else None,
         recorded_from=_cut(feed, period, feed.start),
         recorded_until=_cut(feed, period, feed.end),
@@ -185,7 +186,7 @@ def _name(
     words: Words, kind: PeriodKind, start: datetime.datetime, end: datetime.datetime
 ) -> Phrase:
     language = words.language
-    date = language.date(start, "month" if kind is PeriodKind.MONTH else "day", weekday=True)
+    date = words.date(start, "month" if kind is PeriodKind.MONTH else "day", weekday=True)
     first, last = (language.time(time, short=True) for time in (start, end))
     shifted = kind is PeriodKind.DAY and start.time() != datetime.time()
     return words.say(
@@ -209,29 +210,26 @@ def _figures(teller: Teller, words: Words, period: Period) -> list[Sentence]:
     if sign.usual is not None and feed.history(period.start) >= ENOUGH_HISTORY:
         usual = ",", say("volume.usual", n=words.language.number(round(sign.usual)))
     has = say("volume.has", when=when, lines=words.counted(sign.count, "line"))
-    return [
-        words.sentence(has, usual),
-        words.sentence(levels_of(words, feed, sign.start, sign.end + 1)),
-    ]
+    return [words.sentence(has, usual), *levels_of(teller, words, sign.start, sign.end + 1)]
 
 
-def levels_of(words: Words, feed: Feed, start: int, end: int) -> Phrase:
+def levels_of(teller: Teller, words: Words, start: int, end: int) -> list[Sentence]:
     """How many lines were fatal, errors or warnings. Those with no level are told as failures."""
-    assert feed.log.messages is not None
-    rows = feed.rows[slice(*feed.times.searchsorted([start, end]).tolist())]
-    levels, stated = (
-        own[rows[rows >= 0]] for own in (feed.log.messages.levels, feed.log.messages.stated)
-    )
+    messages, rows = teller.feed.log.messages, teller.feed.rows_within(start, end)
+    assert messages is not None
+    levels, stated, lines = messages.levels[rows], messages.stated[rows], messages.counts[rows]
     counts = {
         "fatal": stated & (levels == Level.FATAL),
         "error": stated & (levels == Level.ERROR),
         "failure": ~stated & (levels >= Level.ERROR),
         "warning": levels == Level.WARNING,
     }
-    named = [words.counted(int(own.sum()), noun) for noun, own in counts.items() if own.any()]
-    if not named:
-        return words.say("levels.none")
-    return words.say("levels.some", levels=words.language.listed(named))
+    named = [words.counted(int(lines @ own), noun) for noun, own in counts.items() if own.any()]
+    if named:
+        return [words.sentence(words.say("levels.some", levels=words.language.listed(named)))]
+    unnamed = int(lines @ ~stated)
+    none = words.numbered(unnamed, "levels.unnamed") if unnamed else words.say("levels.none")
+    return [words.sentence(none)] * teller.doubts(start, end).allow_calm
 
 
 def _errors(words: Words, fact: ServerFact, index: int, after_incidents: bool) -> Phrase:

@@ -5,6 +5,8 @@ import datetime
 import functools
 from collections.abc import Callable, Iterable, Sequence
 
+import numpy as np
+
 from narrative.drawing import Chart, Sentence
 from narrative.files import one_line
 from narrative.history.timeline import SECOND
@@ -17,6 +19,7 @@ from narrative.plan import Severity
 from narrative.realization import Phrase, Verbatim
 from narrative.telling.accounts import Incident
 from narrative.telling.servers.charts import counts_by_level
+from narrative.telling.servers.doubts import Doubts
 from narrative.telling.servers.facts import ServerFact, moment
 from narrative.telling.servers.sentences import Words
 
@@ -52,6 +55,7 @@ class Teller:
     feed: Feed
     found: list[Weighed]
     jobs: list[Job]
+    later: np.ndarray  # the levels of the lines after now
     lang: str
     heading: str | None
     _facts: dict[int, ServerFact] = dataclasses.field(default_factory=dict)
@@ -66,9 +70,10 @@ class Teller:
         self, facts: Iterable[ServerFact], titled: datetime.date | None, *others: datetime.datetime
     ) -> Words:
         moments = [*others, *(time for fact in facts for time in (fact.start, fact.end))]
-        messages = self.feed.log.messages
-        several = messages is not None and len(messages.file_names) > 1
-        return Words(self.lang, moments, titled=titled, names_files=several)
+        return Words(self.feed.log, self.lang, moments, titled)
+
+    def doubts(self, start: int, end: int) -> Doubts:
+        return Doubts.of(self.feed, self.later, start, end)
 
     def title(self, words: Words, rest: Phrase) -> str:
         if self.heading:
@@ -80,8 +85,7 @@ class Teller:
         return functools.partial(counts_by_level, self.feed, start, end, self.lang)
 
     def untold(self, words: Words, count: int, where: str) -> list[Sentence]:
-        key = f"untold.{where}.{'one' if count == 1 else 'many'}"
-        return [words.sentence(words.say(key, n=words.language.number(count)))] * (count > 0)
+        return [words.sentence(words.numbered(count, f"untold.{where}"))] * (count > 0)
 
     def short_history(self, words: Words, time: int) -> list[Sentence]:
         """Says so, if the record is too short to know what is usual at `time`."""
@@ -91,6 +95,25 @@ class Teller:
         key = "history.none" if length < SECOND else "history.short"
         return [words.sentence(words.say(key, duration=words.language.duration(length / SECOND)))]
 
+    def unjudged(self, start: int, end: int) -> list[Incident]:
+        """What stands in for no incident at all, where that would be unearned calm."""
+        doubts, words = self.doubts(start, end), self.words([], None)
+        if doubts.allow_calm:
+            return []
+        return [
+            Incident(
+                title=self.title(words, words.say("title.unjudged")),
+                subject=None,
+                sentences=(tuple(doubts.told(words, self.feed)),),
+                facts=(),
+                lang=self.lang,
+                start=moment(self.feed, max(start, self.feed.start)),
+                end=moment(self.feed, min(end, self.feed.end)),
+                severity=None,
+                surprise=0.0,
+            )
+        ]
+
     def incident(self, episode: Episode, most: int = 8) -> Incident:
         facts = [self.fact(one) for one in episode.told(most)]
         first = episode.found[0].fact.start
@@ -99,7 +122,7 @@ class Teller:
         words = self.words(facts, start.date())
         sentences = words.incident(facts)
         sentences += self.untold(words, len(episode.found) - len(facts), "incident")
-        date = words.language.date(start, "minute", weekday=True)
+        date = words.date(start, "minute", weekday=True)
         margin = max(last - first, 1800 * SECOND)
         return Incident(
             title=self.title(words, words.say(f"title.{episode.severity}", date=date)),
