@@ -3,8 +3,6 @@
 After Vaudry and Lapalme, *Placing mined clues on causality at the heart of narrative planning*.
 """
 
-import sys
-
 from narrative.entry import incidents, narrate, overview
 from narrative.errors import InputError
 from narrative.log import EventLog
@@ -26,18 +24,3 @@ __all__ = [
     "overview",
     "read_log",
 ]
-
-# The first release's manual names these modules by the places that they had then.
-for _name, _place in {
-    "knowledge": "history.knowledge",
-    "periods": "history.periods",
-    "network": "planning.network",
-    "selection": "planning.selection",
-    "thread": "planning.thread",
-    "structuring": "planning.structuring",
-    "paper_planning": "planning.paper",
-    "reading.conventions": "reading.values.conventions",
-}.items():
-    _parent, _, _leaf = f"narrative.{_name}".rpartition(".")
-    sys.modules[f"narrative.{_name}"] = _module = sys.modules[f"narrative.{_place}"]
-    setattr(sys.modules[_parent], _leaf, _module)
