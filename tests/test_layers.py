@@ -14,7 +14,7 @@ ORDERS = {
     "narrative": "examples reading realization drawing domains history mining noticing planning "
     "microplanning telling entry",
     "narrative.reading": "values tables containers series logs text_logs",
-    "truce_jax": "configs series claims model data storage evaluation captioning training "
+    "truce_jax": "configs series patterns model data storage evaluation captioning training "
     "reports cli",
 }
 OPEN_FILES = {"chardet", "openpyxl", "pyarrow"}

@@ -17,7 +17,7 @@ import numpy as np
 from narrative.errors import InputError
 from narrative.files import write_atomically
 from truce_jax.captioning.repertoire import Program, Repertoire
-from truce_jax.claims import Claim
+from truce_jax.patterns import Claim
 
 FORMAT_VERSION = 1
 STEM = Path(__file__).with_name("bundled")

@@ -27,7 +27,7 @@ from truce_jax.captioning.results import (
 )
 from truce_jax.captioning.story.plan import DETAILS
 from truce_jax.captioning.story.writer import tell
-from truce_jax.claims import Claim
+from truce_jax.patterns import Claim
 from truce_jax.series import scaling
 
 _CHARTS_AT_ONCE = 1024

@@ -9,7 +9,7 @@ from narrative.errors import InputError
 from narrative.series import Series
 from truce_jax.captioning import choosing, inputs
 from truce_jax.captioning.repertoire import Assessment, Repertoire, reduced
-from truce_jax.claims import Claim
+from truce_jax.patterns import Claim
 from truce_jax.series import scaling
 from truce_jax.series.points import FEWEST_POINTS, KnownPoints
 from truce_jax.series.profile import Profile

@@ -8,9 +8,9 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from truce_jax.captioning.repertoire import Program
-from truce_jax.claims import Claim, redundancy
-from truce_jax.claims.checks import VISIBLE
-from truce_jax.claims.places import STRETCHES
+from truce_jax.patterns import Claim, redundancy
+from truce_jax.patterns.checks import VISIBLE
+from truce_jax.patterns.places import STRETCHES
 from truce_jax.series.profile import Profile
 
 

@@ -12,7 +12,6 @@ from flax import nnx
 from ml_collections import ConfigDict
 
 from narrative.errors import InputError
-from truce_jax.claims.keywords import Labeller
 from truce_jax.data.batching import Batcher, encode
 from truce_jax.data.corpus import Corpus
 from truce_jax.data.sources import load_corpus
@@ -21,6 +20,7 @@ from truce_jax.evaluation.trained import TrainedSystem
 from truce_jax.model.build import Model, build_model
 from truce_jax.model.compiling import quick_options
 from truce_jax.model.spec import ModelSpec
+from truce_jax.patterns.keywords import Labeller
 from truce_jax.storage import configs
 from truce_jax.storage.arrays import from_arrays
 from truce_jax.storage.checkpoints import DamagedCheckpointError, Progress

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from narrative.realization import Clause, get_language
-from truce_jax.claims import checks, evidence
-from truce_jax.claims.places import PLACES, THIRDS, WHOLE
+from truce_jax.patterns import checks, evidence
+from truce_jax.patterns.places import PLACES, THIRDS, WHOLE
 from truce_jax.series.profile import Profile
 from truce_jax.series.scaling import Reduction
 

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from truce_jax.claims import Claim, all_claims
-from truce_jax.claims.checks import MERELY_TRUE
 from truce_jax.data import shapes_curves
+from truce_jax.patterns import Claim, all_claims
+from truce_jax.patterns.checks import MERELY_TRUE
 from truce_jax.series.profile import Profile
 from truce_jax.series.scaling import to_axis
 
