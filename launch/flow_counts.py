@@ -17,7 +17,7 @@ import numpy as np
 from launch.planted_changes import Source, sources
 from narrative import mine
 from narrative.domains import load_domain
-from narrative.noticing.comparison import Comparison
+from narrative.noticing.events.comparison import Comparison
 from narrative.plan import mentions_of
 from narrative.planning.chapters import chapters_of
 from narrative.planning.paper import PaperPlanner

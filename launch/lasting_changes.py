@@ -11,8 +11,8 @@ from collections.abc import Callable
 
 from launch.experiments import seeded_logs
 from launch.experiments.seeded_logs import Seeded
-from narrative.microplanning.overviews.changes import MOST_CHANGES
 from narrative.telling.log_overview import overview
+from narrative.writing.overviews.changes import MOST_CHANGES
 
 Maker = Callable[[int, str | None], Seeded]
 

@@ -18,8 +18,8 @@ from typing import Any
 import numpy as np
 
 from launch.caption_quality import cut_windows
-from narrative.realization import LANGUAGES
-from narrative.series import Series
+from narrative.data.series import Series
+from narrative.language import LANGUAGES
 from truce_jax import Captioner, Description
 from truce_jax.cache import enable_compilation_cache
 from truce_jax.captioning.story.plan import DETAILS

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from launch.experiments import change_points
-from narrative.series import Series
+from narrative.data.series import Series
 from truce_jax.cache import enable_compilation_cache
 from truce_jax.captioning import phases
 from truce_jax.data import stories

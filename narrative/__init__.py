@@ -3,9 +3,9 @@
 After Vaudry and Lapalme, *Placing mined clues on causality at the heart of narrative planning*.
 """
 
+from narrative.data.log import EventLog
 from narrative.entry import incidents, narrate, overview
 from narrative.errors import InputError
-from narrative.log import EventLog
 from narrative.mining.routine import Routine, mine
 from narrative.reading import read_log
 from narrative.telling.accounts import Incident, Overview

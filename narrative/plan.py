@@ -10,6 +10,8 @@ from collections.abc import Iterator
 from datetime import date, datetime
 from typing import Any
 
+from narrative.data.calendar import PeriodKind
+
 
 class Kind(enum.StrEnum):
     EVENT = "event"
@@ -26,15 +28,6 @@ class Kind(enum.StrEnum):
 class Severity(enum.StrEnum):
     NOTE = "note"  # worth reading
     ALERT = "alert"  # worth acting on
-
-
-class PeriodKind(enum.StrEnum):
-    SLEEP = "sleep"  # from one sleep to the next
-    HOUR = "hour"
-    DAY = "day"
-    WEEK = "week"
-    MONTH = "month"
-    CASE = "case"
 
 
 class Association(enum.StrEnum):

@@ -11,8 +11,8 @@ import pytest
 ROOT = Path(__file__).parents[1]
 # Each folder imports only from those before it.
 ORDERS = {
-    "narrative": "examples reading realization drawing domains history mining noticing planning "
-    "microplanning telling entry",
+    "narrative": "examples data analysis reading language showing domains history mining claims "
+    "noticing planning writing telling entry",
     "narrative.reading": "values tables containers series logs text_logs",
     "truce_jax": "configs series patterns model data storage evaluation captioning training "
     "reports cli",

@@ -6,8 +6,8 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 
+from narrative.language.syntax import Gender
 from narrative.plan import Association
-from narrative.realization.syntax import Gender
 
 PRONOUNS: dict[str, Gender] = {
     "they": "common",

@@ -21,9 +21,9 @@ from narrative.domains.domain import (
 from narrative.domains.tables import Section, suggestion
 from narrative.errors import InputError
 from narrative.files import decoded
+from narrative.language import LANGUAGES, Language, get_language
+from narrative.language.grammar import one_line
 from narrative.plan import Association
-from narrative.realization import LANGUAGES, Language, get_language
-from narrative.realization.grammar import one_line
 
 VERSION = 1
 _DIRECTIONS = ("less", "more", "both")

@@ -5,11 +5,11 @@ import inspect
 from collections.abc import Callable, Sequence
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from narrative.drawing import ShownList
+from narrative.data.log import EventLog
+from narrative.data.series import Series
 from narrative.errors import InputError
-from narrative.log import EventLog
 from narrative.mining.routine import Routine, mine
-from narrative.series import Series
+from narrative.showing import ShownList
 from narrative.telling import log_incidents, log_overview, metrics, narration, servers
 from narrative.telling.accounts import Incident
 

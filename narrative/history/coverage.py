@@ -4,9 +4,10 @@ import dataclasses
 
 import numpy as np
 
+from narrative.data.calendar import PeriodKind
+from narrative.data.times import DAY, HOUR, MINUTE, SLOT, SLOTS, weekday_of
 from narrative.history.periods import Periods
-from narrative.history.timeline import DAY, HOUR, MINUTE, NONE, SLOT, SLOTS, Timeline, weekday_of
-from narrative.plan import PeriodKind
+from narrative.history.timeline import NONE, Timeline
 
 LONGEST_ACTIVITY = 18 * HOUR
 _FEWEST_DAYS = 4

@@ -6,9 +6,10 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from narrative.data.times import weekday_of
 from narrative.history.nights import hours_from, usual_time
 from narrative.history.periods import Periods
-from narrative.history.timeline import NONE, Timeline, weekday_of
+from narrative.history.timeline import NONE, Timeline
 
 
 class Measure(NamedTuple):

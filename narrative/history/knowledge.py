@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from narrative.data.log import EventLog
+from narrative.data.times import SECOND
 from narrative.domains import Domain, ManualRule, label_key
-from narrative.history.timeline import SECOND, Timeline
-from narrative.log import EventLog
+from narrative.history.timeline import Timeline
 from narrative.plan import Association
 
 # §5.2.1: the smaller, the likelier an association is to join the thread. The paper gives no values;

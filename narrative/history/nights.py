@@ -7,7 +7,8 @@ the usual bedtime wins.
 
 import numpy as np
 
-from narrative.history.timeline import DAY, HOUR, SECOND, SLOT, SLOTS, Timeline
+from narrative.data.times import DAY, HOUR, SECOND, SLOT, SLOTS
+from narrative.history.timeline import Timeline
 
 _LONGEST_WAKING = HOUR
 _LONGEST_WAKING_AT_NIGHT = 5 * HOUR

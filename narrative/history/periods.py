@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from narrative.data.calendar import PeriodKind
+from narrative.data.times import DAY, HOUR, SECOND
 from narrative.history.nights import find_nights, usual_time, waking_day
-from narrative.history.timeline import DAY, HOUR, NONE, SECOND, Timeline
-from narrative.plan import PeriodKind
+from narrative.history.timeline import NONE, Timeline
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)

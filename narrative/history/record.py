@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from narrative.data.log import EventLog
 from narrative.history.knowledge import Knowledge
 from narrative.history.timeline import Timeline
-from narrative.log import EventLog
 from narrative.plan import Fact, Kind, Mention, Role
 
 

@@ -4,7 +4,8 @@ import functools
 
 import numpy as np
 
-from narrative.history.timeline import SECOND, Timeline
+from narrative.data.times import SECOND
+from narrative.history.timeline import Timeline
 
 
 class Steps:

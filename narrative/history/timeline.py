@@ -1,50 +1,17 @@
 """A log's events regrouped by subject, as the integer arrays that every stage works on."""
 
 import dataclasses
-import datetime
 import functools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from narrative.errors import InputError
-from narrative.log import EventLog
+from narrative.data.log import EventLog
+from narrative.data.times import DAY, SECOND
 
-# Times are microseconds since 1970 on the wall clock.
-SECOND = 1_000_000
-MINUTE = 60 * SECOND
-HOUR = 60 * MINUTE
-DAY = 24 * HOUR
-SLOTS = 96  # quarters of an hour
-SLOT = DAY // SLOTS
 NONE = -1  # no label, or no position
 _LONGEST_AT_THE_DOOR = 600  # seconds
-_EPOCH = datetime.date(1970, 1, 1)
-
-
-def weekday_of(day: np.ndarray | int) -> np.ndarray:
-    """Monday is 0. Day 0, 1 January 1970, was a Thursday."""
-    return (np.asarray(day) + 3) % 7
-
-
-def date_of(day: int) -> datetime.date:
-    """The date of a number of days since 1970."""
-    return _EPOCH + datetime.timedelta(days=int(day))
-
-
-def day_number(day: datetime.date | str) -> int:
-    """The days since 1970 of a date as `--day` gives it."""
-    try:
-        date = datetime.date.fromisoformat(day) if isinstance(day, str) else day
-    except ValueError:
-        raise InputError(f"{day!r} is not a day. Write it as YYYY-MM-DD, or as 'last'.") from None
-    return date.toordinal() - _EPOCH.toordinal()
-
-
-def check_day_start(hour: float | None) -> None:
-    if hour is not None and not 0 <= hour < 24:
-        raise InputError(f"--day_start is {hour}. Give an hour from 0 to 23.")
 
 
 def grouped(keys: np.ndarray, least: int = 1) -> Iterator[tuple[int, np.ndarray]]:

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from narrative.history.timeline import HOUR, Span, Timeline
+from narrative.data.times import HOUR
+from narrative.history.timeline import Span, Timeline
 
 
 class RuleType(enum.IntEnum):

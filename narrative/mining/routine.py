@@ -10,10 +10,11 @@ from typing import Any
 
 import numpy as np
 
+from narrative.data.log import EventLog
+from narrative.data.times import SECOND
 from narrative.errors import InputError
 from narrative.files import write_atomically
-from narrative.history.timeline import SECOND, Timeline
-from narrative.log import EventLog
+from narrative.history.timeline import Timeline
 from narrative.mining import Counts, Criteria, Rule, list_rules
 
 FORMAT = "narrative routine"

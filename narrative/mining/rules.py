@@ -4,7 +4,8 @@ import dataclasses
 
 import numpy as np
 
-from narrative.history.timeline import HOUR, Span, Timeline
+from narrative.data.times import HOUR
+from narrative.history.timeline import Span, Timeline
 from narrative.mining.binomial import probability_between
 from narrative.mining.counting import LAGS, Counts, RuleType, Tallies
 

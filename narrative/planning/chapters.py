@@ -8,11 +8,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from narrative.data.calendar import PeriodKind
+from narrative.data.times import DAY, date_of, day_number, weekday_of
 from narrative.errors import InputError
-from narrative.history.timeline import DAY, date_of, day_number, weekday_of
-from narrative.noticing.comparison import Strand
-from narrative.noticing.habits import HeldOut
-from narrative.plan import Gap, PeriodKind, Plan
+from narrative.noticing.events.comparison import Strand
+from narrative.noticing.events.habits import HeldOut
+from narrative.plan import Gap, Plan
 
 _LONGEST_EMPTY_RUN = 7
 

@@ -7,14 +7,16 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from narrative.data.calendar import PeriodKind
+from narrative.data.times import DAY
 from narrative.history.record import Node
-from narrative.history.timeline import DAY, NONE, Span
+from narrative.history.timeline import NONE, Span
 from narrative.mining import Criteria
-from narrative.noticing.bedtime import is_usual_bedtime
-from narrative.noticing.drift import WINDOWS, Daily, drifts
+from narrative.noticing.events.bedtime import is_usual_bedtime
+from narrative.noticing.events.drift import WINDOWS, Daily, drifts
+from narrative.noticing.events.scene import Located, Scene
+from narrative.noticing.events.weighing import coming_night, notice, total_surprise
 from narrative.noticing.ranking import gravest, ranked
-from narrative.noticing.scene import Located, Scene
-from narrative.noticing.weighing import coming_night, notice, total_surprise
 from narrative.plan import (
     Association,
     Fact,
@@ -22,7 +24,6 @@ from narrative.plan import (
     Link,
     Mention,
     Paragraph,
-    PeriodKind,
     Phrase,
     Plan,
     Role,

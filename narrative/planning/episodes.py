@@ -5,10 +5,11 @@ import dataclasses
 import datetime
 from collections.abc import Hashable, Iterator, Sequence
 
-from narrative.history.timeline import DAY, SECOND
+from narrative.data.calendar import PeriodKind
+from narrative.data.times import DAY, SECOND
+from narrative.noticing.events.scene import UNLIKELY, Located
 from narrative.noticing.ranking import episodes, gravest, ranked
-from narrative.noticing.scene import UNLIKELY, Located
-from narrative.plan import Fact, Kind, Oddity, PeriodKind, Plan, Run, Severity, Usual
+from narrative.plan import Fact, Kind, Oddity, Plan, Run, Severity, Usual
 from narrative.planning.default import Planner
 
 _FEWEST_DAYS = 3  # of notes alone, to make an incident; two, where they are about a concern

@@ -4,20 +4,11 @@ import dataclasses
 import functools
 import math
 
+from narrative.data.calendar import PeriodKind
 from narrative.history.timeline import Span
 from narrative.mining import Criteria
-from narrative.noticing.tails import SMALLEST
-from narrative.plan import (
-    Association,
-    Fact,
-    Kind,
-    Mention,
-    Oddity,
-    PeriodKind,
-    Plan,
-    Role,
-    Severity,
-)
+from narrative.noticing.events.tails import SMALLEST
+from narrative.plan import Association, Fact, Kind, Mention, Oddity, Plan, Role, Severity
 from narrative.planning.chapters import Chapter
 from narrative.planning.network import Network, interpret
 from narrative.planning.selection import likelihoods, select

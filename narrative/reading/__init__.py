@@ -4,8 +4,8 @@
 decides which column plays which part, and `values` says what each cell means.
 """
 
+from narrative.data.series import Series
 from narrative.reading.inspection import inspect_log, inspect_series
 from narrative.reading.readers import read_log, read_series
-from narrative.series import Series
 
 __all__ = ["Series", "inspect_log", "inspect_series", "read_log", "read_series"]

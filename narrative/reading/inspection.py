@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from narrative.log import EventLog
+from narrative.data.log import EventLog
+from narrative.data.series import Series
 from narrative.reading.text_logs.inspection import inspect_messages
-from narrative.series import Series
 
 
 def inspect_series(series: Series) -> dict[str, Any]:

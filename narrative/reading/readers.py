@@ -9,8 +9,9 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
+from narrative.data.log import EventLog
+from narrative.data.series import Series
 from narrative.errors import InputError
-from narrative.log import EventLog
 from narrative.reading.containers.detection import read_table
 from narrative.reading.containers.sources import is_file, read_bytes, source_name
 from narrative.reading.series.series_tables import series_in
@@ -26,7 +27,6 @@ from narrative.reading.text_logs.recognition import (
 )
 from narrative.reading.text_logs.tables import log_of_table
 from narrative.reading.values.options import FOR_LOGS, FOR_SERIES, Options
-from narrative.series import Series
 
 # A refusal that asks how to read a table shows that the file is one.
 _QUESTION = re.compile(r"--date_order=|--timezone=|holds \d+ tables")

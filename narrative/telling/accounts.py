@@ -5,8 +5,8 @@ import datetime
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from narrative.drawing import Chart, Exhibit, Sentence, Shown
 from narrative.plan import Severity
+from narrative.showing import Chart, Exhibit, Sentence, Shown
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True, eq=False)

@@ -6,12 +6,12 @@ import functools
 import itertools
 from typing import Any
 
+from narrative.data.calendar import PeriodKind
+from narrative.data.log import EventLog
 from narrative.errors import InputError
-from narrative.log import EventLog
 from narrative.mining.routine import Routine
+from narrative.noticing.events.weighing import possible_alerts, total_surprise
 from narrative.noticing.ranking import check_limits, ranked
-from narrative.noticing.weighing import possible_alerts, total_surprise
-from narrative.plan import PeriodKind
 from narrative.planning.chapters import Chapter, on_day
 from narrative.planning.default import Planner
 from narrative.planning.episodes import Episode, episodes_of

@@ -7,20 +7,20 @@ from typing import Any
 
 import numpy as np
 
+from narrative.data.calendar import PeriodKind
+from narrative.data.log import EventLog
+from narrative.data.times import DAY, Now, on_the_clock
 from narrative.domains import Domain, load_domain
 from narrative.errors import InputError
-from narrative.history.timeline import DAY
-from narrative.log import EventLog
-from narrative.microplanning import tell
+from narrative.language import get_language
 from narrative.mining.routine import Routine
-from narrative.noticing.comparison import Comparison
-from narrative.noticing.watchlist import Names
-from narrative.noticing.weighing import likeliest_cases
-from narrative.plan import PeriodKind, Plan
+from narrative.noticing.events.comparison import Comparison
+from narrative.noticing.events.watchlist import Names
+from narrative.noticing.events.weighing import likeliest_cases
+from narrative.plan import Plan
 from narrative.planning.chapters import Chapter, chapters_of, on_day, without_long_silences
-from narrative.realization import get_language
-from narrative.telling.now import Now, on_the_clock
 from narrative.telling.story_chart import StoryCharts
+from narrative.writing.events import tell
 
 _MOST_CASES_JUDGED_IN_FULL = 500
 _LONGEST_SILENCE = 100 * 365 * DAY

@@ -5,24 +5,25 @@ import functools
 from collections.abc import Sequence
 from typing import Any
 
-from narrative.drawing import Chart, Days, Evidence, Named, Path, Paths, Row, Sentence, Span
+from narrative.data.calendar import PeriodKind
+from narrative.data.log import EventLog
 from narrative.errors import InputError
 from narrative.history.timeline import NONE
-from narrative.log import EventLog
-from narrative.microplanning.lexicon import Lexicon, own_name, protagonist
-from narrative.microplanning.overviews.changes import Said, Speaker
-from narrative.microplanning.overviews.person import CLOCKS, PersonWords, usual_minute
-from narrative.microplanning.overviews.process import ProcessWords
-from narrative.microplanning.phrasebook import LogPhrases
-from narrative.noticing.comparison import Strand
+from narrative.noticing.events.comparison import Strand
 from narrative.noticing.overviews.observations import Observation
 from narrative.noticing.overviews.person import Person
 from narrative.noticing.overviews.process import Process
-from narrative.plan import Kind, PeriodKind, Severity
+from narrative.plan import Kind, Severity
 from narrative.planning.chapters import chapters_of
 from narrative.planning.default import Planner
+from narrative.showing import Chart, Days, Evidence, Named, Path, Paths, Row, Sentence, Span
 from narrative.telling.accounts import Overview
 from narrative.telling.log_options import Setup, check_subject
+from narrative.writing.events.lexicon import Lexicon, own_name, protagonist
+from narrative.writing.events.phrasebook import LogPhrases
+from narrative.writing.overviews.changes import Said, Speaker
+from narrative.writing.overviews.person import CLOCKS, PersonWords, usual_minute
+from narrative.writing.overviews.process import ProcessWords
 
 _PATHS_DRAWN = 6
 

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from narrative.drawing import Band, Curves, Evidence, Exhibit, Level, Line, Mark, Named, Span
-from narrative.drawing.axes import numbers
-from narrative.history.timeline import SECOND
-from narrative.noticing.metrics import robust
+from narrative.analysis import robust
+from narrative.data.times import SECOND
 from narrative.noticing.metrics.accounts import Account
 from narrative.noticing.metrics.moves import OTHER, UNSEEN
 from narrative.plan import Severity
+from narrative.showing import Band, Curves, Evidence, Exhibit, Level, Line, Mark, Named, Span
+from narrative.showing.axes import numbers
 from narrative.telling.accounts import Told
 
 

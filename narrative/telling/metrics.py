@@ -9,22 +9,21 @@ from typing import Any
 
 import numpy as np
 
-from narrative.drawing import Sentence
+from narrative.data.calendar import JITTER, LENGTHS, Calendar
+from narrative.data.series import Series
+from narrative.data.times import DAY, Now, on_the_clock
 from narrative.errors import InputError
-from narrative.history.timeline import DAY
-from narrative.microplanning.metrics import texts
+from narrative.language import get_language
 from narrative.mining import Rule
 from narrative.noticing import ranking
 from narrative.noticing.metrics import accounts
 from narrative.noticing.metrics.accounts import Account
-from narrative.noticing.metrics.calendar import JITTER, LENGTHS, Calendar
 from narrative.noticing.metrics.facts import as_dicts
 from narrative.noticing.metrics.metric import Metric, Options
-from narrative.realization import get_language
-from narrative.series import Series
+from narrative.showing import Sentence
 from narrative.telling.accounts import Incident
 from narrative.telling.metric_story import MetricStory, curves
-from narrative.telling.now import Now, on_the_clock
+from narrative.writing.metrics import texts
 
 _PERIODS = ("hour", "day", "week", "month")
 _MOST_LINKED = 12  # metrics; the pairs grow as their square

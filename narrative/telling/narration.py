@@ -4,20 +4,21 @@ import datetime
 import functools
 import os
 
+from narrative.data.calendar import PeriodKind
+from narrative.data.log import EventLog
+from narrative.data.times import Now
 from narrative.domains import Domain
-from narrative.drawing import Rows
 from narrative.errors import InputError
-from narrative.log import EventLog
 from narrative.mining.routine import Routine, is_paper
-from narrative.noticing.habits import HeldOut
+from narrative.noticing.events.habits import HeldOut
+from narrative.noticing.events.watchlist import Names
 from narrative.noticing.ranking import check_limits
-from narrative.noticing.watchlist import Names
-from narrative.plan import PeriodKind, Plan
+from narrative.plan import Plan
 from narrative.planning.chapters import Chapter
 from narrative.planning.default import Planner
 from narrative.planning.paper import PaperPlanner
+from narrative.showing import Rows
 from narrative.telling.log_options import Setup, chosen_chapters
-from narrative.telling.now import Now
 from narrative.telling.story import Story
 from narrative.telling.story_chart import StoryCharts
 

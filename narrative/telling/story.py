@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from narrative.drawing import Exhibit
-from narrative.plan import Fact, PeriodKind, Plan, Severity
+from narrative.data.calendar import PeriodKind
+from narrative.plan import Fact, Plan, Severity
 from narrative.planning.default import Planner
 from narrative.planning.paper import PaperPlanner
+from narrative.showing import Exhibit
 from narrative.telling.accounts import Told
 from narrative.telling.graphviz import to_dot
 

@@ -10,14 +10,15 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
+from narrative.data.calendar import PeriodKind
+from narrative.data.log import EventLog
 from narrative.domains import Domain
-from narrative.drawing import Evidence, Mark, Named, Row, Rows, Sentence, Span
-from narrative.drawing.exhibits import SpanKind
 from narrative.history.timeline import Timeline
-from narrative.log import EventLog
-from narrative.plan import Fact, Kind, PeriodKind, Plan, Severity
-from narrative.realization import get_language
-from narrative.realization.clock import minute_of
+from narrative.language import get_language
+from narrative.plan import Fact, Kind, Plan, Severity
+from narrative.showing import Evidence, Mark, Named, Row, Rows, Sentence, Span
+from narrative.showing.charts import SpanKind
+from narrative.writing.events.clock import minute_of
 
 _HOUR = datetime.timedelta(hours=1)
 _QUARTER = datetime.timedelta(minutes=15)

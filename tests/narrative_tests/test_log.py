@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from narrative.data.log import EventLog
 from narrative.errors import InputError
-from narrative.log import EventLog
 from narrative.reading import read_log
 
 

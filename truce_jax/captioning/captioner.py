@@ -8,10 +8,10 @@ from typing import Any, Protocol, TypedDict, Unpack, overload
 
 import numpy as np
 
-from narrative.drawing import ShownList
+from narrative.data.series import Series
 from narrative.errors import InputError
-from narrative.realization import get_language
-from narrative.series import Series
+from narrative.language import get_language
+from narrative.showing import ShownList
 from truce_jax.captioning import bulk, bundle, choosing, inputs, phases
 from truce_jax.captioning.chart import Chart, assess_charts, windows
 from truce_jax.captioning.phases import Outline, PhaseTable, Weights

@@ -5,8 +5,8 @@ import itertools
 
 import numpy as np
 
+from narrative.data.series import Series
 from narrative.errors import InputError
-from narrative.series import Series
 from truce_jax.captioning import choosing, inputs
 from truce_jax.captioning.repertoire import Assessment, Repertoire, reduced
 from truce_jax.patterns import Claim

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from narrative import drawing
-from narrative.realization import get_language
-from narrative.realization.grammar import one_line
-from narrative.series import Series
+from narrative import showing
+from narrative.data.series import Series
+from narrative.language import get_language
+from narrative.language.grammar import one_line
 from truce_jax.captioning.story.sentences import Sentence
 from truce_jax.series.points import Point, place_of
 from truce_jax.series.scaling import Axis
@@ -66,7 +66,7 @@ class Caption:
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
-class Description(drawing.Shown):
+class Description(showing.Shown):
     """One series, or one window of it, in words."""
 
     name: str
@@ -97,28 +97,28 @@ class Description(drawing.Shown):
             "sentences": [sentence.to_json() for sentence in self.sentences],
         }
 
-    def exhibit(self) -> drawing.Exhibit:
-        return drawing.Exhibit(
+    def exhibit(self) -> showing.Exhibit:
+        return showing.Exhibit(
             kind="series",
             title=one_line(self.name),
             subject=self.name,
             lang=self.lang,
-            paragraphs=[[drawing.Sentence(one.text, one.marks) for one in self.sentences]],
-            remarks=[drawing.Sentence(caption.line(self.lang)) for caption in self.captions],
+            paragraphs=[[showing.Sentence(one.text, one.marks) for one in self.sentences]],
+            remarks=[showing.Sentence(caption.line(self.lang)) for caption in self.captions],
             charts=self._charts,
         )
 
-    def _charts(self) -> list[drawing.Curves]:
+    def _charts(self) -> list[showing.Curves]:
         series = self.series
         if np.isfinite(series.values).sum() < 2:
             return []
         along = place_of(series, np.arange(len(series)))
         spans = [
-            drawing.Span(along[phase.start.row], along[phase.end.row], cast(Any, phase.pattern))
+            showing.Span(along[phase.start.row], along[phase.end.row], cast(Any, phase.pattern))
             for phase in self.phases
         ]
-        curves = drawing.Curves(
-            lines=[drawing.Line(along, series.values)],
+        curves = showing.Curves(
+            lines=[showing.Line(along, series.values)],
             spans=spans,
             unit=series.unit,
             x_name=series.time_column or "",

@@ -17,7 +17,7 @@ from absl import flags, logging
 
 from narrative.errors import InputError
 from narrative.reading import Series, inspect_series
-from narrative.telling.formats import json_lines
+from narrative.showing.formats import json_lines
 from truce_jax.cache import enable_compilation_cache
 from truce_jax.cli import common, shared_flags
 from truce_jax.series.scaling import Axis, checked_axis

@@ -16,11 +16,12 @@ from typing import Any, NoReturn
 
 from absl import flags
 
+from narrative.data.calendar import PeriodKind
 from narrative.errors import InputError
 from narrative.files import one_line
 from narrative.noticing.ranking import gravity
-from narrative.plan import PeriodKind, Severity
-from narrative.telling import formats
+from narrative.plan import Severity
+from narrative.showing import formats
 from truce_jax.cli import common, narrate_log, narrate_metric, shared_flags
 from truce_jax.reports.page import page
 

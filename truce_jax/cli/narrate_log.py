@@ -6,13 +6,13 @@ from typing import Any
 from absl import flags
 
 import narrative
+from narrative.data.calendar import PeriodKind
 from narrative.domains import starter_domain
 from narrative.errors import InputError
 from narrative.files import write_atomically
 from narrative.mining.routine import is_saved_routine
-from narrative.plan import PeriodKind
 from narrative.reading import inspect_log
-from narrative.telling import formats
+from narrative.showing import formats
 from truce_jax.cli import common, shared_flags
 
 FLAGS = flags.FLAGS

@@ -9,7 +9,8 @@ from absl import flags
 from narrative.errors import InputError
 from narrative.mining.routine import is_saved_routine
 from narrative.reading import Series, inspect_series
-from narrative.telling import formats, metrics
+from narrative.showing import formats
+from narrative.telling import metrics
 from truce_jax.cli import common, shared_flags
 
 FLAGS = flags.FLAGS

@@ -6,9 +6,9 @@ from typing import Any
 from absl import flags
 
 from narrative import reading
-from narrative.log import EventLog
+from narrative.data.log import EventLog
+from narrative.language import LANGUAGES
 from narrative.reading.values.options import CHOICES
-from narrative.realization import LANGUAGES
 from truce_jax.cli import common
 
 _FOR_BOTH = {

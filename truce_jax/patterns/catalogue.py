@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from narrative.realization import Clause, get_language
+from narrative.language import Clause, get_language
 from truce_jax.patterns import checks, evidence
 from truce_jax.patterns.places import PLACES, THIRDS, WHOLE
 from truce_jax.series.profile import Profile

@@ -4,9 +4,9 @@ import collections
 import dataclasses
 from collections.abc import Sequence
 
-from narrative.drawing import Exhibit
-from narrative.realization.grammar import one_line
-from narrative.telling.formats import json_lines, markdown
+from narrative.language.grammar import one_line
+from narrative.showing import Exhibit
+from narrative.showing.formats import json_lines, markdown
 from truce_jax.captioning.comparison import Comparison
 from truce_jax.captioning.results import Description
 from truce_jax.reports.page import page

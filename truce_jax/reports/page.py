@@ -9,9 +9,10 @@ import hashlib
 from collections.abc import Sequence
 from importlib import resources
 
-from narrative.drawing import Exhibit, Sentence, Span, showing
-from narrative.drawing.markup import attribute, text, words
-from narrative.realization import get_language
+from narrative.language import get_language
+from narrative.showing import Exhibit, Sentence, Span
+from narrative.showing import html as showing
+from narrative.showing.markup import attribute, text, words
 from truce_jax.reports.page_calendar import calendars
 from truce_jax.reports.page_index import Entry, entries_of, index
 
@@ -24,7 +25,7 @@ _ANSWERS = ("comparison", "overview")
 
 def page(exhibits: Sequence[Exhibit], *, title: str, lang: str) -> str:
     """An empty `title` stands for standard input."""
-    say, entries = words(__package__, lang), entries_of(exhibits)
+    say, entries = words("pages", lang), entries_of(exhibits)
     title = title or say("untitled")
     answers = [entry for entry in entries if entry.exhibit.kind in _ANSWERS]
     details = [entry for entry in entries if entry.exhibit.kind not in _ANSWERS]
@@ -62,7 +63,7 @@ def _articles(entries: Sequence[Entry], *, spent: int, lang: str) -> dict[Entry,
             f"{showing.badge(entry.exhibit)}</h3>{body}</article>\n"
         )
 
-    undrawn = f'<p class="undrawn">{words(__package__, lang)("undrawn")}</p>'
+    undrawn = f'<p class="undrawn">{words("pages", lang)("undrawn")}</p>'
     articles = {
         entry: article(entry, showing.body(entry.exhibit, drawn=False) + undrawn)
         for entry in entries
@@ -90,7 +91,7 @@ def _gravest(entries: Sequence[Entry], lang: str) -> str:
         items.append(
             f"<li>{entry.link(name)}{showing.badge(entry.exhibit)}<p>{text(_gist(sentences))}</p></li>"
         )
-    heading = words(__package__, lang)("headings.gravest")
+    heading = words("pages", lang)("headings.gravest")
     listed = "".join(items)
     return listed and f'<section id="page-gravest"><h2>{heading}</h2><ol>{listed}</ol></section>'
 
@@ -107,7 +108,7 @@ def _gist(sentences: Sequence[Sentence]) -> str:
 
 def _counts(by_kind: dict[str, list[Entry]], lang: str) -> str:
     """As in "215 periods (3 alerts, 12 notes)"."""
-    say, number = words(__package__, lang), get_language(lang).number
+    say, number = words("pages", lang), get_language(lang).number
 
     def counted(count: int, noun: str) -> str:
         return f"{number(count)} " + say(f"nouns.{noun}.{'many' if count > 1 else 'one'}")

@@ -5,9 +5,9 @@ import datetime
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import TypeVar
 
-from narrative.drawing import Exhibit
-from narrative.drawing.markup import attribute, text, words
-from narrative.realization import get_language
+from narrative.language import get_language
+from narrative.showing import Exhibit
+from narrative.showing.markup import attribute, text, words
 from truce_jax.reports.page_index import Entry
 
 _FEWEST_DAYS = 14
@@ -32,7 +32,7 @@ def calendars(entries: Sequence[Entry], lang: str) -> str:
         mildest_first = sorted(own, key=lambda entry: -entry.rank)
         days = {dated[entry]: entry for entry in mildest_first}
         parts += [f"<h3>{text(subject)}</h3>" if subject else "", _years(days, lang)]
-    say = words(__package__, lang)
+    say = words("pages", lang)
     key = "".join(f' <span class="badge {one}">{say(f"nouns.{one}.one")}</span>' for one in _FLAGS)
     heading = f"<h2>{say('headings.calendar')}</h2><p>{key}</p>"
     return f'<section id="page-calendar">{heading}{"".join(parts)}</section>\n'
@@ -57,7 +57,7 @@ def _years(days: Dated, lang: str) -> str:
 
 
 def _month(month: datetime.date, days: Dated, lang: str) -> str:
-    language, say = get_language(lang), words(__package__, lang)
+    language, say = get_language(lang), words("pages", lang)
 
     def cell(day: int) -> str:
         entry = days.get(month.replace(day=day)) if day else None

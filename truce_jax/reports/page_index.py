@@ -7,10 +7,10 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from narrative.drawing import Exhibit
-from narrative.drawing.markup import text, words
-from narrative.drawing.showing import badge
-from narrative.realization import get_language
+from narrative.language import get_language
+from narrative.showing import Exhibit
+from narrative.showing.html import badge
+from narrative.showing.markup import text, words
 
 _LONGEST_NAME = 60  # characters of a name in an address
 
@@ -47,7 +47,7 @@ def entries_of(exhibits: Sequence[Exhibit]) -> list[Entry]:
 
 def index(entries: Sequence[Entry], lang: str) -> str:
     """The controls are hidden until the script shows them."""
-    say = words(__package__, lang)
+    say = words("pages", lang)
     orders = ["given", "name"]
     if any(entry.exhibit.severity or entry.exhibit.surprise for entry in entries):
         orders.insert(1, "severity")

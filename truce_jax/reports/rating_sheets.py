@@ -7,9 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from narrative.drawing import Curves, Line, showing
 from narrative.errors import InputError
 from narrative.files import write_atomically
+from narrative.showing import Curves, Line
+from narrative.showing import html as showing
 from truce_jax.evaluation import ratings
 from truce_jax.evaluation.checks import Axis
 from truce_jax.evaluation.studies import QUESTIONS, Item, Study

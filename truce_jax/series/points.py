@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from narrative.series import Series
+from narrative.data.series import Series
 from truce_jax.series import scaling
 
 FEWEST_POINTS = 3

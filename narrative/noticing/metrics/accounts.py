@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from narrative.data.calendar import LENGTHS, Calendar
 from narrative.noticing import ranking
 from narrative.noticing.metrics import levels
-from narrative.noticing.metrics.calendar import LENGTHS, Calendar
 from narrative.noticing.metrics.facts import ALERT, NOTE, MetricFact, MetricFinding, weighed
 from narrative.noticing.metrics.metric import Metric
 from narrative.plan import Severity

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from narrative.noticing.metrics import robust
+from narrative.analysis import robust
 from narrative.noticing.metrics.expectation import FEWEST, Expectation
 from narrative.noticing.metrics.facts import ALERT
 from narrative.noticing.metrics.grid import Grid

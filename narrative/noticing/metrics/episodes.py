@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from narrative.analysis import robust
 from narrative.noticing import ranking
-from narrative.noticing.metrics import robust
 from narrative.noticing.metrics.departures import JUMP, Departure, Departures
 from narrative.noticing.metrics.expectation import Model
 from narrative.noticing.metrics.grid import Grid

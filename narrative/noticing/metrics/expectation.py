@@ -11,8 +11,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from narrative.history.timeline import DAY, weekday_of
-from narrative.noticing.metrics import robust
+from narrative.analysis import robust
+from narrative.data.times import DAY, weekday_of
 from narrative.noticing.metrics.grid import Grid
 
 FEWEST = 3  # With fewer other periods, a period is not judged.

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from narrative.data.calendar import Calendar
 from narrative.errors import InputError
-from narrative.noticing.metrics.calendar import Calendar
 from narrative.noticing.metrics.readings import Readings
 
 _MOST_SLOTS = 3_000_000

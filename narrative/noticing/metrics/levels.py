@@ -4,8 +4,8 @@ import dataclasses
 
 import numpy as np
 
-from narrative.noticing import tails
-from narrative.noticing.metrics import robust
+from narrative.analysis import robust
+from narrative.noticing.events import tails
 from narrative.noticing.metrics.departures import AROUND, Departures
 from narrative.noticing.metrics.episodes import SETTLED, Episode
 from narrative.noticing.metrics.expectation import FEWEST

@@ -7,10 +7,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from narrative.data.calendar import LENGTHS, Calendar
+from narrative.data.series import Series
+from narrative.data.times import check_day_start
 from narrative.errors import InputError
-from narrative.history.timeline import check_day_start
 from narrative.noticing.metrics import episodes, levels, silences, standing
-from narrative.noticing.metrics.calendar import LENGTHS, Calendar
 from narrative.noticing.metrics.departures import HABIT, NEIGHBOURS
 from narrative.noticing.metrics.expectation import FEWEST, Model
 from narrative.noticing.metrics.facts import ALERT, NOTE, MetricFact, Point, as_note
@@ -18,7 +19,6 @@ from narrative.noticing.metrics.grid import Grid
 from narrative.noticing.metrics.moves import Moves
 from narrative.noticing.metrics.readings import Readings, named_as
 from narrative.noticing.ranking import check_limits
-from narrative.series import Series
 
 _RECALLED = 7  # periods in which a text recalls a shift
 _LONGEST_WAIT = 60  # periods after the last value in which a stopped feed is followed

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from narrative.history.timeline import DAY, HOUR
-from narrative.log import EventLog
+from narrative.analysis import robust
+from narrative.data.log import EventLog
+from narrative.data.times import DAY, HOUR
 from narrative.mining import Rule
 from narrative.mining.routine import mine
-from narrative.noticing.metrics import robust
 from narrative.noticing.metrics.facts import Link, MetricFact, Point, as_note
 from narrative.noticing.metrics.grid import Grid
 

@@ -10,11 +10,11 @@ from typing import Literal
 
 import numpy as np
 
+from narrative.data.calendar import JITTER
+from narrative.data.series import Series
+from narrative.data.times import DAY, HOUR, SECOND
+from narrative.data.zones import zone_named
 from narrative.errors import InputError
-from narrative.history.timeline import DAY, HOUR, SECOND
-from narrative.noticing.metrics.calendar import JITTER
-from narrative.series import Series
-from narrative.zones import zone_named
 
 Measure = Literal["sum", "mean", "rate", "angle"]
 _LARGEST = 1e150

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from narrative.history.timeline import DAY, HOUR, weekday_of
-from narrative.noticing.metrics import robust
+from narrative.analysis import robust
+from narrative.data.times import DAY, HOUR, weekday_of
 from narrative.noticing.metrics.departures import NEIGHBOURS
 from narrative.noticing.metrics.facts import ALERT, NOTE, MetricFact, as_note
 from narrative.noticing.metrics.grid import Grid

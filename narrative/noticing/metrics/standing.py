@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from narrative.noticing.metrics import robust
+from narrative.analysis import robust
 from narrative.noticing.metrics.departures import Departures
 from narrative.noticing.metrics.episodes import Episode
 from narrative.noticing.metrics.facts import MetricFact, as_note

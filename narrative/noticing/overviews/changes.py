@@ -6,9 +6,9 @@ from typing import Any, Literal
 
 import numpy as np
 
-from narrative.history.timeline import date_of, weekday_of
+from narrative.analysis.shifts import Shift, find_shift
+from narrative.data.times import date_of, weekday_of
 from narrative.noticing.overviews.observations import Observation
-from narrative.noticing.overviews.shifts import Shift, find_shift
 
 # The chance of claiming any change in a log that has none. The series tested share it, and
 # those that matter more get more of it (a weighted Bonferroni correction).

@@ -5,14 +5,15 @@ from typing import Any
 
 import numpy as np
 
+from narrative.analysis.shifts import chance_of_difference
+from narrative.data.times import DAY, HOUR, SLOT, SLOTS, date_of, weekday_of
 from narrative.history.diary import Diary, Measure
 from narrative.history.nights import hours_from, usual_time
-from narrative.history.timeline import DAY, HOUR, NONE, SLOT, SLOTS, date_of, weekday_of
-from narrative.noticing.comparison import Strand
+from narrative.history.timeline import NONE
+from narrative.noticing.events.comparison import Strand
+from narrative.noticing.events.scene import FEWEST_PERIODS
 from narrative.noticing.overviews.changes import FALSE_CLAIMS, SHORTEST_SIDE, Track, lasting_changes
 from narrative.noticing.overviews.observations import Observation
-from narrative.noticing.overviews.shifts import chance_of_difference
-from narrative.noticing.scene import FEWEST_PERIODS
 
 _MOST_LABELS = 40
 _MOST_HABITS, _MOST_FREQUENT = 9, 4

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from narrative.data.times import DAY, SECOND, date_of
 from narrative.history.steps import waits_before
-from narrative.history.timeline import DAY, SECOND, date_of
-from narrative.noticing.comparison import Strand
+from narrative.noticing.events.comparison import Strand
+from narrative.noticing.events.troubles import LEAST_SIZE
 from narrative.noticing.overviews.changes import Track, lasting_changes
 from narrative.noticing.overviews.observations import Observation
-from narrative.noticing.troubles import LEAST_SIZE
 
 _MOST_PATHS, _MOST_WAITS, _MOST_REPEATED, _MOST_STEPS = 3, 2, 3, 10
 _MOST_TESTED = 20  # steps, and waits

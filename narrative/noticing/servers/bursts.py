@@ -5,8 +5,8 @@ import math
 
 import numpy as np
 
-from narrative.history.timeline import DAY, HOUR, MINUTE, SECOND
-from narrative.log import Level
+from narrative.data.log import Level
+from narrative.data.times import DAY, HOUR, MINUTE, SECOND
 from narrative.noticing.ranking import alert_if, episodes
 from narrative.noticing.servers.feed import ENOUGH_HISTORY, Feed, quantile
 from narrative.noticing.servers.signs import (

@@ -4,7 +4,7 @@ import dataclasses
 
 import numpy as np
 
-from narrative.history.timeline import DAY
+from narrative.data.times import DAY
 from narrative.noticing.servers.feed import Feed
 
 _LEAST_DAYS = 3  # in each third

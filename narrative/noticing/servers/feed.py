@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from narrative.history.timeline import DAY, grouped
-from narrative.log import Categories, EventLog, Level
+from narrative.data.log import Categories, EventLog, Level
+from narrative.data.times import DAY
+from narrative.history.timeline import grouped
 from narrative.mining.routine import Routine
 from narrative.reading.text_logs.joining import stacked, templates_of
 from narrative.reading.text_logs.lines import wording_of_template

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from narrative.history.timeline import DAY, HOUR
-from narrative.log import Level
+from narrative.data.log import Level
+from narrative.data.times import DAY, HOUR
 from narrative.noticing.ranking import alert_if
 from narrative.noticing.servers.feed import REFERENCE_DAYS, Feed
 from narrative.noticing.servers.signs import HABIT, Sign, Weighed, What

@@ -4,8 +4,8 @@ import dataclasses
 
 import numpy as np
 
-from narrative.history.timeline import DAY
-from narrative.log import Level
+from narrative.data.log import Level
+from narrative.data.times import DAY
 from narrative.noticing.ranking import alert_if, episodes
 from narrative.noticing.servers.feed import REFERENCE_DAYS, UNKNOWN_LEVEL, Feed
 from narrative.noticing.servers.signs import HABIT, Sign, Weighed, What, chance_of_share, lines_in

@@ -6,8 +6,8 @@ import math
 
 import numpy as np
 
-from narrative.history.timeline import DAY
-from narrative.log import Level
+from narrative.data.log import Level
+from narrative.data.times import DAY
 from narrative.mining.binomial import probability_between
 from narrative.noticing.findings import Finding
 from narrative.noticing.ranking import gravity

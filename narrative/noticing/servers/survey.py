@@ -4,8 +4,8 @@ import dataclasses
 
 import numpy as np
 
-from narrative.history.timeline import DAY, HOUR, MINUTE
-from narrative.log import Level
+from narrative.data.log import Level
+from narrative.data.times import DAY, HOUR, MINUTE
 from narrative.noticing.ranking import episodes, gravest
 from narrative.noticing.servers import shares
 from narrative.noticing.servers.bursts import bursts

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from narrative.history.timeline import DAY, grouped
-from narrative.log import Level
+from narrative.data.log import Level
+from narrative.data.times import DAY
+from narrative.history.timeline import grouped
 from narrative.noticing.servers.feed import ENOUGH_HISTORY, Feed
 from narrative.noticing.servers.signs import Sign, Weighed, What
 from narrative.plan import Severity

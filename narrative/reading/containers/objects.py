@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
+from narrative.data.log import TIME_DTYPE
+from narrative.data.zones import zone_named
 from narrative.errors import InputError
-from narrative.log import TIME_DTYPE
 from narrative.reading.containers.periods import period_starts
 from narrative.reading.values.cells import Cells
 from narrative.reading.values.clocks import from_instants
 from narrative.reading.values.kinds import CellKind, cell_kind
 from narrative.reading.values.table import Column, Table, Times, distinct_names
-from narrative.zones import zone_named
 
 _PERIODS = {"Y": "year", "M": "month", "D": "day", "W": "day"}
 _PLAIN_NUMBERS = {int, float, type(None)}

@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
+from narrative.data.log import TIME_DTYPE
 from narrative.errors import InputError
-from narrative.log import TIME_DTYPE
 from narrative.reading.values.table import Times, quoted
 from narrative.reading.values.time_shapes import MONTHS
 

@@ -4,9 +4,9 @@ import re
 
 import numpy as np
 
+from narrative.data.log import Categories
 from narrative.errors import InputError
 from narrative.files import one_line
-from narrative.log import Categories
 from narrative.reading.tables.grid import STAMPED_WORDS, WORDS
 from narrative.reading.values import conventions
 from narrative.reading.values.kinds import CellKind, cell_kind

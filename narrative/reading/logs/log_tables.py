@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from narrative.data.log import Categories, EventLog
 from narrative.errors import InputError
 from narrative.files import one_line
-from narrative.log import Categories, EventLog
 from narrative.reading.logs import lifecycles, log_columns, spans
 from narrative.reading.logs.log_roles import Roles, find_roles
 from narrative.reading.logs.log_times import starts_and_ends

@@ -6,8 +6,9 @@ import shlex
 
 import numpy as np
 
+from narrative.data.log import TIME_DTYPE
+from narrative.data.zones import zone_named
 from narrative.errors import InputError
-from narrative.log import TIME_DTYPE
 from narrative.reading.logs.log_roles import Roles
 from narrative.reading.tables.time_columns import drop_untimed, note_repeated_hour, read_times
 from narrative.reading.values import conventions
@@ -18,7 +19,6 @@ from narrative.reading.values.options import Options
 from narrative.reading.values.strays import without_strays
 from narrative.reading.values.table import Table, Times, as_cells, quoted
 from narrative.reading.values.times import SECOND, AmbiguousDates
-from narrative.zones import zone_named
 
 _LONGEST_SECONDS = 3e9  # about a century
 

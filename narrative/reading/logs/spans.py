@@ -6,7 +6,7 @@ import re
 
 import numpy as np
 
-from narrative.log import Categories
+from narrative.data.log import Categories
 from narrative.reading.logs.lifecycles import ABORT, BEGIN, END, OTHER, RUN, phase_of
 from narrative.reading.values.table import Table, combined
 

@@ -5,6 +5,7 @@ import re
 
 import numpy as np
 
+from narrative.data.series import Resolution, Series
 from narrative.errors import InputError
 from narrative.reading.tables.time_columns import (
     are_recent_days,
@@ -26,7 +27,6 @@ from narrative.reading.values.options import NONE, Options
 from narrative.reading.values.strays import without_strays
 from narrative.reading.values.table import Table, Times, as_cells, quoted
 from narrative.reading.values.times import DAY, SECOND, numeric_times, parse_clocks
-from narrative.series import Resolution, Series
 
 
 @dataclasses.dataclass(frozen=True, eq=False)

@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
+from narrative.data.log import Categories
 from narrative.files import one_line
-from narrative.log import Categories
 from narrative.reading.series.axis import Axis
 from narrative.reading.values import conventions
 from narrative.reading.values.kinds import CellKind

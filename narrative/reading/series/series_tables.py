@@ -4,6 +4,7 @@ import dataclasses
 
 import numpy as np
 
+from narrative.data.series import Series
 from narrative.errors import InputError
 from narrative.reading.series.axis import row_axis
 from narrative.reading.series.choices import Choice, pick
@@ -24,7 +25,6 @@ from narrative.reading.values.missing import CodeFinder, empty_cells, named_code
 from narrative.reading.values.numerals import Numbers, is_missing, read_numbers
 from narrative.reading.values.options import NONE, Options
 from narrative.reading.values.table import Table, distinct_names, listed, offer, quoted
-from narrative.series import Series
 
 
 def series_in(table: Table, options: Options) -> list[Series]:

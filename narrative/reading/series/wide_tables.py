@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from narrative.data.series import Series
 from narrative.errors import InputError
 from narrative.reading.series.axis import Axis, period_axis
 from narrative.reading.series.choices import Choice, pick
@@ -18,7 +19,6 @@ from narrative.reading.values.numerals import read_numbers
 from narrative.reading.values.options import NONE, Options
 from narrative.reading.values.table import Table, as_cells, distinct_names, offer, quoted, rows_note
 from narrative.reading.values.time_shapes import MONTHS, plain_word
-from narrative.series import Series
 
 
 def period_columns(table: Table, kinds: list[CellKind]) -> list[int]:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from narrative.log import TIME_DTYPE
+from narrative.data.log import TIME_DTYPE
 from narrative.reading.values import conventions, fiscal
 from narrative.reading.values.cells import Cells
 from narrative.reading.values.kinds import CellKind, cell_kind

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from narrative.data.log import EventLog, Messages
 from narrative.errors import InputError
-from narrative.log import EventLog, Messages
 from narrative.reading.tables.time_columns import note_repeated_hour, time_order
 from narrative.reading.text_logs import dates, scanning
 from narrative.reading.text_logs.forms import BLANK, CONTINUED, UNREAD

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from narrative.log import EventLog, Level
+from narrative.data.log import EventLog, Level
 
 MOST_TEMPLATES = 1000
 _LONGEST_EXAMPLE = 500

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from narrative.data.log import Categories, EventLog, Messages
 from narrative.errors import InputError
-from narrative.log import Categories, EventLog, Messages
 from narrative.reading.text_logs.templates import group
 from narrative.reading.values.table import Times
 

@@ -10,7 +10,7 @@ import dataclasses
 import re
 from collections.abc import Callable, Sequence
 
-from narrative.log import Level
+from narrative.data.log import Level
 from narrative.reading.text_logs import levels
 from narrative.reading.text_logs.lines import (
     NOWHERE,

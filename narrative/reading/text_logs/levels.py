@@ -2,7 +2,7 @@
 
 import re
 
-from narrative.log import Level
+from narrative.data.log import Level
 
 _NAMES = {
     Level.DEBUG: "trace trace1 debug debug1 debug2 debug3 dbg trc vrb verbose fine finer finest",

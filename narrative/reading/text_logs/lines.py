@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from narrative.log import Level
+from narrative.data.log import Level
 from narrative.reading.text_logs.skeletons import wording_of
 
 Span = tuple[int, int]

@@ -4,7 +4,7 @@ import contextlib
 import json
 import re
 
-from narrative.log import Level
+from narrative.data.log import Level
 from narrative.reading.text_logs import levels
 from narrative.reading.text_logs.lines import (
     NOWHERE,

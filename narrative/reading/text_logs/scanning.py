@@ -4,7 +4,7 @@ import dataclasses
 
 import numpy as np
 
-from narrative.log import Categories
+from narrative.data.log import Categories
 from narrative.reading.text_logs.forms import CODES, HOST, MESSAGE, SOURCE, STAMP, UNREAD, Parser
 from narrative.reading.text_logs.layout import Layout
 from narrative.reading.text_logs.skeletons import first_of_each_shape

@@ -4,7 +4,7 @@ import dataclasses
 
 import numpy as np
 
-from narrative.log import Categories, EventLog, Messages
+from narrative.data.log import Categories, EventLog, Messages
 from narrative.reading.logs.log_tables import log_in
 from narrative.reading.tables import time_columns
 from narrative.reading.tables.spellings import respell_times

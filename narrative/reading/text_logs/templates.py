@@ -11,8 +11,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from narrative.data.log import Categories
 from narrative.files import one_line
-from narrative.log import Categories
 from narrative.reading.text_logs.levels import FAILURE
 from narrative.reading.text_logs.lines import REQUEST_MARK
 from narrative.reading.text_logs.stamps import ZONE_NAMES

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from narrative.log import Categories
+from narrative.data.log import Categories
 
 WIDEST = 128  # bytes; a longer cell is neither a number nor a time
 _CHUNK = 1 << 16  # rows handled at once, to stay in the cache

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from narrative.log import TIME_DTYPE
+from narrative.data.log import TIME_DTYPE
 from narrative.reading.values.table import Table, Times
 from narrative.reading.values.time_shapes import MONTHS, plain_word
 

@@ -4,8 +4,8 @@ import dataclasses
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
+from narrative.data.zones import zone_named
 from narrative.errors import InputError
-from narrative.zones import zone_named
 
 NONE = "none"  # in place of a column's name: there is no such column
 CHOICES = {

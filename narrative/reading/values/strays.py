@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from narrative.log import iso_time
+from narrative.data.log import iso_time
 from narrative.reading.values.table import Table, Times
 from narrative.reading.values.times import DAY
 

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
+from narrative.data.log import Categories, iso_time
 from narrative.errors import InputError
 from narrative.files import one_line
-from narrative.log import Categories, iso_time
 from narrative.reading.values.cells import Cells
 
 SAMPLE_SIZE = 200

@@ -5,7 +5,7 @@ import functools
 import re
 import unicodedata
 
-from narrative.zones import ABBREVIATIONS
+from narrative.data.zones import ABBREVIATIONS
 
 Span = range
 

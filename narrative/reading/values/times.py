@@ -5,13 +5,13 @@ import functools
 
 import numpy as np
 
+from narrative.data.log import TIME_DTYPE
+from narrative.data.zones import abbreviation_offset
 from narrative.errors import InputError
-from narrative.log import TIME_DTYPE
 from narrative.reading.values.cells import Cells, read_digits
 from narrative.reading.values.options import Options
 from narrative.reading.values.table import Table, Times, quoted
 from narrative.reading.values.time_shapes import TimeShape, time_shape
-from narrative.zones import abbreviation_offset
 
 SECOND = 1_000_000
 DAY = 86_400 * SECOND

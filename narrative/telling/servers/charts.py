@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from narrative.drawing import Chart, Counts, Layer
-from narrative.history.timeline import DAY, HOUR, MINUTE, SECOND
-from narrative.log import Level
+from narrative.data.log import Level
+from narrative.data.times import DAY, HOUR, MINUTE, SECOND
+from narrative.language import Phrasebook
 from narrative.noticing.servers.feed import Feed
-from narrative.realization import Phrasebook
+from narrative.showing import Chart, Counts, Layer
 
 _WIDTHS = (SECOND, 10 * SECOND, MINUTE, 5 * MINUTE, 15 * MINUTE, HOUR, 2 * HOUR, 6 * HOUR, DAY)
 _MOST_BINS = 130
 
 
 def counts_by_level(feed: Feed, start: int, end: int, lang: str) -> list[Chart]:
-    say = Phrasebook(lang, __package__)
+    say = Phrasebook(lang, "servers")
     start = max(start, min(int(feed.times[0]), end))  # The time before the log was not a silence.
     days = -(-(end - start) // (_MOST_BINS * DAY)) * DAY
     width = next((width for width in _WIDTHS if end - start <= _MOST_BINS * width), days)

@@ -4,9 +4,9 @@ import dataclasses
 
 import numpy as np
 
-from narrative.drawing import Sentence
-from narrative.log import Doubt, Level
+from narrative.data.log import Doubt, Level
 from narrative.noticing.servers.feed import Feed
+from narrative.showing import Sentence
 from narrative.telling.servers.facts import moment
 from narrative.telling.servers.sentences import Words
 

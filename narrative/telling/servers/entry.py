@@ -6,17 +6,16 @@ from typing import Any
 
 import numpy as np
 
+from narrative.data.calendar import PeriodKind
+from narrative.data.log import EventLog
+from narrative.data.times import Now, check_day_start, on_the_clock
 from narrative.errors import InputError
-from narrative.history.timeline import check_day_start
-from narrative.log import EventLog
+from narrative.language import get_language
 from narrative.mining.routine import Routine
 from narrative.noticing.ranking import ranked
 from narrative.noticing.servers.feed import Feed
 from narrative.noticing.servers.survey import survey
-from narrative.plan import PeriodKind
-from narrative.realization import get_language
 from narrative.telling.accounts import Incident, Overview
-from narrative.telling.now import Now, on_the_clock
 from narrative.telling.servers.overviews import overview_of
 from narrative.telling.servers.periods import Calendar
 from narrative.telling.servers.stories import Period, story_of

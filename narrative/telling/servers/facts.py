@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from narrative.data.log import Level
+from narrative.data.times import SECOND
 from narrative.files import one_line
-from narrative.history.timeline import SECOND
-from narrative.log import Level
 from narrative.noticing.servers.feed import ENOUGH_HISTORY, Feed
 from narrative.noticing.servers.signs import Sign, Weighed, What
 from narrative.noticing.servers.values import dominant_values

@@ -4,13 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from narrative.drawing import Mark, Sentence
-from narrative.history.timeline import HOUR, SECOND, grouped
+from narrative.data.times import HOUR, SECOND
+from narrative.history.timeline import grouped
 from narrative.noticing.ranking import gravest, ranked
 from narrative.noticing.servers.changes import Change, changes
 from narrative.noticing.servers.feed import ENOUGH_HISTORY, Feed
 from narrative.noticing.servers.tallies import commonest_errors
 from narrative.plan import Severity
+from narrative.showing import Mark, Sentence
 from narrative.telling.accounts import Overview
 from narrative.telling.servers.facts import Quote, ServerFact, moment
 from narrative.telling.servers.sentences import Words, evidence_of

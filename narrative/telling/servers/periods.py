@@ -5,11 +5,11 @@ import datetime
 
 import numpy as np
 
+from narrative.data.calendar import PeriodKind
+from narrative.data.times import DAY, HOUR, date_of, day_number
 from narrative.errors import InputError
-from narrative.history.timeline import DAY, HOUR, date_of, day_number
 from narrative.noticing.servers.feed import Feed
 from narrative.noticing.servers.signs import Weighed
-from narrative.plan import PeriodKind
 
 _LENGTHS = {PeriodKind.HOUR: HOUR, PeriodKind.DAY: DAY, PeriodKind.WEEK: 7 * DAY}
 _MOST_EMPTY = 7  # periods without a line that are told in a row

@@ -4,17 +4,17 @@ import datetime
 import itertools
 from collections.abc import Iterable, Sequence
 
-from narrative.drawing import Mark, Sentence, Span
-from narrative.drawing.exhibits import Evidence
-from narrative.history.timeline import SECOND
-from narrative.log import EventLog, Level
+from narrative.data.log import EventLog, Level
+from narrative.data.times import SECOND
+from narrative.language import Dates, Phrase, Phrasebook
+from narrative.language.quantities import SECONDS, Resolution, Unit
 from narrative.noticing.ranking import gravity
 from narrative.noticing.servers.signs import HABIT, What
 from narrative.plan import Severity
-from narrative.realization import Dates, Phrase, Phrasebook
-from narrative.realization.clock import elapsed
-from narrative.realization.quantities import SECONDS, Resolution, Unit
+from narrative.showing import Mark, Sentence, Span
+from narrative.showing.charts import Evidence
 from narrative.telling.servers.facts import Quote, ServerFact, rate_of
+from narrative.writing.events.clock import elapsed
 
 _EVERY = {60: "minute", 3600: "hour", 86400: "day", 604800: "week"}
 
@@ -29,7 +29,7 @@ class Words:
         moments: Iterable[datetime.datetime],
         titled: datetime.date | None,
     ) -> None:
-        self.say = Phrasebook(lang, __package__)
+        self.say = Phrasebook(lang, "servers")
         self.language = self.say.language
         self.dates = Dates(moments, lang, "minute", titled=titled, date=self.date)
         self._log = log

@@ -6,15 +6,16 @@ import itertools
 
 import numpy as np
 
-from narrative.drawing import Sentence
-from narrative.history.timeline import DAY, SLOT, SLOTS
-from narrative.log import Level
+from narrative.data.calendar import PeriodKind
+from narrative.data.log import Level
+from narrative.data.times import DAY, SLOT, SLOTS
+from narrative.language import Phrase
 from narrative.noticing.ranking import ranked
 from narrative.noticing.servers.feed import ENOUGH_HISTORY, Feed
 from narrative.noticing.servers.signs import Weighed, What
 from narrative.noticing.servers.tallies import commonest_errors, volume
-from narrative.plan import Gap, Mention, PeriodKind, Plan, Severity
-from narrative.realization import Phrase
+from narrative.plan import Gap, Mention, Plan, Severity
+from narrative.showing import Sentence
 from narrative.telling.graphviz import digraph, quoted
 from narrative.telling.servers.facts import ServerFact, moment
 from narrative.telling.servers.periods import Calendar

@@ -7,16 +7,16 @@ from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
-from narrative.drawing import Chart, Sentence
+from narrative.data.times import SECOND
 from narrative.files import one_line
-from narrative.history.timeline import SECOND
+from narrative.language import Phrase, Verbatim
 from narrative.noticing.ranking import gravest, ranked
 from narrative.noticing.servers.feed import ENOUGH_HISTORY, Feed
 from narrative.noticing.servers.jobs import Job
 from narrative.noticing.servers.signs import Weighed
 from narrative.noticing.servers.survey import together
 from narrative.plan import Severity
-from narrative.realization import Phrase, Verbatim
+from narrative.showing import Chart, Sentence
 from narrative.telling.accounts import Incident
 from narrative.telling.servers.charts import counts_by_level
 from narrative.telling.servers.doubts import Doubts

@@ -4,7 +4,7 @@ import datetime
 
 import numpy as np
 
-from narrative.drawing import (
+from narrative.showing import (
     Band,
     Counts,
     Curves,

@@ -3,7 +3,7 @@ import datetime
 import numpy as np
 import pytest
 
-from narrative.drawing import axes
+from narrative.showing import axes
 
 
 def time_axis(start, end, lang="en", resolution="minute"):

@@ -3,7 +3,7 @@ import dataclasses
 import numpy as np
 import pytest
 
-from narrative.drawing import (
+from narrative.showing import (
     Counts,
     Curves,
     Days,
@@ -16,11 +16,11 @@ from narrative.drawing import (
     Sentence,
     Shown,
     Span,
-    showing,
     svg,
 )
-from narrative.drawing.curves import MOST_IN_CROWD
-from narrative.drawing.events import MOST_ROWS
+from narrative.showing import html as showing
+from narrative.showing.curves import MOST_IN_CROWD
+from narrative.showing.events import MOST_ROWS
 from tests.narrative_tests.drawing import made_up
 from tests.narrative_tests.drawing.made_up import DAY, HOUR
 from tests.narrative_tests.drawing.reading_back import height_of, number, parse, vertices

@@ -6,7 +6,8 @@ import pytest
 
 import narrative
 from narrative import InputError
-from narrative.plan import Kind, Oddity, PeriodKind, Role
+from narrative.data.calendar import PeriodKind
+from narrative.plan import Kind, Oddity, Role
 from tests.narrative_tests.logs import at, clockwork, household, log_of, unusual
 
 

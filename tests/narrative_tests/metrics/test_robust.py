@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from narrative.noticing.metrics import robust
+from narrative.analysis import robust
 
 
 def test_quantiles_are_those_of_numpy():

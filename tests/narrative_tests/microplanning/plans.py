@@ -3,9 +3,10 @@
 import functools
 from datetime import datetime, timedelta
 
+from narrative.data.calendar import PeriodKind
 from narrative.domains import load_domain
-from narrative.microplanning import tell
-from narrative.plan import Association, Fact, Kind, Link, Mention, PeriodKind, Phrase, Plan
+from narrative.plan import Association, Fact, Kind, Link, Mention, Phrase, Plan
+from narrative.writing.events import tell
 
 MIDNIGHT = datetime(2012, 11, 24)
 cached_domain = functools.cache(load_domain)

@@ -10,7 +10,7 @@ import pytest
 
 import narrative
 from narrative.domains import load_domain
-from narrative.microplanning import tell
+from narrative.writing.events import tell
 
 LABELS = {
     "adl": ["Breakfast", "Snack", "Toileting", "Grooming", "Leaving", "Showering", "Sleeping"],

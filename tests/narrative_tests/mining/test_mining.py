@@ -6,7 +6,8 @@ import pytest
 from scipy import stats
 
 import narrative
-from narrative.history.timeline import HOUR, Span, Timeline
+from narrative.data.times import HOUR
+from narrative.history.timeline import Span, Timeline
 from narrative.mining import Counts, Criteria, RuleType, judge_candidates
 from narrative.mining.binomial import probability_between
 from narrative.mining.counting import LAGS, Occurrences

@@ -5,8 +5,8 @@ import zoneinfo
 
 import pytest
 
+from narrative.data.zones import ABBREVIATIONS, AmbiguousZone, abbreviation_offset
 from narrative.errors import InputError
-from narrative.zones import ABBREVIATIONS, AmbiguousZone, abbreviation_offset
 from tests.narrative_tests.reading.helpers import log_of, only
 
 

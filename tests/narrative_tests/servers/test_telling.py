@@ -8,7 +8,8 @@ import pytest
 import narrative
 from launch.experiments import server_loghub, server_troubles
 from narrative import InputError
-from narrative.telling import formats, servers
+from narrative.showing import formats
+from narrative.telling import servers
 
 START = datetime.datetime(2024, 3, 4)  # a Monday
 

@@ -12,7 +12,7 @@ import pytest
 import narrative
 from launch import lasting_changes
 from launch.experiments import seeded_logs
-from narrative.noticing.overviews.shifts import find_shift
+from narrative.analysis.shifts import find_shift
 from tests.narrative_tests.logs import at, clockwork, household, log_of, random_log
 
 

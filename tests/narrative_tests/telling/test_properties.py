@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 import narrative
-from narrative.plan import Kind, Oddity, PeriodKind, Phrase, Relation, Role, mentions_of
+from narrative.data.calendar import PeriodKind
+from narrative.plan import Kind, Oddity, Phrase, Relation, Role, mentions_of
 from tests.narrative_tests.logs import random_log
 
 WAYS = [

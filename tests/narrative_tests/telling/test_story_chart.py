@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 import narrative
-from narrative.drawing import Mark, Named
 from narrative.examples import SIMULATED_HOUSEHOLD
-from narrative.realization import get_language
+from narrative.language import get_language
+from narrative.showing import Mark, Named
 
 
 def evidence(sentence, kind):

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from narrative import InputError, read_log
-from narrative.log import Level
+from narrative.data.log import Level
 from narrative.reading import inspect_log
 from narrative.reading.text_logs import skeletons
 from tests.narrative_tests.text_logs.layouts import LAYOUTS, MESSAGE

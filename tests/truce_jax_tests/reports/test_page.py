@@ -4,8 +4,8 @@ import doctest
 import re
 from pathlib import Path
 
-from narrative.drawing import Exhibit, Sentence
-from narrative.realization.phrasebook import stock_phrases
+from narrative.language.phrasebook import stock_phrases
+from narrative.showing import Exhibit, Sentence
 from tests.narrative_tests.drawing import made_up
 from tests.narrative_tests.drawing.reading_back import parse
 from truce_jax.reports import page as pages
@@ -65,9 +65,7 @@ def test_a_french_page_has_no_english_word_of_its_own():
         return set(re.findall(r"\w+", re.sub(r"\{\w+\}", "", " ".join(texts)).lower()))
 
     def words_of(lang):
-        books = (
-            stock_phrases(package, lang) for package in ("narrative.drawing", "truce_jax.reports")
-        )
+        books = (stock_phrases(book, lang) for book in ("charts", "pages"))
         texts = (one for book in books for variants in book.values() for one in variants)
         return {word for word in words_in(texts) if len(word) > 3}
 

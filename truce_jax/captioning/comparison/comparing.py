@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from narrative.data.series import Series
 from narrative.errors import InputError
-from narrative.realization import Phrasebook
-from narrative.series import Series
+from narrative.language import Phrasebook
 from truce_jax.captioning import inputs, phases
 from truce_jax.captioning.comparison import courses, leaders, oddness, sentences, turns
 from truce_jax.captioning.comparison.quoting import Quoter
@@ -41,7 +41,7 @@ def compare(
     >>> print(compare(sales, names=["Tea", "Coffee"]).facts[0].text)
     From row 0 to row 5, Tea rose overall while Coffee fell.
     """
-    say = Phrasebook(lang, __package__)
+    say = Phrasebook(lang, "comparisons")
     series = _series(table, times, names, unit, reading)
     if aligned := align(series):
         series, facts = aligned.series, _facts(aligned, lang, model)

@@ -5,10 +5,10 @@ from typing import Any, get_args
 
 import numpy as np
 
-from narrative import drawing
-from narrative.realization import Dates, Figures, Phrase, Phrasebook, Verbatim
-from narrative.realization.grammar import one_line
-from narrative.series import Resolution
+from narrative import showing
+from narrative.data.series import Resolution
+from narrative.language import Dates, Figures, Phrase, Phrasebook, Verbatim
+from narrative.language.grammar import one_line
 from truce_jax.captioning.comparison.results import Cited, Fact
 from truce_jax.captioning.comparison.table import Table
 from truce_jax.captioning.comparison.units import OWN_CURRENCY
@@ -22,11 +22,11 @@ class Quoter:
     """Series are given by their numbers in the table, and times by its columns."""
 
     def __init__(self, table: Table, lang: str) -> None:
-        self.say, self._table, self._lang = Phrasebook(lang, __package__), table, lang
+        self.say, self._table, self._lang = Phrasebook(lang, "comparisons"), table, lang
         self.language = self.say.language
         self._names: list[str] = []
         self._evidence: list[Cited] = []
-        self._marks: list[drawing.Evidence] = []
+        self._marks: list[showing.Evidence] = []
         self._dates: Dates | None = None
         self.resolution = max(
             {one.resolution for one in table.series}, key=get_args(Resolution).index
@@ -37,7 +37,7 @@ class Quoter:
     def fact(self, kind: str, *parts: Phrase, **figures: Any) -> Fact:
         """The parts as a sentence, with all that was quoted since the last one."""
         names, evidence = tuple(dict.fromkeys(self._names)), tuple(dict.fromkeys(self._evidence))
-        marks = (*self._marks, *(drawing.Named((name,)) for name in names))
+        marks = (*self._marks, *(showing.Named((name,)) for name in names))
         self._names, self._evidence, self._marks = [], [], []
         text = self.language.sentence(parts)
         return Fact(
@@ -72,7 +72,7 @@ class Quoter:
         quoted = [figures(point.value) for point in points]
         for point, figure in zip(points, quoted, strict=True):
             place = place_of(series, point.row)
-            self._marks.append(drawing.Mark(place, point.value, figure.text, series.name))
+            self._marks.append(showing.Mark(place, point.value, figure.text, series.name))
         return quoted
 
     def amount(self, start: float, end: float, scale: Scale | None) -> Phrase:
@@ -86,7 +86,7 @@ class Quoter:
             return self.say(
                 "amount.percent", number=Verbatim(self.language.percent(found.number, None))
             )
-        singular = found.number == 1 if self._lang == "en" else found.number < 2
+        singular = not self.say.language.is_plural(found.number)
         key = found.form.removesuffix("s") if singular else found.form
         return self.say(f"amount.{key}", number=self.language.number(found.number))
 
@@ -111,7 +111,7 @@ class Quoter:
         return self.say(key, start=self.time(start), end=self.time(end))
 
     def shade(self, start: int, end: int) -> None:
-        self._marks.append(drawing.Span(self._place(start), self._place(end)))
+        self._marks.append(showing.Span(self._place(start), self._place(end)))
 
     def stamps(self, start: int, end: int) -> dict[str, Any]:
         """Two columns' times, as JSON gives them."""

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from narrative import drawing
-from narrative.realization import Phrasebook
-from narrative.series import Series
+from narrative import showing
+from narrative.data.series import Series
+from narrative.language import Phrasebook
 from truce_jax.series.points import Point, place_of
 
 _MOST_CHARTS = 4
@@ -32,7 +32,7 @@ class Fact:
     names: tuple[str, ...]  # the series that it names
     evidence: tuple[Cited, ...]  # every point that it quotes
     figures: Mapping[str, Any]  # its counts and times, under the keys that docs/comparing.md lists
-    marks: tuple[drawing.Evidence, ...] = dataclasses.field(default=(), repr=False)
+    marks: tuple[showing.Evidence, ...] = dataclasses.field(default=(), repr=False)
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -45,7 +45,7 @@ class Fact:
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
-class Comparison(drawing.Shown):
+class Comparison(showing.Shown):
     """A table of series in words."""
 
     summary: str
@@ -61,17 +61,17 @@ class Comparison(drawing.Shown):
         """A line of `truce-caption --compare --format=json`."""
         return {"summary": self.summary, "facts": [fact.to_json() for fact in self.facts]}
 
-    def exhibit(self) -> drawing.Exhibit:
-        say = Phrasebook(self.lang, __package__)
-        return drawing.Exhibit(
+    def exhibit(self) -> showing.Exhibit:
+        say = Phrasebook(self.lang, "comparisons")
+        return showing.Exhibit(
             kind="comparison",
             title=say.language.phrase(say("title", count=say.language.number(len(self.series)))),
             lang=self.lang,
-            paragraphs=[[drawing.Sentence(fact.text, fact.marks) for fact in self.facts]],
+            paragraphs=[[showing.Sentence(fact.text, fact.marks) for fact in self.facts]],
             charts=self._charts,
         )
 
-    def _charts(self) -> list[drawing.Curves]:
+    def _charts(self) -> list[showing.Curves]:
         """Lines in different units all start at 100 if they can, and else get a chart a unit."""
         named, by_unit = {name for fact in self.facts for name in fact.names}, defaultdict(list)
         compared = [self._within_span(series) for series in self.series]
@@ -92,9 +92,9 @@ class Comparison(drawing.Shown):
         return series.take(slice(first, last + 1))
 
 
-def _curves(group: list[Series], named: set[str]) -> drawing.Curves:
+def _curves(group: list[Series], named: set[str]) -> showing.Curves:
     lines = [
-        drawing.Line(
+        showing.Line(
             place_of(series, np.arange(len(series))),
             series.values,
             series.name,
@@ -103,7 +103,7 @@ def _curves(group: list[Series], named: set[str]) -> drawing.Curves:
         for series in group
     ]
     low, high = (end([end(series.values) for series in group]) for end in (np.nanmin, np.nanmax))
-    return drawing.Curves(
+    return showing.Curves(
         lines=lines,
         unit=group[0].unit,
         x_name=group[0].time_column or "",

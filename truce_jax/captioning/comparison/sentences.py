@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from narrative.realization import Phrase
+from narrative.language import Phrase
 from truce_jax.captioning.comparison.courses import Courses
 from truce_jax.captioning.comparison.leaders import Lead, Measures
 from truce_jax.captioning.comparison.quoting import MOST_NAMED, Quoter

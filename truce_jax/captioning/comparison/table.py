@@ -6,8 +6,8 @@ from collections import defaultdict
 
 import numpy as np
 
+from narrative.data.series import Series
 from narrative.errors import InputError
-from narrative.series import Series
 
 _LEFT_OUT_AT_EACH_END = 1 / 12  # of the series may be, so that a few cannot shorten the span
 _LEAST_SPAN = 0.1  # of the typical series' span. More are left out if the rest would share less.

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from narrative.series import Series
+from narrative.data.series import Series
 from truce_jax.captioning.story.changes import scale_of
 
 # A unit that stands for a different one in each series.

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from narrative.series import Series
+from narrative.data.series import Series
 from truce_jax.captioning.phases import checking, ends, inference, placing
 from truce_jax.captioning.phases.cuts import FLAT, VOLATILE, Cuts
 from truce_jax.captioning.phases.results import Cycle, Outline, PhaseTable, Spike, stretches

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from narrative.series import Series
+from narrative.data.series import Series
 
 Scale = Literal["ratio", "percentage_points", "points"]
 

@@ -4,7 +4,7 @@ from typing import cast
 
 import numpy as np
 
-from narrative.realization import Phrase, Phrasebook, Resolution
+from narrative.language import Phrase, Phrasebook, Resolution
 from truce_jax.captioning.story import ending
 from truce_jax.captioning.story.changes import Change, change
 from truce_jax.captioning.story.cycle import Cycle

@@ -5,8 +5,8 @@ import re
 
 import numpy as np
 
-from narrative.realization import Phrase, Phrasebook, Verbatim
-from narrative.series import Series
+from narrative.data.series import Series
+from narrative.language import Phrase, Phrasebook, Verbatim
 from truce_jax.captioning.phases import Outline
 from truce_jax.captioning.story.clauses import Clauses
 from truce_jax.captioning.story.cycle import Cycle
@@ -27,7 +27,7 @@ def tell(
     chart: KnownPoints, outline: Outline, detail: str, lang: str, *, latest: bool = True
 ) -> tuple[Sentence, ...]:
     """The story of one series, or of one window of it."""
-    say = Phrasebook(lang, __package__)
+    say = Phrasebook(lang, "stories")
     subject = _subject(chart.series, say)
     if not len(chart):
         return (Sentence(say.language.sentence(subject, say("few.none")), ()),)

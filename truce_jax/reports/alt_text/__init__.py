@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import FigureBase
 
 from narrative.errors import InputError
-from narrative.realization import Phrasebook
+from narrative.language import Phrasebook
 from truce_jax.captioning.captioner import Captioner
 from truce_jax.reports.alt_text.panes import read_pane
 from truce_jax.reports.alt_text.writer import tell_figure
@@ -32,7 +32,7 @@ def describe_axes(axes: Any, *, lang: str = "en", captioner: Captioner | None = 
     >>> describe_axes(axes)
     'Bar chart. The highest bar is “Rome”, at 9, and the lowest is “Oslo”, at 3.'
     """
-    say = Phrasebook(lang, __package__)
+    say = Phrasebook(lang, "alt_text")
     chosen: list[Any]
     if isinstance(axes, Axes):
         chosen = [axes]
@@ -48,7 +48,7 @@ def describe_axes(axes: Any, *, lang: str = "en", captioner: Captioner | None = 
     charts = [[pane for pane in map(read_pane, group) if pane] for group in groups]
     charts = [panes for panes in charts if panes]
     if not any(pane.layers for panes in charts for pane in panes):
-        english = Phrasebook("en", __package__)
+        english = Phrasebook("en", "alt_text")
         kinds = {english.text(f"untold.{k}") for ps in charts for p in ps for k in p.untold}
         raise InputError(
             "the chart has no line, area, bars or points to describe"

@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
-from narrative.realization import Figures, Phrase, Phrasebook
-from narrative.series import Series
+from narrative.data.series import Series
+from narrative.language import Figures, Phrase, Phrasebook
 from truce_jax.captioning.captioner import Captioner
 from truce_jax.captioning.comparison import compare
 from truce_jax.captioning.comparison.units import show_different_units

@@ -38,7 +38,7 @@ class Pane:
     stacks: list[list[Layer]] = dataclasses.field(default_factory=list)
     guides: list[Guide] = dataclasses.field(default_factory=list)
     error_bars: bool = False
-    untold: set[str] = dataclasses.field(default_factory=set)  # keys of [untold] in en.toml
+    untold: set[str] = dataclasses.field(default_factory=set)  # keys of [untold] in alt_text.toml
     along: Ruler = dataclasses.field(init=False)
     across: Ruler = dataclasses.field(init=False)  # the axis of the values
 

@@ -9,9 +9,9 @@ import numpy as np
 from matplotlib import ticker
 from matplotlib.category import StrCategoryFormatter
 
+from narrative.data.series import Resolution, Series
+from narrative.language import Dates, Figures, Phrase, Phrasebook, Verbatim
 from narrative.reading.tables.headers import unit_in
-from narrative.realization import Dates, Figures, Phrase, Phrasebook, Verbatim
-from narrative.series import Resolution, Series
 from truce_jax.reports.alt_text.layers import tidied
 from truce_jax.reports.alt_text.ticks import Graduation, graduation_of, labels_of
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from narrative.realization import Phrase, Phrasebook
+from narrative.language import Phrase, Phrasebook
 from truce_jax.captioning.captioner import Captioner
 from truce_jax.reports.alt_text import shapes
 from truce_jax.reports.alt_text.contents import Contents

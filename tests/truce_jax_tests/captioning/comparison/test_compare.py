@@ -7,8 +7,8 @@ import pytest
 from matplotlib import cbook
 
 from launch import odd_series
+from narrative.data.series import Series
 from narrative.errors import InputError
-from narrative.series import Series
 from truce_jax.captioning.comparison import compare
 
 pytestmark = [

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from launch import turning_points
+from narrative.data.series import Series
 from narrative.reading import read_series
-from narrative.series import Series
 from truce_jax.captioning import phases
 from truce_jax.data import stories
 

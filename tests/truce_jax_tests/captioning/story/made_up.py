@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from narrative.series import Series
+from narrative.data.series import Series
 
 CALENDARS = [(None, "row"), ("Y", "year"), ("M", "month"), ("D", "day"), ("h", "minute")]
 

@@ -3,7 +3,7 @@ import dataclasses
 import numpy as np
 import pytest
 
-from narrative.series import Series
+from narrative.data.series import Series
 from truce_jax import caption
 
 NOISE = np.random.default_rng(0).normal(size=400)

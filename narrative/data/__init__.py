@@ -1,0 +1,1 @@
+"""The data as it was read: series, logs of events, and their times."""

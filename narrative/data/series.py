@@ -1,0 +1,80 @@
+"""A series of numbers, as read."""
+
+import dataclasses
+from typing import Literal
+
+import numpy as np
+
+from narrative.data.log import iso_time
+
+Resolution = Literal["row", "year", "quarter", "month", "day", "minute", "second", "subsecond"]
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
+class Series:
+    """Values in time order; points that share a time keep the order of the file."""
+
+    name: str
+    values: np.ndarray  # float64; NaN where missing, never infinite
+    # datetime64[us] on the local wall clock (a period's first moment). None without times.
+    times: np.ndarray | None = None
+    offsets: np.ndarray | None = None  # seconds east of UTC (int32), where the zone is known
+    resolution: Resolution = "row"  # the coarsest unit that tells the times exactly
+    # Times written as periods ("1995M01") are given back as periods, not as their first day.
+    written_as_periods: bool = False
+    # Numbers that stand for time without being dates (a step, an epoch, elapsed seconds).
+    steps: np.ndarray | None = None
+    unit: str | None = None  # "%", "$", "kWh"...
+    time_column: str | None = None
+    timezone: str | None = None
+    warnings: tuple[str, ...] = ()
+    source: str = "the series"
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @property
+    def instants(self) -> np.ndarray | None:
+        """The times on a clock that never changes, so that differences are time that passed."""
+        if self.times is None or self.offsets is None:
+            return self.times
+        return self.times - self.offsets.astype("timedelta64[s]")
+
+    def time_at(self, index: int) -> str | int | float:
+        """A point's time in ISO 8601, or else its step, or else its row number from 0."""
+        if self.times is None:
+            if self.steps is None:
+                return range(len(self))[index]
+            step = float(self.steps[index])
+            return int(step) if step.is_integer() else step
+        time = self.times[index]
+        if self.written_as_periods:
+            return str(
+                time.astype("datetime64[Y]" if self.resolution == "year" else "datetime64[M]")
+            )
+        if self.offsets is None and self.resolution in ("year", "quarter", "month", "day"):
+            return str(time.astype("datetime64[D]"))
+        return iso_time(time, None if self.offsets is None else self.offsets[index])
+
+    def point(self, index: int) -> dict[str, str | int | float | None]:
+        value = float(self.values[index])
+        return {"time": self.time_at(index), "value": None if np.isnan(value) else value}
+
+    def take(self, rows: slice | np.ndarray) -> "Series":
+        """The points at a slice, a mask or ascending indices. Row numbers are kept."""
+        steps = self.steps
+        if steps is not None:
+            steps = steps[rows]
+        elif self.times is None:
+            steps = (
+                np.arange(*rows.indices(len(self)))
+                if isinstance(rows, slice)
+                else np.arange(len(self))[rows]
+            )
+        return dataclasses.replace(
+            self,
+            values=self.values[rows],
+            times=None if self.times is None else self.times[rows],
+            offsets=None if self.offsets is None else self.offsets[rows],
+            steps=steps,
+        )

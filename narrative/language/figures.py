@@ -1,0 +1,94 @@
+"""Measured values as every text quotes them: their digits, their scale and their unit."""
+
+import decimal
+import math
+from collections.abc import Iterable
+from typing import Literal
+
+import numpy as np
+
+from narrative.language.phrasebook import Phrasebook
+from narrative.language.quantities import NBSP
+from narrative.language.syntax import Verbatim
+
+_DIGITS = 3
+_SCALES = (("trillion", 12), ("billion", 9), ("million", 6))
+_OUTWARDS = {"down": decimal.ROUND_FLOOR, "up": decimal.ROUND_CEILING}
+
+
+class Figures:
+    """Quotes the values of one sentence or text, with digits enough to tell them apart.
+
+    If all are under a million and have at most two decimals, as prices and counts do, they are
+    quoted in full. Otherwise each has three significant digits, and more where they lie close
+    together. Whole digits are never rounded to zeros.
+
+    >>> quote = Figures([1_234_567, 0.5183, 9e6], "en", unit="$")
+    >>> quote(1_234_567).text, quote(0.5183).text, quote(0.5183, "up").text
+    ('$1.23\\xa0million', '$0.518', '$0.519')
+    """
+
+    def __init__(self, values: Iterable[float | None], lang: str, unit: str | None = None) -> None:
+        self._say, self._unit = Phrasebook(lang), unit
+        distinct = sorted({float(value) for value in values if value is not None}) or [0.0]
+        self._in_full = all(map(_is_short, distinct))
+        self._half_range = distinct[-1] / 2 - distinct[0] / 2
+        self._extra = 0
+        while self._half_range and self._extra < 16:
+            if len({_rounded(value, self._digits(value)) for value in distinct}) == len(distinct):
+                break
+            self._extra += 1
+
+    def __call__(self, value: float, bound: Literal["down", "up"] | None = None) -> Verbatim:
+        """The value with its unit. Round a `bound` outwards, so that it stays true."""
+        number, scaled = self._number(float(value), bound)
+        if not self._unit:
+            return Verbatim(number)
+        return Verbatim(self._say.language.with_unit(number, self._unit, scaled=scaled))
+
+    def _digits(self, value: float) -> int:
+        """Enough to resolve a hundredth of the values' range."""
+        if not self._half_range:
+            return 2 * _DIGITS
+        beyond_range = max(_magnitude(value) - _magnitude(self._half_range), 0)
+        return min(_DIGITS + self._extra + beyond_range, 17)
+
+    def _number(self, value: float, bound: str | None) -> tuple[str, bool]:
+        """The number, and whether it ends in a word such as "million"."""
+        language, digits = self._say.language, self._digits(value)
+        if self._in_full and _is_short(value):
+            return language.number(value), False
+        rounded = _rounded(value, digits, bound)
+        for word, power in _SCALES:
+            mantissa = rounded / 10**power
+            if 1 <= abs(mantissa) < 1000 and _decimals_written(mantissa) <= 3:
+                scale = self._say.text(f"scale.{word}{'s' * (abs(mantissa) >= 2)}")
+                return f"{language.number(mantissa)}{NBSP}{scale}", True
+        if 10 ** (digits - 1) <= abs(value) < 1e15:
+            return language.number(_rounded(value, _magnitude(value) + 1, bound), 0), False
+        if digits > 15:  # Any fewer would make different values look equal.
+            return language.digits(repr(value)), False
+        return language.number(rounded), False
+
+
+def _rounded(value: float, digits: int, bound: str | None = None) -> float:
+    if bound is None:
+        rounded = float(f"{value:.{digits - 1}e}")
+    else:
+        context = decimal.Context(prec=digits, rounding=_OUTWARDS[bound])
+        rounded = float(context.create_decimal(f"{value:.15g}"))
+    return rounded if math.isfinite(rounded) else value
+
+
+def _is_short(value: float) -> bool:
+    return abs(value) < 1e6 and _decimals_written(value) <= 2
+
+
+def _magnitude(value: float) -> int:
+    return math.floor(math.log10(abs(value))) if value else 0
+
+
+def _decimals_written(value: float) -> int:
+    """Decimal places, less the noise of binary fractions, as in 41.361999999999995."""
+    written = np.format_float_positional(value, 15, fractional=False)
+    return len(written.partition(".")[2].rstrip("0"))

@@ -1,0 +1,162 @@
+"""Numbers, dates, times and durations, as each language writes them."""
+
+import abc
+import datetime
+import math
+from typing import ClassVar, Literal, TypeAlias
+
+import numpy as np
+
+Resolution: TypeAlias = Literal["year", "quarter", "month", "day", "minute", "second"]
+Unit: TypeAlias = Literal["day", "hour", "minute", "second"]
+SECONDS: dict[Unit, int] = {"day": 86400, "hour": 3600, "minute": 60, "second": 1}
+NBSP = "\u00a0"
+
+
+def largest_unit(seconds: float) -> Unit:
+    """The unit that a person would count in. Hours serve up to two days: "30 hours"."""
+    if seconds >= 2 * SECONDS["day"]:
+        return "day"
+    return "hour" if seconds >= 3600 else "minute" if seconds >= 60 else "second"
+
+
+def round_half_up(value: float) -> int:
+    return math.floor(value + 0.5)
+
+
+class Quantities(abc.ABC):
+    """Every method returns plain text, which may be a part of a phrase."""
+
+    _separators: ClassVar[dict[int, str]]
+    _months: ClassVar[str]
+    _short_months: ClassVar[str]
+    _weekdays: ClassVar[str]
+    _units: ClassVar[dict[Unit, str]]
+    _unit_space: ClassVar[str]
+    _openings: ClassVar[dict[str, str]]
+    _at: ClassVar[str]
+    _and: ClassVar[str]
+
+    def number(self, value: float, decimals: int | None = None) -> str:
+        """A number with grouped thousands: in full, or rounded to `decimals`."""
+        if decimals is not None:
+            text = f"{value:,.{decimals}f}"
+        elif isinstance(value, int | np.integer):
+            text = f"{value:,}"
+        elif value and not 1e-6 <= abs(value) < 1e15:
+            text = np.format_float_scientific(value, trim="-")
+        else:  # Fifteen digits drop the noise of binary fractions, as in 0.1 + 0.2.
+            digits = np.format_float_positional(value, 15, fractional=False, trim="-")
+            whole, point, fraction = digits.rstrip(".").partition(".")
+            text = f"{'-' if value < 0 else ''}{abs(int(whole)):,}{point}{fraction}"
+        if not text.strip("-0.,"):
+            text = text.lstrip("-")
+        return self.digits(text)
+
+    def digits(self, text: str) -> str:
+        """A number as Python writes it, with this language's marks."""
+        return text.translate(self._separators)
+
+    def percent(self, value: float, decimals: int | None = 0) -> str:
+        """12.0 as "12%"."""
+        return f"{self.number(value, decimals)}{self._unit_space.strip(' ')}%"
+
+    def weekday(self, day: datetime.date | int) -> str:
+        """The name of a date's weekday, or of a weekday's number. Monday is 0."""
+        return self._weekdays.split()[day if isinstance(day, int) else day.weekday()]
+
+    def short_month(self, date: datetime.date) -> str:
+        """For the axis of a chart: "Jan", "janv."."""
+        return self._short_months.split()[date.month - 1]
+
+    def short_date(self, date: datetime.date) -> str:
+        return f"{self._day_number(date.day)}{NBSP}{self.short_month(date)}"
+
+    def date(
+        self,
+        moment: datetime.date,
+        resolution: Resolution = "day",
+        *,
+        weekday: bool = False,
+        year: bool = True,
+    ) -> str:
+        """A date without preposition or article: "May 1987", "1er mai 1987 à 10 h 02"."""
+        if resolution == "year":
+            return str(moment.year)
+        if resolution == "quarter":
+            words = [self._quarter((moment.month + 2) // 3)]
+        else:
+            words = [self._months.split()[moment.month - 1]]
+        if resolution not in ("quarter", "month"):
+            words = [self.weekday(moment)] * weekday + [self._day_number(moment.day), *words]
+        words += [str(moment.year)] * year
+        if resolution in ("minute", "second") and isinstance(moment, datetime.datetime):
+            words.append(self.at(moment, seconds=resolution == "second"))
+        return " ".join(words)
+
+    def on(
+        self,
+        moment: datetime.date,
+        resolution: Resolution = "day",
+        *,
+        weekday: bool = False,
+        year: bool = True,
+    ) -> str:
+        """A date as an adverbial: "in May 1987", "on 20 May 1987", "le 20 mai 1987"."""
+        date = self.date(moment, resolution, weekday=weekday, year=year)
+        return f"{self.opening(resolution)} {date}"
+
+    def opening(self, resolution: Resolution) -> str:
+        """The word that makes a date an adverbial."""
+        return self._openings.get(resolution, self._openings["day"])
+
+    def at(self, moment: datetime.datetime | datetime.time, *, seconds: bool = False) -> str:
+        """The time of day with its preposition: "at 10:02 AM"."""
+        return f"{self._at} {self.time(moment, seconds=seconds)}"
+
+    def duration(self, seconds: float, *, parts: int = 2) -> str:
+        """A length of time, rounded in its last part: "1 hour and 5 minutes", or "1 hour"."""
+        units = list(SECONDS)
+        first = largest_unit(seconds)
+        finer = parts > 1 and first in ("day", "hour")
+        step = SECONDS[units[units.index(first) + finer]]
+        rounded = round_half_up(seconds / step) * step
+        first = largest_unit(rounded)  # Rounding may carry: 59.9 minutes are 1 hour.
+        count, rest = divmod(rounded, SECONDS[first])
+        if not rest:
+            return self.counted(count, first)
+        second = units[units.index(first) + 1]
+        remainder = self.counted(rest // SECONDS[second], second)
+        return f"{self.counted(count, first)} {self._and} {remainder}"
+
+    def counted(self, count: float, unit: Unit) -> str:
+        """A number of units: "2 hours"."""
+        plural = "s" * self.is_plural(count)
+        return f"{self.number(count)}{self._unit_space}{self._units[unit]}{plural}"
+
+    @abc.abstractmethod
+    def time(
+        self,
+        moment: datetime.datetime | datetime.time,
+        *,
+        seconds: bool = False,
+        short: bool = False,
+    ) -> str:
+        """The time of day. With `short`, a full hour has no minutes: "8 AM"."""
+
+    @abc.abstractmethod
+    def times(self, count: float) -> str:
+        """How often: "once", "twice", "9 times"."""
+
+    @abc.abstractmethod
+    def with_unit(self, number: str, unit: str, *, scaled: bool) -> str:
+        """A written number with its unit. It is `scaled` if it ends in a word such as "million"."""
+
+    @abc.abstractmethod
+    def is_plural(self, count: float) -> bool: ...
+
+    @abc.abstractmethod
+    def _quarter(self, quarter: int) -> str: ...
+
+    def _day_number(self, day: int) -> str:
+        return str(day)

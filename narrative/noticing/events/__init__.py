@@ -1,0 +1,1 @@
+"""Detectors for the logs of people and of cases."""

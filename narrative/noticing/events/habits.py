@@ -1,0 +1,239 @@
+"""A routine's statistics by label, gathered once, from which any run of periods can be left out."""
+
+import dataclasses
+import functools
+from typing import NamedTuple
+
+import numpy as np
+
+from narrative.data.times import DAY, SLOT, SLOTS, weekday_of
+from narrative.history.diary import Diary
+
+REACH = 6  # slots: a start counts towards the times less than an hour and a half from it
+WORKDAYS, WEEKEND = (0, 1, 2, 3, 4), (5, 6)
+
+
+class HeldOut(NamedTuple):
+    """The routine's periods from `first` up to `stop`."""
+
+    first: int
+    stop: int
+
+    def spares(self, periods: np.ndarray) -> np.ndarray:
+        """Which of these periods stay in the routine."""
+        return (periods < self.first) | (periods >= self.stop)
+
+
+class Sample:
+    """Values in rising order, each with the period that it comes from."""
+
+    def __init__(self, values: np.ndarray, periods: np.ndarray) -> None:
+        known = np.flatnonzero(~np.isnan(values))
+        order = known[np.argsort(values[known])]
+        self._values, self._periods = values[order], periods[order]
+
+    def without(self, held: HeldOut) -> np.ndarray:
+        return self._values[held.spares(self._periods)]
+
+
+class DaySlots:
+    """A row of slots for each period that has a label, and their sum."""
+
+    def __init__(self, rows: np.ndarray, periods: np.ndarray) -> None:
+        self.rows, self._periods = rows, periods
+        self._sum = rows.sum(axis=0, dtype=np.int64)
+
+    def without(self, held: HeldOut) -> np.ndarray:
+        first, stop = self._periods.searchsorted(held)
+        return self._sum - self.rows[first:stop].sum(axis=0, dtype=np.int64)
+
+
+class Habit:
+    """One label in the routine: when it starts, how often, and for how long."""
+
+    def __init__(self, diary: Diary, positions: np.ndarray, owners: np.ndarray) -> None:
+        timeline = diary.timeline
+        self._start, self._end = timeline.start[positions], timeline.end[positions]
+        self._seconds, self._owners = timeline.seconds[positions], owners
+        self._heads = np.flatnonzero(owners != np.append(-1, owners[:-1]))
+        self.periods = owners[self._heads]
+        self._whole = diary.whole[self.periods]
+        self._waits = self._start[self._heads] - diary.periods.start[self.periods]
+
+    def present(self, held: HeldOut) -> int:
+        """How many periods have the label, whole or not."""
+        first, stop = self.periods.searchsorted(held).tolist()
+        return len(self.periods) - (stop - first)
+
+    def due(self, held: HeldOut, covered: np.ndarray | int) -> int:
+        """How many whole periods have it in the `covered` slots, or that soon after they start."""
+        if isinstance(covered, int):
+            seen = self._waits <= covered
+        else:
+            seen = self.starts.rows[:, covered].any(axis=1)
+        return int(np.sum(seen & held.spares(self.periods) & self._whole))
+
+    def at_least_near(self, held: HeldOut) -> np.ndarray:
+        """A bound from below on `nearness`, from each period's first start. It costs far less."""
+        first, stop = self.periods.searchsorted(held)
+        if stop - first <= 1:
+            return self._first_nearness - REACH * (stop - first)
+        slots = self._start[self._heads[first:stop]] % DAY // SLOT
+        return self._first_nearness - _spread(np.bincount(slots, minlength=SLOTS))
+
+    @functools.cached_property
+    def _first_nearness(self) -> np.ndarray:
+        return _spread(np.bincount(self._start[self._heads] % DAY // SLOT, minlength=SLOTS))
+
+    @functools.cached_property
+    def counts(self) -> Sample:
+        counts = np.diff(np.append(self._heads, len(self._owners)))
+        return Sample(np.where(self._whole, counts, np.nan), self.periods)
+
+    @functools.cached_property
+    def totals(self) -> Sample:
+        totals = np.add.reduceat(self._seconds, self._heads)
+        return Sample(np.where(self._whole, totals, np.nan), self.periods)
+
+    @functools.cached_property
+    def longest(self) -> Sample:
+        return Sample(np.fmax.reduceat(self._seconds, self._heads), self.periods)
+
+    @functools.cached_property
+    def durations(self) -> Sample:
+        return Sample(self._seconds, self._owners)
+
+    @functools.cached_property
+    def waits(self) -> Sample:
+        """The time from a period's start to the label's first event in it."""
+        return Sample(self._waits.astype(float), self.periods)
+
+    @functools.cached_property
+    def starts(self) -> DaySlots:
+        """Whether an event starts in the slot."""
+        rows = np.zeros((len(self.periods), SLOTS), bool)
+        rows[self.periods.searchsorted(self._owners), self._start % DAY // SLOT] = True
+        return DaySlots(rows, self.periods)
+
+    @functools.cached_property
+    def nearness(self) -> DaySlots:
+        """`REACH` less the slots to the period's nearest start, or 0."""
+        near = self.starts.rows
+        rows = near.astype(np.uint8)
+        for _ in range(REACH - 1):
+            near = near | np.roll(near, 1, axis=1) | np.roll(near, -1, axis=1)
+            rows += near
+        return DaySlots(rows, self.periods)
+
+    @functools.cached_property
+    def ongoing(self) -> DaySlots:
+        """Whether an event starts or goes on in the slot."""
+        first = self._start % DAY // SLOT
+        lengths = np.minimum(self._end // SLOT - self._start // SLOT + 1, SLOTS)
+        changes = np.zeros((len(self.periods), 2 * SLOTS + 1), np.int32)
+        rows = self.periods.searchsorted(self._owners)
+        np.add.at(changes, (rows, first), 1)
+        np.add.at(changes, (rows, first + lengths), -1)
+        going = changes.cumsum(axis=1)[:, :-1] > 0
+        return DaySlots(going[:, :SLOTS] | going[:, SLOTS:], self.periods)
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
+class Presence:
+    """For each label, how many of the routine's periods have it."""
+
+    periods: int  # the whole ones
+    anywhere: np.ndarray  # among `recorded` periods, whole or not
+    recorded: int
+    seen: np.ndarray  # among the label's `peers`
+    peers: np.ndarray  # how many whole periods fall on the label's weekdays
+    choice: np.ndarray  # into `weekdays`
+    weekdays: tuple[tuple[int, ...], ...]  # all (empty), workdays or weekend, and one weekday
+
+    def weekdays_of(self, label: int) -> tuple[int, ...]:
+        return self.weekdays[self.choice[label]]
+
+
+class Habits:
+    """The habits of one subject, or of all cases."""
+
+    def __init__(self, diary: Diary) -> None:
+        self.timeline, self.periods, self.whole = diary.timeline, diary.periods, diary.whole
+        self._diary, self._weekday, self._labels = diary, diary.weekdays, len(self.timeline.labels)
+        # A cell is a label in a period.
+        cells = diary.owners * self._labels + self.timeline.label[self.periods.owned]
+        cells, self._cell_counts = np.unique(cells, return_counts=True)
+        self._cell_periods, self._cell_labels = np.divmod(cells, self._labels)
+        self._all = self._sums(HeldOut(0, len(self.periods)))
+        self._habits: dict[tuple[int, tuple[int, ...]], Habit] = {}
+
+    def habit(self, label: int, weekdays: tuple[int, ...] = ()) -> Habit:
+        """A label's habit on some weekdays, or on all."""
+        if (label, weekdays) not in self._habits:
+            positions, owners = self._diary.events(label)
+            if weekdays:
+                kept = np.bincount(weekdays, minlength=7)[self._weekday[owners]] > 0
+                positions, owners = positions[kept], owners[kept]
+            self._habits[label, weekdays] = Habit(self._diary, positions, owners)
+        return self._habits[label, weekdays]
+
+    def presence(self, held: HeldOut, day: int) -> Presence:
+        """Which labels the periods have, less `held`, on the weekdays that are like `day`."""
+        days, recorded, anywhere, moments = (
+            everything - part for everything, part in zip(self._all, self._sums(held), strict=True)
+        )
+        weekday = int(weekday_of(day))
+        group = WEEKEND if weekday in WEEKEND else WORKDAYS
+        choices = (tuple(range(7)), group, (weekday,))
+        sizes = np.array([days[list(chosen)].sum() for chosen in choices])
+        sums = np.stack([moments[:, list(chosen)].sum(axis=1) for chosen in choices])
+        choice = np.zeros(self._labels, int)
+        if not self.periods.are_cases:
+            choice[_stands_apart(sizes[1], sums[1], sizes[0], sums[0])] = 1
+            choice[_stands_apart(sizes[2], sums[2], sizes[1], sums[1])] = 2
+        return Presence(
+            periods=int(sizes[0]),
+            anywhere=anywhere,
+            recorded=int(recorded),
+            seen=np.rint(sums[choice, 0, np.arange(self._labels)]).astype(int),
+            peers=sizes[choice],
+            choice=choice,
+            weekdays=((), *choices[1:]),
+        )
+
+    def _sums(self, run: HeldOut) -> tuple[np.ndarray, ...]:
+        """Over a run of periods: the whole ones by weekday; those with any record; those with each
+        label; and by weekday and label, the sums of 1, x and x² for x = log(1 + count)."""
+        periods = slice(*run)
+        days = np.bincount(self._weekday[periods][self.whole[periods]], minlength=7)
+        filled = self.periods.stop[periods] > self.periods.first[periods]
+        cells = slice(*self._cell_periods.searchsorted(run))
+        owners, labels = self._cell_periods[cells], self._cell_labels[cells]
+        keys = self._weekday[owners] * self._labels + labels
+        logs = np.log1p(self._cell_counts[cells])
+        moments = [
+            np.bincount(keys, self.whole[owners] * logs**power, 7 * self._labels)
+            for power in range(3)
+        ]
+        return (
+            days,
+            np.sum(filled | self.whole[periods]),
+            np.bincount(labels, minlength=self._labels),
+            np.reshape(moments, (3, 7, self._labels)),
+        )
+
+
+def _spread(starts: np.ndarray) -> np.ndarray:
+    """For each slot, the starts around it, each weighing `REACH` less its distance."""
+    weights = REACH - np.abs(np.arange(1 - REACH, REACH))
+    around = np.concatenate([starts[1 - REACH :], starts, starts[: REACH - 1]])
+    return np.convolve(around, weights, "valid")
+
+
+def _stands_apart(size: int, part: np.ndarray, out_of: int, whole: np.ndarray) -> np.ndarray:
+    """For each label, whether some days' counts differ from the rest by three standard errors."""
+    if size < 3 or out_of - size < 3:
+        return np.zeros(part.shape[1], bool)
+    variance = whole[2] / out_of - (whole[1] / out_of) ** 2
+    difference = part[1] / size - (whole[1] - part[1]) / (out_of - size)
+    return (variance > 1e-9) & (difference**2 > 9 * variance * (1 / size + 1 / (out_of - size)))

@@ -1,0 +1,210 @@
+"""Amounts that are far enough from the usual to act on.
+
+Rare is not the same as worrying, so these are judged by their *size*: how many times the amount
+exceeds its usual range, or falls short of it. The log's own history then sets the size that makes
+an alert, so that alerts stay rare however irregular the log is.
+"""
+
+import dataclasses
+import functools
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from narrative.data.times import HOUR
+from narrative.history.diary import Diary, Measure
+from narrative.noticing.events.amounts import count_scale, duration_scale, spelled
+from narrative.noticing.events.scene import FEWEST_PERIODS, UNLIKELY, Located, Scene
+from narrative.noticing.events.staples import Staples
+from narrative.noticing.events.tails import chance_of_at_least, chance_of_at_most, usual_range
+from narrative.noticing.events.watchlist import Watchlist
+from narrative.noticing.ranking import alert_if
+from narrative.plan import Kind, Usual
+
+ALERTING = 0.03  # the share of periods that may start an alert about an amount, at most
+_ALL_ALERTS = 0.06  # less is left for amounts where lapses take up much of this
+LEAST_SIZE = 2.0
+LEAST_WATCHED_SIZE = 1.35  # 13 hours of sleep against 9, or one dose of two
+LONGEST_TROUBLE = 7  # days; what lasts longer becomes part of what is usual
+_MOST_LABELS = 40
+_NOTEWORTHY = 0.05
+
+
+class Check(NamedTuple):
+    measure: Measure
+    more: bool
+    less: bool
+    least: float  # the smallest size that counts
+    only_when_present: bool = False  # whether periods without the label are left out
+
+
+def alert_size(sizes: np.ndarray, least: float, share: float, *, in_runs: bool) -> float:
+    """The size beyond which a `share` of a history's periods lie, given the largest size in each.
+
+    With `in_runs`, consecutive periods count once, so that a bad week does not hide itself.
+    """
+
+    def beyond(values: np.ndarray, allowed: int) -> float:
+        return float(np.sort(values)[-1 - allowed]) if len(values) > allowed else 0.0
+
+    allowed = math.ceil(share * len(sizes))
+    large = sizes > least
+    if not in_runs or not large.any():
+        return max(beyond(sizes[large], allowed), least)
+    peaks = np.maximum.reduceat(sizes, np.flatnonzero(large & ~np.append(False, large[:-1])))
+    return max(beyond(peaks, allowed), beyond(sizes, max(allowed, LONGEST_TROUBLE)), least)
+
+
+def run_around(flags: np.ndarray, first: int, stop: int) -> slice:
+    """Widens a stretch of periods over the flagged ones on both sides, if few are."""
+    low, high = first, stop
+    while low > 0 and flags[low - 1]:
+        low -= 1
+    while high < len(flags) and flags[high]:
+        high += 1
+    brief = high - low - (stop - first) < min(LONGEST_TROUBLE, len(flags) // 3)
+    return slice(low, high) if brief else slice(first, stop)
+
+
+class Troubles:
+    """Judges the amounts of the `told` periods against the `known` ones."""
+
+    def __init__(
+        self, told: Diary, known: Diary, watchlist: Watchlist, sleep: int, staples: Staples
+    ) -> None:
+        """Alerts about `staples` leave less room for those about amounts."""
+        self._told, self._known, self._staples = told, known, staples
+        self._is_cases = told.periods.are_cases
+        own = known.timeline.seconds[known.periods.owned]
+        lengths = own[own > 0]
+        self._usual_length = float(lengths.mean()) if len(lengths) else 0.0
+        self._tables: dict[Measure, tuple[np.ndarray, np.ndarray]] = {}
+        self._checks = list(self._checks_of(watchlist, sleep))
+
+    def size(self, amount: np.ndarray | float, usual: Usual, *, counted: bool) -> np.ndarray:
+        """How many times `amount` lies outside `usual`.
+
+        Both are padded, so that small things stay small: two minutes at the door against eight
+        seconds are little in a log whose events take an hour.
+        """
+        above, below = (3, 1) if counted else (self._usual_length or 1,) * 2
+        more = (amount + above) / (usual.high + above)
+        return np.maximum(np.maximum(more, (usual.low + below) / (amount + below)), 1)
+
+    def of(self, scene: Scene, *, nights_only: bool = False) -> Iterator[Located]:
+        sizes = self.rough_sizes[:, scene.index]
+        for check, size in zip(self._checks, sizes.tolist(), strict=True):
+            wanted = check.measure.at_night or not nights_only
+            if wanted and size > check.least and (found := self._judge(scene, check)):
+                yield found
+
+    @functools.cached_property
+    def rough_sizes(self) -> np.ndarray:
+        """For each check and told period, a size with nothing held out, that errs on the high side.
+
+        A short history may be swayed by the very trouble, so it is only trusted for its middle.
+        """
+        trimmed = 0.15 if len(self._known.periods) >= 200 else 0.5
+        return self._sizes(self._told, trimmed)
+
+    @functools.cached_property
+    def _alert_sizes(self) -> dict[float, float]:
+        """By the checks' least size. Watched and other labels share one allowance."""
+        floors = np.array([check.least for check in self._checks], np.float32)
+        excess = (self._sizes(self._known, 0.1) / floors[:, None]).max(axis=0)
+        share = np.clip(_ALL_ALERTS - self._staples.share, ALERTING / 3, ALERTING)
+        factor = alert_size(excess, 1.0, share, in_runs=not self._is_cases)
+        return {check.least: check.least * factor for check in self._checks}
+
+    def _checks_of(self, watchlist: Watchlist, sleep: int) -> Iterator[Check]:
+        has_nights = bool((self._known.bed >= 0).any())
+        chosen = {
+            label: (concern.more, concern.less, LEAST_WATCHED_SIZE)
+            for label, concern in watchlist.watched.items()
+        }
+        if not watchlist.has_concerns:
+            commonest = np.argsort(-self._known.sizes, kind="stable")[:_MOST_LABELS].tolist()
+            either = True, not self._is_cases, LEAST_SIZE
+            chosen = {
+                label: either for label in commonest if label not in watchlist.ignored
+            } | chosen
+        for label, (more, less, least) in chosen.items():
+            concern = watchlist.watched.get(label)
+            if label == sleep and has_nights:
+                yield Check(Measure(label, "total", at_night=True), more, less, least)
+            elif concern and concern.at_night:
+                yield Check(Measure(label, "count", at_night=True), more, less, least)
+            else:
+                yield Check(Measure(label, "count"), more, less, least, concern is None)
+                if more and self._usual_length:
+                    yield Check(Measure(label, "longest"), True, False, least)
+
+    def _reference(self, check: Check) -> np.ndarray:
+        values = self._known.values(check.measure)
+        counts = (values > 0) | (not check.only_when_present)
+        return np.where(counts & self._known.complete(check.measure), values, np.nan)
+
+    def _sizes(self, diary: Diary, trimmed: float) -> np.ndarray:
+        sizes = np.ones((len(self._checks), len(diary.periods)), np.float32)
+        for row, check in zip(sizes, self._checks, strict=True):
+            measure, more, less = check[:3]
+            reference = self._reference(check)
+            reference = reference[~np.isnan(reference)]
+            if len(reference) < FEWEST_PERIODS:
+                continue
+            low, high = np.quantile(reference, [trimmed, 1 - trimmed], method="nearest")
+            values = diary.values(measure)
+            # None at all is an absence, and is judged as one.
+            short = less & (values < low) & (values > 0) & diary.complete(measure)
+            size = self.size(values, Usual(low=low, high=high), counted=_counted(measure))
+            row[:] = np.where(short | (more & (values > high)), size, 1)
+        return sizes
+
+    def _judge(self, scene: Scene, check: Check) -> Located | None:
+        measure, counted = check.measure, _counted(check.measure)
+        if measure not in self._tables:
+            self._tables[measure] = self._told.values(measure), self._reference(check)
+        values, reference = self._tables[measure]
+        amount, middle = float(values[scene.index]), float(np.nanmedian(reference))
+        held = slice(*scene.held)
+        if not self._is_cases:  # The days of one trouble must not vouch for each other.
+            alike = (reference - middle) * (amount - middle) > (amount - middle) ** 2 / 2
+            held = run_around(alike, *scene.held)
+        others = np.delete(reference, held)
+        others = np.sort(others[~np.isnan(others)])
+        if len(others) < FEWEST_PERIODS:
+            return None
+        usual = usual_range(others)
+        size = float(self.size(amount, usual, counted=counted))
+        more = amount > usual.high
+        if size <= check.least or not (check.more if more else check.less):
+            return None
+        scale = count_scale(max(usual.high, 1)) if counted else duration_scale(others)
+        tail = chance_of_at_least if more else chance_of_at_most
+        chance = tail(amount, others, least_scale=scale)
+        alerts = size > self._alert_sizes[check.least] * (1 + 1e-6)
+        if chance > scene.limit(1 if alerts else _NOTEWORTHY * measure.at_night):
+            return None
+        positions = self._told.positions(measure, scene.index)
+        shown = "{:.0f}".format if counted else spelled
+        bed = int(self._told.timeline.start[self._told.bed[scene.index]])
+        finding = scene.found(
+            Kind.COUNT if counted else Kind.DURATION,
+            positions,
+            max(UNLIKELY, chance),
+            probability=chance,
+            amount=int(amount) if counted else amount,
+            usual=usual,
+            total=measure.statistic == "total" and len(positions) > 1,
+            night=scene.record.moment(bed - 12 * HOUR).date() if measure.at_night else None,
+            not_yet=counted and not measure.at_night and scene.coverage.stops_early(scene.index),
+            reason=f"{'counted' if counted else 'took'} {shown(amount)}; "
+            f"{scene.others(len(others))} had from {shown(others[0])} to {shown(others[-1])}",
+        )
+        return dataclasses.replace(finding, severity=alert_if(alerts))
+
+
+def _counted(measure: Measure) -> bool:
+    return measure.statistic == "count"

@@ -1,0 +1,57 @@
+"""Which sentences cite each piece of evidence.
+
+Sentence 3 has the class `s3`, and all that it cites has `e3`. The stylesheet lights the one while
+the other is pointed at, so no script is needed.
+"""
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import TypeVar
+
+from narrative.showing.charts import Evidence, Level, Mark, Named, Sentence, Span
+
+Placed = TypeVar("Placed", Mark, Level, Span)
+
+
+class Citations:
+    def __init__(self, cited: Iterable[tuple[Evidence, int]]) -> None:
+        """`cited` pairs each piece of evidence with the number of a sentence."""
+        self.cited = list(cited)
+        self._by_name: dict[str, list[int]] = {}
+        for one, number in self.cited:
+            for name in one.names if isinstance(one, Named) else ():
+                self._by_name.setdefault(name, []).append(number)
+
+    @classmethod
+    def of(cls, sentences: Sequence[Sentence]) -> "Citations":
+        return cls((one, n) for n, sentence in enumerate(sentences, 1) for one in sentence.evidence)
+
+    def without(self, names: Collection[str]) -> "Citations":
+        """Leaves out what stands on lines or rows of these names, which another chart draws."""
+        return Citations(
+            (one, n) for one, n in self.cited if isinstance(one, Named) or one.on not in names
+        )
+
+    def each(self, kind: type[Placed]) -> dict[Placed, list[int]]:
+        found: dict[Placed, list[int]] = {}
+        for one, number in self.cited:
+            if isinstance(one, kind):
+                found.setdefault(one, []).append(number)
+        return found
+
+    def values(self) -> list[float]:
+        """Every figure that is quoted, which the axis must include."""
+        quoted = (one.y for one, _ in self.cited if isinstance(one, Mark | Level))
+        return [value for value in quoted if value is not None]
+
+    def naming(self, name: str) -> list[int]:
+        """The sentences that are about the whole of a line, row, layer or step."""
+        return self._by_name.get(name, [])
+
+    def names(self) -> set[str]:
+        """Every line, row or layer that is named or has evidence on it."""
+        return {*self._by_name, *(one.on for one, _ in self.cited if not isinstance(one, Named))}
+
+
+def lit_by(numbers: Iterable[int]) -> str:
+    """Classes to add to an element, each after a space."""
+    return "".join(f" e{number}" for number in dict.fromkeys(numbers))

@@ -1,0 +1,38 @@
+"""Plain text as HTML, and the words that charts add to it."""
+
+import functools
+import html
+import re
+from collections.abc import Callable
+
+from narrative.files import printable
+from narrative.language import Phrasebook
+from narrative.language.grammar import one_line
+
+# Hebrew, Arabic and the other scripts that are written from right to left, with their marks.
+_LETTER = (
+    "[\u0590-\u08ff\u200f\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff]"
+)
+_RIGHT_TO_LEFT = re.compile(f"{_LETTER}+(?: {_LETTER}+)*")
+
+
+def attribute(plain: str) -> str:
+    """Text for a quoted attribute or a `<title>`, without control codes or direction overrides."""
+    return html.escape(one_line(printable(plain)))
+
+
+def text(plain: str) -> str:
+    """Text for an element. Right-to-left words are isolated, or they would swap nearby figures.
+
+    >>> text("<b>\\u202eA & B")
+    '&lt;b&gt;A &amp; B'
+    """
+    return _RIGHT_TO_LEFT.sub(
+        r"<bdi>\g<0></bdi>", html.escape(one_line(printable(plain)), quote=False)
+    )
+
+
+@functools.cache
+def words(book: str, lang: str) -> Callable[[str], str]:
+    """Looks up a book's stock phrases, with their slots still open."""
+    return Phrasebook(lang, book).text

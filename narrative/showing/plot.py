@@ -1,0 +1,158 @@
+"""The frame that all plots share: grid, ticks, legend, and the evidence laid over the shapes."""
+
+import dataclasses
+import math
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from narrative.showing import labels, svg
+from narrative.showing.axes import Axis
+from narrative.showing.charts import Span
+from narrative.showing.citations import Citations, lit_by
+from narrative.showing.labels import Label
+from narrative.showing.markup import attribute, text, words
+
+HEIGHT = 280  # pixels
+PHASES = {"rise": "↗", "fall": "↘", "flat": "→", "volatile": "↕"}
+COLOURS = 8
+_LONGEST_NAME = 26  # characters of the column left of the plot
+_NARROWEST_SIGNED = 0.04  # A narrower phase has no room for its arrow.
+
+
+@dataclasses.dataclass
+class Plot:
+    """A plot being put together. Places run from 0 to 1, rightwards and downwards."""
+
+    x: Axis
+    lang: str
+    height: int = HEIGHT
+    heading: str = ""  # what the upright axis measures
+    names: list[tuple[float, str]] = dataclasses.field(default_factory=list)  # left of the plot
+    rules: list[float] = dataclasses.field(default_factory=list)  # level lines of the grid
+    shapes: list[str] = dataclasses.field(default_factory=list)
+    ink: list[np.ndarray] = dataclasses.field(default_factory=list)  # for labels to avoid
+    legend: dict[str, str] = dataclasses.field(default_factory=dict)  # by the swatch's classes
+    overlays: list[str] = dataclasses.field(default_factory=list)
+    _marks: list[tuple[Label, str]] = dataclasses.field(default_factory=list)
+    _brackets: list[tuple[float, float, str, str]] = dataclasses.field(default_factory=list)
+
+    def scale(self, y: Axis) -> None:
+        self.names = [(1 - float(y(tick)), label) for tick, label in y.ticks.items()]
+        self.rules = [top for top, _ in self.names]
+
+    def explain(self, key: str) -> None:
+        self.legend[key] = words("charts", self.lang)(f"legend.{key}")
+
+    def mark(self, label: Label, classes: str) -> None:
+        self._marks.append((label, classes))
+
+    def span(self, span: Span, citing: Sequence[int]) -> None:
+        """Shades a stretch of time. A phase gets an arrow, and any other its times above it."""
+        left, right = float(self.x(span.start)), float(self.x(span.end))
+        if right < 0 or left > 1:
+            return
+        left, right, classes = max(left, 0), min(right, 1), f"{span.kind}{lit_by(citing)}"
+        self.shapes.append(svg.path(f"span {classes}", svg.box(left, right)))
+        if span.kind not in PHASES:
+            label = span.label or self.x.stretch(span.start, span.end)
+            self._brackets.append((left, right, label, classes))
+        elif right - left >= _NARROWEST_SIGNED:
+            self.overlays.append(
+                f'<i class="sign" style="left:{percent((left + right) / 2)}">'
+                f"{PHASES[span.kind]}</i>"
+            )
+        if right > left:
+            self.explain(span.kind)
+
+    def html(self, description: str) -> str:
+        """`description` stands for the picture in a screen reader."""
+        x, (marks, above) = self.x, self._placed_marks()
+        grid = [
+            svg.path("fine", svg.rules(x(np.array([t for t in x.fine if t not in x.ticks])))),
+            svg.path("grid", svg.rules(x(np.array(list(x.ticks))), self.rules)),
+        ]
+        names = "".join(f'<i style="top:{percent(t)}">{text(name)}</i>' for t, name in self.names)
+        heading = self.heading and f'<p class="heading">{text(self.heading)}</p>'
+        caption = x.caption and f'<p class="dates">{text(x.caption)}</p>'
+        return (
+            f'<figure>{heading}<div class="frame" role="img" aria-label="{attribute(description)}" '
+            f'style="--names:{self._longest_name}ch;--height:{self.height}px;--above:{above}px">'
+            f"{self._bracket_lanes()}"
+            f'<div class="names">{names}</div><div class="plot">'
+            f"{svg.picture([*grid, *self.shapes])}{''.join(self.overlays)}{marks}"
+            f"</div>{self._ticks()}{caption}</div>{legend(self.legend)}</figure>"
+        )
+
+    @property
+    def _longest_name(self) -> int:
+        return min(max((len(name) for _, name in self.names), default=0), _LONGEST_NAME)
+
+    @property
+    def _widths(self) -> tuple[float, float]:
+        return labels.plot_widths(self._longest_name)
+
+    def _ticks(self) -> str:
+        """Narrow plots keep only the labels that have room, and wide ones as many as fit."""
+        lefts, names = self.x(np.array(list(self.x.ticks))), list(self.x.ticks.values())
+        room = np.diff(lefts).min(initial=1.0)
+        widest = max(map(labels.width, names), default=1.0)
+        wide, narrow = (math.ceil(widest / (room * width)) for width in self._widths)
+        # Years among months, and dates among hours, are the last to go.
+        first = next((n for n, name in enumerate(names) if name in self.x.landmarks), 0)
+        ticks = (
+            f"<i{' class=x' * bool((n - first) // wide % math.ceil(narrow / wide))} "
+            f'style="left:{percent(left)}">{text(name)}</i>'
+            for n, (left, name) in enumerate(zip(lefts.tolist(), names, strict=True))
+            if (n - first) % wide == 0
+        )
+        return f'<div class="ticks">{"".join(ticks)}</div>'
+
+    def _placed_marks(self) -> tuple[str, int]:
+        """The marks, and the pixels that their labels need above the plot."""
+        if not self._marks:
+            return "", 0
+        ink, full = np.concatenate([np.empty((0, 2)), *self.ink]), [one for one, _ in self._marks]
+        brief = [dataclasses.replace(label, detail="") for label in full]
+        (wide, above), (narrow, narrow_above) = (
+            labels.place(own, (width, self.height), ink)
+            for own, width in zip((full, brief), self._widths, strict=True)
+        )
+        marks = (
+            f'<b class="{classes}" style="left:{percent(label.left)};top:{percent(label.top)};'
+            f'--a:{one.away}px;--s:{one.shift:g};--na:{other.away}px;--ns:{other.shift:g}">'
+            f"<span>{text(label.value)}{label.detail and f'<small>{text(label.detail)}</small>'}"
+            "</span></b>"
+            for (label, classes), one, other in zip(self._marks, wide, narrow, strict=True)
+        )
+        return "".join(marks), max(above, narrow_above)
+
+    def _bracket_lanes(self) -> str:
+        """The told stretches above the plot, with totals on top."""
+        if not self._brackets:
+            return ""
+        brackets = sorted(self._brackets, key=lambda one: (one[3].startswith("total"), one[0]))
+        stretches = [bracket[:3] for bracket in brackets]
+        wide, narrow = (labels.lanes(stretches, width) for width in self._widths)
+        drawn = "".join(
+            f'<b class="{classes}" style="--from:{percent(left)};--to:{percent(right)};'
+            f'--l:{one};--nl:{other}"><span>{text(label)}</span></b>'
+            for (left, right, label, classes), one, other in zip(
+                brackets, wide, narrow, strict=True
+            )
+        )
+        return f'<div class="lane" style="--l:{max(wide)};--nl:{max(narrow)}">{drawn}</div>'
+
+
+def spans_of(drawn: Sequence[Span], citations: Citations) -> dict[Span, list[int]]:
+    """A chart's own spans and those that are cited, with the sentences that cite each."""
+    return {span: [] for span in drawn} | citations.each(Span)
+
+
+def legend(keys: Mapping[str, str]) -> str:
+    items = (f'<span><i class="{key}"></i>{text(name)}</span>' for key, name in keys.items())
+    return f"<figcaption>{''.join(items)}</figcaption>" if keys else ""
+
+
+def percent(place: float) -> str:
+    return f"{round(100 * place, 2):g}%"
