@@ -11,8 +11,8 @@ import pytest
 ROOT = Path(__file__).parents[1]
 # Each folder imports only from those before it.
 ORDERS = {
-    "narrative": "examples data analysis reading language showing domains history mining claims "
-    "noticing planning writing telling entry",
+    "narrative": "examples data analysis reading language domains history mining claims noticing "
+    "planning showing writing telling entry",
     "narrative.reading": "values tables containers series logs text_logs",
     "truce_jax": "configs series patterns model data storage evaluation captioning training "
     "reports cli",

@@ -9,11 +9,7 @@ from narrative.language import Dates, Figures
 from narrative.language.phrasebook import stock_phrases
 
 ROOT = Path(__file__).parents[3]
-BOOKS = [
-    ".".join(path.parent.relative_to(ROOT).parts)
-    for book in ("narrative", "truce_jax")
-    for path in sorted((ROOT / book).rglob("en.toml"))
-]
+BOOKS = sorted(path.stem for path in (ROOT / "narrative/language/en").glob("*.toml"))
 SCALES = {"": 1, "million": 1e6, "billion": 1e9, "trillion": 1e12}
 
 
