@@ -53,13 +53,14 @@ for id in "${!hosts[@]}"; do
   jobs+=($!)
 done
 
-worst=0
+# When one process fails, the others are stopped and end with 143. That must not hide the cause.
+stopped=143 result=0
 for job in "${jobs[@]}"; do
   while :; do  # A trapped signal ends `wait` early.
     status=0
     wait "$job" || status=$?
     kill -0 "$job" 2>/dev/null || break
   done
-  if [ "$worst" -eq 0 ]; then worst=$status; fi
+  if ((status && (result == 0 || result == stopped))); then result=$status; fi
 done
-exit "$worst"
+exit "$result"

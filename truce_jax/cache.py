@@ -1,7 +1,13 @@
 """The folder for what can be made again: downloads, prepared data sets and compiled code."""
 
+import glob
 import os
+import re
+import warnings
 from pathlib import Path
+from typing import Any
+
+_UNREADABLE = "Error reading persistent compilation cache entry for '(.+?)'"
 
 
 def cache_directory() -> Path:
@@ -25,7 +31,8 @@ def writable_cache(name: str) -> Path | None:
 def enable_compilation_cache() -> None:
     """Keeps compiled functions between runs. Call it before the first compile.
 
-    A cache that the user has set up through JAX's own options is left as it is.
+    JAX has one cache for the whole process, so only binaries call this, never the library. A
+    cache that the user has set up through JAX's own options is left as it is.
     """
     import jax
 
@@ -36,3 +43,22 @@ def enable_compilation_cache() -> None:
         jax.config.update("jax_compilation_cache_dir", str(folder))
         # JAX skips compiles under a second, and most of ours are many small ones.
         jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
+        _drop_entries_when_unreadable(folder)
+
+
+def _drop_entries_when_unreadable(folder: Path) -> None:
+    """JAX warns of a damaged entry and compiles again, but never writes over a file.
+
+    Its warning names only the function, so all that function's entries go.
+    """
+    show = warnings.showwarning
+
+    def drop_or_show(message: Warning | str, *place: Any, **keywords: Any) -> None:
+        if unreadable := re.match(_UNREADABLE, str(message)):
+            for entry in folder.glob(f"{glob.escape(unreadable[1])}-*"):
+                entry.unlink(missing_ok=True)
+        else:
+            show(message, *place, **keywords)
+
+    warnings.filterwarnings("always", _UNREADABLE)
+    warnings.showwarning = drop_or_show

@@ -55,7 +55,9 @@ def launch(tmp_path):
         (tools / name).write_text(f"#!/bin/sh\n{script}\n")
         (tools / name).chmod(0o755)
 
-    def start(*flags):
+    def start(*flags, trainer=None):
+        if trainer:
+            (tools / "truce-train").write_text(f"#!/bin/sh\n{trainer}\n")
         with socket.create_server(("127.0.0.1", 0)) as probe:
             port = probe.getsockname()[1]
         changes = {"TRUCE_PORT": str(port), "JAX_NUM_CPU_DEVICES": "1", "no_proxy": "127.0.0.1"}
@@ -94,3 +96,9 @@ def test_bad_input_on_one_host_stops_both_with_a_message(copied, launch):
     errors = finish(launch(*tiny.flags(copied), "--config.seed=5"), 2)
     assert "another config" in errors
     assert "Fatal" not in errors
+
+
+@pytest.mark.parametrize("refusing", [0, 1])
+def test_the_status_is_that_of_the_host_that_refused_and_not_of_those_it_stopped(launch, refusing):
+    trainer = f'case "$*" in *--process_id={refusing}) exit 2;; esac; exec sleep 600'
+    finish(launch("--config=generated", trainer=trainer), 2)

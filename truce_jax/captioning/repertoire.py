@@ -17,7 +17,7 @@ from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
 from truce_jax.captioning import bulk_kernel
 from truce_jax.model import kernel
-from truce_jax.model.compiling import COMPILER_OPTIONS, full_precision
+from truce_jax.model.compiling import COMPILER_OPTIONS, full_precision, single_precision
 from truce_jax.patterns import Claim, redundancy
 from truce_jax.series import scaling
 from truce_jax.series.scaling import Reduction
@@ -65,6 +65,7 @@ class Repertoire:
     programs: tuple[Program, ...]  # those that may be spoken
     calibration: np.ndarray  # [features, programs]: a logistic regression for each program
 
+    @single_precision
     def assess(self, reductions: np.ndarray) -> Assessment:
         """Scores `reduced` series, over all local devices if there are many."""
         count = reductions.shape[1]
@@ -78,9 +79,11 @@ class Repertoire:
         blocks = [assess(padded[:, i : i + size]) for i in range(0, count, size)]
         return Assessment(*(np.concatenate(part)[:count] for part in zip(*blocks, strict=True)))
 
+    @single_precision
     def features(self, reductions: np.ndarray) -> Features:
         return jax.jit(_features)(self._tables, reductions.swapaxes(1, 2))
 
+    @single_precision
     def activations(self, program: Program, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The outputs of a program's pattern and locate modules at each of the model's points."""
         scores = kernel.score(dict(self.arrays), points[None])

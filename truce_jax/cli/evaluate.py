@@ -19,6 +19,7 @@ from typing import TYPE_CHECKING, Any
 from absl import flags, logging
 
 from narrative.errors import InputError
+from truce_jax.cache import enable_compilation_cache
 from truce_jax.cli import common
 
 if TYPE_CHECKING:
@@ -182,6 +183,8 @@ def main(argv: list[str]) -> None:
     if given := sorted(flag for flag in unused if FLAGS[flag].present):
         raise InputError(f"--{given[0]} has no use in `{f'truce-eval {name}'.strip()}`. Remove it.")
     logging.set_verbosity(logging.ERROR)  # Orbax and TFDS narrate every file.
+    if FLAGS.workdir:
+        enable_compilation_cache()
     command(*arguments)
 
 

@@ -14,6 +14,7 @@ from absl import app, flags, logging
 
 from narrative.errors import InputError
 from truce_jax.allocator import reuse_freed_memory
+from truce_jax.cache import enable_compilation_cache
 from truce_jax.cli import common
 
 _CONFIG = flags.DEFINE_string(
@@ -44,6 +45,7 @@ def main(argv: list[str]) -> int:
     from truce_jax.storage.workdir import WorkDirectory
     from truce_jax.training import loop, sharding, signals, story
 
+    enable_compilation_cache()
     if _COORDINATOR.value or _PROCESS_COUNT.value != 1 or _PROCESS_ID.value:
         sharding.join_hosts(_COORDINATOR.value or "", _PROCESS_COUNT.value, _PROCESS_ID.value)
     if _CONFIG.value:

@@ -11,7 +11,6 @@ import numpy as np
 from ml_collections import ConfigDict
 
 from narrative.files import write_atomically
-from truce_jax.cache import enable_compilation_cache
 from truce_jax.data.corpus import Corpus, Example
 from truce_jax.data.sources import load_corpus
 from truce_jax.evaluation import scoring
@@ -63,7 +62,6 @@ def open_run(
     elif config.model.kind == "rules":
         system = Rules()
     else:
-        enable_compilation_cache()
         run = load_run(workdir, checkpoint)
         system, step = TrainedSystem(run.model, run.vocabulary), run.step
     folder = directory.path / "eval" / split

@@ -50,3 +50,14 @@ def full_precision(function: Callable[_Arguments, _Result]) -> Callable[_Argumen
             return function(*arguments, **keywords)
 
     return traced
+
+
+def single_precision(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
+    """Runs a function that calls jitted code with 32-bit types, even if the caller has x64 on."""
+
+    @functools.wraps(function)
+    def called(*arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> _Result:
+        with jax.enable_x64(False):
+            return function(*arguments, **keywords)
+
+    return called

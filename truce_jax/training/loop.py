@@ -12,8 +12,8 @@ import time
 import jax
 from ml_collections import ConfigDict
 
-from truce_jax.cache import enable_compilation_cache
 from truce_jax.data.corpus import Corpus
+from truce_jax.model.compiling import single_precision
 from truce_jax.storage.checkpoints import Progress
 from truce_jax.storage.workdir import WorkDirectory
 from truce_jax.training import sharding
@@ -24,6 +24,7 @@ from truce_jax.training.signals import Stopped, StopRequest
 _POLL_HOSTS_EVERY_STEPS = 10
 
 
+@single_precision
 def train(
     config: ConfigDict, workdir: str | os.PathLike[str], corpus: Corpus | None = None
 ) -> Progress | None:
@@ -34,7 +35,6 @@ def train(
     """
     started = time.monotonic()
     check_settings(config)
-    enable_compilation_cache()
     directory = WorkDirectory(workdir)
     with contextlib.ExitStack() as stack:
         job = recorder = None

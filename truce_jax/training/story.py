@@ -19,10 +19,9 @@ from ml_collections import ConfigDict
 from tqdm import tqdm
 
 from narrative.errors import InputError
-from truce_jax.cache import enable_compilation_cache
 from truce_jax.data import stories
 from truce_jax.model import intervals, tiling
-from truce_jax.model.compiling import COMPILER_OPTIONS, full_precision
+from truce_jax.model.compiling import COMPILER_OPTIONS, full_precision, single_precision
 from truce_jax.series import bins, panel
 from truce_jax.series.clock import clock_of
 from truce_jax.storage import configs, story_weights
@@ -77,12 +76,12 @@ def check_settings(config: ConfigDict) -> None:
         raise InputError("data.series must be at least train.batch_size.")
 
 
+@single_precision
 def train(config: ConfigDict, workdir: str | os.PathLike[str]) -> Progress:
     """Trains in `workdir`, or resumes there. The best weights so far are kept in `story.npz`."""
     check_settings(config)
     if jax.process_count() > 1:
         raise InputError("The story model trains on one host. Leave out --coordinator.")
-    enable_compilation_cache()
     directory = WorkDirectory(workdir)
     with directory.lock():
         if directory.exists():

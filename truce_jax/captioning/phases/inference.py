@@ -10,7 +10,7 @@ import jax
 import numpy as np
 
 from truce_jax.model import intervals, tiling
-from truce_jax.model.compiling import COMPILER_OPTIONS, full_precision
+from truce_jax.model.compiling import COMPILER_OPTIONS, full_precision, single_precision
 from truce_jax.series.bins import Bins
 from truce_jax.storage import story_weights
 
@@ -34,6 +34,7 @@ def load(workdir: str | os.PathLike[str]) -> intervals.Weights | None:
     return story_weights.read(path) if path.is_file() else None
 
 
+@single_precision
 def infer(bins: Bins, weights: intervals.Weights | None) -> Beliefs:
     """`weights` of None stands for the bundled ones."""
     count = len(bins.points)
