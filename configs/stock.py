@@ -3,7 +3,7 @@
     truce-train --config=stock --workdir=runs/stock
 
 It takes about 90 seconds on one core. docs/results.md has its scores, and how
-`launch/cross_validate.py` chose its settings.
+`python -m launch.measure cross_validate` chose its settings.
 """
 
 from ml_collections import ConfigDict

@@ -3,6 +3,7 @@
 import ast
 import functools
 import graphlib
+import re
 import sys
 from pathlib import Path
 
@@ -96,3 +97,12 @@ def test_the_judge_and_the_models_know_nothing_of_each_other():
         assert {name for name in imports()[module] if name.startswith("truce_jax")} <= judge
     for folder in ("training", "captioning"):
         assert not judge & {name for _, name in edges(f"truce_jax.{folder}.")}
+
+
+def test_only_the_tests_of_launch_import_from_it():
+    importers = {
+        path.relative_to(ROOT).parts[1]
+        for path in (ROOT / "tests").rglob("*.py")
+        if re.search(r"^\s*(from|import) launch\b", path.read_text("utf-8"), re.MULTILINE)
+    }
+    assert importers == {"launch_tests"}

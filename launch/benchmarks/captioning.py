@@ -10,7 +10,8 @@ from pathlib import Path
 import jax
 import numpy as np
 
-from launch.benchmarks.measure import Measurement, best_seconds, peak_gb
+from launch.benchmarks.timing import Measurement, best_seconds, peak_gb
+from tests.simulators.walks import walks
 from truce_jax import Captioner
 
 
@@ -24,12 +25,8 @@ def measure(quick: bool, matrix_rate: float) -> list[Measurement]:
     ]
 
 
-def _walks(*shape: int) -> np.ndarray:
-    return np.random.default_rng(0).normal(size=shape).cumsum(-1)
-
-
 def _bulk(captioner: Captioner, count: int, matrix_rate: float) -> Measurement:
-    series = _walks(count, 12)
+    series = walks(count, 12)
     start = time.perf_counter()
     captioner.best(series[:1000])
     compile_seconds = time.perf_counter() - start
@@ -47,7 +44,7 @@ def _bulk(captioner: Captioner, count: int, matrix_rate: float) -> Measurement:
 
 def _many_lengths(captioner: Captioner) -> Measurement:
     lengths = range(3, 203)
-    captioner.caption(_walks(1000))
+    captioner.caption(walks(1000))
     compiles = []
 
     def note(event: str, duration_secs: float, **kwargs: str | int) -> None:
@@ -55,7 +52,7 @@ def _many_lengths(captioner: Captioner) -> Measurement:
             compiles.append(duration_secs)
 
     jax.monitoring.register_event_duration_secs_listener(note)
-    seconds = best_seconds(lambda: [captioner.caption(_walks(length)) for length in lengths], 1)
+    seconds = best_seconds(lambda: [captioner.caption(walks(length)) for length in lengths], 1)
     jax.monitoring.unregister_event_duration_listener(note)
     return Measurement(
         work=f"Captioning series of {len(lengths)} different lengths, one by one",
@@ -68,7 +65,7 @@ def _many_lengths(captioner: Captioner) -> Measurement:
 
 def _one_long_series(captioner: Captioner, points: int) -> Measurement:
     # The same shape at both lengths, so that the same claims are checked.
-    shorter = _walks(points)
+    shorter = walks(points)
     longer = np.interp(np.linspace(0, points - 1, 10 * points), np.arange(points), shorter)
     short_seconds = best_seconds(lambda: captioner.caption(shorter))
     long_seconds = best_seconds(lambda: captioner.caption(longer))
@@ -87,7 +84,7 @@ def _start_up(repeats: int) -> Measurement:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "small.csv")
         days = np.arange("2024-01-01", "2024-04-10", dtype="datetime64[D]")
-        rows = (f"{day},{value:.2f}" for day, value in zip(days, _walks(len(days)), strict=True))
+        rows = (f"{day},{value:.2f}" for day, value in zip(days, walks(len(days)), strict=True))
         path.write_text("\n".join(["date,price", *rows]))
         environment = os.environ | {"TRUCE_CACHE_DIR": folder}
 

@@ -1,14 +1,12 @@
 """Reading and telling a long metric, against a bare pass of `csv.reader`."""
 
-import csv
 import tempfile
 from pathlib import Path
 
-import numpy as np
-
-from launch.benchmarks.measure import Measurement, best_seconds, peak_gb
+from launch.benchmarks.timing import Measurement, bare_pass, best_seconds, peak_gb
 from narrative.reading import read_series
 from narrative.telling.metrics import narrate_metrics
+from tests.simulators.metrics import write_metric
 
 
 def measure(quick: bool, matrix_rate: float) -> list[Measurement]:
@@ -17,7 +15,7 @@ def measure(quick: bool, matrix_rate: float) -> list[Measurement]:
         minutes, long, short = (Path(folder, f"{name}.csv") for name in ("year", "long", "short"))
         for path, days, step in ((minutes, year, 1), (long, many, 30), (short, many // 10, 30)):
             write_metric(path, days, step)
-        bare = best_seconds(lambda: _bare_pass(minutes), repeats)
+        bare = best_seconds(lambda: bare_pass(minutes), repeats)
         whole, most, tenth = (
             best_seconds(lambda path=path: _tell(path), repeats)  # type: ignore[misc]
             for path in (minutes, long, short)
@@ -40,24 +38,6 @@ def measure(quick: bool, matrix_rate: float) -> list[Measurement]:
             detail=f"{most:.2f} s against {tenth:.2f} s",
         ),
     ]
-
-
-def write_metric(path: Path, days: int, minutes: int) -> None:
-    """Daily and weekly cycles, with one lasting shift and a few odd afternoons."""
-    rng, count = np.random.default_rng(0), days * 1440 // minutes
-    time = np.arange(count) * minutes / 1440
-    values = 100 + 35 * np.sin(2 * np.pi * time) * np.where(time % 7 < 5, 1, 0.6)
-    values += 2 * rng.standard_t(4, count) + 30 * (time > 0.6 * days) + 40 * (time % 50 > 49.7)
-    times = np.datetime64("2022-01-03", "s") + np.arange(count) * np.timedelta64(minutes, "m")
-    with path.open("w") as file:
-        file.write("time,load\n")
-        file.writelines(f"{t},{v:.2f}\n" for t, v in zip(times.astype(str), values, strict=True))
-
-
-def _bare_pass(path: Path) -> None:
-    with path.open(newline="") as file:
-        for _ in csv.reader(file):
-            pass
 
 
 def _tell(path: Path) -> list[str]:

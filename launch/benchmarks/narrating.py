@@ -1,13 +1,12 @@
 """Reading, mining and telling a large log, against a bare pass of `csv.reader`."""
 
-import csv
 import tempfile
 from pathlib import Path
 
 import numpy as np
 
 import narrative
-from launch.benchmarks.measure import Measurement, best_seconds, peak_gb
+from launch.benchmarks.timing import Measurement, bare_pass, best_seconds, peak_gb
 
 LABELS = 200
 EVENTS_A_DAY = 1000
@@ -84,12 +83,6 @@ def _write_log(path: Path, count: int) -> None:
         for at in range(0, count, 50_000):  # in parts, so that the peak memory is the telling's
             rows = zip(starts[at : at + 50_000].astype(str), labels[at : at + 50_000], strict=True)
             file.writelines(f"{start},{label}\n" for start, label in rows)
-
-
-def bare_pass(path: Path) -> None:
-    with path.open(newline="") as file:
-        for _ in csv.reader(file):
-            pass
 
 
 def _tell_a_day(path: Path) -> None:

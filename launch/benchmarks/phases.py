@@ -6,7 +6,7 @@ import time
 import numpy as np
 import ruptures
 
-from launch.benchmarks.measure import Measurement, best_seconds, peak_gb
+from launch.benchmarks.timing import Measurement, best_seconds, peak_gb
 from truce_jax import Captioner
 from truce_jax.captioning.comparison import compare
 

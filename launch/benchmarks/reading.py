@@ -1,13 +1,12 @@
 """Reading a million rows, against a bare `csv.reader` pass over the same file."""
 
-import csv
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 
-from launch.benchmarks.measure import Measurement, best_seconds, peak_gb
+from launch.benchmarks.timing import Measurement, bare_pass, best_seconds, peak_gb
 from narrative.reading import read_log, read_series
 
 _TIMES_BARE_PASS = 4.0
@@ -35,16 +34,10 @@ def _files(rows: int) -> dict[str, tuple[Callable[[Path], object], str, list[str
     }
 
 
-def _bare_pass(path: Path) -> None:
-    with path.open(newline="") as file:
-        for _ in csv.reader(file):
-            pass
-
-
 def _measure_file(
     work: str, path: Path, read: Callable[[Path], object], target: float | None
 ) -> Measurement:
-    bare = best_seconds(lambda: _bare_pass(path))
+    bare = best_seconds(lambda: bare_pass(path))
     ours = best_seconds(lambda: read(path))
     return Measurement(
         work=work,

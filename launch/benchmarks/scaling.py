@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from launch.benchmarks.measure import Measurement, peak_gb
 from launch.benchmarks.steps import VOCABULARY, Steps
+from launch.benchmarks.timing import Measurement, peak_gb
 from truce_jax.allocator import reuse_freed_memory
 from truce_jax.model.build import build_model
 from truce_jax.model.spec import ModelSpec

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 import narrative
-from launch.benchmarks.measure import Measurement, best_seconds, peak_gb
-from launch.experiments.server_logs import ordinary_lines, traffic
+from launch.benchmarks.timing import Measurement, best_seconds, peak_gb
+from tests.simulators.web_shop import ordinary_lines, traffic
 
 _HEADER = re.compile(r"(\S+ \S+) (\w+) \[\S+\] (\S+): (.*)")
 

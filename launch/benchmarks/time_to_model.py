@@ -5,7 +5,7 @@ import subprocess
 import sys
 import tempfile
 
-from launch.benchmarks.measure import Measurement, best_seconds
+from launch.benchmarks.timing import Measurement, best_seconds
 
 
 def _seconds(config: str, *flags: str) -> float:

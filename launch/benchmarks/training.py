@@ -5,8 +5,8 @@ import jax.numpy as jnp
 import numpy as np
 from flax import nnx
 
-from launch.benchmarks.measure import Measurement, best_seconds, peak_gb
 from launch.benchmarks.steps import CONFIG, VOCABULARY, Steps, stock_path
+from launch.benchmarks.timing import Measurement, best_seconds, peak_gb
 from truce_jax.allocator import reuse_freed_memory
 from truce_jax.model.build import build_model
 from truce_jax.model.compiling import COMPILER_OPTIONS, full_precision

@@ -12,6 +12,7 @@ from launch.experiments import plan
 from narrative.errors import InputError
 from narrative.files import write_atomically
 from truce_jax.allocator import reuse_freed_memory
+from truce_jax.cache import enable_compilation_cache
 
 
 def main(run: plan.PlannedRun, cores: list[int], log: Path) -> None:
@@ -31,6 +32,7 @@ def main(run: plan.PlannedRun, cores: list[int], log: Path) -> None:
     from truce_jax.evaluation import analyses, runs
     from truce_jax.training import loop, signals
 
+    enable_compilation_cache()
     if run.quick:  # Compiling is nearly all of a quick run.
         jax.config.update("jax_disable_most_optimizations", True)
     try:

@@ -1,4 +1,4 @@
-"""Example logs. `python -m launch.simulate_household` writes the household one."""
+"""Example logs. `python -m tests.simulators.household` writes the household one."""
 
 from pathlib import Path
 

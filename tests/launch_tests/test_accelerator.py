@@ -1,9 +1,10 @@
+import argparse
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
-from launch import accelerator
+from launch.measure import accelerator
 
 
 @pytest.mark.parametrize("kernel", [accelerator.caption_kernel, accelerator.phase_kernel])
@@ -27,5 +28,5 @@ def test_a_device_that_disagrees_fails_the_check(monkeypatch, capsys, error, sta
     monkeypatch.setattr(accelerator, "ProcessPoolExecutor", lambda *_: ThreadPoolExecutor(1))
     monkeypatch.setattr(accelerator.jax, "default_backend", lambda: "gpu")
     monkeypatch.setattr("sys.argv", ["accelerator"])
-    assert accelerator.main() == status
+    assert accelerator.main(argparse.ArgumentParser()) == status
     assert "| Kernel | Toy GPU | 2 series a second |" in capsys.readouterr().out

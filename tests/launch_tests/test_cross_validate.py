@@ -1,6 +1,6 @@
 import pytest
 
-from launch import cross_validate
+from launch.measure import cross_validate
 from narrative.errors import InputError
 from tests.truce_jax_tests.training import tiny
 from truce_jax.data.sources import load_corpus

@@ -1,4 +1,4 @@
-from launch import seeds
+from launch.measure import seeds
 from truce_jax.storage.configs import load_config
 
 

@@ -4,8 +4,8 @@ import datetime
 
 import numpy as np
 
-from launch.simulate_household import as_log, simulate
 from narrative import EventLog
+from tests.simulators.household import as_log, simulate
 
 MONDAY = datetime.datetime(2024, 3, 4)
 LABELS = ["Sleeping", "Toileting", "Grooming", "Breakfast", "Snack", "Leaving", "Spare_Time/TV"]

@@ -8,9 +8,9 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
-from launch.time_pages import chromium
 from tests.narrative_tests.drawing import made_up
 from tests.narrative_tests.drawing.reading_back import number
+from tests.system.browser import chromium
 from truce_jax.reports.page import page
 
 MARKUP = "</script><img src=x onerror=\"document.title='run'\">"

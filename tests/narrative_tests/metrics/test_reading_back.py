@@ -7,10 +7,10 @@ import re
 import numpy as np
 import pytest
 
-from launch import planted_anomalies
 from narrative.reading import read_series
 from narrative.telling.metrics import metric_incidents, narrate_metrics
 from tests.narrative_tests.metrics.made_up import series
+from tests.trials import planted_anomalies
 
 N = r"(-?[\d,]*\d(?:\.\d+)?)"
 T = r"((?:\w+ \d+ \w+ at )?(?:[\d:]+ [AP]M|midnight)(?: on \w+ \d+ \w+)?)"

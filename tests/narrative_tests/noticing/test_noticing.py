@@ -2,14 +2,14 @@ import numpy as np
 import pytest
 
 import narrative
-from launch import planted_changes
-from launch.simulate_household import BAD_DAY, example_csv
 from narrative.domains import Domain, label_key
 from narrative.domains.domain import EventType
 from narrative.examples import SIMULATED_HOUSEHOLD
 from narrative.noticing.events.tails import chance_of_at_least
 from narrative.plan import Kind, Oddity
 from tests.narrative_tests.logs import at, clockwork, household, log_of, unusual
+from tests.simulators.household import BAD_DAY, example_csv
+from tests.trials import planted_changes
 
 
 def day(log, number, routine=None, **options):

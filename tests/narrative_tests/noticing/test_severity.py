@@ -9,12 +9,13 @@ import numpy as np
 import pytest
 
 import narrative
-from launch.experiments import alerts, seeded_logs
 from narrative.domains import load_domain
 from narrative.domains.loading import parse_domain
 from narrative.plan import Kind, Role
 from narrative.telling import log_options
 from tests.narrative_tests.logs import at, clockwork, log_of
+from tests.simulators import seeded_logs
+from tests.trials import alert_rates
 
 
 def home(days=24, *, trips=lambda day: 1, bed=lambda day: -1.5, without=()):
@@ -226,10 +227,10 @@ def test_a_glance_at_many_cases_finds_those_that_a_full_ranking_does(monkeypatch
 
 @pytest.mark.parametrize("domain", ["adl", None])
 def test_the_shared_home_alerts_seldom_but_for_food_and_medication(shared_data, domain):
-    real = alerts.Home(narrative.read_log(shared_data / "homes/casas_hh115.csv.gz"), domain)
+    real = alert_rates.Home(narrative.read_log(shared_data / "homes/casas_hh115.csv.gz"), domain)
     raised, days = real.untouched()
     assert 0 < raised <= days / 10
-    for words in alerts.REMOVED.values():
+    for words in alert_rates.REMOVED.values():
         assert real.without(words, trials=4, seed=0) == (4, 4)
 
 

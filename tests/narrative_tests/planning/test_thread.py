@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 
 import narrative
-from launch.flow_counts import flows
-from launch.planted_changes import Source
 from narrative.domains import Domain, ManualRule, load_domain
 from narrative.plan import Association, Relation
 from narrative.planning.thread import Distances, spanning_thread
 from tests.narrative_tests.logs import clockwork, household, log_of, random_log
+from tests.trials.flow_counts import flows
+from tests.trials.planted_changes import Source
 
 
 def all_trees(size):

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 import narrative
-from launch.experiments import server_loghub, server_troubles
 from narrative import InputError
 from narrative.showing import formats
 from narrative.telling import servers
+from tests.trials import loghub, server_troubles
 
 START = datetime.datetime(2024, 3, 4)  # a Monday
 
@@ -229,5 +229,5 @@ def test_quotes_and_counts_agree_with_the_file(shared_data, name):
 
 
 def test_alerts_on_bgl(shared_data):
-    hits, days, others = server_loghub.alerts_on_bgl(shared_data / "raw_logs/BGL.log.gz")["alerts"]
+    hits, days, others = loghub.alerts_on_bgl(shared_data / "raw_logs/BGL.log.gz")["alerts"]
     assert hits >= 0.8 * days and others < 35

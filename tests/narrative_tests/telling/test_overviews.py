@@ -10,10 +10,10 @@ import pandas as pd
 import pytest
 
 import narrative
-from launch import lasting_changes
-from launch.experiments import seeded_logs
 from narrative.analysis.shifts import find_shift
 from tests.narrative_tests.logs import at, clockwork, household, log_of, random_log
+from tests.simulators import seeded_logs
+from tests.trials import lasting_changes
 
 
 def facts_of(overview, kind):

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from launch.experiments import server_loghub
 from narrative.reading.text_logs.lines import request_wording
 from narrative.reading.text_logs.skeletons import wording_of
 from narrative.reading.text_logs.templates import group
+from tests.trials import loghub
 
 
 def templates(*messages):
@@ -50,10 +50,10 @@ def test_rare_steps_of_a_route_are_values_and_common_ones_are_not():
 
 
 def test_accuracy_counts_only_whole_groups():
-    assert server_loghub.grouping_accuracy("aabbc", "xxyzz") == 2 / 5
+    assert loghub.grouping_accuracy("aabbc", "xxyzz") == 2 / 5
 
 
 def test_accuracy_on_loghub(shared_data):
     paths = sorted((shared_data / "raw_logs").glob("*.log.gz"))
-    scores = [server_loghub.groupings(path)["templates"] for path in paths]
+    scores = [loghub.groupings(path)["templates"] for path in paths]
     assert len(scores) == 5 and np.mean(scores) >= 0.95

@@ -3,7 +3,7 @@ import itertools
 import numpy as np
 import pytest
 
-from launch import caption_quality
+from tests.trials import caption_quality
 from truce_jax import Captioner
 from truce_jax.data import shapes_curves
 

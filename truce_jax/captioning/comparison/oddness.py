@@ -14,7 +14,7 @@ from truce_jax.series.spikes import set_apart
 _FEWEST_SERIES, _FEWEST_POINTS, _MOST_ODD = 4, 5, 0.1
 _WAVES, _DEGREES = 96, 6  # the slowest cosines that are kept, and the polynomials of a course
 _SAMPLE = 200  # series that are enough to tell the kind of noise
-# The rest were chosen with `python -m launch.odd_series --seed=0`.
+# The rest were chosen with `python -m launch.measure odd_series --seed=0`.
 # What a course of its own must gain, in twice the log-likelihood, if its degree is 0, 1, 2 and on.
 _PRICES = np.array([-2.5, 5.5, 9.5, 14, 17, 20, 23])
 _BAR_WITHOUT_A_CROWD = 1.5  # what it must gain besides, where no course is shared

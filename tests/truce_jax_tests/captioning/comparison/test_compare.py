@@ -6,9 +6,9 @@ import pandas as pd
 import pytest
 from matplotlib import cbook
 
-from launch import odd_series
 from narrative.data.series import Series
 from narrative.errors import InputError
+from tests.trials import odd_series
 from truce_jax.captioning.comparison import compare
 
 pytestmark = [

@@ -3,9 +3,9 @@ import itertools
 import numpy as np
 import pytest
 
-from launch import turning_points
 from narrative.data.series import Series
 from narrative.reading import read_series
+from tests.trials import turning_points
 from truce_jax.captioning import phases
 from truce_jax.data import stories
 

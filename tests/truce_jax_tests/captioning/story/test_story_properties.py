@@ -4,11 +4,11 @@ import matplotlib.cbook
 import numpy as np
 import pytest
 
-from launch import story_quality
-from launch.caption_quality import cut_windows
+from tests.oracles.story_judge.tokens import Figure, Tokens
+from tests.trials import story_quality
+from tests.trials.caption_quality import cut_windows
 from tests.truce_jax_tests.captioning.story.made_up import made_up
 from truce_jax import Captioner, caption
-from truce_jax.evaluation.story_judge.tokens import Figure, Tokens
 
 
 @pytest.fixture(scope="module")

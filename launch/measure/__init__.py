@@ -1,0 +1,1 @@
+"""The command that measures and benchmarks by name."""

@@ -1,0 +1,1 @@
+"""Independent judges and scores of what the product says."""

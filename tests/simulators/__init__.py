@@ -1,0 +1,1 @@
+"""Seeded, made-up data for tests, measurements and benchmarks."""

@@ -1,0 +1,127 @@
+"""Scores the phases beside simple rules, and measures how often a season is found.
+
+FILE has a line of JSON for each series of the Turing Change Point Dataset, with its `values` and
+each annotator's `marks`. The planted series are fresh ones: training uses the seeds 0 and 1.
+"""
+
+import argparse
+import json
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from narrative.data.series import Series
+from tests.oracles import change_points
+from truce_jax.cache import enable_compilation_cache
+from truce_jax.captioning import phases
+from truce_jax.data import stories
+from truce_jax.evaluation.tables import markdown_table
+from truce_jax.series.clock import clock_of
+
+LENGTHS = (28, 48, 100, 200, 500, 2000)
+
+
+class Marked(NamedTuple):
+    series: Series
+    marks: Sequence[Sequence[int]]  # each annotator's change points
+    margin: int  # in rows
+
+
+def read_tcpd(path: Path) -> list[Marked]:
+    records = map(json.loads, path.read_text(encoding="utf-8").splitlines())
+    return [
+        Marked(
+            Series(name=record["name"], values=np.array(record["values"], float)),
+            record["marks"],
+            5,
+        )
+        for record in records
+    ]
+
+
+def planted(count: int, seed: int) -> list[Marked]:
+    """A boundary counts as found within 2% of the series' length, or one row."""
+    random, marked = np.random.default_rng([0, seed]), []
+    for _ in range(count // 4):
+        times, values, starts, _ = stories.plant(random, 4, longest=800)
+        for own, rows in zip(values, starts, strict=True):
+            series = Series(name="planted", values=own, steps=times)
+            marked.append(Marked(series, [rows[1:].tolist()], max(len(times) // 50, 1)))
+    return marked
+
+
+def scores(marked: list[Marked], model: phases.Weights | None) -> list[list[str]]:
+    """For each method, its F1, its cover and its mean number of changes."""
+    outlines = phases.outlines([item.series for item in marked], model)
+    levels = [np.log(found.level) if found.in_ratios else found.level for found in outlines]
+    values = [item.series.values for item in marked]
+
+    def by_rule(rule: Callable[..., list[int]], heights: list[np.ndarray]) -> list[list[int]]:
+        found = []
+        for item, own in zip(marked, heights, strict=True):
+            rows = np.flatnonzero(np.isfinite(own))
+            times = rows if item.series.steps is None else item.series.steps[rows]
+            found.append(rows[rule(own[rows], clock_of(times).places)].tolist())
+        return found
+
+    methods: dict[str, list[list[int]]] = {
+        "No change at all": [[] for _ in marked],
+        "Line simplification": by_rule(change_points.line_simplification, values),
+        "Least squares": by_rule(change_points.least_squares, values),
+        "Least squares, less seasons and spikes": by_rule(change_points.least_squares, levels),
+        "The interval model": [[phase.first for phase in found.phases[1:]] for found in outlines],
+    }
+    table = []
+    for name, found in methods.items():
+        each = [
+            (
+                change_points.f1(rows, item.marks, item.margin),
+                change_points.cover(rows, item.marks, len(item.series)),
+                len(rows),
+            )
+            for item, rows in zip(marked, found, strict=True)
+        ]
+        f1, cover, changes = np.mean(each, axis=0)
+        table.append([name, f"{f1:.3f}", f"{cover:.3f}", f"{changes:.1f}"])
+    return table
+
+
+def season_rates(length: int, count: int, seed: int) -> list[float]:
+    """How often a season is found in noise and in walks, and the right one in four clear cycles.
+
+    A clear cycle is a sine, a square or a sawtooth wave, on a trend, with a standard deviation
+    of two to five times that of the noise.
+    """
+    random = np.random.default_rng([seed, length])
+    white, moves, noise = random.normal(size=(3, count, length))
+    turns = 4 * np.arange(length) / length + random.random((count, 1))
+    waves = np.stack([np.sin(2 * np.pi * turns), np.sign(turns % 1 - 0.5), turns % 1])
+    wave = waves[np.arange(count) % 3, np.arange(count)]
+    wave = wave / wave.std(1, keepdims=True) + random.normal(0, 0.5, (count, 1)) * turns
+    found = phases.table(wave * random.uniform(2, 5, (count, 1)) + noise).season
+    false = [np.isfinite(phases.table(x).season).mean() for x in (white, moves.cumsum(1))]
+    return [*false, np.mean(np.abs(found / (length / 4) - 1) < 0.05)]
+
+
+def main(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--tcpd", type=Path, help="The series and their marks, as JSON Lines.")
+    parser.add_argument("--workdir", help="A run of --config=story, in place of the bundled one.")
+    parser.add_argument("--series", type=int, default=1000, help="Of each made-up kind.")
+    parser.add_argument("--seed", type=int, default=2)
+    arguments = parser.parse_args()
+    enable_compilation_cache()
+    model = phases.load(arguments.workdir) if arguments.workdir else None
+    if arguments.workdir and not model:
+        parser.error(f"{arguments.workdir} holds no weights from truce-train --config=story.")
+    sets = {"TCPD": read_tcpd(arguments.tcpd)} if arguments.tcpd else {}
+    sets["Planted phases"] = planted(arguments.series, arguments.seed)
+    for name, marked in sets.items():
+        header = [f"{name} ({len(marked):,} series)", "F1", "Cover", "Changes a series"]
+        print(markdown_table(header, scores(marked, model)), end="\n\n")
+    rates = [
+        [f"{n:,}", *(f"{rate:.1%}" for rate in season_rates(n, arguments.series, arguments.seed))]
+        for n in LENGTHS
+    ]
+    print(markdown_table(["Points", "White noise", "Random walks", "Four clear cycles"], rates))
