@@ -27,6 +27,8 @@ _SLOTS = {
     "decade": (10, 5, 2, 1),
 }
 JITTER = 1.05
+# Sparse values get longer slots, so that cost follows their number. These are judgements.
+_SLOTS_FOR_A_VALUE, _CHEAP_SLOTS = 20, 30_000
 
 
 class PeriodKind(enum.StrEnum):
@@ -45,13 +47,14 @@ class Calendar:
     day_start: int = 0  # microseconds after midnight
 
     @classmethod
-    def suiting(cls, step: int, span: int, day_start: int) -> "Calendar":
+    def suiting(cls, step: int, span: int, values: int, day_start: int) -> "Calendar":
         """The calendar on which a series is judged, whichever periods are then told."""
         limits = {"day": 6 * HOUR, "week": DAY, "quarter": 7 * DAY, "year": 3 * MONTH}
         period = next((name for name, most in limits.items() if step <= JITTER * most), "decade")
         if span < 2 * DAY and step <= 600 * SECOND:
             period = "minute" if span < 2 * HOUR and step <= 10 * SECOND else "hour"
-        fitting = [n for n in _SLOTS[period] if JITTER * LENGTHS[period] / n >= step]
+        shortest = max(step, span // max(_SLOTS_FOR_A_VALUE * values, _CHEAP_SLOTS))
+        fitting = [n for n in _SLOTS[period] if JITTER * LENGTHS[period] / n >= shortest]
         return cls(period, (fitting or _SLOTS[period][-1:])[0], day_start)
 
     @property

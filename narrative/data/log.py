@@ -11,6 +11,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from narrative.data.unread import Unread
 from narrative.data.zones import zone_named
 from narrative.errors import InputError
 
@@ -143,6 +144,8 @@ class EventLog:
     timezone: str | None = None
     # How much of a date the file shows. The rest is assumed, so no text may state it.
     dates_shown: Literal["whole", "no year", "none"] = "whole"
+    # The rows of a table that could not be read. A server's raw lines are counted in `messages`.
+    unread: Unread = dataclasses.field(default_factory=Unread)
     warnings: tuple[str, ...] = ()
     source: str = "the log"
     messages: Messages | None = None  # set for a server's log, whose labels are templates

@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 
 from narrative.data.log import iso_time
+from narrative.data.unread import Unread
 
 Resolution = Literal["row", "year", "quarter", "month", "day", "minute", "second", "subsecond"]
 
@@ -27,6 +28,7 @@ class Series:
     unit: str | None = None  # "%", "$", "kWh"...
     time_column: str | None = None
     timezone: str | None = None
+    unread: Unread = dataclasses.field(default_factory=Unread)
     warnings: tuple[str, ...] = ()
     source: str = "the series"
 

@@ -87,6 +87,8 @@ class MetricStory(Told):
             ],
             "recorded_from": iso(account.recorded_from),
             "recorded_until": iso(readings.last) if unfinished else None,
+            "unread": account.unread,
+            "after_now": account.later,
             "short_history": account.short_history,
         }
 

@@ -18,7 +18,10 @@ _FOR_BOTH = {
     "date_order": "How to read a date such as 01/02/03.",
     "year": "The year of the first row, where dates are written without one.",
     "decimal": "The decimal mark, as in 1,234.",
-    "missing": "The values that stand for missing, as in -99,ND; 'none' to keep every number.",
+    "missing": "The values that stand for missing, as in -99,ND; 'none' to keep every number; "
+    "'codes' for every number like 999 that lies far from the rest.",
+    "overlap": "Where rows repeat the times of earlier ones: 'once' keeps the later rows, and "
+    "'all' counts both.",
     "keep_strays": "Keep the rows whose times lie far from all the others.",
     "encoding": "The file's encoding, if not UTF-8, UTF-16 or Windows-1252.",
     "delimiter": "What separates columns: one character, 'tab', 'space' or 'none'.",

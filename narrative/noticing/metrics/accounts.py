@@ -62,13 +62,24 @@ class Account:
     @property
     def short_history(self) -> int | None:
         """The number of other periods, where they are too few to judge by."""
-        departures, points = (
-            self.metric.departures,
-            self.metric.readings.points(self.start, self.end),
-        )
-        if points.start == points.stop or departures.judged[self.periods].any():
+        points = self.metric.readings.points(self.start, self.end)
+        if points.start == points.stop or self.judged:
             return None
-        return int(departures.others[self.periods].max())
+        return int(self.metric.departures.others[self.periods].max())
+
+    @property
+    def judged(self) -> bool:
+        return bool(self.metric.departures.judged[self.periods].any())
+
+    @property
+    def unread(self) -> int:
+        return self.metric.unread.within(self.start, self.end)
+
+    @property
+    def later(self) -> int:
+        """The values after now, which the period that holds now reports."""
+        now = self.metric.now
+        return self.metric.later if now is not None and self.start <= now < self.end else 0
 
     @property
     def recorded_from(self) -> int | None:
@@ -201,6 +212,8 @@ def _part(metric: Metric, fact: MetricFact, start: int, end: int) -> MetricFact 
     if fact.label in ("highest", "lowest"):
         first, last = (fact.evidence[0].time,) * 2 if fact.evidence else (fact.start, fact.end - 1)
         return fact if start <= first and last < end else None
+    if fact.label.startswith("total"):
+        return fact if fact.end <= end else None
     if fact.label.startswith("shift"):
         return fact if fact.start >= start else None
     if fact.standing or fact.probability == 1 or (start <= fact.start and fact.end <= end):

@@ -30,6 +30,7 @@ class MetricFact:
     """One unusual thing. Times are those of `Readings`, and `label` says which fields are set.
 
     - `high`, `low`: the mean from `start` up to `end` is `value`, outside `usual`.
+    - `total high`, `total low`: the total from `start` up to `end` is `value`, outside `usual`.
     - `erratic`: from `start` up to `end`, one value is on average `value` from the next, against
       `before` in like periods. `evidence` holds the lowest and the highest.
     - `spike`, `drop`: the point in `evidence` is `value`. It is outside the `usual` extremes of its

@@ -11,7 +11,7 @@ from narrative.data.calendar import LENGTHS, Calendar
 from narrative.data.series import Series
 from narrative.data.times import check_day_start
 from narrative.errors import InputError
-from narrative.noticing.metrics import episodes, levels, silences, standing
+from narrative.noticing.metrics import episodes, levels, silences, standing, totals
 from narrative.noticing.metrics.departures import HABIT, NEIGHBOURS
 from narrative.noticing.metrics.expectation import FEWEST, Model
 from narrative.noticing.metrics.facts import ALERT, NOTE, MetricFact, Point, as_note
@@ -51,12 +51,17 @@ class Metric:
         whole = Readings.of(
             series if history is None else _joined(series, history), options.aggregate
         )
+        if whole.measure == "sum":
+            series, history = _summed(series), history and _summed(history)
+        known = _clock(series)[~np.isnan(series.values)]
+        self.later = 0 if now is None else int((known > now).sum())
+        self.unread = series.unread
         own, self.unfinished = (series, None) if now is None else _up_to(now, series, whole)
         self.readings, past = whole, None
         if history is not None:
             past = Readings.of(history if now is None else _before(now, history), whole.measure)
             own_and_past = _joined(own, past.series)
-        if own is not series:
+        if own is not series or whole.measure == "sum":
             self.readings = Readings.of(own if past is None else own_and_past, whole.measure)
         times = _clock(own)
         self.start, self.last = int(times[~np.isnan(own.values)].min()), int(times.max())
@@ -67,7 +72,7 @@ class Metric:
         everything = np.append(self.readings.times, [] if past is None else past.times)
         first, last = int(everything.min()), int(everything.max())
         day_start = round((options.day_start or 0) * 60) * LENGTHS["minute"]
-        calendar = Calendar.suiting(self.readings.step, last - first, day_start)
+        calendar = Calendar.suiting(self.readings.step, last - first, len(everything), day_start)
         ends = (calendar.slot_of(np.array([first, last, due])) // calendar.slots).tolist()
         periods = range(ends[0], max(ends[1], min(ends[2], ends[1] + _LONGEST_WAIT)) + 1)
         self.grid = Grid(self.readings, calendar, periods)
@@ -81,6 +86,11 @@ class Metric:
             self.grid, Model.of(usual, options.earlier_only), least
         )
         self.facts = self._chosen([*changes, *self._silences(due, changes), *self._departed()])
+        if totals.come_at_will(whole):
+            odd = self._chosen(
+                list(totals.odd_totals(whole, self.grid, usual, options.earlier_only))
+            )
+            self.facts += [t for t in odd if not any(_accounts_for(f, t) for f in self.facts)]
         self.facts = [self._eased(fact, changes) for fact in self.facts]
 
     @functools.cached_property
@@ -173,6 +183,24 @@ class Metric:
 def _explains(cover: MetricFact, fact: MetricFact) -> bool:
     stands_out = cover.label == "erratic" and fact.probability < cover.probability**2
     return 2 * fact.overlap(cover.start, cover.end) > fact.end - fact.start and not stands_out
+
+
+def _accounts_for(fact: MetricFact, total: MetricFact) -> bool:
+    shared = fact.overlap(total.start, total.end)
+    grave = fact.probability <= max(total.probability, ALERT) and shared > 0
+    silent = fact.label == "gap" and 2 * shared > total.end - total.start
+    return fact.sign == total.sign and (grave or silent)
+
+
+def _summed(series: Series) -> Series:
+    """Counts that share a time are one count."""
+    assert series.instants is not None
+    firsts = np.flatnonzero(np.append(True, series.instants[1:] != series.instants[:-1]))
+    if len(firsts) == len(series):
+        return series
+    totals = np.add.reduceat(np.nan_to_num(series.values), firsts)
+    totals[np.logical_and.reduceat(np.isnan(series.values), firsts)] = np.nan
+    return dataclasses.replace(series.take(firsts), values=totals)
 
 
 def _clock(series: Series) -> np.ndarray:

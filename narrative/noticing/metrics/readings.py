@@ -162,10 +162,10 @@ def _pace(pauses: np.ndarray) -> tuple[int, np.ndarray | None]:
     return step, (np.bincount(group, holds) / np.bincount(group))[group]
 
 
-def named_as(series: Series) -> set[str]:
-    """The lists of names.toml that hold a word of the series' name or unit."""
+def named_as(series: Series, ending: str = "") -> set[str]:
+    """The lists of names.toml that hold a word of the series' name or unit, plus `ending`."""
     name = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", f"{series.name} {series.unit or ''}")
-    words = set(re.findall(r"[^\W_]+", name.lower()))
+    words = {word + ending for word in re.findall(r"[^\W_]+", name.lower())}
     return {kind for kind, known in _NAMES.items() if words & set(known.split())}
 
 
@@ -177,13 +177,23 @@ def _measure(series: Series, values: np.ndarray, step: int, even: bool) -> Measu
             return "angle"
     if values.min() < 0 or series.unit == "%":
         return "mean"
-    rises, falls = int((moves > 0).sum()), moves < 0
-    restarts = (values[1:][falls] < values[:-1][falls] / 10).all() and falls.sum() <= rises / 20
-    if rises >= 10 and restarts and ("counters" in named or (step < DAY and "levels" not in named)):
+    if _is_counter(values, named, step):
         return "rate"
     if "levels" in named:
         return "mean"
     # Counts differ from one step to the next by about their root or more. A stock hardly does.
     lively = len(moves) and np.abs(moves).mean() > min(0.03 * values.mean(), values.mean() ** 0.5)
-    whole = even and not series.unit and (values == values.round()).all()
-    return "sum" if "counts" in named or (whole and lively) else "mean"
+    whole = not series.unit and (values == values.round()).all()
+    counted = "counts" in named or (whole and "counts" in named_as(series, ending="s"))
+    return "sum" if counted or (whole and even and lively) else "mean"
+
+
+def _is_counter(values: np.ndarray, named: set[str], step: int) -> bool:
+    """Whether the values only rise, but for restarts near zero and slight corrections."""
+    moves, said = np.diff(values), "counters" in named
+    rises, restarts = moves[moves > 0], values[1:] < values[:-1] / 10
+    corrections = -moves[(moves < 0) & ~restarts]
+    falls = restarts.sum() + (0 if said else len(corrections))
+    rising = len(rises) >= max(10, 20 * falls) and 20 * corrections.sum() <= rises.sum()
+    slight = corrections.max(initial=0) <= rises.max(initial=0)
+    return bool(rising and slight and (said or (step < DAY and "levels" not in named)))

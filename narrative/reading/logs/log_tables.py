@@ -8,6 +8,7 @@ from narrative.files import one_line
 from narrative.reading.logs import lifecycles, log_columns, spans
 from narrative.reading.logs.log_roles import Roles, find_roles
 from narrative.reading.logs.log_times import starts_and_ends
+from narrative.reading.tables.overlaps import counted_once
 from narrative.reading.tables.spellings import respell_times
 from narrative.reading.tables.time_columns import time_order
 from narrative.reading.values import conventions
@@ -15,7 +16,7 @@ from narrative.reading.values.kinds import CellKind, column_kinds
 from narrative.reading.values.missing import empty_cells, named_codes
 from narrative.reading.values.options import Options
 from narrative.reading.values.strays import forget_stray_ends
-from narrative.reading.values.table import Table, Times, as_cells, combined, quoted
+from narrative.reading.values.table import Table, as_cells, combined, quoted
 
 _NO_SUBJECT = "(none)"
 
@@ -33,16 +34,20 @@ def _log(table: Table, options: Options) -> EventLog:
     roles = find_roles(table, kinds, options)
     empty_cells(table, [*roles.end, *roles.duration, *roles.label, *roles.subject], numbers)
     if roles.state is not None and roles.state in roles.label:
-        table.keep(log_columns.switching_rows(table, roles.label), "measurements, not events")
+        table.keep(
+            log_columns.switching_rows(table, roles.label), "measurements, not events", unread=False
+        )
     starts, ends = starts_and_ends(table, kinds, roles, options)
     subjects = _subjects(table, roles.subject)
-    labels, events = _events(table, kinds, roles, starts, subjects)
+    order = np.arange(len(table))[time_order(starts.instants.view(np.int64), subjects.codes)]
+    order = order[counted_once(table, starts, subjects.codes, options, events=True)[order]]
+    labels, events = _events(table, kinds, roles, order, subjects)
     if not len(events.opens):
         raise InputError(
             f"has no events: column {quoted(table.title(roles.label))} labels no row. Choose "
             "another with --label_column."
         )
-    rows = events.opens
+    rows, unread = events.opens, table.unread(starts)
     if (events.closes >= 0).any():
         ends = starts[events.closes]
         ends.wall[events.closes < 0] = np.datetime64("NaT")
@@ -68,6 +73,7 @@ def _log(table: Table, options: Options) -> EventLog:
         ends=ends.wall,
         start_offsets=starts.offsets,
         end_offsets=ends.offsets,
+        unread=unread,
         labels=labels.codes,
         label_names=labels.names,
         subjects=subjects.codes,
@@ -90,10 +96,9 @@ def _subjects(table: Table, columns: list[int]) -> Categories:
 
 
 def _events(
-    table: Table, kinds: list[CellKind], roles: Roles, starts: Times, subjects: Categories
+    table: Table, kinds: list[CellKind], roles: Roles, order: np.ndarray, subjects: Categories
 ) -> tuple[Categories, spans.Spans]:
-    """Each row's label, and the rows that open and close each event."""
-    order = np.arange(len(table))[time_order(starts.instants.view(np.int64), subjects.codes)]
+    """Each row's label, and the rows that open and close each event, from those in `order`."""
     lines = not (roles.end or roles.duration or roles.lifecycle)
     after_state = [
         c for c in roles.rest if roles.state is not None and c > roles.state and not table.named
@@ -110,6 +115,7 @@ def _events(
     if (labels.codes < 0).any():
         why = f"left out: no label in {quoted(table.title(roles.label))}"
         table.warn(np.flatnonzero(labels.codes < 0), why)
+        table.lost += table.places_of(np.flatnonzero(labels.codes < 0)).tolist()
         order = order[labels.codes[order] >= 0]
     phased = lifecycles.lifecycle(table, kinds, roles.lifecycle)
     if phased and not (phased[1] == lifecycles.END).all():

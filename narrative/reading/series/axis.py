@@ -6,6 +6,7 @@ import re
 import numpy as np
 
 from narrative.data.series import Resolution, Series
+from narrative.data.unread import Unread
 from narrative.errors import InputError
 from narrative.reading.tables.time_columns import (
     are_recent_days,
@@ -36,13 +37,19 @@ class Axis:
     times: Times | None = None
     steps: np.ndarray | None = None
     spare: tuple[int, ...] = ()  # other times and parts of dates, which are not values either
+    unread: Unread = dataclasses.field(default_factory=Unread)
 
     @property
     def keys(self) -> np.ndarray | None:
         return self.steps if self.times is None else self.times.instants.view(np.int64)
 
     def series(
-        self, name: str, values: np.ndarray, rows: slice | np.ndarray, unit: str | None
+        self,
+        name: str,
+        values: np.ndarray,
+        unreadable: np.ndarray,
+        rows: slice | np.ndarray,
+        unit: str | None,
     ) -> Series:
         """The series of `values`, which come from `rows`, in order."""
         series = Series(name=name, values=values, unit=unit, time_column=self.name)
@@ -51,6 +58,7 @@ class Axis:
             series = dataclasses.replace(
                 series,
                 times=times.wall,
+                unread=self.unread + Unread.at(times.wall[unreadable]),
                 offsets=times.offsets,
                 resolution=_resolution(times),
                 written_as_periods=times.period in ("year", "quarter", "month"),
@@ -89,7 +97,9 @@ def row_axis(table: Table, kinds: list[CellKind], options: Options) -> Axis:
     note_repeated_hour(table, times)
     others = [column for other in time_sources(table, kinds) for column in other]
     parts = date_parts(table, kinds).values()
-    return Axis(source, table.title(source), times, spare=(*others, *parts))
+    return Axis(
+        source, table.title(source), times, spare=(*others, *parts), unread=table.unread(times)
+    )
 
 
 def period_axis(table: Table, periods: list[str], options: Options) -> Axis:

@@ -7,22 +7,28 @@ import numpy as np
 from narrative.data.log import Categories
 from narrative.files import one_line
 from narrative.reading.series.axis import Axis
+from narrative.reading.tables.overlaps import counted_once
 from narrative.reading.values import conventions
 from narrative.reading.values.kinds import CellKind
 from narrative.reading.values.options import NONE, Options
 from narrative.reading.values.table import Table, combined, listed, quoted
 
 _MOST_NAME_COLUMNS = 4
+Group = tuple[str, tuple[str, ...], slice | np.ndarray]  # a name, other names, and rows
 
 
-def groups(table: Table, keys: list[int]) -> list[tuple[str, tuple[str, ...], slice | np.ndarray]]:
-    """Each series of a long table: its name, its other names, and its rows."""
-    if not keys:
-        return [("", (), slice(None))]
+def groups(table: Table, keys: list[int], axis: Axis, options: Options) -> list[Group]:
+    """Each series of a long table, or the only one of another."""
     parts = [_spelled_once(table.categories(key)) for key in keys]
-    whole = combined(parts, ", ")
+    whole = combined(parts, ", ") if keys else Categories(np.zeros(len(table), np.int32), ())
+    kept = np.ones(len(table), bool)
+    if axis.times is not None:
+        kept = counted_once(table, axis.times, whole.codes, options, events=False)
+    if not keys:
+        return [("", (), slice(None) if kept.all() else np.flatnonzero(kept))]
     order = np.argsort(whole.codes, kind="stable")
-    found: list[tuple[str, tuple[str, ...], slice | np.ndarray]] = []
+    order = order[kept[order]]
+    found: list[Group] = []
     for rows in np.split(order, np.flatnonzero(np.diff(whole.codes[order])) + 1):
         own = [part.name(rows[0]) or "" for part in parts]
         pairs = [f"{table.names[key]}={name}" for key, name in zip(keys, own, strict=True)]
@@ -55,6 +61,7 @@ def name_columns(
         if several_numbers
         and kinds[c] is CellKind.NUMBER
         and conventions.is_identifier(table.names[c])
+        and table.names[c] not in conventions.ROW_INDEX
     ]
     candidates = list(dict.fromkeys(named + texts + ids))[:20]
     if not candidates:

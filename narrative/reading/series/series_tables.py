@@ -8,7 +8,13 @@ from narrative.data.series import Series
 from narrative.errors import InputError
 from narrative.reading.series.axis import row_axis
 from narrative.reading.series.choices import Choice, pick
-from narrative.reading.series.long_tables import groups, name_columns, stated_unit, unit_columns
+from narrative.reading.series.long_tables import (
+    Group,
+    groups,
+    name_columns,
+    stated_unit,
+    unit_columns,
+)
 from narrative.reading.series.mixtures import unmixed
 from narrative.reading.series.wide_tables import (
     calendar_unfolded,
@@ -65,8 +71,9 @@ def _series(table: Table, kinds: list[CellKind], options: Options) -> list[Serie
     others = [column for column in range(len(kinds)) if column not in axis.columns]
     free = [column for column in others if column not in axis.spare]
     keys = name_columns(table, kinds, free, axis, options)
+    stacked = groups(table, keys, axis, options)
     choices = _chosen(
-        table, kinds, [c for c in free if c not in keys], keys, options.column, others
+        table, kinds, [c for c in free if c not in keys], stacked, options.column, others
     )
     numbers = {
         c: _numbers(table, kinds, c, options) for c in dict.fromkeys(x.column for x in choices)
@@ -75,21 +82,17 @@ def _series(table: Table, kinds: list[CellKind], options: Options) -> list[Serie
     measured = [c for c in free if c not in keys and kinds[c] is CellKind.NUMBER]
     units = unit_columns(table, kinds) if len(measured) == 1 else {}
     keys += [column for column in units if table.names[column] in conventions.UNIT]
-    finders = {column: CodeFinder(table, options) for column in numbers}
-    found = [
-        axis.series(
-            choice.name,
-            finders[choice.column].cleaned(numbers[choice.column].values[choice.rows], choice.rows),
-            choice.rows,
-            numbers[choice.column].unit
-            or table.units.get(choice.column)
-            or unit_in(table.names[choice.column])
-            or stated_unit(table, units, choice.rows),
+    finder, found = CodeFinder(table, options), []
+    for choice in choices:
+        own, title = numbers[choice.column], table.names[choice.column]
+        unit = own.unit or table.units.get(choice.column) or unit_in(title)
+        unit = unit or stated_unit(table, units, choice.rows)
+        rows = np.arange(len(table))[choice.rows] if isinstance(choice.rows, slice) else choice.rows
+        values = finder.cleaned(own.values[choice.rows], rows, choice.name, unit)
+        found.append(
+            axis.series(choice.name, values, own.unreadable[choice.rows], choice.rows, unit)
         )
-        for choice in choices
-    ]
-    for column, finder in finders.items():
-        finder.warn(f"in {quoted(table.names[column])}")
+    finder.warn()
     if options.column is None:
         _note_unused(table, kinds, [c for c in others if c not in numbers and c not in keys])
     if axis.times is not None and axis.times.period is not None:
@@ -139,7 +142,7 @@ def _chosen(
     table: Table,
     kinds: list[CellKind],
     free: list[int],
-    keys: list[int],
+    stacked: list[Group],
     wanted: str | None,
     allowed: list[int],
 ) -> list[Choice]:
@@ -147,7 +150,6 @@ def _chosen(
     values = [column for column in numeric if not _only_counts(table, column)]
     if not values and not any(kinds[column] is CellKind.EMPTY for column in free):
         values = numeric
-    stacked = groups(table, keys)
 
     def choices(columns: list[int]) -> list[Choice]:
         found = []

@@ -17,7 +17,7 @@ from narrative.reading.values.kinds import CellKind, cell_kind
 from narrative.reading.values.missing import CodeFinder
 from narrative.reading.values.numerals import read_numbers
 from narrative.reading.values.options import NONE, Options
-from narrative.reading.values.table import Table, as_cells, distinct_names, offer, quoted, rows_note
+from narrative.reading.values.table import Table, as_cells, distinct_names, offer, quoted
 from narrative.reading.values.time_shapes import MONTHS, plain_word
 
 
@@ -73,7 +73,7 @@ def calendar_unfolded(table: Table, kinds: list[CellKind]) -> Table | None:
     dated = (numbers >= 1000) & (numbers < 9999) & (numbers % 1 == 0)
     if dated.mean() <= 0.5:
         return None
-    table.keep(dated, f"no year in {quoted(table.names[year])}")
+    table.keep(dated, f"no year in {quoted(table.names[year])}", unread=False)
     rows = np.tile(np.arange(len(table)), len(parts))
     places = np.repeat(np.arange(len(parts)), len(table))
     starts = np.array([MONTHS[words[c]] - 1 if months else int(words[c][1]) * 3 - 3 for c in parts])
@@ -123,22 +123,17 @@ def series_in_rows(
     if np.isnan(values).all():
         raise InputError("has periods as columns, but no numbers under them.")
     choices = [c for c in choices if any(c.aliases) or not np.isnan(values[:, c.column]).all()]
-    bad = np.flatnonzero(numbers.unreadable.reshape(values.shape).any(axis=0))
-    if len(bad):
-        what = "with cells that are not numbers, taken as missing"
-        table.warnings.append(rows_note(len(bad), table.place(bad[0]), what))
+    unreadable = numbers.unreadable.reshape(values.shape)
+    bad = np.flatnonzero(unreadable.any(axis=0))
+    table.warn(bad, "with cells that are not numbers, taken as missing")
     units = unit_columns(table, kinds)
-    finder = CodeFinder(table, options)
-    found = [
-        axis.series(
-            c.name,
-            finder.cleaned(values[:, c.column].copy(), c.column),
-            c.rows,
-            numbers.unit or stated_unit(table, units, slice(c.column, c.column + 1)),
-        )
-        for c in choices
-    ]
-    finder.warn("among its values")
+    finder, found = CodeFinder(table, options), []
+    for choice in choices:
+        row = choice.column
+        unit = numbers.unit or stated_unit(table, units, slice(row, row + 1))
+        own = finder.cleaned(values[:, row].copy(), np.full(len(periods), row), choice.name, unit)
+        found.append(axis.series(choice.name, own, unreadable[:, row], slice(None), unit))
+    finder.warn()
     table.warn_of_columns(
         [c for c in others if kinds[c] is CellKind.NUMBER], "not a period like the others"
     )

@@ -135,6 +135,7 @@ def _fitted(table: Table, rows: Grid, names: list[str], body: Body) -> tuple[Gri
             f"{table.place_word} {longer.lines[0]} has {longer.widths[0]} cells under a header of "
             f"{width}. Quote the cells that hold the delimiter, or name every column."
         )
+    table.lost += longer.lines.tolist()
     note_left_out(table, longer, "more cells than the header has")
     return rows[~extra], names
 

@@ -22,6 +22,7 @@ from narrative.reading.values.table import Table, rows_note
 _MOST_PREAMBLE_ROWS = 2000
 _MOST_HEADER_ROWS = 12
 _MOST_FOOTER_ROWS = 200
+_NOTES_UNDER = 10  # rows at the end that may say what stands for missing
 
 
 def find_table(grid: Grid, header_line: int | None, place_word: str = "line") -> Table:
@@ -57,6 +58,10 @@ def find_table(grid: Grid, header_line: int | None, place_word: str = "line") ->
     note_left_out(
         table, grid[np.array(stray, int)], "above the header; pass --header_line if that is wrong"
     )
+    prose = [*range(first), *range(max(len(grid) - _NOTES_UNDER, first), len(grid))]
+    lines = (grid.row(row) for row in prose)
+    table.notes = "\n".join(" ".join(cells) for cells in lines if not body.fits(cells))
+    table.lost += grid.lines[stray].tolist()
     rows = _without_notes(table, grid[first:], body)
     if not len(rows):
         raise InputError("has no rows of data. Check the export that made it, or --header_line.")
@@ -226,8 +231,15 @@ def _without_notes(table: Table, rows: Grid, body: Body) -> Grid:
             if not as_data and not re.fullmatch(r"#[A-Z/0]+[!?]?", cells[0]):
                 kept[row] = False
                 notes.append(row)
+    table.lost += [int(rows.lines[row]) for row in notes if _is_damaged(rows.row(row), body)]
     note_left_out(table, rows[np.array(sorted(notes), int)], "a comment, a total or a footnote")
     return rows if kept.all() else rows[kept]
+
+
+def _is_damaged(cells: list[str], body: Body) -> bool:
+    """Whether a row that is no data was meant to be, as when a file is cut short in a time."""
+    is_note = cells[0].startswith("#") or any(cell in conventions.TOTAL for cell in cells[:3])
+    return not is_note and (body.tally(cells)[0] > 0 or bool(re.match(r"\d[-\d/:]{3}", cells[0])))
 
 
 def _is_footer(cells: list[str], body: Body) -> bool:

@@ -6,6 +6,7 @@ import re
 import numpy as np
 
 from narrative.errors import InputError
+from narrative.reading.tables.overlaps import clocks_go_back
 from narrative.reading.tables.spellings import with_a_year
 from narrative.reading.values import conventions, fiscal
 from narrative.reading.values.cells import Cells
@@ -196,17 +197,11 @@ def note_repeated_hour(table: Table, times: Times) -> None:
     if times.offsets is not None or times.period is not None:
         return
     back = np.flatnonzero(times.wall[1:] < times.wall[:-1]) + 1
-    if len(back) > 50:
-        return
-    for row in back.tolist():
-        before, after = times.wall[row - 1].item(), times.wall[row].item()
-        night = after.weekday() == 6 and after.month in (4, 10, 11) and after.hour < 4
-        if night and (before - after).total_seconds() < 3600:
-            table.warnings.append(
-                f"The time steps back at {table.place(row)}, as when clocks change. Pass "
-                "--timezone to keep the two hours apart."
-            )
-            return
+    if len(back) <= 50 and len(back := back[clocks_go_back(times.wall, back)]):
+        table.warnings.append(
+            f"The time steps back at {table.place(back[0])}, as when clocks change. Pass "
+            "--timezone to keep the two hours apart."
+        )
 
 
 def _read_date(table: Table, kinds: list[CellKind], columns: list[int], options: Options) -> Times:

@@ -58,7 +58,9 @@ SURE_TIME = 2  # names up to this rank in TIME say nothing else
 STEP = Names(
     r"(global |train |time )?step|epoch|iter(ation)?", r"t|x|elapsed.*|seconds?|round|frame"
 )
-ROW_NUMBER = Names(r"index|idx|unnamed 0|row( id| number| names)?|line id|record|table|id|n[or]|")
+_ROW_INDEX = r"index|idx|unnamed 0|row( id| number| names)?|line id"
+ROW_INDEX = Names(_ROW_INDEX)
+ROW_NUMBER = Names(rf"{_ROW_INDEX}|record|table|id|n[or]|")
 DATE_PARTS = {
     "year": Names("(calendar |iso |epi |mmwr )?(year|yr)|yy(yy)?|annee|an"),
     "month": Names("(fiscal )?(month|mo|mon|mth|mois)( name| num(ber)?| no)?|period", "mm"),
@@ -116,6 +118,19 @@ ACTIVITY = Names(r"activity( name| label)?|activite|label")
 LIFECYCLE = Names(r"life cycle( transition| state)?|transition")
 INSTANCE = Names(r"(concept |activity |task )instance( id)?")
 TOTAL = Names(r"(grand |sub )?totals?|totaux|sum|somme|average|mean|moyenne")
+PERCENTAGE = Names(_with_word("percent(age)?|pct|cpu|util(i[sz]ation)?|usage|uptime|availability"))
+SIGNED = Names(
+    _with_word(
+        "profits?|loss|net|balance|change|delta|diff(erence)?|growth|returns?|margin|flow|anomaly"
+        "|amount|total|sales|revenue|income|price|solde|montant|variation"
+    )
+)
+# The least and the most that such a measure can be, in any usual unit.
+BOUNDS = {
+    Names(_with_word("humidity|humidite|rh|battery")): (0, 110),
+    Names(_with_word("wind|wspd|gust|vent|direction|wdir|bearing|heading")): (-180, 500),
+    Names(_with_word("temp(erature)?|[awd]tmp|dewp|t ?(min|max|avg|mean)")): (-95, 900),
+}
 
 
 def is_identifier(name: str) -> bool:

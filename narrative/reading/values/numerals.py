@@ -15,17 +15,15 @@ MISSING = frozenset(
     | {"na", "n/a", "n.a.", "#n/a", "#na", "<na>", "nan", "-nan", "nat", "nd", "n/d", "n.d."}
     | {"null", "none", "nil", "missing", "undefined", "unknown", "unavailable", ": c", ": z", ": u"}
 )
-_CURRENCY = (
-    r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₪฿¢]|USD|EUR|GBP|CHF|JPY|CAD|AUD|CNY|INR|SEK|NOK|DKK|kr\.?|zł)"
-)
+CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₪฿¢]|USD|EUR|GBP|CHF|JPY|CAD|AUD|CNY|INR|SEK|NOK|DKK|kr\.?|zł)"
 UNIT = (
     r"(?:[%‰]|°\s?[CF]?|℃|[kMG]?Wh?|[kmµ]?g|[kcm]m|km/h|m/s|mph|lbs?|[hk]?Pa|m?bar|m?V|mA|k?Hz"
     r"|[mµn]?s|min|[KkMGT]i?B|pp[mb]|bpm|rpm|dB[mA]?|kcal|m[²³]|lx)"
 )
 _NUMBER = re.compile(
-    rf"[*†]*(?P<before>[-+(]? ?(?P<currency>{_CURRENCY})? ?[-+(]?)"
+    rf"[*†]*(?P<before>[-+(]? ?(?P<currency>{CURRENCY})? ?[-+(]?)"
     r"(?P<body>[0.,](?:[0.,' ]*[0.,])?)(?:[eE](?P<exponent>[-+]?0{1,3}))?"
-    rf"(?P<after>\)? ?(?P<unit>{_CURRENCY}|{UNIT})?[-)]?)"
+    rf"(?P<after>\)? ?(?P<unit>{CURRENCY}|{UNIT})?[-)]?)"
     # The marks of statistical and weather offices: provisional, estimated...
     r"(?: (?:[bepru]|ep|bp|be)| ?[*#†‡]{1,3}| ?[EPR]|[epr]| ?[(\[][beprBEPR][)\]])?"
 )

@@ -11,6 +11,7 @@ NONE = "none"  # in place of a column's name: there is no such column
 CHOICES = {
     "date_order": ("dmy", "mdy", "ymd"),
     "decimal": ("point", "comma"),
+    "overlap": ("once", "all"),
     "duration_unit": ("ms", "s", "min", "h", "d"),
 }
 FOR_SERIES = ("column", "name_column")
@@ -35,6 +36,7 @@ class Options:
     duration_column: str | None = None
     duration_unit: str | None = None
     missing: str | Sequence[str | float] | None = None
+    overlap: str | None = None
     year: int | None = None
     keep_strays: bool = False
     reveal: bool = False  # leave secrets as they are written

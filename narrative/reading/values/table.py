@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from narrative.data.log import Categories, iso_time
+from narrative.data.unread import Unread
 from narrative.errors import InputError
 from narrative.files import one_line
 from narrative.reading.values.cells import Cells
@@ -56,6 +57,8 @@ class Table:
     # The columns that the file itself declares to be labels, by name; the default is first.
     classifiers: dict[str, list[int]] = dataclasses.field(default_factory=dict)
     warnings: list[str] = dataclasses.field(default_factory=list)
+    notes: str = ""  # the prose above and under the rows
+    lost: list[int] = dataclasses.field(default_factory=list)  # places of rows that were not read
     # Those warnings that could also be the cause of a refusal.
     flaws: list[str] = dataclasses.field(default_factory=list)
 
@@ -80,16 +83,32 @@ class Table:
         if len(rows):
             self.warnings.append(rows_note(len(rows), self.place(int(rows.min())), what))
 
-    def keep(self, kept: np.ndarray, why_not: str) -> None:
-        """Drops the rows outside the mask `kept`, and says so."""
+    def places_of(self, rows: np.ndarray) -> np.ndarray:
+        return rows + 1 if self.places is None else self.places[rows]
+
+    def unread(self, times: Times) -> Unread:
+        """When the `lost` rows were: between the rows around them, if the file is in order."""
+        if not self.lost:
+            return Unread()
+        wall = times.wall.view(np.int64)
+        steps = np.diff(wall)
+        if min((steps < 0).sum(), (steps > 0).sum()) * 10 > len(steps):
+            return Unread(np.tile([wall.min(), wall.max()], (len(self.lost), 1)))
+        places = self.places_of(np.arange(len(self)))
+        around = [places.searchsorted(self.lost, "right") - 1, places.searchsorted(self.lost)]
+        return Unread(np.sort(wall.take(np.transpose(around), mode="clip")))
+
+    def keep(self, kept: np.ndarray, why_not: str, *, unread: bool = True) -> None:
+        """Drops the rows outside the mask `kept`, and says so. They count as `unread`."""
         if not kept.all():
+            self.lost += self.places_of(np.flatnonzero(~kept & unread)).tolist()
             self.warn(np.flatnonzero(~kept), f"left out: {why_not}")
             rest = self.at(kept)
             self.places, self.columns = rest.places, rest.columns
 
     def at(self, rows: np.ndarray) -> "Table":
         """The rows in a mask. Warnings go to this table."""
-        places = np.flatnonzero(rows) + 1 if self.places is None else self.places[rows]
+        places = self.places_of(np.flatnonzero(rows))
         return dataclasses.replace(self, columns=[c[rows] for c in self.columns], places=places)
 
     def warn_of_columns(self, columns: Iterable[int], what: str) -> None:
@@ -123,7 +142,7 @@ class Table:
             whole = np.concatenate([np.asarray(part) for part in parts])
         else:
             whole = Cells.concatenated([as_cells(part) for part in parts])
-        places = np.arange(1, len(self) + 1) if self.places is None else self.places
+        places = self.places_of(np.arange(len(self)))
         return dataclasses.replace(
             self,
             names=[f"{self.names[columns[0]]} to {self.names[columns[-1]]}"],

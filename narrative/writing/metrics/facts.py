@@ -59,6 +59,14 @@ def _stretch(voice: Voice, fact: MetricFact, kind: SpanKind) -> Phrase:
     return [opening, told]
 
 
+def _total(voice: Voice, fact: MetricFact, kind: SpanKind) -> Phrase:
+    assert fact.value is not None and fact.usual is not None
+    say, when = voice.say, voice.span(fact.start, fact.end, kind)
+    low, high = voice.figure(fact.usual.low, "down"), voice.figure(fact.usual.high, "up")
+    usual = say("against.usual", range=say("range", low=low, high=high), weekdays=None)
+    return [when, ",", voice.clause("total", voice.figure(fact.value)), ",", usual]
+
+
 def _erratic(voice: Voice, fact: MetricFact, kind: SpanKind) -> Phrase:
     assert fact.value is not None and fact.before is not None
     when, (low, high) = voice.span(fact.start, fact.end, kind), map(voice.point, fact.evidence)
@@ -210,5 +218,5 @@ def _usual(voice: Voice, fact: MetricFact, key: str | None = None) -> Phrase:
 _WORDS = {
     **{"high": _stretch, "low": _stretch, "spike": _spike, "drop": _spike, "shift": _shift},
     **{"after": _after, "trend": _trend, "highest": _record, "lowest": _record, "gap": _gap},
-    **{"clock": _clock, "stuck": _stuck, "erratic": _erratic},
+    **{"clock": _clock, "stuck": _stuck, "erratic": _erratic, "total": _total},
 }

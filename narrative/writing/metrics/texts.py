@@ -117,21 +117,27 @@ def _notes(voice: Voice, said: bool) -> Iterator[Phrase]:
     values, last = readings.weighed(account.start, account.end)[0], readings.last
     waiting = account.metric.unfinished
     waiting = waiting if waiting and account.start <= waiting.time < account.end else None
-    if not (said or waiting):
+    doubted = account.unread or account.later
+    if not (said or waiting or doubted):
         yield say("note.empty")
     if account.short_history is not None:
         yield say("note.short_history")
-    elif len(values) and not account.found:
+    elif len(values) and account.judged and not (account.found or doubted):
         partial = account.recorded_from is not None or account.until < account.end
         yield say(
             "note.ordinary_in_part" if partial else f"period.{account.calendar.period}.ordinary"
         )
-    if len(values) > 1 and not account.found and readings.measure != "angle":
+    if len(values) > 1 and not (account.found or account.unread) and readings.measure != "angle":
         voice.begin((values.min(), values.max()))
         yield voice.clause(
             "stay", voice.bounds(values.min(), values.max(), account.start, account.until)
         )
     yield from _besides(voice)
+    for reason, count in (("unread", account.unread), ("later", account.later)):
+        if count:
+            voice.begin((), [now := account.metric.now or last])
+            slots = {"count": voice.language.number(count), "now": voice.noun(now)}
+            yield say(f"note.{reason}" + "_one" * (count == 1), **slots)
     if account.recorded_from is not None:
         voice.begin((), [account.recorded_from])
         yield say("note.recorded_from", when=voice.on(account.recorded_from))
@@ -141,6 +147,7 @@ def _notes(voice: Voice, said: bool) -> Iterator[Phrase]:
     elif (
         len(values)
         and account.until < account.end
+        and not doubted
         and not any(one.fact.label == "gap" and not one.fact.over for one in account.found)
     ):
         voice.begin((), [last])

@@ -85,7 +85,7 @@ class Voice:
         readings = self.readings
         if readings.measure == "rate":
             return self.say(f"rate_per_{'hour' if readings.per == HOUR else 'day'}", value=figure)
-        if summed and readings.measure == "sum" and readings.step <= 7 * DAY:
+        if summed and readings.measure == "sum" and readings.even and readings.step <= 7 * DAY:
             length = self.language.duration(readings.step / SECOND, parts=1)
             length = self.language.counted(1, "day") if readings.step == DAY else length
             return self.say("per_step", value=figure, length=re.sub(r"^1\s", "", length))

@@ -178,7 +178,7 @@ def test_names_and_units_in_comments():
     head = "#YY  MM DD hh mm WSPD  WVHT\n#yr  mo dy hr mn m/s     m\n"
     heights = ["99.00", " 1.20", " 1.30", "99.00"]
     rows = [f"2020 01 13 0{n} 10  5.5 {height}" for n, height in enumerate(heights)]
-    _, waves = series_of(head + "\n".join(rows))
+    _, waves = series_of(head + "\n".join(rows), missing="codes")
     assert (waves.name, waves.unit) == ("WVHT", "m")
     assert points(waves)[:2] == [("2020-01-13T00:10:00", None), ("2020-01-13T01:10:00", 1.2)]
 

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import narrative
+from narrative.errors import InputError
 from tests.narrative_tests.reading.helpers import log_of, only, said, series_of
 
 START = datetime.datetime(2022, 3, 1)
@@ -122,8 +123,8 @@ def test_one_stray_row_never_passes_in_silence():
 RISE = [4 + n / 2 for n in range(20)]
 
 
-@pytest.mark.parametrize("code", [-99, -99.9, -999, -9999.0, 999, 999.9, 9999, 99.99, -32768, 1e20])
-def test_a_code_far_outside_the_values_is_missing(code):
+@pytest.mark.parametrize("code", [-9.99, -99, -99.9, -999, -9999.0, -32768, 1e20])
+def test_a_value_that_the_measure_cannot_take_is_missing(code):
     text = table(stamps(21), [*RISE[:5], code, *RISE[5:]])
     series = only(text)
     np.testing.assert_array_equal(series.values, [*RISE[:5], np.nan, *RISE[5:]])
@@ -140,8 +141,50 @@ def test_a_spike_stays_a_spike(values):
     assert only(table(stamps(len(values)), values)).values.tolist() == values
 
 
+def with_codes(name, code, values=RISE, above=""):
+    values = [*values[:5], code, *values[5:10], code, *values[10:]]
+    return above + table(stamps(len(values)), values).replace("x", name, 1)
+
+
+@pytest.mark.parametrize(
+    ("name", "code", "values"),
+    [
+        *(("latency_ms", code, RISE) for code in (99, 99.99, 999, 999.9, 9999, 65535)),
+        ("profit", -999, RISE),
+        ("refund ($)", -99.99, RISE),
+        ("offset", -999, [-1, *RISE]),
+    ],
+)
+def test_a_code_that_could_be_a_value_is_asked_about(name, code, values):
+    text = with_codes(name, code, values)
+    with pytest.raises(InputError, match=f"line 7: {code} .*--missing=none.*--missing={code}"):
+        only(text)
+    assert only(text, missing="none").values[5] == code
+    assert np.isnan(only(text, missing="codes").values).sum() == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "code", "above"),
+    [
+        ("wind_dir", 999, ""),
+        ("humidity", 999.9, ""),
+        ("flow", 9999, "# Missing values are written as 9999.\n"),
+        ("profit", -1, "# -1 = no data\n"),
+    ],
+)
+def test_a_name_or_a_note_settles_a_code(name, code, above):
+    assert np.isnan(only(with_codes(name, code, above=above)).values).sum() == 2
+
+
+@pytest.mark.parametrize("name", ["cpu", "disk (%)", "hit_pct"])
+@pytest.mark.parametrize("peak", [99, 99.9, 99.99])
+def test_the_peaks_of_a_percentage_are_values(name, peak):
+    series = only(with_codes(name, peak))
+    assert ((series.values == peak).sum(), series.warnings) == (2, ())
+
+
 def test_several_codes_and_the_only_negative_value():
-    series = only(table(stamps(7), [0, -99, 800, -999, 9999, 30, 2]))
+    series = only(table(stamps(7), [0, -99, 800, -999, 9999, 30, 2]), missing="codes")
     np.testing.assert_array_equal(series.values, [0, np.nan, 800, np.nan, np.nan, 30, 2])
 
 

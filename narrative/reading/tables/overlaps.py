@@ -1,0 +1,118 @@
+"""Rows that a file holds twice, because it was joined from exports that overlap."""
+
+import numpy as np
+
+from narrative.data.times import HOUR
+from narrative.errors import InputError
+from narrative.reading.values import conventions
+from narrative.reading.values.options import Options
+from narrative.reading.values.table import Table, Times, as_cells
+
+_LONG_STRETCH = 8  # times in a row; by chance, so many hardly ever have each of their rows twice
+
+
+def counted_once(
+    table: Table, times: Times, groups: np.ndarray, options: Options, *, events: bool
+) -> np.ndarray:
+    """A mask of the rows to keep. `groups` numbers each row's series or subject."""
+    kept = np.ones(len(table), bool)
+    rows = np.argsort(groups, kind="stable")
+    instants, owners = times.instants.view(np.int64)[rows], groups[rows]
+    steps = np.where(owners[1:] == owners[:-1], np.diff(instants), 0)
+    turns = steps < 0 if (steps < 0).sum() <= (steps > 0).sum() else steps > 0
+    # A shuffled file has no exports to tell apart, and its like rows may be chance.
+    if options.overlap == "all" or turns.sum() * 3 > np.count_nonzero(steps):
+        return kept
+    if times.offsets is None and turns.any():
+        turns[turns] = ~clocks_go_back(times.wall[rows], np.flatnonzero(turns) + 1)
+    by_time = np.lexsort((instants, owners)) if (steps < 0).any() else np.arange(len(rows))
+    new = (np.diff(instants[by_time]) != 0) | (np.diff(owners[by_time]) != 0)
+    if new.all():
+        return kept
+    moments = np.empty(len(rows), int)
+    moments[by_time] = np.cumsum(np.append(0, new))
+    # An export runs for as long as the time keeps its direction.
+    exports = np.cumsum(np.append(0, turns | (owners[1:] != owners[:-1])))
+    contents = _contents(table, rows, moments)
+    copies, doubtful = _across_exports(exports, moments, contents, events)
+    twins, stretch = _side_by_side(moments, contents)
+    if not events and _is_sampled_evenly(steps, moments[~copies & ~twins]):
+        copies |= twins
+    else:
+        doubtful |= twins & stretch
+    if doubtful.any() and options.overlap is None:
+        raise InputError(
+            f"{table.place(rows[doubtful].min())}: {doubtful.sum()} rows repeat the times of "
+            "earlier ones, as where two exports overlap. Pass --overlap=once to keep only the "
+            "later rows, or --overlap=all if they all count."
+        )
+    if doubtful.any():
+        latest = np.zeros(len(rows), int)
+        np.maximum.at(latest, moments[doubtful | copies], exports[doubtful | copies])
+        copies = (exports < latest[moments]) | (twins & (stretch | copies))
+    kept[rows[copies]] = False
+    table.warn(rows[copies], "left out: exports overlap there. To count them, pass --overlap=all")
+    return kept
+
+
+def clocks_go_back(wall: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Which `rows` are under an hour from the row before, on a night when clocks may go back."""
+    times, days = wall[rows], wall[rows].astype("datetime64[D]")
+    autumn = np.isin(days.astype("datetime64[M]").astype(int) % 12 + 1, (4, 10, 11))
+    night = np.is_busday(days, weekmask="Sun") & (times - days < np.timedelta64(4, "h"))
+    return autumn & night & (np.abs((times - wall[rows - 1]).astype(np.int64)) < HOUR)
+
+
+def _contents(table: Table, rows: np.ndarray, moments: np.ndarray) -> np.ndarray:
+    """For each row, the first one with the same time and cells. Row numbers do not count."""
+    alike, keys = np.arange(len(rows)), moments
+    for name, column in zip(table.names, table.columns, strict=True):
+        tied = np.bincount(keys)[keys] > 1
+        alike, keys = alike[tied], keys[tied]
+        numbered = name in conventions.ROW_INDEX or (table.named and name == "column 1")
+        if len(alike) and not (numbered or isinstance(column, Times)):
+            codes = as_cells(column[rows[alike]]).categories().codes
+            keys = np.unique(keys * (len(rows) + 1) + codes, return_inverse=True)[1]
+    contents = np.arange(len(rows))
+    contents[alike] = alike[_firsts(keys)]
+    return contents
+
+
+def _firsts(keys: np.ndarray) -> np.ndarray:
+    """For each key, the place at which it first occurs."""
+    _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
+    return first[inverse]
+
+
+def _across_exports(
+    exports: np.ndarray, moments: np.ndarray, contents: np.ndarray, events: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    """The rows that surely repeat an earlier export, and those that may revise one."""
+    shared, same = exports > exports[_firsts(moments)], exports > exports[contents]
+    places = np.flatnonzero(shared)
+    first, last = np.full(exports[-1] + 1, len(exports)), np.zeros(exports[-1] + 1, int)
+    np.minimum.at(first, exports[places], places)
+    np.maximum.at(last, exports[places], places)
+    length = (last + 1 - first)[exports]
+    exact = np.bincount(exports, same)[exports] == length
+    # A series has one value for each time, whereas events may well happen together.
+    mostly = np.bincount(exports, same if events else shared)[exports] * 2 > length
+    return same & exact & (length > 1), shared & mostly & ~exact & (length > 1)
+
+
+def _side_by_side(moments: np.ndarray, contents: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The second rows of times whose rows all come twice, and the rows in long such stretches."""
+    ties = np.cumsum(np.diff(moments, prepend=0) != 0)
+    paired = np.bincount(contents, ties == ties[contents])[contents] == 2
+    doubled = np.bincount(moments, ~paired) == 0
+    stretches = np.cumsum(~doubled)
+    long = np.bincount(stretches, doubled)[stretches] >= _LONG_STRETCH
+    return doubled[moments] & (contents != np.arange(len(contents))), long[moments]
+
+
+def _is_sampled_evenly(steps: np.ndarray, moments: np.ndarray) -> bool:
+    """Whether each time has one row, and most are about one step from the next."""
+    pauses = np.abs(steps[steps != 0])
+    if len(pauses) < _LONG_STRETCH or np.bincount(moments).max() > 1:
+        return False
+    return bool(np.mean(np.abs(pauses / np.median(pauses) - 1) < 0.15) > 0.75)
