@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 import pytest
 
 from launch.measure import __main__ as command
@@ -28,3 +31,9 @@ def test_each_measurement_explains_its_flags(monkeypatch, capsys, name):
 def test_a_measurement_prints_its_table(monkeypatch, capsys):
     assert status_of(monkeypatch, "server_troubles", "--logs=1") == 0
     assert "1 of 1" in capsys.readouterr().out
+
+
+def test_the_manual_names_every_measurement_and_no_other():
+    pages = (Path(__file__).parents[2] / "docs").glob("*.md")
+    manual = "".join(page.read_text("utf-8") for page in pages)
+    assert set(re.findall(r"launch\.measure\s([a-z_]+)", manual)) == set(command.MODULES)
