@@ -17,14 +17,7 @@ from narrative.reading.containers.sources import is_file, read_bytes, source_nam
 from narrative.reading.series.series_tables import series_in
 from narrative.reading.text_logs.files import TextLog, read_text_logs
 from narrative.reading.text_logs.joining import joined
-from narrative.reading.text_logs.layout import Layout
-from narrative.reading.text_logs.recognition import (
-    Verdict,
-    is_plainly_a_table,
-    judge,
-    log_text,
-    sample_lines,
-)
+from narrative.reading.text_logs.recognition import Verdict, is_plainly_a_table
 from narrative.reading.text_logs.tables import log_of_table
 from narrative.reading.values.options import FOR_LOGS, FOR_SERIES, Options
 
@@ -102,21 +95,17 @@ def _opened(
     source: Any, name: str, options: Options, *, may_be_empty: bool
 ) -> list[EventLog | TextLog]:
     """A table's events, or else a text log, whose years may depend on the other files."""
-    text, verdict = None, Verdict.TABLE
+    text = None
     if is_file(source):
         path = source if isinstance(source, str | os.PathLike) and source != "-" else None
         source = read_bytes(source)
         if may_be_empty and not source.strip():  # as just after a rotation
             return []
     if isinstance(source, bytes) and not is_plainly_a_table(source, options):
-        data = log_text(source, options.encoding)
-        sample = sample_lines(data)
-        layout = Layout.of(sample)
-        verdict = judge(sample, layout)
         written = datetime.date.fromtimestamp(os.path.getmtime(path) if path else time.time())
-        text = None if verdict is Verdict.TABLE else TextLog(name, data, layout, written)
-        del data
-    if text and verdict is Verdict.LOG:
+        text = TextLog.of(name, source, written, options)
+        text = None if text.verdict is Verdict.TABLE else text
+    if text and text.verdict is Verdict.LOG:
         return [text]
     try:
         table = read_table(source, options)

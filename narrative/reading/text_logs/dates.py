@@ -6,11 +6,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from narrative.errors import InputError
 from narrative.reading.text_logs.stamps import NO_DATE, NO_YEAR, Stamps
 from narrative.reading.values.times import DAY
 
 _ORDERS = {"ymd": (0, 1, 2), "mdy": (2, 0, 1), "dmy": (2, 1, 0)}  # where year, month and day stand
-_ORDER_WORDS = {"ymd": "year, month, day", "mdy": "month, day, year", "dmy": "day, month, year"}
 _LEAP_YEAR = 2000
 _EPOCH = datetime.date(1970, 1, 1)
 # A log runs forwards, so a step back of over half a year is New Year. A step forward of ten months
@@ -30,36 +30,74 @@ def day_numbers(dates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return days, exists & (year >= 1900) & (year < 2200)
 
 
-def put_in_order(stamps: Stamps, asked: str | None, today: datetime.date) -> str | None:
-    """Rearranges dates such as 17/06/09 as year, month and day. Returns a warning if it guessed.
+def put_in_order(files: Sequence[Stamps], asked: str | None, today: datetime.date) -> str | None:
+    """Rearranges dates such as 17/06/09 as year, month and day. Returns a warning if in doubt.
 
-    The order that fits the most lines wins, then the one that draws them closest together.
+    Where two orders are possible, and put different times between the lines, it asks.
     """
+    unordered = [stamps for stamps in files if stamps.unordered.any()]
+    if not unordered:
+        return None
+    possible = [_possible_orders(stamps, asked, today) for stamps in unordered]
+    shared = [order for order in _ORDERS if all(order in own for own in possible)]
+    possible = [shared or own for own in possible]
+    others = [stamps.dates[:, ~stamps.unordered & (stamps.micros >= 0)][:, :1] for stamps in files]
+    readings = []
+    for pick in (0, 1, -1):
+        orders = (own[pick % len(own)] for own in possible)
+        dates = [
+            _as(_written(stamps), order) for stamps, order in zip(unordered, orders, strict=True)
+        ]
+        days, exists = day_numbers(np.concatenate(dates + others, axis=1))
+        readings.append(days[exists])
+    doubtful, orders_left = max(
+        zip(unordered, possible, strict=True), key=lambda pair: len(pair[1])
+    )
+    flags = " or ".join(f"--date_order={order}" for order in orders_left)
+    example = "/".join(f"{part:02}" for part in _written(doubtful)[:, 0] if part != NO_YEAR)
+    if not all(np.array_equal(np.diff(days), np.diff(readings[0])) for days in readings):
+        raise InputError(f"dates such as {example} do not show their order. Pass {flags}.")
+    for stamps, own in zip(unordered, possible, strict=True):
+        stamps.dates[:, stamps.unordered] = _as(stamps.dates[:, stamps.unordered], own[0])
+    if all(np.array_equal(days, readings[0]) for days in readings):
+        return None
+    return f"The date {example} does not show its order, so the text names no date. Pass {flags}."
+
+
+def _written(stamps: Stamps) -> np.ndarray:
+    """The dates in doubt, with one for each run of lines."""
     written = stamps.dates[:, stamps.unordered]
-    if not written.size:
-        return None
+    return written[:, np.append(True, (written[:, 1:] != written[:, :-1]).any(axis=0))]
+
+
+def _as(written: np.ndarray, order: str) -> np.ndarray:
+    return written[list(_ORDERS[order])]
+
+
+def _possible_orders(stamps: Stamps, asked: str | None, today: datetime.date) -> list[str]:
+    """Those by which the most dates exist, lie in the past, and run one way. The latest is first.
+
+    A log is not written on one day of each year, so that rules an order out too.
+    """
+    written = _written(stamps)
     yearless = bool((written[2] == NO_YEAR).all())
-    short = bool((written[2] < 100).all()) and not yearless
-    readings = {}
-    for order in _ORDERS if short else ("mdy", "dmy"):
-        days, exists = day_numbers(written[list(_ORDERS[order])])
-        days = days[exists] if exists.any() else days
-        steps = np.abs(np.diff(days))
-        spread = int((np.minimum(steps, 366 - steps) if yearless else steps).sum())
-        readings[order] = (int((~exists).sum()), spread, int(days.max()))
-    best = min(reading[:2] for reading in readings.values())
-    rivals = [order for order, reading in readings.items() if reading[:2] == best]
-    now = (today - _EPOCH).days + 1
-    # Most logs are recent. Without a year, the month comes first, as Android writes it.
-    recent = min(rivals, key=lambda order: (readings[order][2] > now, -readings[order][2]))
-    chosen = asked if asked in readings else rivals[0] if yearless else recent
-    stamps.dates[:, stamps.unordered] = written[list(_ORDERS[chosen])]
-    others = [order for order in rivals if readings[order][2] != readings[chosen][2]]
-    if asked in readings or not others:
-        return None
-    words = _ORDER_WORDS[chosen].removesuffix(", year" if yearless else "")
-    flags = " or ".join(f"--date_order={order}" for order in others)
-    return f"The dates do not show their order, and are read as {words}. If not, pass {flags}."
+    orders = list(_ORDERS) if (written[2] < 100).all() and not yearless else ["mdy", "dmy"]
+    if asked in orders:
+        return [asked]
+    if stamps.unordered.mean() < 0.5:  # These few are torn or foreign, and lie near the others.
+        known = np.median(day_numbers(stamps.dates[:, ~stamps.unordered])[0])
+        return [min(orders, key=lambda own: abs(day_numbers(_as(written, own))[0] - known).min())]
+    faults, latest = {}, {}
+    for order in orders:
+        dates = _as(written, order)
+        days, exists = day_numbers(dates)
+        steps = np.diff(days[exists])
+        future = not yearless and bool((days[exists] > (today - _EPOCH).days + 1).any())
+        turns = 0 if yearless else min((steps < 0).sum(), (steps > 0).sum())
+        yearly = bool(steps.any() and (dates[1:] == dates[1:, :1]).all())
+        faults[order], latest[order] = ((~exists).sum(), future, turns, yearly), days.max()
+    best = [order for order in orders if faults[order] == min(faults.values())]
+    return best if yearless else sorted(best, key=lambda order: -latest[order])
 
 
 def supply_dates(stamps: Stamps, written: datetime.date) -> str | None:
@@ -71,8 +109,8 @@ def supply_dates(stamps: Stamps, written: datetime.date) -> str | None:
     days = [written - datetime.timedelta(int(n)) for n in range(midnights[-1], -1, -1)]
     stamps.dates[:, rows] = np.array([(day.year, day.month, day.day) for day in days])[midnights].T
     return (
-        f"The lines give no date, so the last is assumed to be of {written}, when the file was "
-        "last written. For true dates, add the date to the logger's pattern."
+        f"The lines give no date, so the text names none. Elsewhere, the last is taken to be of "
+        f"{written}, when the file was last written. Add the date to the logger's pattern."
     )
 
 

@@ -6,14 +6,19 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from narrative.data.log import EventLog, Messages
+from narrative.data.log import Doubt, EventLog, Level
 from narrative.errors import InputError
+from narrative.reading.masking import masked
 from narrative.reading.tables.time_columns import note_repeated_hour, time_order
-from narrative.reading.text_logs import dates, scanning
-from narrative.reading.text_logs.forms import BLANK, CONTINUED, UNREAD
+from narrative.reading.text_logs import dates
+from narrative.reading.text_logs.entries import Entries, read_entries
 from narrative.reading.text_logs.joining import joined, message_log
-from narrative.reading.text_logs.layout import Layout
+from narrative.reading.text_logs.layout import Layout, sample_lines
+from narrative.reading.text_logs.overlaps import rewound_rows, without_copies
+from narrative.reading.text_logs.recognition import Verdict, judge, log_text
+from narrative.reading.text_logs.repeats import with_repeats
 from narrative.reading.text_logs.skeletons import LONGEST_LINE
+from narrative.reading.text_logs.spelling import one_record_a_line, spelled_out
 from narrative.reading.text_logs.stamps import read_stamps
 from narrative.reading.values.clocks import on_one_clock
 from narrative.reading.values.options import Options
@@ -21,106 +26,137 @@ from narrative.reading.values.strays import without_strays
 from narrative.reading.values.table import Table, Times, quoted
 from narrative.reading.values.times import NO_OFFSET
 
+_DOUBTS = {
+    Doubt.LEVEL: "judged by the words alone, since the level's scale is unknown",
+    Doubt.MESSAGE: "without the message, which is too long for journalctl. Use journalctl --all",
+    Doubt.TAIL: f"read only up to the limit of {LONGEST_LINE:,} bytes",
+}
+
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class TextLog:
     name: str
     data: bytes
     layout: Layout
+    verdict: Verdict
     written: datetime.date  # no line is later than this
+    numbers: np.ndarray | None  # each line's number in the file, if the lines are not the file's
+
+    @classmethod
+    def of(cls, name: str, data: bytes, written: datetime.date, options: Options) -> "TextLog":
+        data, numbers = one_record_a_line(log_text(data, options.encoding))
+        data = spelled_out(data) if options.reveal else masked(spelled_out(data))
+        sample = sample_lines(data)
+        layout = Layout.of(sample)
+        return cls(name, data, layout, judge(sample, layout), written, numbers)
+
+    def number(self, lines: np.ndarray) -> np.ndarray:
+        return lines + 1 if self.numbers is None else self.numbers[lines]
+
+    def quote(self, line: int) -> str:
+        breaks = np.flatnonzero(np.frombuffer(self.data, np.uint8) == ord("\n"))
+        start = breaks[line - 1] + 1 if line else 0
+        return quoted(self.data[start : min(breaks[line], start + 400)].decode(errors="replace"))
 
 
 def read_text_logs(files: Sequence[TextLog], options: Options) -> EventLog:
-    scans = [scanning.scan(file.data, file.layout) for file in files]
-    stamps = [read_stamps(scan.stamps) for scan in scans]
+    found = [read_entries(file.data, file.layout, reveal=options.reveal) for file in files]
+    stamps = [read_stamps(cells) for _, cells, _ in found]
+    for file, own in zip(files, stamps, strict=True):
+        own.resolve_zones(options.timezone)
+        if file.layout.columns:  # The W3C's format is always in UTC.
+            own.offsets[:] = 0
     today = max(file.written for file in files)
-    assumed = [dates.put_in_order(own, options.date_order, today) for own in stamps]
-    assumed += map(dates.supply_dates, stamps, (file.written for file in files))
-    assumed.append(dates.supply_years(stamps, options.year, today))
-    logs = [
-        _log(file, scan, Times(dates.wall_times(own), own.offsets), options)
-        for file, scan, own in zip(files, scans, stamps, strict=True)
-    ]
-    log = joined(logs)
-    return dataclasses.replace(log, warnings=(*filter(None, assumed), *log.warnings))
+    android = all(file.layout.is_android for file in files)  # It writes the month first.
+    unordered = dates.put_in_order(
+        stamps, options.date_order or ("mdy" if android else None), today
+    )
+    undated = [*map(dates.supply_dates, stamps, (file.written for file in files))]
+    yearless = dates.supply_years(stamps, options.year, today)
+    log = joined(
+        [
+            _log(file, entries, unread, Times(dates.wall_times(own), own.offsets), options)
+            for file, (entries, _, unread), own in zip(files, found, stamps, strict=True)
+        ]
+    )
+    return dataclasses.replace(
+        log,
+        warnings=(*filter(None, [unordered, *undated, yearless]), *log.warnings),
+        dates_shown="none" if unordered or any(undated) else "no year" if yearless else "whole",
+    )
 
 
-def _log(file: TextLog, scan: scanning.Scan, times: Times, options: Options) -> EventLog:
-    kinds = scan.kinds
-    stamped = np.flatnonzero(kinds >= 0)
-    timed = ~np.isnat(times.wall)
-    kinds[stamped[~timed]] = UNREAD
-    rows = stamped[timed]
-    if not len(rows):
+def _log(
+    file: TextLog, entries: Entries, unread: np.ndarray, times: Times, options: Options
+) -> EventLog:
+    lines, timed = entries.messages.numbers - 1, ~np.isnat(times.wall)
+    if not timed.any():
         raise InputError(
-            f"line {stamped[0] + 1}: {_quote(file, scan, stamped[0])} has no time that exists. "
+            f"line {file.number(lines)[0]}: {file.quote(lines[0])} has no time that exists. "
             "Check --date_order and --year."
         )
-    kinds[: rows[0]][kinds[: rows[0]] == CONTINUED] = UNREAD
-    # An entry runs to the last line that is not blank before the next entry.
-    lasts = np.append(rows[1:], len(kinds)) - 1
-    if (kinds == BLANK).any():
-        lasts = np.maximum.accumulate(np.arange(len(kinds)) * (kinds != BLANK))[lasts]
-    places = Table(["entry", "last"], [np.flatnonzero(timed), lasts], rows + 1, "line")
-    times = times if timed.all() else times[timed]
+    places = Table(["entry"], [np.arange(len(lines))], file.number(lines), "line")
+    if not options.keep_strays:
+        timed &= ~_strays(places, times, timed)
+    if not timed.all():
+        # Trouble with no time of its own belongs to the moment of the line before.
+        kept = timed | (entries.messages.levels >= Level.ERROR)
+        before = np.maximum.accumulate(np.where(timed, np.arange(len(timed)), timed.argmax()))
+        unread = np.union1d(unread, lines[~kept])
+        entries, times, places = entries.take(kept), times[before[kept]], places.at(kept)
     if times.offsets is not None and (times.offsets == NO_OFFSET).all():
         times = Times(times.wall)
     times = on_one_clock(places, times, options.timezone)
-    times = times if options.keep_strays else without_strays(places, times)
     note_repeated_hour(places, times)
-    entries, lasts = map(np.asarray, places.columns)
-    rows = stamped[entries]
-    kept = slice(None) if len(entries) == len(stamped) else entries  # A slice copies nothing.
-    said = scan.messages[kept]
-    unread = np.flatnonzero(kinds == UNREAD)
-    messages = Messages(
-        levels=scan.levels[kept],
-        stated=scan.stated[kept],
-        doubts=np.zeros(len(rows), np.uint8),
-        counts=np.ones(len(rows), np.int64),
-        unread_after=np.bincount(np.maximum(rows.searchsorted(unread) - 1, 0), minlength=len(rows)),
-        wordings=scan.wordings.take(kept),
-        numbers=(rows + 1).astype(np.int32),
-        files=np.zeros(len(rows), np.int32),
-        spans=np.stack(
-            [scan.line_starts[rows], said.starts, said.ends, scan.line_starts[lasts + 1] - 1]
-        ).T,
-        file_names=(file.name,),
-        texts=(file.data,),
+    lines = entries.messages.numbers - 1
+    np.add.at(entries.messages.unread_after, np.maximum(lines.searchsorted(unread) - 1, 0), 1)
+    messages = dataclasses.replace(
+        entries.messages, numbers=file.number(lines), file_names=(file.name,)
     )
-    log = message_log(times, messages, {key: own.take(kept) for key, own in scan.names.items()})
-    warnings = (*_losses(file, scan, unread), *places.warnings)
-    order = time_order(times.instants.view(np.int64))
-    return dataclasses.replace(log.take(order), warnings=warnings, source=file.name)
+    warnings = (*_losses(file, unread, lines, messages.doubts), *places.warnings)
+    log = message_log(times, messages, entries.names)
+    log = dataclasses.replace(log, warnings=warnings, source=file.name)
+    log = with_repeats(without_copies(log, rewound_rows(log), "an earlier part of the file"))
+    return log.take(time_order(log.start_instants.view(np.int64)))
 
 
-def _losses(file: TextLog, scan: scanning.Scan, unread: np.ndarray) -> list[str]:
+def _strays(places: Table, times: Times, timed: np.ndarray) -> np.ndarray:
+    """Marks the entries whose times cannot be true."""
+    rows = slice(None) if timed.all() else timed
+    trial = Table(["entry"], [places.columns[0][rows]], np.asarray(places.places)[rows], "line")
+    without_strays(trial, times[rows])
+    strays = timed.copy()
+    strays[np.asarray(trial.columns[0])] = False
+    places.warn(
+        np.flatnonzero(strays), "with a time that cannot be true. Pass --keep_strays if it is"
+    )
+    places.warnings += [] if strays.any() else trial.warnings
+    return strays
+
+
+def _losses(file: TextLog, unread: np.ndarray, lines: np.ndarray, doubts: np.ndarray) -> list[str]:
     """Warnings about what could not be read."""
 
     def counted(lines: np.ndarray, what: str) -> str:
+        first = file.number(lines[:1])[0]
         if len(lines) == 1:
-            return f"1 line (line {lines[0] + 1}) {what}."
-        return f"{len(lines):,} lines (the first at line {lines[0] + 1}) {what}."
+            return f"1 line (line {first}) {what}."
+        return f"{len(lines):,} lines (the first at line {first}) {what}."
 
     warnings = []
     if len(unread):
-        example = _quote(file, scan, unread[0])
+        example = file.quote(unread[0])
         warnings.append(counted(unread, f"could not be read, for lack of a time: {example}"))
-    long = np.flatnonzero(np.diff(scan.line_starts) > LONGEST_LINE)
-    if len(long):
-        warnings.append(counted(long, f"read only up to the limit of {LONGEST_LINE:,} bytes"))
+    for doubt, what in _DOUBTS.items():
+        if len(own := lines[doubts & doubt.value > 0]):
+            warnings.append(counted(own, what))
     try:
         if not file.data.isascii():
             file.data.decode()
     except UnicodeDecodeError as error:
-        line = np.searchsorted(scan.line_starts, error.start, side="right")
+        line = file.number(np.array([file.data.count(b"\n", 0, error.start)]))[0]
         warnings.append(
             f"Some bytes are not UTF-8 (the first at line {line}), and are shown as \ufffd. If the "
             "whole file has another encoding, name it with --encoding."
         )
     return warnings
-
-
-def _quote(file: TextLog, scan: scanning.Scan, line: int) -> str:
-    start, end = scan.line_starts[line : line + 2]
-    return quoted(file.data[start : min(end - 1, start + 400)].decode(errors="replace"))

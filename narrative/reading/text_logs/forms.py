@@ -7,18 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from narrative.reading.text_logs.layout import Layout
-from narrative.reading.text_logs.lines import NOWHERE, Line, Span
+from narrative.reading.text_logs.lines import NOWHERE, UNTIMED, Line, Span
+from narrative.reading.text_logs.parsing import parse
 from narrative.reading.text_logs.skeletons import LONGEST_LINE, REMEMBERED_BYTES, Skeletons, blocks
 
 _TO_SHAPE = bytes.maketrans(b"0123456789", b"1" * 10)
-
-# What a line without a time is. Entries have numbers from 0.
-BLANK, CONTINUED, UNREAD = -1, -2, -3
-_BLANK = re.compile(rb"\s*$|-- .* --\r?$|-{9} (beginning of|switch to) ")  # journalctl's, logcat's
-_CONTINUED = re.compile(
-    rb"\s|[\]})]|at |Caused by|Traceback|During handling|The above exception|goroutine |\.\.\."
-    rb"|[\w.$]{0,200}?(Error|Exception|Throwable|Interrupt|Exit|Timeout)\w*+(:|\r?$)"
-)
 _DIGIT = re.compile(rb"\d")
 STAMP, MESSAGE, SOURCE, HOST, *CODES = _FIELDS = range(7)  # the spans of a `Line`
 
@@ -29,6 +22,9 @@ class _Meaning(NamedTuple):
     wording: str
     level: int
     stated: bool
+    doubt: int
+    wrap: int
+    kind: int
     names: tuple[str, ...]  # the source and the host, or "" where a digit may tell lines apart
 
 
@@ -42,16 +38,19 @@ class Parser:
         self._text = b""  # the block at hand
         self._forget()
 
-    def parse(self, line: bytes) -> Line | None:
-        return self._layout.parse(line[:LONGEST_LINE].decode("latin-1").rstrip())
+    def parse(self, line: bytes) -> Line:
+        return parse(line[:LONGEST_LINE].rstrip().decode("latin-1"), self._layout)
 
     def meaning(self, line: Line, names: tuple[str, ...]) -> int:
-        return self.meanings.setdefault(_Meaning(*line[:3], names), len(self.meanings))
+        return self.meanings.setdefault(_Meaning(*line[:3], *line[10:], names), len(self.meanings))
 
     def lines(self, text: bytes) -> tuple[np.ndarray, np.ndarray]:
-        """Each line's kind, and its spans from its own start, of shape (fields, 2, lines)."""
-        kinds, spans = zip(*(self._block(text, *block) for block in blocks(text)), strict=True)
-        return np.concatenate(kinds), np.concatenate(spans, axis=2)
+        """Each line's meaning, and its spans from its own start, of shape (fields, 2, lines).
+
+        The meaning's bits are inverted where the line should have had a time, and has none.
+        """
+        meanings, spans = zip(*(self._block(text, *block) for block in blocks(text)), strict=True)
+        return np.concatenate(meanings), np.concatenate(spans, axis=2)
 
     def _block(self, text: bytes, start: int, block: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         if self._bytes > REMEMBERED_BYTES:
@@ -61,17 +60,17 @@ class Parser:
         self._text = text[start : start + len(block)]
         forms = self._forms(skeletons.lines, np.arange(len(edges) - 1), edges, skeletons)
         # One damaged stamp must not speak for the sound ones that share its skeleton.
-        doubtful = np.flatnonzero(self._kinds[forms] == UNREAD)
+        doubtful = np.flatnonzero(self._meanings[forms] < 0)
         if len(doubtful):
             lines = (self._text[edges[row] : edges[row + 1]] for row in doubtful.tolist())
             shapes = [line.translate(_TO_SHAPE) for line in lines]
             forms[doubtful] = self._forms(shapes, doubtful, edges, skeletons)
         anchors = skeletons.anchors[self._anchors[..., forms] + skeletons.firsts[:-1]] - edges[:-1]
-        return self._kinds[forms], (anchors + self._distances[..., forms]).astype(np.int32)
+        return self._meanings[forms], (anchors + self._distances[..., forms]).astype(np.int32)
 
     def _forget(self) -> None:
         self._known: dict[bytes, int] = {}
-        self._kinds = np.zeros(0, np.int32)
+        self._meanings = np.zeros(0, np.int32)
         self._anchors = self._distances = np.zeros((len(_FIELDS), 2, 0), np.int32)
         self._bytes = 0
 
@@ -92,16 +91,16 @@ class Parser:
         forms[unknown] = [known[keys[index]] for index in unknown]
         parsed = rows[fresh]
         ranges = zip(edges[parsed].tolist(), edges[parsed + 1].tolist(), strict=True)
-        kinds, spans = zip(*(self._form(self._text[a : b - 1]) for a, b in ranges), strict=True)
-        if len(known) > len(self._kinds):
-            self._kinds = np.pad(self._kinds, (0, len(known)))
+        meanings, spans = zip(*(self._form(self._text[a : b - 1]) for a, b in ranges), strict=True)
+        if len(known) > len(self._meanings):
+            self._meanings = np.pad(self._meanings, (0, len(known)))
             self._anchors, self._distances = (
                 np.pad(table, ((0, 0), (0, 0), (0, len(known))))
                 for table in (self._anchors, self._distances)
             )
         added, places = slice(first, len(known)), np.array(spans)
         self.fields.update(np.flatnonzero(places.any(axis=(0, 2))).tolist())
-        self._kinds[added] = kinds
+        self._meanings[added] = meanings
         self._anchors[..., added], self._distances[..., added] = (
             table.transpose(1, 2, 0) for table in block.anchored(parsed, places)
         )
@@ -109,10 +108,6 @@ class Parser:
 
     def _form(self, text: bytes) -> tuple[int, list[Span]]:
         line = self.parse(text)
-        if line is None or line.continues:
-            continued = line or _CONTINUED.match(text)
-            kind = BLANK if _BLANK.match(text) else CONTINUED if continued else UNREAD
-            return kind, [NOWHERE] * len(_FIELDS)
         spans, names = list(line[3:10]), []
         for field in (SOURCE, HOST):
             name = text[slice(*spans[field])]
@@ -121,4 +116,5 @@ class Parser:
             else:
                 spans[field] = NOWHERE
             names.append(name.decode(errors="replace"))
-        return self.meaning(line, tuple(names)), spans
+        meaning = self.meaning(line, tuple(names))
+        return ~meaning if line.kind == UNTIMED and not self._layout.wrapped else meaning, spans

@@ -7,6 +7,7 @@ import numpy as np
 
 from narrative.data.log import Categories, EventLog, Messages
 from narrative.errors import InputError
+from narrative.reading.text_logs.overlaps import copied_rows, without_copies
 from narrative.reading.text_logs.templates import group
 from narrative.reading.values.table import Times
 
@@ -49,6 +50,7 @@ def _concatenated(logs: Sequence[EventLog]) -> EventLog:
     _check_alike(logs)
     # Oldest first, so that lines of one second that straddle a rotation keep their order.
     logs = sorted(logs, key=lambda log: (log.start_instants[0], log.start_instants[-1]))
+    logs = [_without_overlaps(log, logs[:index]) for index, log in enumerate(logs)]
 
     def column(name: str) -> np.ndarray | None:
         parts = [getattr(log, name) for log in logs]
@@ -56,12 +58,7 @@ def _concatenated(logs: Sequence[EventLog]) -> EventLog:
 
     labels = stacked([Categories(log.labels, log.label_names) for log in logs])
     subjects = stacked([Categories(log.subjects, log.subject_names) for log in logs])
-    attributes = {
-        name: stacked(
-            [log.attributes.get(name, Categories(np.full(len(log), -1), ())) for log in logs]
-        )
-        for name in dict.fromkeys(name for log in logs for name in log.attributes)
-    }
+    attributes = stacked_names([log.attributes for log in logs], list(map(len, logs)))
     parts = [log.messages for log in logs if log.messages]
     return dataclasses.replace(
         logs[-1],
@@ -71,7 +68,7 @@ def _concatenated(logs: Sequence[EventLog]) -> EventLog:
         subjects=subjects.codes,
         subject_names=subjects.names,
         attributes=attributes,
-        messages=_messages(parts) if parts else None,
+        messages=stacked_messages(parts) if parts else None,
         warnings=tuple(
             f"{log.source}: {warning}" if log.source else warning
             for log in logs
@@ -79,6 +76,12 @@ def _concatenated(logs: Sequence[EventLog]) -> EventLog:
         ),
         source="",
     ).in_order()
+
+
+def _without_overlaps(log: EventLog, earlier: Sequence[EventLog]) -> EventLog:
+    copies = {other.source: copied_rows(other, log) for other in earlier}
+    originals = " and ".join(name for name, rows in copies.items() if len(rows))
+    return without_copies(log, np.concatenate([np.zeros(0, int), *copies.values()]), originals)
 
 
 def _check_alike(logs: Sequence[EventLog]) -> None:
@@ -104,7 +107,18 @@ def stacked(parts: Sequence[Categories]) -> Categories:
     return Categories(np.concatenate(codes), tuple(known))
 
 
-def _messages(parts: Sequence[Messages]) -> Messages:
+def stacked_names(
+    parts: Sequence[Mapping[str, Categories]], sizes: Sequence[int]
+) -> dict[str, Categories]:
+    """Each named column of several parts as one. It is empty in the parts that lack it."""
+    empty = [Categories(np.full(size, -1), ()) for size in sizes]
+    return {
+        name: stacked([part.get(name, none) for part, none in zip(parts, empty, strict=True)])
+        for name in dict.fromkeys(name for part in parts for name in part)
+    }
+
+
+def stacked_messages(parts: Sequence[Messages]) -> Messages:
     firsts = np.cumsum([0, *(len(part.texts) for part in parts)], dtype=np.int32)
     arrays = {name: [getattr(part, name) for part in parts] for name in Messages.ARRAYS}
     arrays["files"] = [part.files + firsts[i] for i, part in enumerate(parts)]

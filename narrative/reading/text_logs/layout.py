@@ -10,23 +10,14 @@ import dataclasses
 import re
 from collections.abc import Callable, Sequence
 
-from narrative.data.log import Level
 from narrative.reading.text_logs import levels
-from narrative.reading.text_logs.lines import (
-    NOWHERE,
-    Line,
-    Span,
-    as_text,
-    level_of_status,
-    request_wording,
-    version_in,
-)
-from narrative.reading.text_logs.records import parse_record
-from narrative.reading.text_logs.skeletons import LONGEST_MESSAGE, wording_of
+from narrative.reading.text_logs.lines import NOWHERE, Span
+from narrative.reading.text_logs.requests import COMMON_LOG
 from narrative.reading.text_logs.stamps import HEAD, find_clock, find_stamp, stamp_end
 
 _MOST_LINES = 0.6  # a field belongs to the layout if this share of the lines has it
 _SOME_LINES = 0.05  # a stamp's place in the line is believed if this share has it there
+_PLACES, _LINES_A_PLACE, _SAMPLE_BYTES = 8, 25, 1 << 16
 _TRIAL_LINES = 70
 _WORDS_BEFORE_LEVEL = 8
 
@@ -39,7 +30,7 @@ _LEVEL_FIELDS = (
     _compiled(r"(?<=\d)(?: ++\d++){0,2} ++(?P<level>[VDIWEFA])[ /]"),  # Android
     _compiled(levels.UPPER_NAME),
     _compiled(levels.SET_OFF_NAME),
-    _compiled(rf"(?<=[\d\]Z])([ -])(?P<level>(?i:{'|'.join(levels.NAMED)}))(?=\1)"),
+    _compiled(rf"(?<=[\d\]Z])([ -]){levels.ANY_CASE_NAME}(?=\1)"),
 )
 _BRACKETS = r"\[(?:[^\[\]]++|\[[^\[\]]*+\])*+\]"
 _GAP = r"(?:[\s|,;:]|-++(?=[\s:]|(?<!\s-)\D)|\](?!\S))*+"
@@ -60,18 +51,8 @@ _SOURCES = (
     _compiled(r"(?<=:)(?P<source>[\w.]++):"),
 )
 _NAMED_BEFORE_LEVEL = _compiled(r"(?<![\w.-])[A-Za-z_]\w*+(?:\.\w++)*+(?=[\s|,;:.-]*+$)")
-_PRIORITY = _compiled(r"<(\d{1,3})>")
-_RFC_5424 = _compiled(
-    r" (?P<host>\S++) (?P<source>\S++) \S++ \S++ "
-    r'(?:-|(?:\[(?:[^\]"]++|"(?:[^"\\]|\\.)*+")*+\])++)(?: (?:\xef\xbb\xbf)?|$)'
-)
-_REQUEST = _compiled(
-    r'\] (?:\S++ )?"(?P<message>(?:(?P<method>[A-Z]{3,9}) (?P<target>[^\s"]++))?(?:[^"\\]++|\\.)*+'
-    r'" (?P<status>[1-5]\d\d))\b'
-)
-_LOGFMT = _compiled(r'\s*+[\w.@]++=(?:"(?:[^"\\]|\\.)*+"|\S*+) ++[\w.@]++=')
-_LOGFMT_KEY = _compiled(r"(?<!\S)(?:level|lvl|msg|message|method)=")
-_FRAME = _compiled(r"(?:(?<=\s)\s|\t|#011)\s*+(?:at [\w$.<>/]++\(|\.\.\. \d++ more)|\s?Caused by: ")
+# Before a record may stand Compose's or kubectl's name for a container, or rsyslog's cookie.
+JSON = _compiled(r'(?:[\w.-]++ ++\| |\[pod/\S++ |@cee: ?)?(?=\{ ?")')
 
 
 @dataclasses.dataclass(frozen=True)
@@ -82,21 +63,31 @@ class Layout:
     level: re.Pattern[str] | None = None
     source: re.Pattern[str] | None = None
     find: Callable[[str], Span | None] = find_stamp
+    columns: tuple[tuple[str, ...], ...] = ()  # those that each "#Fields:" of a W3C log names
+    wrapped: bool = False  # the lines came in wrappers, which give their times
 
     @classmethod
-    def of(cls, sample: Sequence[str]) -> "Layout":
+    def of(cls, sample: Sequence[str], *, wrapped: bool = False) -> "Layout":
         # Log4j 2 and Logback write no date by default. Without a level, that might be any list.
         clocks = sum(find_clock(line) is not None for line in sample)
-        if clocks and clocks > sum(find_stamp(line, 0, 40) is not None for line in sample):
-            undated = cls._learned(sample, find_clock)
-            if undated.level:
-                return undated
-        return cls._learned(sample, find_stamp)
+        undated = clocks and clocks > sum(find_stamp(line, 0, 40) is not None for line in sample)
+        layout = cls._learned(sample, find_clock) if undated else cls()
+        layout = layout if layout.level else cls._learned(sample, find_stamp)
+        headers = (tuple(line.split()[1:]) for line in sample if line.startswith("#Fields:"))
+        return dataclasses.replace(layout, columns=tuple(dict.fromkeys(headers)), wrapped=wrapped)
+
+    @property
+    def is_syslog(self) -> bool:
+        return self.source is _SOURCES[1]
+
+    @property
+    def is_android(self) -> bool:
+        return self.level is _LEVEL_FIELDS[0]
 
     @classmethod
     def _learned(cls, sample: Sequence[str], find: Callable[[str], Span | None]) -> "Layout":
         stamped = [
-            (line, stamp) for line in sample if not line.startswith("{") and (stamp := find(line))
+            (line, stamp) for line in sample if not JSON.match(line) and (stamp := find(line))
         ]
         leads = collections.Counter(_lead(line, stamp) for line, stamp in stamped)
         usual = (
@@ -106,14 +97,14 @@ class Layout:
         stamped = [
             (line, stamp)
             for line, stamp in stamped
-            if layout._believes(line, stamp) and not _REQUEST.match(line, stamp[1])
+            if layout.believes(line, stamp) and not COMMON_LOG.match(line, stamp[1])
         ]
         stamped = stamped[:: len(stamped) // _TRIAL_LINES + 1]
         for field, patterns in (("level", _LEVEL_FIELDS), ("source", _SOURCES)):
             trials = [dataclasses.replace(layout, **{field: pattern}) for pattern in patterns]  # type: ignore[arg-type]
             counts = [
                 sum(
-                    trial._header(line, stamp)[field == "source"] is not None
+                    trial.header(line, stamp)[field == "source"] is not None
                     for line, stamp in stamped
                 )
                 for trial in trials
@@ -122,51 +113,15 @@ class Layout:
                 layout = trials[counts.index(max(counts))]
         return layout
 
-    def parse(self, line: str) -> Line | None:
-        """What a line holds, or None if it has no time of its own."""
-        if line.startswith("{") or _LOGFMT.match(line, 0, HEAD):
-            return parse_record(line)
-        stamp = self.find(line)
-        if stamp is None:
-            return None
-        if request := _REQUEST.match(line, stamp[1]):
-            return _request_line(request, stamp)
-        if not self._believes(line, stamp):
-            return None
-        if _LOGFMT.match(line, stamp[1], HEAD) and _LOGFMT_KEY.search(line, stamp[1]):
-            return parse_record(line, stamp[1], stamp)
-        return self._plain_line(line, stamp)
-
-    def _believes(self, line: str, stamp: Span) -> bool:
+    def believes(self, line: str, stamp: Span) -> bool:
         """Whether a stamp opens an entry, and is not one that a continued line mentions."""
+        if self.wrapped and not self.level:
+            return has_header(line, stamp)
         lead = _lead(line, stamp)
-        return lead == 0 or (0 < self.lead >= lead - 1 and not line[0].isspace())
+        usual = 0 < self.lead >= lead - 1 and not line[0].isspace()
+        return lead == 0 or usual or COMMON_LOG.match(line, stamp[1]) is not None
 
-    def _plain_line(self, line: str, stamp: Span) -> Line:
-        priority = _PRIORITY.match(line)
-        named, source, start = self._header(line, stamp)
-        if priority and line.startswith("1 ", priority.end()):
-            source = _RFC_5424.match(line, stamp[1])
-            named, start = None, source.end() if source else stamp[1]
-        continues = bool(source and _FRAME.match(line, source.end(), source.end() + HEAD))
-        wording = wording_of(as_text(line[start : start + LONGEST_MESSAGE]))
-        code = NOWHERE
-        level: Level | None = None
-        if priority:
-            level, code = levels.level_of_priority(int(priority[1])), priority.span(1)
-        elif line[stamp[0]] in "IWEF" and line[stamp[0] + 1].isdigit():  # glog
-            level, code = levels.level_named(line[stamp[0]]), (stamp[0], stamp[0] + 1)
-        elif named:
-            level, code = levels.level_named(named["level"]), named.span("level")
-            if not (line[max(code[0] - 1, 0)] == "-" or line.startswith("-", code[1])):
-                code = NOWHERE  # Only a dash can join it to a number, and so hide it.
-        level, stated = levels.level_within(wording) if level is None else (level, True)
-        names = _names(line, stamp, named, source)
-        return Line(
-            wording, level, stated, stamp, (start, len(line)), *names, code, continues=continues
-        )
-
-    def _header(
+    def header(
         self, line: str, stamp: Span
     ) -> tuple[re.Match[str] | None, re.Match[str] | None, int]:
         """The level's field, the source's field, and where the message starts."""
@@ -184,6 +139,21 @@ class Layout:
         while line.startswith((" ", "\t"), position, end):
             position += 1
         return named, source, position
+
+
+def sample_lines(data: bytes) -> list[str]:
+    """The first lines, and some from each of several other places, as `Layout` takes them."""
+    lines: list[bytes] = []
+    end = 0
+    for place in range(_PLACES):
+        start = max(data.rfind(b"\n", 0, place * len(data) // _PLACES) + 1, end)
+        some = data[start : start + _SAMPLE_BYTES].split(b"\n", _LINES_A_PLACE)
+        some = some[:-1] or some
+        end = start + sum(map(len, some)) + len(some)
+        lines += some
+    if data.startswith(b"#"):
+        lines += dict.fromkeys(re.findall(rb"#Fields:.*", data))
+    return [line.rstrip().decode("latin-1") for line in lines if line.strip()]
 
 
 def _lead(line: str, stamp: Span) -> int:
@@ -218,24 +188,21 @@ def _past_asides(line: str, position: int, end: int) -> int:
     return position
 
 
-def _names(
+def names_in(
     line: str, stamp: Span, named: re.Match[str] | None, source: re.Match[str] | None
 ) -> tuple[Span, Span]:
     """The source and the host."""
     if source:
-        return source.span("source"), source.span(
-            "host"
-        ) if "host" in source.re.groupindex else NOWHERE
+        spans = {name: max(source.span(name), NOWHERE) for name in source.re.groupindex}
+        return spans["source"], spans.get("host", NOWHERE)
     before = named and _NAMED_BEFORE_LEVEL.search(line, stamp[1], named.start())
     return before.span() if before else NOWHERE, NOWHERE
 
 
-def _request_line(request: re.Match[str], stamp: Span) -> Line:
-    status = request["status"]
-    wording = request_wording(request["method"] or "-", as_text(request["target"] or "-"), status)
-    level = level_of_status(status)
-    message = request.start("message") - 1, request.end("message")
-    version = version_in(request.string, message)
-    return Line(
-        wording, level, True, stamp, message, status=request.span("status"), version=version
-    )
+def has_header(message: str, stamp: Span) -> bool:
+    """Whether a stamp is in a header of the message's own, and not just mentioned in it."""
+    lead = _lead(message, stamp)
+    if lead == 0 and not message[slice(*stamp)].isdigit():
+        return True
+    levelled = lead <= 2 and any(_level_field(one, message, stamp) for one in _LEVEL_FIELDS[1:3])
+    return levelled or COMMON_LOG.match(message, stamp[1]) is not None

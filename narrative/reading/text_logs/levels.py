@@ -5,7 +5,7 @@ import re
 from narrative.data.log import Level
 
 _NAMES = {
-    Level.DEBUG: "trace trace1 debug debug1 debug2 debug3 dbg trc vrb verbose fine finer finest",
+    Level.DEBUG: "trace debug dbg trc vrb verbose silly fine finer finest",
     Level.INFO: "info inf information informational notice note log config success",
     Level.WARNING: "warn warning wrn",
     Level.ERROR: "error err eror severe fail failure exception",
@@ -15,16 +15,31 @@ NAMED = {name: level for level, names in _NAMES.items() for name in names.split(
 _LETTERS = dict(zip("vdiwefa", map(Level, (0, 0, 1, 2, 3, 4, 4)), strict=True))
 _SYSLOG = tuple(map(Level, (4, 4, 4, 3, 2, 1, 1, 0)))  # RFC 5424's severities 0 to 7
 
-_ANY = "|".join(sorted(NAMED, key=len, reverse=True))
-UPPER_NAME = rf"(?<![\w/=])(?<![a-zA-Z]-)(?P<level>{_ANY.upper()})(?![\w=]|[-.][a-z]++[-.\]])"
+_ANY = "|".join([r"(?:TRACE|DEBUG)\d", *sorted(map(str.upper, NAMED), key=len, reverse=True)])
+_PLAIN_WORDS = "(?!config|log|note|success|fine)"  # as likely to open a message as to be its level
+UPPER_NAME = rf"(?<![\w/=])(?<![a-zA-Z]-)(?P<level>{_ANY})(?![\w=]|[-.][a-z]++[-.\]])"
 # In lower case, a level's name is also a plain word, so it must be set off from the message.
+_FACILITY = r"(?:(?<=daemon\.)|(?<=local\d\.)|(?<=(?:kern|user|mail|auth|cron|priv|slog)\.))"
 SET_OFF_NAME = (
-    rf"(?<![\w/-])(?P<level>(?i:{_ANY}))(?= *+[\]>|\t]|[:,;]|  | - | \[|(?<=\.err) |(?<=\.info) )"
+    rf"(?<![\w/-])(?P<level>(?i:{_ANY})(?= *+[\]>|\t]|[:,;]|  | - | \[)"
+    rf"|{_FACILITY}(?i:{_ANY})(?= ))"
 )
-_WITHIN_MESSAGE = re.compile(
-    rf"\b(?:level|lvl|severity|at(?==))\"?[=:] ?\"?(?i:({_ANY}))\b|[\[<](?i:({_ANY}))[\]>]"
-    rf"|^(?:[^\s:]++: )?(?i:({_ANY})):|^(?:[\d\[(][^ ]*+ ){{0,3}}({_ANY.upper()})\b(?![=-])",
+ANY_CASE_NAME = rf"(?P<level>(?i:{_ANY}))"
+_BRACKETED = rf"[\[<] ?({_ANY}|(?i:{_PLAIN_WORDS}(?:{_ANY}))) ?[\]>]"
+OPENING = re.compile(
+    rf"(?:[\d\[(][^ ]*+ ){{0,3}}?(?:{_BRACKETED}|({_ANY})\b(?![=-]))"
+    rf"|(?:[^\s:]++: )??(?i:{_PLAIN_WORDS}({_ANY})):",
     re.ASCII,
+)
+_WITHIN = re.compile(
+    rf"\b(?:level|lvl|severity|at(?==))\"?[=:] ?\"?(?i:({_ANY}))\b|{_BRACKETED}", re.ASCII
+)
+# The last words of a program, as the runtimes of Go, PHP, Python, Java, Rust, C++ and .NET and the
+# shell write them.
+_CRASH = re.compile(
+    r"(?:PHP |# A )?[Ff]atal (?:Python )?error\b|Exception in thread \"main\"|terminate called"
+    r"|thread 'main'(?: \(0\))? panicked|Unhandled [Ee]xception[.:]|Segmentation fault|Killed$"
+    r"|.*\(core dumped\)"
 )
 _GRAVE = re.compile(r"kernel panic|out of memory|oom-kill|outofmemoryerror")
 FAILURE = re.compile(
@@ -39,16 +54,13 @@ _NO_FAILURE = re.compile(
 
 
 def level_named(name: str) -> Level | None:
-    """The level of a word, of Android's or glog's letter, or of a syslog or Bunyan number.
+    """The level of a word, with any number after it, or of Android's or glog's letter.
 
-    >>> [level_named(name).name for name in ("Severe", "W", "2", "50")]
-    ['ERROR', 'WARNING', 'FATAL', 'ERROR']
+    >>> [level_named(name).name for name in ("Severe", "W", "trace3", "ERROR+2")]
+    ['ERROR', 'WARNING', 'DEBUG', 'ERROR']
     """
     name = name.strip().lower()
-    if name.isascii() and name.isdigit() and len(name) <= 2:
-        number = int(name)
-        return _SYSLOG[number] if number < 8 else Level(min(max(number // 10 - 2, 0), 4))
-    return NAMED.get(name, _LETTERS.get(name))
+    return NAMED.get(name.rstrip("0123456789+-"), _LETTERS.get(name))
 
 
 def level_of_priority(priority: int) -> Level:
@@ -56,12 +68,19 @@ def level_of_priority(priority: int) -> Level:
     return _SYSLOG[priority % 8]
 
 
-def level_within(wording: str) -> tuple[Level, bool]:
-    """The level of a message that has no field for one, and whether the message names it."""
+def level_within(wording: str, carried: Level | None = None) -> tuple[Level, bool]:
+    """The level of a message, and whether it is named rather than judged by the words.
+
+    `carried` is the level that its wrapper gives it, which yields to one that opens the message.
+    """
     head = wording[:200]
-    named = _WITHIN_MESSAGE.search(head)
+    if _CRASH.match(head):
+        return Level.FATAL, True
+    named = OPENING.match(head) or (carried is None and _WITHIN.search(head))
     if named and named.lastindex:
-        return NAMED[named[named.lastindex].lower()], True
+        return NAMED[named[named.lastindex].lower().rstrip("0123456789")], True
+    if carried is not None:
+        return carried, True
     lowered = head.lower()
     if _GRAVE.search(lowered):
         return Level.FATAL, False

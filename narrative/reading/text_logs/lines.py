@@ -16,6 +16,17 @@ _VERSION = re.compile(r"/(v\d)\\?/")
 _HOST = re.compile(r"^\w++://[^/]*+")
 
 
+# What a line is. A trace opens a stack trace, and a frame is surely inside one.
+TIMED, UNTIMED, TRACE, FRAME, CONTINUED, BLANK = range(6)
+# How a line holds its message: bits of `Line.wrap`.
+WRAPS = 1  # the message is read as a log line too
+CARRIES = 2  # the line only delivers its message, so its level yields to the message's own
+ESCAPED = 4  # the message is a quoted string
+PARTIAL = 8  # the stream's next message is the rest of this one
+STDERR = 16
+CONTINUES = 32  # the message looks like the rest of an entry
+
+
 class Line(NamedTuple):
     wording: str
     level: Level
@@ -28,7 +39,9 @@ class Line(NamedTuple):
     level_code: Span = NOWHERE
     status: Span = NOWHERE
     version: Span = NOWHERE  # the v2 of a route
-    continues: bool = False  # a frame of a stack trace, under a header of its own
+    doubt: int = 0  # a `Doubt`
+    wrap: int = 0
+    kind: int = TIMED
 
 
 def as_text(latin: str) -> str:

@@ -6,13 +6,13 @@ import re
 
 from narrative.files import decoded
 from narrative.reading.text_logs import records
-from narrative.reading.text_logs.layout import Layout
-from narrative.reading.text_logs.lines import NOWHERE, REQUEST_MARK, Line
+from narrative.reading.text_logs.layout import JSON, Layout
+from narrative.reading.text_logs.lines import NOWHERE, REQUEST_MARK, TIMED, WRAPS, Line
+from narrative.reading.text_logs.parsing import parse
+from narrative.reading.text_logs.spelling import is_otlp
 from narrative.reading.values import conventions
 from narrative.reading.values.options import Options
 
-_PLACES, _LINES_A_PLACE, _SAMPLE_BYTES = 8, 25, 1 << 16
-_COLOUR = re.compile(rb"\x1b\[[0-9;]{0,20}[mK]")
 _SENSOR_STATE = re.compile(r"\S++ (ON|OFF|OPEN|CLOSED?|PRESENT|ABSENT|[-0.]++)( |$)", re.IGNORECASE)
 _DOCUMENT = re.compile(
     r'\s*(<(\?xml|!DOCTYPE|!--|html|(\w+:)?log\b)|\[\s*([\[{"]|$)|\{\s*$|\{"[^"]*+": ?\[|```)',
@@ -34,28 +34,13 @@ class Verdict(enum.Enum):
 
 
 def log_text(data: bytes, encoding: str | None) -> bytes:
-    """The file in UTF-8, without colour codes. Bad bytes stay, and spoil only their own word."""
+    """The file in UTF-8. Bad bytes stay, and spoil only their own word."""
     if encoding or data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         data = decoded(data, encoding)[0].encode()
     data = data.removeprefix(codecs.BOM_UTF8).replace(b"\0", b" ")
-    if b"\x1b" in data:
-        data = _COLOUR.sub(b"", data)
     if b"\n" not in data:
         data = data.replace(b"\r", b"\n")
     return data if data.endswith(b"\n") else data + b"\n"
-
-
-def sample_lines(data: bytes) -> list[str]:
-    """The first lines, and some from each of several other places, as `Layout` takes them."""
-    lines: list[bytes] = []
-    end = 0
-    for place in range(_PLACES):
-        start = max(data.rfind(b"\n", 0, place * len(data) // _PLACES) + 1, end)
-        some = data[start : start + _SAMPLE_BYTES].split(b"\n", _LINES_A_PLACE)
-        some = some[:-1] or some
-        end = start + sum(map(len, some)) + len(some)
-        lines += some
-    return [line.decode("latin-1").rstrip() for line in lines if line.strip()]
 
 
 def is_plainly_a_table(data: bytes, options: Options) -> bool:
@@ -66,15 +51,17 @@ def is_plainly_a_table(data: bytes, options: Options) -> bool:
         flagged
         or data.startswith(_PACKED_TABLES)
         or _names_a_time(first)
-        or bool(_DOCUMENT.match(first))
+        or (bool(_DOCUMENT.match(first)) and not is_otlp(data))
     )
 
 
 def judge(sample: list[str], layout: Layout) -> Verdict:
     if not sample or _DOCUMENT.match(sample[0]):
         return Verdict.TABLE
-    parsed = [(text, line) for text in sample if (line := layout.parse(text))]
+    parsed = [(text, line) for text in sample if (line := parse(text, layout)).kind == TIMED]
     unindented = sum(not text[0].isspace() for text in sample)
+    if parsed and layout.columns:
+        return Verdict.LOG
     if not parsed or len(parsed) * 5 < unindented or _has_header(sample, parsed[0][0]):
         return Verdict.TABLE
     verdicts = [_judge_line(text, line, layout) for text, line in parsed]
@@ -108,8 +95,10 @@ def _names_a_time(line: str) -> bool:
 def _judge_line(text: str, line: Line, layout: Layout) -> Verdict:
     if REQUEST_MARK in line.wording:
         return Verdict.LOG
-    if text.startswith("{"):
-        return _judge_record(text)
+    if record := JSON.match(text):
+        return _judge_record(text[record.end() :])
+    if line.wrap & WRAPS:
+        return Verdict.LOG
     if text[: line.stamp[0]].rstrip('"').endswith("="):  # logfmt
         return Verdict.LOG if line.stated or "msg=" in text else Verdict.PERHAPS
     after = text[line.stamp[1] : line.stamp[1] + 2]
@@ -132,9 +121,11 @@ def _judge_line(text: str, line: Line, layout: Layout) -> Verdict:
 
 def _judge_record(text: str) -> Verdict:
     fields = records.fields_of(text)
-    level, _ = records.stated_level(text, fields)
+    level, unknown = records.stated_level(text, fields)
     if records.first_of(fields, records.MESSAGE_KEYS) == NOWHERE or "activity" in fields:
         return Verdict.TABLE
-    if level is not None or "realtimetimestamp" in fields or "stream" in fields or "@mt" in text:
+    if level is not None or (unknown != NOWHERE and "priority" not in fields):
+        return Verdict.LOG
+    if "realtimetimestamp" in fields or "stream" in fields or "@mt" in text:
         return Verdict.LOG
     return Verdict.PERHAPS

@@ -1,11 +1,11 @@
-"""From a file's text to arrays with a row for each entry."""
+"""From a text to arrays with a row for each line."""
 
 import dataclasses
 
 import numpy as np
 
 from narrative.data.log import Categories
-from narrative.reading.text_logs.forms import CODES, HOST, MESSAGE, SOURCE, STAMP, UNREAD, Parser
+from narrative.reading.text_logs.forms import CODES, HOST, MESSAGE, SOURCE, STAMP, Parser
 from narrative.reading.text_logs.layout import Layout
 from narrative.reading.text_logs.skeletons import first_of_each_shape
 from narrative.reading.values.cells import Cells
@@ -13,15 +13,17 @@ from narrative.reading.values.cells import Cells
 
 @dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
 class Scan:
-    """A file's lines. Those with a time are its entries, and all but two fields are about them."""
+    """The fields of each line's `Line`."""
 
     line_starts: np.ndarray  # and the end of the text
-    kinds: np.ndarray  # for each line: BLANK, CONTINUED, UNREAD, or 0 or more for an entry
     stamps: Cells
     messages: Cells
     wordings: Categories
     levels: np.ndarray
     stated: np.ndarray
+    doubts: np.ndarray
+    wraps: np.ndarray
+    kinds: np.ndarray
     names: dict[str, Categories]  # "source" and "host", where the lines have them
 
 
@@ -35,18 +37,15 @@ def scan(data: bytes, layout: Layout) -> Scan:
         return parser.lines(b"".join([data[start:end] for start, end in edges]))
 
     is_model = models == np.arange(len(models), dtype=np.int32)
-    kinds, spans = parsed(np.flatnonzero(is_model))
+    found, spans = parsed(np.flatnonzero(is_model))
     shapes = (np.cumsum(is_model, dtype=np.int32) - 1).take(models)
-    if (kinds == UNREAD).any():  # The first of a shape may be damaged where the others are not.
-        rows = np.flatnonzero((kinds.take(shapes) == UNREAD) & ~is_model)
+    if found.min() < 0:  # The first of a shape may be damaged where the others are not.
+        rows = np.flatnonzero((found.take(shapes) < 0) & ~is_model)
         if len(rows):
-            shapes[rows] = np.arange(len(rows)) + len(kinds)
-            more_kinds, more_spans = parsed(rows)
-            kinds, spans = np.append(kinds, more_kinds), np.append(spans, more_spans, axis=2)
-    kind, starts = kinds.take(shapes), line_starts[:-1]
-    meanings = kind.copy()
-    if kinds.min() < 0:
-        shapes, starts, meanings = (own[kind >= 0] for own in (shapes, starts, kind))
+            shapes[rows] = np.arange(len(rows)) + len(found)
+            more, more_spans = parsed(rows)
+            found, spans = np.append(found, more), np.append(spans, more_spans, axis=2)
+    meanings, starts = np.maximum(found, ~found).take(shapes), line_starts[:-1]
     cells = {
         field: Cells(data, *(edges.take(shapes) + starts for edges in spans[field]))
         for field in {STAMP, MESSAGE, *parser.fields}
@@ -57,15 +56,21 @@ def scan(data: bytes, layout: Layout) -> Scan:
     }
     if codes := [cells[field] for field in CODES if field in cells]:
         _tell_apart(meanings, codes, parser, data, starts)
-    levels, stated = (np.array([one[i] for one in parser.meanings], np.int8) for i in (1, 2))
+    # Eight bytes for each meaning, so that one look-up gives a line all of its small fields.
+    small = np.array([(*one[1:6], 0, 0, 0) for one in parser.meanings], np.int8).view(np.int64)
+    levels, stated, doubts, wraps, kinds = (
+        small.take(meanings).view(np.int8).reshape(-1, 8).T[:5].copy()
+    )
     return Scan(
         line_starts=line_starts,
-        kinds=kind,
         stamps=cells[STAMP],
         messages=cells[MESSAGE],
         wordings=Categories.of([one.wording or "-" for one in parser.meanings]).take(meanings),
-        levels=levels.take(meanings),
-        stated=stated.take(meanings) > 0,
+        levels=levels,
+        stated=stated.view(bool),
+        doubts=doubts.view(np.uint8),
+        wraps=wraps,
+        kinds=kinds,
         names={key: own for key, own in names.items() if own.names},
     )
 
@@ -93,7 +98,5 @@ def _tell_apart(
     examples[keys] = coded
     again = meanings[examples]
     for index, start in enumerate(starts[examples].tolist()):
-        text = data[start : data.index(b"\n", start)]
-        if line := parser.parse(text):
-            again[index] = parser.meaning(line, ())
+        again[index] = parser.meaning(parser.parse(data[start : data.index(b"\n", start)]), ())
     meanings[coded] = again[keys]

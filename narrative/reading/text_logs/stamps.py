@@ -6,6 +6,7 @@ import re
 
 import numpy as np
 
+from narrative.data.zones import ABBREVIATIONS, abbreviation_offset
 from narrative.reading.values.cells import Cells, read_digits
 from narrative.reading.values.times import DAY, NO_OFFSET, SECOND
 
@@ -24,9 +25,9 @@ _MONTHS = {
 _MONTH = "(?P<name>{})".format("|".join(map(re.escape, sorted(_MONTHS, key=len, reverse=True))))
 _WEEKDAY = r"(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]{0,6},? "
 _FRACTION = r"(?:(?:\.|,(?=\d{3}))(?P<f>\d{1,9})|:(?P<ms>\d{1,3})(?![\d:]))?"
-ZONE_NAMES = "[ECMP][SD]T|[CEW]ES?T|[BIJK]ST|AE[SD]T|MSK|HKT|SGT"  # too ambiguous to give an offset
+ZONE_NAMES = "|".join(name for name in ABBREVIATIONS if name != "Z")
 _ZONE = (
-    rf"(?: ?(?P<half>[AaPp])[Mm]\b)?(?:(?P<utc>Z| UTC| GMT)\b| (?:{ZONE_NAMES})\b)?"
+    rf"(?: ?(?P<half>[AaPp])[Mm]\b)?(?:(?P<utc>Z| UTC| GMT)\b| (?P<zone>{ZONE_NAMES})\b)?"
     r"(?: ?(?P<sign>[-+])(?P<zh>\d\d)(?::?(?P<zm>\d\d)|(?<! ...))(?![-\w]))?"
 )
 _CLOCK = rf"(?P<H>\d\d?)(?::|\.(?=\d\d\.\d))(?P<M>\d\d?)(?:[:.](?P<S>\d\d?){_FRACTION})?{_ZONE}"
@@ -100,11 +101,14 @@ class Stamps:
     micros: np.ndarray  # since midnight; negative where the stamp is no time
     offsets: np.ndarray  # seconds east of UTC, or NO_OFFSET
     unordered: np.ndarray
+    zones: list[tuple[str, slice | np.ndarray]]  # each zone's name, with some rows that have it
 
-    def __getitem__(self, rows: np.ndarray) -> "Stamps":
-        return Stamps(
-            self.dates[:, rows], self.micros[rows], self.offsets[rows], self.unordered[rows]
-        )
+    def resolve_zones(self, timezone: str | None) -> None:
+        """Gives offsets for the zones' names. On a few lines only, such a word is no zone."""
+        named = sum(len(self.offsets[rows]) for _, rows in self.zones)
+        if named and named >= np.count_nonzero(self.offsets == NO_OFFSET) / 2:
+            for name, rows in self.zones:
+                self.offsets[rows] = abbreviation_offset(name, timezone)
 
 
 def read_stamps(cells: Cells) -> Stamps:
@@ -114,6 +118,7 @@ def read_stamps(cells: Cells) -> Stamps:
         np.full(size, -1, np.int64),
         np.full(size, NO_OFFSET, np.int32),
         np.zeros(size, bool),
+        [],
     )
     for shape, rows, matrix in cells.shapes():
         if form := _form(shape.decode("latin-1")):
@@ -163,3 +168,5 @@ def _read(form: re.Match[str], matrix: np.ndarray, out: Stamps, rows: slice | np
     if "sign" in written or "utc" in written:
         sign = -1 if written.get("sign") == "-" else 1
         out.offsets[rows] = sign * (number("zh") * 60 + number("zm")) * 60
+    elif "zone" in written:
+        out.zones.append((written["zone"], rows))

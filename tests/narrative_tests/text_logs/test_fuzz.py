@@ -9,7 +9,8 @@ import pytest
 from narrative import InputError, read_log
 from narrative.reading.text_logs import scanning
 from narrative.reading.text_logs.layout import Layout
-from narrative.reading.text_logs.skeletons import Skeletons, wording_of
+from narrative.reading.text_logs.parsing import parse
+from narrative.reading.text_logs.skeletons import Skeletons
 from narrative.reading.text_logs.templates import masked
 from narrative.telling import servers
 from tests.narrative_tests.text_logs.layouts import LAYOUTS, MESSAGE
@@ -60,7 +61,7 @@ def test_parsing_a_skeleton_once_agrees_with_parsing_every_line():
         data = b"\n".join([*lines, b""])
         scan = scanning.scan(data, layout)
         for row, one in enumerate(lines):
-            parsed = layout.parse(one.decode())
+            parsed = parse(one.decode(), layout)
             assert (scan.wordings.name(row), scan.levels[row]) == parsed[:2]
             assert scan.messages.text(row) == one[slice(*parsed.message)].decode()
 
@@ -80,8 +81,8 @@ def test_no_line_takes_more_than_linear_time():
 
     def cost(layout, line):
         start = time.process_time()
-        parsed = layout.parse(line.decode("latin-1"))
-        masked(parsed.wording if parsed else wording_of(line.decode("latin-1")))
+        parsed = parse(line.decode("latin-1"), layout)
+        masked(parsed.wording)
         return time.process_time() - start
 
     for line in LINES:

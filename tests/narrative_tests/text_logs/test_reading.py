@@ -4,11 +4,12 @@ import gzip
 import io
 import json
 import os
+import re
 
 import numpy as np
 import pytest
 
-from narrative import InputError, read_log
+from narrative import InputError, narrate, read_log
 from narrative.data.log import Level
 from narrative.reading import inspect_log
 from narrative.reading.text_logs import skeletons
@@ -157,12 +158,93 @@ def test_ids_with_letters_and_a_damaged_line_in_a_long_log(monkeypatch):
     assert [log.attributes["source"].name(row) for row in (38, 39, 40)] == ["web0", "web1", "app"]
 
 
-def test_an_order_of_dates_that_is_guessed_is_said():
-    line = "{} 10:00:00 ERROR disk full\n"
-    shown = log_of(line.format("01/02/2024") + line.format("02/02/2024"))
-    assert (times(shown)[0][:10], shown.warnings) == ("2024-02-01", ())
-    assert "--date_order" in log_of(line.format("01/02/2024")).warnings[0]
-    assert times(log_of(line.format("01/02/2024"), date_order="mdy"))[0][:10] == "2024-01-02"
+def dated(*days):
+    return "".join(f"{day} 10:00:00 ERROR disk full\n" for day in days)
+
+
+def test_an_order_of_dates_that_changes_the_story_is_asked_for():
+    with pytest.raises(InputError, match="--date_order=mdy or --date_order=dmy"):
+        log_of(dated("01/02/2024", "02/02/2024"))
+    given = log_of(dated("01/02/2024", "02/02/2024"), date_order="mdy")
+    assert (times(given)[0][:10], given.dates_shown) == ("2024-01-02", "whole")
+
+
+@pytest.mark.parametrize(
+    ("days", "first"),
+    [
+        (["12/02/2024", "13/02/2024"], "2024-02-12"),
+        (["11/01/2024", "12/01/2024", "01/02/2024"], "2024-01-11"),  # or time would turn back
+        (["17/06/09", "17/06/10"], "2017-06-09"),
+        (["31/01/24", "01/02/24"], "2024-01-31"),
+    ],
+)
+def test_an_order_that_the_dates_show_is_taken(days, first):
+    log = log_of(dated(*days))
+    assert (times(log)[0][:10], log.warnings, log.dates_shown) == (first, (), "whole")
+
+
+def test_another_file_may_show_the_order(tmp_path):
+    (tmp_path / "a").write_text(dated("01/02/2024", "02/02/2024"))
+    (tmp_path / "b").write_text(dated("31/01/2024"))
+    assert times(read_log([tmp_path / "a", tmp_path / "b"]))[-1][:10] == "2024-02-02"
+
+
+def test_no_more_of_a_date_is_written_than_the_file_shows():
+    one_day = log_of(dated("01/02/2024", "01/02/2024"))
+    assert "--date_order" in one_day.warnings[0]
+    assert not re.search("January|February", narrate(one_day)[0].text)
+    assert narrate(log_of(SYSLOG.format("Mar  1 10:00:00")))[0].text.startswith("1 March\n")
+
+
+def test_a_zones_name_is_used_or_asked_about():
+    line = "2024-03-{} 13:40:00 {} [12] FATAL:  no space\n".format
+    assert [time[-6:] for time in times(log_of(line(30, "CET") + line(31, "CEST")))] == [
+        "+01:00",
+        "+02:00",
+    ]
+    with pytest.raises(InputError, match="--timezone=Asia/Shanghai"):
+        log_of(line(12, "CST"))
+    assert times(log_of(line(12, "CST"), timezone="Asia/Shanghai"))[0].endswith("13:40:00+08:00")
+    assert log_of(line(12, "AST") + line(13, "") * 2).start_offsets is None
+
+
+@pytest.mark.parametrize("cuts", [(40, 20), (41, 21), (60, 0), (30, 29), (30, 30)])
+def test_overlapping_exports_are_counted_once(tmp_path, cuts):
+    lines = [f"2024-03-01 10:00:{n // 2:02} INFO app: job {n} done\n" for n in range(60)]
+    parts = "".join(lines[: cuts[0]]), "".join(lines[cuts[1] :])
+    for name, part in zip("ab", parts, strict=True):
+        (tmp_path / name).write_text(part)
+    for log in (read_log([tmp_path / "b", tmp_path / "a"]), log_of("".join(parts))):
+        if cuts != (30, 29) or len(log.messages.file_names) > 1:
+            assert [log.messages.line(row) + "\n" for row in range(len(log))] == lines
+            assert len(log.warnings) == (cuts[0] > cuts[1])
+
+
+def test_two_servers_that_share_some_lines_keep_them(tmp_path):
+    for name in "ab":
+        said = ["up", "tick", f"user {name} left", "tick", "down"]
+        lines = [f"2024-03-01 10:00:0{n} INFO app: {one}\n" for n, one in enumerate(said)]
+        (tmp_path / name).write_text("".join(lines))
+    assert len(read_log([tmp_path / "a", tmp_path / "b"])) == 10
+
+
+@pytest.mark.parametrize(
+    ("crash", "level"),
+    [
+        ("panic: nil map\n\ngoroutine 1 [running]:\nmain.main()\n\t/app/main.go:8 +0x1d", "FATAL"),
+        ('Exception in thread "main" java.lang.Error: x\n\tat a.B.c(B.java:1)', "FATAL"),
+        ("Segmentation fault (core dumped)", "FATAL"),
+        ("2024-13-01 10:00:00 FATAL app: no such month", "FATAL"),
+        ("1970-01-01 00:00:07 FATAL app: clock was reset", "FATAL"),
+        ('Traceback (most recent call last):\n  File "a.py", line 1\nKeyError: 7', "ERROR"),
+        ("SEVERE: could not bind", "ERROR"),
+    ],
+)
+def test_a_crash_belongs_to_the_moment_of_the_line_before(crash, level):
+    line = "2024-03-01 10:0{}:00 INFO app: served\n".format
+    log = log_of(f"{line(0)}{line(1)}{crash}\n{line(2)}")
+    assert (levels(log), log.messages.unread) == (["INFO", "INFO", level, "INFO"], 0)
+    assert (times(log)[2], log.messages.entry(2)) == ("2024-03-01T10:01:00", crash)
 
 
 def test_traces_belong_to_the_line_before_and_other_lines_are_counted():
@@ -201,7 +283,7 @@ def test_bad_bytes_and_a_huge_line_lose_nothing_else():
 def test_a_json_line_that_is_cut_short_costs_only_itself():
     record = '{"time":"2024-03-01T10:00:00","level":"info","msg":"up"}\n'
     log = log_of(record + '{"ti\npanic: oops\n' + record)
-    assert (len(log), log.messages.unread) == (2, 2)
+    assert (levels(log), log.messages.unread) == (["INFO", "FATAL", "INFO"], 1)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,123 @@
+"""Rewrites what a transport did to a log's text, so that a record is one line of plain letters."""
+
+import contextlib
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from narrative.errors import InputError
+
+_COLOUR = re.compile(rb"\x1b\[[0-9;]{0,20}[mK]")
+_ESCAPED_COLOUR = re.compile(rb"\\\\{0,15}u001[bB]\[[0-9;]{0,20}[mK]")  # in JSON, or JSON in JSON
+_SYSLOG_COLOUR = re.compile(rb"#033\[[0-9;]{0,20}[mK]")
+_CODE_POINTS = re.compile(rb"\\(?<!\\\\)(?:u[0-9a-fA-F]{4}(?:\\u[0-9a-fA-F]{4})*+|/)")
+_BYTE_ARRAY = re.compile(rb'("MESSAGE" ?: ?)(\[[\d, ]++\])')
+_FRAME = re.compile(rb"([1-9]\d{0,6}) (?=<\d{1,3}>)")
+_OTLP = re.compile(rb'\s*+\{\s*+"resource(?:Logs|_logs)"')
+_SPACE = re.compile(r"\s*+")
+
+
+def spelled_out(data: bytes) -> bytes:
+    """The same lines without colours, and with letters for JSON's codes and arrays of bytes."""
+    if data.startswith(b"{"):
+        data = _BYTE_ARRAY.sub(_string_of_bytes, data)
+    if b"\x1b" in data:
+        data = _COLOUR.sub(b"", data)
+    if b"#" in data:
+        data = _SYSLOG_COLOUR.sub(b"", data)
+    if b"\\" in data:
+        data = _CODE_POINTS.sub(
+            lambda codes: _dumped(json.loads(b'"%s"' % codes[0]))[1:-1],
+            _ESCAPED_COLOUR.sub(b"", data),
+        )
+    return data
+
+
+def is_otlp(data: bytes) -> bool:
+    return _OTLP.match(data) is not None
+
+
+def one_record_a_line(data: bytes) -> tuple[bytes, np.ndarray | None]:
+    """The text, and where records had to be parted, the line of the file that each came from."""
+    if not (is_otlp(data) or _FRAME.match(data)):
+        return data, None
+    found = list(_otlp_records(data) if is_otlp(data) else _frames(data))
+    if not found:
+        raise InputError("the OpenTelemetry export holds no log records.")
+    numbers, records = zip(*found, strict=True)
+    return b"\n".join([*records, b""]), np.array(numbers, np.int32)
+
+
+def _dumped(value: Any) -> bytes:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
+
+
+def _string_of_bytes(field: re.Match[bytes]) -> bytes:
+    """The journal writes a message that is not printable UTF-8 as an array of its bytes."""
+    with contextlib.suppress(ValueError):
+        return field[1] + _dumped(bytes(json.loads(field[2])).decode(errors="replace"))
+    return field[0]
+
+
+def _frames(data: bytes) -> Iterator[tuple[int, bytes]]:
+    """Syslog's messages, each after its length (RFC 6587). They need no line end between them."""
+    position, number = 0, 1
+    while position < len(data):
+        frame = _FRAME.match(data, position)
+        start, end = (frame.end(), frame.end() + int(frame[1])) if frame else (position, -1)
+        if not (frame and (data.startswith(b"\n", end) or _FRAME.match(data, end))):
+            end = data.index(b"\n", start)  # The length is wrong, as after an edit.
+            following = _FRAME.search(data, start + 1, end)
+            end = following.start() if following else end
+        lines = data[start:end].removesuffix(b"\n").split(b"\n")
+        yield from enumerate(lines, number)
+        position = end + data.startswith(b"\n", end)
+        number += data.count(b"\n", start, position)
+
+
+def _otlp_records(data: bytes) -> Iterator[tuple[int, bytes]]:
+    """The records of OpenTelemetry's JSON export, which has one batch after another."""
+    text = data.decode(errors="replace").rstrip()
+    position, number = 0, 1
+    while position < len(text):
+        start = position + len(_SPACE.findall(text, position, position + 1000)[0])
+        number += text.count("\n", position, start)
+        try:
+            batch, position = json.JSONDecoder().raw_decode(text, start)
+            records = list(_batch_records(batch))
+        except (ValueError, TypeError, AttributeError, RecursionError):
+            position = max(text.find("\n", start), 0) or len(text)
+            records = [b"(a damaged batch of records)"]  # It is counted as a line not read.
+        yield from ((number, record) for record in records)
+        number += text.count("\n", start, position)
+
+
+def _batch_records(batch: dict[str, Any]) -> Iterator[bytes]:
+    def get(holder: dict[str, Any], name: str) -> Any:
+        return holder.get(name) or holder.get(re.sub("(?=[A-Z])", "_", name).lower())
+
+    for resource in get(batch, "resourceLogs") or ():
+        about = _plain(resource.get("resource", {}).get("attributes", []))
+        for scope in get(resource, "scopeLogs") or ():
+            for record in get(scope, "logRecords") or ():
+                times = (get(record, name) for name in ("timeUnixNano", "observedTimeUnixNano"))
+                fields = {
+                    "time": next((str(time) for time in times if int(time or 0)), None),
+                    "severityNumber": get(record, "severityNumber"),
+                    "severityText": get(record, "severityText"),
+                    "body": _plain(record.get("body", {})),
+                    "service.name": about.get("service.name"),
+                    "host.name": about.get("host.name"),
+                    "attributes": _plain(record.get("attributes", [])),
+                }
+                yield _dumped({name: value for name, value in fields.items() if value})
+
+
+def _plain(value: Any) -> Any:
+    """A value without OTLP's names for types, as in {"stringValue": "up"}."""
+    if isinstance(value, list):
+        return {pair.get("key", i): _plain(pair.get("value", pair)) for i, pair in enumerate(value)}
+    return _plain(next(iter(value.values()), None)) if isinstance(value, dict) else value
