@@ -6,12 +6,12 @@ function, so wrappers nest. Each source's lines are read apart, since each has i
 
 import dataclasses
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from narrative.data.log import Categories, Doubt, Level, Messages
-from narrative.reading.masking import masked
 from narrative.reading.text_logs import lines as are
 from narrative.reading.text_logs.joining import stacked, stacked_messages, stacked_names
 from narrative.reading.text_logs.layout import Layout, sample_lines
@@ -33,6 +33,8 @@ _NO_LEVEL = -1
 _SYSLOG_ESCAPE = re.compile(SYSLOG_ESCAPE.pattern.encode())
 _REPEATS = re.compile(rb"message repeated (\d{1,12})")
 
+Mask = Callable[[bytes], bytes]  # hides the secrets in a text
+
 
 class Entries(NamedTuple):
     messages: Messages
@@ -53,19 +55,19 @@ class _Wrappers(NamedTuple):
     depth: int
 
 
-def read_entries(data: bytes, layout: Layout, *, reveal: bool) -> tuple[Entries, Cells, np.ndarray]:
+def read_entries(data: bytes, layout: Layout, mask: Mask) -> tuple[Entries, Cells, np.ndarray]:
     """The entries, their stamps, and the indices of the lines that belong to none.
 
     A line's time is that of its outermost wrapper, which keeps the file on one clock.
     """
     lines = scan(data, layout)
-    entries, unread = _entries(data, lines, None, reveal)
+    entries, unread = _entries(data, lines, None, mask)
     whole = not (lines.kinds.any() or (lines.wraps & are.WRAPS).any())
     return entries, lines.stamps if whole else lines.stamps[entries.messages.numbers - 1], unread
 
 
 def _entries(
-    data: bytes, lines: Scan, outer: _Wrappers | None, reveal: bool
+    data: bytes, lines: Scan, outer: _Wrappers | None, mask: Mask
 ) -> tuple[Entries, np.ndarray]:
     kinds, levels, stated = lines.kinds, lines.levels, lines.stated
     if outer:
@@ -107,7 +109,7 @@ def _entries(
     if outer and outer.depth == _DEEPEST:
         entries.messages.doubts[wrapping] |= Doubt.TAIL.value
     elif wrapping.any():
-        entries = _unwrapped(entries, lines, outer, reveal)
+        entries = _unwrapped(entries, lines, outer, mask)
     return entries, unread
 
 
@@ -144,7 +146,7 @@ def _latest(marked: np.ndarray) -> np.ndarray:
     return np.maximum.accumulate(np.where(marked, np.arange(len(marked)), -1))
 
 
-def _unwrapped(entries: Entries, lines: Scan, outer: _Wrappers | None, reveal: bool) -> Entries:
+def _unwrapped(entries: Entries, lines: Scan, outer: _Wrappers | None, mask: Mask) -> Entries:
     """The entries, with those inside each wrapper in its place."""
     messages, at = entries.messages, entries.messages.numbers - 1
     wraps, none = lines.wraps[at], Categories(np.zeros(len(at), np.int32), ())
@@ -169,7 +171,7 @@ def _unwrapped(entries: Entries, lines: Scan, outer: _Wrappers | None, reveal: b
     for layout in np.unique(layouts).tolist():
         own = rows[layouts == layout]
         text, origins = _inner_text(messages.take(own), wraps[own], streams[own])
-        text = spelled_out(text) if reveal else masked(spelled_out(text))
+        text = mask(spelled_out(text))
         parents = own[origins]
         wrappers = _Wrappers(
             rows=parents,
@@ -179,7 +181,7 @@ def _unwrapped(entries: Entries, lines: Scan, outer: _Wrappers | None, reveal: b
             depth=outer.depth + 1 if outer else 1,
         )
         inner = scan(text, Layout.of(sample_lines(text), wrapped=True))
-        found, _ = _entries(text, inner, wrappers, reveal)
+        found, _ = _entries(text, inner, wrappers, mask)
         places.append(parents[found.messages.numbers - 1])
         parts.append(_inheriting(found, entries.take(places[-1])))
     return _in_one_text(parts).take(np.argsort(np.concatenate(places), kind="stable"))

@@ -8,10 +8,9 @@ import numpy as np
 
 from narrative.data.log import Doubt, EventLog, Level
 from narrative.errors import InputError
-from narrative.reading.masking import masked
 from narrative.reading.tables.time_columns import note_repeated_hour, time_order
 from narrative.reading.text_logs import dates
-from narrative.reading.text_logs.entries import Entries, read_entries
+from narrative.reading.text_logs.entries import Entries, Mask, read_entries
 from narrative.reading.text_logs.joining import joined, message_log
 from narrative.reading.text_logs.layout import Layout, sample_lines
 from narrative.reading.text_logs.overlaps import rewound_rows, without_copies
@@ -41,14 +40,17 @@ class TextLog:
     verdict: Verdict
     written: datetime.date  # no line is later than this
     numbers: np.ndarray | None  # each line's number in the file, if the lines are not the file's
+    mask: Mask  # for what is unwrapped later
 
     @classmethod
-    def of(cls, name: str, data: bytes, written: datetime.date, options: Options) -> "TextLog":
+    def of(
+        cls, name: str, data: bytes, written: datetime.date, options: Options, mask: Mask
+    ) -> "TextLog":
         data, numbers = one_record_a_line(log_text(data, options.encoding))
-        data = spelled_out(data) if options.reveal else masked(spelled_out(data))
+        data = mask(spelled_out(data))
         sample = sample_lines(data)
         layout = Layout.of(sample)
-        return cls(name, data, layout, judge(sample, layout), written, numbers)
+        return cls(name, data, layout, judge(sample, layout), written, numbers, mask)
 
     def number(self, lines: np.ndarray) -> np.ndarray:
         return lines + 1 if self.numbers is None else self.numbers[lines]
@@ -60,7 +62,7 @@ class TextLog:
 
 
 def read_text_logs(files: Sequence[TextLog], options: Options) -> EventLog:
-    found = [read_entries(file.data, file.layout, reveal=options.reveal) for file in files]
+    found = [read_entries(file.data, file.layout, file.mask) for file in files]
     stamps = [read_stamps(cells) for _, cells, _ in found]
     for file, own in zip(files, stamps, strict=True):
         own.resolve_zones(options.timezone)
