@@ -9,7 +9,7 @@ from launch.experiments import paper
 from launch.experiments.plan import BASELINES, DONE, PlannedRun
 from narrative.files import write_atomically
 from truce_jax.evaluation.predictions import read_predictions
-from truce_jax.evaluation.tables import COLUMNS, MISSING, heading, markdown_table, mean_and_spread
+from truce_jax.evaluation.tables import COLUMNS, MISSING, heading, markdown_table
 from truce_jax.reports import paper_figures
 from truce_jax.reports.evaluation_tables import words_table
 
@@ -206,3 +206,14 @@ def _cell(
     if theirs is None:
         return ours
     return f"{ours} ({100 * theirs:g}%)" if style.endswith("%") else f"{ours} ({theirs:.2f})"
+
+
+def mean_and_spread(values: Sequence[float], style: str) -> str:
+    """The mean and, of several values, their sample standard deviation."""
+    if not values:
+        return MISSING
+    mean = format(statistics.fmean(values), style)
+    if len(values) == 1:
+        return mean
+    spread = format(statistics.stdev(values), ".1f" if style.endswith("g") else style)
+    return f"{mean} ± {spread.rstrip('%')}"

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from launch.experiments import paper, plan
+from launch.experiments.report import mean_and_spread
 from narrative.errors import InputError
 from truce_jax.training.job import check_settings
 
@@ -62,3 +63,8 @@ def test_quick_mode_resumes_and_writes_every_table(tmp_path):
     again = launch("reproduce.sh", *flags, status=1)
     assert again.stderr.count("Starting") == 1 and "another config" in again.stderr
     assert "| Rules" not in again.stdout
+
+
+def test_the_spread_is_the_sample_standard_deviation():
+    assert mean_and_spread([0.9, 0.95, 1.0], ".1%") == "95.0% ± 5.0"
+    assert mean_and_spread([0.25], ".3f") == "0.250"

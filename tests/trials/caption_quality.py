@@ -13,9 +13,9 @@ from pathlib import Path
 import numpy as np
 
 from narrative.reading import Series, read_series
+from tests.oracles.calibration import calibration_error
 from truce_jax import Captioner
 from truce_jax.captioning import choosing
-from truce_jax.captioning.calibration import calibration_error
 from truce_jax.captioning.chart import Chart, assess_charts
 from truce_jax.captioning.repertoire import Program
 from truce_jax.evaluation.judge import Panel

@@ -49,13 +49,3 @@ def logistic_regression(features: np.ndarray, labels: np.ndarray) -> np.ndarray:
         if np.abs(step).max() < 1e-6:
             break
     return weights
-
-
-def calibration_error(chances: np.ndarray, outcomes: np.ndarray, bins: int = 10) -> float:
-    """The expected calibration error, over equal bins of predicted chance.
-
-    >>> round(calibration_error(np.array([0.9] * 10), np.array([True] * 8 + [False] * 2)), 3)
-    0.1
-    """
-    index = np.minimum((chances * bins).astype(int), bins - 1)
-    return float(np.abs(np.bincount(index, chances - outcomes, bins)).sum() / len(chances))

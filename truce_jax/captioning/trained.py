@@ -19,8 +19,7 @@ from truce_jax.patterns.keywords import Labeller, built_in_labeller
 from truce_jax.storage import configs, runs
 
 _CALIBRATION_SERIES = 6_000
-_CALIBRATION_SERIES_FOR_THE_BUNDLE = 36_000
-# No check stands behind a manner or a degree, so the decoder's are left out.
+# Nothing checks words of manner or degree, such as "sharply", so they are dropped from captions.
 _UNCHECKED = re.compile(
     r"(?!early|initially|finally)[a-z]+ly|sharp|steep|slight|small|big|large|huge|gradual|slow"
     r"|rapid|quick|fast|sudden|smooth|dramatic|major|massive|little|very|linear|steady"
@@ -100,21 +99,6 @@ def read_program(caption: str, modules: Claim, own_keywords: Labeller) -> tuple[
             sound = labeller.meaning(kept) == claim and not re.search(r"\d", caption)
             return claim, " ".join(kept) if sound else claim.words()
     return None
-
-
-def export(workdir: str | os.PathLike[str], stem: Path = bundle.STEM) -> Repertoire:
-    """Calibrates a work directory's model, and writes it as the bundled model."""
-    run = runs.load_run(workdir)
-    repertoire = repertoire_of(run, workdir, _CALIBRATION_SERIES_FOR_THE_BUNDLE)
-    bundle.write(
-        repertoire,
-        model=runs.model_arrays(run.model),
-        config=run.config.to_dict(),
-        vocabulary=run.vocabulary.words,
-        step=run.step,
-        stem=stem,
-    )
-    return repertoire
 
 
 def bundled_run(stem: Path = bundle.STEM) -> runs.Run:

@@ -11,7 +11,6 @@ truce-eval ratings --study=DIR                        scores from the returned s
 """
 
 import json
-import math
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -208,15 +207,16 @@ def _load_split(default: str) -> "tuple[Example, ...]":
 
 
 def _axis() -> tuple[float, float] | None:
+    from truce_jax.series.scaling import checked_axis
+
     if FLAGS.axis == "own":
         return None
     try:
-        low, high = map(float, FLAGS.axis.split(","))
-    except ValueError:
-        low = high = math.nan
-    if not -math.inf < low < high < math.inf:
-        raise InputError(f"--axis={FLAGS.axis}: give two rising numbers, as in 0,100, or `own`.")
-    return low, high
+        return checked_axis(FLAGS.axis.split(","))
+    except InputError:
+        raise InputError(
+            f"--axis={FLAGS.axis}: give two rising numbers, as in 0,100, or `own`."
+        ) from None
 
 
 def _study() -> Path:

@@ -1,5 +1,6 @@
 """Where the installed binaries start: Ctrl-C is taken over before anything slow is imported."""
 
+import functools
 import importlib
 import os
 import signal
@@ -44,17 +45,7 @@ def _run(binary: str) -> None:
     importlib.import_module(f"truce_jax.cli.{binary}").run()
 
 
-def train() -> None:
-    _run("train")
-
-
-def evaluate() -> None:
-    _run("evaluate")
-
-
-def caption() -> None:
-    _run("caption")
-
-
-def narrate() -> None:
-    _run("narrate")
+train = functools.partial(_run, "train")
+evaluate = functools.partial(_run, "evaluate")
+caption = functools.partial(_run, "caption")
+narrate = functools.partial(_run, "narrate")

@@ -51,8 +51,7 @@ def main(argv: list[str]) -> int:
     if _CONFIG.value:
         config = configs.load_config(_CONFIG.value, _overrides)
     elif _WORKDIR.value and (directory := WorkDirectory(_WORKDIR.value)).exists():
-        config = configs.with_defaults(directory.any_config(), directory.path)
-        config = configs.override(config, _overrides)
+        config = configs.override(directory.any_config(), _overrides)
     else:
         raise InputError(
             f"--config is missing. Give a file, or {', '.join(configs.config_names())}."

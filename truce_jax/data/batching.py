@@ -116,7 +116,8 @@ class Batcher:
         order = np.lexsort((random.random(count), -(self._pairs.tokens != PAD).sum(axis=1)))
         order = np.pad(order, (0, -count % (steps * shards)), constant_values=_FILLER)
         rounds = order.reshape(-1, steps)
-        rounds[1::2] = rounds[1::2, ::-1].copy()  # Or the first batch gets each round's longest.
+        # Every other round is dealt backwards, or the first batch would get each round's longest.
+        rounds[1::2] = rounds[1::2, ::-1].copy()
         return rounds.reshape(-1, shards, steps).T[random.permutation(steps)]
 
     def _trie(self, rows: np.ndarray) -> Trie:

@@ -87,8 +87,8 @@ def load(name: str) -> Corpus:
     with _locked_data_directory() as root:
         files = builder_class.files(root)  # They are checked even when a prepared copy exists.
         if importlib.util.find_spec("array_record") is None:
-            # So it is on macOS. Parquet, TFDS's other format with random access, is no way out:
-            # its writer silently drops rows after the first hundred (seen in 4.9.10).
+            # macOS has no array_record. Parquet, TFDS's other format with random access, will
+            # not do: its writer silently drops rows after the first hundred (seen in 4.9.10).
             return Corpus(**{split: _examples(_parse(path)) for split, path in files.items()})
         try:
             return _read_prepared(builder_class, root)

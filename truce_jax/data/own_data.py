@@ -7,13 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from narrative.errors import InputError
-from truce_jax.data.corpus import Corpus, Example
+from truce_jax.data.corpus import SPLITS, Corpus, Example
 from truce_jax.data.own_rows import Row, read_rows
 from truce_jax.data.text import normalise
 from truce_jax.series import scaling
 
 _MIN_POINTS = 3
-_SPLITS = ("train", "validation", "test")
 
 
 @dataclasses.dataclass
@@ -28,16 +27,16 @@ def load(path: str, *, axis: str = "", seed: int = 0) -> Corpus:
     file = Path(path).expanduser()
     found = _gather(read_rows(file), scaling.checked_axis(axis.split(",") if axis else None))
     series = {key: one for key, one in found.items() if any(map(normalise, one.captions))}
-    if len(series) < len(_SPLITS):
+    if len(series) < len(SPLITS):
         raise InputError(
             f"{file}: {len(series)} distinct series have a caption. Training needs at least "
-            f"{len(_SPLITS)}, one for each split, and works best with hundreds."
+            f"{len(SPLITS)}, one for each split, and works best with hundreds."
         )
     if any(one.first_row.split for one in series.values()):
         splits = _given_splits(series, file)
     else:
         splits = _drawn_splits(list(series), seed)
-    examples: dict[str, list[Example]] = {split: [] for split in _SPLITS}
+    examples: dict[str, list[Example]] = {split: [] for split in SPLITS}
     for key, one in series.items():
         name = one.first_row.id or f"line {one.first_row.line}"
         examples[splits[key]].append(Example(id=name, series=one.points, captions=(*one.captions,)))
@@ -77,7 +76,7 @@ def _given_splits(series: dict[bytes, _Series], file: Path) -> dict[bytes, str]:
         if one.first_row.split is None:
             raise InputError(f"{one.first_row.place}: give a split in every row, or in none.")
         splits[key] = one.first_row.split
-    if empty := [split for split in _SPLITS if split not in splits.values()]:
+    if empty := [split for split in SPLITS if split not in splits.values()]:
         raise InputError(
             f"{file}: no captioned series has the split {empty[0]}. Give it some, or drop the "
             "split field to have the series split for you."

@@ -2,26 +2,26 @@
 
 import ast
 import contextlib
-import csv
 import dataclasses
-import io
-import json
 import math
 import re
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from narrative.errors import InputError
+from truce_jax.data.records import csv_records, json_records
 from truce_jax.data.text import read_text
 
 _EXAMPLE = '{"series": [3, 4, 9], "captions": ["rises at the end"]}'
 _CAPTION_FIELD = re.compile(r"(caption|annotation)s?[ _]?\d*")
 _GAPS = ("", "null", "none", "nan", "na", "n/a")
 _SPLITS = {name: name for name in ("train", "validation", "test")} | {"val": "validation"}
-_DELIMITERS = ",;\t|"
+_NO_HEADER = (
+    "there is no header with the columns series and caption. Give such a CSV file, "
+    f"with a whole series in each cell, or JSON Lines such as {_EXAMPLE}."
+)
 
 Fields = list[tuple[str, Any]]  # Not a dict, since a header may repeat "caption".
 
@@ -40,63 +40,21 @@ def read_rows(path: Path) -> list[Row]:
     if not path.is_file():
         raise InputError(f"{path}: there is no such file. Check config.data.path.")
     text = read_text(path)
-    is_json = text.lstrip().startswith(("{", "["))
-    records = _json_records(text, path) if is_json else _csv_records(text, path)
-    return [_row(fields, path, line) for line, fields in records]
-
-
-def _json_records(text: str, path: Path) -> Iterator[tuple[int, Fields]]:
-    """Objects one after another, as in JSON Lines or inside one array."""
-    decoder, between = json.JSONDecoder(), re.compile(r"[\s,]*")
-    if text.lstrip().startswith("[") and text.rstrip().endswith("]"):
-        text = text.replace("[", " ", 1).rstrip()[:-1]
-    start, line = 0, 1
-    while (position := between.match(text, start).end()) < len(text):  # type: ignore[union-attr]
-        line += text.count("\n", start, position)
-        try:
-            record, start = decoder.raw_decode(text, position)
-        except json.JSONDecodeError as error:
+    if text.lstrip().startswith(("{", "[")):
+        return [_row([*record.items()], path, line) for line, record in json_records(text, path)]
+    rows = []
+    for line, headings, cells in csv_records(text, path, _is_header, _NO_HEADER):
+        if any(map(str.strip, cells[len(headings) :])):
             raise InputError(
-                f"{path}, line {line}: this is not JSON ({error.msg}). Write a line as {_EXAMPLE}."
-            ) from error
-        if not isinstance(record, dict):
-            raise InputError(f"{path}, line {line}: this is not an object such as {_EXAMPLE}.")
-        yield line, list(record.items())
-        line += text.count("\n", position, start)
+                f"{path}, line {line}: there are {len(cells)} cells under {len(headings)} "
+                "headings. Put a cell that holds the delimiter in double quotes."
+            )
+        rows.append(_row([*zip(headings, cells, strict=False)], path, line))
+    return rows
 
 
-def _csv_records(text: str, path: Path) -> Iterator[tuple[int, Fields]]:
-    csv.field_size_limit(max(csv.field_size_limit(), len(text)))  # One cell is a whole series.
-    skipped, delimiter = _find_header(text, path)
-    body = io.StringIO(text.split("\n", skipped)[-1])
-    reader = csv.reader(body, delimiter=delimiter, skipinitialspace=True, strict=True)
-    line = skipped + 1
-    try:
-        header = next(reader)
-        line = skipped + reader.line_num + 1
-        for cells in reader:
-            if any(cell.strip() for cell in cells[len(header) :]):
-                raise csv.Error(f"there are {len(cells)} cells under {len(header)} headings")
-            if any(cell.strip() for cell in cells) and cells != header:
-                yield line, list(zip(header, cells + [""] * len(header), strict=False))
-            line = skipped + reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(
-            f"{path}, line {line}: {error}. Put a cell that holds {delimiter!r} in double quotes."
-        ) from error
-
-
-def _find_header(text: str, path: Path) -> tuple[int, str]:
-    """How many lines come before the header, and its delimiter."""
-    for skipped, line in enumerate(text.split("\n", 20)[:20]):
-        for delimiter in _DELIMITERS:
-            names = [name.strip(' "').lower() for name in line.split(delimiter)]
-            if "series" in names and any(map(_CAPTION_FIELD.fullmatch, names)):
-                return skipped, delimiter
-    raise InputError(
-        f"{path}: there is no header with the columns series and caption. Give such a CSV file, "
-        f"with a whole series in each cell, or JSON Lines such as {_EXAMPLE}."
-    )
+def _is_header(names: list[str]) -> bool:
+    return "series" in names and any(map(_CAPTION_FIELD.fullmatch, names))
 
 
 def _row(fields: Fields, path: Path, line: int) -> Row:

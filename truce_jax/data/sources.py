@@ -5,10 +5,9 @@ from typing import Any
 
 from narrative.errors import InputError
 from truce_jax.data import generator, own_data
-from truce_jax.data.corpus import Corpus, Example
+from truce_jax.data.corpus import SPLITS, Corpus, Example
 
 SOURCES = ("stock", "synth", "generated", "shapes")
-_SPLITS = ("train", "validation", "test")
 
 
 def load_corpus(data_config: Any) -> Corpus:
@@ -23,7 +22,7 @@ def load_corpus(data_config: Any) -> Corpus:
         )
     corpora = [_load_source(name, data_config) for name in names]
     return Corpus(
-        **{split: sum((getattr(corpus, split) for corpus in corpora), ()) for split in _SPLITS}
+        **{split: sum((getattr(corpus, split) for corpus in corpora), ()) for split in SPLITS}
     )
 
 
@@ -47,7 +46,7 @@ def _load_source(name: str, data_config: Any) -> Corpus:
     corpus = builders.load(name)
     kept = {None, *classes}
     return Corpus(
-        **{split: tuple(e for e in getattr(corpus, split) if e.label in kept) for split in _SPLITS}
+        **{split: tuple(e for e in getattr(corpus, split) if e.label in kept) for split in SPLITS}
     )
 
 

@@ -16,9 +16,8 @@ from truce_jax.series.clock import clock_of
 from truce_jax.series.lines import Sums
 
 _RISE, _FALL, _FLAT, _VOLATILE = range(len(PATTERNS))
-_PHASE_COUNTS = (
-    np.array([16, 16, 15, 13, 10, 8, 6, 5, 4, 3, 2, 2]) / 100
-)  # the chance of 1, 2, 3...
+# The chance that a series has 1, 2, 3... phases.
+_PHASE_COUNTS = np.array([16, 16, 15, 13, 10, 8, 6, 5, 4, 3, 2, 2]) / 100
 # What a reader can see, as shares of the range. `_VISIBLE` is a mean squared error.
 _VISIBLE, _VISIBLE_IN_A_WALK, _LEAST_CHANGE, _WIDE_SCATTER = 0.0008, 0.0018, 0.1, 0.11
 

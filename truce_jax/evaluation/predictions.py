@@ -2,7 +2,7 @@
 
 import dataclasses
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ import numpy as np
 from narrative.errors import InputError
 from narrative.files import write_atomically
 from truce_jax.data.corpus import Example
+from truce_jax.data.records import json_records
 from truce_jax.data.text import read_text
 
 
@@ -36,22 +37,12 @@ def write_predictions(path: Path, examples: Sequence[Example], captions: Sequenc
     )
 
 
-def read_json_lines(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Yields each object with its place, such as "FILE, line 3", for messages."""
-    text = read_text(path)
-    if not text.strip():
+def read_json_lines(path: Path) -> list[tuple[str, dict[str, Any]]]:
+    """Each object with its place, such as "FILE, line 3", for messages."""
+    records = list(json_records(read_text(path), path))
+    if not records:
         raise InputError(f"{path} is empty. It needs one JSON object a line.")
-    for number, line in enumerate(text.split("\n"), 1):
-        if not line.strip():
-            continue
-        place = f"{path}, line {number}"
-        try:
-            record = json.loads(line)
-        except (ValueError, RecursionError):
-            record = None
-        if not isinstance(record, dict):
-            raise InputError(f"{place}: not a JSON object. The file needs one whole object a line.")
-        yield place, record
+    return [(f"{path}, line {line}", record) for line, record in records]
 
 
 def text_field(place: str, record: dict[str, Any], key: str) -> str:

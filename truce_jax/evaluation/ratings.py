@@ -1,8 +1,6 @@
 """A study's key, and the scoring of the sheets that raters return."""
 
-import csv
 import dataclasses
-import io
 import itertools
 import json
 import statistics
@@ -12,7 +10,10 @@ from typing import Any
 
 from narrative.errors import InputError
 from narrative.files import write_atomically
+from truce_jax.data.records import csv_records
+from truce_jax.data.text import read_text
 from truce_jax.evaluation.studies import QUESTIONS, Item, Study
+from truce_jax.storage import formats
 
 FORMAT = 1
 KEY = "key.json"
@@ -34,19 +35,15 @@ def read_key(folder: Path) -> Study:
     path = folder / KEY
     if not path.is_file():
         raise InputError(f"{folder} has no {KEY}. Give the folder that `truce-eval sheets` wrote.")
-    try:
+    with formats.reading(
+        path, "Run the same `truce-eval sheets` with a new --study to get it back."
+    ):
         key = json.loads(path.read_bytes())
-        if key["format"] <= FORMAT and key["kind"] in QUESTIONS:
-            items = {code: Item(**fields) for code, fields in key["items"].items()}
-            return Study(
-                kind=key["kind"], items=items, systems=key["systems"], sheets=key["sheets"]
-            )
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
-        raise InputError(
-            f"{path} is damaged. The same `truce-eval sheets` command, with a new --study, "
-            "writes it again."
-        ) from error
-    raise InputError(f"{path} was written by a newer version of truce-jax. Upgrade truce-jax.")
+        formats.refuse_newer(path, key["format"], FORMAT)
+        if key["kind"] not in QUESTIONS:
+            raise ValueError(f"no study is of the kind {key['kind']!r}")
+        items = {code: Item(**fields) for code, fields in key["items"].items()}
+        return Study(kind=key["kind"], items=items, systems=key["systems"], sheets=key["sheets"])
 
 
 def score_study(folder: Path) -> dict[str, Any]:
@@ -95,8 +92,15 @@ def _scales(marks: list[list[int]]) -> dict[str, Any]:
 
 def _read_sheet(path: Path, kind: str, codes: list[str]) -> Iterator[tuple[str, str, int]]:
     meanings, hint = (_SCALE, "0 to 5") if kind == "narratives" else (_YES_OR_NO, "yes or no")
-    waiting = set(codes)
-    for place, row in _rows(path, ["item", *QUESTIONS[kind]]):
+    waiting, columns = set(codes), ["item", *QUESTIONS[kind]]
+    no_header = f"the columns must include {', '.join(columns)}."
+    for line, headings, cells in csv_records(
+        read_text(path), path, set(columns).issubset, no_header
+    ):
+        place, row = (
+            f"{path}, line {line}",
+            dict(zip(headings, map(str.strip, cells), strict=False)),
+        )
         code = row["item"]
         if code not in waiting:
             cause = "appears twice" if code in codes else "was not on this sheet"
@@ -107,28 +111,3 @@ def _read_sheet(path: Path, kind: str, codes: list[str]) -> Iterator[tuple[str, 
                 if answer.removesuffix(".0") not in meanings:
                     raise InputError(f"{place}: {question} is {row[question]!r}. Write {hint}.")
                 yield code, question, meanings[answer.removesuffix(".0")]
-
-
-def _rows(path: Path, columns: list[str]) -> Iterator[tuple[str, dict[str, str]]]:
-    """Reads a sheet as spreadsheets save it. Only ASCII cells matter, so any encoding will do."""
-    data = path.read_bytes()
-    text = data.decode(json.detect_encoding(data), errors="replace")
-    for delimiter in ",;\t":
-        reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True)
-        try:
-            header = [name.strip().lower() for name in next(reader, [])]
-        except csv.Error:
-            continue
-        if set(columns) <= set(header):
-            break
-    else:
-        raise InputError(f"{path}, line 1: the columns must include {', '.join(columns)}.")
-    try:
-        for cells in reader:
-            if any(cell.strip() for cell in cells):
-                row = dict(itertools.zip_longest(header, map(str.strip, cells), fillvalue=""))
-                yield f"{path}, line {reader.line_num}", row
-    except csv.Error as error:
-        raise InputError(
-            f"{path}, line {reader.line_num}: {error}. Save it again as CSV."
-        ) from error

@@ -18,7 +18,6 @@ from truce_jax.evaluation.predictions import write_predictions
 from truce_jax.evaluation.rules import Rules
 from truce_jax.evaluation.simple_systems import Constant, NearestNeighbour
 from truce_jax.evaluation.trained import TrainedSystem
-from truce_jax.storage import configs
 from truce_jax.storage.runs import load_run
 from truce_jax.storage.workdir import WorkDirectory
 
@@ -51,7 +50,7 @@ def open_run(
     workdir: str | os.PathLike[str], split: str, checkpoint: Literal["best", "latest"] = "best"
 ) -> Candidate:
     directory = WorkDirectory(workdir)
-    config = configs.with_defaults(directory.config(), directory.path)
+    config = directory.config()
     corpus = load_corpus(config.data)
     system: System
     step = None

@@ -1,7 +1,6 @@
 """Markdown tables, aligned so that they also read well in a terminal."""
 
 import re
-import statistics
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -55,17 +54,6 @@ def metrics_table(results: Sequence[tuple[str, Mapping[str, Any]]]) -> str:
         for name, metrics in results
     ]
     return markdown_table(["System", *(heading(key, scores) for key in keys), "True, 95%"], rows)
-
-
-def mean_and_spread(values: Sequence[float], style: str) -> str:
-    """The mean and, of several values, their sample standard deviation."""
-    if not values:
-        return MISSING
-    mean = format(statistics.fmean(values), style)
-    if len(values) == 1:
-        return mean
-    spread = format(statistics.stdev(values), ".1f" if style.endswith("g") else style)
-    return f"{mean} ± {spread.rstrip('%')}"
 
 
 def _value(metrics: Mapping[str, Any], key: str) -> str:

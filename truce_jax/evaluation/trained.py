@@ -44,14 +44,14 @@ class TrainedSystem:
 
     def captions(self, series: Sequence[np.ndarray]) -> list[str]:
         """The model's own greedy output."""
-        return self._decode(self._map(_greedy, pad_series(series)))
+        return self._decode(self._map(type(self.model).generate, pad_series(series)))
 
     def samples(
         self, series: Sequence[np.ndarray], *, count: int, top_p: float, seed: int = 0
     ) -> list[list[str]]:
         """`count` captions a series: TRUCE samples programs, and the baselines sample words."""
         repeated = pad_series([values for values in series for _ in range(count)])
-        texts = self._decode(self._map(_sample, repeated, np.float32(top_p), np.uint32(seed)))
+        texts = self._decode(self._map(type(self.model).generate, repeated, (seed, top_p)))
         return [texts[start : start + count] for start in range(0, len(texts), count)]
 
     def perplexity(self, examples: Sequence[Example]) -> float:
@@ -69,15 +69,15 @@ class TrainedSystem:
 
     def log_priors(self, series: Sequence[np.ndarray]) -> np.ndarray:
         """log p(z|x). -> [series, Z]."""
-        return self._map(_log_prior, pad_series(series))
+        return self._map(Truce.log_prior, pad_series(series))
 
     def prior_programs(self, series: Sequence[np.ndarray]) -> np.ndarray:
-        """Each series' likeliest program, among all: also those that are never spoken."""
+        """Each series' likeliest program, even if that is one that is never spoken."""
         return self.log_priors(series).argmax(axis=-1)
 
     def inferred_programs(self, examples: Sequence[Example]) -> np.ndarray:
         """The inference network's likeliest program for each caption that has words."""
-        return self._map(_inference_argmax, (self._pairs(examples).tokens,))
+        return self._map(Truce.log_inference, (self._pairs(examples).tokens,)).argmax(axis=-1)
 
     def program_captions(self) -> list[str]:
         return self._decode(np.asarray(self._apply(Truce.program_captions)))
@@ -91,15 +91,20 @@ class TrainedSystem:
         return [self._vocabulary.decode(row) for row in tokens]
 
     def _map(
-        self, function: Callable[..., jax.Array], arrays: tuple[np.ndarray, ...], *settings: Any
+        self,
+        method: Callable[..., jax.Array],
+        arrays: tuple[np.ndarray, ...],
+        sampling: tuple[int, float] | None = None,
     ) -> np.ndarray:
-        """Calls function(model, batch number, *rows, *settings) on batches of one fixed size."""
+        """Calls the model's method on batches of one size. `sampling` is a seed and a top-p."""
         count, size = len(arrays[0]), -(-_SERIES_A_BATCH // self._shards) * self._shards
         results = []
         for number, start in enumerate(range(0, count, size)):
             rows = np.minimum(np.arange(start, start + size), count - 1)
             batch = jax.device_put([array[rows] for array in arrays], self._by_row)
-            results.append(self._apply(function, number, *batch, *settings))
+            if sampling:
+                batch += [jax.random.fold_in(jax.random.key(sampling[0]), number), sampling[1]]
+            results.append(self._apply(method, *batch))
         return np.concatenate(jax.device_get(results))[:count]
 
 
@@ -112,30 +117,7 @@ def _jitted(quick: bool) -> Callable[..., jax.Array]:
     return jax.jit(full_precision(apply), static_argnums=(0, 2), compiler_options=options)
 
 
-def _greedy(model: Model, _: jax.Array, series: jax.Array, lengths: jax.Array) -> jax.Array:
-    return model.generate(series, lengths)
-
-
-def _sample(
-    model: Model,
-    number: jax.Array,
-    series: jax.Array,
-    lengths: jax.Array,
-    top_p: jax.Array,
-    seed: jax.Array,
-) -> jax.Array:
-    return model.generate(series, lengths, jax.random.fold_in(jax.random.key(seed), number), top_p)
-
-
 def _log_joint(model: Model, batch: Batch) -> jax.Array:
     if not isinstance(model, Truce):
         return model.log_likelihood(batch)[:, None]
     return model.log_prior(batch.series, batch.lengths) + model.program_log_likelihood(batch)
-
-
-def _log_prior(model: Truce, _: jax.Array, series: jax.Array, lengths: jax.Array) -> jax.Array:
-    return model.log_prior(series, lengths)
-
-
-def _inference_argmax(model: Truce, _: jax.Array, tokens: jax.Array) -> jax.Array:
-    return model.log_inference(tokens).argmax(axis=-1)

@@ -115,7 +115,7 @@ class Checkpoints:
 
 @root_logger_kept()
 def _save(folder: Path, arrays: dict[str, Arrays]) -> None:
-    # TensorStore meets a full disk on many threads, and each prints a traceback. Meet it first.
+    # On a full disk, each of TensorStore's threads prints a traceback. A trial write fails first.
     size = sum(array.nbytes for group in arrays.values() for array in group.values())
     with tempfile.TemporaryFile(dir=folder.parent) as trial:
         trial.write(bytes(size + _METADATA_BYTES))
@@ -142,7 +142,7 @@ def _checkpointer() -> Any:
 def _seal(folder: Path) -> None:
     """Lists the files' checksums, since Orbax reads a changed byte without complaint."""
     for marker in folder.rglob("commit_success.txt"):
-        marker.write_text("Committed.\n")  # in place of this machine's path, which nothing reads
+        marker.write_text("Committed.\n")  # Orbax writes this machine's path there.
     files = sorted(path for path in folder.rglob("*") if path.is_file())
     lines = [f"{_sha256(path)}  {path.relative_to(folder).as_posix()}\n" for path in files]
     (folder / _SUMS).write_text("".join(lines))

@@ -13,7 +13,6 @@ from narrative.errors import InputError
 from truce_jax.data.vocabulary import Vocabulary
 from truce_jax.model.build import Model, build_model
 from truce_jax.model.spec import ModelSpec
-from truce_jax.storage import configs
 from truce_jax.storage.arrays import Arrays, from_arrays, to_arrays
 from truce_jax.storage.checkpoints import DamagedCheckpointError, Progress
 from truce_jax.storage.workdir import WorkDirectory
@@ -37,7 +36,7 @@ def load_run(
     if checkpoint not in ("best", "latest"):
         raise InputError(f"The checkpoint {checkpoint!r} is not known: choose best or latest.")
     directory = WorkDirectory(workdir)
-    config = configs.with_defaults(directory.config(), directory.path)
+    config = directory.config()
     vocabulary = directory.vocabulary()
     if config.model.kind in UNTRAINED_KINDS:
         raise InputError(

@@ -13,11 +13,13 @@ from ml_collections import ConfigDict
 from narrative.errors import InputError
 from narrative.files import write_atomically
 from truce_jax.data.vocabulary import Vocabulary
-from truce_jax.storage import configs, story_weights
+from truce_jax.storage import configs, formats, story_weights
 from truce_jax.storage.checkpoints import Checkpoints, Progress
 
 FORMAT = 1
 _MANIFEST, _CONFIG, _VOCABULARY = "workdir.json", "config.json", "vocabulary.json"
+_ALWAYS_STORED = {"seed", "model.kind", "data.path"}
+_WAY_OUT = "Restore it from a copy, or train again in a new work directory."
 
 
 class WorkDirectory:
@@ -46,16 +48,15 @@ class WorkDirectory:
         return config
 
     def any_config(self) -> ConfigDict:
-        """The run's config. A user's data file is named by its copy in this directory."""
+        """The run's config, with defaults for newer keys. `data.path` names the copy here."""
         self._manifest()
         settings = configs.flatten(self._read(_CONFIG, dict))
-        if configs.is_story(settings):
-            return configs.unflatten(settings)
-        if not {"seed", "model.kind", "data.path"} <= settings.keys():
-            raise self._damaged(_CONFIG, "settings are missing")
-        if original := settings["data.path"]:
+        with formats.reading(self.path / _CONFIG, _WAY_OUT):
+            if not configs.is_story(settings) and not settings.keys() >= _ALWAYS_STORED:
+                raise ValueError("settings are missing")
+        if original := settings.get("data.path"):
             settings["data.path"] = str(self._data_path / Path(original).name)
-        return configs.unflatten(settings)
+        return configs.with_defaults(settings, self.path)
 
     def vocabulary(self) -> Vocabulary:
         return Vocabulary(tuple(self._read(_VOCABULARY, list)))
@@ -114,32 +115,16 @@ class WorkDirectory:
                 "Give the folder that was truce-train's --workdir."
             )
         manifest = self._read(_MANIFEST, dict)
-        version = manifest.get("format")
-        if not isinstance(version, int):
-            raise self._damaged(_MANIFEST, "it names no format")
-        if version > FORMAT:
-            raise InputError(
-                f"{self.path}: the work directory has format {version}, and this version of "
-                f"truce-jax reads formats up to {FORMAT}. Upgrade truce-jax."
-            )
+        with formats.reading(self.path / _MANIFEST, _WAY_OUT):
+            formats.refuse_newer(self.path, manifest["format"], FORMAT)
         return manifest
 
     def _read(self, name: str, kind: type) -> Any:
-        try:
+        with formats.reading(self.path / name, _WAY_OUT):
             content = json.loads((self.path / name).read_bytes())
-        except FileNotFoundError:
-            raise self._damaged(name, "it is missing") from None
-        except ValueError as error:
-            raise self._damaged(name, f"it is not JSON: {error}") from error
-        if not isinstance(content, kind):
-            raise self._damaged(name, "it holds something else")
+            if not isinstance(content, kind):
+                raise ValueError("it holds something else")
         return content
 
     def _write(self, name: str, content: Any) -> None:
         write_atomically(self.path / name, json.dumps(content, indent=2, ensure_ascii=False) + "\n")
-
-    def _damaged(self, name: str, cause: str) -> InputError:
-        return InputError(
-            f"{self.path / name}: the file cannot be used ({cause}). "
-            "Restore it from a copy, or train again in a new work directory."
-        )

@@ -54,7 +54,7 @@ class Job:
     batches: Batcher
     trainer: Trainer
     vocabulary: Vocabulary
-    # By the model's variable that each gives, in order.
+    # What is fitted at each checkpoint, in this order, by the name of the variable that it sets.
     fitted: dict[str, CommonestCaptions | Consensus]
     validator: Validator
     state: TrainState  # to start from
@@ -124,7 +124,7 @@ def prepare(
             config = warm_start.inherit(config, source.config)
             vocabulary = warm_start.extend_vocabulary(source.vocabulary, vocabulary)
     else:
-        config, vocabulary = _stored_config(directory), directory.vocabulary()
+        config, vocabulary = directory.config(), directory.vocabulary()
 
     job = None
     if config.model.kind not in UNTRAINED_KINDS:
@@ -206,10 +206,6 @@ def _fresh_model(spec: ModelSpec, vocabulary_size: int, seed: int) -> Model:
     return nnx.merge(*compiled(jax.random.key(seed)))
 
 
-def _stored_config(directory: WorkDirectory) -> ConfigDict:
-    return configs.with_defaults(directory.config(), directory.path)
-
-
 def check_same_config(config: ConfigDict, directory: WorkDirectory) -> None:
     stored = directory.any_config()
     if configs.is_story(stored) != configs.is_story(config):
@@ -217,7 +213,6 @@ def check_same_config(config: ConfigDict, directory: WorkDirectory) -> None:
             f"{directory.path}: this work directory holds a model of kind {stored.model.kind!r}. "
             "Choose another --workdir, or leave out --config to resume that run."
         )
-    stored = configs.with_defaults(stored, directory.path)
     if config.train.get("init_from") and stored.train.init_from:
         config = warm_start.inherit(config, stored)
     found = configs.differences(stored, config)
@@ -232,7 +227,7 @@ def check_same_config(config: ConfigDict, directory: WorkDirectory) -> None:
 
 
 def recover(directory: WorkDirectory) -> Progress | None:
-    """Where to resume. Damaged checkpoints after it go, since training makes them again."""
+    """Where to resume. Later, damaged checkpoints are removed: training makes them again."""
     progress, checkpoints = latest_progress(directory), directory.checkpoints
     if progress is None or not is_writer():
         return progress

@@ -99,7 +99,7 @@ class Recorder:
         checkpoint = Checkpoint(
             progress=self._progress, model=model_arrays(model), optimizer=to_arrays(state.optimizer)
         )
-        # A step's loss is from before its update, so it does not vouch for the parameters.
+        # The loss was computed before the update, so it can be finite while the parameters are not.
         arrays = [*checkpoint.model.values(), *checkpoint.optimizer.values()]
         if not all(np.isfinite(array).all() for array in arrays):
             raise diverged(self._job, self._progress.step, "a parameter is NaN or infinite")

@@ -6,6 +6,7 @@ import pytest
 from scipy import optimize, special
 
 from narrative.errors import InputError
+from tests.oracles.calibration import calibration_error
 from truce_jax.captioning import bundle, calibration, trained
 from truce_jax.captioning.repertoire import reduced
 from truce_jax.data import shapes_curves
@@ -58,7 +59,7 @@ def test_truth_is_calibrated_on_fresh_generated_series():
         profile = Profile(heights)
         outcomes += [p.claim.holds(profile, MERELY_TRUE) for p in stored.programs]
     truth, true = np.concatenate(truths), np.concatenate(outcomes)
-    assert calibration.calibration_error(truth, true) < 0.02
+    assert calibration_error(truth, true) < 0.02
     assert true[(truth > 0.85) & (truth < 0.95)].mean() == pytest.approx(0.9, abs=0.05)
 
 

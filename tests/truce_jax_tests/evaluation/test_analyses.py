@@ -7,7 +7,7 @@ from truce_jax.data.corpus import Example
 from truce_jax.evaluation.classes import class_accuracy, composition, names_class
 from truce_jax.evaluation.coverage import coverage_and_correctness
 from truce_jax.evaluation.judge import Panel
-from truce_jax.evaluation.tables import markdown_table, mean_and_spread
+from truce_jax.evaluation.tables import markdown_table
 from truce_jax.evaluation.words import frequent_words, words_by_module
 
 
@@ -73,8 +73,3 @@ def test_words_go_to_the_module_that_they_tell_apart():
 def test_tables_keep_text_as_text():
     row = markdown_table(["Name"], [["a|b <i>\n*x* _y_ seed_0"]]).splitlines()[2]
     assert row == r"| a\|b \<i> \*x\* \_y\_ seed_0 |"
-
-
-def test_the_spread_is_the_sample_standard_deviation():
-    assert mean_and_spread([0.9, 0.95, 1.0], ".1%") == "95.0% ± 5.0"
-    assert mean_and_spread([0.25], ".3f") == "0.250"

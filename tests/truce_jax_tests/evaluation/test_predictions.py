@@ -29,7 +29,7 @@ def test_lines_come_back_in_the_splits_order(tmp_path, encoding):
     ("text", "split", "message"),
     [
         ("", None, "is empty"),
-        (f"{A}\n[1]", SPLIT, "line 2: not a JSON object"),
+        (f"{A}\n[1]", SPLIT, "line 2: this is not an object"),
         (A, SPLIT, "no caption for 1 of the split's 2 series, such as 'b'"),
         (f"{A}\n{A}", SPLIT, "line 2: the id 'a' is used twice"),
         ('{"id": "c", "caption": ""}', SPLIT, "no series with the id 'c'"),

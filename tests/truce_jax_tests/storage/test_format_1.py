@@ -38,6 +38,6 @@ def test_its_training_resumes(tmp_path):
 
 
 def test_a_warm_start_from_it_takes_defaults_for_the_model_settings_that_it_lacks():
-    assert "consensus" not in WorkDirectory(FIXTURE).config().model
+    assert "consensus" not in (FIXTURE / "config.json").read_text()
     source = warm_start.load_source(str(FIXTURE))
     assert warm_start.inherit(load_config("stock"), source.config).model.consensus == 0
