@@ -4,18 +4,18 @@ After Vaudry and Lapalme, *Placing mined clues on causality at the heart of narr
 """
 
 from narrative.data.log import EventLog
-from narrative.entry import incidents, narrate, overview
 from narrative.errors import InputError
 from narrative.mining.routine import Routine, mine
 from narrative.reading import read_log
-from narrative.telling.accounts import Incident, Overview
-from narrative.telling.story import Story
+from narrative.showing.results import Incident, Overview, Result, Story
+from narrative.telling.path import incidents, narrate, overview
 
 __all__ = [
     "EventLog",
     "Incident",
     "InputError",
     "Overview",
+    "Result",
     "Routine",
     "Story",
     "incidents",

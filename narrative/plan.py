@@ -10,7 +10,10 @@ from collections.abc import Iterator
 from datetime import date, datetime
 from typing import Any
 
+from narrative.claims.claim import Usual
+from narrative.claims.findings import Severity
 from narrative.data.calendar import PeriodKind
+from narrative.domains.associations import Association
 
 
 class Kind(enum.StrEnum):
@@ -23,23 +26,6 @@ class Kind(enum.StrEnum):
     SILENCE = "silence"
     BURST = "burst"  # this and the next are for logs of messages
     TREND = "trend"
-
-
-class Severity(enum.StrEnum):
-    NOTE = "note"  # worth reading
-    ALERT = "alert"  # worth acting on
-
-
-class Association(enum.StrEnum):
-    EXPECTED_SEQUENCE = "expected sequence"
-    UNEXPECTED_SEQUENCE = "unexpected sequence"
-    INSTEAD = "instead"
-    CONJUNCTION = "conjunction"
-    REPETITION = "repetition"
-    SAME_CATEGORY = "same category"
-    SIMILARITY = "similarity"  # the same argument or circumstance, such as an actor or a place
-    MANUAL = "manual rule"
-    PROXIMITY = "temporal proximity"
 
 
 class Relation(enum.StrEnum):
@@ -66,14 +52,6 @@ class Oddity(enum.StrEnum):
     WEEKDAY = "weekday"  # rare on that day of the week
     RARE = "rare"  # in few of the routine's periods, at any time
     NEW = "new"  # nowhere in the routine
-
-
-@dataclasses.dataclass(frozen=True, kw_only=True)
-class Usual:
-    """A range that holds most of the routine's values. `low` may equal `high`."""
-
-    low: float
-    high: float
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -156,7 +134,7 @@ class Fact:
     day: datetime | None = None
     attributes: tuple[tuple[str, str], ...] = ()  # the event's other columns: name and value
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_json(self) -> dict[str, Any]:
         """The fact as JSON gives it."""
         details = {
             "oddity": self.oddity,

@@ -2,11 +2,14 @@
 
 import gc
 import importlib.metadata
+import json
 import os
 import tempfile
 from pathlib import Path
 
 import pytest
+
+from narrative.writing.writer import Writer
 
 # Set before JAX is imported, so that tests of `narrative` never load it.
 os.environ.setdefault("JAX_NUM_CPU_DEVICES", "2")
@@ -35,6 +38,23 @@ def shared_data():
     if not folder or not Path(folder).is_dir():
         pytest.skip("TRUCE_TEST_DATA does not name the folder of real data")
     return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def every_claim_is_run():
+    """Whatever test writes a sentence, each of its claims must hold and must make JSON."""
+    write = Writer.sentence
+
+    def checked(writer, phrase):
+        sentence = write(writer, phrase)
+        for claim in sentence.claims:
+            assert claim.holds(), f"{sentence.text} {claim.to_json()}"
+        json.dumps(sentence.to_json(), allow_nan=False)
+        return sentence
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Writer, "sentence", checked)
+        yield
 
 
 def pytest_collection_modifyitems(items):

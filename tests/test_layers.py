@@ -13,7 +13,7 @@ ROOT = Path(__file__).parents[1]
 # Each folder imports only from those before it.
 ORDERS = {
     "narrative": "examples data analysis reading language domains history mining claims noticing "
-    "planning showing writing telling entry",
+    "planning writing showing telling",
     "narrative.reading": "values tables containers series logs text_logs",
     "truce_jax": "configs series patterns model data storage evaluation captioning training "
     "reports cli",
@@ -51,6 +51,9 @@ def edges(source, target=""):
 
 
 def folder_of(module):
+    """A file at the top of `narrative` counts as a folder of its own."""
+    if module.count(".") == 1 and module.startswith("narrative"):
+        return module
     return module if ROOT.joinpath(*module.split(".")).is_dir() else module.rpartition(".")[0]
 
 
@@ -82,7 +85,7 @@ def test_folders_stay_small():
     sizes = dict.fromkeys(map(folder_of, imports()), 0)
     for module in imports():
         sizes[folder_of(module)] += 1
-    assert sizes["narrative"] <= 8
+    assert len(list((ROOT / "narrative").glob("*.py"))) <= 8
     assert {folder: size for folder, size in sizes.items() if size > 22} == {}
 
 

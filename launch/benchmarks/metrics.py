@@ -3,9 +3,9 @@
 import tempfile
 from pathlib import Path
 
+import narrative
 from launch.benchmarks.timing import Measurement, bare_pass, best_seconds, peak_gb
 from narrative.reading import read_series
-from narrative.telling.metrics import narrate_metrics
 from tests.simulators.metrics import write_metric
 
 
@@ -41,4 +41,4 @@ def measure(quick: bool, matrix_rate: float) -> list[Measurement]:
 
 
 def _tell(path: Path) -> list[str]:
-    return [story.text for story in narrate_metrics(read_series(path))]
+    return [story.text for story in narrative.narrate(read_series(path))]

@@ -38,9 +38,10 @@ def day_number(day: datetime.date | str) -> int:
     return date.toordinal() - _EPOCH.toordinal()
 
 
-def check_day_start(hour: float | None) -> None:
-    if hour is not None and not 0 <= hour < 24:
-        raise InputError(f"--day_start is {hour}. Give an hour from 0 to 23.")
+def instant_of(moment: datetime.datetime) -> int:
+    """Microseconds since 1970: in UTC if the moment has an offset, and else on its own clock."""
+    epoch = datetime.datetime(1970, 1, 1, tzinfo=moment.tzinfo and datetime.UTC)
+    return (moment - epoch) // datetime.timedelta(microseconds=1)
 
 
 def on_the_clock(now: Now, timezone: str | None, offset: int | None) -> datetime.datetime:

@@ -6,8 +6,8 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 
+from narrative.domains.associations import Association
 from narrative.language.syntax import Gender
-from narrative.plan import Association
 
 PRONOUNS: dict[str, Gender] = {
     "they": "common",

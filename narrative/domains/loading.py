@@ -8,6 +8,7 @@ import unicodedata
 from collections.abc import Callable
 from pathlib import Path
 
+from narrative.domains.associations import Association
 from narrative.domains.domain import (
     PRONOUNS,
     Concern,
@@ -23,7 +24,6 @@ from narrative.errors import InputError
 from narrative.files import decoded
 from narrative.language import LANGUAGES, Language, get_language
 from narrative.language.grammar import one_line
-from narrative.plan import Association
 
 VERSION = 1
 _DIRECTIONS = ("less", "more", "both")

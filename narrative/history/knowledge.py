@@ -7,8 +7,8 @@ import numpy as np
 from narrative.data.log import EventLog
 from narrative.data.times import SECOND
 from narrative.domains import Domain, ManualRule, label_key
+from narrative.domains.associations import Association
 from narrative.history.timeline import Timeline
-from narrative.plan import Association
 
 # §5.2.1: the smaller, the likelier an association is to join the thread. The paper gives no values;
 # Figure 7 comes out with Same category from 0.60 to 0.89 and the sequences below it.

@@ -4,7 +4,7 @@ import dataclasses
 import math
 from typing import Generic, Protocol, TypeVar
 
-from narrative.plan import Severity
+from narrative.claims.findings import Severity
 
 
 class Improbable(Protocol):

@@ -7,8 +7,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from narrative.claims.findings import Severity, gravest
 from narrative.data.calendar import PeriodKind
 from narrative.data.times import DAY
+from narrative.domains.associations import Association
 from narrative.history.record import Node
 from narrative.history.timeline import NONE, Span
 from narrative.mining import Criteria
@@ -16,9 +18,7 @@ from narrative.noticing.events.bedtime import is_usual_bedtime
 from narrative.noticing.events.drift import WINDOWS, Daily, drifts
 from narrative.noticing.events.scene import Located, Scene
 from narrative.noticing.events.weighing import coming_night, notice, total_surprise
-from narrative.noticing.ranking import gravest, ranked
 from narrative.plan import (
-    Association,
     Fact,
     Kind,
     Link,
@@ -28,11 +28,11 @@ from narrative.plan import (
     Plan,
     Role,
     Sentence,
-    Severity,
     mentions_of,
 )
 from narrative.planning.chapters import Chapter
 from narrative.planning.network import Network, interpret
+from narrative.planning.ranking import ranked
 from narrative.planning.structuring import FLOWING, LEADING, structure
 from narrative.planning.thread import Distances, chain, flowing_thread
 

@@ -5,12 +5,15 @@ import dataclasses
 import datetime
 from collections.abc import Hashable, Iterator, Sequence
 
+from narrative.analysis.spans import joined
+from narrative.claims.claim import Usual
+from narrative.claims.findings import Severity, gravest
 from narrative.data.calendar import PeriodKind
 from narrative.data.times import DAY, SECOND
 from narrative.noticing.events.scene import UNLIKELY, Located
-from narrative.noticing.ranking import episodes, gravest, ranked
-from narrative.plan import Fact, Kind, Oddity, Plan, Run, Severity, Usual
+from narrative.plan import Fact, Kind, Oddity, Plan, Run
 from narrative.planning.default import Planner
+from narrative.planning.ranking import ranked
 
 _FEWEST_DAYS = 3  # of notes alone, to make an incident; two, where they are about a concern
 
@@ -75,10 +78,10 @@ def episodes_of(planners: Sequence[Planner]) -> Iterator[Episode]:
     runs = [
         run
         for sightings in by_trouble.values()
-        for run in episodes(sightings, lambda one: (one.index, one.index), gap=1)
+        for run in joined(sightings, lambda one: (one.index, one.index), gap=1)
         if _is_incident(run)
     ]
-    yield from map(Episode, episodes(runs, lambda run: (run[0].index, run[-1].index), gap=0))
+    yield from map(Episode, joined(runs, lambda run: (run[0].index, run[-1].index), gap=0))
 
 
 def _trouble(finding: Located) -> Hashable:

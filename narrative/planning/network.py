@@ -7,12 +7,12 @@ from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 
+from narrative.domains.associations import Association
 from narrative.history.knowledge import Knowledge
 from narrative.history.timeline import Span, Timeline
 from narrative.mining import Counts, Criteria, Rule, RuleType, judge_candidates
 from narrative.mining.counting import LAGS
 from narrative.mining.rules import TEMPORAL, rule_at
-from narrative.plan import Association
 
 _ALTERNATIVES = 16  # the commonest successors of the event before, among which *Instead* chooses
 

@@ -4,11 +4,13 @@ import dataclasses
 import functools
 import math
 
+from narrative.claims.findings import Severity
 from narrative.data.calendar import PeriodKind
+from narrative.domains.associations import Association
 from narrative.history.timeline import Span
 from narrative.mining import Criteria
 from narrative.noticing.events.tails import SMALLEST
-from narrative.plan import Association, Fact, Kind, Mention, Oddity, Plan, Role, Severity
+from narrative.plan import Fact, Kind, Mention, Oddity, Plan, Role
 from narrative.planning.chapters import Chapter
 from narrative.planning.network import Network, interpret
 from narrative.planning.selection import likelihoods, select

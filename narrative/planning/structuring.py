@@ -6,18 +6,9 @@ import math
 
 import numpy as np
 
+from narrative.domains.associations import Association
 from narrative.history.record import Node
-from narrative.plan import (
-    Association,
-    Kind,
-    Link,
-    Mention,
-    Paragraph,
-    Phrase,
-    Relation,
-    Role,
-    Sentence,
-)
+from narrative.plan import Kind, Link, Mention, Paragraph, Phrase, Relation, Role, Sentence
 from narrative.planning.thread import Distances, Thread
 
 RELATIONS = {

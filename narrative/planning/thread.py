@@ -6,9 +6,10 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from narrative.domains.associations import Association
 from narrative.history.knowledge import Knowledge
 from narrative.history.record import Node
-from narrative.plan import Association, Kind, Role
+from narrative.plan import Kind, Role
 from narrative.planning.network import Edge
 
 _CHOICES = 20  # keeps thousands of simultaneous events from costing their square

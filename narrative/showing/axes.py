@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from narrative.language import Figures, get_language
-from narrative.showing.charts import Place
+from narrative.writing.sentences import Place
 
 _MOST_VALUE_TICKS = 8
 _MOST_TIME_TICKS = 8.5  # Their labels fit side by side in 480 pixels.

@@ -1,69 +1,16 @@
-"""What a result gives to be shown: its sentences, their evidence, and its charts.
+"""The charts that a result may have.
 
 These are plain descriptions, with no markup and no pixels. All text in them is plain text, in the
 language of the result. Times are on the wall clock; a UTC offset is ignored.
 """
 
 import dataclasses
-import datetime
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Literal, TypeAlias
 
 import numpy as np
 
-Place: TypeAlias = datetime.datetime | np.datetime64 | float  # a time, or else a step or a row
-SpanKind = Literal["told", "total", "alert", "note", "gap", "rise", "fall", "flat", "volatile"]
-
-
-@dataclasses.dataclass(frozen=True)
-class Mark:
-    """A point that a sentence quotes. Charts have no marks but these."""
-
-    x: Place
-    y: float | None = None  # None if only its time is quoted: it then stands on its line or row
-    label: str = ""  # the value exactly as the sentence writes it
-    on: str = ""  # the name of its line, row or layer, where there are several
-
-
-@dataclasses.dataclass(frozen=True)
-class Level:
-    """A figure that a sentence quotes for a whole stretch, such as a mean or a usual value."""
-
-    start: Place
-    end: Place
-    y: float
-    label: str = ""
-    on: str = ""
-    usual: bool = False  # what was expected, rather than what happened
-
-
-@dataclasses.dataclass(frozen=True)
-class Span:
-    """A stretch of time: a phase, an incident, a gap, or whatever a sentence is about."""
-
-    start: Place
-    end: Place
-    kind: SpanKind = "told"
-    on: str = ""
-    label: str = ""  # written above it in place of its times; for a "total", that figure
-
-
-@dataclasses.dataclass(frozen=True)
-class Named:
-    """A whole line, row, layer or step that a sentence is about. Several names make a path, and
-    with `wait`, two names stand for the wait between those steps."""
-
-    names: tuple[str, ...]
-    wait: bool = False
-
-
-Evidence: TypeAlias = Mark | Level | Span | Named
-
-
-@dataclasses.dataclass(frozen=True)
-class Sentence:
-    text: str
-    evidence: tuple[Evidence, ...] = ()
+from narrative.writing.sentences import Place, Span
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -168,21 +115,3 @@ class Paths:
 
 
 Chart: TypeAlias = Curves | Rows | Days | Counts | Paths
-
-
-@dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
-class Exhibit:
-    """One result, ready for a page or a notebook."""
-
-    kind: Literal["comparison", "overview", "incident", "series", "period", "case"]
-    title: str
-    paragraphs: Sequence[Sequence[Sentence]]
-    # Called only if the result is drawn, since a page may hold more results than it can draw.
-    charts: Callable[[], Sequence[Chart]] = tuple
-    lang: str = "en"
-    subject: str | None = None  # the series, person or case
-    start: datetime.datetime | None = None  # of a period, an incident or a window
-    date: datetime.date | None = None  # set for periods of about a day, to place them in a calendar
-    severity: str | None = None  # "alert" or "note"
-    surprise: float = 0.0  # orders results of one severity
-    remarks: Sequence[Sentence] = ()  # listed under the text, such as a series' captions

@@ -7,13 +7,13 @@ the other is pointed at, so no script is needed.
 from collections.abc import Collection, Iterable, Sequence
 from typing import TypeVar
 
-from narrative.showing.charts import Evidence, Level, Mark, Named, Sentence, Span
+from narrative.writing.sentences import Citation, Level, Mark, Named, Sentence, Span
 
 Placed = TypeVar("Placed", Mark, Level, Span)
 
 
 class Citations:
-    def __init__(self, cited: Iterable[tuple[Evidence, int]]) -> None:
+    def __init__(self, cited: Iterable[tuple[Citation, int]]) -> None:
         """`cited` pairs each piece of evidence with the number of a sentence."""
         self.cited = list(cited)
         self._by_name: dict[str, list[int]] = {}
@@ -23,7 +23,7 @@ class Citations:
 
     @classmethod
     def of(cls, sentences: Sequence[Sentence]) -> "Citations":
-        return cls((one, n) for n, sentence in enumerate(sentences, 1) for one in sentence.evidence)
+        return cls((one, n) for n, sentence in enumerate(sentences, 1) for one in sentence.marks)
 
     def without(self, names: Collection[str]) -> "Citations":
         """Leaves out what stands on lines or rows of these names, which another chart draws."""

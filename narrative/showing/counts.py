@@ -4,12 +4,13 @@ import numpy as np
 
 from narrative.showing import axes, labels, svg
 from narrative.showing.axes import numbers
-from narrative.showing.charts import Counts, Mark
+from narrative.showing.charts import Counts
 from narrative.showing.citations import Citations, lit_by
 from narrative.showing.curves import draw_levels
 from narrative.showing.labels import Label
 from narrative.showing.markup import words
 from narrative.showing.plot import Plot, spans_of
+from narrative.writing.sentences import Mark
 
 # Red and amber are kept for the layers that have a tone. A second layer of one tone is paler.
 _COLOURS = {"alert": ("t0", "t1"), "note": ("t2", "t3"), None: ("t4", "t5", "t6", "t7")}

@@ -8,11 +8,12 @@ import numpy as np
 from narrative.language import get_language
 from narrative.showing import axes, labels, svg
 from narrative.showing.axes import Axis, numbers
-from narrative.showing.charts import Curves, Level, Line, Mark
+from narrative.showing.charts import Curves, Line
 from narrative.showing.citations import Citations, lit_by
 from narrative.showing.labels import Label
 from narrative.showing.markup import words
 from narrative.showing.plot import COLOURS, Plot, spans_of
+from narrative.writing.sentences import Level, Mark
 
 MOST_IN_CROWD = 250
 _CROWD_COLUMNS = 100

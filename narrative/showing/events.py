@@ -8,11 +8,12 @@ import numpy as np
 from narrative.language import get_language
 from narrative.showing import axes, svg
 from narrative.showing.axes import numbers
-from narrative.showing.charts import Days, Mark, Row, Rows, Span
+from narrative.showing.charts import Days, Row, Rows
 from narrative.showing.citations import Citations, lit_by
 from narrative.showing.labels import Label
 from narrative.showing.markup import words
 from narrative.showing.plot import COLOURS, Plot, spans_of
+from narrative.writing.sentences import Mark, Span
 
 MOST_ROWS = 14  # unless more are cited
 _ROW_HEIGHT = 30  # pixels

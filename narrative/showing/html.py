@@ -1,62 +1,51 @@
-"""An exhibit as HTML: its text beside its charts. Pages and notebooks both show this."""
+"""A result as HTML: its text beside its charts. Pages and notebooks both show this."""
 
 import re
 from collections.abc import Iterable, Sequence
 from importlib import resources
-from typing import TypeVar
+from typing import TYPE_CHECKING
 
 from narrative.language import get_language
-from narrative.showing.charts import Chart, Counts, Curves, Days, Exhibit, Rows, Sentence
+from narrative.showing.charts import Chart, Counts, Curves, Days, Rows
 from narrative.showing.citations import Citations
 from narrative.showing.counts import draw_counts
 from narrative.showing.curves import draw_curves
 from narrative.showing.events import draw_days, draw_rows
 from narrative.showing.markup import text, words
 from narrative.showing.paths import draw_paths
+from narrative.writing.sentences import Sentence
+
+if TYPE_CHECKING:
+    from narrative.showing.results import Result
 
 MOST_IN_A_CELL = 10
-Result = TypeVar("Result", bound="Shown")
 _CLASSES = re.compile(r'<\w+ class="([^"]*)"')
 _LIT_BY = re.compile(r"\be(\d+)")
 
 
-class Shown:
-    """A result that a notebook shows as text with its plot."""
-
-    def exhibit(self) -> Exhibit:
-        """The result's sentences, evidence and charts."""
-        raise NotImplementedError
-
-    def _repr_html_(self) -> str:
-        return _cell([self.exhibit()])
-
-
-class ShownList(list[Result]):
-    """A plain list of results, but a notebook shows the first few with their plots."""
-
-    def __str__(self) -> str:
-        return "\n\n".join(map(str, self))
-
-    def _repr_html_(self) -> str | None:
-        exhibits = [result.exhibit() for result in self[:MOST_IN_A_CELL]]
-        return _cell(exhibits, left_out=len(self) - len(exhibits)) if exhibits else None
-
-
-def _cell(exhibits: Sequence[Exhibit], left_out: int = 0) -> str:
-    lang = exhibits[0].lang
+def cell(results: Sequence["Result"], warnings: Sequence[str], lang: str) -> str:
+    """The first few results, for a notebook."""
+    shown = results[:MOST_IN_A_CELL]
     articles = "".join(
-        f"<article><h3>{text(one.title)}{badge(one)}</h3>{body(one)}</article>" for one in exhibits
+        f"<article><h3>{text(one.title)}{badge(one)}</h3>{body(one)}</article>" for one in shown
     )
-    if left_out:
+    if left_out := len(results) - len(shown):
         more = words("charts", lang)("more").format(count=get_language(lang).number(left_out))
         articles += f"<article>{more}</article>"
-    return f'<div class="truce" lang="{lang}"><style>{stylesheet(exhibits)}</style>{articles}</div>'
+    style = f"<style>{stylesheet(shown)}</style>"
+    return f'<div class="truce" lang="{lang}">{style}{doubts(warnings, lang)}{articles}</div>'
 
 
-def body(exhibit: Exhibit, *, drawn: bool = True) -> str:
+def doubts(warnings: Sequence[str], lang: str) -> str:
+    label = words("charts", lang)("warning")
+    listed = "".join(f"<p>{text(label.replace('{text}', one))}</p>" for one in warnings)
+    return listed and f'<div class="warnings" role="note">{listed}</div>'
+
+
+def body(result: "Result", *, drawn: bool = True) -> str:
     """The text and, if `drawn`, the charts. A sentence takes the focus if it lights something."""
-    sentences = _sentences(exhibit)
-    charts = figures(exhibit.charts(), sentences, exhibit.lang) if drawn else ""
+    sentences = _sentences(result)
+    charts = figures(result.charts(), sentences, result.lang) if drawn else ""
     lighting = set(_LIT_BY.findall(" ".join(_CLASSES.findall(charts))))
     numbered = iter(
         f'<span class="s s{number}" tabindex="0">{text(sentence.text)}</span>'
@@ -64,7 +53,7 @@ def body(exhibit: Exhibit, *, drawn: bool = True) -> str:
         else text(sentence.text)
         for number, sentence in enumerate(sentences, 1)
     )
-    told = "".join(f"<p>{' '.join(next(numbered) for _ in own)}</p>" for own in exhibit.paragraphs)
+    told = "".join(f"<p>{' '.join(next(numbered) for _ in own)}</p>" for own in result.body)
     remarks = "".join(f"<li>{remark}</li>" for remark in numbered)
     told += remarks and f"<ul>{remarks}</ul>"
     charts = charts and f'<div class="charts">{charts}</div>'
@@ -81,18 +70,18 @@ def figures(charts: Sequence[Chart], sentences: Sequence[Sentence], lang: str) -
     )
 
 
-def badge(exhibit: Exhibit) -> str:
+def badge(result: "Result") -> str:
     """The severity in words, to follow a title."""
-    if exhibit.severity is None:
+    if result.severity is None:
         return ""
-    name = words("charts", exhibit.lang)(f"legend.{exhibit.severity}")
-    return f' <span class="badge {exhibit.severity}">{name}</span>'
+    name = words("charts", result.lang)(f"legend.{result.severity}")
+    return f' <span class="badge {result.severity}">{name}</span>'
 
 
-def stylesheet(exhibits: Iterable[Exhibit] = ()) -> str:
+def stylesheet(results: Iterable["Result"] = ()) -> str:
     """Its rules reach only into elements of the class `truce`."""
     style = resources.files(__package__).joinpath("drawing.css").read_text("utf-8")
-    most = max((len(_sentences(exhibit)) for exhibit in exhibits), default=0)
+    most = max((len(_sentences(result)) for result in results), default=0)
     lighting = "".join(
         f".truce .body:has(.s{n}:is(:hover,:focus)) .e{n}{{--lit:1;--dim:0}}\n"
         for n in range(1, most + 1)
@@ -100,8 +89,8 @@ def stylesheet(exhibits: Iterable[Exhibit] = ()) -> str:
     return re.sub(r"/\*.*?\*/\n?", "", style, flags=re.DOTALL) + lighting
 
 
-def _sentences(exhibit: Exhibit) -> list[Sentence]:
-    return [*(one for paragraph in exhibit.paragraphs for one in paragraph), *exhibit.remarks]
+def _sentences(result: "Result") -> list[Sentence]:
+    return [*result.sentences, *result.listed]
 
 
 def _names(chart: Chart) -> set[str]:

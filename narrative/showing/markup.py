@@ -1,9 +1,11 @@
-"""Plain text as HTML, and the words that charts add to it."""
+"""Plain text as JSON Lines, Markdown or HTML, and the words that charts add to it."""
 
 import functools
 import html
+import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
 
 from narrative.files import printable
 from narrative.language import Phrasebook
@@ -14,6 +16,22 @@ _LETTER = (
     "[\u0590-\u08ff\u200f\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff]"
 )
 _RIGHT_TO_LEFT = re.compile(f"{_LETTER}+(?: {_LETTER}+)*")
+_INLINE_MARKUP = re.compile(r"[\\`*_\[\]<>&|~$#]")
+_BLOCK_MARKUP = re.compile(r"^(\d*)([-+.)=])")
+_BREAKS = re.compile(r"[\t\n\u2028\u2029]+")
+
+
+def json_lines(records: Iterable[Mapping[str, Any]]) -> str:
+    # These two are valid in JSON, but many readers of lines would split on them.
+    lines = (json.dumps(record, ensure_ascii=False, allow_nan=False) for record in records)
+    return "\n".join(lines).replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")
+
+
+def markdown(text: str) -> str:
+    """One line of plain text that Markdown shows as it is."""
+    escaped = _INLINE_MARKUP.sub(r"\\\g<0>", _BREAKS.sub(" ", printable(text)))
+    is_decimal = re.match(r"\d+\.\d", escaped)
+    return escaped if is_decimal else _BLOCK_MARKUP.sub(r"\1\\\2", escaped)
 
 
 def attribute(plain: str) -> str:

@@ -1,10 +1,11 @@
 """A process as its main paths. They are a list, so that long paths wrap and can be read aloud."""
 
 from narrative.language import get_language
-from narrative.showing.charts import Named, Path, Paths
+from narrative.showing.charts import Path, Paths
 from narrative.showing.citations import Citations, lit_by
 from narrative.showing.markup import text, words
 from narrative.showing.plot import legend, percent
+from narrative.writing.sentences import Named
 
 _MOST_STEPS = 40
 

@@ -8,10 +8,10 @@ import numpy as np
 
 from narrative.showing import labels, svg
 from narrative.showing.axes import Axis
-from narrative.showing.charts import Span
 from narrative.showing.citations import Citations, lit_by
 from narrative.showing.labels import Label
 from narrative.showing.markup import attribute, text, words
+from narrative.writing.sentences import Span
 
 HEIGHT = 280  # pixels
 PHASES = {"rise": "↗", "fall": "↘", "flat": "→", "volatile": "↕"}

@@ -1,7 +1,8 @@
 """A period's associative network (Figure 2) and its thread (Figure 6), as Graphviz DOT."""
 
+from narrative.domains.associations import Association
 from narrative.history.record import Record
-from narrative.plan import Association, Fact, Plan
+from narrative.plan import Fact, Plan
 from narrative.planning.network import Network
 
 _STYLES = {

@@ -11,11 +11,11 @@ from narrative.data.log import EventLog
 from narrative.errors import InputError
 from narrative.mining.routine import Routine
 from narrative.noticing.events.weighing import possible_alerts, total_surprise
-from narrative.noticing.ranking import check_limits, ranked
 from narrative.planning.chapters import Chapter, on_day
 from narrative.planning.default import Planner
 from narrative.planning.episodes import Episode, episodes_of
-from narrative.telling.accounts import Incident
+from narrative.planning.ranking import ranked
+from narrative.telling.legacy import Incident
 from narrative.telling.log_options import Setup, chosen_chapters
 
 
@@ -30,7 +30,7 @@ def incidents(
     threshold: float | None = None,
     earlier_only: bool = False,
     **options: Any,
-) -> list[Incident]:
+) -> list[Any]:
     """Each alert, gap and lasting note, with the consecutive days of one trouble told as one.
 
     The keywords are those of `narrate`. `day` keeps the incidents that touch that date.
@@ -45,7 +45,6 @@ def incidents(
     if period in (PeriodKind.WEEK, PeriodKind.MONTH):
         raise InputError(f"An incident lasts as many days as it does. Drop --period={period}.")
     setup = Setup(log, routine, period, False, **options)
-    check_limits(most_unusual, threshold)
     chapters = chosen_chapters(setup.comparison, period, None, subject, most_unusual)
     wanted = {chapter.day for chapter in on_day(chapters, day, log.source)} if day else None
     if setup.comparison.scheme.kind is PeriodKind.CASE:
@@ -62,7 +61,7 @@ def incidents(
     return sorted(found, key=lambda one: one.start)
 
 
-def _told(episode: Episode, setup: Setup) -> Incident:
+def _told(episode: Episode, setup: Setup) -> Any:
     plan, sightings = episode.plan(), episode.sightings
     first, last = sightings[0], sightings[-1]
     days = Chapter(first.planner.chapter.strand, range(first.index, last.index + 1))

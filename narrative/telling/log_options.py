@@ -82,7 +82,7 @@ class Setup:
         return {
             "title": text.title,
             "subject": plan.subject,
-            "sentences": [[self.charts.sentence(*one) for one in own] for own in text.sentences],
+            "body": [[self.charts.sentence(*one) for one in own] for own in text.sentences],
             "facts": plan.facts,
             "lang": self.lang,
         }

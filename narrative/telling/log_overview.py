@@ -5,6 +5,7 @@ import functools
 from collections.abc import Sequence
 from typing import Any
 
+from narrative.claims.findings import Severity
 from narrative.data.calendar import PeriodKind
 from narrative.data.log import EventLog
 from narrative.errors import InputError
@@ -13,24 +14,25 @@ from narrative.noticing.events.comparison import Strand
 from narrative.noticing.overviews.observations import Observation
 from narrative.noticing.overviews.person import Person
 from narrative.noticing.overviews.process import Process
-from narrative.plan import Kind, Severity
+from narrative.plan import Kind
 from narrative.planning.chapters import chapters_of
 from narrative.planning.default import Planner
-from narrative.showing import Chart, Days, Evidence, Named, Path, Paths, Row, Sentence, Span
-from narrative.telling.accounts import Overview
+from narrative.showing.charts import Chart, Days, Path, Paths, Row
+from narrative.telling.legacy import Overview
 from narrative.telling.log_options import Setup, check_subject
 from narrative.writing.events.lexicon import Lexicon, own_name, protagonist
 from narrative.writing.events.phrasebook import LogPhrases
 from narrative.writing.overviews.changes import Said, Speaker
 from narrative.writing.overviews.person import CLOCKS, PersonWords, usual_minute
 from narrative.writing.overviews.process import ProcessWords
+from narrative.writing.sentences import Citation, Named, Sentence, Span
 
 _PATHS_DRAWN = 6
 
 
 def overview(
     log: EventLog, *, period: str | None = None, subject: str | None = None, **options: Any
-) -> list[Overview]:
+) -> list[Any]:
     """What is normal in a log and what has changed: for each subject, or for all cases together.
 
     The keywords are those of `narrate`. `period` only chooses between "sleep", "day" and "case".
@@ -55,7 +57,7 @@ def overview(
     return [_of_cases(strands[0], setup)]
 
 
-def _of_person(strand: Strand, setup: Setup) -> Overview:
+def _of_person(strand: Strand, setup: Setup) -> Any:
     say, person, subject = Speaker(setup.lang), Person(strand), strand.subject(0)
     phrases = LogPhrases(say.language, strand.periods.kind, "")
     called = setup.name or own_name(subject, strand.periods.kind)
@@ -66,7 +68,7 @@ def _of_person(strand: Strand, setup: Setup) -> Overview:
     return Overview(
         title=say.title(setup.name or subject or setup.heading, facts[0]),
         subject=subject,
-        sentences=_sentences([silence, *paragraphs]),
+        body=_sentences([silence, *paragraphs]),
         facts=[*(fact for said in silence for fact in said.facts), *facts],
         lang=setup.lang,
         charts=functools.partial(_calendar, strand, person.labels),
@@ -82,12 +84,12 @@ def _silence(strand: Strand, setup: Setup) -> list[Said]:
     silences = [one for one in planner.findings if one.fact.kind is Kind.SILENCE]
     if not silences:
         return []
-    figures = silences[0].fact.to_dict()
+    figures = silences[0].fact.to_json()
     fact = Observation(figures.pop("kind"), (figures.pop("label"),), figures)
     return [Said(setup.tell(planner.plan_of(silences)).sentences[0][0].text, (fact,))]
 
 
-def _of_cases(strand: Strand, setup: Setup) -> Overview:
+def _of_cases(strand: Strand, setup: Setup) -> Any:
     say, process = Speaker(setup.lang), Process(strand)
     facts, words = process.observations(), ProcessWords(say, strand.record.timeline.dates_only)
 
@@ -101,7 +103,7 @@ def _of_cases(strand: Strand, setup: Setup) -> Overview:
     return Overview(
         title=say.title(setup.name or setup.heading, facts[0]),
         subject=None,
-        sentences=_sentences(words.paragraphs(facts)),
+        body=_sentences(words.paragraphs(facts)),
         facts=facts,
         lang=setup.lang,
         charts=charts,
@@ -120,11 +122,11 @@ def _sentences(paragraphs: Sequence[Sequence[Said]]) -> list[list[Sentence]]:
     ]
 
 
-def _evidence(fact: Observation) -> list[Evidence]:
+def _evidence(fact: Observation) -> list[Citation]:
     waits = "wait" in (fact.kind, fact.figures.get("measure"))
     in_order = waits or fact.kind == "path"
     groups = [fact.labels] if in_order else [(label,) for label in fact.labels]
-    evidence: list[Evidence] = [Named(labels, wait=waits) for labels in groups]
+    evidence: list[Citation] = [Named(labels, wait=waits) for labels in groups]
     if fact.kind == "habit" and fact.figures.get("measure") in CLOCKS:
         told = usual_minute(fact["median"]) * 60
         evidence.append(Span(told, told))

@@ -1,7 +1,6 @@
 """What is returned for each period of a metric, and the curves that a page draws for it."""
 
 import dataclasses
-import datetime
 from collections.abc import Iterable
 from typing import Any
 
@@ -9,51 +8,30 @@ import numpy as np
 
 from narrative.analysis import robust
 from narrative.data.times import SECOND
-from narrative.noticing.metrics.accounts import Account
 from narrative.noticing.metrics.moves import OTHER, UNSEEN
-from narrative.plan import Severity
-from narrative.showing import Band, Curves, Evidence, Exhibit, Level, Line, Mark, Named, Span
+from narrative.planning.metric_accounts import Account
 from narrative.showing.axes import numbers
-from narrative.telling.accounts import Told
+from narrative.showing.charts import Band, Curves, Line
+from narrative.showing.results import Story
+from narrative.writing.sentences import Citation, Level, Mark, Named, Span
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
-class MetricStory(Told):
+class MetricStory(Story):
     """One period of one metric in words. Its `facts` are those of `--format=json`."""
 
     account: Account = dataclasses.field(repr=False)
 
-    @property
-    def start(self) -> datetime.datetime:
-        return self.account.metric.readings.moment(self.account.start)
+    kind: Any = "period"
 
-    @property
-    def date(self) -> datetime.date:
-        return self.start.date()
+    def __post_init__(self) -> None:
+        account = self.account
+        start, end = map(account.metric.readings.moment, (account.start, account.end))
+        vars(self).update(start=start, end=end, date=start.date())
+        vars(self).update(surprise=account.surprise, severity=account.severity)
+        vars(self).update(details=self._details())
 
-    @property
-    def surprise(self) -> float:
-        return self.account.surprise
-
-    @property
-    def severity(self) -> Severity | None:
-        return self.account.severity
-
-    @property
-    def unusual(self) -> bool:
-        return self.severity is not None
-
-    def exhibit(self) -> Exhibit:
-        assert self.account.calendar is not None
-        return self._exhibit(
-            kind="period",
-            start=self.start,
-            date=self.date if self.account.calendar.period == "day" else None,
-            severity=self.severity,
-            surprise=self.surprise,
-        )
-
-    def to_dict(self) -> dict[str, Any]:
+    def _details(self) -> dict[str, Any]:
         account, metric, readings = self.account, self.account.metric, self.account.metric.readings
         assert account.calendar is not None
 
@@ -65,9 +43,9 @@ class MetricStory(Told):
         moves = metric.moves.labels.ravel()[first // metric.moves.size : stop // metric.moves.size]
         figures = {key: readings.shown(one.value) for key, one in account.figures.items()}
         unfinished = account.start < account.until < account.end
-        return super().to_dict() | {
+        return {
             "period": account.calendar.period,
-            "date": self.date.isoformat(),
+            "date": self.date,
             "start": iso(account.start),
             "end": iso(account.end),
             "events": int(((moves != UNSEEN) & (moves != OTHER)).sum()),
@@ -93,7 +71,7 @@ class MetricStory(Told):
         }
 
 
-def curves(account: Account, evidence: Iterable[Evidence]) -> Curves:
+def curves(account: Account, evidence: Iterable[Citation]) -> Curves:
     """The values over the expected curve and its usual range, as far as the text quotes them."""
     metric, readings, grid = account.metric, account.metric.readings, account.metric.grid
     start, end = account.start, account.end

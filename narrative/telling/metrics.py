@@ -4,8 +4,8 @@ import dataclasses
 import datetime
 import functools
 import itertools
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -15,15 +15,16 @@ from narrative.data.times import DAY, Now, on_the_clock
 from narrative.errors import InputError
 from narrative.language import get_language
 from narrative.mining import Rule
-from narrative.noticing import ranking
-from narrative.noticing.metrics import accounts
-from narrative.noticing.metrics.accounts import Account
 from narrative.noticing.metrics.facts import as_dicts
 from narrative.noticing.metrics.metric import Metric, Options
-from narrative.showing import Sentence
-from narrative.telling.accounts import Incident
+from narrative.planning import metric_accounts as accounts
+from narrative.planning.metric_accounts import Account
+from narrative.planning.ranking import RankedT, ranked
+from narrative.telling.legacy import Incident, keywords
 from narrative.telling.metric_story import MetricStory, curves
+from narrative.telling.topic import Topic
 from narrative.writing.metrics import texts
+from narrative.writing.sentences import Sentence
 
 _PERIODS = ("hour", "day", "week", "month")
 _MOST_LINKED = 12  # metrics; the pairs grow as their square
@@ -79,8 +80,8 @@ class _Request(Options):
     def wording(self, series: Sequence[Series]) -> tuple[str, str | None, str | None]:
         return self.lang, self.name, self.heading if len(series) == 1 else None
 
-    def first(self, found: list[ranking.RankedT]) -> list[ranking.RankedT]:
-        return found if self.most_unusual is None else ranking.ranked(found, self.most_unusual)
+    def first(self, found: list[RankedT]) -> list[RankedT]:
+        return found if self.most_unusual is None else ranked(found, self.most_unusual)
 
 
 def narrate_metrics(
@@ -106,7 +107,7 @@ def narrate_metrics(
 
 def metric_incidents(
     series: Sequence[Series], history: Sequence[Series] | None = None, **options: Any
-) -> list[Incident]:
+) -> list[Any]:
     """Tells each episode once, in time order. The arguments are those of `narrate_metrics`."""
     request = _Request(**options)
     metrics, told = request.judged(series, history)
@@ -230,10 +231,53 @@ def _shared(
         "facts": facts,
         "lang": lang,
         "charts": charts,
-        "sentences": sentences,
+        "body": sentences,
     }
 
 
 def _charts(group: Sequence[Account], sentences: Sequence[Sequence[Sentence]]) -> list[Any]:
-    evidence = [one for own in sentences for sentence in own for one in sentence.evidence]
+    evidence = [one for own in sentences for sentence in own for one in sentence.marks]
     return [curves(account, evidence) for account in group]
+
+
+class Metrics(Topic):
+    noun = "a metric"
+    refuses: ClassVar = {
+        "pronouns": "Name the metric with --name.",
+        **dict.fromkeys(("domain", "preset"), "Drop it."),
+        **dict.fromkeys(("watch", "ignore"), "Pick series with --column."),
+    }
+
+    def periods(self) -> Iterable[Any]:
+        return self._warned(
+            narrate_metrics(self.data, self.history, **keywords(self.options, "seed"))
+        )
+
+    def incidents(self) -> Iterable[Any]:
+        return self._warned(
+            metric_incidents(self.data, self.history, **keywords(self.options, "seed"))
+        )
+
+    def overviews(self) -> Iterable[Any]:
+        raise InputError(
+            "--overview is for logs of events. For a metric, truce-caption FILE tells its whole "
+            "course, and --metric --incidents tells all that was unusual in it."
+        )
+
+    def rules(self) -> dict[str | None, list[Rule]]:
+        return metric_rules(self.data, **keywords(self.options, "seed"))
+
+    def _warned(self, told: list[Any]) -> list[Any]:
+        if empty := [one.name for one in self.data if np.isnan(one.values).all()]:
+            self.warnings.append(
+                f"{len(empty)} of the series, such as {empty[0]!r}, hold no value to tell."
+            )
+        if any(fact["label"] == "clock change" for one in told for fact in one.facts):
+            self.warnings.append(
+                "The clocks seem to change in this file, whose times have no zone. Name the zone "
+                "with --timezone, as in --timezone=Europe/Paris."
+            )
+        return told
+
+
+TOPIC = Metrics

@@ -12,12 +12,11 @@ from narrative.errors import InputError
 from narrative.mining.routine import Routine, is_paper
 from narrative.noticing.events.habits import HeldOut
 from narrative.noticing.events.watchlist import Names
-from narrative.noticing.ranking import check_limits
 from narrative.plan import Plan
 from narrative.planning.chapters import Chapter
 from narrative.planning.default import Planner
 from narrative.planning.paper import PaperPlanner
-from narrative.showing import Rows
+from narrative.showing.charts import Rows
 from narrative.telling.log_options import Setup, chosen_chapters
 from narrative.telling.story import Story
 from narrative.telling.story_chart import StoryCharts
@@ -98,7 +97,6 @@ def narrate(
         heading=heading,
         seed=seed,
     )
-    check_limits(most_unusual, threshold)
     chapters = chosen_chapters(setup.comparison, period, day, subject, most_unusual)
 
     def planner_of(chapter: Chapter) -> Planner | PaperPlanner:

@@ -7,16 +7,15 @@ from typing import Any
 import numpy as np
 
 from narrative.data.calendar import PeriodKind
-from narrative.plan import Fact, Plan, Severity
+from narrative.plan import Plan
 from narrative.planning.default import Planner
 from narrative.planning.paper import PaperPlanner
-from narrative.showing import Exhibit
-from narrative.telling.accounts import Told
+from narrative.showing import results
 from narrative.telling.graphviz import to_dot
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
-class Story(Told):
+class Story(results.Story):
     """One period in words, with the facts behind them in order of mention.
 
     Attributes:
@@ -26,20 +25,15 @@ class Story(Told):
         plan: The document plan that the text words.
     """
 
-    facts: tuple[Fact, ...] = dataclasses.field(repr=False)
-    date: datetime.date
-    severity: Severity | None
-    surprise: float
     plan: Plan = dataclasses.field(repr=False)
     _planner: Planner | PaperPlanner = dataclasses.field(repr=False)
 
-    @property
-    def start(self) -> datetime.datetime:
-        return self.plan.start
+    kind: Any = "period"
 
-    @property
-    def end(self) -> datetime.datetime:
-        return self.plan.end
+    def __post_init__(self) -> None:
+        plan = self.plan
+        kind = "case" if plan.period is PeriodKind.CASE else "period"
+        vars(self).update(kind=kind, start=plan.start, end=plan.end, details=self._details())
 
     @property
     def unusual(self) -> bool:
@@ -56,23 +50,13 @@ class Story(Told):
         each of the 96 quarters of an hour from midnight. The period itself is left out."""
         return self._planner.chapter.usual_timeline(getattr(self._planner, "held", None))
 
-    def exhibit(self) -> Exhibit:
-        period = self.plan.period
-        return self._exhibit(
-            kind="case" if period is PeriodKind.CASE else "period",
-            start=self.start,
-            date=self.date if period in (PeriodKind.DAY, PeriodKind.SLEEP) else None,
-            severity=self.severity,
-            surprise=self.surprise,
-        )
-
-    def to_dict(self) -> dict[str, Any]:
+    def _details(self) -> dict[str, Any]:
         """The period as a line of `--format=json` gives it."""
         plan = self.plan
         return {
             "subject": plan.subject,
             "period": plan.period.value,
-            "date": self.date.isoformat(),
+            "date": self.date,
             "start": plan.start.isoformat(),
             "end": plan.end.isoformat(),
             "events": plan.events,
@@ -80,7 +64,6 @@ class Story(Told):
             "severity": self.severity and self.severity.value,
             "surprise": round(self.surprise, 3),
             "unusual": self.unusual,
-            "facts": [fact.to_dict() for fact in self.facts],
             "untold": plan.untold,
             "gaps": [{"start": _iso(gap.start), "end": _iso(gap.end)} for gap in plan.gaps],
             "recorded_from": _iso(plan.recorded_from),

@@ -10,15 +10,16 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
+from narrative.claims.findings import Severity
 from narrative.data.calendar import PeriodKind
 from narrative.data.log import EventLog
 from narrative.domains import Domain
 from narrative.history.timeline import Timeline
 from narrative.language import get_language
-from narrative.plan import Fact, Kind, Plan, Severity
-from narrative.showing import Evidence, Mark, Named, Row, Rows, Sentence, Span
-from narrative.showing.charts import SpanKind
+from narrative.plan import Fact, Kind, Plan
+from narrative.showing.charts import Row, Rows
 from narrative.writing.events.clock import minute_of
+from narrative.writing.sentences import Citation, Mark, Named, Sentence, Span, SpanKind
 
 _HOUR = datetime.timedelta(hours=1)
 _QUARTER = datetime.timedelta(minutes=15)
@@ -39,7 +40,7 @@ class StoryCharts:
 
     def sentence(self, text: str, facts: Iterable[Fact]) -> Sentence:
         """A sentence with its evidence. Only the times that it spells out get a mark."""
-        evidence: list[Evidence] = []
+        evidence: list[Citation] = []
         for fact in facts:
             row = self._row(fact.label)
             if fact.start is None or fact.kind is Kind.INSTEAD:

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from narrative.examples import SIMULATED_HOUSEHOLD as HOME
-from narrative.showing.formats import markdown
+from narrative.showing.markup import markdown
 from tests.system import forked
 from tests.system.afresh import afresh
 

@@ -63,7 +63,7 @@ def test_feeds_that_have_stopped_are_one_alert(table):
     ("flags", "message"),
     [
         (["--metric", "--overview"], "truce-caption"),
-        (["--metric", "--preset=paper"], "--preset is for logs"),
+        (["--metric", "--preset=paper"], "--preset does not apply to a metric"),
         (["--metric", "--save_routine=x.json"], "--history"),
         (["--metric", "--format=dot"], "Change --format"),
         (["--metric", "--column=cpu"], "calm"),

@@ -9,7 +9,6 @@ from pathlib import Path
 
 import narrative
 from narrative.reading.text_logs.skeletons import wording_of
-from narrative.telling import servers
 from truce_jax.evaluation.tables import markdown_table
 
 
@@ -55,7 +54,9 @@ def alerts_on_bgl(path: Path) -> dict[str, tuple[int, int, int]]:
     labelled = {date(line) for label, line in lines if label != "-"}
     log = narrative.read_log("\n".join(line for _, line in lines).encode())
     alerted = {
-        "alerts": {str(story.date) for story in servers.narrate(log) if story.severity == "alert"},
+        "alerts": {
+            str(story.date) for story in narrative.narrate(log) if story.severity == "alert"
+        },
         "any fatal line": {date(line) for _, line in lines if " FATAL " in line},
     }
     return {

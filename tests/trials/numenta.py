@@ -9,9 +9,9 @@ from pathlib import Path
 
 import numpy as np
 
-from narrative.plan import Severity
+import narrative
+from narrative.claims.findings import Severity
 from narrative.reading import Series, read_series
-from narrative.telling.metrics import metric_incidents, narrate_metrics
 from truce_jax.evaluation.tables import markdown_table
 
 Window = tuple[datetime.datetime, datetime.datetime]
@@ -31,14 +31,14 @@ def score(series: Series, windows: Sequence[Window]) -> collections.Counter[str]
     """The counts of `COLUMNS` for a file with k windows, and its "seconds", "alerted" or not."""
     assert series.times is not None
     found, k = collections.Counter(windows=len(windows)), len(windows)
-    told = [story.date for story in narrate_metrics([series], most_unusual=max(2 * k, 1))]
+    told = [story.date for story in narrative.narrate([series], most_unusual=max(2 * k, 1))]
     for name, days in (("", told), ("baseline ", _by_distance(series))):
         for key, count in (("k", k), ("2k", 2 * k)):
             found[name + key] = sum(
                 any(start.date() <= day <= end.date() for day in days[:count])
                 for start, end in windows
             )
-    incidents = metric_incidents([series])
+    incidents = narrative.incidents([series])
     alerts = [(one.start, one.end) for one in incidents if one.severity is Severity.ALERT]
     found["alerts"] = len(alerts)
     found["true"] = sum(_touches(alert, windows) for alert in alerts)

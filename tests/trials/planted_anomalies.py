@@ -12,8 +12,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
+import narrative
 from narrative.reading import Series
-from narrative.telling.metrics import narrate_metrics
 from tests.simulators.metrics import ANOMALIES, HEAVY, METRICS, heavy_tailed, plant, simulate
 from truce_jax.evaluation.tables import markdown_table
 
@@ -30,7 +30,7 @@ def rankings(series: Series) -> dict[str, list[np.datetime64]]:
     medians = {hour: np.median(values[hours == hour]) for hour in set(hours)}
     distance = np.abs(values - [medians[hour] for hour in hours])
     days = list(np.unique(dates))
-    stories = narrate_metrics([series], most_unusual=len(days))
+    stories = narrative.narrate([series], most_unusual=len(days))
     return {
         "narrated": [np.datetime64(story.date) for story in stories],
         "mean distance": sorted(days, key=lambda day: -distance[dates == day].mean()),
@@ -57,7 +57,7 @@ def false_alarms(metric: str, seed: int, rounds: int = 1) -> collections.Counter
     rng, found = np.random.default_rng(seed), collections.Counter[str]()
     make = heavy_tailed if metric in HEAVY else simulate
     for series in (make(metric, rng, *shape) for shape in _UNTOUCHED * rounds):
-        stories = narrate_metrics([series])
+        stories = narrative.narrate([series])
         found.update(["days"] * len(stories) + [one.severity for one in stories if one.severity])
     return found
 

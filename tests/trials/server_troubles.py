@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 import narrative
-from narrative.telling import servers
 from tests.simulators.web_shop import START, line, ordinary_lines, traffic
 from truce_jax.evaluation.tables import markdown_table
 
@@ -107,7 +106,7 @@ TROUBLES = {
 def is_told(trouble: Trouble, calm: list[str], random: np.random.Generator) -> bool:
     """Whether the last day's story has the trouble, at its time, and at least as gravely."""
     at = _LAST_DAY + int(random.integers(9 * 60, 19 * 60)) * _MINUTE
-    (story,) = servers.narrate(read(trouble.plant(random, calm, at)), day="last")
+    (story,) = narrative.narrate(read(trouble.plant(random, calm, at)), day="last")
     return any(
         fact.kind == trouble.kind
         and fact.severity in (trouble.severity, "alert")
@@ -124,7 +123,7 @@ def main(parser: argparse.ArgumentParser) -> None:
     for seed in range(logs):
         random = np.random.default_rng(seed)
         calm = calm_lines(random)
-        calm_days.update(story.severity for story in servers.narrate(read(calm)))
+        calm_days.update(story.severity for story in narrative.narrate(read(calm)))
         for name, trouble in TROUBLES.items():
             told[name] += is_told(trouble, calm, random)
     rows = [(name, f"{count} of {logs}") for name, count in told.items()]

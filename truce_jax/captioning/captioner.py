@@ -1,17 +1,19 @@
 """A trained model, applied to anyone's series."""
 
+import collections
 import dataclasses
 import functools
 import os
 from collections.abc import Sequence
-from typing import Any, Protocol, TypedDict, Unpack, overload
+from typing import Any, Protocol, TypedDict, Unpack, cast, overload
 
 import numpy as np
 
 from narrative.data.series import Series
 from narrative.errors import InputError
 from narrative.language import get_language
-from narrative.showing import ShownList
+from narrative.language.grammar import one_line
+from narrative.showing.results import Results
 from truce_jax.captioning import bulk, bundle, choosing, inputs, phases
 from truce_jax.captioning.chart import Chart, assess_charts, windows
 from truce_jax.captioning.phases import Outline, PhaseTable, Weights
@@ -145,6 +147,7 @@ class Captioner:
         found, single = inputs.as_series(values, times, name, **reading)
         if unit is not None:
             found = [dataclasses.replace(series, unit=unit.strip() or None) for series in found]
+        found = [_beside(series, axis) for series in found]
         cut = [[series] if window is None else windows(series, window) for series in found]
         parts = [(part, part is own[-1]) for own in cut for part in own]
         descriptions = []
@@ -156,7 +159,8 @@ class Captioner:
                 captions = self._captions(charts[n], truth[n], salience[n], top, lang)
                 sentences = tell(charts[n], outline, detail, lang, latest=latest[n])
                 descriptions.append(_described(charts[n], outline, sentences, captions, lang))
-        return descriptions[0] if single and window is None else ShownList(descriptions)
+        descriptions = _told_apart(descriptions)
+        return descriptions[0] if single and window is None else Results(descriptions)
 
     def best(
         self, values: Any, *, axis: scaling.Axis | None = None, lang: str = "en"
@@ -202,6 +206,28 @@ class Captioner:
         )
 
 
+def _beside(series: Series, axis: scaling.Axis | None) -> Series:
+    if axis is None or not ((series.values < axis[0]).any() or (series.values > axis[1]).any()):
+        return series
+    widened = f"{series.name!r} goes beyond --axis, which is widened to hold it."
+    return dataclasses.replace(series, warnings=(*series.warnings, widened))
+
+
+def _told_apart(descriptions: list[Description]) -> list[Description]:
+    """Where a name repeats, as for windows, each title has its stretch of time."""
+    uses = collections.Counter(one.name for one in descriptions)
+
+    def dated(one: Description) -> Description:
+        series = one.series
+        return dataclasses.replace(
+            one,
+            title=f"{one.title}, {series.time_at(0)} – {series.time_at(len(series) - 1)}",
+            start=None if series.times is None else series.times[0].item(),
+        )
+
+    return [dated(one) if uses[one.name] > 1 and len(one.series) else one for one in descriptions]
+
+
 def _described(
     chart: Chart,
     outline: Outline,
@@ -211,13 +237,14 @@ def _described(
 ) -> Description:
     series = chart.series
     return Description(
-        name=series.name,
-        summary=" ".join(sentence.text for sentence in sentences),
+        subject=series.name,
+        title=one_line(series.name),
+        body=cast(Any, [sentences]),
         captions=captions,
         series=series,
         axis=chart.axis,
         lang=lang,
-        sentences=sentences,
+        told=sentences,
         phases=tuple(
             Phase(
                 pattern=phase.pattern,

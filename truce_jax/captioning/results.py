@@ -5,10 +5,12 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from narrative import showing
 from narrative.data.series import Series
 from narrative.language import get_language
-from narrative.language.grammar import one_line
+from narrative.showing.charts import Curves, Line
+from narrative.showing.results import Result
+from narrative.writing import sentences as written
+from narrative.writing.sentences import Span
 from truce_jax.captioning.story.sentences import Sentence
 from truce_jax.series.points import Point, place_of
 from truce_jax.series.scaling import Axis
@@ -66,22 +68,38 @@ class Caption:
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
-class Description(showing.Shown):
+class Description(Result):
     """One series, or one window of it, in words."""
 
-    name: str
-    summary: str  # the story, with the data's own figures; suits a chart's alt text
     captions: tuple[Caption, ...]  # the most salient first; empty if nothing holds
     series: Series = dataclasses.field(repr=False)
     axis: Axis | None = dataclasses.field(repr=False)
-    lang: str = dataclasses.field(repr=False)
-    sentences: tuple[Sentence, ...] = dataclasses.field(default=(), repr=False)  # the summary's
+    told: tuple[Sentence, ...] = dataclasses.field(default=(), repr=False)
     phases: tuple[Phase, ...] = dataclasses.field(default=(), repr=False)
     season: Season | None = dataclasses.field(default=None, repr=False)
     ratios: bool = dataclasses.field(default=False, repr=False)  # whether it grows by factors
 
-    def __str__(self) -> str:
+    kind: Any = "series"
+
+    def __post_init__(self) -> None:
+        listed = [written.Sentence(caption.line(self.lang)) for caption in self.captions]
+        vars(self).update(listed=listed, charts=self._charts, warnings=self.series.warnings)
+
+    @property
+    def name(self) -> str:
+        return self.subject or ""
+
+    @property
+    def summary(self) -> str:
+        """The story, with the data's own figures. It suits a chart's alt text."""
+        return " ".join(self.paragraphs)
+
+    @property
+    def text(self) -> str:
         return self.summary
+
+    def to_dict(self) -> dict[str, Any]:
+        return self.to_json()
 
     def to_json(self) -> dict[str, Any]:
         """A line of `truce-caption --format=json`."""
@@ -95,35 +113,24 @@ class Description(showing.Shown):
             "phases": [phase.to_json() for phase in self.phases],
             "season": self.season and self.season.to_json(),
             "sentences": [sentence.to_json() for sentence in self.sentences],
+            "warnings": list(self.warnings),
         }
 
-    def exhibit(self) -> showing.Exhibit:
-        return showing.Exhibit(
-            kind="series",
-            title=one_line(self.name),
-            subject=self.name,
-            lang=self.lang,
-            paragraphs=[[showing.Sentence(one.text, one.marks) for one in self.sentences]],
-            remarks=[showing.Sentence(caption.line(self.lang)) for caption in self.captions],
-            charts=self._charts,
-        )
-
-    def _charts(self) -> list[showing.Curves]:
+    def _charts(self) -> list[Curves]:
         series = self.series
         if np.isfinite(series.values).sum() < 2:
             return []
         along = place_of(series, np.arange(len(series)))
         spans = [
-            showing.Span(along[phase.start.row], along[phase.end.row], cast(Any, phase.pattern))
+            Span(along[phase.start.row], along[phase.end.row], cast(Any, phase.pattern))
             for phase in self.phases
         ]
-        curves = showing.Curves(
-            lines=[showing.Line(along, series.values)],
+        curves = Curves(
+            lines=[Line(along, series.values)],
             spans=spans,
             unit=series.unit,
             x_name=series.time_column or "",
-            log=(self.ratios or any(one.in_factors for one in self.sentences))
-            and self.axis is None,
+            log=(self.ratios or any(one.in_factors for one in self.told)) and self.axis is None,
             limits=self.axis,
             resolution=series.resolution,
         )

@@ -17,7 +17,8 @@ from absl import flags, logging
 
 from narrative.errors import InputError
 from narrative.reading import Series, inspect_series
-from narrative.showing.formats import json_lines
+from narrative.showing.markup import json_lines
+from narrative.showing.results import Results
 from truce_jax.cache import enable_compilation_cache
 from truce_jax.cli import common, shared_flags
 from truce_jax.series.scaling import Axis, checked_axis
@@ -56,39 +57,37 @@ def main(argv: list[str]) -> None:
             raise InputError(f"--{name} does not apply to a comparison. Leave it or --compare out.")
     found = shared_flags.read_series(argv[1])
     if FLAGS.inspect:
+        for warning in dict.fromkeys(warning for series in found for warning in series.warnings):
+            common.warn(warning)
         common.emit(json_lines(inspect_series(series) for series in found), FLAGS.output)
     else:
-        common.emit(_captioned(found, axis), FLAGS.output)
+        _caption(found, axis)
 
 
-def _captioned(found: list[Series], axis: Axis | None) -> str:
+def _caption(found: list[Series], axis: Axis | None) -> None:
     # Imported here, so that --inspect, --help and a refused file do not wait for JAX.
     from truce_jax.captioning.captioner import Captioner
     from truce_jax.captioning.comparison import compare
-    from truce_jax.reports.caption_formats import comparison_as, descriptions_as
 
     if FLAGS.name is not None and len(found) > 1:
         raise InputError(f"--name cannot serve {len(found)} series. Pick one with --column.")
-    if axis is not None:
-        for series in found:
-            if (series.values < axis[0]).any() or (series.values > axis[1]).any():
-                common.warn(f"{series.name!r} goes beyond --axis, which is widened to hold it.")
     logging.set_verbosity(logging.FATAL)  # Orbax and JAX log what a user has no use for.
     enable_compilation_cache()
     captioner, title = Captioner.load(FLAGS.workdir), Path(found[0].source).name
     several = sum(not np.isnan(series.values).all() for series in found) > 1
-    comparison = None
+    comparisons = []
     # A page of several series opens with their comparison, so that its first screen is an answer.
     if FLAGS.compare or (FLAGS.format == "html" and several and FLAGS.window is None):
-        comparison = compare(found, model=captioner.story, **shared_flags.values("unit", "lang"))
+        comparisons = [compare(found, model=captioner.story, **shared_flags.values("unit", "lang"))]
         if FLAGS.format != "html":
-            return comparison_as(FLAGS.format, comparison, title=title)
+            shared_flags.show(Results(comparisons), title=title)
+            return
     window = FLAGS.window
     with contextlib.suppress(TypeError, ValueError):
         window = int(window)
     options = shared_flags.values("name", "top", "lang", "detail", "unit")
     descriptions = captioner.caption(found, axis=axis, window=window, **options)
-    return descriptions_as(FLAGS.format, descriptions, title=title, comparison=comparison)
+    shared_flags.show(Results(descriptions, lang=FLAGS.lang), title=title, opening=comparisons)
 
 
 def run() -> NoReturn:

@@ -9,6 +9,7 @@ FILE is a table with a time and a label for each event, a log of text lines, or 
 input. Several logs are read as one. With --metric, FILE has a time and a value in each row.
 """
 
+import dataclasses
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -16,16 +17,34 @@ from typing import Any, NoReturn
 
 from absl import flags
 
+import narrative
+from narrative.claims.findings import Severity, gravity
 from narrative.data.calendar import PeriodKind
 from narrative.errors import InputError
 from narrative.files import one_line
-from narrative.noticing.ranking import gravity
-from narrative.plan import Severity
-from narrative.showing import formats
-from truce_jax.cli import common, narrate_log, narrate_metric, shared_flags
-from truce_jax.reports.page import page
+from narrative.mining.routine import is_saved_routine
+from narrative.options import AGGREGATES, Options
+from narrative.showing.results import Result
+from truce_jax.cli import common, narrate_jobs, shared_flags
 
 UNUSUAL = 3
+_FOR_LOGS = {  # Each has its way out under --metric.
+    "save_routine": "A metric's routine is its own values: pass the older file as --history.",
+    "subject_column": "Name the column that tells series apart with --name_column.",
+    "label_column": "Pick a series with --column.",
+    **dict.fromkeys(("write_domain", "end_column", "duration_column", "duration_unit"), "Drop it."),
+}
+_OF_AN_OPENING = (
+    "domain",
+    "subject",
+    "now",
+    "watch",
+    "ignore",
+    "lang",
+    "name",
+    "pronouns",
+    "heading",
+)
 
 FLAGS = flags.FLAGS
 flags.DEFINE_bool("metric", False, "FILE holds series of numbers, in place of events.")
@@ -36,7 +55,7 @@ flags.DEFINE_enum("preset", None, ["paper"], "Count, select and order as the pap
 flags.DEFINE_enum(
     "period",
     None,
-    list(dict.fromkeys(["hour", *map(str, PeriodKind)])),
+    list(map(str, PeriodKind)),
     "What one text covers. By default: sleep to sleep if the log has the domain's boundary, "
     "a case if its subjects are cases, and otherwise a day.",
 )
@@ -66,7 +85,7 @@ flags.DEFINE_list("ignore", [], "Activities or messages of which nothing is to b
 flags.DEFINE_enum(
     "aggregate",
     None,
-    ["sum", "mean", "rate"],
+    AGGREGATES,
     "With --metric: add up a period's values, average them, or read them as a running counter.",
 )
 flags.DEFINE_string("pronouns", None, "The subject's pronouns: they, she, he or it.")
@@ -84,25 +103,45 @@ def main(argv: list[str]) -> int:
     paths = argv[1:]
     _check_flags(paths)
     name = one_line(Path(paths[0]).name) if paths[0] != "-" else ""
-    heading = name.split(".")[0] or None
-    openers: Sequence[Any] = ()
-    if FLAGS.metric:
-        told = narrate_metric.results(paths[0], heading)
-    else:
-        told, openers = narrate_log.results(paths, heading)
-    if told is None:
+    keywords = shared_flags.values(
+        *(one.name for one in dataclasses.fields(Options) if one.name in FLAGS)
+    )
+    keywords["heading"] = name.split(".")[0] or None
+    options = Options(**keywords)
+    data = _read(paths, or_routine=FLAGS.rules)
+    for job in (job for job in narrate_jobs.JOBS if FLAGS[job].value):
+        narrate_jobs.run(job, data, options)
         return 0
-    if FLAGS.format == "html":
-        exhibits = [one.exhibit() for one in (*openers, *told)]
-        common.emit(page(exhibits, title=name, lang=FLAGS.lang), FLAGS.output)
-    else:
-        common.emit(formats.stories_as(FLAGS.format, told), FLAGS.output)
+    history = _read([FLAGS.history], or_routine=True) if FLAGS.history else None
+    tell: Any = narrative.narrate
+    if FLAGS.overview or FLAGS.incidents:
+        tell = narrative.overview if FLAGS.overview else narrative.incidents
+    told = tell(data, history, **keywords)
+    is_part = FLAGS.day or FLAGS.most_unusual or FLAGS.preset or len(told) < 2
+    opening: Sequence[Result] = ()
+    if FLAGS.format == "html" and tell is narrative.narrate and not (is_part or FLAGS.metric):
+        opening = narrative.overview(data, **{name: keywords[name] for name in _OF_AN_OPENING})
+    shared_flags.show(told, title=name, opening=opening)
     if FLAGS.incidents and not told:  # Standard output stays empty, so that cron mails nothing.
         print("No incident was found.", file=sys.stderr)
     return UNUSUAL if _fails(told) else 0
 
 
-def _fails(told: Sequence[Any]) -> bool:
+def _read(paths: list[str], *, or_routine: bool) -> Any:
+    for path in filter(is_saved_routine, paths):
+        if FLAGS.metric:
+            raise InputError(
+                f"{path} is the saved routine of a log. Give a file of the metric's values."
+            )
+        if not or_routine or len(paths) > 1:
+            raise InputError(f"{path} is a saved routine, not a log. Pass it as --history={path}.")
+        return narrative.Routine.load(path)
+    if FLAGS.metric:
+        return shared_flags.read_series(paths[0])
+    return shared_flags.read_log(paths if len(paths) > 1 else paths[0])
+
+
+def _fails(told: Sequence[Result]) -> bool:
     if FLAGS.fail_on and any(gravity(one.severity) >= gravity(FLAGS.fail_on) for one in told):
         return True
     return FLAGS.fail_if_unusual and any(one.unusual for one in told)
@@ -113,9 +152,12 @@ def _check_flags(paths: list[str]) -> None:
         raise InputError("Give one file to tell, as in: truce-narrate log.csv. See --help.")
     if len(paths) > 1 and FLAGS.metric:
         raise InputError("Give one file with --metric. Earlier values can come as --history.")
-    if FLAGS.aggregate and not FLAGS.metric:
-        raise InputError("--aggregate is for series of numbers. Add --metric.")
-    jobs = [job for job in ("inspect", "rules", "save_routine", "write_domain") if FLAGS[job].value]
+    for name, way_out in _FOR_LOGS.items() if FLAGS.metric else ():
+        if FLAGS[name].value:
+            raise InputError(f"--{name} is for logs of events, not for --metric. {way_out}")
+    if FLAGS.metric and FLAGS.format == "dot":
+        raise InputError("A metric comes as text, json, markdown or html. Change --format.")
+    jobs = [job for job in narrate_jobs.JOBS if FLAGS[job].value]
     texts = [text for text in ("overview", "incidents") if FLAGS[text].value]
     for name in ("column", "name_column"):
         if FLAGS[name].value is not None and not FLAGS.metric:
@@ -129,8 +171,9 @@ def _check_flags(paths: list[str]) -> None:
         raise InputError(f"--preset and --format=dot are for single periods. Drop --{texts[0]}.")
     if FLAGS.preset and FLAGS.fail_on:
         raise InputError("The paper's preset raises no alerts. Drop it, or use --fail_if_unusual.")
-    if jobs and FLAGS.history:
-        raise InputError(f"--{jobs[0]} works on FILE alone. Drop --history.")
+    for name in ("history", "fail_on", "fail_if_unusual") if jobs else ():
+        if FLAGS[name].value:
+            raise InputError(f"--{jobs[0]} works on FILE alone, and judges nothing. Drop --{name}.")
     if FLAGS.rules and FLAGS.format not in ("text", "json", "markdown"):
         raise InputError("The rules come as text, json or markdown. Change --format.")
     if [*paths, FLAGS.history].count("-") > 1:

@@ -1,5 +1,6 @@
 """The flags that `truce-caption` and `truce-narrate` share: how to read, and how to answer."""
 
+import sys
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,7 +10,9 @@ from narrative import reading
 from narrative.data.log import EventLog
 from narrative.language import LANGUAGES
 from narrative.reading.values.options import CHOICES
+from narrative.showing.results import Result, Results
 from truce_jax.cli import common
+from truce_jax.reports.page import page
 
 _FOR_BOTH = {
     "time_column": "The column of times. Join several with +, as in Date+Time; 'none' for no time.",
@@ -70,16 +73,23 @@ def values(*names: str) -> dict[str, Any]:
 
 
 def read_series(path: str) -> list[reading.Series]:
-    """Reads a file as the flags say, and prints its warnings."""
-    found = reading.read_series(path, **values(*_FOR_BOTH, *_FOR_SERIES))
-    for warning in dict.fromkeys(warning for series in found for warning in series.warnings):
-        common.warn(warning)
-    return found
+    return reading.read_series(path, **values(*_FOR_BOTH, *_FOR_SERIES))
 
 
 def read_log(path: str | list[str]) -> EventLog:
-    """Reads a file as the flags say, and prints its warnings."""
-    log = reading.read_log(path, **values(*_FOR_BOTH, *_FOR_LOGS))
-    for warning in log.warnings:
-        common.warn(warning)
-    return log
+    return reading.read_log(path, **values(*_FOR_BOTH, *_FOR_LOGS))
+
+
+def show(results: Results, *, title: str, opening: Sequence[Result] = ()) -> None:
+    """Writes the results as the flags say. A page starts with the `opening` ones."""
+    format, output = flags.FLAGS.format, flags.FLAGS.output
+    if format == "html":
+        shown = page(
+            [*opening, *results], title=title, lang=results.lang, warnings=results.warnings
+        )
+    else:
+        shown = results.shown(format)
+    if output not in (None, "-") or not sys.stderr.isatty() or not sys.stdout.isatty():
+        for warning in results.warnings:  # On a terminal, they would stand twice.
+            common.warn(warning)
+    common.emit(shown, output)

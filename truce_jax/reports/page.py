@@ -9,10 +9,12 @@ import hashlib
 from collections.abc import Sequence
 from importlib import resources
 
+from narrative.claims.findings import Severity
 from narrative.language import get_language
-from narrative.showing import Exhibit, Sentence, Span
-from narrative.showing import html as showing
+from narrative.showing import html
 from narrative.showing.markup import attribute, text, words
+from narrative.showing.results import Result, Results
+from narrative.writing.sentences import Sentence, Span
 from truce_jax.reports.page_calendar import calendars
 from truce_jax.reports.page_index import Entry, entries_of, index
 
@@ -23,20 +25,20 @@ _LONGEST_GIST = 2  # sentences
 _ANSWERS = ("comparison", "overview")
 
 
-def page(exhibits: Sequence[Exhibit], *, title: str, lang: str) -> str:
-    """An empty `title` stands for standard input."""
-    say, entries = words("pages", lang), entries_of(exhibits)
+def page(results: Sequence[Result], *, title: str, lang: str, warnings: Sequence[str] = ()) -> str:
+    """An empty `title` stands for standard input. `warnings` join the results' own."""
+    say, entries = words("pages", lang), entries_of(results)
     title = title or say("untitled")
-    answers = [entry for entry in entries if entry.exhibit.kind in _ANSWERS]
-    details = [entry for entry in entries if entry.exhibit.kind not in _ANSWERS]
+    answers = [entry for entry in entries if entry.result.kind in _ANSWERS]
+    details = [entry for entry in entries if entry.result.kind not in _ANSWERS]
     by_kind: dict[str, list[Entry]] = collections.defaultdict(list)
     for entry in details:
-        by_kind[entry.exhibit.kind].append(entry)
+        by_kind[entry.result.kind].append(entry)
     several = len(details) > 1 or len(answers) > 1
     navigation = index(entries, lang) if several else ""
     gravest = _gravest(details, lang) if several else ""
     calendar = calendars(details, lang)
-    style = showing.stylesheet(exhibits) + _resource("page.css")
+    style = html.stylesheet(results) + _resource("page.css")
     articles = _articles(entries, spent=len((navigation + calendar + style).encode()), lang=lang)
 
     def section(kind: str, own: Sequence[Entry]) -> str:
@@ -44,10 +46,11 @@ def page(exhibits: Sequence[Exhibit], *, title: str, lang: str) -> str:
         heading = f"<h2{' class=unseen' * needless}>{say(f'headings.{kind}')}</h2>"
         return f"<section>{heading}\n{''.join(articles[entry] for entry in own)}</section>\n"
 
-    answer = section(answers[0].exhibit.kind, answers) if answers else ""
+    answer = section(answers[0].result.kind, answers) if answers else ""
     shortcut = f' <a class="shortcut" href="#page-index">{say("index")}</a>' * several
     counts = _counts(by_kind, lang) if entries else say("empty")
-    header = f"<header><h1>{text(title)}</h1><p>{counts}{shortcut}</p></header>"
+    doubts = html.doubts(Results(results, warnings).warnings, lang)
+    header = f"<header><h1>{text(title)}</h1><p>{counts}{shortcut}</p>{doubts}</header>"
     rest = "".join(section(kind, own) for kind, own in by_kind.items())
     body = (
         f'{header}\n<div id="page-answer">{answer}{gravest}</div>\n{navigation}\n'
@@ -60,20 +63,19 @@ def _articles(entries: Sequence[Entry], *, spent: int, lang: str) -> dict[Entry,
     def article(entry: Entry, body: str) -> str:
         return (
             f'<article id="{entry.address}" data-rank="{entry.rank}"><h3>{entry.link()}'
-            f"{showing.badge(entry.exhibit)}</h3>{body}</article>\n"
+            f"{html.badge(entry.result)}</h3>{body}</article>\n"
         )
 
     undrawn = f'<p class="undrawn">{words("pages", lang)("undrawn")}</p>'
     articles = {
-        entry: article(entry, showing.body(entry.exhibit, drawn=False) + undrawn)
-        for entry in entries
+        entry: article(entry, html.body(entry.result, drawn=False) + undrawn) for entry in entries
     }
     spent += sum(len(one.encode()) for one in articles.values())
-    ranked = sorted(entries, key=lambda entry: (entry.exhibit.kind not in _ANSWERS, entry.rank))
+    ranked = sorted(entries, key=lambda entry: (entry.result.kind not in _ANSWERS, entry.rank))
     for count, entry in enumerate(ranked):
         if spent >= MOST_BYTES and count >= FEWEST_DRAWN:
             break
-        drawn = article(entry, showing.body(entry.exhibit))
+        drawn = article(entry, html.body(entry.result))
         spent += len(drawn.encode()) - len(articles[entry].encode())
         articles[entry] = drawn
     return articles
@@ -81,15 +83,15 @@ def _articles(entries: Sequence[Entry], *, spent: int, lang: str) -> dict[Entry,
 
 def _gravest(entries: Sequence[Entry], lang: str) -> str:
     """The first few alerts and notes, each with the start of its text."""
-    flagged = sorted((one for one in entries if one.exhibit.severity), key=lambda one: one.rank)
+    flagged = sorted((one for one in entries if one.result.severity), key=lambda one: one.rank)
     # An incident and its periods tell the same thing.
-    flagged = [one for one in flagged if one.exhibit.kind == "incident"] or flagged
+    flagged = [one for one in flagged if one.result.kind == "incident"] or flagged
     items = []
     for entry in flagged[:_MOST_LISTED]:
-        sentences = [one for paragraph in entry.exhibit.paragraphs for one in paragraph]
-        name = entry.short_name if entry.exhibit.kind == "period" else ""
+        sentences = entry.result.sentences
+        name = entry.short_name if entry.result.kind == "period" else ""
         items.append(
-            f"<li>{entry.link(name)}{showing.badge(entry.exhibit)}<p>{text(_gist(sentences))}</p></li>"
+            f"<li>{entry.link(name)}{html.badge(entry.result)}<p>{text(_gist(sentences))}</p></li>"
         )
     heading = words("pages", lang)("headings.gravest")
     listed = "".join(items)
@@ -99,9 +101,7 @@ def _gravest(entries: Sequence[Entry], lang: str) -> str:
 def _gist(sentences: Sequence[Sentence]) -> str:
     """The opening sentences, as far as the first that tells an alert or a note."""
     for count, sentence in enumerate(sentences[:_LONGEST_GIST], 1):
-        if any(
-            isinstance(one, Span) and one.kind in ("alert", "note") for one in sentence.evidence
-        ):
+        if any(isinstance(one, Span) and one.kind in ("alert", "note") for one in sentence.marks):
             return " ".join(one.text for one in sentences[:count])
     return " ".join(one.text for one in sentences[:_LONGEST_GIST])
 
@@ -115,8 +115,8 @@ def _counts(by_kind: dict[str, list[Entry]], lang: str) -> str:
 
     parts = []
     for kind, own in by_kind.items():
-        found = collections.Counter(entry.exhibit.severity for entry in own)
-        flagged = ", ".join(counted(found[one], one) for one in ("alert", "note") if found[one])
+        found = collections.Counter(entry.result.severity for entry in own)
+        flagged = ", ".join(counted(found[one], one) for one in reversed(Severity) if found[one])
         parts.append(counted(len(own), kind) + (flagged and f" ({flagged})"))
     return " · ".join(parts)
 

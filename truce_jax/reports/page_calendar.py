@@ -6,9 +6,9 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import TypeVar
 
 from narrative.language import get_language
-from narrative.showing import Exhibit
 from narrative.showing.markup import attribute, text, words
-from truce_jax.reports.page_index import Entry
+from narrative.showing.results import Result
+from truce_jax.reports.page_index import Entry, is_a_day
 
 _FEWEST_DAYS = 14
 _MOST_CALENDARS = 6  # More subjects than this share one.
@@ -21,10 +21,10 @@ Dated = dict[datetime.date, Entry]
 
 def calendars(entries: Sequence[Entry], lang: str) -> str:
     """Where several results share a date, its cell stands for the gravest."""
-    dated = {entry: date for entry in entries if (date := _date(entry.exhibit))}
+    dated = {entry: date for entry in entries if (date := _date(entry.result))}
     if len(set(dated.values())) < _FEWEST_DAYS:
         return ""
-    subjects = _grouped(dated, lambda entry: entry.exhibit.subject)
+    subjects = _grouped(dated, lambda entry: entry.result.subject)
     if not 1 < len(subjects) <= _MOST_CALENDARS:
         subjects = {None: list(dated)}
     parts = []
@@ -38,8 +38,10 @@ def calendars(entries: Sequence[Entry], lang: str) -> str:
     return f'<section id="page-calendar">{heading}{"".join(parts)}</section>\n'
 
 
-def _date(exhibit: Exhibit) -> datetime.date | None:
-    return exhibit.start.date() if exhibit.kind == "case" and exhibit.start else exhibit.date
+def _date(result: Result) -> datetime.date | None:
+    if result.kind == "case" and result.start:
+        return result.start.date()
+    return result.date if is_a_day(result) else None
 
 
 def _years(days: Dated, lang: str) -> str:
@@ -63,8 +65,8 @@ def _month(month: datetime.date, days: Dated, lang: str) -> str:
         entry = days.get(month.replace(day=day)) if day else None
         if entry is None:
             return f"<td>{day or ''}</td>"
-        severity = entry.exhibit.severity
-        name = attribute(entry.exhibit.title) + (
+        severity = entry.result.severity
+        name = attribute(entry.result.title) + (
             f", {say(f'nouns.{severity}.one')}" if severity else ""
         )
         return (

@@ -8,40 +8,37 @@ import unicodedata
 from collections.abc import Sequence
 
 from narrative.language import get_language
-from narrative.showing import Exhibit
+from narrative.planning.ranking import ranked
 from narrative.showing.html import badge
 from narrative.showing.markup import text, words
+from narrative.showing.results import Result
 
 _LONGEST_NAME = 60  # characters of a name in an address
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Entry:
-    exhibit: Exhibit
+    result: Result
     address: str
     rank: int  # 0 for the gravest
     short_name: str  # empty if the title is short enough
 
     def link(self, name: str = "") -> str:
-        return f'<a href="#{self.address}">{text(name or self.exhibit.title) or self.address}</a>'
+        return f'<a href="#{self.address}">{text(name or self.result.title) or self.address}</a>'
 
 
-def entries_of(exhibits: Sequence[Exhibit]) -> list[Entry]:
+def entries_of(results: Sequence[Result]) -> list[Entry]:
     """An address comes from the subject and the time, so it survives new rows in the file."""
 
-    def gravity(n: int) -> tuple[bool, bool, float]:
-        one = exhibits[n]
-        return one.severity != "alert", one.severity != "note", -one.surprise
-
-    ranks = {n: rank for rank, n in enumerate(sorted(range(len(exhibits)), key=gravity))}
+    ranks = {result: rank for rank, result in enumerate(ranked(results))}
     uses: collections.Counter[str] = collections.Counter()
-    entries, several = [], len({exhibit.subject for exhibit in exhibits} - {None}) > 1
-    for n, exhibit in enumerate(exhibits):
-        address = _address(exhibit)
+    entries, several = [], len({result.subject for result in results} - {None}) > 1
+    for result in results:
+        address = _address(result)
         uses[address] += 1
         # No name gives a "~", so a numbered address cannot be another's.
         numbered = address if uses[address] == 1 else f"{address}~{uses[address]}"
-        entries.append(Entry(exhibit, numbered, ranks[n], _short_name(exhibit, several)))
+        entries.append(Entry(result, numbered, ranks[result], _short_name(result, several)))
     return entries
 
 
@@ -49,11 +46,11 @@ def index(entries: Sequence[Entry], lang: str) -> str:
     """The controls are hidden until the script shows them."""
     say = words("pages", lang)
     orders = ["given", "name"]
-    if any(entry.exhibit.severity or entry.exhibit.surprise for entry in entries):
+    if any(entry.result.severity or entry.result.surprise for entry in entries):
         orders.insert(1, "severity")
     options = "".join(f'<option value="{one}">{say(f"orders.{one}")}</option>' for one in orders)
     items = "".join(
-        f"<li>{entry.link(entry.short_name)}{badge(entry.exhibit)}</li>" for entry in entries
+        f"<li>{entry.link(entry.short_name)}{badge(entry.result)}</li>" for entry in entries
     )
     return f"""<nav id="page-index" aria-labelledby="page-index-title" tabindex="-1">
 <h2 id="page-index-title">{say("index")}</h2>
@@ -67,35 +64,40 @@ def index(entries: Sequence[Entry], lang: str) -> str:
 </nav>"""
 
 
-def _short_name(exhibit: Exhibit, several_subjects: bool) -> str:
+def is_a_day(result: Result) -> bool:
+    """Whether it covers about a day, and so has a place in a calendar."""
+    return result.details.get("period") in ("day", "sleep")
+
+
+def _short_name(result: Result, several_subjects: bool) -> str:
     """The titles of days and cases give their whole stretch, which is too long for a list."""
-    if exhibit.kind == "case":
-        return exhibit.subject or ""
-    if exhibit.kind != "period" or exhibit.date is None:
+    if result.kind == "case":
+        return result.subject or ""
+    if not (result.date and is_a_day(result)):
         return ""
-    date = get_language(exhibit.lang).date(exhibit.date)
-    return f"{exhibit.subject}, {date}" if several_subjects and exhibit.subject else date
+    date = get_language(result.lang).date(result.date)
+    return f"{result.subject}, {date}" if several_subjects and result.subject else date
 
 
-def _address(exhibit: Exhibit) -> str:
+def _address(result: Result) -> str:
     """Such as `zimbabwe`, `anna.2024-03-16` or `incident.cpu.2024-05-01T0915`."""
     parts: list[str] = (
-        [exhibit.kind] if exhibit.kind in ("comparison", "overview", "incident") else []
+        [result.kind] if result.kind in ("comparison", "overview", "incident") else []
     )
-    parts.append(_slug(exhibit.subject or ""))
-    if exhibit.kind in ("series", "period", "incident"):
-        parts.append(_when(exhibit))
-    address = ".".join(filter(None, parts)) or exhibit.kind
+    parts.append(_slug(result.subject or ""))
+    if result.kind in ("series", "period", "incident"):
+        parts.append(_when(result))
+    address = ".".join(filter(None, parts)) or result.kind
     return f"{address}~" if address.startswith("page-") else address  # The page's own ids.
 
 
-def _when(exhibit: Exhibit) -> str:
-    if exhibit.date is not None and exhibit.kind == "period":
-        return exhibit.date.isoformat()
-    if exhibit.start is None:
+def _when(result: Result) -> str:
+    if result.date and is_a_day(result):
+        return result.date.isoformat()
+    if result.start is None:
         return ""
-    clock = "" if exhibit.start.time() == datetime.time() else f"T{exhibit.start:%H%M}"
-    return exhibit.start.date().isoformat() + clock
+    clock = "" if result.start.time() == datetime.time() else f"T{result.start:%H%M}"
+    return result.start.date().isoformat() + clock
 
 
 def _slug(name: str) -> str:

@@ -9,8 +9,8 @@ import numpy as np
 
 from narrative.errors import InputError
 from narrative.files import write_atomically
-from narrative.showing import Curves, Line
 from narrative.showing import html as showing
+from narrative.showing.charts import Curves, Line
 from truce_jax.evaluation import ratings
 from truce_jax.evaluation.checks import Axis
 from truce_jax.evaluation.studies import QUESTIONS, Item, Study

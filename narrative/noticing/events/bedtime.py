@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from narrative.claims.claim import Usual
 from narrative.data.calendar import PeriodKind
 from narrative.history.diary import Diary
 from narrative.history.nights import hours_from
 from narrative.noticing.events.scene import UNLIKELY, Located, Scene
 from narrative.noticing.events.tails import chance_of_at_least, chance_of_at_most, usual_range
-from narrative.plan import Kind, Oddity, Usual
+from narrative.plan import Kind, Oddity
 
 _FEWEST_NIGHTS = 4
 _LEAST_SCALE = 20 * 60

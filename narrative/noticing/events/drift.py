@@ -6,11 +6,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from narrative.claims.findings import Severity
 from narrative.history.periods import Periods
 from narrative.history.timeline import Timeline
 from narrative.noticing.events.scene import UNLIKELY, Located
 from narrative.noticing.events.tails import SMALLEST
-from narrative.plan import Drift, Fact, Kind, Severity
+from narrative.plan import Drift, Fact, Kind
 
 WINDOWS = (3, 4, 6, 8, 12)  # weeks
 _LEAST_Z = 3.5  # every label is tried twice in each window, every week

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from narrative.claims.findings import Severity
 from narrative.data.calendar import PeriodKind
 from narrative.data.times import DAY, HOUR, SLOT, weekday_of
 from narrative.history.coverage import LONGEST_ACTIVITY, slots_between
@@ -14,7 +15,7 @@ from narrative.noticing.events.scene import FEWEST_PERIODS, UNLIKELY_ABSENCE, Lo
 from narrative.noticing.events.staples import RELIED_ON, Staple, Staples
 from narrative.noticing.events.troubles import run_around
 from narrative.noticing.events.watchlist import Watchlist
-from narrative.plan import Fact, Kind, Severity
+from narrative.plan import Fact, Kind
 
 _LATELY = 28  # days
 

@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from narrative.claims.claim import Usual
 from narrative.data.times import DAY, HOUR, MINUTE, SECOND, SLOT, SLOTS, weekday_of
 from narrative.noticing.events.habits import REACH, WEEKEND, WORKDAYS, Habit, HeldOut
 from narrative.noticing.events.scene import BY_CHANCE, UNLIKELY, Located, Scene, within_budget
-from narrative.plan import Fact, Kind, Oddity, Usual
+from narrative.plan import Fact, Kind, Oddity
 
 _UNSEEN = 0.1  # the periods credited to a label that none has
 _FEWEST_FOR_A_TIME = 4

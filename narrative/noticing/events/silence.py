@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from narrative.claims.findings import Severity
 from narrative.data.times import DAY, HOUR, SECOND, weekday_of
 from narrative.noticing.events.amounts import duration_scale, spelled
 from narrative.noticing.events.scene import FEWEST_PERIODS, UNLIKELY, Located, Scene
 from narrative.noticing.events.tails import chance_of_at_least, usual_range
-from narrative.plan import Fact, Kind, Severity
+from narrative.plan import Fact, Kind
 
 _JITTER = HOUR // 2  # another day's breakfast may come just after this one's
 _LEAST_EXCESS, _MOST_EXCESS = 3600, 3 * 3600  # seconds

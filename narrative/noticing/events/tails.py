@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from narrative.plan import Usual
+from narrative.claims.claim import Usual
 
 SMALLEST = 1e-12
 _TAIL = 0.1

@@ -13,6 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from narrative.claims.claim import Usual
+from narrative.claims.findings import alert_if
 from narrative.data.times import HOUR
 from narrative.history.diary import Diary, Measure
 from narrative.noticing.events.amounts import count_scale, duration_scale, spelled
@@ -20,8 +22,7 @@ from narrative.noticing.events.scene import FEWEST_PERIODS, UNLIKELY, Located, S
 from narrative.noticing.events.staples import Staples
 from narrative.noticing.events.tails import chance_of_at_least, chance_of_at_most, usual_range
 from narrative.noticing.events.watchlist import Watchlist
-from narrative.noticing.ranking import alert_if
-from narrative.plan import Kind, Usual
+from narrative.plan import Kind
 
 ALERTING = 0.03  # the share of periods that may start an alert about an amount, at most
 _ALL_ALERTS = 0.06  # less is left for amounts where lapses take up much of this

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from narrative.claims.findings import alert_if
 from narrative.data.times import SECOND
 from narrative.history.steps import Steps, waits_before
 from narrative.history.timeline import Timeline
@@ -13,7 +14,6 @@ from narrative.noticing.events.habits import HeldOut, Sample
 from narrative.noticing.events.scene import FEWEST_PERIODS, UNLIKELY, Located, Scene
 from narrative.noticing.events.tails import chance_of_at_least, usual_range
 from narrative.noticing.events.troubles import ALERTING, LEAST_SIZE, alert_size
-from narrative.noticing.ranking import alert_if
 from narrative.plan import Fact, Kind
 
 _LEAST_NOTED_SIZE = 1.5

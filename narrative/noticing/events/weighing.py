@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from narrative.claims.findings import Severity
 from narrative.data.calendar import PeriodKind
 from narrative.history.timeline import NONE
 from narrative.noticing.events.amounts import missing_events, unusual_amounts
@@ -16,7 +17,7 @@ from narrative.noticing.events.oddities import unusual_events
 from narrative.noticing.events.scene import Located, Scene
 from narrative.noticing.events.silence import ongoing_silence
 from narrative.noticing.events.troubles import LEAST_WATCHED_SIZE
-from narrative.plan import Fact, Kind, Oddity, Severity
+from narrative.plan import Fact, Kind, Oddity
 
 _ALERTS_START_AT = 100.0
 _SURPRISE_OF_A_GAP = 3.0

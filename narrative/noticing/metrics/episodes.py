@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from narrative.analysis import robust
-from narrative.noticing import ranking
+from narrative.analysis.spans import joined
 from narrative.noticing.metrics.departures import JUMP, Departure, Departures
 from narrative.noticing.metrics.expectation import Model
 from narrative.noticing.metrics.grid import Grid
@@ -67,8 +67,8 @@ def _episodes(departures: Departures, least: float, shifts: bool) -> list[Episod
     size, found = departures.grid.size, list[Episode]()
     pieces = [_grown(one, departures, shifts) for one in departures.beyond(least) if not one.jump]
 
-    def joined(some: Iterable[Episode]) -> list[list[Episode]]:
-        return ranking.episodes(some, lambda one: one.opening(size), size // 24)
+    def grouped(some: Iterable[Episode]) -> list[list[Episode]]:
+        return joined(some, lambda one: one.opening(size), size // 24)
 
     def weighty(group: list[Episode]) -> Iterator[Episode]:
         """A faint departure beside a strong one lengthens it only if it is brief and stark."""
@@ -79,8 +79,8 @@ def _episodes(departures: Departures, least: float, shifts: bool) -> list[Episod
                 yield one
 
     for sign in (1, 0, -1):
-        groups = joined(piece for piece in pieces if piece.sign == sign)
-        for group in joined(piece for each in groups for piece in weighty(each)):
+        groups = grouped(piece for piece in pieces if piece.sign == sign)
+        for group in grouped(piece for each in groups for piece in weighty(each)):
             whole = Episode(range(group[0].slots.start, max(o.slots.stop for o in group)), sign, ())
             lasting = (one for one in group if one.shift)
             whole = max(lasting, key=lambda one: one.strongest.score, default=whole)

@@ -3,9 +3,10 @@
 import dataclasses
 from typing import Any, NamedTuple
 
+from narrative.claims.claim import Usual
+from narrative.claims.findings import Severity
 from narrative.noticing.findings import Finding
 from narrative.noticing.metrics.readings import Readings
-from narrative.plan import Severity, Usual
 
 NOTE, ALERT = 0.01, 0.004  # the highest probability of each severity
 _KINDS = {"gap": "missing", "trend up": "trend", "trend down": "trend"}

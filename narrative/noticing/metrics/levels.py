@@ -5,13 +5,13 @@ import dataclasses
 import numpy as np
 
 from narrative.analysis import robust
+from narrative.claims.claim import Usual
 from narrative.noticing.events import tails
 from narrative.noticing.metrics.departures import AROUND, Departures
 from narrative.noticing.metrics.episodes import SETTLED, Episode
 from narrative.noticing.metrics.expectation import FEWEST
 from narrative.noticing.metrics.facts import MetricFact, Point, as_note
 from narrative.noticing.metrics.grid import Grid
-from narrative.plan import Usual
 
 
 def episode_fact(episode: Episode, departures: Departures) -> MetricFact | None:

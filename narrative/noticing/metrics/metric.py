@@ -9,7 +9,6 @@ import numpy as np
 
 from narrative.data.calendar import LENGTHS, Calendar
 from narrative.data.series import Series
-from narrative.data.times import check_day_start
 from narrative.errors import InputError
 from narrative.noticing.metrics import episodes, levels, silences, standing, totals
 from narrative.noticing.metrics.departures import HABIT, NEIGHBOURS
@@ -18,7 +17,6 @@ from narrative.noticing.metrics.facts import ALERT, NOTE, MetricFact, Point, as_
 from narrative.noticing.metrics.grid import Grid
 from narrative.noticing.metrics.moves import Moves
 from narrative.noticing.metrics.readings import Readings, named_as
-from narrative.noticing.ranking import check_limits
 
 _RECALLED = 7  # periods in which a text recalls a shift
 _LONGEST_WAIT = 60  # periods after the last value in which a stopped feed is followed
@@ -34,8 +32,6 @@ class Options:
     aggregate: str | None = None
 
     def __post_init__(self) -> None:
-        check_limits(None, self.threshold)
-        check_day_start(self.day_start)
         if self.aggregate not in (None, "sum", "mean", "rate"):
             raise InputError(f"--aggregate is {self.aggregate!r}. Use one of: sum, mean, rate.")
 

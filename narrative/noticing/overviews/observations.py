@@ -17,7 +17,7 @@ class Observation:
     def __getitem__(self, key: str) -> Any:
         return getattr(self, key) if key in ("kind", "labels") else self.figures[key]
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_json(self) -> dict[str, Any]:
         figures = {
             key: value.isoformat() if isinstance(value, datetime.date) else value
             for key, value in self.figures.items()

@@ -5,9 +5,10 @@ import math
 
 import numpy as np
 
+from narrative.analysis.spans import joined
+from narrative.claims.findings import alert_if
 from narrative.data.log import Level
 from narrative.data.times import DAY, HOUR, MINUTE, SECOND
-from narrative.noticing.ranking import alert_if, episodes
 from narrative.noticing.servers.feed import ENOUGH_HISTORY, Feed, quantile
 from narrative.noticing.servers.signs import (
     BAR,
@@ -40,12 +41,12 @@ def bursts(feed: Feed, positions: np.ndarray, level: Level, template: int | None
     bins = [one for width in widths for one in _busy_bins(feed, times, width, level)]
     signs = [
         dataclasses.replace(sign, level=level, template=template)
-        for run in episodes(bins, lambda one: one[:2], pause)
+        for run in joined(bins, lambda one: one[:2], pause)
         for sign in _delimited(feed, positions, times, run)
     ]
     signs = [
         _merged(feed, positions, times, run)
-        for run in episodes(signs, lambda sign: (sign.start, sign.end), pause)
+        for run in joined(signs, lambda sign: (sign.start, sign.end), pause)
     ]
     starts = np.array([sign.start for sign in signs])
     counts = np.array([sign.count for sign in signs])

@@ -5,10 +5,10 @@ import dataclasses
 
 import numpy as np
 
+from narrative.claims.findings import alert_if
 from narrative.data.log import Doubt, Level
 from narrative.data.times import DAY, HOUR, MINUTE, SECOND, weekday_of
 from narrative.history.timeline import grouped
-from narrative.noticing.ranking import alert_if
 from narrative.noticing.servers.feed import ENOUGH_HISTORY, Feed
 from narrative.noticing.servers.signs import HABIT, Sign, Weighed, What
 

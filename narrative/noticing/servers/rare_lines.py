@@ -2,12 +2,11 @@
 
 import numpy as np
 
+from narrative.claims.findings import Severity, alert_if
 from narrative.data.log import Level
 from narrative.data.times import DAY, HOUR
-from narrative.noticing.ranking import alert_if
 from narrative.noticing.servers.feed import REFERENCE_DAYS, Feed
 from narrative.noticing.servers.signs import HABIT, Sign, Weighed, What
-from narrative.plan import Severity
 
 # Everything is new at a log's start. A message counts as new after this much. In a log of under a
 # day, a warning or worse does after the larger number of lines.

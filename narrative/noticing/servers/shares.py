@@ -4,9 +4,10 @@ import dataclasses
 
 import numpy as np
 
+from narrative.analysis.spans import joined
+from narrative.claims.findings import alert_if
 from narrative.data.log import Level
 from narrative.data.times import DAY
-from narrative.noticing.ranking import alert_if, episodes
 from narrative.noticing.servers.feed import REFERENCE_DAYS, UNKNOWN_LEVEL, Feed
 from narrative.noticing.servers.signs import HABIT, Sign, Weighed, What, chance_of_share, lines_in
 
@@ -54,7 +55,7 @@ def daily_rises(feed: Feed, told: list[Weighed]) -> list[Weighed]:
             if chance < _DAILY_BAR:
                 risen.append((day, float(usual), chance))
     found = []
-    for run in episodes(risen, lambda one: (one[0], one[0]), 1):
+    for run in joined(risen, lambda one: (one[0], one[0]), 1):
         for day, _, chance in run:
             usual, first, stop = run[0][1], edges[day], edges[day + 1]
             sign = Sign(

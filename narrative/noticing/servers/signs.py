@@ -6,11 +6,11 @@ import math
 
 import numpy as np
 
+from narrative.claims.findings import gravity
 from narrative.data.log import Level
 from narrative.data.times import DAY
 from narrative.mining.binomial import probability_between
 from narrative.noticing.findings import Finding
-from narrative.noticing.ranking import gravity
 
 BAR = 1e-7  # A week of minutes for 100 templates is a million tests.
 HABIT = 3  # What happened on this many reference days is a habit, and no alert.

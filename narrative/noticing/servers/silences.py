@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from narrative.claims.findings import alert_if
 from narrative.data.times import DAY, HOUR, MINUTE, SECOND, weekday_of
-from narrative.noticing.ranking import alert_if
 from narrative.noticing.servers.feed import ENOUGH_HISTORY, Feed, quantile
 from narrative.noticing.servers.signs import HABIT, Sign, Weighed, What
 

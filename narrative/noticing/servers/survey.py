@@ -4,9 +4,10 @@ import dataclasses
 
 import numpy as np
 
+from narrative.analysis.spans import joined
+from narrative.claims.findings import Severity, gravest
 from narrative.data.log import Level
 from narrative.data.times import DAY, HOUR, MINUTE
-from narrative.noticing.ranking import episodes, gravest
 from narrative.noticing.servers import shares
 from narrative.noticing.servers.bursts import bursts
 from narrative.noticing.servers.feed import Feed
@@ -14,7 +15,6 @@ from narrative.noticing.servers.jobs import Job, find_jobs, missed_runs
 from narrative.noticing.servers.rare_lines import is_new, rare_lines
 from narrative.noticing.servers.signs import Sign, Weighed, What, lines_in
 from narrative.noticing.servers.silences import LEAST_EXPECTED, silences
-from narrative.plan import Severity
 
 TOGETHER = 10 * MINUTE  # signs this close form one incident
 _COMMON = 0.05  # the share of the lines from which a template's silence is told
@@ -54,8 +54,8 @@ def together(found: list[Weighed]) -> list[list[Weighed]]:
 
     daily = [one for one in found if one.fact.daily]
     others = [one for one in found if not one.fact.daily]
-    rises = episodes(daily, lambda one: (one.fact.start, one.fact.end), DAY)
-    return sorted(episodes(others, span, TOGETHER) + rises, key=lambda own: own[0].fact.start)
+    rises = joined(daily, lambda one: (one.fact.start, one.fact.end), DAY)
+    return sorted(joined(others, span, TOGETHER) + rises, key=lambda own: own[0].fact.start)
 
 
 def _with_rare_lines(feed: Feed, found: list[Weighed]) -> list[Weighed]:

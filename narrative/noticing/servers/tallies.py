@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from narrative.claims.findings import Severity
 from narrative.data.log import Level
 from narrative.data.times import DAY
 from narrative.history.timeline import grouped
 from narrative.noticing.servers.feed import ENOUGH_HISTORY, Feed
 from narrative.noticing.servers.signs import Sign, Weighed, What
-from narrative.plan import Severity
 
 _MOST_ERRORS, _MOST_IN_A_SHORT_LOG = 2, 3
 _LEAST_DAYS, _LEAST_DIFFERENCE = 4, 30

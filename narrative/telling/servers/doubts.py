@@ -6,9 +6,9 @@ import numpy as np
 
 from narrative.data.log import Doubt, Level
 from narrative.noticing.servers.feed import Feed
-from narrative.showing import Sentence
 from narrative.telling.servers.facts import moment
 from narrative.telling.servers.sentences import Words
+from narrative.writing.sentences import Sentence
 
 
 @dataclasses.dataclass(frozen=True)

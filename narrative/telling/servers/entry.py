@@ -8,14 +8,13 @@ import numpy as np
 
 from narrative.data.calendar import PeriodKind
 from narrative.data.log import EventLog
-from narrative.data.times import Now, check_day_start, on_the_clock
+from narrative.data.times import Now, on_the_clock
 from narrative.errors import InputError
 from narrative.language import get_language
 from narrative.mining.routine import Routine
-from narrative.noticing.ranking import ranked
 from narrative.noticing.servers.feed import Feed
 from narrative.noticing.servers.survey import survey
-from narrative.telling.accounts import Incident, Overview
+from narrative.planning.ranking import ranked
 from narrative.telling.servers.overviews import overview_of
 from narrative.telling.servers.periods import Calendar
 from narrative.telling.servers.stories import Period, story_of
@@ -23,19 +22,8 @@ from narrative.telling.servers.teller import Teller, episodes_of
 from narrative.telling.story import Story
 
 _PERIODS = (PeriodKind.HOUR, PeriodKind.DAY, PeriodKind.WEEK, PeriodKind.MONTH)
-_OF_ROUTINES = ("domain", "preset", "threshold", "subject", "pronouns")
 History = EventLog | Routine | None
 Day = datetime.date | str | None
-
-
-def is_server_log(log: EventLog, **options: Any) -> bool:
-    """Whether a log is told as a server's, given the keywords of `narrative.narrate`."""
-    as_routine = any(options.get(name) is not None for name in _OF_ROUTINES)
-    return (
-        log.messages is not None
-        and not as_routine
-        and options.get("period") not in ("sleep", "case")
-    )
 
 
 def narrate(log: EventLog, history: History = None, **options: Any) -> list[Story]:
@@ -49,7 +37,7 @@ def narrate(log: EventLog, history: History = None, **options: Any) -> list[Stor
     return [story_of(teller, one) for one in periods]
 
 
-def incidents(log: EventLog, history: History = None, **options: Any) -> list[Incident]:
+def incidents(log: EventLog, history: History = None, **options: Any) -> list[Any]:
     """Each incident once. With `day`, those that touch the periods that go by it."""
     teller, calendar, day, most_unusual = _chosen(log, history, **options)
     episodes = episodes_of(teller.found)
@@ -69,7 +57,7 @@ def incidents(log: EventLog, history: History = None, **options: Any) -> list[In
     return [teller.incident(episode) for episode in episodes] or teller.unjudged(start, end)
 
 
-def overview(log: EventLog, history: History = None, **options: Any) -> list[Overview]:
+def overview(log: EventLog, history: History = None, **options: Any) -> list[Any]:
     """The options are `now`, `earlier_only`, `watch`, `ignore`, `lang`, `name` and `heading`."""
     return [overview_of(_teller(log, history, **options))]
 
@@ -131,6 +119,5 @@ def _chosen(
         raise InputError(
             f"A server's log has no period {period!r}. Use one of {', '.join(_PERIODS)}."
         )
-    check_day_start(day_start)
     calendar = Calendar(PeriodKind(period or PeriodKind.DAY), day_start or 0)
     return _teller(log, history, **options), calendar, day, most_unusual

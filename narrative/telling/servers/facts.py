@@ -63,7 +63,7 @@ class Quote:
             time=moment(feed, int(feed.times[position])),
         )
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_json(self) -> dict[str, Any]:
         return {"file": self.file, "line": self.line, "quote": self.text}
 
 
@@ -101,7 +101,7 @@ class ServerFact(Fact):
             values=tuple(values),
         )
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_json(self) -> dict[str, Any]:
         sign = self.sign
         figures = {
             What.BURST: {"rate": rate_of(sign) * 60, "usual_rate": sign.usual and sign.usual * 60},
@@ -111,11 +111,11 @@ class ServerFact(Fact):
             What.VOLUME: {"usual_lines": sign.usual},
         }
         return {
-            **super().to_dict(),
+            **super().to_json(),
             "level": sign.level.name.lower(),
             "over": sign.over,
             **figures.get(sign.what, {}),
-            **(self.quote.to_dict() if self.quote else {}),
+            **(self.quote.to_json() if self.quote else {}),
             **({"values": dict(self.values)} if self.values else {}),
         }
 

@@ -4,25 +4,25 @@ from typing import Any
 
 import numpy as np
 
+from narrative.claims.findings import Severity, gravest
 from narrative.data.times import HOUR, SECOND
 from narrative.history.timeline import grouped
-from narrative.noticing.ranking import gravest, ranked
 from narrative.noticing.servers.changes import Change, changes
 from narrative.noticing.servers.feed import ENOUGH_HISTORY, Feed
 from narrative.noticing.servers.tallies import commonest_errors
-from narrative.plan import Severity
-from narrative.showing import Mark, Sentence
-from narrative.telling.accounts import Overview
+from narrative.planning.ranking import ranked
+from narrative.telling.legacy import Overview
 from narrative.telling.servers.facts import Quote, ServerFact, moment
 from narrative.telling.servers.sentences import Words, evidence_of
 from narrative.telling.servers.stories import levels_of
 from narrative.telling.servers.teller import Teller, episodes_of
+from narrative.writing.sentences import Mark, Sentence
 
 _MOST = 3  # of each kind of fact
 Told = list[tuple[Sentence, dict[str, Any] | None]]
 
 
-def overview_of(teller: Teller) -> Overview:
+def overview_of(teller: Teller) -> Any:
     feed = teller.feed
     last = int(feed.times[feed.rows >= 0][-1])
     ends = moment(feed, feed.start), moment(feed, last)
@@ -49,7 +49,7 @@ def overview_of(teller: Teller) -> Overview:
     return Overview(
         title=teller.title(words, words.say("title.overview")),
         subject=None,
-        sentences=tuple(tuple(sentence for sentence, _ in part) for part in parts if part),
+        body=tuple(tuple(sentence for sentence, _ in part) for part in parts if part),
         facts=tuple(fact for part in parts for _, fact in part if fact),
         lang=teller.lang,
         charts=teller.chart(feed.start, feed.end + 1),
@@ -62,7 +62,7 @@ def _fact(kind: str, labels: list[str], **figures: Any) -> dict[str, Any]:
 
 
 def _labelled(fact: ServerFact) -> dict[str, Any]:
-    return fact.to_dict() | {"labels": [fact.label] if fact.label else []}
+    return fact.to_json() | {"labels": [fact.label] if fact.label else []}
 
 
 def _size(teller: Teller, words: Words, last: int) -> Told:
@@ -108,7 +108,7 @@ def _common(teller: Teller, words: Words) -> Told:
         key = f"overview.common.{('first', 'second', 'third')[rank]}"
         common = words.say(key, label=words.language.quoted(label), share=words.percent(share))
         fact = _fact("habit", [label], count=count, share=share)
-        told.append((words.sentence(common), fact | (quote.to_dict() if quote else {})))
+        told.append((words.sentence(common), fact | (quote.to_json() if quote else {})))
     return told
 
 
@@ -124,7 +124,7 @@ def _jobs(teller: Teller, words: Words) -> Told:
                 "overview.job", every=words.every(seconds), quote=words.quote(quote)
             )
             fact = _fact("habit", [feed.templates.names[job.template]], every=seconds)
-            told.append((words.sentence(regular), fact | quote.to_dict()))
+            told.append((words.sentence(regular), fact | quote.to_json()))
     return told
 
 

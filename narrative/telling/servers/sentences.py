@@ -4,17 +4,15 @@ import datetime
 import itertools
 from collections.abc import Iterable, Sequence
 
+from narrative.claims.findings import Severity, gravity
 from narrative.data.log import EventLog, Level
 from narrative.data.times import SECOND
 from narrative.language import Dates, Phrase, Phrasebook
 from narrative.language.quantities import SECONDS, Resolution, Unit
-from narrative.noticing.ranking import gravity
 from narrative.noticing.servers.signs import HABIT, What
-from narrative.plan import Severity
-from narrative.showing import Mark, Sentence, Span
-from narrative.showing.charts import Evidence
 from narrative.telling.servers.facts import Quote, ServerFact, rate_of
 from narrative.writing.events.clock import elapsed
+from narrative.writing.sentences import Citation, Mark, Sentence, Span
 
 _EVERY = {60: "minute", 3600: "hour", 86400: "day", 604800: "week"}
 
@@ -51,7 +49,7 @@ class Words:
         at = self.language.at(moment) if unit == "minute" else None
         return self.language.phrase(self.say("undated", n=str(days + 1)), at)
 
-    def sentence(self, *parts: Phrase, evidence: Iterable[Evidence] = ()) -> Sentence:
+    def sentence(self, *parts: Phrase, evidence: Iterable[Citation] = ()) -> Sentence:
         return Sentence(self.language.sentence(*parts), tuple(evidence))
 
     def incident(self, facts: Sequence[ServerFact]) -> list[Sentence]:
@@ -234,9 +232,9 @@ class Words:
         return ["(", self.say(key, n=str(quote.line), file=self.language.quoted(quote.file)), ")"]
 
 
-def evidence_of(fact: ServerFact, words: Words) -> list[Evidence]:
+def evidence_of(fact: ServerFact, words: Words) -> list[Citation]:
     what = fact.sign.what
-    marks: list[Evidence] = []
+    marks: list[Citation] = []
     if fact.quote and what not in (What.MISSED, What.SILENCE, What.SHARE):
         line = words.language.phrase(words.say("place.line", n=str(fact.quote.line)))
         marks.append(Mark(fact.quote.time, label=line, on=fact.quote.level.name))

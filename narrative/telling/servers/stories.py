@@ -6,22 +6,23 @@ import itertools
 
 import numpy as np
 
+from narrative.claims.findings import Severity
 from narrative.data.calendar import PeriodKind
 from narrative.data.log import Level
 from narrative.data.times import DAY, SLOT, SLOTS
 from narrative.language import Phrase
-from narrative.noticing.ranking import ranked
 from narrative.noticing.servers.feed import ENOUGH_HISTORY, Feed
 from narrative.noticing.servers.signs import Weighed, What
 from narrative.noticing.servers.tallies import commonest_errors, volume
-from narrative.plan import Gap, Mention, Plan, Severity
-from narrative.showing import Sentence
+from narrative.plan import Gap, Mention, Plan
+from narrative.planning.ranking import ranked
 from narrative.telling.graphviz import digraph, quoted
 from narrative.telling.servers.facts import ServerFact, moment
 from narrative.telling.servers.periods import Calendar
 from narrative.telling.servers.sentences import Words, evidence_of
 from narrative.telling.servers.teller import Episode, Teller, episodes_of
 from narrative.telling.story import Story
+from narrative.writing.sentences import Sentence
 
 _MOST_INCIDENTS, _MOST_IN_AN_INCIDENT = 4, 4
 
@@ -161,7 +162,7 @@ def story_of(teller: Teller, period: Period) -> ServerStory:
     return ServerStory(
         title=teller.title(words, _name(words, period.kind, start, end)),
         subject=None,
-        sentences=tuple(map(tuple, (*paragraphs, last))),
+        body=tuple(map(tuple, (*paragraphs, last))),
         facts=plan.facts,
         lang=teller.lang,
         charts=teller.chart(period.start, period.end),

@@ -4,24 +4,26 @@ import dataclasses
 import datetime
 import functools
 from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 import numpy as np
 
+from narrative.claims.findings import Severity, gravest
 from narrative.data.times import SECOND
 from narrative.files import one_line
 from narrative.language import Phrase, Verbatim
-from narrative.noticing.ranking import gravest, ranked
 from narrative.noticing.servers.feed import ENOUGH_HISTORY, Feed
 from narrative.noticing.servers.jobs import Job
 from narrative.noticing.servers.signs import Weighed
 from narrative.noticing.servers.survey import together
-from narrative.plan import Severity
-from narrative.showing import Chart, Sentence
-from narrative.telling.accounts import Incident
+from narrative.planning.ranking import ranked
+from narrative.showing.charts import Chart
+from narrative.telling.legacy import Incident
 from narrative.telling.servers.charts import counts_by_level
 from narrative.telling.servers.doubts import Doubts
 from narrative.telling.servers.facts import ServerFact, moment
 from narrative.telling.servers.sentences import Words
+from narrative.writing.sentences import Sentence
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -95,7 +97,7 @@ class Teller:
         key = "history.none" if length < SECOND else "history.short"
         return [words.sentence(words.say(key, duration=words.language.duration(length / SECOND)))]
 
-    def unjudged(self, start: int, end: int) -> list[Incident]:
+    def unjudged(self, start: int, end: int) -> list[Any]:
         """What stands in for no incident at all, where that would be unearned calm."""
         doubts, words = self.doubts(start, end), self.words([], None)
         if doubts.allow_calm:
@@ -104,7 +106,7 @@ class Teller:
             Incident(
                 title=self.title(words, words.say("title.unjudged")),
                 subject=None,
-                sentences=(tuple(doubts.told(words, self.feed)),),
+                body=(tuple(doubts.told(words, self.feed)),),
                 facts=(),
                 lang=self.lang,
                 start=moment(self.feed, max(start, self.feed.start)),
@@ -114,7 +116,7 @@ class Teller:
             )
         ]
 
-    def incident(self, episode: Episode, most: int = 8) -> Incident:
+    def incident(self, episode: Episode, most: int = 8) -> Any:
         facts = [self.fact(one) for one in episode.told(most)]
         first = episode.found[0].fact.start
         last = max(one.fact.end for one in episode.found)
@@ -127,7 +129,7 @@ class Teller:
         return Incident(
             title=self.title(words, words.say(f"title.{episode.severity}", date=date)),
             subject=None,
-            sentences=(tuple(sentences + self.short_history(words, first)),),
+            body=(tuple(sentences + self.short_history(words, first)),),
             facts=tuple(facts),
             lang=self.lang,
             charts=self.chart(first - margin, min(last + margin, self.feed.end + 1)),

@@ -2,10 +2,10 @@
 
 import math
 
+from narrative.claims.claim import Usual
 from narrative.language.phrasebook import Phrasebook
 from narrative.language.quantities import SECONDS, Unit, largest_unit, round_half_up
 from narrative.language.syntax import Phrase
-from narrative.plan import Usual
 
 _TOLERANCE = 0.08  # how far rounding may move a bound of a usual range
 _STEPS: tuple[tuple[int, Unit], ...] = (

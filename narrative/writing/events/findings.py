@@ -3,8 +3,9 @@
 import dataclasses
 from typing import Any
 
+from narrative.claims.claim import Usual
 from narrative.language import Clause, Phrase
-from narrative.plan import Drift, Fact, Kind, Usual
+from narrative.plan import Drift, Fact, Kind
 from narrative.writing.events import amounts
 from narrative.writing.events.clock import Clock
 from narrative.writing.events.lexicon import Lexicon

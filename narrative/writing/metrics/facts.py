@@ -1,12 +1,11 @@
 """Each kind of a metric's facts as a sentence."""
 
+from narrative.claims.findings import Severity
 from narrative.data.times import SECOND
 from narrative.language import Clause, Phrase
 from narrative.noticing.metrics.facts import MetricFact, MetricFinding
-from narrative.plan import Severity
-from narrative.showing import Sentence
-from narrative.showing.charts import SpanKind
 from narrative.writing.metrics.voice import Voice
+from narrative.writing.sentences import Sentence, SpanKind
 
 
 def sentence(voice: Voice, finding: MetricFinding) -> Sentence:

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from narrative.data.times import DAY, SECOND
 from narrative.language import Phrase, Verbatim
-from narrative.noticing.metrics.accounts import Account, Figure
-from narrative.showing import Sentence
+from narrative.planning.metric_accounts import Account, Figure
 from narrative.writing.metrics import facts
 from narrative.writing.metrics.voice import NAMELESS, Voice
+from narrative.writing.sentences import Sentence
 
 MOST_NAMED = 5
 _VERBS = {"sum": "total", "rate": "count_up"}

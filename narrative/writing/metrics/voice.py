@@ -18,10 +18,9 @@ from narrative.language import (
     Subject,
     Verbatim,
 )
-from narrative.noticing.metrics.accounts import Account
 from narrative.noticing.metrics.facts import Point
-from narrative.showing import Evidence, Level, Mark, Sentence, Span
-from narrative.showing.charts import SpanKind
+from narrative.planning.metric_accounts import Account
+from narrative.writing.sentences import Citation, Level, Mark, Sentence, Span, SpanKind
 
 NAMELESS = re.compile(r"values?|column \d+|y", re.IGNORECASE)
 
@@ -43,7 +42,7 @@ class Voice:
         elif name is not None and re.match(self.say.text("article"), name):
             self._subject = dataclasses.replace(self.language.subject(name), words=Verbatim(name))
         self.named = False
-        self._evidence: list[Evidence] = []
+        self._evidence: list[Citation] = []
         self.begin(())
 
     def begin(self, values: Iterable[float | None], times: Iterable[int] = ()) -> None:

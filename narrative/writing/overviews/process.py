@@ -3,9 +3,9 @@
 import dataclasses
 from collections.abc import Iterator, Sequence
 
+from narrative.claims.claim import Usual
 from narrative.language import Phrase, Verbatim
 from narrative.noticing.overviews.observations import Observation
-from narrative.plan import Usual
 from narrative.writing.events import amounts
 from narrative.writing.overviews.changes import Said, Speaker, of_kind
 

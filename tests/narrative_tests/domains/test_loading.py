@@ -1,8 +1,8 @@
 import pytest
 
 from narrative.domains import Domain, ManualRule, load_domain, starter_domain
+from narrative.domains.associations import Association
 from narrative.errors import InputError
-from narrative.plan import Association
 
 GOOD = """
 version = 1

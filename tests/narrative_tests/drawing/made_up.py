@@ -4,33 +4,16 @@ import datetime
 
 import numpy as np
 
-from narrative.showing import (
-    Band,
-    Counts,
-    Curves,
-    Days,
-    Exhibit,
-    Layer,
-    Level,
-    Line,
-    Mark,
-    Named,
-    Path,
-    Paths,
-    Row,
-    Rows,
-    Sentence,
-    Span,
-)
+from narrative.showing.charts import Band, Counts, Curves, Days, Layer, Line, Path, Paths, Row, Rows
+from narrative.showing.results import Result
+from narrative.writing.sentences import Level, Mark, Named, Sentence, Span
 
 DAY = np.datetime64("2024-03-01T00:00", "us")
 HOUR = np.timedelta64(60, "m")
 
 
 def exhibit(kind, title, chart, *sentences, **details):
-    return Exhibit(
-        kind=kind, title=title, paragraphs=[sentences], charts=lambda: [chart], **details
-    )
+    return Result(kind=kind, title=title, body=[sentences], charts=lambda: [chart], **details)
 
 
 def series(name="Zimbabwe", seed=0, points=3000, **details):
@@ -73,6 +56,7 @@ def metric(day=0, name="cpu", **details):
         subject=name,
         start=start.item(),
         date=start.item().date(),
+        details={"period": "day"},
         **details,
     )
 

@@ -3,24 +3,13 @@ import dataclasses
 import numpy as np
 import pytest
 
-from narrative.showing import (
-    Counts,
-    Curves,
-    Days,
-    Layer,
-    Line,
-    Mark,
-    Named,
-    Row,
-    Rows,
-    Sentence,
-    Shown,
-    Span,
-    svg,
-)
 from narrative.showing import html as showing
+from narrative.showing import svg
+from narrative.showing.charts import Counts, Curves, Days, Layer, Line, Row, Rows
 from narrative.showing.curves import MOST_IN_CROWD
 from narrative.showing.events import MOST_ROWS
+from narrative.showing.results import Results
+from narrative.writing.sentences import Mark, Named, Sentence, Span
 from tests.narrative_tests.drawing import made_up
 from tests.narrative_tests.drawing.made_up import DAY, HOUR
 from tests.narrative_tests.drawing.reading_back import height_of, number, parse, vertices
@@ -150,18 +139,15 @@ def test_every_sentence_lights_something_and_labels_stay_text(kind):
 
 
 def test_a_notebook_shows_the_text_and_the_plot_with_styles_that_stay_inside():
-    class Result(Shown):
-        def exhibit(self):
-            return dataclasses.replace(made_up.series(), severity="note", lang="fr")
-
-    shown = parse(Result()._repr_html_())
+    result = dataclasses.replace(made_up.series(), severity="note", lang="fr")
+    shown = parse(result._repr_html_())
     assert (
         shown.one("h3").text == "Zimbabwe remarque" and shown.one("svg") and not shown.all("script")
     )
-    listed = parse(showing.ShownList([Result()] * 13)._repr_html_())
+    listed = parse(Results([result] * 13)._repr_html_())
     assert len(listed.all("svg")) == 10 and listed.text.endswith("de cette liste\u00a0: 3.")
-    assert showing.ShownList()._repr_html_() is None
-    assert str(showing.ShownList(["It rose.", "It fell."])) == "It rose.\n\nIt fell."
+    assert Results()._repr_html_() is None
+    assert str(Results([result] * 2)) == f"{result}\n\n{result}"
     rules = (line.strip() for line in shown.one("style").text.splitlines() if "{" in line)
     assert all(rule.startswith((".truce", "@")) for rule in rules)
 
@@ -175,7 +161,7 @@ def test_a_silence_is_drawn_though_nothing_is_counted():
 
 def test_a_sentence_that_would_light_nothing_takes_no_focus():
     sentences = [Sentence("A.", (Named(("absent",)),)), Sentence("B.", (Named(("Close",)),))]
-    shown = parse(showing.body(dataclasses.replace(made_up.process(), paragraphs=[sentences])))
+    shown = parse(showing.body(dataclasses.replace(made_up.process(), body=[sentences])))
     assert [one.text for one in shown.all(".s")] == ["B."]
 
 

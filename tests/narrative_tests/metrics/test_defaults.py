@@ -5,14 +5,14 @@ import dataclasses
 import numpy as np
 import pytest
 
+import narrative
 from narrative.noticing.metrics.metric import Metric, Options
 from narrative.reading import read_series
-from narrative.telling.metrics import narrate_metrics
 from tests.narrative_tests.metrics.made_up import MONDAY, office, series
 
 
 def last(one, **options):
-    (story,) = narrate_metrics([one], day="last", **options)
+    (story,) = narrative.narrate([one], day="last", **options)
     return story
 
 
@@ -40,7 +40,7 @@ def test_a_level_that_drifts_up_is_no_counter():
 @pytest.mark.parametrize("unit", ["h", "m", "s"])
 @pytest.mark.parametrize("rows", [400, 20])
 def test_a_total_is_unusual_though_each_row_is_ordinary(unit, rows):
-    stories = narrate_metrics([sales([100] * 20 + [rows] + [100] * 3, unit)])
+    stories = narrative.narrate([sales([100] * 20 + [rows] + [100] * 3, unit)])
     assert stories[20].severity == "alert"
     assert "alert" not in [story.severity for story in stories[:20]]
 
@@ -48,7 +48,7 @@ def test_a_total_is_unusual_though_each_row_is_ordinary(unit, rows):
 def test_an_odd_total_is_told_against_the_other_days():
     one = sales([100] * 20 + [400, 100])
     totals = np.bincount((one.times - MONDAY) // np.timedelta64(1, "D"), one.values)
-    story = narrate_metrics([one])[20]
+    story = narrative.narrate([one])[20]
     (fact,) = [fact for fact in story.facts if fact["label"] == "total high"]
     assert fact["value"] == totals[20]
     assert totals.min() <= fact["usual"]["low"] < fact["usual"]["high"] <= totals[:20].max()
@@ -79,7 +79,7 @@ def test_a_day_with_an_unread_row_is_not_called_ordinary(damaged, lang, calm, do
     one = series(office().ravel())
     rows = [f"{time},{value}" for time, value in zip(one.times, one.values, strict=True)]
     rows.insert(-12, damaged.format(time=one.times[-12]))
-    *_, before, story = narrate_metrics(read_series("\n".join(rows).encode()), lang=lang)
+    *_, before, story = narrative.narrate(read_series("\n".join(rows).encode()), lang=lang)
     assert calm in before.text and doubt not in before.text
     assert calm not in story.text and doubt in story.text.replace("’", "'")
     assert story.to_dict()["unread"] == 1

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
+import narrative
 from narrative.reading import read_series
-from narrative.telling.metrics import metric_incidents, narrate_metrics
 from tests.narrative_tests.metrics.made_up import MONDAY, office, series, unusual, without
 
 
@@ -16,14 +16,14 @@ def case(shared_data):
             if name.startswith(("eia", "fred"))
             else shared_data.parent / "cases/metrics"
         )
-        (story,) = narrate_metrics(read_series(folder / f"{name}.csv"), **options)
+        (story,) = narrative.narrate(read_series(folder / f"{name}.csv"), **options)
         return story
 
     return tell
 
 
 def figure(one, **options):
-    return narrate_metrics([one], **options)[0].to_dict()["figure"]
+    return narrative.narrate([one], **options)[0].to_dict()["figure"]
 
 
 @pytest.mark.parametrize(
@@ -48,7 +48,7 @@ def test_a_counter_becomes_a_rate_across_its_restart():
     rises[10 * 24 + 12] = 3000
     counter = np.append(0, rises.cumsum())
     counter[100:] -= counter[99]
-    stories = narrate_metrics([series(counter, name="requests_total")])
+    stories = narrative.narrate([series(counter, name="requests_total")])
     assert [one.to_dict()["figure"]["value"] for one in stories[:21]] == list(
         rises.reshape(-1, 24).sum(1)
     )
@@ -57,14 +57,14 @@ def test_a_counter_becomes_a_rate_across_its_restart():
 
 def test_an_unfinished_period_is_compared_with_the_same_part_of_the_one_before():
     metric = series(office().ravel(), name="orders")
-    (story,) = narrate_metrics([metric], day="last", now="2024-03-20T10:20")
+    (story,) = narrative.narrate([metric], day="last", now="2024-03-20T10:20")
     found = story.to_dict()["figure"]
     assert (found["value"], found["previous"]) == (office()[16, :10].sum(), office()[15, :10].sum())
     assert story.paragraphs[0].startswith("So far") and not story.unusual
 
 
 def test_totals_with_values_missing_are_not_given_as_a_percentage():
-    (story,) = narrate_metrics(
+    (story,) = narrative.narrate(
         [without(series(office().ravel(), name="orders"), slice(58, 62))], day="2024-03-06"
     )
     assert (
@@ -82,7 +82,7 @@ def test_hours_and_months():
         "previous": values[months == "2025-04"].sum(),
         "year_before": values[months == "2024-05"].sum(),
     }
-    hours = narrate_metrics([metric], period="hour", day="2024-03-05")
+    hours = narrative.narrate([metric], period="hour", day="2024-03-05")
     assert [one.to_dict()["figure"]["value"] for one in hours] == list(values[24:48])
 
 
@@ -91,7 +91,7 @@ def test_a_yearly_cycle_is_no_trend_and_its_season_no_alert():
     december = times.astype("datetime64[M]").astype(int) % 12 == 11
     values = 1000 + 300 * np.sin(np.arange(len(times)) / 58.13) + 600 * december
     values += np.random.default_rng(0).normal(0, 25, len(times))
-    found = metric_incidents([series(values, 1440)])
+    found = narrative.incidents([series(values, 1440)])
     assert not [one for one in found if one.severity == "alert" or "trended" in one.text]
 
 
@@ -100,7 +100,7 @@ def test_a_slide_within_one_year_of_weeks_is_told_and_their_noise_is_not(seed):
     noise = np.random.default_rng(seed).normal(1000, 20, 56)
     for fall, labels in ((0, []), (0.3, ["trend down"])):
         weekly = series(noise * np.linspace(1, 1 - fall, 56), minutes=7 * 1440, name="price")
-        (story,) = narrate_metrics([weekly], day="last")
+        (story,) = narrative.narrate([weekly], day="last")
         assert [fact["label"] for fact in story.facts] == labels
 
 

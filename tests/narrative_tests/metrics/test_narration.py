@@ -3,19 +3,20 @@ import dataclasses
 import numpy as np
 import pytest
 
+import narrative
 from narrative import InputError
 from narrative.reading import read_series
-from narrative.telling.metrics import metric_rules, narrate_metrics
+from narrative.telling.metrics import metric_rules
 from tests.narrative_tests.metrics.made_up import office, series, unusual, without
 
 
 def told(values, lang="en", **options):
-    (story,) = narrate_metrics([series(values.ravel())], most_unusual=1, lang=lang, **options)
+    (story,) = narrative.narrate([series(values.ravel())], most_unusual=1, lang=lang, **options)
     return story
 
 
 def said(story):
-    return [sentence.text.replace("\u00a0", " ") for sentence in story.sentences[0]]
+    return [sentence.text.replace("\u00a0", " ") for sentence in story.body[0]]
 
 
 def test_a_missing_rise_is_told_once_in_both_languages():
@@ -35,7 +36,7 @@ def test_a_missing_rise_is_told_once_in_both_languages():
 
 
 def test_an_ordinary_day_gives_its_figure_first():
-    stories = narrate_metrics([series(office().ravel(), name="orders")])
+    stories = narrative.narrate([series(office().ravel(), name="orders")])
     assert len(stories) == 21 and not unusual(stories)
     own, before = office()[3], office()[2]
     assert said(stories[3]) == [
@@ -48,7 +49,7 @@ def test_an_ordinary_day_gives_its_figure_first():
 def test_a_lasting_shift_is_told_once():
     values = np.random.default_rng(1).normal(50, 1, 40 * 24)
     values[20 * 24 + 10 :] += 30
-    assert unusual(narrate_metrics([series(values)])) == {"2024-03-24": ["shift up"]}
+    assert unusual(narrative.narrate([series(values)])) == {"2024-03-24": ["shift up"]}
 
 
 def test_the_weekends_after_a_shift_are_the_new_normal():
@@ -56,7 +57,7 @@ def test_the_weekends_after_a_shift_are_the_new_normal():
     values[np.arange(49) % 7 >= 5] //= 3
     values.ravel()[38 * 24 + 10 :] += 200
     values[9, 12] += 150
-    assert unusual(narrate_metrics([series(values.ravel())])) == {
+    assert unusual(narrative.narrate([series(values.ravel())])) == {
         "2024-03-13": ["spike"],
         "2024-04-11": ["shift up"],
     }
@@ -65,7 +66,7 @@ def test_the_weekends_after_a_shift_are_the_new_normal():
 def test_every_day_of_a_passing_shift_is_told_and_the_return_is_not():
     values = office(30)
     values[12:17] += 150
-    assert list(unusual(narrate_metrics([series(values.ravel())]))) == [
+    assert list(unusual(narrative.narrate([series(values.ravel())]))) == [
         f"2024-03-{day}" for day in range(16, 21)
     ]
 
@@ -76,7 +77,7 @@ def test_weekends_and_a_nightly_spike_are_routine():
     values[:, 2] += 900
     values[16, 2] -= 900
     values[26] = office(1)[0] + 900 * (np.arange(24) == 2)  # a working Saturday
-    stories = narrate_metrics([series(values.ravel())])
+    stories = narrative.narrate([series(values.ravel())])
     assert list(unusual(stories)) == ["2024-03-20", "2024-03-30"]
     assert "at weekends" in stories[26].text
 
@@ -85,7 +86,7 @@ def test_weekends_and_a_nightly_spike_are_routine():
 def test_a_gap_is_told_by_the_values_around_it(as_rows):
     whole, lost = series(office().ravel()), slice(5 * 24 + 22, 7 * 24 + 3)
     whole.values[lost] = np.nan
-    stories = narrate_metrics([whole if as_rows else without(whole, lost)])
+    stories = narrative.narrate([whole if as_rows else without(whole, lost)])
     assert unusual(stories) == {f"2024-03-{day:02}": ["gap"] for day in (9, 10, 11)}
     assert stories[6].paragraphs == (
         "No value was recorded between 9 PM on Saturday 9 March and 3 AM on Monday 11 March.",
@@ -95,10 +96,10 @@ def test_a_gap_is_told_by_the_values_around_it(as_rows):
 def test_closing_hours_and_a_change_of_clocks_are_no_gaps():
     hours = np.arange(21 * 24)
     closed = (hours % 24 < 5) | (hours // 24 % 7 >= 5)
-    assert not unusual(narrate_metrics([without(series(office().ravel()), closed)]))
+    assert not unusual(narrative.narrate([without(series(office().ravel()), closed)]))
     times = np.datetime64("2024-03-20T00:00") + hours.astype("timedelta64[h]")
     table = {"time": [f"{time}Z" for time in times], "load": 50 + hours * 7 % 5}
-    stories = narrate_metrics(read_series(table, timezone="Europe/Paris"))
+    stories = narrative.narrate(read_series(table, timezone="Europe/Paris"))
     assert not unusual(stories)
     spring = stories[11].to_dict()
     assert (spring["start"], spring["end"], spring["points"]) == (
@@ -123,10 +124,10 @@ def test_history_replaces_the_file_as_the_routine():
     values[28:] += 300
     whole = series(values.ravel())
     today, past = whole.take(slice(29 * 24, 29 * 24 + 12)), whole.take(slice(0, 20 * 24))
-    (alone,) = narrate_metrics([today])
+    (alone,) = narrative.narrate([today])
     assert alone.to_dict()["short_history"] == 0 and "too short" in alone.text
     for history, label in ((past, "high"), (whole, "after shift")):
-        (story,) = narrate_metrics([today], [history])
+        (story,) = narrative.narrate([today], [history])
         assert unusual([story]) == {"2024-04-02": [label]}
         assert story.text.endswith("The last value was recorded at 11 AM.")
 
@@ -146,7 +147,7 @@ def test_earlier_only_ignores_later_days():
 def test_one_day_reads_as_it_does_among_all():
     values = office(40)
     values[30:32] += 200
-    every = narrate_metrics([series(values.ravel())])
+    every = narrative.narrate([series(values.ravel())])
     for day, story in (("2024-04-04", every[31]), ("last", every[-1])):
         assert told(values, day=day).to_dict() == story.to_dict()
 
@@ -162,7 +163,7 @@ def test_a_rule_links_two_metrics_with_no_daily_cycle():
     assert "orders: rise(p-1) → mails: rise" in {
         str(rule).replace("←", "→") for rule in metric_rules(both)["mails"]
     }
-    stories = narrate_metrics(both, subject="mails")
+    stories = narrative.narrate(both, subject="mails")
     rises = int((slopes == 1).sum() - 1)
     assert list(unusual(stories)) == ["2024-03-19"]
     assert said(stories[15])[1] == (
@@ -186,7 +187,9 @@ def test_the_period_suits_the_sampling(unit, step, resolution, title, when):
     values = np.random.default_rng(3).normal(50, 1, 400)
     values[60] = 90
     times = (np.datetime64("2000-01-01", unit) + step * np.arange(400)).astype("datetime64[us]")
-    stories = narrate_metrics([series(values, times=times, resolution=resolution)], most_unusual=2)
+    stories = narrative.narrate(
+        [series(values, times=times, resolution=resolution)], most_unusual=2
+    )
     assert stories[0].title == f"load: {title}" and stories[1].severity != "alert"
     assert said(stories[0])[1].startswith(f"{when}, it spiked to 90, against a usual")
 
@@ -194,15 +197,15 @@ def test_the_period_suits_the_sampling(unit, step, resolution, title, when):
 def test_units_change_no_finding():
     values = office(14)
     values[5, 3], values[9, 10:16] = 400, 300
-    expected = unusual(narrate_metrics([series(values.ravel())]))
+    expected = unusual(narrative.narrate([series(values.ravel())]))
     assert len(expected) == 2
     for changed in (values * 1e-9, values * 1e12, values - 1e6):
-        assert unusual(narrate_metrics([series(changed.ravel())])) == expected
+        assert unusual(narrative.narrate([series(changed.ravel())])) == expected
 
 
 def test_a_constant_metric_and_its_one_outage():
     values = np.ones((14, 24))
-    assert not unusual(narrate_metrics([series(values.ravel())]))
+    assert not unusual(narrative.narrate([series(values.ravel())]))
     values[8, 4] = 0
     assert said(told(values))[1:] == ["At 4 AM, it dropped to 0, against a usual 1."]
 
@@ -226,4 +229,4 @@ def test_a_constant_metric_and_its_one_outage():
 )
 def test_refusals(changes, options, message):
     with pytest.raises(InputError, match=message):
-        narrate_metrics([dataclasses.replace(series(office().ravel()), **changes)], **options)
+        narrative.narrate([dataclasses.replace(series(office().ravel()), **changes)], **options)

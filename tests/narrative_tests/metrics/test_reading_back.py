@@ -7,8 +7,8 @@ import re
 import numpy as np
 import pytest
 
+import narrative
 from narrative.reading import read_series
-from narrative.telling.metrics import metric_incidents, narrate_metrics
 from tests.narrative_tests.metrics.made_up import series
 from tests.trials import planted_anomalies
 
@@ -140,8 +140,8 @@ def quotes(text, value):
 
 def read_back(metric, **options):
     kinds = collections.Counter()
-    for story in narrate_metrics([metric], **options):
-        for sentence in (one.text.replace("\u00a0", " ") for one in story.sentences[0]):
+    for story in narrative.narrate([metric], **options):
+        for sentence in (one.text.replace("\u00a0", " ") for one in story.body[0]):
             try:
                 kinds[Reader(metric, story).check(sentence)] += 1
             except Exception as error:
@@ -173,8 +173,8 @@ def test_every_sentence_about_simulated_metrics_is_true():
 def test_the_reader_catches_a_wrong_value():
     metric = planted_anomalies.simulate("daily", np.random.default_rng(0), 14, 30)
     metric.values[300] = 900
-    (story,) = narrate_metrics([metric], most_unusual=1)
-    (sentence,) = (one.text for one in story.sentences[0] if "spiked" in one.text)
+    (story,) = narrative.narrate([metric], most_unusual=1)
+    (sentence,) = (one.text for one in story.body[0] if "spiked" in one.text)
     assert Reader(metric, story).check(sentence) == "spike"
     with pytest.raises(AssertionError):
         Reader(metric, story).check(sentence.replace("900", "901"))
@@ -184,17 +184,17 @@ def test_the_taxi_is_told_truly_and_its_five_known_events_lead(shared_data):
     (metric,) = read_series(shared_data / "series" / "nab_nyc_taxi.csv")
     kinds = read_back(metric)
     assert kinds["level"] and kinds["record"]
-    top = {str(story.date): story for story in narrate_metrics([metric], most_unusual=10)}
+    top = {str(story.date): story for story in narrative.narrate([metric], most_unusual=10)}
     assert {"2014-11-01", "2014-11-27", "2014-12-25", "2015-01-01", "2015-01-27"} <= set(top)
     assert [fact["label"] for fact in top["2015-01-01"].facts if fact["start"]] == ["high", "low"]
-    (repeated,) = narrate_metrics([metric], day="2014-11-02")
+    (repeated,) = narrative.narrate([metric], day="2014-11-02")
     assert repeated.severity != "alert" and repeated.facts[0]["label"] == "clock change"
 
 
 def test_the_shift_of_a_real_server_is_told_truly_and_once(shared_data):
     (metric,) = read_series(shared_data / "series" / "nab_ec2_cpu.csv")
     assert read_back(metric)["shift"] == 1
-    shift = metric_incidents([metric])[-1]
+    shift = narrative.incidents([metric])[-1]
     assert [fact["label"] for fact in shift.facts] == ["shift up"]
     assert (shift.start.isoformat(), shift.over) == ("2014-04-15T00:45:00", False)
 
@@ -227,13 +227,13 @@ def test_ragged_metrics_are_told_with_any_options(seed):
     options = {"earlier_only": seed % 3 == 0, "lang": ["en", "fr"][seed % 2], "threshold": 0.5}
     if step <= 3600:
         options |= {"period": [None, "day", "week", "month"][seed // 3 % 4]}
-    stories = narrate_metrics(metrics, aggregate="mean", **options)
+    stories = narrative.narrate(metrics, aggregate="mean", **options)
     assert sum(story.to_dict()["points"] for story in stories) == sum(
         np.isfinite(metric.values).sum() for metric in metrics
     )
     now = str(times[-1] + np.timedelta64(int(step * rng.choice([0.5, 30, 4000])), "s"))
-    later = narrate_metrics(metrics, metrics, day="last", now=now, **options)
-    for story in (*stories, *later, *metric_incidents(metrics, **options)):
+    later = narrative.narrate(metrics, metrics, day="last", now=now, **options)
+    for story in (*stories, *later, *narrative.incidents(metrics, **options)):
         assert story.to_dict() and story.charts()
         assert story.paragraphs[0].endswith(".") and not re.search(r"\bnan\b|[{}]", story.text)
         assert np.isfinite(story.surprise) and story.surprise >= 0

@@ -5,7 +5,8 @@ from datetime import datetime, timedelta
 
 from narrative.data.calendar import PeriodKind
 from narrative.domains import load_domain
-from narrative.plan import Association, Fact, Kind, Link, Mention, Phrase, Plan
+from narrative.domains.associations import Association
+from narrative.plan import Fact, Kind, Link, Mention, Phrase, Plan
 from narrative.writing.events import tell
 
 MIDNIGHT = datetime(2012, 11, 24)

@@ -7,11 +7,12 @@ from pathlib import Path
 
 import pytest
 
+from narrative.claims.claim import Usual
 from narrative.data.calendar import PeriodKind
 from narrative.domains import Domain
 from narrative.domains.loading import parse_domain
 from narrative.errors import InputError
-from narrative.plan import Drift, Gap, Kind, Mention, Oddity, Relation, Role, Usual
+from narrative.plan import Drift, Gap, Kind, Mention, Oddity, Relation, Role
 from narrative.writing.events import tell
 from tests.narrative_tests.microplanning.plans import after, at, fact, plan, text
 

@@ -6,7 +6,8 @@ import pytest
 
 import narrative
 from narrative.domains import Domain, ManualRule, load_domain
-from narrative.plan import Association, Relation
+from narrative.domains.associations import Association
+from narrative.plan import Relation
 from narrative.planning.thread import Distances, spanning_thread
 from tests.narrative_tests.logs import clockwork, household, log_of, random_log
 from tests.trials.flow_counts import flows

@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 import narrative
+from narrative.domains.associations import Association
 from narrative.history.timeline import Span
 from narrative.mining import Criteria, RuleType, judge_candidates
-from narrative.plan import Association, Kind, Relation, mentions_of
+from narrative.plan import Kind, Relation, mentions_of
 from narrative.planning.selection import select
 
 

@@ -7,8 +7,7 @@ import pytest
 
 import narrative
 from narrative import InputError
-from narrative.showing import formats
-from narrative.telling import servers
+from narrative.showing import rules as formats
 from tests.trials import loghub, server_troubles
 
 START = datetime.datetime(2024, 3, 4)  # a Monday
@@ -36,7 +35,7 @@ def read(*parts, **options):
 
 
 def last_day(log, *history, **options):
-    return servers.narrate(log, *history, day="last", **options)[-1]
+    return narrative.narrate(log, *history, day="last", **options)[-1]
 
 
 def kinds(told):
@@ -56,7 +55,7 @@ def test_an_incident_in_both_languages():
         "All of them mention “10.0.0.9”. Then, at 3:06 PM, the log recorded a message never seen "
         f"before: one fatal line, “out of memory” (line {second})."
     )
-    (incident,) = servers.incidents(log, lang="fr")
+    (incident,) = narrative.incidents(log, lang="fr")
     assert " ".join(incident.text.split()).startswith(
         "Alerte du lundi 11 mars 2024 à 15 h 00 D'abord, de 15 h 00 à 15 h 04, il y a eu une "
         "rafale de 60 erreurs comme"
@@ -75,7 +74,7 @@ def test_the_shared_case_leads_with_the_timeouts_and_the_fatal_line(shared_data)
 
 def test_one_new_fatal_line_outranks_a_busy_hour():
     busy = lines([at(5, 12, second=n) for n in range(3600)], "INFO", "served page {n}")
-    first, second = servers.narrate(read(traffic(8), busy, FATAL), most_unusual=2)
+    first, second = narrative.narrate(read(traffic(8), busy, FATAL), most_unusual=2)
     assert [(one.date.day, one.severity) for one in (first, second)] == [(11, "alert"), (9, "note")]
     assert first.surprise > second.surprise
 
@@ -83,7 +82,9 @@ def test_one_new_fatal_line_outranks_a_busy_hour():
 def test_planted_troubles_are_told_and_calm_days_raise_no_alert():
     random = np.random.default_rng(100)
     calm = server_troubles.calm_lines(random)
-    assert "alert" not in [story.severity for story in servers.narrate(server_troubles.read(calm))]
+    assert "alert" not in [
+        story.severity for story in narrative.narrate(server_troubles.read(calm))
+    ]
     for name, trouble in server_troubles.TROUBLES.items():
         assert server_troubles.is_told(trouble, calm, random), name
 
@@ -98,7 +99,7 @@ def test_habits_are_no_news():
         lines([at(day, 6) for day in weekdays], "INFO", "report sent"),
         lines(office, "INFO", "served page {n}"),
     )
-    assert [kinds(story) for story in servers.narrate(log)] == [[]] * 21
+    assert [kinds(story) for story in narrative.narrate(log)] == [[]] * 21
 
 
 def test_a_fatal_line_that_comes_every_day_is_only_a_note():
@@ -117,7 +118,7 @@ def test_now_finds_a_log_that_stopped_and_a_job_that_is_overdue():
     assert (stopped.severity, kinds(stopped)) == ("alert", ["silence", "missing"])
     assert (
         "has been silent for 9 hours" in stopped.text
-        and not servers.incidents(log, now=at(8, 9))[-1].over
+        and not narrative.incidents(log, now=at(8, 9))[-1].over
     )
 
 
@@ -144,10 +145,10 @@ def test_now_hides_later_lines_and_explains_a_wrong_year():
 
 def test_hours_and_nights():
     log = read(traffic(8), TIMEOUTS)
-    hours = servers.narrate(log, period="hour", day="2024-03-11")
+    hours = narrative.narrate(log, period="hour", day="2024-03-11")
     assert [story.start.hour for story in hours if story.severity] == [15]
     assert sum(len(story.rows) for story in hours) == len(last_day(log).rows)
-    night = servers.narrate(log, day_start=18, day="2024-03-10")[0]
+    night = narrative.narrate(log, day_start=18, day="2024-03-10")[0]
     assert (night.start, night.end, night.severity) == (at(6, 18), at(7, 18), "alert")
 
 
@@ -158,7 +159,7 @@ def test_a_history_makes_a_short_log_as_well_told_as_a_long_one(saved):
     )
     past, today = ([one for one in everything if (one >= "2024-03-11") == own] for own in (0, 1))
     history = narrative.mine(read(past)) if saved else read(past)
-    (story,) = servers.narrate(read(today), history)
+    (story,) = narrative.narrate(read(today), history)
     assert kinds(story) == kinds(last_day(read(everything))) == ["burst", "missing"]
     assert story.plan.short_history is None and len(story.rows) == len(today)
 
@@ -175,15 +176,15 @@ def test_a_short_log_says_so_and_tells_its_errors():
 def test_a_change_of_the_clocks_is_no_silence():
     utc = [at(20, second=30 * n).replace(tzinfo=datetime.UTC) for n in range(9 * 2880)]
     log = read(lines(utc, "INFO", "tick"), timezone="Europe/Paris")
-    assert not servers.incidents(log)
-    assert len(servers.narrate(log, day="2024-03-31")[0].rows) == 23 * 120
+    assert not narrative.incidents(log)
+    assert len(narrative.narrate(log, day="2024-03-31")[0].rows) == 23 * 120
 
 
 def test_the_overview_tells_a_change_and_none_where_there_is_none():
     later = lines(
         [at(8, second=977 * n + n * n % 900) for n in range(600)], "WARN", "slow query {n}"
     )
-    (changed,), (steady,) = (servers.overview(read(traffic(15), own)) for own in (later, []))
+    (changed,), (steady,) = (narrative.overview(read(traffic(15), own)) for own in (later, []))
     (change,) = [fact for fact in changed.facts if fact["kind"] == "change"]
     assert (change["labels"], change["since"][:10]) == (["slow query <*>"], "2024-03-12")
     assert "change" not in [fact["kind"] for fact in steady.facts]
@@ -214,7 +215,7 @@ def test_quotes_and_counts_agree_with_the_file(shared_data, name):
     log = narrative.read_log(shared_data / f"raw_logs/{name}.log.gz")
     raw = log.messages.texts[0].decode().splitlines()
     labels = np.array(log.label_names)[log.labels]
-    facts = [fact for incident in servers.incidents(log) for fact in incident.facts]
+    facts = [fact for incident in narrative.incidents(log) for fact in incident.facts]
     assert len(facts) > 5
     for fact in facts:
         assert fact.quote.message.removesuffix("…") in raw[fact.quote.line - 1]

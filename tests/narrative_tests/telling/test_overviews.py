@@ -186,7 +186,7 @@ def test_any_log_has_an_overview_and_incidents_in_both_languages(seed):
             *(tell(log, lang=lang, **options) for lang in ("en", "fr")), strict=True
         ):
             dicts = [
-                json.dumps(one.to_dict() | {"text": ""}, allow_nan=False)
+                json.dumps(one.to_dict() | {"text": "", "sentences": ""}, allow_nan=False)
                 for one in (english, french)
             ]
             assert dicts[0] == dicts[1]

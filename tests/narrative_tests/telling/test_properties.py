@@ -134,8 +134,8 @@ def test_both_languages_state_the_same_facts(told):
     log, way, stories = told
     for english, french in zip(stories, narrative.narrate(log, lang="fr", **way), strict=True):
         assert french.text != english.text
-        assert json.dumps(french.to_dict() | {"text": ""}) == json.dumps(
-            english.to_dict() | {"text": ""}
+        assert json.dumps(french.to_dict() | {"text": "", "sentences": ""}) == json.dumps(
+            english.to_dict() | {"text": "", "sentences": ""}
         )
 
 

@@ -7,11 +7,11 @@ import pytest
 import narrative
 from narrative.examples import SIMULATED_HOUSEHOLD
 from narrative.language import get_language
-from narrative.showing import Mark, Named
+from narrative.writing.sentences import Mark, Named
 
 
 def evidence(sentence, kind):
-    return [one for one in sentence.evidence if isinstance(one, kind)]
+    return [one for one in sentence.marks if isinstance(one, kind)]
 
 
 @pytest.mark.parametrize(("period", "lang"), [(None, "en"), ("day", "fr"), ("week", "en")])
@@ -22,7 +22,7 @@ def test_each_mark_is_a_time_in_its_sentence_and_an_event_of_its_row(period, lan
         (chart,) = story.charts()
         rows = {row.name: np.concatenate([row.starts, row.ends]) for row in chart.rows}
         assert sum(len(row.starts) for row in chart.rows) >= len(story.rows)
-        for sentence in (one for paragraph in story.sentences for one in paragraph):
+        for sentence in (one for paragraph in story.body for one in paragraph):
             assert all(set(one.names) <= set(rows) for one in evidence(sentence, Named))
             for mark in evidence(sentence, Mark):
                 marks += 1

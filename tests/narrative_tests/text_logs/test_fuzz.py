@@ -6,13 +6,13 @@ import time
 import numpy as np
 import pytest
 
+import narrative
 from narrative import InputError, read_log
 from narrative.reading.text_logs import scanning
 from narrative.reading.text_logs.layout import Layout
 from narrative.reading.text_logs.parsing import parse
 from narrative.reading.text_logs.skeletons import Skeletons
 from narrative.reading.text_logs.templates import masked
-from narrative.telling import servers
 from tests.narrative_tests.text_logs.layouts import LAYOUTS, MESSAGE
 
 LINES = [layout.format(MESSAGE).encode() for layout, _, _ in LAYOUTS.values()]
@@ -42,7 +42,7 @@ def test_damaged_logs_are_read_or_refused_and_then_told(seed):
             continue
         if log.messages is not None:
             assert len(log) + log.messages.unread <= len(lines)
-            texts = [one.text for one in (*servers.narrate(log), *servers.overview(log))]
+            texts = [one.text for one in (*narrative.narrate(log), *narrative.overview(log))]
             assert not re.search("[\0-\x09\x0b-\x1f\u202e\ud800]", "".join(texts))
             told += 1
     assert told >= 15

@@ -5,7 +5,8 @@ import re
 from pathlib import Path
 
 from narrative.language.phrasebook import stock_phrases
-from narrative.showing import Exhibit, Sentence
+from narrative.showing.results import Result
+from narrative.writing.sentences import Sentence
 from tests.narrative_tests.drawing import made_up
 from tests.narrative_tests.drawing.reading_back import parse
 from truce_jax.reports import page as pages
@@ -25,7 +26,7 @@ def read(exhibits, lang="en", title="file.csv"):
 
 
 def bare(kind="series", **details):
-    return Exhibit(kind=kind, title="title", paragraphs=[[Sentence("Text.")]], **details)
+    return Result(kind=kind, title="title", body=[[Sentence("Text.")]], **details)
 
 
 def addresses(exhibits):
@@ -37,7 +38,7 @@ def test_an_address_comes_from_the_subject_and_the_time():
     exhibits = [
         bare("overview", subject="Anna"),
         bare("incident", subject="cpu", start=start),
-        bare("period", subject="Anna", start=start, date=start.date()),
+        bare("period", subject="Anna", start=start, date=start.date(), details={"period": "day"}),
         bare("period", start=start),
         bare("case", subject="T 7", start=start, date=start.date()),
         *(
@@ -70,8 +71,8 @@ def test_a_french_page_has_no_english_word_of_its_own():
         return {word for word in words_in(texts) if len(word) > 3}
 
     def wordless(exhibit):
-        sentences = [dataclasses.replace(one, text="…") for one in exhibit.paragraphs[0]]
-        return dataclasses.replace(exhibit, title="…", paragraphs=[sentences], lang="fr")
+        sentences = [dataclasses.replace(one, text="…") for one in exhibit.body[0]]
+        return dataclasses.replace(exhibit, title="…", body=[sentences], lang="fr")
 
     days = [made_up.metric(day, severity="alert") for day in range(1, 15)]
     root = read([wordless(one) for one in (*(kind() for kind in made_up.KINDS), *days)], "fr")

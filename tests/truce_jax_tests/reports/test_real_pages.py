@@ -9,7 +9,6 @@ from matplotlib import cbook
 import narrative
 from narrative.examples import SIMULATED_HOUSEHOLD
 from narrative.reading import read_series
-from narrative.telling.metrics import narrate_metrics
 from tests.narrative_tests.drawing.reading_back import height_of, number, parse, vertices
 from truce_jax import Captioner, caption, compare
 from truce_jax.reports.page import page
@@ -76,7 +75,7 @@ def test_every_quoted_point_has_a_mark_at_the_right_place(shared_data, name):
 
 def test_every_figure_and_time_of_the_taxis_five_most_unusual_days_is_on_its_chart(shared_data):
     taxi = read_series(shared_data / "series" / "nab_nyc_taxi.csv")
-    articles = articles_of(narrate_metrics(taxi, most_unusual=5))
+    articles = articles_of(narrative.narrate(taxi, most_unusual=5))
     assert len(articles) == 5
     for article in articles:
         drawn = " ".join(one.text for one in article.all("b"))

@@ -48,11 +48,8 @@ def compare(
     else:
         text = say.language.sentence(say("span.none"))
         facts = [Fact(kind="span", text=text, names=(), evidence=(), figures={})]
-    summary = " ".join(fact.text for fact in facts)
     span = (aligned.times[0], aligned.times[-1]) if aligned else None
-    return Comparison(
-        summary=summary, facts=tuple(facts), series=tuple(series), span=span, lang=lang
-    )
+    return Comparison(facts=tuple(facts), series=tuple(series), span=span, lang=lang)
 
 
 def _facts(table: Table, lang: str, model: phases.Weights | None) -> list[Fact]:

@@ -5,10 +5,10 @@ from typing import Any, get_args
 
 import numpy as np
 
-from narrative import showing
 from narrative.data.series import Resolution
 from narrative.language import Dates, Figures, Phrase, Phrasebook, Verbatim
 from narrative.language.grammar import one_line
+from narrative.writing.sentences import Citation, Mark, Named, Span
 from truce_jax.captioning.comparison.results import Cited, Fact
 from truce_jax.captioning.comparison.table import Table
 from truce_jax.captioning.comparison.units import OWN_CURRENCY
@@ -26,7 +26,7 @@ class Quoter:
         self.language = self.say.language
         self._names: list[str] = []
         self._evidence: list[Cited] = []
-        self._marks: list[showing.Evidence] = []
+        self._marks: list[Citation] = []
         self._dates: Dates | None = None
         self.resolution = max(
             {one.resolution for one in table.series}, key=get_args(Resolution).index
@@ -37,7 +37,7 @@ class Quoter:
     def fact(self, kind: str, *parts: Phrase, **figures: Any) -> Fact:
         """The parts as a sentence, with all that was quoted since the last one."""
         names, evidence = tuple(dict.fromkeys(self._names)), tuple(dict.fromkeys(self._evidence))
-        marks = (*self._marks, *(showing.Named((name,)) for name in names))
+        marks = (*self._marks, *(Named((name,)) for name in names))
         self._names, self._evidence, self._marks = [], [], []
         text = self.language.sentence(parts)
         return Fact(
@@ -72,7 +72,7 @@ class Quoter:
         quoted = [figures(point.value) for point in points]
         for point, figure in zip(points, quoted, strict=True):
             place = place_of(series, point.row)
-            self._marks.append(showing.Mark(place, point.value, figure.text, series.name))
+            self._marks.append(Mark(place, point.value, figure.text, series.name))
         return quoted
 
     def amount(self, start: float, end: float, scale: Scale | None) -> Phrase:
@@ -111,7 +111,7 @@ class Quoter:
         return self.say(key, start=self.time(start), end=self.time(end))
 
     def shade(self, start: int, end: int) -> None:
-        self._marks.append(showing.Span(self._place(start), self._place(end)))
+        self._marks.append(Span(self._place(start), self._place(end)))
 
     def stamps(self, start: int, end: int) -> dict[str, Any]:
         """Two columns' times, as JSON gives them."""

@@ -7,9 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from narrative import showing
 from narrative.data.series import Series
 from narrative.language import Phrasebook
+from narrative.showing.charts import Curves, Line
+from narrative.showing.results import Result
+from narrative.writing import sentences as written
+from narrative.writing.sentences import Citation
 from truce_jax.series.points import Point, place_of
 
 _MOST_CHARTS = 4
@@ -32,7 +35,7 @@ class Fact:
     names: tuple[str, ...]  # the series that it names
     evidence: tuple[Cited, ...]  # every point that it quotes
     figures: Mapping[str, Any]  # its counts and times, under the keys that docs/comparing.md lists
-    marks: tuple[showing.Evidence, ...] = dataclasses.field(default=(), repr=False)
+    marks: tuple[Citation, ...] = dataclasses.field(default=(), repr=False)
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -45,33 +48,42 @@ class Fact:
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
-class Comparison(showing.Shown):
+class Comparison(Result):
     """A table of series in words."""
 
-    summary: str
+    kind: Any = "comparison"
+    title: str = ""
+    body: Any = ()
     facts: tuple[Fact, ...] = dataclasses.field(repr=False)
     series: tuple[Series, ...] = dataclasses.field(repr=False)  # those that were compared
     span: tuple[Any, Any] | None = dataclasses.field(repr=False)  # its ends, as in `Table.times`
-    lang: str = dataclasses.field(repr=False)
 
-    def __str__(self) -> str:
+    def __post_init__(self) -> None:
+        say = Phrasebook(self.lang, "comparisons")
+        vars(self).update(
+            title=self.title
+            or say.language.phrase(say("title", count=say.language.number(len(self.series)))),
+            body=[[written.Sentence(fact.text, fact.marks) for fact in self.facts]],
+            charts=self._charts,
+            warnings=tuple(dict.fromkeys(w for one in self.series for w in one.warnings)),
+        )
+
+    @property
+    def summary(self) -> str:
+        return " ".join(self.paragraphs)
+
+    @property
+    def text(self) -> str:
         return self.summary
+
+    def to_dict(self) -> dict[str, Any]:
+        return self.to_json() | {"warnings": list(self.warnings)}
 
     def to_json(self) -> dict[str, Any]:
         """A line of `truce-caption --compare --format=json`."""
         return {"summary": self.summary, "facts": [fact.to_json() for fact in self.facts]}
 
-    def exhibit(self) -> showing.Exhibit:
-        say = Phrasebook(self.lang, "comparisons")
-        return showing.Exhibit(
-            kind="comparison",
-            title=say.language.phrase(say("title", count=say.language.number(len(self.series)))),
-            lang=self.lang,
-            paragraphs=[[showing.Sentence(fact.text, fact.marks) for fact in self.facts]],
-            charts=self._charts,
-        )
-
-    def _charts(self) -> list[showing.Curves]:
+    def _charts(self) -> list[Curves]:
         """Lines in different units all start at 100 if they can, and else get a chart a unit."""
         named, by_unit = {name for fact in self.facts for name in fact.names}, defaultdict(list)
         compared = [self._within_span(series) for series in self.series]
@@ -92,9 +104,9 @@ class Comparison(showing.Shown):
         return series.take(slice(first, last + 1))
 
 
-def _curves(group: list[Series], named: set[str]) -> showing.Curves:
+def _curves(group: list[Series], named: set[str]) -> Curves:
     lines = [
-        showing.Line(
+        Line(
             place_of(series, np.arange(len(series))),
             series.values,
             series.name,
@@ -103,7 +115,7 @@ def _curves(group: list[Series], named: set[str]) -> showing.Curves:
         for series in group
     ]
     low, high = (end([end(series.values) for series in group]) for end in (np.nanmin, np.nanmax))
-    return showing.Curves(
+    return Curves(
         lines=lines,
         unit=group[0].unit,
         x_name=group[0].time_column or "",

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from narrative import showing
 from narrative.language import (
     Dates,
     Figures,
@@ -16,6 +15,7 @@ from narrative.language import (
     Verbatim,
     get_language,
 )
+from narrative.writing.sentences import Citation, Level, Mark
 from truce_jax.captioning.story.changes import Change
 from truce_jax.captioning.story.sentences import Sentence
 from truce_jax.captioning.story.trace import Trace
@@ -49,7 +49,7 @@ class Quoter:
         self._cited: set[int] = set()
         self._timed: set[int] = set()
         self.in_factors = False
-        self._marks: list[showing.Evidence] = []
+        self._marks: list[Citation] = []
         self.dated: set[int] = set()  # the points given so far with both value and time
         self._seconds = trace.duration
         self._usual = next(size for size, least in _UNITS.values() if self._seconds >= least)
@@ -62,9 +62,9 @@ class Quoter:
     def sentence(self, *parts: Phrase) -> Sentence:
         """The parts as a sentence, with all that was quoted since the last one."""
         evidence = tuple(map(self._chart.point, sorted(self._cited | self._timed)))
-        valued = {mark.x for mark in self._marks if isinstance(mark, showing.Mark)}
+        valued = {mark.x for mark in self._marks if isinstance(mark, Mark)}
         moments = place_of(self._series, self._chart.rows[sorted(self._timed)])
-        marks = (*self._marks, *(showing.Mark(x) for x in moments if x not in valued))
+        marks = (*self._marks, *(Mark(x) for x in moments if x not in valued))
         sentence = Sentence(self._say.language.sentence(parts), evidence, marks, self.in_factors)
         self._cited, self._timed, self._marks, self.in_factors = set(), set(), [], False
         return sentence
@@ -138,10 +138,10 @@ class Quoter:
         value = float(self._chart.values[index])
         if over:
             start, end = place_of(self._series, self._chart.rows[list(over)])
-            self._marks.append(showing.Level(start, end, value, figure.text))
+            self._marks.append(Level(start, end, value, figure.text))
         else:
             place = place_of(self._series, self._chart.rows[index])
-            self._marks.append(showing.Mark(place, value, figure.text))
+            self._marks.append(Mark(place, value, figure.text))
         return figure
 
     def _dates_for(self, index: int, within: float | None) -> Dates:

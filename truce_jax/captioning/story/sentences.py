@@ -3,7 +3,7 @@
 import dataclasses
 from typing import Any
 
-from narrative import showing
+from narrative.writing.sentences import Citation
 from truce_jax.series.points import Point
 
 
@@ -11,7 +11,7 @@ from truce_jax.series.points import Point
 class Sentence:
     text: str
     evidence: tuple[Point, ...]  # every point whose value or time it quotes, in time order
-    marks: tuple[showing.Evidence, ...] = dataclasses.field(default=(), repr=False)
+    marks: tuple[Citation, ...] = dataclasses.field(default=(), repr=False)
     in_factors: bool = dataclasses.field(default=False, repr=False)  # whether it says "5-fold"
 
     def to_json(self) -> dict[str, Any]:

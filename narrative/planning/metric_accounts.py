@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from narrative.analysis.spans import joined
+from narrative.claims.findings import Severity, gravest
 from narrative.data.calendar import LENGTHS, Calendar
-from narrative.noticing import ranking
 from narrative.noticing.metrics import levels
 from narrative.noticing.metrics.facts import ALERT, NOTE, MetricFact, MetricFinding, weighed
 from narrative.noticing.metrics.metric import Metric
-from narrative.plan import Severity
+from narrative.planning.ranking import ranked
 
 _MOST_TOLD = 3
 _LONGEST_SILENCE = 7  # Further empty periods in a row get no text.
@@ -43,12 +44,12 @@ class Account:
 
     @property
     def severity(self) -> Severity | None:
-        return ranking.gravest(one.severity for one in self.found)
+        return gravest(one.severity for one in self.found)
 
     @property
     def told(self) -> list[MetricFinding]:
         """The gravest of what happened, in time order, and then where the period stands."""
-        happened = ranking.ranked((one for one in self.found if not one.fact.standing), _MOST_TOLD)
+        happened = ranked((one for one in self.found if not one.fact.standing), _MOST_TOLD)
         standing = [one for one in self.found if one.fact.standing]
         return sorted(happened, key=lambda one: one.fact.start) + standing
 
@@ -154,11 +155,11 @@ def incident_accounts(metric: Metric, calendar: Calendar, wanted: range | None) 
     facts = [one for one in metric.facts if one.probability < 1 and one.label != "after shift"]
     happened = [one for one in facts if not one.standing]
     gaps = [one for one in happened if one.label == "gap"]
-    groups = ranking.episodes(set(happened) - set(gaps), lambda f: (f.start, f.end), length / 4)
+    groups = joined(set(happened) - set(gaps), lambda f: (f.start, f.end), length / 4)
     found = [_incident(metric, group, group) for group in (*groups, *([gap] for gap in gaps))]
     for label in ("trend up", "trend down"):
         slides = [one for one in metric.facts if one.label == label]
-        for group in ranking.episodes(slides, lambda f: (_opening(f), f.end), 3 * length):
+        for group in joined(slides, lambda f: (_opening(f), f.end), 3 * length):
             if news := [f.probability for f in group if f.probability < 1 and f.end > start]:
                 furthest = max(group, key=lambda f: f.sign * (f.value or 0))
                 told = dataclasses.replace(furthest, probability=min(news))
@@ -179,8 +180,8 @@ def together(accounts: Sequence[Account]) -> list[list[Account]]:
         return one.start, min(one.end, one.start + longest)
 
     sudden = [one for one in accounts if not one.found[0].fact.standing]
-    groups = ranking.episodes(sudden, onset, 0) + [[one] for one in accounts if one not in sudden]
-    return sorted(map(ranking.ranked, groups), key=lambda group: min(one.start for one in group))
+    groups = joined(sudden, onset, 0) + [[one] for one in accounts if one not in sudden]
+    return sorted(map(ranked, groups), key=lambda group: min(one.start for one in group))
 
 
 def alongside(account: Account, metrics: Sequence[Metric]) -> Account:

@@ -1,0 +1,1 @@
+"""Claims: small programs that say something of the data, and can be run on it."""

@@ -1,0 +1,101 @@
+"""What a text says of its record and of itself, whatever the kind of data.
+
+`instants` are the times of the record, in order, as `narrative.data.times.instant_of` gives them.
+"""
+
+import dataclasses
+import datetime
+from collections.abc import Sequence
+
+import numpy as np
+
+from narrative.claims.claim import Claim
+from narrative.claims.findings import Finding
+from narrative.data.times import instant_of
+
+
+class Remark(Claim):
+    """JSON gives these under a result's own keys, such as `untold`, and not among its `facts`."""
+
+    def as_fact(self) -> None:
+        return None
+
+
+class Ordinary(Remark):
+    """Everything was judged, and nothing stood out."""
+
+    kind = "ordinary"
+    found: Sequence[Finding] = dataclasses.field(repr=False)
+    unjudged: int = dataclasses.field(repr=False)  # rows or lines
+
+    def holds(self) -> bool:
+        return not self.unjudged and not any(one.severity for one in self.found)
+
+
+class Unjudged(Remark):
+    """So many rows or lines could not be judged. `reason` is a key of the phrases under `doubt`."""
+
+    kind = "unjudged"
+    reason: str
+    count: int
+    rows: np.ndarray = dataclasses.field(repr=False)  # how many such each row stands for
+
+    def holds(self) -> bool:
+        return bool(0 < self.count == self.rows.sum())
+
+
+class Untold(Remark):
+    """So many lesser things were left out, to keep the text short."""
+
+    kind = "untold"
+    count: int
+    left_out: Sequence[Sequence[Finding]] = dataclasses.field(repr=False)  # each thing's findings
+
+    def holds(self) -> bool:
+        true = (all(one.claim.holds() for one in findings) for findings in self.left_out)
+        return 0 < self.count == sum(true)
+
+
+class ShortHistory(Remark):
+    """The routine has only so many `periods`, which are too few to know what is usual."""
+
+    kind = "short_history"
+    periods: int
+    needed: int = dataclasses.field(repr=False)
+
+    def holds(self) -> bool:
+        return self.periods < self.needed
+
+
+class RecordStarts(Remark):
+    kind = "record_starts"
+    time: datetime.datetime
+    instants: np.ndarray = dataclasses.field(repr=False)
+
+    def holds(self) -> bool:
+        return bool(self.instants[0] == instant_of(self.time))
+
+
+class RecordEnds(Remark):
+    """Nothing is recorded after this time."""
+
+    kind = "record_ends"
+    time: datetime.datetime
+    instants: np.ndarray = dataclasses.field(repr=False)
+
+    def holds(self) -> bool:
+        return bool(self.instants[-1] <= instant_of(self.time))
+
+
+class Gap(Remark):
+    """Nothing is recorded between two times."""
+
+    kind = "gap"
+    start: datetime.datetime
+    end: datetime.datetime
+    instants: np.ndarray = dataclasses.field(repr=False)
+
+    def holds(self) -> bool:
+        start, end = instant_of(self.start), instant_of(self.end)
+        following = self.instants[self.instants.searchsorted(start, "right") :][:1]
+        return start < end and not (following < end).any()

@@ -1,0 +1,116 @@
+"""The one path from data to words: notice, rank, plan, write."""
+
+import dataclasses
+import importlib
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+from narrative.data.log import EventLog
+from narrative.data.series import Series
+from narrative.errors import InputError
+from narrative.mining.routine import Routine
+from narrative.options import Options
+from narrative.planning.ranking import ranked
+from narrative.showing.results import Incident, Overview, Result, Results, Story
+from narrative.telling.topic import Topic, tell
+
+Data: TypeAlias = EventLog | Series | Sequence[Series]
+History: TypeAlias = Data | Routine | None
+_OF_PARTS = ("day", "most_unusual", "threshold", "earlier_only")
+
+
+def narrate(log: Data, routine: History = None, **options: Any) -> Results[Story]:
+    """Tells each period or case, subject by subject and in time order.
+
+    Args:
+        log: What happened: a log of events or of a server, or metrics from `read_series`.
+        routine: What is usual, if not `log` itself: a routine, or earlier data of the same kind.
+            Whatever part of it overlaps a period is left out when that period is judged.
+        **options: Those of `narrative.options.Options`.
+
+    >>> starts = [f"2024-05-{day:02}T08:00" for day in range(1, 11)] + ["2024-05-08T03:10"]
+    >>> log = EventLog.from_events(starts, ["backup"] * 11)
+    >>> [story.date.day for story in narrate(log) if story.unusual]
+    [8]
+    """
+    return _told("periods", log, routine, Options(**options))
+
+
+def incidents(log: Data, routine: History = None, **options: Any) -> Results[Incident]:
+    """Tells each episode of trouble once, in time order. `day` keeps those that touch that date.
+
+    >>> days = [day for day in range(1, 31) if day not in (12, 13)]
+    >>> starts = [f"2024-05-{day:02}T08:00" for day in days]
+    >>> starts += [f"2024-05-{day:02}T{hour}:00" for day in range(1, 31) for hour in (10, 18)]
+    >>> log = EventLog.from_events(starts, ["backup"] * 28 + ["report"] * 60)
+    >>> [(one.start.day, one.end.day) for one in incidents(log)]
+    [(12, 13)]
+    """
+    return _told("incidents", log, routine, Options(**options))
+
+
+def overview(log: Data, routine: History = None, **options: Any) -> Results[Overview]:
+    """What is normal in a log and what has changed: for each subject, or for all cases together.
+
+    >>> starts = [f"2024-05-{day:02}T08:00" for day in range(1, 29)]
+    >>> (told,) = overview(EventLog.from_events(starts, ["backup"] * 28))
+    >>> told.paragraphs[0]
+    'On a usual day, “backup” is recorded around 8 AM.'
+    """
+    chosen = Options(**options)
+    for name in (name for name in chosen.given() if name in _OF_PARTS):
+        raise InputError(f"--overview tells the whole log. Drop it, or --{name}.")
+    return _told("overviews", log, routine, chosen)
+
+
+def topic_of(data: Data, history: History, options: Options) -> Topic:
+    """The data picks its detectors. Only a domain or a preset has a server's log told as events."""
+    if isinstance(data, EventLog):
+        of_events = data.messages is None or options.domain is not None or options.preset
+        name = "events" if of_events else "servers"
+    else:
+        name, data, history = (
+            "metrics",
+            _as_series(data),
+            None if history is None else _as_series(history),
+        )
+    # Imported only now, so that a short file does not wait for the other kinds' detectors.
+    topic: type[Topic] = importlib.import_module(f"narrative.telling.{name}").TOPIC
+    for option in (option for option in options.given() if option in topic.refuses):
+        raise InputError(f"--{option} does not apply to {topic.noun}. {topic.refuses[option]}")
+    return topic(data, history, options)
+
+
+def _told(job: str, data: Data, history: History, options: Options) -> Results[Any]:
+    if options.preset and job != "periods":
+        raise InputError("--preset is for single periods. Drop it.")
+    topic = topic_of(data, history, options)
+    accounts = list(getattr(topic, job)())
+    warnings = (*warnings_of(data), *warnings_of(history), *topic.warnings)
+    if options.most_unusual is not None:
+        accounts = ranked(accounts, options.most_unusual)
+    warnings = tuple(dict.fromkeys(warnings))
+    told = (
+        # Until every kind of data gives accounts.
+        dataclasses.replace(one, warnings=warnings)
+        if isinstance(one, Result)
+        else tell(one, warnings)
+        for one in accounts
+    )
+    return Results(told, warnings, options.lang)
+
+
+def warnings_of(data: History) -> list[str]:
+    """What was in doubt when it was read."""
+    parts = data if isinstance(data, Sequence) else [data]
+    return [warning for part in parts for warning in getattr(part, "warnings", ())]
+
+
+def _as_series(data: Any) -> list[Series]:
+    found = list(data) if isinstance(data, list | tuple) else [data]
+    if not found or not all(isinstance(one, Series) for one in found):
+        raise InputError(
+            "Give a log from narrative.read_log, or series from narrative.reading.read_series. "
+            "The history of series must be series too."
+        )
+    return found
