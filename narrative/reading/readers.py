@@ -23,7 +23,9 @@ from narrative.reading.text_logs.tables import log_of_table
 from narrative.reading.values.options import FOR_LOGS, FOR_SERIES, Options
 
 # A refusal that asks how to read a table shows that the file is one.
-_QUESTION = re.compile(r"--date_order=|--overlap=|--timezone=|holds \d+ tables")
+_QUESTION = re.compile(
+    r"--date_order=|--overlap=|--century=|--duration_unit|--timezone=|holds \d+ tables"
+)
 
 
 def read_series(source: Any, **keywords: Any) -> list[Series]:

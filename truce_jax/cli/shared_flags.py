@@ -20,6 +20,7 @@ _FOR_BOTH = {
     "epoch seconds are moved to it; times without are taken to be on it already.",
     "date_order": "How to read a date such as 01/02/03.",
     "year": "The year of the first row, where dates are written without one.",
+    "century": "Where years have two digits, the century of the earliest, such as 1900.",
     "decimal": "The decimal mark, as in 1,234.",
     "missing": "The values that stand for missing, as in -99,ND; 'none' to keep every number; "
     "'codes' for every number like 999 that lies far from the rest.",
@@ -44,7 +45,7 @@ _FOR_LOGS = {
     "duration_column": "The column of durations; 'none' for none.",
     "duration_unit": "The unit of plain durations.",
 }
-_WHOLE_NUMBERS = ("header_line", "year")
+_WHOLE_NUMBERS = ("header_line", "year", "century")
 _SWITCHES = ("keep_strays", "reveal")
 
 

@@ -128,8 +128,8 @@ def choose_label(
     if numeric:
         raise _not_events(table, numeric[0])
     raise InputError(
-        f"has no column that says what happened, only {listed(table.names)}. Add one, or check "
-        "--delimiter."
+        f"has no filled column that says what happened, among {listed(table.names)}. Add one, or "
+        "check --delimiter."
     )
 
 

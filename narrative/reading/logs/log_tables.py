@@ -114,8 +114,7 @@ def _events(
         return labels, spans.runs(table, labels.codes, subjects.codes, order)
     if (labels.codes < 0).any():
         why = f"left out: no label in {quoted(table.title(roles.label))}"
-        table.warn(np.flatnonzero(labels.codes < 0), why)
-        table.lost += table.places_of(np.flatnonzero(labels.codes < 0)).tolist()
+        table.lose(np.flatnonzero(labels.codes < 0), why)
         order = order[labels.codes[order] >= 0]
     phased = lifecycles.lifecycle(table, kinds, roles.lifecycle)
     if phased and not (phased[1] == lifecycles.END).all():

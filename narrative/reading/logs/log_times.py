@@ -13,7 +13,7 @@ from narrative.reading.logs.log_roles import Roles
 from narrative.reading.tables.time_columns import drop_untimed, note_repeated_hour, read_times
 from narrative.reading.values import conventions
 from narrative.reading.values.clocks import from_instants, on_one_clock
-from narrative.reading.values.durations import UnknownUnit, read_durations
+from narrative.reading.values.durations import read_durations
 from narrative.reading.values.kinds import CellKind
 from narrative.reading.values.options import Options
 from narrative.reading.values.strays import without_strays
@@ -50,12 +50,7 @@ def starts_and_ends(
     if roles.end:
         return starts, _written_ends(table, kinds, roles, written, starts, options)
     if roles.duration:
-        try:
-            return starts, _ends_after(table, kinds, roles.duration[0], starts, options)
-        except UnknownUnit as error:
-            if options.duration_column is not None:
-                raise
-            table.warnings.append(f"Durations are left unknown: {error}")
+        return starts, _ends_after(table, kinds, roles.duration[0], starts, options)
     return starts, Times(np.full(len(starts), "NaT", TIME_DTYPE), starts.offsets)
 
 
@@ -86,7 +81,7 @@ def _written_ends(
         wall = np.where(overnight, wall + np.timedelta64(1, "D"), wall)
     if np.isnat(wall).any():
         unread = np.isnat(wall) & as_cells(table.columns[roles.end[-1]]).filled
-        table.warn(np.flatnonzero(unread), "with an unreadable end: the duration is unknown")
+        table.lose(np.flatnonzero(unread), "with an unreadable end: the duration is unknown")
     ends = on_one_clock(
         table, Times(wall, ends.offsets), options.timezone, not_before=starts.instants
     )
@@ -104,7 +99,7 @@ def _ends_after(
     seconds[np.abs(seconds) > _LONGEST_SECONDS] = np.nan
     if np.isnan(seconds).any():
         unread = np.isnan(seconds) & as_cells(table.columns[column]).filled
-        table.warn(np.flatnonzero(unread), "with an unreadable duration, which is left unknown")
+        table.lose(np.flatnonzero(unread), "with an unreadable duration, which is left unknown")
     lasted = np.rint(seconds * SECOND).astype("timedelta64[us]")
     lasted[starts.wall + lasted >= np.datetime64("9999")] = np.timedelta64("NaT")
     if options.timezone is not None:

@@ -71,7 +71,7 @@ def pair(
     why = "sensor lines without a begin or end marker" if marked else "neither start nor complete"
     table.warn(np.array(passed), f"left out: {why}")
     table.warn(np.array(aborted), "taken as the end of an activity that was broken off")
-    table.warn(np.array(unopened), "left out: an end without a begin")
+    table.lose(np.array(unopened, int), "left out: an end without a begin")
     unclosed = spans.opens[(spans.closes < 0) & np.isin(phases[spans.opens], (BEGIN, RUN))]
     table.warn(unclosed, "with a start but no end: the duration is unknown")
     return spans

@@ -26,7 +26,7 @@ from narrative.reading.values.kinds import CellKind
 from narrative.reading.values.numerals import read_numbers
 from narrative.reading.values.options import NONE, Options
 from narrative.reading.values.strays import without_strays
-from narrative.reading.values.table import Table, Times, as_cells, quoted
+from narrative.reading.values.table import Table, Times, as_cells, quoted, spread
 from narrative.reading.values.times import DAY, SECOND, numeric_times, parse_clocks
 
 
@@ -98,8 +98,25 @@ def row_axis(table: Table, kinds: list[CellKind], options: Options) -> Axis:
     others = [column for other in time_sources(table, kinds) for column in other]
     parts = date_parts(table, kinds).values()
     return Axis(
-        source, table.title(source), times, spare=(*others, *parts), unread=table.unread(times)
+        source,
+        table.title(source),
+        times,
+        spare=(*others, *parts, *_decimal_years(table, kinds, times)),
+        unread=table.unread(times),
     )
+
+
+def _decimal_years(table: Table, kinds: list[CellKind], times: Times) -> list[int]:
+    """The columns that only restate each row's time, as 2018.042 does January 2018."""
+    rows = spread(len(table), 20)
+    years = times.wall[rows].astype("datetime64[Y]").astype(int) + 1970
+    numeric = [c for c, kind in enumerate(kinds[:30]) if kind is CellKind.NUMBER]
+    return [
+        column
+        for column in numeric * (len(numeric) > 1)
+        if [text[:5] for text in as_cells(table.columns[column][rows]).texts()]
+        == [f"{year}." for year in years]
+    ]
 
 
 def period_axis(table: Table, periods: list[str], options: Options) -> Axis:

@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from narrative.data.log import Categories
+from narrative.errors import InputError
 from narrative.files import one_line
 from narrative.reading.series.axis import Axis
 from narrative.reading.tables.overlaps import counted_once
@@ -128,8 +129,8 @@ def stated_unit(
         if table.names[column] in conventions.INDICATOR:
             names = tuple(re.findall(r"\(([^()]+)\)$", names[0])) if len(names) == 1 else ()
         elif len(names) > 1:
-            table.warnings.append(
-                f"The rows of one series have different units ({listed(names, 4)}). To part them, "
+            raise InputError(
+                f"the rows of one series have different units ({listed(names, 4)}). To part them, "
                 f"add {quoted(table.names[column])} to --name_column."
             )
         if len(names) == 1:

@@ -1,6 +1,8 @@
 """From a table to its series: in columns, stacked under a column of names, or in rows."""
 
 import dataclasses
+import re
+import shlex
 
 import numpy as np
 
@@ -30,7 +32,7 @@ from narrative.reading.values.kinds import CellKind, cell_kind, column_kinds
 from narrative.reading.values.missing import CodeFinder, empty_cells, named_codes
 from narrative.reading.values.numerals import Numbers, is_missing, read_numbers
 from narrative.reading.values.options import NONE, Options
-from narrative.reading.values.table import Table, distinct_names, listed, offer, quoted
+from narrative.reading.values.table import Table, as_cells, distinct_names, listed, offer, quoted
 
 
 def series_in(table: Table, options: Options) -> list[Series]:
@@ -134,8 +136,25 @@ def _numbers(table: Table, kinds: list[CellKind], column: int, options: Options)
                 f"column {name} holds no numbers: {table.place(bad[0])} has {example}. Choose "
                 "another with --column."
             )
+        if options.missing is None:
+            _refuse_lost_peaks(table, column, numbers)
         table.warn(bad, f"taken as missing in {name}: {example} is not a finite number")
     return numbers
+
+
+def _refuse_lost_peaks(table: Table, column: int, numbers: Numbers) -> None:
+    """A cell such as ">1000" or "3 million" may hold the very value that matters most."""
+    bad = np.flatnonzero(numbers.unreadable)
+    low, high = np.nanmin(numbers.values), np.nanmax(numbers.values)
+    texts = as_cells(table.columns[column][bad]).categories()
+    for code, text in enumerate(texts.names):
+        figure = re.match(r"\D{0,8}?(-?\d[\d,]*(?:\.\d+)?)(?![.,]?\d|e[-+]?\d)", text)
+        if figure and text[0] != "#" and not low <= float(figure[1].replace(",", "")) <= high:
+            raise InputError(
+                f"{table.place(bad[(texts.codes == code).argmax()])}: {quoted(text)} in "
+                f"{quoted(table.names[column])} is no plain number, and may lie beyond all the "
+                f"others. Write it as one, or pass --missing={shlex.quote(text)}."
+            )
 
 
 def _chosen(

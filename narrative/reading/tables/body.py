@@ -20,19 +20,21 @@ class Body:
 
     width: int
     kinds: dict[int, CellKind]  # of the columns that hold numbers or times
+    spaced: bool
 
     @classmethod
     def of(cls, grid: Grid) -> "Body":
         start = len(grid) // 4
         rows = [grid.row(start + row) for row in spread(len(grid) - start, 80)]
         typed = [row for row in rows if any(cell_kind(c) in TYPED for c in row[:_PROFILED_COLUMNS])]
-        width = usual_width(typed or rows, spaced=grid.delimiter in SPACED)
+        spaced = grid.delimiter in SPACED
+        width = usual_width(typed or rows, spaced=spaced)
         rows = [row for row in typed if len(row) >= width]
         kinds = {
             column: commonest_kind(cell_kind(row[column]) for row in rows)
             for column in range(min(width, _PROFILED_COLUMNS))
         }
-        return cls(width, {column: kind for column, kind in kinds.items() if kind in TYPED})
+        return cls(width, {column: kind for column, kind in kinds.items() if kind in TYPED}, spaced)
 
     def tally(self, row: list[str]) -> tuple[int, int]:
         """How many cells are of their column's kind, and how many of another. Dates weigh most."""
@@ -75,7 +77,7 @@ def note_left_out(table: Table, rows: Grid, why: str) -> None:
 
 
 def fill_columns(table: Table, rows: Grid, names: list[str], body: Body) -> None:
-    spaced = rows.delimiter in SPACED
+    spaced = body.spaced
     if names and len(names) == body.width - 1 and rows.delimiter in (*SPACED, "\t"):
         # R and pandas print no name over the row names.
         unnamed_index = body.width - 1 in body.kinds and names[0] not in conventions.TIME

@@ -125,11 +125,13 @@ SIGNED = Names(
         "|amount|total|sales|revenue|income|price|solde|montant|variation"
     )
 )
+TEMPERATURE = Names(_with_word("temp(erature)?|[awd]tmp|dewp|t ?(min|max|avg|mean)"))
+BYTES = Names(_with_word("bytes|size|mem(ory)?|disk|used|free|octets|taille"))
 # The least and the most that such a measure can be, in any usual unit.
 BOUNDS = {
     Names(_with_word("humidity|humidite|rh|battery")): (0, 110),
     Names(_with_word("wind|wspd|gust|vent|direction|wdir|bearing|heading")): (-180, 500),
-    Names(_with_word("temp(erature)?|[awd]tmp|dewp|t ?(min|max|avg|mean)")): (-95, 900),
+    TEMPERATURE: (-95, 900),
 }
 
 

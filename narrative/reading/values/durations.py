@@ -41,7 +41,7 @@ def read_durations(table: Table, kind: CellKind, column: int, options: Options) 
     unit = _UNITS[options.duration_unit] if options.duration_unit else named[0] if named else None
     unknown = UnknownUnit(
         f"column {quoted(table.names[column])} does not give the unit of its durations. Pass "
-        "--duration_unit (for 1:30, the unit before the colon)."
+        "--duration_unit (for 1:30, the unit before the colon), or --duration_column=none."
     )
     cells = table.columns[column]
     if kind is CellKind.NUMBER and not any(

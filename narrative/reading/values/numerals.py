@@ -7,6 +7,7 @@ import re
 import numpy as np
 
 from narrative.errors import InputError
+from narrative.reading.values import conventions
 from narrative.reading.values.cells import Cells, read_digits
 from narrative.reading.values.table import Table, listed, quoted
 
@@ -23,15 +24,19 @@ UNIT = (
 _NUMBER = re.compile(
     rf"[*†]*(?P<before>[-+(]? ?(?P<currency>{CURRENCY})? ?[-+(]?)"
     r"(?P<body>[0.,](?:[0.,' ]*[0.,])?)(?:[eE](?P<exponent>[-+]?0{1,3}))?"
+    r"(?P<scale>[kKMGT](?![a-zA-Z])|B(?![a-zA-Z])| ?(?:bn|Mio\.?|Mrd\.?)| [kM]\b)?"
     rf"(?P<after>\)? ?(?P<unit>{CURRENCY}|{UNIT})?[-)]?)"
     # The marks of statistical and weather offices: provisional, estimated...
     r"(?: (?:[bepru]|ep|bp|be)| ?[*#†‡]{1,3}| ?[EPR]|[epr]| ?[(\[][beprBEPR][)\]])?"
 )
 _PLAIN = str.maketrans("−–‐‑\xa0\u202f\u2009’", "----   '")
+_WIDE_DIGIT = re.compile(rb"\xef\xbc[\x90-\x99]")  # as East Asian keyboards type them
+_NARROW = {code + 0xFEE0: code for code in range(ord("!"), ord("~"))}
 _BODIES = {
     mark: re.compile(rf"(0*|0{{1,3}}([{group}' ])(?:00\2)*(?:000\2)*000)(?:[{mark}](0*))?")
     for mark, group in (".,", ",.")
 }
+_POWERS = {"k": 3, "K": 3, "M": 6, "Mio": 6, "B": 9, "bn": 9, "G": 9, "Mrd": 9, "T": 12}
 _MARKS = {"point": ".", "comma": ","}
 _EXACT_DIGITS = 15  # up to here, an integer over a power of ten is the correctly rounded value
 
@@ -44,6 +49,7 @@ class NumberShape:
     negative_exponent: bool
     negative: bool
     unit: str | None
+    power: int  # of ten, which a suffix such as K adds
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -78,6 +84,7 @@ def number_shape(shape: bytes) -> NumberShape | None:
         negative_exponent="-" in (match["exponent"] or ""),
         negative=signs in ("-", "()"),
         unit=match["currency"] or match["unit"],
+        power=_POWERS.get((match["scale"] or "").strip(" ."), 0),
     )
 
 
@@ -92,7 +99,11 @@ def read_numbers(table: Table, column: int, decimal: str | None) -> Numbers:
     if not isinstance(cells, Cells):
         return Numbers(np.full(len(cells), np.nan), np.ones(len(cells), bool))
     mark = _MARKS[decimal] if decimal else "."
+    cells, letter = _without_unit_letter(table, column, cells)
     numbers, seen = _parse(cells, mark)
+    if numbers.unreadable.any() and _WIDE_DIGIT.search(cells.data):
+        cells = Cells.of([text.translate(_NARROW) for text in cells.texts()])
+        numbers, seen = _parse(cells, mark)
     if len(seen.units) > 1:
         raise InputError(
             f"column {quoted(table.names[column])} mixes units ({listed(list(seen.units))}), from "
@@ -107,7 +118,18 @@ def read_numbers(table: Table, column: int, decimal: str | None) -> Numbers:
             )
     elif _decimal_mark(table, column, seen) != mark:
         numbers, _ = _parse(cells, ",")
-    return numbers
+    return dataclasses.replace(numbers, unit=numbers.unit or letter)
+
+
+def _without_unit_letter(table: Table, column: int, cells: Cells) -> tuple[Cells, str | None]:
+    """The K of kelvins and the B of bytes, under such names, are no thousands or billions."""
+    for letter, names in (("K", conventions.TEMPERATURE), ("B", conventions.BYTES)):
+        if table.names[column] in names and cells.filled.any():
+            lasts = np.frombuffer(cells.data, np.uint8)[cells.ends[:, None] - [2, 1]]
+            marked = cells.filled & (lasts[:, 1] == ord(letter)) & (lasts[:, 0] <= ord("9"))
+            if marked.any():
+                return dataclasses.replace(cells, ends=cells.ends - marked), letter
+    return cells, None
 
 
 @dataclasses.dataclass
@@ -117,7 +139,7 @@ class _Evidence:
     proofs: dict[str, int] = dataclasses.field(default_factory=dict)  # only this mark fits
     doubts: dict[str, int] = dataclasses.field(default_factory=dict)  # 1,234 or 1.234
     units: dict[str, int] = dataclasses.field(default_factory=dict)
-    whole_numbers: bool = False
+    hundreds: bool = False  # whole numbers of two or three digits
 
 
 def _parse(cells: Cells, mark: str) -> tuple[Numbers, _Evidence]:
@@ -136,7 +158,7 @@ def _parse(cells: Cells, mark: str) -> tuple[Numbers, _Evidence]:
         if len(form.decimals) == 1:
             seen.proofs.setdefault(likeliest, first)
         elif not form.decimals[likeliest]:
-            seen.whole_numbers |= len(form.digits) > 1
+            seen.hundreds |= 1 < len(form.digits) < 4
         elif (matrix[:, form.digits[0]] == ord("0")).any():  # No thousands start with a zero.
             seen.proofs.setdefault(likeliest, first)
         else:
@@ -150,7 +172,7 @@ def _parse(cells: Cells, mark: str) -> tuple[Numbers, _Evidence]:
 
 def _values(form: NumberShape, matrix: np.ndarray, decimals: int) -> np.ndarray:
     if len(form.digits) <= _EXACT_DIGITS and not form.exponent:
-        values = read_digits(matrix, form.digits) / 10.0**decimals
+        values = read_digits(matrix, form.digits) * 10.0**form.power / 10.0**decimals
     else:
         whole = len(form.digits) - decimals
         tail = b"e" + b"-" * form.negative_exponent + b"0"
@@ -161,8 +183,7 @@ def _values(form: NumberShape, matrix: np.ndarray, decimals: int) -> np.ndarray:
         text[:, whole + 1 : end] = matrix[:, list(form.digits[whole:])]
         text[:, end : end + len(tail)] = np.frombuffer(tail, np.uint8)
         text[:, end + len(tail) :] = matrix[:, list(form.exponent)]
-        spelled = text.view(f"S{text.shape[1]}").ravel().tolist()
-        values = np.fromiter(map(float, spelled), np.float64, len(spelled))
+        values = text.view(f"S{text.shape[1]}").ravel().astype(np.float64) * 10.0**form.power
     return -values if form.negative else values
 
 
@@ -176,27 +197,24 @@ def _decimal_mark(table: Table, column: int, seen: _Evidence) -> str:
         )
     if seen.proofs or not seen.doubts:
         return next(iter(seen.proofs), ".")
-    if "," not in seen.doubts and table.delimiter in (None, ","):
-        return "."
     usual = "," if table.delimiter == ";" else "."
-    elsewhere = _marks_proved_in(table)
-    if len(elsewhere) == 1:
-        return next(iter(elsewhere))
-    written, row = next(iter(seen.doubts.items()))
-    if seen.units.keys() & {"$", "£"} and usual == ".":
-        return "."
-    doubt = (
-        f"{table.place(row)}: in column {name}, the {'comma' if written == ',' else 'point'} of "
-        f"{table.quote(column, row)} could mark decimals or thousands"
-    )
+    (written, row), *others = seen.doubts.items()
     # Whole numbers beside ones with exactly three decimals suggest thousands: 987, then 1.024.
-    as_decimals = written == usual and not seen.whole_numbers
-    if len(seen.doubts) > 1 or not (as_decimals or (written == "," == table.delimiter)):
-        raise InputError(f"{doubt}. Pass --decimal=point or --decimal=comma.")
-    if written == "," and not seen.whole_numbers:
-        taken, other = ("decimals", "point") if as_decimals else ("thousands", "comma")
-        table.warnings.append(f"{doubt}. It is read as {taken}; if not, pass --decimal={other}.")
-    return usual
+    typed = table.delimiter is None and table.place_word != "line"
+    as_decimals = written == usual and not others and (typed or not seen.hundreds)
+    if as_decimals and written == "." and table.delimiter in (None, ","):
+        return "."
+    if len(elsewhere := _marks_proved_in(table)) == 1:
+        return next(iter(elsewhere))
+    in_dollars = usual == "." and written == "," and seen.units.keys() & {"$", "£"}
+    as_thousands = written == "," == table.delimiter and seen.hundreds and not others
+    if as_decimals or as_thousands or in_dollars:
+        return usual
+    raise InputError(
+        f"{table.place(row)}: in column {name}, the {'comma' if written == ',' else 'point'} of "
+        f"{table.quote(column, row)} could mark decimals or thousands. Pass --decimal=point or "
+        "--decimal=comma."
+    )
 
 
 def _marks_proved_in(table: Table) -> set[str]:

@@ -38,6 +38,7 @@ class Options:
     missing: str | Sequence[str | float] | None = None
     overlap: str | None = None
     year: int | None = None
+    century: int | None = None
     keep_strays: bool = False
     reveal: bool = False  # leave secrets as they are written
 
@@ -57,5 +58,7 @@ class Options:
                 raise InputError(f"--{name} is {value!r}; choose from {', '.join(choices)}.")
         if self.header_line is not None and self.header_line < 0:
             raise InputError("--header_line counts lines from 1, and is 0 if there is no header.")
+        if self.century is not None and self.century not in range(1000, 2200, 100):
+            raise InputError(f"--century is {self.century}. Give one such as 1900 or 2000.")
         if self.timezone is not None:
             zone_named(self.timezone)

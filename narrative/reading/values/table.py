@@ -83,26 +83,30 @@ class Table:
         if len(rows):
             self.warnings.append(rows_note(len(rows), self.place(int(rows.min())), what))
 
+    def lose(self, rows: np.ndarray, what: str) -> None:
+        """As `warn`, for rows that held something which could not be read."""
+        self.warn(rows, what)
+        self.lost += self.places_of(rows).tolist()
+
     def places_of(self, rows: np.ndarray) -> np.ndarray:
         return rows + 1 if self.places is None else self.places[rows]
 
     def unread(self, times: Times) -> Unread:
         """When the `lost` rows were: between the rows around them, if the file is in order."""
-        if not self.lost:
+        if not (lost := sorted(set(self.lost))):
             return Unread()
         wall = times.wall.view(np.int64)
         steps = np.diff(wall)
         if min((steps < 0).sum(), (steps > 0).sum()) * 10 > len(steps):
-            return Unread(np.tile([wall.min(), wall.max()], (len(self.lost), 1)))
+            return Unread(np.tile([wall.min(), wall.max()], (len(lost), 1)))
         places = self.places_of(np.arange(len(self)))
-        around = [places.searchsorted(self.lost, "right") - 1, places.searchsorted(self.lost)]
+        around = [places.searchsorted(lost, "right") - 1, places.searchsorted(lost)]
         return Unread(np.sort(wall.take(np.transpose(around), mode="clip")))
 
     def keep(self, kept: np.ndarray, why_not: str, *, unread: bool = True) -> None:
         """Drops the rows outside the mask `kept`, and says so. They count as `unread`."""
         if not kept.all():
-            self.lost += self.places_of(np.flatnonzero(~kept & unread)).tolist()
-            self.warn(np.flatnonzero(~kept), f"left out: {why_not}")
+            (self.lose if unread else self.warn)(np.flatnonzero(~kept), f"left out: {why_not}")
             rest = self.at(kept)
             self.places, self.columns = rest.places, rest.columns
 

@@ -1,6 +1,7 @@
 """Columns of written times, and of numbers that stand for times."""
 
 import dataclasses
+import datetime
 import functools
 
 import numpy as np
@@ -18,7 +19,7 @@ DAY = 86_400 * SECOND
 NO_OFFSET = np.iinfo(np.int32).min  # on a row without one, where other rows have one
 _NAT = np.iinfo(np.int64).min
 _PERIODS = (None, "day", "week", "month", "quarter")
-_LAST_SHORT_YEAR = 2049
+_LAST_SHORT_YEAR = 2049  # No forecast that writes two digits is taken to reach further.
 
 
 class AmbiguousDates(InputError):
@@ -55,7 +56,7 @@ def parse_times(table: Table, cells: Cells, name: str, options: Options) -> Time
     if len(short):
         if _PERIODS[period] == "month":
             _check_years_are_not_days(table, cells, parts, short)
-        parts.year[short] = _full_years(parts.year[short], name)
+        parts.year[short] = _full_years(parts.year[short], name, options.century)
     if _PERIODS[period] == "week":
         days, valid = _week_starts(table, name, parts.year * readable, parts.month)
     else:
@@ -248,7 +249,8 @@ def _date_order(table: Table, cells: Cells, name: str, parts: _Parts, rows: np.n
         year, month, day = _arranged(parts, rows, order)
         century = np.where(year > _LAST_SHORT_YEAR % 100, 1900, 2000)
         readings[order], exists[order] = _days(year + century * short, month, day)
-        if (day == 1).all() and not parts.micros[rows].any():
+        # Within one year, the first of each month reads as well as the first days of January.
+        if (day == 1).all() and np.ptp(year) and not parts.micros[rows].any():
             firsts.append(order)
     possible = np.logical_or.reduce(list(exists.values()))
     orders = [order for order in readings if exists[order][possible].all()]
@@ -268,14 +270,7 @@ def _date_order(table: Table, cells: Cells, name: str, parts: _Parts, rows: np.n
             f"{example(possible & ~exists['mdy'])} and {example(possible & ~exists['dmy'])}. "
             "Write them all one way."
         )
-    monthly = [order for order in orders if order in firsts and span(order) > 0]
-    if monthly:
-        if len(orders) > 1 and span(monthly[0]) < 365:
-            other = next(order for order in orders if order != monthly[0])
-            table.warnings.append(
-                f"The dates in {quoted(name)} are read as the first of each month. If they are "
-                f"days of one month, pass --date_order={other}."
-            )
+    if monthly := [order for order in orders if order in firsts]:
         return monthly[0]
     if parts.dotted and "dmy" in orders and "mdy" in orders:
         orders.remove("mdy")
@@ -292,20 +287,29 @@ def _date_order(table: Table, cells: Cells, name: str, parts: _Parts, rows: np.n
     return orders[0]
 
 
-def _full_years(years: np.ndarray, name: str) -> np.ndarray:
-    """Two-digit years, up to 2049; a run of years that crosses 49 to 50 stays in one piece."""
+def _full_years(years: np.ndarray, name: str, century: int | None) -> np.ndarray:
+    """Two-digit years as one run, which starts after the longest stretch that has none."""
     present = np.flatnonzero(np.bincount(years))
-    last = _LAST_SHORT_YEAR % 100
-    if {last, last + 1} <= set(present.tolist()):
-        if len(present) >= 100:
-            raise InputError(
-                f"column {quoted(name)} has two-digit years for a century or more. Write the "
-                "years with four digits."
-            )
-        last = int(present[np.diff(present, append=present[0] + 100).argmax()])
-        if last > _LAST_SHORT_YEAR % 100:
-            return years + np.where(years > last, 1800, 1900)
-    return years + np.where(years > last, 1900, 2000)
+    if len(present) >= 100:
+        raise InputError(
+            f"column {quoted(name)} has two-digit years for a century or more. Write the "
+            "years with four digits."
+        )
+    first = int(present[np.diff(present, prepend=present[-1] - 100).argmax()])
+    years = years + 100 * (years < first)
+    if century is not None:
+        return years + century
+    years += 1900 if years.max() >= 100 else 2000
+    start, end, coming = int(years.min()), int(years.max()), datetime.date.today().year + 1
+    if end <= coming:
+        return years
+    if start > coming and end > _LAST_SHORT_YEAR:
+        return years - 100
+    raise InputError(
+        f"column {quoted(name)} has two-digit years, which may run from {start - 100} to "
+        f"{end - 100} or from {start} to {end}. Pass --century={start // 100 * 100 - 100} or "
+        f"--century={start // 100 * 100}."
+    )
 
 
 def _check_years_are_not_days(table: Table, cells: Cells, parts: _Parts, rows: np.ndarray) -> None:

@@ -183,10 +183,18 @@ def test_names_and_units_in_comments():
     assert points(waves)[:2] == [("2020-01-13T00:10:00", None), ("2020-01-13T01:10:00", 1.2)]
 
 
+@pytest.mark.parametrize("header", ["#  year month  decimal   co2", "# year month decimal co2"])
+def test_a_header_that_is_a_comment(header):
+    rows = [f" 2018   {m:2}  {2018 + m / 12 - 0.04:.3f}  {400 + m}.5" for m in range(1, 9)]
+    series = only("\n".join(["# Monthly means", header, *rows]))
+    assert (series.name, points(series)[-1]) == ("co2", ("2018-08", 408.5))
+
+
 def test_units_that_a_column_states():
     long = "year,series,unit,x\n2020,a,kg,1\n2021,a,kg,2\n2020,b,t,3\n2021,b,kg,4"
-    first, second = series_of(long)
-    assert (first.unit, second.unit, "different units" in said(second)) == ("kg", None, True)
+    with pytest.raises(InputError, match=r"different units.*add 'unit' to --name_column"):
+        series_of(long)
+    assert [one.unit for one in series_of(long, name_column="series+unit")] == ["kg", "t", "kg"]
     assert (
         only("Country,Indicator Name,2020,2021\nChad,GDP (current US$),1,2").unit == "current US$"
     )

@@ -168,8 +168,9 @@ def test_the_ends_settle_the_order_of_the_starts():
 )
 def test_a_duration_without_a_unit_is_not_guessed(cell, unit, seconds):
     text = f"time,event,duration\n2024-01-13 10:00,a,{cell}"
-    assert log_of(text).end_iso(0) is None
-    assert "--duration_unit" in log_of(text).warnings[0]
+    with pytest.raises(InputError, match=r"--duration_unit.*--duration_column=none"):
+        log_of(text)
+    assert log_of(text, duration_column="none").end_iso(0) is None
     assert log_of(text, duration_unit=unit).durations.tolist() == [seconds]
 
 

@@ -42,11 +42,35 @@ def test_signs_for_missing(sign):
     assert series.warnings == ()
 
 
-@pytest.mark.parametrize("cell", ["about 5", "inf", "1e999", "#DIV/0!", "<5", "1.2.3", "5 6"])
+@pytest.mark.parametrize("cell", ["about 2", "inf", "1e999", "#DIV/0!", "<2", "1.2.3", "2 6"])
 def test_other_text_is_missing_with_a_warning(cell):
     series = column(["1", cell, "3", "4"])
     np.testing.assert_array_equal(series.values, [1, np.nan, 3, 4])
     assert "1 row (line 3)" in series.warnings[0]
+
+
+@pytest.mark.parametrize("cell", [">1,000", "about 50", "12 thousand"])
+def test_text_that_may_be_the_peak_is_asked_about(cell):
+    with pytest.raises(InputError, match=f"line 3: '{cell}'.*--missing="):
+        column(["1", cell, "3", "4"])
+    assert np.isnan(column(["1", cell, "3", "4"], missing=cell).values[1])
+
+
+def test_full_width_digits():
+    assert column(["1.5", "－５７．０８", "3"]).values.tolist() == [1.5, -57.08, 3]
+
+
+def test_a_suffix_scales_a_number():
+    cells = ["990", "1.1K", "12k", "3.4M", "-5 M", "1.25B", "2bn"]
+    assert column(cells).values.tolist() == [990, 1100, 12e3, 3.4e6, -5e6, 1.25e9, 2e9]
+    assert column(["$900K", "$1.2M"]).point(1)["value"] == 1.2e6
+    assert column(["2MW", "3MW"]).values.tolist() == [2, 3]
+
+
+@pytest.mark.parametrize(("name", "letter"), [("temperature", "K"), ("size", "B")])
+def test_kelvins_and_bytes_are_no_suffixes(name, letter):
+    series = only(f"year,{name}\n2020,293{letter}\n2021,295{letter}")
+    assert (series.values.tolist(), series.unit) == ([293, 295], letter)
 
 
 def test_values_are_rounded_exactly_as_python_rounds_them():
@@ -58,7 +82,13 @@ def test_values_are_rounded_exactly_as_python_rounds_them():
 
 
 @pytest.mark.parametrize(
-    ("delimiter", "cells"), [("\t", ["1,234", "2,345"]), (";", ["1.234", "987"])]
+    ("delimiter", "cells"),
+    [
+        ("\t", ["1,234", "2,345"]),
+        (";", ["1.234", "987"]),
+        (",", ["1.234", "987"]),
+        (",", ["1,234", "2,345"]),
+    ],
 )
 def test_a_mark_that_could_be_either_is_asked_about(delimiter, cells):
     with pytest.raises(InputError, match=r"line 2.*--decimal=point or --decimal=comma"):
@@ -67,11 +97,19 @@ def test_a_mark_that_could_be_either_is_asked_about(delimiter, cells):
     assert found == {1.234, 1234}
 
 
-@pytest.mark.parametrize(("delimiter", "value"), [(",", 1234), (";", 1.234)])
-def test_the_delimiter_suggests_the_mark_and_says_so(delimiter, value):
-    series = column(["1,234", "2,345"], delimiter)
-    assert series.values[0] == value
-    assert "--decimal" in series.warnings[0]
+@pytest.mark.parametrize(
+    ("delimiter", "cells", "value"),
+    [
+        (";", ["1,234", "2,345"], 1.234),
+        (",", ["1.234", "2.345"], 1.234),
+        (",", ["1.234", "2345"], 1.234),
+        (",", ["1,234", "987"], 1234),
+        (",", ["$1,234", "$2,345"], 1234),
+    ],
+)
+def test_a_mark_that_the_file_settles(delimiter, cells, value):
+    series = column(cells, delimiter)
+    assert (series.values[0], series.warnings) == (value, ())
 
 
 def test_another_column_settles_the_mark():

@@ -50,7 +50,7 @@ TITLES = [
 
 
 def moments(rng, count):
-    start = datetime.datetime(rng.randint(1990, 2030), rng.randint(1, 12), rng.randint(13, 27))
+    start = datetime.datetime(rng.randint(1990, 2024), rng.randint(1, 12), rng.randint(13, 27))
     gaps = np.cumsum([rng.randint(1, 200_000) for _ in range(count)]) - 1
     return [start + datetime.timedelta(seconds=int(gap - gaps[0] + 61)) for gap in gaps]
 

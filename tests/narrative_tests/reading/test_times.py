@@ -92,6 +92,15 @@ def test_the_whole_column_decides_the_order(cells, last):
     assert times(cells)[-1] == last
 
 
+def test_a_century_that_does_not_show_is_asked_for():
+    cells = [f"15/06/{year}" for year in range(20, 50)]
+    with pytest.raises(InputError, match=r"1920 to 1949.*--century=1900 or --century=2000"):
+        column(cells)
+    assert times(cells, century=1900)[-1] == "1949-06-15"
+    with pytest.raises(InputError, match="--century=1900"):
+        log_of("\n".join(["date,event", *(f"{cell} 10:00,audit" for cell in cells)]))
+
+
 def test_two_digit_years_stay_in_one_run():
     assert times([f"15-Jun-{year % 100:02}" for year in range(1940, 2021)])[0] == "1940-06-15"
 
@@ -101,6 +110,7 @@ def test_two_digit_years_stay_in_one_run():
     [
         (["02/03/2024", "03/03/2024", "04/03/2024"], "mdy", "2024-04-03"),
         (["01/03/2024 10:00", "01/04/2024 11:00"], "dmy", "2024-04-01T11:00:00"),
+        (["02/01/2024", "03/01/2024", "04/01/2024"], "dmy", "2024-01-04"),
         (["17/06/09", "17/06/10", "17/06/11"], "ymd", "2017-06-11"),
     ],
 )
