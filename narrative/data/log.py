@@ -84,7 +84,7 @@ class Messages:
     files: np.ndarray  # int32, into file_names and texts
     # Positions in the file's text: the start of its first line, the start and end of its message,
     # and the end of its last continuation.
-    spans: np.ndarray  # int32, (events, 4)
+    spans: np.ndarray  # (events, 4). The text ends with whatever was taken out of wrappers.
     file_names: tuple[str, ...]
     texts: tuple[bytes, ...] = dataclasses.field(repr=False)
 

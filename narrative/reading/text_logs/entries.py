@@ -75,36 +75,37 @@ def _entries(
         stands = (outer.levels == _NO_LEVEL) | (outer.carries & stated)
         levels = np.where(stands, levels, np.maximum(outer.levels, own))
         stated = stated | ~stands
-    numbers = np.arange(1, len(kinds) + 1, dtype=np.int32)
     starts, ends = lines.line_starts[:-1], lines.line_starts[1:] - 1
     doubts = lines.doubts | (ends - starts >= LONGEST_LINE) * np.uint8(Doubt.TAIL)
     rows: slice | np.ndarray = slice(None)  # A slice copies nothing.
-    unread = numbers[:0]
+    unread = np.zeros(0, int)
     if kinds.any():
         opens = _openings(lines, levels, stated, outer)
         rows, stated = np.flatnonzero(opens), stated | (kinds == are.TRACE)
-        loose = (kinds == are.UNTIMED) | (~np.logical_or.accumulate(opens) & (kinds != are.BLANK))
-        unread = np.flatnonzero(loose & ~opens)
         # An entry runs to the last line that is not blank before the next entry.
-        lasts = _latest((kinds != are.BLANK) | opens)[np.append(rows, len(kinds))[1:] - 1]
-        ends[rows] = ends[lasts]
+        rest = np.flatnonzero(~opens & (kinds != are.BLANK))
+        heads = rows.searchsorted(rest) - 1
+        unread = rest[(kinds[rest] == are.UNTIMED) | (heads < 0)]
+        last_ends, ends = ends[rest], ends[rows]
+        np.maximum.at(ends, heads[heads >= 0], last_ends[heads >= 0])
+    said = lines.messages[rows]
     messages = Messages(
-        levels=levels,
-        stated=stated,
-        doubts=doubts,
-        counts=np.ones(len(kinds), np.int64),
-        unread_after=np.zeros(len(kinds), np.int32),
-        wordings=lines.wordings,
-        numbers=numbers,
-        files=np.zeros(len(kinds), np.int32),
-        spans=np.stack([starts, lines.messages.starts, lines.messages.ends, ends]).T,
-        file_names=("",),
+        levels=levels[rows],
+        stated=stated[rows],
+        doubts=doubts[rows],
+        counts=np.ones(len(ends), np.int64),
+        unread_after=np.zeros(len(ends), np.int32),
+        wordings=lines.wordings.take(rows),
+        numbers=np.arange(1, len(kinds) + 1, dtype=np.int32)[rows],
+        files=np.zeros(len(ends), np.int32),
+        spans=np.stack([starts[rows], said.starts, said.ends, ends]).T,
+        file_names=(),
         texts=(data,),
     )
-    for row in np.flatnonzero(doubts & Doubt.TIME.value).tolist():
-        if repeats := _REPEATS.search(data, starts[row], ends[row]):
+    for row in np.flatnonzero(messages.doubts & Doubt.TIME.value).tolist():
+        if repeats := _REPEATS.search(data, messages.spans[row, 0], ends[row]):
             messages.counts[row] = max(int(repeats[1]), 1)
-    entries = Entries(messages, lines.names).take(rows)
+    entries = Entries(messages, {key: own.take(rows) for key, own in lines.names.items()})
     wrapping = (lines.wraps[rows] & are.WRAPS) > 0
     if outer and outer.depth == _DEEPEST:
         entries.messages.doubts[wrapping] |= Doubt.TAIL.value
@@ -131,19 +132,14 @@ def _openings(
         new = alone & (untimed | bare | later | graver)
         opens |= new & ((kinds != are.BLANK) | (outer.levels > Level.ERROR))
     # A trace belongs to the trouble that was logged just before it. After none, it is a crash.
-    heads = _latest(opens)
-    crashes = np.flatnonzero(traces & ((heads < 0) | (levels[heads] < Level.WARNING)))
-    opens[crashes[np.unique(heads[crashes], return_index=True)[1]]] = True
+    rows, crashes = np.append(-1, np.flatnonzero(opens)), np.flatnonzero(traces & ~opens)
+    heads, firsts = np.unique(rows[rows.searchsorted(crashes) - 1], return_index=True)
+    opens[crashes[firsts[(heads < 0) | (levels[heads] < Level.WARNING)]]] = True
     if outer:  # An indent alone shows little, where lines name no levels.
-        heads = _latest(opens)
+        heads = np.maximum.accumulate(np.where(opens, np.arange(len(opens)), -1))
         held = (heads >= 0) & (stated | traces)[heads]
         opens |= alone & (kinds == are.CONTINUED) & ~held
     return opens
-
-
-def _latest(marked: np.ndarray) -> np.ndarray:
-    """For each row, the last marked row up to it, or -1."""
-    return np.maximum.accumulate(np.where(marked, np.arange(len(marked)), -1))
 
 
 def _unwrapped(entries: Entries, lines: Scan, outer: _Wrappers | None, mask: Mask) -> Entries:
@@ -167,7 +163,7 @@ def _unwrapped(entries: Entries, lines: Scan, outer: _Wrappers | None, mask: Mas
     seconds += _APART * np.cumsum(np.diff(streams[rows], prepend=0) != 0)
     ranks = np.argsort(np.argsort(-np.bincount(sources[rows]), kind="stable"))
     layouts = np.minimum(ranks[sources[rows]], _LAYOUTS)
-    parts, places = [entries.take(~opened)], [np.flatnonzero(~opened)]
+    parts, places = [entries], [np.where(opened, -1, np.arange(len(at)))]
     for layout in np.unique(layouts).tolist():
         own = rows[layouts == layout]
         text, origins = _inner_text(messages.take(own), wraps[own], streams[own])
@@ -184,7 +180,7 @@ def _unwrapped(entries: Entries, lines: Scan, outer: _Wrappers | None, mask: Mas
         found, _ = _entries(text, inner, wrappers, mask)
         places.append(parents[found.messages.numbers - 1])
         parts.append(_inheriting(found, entries.take(places[-1])))
-    return _in_one_text(parts).take(np.argsort(np.concatenate(places), kind="stable"))
+    return _in_one_text(parts).take(np.argsort(np.concatenate(places), kind="stable")[len(rows) :])
 
 
 def _inner_text(
@@ -196,9 +192,8 @@ def _inner_text(
     # Collectors copy Docker's fields without the line ends, so their lack shows nothing if total.
     partial &= np.append(np.diff(streams) == 0, False) & ~(escaped & partial).all()
     pieces = []
-    for (_, start, end, last), quoted, cut in zip(
-        messages.spans.tolist(), escaped.tolist(), partial.tolist(), strict=True
-    ):
+    columns = (column.tolist() for column in (*messages.spans.T[1:], escaped, partial))
+    for start, end, last, quoted, cut in zip(*columns, strict=True):
         piece = data[start : last if data[end:last].isspace() else end]
         if quoted and b"\\" in piece:
             piece = unescaped(piece.decode(errors="replace")).encode()
@@ -228,14 +223,13 @@ def _inheriting(inner: Entries, outer: Entries) -> Entries:
 
 
 def _in_one_text(parts: list[Entries]) -> Entries:
-    whole = stacked_messages([part.messages for part in parts])
-    offsets = np.cumsum([0, *map(len, whole.texts)])
-    messages = dataclasses.replace(
-        whole,
-        spans=whole.spans + offsets[whole.files, None],
-        files=np.zeros_like(whole.files),
-        file_names=("",),
-        texts=(b"".join(whole.texts),),
+    texts = [part.messages.texts[0] for part in parts]
+    offsets = np.cumsum([0, *map(len, texts)])
+    offsets = offsets.astype(np.promote_types(np.int32, np.min_scalar_type(-offsets[-1])))
+    moved = (
+        dataclasses.replace(part.messages, spans=part.messages.spans + offset, texts=())
+        for part, offset in zip(parts, offsets, strict=False)
     )
+    messages = dataclasses.replace(stacked_messages(list(moved)), texts=(b"".join(texts),))
     sizes = [len(part.messages.levels) for part in parts]
     return Entries(messages, stacked_names([part.names for part in parts], sizes))

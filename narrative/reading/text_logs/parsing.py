@@ -27,6 +27,8 @@ from narrative.reading.text_logs.skeletons import LONGEST_MESSAGE, wording_of
 from narrative.reading.text_logs.stamps import HEAD, find_clock, find_stamp
 
 _INNER_HEAD = 100  # bytes of a message in which a stamp of its own is looked for
+# Few messages pass this test, which is much quicker than the search for a stamp.
+_EARLY_CLOCK = re.compile(r"(?a)(?:\S++ ++){0,5}?\S*?\d(?::\d|\d{5}|\.\d\d\.\d\d[ ,])")
 _PRIORITY = re.compile(r"(?a)(?:\d++ )?<(\d{1,3})>")
 _RFC_5424 = re.compile(
     r"(?a)1 (?P<stamp>\S++) (?:-|(?P<host>\S++)) (?:-|(?P<source>\S++)) \S++ \S++ "
@@ -195,6 +197,7 @@ def _inside(message: str, wrap: int) -> int:
         return WRAPS
     if _LOGFMT.match(message, 0, HEAD) and _LOGFMT_KEY.search(message):
         return WRAPS
-    if (stamp := find_stamp(message, 0, _INNER_HEAD)) and has_header(message, stamp):
+    stamp = _EARLY_CLOCK.match(message) and find_stamp(message, 0, _INNER_HEAD)
+    if stamp and has_header(message, stamp):
         return WRAPS
     return 0 if _kind(message) == UNTIMED else WRAPS | CONTINUES

@@ -1,6 +1,5 @@
 """Lines of named fields: JSON Lines, journalctl's JSON and logfmt."""
 
-import contextlib
 import json
 import re
 
@@ -50,6 +49,7 @@ _JSON_FIELD = re.compile(
     rf'{_STRING}(?:\s*+:\s*+(?:(?:\[(?="))?{_STRING}|([-+.\w]++)|(?=(\{{))))?|([{{}}])'
 )
 _LOGFMT_FIELD = re.compile(rf'([^\s="]++)(?:=(?:{_STRING}|(\S*+)))?|{_STRING}')
+_DECODER = json.JSONDecoder(strict=False)
 _PUNCTUATION = str.maketrans("", "", "@_.$-")
 _STATUS = re.compile(r"[1-5]\d\d", re.ASCII)
 _REQUEST = re.compile(r"([A-Z]{3,9}) (\S++)")
@@ -96,10 +96,11 @@ def first_of(fields: Fields, keys: str) -> Span:
 
 def unescaped(value: str) -> str:
     """The text of a quoted value."""
-    if "\\" in value:
-        with contextlib.suppress(ValueError):
-            return json.loads(f'"{value}"', strict=False).encode(errors="replace").decode()
-    return value
+    try:
+        text = _DECODER.raw_decode(f'"{value}"')[0] if "\\" in value else value
+    except ValueError:
+        return value
+    return text if text.isascii() else text.encode(errors="replace").decode()
 
 
 def parse_record(line: str, start: int = 0, stamp: Span | None = None) -> tuple[Line, str]:

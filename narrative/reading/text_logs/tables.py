@@ -4,7 +4,7 @@ import dataclasses
 
 import numpy as np
 
-from narrative.data.log import Categories, EventLog, Messages
+from narrative.data.log import Categories, Doubt, EventLog, Messages
 from narrative.reading.logs.log_tables import log_in
 from narrative.reading.tables import time_columns
 from narrative.reading.tables.spellings import respell_times
@@ -34,7 +34,8 @@ def log_of_table(table: Table, options: Options, name: str) -> EventLog:
     column = _message_column(table, options)
     if column is None:
         return log_in(table, options)
-    level = next((c for c in _LEVEL.best(table.names, everything) if _has_levels(table, c)), None)
+    columns = _LEVEL.best(table.names, everything)
+    level = next((c for c in columns if _has_levels(table, c)), None)
     if level is not None and not _asks_for_more(options):
         return _server_log(table, options, column, level, name)
     whole = dataclasses.replace(table, columns=list(table.columns), warnings=list(table.warnings))
@@ -47,7 +48,7 @@ def log_of_table(table: Table, options: Options, name: str) -> EventLog:
         return log
     if log.has_subjects or not np.isnat(log.ends).all():
         return dataclasses.replace(log, labels=labels.codes, label_names=labels.names)
-    log = _server_log(whole, options, column, None, name)
+    log = _server_log(whole, options, column, next(iter(columns), None), name)
     table.warnings[:] = whole.warnings
     return log
 
@@ -117,18 +118,20 @@ def _messages(table: Table, column: int, level: int | None, name: str) -> Messag
     wordings = Categories.of([wording_of(own.decode()) or "-" for own in skeletons])
     wordings = wordings.take(np.array(codes))
     found = np.array([levels.level_within(wording) for wording in wordings.names])[wordings.codes]
+    doubts = np.zeros(len(texts), np.uint8)
     if level is not None:
         written = table.categories(level)
         named = [levels.level_named(text) for text in written.names]
         given = np.array([-1 if own is None else own for own in (*named, None)])[written.codes]
         found[given >= 0] = np.column_stack([given, np.ones_like(given)])[given >= 0]
+        doubts[(given < 0) & (written.codes >= 0)] = Doubt.LEVEL
     lengths = np.fromiter(map(len, texts), np.int32, len(texts))
     ends = np.cumsum(lengths, dtype=np.int32)
     numbers = np.arange(1, len(table) + 1) if table.places is None else table.places
     return Messages(
         levels=found[:, 0].astype(np.int8),
         stated=found[:, 1] > 0,
-        doubts=np.zeros(len(texts), np.uint8),
+        doubts=doubts,
         counts=np.ones(len(texts), np.int64),
         unread_after=np.zeros(len(texts), np.int32),
         wordings=wordings,
