@@ -1,7 +1,7 @@
 """A series of numbers, as read."""
 
 import dataclasses
-from typing import Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -80,3 +80,24 @@ class Series:
             offsets=None if self.offsets is None else self.offsets[rows],
             steps=steps,
         )
+
+
+class Point(NamedTuple):
+    """One of the series' own points."""
+
+    time: str | int | float  # ISO 8601, or else a step, or else a row number from 0
+    value: float
+    row: int  # its place in the series
+
+    @classmethod
+    def of(cls, series: Series, row: int) -> "Point":
+        return cls(series.time_at(row), float(series.values[row]), row)
+
+    def to_json(self) -> dict[str, Any]:
+        return {"time": self.time, "value": self.value}
+
+
+def place_of(series: Series, rows: Any) -> Any:
+    """Where some rows lie along a chart: at their times, their steps or their numbers."""
+    along = series.times if series.times is not None else series.steps
+    return rows if along is None else along[rows]

@@ -5,14 +5,13 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from narrative.data.series import Series
+from narrative.data.series import Point, Series, place_of
 from narrative.language import get_language
 from narrative.showing.charts import Curves, Line
 from narrative.showing.results import Result
 from narrative.writing import sentences as written
 from narrative.writing.sentences import Span
 from truce_jax.captioning.story.sentences import Sentence
-from truce_jax.series.points import Point, place_of
 from truce_jax.series.scaling import Axis
 
 

@@ -1,35 +1,13 @@
 """A series' known points, placed in time and on an axis."""
 
 import functools
-from typing import Any, NamedTuple
 
 import numpy as np
 
-from narrative.data.series import Series
+from narrative.data.series import Point, Series
 from truce_jax.series import scaling
 
 FEWEST_POINTS = 3
-
-
-class Point(NamedTuple):
-    """One of the series' own points."""
-
-    time: str | int | float  # ISO 8601, or else a step, or else a row number from 0
-    value: float
-    row: int  # its place in `Description.series`
-
-    @classmethod
-    def of(cls, series: Series, row: int) -> "Point":
-        return cls(series.time_at(row), float(series.values[row]), row)
-
-    def to_json(self) -> dict[str, Any]:
-        return {"time": self.time, "value": self.value}
-
-
-def place_of(series: Series, rows: Any) -> Any:
-    """Where some rows lie along a chart: at their times, their steps or their numbers."""
-    along = series.times if series.times is not None else series.steps
-    return rows if along is None else along[rows]
 
 
 class KnownPoints:

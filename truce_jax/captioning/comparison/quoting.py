@@ -5,7 +5,7 @@ from typing import Any, get_args
 
 import numpy as np
 
-from narrative.data.series import Resolution
+from narrative.data.series import Point, Resolution, place_of
 from narrative.language import Dates, Figures, Phrase, Phrasebook, Verbatim
 from narrative.language.grammar import one_line
 from narrative.writing.sentences import Citation, Mark, Named, Span
@@ -13,7 +13,6 @@ from truce_jax.captioning.comparison.results import Cited, Fact
 from truce_jax.captioning.comparison.table import Table
 from truce_jax.captioning.comparison.units import OWN_CURRENCY
 from truce_jax.captioning.story.changes import Scale, change
-from truce_jax.series.points import Point, place_of
 
 MOST_NAMED = 3
 

@@ -7,13 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from narrative.data.series import Series
+from narrative.data.series import Point, Series, place_of
 from narrative.language import Phrasebook
 from narrative.showing.charts import Curves, Line
 from narrative.showing.results import Result
 from narrative.writing import sentences as written
 from narrative.writing.sentences import Citation
-from truce_jax.series.points import Point, place_of
 
 _MOST_CHARTS = 4
 _WIDE_FACTOR = 100  # Positive values that span this are drawn on a logarithmic axis.

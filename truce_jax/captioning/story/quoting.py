@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
+from narrative.data.series import place_of
 from narrative.language import (
     Dates,
     Figures,
@@ -19,7 +20,6 @@ from narrative.writing.sentences import Citation, Level, Mark
 from truce_jax.captioning.story.changes import Change
 from truce_jax.captioning.story.sentences import Sentence
 from truce_jax.captioning.story.trace import Trace
-from truce_jax.series.points import place_of
 
 _DAY = 86_400
 _SHORT_UNIT = 6  # characters. A longer unit is written only with the first figure.

@@ -3,8 +3,8 @@
 import dataclasses
 from typing import Any
 
+from narrative.data.series import Point
 from narrative.writing.sentences import Citation
-from truce_jax.series.points import Point
 
 
 @dataclasses.dataclass(frozen=True)

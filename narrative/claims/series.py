@@ -1,0 +1,214 @@
+"""Claims about one series, whoever makes them: one of our detectors, or a person's prose.
+
+In Python a claim's times are rows of its series. Its JSON writes them as a point's time is written.
+Spans include both ends. Figures are exact, and it is the writer that rounds them.
+
+>>> sales = Series(name="sales", values=np.array([4.0, 6.0, 5.0]))
+>>> claim = Rise(series=sales, start=0, end=1, percent=50)
+>>> claim.holds(), claim.to_json()
+(True, {'kind': 'rise', 'series': 'sales', 'start': 0, 'end': 1, 'percent': 50})
+"""
+
+import dataclasses
+import math
+from typing import Any, ClassVar
+
+import numpy as np
+
+from narrative.claims.claim import Claim
+from narrative.data.series import Point, Series
+
+# The meanings that docs/captions.md gives to words.
+MOSTLY, NEARLY_ALL = 0.75, 0.9  # the shares of the points that "mostly" and "near" speak for
+NEAR = 0.12  # of the chart's height, on either side
+_BRIEF = 0.04  # of the points: the greatest width of a spike, at half its height
+
+
+class SeriesClaim(Claim):
+    """Its evidence is the points at its times, and any others that it `quotes`."""
+
+    times: ClassVar[tuple[str, ...]] = ("start", "time", "end")  # the fields that hold rows
+
+    series: Series
+    quotes: tuple[int, ...] = dataclasses.field(default=(), repr=False)
+    # The share by which a stated figure may be off, as a person's rounded one is.
+    tolerance: float = dataclasses.field(default=1e-9, repr=False)
+    axis: tuple[float, float] | None = dataclasses.field(default=None, repr=False)  # the chart's
+
+    def stated(self) -> dict[str, Any]:
+        times = {name: self.series.time_at(row) for name, row in self._rows().items()}
+        return super().stated() | {"series": self.series.name} | times
+
+    def evidence(self) -> list[Point]:
+        points = (Point.of(self.series, row) for row in {*self._rows().values(), *self.quotes})
+        return sorted((one for one in points if not math.isnan(one.value)), key=lambda p: p.row)
+
+    def at(self, row: int) -> float:
+        return float(self.series.values[row])
+
+    def known(self, start: int | None = None, end: int | None = None) -> np.ndarray:
+        """The values of a span that are not missing."""
+        values = self.series.values[start : None if end is None else end + 1]
+        return values[~np.isnan(values)]
+
+    def heights(self, values: Any) -> Any:
+        """Some values as shares of the chart's height, which no sum can make overflow."""
+        ends = [self.known().min(), self.known().max(), *(self.axis or ())]
+        size = max(map(abs, ends)) or 1
+        low, high = min(ends) / size, max(ends) / size
+        return (values / size - low) / (high - low or 1)
+
+    def agrees(self, stated: float | None, found: float) -> bool:
+        return stated is None or math.isclose(stated, found, rel_tol=self.tolerance)
+
+    def _rows(self) -> dict[str, int]:
+        rows = {name: getattr(self, name, None) for name in self.times}
+        return {name: int(row) for name, row in rows.items() if row is not None}
+
+
+class Value(SeriesClaim):
+    kind = "value"
+    time: int
+    value: float
+
+    def holds(self) -> bool:
+        return self.agrees(self.value, self.at(self.time))
+
+
+class Movement(SeriesClaim):
+    """It moved one way between two times. Its sizes have no sign, so halving is a factor of 2."""
+
+    sign: ClassVar[int]
+    start: int
+    end: int
+    from_: float | None = None
+    to: float | None = None
+    change: float | None = None
+    percent: float | None = None
+    factor: float | None = None
+
+    def holds(self) -> bool:
+        first, last = self.at(self.start), self.at(self.end)
+        low, high = sorted((first, last))
+        return (
+            self.start < self.end
+            and self.sign * (last - first) > 0
+            and self.agrees(self.from_, first)
+            and self.agrees(self.to, last)
+            and self.agrees(self.change, high - low)
+            and self.agrees(self.percent, 100 * abs(last / first - 1) if first > 0 else math.nan)
+            and self.agrees(self.factor, high / low if low > 0 else math.nan)
+        )
+
+
+class Rise(Movement):
+    kind, sign = "rise", 1
+
+
+class Fall(Movement):
+    kind, sign = "fall", -1
+
+
+class Stretch(SeriesClaim):
+    start: int
+    end: int
+
+    @property
+    def values(self) -> np.ndarray:
+        return self.known(self.start, self.end)
+
+
+class Level(Stretch):
+    """It stayed `near` a value, or else varied about it with no direction. None allows either."""
+
+    kind = "level"
+    value: float
+    near: bool | None = None
+
+    def holds(self) -> bool:
+        if not len(self.values):
+            return False
+        off = self.heights(self.values) - self.heights(self.value)
+        if self.near is not False and np.mean(np.abs(off) <= NEAR + 1e-9) >= NEARLY_ALL:
+            return True
+        low, high = np.quantile(off, [1 - MOSTLY, MOSTLY])
+        third = max(len(off) // 3, 1)
+        drift = abs(np.median(off[-third:]) - np.median(off[:third]))
+        return bool(not self.near and low <= 0 <= high and drift <= np.ptp(off) / 2)
+
+
+class Total(Stretch):
+    kind = "total"
+    value: float
+
+    def holds(self) -> bool:
+        return len(self.values) > 0 and self.agrees(self.value, self.values.sum())
+
+
+class Mean(Stretch):
+    kind = "mean"
+    value: float
+
+    def holds(self) -> bool:
+        return len(self.values) > 0 and self.agrees(self.value, self.values.mean())
+
+
+class Extreme(SeriesClaim):
+    """No value goes beyond the one at `time`, in the span if one is given."""
+
+    sign: ClassVar[int]
+    time: int
+    value: float | None = None
+    start: int | None = None
+    end: int | None = None
+
+    def holds(self) -> bool:
+        inside = (self.start or 0) <= self.time <= (self.time if self.end is None else self.end)
+        own, others = self.at(self.time), self.known(self.start, self.end)
+        beaten = math.isnan(own) or (self.sign * others > self.sign * own).any()
+        return inside and not beaten and self.agrees(self.value, own)
+
+
+class Highest(Extreme):
+    kind, sign = "highest", 1
+
+
+class Lowest(Extreme):
+    kind, sign = "lowest", -1
+
+
+class Excursion(SeriesClaim):
+    """It left its course and came back: from `start` to `end`, or else briefly.
+
+    The course is the median of a tenth of the series on either side. The value must stand further
+    from it than the middle half of the quieter side is wide.
+    """
+
+    sign: ClassVar[int]
+    time: int
+    value: float
+    start: int | None = None
+    end: int | None = None
+
+    def holds(self) -> bool:
+        first = self.time if self.start is None else self.start
+        last = self.time if self.end is None else self.end
+        count = len(self.known())
+        reach = min(max(count // 10, 3), 10_000)
+        sides = self.known(0, first)[-2::-1][:reach], self.known(last + 1)[:reach]
+        if not (first <= self.time <= last and all(map(len, sides))):
+            return False
+        depths = [self.sign * (self.heights(self.at(self.time)) - self.heights(s)) for s in sides]
+        height = min(map(np.median, depths))
+        scatter = min(np.ptp(np.quantile(side, [0.25, 0.75])) for side in depths)
+        width = 1 + sum(np.argmax(side > height / 2 + 1e-12) for side in depths)
+        brief = width <= max(_BRIEF * count, 2)
+        return bool(height > scatter and brief) and self.agrees(self.value, self.at(self.time))
+
+
+class Spike(Excursion):
+    kind, sign = "spike", 1
+
+
+class Dip(Excursion):
+    kind, sign = "dip", -1
