@@ -12,6 +12,7 @@ from narrative.reading.values.times import DAY
 
 _ORDERS = {"ymd": (0, 1, 2), "mdy": (2, 0, 1), "dmy": (2, 1, 0)}  # where year, month and day stand
 _LEAP_YEAR = 2000
+_CENTURY_TURN = 69  # POSIX reads two digits from here on as of the 1900s
 _EPOCH = datetime.date(1970, 1, 1)
 # A log runs forwards, so a step back of over half a year is New Year. A step forward of ten months
 # or more is a line that was written late, just after it.
@@ -22,7 +23,7 @@ def day_numbers(dates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Days since 1970 for rows of years, months and days, and which of those dates exist."""
     year, month, day = dates
     year = np.where(year == NO_YEAR, _LEAP_YEAR, year)
-    year = year + (year < 100) * np.where(year < 69, 2000, 1900)  # as POSIX reads two digits
+    year = year + (year < 100) * np.where(year < _CENTURY_TURN, 2000, 1900)
     firsts = np.arange("1900-01", "2200-02", dtype="datetime64[M]").astype("datetime64[D]")
     index = np.clip((year - 1900) * 12 + month - 1, 0, len(firsts) - 2)
     days = firsts.view(np.int64)[index] + day - 1
@@ -98,6 +99,14 @@ def _possible_orders(stamps: Stamps, asked: str | None, today: datetime.date) ->
         faults[order], latest[order] = ((~exists).sum(), future, turns, yearly), days.max()
     best = [order for order in orders if faults[order] == min(faults.values())]
     return best if yearless else sorted(best, key=lambda order: -latest[order])
+
+
+def doubt_century(files: Sequence[Stamps], today: datetime.date) -> str | None:
+    """A warning if years of two digits lie in the future. Their century only names the dates."""
+    for years in (stamps.dates[0] for stamps in files):
+        if ((years > today.year % 100 + 1) & (years < _CENTURY_TURN)).mean() > 0.5:
+            return "The years have two digits and would lie in the future, so the text names none."
+    return None
 
 
 def supply_dates(stamps: Stamps, written: datetime.date) -> str | None:

@@ -11,11 +11,12 @@ from narrative.errors import InputError
 from narrative.reading.tables.time_columns import note_repeated_hour, time_order
 from narrative.reading.text_logs import dates
 from narrative.reading.text_logs.entries import Entries, Mask, read_entries
-from narrative.reading.text_logs.joining import joined, message_log
+from narrative.reading.text_logs.joining import joined, latest_timed, message_log, with_unread
 from narrative.reading.text_logs.layout import Layout, sample_lines
 from narrative.reading.text_logs.overlaps import rewound_rows, without_copies
 from narrative.reading.text_logs.recognition import Verdict, judge, log_text
 from narrative.reading.text_logs.repeats import with_repeats
+from narrative.reading.text_logs.requests import check_headers
 from narrative.reading.text_logs.skeletons import LONGEST_LINE
 from narrative.reading.text_logs.spelling import one_record_a_line, spelled_out
 from narrative.reading.text_logs.stamps import read_stamps
@@ -50,6 +51,7 @@ class TextLog:
         data = mask(spelled_out(data))
         sample = sample_lines(data)
         layout = Layout.of(sample)
+        check_headers(layout.columns)
         return cls(name, data, layout, judge(sample, layout), written, numbers, mask)
 
     def number(self, lines: np.ndarray) -> np.ndarray:
@@ -65,6 +67,8 @@ def read_text_logs(files: Sequence[TextLog], options: Options) -> EventLog:
     found = [read_entries(file.data, file.layout, file.mask) for file in files]
     stamps = [read_stamps(cells) for _, cells, _ in found]
     for file, own in zip(files, stamps, strict=True):
+        if not len(own.micros):
+            raise InputError(f"every message in {file.name} is empty. Leave that file out.")
         own.resolve_zones(options.timezone)
         if file.layout.columns:  # The W3C's format is always in UTC.
             own.offsets[:] = 0
@@ -74,7 +78,8 @@ def read_text_logs(files: Sequence[TextLog], options: Options) -> EventLog:
         stamps, options.date_order or ("mdy" if android else None), today
     )
     undated = [*map(dates.supply_dates, stamps, (file.written for file in files))]
-    yearless = dates.supply_years(stamps, options.year, today)
+    century = dates.doubt_century(stamps, today)
+    yearless = dates.supply_years(stamps, options.year, today) or century
     log = joined(
         [
             _log(file, entries, unread, Times(dates.wall_times(own), own.offsets), options)
@@ -101,9 +106,7 @@ def _log(
     if not options.keep_strays:
         timed &= ~_strays(places, times, timed)
     if not timed.all():
-        # Trouble with no time of its own belongs to the moment of the line before.
-        kept = timed | (entries.messages.levels >= Level.ERROR)
-        before = np.maximum.accumulate(np.where(timed, np.arange(len(timed)), timed.argmax()))
+        kept, before = timed | (entries.messages.levels >= Level.ERROR), latest_timed(timed)
         unread = np.union1d(unread, lines[~kept])
         entries, times, places = entries.take(kept), times[before[kept]], places.at(kept)
     if times.offsets is not None and (times.offsets == NO_OFFSET).all():
@@ -111,9 +114,10 @@ def _log(
     times = on_one_clock(places, times, options.timezone)
     note_repeated_hour(places, times)
     lines = entries.messages.numbers - 1
-    np.add.at(entries.messages.unread_after, np.maximum(lines.searchsorted(unread) - 1, 0), 1)
     messages = dataclasses.replace(
-        entries.messages, numbers=file.number(lines), file_names=(file.name,)
+        with_unread(entries.messages, unread + 1),
+        numbers=file.number(lines),
+        file_names=(file.name,),
     )
     warnings = (*_losses(file, unread, lines, messages.doubts), *places.warnings)
     log = message_log(times, messages, entries.names)

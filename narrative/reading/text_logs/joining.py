@@ -27,6 +27,18 @@ def message_log(times: Times, messages: Messages, attributes: Mapping[str, Categ
     )
 
 
+def latest_timed(timed: np.ndarray) -> np.ndarray:
+    """The row whose time each row takes: trouble without one belongs with the line before."""
+    return np.maximum.accumulate(np.where(timed, np.arange(len(timed)), timed.argmax()))
+
+
+def with_unread(messages: Messages, numbers: np.ndarray) -> Messages:
+    """Counts the lines with these numbers, which could not be read, with the entries before."""
+    rows = np.maximum(messages.numbers.searchsorted(numbers) - 1, 0)
+    counts = np.bincount(rows, minlength=len(messages.numbers)).astype(np.int32)
+    return dataclasses.replace(messages, unread_after=counts)
+
+
 def joined(logs: Sequence[EventLog]) -> EventLog:
     """One log in time order. The messages of servers' logs are grouped together, as templates."""
     log = logs[0] if len(logs) == 1 else _concatenated(logs)

@@ -26,7 +26,7 @@ SET_OFF_NAME = (
 )
 ANY_CASE_NAME = rf"(?P<level>(?i:{_ANY}))"
 _BRACKETED = rf"[\[<] ?({_ANY}|(?i:{_PLAIN_WORDS}(?:{_ANY}))) ?[\]>]"
-OPENING = re.compile(
+_OPENING = re.compile(
     rf"(?:[\d\[(][^ ]*+ ){{0,3}}?(?:{_BRACKETED}|({_ANY})\b(?![=-]))"
     rf"|(?:[^\s:]++: )??(?i:{_PLAIN_WORDS}({_ANY})):",
     re.ASCII,
@@ -41,6 +41,7 @@ _CRASH = re.compile(
     r"|thread 'main'(?: \(0\))? panicked|Unhandled [Ee]xception[.:]|Segmentation fault|Killed$"
     r"|.*\(core dumped\)"
 )
+_LATE_FATAL = re.compile(r"(?:\S++ ){1,4}?(?<!\b[NnTt]o )\[?(?:FATAL|CRITICAL|PANIC)[ :\]]")
 _GRAVE = re.compile(r"kernel panic|out of memory|oom-kill|outofmemoryerror")
 FAILURE = re.compile(
     r"\b(?:fail(?:ed|ure|s|ing)?|error|fatal|panic|denied|refused|unable|cannot|can't|could not"
@@ -76,7 +77,10 @@ def level_within(wording: str, carried: Level | None = None) -> tuple[Level, boo
     head = wording[:200]
     if _CRASH.match(head):
         return Level.FATAL, True
-    named = OPENING.match(head) or (carried is None and _WITHIN.search(head))
+    named = _OPENING.match(head)
+    if not named and _LATE_FATAL.match(head):
+        return Level.FATAL, True
+    named = named or (_WITHIN.search(head) if carried is None else None)
     if named and named.lastindex:
         return NAMED[named[named.lastindex].lower().rstrip("0123456789")], True
     if carried is not None:

@@ -8,6 +8,8 @@ import numpy as np
 
 from narrative.data.log import EventLog
 
+_LEAST_RUN = 3  # Fewer lines than this might come twice by chance. It is a judgement.
+
 
 def copied_rows(earlier: EventLog, later: EventLog) -> np.ndarray:
     """The rows of `later` that `earlier` has too, if they agree on all the time that both cover.
@@ -19,7 +21,7 @@ def copied_rows(earlier: EventLog, later: EventLog) -> np.ndarray:
     times = [log.start_instants.view(np.int64) for log in logs]
     start, end = max(own[0] for own in times), min(own[-1] for own in times)
     inside = [own[own.searchsorted(start, side="right") : own.searchsorted(end)] for own in times]
-    if start > end or not np.array_equal(*inside):
+    if start > end or not np.array_equal(inside[0], inside[1]):
         return np.zeros(0, int)
     rows = [range(own.searchsorted(start), own.searchsorted(end, side="right")) for own in times]
     unmatched = collections.Counter(_identity(earlier, row) for row in rows[0])
@@ -41,15 +43,19 @@ def rewound_rows(log: EventLog) -> np.ndarray:
     if not len(steps):
         return steps
     highest, found = np.maximum.accumulate(times), [steps[:0]]
-    firsts = highest.searchsorted(times[steps])
-    alike = (times[firsts] == times[steps]) & (firsts < steps)
-    for first, step in zip(firsts[alike].tolist(), steps[alike].tolist(), strict=True):
-        # The copy may start partway through a moment's lines, and may end with the file.
-        moment = np.searchsorted(highest, times[step], side="right") - first
-        first += max(moment - int(np.argmax(times[step : step + moment + 1] != times[step])), 0)
-        size = min(step - first, len(log) - step)
+    # The copy may start partway through a moment's lines, and may end with the file.
+    changes = np.append(np.flatnonzero(np.diff(times)) + 1, len(log))
+    at_once = changes[changes.searchsorted(steps, side="right")] - steps
+    after = highest.searchsorted(times[steps], side="right")
+    firsts = np.maximum(highest.searchsorted(times[steps]), after - at_once)
+    sizes = np.minimum(steps - firsts, len(log) - steps)
+    alike = sizes >= _LEAST_RUN
+    for ahead in (sizes * 0, sizes // 2, sizes - 1):  # Most lines that are merely late fail here.
+        for column in (times, log.labels):
+            alike &= column[firsts + ahead] == column[steps + ahead]
+    for first, step, size in np.column_stack([firsts, steps, sizes])[alike].tolist():
         pairs = zip(range(first, first + size), range(step, step + size), strict=True)
-        if size > 2 and all(_identity(log, a) == _identity(log, b) for a, b in pairs):
+        if all(_identity(log, a) == _identity(log, b) for a, b in pairs):
             found.append(np.arange(step, step + size))
     return np.concatenate(found)
 

@@ -7,7 +7,7 @@ import re
 from narrative.files import decoded
 from narrative.reading.text_logs import records
 from narrative.reading.text_logs.layout import JSON, Layout
-from narrative.reading.text_logs.lines import NOWHERE, REQUEST_MARK, TIMED, WRAPS, Line
+from narrative.reading.text_logs.lines import NOWHERE, REQUEST_MARK, TIMED, UNTIMED, WRAPS, Line
 from narrative.reading.text_logs.parsing import parse
 from narrative.reading.text_logs.spelling import is_otlp
 from narrative.reading.values import conventions
@@ -58,11 +58,12 @@ def is_plainly_a_table(data: bytes, options: Options) -> bool:
 def judge(sample: list[str], layout: Layout) -> Verdict:
     if not sample or _DOCUMENT.match(sample[0]):
         return Verdict.TABLE
-    parsed = [(text, line) for text in sample if (line := parse(text, layout)).kind == TIMED]
-    unindented = sum(not text[0].isspace() for text in sample)
+    lines = [(text, parse(text, layout)) for text in sample]
+    parsed = [(text, line) for text, line in lines if line.kind == TIMED]
+    unread = sum(line.kind == UNTIMED and not line.stated for _, line in lines)
     if parsed and layout.columns:
         return Verdict.LOG
-    if not parsed or len(parsed) * 5 < unindented or _has_header(sample, parsed[0][0]):
+    if not parsed or len(parsed) * 4 < unread or _has_header(sample, parsed[0][0]):
         return Verdict.TABLE
     verdicts = [_judge_line(text, line, layout) for text, line in parsed]
     if verdicts.count(Verdict.TABLE) * 2 > len(parsed):
@@ -96,7 +97,7 @@ def _judge_line(text: str, line: Line, layout: Layout) -> Verdict:
     if REQUEST_MARK in line.wording:
         return Verdict.LOG
     if record := JSON.match(text):
-        return _judge_record(text[record.end() :])
+        return _judge_record(text[record.end() :], line)
     if line.wrap & WRAPS:
         return Verdict.LOG
     if text[: line.stamp[0]].rstrip('"').endswith("="):  # logfmt
@@ -119,13 +120,12 @@ def _judge_line(text: str, line: Line, layout: Layout) -> Verdict:
     return Verdict.PERHAPS if words else Verdict.TABLE
 
 
-def _judge_record(text: str) -> Verdict:
+def _judge_record(text: str, line: Line) -> Verdict:
     fields = records.fields_of(text)
-    level, unknown = records.stated_level(text, fields)
     if records.first_of(fields, records.MESSAGE_KEYS) == NOWHERE or "activity" in fields:
         return Verdict.TABLE
-    if level is not None or (unknown != NOWHERE and "priority" not in fields):
+    if line.stated or "realtimetimestamp" in fields or "stream" in fields or "@mt" in text:
         return Verdict.LOG
-    if "realtimetimestamp" in fields or "stream" in fields or "@mt" in text:
-        return Verdict.LOG
-    return Verdict.PERHAPS
+    # An event may have a level of another sort, such as a floor's, and so may a task's priority.
+    levelled = line.doubt and "event" not in fields and "priority" not in fields
+    return Verdict.LOG if levelled or line.wrap & WRAPS else Verdict.PERHAPS

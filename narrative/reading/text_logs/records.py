@@ -31,6 +31,7 @@ _SURE_LEVEL_KEYS = (
     "syslogseverity"
 )
 LEVEL_KEYS = f"{_SURE_LEVEL_KEYS} priority l s at"  # These four may hold something else.
+_NO_LEVEL = ("", "null", "DEFAULT", "UNSPECIFIED")  # The last two are Google's and OpenTelemetry's.
 MESSAGE_KEYS = "message msg mt m shortmessage log textpayload body event stringvalue"
 SOURCE_KEYS = (
     "syslogidentifier logger loggername component service servicename app module name comm source"
@@ -45,9 +46,7 @@ STATUS_KEYS = (
 
 # A string is consumed whole even if it never closes, so no byte is scanned twice.
 _STRING = r'"((?:[^"\\]++|\\.)*+)"?'
-_JSON_FIELD = re.compile(
-    rf'{_STRING}(?:\s*+:\s*+(?:(?:\[(?="))?{_STRING}|([-+.\w]++)|(?=(\{{))))?|([{{}}])'
-)
+_JSON_FIELD = re.compile(rf"{_STRING}(?:\s*+:\s*+(?:{_STRING}|([-+.\w]++)|(?=(\{{))))?|([{{}}])")
 _LOGFMT_FIELD = re.compile(rf'([^\s="]++)(?:=(?:{_STRING}|(\S*+)))?|{_STRING}')
 _DECODER = json.JSONDecoder(strict=False)
 _PUNCTUATION = str.maketrans("", "", "@_.$-")
@@ -149,7 +148,8 @@ def _wrap(line: str, fields: Fields, message: Span, level: Level | None) -> int:
         wrap |= PARTIAL * (not line.endswith("\\n", *message))
     elif _is_from_container(fields):
         wrap |= WRAPS | PARTIAL * ("containerpartialmessage" in fields)
-    return wrap | CARRIES * (level is None or _is_syslog(line, fields))
+    # Google's collector, like Docker's journal driver, takes stderr for errors.
+    return wrap | CARRIES * (level is None or "textpayload" in fields or _is_syslog(line, fields))
 
 
 def _is_from_container(fields: Fields) -> bool:
@@ -174,7 +174,7 @@ def stated_level(line: str, fields: Fields) -> tuple[Level | None, Span]:
         level = _on_scale(key, int(name), line, fields) if numeric else levels.level_named(name)
         if level is not None:
             return level, NOWHERE if name.isalpha() else span
-        if name not in ("", "null") and (key in _SURE_LEVEL_KEYS.split() or (numeric and key[2:])):
+        if name not in _NO_LEVEL and (key in _SURE_LEVEL_KEYS.split() or (numeric and key[2:])):
             unknown = span
     return None, unknown
 

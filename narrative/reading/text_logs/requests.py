@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from narrative.data.log import Level
+from narrative.errors import InputError
 from narrative.reading.text_logs.lines import (
     CARRIES,
     Line,
@@ -44,6 +45,16 @@ def request_in(line: str, start: int, end: int) -> re.Match[str] | None:
         return None
     end = min(end, start + 20 * HEAD)
     return next(filter(None, (one.search(line, start, end) for one in _LAYOUTS)), None)
+
+
+def check_headers(headers: Sequence[Sequence[str]]) -> None:
+    """A line is matched to a header by its width, so the width must show where the status is."""
+    places = {(len(names), names.index("sc-status")) for names in headers if "sc-status" in names}
+    if len(places) > len(dict(places)):
+        raise InputError(
+            "the status moves to another column at a later #Fields line. Split the file there, "
+            "and pass the parts together."
+        )
 
 
 def in_columns(line: str, headers: Sequence[Sequence[str]]) -> re.Match[str] | None:

@@ -14,7 +14,7 @@ _COLOUR = re.compile(rb"\x1b\[[0-9;]{0,20}[mK]")
 _ESCAPED_COLOUR = re.compile(rb"\\\\{0,15}u001[bB]\[[0-9;]{0,20}[mK]")  # in JSON, or JSON in JSON
 _SYSLOG_COLOUR = re.compile(rb"#033\[[0-9;]{0,20}[mK]")
 _CODE_POINTS = re.compile(rb"\\(?<!\\\\)(?:u[0-9a-fA-F]{4}(?:\\u[0-9a-fA-F]{4})*+|/)")
-_BYTE_ARRAY = re.compile(rb'("MESSAGE" ?: ?)(\[[\d, ]++\])')
+_ARRAY = re.compile(rb'("MESSAGE" ?: ?)(\[(?:[\d, ]++|"(?:[^"\\\n]++|\\.)*+"|\[[\d, ]*+\])*+\])')
 _FRAME = re.compile(rb"([1-9]\d{0,6}) (?=<\d{1,3}>)")
 _OTLP = re.compile(rb'\s*+\{\s*+"resource(?:Logs|_logs)"')
 _SPACE = re.compile(r"\s*+")
@@ -23,7 +23,7 @@ _SPACE = re.compile(r"\s*+")
 def spelled_out(data: bytes) -> bytes:
     """The same lines without colours, and with letters for JSON's codes and arrays of bytes."""
     if data.startswith(b"{"):
-        data = _BYTE_ARRAY.sub(_string_of_bytes, data)
+        data = _ARRAY.sub(_as_string, data)
     if b"\x1b" in data:
         data = _COLOUR.sub(b"", data)
     if b"#" in data:
@@ -55,10 +55,15 @@ def _dumped(value: Any) -> bytes:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
 
 
-def _string_of_bytes(field: re.Match[bytes]) -> bytes:
-    """The journal writes a message that is not printable UTF-8 as an array of its bytes."""
-    with contextlib.suppress(ValueError):
-        return field[1] + _dumped(bytes(json.loads(field[2])).decode(errors="replace"))
+def _as_string(field: re.Match[bytes]) -> bytes:
+    """The journal writes an array for bytes that are not plain UTF-8, and for several values."""
+    with contextlib.suppress(ValueError, TypeError):
+        values = json.loads(field[2])
+        values = [values] if any(isinstance(one, int) for one in values) else values
+        texts = (
+            one if isinstance(one, str) else bytes(one).decode(errors="replace") for one in values
+        )
+        return field[1] + _dumped("\n".join(texts))
     return field[0]
 
 

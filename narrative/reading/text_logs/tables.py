@@ -4,12 +4,18 @@ import dataclasses
 
 import numpy as np
 
-from narrative.data.log import Categories, Doubt, EventLog, Messages
+from narrative.data.log import Categories, Doubt, EventLog, Level, Messages
 from narrative.reading.logs.log_tables import log_in
 from narrative.reading.tables import time_columns
 from narrative.reading.tables.spellings import respell_times
 from narrative.reading.text_logs import levels
-from narrative.reading.text_logs.joining import joined, message_log, templates_of
+from narrative.reading.text_logs.joining import (
+    joined,
+    latest_timed,
+    message_log,
+    templates_of,
+    with_unread,
+)
 from narrative.reading.text_logs.skeletons import Skeletons, wording_of
 from narrative.reading.values import conventions
 from narrative.reading.values.clocks import on_one_clock
@@ -86,10 +92,14 @@ def _server_log(
         return log_in(table, options)  # which says what is wrong
     source = time_columns.choose_time(table, sources)
     times = time_columns.read_times(table, kinds, source, options)
-    known = ~np.isnat(times.wall)
+    known, messages = ~np.isnat(times.wall), _messages(table, column, level, name)
+    if known.any():
+        times, known = times[latest_timed(known)], known | (messages.levels >= Level.ERROR)
+    table.columns.append(np.arange(len(table)))  # to show which rows are kept
     time_columns.drop_untimed(table, source, known)
     times = on_one_clock(table, times[known], options.timezone)
     times = times if options.keep_strays else without_strays(table, times)
+    kept = np.isin(np.arange(len(known)), np.asarray(table.columns.pop()))
     names = {
         key: table.categories(columns[0])
         for key, pattern in _NAMES.items()
@@ -99,7 +109,8 @@ def _server_log(
             )
         )
     }
-    log = message_log(times, _messages(table, column, level, name), names)
+    messages = with_unread(messages.take(kept), messages.numbers[~kept])
+    log = message_log(times, messages, names)
     roles = {"time": table.title(source), "label": table.names[column]}
     order = time_columns.time_order(times.instants.view(np.int64))
     return dataclasses.replace(joined([log.take(order)]), columns=roles)

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from narrative import narrate, read_log
+from narrative import InputError, narrate, read_log
 from tests.narrative_tests.text_logs.test_reading import levels, log_of, times
 
 TIME = "2024-03-01T10:00:00"
@@ -149,3 +149,21 @@ def test_the_shared_cases_that_are_alerts(shared_data, names, said):
     for name in names.split():
         (story,) = narrate(read_log(shared_data.parent / "cases/defaults" / name), day="last")
         assert story.severity == "alert" and said in story.text and "“-”" not in story.text, name
+
+
+def test_a_status_that_changes_its_column_unseen_is_refused():
+    fields = "#Fields: date time cs-uri-stem {} {}\n2024-03-01 10:00:00 /a 200 500\n".format
+    with pytest.raises(InputError, match="Split the file"):
+        log_of(fields("sc-status", "time-taken") + fields("time-taken", "sc-status"))
+
+
+def test_a_tables_rows_without_times_are_not_passed_over():
+    rows = [f"{TIME},info,job {n} ran" for n in range(30)]
+    log = log_of("\n".join(["time,level,message", *rows, ",info,lost", ",fatal,down"]))
+    assert (levels(log)[-1], times(log)[-1], log.messages.unread) == ("FATAL", TIME, 1)
+    assert log_of(f"time,level,message\n{TIME},1,job 1\n{TIME},4,job 2").messages.doubts.all()
+
+
+def test_a_record_with_no_level_only_delivers_its_message():
+    log = records({"message": f"{TIME} FATAL db: down"}, {"message": "worker two FATAL: gone"})
+    assert (levels(log), log.label(0)) == (["FATAL", "FATAL"], "down")

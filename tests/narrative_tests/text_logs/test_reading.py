@@ -193,6 +193,7 @@ def test_no_more_of_a_date_is_written_than_the_file_shows():
     one_day = log_of(dated("01/02/2024", "01/02/2024"))
     assert "--date_order" in one_day.warnings[0]
     assert not re.search("January|February", narrate(one_day)[0].text)
+    assert "2066" not in narrate(log_of(dated("13-Mar-66")))[0].text
     assert narrate(log_of(SYSLOG.format("Mar  1 10:00:00")))[0].text.startswith("1 March\n")
 
 

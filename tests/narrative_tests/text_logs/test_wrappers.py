@@ -130,6 +130,9 @@ def test_a_line_continues_only_its_own_stream_and_moment():
         ("3", "[INFO] up", "INFO"),
         ("6", "level=error msg=down", "ERROR"),
         ("2", "cannot parse [config] for level=debug", "FATAL"),
+        ("6", "worker FATAL: gone", "FATAL"),
+        ("6", "saw no FATAL lines", "INFO"),
+        ("3", ["volume is read-only", [97, 98]], "ERROR"),
         ("3", "volume is read-only", "ERROR"),
     ],
 )
