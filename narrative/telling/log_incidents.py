@@ -7,46 +7,20 @@ import itertools
 from typing import Any
 
 from narrative.data.calendar import PeriodKind
-from narrative.data.log import EventLog
-from narrative.errors import InputError
-from narrative.mining.routine import Routine
 from narrative.noticing.events.weighing import possible_alerts, total_surprise
 from narrative.planning.chapters import Chapter, on_day
 from narrative.planning.default import Planner
 from narrative.planning.episodes import Episode, episodes_of
 from narrative.planning.ranking import ranked
 from narrative.telling.legacy import Incident
-from narrative.telling.log_options import Setup, chosen_chapters
+from narrative.telling.log_options import Setup
 
 
-def incidents(
-    log: EventLog,
-    routine: Routine | None = None,
-    *,
-    period: str | None = None,
-    day: datetime.date | str | None = None,
-    subject: str | None = None,
-    most_unusual: int | None = None,
-    threshold: float | None = None,
-    earlier_only: bool = False,
-    **options: Any,
-) -> list[Any]:
-    """Each alert, gap and lasting note, with the consecutive days of one trouble told as one.
-
-    The keywords are those of `narrate`. `day` keeps the incidents that touch that date.
-
-    >>> days = [day for day in range(1, 31) if day not in (12, 13)]
-    >>> starts = [f"2024-05-{day:02}T08:00" for day in days]
-    >>> starts += [f"2024-05-{day:02}T{hour}:00" for day in range(1, 31) for hour in (10, 18)]
-    >>> log = EventLog.from_events(starts, ["backup"] * 28 + ["report"] * 60)
-    >>> [(one.start.day, one.end.day) for one in incidents(log)]
-    [(12, 13)]
-    """
-    if period in (PeriodKind.WEEK, PeriodKind.MONTH):
-        raise InputError(f"An incident lasts as many days as it does. Drop --period={period}.")
-    setup = Setup(log, routine, period, False, **options)
-    chapters = chosen_chapters(setup.comparison, period, None, subject, most_unusual)
-    wanted = {chapter.day for chapter in on_day(chapters, day, log.source)} if day else None
+def incidents(setup: Setup) -> list[Any]:
+    o = setup.options
+    day, threshold, earlier_only, most_unusual = o.day, o.threshold, o.earlier_only, o.most_unusual
+    chapters = setup.chapters(every_day=True)
+    wanted = {chapter.day for chapter in on_day(chapters, day, setup.log.source)} if day else None
     if setup.comparison.scheme.kind is PeriodKind.CASE:
         possible = possible_alerts(chapters[0].strand)
         chapters = [chapter for chapter in chapters if possible[chapter.indices[0]]]

@@ -1,8 +1,6 @@
 """The options that a log's stories, incidents and overviews share: checked, and put to work."""
 
-import datetime
 import functools
-import os
 from typing import Any
 
 import numpy as np
@@ -12,11 +10,10 @@ from narrative.data.log import EventLog
 from narrative.data.times import DAY, Now, on_the_clock
 from narrative.domains import Domain, load_domain
 from narrative.errors import InputError
-from narrative.language import get_language
 from narrative.mining.routine import Routine
 from narrative.noticing.events.comparison import Comparison
-from narrative.noticing.events.watchlist import Names
 from narrative.noticing.events.weighing import likeliest_cases
+from narrative.options import Options
 from narrative.plan import Plan
 from narrative.planning.chapters import Chapter, chapters_of, on_day, without_long_silences
 from narrative.telling.story_chart import StoryCharts
@@ -27,54 +24,28 @@ _LONGEST_SILENCE = 100 * 365 * DAY
 
 
 class Setup:
-    """A log as it stood at `now`, beside its routine, and how its texts are worded."""
+    """A log as it stood at `now`, beside its routine and its domain."""
 
-    def __init__(
-        self,
-        log: EventLog,
-        routine: Routine | None,
-        period: str | None,
-        paper: bool,
-        *,
-        domain: Domain | str | os.PathLike[str] | None = None,
-        day_start: float | None = None,
-        now: Now | None = None,
-        watch: Names = (),
-        ignore: Names = (),
-        lang: str = "en",
-        name: str | None = None,
-        pronouns: str | None = None,
-        heading: str | None = None,
-        seed: int = 0,
-    ) -> None:
-        """The keywords are those of `narrate`."""
-        get_language(lang)
+    def __init__(self, log: EventLog, routine: Routine | None, options: Options) -> None:
+        self.options, domain = options, options.domain
         domain = domain if isinstance(domain, Domain) else load_domain(domain)
-        self.domain = domain.for_labels(() if paper else log.label_names)
-        self.lang, self.name, self.pronouns, self.heading = lang, name, pronouns, heading
+        self.domain = domain.for_labels(() if options.preset else log.label_names)
+        self.log, now = _as_of(log, options.now)
+        self.warnings: list[str] = []
+        if later := len(log) - len(self.log):
+            events = "1 event comes" if later == 1 else f"{later:,} events come"
+            self.warnings.append(
+                f"{log.source}: {events} after --now, and nothing after that time is told. "
+                f"The log runs until {log.start_iso(len(log) - 1)}."
+            )
+        self.comparison = Comparison(self.log, routine, self.domain, options, now)
+        self._check_subject()
+        self.charts = StoryCharts(self.log, self.comparison.known, self.domain, options.lang)
         self.tell = functools.partial(
             tell,
             domain=self.domain,
-            lang=lang,
-            name=name,
-            pronouns=pronouns,
-            seed=seed,
-            heading=heading,
+            **{k: getattr(options, k) for k in ("lang", "name", "pronouns", "seed", "heading")},
         )
-        kind = _period_kind(log, period)
-        log, present = _as_of(log, now)
-        self.comparison = Comparison(
-            log,
-            routine,
-            self.domain,
-            period=kind,
-            day_start=day_start,
-            paper=paper,
-            now=present,
-            watch=watch,
-            ignore=ignore,
-        )
-        self.charts = StoryCharts(log, self.comparison.known, self.domain, lang)
 
     def worded(self, plan: Plan) -> dict[str, Any]:
         """The fields that a plan gives to a story or an incident alike."""
@@ -84,19 +55,40 @@ class Setup:
             "subject": plan.subject,
             "body": [[self.charts.sentence(*one) for one in own] for own in text.sentences],
             "facts": plan.facts,
-            "lang": self.lang,
+            "lang": self.options.lang,
         }
 
+    def chapters(self, *, every_day: bool = False) -> list[Chapter]:
+        """The periods to tell or to rank. With `every_day`, `--day` does not narrow them.
 
-def _period_kind(log: EventLog, period: str | None) -> PeriodKind | None:
-    if period == PeriodKind.HOUR:
-        raise InputError(
-            f"{log.source}: an hour holds too little of a routine to judge. Use --period=day, "
-            "with --now for the day so far."
+        Of many cases, only those that look worst at a glance are ranked in full.
+        """
+        options, scheme = self.options, self.comparison.scheme
+        day, subject, period = None if every_day else options.day, options.subject, options.period
+        stretch = PeriodKind(period) if period in (PeriodKind.WEEK, PeriodKind.MONTH) else None
+        at_a_glance = day is None and subject is None and not scheme.paper
+        chapters: list[Chapter] = []
+        for strand in self.comparison.strands(to_the_end=day is not None and not scheme.paper):
+            many = strand.periods.are_cases and len(strand.periods) > _MOST_CASES_JUDGED_IN_FULL
+            if many and options.most_unusual and at_a_glance:
+                chosen = likeliest_cases(strand, 3 * options.most_unusual + 30).tolist()
+                return [Chapter(strand, range(index, index + 1)) for index in chosen]
+            own = chapters_of(strand, stretch)
+            if subject is not None:
+                own = [chapter for chapter in own if strand.subject(chapter.indices[0]) == subject]
+            chapters += without_long_silences(own) if day is None else own
+        return chapters if day is None else on_day(chapters, day, self.log.source)
+
+    def _check_subject(self) -> None:
+        log, subject = self.log, self.options.subject
+        names = self.comparison.record.timeline.subjects
+        if subject is None or subject in names:
+            return
+        some = ", ".join(map(repr, names[:5])) + (", …" if len(names) > 5 else "")
+        known = (
+            f"It has {some}." if log.has_subjects else "Name their column with --subject_column."
         )
-    if period is not None and period not in list(PeriodKind):
-        raise InputError(f"There is no period {period!r}. Use one of {', '.join(PeriodKind)}.")
-    return None if period is None else PeriodKind(period)
+        raise InputError(f"{log.source}: the log has no subject {subject!r}. {known}")
 
 
 def _as_of(log: EventLog, now: Now | None) -> tuple[EventLog, int | None]:
@@ -114,40 +106,3 @@ def _as_of(log: EventLog, now: Now | None) -> tuple[EventLog, int | None]:
             f"{log.start_iso(len(log) - 1)}. Give a time within it, or soon after it."
         )
     return log.take(slice(later[0])) if len(later) else log, present
-
-
-def check_subject(comparison: Comparison, subject: str | None) -> None:
-    log, names = comparison.record.log, comparison.record.timeline.subjects
-    if subject is not None and subject not in names:
-        some = ", ".join(map(repr, names[:5])) + (", …" if len(names) > 5 else "")
-        known = (
-            f"It has {some}." if log.has_subjects else "Name their column with --subject_column."
-        )
-        raise InputError(f"{log.source}: the log has no subject {subject!r}. {known}")
-
-
-def chosen_chapters(
-    comparison: Comparison,
-    period: str | None,
-    day: datetime.date | str | None,
-    subject: str | None,
-    most_unusual: int | None,
-) -> list[Chapter]:
-    """The periods to tell or, with `most_unusual`, to rank.
-
-    Of many cases, only those that look worst at a glance are ranked in full.
-    """
-    check_subject(comparison, subject)
-    scheme = comparison.scheme
-    stretch = PeriodKind(period) if period in (PeriodKind.WEEK, PeriodKind.MONTH) else None
-    chapters: list[Chapter] = []
-    for strand in comparison.strands(to_the_end=day is not None and not scheme.paper):
-        many = scheme.kind is PeriodKind.CASE and len(strand.periods) > _MOST_CASES_JUDGED_IN_FULL
-        if many and most_unusual and day is None and subject is None and not scheme.paper:
-            chosen = likeliest_cases(strand, 3 * most_unusual + 30).tolist()
-            return [Chapter(strand, range(index, index + 1)) for index in chosen]
-        own = chapters_of(strand, stretch)
-        if subject is not None:
-            own = [chapter for chapter in own if strand.subject(chapter.indices[0]) == subject]
-        chapters += without_long_silences(own) if day is None else own
-    return chapters if day is None else on_day(chapters, day, comparison.record.log.source)

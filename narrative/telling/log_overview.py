@@ -7,7 +7,6 @@ from typing import Any
 
 from narrative.claims.findings import Severity
 from narrative.data.calendar import PeriodKind
-from narrative.data.log import EventLog
 from narrative.errors import InputError
 from narrative.history.timeline import NONE
 from narrative.noticing.events.comparison import Strand
@@ -19,7 +18,7 @@ from narrative.planning.chapters import chapters_of
 from narrative.planning.default import Planner
 from narrative.showing.charts import Chart, Days, Path, Paths, Row
 from narrative.telling.legacy import Overview
-from narrative.telling.log_options import Setup, check_subject
+from narrative.telling.log_options import Setup
 from narrative.writing.events.lexicon import Lexicon, own_name, protagonist
 from narrative.writing.events.phrasebook import LogPhrases
 from narrative.writing.overviews.changes import Said, Speaker
@@ -30,22 +29,9 @@ from narrative.writing.sentences import Citation, Named, Sentence, Span
 _PATHS_DRAWN = 6
 
 
-def overview(
-    log: EventLog, *, period: str | None = None, subject: str | None = None, **options: Any
-) -> list[Any]:
-    """What is normal in a log and what has changed: for each subject, or for all cases together.
-
-    The keywords are those of `narrate`. `period` only chooses between "sleep", "day" and "case".
-
-    >>> starts = [f"2024-05-{day:02}T08:00" for day in range(1, 29)]
-    >>> (told,) = overview(EventLog.from_events(starts, ["backup"] * 28))
-    >>> told.paragraphs[0]
-    'On a usual day, “backup” is recorded around 8 AM.'
-    """
-    if period in (PeriodKind.HOUR, PeriodKind.WEEK, PeriodKind.MONTH):
-        raise InputError(f"An overview covers the whole log. Drop --period={period}.")
-    setup = Setup(log, None, period, False, **options)
-    check_subject(setup.comparison, subject)
+def overview(setup: Setup) -> list[Any]:
+    """What is normal in a log and what has changed: for each subject, or for all cases together."""
+    log, subject = setup.log, setup.options.subject
     strands = setup.comparison.strands()
     if setup.comparison.scheme.kind is not PeriodKind.CASE:
         return [_of_person(one, setup) for one in strands if subject in (None, one.subject(0))]
@@ -58,19 +44,19 @@ def overview(
 
 
 def _of_person(strand: Strand, setup: Setup) -> Any:
-    say, person, subject = Speaker(setup.lang), Person(strand), strand.subject(0)
+    say, person, subject = Speaker(setup.options.lang), Person(strand), strand.subject(0)
     phrases = LogPhrases(say.language, strand.periods.kind, "")
-    called = setup.name or own_name(subject, strand.periods.kind)
-    who = protagonist(setup.domain, phrases, called, setup.pronouns)
+    called = setup.options.name or own_name(subject, strand.periods.kind)
+    who = protagonist(setup.domain, phrases, called, setup.options.pronouns)
     facts = person.observations()
     paragraphs = PersonWords(say, Lexicon(setup.domain, phrases, who)).paragraphs(facts)
     silence = _silence(strand, setup)
     return Overview(
-        title=say.title(setup.name or subject or setup.heading, facts[0]),
+        title=say.title(setup.options.name or subject or setup.options.heading, facts[0]),
         subject=subject,
         body=_sentences([silence, *paragraphs]),
         facts=[*(fact for said in silence for fact in said.facts), *facts],
-        lang=setup.lang,
+        lang=setup.options.lang,
         charts=functools.partial(_calendar, strand, person.labels),
         severity=Severity.ALERT if silence else None,
     )
@@ -90,7 +76,7 @@ def _silence(strand: Strand, setup: Setup) -> list[Said]:
 
 
 def _of_cases(strand: Strand, setup: Setup) -> Any:
-    say, process = Speaker(setup.lang), Process(strand)
+    say, process = Speaker(setup.options.lang), Process(strand)
     facts, words = process.observations(), ProcessWords(say, strand.record.timeline.dates_only)
 
     def charts() -> list[Chart]:
@@ -101,11 +87,11 @@ def _of_cases(strand: Strand, setup: Setup) -> Any:
         return [Paths(paths=drawn, total=process.cases, waits=waits)]
 
     return Overview(
-        title=say.title(setup.name or setup.heading, facts[0]),
+        title=say.title(setup.options.name or setup.options.heading, facts[0]),
         subject=None,
         body=_sentences(words.paragraphs(facts)),
         facts=facts,
-        lang=setup.lang,
+        lang=setup.options.lang,
         charts=charts,
         severity=Severity.ALERT if any(fact.kind == "stuck" for fact in facts) else None,
     )

@@ -15,6 +15,7 @@ import numpy as np
 from narrative import mine
 from narrative.domains import load_domain
 from narrative.noticing.events.comparison import Comparison
+from narrative.options import Options
 from narrative.plan import mentions_of
 from narrative.planning.chapters import chapters_of
 from narrative.planning.paper import PaperPlanner
@@ -35,9 +36,7 @@ class Flow(NamedTuple):
 def flows(source: Source) -> tuple[Flow, Flow]:
     """The default's, and the paper's."""
     domain = load_domain(source.domain)
-    comparison = Comparison(
-        source.log, mine(source.log), domain, period=None, day_start=None, paper=True
-    )
+    comparison = Comparison(source.log, mine(source.log), domain, Options(preset="paper"))
     totals, facts = np.zeros((2, 3)), 0
     for chapter in chapters_of(comparison.strands()[0]):
         distances = PaperPlanner(chapter, source.threshold).distances()

@@ -18,13 +18,14 @@ from narrative.history.record import Record
 from narrative.history.terms import boundary_label, in_shared_terms
 from narrative.history.timeline import NONE, Timeline
 from narrative.mining import Counts
-from narrative.mining.routine import Routine
+from narrative.mining.routine import Routine, is_paper
 from narrative.noticing.events.habits import Habits, HeldOut
 from narrative.noticing.events.lapses import Lapses
 from narrative.noticing.events.scene import FEWEST_PERIODS, Scene
 from narrative.noticing.events.troubles import Troubles
 from narrative.noticing.events.waits import Waits
-from narrative.noticing.events.watchlist import Names, Watchlist
+from narrative.noticing.events.watchlist import Watchlist
+from narrative.options import Options
 
 _LATELY = 14 * DAY
 _ADJOINING = 3 * HOUR  # a cut at the usual bedtime is only near the real one
@@ -38,19 +39,18 @@ class Comparison:
         log: EventLog,
         routine: Routine | None,
         domain: Domain,
-        *,
-        period: PeriodKind | None,
-        day_start: float | None,
-        paper: bool,
+        options: Options,
         now: int | None = None,
-        watch: Names = (),
-        ignore: Names = (),
     ) -> None:
         """Without a `routine`, the log is its own. `now` is a time after its last event."""
-        own = Timeline.of(log)
+        own, paper, day_start = Timeline.of(log), is_paper(options.preset), options.day_start
+        period = PeriodKind(options.period) if options.period else None
         self._routine = routine = routine or Routine(own, log.subjects_are_cases)
         self.known, told = in_shared_terms(routine.timeline, own, domain, outings=not paper)
-        self.now, self.watchlist = now, Watchlist(domain, told.labels, watch, ignore)
+        self.now, self.watchlist = (
+            now,
+            Watchlist(domain, told.labels, options.watch, options.ignore),
+        )
         self.record = Record(log, told, Knowledge(domain, log, told))
         sleep = boundary_label(self.known, domain, by_words=not paper)
         if told.dates_only:
@@ -97,7 +97,11 @@ class Comparison:
 
 
 class Strand:
-    """One subject's periods, or all cases, with the part of the routine that judges them."""
+    """The part of a log that shares one routine: one subject's periods, or all the cases.
+
+    It holds the tables that the detectors build once and use for each of those periods. Names that
+    start with `known` are about the routine, and the others about the log that is told.
+    """
 
     def __init__(self, comparison: Comparison, subject: int, through: int | None = None) -> None:
         self.comparison, self._subject, self._through = comparison, subject, through
@@ -256,8 +260,11 @@ def _check_dates_alone(period: PeriodKind | None, day_start: float | None, log: 
 
 
 def _check(period: PeriodKind | None, day_start: float | None, sleep: int, log: EventLog) -> None:
-    if day_start is not None and not 0 <= day_start < 24:
-        raise InputError(f"A day cannot start at hour {day_start:g}. Give an hour from 0 to 23.")
+    if period is PeriodKind.HOUR:
+        raise InputError(
+            f"{log.source}: an hour holds too little of a routine to judge. Use --period=day, "
+            "with --now for the day so far."
+        )
     if day_start is not None and period in (PeriodKind.SLEEP, PeriodKind.CASE):
         raise InputError("--day_start applies to days and weeks. Drop it, or change --period.")
     if period is PeriodKind.SLEEP and sleep == NONE:
