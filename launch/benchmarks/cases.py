@@ -7,7 +7,7 @@ import numpy as np
 
 import narrative
 from launch.benchmarks.timing import Measurement, bare_pass, best_seconds, peak_gb
-from narrative.telling.log_overview import overview
+from narrative import overview
 from tests.simulators.seeded_logs import process
 
 _ROWS_AT_ONCE = 50_000  # so that the peak memory is the telling's

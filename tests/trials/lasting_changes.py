@@ -7,7 +7,7 @@ those of tests/simulators/seeded_logs.py. Seeds under 1000 were used while devel
 import argparse
 from collections.abc import Callable
 
-from narrative.telling.log_overview import overview
+from narrative import overview
 from narrative.writing.overviews.changes import MOST_CHANGES
 from tests.simulators import seeded_logs
 from tests.simulators.seeded_logs import Seeded
