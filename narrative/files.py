@@ -1,10 +1,12 @@
 """Text on its way in and out: decoded, made safe to show, and written whole or not at all."""
 
+import contextlib
 import os
 import re
-import shutil
+import stat
 import unicodedata
 import uuid
+from collections.abc import Iterable
 from pathlib import Path
 
 import chardet
@@ -13,6 +15,9 @@ from narrative.errors import InputError
 
 # Left free, the library takes short Windows-1252 files for other code pages.
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_BEYOND_ASCII = re.compile(rb"[\x80-\xff]")
+_TWO_BEYOND_ASCII = re.compile(rb"[\x80-\xff][\x80-\xff]")
+_SAMPLE = 16  # bytes on each side; a multiple of 4, so that no letter of UTF-32 is split
 
 _COLOUR_OR_LINK = r"\x1b\[[0-9;:?]*[A-Za-z]|\x1b\][^\x07\x1b\n<]*(?:\x07|\x1b\\)"
 _UNSEEN = r"[\u061c\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]"  # most set a direction
@@ -20,33 +25,52 @@ _REMOVED = re.compile(f"{_COLOUR_OR_LINK}|{_UNSEEN}")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _NOT_UNICODE = re.compile(r"[\ud800-\udfff]")  # the bytes of a file name that is not UTF-8
 
+PRIVATE = stat.S_IRWXU  # the most permissions of a file that only its owner may open
 drafts: set[Path] = set()  # those being written, for a binary to remove if it is interrupted
 
 
-def decoded(data: bytes, encoding: str | None = None) -> tuple[str, list[str]]:
-    """The text in `data`, and a warning if it was taken to be in an encoding that is not Unicode.
+def decoded(
+    data: bytes, encoding: str | None = None, *, strict: bool = False
+) -> tuple[bytes, list[str]]:
+    """Any file's text as valid UTF-8 without a byte-order mark, and warnings if it may be wrong.
 
-    >>> decoded("été".encode("utf-16"))
-    ('été', [])
+    If `strict`, only text that was found to be Unicode may have damaged bytes.
+
+    >>> decoded("été".encode("utf-16")) == ("été".encode(), [])
+    True
+    >>> decoded("été ".encode() * 20 + b"caf\\xe9")[0].decode()[-8:]
+    'été caf\ufffd'
     """
+    # Shown the whole file, the library would rule out UTF-8 for one damaged byte anywhere in it.
+    # It is shown the place that says most: two bytes in a row beyond ASCII, or else one.
+    first = None if data.isascii() else _TWO_BEYOND_ASCII.search(data) or _BEYOND_ASCII.search(data)
+    start = max(first.start() // _SAMPLE - 1, 0) * _SAMPLE if first else 0
+    sample = data[start : start + 3 * _SAMPLE]
+    found = chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
+    taken = encoding or found or "utf-8"  # The library names none for text with many colour codes.
+    if taken == "ascii" and not first:
+        return data, []  # A large log is not copied.
     way_out = "name its encoding, as in --encoding=cp1250 or --encoding=shift_jis"
-    taken = (
-        encoding
-        or chardet.detect(
-            data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False
-        )["encoding"]
-        or "utf-8"  # The library names none for ASCII with many colour codes.
-    )
+    errors = "strict" if strict and not (encoding or found or "").startswith("utf") else "replace"
     try:
-        text = data.decode(taken).removeprefix("\ufeff")
+        text = data.decode(taken, errors).removeprefix("\ufeff")
     except (LookupError, ValueError) as error:
         raise InputError(
             f"cannot be read with --encoding={encoding}: {error}."
             if encoding
             else f"is not text in Unicode or Windows-1252. Save it as UTF-8, or {way_out}."
         ) from None
-    warning = f"The text is read as Windows-1252 (cp1252). If its letters look wrong, {way_out}."
-    return text, [warning] if taken == "cp1252" and not encoding else []
+    advice = f"If its letters look wrong, {way_out}."
+    warnings = []
+    if taken == "cp1252" and not encoding:
+        warnings.append(f"The text is read as Windows-1252 (cp1252). {advice}")
+    if "\ufffd" in text and text.count("\ufffd") > data.count("\ufffd".encode()):
+        line = text.count("\n", 0, text.index("\ufffd")) + 1
+        warnings.append(
+            f"Some bytes are not {taken.upper()} (the first at line {line}), and are shown as "
+            f"\ufffd. {advice}"
+        )
+    return text.encode(errors="replace"), warnings
 
 
 def printable(text: str) -> str:
@@ -65,8 +89,13 @@ def one_line(name: str) -> str:
     return name if name.isprintable() else " ".join(printable(name).split())
 
 
-def write_atomically(path: str | os.PathLike[str], content: str | bytes) -> None:
-    """Replaces `path` with `content` (text as UTF-8), or leaves it as it was."""
+def write_atomically(
+    path: str | os.PathLike[str], content: str | bytes, *, most: int = 0o777
+) -> None:
+    """Replaces `path` with `content` (text as UTF-8), or leaves it as it was.
+
+    The file keeps its permissions, or gets the usual ones, but never any beyond `most`.
+    """
     data = content.encode(errors="replace") if isinstance(content, str) else content
     given = Path(path)
     if given.exists() and not given.is_file():  # A pipe or a device cannot be replaced.
@@ -76,15 +105,38 @@ def write_atomically(path: str | os.PathLike[str], content: str | bytes) -> None
     draft = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.tmp")
     drafts.add(draft)
     try:
-        with draft.open("xb") as file:
+        mode = (target.stat().st_mode if target.exists() else 0o666) & most
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
         if target.exists():
-            shutil.copymode(target, draft)
+            draft.chmod(mode)  # which the umask may have narrowed
         draft.replace(target)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(given)) from error
     finally:
         draft.unlink(missing_ok=True)
         drafts.discard(draft)
+
+
+def most_permissions(path: str, inputs: Iterable[str | int]) -> int:
+    """The widest permissions that let nobody read `path` who cannot read all of `inputs`.
+
+    An input is a path or a descriptor. A pipe is private, as nothing shows where it came from.
+    """
+    most = 0o777
+    for one in inputs:
+        with contextlib.suppress(OSError):  # such as the name of a bundled domain
+            source = os.stat(one)
+            if not source.st_mode & stat.S_IRGRP:
+                most &= PRIVATE
+            elif not source.st_mode & stat.S_IROTH:
+                most &= PRIVATE | (stat.S_IRWXG if _groups_for(path) == {source.st_gid} else 0)
+    return most
+
+
+def _groups_for(path: str) -> set[int]:
+    """A new file joins the group of its maker or of its folder, according to the system."""
+    folder = Path(path).resolve().parent
+    return {os.getegid(), folder.stat().st_gid if folder.is_dir() else -1}

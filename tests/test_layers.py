@@ -14,7 +14,7 @@ ROOT = Path(__file__).parents[1]
 ORDERS = {
     "narrative": "examples data analysis reading language domains history mining claims noticing "
     "planning writing showing telling",
-    "narrative.reading": "values tables containers series logs text_logs",
+    "narrative.reading": "masking values tables containers series logs text_logs",
     "truce_jax": "configs series patterns model data storage evaluation captioning training "
     "reports cli",
 }

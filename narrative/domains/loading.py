@@ -50,13 +50,10 @@ def load_domain(name_or_path: str | os.PathLike[str] | None) -> Domain:
             f"{name_or_path}: cannot read this domain file ({error.strerror}). Give the path of a "
             f"TOML file, or one of: {', '.join(bundled_domains())}."
         ) from error
-    try:
-        text, warnings = decoded(data)
-    except InputError:
-        text, warnings = "", ["no encoding fits"]
+    data, warnings = decoded(data)
     if warnings:  # TOML is UTF-8, and a guess could put wrong letters in every text.
         raise InputError(f"{path}: not UTF-8. Save the file as UTF-8.")
-    return parse_domain(text, str(path))
+    return parse_domain(data.decode(), str(path))
 
 
 @functools.lru_cache(maxsize=8)  # Checking the wording takes longer than telling a day.

@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import hashlib
 import json
 import os
 import re
@@ -10,15 +11,18 @@ from typing import Any
 
 import numpy as np
 
-from narrative.data.log import EventLog
+from narrative.data.log import Categories, EventLog
 from narrative.data.times import SECOND
 from narrative.errors import InputError
-from narrative.files import write_atomically
+from narrative.files import PRIVATE, write_atomically
 from narrative.history.timeline import Timeline
 from narrative.mining import Counts, Criteria, Rule, list_rules
+from narrative.reading.masking import as_read, masked_text
+from narrative.reading.text_logs.templates import VALUE
 
 FORMAT = "narrative routine"
 VERSION = 1
+_DIGEST = re.compile(r"seen once [0-9a-f]{12}")
 _EARLIEST, _LATEST = (np.datetime64(day, "us").astype(int) for day in ("0001-01-02", "9999-12-30"))
 
 
@@ -33,11 +37,12 @@ class Routine:
     """What `mine` learns from a log, and what `narrate` judges a period against.
 
     It keeps each event's label, start and duration, so that any period can be held out exactly,
-    whichever way the log is cut. A saved routine is therefore as private as its log.
+    whichever way the log is cut. A saved routine is therefore nearly as private as its log.
     """
 
     timeline: Timeline
     of_cases: bool = False
+    of_lines: bool = False  # whether its labels are the templates of a server's lines
 
     @functools.cached_property
     def counts(self) -> Counts:
@@ -48,14 +53,32 @@ class Routine:
         criteria = Criteria(doubled_hours=is_paper(preset))
         own = slice(0, len(self.timeline))
         if subject is not None:
+            subject = as_read(subject, self.timeline.subjects)
             if subject not in self.timeline.subjects:
                 raise InputError(f"The routine has no subject {subject!r}.")
             own = self.timeline.positions(self.timeline.subjects.index(subject))
         return list_rules(self.counts, own.start, own.stop, criteria)
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Writes the routine as JSON, in the format that docs/narratives.md describes."""
+    def beside(self, log: EventLog) -> "Routine":
+        """Lines that were saved as digests get their words from `log`, or else are left out."""
         timeline = self.timeline
+        if not any(map(_DIGEST.fullmatch, timeline.labels)):
+            return self
+        known = {_digest(name): name for name in log.label_names}
+        names = [known.get(own, "") if _DIGEST.fullmatch(own) else own for own in timeline.labels]
+        return dataclasses.replace(self, timeline=_renamed(timeline, names))
+
+    def save(self, path: str | os.PathLike[str], *, most: int = PRIVATE) -> None:
+        """Writes the routine as JSON, in the format that docs/narratives.md describes.
+
+        The file gets no permission beyond `most`, which by default leaves it to its owner alone.
+        """
+        timeline = self.timeline
+        counts = np.bincount(timeline.label, minlength=len(timeline.labels))
+        labels = [
+            _digest(name) if self.of_lines and count == 1 and not _DIGEST.fullmatch(name) else name
+            for name, count in zip(timeline.labels, counts, strict=True)
+        ]
         subjects = []
         for index, name in enumerate(timeline.subjects):
             own = timeline.positions(index)
@@ -72,14 +95,14 @@ class Routine:
             "format": FORMAT,
             "version": VERSION,
             "cases": self.of_cases,
-            "labels": timeline.labels,
+            "labels": labels,
             "subjects": subjects,
         }
-        write_atomically(path, json.dumps(content, separators=(",", ":")) + "\n")
+        write_atomically(path, json.dumps(content, separators=(",", ":")) + "\n", most=most)
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> "Routine":
-        """Reads what `save` wrote, with this version or an earlier one."""
+    def load(cls, path: str | os.PathLike[str], *, reveal: bool = False) -> "Routine":
+        """Reads what `save` wrote, with any version, and masks it as a log is masked."""
         remedy = "Save it again from its log, with --save_routine."
         try:
             content = json.loads(Path(path).read_bytes())
@@ -96,7 +119,13 @@ class Routine:
         try:
             if version != VERSION:
                 raise ValueError(f"its version is {version!r}")
-            return cls(_timeline(content), bool(content["cases"]))
+            timeline = _timeline(content)
+            if not reveal:
+                subjects = tuple(map(masked_text, timeline.subjects))
+                timeline = _renamed(timeline, list(map(masked_text, timeline.labels)))
+                timeline = dataclasses.replace(timeline, subjects=subjects)
+            of_lines = any(VALUE in name for name in timeline.labels)
+            return cls(timeline, bool(content["cases"]), of_lines)
         except (KeyError, TypeError, ValueError, OverflowError) as error:
             cause = f"it lacks {error}" if isinstance(error, KeyError) else error
             raise InputError(f"{path}: the routine is damaged: {cause}. {remedy}") from None
@@ -104,7 +133,7 @@ class Routine:
 
 def mine(log: EventLog) -> Routine:
     """The routine of a log. Counts are made when first needed, and then kept."""
-    return Routine(Timeline.of(log), log.subjects_are_cases)
+    return Routine(Timeline.of(log), log.subjects_are_cases, log.messages is not None)
 
 
 def is_saved_routine(path: str | os.PathLike[str]) -> bool:
@@ -114,6 +143,29 @@ def is_saved_routine(path: str | os.PathLike[str]) -> bool:
     with open(path, "rb") as file:
         head = file.read(4096)
     return bool(re.search(rb'"format"\s*:\s*' + json.dumps(FORMAT).encode(), head))
+
+
+def _digest(line: str) -> str:
+    """Enough to know a line when it comes again, so that it is not called new."""
+    return f"seen once {hashlib.sha256(line.encode(errors='replace')).hexdigest()[:12]}"
+
+
+def _renamed(timeline: Timeline, names: list[str]) -> Timeline:
+    """Labels that now share a name are merged, and events whose label has none are left out."""
+    if tuple(names) == timeline.labels:
+        return timeline
+    renamed = Categories.of(names).take(timeline.label)
+    kept = np.flatnonzero(renamed.codes >= 0)
+    arrays = {
+        name: getattr(timeline, name)[kept] for name in ("start", "instant", "seconds", "row")
+    }
+    return dataclasses.replace(
+        timeline,
+        label=renamed.codes[kept].astype(np.int64),
+        labels=renamed.names,
+        bounds=kept.searchsorted(timeline.bounds),
+        **arrays,
+    )
 
 
 def _timeline(content: dict[str, Any]) -> Timeline:

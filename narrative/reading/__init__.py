@@ -1,7 +1,8 @@
 """Reads series and event logs as people save them. See docs/input-files.md.
 
 `containers` opens a source, with the help of `tables` where it is text. `series` or `logs` then
-decides which column plays which part, and `values` says what each cell means.
+decides which column plays which part, and `values` says what each cell means. `masking` hides
+secrets on the way in.
 """
 
 from narrative.data.series import Series

@@ -11,6 +11,7 @@ from narrative.errors import InputError
 from narrative.mining.routine import Routine
 from narrative.options import Options
 from narrative.planning.ranking import ranked
+from narrative.reading.masking import as_read
 from narrative.showing.results import Incident, Overview, Result, Results, Story
 from narrative.telling.topic import Topic, tell
 
@@ -67,13 +68,17 @@ def topic_of(data: Data, history: History, options: Options) -> Topic:
     """The data picks its detectors. Only a domain or a preset has a server's log told as events."""
     if isinstance(data, EventLog):
         of_events = data.messages is None or options.domain is not None or options.preset
-        name = "events" if of_events else "servers"
+        name, subjects = "events" if of_events else "servers", data.subject_names
+        history = history.beside(data) if isinstance(history, Routine) else history
     else:
         name, data, history = (
             "metrics",
             _as_series(data),
             None if history is None else _as_series(history),
         )
+        subjects = tuple(one.name for one in data)
+    if options.subject is not None:
+        options = dataclasses.replace(options, subject=as_read(options.subject, subjects))
     # Imported only now, so that a short file does not wait for the other kinds' detectors.
     topic: type[Topic] = importlib.import_module(f"narrative.telling.{name}").TOPIC
     for option in (option for option in options.given() if option in topic.refuses):

@@ -11,11 +11,13 @@ from typing import NoReturn
 from absl import app, flags
 
 from narrative.errors import InputError
-from narrative.files import printable, write_atomically
+from narrative.files import most_permissions, printable, write_atomically
 from truce_jax.cli import start
 from truce_jax.libraries import MisfitError, explaining_misfits
 
 BAD_INPUT = 2
+
+_inputs: list[str | int] = []  # of this run: paths, and 0 for standard input
 
 
 def run_binary(
@@ -52,8 +54,12 @@ def run_binary(
 
 
 def refuse_overwriting(inputs: Iterable[str | None], outputs: Iterable[str | None]) -> None:
-    """Refuses an output that is an input, even as standard input ("-"), or another output."""
-    read = {_identity(0 if name == "-" else name) for name in inputs if name}
+    """Refuses an output that is an input, even as standard input ("-"), or another output.
+
+    From now on, what `emit` writes is no more readable than these inputs.
+    """
+    _inputs[:] = [0 if name == "-" else name for name in inputs if name]
+    read = set(map(_identity, _inputs))
     written = set()
     for name in outputs:
         if not name or name == "-" or (identity := _identity(name)) is None:
@@ -74,13 +80,18 @@ def _identity(file: str | int) -> Hashable:
     return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None
 
 
+def permissions(output: str) -> int:
+    """The most that a file may have, given the inputs of this run."""
+    return most_permissions(output, _inputs)
+
+
 def emit(text: str, output: str | None = None) -> None:
     """Writes a result to the file `output`, or else to standard output, as UTF-8."""
     text = printable(text)
     if text and not text.endswith("\n"):
         text += "\n"
     if output and output != "-":
-        write_atomically(output, text)
+        write_atomically(output, text, most=permissions(output))
     else:
         sys.stdout.flush()
         sys.stdout.buffer.write(text.encode())

@@ -135,7 +135,7 @@ def _read(paths: list[str], *, or_routine: bool) -> Any:
             )
         if not or_routine or len(paths) > 1:
             raise InputError(f"{path} is a saved routine, not a log. Pass it as --history={path}.")
-        return narrative.Routine.load(path)
+        return narrative.Routine.load(path, reveal=FLAGS.reveal)
     if FLAGS.metric:
         return shared_flags.read_series(paths[0])
     return shared_flags.read_log(paths if len(paths) > 1 else paths[0])

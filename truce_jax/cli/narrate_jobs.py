@@ -8,10 +8,10 @@ from absl import flags
 import narrative
 from narrative.data.calendar import PeriodKind
 from narrative.domains import starter_domain
-from narrative.files import write_atomically
 from narrative.mining import Rule
 from narrative.options import Options
 from narrative.reading import inspect_log, inspect_series
+from narrative.reading.masking import as_read
 from narrative.showing.markup import json_lines
 from narrative.showing.rules import rules_as
 from narrative.telling.path import topic_of, warnings_of
@@ -39,10 +39,10 @@ def run(job: str, data: Any, options: Options) -> None:
     elif job == "rules":
         common.emit(rules_as(FLAGS.format, _rules(data, options), warnings_of(data)), FLAGS.output)
     elif job == "save_routine":
-        narrative.mine(data).save(FLAGS.save_routine)
+        narrative.mine(data).save(FLAGS.save_routine, most=common.permissions(FLAGS.save_routine))
     else:
         starter = starter_domain(data.label_names, columns=tuple(data.attributes))
-        write_atomically(FLAGS.write_domain, starter)
+        common.emit(starter, FLAGS.write_domain)
 
 
 def _rules(data: Any, options: Options) -> Mapping[str | None, Sequence[Rule]]:
@@ -52,7 +52,7 @@ def _rules(data: Any, options: Options) -> Mapping[str | None, Sequence[Rule]]:
     routine = data if isinstance(data, narrative.Routine) else narrative.mine(data)
     subjects: list[str | None] = [name or None for name in routine.timeline.subjects]
     if options.subject is not None:
-        subjects = [options.subject]
+        subjects = [as_read(options.subject, subjects)]
     elif options.period == PeriodKind.CASE or (routine.of_cases and options.period is None):
         subjects = [None]
     return {name: routine.rules(subject=name, preset=options.preset) for name in subjects}

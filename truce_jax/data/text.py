@@ -13,10 +13,10 @@ _PUNCTUATION = re.compile(r"[^\w\s]|_")
 
 def read_text(path: Path) -> str:
     """With plain newlines. `decoded` advises --encoding, which training and scoring do not take."""
-    try:
-        text, doubts = decoded(path.read_bytes())
-    except InputError:
-        raise InputError(f"{path}: this is not text. Save it as UTF-8.") from None
+    data, doubts = decoded(path.read_bytes())
+    text = data.decode()
+    if doubts and "\ufffd" in text:
+        raise InputError(f"{path}: this is not text. Save it as UTF-8.")
     if doubts:
         advice = "If its letters look wrong, save it as UTF-8."
         print(f"warning: {path} is read as Windows-1252. {advice}", file=sys.stderr)

@@ -11,7 +11,7 @@ from typing import Any
 from ml_collections import ConfigDict
 
 from narrative.errors import InputError
-from narrative.files import write_atomically
+from narrative.files import most_permissions, write_atomically
 from truce_jax.data.vocabulary import Vocabulary
 from truce_jax.storage import configs, formats, story_weights
 from truce_jax.storage.checkpoints import Checkpoints, Progress
@@ -77,7 +77,9 @@ class WorkDirectory:
         if config.data.get("path"):
             original = Path(config.data.path).expanduser()
             self._data_path.mkdir(exist_ok=True)
-            write_atomically(self._data_path / original.name, original.read_bytes())
+            copy = self._data_path / original.name
+            most = most_permissions(str(copy), [str(original)])
+            write_atomically(copy, original.read_bytes(), most=most)
         self._write(_CONFIG, config.to_dict())
 
     @contextlib.contextmanager

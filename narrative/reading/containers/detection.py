@@ -7,6 +7,7 @@ from narrative.errors import InputError
 from narrative.files import decoded
 from narrative.reading.containers import sources
 from narrative.reading.containers.json_tables import is_json, json_table
+from narrative.reading.containers.masked_tables import masked_table
 from narrative.reading.containers.objects import object_table
 from narrative.reading.containers.xes import declared_encoding, xes_table
 from narrative.reading.tables import grid
@@ -29,6 +30,11 @@ _MARKUP = re.compile(rb"\s*<(\?xml|!DOCTYPE|!--|html|table|(\w+:)?log\b)", re.IG
 
 
 def read_table(source: Any, options: Options) -> Table:
+    table = _any_table(source, options)
+    return table if options.reveal else masked_table(table)
+
+
+def _any_table(source: Any, options: Options) -> Table:
     if not sources.is_file(source):
         return object_table(source)
     data = sources.read_bytes(source)
@@ -41,9 +47,8 @@ def read_table(source: Any, options: Options) -> Table:
     for start, what in _REFUSED.items():
         if data.startswith(start):
             raise InputError(f"is {what}.")
-    text, warnings = decoded(data, options.encoding or declared_encoding(data))
-    data = sources.plain_lines(text.encode())
-    del text  # A large file is held once while it is parsed.
+    data, warnings = decoded(data, options.encoding or declared_encoding(data), strict=True)
+    data = sources.plain_lines(data)
     table = _text_table(data, options)
     table.warnings[:0] = warnings
     table.flaws += warnings

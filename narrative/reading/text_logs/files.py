@@ -8,6 +8,7 @@ import numpy as np
 
 from narrative.data.log import Doubt, EventLog, Level
 from narrative.errors import InputError
+from narrative.files import decoded
 from narrative.reading.tables.time_columns import note_repeated_hour, time_order
 from narrative.reading.text_logs import dates
 from narrative.reading.text_logs.entries import Entries, Mask, read_entries
@@ -42,17 +43,19 @@ class TextLog:
     written: datetime.date  # no line is later than this
     numbers: np.ndarray | None  # each line's number in the file, if the lines are not the file's
     mask: Mask  # for what is unwrapped later
+    warnings: list[str]  # about its encoding
 
     @classmethod
     def of(
         cls, name: str, data: bytes, written: datetime.date, options: Options, mask: Mask
     ) -> "TextLog":
-        data, numbers = one_record_a_line(log_text(data, options.encoding))
+        data, warnings = decoded(data, options.encoding)
+        data, numbers = one_record_a_line(log_text(data))
         data = mask(spelled_out(data))
         sample = sample_lines(data)
         layout = Layout.of(sample)
         check_headers(layout.columns)
-        return cls(name, data, layout, judge(sample, layout), written, numbers, mask)
+        return cls(name, data, layout, judge(sample, layout), written, numbers, mask, warnings)
 
     def number(self, lines: np.ndarray) -> np.ndarray:
         return lines + 1 if self.numbers is None else self.numbers[lines]
@@ -156,13 +159,4 @@ def _losses(file: TextLog, unread: np.ndarray, lines: np.ndarray, doubts: np.nda
     for doubt, what in _DOUBTS.items():
         if len(own := lines[doubts & doubt.value > 0]):
             warnings.append(counted(own, what))
-    try:
-        if not file.data.isascii():
-            file.data.decode()
-    except UnicodeDecodeError as error:
-        line = file.number(np.array([file.data.count(b"\n", 0, error.start)]))[0]
-        warnings.append(
-            f"Some bytes are not UTF-8 (the first at line {line}), and are shown as \ufffd. If the "
-            "whole file has another encoding, name it with --encoding."
-        )
-    return warnings
+    return warnings + file.warnings

@@ -1,10 +1,8 @@
 """Whether a text is a server's log, and not a table."""
 
-import codecs
 import enum
 import re
 
-from narrative.files import decoded
 from narrative.reading.text_logs import records
 from narrative.reading.text_logs.layout import JSON, Layout
 from narrative.reading.text_logs.lines import NOWHERE, REQUEST_MARK, TIMED, UNTIMED, WRAPS, Line
@@ -33,11 +31,9 @@ class Verdict(enum.Enum):
     TABLE = enum.auto()
 
 
-def log_text(data: bytes, encoding: str | None) -> bytes:
-    """The file in UTF-8. Bad bytes stay, and spoil only their own word."""
-    if encoding or data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        data = decoded(data, encoding)[0].encode()
-    data = data.removeprefix(codecs.BOM_UTF8).replace(b"\0", b" ")
+def log_text(data: bytes) -> bytes:
+    """Decoded text in whole lines."""
+    data = data.replace(b"\0", b" ")
     if b"\n" not in data:
         data = data.replace(b"\r", b"\n")
     return data if data.endswith(b"\n") else data + b"\n"

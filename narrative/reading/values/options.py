@@ -6,6 +6,7 @@ from typing import Any
 
 from narrative.data.zones import zone_named
 from narrative.errors import InputError
+from narrative.reading.masking import masked_text
 
 NONE = "none"  # in place of a column's name: there is no such column
 CHOICES = {
@@ -49,7 +50,10 @@ class Options:
         for name in keywords:
             if name not in known:
                 raise TypeError(f"unexpected keyword {name!r}. Choose from {', '.join(known)}.")
-        return cls(**keywords)
+        options = cls(**keywords)
+        if options.column is None or options.reveal:
+            return options
+        return dataclasses.replace(options, column=masked_text(options.column))
 
     def __post_init__(self) -> None:
         for name, choices in CHOICES.items():

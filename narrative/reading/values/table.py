@@ -12,6 +12,7 @@ from narrative.data.log import Categories, iso_time
 from narrative.data.unread import Unread
 from narrative.errors import InputError
 from narrative.files import one_line
+from narrative.reading.masking import masked_text
 from narrative.reading.values.cells import Cells
 
 SAMPLE_SIZE = 200
@@ -231,6 +232,8 @@ def fold(text: str) -> str:
 
 
 def quoted(text: str) -> str:
+    """For a message, which may be about a line that is not yet split into cells and masked."""
+    text = masked_text(text)
     return repr(text if len(text) <= 60 else text[:57] + "...")
 
 
