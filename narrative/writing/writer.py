@@ -27,7 +27,8 @@ class Style:
 
     def words(self, function: Words) -> Words:
         """Registers a function, for the type of its first parameter."""
-        self.phrases.register(function)
+        # `register` would evaluate every annotation, and `Phrase` refers to itself by name.
+        self.phrases.register(next(iter(function.__annotations__.values())), function)
         return function
 
     def _inherited(self, content: object, writer: "Writer") -> Iterable[Phrase]:
