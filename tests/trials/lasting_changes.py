@@ -7,12 +7,14 @@ those of tests/simulators/seeded_logs.py. Seeds under 1000 were used while devel
 import argparse
 from collections.abc import Callable
 
-from narrative import overview
-from narrative.writing.overviews.changes import MOST_CHANGES
+import narrative
 from tests.simulators import seeded_logs
 from tests.simulators.seeded_logs import Seeded
 from truce_jax.evaluation.tables import markdown_table
 
+MOST_CHANGES = (
+    5  # A text tells no more, says docs/overviews.md. Its facts hold all that were found.
+)
 Maker = Callable[[int, str | None], Seeded]
 
 
@@ -20,8 +22,9 @@ def told(make: Maker, change: str | None, seeds: range, domain: str | None) -> i
     """How many of the logs' overviews tell the planted change or, with none, tell any."""
     count = 0
     for seeded in (make(seed, change) for seed in seeds):
-        (text,) = overview(seeded.log, domain=domain)
-        changes = [(fact.labels, fact["measure"]) for fact in text.facts if fact.kind == "change"]
+        (text,) = narrative.overview(seeded.log, domain=domain)
+        facts = text.to_dict()["facts"]
+        changes = [(tuple(f["labels"]), f["measure"]) for f in facts if f["kind"] == "change"]
         count += seeded.planted in changes[:MOST_CHANGES] if change else bool(changes)
     return count
 

@@ -18,9 +18,7 @@ from typing import Any
 import numpy as np
 
 import narrative
-from narrative import EventLog, Story
-from narrative.domains import load_domain
-from narrative.plan import Fact, Kind
+from narrative import EventLog
 from tests.simulators import household
 from truce_jax.evaluation.tables import markdown_table
 
@@ -49,16 +47,20 @@ class Source:
     domain: str | None
     threshold: float = 0.3  # the paper's, for its preset
 
-    def tell(self, log: EventLog, *, paper: bool, **options: Any) -> list[Story]:
+    def tell(self, log: EventLog, *, paper: bool, **options: Any) -> list[dict[str, Any]]:
+        """The stories, as lines of JSON."""
         if paper:
             options |= {"preset": "paper", "threshold": self.threshold}
-        return narrative.narrate(log, domain=load_domain(self.domain), **options)
+        return [one.to_dict() for one in narrative.narrate(log, domain=self.domain, **options)]
 
     def days(self) -> dict[datetime.date, np.ndarray]:
         """Each day but the first and the last, with the rows of its own events."""
-        stories = self.tell(self.log, paper=False)[1:-1]
-        closes = self.domain is not None
-        return {story.date: story.rows[: len(story.rows) - closes] for story in stories}
+        days = {}
+        for story in self.tell(self.log, paper=False)[1:-1]:
+            first = self.log.starts.searchsorted(np.datetime64(story["start"]))
+            own = story["events"] - (story["period"] == "sleep")  # The last is the next night.
+            days[datetime.date.fromisoformat(story["date"])] = np.arange(first, first + own)
+        return days
 
 
 @dataclasses.dataclass(frozen=True)
@@ -69,15 +71,15 @@ class Change:
     log: EventLog
     touched: tuple[np.datetime64, ...]  # the starts of the events added or lengthened
 
-    def is_told_by(self, fact: Fact, *, paper: bool) -> bool:
-        if not fact.unusual or self.label not in (fact.label, *fact.labels):
+    def is_told_by(self, fact: dict[str, Any], *, paper: bool) -> bool:
+        if not fact["unusual"] or self.label not in (fact["label"], *fact.get("labels", ())):
             return False
         if self.kind == "missing":
-            return fact.kind is Kind.MISSING or (paper and fact.kind is Kind.INSTEAD)
-        wanted = Kind.EVENT if paper or self.kind == "time" else Kind(self.kind)
-        if fact.kind is not wanted or fact.start is None:
+            return fact["kind"] == "missing" or (paper and fact["kind"] == "instead")
+        wanted = "event" if paper or self.kind == "time" else self.kind
+        if fact["kind"] != wanted or fact["start"] is None:
             return False
-        first, last = np.datetime64(fact.start), np.datetime64(fact.last_start or fact.start)
+        first, last = map(np.datetime64, (fact["start"], fact.get("last_start", fact["start"])))
         return any(first <= start <= last for start in self.touched)
 
 
@@ -170,7 +172,7 @@ def recall(source: Source, changes: list[Change], *, paper: bool) -> int:
             if not paper:
                 raise
             continue  # with no sleep to cut at, the paper's rule has no period for the day
-        told += any(change.is_told_by(f, paper=paper) for story in stories for f in story.facts)
+        told += any(change.is_told_by(f, paper=paper) for story in stories for f in story["facts"])
     return told
 
 
@@ -186,7 +188,7 @@ def long_sleeps(source: Source) -> list[Change]:
 def unusual_facts(source: Source, *, paper: bool) -> list[int]:
     """For each untouched day, its unusual facts, those left out of the text included."""
     stories = source.tell(source.log, paper=paper)
-    return [sum(fact.unusual for fact in story.facts) + story.plan.untold for story in stories]
+    return [sum(fact["unusual"] for fact in story["facts"]) + story["untold"] for story in stories]
 
 
 def sources(data: Path | None) -> list[Source]:
