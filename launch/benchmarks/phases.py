@@ -7,8 +7,7 @@ import numpy as np
 import ruptures
 
 from launch.benchmarks.timing import Measurement, best_seconds, peak_gb
-from truce_jax import Captioner
-from truce_jax.captioning.comparison import compare
+from truce_jax import Captioner, compare
 
 _BY_RUPTURES = {500: 100, 10_000: 4}  # how many series of each length it is timed on
 

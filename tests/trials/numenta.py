@@ -10,7 +10,6 @@ from pathlib import Path
 import numpy as np
 
 import narrative
-from narrative.claims.findings import Severity
 from narrative.reading import Series, read_series
 from truce_jax.evaluation.tables import markdown_table
 
@@ -39,7 +38,7 @@ def score(series: Series, windows: Sequence[Window]) -> collections.Counter[str]
                 for start, end in windows
             )
     incidents = narrative.incidents([series])
-    alerts = [(one.start, one.end) for one in incidents if one.severity is Severity.ALERT]
+    alerts = [(one.start, one.end) for one in incidents if one.severity == "alert"]
     found["alerts"] = len(alerts)
     found["true"] = sum(_touches(alert, windows) for alert in alerts)
     found["touched"] = sum(_touches(window, alerts) for window in windows)

@@ -4,18 +4,20 @@ Each table has 5 to 60 series of 20 to 300 points. The constants were chosen wit
 """
 
 import argparse
+import json
 
 import numpy as np
 from numpy.random import Generator
 
 from tests.simulators.crowds import CROWDS, NOISES, SHAPES, TWISTS, made_up
+from truce_jax import compare
 from truce_jax.cache import enable_compilation_cache
-from truce_jax.captioning.comparison import compare
 from truce_jax.evaluation.tables import markdown_table
 
 
 def called_odd(table: np.ndarray) -> tuple[str, ...]:
-    return next((fact.names for fact in compare(table).facts if fact.kind == "odd"), ())
+    facts = json.loads(compare(table).to_json())["facts"]
+    return next((tuple(fact["names"]) for fact in facts if fact["kind"] == "odd"), ())
 
 
 def rates(

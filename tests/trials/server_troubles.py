@@ -108,10 +108,10 @@ def is_told(trouble: Trouble, calm: list[str], random: np.random.Generator) -> b
     at = _LAST_DAY + int(random.integers(9 * 60, 19 * 60)) * _MINUTE
     (story,) = narrative.narrate(read(trouble.plant(random, calm, at)), day="last")
     return any(
-        fact.kind == trouble.kind
-        and fact.severity in (trouble.severity, "alert")
-        and (not trouble.timed or abs(np.datetime64(fact.start) - at) <= 10 * _MINUTE)
-        for fact in story.facts
+        fact["kind"] == trouble.kind
+        and fact["severity"] in (trouble.severity, "alert")
+        and (not trouble.timed or abs(np.datetime64(fact["start"]) - at) <= 10 * _MINUTE)
+        for fact in story.to_dict()["facts"]
     )
 
 

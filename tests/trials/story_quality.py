@@ -15,14 +15,14 @@ from typing import Any
 import numpy as np
 
 from narrative.data.series import Series
-from narrative.language import LANGUAGES
 from tests.oracles.named_years import agreement, named_years
 from tests.oracles.story_judge import Fault, faults
 from tests.trials.caption_quality import cut_windows, files_in
 from truce_jax import Captioner, Description
 from truce_jax.cache import enable_compilation_cache
-from truce_jax.captioning.story.plan import DETAILS
 from truce_jax.series.corners import simplify
+
+DETAILS, LANGUAGES = ("brief", "normal", "full"), ("en", "fr")
 
 
 def faults_of(told: Description, text: str | None = None) -> list[Fault]:
