@@ -4,7 +4,6 @@ Each table has 5 to 60 series of 20 to 300 points. The constants were chosen wit
 """
 
 import argparse
-import json
 
 import numpy as np
 from numpy.random import Generator
@@ -16,7 +15,7 @@ from truce_jax.evaluation.tables import markdown_table
 
 
 def called_odd(table: np.ndarray) -> tuple[str, ...]:
-    facts = json.loads(compare(table).to_json())["facts"]
+    facts = compare(table).to_json()["facts"]
     return next((tuple(fact["names"]) for fact in facts if fact["kind"] == "odd"), ())
 
 
