@@ -71,7 +71,7 @@ def _entries(
 ) -> tuple[Entries, np.ndarray]:
     kinds, levels, stated = lines.kinds, lines.levels, lines.stated
     if outer:
-        own = np.where(stated | (kinds == are.TRACE), levels, _NO_LEVEL)
+        own = np.where(stated | (kinds == are.TRACE) | (levels == Level.FATAL), levels, _NO_LEVEL)
         stands = (outer.levels == _NO_LEVEL) | (outer.carries & stated)
         levels = np.where(stands, levels, np.maximum(outer.levels, own))
         stated = stated | ~stands

@@ -28,8 +28,8 @@ from narrative.reading.values.table import Table, Times, quoted
 from narrative.reading.values.times import NO_OFFSET
 
 _DOUBTS = {
-    Doubt.LEVEL: "judged by the words alone, since the level's scale is unknown",
-    Doubt.MESSAGE: "without the message, which is too long for journalctl. Use journalctl --all",
+    Doubt.LEVEL: "had a level whose scale is unknown, so only the words were judged",
+    Doubt.MESSAGE: "had a message that journalctl left out. Export with journalctl --all",
     Doubt.TAIL: f"read only up to the limit of {LONGEST_LINE:,} bytes",
 }
 

@@ -72,7 +72,7 @@ def level_of_priority(priority: int) -> Level:
 def level_within(wording: str, carried: Level | None = None) -> tuple[Level, bool]:
     """The level of a message, and whether it is named rather than judged by the words.
 
-    `carried` is the level that its wrapper gives it, which yields to one that opens the message.
+    `carried` is its wrapper's level. It yields to one that opens the message, and to a crash.
     """
     head = wording[:200]
     if _CRASH.match(head):
@@ -83,10 +83,10 @@ def level_within(wording: str, carried: Level | None = None) -> tuple[Level, boo
     named = named or (_WITHIN.search(head) if carried is None else None)
     if named and named.lastindex:
         return NAMED[named[named.lastindex].lower().rstrip("0123456789")], True
-    if carried is not None:
-        return carried, True
     lowered = head.lower()
     if _GRAVE.search(lowered):
-        return Level.FATAL, False
+        return Level.FATAL, carried is Level.FATAL
+    if carried is not None:
+        return carried, True
     failed = FAILURE.search(lowered) and FAILURE.search(_NO_FAILURE.sub("", lowered))
     return Level.ERROR if failed else Level.INFO, False

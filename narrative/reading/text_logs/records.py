@@ -145,7 +145,7 @@ def _wrap(line: str, fields: Fields, message: Span, level: Level | None) -> int:
     wrap = ESCAPED if line[message[0] - 1] == '"' else 0
     if "stream" in fields and message == first_of(fields, "log"):  # Docker's json-file
         wrap |= WRAPS | STDERR * line.startswith("stderr", first_of(fields, "stream")[0])
-        wrap |= PARTIAL * (not line.endswith("\\n", *message))
+        wrap |= PARTIAL * (not line[slice(*message)].replace("\\\\", " ").endswith("\\n"))
     elif _is_from_container(fields):
         wrap |= WRAPS | PARTIAL * ("containerpartialmessage" in fields)
     # Google's collector, like Docker's journal driver, takes stderr for errors.

@@ -52,7 +52,13 @@ WRAPPERS = {
 }
 # A time that comes late in a line with no level cannot be told from one that a message mentions.
 INNER = sorted(LAYOUTS.keys() - {"late epoch", "two stamps", "docker"})
-CRASHES = ["panic: nil map", "FATAL out of disk", "fatal error: deadlock", "Segmentation fault"]
+CRASHES = [
+    "panic: nil map",
+    "FATAL out of disk",
+    "fatal error: deadlock",
+    "Segmentation fault",
+    "Out of memory: Killed process 7",
+]
 
 
 def wrapped(timed_lines, *wrappers):
@@ -138,6 +144,11 @@ def test_a_line_continues_only_its_own_stream_and_moment():
 )
 def test_the_inner_level_beats_the_wrappers(priority, message, level):
     assert levels(log_of(journal(START, message, PRIORITY=priority)[0])) == [level]
+
+
+def test_a_piece_that_ends_in_a_backslash_and_an_n_is_still_a_piece():
+    line = "ERROR cannot open C:\\n".rjust(WIDEST, "x") + "otes"
+    assert wrapped([(START, line)], "docker").messages.line(0) == line
 
 
 @pytest.mark.parametrize("between", ["", "\n"])
