@@ -1,136 +1,144 @@
 """A whole log of people or of cases in a few paragraphs."""
 
-import datetime
-import functools
-from collections.abc import Sequence
+import dataclasses
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from narrative.claims.findings import Severity
-from narrative.data.calendar import PeriodKind
+from narrative.claims.findings import Finding, Severity
+from narrative.claims.overviews.cases import Wait
+from narrative.claims.overviews.scopes import OverviewClaim
 from narrative.errors import InputError
 from narrative.history.timeline import NONE
+from narrative.language import Phrase, Verbatim
 from narrative.noticing.events.comparison import Strand
-from narrative.noticing.overviews.observations import Observation
 from narrative.noticing.overviews.person import Person
 from narrative.noticing.overviews.process import Process
 from narrative.plan import Kind
 from narrative.planning.chapters import chapters_of
 from narrative.planning.default import Planner
+from narrative.planning.planner import PARAGRAPH, Plan, Section
 from narrative.showing.charts import Chart, Days, Path, Paths, Row
-from narrative.telling.legacy import Overview
+from narrative.showing.results import Overview
 from narrative.telling.log_options import Setup
+from narrative.telling.topic import Account
 from narrative.writing.events.lexicon import Lexicon, own_name, protagonist
 from narrative.writing.events.phrasebook import LogPhrases
-from narrative.writing.overviews.changes import Said, Speaker
-from narrative.writing.overviews.person import CLOCKS, PersonWords, usual_minute
-from narrative.writing.overviews.process import ProcessWords
-from narrative.writing.sentences import Citation, Named, Sentence, Span
+from narrative.writing.overviews import person, process
+from narrative.writing.overviews.changes import Terms, name_labels, title
+from narrative.writing.sentences import Sentence
+from narrative.writing.writer import Writer
 
 _PATHS_DRAWN = 6
 
 
-def overview(setup: Setup) -> list[Any]:
-    """What is normal in a log and what has changed: for each subject, or for all cases together."""
-    log, subject = setup.log, setup.options.subject
-    strands = setup.comparison.strands()
-    if setup.comparison.scheme.kind is not PeriodKind.CASE:
-        return [_of_person(one, setup) for one in strands if subject in (None, one.subject(0))]
+def overview(setup: Setup) -> list[Account]:
+    """One for each subject, or one for all cases together."""
+    subject, strands = setup.options.subject, setup.comparison.strands()
+    if not strands[0].periods.are_cases:
+        return [_OfPerson(setup, one) for one in strands if subject in (None, one.subject(0))]
     if subject is not None:
         raise InputError(
-            f"{log.source}: an overview tells of all cases together. Drop --subject, or drop "
+            f"{setup.log.source}: an overview tells of all cases together. Drop --subject, or drop "
             "--overview for that case's story."
         )
-    return [_of_cases(strands[0], setup)]
+    return [_OfCases(setup, strands[0])]
 
 
-def _of_person(strand: Strand, setup: Setup) -> Any:
-    say, person, subject = Speaker(setup.options.lang), Person(strand), strand.subject(0)
-    phrases = LogPhrases(say.language, strand.periods.kind, "")
-    called = setup.options.name or own_name(subject, strand.periods.kind)
-    who = protagonist(setup.domain, phrases, called, setup.options.pronouns)
-    facts = person.observations()
-    paragraphs = PersonWords(say, Lexicon(setup.domain, phrases, who)).paragraphs(facts)
-    silence = _silence(strand, setup)
-    return Overview(
-        title=say.title(setup.options.name or subject or setup.options.heading, facts[0]),
-        subject=subject,
-        body=_sentences([silence, *paragraphs]),
-        facts=[*(fact for said in silence for fact in said.facts), *facts],
-        lang=setup.options.lang,
-        charts=functools.partial(_calendar, strand, person.labels),
-        severity=Severity.ALERT if silence else None,
-    )
+class _LogOverview(Account):
+    result, kind = Overview, "overview"
+
+    def __init__(self, setup: Setup, found: list[Finding]) -> None:
+        self._setup, self._found = setup, found
+        self._extent = next(one.claim for one in found if one.claim.kind == "extent")
+        self.findings = [one for one in found if one.severity]
+
+    def parts(self) -> list[Finding]:
+        return self._found
+
+    def facts(self, told: Iterable[Finding]) -> Iterable[dict[str, Any] | None]:
+        """All that was found, even where the text leaves it out."""
+        return (one.as_fact() for one in self._found)
+
+    def title(self, writer: Writer) -> str:
+        options = self._setup.options
+        return title(options.name or self.subject or options.heading, writer)
 
 
-def _silence(strand: Strand, setup: Setup) -> list[Said]:
+class Silent(OverviewClaim):
     """A silence that still goes on, in the words of the last period's story."""
-    if strand.comparison.now is None:
-        return []
-    planner = Planner(chapters_of(strand)[-1], None, earlier_only=False)
-    silences = [one for one in planner.findings if one.fact.kind is Kind.SILENCE]
-    if not silences:
-        return []
-    figures = silences[0].fact.to_json()
-    fact = Observation(figures.pop("kind"), (figures.pop("label"),), figures)
-    return [Said(setup.tell(planner.plan_of(silences)).sentences[0][0].text, (fact,))]
+
+    kind = "silence"
+    fact: Any = dataclasses.field(repr=False)
+    text: str = dataclasses.field(repr=False)
+
+    def holds(self) -> bool:
+        return bool(
+            self.scope.diary.timeline.label[self.examples[0]] in self.scope.codes(self.labels)
+        )
+
+    def stated(self) -> dict[str, Any]:
+        return super().stated() | self.fact.to_json()
 
 
-def _of_cases(strand: Strand, setup: Setup) -> Any:
-    say, process = Speaker(setup.options.lang), Process(strand)
-    facts, words = process.observations(), ProcessWords(say, strand.record.timeline.dates_only)
-
-    def charts() -> list[Chart]:
-        paths = process.paths(_PATHS_DRAWN)
-        drawn = [Path(path.labels, path["cases"], tuple(path["waits"])) for path in paths]
-        told = (fact for fact in facts if fact.kind == "wait")
-        waits = [Path(wait.labels, wait["count"], (wait["median"],)) for wait in told]
-        return [Paths(paths=drawn, total=process.cases, waits=waits)]
-
-    return Overview(
-        title=say.title(setup.options.name or setup.options.heading, facts[0]),
-        subject=None,
-        body=_sentences(words.paragraphs(facts)),
-        facts=facts,
-        lang=setup.options.lang,
-        charts=charts,
-        severity=Severity.ALERT if any(fact.kind == "stuck" for fact in facts) else None,
-    )
+@person.PERSON.words
+def _silent(claim: Silent, writer: Writer) -> Iterator[Phrase]:
+    name_labels(writer, claim)
+    yield Verbatim(claim.text.removesuffix("."))
 
 
-def _sentences(paragraphs: Sequence[Sequence[Said]]) -> list[list[Sentence]]:
-    return [
-        [
-            Sentence(text, tuple(one for fact in facts for one in _evidence(fact)))
-            for text, facts in own
+class _OfPerson(_LogOverview):
+    outline = (Section(Silent), PARAGRAPH, *person.OUTLINE)
+
+    def __init__(self, setup: Setup, strand: Strand) -> None:
+        self._strand, self._person, self.subject = strand, Person(strand), strand.subject(0)
+        found = self._person.findings()
+        if strand.comparison.now is not None:
+            planner = Planner(chapters_of(strand)[-1], None, earlier_only=False)
+            if silences := [one for one in planner.findings if one.fact.kind is Kind.SILENCE]:
+                silent = Silent(
+                    scope=found[0].claim.scope,
+                    examples=[strand.periods.stop[-1] - 1],
+                    labels=(silences[0].fact.label,),
+                    fact=silences[0].fact,
+                    text=setup.tell(planner.plan_of(silences)).sentences[0][0].text,
+                )
+                found.insert(0, Finding(silent, severity=Severity.ALERT))
+        super().__init__(setup, found)
+
+    def writer(self, planned: Plan) -> Writer:
+        options, domain, period = self._setup.options, self._setup.domain, self._strand.periods.kind
+
+        def terms(writer: Writer) -> Terms:
+            say, name = LogPhrases(writer.language, period, ""), own_name(self.subject, period)
+            who = protagonist(domain, say, options.name or name, options.pronouns)
+            return person.PersonTerms(self._extent, lexicon=Lexicon(domain, say, who))
+
+        return Writer(person.PERSON, options.lang, terms)
+
+    def charts(self, sentences: Sequence[Sentence]) -> list[Chart]:
+        diary, sleep = self._strand.diary, self._strand.comparison.scheme.sleep
+        timeline, rows = diary.timeline, []
+        for label in dict.fromkeys([sleep] * (sleep != NONE) + self._person.labels):
+            own = diary.events(label)[0]
+            starts, ends = (times[own].astype("M8[us]") for times in (timeline.start, timeline.end))
+            rows.append(Row(timeline.labels[label], starts, ends))
+        return [Days(rows=rows)]
+
+
+class _OfCases(_LogOverview):
+    outline = process.OUTLINE
+
+    def __init__(self, setup: Setup, strand: Strand) -> None:
+        self._process = Process(strand)
+        super().__init__(setup, self._process.findings())
+
+    def writer(self, planned: Plan) -> Writer:
+        return Writer(process.PROCESS, self._setup.options.lang, lambda _: Terms(self._extent))
+
+    def charts(self, sentences: Sequence[Sentence]) -> list[Chart]:
+        paths = [
+            Path(one.labels, one.cases, one.waits) for one in self._process.paths(_PATHS_DRAWN)
         ]
-        for own in paragraphs
-        if own
-    ]
-
-
-def _evidence(fact: Observation) -> list[Citation]:
-    waits = "wait" in (fact.kind, fact.figures.get("measure"))
-    in_order = waits or fact.kind == "path"
-    groups = [fact.labels] if in_order else [(label,) for label in fact.labels]
-    evidence: list[Citation] = [Named(labels, wait=waits) for labels in groups]
-    if fact.kind == "habit" and fact.figures.get("measure") in CLOCKS:
-        told = usual_minute(fact["median"]) * 60
-        evidence.append(Span(told, told))
-    if fact.kind == "change":
-        start = datetime.datetime.combine(fact["after_start"], datetime.time.min)
-        evidence.append(
-            Span(start, datetime.datetime.combine(fact["after_end"], datetime.time.max))
-        )
-    return evidence
-
-
-def _calendar(strand: Strand, labels: list[int]) -> list[Chart]:
-    timeline, sleep = strand.record.timeline, strand.comparison.scheme.sleep
-    rows = []
-    for label in dict.fromkeys([sleep] * (sleep != NONE) + labels):
-        positions = strand.diary.events(label)[0]
-        starts, ends = (
-            times[positions].astype("M8[us]") for times in (timeline.start, timeline.end)
-        )
-        rows.append(Row(timeline.labels[label], starts, ends))
-    return [Days(rows=rows)]
+        told = (one.claim for one in self._found if isinstance(one.claim, Wait))
+        waits = [Path(wait.labels, wait.count, (wait.median,)) for wait in told]
+        return [Paths(paths=paths, total=self._extent.cases, waits=waits)]

@@ -53,6 +53,9 @@ class Account(abc.ABC):
     @abc.abstractmethod
     def charts(self, sentences: Sequence[Sentence]) -> Sequence[Chart]: ...
 
+    def facts(self, told: Iterable[Finding]) -> Iterable[dict[str, Any] | None]:
+        return (one.as_fact() for one in told)
+
     def details(self) -> dict[str, Any]:
         """The JSON keys that only this kind of data has."""
         return {}
@@ -70,7 +73,7 @@ def tell(account: Account, warnings: Sequence[str] = ()) -> Any:
     sentences = [sentence for paragraph in body for sentence in paragraph]
     claims = dict.fromkeys(claim for sentence in sentences for claim in sentence.claims)
     found = (one for parts in planned for part in parts for one in findings_of(part))
-    facts = (one.as_fact() for one in found if one.claim in claims)
+    facts = account.facts(one for one in found if one.claim in claims)
     return account.result(
         kind=account.kind,
         title=account.title(writer),

@@ -1,23 +1,48 @@
 """One subject's usual day, how weekends differ, and what has changed."""
 
+import dataclasses
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from narrative.analysis.shifts import chance_of_difference
+from narrative.claims.claim import Claim
+from narrative.claims.findings import Finding
+from narrative.claims.overviews.changes import (
+    NoChange,
+    TooShortForChange,
+    Weekend,
+    WeekendsAlike,
+    as_stated,
+)
+from narrative.claims.overviews.person import (
+    DaysExtent,
+    Habit,
+    NoHabit,
+    UsualCount,
+    UsualHour,
+    UsualValue,
+)
+from narrative.claims.overviews.scopes import WholeDays
+from narrative.claims.remarks import ShortHistory
 from narrative.data.times import DAY, HOUR, SLOT, SLOTS, date_of, weekday_of
-from narrative.history.diary import Diary, Measure
-from narrative.history.nights import hours_from, usual_time
+from narrative.history.nights import hours_from
 from narrative.history.timeline import NONE
 from narrative.noticing.events.comparison import Strand
 from narrative.noticing.events.scene import FEWEST_PERIODS
-from narrative.noticing.overviews.changes import FALSE_CLAIMS, SHORTEST_SIDE, Track, lasting_changes
-from narrative.noticing.overviews.observations import Observation
+from narrative.noticing.overviews.changes import (
+    FALSE_CLAIMS,
+    FEWEST_DAYS_A_SIDE,
+    Track,
+    lasting_changes,
+)
 
 _MOST_LABELS = 40
 _MOST_HABITS, _MOST_FREQUENT = 9, 4
 _FEWEST_EVENTS = 6
+_FEWEST_WEEKEND_DAYS = 4
+_EXAMPLES = slice(-3, None)  # the latest events behind a claim
 _WINDOW = 3 * HOUR // SLOT  # within which a habit starts
 _FLANK = 2 * HOUR // SLOT
 _PEAK = 2.5  # how many times busier than the hours around it a habit's window is
@@ -26,90 +51,82 @@ _ALL_DAY = 4  # events a day, from which a label that nobody watches has no hour
 
 
 class Person:
-    """Only the days that the log covers whole are counted."""
-
     def __init__(self, strand: Strand) -> None:
-        self._diary: Diary = strand.diary
-        self._timeline, self._watchlist = strand.record.timeline, strand.comparison.watchlist
-        self._has_nights = bool((self._diary.bed != NONE).any())
-        self._sleep = strand.comparison.scheme.sleep if self._has_nights else NONE
-        self._whole = self._diary.whole
-        self.days = int(self._whole.sum())
-        sizes, watched = self._diary.sizes, self._watchlist.watched
-        left_out = {*self._watchlist.ignored, self._sleep, self._timeline.back}
-        ranked = sorted(np.flatnonzero(sizes).tolist(), key=lambda c: (c not in watched, -sizes[c]))
+        self._diary, self._timeline = strand.diary, strand.record.timeline
+        self._watched, ignored = (
+            strand.comparison.watchlist.watched,
+            strand.comparison.watchlist.ignored,
+        )
+        self._scope = WholeDays(strand.record.log, self._diary, ignored)
+        self._days = self._diary.periods.day[self._diary.whole]
+        self._sleep = strand.comparison.scheme.sleep if (self._diary.bed != NONE).any() else NONE
+        sizes, left_out = self._diary.sizes, {*ignored, self._sleep, self._timeline.back}
+        present = np.flatnonzero(sizes).tolist()
+        ranked = sorted(present, key=lambda label: (label not in self._watched, -sizes[label]))
         self.labels = [label for label in ranked if label not in left_out][:_MOST_LABELS]
-        if self._sleep in self._watchlist.ignored:
-            self._has_nights = False
 
-    def observations(self) -> list[Observation]:
-        periods = self._diary.periods
-        extent = {
-            "start": date_of(periods.day[0]),
-            "end": date_of(periods.day[np.flatnonzero(periods.stop > periods.first)[-1]]),
-            "events": int(self._diary.sizes.sum()),
-            "whole_days": self.days,
-            "weekends_tested": self.days >= 14,
-            "changes_tested": self.days >= 2 * SHORTEST_SIDE,
-        }
-        found = [Observation("extent", (), extent)]
-        if self.days < FEWEST_PERIODS:
-            return found
+    def findings(self) -> list[Finding]:
+        """The extent comes first."""
+        periods, days = self._diary.periods, len(self._days)
+        extent = DaysExtent(
+            scope=self._scope,
+            examples=[periods.first[0], periods.stop[-1] - 1],
+            start=date_of(periods.day[0]),
+            end=date_of(periods.day[np.flatnonzero(periods.stop > periods.first)[-1]]),
+            events=int(self._diary.sizes.sum()),
+            whole_days=days,
+            weekends_tested=days >= 14 and _has_weekends(self._days),
+            changes_tested=days >= 2 * FEWEST_DAYS_A_SIDE,
+        )
+        if days < FEWEST_PERIODS:
+            return [Finding(extent), Finding(ShortHistory(periods=days, needed=FEWEST_PERIODS))]
         tracks = list(self._tracks())
-        changes = lasting_changes(tracks)
-        return [*found, *self._habits(), *_distinct(_weekends(tracks)), *_distinct(changes)]
+        found = [*_distinct(_weekends(tracks)), *_distinct(lasting_changes(tracks))]
+        kinds = {one.claim.kind for one in found}
+        plain: list[Claim] = [*self._habits()] or [NoHabit(scope=self._scope, codes=self.labels)]
+        if extent.weekends_tested and "weekend" not in kinds:
+            plain.append(WeekendsAlike(days=self._days, found=found))
+        if not extent.changes_tested:
+            plain.append(TooShortForChange(periods=days, needed=2 * FEWEST_DAYS_A_SIDE))
+        elif "change" not in kinds:
+            plain.append(NoChange(found=found))
+        return [*map(Finding, [extent, *plain]), *found]
 
-    def _habits(self) -> Iterator[Observation]:
+    def _habits(self) -> Iterator[Habit]:
         """The night, then what has its hour, then what merely comes often."""
-        if self._has_nights:
-            for track in self._night_tracks():
-                if len(track.values):
-                    yield self._habit(
-                        self._sleep, track.measure, track.unit, track.values, **track.details
-                    )
+        yield from (_usual_value(track) for track in self._night_tracks() if len(track.values))
         timed, frequent = [], []
         for label in self.labels:
-            counts = self._diary.values(Measure(label, "count"))[self._whole]
+            counts = Track.of(self._scope, "count", label, per="day")
             if self._is_trip(label):
-                nightly = self._diary.values(Measure(label, "count", True))[self._whole]
-                if np.nanmean(np.append(nightly, 0)) >= 0.25:
-                    yield self._count(label, nightly[~np.isnan(nightly)], "night")
+                nightly = Track.of(self._scope, "count", label, at_night=True, per="night")
+                if np.append(nightly.values, 0).mean() >= 0.25:
+                    yield _usual_count(nightly)
                 if self._is_nightly(label):
                     continue
-            watched = label in self._watchlist.watched and not self._is_trip(label)
-            own = list(self._hours(label)) if watched or counts.mean() < _ALL_DAY else []
-            timed += [(not watched, -one["share"], one) for one in own]
-            if not own and np.mean(counts > 0) >= 0.5:
-                frequent.append((not watched, -counts.mean(), self._daily_amount(label, counts)))
+            watched, mean = (
+                label in self._watched and not self._is_trip(label),
+                counts.values.mean(),
+            )
+            own = list(self._hours(label)) if watched or mean < _ALL_DAY else []
+            timed += [(not watched, -one.share, one) for one in own]
+            if not own and np.mean(counts.values > 0) >= 0.5:
+                frequent.append((not watched, -mean, self._daily_amount(label, counts)))
         for found, most in ((timed, _MOST_HABITS), (frequent, _MOST_FREQUENT)):
             yield from (one for *_, one in sorted(found, key=lambda one: one[:2])[:most])
 
-    def _daily_amount(self, label: int, counts: np.ndarray) -> Observation:
+    def _daily_amount(self, label: int, counts: Track) -> Habit:
         """The time that it takes or, where that is little and its rows are acts, how often."""
-        totals = self._diary.values(Measure(label, "total"))[self._whole]
-        totals = totals[~np.isnan(totals)]
-        if 2 * len(totals) > len(counts) and (np.median(totals) >= _LONG or self._in_parts(label)):
-            return self._habit(label, "duration", "seconds", totals, per="day")
-        return self._count(label, counts, "day")
+        totals = Track.of(self._scope, "duration", label, per="day")
+        mostly_known = 2 * len(totals.values) > len(counts.values)
+        if mostly_known and (np.median(totals.values) >= _LONG or self._in_parts(label)):
+            return _usual_value(totals)
+        return _usual_count(counts)
 
-    def _count(self, label: int, counts: np.ndarray, per: str) -> Observation:
-        figures = {"measure": "count", "per": per, "mean": float(counts.mean())}
-        return Observation(
-            "habit", self._names(label), figures | {"share": np.mean(counts > 0).item()}
-        )
-
-    def _habit(
-        self, label: int, measure: str, unit: str, values: np.ndarray, **more: Any
-    ) -> Observation:
-        spread = np.quantile(values, [0.1, 0.5, 0.9]) % (86400 if unit == "clock" else np.inf)
-        low, median, high = spread.tolist()
-        figures = {"measure": measure, "median": median, "low": low, "high": high}
-        return Observation("habit", self._names(label), figures | more)
-
-    def _hours(self, label: int) -> Iterator[Observation]:
+    def _hours(self, label: int) -> Iterator[UsualHour]:
         """Up to three times of day around which the label starts on most days."""
-        positions, owners = self._diary.events(label)
-        positions, owners = positions[self._whole[owners]], owners[self._whole[owners]]
+        (positions, owners), whole = self._diary.events(label), self._diary.whole
+        positions, owners = positions[whole[owners]], owners[whole[owners]]
         starts = self._timeline.start[positions]
         slots = starts % DAY // SLOT
         busy = np.bincount(slots, minlength=SLOTS)
@@ -119,123 +136,116 @@ class Person:
             # Of the windows that hold as many starts, the one that has them in its middle.
             middle = 1 - np.abs(np.linspace(-0.1, 0.1, _WINDOW))
             best = int((left[inner] @ middle).argmax())
-            inside = np.isin(slots, inner[best]) & (left[slots] > 0)
+            untold = inner[best][left[inner[best]] > 0]
+            inside = np.isin(slots, untold)
             around = (busy[windows[best]].sum() - busy[inner[best]].sum()) / (2 * _FLANK)
             left[inner[best]] = 0
             firsts = np.flatnonzero(inside)[np.unique(owners[inside], return_index=True)[1]]
-            if 2 * len(firsts) < self.days or inside.sum() / _WINDOW < _PEAK * around:
+            if 2 * len(firsts) < len(self._days) or inside.sum() / _WINDOW < _PEAK * around:
                 continue
-            times = hours_from(starts[firsts], (best + _WINDOW // 2) * SLOT)
             seconds = self._timeline.seconds[positions[firsts]]
-            lasts = {} if np.isnan(seconds).all() else {"duration": float(np.nanmedian(seconds))}
-            yield self._habit(label, "time", "clock", times, share=len(firsts) / self.days, **lasts)
+            yield UsualHour(
+                scope=self._scope,
+                labels=self._scope.names(label),
+                examples=positions[firsts][_EXAMPLES],
+                slots=untold,
+                share=len(firsts) / len(self._days),
+                duration=None if np.isnan(seconds).all() else float(np.nanmedian(seconds)),
+                **_spread("time", hours_from(starts[firsts], (best + _WINDOW // 2) * SLOT)),
+            )
 
     def _tracks(self) -> Iterator[Track]:
-        diary, timeline = self._diary, self._timeline
-        if self._has_nights:
-            yield from self._night_tracks()
-        for label in (label for label in self.labels if diary.sizes[label] >= _FEWEST_EVENTS):
-            nightly = self._is_nightly(label)
-            for at_night in (False, True)[: 1 + (self._is_trip(label) and not nightly)]:
-                yield self._track(
-                    label,
-                    diary.values(Measure(label, "count", at_night)),
-                    measure="count",
-                    unit="count",
-                    details={
-                        "per": "night" if at_night or nightly else "day",
-                        **self._in_parts(label),
-                    },
-                    event_days=timeline.start[diary.events(label, at_night)[0]] // DAY,
-                )
-            positions, owners = diary.events(label)
-            totals = diary.values(Measure(label, "total"))
-            if np.any(totals > 0):
-                totals = np.where(totals > 0, totals, np.nan)
-                yield self._track(
-                    label, totals, measure="duration", unit="seconds", details={"per": "day"}
-                )
-            days, firsts = np.unique(owners, return_index=True)
-            if len(positions) < 1.5 * len(days) and not (timeline.dates_only or nightly):
-                starts, times = timeline.start[positions[firsts]], np.full(len(totals), np.nan)
-                times[days] = hours_from(starts, usual_time(starts))
-                yield self._track(label, times, measure="time", unit="clock")
+        yield from self._night_tracks()
+        for label in (label for label in self.labels if self._diary.sizes[label] >= _FEWEST_EVENTS):
+            nightly, in_parts = self._is_nightly(label), self._in_parts(label) or None
+            yield self._track("count", label, per="night" if nightly else "day", in_parts=in_parts)
+            if self._is_trip(label) and not nightly:
+                yield self._track("count", label, per="night", in_parts=in_parts, at_night=True)
+            totals = self._track("duration", label, per="day")
+            if np.any(self._timeline.seconds[totals.positions] > 0):
+                yield totals.where(totals.values > 0)
+            about_daily = self._diary.sizes[label] < 1.5 * self._diary.has_any([label]).sum()
+            if about_daily and not (self._timeline.dates_only or nightly):
+                yield self._track("time", label)
 
     def _night_tracks(self) -> Iterator[Track]:
-        diary, sleep = self._diary, self._sleep
-        asleep = diary.values(Measure(sleep, "total", at_night=True))
-        yield self._track(sleep, diary.risings, measure="rising", unit="clock")
-        yield self._track(sleep, diary.bedtimes, measure="bedtime", unit="clock")
-        yield self._track(
-            sleep, asleep, measure="duration", unit="seconds", details={"per": "night"}
-        )
+        if self._sleep != NONE and self._sleep not in self._scope.ignored:
+            yield self._track("rising", self._sleep)
+            yield self._track("bedtime", self._sleep)
+            yield self._track("duration", self._sleep, per="night", at_night=True)
 
-    def _track(self, label: int, values: np.ndarray, **about: Any) -> Track:
-        kept = self._whole & ~np.isnan(values)
-        concern = self._watchlist.watched.get(label)
-        weights = (1.0, 1.0)
-        if concern and (about.get("details", {}).get("per") == "night" or not concern.at_night):
+    def _track(self, measure: str, label: int, **about: Any) -> Track:
+        """With more weight for what is watched, and most in the direction that is feared."""
+        concern, sizes, weights = self._watched.get(label), self._diary.sizes, (1.0, 1.0)
+        if concern and (about.get("per") == "night" or not concern.at_night):
             # One of many labels for food says little about food.
-            own = [code for code, one in self._watchlist.watched.items() if one is concern]
-            part = (
-                1 if concern.at_night else self._diary.sizes[label] / self._diary.sizes[own].sum()
-            )
+            own = [code for code, one in self._watched.items() if one is concern]
+            part = 1 if concern.at_night else sizes[label] / sizes[own].sum()
             weights = (1.5 + 1.5 * concern.less * part**0.5, 1.5 + 1.5 * concern.more * part**0.5)
-        if about["measure"] in ("time", "duration") and label != self._sleep:
+        if measure in ("time", "duration") and label != self._sleep:
             weights = (0.6 * weights[0], 0.6 * weights[1])  # whether it happens matters more
-        days = self._diary.periods.day[kept]
-        return Track(
-            labels=self._names(label), values=values[kept], days=days, weights=weights, **about
-        )
+        return dataclasses.replace(Track.of(self._scope, measure, label, **about), weights=weights)
 
-    def _in_parts(self, label: int) -> dict[str, bool]:
-        """Marks a label whose rows often follow within minutes, and so count parts of one act."""
+    def _in_parts(self, label: int) -> bool:
+        """Whether the label's rows often follow within minutes, and so are parts of one act."""
         positions, timeline = self._diary.events(label)[0], self._timeline
         pauses = timeline.start[positions[1:]] - timeline.end[positions[:-1]]
-        parted = (
-            np.sum(pauses < HOUR // 6) > len(positions) / 4 and timeline.length[positions].any()
-        )
-        return {"in_parts": True} if parted else {}
+        often = np.sum(pauses < HOUR // 6) > len(positions) / 4
+        return bool(often and timeline.length[positions].any())
 
     def _is_trip(self, label: int) -> bool:
-        concern = self._watchlist.watched.get(label)
+        concern = self._watched.get(label)
         return bool(concern and concern.at_night and self._sleep != NONE)
 
     def _is_nightly(self, label: int) -> bool:
         """Whether the label hardly happens but between bedtime and getting up."""
         return len(self._diary.events(label, at_night=True)[0]) >= 0.8 * self._diary.sizes[label]
 
-    def _names(self, label: int) -> tuple[str, ...]:
-        return (self._timeline.labels[label],)
+
+def _usual_count(track: Track) -> UsualCount:
+    mean, share = float(track.values.mean()), float(np.mean(track.values > 0))
+    return UsualCount(**track.about, examples=track.positions[_EXAMPLES], mean=mean, share=share)
 
 
-def _weekends(tracks: list[Track]) -> list[Observation]:
+def _usual_value(track: Track) -> UsualValue:
+    spread = _spread(track.measure, track.values)
+    return UsualValue(**track.about, **spread, examples=track.positions[_EXAMPLES])
+
+
+def _spread(measure: str, values: np.ndarray) -> dict[str, Any]:
+    ends = np.quantile(values, [0.1, 0.5, 0.9]).tolist()
+    low, median, high = (as_stated(measure, end) for end in ends)
+    return {"median": median, "low": low, "high": high}
+
+
+def _has_weekends(days: np.ndarray) -> bool:
+    """Whether there are enough weekend days, and enough other days, to compare."""
+    return bool(np.bincount(weekday_of(days) >= 5, minlength=2).min() >= _FEWEST_WEEKEND_DAYS)
+
+
+def _weekends(tracks: list[Track]) -> list[Finding]:
+    """The largest differences first."""
     found = []
-    for track in tracks:
+    for track in (track for track in tracks if _has_weekends(track.days)):
         weekend = weekday_of(track.days) >= 5
-        if min(weekend.sum(), (~weekend).sum()) < 4:
-            continue
         on, off = track.typical(weekend), track.typical(~weekend)
         chance = chance_of_difference(track.values, weekend) if track.differs(on, off) else 1.0
         if chance <= FALSE_CLAIMS / len(tracks):
-            figures = {
-                "measure": track.measure,
-                **track.details,
-                "direction": "up" if on > off else "down",
-                "weekend": track.shown(on),
-                "weekdays": track.shown(off),
-                "probability": chance,
-            }
+            claim = Weekend(
+                **track.about,
+                examples=track.positions[weekday_of(track.event_days) >= 5][_EXAMPLES],
+                direction="up" if on > off else "down",
+                weekend=as_stated(track.measure, on),
+                weekdays=as_stated(track.measure, off),
+            )
             size = abs(on - off) / np.std(track.values) * min(track.weights)
-            found.append((-size, Observation("weekend", track.labels, figures)))
-    return [one for _, one in sorted(found, key=lambda one: one[0])]
+            reason = f"a rank test of {weekend.sum()} weekend days among {len(weekend)}"
+            found.append(Finding(claim, probability=chance, reason=reason, weight=0, harm=size))
+    return sorted(found, key=lambda one: -one.harm)
 
 
-def _distinct(found: list[Observation]) -> list[Observation]:
+def _distinct(found: list[Finding]) -> list[Finding]:
     """Leaves out the time spent on something whose count went the same way."""
-    counted = {(one.labels, one["direction"]) for one in found if one["measure"] == "count"}
-    return [
-        one
-        for one in found
-        if one["measure"] != "duration" or (one.labels, one["direction"]) not in counted
-    ]
+    ways = {one: (one.claim.labels, one.claim.direction) for one in found}
+    counted = {ways[one] for one in found if one.claim.measure == "count"}
+    return [one for one in found if one.claim.measure != "duration" or ways[one] not in counted]

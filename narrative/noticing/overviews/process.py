@@ -1,76 +1,87 @@
 """All cases together: their paths, their duration, their waits, rework, and what has changed."""
 
+import dataclasses
 import functools
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
+from narrative.claims.claim import Claim
+from narrative.claims.findings import Finding, Severity
+from narrative.claims.overviews.cases import (
+    CaseDuration,
+    CasesExtent,
+    Path,
+    Rework,
+    Stuck,
+    UsualStep,
+    Wait,
+)
+from narrative.claims.overviews.changes import NoChange, TooShortForChange
+from narrative.claims.overviews.scopes import AllCases
 from narrative.data.times import DAY, SECOND, date_of
 from narrative.history.steps import waits_before
 from narrative.noticing.events.comparison import Strand
 from narrative.noticing.events.troubles import LEAST_SIZE
-from narrative.noticing.overviews.changes import Track, lasting_changes
-from narrative.noticing.overviews.observations import Observation
+from narrative.noticing.overviews.changes import FEWEST_CASES_A_SIDE, Track, lasting_changes
 
 _MOST_PATHS, _MOST_WAITS, _MOST_REPEATED, _MOST_STEPS = 3, 2, 3, 10
 _MOST_TESTED = 20  # steps, and waits
-_COMMON_PATH = 0.05  # the share of cases from which a path is worth listing
+_WORTH_LISTING = 0.05  # the share of cases that a later path needs, or of time that a wait does
 _MAIN_PATH = 0.25  # below this share, the usual steps tell more than the paths
-_FEWEST_TO_TEST = 40
 
 
 class Process:
     def __init__(self, strand: Strand) -> None:
-        self._strand, self._timeline = strand, strand.record.timeline
-        self._diary, self._steps = strand.diary, strand.waits.steps
-        self._watchlist = strand.comparison.watchlist
-        self.cases = len(self._timeline.subjects)
-        timeline, firsts = self._timeline, self._timeline.bounds[:-1]
-        ends = np.maximum.reduceat(timeline.instant + timeline.length, firsts)
-        self._seconds = (ends - timeline.instant[firsts]) / SECOND
-        self._days = np.maximum.accumulate(strand.periods.day)
+        self._strand, self._timeline, self._diary = strand, strand.record.timeline, strand.diary
+        self._cases = AllCases(strand.record.log, self._diary, strand.comparison.watchlist.ignored)
+        self._size = len(self._timeline.subjects)
         commonest = np.argsort(-self._diary.sizes, kind="stable").tolist()
-        self._labels = [c for c in commonest if c not in self._watchlist.ignored]
+        self._labels = [label for label in commonest if label not in self._cases.ignored]
 
-    def observations(self) -> list[Observation]:
-        periods = self._strand.periods
-        extent = {
-            "start": date_of(self._days[0]),
-            "end": date_of(periods.end.max() // DAY),
-            "events": len(self._timeline),
-            "cases": self.cases,
-            "paths": len(self._variants),
-            "changes_tested": self._tested.stop - self._tested.start >= _FEWEST_TO_TEST,
-        }
-        low, median, high = np.quantile(self._seconds, [0.1, 0.5, 0.9]).tolist()
-        paths = self.paths(_MOST_PATHS)
-        return [
-            Observation("extent", (), extent),
-            *self._stuck(),
-            *(path for path in paths if path is paths[0] or path["share"] >= _COMMON_PATH),
-            *(self._usual_steps() if paths[0]["share"] < _MAIN_PATH else ()),
-            Observation("duration", (), {"median": median, "low": low, "high": high}),
+    def findings(self) -> list[Finding]:
+        """The extent comes first."""
+        tested, needed = self._tested.stop - self._tested.start, 2 * FEWEST_CASES_A_SIDE
+        extent = CasesExtent(
+            **self._about([0, self._timeline.end.argmax()]),
+            start=date_of(self._cases.days[0]),
+            end=date_of(self._diary.periods.end.max() // DAY),
+            events=len(self._timeline),
+            cases=self._size,
+            paths=len(self._variants),
+            changes_tested=tested >= needed,
+        )
+        paths, changes = self.paths(_MOST_PATHS), lasting_changes(list(self._tracks()))
+        plain: list[Claim] = [
+            *(path for path in paths if path.rank == 1 or path.share >= _WORTH_LISTING),
+            *(self._usual_steps() if paths[0].share < _MAIN_PATH else ()),
+            self._duration(),
             *self._waits(),
             *self._rework(),
-            *lasting_changes(list(self._tracks())),
         ]
+        if not changes:
+            too_short = TooShortForChange(periods=tested, needed=needed)
+            plain.append(NoChange(found=changes) if extent.changes_tested else too_short)
+        return [Finding(extent), *self._stuck(), *map(Finding, plain), *changes]
 
-    def paths(self, most: int) -> list[Observation]:
-        """The commonest sequences of steps, with the median wait before each step but the first."""
+    def paths(self, most: int) -> list[Path]:
+        """The commonest sequences of steps."""
         timeline, found = self._timeline, []
-        for variant in self._variants[:most]:
-            firsts = timeline.bounds[:-1][self._hashes == variant]
-            own = timeline.label[timeline.positions(timeline.bounds.searchsorted(firsts[0]))]
-            later = firsts[:, None] + np.arange(1, len(own))
-            figures = {
-                "cases": len(firsts),
-                "share": len(firsts) / self.cases,
-                "waits": np.median(waits_before(timeline, later), axis=0).tolist()
-                if later.size
-                else [],
-            }
-            found.append(Observation("path", self._names(*own), figures))
+        for rank, variant in enumerate(self._variants[:most], 1):
+            cases = np.flatnonzero(self._hashes == variant)
+            own = timeline.positions(cases[0])
+            later = timeline.bounds[cases, None] + np.arange(1, own.stop - own.start)
+            waits = np.median(waits_before(timeline, later), axis=0).tolist() if later.size else ()
+            about = self._about([own.start, own.stop - 1], *timeline.label[own])
+            found.append(Path(**about, **self._share(len(cases)), rank=rank, waits=tuple(waits)))
         return found
+
+    def _about(self, examples: Any, *labels: int) -> dict[str, Any]:
+        return {"scope": self._cases, "examples": examples, "labels": self._cases.names(*labels)}
+
+    def _share(self, cases: int) -> dict[str, Any]:
+        return {"cases": cases, "share": cases / self._size}
 
     @functools.cached_property
     def _hashes(self) -> np.ndarray:
@@ -88,124 +99,113 @@ class Process:
         hashes, firsts, sizes = np.unique(self._hashes, return_index=True, return_counts=True)
         return hashes[np.lexsort((firsts, -sizes))]
 
-    def _usual_steps(self) -> Iterator[Observation]:
+    def _usual_steps(self) -> Iterator[UsualStep]:
         """The steps that most cases take, in the order of their median place."""
         found = []
         for label in self._labels[: 3 * _MOST_STEPS]:
             positions, owners = self._diary.events(label)
             firsts = positions[np.diff(owners, prepend=-1) > 0]
-            if 2 * len(firsts) > self.cases:
-                found.append((np.median(self._timeline.depth[firsts]), -len(firsts), label))
-        for _, cases, label in sorted(found)[:_MOST_STEPS]:
-            figures = {"cases": -cases, "share": -cases / self.cases}
-            yield Observation("step", self._names(label), figures)
+            if 2 * len(firsts) > self._size:
+                step = UsualStep(**self._about(firsts[-1:], label), **self._share(len(firsts)))
+                found.append((np.median(self._timeline.depth[firsts]), -len(firsts), label, step))
+        yield from (step for *_, step in sorted(found)[:_MOST_STEPS])
+
+    def _duration(self) -> CaseDuration:
+        low, median, high = np.quantile(self._cases.seconds, [0.1, 0.5, 0.9]).tolist()
+        own = self._timeline.positions(int(np.abs(self._cases.seconds - median).argmin()))
+        about = self._about([own.start, own.stop - 1])
+        return CaseDuration(**about, median=median, low=low, high=high)
 
     def _pairs(self, weights: np.ndarray) -> list[int]:
         """The groups of pairs of steps, the weightiest first, less those that are ignored."""
-        steps, ignored = self._steps, list(self._watchlist.ignored)
+        steps, ignored = self._cases.steps, list(self._cases.ignored)
         kept = ~np.isin(steps.first, ignored) & ~np.isin(steps.then, ignored) & (weights > 0)
         return [group for group in np.argsort(-weights, kind="stable").tolist() if kept[group]]
 
     @functools.cached_property
     def _waited(self) -> np.ndarray:
         """The seconds that all cases together spend between each pair of steps."""
-        steps = self._steps
+        steps = self._cases.steps
         return np.add.reduceat(steps.seconds, steps.edges[:-1]) if len(steps.first) else np.zeros(0)
 
-    def _waits(self) -> Iterator[Observation]:
-        steps = self._steps
-        for rank, group in enumerate(self._pairs(self._waited)[:_MOST_WAITS]):
-            seconds = steps.seconds[steps.group(group)]
-            figures = {
-                "count": len(seconds),
-                "median": float(np.median(seconds)),
-                "mean": float(seconds.mean()),
-                "share": float(seconds.sum() / self._seconds.sum()),
-            }
-            if not rank or figures["share"] >= 0.05:
-                yield Observation(
-                    "wait", self._names(steps.first[group], steps.then[group]), figures
+    def _waits(self) -> Iterator[Wait]:
+        steps = self._cases.steps
+        for rank, group in enumerate(self._pairs(self._waited)[:_MOST_WAITS], 1):
+            seconds, last = (
+                steps.seconds[steps.group(group)],
+                steps.positions[steps.group(group)][-1],
+            )
+            share = float(seconds.sum() / self._cases.seconds.sum())
+            if rank == 1 or share >= _WORTH_LISTING:
+                yield Wait(
+                    **self._about([last - 1, last], steps.first[group], steps.then[group]),
+                    rank=rank,
+                    count=len(seconds),
+                    median=float(np.median(seconds)),
+                    mean=float(seconds.mean()),
+                    share=share,
                 )
 
-    @functools.cached_property
-    def _repeats(self) -> dict[int, np.ndarray]:
-        """For each step that comes twice in some case, those cases."""
-        owners = {label: self._diary.events(label)[1] for label in self._labels}
-        again = {label: np.unique(own[1:][own[1:] == own[:-1]]) for label, own in owners.items()}
-        return {label: cases for label, cases in again.items() if len(cases)}
-
-    @functools.cached_property
-    def _reworked(self) -> np.ndarray:
-        reworked = np.zeros(self.cases, bool)
-        for cases in self._repeats.values():
-            reworked[cases] = True
-        return reworked
-
-    def _rework(self) -> Iterator[Observation]:
+    def _rework(self) -> Iterator[Rework]:
         """First for any step, and then for the steps that most cases repeat."""
-        repeated = sorted(self._repeats, key=lambda label: -len(self._repeats[label]))
-        counts: list[tuple[tuple[str, ...], int]] = [((), int(self._reworked.sum()))]
-        counts += [(self._names(c), len(self._repeats[c])) for c in repeated[:_MOST_REPEATED]]
-        for labels, cases in counts:
-            yield Observation("rework", labels, {"cases": cases, "share": cases / self.cases})
+        repeats = self._cases.repeats
+        yield Rework(**self._about([]), **self._share(int(self._cases.reworked.sum())))
+        for label in sorted(self._labels, key=lambda label: -len(repeats[label]))[:_MOST_REPEATED]:
+            if len(cases := repeats[label]):
+                positions, owners = self._diary.events(label)
+                twice = positions[owners == cases[-1]][:2]
+                yield Rework(**self._about(twice, label), **self._share(len(cases)))
 
-    def _stuck(self) -> Iterator[Observation]:
-        now, sizes = self._strand.comparison.now, self._strand.waits.idle_sizes()
-        last = self._timeline.bounds[1:] - 1
-        sizes[np.isin(self._timeline.label[last], list(self._watchlist.ignored))] = 0
-        if now is not None and sizes.max() > LEAST_SIZE:
-            worst = int(sizes.argmax())
-            figures = {
-                "cases": int(np.sum(sizes > LEAST_SIZE)),
-                "worst": self._timeline.subjects[worst],
-                "waited": (now - int(self._timeline.end[last[worst]])) / SECOND,
-                "severity": "alert",
-            }
-            yield Observation("stuck", self._names(self._timeline.label[last[worst]]), figures)
+    def _stuck(self) -> Iterator[Finding]:
+        timeline, now = self._timeline, self._strand.comparison.now
+        if now is None:
+            return
+        last, sizes = timeline.bounds[1:] - 1, self._strand.waits.idle_sizes()
+        sizes[np.isin(timeline.label[last], list(self._cases.ignored))] = 0
+        stuck, worst = np.flatnonzero(sizes > LEAST_SIZE), int(sizes.argmax())
+        if len(stuck):
+            claim = Stuck(
+                **self._about([last[worst]], timeline.label[last[worst]]),
+                cases=len(stuck),
+                worst=timeline.subjects[worst],
+                waited=(now - int(timeline.end[last[worst]])) / SECOND,
+                now=now,
+                stuck=stuck,
+            )
+            yield Finding(claim, severity=Severity.ALERT)
 
     @functools.cached_property
     def _tested(self) -> slice:
         """The cases that the log's two ends cannot have cut short, and so made look changed."""
-        periods = self._strand.periods
+        periods = self._diary.periods
         first, last = periods.start[0], periods.end.max()
-        long, longest = np.quantile(self._seconds, [0.95, 0.995]) * SECOND
+        long, longest = np.quantile(self._cases.seconds, [0.95, 0.995]) * SECOND
         since = first + min(long, (last - first) / 10)
         until = last - max(long, min(longest, (last - first) / 4))
-        start, stop = self._days.searchsorted([since // DAY, until // DAY]).tolist()
+        start, stop = self._cases.days.searchsorted([since // DAY, until // DAY]).tolist()
         return slice(start, max(stop, start))
 
     def _tracks(self) -> Iterator[Track]:
-        steps, tested, watched = self._steps, self._tested, self._watchlist.watched
-        track = functools.partial(Track, days=self._days, of_cases=True, tested=tested)
-        yield track(measure="duration", unit="seconds", values=self._seconds, weights=(1.5, 1.5))
-        yield track(measure="rework", unit="share", values=self._reworked, weights=(0.7, 0.7))
-        for label in dict.fromkeys([*watched, *self._labels[:_MOST_TESTED]]):
-            values, weight = self._diary.has_any([label]), 1.5 * (1 + (label in watched))
-            names = self._names(label)
-            yield track(
-                measure="share", labels=names, unit="share", values=values, weights=(weight, weight)
-            )
-        common = self._pairs(np.diff(steps.edges) * (self._waited > 0))[:_MOST_TESTED]
-        for group in dict.fromkeys(self._pairs(self._waited)[:_MOST_WAITS] + common):
-            cases = steps.cases[steps.group(group)]
-            # A wait matters by how much of all the time it takes.
-            weight = 0.3 + float(np.sqrt(self._waited[group] / self._seconds.sum()))
-            yield track(
-                measure="wait",
-                labels=self._names(steps.first[group], steps.then[group]),
-                unit="seconds",
-                values=steps.seconds[steps.group(group)],
-                days=self._days[cases],
-                least=min(60, np.median(self._seconds) / 100),
-                tested=slice(*cases.searchsorted([tested.start, tested.stop]).tolist()),
-                weights=(weight, weight),
-            )
-        if tested.stop > tested.start:
-            days = np.arange(self._days[tested.start] + 1, self._days[tested.stop - 1])
-            arrivals = self._days.searchsorted(days, "right") - self._days.searchsorted(days)
-            yield Track(
-                measure="arrivals", unit="count", values=arrivals, days=days, weights=(0.5, 0.5)
-            )
+        cases, steps, tested = self._cases, self._cases.steps, self._tested
+        watched = self._strand.comparison.watchlist.watched
 
-    def _names(self, *labels: int) -> tuple[str, ...]:
-        return tuple(self._timeline.labels[label] for label in labels)
+        def track(measure: str, *labels: int, weight: float, **how: Any) -> Track:
+            how = {"tested_cases": tested, "weights": (weight, weight)} | how
+            return dataclasses.replace(Track.of(cases, measure, *labels), **how)
+
+        yield track("duration", weight=1.5)
+        yield track("rework", weight=0.7)
+        for label in dict.fromkeys([*watched, *self._labels[:_MOST_TESTED]]):
+            yield track("share", label, weight=3.0 if label in watched else 1.5)
+        common = self._pairs(np.diff(steps.edges) * (self._waited > 0))[:_MOST_TESTED]
+        least = min(60, np.median(cases.seconds) / 100)
+        for group in dict.fromkeys(self._pairs(self._waited)[:_MOST_WAITS] + common):
+            own = slice(*steps.cases[steps.group(group)].searchsorted([tested.start, tested.stop]))
+            # A wait matters by how much of all the time it takes.
+            weight = 0.3 + float(np.sqrt(self._waited[group] / cases.seconds.sum()))
+            pair = steps.first[group], steps.then[group]
+            yield track("wait", *pair, weight=weight, tested_cases=own, least=least)
+        if tested.stop > tested.start:
+            arrivals = track("arrivals", weight=0.5, tested_cases=None)
+            first, last = cases.days[[tested.start, tested.stop - 1]]
+            yield arrivals.where((first < arrivals.days) & (arrivals.days < last))

@@ -3,193 +3,244 @@
 import dataclasses
 import datetime
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
+from narrative.claims.overviews.changes import (
+    Change,
+    GradualChange,
+    Measured,
+    Weekend,
+    WeekendsAlike,
+)
+from narrative.claims.overviews.person import Extent, Habit, NoHabit, UsualCount, UsualHour
+from narrative.claims.overviews.scopes import CLOCKS
 from narrative.language import Clause, Phrase, Subject
-from narrative.noticing.events.scene import FEWEST_PERIODS
-from narrative.noticing.overviews.observations import Observation
+from narrative.planning.planner import PARAGRAPH, Message, Section
 from narrative.writing.events import amounts
 from narrative.writing.events.lexicon import Lexicon
-from narrative.writing.overviews.changes import Said, Speaker, of_kind
+from narrative.writing.overviews.changes import CHANGES, OVERVIEW, Terms, changed, name_labels, rate
+from narrative.writing.sentences import Span
+from narrative.writing.writer import Style, Writer
 
-CLOCKS = ("time", "rising", "bedtime")
 _MOST_WEEKEND_FACTS = 3
 _CLAUSES_A_SENTENCE = 3
 _LONG = 45 * 60  # seconds, from which a habit is told with its length
 _NEARLY_ALWAYS = 0.85
+_FORTNIGHTLY = 1 / 14  # a day; what is rarer is told as "once in so many weeks"
 
 
-@dataclasses.dataclass(frozen=True)
-class PersonWords:
-    """Ask in reading order, since the lexicon remembers who was named."""
+class UsualDay(Message):
+    """All the habits."""
 
-    say: Speaker
+
+class Weekends(Message):
+    """The ways in which they differ, the largest first."""
+
+
+PERSON = Style("overviews", OVERVIEW)
+OUTLINE = (
+    Section((Extent, NoHabit)),
+    Section(Habit, arrange=lambda habits: [UsualDay(habits)]),
+    PARAGRAPH,
+    Section(Weekend, arrange=lambda found: [Weekends(found[:_MOST_WEEKEND_FACTS])]),
+    Section(WeekendsAlike),
+    PARAGRAPH,
+    *CHANGES,
+)
+
+
+@dataclasses.dataclass(kw_only=True)
+class PersonTerms(Terms):
     lexicon: Lexicon
 
-    def paragraphs(self, facts: Sequence[Observation]) -> list[list[Said]]:
-        say, (extent,) = self.say, of_kind(facts, "extent")
-        if extent["whole_days"] < FEWEST_PERIODS:
-            return [[say.said(say("person.short"), extent)]]
-        day = list(self._usual_day(of_kind(facts, "habit"))) or [say.said(say("person.no_habit"))]
-        weekend = of_kind(facts, "weekend")[:_MOST_WEEKEND_FACTS]
-        weekends = [self._weekend(fact, first=not i) for i, fact in enumerate(weekend)]
-        if not weekends and extent["weekends_tested"]:
-            weekends = [say.said(say("weekend.alike"))]
-        return [day, weekends, say.changes(facts, self._change)]
 
-    def _usual_day(self, habits: list[Observation]) -> Iterator[Said]:
-        say = self.say
-        rising, bedtime = of_kind(habits, "habit", "rising"), of_kind(habits, "habit", "bedtime")
-        dawn = rising[0]["median"] - 3 * 3600 if rising else 3 * 3600 * bool(bedtime)
-        timed = sorted(of_kind(habits, "habit", "time"), key=lambda h: (h["median"] - dawn) % 86400)
-        openings = itertools.chain(["first"], itertools.cycle(["then", "later"]))
-        for run in self._runs([*rising, *timed, *bedtime]):
-            yield say.said([say(f"day.{next(openings)}"), ",", self._listed(run)], *run)
-        for per in ("night", "day"):
-            group = [habit for habit in habits if habit.figures.get("per") == per]
-            for place, run in enumerate(self._runs(sorted(group, key=self._voice), most=4)):
-                opening = None if place else say(f"day.each_{per}")
-                yield say.said([opening, ",", self._listed(run)], *run)
-
-    def _runs(
-        self, habits: list[Observation], most: int = _CLAUSES_A_SENTENCE
-    ) -> Iterator[list[Observation]]:
-        """Habits that can share a sentence, in even runs."""
-        for _, group in itertools.groupby(habits, self._voice):
-            same = list(group)
-            sentences = -(-len(same) // most)
-            edges = [-(-i * len(same) // sentences) for i in range(sentences + 1)]
-            yield from (same[a:b] for a, b in itertools.pairwise(edges))
-
-    def _voice(self, fact: Observation) -> str:
-        """Whether the person is the subject, or the label is quoted, or it has its own words."""
-        label = fact.labels[0]
-        wording = self.lexicon.wording(label)
-        if fact["measure"] in ("rising", "duration"):
-            own = wording and (wording.ending if fact["measure"] == "rising" else wording.lasting)
-            return "action" if own and self.lexicon.is_action(label) else fact["measure"]
-        return "action" if self.lexicon.is_action(label) else "own" if wording else "quoted"
-
-    def _listed(self, run: list[Observation]) -> Phrase:
-        items: list[Phrase] = []
-        subject = previous = None
-        for fact in run:
-            value = fact["mean" if fact["measure"] == "count" else "median"]
-            clause, rest = self._state(fact, value, form="present")
-            head: Phrase = clause
-            if fact["measure"] == "count":  # The opening has said "a day".
-                rest = None if _now_and_then(fact) else self._amount(fact, value)
-            if previous == (fact.labels, fact["measure"]):
-                head = self.say("day.again")
-            elif items and self._voice(fact) == "action":
-                head = dataclasses.replace(clause, subject=subject, elliptic=True)
-            elif items and self._voice(fact) == "quoted":
-                head = self.lexicon.name(fact.labels[0])
-            subject, previous = subject or clause.subject, (fact.labels, fact["measure"])
-            items.append([head, rest, self._asides(fact)])
-        self.lexicon.forget_label()
-        return self.say.language.listed(items)
-
-    def _asides(self, fact: Observation) -> Phrase:
-        """How long a habit lasts, and how often it is kept if not nearly always."""
-        if fact["measure"] != "time" and not _now_and_then(fact):
-            return None
-        say, seconds = self.say, fact.figures.get("duration", 0)
-        length = say("day.lasting", duration=self._length(seconds)) if seconds >= _LONG else None
-        share = say("day.share", share=amounts.share(fact["share"], 1, say))
-        if _now_and_then(fact):
-            return share
-        return [length, ["(", share, ")"] if fact["share"] < _NEARLY_ALWAYS else None]
-
-    def _state(
-        self, fact: Observation, value: float, *, weekly: bool = False, **features: Any
-    ) -> tuple[Clause, Phrase]:
-        """That the fact's measure has a value: a clause, and the words that follow it."""
-        say, label, measure = self.say, fact.labels[0], fact["measure"]
-        self.lexicon.forget_label()
-        if measure in CLOCKS:
-            clause = self.lexicon.clause(label, ending=measure == "rising", **features)
-            return clause, self._amount(fact, value)
-        if measure == "duration":
-            per = say(f"per.each_{fact['per']}") if features.get("form") != "present" else None
-            return self.lexicon.lasting(label, self._length(value), **features), per
-        if not value:
-            return self._happened(fact, negated=True, **features), None
-        if weekly and value < 1 / 14:
-            weeks = say.language.number(round(1 / (7 * value)))
-            return self._happened(fact, **features), say("per.weeks", count=weeks)
-        times = say.language.times(say.rate(value * (7 if weekly else 1)))
-        per = f"{fact['per']}_weekly" if weekly else fact["per"]
-        return self._happened(fact, **features), [times, say(f"per.{per}")]
-
-    def _happened(self, fact: Observation, **features: Any) -> Clause:
-        """Where rows are parts of one act, a count of them is only true of the record."""
-        if fact.figures.get("in_parts"):
-            return self.lexicon.recorded(
-                Subject(self.say.language.quoted(fact.labels[0])), **features
-            )
-        return self.lexicon.clause(fact.labels[0], **features)
-
-    def _amount(self, fact: Observation, value: float, *, weekly: bool = False) -> Phrase:
-        """A value alone, to set against another."""
-        language = self.say.language
-        if fact["measure"] in CLOCKS:
-            minutes = usual_minute(value)
-            return self.say(
-                "day.around", time=language.time(datetime.time(*divmod(minutes, 60)), short=True)
-            )
-        if fact["measure"] == "duration":
-            return self._length(value)
-        return language.times(self.say.rate(value * (7 if weekly else 1)))
-
-    def _length(self, seconds: float) -> Phrase:
-        return self.say.language.duration(round(seconds / 300) * 300 if seconds > 3600 else seconds)
-
-    def _weekend(self, fact: Observation, *, first: bool) -> Said:
-        say = self.say
-        state = self._state(fact, fact["weekend"], form="present")
-        usual = self._amount(fact, fact["weekdays"])
-        if fact["measure"] == "count" and not fact["weekend"]:
-            usual = [usual, say(f"per.{fact['per']}")]
-        key = "clock" if fact["measure"] in CLOCKS else "against" if fact["weekdays"] else "never"
-        opening = say("weekend.first") if first else None
-        return say.said([opening, ",", state, say(f"weekend.{key}", usual=usual)], fact)
-
-    def _change(self, fact: Observation) -> Phrase:
-        say, language, way = self.say, self.say.language, fact["direction"]
-        before, after, counted = fact["before"], fact["after"], fact["measure"] == "count"
-        monthly = "first_month" in fact.figures
-        if monthly and fact["shape"] == "gradual" and fact["last_month_count"]:
-            self.lexicon.forget_label()
-            state: Phrase = [
-                self._happened(fact),
-                language.times(fact["last_month_count"]),
-            ]
-            return say.change(fact, state, language.number(fact["first_month_count"]), way)
-        weekly = counted and max(before, after) < 1.1 and min(before, after) < 0.75
-        earlier = self._amount(fact, before, weekly=weekly)
-        if fact["measure"] in CLOCKS:
-            way = "later" if way == "up" else "earlier"
-        elif counted and not before and fact["shape"] == "step":
-            way = "new"
-        elif weekly and 0 < before < 1 / 14:
-            earlier = say("per.weeks", count=language.number(round(1 / (7 * before))))
-        elif counted and after < (1 / 14 if weekly else 1e-9):
-            earlier = [earlier, say(f"per.{fact['per']}{'_weekly' * weekly}")]
-        sentence = say.change(fact, self._state(fact, after, weekly=weekly), earlier, way)
-        if not (monthly and before and after and fact["shape"] == "step"):
-            return sentence
-        months = {key: language.on(fact[f"{key}_month"], "month") for key in ("first", "last")}
-        counts = {f"{key}_count": language.number(fact[f"{key}_month_count"]) for key in months}
-        return [sentence, say("change.months", **months, **counts)]
+@PERSON.words
+def _no_habit(claim: NoHabit, writer: Writer) -> Iterator[Phrase]:
+    yield writer.say("person.no_habit")
 
 
-def _now_and_then(habit: Observation) -> bool:
-    """Whether the share of days that have it says more than a mean count under one."""
-    return habit["measure"] == "count" and habit["per"] == "day" and habit["mean"] < 0.95
+@PERSON.words
+def _alike(claim: WeekendsAlike, writer: Writer) -> Iterator[Phrase]:
+    yield writer.say("weekend.alike")
 
 
-def usual_minute(seconds: float) -> int:
+@PERSON.words
+def _usual_day(day: UsualDay, writer: Writer) -> Iterator[Phrase]:
+    habits, lexicon = [one.claim for one in day.findings], writer.terms.lexicon
+    timed, rising, bedtime = ([one for one in habits if one.measure == own] for own in CLOCKS)
+    dawn = rising[0].median - 3 * 3600 if rising else 3 * 3600 * bool(bedtime)
+    timed.sort(key=lambda habit: (habit.median - dawn) % 86400)
+    openings = itertools.chain(["first"], itertools.cycle(["then", "later"]))
+    for run in _runs([*rising, *timed, *bedtime], lexicon, _CLAUSES_A_SENTENCE):
+        yield [writer.say(f"day.{next(openings)}"), ",", _listed(run, writer)]
+    for per in ("night", "day"):
+        group = sorted((one for one in habits if one.per == per), key=lambda h: _voice(h, lexicon))
+        for place, run in enumerate(_runs(group, lexicon, _CLAUSES_A_SENTENCE + 1)):
+            yield [None if place else writer.say(f"day.each_{per}"), ",", _listed(run, writer)]
+
+
+def _runs(habits: list[Habit], lexicon: Lexicon, most: int) -> Iterator[list[Habit]]:
+    """Habits that can share a sentence, in even runs."""
+    for _, group in itertools.groupby(habits, lambda habit: _voice(habit, lexicon)):
+        same = list(group)
+        sentences = -(-len(same) // most)
+        edges = [-(-i * len(same) // sentences) for i in range(sentences + 1)]
+        yield from (same[a:b] for a, b in itertools.pairwise(edges))
+
+
+def _voice(habit: Habit, lexicon: Lexicon) -> str:
+    """Whether the person is the subject, or the label is quoted, or it has its own words."""
+    wording, is_action = lexicon.wording(habit.labels[0]), lexicon.is_action(habit.labels[0])
+    if habit.measure in ("rising", "duration"):
+        own = wording and (wording.ending if habit.measure == "rising" else wording.lasting)
+        return "action" if own and is_action else habit.measure
+    return "action" if is_action else "own" if wording else "quoted"
+
+
+def _listed(run: list[Any], writer: Writer) -> Phrase:
+    """Habits in one sentence, which names its subject once."""
+    say, lexicon = writer.say, writer.terms.lexicon
+    items: list[Phrase] = []
+    subject = previous = None
+    for habit in run:
+        counted = isinstance(habit, UsualCount)
+        value = habit.mean if counted else habit.median
+        clause, rest = _state(habit, value, writer, form="present")
+        head: Phrase = clause
+        if previous == (habit.labels, habit.measure):
+            head = say("day.again")
+        elif items and _voice(habit, lexicon) == "action":
+            head = dataclasses.replace(clause, subject=subject, elliptic=True)
+        elif items and _voice(habit, lexicon) == "quoted":
+            head = lexicon.name(habit.labels[0])
+        subject, previous = subject or clause.subject, (habit.labels, habit.measure)
+        items.append([head, _how_often(habit, writer) if counted else rest, _asides(habit, writer)])
+        writer.state(habit)
+        name_labels(writer, habit)
+        if habit.measure in CLOCKS:
+            writer.cite(Span(60 * _usual_minute(value), 60 * _usual_minute(value)))
+    lexicon.forget_label()
+    return writer.language.listed(items)
+
+
+def _how_often(habit: UsualCount, writer: Writer) -> Phrase:
+    """The sentence has already said "a day". Under one a day, the share of days says more."""
+    if habit.per == "day" and habit.mean < 0.95:
+        return _share_of_days(habit.share, writer)
+    return _amount(habit, habit.mean, writer)
+
+
+def _asides(habit: Habit, writer: Writer) -> Phrase:
+    """How long something that has its hour lasts, and how often it comes if not nearly always."""
+    asides: list[Phrase] = []
+    if isinstance(habit, UsualHour) and habit.duration and habit.duration >= _LONG:
+        asides.append(writer.say("day.lasting", duration=_length(habit.duration, writer)))
+    if isinstance(habit, UsualHour) and habit.share < _NEARLY_ALWAYS:
+        asides.append(["(", _share_of_days(habit.share, writer), ")"])
+    return asides
+
+
+def _share_of_days(share: float, writer: Writer) -> Phrase:
+    return writer.say("day.share", share=amounts.share(share, 1, writer.say))
+
+
+@PERSON.words
+def _weekends(weekends: Weekends, writer: Writer) -> Iterator[Phrase]:
+    for place, one in enumerate(weekends.findings):
+        yield [None if place else writer.say("weekend.first"), ",", writer.clause(one)]
+
+
+@PERSON.words
+def _weekend(claim: Weekend, writer: Writer) -> Iterator[Phrase]:
+    name_labels(writer, claim)
+    state = _state(claim, claim.weekend, writer, form="present")
+    usual = _amount(claim, claim.weekdays, writer)
+    if claim.measure == "count" and not claim.weekend:
+        usual = [usual, writer.say(f"per.{claim.per}")]
+    key = "clock" if claim.measure in CLOCKS else "against" if claim.weekdays else "never"
+    yield [state, writer.say(f"weekend.{key}", usual=usual)]
+
+
+@PERSON.words
+def _change(claim: Change, writer: Writer) -> Iterator[Phrase]:
+    say, language, way = writer.say, writer.language, str(claim.direction)
+    before, after, counted = claim.before, claim.after, claim.measure == "count"
+    gradual, first_count = isinstance(claim, GradualChange), claim.first_month_count or 0
+    name_labels(writer, claim)
+    if gradual and claim.last_month_count:
+        state = [_happened(claim, writer), language.times(claim.last_month_count)]
+        yield changed(claim, writer, state, language.number(first_count), way)
+        return
+    weekly = counted and max(before, after) < 1.1 and min(before, after) < 0.75
+    earlier = _amount(claim, before, writer, weekly=weekly)
+    if claim.measure in CLOCKS:
+        way = "later" if way == "up" else "earlier"
+    elif counted and not before and not gradual:
+        way = "new"
+    elif weekly and 0 < before < _FORTNIGHTLY:
+        earlier = _once_in_weeks(before, writer)
+    elif counted and (not after or (weekly and after < _FORTNIGHTLY)):
+        earlier = [earlier, say(f"per.{claim.per}{'_weekly' * weekly}")]
+    phrase = [changed(claim, writer, _state(claim, after, writer, weekly=weekly), earlier, way)]
+    if claim.first_month and claim.last_month and before and after and not gradual:
+        months = say(
+            "change.months",
+            first=language.on(claim.first_month, "month"),
+            last=language.on(claim.last_month, "month"),
+            first_count=language.number(first_count),
+            last_count=language.number(claim.last_month_count or 0),
+        )
+        phrase.append(months)
+    yield phrase
+
+
+def _state(
+    claim: Measured, value: float, writer: Writer, *, weekly: bool = False, **features: Any
+) -> tuple[Clause, Phrase]:
+    """That the claim's measure has a value: a clause, and the words that follow it."""
+    say, lexicon, label = writer.say, writer.terms.lexicon, claim.labels[0]
+    amount = _amount(claim, value, writer, weekly=weekly)
+    lexicon.forget_label()
+    if claim.measure in CLOCKS:
+        return lexicon.clause(label, ending=claim.measure == "rising", **features), amount
+    if claim.measure == "duration":
+        per = say(f"per.each_{claim.per}") if features.get("form") != "present" else None
+        return lexicon.lasting(label, amount, **features), per
+    if not value:
+        return _happened(claim, writer, negated=True, **features), None
+    often: Phrase = [amount, say(f"per.{claim.per}{'_weekly' * weekly}")]
+    rare = weekly and value < _FORTNIGHTLY
+    return _happened(claim, writer, **features), _once_in_weeks(value, writer) if rare else often
+
+
+def _happened(claim: Measured, writer: Writer, **features: Any) -> Clause:
+    """Where rows are parts of one act, the text only says how often the label was recorded."""
+    lexicon: Lexicon = writer.terms.lexicon
+    lexicon.forget_label()
+    if claim.in_parts:
+        return lexicon.recorded(Subject(writer.language.quoted(claim.labels[0])), **features)
+    return lexicon.clause(claim.labels[0], **features)
+
+
+def _amount(claim: Measured, value: float, writer: Writer, *, weekly: bool = False) -> Phrase:
+    """A value alone, to set against another."""
+    if claim.measure in CLOCKS:
+        time = datetime.time(*divmod(_usual_minute(value), 60))
+        return writer.say("day.around", time=writer.language.time(time, short=True))
+    if claim.measure == "duration":
+        return _length(value, writer)
+    return writer.language.times(rate(value * (7 if weekly else 1)))
+
+
+def _once_in_weeks(daily: float, writer: Writer) -> Phrase:
+    return writer.say("per.weeks", count=writer.language.number(round(1 / (7 * daily))))
+
+
+def _length(seconds: float, writer: Writer) -> Phrase:
+    return writer.language.duration(round(seconds / 300) * 300 if seconds > 3600 else seconds)
+
+
+def _usual_minute(seconds: float) -> int:
     """A usual time of day is told to the nearest five minutes."""
     return round(seconds / 300) * 5 % 1440

@@ -1,125 +1,157 @@
 """An overview of cases: their paths, where their time goes, rework, and what has changed."""
 
-import dataclasses
 from collections.abc import Iterator, Sequence
 
 from narrative.claims.claim import Usual
+from narrative.claims.overviews.cases import (
+    CaseDuration,
+    Path,
+    Rework,
+    SomeCases,
+    Stuck,
+    UsualStep,
+    Wait,
+)
+from narrative.claims.overviews.changes import Change
+from narrative.claims.overviews.person import Extent
+from narrative.claims.overviews.scopes import SHARES, OverviewClaim
 from narrative.language import Phrase, Verbatim
-from narrative.noticing.overviews.observations import Observation
+from narrative.planning.planner import PARAGRAPH, Message, Section
 from narrative.writing.events import amounts
-from narrative.writing.overviews.changes import Said, Speaker, of_kind
+from narrative.writing.overviews.changes import CHANGES, OVERVIEW, changed, name_labels, rate
+from narrative.writing.sentences import Named
+from narrative.writing.writer import Style, Writer
 
 _LONGEST_PATH_TOLD = 12
 
 
-@dataclasses.dataclass(frozen=True)
-class ProcessWords:
-    say: Speaker
-    dates_only: bool
+class Routes(Message):
+    """The commonest paths and, where none has many cases, the steps that most cases take."""
 
-    def paragraphs(self, facts: Sequence[Observation]) -> list[list[Said]]:
-        return [
-            [self._stuck(fact) for fact in of_kind(facts, "stuck")],
-            list(self._paths(facts)),
-            [*self._time(facts), self._rework(of_kind(facts, "rework"))],
-            self.say.changes(facts, self._change),
-        ]
 
-    def _stuck(self, fact: Observation) -> Said:
-        phrase = self.say(
-            "cases.stuck_one" if fact["cases"] == 1 else "cases.stuck",
-            count=self.say.language.number(fact["cases"]),
-            case=Verbatim(fact["worst"]),
-            step=self.say.language.quoted(fact.labels[0]),
-            duration=self._length(fact["waited"]),
-        )
-        return self.say.said(phrase, fact)
+class Repeats(Message):
+    """Rework of any step, and then of single steps."""
 
-    def _paths(self, facts: Sequence[Observation]) -> Iterator[Said]:
-        say, number = self.say, self.say.language.number
-        (extent,), steps = of_kind(facts, "extent"), of_kind(facts, "step")
-        totals = {"all": number(extent["cases"]), "paths": number(extent["paths"])}
-        for rank, path in enumerate(of_kind(facts, "path")):
-            if rank:
-                key = "third" if rank == 2 else "next"
-            elif path["cases"] == 1:
-                key = "alone" if extent["cases"] == 1 else "unique"
-            else:
-                key = "scattered" if steps else "only" if extent["paths"] == 1 else "main"
-            quoted = [say.language.quoted(label) for label in path.labels[:_LONGEST_PATH_TOLD]]
-            then = say.text("path.then") if len(quoted) == len(path.labels) else None
-            rest = len(path.labels) - len(quoted)
-            listed = say.language.listed(
-                quoted + [say("cases.more", count=number(rest))] * (rest > 0), then
-            )
-            phrase = say(f"path.{key}", steps=listed, **self._count(path), **totals)
-            yield say.said(phrase, *([] if rank else [extent]), path)
-        if steps:
-            listed = say.language.listed([self._with_share(step) for step in steps])
-            yield say.said(say("path.usual_steps", steps=listed), *steps)
 
-    def _time(self, facts: Sequence[Observation]) -> Iterator[Said]:
-        say, (duration,) = self.say, of_kind(facts, "duration")
-        usual = Usual(low=duration["low"], high=duration["high"])
-        if usual.high:
-            # No amount is set against this range, so nothing limits its rounding.
-            spread = amounts.duration_range(
-                usual, -86400 * (1 + usual.high // 86400), say, in_days=self.dates_only
-            )
-            key = "cases.duration" if usual.low < usual.high else "cases.same_duration"
-            yield say.said(
-                say(key, median=self._length(duration["median"]), range=spread), duration
-            )
-        for rank, wait in enumerate(of_kind(facts, "wait")):
-            phrase = say(
-                "cases.next_wait" if rank else "cases.wait",
-                **self._pair(wait),
-                median=self._length(wait["median"]),
-                times=say.language.times(wait["count"]),
-                share=amounts.share(wait["share"], 1, say),
-            )
-            yield say.said(phrase, wait)
+PROCESS = Style("overviews", OVERVIEW)
+OUTLINE = (
+    Section(Stuck),
+    PARAGRAPH,
+    Section(Extent),
+    Section((Path, UsualStep), arrange=lambda found: [Routes(found)]),
+    PARAGRAPH,
+    Section((CaseDuration, Wait)),
+    Section(Rework, arrange=lambda found: [Repeats(found)]),
+    PARAGRAPH,
+    *CHANGES,
+)
 
-    def _rework(self, facts: list[Observation]) -> Said:
-        say, (overall, *steps) = self.say, facts
-        if not steps:
-            return say.said(say("cases.no_rework"), overall)
-        listed = say.language.listed([self._with_share(step) for step in steps])
-        if len(steps) == 1:
-            listed = say.language.quoted(steps[0].labels[0])
-        key = "cases.rework_one" if overall["cases"] == 1 else "cases.rework"
-        which = say("cases.repeated" if len(steps) > 1 else "cases.repeated_only", steps=listed)
-        return say.said([say(key, **self._count(overall)), which], *facts)
 
-    def _change(self, fact: Observation) -> Phrase:
-        say, measure = self.say, fact["measure"]
-        values = fact["before"], fact["after"]
-        before: Phrase
-        after: Phrase
-        if measure in ("share", "rework"):
-            before, after = (amounts.share(value, 1, say) for value in values)
-        elif measure == "arrivals":
-            before, after = (say.language.number(say.rate(7 * value)) for value in values)
+@PROCESS.words
+def _stuck(claim: Stuck, writer: Writer) -> Iterator[Phrase]:
+    name_labels(writer, claim)
+    slots = {"case": Verbatim(claim.worst), "duration": _length(claim.waited, writer)}
+    yield writer.counted(claim.cases, "cases.stuck", **slots, **_steps(claim, writer))
+
+
+@PROCESS.words
+def _routes(routes: Routes, writer: Writer) -> Iterator[Phrase]:
+    say, language, extent = writer.say, writer.language, writer.terms.extent
+    claims = [one.claim for one in routes.findings]
+    steps = [claim for claim in claims if isinstance(claim, UsualStep)]
+    totals = {"all": language.number(extent.cases), "paths": language.number(extent.paths)}
+    for path in (claim for claim in claims if isinstance(claim, Path)):
+        if path.rank > 1:
+            key = "third" if path.rank == 3 else "next"
+        elif path.cases == 1:
+            key = "alone" if extent.cases == 1 else "unique"
         else:
-            fine = abs(values[0] - values[1]) < 3 * 86400
-            before, after = (self._length(value, parts=1 + fine) for value in values)
-        state = say(f"state.{measure}", value=after, **self._pair(fact))
-        return say.change(fact, state, before, fact["direction"])
+            key = "scattered" if steps else "only" if extent.paths == 1 else "main"
+        items: list[Phrase] = [language.quoted(label) for label in path.labels[:_LONGEST_PATH_TOLD]]
+        if rest := len(path.labels) - len(items):
+            items.append(say("cases.more", count=language.number(rest)))
+        writer.state(path)
+        writer.cite(Named(path.labels))
+        yield say(
+            f"path.{key}",
+            steps=language.listed(items, None if rest else say.text("path.then")),
+            count=language.number(path.cases),
+            share=amounts.share(path.share, 1, say),
+            **totals,
+        )
+    if steps:
+        writer.state(*steps)
+        name_labels(writer, *steps)
+        yield say("path.usual_steps", steps=_with_shares(steps, writer))
 
-    def _pair(self, fact: Observation) -> dict[str, Phrase]:
-        return dict(zip(("step", "then"), map(self.say.language.quoted, fact.labels), strict=False))
 
-    def _count(self, fact: Observation) -> dict[str, Phrase]:
-        share = amounts.share(fact["share"], 1, self.say)
-        return {"count": self.say.language.number(fact["cases"]), "share": share}
+@PROCESS.words
+def _duration(claim: CaseDuration, writer: Writer) -> Iterator[Phrase]:
+    if claim.high:
+        # No amount is set against this range, so nothing limits its rounding.
+        usual, far_off = Usual(low=claim.low, high=claim.high), -86400 * (1 + claim.high // 86400)
+        in_days = claim.scope.diary.timeline.dates_only
+        yield writer.say(
+            "cases.duration" if claim.low < claim.high else "cases.same_duration",
+            median=_length(claim.median, writer),
+            range=amounts.duration_range(usual, far_off, writer.say, in_days=in_days),
+        )
 
-    def _with_share(self, fact: Observation) -> Phrase:
-        share = amounts.share(fact["share"], 1, self.say)
-        return [self.say.language.quoted(fact.labels[0]), f"({share})"]
 
-    def _length(self, seconds: float, parts: int = 1) -> Phrase:
-        """Whole days are exact enough from ten up."""
-        language = self.say.language
-        if self.dates_only:
-            return language.counted(round(seconds / 86400, 1), "day")
-        return language.duration(seconds, parts=parts if seconds >= 10 * 86400 else 2)
+@PROCESS.words
+def _wait(claim: Wait, writer: Writer) -> Iterator[Phrase]:
+    writer.cite(Named(claim.labels, wait=True))
+    yield writer.say(
+        "cases.wait" if claim.rank == 1 else "cases.next_wait",
+        **_steps(claim, writer),
+        median=_length(claim.median, writer),
+        times=writer.language.times(claim.count),
+        share=amounts.share(claim.share, 1, writer.say),
+    )
+
+
+@PROCESS.words
+def _repeats(repeats: Repeats, writer: Writer) -> Iterator[Phrase]:
+    say, (overall, *steps) = writer.say, (one.claim for one in repeats.findings)
+    writer.state(overall, *steps)
+    name_labels(writer, *steps)
+    if not steps:
+        yield say("cases.no_rework")
+        return
+    which = say("cases.repeated", steps=_with_shares(steps, writer))
+    if len(steps) == 1:
+        which = say("cases.repeated_only", steps=writer.language.quoted(steps[0].labels[0]))
+    share = amounts.share(overall.share, 1, say)
+    yield [writer.counted(overall.cases, "cases.rework", share=share), which]
+
+
+@PROCESS.words
+def _change(claim: Change, writer: Writer) -> Iterator[Phrase]:
+    def amount(value: float) -> Phrase:
+        if claim.measure in SHARES:
+            return amounts.share(value, 1, writer.say)
+        if claim.measure == "arrivals":
+            return writer.language.number(rate(7 * value))
+        return _length(value, writer, parts=2 if abs(claim.after - claim.before) < 3 * 86400 else 1)
+
+    if claim.labels:
+        writer.cite(Named(claim.labels, wait=claim.measure == "wait"))
+    state = writer.say(f"state.{claim.measure}", value=amount(claim.after), **_steps(claim, writer))
+    yield changed(claim, writer, state, amount(claim.before), claim.direction)
+
+
+def _steps(claim: OverviewClaim, writer: Writer) -> dict[str, Phrase]:
+    return dict(zip(("step", "then"), map(writer.language.quoted, claim.labels), strict=False))
+
+
+def _with_shares(steps: Sequence[SomeCases], writer: Writer) -> Phrase:
+    language = writer.language
+    shares = ((step.labels[0], amounts.share(step.share, 1, writer.say)) for step in steps)
+    return language.listed([[language.quoted(label), f"({share})"] for label, share in shares])
+
+
+def _length(seconds: float, writer: Writer, parts: int = 1) -> Phrase:
+    """Whole days are exact enough from ten up."""
+    if writer.terms.extent.scope.diary.timeline.dates_only:
+        return writer.language.counted(round(seconds / 86400, 1), "day")
+    return writer.language.duration(seconds, parts=parts if seconds >= 10 * 86400 else 2)

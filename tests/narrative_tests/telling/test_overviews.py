@@ -1,5 +1,7 @@
 """Overviews: every figure against pandas, and changes told only where there are some."""
 
+import dataclasses
+import datetime
 import gzip
 import json
 import re
@@ -11,9 +13,14 @@ import pytest
 
 import narrative
 from narrative.analysis.shifts import find_shift
+from narrative.claims.findings import Finding
+from narrative.claims.overviews.person import NoHabit
+from narrative.claims.overviews.scopes import OverviewClaim
 from tests.narrative_tests.logs import at, clockwork, household, log_of, random_log
 from tests.simulators import seeded_logs
 from tests.trials import lasting_changes
+
+NOCTURIA = "cases/logs/nocturia_26_weeks.csv"
 
 
 def facts_of(overview, kind):
@@ -98,7 +105,7 @@ def test_every_figure_agrees_with_pandas(shared_data, file, read):
     for fact in overview.to_dict()["facts"]:
         expected = figures_by_pandas(fact, *tables)
         numeric = {key for key, value in fact.items() if type(value) in (int, float)}
-        assert numeric - {"probability"} <= set(expected), fact
+        assert numeric - {"probability", "rank"} <= set(expected), fact
         for key, value in expected.items():
             assert fact[key] == (value if isinstance(value, str) else pytest.approx(value)), fact
     by_case = events.groupby("case")
@@ -117,7 +124,7 @@ def test_every_figure_agrees_with_pandas(shared_data, file, read):
 
 @pytest.mark.parametrize("domain", ["adl", None])
 def test_rising_night_trips_are_told_by_the_month(shared_data, domain):
-    log = narrative.read_log(shared_data.parent / "cases/logs/nocturia_26_weeks.csv")
+    log = narrative.read_log(shared_data.parent / NOCTURIA)
     (overview,) = narrative.overview(log, domain=domain)
     assert "83 times, after a gradual rise from 22 in March 2024" in overview.text
     assert facts_of(overview, "change")[0]["labels"] == ["bed_to_toilet"]
@@ -191,6 +198,42 @@ def test_any_log_has_an_overview_and_incidents_in_both_languages(seed):
             ]
             assert dicts[0] == dicts[1]
             assert not re.search(r"[{}]|  | [,.)]|,[,.]|\bnan\b", english.text + french.text)
+
+
+def test_each_kind_of_claim_fails_when_a_figure_is_falsified(shared_data):
+    process = seeded_logs.process(0, "a wait twice as long").log
+    extra = [(day, hour, "backup") for day in range(60, 100) for hour in (13, 14)]
+    told = [
+        *narrative.overview(household(84), domain="adl"),
+        *narrative.overview(log_of(clockwork(100) + extra)),
+        *narrative.overview(narrative.read_log(shared_data.parent / NOCTURIA), domain="adl"),
+        *narrative.overview(process, now=process.starts[-1].item() + datetime.timedelta(30)),
+        *narrative.overview(narrative.read_log(shared_data / "events/sepsis.csv")),
+    ]
+    claims = [one for text in told for one in text.claims if isinstance(one, OverviewClaim)]
+    claims = {type(claim): claim for claim in claims}.values()
+    assert len(claims) == 14
+    for claim in claims:
+        assert claim.evidence()
+        for name, value in claim.stated().items():
+            if type(value) in (int, float):
+                wrong = value * 2 + 1
+            elif name in ("start", "end", "after_start"):
+                wrong = value - datetime.timedelta(40)
+            elif name in ("direction", "worst"):
+                wrong = "down" if value == "up" else "up"
+            else:
+                continue
+            assert not dataclasses.replace(claim, **{name: wrong}).holds(), (claim, name)
+
+
+def test_remarks_on_what_was_not_found_can_fail():
+    extra = [(day, hour, "backup") for day in range(60, 100) for hour in (13, 14)]
+    changed = narrative.overview(log_of(clockwork(100) + extra))[0].claims
+    *_, alike, unchanged = narrative.overview(log_of(clockwork(100)))[0].claims
+    assert not dataclasses.replace(unchanged, found=[*map(Finding, changed)]).holds()
+    assert not dataclasses.replace(alike, days=alike.days[:5]).holds()
+    assert not NoHabit(scope=changed[0].scope, codes=[0]).holds()
 
 
 @pytest.mark.parametrize("options", [{"period": "week"}, {"subject": "T1"}])

@@ -1,0 +1,144 @@
+"""Claims that set some days or cases against others: a lasting change, and weekends."""
+
+import dataclasses
+import datetime
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+
+from narrative.claims.findings import Finding
+from narrative.claims.overviews.scopes import CLOCKS, COUNTS, SHARES, Figures, OverviewClaim, close
+from narrative.claims.remarks import Remark, ShortHistory
+from narrative.data.times import DAY, day_number, weekday_of
+
+
+def typical(measure: str, values: np.ndarray) -> float:
+    """The mean of counts and shares, and the median of times."""
+    return float(np.mean(values) if measure in (*COUNTS, *SHARES) else np.median(values))
+
+
+def as_stated(measure: str, value: float) -> float:
+    """Times of day are compared on a scale that runs past midnight, and stated within the day."""
+    return value % 86400 if measure in CLOCKS else value
+
+
+class Measured(OverviewClaim):
+    """About a figure that each day or case has."""
+
+    measure: str
+    per: str | None = None  # "day" or "night"
+    in_parts: bool | None = None  # the label's rows are parts of one act
+    at_night: bool = dataclasses.field(default=False, repr=False)  # from bedtime to getting up
+
+    def figures(self) -> Figures:
+        return self.scope.figures(self.measure, self.labels, self.at_night)
+
+
+class Contrast(Measured):
+    direction: Literal["up", "down"]
+
+    def _goes(self, stated: tuple[float, float], one: np.ndarray, other: np.ndarray) -> bool:
+        """Whether two groups of values have the stated figures, and differ in that direction."""
+        if self.measure == "duration" and self.per == "day":  # of the days that have any
+            one, other = one[one > 0], other[other > 0]
+        if not (len(one) and len(other)):
+            return False
+        first, then = typical(self.measure, one), typical(self.measure, other)
+        found = [as_stated(self.measure, value) for value in (first, then)]
+        return close((stated, found)) and (then > first if self.direction == "up" else then < first)
+
+
+class Weekend(Contrast):
+    kind = "weekend"
+    weekend: float
+    weekdays: float
+
+    def holds(self) -> bool:
+        days, values, _ = self.figures()
+        weekend = weekday_of(days) >= 5
+        return self._goes((self.weekdays, self.weekend), values[~weekend], values[weekend])
+
+
+class Change(Contrast):
+    """A step at `time`. A count may add the events of the first and the last month."""
+
+    kind = "change"
+    shape: str = "step"
+    time: datetime.date
+    before: float
+    after: float
+    before_start: datetime.date
+    before_end: datetime.date
+    after_start: datetime.date
+    after_end: datetime.date
+    first_month: datetime.date | None = None
+    first_month_count: int | None = None
+    last_month: datetime.date | None = None
+    last_month_count: int | None = None
+    # The first and last day that were counted. Cases near the log's ends may be cut short.
+    counted: tuple[int, int] = dataclasses.field(repr=False)
+
+    def holds(self) -> bool:
+        days, values, positions = self.figures()
+
+        def between(start: datetime.date, end: datetime.date) -> np.ndarray:
+            first, last = np.clip([day_number(start), day_number(end)], *self.counted)
+            return values[(days >= first) & (days <= last)]
+
+        months = (self.scope.diary.timeline.start[positions] // DAY).astype("M8[D]").astype("M8[M]")
+        monthly = {self.first_month: self.first_month_count, self.last_month: self.last_month_count}
+        sides = (
+            between(self.before_start, self.before_end),
+            between(self.after_start, self.after_end),
+        )
+        return (
+            self._is_dated_rightly()
+            and self._goes((self.before, self.after), *sides)
+            and all(n == np.sum(months == np.datetime64(m, "M")) for m, n in monthly.items() if m)
+        )
+
+    def _is_dated_rightly(self) -> bool:
+        return self.before_end + datetime.timedelta(1) == self.time == self.after_start
+
+
+class GradualChange(Change):
+    """Its figures are for the first and the last `stretch`: a week, a month or a year."""
+
+    shape: str = "gradual"
+    stretch: str
+    change_start: datetime.date  # most of it came between these
+    change_end: datetime.date
+
+    def _is_dated_rightly(self) -> bool:
+        first, last = map(day_number, (self.change_start, self.change_end))
+        inside = self.counted[0] <= first < last <= self.counted[1]
+        return inside and self.before_end < self.after_start
+
+
+class NoChange(Remark):
+    """The log was searched for a lasting change, and none was found."""
+
+    kind = "no_change"
+    found: Sequence[Finding] = dataclasses.field(repr=False)
+
+    def holds(self) -> bool:
+        return not any(isinstance(one.claim, Change) for one in self.found)
+
+
+class WeekendsAlike(Remark):
+    """The log has whole weekdays and weekend days, and no difference between them was found."""
+
+    kind = "weekends_alike"
+    days: np.ndarray = dataclasses.field(repr=False)
+    found: Sequence[Finding] = dataclasses.field(repr=False)
+
+    def holds(self) -> bool:
+        both = len(np.unique(weekday_of(self.days) >= 5)) == 2
+        return both and not any(isinstance(one.claim, Weekend) for one in self.found)
+
+
+class TooShortForChange(ShortHistory):
+    """So few whole days, or cases clear of the log's ends, cannot show a lasting change."""
+
+    kind = "too_short_for_change"
