@@ -1,6 +1,6 @@
-"""Whether a series of days or cases has shifted for good, and whether two groups of it differ.
+"""Where a level changes, and how far that is beyond the noise. Callers set the thresholds.
 
-Both tests work on ranks, so that a few wild values prove nothing. The test for a shift takes the
+The tests work on ranks, so that a few wild values prove nothing. The test for a shift takes the
 largest standardised difference between the two sides of any split, and allows for having tried
 every split (Miller and Siegmund, 1982) and for neighbours that resemble each other.
 """
@@ -25,6 +25,34 @@ class Shift(NamedTuple):
     ramp: tuple[int, int] | None  # for a gradual one, the indices at which it starts and ends
 
 
+def best_split(values: np.ndarray, shortest: int) -> tuple[int, float]:
+    """Where two levels fit best, with `shortest` values or more each, and how clearly they differ.
+
+    That is the first index of the second level, and the difference between the two over
+    sqrt(1/n1 + 1/n2), which is a normal deviate if the values have a variance of 1.
+
+    >>> best_split(np.array([1.0, 1.0, 4.0, 4.0]), 1)
+    (2, 3.0)
+    """
+    size = len(values)
+    splits = np.arange(shortest, size - shortest + 1)
+    excess = np.cumsum(values - values.mean())[splits - 1]
+    contrasts = np.abs(excess) / np.sqrt(splits * (size - splits) / size)
+    return int(splits[contrasts.argmax()]), float(contrasts.max())
+
+
+def steadiness(values: np.ndarray) -> float:
+    """Kendall's tau against time: 1 if the values only rise, and -1 if they only fall."""
+    rises = np.triu(np.sign(values[None, :] - values[:, None])).sum()
+    return float(rises) / math.comb(len(values), 2)
+
+
+def drift_score(values: np.ndarray) -> float:
+    """How far `steadiness` is beyond chance, as a normal deviate (the Mann-Kendall test)."""
+    size = len(values)
+    return steadiness(values) * math.sqrt(9 * size * (size - 1) / (4 * size + 10))
+
+
 def find_shift(
     values: np.ndarray, *, shortest: int, level: float, cycle: np.ndarray | None = None
 ) -> Shift | None:
@@ -43,10 +71,8 @@ def find_shift(
     if scores.std() < 1e-9:
         return None
     scores = (scores - scores.mean()) / scores.std()
-    splits = np.arange(shortest, size - shortest + 1)
-    contrasts = np.abs(scores.cumsum()[splits - 1]) / np.sqrt(splits * (size - splits) / size)
-    split = int(splits[contrasts.argmax()])
-    if _chance_of_best_split(float(contrasts.max()), size, shortest) > level:
+    split, contrast = best_split(scores, shortest)
+    if _chance_of_best_split(contrast, size, shortest) > level:
         return None
     before, after = scores[:split], scores[split:]
     step = after.mean() - before.mean()
