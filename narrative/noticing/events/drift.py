@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from narrative.analysis import shifts
 from narrative.claims.findings import Severity
 from narrative.history.periods import Periods
 from narrative.history.timeline import Timeline
@@ -71,12 +72,12 @@ def _trend(
     if min(np.sum(weeks == 0), np.sum(weeks == 1 - window)) < _FEWEST_DAYS_A_WEEK:
         return None
     size = len(values)
-    z = _rises(values) / math.sqrt(size * (size - 1) * (2 * size + 5) / 18)
+    z = shifts.drift_score(values)
     if abs(z) < _LEAST_Z:
         return None
     medians = np.array([np.median(values[weeks == week]) for week in np.unique(weeks)])
     before, now = float(medians[0]), float(medians[-1])
-    steadiness = _rises(medians) / math.comb(len(medians), 2) * np.sign(z)
+    steadiness = shifts.steadiness(medians) * np.sign(z)
     least = max(_LEAST_CHANGE * max(before, now), 1.0)
     if steadiness < _LEAST_STEADINESS or (now - before) * np.sign(z) < least:
         return None
@@ -92,8 +93,3 @@ def _trend(
         drift=Drift(before=before, weeks=window),
         reason=f"median {unit} a day, week by week over {size} days: {shown}",
     )
-
-
-def _rises(values: np.ndarray) -> float:
-    """The pairs in which the later value is higher, less those in which it is lower."""
-    return float(np.triu(np.sign(values[None, :] - values[:, None])).sum())
