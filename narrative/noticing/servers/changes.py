@@ -4,6 +4,7 @@ import dataclasses
 
 import numpy as np
 
+from narrative.analysis.shifts import best_split
 from narrative.data.times import DAY
 from narrative.noticing.servers.feed import Feed
 
@@ -49,9 +50,8 @@ def changes(feed: Feed) -> list[Change]:
         # A short third may be a weekend, so it takes a wider margin.
         times = _TIMES if third >= 7 else 2 * _TIMES
         if enough and high.min() > low.max() and np.median(high) >= times * np.median(low):
-            drift = np.abs(np.cumsum(values - values.mean())[:-1])
             before, after = float(np.median(early)), float(np.median(late))
-            since = int(starts[drift.argmax() + 1])
+            since = int(starts[best_split(values, third)[0]])
             found.append(
                 Change(template=label, before=before, after=after, days=third, since=since)
             )
