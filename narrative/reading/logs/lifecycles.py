@@ -25,14 +25,10 @@ def phase_of(word: str) -> int | None:
     return next((phase for phase, words in _WORDS.items() if re.fullmatch(words, plain)), None)
 
 
-def lifecycle(
-    table: Table, kinds: list[CellKind], free: list[int]
-) -> tuple[int, np.ndarray] | None:
+def lifecycle(table: Table, free: list[int]) -> tuple[int, np.ndarray] | None:
     """The column that says whether a row starts or completes its event, and each row's phase."""
     found = []
-    for column in free:
-        if kinds[column] is not CellKind.TEXT:
-            continue
+    for column in table.of_kind(CellKind.TEXT, among=free):
         named = table.names[column] in conventions.LIFECYCLE
         if not named and any(phase_of(text) is None for text in table.sample_texts(column)):
             continue

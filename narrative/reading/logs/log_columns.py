@@ -9,42 +9,35 @@ from narrative.errors import InputError
 from narrative.files import one_line
 from narrative.reading.tables.grid import STAMPED_WORDS, WORDS
 from narrative.reading.values import conventions
-from narrative.reading.values.kinds import CellKind, cell_kind
-from narrative.reading.values.options import NONE, Options
-from narrative.reading.values.table import Table, as_cells, combined, fold, listed, quoted
+from narrative.reading.values.kinds import FILLED, CellKind, cell_kind
+from narrative.reading.values.options import Options
+from narrative.reading.values.table import Table, as_cells, fold, listed, quoted, renamed
 
 _STATES = {"on", "off", "open", "opened", "close", "closed", "present", "absent"}
 _SURE_LABEL = 2  # Names up to this rank in LABEL are labels, even over numeric codes.
 _MOST_EVENTS_IN_A_CASE = 30
 
 
-def state_column(table: Table, kinds: list[CellKind], free: list[int]) -> int | None:
+def state_column(table: Table, free: list[int]) -> int | None:
     """The column of ON and OFF, in a log with a line for each reading of a named sensor."""
-    for column in free[1:]:
-        texts = (
-            table.sample_texts(column) if kinds[column] in (CellKind.TEXT, CellKind.NUMBER) else []
+    sensors = table.called(conventions.SENSOR, free)
+    for column in table.of_kind(CellKind.TEXT, CellKind.NUMBER, among=free[1:]):
+        texts = [text.lower() for text in table.sample_texts(column)]
+        states = sum(text in _STATES or cell_kind(text) is CellKind.NUMBER for text in texts)
+        switched = (
+            "on" in texts or "off" in texts or (sensors and table.kinds[column] is CellKind.TEXT)
         )
-        switched = sum(text.lower() in ("on", "off") for text in texts)
-        states = sum(
-            text.lower() in _STATES or cell_kind(text) is CellKind.NUMBER for text in texts
-        )
-        sensors = conventions.SENSOR.best(table.names, free)
-        if (switched or (sensors and kinds[column] is CellKind.TEXT)) and states >= 0.8 * len(
-            texts
-        ) > 0:
+        if switched and states >= 0.8 * len(texts) > 0:
             return column
     return None
 
 
-def choose_subject(
-    table: Table, kinds: list[CellKind], free: list[int], options: Options
-) -> list[int]:
+def choose_subject(table: Table, free: list[int], options: Options) -> list[int]:
     if options.subject_column is not None:
-        unset = options.subject_column == NONE and NONE not in table.names
-        return [] if unset else table.find(options.subject_column, "subject_column")
-    filled = [column for column in free if kinds[column] is not CellKind.EMPTY]
-    cases = conventions.CASE.best(table.names, filled)
-    for column in cases + conventions.SUBJECT.best(table.names, filled):
+        return table.find(options.subject_column, "subject_column")
+    filled = table.of_kind(*FILLED, among=free)
+    cases = table.called(conventions.CASE, filled)
+    for column in cases + table.called(conventions.SUBJECT, filled):
         if _is_title(table, column, filled):
             continue
         # A name on each row of a long log identifies the row, and would leave no sequences.
@@ -70,38 +63,29 @@ def are_cases(name: str, subjects: Categories) -> bool:
 
 
 def choose_label(
-    table: Table,
-    kinds: list[CellKind],
-    free: list[int],
-    state: int | None,
-    options: Options,
-    *,
-    lasting: bool,
+    table: Table, free: list[int], state: int | None, options: Options, *, lasting: bool
 ) -> list[int]:
     """The columns of the label. Rows that have an end (`lasting`) are never measurements."""
     if options.label_column is not None:
         chosen = table.find(options.label_column, "label_column")
-        if (
-            len(chosen) == 1
-            and kinds[chosen[0]] is CellKind.NUMBER
-            and _is_fractional(table, chosen[0])
-        ):
+        numbered = len(chosen) == 1 and table.kinds[chosen[0]] is CellKind.NUMBER
+        if numbered and _is_fractional(table, chosen[0]):
             raise _not_events(table, chosen[0])
         return chosen
-    texts = [column for column in free if kinds[column] is CellKind.TEXT]
-    numeric = [column for column in free if kinds[column] is CellKind.NUMBER]
-    measured = [column for column in numeric if _is_measurement(table, kinds, column)]
+    texts = table.of_kind(CellKind.TEXT, among=free)
+    numeric = table.of_kind(CellKind.NUMBER, among=free)
+    measured = [column for column in numeric if _is_measurement(table, column)]
     codes = [c for c in numeric if c not in measured and (_is_sure(table, c) or not texts)]
-    named = conventions.LABEL.best(table.names, texts + codes)
+    named = table.called(conventions.LABEL, texts + codes)
     recurring = [c for c in numeric if c not in measured and _recurs(table, c)]
-    named = named or conventions.EVENT_CODE.best(table.names, recurring)
+    named = named or table.called(conventions.EVENT_CODE, recurring)
     if named and _is_sure(table, named[0]):
         _note_rivals(table, named[0], [c for c in named[1:] if _is_sure(table, c)])
         return named[:1]
     varied = [column for column in texts if len(set(table.sample_texts(column))) > 1]
     if state is not None:
         activity = [column for column in texts if column > state and not table.named]
-        sensors = conventions.SENSOR.best(table.names, varied) or [c for c in varied if c < state]
+        sensors = table.called(conventions.SENSOR, varied) or [c for c in varied if c < state]
         activity = activity if table.delimiter in (WORDS, STAMPED_WORDS) else activity[-1:]
         return activity or [*sensors[:1], state]
     if not table.named and table.delimiter in (WORDS, STAMPED_WORDS) and _is_ragged(table, free):
@@ -110,9 +94,9 @@ def choose_label(
     if lasting and not texts and not named and len(numeric) == 1:
         return numeric
     if measured and not lasting and (names_series or not varied):
-        raise _not_events(table, (conventions.VALUE.best(table.names, measured) or measured)[0])
+        raise _not_events(table, (table.called(conventions.VALUE, measured) or measured)[0])
     if named:
-        states = conventions.VALUE.best(table.names, named)
+        states = table.called(conventions.VALUE, named)
         if states and table.names[named[0]] in conventions.SENSOR:
             return [named[0], states[0]] if named[0] in varied else states[:1]
         best = next((column for column in named if column in varied), named[0])
@@ -139,7 +123,7 @@ def _is_ragged(table: Table, free: list[int]) -> bool:
 
 
 def read_labels(table: Table, columns: list[int]) -> Categories:
-    labels = merged(combined([table.categories(column) for column in columns], " "))
+    labels = merged(table.joined(columns))
     names = set(labels.names)
     twins = [name for name in labels.names if name.endswith(".") and name[:-1] in names]
     if twins:
@@ -151,14 +135,10 @@ def read_labels(table: Table, columns: list[int]) -> Categories:
 
 def merged(labels: Categories) -> Categories:
     """Labels that differ only in case or spacing as one, under their commonest spelling."""
-    spellings = [one_line(name) for name in labels.names]
-    groups = Categories.of([fold(name) for name in spellings])
-    counts = np.bincount(labels.codes + 1, minlength=len(spellings) + 1)[1:]
-    names: dict[int, str] = {}
-    for index in np.argsort(-counts, kind="stable").tolist():
-        names.setdefault(int(groups.codes[index]), spellings[index])
-    codes = np.append(groups.codes, np.int32(-1))[labels.codes]
-    return Categories(codes, tuple(names[code] for code in range(len(groups.names))))
+    counts = np.bincount(labels.codes + 1, minlength=len(labels.names) + 1)[1:]
+    rarest_first = (one_line(labels.names[n]) for n in np.argsort(-counts, kind="stable")[::-1])
+    spellings = {fold(name): name for name in rarest_first if fold(name)}
+    return renamed(labels, lambda name: spellings.get(fold(one_line(name)), ""))
 
 
 def switching_rows(table: Table, columns: list[int]) -> np.ndarray:
@@ -175,13 +155,12 @@ def _is_sure(table: Table, column: int) -> bool:
     return rank is not None and rank <= _SURE_LABEL
 
 
-def _is_measurement(table: Table, kinds: list[CellKind], column: int) -> bool:
-    if kinds[column] is not CellKind.NUMBER or conventions.is_identifier(table.names[column]):
+def _is_measurement(table: Table, column: int) -> bool:
+    if conventions.is_identifier(table.names[column]):
         return False
     texts = table.sample_texts(column)
-    coded = (
-        table.names[column] in conventions.LABEL and table.names[column] not in conventions.VALUE
-    )
+    name = table.names[column]
+    coded = name in conventions.LABEL and name not in conventions.VALUE
     many = len(set(texts)) > min(20, max(len(texts) // 2, 2))
     return _is_fractional(table, column) or (not coded and many)
 

@@ -13,7 +13,7 @@ from narrative.reading.tables.time_columns import (
     unreadable_times,
 )
 from narrative.reading.values import conventions
-from narrative.reading.values.kinds import CellKind
+from narrative.reading.values.kinds import FILLED, CellKind
 from narrative.reading.values.options import NONE, Options
 from narrative.reading.values.table import Table, as_cells, listed
 
@@ -33,12 +33,10 @@ class Roles:
     rest: list[int]
 
 
-def find_roles(table: Table, kinds: list[CellKind], options: Options) -> Roles:
-    sources = time_sources(table, kinds)
-    time = _start(table, kinds, sources, options)
-    phases = lifecycles.lifecycle(
-        table, kinds, conventions.LIFECYCLE.best(table.names, list(range(len(kinds))))
-    )
+def find_roles(table: Table, options: Options) -> Roles:
+    sources = time_sources(table)
+    time = _start(table, sources, options)
+    phases = lifecycles.lifecycle(table, table.called(conventions.LIFECYCLE))
     if phases and np.isin(phases[1], (lifecycles.BEGIN, lifecycles.RUN)).any():
         # Its pairs outrank any column of ends.
         options = dataclasses.replace(
@@ -46,39 +44,33 @@ def find_roles(table: Table, kinds: list[CellKind], options: Options) -> Roles:
             end_column=options.end_column or NONE,
             duration_column=options.duration_column or NONE,
         )
-    end = _end(table, kinds, sources, time, options)
+    end = _end(table, sources, time, options)
     timed = {column for source in (*sources, time, end) for column in source}
-    free = [column for column in range(len(kinds)) if column not in timed]
+    free = [column for column in range(len(table.kinds)) if column not in timed]
     duration: Source = ()
-    if options.duration_column not in (None, NONE):
-        duration = tuple(table.find(options.duration_column or "", "duration_column")[:1])
-        end = end if options.end_column else ()
-    elif options.duration_column is None and not end:
-        filled = [
-            c
-            for c in free
-            if kinds[c] is not CellKind.EMPTY and not conventions.is_of_case(table.names[c])
-        ]
-        duration = tuple(conventions.DURATION.best(table.names, filled)[:1])
+    if options.duration_column is not None:
+        duration = tuple(table.find(options.duration_column, "duration_column")[:1])
+        end = end if options.end_column or not duration else ()
+    elif not end:
+        named = table.called(conventions.DURATION, table.of_kind(*FILLED, among=free))
+        duration = tuple(c for c in named if not conventions.is_of_case(table.names[c]))[:1]
     asked = table.find(options.label_column, "label_column") if options.label_column else []
     free = [column for column in free if column not in duration]
-    subject = log_columns.choose_subject(table, kinds, [c for c in free if c not in asked], options)
+    subject = log_columns.choose_subject(table, [c for c in free if c not in asked], options)
     free = [column for column in free if column not in subject]
     others = [column for column in free if column not in asked]
-    phased = None if end or duration else lifecycles.lifecycle(table, kinds, others)
-    if phased and not any(
-        kinds[c] in (CellKind.TEXT, CellKind.NUMBER) for c in free if c != phased[0]
-    ):
+    phased = None if end or duration else lifecycles.lifecycle(table, others)
+    if phased and table.of_kind(CellKind.TEXT, CellKind.NUMBER, among=free) == [phased[0]]:
         phased = None  # "start" and "stop" are all that the log says.
     free = [column for column in free if not phased or column != phased[0]]
-    state = None if end or duration else log_columns.state_column(table, kinds, free)
-    instance = conventions.INSTANCE.best(table.names, free)[:1] if phased else []
+    state = None if end or duration else log_columns.state_column(table, free)
+    instance = table.called(conventions.INSTANCE, free)[:1] if phased else []
     free = [column for column in free if column not in instance]
     phase = phases[0] if phases else phased[0] if phased else None
     declared = asked or next(iter(table.classifiers.values()), [])
     label = [c for c in declared if c != phase] if declared in table.classifiers.values() else []
     label = label or log_columns.choose_label(
-        table, kinds, free, state, options, lasting=bool(end or duration)
+        table, free, state, options, lasting=bool(end or duration)
     )
     return Roles(
         time=time,
@@ -93,17 +85,14 @@ def find_roles(table: Table, kinds: list[CellKind], options: Options) -> Roles:
     )
 
 
-def _start(table: Table, kinds: list[CellKind], sources: list[Source], options: Options) -> Source:
+def _start(table: Table, sources: list[Source], options: Options) -> Source:
     if options.time_column is not None:
-        return _named(table, kinds, sources, options.time_column, "time_column")
+        return _named(table, sources, options.time_column, "time_column")
     if sources:
         return choose_time(table, sources)
-    everything = list(range(len(kinds)))
-    likely = conventions.TIME.best(table.names, everything) + conventions.START.best(
-        table.names, everything
-    )
-    likely += [column for column in everything if kinds[column] is CellKind.CLOCK]
-    if likely and kinds[likely[0]] is CellKind.NUMBER:  # They may be a spreadsheet's days.
+    likely = table.called(conventions.TIME) + table.called(conventions.START)
+    likely += table.of_kind(CellKind.CLOCK)
+    if likely and table.kinds[likely[0]] is CellKind.NUMBER:  # They may be a spreadsheet's days.
         return (likely[0],)
     if likely:
         raise unreadable_times(table, (likely[0],), 0)
@@ -113,22 +102,17 @@ def _start(table: Table, kinds: list[CellKind], sources: list[Source], options: 
     )
 
 
-def _named(
-    table: Table, kinds: list[CellKind], sources: list[Source], name: str, flag: str
-) -> Source:
+def _named(table: Table, sources: list[Source], name: str, flag: str) -> Source:
     """The columns that a flag names. A time of day brings its date."""
     named = tuple(table.find(name, flag))
-    if kinds[named[0]] is CellKind.CLOCK:
+    if named and table.kinds[named[0]] is CellKind.CLOCK:
         return next((source for source in sources if source[-1:] == named), named)
     return named
 
 
-def _end(
-    table: Table, kinds: list[CellKind], sources: list[Source], time: Source, options: Options
-) -> Source:
+def _end(table: Table, sources: list[Source], time: Source, options: Options) -> Source:
     if options.end_column is not None:
-        unset = options.end_column == NONE and NONE not in table.names
-        return () if unset else _named(table, kinds, sources, options.end_column, "end_column")
+        return _named(table, sources, options.end_column, "end_column")
     others = [source for source in sources if source[-1] not in time]
     if not table.named:
         return others[0] if len(others) == 1 and others[0] > time else ()

@@ -9,39 +9,37 @@ from narrative.reading.logs import lifecycles, log_columns, spans
 from narrative.reading.logs.log_roles import Roles, find_roles
 from narrative.reading.logs.log_times import starts_and_ends
 from narrative.reading.tables.overlaps import counted_once
-from narrative.reading.tables.spellings import respell_times
+from narrative.reading.tables.spellings import judge_columns
 from narrative.reading.tables.time_columns import time_order
 from narrative.reading.values import conventions
-from narrative.reading.values.kinds import CellKind, column_kinds
+from narrative.reading.values.kinds import CellKind
 from narrative.reading.values.missing import empty_cells, named_codes
 from narrative.reading.values.options import Options
 from narrative.reading.values.strays import forget_stray_ends
-from narrative.reading.values.table import Table, as_cells, combined, quoted
+from narrative.reading.values.table import Table, as_cells, quoted, renamed
 
 _NO_SUBJECT = "(none)"
 
 
 def log_in(table: Table, options: Options) -> EventLog:
-    with table.explaining_errors(), np.errstate(over="ignore", invalid="ignore"):
+    with table.explaining_errors():
         return _log(table, options)
 
 
 def _log(table: Table, options: Options) -> EventLog:
-    words, numbers = named_codes(options)
-    empty_cells(table, range(len(table.names)), words)
-    respell_times(table, options, events=True)
-    kinds = column_kinds(table)
-    roles = find_roles(table, kinds, options)
+    judge_columns(table, options, events=True)
+    numbers = named_codes(options)[1]
+    roles = find_roles(table, options)
     empty_cells(table, [*roles.end, *roles.duration, *roles.label, *roles.subject], numbers)
     if roles.state is not None and roles.state in roles.label:
         table.keep(
             log_columns.switching_rows(table, roles.label), "measurements, not events", unread=False
         )
-    starts, ends = starts_and_ends(table, kinds, roles, options)
+    starts, ends = starts_and_ends(table, roles, options)
     subjects = _subjects(table, roles.subject)
     order = np.arange(len(table))[time_order(starts.instants.view(np.int64), subjects.codes)]
     order = order[counted_once(table, starts, subjects.codes, options, events=True)[order]]
-    labels, events = _events(table, kinds, roles, order, subjects)
+    labels, events = _events(table, roles, order, subjects)
     if not len(events.opens):
         raise InputError(
             f"has no events: column {quoted(table.title(roles.label))} labels no row. Choose "
@@ -61,9 +59,11 @@ def _log(table: Table, options: Options) -> EventLog:
         forget_stray_ends(table, rows, starts, ends)
     labels, subjects = _in_use(labels.take(rows)), _in_use(subjects.take(rows))
     parts = ("time", "end", "duration", "label", "subject", "lifecycle")
-    attributes = [column for column in roles.rest if _is_attribute(table, kinds, column)]
+    attributes = [column for column in roles.rest if _is_attribute(table, column)]
     used = {c for part in (*parts, "instance") for c in getattr(roles, part)}.union(attributes)
-    unused = [c for c, kind in enumerate(kinds) if c not in used and kind is not CellKind.EMPTY]
+    unused = [
+        c for c, kind in enumerate(table.kinds) if c not in used and kind is not CellKind.EMPTY
+    ]
     table.warn_of_columns(
         [column for column in unused if table.names[column] != "column 1"],
         "an event has only its times, its label, its subject and text that recurs",
@@ -78,7 +78,9 @@ def _log(table: Table, options: Options) -> EventLog:
         label_names=labels.names,
         subjects=subjects.codes,
         subject_names=subjects.names,
-        attributes={table.names[c]: _attribute(table, c).take(rows) for c in attributes},
+        attributes={
+            table.names[c]: renamed(table.categories(c), one_line).take(rows) for c in attributes
+        },
         columns={part: table.title(getattr(roles, part)) for part in parts if getattr(roles, part)},
         subjects_are_cases=bool(roles.subject)
         and log_columns.are_cases(table.title(roles.subject), subjects),
@@ -88,7 +90,7 @@ def _log(table: Table, options: Options) -> EventLog:
 def _subjects(table: Table, columns: list[int]) -> Categories:
     if not columns:
         return Categories(np.zeros(len(table), np.int32), ("",))
-    subjects = _tidied(combined([table.categories(column) for column in columns], " "))
+    subjects = renamed(table.joined(columns), one_line)
     nobody = subjects.codes < 0
     table.warn(np.flatnonzero(nobody), f"without a subject, put under {_NO_SUBJECT}")
     codes = np.where(nobody, np.int32(len(subjects.names)), subjects.codes)
@@ -96,7 +98,7 @@ def _subjects(table: Table, columns: list[int]) -> Categories:
 
 
 def _events(
-    table: Table, kinds: list[CellKind], roles: Roles, order: np.ndarray, subjects: Categories
+    table: Table, roles: Roles, order: np.ndarray, subjects: Categories
 ) -> tuple[Categories, spans.Spans]:
     """Each row's label, and the rows that open and close each event, from those in `order`."""
     lines = not (roles.end or roles.duration or roles.lifecycle)
@@ -116,7 +118,7 @@ def _events(
         why = f"left out: no label in {quoted(table.title(roles.label))}"
         table.lose(np.flatnonzero(labels.codes < 0), why)
         order = order[labels.codes[order] >= 0]
-    phased = lifecycles.lifecycle(table, kinds, roles.lifecycle)
+    phased = lifecycles.lifecycle(table, roles.lifecycle)
     if phased and not (phased[1] == lifecycles.END).all():
         for instances in map(table.categories, roles.instance):
             keys = np.unique(keys, return_inverse=True)[1] * (len(table) + 1) + instances.codes
@@ -135,23 +137,14 @@ def _repeats_activities(table: Table, roles: Roles) -> bool:
     return sensed and table.title(roles.label) in conventions.ACTIVITY
 
 
-def _is_attribute(table: Table, kinds: list[CellKind], column: int) -> bool:
+def _is_attribute(table: Table, column: int) -> bool:
     """Text that recurs. In a long log, free text would cost more than all the rest."""
-    if kinds[column] is not CellKind.TEXT:
+    if table.kinds[column] is not CellKind.TEXT:
         return False
     if len(table) <= 50_000:
         return True
     cells = as_cells(table.columns[column][:20_000])
     return len(cells.categories().names) * 2 < len(cells)
-
-
-def _attribute(table: Table, column: int) -> Categories:
-    return _tidied(table.categories(column))
-
-
-def _tidied(column: Categories) -> Categories:
-    names = Categories.of([one_line(name) for name in column.names])
-    return Categories(np.append(names.codes, np.int32(-1))[column.codes], names.names)
 
 
 def _in_use(column: Categories) -> Categories:

@@ -7,57 +7,50 @@ import shlex
 import numpy as np
 
 from narrative.data.log import TIME_DTYPE
+from narrative.data.times import SECOND
 from narrative.data.zones import zone_named
 from narrative.errors import InputError
 from narrative.reading.logs.log_roles import Roles
-from narrative.reading.tables.time_columns import drop_untimed, note_repeated_hour, read_times
+from narrative.reading.tables.time_columns import kept_times, read_times
 from narrative.reading.values import conventions
 from narrative.reading.values.clocks import from_instants, on_one_clock
 from narrative.reading.values.durations import read_durations
 from narrative.reading.values.kinds import CellKind
 from narrative.reading.values.options import Options
-from narrative.reading.values.strays import without_strays
 from narrative.reading.values.table import Table, Times, as_cells, quoted
-from narrative.reading.values.times import SECOND, AmbiguousDates
+from narrative.reading.values.times import AmbiguousDates
 
 _LONGEST_SECONDS = 3e9  # about a century
 
 
-def starts_and_ends(
-    table: Table, kinds: list[CellKind], roles: Roles, options: Options
-) -> tuple[Times, Times]:
+def starts_and_ends(table: Table, roles: Roles, options: Options) -> tuple[Times, Times]:
     try:
-        starts = read_times(table, kinds, roles.time, options)
+        starts = read_times(table, roles.time, options)
     except AmbiguousDates:
-        order = read_times(table, kinds, roles.end, options).date_order if roles.end else None
-        starts = read_times(
-            table, kinds, roles.time, dataclasses.replace(options, date_order=order)
-        )
-    known = ~np.isnat(starts.wall)
-    drop_untimed(table, roles.time, known)
+        order = read_times(table, roles.end, options).date_order if roles.end else None
+        starts = read_times(table, roles.time, dataclasses.replace(options, date_order=order))
+    written, on_clock = kept_times(table, roles.time, starts, options)
     options = dataclasses.replace(options, date_order=starts.date_order)
     if starts.period is not None:
         if options.time_column is None:
-            _refuse_unclear_hours(table, kinds, roles)
+            _refuse_unclear_hours(table, roles)
         table.warnings.append(
             f"Column {quoted(table.title(roles.time))} has no times of day, so every event is put "
             "at midnight."
         )
-    written = starts if known.all() else starts[known]
-    written = written if options.keep_strays else without_strays(table, written)
-    starts = on_one_clock(table, Times(written.wall, written.offsets), options.timezone)
-    note_repeated_hour(table, starts)
+        on_clock = on_one_clock(table, Times(written.wall, written.offsets), options.timezone)
+    starts = on_clock
     if roles.end:
-        return starts, _written_ends(table, kinds, roles, written, starts, options)
+        return starts, _written_ends(table, roles, written, starts, options)
     if roles.duration:
-        return starts, _ends_after(table, kinds, roles.duration[0], starts, options)
+        return starts, _ends_after(table, roles.duration[0], starts, options)
     return starts, Times(np.full(len(starts), "NaT", TIME_DTYPE), starts.offsets)
 
 
-def _refuse_unclear_hours(table: Table, kinds: list[CellKind], roles: Roles) -> None:
-    for column in roles.rest:
-        named = table.names[column] in conventions.START or table.names[column] in conventions.CLOCK
-        texts = table.sample_texts(column) if named and kinds[column] is CellKind.NUMBER else []
+def _refuse_unclear_hours(table: Table, roles: Roles) -> None:
+    for column in table.of_kind(CellKind.NUMBER, among=roles.rest):
+        named = table.is_called(column, conventions.START, conventions.CLOCK)
+        texts = table.sample_texts(column) if named else []
         if texts and all(re.fullmatch(r"[012]?\d([.,]\d+)?", text) for text in texts):
             raise InputError(
                 f"column {quoted(table.names[column])} has numbers such as {texts[0]}, which could "
@@ -67,14 +60,9 @@ def _refuse_unclear_hours(table: Table, kinds: list[CellKind], roles: Roles) -> 
 
 
 def _written_ends(
-    table: Table,
-    kinds: list[CellKind],
-    roles: Roles,
-    written: Times,
-    starts: Times,
-    options: Options,
+    table: Table, roles: Roles, written: Times, starts: Times, options: Options
 ) -> Times:
-    ends = read_times(table, kinds, roles.end, options)
+    ends = read_times(table, roles.end, options)
     wall = ends.wall
     if roles.end[0] == roles.time[0]:  # One date for both: 23:00 to 07:00 ends the next day.
         overnight = written.wall - wall > np.timedelta64(1, "h")
@@ -92,10 +80,8 @@ def _written_ends(
     return ends
 
 
-def _ends_after(
-    table: Table, kinds: list[CellKind], column: int, starts: Times, options: Options
-) -> Times:
-    seconds = read_durations(table, kinds[column], column, options)
+def _ends_after(table: Table, column: int, starts: Times, options: Options) -> Times:
+    seconds = read_durations(table, column, options)
     seconds[np.abs(seconds) > _LONGEST_SECONDS] = np.nan
     if np.isnan(seconds).any():
         unread = np.isnan(seconds) & as_cells(table.columns[column]).filled

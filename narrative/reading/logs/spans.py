@@ -8,7 +8,7 @@ import numpy as np
 
 from narrative.data.log import Categories
 from narrative.reading.logs.lifecycles import ABORT, BEGIN, END, OTHER, RUN, phase_of
-from narrative.reading.values.table import Table, combined
+from narrative.reading.values.table import Table, renamed
 
 _MARKER = re.compile(r'(.*?[^ \t=])[ \t]*[ \t=][ \t]*"?(begin|end)"?', re.IGNORECASE | re.DOTALL)
 
@@ -23,7 +23,7 @@ class Spans:
 
 def markers(table: Table, columns: list[int]) -> tuple[Categories, np.ndarray] | None:
     """Labels and phases from CASAS markers, such as `Sleeping begin` and `Sleep="begin"`."""
-    texts = combined([table.categories(column) for column in columns], " ")
+    texts = table.joined(columns)
     matches = [_MARKER.fullmatch(name) if len(name) < 200 else None for name in texts.names]
     phases = [phase_of(match[2]) if match else OTHER for match in matches]
     begun, ended = (
@@ -33,9 +33,10 @@ def markers(table: Table, columns: list[int]) -> tuple[Categories, np.ndarray] |
     plain = {name for name, match in zip(texts.names, matches, strict=True) if not match}
     if not begun & ended or len(plain - begun - ended) > len(begun):
         return None
-    names = Categories.of([match[1] if match else "" for match in matches])
-    codes = np.append(names.codes, np.int32(-1))[texts.codes]
-    return Categories(codes, names.names), np.array([*phases, OTHER])[texts.codes]
+    labels = {match.string: match[1] for match in matches if match}
+    return renamed(texts, lambda name: labels.get(name, "")), np.array([*phases, OTHER])[
+        texts.codes
+    ]
 
 
 def pair(

@@ -2,10 +2,12 @@
 
 import dataclasses
 import re
+from typing import cast
 
 import numpy as np
 
 from narrative.data.series import Resolution, Series
+from narrative.data.times import DAY, SECOND
 from narrative.data.unread import Unread
 from narrative.errors import InputError
 from narrative.reading.tables.time_columns import (
@@ -13,7 +15,7 @@ from narrative.reading.tables.time_columns import (
     choose_time,
     date_parts,
     drop_untimed,
-    note_repeated_hour,
+    kept_times,
     read_times,
     time_order,
     time_sources,
@@ -25,9 +27,8 @@ from narrative.reading.values.clocks import on_one_clock
 from narrative.reading.values.kinds import CellKind
 from narrative.reading.values.numerals import read_numbers
 from narrative.reading.values.options import NONE, Options
-from narrative.reading.values.strays import without_strays
 from narrative.reading.values.table import Table, Times, as_cells, quoted, spread
-from narrative.reading.values.times import DAY, SECOND, numeric_times, parse_clocks
+from narrative.reading.values.times import numeric_times, parse_clocks
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -71,46 +72,40 @@ class Axis:
         return series
 
 
-def row_axis(table: Table, kinds: list[CellKind], options: Options) -> Axis:
+def row_axis(table: Table, options: Options) -> Axis:
     """The axis of a table with a point on each row. Rows without a time are dropped from it."""
     if options.time_column == NONE and NONE not in table.names:
         return Axis()
     if options.time_column is not None:
         source = tuple(table.find(options.time_column, "time_column"))
-        if len(source) == 1 and kinds[source[0]] is CellKind.NUMBER:
+        if len(source) == 1 and table.kinds[source[0]] is CellKind.NUMBER:
             values = read_numbers(table, source[0], options.decimal).values
             days = table.day_zero if are_recent_days(values) else None
-            if source not in time_sources(table, kinds) and numeric_times(values, days) is None:
+            if source not in time_sources(table) and numeric_times(values, days) is None:
                 return _steps(table, source[0], values)
-    elif sources := time_sources(table, kinds):
+    elif sources := time_sources(table):
         source = choose_time(table, sources)
     elif table.steps is not None:
         return _steps(table, table.steps, read_numbers(table, table.steps, None).values)
     else:
-        return _numbered_steps(table, kinds, options) or _rows_alone(table, kinds, options)
-    times = read_times(table, kinds, source, options)
-    known = ~np.isnat(times.wall)
-    drop_untimed(table, source, known)
-    times = times if known.all() else times[known]
-    times = times if options.keep_strays else without_strays(table, times)
-    times = on_one_clock(table, times, options.timezone)
-    note_repeated_hour(table, times)
-    others = [column for other in time_sources(table, kinds) for column in other]
-    parts = date_parts(table, kinds).values()
+        return _numbered_steps(table, options) or _rows_alone(table, options)
+    _, times = kept_times(table, source, read_times(table, source, options), options)
+    others = [column for other in time_sources(table) for column in other]
+    parts = date_parts(table).values()
     return Axis(
         source,
         table.title(source),
         times,
-        spare=(*others, *parts, *_decimal_years(table, kinds, times)),
+        spare=(*others, *parts, *_decimal_years(table, times)),
         unread=table.unread(times),
     )
 
 
-def _decimal_years(table: Table, kinds: list[CellKind], times: Times) -> list[int]:
+def _decimal_years(table: Table, times: Times) -> list[int]:
     """The columns that only restate each row's time, as 2018.042 does January 2018."""
     rows = spread(len(table), 20)
     years = times.wall[rows].astype("datetime64[Y]").astype(int) + 1970
-    numeric = [c for c, kind in enumerate(kinds[:30]) if kind is CellKind.NUMBER]
+    numeric = table.of_kind(CellKind.NUMBER)[:30]
     return [
         column
         for column in numeric * (len(numeric) > 1)
@@ -123,8 +118,8 @@ def period_axis(table: Table, periods: list[str], options: Options) -> Axis:
     """The axis of a table whose columns are named by periods."""
     header = Table(["the header"], [Cells.of(periods)], None, "period", warnings=table.warnings)
     header.fiscal = dict(enumerate(list(table.fiscal.values())[-1:]))
-    kind = CellKind.NUMBER if all(period.isdecimal() for period in periods) else CellKind.DATE
-    times = read_times(header, [kind], (0,), options)
+    header.kinds = [CellKind.NUMBER if all(map(str.isdecimal, periods)) else CellKind.DATE]
+    times = read_times(header, (0,), options)
     if np.isnat(times.wall).any():
         odd = periods[np.isnat(times.wall).argmax()]
         raise InputError(
@@ -134,14 +129,10 @@ def period_axis(table: Table, periods: list[str], options: Options) -> Axis:
     return Axis(times=on_one_clock(header, times, options.timezone))
 
 
-def _numbered_steps(table: Table, kinds: list[CellKind], options: Options) -> Axis | None:
+def _numbered_steps(table: Table, options: Options) -> Axis | None:
     """A column that counts the rows, by its name or by its even steps."""
-    numeric = [column for column, kind in enumerate(kinds) if kind is CellKind.NUMBER]
-    indices = [
-        c
-        for c in numeric
-        if table.names[c] == "column 1" or table.names[c] in conventions.ROW_NUMBER
-    ]
+    numeric = table.of_kind(CellKind.NUMBER)
+    indices = [c for c in numeric if table.is_called(c, conventions.ROW_NUMBER, conventions.FIRST)]
     others = [column for column in numeric if column not in indices]
     for column in others * (len(others) > 1) + indices * bool(others):
         name = table.names[column]
@@ -152,12 +143,8 @@ def _numbered_steps(table: Table, kinds: list[CellKind], options: Options) -> Ax
         values = read_numbers(table, column, options.decimal).values
         steps = np.diff(values[~np.isnan(values)])
         if unnamed:
-            counted = (
-                len(steps) > 0
-                and steps[0] != 0
-                and np.allclose(steps, steps[0])
-                and not np.isnan(values).any()
-            )
+            even = len(steps) > 0 and steps[0] != 0 and np.allclose(steps, steps[0])
+            counted = even and not np.isnan(values).any()
             if counted and (len(steps) > 3 or (steps[0] == 1 and values[0] in (0, 1))):
                 return _steps(table, column, values)
             continue
@@ -171,15 +158,15 @@ def _numbered_steps(table: Table, kinds: list[CellKind], options: Options) -> Ax
         sure = name == "t" or conventions.STEP.rank(name) == 0
         if sure or (first and rank is not None and rank <= conventions.SURE_TIME):
             ordered = (steps >= 0).all() or (steps <= 0).all()
-            if ordered or CellKind.TEXT in kinds or len(np.unique(values)) == len(values):
+            if ordered or CellKind.TEXT in table.kinds or len(np.unique(values)) == len(values):
                 return _steps(table, column, values)
             return _file_order(table, column)  # a cycle, such as months 1 to 12 without years
     return None
 
 
-def _rows_alone(table: Table, kinds: list[CellKind], options: Options) -> Axis:
+def _rows_alone(table: Table, options: Options) -> Axis:
     """The order of the file, unless a column seems to hold times that could not be read."""
-    for column, kind in enumerate(kinds):
+    for column, kind in enumerate(table.kinds):
         rank = conventions.TIME.rank(table.names[column])
         named = rank is not None and rank <= conventions.SURE_TIME
         if kind is CellKind.CLOCK and table.names[column] not in conventions.DURATION:
@@ -230,8 +217,8 @@ def _steps(table: Table, column: int, values: np.ndarray) -> Axis:
 
 
 def _resolution(times: Times) -> Resolution:
-    if times.period == "year":
-        return "year"
+    if times.period in ("year", "quarter", "month"):
+        return cast(Resolution, times.period)
     micros = times.wall.view(np.int64)
     units: tuple[tuple[Resolution, int], ...] = (
         ("subsecond", SECOND),
@@ -242,10 +229,6 @@ def _resolution(times: Times) -> Resolution:
         if (micros[:1000] % coarser).any() or (micros % coarser).any():
             return resolution
     months = times.wall.astype("datetime64[M]")
-    if times.period == "quarter":
-        return "quarter"
-    if times.period == "month":
-        return "month"
     if len(times) < 3 or (months != times.wall).any():
         return "day"
     step = np.gcd.reduce(np.append(months.view(np.int64), 12))

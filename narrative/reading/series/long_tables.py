@@ -11,8 +11,8 @@ from narrative.reading.series.axis import Axis
 from narrative.reading.tables.overlaps import counted_once
 from narrative.reading.values import conventions
 from narrative.reading.values.kinds import CellKind
-from narrative.reading.values.options import NONE, Options
-from narrative.reading.values.table import Table, combined, listed, quoted
+from narrative.reading.values.options import Options
+from narrative.reading.values.table import Table, combined, listed, quoted, renamed, single_spaced
 
 _MOST_NAME_COLUMNS = 4
 Group = tuple[str, tuple[str, ...], slice | np.ndarray]  # a name, other names, and rows
@@ -20,7 +20,8 @@ Group = tuple[str, tuple[str, ...], slice | np.ndarray]  # a name, other names, 
 
 def groups(table: Table, keys: list[int], axis: Axis, options: Options) -> list[Group]:
     """Each series of a long table, or the only one of another."""
-    parts = [_spelled_once(table.categories(key)) for key in keys]
+    # Spacing is made regular, but case is kept: mW is not MW.
+    parts = [renamed(table.categories(key), single_spaced) for key in keys]
     whole = combined(parts, ", ") if keys else Categories(np.zeros(len(table), np.int32), ())
     kept = np.ones(len(table), bool)
     if axis.times is not None:
@@ -38,32 +39,16 @@ def groups(table: Table, keys: list[int], axis: Axis, options: Options) -> list[
     return found
 
 
-def _spelled_once(column: Categories) -> Categories:
-    """Names with their spacing made regular. Case is kept: mW is not MW."""
-    names = Categories.of([" ".join(one_line(name).split()) for name in column.names])
-    return Categories(np.append(names.codes, np.int32(-1))[column.codes], names.names)
-
-
-def name_columns(
-    table: Table, kinds: list[CellKind], free: list[int], axis: Axis, options: Options
-) -> list[int]:
+def name_columns(table: Table, free: list[int], axis: Axis, options: Options) -> list[int]:
     """The columns that tell one series of a long table from another."""
     if options.name_column is not None:
-        return [] if options.name_column == NONE else table.find(options.name_column, "name_column")
-    texts = [column for column in free if kinds[column] is CellKind.TEXT]
-    several_numbers = sum(kinds[column] is CellKind.NUMBER for column in free) > 1
-    named = conventions.SERIES_NAME.best(
-        table.names,
-        [c for c in free if c in texts or (kinds[c] is CellKind.NUMBER and several_numbers)],
-    )
-    ids = [
-        c
-        for c in free
-        if several_numbers
-        and kinds[c] is CellKind.NUMBER
-        and conventions.is_identifier(table.names[c])
-        and table.names[c] not in conventions.ROW_INDEX
-    ]
+        return table.find(options.name_column, "name_column")
+    texts = table.of_kind(CellKind.TEXT, among=free)
+    numeric = table.of_kind(CellKind.NUMBER, among=free)
+    codes_of_names = numeric if len(numeric) > 1 else []  # A lone column of numbers is the values.
+    named = table.called(conventions.SERIES_NAME, texts + codes_of_names)
+    ids = [c for c in codes_of_names if conventions.is_identifier(table.names[c])]
+    ids = [c for c in ids if table.names[c] not in conventions.ROW_INDEX]
     candidates = list(dict.fromkeys(named + texts + ids))[:20]
     if not candidates:
         return []
@@ -81,10 +66,7 @@ def name_columns(
         recurs = sure or count - 1 <= len(table) / 2
         if column in constant or not recurs or len(keys) == _MOST_NAME_COLUMNS:
             continue
-        finer_group, finer_cell = (
-            _renumbered(group * count + codes),
-            _renumbered(cell * count + codes),
-        )
+        finer_group, finer_cell = (_renumbered(coarse * count + codes) for coarse in (group, cell))
         before, after = int(cell.max()) + 1, int(finer_cell.max()) + 1
         repeats = len(table) - before
         separates = (
@@ -92,14 +74,14 @@ def name_columns(
             and repeats * 10 >= len(table)
             and (after >= 1.5 * before or (after - before) >= 0.9 * repeats)
         )
-        by_name = column in named and kinds[column] is CellKind.TEXT and not keys
+        by_name = column in named and column in texts and not keys
         if finer_group.max() > group.max() and (
             separates or by_name or (not keys and _stacked(codes, moments))
         ):
             keys.append(column)
             group, cell = finer_group, finer_cell
     sole = [c for c in constant if c in named and c in texts and table.categories(c).names]
-    unnamed_values = conventions.VALUE.best(table.names, free)
+    unnamed_values = table.called(conventions.VALUE, free)
     return keys or (sole[:1] if unnamed_values else [])
 
 
@@ -138,8 +120,8 @@ def stated_unit(
     return None
 
 
-def unit_columns(table: Table, kinds: list[CellKind]) -> dict[int, Categories]:
+def unit_columns(table: Table) -> dict[int, Categories]:
     """Columns of units, and then of indicators such as "GDP (current US$)"."""
-    texts = [column for column, kind in enumerate(kinds) if kind is CellKind.TEXT]
+    texts = table.of_kind(CellKind.TEXT)
     meanings = (conventions.UNIT, conventions.INDICATOR)
-    return {c: table.categories(c) for names in meanings for c in names.best(table.names, texts)}
+    return {c: table.categories(c) for names in meanings for c in table.called(names, texts)}

@@ -13,22 +13,22 @@ from narrative.reading.values.time_shapes import time_shape
 _PERIODS = ("year", "quarter", "month")
 
 
-def unmixed(table: Table, kinds: list[CellKind]) -> list[tuple[str, Table]]:
+def unmixed(table: Table) -> list[tuple[str, Table]]:
     """Each table within this one, with what to add to the names of its series; or none."""
-    return _side_by_side(table, kinds) or _by_period(table)
+    return _side_by_side(table) or _by_period(table)
 
 
-def _side_by_side(table: Table, kinds: list[CellKind]) -> list[tuple[str, Table]]:
+def _side_by_side(table: Table) -> list[tuple[str, Table]]:
     """As in date, x, date, y: where times come again, under one name or after an empty column."""
     name = table.names[0]
     again = {c for c, own in enumerate(table.names) if own.rpartition(" (")[0] == name}
-    firsts = sorted({0} | again | {c for c in table.after_gaps if kinds[c] is CellKind.DATE})
-    timed = kinds[0] is CellKind.DATE or name in conventions.TIME
-    bounds = list(zip(firsts, [*firsts[1:], len(kinds)], strict=True))
+    firsts = sorted({0} | again | {c for c in table.after_gaps if table.kinds[c] is CellKind.DATE})
+    timed = table.kinds[0] is CellKind.DATE or name in conventions.TIME
+    bounds = list(zip(firsts, [*firsts[1:], len(table.kinds)], strict=True))
     if (
         len(firsts) < 2
         or not timed
-        or not all(CellKind.NUMBER in kinds[a + 1 : b] for a, b in bounds)
+        or not all(CellKind.NUMBER in table.kinds[a + 1 : b] for a, b in bounds)
     ):
         return []
     parts = []
@@ -46,7 +46,7 @@ def _side_by_side(table: Table, kinds: list[CellKind]) -> list[tuple[str, Table]
 
 
 def _by_period(table: Table) -> list[tuple[str, Table]]:
-    column = (conventions.TIME.best(table.names, list(range(len(table.names)))[:30]) or [0])[0]
+    column = (table.called(conventions.TIME, range(len(table.names))[:30]) or [0])[0]
     cells = table.columns[column]
     if not isinstance(cells, Cells):
         return []

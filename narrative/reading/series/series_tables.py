@@ -9,7 +9,7 @@ import numpy as np
 from narrative.data.series import Series
 from narrative.errors import InputError
 from narrative.reading.series.axis import row_axis
-from narrative.reading.series.choices import Choice, pick
+from narrative.reading.series.choices import Choice, matching, pick
 from narrative.reading.series.long_tables import (
     Group,
     groups,
@@ -25,64 +25,58 @@ from narrative.reading.series.wide_tables import (
     undated_columns,
 )
 from narrative.reading.tables.headers import unit_in
-from narrative.reading.tables.spellings import respell_times
+from narrative.reading.tables.spellings import judge_columns
 from narrative.reading.values import conventions
 from narrative.reading.values.durations import is_duration, measured_durations
 from narrative.reading.values.kinds import CellKind, cell_kind, column_kinds
-from narrative.reading.values.missing import CodeFinder, empty_cells, named_codes
+from narrative.reading.values.missing import CodeFinder
 from narrative.reading.values.numerals import Numbers, is_missing, read_numbers
 from narrative.reading.values.options import NONE, Options
-from narrative.reading.values.table import Table, as_cells, distinct_names, listed, offer, quoted
+from narrative.reading.values.table import Table, as_cells, distinct_names, listed, quoted
 
 
 def series_in(table: Table, options: Options) -> list[Series]:
-    # Steps between values near 1e308 overflow, which only shows that they are no times.
-    with table.explaining_errors(), np.errstate(over="ignore", invalid="ignore"):
-        empty_cells(table, range(len(table.names)), named_codes(options)[0])
-        respell_times(table, options)
-        kinds = column_kinds(table)
-        parts = [] if options.time_column == NONE else unmixed(table, kinds)
-        return _series_of_parts(parts, options) if parts else _series(table, kinds, options)
+    with table.explaining_errors():
+        judge_columns(table, options)
+        parts = [] if options.time_column == NONE else unmixed(table)
+        return _series_of_parts(parts, options) if parts else _series(table, options)
 
 
 def _series_of_parts(parts: list[tuple[str, Table]], options: Options) -> list[Series]:
     whole = dataclasses.replace(options, column=None, time_column=None)
-    found = [
-        (s, suffix) for suffix, part in parts for s in _series(part, column_kinds(part), whole)
-    ]
+    found = [(s, suffix) for suffix, part in parts for s in _series(_judged(part), whole)]
     names = distinct_names([series.name + suffix for series, suffix in found])
     choices = [
         Choice(name, (series.name, suffix.strip(" ()")), index, slice(None))
         for index, (name, (series, suffix)) in enumerate(zip(names, found, strict=True))
     ]
-    if options.column is not None and not (choices := pick(choices, options.column)):
-        raise _no_such_series(options.column, names)
+    choices = pick(choices, options.column)
     return [dataclasses.replace(found[c.column][0], name=c.name) for c in choices]
 
 
-def _series(table: Table, kinds: list[CellKind], options: Options) -> list[Series]:
+def _judged(table: Table) -> Table:
+    return dataclasses.replace(table, kinds=column_kinds(table))
+
+
+def _series(table: Table, options: Options) -> list[Series]:
     if options.time_column is None:
-        if periods := period_columns(table, kinds):
-            return series_in_rows(table, kinds, periods, options)
+        if periods := period_columns(table):
+            return series_in_rows(table, periods, options)
         wanted = None if options.column is None else table.lookup(options.column)
-        if wanted is None and (unfolded := calendar_unfolded(table, kinds)) is not None:
-            table, kinds = unfolded, column_kinds(unfolded)
-        elif wanted is None and (points := undated_columns(table, kinds)):
-            return series_in_rows(table, kinds, points, options)
-    axis = row_axis(table, kinds, options)
-    others = [column for column in range(len(kinds)) if column not in axis.columns]
+        if wanted is None and (unfolded := calendar_unfolded(table)) is not None:
+            table = _judged(unfolded)
+        elif wanted is None and (points := undated_columns(table)):
+            return series_in_rows(table, points, options)
+    axis = row_axis(table, options)
+    others = [column for column in range(len(table.kinds)) if column not in axis.columns]
     free = [column for column in others if column not in axis.spare]
-    keys = name_columns(table, kinds, free, axis, options)
+    keys = name_columns(table, free, axis, options)
     stacked = groups(table, keys, axis, options)
-    choices = _chosen(
-        table, kinds, [c for c in free if c not in keys], stacked, options.column, others
-    )
-    numbers = {
-        c: _numbers(table, kinds, c, options) for c in dict.fromkeys(x.column for x in choices)
-    }
+    choices = _chosen(table, [c for c in free if c not in keys], stacked, options.column, others)
+    numbers = {c: _numbers(table, c, options) for c in dict.fromkeys(x.column for x in choices)}
     # A column of units belongs to the values only where there is one column of them.
-    measured = [c for c in free if c not in keys and kinds[c] is CellKind.NUMBER]
-    units = unit_columns(table, kinds) if len(measured) == 1 else {}
+    measured = [c for c in table.of_kind(CellKind.NUMBER, among=free) if c not in keys]
+    units = unit_columns(table) if len(measured) == 1 else {}
     keys += [column for column in units if table.names[column] in conventions.UNIT]
     finder, found = CodeFinder(table, options), []
     for choice in choices:
@@ -96,16 +90,18 @@ def _series(table: Table, kinds: list[CellKind], options: Options) -> list[Serie
         )
     finder.warn()
     if options.column is None:
-        _note_unused(table, kinds, [c for c in others if c not in numbers and c not in keys])
+        _note_unused(table, [c for c in others if c not in numbers and c not in keys])
     if axis.times is not None and axis.times.period is not None:
         _note_shared_dates(table, found)
     return found
 
 
-def _note_unused(table: Table, kinds: list[CellKind], unused: list[int]) -> None:
+def _note_unused(table: Table, unused: list[int]) -> None:
     unnamed = ("column 1", "index")  # pandas' row numbers, in a file or in a frame
-    unused = [c for c in unused if table.names[c] not in unnamed or kinds[c] is not CellKind.NUMBER]
-    numeric = [column for column in unused if kinds[column] in (CellKind.NUMBER, CellKind.CLOCK)]
+    unused = [
+        c for c in unused if table.names[c] not in unnamed or table.kinds[c] is not CellKind.NUMBER
+    ]
+    numeric = table.of_kind(CellKind.NUMBER, CellKind.CLOCK, among=unused)
     table.warn_of_columns(numeric, "not taken for measurements. To read one, pass --column")
     table.warn_of_columns(unused, "no numbers to tell")
 
@@ -123,8 +119,8 @@ def _note_shared_dates(table: Table, found: list[Series]) -> None:
             return
 
 
-def _numbers(table: Table, kinds: list[CellKind], column: int, options: Options) -> Numbers:
-    if _holds_durations(table, kinds, column):
+def _numbers(table: Table, column: int, options: Options) -> Numbers:
+    if _holds_durations(table, column):
         numbers = measured_durations(table, column)
     else:
         numbers = read_numbers(table, column, options.decimal)
@@ -158,16 +154,12 @@ def _refuse_lost_peaks(table: Table, column: int, numbers: Numbers) -> None:
 
 
 def _chosen(
-    table: Table,
-    kinds: list[CellKind],
-    free: list[int],
-    stacked: list[Group],
-    wanted: str | None,
-    allowed: list[int],
+    table: Table, free: list[int], stacked: list[Group], wanted: str | None, allowed: list[int]
 ) -> list[Choice]:
-    numeric = [c for c in free if kinds[c] is CellKind.NUMBER or _is_timed(table, kinds, c)]
+    empty = [table.names[column] for column in table.of_kind(CellKind.EMPTY, among=free)]
+    numeric = [c for c in free if table.kinds[c] is CellKind.NUMBER or _is_timed(table, c)]
     values = [column for column in numeric if not _only_counts(table, column)]
-    if not values and not any(kinds[column] is CellKind.EMPTY for column in free):
+    if not values and not empty:
         values = numeric
 
     def choices(columns: list[int]) -> list[Choice]:
@@ -175,36 +167,27 @@ def _chosen(
         for group, aliases, rows in stacked:
             for column in columns:
                 title = table.names[column]
-                name = (
-                    title
-                    if not group
-                    else group
-                    if len(values) == 1 and column in values
-                    else f"{group}: {title}"
-                )
-                found.append(Choice(name, (title, *aliases), column, rows))
+                name = group if values == [column] else f"{group}: {title}"
+                found.append(Choice(name if group else title, (title, *aliases), column, rows))
         return found
 
     if wanted is not None:
-        picked = pick(choices(values), wanted)
         column = table.lookup(wanted)
-        if not picked and column is not None and column in allowed:
-            picked = choices([column])
-        if not picked:
-            names = [choice.name for choice in choices(values)] or [table.names[c] for c in free]
-            raise _no_such_series(wanted, names)
-        return picked
+        if column is not None and column in allowed and not matching(choices(values), wanted):
+            return choices([column])
+        return pick(choices(values), wanted, [table.names[c] for c in free])
     if not values:
-        empty = [table.names[column] for column in free if kinds[column] is CellKind.EMPTY]
         if empty and (numeric or len(empty) == len(free)):
             raise InputError(f"has no values in {listed(empty)}.")
-        pointer = " If it is a log of events, use truce-narrate." if CellKind.DATE in kinds else ""
+        pointer = (
+            " If it is a log of events, use truce-narrate." if CellKind.DATE in table.kinds else ""
+        )
         raise InputError(
             f"has no column of numbers among {listed(table.names)}; {table.place(0)} ends with "
-            f"{table.quote(len(kinds) - 1, 0)}. Check --delimiter and --header_line.{pointer}"
+            f"{table.quote(len(table.kinds) - 1, 0)}. Check --delimiter and --header_line.{pointer}"
         )
-    for column in free:
-        if kinds[column] is CellKind.TEXT and table.named and column not in values:
+    for column in table.of_kind(CellKind.TEXT, among=free):
+        if table.named and column not in values:
             texts = table.sample_texts(column)
             if sum(cell_kind(text) is CellKind.NUMBER for text in texts) * 5 > len(texts):
                 table.warnings.append(
@@ -214,22 +197,18 @@ def _chosen(
     return choices(values)
 
 
-def _no_such_series(wanted: str, names: list[str]) -> InputError:
-    return InputError(f"--column: no series is named {quoted(wanted)}. {offer(wanted, names)}")
-
-
-def _holds_durations(table: Table, kinds: list[CellKind], column: int) -> bool:
-    if kinds[column] not in (CellKind.CLOCK, CellKind.TEXT):
+def _holds_durations(table: Table, column: int) -> bool:
+    if table.kinds[column] not in (CellKind.CLOCK, CellKind.TEXT):
         return False
     texts = [text for text in table.sample_texts(column) if not is_missing(text)]
     return sum(map(is_duration, texts)) * 2 > len(texts)
 
 
-def _is_timed(table: Table, kinds: list[CellKind], column: int) -> bool:
+def _is_timed(table: Table, column: int) -> bool:
     """Whether a column measures how long something took. A sunrise or a bedtime does not."""
     meanings = (conventions.DURATION, conventions.TIMED, conventions.CLOCK, conventions.VALUE)
-    named = any(table.names[column] in names for names in meanings)
-    return named and _holds_durations(table, kinds, column)
+    named = table.is_called(column, *meanings)
+    return named and _holds_durations(table, column)
 
 
 def _only_counts(table: Table, column: int) -> bool:

@@ -13,24 +13,20 @@ from narrative.reading.series.mixtures import period_of
 from narrative.reading.tables.headers import period_text
 from narrative.reading.values import conventions, fiscal
 from narrative.reading.values.cells import Cells, shape_of
-from narrative.reading.values.kinds import CellKind, cell_kind
+from narrative.reading.values.kinds import FILLED, CellKind, cell_kind
 from narrative.reading.values.missing import CodeFinder
 from narrative.reading.values.numerals import read_numbers
 from narrative.reading.values.options import NONE, Options
-from narrative.reading.values.table import Table, as_cells, distinct_names, offer, quoted
+from narrative.reading.values.table import Table, as_cells, distinct_names, quoted
 from narrative.reading.values.time_shapes import MONTHS, plain_word
 
 
-def period_columns(table: Table, kinds: list[CellKind]) -> list[int]:
+def period_columns(table: Table) -> list[int]:
     """The columns named by years or dates, if they are most of the table's numbers."""
-    if not table.named or CellKind.DATE in kinds:
+    if not table.named or CellKind.DATE in table.kinds:
         return []
     periods = [column for column, name in enumerate(table.names) if period_text(name)]
-    others = [
-        c
-        for c, kind in enumerate(kinds)
-        if kind is CellKind.NUMBER and not period_text(table.names[c])
-    ]
+    others = set(table.of_kind(CellKind.NUMBER)).difference(periods)
     if len(periods) <= max(len(others), 1):
         return []
     # Where yearly totals stand among months, the commonest period is read.
@@ -39,35 +35,27 @@ def period_columns(table: Table, kinds: list[CellKind]) -> list[int]:
     return [column for column, size in zip(periods, sizes, strict=True) if size == usual]
 
 
-def undated_columns(table: Table, kinds: list[CellKind]) -> list[int]:
+def undated_columns(table: Table) -> list[int]:
     """The points of series that lie in rows: under names of months, or after each row's name."""
-    if CellKind.DATE in kinds:
+    if CellKind.DATE in table.kinds:
         return []
     if table.named:
         months = [c for c, name in enumerate(table.names) if plain_word(name).rstrip(".") in MONTHS]
         return months if len(months) >= 4 else []
-    points = list(range(1, len(kinds)))
+    points = list(range(1, len(table.kinds)))
     names = table.sample_texts(0)
-    labelled = (
-        kinds[0] is CellKind.TEXT
-        and CellKind.TEXT not in kinds[1:]
-        and len(set(names)) == len(table)
-    )
+    labelled = table.of_kind(CellKind.TEXT) == [0] and len(set(names)) == len(table)
     return points if labelled and len(points) > max(len(table), 3) else []
 
 
-def calendar_unfolded(table: Table, kinds: list[CellKind]) -> Table | None:
+def calendar_unfolded(table: Table) -> Table | None:
     """A table of years by months or quarters, rewritten with a row for each period."""
     words = [plain_word(name).rstrip(".") for name in table.names]
     parts = [c for c, word in enumerate(words) if word in MONTHS or re.fullmatch("[qt][1-4]", word)]
     months = [column for column in parts if words[column] in MONTHS]
     parts = months or parts
-    years = [
-        *table.fiscal,
-        *conventions.DATE_PARTS["year"].best(table.names, list(range(len(kinds)))),
-    ]
-    year = years[0] if years else 0
-    if len(parts) < 4 or kinds[year] is not CellKind.NUMBER or year in parts:
+    year, *_ = *table.fiscal, *table.called(conventions.DATE_PARTS["year"]), 0
+    if len(parts) < 4 or table.kinds[year] is not CellKind.NUMBER or year in parts:
         return None
     numbers = read_numbers(table, year, None).values
     dated = (numbers >= 1000) & (numbers < 9999) & (numbers % 1 == 0)
@@ -83,14 +71,10 @@ def calendar_unfolded(table: Table, kinds: list[CellKind]) -> Table | None:
         if (np.diff(run) < 0).any() and (np.diff(run) % 12 == (1 if months else 3)).all():
             numbers += fiscal.year_shifts(table, starts, int(run[0]), naming)[places]
             naming = None
-    spare = [
-        c for c, kind in enumerate(kinds) if kind is CellKind.NUMBER and c not in (year, *parts)
-    ]
+    spare = [c for c in table.of_kind(CellKind.NUMBER) if c not in (year, *parts)]
     table.warn_of_columns(spare, "not one of the year's periods. To read one, pass --column")
     unfolded = table.stacked(parts)
-    texts = [
-        column for column, kind in enumerate(kinds) if kind is CellKind.TEXT and column not in parts
-    ]
+    texts = [column for column in table.of_kind(CellKind.TEXT) if column not in parts]
     unfolded.names = ["period", "value", *(table.names[column] for column in texts)]
     within = Cells.of([words[column] for column in parts])[places]
     unfolded.columns.insert(0, as_cells(numbers).joined(" ", within))
@@ -99,23 +83,15 @@ def calendar_unfolded(table: Table, kinds: list[CellKind]) -> Table | None:
     return unfolded
 
 
-def series_in_rows(
-    table: Table, kinds: list[CellKind], periods: list[int], options: Options
-) -> list[Series]:
-    others = [c for c in range(len(kinds)) if c not in periods and kinds[c] is not CellKind.EMPTY]
+def series_in_rows(table: Table, periods: list[int], options: Options) -> list[Series]:
+    others = sorted(set(table.of_kind(*FILLED)).difference(periods))
     texts = {column: as_cells(table.columns[column]).texts() for column in others}
     names = _row_names(table, texts, options)
     choices = [
         Choice(name, tuple(cells[row] for cells in texts.values()), row, slice(None))
         for row, name in enumerate(names)
     ]
-    if options.column is not None:
-        choices = pick(choices, options.column)
-        if not choices:
-            raise InputError(
-                f"--column: no row is named {quoted(options.column)}. "
-                + offer(options.column, names)
-            )
+    choices = pick(choices, options.column)
     dates = [date for column in periods if (date := period_text(table.names[column]))]
     axis = period_axis(table, dates, options) if dates else Axis()
     numbers = read_numbers(table.stacked(periods), 0, options.decimal)
@@ -126,7 +102,7 @@ def series_in_rows(
     unreadable = numbers.unreadable.reshape(values.shape)
     bad = np.flatnonzero(unreadable.any(axis=0))
     table.warn(bad, "with cells that are not numbers, taken as missing")
-    units = unit_columns(table, kinds)
+    units = unit_columns(table)
     finder, found = CodeFinder(table, options), []
     for choice in choices:
         row = choice.column
@@ -135,14 +111,13 @@ def series_in_rows(
         found.append(axis.series(choice.name, own, unreadable[:, row], slice(None), unit))
     finder.warn()
     table.warn_of_columns(
-        [c for c in others if kinds[c] is CellKind.NUMBER], "not a period like the others"
+        table.of_kind(CellKind.NUMBER, among=others), "not a period like the others"
     )
     return found
 
 
 def _row_names(table: Table, texts: dict[int, list[str]], options: Options) -> list[str]:
-    if options.name_column not in (None, NONE):
-        keys = table.find(options.name_column or "", "name_column")
+    if keys := table.find(options.name_column or NONE, "name_column"):
         parts = [as_cells(table.columns[key]).texts() for key in keys]
     else:
         worded = [

@@ -9,7 +9,7 @@ from narrative.reading.tables.grid import SPACED, Grid
 from narrative.reading.tables.headers import period_text
 from narrative.reading.values import conventions, limits
 from narrative.reading.values.kinds import TYPED, CellKind, cell_kind, commonest_kind
-from narrative.reading.values.table import Column, Table, distinct_names, quoted, rows_note, spread
+from narrative.reading.values.table import Column, Table, distinct_names, quoted, spread
 
 _PROFILED_COLUMNS = 300
 
@@ -70,12 +70,6 @@ def usual_width(rows: list[list[str]], *, spaced: bool) -> int:
     return shortest if worded else width
 
 
-def note_left_out(table: Table, rows: Grid, why: str) -> None:
-    if len(rows):
-        place = f"{table.place_word} {rows.lines[0]}"
-        table.warnings.append(rows_note(len(rows), place, f"left out: {why}"))
-
-
 def fill_columns(table: Table, rows: Grid, names: list[str], body: Body) -> None:
     spaced = body.spaced
     if names and len(names) == body.width - 1 and rows.delimiter in (*SPACED, "\t"):
@@ -117,20 +111,14 @@ def _fitted(table: Table, rows: Grid, names: list[str], body: Body) -> tuple[Gri
     # A delimiter inside a cell would have shifted a number or a time, or come from the last cell.
     worded = all(cell_kind(cell) not in TYPED for row in sample for cell in row[width:])
     times = [c for c, name in enumerate(names) if conventions.TIME.rank(name) == 0]
-    in_place = worded and all(c in body.kinds for c in times) and all(map(body.fits, sample))
-    usual = extra if rows.delimiter in SPACED else rows.widths == width + 1
-    if in_place and sample and usual.mean() > 0.9:
+    in_place = sample and worded and set(times) <= body.kinds.keys() and all(map(body.fits, sample))
+    usual = extra if body.spaced else rows.widths == width + 1
+    if in_place and usual.mean() > 0.9:
         table.warnings.append("The last column has no name in the header, and is called 'message'.")
         return rows, [*names, "message"]
-    if (
-        in_place
-        and sample
-        and width - 1 in body.kinds
-        and not any(body.tally(r)[1] for r in sample)
-    ):
-        place, note = f"{table.place_word} {longer.lines[0]}", " ".join(sample[0][width:])
-        what = f"read without the note after the last column, as in {quoted(note)}"
-        table.warnings.append(rows_note(len(longer), place, what))
+    if in_place and width - 1 in body.kinds and not any(body.tally(r)[1] for r in sample):
+        note = quoted(" ".join(sample[0][width:]))
+        table.warn_at(longer.lines, f"read without the note after the last column, as in {note}")
         return rows, names
     if len(longer) > max(len(rows) // 10, 1) or extra.all():
         raise InputError(
@@ -138,7 +126,7 @@ def _fitted(table: Table, rows: Grid, names: list[str], body: Body) -> tuple[Gri
             f"{width}. Quote the cells that hold the delimiter, or name every column."
         )
     table.lost += longer.lines.tolist()
-    note_left_out(table, longer, "more cells than the header has")
+    table.warn_at(longer.lines, "left out: more cells than the header has")
     return rows[~extra], names
 
 

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from narrative.errors import InputError
-from narrative.reading.tables.body import Body, fill_columns, note_left_out
+from narrative.reading.tables.body import Body, fill_columns
 from narrative.reading.tables.grid import SPACED, Grid
 from narrative.reading.tables.headers import (
     is_period_header,
@@ -17,7 +17,7 @@ from narrative.reading.tables.headers import (
 from narrative.reading.tables.stacks import one_table
 from narrative.reading.values import conventions, limits
 from narrative.reading.values.kinds import TYPED, CellKind, cell_kind
-from narrative.reading.values.table import Table, rows_note
+from narrative.reading.values.table import Table
 
 _MOST_PREAMBLE_ROWS = 2000
 _MOST_HEADER_ROWS = 12
@@ -26,7 +26,8 @@ _NOTES_UNDER = 10  # rows at the end that may say what stands for missing
 
 
 def find_table(grid: Grid, header_line: int | None, place_word: str = "line") -> Table:
-    grid, warnings = _without_empty_rows(grid)
+    table = Table([], [], None, place_word, delimiter=grid.delimiter)
+    grid = _without_empty_rows(table, grid)
     if not len(grid):
         raise InputError("is empty. Check the export that made it.")
     if len(grid) == 1 and all(
@@ -40,7 +41,7 @@ def find_table(grid: Grid, header_line: int | None, place_word: str = "line") ->
             f"{place_word} {grid.lines[grid.widths.argmax()]} is over the limit of "
             f"{limits.MAX_COLUMNS:,} columns. Put one row on each line."
         )
-    grid, of_other_tables = one_table(grid, header_line, place_word)
+    grid = one_table(table, grid, header_line)
     if header_line is None:
         body = Body.of(grid)
         header, first = _find_header(grid, body)
@@ -50,14 +51,14 @@ def find_table(grid: Grid, header_line: int | None, place_word: str = "line") ->
             raise InputError(f"--header_line: {place_word} {header_line} is empty or past the end.")
         header = [first - 1] if header_line else []
         body = Body.of(grid[first:] if first < len(grid) else grid)
-    names, units, unused = read_header([_uncommented(grid.row(row), body) for row in header])
-    table = Table([], [], None, place_word, bool(header), grid.delimiter, units)
-    table.warnings = warnings + of_other_tables
-    note_left_out(table, grid[np.array(header, int)[unused]], "under the header, but not data")
-    stray = [row for row in range(header[0] if header else first) if _is_stray(grid.row(row), body)]
-    note_left_out(
-        table, grid[np.array(stray, int)], "above the header; pass --header_line if that is wrong"
+    names, table.units, unused = read_header([_uncommented(grid.row(row), body) for row in header])
+    table.named = bool(header)
+    table.warn_at(
+        grid.lines[np.array(header, int)[unused]], "left out: under the header, but not data"
     )
+    stray = [row for row in range(header[0] if header else first) if _is_stray(grid.row(row), body)]
+    why = "left out: above the header; pass --header_line if that is wrong"
+    table.warn_at(grid.lines[stray], why)
     prose = [*range(first), *range(max(len(grid) - _NOTES_UNDER, first), len(grid))]
     lines = (grid.row(row) for row in prose)
     table.notes = "\n".join(" ".join(cells) for cells in lines if not body.fits(cells))
@@ -69,20 +70,17 @@ def find_table(grid: Grid, header_line: int | None, place_word: str = "line") ->
     return table
 
 
-def _without_empty_rows(grid: Grid) -> tuple[Grid, list[str]]:
+def _without_empty_rows(table: Table, grid: Grid) -> Grid:
     if grid.cells.filled.all() or (kept := grid.filled_counts() > 0).all():
-        return grid, []
-    warnings = []
+        return grid
     if kept.any() and grid.widths.max() == 1:
         if grid.cells.doubled_quotes:  # In one column, "" is a missing value, not an empty row.
             kept |= np.frombuffer(grid.cells.data, np.uint8)[grid.cells.ends] == ord('"')
         inner = np.flatnonzero(~kept[1:-1] & kept[:-2]) + 1
         inner = inner[inner < np.flatnonzero(kept)[-1]]
         inner = inner[[cell_kind(t) is CellKind.NUMBER for t in grid.cells[inner - 1].texts()]]
-        if len(inner):
-            what = "left out: empty. Write NA for a missing value"
-            warnings.append(rows_note(len(inner), f"line {grid.lines[inner[0]]}", what))
-    return grid[kept], warnings
+        table.warn_at(grid.lines[inner], "left out: empty. Write NA for a missing value")
+    return grid[kept]
 
 
 def _find_header(grid: Grid, body: Body) -> tuple[list[int], int]:
@@ -159,7 +157,7 @@ def _extends_header(grid: Grid, body: Body, top: int) -> bool:
     apart = grid.lines[top] - grid.lines[top - 1] > 1 and _is_names(below, body)
     if apart or body.width == 1 or cells[0].startswith("#") or is_rule(cells):
         return False
-    as_wide = body.width - (grid.delimiter in SPACED) <= len(cells) and not any(
+    as_wide = body.width - body.spaced <= len(cells) and not any(
         cells[max(len(below), body.width) :]
     )
     return as_wide and body.tally(cells)[1] > 0
@@ -236,7 +234,7 @@ def _without_notes(table: Table, rows: Grid, body: Body) -> Grid:
                 kept[row] = False
                 notes.append(row)
     table.lost += [int(rows.lines[row]) for row in notes if _is_damaged(rows.row(row), body)]
-    note_left_out(table, rows[np.array(sorted(notes), int)], "a comment, a total or a footnote")
+    table.warn_at(rows.lines[notes], "left out: a comment, a total or a footnote")
     return rows if kept.all() else rows[kept]
 
 

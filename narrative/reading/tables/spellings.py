@@ -11,7 +11,8 @@ import numpy as np
 from narrative.data.log import TIME_DTYPE
 from narrative.reading.values import conventions, fiscal
 from narrative.reading.values.cells import Cells
-from narrative.reading.values.kinds import CellKind, cell_kind
+from narrative.reading.values.kinds import CellKind, cell_kind, column_kinds
+from narrative.reading.values.missing import empty_cells, named_codes
 from narrative.reading.values.options import Options
 from narrative.reading.values.table import Table, Times, as_cells, distinct_names, quoted
 from narrative.reading.values.times import parse_times
@@ -27,18 +28,12 @@ _YEAR_AND_NUMBER = [
 _DECIMAL_MONTH = re.compile(r"(\d{4})[. ](0[1-9]|1[012]?)")  # A spreadsheet drops October's 0.
 _DAY_AND_MONTH = re.compile(r"^(\d\d?([-/.])\d\d?)\.?(?= |$)")
 _LEAP_YEAR = 2000
-_TIME_NAMES = (
-    conventions.TIME,
-    conventions.START,
-    conventions.END,
-    conventions.CLOCK,
-    conventions.WEEK,
-    conventions.FISCAL_YEAR,
-)
+_TIME_NAMES = (conventions.TIME, conventions.CLOCK, conventions.WEEK, conventions.FISCAL_YEAR)
 
 
-def respell_times(table: Table, options: Options, *, events: bool = False) -> None:
-    """`events` says that the rows are a log's, in which a number under "time" is no measurement."""
+def judge_columns(table: Table, options: Options, *, events: bool = False) -> None:
+    """Respells the times, and sets `table.kinds`. Among `events`, "time" is no measurement."""
+    empty_cells(table, range(len(table.names)), named_codes(options)[0])
     _fiscal_header(table)
     names = table.names[:_MOST_COLUMNS]
     dates = [column for column, name in enumerate(names) if name in conventions.DAY]
@@ -49,7 +44,7 @@ def respell_times(table: Table, options: Options, *, events: bool = False) -> No
         cells = table.columns[column]
         if isinstance(cells, Times) or not len(cells):
             continue
-        named = any(name in meanings for meanings in _TIME_NAMES)
+        named = table.is_called(column, *_TIME_NAMES, *conventions.BOUNDARIES)
         if not (named or column == 0 or fiscal.fiscal_year(as_cells(cells[:1]).text(0))):
             continue
         if sample := table.sample_texts(column):
@@ -59,6 +54,12 @@ def respell_times(table: Table, options: Options, *, events: bool = False) -> No
                 or _weeks_or_months(table, column, sample)
                 or (options.year is not None and _with_years(table, column, sample, options))
             )
+    table.kinds = column_kinds(table)
+
+
+def has_repeats(table: Table, column: int) -> bool:
+    texts = as_cells(table.columns[column][:500]).texts()
+    return len(set(texts)) < len(texts)
 
 
 def _rewrite(table: Table, column: int, spelled: Callable[[str], str | None]) -> bool:
@@ -94,21 +95,19 @@ def _clocks(table: Table, column: int, sample: list[str], dates: list[int], expe
         seconds = round(float(text.replace(",", ".")) * 86_400)
         return f"{seconds // 3600}:{seconds // 60 % 60:02}:{seconds % 60:02}"
 
-    bound = table.names[column] in conventions.START or table.names[column] in conventions.END
+    bound = table.is_called(column, *conventions.BOUNDARIES)
     if _mostly(lambda text: len(text) > 10 and dotted(text), sample):
         return _rewrite(table, column, dotted)
     if not dates or not (bound or table.names[column] in conventions.CLOCK):
         return False
-    days = as_cells(table.columns[dates[0]][:500]).texts()
-    repeated = len(set(days)) < len(days)  # With one row a day, a number is likelier a measurement.
+    repeated = has_repeats(table, dates[0])  # With one row a day, it is likelier a measurement.
     readable = [text for text in sample if cell_kind(text) is CellKind.NUMBER or dotted(text)]
     sample = readable if len(readable) * 2 > len(sample) else sample
     if (repeated or expected) and all(map(fraction, sample)) and max(map(len, sample)) > 6:
         return _rewrite(table, column, fraction)
     if not all(map(dotted, sample)):
-        return (
-            repeated and not bound and all(map(digits, sample)) and _rewrite(table, column, digits)
-        )
+        plain = repeated and not bound and all(map(digits, sample))
+        return plain and _rewrite(table, column, digits)
     if not any(text.count(".") == 2 or re.match(r"0\d", text) for text in sample):
         if not (repeated or expected):
             return False

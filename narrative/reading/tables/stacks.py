@@ -9,7 +9,7 @@ from narrative.reading.tables.grid import Grid
 from narrative.reading.tables.headers import is_period_header, names_time
 from narrative.reading.values import conventions
 from narrative.reading.values.kinds import TYPED, CellKind, cell_kind
-from narrative.reading.values.table import fold, listed, rows_note, spread
+from narrative.reading.values.table import Table, fold, listed, spread
 
 _MOST_HEADERS = 300  # rows that are looked at one by one
 _MOST_SETTINGS = 3  # More dated rows than this, above the first header, are a table.
@@ -25,12 +25,11 @@ class _Block:
     repeats: list[int] = dataclasses.field(default_factory=list)  # rows that repeat the header
 
 
-def one_table(grid: Grid, header_line: int | None, place_word: str) -> tuple[Grid, list[str]]:
+def one_table(table: Table, grid: Grid, header_line: int | None) -> Grid:
     """The rows of the table that `header_line` picks, or of the only one with times."""
     blocks = _tables(grid, _blocks(grid))
     if not blocks or (header_line == 0 and blocks[0].header >= 0):
-        return grid, []
-    warnings = []
+        return grid
     if header_line is not None:
         chosen = next((b for b in blocks[::-1] if grid.lines[b.top] <= header_line), blocks[0])
     else:
@@ -39,17 +38,15 @@ def one_table(grid: Grid, header_line: int | None, place_word: str) -> tuple[Gri
             raise InputError(f"holds {len(blocks)} tables. Pick one with {_offers(grid, blocks)}.")
         chosen = timed[0]
         if others := [block for block in blocks if block is not chosen]:
-            warnings.append(
-                f"The table at {place_word} {grid.lines[max(chosen.header, 0)]} is read. For "
-                f"another, pass {_offers(grid, others)}."
+            table.warnings.append(
+                f"The table at {table.place_word} {grid.lines[max(chosen.header, 0)]} is read. "
+                f"For another, pass {_offers(grid, others)}."
             )
     if len(blocks) == 1 and not chosen.repeats:
-        return grid, []
-    if chosen.repeats:
-        place = f"{place_word} {grid.lines[chosen.repeats[0]]}"
-        warnings.append(rows_note(len(chosen.repeats), place, "left out: the header, repeated"))
+        return grid
+    table.warn_at(grid.lines[chosen.repeats], "left out: the header, repeated")
     rows = np.arange(0 if chosen is blocks[0] else chosen.top, chosen.end)
-    return grid[rows[~np.isin(rows, chosen.repeats)]], warnings
+    return grid[rows[~np.isin(rows, chosen.repeats)]]
 
 
 def _offers(grid: Grid, blocks: list[_Block]) -> str:

@@ -5,66 +5,55 @@ import re
 
 import numpy as np
 
+from narrative.data.times import SECOND
 from narrative.errors import InputError
 from narrative.reading.tables.overlaps import clocks_go_back
-from narrative.reading.tables.spellings import with_a_year
+from narrative.reading.tables.spellings import has_repeats, with_a_year
 from narrative.reading.values import conventions, fiscal
 from narrative.reading.values.cells import Cells
+from narrative.reading.values.clocks import on_one_clock
 from narrative.reading.values.kinds import CellKind, cell_kind
 from narrative.reading.values.numerals import read_numbers
 from narrative.reading.values.options import Options
+from narrative.reading.values.strays import without_strays
 from narrative.reading.values.table import Table, Times, as_cells, fold, listed, quoted, spread
-from narrative.reading.values.times import (
-    SECOND,
-    are_whole_days,
-    numeric_times,
-    parse_clocks,
-    parse_times,
-)
+from narrative.reading.values.times import are_whole_days, numeric_times, parse_clocks, parse_times
 
 Source = tuple[int, ...]  # the columns of one time, such as a date and a time of day
 
 _SECONDS = {"hour": 3600, "minute": 60, "second": 1}
 _FINER = (("month", "day"), ("week",), ("month",), ("quarter",), ("day",), ())  # than a year
 _LARGEST = {"month": 13, "quarter": 4, "week": 54, "day": 366}  # Month 13 is a yearly average.
-_MARKS = {"quarter": "Q", "week": "W"}
+_MARKS = {conventions.DATE_PARTS["quarter"]: "Q", conventions.DATE_PARTS["week"]: "W"}
 _MOST_UNREADABLE = 0.2  # Past this share, the column is more likely misread than damaged.
 
 
-def time_sources(table: Table, kinds: list[CellKind]) -> list[Source]:
+def time_sources(table: Table) -> list[Source]:
     """Every way to read a time from the table, from left to right."""
-    dates: list[Source] = [
-        (column,)
-        for column, kind in enumerate(kinds)
-        if kind is CellKind.DATE or (kind is CellKind.NUMBER and _counts_time(table, kinds, column))
-    ]
-    parts = date_parts(table, kinds)
-    if "year" in parts and CellKind.DATE not in kinds:
+    counted = [column for column in table.of_kind(CellKind.NUMBER) if _counts_time(table, column)]
+    dates: list[Source] = [(column,) for column in sorted(table.of_kind(CellKind.DATE) + counted)]
+    parts = date_parts(table)
+    if "year" in parts and CellKind.DATE not in table.kinds:
         finer = next(some for some in _FINER if parts.keys() >= set(some))
         if finer == ("week",) and "month" in parts and _largest(table, parts["week"]) <= 6:
             finer = ("month",)  # The weeks are those of each month.
         spelled = tuple(parts[part] for part in ("year", *finer))
         dates = [spelled, *(date for date in dates if date[0] not in parts.values())]
-    clocks: list[Source] = [
-        (column,)
-        for column, kind in enumerate(kinds)
-        if kind is CellKind.CLOCK and _tells_time_of_day(table, column, dates)
-    ]
-    if not clocks and "hour" in parts and kinds[parts["hour"]] is CellKind.NUMBER:
+    timed = table.of_kind(CellKind.CLOCK)
+    clocks: list[Source] = [(c,) for c in timed if _tells_time_of_day(table, c, dates)]
+    if not clocks and "hour" in parts and table.kinds[parts["hour"]] is CellKind.NUMBER:
         clocks = [tuple(parts[part] for part in _SECONDS if part in parts)]
-    days = [date for date in dates if clocks and _has_no_clock(table, kinds, date)]
+    days = [date for date in dates if clocks and _has_no_clock(table, date)]
     paired = [_date_for(table, clock, days) + clock for clock in clocks if days]
     used = {column for source in paired for column in source}
     return sorted(paired + [date for date in dates if date[0] not in used], key=lambda s: s[-1])
 
 
-def date_parts(table: Table, kinds: list[CellKind]) -> dict[str, int]:
+def date_parts(table: Table) -> dict[str, int]:
     """The columns named year, month, day and so on."""
-    filled = [c for c, kind in enumerate(kinds) if kind in (CellKind.NUMBER, CellKind.TEXT)]
-    found = {
-        part: names.best(table.names, filled) for part, names in conventions.DATE_PARTS.items()
-    }
-    found["year"] = [c for c in table.fiscal if kinds[c] is CellKind.NUMBER] + found["year"]
+    filled = table.of_kind(CellKind.NUMBER, CellKind.TEXT)
+    found = {part: table.called(names, filled) for part, names in conventions.DATE_PARTS.items()}
+    found["year"] = table.of_kind(CellKind.NUMBER, among=table.fiscal) + found["year"]
     parts = {
         part: columns[0]
         for part, columns in found.items()
@@ -72,16 +61,15 @@ def date_parts(table: Table, kinds: list[CellKind]) -> dict[str, int]:
     }
     if "year" not in parts and "month" in parts and fold(table.names[parts["month"]]) == "mm":
         del parts["month"]  # millimetres
-    if not table.named and kinds[:3] == [CellKind.NUMBER] * 3:
+    if not table.named and table.kinds[:3] == [CellKind.NUMBER] * 3:
         years, months = (set(table.sample_texts(column)) for column in (0, 1))
-        if all(re.fullmatch(r"(1[7-9]|20)\d\d", year) for year in years) and {
-            m.lstrip("0") for m in months
-        } == set(map(str, range(1, 13))):
+        every_month = {month.lstrip("0") for month in months} == set(map(str, range(1, 13)))
+        if every_month and all(re.fullmatch(r"(1[7-9]|20)\d\d", year) for year in years):
             parts = {"year": 0, "month": 1}
             days = table.sample_texts(2)
             if all(re.fullmatch(r"[0-2]?\d|3[01]", day) for day in days) and len(set(days)) > 24:
                 parts["day"] = 2
-    if "day" in parts and kinds[parts["day"]] is CellKind.TEXT:  # Monday, Tuesday...
+    if "day" in parts and table.kinds[parts["day"]] is CellKind.TEXT:  # Monday, Tuesday...
         del parts["day"]
     return parts
 
@@ -130,14 +118,14 @@ def choose_time(table: Table, sources: list[Source]) -> Source:
     return best
 
 
-def read_times(table: Table, kinds: list[CellKind], source: Source, options: Options) -> Times:
+def read_times(table: Table, source: Source, options: Options) -> Times:
     """The times as written, with NaT where a row has none."""
-    date = [c for c in source if c == source[0] or not _is_clock(table, kinds, c)]
-    times = _read_date(table, kinds, date, options)
+    date = [c for c in source if c == source[0] or not _is_clock(table, c)]
+    times = _read_date(table, date, options)
     if len(date) > 1 or date[0] in table.fiscal:
         times = fiscal.on_the_calendar(table, times, table.fiscal.get(date[0]))
     for column in source[len(date) :]:
-        if kinds[column] is CellKind.NUMBER:
+        if table.kinds[column] is CellKind.NUMBER:
             part = next(p for p in _SECONDS if table.names[column] in conventions.DATE_PARTS[p])
             counts = read_numbers(table, column, options.decimal).values
             counts[(counts < 0) | (counts > (24 if part == "hour" else 60))] = np.nan
@@ -150,21 +138,31 @@ def read_times(table: Table, kinds: list[CellKind], source: Source, options: Opt
     return times
 
 
+def kept_times(table: Table, source: Source, times: Times, options: Options) -> tuple[Times, Times]:
+    """Drops the rows without a true time. Gives the others' as written, and on one clock."""
+    known = ~np.isnat(times.wall)
+    drop_untimed(table, source, known)
+    times = times if known.all() else times[known]
+    times = times if options.keep_strays else without_strays(table, times)
+    moved = on_one_clock(table, times, options.timezone)
+    note_repeated_hour(table, moved)
+    return times, moved
+
+
 def drop_untimed(table: Table, source: Source, known: np.ndarray) -> None:
     """Leaves out the rows without a time, or refuses a column in which too many are unreadable."""
     if known.all():
         return
     written = ~known & as_cells(table.columns[source[0]]).filled
     row = int((written if written.any() else ~known).argmax())
-    example = " and ".join(table.quote(column, row) for column in source)
     if not known.any() or written.sum() > max(len(known) * _MOST_UNREADABLE, 2):
         raise unreadable_times(table, source, row)
     why = f"no readable time in {quoted(table.title(source))}"
-    table.keep(known, f"{why}, as with {example}" if written.any() else why)
+    table.keep(known, f"{why}, as with {table.quote(source, row)}" if written.any() else why)
 
 
 def unreadable_times(table: Table, source: Source, row: int) -> InputError:
-    example = " and ".join(table.quote(column, row) for column in source)
+    example = table.quote(source, row)
     text = as_cells(table.columns[source[0]][row : row + 1]).text(0)
     way_out = (
         "It has no year: pass --year"
@@ -204,42 +202,44 @@ def note_repeated_hour(table: Table, times: Times) -> None:
         )
 
 
-def _read_date(table: Table, kinds: list[CellKind], columns: list[int], options: Options) -> Times:
+def _read_date(table: Table, columns: list[int], options: Options) -> Times:
     first = table.columns[columns[0]]
     name = table.title(columns)
     if len(columns) == 1 and isinstance(first, Times):
         return first
-    if len(columns) == 1 and kinds[columns[0]] is CellKind.NUMBER:
+    if len(columns) == 1 and table.kinds[columns[0]] is CellKind.NUMBER:
         values = read_numbers(table, columns[0], options.decimal).values
         times = numeric_times(values, table.day_zero)
         if times is None:
             raise unreadable_times(table, tuple(columns), 0)
         return times
-    cells = as_cells(first) if len(columns) == 1 else _part(table, kinds, columns[0])
+    cells = as_cells(first) if len(columns) == 1 else _part(table, columns[0])
     if len(columns) == 2 and table.names[columns[1]] in conventions.DATE_PARTS["day"]:
-        years = _read_date(table, kinds, columns[:1], options).wall
+        years = _read_date(table, columns[:1], options).wall
         days = read_numbers(table, columns[1], options.decimal).values
         wall = years + np.where((days > 0) & (days < 367), days - 1, np.nan).astype("m8[D]")
         return Times(wall, None, "day")
     for column in columns[1:]:
-        marks = [
-            m for part, m in _MARKS.items() if table.names[column] in conventions.DATE_PARTS[part]
-        ]
-        separator = marks[0] if marks and kinds[column] is CellKind.NUMBER else "-"
-        cells = cells.joined(separator, _part(table, kinds, column))
+        marks = [mark for names, mark in _MARKS.items() if table.is_called(column, names)]
+        separator = marks[0] if marks and table.kinds[column] is CellKind.NUMBER else "-"
+        cells = cells.joined(separator, _part(table, column))
     return parse_times(table, cells, name, options)
 
 
-def _part(table: Table, kinds: list[CellKind], column: int) -> Cells:
+def _part(table: Table, column: int) -> Cells:
     """A part of a date, with 2020.0 or 2020* as 2020."""
-    if kinds[column] is CellKind.NUMBER and not all(map(str.isdecimal, table.sample_texts(column))):
+    if table.kinds[column] is CellKind.NUMBER and not all(
+        map(str.isdecimal, table.sample_texts(column))
+    ):
         return as_cells(read_numbers(table, column, None).values)
     return as_cells(table.columns[column])
 
 
-def _is_clock(table: Table, kinds: list[CellKind], column: int) -> bool:
-    named = any(table.names[column] in conventions.DATE_PARTS[part] for part in _SECONDS)
-    return kinds[column] is CellKind.CLOCK or (named and kinds[column] is CellKind.NUMBER)
+def _is_clock(table: Table, column: int) -> bool:
+    named = table.is_called(column, *(conventions.DATE_PARTS[part] for part in _SECONDS))
+    return table.kinds[column] is CellKind.CLOCK or (
+        named and table.kinds[column] is CellKind.NUMBER
+    )
 
 
 def are_recent_days(values: np.ndarray) -> bool:
@@ -262,36 +262,34 @@ def _may_count_days(name: str, values: np.ndarray, *, alone: bool) -> bool:
 
 def _tells_time_of_day(table: Table, column: int, dates: list[Source]) -> bool:
     """Not a pace or a sunrise: by its name, or because the dates alone repeat."""
-    name = table.names[column]
-    if name in conventions.DURATION or name in conventions.TIMED:
+    if table.is_called(column, conventions.DURATION, conventions.TIMED):
         return False
-    if not table.named or any(
-        name in names for names in (conventions.TIME, conventions.START, conventions.END)
-    ):
+    if not table.named or table.is_called(column, conventions.TIME, *conventions.BOUNDARIES):
         return True
-    days = as_cells(table.columns[dates[0][-1]][:500]).texts() if dates else []
-    return len(set(days)) < len(days)
+    return bool(dates) and has_repeats(table, dates[0][-1])
 
 
 def _sampled(table: Table, column: int) -> Table:
-    return Table([table.names[column]], [table.sample(column)])
+    return Table([table.names[column]], [table.sample(column)], kinds=[table.kinds[column]])
 
 
-def _counts_time(table: Table, kinds: list[CellKind], column: int) -> bool:
+def _counts_time(table: Table, column: int) -> bool:
     """Whether a column of numbers holds years, dates without separators, or epoch times."""
     name = table.names[column]
     rank = conventions.TIME.rank(name)
     sure = name == "t" or (rank is not None and rank <= conventions.SURE_TIME + 1)
-    named = sure or rank is not None or name in conventions.START or name in conventions.END
-    leading = column == kinds.index(CellKind.NUMBER) or (column == 1 and CellKind.TEXT in kinds)
-    if len(kinds) == 1 or not (named or (leading and CellKind.DATE not in kinds)):
+    named = sure or rank is not None or table.is_called(column, *conventions.BOUNDARIES)
+    leading = column == table.kinds.index(CellKind.NUMBER) or (
+        column == 1 and CellKind.TEXT in table.kinds
+    )
+    if len(table.kinds) == 1 or not (named or (leading and CellKind.DATE not in table.kinds)):
         return False
     try:
         values = read_numbers(_sampled(table, column), 0, None).values
     except InputError:
         return False
     values = values[~np.isnan(values)]
-    serial = _may_count_days(name, values, alone=CellKind.DATE not in kinds)
+    serial = _may_count_days(name, values, alone=CellKind.DATE not in table.kinds)
     times = numeric_times(values, table.day_zero if serial else None)
     if times is None or np.isnat(times.wall).mean() > 0.1:
         return False
@@ -299,24 +297,24 @@ def _counts_time(table: Table, kinds: list[CellKind], column: int) -> bool:
         words = set(conventions.words_of(name).split())
         low, high = np.quantile(values, [0.1, 0.9], method="nearest")  # without a stray
         plausible = low > 1700 and high <= 2100
-        if CellKind.DATE in kinds or words & {"year", "yr", "annee", "an"}:
-            return CellKind.DATE not in kinds and (sure or plausible)
+        if CellKind.DATE in table.kinds or words & {"year", "yr", "annee", "an"}:
+            return CellKind.DATE not in table.kinds and (sure or plausible)
         steps = np.diff(values)
         ordered = len(steps) > 1 and steps.any() and ((steps >= 0).all() or (steps <= 0).all())
-        even = ordered and np.abs(steps).max() <= 10 and column < len(kinds) - 1
+        even = ordered and np.abs(steps).max() <= 10 and column < len(table.kinds) - 1
         return bool(plausible and leading and (sure or even))
     recent = times.offsets is None or np.nanmin(times.wall) > np.datetime64("1995")
     spread_out = np.ptp(values) > values.min() / 2
     return sure or bool(recent and (named or (not table.named and not spread_out)))
 
 
-def _has_no_clock(table: Table, kinds: list[CellKind], date: Source) -> bool:
+def _has_no_clock(table: Table, date: Source) -> bool:
     if len(date) > 1:
         return table.names[date[-1]] in conventions.DATE_PARTS["day"] or len(date) == 3
     part = _sampled(table, date[0])
-    if kinds[date[0]] is CellKind.DATE and isinstance(part.columns[0], Cells):
+    if table.kinds[date[0]] is CellKind.DATE and isinstance(part.columns[0], Cells):
         return are_whole_days(part.columns[0])
-    times = _read_date(part, [kinds[date[0]]], [0], Options())
+    times = _read_date(part, [0], Options())
     wall = times.wall[~np.isnat(times.wall)]
     return times.period in ("day", None) and bool((wall == wall.astype("datetime64[D]")).all())
 

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from narrative.data.times import DAY
 from narrative.errors import InputError
 from narrative.reading.text_logs.stamps import NO_DATE, NO_YEAR, Stamps
-from narrative.reading.values.times import DAY
 
 _ORDERS = {"ymd": (0, 1, 2), "mdy": (2, 0, 1), "dmy": (2, 1, 0)}  # where year, month and day stand
 _LEAP_YEAR = 2000

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from narrative.data.log import Categories, Doubt, Level, Messages
+from narrative.data.times import DAY, SECOND
 from narrative.reading.text_logs import lines as are
 from narrative.reading.text_logs.joining import stacked, stacked_messages, stacked_names
 from narrative.reading.text_logs.layout import Layout, sample_lines
@@ -22,7 +23,6 @@ from narrative.reading.text_logs.skeletons import LONGEST_LINE
 from narrative.reading.text_logs.spelling import spelled_out
 from narrative.reading.text_logs.stamps import read_stamps
 from narrative.reading.values.cells import Cells
-from narrative.reading.values.times import DAY, SECOND
 
 # These three are judgements, not fitted values.
 _PAUSE = 2  # seconds. A wrapped line that comes later than this does not continue the one before.

@@ -6,9 +6,10 @@ import re
 
 import numpy as np
 
+from narrative.data.times import DAY, SECOND
 from narrative.data.zones import ABBREVIATIONS, abbreviation_offset
 from narrative.reading.values.cells import Cells, read_digits
-from narrative.reading.values.times import DAY, NO_OFFSET, SECOND
+from narrative.reading.values.times import NO_OFFSET
 
 HEAD = 300  # a line's time, level and source are looked for in this many bytes
 NO_YEAR = NO_DATE = -1

@@ -7,7 +7,7 @@ import numpy as np
 from narrative.data.log import Categories, Doubt, EventLog, Level, Messages
 from narrative.reading.logs.log_tables import log_in
 from narrative.reading.tables import time_columns
-from narrative.reading.tables.spellings import respell_times
+from narrative.reading.tables.spellings import judge_columns
 from narrative.reading.text_logs import levels
 from narrative.reading.text_logs.joining import (
     joined,
@@ -20,7 +20,7 @@ from narrative.reading.text_logs.skeletons import Skeletons, wording_of
 from narrative.reading.values import conventions
 from narrative.reading.values.clocks import on_one_clock
 from narrative.reading.values.conventions import Names
-from narrative.reading.values.kinds import CellKind, column_kinds
+from narrative.reading.values.kinds import CellKind
 from narrative.reading.values.options import NONE, Options
 from narrative.reading.values.strays import without_strays
 from narrative.reading.values.table import Table, as_cells
@@ -36,11 +36,10 @@ _ROWS_AT_ONCE = 4096
 
 def log_of_table(table: Table, options: Options, name: str) -> EventLog:
     """The table's events. Messages are grouped into templates wherever they are the labels."""
-    everything = list(range(len(table.names)))
     column = _message_column(table, options)
     if column is None:
         return log_in(table, options)
-    columns = _LEVEL.best(table.names, everything)
+    columns = table.called(_LEVEL)
     level = next((c for c in columns if _has_levels(table, c)), None)
     if level is not None and not _asks_for_more(options):
         return _server_log(table, options, column, level, name)
@@ -60,13 +59,12 @@ def log_of_table(table: Table, options: Options, name: str) -> EventLog:
 
 
 def _message_column(table: Table, options: Options) -> int | None:
-    everything = list(range(len(table.names)))
     if options.label_column is not None:
         asked = table.find(options.label_column, "label_column")
         return asked[0] if len(asked) == 1 and table.names[asked[0]] in _MESSAGE else None
     if any(conventions.LABEL.rank(name) in (0, 1) for name in table.names):
         return None
-    return next(iter(_MESSAGE.best(table.names, everything)), None)
+    return next(iter(table.called(_MESSAGE)), None)
 
 
 def _asks_for_more(options: Options) -> bool:
@@ -82,16 +80,15 @@ def _has_levels(table: Table, column: int) -> bool:
 def _server_log(
     table: Table, options: Options, column: int, level: int | None, name: str
 ) -> EventLog:
-    respell_times(table, options)
-    kinds = column_kinds(table)
-    sources = time_columns.time_sources(table, kinds)
+    judge_columns(table, options)
+    sources = time_columns.time_sources(table)
     if options.time_column is not None:
         asked = tuple(table.find(options.time_column, "time_column"))
         sources = [source for source in sources if source[-1:] == asked] or [asked]
     if not sources:
         return log_in(table, options)  # which says what is wrong
     source = time_columns.choose_time(table, sources)
-    times = time_columns.read_times(table, kinds, source, options)
+    times = time_columns.read_times(table, source, options)
     known, messages = ~np.isnat(times.wall), _messages(table, column, level, name)
     if known.any():
         times, known = times[latest_timed(known)], known | (messages.levels >= Level.ERROR)
@@ -103,11 +100,7 @@ def _server_log(
     names = {
         key: table.categories(columns[0])
         for key, pattern in _NAMES.items()
-        if (
-            columns := pattern.best(
-                table.names, [c for c, k in enumerate(kinds) if k is CellKind.TEXT]
-            )
-        )
+        if (columns := table.called(pattern, table.of_kind(CellKind.TEXT)))
     }
     messages = with_unread(messages.take(kept), messages.numbers[~kept])
     log = message_log(times, messages, names)

@@ -28,11 +28,6 @@ class Names:
     def __contains__(self, name: str) -> bool:
         return self.rank(name) is not None
 
-    def best(self, names: list[str], among: list[int]) -> list[int]:
-        """The columns in `among` that have such a name, the most conventional first."""
-        ranks = {column: self.rank(names[column]) for column in among}
-        return [c for _, c in sorted((r, c) for c, r in ranks.items() if r is not None)]
-
 
 def _with_word(words: str) -> str:
     return rf"(.*\s)?({words})(\s.*)?"
@@ -45,6 +40,7 @@ END = Names(
     ),
     r"to|(date|time) to|to (date|time)",
 )
+BOUNDARIES = (START, END)
 TIME = Names(
     r"(event |observation |obs |ref |local |utc )?(time stamp|date time|date|time)( utc| local)?",
     r"time timestamp|time period|period|periode|horodatage|horodate|date( et)? heure|datum|zeit",
@@ -59,6 +55,7 @@ STEP = Names(
     r"(global |train |time )?step|epoch|iter(ation)?", r"t|x|elapsed.*|seconds?|round|frame"
 )
 _ROW_INDEX = r"index|idx|unnamed 0|row( id| number| names)?|line id"
+FIRST = Names("column 1")  # as the reader calls a first column that has no name
 ROW_INDEX = Names(_ROW_INDEX)
 ROW_NUMBER = Names(rf"{_ROW_INDEX}|record|table|id|n[or]|")
 DATE_PARTS = {

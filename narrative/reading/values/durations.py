@@ -34,7 +34,7 @@ class UnknownUnit(InputError):
     """Durations that could be seconds as well as minutes."""
 
 
-def read_durations(table: Table, kind: CellKind, column: int, options: Options) -> np.ndarray:
+def read_durations(table: Table, column: int, options: Options) -> np.ndarray:
     """Seconds, with NaN for a cell that is not a duration."""
     words = [*conventions.words_of(table.names[column]).split(), table.units.get(column, "")]
     named = [_UNITS[word] for word in words if word in _UNITS]
@@ -44,7 +44,7 @@ def read_durations(table: Table, kind: CellKind, column: int, options: Options) 
         "--duration_unit (for 1:30, the unit before the colon), or --duration_column=none."
     )
     cells = table.columns[column]
-    if kind is CellKind.NUMBER and not any(
+    if table.kinds[column] is CellKind.NUMBER and not any(
         text[-1:].isalpha() for text in table.sample_texts(column) if text[:1].isdigit()
     ):
         if unit is None:
@@ -91,13 +91,11 @@ def _fraction(match: re.Match[bytes], group: int, size: float) -> list[_Term]:
 def measured_durations(table: Table, column: int) -> Numbers:
     """Durations as the values of a series: in seconds, or else in the unit before the colon."""
     cells, name = as_cells(table.columns[column]), table.names[column]
+    unit = "s"
     try:
-        seconds, unit = read_durations(table, CellKind.CLOCK, column, Options()), "s"
+        seconds = read_durations(table, column, Options())
     except UnknownUnit:
-        seconds, unit = (
-            read_durations(table, CellKind.CLOCK, column, Options(duration_unit="min")),
-            "s",
-        )
+        seconds = read_durations(table, column, Options(duration_unit="min"))
         if "pace" not in name.lower() and all(t.count(":") < 2 for t in table.sample_texts(column)):
             seconds, unit = seconds / 60, ""
             table.warnings.append(

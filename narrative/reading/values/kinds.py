@@ -22,6 +22,7 @@ class CellKind(enum.Enum):
 
 
 TYPED = (CellKind.NUMBER, CellKind.DATE, CellKind.CLOCK)
+FILLED = (*TYPED, CellKind.TEXT)
 
 
 def cell_kind(text: str) -> CellKind:

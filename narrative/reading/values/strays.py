@@ -3,8 +3,8 @@
 import numpy as np
 
 from narrative.data.log import iso_time
+from narrative.data.times import DAY
 from narrative.reading.values.table import Table, Times
-from narrative.reading.values.times import DAY
 
 
 def _micros(*dates: str) -> np.ndarray:

@@ -4,7 +4,8 @@ import contextlib
 import dataclasses
 import difflib
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,6 +15,11 @@ from narrative.errors import InputError
 from narrative.files import one_line
 from narrative.reading.masking import masked_text
 from narrative.reading.values.cells import Cells
+from narrative.reading.values.conventions import Names
+from narrative.reading.values.options import NONE
+
+if TYPE_CHECKING:
+    from narrative.reading.values.kinds import CellKind
 
 SAMPLE_SIZE = 200
 
@@ -58,6 +64,7 @@ class Table:
     # The columns that the file itself declares to be labels, by name; the default is first.
     classifiers: dict[str, list[int]] = dataclasses.field(default_factory=dict)
     warnings: list[str] = dataclasses.field(default_factory=list)
+    kinds: list["CellKind"] = dataclasses.field(default_factory=list)  # once they are judged
     notes: str = ""  # the prose above and under the rows
     lost: list[int] = dataclasses.field(default_factory=list)  # places of rows that were not read
     # Those warnings that could also be the cause of a refusal.
@@ -69,20 +76,28 @@ class Table:
     @contextlib.contextmanager
     def explaining_errors(self) -> Iterator[None]:
         try:
-            yield
+            # Steps between values near 1e308 overflow, which only shows that they are no times.
+            with np.errstate(over="ignore", invalid="ignore"):
+                yield
         except InputError as error:
             raise InputError(" ".join([str(error), *self.flaws])) from None
 
     def place(self, row: int) -> str:
         return f"{self.place_word} {row + 1 if self.places is None else self.places[row]}"
 
-    def quote(self, column: int, row: int) -> str:
-        return quoted(as_cells(self.columns[column][row : row + 1]).text(0))
+    def quote(self, columns: int | tuple[int, ...], row: int) -> str:
+        cells = (as_cells(self.columns[c][row : row + 1]) for c in np.ravel(columns))
+        return " and ".join(quoted(cell.text(0)) for cell in cells)
 
     def warn(self, rows: np.ndarray, what: str) -> None:
         """Notes something about the rows at these indices, with their count and first line."""
-        if len(rows):
-            self.warnings.append(rows_note(len(rows), self.place(int(rows.min())), what))
+        self.warn_at(self.places_of(rows.astype(int)), what)
+
+    def warn_at(self, places: Sequence[int] | np.ndarray, what: str) -> None:
+        if len(places):
+            first = f"{self.place_word} {np.min(places)}"
+            many = f"{len(places)} rows (the first at {first})"
+            self.warnings.append(f"{many if len(places) > 1 else f'1 row ({first})'} {what}.")
 
     def lose(self, rows: np.ndarray, what: str) -> None:
         """As `warn`, for rows that held something which could not be read."""
@@ -139,6 +154,9 @@ class Table:
     def categories(self, column: int) -> Categories:
         return as_cells(self.columns[column]).categories()
 
+    def joined(self, columns: list[int]) -> Categories:
+        return combined([self.categories(column) for column in columns], " ")
+
     def stacked(self, columns: list[int]) -> "Table":
         """One column that holds these, one under another. Warnings go to this table."""
         parts = [self.columns[column] for column in columns]
@@ -155,6 +173,19 @@ class Table:
             places=np.tile(places, len(columns)),
         )
 
+    def of_kind(self, *kinds: "CellKind", among: Iterable[int] | None = None) -> list[int]:
+        among = range(len(self.names)) if among is None else among
+        return [column for column in among if self.kinds[column] in kinds]
+
+    def called(self, names: Names, among: Iterable[int] | None = None) -> list[int]:
+        """The columns that have such a name, the most conventional first."""
+        among = range(len(self.names)) if among is None else among
+        ranks = {column: names.rank(self.names[column]) for column in among}
+        return [c for _, c in sorted((r, c) for c, r in ranks.items() if r is not None)]
+
+    def is_called(self, column: int, *meanings: Names) -> bool:
+        return any(self.names[column] in names for names in meanings)
+
     def lookup(self, name: str) -> int | None:
         """The column of this name, in any case and spacing, or else of this number from 1."""
         if name in self.names:
@@ -166,7 +197,9 @@ class Table:
         return numbers.index(name) if name in numbers else None
 
     def find(self, name: str, flag: str) -> list[int]:
-        """The columns that a flag names: one, or several joined by +."""
+        """The columns that a flag names: one, several joined by +, or none."""
+        if name == NONE and NONE not in self.names and flag not in ("time_column", "label_column"):
+            return []
         whole = self.lookup(name)
         if whole is None and name in self.classifiers:
             return self.classifiers[name]
@@ -213,15 +246,25 @@ def combined(parts: Sequence[Categories], separator: str) -> Categories:
     return whole
 
 
+def renamed(column: Categories, rename: Callable[[str], str]) -> Categories:
+    """Names that become alike are joined, and those that become empty are dropped."""
+    names = Categories.of([rename(name) for name in column.names])
+    return Categories(np.append(names.codes, np.int32(-1))[column.codes], names.names)
+
+
 def distinct_names(names: Sequence[str]) -> list[str]:
     """Names made unique, with "column 3" for an empty one and "x (2)" for a second x."""
     counts: dict[str, int] = {}
     result = []
     for number, given in enumerate(names, 1):
-        name = " ".join(one_line(given).split()) or f"column {number}"
+        name = single_spaced(given) or f"column {number}"
         counts[name] = counts.get(name, 0) + 1
         result.append(name if counts[name] == 1 else f"{name} ({counts[name]})")
     return result
+
+
+def single_spaced(text: str) -> str:
+    return " ".join(one_line(text).split())
 
 
 def fold(text: str) -> str:
@@ -246,9 +289,3 @@ def offer(wanted: str, names: Sequence[str]) -> str:
     close = [name for name in names if fold(wanted) in fold(name)]
     close = close or difflib.get_close_matches(wanted, names[:2000], 3)
     return f"Did you mean {listed(close, 5)}?" if close else f"Choose from {listed(names)}."
-
-
-def rows_note(count: int, place: str, what: str) -> str:
-    if count == 1:
-        return f"1 row ({place}) {what}."
-    return f"{count} rows (the first at {place}) {what}."

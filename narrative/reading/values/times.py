@@ -7,6 +7,7 @@ import functools
 import numpy as np
 
 from narrative.data.log import TIME_DTYPE
+from narrative.data.times import DAY, SECOND
 from narrative.data.zones import abbreviation_offset
 from narrative.errors import InputError
 from narrative.reading.values.cells import Cells, read_digits
@@ -14,8 +15,6 @@ from narrative.reading.values.options import Options
 from narrative.reading.values.table import Table, Times, quoted
 from narrative.reading.values.time_shapes import TimeShape, time_shape
 
-SECOND = 1_000_000
-DAY = 86_400 * SECOND
 NO_OFFSET = np.iinfo(np.int32).min  # on a row without one, where other rows have one
 _NAT = np.iinfo(np.int64).min
 _PERIODS = (None, "day", "week", "month", "quarter")
