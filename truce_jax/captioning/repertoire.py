@@ -33,11 +33,12 @@ _FEW, _MANY_PER_CPU, _MANY_PER_ACCELERATOR = 32, 4096, 32_768
 class Program(NamedTuple):
     number: int  # z: its place among all the model's programs
     claim: Claim
-    words: str  # in English
+    words: str  # the decoder's
+    lang: str = "en"  # that of the captions that it learned from
 
     def text(self, lang: str) -> str:
-        """English is the decoder's. French comes from the claim's record."""
-        return self.words if lang == "en" else self.claim.words(lang)
+        """In any other language, the words are those of the claim."""
+        return self.words if lang == self.lang else self.claim.words(lang)
 
     @property
     def belief(self) -> float:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from narrative.language import Clause, get_language
+from narrative.language import Clause, Phrasebook
+from narrative.language.phrasebook import stock_phrases
 from truce_jax.patterns import checks, evidence
 from truce_jax.patterns.places import PLACES, THIRDS, WHOLE
 from truce_jax.series.profile import Profile
@@ -25,8 +26,9 @@ class Pattern:
     check: Callable[[Profile, str, float], np.ndarray]
     # (profile of one series, place, its values) -> the rows that show it, in time order
     evidence: Callable[[Profile, str, np.ndarray], tuple[int, ...]]
-    english: str  # in the third person
-    french: str  # in the infinitive
+    # Our words are in each language's captions.toml. A program that adds a pattern gives its own.
+    english: str = ""  # in the third person
+    french: str = ""  # in the infinitive
     places: tuple[str, ...] = tuple(PLACES)
     reduction: Reduction = Reduction.LEVEL  # the 12 points in which it shows best
     interest: float = 1.0  # how much it tells a reader; generated captions are drawn by this
@@ -44,8 +46,6 @@ PATTERNS = {
         "uphill, goes up, shoots up, slopes up",
         check=partial(checks.trend, sign=1),
         evidence=partial(evidence.of_trend, sign=1),
-        english="increases",
-        french="augmenter",
         interest=3.0,
     ),
     "decrease": Pattern(
@@ -53,8 +53,6 @@ PATTERNS = {
         "downhill, downturn, slide*, plummet*, goes down, slopes down",
         check=partial(checks.trend, sign=-1),
         evidence=partial(evidence.of_trend, sign=-1),
-        english="decreases",
-        french="baisser",
         interest=3.0,
     ),
     "flat": Pattern(
@@ -63,8 +61,6 @@ PATTERNS = {
         "stay* level, remain* level",
         check=checks.flat,
         evidence=evidence.of_range,
-        english="stays flat",
-        french="rester stable",
         reduction=Reduction.SWING,
         interest=0.6,
     ),
@@ -72,16 +68,12 @@ PATTERNS = {
         keywords="volatil*, fluctuat*, erratic*, irregular*, oscillat*, choppy, wav*, up and down",
         check=checks.volatile,
         evidence=evidence.of_range,
-        english="fluctuates",
-        french="fluctuer",
         reduction=Reduction.SWING,
     ),
     "peak": Pattern(
         keywords="peak*, bump*, hump*, spike*, hill",
         check=partial(checks.peak, sign=1),
         evidence=partial(evidence.of_peak, sign=1),
-        english="peaks",
-        french="atteindre un pic",
         places=THIRDS,
         reduction=Reduction.HIGH,
         interest=5.0,
@@ -90,8 +82,6 @@ PATTERNS = {
         keywords="dip*, trough*, valley*, bottom*, crater",
         check=partial(checks.peak, sign=-1),
         evidence=partial(evidence.of_peak, sign=-1),
-        english="dips",
-        french="passer par un creux",
         places=THIRDS,
         reduction=Reduction.LOW,
         interest=5.0,
@@ -100,8 +90,6 @@ PATTERNS = {
         keywords="highest, max*, highest peak*, greatest",
         check=partial(checks.extreme, sign=1),
         evidence=partial(evidence.of_extreme, sign=1),
-        english="is highest",
-        french="être au plus haut",
         places=THIRDS,
         reduction=Reduction.HIGH,
     ),
@@ -109,8 +97,6 @@ PATTERNS = {
         keywords="lowest, minim*, min",
         check=partial(checks.extreme, sign=-1),
         evidence=partial(evidence.of_extreme, sign=-1),
-        english="is lowest",
-        french="être au plus bas",
         places=THIRDS,
         reduction=Reduction.LOW,
     ),
@@ -119,8 +105,6 @@ PATTERNS = {
         "higher end* than, start* lower than end*, begin* lower than end*",
         check=partial(checks.ends_apart, sign=1),
         evidence=evidence.of_ends,
-        english="ends higher than it started",
-        french="finir plus haut qu'au départ",
         places=(WHOLE,),
         interest=0.5,
     ),
@@ -129,8 +113,6 @@ PATTERNS = {
         "start* higher than end*, begin* higher than end*, start* greater than end*",
         check=partial(checks.ends_apart, sign=-1),
         evidence=evidence.of_ends,
-        english="ends lower than it started",
-        french="finir plus bas qu'au départ",
         places=(WHOLE,),
         interest=0.5,
     ),
@@ -139,8 +121,6 @@ PATTERNS = {
         "ends nearly where, ends near where",
         check=checks.ends_the_same,
         evidence=evidence.of_ends,
-        english="ends about the same as it started",
-        french="finir près de son niveau de départ",
         places=(WHOLE,),
         interest=0.5,
     ),
@@ -180,11 +160,10 @@ class Claim(NamedTuple):
         >>> Claim("peak", "middle").words(), Claim("peak", "middle").words("fr")
         ('peaks in the middle', 'atteint un pic au milieu')
         """
-        record, place = self.record, PLACES[self.locate]
-        if lang == "en":
-            return record.english if record.placeless else f"{record.english} {place.english}"
-        where = None if record.placeless else place.french
-        return get_language(lang).phrase(Clause(None, record.french, where, form="present"))
+        record, say = self.record, Phrasebook(lang, "captions")
+        given = {"en": record.english, "fr": Clause(None, record.french, form="present")}
+        verb = stock_phrases("captions", lang).get(f"pattern.{self.pattern}") or given[lang]
+        return say.language.phrase(verb, None if record.placeless else say(f"place.{self.locate}"))
 
 
 def all_claims() -> tuple[Claim, ...]:

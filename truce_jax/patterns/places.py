@@ -8,24 +8,15 @@ THIRDS = ("beginning", "middle", "end")
 
 class Place(NamedTuple):
     stretch: tuple[float, float]  # in shares of the series' time
-    english: str
-    french: str
     keywords: str
 
 
 PLACES = {
-    "beginning": Place(
-        (0.0, 1 / 3),
-        "at the beginning",
-        "au début",
-        "begin*, begg*, start*, initial*, early, first",
-    ),
-    "middle": Place((1 / 3, 2 / 3), "in the middle", "au milieu", "mid*, center, centre, halfway"),
-    "end": Place((2 / 3, 1.0), "at the end", "à la fin", "end*, last, final*, finish*, late"),
+    "beginning": Place((0.0, 1 / 3), "begin*, begg*, start*, initial*, early, first"),
+    "middle": Place((1 / 3, 2 / 3), "mid*, center, centre, halfway"),
+    "end": Place((2 / 3, 1.0), "end*, last, final*, finish*, late"),
     WHOLE: Place(
         (0.0, 1.0),
-        "throughout",
-        "sur toute la période",
         "throughout, overall, whole, entire*, everywhere, start to end, start to finish, "
         "beginning to end",
     ),

@@ -4,7 +4,8 @@ import dataclasses
 
 import numpy as np
 
-from truce_jax.series import bins, seasons, spikes
+from narrative.analysis import seasons, spikes
+from truce_jax.series import bins
 from truce_jax.series.clock import Clock
 
 # A series grows by factors if its level spans this factor, and its logarithm is near a line:
@@ -48,7 +49,7 @@ def prepare(values: np.ndarray, clock: Clock) -> Panel:
     half_range = np.where(high / 2 > low / 2, high / 2 - low / 2, 1)
     heights -= middle[:, None] / 2
     heights /= half_range[:, None]
-    found = seasons.remove(heights, clock)
+    found = seasons.remove(heights, clock.steps, clock.calendar)
     apart = spikes.set_apart(heights)
 
     # What is left fills the chart, unless it is only a trace of a season or of rounding.

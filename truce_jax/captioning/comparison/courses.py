@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from narrative.analysis.spikes import block_medians
 from truce_jax.captioning import phases
 from truce_jax.captioning.comparison.table import Table
-from truce_jax.series.spikes import block_medians
 
 _RISE, _FALL = map(phases.PATTERNS.index, ("rise", "fall"))
 _BLOCKS, _FEWEST_BLOCKS = 32, 8

@@ -8,8 +8,8 @@ A series is odd if a simple course of its own is much likelier than the crowd's 
 import numpy as np
 from scipy.fft import dct
 
+from narrative.analysis.spikes import set_apart
 from truce_jax.captioning.comparison.courses import Courses
-from truce_jax.series.spikes import set_apart
 
 _FEWEST_SERIES, _FEWEST_POINTS, _MOST_ODD = 4, 5, 0.1
 _WAVES, _DEGREES = 96, 6  # the slowest cosines that are kept, and the polynomials of a course

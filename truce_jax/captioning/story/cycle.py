@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from truce_jax.captioning.story.trace import FEW_POINTS, Trace, median, quantiles
-from truce_jax.series.scaling import PIECE
+from narrative.analysis import periods, seasons
+from truce_jax.captioning.story.trace import Trace, median, quantiles
 
 _HOUR = 3600
 # Each cycle's length in seconds, and the parts of it that have names.
@@ -16,8 +16,6 @@ _NAMED = {
     "yearly": (8766 * _HOUR, "month"),
 }
 _PARTS = {"minute": ("m", 60), "hour": ("h", 24), "weekday": ("D", 7), "month": ("M", 12)}
-_ALIKE, _MOST_CHECKED = 0.33, 1_000_000
-_LOOSELY_ALIKE, _FEWEST_LOOSE_CYCLES = 0.45, 6
 _TOLERANCE = 0.03
 _USUALLY = 0.7  # the share of the cycles in which the usual peak is high, and the usual low is low
 
@@ -35,9 +33,12 @@ def cycles_of(trace: Trace, *, swings: bool) -> list[Cycle]:
 
     A line that only `swings` about one level may also have a cycle that keeps no strict time.
     """
-    points = trace.season.points if trace.season else _loose_period(trace) if swings else 0
+    points = trace.season.points if trace.season else 0
+    if swings and not points:
+        points = periods.loose(trace.values[trace.calm[: seasons.MOST_CHECKED]])
     share = points * trace.spacing
-    if not (length := share * trace.duration) or not _repeats(trace, share):
+    length = share * trace.duration
+    if not length or not seasons.repeats(trace.time, trace.values, share):
         return []
     # Five trading days make a week, and about 252 a year.
     by_mean_step = points * trace.duration / (len(trace.values) - 1)
@@ -48,37 +49,6 @@ def cycles_of(trace: Trace, *, swings: bool) -> list[Cycle]:
                 daily = [_placed(trace, "daily")] if fine else []
                 return [*(cycle for cycle in daily if cycle.part), _placed(trace, name)]
     return [_unnamed(trace, share)]
-
-
-def _loose_period(trace: Trace) -> float:
-    """In points, or 0. The values must turn unlike each other, and then alike again."""
-    values = trace.values[trace.calm[:_MOST_CHECKED]]
-    if (count := len(values)) < 2 * FEW_POINTS or not np.ptp(values):  # Among few, noise passes.
-        return 0
-    power = np.abs(np.fft.rfft(values - values.mean(), 4 * count)) ** 2
-    sums = np.fft.irfft(power)
-    likeness = sums[: count // _FEWEST_LOOSE_CYCLES] / sums[0]
-    unlike = int(np.argmax(likeness < 0))
-    lag = unlike + int(likeness[unlike : 6 * unlike + 1].argmax())
-    if likeness[lag] < _LOOSELY_ALIKE or likeness[: lag + 1].min() > -_ALIKE:
-        return 0
-    # The lag favours the tallest cycles. The spectrum near it gives the pace that they all keep.
-    lines = np.arange(int(3.6 * count / lag), min(int(4.4 * count / lag) + 1, len(power)))
-    return 4 * count / float(lines[power[lines].argmax()])
-
-
-def _repeats(trace: Trace, cycle: float) -> bool:
-    """Whether values one cycle apart are alike, in size or in rank, once the trend is removed."""
-    time = trace.time[:_MOST_CHECKED]
-    if cycle > time[-1] / 2:  # A long series' start will do, unless it is too short.
-        time = trace.time
-    early = time + cycle <= time[-1]
-    departures = _less_trend(time / time[-1], trace.values[: len(time)], cycle / time[-1])
-    for values in (departures, departures.argsort().argsort()):
-        now, later = values[early], np.interp(time[early] + cycle, time, values)
-        if len(now) > 2 and now.std() * later.std() > 0 and np.corrcoef(now, later)[0, 1] >= _ALIKE:
-            return True
-    return False
 
 
 def _unnamed(trace: Trace, cycle: float) -> Cycle:
@@ -106,7 +76,7 @@ def _placed(trace: Trace, name: str) -> Cycle:
     if trace.span < trace.full_span / 10:  # A towering one would bend the trend of its whole cycle.
         least, most = quantiles(values, 0.005, 0.995)
         values = np.clip(values, least, most)
-    departures = _less_trend(trace.time[told], values, length / trace.duration)
+    departures = seasons.less_trend(trace.time[told], values, length / trace.duration)
     usual = np.array([median(departures[keys == key]) for key in seen])
     at_peak, at_low = keys == seen[usual.argmax()], keys == seen[usual.argmin()]
     if part == "weekday" and len(seen) == 7:
@@ -138,16 +108,6 @@ def _ranks_within(turns: np.ndarray, values: np.ndarray) -> np.ndarray:
 def _is_usual(turns: np.ndarray, heights: np.ndarray) -> bool:
     """Whether these points are high on average in most of the turns that have any."""
     return bool(np.mean(np.bincount(turns, heights)[np.unique(turns)] > 0) >= _USUALLY)
-
-
-def _less_trend(time: np.ndarray, values: np.ndarray, cycle: float) -> np.ndarray:
-    """Each value less the mean over the cycle around it."""
-    sums, departures = np.append(0, np.cumsum(values - values[0])), values - values[0]
-    for row in range(0, len(time), PIECE):
-        starts = np.clip(time[row : row + PIECE] - cycle / 2, 0, max(1 - cycle, 0))
-        first, stop = np.searchsorted(time, starts), np.searchsorted(time, starts + cycle)
-        departures[row : row + PIECE] -= (sums[stop] - sums[first]) / np.maximum(stop - first, 1)
-    return departures
 
 
 def _keys(times: np.ndarray, part: str) -> np.ndarray:

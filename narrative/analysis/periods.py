@@ -12,6 +12,8 @@ _MULTIPLES = np.arange(1, 13)  # The strongest peak may be any of these harmonic
 _ENOUGH, _ENOUGH_ON_THE_CALENDAR = 0.8, 0.55
 # How many cycles a rounder period may drift from the measured one over the whole series.
 _DRIFT, _DRIFT_ON_THE_CALENDAR = 0.2, 0.35
+# From reading plots: how values correlate a loose cycle apart and in between, and over how much.
+_LOOSELY_ALIKE, _UNLIKE, _FEWEST_LOOSE_CYCLES, _FEWEST_LOOSE_POINTS = 0.45, -0.33, 6, 80
 
 
 def likeliest(heights: np.ndarray, calendar: np.ndarray) -> np.ndarray:
@@ -34,6 +36,25 @@ def likeliest(heights: np.ndarray, calendar: np.ndarray) -> np.ndarray:
     chosen = np.argmax(explained >= enough * explained.max(1, keepdims=True), axis=1)
     period = periods[np.arange(len(periods)), chosen]
     return np.where(explained.any(1), np.maximum(period, 2), np.nan)
+
+
+def loose(values: np.ndarray) -> float:
+    """The length in points of a cycle that keeps no strict time, such as the sunspots', or 0.
+
+    The values must turn unlike each other, and then alike again.
+    """
+    if (count := len(values)) < _FEWEST_LOOSE_POINTS or not np.ptp(values):
+        return 0
+    power = np.abs(np.fft.rfft(values - values.mean(), 4 * count)) ** 2
+    sums = np.fft.irfft(power)
+    likeness = sums[: count // _FEWEST_LOOSE_CYCLES] / sums[0]
+    unlike = int(np.argmax(likeness < 0))
+    lag = unlike + int(likeness[unlike : 6 * unlike + 1].argmax())
+    if likeness[lag] < _LOOSELY_ALIKE or likeness[: lag + 1].min() > _UNLIKE:
+        return 0
+    # The lag favours the tallest cycles. The spectrum near it gives the pace that they all keep.
+    lines = np.arange(int(3.6 * count / lag), min(int(4.4 * count / lag) + 1, len(power)))
+    return 4 * count / float(lines[power[lines].argmax()])
 
 
 def _spectrum(heights: np.ndarray) -> np.ndarray:

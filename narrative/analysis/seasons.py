@@ -2,14 +2,21 @@
 
 The spectrum suggests a period. The series less its moving average is folded at that period, and
 the mean cycle is a season if it explains enough, shows on a chart, and makes the series turn back.
+
+`remove` finds the seasons of many series at once. A metric would pass its slots as one row, with
+the lengths of a day and a week in slots as the `calendar`. `repeats` asks only whether a length
+that is already known is a cycle, and `less_trend` gives the values whose parts can be compared.
+
+>>> week = np.array([5.0, 6, 6, 7, 9, 2, 1])
+>>> remove(np.tile(week, 8)[None] + np.arange(56) / 20, None, np.array([7.0])).period
+array([7.])
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from truce_jax.series import periods
-from truce_jax.series.clock import Clock
+from narrative.analysis import periods
 
 _FEWEST_POINTS = 12
 _MOST_SEASONS = 2  # such as a day and a week
@@ -21,6 +28,8 @@ _LEAST_STRENGTH, _MORE_FOR_FEW_CYCLES = 0.12, 0.8
 _BEYOND_DOUBT = 0.93  # A strength that chance does not reach, however smooth the rest is.
 _LEAST_SWING = 0.02  # of the range
 _LEAST_RETURN = 0.3  # of the swing. A staircase has a mean cycle too, but never turns back.
+ALIKE = 0.33  # the correlation of values one cycle apart, from reading plots
+MOST_CHECKED, _PIECE = 1_000_000, 65_536  # points; a piece stays in the cache
 
 
 class Seasons(NamedTuple):
@@ -40,35 +49,65 @@ class _Fold(NamedTuple):
     slots: np.ndarray  # [series, 1]: how many each cycle has
 
 
-def remove(heights: np.ndarray, clock: Clock) -> Seasons:
-    """Finds the seasons of `heights` [series, points], and subtracts them in place."""
+def remove(heights: np.ndarray, steps: np.ndarray | None, calendar: np.ndarray) -> Seasons:
+    """Finds the seasons of `heights` [series, points], and subtracts them in place.
+
+    `steps` places each point in sampling steps, unless they are even. `calendar` has the lengths,
+    in steps, that need less evidence. No height may be missing.
+    """
     total, count = heights.shape
     found = Seasons(np.full(total, np.nan), *np.zeros((2, total)))
     active, variance = np.arange(total), np.zeros(total)
     span = None
     for _ in range(_MOST_SEASONS if count >= _FEWEST_POINTS else 0):
-        grid, seen = _on_a_grid(_tamed(heights.astype(np.float32)[active]), clock.steps)
+        grid, seen = _on_a_grid(_tamed(heights.astype(np.float32)[active]), steps)
         span = np.maximum(np.ptp(grid, axis=1, keepdims=True), 1e-30) if span is None else span
         grid /= span[active]
-        period = periods.likeliest(grid, clock.calendar)[:, None]
+        period = periods.likeliest(grid, calendar)[:, None]
         some = np.isfinite(period[:, 0])
         active, period, grid = active[some], period[some], grid[some]
         if not len(active):
             break
-        fold = _fold(grid, seen, period, clock.calendar)
+        fold = _fold(grid, seen, period, calendar)
         active, period = active[fold.holds], period[fold.holds]
         if not len(active):
             break
         fold = _Fold(*(part[fold.holds] for part in fold))
-        steps = np.arange(count) if clock.steps is None else clock.steps
-        slot = _slot(steps, period, fold.slots, fold.cycle.shape[1])
+        places = np.arange(count) if steps is None else steps
+        slot = _slot(places, period, fold.slots, fold.cycle.shape[1])
         heights[active] -= (fold.cycle * span[active]).take(slot)
-        del steps, slot  # In a very long series, the next round needs their memory.
+        del places, slot  # In a very long series, the next round needs their memory.
         stronger = fold.variance > variance[active]
         facts = period[:, 0], fold.strength, fold.swing * span[active, 0], fold.variance
         for column, fact in zip((*found, variance), facts, strict=True):
             column[active[stronger]] = fact[stronger]
     return found
+
+
+def repeats(time: np.ndarray, values: np.ndarray, cycle: float, least: float = ALIKE) -> bool:
+    """Whether values one cycle apart are alike, in size or in rank, once the trend is removed.
+
+    `time` runs from 0 to 1, and `cycle` is a share of it.
+    """
+    if cycle <= time[:MOST_CHECKED][-1] / 2:  # A long series' start will do, if it is long enough.
+        time = time[:MOST_CHECKED]
+    early = time + cycle <= time[-1]
+    departures = less_trend(time / time[-1], values[: len(time)], cycle / time[-1])
+    for own in (departures, departures.argsort().argsort()):
+        now, later = own[early], np.interp(time[early] + cycle, time, own)
+        if len(now) > 2 and now.std() * later.std() > 0 and np.corrcoef(now, later)[0, 1] >= least:
+            return True
+    return False
+
+
+def less_trend(time: np.ndarray, values: np.ndarray, cycle: float) -> np.ndarray:
+    """Each value less the mean over the cycle around it."""
+    sums, departures = np.append(0, np.cumsum(values - values[0])), values - values[0]
+    for row in range(0, len(time), _PIECE):
+        starts = np.clip(time[row : row + _PIECE] - cycle / 2, 0, max(1 - cycle, 0))
+        first, stop = np.searchsorted(time, starts), np.searchsorted(time, starts + cycle)
+        departures[row : row + _PIECE] -= (sums[stop] - sums[first]) / np.maximum(stop - first, 1)
+    return departures
 
 
 def _tamed(heights: np.ndarray) -> np.ndarray:
