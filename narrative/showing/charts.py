@@ -77,7 +77,6 @@ class Days:
     """
 
     rows: Sequence[Row]  # one for each label, the most important first; the first 8 get colours
-    day_start: float = 0.0  # the hour at the left edge
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -95,7 +94,6 @@ class Counts:
     edges: np.ndarray  # datetime64, one more than the bins
     layers: Sequence[Layer]  # from the bottom up, so put the gravest first
     y_name: str = ""  # "lines per hour"
-    spans: Sequence[Span] = ()
 
 
 @dataclasses.dataclass(frozen=True)

@@ -4,10 +4,10 @@ Sentence 3 has the class `s3`, and all that it cites has `e3`. The stylesheet li
 the other is pointed at, so no script is needed.
 """
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from typing import TypeVar
 
-from narrative.writing.sentences import Citation, Level, Mark, Named, Sentence, Span
+from narrative.writing.sentences import Citation, Level, Mark, Named, Span
 
 Placed = TypeVar("Placed", Mark, Level, Span)
 
@@ -16,14 +16,8 @@ class Citations:
     def __init__(self, cited: Iterable[tuple[Citation, int]]) -> None:
         """`cited` pairs each piece of evidence with the number of a sentence."""
         self.cited = list(cited)
-        self._by_name: dict[str, list[int]] = {}
-        for one, number in self.cited:
-            for name in one.names if isinstance(one, Named) else ():
-                self._by_name.setdefault(name, []).append(number)
-
-    @classmethod
-    def of(cls, sentences: Sequence[Sentence]) -> "Citations":
-        return cls((one, n) for n, sentence in enumerate(sentences, 1) for one in sentence.marks)
+        self.marks = self.each(Mark)
+        self.named = [(one, n) for one, n in self.cited if isinstance(one, Named)]
 
     def without(self, names: Collection[str]) -> "Citations":
         """Leaves out what stands on lines or rows of these names, which another chart draws."""
@@ -38,18 +32,18 @@ class Citations:
                 found.setdefault(one, []).append(number)
         return found
 
-    def values(self) -> list[float]:
-        """Every figure that is quoted, which the axis must include."""
-        quoted = (one.y for one, _ in self.cited if isinstance(one, Mark | Level))
-        return [value for value in quoted if value is not None]
+    def spans(self, drawn: Iterable[Span] = ()) -> dict[Span, list[int]]:
+        """Those that a chart draws anyway, and those that are cited."""
+        return {span: [] for span in drawn} | self.each(Span)
 
     def naming(self, name: str) -> list[int]:
         """The sentences that are about the whole of a line, row, layer or step."""
-        return self._by_name.get(name, [])
+        return [number for one, number in self.named if name in one.names]
 
     def names(self) -> set[str]:
         """Every line, row or layer that is named or has evidence on it."""
-        return {*self._by_name, *(one.on for one, _ in self.cited if not isinstance(one, Named))}
+        places = (one.names if isinstance(one, Named) else [one.on] for one, _ in self.cited)
+        return set().union(*places)
 
 
 def lit_by(numbers: Iterable[int]) -> str:

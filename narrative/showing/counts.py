@@ -6,11 +6,9 @@ from narrative.showing import axes, labels, svg
 from narrative.showing.axes import numbers
 from narrative.showing.charts import Counts
 from narrative.showing.citations import Citations, lit_by
-from narrative.showing.curves import draw_levels
 from narrative.showing.labels import Label
 from narrative.showing.markup import words
-from narrative.showing.plot import Plot, spans_of
-from narrative.writing.sentences import Mark
+from narrative.showing.plot import Plot
 
 # Red and amber are kept for the layers that have a tone. A second layer of one tone is paler.
 _COLOURS = {"alert": ("t0", "t1"), "note": ("t2", "t3"), None: ("t4", "t5", "t6", "t7")}
@@ -21,14 +19,14 @@ def draw_counts(chart: Counts, citations: Citations, lang: str) -> str:
     layers = [layer for layer in chart.layers if np.any(layer.counts)] or chart.layers[-1:]
     if not layers:
         return ""
-    edges, marks = numbers(chart.edges), citations.each(Mark)
+    edges, marks = numbers(chart.edges), citations.marks
     stacked = np.cumsum([layer.counts for layer in layers], axis=0, dtype=float)
     places = [edges[0], edges[-1], *(float(numbers(mark.x)) for mark in marks)]
     x = axes.time_axis(float(min(places)), float(max(places)), lang)
-    y = axes.value_axis(0.0, float(max([1, stacked.max(), *citations.values()])), lang, whole=True)
+    y = axes.value_axis(0.0, float(max(1, stacked.max())), lang, whole=True)
     plot = Plot(x, lang, heading=chart.y_name)
     plot.scale(y)
-    for span, citing in spans_of(chart.spans, citations).items():
+    for span, citing in citations.spans().items():
         plot.span(span, citing)
     lefts, floor, tops = x(edges), np.ones(len(edges) - 1), {}
     for n, (layer, total) in enumerate(zip(layers, stacked, strict=True)):
@@ -43,12 +41,10 @@ def draw_counts(chart: Counts, citations: Citations, lang: str) -> str:
         plot.legend[f"layer {colour} n{n}"] = layer.label or layer.name
         floor = tops[layer.name] = top
     plot.ink.append(labels.ink(lefts.repeat(2)[1:-1], floor.repeat(2), plot.height))
-    draw_levels(plot, y, citations)
     for mark, citing in marks.items():
         place = float(numbers(mark.x))
         own_bin = min(max(int(np.searchsorted(edges, place, "right")) - 1, 0), len(floor) - 1)
-        height = tops.get(mark.on, floor)[own_bin] if mark.y is None else 1 - y(mark.y)
-        value, when = mark.label or ("" if mark.y is None else y.name(mark.y)), x.name(place)
-        label = Label(float(x(place)), float(height), value or when, value and when)
-        plot.mark(label, f"mark{lit_by(citing)}")
+        height, when = float(tops.get(mark.on, floor)[own_bin]), x.name(place)
+        texts = (mark.label, when) if mark.label else (when,)
+        plot.marks.append(Label(float(x(place)), height, f"mark{lit_by(citing)}", *texts))
     return plot.html(words("charts", lang)("counts"))

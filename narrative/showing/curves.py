@@ -12,7 +12,7 @@ from narrative.showing.charts import Curves, Line
 from narrative.showing.citations import Citations, lit_by
 from narrative.showing.labels import Label
 from narrative.showing.markup import words
-from narrative.showing.plot import COLOURS, Plot, spans_of
+from narrative.showing.plot import COLOURS, Plot
 from narrative.writing.sentences import Level, Mark
 
 MOST_IN_CROWD = 250
@@ -28,7 +28,7 @@ def draw_curves(chart: Curves, citations: Citations, lang: str) -> str:
     say, number = words("charts", lang), get_language(lang).number
     crowd = [line for line in lines if line.role == "crowd"]
     evenly = np.linspace(0, len(crowd) - 1, min(len(crowd), MOST_IN_CROWD)).astype(int).tolist()
-    marked = {mark.on for mark in citations.each(Mark)}
+    marked = {mark.on for mark in citations.marks}
     picks = sorted({*evenly, *(n for n, line in enumerate(crowd) if line.name in marked)})
     lines = [*(crowd[n] for n in picks), *(line for line in lines if line.role != "crowd")]
     if chart.indexed:
@@ -42,7 +42,7 @@ def draw_curves(chart: Curves, citations: Citations, lang: str) -> str:
     plot = Plot(x, lang, heading=", ".join(filter(None, heading)))
     plot.scale(y)
 
-    for span, citing in spans_of(chart.spans, citations).items():
+    for span, citing in citations.spans(chart.spans).items():
         plot.span(span, citing)
     if band := chart.band:
         upper, lower = (1 - y.within(edge) for edge in (band.high, band.low))
@@ -53,19 +53,19 @@ def draw_curves(chart: Curves, citations: Citations, lang: str) -> str:
     if crowd:
         key = "others" if len(picks) == len(crowd) else "sample"
         plot.legend["crowd"] = say(key).format(count=number(len(crowd)), drawn=number(len(picks)))
-    draw_levels(plot, y, citations)
+    _draw_levels(plot, y, citations)
     for mark, citing in _merged(citations).items():
         place = float(numbers(mark.x))
         top = 1 - float(y(_value_at(place, mark.on, lines) if mark.y is None else mark.y))
         value = _without_unit(mark.label, chart) or ("" if mark.y is None else y.name(mark.y))
         name = mark.on if len(mark.on) <= _LONGEST_NAME else mark.on[: _LONGEST_NAME - 1] + "…"
         detail = f"{name}, {x.name(place)}" if name and colours else x.name(place)
-        label = Label(float(x(place)), top, value or detail, value and detail)
-        plot.mark(label, f"mark{colours.get(mark.on, '')}{lit_by(citing)}")
+        classes = f"mark{colours.get(mark.on, '')}{lit_by(citing)}"
+        plot.marks.append(Label(float(x(place)), top, classes, value or detail, value and detail))
     return plot.html(say("curves"))
 
 
-def draw_levels(plot: Plot, y: Axis, citations: Citations) -> None:
+def _draw_levels(plot: Plot, y: Axis, citations: Citations) -> None:
     for level, citing in citations.each(Level).items():
         left, right = (float(plot.x.within(end)) for end in (level.start, level.end))
         top, key = 1 - float(y(level.y)), "expected" if level.usual else "mean"
@@ -74,7 +74,7 @@ def draw_levels(plot: Plot, y: Axis, citations: Citations) -> None:
         plot.shapes += [svg.path(f"level{part} {classes}", outline) for part in (" halo", "")]
         plot.ink.append(labels.ink(np.array([left, right]), np.full(2, top), plot.height))
         value = level.label or y.name(level.y)
-        plot.mark(Label((left + right) / 2, top, value), f"figure {classes}")
+        plot.marks.append(Label((left + right) / 2, top, f"figure {classes}", value))
         plot.explain(key)
 
 
@@ -94,7 +94,7 @@ def _from_100(lines: Sequence[Line], citations: Citations) -> tuple[list[Line], 
 
 def _x_axis(chart: Curves, lines: Sequence[Line], citations: Citations, lang: str) -> Axis:
     places = [numbers(line.x) for line in lines]
-    places += [numbers(mark.x) for mark in citations.each(Mark)]
+    places += [numbers(mark.x) for mark in citations.marks]
     places += [numbers(end) for end in chart.extent or ()]
     low, high = min(one.min() for one in places), max(one.max() for one in places)
     if np.asarray(lines[0].x).dtype.kind == "M":
@@ -105,7 +105,8 @@ def _x_axis(chart: Curves, lines: Sequence[Line], citations: Citations, lang: st
 
 def _y_axis(chart: Curves, lines: Sequence[Line], citations: Citations, lang: str) -> Axis:
     edges = (chart.band.low, chart.band.high) if chart.band else ()
-    parts = [*(line.y for line in lines), *edges, citations.values(), chart.limits or ()]
+    quoted = [one.y for one in (*citations.marks, *citations.each(Level)) if one.y is not None]
+    parts = [*(line.y for line in lines), *edges, quoted, chart.limits or ()]
     values = np.concatenate([np.asarray(part, float) for part in parts])
     values = values[np.isfinite(values)]
     return axes.value_axis(float(values.min()), float(values.max()), lang, log=chart.log)
@@ -117,7 +118,7 @@ def _draw_lines(plot: Plot, y: Axis, lines: Sequence[Line], citations: Citations
     several = sum(line.role != "usual" for line in lines) > 1
     colours = {name: f" c{n % COLOURS}" for n, name in enumerate(main) if several}
     plot.legend |= {f"line{colours[name]} n{n}": name for n, name in enumerate(colours)}
-    marks = citations.each(Mark)
+    marks = citations.marks
     for line in sorted(lines, key=lambda line: line.role == "main"):
         left, top = plot.x(line.x), 1 - y(line.y)
         own = [mark for mark in marks if mark.on == line.name or not (mark.on and several)]
@@ -154,7 +155,7 @@ def _merged(citations: Citations) -> dict[Mark, list[int]]:
     """One mark for each point, even if two sentences write its value differently."""
     first: dict[tuple[float, float | None, str], Mark] = {}
     merged: dict[Mark, list[int]] = {}
-    for mark, citing in citations.each(Mark).items():
+    for mark, citing in citations.marks.items():
         kept = first.setdefault((float(numbers(mark.x)), mark.y, mark.on), mark)
         merged.setdefault(kept, []).extend(citing)
     return merged

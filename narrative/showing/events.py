@@ -12,8 +12,7 @@ from narrative.showing.charts import Days, Row, Rows
 from narrative.showing.citations import Citations, lit_by
 from narrative.showing.labels import Label
 from narrative.showing.markup import words
-from narrative.showing.plot import COLOURS, Plot, spans_of
-from narrative.writing.sentences import Mark, Span
+from narrative.showing.plot import COLOURS, Plot
 
 MOST_ROWS = 14  # unless more are cited
 _ROW_HEIGHT = 30  # pixels
@@ -27,7 +26,7 @@ _LONGEST_EVENT = 31  # days; one that lasts longer is cut, or it would fill the 
 
 
 def draw_rows(chart: Rows, citations: Citations, lang: str) -> str:
-    cited, marks = citations.names(), citations.each(Mark)
+    cited, marks = citations.names(), citations.marks
     spare = [row for row in chart.rows if row.name not in cited]
     left_out = set(spare[max(MOST_ROWS - len(chart.rows) + len(spare), 0) :])
     rows = [row for row in chart.rows if row not in left_out]
@@ -40,7 +39,7 @@ def draw_rows(chart: Rows, citations: Citations, lang: str) -> str:
     middles = {name: top for top, name in plot.names}
 
     _draw_usual(plot, rows)
-    for span, citing in spans_of(chart.spans, citations).items():
+    for span, citing in citations.spans(chart.spans).items():
         if span.on in middles:
             left, right = (float(x.within(end)) for end in (span.start, span.end))
             outline = svg.box(left, right, middles[span.on] - size / 2, middles[span.on] + size / 2)
@@ -64,8 +63,8 @@ def draw_rows(chart: Rows, citations: Citations, lang: str) -> str:
     plot.rules = [n * size for n in range(1, len(rows))]
     for mark, citing in marks.items():
         place = float(numbers(mark.x))
-        label = Label(float(x(place)), middles.get(mark.on, 1.0), mark.label or x.name(place))
-        plot.mark(label, f"mark{lit_by(citing)}")
+        top, value = middles.get(mark.on, 1.0), mark.label or x.name(place)
+        plot.marks.append(Label(float(x(place)), top, f"mark{lit_by(citing)}", value))
     if left_out:
         plot.legend["none"] = say("more_rows").format(
             count=get_language(lang).number(len(left_out))
@@ -74,17 +73,14 @@ def draw_rows(chart: Rows, citations: Citations, lang: str) -> str:
 
 
 def draw_days(chart: Days, citations: Citations, lang: str) -> str:
-    offset = 3600 * chart.day_start
     rows = [row for row in chart.rows if len(row.starts)]
     if not rows:
         return ""
-    pieces = [_by_day(*(times - offset for times in _times(row))) for row in rows]
-    marks = {mark: float(numbers(mark.x)) - offset for mark in citations.each(Mark)}
-    days = np.concatenate([*(day for day, _, _ in pieces), np.array([*marks.values()]) // _DAY])
+    pieces = [_by_day(*_times(row)) for row in rows]
+    days = np.concatenate([day for day, _, _ in pieces])
     first, count = int(days.min()), int(days.max() - days.min()) + 1
-    hours = axes.time_axis(offset, offset + _DAY, lang)
     dates = axes.time_axis(first * _DAY, (first + count) * _DAY, lang, "day")
-    x = dataclasses.replace(hours, caption="", fine=())
+    x = dataclasses.replace(axes.time_axis(0.0, _DAY, lang), caption="", fine=())
     plot = Plot(x, lang, height=min(_TALLEST_DAY * count, _DAYS_HEIGHT), heading=dates.caption)
     shown = {float(dates(tick)): name for tick, name in dates.ticks.items() if tick < dates.high}
     plot.names, plot.rules = [(top + 0.5 / count, name) for top, name in shown.items()], [*shown]
@@ -109,23 +105,15 @@ def draw_days(chart: Days, citations: Citations, lang: str) -> str:
     plot.shapes += [shape for _, shape in sorted(layers, reverse=True)]
     if len(rows) > len(colours):
         plot.legend["layer rest"] = say("other_labels")
-    for span, citing in citations.each(Span).items():
-        start, end = (float(numbers(one)) - offset for one in (span.start, span.end))
+    for span, citing in citations.spans().items():
         if isinstance(span.start, int | float):
-            first_time, last_time = start % _DAY + offset, end % _DAY + offset
-            plot.span(dataclasses.replace(span, start=first_time, end=last_time), citing)
+            plot.span(span, citing)
             continue
-        top, bottom = float(dates.within(start)), float(dates.within(end))
+        top, bottom = float(dates.within(span.start)), float(dates.within(span.end))
         bottom, classes = max(bottom, top + 1 / count), f"{span.kind}{lit_by(citing)}"
         plot.shapes.append(svg.path(f"row {classes}", svg.box(0, 1, top, bottom)))
         plot.shapes.append(svg.path(f"side {classes}", svg.bracket(top, bottom)))
         plot.explain(span.kind)
-    for mark, citing in citations.each(Mark).items():
-        number, time = divmod(marks[mark], _DAY)
-        date = get_language(lang).short_date(axes.moment(marks[mark] + offset))
-        value = mark.label or hours.name(marks[mark] + offset)
-        label = Label(time / _DAY, (number - first + 0.5) / count, value, date)
-        plot.mark(label, f"mark{lit_by(citing)}")
     return plot.html(say("days"))
 
 

@@ -1,12 +1,12 @@
 """A result as HTML: its text beside its charts. Pages and notebooks both show this."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from importlib import resources
 from typing import TYPE_CHECKING
 
 from narrative.language import get_language
-from narrative.showing.charts import Chart, Counts, Curves, Days, Rows
+from narrative.showing.charts import Chart, Counts, Curves, Days, Paths, Rows
 from narrative.showing.citations import Citations
 from narrative.showing.counts import draw_counts
 from narrative.showing.curves import draw_curves
@@ -19,6 +19,13 @@ if TYPE_CHECKING:
     from narrative.showing.results import Result
 
 MOST_IN_A_CELL = 10
+_DRAW: dict[type, Callable[..., str]] = {
+    Curves: draw_curves,
+    Rows: draw_rows,
+    Days: draw_days,
+    Counts: draw_counts,
+    Paths: draw_paths,
+}
 _CLASSES = re.compile(r'<\w+ class="([^"]*)"')
 _LIT_BY = re.compile(r"\be(\d+)")
 
@@ -62,10 +69,11 @@ def body(result: "Result", *, drawn: bool = True) -> str:
 
 def figures(charts: Sequence[Chart], sentences: Sequence[Sentence], lang: str) -> str:
     """Evidence on a named line or row is drawn only on the charts that have that name."""
-    citations, names = Citations.of(sentences), [_names(chart) for chart in charts]
+    citations = Citations((mark, n) for n, one in enumerate(sentences, 1) for mark in one.marks)
+    names = [_names(chart) for chart in charts]
     every = set().union(*names) - {""}
     return "".join(
-        _figure(chart, citations.without(every - own), lang)
+        _DRAW[type(chart)](chart, citations.without(every - own), lang)
         for chart, own in zip(charts, names, strict=True)
     )
 
@@ -99,16 +107,3 @@ def _names(chart: Chart) -> set[str]:
     if isinstance(chart, Counts):
         return {layer.name for layer in chart.layers}
     return {row.name for row in chart.rows} if isinstance(chart, Rows | Days) else set()
-
-
-def _figure(chart: Chart, citations: Citations, lang: str) -> str:
-    match chart:
-        case Curves():
-            return draw_curves(chart, citations, lang)
-        case Rows():
-            return draw_rows(chart, citations, lang)
-        case Days():
-            return draw_days(chart, citations, lang)
-        case Counts():
-            return draw_counts(chart, citations, lang)
-    return draw_paths(chart, citations, lang)

@@ -33,6 +33,7 @@ _CLASH = 5  # for each square pixel of another label or mark that a label or its
 class Label:
     left: float  # the mark's place, from 0 to 1
     top: float
+    classes: str
     value: str
     detail: str = ""  # a second line, which narrow plots leave out
 

@@ -13,16 +13,10 @@ _MOST_STEPS = 40
 def draw_paths(chart: Paths, citations: Citations, lang: str) -> str:
     if not chart.paths:
         return ""
-    say, whole = words("charts", lang), {path.steps for path in chart.paths}
-    named = [(one, number) for one, number in citations.cited if isinstance(one, Named)]
-    items = []
+    say, named, items = words("charts", lang), citations.named, []
     for path in chart.paths:
-        # Names that spell a whole path stand for that path alone.
-        own = [
-            (one, number)
-            for one, number in named
-            if one.wait or len(one.names) == 1 or one.names == path.steps or one.names not in whole
-        ]
+        # Names that spell a path stand for that path alone.
+        own = [(o, n) for o, n in named if o.wait or len(o.names) == 1 or o.names == path.steps]
         share = _share(path.count, chart.total, lang)
         items.append(f'<li>{share}<p class="steps">{_steps(path, own, lang)}</p></li>')
     if rest := chart.total - sum(path.count for path in chart.paths):

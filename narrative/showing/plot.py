@@ -8,7 +8,7 @@ import numpy as np
 
 from narrative.showing import labels, svg
 from narrative.showing.axes import Axis
-from narrative.showing.citations import Citations, lit_by
+from narrative.showing.citations import lit_by
 from narrative.showing.labels import Label
 from narrative.showing.markup import attribute, text, words
 from narrative.writing.sentences import Span
@@ -34,7 +34,7 @@ class Plot:
     ink: list[np.ndarray] = dataclasses.field(default_factory=list)  # for labels to avoid
     legend: dict[str, str] = dataclasses.field(default_factory=dict)  # by the swatch's classes
     overlays: list[str] = dataclasses.field(default_factory=list)
-    _marks: list[tuple[Label, str]] = dataclasses.field(default_factory=list)
+    marks: list[Label] = dataclasses.field(default_factory=list)
     _brackets: list[tuple[float, float, str, str]] = dataclasses.field(default_factory=list)
 
     def scale(self, y: Axis) -> None:
@@ -43,9 +43,6 @@ class Plot:
 
     def explain(self, key: str) -> None:
         self.legend[key] = words("charts", self.lang)(f"legend.{key}")
-
-    def mark(self, label: Label, classes: str) -> None:
-        self._marks.append((label, classes))
 
     def span(self, span: Span, citing: Sequence[int]) -> None:
         """Shades a stretch of time. A phase gets an arrow, and any other its times above it."""
@@ -110,20 +107,21 @@ class Plot:
 
     def _placed_marks(self) -> tuple[str, int]:
         """The marks, and the pixels that their labels need above the plot."""
-        if not self._marks:
+        if not self.marks:
             return "", 0
-        ink, full = np.concatenate([np.empty((0, 2)), *self.ink]), [one for one, _ in self._marks]
-        brief = [dataclasses.replace(label, detail="") for label in full]
+        ink = np.concatenate([np.empty((0, 2)), *self.ink])
+        brief = [dataclasses.replace(label, detail="") for label in self.marks]
         (wide, above), (narrow, narrow_above) = (
             labels.place(own, (width, self.height), ink)
-            for own, width in zip((full, brief), self._widths, strict=True)
+            for own, width in zip((self.marks, brief), self._widths, strict=True)
         )
         marks = (
-            f'<b class="{classes}" style="left:{percent(label.left)};top:{percent(label.top)};'
+            f'<b class="{label.classes}" '
+            f'style="left:{percent(label.left)};top:{percent(label.top)};'
             f'--a:{one.away}px;--s:{one.shift:g};--na:{other.away}px;--ns:{other.shift:g}">'
             f"<span>{text(label.value)}{label.detail and f'<small>{text(label.detail)}</small>'}"
             "</span></b>"
-            for (label, classes), one, other in zip(self._marks, wide, narrow, strict=True)
+            for label, one, other in zip(self.marks, wide, narrow, strict=True)
         )
         return "".join(marks), max(above, narrow_above)
 
@@ -142,11 +140,6 @@ class Plot:
             )
         )
         return f'<div class="lane" style="--l:{max(wide)};--nl:{max(narrow)}">{drawn}</div>'
-
-
-def spans_of(drawn: Sequence[Span], citations: Citations) -> dict[Span, list[int]]:
-    """A chart's own spans and those that are cited, with the sentences that cite each."""
-    return {span: [] for span in drawn} | citations.each(Span)
 
 
 def legend(keys: Mapping[str, str]) -> str:

@@ -16,12 +16,11 @@ from narrative.showing.markup import attribute, text, words
 from narrative.showing.results import Result, Results
 from narrative.writing.sentences import Sentence, Span
 from truce_jax.reports.page_calendar import calendars
-from truce_jax.reports.page_index import Entry, entries_of, index
+from truce_jax.reports.page_index import Entry, entries_of, grouped, index
 
 MOST_BYTES = 4_800_000  # Charts are drawn, the gravest first, while the page is smaller than this.
 FEWEST_DRAWN = 100  # even if the text alone is larger
 _MOST_LISTED = 5
-_LONGEST_GIST = 2  # sentences
 _ANSWERS = ("comparison", "overview")
 
 
@@ -31,9 +30,7 @@ def page(results: Sequence[Result], *, title: str, lang: str, warnings: Sequence
     title = title or say("untitled")
     answers = [entry for entry in entries if entry.result.kind in _ANSWERS]
     details = [entry for entry in entries if entry.result.kind not in _ANSWERS]
-    by_kind: dict[str, list[Entry]] = collections.defaultdict(list)
-    for entry in details:
-        by_kind[entry.result.kind].append(entry)
+    by_kind = grouped(details, lambda entry: entry.result.kind)
     several = len(details) > 1 or len(answers) > 1
     navigation = index(entries, lang) if several else ""
     gravest = _gravest(details, lang) if several else ""
@@ -99,11 +96,10 @@ def _gravest(entries: Sequence[Entry], lang: str) -> str:
 
 
 def _gist(sentences: Sequence[Sentence]) -> str:
-    """The opening sentences, as far as the first that tells an alert or a note."""
-    for count, sentence in enumerate(sentences[:_LONGEST_GIST], 1):
-        if any(isinstance(one, Span) and one.kind in ("alert", "note") for one in sentence.marks):
-            return " ".join(one.text for one in sentences[:count])
-    return " ".join(one.text for one in sentences[:_LONGEST_GIST])
+    """The first sentence and, unless it tells an alert or a note, the second."""
+    marks = sentences[0].marks if sentences else ()
+    grave = any(isinstance(one, Span) and one.kind in ("alert", "note") for one in marks)
+    return " ".join(one.text for one in sentences[: 1 if grave else 2])
 
 
 def _counts(by_kind: dict[str, list[Entry]], lang: str) -> str:

@@ -2,20 +2,17 @@
 
 import calendar
 import datetime
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from typing import TypeVar
+from collections.abc import Iterable, Sequence
 
+from narrative.claims.findings import Severity
 from narrative.language import get_language
 from narrative.showing.markup import attribute, text, words
 from narrative.showing.results import Result
-from truce_jax.reports.page_index import Entry, is_a_day
+from truce_jax.reports.page_index import Entry, grouped, is_a_day
 
 _FEWEST_DAYS = 14
 _MOST_CALENDARS = 6  # More subjects than this share one.
 _MOST_OPEN_MONTHS = 15  # Beyond this, each year is folded.
-_FLAGS = ("alert", "note")
-Item = TypeVar("Item")
-Key = TypeVar("Key", bound=Hashable)
 Dated = dict[datetime.date, Entry]
 
 
@@ -24,7 +21,7 @@ def calendars(entries: Sequence[Entry], lang: str) -> str:
     dated = {entry: date for entry in entries if (date := _date(entry.result))}
     if len(set(dated.values())) < _FEWEST_DAYS:
         return ""
-    subjects = _grouped(dated, lambda entry: entry.result.subject)
+    subjects = grouped(dated, lambda entry: entry.result.subject)
     if not 1 < len(subjects) <= _MOST_CALENDARS:
         subjects = {None: list(dated)}
     parts = []
@@ -33,7 +30,9 @@ def calendars(entries: Sequence[Entry], lang: str) -> str:
         days = {dated[entry]: entry for entry in mildest_first}
         parts += [f"<h3>{text(subject)}</h3>" if subject else "", _years(days, lang)]
     say = words("pages", lang)
-    key = "".join(f' <span class="badge {one}">{say(f"nouns.{one}.one")}</span>' for one in _FLAGS)
+    key = "".join(
+        f' <span class="badge {one}">{say(f"nouns.{one}.one")}</span>' for one in reversed(Severity)
+    )
     heading = f"<h2>{say('headings.calendar')}</h2><p>{key}</p>"
     return f'<section id="page-calendar">{heading}{"".join(parts)}</section>\n'
 
@@ -54,7 +53,7 @@ def _years(days: Dated, lang: str) -> str:
         return tables(months)
     return "".join(
         f"<details><summary>{year}</summary>{tables(own)}</details>"
-        for year, own in _grouped(months, lambda month: month.year).items()
+        for year, own in grouped(months, lambda month: month.year).items()
     )
 
 
@@ -78,10 +77,3 @@ def _month(month: datetime.date, days: Dated, lang: str) -> str:
     weeks = calendar.Calendar().monthdayscalendar(month.year, month.month)
     rows = "".join(f"<tr>{''.join(map(cell, week))}</tr>" for week in weeks)
     return f"<table><caption>{language.date(month, 'month')}</caption><tr>{head}</tr>{rows}</table>"
-
-
-def _grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
-    groups: dict[Key, list[Item]] = {}
-    for item in items:
-        groups.setdefault(key(item), []).append(item)
-    return groups

@@ -5,7 +5,8 @@ import dataclasses
 import datetime
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 from narrative.language import get_language
 from narrative.planning.ranking import ranked
@@ -29,7 +30,6 @@ class Entry:
 
 def entries_of(results: Sequence[Result]) -> list[Entry]:
     """An address comes from the subject and the time, so it survives new rows in the file."""
-
     ranks = {result: rank for rank, result in enumerate(ranked(results))}
     uses: collections.Counter[str] = collections.Counter()
     entries, several = [], len({result.subject for result in results} - {None}) > 1
@@ -64,6 +64,13 @@ def index(entries: Sequence[Entry], lang: str) -> str:
 </nav>"""
 
 
+def grouped(items: Iterable[Any], key: Callable[[Any], Any]) -> dict[Any, list[Any]]:
+    groups = collections.defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return groups
+
+
 def is_a_day(result: Result) -> bool:
     """Whether it covers about a day, and so has a place in a calendar."""
     return result.details.get("period") in ("day", "sleep")
@@ -81,10 +88,8 @@ def _short_name(result: Result, several_subjects: bool) -> str:
 
 def _address(result: Result) -> str:
     """Such as `zimbabwe`, `anna.2024-03-16` or `incident.cpu.2024-05-01T0915`."""
-    parts: list[str] = (
-        [result.kind] if result.kind in ("comparison", "overview", "incident") else []
-    )
-    parts.append(_slug(result.subject or ""))
+    named = result.kind in ("comparison", "overview", "incident")
+    parts = [result.kind if named else "", _slug(result.subject or "")]
     if result.kind in ("series", "period", "incident"):
         parts.append(_when(result))
     address = ".".join(filter(None, parts)) or result.kind

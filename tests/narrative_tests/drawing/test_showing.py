@@ -105,7 +105,6 @@ def test_a_cited_row_is_drawn_however_many_rows_there_are():
 def test_a_night_is_cut_at_midnight_into_the_rows_of_its_two_days():
     night = Row("Sleep", np.array([DAY + 18 * HOUR]), np.array([DAY + 30 * HOUR]))
     assert drawn(Days(rows=[night])).one(".day").attributes["d"] == "M750 250h250M0 750h250"
-    assert drawn(Days(rows=[night], day_start=12)).one(".day").attributes["d"] == "M250 500h500"
 
 
 def test_a_process_lights_the_path_or_the_wait_that_a_sentence_names():
