@@ -10,6 +10,7 @@ import numpy as np
 from narrative.analysis.spans import joined
 from narrative.claims.findings import Severity, gravest
 from narrative.data.calendar import LENGTHS, Calendar
+from narrative.data.times import SECOND
 from narrative.noticing.metrics import levels
 from narrative.noticing.metrics.facts import ALERT, NOTE, MetricFact, MetricFinding, weighed
 from narrative.noticing.metrics.metric import Metric
@@ -169,6 +170,16 @@ def incident_accounts(metric: Metric, calendar: Calendar, wanted: range | None) 
         last = metric.readings.times[-1]
         found += [_incident(metric, [f], [f]) for f in facts if f.standing and f.end > last][:1]
     return [one for one in found if one.start < end and one.end + (not one.over) > start]
+
+
+def unjudged(metric: Metric, calendar: Calendar, wanted: range | None) -> list[Account]:
+    """The whole stretch that was asked for, if finding no incident in it would be unearned calm."""
+    span = wanted or periods_of(metric, calendar)
+    start, end = calendar.start_of(np.array([span.start, span.stop])).tolist()
+    start, end = max(start, metric.start), min(end, (metric.now or metric.last) + SECOND)
+    whole = Account(metric=metric, start=start, end=end, found=(), surprise=0.0)
+    doubted = start < end and (whole.unread or whole.later or whole.short_history is not None)
+    return [whole] if doubted else []
 
 
 def together(accounts: Sequence[Account]) -> list[list[Account]]:

@@ -115,7 +115,10 @@ def metric_incidents(
     if request.subject:
         found = [accounts.alongside(one, metrics) for one in found]
     incidents = []
-    for group in accounts.together(found):
+    groups = accounts.together(found) or [
+        [one] for picked in request.picked(told) for one in accounts.unjudged(*picked)
+    ]
+    for group in groups:
         title, sentences = texts.incident_text(group, *request.wording(series))
         readings, names = group[0].metric.readings, dict.fromkeys(one.metric.name for one in group)
         incidents.append(

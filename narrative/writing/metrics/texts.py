@@ -37,6 +37,10 @@ def incident_text(
     when: Phrase = voice.language.date(start, voice.resolution, weekday=True)
     title = voice.language.phrase(_listed(voice, [Verbatim(one) for one in names]), ":", when)
     paragraphs = []
+    if not voice.account.found:
+        title = voice.language.phrase(Verbatim(names[0]), ":", voice.say("note.unjudged"))
+        short = [voice.say("note.short_history")] * (voice.account.short_history is not None)
+        return title, [[voice.sentence(one) for one in (*short, *_doubts(voice))]]
     if len(names) > 1:
         quoted = _listed(voice, [voice.language.quoted(one) for one in names])
         paragraphs.append([voice.sentence(voice.say("note.together", names=quoted))])
@@ -133,11 +137,7 @@ def _notes(voice: Voice, said: bool) -> Iterator[Phrase]:
             "stay", voice.bounds(values.min(), values.max(), account.start, account.until)
         )
     yield from _besides(voice)
-    for reason, count in (("unread", account.unread), ("later", account.later)):
-        if count:
-            voice.begin((), [now := account.metric.now or last])
-            slots = {"count": voice.language.number(count), "now": voice.noun(now)}
-            yield say(f"note.{reason}" + "_one" * (count == 1), **slots)
+    yield from _doubts(voice)
     if account.recorded_from is not None:
         voice.begin((), [account.recorded_from])
         yield say("note.recorded_from", when=voice.on(account.recorded_from))
@@ -152,6 +152,15 @@ def _notes(voice: Voice, said: bool) -> Iterator[Phrase]:
     ):
         voice.begin((), [last])
         yield say("note.recorded_until", when=voice.on(last))
+
+
+def _doubts(voice: Voice) -> Iterator[Phrase]:
+    account = voice.account
+    for reason, count in (("unread", account.unread), ("later", account.later)):
+        if count:
+            voice.begin((), [now := account.metric.now or voice.readings.last])
+            slots = {"count": voice.language.number(count), "now": voice.noun(now)}
+            yield voice.say(f"note.{reason}" + "_one" * (count == 1), **slots)
 
 
 def _besides(voice: Voice) -> Iterator[Phrase]:

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import narrative
+from narrative.data.unread import Unread
 from narrative.noticing.metrics.metric import Metric, Options
 from narrative.reading import read_series
 from tests.narrative_tests.metrics.made_up import MONDAY, office, series
@@ -89,3 +90,16 @@ def test_values_after_now_are_reported():
     story = last(series(office().ravel()), now="2024-03-24T12:30")
     assert "11 more values come after 12:30 PM" in story.text
     assert "unusual" not in story.text and "last value" not in story.text
+
+
+def test_no_incident_is_claimed_only_of_what_was_judged():
+    one = series(office().ravel())
+    damaged = dataclasses.replace(one, unread=Unread.at(one.times[[30]]))
+    assert not narrative.incidents([one]) and not narrative.incidents([damaged], day="last")
+    for doubted, options, words in (
+        (damaged, {}, "One row could not be read"),
+        (one, {"now": "2024-03-24T12:30"}, "11 more values"),
+        (one.take(slice(60)), {}, "too short"),
+    ):
+        (told,) = narrative.incidents([doubted], **options)
+        assert words in told.text and told.severity is None
