@@ -16,7 +16,7 @@ def counted_once(
 ) -> np.ndarray:
     """A mask of the rows to keep. `groups` numbers each row's series or subject."""
     kept = np.ones(len(table), bool)
-    rows = np.argsort(groups, kind="stable")
+    rows = np.argsort((groups + 1).astype(np.min_scalar_type(groups.max() + 1)), kind="stable")
     instants, owners = times.instants.view(np.int64)[rows], groups[rows]
     steps = np.where(owners[1:] == owners[:-1], np.diff(instants), 0)
     turns = steps < 0 if (steps < 0).sum() <= (steps > 0).sum() else steps > 0
@@ -25,10 +25,14 @@ def counted_once(
         return kept
     if times.offsets is None and turns.any():
         turns[turns] = ~clocks_go_back(times.wall[rows], np.flatnonzero(turns) + 1)
-    by_time = np.lexsort((instants, owners)) if (steps < 0).any() else np.arange(len(rows))
+    by_time = np.lexsort((instants, owners)) if (steps < 0).any() else slice(None)
     new = (np.diff(instants[by_time]) != 0) | (np.diff(owners[by_time]) != 0)
     if new.all():
         return kept
+    if events and not turns.any():  # Most logs end here, before any cell is compared.
+        sizes = np.diff(np.flatnonzero(new), prepend=-1, append=len(new))
+        if not _in_long_stretch(sizes % 2 == 0).any():
+            return kept
     moments = np.empty(len(rows), int)
     moments[by_time] = np.cumsum(np.append(0, new))
     # An export runs for as long as the time keeps its direction.
@@ -105,9 +109,13 @@ def _side_by_side(moments: np.ndarray, contents: np.ndarray) -> tuple[np.ndarray
     ties = np.cumsum(np.diff(moments, prepend=0) != 0)
     paired = np.bincount(contents, ties == ties[contents])[contents] == 2
     doubled = np.bincount(moments, ~paired) == 0
-    stretches = np.cumsum(~doubled)
-    long = np.bincount(stretches, doubled)[stretches] >= _LONG_STRETCH
-    return doubled[moments] & (contents != np.arange(len(contents))), long[moments]
+    seconds = doubled[moments] & (contents != np.arange(len(contents)))
+    return seconds, _in_long_stretch(doubled)[moments]
+
+
+def _in_long_stretch(marked: np.ndarray) -> np.ndarray:
+    stretches = np.cumsum(~marked)
+    return (np.bincount(stretches, marked) >= _LONG_STRETCH)[stretches]
 
 
 def _is_sampled_evenly(steps: np.ndarray, moments: np.ndarray) -> bool:
