@@ -53,7 +53,7 @@ class Writer(Generic[Terms]):
         self.language = self.say.language
         self._open: list[Part] = []  # the parts that are being worded, the outermost first
         self._claims: list[Claim] = []
-        self._marks: list[Citation] = []
+        self.marks: list[Citation] = []
         self.terms = terms(self)
 
     def write(self, plan: Plan) -> list[list[Sentence]]:
@@ -94,14 +94,14 @@ class Writer(Generic[Terms]):
 
     def cite(self, *marks: Citation) -> None:
         """Adds to what a chart shows for the sentence under way."""
-        self._marks += marks
+        self.marks += marks
 
     def sentence(self, phrase: Phrase) -> Sentence:
         text = self.language.sentence(phrase)
         if not self._claims:
             raise TypeError(f"{text!r} states no claim, so nothing could check it.")
-        sentence = Sentence(text, tuple(self._marks), tuple(dict.fromkeys(self._claims)))
-        self._claims, self._marks = [], []
+        sentence = Sentence(text, tuple(self.marks), tuple(dict.fromkeys(self._claims)))
+        self._claims, self.marks = [], []
         return sentence
 
     def counted(self, count: int, key: str, **slots: Phrase) -> Phrase:

@@ -52,7 +52,7 @@ def _rules(data: Any, options: Options) -> Mapping[str | None, Sequence[Rule]]:
     routine = data if isinstance(data, narrative.Routine) else narrative.mine(data)
     subjects: list[str | None] = [name or None for name in routine.timeline.subjects]
     if options.subject is not None:
-        subjects = [as_read(options.subject, subjects)]
+        subjects = [as_read(options.subject, routine.timeline.subjects)]
     elif options.period == PeriodKind.CASE or (routine.of_cases and options.period is None):
         subjects = [None]
     return {name: routine.rules(subject=name, preset=options.preset) for name in subjects}

@@ -13,15 +13,17 @@ import numpy as np
 
 from narrative.analysis import robust
 from narrative.noticing.metrics.expectation import FEWEST, Expectation
-from narrative.noticing.metrics.facts import ALERT
 from narrative.noticing.metrics.grid import Grid
+from narrative.noticing.metrics.weights import (
+    ALERT,
+)
 
 NEIGHBOURS = 60  # periods
 HABIT = 4  # What this many of them have too is no emergency.
 JUMP = 3  # slots on each side of a jump
 AROUND = 5  # slots on each side of a spike
 # These were tuned: docs/metrics.md says on what.
-_LOWEST_BAR, _HEAVIEST_BAR = 2.5, 6.0
+LOWEST_BAR, _HEAVIEST_BAR = 2.5, 6.0
 _PERIOD_BARS = (3.0, 4.0)  # the lowest and the highest, for the mean of a whole period
 _MARGIN = 1.5  # times what is a habit
 _RARITY = 110  # how much rarer than the typical period's largest spike an alert must be
@@ -134,14 +136,14 @@ class Departures:
         tails = tail[None] ** np.sqrt(np.minimum(self.typical / self.typical[:1], 1))
         bars = np.fmax(tails, _MARGIN * _nth_largest(theirs, HABIT) / self.typical)
         bars[-2] = np.clip(bars[-2], *_PERIOD_BARS)  # One shift fills periods, and is no habit.
-        return np.fmax(bars, _LOWEST_BAR)
+        return np.fmax(bars, LOWEST_BAR)
 
 
 def _scores(times: np.ndarray, bars: np.ndarray) -> np.ndarray:
     """-log10 of a probability that falls as a power, from a half at 1 to `ALERT` at the bar."""
     own, bars = np.log(times + 1e-300), np.log(bars)
     # Beyond their bars, all scales rise alike.
-    share = np.maximum(own / bars, 1 + (own - bars) / math.log(_LOWEST_BAR))
+    share = np.maximum(own / bars, 1 + (own - bars) / math.log(LOWEST_BAR))
     return np.clip(math.log10(2) + share * math.log10(0.5 / ALERT), 0, 300)
 
 

@@ -18,7 +18,9 @@ _PASSES = 4
 
 
 @dataclasses.dataclass(frozen=True)
-class Episode:
+class Excursion:
+    """The slots in which the values stayed away from what was expected."""
+
     slots: range
     sign: int
     departures: tuple[Departure, ...]
@@ -34,7 +36,7 @@ class Episode:
         return self.slots.start, self.slots[:size].stop if self.shift else self.slots.stop
 
 
-def find(grid: Grid, model: Model, least: float) -> tuple[Departures, list[Episode]]:
+def find(grid: Grid, model: Model, least: float) -> tuple[Departures, list[Excursion]]:
     """The episodes that score above `least`, against an expectation that they have not bent.
 
     A long episode drags the level of the periods after it. So each pass sets aside those that it
@@ -63,14 +65,14 @@ def find(grid: Grid, model: Model, least: float) -> tuple[Departures, list[Episo
     return departures, sorted(found, key=lambda one: one.slots.start)
 
 
-def _episodes(departures: Departures, least: float, shifts: bool) -> list[Episode]:
-    size, found = departures.grid.size, list[Episode]()
+def _episodes(departures: Departures, least: float, shifts: bool) -> list[Excursion]:
+    size, found = departures.grid.size, list[Excursion]()
     pieces = [_grown(one, departures, shifts) for one in departures.beyond(least) if not one.jump]
 
-    def grouped(some: Iterable[Episode]) -> list[list[Episode]]:
+    def grouped(some: Iterable[Excursion]) -> list[list[Excursion]]:
         return joined(some, lambda one: one.opening(size), size // 24)
 
-    def weighty(group: list[Episode]) -> Iterator[Episode]:
+    def weighty(group: list[Excursion]) -> Iterator[Excursion]:
         """A faint departure beside a strong one lengthens it only if it is brief and stark."""
         faint = max(one.strongest.times for one in group) / 3
         for one in group:
@@ -81,12 +83,14 @@ def _episodes(departures: Departures, least: float, shifts: bool) -> list[Episod
     for sign in (1, 0, -1):
         groups = grouped(piece for piece in pieces if piece.sign == sign)
         for group in grouped(piece for each in groups for piece in weighty(each)):
-            whole = Episode(range(group[0].slots.start, max(o.slots.stop for o in group)), sign, ())
+            whole = Excursion(
+                range(group[0].slots.start, max(o.slots.stop for o in group)), sign, ()
+            )
             lasting = (one for one in group if one.shift)
             whole = max(lasting, key=lambda one: one.strongest.score, default=whole)
             found.append(dataclasses.replace(whole, departures=tuple(o.strongest for o in group)))
 
-    def is_echo(one: Episode) -> bool:
+    def is_echo(one: Excursion) -> bool:
         """Beside an episode, the values that are back to normal look like a spike."""
         typical = departures.typical[0, one.slots.start // size]
         if len(one.slots) > 3 or one.sign * robust.mean(departures.left[one.slots]) > typical:
@@ -98,7 +102,7 @@ def _episodes(departures: Departures, least: float, shifts: bool) -> list[Episod
     return sorted(parts, key=lambda one: one.slots.start)
 
 
-def _parted(one: Episode, found: list[Episode]) -> Iterator[Episode]:
+def _parted(one: Excursion, found: list[Excursion]) -> Iterator[Excursion]:
     """An episode less the stretches within it that went the other way."""
     inner = [o.slots for o in found if o.sign * one.sign < 0 and len(o.slots) > 3 and not o.shift]
     cuts = sorted(
@@ -113,15 +117,15 @@ def _parted(one: Episode, found: list[Episode]) -> Iterator[Episode]:
         return
     for slots in map(range, edges[::2], edges[1::2]):
         if own := tuple(d for d in one.departures if d.slots[len(d.slots) // 2] in slots):
-            yield Episode(slots, one.sign, own)
+            yield Excursion(slots, one.sign, own)
 
 
-def _jumps(departures: Departures, least: float, others: list[Episode]) -> list[Episode]:
+def _jumps(departures: Departures, least: float, others: list[Excursion]) -> list[Excursion]:
     """Sudden steps that no other episode tells. The way back from one is not told."""
-    size, found = departures.grid.size, list[Episode]()
+    size, found = departures.grid.size, list[Excursion]()
     jumps = (one for one in departures.beyond(least) if one.jump)
     for jump in sorted(jumps, key=lambda one: one.slots.start):
-        one = Episode(jump.slots[JUMP:], jump.sign, (jump,))
+        one = Excursion(jump.slots[JUMP:], jump.sign, (jump,))
         edges = [range(*other.opening(size)) for other in others]
         if any(abs(one.slots.start - at) <= 2 * JUMP for e in edges for at in (e.start, e.stop)):
             continue
@@ -136,11 +140,11 @@ def _jumps(departures: Departures, least: float, others: list[Episode]) -> list[
     return found
 
 
-def _grown(seed: Departure, departures: Departures, shifts: bool) -> Episode:
+def _grown(seed: Departure, departures: Departures, shifts: bool) -> Excursion:
     """The stretch around a departure in which the values stay at least half as far out."""
     grid, expected, size = departures.grid, departures.expected, departures.grid.size
     if len(seed.slots) == 1:
-        return Episode(seed.slots, seed.sign, (seed,))
+        return Excursion(seed.slots, seed.sign, (seed,))
     # What lasts for longer than a period shows at the longest scale too.
     last, far = seed.slots[-1], size * (LASTING if len(seed.slots) >= size else 1)
     first, stop = max(seed.slots.start - min(far, 7 * size), 0), min(last + far, grid.recorded.stop)
@@ -171,16 +175,16 @@ def _grown(seed: Departure, departures: Departures, shifts: bool) -> Episode:
         moved = seed.sign * (grid.mean[slots] - grid.mean[np.maximum(slots - back, 0)])
         before, after, whole = map(robust.mean, (moved[:edge], moved[edge:][:edge], moved[edge:]))
         if whole / expected.unit[last] < half / 4:
-            return Episode(seed.slots, seed.sign, (seed,))
+            return Excursion(seed.slots, seed.sign, (seed,))
         slides = bool(after - before < whole / 2)
-        return Episode(range(start, end), seed.sign, (seed,), shift=True, slides=slides)
+        return Excursion(range(start, end), seed.sign, (seed,), shift=True, slides=slides)
     # A level that wanders gets this far by itself in time.
     if expected.model.memory == 1 and grid is expected.model.grid:
         wander = everyday * np.sqrt(1 + np.arange(len(left) - core - 1) / size)
         end = (
             first + core + 1 + _reach(_gains(left[core + 1 :], np.maximum(wander, half)), patience)
         )
-    return Episode(range(start, end), seed.sign, (seed,))
+    return Excursion(range(start, end), seed.sign, (seed,))
 
 
 def _gains(left: np.ndarray, bar: np.ndarray | float) -> np.ndarray:
@@ -195,7 +199,7 @@ def _reach(gains: np.ndarray, patience: float) -> int:
     return int(totals[:given_up].argmax())
 
 
-def _trusted(found: list[Episode], settled: list[Episode], model: Model) -> list[Episode]:
+def _trusted(found: list[Excursion], settled: list[Excursion], model: Model) -> list[Excursion]:
     """The long episodes, less those whose expectation was bent by one not yet set aside."""
     size, trusted, bent_until = model.grid.size, [], 0
     shifts = [one for one in settled if one.shift]
@@ -210,12 +214,12 @@ def _trusted(found: list[Episode], settled: list[Episode], model: Model) -> list
     return trusted
 
 
-def _alike(one: Episode, slots: range) -> bool:
+def _alike(one: Excursion, slots: range) -> bool:
     apart = abs(one.slots.start - slots.start) + abs(one.slots.stop - slots.stop)
     return not one.shift and apart <= len(slots) / 3
 
 
-def _is_edge(one: Episode, shifts: list[Episode], size: int) -> bool:
+def _is_edge(one: Excursion, shifts: list[Excursion], size: int) -> bool:
     """Whether an episode is only a part of a shift's first or last moments."""
     near = max(size // 24, 1)
     return any(
@@ -223,10 +227,10 @@ def _is_edge(one: Episode, shifts: list[Episode], size: int) -> bool:
     )
 
 
-def _outdoes(one: Episode, other: Episode, size: int) -> bool:
+def _outdoes(one: Excursion, other: Excursion, size: int) -> bool:
     (start, stop), (first, end) = one.opening(size), other.opening(size)
     return start < end and first < stop and one.strongest.score > other.strongest.score
 
 
-def _meet(one: Episode, other: Episode, gap: int = 0) -> bool:
+def _meet(one: Excursion, other: Excursion, gap: int = 0) -> bool:
     return one.slots.start < other.slots.stop + gap and other.slots.start < one.slots.stop + gap

@@ -3,8 +3,8 @@
 import numpy as np
 
 from narrative.data.calendar import Calendar
+from narrative.data.readings import Readings
 from narrative.errors import InputError
-from narrative.noticing.metrics.readings import Readings
 
 _MOST_SLOTS = 3_000_000
 

@@ -3,37 +3,41 @@
 import dataclasses
 import functools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from narrative.claims.findings import Finding
+from narrative.claims.metrics import (
+    Erratic,
+    News,
+    NoValues,
+    OutOfRange,
+    Shift,
+    Standing,
+    StillShifted,
+)
 from narrative.data.calendar import LENGTHS, Calendar
+from narrative.data.readings import Reading, Readings, named_as
 from narrative.data.series import Series
 from narrative.errors import InputError
 from narrative.noticing.metrics import episodes, levels, silences, standing, totals
 from narrative.noticing.metrics.departures import HABIT, NEIGHBOURS
 from narrative.noticing.metrics.expectation import FEWEST, Model
-from narrative.noticing.metrics.facts import ALERT, NOTE, MetricFact, Point, as_note
 from narrative.noticing.metrics.grid import Grid
 from narrative.noticing.metrics.moves import Moves
-from narrative.noticing.metrics.readings import Readings, named_as
+from narrative.noticing.metrics.weights import (
+    ALERT,
+    NOTE,
+    as_note,
+    chance,
+    reweighed,
+    weighed,
+)
+from narrative.options import Options
 
 _RECALLED = 7  # periods in which a text recalls a shift
 _LONGEST_WAIT = 60  # periods after the last value in which a stopped feed is followed
-
-
-@dataclasses.dataclass(frozen=True, kw_only=True)
-class Options:
-    """How a metric is judged. Each means what the flag of `truce-narrate --metric` means."""
-
-    threshold: float | None = None
-    earlier_only: bool = False
-    day_start: float | None = None
-    aggregate: str | None = None
-
-    def __post_init__(self) -> None:
-        if self.aggregate not in (None, "sum", "mean", "rate"):
-            raise InputError(f"--aggregate is {self.aggregate!r}. Use one of: sum, mean, rate.")
 
 
 class Metric:
@@ -76,18 +80,17 @@ class Metric:
         changes = list(silences.clock_changes(self.grid))
         for change in changes:
             for grid in (self.grid, usual):
-                grid.blank(change.start, change.end)
+                grid.blank(change.claim.start, change.claim.end)
         least = -math.log10(self.threshold or 1e-300)
         self.departures, self.episodes = episodes.find(
             self.grid, Model.of(usual, options.earlier_only), least
         )
-        self.facts = self._chosen([*changes, *self._silences(due, changes), *self._departed()])
+        hours = [one.claim for one in changes]
+        self.found = self._chosen([*changes, *self._silences(due, hours), *self._departed()])
         if totals.come_at_will(whole):
-            odd = self._chosen(
-                list(totals.odd_totals(whole, self.grid, usual, options.earlier_only))
-            )
-            self.facts += [t for t in odd if not any(_accounts_for(f, t) for f in self.facts)]
-        self.facts = [self._eased(fact, changes) for fact in self.facts]
+            odd = self._chosen(totals.odd_totals(whole, self.grid, usual, options.earlier_only))
+            self.found += [t for t in odd if not any(_accounts_for(f, t) for f in self.found)]
+        self.found = [self._eased(one, hours) for one in self.found]
 
     @functools.cached_property
     def moves(self) -> Moves:
@@ -97,95 +100,109 @@ class Metric:
         """Adds the windows in which it did not follow `leader`, unless something else is told."""
         if self.readings.measure == "angle":
             return
-        told = [fact for fact in (*self.facts, *leader.facts) if not fact.standing]
-        broken = self.moves.broken_links(leader.moves)
-        self.facts += self._chosen(
-            [one for one in broken if not any(fact.overlap(one.start, one.end) for fact in told)]
+        told = [one.claim for one in happenings([*self.found, *leader.found])]
+        self.found += self._chosen(
+            one
+            for one in self.moves.broken_links(leader.moves)
+            if not any(claim.overlap(one.claim.start, one.claim.end) for claim in told)
         )
 
-    def _chosen(self, facts: list[MetricFact]) -> list[MetricFact]:
+    def _chosen(self, found: Iterable[Finding[News]]) -> list[Finding[News]]:
         return [
-            fact
-            for fact in facts
-            if (fact.probability <= self.threshold or fact.probability == 1)
-            and fact.end > self.start
-            and fact.start <= self.last + 1
+            one
+            for one in found
+            if (chance(one) <= self.threshold or not one.severity)
+            and one.claim.end > self.start
+            and one.claim.start <= self.last + 1
         ]
 
-    def _eased(self, fact: MetricFact, changes: list[MetricFact]) -> MetricFact:
+    def _eased(self, finding: Finding[News], hours: list[News]) -> Finding[News]:
         """An alert that is over, and was not stark, is a note where it has an excuse."""
-        if not (ALERT / 100 < fact.probability <= ALERT and fact.over) or fact.label == "gap":
-            return fact
-        period = LENGTHS[self.grid.calendar.period]
-        near = (f for f in self.facts if abs(f.start - fact.start) < NEIGHBOURS // 2 * period)
-        graver = {one.start // period for one in near if one.probability < fact.probability}
-        early = fact.end < self.readings.times[0] + FEWEST * period
-        if len(graver) >= HABIT or early or any(one.end == fact.start for one in changes):
-            return dataclasses.replace(fact, probability=ALERT * 1.01)
-        return fact
+        claim, period = finding.claim, LENGTHS[self.grid.calendar.period]
+        if isinstance(claim, NoValues) or not (
+            ALERT / 100 < chance(finding) <= ALERT and claim.over
+        ):
+            return finding
+        near = (
+            f for f in self.found if abs(f.claim.start - claim.start) < NEIGHBOURS // 2 * period
+        )
+        graver = {one.claim.start // period for one in near if chance(one) < chance(finding)}
+        early = claim.end < self.readings.times[0] + FEWEST * period
+        if len(graver) >= HABIT or early or any(one.end == claim.start for one in hours):
+            return reweighed(finding, ALERT * 1.01)
+        return finding
 
-    def _silences(self, due: int, changes: list[MetricFact]) -> Iterator[MetricFact]:
-        for gap in silences.gaps(self.grid, due, cells=self.now is None):
+    def _silences(self, due: int, hours: list[News]) -> Iterator[Finding]:
+        for found in silences.gaps(self.grid, due, cells=self.now is None):
+            gap = found.claim
             if not gap.over and self.now is not None:
                 gap = dataclasses.replace(gap, end=self.now)
-            hours = (one for one in changes if one.overlap(gap.start, gap.end))
-            if not any(gap.end - gap.start <= 2 * (one.end - one.start) for one in hours):
-                yield gap
+            skipped = (one for one in hours if one.overlap(gap.start, gap.end))
+            if not any(gap.end - gap.start <= 2 * (one.end - one.start) for one in skipped):
+                yield dataclasses.replace(found, claim=gap)
 
-    def _departed(self) -> Iterator[MetricFact]:
-        grid, departures = self.grid, self.departures
+    def _departed(self) -> Iterator[Finding]:
+        departures, model = self.departures, self.departures.expected.model
         angle = self.readings.measure == "angle"
         found = [
-            (one, fact)
+            (one, finding)
             for one in self.episodes
-            if (angle or not one.slides) and (fact := levels.episode_fact(one, departures))
+            if (angle or not one.slides) and (finding := levels.finding_of(one, departures))
         ]
         # A frozen value or a wide swing departs in many ways. It is told once, as gravely as they.
-        covers = [*silences.stuck(grid), *(fact for one, fact in found if not one.sign)]
-        for episode, fact in found:
-            within = [n for n, one in enumerate(covers) if _explains(one, fact)]
+        covers = [*silences.stuck(self.grid), *(finding for one, finding in found if not one.sign)]
+        for episode, finding in found:
+            within = [n for n, one in enumerate(covers) if _explains(one, finding)]
             for n in within:
-                chance = min(covers[n].probability, fact.probability)
-                covers[n] = dataclasses.replace(covers[n], probability=chance)
+                covers[n] = reweighed(covers[n], min(chance(covers[n]), chance(finding)))
             if within:
                 continue
-            if fact.label in ("high", "low") and departures.expected.model.groups and not angle:
-                missed = self.moves.missed(fact, departures.expected.model.peers)
-                fact = dataclasses.replace(fact, instead=missed)
-            yield fact
+            claim = finding.claim
+            if isinstance(claim, OutOfRange) and model.groups and not angle:
+                claim = dataclasses.replace(claim, instead=self.moves.missed(claim, model.peers))
+            yield dataclasses.replace(finding, claim=claim)
             if episode.shift:
-                yield from self._after(fact, episode.slots)
+                yield from self._after(claim, episode.slots)
         yield from covers
         if not angle:
             slides = list(standing.trends(departures, self.episodes))
             yield from (*slides, *standing.records(departures, slides))
 
-    def _after(self, shift: MetricFact, slots: range) -> Iterator[MetricFact]:
+    def _after(self, shift: Shift, slots: range) -> Iterator[Finding]:
         """Until a shift has settled, the periods after it are worth a note."""
         size = self.grid.size
         for first in range((slots.start // size + 1) * size, slots.stop, size)[:_RECALLED]:
             start, end = self.grid.times(range(first, first + size))
-            yield MetricFact(
-                label="after shift",
+            claim = StillShifted(
+                readings=self.readings,
                 start=start,
                 end=end,
                 since=shift.start,
                 before=self.readings.mean(2 * shift.start - shift.end, shift.start),
-                probability=1 if shift.over else as_note(0),
-                reason="the level has not come back",
+                shift=shift,
             )
+            yield weighed(claim, 1 if shift.over else as_note(0), "the level has not come back")
 
 
-def _explains(cover: MetricFact, fact: MetricFact) -> bool:
-    stands_out = cover.label == "erratic" and fact.probability < cover.probability**2
-    return 2 * fact.overlap(cover.start, cover.end) > fact.end - fact.start and not stands_out
+def happenings(found: Iterable[Finding[News]]) -> list[Finding[News]]:
+    """Those that tell of something that happened, rather than of where a period stands."""
+    return [one for one in found if not isinstance(one.claim, Standing)]
 
 
-def _accounts_for(fact: MetricFact, total: MetricFact) -> bool:
-    shared = fact.overlap(total.start, total.end)
-    grave = fact.probability <= max(total.probability, ALERT) and shared > 0
-    silent = fact.label == "gap" and 2 * shared > total.end - total.start
-    return fact.sign == total.sign and (grave or silent)
+def _explains(cover: Finding[News], found: Finding[News]) -> bool:
+    stands_out = isinstance(cover.claim, Erratic) and chance(found) < chance(cover) ** 2
+    claim = found.claim
+    return (
+        2 * claim.overlap(cover.claim.start, cover.claim.end) > claim.end - claim.start
+        and not stands_out
+    )
+
+
+def _accounts_for(found: Finding[News], total: Finding[News]) -> bool:
+    shared = found.claim.overlap(total.claim.start, total.claim.end)
+    grave = chance(found) <= max(chance(total), ALERT) and shared > 0
+    silent = isinstance(found.claim, NoValues) and 2 * shared > total.claim.end - total.claim.start
+    return (found.claim.sign or -1) == total.claim.sign and (grave or silent)
 
 
 def _summed(series: Series) -> Series:
@@ -213,7 +230,7 @@ def _before(now: int, series: Series) -> Series:
     return kept
 
 
-def _up_to(now: int, series: Series, readings: Readings) -> tuple[Series, Point | None]:
+def _up_to(now: int, series: Series, readings: Readings) -> tuple[Series, Reading | None]:
     """The series as known at `now`, and its last value if that may still grow.
 
     A row often stands for the interval that starts at its time. While that interval lasts, its
@@ -227,7 +244,7 @@ def _up_to(now: int, series: Series, readings: Readings) -> tuple[Series, Point 
     )
     recent = series.values[known[-25:-1]]
     if counted and now < time + readings.step and len(recent) and 0 <= value <= 1.5 * recent.max():
-        return series.take(slice(int(known[-1]))), Point(time, value)
+        return series.take(slice(int(known[-1]))), Reading(time, value)
     return series, None
 
 

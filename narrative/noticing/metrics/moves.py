@@ -5,12 +5,20 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from narrative.analysis import robust
+from narrative.claims.findings import Finding
+from narrative.claims.metrics import (
+    BrokenLink,
+    OutOfRange,
+)
 from narrative.data.log import EventLog
 from narrative.data.times import DAY, HOUR
 from narrative.mining import Rule
 from narrative.mining.routine import mine
-from narrative.noticing.metrics.facts import Link, MetricFact, Point, as_note
 from narrative.noticing.metrics.grid import Grid
+from narrative.noticing.metrics.weights import (
+    as_note,
+    weighed,
+)
 
 LABELS = ("rise", "fall", "peak", "dip", "swing", "flat", "other")
 RISE, FALL, OTHER, UNSEEN = 0, 1, 6, -1
@@ -41,22 +49,22 @@ class Moves:
         labels = np.select([*tests, high - low <= _STILL * axis], range(OTHER), OTHER)
         self.labels = np.where(known.sum(-1) >= max(3, self.size / 2), labels, UNSEEN)
 
-    def missed(self, fact: MetricFact, peers: np.ndarray) -> str | None:
+    def missed(self, claim: OutOfRange, peers: np.ndarray) -> str | None:
         """The rise or fall that like periods have where a short low or high stretch has none."""
-        slot = int(self.grid.slot_of(fact.start))
+        slot = int(self.grid.slot_of(claim.start))
         period, window = divmod(slot // self.size, self.labels.shape[1])
-        wanted = FALL if fact.sign > 0 else RISE
+        wanted = FALL if claim.sign > 0 else RISE
         theirs = peers[period][peers[period] >= 0]
         same = theirs[self.labels[theirs, window] == wanted]
         if len(same) < max(_HABIT * len(theirs), 3) or self.labels[period, window] == UNSEEN:
             return None
-        values = self.grid.readings.weighed(fact.start, fact.end)[0]
+        values = self.grid.readings.weighed(claim.start, claim.end)[0]
         moved = np.array([self.changes[period, window], values[-1] - values[0]])
-        short = fact.end - fact.start <= 2 * self.size * self.grid.calendar.slot_length
+        short = claim.end - claim.start <= 2 * self.size * self.grid.calendar.slot_length
         missed = (moved / np.median(self.changes[same, window])).max() < 0.25
         return LABELS[wanted] if short and missed else None
 
-    def broken_links(self, leader: "Moves") -> Iterator[MetricFact]:
+    def broken_links(self, leader: "Moves") -> Iterator[Finding]:
         """Windows in which another metric rose or fell, and this one did not follow as it does."""
         own, led, readings = self.labels.ravel(), leader.labels.ravel(), self.grid.readings
         for move in (RISE, FALL):
@@ -75,21 +83,25 @@ class Moves:
                 points = readings.points(start, end)
                 if points.stop - points.start < 2:
                     continue
-                values = readings.values[points]
-                quoted = points.start + np.array([values.argmin(), values.argmax()])
-                yield MetricFact(
-                    label=LABELS[own[at]],
+                low, high = (readings.extreme(start, end, sign) for sign in (-1, 1))
+                claim = BrokenLink(
+                    readings=readings,
                     start=start,
                     end=end,
-                    probability=as_note(len(kept) / _FEWEST_LINKED),
-                    reason=f"of {len(seen) - 1} other windows with the event '{name}: "
-                    f"{LABELS[move]}', {len(kept)} have '{readings.series.name}: {LABELS[usual]}'",
-                    evidence=tuple(
-                        Point(int(readings.times[i]), float(readings.values[i])) for i in quoted
-                    ),
+                    quoted=low + high,
+                    move=LABELS[own[at]],
                     instead=LABELS[usual],
-                    link=Link(name, LABELS[move], len(kept), len(seen) - 1),
+                    other=name,
+                    other_move=LABELS[move],
+                    together=len(kept),
+                    windows=len(seen) - 1,
+                    leader=leader.grid.readings,
                 )
+                reason = (
+                    f"of {len(seen) - 1} other windows with the event '{name}: {LABELS[move]}', "
+                    f"{len(kept)} have '{readings.series.name}: {LABELS[usual]}'"
+                )
+                yield weighed(claim, as_note(len(kept) / _FEWEST_LINKED), reason)
 
     def rules(self, leaders: Sequence["Moves"]) -> list[Rule]:
         """Those of its own moves, and those from another metric's move in the same window."""

@@ -5,10 +5,21 @@ from collections.abc import Iterator
 import numpy as np
 
 from narrative.analysis import robust
+from narrative.claims.findings import Finding
+from narrative.claims.metrics import (
+    ClockChange,
+    NoValues,
+    Stuck,
+)
 from narrative.data.times import DAY, HOUR, weekday_of
 from narrative.noticing.metrics.departures import NEIGHBOURS
-from narrative.noticing.metrics.facts import ALERT, NOTE, MetricFact, as_note
 from narrative.noticing.metrics.grid import Grid
+from narrative.noticing.metrics.weights import (
+    ALERT,
+    NOTE,
+    as_note,
+    weighed,
+)
 
 # The month, and the first and last day, of the Sundays on which clocks change in North America,
 # Europe and Australia.
@@ -16,7 +27,7 @@ _CLOCK_SUNDAYS = ((3, 8, 14), (3, 25, 31), (4, 1, 7), (10, 1, 7), (10, 25, 31), 
 _FEWEST_REPEATS = 6
 
 
-def clock_changes(grid: Grid) -> Iterator[MetricFact]:
+def clock_changes(grid: Grid) -> Iterator[Finding]:
     """Hours that the clocks seem to have skipped or repeated, in a file that names no zone.
 
     A skipped hour is empty, or counts nothing. A repeated one counts about double.
@@ -38,17 +49,12 @@ def clock_changes(grid: Grid) -> Iterator[MetricFact]:
             counted = readings.measure in ("sum", "rate") and min(before, after) > 0
             if own is None or (counted and (own == 0 or 1.6 < 2 * own / (before + after) < 2.5)):
                 reason = "clocks change on this night; --timezone would tell whether these did"
-                yield MetricFact(
-                    label="clock change",
-                    start=start,
-                    end=start + HOUR,
-                    probability=1,
-                    reason=reason,
-                )
+                claim = ClockChange(readings=readings, start=start, end=start + HOUR)
+                yield weighed(claim, 1, reason)
                 break
 
 
-def gaps(grid: Grid, until: int, cells: bool) -> Iterator[MetricFact]:
+def gaps(grid: Grid, until: int, cells: bool) -> Iterator[Finding]:
     """Closing hours, weekends and a metric's everyday dropouts are no gaps.
 
     Values were due up to `until`. A gap that lasts until then is a feed that has stopped. It is
@@ -78,18 +84,24 @@ def gaps(grid: Grid, until: int, cells: bool) -> Iterator[MetricFact]:
             alike = (lost >= own / 2) & (abs(places - run.start) < NEIGHBOURS * size)
             common = over and alike.sum() > (2 if own < size / 4 else 4)
             weight = ALERT / (1 + own / size) if not over else ALERT
-            yield MetricFact(
-                label="gap",
+            claim = NoValues(
+                readings=readings,
                 start=int(readings.times[after - 1]) if over else readings.last,
                 end=int(readings.times[after]) if over else until,
                 over=over,
-                probability=weight if grave else 1 if common else NOTE / (1 + min(own / size, 0.5)),
-                reason=f"{own:.0f} slots that usually have a value are empty in a row; nine in ten "
-                f"{grid.calendar.period}s have at most {habitual:.0f}",
+            )
+            reason = (
+                f"{own:.0f} slots that usually have a value are empty in a row; nine in ten "
+                f"{grid.calendar.period}s have at most {habitual:.0f}"
+            )
+            yield weighed(
+                claim,
+                weight if grave else 1 if common else NOTE / (1 + min(own / size, 0.5)),
+                reason,
             )
 
 
-def stuck(grid: Grid) -> Iterator[MetricFact]:
+def stuck(grid: Grid) -> Iterator[Finding]:
     """Runs of equal values come by chance too, so one must be far longer than the others."""
     readings, size = grid.readings, grid.size
     runs = robust.runs((grid.high[:-1] == grid.low[1:]) & (grid.low[:-1] == grid.high[1:]))
@@ -107,17 +119,19 @@ def stuck(grid: Grid) -> Iterator[MetricFact]:
             continue
         habitual = float(np.quantile(others, 0.9, method="lower"))
         if (excess := (len(run) - 3 * habitual) / size) > 0:
-            yield MetricFact(
-                label="stuck",
+            claim = Stuck(
+                readings=readings,
                 start=int(readings.times[points.start]),
                 end=int(readings.times[points.stop - 1]),
                 over=points.stop < len(readings.times),
                 value=float(readings.values[points.start]),
-                probability=min(NOTE / 25 ** min(excess, 1), as_note(0)),
-                reason=f"{points.stop - points.start} values in a row are equal, over "
-                f"{len(run) + 1} slots; nine in ten other {grid.calendar.period}s have at most "
-                f"{habitual + 1:.0f}",
             )
+            reason = (
+                f"{points.stop - points.start} values in a row are equal, over "
+                f"{len(run) + 1} slots; nine in ten other {grid.calendar.period}s have at most "
+                f"{habitual + 1:.0f}"
+            )
+            yield weighed(claim, min(NOTE / 25 ** min(excess, 1), as_note(0)), reason)
 
 
 def _due(grid: Grid) -> np.ndarray:

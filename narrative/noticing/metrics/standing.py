@@ -9,10 +9,17 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from narrative.analysis import robust
+from narrative.claims.findings import Finding
+from narrative.claims.metrics import (
+    Record,
+    Trend,
+)
 from narrative.noticing.metrics.departures import Departures
-from narrative.noticing.metrics.episodes import Episode
-from narrative.noticing.metrics.facts import MetricFact, as_note
-from narrative.noticing.metrics.levels import extreme
+from narrative.noticing.metrics.episodes import Excursion
+from narrative.noticing.metrics.weights import (
+    as_note,
+    weighed,
+)
 
 # A record must beat this many periods, or all that there are if they are at least the first number.
 _LONG_TIME = {
@@ -29,14 +36,16 @@ _LEAST_CHANGE, _LEAST_CORRELATION, _LEAST_T = 0.05, 0.8, 8.0
 _MILESTONE = 0.25  # Growth that has long gone on is news again after this much more.
 
 
-def records(departures: Departures, slides: Sequence[MetricFact]) -> Iterator[MetricFact]:
+def records(departures: Departures, slides: Sequence[Finding[Trend]]) -> Iterator[Finding]:
     """Of a single value or, failing that, of a period's mean. Ordinary growth sets many highs."""
-    grid, growing = departures.grid, {one.start for one in slides if one.probability == 1}
+    grid, growing = departures.grid, {one.claim.start for one in slides if not one.severity}
     fewest, long = _LONG_TIME.get(grid.calendar.period, (60, 60))
     table, first = grid.table(grid.mean), grid.recorded.start // grid.size
     counts = (~np.isnan(table)).sum(1)
-    means = robust.mean(table, least=0.9 * np.median(counts[counts > 0]))
-    for sign, label, slots in ((1, "highest", grid.high), (-1, "lowest", grid.low)):
+    means, edges = np.full(len(table), np.nan), grid.edges[:: grid.size]
+    for period in np.flatnonzero(counts >= 0.9 * np.median(counts[counts > 0])).tolist():
+        means[period] = grid.readings.mean(*edges[period : period + 2].tolist())
+    for sign, slots in ((1, grid.high), (-1, grid.low)):
         told: set[int] = set()
         for of_points, values in ((True, sign * slots), (False, sign * means)):
             size = grid.size if of_points else 1
@@ -44,30 +53,34 @@ def records(departures: Departures, slides: Sequence[MetricFact]) -> Iterator[Me
             earlier = np.fmax.reduce(robust.windows(own, long, 0)[:, :-1], axis=1)
             for period in set(np.flatnonzero(own > earlier).tolist()) - told:
                 start, end = grid.times(range(period * grid.size, (period + 1) * grid.size))
-                evidence = extreme(departures, start, end, sign) if of_points else ()
+                evidence = grid.readings.extreme(start, end, sign) if of_points else ()
                 value = evidence[0].value if evidence else grid.readings.mean(start, end)
                 if period - first < fewest or (of_points and not evidence) or value is None:
                     continue
                 matched = np.flatnonzero(values[: period * size] >= own[period])[-1:].tolist()
                 since = int(grid.edges[matched[0] * grid.size // size]) if matched else None
-                if of_points and since is not None:
-                    (point,) = extreme(departures, since, since + 1, sign) or [(since, 0)]
-                    since = point[0]
+                if of_points and matched:
+                    slot = grid.times(range(matched[0], matched[0] + 1))
+                    since = next((one.time for one in grid.readings.extreme(*slot, sign)), since)
                 beaten = period - (matched[0] // size + 1 if matched else first)
                 told.add(period)
-                yield MetricFact(
-                    label=label,
+                claim = Record(
+                    readings=grid.readings,
+                    sign=sign,
                     start=start,
                     end=end,
                     value=value,
                     since=since,
-                    evidence=evidence,
-                    probability=1 if sign > 0 and start in growing else as_note(beaten / long),
-                    reason=f"none of the {beaten} {grid.calendar.period}s before it went as far",
+                    edges=edges,
+                    quoted=evidence,
+                )
+                reason = f"none of the {beaten} {grid.calendar.period}s before it went as far"
+                yield weighed(
+                    claim, 1 if sign > 0 and start in growing else as_note(beaten / long), reason
                 )
 
 
-def trends(departures: Departures, episodes: Sequence[Episode]) -> Iterator[MetricFact]:
+def trends(departures: Departures, episodes: Sequence[Excursion]) -> Iterator[Finding]:
     """Each period that ends a steady rise or fall of the level, cycles and episodes apart."""
     grid, model = departures.grid, departures.expected.model
     slots = model.scaled(grid.mean) - np.nan_to_num(departures.expected.cycle)
@@ -103,9 +116,9 @@ def trends(departures: Departures, episodes: Sequence[Episode]) -> Iterator[Metr
         # A rise is ordinary once it has lasted twice as long as the time before it.
         if not 0 < earliest == afresh[period]:
             growing = share > 0 and period - first >= 2 * (first - earliest)
-        chance = min(1 if growing else onsets.get(period, 1), as_note(abs(share)))
+        probability = min(1 if growing else onsets.get(period, 1), as_note(abs(share)))
         if growing and share > 0 and abs(levels[period] - noted) < _MILESTONE * abs(noted):
-            chance = 1
+            probability = 1
         if model.weekdays(period) and period - first >= 7:  # Like is quoted against like.
             first += (period - first) % 7
         stop = min((period + 1) * grid.size, grid.recorded.stop)
@@ -113,18 +126,20 @@ def trends(departures: Departures, episodes: Sequence[Episode]) -> Iterator[Metr
         since, until = grid.times(range(first * grid.size, stop - (period - first) * grid.size))
         value, before = grid.readings.mean(start, end), grid.readings.mean(since, until)
         if value is not None and before is not None and share * (value - before) > 0:
-            noted = noted if chance == 1 else levels[period] * (share > 0)
-            yield MetricFact(
-                label="trend up" if share > 0 else "trend down",
+            noted = noted if probability == 1 else levels[period] * (share > 0)
+            claim = Trend(
+                readings=grid.readings,
+                sign=1 if share > 0 else -1,
+                until=until,
                 start=start,
                 end=end,
                 over=stop < grid.recorded.stop,
                 value=value,
                 before=before,
                 since=since,
-                probability=chance,
-                reason=f"the level has moved steadily for {period - first} {grid.calendar.period}s",
             )
+            reason = f"the level has moved steadily for {period - first} {grid.calendar.period}s"
+            yield weighed(claim, probability, reason)
 
 
 def _steadiest(

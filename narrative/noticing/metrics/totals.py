@@ -5,12 +5,19 @@ from collections.abc import Iterator
 import numpy as np
 
 from narrative.analysis import robust
+from narrative.claims.claim import Usual
+from narrative.claims.findings import Finding
+from narrative.claims.metrics import (
+    OddTotal,
+)
+from narrative.data.readings import Readings
 from narrative.data.times import DAY
 from narrative.noticing.metrics.expectation import FEWEST
-from narrative.noticing.metrics.facts import ALERT, MetricFact
 from narrative.noticing.metrics.grid import Grid
-from narrative.noticing.metrics.readings import Readings
-from narrative.plan import Usual
+from narrative.noticing.metrics.weights import (
+    ALERT,
+    weighed,
+)
 
 # These are judgements. Four weeks of days hold each weekday in their usual range.
 _PEERS = 28
@@ -25,7 +32,7 @@ def come_at_will(readings: Readings) -> bool:
     return readings.measure == "sum" and readings.step < DAY and bool(irregular)
 
 
-def odd_totals(rows: Readings, grid: Grid, usual: Grid, earlier_only: bool) -> Iterator[MetricFact]:
+def odd_totals(rows: Readings, grid: Grid, usual: Grid, earlier_only: bool) -> Iterator[Finding]:
     """The periods whose totals lie outside those of the nearest others, over the same part."""
     readings = grid.readings
     lump = float(rows.values @ rows.values) / max(np.abs(rows.values).sum(), 1e-300)
@@ -41,20 +48,21 @@ def odd_totals(rows: Readings, grid: Grid, usual: Grid, earlier_only: bool) -> I
         theirs = [_total(usual.readings, first, length) for first in starts.tolist()]
         low, high = np.quantile(theirs, [0.1, 0.9], method="nearest")
         # Rows that come at random make totals vary at least so much.
-        chance = 2.56 * np.sqrt(lump * np.abs(theirs).mean())
+        scatter = 2.56 * np.sqrt(lump * np.abs(theirs).mean())
         total = _total(readings, start, length)
-        widths = float(max(low - total, total - high) / max(high - low, chance, 1e-300))
-        if widths > 0 and chance > 0:
-            yield MetricFact(
-                label="total high" if total > high else "total low",
+        widths = float(max(low - total, total - high) / max(high - low, scatter, 1e-300))
+        if widths > 0 and scatter > 0:
+            claim = OddTotal(
+                readings=readings,
+                sign=1 if total > high else -1,
                 start=start,
                 end=min(end, start + length + readings.step),
                 over=readings.last >= end,
                 value=total,
                 usual=Usual(low=float(low), high=float(high)),
-                probability=max(0.5 * (2 * ALERT) ** (widths / _ALERT_WIDTHS), 1e-300),
-                reason=f"the total is outside those of {len(starts)} other periods",
             )
+            reason = f"the total is outside those of {len(starts)} other periods"
+            yield weighed(claim, max(0.5 * (2 * ALERT) ** (widths / _ALERT_WIDTHS), 1e-300), reason)
 
 
 def _total(readings: Readings, start: int, length: int) -> float:

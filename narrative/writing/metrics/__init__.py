@@ -1,1 +1,5 @@
-"""A metric's facts and accounts as sentences, each with the evidence that it quotes."""
+"""The words of a metric's text. Importing the modules registers them with the style."""
+
+from narrative.writing.metrics import findings, remarks
+
+__all__ = ["findings", "remarks"]

@@ -7,7 +7,8 @@ import pytest
 
 import narrative
 from narrative.data.unread import Unread
-from narrative.noticing.metrics.metric import Metric, Options
+from narrative.noticing.metrics.metric import Metric
+from narrative.options import Options
 from narrative.reading import read_series
 from tests.narrative_tests.metrics.made_up import MONDAY, office, series
 

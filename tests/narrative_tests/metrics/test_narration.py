@@ -5,9 +5,14 @@ import pytest
 
 import narrative
 from narrative import InputError
+from narrative.options import Options
 from narrative.reading import read_series
-from narrative.telling.metrics import metric_rules
+from narrative.telling.metrics import Metrics
 from tests.narrative_tests.metrics.made_up import office, series, unusual, without
+
+
+def metric_rules(found):
+    return Metrics(found, None, Options()).rules()
 
 
 def told(values, lang="en", **options):

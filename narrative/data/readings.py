@@ -6,7 +6,7 @@ import functools
 import re
 import tomllib
 from importlib import resources
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -19,6 +19,11 @@ from narrative.errors import InputError
 Measure = Literal["sum", "mean", "rate", "angle"]
 _LARGEST = 1e150
 _NAMES = tomllib.loads(resources.files(__package__).joinpath("names.toml").read_text("utf-8"))
+
+
+class Reading(NamedTuple):
+    time: int
+    value: float
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
@@ -87,6 +92,38 @@ class Readings:
 
     def points(self, start: int, end: int) -> slice:
         return slice(*self.times.searchsorted([start, end]).tolist())
+
+    @property
+    def plain(self) -> bool:
+        """Whether the values are the file's own."""
+        return self.measure in ("sum", "mean")
+
+    def row(self, reading: Reading) -> int:
+        """Its place in the series."""
+        points = self.points(reading.time, reading.time + 1)
+        return int(self.rows[points][(self.values[points] == reading.value).argmax()])
+
+    def extreme(self, start: int, end: int, sign: int) -> tuple[Reading, ...]:
+        """The highest reading from `start` up to `end`, or the lowest, if there is any."""
+        points = self.points(start, end)
+        if points.start == points.stop:
+            return ()
+        at = points.start + int((sign * self.values[points]).argmax())
+        return (Reading(int(self.times[at]), float(self.values[at])),)
+
+    def percent(self, value: float, base: float) -> float | None:
+        """How far a value lies above another; None where a ratio would mean nothing."""
+        ratios = self.limits[0] >= 0 and not {*(self.series.unit or "")} & {"%", "°"}
+        if ratios and self.measure != "angle" and base > 0 and value < 10 * base:
+            return (value / base - 1) * 100
+        return None
+
+    @functools.cached_property
+    def instants(self) -> np.ndarray:
+        """Those of the series' known values, a counter's last one included."""
+        assert self.series.instants is not None
+        known = self.series.instants[~np.isnan(self.series.values)]
+        return known.astype("datetime64[us]").astype(np.int64)
 
     def skipped(self, start: int, end: int) -> bool:
         """Whether the clocks went forward over this stretch, in a series with a zone."""

@@ -1,4 +1,4 @@
-"""How one text names a metric, its times and its values, and what each sentence has quoted."""
+"""How one text names a metric, its times and its values."""
 
 import dataclasses
 import datetime
@@ -7,31 +7,34 @@ from collections.abc import Iterable
 from typing import Literal
 
 from narrative.data.calendar import Calendar
+from narrative.data.readings import Reading
 from narrative.data.times import DAY, HOUR, SECOND
 from narrative.language import (
     Clause,
     Dates,
     Figures,
     Phrase,
-    Phrasebook,
     Resolution,
     Subject,
     Verbatim,
 )
-from narrative.noticing.metrics.facts import Point
-from narrative.planning.metric_accounts import Account
-from narrative.writing.sentences import Citation, Level, Mark, Sentence, Span, SpanKind
+from narrative.noticing.metrics.stretches import Stretch
+from narrative.writing.sentences import Level, Mark, Span, SpanKind
+from narrative.writing.writer import COMMON, Style, Writer
 
 NAMELESS = re.compile(r"values?|column \d+|y", re.IGNORECASE)
 
 
-class Voice:
-    def __init__(self, account: Account, lang: str, name: str | None) -> None:
-        self.account, self.lang, self.readings = account, lang, account.metric.readings
-        self.say = Phrasebook(lang, "metrics")
-        self.language, own = self.say.language, account.metric.name
-        self.dated = account.metric.grid.calendar.dated
-        self.titled = self.readings.moment(account.start).date()
+STYLE = Style("metrics", COMMON)
+
+
+class MetricTerms:
+    def __init__(self, stretch: Stretch, name: str | None, writer: Writer) -> None:
+        self.stretch, self.readings, self.say = stretch, stretch.metric.readings, writer.say
+        self.name, self._writer, self._cite = name, writer, writer.cite
+        self.language, own = self.say.language, stretch.metric.name
+        self.dated = stretch.metric.grid.calendar.dated
+        self.titled = self.readings.moment(stretch.start).date()
         self.resolution: Resolution = "second" if self.readings.step < 60 * SECOND else "minute"
         if self.dated:
             coarse = self.readings.series.resolution
@@ -42,29 +45,29 @@ class Voice:
         elif name is not None and re.match(self.say.text("article"), name):
             self._subject = dataclasses.replace(self.language.subject(name), words=Verbatim(name))
         self.named = False
-        self._evidence: list[Citation] = []
-        self.begin(())
 
     def begin(self, values: Iterable[float | None], times: Iterable[int] = ()) -> None:
         """Starts a sentence that will quote these values and times."""
-        account, readings, series = self.account, self.readings, self.readings.series
+        stretch, readings, series = self.stretch, self.readings, self.readings.series
         shown = {readings.shown(value) for value in values if value is not None}
         if len(shown) == 1:  # A value alone takes its digits from the series' range.
             shown.update(readings.limits)
-        self._figures = Figures(shown, self.lang, series.unit)
-        long = account.calendar is not None and account.end - account.start > DAY
+        self._figures = Figures(shown, self.language.code, series.unit)
+        long = stretch.calendar is not None and stretch.end - stretch.start > DAY
         self.dates = Dates(
-            map(readings.moment, (*times, *[account.end - 1] * long)),
-            self.lang,
+            map(readings.moment, (*times, *[stretch.end - 1] * long)),
+            self.language.code,
             self.resolution,
             titled=self.titled,
             weekday=True,
             short=True,
         )
 
-    def sentence(self, phrase: Phrase) -> Sentence:
-        evidence, self._evidence = tuple(self._evidence), []
-        return Sentence(self.language.sentence(phrase), evidence)
+    def share(self, percent: float | None) -> Phrase:
+        """Only a fall to nothing is one of 100%."""
+        if percent is None:
+            return None
+        return self.language.percent(abs(percent if percent == -100 else max(percent, -99)))
 
     def clause(self, verb: str, complements: Phrase = ()) -> Clause:
         """The metric is named once, and again after anything else was the subject."""
@@ -90,16 +93,16 @@ class Voice:
             return self.say("per_step", value=figure, length=re.sub(r"^1\s", "", length))
         return figure
 
-    def point(self, point: Point) -> Phrase:
+    def point(self, point: Reading) -> Phrase:
         figure = self.figure(point.value)
         place = self.readings.moment(point.time)
-        self._evidence.append(Mark(place, self.readings.shown(point.value), figure.text, self._on))
+        self._cite(Mark(place, self.readings.shown(point.value), figure.text, self._on))
         return self.per(figure)
 
     def level(self, value: float, start: int, end: int, usual: bool = False) -> Verbatim:
         figure, height = self.figure(value), self.readings.shown(value)
         ends = self.readings.moment(start), self.readings.moment(end)
-        self._evidence.append(Level(*ends, height, figure.text, self._on, usual))
+        self._cite(Level(*ends, height, figure.text, self._on, usual))
         return figure
 
     def draw(self, value: float, start: int, end: int, total: bool, name: Phrase = ()) -> None:
@@ -107,7 +110,7 @@ class Voice:
         figure, ends = self.figure(value), (self.readings.moment(start), self.readings.moment(end))
         label = self.language.phrase(name and [name, ":"], figure)
         height = self.readings.shown(value)
-        self._evidence.append(
+        self._cite(
             Span(*ends, "total", self._on, label)
             if total
             else Level(*ends, height, label, self._on, usual=True)
@@ -115,7 +118,7 @@ class Voice:
 
     def marked(self, time: int) -> Phrase:
         """As `on`, for a time that has no value in the text."""
-        self._evidence.append(Mark(self.readings.moment(time), on=self._on))
+        self._cite(Mark(self.readings.moment(time), on=self._on))
         return self.on(time)
 
     def bounds(self, least: float, most: float, start: int, end: int) -> Phrase:
@@ -124,11 +127,14 @@ class Voice:
         low, high = self.figure(least, "down"), self.figure(most, "up")
         ends = self.readings.moment(start), self.readings.moment(end)
         for value, figure in ((least, low), (most, high)):
-            self._evidence.append(Level(*ends, self.readings.shown(value), figure.text, self._on))
+            self._cite(Level(*ends, self.readings.shown(value), figure.text, self._on))
         return self.say("between", low=low, high=self.per(high, summed=True))
 
-    def cite(self, start: int, end: int, kind: SpanKind) -> None:
-        self._evidence.append(Span(*map(self.readings.moment, (start, end)), kind, self._on))  # type: ignore[call-arg, arg-type]
+    def cite(self, start: int, end: int, kind: SpanKind | None = None) -> None:
+        """By default, the stretch is shown as gravely as the finding that is being worded."""
+        kind = kind or ("alert" if self._writer.finding.severity == "alert" else "note")
+        moment = self.readings.moment
+        self._cite(Span(moment(start), moment(end), kind, self._on))
 
     def on(self, time: int) -> Phrase:
         return self.dates.on(self.readings.moment(time))
@@ -136,25 +142,25 @@ class Voice:
     def noun(self, time: int) -> Phrase:
         return self.dates.after_preposition(self.readings.moment(time))
 
-    def span(self, start: int, end: int, kind: SpanKind) -> Phrase:
+    def span(self, start: int, end: int) -> Phrase:
         """The stretch from `start` up to `end`. Dated values give their own dates."""
-        account, times = self.account, self.readings.times[self.readings.points(start, end)]
-        if account.calendar is not None and (start, end) == (account.start, account.until):
-            self.cite(start, end, kind)
-            if end == account.end:
-                return self.say(f"period.{account.calendar.period}.whole")
+        stretch, times = self.stretch, self.readings.times[self.readings.points(start, end)]
+        if stretch.calendar is not None and (start, end) == (stretch.start, stretch.until):
+            self.cite(start, end)
+            if end == stretch.end:
+                return self.say(f"period.{stretch.calendar.period}.whole")
         if len(times) and (self.dated or len(times) == 1):
             start, end = int(times[0]), int(times[-1])
         elif end > self.readings.times[-1]:
             end = max(int(self.readings.times[-1]), start)
-        if not self._evidence:
-            self.cite(start, end, kind)
+        if not self._writer.marks:
+            self.cite(start, end)
         first, last = map(self.readings.moment, (start, end))
         if (
             not self.dated
             and 0 < end - start <= DAY
             and not end % DAY
-            and account.end - account.start <= DAY
+            and stretch.end - stretch.start <= DAY
         ):
             return self.say("time.span", start=self.noun(start), end=self.say("midnight"))
         return self.dates.span(first, last)
@@ -172,4 +178,7 @@ class Voice:
 
     @property
     def _on(self) -> str:
-        return self.account.metric.name
+        return self.stretch.metric.name
+
+
+MetricWriter = Writer[MetricTerms]

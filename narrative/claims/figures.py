@@ -1,0 +1,121 @@
+"""What a metric's text says of a whole period or incident, unusual or not."""
+
+import dataclasses
+from collections.abc import Sequence
+
+import numpy as np
+
+from narrative.claims import series
+from narrative.claims.claim import Claim
+from narrative.claims.findings import Finding
+from narrative.claims.metrics import News, OfMetric, same
+
+
+class Figure(OfMetric):
+    """The total of counts or of a counter's rises, or else the mean, from so many values."""
+
+    kind = "figure"
+    value: float
+    count: int
+
+    def holds(self) -> bool:
+        points = self.readings.points(self.start, self.end)
+        found = self.readings.figure(self.start, self.end)
+        return same(self.value, found) and self.count == points.stop - points.start
+
+    def is_unlike(self, other: "Figure") -> bool:
+        """Whether the two are totals of more and of fewer values, which do not compare."""
+        length, theirs = self.end - self.start, other.end - other.start
+        slack = max(0.02 * self.count, 0.5 if length == theirs else self.count / 8)
+        totals = self.readings.measure in ("sum", "rate") and self.readings.even
+        return totals and abs(other.count / theirs - self.count / length) * length > slack
+
+    def implied(self) -> Sequence[Claim]:
+        readings = self.readings
+        rows = readings.rows[readings.points(self.start, self.end)]
+        # Where the clocks went back, the stretch's rows may not follow each other.
+        in_a_row = len(rows) and (np.diff(rows) > 0).all()
+        if not (readings.plain and readings.holds is None and in_a_row):
+            return ()
+        kind = series.Total if readings.measure == "sum" else series.Mean
+        return [kind(series=readings.series, start=rows[0], end=rows[-1], value=self.value)]
+
+
+class Change(OfMetric):
+    """A figure against that of the period before. There is no `percent` where none makes sense."""
+
+    kind = "change"
+    value: float
+    before: float
+    percent: float | None
+    earlier: Figure = dataclasses.field(repr=False)
+
+    def holds(self) -> bool:
+        own = same(self.value, self.readings.figure(self.start, self.end))
+        then = self.earlier.holds() and self.before == self.earlier.value
+        ratio = self.percent is None or same(self.before * (1 + self.percent / 100), self.value)
+        return own and then and ratio and self.earlier.end <= self.start
+
+
+class Bounds(OfMetric):
+    kind = "bounds"
+    low: float
+    high: float
+
+    def holds(self) -> bool:
+        return bool(self.low == self.values.min() and self.high == self.values.max())
+
+
+class Empty(OfMetric):
+    kind = "empty"
+
+    def holds(self) -> bool:
+        return not len(self.values)
+
+
+class Unfinished(OfMetric):
+    """The value at `start` is left out, since its interval had not ended by now, which is `end`."""
+
+    kind = "unfinished"
+    value: float
+
+    def holds(self) -> bool:
+        return self.readings.last < self.start <= self.end < self.start + 1.5 * self.readings.step
+
+
+class Alongside(OfMetric):
+    """These metrics were unusual within this stretch."""
+
+    kind = "alongside"
+    names: tuple[str, ...]
+    found: Sequence[Finding[News]] = dataclasses.field(repr=False)
+
+    def holds(self) -> bool:
+        then = (
+            one for one in self.found if one.claim.start <= self.end and one.claim.end >= self.start
+        )
+        unusual = {
+            one.claim.readings.series.name for one in then if one.severity and one.claim.holds()
+        }
+        return 0 < len(self.names) <= len(unusual) and len(set(self.names)) == len(self.names)
+
+
+class Together(Alongside):
+    """These metrics, which are all those of an incident, began to be unusual together."""
+
+    kind = "together"
+
+
+class Ending(OfMetric):
+    """Whether an incident is `over`, by the last value or by a level that has `lasted` so long."""
+
+    kind = "ending"
+    over: bool
+    lasted: int | None = dataclasses.field(default=None, repr=False)
+    found: Sequence[Finding[News]] = dataclasses.field(repr=False)
+
+    def holds(self) -> bool:
+        reached = max(one.claim.end for one in self.found)
+        if self.over:
+            return reached <= self.end and self.start < self.readings.last
+        return self.end >= self.readings.last

@@ -1,0 +1,93 @@
+"""The incidents of metrics: each metric's own troubles, and those that began together."""
+
+import dataclasses
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from narrative.analysis.spans import joined
+from narrative.claims.claim import Claim
+from narrative.claims.figures import Ending
+from narrative.claims.findings import Finding
+from narrative.claims.metrics import News, NoValues, Shift, Standing, StillShifted, Trend
+from narrative.data.calendar import LENGTHS, Calendar
+from narrative.noticing.metrics.metric import Metric, happenings
+from narrative.noticing.metrics.stretches import Stretch
+from narrative.noticing.metrics.weights import chance, reweighed
+from narrative.planning.incidents import Episode, episodes
+from narrative.planning.ranking import ranked
+
+
+@dataclasses.dataclass(frozen=True, eq=False, kw_only=True)
+class Trouble(Episode):
+    """One metric's part in an incident."""
+
+    metric: Metric
+    over: bool
+    remarks: Sequence[Claim] = ()
+
+    @property
+    def stretch(self) -> Stretch:
+        return Stretch(self.metric, self.start, self.end, self.findings)
+
+    def ending(self) -> Iterator[Ending]:
+        """A stopped feed and an unsettled shift tell their own."""
+        claims = [one.claim for one in self.findings]
+        shifts = [one.lasted or 0 for one in claims if isinstance(one, Shift)]
+        stopped = not self.over and len(claims) == 1 and isinstance(claims[0], NoValues)
+        if not (stopped or (self.over and shifts and not any(shifts))):
+            lasted = max(shifts, default=None)
+            yield Ending(**self.stretch.about, over=self.over, lasted=lasted, found=self.findings)
+
+
+def troubles_of(metric: Metric, calendar: Calendar, wanted: range | None) -> list[Trouble]:
+    """Findings that follow each other closely are one trouble, and so is a whole slide."""
+    ends = [-math.inf, math.inf]
+    start, end = calendar.start_of(np.array([wanted.start, wanted.stop])) if wanted else ends
+    length = LENGTHS[metric.grid.calendar.period]
+    news = [f for f in metric.found if f.severity and not isinstance(f.claim, StillShifted)]
+    gaps = [one for one in news if isinstance(one.claim, NoValues)]
+    others = [one for one in happenings(news) if not isinstance(one.claim, NoValues)]
+    groups = [one.findings for one in episodes(others, _span, length / 4)]
+    found = [_trouble(metric, group, group) for group in (*groups, *([gap] for gap in gaps))]
+    for sign in (1, -1):
+        slides = [f for f in metric.found if isinstance(f.claim, Trend) and f.claim.sign == sign]
+        for slide in (one.findings for one in episodes(slides, _span, 3 * length)):
+            if chances := [chance(f) for f in slide if f.severity and f.claim.end > start]:
+                furthest = max(slide, key=lambda one: one.claim.sign * one.claim.value)
+                found.append(_trouble(metric, slide, [reweighed(furthest, min(chances))]))
+    # A record is no episode, but one that has just been set belongs in any list of them.
+    if all(one.over for one in found):
+        last = metric.readings.times[-1]
+        fresh = [f for f in news if isinstance(f.claim, Standing) and f.claim.end > last]
+        found += [_trouble(metric, [one], [one]) for one in fresh[:1]]
+    return [one for one in found if one.start < end and one.end + (not one.over) > start]
+
+
+def together(troubles: Sequence[Trouble]) -> list[list[Trouble]]:
+    """Troubles of several metrics that began at about the same time, the gravest first."""
+
+    def onset(one: Trouble) -> tuple[int, int]:
+        calendar = one.metric.grid.calendar
+        longest = max(LENGTHS[calendar.period] // 8, calendar.slot_length)
+        return one.start, min(one.end, one.start + longest)
+
+    sudden = [one for one in troubles if happenings(one.findings)]
+    slow = [[one] for one in troubles if not happenings(one.findings)]
+    groups = map(ranked, joined(sudden, onset, 0) + slow)
+    return sorted(groups, key=lambda group: min(one.start for one in group))
+
+
+def _span(finding: Finding[News]) -> tuple[int, int]:
+    claim = finding.claim
+    return claim.since if isinstance(claim, Trend) else claim.start, claim.end
+
+
+def _trouble(metric: Metric, found: Sequence[Finding], told: Sequence[Finding]) -> Trouble:
+    claims, last = [one.claim for one in found], metric.readings.last
+    end = max(claim.end for claim in claims)
+    over = end <= last if isinstance(claims[0], Standing) else all(one.over for one in claims)
+    if not (over or isinstance(claims[-1], NoValues)):
+        end = last
+    return Trouble(told, min(_span(one)[0] for one in told), end, 1.0, metric=metric, over=over)

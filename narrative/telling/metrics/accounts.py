@@ -1,0 +1,201 @@
+"""What the text of a metric's period, or of an incident, covers."""
+
+import functools
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from narrative.claims.claim import Claim, plain
+from narrative.claims.figures import Alongside, Bounds, Empty, Together
+from narrative.claims.findings import Finding
+from narrative.claims.metrics import Happening, NoValues, Standing
+from narrative.claims.remarks import Ordinary, ShortHistory, Untold
+from narrative.language import Phrase, Verbatim
+from narrative.noticing.metrics.metric import Metric
+from narrative.noticing.metrics.moves import OTHER, UNSEEN
+from narrative.noticing.metrics.stretches import A_YEAR, Stretch, chance_within
+from narrative.noticing.metrics.weights import NOTE
+from narrative.options import Options
+from narrative.planning.planner import PARAGRAPH, Part, Plan, Section, in_time_order, plan
+from narrative.planning.ranking import ranked
+from narrative.planning.troubles import Trouble
+from narrative.showing.charts import Chart
+from narrative.showing.results import Incident, Story
+from narrative.telling.metrics.charts import curves
+from narrative.telling.topic import Account
+from narrative.writing.metrics.remarks import MOST_NAMED, Compared, listed
+from narrative.writing.metrics.terms import NAMELESS, STYLE, MetricTerms, MetricWriter
+from narrative.writing.sentences import Sentence
+from narrative.writing.writer import Writer
+
+_OUTLINE = (
+    Section(Compared),
+    Section(Happening, most=3, arrange=lambda found: in_time_order(ranked(found))),
+    Section(Standing),
+    Section((Empty, ShortHistory, Ordinary, Bounds)),
+    Section(Alongside),
+    Section(Untold),
+    Section(Claim),
+)
+
+
+class OfMetrics(Account):
+    overlap = 1.0
+
+    def __init__(self, stretches: Sequence[Stretch], options: Options) -> None:
+        self.stretches, self.options, lead = stretches, options, stretches[0].metric
+        self.subject = lead.name
+        self.start = lead.readings.moment(min(one.start for one in stretches))
+        self.end = lead.readings.moment(max(one.end for one in stretches))
+
+    def writer(self, planned: Plan) -> MetricWriter:
+        first = min(self.stretches, key=lambda one: one.start)
+        return Writer(
+            STYLE, self.options.lang, functools.partial(MetricTerms, first, self.options.name)
+        )
+
+    def charts(self, sentences: Sequence[Sentence]) -> list[Chart]:
+        marks = [mark for sentence in sentences for mark in sentence.marks]
+        return [curves(one, marks) for one in self.stretches[:MOST_NAMED]]
+
+    def facts(self, told: Iterable[Finding]) -> Iterator[dict[str, Any]]:
+        """What was expected in a finding's place is an entry of its own."""
+        for one in told:
+            if (fact := plain(one.as_fact())) is None:
+                continue
+            if len(self.stretches) > 1:
+                fact["subject"] = one.claim.readings.series.name
+            yield fact
+            if instead := getattr(one.claim, "instead", None):
+                kept = ("unusual", "severity", "probability", "reason", "subject")
+                expected = {"kind": "instead", "label": instead, "start": None, "end": None}
+                yield expected | {key: fact[key] for key in kept if key in fact}
+
+    def names(self) -> list[str]:
+        """A lone series with no name worth telling goes by the heading."""
+        name, heading = self.options.name, self.options.heading
+        own = (one.metric.name for one in self.stretches)
+        return list({name or (heading if heading and NAMELESS.fullmatch(n) else n): 0 for n in own})
+
+
+class Period(OfMetrics):
+    result, kind, outline = Story, "period", _OUTLINE
+
+    def __init__(self, stretch: Stretch, others: Sequence[Metric], options: Options) -> None:
+        super().__init__([stretch], options)
+        self.stretch, self.others = stretch, others
+        self.date = stretch.metric.readings.moment(stretch.start).date()
+        self.findings = stretch.found
+        if not self.severity:  # The largest departure ranks ordinary periods.
+            largest = chance_within(stretch.metric, stretch.start, stretch.end)
+            ordinary = Ordinary(found=stretch.found, unjudged=0)
+            self.findings = [Finding(ordinary, probability=largest, bar=NOTE)]
+
+    def parts(self) -> Iterator[Part | Claim]:
+        if own := self.stretch.figure():
+            yield Compared([Finding(one) for one in (own, *self.stretch.changes(own))])
+        yield from self.stretch.found
+        yield from self.stretch.remarks()
+        yield from self.stretch.alongside(self.others)
+
+    def title(self, writer: MetricWriter) -> str:
+        assert self.stretch.calendar is not None
+        when = writer.terms.period(self.stretch.calendar, self.stretch.start, "title")
+        return writer.language.phrase(Verbatim(self.names()[0]), ":", when)
+
+    def details(self) -> dict[str, Any]:
+        stretch, metric, readings = self.stretch, self.stretch.metric, self.stretch.metric.readings
+        assert stretch.calendar is not None
+        points = readings.points(stretch.start, stretch.end)
+        slots = metric.grid.slot_of(np.array([stretch.start, stretch.end])).clip(0)
+        moves = metric.moves.labels.ravel()[slice(*(slots // metric.moves.size).tolist())]
+        backs = {"value": 0, "previous": 1, "year_before": A_YEAR.get(stretch.calendar.period)}
+        figures = {key: None if n is None else stretch.figure(n) for key, n in backs.items()}
+        figure = {key: one and readings.shown(one.value) for key, one in figures.items()}
+        gaps = (one.claim.as_fact() for one in stretch.found if isinstance(one.claim, NoValues))
+        unfinished = stretch.start < stretch.until < stretch.end
+        return {
+            "period": stretch.calendar.period,
+            "events": int(((moves != UNSEEN) & (moves != OTHER)).sum()),
+            "points": points.stop - points.start,
+            "figure": {"aggregate": readings.measure} | figure,
+            "gaps": [{"start": gap["start"], "end": gap["end"]} for gap in gaps],
+            "recorded_until": readings.moment(readings.last) if unfinished else None,
+            "unread": stretch.unjudged["unread"],
+            "after_now": stretch.unjudged["later"],
+        }
+
+
+class Doubts(OfMetrics):
+    """What stands in for no incident at all, where that would be unearned calm."""
+
+    result, kind, outline, findings = Incident, "incident", _OUTLINE, ()
+
+    def parts(self) -> Iterator[Claim]:
+        return self.stretches[0].doubts()
+
+    def title(self, writer: MetricWriter) -> str:
+        return writer.language.phrase(Verbatim(self.names()[0]), ":", writer.say("note.unjudged"))
+
+    def details(self) -> dict[str, Any]:
+        return {"over": True}
+
+
+def _a_paragraph_each(troubles: list[Trouble]) -> Iterator[Part | None]:
+    for one in troubles:
+        yield from (PARAGRAPH, one)
+
+
+class Troubles(OfMetrics):
+    """One incident. The gravest of its troubles comes first."""
+
+    result, kind = Incident, "incident"
+    outline = (Section(Together), Section(Trouble, arrange=_a_paragraph_each))
+
+    def __init__(self, troubles: Sequence[Trouble], options: Options) -> None:
+        super().__init__([one.stretch for one in troubles], options)
+        self.troubles = troubles
+        self.findings = [finding for one in troubles for finding in one.findings]
+
+    def parts(self) -> Iterator[Part | Claim]:
+        if len(names := self.names()) > 1:
+            start, end = (
+                min(one.start for one in self.troubles),
+                max(one.end for one in self.troubles),
+            )
+            readings = self.troubles[0].metric.readings
+            yield Together(
+                readings=readings, start=start, end=end, names=tuple(names), found=self.findings
+            )
+        yield from self.troubles[:MOST_NAMED]
+
+    def facts(self, told: Iterable[Finding]) -> Iterator[dict[str, Any]]:
+        """Metrics that are only named have their facts too."""
+        named = (finding for one in self.troubles[MOST_NAMED:] for finding in one.findings)
+        return super().facts([*told, *named])
+
+    def title(self, writer: MetricWriter) -> str:
+        terms = self.writer([]).terms
+        when = writer.language.date(
+            terms.readings.moment(terms.stretch.start), terms.resolution, weekday=True
+        )
+        return writer.language.phrase(
+            listed(writer, [Verbatim(one) for one in self.names()]), ":", when
+        )
+
+    def details(self) -> dict[str, Any]:
+        names = list(dict.fromkeys(one.metric.name for one in self.troubles))
+        over = all(one.over for one in self.troubles)
+        return {"over": over} | ({"subjects": names} if len(names) > 1 else {})
+
+
+@STYLE.words
+def _trouble(trouble: Trouble, writer: MetricWriter) -> Iterator[Phrase]:
+    """Each metric is named in its own terms."""
+    titled = writer.terms.titled
+    writer.terms = MetricTerms(trouble.stretch, writer.terms.name, writer)
+    writer.terms.titled = titled
+    for parts in plan([*trouble.findings, *trouble.remarks, *trouble.ending()], _OUTLINE):
+        for part in parts:
+            yield from writer.phrases(part)
