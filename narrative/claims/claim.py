@@ -4,7 +4,7 @@ import abc
 import dataclasses
 import datetime
 import enum
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, ClassVar, Protocol, dataclass_transform
 
 import numpy as np
@@ -22,29 +22,31 @@ class Evidence(Protocol):
     frozen_default=True,
     field_specifiers=(dataclasses.field,),
 )
-class Claim(abc.ABC):
+class Claim:
     """Each subclass is a frozen dataclass, whose fields are what it states.
 
     A field with `repr=False` holds the data that the claim is about, and stays out of its JSON.
     """
 
     kind: ClassVar[str]
+    _stated: ClassVar[list[str]]
 
     def __init_subclass__(cls) -> None:
         dataclasses.dataclass(frozen=True, kw_only=True, eq=False)(cls)
+        cls._stated = [one.name for one in dataclasses.fields(cls) if one.repr]  # type: ignore[arg-type]
 
     @abc.abstractmethod
     def holds(self) -> bool:
         """Works the stated figures out again from the data, without the detector's help."""
+        raise NotImplementedError
 
     def evidence(self) -> Sequence[Evidence]:
         return ()
 
     def stated(self) -> dict[str, Any]:
         """The fields that are set. A name such as `from_` loses its underscore."""
-        names = (field.name for field in dataclasses.fields(self) if field.repr)  # type: ignore[arg-type]
-        fields = {name.rstrip("_"): getattr(self, name) for name in names}
-        return {"kind": self.kind} | {name: one for name, one in fields.items() if one is not None}
+        fields = ((name.rstrip("_"), getattr(self, name)) for name in self._stated)
+        return {"kind": self.kind} | {name: one for name, one in fields if one is not None}
 
     def as_fact(self) -> dict[str, Any] | None:
         """Its part of an entry in a result's `facts`, or None if it makes no entry there."""
@@ -58,18 +60,18 @@ def plain(value: Any) -> Any:
     """A value as JSON holds it, with times in ISO 8601."""
     if value is None or type(value) in (str, int, float, bool):
         return value
+    if isinstance(value, datetime.date):
+        return value.isoformat()
     if hasattr(value, "to_json"):
         return value.to_json()
-    if isinstance(value, Mapping) or dataclasses.is_dataclass(value):
-        parts = value if isinstance(value, Mapping) else vars(value)
+    if isinstance(value, dict) or dataclasses.is_dataclass(value):
+        parts = value if isinstance(value, dict) else vars(value)
         return {name: plain(part) for name, part in parts.items()}
     if isinstance(value, tuple | list):
         return [plain(part) for part in value]
     if isinstance(value, enum.Enum):
         return value.value
-    if isinstance(value, np.generic):
-        return plain(value.item())
-    return value.isoformat() if isinstance(value, datetime.date) else value
+    return plain(value.item()) if isinstance(value, np.generic) else value
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)

@@ -18,6 +18,7 @@ from narrative.errors import InputError
 
 Measure = Literal["sum", "mean", "rate", "angle"]
 _LARGEST = 1e150
+_EPOCH = datetime.datetime(1970, 1, 1)
 _NAMES = tomllib.loads(resources.files(__package__).joinpath("names.toml").read_text("utf-8"))
 
 
@@ -166,7 +167,7 @@ class Readings:
 
     def moment(self, time: int) -> datetime.datetime:
         """A time of the wall clock, with the series' zone or offset."""
-        naive = datetime.datetime(1970, 1, 1) + datetime.timedelta(microseconds=int(time))
+        naive = _EPOCH + datetime.timedelta(0, 0, int(time))
         if self.series.offsets is None:
             return naive
         point = min(int(self.times.searchsorted(time)), len(self.rows) - 1)

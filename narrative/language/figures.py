@@ -1,6 +1,7 @@
 """Measured values as every text quotes them: their digits, their scale and their unit."""
 
 import decimal
+import functools
 import math
 from collections.abc import Iterable
 from typing import Literal
@@ -59,7 +60,7 @@ class Figures:
         if self._in_full and _is_short(value):
             return language.number(value), False
         rounded = _rounded(value, digits, bound)
-        for word, power in _SCALES:
+        for word, power in _SCALES if abs(rounded) >= 1e6 else ():
             mantissa = rounded / 10**power
             if 1 <= abs(mantissa) < 1000 and _decimals_written(mantissa) <= 3:
                 scale = self._say.text(f"scale.{word}{'s' * (abs(mantissa) >= 2)}")
@@ -88,6 +89,7 @@ def _magnitude(value: float) -> int:
     return math.floor(math.log10(abs(value))) if value else 0
 
 
+@functools.lru_cache(maxsize=1024)  # A text quotes each figure several times.
 def _decimals_written(value: float) -> int:
     """Decimal places, less the noise of binary fractions, as in 41.361999999999995."""
     written = np.format_float_positional(value, 15, fractional=False)

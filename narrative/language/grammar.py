@@ -75,18 +75,24 @@ class Grammar(abc.ABC):
 
     def words(self, phrase: Phrase) -> list[Word]:
         """The inflected words of a phrase, before neighbours change each other's spelling."""
-        if phrase is None:
-            return []
+        words: list[Word] = []
+        self._gather(phrase, words)
+        return words
+
+    def _gather(self, phrase: Phrase, words: list[Word]) -> None:
         if isinstance(phrase, str):
-            return list(_split_words(phrase))
-        if isinstance(phrase, Verbatim):
-            return [Verbatim(one_line(phrase.text))] if phrase.text.strip() else []
-        if isinstance(phrase, Subject):
-            return self.words(phrase.words)
-        if isinstance(phrase, Clause):
+            words += _split_words(phrase)
+        elif isinstance(phrase, Verbatim):
+            if phrase.text.strip():
+                words.append(Verbatim(one_line(phrase.text)))
+        elif isinstance(phrase, Subject):
+            self._gather(phrase.words, words)
+        elif isinstance(phrase, Clause):
             spoken = phrase.subject if phrase.form in FINITE and not phrase.elliptic else None
-            return self.words([spoken, self._predicate(phrase), phrase.complements])
-        return [word for part in phrase for word in self.words(part)]
+            self._gather([spoken, self._predicate(phrase), phrase.complements], words)
+        elif phrase:
+            for part in phrase:
+                self._gather(part, words)
 
     def pronoun(self, subject: Subject) -> Subject:
         """The pronoun that stands for a subject."""

@@ -31,10 +31,16 @@ def stock_phrases(book: str, lang: str) -> dict[str, list[str]]:
     return dict(flattened(tomllib.loads(text), ""))
 
 
+@functools.lru_cache(maxsize=4096)
+def _pieces(template: str) -> list[str]:
+    """Text and slots' names, in turn."""
+    return re.split(r"\{(\w+)\}", template)
+
+
 def fill(template: str, **slots: Phrase) -> Phrase:
     """A template as a phrase. A plain string joins its neighbours, as in "{weekday}s"."""
     parts: list[Phrase] = [""]
-    for index, piece in enumerate(re.split(r"\{(\w+)\}", template)):
+    for index, piece in enumerate(_pieces(template)):
         filler = slots[piece] if index % 2 else piece
         if isinstance(filler, str) and isinstance(parts[-1], str):
             parts[-1] += filler

@@ -57,7 +57,8 @@ def plan(found: Iterable[Part | Claim], outline: Outline) -> Plan:
             untold = Untold(count=len(left_out), left_out=[findings_of(one) for one in left_out])
             waiting, left_out = [*waiting, Finding(untold)], []
         own = [one for one in waiting if isinstance(content_of(one), section.kinds)]
-        waiting = [one for one in waiting if not isinstance(content_of(one), section.kinds)]
+        if own:
+            waiting = [one for one in waiting if not isinstance(content_of(one), section.kinds)]
         if section.most is not None and len(own) > section.most:
             kept = set(ranked(own, section.most))
             left_out += [one for one in own if one not in kept]

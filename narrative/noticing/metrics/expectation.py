@@ -156,7 +156,8 @@ class Model:
         return robust.median(np.ascontiguousarray(across)).ravel()
 
     def _within(self, periods: np.ndarray | int, group: tuple[int, ...]) -> np.ndarray:
-        return np.isin(weekday_of(periods + self.grid.periods.start), group)
+        members = np.array([day in group for day in range(7)])
+        return members[weekday_of(periods + self.grid.periods.start)]
 
     def _cycles(self, values: np.ndarray) -> np.ndarray:
         cycle = np.zeros(len(values))
