@@ -204,8 +204,8 @@ def _uncommented(cells: list[str], body: Body) -> list[str]:
     if cells[0] == "#" and len(cells) > body.width:
         return cells[1:]
     # The mark shifts the names out of their columns, so that spacing no longer tells them apart.
-    words = " ".join(cells).lstrip("#").split()
-    if body.spaced and cells[0].startswith("#") and len(words) == body.width:
+    words = " ".join(cells).lstrip("#%").split()
+    if body.spaced and re.match("#|%( |$)", cells[0]) and len(words) == body.width:
         return words
     return [cells[0].lstrip("# "), *cells[1:]]
 

@@ -24,7 +24,8 @@ UNIT = (
 _NUMBER = re.compile(
     rf"[*†]*(?P<before>[-+(]? ?(?P<currency>{CURRENCY})? ?[-+(]?)"
     r"(?P<body>[0.,](?:[0.,' ]*[0.,])?)(?:[eE](?P<exponent>[-+]?0{1,3}))?"
-    r"(?P<scale>[kKMGT](?![a-zA-Z])|B(?![a-zA-Z])| ?(?:bn|Mio\.?|Mrd\.?)| [kM]\b)?"
+    r"(?P<scale>[kKMGT](?![a-zA-Z])|B(?![a-zA-Z])| ?(?:bn|Mio\.?|Mrd\.?)| [kM]\b"
+    r"|(?(currency) ?[mbKB]\b|(?!)))?"  # Without a currency, these may be metres or kelvins.
     rf"(?P<after>\)? ?(?P<unit>{CURRENCY}|{UNIT})?[-)]?)"
     # The marks of statistical and weather offices: provisional, estimated...
     r"(?: (?:[bepru]|ep|bp|be)| ?[*#†‡]{1,3}| ?[EPR]|[epr]| ?[(\[][beprBEPR][)\]])?"
@@ -36,7 +37,19 @@ _BODIES = {
     mark: re.compile(rf"(0*|0{{1,3}}([{group}' ])(?:00\2)*(?:000\2)*000)(?:[{mark}](0*))?")
     for mark, group in (".,", ",.")
 }
-_POWERS = {"k": 3, "K": 3, "M": 6, "Mio": 6, "B": 9, "bn": 9, "G": 9, "Mrd": 9, "T": 12}
+_POWERS = {
+    "k": 3,
+    "K": 3,
+    "M": 6,
+    "Mio": 6,
+    "m": 6,
+    "b": 9,
+    "B": 9,
+    "bn": 9,
+    "G": 9,
+    "Mrd": 9,
+    "T": 12,
+}
 _MARKS = {"point": ".", "comma": ","}
 _EXACT_DIGITS = 15  # up to here, an integer over a power of ten is the correctly rounded value
 

@@ -10,6 +10,7 @@ from narrative.data.log import TIME_DTYPE
 from narrative.data.times import DAY, SECOND
 from narrative.data.zones import abbreviation_offset
 from narrative.errors import InputError
+from narrative.reading.values import conventions
 from narrative.reading.values.cells import Cells, read_digits
 from narrative.reading.values.options import Options
 from narrative.reading.values.table import Table, Times, quoted
@@ -249,7 +250,8 @@ def _date_order(table: Table, cells: Cells, name: str, parts: _Parts, rows: np.n
         century = np.where(year > _LAST_SHORT_YEAR % 100, 1900, 2000)
         readings[order], exists[order] = _days(year + century * short, month, day)
         # Within one year, the first of each month reads as well as the first days of January.
-        if (day == 1).all() and np.ptp(year) and not parts.micros[rows].any():
+        settled = np.ptp(year) or name in conventions.DATE_PARTS["month"]
+        if (day == 1).all() and settled and not parts.micros[rows].any():
             firsts.append(order)
     possible = np.logical_or.reduce(list(exists.values()))
     orders = [order for order in readings if exists[order][possible].all()]

@@ -183,7 +183,10 @@ def test_names_and_units_in_comments():
     assert points(waves)[:2] == [("2020-01-13T00:10:00", None), ("2020-01-13T01:10:00", 1.2)]
 
 
-@pytest.mark.parametrize("header", ["#  year month  decimal   co2", "# year month decimal co2"])
+@pytest.mark.parametrize(
+    "header",
+    ["#  year month  decimal   co2", "# year month decimal co2", "% year month decimal co2"],
+)
 def test_a_header_that_is_a_comment(header):
     rows = [f" 2018   {m:2}  {2018 + m / 12 - 0.04:.3f}  {400 + m}.5" for m in range(1, 9)]
     series = only("\n".join(["# Monthly means", header, *rows]))

@@ -64,6 +64,7 @@ def test_a_suffix_scales_a_number():
     cells = ["990", "1.1K", "12k", "3.4M", "-5 M", "1.25B", "2bn"]
     assert column(cells).values.tolist() == [990, 1100, 12e3, 3.4e6, -5e6, 1.25e9, 2e9]
     assert column(["$900K", "$1.2M"]).point(1)["value"] == 1.2e6
+    assert column(["£900k", "£1.2m"]).values.tolist() == [9e5, 1.2e6]
     assert column(["2MW", "3MW"]).values.tolist() == [2, 3]
 
 

@@ -92,6 +92,10 @@ def test_the_whole_column_decides_the_order(cells, last):
     assert times(cells)[-1] == last
 
 
+def test_a_column_called_month_holds_months():
+    assert times(["2/1/2024", "3/1/2024"], name="month") == ["2024-02-01", "2024-03-01"]
+
+
 def test_a_century_that_does_not_show_is_asked_for():
     cells = [f"15/06/{year}" for year in range(20, 50)]
     with pytest.raises(InputError, match=r"1920 to 1949.*--century=1900 or --century=2000"):
