@@ -79,9 +79,12 @@ class Grammar(abc.ABC):
         self._gather(phrase, words)
         return words
 
+    def _words_of(self, text: str) -> Sequence[str]:
+        return _split_words(text)
+
     def _gather(self, phrase: Phrase, words: list[Word]) -> None:
         if isinstance(phrase, str):
-            words += _split_words(phrase)
+            words += self._words_of(phrase)
         elif isinstance(phrase, Verbatim):
             if phrase.text.strip():
                 words.append(Verbatim(one_line(phrase.text)))

@@ -2,6 +2,7 @@
 
 import dataclasses
 import re
+from collections.abc import Sequence
 from typing import ClassVar
 
 from narrative.language.fr import inflection
@@ -51,8 +52,8 @@ class FrenchGrammar(Grammar):
     _quotes = ("«\u00a0", "\u00a0»")
     _space_before: ClassVar[dict[str, str]] = {":": "\u00a0", ";": "\u00a0"}
 
-    def words(self, phrase: Phrase) -> list[Word]:
-        return list(_split(phrase)) if isinstance(phrase, str) else super().words(phrase)
+    def _words_of(self, text: str) -> Sequence[str]:
+        return _split(text)
 
     def subject(self, text: str) -> Subject:
         marked = re.fullmatch(r"(.+?)\s*\(([mf])\)", text.strip())
