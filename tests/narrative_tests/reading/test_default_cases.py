@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
+import narrative
 from narrative.errors import InputError
 from narrative.reading import read_series
-from narrative.telling.metrics import narrate_metrics
 
 
 @pytest.fixture
@@ -17,7 +17,7 @@ def cases(shared_data):
 
 
 def last_day(path, **options):
-    (story,) = narrate_metrics(read_series(path, **options), day="last")
+    (story,) = narrative.narrate(read_series(path, **options), day="last")
     return story
 
 
