@@ -105,7 +105,7 @@ def _x_axis(chart: Curves, lines: Sequence[Line], citations: Citations, lang: st
 
 def _y_axis(chart: Curves, lines: Sequence[Line], citations: Citations, lang: str) -> Axis:
     edges = (chart.band.low, chart.band.high) if chart.band else ()
-    quoted = [one.y for one in (*citations.marks, *citations.each(Level)) if one.y is not None]
+    quoted = [one.y for one, _ in citations.cited if isinstance(one, Mark | Level)]
     parts = [*(line.y for line in lines), *edges, quoted, chart.limits or ()]
     values = np.concatenate([np.asarray(part, float) for part in parts])
     values = values[np.isfinite(values)]

@@ -115,7 +115,7 @@ class Wait(OverviewClaim):
 
     def holds(self) -> bool:
         cases, ignored = _cases(self.scope), set(self.scope.names(*self.scope.ignored))
-        waits = collections.defaultdict(list)
+        waits: dict[tuple[str, ...], list[float]] = collections.defaultdict(list)
         for case in cases:
             for pair, seconds in zip(itertools.pairwise(case.steps), case.waits, strict=True):
                 waits[pair] += [seconds] * ignored.isdisjoint(pair)

@@ -1,5 +1,6 @@
 """Claims that set some days or cases against others: a lasting change, and weekends."""
 
+import abc
 import dataclasses
 import datetime
 from collections.abc import Sequence
@@ -10,7 +11,7 @@ import numpy as np
 from narrative.claims.findings import Finding
 from narrative.claims.overviews.scopes import CLOCKS, COUNTS, SHARES, Figures, OverviewClaim, close
 from narrative.claims.remarks import Remark, ShortHistory
-from narrative.data.times import DAY, day_number, weekday_of
+from narrative.data.times import day_number, weekday_of
 
 
 def typical(measure: str, values: np.ndarray) -> float:
@@ -36,17 +37,33 @@ class Measured(OverviewClaim):
 
 
 class Contrast(Measured):
+    """One side's figure against the other's."""
+
     direction: Literal["up", "down"]
 
-    def _goes(self, stated: tuple[float, float], one: np.ndarray, other: np.ndarray) -> bool:
-        """Whether two groups of values have the stated figures, and differ in that direction."""
+    @abc.abstractmethod
+    def _sides(self, days: np.ndarray) -> list[tuple[float, np.ndarray]]:
+        """Each side's figure, and which of the days are on it."""
+
+    def holds(self) -> bool:
+        days, values, _ = self.figures()
         if self.measure == "duration" and self.per == "day":  # of the days that have any
-            one, other = one[one > 0], other[other > 0]
-        if not (len(one) and len(other)):
+            days, values = days[values > 0], values[values > 0]
+        stated, chosen = zip(*self._sides(days), strict=True)
+        if not all(map(np.any, chosen)):
             return False
-        first, then = typical(self.measure, one), typical(self.measure, other)
+        first, then = (typical(self.measure, values[side]) for side in chosen)
         found = [as_stated(self.measure, value) for value in (first, then)]
         return close((stated, found)) and (then > first if self.direction == "up" else then < first)
+
+    @property
+    def has_exceptions(self) -> bool:
+        """Whether a side whose count is 0 has events on days that the log covers only in part."""
+        if self.measure != "count":
+            return False
+        diary, (code,) = self.scope.diary, self.scope.codes(self.labels)
+        days = diary.periods.day[diary.events(code, self.at_night)[1]]
+        return any(side.any() for count, side in self._sides(days) if not count)
 
 
 class Weekend(Contrast):
@@ -54,10 +71,8 @@ class Weekend(Contrast):
     weekend: float
     weekdays: float
 
-    def holds(self) -> bool:
-        days, values, _ = self.figures()
-        weekend = weekday_of(days) >= 5
-        return self._goes((self.weekdays, self.weekend), values[~weekend], values[weekend])
+    def _sides(self, days: np.ndarray) -> list[tuple[float, np.ndarray]]:
+        return [(self.weekdays, weekday_of(days) < 5), (self.weekend, weekday_of(days) >= 5)]
 
 
 class Change(Contrast):
@@ -79,36 +94,44 @@ class Change(Contrast):
     # The first and last day that were counted. Cases near the log's ends may be cut short.
     counted: tuple[int, int] = dataclasses.field(repr=False)
 
+    def _sides(self, days: np.ndarray) -> list[tuple[float, np.ndarray]]:
+        split = day_number(self.time)
+        return [(self.before, days < split), (self.after, days >= split)]
+
+    def figures(self) -> Figures:
+        days, values, positions = super().figures()
+        kept = (self.counted[0] <= days) & (days <= self.counted[1])
+        return Figures(days[kept], values[kept], positions)
+
     def holds(self) -> bool:
-        days, values, positions = self.figures()
-
-        def between(start: datetime.date, end: datetime.date) -> np.ndarray:
-            first, last = np.clip([day_number(start), day_number(end)], *self.counted)
-            return values[(days >= first) & (days <= last)]
-
-        months = (self.scope.diary.timeline.start[positions] // DAY).astype("M8[D]").astype("M8[M]")
+        starts = self.scope.diary.timeline.start[self.figures().positions]
+        months = starts.astype("M8[us]").astype("M8[M]")
         monthly = {self.first_month: self.first_month_count, self.last_month: self.last_month_count}
-        sides = (
-            between(self.before_start, self.before_end),
-            between(self.after_start, self.after_end),
-        )
-        return (
-            self._is_dated_rightly()
-            and self._goes((self.before, self.after), *sides)
-            and all(n == np.sum(months == np.datetime64(m, "M")) for m, n in monthly.items() if m)
-        )
+        counts = (n == np.sum(months == np.datetime64(m, "M")) for m, n in monthly.items() if m)
+        return self._is_dated_rightly() and super().holds() and all(counts)
 
     def _is_dated_rightly(self) -> bool:
-        return self.before_end + datetime.timedelta(1) == self.time == self.after_start
+        ends = day_number(self.before_start), day_number(self.after_end)
+        adjoining = self.before_end + datetime.timedelta(1) == self.time == self.after_start
+        return adjoining and ends == self.counted
 
 
 class GradualChange(Change):
-    """Its figures are for the first and the last `stretch`: a week, a month or a year."""
+    """Its figures are for the first and the last `stretch`."""
 
     shape: str = "gradual"
-    stretch: str
+    stretch: Literal["week", "month", "year"]
     change_start: datetime.date  # most of it came between these
     change_end: datetime.date
+
+    def _sides(self, days: np.ndarray) -> list[tuple[float, np.ndarray]]:
+        def between(start: datetime.date, end: datetime.date) -> np.ndarray:
+            return (day_number(start) <= days) & (days <= day_number(end))
+
+        return [
+            (self.before, between(self.before_start, self.before_end)),
+            (self.after, between(self.after_start, self.after_end)),
+        ]
 
     def _is_dated_rightly(self) -> bool:
         first, last = map(day_number, (self.change_start, self.change_end))

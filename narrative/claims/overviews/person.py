@@ -74,7 +74,7 @@ class UsualHour(UsualValue):
     def holds(self) -> bool:
         diary, timeline = self.scope.diary, self.scope.diary.timeline
         firsts: dict[int, int] = {}
-        for position, day in zip(*diary.events(*self.scope.codes(self.labels)), strict=True):
+        for position, day in zip(*diary.events(self.scope.codes(self.labels)[0]), strict=True):
             if diary.whole[day] and timeline.start[position] % DAY // SLOT in self.slots:
                 firsts.setdefault(day, position)
         positions = list(firsts.values())

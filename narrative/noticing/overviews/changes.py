@@ -128,7 +128,7 @@ def _described(track: Track, shift: Shift, days: np.ndarray) -> Change | None:
     stretch, ends = _ends(track)
     monthly = _monthly_counts(track, ends) if stretch == "month" and ends else {}
     later = int(np.sum(track.event_days < split))
-    shared = track.about | {
+    shared: dict[str, Any] = track.about | {
         "direction": "up" if rises else "down",
         "time": date_of(split),
         "counted": (first, last),
@@ -159,7 +159,7 @@ def _dates(name: str, days: Sequence[int] | np.ndarray) -> dict[str, Any]:
     return {f"{name}_start": date_of(days[0]), f"{name}_end": date_of(days[1])}
 
 
-def _ends(track: Track) -> tuple[str, Sides]:
+def _ends(track: Track) -> tuple[Any, Sides]:
     """The first and the last year, month or week that the track fills fairly well."""
     first, last = int(track.days[0]), int(track.days[-1])
     if last - first < 80:

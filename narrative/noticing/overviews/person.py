@@ -158,9 +158,11 @@ class Person:
         yield from self._night_tracks()
         for label in (label for label in self.labels if self._diary.sizes[label] >= _FEWEST_EVENTS):
             nightly, in_parts = self._is_nightly(label), self._in_parts(label) or None
-            yield self._track("count", label, per="night" if nightly else "day", in_parts=in_parts)
-            if self._is_trip(label) and not nightly:
-                yield self._track("count", label, per="night", in_parts=in_parts, at_night=True)
+            by_day = self._diary.sizes[label] > len(self._diary.events(label, at_night=True)[0])
+            if not nightly:
+                yield self._track("count", label, per="day", in_parts=in_parts)
+            if nightly or self._is_trip(label):
+                yield self._track("count", label, per="night", in_parts=in_parts, at_night=by_day)
             totals = self._track("duration", label, per="day")
             if np.any(self._timeline.seconds[totals.positions] > 0):
                 yield totals.where(totals.values > 0)

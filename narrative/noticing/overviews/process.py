@@ -190,7 +190,7 @@ class Process:
         watched = self._strand.comparison.watchlist.watched
 
         def track(measure: str, *labels: int, weight: float, **how: Any) -> Track:
-            how = {"tested_cases": tested, "weights": (weight, weight)} | how
+            how = {"tested_cases": tested, "weights": (weight, weight), **how}
             return dataclasses.replace(Track.of(cases, measure, *labels), **how)
 
         yield track("duration", weight=1.5)

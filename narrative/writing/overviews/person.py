@@ -8,6 +8,7 @@ from typing import Any
 
 from narrative.claims.overviews.changes import (
     Change,
+    Contrast,
     GradualChange,
     Measured,
     Weekend,
@@ -159,7 +160,7 @@ def _weekend(claim: Weekend, writer: Writer) -> Iterator[Phrase]:
     if claim.measure == "count" and not claim.weekend:
         usual = [usual, writer.say(f"per.{claim.per}")]
     key = "clock" if claim.measure in CLOCKS else "against" if claim.weekdays else "never"
-    yield [state, writer.say(f"weekend.{key}", usual=usual)]
+    yield [state, writer.say(f"weekend.{key}", usual=usual), _exceptions(claim, writer)]
 
 
 @PERSON.words
@@ -169,7 +170,8 @@ def _change(claim: Change, writer: Writer) -> Iterator[Phrase]:
     gradual, first_count = isinstance(claim, GradualChange), claim.first_month_count or 0
     name_labels(writer, claim)
     if gradual and claim.last_month_count:
-        state = [_happened(claim, writer), language.times(claim.last_month_count)]
+        at_night = say("per.at_night") if claim.at_night else None
+        state: Phrase = [_happened(claim, writer), language.times(claim.last_month_count), at_night]
         yield changed(claim, writer, state, language.number(first_count), way)
         return
     weekly = counted and max(before, after) < 1.1 and min(before, after) < 0.75
@@ -192,7 +194,11 @@ def _change(claim: Change, writer: Writer) -> Iterator[Phrase]:
             last_count=language.number(claim.last_month_count or 0),
         )
         phrase.append(months)
-    yield phrase
+    yield [phrase, _exceptions(claim, writer)]
+
+
+def _exceptions(claim: Contrast, writer: Writer) -> Phrase:
+    return writer.say("person.exceptions") if claim.has_exceptions else None
 
 
 def _state(

@@ -161,6 +161,22 @@ def test_a_step_is_told_with_its_date_and_an_episode_is_not():
     assert not changes(range(40, 62))
 
 
+def test_what_had_happened_on_a_day_covered_in_part_is_not_called_new():
+    events = clockwork(100)[3:] + [(day, 13, "scan") for day in range(60, 100)]
+    new, known = (narrative.overview(log_of(events + more))[0] for more in ([], [(0, 21, "scan")]))
+    assert new.text.endswith("which had not happened before.")
+    assert known.text.endswith("before, except on days that the log covers only in part.")
+
+
+def test_a_count_for_the_night_leaves_out_the_day():
+    events = [(day, hour, "Sleeping", 4) for day in range(60) for hour in (22, 26.6)]
+    events += [(day, hour, "Toileting") for day in range(60) for hour in (26.1, 26.2)]
+    events += [(day, h, "Toileting") for day in range(30, 60) for h in (26.3, 26.4, 26.5, 39)]
+    events += clockwork(61)
+    (change,) = facts_of(narrative.overview(log_of(events), domain="adl")[0], "change")
+    assert (change["per"], change["before"], change["after"]) == ("night", 2, 5)
+
+
 @pytest.mark.parametrize(
     ("make", "change", "domain"),
     [
