@@ -82,7 +82,7 @@ class Result:
         return self.severity is not None
 
     def __str__(self) -> str:
-        return Results([self]).shown("text")
+        return str(Results([self]))
 
     def to_text(self) -> str:
         return "\n".join([self.text, *(f"  - {one.text}" for one in self.listed)])
@@ -157,7 +157,11 @@ class Results(list[ResultT]):
         self.warnings = tuple(dict.fromkeys([*warnings, *(w for r in self for w in r.warnings)]))
 
     def __str__(self) -> str:
-        return self.shown("text")
+        return "\n\n".join([*(one.text for one in self), *self._doubts()])
+
+    def _doubts(self) -> list[str]:
+        label = Phrasebook(self.lang).text("warning")
+        return [label.replace("{text}", one_line(warning)) for warning in self.warnings]
 
     def shown(self, format: str) -> str:
         """As "text", "markdown", "json" or "dot". The warnings are in each of them."""
@@ -166,8 +170,7 @@ class Results(list[ResultT]):
                 nothing = Result(kind="incident", title="", body=(), warnings=self.warnings)
                 return json_lines([nothing.to_dict()])
             return json_lines(one.to_dict() for one in self)
-        label = Phrasebook(self.lang).text("warning")
-        doubts = [label.replace("{text}", one_line(warning)) for warning in self.warnings]
+        doubts = self._doubts()
         if format == "dot":
             graphs = (one.to_dot() for one in self if isinstance(one, Story))
             return "".join([*graphs, *(f"// {doubt}\n" for doubt in doubts)])

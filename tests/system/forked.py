@@ -17,7 +17,7 @@ from pathlib import Path
 _CONTEXT = multiprocessing.get_context("forkserver")
 _CONTEXT.set_forkserver_preload(
     [
-        *("matplotlib.figure", "nltk", "narrative.entry"),
+        *("matplotlib.figure", "nltk", "narrative.telling.events"),
         *("truce_jax.captioning.captioner", "truce_jax.training.loop"),
     ]
 )
