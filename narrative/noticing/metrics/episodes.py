@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from narrative.analysis import robust
+from narrative.analysis.shifts import heart, reach
 from narrative.analysis.spans import joined
 from narrative.noticing.metrics.departures import JUMP, Departure, Departures
 from narrative.noticing.metrics.expectation import Model
@@ -160,13 +161,10 @@ def _grown(seed: Departure, departures: Departures, shifts: bool) -> Excursion:
     window = slice(seed.slots.start - first, last + 1 - first)
     everyday = departures.typical[-2, last // size]
     half = max(float(robust.mean(left[window])) / 2, 1.5 * everyday, 1e-300)
-    gains = _gains(left, half)
-    totals = np.cumsum(gains[window])
-    lowest = np.minimum(np.minimum.accumulate(totals), 0)
-    core = window.start + int((totals - lowest + (gains[window] > 0)).argmax())
+    core = window.start + heart(left[window], half)
     patience = max(len(seed.slots) * 0.7, 2)
-    start = first + core - _reach(gains[:core][::-1], patience)
-    end = first + core + 1 + _reach(gains[core + 1 :], patience)
+    start = first + core - reach(left[:core][::-1], half, patience)
+    end = first + core + 1 + reach(left[core + 1 :], half, patience)
     stays = stop - end <= min(patience, (end - start) / 10) and end - start >= size
     if shifts and seed.sign and stays and far > size and start - grid.recorded.start > size:
         # The values themselves must have moved, and not just what was expected of them.
@@ -181,22 +179,8 @@ def _grown(seed: Departure, departures: Departures, shifts: bool) -> Excursion:
     # A level that wanders gets this far by itself in time.
     if expected.model.memory == 1 and grid is expected.model.grid:
         wander = everyday * np.sqrt(1 + np.arange(len(left) - core - 1) / size)
-        end = (
-            first + core + 1 + _reach(_gains(left[core + 1 :], np.maximum(wander, half)), patience)
-        )
+        end = first + core + 1 + reach(left[core + 1 :], np.maximum(wander, half), patience)
     return Excursion(range(start, end), seed.sign, (seed,))
-
-
-def _gains(left: np.ndarray, bar: np.ndarray | float) -> np.ndarray:
-    """Positive beyond the bar. No one slot counts for much, and an empty one for almost nothing."""
-    return np.nan_to_num(np.clip(left, 0, 4 * bar) / bar - 1, nan=-0.05)
-
-
-def _reach(gains: np.ndarray, patience: float) -> int:
-    """How many slots add most to the sum, before it has fallen back by `patience`."""
-    totals = np.cumsum(np.append(0, gains))
-    given_up = np.append(np.maximum.accumulate(totals) - totals > patience, True).argmax()
-    return int(totals[:given_up].argmax())
 
 
 def _trusted(found: list[Excursion], settled: list[Excursion], model: Model) -> list[Excursion]:
