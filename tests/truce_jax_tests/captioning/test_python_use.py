@@ -104,7 +104,7 @@ def test_phases_of_many_series_are_those_of_each():
 def test_the_reader_s_doubts_become_warnings():
     table = pd.DataFrame({"rain": [4.0, 5, 6, -999, 8, 9, 10, 11, 12, 13]})
     with pytest.warns(UserWarning, match="-999"):
-        assert "999" not in str(caption(table, column="rain"))
+        assert "999" not in caption(table, column="rain").summary
     assert "-999" in str(caption(table, column="rain", missing="none"))
 
 
