@@ -1,6 +1,5 @@
 """One paragraph about a whole table of series."""
 
-from truce_jax.captioning.comparison.comparing import compare
-from truce_jax.captioning.comparison.results import Comparison, Fact
+from truce_jax.captioning.comparison.comparing import Comparison, compare
 
-__all__ = ["Comparison", "Fact", "compare"]
+__all__ = ["Comparison", "compare"]

@@ -1,18 +1,76 @@
 """From a table to its paragraph."""
 
 import dataclasses
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
+from narrative.claims import comparisons as claims
+from narrative.claims.findings import Finding
+from narrative.data.alignment import align
 from narrative.data.series import Series
 from narrative.errors import InputError
-from narrative.language import Phrasebook
+from narrative.planning.planner import Plan, Section
+from narrative.showing.charts import Curves
+from narrative.showing.results import Result
+from narrative.telling.topic import Account, tell
+from narrative.writing.sentences import Named, Sentence
+from narrative.writing.writer import Writer
 from truce_jax.captioning import inputs, phases
-from truce_jax.captioning.comparison import courses, leaders, oddness, sentences, turns
-from truce_jax.captioning.comparison.quoting import Quoter
-from truce_jax.captioning.comparison.results import Comparison, Fact
-from truce_jax.captioning.comparison.table import Table, align
+from truce_jax.captioning.comparison.charts import charts_of, within_span
+from truce_jax.captioning.comparison.noticing import Detector
+from truce_jax.captioning.comparison.wording import STYLE, Terms
+
+
+class Comparison(Result):
+    """A table of series in words. It has one of `facts` for each sentence."""
+
+    @property
+    def summary(self) -> str:
+        return " ".join(self.paragraphs)
+
+    @property
+    def text(self) -> str:
+        return self.summary
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"summary": self.summary} | super().to_dict()
+
+    def to_json(self) -> dict[str, Any]:
+        """A line of `truce-caption --compare --format=json`."""
+        return self.to_dict()
+
+
+class _Account(Account):
+    result, kind = Comparison, "comparison"
+    outline = (
+        Section(claims.Count),
+        Section(claims.Odd),
+        Section((claims.Changes, claims.Leads, claims.Levels)),
+        Section((claims.Units, claims.SharedSpan, claims.NoSharedSpan)),
+    )
+
+    def __init__(self, series: list[Series], lang: str, model: phases.Weights | None) -> None:
+        self._table, self._series, self._lang, self._scale = align(series), series, lang, None
+        self.findings = [Finding(claims.NoSharedSpan(series=series))]
+        if self._table:
+            detector = Detector(self._table, model)
+            self._series, self._scale = self._table.series, detector.scale
+            self.findings = list(map(Finding, detector.found()))
+
+    def writer(self, planned: Plan) -> Writer:
+        ends = [self._table.place(column) for column in (0, -1)] if self._table else []
+        return Writer(STYLE, self._lang, lambda own: Terms(own, self._series, ends, self._scale))
+
+    def title(self, writer: Writer) -> str:
+        count = writer.language.number(len(self._series))
+        return writer.language.phrase(writer.say("title", count=count))
+
+    def charts(self, sentences: Sequence[Sentence]) -> list[Curves]:
+        drawn = [within_span(self._table, one) if self._table else one for one in self._series]
+        indexed = any(isinstance(one.claim, claims.Units) for one in self.findings)
+        return charts_of(drawn, set(_named(sentences)), indexed=indexed)
 
 
 def compare(
@@ -41,34 +99,17 @@ def compare(
     >>> print(compare(sales, names=["Tea", "Coffee"]).facts[0].text)
     From row 0 to row 5, Tea rose overall while Coffee fell.
     """
-    say = Phrasebook(lang, "comparisons")
     series = _series(table, times, names, unit, reading)
-    if aligned := align(series):
-        series, facts = aligned.series, _facts(aligned, lang, model)
-    else:
-        text = say.language.sentence(say("span.none"))
-        facts = [Fact(kind="span", text=text, names=(), evidence=(), figures={})]
-    span = (aligned.times[0], aligned.times[-1]) if aligned else None
-    return Comparison(facts=tuple(facts), series=tuple(series), span=span, lang=lang)
+    warnings = dict.fromkeys(warning for one in series for warning in one.warnings)
+    told: Comparison = tell(_Account(series, lang, model), list(warnings))
+    for fact, sentence in zip(told.facts, told.sentences, strict=True):
+        fact.update(text=sentence.text, names=_named([sentence]))
+    return told
 
 
-def _facts(table: Table, lang: str, model: phases.Weights | None) -> list[Fact]:
-    quote, measures = Quoter(table, lang), leaders.measures_of(table)
-    taken = courses.courses_of(table, model)
-    odd = oddness.odd_ones(table.held, taken)
-    facts: list[Fact | None] = [sentences.crowd(table, taken, measures, quote)]
-    facts += [sentences.turn(table, turn, quote) for turn in turns.shared_turns(table, taken)]
-    if len(odd):
-        facts.append(sentences.odd_ones(table, taken, odd, quote))
-    facts.append(sentences.changes(table, taken, measures, odd, quote))
-    if measures.same_unit:
-        if leads := leaders.lasting_leads(table):
-            facts.append(sentences.leads(table, leads, quote))
-        facts.append(sentences.levels(table, quote))
-    else:
-        facts.append(quote.fact("units", quote.say("units")))
-    facts.append(sentences.span(table, quote))
-    return [fact for fact in facts if fact]
+def _named(sentences: Iterable[Sentence]) -> tuple[str, ...]:
+    marks = (mark for sentence in sentences for mark in sentence.marks)
+    return tuple(dict.fromkeys(mark.names[0] for mark in marks if isinstance(mark, Named)))
 
 
 def _series(table: Any, times: Any, names: Any, unit: str | None, reading: dict) -> list[Series]:

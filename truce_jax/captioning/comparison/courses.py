@@ -5,9 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from narrative.analysis.spikes import block_medians
+from narrative.claims.series import SeriesClaim, Value
+from narrative.data.alignment import Table
 from truce_jax.captioning import phases
-from truce_jax.captioning.comparison.table import Table
 
+MOST, MOST_NAMED = 0.6, 3  # the share of the series that is "most", and how many are named
 _RISE, _FALL = map(phases.PATTERNS.index, ("rise", "fall"))
 _BLOCKS, _FEWEST_BLOCKS = 32, 8
 # How far the means of a profile's quarters may differ in a series without a trend, and in one
@@ -39,6 +41,11 @@ def courses_of(table: Table, model: phases.Weights | None) -> Courses:
         rises=rises,
         falls=falls,
     )
+
+
+def values_at(table: Table, number: int, *columns: int) -> list[SeriesClaim]:
+    series, rows = table.series[number], (table.row(number, column) for column in columns)
+    return [Value(series=series, time=row, value=float(series.values[row])) for row in rows]
 
 
 def _profiles(values: np.ndarray) -> np.ndarray:

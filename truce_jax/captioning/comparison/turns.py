@@ -1,28 +1,19 @@
 """Turns that many series share: a peak, a low, or a period in which they moved against habit."""
 
-from typing import NamedTuple
-
 import numpy as np
 
+from narrative.claims.comparisons import Turn
+from narrative.data.alignment import Table
 from narrative.mining.binomial import probability_between
-from truce_jax.captioning.comparison.courses import Courses
-from truce_jax.captioning.comparison.table import Table
+from truce_jax.captioning.comparison.courses import MOST, MOST_NAMED, Courses, values_at
 
-_MOST, _WINDOW = 0.6, 0.1  # This share of the series must peak within this share of the span.
+_WINDOW = 0.1  # Most of the series must peak within this share of the span.
 _FEWEST_PERIODS, _MOST_PERIODS = 5, 1024
 _CHANCE = 0.005  # that any period of a table without a shared move is told as one
 _ABOVE_USUAL = 0.25  # how much the share that moved must exceed the usual share
 _RIVALS = 0.1  # the share of other periods in which nearly as many may have moved
 _LEAST_MOVE = 0.03  # of a series' range, for the median of those that moved
 _LONGER_BY = 1.25  # how much larger a move over a longer period must be, to be told instead
-
-
-class Turn(NamedTuple):
-    pattern: str  # "peak", "low", "fall" or "rise"
-    start: int  # columns
-    end: int
-    series: np.ndarray  # those that took part
-    among: int  # how many have values to judge by
 
 
 def shared_turns(table: Table, courses: Courses) -> list[Turn]:
@@ -39,15 +30,19 @@ def _extreme(table: Table, courses: Courses, way: int) -> Turn | None:
     at = np.nanargmax(columns, axis=1) if way > 0 else np.nanargmin(columns, axis=1)
     turning, margin = courses.rises & courses.falls, _WINDOW / 2 * table.last
     inner = np.sort(at[turning & (at > margin) & (at < table.last - margin)])
-    if len(inner) < max(_MOST * len(table), 2):
+    if len(inner) < max(MOST * len(table), 2):
         return None
     stops = inner.searchsorted(inner + _WINDOW * table.last, "right")
     first = np.argmax(stops - np.arange(len(inner)))
-    if stops[first] - first < max(_MOST * len(table), 2):
+    if stops[first] - first < max(MOST * len(table), 2):
         return None
     start, end = int(inner[first]), int(inner[stops[first] - 1])
     members = np.flatnonzero((at >= start) & (at <= end))
-    return Turn("peak" if way > 0 else "low", start, end, members, len(table))
+    cases = [case for n in members[:MOST_NAMED] for case in values_at(table, n, at[n])]
+    pattern, count = "peak" if way > 0 else "low", len(members)
+    return Turn(
+        table=table, pattern=pattern, start=start, end=end, count=count, of=len(table), cases=cases
+    )
 
 
 def _move(table: Table) -> Turn | None:
@@ -65,10 +60,16 @@ def _move(table: Table) -> Turn | None:
                 members = np.flatnonzero(moved[:, period])
                 sizes = np.abs(after[members, period] / 2 - before[members, period] / 2)
                 if (size := np.median(sizes / half_range[members])) > _LONGER_BY * largest:
-                    start, end = ends[period : period + 2].tolist()
-                    best, largest = Turn(pattern, start, end, members, int(among[period])), size
+                    best = pattern, *ends[period : period + 2].tolist(), members, int(among[period])
+                    largest = size
         length *= 2
-    return best
+    if best is None:
+        return None
+    pattern, start, end, members, of = best
+    cases = [case for n in members[:MOST_NAMED] for case in values_at(table, n, start, end)]
+    return Turn(
+        table=table, pattern=pattern, start=start, end=end, count=len(members), of=of, cases=cases
+    )
 
 
 def _against_habit(moved: np.ndarray, among: np.ndarray, total: int) -> list[int]:

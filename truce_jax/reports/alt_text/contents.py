@@ -5,10 +5,10 @@ import re
 import numpy as np
 
 from narrative.data.series import Series
+from narrative.data.units import show_different_units
 from narrative.language import Figures, Phrase, Phrasebook
 from truce_jax.captioning.captioner import Captioner
 from truce_jax.captioning.comparison import compare
-from truce_jax.captioning.comparison.units import show_different_units
 from truce_jax.reports.alt_text import shapes
 from truce_jax.reports.alt_text.layers import Layer, tidied, total_of
 from truce_jax.reports.alt_text.panes import Pane

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from matplotlib import ticker
 
-from truce_jax.captioning.comparison.units import CURRENCY_CODES
+from narrative.data.units import CURRENCY_CODES
 
 _CURRENCY = rf"[A-Z]{{0,2}}\$|[€£¥₹₩₽₺₪฿]|{CURRENCY_CODES.upper()}"
 _LABEL = re.compile(

@@ -1,3 +1,4 @@
+import dataclasses
 import json
 import re
 
@@ -194,7 +195,7 @@ def test_a_large_table_stays_a_paragraph():
     table[:9] = table[:9, ::-1]
     comparison = compare(table)
     odd = facts_of(comparison)["odd"]
-    assert (odd.figures["count"], len(odd.names)) == (9, 3)
+    assert (odd.count, len(odd.names)) == (9, 3)
     assert len(comparison.summary.split()) < 130
 
 
@@ -272,6 +273,7 @@ def test_levels_in_different_units_are_never_compared(pair):
         ("CHE|BTN|USA", None),
         ("Top|Bottom", None),
         ("USD|EUR", "%"),
+        ("core temp|skin", "K"),
     ],
 )
 def test_labels_that_look_like_units_do_not_part_series(names, unit):
@@ -304,6 +306,69 @@ def test_series_with_times_of_their_own_quote_their_own_points():
         for fact in compare(series, lang="fr").facts:
             for name, point in fact.evidence:
                 assert by_name[name].point(point.row) == point.to_json()
+
+
+def test_the_json_carries_each_sentence_s_claims_and_the_warnings():
+    tea = Series(name="Tea", values=20 + 55 * TIME, warnings=("A row was skipped.",))
+    line = compare([tea, Series(name="Coffee", values=60 - 15 * TIME)]).to_json()
+    assert line["warnings"] == ["A row was skipped."]
+    assert [one["text"] for one in line["sentences"]] == [one["text"] for one in line["facts"]]
+    span = {"start": 0, "end": 59}
+    assert line["sentences"][1]["claims"] == [
+        {"kind": "rise", "series": "Tea", **span, "from": 20, "to": 75, "factor": 3.75},
+        {"kind": "fall", "series": "Coffee", **span, "from": 60, "to": 45, "percent": 25},
+        {"kind": "change_ranks", "by": "ratio"},
+    ]
+
+
+def test_a_falsified_field_makes_each_kind_of_claim_fail():
+    crowd = rising(30)
+    crowd[:25, 40:] -= 12
+    crowd[0], crowd[1, :9] = crowd[0, ::-1].copy(), np.nan
+    noise = np.random.default_rng(0).normal(size=(2, 60))
+    humps = rising(8) - 40 * TIME + 90 * np.minimum(TIME, 1 - TIME)
+    tables = [crowd, noise, humps, [90 * TIME, 60 - 20 * TIME, 9 + 0 * TIME], [noise[0], TIME]]
+    told = [*map(compare, tables), compare(noise, unit="LCU"), compare([[1, 2], [None, None, 1]])]
+    claims = {claim.kind: claim for one in reversed(told) for claim in one.claims}
+    table, leads = claims["crowd"].table, claims["lead"].leads
+    middling = table.series[np.argsort(table.held[:, -1] / table.held[:, 0])[15]]
+    in_kilos = compare(humps, unit="kg").claims[0].table
+    false = {
+        "crowd": {"rose": 5, "fell": 5, "same": 5, "of": 30, "median": 9.0, "end": 1},
+        "trendless_crowd": {
+            "trendless": 3,
+            "of": 3,
+            "table": compare([TIME, TIME]).claims[0].table,
+        },
+        "reversal": {"pattern": "low", "count": 7, "of": 9, "end": 30},
+        "turn": {"pattern": "rise", "count": 3, "of": 30, "start": 0},
+        "odd": {"count": 29, "series": table.series[1:5]},
+        "change_ranks": {"top": middling, "bottom": middling},
+        "level_ranks": {"highest": table.series[0], "lowest": middling},
+        "lead": {"leads": [leads[0]._replace(end=leads[0].end + 9)]},
+        "units": {"table": in_kilos},
+        "span": {"left_out": 0, "differ": ["end"]},
+        "no_shared_span": {"series": table.series},
+        "unchanged": {"series": middling, "value": 8},
+        "no_trend": {"series": in_kilos.series[0].take(slice(30))},
+    }
+    for kind, fields in false.items():
+        changed = {
+            name: dataclasses.replace(claims[kind], **{name: fields[name]}) for name in fields
+        }
+        assert [(kind, name) for name, claim in changed.items() if claim.holds()] == []
+
+
+def test_a_series_that_starts_just_too_late_is_not_said_to_have_gaps():
+    table = np.repeat(rising(12), 5, axis=1)
+    table[4, :2] = np.nan
+    assert facts_of(compare(table))["span"].text.startswith("The series start at different times")
+
+
+def test_a_value_that_is_held_through_a_gap_is_no_corner():
+    table = rising(12)
+    table[3] = np.r_[200, np.full(40, np.nan), np.linspace(195, 100, 19)]
+    assert facts_of(compare(table))["odd"].text.endswith("it fell from 200 to 100.")
 
 
 def test_what_cannot_be_compared_is_said():

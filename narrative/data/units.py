@@ -3,10 +3,7 @@
 import re
 from collections.abc import Sequence
 
-import numpy as np
-
 from narrative.data.series import Series
-from truce_jax.captioning.story.changes import scale_of
 
 # A unit that stands for a different one in each series.
 OWN_CURRENCY = re.compile(r"\bLCU\b|(local|national) currenc|monnaie (locale|nationale)", re.I)
@@ -68,13 +65,17 @@ _FAMILIES = [
 _WORD = re.compile(r"per \w+|[a-z]{0,2}\$|°?\w+|[^\w\s]")
 
 
-def share_a_unit(series: Sequence[Series]) -> bool:
-    """Whether their levels can be compared. A temperature and a humidity never can."""
-    units = {one.unit for one in series}
-    if len(units) > 1 or len({scale_of(one, np.array([2.0])) for one in series}) > 1:
-        return False
-    unit = units.pop()
-    if show_different_units([one.name for one in series], unit):
+def is_definite(unit: str | None) -> bool:
+    """Whether it means the same in every series that states it."""
+    return bool(unit and unit not in _SIGNS_OF_SEVERAL_UNITS and not OWN_CURRENCY.search(unit))
+
+
+def share_a_unit(series: Sequence[Series], *, alike: bool) -> bool:
+    """Whether their levels can be compared. They are `alike` if their changes have one scale."""
+    unit, *others = {one.unit for one in series}
+    if others or is_definite(unit):
+        return not others
+    if not alike or show_different_units([one.name for one in series], unit):
         return False
     if unit:
         return not OWN_CURRENCY.search(unit)

@@ -3,10 +3,11 @@
 import dataclasses
 import functools
 from collections import defaultdict
+from typing import Any
 
 import numpy as np
 
-from narrative.data.series import Series
+from narrative.data.series import Series, place_of
 from narrative.errors import InputError
 
 _LEFT_OUT_AT_EACH_END = 1 / 12  # of the series may be, so that a few cannot shorten the span
@@ -21,8 +22,7 @@ class Table:
     left_out: list[Series]
     times: np.ndarray  # [columns]: datetime64 that ignore time zones, or numbers
     values: np.ndarray  # [series, columns]: the last value since the column before, or NaN
-    starts_differ: bool
-    ends_differ: bool
+    differ: list[str]  # "start" and "end", if the series do not agree in them
 
     def __len__(self) -> int:
         return len(self.series)
@@ -49,14 +49,22 @@ class Table:
         """The row of series `number` that `held` has in `column`."""
         series = self.series[number]
         known = np.isfinite(series.values)
-        earlier = _clock(series) <= self.times[self.sources[number, column]]
+        earlier = clock_of(series) <= self.times[self.sources[number, column]]
         return int(np.flatnonzero(known & earlier)[-1])
 
-    def witness(self, column: int) -> tuple[Series, int]:
+    def time_at(self, column: int) -> str | int | float:
+        """As a point's time is written."""
+        return Series.time_at(*self._witness(column))
+
+    def place(self, column: int) -> Any:
+        """Where a column lies along a chart: at a `datetime` on the wall clock, or a number."""
+        return np.asarray(place_of(*self._witness(column))).item()
+
+    def _witness(self, column: int) -> tuple[Series, int]:
         """A series and its row, at the time of `column`."""
         for number in np.flatnonzero(np.isfinite(self.values[:, column])).tolist():
             series, row = self.series[number], self.row(number, column)
-            if _clock(series)[row] == self.times[column]:
+            if clock_of(series)[row] == self.times[column]:
                 break
         return series, row
 
@@ -87,17 +95,20 @@ def align(series: list[Series]) -> Table | None:
         start, end = start + full[0], start + full[-1]
     columns = start + np.flatnonzero(known[kept, start : end + 1].any(0))
     whole = kept.all() and len(columns) == len(times)
+    # A slight difference is told only if it is why a series is left out.
+    ends = {"start": (first, first > start), "end": (last, last < end)}
+    slight = len(times) // 100
     return Table(
         series=[one for one, stays in zip(series, kept, strict=True) if stays],
         left_out=[one for one, stays in zip(series, kept, strict=True) if not stays],
         times=times[columns],
         values=values if whole else values[np.ix_(kept, columns)],
-        starts_differ=bool(np.ptp(first) > len(times) // 100),
-        ends_differ=bool(np.ptp(last) > len(times) // 100),
+        differ=[name for name, (at, short) in ends.items() if np.ptp(at) > slight or short.any()],
     )
 
 
-def _clock(series: Series) -> np.ndarray:
+def clock_of(series: Series) -> np.ndarray:
+    """Its times as `Table.times` has them."""
     own = series.steps if series.times is None else series.instants
     return np.arange(len(series), dtype=float) if own is None else own
 
@@ -106,8 +117,8 @@ def _on_common_times(series: list[Series]) -> tuple[np.ndarray, np.ndarray]:
     """Every time at which there is a value, or an even choice of them if that is too many."""
     groups = defaultdict(list)
     for number, one in enumerate(series):
-        groups[_clock(one).tobytes()].append(number)
-    clocks = [_clock(series[numbers[0]]) for numbers in groups.values()]
+        groups[clock_of(one).tobytes()].append(number)
+    clocks = [clock_of(series[numbers[0]]) for numbers in groups.values()]
     times = np.unique(np.concatenate(clocks))
     most = max(_MOST_CELLS_A_POINT * sum(map(len, series)), _FEW_CELLS) // len(series)
     if len(times) > most:

@@ -1,0 +1,286 @@
+"""Claims about a table of series. Their times are its columns, and their spans include both ends.
+
+What a sentence says of a single series is a claim of `narrative.claims.series`.
+"""
+
+import dataclasses
+import math
+from collections.abc import Sequence
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from narrative.claims.claim import Claim
+from narrative.claims.series import SeriesClaim, Stretch
+from narrative.data.alignment import Table, clock_of
+from narrative.data.series import Point, Series
+from narrative.data.units import is_definite
+
+LEAST_RETURN = 0.75  # of its range: how far a series that "rose and then fell" went each way
+
+
+class Cited(NamedTuple):
+    """A point of the series with this name."""
+
+    name: str
+    point: Point
+
+    def to_json(self) -> dict[str, Any]:
+        return {"name": self.name, **self.point.to_json()}
+
+
+class Unchanged(Stretch):
+    kind = "unchanged"
+    value: float | None = None
+
+    def holds(self) -> bool:
+        first = self.at(self.start)
+        return first == self.at(self.end) and self.agrees(self.value, first)
+
+
+class NoTrend(Stretch):
+    """A straight line explains less than half of its variance."""
+
+    kind = "no_trend"
+
+    def holds(self) -> bool:
+        return bool(_is_trendless(self.values))
+
+
+class TableClaim(Claim):
+    """Each makes one sentence. Its `cases` are about the series that it names or rests on."""
+
+    fact: ClassVar[str]  # its kind among a comparison's `facts`
+    table: Table = dataclasses.field(repr=False)
+    cases: Sequence[SeriesClaim] = dataclasses.field(default=(), repr=False)
+
+    def stated(self) -> dict[str, Any]:
+        return {name: self._written(name, one) for name, one in super().stated().items()}
+
+    def evidence(self) -> list[Point]:
+        return [point for case in self.cases for point in case.evidence()]
+
+    def as_fact(self) -> dict[str, Any]:
+        cited = (Cited(case.series.name, point) for case in self.cases for point in case.evidence())
+        return self.stated() | {"kind": self.fact, "evidence": tuple(dict.fromkeys(cited))}
+
+    def _written(self, name: str, field: Any) -> Any:
+        if isinstance(field, Lead):
+            return {part: self._written(part, one) for part, one in field._asdict().items()}
+        if isinstance(field, list):
+            return [self._written(name, one) for one in field]
+        if name in ("start", "end"):
+            return self.table.time_at(field)
+        return field.name if isinstance(field, Series) else field
+
+
+class Count(TableClaim):
+    """It counts some `of` the series, by what they did over a span."""
+
+    fact = "crowd"
+    start: int
+    end: int
+    of: int
+
+    @property
+    def held(self) -> np.ndarray:
+        return self.table.held[:, self.start : self.end + 1]
+
+
+class Crowd(Count):
+    """So many ended above, below and at their start. The `median` is of the largest group."""
+
+    kind = "crowd"
+    rose: int
+    fell: int
+    same: int
+    median: float | None = None
+    by: str | None = None  # whether the median is a "ratio" or a "difference"
+
+    def holds(self) -> bool:
+        first, last = self.held[:, 0], self.held[:, -1]
+        groups = last > first, last < first, last == first
+        if [self.rose, self.fell, self.same, self.of] != [*map(sum, groups), len(first)]:
+            return False
+        sizes = changes_of(self.held, self.by)[max(groups, key=sum)]
+        return self.median is None or math.isclose(self.median, np.median(sizes))
+
+
+class TrendlessCrowd(Count):
+    """At least so many pass the test of `NoTrend`, which is looser than the detector's."""
+
+    kind = "trendless_crowd"
+    trendless: int
+
+    def holds(self) -> bool:
+        return self.trendless <= sum(map(_is_trendless, self.held)) <= self.of == len(self.held)
+
+
+class Reversal(Count):
+    """So many rose to a "peak" and then fell, or fell to a "low" and then rose."""
+
+    kind = "reversal"
+    pattern: str
+    count: int
+
+    def holds(self) -> bool:
+        rows = self.held / (2 if self.pattern == "peak" else -2)  # Halves cannot overflow.
+        turned = [row.max() - max(row[0], row[-1]) > LEAST_RETURN * np.ptp(row) for row in rows]
+        return (self.count, self.of) == (sum(turned), len(turned))
+
+
+class Turn(Count):
+    """So many had their "peak" or their "low" in the span, or made a "rise" or a "fall" over it."""
+
+    kind = fact = "turn"
+    pattern: str
+    count: int
+
+    def holds(self) -> bool:
+        rows = self.table.values * (1 if self.pattern in ("peak", "rise") else -1)
+        if self.pattern in ("peak", "low"):
+            turned = [self.start <= np.nanargmax(row) <= self.end for row in rows]
+        else:
+            pairs = rows[:, [self.start, self.end]]
+            turned = [first < last for first, last in pairs[np.isfinite(pairs).all(1)]]
+        return (self.count, self.of) == (sum(turned), len(turned))
+
+
+class Odd(TableClaim):
+    """So many, these `series` among them, are further from the crowd's course than most are.
+
+    Each course is measured in its standard deviations, or else in its typical steps.
+    """
+
+    kind = fact = "odd"
+    count: int
+    series: list[Series]
+
+    def holds(self) -> bool:
+        rows, apart = _centred(self.table.held), np.zeros(len(self.table), bool)
+        for spread in (rows.std(1), np.median(np.abs(np.diff(rows)), axis=1)):
+            courses = rows / np.maximum(spread, 1e-12)[:, None]
+            distance = np.abs(courses - np.median(courses, axis=0)).mean(1)
+            apart |= distance > np.median(distance)
+        named = [self.table.series.index(one) for one in self.series]
+        return bool(apart[named].all() and len(named) <= self.count <= apart.sum())
+
+
+class Changes(TableClaim):
+    """These series alone are at the `top` and the `bottom` of a ranking by change, with signs."""
+
+    kind, fact = "change_ranks", "change"
+    by: str  # "ratio" or "difference"
+    top: Series | None = None
+    bottom: Series | None = None
+
+    def holds(self) -> bool:
+        return _are_ends(self.table, changes_of(self.table.held, self.by), self.top, self.bottom)
+
+
+class Levels(TableClaim):
+    """These series alone ended highest and lowest."""
+
+    kind, fact = "level_ranks", "level"
+    highest: Series | None = None
+    lowest: Series | None = None
+
+    def holds(self) -> bool:
+        return _are_ends(self.table, self.table.held[:, -1], self.highest, self.lowest)
+
+
+class Lead(NamedTuple):
+    series: Series
+    start: int
+    end: int
+
+
+class Leads(TableClaim):
+    """Each series was above all the others throughout its span."""
+
+    kind = fact = "lead"
+    leads: list[Lead]
+
+    def holds(self) -> bool:
+        return all(
+            _are_ends(self.table, values, series, None)
+            for series, start, end in self.leads
+            for values in self.table.held[:, start : end + 1].T
+        )
+
+
+class Units(TableClaim):
+    """The series do not all state one definite unit."""
+
+    kind = fact = "units"
+
+    def holds(self) -> bool:
+        units = {series.unit for series in self.table.series}
+        return len(units) > 1 or not is_definite(units.pop())
+
+
+class SharedSpan(TableClaim):
+    """All but so many series cover a span. They differ in their "start" or "end", or have gaps."""
+
+    kind = fact = "span"
+    start: int
+    end: int
+    left_out: int
+    differ: list[str]
+
+    def holds(self) -> bool:
+        clocks = [_known_times(one) for one in (*self.table.series, *self.table.left_out)]
+        ends = {"start": {clock[0] for clock in clocks}, "end": {clock[-1] for clock in clocks}}
+        start, end = self.table.times[[self.start, self.end]]
+        kept = len(clocks) - self.left_out
+        uncovered = [clock[0] > start or clock[-1] < end for clock in clocks]
+        return (
+            kept == len(self.table)
+            and not any(uncovered[:kept] if self.differ else uncovered)
+            and all(len(ends[name]) > 1 for name in self.differ)
+        )
+
+
+class NoSharedSpan(Claim):
+    """There is no span that every series covers, with two values of each in it."""
+
+    kind = "no_shared_span"
+    series: Sequence[Series] = dataclasses.field(repr=False)
+
+    def holds(self) -> bool:
+        clocks = [np.unique(_known_times(one)) for one in self.series]
+        start, end = max(clock[0] for clock in clocks), min(clock[-1] for clock in clocks)
+        return any(((start <= clock) & (clock <= end)).sum() < 2 for clock in clocks)
+
+    def as_fact(self) -> dict[str, Any]:
+        return {"kind": "span", "evidence": ()}
+
+
+def changes_of(rows: np.ndarray, by: str | None) -> np.ndarray:
+    """Each row's last value against its first, as a "ratio" or else as a difference."""
+    with np.errstate(over="ignore"):
+        return rows[:, -1] / rows[:, 0] if by == "ratio" else rows[:, -1] - rows[:, 0]
+
+
+def _are_ends(table: Table, sizes: np.ndarray, top: Series | None, bottom: Series | None) -> bool:
+    """Whether every other series' size is below that of `top`, and above that of `bottom`."""
+    return all(
+        (own >= own[table.series.index(series)]).sum() == 1
+        for series, own in ((top, sizes), (bottom, -sizes))
+        if series is not None
+    )
+
+
+def _is_trendless(values: np.ndarray) -> bool:
+    own, line = _centred(values), np.linspace(-1, 1, len(values))
+    return bool(2 * (own @ line) ** 2 <= (own @ own) * (line @ line))
+
+
+def _centred(values: np.ndarray) -> np.ndarray:
+    """Scaled too, so that no square overflows."""
+    scaled = values / np.maximum(np.abs(values).max(-1, keepdims=True), np.finfo(float).tiny)
+    return scaled - scaled.mean(-1, keepdims=True)
+
+
+def _known_times(series: Series) -> np.ndarray:
+    return clock_of(series)[np.isfinite(series.values)]
