@@ -44,6 +44,11 @@ def instant_of(moment: datetime.datetime) -> int:
     return (moment - epoch) // datetime.timedelta(microseconds=1)
 
 
+def elapsed(start: datetime.datetime, end: datetime.datetime) -> float:
+    """The seconds that really passed, across a change of the clocks too."""
+    return (instant_of(end) - instant_of(start)) / SECOND
+
+
 def on_the_clock(now: Now, timezone: str | None, offset: int | None) -> datetime.datetime:
     """`now` on the data's wall clock, with no zone attached.
 

@@ -2,29 +2,14 @@
 
 import dataclasses
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from narrative.data.log import EventLog
+from narrative.history.diary import Diary
 from narrative.history.knowledge import Knowledge
 from narrative.history.timeline import Timeline
-from narrative.plan import Fact, Kind, Mention, Role
-
-
-@dataclasses.dataclass(frozen=True, kw_only=True)
-class Node:
-    """A selected fact. `start` and `end` are instants; a missing event has those it usually has."""
-
-    mention: Mention
-    label: int
-    start: int
-    end: int
-    position: int | None = None  # of the event, where the fact is about a single one
-
-    @property
-    def told_at(self) -> int:
-        return self.end if self.mention.fact.role is Role.WAKING else self.start
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -55,29 +40,43 @@ class Record:
         """Any time on the log's clock, such as a midnight."""
         return datetime.fromisoformat(self.log.iso(np.datetime64(int(time), "us")))
 
-    def fact(self, kind: Kind, positions: np.ndarray | list[int], **details: Any) -> Fact:
-        """A fact about one event, or about several with one label."""
-        first, last = int(positions[0]), int(positions[-1])
-        if len(positions) == 1:
-            details["attributes"] = self.knowledge.attributes(first)
-        if len(positions) > 1 or kind is Kind.COUNT:
-            details["last_start"] = self.start(last)
-        return Fact(
-            kind=kind,
-            label=self.label(first),
-            start=self.start(first),
-            end=self.end(last),
-            repeats=1 if kind is Kind.COUNT else len(positions),
-            **details,
-        )
 
-    def node(self, mention: Mention, position: int) -> Node:
-        """The node of a fact that starts with the event at `position`."""
-        fact, start = mention.fact, int(self.timeline.instant[position])
-        return Node(
-            mention=mention,
-            label=int(self.timeline.label[position]),
-            start=start,
-            end=start + int(self.timeline.length[position]),
-            position=position if fact.last_start is None else None,
-        )
+class HeldOut(NamedTuple):
+    """The routine's periods from `first` up to `stop`."""
+
+    first: int
+    stop: int
+
+    def spares(self, periods: np.ndarray) -> np.ndarray:
+        """Which of these periods stay in the routine."""
+        return (periods < self.first) | (periods >= self.stop)
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
+class Excerpt:
+    """Some of a log's events, and the routine that judges them: `known` less those `held`."""
+
+    record: Record
+    positions: range
+    index: int  # of its period
+    day: int  # the date that the period goes by
+    known: Diary
+    held: HeldOut
+
+    def peers(self, weekdays: tuple[int, ...] = ()) -> np.ndarray:
+        """Which of the routine's periods are left, on some weekdays or on all."""
+        spared = self.held.spares(np.arange(len(self.known.periods)))
+        return spared & np.isin(self.known.weekdays, weekdays or range(7))
+
+    def about(self, positions: np.ndarray | list[int]) -> dict[str, Any]:
+        """The fields of a claim about one event, or about several with one label."""
+        record, first, last = self.record, int(positions[0]), int(positions[-1])
+        return {
+            "period": self,
+            "positions": positions,
+            "code": int(record.timeline.label[first]),
+            "label": record.label(first),
+            "start": record.start(first),
+            "last_start": record.start(last) if len(positions) > 1 else None,
+            "end": record.end(last),
+        }

@@ -8,14 +8,29 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from narrative.claims.events.pauses import LogEnds, SoFar
+from narrative.claims.remarks import Gap, RecordEnds, RecordStarts
 from narrative.data.calendar import PeriodKind
 from narrative.data.times import DAY, date_of, day_number, weekday_of
 from narrative.errors import InputError
+from narrative.history.record import HeldOut
 from narrative.noticing.events.comparison import Strand
-from narrative.noticing.events.habits import HeldOut
-from narrative.plan import Gap, Plan
 
 _LONGEST_EMPTY_RUN = 7
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Frame:
+    """What a text covers, which its title and its way of telling times depend on."""
+
+    subject: str | None  # as the log spells it
+    period: PeriodKind | None  # None for an incident, which lasts as many days as it does
+    start: datetime.datetime
+    end: datetime.datetime  # for days and weeks, the start of the next one
+    events: int
+    dates_only: bool = False  # the log has no times of day: its midnights must not be told
+    night_end: datetime.datetime | None = None  # of the whole closing night
+    day: datetime.date | None = None  # the date that a period from sleep to sleep goes by
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -53,10 +68,9 @@ class Chapter:
         """The same events, as indices into the log."""
         return self.strand.record.timeline.row[self.positions.start : self.positions.stop]
 
-    def usual_timeline(self, held: HeldOut | None) -> dict[str, np.ndarray]:
-        """As `Story.usual_timeline` gives it, less the periods `held` or else its own."""
+    def usual_timeline(self, held: HeldOut) -> dict[str, np.ndarray]:
+        """For each label, the share of the routine's days on which it goes on in each slot."""
         habits = self.strand.habits
-        held = held or self.strand.held_out(self.indices, earlier_only=False)
         presence = habits.presence(held, self.day)
         return {
             habits.timeline.labels[label]: habits.habit(label).ongoing.without(held)
@@ -64,40 +78,49 @@ class Chapter:
             for label in np.flatnonzero(presence.anywhere).tolist()
         }
 
-    def frame(self, *, paper: bool) -> Plan:
-        """A plan that says nothing yet: its subject, its bounds, and how far the log covers it."""
-        strand, index = self.strand, self.indices[0]
-        start, end = self._bounds()
-        plan = Plan(
-            subject=strand.subject(index),
-            period=self.stretch or strand.periods.kind,
+    def frame(self) -> Frame:
+        strand, (start, end) = self.strand, self._bounds()
+        period = self.stretch or strand.periods.kind
+        return Frame(
+            subject=strand.subject(self.indices[0]),
+            period=period,
             start=start,
             end=end,
             events=len(self.positions),
-            paragraphs=(),
-            paper=paper,
             dates_only=strand.record.timeline.dates_only,
-        )
-        if paper or plan.period is PeriodKind.CASE:
-            return plan
-        coverage, moment = strand.coverage, strand.record.moment
-        late, early = coverage.starts_late(index), coverage.stops_early(self.indices[-1])
-        if strand.periods.kind is PeriodKind.SLEEP:  # The log stops before the night, however late.
-            early |= self.indices.stop == len(strand.periods)
-        if self.stretch:
-            late |= strand.periods.day[0] > self.day
-            early |= strand.periods.day[-1] < self.day + self.days - 1
-        gaps = dict.fromkeys(gap for i in self.indices for gap in coverage.gaps_in(i))
-        return dataclasses.replace(
-            plan,
             night_end=self._night_end(),
-            recorded_from=moment(coverage.begins) if late else None,
-            recorded_until=moment(coverage.ends) if early else None,
-            day=self.date if plan.period is PeriodKind.SLEEP else None,
-            unfinished=strand.comparison.now is not None,
-            log_ends=coverage.outlasts_the_subject,
-            gaps=tuple(Gap(moment(start), moment(end)) for start, end in gaps),
+            day=self.date if period is PeriodKind.SLEEP else None,
         )
+
+    def gaps(self) -> list[Gap]:
+        """Stretches with no record, far longer than ordinary. They may reach beyond the chapter."""
+        coverage, moment = self.strand.coverage, self.strand.record.moment
+        gaps = dict.fromkeys(gap for i in self.indices for gap in coverage.gaps_in(i))
+        return [Gap(start=moment(a), end=moment(b), instants=self._instants) for a, b in gaps]
+
+    @functools.cached_property
+    def edges(self) -> list[RecordStarts | RecordEnds]:
+        """Where the record starts or stops well inside the chapter."""
+        strand, periods, coverage = self.strand, self.strand.periods, self.strand.coverage
+        late, early = coverage.starts_late(self.indices[0]), coverage.stops_early(self.indices[-1])
+        if periods.kind is PeriodKind.SLEEP:  # The log stops before the night, however late.
+            early |= self.indices.stop == len(periods)
+        if self.stretch:
+            late |= periods.day[0] > self.day
+            early |= periods.day[-1] < self.day + self.days - 1
+        edges: list[RecordStarts | RecordEnds] = []
+        if late:
+            first = strand.record.start(periods.first[0])
+            edges.append(RecordStarts(time=first, instants=self._instants))
+        if early:
+            kind = LogEnds if coverage.outlasts_the_subject else RecordEnds
+            kind = kind if strand.comparison.now is None else SoFar
+            edges.append(kind(time=strand.record.moment(coverage.ends), instants=self._instants))
+        return edges
+
+    @property
+    def _instants(self) -> np.ndarray:
+        return self.strand.record.timeline.instant[self.strand.periods.owned]
 
     def _night_end(self) -> datetime.datetime | None:
         """When the next period's text gets up, which after a broken night is its last part."""

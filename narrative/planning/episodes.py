@@ -1,171 +1,110 @@
-"""Joining the findings of consecutive days into episodes of trouble, each with one plan."""
+"""The troubles of a log: one kind of finding about one label, on consecutive days."""
 
 import collections
 import dataclasses
-import datetime
 from collections.abc import Hashable, Iterator, Sequence
 
-from narrative.analysis.spans import joined
-from narrative.claims.claim import Usual
-from narrative.claims.findings import Severity, gravest
-from narrative.data.calendar import PeriodKind
-from narrative.data.times import DAY, SECOND
-from narrative.noticing.events.scene import UNLIKELY, Located
-from narrative.plan import Fact, Kind, Oddity, Plan, Run
-from narrative.planning.default import Planner
+from narrative.claims.events.amounts import Amount, Missing, Run, Tally, dates_between, range_of
+from narrative.claims.events.occurrences import OddBedtime, OddOrder
+from narrative.claims.events.pauses import Silence, Silences
+from narrative.claims.findings import Finding, Severity
+from narrative.data.times import DAY, date_of
+from narrative.noticing.events.silence import gaps_as_silences
+from narrative.planning.default import Review, restated
+from narrative.planning.incidents import Episode, episodes
 from narrative.planning.ranking import ranked
 
 _FEWEST_DAYS = 3  # of notes alone, to make an incident; two, where they are about a concern
 
 
-@dataclasses.dataclass(frozen=True)
-class Sighting:
-    planner: Planner  # of its day or case
-    finding: Located
+def episodes_of_days(reviews: Sequence[Review]) -> Iterator[tuple[Episode, list[Finding]]]:
+    """One subject's troubles that overlap, and a finding that stands for each of them.
 
-    @property
-    def index(self) -> int:
-        return self.planner.chapter.indices[0]
-
-
-@dataclasses.dataclass(frozen=True)
-class Episode:
-    """Troubles that overlap in time. Each is a run of sightings on consecutive days."""
-
-    troubles: list[list[Sighting]]
-
-    @property
-    def sightings(self) -> list[Sighting]:
-        return sorted((one for run in self.troubles for one in run), key=lambda one: one.index)
-
-    @property
-    def severity(self) -> Severity | None:
-        return gravest(one.finding.severity for one in self.sightings)
-
-    def plan(self) -> Plan:
-        last = self.sightings[-1].planner
-        summed = ranked(_summed_up(run) for run in self.troubles)
-        plan = last.plan_of(summed)
-        if plan.period is PeriodKind.CASE:
-            return dataclasses.replace(plan, over=not any(fact.not_yet for fact in plan.facts))
-        bounds = [bound for one in self.sightings for bound in _bounds(one)]
-        strand = last.chapter.strand
-        return dataclasses.replace(
-            plan,
-            period=PeriodKind.WEEK,  # so that every time is told with its date
-            start=min(bounds),
-            end=max(bounds),
-            over=last.chapter.indices.stop < len(strand.periods) - (not strand.coverage.whole[-1]),
-        )
-
-
-def episodes_of(planners: Sequence[Planner]) -> Iterator[Episode]:
-    """Of one subject's days. For cases, each one that has an alert."""
-    by_trouble: dict[Hashable, list[Sighting]] = collections.defaultdict(list)
-    ongoing = [one.fact.start for one in planners[-1].findings if one.fact.kind is Kind.SILENCE]
-    for planner in planners:
-        if planner.chapter.strand.periods.are_cases:
-            alerts = [one for one in planner.findings if one.severity is Severity.ALERT]
-            yield from [Episode([[Sighting(planner, one)] for one in alerts])] * bool(alerts)
-            continue
+    An episode's ends are the indices of its first and last periods.
+    """
+    by_trouble: dict[Hashable, list[Finding]] = collections.defaultdict(list)
+    ongoing = [one.claim.start for one in reviews[-1].findings if isinstance(one.claim, Silence)]
+    for review in reviews:
         seen = set()
-        gaps = (gap for gap in _gaps(planner) if gap.fact.start not in ongoing)
-        for finding in (*planner.own_findings, *gaps):
+        gaps = (gap for gap in gaps_as_silences(review.scenes[0]) if gap.claim.start not in ongoing)
+        for finding in (*review.own_findings, *gaps):
             key = _trouble(finding)
-            if key is not None and (key not in seen or finding.fact.kind is Kind.SILENCE):
+            if key is not None and (key not in seen or isinstance(finding.claim, Silence)):
                 seen.add(key)
-                by_trouble[key].append(Sighting(planner, finding))
-    runs = [
-        run
-        for sightings in by_trouble.values()
-        for run in joined(sightings, lambda one: (one.index, one.index), gap=1)
+                by_trouble[key].append(finding)
+    runs = {
+        run.findings[0]: run
+        for findings in by_trouble.values()
+        for run in episodes(findings, _day, gap=1)
         if _is_incident(run)
-    ]
-    yield from map(Episode, joined(runs, lambda run: (run[0].index, run[-1].index), gap=0))
+    }
+    for episode in episodes(runs.values(), _periods, gap=0):
+        own = (runs[one] for one in episode.findings if one in runs)
+        yield episode, ranked(_summed_up(run.findings) for run in own)
 
 
-def _trouble(finding: Located) -> Hashable:
+def episodes_of_cases(reviews: Sequence[Review]) -> Iterator[tuple[Episode, list[Finding]]]:
+    """Each case that has an alert."""
+    for review in reviews:
+        if alerts := [one for one in review.findings if one.severity is Severity.ALERT]:
+            yield Episode(alerts, review.scenes[0].index, review.scenes[0].index), alerts
+
+
+def _day(finding: Finding) -> tuple[int, int]:
+    """Periods from sleep to sleep can share a date or skip one, and "in a row" is said of dates."""
+    period = finding.claim.period
+    day = period.index if isinstance(finding.claim, Silence) else period.day
+    return day, day
+
+
+def _periods(run: Episode) -> tuple[int, int]:
+    indices = [one.claim.period.index for one in run.findings]
+    return min(indices), max(indices)
+
+
+def _trouble(finding: Finding) -> Hashable:
     """What the findings of one trouble share. An odd order is too slight to be one."""
-    fact = finding.fact
-    if fact.kind is Kind.SILENCE:
-        return fact.kind, finding.severity
-    if fact.oddity is Oddity.ORDER:
-        return None
-    more = fact.usual and fact.amount is not None and fact.amount > fact.usual.high
-    return fact.kind, fact.labels or finding.label, bool(more), fact.late and fact.late > 0
+    match claim := finding.claim:
+        case Silence():
+            return claim.kind, finding.severity
+        case OddOrder():
+            return None
+        case Missing():
+            return claim.kind, claim.labels or claim.code
+        case Amount():
+            return claim.kind, claim.code, claim.is_more
+    return claim.kind, claim.code, claim.late > 0 if isinstance(claim, OddBedtime) else None
 
 
-def _is_incident(run: list[Sighting]) -> bool:
-    fact = run[0].finding.fact
-    alerts = any(one.finding.severity is Severity.ALERT for one in run)
-    return alerts or fact.kind is Kind.SILENCE or len(run) >= _FEWEST_DAYS - bool(fact.concern)
+def _is_incident(run: Episode) -> bool:
+    claim = run.findings[0].claim
+    lasting = run.end - run.start + 1 >= _FEWEST_DAYS - bool(claim.concern)
+    return run.severity is Severity.ALERT or isinstance(claim, Silence) or lasting
 
 
-def _gaps(planner: Planner) -> Iterator[Located]:
-    """The gaps in the recording, as silences."""
-    strand = planner.chapter.strand
-    timeline, record = strand.record.timeline, strand.record
-    for start, end in strand.coverage.gaps_in(planner.chapter.indices[0]):
-        before = max(planner.chapter.positions.start - 1, int(strand.periods.first[0]))
-        own = slice(before, planner.chapter.positions.stop)
-        before += max(int(timeline.start[own].searchsorted(start, "right")) - 1, 0)
-        fact = Fact(
-            kind=Kind.SILENCE,
-            label=record.label(before),
-            start=record.moment(start),
-            end=record.moment(end),
-            amount=(end - start) / SECOND,
-            unusual=True,
-            severity=Severity.NOTE,
-            probability=UNLIKELY,
-            reason="far longer than the log's ordinary silences",
-        )
-        label = int(timeline.label[before])
-        yield Located(
-            fact=fact, label=label, bar=UNLIKELY, usual_start=start, severity=Severity.NOTE
-        )
+def _summed_up(findings: Sequence[Finding]) -> Finding:
+    """One finding that stands for a trouble: its worst, with the trouble's dates and range."""
+    worst, days = ranked(findings)[0], [one.claim for one in findings]
+    claim = worst.claim
+    if isinstance(claim, Silence):
+        return dataclasses.replace(findings[-1], claim=_one_silence(days))
+    first, last = (date_of(days[i].period.day) for i in (0, -1))
+    if first == last:
+        day = claim.period.record.moment(claim.period.day * DAY)
+        return restated(worst, day=day) if isinstance(claim, Tally) and claim.sums_up else worst
+    nights = [one.night for one in days if isinstance(one, Amount) and one.night]
+    if nightly := len(nights) == len(days) and nights == dates_between(nights[0], nights[-1]):
+        first, last = nights[0], nights[-1]
+    # What is true of the worst day alone is not said of them all.
+    unsaid = {"without": None, "not_yet": False} | ({} if nightly else {"night": None})
+    claim = dataclasses.replace(claim, **{k: v for k, v in unsaid.items() if hasattr(claim, k)})
+    run = Run(worst=claim, first=first, last=last, amounts=range_of(days), days=days)
+    return dataclasses.replace(worst, claim=run)
 
 
-def _bounds(sighting: Sighting) -> tuple[datetime.datetime, datetime.datetime]:
-    """The times of a fact or, where it has none, of its date."""
-    fact, chapter = sighting.finding.fact, sighting.planner.chapter
-    if fact.start is not None:
-        return fact.start, fact.end or fact.last_start or fact.start
-    midnight = chapter.day * DAY + chapter.strand.comparison.scheme.day_start
-    moment = chapter.strand.record.moment
-    return fact.without or (moment(midnight), moment(midnight + DAY - SECOND))
-
-
-def _summed_up(run: list[Sighting]) -> Located:
-    """One finding that stands for a run: its worst, with the run's dates and range."""
-    findings = [one.finding for one in run]
-    worst = ranked(findings)[0]
-    fact, chapter = worst.fact, run[0].planner.chapter
-    if fact.kind is Kind.SILENCE:
-        latest = {one.fact.start: one.fact for one in findings}  # each silence as it last stood
-        fact = dataclasses.replace(
-            findings[-1].fact,
-            label=findings[0].fact.label,
-            start=findings[0].fact.start,
-            repeats=len(latest),
-            amount=sum(one.amount or 0 for one in latest.values()),
-        )
-        return dataclasses.replace(findings[-1], fact=fact)
-    if len(run) == 1:
-        timeless = fact.kind in (Kind.MISSING, Kind.COUNT) or fact.total
-        day = chapter.strand.record.moment(chapter.day * DAY)
-        dated = timeless and not (fact.night or chapter.strand.periods.are_cases)
-        fact = dataclasses.replace(fact, day=day if dated else None)
-        return dataclasses.replace(worst, fact=fact)
-    figures = [one.fact.late or one.fact.amount for one in findings]
-    known = [figure for figure in figures if figure is not None]
-    nightly = all(one.fact.night for one in findings)
-    first, last = (
-        run[i].finding.fact.night if nightly else run[i].planner.chapter.date for i in (0, -1)
-    )
-    assert first is not None
-    assert last is not None
-    amounts = Usual(low=min(known), high=max(known)) if known else None
-    days, night = Run(first=first, last=last, amounts=amounts), fact.night if nightly else None
-    fact = dataclasses.replace(fact, run=days, night=night, without=None, not_yet=False)
-    return dataclasses.replace(worst, fact=fact)
+def _one_silence(days: list[Silence]) -> Silence:
+    parts = list({one.start: one for one in days}.values())  # each as it last stood
+    if len(parts) == 1:
+        return parts[0]
+    whole = {"label": days[0].label, "start": days[0].start, "amount": sum(p.amount for p in parts)}
+    return Silences(**vars(days[-1]) | whole, repeats=len(parts), parts=parts)

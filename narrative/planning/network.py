@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 import numpy as np
 
 from narrative.domains.associations import Association
-from narrative.history.knowledge import Knowledge
+from narrative.history.record import Record
 from narrative.history.timeline import Span, Timeline
 from narrative.mining import Counts, Criteria, Rule, RuleType, judge_candidates
 from narrative.mining.counting import LAGS
@@ -54,16 +54,10 @@ class Network:
 
 
 def interpret(
-    counts: Counts,
-    span: Span,
-    events: Timeline,
-    positions: Iterable[int],
-    *,
-    knowledge: Knowledge,
-    criteria: Criteria,
+    counts: Counts, span: Span, record: Record, positions: Iterable[int], criteria: Criteria
 ) -> Network:
-    """The network of the `events` at `positions` (ascending), by the counts within `span`."""
-    places = tuple(positions)
+    """The network of the events at `positions` (ascending), by the counts within `span`."""
+    places, events, knowledge = tuple(positions), record.timeline, record.knowledge
     if not places:
         return Network(positions=(), edges=(), hourly={}, temporal={}, instead={})
     members = set(places)

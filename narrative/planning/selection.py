@@ -41,11 +41,6 @@ def likelihoods(network: Network) -> dict[int, Likelihood]:
     return {at: Likelihood(min(one.probability, 1.0), one.reason) for at, one in least.items()}
 
 
-def select(network: Network, threshold: float) -> list[int]:
-    """The positions of the events whose likelihood is at most `threshold`."""
-    return [at for at, least in likelihoods(network).items() if least.probability <= threshold]
-
-
 def _reason(rule: Rule) -> str:
     out_of = rule.right if rule.reverse else rule.left
     return f"{rule}: counted {rule.joint} times for {out_of}, p = {rule.p_value:.2g}"

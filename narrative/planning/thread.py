@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from narrative.claims.events.amounts import Count, Missing
+from narrative.claims.events.occurrences import Role
 from narrative.domains.associations import Association
-from narrative.history.knowledge import Knowledge
-from narrative.history.record import Node
-from narrative.plan import Kind, Role
+from narrative.planning.mentions import Mention
 from narrative.planning.network import Edge
 
 _CHOICES = 20  # keeps thousands of simultaneous events from costing their square
@@ -26,25 +26,22 @@ class Thread:
 class Distances:
     """The mean of the best association's preference and the relative temporal distance."""
 
-    def __init__(
-        self, nodes: Sequence[Node], edges: Iterable[Edge], knowledge: Knowledge, length: int
-    ) -> None:
-        self.nodes = nodes
+    def __init__(self, nodes: Sequence[Mention], edges: Iterable[Edge], length: int) -> None:
+        self.nodes, knowledge = nodes, nodes[0].claim.period.record.knowledge
         self._preferences = knowledge.preferences
         self._length = max(length, 1)
-        self._start = np.array([node.start for node in nodes])
-        self._end = np.array([node.end for node in nodes])
+        self._start, self._end = np.array([node.span for node in nodes]).T
         # A label with no category is a category of its own.
-        labels = np.array([node.label for node in nodes])
+        labels = np.array([node.claim.code for node in nodes])
         categories = knowledge.categories[labels]
         self._groups = [
             (Association.SAME_CATEGORY, np.where(categories < 0, -1 - labels, categories))
         ]
-        absent = np.array([node.mention.fact.kind is Kind.MISSING for node in nodes])
+        absent = np.array([isinstance(node.claim, Missing) for node in nodes])
         if absent.any():
             self._groups.append((Association.CONJUNCTION, np.where(absent, -1, range(len(nodes)))))
         for column in knowledge.columns:
-            values = [dict(n.mention.fact.attributes).get(column, i) for i, n in enumerate(nodes)]
+            values = [dict(n.attributes).get(column, i) for i, n in enumerate(nodes)]
             codes = {value: code for code, value in enumerate(values)}
             self._groups.append((Association.SIMILARITY, np.array([codes[v] for v in values])))
         index = {node.position: i for i, node in enumerate(nodes)}
@@ -63,8 +60,8 @@ class Distances:
         return sorted(found, key=lambda item: item[0])
 
     def between(self, a: int, b: int) -> float:
-        one, other = self.nodes[a], self.nodes[b]
-        apart = max(one.start - other.end, other.start - one.end, 0)
+        one, other = self.nodes[a].span, self.nodes[b].span
+        apart = max(one[0] - other[1], other[0] - one[1], 0)
         return (self.associations(a, b)[0][0] + apart / self._length) / 2
 
     def from_node(self, a: int) -> np.ndarray:
@@ -117,7 +114,12 @@ def spanning_thread(distances: Distances) -> Thread:
     return Thread(tuple(order), parents)
 
 
-def chain(order: Sequence[int]) -> Thread:
+def given_thread(distances: Distances) -> Thread:
+    """The nodes in the order in which they come."""
+    return _chain(range(len(distances.nodes)))
+
+
+def _chain(order: Sequence[int]) -> Thread:
     """A thread in which each node hangs on the one before it."""
     return Thread(tuple(order), dict(zip(order[1:], order, strict=False)))
 
@@ -129,14 +131,13 @@ def flowing_thread(distances: Distances) -> Thread:
     moment, and the place of facts that have no time of their own.
     """
     nodes = distances.nodes
-    timeless = [i for i, node in enumerate(nodes) if node.mention.fact.start is None]
+    timeless = [i for i, node in enumerate(nodes) if not node.claim.moments]
     moments = collections.defaultdict(list)
-    woke = [node.told_at for node in nodes if node.mention.fact.role is Role.WAKING]
+    woke = [node.told_at for node in nodes if node.role is Role.WAKING]
     for i, node in enumerate(nodes):
-        fact = node.mention.fact
-        if fact.start is not None:
+        if node.claim.moments:
             # A count or a total states no time, so it need not come before the opening.
-            sums_up = fact.kind is Kind.COUNT or fact.total
+            sums_up = isinstance(node.claim, Count) or getattr(node.claim, "total", False)
             moments[max([node.told_at, *woke * sums_up]), _precedence(node)].append(i)
     order: list[int] = []
     for _, together in sorted(moments.items()):
@@ -145,22 +146,21 @@ def flowing_thread(distances: Distances) -> Thread:
             nearest = min(ahead, key=lambda i: distances.between(order[-1], i) if order else 0)
             together.remove(nearest)
             order.append(nearest)
-    for i in sorted(timeless, key=lambda i: nodes[i].start):
+    for i in sorted(timeless, key=lambda i: nodes[i].span):
         order.insert(_cheapest_place(distances, order, i), i)
-    return chain(order)
+    return _chain(order)
 
 
-def _precedence(node: Node) -> int:
+def _precedence(node: Mention) -> int:
     """Among facts of one moment: the opening, then events, what sums them up, and the close."""
-    fact = node.mention.fact
-    if fact.role is not Role.MIDDLE:
-        return 0 if fact.role in (Role.FIRST, Role.WAKING) else 3
-    return 1 if fact.kind is Kind.EVENT else 2
+    if node.role is not Role.MIDDLE:
+        return 0 if node.role in (Role.FIRST, Role.WAKING) else 3
+    return 1 if node.is_event else 2
 
 
 def _cheapest_place(distances: Distances, order: list[int], new: int) -> int:
     """Where `new` lengthens the chain least, after its opening and before its close."""
-    roles = [distances.nodes[i].mention.fact.role for i in order]
+    roles = [distances.nodes[i].role for i in order]
     lowest = 1 if roles and roles[0] in (Role.FIRST, Role.WAKING) else 0
     highest = len(order) - (bool(roles) and roles[-1] in (Role.LAST, Role.RETIRING))
     row = distances.from_node(new)

@@ -1,5 +1,6 @@
 """Logs of people and of cases."""
 
+import itertools
 from collections.abc import Iterable
 from typing import Any, ClassVar
 
@@ -7,7 +8,12 @@ from narrative.data.calendar import PeriodKind
 from narrative.data.log import EventLog
 from narrative.errors import InputError
 from narrative.mining.routine import is_paper, mine
-from narrative.telling import log_incidents, log_overview, narration
+from narrative.noticing.events.weighing import possible_alerts
+from narrative.planning.chapters import on_day
+from narrative.planning.default import Review
+from narrative.planning.episodes import episodes_of_cases, episodes_of_days
+from narrative.telling import log_overview
+from narrative.telling.log_accounts import IncidentAccount, PeriodAccount
 from narrative.telling.log_options import Setup
 from narrative.telling.topic import Topic
 
@@ -18,18 +24,35 @@ class Events(Topic):
     noun = "a log of events"
     refuses: ClassVar = {"aggregate": "It is for series of numbers. Add --metric."}
 
-    def periods(self) -> Iterable[Any]:
+    def periods(self) -> Iterable[PeriodAccount]:
         if is_paper(self.options.preset) and _NOT_IN_THE_PAPER.intersection(self.options.given()):
             raise InputError(
                 "The paper's preset holds nothing out and raises no alerts. Drop it, or else "
                 "--earlier_only, --now, --watch and --ignore."
             )
-        return narration.narrate(self._setup())
+        setup = self._setup()
+        return [PeriodAccount(setup, chapter) for chapter in setup.chapters()]
 
-    def incidents(self) -> Iterable[Any]:
+    def incidents(self) -> Iterable[IncidentAccount]:
         if (period := self.options.period) in (PeriodKind.WEEK, PeriodKind.MONTH):
             raise InputError(f"An incident lasts as many days as it does. Drop --period={period}.")
-        return log_incidents.incidents(self._setup())
+        setup, day = self._setup(), self.options.day
+        chapters = setup.chapters(every_day=True)
+        wanted = {one.day for one in (on_day(chapters, day, setup.log.source) if day else chapters)}
+        of_cases = setup.comparison.scheme.kind is PeriodKind.CASE
+        if of_cases:
+            possible = possible_alerts(chapters[0].strand)
+            chapters = [chapter for chapter in chapters if possible[chapter.indices[0]]]
+        found = []
+        for _, own in itertools.groupby(chapters, lambda chapter: chapter.strand):
+            reviews = {chapter.indices[0]: Review(chapter, self.options) for chapter in own}
+            episodes = episodes_of_cases if of_cases else episodes_of_days
+            found += [
+                IncidentAccount(setup, episode, told, reviews[episode.end])
+                for episode, told in episodes(list(reviews.values()))
+                if any(one.claim.period.day in wanted for one in episode.findings)
+            ]
+        return sorted(found, key=lambda one: one.frame.start)
 
     def overviews(self) -> Iterable[Any]:
         if self.history is not None:

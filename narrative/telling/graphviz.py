@@ -1,8 +1,11 @@
 """A period's associative network (Figure 2) and its thread (Figure 6), as Graphviz DOT."""
 
+from collections.abc import Sequence
+
+from narrative.claims.claim import Claim
 from narrative.domains.associations import Association
 from narrative.history.record import Record
-from narrative.plan import Fact, Plan
+from narrative.planning.mentions import Mention
 from narrative.planning.network import Network
 
 _STYLES = {
@@ -14,18 +17,11 @@ _STYLES = {
 }
 
 
-def to_dot(title: str, plan: Plan, network: Network, record: Record) -> str:
+def to_dot(title: str, mentions: Sequence[Mention], network: Network, record: Record) -> str:
     """Events in time order with grey associations; the facts told are bold, and the thread blue."""
     lines = []
-    events = {
-        (record.label(position), record.start(position)): f"e{position}"
-        for position in reversed(network.positions)
-    }
-    names: dict[Fact, str] = {}
-    for mention in plan.mentions:
-        fact = mention.fact
-        if fact.start is not None and fact.last_start is None:
-            names[fact] = events.get((fact.label, fact.start), f"f{len(names)}")
+    drawn = set(network.positions)
+    names: dict[Claim, str] = {m.claim: f"e{m.position}" for m in mentions if m.position in drawn}
     told = set(names.values())
     for position in network.positions:
         joint, left = network.hourly[position]
@@ -40,18 +36,19 @@ def to_dot(title: str, plan: Plan, network: Network, record: Record) -> str:
     for edge in network.edges:
         text = edge.association.value if edge.probability is None else f"{edge.probability:.2f}"
         lines.append(_edge(f"e{edge.source}", f"e{edge.target}", edge.association, text, "grey40"))
-    for number, fact in enumerate(plan.facts):
-        if fact not in names:
-            names[fact] = f"s{number}"
-            lines.append(f"s{number} [label={quoted(f'{fact.kind}: {fact.label}')}, shape=ellipse]")
-    for mention in plan.mentions:
-        name = names[mention.fact]
+    for number, claim in enumerate(one.claim for m in mentions for one in m.findings):
+        if claim not in names:
+            names[claim] = f"s{number}"
+            lines.append(
+                f"s{number} [label={quoted(f'{claim.kind}: {claim.label}')}, shape=ellipse]"
+            )
+    for mention in mentions:
+        name = names[mention.claim]
         if link := mention.link:
             text = link.association.value
-            lines.append(_edge(names[link.parent], name, link.association, text, "blue"))
-        for satellite in mention.facts[1:]:
-            text = satellite.kind.value
-            lines.append(_edge(name, names[satellite], Association.INSTEAD, text, "blue"))
+            lines.append(_edge(names[link.parent.claim], name, link.association, text, "blue"))
+        for satellite in (one.claim for one in mention.findings[1:]):
+            lines.append(_edge(name, names[satellite], Association.INSTEAD, satellite.kind, "blue"))
     return digraph(title, lines)
 
 

@@ -1,8 +1,5 @@
 """The options that a log's stories, incidents and overviews share: checked, and put to work."""
 
-import functools
-from typing import Any
-
 import numpy as np
 
 from narrative.data.calendar import PeriodKind
@@ -14,10 +11,8 @@ from narrative.mining.routine import Routine
 from narrative.noticing.events.comparison import Comparison
 from narrative.noticing.events.weighing import likeliest_cases
 from narrative.options import Options
-from narrative.plan import Plan
 from narrative.planning.chapters import Chapter, chapters_of, on_day, without_long_silences
 from narrative.telling.story_chart import StoryCharts
-from narrative.writing.events import tell
 
 _MOST_CASES_JUDGED_IN_FULL = 500
 _LONGEST_SILENCE = 100 * 365 * DAY
@@ -40,23 +35,7 @@ class Setup:
             )
         self.comparison = Comparison(self.log, routine, self.domain, options, now)
         self._check_subject()
-        self.charts = StoryCharts(self.log, self.comparison.known, self.domain, options.lang)
-        self.tell = functools.partial(
-            tell,
-            domain=self.domain,
-            **{k: getattr(options, k) for k in ("lang", "name", "pronouns", "seed", "heading")},
-        )
-
-    def worded(self, plan: Plan) -> dict[str, Any]:
-        """The fields that a plan gives to a story or an incident alike."""
-        text = self.tell(plan)
-        return {
-            "title": text.title,
-            "subject": plan.subject,
-            "body": [[self.charts.sentence(*one) for one in own] for own in text.sentences],
-            "facts": plan.facts,
-            "lang": self.options.lang,
-        }
+        self.charts = StoryCharts(self.log, self.comparison.known, self.domain)
 
     def chapters(self, *, every_day: bool = False) -> list[Chapter]:
         """The periods to tell or to rank. With `every_day`, `--day` does not narrow them.

@@ -4,28 +4,28 @@ import dataclasses
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from narrative.claims.findings import Finding, Severity
+from narrative.claims.events.pauses import Silence
+from narrative.claims.findings import Finding
 from narrative.claims.overviews.cases import Wait
-from narrative.claims.overviews.scopes import OverviewClaim
 from narrative.errors import InputError
 from narrative.history.timeline import NONE
-from narrative.language import Phrase, Verbatim
+from narrative.language import Phrase, Phrasebook, Verbatim
 from narrative.noticing.events.comparison import Strand
 from narrative.noticing.overviews.person import Person
 from narrative.noticing.overviews.process import Process
-from narrative.plan import Kind
 from narrative.planning.chapters import chapters_of
-from narrative.planning.default import Planner
-from narrative.planning.planner import PARAGRAPH, Plan, Section
+from narrative.planning.default import Review
+from narrative.planning.incidents import Episode
+from narrative.planning.planner import PARAGRAPH, Message, Part, Plan, Section
 from narrative.showing.charts import Chart, Days, Path, Paths, Row
 from narrative.showing.results import Overview
+from narrative.telling.log_accounts import IncidentAccount
 from narrative.telling.log_options import Setup
-from narrative.telling.topic import Account
+from narrative.telling.topic import Account, tell
 from narrative.writing.events.lexicon import Lexicon, own_name, protagonist
-from narrative.writing.events.phrasebook import LogPhrases
 from narrative.writing.overviews import person, process
-from narrative.writing.overviews.changes import Terms, name_labels, title
-from narrative.writing.sentences import Sentence
+from narrative.writing.overviews.changes import Terms, title
+from narrative.writing.sentences import Named, Sentence
 from narrative.writing.writer import Writer
 
 _PATHS_DRAWN = 6
@@ -52,7 +52,7 @@ class _LogOverview(Account):
         self._extent = next(one.claim for one in found if one.claim.kind == "extent")
         self.findings = [one for one in found if one.severity]
 
-    def parts(self) -> list[Finding]:
+    def parts(self) -> Sequence[Part]:
         return self._found
 
     def facts(self, told: Iterable[Finding]) -> Iterable[dict[str, Any] | None]:
@@ -64,52 +64,48 @@ class _LogOverview(Account):
         return title(options.name or self.subject or options.heading, writer)
 
 
-class Silent(OverviewClaim):
-    """A silence that still goes on, in the words of the last period's story."""
+@dataclasses.dataclass(frozen=True, eq=False)
+class _Silent(Message):
+    """A silence that still goes on, in the words that tell it as an incident."""
 
-    kind = "silence"
-    fact: Any = dataclasses.field(repr=False)
-    text: str = dataclasses.field(repr=False)
-
-    def holds(self) -> bool:
-        return bool(
-            self.scope.diary.timeline.label[self.examples[0]] in self.scope.codes(self.labels)
-        )
-
-    def stated(self) -> dict[str, Any]:
-        return super().stated() | self.fact.to_json()
+    sentence: Sentence
 
 
 @person.PERSON.words
-def _silent(claim: Silent, writer: Writer) -> Iterator[Phrase]:
-    name_labels(writer, claim)
-    yield Verbatim(claim.text.removesuffix("."))
+def _silent(silent: _Silent, writer: Writer) -> Iterator[Phrase]:
+    writer.state(*silent.sentence.claims)
+    writer.cite(Named((silent.findings[0].claim.label,)))
+    yield Verbatim(silent.sentence.text.removesuffix("."))
 
 
 class _OfPerson(_LogOverview):
-    outline = (Section(Silent), PARAGRAPH, *person.OUTLINE)
+    outline = (Section(_Silent), PARAGRAPH, *person.OUTLINE)
 
     def __init__(self, setup: Setup, strand: Strand) -> None:
         self._strand, self._person, self.subject = strand, Person(strand), strand.subject(0)
-        found = self._person.findings()
+        super().__init__(setup, self._person.findings())
+        self._silent: list[_Silent] = []
         if strand.comparison.now is not None:
-            planner = Planner(chapters_of(strand)[-1], None, earlier_only=False)
-            if silences := [one for one in planner.findings if one.fact.kind is Kind.SILENCE]:
-                silent = Silent(
-                    scope=found[0].claim.scope,
-                    examples=[strand.periods.stop[-1] - 1],
-                    labels=(silences[0].fact.label,),
-                    fact=silences[0].fact,
-                    text=setup.tell(planner.plan_of(silences)).sentences[0][0].text,
-                )
-                found.insert(0, Finding(silent, severity=Severity.ALERT))
-        super().__init__(setup, found)
+            last = Review(chapters_of(strand)[-1], setup.options)
+            if silences := [one for one in last.findings if isinstance(one.claim, Silence)]:
+                index = last.chapter.indices[0]
+                told = tell(IncidentAccount(setup, Episode(silences, index, index), silences, last))
+                self._silent = [_Silent(silences, told.sentences[0])]
+                self.findings = [*silences, *self.findings]
+
+    def parts(self) -> list[Part]:
+        return [*self._silent, *self._found]
+
+    def facts(self, told: Iterable[Finding]) -> Iterable[dict[str, Any] | None]:
+        silences = (one for silent in self._silent for one in silent.findings)
+        own = ({"labels": one.claim.names, **(one.as_fact() or {})} for one in silences)
+        return [*own, *super().facts(told)]
 
     def writer(self, planned: Plan) -> Writer:
         options, domain, period = self._setup.options, self._setup.domain, self._strand.periods.kind
 
         def terms(writer: Writer) -> Terms:
-            say, name = LogPhrases(writer.language, period, ""), own_name(self.subject, period)
+            say, name = Phrasebook(options.lang, "events"), own_name(self.subject, period)
             who = protagonist(domain, say, options.name or name, options.pronouns)
             return person.PersonTerms(self._extent, lexicon=Lexicon(domain, say, who))
 

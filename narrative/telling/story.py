@@ -4,14 +4,9 @@ import dataclasses
 import datetime
 from typing import Any
 
-import numpy as np
-
 from narrative.data.calendar import PeriodKind
 from narrative.plan import Plan
-from narrative.planning.default import Planner
-from narrative.planning.paper import PaperPlanner
 from narrative.showing import results
-from narrative.telling.graphviz import to_dot
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
@@ -26,7 +21,6 @@ class Story(results.Story):
     """
 
     plan: Plan = dataclasses.field(repr=False)
-    _planner: Planner | PaperPlanner = dataclasses.field(repr=False)
 
     kind: Any = "period"
 
@@ -39,16 +33,6 @@ class Story(results.Story):
     def unusual(self) -> bool:
         """Whether the text tells of anything unusual, or of a gap in the record."""
         return bool(self.plan.gaps) or any(fact.unusual for fact in self.facts)
-
-    @property
-    def rows(self) -> np.ndarray:
-        """The period's events, as indices into the log."""
-        return self._planner.chapter.rows
-
-    def usual_timeline(self) -> dict[str, np.ndarray]:
-        """For each label of the routine, the share of its days on which the label is going on, in
-        each of the 96 quarters of an hour from midnight. The period itself is left out."""
-        return self._planner.chapter.usual_timeline(getattr(self._planner, "held", None))
 
     def _details(self) -> dict[str, Any]:
         """The period as a line of `--format=json` gives it."""
@@ -70,12 +54,6 @@ class Story(results.Story):
             "recorded_until": _iso(plan.recorded_until),
             "short_history": plan.short_history,
         }
-
-    def to_dot(self) -> str:
-        """The period's associative network and its thread, for Graphviz."""
-        return to_dot(
-            self.title, self.plan, self._planner.network, self._planner.chapter.strand.record
-        )
 
 
 def _iso(moment: datetime.datetime | None) -> str | None:

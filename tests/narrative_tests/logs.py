@@ -5,6 +5,10 @@ import datetime
 import numpy as np
 
 from narrative import EventLog
+from narrative.options import Options
+from narrative.planning.mentions import Passage
+from narrative.planning.planner import plan
+from narrative.telling.path import topic_of
 from tests.simulators.household import as_log, simulate
 
 MONDAY = datetime.datetime(2024, 3, 4)
@@ -53,3 +57,26 @@ def random_log(seed, *, subjects=1, most=260):
 
 def unusual(story):
     return [(fact.kind, fact.label) for fact in story.facts if fact.unusual]
+
+
+def is_ordinary(story):
+    return any(claim.kind == "ordinary" for claim in story.claims)
+
+
+def accounts(log, **options):
+    """What `narrate` would tell."""
+    return list(topic_of(log, None, Options(**options)).periods())
+
+
+def rows_of(log, day, **options):
+    (account,) = accounts(log, day=at(day, 0).date(), **options)
+    return account.chapter.rows
+
+
+def passages_of(account):
+    parts = (part for parts in plan(account.parts(), account.outline) for part in parts)
+    return [part for part in parts if isinstance(part, Passage)]
+
+
+def mentions_of(account):
+    return [mention for passage in passages_of(account) for mention in passage.mentions]

@@ -12,15 +12,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from narrative import mine
 from narrative.domains import load_domain
-from narrative.noticing.events.comparison import Comparison
 from narrative.options import Options
-from narrative.plan import mentions_of
-from narrative.planning.chapters import chapters_of
-from narrative.planning.paper import PaperPlanner
-from narrative.planning.structuring import FLOWING, PAPER, structure
-from narrative.planning.thread import flowing_thread, spanning_thread
+from narrative.planning.planner import plan
+from narrative.planning.structuring import FLOWING, PAPER, story_outline
+from narrative.telling.path import topic_of
 from tests.trials.planted_changes import Source, sources
 from truce_jax.evaluation.tables import markdown_table
 
@@ -36,16 +32,16 @@ class Flow(NamedTuple):
 def flows(source: Source) -> tuple[Flow, Flow]:
     """The default's, and the paper's."""
     domain = load_domain(source.domain)
-    comparison = Comparison(source.log, mine(source.log), domain, Options(preset="paper"))
+    options = Options(domain=domain, preset="paper", threshold=source.threshold)
     totals, facts = np.zeros((2, 3)), 0
-    for chapter in chapters_of(comparison.strands()[0]):
-        distances = PaperPlanner(chapter, source.threshold).distances()
-        facts += len(distances.nodes)
-        for row, (weave, style) in enumerate([(flowing_thread, FLOWING), (spanning_thread, PAPER)]):
-            paragraphs = structure(weave(distances), distances, style)
-            told = [m for sentences in paragraphs for s in sentences for m in mentions_of(s)]
-            topics = [domain.category(m.fact.label) or m.fact.label for m in told]
-            starts = [m.fact.start for m in told if m.fact.start]
+    for account in topic_of(source.log, None, options).periods():
+        mentions, network = account.story
+        facts += len(mentions)
+        for row, style in enumerate([FLOWING, PAPER]):
+            paragraphs = plan(mentions, story_outline(mentions, network.edges, style))
+            told = [mention for (passage,) in paragraphs for mention in passage.mentions]
+            topics = [domain.category(m.claim.label) or m.claim.label for m in told]
+            starts = [m.claim.start for m in told]
             totals[row] += (
                 sum(later < earlier for earlier, later in itertools.pairwise(starts)),
                 sum(m.link.refers_back for m in told if m.link),

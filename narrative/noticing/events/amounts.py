@@ -2,22 +2,24 @@
 
 import math
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
+from narrative.claims.events.amounts import Count, Duration, Missing
+from narrative.claims.findings import Finding
 from narrative.data.times import HOUR, SECOND
 from narrative.history.coverage import LONGEST_ACTIVITY
+from narrative.history.record import Excerpt
 from narrative.noticing.events.habits import Habit
 from narrative.noticing.events.scene import (
     UNLIKELY,
     UNLIKELY_ABSENCE,
     UNLIKELY_AMOUNT,
-    Located,
     Scene,
     within_budget,
 )
 from narrative.noticing.events.tails import chance_of_at_least, chance_of_at_most, usual_range
-from narrative.plan import Fact, Kind
 
 _FEWEST_VALUES = 4
 _LEAST_RELATIVE_SCALE = 0.06
@@ -25,7 +27,7 @@ _MISSING_BY_CHANCE = 1.0
 _LOOK_BACK = 50  # events before a period that may reach into it
 
 
-def missing_events(scene: Scene) -> Iterator[Located]:
+def missing_events(scene: Scene) -> Iterator[Finding]:
     """Labels that nearly every period has by the time that this one's record stops."""
     presence = scene.presence
     chances = (presence.peers - presence.seen + 0.5) / (presence.peers + 1)
@@ -54,18 +56,16 @@ def missing_events(scene: Scene) -> Iterator[Located]:
         if chance > limit or not due:
             continue
         waits = habit.waits.without(scene.held)
-        fact = Fact(
-            kind=Kind.MISSING,
+        claim = Missing(
+            period=scene,
+            code=label,
+            near=start + int(waits[len(waits) // 2]),
             label=scene.record.timeline.labels[label],
-            unusual=True,
-            probability=chance,
-            reason=reason,
             seen=(seen, peers),
             weekdays=weekdays,
             not_yet=due < seen if scene.is_case else scene.coverage.stops_early(scene.index),
         )
-        usual_start = start + int(waits[len(waits) // 2])
-        yield Located(fact=fact, label=label, bar=UNLIKELY_ABSENCE, usual_start=usual_start)
+        yield Finding(claim, probability=chance, bar=UNLIKELY_ABSENCE, reason=reason)
 
 
 def carried_over(scene: Scene, label: int) -> bool:
@@ -90,7 +90,7 @@ def _would_fill_a_gap(scene: Scene, habit: Habit) -> bool:
     return 1.6 * usual_range(totals).high * SECOND >= max(gaps)
 
 
-def unusual_amounts(scene: Scene, apart_from: set[int]) -> Iterator[Located]:
+def unusual_amounts(scene: Scene, apart_from: set[int]) -> Iterator[Finding]:
     """For each label, its count and then its longest event or else its total time."""
     whole = bool(scene.coverage.whole[scene.index]) and not scene.is_case
     for label, positions in scene.by_label.items():
@@ -109,7 +109,7 @@ def unusual_amounts(scene: Scene, apart_from: set[int]) -> Iterator[Located]:
                 yield duration
 
 
-def _count(scene: Scene, label: int, positions: np.ndarray, whole: bool) -> Located | None:
+def _count(scene: Scene, label: int, positions: np.ndarray, whole: bool) -> Finding | None:
     weekdays = scene.presence.weekdays_of(label)
     present = scene.habits.habit(label, weekdays).counts.without(scene.held)
     if not len(present):
@@ -132,25 +132,32 @@ def _count(scene: Scene, label: int, positions: np.ndarray, whole: bool) -> Loca
         return None
     if chance > scene.label_limit(bar):
         return None
-    return scene.found(
-        Kind.COUNT,
-        positions,
-        bar,
+    not_yet = scene.coverage.stops_early(scene.index)
+    return Finding(
+        count_of(scene, positions, usual=usual, weekdays=weekdays, not_yet=not_yet),
         probability=chance,
-        amount=count,
-        usual=usual,
-        weekdays=weekdays,
-        not_yet=scene.coverage.stops_early(scene.index),
+        bar=bar,
         reason=f"counted {count}; {scene.others(peers, weekdays)} had from {counts[0]:.0f} to "
         f"{counts[-1]:.0f}, and {comparison}",
     )
+
+
+def count_of(period: Excerpt, positions: np.ndarray, **fields: Any) -> Count:
+    about = period.about(positions) | {"last_start": period.record.start(positions[-1])}
+    return Count(**about, amount=len(positions), **fields)
+
+
+def duration_of(period: Excerpt, positions: np.ndarray, **fields: Any) -> Duration:
+    seconds, repeats = period.record.timeline.seconds[positions].sum(), len(positions)
+    about = period.about(positions)
+    return Duration(**about, amount=float(seconds), repeats=repeats, total=repeats > 1, **fields)
 
 
 def count_scale(count: float) -> float:
     return max(0.4 * math.sqrt(count), _LEAST_RELATIVE_SCALE * count)
 
 
-def _longest(scene: Scene, label: int, position: np.ndarray) -> Located | None:
+def _longest(scene: Scene, label: int, position: np.ndarray) -> Finding | None:
     """The period's longest event, against each other period's longest."""
     habit = scene.habits.habit(label)
     longest = habit.longest.without(scene.held)
@@ -165,20 +172,17 @@ def _longest(scene: Scene, label: int, position: np.ndarray) -> Located | None:
     usual = usual_range(longest if len(every) < 1.6 * len(longest) else every)
     if seconds <= usual.high:
         return None
-    return scene.found(
-        Kind.DURATION,
-        position,
-        UNLIKELY_AMOUNT,
+    return Finding(
+        duration_of(scene, position, usual=usual),
         probability=chance,
-        amount=seconds,
-        usual=usual,
+        bar=UNLIKELY_AMOUNT,
         reason=f"lasted {spelled(seconds)}; the longest of {len(every)} in "
         f"{scene.others(len(longest))} lasted {spelled(every[-1])}, and "
         f"{np.sum(every >= seconds)} lasted as long",
     )
 
 
-def _total(scene: Scene, label: int, positions: np.ndarray, whole: bool) -> Located | None:
+def _total(scene: Scene, label: int, positions: np.ndarray, whole: bool) -> Finding | None:
     """The time that the label took in all. Only this can be too short: a night may be in parts."""
     weekdays = scene.presence.weekdays_of(label)
     totals = scene.habits.habit(label, weekdays).totals.without(scene.held)
@@ -205,15 +209,10 @@ def _total(scene: Scene, label: int, positions: np.ndarray, whole: bool) -> Loca
         return None
     if chance > scene.label_limit(UNLIKELY_AMOUNT):
         return None
-    return scene.found(
-        Kind.DURATION,
-        positions,
-        UNLIKELY_AMOUNT,
+    return Finding(
+        duration_of(scene, positions, usual=usual, weekdays=weekdays),
         probability=chance,
-        amount=seconds,
-        usual=usual,
-        weekdays=weekdays,
-        total=len(positions) > 1,
+        bar=UNLIKELY_AMOUNT,
         reason=f"took {spelled(seconds)} in all; {scene.others(len(totals), weekdays)} with it "
         f"had from {spelled(totals[0])} to {spelled(totals[-1])}, and {comparison}",
     )

@@ -14,12 +14,12 @@ from narrative.history.coverage import Coverage, Rhythm
 from narrative.history.diary import Diary
 from narrative.history.knowledge import Knowledge
 from narrative.history.periods import Periods, Scheme, cut
-from narrative.history.record import Record
+from narrative.history.record import HeldOut, Record
 from narrative.history.terms import boundary_label, in_shared_terms
 from narrative.history.timeline import NONE, Timeline
 from narrative.mining import Counts
 from narrative.mining.routine import Routine, is_paper
-from narrative.noticing.events.habits import Habits, HeldOut
+from narrative.noticing.events.habits import Habits
 from narrative.noticing.events.lapses import Lapses
 from narrative.noticing.events.scene import FEWEST_PERIODS, Scene
 from narrative.noticing.events.troubles import Troubles
@@ -226,7 +226,10 @@ class Strand:
             record=self.record,
             periods=self.periods,
             coverage=self.coverage,
+            positions=range(self.periods.first[index], self.periods.stop[index]),
             index=index,
+            day=int(self.periods.day[index]),
+            known=self.known_diary,
             counts=self.comparison.counts,
             habits=self.habits,
             held=held,

@@ -1,95 +1,87 @@
 """Slow drift: a daily count or total time that has kept rising or falling for weeks."""
 
-import dataclasses
 import math
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
 from narrative.analysis import shifts
-from narrative.claims.findings import Severity
-from narrative.history.periods import Periods
-from narrative.history.timeline import Timeline
-from narrative.noticing.events.scene import UNLIKELY, Located
+from narrative.claims.events.amounts import Drift
+from narrative.claims.findings import Finding, Severity
+from narrative.data.times import DAY
+from narrative.history.diary import Diary
+from narrative.noticing.events.scene import UNLIKELY, Scene
 from narrative.noticing.events.tails import SMALLEST
-from narrative.plan import Drift, Fact, Kind
 
-WINDOWS = (3, 4, 6, 8, 12)  # weeks
+_WINDOWS = (3, 4, 6, 8, 12)  # weeks
 _LEAST_Z = 3.5  # every label is tried twice in each window, every week
 _LEAST_STEADINESS = 0.6  # Kendall's tau of the weekly medians
 _LEAST_CHANGE = 0.08
 _FEWEST_DAYS_A_WEEK = 3
 
 
-@dataclasses.dataclass(frozen=True)
-class Daily:
-    """Whole days, and for each the count and the total seconds of every label."""
+def drifts(scene: Scene, told: Diary, monday: int) -> Iterator[Finding]:
+    """At most one for a label, up to the week that starts on `monday`.
 
-    days: np.ndarray
-    counts: np.ndarray
-    seconds: np.ndarray
-
-    @classmethod
-    def of(cls, timeline: Timeline, periods: Periods, chosen: np.ndarray) -> "Daily":
-        size = len(timeline.labels)
-        counts, seconds = np.zeros((2, len(chosen), size))
-        for row, index in enumerate(chosen):
-            own = slice(periods.first[index], periods.stop[index])
-            counts[row] = np.bincount(timeline.label[own], minlength=size)
-            seconds[row] = np.bincount(timeline.label[own], timeline.seconds[own], size)
-        return cls(periods.day[chosen], counts, seconds)
-
-    def then(self, later: "Daily") -> "Daily":
-        return Daily(
-            np.concatenate([self.days, later.days]),
-            np.concatenate([self.counts, later.counts]),
-            np.concatenate([self.seconds, later.seconds]),
+    They run over the whole days of the told log, and of the routine from before the log starts.
+    """
+    since, known = monday - 7 * (max(_WINDOWS) - 1), scene.known
+    chosen = [
+        (
+            diary,
+            np.flatnonzero(diary.whole & (since <= diary.periods.day) & (diary.periods.day < stop)),
         )
-
-
-def drifts(daily: Daily, monday: int, labels: tuple[str, ...], at: int) -> Iterator[Located]:
-    """At most one drift a label, up to the week that starts on `monday`, to be told near `at`."""
-    weeks = (daily.days - monday) // 7
-    for label in np.flatnonzero(np.count_nonzero(daily.counts, axis=0) >= 7).tolist():
-        facts = [
-            _trend(kind, labels[label], values[:, label], weeks, window)
-            for kind, values in ((Kind.DURATION, daily.seconds), (Kind.COUNT, daily.counts))
-            for window in WINDOWS
+        for diary, stop in ((known, told.periods.day[0]), (told, monday + 7))
+    ]
+    ages = -((np.concatenate([diary.periods.day[days] for diary, days in chosen]) - monday) // 7)
+    counts, seconds = np.concatenate([_daily(*one) for one in chosen], axis=1)
+    for code in np.flatnonzero(np.count_nonzero(counts, axis=0) >= 7).tolist():
+        fields = {"period": scene, "code": code, "label": told.timeline.labels[code]}
+        found = [
+            _trend(values[:, code], ages, window, measure, **fields, near=(monday + 7) * DAY)
+            for measure, values in (("duration", seconds), ("count", counts))
+            for window in _WINDOWS
         ]
-        best = min(filter(None, facts), key=lambda fact: fact.probability, default=None)
-        if best:
-            yield Located(
-                fact=best, label=label, bar=UNLIKELY, usual_start=at, severity=Severity.NOTE
-            )
+        yield from sorted(filter(None, found), key=lambda one: one.probability or 0)[:1]
+
+
+def _daily(diary: Diary, days: np.ndarray) -> np.ndarray:
+    """The count and the total seconds of every label on each of some days."""
+    timeline, size = diary.timeline, len(diary.timeline.labels)
+    table = np.zeros((2, len(days), size))
+    for row, index in enumerate(days):
+        own = slice(diary.periods.first[index], diary.periods.stop[index])
+        table[0, row] = np.bincount(timeline.label[own], minlength=size)
+        table[1, row] = np.bincount(timeline.label[own], timeline.seconds[own], size)
+    return table
 
 
 def _trend(
-    kind: Kind, label: str, values: np.ndarray, weeks: np.ndarray, window: int
-) -> Fact | None:
-    """The Mann-Kendall test on the days of the last `window` weeks."""
-    kept = (weeks > -window) & ~np.isnan(values)
-    values, weeks = values[kept], weeks[kept]
-    if min(np.sum(weeks == 0), np.sum(weeks == 1 - window)) < _FEWEST_DAYS_A_WEEK:
+    values: np.ndarray, ages: np.ndarray, window: int, measure: str, **fields: Any
+) -> Finding | None:
+    """The Mann-Kendall test on the days of the last `window` weeks. `ages` are in weeks."""
+    kept = (ages < window) & ~np.isnan(values)
+    values, ages = values[kept], ages[kept]
+    if min(np.sum(ages == 0), np.sum(ages == window - 1)) < _FEWEST_DAYS_A_WEEK:
         return None
     size = len(values)
     z = shifts.drift_score(values)
     if abs(z) < _LEAST_Z:
         return None
-    medians = np.array([np.median(values[weeks == week]) for week in np.unique(weeks)])
+    medians = np.array([np.median(values[ages == age]) for age in np.unique(ages)[::-1]])
     before, now = float(medians[0]), float(medians[-1])
     steadiness = shifts.steadiness(medians) * np.sign(z)
     least = max(_LEAST_CHANGE * max(before, now), 1.0)
     if steadiness < _LEAST_STEADINESS or (now - before) * np.sign(z) < least:
         return None
-    unit = "events" if kind is Kind.COUNT else "minutes"
-    shown = ", ".join(f"{m if kind is Kind.COUNT else round(m / 60, 1):g}" for m in medians)
-    return Fact(
-        kind=kind,
-        label=label,
-        unusual=True,
+    unit = "events" if measure == "count" else "minutes"
+    shown = ", ".join(f"{m if measure == 'count' else round(m / 60, 1):g}" for m in medians)
+    figures = {"measure": measure, "amount": now, "before": before, "weeks": window}
+    return Finding(
+        Drift(**fields | figures, values=values, ages=ages),
         severity=Severity.NOTE,
         probability=max(math.erfc(abs(z) / math.sqrt(2)), SMALLEST),
-        amount=now,
-        drift=Drift(before=before, weeks=window),
+        bar=UNLIKELY,
         reason=f"median {unit} a day, week by week over {size} days: {shown}",
     )

@@ -2,26 +2,15 @@
 
 import dataclasses
 import functools
-from typing import NamedTuple
 
 import numpy as np
 
 from narrative.data.times import DAY, SLOT, SLOTS, weekday_of
 from narrative.history.diary import Diary
+from narrative.history.record import HeldOut
 
 REACH = 6  # slots: a start counts towards the times less than an hour and a half from it
 WORKDAYS, WEEKEND = (0, 1, 2, 3, 4), (5, 6)
-
-
-class HeldOut(NamedTuple):
-    """The routine's periods from `first` up to `stop`."""
-
-    first: int
-    stop: int
-
-    def spares(self, periods: np.ndarray) -> np.ndarray:
-        """Which of these periods stay in the routine."""
-        return (periods < self.first) | (periods >= self.stop)
 
 
 class Sample:

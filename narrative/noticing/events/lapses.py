@@ -4,18 +4,18 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from narrative.claims.findings import Severity
+from narrative.claims.events.amounts import Missing
+from narrative.claims.findings import Finding, Severity
 from narrative.data.calendar import PeriodKind
 from narrative.data.times import DAY, HOUR, SLOT, weekday_of
 from narrative.history.coverage import LONGEST_ACTIVITY, slots_between
 from narrative.history.diary import Diary
 from narrative.noticing.events.amounts import carried_over
 from narrative.noticing.events.habits import WEEKEND, WORKDAYS
-from narrative.noticing.events.scene import FEWEST_PERIODS, UNLIKELY_ABSENCE, Located, Scene
+from narrative.noticing.events.scene import FEWEST_PERIODS, UNLIKELY_ABSENCE, Scene
 from narrative.noticing.events.staples import RELIED_ON, Staple, Staples
 from narrative.noticing.events.troubles import run_around
 from narrative.noticing.events.watchlist import Watchlist
-from narrative.plan import Fact, Kind
 
 _LATELY = 28  # days
 
@@ -33,7 +33,7 @@ class Lapses:
         lacking = (~self._told.has_any(staple.labels) for staple in self.staples.chosen)
         return sum(lacking, np.zeros(len(self._told.periods)))
 
-    def of(self, scene: Scene) -> Iterator[Located]:
+    def of(self, scene: Scene) -> Iterator[Finding]:
         """A case may be unfinished, so its absences are left to `missing_events`."""
         if scene.is_case or scene.first == scene.stop:
             return
@@ -44,8 +44,8 @@ class Lapses:
                 told.update(staple.labels)
                 yield found
 
-    def _judge(self, scene: Scene, staple: Staple) -> Located | None:
-        weekday = int(weekday_of(scene.periods.day[scene.index]))
+    def _judge(self, scene: Scene, staple: Staple) -> Finding | None:
+        weekday = int(weekday_of(scene.day))
         stretch = None
         if any(label in scene.by_label for label in staple.labels):
             stretch = self._day_without(scene, staple) if staple.concern else None
@@ -60,8 +60,7 @@ class Lapses:
             return None
         due = tuple(np.flatnonzero(staple.weekdays | newly).tolist())
         weekdays = () if len(due) == 7 else due if due in (WORKDAYS, WEEKEND) else (weekday,)
-        peers = self._known.whole & np.isin(self._known.weekdays, weekdays or due)
-        peers[slice(*scene.held)] = False
+        peers = self._known.whole & scene.peers(weekdays)
         if newly:
             latest = np.flatnonzero(peers[: scene.held.first])[-_LATELY:]
             peers &= np.isin(np.arange(len(peers)), latest)
@@ -77,27 +76,26 @@ class Lapses:
         labels = sorted(staple.labels, key=lambda label: -self._known.has_any([label]).sum())
         names = tuple(scene.record.timeline.labels[label] for label in labels)
         seen = int(np.sum(staple.present & peers)), int(peers.sum())
-        fact = Fact(
-            kind=Kind.MISSING,
+        waits = scene.habits.habit(labels[0]).waits.without(scene.held)
+        claim = Missing(
+            period=scene,
+            code=labels[0],
+            positions=stretch or (),
+            near=int(scene.periods.start[scene.index] + (np.median(waits) if len(waits) else 0)),
             label=names[0],
             labels=names if len(names) > 1 else (),
             concern=staple.concern,
             without=stretch and (scene.record.start(stretch[0]), scene.record.start(stretch[1])),
-            unusual=True,
-            probability=chance,
             seen=seen,
             weekdays=weekdays,
             not_yet=scene.coverage.stops_early(scene.index) and not stretch,
-            reason=f"recorded in {seen[0]} of {scene.others(seen[1], weekdays)}",
         )
-        waits = scene.habits.habit(labels[0]).waits.without(scene.held)
-        usual_start = scene.periods.start[scene.index] + (np.median(waits) if len(waits) else 0)
-        return Located(
-            fact=fact,
-            label=labels[0],
-            bar=max(UNLIKELY_ABSENCE, chance),
-            usual_start=int(usual_start),
+        return Finding(
+            claim,
             severity=Severity.ALERT,
+            probability=chance,
+            bar=max(UNLIKELY_ABSENCE, chance),
+            reason=f"recorded in {seen[0]} of {scene.others(seen[1], weekdays)}",
         )
 
     def _day_without(self, scene: Scene, staple: Staple) -> tuple[int, int] | None:

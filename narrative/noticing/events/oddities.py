@@ -1,15 +1,22 @@
 """Unusual events: new or rare ones, and those at an odd hour, on an odd day or in an odd order."""
 
-import dataclasses
 from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from narrative.claims.claim import Usual
+from narrative.claims.events.occurrences import (
+    Instead,
+    Oddity,
+    OddLabel,
+    OddOrder,
+    OddTime,
+)
+from narrative.claims.findings import Finding, Severity
 from narrative.data.times import DAY, HOUR, MINUTE, SECOND, SLOT, SLOTS, weekday_of
-from narrative.noticing.events.habits import REACH, WEEKEND, WORKDAYS, Habit, HeldOut
-from narrative.noticing.events.scene import BY_CHANCE, UNLIKELY, Located, Scene, within_budget
-from narrative.plan import Fact, Kind, Oddity
+from narrative.history.record import HeldOut
+from narrative.noticing.events.habits import REACH, WEEKEND, WORKDAYS, Habit
+from narrative.noticing.events.scene import BY_CHANCE, UNLIKELY, Scene, within_budget
 
 _UNSEEN = 0.1  # the periods credited to a label that none has
 _FEWEST_FOR_A_TIME = 4
@@ -20,28 +27,26 @@ _LEAST_SHARE_FOR_INSTEAD = 0.5
 Endings = Callable[[int, HeldOut], tuple[int, int]]
 
 
-def unusual_events(scene: Scene, endings: Endings | None = None) -> list[Located]:
+def unusual_events(scene: Scene, endings: Endings | None = None) -> list[Finding]:
     """Each event is found at most once, and repeats of one oddity are one finding.
 
     For cases, `endings` tells how often a step was the last, and how often it came at all.
     """
-    findings = []
-    taken = np.zeros(scene.stop - scene.first, bool)
-    for finding, positions in _odd_labels(scene):
-        findings.append(finding)
-        taken[positions - scene.first] = True
+    findings = list(_odd_labels(scene))
+    odd = {one.claim.code for one in findings}
     waking = scene.periods.waking[scene.index]
     for label, positions in scene.by_label.items():
         if waking in positions:  # the night is judged by the period that it closes
             positions = positions[positions > waking]
-        if len(positions) and not taken[positions[0] - scene.first]:
-            for finding, run in _odd_times(scene, label, positions):
-                findings.append(finding)
-                taken[run - scene.first] = True
+        if len(positions) and label not in odd:
+            findings += _odd_times(scene, label, positions)
+    taken = np.zeros(len(scene.positions), bool)
+    for one in findings:
+        taken[one.claim.positions - scene.first] = True
     return [*findings, *_odd_orders(scene, taken, endings)]
 
 
-def _odd_labels(scene: Scene) -> Iterator[tuple[Located, np.ndarray]]:
+def _odd_labels(scene: Scene) -> Iterator[Finding]:
     presence = scene.presence
     chances = (presence.anywhere + _UNSEEN) / (presence.recorded + 2 * _UNSEEN)
     limit = scene.limit(within_budget(chances[presence.anywhere > 0], UNLIKELY, BY_CHANCE))
@@ -57,28 +62,24 @@ def _odd_labels(scene: Scene) -> Iterator[tuple[Located, np.ndarray]]:
                 continue
         else:
             continue
-        finding = scene.found(
-            Kind.EVENT,
-            positions,
-            UNLIKELY,
+        claim = OddLabel(
+            **scene.about(positions),
+            repeats=len(positions),
             oddity=oddity,
-            probability=chance,
             seen=(seen, out_of),
             weekdays=weekdays,
-            reason=f"recorded in {seen} of {scene.others(out_of, weekdays)}",
         )
-        yield finding, positions
+        reason = f"recorded in {seen} of {scene.others(out_of, weekdays)}"
+        yield Finding(claim, probability=chance, bar=UNLIKELY, reason=reason)
 
 
-def _odd_times(
-    scene: Scene, label: int, positions: np.ndarray
-) -> Iterator[tuple[Located, np.ndarray]]:
+def _odd_times(scene: Scene, label: int, positions: np.ndarray) -> Iterator[Finding]:
     """Runs of events at times of day when the periods that have the label seldom start it."""
     if scene.record.timeline.dates_only or scene.habits.timeline.dates_only:
         return
     held = scene.held
     slots = scene.record.timeline.start[positions] % DAY // SLOT
-    group = WEEKEND if weekday_of(scene.periods.day[scene.index]) in WEEKEND else WORKDAYS
+    group = WEEKEND if weekday_of(scene.day) in WEEKEND else WORKDAYS
     references = [((), _FEWEST_FOR_A_TIME), (group, _FEWEST_FOR_A_TIME_BY_WEEKDAY)]
     told = np.zeros(len(positions), bool)
     for weekdays, fewest in references[: 1 if scene.is_case else 2]:
@@ -105,18 +106,15 @@ def _odd_times(
         told |= odd
         for run in _runs(odd, scene.record.timeline.instant[positions]):
             rarest = run[chances[run].argmin()]
-            finding = scene.found(
-                Kind.EVENT,
-                positions[run],
-                UNLIKELY,
-                oddity=Oddity.TIME,
-                probability=float(chances[rarest]),
+            claim = OddTime(
+                **scene.about(positions[run]),
+                repeats=len(run),
                 usual=_usual_hours(starts, slots[run]),
                 nearby=_periods_near(habit, held, slots[run]),
                 weekdays=weekdays,
-                reason=_time_reason(scene, habit, held, int(slots[rarest]), weekdays),
             )
-            yield finding, positions[run]
+            reason = _time_reason(scene, habit, int(slots[rarest]), weekdays)
+            yield Finding(claim, probability=float(chances[rarest]), bar=UNLIKELY, reason=reason)
 
 
 def _keeps_hours(near: np.ndarray, crowding: float) -> bool:
@@ -158,21 +156,19 @@ def _periods_near(habit: Habit, held: HeldOut, slots: np.ndarray) -> int:
     return int(np.count_nonzero(near & held.spares(habit.periods)))
 
 
-def _time_reason(
-    scene: Scene, habit: Habit, held: HeldOut, slot: int, weekdays: tuple[int, ...]
-) -> str:
-    near = _periods_near(habit, held, np.array([slot]))
+def _time_reason(scene: Scene, habit: Habit, slot: int, weekdays: tuple[int, ...]) -> str:
+    near = _periods_near(habit, scene.held, np.array([slot]))
     low, high = (
         "{:02d}:{:02d}".format(*divmod(edge % SLOTS * SLOT // MINUTE, 60))
         for edge in (slot - REACH + 1, slot + REACH)
     )
     return (
         f"started between {low} and {high} in {near} of the "
-        f"{scene.others(habit.present(held), weekdays)} with it"
+        f"{scene.others(habit.present(scene.held), weekdays)} with it"
     )
 
 
-def _odd_orders(scene: Scene, taken: np.ndarray, endings: Endings | None) -> Iterator[Located]:
+def _odd_orders(scene: Scene, taken: np.ndarray, endings: Endings | None) -> Iterator[Finding]:
     """Events that seldom come after the one before them. A repeated pair is told once."""
     timeline, counts = scene.record.timeline, scene.counts
     later = np.arange(scene.first + 1, scene.stop)
@@ -205,27 +201,23 @@ def _odd_orders(scene: Scene, taken: np.ndarray, endings: Endings | None) -> Ite
         chance = float(as_rare + 0.5) / (total + 1)
         if chance > limit or position in foreseen:
             continue
-        finding = scene.found(
-            Kind.EVENT,
-            np.array([position]),
-            UNLIKELY,
+        claim = OddOrder(
+            **scene.about([position]),
             after=scene.record.label(position - 1) if endings else None,
             endings=(ended, total) if ended > _LEAST_SHARE_FOR_INSTEAD * total else None,
-            oddity=Oddity.ORDER,
-            probability=chance,
-            reason=_order_reason(scene, position, seen, total),
+            expected=_instead(scene, position, successors, total),
         )
-        yield dataclasses.replace(finding, instead=_instead(scene, position, successors, total))
+        reason = _order_reason(scene, position, seen, total)
+        yield Finding(claim, probability=chance, bar=UNLIKELY, reason=reason)
 
 
-def _instead(scene: Scene, position: int, successors: np.ndarray, total: int) -> Fact | None:
+def _instead(scene: Scene, position: int, successors: np.ndarray, total: int) -> Finding | None:
     best, timeline = int(successors.argmax()), scene.record.timeline
     if successors[best] <= _LEAST_SHARE_FOR_INSTEAD * total or best == timeline.label[position]:
         return None
-    return Fact(
-        kind=Kind.INSTEAD,
-        label=timeline.labels[best],
-        unusual=True,
+    return Finding(
+        Instead(period=scene, positions=[position], code=best, label=timeline.labels[best]),
+        severity=Severity.NOTE,
         probability=float(successors[best] / total),
         reason=_order_reason(scene, position, int(successors[best]), total),
     )

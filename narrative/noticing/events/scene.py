@@ -1,19 +1,16 @@
-"""A period set beside its routine, and what is found there."""
+"""One period of a log as the detectors see it, and the thresholds that they share."""
 
 import dataclasses
 import functools
-from typing import Any
 
 import numpy as np
 
 from narrative.history.coverage import Coverage
 from narrative.history.periods import Periods
-from narrative.history.record import Record
+from narrative.history.record import Excerpt
 from narrative.history.timeline import Span, grouped
 from narrative.mining import Counts
-from narrative.noticing.events.habits import WEEKEND, WORKDAYS, Habits, HeldOut, Presence
-from narrative.noticing.findings import Finding
-from narrative.plan import Fact, Kind
+from narrative.noticing.events.habits import WEEKEND, WORKDAYS, Habits, Presence
 
 FEWEST_PERIODS = 5
 # The default thresholds. Something that is absent from one day in ten is still worth a word.
@@ -22,45 +19,26 @@ UNLIKELY_AMOUNT = 0.01  # a label has three: its count, its longest event and it
 UNLIKELY_ABSENCE = 0.17
 # With many labels or events, thresholds fall so that chance alone gives a period few facts a kind.
 BY_CHANCE = 0.5
-_MOST_SURPRISE = 10  # a history cannot vouch for probabilities 500 times under the threshold
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
 
-@dataclasses.dataclass(frozen=True, kw_only=True)
-class Located(Finding[Fact]):
-    """A finding with its place in the log."""
-
-    label: int
-    position: int | None = None  # of its first event
-    usual_start: int = 0  # for a fact with no event, the time near which to tell it
-    instead: Fact | None = None
-    weight: float = 1.0  # how much it matters, beside how rare it is
-
-    @property
-    def surprise(self) -> float:
-        return min(super().surprise, _MOST_SURPRISE) * self.weight
-
-
 @dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
-class Scene:
-    """Period `index` of the told log, and the routine less the periods in `held`."""
+class Scene(Excerpt):
+    """What a detector is handed: one day or case, and the statistics of the routine without it."""
 
-    record: Record
     periods: Periods
     coverage: Coverage
-    index: int
     counts: Counts
     habits: Habits
-    held: HeldOut
     threshold: float | None = None
 
-    @functools.cached_property
+    @property
     def first(self) -> int:
-        return int(self.periods.first[self.index])
+        return self.positions.start
 
-    @functools.cached_property
+    @property
     def stop(self) -> int:
-        return int(self.periods.stop[self.index])
+        return self.positions.stop
 
     @property
     def is_case(self) -> bool:
@@ -68,7 +46,7 @@ class Scene:
 
     @functools.cached_property
     def presence(self) -> Presence:
-        return self.habits.presence(self.held, int(self.periods.day[self.index]))
+        return self.habits.presence(self.held, self.day)
 
     @property
     def can_judge(self) -> bool:
@@ -100,16 +78,6 @@ class Scene:
     def label_limit(self, default: float) -> float:
         """The limit for a check that is made once for each of the period's labels."""
         return self.limit(min(default, BY_CHANCE / max(len(self.by_label), 1)))
-
-    def found(self, kind: Kind, positions: np.ndarray, bar: float, **details: Any) -> Located:
-        """A finding about one or more events with one label. `details` are those of its fact."""
-        position = int(positions[0])
-        return Located(
-            fact=self.record.fact(kind, positions, unusual=True, **details),
-            label=int(self.record.timeline.label[position]),
-            bar=bar,
-            position=position,
-        )
 
     def others(self, count: int, weekdays: tuple[int, ...] = ()) -> str:
         """Names the routine's periods in a reason, as in "12 other Tuesdays"."""

@@ -34,6 +34,8 @@ class Staple:
 
 
 class Staples:
+    """Chooses a subject's staples from the routine. `Lapses` judges the days that lack one."""
+
     def __init__(self, known: Diary, watchlist: Watchlist) -> None:
         self._known, self._watchlist = known, watchlist
         self._is_cases, self._weekday = known.periods.are_cases, known.weekdays

@@ -14,15 +14,21 @@ from typing import NamedTuple
 import numpy as np
 
 from narrative.claims.claim import Usual
-from narrative.claims.findings import alert_if
+from narrative.claims.events.amounts import Amount
+from narrative.claims.findings import Finding, alert_if
 from narrative.data.times import HOUR
 from narrative.history.diary import Diary, Measure
-from narrative.noticing.events.amounts import count_scale, duration_scale, spelled
-from narrative.noticing.events.scene import FEWEST_PERIODS, UNLIKELY, Located, Scene
+from narrative.noticing.events.amounts import (
+    count_of,
+    count_scale,
+    duration_of,
+    duration_scale,
+    spelled,
+)
+from narrative.noticing.events.scene import FEWEST_PERIODS, UNLIKELY, Scene
 from narrative.noticing.events.staples import Staples
 from narrative.noticing.events.tails import chance_of_at_least, chance_of_at_most, usual_range
 from narrative.noticing.events.watchlist import Watchlist
-from narrative.plan import Kind
 
 ALERTING = 0.03  # the share of periods that may start an alert about an amount, at most
 _ALL_ALERTS = 0.06  # less is left for amounts where lapses take up much of this
@@ -94,7 +100,7 @@ class Troubles:
         more = (amount + above) / (usual.high + above)
         return np.maximum(np.maximum(more, (usual.low + below) / (amount + below)), 1)
 
-    def of(self, scene: Scene, *, nights_only: bool = False) -> Iterator[Located]:
+    def of(self, scene: Scene, *, nights_only: bool = False) -> Iterator[Finding]:
         sizes = self.rough_sizes[:, scene.index]
         for check, size in zip(self._checks, sizes.tolist(), strict=True):
             wanted = check.measure.at_night or not nights_only
@@ -163,7 +169,7 @@ class Troubles:
             row[:] = np.where(short | (more & (values > high)), size, 1)
         return sizes
 
-    def _judge(self, scene: Scene, check: Check) -> Located | None:
+    def _judge(self, scene: Scene, check: Check) -> Finding | None:
         measure, counted = check.measure, _counted(check.measure)
         if measure not in self._tables:
             self._tables[measure] = self._told.values(measure), self._reference(check)
@@ -188,23 +194,26 @@ class Troubles:
         alerts = size > self._alert_sizes[check.least] * (1 + 1e-6)
         if chance > scene.limit(1 if alerts else _NOTEWORTHY * measure.at_night):
             return None
-        positions = self._told.positions(measure, scene.index)
         shown = "{:.0f}".format if counted else spelled
-        bed = int(self._told.timeline.start[self._told.bed[scene.index]])
-        finding = scene.found(
-            Kind.COUNT if counted else Kind.DURATION,
-            positions,
-            max(UNLIKELY, chance),
+        return Finding(
+            self._claim(scene, measure, usual),
+            severity=alert_if(alerts),
             probability=chance,
-            amount=int(amount) if counted else amount,
-            usual=usual,
-            total=measure.statistic == "total" and len(positions) > 1,
-            night=scene.record.moment(bed - 12 * HOUR).date() if measure.at_night else None,
-            not_yet=counted and not measure.at_night and scene.coverage.stops_early(scene.index),
+            bar=max(UNLIKELY, chance),
             reason=f"{'counted' if counted else 'took'} {shown(amount)}; "
             f"{scene.others(len(others))} had from {shown(others[0])} to {shown(others[-1])}",
         )
-        return dataclasses.replace(finding, severity=alert_if(alerts))
+
+    def _claim(self, scene: Scene, measure: Measure, usual: Usual) -> Amount:
+        positions, night = self._told.positions(measure, scene.index), None
+        if measure.at_night:
+            bed, rise = self._told.bed[scene.index], self._told.rise[scene.index]
+            night = scene.record.moment(self._told.timeline.start[bed] - 12 * HOUR).date()
+            scene = dataclasses.replace(scene, positions=range(bed, rise + 1))
+        if not _counted(measure):
+            return duration_of(scene, positions, usual=usual, night=night)
+        not_yet = not night and scene.coverage.stops_early(scene.index)
+        return count_of(scene, positions, usual=usual, night=night, not_yet=not_yet)
 
 
 def _counted(measure: Measure) -> bool:

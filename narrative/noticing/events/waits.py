@@ -5,16 +5,17 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from narrative.claims.findings import alert_if
-from narrative.data.times import SECOND
+from narrative.claims.events.pauses import Wait
+from narrative.claims.findings import Finding, alert_if
+from narrative.data.times import SECOND, elapsed
+from narrative.history.record import HeldOut
 from narrative.history.steps import Steps, waits_before
 from narrative.history.timeline import Timeline
 from narrative.noticing.events.amounts import duration_scale, spelled
-from narrative.noticing.events.habits import HeldOut, Sample
-from narrative.noticing.events.scene import FEWEST_PERIODS, UNLIKELY, Located, Scene
+from narrative.noticing.events.habits import Sample
+from narrative.noticing.events.scene import FEWEST_PERIODS, UNLIKELY, Scene
 from narrative.noticing.events.tails import chance_of_at_least, usual_range
 from narrative.noticing.events.troubles import ALERTING, LEAST_SIZE, alert_size
-from narrative.plan import Fact, Kind
 
 _LEAST_NOTED_SIZE = 1.5
 _MOST_ENDINGS = 0.5  # a case is open if fewer than this share of its last step's are the last
@@ -34,7 +35,7 @@ class Waits:
     def size(self, seconds: np.ndarray | float, usual: np.ndarray | float) -> np.ndarray | float:
         return (seconds + self._padding) / (usual + self._padding)
 
-    def of(self, scene: Scene) -> Iterator[Located]:
+    def of(self, scene: Scene) -> Iterator[Finding]:
         timeline = self._told
         later = np.arange(scene.first + 1, scene.stop)
         waits = waits_before(timeline, later)
@@ -121,7 +122,7 @@ class Waits:
             self._samples[key] = Sample(self._known.seconds[pairs], self._known.cases[pairs])
         return self._samples[key]
 
-    def _judge(self, scene: Scene, step: int, seconds: float, *, done: bool) -> Iterator[Located]:
+    def _judge(self, scene: Scene, step: int, seconds: float, *, done: bool) -> Iterator[Finding]:
         """The wait that follows the step at position `step`."""
         timeline, record = self._told, scene.record
         peers = self._peers(timeline.label[step], timeline.label[step + 1] if done else None)
@@ -137,28 +138,29 @@ class Waits:
         alerts = size > (self.alert_size if done else LEAST_SIZE)
         if chance > scene.limit(1 if alerts else UNLIKELY):
             return
-        assert done or self._now is not None
-        fact = Fact(
-            kind=Kind.WAIT,
+        start = record.end(step) or record.start(step)
+        end = record.start(step + 1) if done else record.moment(self._now or 0)
+        claim = Wait(
+            period=scene,
+            positions=range(step, step + done + 1),
+            code=int(timeline.label[step + done]),
+            near=int(timeline.end[step]),
             label=record.label(step + done),
             after=record.label(step),
-            start=record.end(step) or record.start(step),
-            end=record.start(step + 1) if done else record.moment(self._now or 0),
-            amount=seconds,
+            start=start,
+            end=end,
+            amount=elapsed(start, end),
             usual=usual,
             not_yet=not done,
             any_step=not done or peers != self._known.after(*timeline.label[step : step + 2]),
-            unusual=True,
-            probability=chance,
-            reason=f"waited {spelled(seconds)}; the longest of {len(others)} such waits in other "
-            f"cases took {spelled(others[-1])}, and {np.sum(others >= seconds)} took as long",
         )
-        yield Located(
-            fact=fact,
-            label=int(timeline.label[step + done]),
-            bar=max(UNLIKELY, chance),
-            usual_start=int(timeline.end[step]),
+        yield Finding(
+            claim,
             severity=alert_if(alerts),
+            probability=chance,
+            bar=max(UNLIKELY, chance),
+            reason=f"waited {spelled(claim.amount)}; the longest of {len(others)} such waits in "
+            f"other cases took {spelled(others[-1])}, and {np.sum(others >= seconds)} took as long",
         )
 
 

@@ -2,64 +2,54 @@
 
 import dataclasses
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
-from narrative.claims.findings import Severity
+from narrative.claims.events.amounts import Amount, Count, Duration, Missing
+from narrative.claims.events.base import LogClaim, OfEvents
+from narrative.claims.events.occurrences import (
+    Event,
+    OddBedtime,
+    Oddity,
+    OddLabel,
+    OddOrder,
+    OddTime,
+)
+from narrative.claims.events.pauses import Silence, Wait
+from narrative.claims.findings import Finding, Severity
 from narrative.data.calendar import PeriodKind
+from narrative.history.record import HeldOut
 from narrative.history.timeline import NONE
 from narrative.noticing.events.amounts import missing_events, unusual_amounts
 from narrative.noticing.events.bedtime import odd_bedtimes
 from narrative.noticing.events.comparison import Strand
-from narrative.noticing.events.habits import HeldOut
 from narrative.noticing.events.oddities import unusual_events
-from narrative.noticing.events.scene import Located, Scene
+from narrative.noticing.events.scene import Scene
 from narrative.noticing.events.silence import ongoing_silence
 from narrative.noticing.events.troubles import LEAST_WATCHED_SIZE
-from narrative.plan import Fact, Kind, Oddity
 
-_ALERTS_START_AT = 100.0
-_SURPRISE_OF_A_GAP = 3.0
+_RAREST = 512  # a history cannot vouch for probabilities more times than this under the bar
 _FIRM_HABIT = 0.8  # the share of times that one activity follows another
-_WHOLE_LABEL = (Oddity.NEW, Oddity.RARE, Oddity.WEEKDAY)
 
 
-def notice(strand: Strand, scene: Scene) -> list[Located]:
+def notice(strand: Strand, scene: Scene) -> list[Finding]:
     """Each finding is an alert or a note."""
     watchlist = strand.comparison.watchlist
     grave = [*strand.troubles.of(scene), *strand.lapses.of(scene)]
     grave += strand.waits.of(scene) if scene.is_case else ongoing_silence(scene)
     found = _merged(grave, _oddities(strand, scene), strand.comparison.scheme.sleep)
-    ignored = {scene.record.timeline.labels[label] for label in watchlist.ignored}
-    return [
-        _weighed(strand, scene, one)
-        for one in found
-        if one.fact.kind is Kind.SILENCE
-        or one.fact.labels
-        or not (one.label in watchlist.ignored or one.fact.after in ignored)
-    ]
+    return [weighed(strand, one) for one in found if not _is_ignored(one.claim, watchlist.ignored)]
 
 
-def coming_night(strand: Strand, scene: Scene) -> Iterator[Located]:
+def coming_night(strand: Strand, scene: Scene) -> Iterator[Finding]:
     """The trips of the night that closes a period. The next period raises their alert."""
     if scene.periods.closes[scene.index] and scene.index + 1 < len(scene.periods):
         both = HeldOut(scene.held.first, scene.held.stop + 1)
         following = strand.scene(scene.index + 1, both, scene.threshold)
         for one in strand.troubles.of(following, nights_only=True):
-            if one.fact.kind is Kind.COUNT:
-                yield _weighed(strand, following, dataclasses.replace(one, severity=Severity.NOTE))
-
-
-def total_surprise(findings: Iterable[Located], gaps: int = 0) -> float:
-    """Under 100 without an alert, and over it with one, so that it ranks as severity does."""
-    alerts, notes = 0.0, _SURPRISE_OF_A_GAP * gaps
-    for one in findings:
-        alerts += one.surprise * (one.severity is Severity.ALERT)
-        notes += one.surprise * (one.severity is not Severity.ALERT)
-    if alerts:
-        return _ALERTS_START_AT + alerts + notes / 10
-    return _ALERTS_START_AT * notes / (_ALERTS_START_AT + notes)
+            if isinstance(one.claim, Count):
+                yield weighed(strand, dataclasses.replace(one, severity=Severity.NOTE))
 
 
 def likeliest_cases(strand: Strand, most: int) -> np.ndarray:
@@ -83,7 +73,7 @@ def possible_alerts(strand: Strand) -> np.ndarray:
     )
 
 
-def _oddities(strand: Strand, scene: Scene) -> list[Located]:
+def _oddities(strand: Strand, scene: Scene) -> list[Finding]:
     """What is merely rare, label by label."""
     diary, sleep = strand.diary, strand.comparison.scheme.sleep
     events = unusual_events(scene, strand.waits.endings if scene.is_case else None)
@@ -91,108 +81,122 @@ def _oddities(strand: Strand, scene: Scene) -> list[Located]:
         nights = [(diary.bed[i], diary.rise[i]) for i in range(len(diary.bed))[scene.index :][:2]]
         by_the_day = scene.periods.kind is PeriodKind.DAY
 
-        def says_nothing(one: Located) -> bool:
-            if one.fact.oddity is Oddity.ORDER:
+        def says_nothing(event: Event) -> bool:
+            position = event.positions[0]
+            if isinstance(event, OddOrder):
                 # People do things in any order, unless a firm habit is broken.
-                previous = scene.record.timeline.label[(one.position or 0) - 1]
-                firm = one.instead and one.instead.probability >= _FIRM_HABIT
-                return not firm or sleep in (one.label, previous)
-            in_bed = any(bed <= one.position <= rise for bed, rise in nights)
-            return by_the_day and one.label == sleep and in_bed
+                firm = event.expected and (event.expected.probability or 0) >= _FIRM_HABIT
+                return not firm or sleep in (event.code, scene.record.timeline.label[position - 1])
+            in_bed = any(bed <= position <= rise for bed, rise in nights)
+            return by_the_day and event.code == sleep and in_bed
 
-        events = [one for one in events if not says_nothing(one)]
-        events += odd_bedtimes(scene, diary, strand.known_diary)
+        events = [one for one in events if not says_nothing(one.claim)]
+        events += odd_bedtimes(scene, diary)
     # Where a label's every event is told as a group, its count would say the same again.
-    grouped = {one.label for one in events if one.fact.oddity in _WHOLE_LABEL}
-    amounts = [one for one in unusual_amounts(scene, grouped) if _is_news(strand, one)]
-    missing = sorted(missing_events(scene), key=lambda one: one.usual_start)
+    grouped = {one.claim.code for one in events if isinstance(one.claim, OddLabel)}
+    amounts = [one for one in unusual_amounts(scene, grouped) if _is_news(strand, one.claim)]
+    missing = sorted(missing_events(scene), key=lambda one: one.claim.near)
     if scene.is_case:  # Of the steps that an open case has still to take, the next says it all.
-        to_come = [one for one in missing if one.fact.not_yet]
-        missing = [one for one in missing if not one.fact.not_yet] + to_come[:1]
+        to_come = [one for one in missing if one.claim.not_yet]
+        missing = [one for one in missing if not one.claim.not_yet] + to_come[:1]
     return [*events, *amounts, *missing]
 
 
-def _is_news(strand: Strand, one: Located) -> bool:
-    """A night in fewer parts is none, and nor is a short time at something that nobody watches."""
+def _is_ignored(claim: LogClaim, ignored: set[int]) -> bool:
+    if isinstance(claim, Silence) or (isinstance(claim, Missing) and claim.labels):
+        return False
+    if isinstance(claim, Wait | OddOrder) and claim.after:
+        before = claim.positions[0] - isinstance(claim, OddOrder)
+        if claim.period.record.timeline.label[before] in ignored:
+            return True
+    return claim.code in ignored
+
+
+def _is_news(strand: Strand, claim: Amount) -> bool:
+    """A night in fewer parts is no news, and nor is a short time at what nobody watches."""
     watchlist = strand.comparison.watchlist
-    if _is_more(one.fact):
+    if claim.is_more:
         return True
-    if one.fact.kind is Kind.COUNT:
-        return one.label != strand.comparison.scheme.sleep
-    concern = watchlist.watched.get(one.label)
+    if isinstance(claim, Count):
+        return claim.code != strand.comparison.scheme.sleep
+    concern = watchlist.watched.get(claim.code)
     return not watchlist.has_concerns or bool(concern and concern.less)
 
 
-def _is_more(fact: Fact) -> bool:
-    return fact.usual is not None and fact.amount is not None and fact.amount > fact.usual.high
-
-
-def _merged(grave: list[Located], odd: list[Located], sleep: int) -> list[Located]:
+def _merged(grave: list[Finding], odd: list[Finding], sleep: int) -> list[Finding]:
     """Where two findings tell of one thing, the graver stands for both."""
     kept = []
     for one in grave:
-        grouped = (o for o in odd if o.label == one.label and o.fact.oddity in _WHOLE_LABEL)
-        if one.fact.kind is Kind.COUNT and (group := next(grouped, None)):
+        claim = one.claim
+        grouped = (o for o in odd if o.claim.code == claim.code and isinstance(o.claim, OddLabel))
+        if isinstance(claim, Count) and (group := next(grouped, None)):
             odd[odd.index(group)] = dataclasses.replace(group, severity=one.severity)
             continue
-        twin = next((other for other in odd if _says_the_same(one.fact, other.fact)), None)
-        if twin and not (one.fact.night and twin.fact.last_start):
+        twin = next((other for other in odd if _says_the_same(claim, other.claim)), None)
+        if twin and not (isinstance(claim, Amount) and claim.night and twin.claim.last_start):
             one = dataclasses.replace(twin, severity=one.severity)
-        odd = [other for other in odd if other is not twin and not _covers(one, other, sleep)]
+        odd = [o for o in odd if o is not twin and not _covers(one.claim, o.claim, sleep)]
         kept.append(one)
     return kept + odd
 
 
-def _says_the_same(one: Fact, other: Fact) -> bool:
-    alike = (one.kind, one.label, one.amount) == (other.kind, other.label, other.amount)
-    return alike and not (one.labels or one.without)
-
-
-def _covers(one: Located, other: Located, sleep: int) -> bool:
-    fact, lesser = one.fact, other.fact
-    if lesser.kind is Kind.MISSING:
-        stuck = fact.kind is Kind.SILENCE or (fact.kind is Kind.WAIT and fact.not_yet)
-        return stuck or lesser.label in fact.labels
-    if not (fact.night and fact.start and lesser.start):
+def _says_the_same(one: LogClaim, other: LogClaim) -> bool:
+    if (one.kind, one.label) != (other.kind, other.label):
         return False
-    if fact.kind is Kind.COUNT and other.label == sleep:  # each trip ends with going back to bed
-        return lesser.kind is Kind.COUNT and (lesser.amount or 0) <= (fact.amount or 0) + 2
-    within = fact.start <= lesser.start <= (fact.last_start or fact.start)
-    repeated = Kind.EVENT if fact.kind is Kind.COUNT else Kind.DURATION
-    return within and other.label == one.label and lesser.kind is repeated
+    if isinstance(one, Amount) and isinstance(other, Amount):
+        return one.amount == other.amount
+    return isinstance(one, Missing) and not (one.labels or one.without)
 
 
-def _weighed(strand: Strand, scene: Scene, one: Located) -> Located:
-    fact, concern = one.fact, strand.comparison.watchlist.watched.get(one.label)
-    severity = one.severity or Severity.NOTE
-    weight, worrying = 1.0, False
-    if fact.kind is Kind.MISSING:
-        worrying = bool(concern and concern.less)
-        weight = 4.0 if fact.concern else 1.0
-        if scene.is_case and not fact.not_yet and strand.lapses.is_lapse(one.label):
+def _covers(one: LogClaim, lesser: LogClaim, sleep: int) -> bool:
+    if isinstance(lesser, Missing):
+        stuck = isinstance(one, Silence) or (isinstance(one, Wait) and one.not_yet)
+        return stuck or (isinstance(one, Missing) and lesser.label in one.labels)
+    if not (isinstance(one, Amount) and one.night and isinstance(lesser, OfEvents)):
+        return False
+    if isinstance(one, Count) and lesser.code == sleep:  # each trip ends with going back to bed
+        return isinstance(lesser, Count) and lesser.amount <= one.amount + 2
+    within = one.start <= lesser.start <= (one.last_start or one.start)
+    repeated = Event if isinstance(one, Count) else Duration
+    return within and lesser.code == one.code and isinstance(lesser, repeated)
+
+
+def weighed(strand: Strand, one: Finding) -> Finding:
+    """A finding with its severity, its weight and the concern that it falls under."""
+    claim, severity = one.claim, one.severity or Severity.NOTE
+    concern = strand.comparison.watchlist.watched.get(claim.code)
+    more, less = (concern.more, concern.less) if concern else (False, False)
+    if isinstance(claim, Missing):
+        weight, worrying = 4.0 if claim.concern else 1.0, less
+        if strand.periods.are_cases and not claim.not_yet and strand.lapses.is_lapse(claim.code):
             severity = Severity.ALERT
-    elif fact.kind is Kind.SILENCE:
-        weight = 10.0
-    elif fact.kind is Kind.EVENT:
-        weight = 1.0 if fact.oddity in _WHOLE_LABEL or fact.late else 0.5
-        worrying = bool(concern and concern.more and not concern.at_night)
-        bed, rise = strand.diary.bed[scene.index], strand.diary.rise[scene.index]
-        timeline = scene.record.timeline
-        in_the_night = timeline.start[bed] < timeline.start[one.position] < timeline.end[rise]
-        by_night = fact.oddity is Oddity.TIME and bed != NONE and in_the_night
-        if worrying and not fact.late and (by_night or fact.oddity in (Oddity.NEW, Oddity.RARE)):
+    elif isinstance(claim, Event):
+        weight = 1.0 if isinstance(claim, OddLabel | OddBedtime) else 0.5
+        worrying = bool(concern and more and not concern.at_night)
+        if worrying and (claim.oddity in (Oddity.NEW, Oddity.RARE) or _by_night(strand, claim)):
             severity = Severity.ALERT
-    elif fact.usual and fact.amount is not None:
-        if fact.kind is Kind.WAIT:
-            size = strand.waits.size(fact.amount, fact.usual.high)
-        else:
-            size = strand.troubles.size(fact.amount, fact.usual, counted=fact.kind is Kind.COUNT)
-        weight = max(math.log2(size), 0.01)
-        worrying = bool(concern and (concern.more if _is_more(fact) else concern.less))
-    name = fact.concern or (concern.name if concern and worrying else None)
+    elif isinstance(claim, Amount):
+        size = strand.troubles.size(claim.amount, claim.usual, counted=isinstance(claim, Count))
+        weight, worrying = max(math.log2(size), 0.01), more if claim.is_more else less
+    elif isinstance(claim, Wait) and claim.usual:
+        weight = max(math.log2(strand.waits.size(claim.amount, claim.usual.high)), 0.01)
+        worrying = more
+    else:
+        weight, worrying = 10.0 if isinstance(claim, Silence) else 1.0, False
+    if concern and worrying and not claim.concern:
+        claim = dataclasses.replace(claim, concern=concern.name)
     return dataclasses.replace(
         one,
-        fact=dataclasses.replace(fact, severity=severity, concern=name),
+        claim=claim,
         severity=severity,
         weight=weight * (1 + worrying),
+        bar=min(one.bar, _RAREST * (one.probability or 1)),
     )
+
+
+def _by_night(strand: Strand, event: Event) -> bool:
+    """Whether its odd hour fell between bedtime and getting up."""
+    timeline, index = strand.record.timeline, event.period.index
+    bed, rise = strand.diary.bed[index], strand.diary.rise[index]
+    within = timeline.start[bed] < timeline.start[event.positions[0]] < timeline.end[rise]
+    return type(event) is OddTime and bed != NONE and within

@@ -6,12 +6,11 @@ from collections.abc import Iterable, Sequence
 
 from narrative.claims.findings import Severity, gravity
 from narrative.data.log import EventLog, Level
-from narrative.data.times import SECOND
+from narrative.data.times import SECOND, elapsed
 from narrative.language import Dates, Phrase, Phrasebook
 from narrative.language.quantities import SECONDS, Resolution, Unit
 from narrative.noticing.servers.signs import HABIT, What
 from narrative.telling.servers.facts import Quote, ServerFact, rate_of
-from narrative.writing.events.clock import elapsed
 from narrative.writing.sentences import Citation, Mark, Sentence, Span
 
 _EVERY = {60: "minute", 3600: "hour", 86400: "day", 604800: "week"}

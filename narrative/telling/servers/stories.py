@@ -170,7 +170,6 @@ def story_of(teller: Teller, period: Period) -> ServerStory:
         severity=period.severity,
         surprise=period.surprise,
         plan=plan,
-        _planner=None,  # type: ignore[arg-type]
         _feed=feed,
         _positions=positions,
     )

@@ -1,103 +1,84 @@
-"""One sentence for a run of facts that would otherwise repeat each other's words.
+"""One sentence for a run of mentions that would otherwise repeat each other's words.
 
 Before: "A" was recorded 9 times, against a usual 3. "B" was recorded 8 times, against a usual 2.
 After: "A" was recorded 9 times (usually 3) and "B" 8 times (usually 2).
 """
 
-import dataclasses
 from collections.abc import Hashable, Sequence
 
+from narrative.claims.events.amounts import Count, Missing
+from narrative.claims.events.occurrences import Event, OddBedtime, OddOrder, Role
 from narrative.language import Phrase
-from narrative.plan import Fact, Kind, Mention, Role
-from narrative.writing.events.events import Events
-from narrative.writing.events.findings import Findings
-from narrative.writing.events.lexicon import Lexicon
-from narrative.writing.events.phrasebook import LogPhrases
+from narrative.planning.mentions import Mention
+from narrative.writing.events import events, tallies
+from narrative.writing.events.voice import Voice
 
-LONGEST_LIST = 5
+_LONGEST_LIST = 5
 
 
-@dataclasses.dataclass(frozen=True)
-class Aggregation:
-    say: LogPhrases
-    lexicon: Lexicon
-    findings: Findings
-    events: Events
+def list_length(mentions: Sequence[Mention], voice: Voice) -> int:
+    """How many of the first mentions make one list. One makes none."""
+    key, length = _key(mentions[0], voice), 1
+    while key is not None and length < len(mentions) and _key(mentions[length], voice) == key:
+        length += 1
+    # Two even lists read better than a full one and a straggler.
+    return length if length <= _LONGEST_LIST else min(_LONGEST_LIST, (length + 1) // 2)
 
-    def run_length(self, mentions: Sequence[Mention]) -> int:
-        """How many of the first mentions make one list. One makes none."""
-        key = self._key(mentions[0])
-        length = 1
-        while key is not None and length < len(mentions) and self._key(mentions[length]) == key:
-            length += 1
-        # Two even lists read better than a full one and a straggler.
-        return length if length <= LONGEST_LIST else min(LONGEST_LIST, (length + 1) // 2)
 
-    def sentence(self, run: Sequence[Mention]) -> Phrase:
-        first = run[0].fact
-        if first.kind is Kind.MISSING and self.lexicon.is_action(first.label):
-            return self.findings.missing(*(mention.fact for mention in run))
-        alike = any((f.kind, f.oddity) == (first.kind, first.oddity) for f in self.findings.told)
-        some = self.say("list.other" if alike else "list.some")
-        verbless = not any(self.lexicon.wording(mention.fact.label) for mention in run)
-        one_subject = all(self.lexicon.is_action(mention.fact.label) for mention in run)
-        if first.kind is Kind.COUNT:
-            opening = self.findings.scope(first)
-            items = [
-                self._count(mention.fact, i > 0 and verbless, i > 0 and one_subject)
-                for i, mention in enumerate(run)
-            ]
-        elif first.kind is Kind.MISSING:
-            opening = [self.findings.scope(first), self.say("list.missing", some=some)]
-            items = [self._missing(mention.fact) for mention in run]
-        else:
-            opening = self.say(f"list.{first.oddity or 'plain'}", some=some)
-            items = [
-                self.events.item(
-                    mention,
-                    verbless=verbless,
-                    elliptic=i > 0 and one_subject,
-                )
-                for i, mention in enumerate(run)
-            ]
-        self.lexicon.forget_label()
-        return [opening, self.say.language.listed(items)]
+def listed(mentions: Sequence[Mention], voice: Voice) -> Phrase:
+    say, lexicon, claims = voice.say, voice.lexicon, [one.claim for one in mentions]
+    first = claims[0]
+    if isinstance(first, Missing) and lexicon.is_action(first.label):
+        return tallies.absence(claims, voice)
+    alike = any((m.claim.kind, m.oddity) == (first.kind, mentions[0].oddity) for m in voice.told)
+    some = say("list.other" if alike else "list.some")
+    verbless = not any(lexicon.wording(claim.label) for claim in claims)
+    one_subject = all(lexicon.is_action(claim.label) for claim in claims)
+    if isinstance(first, Count):
+        opening = tallies.scope(first, voice)
+        items = [
+            _count(claim, voice, i > 0 and verbless, i > 0 and one_subject)
+            for i, claim in enumerate(claims)
+        ]
+    elif isinstance(first, Missing):
+        opening = [tallies.scope(first, voice), say("list.missing", some=some)]
+        items = [
+            [lexicon.indefinite(c.label), say("list.share", share=voice.share(c.seen, c.weekdays))]
+            for c in claims
+        ]
+    else:
+        opening = say(f"list.{first.oddity or 'plain'}", some=some)
+        items = [
+            events.item(mention, voice, verbless=verbless, elliptic=i > 0 and one_subject)
+            for i, mention in enumerate(mentions)
+        ]
+    lexicon.forget_label()
+    return [opening, say.language.listed(items)]
 
-    def _key(self, mention: Mention) -> Hashable:
-        """Mentions with one key can share a sentence. `None` stands alone."""
-        fact = mention.fact
-        if len(mention.facts) > 1 or fact.drift or fact.role in (Role.WAKING, Role.RETIRING):
+
+def _key(mention: Mention, voice: Voice) -> Hashable:
+    """Mentions with one key can share a sentence. `None` stands alone."""
+    claim, lexicon = mention.claim, voice.lexicon
+    if len(mention.findings) > 1 or mention.is_run or mention.role in (Role.WAKING, Role.RETIRING):
+        return None
+    match claim:
+        case Count(night=None) if not lexicon.is_sleep(claim.label):
+            return claim.kind, claim.day, claim.not_yet
+        case Missing(labels=(), without=None) if lexicon.is_action(claim.label):
+            return claim.kind, claim.day, claim.not_yet, claim.seen, claim.weekdays
+        case Missing(labels=(), without=None, not_yet=False):
+            return claim.kind, claim.day
+        case OddBedtime() | OddOrder(endings=tuple()):
             return None
-        if fact.labels or fact.without or fact.night or fact.run or fact.late or fact.endings:
-            return None
-        if fact.kind is Kind.COUNT and self.lexicon.is_sleep(fact.label):
-            return None
-        if fact.kind is Kind.COUNT and fact.usual:
-            return fact.kind, fact.day, fact.not_yet
-        if fact.kind is Kind.MISSING and self.lexicon.is_action(fact.label):
-            return fact.kind, fact.day, fact.not_yet, fact.seen, fact.weekdays
-        if fact.kind is Kind.MISSING and not fact.not_yet:
-            return fact.kind, fact.day
-        if fact.kind is not Kind.EVENT:
-            return None
-        timeless = self.events.clock.dates_only and fact.role is Role.MIDDLE
-        if timeless and not (fact.oddity or self.lexicon.wording(fact.label)):
-            return fact.kind
-        return self.events.commented_oddity(mention)
+        case Event(oddity=None, role=Role.MIDDLE) if voice.clock.dates_only:
+            return None if lexicon.wording(claim.label) else claim.kind
+    return events.commented_oddity(mention, voice)
 
-    def _count(self, fact: Fact, verbless: bool, elliptic: bool) -> Phrase:
-        assert fact.amount is not None
-        only = self.findings.only(fact)
-        if verbless:
-            clause: Phrase = [
-                self.lexicon.name(fact.label),
-                only,
-                self.say.language.times(fact.amount),
-            ]
-        else:
-            clause = self.findings.repeated(fact.label, fact.amount, only, elliptic=elliptic)
-        return [clause, self.findings.usual_count(fact)]
 
-    def _missing(self, fact: Fact) -> Phrase:
-        share = self.say("list.share", share=self.say.share(fact)) if fact.seen else None
-        return [self.lexicon.indefinite(fact.label), share]
+def _count(claim: Count, voice: Voice, verbless: bool, elliptic: bool) -> Phrase:
+    few = tallies.only(claim, voice)
+    if verbless:
+        clause: Phrase = [voice.lexicon.name(claim.label), few, voice.language.times(claim.amount)]
+    else:
+        clause = tallies.repeated(claim.label, claim.amount, voice, few, elliptic=elliptic)
+    return [clause, tallies.usual_count(claim, voice)]

@@ -1,11 +1,15 @@
 """Times as a reader needs them: with their day, wherever the hour alone could mislead."""
 
-from datetime import UTC, date, datetime, time, timedelta
+from collections.abc import Sequence
+from datetime import date, datetime, time, timedelta
 
+from narrative.claims.events.amounts import Duration
+from narrative.claims.events.occurrences import Event, Role
 from narrative.data.calendar import PeriodKind
 from narrative.language.phrasebook import Phrasebook
 from narrative.language.syntax import Phrase
-from narrative.plan import Fact, Kind, Plan, Role
+from narrative.planning.chapters import Frame
+from narrative.planning.mentions import Mention
 
 _DAY = timedelta(days=1)
 
@@ -15,50 +19,42 @@ def minute_of(moment: datetime) -> datetime:
     return (moment + timedelta(milliseconds=1)).replace(second=0, microsecond=0)
 
 
-def elapsed(start: datetime, end: datetime) -> float:
-    """Seconds that really passed, across a change of the clocks too."""
-    if start.tzinfo and end.tzinfo:
-        start, end = start.astimezone(UTC), end.astimezone(UTC)
-    return (end - start).total_seconds()
-
-
-def told_time(fact: Fact) -> datetime | None:
-    """The time at which a text places a fact. An opening sleep is told by its end."""
-    return fact.end if fact.role is Role.WAKING and fact.end else fact.start
-
-
-def _told_times(fact: Fact) -> list[datetime]:
-    timed = fact.kind is Kind.EVENT or (fact.kind is Kind.DURATION and not fact.total)
-    return [at for at in (told_time(fact), fact.last_start) if at and timed and not fact.night]
+def _told_times(mention: Mention) -> list[datetime]:
+    claim = mention.claim
+    if isinstance(claim, Event):
+        return [at for at in (claim.told_time, claim.last_start) if at]
+    return [claim.start] if isinstance(claim, Duration) and not (claim.total or claim.night) else []
 
 
 class Clock:
     """Words the times of one text. It remembers the day last named, so ask in reading order."""
 
-    def __init__(self, plan: Plan, say: Phrasebook) -> None:
+    def __init__(self, frame: Frame, mentions: Sequence[Mention], say: Phrasebook) -> None:
         self._say = say
         self._language = say.language
-        told = [at for mention in plan.mentions for at in _told_times(mention.fact)]
-        waking = any(fact.role is Role.WAKING for fact in plan.facts)
-        self._origin = minute_of(min(told) if waking and told else plan.start)
-        self._year = plan.start.year
-        if plan.period is PeriodKind.CASE:
-            self._dated = minute_of(plan.start).date() != minute_of(plan.end).date()
+        told = [at for mention in mentions for at in _told_times(mention)]
+        waking = any(mention.role is Role.WAKING for mention in mentions)
+        self._origin = minute_of(min(told) if waking and told else frame.start)
+        self._year = frame.start.year
+        if frame.period is PeriodKind.CASE:
+            self._dated = minute_of(frame.start).date() != minute_of(frame.end).date()
         else:
-            self._dated = plan.period in (PeriodKind.WEEK, PeriodKind.MONTH) or not all(
+            self._dated = frame.period in (None, PeriodKind.WEEK, PeriodKind.MONTH) or not all(
                 map(self._is_plain, told)
             )
         # A day's title names its day, which then holds until the text names another.
-        self._is_one_day = plan.period in (PeriodKind.DAY, PeriodKind.SLEEP)
+        self._is_one_day = frame.period in (PeriodKind.DAY, PeriodKind.SLEEP)
         self._day: date | None = None
-        if self._is_one_day and self._origin.date() == minute_of(plan.start).date():
+        if self._is_one_day and self._origin.date() == minute_of(frame.start).date():
             self._day = self._origin.date()
         self._minute: datetime | None = None
-        self.dates_only = plan.dates_only
-        one_date = plan.period is PeriodKind.DAY or plan.start.date() == plan.end.date()
-        self._titled = plan.start.date() if one_date else None
+        self.spelled: set[date] = set()  # the minutes and dates that this sentence spells out
+        self.dates_only = frame.dates_only
+        one_date = frame.period is PeriodKind.DAY or frame.start.date() == frame.end.date()
+        self._titled = frame.start.date() if one_date else None
 
     def new_paragraph(self) -> None:
+        self.spelled.clear()
         self._minute = None
         self._day = self._day if self._is_one_day else None
 
@@ -71,11 +67,13 @@ class Clock:
         if moment == previous:
             return self._say("time.same_minute")
         day = self.on(moment) if self._needs_day(moment) else None
+        self.spelled.add(moment)
         return [day, self._language.at(moment)]
 
     def on(self, moment: datetime) -> Phrase:
         """The day, always."""
         self._day = moment.date()
+        self.spelled.add(self._day)
         return self._language.on(moment, weekday=True, year=self._takes_year(moment))
 
     def whole_day(self, moment: datetime | None) -> Phrase:
@@ -95,7 +93,7 @@ class Clock:
         day = self.on(moment) if self._needs_day(moment) else None
         return [
             (day, ",") if day else None,
-            self._say("time.from", time=self._language.time(moment)),
+            self._say("time.from", time=self._time(moment)),
         ]
 
     def between(self, start: datetime, end: datetime) -> Phrase:
@@ -106,7 +104,7 @@ class Clock:
         if self.dates_only:
             self._day = None
             return self._say("time.between_days", start=self._named(start), end=self._named(end))
-        times = [self._language.time(start), self._language.time(end)]
+        times = [self._time(start), self._time(end)]
         if start.date() == end.date() or not (
             self._dated or not self._is_plain(start) or not self._is_plain(end)
         ):
@@ -133,7 +131,7 @@ class Clock:
         """The time of an event told before, and its day where that is needed."""
         moment = minute_of(moment)
         self._minute = None
-        return self._language.time(moment), self.on(moment) if self._needs_day(moment) else None
+        return self._time(moment), self.on(moment) if self._needs_day(moment) else None
 
     def _date(self, moment: datetime) -> Phrase:
         """In a log of dates alone: the date, unless the title gives it."""
@@ -141,11 +139,16 @@ class Clock:
             return None
         return self._say("time.same_day") if moment.date() == self._day else self.on(moment)
 
+    def _time(self, minute: datetime) -> str:
+        self.spelled.add(minute)
+        return self._language.time(minute)
+
     def _named(self, moment: datetime) -> str:
+        self.spelled.add(moment.date())
         return self._language.date(moment, weekday=True, year=self._takes_year(moment))
 
     def _with_day(self, moment: datetime) -> Phrase:
-        return self._say("time.dated", time=self._language.time(moment), day=self._named(moment))
+        return self._say("time.dated", time=self._time(moment), day=self._named(moment))
 
     def _takes_year(self, moment: datetime) -> bool:
         previous, self._year = self._year, moment.year

@@ -1,271 +1,227 @@
-"""Sentences from sentence plans: discourse markers and references back (§5.3)."""
+"""Sentences from a passage's mentions: discourse markers and references back (§5.3)."""
 
 import dataclasses
+from collections.abc import Iterator, Sequence
 from datetime import datetime, time
-from typing import NamedTuple
 
+from narrative.claims.events.amounts import Missing, Tally
+from narrative.claims.events.occurrences import Event, Role
+from narrative.data.times import elapsed
 from narrative.language import Phrase, Verbatim
-from narrative.plan import Fact, Kind, Link, Mention, Paragraph, Plan, Relation, Role, mentions_of
-from narrative.writing.events import pauses
-from narrative.writing.events.aggregation import Aggregation
-from narrative.writing.events.clock import Clock, elapsed, minute_of, told_time
-from narrative.writing.events.events import Events, Setting
-from narrative.writing.events.findings import Findings
-from narrative.writing.events.lexicon import Lexicon
-from narrative.writing.events.phrasebook import LogPhrases
+from narrative.planning.mentions import Link, Mention, Passage, Relation
+from narrative.writing.events import aggregation, events
+from narrative.writing.events.clock import minute_of
+from narrative.writing.events.events import BOUNDING, Setting
+from narrative.writing.events.voice import STYLE, Voice
+from narrative.writing.writer import Writer
 
 _OVERLAP = 60  # seconds: logs kept to the minute let one event start in the last minute of another
 _AT_ONCE = 15 * 60  # seconds: the paper's text gives no time to what follows so soon
 _MOST_CLAUSES = 3
 
 
-class Worded(NamedTuple):
-    """A sentence, and the facts that it tells."""
+@STYLE.words
+def _passage(passage: Passage, writer: Writer[Voice]) -> Iterator[Phrase]:
+    voice, mentions, place = writer.terms, passage.mentions, 0
+    voice.clock.new_paragraph()
+    voice.lexicon.forget_label()
+    flag = None
+    if mentions[0].alerts:
+        flag = [voice.say("note.alert"), _own_day(mentions[0], voice), ","]
+    while place < len(mentions):
+        first, length = place, _list_length(mentions[place:], voice)
+        if length > 1:
+            clauses = [aggregation.listed(mentions[place : place + length], voice)]
+        else:
+            clauses = [_opened(mentions[place], writer)]
+        voice.told += mentions[place : place + length]
+        voice.after_list, place = length > 1, place + length
+        while len(clauses) < _MOST_CLAUSES and _carries_on(mentions[place:], voice):
+            clauses.append(_joined(mentions[place], voice))
+            voice.told.append(mentions[place])
+            place += 1
+        findings = [one for mention in mentions[first:place] for one in mention.findings]
+        writer.state(*(one.claim for one in findings))
+        writer.cite(*voice.marks(findings))
+        yield [None if first else flag, clauses]
 
-    text: str
-    facts: tuple[Fact, ...]
+
+def _own_day(mention: Mention, voice: Voice) -> Phrase:
+    """A title from sleep to sleep spans three dates, so an alert names its own."""
+    claim, day = mention.claim, voice.frame.day
+    if day is None or not (isinstance(claim, Tally) and claim.sums_up):
+        return None
+    timed = isinstance(claim, Missing) and claim.without
+    return None if timed else voice.clock.on(datetime.combine(day, time()))
 
 
-def follows(fact: Fact, earlier: Fact, *, dates_only: bool = False) -> bool:
-    """Whether "then" is true: `fact` starts after all of `earlier`, as the text tells it."""
-    start, before = told_time(fact), earlier.last_start or told_time(earlier)
-    if earlier.kind is not Kind.EVENT or start is None or before is None:
-        return False
-    if dates_only:  # one date shows no order
+def _list_length(mentions: Sequence[Mention], voice: Voice) -> int:
+    return 1 if voice.paper else aggregation.list_length(mentions, voice)
+
+
+def _follows(event: Event, earlier: Event, voice: Voice) -> bool:
+    """Whether "then" is true: `event` starts after all of `earlier`, as the text tells it."""
+    start, before = event.told_time, earlier.last_start or earlier.told_time
+    if voice.clock.dates_only:  # one date shows no order
         return start.date() > (earlier.end or before).date()
-    if earlier.role is Role.WAKING and earlier.end:
-        return elapsed(earlier.end, start) >= 0
+    if earlier.is_waking:
+        return elapsed(earlier.told_time, start) >= 0
     over = earlier.end is None or elapsed(earlier.end, start) > -_OVERLAP
     return over and elapsed(before, start) > 0
 
 
-def precedes(fact: Fact, later: Fact) -> bool:
+def _precedes(event: Event, later: Event) -> bool:
     """Whether "earlier" is true, and shows in the times as they are written."""
-    last, start = fact.last_start or told_time(fact), told_time(later)
-    if later.kind is not Kind.EVENT or last is None or start is None:
-        return False
-    return elapsed(minute_of(last), minute_of(start)) > 0
+    return elapsed(minute_of(event.last_start or event.told_time), minute_of(later.told_time)) > 0
 
 
-def _repeats(fact: Fact, last: Fact) -> bool:
+def _repeats(event: Event, last: Event) -> bool:
     """Whether "again" is true of the event told just before, even within the same second."""
-    bounding = {fact.role, last.role} & {Role.WAKING, Role.RETIRING}
-    if bounding or last.kind is not Kind.EVENT or not (fact.start and last.start):
+    if event.role in BOUNDING or last.role in BOUNDING:
         return False
-    return fact.label == last.label and elapsed(last.last_start or last.start, fact.start) >= 0
+    return event.label == last.label and elapsed(last.last_start or last.start, event.start) >= 0
 
 
-@dataclasses.dataclass
-class Discourse:
-    """Words the paragraphs of one text, in order."""
+def _carries_on(coming: Sequence[Mention], voice: Voice) -> bool:
+    """Whether the next mention can be a further clause of the sentence under way."""
+    if not coming or voice.after_list:
+        return False
+    previous, mention = pair = voice.told[-1], coming[0]
+    # As in "They got up at 9:46 AM and went to bed at 1:39 AM".
+    closes_a_plain_story = mention.role is Role.RETIRING and len(voice.mentions) == 2
+    if not (mention.carries_on or closes_a_plain_story) or _list_length(coming, voice) > 1:
+        return False
+    if any(not one.is_event or one.is_run or _frame(one, voice) for one in pair):
+        return False
+    # After a trailing remark, a sentence had better end.
+    trails = previous.findings[1:] or events.commented_oddity(previous, voice)
+    return not trails and not _precedes(mention.claim, previous.claim)
 
-    plan: Plan
-    say: LogPhrases
-    clock: Clock
-    lexicon: Lexicon
-    findings: Findings
-    events: Events
-    _previous: Mention | None = None
-    _after_list: bool = False
 
-    def paragraph(self, paragraph: Paragraph) -> list[Worded]:
-        self.clock.new_paragraph()
-        self.lexicon.forget_label()
-        aggregation = Aggregation(self.say, self.lexicon, self.findings, self.events)
-        mentions = [mention for sentence in paragraph for mention in mentions_of(sentence)]
-        carries_on = [i > 0 for sentence in paragraph for i, _ in enumerate(mentions_of(sentence))]
-        sentences: list[list[Phrase]] = []
-        facts: list[list[Fact]] = []
-        leads = self._previous is None and mentions[0].alerts
-        flag = [self.say("note.alert"), self._own_day(mentions[0].fact), ","] if leads else None
-        place = 0
-        while place < len(mentions):
-            mention = mentions[place]
-            length = 1 if self.plan.paper else aggregation.run_length(mentions[place:])
-            joins = place > 0 and (carries_on[place] or self._closes_a_plain_story(mention))
-            if length > 1:
-                sentences.append([aggregation.sentence(mentions[place : place + length])])
-            elif joins and len(sentences[-1]) < _MOST_CLAUSES and self._can_join(mention):
-                sentences[-1].append(self._joined(mention))
-            else:
-                sentences.append([self._opened(mention)])
-            facts += [[] for _ in sentences[len(facts) :]]
-            facts[-1] += [fact for m in mentions[place : place + length] for fact in m.facts]
-            self.findings.told += [m.fact for m in mentions[place : place + length]]
-            place += length
-            self._previous, self._after_list = mentions[place - 1], length > 1
-        sentences[0].insert(0, flag)
-        return [
-            Worded(self.say.language.sentence(parts), tuple(told))
-            for parts, told in zip(sentences, facts, strict=True)
-        ]
+def _relations(mention: Mention, voice: Voice) -> set[Relation]:
+    """The link's relations, less those that the words would make false."""
+    link = mention.link
+    if link is None or not link.parent.is_event:
+        return set()
+    relations, parent = set(link.relations), link.parent.claim
+    if not _follows(mention.claim, parent, voice):
+        relations -= {Relation.SEQUENCE, Relation.CONTRAST}
+    elif parent.label == mention.claim.label and relations and not link.refers_back:
+        # "They had a snack again", not "they also had a snack".
+        relations = relations - {Relation.CONJUNCTION} | {Relation.REPETITION}
+    if parent.role is Role.WAKING or mention.role in BOUNDING:
+        # Getting up and going to bed have one label, but neither repeats the other.
+        relations -= {Relation.REPETITION, Relation.CONJUNCTION}
+    return relations
 
-    def _own_day(self, fact: Fact) -> Phrase:
-        """A title from sleep to sleep spans three dates, so an alert names its own."""
-        timeless = fact.kind in (Kind.MISSING, Kind.COUNT) or fact.total
-        if self.plan.day is None or not timeless or fact.night or fact.without:
-            return None
-        return self.clock.on(datetime.combine(self.plan.day, time()))
 
-    def _follows(self, fact: Fact, earlier: Fact) -> bool:
-        return follows(fact, earlier, dates_only=self.plan.dates_only)
-
-    def _closes_a_plain_story(self, mention: Mention) -> bool:
-        """As in "They got up at 9:46 AM and went to bed at 1:39 AM"."""
-        return mention.fact.role is Role.RETIRING and len(self.plan.mentions) == 2
-
-    def _can_join(self, mention: Mention) -> bool:
-        previous, fact = self._previous, mention.fact
-        assert previous is not None
-        if self._after_list or not (fact.kind is previous.fact.kind is Kind.EVENT):
-            return False
-        if fact.run or previous.fact.run:
-            return False
-        if self._frame(mention) or self._frame(previous) or previous.instead:
-            return False
-        return not self.events.has_comment(previous) and not precedes(fact, previous.fact)
-
-    def _relations(self, mention: Mention) -> set[Relation]:
-        """The link's relations, less those that the words would make false."""
-        link = mention.link
-        if link is None or link.parent.kind is not Kind.EVENT:
-            return set()
-        relations = set(link.relations)
-        if not self._follows(mention.fact, link.parent):
-            relations -= {Relation.SEQUENCE, Relation.CONTRAST}
-        elif link.parent.label == mention.fact.label and relations and not link.refers_back:
-            # "They had a snack again", not "they also had a snack".
-            relations = relations - {Relation.CONJUNCTION} | {Relation.REPETITION}
-        if link.parent.role is Role.WAKING or mention.fact.role in (Role.WAKING, Role.RETIRING):
-            # Getting up and going to bed have one label, but neither repeats the other.
-            relations -= {Relation.REPETITION, Relation.CONJUNCTION}
-        return relations
-
-    def _joined(self, mention: Mention) -> Phrase:
-        """A clause that carries on its sentence."""
-        previous, fact, paper = self._previous, mention.fact, self.plan.paper
-        assert previous is not None
-        relations = self._relations(mention)
-        sequence = Relation.SEQUENCE in relations and self._follows(fact, previous.fact)
-        key = "plain" if not sequence else "sequence"
-        key = "contrast" if sequence and Relation.CONTRAST in relations else key
-        joint = self.say(f"joint.{key}")
-        labels = (fact.label, previous.fact.label)
-        quoted = not any(map(self.lexicon.wording, labels))
-        bare = self.events.is_bare(mention) and self.events.is_bare(previous)
-        timed = not (self.events.time_came_first or self.plan.dates_only)
-        if quoted and bare and fact.start and timed:
-            # "A was recorded at 9:00 AM, then B at 9:05 AM."
-            same = fact.label == previous.fact.label
-            what = self.say("joint.again") if same else self.lexicon.name(fact.label)
-            self.lexicon.forget_label()
-            return [joint, what, self.clock.at(fact.start)]
-        setting = Setting(
-            time_last=not self.events.time_came_first,
-            timeless=paper and sequence and self._is_at_once(fact, previous.fact),
-            elliptic=not (paper and sequence) and all(map(self.lexicon.is_action, labels)),
-            also=Relation.CONJUNCTION in relations and not sequence,
-            again=Relation.REPETITION in relations or _repeats(fact, previous.fact),
-        )
-        return [joint, self.events.clause(mention, setting), self._shared(mention)]
-
-    def _is_at_once(self, fact: Fact, earlier: Fact) -> bool:
-        before = earlier.end or earlier.start
-        if self.plan.dates_only:
-            return False
-        return bool(before and fact.start and elapsed(before, fact.start) <= _AT_ONCE)
-
-    def _opened(self, mention: Mention) -> Phrase:
-        """A clause that starts a sentence, after the marker of its link."""
-        fact, link = mention.fact, mention.link
-        if fact.kind in (Kind.WAIT, Kind.SILENCE):
-            return pauses.sentence(fact, self.findings)
-        if fact.kind is not Kind.EVENT or fact.run:
-            return self.findings.sentence(fact)
-        frame = self._frame(mention)
-        if frame and fact.start and not self.lexicon.wording(fact.label):
-            self.lexicon.forget_label()
-            label, when = self.lexicon.name(fact.label), self.clock.at(fact.start)
-            return self.say(f"frame.{frame}_event", label=label, time=when)
-        if frame in ("first", "last"):
-            return [self.say(f"frame.{frame}"), ",", self.events.clause(mention, Setting())]
-        # After the alerts, the story starts afresh.
-        if self._previous is None or (self._previous.alerts and not mention.alerts):
-            return self.events.clause(mention, Setting(time_last=True))
-        relations = self._relations(mention)
-        again = Relation.REPETITION in relations
-        # A bare marker is read against the last thing told, whatever the thread's parent is.
-        last = None if self._after_list else self._previous.fact
-        again = again or (
-            last is not None and _repeats(fact, last) and not (link and link.refers_back)
-        )
-        recalls = link is not None and link.refers_back
-        marker, also = None, False
-        if Relation.SEQUENCE in relations and not recalls and last and self._follows(fact, last):
-            key = "contrast" if Relation.CONTRAST in relations else "sequence"
-            marker = self.say(f"opening.{key}")
-        elif link and self._can_recall(link, fact, relations):
-            marker = self._recalled(link.parent, fact, relations)
-            clause = self.events.clause(mention, Setting(recalled=True, again=again))
-            return [marker, ",", clause, self._shared(mention, recalled=True)]
-        elif last and precedes(fact, last):
-            marker, again = self.say("opening.earlier"), False
-        elif Relation.CONJUNCTION in relations and not again and not recalls:
-            also = self._previous.fact.kind is Kind.EVENT
-            if also and (self.events.is_unexpected(mention) or self.plan.paper or self.say.toss()):
-                marker, also = self.say("opening.conjunction"), False
-        clause = self.events.clause(mention, Setting(also=also, again=again))
-        return [marker, ",", clause, self._shared(mention)]
-
-    def _frame(self, mention: Mention) -> str | None:
-        """Why an event is told though it is not unusual: as the first, the last or the only one."""
-        fact = mention.fact
-        plain = not (fact.unusual or fact.oddity or fact.repeats > 1 or len(mention.facts) > 1)
-        if self.plan.paper or not plain or fact.role not in (Role.FIRST, Role.LAST):
-            return None
-        return "only" if self.plan.events == 1 else fact.role.value
-
-    def _can_recall(self, link: Link, fact: Fact, relations: set[Relation]) -> bool:
-        parent, lexicon = link.parent, self.lexicon
-        if not relations & {Relation.SEQUENCE, Relation.CONJUNCTION} or parent.repeats > 1:
-            return False
-        worded = lexicon.ends_by_action(parent.label) and lexicon.is_action(fact.label)
-        if parent.role is Role.WAKING and not worded:
-            return False
-        if self.plan.dates_only:  # with no time to tell them apart, events are not recalled
-            return False
-        if self.plan.paper:
-            return link.refers_back or Relation.SEQUENCE in relations
-        # The paper writes "In addition to his snack, he had a snack". "Again" does better.
-        return link.refers_back and parent.label != fact.label
-
-    def _recalled(self, parent: Fact, fact: Fact, relations: set[Relation]) -> Phrase:
-        """As in "besides his 10:04 AM breakfast" or "after getting up at 10:02 AM"."""
-        say, lexicon = self.say, self.lexicon
-        key = "opening.besides"
-        if Relation.SEQUENCE in relations:
-            key = "opening.but_after" if Relation.CONTRAST in relations else "opening.after"
-        moment = told_time(parent)
-        assert moment is not None
-        hour, day = self.clock.recalled(moment)
-        when = [say("time.at", time=hour), day]
-        waking = parent.role is Role.WAKING and parent.end is not None
+def _joined(mention: Mention, voice: Voice) -> Phrase:
+    """A clause that carries on its sentence."""
+    previous, lexicon, clock = voice.told[-1], voice.lexicon, voice.clock
+    event, last, relations = mention.claim, previous.claim, _relations(mention, voice)
+    sequence = Relation.SEQUENCE in relations and _follows(event, last, voice)
+    key = "plain" if not sequence else "contrast" if Relation.CONTRAST in relations else "sequence"
+    joint, labels = voice.say(f"joint.{key}"), (event.label, last.label)
+    quoted = not any(map(lexicon.wording, labels))
+    bare = events.is_bare(mention, voice) and events.is_bare(previous, voice)
+    if quoted and bare and not (voice.time_came_first or clock.dates_only):
+        # "A was recorded at 9:00 AM, then B at 9:05 AM."
+        what = voice.say("joint.again") if event.label == last.label else lexicon.name(event.label)
         lexicon.forget_label()
-        if lexicon.noun(parent.label) and not waking:
-            return say(key, event=[lexicon.name(parent.label, hour), day])
-        if lexicon.is_action(parent.label) and lexicon.is_action(fact.label):
-            doing = lexicon.clause(parent.label, ending=waking, form="gerund", complements=when)
-            done = dataclasses.replace(doing, form="anterior")
-            return say(f"{key}_clause", doing=doing, done=done)
-        return say(key, event=[say.language.quoted(parent.label), when])
+        return [joint, what, clock.at(event.start)]
+    at_once = not clock.dates_only and elapsed(last.end or last.start, event.start) <= _AT_ONCE
+    setting = Setting(
+        time_last=not voice.time_came_first,
+        timeless=voice.paper and sequence and at_once,
+        elliptic=not (voice.paper and sequence) and all(map(lexicon.is_action, labels)),
+        also=Relation.CONJUNCTION in relations and not sequence,
+        again=Relation.REPETITION in relations or _repeats(event, last),
+    )
+    return [joint, events.clause(mention, voice, setting), _shared(mention, voice)]
 
-    def _shared(self, mention: Mention, *, recalled: bool = False) -> Phrase:
-        """The argument or circumstance that two events share, if the other is plain to see."""
-        link = mention.link
-        if link is None or link.shared is None or self._previous is None:
-            return None
-        if not recalled and link.parent is not self._previous.fact:
-            return None
-        column, value = link.shared
-        quoted = self.say.language.quoted(column)
-        return self.say("event.shared", column=quoted, value=Verbatim(value))
+
+def _opened(mention: Mention, writer: Writer[Voice]) -> Phrase:
+    """A clause that starts a sentence, after the marker of its link."""
+    voice, say, event, link = writer.terms, writer.say, mention.claim, mention.link
+    if not mention.is_event or mention.is_run:
+        return writer.clause(mention.findings[0])
+    frame = _frame(mention, voice)
+    if frame and not voice.lexicon.wording(event.label):
+        voice.lexicon.forget_label()
+        label, when = voice.lexicon.name(event.label), voice.clock.at(event.start)
+        return say(f"frame.{frame}_event", label=label, time=when)
+    if frame in ("first", "last"):
+        return [say(f"frame.{frame}"), ",", events.clause(mention, voice, Setting())]
+    # After the alerts, the story starts afresh.
+    if not voice.told or (voice.told[-1].alerts and not mention.alerts):
+        return events.clause(mention, voice, Setting(time_last=True))
+    previous, relations = voice.told[-1], _relations(mention, voice)
+    # A bare marker is read against the last thing told, whatever the thread's parent is.
+    last = previous.claim if previous.is_event and not voice.after_list else None
+    recalls = link is not None and link.refers_back
+    again = Relation.REPETITION in relations or bool(last and _repeats(event, last) and not recalls)
+    marker, also = None, False
+    if Relation.SEQUENCE in relations and not recalls and last and _follows(event, last, voice):
+        marker = say("opening.contrast" if Relation.CONTRAST in relations else "opening.sequence")
+    elif link and _can_recall(link, event, relations, voice):
+        writer.state(link.parent.claim)
+        marker = _recalled(link.parent.claim, event, relations, voice)
+        clause = events.clause(mention, voice, Setting(recalled=True, again=again))
+        return [marker, ",", clause, _shared(mention, voice, recalled=True)]
+    elif last and _precedes(event, last):
+        marker, again = say("opening.earlier"), False
+    elif Relation.CONJUNCTION in relations and not again and not recalls:
+        also = previous.is_event
+        if also and (events.is_unexpected(mention, voice) or voice.paper or say.toss()):
+            marker, also = say("opening.conjunction"), False
+    clause = events.clause(mention, voice, Setting(also=also, again=again))
+    return [marker, ",", clause, _shared(mention, voice)]
+
+
+def _frame(mention: Mention, voice: Voice) -> str | None:
+    """Why an event is told though it is not unusual: as the first, the last or the only one."""
+    plain = not (mention.severity or mention.oddity or mention.claim.repeats > 1)
+    if voice.paper or not plain or mention.role not in (Role.FIRST, Role.LAST):
+        return None
+    return "only" if voice.frame.events == 1 else mention.role.value
+
+
+def _can_recall(link: Link, event: Event, relations: set[Relation], voice: Voice) -> bool:
+    parent, lexicon = link.parent.claim, voice.lexicon
+    if not relations & {Relation.SEQUENCE, Relation.CONJUNCTION} or parent.repeats > 1:
+        return False
+    worded = lexicon.ends_by_action(parent.label) and lexicon.is_action(event.label)
+    if parent.role is Role.WAKING and not worded:
+        return False
+    if voice.clock.dates_only:  # with no time to tell them apart, events are not recalled
+        return False
+    return link.refers_back or (voice.paper and Relation.SEQUENCE in relations)
+
+
+def _recalled(parent: Event, event: Event, relations: set[Relation], voice: Voice) -> Phrase:
+    """As in "besides his 10:04 AM breakfast" or "after getting up at 10:02 AM"."""
+    say, lexicon = voice.say, voice.lexicon
+    key = "opening.besides"
+    if Relation.SEQUENCE in relations:
+        key = "opening.but_after" if Relation.CONTRAST in relations else "opening.after"
+    hour, day = voice.clock.recalled(parent.told_time)
+    when = [say("time.at", time=hour), day]
+    lexicon.forget_label()
+    if lexicon.noun(parent.label) and not parent.is_waking:
+        return say(key, event=[lexicon.name(parent.label, hour), day])
+    if lexicon.is_action(parent.label) and lexicon.is_action(event.label):
+        doing = lexicon.clause(
+            parent.label, ending=parent.is_waking, form="gerund", complements=when
+        )
+        done = dataclasses.replace(doing, form="anterior")
+        return say(f"{key}_clause", doing=doing, done=done)
+    return say(key, event=[say.language.quoted(parent.label), when])
+
+
+def _shared(mention: Mention, voice: Voice, *, recalled: bool = False) -> Phrase:
+    """The argument or circumstance that two events share, if the other is plain to see."""
+    link = mention.link
+    if not (link and link.shared and (recalled or link.parent.claim is voice.told[-1].claim)):
+        return None
+    column, value = link.shared
+    return voice.say("event.shared", column=voice.language.quoted(column), value=Verbatim(value))

@@ -6,11 +6,10 @@ from typing import Any
 from narrative.data.calendar import PeriodKind
 from narrative.domains.domain import PRONOUNS, Domain, Wording
 from narrative.errors import InputError
-from narrative.language import Clause, Phrase, Subject, Verbatim
-from narrative.writing.events.phrasebook import LogPhrases
+from narrative.language import Clause, Phrase, Phrasebook, Subject, Verbatim
 
 
-def own_name(subject: str | None, period: PeriodKind) -> str | None:
+def own_name(subject: str | None, period: PeriodKind | None) -> str | None:
     """The log's name for the subject, unless it is a mere key: "42 got up" is no sentence."""
     is_name = (
         period is not PeriodKind.CASE and subject and len(subject) > 1 and subject[0].isalpha()
@@ -18,7 +17,7 @@ def own_name(subject: str | None, period: PeriodKind) -> str | None:
     return subject if is_name else None
 
 
-def protagonist(domain: Domain, say: LogPhrases, name: str | None, pronouns: str | None) -> Subject:
+def protagonist(domain: Domain, say: Phrasebook, name: str | None, pronouns: str | None) -> Subject:
     """How the subject is first called. No gender is assumed of a person."""
     language = say.language
     chosen = (pronouns or domain.pronouns).strip().lower().split("/")[0]
@@ -41,7 +40,7 @@ def protagonist(domain: Domain, say: LogPhrases, name: str | None, pronouns: str
 class Lexicon:
     """Makes the clauses of one text. It remembers who was named, so ask in reading order."""
 
-    def __init__(self, domain: Domain, say: LogPhrases, subject: Subject) -> None:
+    def __init__(self, domain: Domain, say: Phrasebook, subject: Subject) -> None:
         self._domain = domain
         self._say = say
         self._language = say.language

@@ -1,33 +1,43 @@
 """Sentences about time in which nothing happened: a case's wait, and a log's silence."""
 
+from collections.abc import Iterator
+
+from narrative.claims.events.pauses import Pause, Silence, Silences, Wait
 from narrative.language import Phrase
-from narrative.plan import Fact, Kind
 from narrative.writing.events import amounts
-from narrative.writing.events.findings import Findings
+from narrative.writing.events.voice import STYLE, Voice
+from narrative.writing.writer import Writer
 
 
-def sentence(fact: Fact, findings: Findings) -> Phrase:
-    say, clock, lexicon = findings.say, findings.clock, findings.lexicon
-    assert fact.start is not None
-    assert fact.end is not None
-    assert fact.amount is not None
-    lexicon.forget_label()
-    slots = {"duration": amounts.duration_beside(fact.amount, None, say, in_days=clock.dates_only)}
-    if fact.usual:
-        slots["usual"] = amounts.duration_range(
-            fact.usual, fact.amount, say, in_days=clock.dates_only
-        )
-    if fact.not_yet:
-        slots["since"] = clock.dated(fact.start)
-    else:
-        slots["span"] = clock.between(fact.start, fact.end)
-    if fact.kind is Kind.WAIT:
-        before, step = (say.language.quoted(label or "") for label in (fact.after, fact.label))
-        key = "stuck" if fact.not_yet else "wait_again" if fact.after == fact.label else "wait"
-        usual = say("pause.usual_step" if fact.any_step else "comment.usual", **slots)
-        return [say(f"pause.{key}", before=before, step=step, **slots), usual]
-    if fact.repeats > 1:
-        return say("pause.silences", count=say.language.number(fact.repeats), **slots)
-    silence = say("pause.silent" if fact.not_yet else "pause.silence", **slots)
-    key = "pause.usual_days" if clock.dates_only else "pause.usual_silence"
-    return [silence, say(key, **slots) if fact.usual else None]
+@STYLE.words
+def _wait(wait: Wait, writer: Writer[Voice]) -> Iterator[Phrase]:
+    say, slots = writer.say, _slots(wait, writer.terms)
+    before, step = map(say.language.quoted, (wait.after, wait.label))
+    key = "stuck" if wait.not_yet else "wait_again" if wait.after == wait.label else "wait"
+    usual = say("pause.usual_step" if wait.any_step else "comment.usual", **slots)
+    yield [say(f"pause.{key}", before=before, step=step, **slots), usual]
+
+
+@STYLE.words
+def _silence(silence: Silence, writer: Writer[Voice]) -> Iterator[Phrase]:
+    say, slots = writer.say, _slots(silence, writer.terms)
+    key = "pause.usual_days" if writer.terms.clock.dates_only else "pause.usual_silence"
+    usual = say(key, **slots) if silence.usual else None
+    yield [say("pause.silent" if silence.not_yet else "pause.silence", **slots), usual]
+
+
+@STYLE.words
+def _silences(silences: Silences, writer: Writer[Voice]) -> Iterator[Phrase]:
+    count = writer.language.number(silences.repeats)
+    yield writer.say("pause.silences", count=count, **_slots(silences, writer.terms))
+
+
+def _slots(pause: Pause, voice: Voice) -> dict[str, Phrase]:
+    say, clock, in_days = voice.say, voice.clock, voice.clock.dates_only
+    voice.lexicon.forget_label()
+    slots = {"duration": amounts.duration_beside(pause.amount, None, say, in_days=in_days)}
+    if pause.usual:
+        slots["usual"] = amounts.duration_range(pause.usual, pause.amount, say, in_days=in_days)
+    if pause.not_yet:
+        return slots | {"since": clock.dated(pause.start)}
+    return slots | {"span": clock.between(pause.start, pause.end)}

@@ -7,8 +7,15 @@ import pytest
 import narrative
 from narrative import InputError
 from narrative.data.calendar import PeriodKind
-from narrative.plan import Kind, Oddity, Role
-from tests.narrative_tests.logs import at, clockwork, household, log_of, unusual
+from tests.narrative_tests.logs import (
+    accounts,
+    at,
+    clockwork,
+    household,
+    is_ordinary,
+    log_of,
+    unusual,
+)
 
 
 def nights(days):
@@ -18,8 +25,8 @@ def nights(days):
 
 def test_a_sleep_period_goes_by_the_date_of_waking_and_includes_both_nights():
     (story,) = narrative.narrate(log_of(nights(10)), domain="adl", day="2024-03-06")
-    assert (story.start, story.end, story.plan.events) == (at(2, -1), at(3, 7), 5)
-    assert [fact.role for fact in story.facts] == [Role.WAKING, Role.RETIRING]
+    assert (story.start, story.end, story.details["events"]) == (at(2, -1), at(3, 7), 5)
+    assert [fact.role for fact in story.facts] == ["waking", "retiring"]
 
 
 def test_a_broken_night_ends_with_its_last_part():
@@ -27,9 +34,9 @@ def test_a_broken_night_ends_with_its_last_part():
     events += [(4, -1, "Sleeping", 4), (4, 3.05, "Toileting", 0.1), (4, 3.25, "Sleeping", 3.75)]
     (story,) = narrative.narrate(log_of(events), domain="adl", day="2024-03-08")
     assert story.start == at(4, -1)
-    assert [fact.end for fact in story.facts if fact.role is Role.WAKING] == [at(4, 7)]
-    assert (Kind.EVENT, "Toileting") in unusual(story)
-    assert (Kind.DURATION, "Sleeping") not in unusual(story)
+    assert [fact.end for fact in story.facts if fact.get("role") == "waking"] == [at(4, 7)]
+    assert ("event", "Toileting") in unusual(story)
+    assert ("duration", "Sleeping") not in unusual(story)
 
 
 def test_an_evening_nap_does_not_take_the_nights_place():
@@ -40,15 +47,15 @@ def test_an_evening_nap_does_not_take_the_nights_place():
 def test_a_late_bedtime_is_told_on_the_day_that_it_closes():
     events = [(5, 2.5, "Sleeping", 5) if e == (5, -1, "Sleeping", 8) else e for e in nights(15)]
     (story,) = narrative.narrate(log_of(events), domain="adl", day="2024-03-08")
-    assert (story.facts[-1].role, story.facts[-1].oddity) == (Role.RETIRING, Oddity.TIME)
+    assert (story.facts[-1].role, story.facts[-1].oddity) == ("retiring", "time")
 
 
 def test_days_start_at_the_chosen_hour_and_weeks_on_monday():
     log = log_of(clockwork(15)[4:])
     first = narrative.narrate(log, day_start=10)[0]
-    assert (first.start, first.end, first.plan.events) == (at(0, 10), at(1, 10), 1)
+    assert (first.start, first.end, first.details["events"]) == (at(0, 10), at(1, 10), 1)
     weeks = narrative.narrate(log, period="week")
-    assert [(w.start, w.plan.events) for w in weeks] == [
+    assert [(w.start, w.details["events"]) for w in weeks] == [
         (at(0, 0), 24),
         (at(7, 0), 28),
         (at(14, 0), 4),
@@ -80,7 +87,7 @@ def test_each_subject_has_a_routine_of_their_own():
 
 def test_a_subject_who_falls_silent_is_told_on_the_last_day():
     stories = narrative.narrate(two_subjects(clockwork(20), clockwork(18)), day="last")
-    assert [(s.subject, s.plan.events, s.unusual) for s in stories] == [
+    assert [(s.subject, s.details["events"], s.unusual) for s in stories] == [
         ("Ann", 4, False),
         ("Bo", 0, True),
     ]
@@ -95,9 +102,9 @@ def tickets(**odd):
 def test_cases_share_one_routine():
     log = tickets(T50=["open", "fix", "assign", "close"], T80=["open", "assign", "close"])
     stories = {story.subject: story for story in narrative.narrate(log, most_unusual=2)}
-    assert stories["T80"].plan.period is PeriodKind.CASE
-    assert (Kind.MISSING, "fix") in unusual(stories["T80"])
-    assert {(Kind.EVENT, "fix"), (Kind.INSTEAD, "assign")} <= set(unusual(stories["T50"]))
+    assert stories["T80"].details["period"] is PeriodKind.CASE
+    assert ("missing", "fix") in unusual(stories["T80"])
+    assert {("event", "fix"), ("instead", "assign")} <= set(unusual(stories["T50"]))
 
 
 def test_a_case_that_has_just_begun_misses_nothing():
@@ -115,7 +122,7 @@ def test_most_unusual_ranks_the_periods():
 def test_one_stray_date_does_not_give_thousands_of_texts():
     stories = narrative.narrate(log_of([(-19000, 0, "open"), *clockwork(10)]))
     assert len(stories) == 12
-    assert stories[1].plan.gaps
+    assert stories[1].details["gaps"]
 
 
 @pytest.mark.parametrize("options", [{}, {"domain": "adl"}, {"domain": "adl", "preset": "paper"}])
@@ -126,10 +133,10 @@ def test_a_single_event(options):
 
 
 def test_the_usual_timeline_leaves_the_period_out():
-    (story,) = narrative.narrate(
+    (account,) = accounts(
         log_of([*nights(10), (4, 19, "Snack", 1)]), domain="adl", day="2024-03-08"
     )
-    usual = story.usual_timeline()
+    usual = account.chapter.usual_timeline(account.review.held)
     assert "Snack" not in usual
     assert np.flatnonzero(usual["Sleeping"] == 1).tolist() == [*range(29), *range(92, 96)]
 
@@ -168,6 +175,6 @@ def test_a_day_of_a_log_with_dates_alone_has_no_first_event():
     events = [(day, 0, label) for day in range(20) for label in ("pill", "walk")]
     events.remove((11, 0, "walk"))
     ordinary, odd = narrative.narrate(log_of(events))[10:12]
-    assert (ordinary.plan.ordinary, ordinary.facts) == (True, ())
-    assert unusual(odd) == [(Kind.MISSING, "walk")]
+    assert (is_ordinary(ordinary), ordinary.facts) == (True, ())
+    assert unusual(odd) == [("missing", "walk")]
     assert "AM" not in ordinary.text + odd.text

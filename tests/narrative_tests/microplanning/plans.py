@@ -1,13 +1,20 @@
-"""Plans made by hand, so that wording is tested apart from planning."""
+"""Plans made by hand, so that wording is tested apart from planning. They are about no log."""
 
+import dataclasses
 import functools
 from datetime import datetime, timedelta
 
+from narrative.claims.events.base import OfEvents, Untimed
+from narrative.claims.events.occurrences import Event
+from narrative.claims.findings import Finding, Severity
 from narrative.data.calendar import PeriodKind
-from narrative.domains import load_domain
+from narrative.domains import Domain, load_domain
 from narrative.domains.associations import Association
-from narrative.plan import Fact, Kind, Link, Mention, Phrase, Plan
-from narrative.writing.events import tell
+from narrative.options import Options
+from narrative.planning.chapters import Frame
+from narrative.planning.mentions import Link, Mention, Passage
+from narrative.writing.events import STYLE, Voice
+from narrative.writing.writer import Writer
 
 MIDNIGHT = datetime(2012, 11, 24)
 cached_domain = functools.cache(load_domain)
@@ -19,36 +26,53 @@ def at(clock):
     return MIDNIGHT + timedelta(hours=hours, minutes=minutes)
 
 
-def fact(label, start=None, end=None, kind=Kind.EVENT, **fields):
-    times = {"start": start and at(start), "end": end and at(end)}
-    return Fact(kind=kind, label=label, unusual=True, probability=0.1, reason="", **times, **fields)
+def fact(label, start="0:00", end=None, kind=Event, **fields):
+    if issubclass(kind, OfEvents):
+        fields |= {"start": at(start), "end": end and at(end)}
+    if issubclass(kind, Untimed):
+        fields["near"] = 0
+    return kind(label=label, period=None, code=0, **fields)
 
 
-def after(parent, child, *relations, back=False, shared=None, **satellites):
+def mention(*claims, link=None):
+    return Mention([Finding(claim, severity=Severity.NOTE) for claim in claims], link)
+
+
+def after(parent, child, *relations, back=False, shared=None, instead=None):
     link = Link(
-        parent=parent,
+        parent=mention(parent),
         association=Association.PROXIMITY,
         relations=relations,
         refers_back=back,
         shared=shared,
     )
-    return Mention(fact=child, link=link, **satellites)
+    return mention(*filter(None, (child, instead)), link=link)
 
 
-def plan(*paragraphs, **fields):
-    """Each paragraph is a list of sentences: a fact, a mention, or a tuple of them."""
-
-    def sentence(part):
-        if isinstance(part, tuple):
-            return functools.reduce(Phrase, map(sentence, part))
-        return Mention(fact=part) if isinstance(part, Fact) else part
-
+def frame(**fields):
     defaults = {"subject": None, "period": PeriodKind.DAY, "start": MIDNIGHT, "end": at("24:00")}
-    told = tuple(tuple(map(sentence, paragraph)) for paragraph in paragraphs)
-    return Plan(paragraphs=told, **{**defaults, "events": 30, **fields})
+    return Frame(**{**defaults, "events": 30, **fields})
+
+
+def plan(sentences=(), *, opening=(), closing=(), paper=False, **fields):
+    """Each sentence is a claim, a mention, or a tuple of them."""
+    mentions = [
+        dataclasses.replace(one if isinstance(one, Mention) else mention(one), carries_on=place > 0)
+        for sentence in sentences
+        for place, one in enumerate(sentence if isinstance(sentence, tuple) else [sentence])
+    ]
+    passage = Passage([one for m in mentions for one in m.findings], tuple(mentions))
+    paragraphs = [[*map(Finding, opening), *[passage] * bool(mentions)], closing]
+    return frame(**fields), [parts for parts in paragraphs if parts], "paper" if paper else None
 
 
 def text(story, lang="en", domain="adl", **options):
     """The paragraphs, a line each, with plain spaces."""
-    told = tell(story, cached_domain(domain), lang=lang, **options)
-    return "\n".join(told.paragraphs).replace("\u00a0", " ")
+    covered, planned, preset = story
+    domain = domain if isinstance(domain, Domain) else cached_domain(domain)
+    options = Options(preset=preset, **options)
+    writer = Writer(STYLE, lang, lambda w: Voice(w.say, covered, planned, domain, options, str))
+    return "\n".join(
+        " ".join(writer.language.sentence(one) for part in parts for one in writer.phrases(part))
+        for parts in planned
+    ).replace("\u00a0", " ")

@@ -10,7 +10,6 @@ import pytest
 
 import narrative
 from narrative.domains import load_domain
-from narrative.writing.events import tell
 
 LABELS = {
     "adl": ["Breakfast", "Snack", "Toileting", "Grooming", "Leaving", "Showering", "Sleeping"],
@@ -45,17 +44,15 @@ def random_log(seed, labels):
 
 @functools.cache
 def told(seed, domain, preset):
-    """Each day's plan, with its text in each language."""
+    """Each day's story, with its text in each language."""
     log, knowledge = random_log(seed, LABELS[domain]), load_domain(domain)
     threshold = 0.4 if seed % 2 else None  # a high one tells more, with more links
-    stories = narrative.narrate(
-        log, domain=knowledge, preset=preset, period="day", threshold=threshold
-    )
-    texts = [
-        {lang: " ".join(tell(s.plan, knowledge, lang=lang, seed=seed).paragraphs) for lang in TIME}
-        for s in stories
+    options = {"preset": preset, "period": "day", "threshold": threshold, "seed": seed}
+    days = [narrative.narrate(log, domain=knowledge, lang=lang, **options) for lang in TIME]
+    return log, [
+        (own[0], {one.lang: " ".join(one.paragraphs) for one in own})
+        for own in zip(*days, strict=True)
     ]
-    return log, list(zip((story.plan for story in stories), texts, strict=True))
 
 
 def minutes(time):
@@ -81,9 +78,11 @@ def case(request):
 
 def test_every_time_is_in_the_log(case):
     log, days = case
-    for plan, texts in days:
+    for story, texts in days:
         moments = np.concatenate([log.starts, log.ends]).tolist()
-        moments = [m for m in moments if m and (m.date() == plan.start.date() or plan.gaps)]
+        moments = [
+            m for m in moments if m and (m.date() == story.start.date() or story.details["gaps"])
+        ]
         known = {60 * moment.hour + moment.minute for moment in moments}
         assert set(figures(texts["en"], "en")[0]) <= known, texts["en"]
 
@@ -96,12 +95,12 @@ def test_both_languages_give_the_same_times_and_figures(case):
 @pytest.mark.parametrize("lang", TIME)
 def test_then_and_earlier_agree_with_the_times_around_them(lang):
     checked = 0
-    for plan, texts in (day for case in CASES for day in told(*case)[1]):
+    for paper, texts in ((case[2], day[1]) for case in CASES for day in told(*case)[1]):
         pattern = rf"(?i)\b({FORWARD[lang]})\b|\b({BACKWARD[lang]})\b|({TIME[lang]})|\. "
         last, direction = None, 0
         for forward, backward, time in re.findall(pattern, texts[lang]):
             # The paper's texts leave some times out, so only "then" can be checked there.
-            if time and last is not None and (direction > 0 or (direction and not plan.paper)):
+            if time and last is not None and (direction > 0 or (direction and not paper)):
                 assert direction * (minutes(time) - last) > 0, texts[lang]
                 checked += 1
             last = minutes(time) if time else last
@@ -121,8 +120,8 @@ def test_texts_are_well_formed_and_claim_no_cause(case):
 
 @pytest.mark.parametrize("preset", [None, "paper"])
 def test_every_fact_is_named_and_no_other_label(preset):
-    for plan, texts in told(0, None, preset)[1]:
-        labels = {fact.label for fact in plan.facts}
+    for story, texts in told(0, None, preset)[1]:
+        labels = {fact.label for fact in story.facts}
         assert set(re.findall("“(.*?)”", texts["en"])) == labels
         assert set(re.findall(r"«\s(.*?)\s»", texts["fr"])) == labels
 

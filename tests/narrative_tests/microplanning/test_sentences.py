@@ -8,13 +8,18 @@ from pathlib import Path
 import pytest
 
 from narrative.claims.claim import Usual
+from narrative.claims.events.amounts import Count, Drift, Duration, Missing
+from narrative.claims.events.occurrences import Instead, Oddity, OddLabel, OddOrder, OddTime, Role
+from narrative.claims.events.pauses import Empty
+from narrative.claims.findings import Finding
+from narrative.claims.remarks import Gap, Ordinary, RecordEnds, ShortHistory
 from narrative.data.calendar import PeriodKind
-from narrative.domains import Domain
 from narrative.domains.loading import parse_domain
 from narrative.errors import InputError
-from narrative.plan import Drift, Gap, Kind, Mention, Oddity, Relation, Role
-from narrative.writing.events import tell
-from tests.narrative_tests.microplanning.plans import after, at, fact, plan, text
+from narrative.language import Phrasebook
+from narrative.planning.mentions import Gaps, Relation
+from narrative.writing.events.frame import title
+from tests.narrative_tests.microplanning.plans import after, at, fact, frame, mention, plan, text
 
 HOUR = 3600
 WAKING = fact("Sleeping", "0:33", "13:40", role=Role.WAKING)
@@ -33,9 +38,7 @@ def both(story, domain="adl"):
     ("told", "domain", "english", "french"),
     [
         (
-            Mention(
-                fact=WAKING, duration=measured(Kind.DURATION, "Sleeping", 13 * HOUR, 29000, 33000)
-            ),
+            mention(WAKING, measured(Duration, "Sleeping", 13 * HOUR, 29000, 33000)),
             "adl",
             "The person got up at 1:40 PM after sleeping for 13 hours, against a usual 8 to 9 "
             "hours.",
@@ -43,7 +46,7 @@ def both(story, domain="adl"):
             "d'habitude.",
         ),
         (
-            fact("Showering", kind=Kind.MISSING, seen=(19, 20)),
+            fact("Showering", kind=Missing, seen=(19, 20)),
             "adl",
             "According to the log, the person did not take a shower, although they do so on 19 "
             "days out of 20.",
@@ -51,33 +54,44 @@ def both(story, domain="adl"):
             "jours sur 20.",
         ),
         (
-            fact("Backup", kind=Kind.MISSING, seen=(5, 6), weekdays=(1,), not_yet=True),
+            fact("Backup", kind=Missing, seen=(5, 6), weekdays=(1,), not_yet=True),
             "services",
             "No backup has yet been recorded, although one appears on 5 of 6 Tuesdays.",
             "Aucune sauvegarde n'a encore été enregistrée, alors qu'on en trouve 5 fois sur 6 le "
             "mardi.",
         ),
         (
-            measured(Kind.COUNT, "Toileting", 1, 3, 5, weekdays=(5, 6)),
+            measured(Count, "Toileting", 1, 3, 5, weekdays=(5, 6)),
             "adl",
             "The person went to the toilet only once, against a usual 3 to 5 at weekends.",
             "La personne est allée aux toilettes seulement une fois, contre 3 à 5 d'habitude le "
             "week-end.",
         ),
         (
-            measured(Kind.COUNT, "Alert", 9, 0, 0),
+            measured(Count, "Alert", 9, 0, 0),
             "services",
             "An alert fired on 9 separate occasions (usually none).",
             "Une alerte s'est déclenchée à 9 reprises (d'habitude aucune).",
         ),
         (
-            measured(Kind.DURATION, "scan", 5 * HOUR, 2400, 9100, total=True),
+            measured(Duration, "scan", 5 * HOUR, 2400, 9100, total=True, repeats=3),
             None,
-            "In all, “scan” lasted 5 hours, against a usual 40 minutes to 2.5 hours.",
-            "Au total, « scan » a duré 5 heures, contre 40 minutes à 2,5 heures d'habitude.",
+            "In all, “scan” lasted 5 hours over 3 occurrences, against a usual 40 minutes to "
+            "2.5 hours.",
+            "Au total, « scan » a duré 5 heures sur 3 occurrences, contre 40 minutes à 2,5 heures "
+            "d'habitude.",
         ),
         (
-            fact("Sleep", kind=Kind.DURATION, amount=9 * HOUR, drift=Drift(before=25200, weeks=4)),
+            fact(
+                "Sleep",
+                kind=Drift,
+                measure="duration",
+                amount=9 * HOUR,
+                before=25200,
+                weeks=4,
+                values=None,
+                ages=None,
+            ),
             "adl",
             "On a typical day of this week, the person slept for 9 hours: a rise over 4 weeks, "
             "from 7 hours.",
@@ -85,7 +99,7 @@ def both(story, domain="adl"):
             "semaines, en partant de 7 heures.",
         ),
         (
-            fact("Shower", "3:10", oddity=Oddity.TIME, usual=Usual(low=80000, high=1800)),
+            fact("Shower", "3:10", kind=OddTime, usual=Usual(low=80000, high=1800)),
             "adl",
             "The person took a shower at 3:10 AM, an unusual time (usually between 10 PM and "
             "1 AM).",
@@ -105,7 +119,7 @@ def test_facts(told, domain, english, french):
 
 
 def test_like_facts_share_a_sentence():
-    counts = [measured(Kind.COUNT, "A", 9, 1, 3), measured(Kind.COUNT, "B", 4, 1, 1)]
+    counts = [measured(Count, "A", 9, 1, 3), measured(Count, "B", 4, 1, 1)]
     assert both(plan(counts), None) == (
         "“A” was recorded 9 times (usually 1 to 3) and “B” 4 times (usually once).",
         "« A » a été enregistré 9 fois (d'habitude 1 à 3) et « B » 4 fois (d'habitude une fois).",
@@ -113,9 +127,9 @@ def test_like_facts_share_a_sentence():
 
 
 def test_a_rounded_range_never_reaches_the_value_beside_it():
-    story = plan([measured(Kind.DURATION, "Sleep", 8.9 * HOUR, 7.9 * HOUR, 8.6 * HOUR, total=True)])
+    story = plan([measured(Duration, "Sleep", 8.9 * HOUR, 7.9 * HOUR, 8.6 * HOUR, total=True)])
     assert "8 hours and 54 minutes, against a usual 8 to 8.5 hours" in text(story)
-    story = plan([measured(Kind.DURATION, "Shower", 200, 250, 400, total=True)])
+    story = plan([measured(Duration, "Shower", 200, 250, 400, total=True)])
     assert "only 3 minutes in the shower, against a usual 4 to 7 minutes" in text(story)
 
 
@@ -129,7 +143,7 @@ def test_then_is_not_said_of_what_came_before_or_meanwhile(start):
 def test_a_repeat_is_told_with_again_except_as_the_paper_does():
     again = after(SNACK, fact("Snack", "23:21"), Relation.CONJUNCTION)
     assert text(plan([SNACK, again])).endswith("At 11:21 PM, they had a snack again.")
-    recalled = after(SNACK, again.fact, Relation.CONJUNCTION, back=True)
+    recalled = after(SNACK, again.claim, Relation.CONJUNCTION, back=True)
     assert "their 12:09 PM snack, they had a snack at" in text(plan([SNACK, recalled], paper=True))
 
 
@@ -140,9 +154,9 @@ def test_again_is_not_said_of_a_different_duration():
 
 
 def test_an_unusual_order_is_explained():
-    odd = fact("Grooming", "12:30", oddity=Oddity.ORDER)
+    odd = fact("Grooming", "12:30", kind=OddOrder)
     assert text(plan([odd])) == "The person groomed at 12:30 PM, out of the usual order."
-    replaced = after(SNACK, odd, instead=fact("Snack", kind=Kind.INSTEAD))
+    replaced = after(SNACK, odd, instead=fact("Snack", kind=Instead))
     assert "unexpectedly groomed instead of having a snack again." in text(plan([SNACK, replaced]))
 
 
@@ -192,13 +206,16 @@ def test_unknown_pronouns_are_refused():
 
 
 def test_a_weeks_routine_is_counted_in_days():
-    rare = fact("halt", "9:00", oddity=Oddity.RARE, seen=(2, 721))
-    told = text(plan([rare], period=PeriodKind.WEEK, short_history=3), domain=None)
+    rare = fact("halt", "9:00", kind=OddLabel, oddity=Oddity.RARE, seen=(2, 721))
+    told = text(
+        plan([rare], period=PeriodKind.WEEK, closing=[Finding(ShortHistory(periods=3, needed=5))]),
+        domain=None,
+    )
     assert "(seen on 2 days out of 721)" in told and "only 3 days" in told
 
 
 def test_equally_usual_absences_share_a_sentence():
-    missing = [fact(label, kind=Kind.MISSING, seen=(9, 9)) for label in ("Dinner", "Leaving")]
+    missing = [fact(label, kind=Missing, seen=(9, 9)) for label in ("Dinner", "Leaving")]
     assert both(plan(missing)) == (
         "According to the log, the person did not have dinner and did not go out, although they "
         "normally do so every day (9 out of 9).",
@@ -216,22 +233,27 @@ def test_the_day_is_named_when_the_opening_sleep_began_the_evening_before():
 
 
 def test_only_a_subjects_own_record_is_said_to_end():
-    assert text(plan([SNACK], recorded_until=at("13:00"))).endswith("The log ends at 1:00 PM.")
-    story = plan([SNACK], recorded_until=at("13:00"), subject="Alex")
+    ends = [Finding(RecordEnds(time=at("13:00"), instants=None))]
+    assert text(plan([SNACK], closing=ends)).endswith("The log ends at 1:00 PM.")
+    story = plan([SNACK], closing=ends, subject="Alex")
     assert text(story).endswith("This subject's record ends at 1:00 PM.")
 
 
 def test_remarks_on_the_period():
-    assert both(plan(events=0)) == (
+    assert both(plan(opening=[Empty(positions=range(0))])) == (
         "Nothing was recorded on this day.",
         "Rien n'a été enregistré ce jour-là.",
     )
-    assert text(plan([SNACK], ordinary=True)).startswith("It was an ordinary day.")
-    story = plan([SNACK], ordinary=True, gaps=(Gap(at("20:00"), at("55:00")),), short_history=2)
+    calm = [Ordinary(found=(), unjudged=0)]
+    assert text(plan([SNACK], opening=calm)).startswith("It was an ordinary day.")
+    gaps = Gaps([Finding(Gap(start=at("20:00"), end=at("55:00"), instants=None))])
+    ends, short = RecordEnds(time=at("55:30"), instants=None), ShortHistory(periods=2, needed=5)
+    story = plan([SNACK], opening=calm, closing=[gaps, Finding(ends), Finding(short)])
     assert text(story) == (
         "Nothing was unusual in the part that was recorded. The person had a snack at 12:09 PM.\n"
         "There is a gap in the recording between 8:00 PM on Saturday 24 November and 7:00 AM on "
-        "Monday 26 November. The history is too short to show what is usual: it holds only 2 days."
+        "Monday 26 November. The log ends on Monday 26 November at 7:30 AM. The history is too "
+        "short to show what is usual: it holds only 2 days."
     )
 
 
@@ -252,7 +274,10 @@ def test_remarks_on_the_period():
     ],
 )
 def test_titles(fields, english, french):
-    titles = [tell(plan(**fields), Domain(), lang=lang).title for lang in ("en", "fr")]
+    titles = [
+        title(frame(**fields), fields.get("subject"), Phrasebook(lang, "events"))
+        for lang in ("en", "fr")
+    ]
     assert titles == [english, french]
 
 
@@ -261,7 +286,7 @@ def test_the_domain_file_in_the_manual_works():
     domain = parse_domain(re.search("```toml\n(.*?)```", manual, re.DOTALL).group(1), "cat.toml")
     waking = fact("Sleep", "0:00", "7:00", role=Role.WAKING)
     story = plan([waking, fact("Refill", "8:00"), fact("feeding", "8:10")])
-    assert tell(story, domain, lang="fr").paragraphs[0].replace("\u00a0", " ") == (
+    assert text(story, "fr", domain) == (
         "Le chat s'est réveillé à 7 h 00. À 8 h 00, la gamelle a été remplie. "
         "À 8 h 10, le chat a mangé sa pâtée."
     )

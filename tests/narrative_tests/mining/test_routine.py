@@ -5,8 +5,7 @@ import pytest
 
 import narrative
 from narrative import InputError, Routine
-from narrative.plan import Kind
-from tests.narrative_tests.logs import clockwork, log_of, random_log, unusual
+from tests.narrative_tests.logs import clockwork, is_ordinary, log_of, random_log, unusual
 
 # Saved by the first release, from ten days of `clockwork`. It must never be rewritten.
 VERSION_1 = Path(__file__).parent / "fixtures/routine_v1.json"
@@ -16,9 +15,7 @@ TODAY = [(30, 8, "open"), (30, 16, "report"), (30, 20, "close")]
 def test_version_1_still_opens():
     routine = Routine.load(VERSION_1)
     (story,) = narrative.narrate(log_of(TODAY), routine)
-    assert [(f.label, f.seen) for f in story.facts if f.kind is Kind.MISSING] == [
-        ("backup", (10, 10))
-    ]
+    assert [(f.label, f.seen) for f in story.facts if f.kind == "missing"] == [("backup", (10, 10))]
     assert routine.rules() == narrative.mine(log_of(clockwork(10))).rules()
 
 
@@ -37,18 +34,18 @@ def test_a_saved_routine_tells_the_same_stories(tmp_path, seed, options):
 def test_a_history_that_holds_the_period_leaves_it_out():
     log = log_of([*clockwork(10), (5, 3, "alarm")])
     one_day = log_of([event for event in [*clockwork(10), (5, 3, "alarm")] if event[0] == 5])
-    assert unusual(narrative.narrate(one_day, narrative.mine(log))[0]) == [(Kind.EVENT, "alarm")]
+    assert unusual(narrative.narrate(one_day, narrative.mine(log))[0]) == [("event", "alarm")]
 
 
 def test_a_history_may_spell_labels_otherwise():
     today = log_of((30, hour, label.upper()) for _, hour, label in clockwork(1))
-    assert narrative.narrate(today, Routine.load(VERSION_1))[0].plan.ordinary
+    assert is_ordinary(narrative.narrate(today, Routine.load(VERSION_1))[0])
 
 
 def test_a_subject_that_the_history_lacks_is_not_judged_by_another():
     history = narrative.mine(log_of(clockwork(10), subjects=["Ann"] * 40))
     (story,) = narrative.narrate(log_of(TODAY, subjects=["Bo"] * 3), history)
-    assert (story.plan.short_history, story.unusual) == (0, False)
+    assert (story.details["short_history"], story.unusual) == (0, False)
 
 
 def test_a_history_of_several_subjects_needs_a_subject_column():
@@ -87,6 +84,6 @@ def test_a_cut_off_routine_is_refused(tmp_path):
 def test_a_history_that_runs_up_to_the_day_shows_that_its_first_event_is_missing():
     history = narrative.mine(log_of(clockwork(30)))
     (story,) = narrative.narrate(log_of(clockwork(31)[-3:]), history)
-    assert (unusual(story), story.plan.recorded_from) == ([(Kind.MISSING, "open")], None)
+    assert (unusual(story), story.details["recorded_from"]) == ([("missing", "open")], None)
     (later,) = narrative.narrate(log_of(clockwork(40)[-3:]), history)
-    assert (unusual(later), later.plan.recorded_from.hour) == ([], 12)
+    assert (unusual(later), later.details["recorded_from"].hour) == ([], 12)

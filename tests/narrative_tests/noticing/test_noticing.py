@@ -6,8 +6,15 @@ from narrative.domains import Domain, label_key
 from narrative.domains.domain import EventType
 from narrative.examples import SIMULATED_HOUSEHOLD
 from narrative.noticing.events.tails import chance_of_at_least
-from narrative.plan import Kind, Oddity
-from tests.narrative_tests.logs import at, clockwork, household, log_of, unusual
+from tests.narrative_tests.logs import (
+    at,
+    clockwork,
+    household,
+    is_ordinary,
+    log_of,
+    rows_of,
+    unusual,
+)
 from tests.simulators.household import BAD_DAY, example_csv
 from tests.trials import planted_changes
 
@@ -34,14 +41,14 @@ def test_the_bad_day_of_the_shipped_example():
 
 def test_an_ordinary_day_is_short_and_says_so():
     story = day(log_of(clockwork(20)), 9)
-    assert (story.plan.ordinary, story.surprise, story.unusual) == (True, 0, False)
+    assert (is_ordinary(story), story.surprise, story.unusual) == (True, 0, False)
     assert "ordinary" in story.text
     assert [fact.label for fact in story.facts] == ["open", "close"]
 
 
 def test_a_missing_event_is_counted_against_the_other_days():
     events = [e for e in clockwork(20) if e not in [(9, 12, "backup"), (3, 12, "backup")]]
-    fact = next(f for f in day(log_of(events), 9).facts if f.kind is Kind.MISSING)
+    fact = next(f for f in day(log_of(events), 9).facts if f.kind == "missing")
     assert (fact.label, fact.start, fact.seen) == ("backup", None, (18, 19))
     assert "18 of 19" in fact.reason
 
@@ -49,13 +56,13 @@ def test_a_missing_event_is_counted_against_the_other_days():
 def test_a_period_is_no_part_of_its_own_routine():
     log = log_of([*clockwork(20), *[(9, 13 + i / 100, "alarm") for i in range(50)]])
     fact = only(day(log, 9))
-    assert (fact.oddity, fact.repeats, fact.seen) == (Oddity.NEW, 50, (0, 19))
+    assert (fact.oddity, fact.repeats, fact.seen) == ("new", 50, (0, 19))
 
 
 def test_holding_out_equals_mining_without_the_period():
     log = household(30, bad_day=29)
     own = day(log, 29)
-    without = narrative.mine(log.take(np.delete(np.arange(len(log)), own.rows)))
+    without = narrative.mine(log.take(np.delete(np.arange(len(log)), rows_of(log, 29))))
     assert unusual(own)
     assert day(log, 29, without).to_dict()["facts"] == own.to_dict()["facts"]
 
@@ -64,34 +71,34 @@ def test_earlier_only_does_not_look_ahead():
     log = log_of([*clockwork(30), *[(d, 14, "audit") for d in range(10, 30)]])
     assert not day(log, 10).unusual
     assert only(day(log, 10, earlier_only=True)).seen == (0, 10)
-    assert day(log, 3, earlier_only=True).plan.short_history == 3
+    assert day(log, 3, earlier_only=True).details["short_history"] == 3
 
 
 def test_a_short_history_judges_nothing():
     story = day(log_of([*clockwork(4), (2, 3, "alarm")]), 2)
-    assert (story.plan.short_history, story.plan.ordinary, story.unusual) == (3, False, False)
+    assert (story.details["short_history"], is_ordinary(story), story.unusual) == (3, False, False)
 
 
 def test_repeats_at_an_odd_hour_are_grouped():
     log = log_of([*clockwork(20), *[(9, 2 + i / 10, "backup") for i in range(4)]])
     facts = {fact.kind: fact for fact in day(log, 9).facts if fact.unusual}
-    assert (facts[Kind.EVENT].oddity, facts[Kind.EVENT].repeats) == (Oddity.TIME, 4)
-    assert facts[Kind.EVENT].usual.low == 12 * 3600
-    assert (facts[Kind.COUNT].amount, facts[Kind.COUNT].usual.high) == (5, 1)
+    assert (facts["event"].oddity, facts["event"].repeats) == ("time", 4)
+    assert facts["event"].usual.low == 12 * 3600
+    assert (facts["count"].amount, facts["count"].usual.high) == (5, 1)
 
 
 def test_one_dose_where_there_are_always_two():
     events = [*clockwork(20), *[(d, h, "dose") for d in range(20) for h in (9, 18)]]
     events.remove((9, 18, "dose"))
-    assert (Kind.COUNT, "dose") in unusual(day(log_of(events), 9))
+    assert ("count", "dose") in unusual(day(log_of(events), 9))
 
 
 def test_an_open_day_misses_only_what_was_due():
     today = [(20, 8, "open"), (20, 14, "open")]
     story = day(log_of([*clockwork(20), *today]), 20)
-    missing = [fact for fact in story.facts if fact.kind is Kind.MISSING]
+    missing = [fact for fact in story.facts if fact.kind == "missing"]
     assert [(fact.label, fact.not_yet) for fact in missing] == [("backup", True)]
-    assert story.plan.recorded_until == at(20, 14)
+    assert story.details["recorded_until"] == at(20, 14)
 
 
 def test_a_log_that_stops_just_before_bed_says_so():
@@ -101,14 +108,14 @@ def test_a_log_that_stops_just_before_bed_says_so():
     *_, before, last = narrative.narrate(
         log.take(log.starts < np.datetime64(bedtime.start)), domain="adl"
     )
-    assert (before.plan.recorded_until, last.date) == (None, at(20, 0).date())
+    assert (before.details["recorded_until"], last.date) == (None, at(20, 0).date())
     assert "The log ends at" in last.text
     assert "ordinary day" not in last.text
 
 
 def test_a_log_that_starts_late_misses_nothing_before_it():
     story = day(log_of(clockwork(20)[2:]), 0)
-    assert (story.plan.recorded_from, story.unusual) == (at(0, 16), False)
+    assert (story.details["recorded_from"], story.unusual) == (at(0, 16), False)
 
 
 @pytest.mark.parametrize("domain", [None, "adl"])
@@ -119,31 +126,33 @@ def test_a_gap_is_told_as_a_gap(domain):
     )
     for number in range(9, 13):
         story = day(log, number, domain=domain)
-        assert len(story.plan.gaps) == 1
+        assert len(story.details["gaps"]) == 1
         assert story.unusual
-        assert not [fact for fact in story.facts if fact.kind in (Kind.MISSING, Kind.COUNT)]
+        assert not [fact for fact in story.facts if fact.kind in ("missing", "count")]
 
 
 def test_a_sleepless_night_is_missing_and_does_not_merge_two_days():
     log = household()
-    night = day(log, 9, domain="adl").rows[0]
+    night = rows_of(log, 9, domain="adl")[0]
     story = day(log.take(np.delete(np.arange(len(log)), night)), 9, domain="adl")
-    assert (Kind.MISSING, "Sleeping") in unusual(story)
-    assert Kind.COUNT not in [fact.kind for fact in story.facts]
+    assert ("missing", "Sleeping") in unusual(story)
+    assert "count" not in [fact.kind for fact in story.facts]
 
 
 def test_weekends_are_neither_gaps_nor_missing_everything():
     events = [event for event in clockwork(42) if event[0] % 7 < 5]
     assert not any(story.unusual for story in narrative.narrate(log_of(events)))
     events.remove((16, 12, "backup"))
-    fact = next(f for f in day(log_of(events), 16).facts if f.kind is Kind.MISSING)
+    fact = next(f for f in day(log_of(events), 16).facts if f.kind == "missing")
     assert (fact.seen, fact.weekdays) == ((29, 29), (0, 1, 2, 3, 4))
 
 
 def test_a_silent_workday_is_a_gap_although_weekends_are_longer():
     events = [event for event in clockwork(42) if event[0] % 7 < 5 and event[0] != 16]
     story = day(log_of(events), 16)
-    assert [(gap.start, gap.end) for gap in story.plan.gaps] == [(at(15, 20), at(17, 8))]
+    assert [(gap["start"], gap["end"]) for gap in story.details["gaps"]] == [
+        (at(15, 20), at(17, 8))
+    ]
     assert not story.facts
 
 
@@ -157,7 +166,7 @@ def test_a_weekly_event_is_expected_on_its_weekday_alone():
 
 def test_an_event_at_a_weekend_that_belongs_to_weekdays():
     log = log_of([*clockwork(42), *[(d, 10, "commute") for d in range(42) if d % 7 < 5 or d == 19]])
-    assert only(day(log, 19)).oddity is Oddity.WEEKDAY
+    assert only(day(log, 19)).oddity == "weekday"
 
 
 def test_aliases_of_one_type_stand_in_for_each_other():
@@ -165,18 +174,18 @@ def test_aliases_of_one_type_stand_in_for_each_other():
     domain = Domain(types={label_key(name): backup for name in ("backup", "manual backup")})
     events = [(9, 12, "manual backup") if e == (9, 12, "backup") else e for e in clockwork(20)]
     assert not day(log_of(events), 9, domain=domain).unusual
-    assert (Kind.MISSING, "backup") in unusual(day(log_of(events), 9))
+    assert ("missing", "backup") in unusual(day(log_of(events), 9))
 
 
 def test_a_drift_is_told_in_the_weekly_text_and_steady_weeks_have_none():
     def drifts(log):
         stories = narrative.narrate(log, domain="adl", period="week")
-        return [fact for story in stories for fact in story.facts if fact.drift]
+        return [fact for story in stories for fact in story.facts if "drift" in fact]
 
     last = [fact for fact in drifts(household(56, sleep_drift=2)) if fact.label == "Sleeping"][-1]
-    assert last.kind is Kind.DURATION
-    assert (last.amount - last.drift.before) / 60 == pytest.approx(
-        14 * (last.drift.weeks - 1), abs=30
+    assert last.kind == "duration"
+    assert (last.amount - last.drift["before"]) / 60 == pytest.approx(
+        14 * (last.drift["weeks"] - 1), abs=30
     )
     assert not drifts(household(140))
 

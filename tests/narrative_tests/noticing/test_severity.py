@@ -11,9 +11,8 @@ import pytest
 import narrative
 from narrative.domains import load_domain
 from narrative.domains.loading import parse_domain
-from narrative.plan import Kind, Role
 from narrative.telling import log_options
-from tests.narrative_tests.logs import at, clockwork, log_of
+from tests.narrative_tests.logs import at, clockwork, is_ordinary, log_of
 from tests.simulators import seeded_logs
 from tests.trials import alert_rates
 
@@ -72,7 +71,7 @@ def test_what_does_not_matter_is_a_note_until_it_is_watched():
     assert [day(events, n).severity for n in (8, 9, 12)] == [None, "note", "alert"]
     assert day(events, 9, watch=["read"]).severity == "alert"
     for name in ("medication", "Morning_Pills", "pills"):
-        assert day(events, 12, ignore=name).plan.ordinary
+        assert is_ordinary(day(events, 12, ignore=name))
     assert day(events, 12, ignore="medication", watch="morning pills").severity == "alert"
 
 
@@ -240,11 +239,11 @@ def test_the_shared_cases_of_a_person(case):
 
     assert "at 3:25 AM, about 5 hours late" in told("late_bedtime", day="2024-03-16").text
     bedtime = told("bedtime_after_toilet", day="2024-03-16").facts[-1]
-    assert (bedtime.role, bedtime.start.time()) == (Role.RETIRING, datetime.time(22, 22))
+    assert (bedtime.role, bedtime.start.time()) == ("retiring", datetime.time(22, 22))
     for date in ("2024-03-21", "2024-03-22"):
         assert "from bed to the toilet 6 times" in told("bad_night", day=date).text
     out, lunch = alerting(told("door", most_unusual=2))
-    assert (out.amount // 3600, lunch.kind, lunch.label) == (8, Kind.MISSING, "Lunch")
+    assert (out.amount // 3600, lunch.kind, lunch.label) == (8, "missing", "Lunch")
     silent = told("silent_after_breakfast", day="last", now="2024-03-21T20:00")
     assert "nothing has been recorded for 11 hours and 40 minutes, since 8:20 AM" in silent.text
 

@@ -4,12 +4,19 @@ import itertools
 import numpy as np
 import pytest
 
-import narrative
 from narrative.domains import Domain, ManualRule, load_domain
 from narrative.domains.associations import Association
-from narrative.plan import Relation
+from narrative.planning.mentions import Relation
 from narrative.planning.thread import Distances, spanning_thread
-from tests.narrative_tests.logs import clockwork, household, log_of, random_log
+from narrative.telling.topic import tell
+from tests.narrative_tests.logs import (
+    accounts,
+    clockwork,
+    household,
+    log_of,
+    mentions_of,
+    random_log,
+)
 from tests.trials.flow_counts import flows
 from tests.trials.planted_changes import Source
 
@@ -26,11 +33,10 @@ def all_trees(size):
 
 @pytest.mark.parametrize("seed", range(25))
 def test_the_thread_is_the_lightest_tree_whose_last_event_is_a_leaf(seed):
-    stories = narrative.narrate(random_log(seed), domain="adl", preset="paper", period="week")
-    planner = max(stories, key=lambda story: story.plan.events)._planner
-    nodes = planner.distances().nodes[: 2 + seed % 5]
-    knowledge = planner.chapter.strand.record.knowledge
-    distances = Distances(nodes, planner.network.edges, knowledge, 86400 * 10**6)
+    weeks = accounts(random_log(seed), domain="adl", preset="paper", period="week")
+    mentions, network = max(weeks, key=lambda week: week.frame.events).story
+    nodes = mentions[: 2 + seed % 5]
+    distances = Distances(nodes, network.edges, 86400 * 10**6)
     thread, size = spanning_thread(distances), len(nodes)
     table = [[distances.between(a, b) for b in range(size)] for a in range(size)]
     np.testing.assert_allclose([distances.from_node(a) for a in range(size)], table)
@@ -51,24 +57,24 @@ def test_the_default_thread_has_fewer_jumps_and_references_than_the_papers():
 
 
 def links(log, domain, **options):
-    (story,) = narrative.narrate(log, domain=domain, **options)
-    return {m.fact.label: m.link for m in story.plan.mentions}
+    (account,) = accounts(log, domain=domain, **options)
+    return {m.claim.label: m.link for m in mentions_of(account)}
 
 
 def test_a_shared_circumstance_associates_two_events():
     events = [(0, 0, "a"), (0, 1, "b"), (0, 2, "c"), (0, 20, "d")]
     log = log_of(events, attributes={"Place": ["hall", "yard", "hall", None]})
     found = links(log, Domain(circumstances=("place",)), preset="paper", threshold=1)
-    assert (found["c"].parent.label, found["c"].association) == ("a", Association.SIMILARITY)
+    assert (found["c"].parent.claim.label, found["c"].association) == ("a", Association.SIMILARITY)
     assert found["c"].shared == ("Place", "hall")
-    assert links(log, None, preset="paper", threshold=1)["c"].parent.label == "b"
+    assert links(log, None, preset="paper", threshold=1)["c"].parent.claim.label == "b"
 
 
 @pytest.mark.parametrize(("within", "parent"), [(None, "a"), (7200, "a"), (7199, "b")])
 def test_a_manual_rule_links_events_within_its_reach(within, parent):
     log = log_of((0, hour, label) for hour, label in enumerate("abcd"))
     domain = Domain(rules=(ManualRule(first="a", then="c", likelihood=0.5, within=within),))
-    assert links(log, domain, preset="paper", threshold=1)["c"].parent.label == parent
+    assert links(log, domain, preset="paper", threshold=1)["c"].parent.claim.label == parent
 
 
 def test_a_missing_meal_is_told_beside_another_meal():
@@ -86,10 +92,10 @@ def test_a_missing_meal_is_told_beside_another_meal():
 
 def test_a_second_event_of_a_kind_is_a_repetition_and_not_an_addition():
     log = log_of([*clockwork(20), (9, 1, "backup"), (9, 5, "backup")])
-    (story,) = narrative.narrate(log, day="2024-03-13")
-    again = next(m for m in story.plan.mentions if m.fact.start.hour == 5)
+    (account,) = accounts(log, day="2024-03-13")
+    again = next(m for m in mentions_of(account) if m.claim.start.hour == 5)
     assert Relation.CONJUNCTION not in again.link.relations
-    assert "In addition" not in story.text
+    assert "In addition" not in tell(account).text
 
 
 def test_a_domain_can_change_the_preferences():
@@ -99,4 +105,4 @@ def test_a_domain_can_change_the_preferences():
     parents = [
         links(log, d, preset="paper", threshold=1)["Lunch"].parent for d in (adl, indifferent)
     ]
-    assert [parent.label for parent in parents] == ["Snack", "Leaving"]
+    assert [parent.claim.label for parent in parents] == ["Snack", "Leaving"]

@@ -7,8 +7,9 @@ import narrative
 from narrative.domains.associations import Association
 from narrative.history.timeline import Span
 from narrative.mining import Criteria, RuleType, judge_candidates
-from narrative.plan import Kind, Relation, mentions_of
-from narrative.planning.selection import select
+from narrative.planning.mentions import Relation
+from narrative.telling.topic import tell
+from tests.narrative_tests.logs import accounts, mentions_of, passages_of
 
 
 @pytest.fixture(scope="module")
@@ -17,13 +18,17 @@ def log(shared_data):
 
 
 @pytest.fixture(scope="module")
-def story(log):
-    (story,) = narrative.narrate(log, domain="adl", preset="paper", day="2012-11-24")
-    return story
+def account(log):
+    return paper_account(log)
 
 
-def clock(fact):
-    return f"{fact.start:%H:%M}"
+def paper_account(log, **options):
+    (account,) = accounts(log, domain="adl", preset="paper", day="2012-11-24", **options)
+    return account
+
+
+def clock(mention):
+    return f"{mention.claim.start:%H:%M}"
 
 
 @pytest.mark.parametrize(
@@ -61,14 +66,14 @@ def test_plain_counting_finds_no_such_hourly_rules(log, time, kind, counts, p_va
     assert float(f"{p[kind, 0]:.2g}") == p_value
 
 
-def test_figure_2(story):
-    network = story._planner.network
+def test_figure_2(account):
+    _, network = account.story
     # Between two events, the figure draws the most significant rule alone.
     by_p_value = sorted((e for e in network.edges if e.rule), key=lambda e: -e.rule.p_value)
     drawn = {tuple(sorted((e.source, e.target))): e.probability for e in by_p_value}
     arrows = [drawn[pair] for pair in sorted(drawn)]
     printed = [23, 4, 45, 91, 64, 51, 37, 58, 58, 45, 51, 37, 37, 64, 45, 51]
-    assert story.plan.events == 30
+    assert account.frame.events == 30
     assert arrows == pytest.approx([p / 100 for p in printed], abs=0.007)
     hourly = [round(joint / left, 2) for joint, left in network.hourly.values()]
     assert hourly[:3] + hourly[-4:] == [0.33, 0.33, 0.37, 0.87, 0.74, 0.44, 0.45]
@@ -76,19 +81,23 @@ def test_figure_2(story):
     assert derived == {Association.REPETITION, Association.CONJUNCTION}
 
 
-def test_selections(log, story):
+def test_selections(log):
     def times(threshold):
-        return [log.start_iso(at)[11:16] for at in select(story._planner.network, threshold)]
+        return [
+            f"{one.claim.start:%H:%M}" for one in paper_account(log, threshold=threshold).findings
+        ]
 
     assert " ".join(times(0.2)) == "10:17 10:19 11:30"
     assert " ".join(times(0.3)) == "00:33 10:04 10:17 10:19 11:30 12:01 12:09 14:36 23:21"
     assert len(times(0.4)) == 18
 
 
-def test_figure_7s_paragraphs_and_sentences(story):
+def test_figure_7s_paragraphs_and_sentences(account):
     assert [
-        [" ".join(clock(m.fact) for m in mentions_of(sentence)) for sentence in paragraph]
-        for paragraph in story.plan.paragraphs
+        "".join(" " + clock(m) if m.carries_on else "|" + clock(m) for m in passage.mentions).split(
+            "|"
+        )[1:]
+        for passage in passages_of(account)
     ] == [
         ["00:33 10:04", "10:17 10:19"],
         ["11:30", "12:01", "12:09"],
@@ -96,18 +105,18 @@ def test_figure_7s_paragraphs_and_sentences(story):
         ["23:21"],
         ["01:50"],
     ]
-    assert len(story.paragraphs) == 5
+    assert len(tell(account).paragraphs) == 5
 
 
-def test_figure_6s_links_and_the_references_back(story):
-    links = {clock(m.fact): m.link for m in story.plan.mentions[1:]}
+def test_figure_6s_links_and_the_references_back(account):
+    story, links = tell(account), {clock(m): m.link for m in mentions_of(account)[1:]}
     assert " ".join(f"{clock(link.parent)}>{time}" for time, link in links.items()) == (
         "00:33>10:04 10:04>10:17 10:17>10:19 10:17>11:30 11:30>12:01 10:04>12:09 12:09>14:36 "
         "12:09>23:21 23:21>01:50"
     )
     assert links["10:19"].relations == (Relation.SEQUENCE, Relation.CONTRAST)
     assert [time for time, link in links.items() if link.refers_back] == ["11:30", "12:09", "23:21"]
-    assert [fact.label for fact in story.facts if fact.kind is Kind.INSTEAD] == ["Grooming"]
+    assert [fact.label for fact in story.facts if fact.kind == "instead"] == ["Grooming"]
     assert "instead of grooming" in story.paragraphs[0]
     assert all(words in story.paragraphs[1] for words in ("10:17 AM", "10:04 AM breakfast"))
     assert "12:09 PM snack" in story.paragraphs[3]

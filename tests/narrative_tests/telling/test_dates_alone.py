@@ -5,7 +5,6 @@ import re
 import pytest
 
 import narrative
-from narrative.plan import Oddity
 from tests.narrative_tests.logs import clockwork, log_of
 
 CLOCK = re.compile(r"\d:\d\d|\b[AP]M\b|\d\sh\b|minute|hour|heure|second")
@@ -75,7 +74,7 @@ def test_no_hour_is_odd_where_either_log_has_dates_alone():
     for history, told in ((timed, dated), (dated, timed)):
         routine = narrative.mine(log_of(history[:200]))
         stories = narrative.narrate(log_of(told[200:]), routine)
-        assert not [f for story in stories for f in story.facts if f.oddity is Oddity.TIME]
+        assert not [f for story in stories for f in story.facts if f.get("oddity") == "time"]
 
 
 @pytest.mark.parametrize("options", [{"day_start": 4}, {"period": "sleep"}])

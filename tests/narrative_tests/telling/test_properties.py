@@ -3,14 +3,16 @@
 import itertools
 import json
 import re
+import types
 
 import numpy as np
 import pytest
 
 import narrative
 from narrative.data.calendar import PeriodKind
-from narrative.plan import Kind, Oddity, Phrase, Relation, Role, mentions_of
-from tests.narrative_tests.logs import random_log
+from narrative.planning.mentions import Relation
+from narrative.telling.topic import tell
+from tests.narrative_tests.logs import accounts, mentions_of, random_log
 
 WAYS = [
     {"domain": "adl"},
@@ -23,17 +25,33 @@ WAYS = [
 ]
 
 
+OPTIONAL = "drift labels without day night late last_start total oddity"
+
+
+def story_of(account):
+    """The result and its plan, where a fact has every key."""
+    result, unset = tell(account), dict.fromkeys(OPTIONAL.split()) | {"repeats": 1}
+    return types.SimpleNamespace(
+        result=result,
+        subject=result.subject,
+        facts=[types.SimpleNamespace(**unset | fact) for fact in result.facts],
+        chapter=account.chapter,
+        rows=account.chapter.rows,
+        mentions=mentions_of(account),
+    )
+
+
 @pytest.fixture(scope="module", params=range(42))
 def told(request):
     way = WAYS[request.param % len(WAYS)]
     subjects = 12 if way.get("period") == "case" else 1 + request.param % 3 // 2
     log = random_log(request.param, subjects=subjects)
-    return log, way, narrative.narrate(log, **way)
+    return log, way, [story_of(account) for account in accounts(log, **way)]
 
 
 def own_rows(log, story, label):
     """The period's events with a label, without the sleep that belongs to the next one."""
-    chapter = story._planner.chapter
+    chapter = story.chapter
     closes = chapter.strand.periods.closes[chapter.indices[-1]] and not chapter.stretch
     return [row for row in story.rows[: len(story.rows) - closes] if log.label(row) == label]
 
@@ -51,19 +69,19 @@ def test_facts_are_in_the_log(told):
         assert 0 <= fact.probability <= 1
         assert fact.drift or re.search(r"\d", fact.reason)
         if fact.start is None:
-            for label in (fact.labels or [fact.label]) * (fact.kind is Kind.MISSING):
+            for label in (fact.labels or [fact.label]) * (fact.kind == "missing"):
                 if fact.without:
                     assert not len(between(log, story, label, *fact.without, strictly=True))
                 elif fact.day is None:
                     assert not own_rows(log, story, label)
             continue
-        if fact.kind is Kind.WAIT:
+        if fact.kind == "wait":
             assert len(between(log, story, fact.label, fact.end, fact.end))
             assert fact.amount == (fact.end - fact.start).total_seconds() > fact.usual.high
             continue
         if fact.night or fact.late:  # It may be the night that closes the period.
             rows = between(log, story, fact.label, fact.start, fact.last_start or fact.start)
-            total = log.durations[rows].sum() if fact.kind is Kind.DURATION else len(rows)
+            total = log.durations[rows].sum() if fact.kind == "duration" else len(rows)
             assert fact.late or fact.amount <= total
             assert len(rows) >= fact.repeats
             continue
@@ -72,53 +90,52 @@ def test_facts_are_in_the_log(told):
         assert all(log.subject(row) == story.subject for row in rows)
         assert np.datetime64(fact.start) in starts
         assert fact.end is None or np.datetime64(fact.end) in log.ends[rows]
-        if fact.kind is Kind.COUNT and fact.day is None:
+        if fact.kind == "count" and fact.day is None:
             assert fact.amount == len(own_rows(log, story, fact.label))
         elif fact.total and fact.day is None:
             assert fact.amount == log.durations[own_rows(log, story, fact.label)].sum()
-        elif fact.kind is Kind.DURATION and not fact.total:
+        elif fact.kind == "duration" and not fact.total:
             assert fact.amount == (fact.end - fact.start).total_seconds()
-        elif fact.kind is Kind.EVENT and fact.repeats > 1:
+        elif fact.kind == "event" and fact.repeats > 1:
             first, last = np.datetime64(fact.start), np.datetime64(fact.last_start)
             assert np.sum((first < starts) & (starts < last)) + 2 <= fact.repeats
             assert fact.repeats <= np.sum((first <= starts) & (starts <= last))
-        if fact.kind is not Kind.EVENT:
+        if fact.kind != "event":
             assert not fact.usual.low <= fact.amount <= fact.usual.high
-        if fact.oddity is Oddity.NEW:
+        if fact.oddity == "new":
             assert fact.seen[0] == 0
 
 
 def test_the_thread_is_a_tree_that_introduces_each_event_once(told):
     log, way, stories = told
     for story in stories:
-        mentions = story.plan.mentions
+        mentions = story.mentions
         for place, mention in enumerate(mentions):
-            assert (mention.link is None) == (place == 0)
-            assert not place or mention.link.parent in [m.fact for m in mentions[:place]]
-        events = [(f.label, f.start) for f in story.facts if f.kind is Kind.EVENT]
+            opens = not place or mentions[place - 1].alerts != mention.alerts
+            assert (mention.link is None) == opens
+            assert opens or mention.link.parent.claim in [m.claim for m in mentions[:place]]
+        events = [(f.label, f.start) for f in story.facts if f.kind == "event"]
         logged = [(log.label(row), log.starts[row].item()) for row in story.rows]
         events = [e for e in events if e not in [(f.label, f.start) for f in story.facts if f.late]]
         assert all(events.count(event) <= logged.count(event) for event in events)
         if "preset" in way and logged:
             assert (events[0], events[-1]) == (logged[0], logged[-1])
-            assert len(events) == len(story._planner.distances().nodes)
+            assert len(events) == len(mentions)
 
 
 def test_then_and_again_never_join_events_out_of_order(told):
-    for mention in (m for story in told[2] for m in story.plan.mentions[1:]):
-        parent, relations = mention.link.parent, mention.link.relations
+    for mention in (m for story in told[2] for m in story.mentions if m.link):
+        parent, relations = mention.link.parent.claim, mention.link.relations
         if Relation.SEQUENCE in relations or Relation.REPETITION in relations:
-            assert parent.start < mention.fact.start
-            assert parent.role is not Role.WAKING or parent.end <= mention.fact.start
+            assert parent.start < mention.claim.start
+            assert parent.role != "waking" or parent.end <= mention.claim.start
         if Relation.REPETITION in relations:
-            assert parent.label == mention.fact.label
+            assert parent.label == mention.claim.label
 
 
 def test_a_sentence_follows_the_thread(told):
-    paragraphs = (paragraph for story in told[2] for paragraph in story.plan.paragraphs)
-    for sentence in (s for paragraph in paragraphs for s in paragraph if isinstance(s, Phrase)):
-        for before, after in itertools.pairwise(mentions_of(sentence)):
-            assert after.link.parent is before.fact
+    for before, after in (pair for one in told[2] for pair in itertools.pairwise(one.mentions)):
+        assert not after.carries_on or after.link.parent.claim is before.claim
 
 
 def test_every_time_in_the_text_is_in_the_log(told):
@@ -126,13 +143,15 @@ def test_every_time_in_the_text_is_in_the_log(told):
     times = np.concatenate([log.starts, log.ends[~np.isnat(log.ends)]]).tolist()
     known = {f"{time:%I:%M %p}".lstrip("0") for time in times}
     for story in stories:
-        text = re.sub(r"\(usually [^)]*\)", "", " ".join(story.paragraphs))
+        text = re.sub(r"\(usually [^)]*\)", "", " ".join(story.result.paragraphs))
         assert set(re.findall(r"\d+:\d\d [AP]M", text)) <= known
 
 
 def test_both_languages_state_the_same_facts(told):
     log, way, stories = told
-    for english, french in zip(stories, narrative.narrate(log, lang="fr", **way), strict=True):
+    for english, french in zip(
+        [one.result for one in stories], narrative.narrate(log, lang="fr", **way), strict=True
+    ):
         assert french.text != english.text
         assert json.dumps(french.to_dict() | {"text": "", "sentences": ""}) == json.dumps(
             english.to_dict() | {"text": "", "sentences": ""}
@@ -144,5 +163,5 @@ def test_periods_leave_no_event_out(told):
     rows = [row for story in stories for row in story.rows]
     if "preset" not in way or "domain" not in way:
         assert set(rows) == set(range(len(log)))
-    if all(story.plan.period is not PeriodKind.SLEEP for story in stories):
+    if all(story.result.details["period"] is not PeriodKind.SLEEP for story in stories):
         assert len(rows) == len(set(rows))

@@ -21,7 +21,7 @@ def test_each_mark_is_a_time_in_its_sentence_and_an_event_of_its_row(period, lan
     for story in stories:
         (chart,) = story.charts()
         rows = {row.name: np.concatenate([row.starts, row.ends]) for row in chart.rows}
-        assert sum(len(row.starts) for row in chart.rows) >= len(story.rows)
+        assert sum(len(row.starts) for row in chart.rows) >= story.details["events"]
         for sentence in (one for paragraph in story.body for one in paragraph):
             assert all(set(one.names) <= set(rows) for one in evidence(sentence, Named))
             for mark in evidence(sentence, Mark):

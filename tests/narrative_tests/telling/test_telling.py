@@ -6,7 +6,6 @@ import re
 import pytest
 
 import narrative
-from narrative.plan import Oddity
 from tests.narrative_tests.logs import at, clockwork, log_of, random_log
 
 
@@ -58,7 +57,7 @@ def test_the_days_with_a_start_near_an_odd_time_agree_with_the_rows():
         rows = [(start, log.label(i)) for i, start in enumerate(log.starts.tolist())]
         for story in narrative.narrate(log, threshold=0.2):
             for fact in story.facts:
-                if fact.oddity is not Oddity.TIME or fact.weekdays or fact.repeats > 1:
+                if fact.get("oddity") != "time" or "weekdays" in fact or "repeats" in fact:
                     continue
                 apart = [
                     (start.date(), abs(((start - fact.start).seconds + 43200) % 86400 - 43200))

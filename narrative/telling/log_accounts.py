@@ -1,0 +1,150 @@
+"""What one text about a log covers: a period, a case or an incident."""
+
+import dataclasses
+import datetime
+import functools
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from narrative.claims.claim import Claim
+from narrative.claims.events.amounts import Missing
+from narrative.claims.events.base import LogClaim
+from narrative.claims.events.pauses import NotOver
+from narrative.claims.findings import Finding
+from narrative.claims.remarks import RecordEnds
+from narrative.data.calendar import PeriodKind
+from narrative.data.times import DAY, SECOND
+from narrative.planning.chapters import Chapter, Frame
+from narrative.planning.default import Review
+from narrative.planning.incidents import Episode
+from narrative.planning.mentions import Mention
+from narrative.planning.network import Network
+from narrative.planning.paper import PaperReview
+from narrative.planning.planner import Outline, Part, Plan
+from narrative.planning.structuring import FLOWING, PAPER, story_outline
+from narrative.showing.charts import Chart
+from narrative.showing.results import Incident, Story
+from narrative.telling.graphviz import to_dot
+from narrative.telling.log_options import Setup
+from narrative.telling.topic import Account
+from narrative.writing.events import STYLE, Voice
+from narrative.writing.events.frame import title
+from narrative.writing.sentences import Sentence
+from narrative.writing.writer import Writer
+
+_MARGIN = datetime.timedelta(hours=6)  # of an incident's chart, on either side
+
+
+class LogAccount(Account):
+    """A story's mentions are threaded by the `Network` among their events."""
+
+    frame: Frame
+    story: tuple[list[Mention], Network]
+
+    def __init__(self, setup: Setup, chapter: Chapter) -> None:
+        self.setup, self.chapter = setup, chapter
+        self.subject = chapter.strand.subject(chapter.indices[0])
+
+    @functools.cached_property
+    def outline(self) -> Outline:  # type: ignore[override]
+        mentions, network = self.story
+        return story_outline(
+            mentions, network.edges, PAPER if self.setup.options.preset else FLOWING
+        )
+
+    def writer(self, planned: Plan) -> Writer:
+        setup, options, frame = self.setup, self.setup.options, self.frame
+        self._writer = Writer(
+            STYLE,
+            options.lang,
+            lambda w: Voice(w.say, frame, planned, setup.domain, options, setup.charts.row),
+            f"{options.seed} {frame.subject} {frame.start.isoformat()}",
+        )
+        return self._writer
+
+    def title(self, writer: Writer) -> str:
+        options = self.setup.options
+        return title(self.frame, options.name or self.subject or options.heading, writer.say)
+
+
+class PeriodAccount(LogAccount):
+    result = Story
+
+    def __init__(self, setup: Setup, chapter: Chapter) -> None:
+        super().__init__(setup, chapter)
+        self.review = (PaperReview if setup.options.preset else Review)(chapter, setup.options)
+        self.kind = "case" if chapter.strand.periods.are_cases else "period"
+        self.findings, self.frame = [*self.review.findings, *self.review.gaps], chapter.frame()
+        self.start, self.end, self.date = self.frame.start, self.frame.end, chapter.date
+
+    @functools.cached_property
+    def story(self) -> tuple[list[Mention], Network]:  # type: ignore[override]
+        return self.review.story()
+
+    def parts(self) -> Iterable[Part | Claim]:
+        return [*self.story[0], *self.review.remarks()]
+
+    def charts(self, sentences: Sequence[Sentence]) -> Sequence[Chart]:
+        usual = {} if self.kind == "case" else self.chapter.usual_timeline(self.review.held)
+        return self.setup.charts.chart(self.frame, sentences, self.chapter.rows, usual)
+
+    def details(self) -> dict[str, Any]:
+        details: dict[str, Any] = {"period": self.frame.period, "events": self.frame.events}
+        if not self.setup.options.preset:  # The text leaves this to a silence, if it tells one.
+            ends = (one.time for one in self.chapter.edges if isinstance(one, RecordEnds))
+            details["recorded_until"] = next(ends, None)
+        return details
+
+    def fields(self) -> dict[str, Any]:
+        return {"graph": self._graph}
+
+    def _graph(self) -> str:
+        network, record = self.review.network(self.chapter.positions), self.chapter.strand.record
+        return to_dot(self.title(self._writer), self._writer.terms.mentions, network, record)
+
+
+class IncidentAccount(LogAccount):
+    """`told` has a finding for each of the episode's troubles. `last` reviews its last period."""
+
+    result, kind = Incident, "incident"
+
+    def __init__(self, setup: Setup, episode: Episode, told: list[Finding], last: Review) -> None:
+        strand = last.chapter.strand
+        super().__init__(setup, Chapter(strand, range(episode.start, episode.end + 1)))
+        self.findings, self._told, self._last = episode.findings, told, last
+        self.frame = dataclasses.replace(last.chapter.frame(), day=None, night_end=None)
+        self._ongoing = any(getattr(one.claim, "not_yet", False) for one in told)
+        self._not_over = NotOver(later=strand.coverage.whole[episode.end + 1 :])
+        self._over = not self._ongoing
+        if not strand.periods.are_cases:
+            times = [time for one in self.findings for time in self._bounds(one.claim)]
+            self.frame = dataclasses.replace(
+                self.frame, period=None, start=min(times), end=max(times)
+            )
+            self._over = not self._not_over.holds()
+        self.start, self.end = self.frame.start, self.frame.end
+
+    @functools.cached_property
+    def story(self) -> tuple[list[Mention], Network]:  # type: ignore[override]
+        return self._last.only(self._told)
+
+    def parts(self) -> Iterable[Part | Claim]:
+        return [*self.story[0], *([] if self._over or self._ongoing else [self._not_over])]
+
+    def charts(self, sentences: Sequence[Sentence]) -> Sequence[Chart]:
+        frame = self.frame
+        if frame.period is not PeriodKind.CASE:
+            frame = dataclasses.replace(frame, start=frame.start - _MARGIN, end=frame.end + _MARGIN)
+        return self.setup.charts.chart(frame, sentences, self.chapter.rows, {})
+
+    def details(self) -> dict[str, Any]:
+        return {"over": self._over}
+
+    def _bounds(self, claim: LogClaim) -> Sequence[datetime.datetime]:
+        """The times of a claim or, where it has none, of its date."""
+        if claim.moments:
+            return claim.moments[0], claim.moments[-1]
+        if isinstance(claim, Missing) and claim.without:
+            return claim.without
+        midnight = claim.period.day * DAY + self.setup.comparison.scheme.day_start
+        return [claim.period.record.moment(time) for time in (midnight, midnight + DAY - SECOND)]
