@@ -17,6 +17,7 @@ class LoggedEvent:
     time: datetime
     label: str
     end: datetime | None
+    subject: str | None = None  # for a text about several cases
 
     def to_json(self) -> dict[str, Any]:
         return {name: plain(value) for name, value in vars(self).items() if value}

@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from narrative.claims.claim import Claim
-from narrative.data.log import EventLog
+from narrative.claims.events.base import LoggedEvent
 from narrative.data.times import SECOND
 from narrative.history.diary import Diary, Measure
 from narrative.history.nights import hours_from, usual_time
+from narrative.history.record import Record
 from narrative.history.steps import Steps
 from narrative.history.timeline import NONE
 
@@ -31,7 +32,7 @@ class Figures(NamedTuple):
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Scope(abc.ABC):
-    log: EventLog
+    record: Record
     diary: Diary
     ignored: Collection[int]  # labels of which nothing is told
 
@@ -113,24 +114,17 @@ class AllCases(Scope):
         return reworked
 
 
-@dataclasses.dataclass(frozen=True)
-class Event:
-    log: EventLog = dataclasses.field(repr=False)
-    row: int
-
-    def to_json(self) -> dict[str, Any]:
-        log, row = self.log, self.row
-        times = {"start": log.start_iso(row), "end": log.end_iso(row)}
-        return {"label": log.label(row), "subject": log.subject(row), **times}
-
-
 class OverviewClaim(Claim):
     labels: tuple[str, ...] = ()
     scope: Scope = dataclasses.field(repr=False)
     examples: Any = dataclasses.field(repr=False)  # the positions of a few events behind it
 
-    def evidence(self) -> list[Event]:
-        return [Event(self.scope.log, int(self.scope.diary.timeline.row[p])) for p in self.examples]
+    def evidence(self) -> list[LoggedEvent]:
+        record, log, rows = self.scope.record, self.scope.record.log, self.scope.record.timeline.row
+        return [
+            LoggedEvent(record.start(at), record.label(at), record.end(at), log.subject(rows[at]))
+            for at in self.examples
+        ]
 
 
 def close(*pairs: tuple[Any, Any]) -> bool:

@@ -57,7 +57,7 @@ class Person:
             strand.comparison.watchlist.watched,
             strand.comparison.watchlist.ignored,
         )
-        self._scope = WholeDays(strand.record.log, self._diary, ignored)
+        self._scope = WholeDays(strand.record, self._diary, ignored)
         self._days = self._diary.periods.day[self._diary.whole]
         self._sleep = strand.comparison.scheme.sleep if (self._diary.bed != NONE).any() else NONE
         sizes, left_out = self._diary.sizes, {*ignored, self._sleep, self._timeline.back}

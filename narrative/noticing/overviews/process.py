@@ -35,7 +35,7 @@ _MAIN_PATH = 0.25  # below this share, the usual steps tell more than the paths
 class Process:
     def __init__(self, strand: Strand) -> None:
         self._strand, self._timeline, self._diary = strand, strand.record.timeline, strand.diary
-        self._cases = AllCases(strand.record.log, self._diary, strand.comparison.watchlist.ignored)
+        self._cases = AllCases(strand.record, self._diary, strand.comparison.watchlist.ignored)
         self._size = len(self._timeline.subjects)
         commonest = np.argsort(-self._diary.sizes, kind="stable").tolist()
         self._labels = [label for label in commonest if label not in self._cases.ignored]
