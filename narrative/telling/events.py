@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Iterable
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from narrative.data.calendar import PeriodKind
 from narrative.data.log import EventLog
@@ -15,7 +15,7 @@ from narrative.planning.episodes import episodes_of_cases, episodes_of_days
 from narrative.telling import log_overview
 from narrative.telling.log_accounts import IncidentAccount, PeriodAccount
 from narrative.telling.log_options import Setup
-from narrative.telling.topic import Topic
+from narrative.telling.topic import Account, Topic
 
 _NOT_IN_THE_PAPER = {"earlier_only", "now", "watch", "ignore"}
 
@@ -54,12 +54,15 @@ class Events(Topic):
             ]
         return sorted(found, key=lambda one: one.frame.start)
 
-    def overviews(self) -> Iterable[Any]:
+    def overviews(self) -> Iterable[Account]:
         if self.history is not None:
             raise InputError("An overview tells one log alone. Drop --history.")
         if (period := self.options.period) in (PeriodKind.HOUR, PeriodKind.WEEK, PeriodKind.MONTH):
             raise InputError(f"An overview covers the whole log. Drop --period={period}.")
-        return log_overview.overview(self._setup())
+        setup = self._setup()
+        if self.options.pronouns and setup.comparison.scheme.kind is PeriodKind.CASE:
+            self.warnings.append("--pronouns has no effect on an overview of cases.")
+        return log_overview.overview(setup)
 
     def _setup(self) -> Setup:
         routine = mine(self.history) if isinstance(self.history, EventLog) else self.history

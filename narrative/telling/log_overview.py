@@ -48,7 +48,7 @@ class _LogOverview(Account):
     result, kind = Overview, "overview"
 
     def __init__(self, setup: Setup, found: list[Finding]) -> None:
-        self._setup, self._found = setup, found
+        self._setup, self._found, self._seed = setup, found, str(setup.options.seed or "")
         self._extent = next(one.claim for one in found if one.claim.kind == "extent")
         self.findings = [one for one in found if one.severity]
 
@@ -109,7 +109,7 @@ class _OfPerson(_LogOverview):
             who = protagonist(domain, say, options.name or name, options.pronouns)
             return person.PersonTerms(self._extent, lexicon=Lexicon(domain, say, who))
 
-        return Writer(person.PERSON, options.lang, terms)
+        return Writer(person.PERSON, options.lang, terms, self._seed)
 
     def charts(self, sentences: Sequence[Sentence]) -> list[Chart]:
         diary, sleep = self._strand.diary, self._strand.comparison.scheme.sleep
@@ -129,7 +129,8 @@ class _OfCases(_LogOverview):
         super().__init__(setup, self._process.findings())
 
     def writer(self, planned: Plan) -> Writer:
-        return Writer(process.PROCESS, self._setup.options.lang, lambda _: Terms(self._extent))
+        lang = self._setup.options.lang
+        return Writer(process.PROCESS, lang, lambda _: Terms(self._extent), self._seed)
 
     def charts(self, sentences: Sequence[Sentence]) -> list[Chart]:
         paths = [

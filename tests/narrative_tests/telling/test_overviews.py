@@ -252,6 +252,13 @@ def test_remarks_on_what_was_not_found_can_fail():
     assert not NoHabit(scope=changed[0].scope, codes=[0]).holds()
 
 
+def test_a_seed_varies_the_words_and_pronouns_for_cases_get_a_warning():
+    log = seeded_logs.process(0, "a wait twice as long").log
+    told = [narrative.overview(log, seed=seed, pronouns="she")[0] for seed in range(4)]
+    assert len({one.text for one in told}) > 1 and told[0].facts == told[3].facts
+    assert "--pronouns has no effect" in told[0].warnings[0]
+
+
 @pytest.mark.parametrize("options", [{"period": "week"}, {"subject": "T1"}])
 def test_an_overview_of_cases_covers_them_all(options):
     with pytest.raises(narrative.InputError, match="Drop"):
