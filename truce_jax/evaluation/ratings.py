@@ -27,8 +27,9 @@ def sheet_path(folder: Path, index: int) -> Path:
     return folder / "sheets" / f"rater_{index + 1}.csv"
 
 
-def write_key(study: Study, folder: Path) -> None:
-    write_atomically(folder / KEY, json.dumps({"format": FORMAT, **dataclasses.asdict(study)}))
+def write_key(study: Study, folder: Path, most: int) -> None:
+    key = {"format": FORMAT, **dataclasses.asdict(study)}
+    write_atomically(folder / KEY, json.dumps(key), most=most)
 
 
 def read_key(folder: Path) -> Study:

@@ -63,7 +63,7 @@ def open_run(
     else:
         run = load_run(workdir, checkpoint)
         system, step = TrainedSystem(run.model, run.vocabulary), run.step
-    folder = directory.path / "eval" / split
+    folder = directory.evaluation_path / split
     return Candidate(
         config=config, corpus=corpus, system=system, step=step, split=split, folder=folder
     )

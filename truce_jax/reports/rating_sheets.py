@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from narrative.errors import InputError
-from narrative.files import write_atomically
+from narrative.files import most_permissions, write_atomically
 from narrative.showing import html as showing
 from narrative.showing.charts import Curves, Line
 from truce_jax.evaluation import ratings
@@ -28,11 +28,12 @@ def write_study(study: Study, folder: Path, *, axis: Axis) -> None:
             f"{folder} already holds a study, perhaps with ratings. Choose another --study."
         )
     (folder / "sheets").mkdir(parents=True, exist_ok=True)
+    most = most_permissions(str(folder / ratings.KEY), study.systems)  # named by their files
     for index, codes in enumerate(study.sheets):
         path = ratings.sheet_path(folder, index)
         write_atomically(path, _sheet(study, codes))
-        write_atomically(path.with_suffix(".html"), _page(study, codes, path.name, axis))
-    ratings.write_key(study, folder)
+        write_atomically(path.with_suffix(".html"), _page(study, codes, path.name, axis), most=most)
+    ratings.write_key(study, folder, most)
 
 
 def _sheet(study: Study, codes: list[str]) -> str:

@@ -28,6 +28,7 @@ class WorkDirectory:
         self.checkpoints = Checkpoints(self.path / "checkpoints")
         self.metrics_path = self.path / "metrics.jsonl"
         self.tensorboard_path = self.path / "tensorboard"
+        self.evaluation_path = self.path / "eval"
         self._data_path = self.path / "own_data"
 
     def exists(self) -> bool:
@@ -71,15 +72,16 @@ class WorkDirectory:
     def create(
         self, config: ConfigDict, vocabulary: Vocabulary | None = None, data_fingerprint: str = ""
     ) -> None:
+        """What holds a user's series or words is no more readable than their file."""
+        original = Path(config.data.path).expanduser() if config.data.get("path") else None
+        most = most_permissions(str(self._data_path), [str(original)] if original else [])
         self._write(_MANIFEST, {"format": FORMAT, "data_sha256": data_fingerprint})
         if vocabulary is not None:
-            self._write(_VOCABULARY, vocabulary.words)
-        if config.data.get("path"):
-            original = Path(config.data.path).expanduser()
-            self._data_path.mkdir(exist_ok=True)
-            copy = self._data_path / original.name
-            most = most_permissions(str(copy), [str(original)])
-            write_atomically(copy, original.read_bytes(), most=most)
+            self._write(_VOCABULARY, vocabulary.words, most)
+        if original:
+            for folder in (self._data_path, self.checkpoints.folder, self.evaluation_path):
+                folder.mkdir(most, exist_ok=True)
+            write_atomically(self._data_path / original.name, original.read_bytes(), most=most)
         self._write(_CONFIG, config.to_dict())
 
     @contextlib.contextmanager
@@ -128,5 +130,6 @@ class WorkDirectory:
                 raise ValueError("it holds something else")
         return content
 
-    def _write(self, name: str, content: Any) -> None:
-        write_atomically(self.path / name, json.dumps(content, indent=2, ensure_ascii=False) + "\n")
+    def _write(self, name: str, content: Any, most: int = 0o777) -> None:
+        text = json.dumps(content, indent=2, ensure_ascii=False) + "\n"
+        write_atomically(self.path / name, text, most=most)

@@ -103,3 +103,11 @@ def test_coverage_has_an_item_for_each_reference(tmp_path):
         ("rises", ("down", "up")),
         ("dips", ("down", "up")),
     ]
+
+
+def test_a_study_of_a_private_file_is_private(tmp_path):
+    write_json_lines(tmp_path / "days", [{"text": "She slept."}])
+    (tmp_path / "days").chmod(0o600)
+    write_study(design("narratives", [tmp_path / "days"]), tmp_path / "study", axis=None)
+    quoting = [p for p in (tmp_path / "study").rglob("*.*") if "She slept." in p.read_text()]
+    assert len(quoting) == 3 and not any(path.stat().st_mode & 0o077 for path in quoting)

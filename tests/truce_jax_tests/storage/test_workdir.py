@@ -1,4 +1,6 @@
+import functools
 import json
+import os
 import shutil
 
 import jax
@@ -76,3 +78,14 @@ def test_a_folder_of_someone_elses_files_is_not_taken(tmp_path):
     (tmp_path / "config.json").touch()
     with pytest.raises(InputError, match=r"overwrite config\.json"), WorkDirectory(tmp_path).lock():
         pass
+
+
+@pytest.mark.parametrize("mode", [0o600, 0o644])
+def test_what_holds_a_users_data_is_as_private_as_their_file(tmp_path, request, mode):
+    request.addfinalizer(functools.partial(os.umask, os.umask(0o022)))
+    data, directory = tmp_path / "mine.jsonl", WorkDirectory(tmp_path / "run")
+    data.touch(mode)
+    with directory.lock():
+        directory.create(tiny.config(data__path=data), Vocabulary(("rises",)))
+    for name in ("own_data", "own_data/mine.jsonl", "vocabulary.json", "checkpoints", "eval"):
+        assert (directory.path / name).stat().st_mode & 0o044 == mode & 0o044, name
