@@ -10,6 +10,7 @@ import numpy as np
 from narrative.errors import InputError
 from narrative.files import one_line
 from narrative.reading.containers.objects import columns_table, items_table
+from narrative.reading.masking import masked_text
 from narrative.reading.values import limits
 from narrative.reading.values.kinds import CellKind, cell_kind
 from narrative.reading.values.table import Table, quoted
@@ -96,7 +97,7 @@ def _table(node: Any, warnings: list[str]) -> Table:
         raise InputError(f"holds an error, not data: {quoted(str(node.get('error')))}.")
     if isinstance(node.get("data"), dict) and "resultType" in node["data"]:
         notes = [note for key in ("warnings", "infos") for note in np.ravel(node.get(key) or [])]
-        warnings += [f"The server says: {one_line(str(note))[:300]}" for note in notes]
+        warnings += [f"The server says: {one_line(masked_text(str(note)))[:300]}" for note in notes]
         node = node["data"]
     if isinstance(node.get("result"), list) and "resultType" in node:
         return _prometheus_table(node["resultType"], node["result"], warnings)

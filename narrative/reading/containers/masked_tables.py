@@ -1,19 +1,21 @@
 """A table without its secrets. Cells are masked once they are split, so no delimiter is lost."""
 
 import dataclasses
+from collections.abc import Sequence
 
 import numpy as np
 
-from narrative.data.log import Categories
 from narrative.reading.masking import masked_text
 from narrative.reading.masking.cues import MASK
 from narrative.reading.masking.names import names_a_secret
 from narrative.reading.values.cells import Cells
-from narrative.reading.values.kinds import TYPED, CellKind, cell_kind, column_kinds
-from narrative.reading.values.table import Column, Table, Times, as_cells, distinct_names
+from narrative.reading.values.kinds import TYPED, CellKind, column_kinds
+from narrative.reading.values.table import Column, Table, Times, distinct_names
 
 _BETWEEN = "\n\0\n"  # no cell holds it, and no mask reaches across it
-_SHORTEST_CARD = 15
+_MASK = MASK.decode()
+_SHORTEST_TOKEN = 8  # characters; shorter ones are words, or the symbols of coins
+_FEWEST_CARDS = 4  # One number in ten has the right check digit by chance.
 
 
 def masked_table(table: Table) -> Table:
@@ -32,31 +34,30 @@ def _masked_column(table: Table, index: int, kind: CellKind) -> Column:
     column, name = table.columns[index], table.names[index]
     if isinstance(column, Times):
         return column
-    of_digits = kind is CellKind.NUMBER
-    if (kind not in TYPED or of_digits) and (
-        names_a_secret(name, of_digits=of_digits) or _are_cards(table, index)
-    ):
-        # Numbered, since they may be all that tells subjects apart.
-        found = table.categories(index)
-        return _cells(found, [f"{MASK.decode()}{n + 1}" for n in range(len(found.names))])
+    whole = kind in (CellKind.TEXT, CellKind.NUMBER) and _holds_only_secrets(table, index, kind)
     # Among numbers and times, only a subject's address can reach a text without being quoted.
-    if not isinstance(column, Cells) or (kind in TYPED and not _has_at_sign(column)):
+    if not whole and kind in TYPED and not (isinstance(column, Cells) and _has_at_sign(column)):
         return column
-    found = column.categories()
-    # One number in ten has a card's check digit, so one alone in its cell shows nothing.
-    texts = [
-        text if hidden != text and cell_kind(text) in TYPED else hidden
-        for text, hidden in zip(found.names, _masked_all(found.names), strict=True)
-    ]
-    if texts == list(found.names):
+    found = table.categories(index)
+    hidden = [_MASK] * len(found.names) if whole else _masked_all(found.names)
+    if hidden == list(found.names):
         return column
-    return _cells(found, distinct_names(texts) if name == "series" else texts)
+    texts = []
+    for number, (text, shown) in enumerate(zip(found.names, hidden, strict=True), 1):
+        if shown == _MASK != text:  # It may be all that tells subjects apart.
+            shown = f"{_MASK}{number}" if whole or kind not in TYPED else text
+        texts.append(shown)
+    return Cells.of([*(distinct_names(texts) if name == "series" else texts), ""])[found.codes]
 
 
-def _are_cards(table: Table, index: int) -> bool:
-    sample = set(as_cells(table.sample(index)).texts())
-    long = [text for text in sample if len(text) >= _SHORTEST_CARD and text[0].isdigit()]
-    return _masked_all(long).count(MASK.decode()) * 2 > len(sample)
+def _holds_only_secrets(table: Table, index: int, kind: CellKind) -> bool:
+    name, sample = table.names[index].lower(), set(table.sample_texts(index))
+    if name == "token" and max(map(len, sample), default=0) < _SHORTEST_TOKEN:
+        return False
+    if names_a_secret(name, of_digits=kind is CellKind.NUMBER):
+        return True
+    cards = _masked_all([text for text in sample if text[:1].isdigit()]).count(_MASK)
+    return cards * 2 > len(sample) and ("card" in name or cards >= _FEWEST_CARDS)
 
 
 def _has_at_sign(cells: Cells) -> bool:
@@ -66,10 +67,6 @@ def _has_at_sign(cells: Cells) -> bool:
     return bool((signs.searchsorted(cells.starts) < signs.searchsorted(cells.ends)).any())
 
 
-def _masked_all(texts: list[str] | tuple[str, ...]) -> list[str]:
+def _masked_all(texts: Sequence[str]) -> list[str]:
     whole = _BETWEEN.join(["", *(text.replace("\0", " ") for text in texts)])
     return masked_text(whole).split(_BETWEEN)[1:]
-
-
-def _cells(found: Categories, texts: list[str]) -> Cells:
-    return Cells.of([*texts, ""])[found.codes]

@@ -15,12 +15,12 @@ _CUES_AND_RULES: dict[str, Callable[[bytes, int], Found]] = {
     "|passcode|secret|token[^si]|credential|authorization|cookie|signature=": names.named,
     "sessid|session[-_]id|sessionid|session=": names.named,
     "pass[^a-z]|auth[^a-z]|pwd|cv[vc]|pin[^a-z]|otp[^a-z]|key[^a-z]|sig=": names.named,
-    "bearer|basic |github_pat_|glpat-|xox[a-s]-|xapp-|[sr]k_live|[sr]k_test|whsec_|ya29.|pypi-a"
-    "|dop_v1_|shpat_|hooks.slack|-user[ =]|sshpass|identified by": forms.token,
-    "eyj|gh[pousr]_|aiza|hvs.|sk-|npm_|hf_|sg.|a[ks]ia|-u |mysql": forms.token,
+    "bearer|basic |github_pat_|glpat-|xox[a-s]-|xapp-|[sr]k_live|[sr]k_test|whsec_|ya29[.]|pypi-a"
+    "|dop_v1_|shpat_|hooks[.]slack|-user[ =]|sshpass|identified by": forms.token,
+    "eyj|gh[pousr]_|aiza|hvs[.]|sk-|npm_|hf_|sg[.]|a[ks]ia|-u |mysql": forms.token,
     "private key": forms.private_key,
     r"@|%40|%2540|[\\]u0040": forms.at_sign,
-    "[^0-9a-z./-][2-6][0-9][0-9][0-9]" + "[0-9 -][0-9][0-9][0-9][0-9]" * 2: forms.card,
+    "[^0-9a-z./-][2-6][0-9][0-9][0-9]" + "[0-9 -]" * 11: forms.card,
 }
 _CUES, _RULES = tuple(_CUES_AND_RULES), tuple(_CUES_AND_RULES.values())
 

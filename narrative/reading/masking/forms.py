@@ -16,7 +16,7 @@ _TOKEN = re.compile(
     rb"|hooks\.slack\.com/services/(?P<hook>[\w/]++)"
     rb"|-(?:u|-user)[ =]['\"]?[^\s:\"]{1,64}+:(?!\d++\s)(?P<login>[^\s\"'\\]++)"
     rb"|(?:mysql\w{0,9} (?:[^\s\"]{1,64}+ ){0,9}?-p|sshpass -p ?)'?(?P<option>[^\s\"'\\]++)"
-    rb"|(?i:identified by) '(?P<sql>[^'\"\n]++)"
+    rb"|(?i:identified by) '(?P<sql>[^'\"\\\n]++)"
 )
 _PRIVATE_KEY = re.compile(rb"PRIVATE KEY(?: BLOCK)?-----")
 # A line of a key, which a logger may have put under a header or in a wrapper of its own.
@@ -110,5 +110,6 @@ def card(data: bytes, place: int) -> Found:
     if sum(digit - ord("0") for digit in digits[::-2] + digits[-2::-2].translate(_DOUBLED)) % 10:
         return None
     start, end = found.span()
-    key = re.search(rb'(\\*+"): ?$', data[max(start - 20, 0) : start])  # A number in JSON.
-    return start, end, key[1] + MASK + key[1] if key else MASK
+    key = re.search(rb'\w(\\*+"): ?$', data[max(start - 20, 0) : start])  # A number in JSON.
+    quote = key[1] if key and data[end : end + 1] in b" ,}\n" else b""
+    return start, end, quote + MASK + quote

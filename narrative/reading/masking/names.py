@@ -12,6 +12,7 @@ _KINDS_OF_KEY = (
 _KEY = f"key(?:{'|'.join(f'(?<={kind}key)|(?<={kind}[-_. ]key)' for kind in _KINDS_OF_KEY)})"
 _HEADER = r"authorization|cookies?"  # whose values have several words
 _STRONG = rf"secret|token|credentials?|{_KEY}"
+_ITEM = r""", ?(?=\\*+["'][^"'\n]{0,200}+["'](?! ?:))"""  # next in a list, and not a record's key
 # These are secrets only as a field's name. In a sentence they are ordinary words.
 _WEAK = (
     r"(?:(?<![a-z])|(?-i:(?=[A-Z][a-z])))(?:pass|auth|cv[vc]|pin|otp)|sess(?:ion)?[-_]?id"
@@ -24,15 +25,17 @@ _NAME = re.compile(
     r"""(?:(?P<closed>\\{0,15}+["'])]?|])?"""
     r"""(?:(?P<equals> ?=>? ?|%3D|(?<=["'\]]) ?: ?|>(?=[^<>\n]{1,200}</))"""
     r"|(?P<colon> ?:[ \t]{0,9})"
-    r"""|(?<=["']), ?(?=\\*+["'])| (?:is )?)""".encode(),
+    rf"""|(?<=["']){_ITEM}| (?:is )?)""".encode(),
     re.IGNORECASE,
 )
+# The commonest case, which one match settles three times as fast.
+_PLAIN = re.compile(rb'(?i:password|secret|token)(?:=([\w%.+/-]{10,}+)[\s"]|": ?"([^"\\\n]++)")')
 # Inside n layers of JSON, a quotation mark has 2**n - 1 backslashes, and one in its text has more.
 _QUOTED = re.compile(
     rb"""b?(?P<escape>\\*+)(?:"(?P<double>(?:[^"\\\n]++|(?P=escape){2}\\[\\"]|\\++[^"\n])*+)"""
     rb"""|'(?P<single>(?:[^'"\\\n]++|\\++[^"\n]|\\*+"(?![\s,}\]]))*+))"""
 )
-_OPENING = re.compile(rb"""b?\\*+["'](?P<closes>[\s,}\]])?""")
+_OPENING = re.compile(rb"""b?(?P<mark>\\*+["'])(?P<closes>[\s,}\]])?""")
 # A mark ends a value where a space or the next field follows it.
 _BARE = re.compile(
     rb"""(?:[^\s"'\\&,;<)}\]]++|\\++(?!["nrt]|u0026)"""
@@ -43,9 +46,9 @@ _REST_OF_HEADER = re.compile(
     rb"""(?:[\w-]++ (?=\w++=))?(?:[^\s"'\\]++|(?<=[;,]) |(?<==)(\\*+")[^\s",}\]\\][^"\\\n]*+\1)++"""
 )
 _JSON_LIST = re.compile(rb"""\[ ?(?=\\*+["'])""")
-_NEXT_ITEM = re.compile(rb"""\\*+["'], ?(?=\\*+["'])""")
+_NEXT_ITEM = re.compile(rf"""\\*+["']{_ITEM}""".encode())
 _JSON_NUMBER = re.compile(rb"-?\d[\d.]*+(?= ?[,}\]\n])")
-_NO_VALUE = re.compile(rb"(?i:null|none|nil|true|false|yes|no|undefined|-|\*+|<\*>)")
+_NO_VALUE = re.compile(rb"(?i:null|none|nil|true|false|yes|no|undefined|[-{\[]|\*+|<\*>)")
 # What an error says after a colon, as in "cannot refresh token: connection refused".
 _PROSE = re.compile(
     rb"(?i:not?|an?|the|is|was|has|ok|(?:in)?valid|incorrect|wrong|bad|missing|empty|unknown|error"
@@ -67,6 +70,8 @@ def names_a_secret(name: str, *, of_digits: bool) -> bool:
 
 def named(data: bytes, place: int) -> Found:
     """The value under a telling name: in a field, a query, a header, JSON or a command."""
+    if plain := _PLAIN.match(data, place):
+        return *plain.span(plain.lastindex or 0), MASK
     name = _NAME.match(data, place)
     if not name:
         return None
@@ -81,10 +86,13 @@ def named(data: bytes, place: int) -> Found:
         start = items.end()
     if opening := _OPENING.match(data, start):
         # A mark that has punctuation after it closes the text around the name.
-        if (opening["closes"] and not name["closed"]) or not (is_sure or name["password"]):
+        if opening["closes"] and opening["mark"] != name["closed"]:
+            return None
+        if not is_sure and not name["password"]:
             return None
         start, end = _quoted(data, start)
-        while items and (more := _NEXT_ITEM.match(data, end)):
+        mark = opening["mark"]
+        while items and (more := _NEXT_ITEM.match(data, end)) and more[0].startswith(mark):
             end = _quoted(data, more.end())[1]
         return (start, end, MASK) if start < end else None
     if name["closed"] and b":" in name[0]:  # JSON, which must stay valid

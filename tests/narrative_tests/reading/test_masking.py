@@ -40,9 +40,10 @@ SECRETS = [
     'Authorization: «Digest username="al", response="6629fae4"»',
     "Cookie: «theme=dark; sid=abcdef» sent",
     "Set-Cookie: «sid=abcdef; Path=/»",
-    'headers={"Authorization":["«Token abc», "]}'.replace('», "', '»"'),
+    'headers={"Authorization":["«Token abc»"]}',
     "run --password «sesame» --verbose",
     "run --db-password=«sesame» --token '«open sesame»'",
+    'args=["--password", "«sesame»", "-v"]',
     "mysql -u root -p«sesame» app",
     "curl -u al:«sesame» https://example.org",
     "CREATE USER al IDENTIFIED BY '«sesame»'",
@@ -75,6 +76,7 @@ HARMLESS = [
     "4111111111111112 0.4111111111111111 blk_4111111111111111 task-12345678901234567890123",
     '{"password":null,"token":"","secret":false,"credentials":{"n":1},"m":"password=","n":1}',
     "run --password --verbose",
+    '{"msg": "give --password", "level": "error", "m": "bad token", "n": "abc123"}',
 ]
 
 
@@ -131,3 +133,23 @@ def test_no_cue_is_missed_at_any_place(monkeypatch):
         data = "".join(rng.choices(["Token", "tok", "@", " ", "ab"], k=rng.randrange(30))).encode()
         right = [(m.start(), int(m[0] == b"@")) for m in re.finditer(b"Token|@", data)]
         assert list(cues.cued(data, ("token", "@"))) == right
+
+
+def test_any_text_keeps_its_lines_and_leaves_its_record_valid():
+    rng = random.Random(0)
+    pieces = [*"\"'\\\n =:,;&[]{}@/", "password", "token=", "Cookie: ", "://a:", "b.org", "abc123"]
+    pieces += [
+        "password=",
+        '"secret":',
+        "--token ",
+        "Bearer ",
+        "4111111111111111",
+        BEGIN,
+        END,
+        BODY,
+    ]
+    for _ in range(3000):
+        texts = ["".join(rng.choices(pieces, k=rng.randrange(8))) for _ in range(3)]
+        assert masked_text(texts[0]).count("\n") == texts[0].count("\n")
+        record = json.dumps({"a": texts[0], "b": texts[1:], "n": 1}, separators=(",", ":"))
+        assert json.loads(masked_text(record))["n"] == 1, record
