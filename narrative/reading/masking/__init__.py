@@ -47,6 +47,6 @@ def masked_text(text: str) -> str:
     return masked(b"\n" + text.encode(errors="replace"))[1:].decode(errors="replace")
 
 
-def as_read(name: str, known: Container[str]) -> str:
+def as_read(name: str, known: Container[object]) -> str:
     """A name that the user gave, as it stands in data that may have been masked."""
     return name if name in known else masked_text(name)

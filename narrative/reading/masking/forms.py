@@ -31,13 +31,15 @@ _KEY_CUT_SHORT = re.compile(rb"(?:\r?\n(?:[^\n]{0,200}?[ \t\"])?[A-Za-z\d+/=]{40
 _LOGIN = re.compile(
     rb"://(?:[^\s:/\"\[]*+:(?!\d{1,5}[/?,])(?P<password>[^\s\"\\]+)|(?P<token>[\w-]{20,}+))(?=@)"
 )
+_GO_LOGIN = re.compile(rb'\w:([^\s:"\\]++)$')  # as in al:sesame@tcp(db:3306)
 _LONGEST_LOGIN = 400  # bytes on each side of an @
 _DOMAIN = re.compile(
     rb"(?:@|%40|%2540|\\u0040)((?:[A-Za-z\d\x80-\xff-]{1,63}+\.){1,9}(?:xn--\w++|[A-Za-z]{2,24}+))"
     rb"(?![\w-]|\.\w|:[\w~]*+/)"
 )
 _MAILBOX_REVERSED = re.compile(
-    rb"(?:[Bb]2%|(?![nrt]\\|\w{4}u\\|\w\w%)[\w.+\x80-\xff-]|'(?=[A-Za-z]\b))++"
+    rb"[\w.+-]++(?![\\%'\x80-\xff])"  # quickly, where no escape stands before it
+    rb"|(?:[Bb]2%|(?![nrt]\\|\w{4}u\\|\w\w%)[\w.+\x80-\xff-]|'(?=[A-Za-z]\b))++"
 )
 # Units of systemd, names inside a network, and files such as logo@2x.png.
 _NOT_MAIL = re.compile(
@@ -46,11 +48,12 @@ _NOT_MAIL = re.compile(
 )
 
 _CARD = re.compile(
-    rb"(?<![\w./-])(?<![Ii][Dd][=: ])(?<![Ii][Dd]\":)(?<![Ii][Dd](?:\":\"|\": ))"
+    rb"(?<![\w./-])"
     rb"(?!2\d[01]\d[0-3]\d[0-2]\d[0-5]\d[0-5])"  # a time, as in 240301235959
     rb"(?:(?:4\d{3}|5[1-5]\d\d|2[2-7]\d\d|35\d\d|6[0245]\d\d)([ -]?)\d{4}\1\d{4}\1\d{4}"
     rb"|3[47]\d\d([ -]?)\d{6}\2\d{5})(?![\w-]|\.\d)"
 )
+_AS_ID = re.compile(rb'(?:(?<![al])id|I[dD])\\*+"?[=: ] ?\\*+"?$')  # but not "paid" or "valid"
 _DOUBLED = bytes.maketrans(b"0123456789", b"0246813579")
 
 
@@ -81,7 +84,9 @@ def at_sign(data: bytes, place: int) -> Found:
             return *login.span(login.lastindex or 0), MASK
     domain = _DOMAIN.match(data, place)
     if not domain:
-        return None
+        is_go = data.startswith(b"@tcp(", place)
+        login = _GO_LOGIN.search(data, max(place - LOOK_BACK, 0), place) if is_go else None
+        return login and (*login.span(1), MASK)
     before = data[max(place - LOOK_BACK, 0) : place]
     mailbox = _MAILBOX_REVERSED.match(before[::-1])
     if not mailbox:
@@ -104,12 +109,13 @@ def _alias(mailbox: bytes, domain: bytes) -> bytes | None:
 def card(data: bytes, place: int) -> Found:
     """A number with an issuer's prefix and length, and Luhn's check digit. The cue precedes it."""
     found = _CARD.match(data, place + 1)
-    if not found:
+    before = data[max(place - 20, 0) : place + 1]
+    if not found or _AS_ID.search(before):
         return None
     digits = found[0].translate(None, b" -")
     if sum(digit - ord("0") for digit in digits[::-2] + digits[-2::-2].translate(_DOUBLED)) % 10:
         return None
     start, end = found.span()
-    key = re.search(rb'\w(\\*+"): ?$', data[max(start - 20, 0) : start])  # A number in JSON.
+    key = re.search(rb'\w(\\*+"): ?$', before)  # A number in JSON.
     quote = key[1] if key and data[end : end + 1] in b" ,}\n" else b""
     return start, end, quote + MASK + quote

@@ -18,7 +18,10 @@ _WEAK = (
     r"(?:(?<![a-z])|(?-i:(?=[A-Z][a-z])))(?:pass|auth|cv[vc]|pin|otp)|sess(?:ion)?[-_]?id"
     r"|(?<=[?&])(?:key|sig|session)|(?<=[-?&])signature"
 )
-_ENDING = r"(?:[-_.]?(?:hash|value|key|base|confirm(?:ation)?|\d)){0,9}+"
+_ENDING = (
+    r"(?:[-_.]?(?:hash|value|key|base|confirm(?:ation)?|v?\d|old|new|prod(?:uction)?|staging|dev"
+    r"|test|plain|text|string|b64)){0,9}+"
+)
 _NAME = re.compile(
     r"(?!(?<=[/(])passwd:)"  # the file, or the program
     rf"(?:(?P<password>{_PASSWORD})|(?P<header>{_HEADER})|{_STRONG}|(?P<weak>{_WEAK})){_ENDING}"
@@ -38,7 +41,7 @@ _QUOTED = re.compile(
 _OPENING = re.compile(rb"""b?(?P<mark>\\*+["'])(?P<closes>[\s,}\]])?""")
 # A mark ends a value where a space or the next field follows it.
 _BARE = re.compile(
-    rb"""(?:[^\s"'\\&,;<)}\]]++|\\++(?!["nrt]|u0026)"""
+    rb"""(?:[^\s"'\\&,;<)}\]]++|\\++(?!["nrt]|u0026)|\\*+"(?=\w)"""
     rb"""|['&,;<)}\]]++(?![\s"\\/]|[\w.%\[\]-]{1,40}=|$))++"""
 )
 _SCHEME = re.compile(rb"(?i:bearer|basic|token|negotiate|ntlm|apikey) ")

@@ -50,6 +50,7 @@ SECRETS = [
     "set password «FAKEsesame» for Al",
     "the password is «hunter22»",
     "postgres://app:«p@ss/w0rd»@db.example.org:5432/prod",
+    'PASSWORD_PROD=«abc» api_token_v2=«a"bcde» paid=«4111111111111111» al:«sesame»@tcp(db)/app',
     "redis://:«sesame»@cache:6379",
     "sent bearer «abc123def456»",
     "got «eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.FAKE-sig_1» back",
