@@ -161,7 +161,10 @@ class Claim(NamedTuple):
         ('peaks in the middle', 'atteint un pic au milieu')
         """
         record, say = self.record, Phrasebook(lang, "captions")
-        given = {"en": record.english, "fr": Clause(None, record.french, form="present")}
+        given: dict[str, str | Clause] = {
+            "en": record.english,
+            "fr": Clause(None, record.french, form="present"),
+        }
         verb = stock_phrases("captions", lang).get(f"pattern.{self.pattern}") or given[lang]
         return say.language.phrase(verb, None if record.placeless else say(f"place.{self.locate}"))
 
