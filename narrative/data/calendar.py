@@ -5,11 +5,12 @@ so that two series on one calendar share their numbers.
 """
 
 import dataclasses
+import datetime
 import enum
 
 import numpy as np
 
-from narrative.data.times import DAY, HOUR, SECOND
+from narrative.data.times import DAY, HOUR, SECOND, day_number
 
 MONTH = int(30.44 * DAY)
 _MONTHS = {"month": 1, "quarter": 3, "year": 12, "decade": 120}
@@ -76,6 +77,7 @@ class Calendar:
         times = np.asarray(times)
         if self.period not in _MONTHS:
             return (times - self._origin) // self.slot_length
+        times = times - self.day_start
         months = times.astype("datetime64[us]").astype("datetime64[M]").astype(np.int64)
         if self.slots != 13:
             return months // (_MONTHS[self.period] // self.slots)
@@ -87,8 +89,13 @@ class Calendar:
         if self.period not in _MONTHS:
             return slots * self.slot_length + self._origin
         if self.slots != 13:
-            return _month_start(slots * (_MONTHS[self.period] // self.slots))
-        return _month_start(slots // 13 * 3) + slots % 13 * 7 * DAY
+            return _month_start(slots * (_MONTHS[self.period] // self.slots)) + self.day_start
+        return _month_start(slots // 13 * 3) + slots % 13 * 7 * DAY + self.day_start
+
+    def of_date(self, day: datetime.date | str) -> range:
+        """The slots that go by a date: its hours, or the day, week or month that holds it."""
+        start = day_number(day) * DAY + self.day_start
+        return range(int(self.slot_of(start)), int(self.slot_of(start + DAY - 1)) + 1)
 
 
 def _month_start(months: np.ndarray) -> np.ndarray:
