@@ -83,7 +83,13 @@ def topic_of(data: Data, history: History, options: Options) -> Topic:
     topic: type[Topic] = importlib.import_module(f"narrative.telling.{name}").TOPIC
     for option in (option for option in options.given() if option in topic.refuses):
         raise InputError(f"--{option} does not apply to {topic.noun}. {topic.refuses[option]}")
-    return topic(data, history, options)
+    found = topic(data, history, options)
+    if name == "events" and getattr(data, "messages", None) is not None:
+        found.warnings.append(
+            "With --domain or --preset, a server's templates are told as events, and the levels "
+            "of its lines are not judged. Drop that flag to hear of its errors."
+        )
+    return found
 
 
 def _told(job: str, data: Data, history: History, options: Options) -> Results[Any]:

@@ -1,23 +1,18 @@
 """Stretches in which some lines came far faster than usual."""
 
-import dataclasses
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from narrative.analysis.spans import joined
-from narrative.claims.findings import alert_if
+from narrative.claims.findings import Finding, alert_if
+from narrative.claims.servers.signs import Burst
 from narrative.data.log import Level
 from narrative.data.times import DAY, HOUR, MINUTE, SECOND
-from narrative.noticing.servers.feed import ENOUGH_HISTORY, Feed, quantile
-from narrative.noticing.servers.signs import (
-    BAR,
-    HABIT,
-    Sign,
-    Weighed,
-    What,
-    chance_of_count,
-)
+from narrative.history.feed import ENOUGH_HISTORY, Feed, quantile
+from narrative.noticing.servers.rare_lines import is_new
+from narrative.noticing.servers.weighing import BAR, HABIT, chance_of_count, weighed
 
 LEAST_LINES = 10
 _WIDTHS = (10 * SECOND, MINUTE, 10 * MINUTE, HOUR, 6 * HOUR)
@@ -30,7 +25,15 @@ _FRINGE = 5 * SECOND
 _BUSY_DAY = 0.75  # the quantile of the reference days that is still usual
 
 
-def bursts(feed: Feed, positions: np.ndarray, level: Level, template: int | None) -> list[Weighed]:
+class _Run(NamedTuple):
+    first: int  # indices into the times that are searched
+    last: int
+    chance: float
+    usual: float | None
+    over: bool
+
+
+def bursts(feed: Feed, positions: np.ndarray, level: Level, template: int | None) -> list[Finding]:
     """The bursts among some lines. Those that are a habit are left out, unless they are errors."""
     times = feed.times[positions]
     if len(times) < LEAST_LINES:
@@ -39,24 +42,25 @@ def bursts(feed: Feed, positions: np.ndarray, level: Level, template: int | None
     widths = [width for width in _WIDTHS if width * _LEAST_BINS <= length][-4:]
     pause = 2 * MINUTE if length > HOUR else 10 * SECOND
     bins = [one for width in widths for one in _busy_bins(feed, times, width, level)]
-    signs = [
-        dataclasses.replace(sign, level=level, template=template)
-        for run in joined(bins, lambda one: one[:2], pause)
-        for sign in _delimited(feed, positions, times, run)
+    runs = [
+        one for own in joined(bins, lambda one: one[:2], pause) for one in _runs(feed, times, own)
     ]
-    signs = [
-        _merged(feed, positions, times, run)
-        for run in joined(signs, lambda sign: (sign.start, sign.end), pause)
-    ]
-    starts = np.array([sign.start for sign in signs])
-    counts = np.array([sign.count for sign in signs])
-    found = []
-    for sign in signs:
-        alike = starts[(counts * 2 >= sign.count) & (starts != sign.start)]
-        lately = int(np.count_nonzero((alike < sign.start) & (alike > sign.start - DAY)))
-        habit = max(feed.precedents(sign.start, alike), lately) >= HABIT
+    groups = joined(runs, lambda run: (times[run.first], times[run.last]), pause)
+    runs = [_merged(feed, times, own) for own in groups]
+    starts = times[[run.first for run in runs]]
+    counts = np.array([run.last - run.first + 1 for run in runs])
+    found: list[Finding] = []
+    for run, start, count in zip(runs, starts.tolist(), counts, strict=True):
+        alike = starts[(counts * 2 >= count) & (starts != start)]
+        lately = int(np.count_nonzero((alike < start) & (alike > start - DAY)))
+        habit = max(feed.precedents(start, alike), lately) >= HABIT
         if level >= Level.ERROR or not habit:
-            found.append(Weighed(fact=sign, severity=alert_if(level >= Level.ERROR and not habit)))
+            own = positions[run.first : run.last + 1]
+            new = template is not None and is_new(feed, int(own[0]))
+            sign = Burst.of(
+                feed, own, level=level, template=template, usual=run.usual, over=run.over, new=new
+            )
+            found.append(weighed(sign, alert_if(level >= Level.ERROR and not habit), run.chance))
     return found
 
 
@@ -106,14 +110,12 @@ def _plain_rates(feed: Feed, times: np.ndarray, starts: np.ndarray, level: Level
     return np.full(len(starts), min(usual, opening) if level >= Level.ERROR else usual)
 
 
-def _delimited(
-    feed: Feed, positions: np.ndarray, times: np.ndarray, bins: list[tuple[int, int, float, float]]
-) -> list[Sign]:
+def _runs(feed: Feed, times: np.ndarray, bins: list[tuple[int, int, float, float]]) -> list[_Run]:
     """The bursts in a run of busy bins, each from its first line to its last."""
     width = max(end - start for start, end, *_ in bins)
     start, end = bins[0][0], max(one[1] for one in bins)
     slow = float(np.median([expected / (b - a) for a, b, expected, _ in bins if b - a == width]))
-    found: list[Sign] = []
+    found = []
     pending = [tuple(times.searchsorted([start - width // 2, end + width // 2]).tolist())]
     while pending:
         low, high = pending.pop()
@@ -135,19 +137,9 @@ def _delimited(
             continue
         pending += [(low, first), (last + 1, high)]
         usual = _usual_rate(feed, times, first, last)
-        if count * SECOND / length < 2 * (usual or 0):
-            continue
-        sign = Sign(
-            what=What.BURST,
-            start=int(times[first]),
-            end=int(times[last]),
-            positions=positions[first : last + 1],
-            count=count,
-            over=feed.end - int(times[last]) > 5 * length / count,
-            probability=float(chance),
-            usual=usual,
-        )
-        found.append(sign)
+        if count * SECOND / length >= 2 * (usual or 0):
+            over = feed.end - int(times[last]) > 5 * length / count
+            found.append(_Run(first, last, float(chance), usual, over))
     return found
 
 
@@ -186,18 +178,11 @@ def _usual_rate(feed: Feed, times: np.ndarray, first: int, last: int) -> float |
     return float(lines / length * SECOND) if length > 0 else None
 
 
-def _merged(feed: Feed, positions: np.ndarray, times: np.ndarray, run: list[Sign]) -> Sign:
+def _merged(feed: Feed, times: np.ndarray, runs: list[_Run]) -> _Run:
     """Bursts with only a short pause between them, as one."""
-    if len(run) == 1:
-        return run[0]
-    last = max(run, key=lambda sign: sign.end)
-    low, high = times.searchsorted([run[0].start, last.end + 1]).tolist()
-    return dataclasses.replace(
-        run[0],
-        end=last.end,
-        over=last.over,
-        positions=positions[low:high],
-        count=high - low,
-        probability=min(sign.probability for sign in run),
-        usual=_usual_rate(feed, times, low, high - 1),
-    )
+    if len(runs) == 1:
+        return runs[0]
+    latest = max(runs, key=lambda run: times[run.last])
+    first, stop = times.searchsorted([times[runs[0].first], times[latest.last] + 1]).tolist()
+    usual = _usual_rate(feed, times, first, stop - 1)
+    return _Run(first, stop - 1, min(run.chance for run in runs), usual, latest.over)

@@ -5,12 +5,13 @@ import dataclasses
 
 import numpy as np
 
-from narrative.claims.findings import alert_if
+from narrative.claims.findings import Finding, alert_if
+from narrative.claims.servers.signs import MissedRuns, Silence
 from narrative.data.log import Doubt, Level
 from narrative.data.times import DAY, HOUR, MINUTE, SECOND, weekday_of
+from narrative.history.feed import ENOUGH_HISTORY, Feed
 from narrative.history.timeline import grouped
-from narrative.noticing.servers.feed import ENOUGH_HISTORY, Feed
-from narrative.noticing.servers.signs import HABIT, Sign, Weighed, What
+from narrative.noticing.servers.weighing import HABIT, weighed
 
 _PAUSES = (2 * SECOND, 5 * MINUTE)  # lines closer than this belong to one run
 _SHORTEST = 10 * SECOND
@@ -35,23 +36,23 @@ class Job:
 
 def find_jobs(feed: Feed) -> list[Job]:
     """The regular templates, or their wordings where several jobs share one. Trouble is no job."""
-    assert feed.log.messages is not None
-    repeats = np.flatnonzero(feed.log.messages.doubts & Doubt.TIME.value)
+    repeats = np.flatnonzero(feed.messages.doubts & Doubt.TIME.value)
     timed = np.ones(len(feed.templates.names), bool)  # The times of repeats are only estimates.
-    timed[feed.templates.codes[feed.rows >= 0][repeats]] = False
-    plain = (feed.levels < Level.WARNING) & feed.heeded
-    routine = np.flatnonzero(plain & timed[feed.templates.codes])
+    timed[feed.templates.codes[feed.own[repeats]]] = False
+    lines = np.flatnonzero(feed.heeded & timed[feed.templates.codes])
 
-    def jobs_by(keys: np.ndarray) -> dict[int, list[Job]]:
+    def jobs_by(keys: np.ndarray, lines: np.ndarray) -> dict[int, list[Job]]:
         found = collections.defaultdict(list)
-        for _, indices in grouped(keys[routine], _LEAST_DAILY_BEATS + 1):
-            template = int(feed.templates.codes[routine[indices[0]]])
-            if job := _job(feed, routine[indices], template):
+        for _, indices in grouped(keys[lines], _LEAST_DAILY_BEATS + 1):
+            own = lines[indices]
+            template, plain = int(feed.templates.codes[own[0]]), feed.levels[own] < Level.WARNING
+            # A run that is logged as a warning has still come.
+            if plain.mean() > _REGULAR_SHARE and (job := _job(feed, own, template)):
                 found[template].append(job)
         return found
 
-    jobs = jobs_by(feed.wordings.codes)
-    for template, (whole,) in jobs_by(feed.templates.codes).items():
+    jobs = jobs_by(feed.wordings.codes, lines[~feed.saved[lines]])
+    for template, (whole,) in jobs_by(feed.templates.codes, lines).items():
         # A job that says "GB" one night in place of "MB" has still run.
         if all(job.period == whole.period for job in jobs[template]) and (
             sum(len(job.positions) for job in jobs[template]) <= len(whole.positions)
@@ -60,7 +61,7 @@ def find_jobs(feed: Feed) -> list[Job]:
     return [job for own in jobs.values() for job in own]
 
 
-def missed_runs(feed: Feed, job: Job, silences: list[Sign]) -> list[Weighed]:
+def missed_runs(feed: Feed, job: Job, silences: list[Silence]) -> list[Finding]:
     times = feed.times[job.positions]
     nexts = np.append(times[1:], max(feed.end, times[-1]))
     late = np.append(nexts[:-1] - times[:-1] > 1.5 * job.period, feed.end > times[-1] + job.period)
@@ -78,34 +79,30 @@ def missed_runs(feed: Feed, job: Job, silences: list[Sign]) -> list[Weighed]:
         # A loop that ran for a while and finished was never a standing job.
         fleeting = stopped and times[-1] - times[0] < min(DAY, (feed.end - feed.times[0]) / 2)
         if len(due) and not fleeting:
-            sign = Sign(
-                what=What.MISSED,
+            sign = MissedRuns.of(
+                feed,
+                job.positions[run : run + 1],
                 start=int(due[0]),
                 end=int(due[-1]),
-                positions=job.positions[run : run + 1],
-                count=len(due),
+                amount=len(due),
                 template=job.template,
                 over=not stopped,
                 wait=grace if stopped else 0,
-                probability=1 / (int(job.beats.sum()) + 2),
-                usual=job.period / SECOND,
+                every=job.period / SECOND,
             )
             signs.append(sign)
-    starts = np.array([sign.start for sign in signs])
-    return [
-        Weighed(fact=sign, bar=1, severity=alert_if(_is_grave(feed, job, sign, starts)))
-        for sign in signs
-    ]
+    starts, chance = np.array([sign.start for sign in signs]), 1 / (int(job.beats.sum()) + 2)
+    return [weighed(one, alert_if(_is_grave(feed, job, one, starts)), chance, 1) for one in signs]
 
 
-def _is_grave(feed: Feed, job: Job, sign: Sign, misses: np.ndarray) -> bool:
+def _is_grave(feed: Feed, job: Job, sign: MissedRuns, misses: np.ndarray) -> bool:
     # Until a log has shown another weekend, a job may simply rest on Saturday and Sunday.
     days = weekday_of(feed.day(np.array([sign.start, sign.end]))).tolist()
     rests = (
         days == [5, 6] and sign.end - sign.start < 2 * DAY and feed.history(sign.start) < 8 * DAY
     )
     return (
-        (job.period >= _FREQUENT or sign.count >= HABIT)
+        (job.period >= _FREQUENT or sign.amount >= HABIT)
         and feed.history(sign.start) >= ENOUGH_HISTORY
         and feed.precedents(sign.start, misses) < HABIT
         and not rests
@@ -146,7 +143,7 @@ def _rounded(period: float) -> int:
     return round(period / SECOND) * SECOND
 
 
-def _was_expected(feed: Feed, job: Job, due: np.ndarray, silences: list[Sign]) -> np.ndarray:
+def _was_expected(feed: Feed, job: Job, due: np.ndarray, silences: list[Silence]) -> np.ndarray:
     """Leaves out the times at which it does not run on other days, or nothing was recorded."""
     times = feed.times[job.positions]
     expected = due >= feed.start

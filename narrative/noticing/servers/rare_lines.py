@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from narrative.claims.findings import Severity, alert_if
+from narrative.claims.findings import Finding, Severity, alert_if
+from narrative.claims.servers.signs import RareLines
 from narrative.data.log import Level
 from narrative.data.times import DAY, HOUR
-from narrative.noticing.servers.feed import REFERENCE_DAYS, Feed
-from narrative.noticing.servers.signs import HABIT, Sign, Weighed, What
+from narrative.history.feed import REFERENCE_DAYS, Feed
+from narrative.noticing.servers.weighing import HABIT, weighed
 
 # Everything is new at a log's start. A message counts as new after this much. In a log of under a
 # day, a warning or worse does after the larger number of lines.
@@ -23,13 +24,13 @@ def is_new(feed: Feed, position: int) -> bool:
     return bool(feed.recorded(int(feed.times[0]), time) >= _TIME_BEFORE_NEW)
 
 
-def rare_lines(feed: Feed) -> list[Weighed]:
+def rare_lines(feed: Feed) -> list[Finding]:
     firsts = np.sort(feed.firsts[feed.firsts < len(feed.times)]).tolist()
     news = np.array([first for first in firsts if is_new(feed, first)], int)
     # When new messages came, at each level or above.
     news_at = [feed.times[news[feed.levels[news] >= level]] for level in Level]
     is_news = set(news.tolist())
-    found = []
+    found: list[Finding] = []
     for template, level, positions in feed.streams:
         always = level is Level.FATAL or feed.watched[template]
         new = int(positions[0]) in is_news
@@ -41,30 +42,22 @@ def rare_lines(feed: Feed) -> list[Weighed]:
             runs = np.split(positions, np.flatnonzero(breaks) + 1)
         else:
             runs = [positions[: times.searchsorted(times[0] + HOUR)]]
-        for index, run in enumerate(runs):
-            start = int(feed.times[run[0]])
-            days = 0 if new and not index else feed.precedents(start, times)
-            sign = Sign(
-                what=What.LINES,
-                start=start,
-                end=int(feed.times[run[-1]]),
-                positions=run,
-                count=len(run),
-                level=level,
-                template=template,
-                new=new and not index,
-                usual=days,
-                probability=(days + 1) / (REFERENCE_DAYS + 2) / (1 + (new and not index)),
+        for run in runs:
+            first = new and run is runs[0]
+            days = 0 if first else feed.precedents(int(feed.times[run[0]]), times)
+            sign = RareLines.of(
+                feed, run, level=level, template=template, new=first, other_days=days
             )
             if always:
                 severity: Severity | None = alert_if(feed.watched[template] or days < HABIT)
             else:
                 severity = _severity_of_news(feed, sign, news_at[level])
-            found.append(Weighed(fact=sign, bar=1, severity=severity))
+            chance = (days + 1) / (REFERENCE_DAYS + 2) / (1 + first)
+            found.append(weighed(sign, severity, chance, bar=1))
     return found
 
 
-def _severity_of_news(feed: Feed, sign: Sign, others: np.ndarray) -> Severity | None:
+def _severity_of_news(feed: Feed, sign: RareLines, others: np.ndarray) -> Severity | None:
     """A new message matters by its level, and less where new messages come every day."""
     days = feed.precedents(sign.start, others)
     if sign.level is Level.ERROR:

@@ -1,15 +1,13 @@
 """Errors as a rising share of the lines, whether at once or over days."""
 
-import dataclasses
-
 import numpy as np
 
 from narrative.analysis.spans import joined
-from narrative.claims.findings import alert_if
-from narrative.data.log import Level
+from narrative.claims.findings import Finding, alert_if
+from narrative.claims.servers.signs import Burst, ErrorShare
 from narrative.data.times import DAY
-from narrative.noticing.servers.feed import REFERENCE_DAYS, UNKNOWN_LEVEL, Feed
-from narrative.noticing.servers.signs import HABIT, Sign, Weighed, What, chance_of_share, lines_in
+from narrative.history.feed import REFERENCE_DAYS, Feed
+from narrative.noticing.servers.weighing import HABIT, chance_of_share, lines_in, weighed
 
 _TIMES_USUAL = 2
 _TIMES_FOR_ALERT = 5
@@ -18,34 +16,41 @@ _LEAST_OTHER_LINES = 20  # With fewer, a burst of errors is bound to be most of 
 _DAILY_BAR = 1e-4  # one test a day
 
 
-def as_share(feed: Feed, burst: Weighed) -> Weighed | None:
+def as_share(burst: Burst, repeats_others: bool) -> ErrorShare | None:
     """A burst of errors of all kinds as a share of the lines, if that share rose too."""
-    sign = burst.fact
-    first, stop = feed.times.searchsorted([sign.start, sign.end + 1]).tolist()
-    low, high = feed.times.searchsorted(feed.window(sign.start)).tolist()
-    others = np.concatenate([feed.levels[low:first], feed.levels[stop:high]])
-    if stop - first - sign.count < _LEAST_OTHER_LINES or not len(others):
+    feed, stop = burst.feed, burst.end + 1
+    low, high = feed.window(burst.start)
+    around = np.array([low, stop]), np.array([burst.start, max(high, stop)])
+    total, others = int(feed.lines(burst.start, stop)), feed.lines(*around).sum()
+    if total - burst.amount < _LEAST_OTHER_LINES or not others:
         return None
-    errors = np.diff(feed.errors.searchsorted([low, first, stop, max(high, stop)]))
-    usual = (errors[0] + errors[2]) / len(others)
-    if sign.count < _TIMES_USUAL * usual * (stop - first) or (others == UNKNOWN_LEVEL).any():
+    known, most = (feed.lines(*around, own).sum() for own in (feed.errors, feed.possible_errors))
+    if burst.amount < _TIMES_USUAL * most / others * total:
         return None
-    share = dataclasses.replace(sign, what=What.SHARE, usual=float(usual), total=stop - first)
-    return dataclasses.replace(burst, fact=share)
+    return ErrorShare.of(
+        feed,
+        burst.positions,
+        over=burst.over,
+        total=total,
+        usual_share=float(most / others),
+        at_most=bool(most > known),
+        repeats_others=repeats_others,
+    )
 
 
-def daily_rises(feed: Feed, told: list[Weighed]) -> list[Weighed]:
+def daily_rises(feed: Feed, told: list[Finding], usual_errors: np.ndarray) -> list[Finding]:
     """Days whose share of errors is far above that of a week or two before, bursts aside."""
-    edges = feed.times.searchsorted(feed.instant(np.append(feed.days, feed.days[-1] + 1) * DAY))
-    lines, errors = np.maximum(np.diff(edges), 1), np.diff(feed.errors.searchsorted(edges))
-    quiet = ~lines_in(told, len(feed.times))
-    untold = np.diff(feed.errors[quiet[feed.errors]].searchsorted(edges))
+    edges = feed.instant(np.append(feed.days, feed.days[-1] + 1) * DAY)
+    days = edges[:-1], edges[1:]
+    lines, errors = np.maximum(feed.lines(*days), 1), feed.lines(*days, usual_errors)
+    unsure = errors > feed.lines(*days, feed.errors)
+    untold = feed.lines(*days, feed.errors[~lines_in(told, len(feed.times))[feed.errors]])
     risen = []
     for day in np.flatnonzero(untold >= _LEAST_ERRORS).tolist():
         # The older half of the reference, so that a slow rise cannot drag the usual along.
         first = max(day - REFERENCE_DAYS, 0)
         older = slice(first, first + max((day - first) // 2, HABIT))
-        if older.stop > day or UNKNOWN_LEVEL in feed.levels[edges[first] : edges[older.stop]]:
+        if older.stop > day:
             continue
         usual = errors[older].sum() / lines[older].sum()
         share, highest = untold[day] / lines[day], (errors[older] / lines[older]).max()
@@ -53,24 +58,23 @@ def daily_rises(feed: Feed, told: list[Weighed]) -> list[Weighed]:
             expected = max(usual, 1 / lines[older].sum())
             chance = float(chance_of_share(untold[day], np.float64(lines[day]), expected))
             if chance < _DAILY_BAR:
-                risen.append((day, float(usual), chance))
-    found = []
+                risen.append((day, chance, float(usual), bool(unsure[older].any())))
+    found: list[Finding] = []
     for run in joined(risen, lambda one: (one[0], one[0]), 1):
-        for day, _, chance in run:
-            usual, first, stop = run[0][1], edges[day], edges[day + 1]
-            sign = Sign(
-                what=What.SHARE,
+        usual, at_most = run[0][2:]
+        for day, chance, *_ in run:
+            first, stop = feed.times.searchsorted(edges[day : day + 2])
+            sign = ErrorShare.of(
+                feed,
+                feed.errors[slice(*feed.errors.searchsorted([first, stop]))],
                 start=int(feed.times[first]),
                 end=int(feed.times[stop - 1]),
-                positions=feed.errors[slice(*feed.errors.searchsorted([first, stop]))],
-                count=int(errors[day]),
-                level=Level.ERROR,
                 over=day < len(lines) - 1,
-                probability=chance,
-                usual=usual,
                 total=int(lines[day]),
+                usual_share=usual,
+                at_most=at_most,
                 daily=True,
             )
             steep = untold[day] >= max(_TIMES_FOR_ALERT * usual * lines[day], 2 * _LEAST_ERRORS)
-            found.append(Weighed(fact=sign, bar=_DAILY_BAR, severity=alert_if(steep)))
+            found.append(weighed(sign, alert_if(steep), chance, _DAILY_BAR))
     return found

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from narrative.claims.findings import alert_if
+from narrative.claims.findings import Finding, alert_if
+from narrative.claims.servers.signs import Silence
 from narrative.data.times import DAY, HOUR, MINUTE, SECOND, weekday_of
-from narrative.noticing.servers.feed import ENOUGH_HISTORY, Feed, quantile
-from narrative.noticing.servers.signs import HABIT, Sign, Weighed, What
+from narrative.history.feed import ENOUGH_HISTORY, Feed, quantile
+from narrative.noticing.servers.weighing import HABIT, weighed
 
 _SHORTEST = 5 * MINUTE
 LEAST_EXPECTED = 16  # lines, on a quiet day; by chance, none come once in nine million
@@ -17,7 +18,7 @@ _TIMES_LONGEST = 4
 _LEAST_GAPS = 20
 
 
-def silences(feed: Feed, positions: np.ndarray, template: int | None) -> list[Weighed]:
+def silences(feed: Feed, positions: np.ndarray, template: int | None) -> list[Finding]:
     """The silences of the whole log, or the notes that one template stopped."""
     times = feed.times[positions]
     starts, ends = times, np.append(times[1:], max(feed.end, times[-1]))
@@ -46,26 +47,25 @@ def silences(feed: Feed, positions: np.ndarray, template: int | None) -> list[We
         busy[row] = spread >= _LEAST_SLICES
     usual = quantile(counts, 0.5)
     chosen = np.flatnonzero(busy | (longest & (usual != 0) & (weekly != 0) & (template is None)))
-    found = []
+    found: list[Finding] = []
     for row, index in zip(chosen.tolist(), own[chosen].tolist(), strict=True):
-        start, end = int(times[index]), int(times[index] + gaps[index])
-        sign = Sign(
-            what=What.SILENCE,
-            start=start,
-            end=end,
-            positions=positions[index : index + 1],
-            count=0,
+        start = int(times[index])
+        sign = Silence.of(
+            feed,
+            positions[index : index + 1],
+            end=start + int(gaps[index]),
+            amount=0,
             template=template,
             over=index < len(times) - 1,
-            probability=float(np.exp(-np.clip(np.nan_to_num(expected[row]), LEAST_EXPECTED, 600))),
-            usual=float(usual[row]) if usual[row] > 0 and gaps[index] <= DAY else None,
+            usual_lines=float(usual[row]) if usual[row] > 0 and gaps[index] <= DAY else None,
         )
+        chance = float(np.exp(-np.clip(np.nan_to_num(expected[row]), LEAST_EXPECTED, 600)))
         alike = starts[chosen][gaps[own[chosen]] * 2 >= gaps[index]]
         habit = feed.precedents(start, alike) >= HABIT
         known = feed.history(start) >= ENOUGH_HISTORY or not sign.over
         grave = known and not habit and not _may_be_the_calendar(feed, sign, weekly[row])
         if template is None or not habit:
-            found.append(Weighed(fact=sign, severity=alert_if(grave and template is None)))
+            found.append(weighed(sign, alert_if(grave and template is None), chance))
     return found
 
 
@@ -79,7 +79,7 @@ def _longest_others(feed: Feed, gaps: np.ndarray) -> np.ndarray:
     return np.full(len(gaps), np.partition(gaps, -rank)[-rank] if count > _LEAST_GAPS else np.inf)
 
 
-def _may_be_the_calendar(feed: Feed, sign: Sign, weekly: float) -> bool:
+def _may_be_the_calendar(feed: Feed, sign: Silence, weekly: float) -> bool:
     """A first whole weekend, or the hour that clocks skip in spring in a log without a zone."""
     day, hour = divmod(sign.end + int(feed.offset(sign.end)), DAY)
     weekday, length = int(weekday_of(day)), sign.end - sign.start

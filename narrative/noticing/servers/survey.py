@@ -4,115 +4,100 @@ import dataclasses
 
 import numpy as np
 
-from narrative.analysis.spans import joined
-from narrative.claims.findings import Severity, gravest
+from narrative.claims.findings import Finding, Severity, gravest
+from narrative.claims.servers.signs import Burst, RareLines, Silence
 from narrative.data.log import Level
-from narrative.data.times import DAY, HOUR, MINUTE
-from narrative.noticing.servers import shares
+from narrative.data.times import SECOND
+from narrative.history.feed import Feed
 from narrative.noticing.servers.bursts import bursts
-from narrative.noticing.servers.feed import Feed
 from narrative.noticing.servers.jobs import Job, find_jobs, missed_runs
-from narrative.noticing.servers.rare_lines import is_new, rare_lines
-from narrative.noticing.servers.signs import Sign, Weighed, What, lines_in
+from narrative.noticing.servers.rare_lines import rare_lines
+from narrative.noticing.servers.shares import as_share, daily_rises
 from narrative.noticing.servers.silences import LEAST_EXPECTED, silences
+from narrative.noticing.servers.weighing import lines_in, weighed
 
-TOGETHER = 10 * MINUTE  # signs this close form one incident
 _COMMON = 0.05  # the share of the lines from which a template's silence is told
 
 
-def survey(feed: Feed) -> tuple[list[Weighed], list[Job]]:
-    """What stood out in the log's own time, in order, and its regular jobs."""
+@dataclasses.dataclass(frozen=True, eq=False)
+class Survey:
+    feed: Feed
+    found: list[Finding]  # what stood out in the log's own time, in order
+    jobs: list[Job]
+    unjudged: np.ndarray  # marks the errors whose share a saved routine leaves in doubt
+
+
+def survey(feed: Feed) -> Survey:
+    size = len(feed.times)
     single = [one for t, level, own in feed.streams for one in bursts(feed, own, level, t)]
     found = _with_rare_lines(feed, single)
-    told = lines_in(found, len(feed.times))
+    told = lines_in(found, size)
     for burst in bursts(feed, feed.errors, Level.ERROR, None):
-        share = shares.as_share(feed, burst)
-        if not _is_told(burst.fact, told):
-            found.append(share or burst)
-        elif share:  # It only adds to what is told, so it must not raise an alert of its own.
-            sign = dataclasses.replace(share.fact, repeats_others=True)
-            found.append(Weighed(fact=sign, severity=Severity.NOTE))
-    found += shares.daily_rises(feed, found)
-    told = lines_in(found, len(feed.times))
+        # A share that only adds to what is told must not raise an alert of its own.
+        repeats = _is_told(burst.claim, told)
+        if share := as_share(burst.claim, repeats):
+            severity = Severity.NOTE if repeats else burst.severity
+            found.append(weighed(share, severity, burst.probability))
+        elif not repeats:
+            found.append(burst)
+    rises = daily_rises(feed, found, feed.possible_errors)
+    in_doubt = len(feed.possible_errors) > len(feed.errors)
+    unjudged = lines_in(daily_rises(feed, found, feed.errors) if in_doubt else [], size)
+    found += rises
+    told = lines_in(found, size)
     everything = bursts(feed, np.flatnonzero(feed.heeded), Level.INFO, None)
-    found += [burst for burst in everything if not _is_told(burst.fact, told)]
-    found = [_with_every_repeat(feed, one) for one in found]
+    found += [burst for burst in everything if not _is_told(burst.claim, told)]
     jobs = find_jobs(feed)
     found += _absences(feed, jobs)
-    own = (one for one in found if one.fact.end >= feed.start and one.fact.start <= feed.end)
-    return sorted(own, key=lambda one: one.fact.start), jobs
+    own = (one for one in found if one.claim.end >= feed.start and one.claim.start <= feed.end)
+    return Survey(feed, sorted(own, key=lambda one: one.claim.start), jobs, unjudged & ~told)
 
 
-def together(found: list[Weighed]) -> list[list[Weighed]]:
-    """Signs as incidents, each in time order. One that drags on does not swallow all later ones."""
-
-    def span(one: Weighed) -> tuple[int, int]:
-        sign = one.fact
-        if sign.what in (What.MISSED, What.SILENCE):
-            return sign.start, sign.end if sign.template is None else sign.start
-        return sign.start, min(sign.end, sign.start + 6 * HOUR)
-
-    daily = [one for one in found if one.fact.daily]
-    others = [one for one in found if not one.fact.daily]
-    rises = joined(daily, lambda one: (one.fact.start, one.fact.end), DAY)
-    return sorted(joined(others, span, TOGETHER) + rises, key=lambda own: own[0].fact.start)
-
-
-def _with_rare_lines(feed: Feed, found: list[Weighed]) -> list[Weighed]:
+def _with_rare_lines(feed: Feed, found: list[Finding]) -> list[Finding]:
     """Rare lines that lie within a burst are told as part of it."""
     burst_at = np.full(len(feed.times), -1)
     for index, burst in enumerate(found):
-        burst_at[burst.fact.positions] = index
-        if is_new(feed, int(burst.fact.positions[0])):
-            found[index] = dataclasses.replace(
-                burst, fact=dataclasses.replace(burst.fact, new=True)
-            )
+        burst_at[burst.claim.positions] = index
     for lines in rare_lines(feed):
-        inside = burst_at[lines.fact.positions]
+        sign = lines.claim
+        inside = burst_at[sign.positions]
         for index in np.unique(inside[inside >= 0]).tolist():
             severity = gravest([found[index].severity, lines.severity])
             found[index] = dataclasses.replace(found[index], severity=severity)
         if inside[0] < 0:
-            before = lines.fact.positions[: (inside >= 0).argmax() or None]
-            end = int(feed.times[before[-1]])
-            sign = dataclasses.replace(lines.fact, positions=before, count=len(before), end=end)
-            found.append(dataclasses.replace(lines, fact=sign))
+            kept = {
+                name: getattr(sign, name) for name in ("level", "template", "new", "other_days")
+            }
+            before = RareLines.of(feed, sign.positions[: (inside >= 0).argmax() or None], **kept)
+            found.append(weighed(before, lines.severity, lines.probability, lines.bar))
     return found
 
 
-def _with_every_repeat(feed: Feed, found: Weighed) -> Weighed:
-    sign = found.fact
-    if (count := int(feed.counts[sign.positions].sum())) == sign.count:
-        return found
-    total = sign.total and int(feed.lines(sign.start, sign.end + 1))
-    return dataclasses.replace(found, fact=dataclasses.replace(sign, count=count, total=total))
-
-
-def _is_told(burst: Sign, told: np.ndarray) -> bool:
+def _is_told(burst: Burst, told: np.ndarray) -> bool:
     """Whether other signs hold half of the lines that a burst has above the usual."""
-    usual = (burst.usual or 0) * (burst.end - burst.start) / 1e6
-    return bool(told[burst.positions].sum() * 2 >= burst.count - usual)
+    usual = (burst.usual or 0) * (burst.end - burst.start) / SECOND
+    return bool(told[burst.positions].sum() * 2 >= len(burst.positions) - usual)
 
 
-def _absences(feed: Feed, jobs: list[Job]) -> list[Weighed]:
+def _absences(feed: Feed, jobs: list[Job]) -> list[Finding]:
     whole = silences(feed, np.arange(len(feed.times)), None)
-    gaps = [one.fact for one in whole]
+    gaps = [one.claim for one in whole]
     found = whole + [one for job in jobs for one in missed_runs(feed, job, gaps)]
-    regular = {job.template for job in jobs}
-    for template, level, positions in feed.streams:
-        common = len(positions) >= _COMMON * len(feed.times)
-        if level < Level.WARNING and common and template not in regular:
-            found += [
-                one
-                for one in silences(feed, positions, template)
-                if _is_alone(feed, one.fact, len(positions))
-            ]
+    common = {
+        template
+        for template, level, positions in feed.streams
+        if level < Level.WARNING and len(positions) >= _COMMON * len(feed.times)
+    }
+    for template in sorted(common - {job.template for job in jobs}):
+        own = np.flatnonzero(feed.templates.codes == template)
+        found += [one for one in silences(feed, own, template) if _is_alone(one.claim, len(own))]
     return found
 
 
-def _is_alone(feed: Feed, silence: Sign, lines: int) -> bool:
+def _is_alone(silence: Silence, lines: int) -> bool:
     """Whether other lines went on through the silence of a template with so many `lines`."""
-    first, stop = feed.times.searchsorted([silence.start, silence.end]).tolist()
-    gaps = np.diff(feed.times[first:stop], append=silence.end)
-    expected = (stop - first) * lines / len(feed.times)
+    times = silence.feed.times
+    first, stop = times.searchsorted([silence.start, silence.end]).tolist()
+    gaps = np.diff(times[first:stop], append=silence.end)
+    expected = (stop - first) * lines / len(times)
     return expected >= LEAST_EXPECTED and bool(gaps.max() * 2 < silence.end - silence.start)

@@ -1,66 +1,107 @@
-"""A period's own figures: how many lines it has, and which errors."""
+"""A period's own figures: its lines, their levels, its errors, and what was not judged."""
+
+from collections.abc import Iterator
 
 import numpy as np
 
-from narrative.claims.findings import Severity
-from narrative.data.log import Level
-from narrative.data.times import DAY
-from narrative.history.timeline import grouped
-from narrative.noticing.servers.feed import ENOUGH_HISTORY, Feed
-from narrative.noticing.servers.signs import Sign, Weighed, What
+from narrative.claims.findings import Finding, Severity
+from narrative.claims.servers.figures import Errors, Levels, ShortHistory, Unjudged, Volume
+from narrative.claims.servers.lines import Stretch
+from narrative.claims.servers.signs import Burst, Silence
+from narrative.data.log import Doubt, Level
+from narrative.data.times import DAY, SECOND
+from narrative.history.feed import ENOUGH_HISTORY, Feed
+from narrative.noticing.servers.survey import Survey
+from narrative.noticing.servers.weighing import weighed
 
 _MOST_ERRORS, _MOST_IN_A_SHORT_LOG = 2, 3
 _LEAST_DAYS, _LEAST_DIFFERENCE = 4, 30
 
 
-def commonest_errors(feed: Feed, start: int, end: int, told: list[Weighed]) -> list[Weighed]:
-    """The commonest errors that no sign tells. With no history to excuse them, they are notes."""
-    edges = feed.times.searchsorted([max(start, feed.start), min(end, feed.end + 1)])
-    errors = feed.errors[slice(*feed.errors.searchsorted(edges).tolist())]
-    for one in told:
-        if one.fact.level >= Level.ERROR and len(errors):
-            errors = errors[~np.isin(errors, one.fact.positions, assume_unique=True)]
-    short = feed.history(start) < ENOUGH_HISTORY
-    groups = sorted(grouped(feed.templates.codes[errors]), key=lambda group: -len(group[1]))
-    return [
-        Weighed(
-            fact=Sign(
-                what=What.ERRORS,
-                start=int(feed.times[errors[own[0]]]),
-                end=int(feed.times[errors[own[-1]]]),
-                positions=errors[own],
-                count=int(feed.counts[errors[own]].sum()),
-                level=Level.ERROR,
-                template=template,
-                probability=1 / (1 + len(own)) if short else 1.0,
-            ),
-            bar=1,
-            severity=Severity.NOTE if short else None,
-        )
-        for template, own in groups[: _MOST_IN_A_SHORT_LOG if short else _MOST_ERRORS]
-    ]
-
-
-def volume(feed: Feed, start: int, end: int, told: list[Weighed]) -> Weighed:
+def volume(feed: Feed, start: int, end: int, told: list[Finding]) -> Finding[Volume]:
     """The period's lines. Half the fewest of other days, or twice the most, is a note."""
     start, end = max(start, feed.start), min(end, feed.end + 1)
-    span = np.array([start]), np.array([end])
     count = int(feed.lines(start, end))
-    reference = feed.reference(*span)
+    reference = feed.reference(np.array([start]), np.array([end]))
     others = feed.lines(start + reference.shifts, end + reference.shifts)[reference.valid]
     comparable = len(others) >= 2 and end - start <= DAY * 25 // 24
-    unusual, explained = False, any(one.fact.what in (What.BURST, What.SILENCE) for one in told)
+    usual = float(np.median(others)) if comparable else None
+    claim = Volume(
+        feed=feed, start=start, end=end - 1, positions=np.arange(0), amount=count, usual_lines=usual
+    )
+    explained = any(isinstance(one.claim, Burst | Silence) for one in told)
     if comparable and len(others) >= _LEAST_DAYS and not explained:
         low, high = others.min(), others.max()
         outside = count * 2 < low or count > high * 2
-        unusual = outside and min(abs(count - low), abs(count - high)) >= _LEAST_DIFFERENCE
-    sign = Sign(
-        what=What.VOLUME,
-        start=start,
-        end=end - 1,
-        positions=np.zeros(0, int),
-        count=count,
-        probability=1 / (len(others) + 1) if unusual else 1.0,
-        usual=float(np.median(others)) if comparable else None,
+        if outside and min(abs(count - low), abs(count - high)) >= _LEAST_DIFFERENCE:
+            return weighed(claim, Severity.NOTE, 1 / (len(others) + 1), bar=1)
+    return Finding(claim)
+
+
+def commonest_errors(period: Stretch, told: list[Finding], short: bool) -> Iterator[Finding]:
+    """Those that no sign tells. With a `short` history, nothing excuses them, so they are notes."""
+    feed = period.feed
+    edges = feed.times.searchsorted([period.start, period.end + 1])
+    errors = feed.errors[slice(*feed.errors.searchsorted(edges).tolist())]
+    for one in told:
+        if one.claim.level >= Level.ERROR and len(errors):
+            errors = errors[~np.isin(errors, one.claim.positions, assume_unique=True)]
+    most = _MOST_IN_A_SHORT_LOG if short else _MOST_ERRORS
+    for rank, (template, own) in enumerate(feed.commonest(errors)[:most], 1):
+        claim = Errors.of(
+            feed, own, level=Level.ERROR, template=template, rank=rank, period=period, told=told
+        )
+        severity, probability = (Severity.NOTE, 1 / (1 + len(own))) if short else (None, 1.0)
+        yield weighed(claim, severity, probability, bar=1)
+
+
+def levels_of(period: Stretch) -> Levels:
+    messages, rows = period.feed.messages, period.feed.rows[period.within]
+    levels, stated, lines = messages.levels[rows], messages.stated[rows], messages.counts[rows]
+    sorts = {
+        "fatal": stated & (levels == Level.FATAL),
+        "error": stated & (levels == Level.ERROR),
+        "failure": ~stated & (levels >= Level.ERROR),
+        "warning": levels == Level.WARNING,
+    }
+    counts = {name: int(lines @ own) for name, own in sorts.items() if own.any()}
+    unnamed = int(lines @ ~stated)
+    return Levels(
+        feed=period.feed, start=period.start, end=period.end, counts=counts, unnamed=unnamed
     )
-    return Weighed(fact=sign, bar=1, severity=Severity.NOTE if unusual else None)
+
+
+def short_history(feed: Feed, time: int) -> list[ShortHistory]:
+    """Says so, if the record is too short to know what is usual at `time`."""
+    length = feed.history(time)
+    claim = ShortHistory(
+        periods=length // DAY, needed=ENOUGH_HISTORY // DAY, seconds=length / SECOND
+    )
+    return [claim] if length < ENOUGH_HISTORY else []
+
+
+def unjudged(survey: Survey, start: int, end: int) -> tuple[list[Unjudged], int]:
+    """What was not judged from `start` up to `end`, and how many lines may hide trouble."""
+    feed, messages = survey.feed, survey.feed.messages
+    own = np.arange(*feed.times.searchsorted([max(start, feed.start), min(end, feed.end + 1)]))
+    rows, counts = feed.rows[own], feed.counts[own]
+    lines = {"unread": messages.unread_after[rows], "share": counts * survey.unjudged[own]}
+    for doubt in (Doubt.LEVEL, Doubt.MESSAGE, Doubt.TAIL):
+        lines[str(doubt.name).lower()] = counts * (messages.doubts[rows] & doubt.value > 0)
+    spans = {reason: feed.times[own[count > 0]] for reason, count in lines.items()}
+    hiding = int(sum(count.sum() for count in lines.values()))
+    if end > feed.end:
+        lines["later"], spans["later"] = np.ones(len(feed.later), int), np.array([feed.end])
+        hiding += int(np.count_nonzero(feed.later >= Level.ERROR))
+    return [
+        Unjudged(
+            feed=feed,
+            start=int(spans[reason][0]),
+            end=int(spans[reason][-1]),
+            reason=reason,
+            count=int(count.sum()),
+            rows=count,
+        )
+        for reason, count in lines.items()
+        if count.any()
+    ], hiding

@@ -4,8 +4,8 @@ import numpy as np
 
 from narrative.data.log import Level
 from narrative.data.times import DAY, HOUR, MINUTE, SECOND
+from narrative.history.feed import Feed
 from narrative.language import Phrasebook
-from narrative.noticing.servers.feed import Feed
 from narrative.showing.charts import Chart, Counts, Layer
 
 _WIDTHS = (SECOND, 10 * SECOND, MINUTE, 5 * MINUTE, 15 * MINUTE, HOUR, 2 * HOUR, 6 * HOUR, DAY)

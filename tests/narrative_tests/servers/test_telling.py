@@ -39,7 +39,7 @@ def last_day(log, *history, **options):
 
 
 def kinds(told):
-    return [fact.kind.value for fact in told.facts if fact.unusual]
+    return [fact.kind for fact in told.facts if fact.unusual]
 
 
 TIMEOUTS = lines([at(7, 15, second=5 * n) for n in range(60)], "ERROR", "timeout on 10.0.0.9 #{n}")
@@ -136,6 +136,15 @@ def test_a_job_whose_words_vary_has_still_run(saved):
     assert kinds(last_day(log, narrative.mine(past) if saved else past)) == []
 
 
+def test_a_message_that_came_at_another_level_is_not_said_to_be_absent():
+    job = lines([at(day, 3) for day in range(8)], "INFO", "backup done")
+    louder = [
+        one.replace("INFO", "WARN") if one > "2024-03-11" else one for one in traffic(8) + job
+    ]
+    log = read(louder, lines([at(7, 0, n * n % 1439) for n in range(900)], "INFO", "mailed {n}"))
+    assert not {"missing", "silence"} & set(kinds(last_day(log)))
+
+
 def test_now_hides_later_lines_and_explains_a_wrong_year():
     log = read(traffic(8), TIMEOUTS, FATAL)
     assert last_day(log, now=at(7, 14)).severity is None
@@ -147,7 +156,7 @@ def test_hours_and_nights():
     log = read(traffic(8), TIMEOUTS)
     hours = narrative.narrate(log, period="hour", day="2024-03-11")
     assert [story.start.hour for story in hours if story.severity] == [15]
-    assert sum(len(story.rows) for story in hours) == len(last_day(log).rows)
+    assert sum(story.details["events"] for story in hours) == last_day(log).details["events"]
     night = narrative.narrate(log, day_start=18, day="2024-03-10")[0]
     assert (night.start, night.end, night.severity) == (at(6, 18), at(7, 18), "alert")
 
@@ -161,7 +170,47 @@ def test_a_history_makes_a_short_log_as_well_told_as_a_long_one(saved):
     history = narrative.mine(read(past)) if saved else read(past)
     (story,) = narrative.narrate(read(today), history)
     assert kinds(story) == kinds(last_day(read(everything))) == ["burst", "missing"]
-    assert story.plan.short_history is None and len(story.rows) == len(today)
+    assert (story.details["short_history"], story.details["events"]) == (None, len(today))
+
+
+def test_a_month_starts_at_the_days_start():
+    (story,) = narrative.narrate(read(traffic(8)), period="month", day_start=6)
+    assert story.start == datetime.datetime(2024, 3, 1, 6)
+
+
+def hosts(*parts):
+    rows = ((*one.split(" ", 3), host) for host, own in parts for one in own)
+    records = [{"time": t, "level": level, "msg": m, "host": host} for t, level, _, m, host in rows]
+    return "\n".join(sorted(map(json.dumps, records))).encode()
+
+
+def test_a_subject_is_a_host_or_a_source():
+    stopped = [one for one in traffic(8, seed=1) if one < at(7, 6).isoformat()]
+    log = narrative.read_log(hosts(("web", traffic(8)), ("db", stopped), ("web", FATAL)))
+    web, db = (last_day(log, subject=name) for name in ("web", "db"))
+    assert (web.subject, web.title[:4], kinds(web), kinds(db)) == (
+        "web",
+        "web,",
+        ["event"],
+        ["silence"],
+    )
+    assert web.details["events"] + db.details["events"] == last_day(log).details["events"]
+    assert last_day(read(traffic(8), FATAL), subject="app").severity == "alert"
+    with pytest.raises(InputError, match="no host or source is called 'mail'"):
+        last_day(log, subject="mail")
+    with pytest.raises(InputError, match="keeps no hosts"):
+        last_day(log, narrative.mine(log), subject="web")
+    with pytest.raises(InputError, match="name no host or source"):
+        last_day(read([one.replace("app: ", "") for one in traffic(1)]), subject="app")
+
+
+def test_no_option_is_dropped_in_silence():
+    log = read(traffic(3))
+    assert "no effect" in last_day(log, seed=1).warnings[0] and not last_day(log).warnings
+    assert "not judged" in last_day(log, domain="services").warnings[-1]
+    for option in ({"period": "week"}, {"day_start": 6}, {"pronouns": "it"}):
+        with pytest.raises(InputError, match=f"--{next(iter(option))}"):
+            narrative.overview(log, **option)
 
 
 def test_a_short_log_says_so_and_tells_its_errors():
@@ -177,7 +226,7 @@ def test_a_change_of_the_clocks_is_no_silence():
     utc = [at(20, second=30 * n).replace(tzinfo=datetime.UTC) for n in range(9 * 2880)]
     log = read(lines(utc, "INFO", "tick"), timezone="Europe/Paris")
     assert not narrative.incidents(log)
-    assert len(narrative.narrate(log, day="2024-03-31")[0].rows) == 23 * 120
+    assert narrative.narrate(log, day="2024-03-31")[0].details["events"] == 23 * 120
 
 
 def test_the_overview_tells_a_change_and_none_where_there_is_none():
@@ -205,9 +254,8 @@ def test_a_story_keeps_what_any_story_has():
     assert json.loads(json.dumps(story.to_dict()))["facts"][0]["rate"] == pytest.approx(
         60 / 295 * 60
     )
-    assert story.usual_timeline()["served page <*>"].shape == (96,)
     assert "f0 -> f1" in story.to_dot()
-    assert sum(layer.counts.sum() for layer in story.charts()[0].layers) == len(story.rows)
+    assert sum(layer.counts.sum() for layer in story.charts()[0].layers) == story.details["events"]
 
 
 @pytest.mark.parametrize("name", ["Hadoop", "Linux"])
@@ -215,17 +263,20 @@ def test_quotes_and_counts_agree_with_the_file(shared_data, name):
     log = narrative.read_log(shared_data / f"raw_logs/{name}.log.gz")
     raw = log.messages.texts[0].decode().splitlines()
     labels = np.array(log.label_names)[log.labels]
-    facts = [fact for incident in narrative.incidents(log) for fact in incident.facts]
+    told = narrative.incidents(log)
+    for quote in (quote for one in told for said in one.sentences for quote in said.evidence):
+        assert quote.message.removesuffix("…") in raw[quote.to_json()["line"] - 1]
+    facts = [fact for incident in told for fact in incident.facts]
     assert len(facts) > 5
     for fact in facts:
-        assert fact.quote.message.removesuffix("…") in raw[fact.quote.line - 1]
+        assert fact.quote == raw[fact.line - 1][:1000]
         if fact.kind == "burst" and fact.label:
             inside = (log.starts >= np.datetime64(fact.start)) & (
                 log.starts <= np.datetime64(fact.end)
             )
             numbers = log.messages.numbers[inside & (labels == fact.label)]
             assert len(numbers) == fact.amount
-            for value, count in fact.values:
+            for value, count in fact.get("values", {}).items():
                 assert sum(value in raw[number - 1] for number in numbers) == count
 
 

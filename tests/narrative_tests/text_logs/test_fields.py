@@ -56,12 +56,13 @@ def test_a_scale_that_nothing_shows_is_not_guessed(line, lang, said):
     log = log_of(line)
     (story,) = narrate(log, lang=lang)
     assert set(levels(log)) == {"INFO"} and "scale is unknown" in log.warnings[0]
-    assert said in story.text and not story.plan.ordinary and "no error" not in story.text
+    assert said in story.text and "no error" not in story.text
+    assert "ordinary" not in [claim.kind for claim in story.claims]
 
 
 def test_a_message_that_the_journal_left_out():
     log = log_of('{"__REALTIME_TIMESTAMP":"1709910128000000","PRIORITY":"6","MESSAGE":null}')
-    assert "journalctl --all" in log.warnings[0] and "journalctl --all" in narrate(log)[0].text
+    assert "journalctl --all" in log.warnings[0] and "is missing" in narrate(log)[0].text
 
 
 @pytest.mark.parametrize("indent", [None, 2])

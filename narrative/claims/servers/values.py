@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 
-from narrative.noticing.servers.feed import Feed
+from narrative.history.feed import Feed
 
 _SAMPLE = 200
 _LEAST_LINES = 5
@@ -22,19 +22,16 @@ _NAMED = re.compile(
 )
 
 
-def dominant_values(
-    feed: Feed, positions: np.ndarray, template: int | None
-) -> list[tuple[str, int]]:
+def dominant_values(feed: Feed, positions: np.ndarray, template: int | None) -> dict[str, int]:
     """At most two values, addresses first, each with the number of the lines that hold it."""
-    rows = feed.rows[positions]
-    if len(rows) < _LEAST_LINES or (rows < 0).any():
-        return []
+    if len(positions) < _LEAST_LINES or (feed.rows[positions] < 0).any():
+        return {}
     outside = feed.rows >= 0
     outside[positions] = False
     if template is not None:
         alike = outside & (feed.templates.codes == template)
         outside = alike if alike.sum() >= _LEAST_LINES else outside
-    inside, others = (_shares(feed, own) for own in (rows, feed.rows[outside]))
+    inside, others = _shares(feed, positions), _shares(feed, np.flatnonzero(outside))
     fixed = set(_TOKEN.findall(feed.templates.names[feed.templates.codes[positions[0]]]))
     values = [
         value
@@ -43,27 +40,26 @@ def dominant_values(
     ]
     values = sorted(values, key=lambda value: not _ADDRESS.fullmatch(value))[:2]
     patterns = [re.compile(rf"(?<![\w.@-]){re.escape(value)}(?![\w@]|[.-]\w)") for value in values]
-    lines = [_text(feed, row) for row in rows.tolist()] if values else []
+    lines = [text_of(feed, at) for at in positions.tolist()] if values else []
     weights = feed.counts[positions]
     counts = [int(weights @ [bool(own.search(line)) for line in lines]) for own in patterns]
-    return [pair for pair in zip(values, counts, strict=True) if pair[1] * 2 > weights.sum()]
+    return {value: n for value, n in zip(values, counts, strict=True) if n * 2 > weights.sum()}
 
 
-def _shares(feed: Feed, rows: np.ndarray) -> dict[str, float]:
+def _shares(feed: Feed, lines: np.ndarray) -> dict[str, float]:
     """The share of some of these lines that holds each address, host or named value."""
-    sample = rows[np.unique(np.linspace(0, len(rows) - 1, min(len(rows), _SAMPLE)).astype(int))]
+    sample = lines[np.unique(np.linspace(0, len(lines) - 1, min(len(lines), _SAMPLE)).astype(int))]
     hosts = feed.log.attributes.get("host")
     counts: collections.Counter[str] = collections.Counter()
-    for row in sample.tolist():
-        text = _text(feed, row)
+    for position in sample.tolist():
+        text = text_of(feed, position)
         named = [value for value in _NAMED.findall(text) if not _FIGURE.fullmatch(value)]
-        host = hosts.name(row) if hosts else None
+        host = hosts.name(feed.rows[position]) if hosts else None
         counts.update(dict.fromkeys([*_ADDRESS.findall(text), *named, *filter(None, [host])], 1))
     return {value: count / len(sample) for value, count in counts.items()}
 
 
-def _text(feed: Feed, row: int) -> str:
+def text_of(feed: Feed, position: int) -> str:
     """The line, after its host: a table's message does not hold that."""
-    assert feed.log.messages is not None
-    hosts = feed.log.attributes.get("host")
-    return f"{(hosts and hosts.name(row)) or ''} {feed.log.messages.line(row)[:_LONGEST]}"
+    hosts, row = feed.log.attributes.get("host"), feed.rows[position]
+    return f"{(hosts and hosts.name(row)) or ''} {feed.messages.line(row)[:_LONGEST]}"

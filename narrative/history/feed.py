@@ -1,23 +1,23 @@
 """A server's lines after those of its history, and the days that any moment is compared with."""
 
 import dataclasses
+import datetime
 import functools
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from narrative.data.log import Categories, EventLog, Level
+from narrative.data.log import Categories, EventLog, Level, Messages
 from narrative.data.times import DAY
-from narrative.history.timeline import grouped
-from narrative.mining.routine import Routine
+from narrative.history.timeline import Timeline, grouped
 from narrative.reading.text_logs.joining import stacked, templates_of
 from narrative.reading.text_logs.lines import wording_of_template
 
 REFERENCE_DAYS = 14  # two of each weekday
 ENOUGH_HISTORY = 3 * DAY
 _UNRECORDED = 14 * DAY  # A longer gap says nothing of what is usual.
-UNKNOWN_LEVEL = -1  # of a line of a saved routine
+_UNKNOWN_LEVEL = -1  # of a line of a saved routine
 
 
 class Reference(NamedTuple):
@@ -45,6 +45,7 @@ class Feed:
     """Lines in time order. Times are instants in microseconds, and an index is a *position*."""
 
     log: EventLog
+    messages: Messages  # the log's
     times: np.ndarray
     offsets: np.ndarray  # what the wall clock adds to each time
     templates: Categories
@@ -53,6 +54,8 @@ class Feed:
     rows: np.ndarray  # in the log, or -1 for a line of the history
     start: int  # the log's first line
     end: int  # its last line, or now
+    later: np.ndarray  # the levels of the lines after now
+    saved: np.ndarray  # marks the lines of a saved routine, which keeps only times and templates
     earlier_only: bool
     ignored: np.ndarray  # for each template
     watched: np.ndarray
@@ -62,16 +65,19 @@ class Feed:
     def of(
         cls,
         log: EventLog,
-        history: EventLog | Routine | None = None,
-        *,
-        end: int | None = None,
-        earlier_only: bool = False,
-        watch: Sequence[str] = (),
-        ignore: Sequence[str] = (),
+        history: EventLog | Timeline | None,
+        end: int,
+        earlier_only: bool,
+        watch: Sequence[str],
+        ignore: Sequence[str],
     ) -> "Feed":
         assert log.messages is not None
+        stop = int(log.start_instants.view(np.int64).searchsorted(end, side="right"))
+        later = log.messages.levels[stop:]
+        log = log.take(slice(stop)) if len(later) else log
+        assert log.messages is not None
         times, offsets = _clock(log)
-        start, end = int(times[0]), int(times[-1]) if end is None else end
+        start = int(times[0])
         templates, wordings = Categories(log.labels, log.label_names), log.messages.wordings
         levels, rows = log.messages.levels, np.arange(len(log))
         if history is not None:
@@ -87,22 +93,23 @@ class Feed:
             order = np.argsort(np.concatenate([past[kept], times]), kind="stable")
             wordings = stacked([past_wordings.take(kept), wordings]).take(order)
             templates = templates_of(wordings)
-            if (past_levels == UNKNOWN_LEVEL).any():  # Such a history has nothing finer.
-                wordings = templates
             pairs = (past, times), (past_offsets, offsets), (past_levels, levels)
             times, offsets, levels = (np.concatenate([a[kept], b])[order] for a, b in pairs)
             rows = np.concatenate([np.full(kept.sum(), -1), rows])[order]
-            levels = _with_known_levels(levels, templates)
+        saved = levels == _UNKNOWN_LEVEL
         return cls(
             log=log,
+            messages=log.messages,
             times=times,
             offsets=offsets,
             templates=templates,
             wordings=wordings,
-            levels=levels,
+            levels=_with_known_levels(levels, templates) if saved.any() else levels,
             rows=rows,
             start=start,
             end=end,
+            later=later,
+            saved=saved,
             earlier_only=earlier_only,
             ignored=_matching(templates, ignore),
             watched=_matching(templates, watch),
@@ -118,23 +125,44 @@ class Feed:
     def day(self, times: np.ndarray | int) -> np.ndarray:
         return (times + self.offset(times)) // DAY
 
-    def rows_within(self, start: int, end: int) -> np.ndarray:
-        rows = self.rows[slice(*self.times.searchsorted([start, end]).tolist())]
-        return rows[rows >= 0]
+    def moment(self, time: int) -> datetime.datetime:
+        """An instant on the log's clock, with its offset where the log has one."""
+        offset = int(self.offset(time))
+        wall: Any = np.datetime64(time + offset, "us").item()
+        zone = datetime.timezone(datetime.timedelta(microseconds=offset))
+        return wall if self.log.start_offsets is None else wall.replace(tzinfo=zone)
+
+    @functools.cached_property
+    def own(self) -> np.ndarray:
+        """The positions of the log's own lines."""
+        return np.flatnonzero(self.rows >= 0)
 
     @functools.cached_property
     def counts(self) -> np.ndarray:
         """The lines that each position stands for. Only a flood of repeats makes that over 1."""
-        assert self.log.messages is not None
-        return np.where(self.rows >= 0, self.log.messages.counts[self.rows], 1)
+        return np.where(self.rows >= 0, self.messages.counts[self.rows], 1)
+
+    def count(self, positions: np.ndarray) -> int:
+        return int(self.counts[positions].sum())
 
     @functools.cached_property
     def _lines_before(self) -> np.ndarray:
         return np.append(0, np.cumsum(self.counts))
 
-    def lines(self, start: np.ndarray | int, end: np.ndarray | int) -> np.ndarray:
-        before = self._lines_before
-        return before[self.times.searchsorted(end)] - before[self.times.searchsorted(start)]
+    def lines(self, start: Any, end: Any, among: np.ndarray | None = None) -> np.ndarray:
+        """How many lie from each start up to each end: of all lines, or `among` some positions."""
+        edges = self.times.searchsorted([start, end])
+        if among is None:
+            return np.diff(self._lines_before[edges], axis=0)[0]
+        edges = among.searchsorted(edges)
+        before = np.append(0, np.cumsum(self.counts[among[edges.min() : edges.max()]]))
+        return np.diff(before[edges - edges.min()], axis=0)[0]
+
+    def commonest(self, positions: np.ndarray, least: int = 1) -> list[tuple[int, np.ndarray]]:
+        """Each template among some lines, with its positions, the commonest first."""
+        groups = [(t, positions[own]) for t, own in grouped(self.templates.codes[positions])]
+        counted = [(self.count(own), t, own) for t, own in groups]
+        return [(t, own) for n, t, own in sorted(counted, key=lambda one: -one[0]) if n >= least]
 
     @functools.cached_property
     def days(self) -> np.ndarray:
@@ -150,6 +178,13 @@ class Feed:
     def errors(self) -> np.ndarray:
         """The positions of the lines at the level of an error or above."""
         return np.flatnonzero((self.levels >= Level.ERROR) & self.heeded)
+
+    @functools.cached_property
+    def possible_errors(self) -> np.ndarray:
+        """The errors, and saved lines whose template is an error in the log, or absent."""
+        codes = self.templates.codes
+        unsure = np.isin(codes, codes[self.errors]) | (self.levels == _UNKNOWN_LEVEL)
+        return np.flatnonzero(((self.levels >= Level.ERROR) | (self.saved & unsure)) & self.heeded)
 
     @functools.cached_property
     def firsts(self) -> np.ndarray:
@@ -231,25 +266,24 @@ def _clock(log: EventLog) -> tuple[np.ndarray, np.ndarray]:
     return times, log.starts.view(np.int64) - times
 
 
-def _past(history: EventLog | Routine) -> tuple[np.ndarray, Categories, np.ndarray]:
+def _past(history: EventLog | Timeline) -> tuple[np.ndarray, Categories, np.ndarray]:
     """A history's times on the wall clock, its wordings and its levels."""
-    if isinstance(history, Routine):
-        timeline = history.timeline
-        walls, codes, names = timeline.start, timeline.label, timeline.labels
+    if isinstance(history, Timeline):
+        walls, codes, names = history.start, history.label, history.labels
     elif history.messages is None:
         walls, codes, names = history.starts.view(np.int64), history.labels, history.label_names
     else:
         return history.starts.view(np.int64), history.messages.wordings, history.messages.levels
     wordings = Categories(codes, tuple(map(wording_of_template, names)))
-    return walls, wordings, np.full(len(walls), UNKNOWN_LEVEL, np.int8)
+    return walls, wordings, np.full(len(walls), _UNKNOWN_LEVEL, np.int8)
 
 
 def _with_known_levels(levels: np.ndarray, templates: Categories) -> np.ndarray:
     """A routine keeps no levels, so a line takes the lowest that its template has in the log."""
-    known = levels != UNKNOWN_LEVEL
+    known = levels != _UNKNOWN_LEVEL
     lowest = np.full(len(templates.names), Level.FATAL + 1, np.int8)
     np.minimum.at(lowest, templates.codes[known], levels[known])
-    lowest[lowest > Level.FATAL] = UNKNOWN_LEVEL
+    lowest[lowest > Level.FATAL] = _UNKNOWN_LEVEL
     return np.where(known, levels, lowest[templates.codes])
 
 

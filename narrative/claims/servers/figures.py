@@ -1,0 +1,197 @@
+"""The plain figures of a period of a server's log, or of all of it."""
+
+import dataclasses
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from narrative.claims import remarks
+from narrative.claims.findings import Finding, gravest
+from narrative.claims.servers.lines import Lines, Quote, Stretch
+from narrative.claims.servers.signs import RareLines
+from narrative.data.log import Level
+from narrative.data.times import DAY, HOUR, SECOND
+
+
+class Volume(Lines):
+    kind, fact_kind, derived = "volume", "count", ("usual_lines",)
+    usual_lines: float | None  # the median of the same hours on other days
+
+    @property
+    def reason(self) -> str:
+        return f"{self.amount} lines, where {self.usual_lines or 0:.0f} are usual"
+
+    def holds(self) -> bool:
+        return self.amount == self.feed.count(self.within)
+
+
+class Errors(Lines):
+    """A template's errors, apart from those `told`, and its `rank` among a `period`'s others."""
+
+    kind, fact_kind = "errors", "count"
+    rank: int
+    period: Stretch = dataclasses.field(repr=False)
+    told: Sequence[Finding] = dataclasses.field(repr=False)
+
+    @property
+    def reason(self) -> str:
+        return f"{self.amount} errors with this template"
+
+    def holds(self) -> bool:
+        feed = self.feed
+        own = np.intersect1d(self.period.within, feed.errors)
+        for one in self.told:
+            own = np.setdiff1d(own, one.claim.positions) if one.claim.level >= Level.ERROR else own
+        times = feed.times[own[feed.templates.codes[own] == self.template]]
+        return _ranks(self, own, self.rank) and (times[0], times[-1]) == (self.start, self.end)
+
+
+def _ranks(claim: Lines, among: np.ndarray, rank: int) -> bool:
+    """Whether its template has that many of these lines, and that rank."""
+    counts = np.bincount(claim.feed.templates.codes[among], claim.feed.counts[among])
+    return bool(counts[claim.template] == claim.amount == np.sort(counts)[-rank:][0])
+
+
+class Levels(Stretch, remarks.Remark):
+    """How many lines were of each grave level. A `failure` is known only by its words."""
+
+    kind = "levels"
+    counts: dict[str, int]  # under fatal, error, failure and warning, leaving out what has none
+    unnamed: int  # lines that name no level
+
+    def holds(self) -> bool:
+        feed, found = self.feed, dict.fromkeys(self.counts, 0)
+        named = feed.messages.stated[feed.rows[self.within]]
+        for level in (Level.FATAL, Level.ERROR, Level.WARNING):
+            for is_named in (True, False):
+                name = level.name.lower() if is_named or level is Level.WARNING else "failure"
+                own = self.within[(feed.levels[self.within] == level) & (named == is_named)]
+                found |= {name: found.get(name, 0) + feed.count(own)} if len(own) else {}
+        return found == self.counts and self.unnamed == feed.count(self.within[~named])
+
+
+class Unjudged(Stretch, remarks.Unjudged):
+    """The times are those of the first and the last such line, or for "later", the present."""
+
+
+class ShortHistory(remarks.ShortHistory):
+    seconds: float  # how long the record is. `periods` counts its whole days.
+
+    def holds(self) -> bool:
+        return super().holds() and self.seconds * SECOND // DAY == self.periods
+
+
+class News(remarks.Remark):
+    """So many messages were new, in a log that has some on most days."""
+
+    kind = "news"
+    count: int
+    news: Sequence[RareLines] = dataclasses.field(repr=False)
+
+    def holds(self) -> bool:
+        return self.count == sum(one.new and one.holds() for one in self.news)
+
+
+class Raised(remarks.Remark):
+    """The whole log has so many incidents of each severity."""
+
+    kind = "incidents"
+    counts: dict[str, int]
+    incidents: Sequence[Sequence[Finding]] = dataclasses.field(repr=False)
+
+    def holds(self) -> bool:
+        true = ([one.severity for one in own if one.claim.holds()] for own in self.incidents)
+        found = list(map(gravest, true))
+        return self.counts == {severity: found.count(severity) for severity in found}
+
+
+class Size(Stretch):
+    kind = "size"
+    lines: int
+    templates: int
+
+    def holds(self) -> bool:
+        templates = np.unique(self.feed.templates.codes[self.within])
+        return (self.lines, self.templates) == (self.feed.count(self.within), len(templates))
+
+
+class BusiestHour(Stretch):
+    """The hour with the most lines on the median day, and its `share` of all the lines."""
+
+    kind = "busiest_hour"
+    hour: int
+    share: float
+
+    def holds(self) -> bool:
+        feed = self.feed
+        hours = (feed.times + feed.offsets)[self.within] // HOUR % 24
+        share = feed.count(self.within[hours == self.hour]) / feed.count(self.within)
+        return bool(np.isclose(share, self.share))
+
+    def as_fact(self) -> dict[str, Any]:
+        return self.stated() | {"kind": "habit"}
+
+
+class Common(Lines):
+    """A template's `rank`, and its `share` of the lines."""
+
+    kind, fact_kind = "common", "habit"
+    rank: int
+    share: float
+
+    def holds(self) -> bool:
+        own = self.within
+        is_share = self.share == self.amount / self.feed.count(own)
+        return is_share and _ranks(self, own[self.feed.heeded[own]], self.rank)
+
+    def as_fact(self) -> dict[str, Any]:
+        return super().as_fact() | {"count": self.amount}
+
+
+class Regular(Lines):
+    """A message comes `every` so many seconds. Its positions are the first lines of its runs."""
+
+    kind, fact_kind = "regular", "habit"
+    every: float
+
+    @property
+    def quote(self) -> Quote:
+        """Its latest run in the log."""
+        return Quote(self.feed, int(self.positions[self.feed.rows[self.positions].argmax()]))
+
+    def holds(self) -> bool:
+        gap = np.median(np.diff(self.feed.times[self.positions])) / SECOND
+        is_own = (self.feed.templates.codes[self.positions] == self.template).all()
+        return bool(is_own and np.isclose(gap, self.every, rtol=0.12, atol=1))
+
+
+class Change(Stretch):
+    """The median of the first so many `days` and of the last: a template's lines, or with no
+    template, the share of errors. `since` is the start of the day that best parts the two."""
+
+    kind, derived = "change", ("label",)
+    template: int | None = dataclasses.field(repr=False)
+    before: float
+    after: float
+    days: int
+    since: int
+
+    @property
+    def label(self) -> str:
+        return "" if self.template is None else self.feed.templates.names[self.template]
+
+    def holds(self) -> bool:
+        feed, own = self.feed, self.within
+        days = np.unique(feed.day(feed.times[own]), return_inverse=True)[1]
+        is_error = np.isin(own, feed.errors)
+        chosen = is_error if self.template is None else feed.templates.codes[own] == self.template
+        out_of = np.bincount(days, feed.counts[own]) if self.template is None else 1
+        values = np.bincount(days, feed.counts[own] * chosen) / out_of
+        medians = np.median([values[: self.days], values[-self.days :]], axis=1)
+        return (
+            np.allclose(medians, [self.before, self.after]) and self.start < self.since < self.end
+        )
+
+    def stated(self) -> dict[str, Any]:
+        return super().stated() | {"since": self.feed.moment(self.since)}

@@ -1,0 +1,120 @@
+"""A stretch of a server's log, some of the lines in it, and the one that is quoted."""
+
+import dataclasses
+import functools
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from narrative.claims.claim import Claim
+from narrative.data.log import Level
+from narrative.history.feed import Feed
+from narrative.reading.text_logs.records import unescaped
+
+LONGEST_QUOTE, _LONGEST_LINE = 160, 1000
+
+
+@dataclasses.dataclass(frozen=True)
+class Quote:
+    """One of the log's own lines."""
+
+    feed: Feed = dataclasses.field(repr=False)
+    position: int
+
+    @property
+    def row(self) -> int:
+        return int(self.feed.rows[self.position])
+
+    @property
+    def message(self) -> str:
+        """The part of the line that a sentence quotes."""
+        text = self.to_json()["quote"]
+        message = self.feed.messages.message(self.row)[:_LONGEST_LINE].strip() or text
+        if text.startswith("{") and not message.startswith("{"):
+            message = unescaped(message).strip().partition("\n")[0]
+        return message if len(message) <= LONGEST_QUOTE else f"{message[:LONGEST_QUOTE]}…"
+
+    def to_json(self) -> dict[str, Any]:
+        messages = self.feed.messages
+        return {
+            "file": messages.file_names[messages.files[self.row]],
+            "line": int(messages.numbers[self.row]),
+            "quote": messages.line(self.row)[:_LONGEST_LINE],
+        }
+
+
+class Stretch(Claim):
+    """About the time from `start` to `end`, both included."""
+
+    derived: ClassVar[tuple[str, ...]] = ()  # the attributes that JSON gives beside the fields
+    feed: Feed = dataclasses.field(repr=False)
+    start: int
+    end: int
+
+    @property
+    def within(self) -> np.ndarray:
+        """The positions of all its lines."""
+        return np.arange(*self.feed.times.searchsorted([self.start, self.end + 1]))
+
+    def stated(self) -> dict[str, Any]:
+        times = {"start": self.feed.moment(self.start), "end": self.feed.moment(self.end)}
+        return super().stated() | times | {name: getattr(self, name) for name in self.derived}
+
+
+class Lines(Stretch):
+    """About `amount` lines at a `level`. With no `template`, they are at that level or above."""
+
+    fact_kind: ClassVar[str | None] = None  # its kind among a result's `facts`, if that differs
+    amount: int
+    level: Level = dataclasses.field(default=Level.INFO, repr=False)
+    template: int | None = dataclasses.field(default=None, repr=False)
+    positions: np.ndarray = dataclasses.field(repr=False)  # for an absence, the last line before
+    over: bool = True
+
+    @classmethod
+    def of(cls, feed: Feed, positions: np.ndarray, **fields: Any) -> Self:
+        """From the first of these lines to the last, unless the `fields` give other times."""
+        start, end = feed.times[positions[[0, -1]]].tolist()
+        own: Any = {"start": start, "end": end, "amount": int(feed.counts[positions].sum())}
+        return cls(feed=feed, positions=positions, **own | fields)
+
+    @property
+    def label(self) -> str:
+        return "" if self.template is None else self.feed.templates.names[self.template]
+
+    @property
+    def reason(self) -> str:
+        return f"{self.amount} at this level"
+
+    @functools.cached_property
+    def quote(self) -> Quote | None:
+        """The first of its lines that has their commonest template. The history is not quoted."""
+        own = self.positions[self.feed.rows[self.positions] >= 0]
+        if not len(own):
+            return None
+        templates = self.feed.templates.codes[own]
+        return Quote(self.feed, int(own[(templates == np.bincount(templates).argmax()).argmax()]))
+
+    def alike(self, positions: np.ndarray) -> np.ndarray:
+        """Those of the lines that are of its sort."""
+        feed, levels = self.feed, self.feed.levels[positions]
+        if self.template is None:
+            graver = (levels >= self.level) | (self.level <= Level.INFO)
+            return positions[graver & feed.heeded[positions]]
+        return positions[
+            (feed.templates.codes[positions] == self.template) & (levels == self.level)
+        ]
+
+    def holds(self) -> bool:
+        return 0 < self.amount == self.feed.count(self.alike(self.within))
+
+    def evidence(self) -> list[Quote]:
+        return [self.quote] if self.quote else []
+
+    def stated(self) -> dict[str, Any]:
+        return super().stated() | {"label": self.label, "level": self.level.name.lower()}
+
+    def as_fact(self) -> dict[str, Any]:
+        fact = self.stated() | {"kind": self.fact_kind or self.kind}
+        fact |= {"oddity": "new"} if fact.pop("new", False) else {}
+        return fact | (self.quote.to_json() if self.quote else {})

@@ -1,0 +1,302 @@
+"""What a text about a server's log covers: a period, an incident, or all of it."""
+
+import collections
+import datetime
+import functools
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from narrative.claims.claim import Claim, plain
+from narrative.claims.findings import Finding
+from narrative.claims.remarks import Ordinary, RecordEnds, RecordStarts, Untold
+from narrative.claims.servers import figures, signs
+from narrative.claims.servers.lines import Lines, Stretch
+from narrative.data.times import DAY, HOUR, MINUTE
+from narrative.files import one_line
+from narrative.language import Phrase, Verbatim
+from narrative.noticing.servers import habits, tallies
+from narrative.noticing.servers.survey import Survey
+from narrative.options import Options
+from narrative.planning.incidents import Episode, episodes
+from narrative.planning.planner import (
+    PARAGRAPH,
+    Message,
+    Outline,
+    Part,
+    Plan,
+    Section,
+    findings_of,
+    in_time_order,
+    plan,
+)
+from narrative.planning.ranking import ranked
+from narrative.showing.charts import Chart
+from narrative.showing.results import Incident, Overview, Story
+from narrative.telling.graphviz import digraph, quoted
+from narrative.telling.servers.charts import counts_by_level
+from narrative.telling.topic import Account
+from narrative.writing.sentences import Sentence
+from narrative.writing.servers.figures import Calm, Commonest, Extent, Novelty
+from narrative.writing.servers.signs import Brief, Course
+from narrative.writing.servers.terms import STYLE, ServerTerms, ServerWriter
+from narrative.writing.writer import Writer
+
+_TOGETHER = 10 * MINUTE  # Signs this close form one incident.
+_OVERLAP = 0.9999  # The gravest sign ranks an incident, and the others only break ties.
+_MOST_INCIDENTS, _MOST_SIGNS, _MOST_SIGNS_ALONE = 4, 4, 8
+_THE_REST = Section((Claim, Message))
+
+
+def incidents_in(found: Sequence[Finding]) -> list[Episode]:
+    """In time order. A sign that drags on does not swallow all later ones."""
+
+    def span(one: Finding) -> tuple[int, int]:
+        sign = one.claim
+        if isinstance(sign, signs.MissedRuns | signs.Silence):
+            return sign.start, sign.end if sign.template is None else sign.start
+        return sign.start, min(sign.end, sign.start + 6 * HOUR)
+
+    daily = [one for one in found if isinstance(one.claim, signs.ErrorShare) and one.claim.daily]
+    joined = episodes((one for one in found if one not in daily), span, _TOGETHER, _OVERLAP)
+    joined += episodes(daily, lambda one: (one.claim.start, one.claim.end), DAY, _OVERLAP)
+    return sorted((one for one in joined if one.severity), key=lambda one: one.start)
+
+
+def _course(episode: Episode, most: int = _MOST_SIGNS) -> Course:
+    """The gravest signs, and always the one that came first."""
+    first, *others = episode.findings
+    others = ranked(others)
+    return Course(in_time_order([first, *others[: most - 1]]), others[most - 1 :])
+
+
+class OfServer(Account):
+    """`span` is what its chart shows."""
+
+    overlap = _OVERLAP
+    outline: Outline = (_THE_REST,)
+    titled: datetime.date | None = None
+
+    def __init__(self, survey: Survey, options: Options, span: tuple[int, int]) -> None:
+        self.survey, self.feed, self.options, self.span = survey, survey.feed, options, span
+        self.subject = options.subject
+
+    def writer(self, planned: Plan) -> ServerWriter:
+        terms = functools.partial(ServerTerms, self.feed, self._times(planned), self.titled)
+        return Writer(STYLE, self.options.lang, terms)
+
+    def title(self, writer: ServerWriter) -> str:
+        if heading := self.options.name or self.subject or self.options.heading:
+            return writer.language.phrase(Verbatim(one_line(heading)), ",", self._name(writer))
+        text = writer.language.phrase(self._name(writer))
+        return text[:1].upper() + text[1:]
+
+    def charts(self, sentences: Sequence[Sentence]) -> list[Chart]:
+        return counts_by_level(self.feed, *self.span, self.options.lang)
+
+    def _name(self, writer: ServerWriter) -> Phrase:
+        return writer.say("title.overview")
+
+    def _times(self, planned: Plan) -> list[int]:
+        return [time for one in _tested(planned) for time in (one.claim.start, one.claim.end)]
+
+    def _calm(self, key: str, found: Sequence[Finding], hiding: int, time: int) -> Calm:
+        """Where a saved routine shows what is usual, the words say what that may hide."""
+        around = slice(*self.feed.times.searchsorted(self.feed.window(time)))
+        key = "calm_by_routine" if self.feed.saved[around].any() else key
+        return Calm([Finding(Ordinary(found=found, unjudged=hiding))], key)
+
+    def _levels(self, whole: Stretch, hiding: int) -> list[Claim]:
+        levels = tallies.levels_of(whole)
+        return [levels] if levels.counts or not hiding else []
+
+
+def _tested(planned: Iterable[Iterable[Part]]) -> list[Finding]:
+    found = (one for parts in planned for part in parts for one in findings_of(part))
+    return [one for one in found if one.probability is not None]
+
+
+class Period(OfServer):
+    """Its incidents, the gravest first, and then its figures."""
+
+    result, kind = Story, "period"
+    outline = (
+        Section(
+            Episode,
+            most=_MOST_INCIDENTS,
+            arrange=lambda own: [part for one in own for part in (_course(one), PARAGRAPH)],
+        ),
+        Section(Untold),
+        _THE_REST,
+    )
+
+    def __init__(
+        self, survey: Survey, options: Options, span: tuple[int, int], found: list[Finding]
+    ) -> None:
+        super().__init__(survey, options, span)
+        self.period = options.period or "day"
+        self.start, self.end = start, _ = tuple(map(self.feed.moment, span))
+        self.date = start.date()
+        if self.period == "hour" or (self.period == "day" and not start.hour):
+            self.titled = self.date
+        self.incidents = ranked(incidents_in(found))
+        self.signs = [one for incident in self.incidents for one in incident.findings]
+        joined = set(self.signs)
+        self.news = [one for one in found if one not in joined and one.claim.start >= span[0]]
+        self.short = tallies.short_history(self.feed, span[0])
+        self.volume = tallies.volume(self.feed, *span, found)
+        self.errors = [*tallies.commonest_errors(self.volume.claim, found, bool(self.short))]
+        self.findings = [one for one in (*self.signs, *self.errors, self.volume) if one.severity]
+
+    def parts(self) -> Iterator[Part | Claim]:
+        doubts, hiding = tallies.unjudged(self.survey, *self.span)
+        yield from self.incidents
+        yield from self.short
+        if not (self.findings or self.short or hiding):
+            yield self._calm("calm", [*self.errors, self.volume], hiding, self.volume.claim.start)
+        yield Extent([self.volume, *map(Finding, self._edges())], f"whole.{self.period}")
+        if self.volume.claim.amount:
+            yield from self._levels(self.volume.claim, hiding)
+        yield from doubts
+        yield Commonest(self.errors, "errors.also" if self.incidents else "errors.first")
+        if self.news and self.news[0].claim.quote:
+            news = figures.News(count=len(self.news), news=[one.claim for one in self.news])
+            yield Novelty([self.news[0], Finding(news)])
+
+    def facts(self, told: Iterable[Finding]) -> Iterator[dict[str, Any] | None]:
+        return (one.as_fact() for one in _tested([told]))
+
+    def details(self) -> dict[str, Any]:
+        told = sum(min(len(one.findings), _MOST_SIGNS) for one in self.incidents[:_MOST_INCIDENTS])
+        silences = (one.claim for one in self.signs if isinstance(one.claim, signs.Silence))
+        gaps = (one.stated() for one in silences if one.template is None)
+        return {
+            "period": self.period,
+            "events": self.volume.claim.amount,
+            "untold": len(self.signs) - told,
+            "gaps": [{"start": gap["start"], "end": gap["end"]} for gap in gaps],
+        }
+
+    def fields(self) -> dict[str, Any]:
+        return {"graph": self._graph}
+
+    def _graph(self) -> str:
+        """The facts, with an arrow from each to the next in its incident."""
+        planned = plan(self.parts(), self.outline)
+        names = {one: f"f{number}" for number, one in enumerate(_tested(planned))}
+        lines = []
+        for one, name in names.items():
+            label = "{start:%H:%M} {kind}\n{label}".format_map(one.claim.as_fact()).strip()
+            lines.append(f"{name} [label={quoted(label)}, penwidth={1 + bool(one.severity)}]")
+        for parts in planned[:-1]:
+            lines += [f"{names[a]} -> {names[b]}" for a, b in itertools.pairwise(_tested([parts]))]
+        return digraph(self.title(self.writer([])), lines)
+
+    def _edges(self) -> Iterator[Claim]:
+        """The log's start and end, if they lie well inside the period."""
+        feed, (start, end) = self.feed, self.span
+        margin, instants = (end - start) // 24, feed.log.start_instants.view(np.int64)
+        if start + margin <= feed.start < end:
+            yield RecordStarts(time=feed.moment(feed.start), instants=instants)
+        if start <= feed.end < end - margin:
+            yield RecordEnds(time=feed.moment(feed.end), instants=instants)
+
+    def _name(self, writer: ServerWriter) -> Phrase:
+        start, end = map(self.feed.moment, self.span)
+        date = writer.terms.date(start, "month" if self.period == "month" else "day", weekday=True)
+        first, last = (writer.language.time(time, short=True) for time in (start, end))
+        key = "shifted" if self.period == "day" and start.time() != datetime.time() else self.period
+        return writer.say(f"title.{key}", date=date, start=first, end=last)
+
+
+class Trouble(OfServer):
+    """One incident."""
+
+    result, kind = Incident, "incident"
+
+    def __init__(self, survey: Survey, options: Options, episode: Episode) -> None:
+        first, last = episode.start, max(one.claim.end for one in episode.findings)
+        margin = max(last - first, 30 * MINUTE)
+        super().__init__(survey, options, (first - margin, min(last + margin, survey.feed.end + 1)))
+        self.episode, self.findings = episode, episode.findings
+        self.start, self.end = self.feed.moment(first), self.feed.moment(last)
+        self.titled = self.start.date()
+
+    def parts(self) -> list[Part | Claim]:
+        short = tallies.short_history(self.feed, self.episode.start)
+        return [_course(self.episode, _MOST_SIGNS_ALONE), *short]
+
+    def details(self) -> dict[str, Any]:
+        return {"over": all(one.claim.over for one in self.findings)}
+
+    def _name(self, writer: ServerWriter) -> Phrase:
+        date = writer.terms.date(self.feed.moment(self.episode.start), "minute", weekday=True)
+        return writer.say(f"title.{self.severity}", date=date)
+
+
+class NotJudged(OfServer):
+    """What stands in for no incident at all, where that would be unearned calm."""
+
+    result, kind, findings = Incident, "incident", ()
+
+    def __init__(self, survey: Survey, options: Options, span: tuple[int, int]) -> None:
+        super().__init__(survey, options, span)
+        self.doubts, self.hiding = tallies.unjudged(survey, *span)
+        self.start = self.feed.moment(max(span[0], self.feed.start))
+        self.end = self.feed.moment(min(span[1], self.feed.end))
+
+    def parts(self) -> Sequence[Claim]:
+        return self.doubts
+
+    def details(self) -> dict[str, Any]:
+        return {"over": True}
+
+    def _name(self, writer: ServerWriter) -> Phrase:
+        return writer.say("title.unjudged")
+
+
+class Whole(OfServer):
+    """An overview. Only what still goes on gives it a severity."""
+
+    result, kind = Overview, "overview"
+    outline = (
+        Section((figures.Size, figures.Levels, figures.BusiestHour, Lines)),
+        PARAGRAPH,
+        Section((Commonest, figures.Change)),
+        PARAGRAPH,
+        _THE_REST,
+    )
+
+    def __init__(self, survey: Survey, options: Options) -> None:
+        super().__init__(survey, options, (survey.feed.start, survey.feed.end + 1))
+        self.size = habits.size_of(self.feed)
+        self.findings = [one for one in survey.found if not one.claim.over]
+
+    def parts(self) -> Iterator[Part | Claim]:
+        size, found = self.size, self.survey.found
+        doubts, hiding = tallies.unjudged(self.survey, *self.span)
+        yield from (size, *self._levels(size, hiding), *habits.habits(size, self.survey.jobs))
+        errors = tallies.commonest_errors(
+            size, [], bool(tallies.short_history(self.feed, size.start))
+        )
+        yield Commonest([*errors], "overview.errors.first")
+        yield from itertools.islice(habits.changes(size), habits.MOST)
+        short = tallies.short_history(self.feed, size.end)
+        yield from (*doubts, *short)
+        if incidents := ranked(incidents_in(found)):
+            counts = collections.Counter(str(one.severity) for one in incidents)
+            yield figures.Raised(counts=dict(counts), incidents=[one.findings for one in incidents])
+            yield from (
+                Brief(in_time_order(ranked(one.findings, 2))) for one in incidents[: habits.MOST]
+            )
+        elif not (short or hiding):
+            yield self._calm("overview.no_incident", found, hiding, size.start)
+
+    def facts(self, told: Iterable[Finding]) -> Iterator[dict[str, Any]]:
+        for fact in filter(None, super().facts(told)):
+            yield plain(fact) | {"labels": [fact["label"]] if fact.get("label") else []}
+
+    def _times(self, planned: Plan) -> list[int]:
+        return [self.size.start, self.size.end]

@@ -1,0 +1,1 @@
+"""The words for a server's log, which fill the phrases of `language/*/servers.toml`."""

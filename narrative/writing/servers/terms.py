@@ -1,0 +1,113 @@
+"""How a text about a server's log names times, lines and rates."""
+
+import datetime
+from collections.abc import Iterable
+
+from narrative.claims.servers.lines import Lines, Quote, Stretch
+from narrative.data.log import Level
+from narrative.history.feed import Feed
+from narrative.language import Dates, Phrase
+from narrative.language.quantities import SECONDS, Resolution, Unit
+from narrative.reading.text_logs.lines import REQUEST_MARK
+from narrative.writing.sentences import Mark
+from narrative.writing.writer import Style, Writer
+
+STYLE = Style("servers")
+_EVERY = {60: "minute", 3600: "hour", 86400: "day", 604800: "week"}
+
+
+class ServerTerms:
+    def __init__(
+        self, feed: Feed, times: Iterable[int], titled: datetime.date | None, writer: Writer
+    ) -> None:
+        """`times` are those that the text will name, and `titled` is the date in its title."""
+        self.feed, self._writer = feed, writer
+        self.say, self.language = writer.say, writer.language
+        moments = map(feed.moment, times)
+        self.dates = Dates(moments, self.language.code, "minute", titled=titled, date=self.date)
+
+    def date(
+        self,
+        moment: datetime.datetime,
+        unit: Resolution = "day",
+        *,
+        weekday: bool = False,
+        year: bool = True,
+    ) -> str:
+        """No more of a date than the log shows. Without any, its days are counted."""
+        log = self.feed.log
+        if log.dates_shown != "none":
+            whole = log.dates_shown == "whole"
+            return self.language.date(moment, unit, weekday=weekday and whole, year=year and whole)
+        days = max((moment.date() - log.starts[0].item().date()).days, 0)
+        at = self.language.at(moment) if unit == "minute" else None
+        return self.language.phrase(self.say("undated", n=str(days + 1)), at)
+
+    def when(self, claim: Stretch) -> Phrase:
+        ends = map(self.feed.moment, (claim.start, claim.end))
+        return self.dates.span(*(moment.replace(second=0, microsecond=0) for moment in ends))
+
+    def counted(self, count: int, noun: str) -> Phrase:
+        return self._writer.counted(count, f"nouns.{noun}")
+
+    def noun(self, claim: Lines) -> str:
+        """A level is named only where the quoted line names it, and no line is of a lower one."""
+        if claim.quote is None:
+            return "line"
+        level = Level(self.feed.levels[claim.positions].min())
+        if REQUEST_MARK in (self.feed.messages.wordings.name(claim.quote.row) or ""):
+            return "failed_request" if level >= Level.ERROR else "request"
+        if not self.feed.messages.stated[claim.quote.row]:
+            return "failure" if level >= Level.ERROR else "line"
+        return "line" if level < Level.WARNING else level.name.lower()
+
+    def lines_like(self, claim: Lines) -> Phrase:
+        """As in "60 errors like “…” (line 7)"."""
+        lines = self.counted(claim.amount, self.noun(claim))
+        key = "lines.one" if claim.amount == 1 else "lines.like"
+        return self.say(key, lines=lines, quote=self.quote(claim.quote)) if claim.quote else lines
+
+    def quote(self, quote: Quote) -> Phrase:
+        return [self.language.quoted(quote.message), self.place(quote)]
+
+    def place(self, quote: Quote) -> Phrase:
+        key = "place.in_file" if len(self.feed.messages.file_names) > 1 else "place.line"
+        place = quote.to_json()
+        return [
+            "(",
+            self.say(key, n=str(place["line"]), file=self.language.quoted(place["file"])),
+            ")",
+        ]
+
+    def mark(self, quote: Quote | None) -> None:
+        """Shows a line on the chart."""
+        if quote:
+            line = self.language.phrase(self.say("place.line", n=str(quote.to_json()["line"])))
+            level = Level(self.feed.levels[quote.position])
+            self._writer.cite(Mark(self.time_of(quote), label=line, on=level.name))
+
+    def time_of(self, quote: Quote) -> datetime.datetime:
+        return self.feed.moment(int(self.feed.times[quote.position]))
+
+    def percent(self, share: float) -> str:
+        """With two figures that count, so never 0% or 100% for what is only nearly that."""
+        nearest = min(share, 1 - share) or 1
+        decimals = next((d for d in range(8) if nearest * 10 ** (d + 2) >= 10), 8)
+        return self.language.percent(100 * share, decimals)
+
+    def every(self, seconds: float) -> Phrase:
+        named = _EVERY.get(int(seconds), "other")
+        return self.say(f"every.{named}", duration=self.language.duration(seconds))
+
+    def rate(self, per_second: float, beside: float = 0) -> Phrase:
+        """In the shortest unit that holds two, or that of the rate `beside` it if that will do."""
+        fastest = max(per_second, beside if per_second * 20 >= beside else 0)
+        unit: Unit = next((u for u in reversed(SECONDS) if fastest * SECONDS[u] >= 2), "day")
+        count = per_second * SECONDS[unit]
+        if count < 1 and unit == "day":
+            return self.say("rate.under_one")
+        rounded = round(count, None if count >= 5 else 1)
+        return self.say(f"rate.{unit}", n=self.language.number(rounded))
+
+
+ServerWriter = Writer[ServerTerms]
