@@ -17,6 +17,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 PACKAGE = r"(?:narrative|truce_jax)"
 FLAG = r"(?<![\w-])--([a-z]\w*)"
+OTHER_PROGRAMS_FLAGS = {"password"}
 SCRIPTS = dict(re.findall(r"(truce-\w+) = \S+:(\w+)", (ROOT / "setup.cfg").read_text()))
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -75,7 +76,7 @@ def test_its_flags_exist(page):
         for flag in re.findall(FLAG, rest)
         if flag not in flags_of(command)
     }
-    anywhere = flags_of_launchers().union(*map(flags_of, SCRIPTS))
+    anywhere = flags_of_launchers().union(OTHER_PROGRAMS_FLAGS, *map(flags_of, SCRIPTS))
     unknown |= {f"--{flag}" for flag in re.findall(f"`{FLAG}", text) if flag not in anywhere}
     assert sorted(unknown) == []
 
