@@ -21,16 +21,19 @@ from narrative.data.series import Point, Series
 # The meanings that docs/captions.md gives to words.
 MOSTLY, NEARLY_ALL = 0.75, 0.9  # the shares of the points that "mostly" and "near" speak for
 NEAR = 0.12  # of the chart's height, on either side
+FAINT = 0.1  # of the chart's height: a smaller change is no clear trend
+_ERRORS = 2.5  # standard errors, within which a slope may be noise
 _BRIEF = 0.04  # of the points: the greatest width of a spike, at half its height
 
 
 class SeriesClaim(Claim):
-    """Its evidence is the points at its times, and any others that it `quotes`."""
+    """Its evidence is the points at its times, and any others that it `quotes` or gives `rough`."""
 
     times: ClassVar[tuple[str, ...]] = ("start", "time", "end")  # the fields that hold rows
 
     series: Series
     quotes: tuple[int, ...] = dataclasses.field(default=(), repr=False)
+    rough: tuple[int, ...] = dataclasses.field(default=(), repr=False)  # These stand for others.
     # The share by which a stated figure may be off, as a person's rounded one is.
     tolerance: float = dataclasses.field(default=1e-9, repr=False)
     axis: tuple[float, float] | None = dataclasses.field(default=None, repr=False)  # the chart's
@@ -40,8 +43,8 @@ class SeriesClaim(Claim):
         return super().stated() | {"series": self.series.name} | times
 
     def evidence(self) -> list[Point]:
-        points = (Point.of(self.series, row) for row in {*self._rows().values(), *self.quotes})
-        return sorted((one for one in points if not math.isnan(one.value)), key=lambda p: p.row)
+        rows = sorted({*self._rows().values(), *self.quotes, *self.rough})
+        return [Point.of(self.series, row) for row in rows if not math.isnan(self.at(row))]
 
     def at(self, row: int) -> float:
         return float(self.series.values[row])
@@ -50,6 +53,15 @@ class SeriesClaim(Claim):
         """The values of a span that are not missing."""
         values = self.series.values[start : None if end is None else end + 1]
         return values[~np.isnan(values)]
+
+    def line(self, start: int = 0, end: int | None = None) -> tuple[np.ndarray, np.ndarray]:
+        """The known points of a span as a chart has them: their places and heights, from 0 to 1."""
+        rows = np.flatnonzero(~np.isnan(self.series.values))
+        clock = self.series.steps if self.series.times is None else self.series.instants
+        time = rows if clock is None or clock[rows[0]] == clock[rows[-1]] else clock[rows]
+        inside = (rows >= start) & (rows <= (rows[-1] if end is None else end))
+        places = (time - time[0]) / (time[-1] - time[0])
+        return places[inside], self.heights(self.series.values[rows[inside]])
 
     def heights(self, values: Any) -> Any:
         """Some values as shares of the chart's height, which no sum can make overflow."""
@@ -117,6 +129,16 @@ class Stretch(SeriesClaim):
     def values(self) -> np.ndarray:
         return self.known(self.start, self.end)
 
+    def drifts(self, least: float) -> bool:
+        """Whether its best straight line moves by this share of the chart, and beyond noise."""
+        time, heights = self.line(self.start, self.end)
+        if not np.ptp(time):
+            return False
+        time = (time - time.mean()) / np.ptp(time)
+        change = time @ heights / (time @ time)
+        error = np.std(heights - change * time) / np.sqrt(time @ time)
+        return bool(abs(change) > max(least, _ERRORS * error) * (1 + 1e-4))
+
 
 class Level(Stretch):
     """It stayed `near` a value, or else varied about it with no direction. None allows either."""
@@ -132,9 +154,8 @@ class Level(Stretch):
         if self.near is not False and np.mean(np.abs(off) <= NEAR + 1e-9) >= NEARLY_ALL:
             return True
         low, high = np.quantile(off, [1 - MOSTLY, MOSTLY])
-        third = max(len(off) // 3, 1)
-        drift = abs(np.median(off[-third:]) - np.median(off[:third]))
-        return bool(not self.near and low <= 0 <= high and drift <= np.ptp(off) / 2)
+        drifts = self.drifts(max(MOSTLY * np.ptp(off), FAINT))
+        return bool(not self.near and low <= 0 <= high and not drifts)
 
 
 class Total(Stretch):

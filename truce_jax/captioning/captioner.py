@@ -5,30 +5,22 @@ import dataclasses
 import functools
 import os
 from collections.abc import Sequence
-from typing import Any, Protocol, TypedDict, Unpack, cast, overload
+from typing import Any, Protocol, TypedDict, Unpack, overload
 
 import numpy as np
 
 from narrative.data.series import Series
 from narrative.errors import InputError
 from narrative.language import get_language
-from narrative.language.grammar import one_line
 from narrative.showing.results import Results
-from truce_jax.captioning import bulk, bundle, choosing, inputs, phases
-from truce_jax.captioning.chart import Chart, assess_charts, windows
-from truce_jax.captioning.phases import Outline, PhaseTable, Weights
+from narrative.telling.topic import tell
+from truce_jax.captioning import bulk, bundle, inputs, phases
+from truce_jax.captioning.chart import Chart, assess_charts, shown, windows
+from truce_jax.captioning.phases import PhaseTable, Weights
 from truce_jax.captioning.repertoire import Repertoire
-from truce_jax.captioning.results import (
-    BestCaptions,
-    Caption,
-    Description,
-    Phase,
-    Point,
-    Season,
-    Sentence,
-)
-from truce_jax.captioning.story.plan import DETAILS
-from truce_jax.captioning.story.writer import tell
+from truce_jax.captioning.results import BestCaptions, Description
+from truce_jax.captioning.story.account import SeriesAccount
+from truce_jax.captioning.story.course import DETAILS
 from truce_jax.patterns import Claim
 from truce_jax.series import scaling
 
@@ -156,9 +148,11 @@ class Captioner:
             charts = [Chart(series, axis) for series in batch]
             truth, salience = assess_charts(self.repertoire, charts)
             for n, outline in enumerate(phases.outlines(batch, self.story)):
-                captions = self._captions(charts[n], truth[n], salience[n], top, lang)
-                sentences = tell(charts[n], outline, detail, lang, latest=latest[n])
-                descriptions.append(_described(charts[n], outline, sentences, captions, lang))
+                claims = list(shown(self.repertoire, charts[n], truth[n], salience[n], top))
+                account = SeriesAccount(
+                    charts[n], outline, claims, detail=detail, lang=lang, latest=latest[n]
+                )
+                descriptions.append(tell(account, batch[n].warnings))
         descriptions = _told_apart(descriptions)
         return descriptions[0] if single and window is None else Results(descriptions)
 
@@ -187,24 +181,6 @@ class Captioner:
         inputs.refuse_infinities(rows)
         return phases.table(rows, self.story)
 
-    def _captions(
-        self, chart: Chart, truth: np.ndarray, salience: np.ndarray, top: int, lang: str
-    ) -> tuple[Caption, ...]:
-        programs = self.repertoire.programs
-        return tuple(
-            Caption(
-                text=programs[index].text(lang),
-                pattern=programs[index].claim.pattern,
-                locate=programs[index].claim.locate,
-                truth=float(truth[index]),
-                evidence=tuple(
-                    chart.point(i)
-                    for i in programs[index].claim.evidence(chart.profile, chart.values)
-                ),
-            )
-            for index in choosing.choose(programs, salience, top, chart.shows)
-        )
-
 
 def _beside(series: Series, axis: scaling.Axis | None) -> Series:
     if axis is None or not ((series.values < axis[0]).any() or (series.values > axis[1]).any()):
@@ -226,38 +202,6 @@ def _told_apart(descriptions: list[Description]) -> list[Description]:
         )
 
     return [dated(one) if uses[one.name] > 1 and len(one.series) else one for one in descriptions]
-
-
-def _described(
-    chart: Chart,
-    outline: Outline,
-    sentences: tuple[Sentence, ...],
-    captions: tuple[Caption, ...],
-    lang: str,
-) -> Description:
-    series = chart.series
-    return Description(
-        subject=series.name,
-        title=one_line(series.name),
-        body=cast(Any, [sentences]),
-        captions=captions,
-        series=series,
-        axis=chart.axis,
-        lang=lang,
-        told=sentences,
-        phases=tuple(
-            Phase(
-                pattern=phase.pattern,
-                start=Point.of(series, phase.first),
-                end=Point.of(series, phase.last),
-                step=phase.step,
-                probability=phase.probability,
-            )
-            for phase in outline.phases
-        ),
-        season=Season(points=float(outline.season.points)) if outline.season else None,
-        ratios=outline.in_ratios,
-    )
 
 
 _bundled = functools.cache(bundle.read_repertoire)

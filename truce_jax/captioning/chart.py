@@ -1,14 +1,17 @@
 """A series as a chart would show it: its known points, placed in time and on an axis."""
 
+import dataclasses
 import functools
 import itertools
+from collections.abc import Iterator
 
 import numpy as np
 
+from narrative.claims.series import SeriesClaim
 from narrative.data.series import Series
 from narrative.errors import InputError
 from truce_jax.captioning import choosing, inputs
-from truce_jax.captioning.repertoire import Assessment, Repertoire, reduced
+from truce_jax.captioning.repertoire import Assessment, Program, Repertoire, reduced
 from truce_jax.patterns import Claim
 from truce_jax.series import scaling
 from truce_jax.series.points import FEWEST_POINTS, KnownPoints
@@ -45,6 +48,36 @@ class Chart(KnownPoints):
         """The model's input, [len(Reduction), 1, POINTS]."""
         shape = (len(scaling.Reduction), 1, scaling.POINTS)
         return np.broadcast_to(reduced(self.heights, self.positions), shape)
+
+
+class Shown(SeriesClaim):
+    """What a caption claims: that a pattern occurs at a place."""
+
+    kind = "pattern"
+    pattern: str
+    locate: str
+    program: Program = dataclasses.field(repr=False)
+    truth: float = dataclasses.field(repr=False)
+
+    def holds(self) -> bool:
+        return Chart(self.series, self.axis).shows(Claim(self.pattern, self.locate))
+
+
+def shown(
+    repertoire: Repertoire, chart: Chart, truth: np.ndarray, salience: np.ndarray, top: int
+) -> Iterator[Shown]:
+    """The claims of the programs that are to be spoken."""
+    for index in choosing.choose(repertoire.programs, salience, top, chart.shows):
+        program = repertoire.programs[index]
+        places = program.claim.evidence(chart.profile, chart.values)
+        yield Shown(
+            series=chart.series,
+            axis=chart.axis,
+            quotes=tuple(chart.rows[list(places)].tolist()),
+            program=program,
+            truth=float(truth[index]),
+            **program.claim._asdict(),
+        )
 
 
 def assess_charts(repertoire: Repertoire, charts: list[Chart]) -> Assessment:

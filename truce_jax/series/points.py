@@ -30,9 +30,6 @@ class KnownPoints:
     def index(self, point: Point) -> int:
         return int(np.searchsorted(self.rows, point.row))
 
-    def point(self, index: int) -> Point:
-        return Point.of(self.series, index if self._rows is None else int(self._rows[index]))
-
     @functools.cached_property
     def positions(self) -> np.ndarray | None:
         """Each point's place from 0 to 1, or None where they are evenly spaced."""

@@ -2,14 +2,14 @@
 
 from truce_jax.captioning.phases.finding import outlines, table
 from truce_jax.captioning.phases.inference import load
-from truce_jax.captioning.phases.results import Cycle, Outline, PhaseTable, Spike, Stretch
+from truce_jax.captioning.phases.results import Outline, PhaseTable, Season, Spike, Stretch
 from truce_jax.model.intervals import PATTERNS, Weights
 
 __all__ = [
     "PATTERNS",
-    "Cycle",
     "Outline",
     "PhaseTable",
+    "Season",
     "Spike",
     "Stretch",
     "Weights",

@@ -11,7 +11,7 @@ import numpy as np
 from narrative.data.series import Series
 from truce_jax.captioning.phases import checking, ends, inference, placing
 from truce_jax.captioning.phases.cuts import FLAT, VOLATILE, Cuts
-from truce_jax.captioning.phases.results import Cycle, Outline, PhaseTable, Spike, stretches
+from truce_jax.captioning.phases.results import Outline, PhaseTable, Season, Spike, stretches
 from truce_jax.model.intervals import Weights
 from truce_jax.series import bins
 from truce_jax.series.clock import clock_of, even_clock
@@ -188,7 +188,7 @@ def _outlines(found: _Found, rows: np.ndarray | None, length: int) -> Iterator[O
         level = np.full(length, np.nan)
         level[rows] = values
         period, strength, _ = (float(column[series]) for column in panel.seasons)
-        season = None if np.isnan(period) else Cycle(points=period, strength=strength)
+        season = None if np.isnan(period) else Season(points=period, strength=strength)
         if season:
             level[rows] = panel.to_values(series, panel.heights[series])
         spikes = []

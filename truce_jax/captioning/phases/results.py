@@ -31,9 +31,14 @@ class Spike:
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
-class Cycle:
+class Season:
+    """A series' strongest cycle."""
+
     points: float  # its length in sampling steps
     strength: float  # the share of the variance about the trend that it explains
+
+    def to_json(self) -> dict[str, Any]:
+        return {"points": int(self.points) if self.points.is_integer() else round(self.points, 2)}
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
@@ -42,7 +47,7 @@ class Outline:
 
     phases: tuple[Stretch, ...]  # from the first known row to the last
     spikes: tuple[Spike, ...] = ()
-    season: Cycle | None = None
+    season: Season | None = None
     in_ratios: bool = False  # It grows by factors, and was judged on a logarithmic scale.
     level: np.ndarray = dataclasses.field(repr=False)  # the values less the season and the spikes
 

@@ -1,13 +1,16 @@
 """How large a change is: in percent, as a factor, in points, or not at all."""
 
+import dataclasses
 import math
 import re
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar
 
 import numpy as np
 
+from narrative.claims.series import Movement
 from narrative.data.series import Series
 
+MovementT = TypeVar("MovementT", bound=Movement)
 Scale = Literal["ratio", "percentage_points", "points"]
 
 _PERCENT = re.compile(r"%|\b(percent(age)?|per cent|pct|pour ?cent(age)?)\b")
@@ -18,7 +21,7 @@ _NO_TRUE_ZERO = re.compile(
     r"[°℃℉]|\b(deg(ree|ré)?s?|deg[cf]|celsius|fahrenheit|temp|temp[eé]ratures?|tm(ax|in)|tavg"
     r"|db[am]?|ph)\b"
 )
-_FACTOR = 3  # From here on, "3-fold" reads better than "200%".
+FACTOR = 3  # From here on, "3-fold" reads better than "200%".
 
 
 class Change(NamedTuple):
@@ -52,10 +55,25 @@ def change(start: float, end: float, scale: Scale | None, *, named: bool = True)
     percent = 100 * abs(ratio - 1)
     if not 0.005 < ratio < 1e6 or percent < 0.1:  # Rounding would make these 100% or 0%.
         return None
-    if named and ratio >= _FACTOR:
+    if named and ratio >= FACTOR:
         return Change("factor", round(ratio, 1 if ratio < 10 else 0))
     if named and abs(ratio - 2) <= 0.05:
         return Change("doubled", 2)
     if named and abs(ratio - 0.5) <= 0.02:
         return Change("halved", 2)
     return Change("percent", round(percent, 1 if percent < 10 else 0))
+
+
+def sized(
+    move: MovementT, scale: Scale | None, *, named: bool = True, halving_only: bool = False
+) -> MovementT:
+    """The claim with its size too, in the one form that `change` would give it."""
+    start, end = move.at(move.start), move.at(move.end)
+    size = change(start, end, scale, named=named)
+    if size is None or (halving_only and size.form != "halved"):
+        return move
+    if size.form == "percent":
+        return dataclasses.replace(move, percent=100 * abs(end / start - 1))
+    if scale == "ratio":
+        return dataclasses.replace(move, factor=max(start, end) / min(start, end))
+    return dataclasses.replace(move, change=abs(end - start))

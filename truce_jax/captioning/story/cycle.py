@@ -1,34 +1,39 @@
 """The season in a reader's terms: a day, a week or a year, with its usual peak and low."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from narrative.analysis import periods, seasons
+from narrative.claims.courses import Range
+from narrative.claims.cycles import PERIODS, Cycle, Cyclic, Turns, parts_of
+from truce_jax.captioning.story.course import Leg, restless
 from truce_jax.captioning.story.trace import Trace, median, quantiles
 
-_HOUR = 3600
-# Each cycle's length in seconds, and the parts of it that have names.
-_NAMED = {
-    "hourly": (_HOUR, "minute"),
-    "daily": (24 * _HOUR, "hour"),
-    "weekly": (168 * _HOUR, "weekday"),
-    "yearly": (8766 * _HOUR, "month"),
-}
-_PARTS = {"minute": ("m", 60), "hour": ("h", 24), "weekday": ("D", 7), "month": ("M", 12)}
+_PARTS = {"hourly": "minute", "daily": "hour", "weekly": "weekday", "yearly": "month"}
 _TOLERANCE = 0.03
 _USUALLY = 0.7  # the share of the cycles in which the usual peak is high, and the usual low is low
 
-
-class Cycle(NamedTuple):
-    name: str | None  # a key of `_NAMED`
-    length: float  # in seconds, or without times in steps or rows
-    part: str | None = None  # what places the peak and the low: "hour", "weekday", "month"...
-    peak: int = -1  # the median point among those at the usual peak
-    low: int | None = None  # None where no part of the cycle is clearly the lowest
+# The part of the cycle, and the median point among those at its usual peak and at its usual low.
+_Turning = tuple[str | None, int, int | None]
 
 
-def cycles_of(trace: Trace, *, swings: bool) -> list[Cycle]:
+def cycles_of(trace: Trace, legs: list[Leg], detail: str) -> list[Cyclic]:
+    """Each cycle, followed by its turns. One that is all the series does gets a span and values."""
+    claims: list[Cyclic] = []
+    for period, length, turning in _found(trace, swings=len(legs) == 1 and restless(legs[0])):
+        whole = not claims and len(legs) == 1 and isinstance(legs[0], Range)
+        span = {"start": trace.row(0), "end": trace.row(trace.last)}
+        claims.append(trace.claim(Cycle, period=period, length=length, **(span if whole else {})))
+        if turning and (period or whole) and detail != "brief":
+            part, *places = turning
+            peak, low = (None if place is None else trace.row(place) for place in places)
+            fields = {"length": length, "part": part, "peak": peak, "low": low}
+            for name, row in (("peak_value", peak), ("low_value", low)):
+                fields[name] = trace.at(row) if whole and row is not None else None
+            claims.append(trace.claim(Turns, **fields))
+    return claims
+
+
+def _found(trace: Trace, *, swings: bool) -> list[tuple[str | None, float, _Turning | None]]:
     """The season, and within a week the day too, if that has its own peak and low.
 
     A line that only `swings` about one level may also have a cycle that keeps no strict time.
@@ -40,38 +45,43 @@ def cycles_of(trace: Trace, *, swings: bool) -> list[Cycle]:
     length = share * trace.duration
     if not length or not seasons.repeats(trace.time, trace.values, share):
         return []
+    if len(trace.calm) <= trace.last:  # Two spikes that happen to lie a cycle apart make no cycle.
+        calm = np.interp(trace.time, trace.time[trace.calm], trace.values[trace.calm])
+        if not seasons.repeats(trace.time, calm, share):
+            return []
     # Five trading days make a week, and about 252 a year.
     by_mean_step = points * trace.duration / (len(trace.values) - 1)
     for seconds in (length, by_mean_step) if trace.chart.series.times is not None else ():
-        for name, (usual, _) in _NAMED.items():
+        for name, usual in PERIODS.items():
             if abs(seconds / usual - 1) <= _TOLERANCE:
-                fine = name == "weekly" and length / points <= 3 * _HOUR
-                daily = [_placed(trace, "daily")] if fine else []
-                return [*(cycle for cycle in daily if cycle.part), _placed(trace, name)]
-    return [_unnamed(trace, share)]
+                fine = name == "weekly" and length / points <= 3 * PERIODS["hourly"]
+                daily = _placed(trace, "daily") if fine else None
+                own = name, usual, _placed(trace, name)
+                return [("daily", PERIODS["daily"], daily), own] if daily else [own]
+    return [(None, length, _unnamed(trace, share))]
 
 
-def _unnamed(trace: Trace, cycle: float) -> Cycle:
-    """With the median of the cycles' highest points, and of their lowest."""
+def _unnamed(trace: Trace, cycle: float) -> _Turning:
+    """The median of the cycles' highest points, and of their lowest."""
     edges = np.searchsorted(trace.time[trace.calm], np.arange(0, 1, cycle)[:1000])
     whole = [part for part in np.split(trace.calm, edges)[1:-1] if len(part)] or [trace.calm]
     peak, low = (
         trace.typical(np.array([part[pick(trace.values[part])] for part in whole]))
         for pick in (np.argmax, np.argmin)
     )
-    return Cycle(None, cycle * trace.duration, None, peak, low)
+    return None, peak, low
 
 
-def _placed(trace: Trace, name: str) -> Cycle:
+def _placed(trace: Trace, name: str) -> _Turning | None:
     """The parts of the cycle at which the values lie furthest above and below their trend."""
-    (length, part), series = _NAMED[name], trace.chart.series
+    length, part, series = PERIODS[name], _PARTS[name], trace.chart.series
     told = slice(trace.last + 1)  # Spikes count, since those that recur are part of the cycle.
     assert series.times is not None
-    keys = _keys(series.times[trace.chart.rows[told]], part)
+    keys = parts_of(series.times[trace.chart.rows[told]], part)
     turns = np.floor(trace.time[told] * trace.duration / length + 1e-3).astype(np.int32)
     seen = np.flatnonzero(np.bincount(keys) >= 2)
     if len(seen) < 2:
-        return Cycle(name, length)
+        return None
     values = trace.values[told]
     if trace.span < trace.full_span / 10:  # A towering one would bend the trend of its whole cycle.
         least, most = quantiles(values, 0.005, 0.995)
@@ -88,12 +98,12 @@ def _placed(trace: Trace, name: str) -> Cycle:
     # Where the floor of a cycle is flat, its lowest part is a matter of luck, and is left out.
     heights = _ranks_within(turns, departures)
     if not _is_usual(turns[at_peak], heights[at_peak]):
-        return Cycle(name, length)
+        return None
     if part == "month" and series.resolution == "quarter":
         part = "quarter"
     peak, low = (trace.typical(np.flatnonzero(at)) for at in (at_peak, at_low))
     has_low = _is_usual(turns[at_low], -heights[at_low])
-    return Cycle(name, length, part, peak, low if has_low else None)
+    return part, peak, low if has_low else None
 
 
 def _ranks_within(turns: np.ndarray, values: np.ndarray) -> np.ndarray:
@@ -108,8 +118,3 @@ def _ranks_within(turns: np.ndarray, values: np.ndarray) -> np.ndarray:
 def _is_usual(turns: np.ndarray, heights: np.ndarray) -> bool:
     """Whether these points are high on average in most of the turns that have any."""
     return bool(np.mean(np.bincount(turns, heights)[np.unique(turns)] > 0) >= _USUALLY)
-
-
-def _keys(times: np.ndarray, part: str) -> np.ndarray:
-    unit, count = _PARTS[part]
-    return (times.astype(f"datetime64[{unit}]").astype(np.int64) % count).astype(np.int8)

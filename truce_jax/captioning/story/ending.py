@@ -1,87 +1,111 @@
-"""The last value: how it stands against the past, and whether its period looks unfinished."""
+"""How the corners and the last value stand against the past, and an end that looks unfinished."""
 
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from truce_jax.captioning.story.cycle import Cycle
-from truce_jax.captioning.story.moves import Move
+from narrative.claims import standings
+from narrative.claims.courses import Trend
+from narrative.claims.cycles import Cycle
+from narrative.claims.series import SeriesClaim, Stretch
+from narrative.claims.standings import CLOSE, HISTORY, SHORT, USUAL, Record, RecordHigh, RecordLow
+from truce_jax.captioning.story import changes
+from truce_jax.captioning.story.course import Leg, ends_of, restless
 from truce_jax.captioning.story.trace import Trace, quantiles
 
-_HISTORY = 5  # the fewest whole periods that show what is usual
-_SHORT = 0.75  # An unfinished period has at most this share of each of the last few.
 _LONG_AGO = 0.25  # of the whole time: "the highest since" is news only if it goes this far back
+_CLOSE_WHILE_MOVING = 0.02  # of the chart's height
 
 
-class Standing(NamedTuple):
-    """A key of the phrases under `standing`, and the point that the value is set against."""
-
-    key: str
-    against: int | None = None
-
-
-def unfinished_period(trace: Trace) -> str | None:
-    """The kind of period, if the last one falls short as no other has: a total still growing."""
-    series, values = trace.chart.series, trace.values
-    if series.times is None or len(values) <= _HISTORY or values.min() < 0:
+def unfinished(trace: Trace) -> standings.Unfinished | None:
+    """The last period falls short as no other has, like a total that is still growing."""
+    values = trace.values
+    if trace.chart.series.times is None or len(values) <= HISTORY or trace.scale != "ratio":
         return None
-    period = trace.period(trace.last - _HISTORY, trace.last)
-    usual = values[-_HISTORY - 1 : -1].min()
-    if (earlier := _before(trace, trace.cycle * trace.duration)) is not None:
+    period = trace.period(trace.last - HISTORY, trace.last)
+    usual = values[-HISTORY - 1 : -1].min()
+    if (earlier := before(trace, trace.cycle * trace.duration)) is not None:
         usual = min(usual, values[earlier])
-    if period is None or not values[-1] < _SHORT * usual:
+    if period is None or not values[-1] < SHORT * usual:
         return None
     past = values[-13:-1]
     falls = 1 - past[1:] / np.maximum(past[:-1], np.finfo(float).tiny * 4)
     expected = 0 if earlier is not None else np.maximum(falls, -falls / 2).max()
-    return period if 1 - values[-1] / usual >= 2 * expected else None
+    if 1 - values[-1] / usual < 2 * expected:
+        return None
+    fall = trace.claim(standings.Unfinished, period=period, **_to_the_end(trace, trace.last - 1))
+    return changes.sized(fall, trace.scale, named=False)
 
 
-def record(trace: Trace, place: int, up: bool) -> Standing | None:
-    """Whether a value is the highest, or the lowest, up to its time or for long before it."""
-    word, values = "highest" if up else "lowest", trace.values * (1 if up else -1)
-    if values[place] >= values.max():
-        return Standing(word)
-    rivals = np.flatnonzero(values[:place] >= values[place])
-    if len(rivals) and place - rivals[-1] > 3:
-        since = int(rivals[-1])
-        if trace.time[place] - trace.time[since] >= _LONG_AGO:
-            return Standing(f"{word}_since", since)
-    return None
+def records(trace: Trace, legs: list[Leg], detail: str) -> Iterator[Record]:
+    """The corners that are the series' extremes, and the last turn if it is a record for long."""
+    for leg in legs:
+        if isinstance(leg, Trend) and not leg.about and leg.end != trace.row(trace.last):
+            found = _record(trace, trace.index(leg.end), leg.sign)
+            latest = leg in legs[-2:-1] and legs[-1].kind != leg.kind and detail != "brief"
+            if found and (found.since is None or latest):
+                yield found
 
 
-def standing(trace: Trace, moves: list[Move], cycles: list[Cycle]) -> Standing | None:
-    values, last, final = trace.values, len(trace.values) - 1, moves[-1]
-    records = [found for up in (True, False) if (found := record(trace, last, up))]
+def standing(trace: Trace, legs: list[Leg], cycles: Sequence[SeriesClaim]) -> SeriesClaim:
+    values, last, final = trace.values, trace.last, legs[-1]
+    level = isinstance(final, Stretch)
+
+    def among(standing: str, **span: int) -> SeriesClaim:
+        own = {"time": trace.final, "value": trace.at(trace.final)}
+        return trace.claim(standings.Standing, standing=standing, **own, **span)
+
+    record = _record(trace, last, 1) or _record(trace, last, -1)
     common = np.mean(values == values[last]) > 0.5  # A count that is mostly 0 sets no record there.
-    if records and not common and (records[0].against is None or not final.is_level):
-        return records[0]
-    if cycles and cycles[-1].name and (earlier := _before(trace, cycles[-1].length)) is not None:
-        return Standing(cycles[-1].name, earlier)
-    low, high = quantiles(values, 0.05, 0.95)
-    top = max([*(move.end for move in moves), int(values.argmax())], key=lambda i: values[i])
-    if not common and (not final.is_level or len(moves) > 1):
+    if record and not common and (record.since is None or not level):
+        return record
+    for cycle in [one for one in cycles if isinstance(one, Cycle) and one.period][-1:]:
+        if (earlier := before(trace, cycle.length)) is not None:
+            ends = _to_the_end(trace, earlier)
+            return trace.claim(standings.CycleEarlier, period=cycle.period, **ends)
+    corners = [trace.index(ends_of(leg)[1]) for leg in legs]
+    top = max([*corners, int(values.argmax())], key=lambda place: values[place])
+    if not common and (not level or len(legs) > 1):
+        close = (CLOSE if level else _CLOSE_WHILE_MOVING) * trace.span
         for key, extreme in (("near_highest", values[top]), ("near_lowest", values.min())):
-            if abs(values[last] - extreme) <= (0.05 if final.is_level else 0.02) * trace.span:
-                return Standing(key)
-    if final.restless and len(moves) > 1 and top >= final.first:  # Its peak is a matter of luck.
-        low_now, high_now = quantiles(values[final.first :], 0.05, 0.95)
-        if low_now <= values[last] <= high_now:
-            return Standing("recent")
+            if abs(values[last] - extreme) <= close:
+                return among(key)
+    # The peak of a stretch that swings is a matter of luck.
+    if isinstance(final, Stretch) and len(legs) > 1 and trace.row(top) >= final.start:
+        low, high = quantiles(values[trace.index(final.start) :], *USUAL)
+        if low <= values[last] <= high and restless(final):
+            return among("recent", start=final.start)
     spiked = values[top] - values[trace.calm].max() > trace.span
-    if (final.is_level and len(moves) == 1) or spiked or common:
-        return Standing("usual" if low <= values[last] <= high else _side(values[last] > high))
-    return Standing("below_peak", top)
+    if (level and len(legs) == 1) or spiked or common:
+        low, high = quantiles(values, *USUAL)
+        side = "above_usual" if values[last] > high else "below_usual"
+        return among("usual" if low <= values[last] <= high else side)
+    fall = trace.claim(standings.BelowPeak, **_to_the_end(trace, top))
+    return changes.sized(fall, trace.scale, named=False)
 
 
-def _side(above: bool) -> str:
-    return "above_usual" if above else "below_usual"
-
-
-def _before(trace: Trace, seconds: float) -> int | None:
+def before(trace: Trace, seconds: float) -> int | None:
     """The point so long before the last one by the wall clock, if there is one at that time."""
     assert trace.chart.series.times is not None
     times = trace.chart.series.times[trace.chart.rows]
     off = np.abs((times[-1] - times[:-1]) / np.timedelta64(1, "s") - seconds)
     near = seconds and off.min() <= trace.spacing * trace.duration / 2
     return int(off.argmin()) if near else None
+
+
+def _record(trace: Trace, place: int, sign: int) -> Record | None:
+    """Whether a value is the highest, or the lowest, of all or for long before it."""
+    kind, values = RecordHigh if sign > 0 else RecordLow, sign * trace.values
+    if values[place] >= values.max():
+        return trace.claim(kind, time=trace.row(place))
+    for since in np.flatnonzero(values[:place] >= values[place])[-1:]:
+        if place - since > 3 and trace.time[place] - trace.time[since] >= _LONG_AGO:
+            row = trace.row(since)
+            return trace.claim(kind, time=trace.row(place), since=row, quotes=(row,))
+    return None
+
+
+def _to_the_end(trace: Trace, place: int) -> dict[str, object]:
+    start, end = trace.row(place), trace.final
+    values = {"from_": trace.at(start), "to": trace.at(end)}
+    return {"start": start, "end": end, "quotes": (start, end), **values}

@@ -2,12 +2,16 @@
 
 import functools
 import math
+from typing import Any, TypeVar
 
 import numpy as np
 
+from narrative.claims.series import SeriesClaim
 from truce_jax.captioning.phases import Outline
+from truce_jax.captioning.story.changes import scale_of
 from truce_jax.series.points import KnownPoints
 
+ClaimT = TypeVar("ClaimT", bound=SeriesClaim)
 FEW_POINTS = 40  # With fewer, a reader sees each point, and takes no wiggle for noise.
 _FAINT = 0.3  # A cycle that explains less of the scatter about the trend is hard to see.
 _SIGMA_PER_BEND = 1.4826 / math.sqrt(6)  # from the median second difference of white noise
@@ -45,6 +49,7 @@ class Trace:
     Attributes:
         values: The known values, over a power of two that keeps every sum finite.
         last: The last index that the story follows. An unfinished period lies beyond it.
+        final: The row of the last value.
         calm: The indices up to `last` that are in no spike.
     """
 
@@ -52,7 +57,8 @@ class Trace:
         self.chart, self.outline = chart, outline
         self._exponent = -math.frexp(max(chart.values.max(), -chart.values.min()))[1]
         self.values = self.scaled(chart.values)
-        self.last = len(chart) - 1
+        self.last, self.final = len(chart) - 1, self.row(-1)
+        self.scale = scale_of(chart.series, chart.values)
         self.season = (
             outline.season if outline.season and outline.season.strength >= _FAINT else None
         )
@@ -63,6 +69,15 @@ class Trace:
 
     def index(self, row: int) -> int:
         return int(np.searchsorted(self.chart.rows, row))
+
+    def row(self, index: int | np.integer) -> int:
+        return int(self.chart.rows[index])
+
+    def at(self, row: int) -> float:
+        return float(self.chart.series.values[row])
+
+    def claim(self, kind: type[ClaimT], **fields: Any) -> ClaimT:
+        return kind(series=self.chart.series, axis=self.chart.axis, **fields)
 
     def set_apart(self, extents: list[tuple[int, int]]) -> None:
         """Takes spikes, or an unfinished last period, out of the line. Ends are inclusive."""

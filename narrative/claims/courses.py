@@ -1,0 +1,187 @@
+"""Claims about a series' course: how it moved, where it stepped, and what it kept to.
+
+docs/captions.md gives the meaning of each word, and with it the numbers here.
+"""
+
+import dataclasses
+from collections.abc import Sequence
+from typing import ClassVar
+
+import numpy as np
+
+from narrative.claims.series import (
+    FAINT,
+    MOSTLY,
+    Excursion,
+    Fall,
+    Movement,
+    Rise,
+    SeriesClaim,
+    Stretch,
+)
+
+PACES = ("faster", "slower", "further")  # the manners that set a move against the one before
+_SLACK = 1e-5  # of the chart, for rounding
+
+
+class Trend(Movement):
+    """A move with its manner, such as "sharply". A pace is set against the move from `previous`."""
+
+    times = ("previous", "start", "end")
+    manner: str | None = None
+    previous: int | None = None
+    about: int | None = None  # how many points each end stands for, if more than itself
+
+    def holds(self) -> bool:
+        return super().holds() and (self.manner is None or bool(self._has_its_manner()))
+
+    def _has_its_manner(self) -> bool | np.bool:
+        time, heights = self.line(self.start, self.end)
+        heights = np.log(self.known(self.start, self.end)) if self._by_ratios else heights
+        gain = self.sign * (heights - heights[0])
+        size, length = gain[-1], time[-1] - time[0]
+        back = (np.maximum.accumulate(gain) - gain).max()
+        thirds = np.diff(np.interp(np.linspace(time[0], time[-1], 4), time, gain))
+        if self.previous is not None:
+            earlier, (first, *_, last) = self.line(self.previous, self.start)
+            before, now = self.sign * (last - first) * length, size * np.ptp(earlier)
+            paces = {"faster": now - 1.5 * before, "slower": before - 1.5 * now, "further": 0}
+            return self.sign * (last - first) > 0 and paces[str(self.manner)] >= -_SLACK
+        strays = max(back, np.abs(gain - size * (time - time[0]) / length).max())
+        margins = {
+            "sharply": size - max(0.25, 5 * length),
+            "slightly": 0.15 - size,
+            "steadily": 0.1 * size - strays,
+            "compounding": 0.1 * size - strays,
+            "unevenly": back - size / 2,
+            "accelerating": (thirds[1:] - 1.2 * thirds[:-1]).min(),
+            "slowing": (thirds[:-1] - 1.2 * thirds[1:]).min(),
+        }
+        return bool(margins.get(str(self.manner), -1) >= -_SLACK)
+
+    @property
+    def _by_ratios(self) -> bool:
+        return self.manner == "compounding"
+
+
+class Rose(Trend, Rise):
+    pass
+
+
+class Fell(Trend, Fall):
+    pass
+
+
+class Step(SeriesClaim):
+    """It went from one level to another at once. `time` is the first point at the new one."""
+
+    sign: ClassVar[int]
+    time: int
+    from_: float
+    to: float
+    sides: tuple[int, int] = dataclasses.field(repr=False)  # the points that give the two levels
+
+    def holds(self) -> bool:
+        """Among the points around it, few or many, the two levels fit best if they part here."""
+        values, place = self.known(), len(self.known(0, self.time)) - 1
+        old, new = self.heights(self.from_), self.heights(self.to)
+        given = all(map(self.agrees, (self.from_, self.to), map(self.at, self.sides)))
+        if not (given and place and self.sign * (new - old) > 0):
+            return False
+        for width in (1, 5, *(len(values) // share + 1 for share in (100, 24, 8))):
+            first = max(place - width, 0)
+            like_old = self.sign * ((old + new) / 2 - self.heights(values[first : place + width]))
+            fits = np.cumsum(like_old)
+            fit = fits[place - first - 1]
+            if fit > max(0, fits[-1]) and fit >= 0.9 * fits.max():
+                return True
+        return False
+
+
+class Jump(Step):
+    kind, sign = "jump", 1
+
+
+class Drop(Step):
+    kind, sign = "drop", -1
+
+
+class Constant(Stretch):
+    """It had one value throughout, or `mostly`."""
+
+    kind = "constant"
+    value: float
+    mostly: bool = False
+
+    def holds(self) -> bool:
+        same = np.isclose(self.values, self.value, rtol=self.tolerance, atol=0)
+        return bool(same.mean() >= (MOSTLY if self.mostly else 1))
+
+
+class Range(Stretch):
+    """It kept between two values, wholly or `mostly`. If it `swings`, it turns at least twice."""
+
+    kind = "range"
+    low: float | None = None
+    high: float | None = None
+    mostly: bool = False
+    swings: bool | None = None  # None where the text gives only the bounds
+
+    def holds(self) -> bool:
+        values = self.values
+        if self.swings and not turns_twice(self.heights(values)):
+            return False
+        if self.low is None or self.high is None:
+            return True
+        if self.mostly:
+            return bool(np.mean((values >= self.low) & (values <= self.high)) >= MOSTLY)
+        return self.agrees(self.low, values.min()) and self.agrees(self.high, values.max())
+
+
+class Trendless(Stretch):
+    """The best straight line changes little, or by no more than noise would make it."""
+
+    kind = "trendless"
+
+    def holds(self) -> bool:
+        return not self.drifts(FAINT)
+
+
+class Several(SeriesClaim):
+    """It spiked, or dipped, so many times. The one at `time` went furthest."""
+
+    kind = "several"
+    of: str  # "spike" or "dip"
+    count: int
+    time: int
+    value: float
+    each: Sequence[Excursion] = dataclasses.field(repr=False)
+
+    def holds(self) -> bool:
+        furthest = max(self.each, key=lambda one: one.sign * one.value)
+        true = sum(one.kind == self.of and one.holds() for one in self.each)
+        return true == self.count and self.value == furthest.value == self.at(self.time)
+
+
+class Missing(Stretch):
+    """There is no value after `start` and before `end`."""
+
+    kind = "missing"
+
+    def holds(self) -> bool:
+        return self.start < self.end and not len(self.known(self.start + 1, self.end - 1))
+
+
+class Count(SeriesClaim):
+    """It has so many values in all."""
+
+    kind = "count"
+    count: int
+
+    def holds(self) -> bool:
+        return len(self.known()) == self.count
+
+
+def turns_twice(values: np.ndarray) -> bool:
+    ways = np.sign(np.diff(values))
+    return bool(np.count_nonzero(np.diff(ways[ways != 0])) >= 2)

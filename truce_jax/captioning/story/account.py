@@ -1,0 +1,112 @@
+"""A series on the one path: what was noticed of it, and what makes that a `Description`."""
+
+import dataclasses
+import functools
+from collections.abc import Iterator, Sequence
+from typing import Any, cast
+
+import numpy as np
+
+from narrative.claims.claim import Claim
+from narrative.claims.courses import Count, Trend
+from narrative.data.series import Point, place_of
+from narrative.language import Phrase, Verbatim
+from narrative.language.grammar import one_line
+from narrative.planning.planner import Part, Plan
+from narrative.showing.charts import Curves, Line
+from narrative.telling.topic import Account
+from narrative.writing.sentences import Sentence, Span
+from narrative.writing.writer import Style, Writer
+from truce_jax.captioning.chart import Shown
+from truce_jax.captioning.phases import Outline
+from truce_jax.captioning.results import Caption, Description, Phase
+from truce_jax.captioning.story.changes import FACTOR
+from truce_jax.captioning.story.noticing import Noticed, notice
+from truce_jax.captioning.story.outline import outline_of, parts_of
+from truce_jax.captioning.story.sentences import STORIES
+from truce_jax.captioning.story.terms import Grain, Terms
+from truce_jax.captioning.story.trace import Trace
+from truce_jax.series.points import KnownPoints
+
+_CAPTIONS = Style("captions")
+
+
+@_CAPTIONS.words
+def _caption(claim: Shown, writer: Writer) -> Iterator[Phrase]:
+    words = claim.program.text(writer.language.code)
+    yield Verbatim(f"{words} ({writer.language.number(claim.truth, 2)})")
+
+
+class SeriesAccount(Account):
+    """One series, or one window of it. It keeps no array but the series' own."""
+
+    result, kind, findings = Description, "series", ()
+
+    def __init__(
+        self,
+        chart: KnownPoints,
+        outline: Outline,
+        shown: Sequence[Shown],
+        *,
+        detail: str,
+        lang: str,
+        latest: bool,
+    ) -> None:
+        self.series, self.axis, self.subject = chart.series, chart.axis, chart.series.name
+        self._shown, self._detail, self._lang = shown, detail, lang
+        self._phases, self._season, self._ratios = outline.phases, outline.season, outline.in_ratios
+        self._noticed, self._grain = Noticed([Count(series=self.series, count=0)]), Grain()
+        if len(chart):
+            trace = Trace(chart, outline)
+            self._noticed, self._grain = notice(trace, detail, latest=latest), Grain.of(trace)
+
+    @property
+    def outline(self) -> Any:
+        return outline_of(self._noticed, self._detail == "brief")
+
+    def parts(self) -> Iterator[Part | Claim]:
+        return parts_of(self._noticed, self._detail == "brief")
+
+    def writer(self, planned: Plan) -> Writer:
+        terms = functools.partial(Terms, self.series, self._grain, self._noticed, self._detail)
+        return Writer(STORIES, self._lang, terms)
+
+    def title(self, writer: Writer) -> str:
+        return one_line(self.series.name)
+
+    def fields(self) -> dict[str, Any]:
+        writer, point = Writer(_CAPTIONS, self._lang, id), functools.partial(Point.of, self.series)
+        lines = (writer.sentence(writer.clause(claim)) for claim in self._shown)
+        return {
+            "listed": [dataclasses.replace(one, text=one.text.removesuffix(".")) for one in lines],
+            "captions": tuple(Caption.of(claim, self._lang) for claim in self._shown),
+            "phases": tuple(
+                Phase(one.pattern, point(one.first), point(one.last), one.step, one.probability)
+                for one in self._phases
+            ),
+            "season": self._season,
+            "series": self.series,
+            "axis": self.axis,
+        }
+
+    def charts(self, sentences: Sequence[Sentence]) -> list[Curves]:
+        series = self.series
+        if np.isfinite(series.values).sum() < 2:
+            return []
+        along = place_of(series, np.arange(len(series)))
+        moves = [claim for one in sentences for claim in one.claims if isinstance(claim, Trend)]
+        positive = bool(np.nanmin(series.values) > 0)
+        by_factors = positive and any((move.factor or 0) >= FACTOR for move in moves)
+        curves = Curves(
+            lines=[Line(along, series.values)],
+            spans=[
+                Span(along[one.first], along[one.last], cast(Any, one.pattern))
+                for one in self._phases
+            ],
+            unit=series.unit,
+            x_name=series.time_column or "",
+            log=self.axis is None and (self._ratios or by_factors),
+            limits=self.axis,
+            resolution=series.resolution,
+        )
+        return [curves]

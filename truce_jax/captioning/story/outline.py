@@ -1,0 +1,171 @@
+"""The order of a story: the main thing, the course, the season, the spikes and the last value."""
+
+import dataclasses
+import itertools
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, Self
+
+import numpy as np
+
+from narrative.claims.claim import Claim
+from narrative.claims.courses import Missing, Step, Trend
+from narrative.claims.cycles import Cycle, Cyclic
+from narrative.claims.findings import Finding
+from narrative.claims.series import Extreme, SeriesClaim
+from narrative.claims.standings import BelowPeak, Standing, Unfinished
+from narrative.planning.planner import Message, Outline, Part, Section, findings_of, plan
+from truce_jax.captioning.story.course import Leg, ends_of, keeps
+from truce_jax.captioning.story.noticing import SPIKES, Noticed
+
+_CLAUSES = 3  # the most in a sentence
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Group(Message):
+    opener: str = "it"  # the key of the phrase that it starts with
+
+    @classmethod
+    def of(cls, claims: Iterable[Claim], opener: str = "it", **fields: Any) -> Self:
+        return cls([Finding(claim) for claim in claims], opener, **fields)
+
+    @property
+    def claims(self) -> list[Any]:
+        return [one.claim for one in self.findings]
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Course(Group):
+    """Legs in time order."""
+
+    following: Leg | None = None  # the leg that is told next
+    standing: SeriesClaim | None = None  # of the last value, if they give that
+
+
+class Throughout(Group):
+    """What a series with one level does, and then any bounds, lack of trend and extremes."""
+
+
+class Seasonal(Group):
+    """A cycle, and its turns if they are told."""
+
+
+class Spikes(Group):
+    """Those that go one way, and then any others."""
+
+
+class Extremes(Group):
+    """The lowest or the highest point, where all else passes it by."""
+
+
+class Ending(Group):
+    """The last value, and how it stands."""
+
+
+class Few(Group):
+    """All that there is to say of a constant series, or of one with under three values."""
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class OneSentence(Message):
+    parts: Sequence[Part]
+
+
+def outline_of(noticed: Noticed, brief: bool) -> Outline:
+    opener = _opener(noticed)
+
+    def seasons(found: list[Finding]) -> Iterator[Seasonal]:
+        starts = [n for n, one in enumerate(found) if isinstance(one.claim, Cycle)]
+        for start, stop in list(itertools.pairwise([*starts, len(found)]))[: 1 if brief else None]:
+            first = "it" if found[0].claim.start is None else opener
+            yield Seasonal(found[start:stop], "link.also" if start else first)
+
+    def grouped(kinds: Any, group: Callable[[list[Finding]], Group], told: bool = True) -> Section:
+        return Section(kinds, arrange=lambda found: [group(found)] if found and told else [])
+
+    body = [Section((Course, Throughout, Few)), Section(Cyclic, arrange=seasons)]
+    if not noticed.spike_leads:
+        body.append(grouped(SPIKES, lambda found: Spikes(found, "link.also"), told=not brief))
+    else:
+        body.insert(0, grouped(SPIKES, Spikes))
+    extremes, ending = grouped(Extreme, Extremes), Section((Ending, Unfinished))
+    others = Section(SeriesClaim)  # Each kind that is not named here gets a sentence at the end.
+    if not brief:
+        return [*body, extremes, Section(Missing), ending, others]
+
+    def as_one(found: list[Part]) -> list[Part]:
+        (parts,) = plan(found, [*body, ending, extremes, others])
+        return [OneSentence([one for part in parts for one in findings_of(part)], parts)]
+
+    return [Section((Claim, Message), arrange=as_one)]
+
+
+def parts_of(noticed: Noticed, brief: bool) -> Iterator[Part | Claim]:
+    """The claims, with those of the course grouped into sentences."""
+    if not noticed.end:
+        yield Few.of(noticed.claims)
+        return
+    yield from noticed.claims
+    courses = list(_courses(noticed, brief)) if noticed.legs else []
+    yield from courses
+    if noticed.throughout:
+        yield Throughout.of(noticed.throughout, _opener(noticed))
+    if not any(course.standing for course in courses):
+        yield Ending.of(noticed.end) if len(noticed.end) > 1 else noticed.end[0]
+
+
+def _opener(noticed: Noticed) -> str:
+    return "link.otherwise" if noticed.spike_leads else "it"
+
+
+def _courses(noticed: Noticed, brief: bool) -> Iterator[Course]:
+    """The legs, a few to a sentence. The main one opens a sentence, and is marked."""
+    legs, lead, opener = noticed.legs, noticed.lead, _opener(noticed)
+    standing = _standing_after(legs[-1], noticed)
+    if isinstance(lead, Step):
+        yield Course.of(legs[legs.index(lead) :], standing=standing)
+        legs, opener, standing = [] if brief else legs[: legs.index(lead)], "link.earlier", None
+    elif isinstance(lead, Trend):
+        first = _standing_after(lead, noticed)
+        first = None if isinstance(first, BelowPeak) else first  # The peak has yet to be told.
+        yield Course.of([lead], standing=first)
+        opener, standing = "link.details", None if first else standing
+    clauses = clauses_of(legs)
+    main = next((n for n, clause in enumerate(clauses) if clause[0] is noticed.main), 0)
+    main = main if len(clauses) > 2 and not brief else 0
+    for start, stop in itertools.pairwise(sorted({0, main, len(clauses)})):
+        count = 1 if brief else math.ceil((stop - start) / _CLAUSES)
+        for n, own in enumerate(np.array_split(range(start, stop), count)):
+            again = "link.next" if len(own) == 1 else "link.later"
+            rest = clauses[own[-1] + 1 :]
+            yield Course.of(
+                [leg for place in own for leg in clauses[place]],
+                again if n else "link.main" if start else opener,
+                following=rest[0][0] if rest else None,
+                standing=None if rest else standing,
+            )
+
+
+def clauses_of(legs: list[Leg]) -> list[list[Leg]]:
+    """A step and the level that it keeps make one clause."""
+    clauses: list[list[Leg]] = []
+    for before, leg in itertools.pairwise([None, *legs]):
+        assert leg is not None
+        if keeps(leg, before):
+            clauses[-1].append(leg)
+        else:
+            clauses.append([leg])
+    return clauses
+
+
+def _standing_after(leg: Leg, noticed: Noticed) -> SeriesClaim | None:
+    """A leg that gives the last value goes on to say how that stands, unless a spike or a stretch
+    that this speaks of must be told first."""
+    if len(noticed.end) < 2 or not isinstance(leg, Trend | Step):
+        return None
+    last, standing = noticed.end
+    (final,), time = last.quotes, leg.time if isinstance(leg, Step) else leg.end
+    spikes = {one.time for one in noticed.claims if isinstance(one, SPIKES)}
+    recent = isinstance(standing, Standing) and standing.start is not None
+    gives_it = ends_of(leg)[1] == time == final and final not in leg.rough
+    return standing if gives_it and not recent and spikes.isdisjoint(standing.quotes) else None

@@ -1,0 +1,195 @@
+"""The subject, figures and times of a story. Whatever is quoted is marked on its chart."""
+
+import math
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from narrative.claims.courses import Step
+from narrative.claims.series import Movement
+from narrative.data.series import Series, place_of
+from narrative.language import Dates, Figures, Phrase, Resolution, Verbatim
+from narrative.writing.sentences import Level, Mark
+from narrative.writing.writer import Writer
+from truce_jax.captioning.story.changes import Change, Scale, change
+from truce_jax.captioning.story.noticing import Noticed
+from truce_jax.captioning.story.trace import Trace
+
+_DAY = 86_400
+_SHORT_UNIT = 6  # characters. A longer unit is written only with the first figure.
+# The seconds in each unit, and how long a series must be for its corners to be dated no closer.
+_UNITS: dict[Resolution, tuple[float, float]] = {
+    "year": (365 * _DAY, math.inf),
+    "quarter": (90 * _DAY, math.inf),
+    "month": (28 * _DAY, 4 * 365 * _DAY),
+    "day": (_DAY, 10 * _DAY),
+    "minute": (60, 3600),
+    "second": (0, 0),
+}
+_NAMELESS = re.compile(r"((values?|series|column|data|y) ?\d*|0)?", re.IGNORECASE)
+
+
+class Grain(NamedTuple):
+    """How finely a series is worth quoting. Times are in seconds."""
+
+    first: int = 0  # the rows of its first and last values
+    final: int = 0
+    half_range: float = 0.0  # without its spikes
+    spacing: float = 0.0  # the usual time from one point to the next
+    finest: float = 0.0  # the time that it takes to tell all its points apart
+    scale: Scale | None = None
+
+    @classmethod
+    def of(cls, trace: Trace) -> "Grain":
+        spacing = trace.spacing * trace.duration
+        jitter = 60 * (spacing >= 120)  # Between points minutes apart, seconds tell nothing.
+        finest = max(np.diff(trace.time).min(initial=1) * trace.duration, jitter)
+        return cls(trace.row(0), trace.final, trace.half_range, spacing, finest, trace.scale)
+
+
+class Terms:
+    """Quotes the points of a series, by their rows, in the order of the text.
+
+    Attributes:
+        dated: The rows that have been given with both value and time.
+        reached: The row up to which the text has told the course.
+        level: The row that gave the level there.
+    """
+
+    def __init__(
+        self, series: Series, grain: Grain, noticed: Noticed, detail: str, writer: Writer
+    ) -> None:
+        self.series, self.grain, self.noticed = series, grain, noticed
+        self.detail, self.brief = detail, detail == "brief"
+        self._writer, self._say, self._lang = writer, writer.say, writer.language.code
+        self.dated: set[int] = set()
+        self.reached: int | None = None
+        self.level: int | None = None
+        self._exact, self._unit = series.values[list(noticed.exact)], series.unit
+        self._figures = Figures(self._exact, self._lang, self._unit)
+        self._dates: dict[Resolution, Dates] = {}
+        self._instants = series.instants
+        self._opened, self._duration = False, self.seconds(grain.first, grain.final)
+        self._lengths: dict[int, float] = {}  # The two ends of a short leg must not get one date.
+        for leg in noticed.legs if series.times is not None else ():
+            for row in () if isinstance(leg, Step) else (leg.start, leg.end):
+                length = self.seconds(leg.start, leg.end)
+                self._lengths[row] = min(self._lengths.get(row, length), length)
+
+    def opener(self, key: str = "it") -> Phrase:
+        """A clause's subject with its link. The first is the series' name."""
+        opened, self._opened = self._opened, True
+        if opened:
+            return self._say(f"brief.{key.removeprefix('link.')}" if self.brief else key)
+        name, unit = self.series.name.strip(), self.series.unit
+        if unit:  # The figures carry it.
+            name = re.sub(rf"\s*[(\[]{re.escape(unit)}[)\]]$", "", name)
+        if _NAMELESS.fullmatch(name):
+            return self._say("series")
+        forms = {"name": Verbatim(name), "quoted": self._say.language.quoted(name)}
+        return self._say("capitalised" if name[0].isupper() else "named", **forms)
+
+    def value(self, row: int) -> Phrase:
+        return self._marked(row, self._figures(self.series.values[row]))
+
+    def rough(self, row: int, start: int | None = None, end: int | None = None) -> Phrase:
+        """A value that stands for others, which may be those from `start` to `end`."""
+        value, span = float(self.series.values[row]), self.grain.half_range
+        if value and span:
+            size = math.floor(math.log10(abs(value)))
+            fine = size - math.floor(math.log10(span) + math.log10(2 / 30)) + 1
+            rounded = float(f"{value:.{min(max(fine, 2 if size < 2 else 3), 16) - 1}e}")
+            value = rounded if math.isfinite(rounded) else value
+        return self._marked(row, Figures([value], self._lang, self._unit)(value), start, end)
+
+    def about(self, row: int, start: int | None = None, end: int | None = None) -> Phrase:
+        return self._say("value.about", value=self.rough(row, start, end))
+
+    def point(self, row: int, within: float | None = None) -> Phrase:
+        """The value with its time, unless the text has given that."""
+        if row in self.dated:
+            return self.value(row)
+        self.dated.add(row)
+        return [self.value(row), self.on(row, 0 if row == self.grain.final else within)]
+
+    def on(self, row: int, within: float | None = None) -> Phrase:
+        """When, as an adverbial. It is good to `within` so many seconds, or as is usual."""
+        if self.series.times is None:
+            return self._say("at", place=self._numbered(row))
+        if row not in self.dated:
+            self._mark_times(row)
+        return self._dates_for(row, within).on(self.series.times[row].item())
+
+    def time(self, row: int, within: float | None = None) -> Phrase:
+        """When, as it follows "since" or "until"."""
+        self._mark_times(row)
+        if self.series.times is None:
+            return self._numbered(row)
+        return self._dates_for(row, within).after_preposition(self.series.times[row].item())
+
+    def span(self, start: int, end: int) -> Phrase:
+        if self.series.times is None:
+            return self._say("time.span", start=self.time(start), end=self.time(end))
+        self._mark_times(start, end)
+        finer = min(start, end, key=lambda row: self._lengths.get(row, math.inf))
+        return self._dates_for(finer, None).span(*self.series.times[[start, end]].tolist())
+
+    def seconds(self, start: int, end: int) -> float:
+        if (instants := self._instants) is None or start == end:
+            return 0.0
+        return float((instants[end] - instants[start]) / np.timedelta64(1, "s"))
+
+    def size(self, move: Movement) -> Change | None:
+        """The size that a claim states, rounded."""
+        if move.change is None and move.percent is None and move.factor is None:
+            return None
+        start, end = move.at(move.start), move.at(move.end)
+        return change(start, end, self.grain.scale, named=not move.percent)
+
+    def amount(self, size: Change) -> Phrase:
+        language = self._say.language
+        if size.form == "percent":
+            return Verbatim(language.percent(size.number, None))
+        key = size.form if language.is_plural(size.number) else size.form.removesuffix("s")
+        return self._say(f"amount.{key}", number=language.number(size.number))
+
+    def _numbered(self, row: int) -> Phrase:
+        number = Verbatim(self._say.language.number(float(self.series.time_at(row))))
+        name = self.series.time_column
+        return self._say("row", number=number) if name is None else [Verbatim(name), number]
+
+    def _mark_times(self, *rows: int) -> None:
+        self._writer.cite(*(Mark(place_of(self.series, row)) for row in rows))
+
+    def _marked(
+        self, row: int, figure: Verbatim, start: int | None = None, end: int | None = None
+    ) -> Phrase:
+        if self._unit and len(self._unit) > _SHORT_UNIT:
+            self._unit, self._figures = None, Figures(self._exact, self._lang)
+        series, value = self.series, float(self.series.values[row])
+        if start is None:
+            self._writer.cite(Mark(place_of(series, row), value, figure.text))
+        else:
+            ends = place_of(series, start), place_of(series, end)
+            self._writer.cite(Level(*ends, value, figure.text))
+        return figure
+
+    def _dates_for(self, row: int, within: float | None) -> Dates:
+        ends = self.grain.first, self.grain.final
+        if within is None:
+            usual = next(size for size, least in _UNITS.values() if self._duration >= least)
+            within = min(usual, self._lengths.get(row, self._duration))
+        within = max(within, self.grain.finest) * 1.001
+        unit = next(
+            unit
+            for unit, (size, _) in _UNITS.items()
+            if unit == self.series.resolution or (size <= within and unit != "quarter")
+        )
+        if unit not in self._dates:
+            assert self.series.times is not None
+            moments = self.series.times[list(ends)].tolist()
+            # Once a date has given the year, the others need not.
+            known = moments[0].date() if self._dates else None
+            self._dates[unit] = Dates(moments, self._lang, unit, titled=known)
+        return self._dates[unit]
