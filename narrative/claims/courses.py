@@ -19,6 +19,7 @@ from narrative.claims.series import (
     SeriesClaim,
     Stretch,
 )
+from narrative.data.series import Point
 
 PACES = ("faster", "slower", "further")  # the manners that set a move against the one before
 _SLACK = 1e-5  # of the chart, for rounding
@@ -80,6 +81,9 @@ class Step(SeriesClaim):
     from_: float
     to: float
     sides: tuple[int, int] = dataclasses.field(repr=False)  # the points that give the two levels
+
+    def evidence(self) -> list[Point]:
+        return [Point.of(self.series, row) for row in sorted({*self.sides, self.time})]
 
     def holds(self) -> bool:
         """Among the points around it, few or many, the two levels fit best if they part here."""

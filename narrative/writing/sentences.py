@@ -7,6 +7,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 
 from narrative.claims.claim import Claim, Evidence
+from narrative.data.series import Point
 
 Place: TypeAlias = datetime.datetime | np.datetime64 | float  # a time, or else a step or a row
 SpanKind = Literal["told", "total", "alert", "note", "gap", "rise", "fall", "flat", "volatile"]
@@ -65,8 +66,9 @@ class Sentence:
 
     @property
     def evidence(self) -> tuple[Evidence, ...]:
-        """The points, events or lines that its claims rest on."""
-        return tuple(dict.fromkeys(one for claim in self.claims for one in claim.evidence()))
+        """The points, events or lines that its claims rest on. Points are in time order."""
+        found = dict.fromkeys(one for claim in self.claims for one in claim.evidence())
+        return tuple(sorted(found, key=lambda one: one.row if isinstance(one, Point) else 0))
 
     def to_json(self) -> dict[str, Any]:
         return {

@@ -15,11 +15,11 @@ from narrative.language import get_language
 from narrative.showing.results import Results
 from narrative.telling.topic import tell
 from truce_jax.captioning import bulk, bundle, inputs, phases
+from truce_jax.captioning.account import SeriesAccount
 from truce_jax.captioning.chart import Chart, assess_charts, shown, windows
 from truce_jax.captioning.phases import PhaseTable, Weights
 from truce_jax.captioning.repertoire import Repertoire
 from truce_jax.captioning.results import BestCaptions, Description
-from truce_jax.captioning.story.account import SeriesAccount
 from truce_jax.captioning.story.course import DETAILS
 from truce_jax.patterns import Claim
 from truce_jax.series import scaling
@@ -148,7 +148,7 @@ class Captioner:
             charts = [Chart(series, axis) for series in batch]
             truth, salience = assess_charts(self.repertoire, charts)
             for n, outline in enumerate(phases.outlines(batch, self.story)):
-                claims = list(shown(self.repertoire, charts[n], truth[n], salience[n], top))
+                claims = list(shown(self.repertoire, charts[n], truth[n], salience[n], top, lang))
                 account = SeriesAccount(
                     charts[n], outline, claims, detail=detail, lang=lang, latest=latest[n]
                 )

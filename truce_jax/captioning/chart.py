@@ -11,7 +11,7 @@ from narrative.claims.series import SeriesClaim
 from narrative.data.series import Series
 from narrative.errors import InputError
 from truce_jax.captioning import choosing, inputs
-from truce_jax.captioning.repertoire import Assessment, Program, Repertoire, reduced
+from truce_jax.captioning.repertoire import Assessment, Repertoire, reduced
 from truce_jax.patterns import Claim
 from truce_jax.series import scaling
 from truce_jax.series.points import FEWEST_POINTS, KnownPoints
@@ -56,7 +56,7 @@ class Shown(SeriesClaim):
     kind = "pattern"
     pattern: str
     locate: str
-    program: Program = dataclasses.field(repr=False)
+    words: str = dataclasses.field(repr=False)
     truth: float = dataclasses.field(repr=False)
 
     def holds(self) -> bool:
@@ -64,7 +64,12 @@ class Shown(SeriesClaim):
 
 
 def shown(
-    repertoire: Repertoire, chart: Chart, truth: np.ndarray, salience: np.ndarray, top: int
+    repertoire: Repertoire,
+    chart: Chart,
+    truth: np.ndarray,
+    salience: np.ndarray,
+    top: int,
+    lang: str,
 ) -> Iterator[Shown]:
     """The claims of the programs that are to be spoken."""
     for index in choosing.choose(repertoire.programs, salience, top, chart.shows):
@@ -74,7 +79,7 @@ def shown(
             series=chart.series,
             axis=chart.axis,
             quotes=tuple(chart.rows[list(places)].tolist()),
-            program=program,
+            words=program.text(lang),
             truth=float(truth[index]),
             **program.claim._asdict(),
         )

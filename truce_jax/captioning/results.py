@@ -38,9 +38,9 @@ class Caption:
     claims: tuple[Shown, ...] = dataclasses.field(compare=False, repr=False)
 
     @classmethod
-    def of(cls, claim: Shown, lang: str) -> "Caption":
-        text, evidence = claim.program.text(lang), tuple(claim.evidence())
-        return cls(text, claim.pattern, claim.locate, claim.truth, evidence, (claim,))
+    def of(cls, claim: Shown) -> "Caption":
+        evidence = tuple(claim.evidence())
+        return cls(claim.words, claim.pattern, claim.locate, claim.truth, evidence, (claim,))
 
     def to_json(self) -> dict[str, Any]:
         return dict(plain(vars(self) | {"truth": round(self.truth, 4)}))

@@ -6,8 +6,6 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, Self
 
-import numpy as np
-
 from narrative.claims.claim import Claim
 from narrative.claims.courses import Missing, Step, Trend
 from narrative.claims.cycles import Cycle, Cyclic
@@ -126,20 +124,21 @@ def _courses(noticed: Noticed, brief: bool) -> Iterator[Course]:
         yield Course.of(legs[legs.index(lead) :], standing=standing)
         legs, opener, standing = [] if brief else legs[: legs.index(lead)], "link.earlier", None
     elif isinstance(lead, Trend):
-        first = _standing_after(lead, noticed)
-        first = None if isinstance(first, BelowPeak) else first  # The peak has yet to be told.
-        yield Course.of([lead], standing=first)
-        opener, standing = "link.details", None if first else standing
+        own = _standing_after(lead, noticed)
+        own = None if isinstance(own, BelowPeak) else own  # The peak has yet to be told.
+        yield Course.of([lead], standing=own)
+        opener, standing = "link.details", None if own else standing
     clauses = clauses_of(legs)
     main = next((n for n, clause in enumerate(clauses) if clause[0] is noticed.main), 0)
     main = main if len(clauses) > 2 and not brief else 0
     for start, stop in itertools.pairwise(sorted({0, main, len(clauses)})):
         count = 1 if brief else math.ceil((stop - start) / _CLAUSES)
-        for n, own in enumerate(np.array_split(range(start, stop), count)):
-            again = "link.next" if len(own) == 1 else "link.later"
-            rest = clauses[own[-1] + 1 :]
+        size, longer = divmod(stop - start, count)
+        cuts = [start + n * size + min(n, longer) for n in range(count + 1)]
+        for n, (first, after) in enumerate(itertools.pairwise(cuts)):
+            again, rest = "link.next" if after == first + 1 else "link.later", clauses[after:]
             yield Course.of(
-                [leg for place in own for leg in clauses[place]],
+                [leg for clause in clauses[first:after] for leg in clause],
                 again if n else "link.main" if start else opener,
                 following=rest[0][0] if rest else None,
                 standing=None if rest else standing,

@@ -1,3 +1,4 @@
+import dataclasses
 import re
 
 import matplotlib.cbook
@@ -114,3 +115,17 @@ def test_stories_name_the_years_that_people_name(shared_data):
     scores = story_quality.vistext(Captioner.load(), path, details=["normal"])
     assert scores["normal"]["f1"] >= 0.6 and scores["normal"]["years"] <= 4
     assert scores["line simplification"]["f1"] == pytest.approx(0.602, abs=0.005)
+
+
+def test_a_caption_s_claim_fails_at_another_place():
+    story = caption([3, 4, 4, 5, 9, 14, 8, 5, 4, 4, 3])
+    (claim,) = story.captions[0].claims
+    assert claim in story.claims and claim.holds()
+    assert not dataclasses.replace(claim, locate="end").holds()
+
+
+def test_two_spikes_make_no_cycle():
+    values = np.append(np.geomspace(1, 12, 58), np.geomspace(12, 2, 21))
+    values[[18, 30, 57, 72]] = 0.2, 260, 6e7, 0
+    story = caption(values)
+    assert story.season and "cycle" not in story.summary

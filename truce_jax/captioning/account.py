@@ -33,8 +33,7 @@ _CAPTIONS = Style("captions")
 
 @_CAPTIONS.words
 def _caption(claim: Shown, writer: Writer) -> Iterator[Phrase]:
-    words = claim.program.text(writer.language.code)
-    yield Verbatim(f"{words} ({writer.language.number(claim.truth, 2)})")
+    yield Verbatim(f"{claim.words} ({writer.language.number(claim.truth, 2)})")
 
 
 class SeriesAccount(Account):
@@ -79,7 +78,7 @@ class SeriesAccount(Account):
         lines = (writer.sentence(writer.clause(claim)) for claim in self._shown)
         return {
             "listed": [dataclasses.replace(one, text=one.text.removesuffix(".")) for one in lines],
-            "captions": tuple(Caption.of(claim, self._lang) for claim in self._shown),
+            "captions": tuple(map(Caption.of, self._shown)),
             "phases": tuple(
                 Phase(one.pattern, point(one.first), point(one.last), one.step, one.probability)
                 for one in self._phases
