@@ -12,7 +12,7 @@ from narrative.mining.routine import Routine
 from narrative.options import Options
 from narrative.planning.ranking import ranked
 from narrative.reading.masking import as_read
-from narrative.showing.results import Incident, Overview, Result, Results, Story
+from narrative.showing.results import Incident, Overview, Results, Story
 from narrative.telling.topic import Topic, tell
 
 Data: TypeAlias = EventLog | Series | Sequence[Series]
@@ -101,14 +101,7 @@ def _told(job: str, data: Data, history: History, options: Options) -> Results[A
     if options.most_unusual is not None:
         accounts = ranked(accounts, options.most_unusual)
     warnings = tuple(dict.fromkeys(warnings))
-    told = (
-        # Until every kind of data gives accounts.
-        dataclasses.replace(one, warnings=warnings)
-        if isinstance(one, Result)
-        else tell(one, warnings)
-        for one in accounts
-    )
-    return Results(told, warnings, options.lang)
+    return Results((tell(one, warnings) for one in accounts), warnings, options.lang)
 
 
 def warnings_of(data: History) -> list[str]:

@@ -34,13 +34,17 @@ class Quote:
             message = unescaped(message).strip().partition("\n")[0]
         return message if len(message) <= LONGEST_QUOTE else f"{message[:LONGEST_QUOTE]}…"
 
-    def to_json(self) -> dict[str, Any]:
+    @functools.cached_property
+    def _place(self) -> dict[str, Any]:
         messages = self.feed.messages
         return {
             "file": messages.file_names[messages.files[self.row]],
             "line": int(messages.numbers[self.row]),
             "quote": messages.line(self.row)[:_LONGEST_LINE],
         }
+
+    def to_json(self) -> dict[str, Any]:
+        return dict(self._place)
 
 
 class Stretch(Claim):

@@ -11,7 +11,7 @@ import numpy as np
 from narrative.claims.metrics import ClockChange
 from narrative.data.calendar import JITTER, LENGTHS, Calendar
 from narrative.data.series import Series
-from narrative.data.times import DAY, Now, day_number, on_the_clock
+from narrative.data.times import Now, on_the_clock
 from narrative.errors import InputError
 from narrative.mining import Rule
 from narrative.noticing.metrics.metric import Metric
@@ -165,14 +165,10 @@ def _wanted(
         return [None] * len(told)
     spans = list(itertools.starmap(numbers_of, zip(told, calendars, strict=True)))
     if day == "last":
-        first = last = max(one.now or one.last for one in told)
+        latest = max(one.now or one.last for one in told)
+        wanted = [range(n, n + 1) for n in (int(one.slot_of(latest)) for one in calendars)]
     else:
-        first = day_number(day) * DAY
-        last = first + DAY - 1
-    wanted = []
-    for calendar in calendars:  # A day or a week goes by the date on which it starts.
-        opening = first if LENGTHS[calendar.period] < DAY else last
-        wanted.append(range(int(calendar.slot_of(opening)), int(calendar.slot_of(last)) + 1))
+        wanted = [calendar.of_date(day) for calendar in calendars]
     if not any(a.start < b.stop and b.start < a.stop for a, b in zip(wanted, spans, strict=True)):
         readings = told[0].readings
         start, end = (readings.moment(time).date() for time in (told[0].start, told[0].last))
