@@ -1,7 +1,7 @@
 """Stating what a log shows: its own times and spellings, for positions in its timeline."""
 
 import dataclasses
-from datetime import datetime
+from datetime import datetime, timedelta, timezone
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,7 +24,7 @@ class Record:
         return self.log.label(self.timeline.row[position])
 
     def start(self, position: int) -> datetime:
-        return datetime.fromisoformat(self.log.start_iso(self.timeline.row[position]))
+        return _moment(self.log.starts, self.log.start_offsets, self.timeline.row[position])
 
     def end(self, position: int) -> datetime | None:
         timeline = self.timeline
@@ -32,13 +32,19 @@ class Record:
             until_next = timeline.instant[position + 1] - timeline.instant[position]
             if timeline.length[position] == until_next > 0:
                 return self.start(position + 1)
-        end = self.log.end_iso(self.timeline.row[position])
-        known = not np.isnan(self.timeline.seconds[position])
-        return datetime.fromisoformat(end) if end and known else None
+        row = timeline.row[position]
+        if np.isnan(timeline.seconds[position]) or np.isnat(self.log.ends[row]):
+            return None
+        return _moment(self.log.ends, self.log.end_offsets, row)
 
     def moment(self, time: int) -> datetime:
         """Any time on the log's clock, such as a midnight."""
         return datetime.fromisoformat(self.log.iso(np.datetime64(int(time), "us")))
+
+
+def _moment(times: np.ndarray, offsets: np.ndarray | None, row: int) -> datetime:
+    zone = None if offsets is None else timezone(timedelta(seconds=int(offsets[row])))
+    return times[row].item().replace(tzinfo=zone)
 
 
 class HeldOut(NamedTuple):

@@ -24,7 +24,7 @@ from narrative.noticing.events.scene import FEWEST_PERIODS
 from narrative.noticing.events.weighing import coming_night, notice, weighed
 from narrative.options import Options
 from narrative.planning.chapters import Chapter
-from narrative.planning.mentions import Alert, Mention
+from narrative.planning.mentions import Alert, Draft, Mention
 from narrative.planning.network import Network, interpret
 from narrative.planning.ranking import ranked
 
@@ -69,7 +69,8 @@ class Review:
         gaps = self.chapter.gaps()
         return [Finding(gap, severity=Severity.NOTE, harm=_HARM_OF_A_GAP) for gap in gaps]
 
-    def story(self) -> tuple[list[Mention], Network]:
+    @functools.cached_property
+    def draft(self) -> Draft:
         mentions = _mentions(self._with_ends(self._told))
         if not self.scenes[0].can_judge:
             mentions += self._summary(mentions)
@@ -77,12 +78,12 @@ class Review:
         network = self.network(
             _positions(mentions if self._told or not self.scenes[0].is_case else [])
         )
-        return [self._as_usual(one, network) for one in mentions], network
+        return Draft([self._as_usual(one, network) for one in mentions], network.edges)
 
-    def only(self, findings: Sequence[Finding]) -> tuple[list[Mention], Network]:
-        """The story of these findings, of this chapter or of others, and of nothing else."""
+    def only(self, findings: Sequence[Finding]) -> Draft:
+        """A story of these findings, of this chapter or of others, and of nothing else."""
         mentions = _mentions(findings)
-        return mentions, self.network(_positions(mentions))
+        return Draft(mentions, self.network(_positions(mentions)).edges)
 
     def remarks(self) -> Iterator[Finding | Claim]:
         """What limits the story, and that nothing stood out if all of the log could be read."""
@@ -191,7 +192,7 @@ class Review:
         return Finding(claim, probability=(seen + 0.5) / (out_of + 1), reason=reason)
 
     def _as_usual(self, mention: Mention, network: Network) -> Mention:
-        """ "As usual" is said of an event's hour."""
+        """Marks a plain event that came at its usual hour."""
         strand, position = self._strand, mention.position
         if mention.severity or position is None or self._record.timeline.dates_only:
             return mention
@@ -233,8 +234,9 @@ def _with_expected(findings: list[Finding]) -> list[Finding]:
 
 def _position(claim: Claim) -> int | None:
     """That of the one event which a claim is about, and which other claims may be about too."""
-    single = isinstance(claim, Event) or (isinstance(claim, Duration) and not claim.night)
-    return int(claim.positions[0]) if single and claim.last_start is None else None
+    if isinstance(claim, Event) or (isinstance(claim, Duration) and not claim.night):
+        return None if claim.last_start else int(claim.positions[0])
+    return None
 
 
 def _positions(mentions: Iterable[Mention]) -> list[int]:

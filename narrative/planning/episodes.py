@@ -106,5 +106,6 @@ def _one_silence(days: list[Silence]) -> Silence:
     parts = list({one.start: one for one in days}.values())  # each as it last stood
     if len(parts) == 1:
         return parts[0]
-    whole = {"label": days[0].label, "start": days[0].start, "amount": sum(p.amount for p in parts)}
-    return Silences(**vars(days[-1]) | whole, repeats=len(parts), parts=parts)
+    fields = vars(days[-1]).copy()
+    fields.update(label=days[0].label, start=days[0].start, amount=sum(p.amount for p in parts))
+    return Silences(**fields, repeats=len(parts), parts=parts)

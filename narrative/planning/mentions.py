@@ -3,13 +3,15 @@
 import dataclasses
 import enum
 import functools
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from narrative.claims.events.amounts import Duration, Run
 from narrative.claims.events.base import OfEvents, Untimed
 from narrative.claims.events.occurrences import Event, Instead, Oddity, Role
 from narrative.claims.findings import Severity
 from narrative.domains.associations import Association
+from narrative.planning.network import Edge
 from narrative.planning.planner import Message
 
 
@@ -107,6 +109,13 @@ class Mention(Message):
 
     def _satellite(self, kind: type) -> Any:
         return next((one.claim for one in self.findings[1:] if isinstance(one.claim, kind)), None)
+
+
+class Draft(NamedTuple):
+    """What a story mentions, and the associations that its thread may follow."""
+
+    mentions: Sequence[Mention]
+    edges: Sequence[Edge]
 
 
 class Alert(Mention):

@@ -46,9 +46,8 @@ class Network:
     asks `Knowledge` about the pairs that it weighs.
     """
 
-    positions: tuple[int, ...]
     edges: tuple[Edge, ...]
-    hourly: Mapping[int, tuple[int, int]]  # m(hour, label) and m(hour), for P(event | hour)
+    hourly: Mapping[int, tuple[int, int]]  # by position: m(hour, label) and m(hour)
     temporal: Mapping[int, tuple[Rule, ...]]  # the rules that tie an event to its hour
     instead: Mapping[int, Alternative]
 
@@ -59,7 +58,7 @@ def interpret(
     """The network of the events at `positions` (ascending), by the counts within `span`."""
     places, events, knowledge = tuple(positions), record.timeline, record.knowledge
     if not places:
-        return Network(positions=(), edges=(), hourly={}, temporal={}, instead={})
+        return Network(edges=(), hourly={}, temporal={}, instead={})
     members = set(places)
     judged = judge_candidates(counts, events, np.array(places, np.int64), span, criteria)
     temporal = collections.defaultdict(list)
@@ -87,7 +86,6 @@ def interpret(
     alternatives = {at: _likeliest(counts, span, events, at, criteria) for at in unexpected}
     joint, left = (count[RuleType.HOUR].tolist() for count in judged.tallies[:2])
     return Network(
-        positions=places,
         edges=(*sequences, *manual, *repetitions, *_conjunctions(sequences)),
         hourly=dict(zip(places, zip(joint, left, strict=True), strict=True)),
         temporal={position: tuple(rules) for position, rules in temporal.items()},

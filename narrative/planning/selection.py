@@ -1,44 +1,133 @@
-"""Event selection (§5.1): the events that the rules make hardest to guess."""
+"""Event selection as the paper does it (§5.1): the events that the rules make hardest to guess.
+
+The routine includes the period that is told.
+"""
 
 import collections
-import dataclasses
+from collections.abc import Iterable
 
-from narrative.mining import Rule
-from narrative.planning.network import Network
+from narrative.claims.claim import Claim
+from narrative.claims.events.occurrences import Event, Instead, OddOrder, OddTime, Role
+from narrative.claims.events.pauses import Empty
+from narrative.claims.findings import Finding, Severity
+from narrative.data.calendar import PeriodKind
+from narrative.domains.associations import Association
+from narrative.history.record import Excerpt, HeldOut
+from narrative.history.timeline import Span
+from narrative.mining import Criteria, Rule
+from narrative.options import Options
+from narrative.planning.chapters import Chapter
+from narrative.planning.mentions import Draft, Mention
+from narrative.planning.network import Network, interpret
+
+_THRESHOLD = 0.3
+_BAR = 0.5  # with which an event's surprise is its information in bits
 
 
-@dataclasses.dataclass(frozen=True, order=True)
-class Likelihood:
-    """The lowest probability that the network gives an event, and where it comes from."""
+class Selection:
+    """Stands in for the detectors' `Review`. Whatever the paper selects is a note."""
 
-    probability: float
-    reason: str
+    gaps: tuple[Finding, ...] = ()
+
+    def __init__(self, chapter: Chapter, options: Options) -> None:
+        self.chapter, strand = chapter, chapter.strand
+        self.held = strand.held_out(chapter.indices, earlier_only=False)
+        self._threshold = _THRESHOLD if options.threshold is None else options.threshold
+        self._period = Excerpt(
+            record=strand.record,
+            positions=chapter.positions,
+            index=chapter.indices[0],
+            day=chapter.day,
+            known=strand.known_diary,
+            held=HeldOut(0, 0),
+        )
+        self.draft = self._draft()
+        self.findings = [one.findings[0] for one in self.draft.mentions if one.unusual]
+
+    def remarks(self) -> list[Claim]:
+        return [] if self.chapter.positions else [Empty(positions=self.chapter.positions)]
+
+    def network(self, positions: Iterable[int]) -> Network:
+        strand = self.chapter.strand
+        span, criteria = (
+            Span.whole(strand.pool().start, strand.pool().stop),
+            Criteria(doubled_hours=True),
+        )
+        return interpret(strand.comparison.counts, span, strand.record, positions, criteria)
+
+    def _draft(self) -> Draft:
+        network, timeline = self.network(self.chapter.positions), self._period.record.timeline
+        out_of_order = {
+            max(edge.source, edge.target)
+            for edge in network.edges
+            if edge.association is Association.UNEXPECTED_SEQUENCE
+        }
+        mentions = []
+        for position, (probability, reason) in _likelihoods(network).items():
+            role, selected = self._role(position), probability <= self._threshold
+            if not selected and role is Role.MIDDLE:
+                continue
+            hourly = () if timeline.dates_only else network.temporal.get(position, ())
+            expected = [rule.expected for rule in hourly]
+            kind = OddOrder if position in out_of_order else Event if all(expected) else OddTime
+            as_usual = kind is Event and any(expected)
+            # The order of a file's rows is not that of its events, and waking was not judged.
+            unordered = any(map(timeline.shares_its_date, (max(position - 1, 0), position)))
+            if unordered or role is Role.WAKING or not selected:
+                kind = Event
+            finding = Finding(
+                kind(**self._period.about([position]), role=role, as_usual=as_usual),
+                severity=Severity.NOTE if selected else None,
+                probability=probability,
+                bar=_BAR,
+                reason=reason,
+            )
+            instead = [] if kind is Event else self._instead(network, position)
+            mentions.append(Mention([finding, *instead]))
+        told = {one.position for one in mentions}
+        return Draft(mentions, [e for e in network.edges if told >= {e.source, e.target}])
+
+    def _role(self, position: int) -> Role:
+        chapter = self.chapter
+        sleeps = chapter.strand.periods.kind is PeriodKind.SLEEP
+        if position == chapter.positions[0]:
+            return Role.WAKING if sleeps else Role.FIRST
+        if position == chapter.positions[-1]:
+            return Role.RETIRING if sleeps and not chapter.stretch else Role.LAST
+        return Role.MIDDLE
+
+    def _instead(self, network: Network, position: int) -> list[Finding]:
+        if (other := network.instead.get(position)) is None:
+            return []
+        label = self._period.record.timeline.labels[other.label]
+        claim = Instead(period=self._period, positions=[position], code=other.label, label=label)
+        reason = f"stood in that place {other.count} of {other.out_of} times"
+        share = other.count / other.out_of
+        return [Finding(claim, severity=Severity.NOTE, probability=share, reason=reason)]
 
 
-def likelihoods(network: Network) -> dict[int, Likelihood]:
-    """For each event, the least probable association into or out of it.
+def _likelihoods(network: Network) -> dict[int, tuple[float, str]]:
+    """For each event, the least probable association into or out of it, and its counts.
 
     P(event | hour) also counts for an event that nothing implies. This follows the paper's prose
     and its example; Figure 5 ignores the associations out of an event that has one coming in.
     """
-    found: dict[int, list[Likelihood]] = collections.defaultdict(list)
+    found: dict[int, list[tuple[float, str]]] = collections.defaultdict(list)
     implied = set(network.temporal)
     for position, rules in network.temporal.items():
-        found[position] += [Likelihood(rule.confidence, _reason(rule)) for rule in rules]
-    for edge in network.edges:
-        if edge.probability is None:
-            continue
+        found[position] += [(rule.confidence, _reason(rule)) for rule in rules]
+    for edge in (edge for edge in network.edges if edge.probability is not None):
         reason = _reason(edge.rule) if edge.rule else f"a manual rule gives {edge.probability:g}"
         for position in (edge.source, edge.target):
-            found[position].append(Likelihood(edge.probability, reason))
+            found[position].append((edge.probability or 0.0, reason))
         implied.add(edge.target)
     for position, (joint, left) in network.hourly.items():
         if position not in implied:
             reason = f"counted {joint} times for {left} events that start in that hour"
-            found[position].append(Likelihood(joint / max(left, 1), reason))
-    least = {position: min(found[position]) for position in network.positions}
+            found[position].append((joint / max(left, 1), reason))
+    least = {position: min(found[position]) for position in network.hourly}
     # Hours counted twice can give a confidence of up to 2.
-    return {at: Likelihood(min(one.probability, 1.0), one.reason) for at, one in least.items()}
+    return {at: (min(probability, 1.0), reason) for at, (probability, reason) in least.items()}
 
 
 def _reason(rule: Rule) -> str:

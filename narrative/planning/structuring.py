@@ -24,7 +24,7 @@ from narrative.claims.remarks import (
 )
 from narrative.data.times import DAY
 from narrative.domains.associations import Association
-from narrative.planning.mentions import Alert, Gaps, Link, Mention, Passage, Relation
+from narrative.planning.mentions import Alert, Draft, Gaps, Link, Mention, Passage, Relation
 from narrative.planning.network import Edge
 from narrative.planning.planner import PARAGRAPH, Outline, Section
 from narrative.planning.thread import (
@@ -81,10 +81,12 @@ _LEADING = dataclasses.replace(
 )
 
 
-def story_outline(mentions: Sequence[Mention], edges: Sequence[Edge], style: Threading) -> Outline:
+def story_outline(draft: Draft, style: Threading) -> Outline:
     """The alerts lead. Then comes the thread, between the remarks that open and close it."""
-    times = [time for mention in mentions for time in mention.span] or [0]
-    arrange = functools.partial(_passages, edges, max(max(times) - min(times), style.shortest))
+    times = [time for mention in draft.mentions for time in mention.span] or [0]
+    arrange = functools.partial(
+        _passages, draft.edges, max(max(times) - min(times), style.shortest)
+    )
     return [
         Section(Alert, arrange=functools.partial(arrange, _LEADING)),
         PARAGRAPH,

@@ -20,19 +20,17 @@ _STYLES = {
 def to_dot(title: str, mentions: Sequence[Mention], network: Network, record: Record) -> str:
     """Events in time order with grey associations; the facts told are bold, and the thread blue."""
     lines = []
-    drawn = set(network.positions)
-    names: dict[Claim, str] = {m.claim: f"e{m.position}" for m in mentions if m.position in drawn}
+    names: dict[Claim, str] = {
+        m.claim: f"e{m.position}" for m in mentions if m.position in network.hourly
+    }
     told = set(names.values())
-    for position in network.positions:
-        joint, left = network.hourly[position]
+    for position, (joint, left) in network.hourly.items():
         event = f"{record.start(position):%H:%M} {record.label(position)}"
         text = f"{event}\nP(event | hour) = {joint / max(left, 1):.2f}"
         style = "penwidth=2" if f"e{position}" in told else "color=grey, fontcolor=grey30"
         lines.append(f"e{position} [label={quoted(text)}, {style}]")
-    if len(network.positions) > 1:
-        lines.append(
-            " -> ".join(f"e{at}" for at in network.positions) + " [style=invis, weight=99]"
-        )
+    if len(network.hourly) > 1:
+        lines.append(" -> ".join(f"e{at}" for at in network.hourly) + " [style=invis, weight=99]")
     for edge in network.edges:
         text = edge.association.value if edge.probability is None else f"{edge.probability:.2f}"
         lines.append(_edge(f"e{edge.source}", f"e{edge.target}", edge.association, text, "grey40"))

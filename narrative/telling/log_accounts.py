@@ -1,5 +1,6 @@
 """What one text about a log covers: a period, a case or an incident."""
 
+import abc
 import dataclasses
 import datetime
 import functools
@@ -17,10 +18,9 @@ from narrative.data.times import DAY, SECOND
 from narrative.planning.chapters import Chapter, Frame
 from narrative.planning.default import Review
 from narrative.planning.incidents import Episode
-from narrative.planning.mentions import Mention
-from narrative.planning.network import Network
-from narrative.planning.paper import PaperReview
+from narrative.planning.mentions import Draft
 from narrative.planning.planner import Outline, Part, Plan
+from narrative.planning.selection import Selection
 from narrative.planning.structuring import FLOWING, PAPER, story_outline
 from narrative.showing.charts import Chart
 from narrative.showing.results import Incident, Story
@@ -36,21 +36,19 @@ _MARGIN = datetime.timedelta(hours=6)  # of an incident's chart, on either side
 
 
 class LogAccount(Account):
-    """A story's mentions are threaded by the `Network` among their events."""
-
     frame: Frame
-    story: tuple[list[Mention], Network]
 
     def __init__(self, setup: Setup, chapter: Chapter) -> None:
         self.setup, self.chapter = setup, chapter
         self.subject = chapter.strand.subject(chapter.indices[0])
 
+    @property
+    @abc.abstractmethod
+    def draft(self) -> Draft: ...
+
     @functools.cached_property
     def outline(self) -> Outline:  # type: ignore[override]
-        mentions, network = self.story
-        return story_outline(
-            mentions, network.edges, PAPER if self.setup.options.preset else FLOWING
-        )
+        return story_outline(self.draft, PAPER if self.setup.options.preset else FLOWING)
 
     def writer(self, planned: Plan) -> Writer:
         setup, options, frame = self.setup, self.setup.options, self.frame
@@ -72,17 +70,17 @@ class PeriodAccount(LogAccount):
 
     def __init__(self, setup: Setup, chapter: Chapter) -> None:
         super().__init__(setup, chapter)
-        self.review = (PaperReview if setup.options.preset else Review)(chapter, setup.options)
+        self.review = (Selection if setup.options.preset else Review)(chapter, setup.options)
         self.kind = "case" if chapter.strand.periods.are_cases else "period"
         self.findings, self.frame = [*self.review.findings, *self.review.gaps], chapter.frame()
         self.start, self.end, self.date = self.frame.start, self.frame.end, chapter.date
 
-    @functools.cached_property
-    def story(self) -> tuple[list[Mention], Network]:  # type: ignore[override]
-        return self.review.story()
+    @property
+    def draft(self) -> Draft:
+        return self.review.draft
 
     def parts(self) -> Iterable[Part | Claim]:
-        return [*self.story[0], *self.review.remarks()]
+        return [*self.draft.mentions, *self.review.remarks()]
 
     def charts(self, sentences: Sequence[Sentence]) -> Sequence[Chart]:
         usual = {} if self.kind == "case" else self.chapter.usual_timeline(self.review.held)
@@ -125,11 +123,11 @@ class IncidentAccount(LogAccount):
         self.start, self.end = self.frame.start, self.frame.end
 
     @functools.cached_property
-    def story(self) -> tuple[list[Mention], Network]:  # type: ignore[override]
+    def draft(self) -> Draft:
         return self._last.only(self._told)
 
     def parts(self) -> Iterable[Part | Claim]:
-        return [*self.story[0], *([] if self._over or self._ongoing else [self._not_over])]
+        return [*self.draft.mentions, *([] if self._over or self._ongoing else [self._not_over])]
 
     def charts(self, sentences: Sequence[Sentence]) -> Sequence[Chart]:
         frame = self.frame

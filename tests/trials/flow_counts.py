@@ -35,10 +35,10 @@ def flows(source: Source) -> tuple[Flow, Flow]:
     options = Options(domain=domain, preset="paper", threshold=source.threshold)
     totals, facts = np.zeros((2, 3)), 0
     for account in topic_of(source.log, None, options).periods():
-        mentions, network = account.story
+        mentions = account.draft.mentions
         facts += len(mentions)
         for row, style in enumerate([FLOWING, PAPER]):
-            paragraphs = plan(mentions, story_outline(mentions, network.edges, style))
+            paragraphs = plan(mentions, story_outline(account.draft, style))
             told = [mention for (passage,) in paragraphs for mention in passage.mentions]
             topics = [domain.category(m.claim.label) or m.claim.label for m in told]
             starts = [m.claim.start for m in told]

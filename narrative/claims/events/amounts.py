@@ -13,6 +13,8 @@ from narrative.claims.events.base import LogClaim, OfEvents, Untimed
 from narrative.claims.events.occurrences import OddBedtime
 from narrative.data.times import date_of
 
+Figure = Literal["count", "duration"]
+
 
 class Tally(LogClaim):
     """A figure for one period, against the routine's periods on those `weekdays`, or on all."""
@@ -115,7 +117,7 @@ class Drift(Untimed):
     """A typical day's figure is `amount` in this week, and was `before` in the first of `weeks`."""
 
     kind = "drift"
-    measure: Literal["count", "duration"]
+    measure: Figure
     amount: float
     before: float
     weeks: int

@@ -143,7 +143,8 @@ def _count(scene: Scene, label: int, positions: np.ndarray, whole: bool) -> Find
 
 
 def count_of(period: Excerpt, positions: np.ndarray, **fields: Any) -> Count:
-    about = period.about(positions) | {"last_start": period.record.start(positions[-1])}
+    about = period.about(positions)
+    about["last_start"] = period.record.start(positions[-1])
     return Count(**about, amount=len(positions), **fields)
 
 

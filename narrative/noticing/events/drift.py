@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from narrative.analysis import shifts
-from narrative.claims.events.amounts import Drift
+from narrative.claims.events.amounts import Drift, Figure
 from narrative.claims.findings import Finding, Severity
 from narrative.data.times import DAY
 from narrative.history.diary import Diary
@@ -36,11 +36,12 @@ def drifts(scene: Scene, told: Diary, monday: int) -> Iterator[Finding]:
     ]
     ages = -((np.concatenate([diary.periods.day[days] for diary, days in chosen]) - monday) // 7)
     counts, seconds = np.concatenate([_daily(*one) for one in chosen], axis=1)
+    tables: dict[Figure, np.ndarray] = {"duration": seconds, "count": counts}
     for code in np.flatnonzero(np.count_nonzero(counts, axis=0) >= 7).tolist():
         fields = {"period": scene, "code": code, "label": told.timeline.labels[code]}
         found = [
             _trend(values[:, code], ages, window, measure, **fields, near=(monday + 7) * DAY)
-            for measure, values in (("duration", seconds), ("count", counts))
+            for measure, values in tables.items()
             for window in _WINDOWS
         ]
         yield from sorted(filter(None, found), key=lambda one: one.probability or 0)[:1]
@@ -58,7 +59,7 @@ def _daily(diary: Diary, days: np.ndarray) -> np.ndarray:
 
 
 def _trend(
-    values: np.ndarray, ages: np.ndarray, window: int, measure: str, **fields: Any
+    values: np.ndarray, ages: np.ndarray, window: int, measure: Figure, **fields: Any
 ) -> Finding | None:
     """The Mann-Kendall test on the days of the last `window` weeks. `ages` are in weeks."""
     kept = (ages < window) & ~np.isnan(values)
@@ -77,9 +78,16 @@ def _trend(
         return None
     unit = "events" if measure == "count" else "minutes"
     shown = ", ".join(f"{m if measure == 'count' else round(m / 60, 1):g}" for m in medians)
-    figures = {"measure": measure, "amount": now, "before": before, "weeks": window}
     return Finding(
-        Drift(**fields | figures, values=values, ages=ages),
+        Drift(
+            **fields,
+            measure=measure,
+            amount=now,
+            before=before,
+            weeks=window,
+            values=values,
+            ages=ages,
+        ),
         severity=Severity.NOTE,
         probability=max(math.erfc(abs(z) / math.sqrt(2)), SMALLEST),
         bar=UNLIKELY,

@@ -18,7 +18,7 @@ _MOST_LISTED = 4
 def _run(run: Run, writer: Writer[Voice]) -> Iterator[Phrase]:
     voice, worst = writer.terms, run.worst
     if not isinstance(worst, Event):
-        yield from STYLE.phrases(worst, writer, run)
+        yield from STYLE.phrases.dispatch(type(worst))(worst, writer, run)
         return
     way = str(worst.oddity)
     if isinstance(worst, OddBedtime):

@@ -7,7 +7,7 @@ from datetime import datetime
 from narrative.claims.events.amounts import Amount, Duration, Run
 from narrative.claims.events.base import OfEvents
 from narrative.claims.events.pauses import Pause, Wait
-from narrative.claims.findings import Finding
+from narrative.claims.findings import Finding, gravity
 from narrative.data.calendar import PeriodKind
 from narrative.domains import Domain
 from narrative.language import Phrase, Phrasebook
@@ -17,10 +17,11 @@ from narrative.planning.mentions import Mention, Passage
 from narrative.planning.planner import Plan, findings_of
 from narrative.writing.events.clock import Clock, minute_of
 from narrative.writing.events.lexicon import Lexicon, own_name, protagonist
-from narrative.writing.sentences import Citation, Mark, Named, Span
+from narrative.writing.sentences import Citation, Mark, Named, Span, SpanKind
 from narrative.writing.writer import Style
 
 STYLE = Style("events")
+_SPANS: tuple[SpanKind, ...] = ("told", "note", "alert")
 
 
 class Voice:
@@ -89,7 +90,7 @@ class Voice:
                 continue
             row = self._row(claim.label)
             lasts = isinstance(claim, Pause) or (isinstance(claim, Duration) and not claim.total)
-            kind = finding.severity.value if finding.severity else "told"
+            kind = _SPANS[gravity(finding.severity)]
             yield Span(claim.start, claim.moments[:2][-1], kind, "" if lasts else row)
             first = self._row(claim.after) if isinstance(claim, Wait) else row
             places = dict.fromkeys(claim.moments, row) | {claim.start: first}

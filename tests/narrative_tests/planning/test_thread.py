@@ -34,9 +34,9 @@ def all_trees(size):
 @pytest.mark.parametrize("seed", range(25))
 def test_the_thread_is_the_lightest_tree_whose_last_event_is_a_leaf(seed):
     weeks = accounts(random_log(seed), domain="adl", preset="paper", period="week")
-    mentions, network = max(weeks, key=lambda week: week.frame.events).story
+    mentions, edges = max(weeks, key=lambda week: week.frame.events).draft
     nodes = mentions[: 2 + seed % 5]
-    distances = Distances(nodes, network.edges, 86400 * 10**6)
+    distances = Distances(nodes, edges, 86400 * 10**6)
     thread, size = spanning_thread(distances), len(nodes)
     table = [[distances.between(a, b) for b in range(size)] for a in range(size)]
     np.testing.assert_allclose([distances.from_node(a) for a in range(size)], table)

@@ -67,7 +67,7 @@ def test_plain_counting_finds_no_such_hourly_rules(log, time, kind, counts, p_va
 
 
 def test_figure_2(account):
-    _, network = account.story
+    network = account.review.network(account.chapter.positions)
     # Between two events, the figure draws the most significant rule alone.
     by_p_value = sorted((e for e in network.edges if e.rule), key=lambda e: -e.rule.p_value)
     drawn = {tuple(sorted((e.source, e.target))): e.probability for e in by_p_value}
