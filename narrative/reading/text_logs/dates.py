@@ -3,105 +3,113 @@
 import calendar
 import datetime
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
-from narrative.data.times import DAY
+from narrative.data.times import DAY, day_number
 from narrative.errors import InputError
-from narrative.reading.text_logs.stamps import NO_DATE, NO_YEAR, Stamps
+from narrative.reading.text_logs.stamps import stamp_shape
+from narrative.reading.values import time_parts
+from narrative.reading.values.cells import Cells
+from narrative.reading.values.table import Times
+from narrative.reading.values.time_parts import CLOCK_ALONE, DATED, NO_YEAR, ORDERS, TimeParts
 
-_ORDERS = {"ymd": (0, 1, 2), "mdy": (2, 0, 1), "dmy": (2, 1, 0)}  # where year, month and day stand
 _LEAP_YEAR = 2000
+_YEAR = 12 * 31  # places for the dates of a year that is not known
 _CENTURY_TURN = 69  # POSIX reads two digits from here on as of the 1900s
-_EPOCH = datetime.date(1970, 1, 1)
 # A log runs forwards, so a step back of over half a year is New Year. A step forward of ten months
 # or more is a line that was written late, just after it.
 _NEW_YEAR_MONTHS, _LATE_LINE_MONTHS = -7, 10
 
 
-def day_numbers(dates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Days since 1970 for rows of years, months and days, and which of those dates exist."""
+def read_stamps(cells: Cells) -> TimeParts:
+    return TimeParts(cells, stamp_shape, last_hour=23)  # Java's "kk" writes 24 for a day's start.
+
+
+def times_of(stamps: TimeParts, timezone: str | None) -> Times:
+    """The stamps as times, with NaT for those that are none."""
+    named = sum(len(stamps.offsets[rows]) for _, rows in stamps.zones)
+    if named * 2 < np.count_nonzero(stamps.offsets == time_parts.NO_OFFSET):
+        stamps.zones.clear()  # On a few lines only, such a word is no zone.
+    days, exists = _days(stamps.dates)
+    wall = time_parts.as_times(days, stamps.micros, exists & (stamps.periods > 0))
+    return Times(wall, stamps.offsets_in(timezone))
+
+
+def _days(dates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Days since 1970, and which of the dates a log can have."""
     year, month, day = dates
-    year = np.where(year == NO_YEAR, _LEAP_YEAR, year)
-    year = year + (year < 100) * np.where(year < _CENTURY_TURN, 2000, 1900)
-    firsts = np.arange("1900-01", "2200-02", dtype="datetime64[M]").astype("datetime64[D]")
-    index = np.clip((year - 1900) * 12 + month - 1, 0, len(firsts) - 2)
-    days = firsts.view(np.int64)[index] + day - 1
-    exists = (month >= 1) & (month <= 12) & (day >= 1) & (days < firsts.view(np.int64)[index + 1])
+    if year.min(initial=100) < 100:
+        year = np.where(year == NO_YEAR, _LEAP_YEAR, year)
+        year = year + (year < 100) * np.where(year < _CENTURY_TURN, 2000, 1900)
+    days, exists = time_parts.day_numbers(year, month, day)
     return days, exists & (year >= 1900) & (year < 2200)
 
 
-def put_in_order(files: Sequence[Stamps], asked: str | None, today: datetime.date) -> str | None:
+def put_in_order(files: Sequence[TimeParts], asked: str | None, today: datetime.date) -> str | None:
     """Rearranges dates such as 17/06/09 as year, month and day. Returns a warning if in doubt.
 
     Where two orders are possible, and put different times between the lines, it asks.
     """
-    unordered = [stamps for stamps in files if stamps.unordered.any()]
-    if not unordered:
+    written = {stamps: _written(stamps) for stamps in files if stamps.unordered.any()}
+    if not written:
         return None
-    possible = [_possible_orders(stamps, asked, today) for stamps in unordered]
-    shared = [order for order in _ORDERS if all(order in own for own in possible)]
-    possible = [shared or own for own in possible]
-    others = [stamps.dates[:, ~stamps.unordered & (stamps.micros >= 0)][:, :1] for stamps in files]
+    possible = {own: _possible_orders(own, dates, asked, today) for own, dates in written.items()}
+    shared = [order for order in ORDERS if all(order in own for own in possible.values())]
+    possible = {stamps: shared or own for stamps, own in possible.items()}
+    # Beside any sure date, even a shift of all the others changes the time between lines.
+    sure = any((stamps.periods[~stamps.unordered] == DATED).any() for stamps in files)
     readings = []
     for pick in (0, 1, -1):
-        orders = (own[pick % len(own)] for own in possible)
-        dates = [
-            _as(_written(stamps), order) for stamps, order in zip(unordered, orders, strict=True)
-        ]
-        days, exists = day_numbers(np.concatenate(dates + others, axis=1))
-        readings.append(days[exists])
-    doubtful, orders_left = max(
-        zip(unordered, possible, strict=True), key=lambda pair: len(pair[1])
-    )
-    flags = " or ".join(f"--date_order={order}" for order in orders_left)
-    example = "/".join(f"{part:02}" for part in _written(doubtful)[:, 0] if part != NO_YEAR)
+        dates = [written[stamps][ORDERS[own[pick % len(own)]]] for stamps, own in possible.items()]
+        days, exists = _days(np.concatenate(dates, axis=1))
+        readings.append(np.append(days[exists], [0] * sure))
+    doubtful = max(possible, key=lambda stamps: len(possible[stamps]))
+    flags = " or ".join(f"--date_order={order}" for order in possible[doubtful])
+    example = "/".join(f"{part:02}" for part in written[doubtful][::-1, 0] if part != NO_YEAR)
     if not all(np.array_equal(np.diff(days), np.diff(readings[0])) for days in readings):
         raise InputError(f"dates such as {example} do not show their order. Pass {flags}.")
-    for stamps, own in zip(unordered, possible, strict=True):
-        stamps.dates[:, stamps.unordered] = _as(stamps.dates[:, stamps.unordered], own[0])
+    for stamps, own in possible.items():
+        stamps.arrange(own[0])
     if all(np.array_equal(days, readings[0]) for days in readings):
         return None
     return f"The date {example} does not show its order, so the text names no date. Pass {flags}."
 
 
-def _written(stamps: Stamps) -> np.ndarray:
+def _written(stamps: TimeParts) -> np.ndarray:
     """The dates in doubt, with one for each run of lines."""
-    written = stamps.dates[:, stamps.unordered]
+    written = stamps.dates.compress(stamps.unordered, axis=1)
     return written[:, np.append(True, (written[:, 1:] != written[:, :-1]).any(axis=0))]
 
 
-def _as(written: np.ndarray, order: str) -> np.ndarray:
-    return written[list(_ORDERS[order])]
-
-
-def _possible_orders(stamps: Stamps, asked: str | None, today: datetime.date) -> list[str]:
+def _possible_orders(
+    stamps: TimeParts, written: np.ndarray, asked: str | None, today: datetime.date
+) -> list[str]:
     """Those by which the most dates exist, lie in the past, and run one way. The latest is first.
 
     A log is not written on one day of each year, so that rules an order out too.
     """
-    written = _written(stamps)
-    yearless = bool((written[2] == NO_YEAR).all())
-    orders = list(_ORDERS) if (written[2] < 100).all() and not yearless else ["mdy", "dmy"]
+    yearless = bool((written[0] == NO_YEAR).all())
+    orders = list(ORDERS) if (written[0] < 100).all() and not yearless else ["mdy", "dmy"]
     if asked in orders:
         return [asked]
+    readings = {order: _days(written[ORDERS[order]]) for order in orders}
     if stamps.unordered.mean() < 0.5:  # These few are torn or foreign, and lie near the others.
-        known = np.median(day_numbers(stamps.dates[:, ~stamps.unordered])[0])
-        return [min(orders, key=lambda own: abs(day_numbers(_as(written, own))[0] - known).min())]
-    faults, latest = {}, {}
-    for order in orders:
-        dates = _as(written, order)
-        days, exists = day_numbers(dates)
+        known = np.median((_days(stamps.dates)[0] + stamps.micros // DAY)[~stamps.unordered])
+        return [min(orders, key=lambda order: abs(readings[order][0] - known).min())]
+    faults = {}
+    for order, (days, exists) in readings.items():
         steps = np.diff(days[exists])
-        future = not yearless and bool((days[exists] > (today - _EPOCH).days + 1).any())
+        future = not yearless and bool((days[exists] > day_number(today) + 1).any())
         turns = 0 if yearless else min((steps < 0).sum(), (steps > 0).sum())
-        yearly = bool(steps.any() and (dates[1:] == dates[1:, :1]).all())
-        faults[order], latest[order] = ((~exists).sum(), future, turns, yearly), days.max()
+        yearly = bool(steps.any() and not np.diff(written[ORDERS[order][1:]]).any())
+        faults[order] = (~exists).sum(), future, turns, yearly
     best = [order for order in orders if faults[order] == min(faults.values())]
-    return best if yearless else sorted(best, key=lambda order: -latest[order])
+    return best if yearless else sorted(best, key=lambda order: -readings[order][0].max())
 
 
-def doubt_century(files: Sequence[Stamps], today: datetime.date) -> str | None:
+def doubt_century(files: Sequence[TimeParts], today: datetime.date) -> str | None:
     """A warning if years of two digits lie in the future. Their century only names the dates."""
     for years in (stamps.dates[0] for stamps in files):
         if ((years > today.year % 100 + 1) & (years < _CENTURY_TURN)).mean() > 0.5:
@@ -109,83 +117,68 @@ def doubt_century(files: Sequence[Stamps], today: datetime.date) -> str | None:
     return None
 
 
-def supply_dates(stamps: Stamps, written: datetime.date) -> str | None:
+def supply_dates(stamps: TimeParts, written: datetime.date) -> str | None:
     """Dates the stamps that are times of day alone, so that they end on the day `written`."""
-    rows = np.flatnonzero(stamps.dates[2] == NO_DATE)
+    rows = np.flatnonzero(stamps.periods == CLOCK_ALONE)
     if not len(rows):
         return None
     midnights = np.cumsum(np.diff(stamps.micros[rows], prepend=0) < -DAY // 2)
-    days = [written - datetime.timedelta(int(n)) for n in range(midnights[-1], -1, -1)]
-    stamps.dates[:, rows] = np.array([(day.year, day.month, day.day) for day in days])[midnights].T
+    stamps.dates[:, rows] = [[written.year], [written.month], [written.day]]
+    stamps.micros[rows] += (midnights - midnights[-1]) * DAY
     return (
         f"The lines give no date, so the text names none. Elsewhere, the last is taken to be of "
         f"{written}, when the file was last written. Add the date to the logger's pattern."
     )
 
 
-def supply_years(files: Sequence[Stamps], asked: int | None, today: datetime.date) -> str | None:
+def supply_years(files: Sequence[TimeParts], asked: int | None, today: datetime.date) -> str | None:
     """Gives a year to the stamps without one. Returns a warning if it had to assume one.
 
     `asked` is the year of the earliest line. Without it, the log ends as near `today` as it can.
     """
-    lacking = [(stamps, np.flatnonzero(stamps.dates[0] == NO_YEAR)) for stamps in files]
-    lacking = [(stamps, rows) for stamps, rows in lacking if len(rows)]
+    lacking = {own: rows for own in files if (rows := own.dates[0] == NO_YEAR).any()}
     if not lacking:
         return None
-    parts = [stamps.dates.take(rows, axis=1) for stamps, rows in lacking]
-    years = [_years_passed(part[1]) for part in parts]
-    for index, later in enumerate(_start_a_year_later(parts, years)):
-        years[index] += later
-    passed = np.concatenate(years)
-    _, month, day = np.concatenate(parts, axis=1)
-    first = asked
+    dates = _in_one_run([_counted_from_the_first_year(own, rows) for own, rows in lacking.items()])
+    first, last = asked, max(int(own.max()) for own in dates)
     if first is None:
         tomorrow = today + datetime.timedelta(days=1)  # the log's clock may be ahead of ours
-        last = int((passed * 10_000 + month * 100 + day).max())
         first = (
-            tomorrow.year - last // 10_000 - (last % 10_000 > tomorrow.month * 100 + tomorrow.day)
+            tomorrow.year - last // _YEAR - (last % _YEAR > _place(tomorrow.month, tomorrow.day))
         )
-        leap_days = passed[(month == 2) & (day == 29)]
-        while len(leap_days) and not calendar.isleap(first + int(leap_days[0])):
+        leap_days = np.concatenate([own[own % _YEAR == _place(2, 29)] for own in dates])
+        while len(leap_days) and not calendar.isleap(first + int(leap_days[0]) // _YEAR):
             first -= 1
-    for (stamps, rows), own in zip(lacking, years, strict=True):
-        stamps.dates[0][rows] = first + own
+    for (stamps, rows), own in zip(lacking.items(), dates, strict=True):
+        stamps.dates[0][rows] = first + own // _YEAR
     if asked is not None:
         return None
-    ending = f" and to end in {first + passed.max()}" if passed.any() else ""
+    ending = f" and to end in {first + last // _YEAR}" if last >= _YEAR else ""
     return (
         f"The lines give no year, so the log is assumed to start in {first}{ending}. "
         "If it does not, pass --year with the year of its first line."
     )
 
 
-def wall_times(stamps: Stamps) -> np.ndarray:
-    """The stamps as times, with NaT for those that are none."""
-    # The date seldom changes from one line to the next, so each run of lines is worked out once.
-    changes = (stamps.dates[:, 1:] != stamps.dates[:, :-1]).any(axis=0)
-    firsts = np.flatnonzero(np.append(True, changes))
-    lengths = np.diff(firsts, append=len(stamps.micros))
-    days, exists = (own.repeat(lengths) for own in day_numbers(stamps.dates[:, firsts]))
-    times = (days * DAY + stamps.micros).view("datetime64[us]")
-    times[~exists | (stamps.micros < 0)] = np.datetime64("NaT")
-    return times
+def _place(month: Any, day: Any) -> Any:
+    return np.clip((month - 1) * 31 + day - 1, 0, _YEAR - 1)
 
 
-def _years_passed(months: np.ndarray) -> np.ndarray:
+def _counted_from_the_first_year(stamps: TimeParts, rows: np.ndarray) -> np.ndarray:
+    """Each date's place in its year, plus a `_YEAR` for each New Year that has passed."""
+    months, days = stamps.dates[1][rows], stamps.dates[2][rows]
     steps = np.diff(months, prepend=months[0])
-    passed = np.cumsum((steps <= _NEW_YEAR_MONTHS).astype(int) - (steps >= _LATE_LINE_MONTHS))
-    return passed - passed.min()
+    turns = (steps <= _NEW_YEAR_MONTHS).astype(np.int32) - (steps >= _LATE_LINE_MONTHS)
+    years = np.cumsum(turns, dtype=np.int32)
+    return (years - years.min()) * _YEAR + _place(months, days)
 
 
-def _start_a_year_later(parts: list[np.ndarray], years: list[np.ndarray]) -> list[bool]:
+def _in_one_run(files: list[np.ndarray]) -> list[np.ndarray]:
     """Files come in any order. The first is the one that lets them all fit the shortest time."""
-    spans = []
-    for (_, month, day), passed in zip(parts, years, strict=True):
-        days = (passed * 12 + month) * 31 + day
-        spans.append((int(days.min()), int(days.max())))
+    spans = [(int(dates.min()), int(dates.max())) for dates in files]
 
     def length(start: int) -> int:
-        return max(last + 12 * 31 * (first < start) for first, last in spans) - start
+        return max(last + _YEAR * (first < start) for first, last in spans) - start
 
     opening = min((first for first, _ in spans), key=length)
-    return [first < opening for first, _ in spans]
+    return [dates + _YEAR * int(dates.min() < opening) for dates in files]

@@ -14,6 +14,7 @@ import numpy as np
 from narrative.data.log import Categories, Doubt, Level, Messages
 from narrative.data.times import DAY, SECOND
 from narrative.reading.text_logs import lines as are
+from narrative.reading.text_logs.dates import read_stamps
 from narrative.reading.text_logs.joining import stacked, stacked_messages, stacked_names
 from narrative.reading.text_logs.layout import Layout, sample_lines
 from narrative.reading.text_logs.parsing import SYSLOG_ESCAPE
@@ -21,7 +22,6 @@ from narrative.reading.text_logs.records import unescaped
 from narrative.reading.text_logs.scanning import Scan, scan
 from narrative.reading.text_logs.skeletons import LONGEST_LINE
 from narrative.reading.text_logs.spelling import spelled_out
-from narrative.reading.text_logs.stamps import read_stamps
 from narrative.reading.values.cells import Cells
 
 # These three are judgements, not fitted values.

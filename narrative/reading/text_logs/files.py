@@ -20,12 +20,11 @@ from narrative.reading.text_logs.repeats import with_repeats
 from narrative.reading.text_logs.requests import check_headers
 from narrative.reading.text_logs.skeletons import LONGEST_LINE
 from narrative.reading.text_logs.spelling import one_record_a_line, spelled_out
-from narrative.reading.text_logs.stamps import read_stamps
 from narrative.reading.values.clocks import on_one_clock
 from narrative.reading.values.options import Options
 from narrative.reading.values.strays import without_strays
 from narrative.reading.values.table import Table, Times, quoted
-from narrative.reading.values.times import NO_OFFSET
+from narrative.reading.values.time_parts import NO_OFFSET
 
 _DOUBTS = {
     Doubt.LEVEL: "had a level whose scale is unknown, so only the words were judged",
@@ -68,11 +67,10 @@ class TextLog:
 
 def read_text_logs(files: Sequence[TextLog], options: Options) -> EventLog:
     found = [read_entries(file.data, file.layout, file.mask) for file in files]
-    stamps = [read_stamps(cells) for _, cells, _ in found]
+    stamps = [dates.read_stamps(cells) for _, cells, _ in found]
     for file, own in zip(files, stamps, strict=True):
         if not len(own.micros):
             raise InputError(f"every message in {file.name} is empty. Leave that file out.")
-        own.resolve_zones(options.timezone)
         if file.layout.columns:  # The W3C's format is always in UTC.
             own.offsets[:] = 0
     today = max(file.written for file in files)
@@ -85,7 +83,7 @@ def read_text_logs(files: Sequence[TextLog], options: Options) -> EventLog:
     yearless = dates.supply_years(stamps, options.year, today) or century
     log = joined(
         [
-            _log(file, entries, unread, Times(dates.wall_times(own), own.offsets), options)
+            _log(file, entries, unread, dates.times_of(own, options.timezone), options)
             for file, (entries, _, unread), own in zip(files, found, stamps, strict=True)
         ]
     )

@@ -8,7 +8,7 @@ import numpy as np
 from narrative.data.times import DAY, SECOND
 from narrative.data.zones import zone_named
 from narrative.reading.values.table import Table, Times
-from narrative.reading.values.times import NO_OFFSET
+from narrative.reading.values.time_parts import NO_OFFSET
 
 _EPOCH = datetime.datetime(1970, 1, 1, tzinfo=datetime.UTC)
 _HOUR = 3600

@@ -1,13 +1,11 @@
 """Where the parts of a time lie in a cell of a given shape, such as b"00 Jan 0000 0:00 PM"."""
 
-import dataclasses
 import functools
 import re
 import unicodedata
+from typing import NamedTuple
 
 from narrative.data.zones import ABBREVIATIONS
-
-Span = range
 
 _MONTH_NAMES = (
     "january jan janvier janv",
@@ -51,44 +49,29 @@ _LETTERS = {"t": "q", "qtr": "q", "quarter": "q", "wk": "w", "week": "w", "semai
 _TOKEN = re.compile(rb"0+|[a-z\x80-\xff]+|[^ ,./_'-]")
 _SAME_WIDTH = {"\xa0": b"  ", "\u202f": b"   ", "\u2009": b"   ", "−": b"  -", "–": b"  -"}
 _SAME_WIDTH["\u200e"] = b"   "  # Windows puts this mark of direction inside dates.
-# The tokens of a date (a digit for a number of that length, with 2 for 1 or 2; N for a month's
-# name), and what each stands for. "a", "b" and "c" are day, month and year in an order to be found.
+# A letter for each token of a date. Y is a year of four digits and y one of two, n is a month's
+# name, and "a" opens a date whose order is to be found. M, D, W and Q are those very letters.
 _DATES = {
-    "422": ("day", "ymd"),
-    "224": ("day", "abc"),
-    "222": ("day", "abc"),
-    "2N4": ("day", "d-y"),
-    "2N2": ("day", "d-y"),
-    "N24": ("day", "-dy"),
-    "N22": ("day", "-dy"),
-    "4N2": ("day", "y-d"),
-    "4m2d2": ("day", "y-m-d"),
-    "4w2": ("week", "y-m"),
-    "w24": ("week", "-my"),
-    "42": ("month", "ym"),
-    "24": ("month", "my"),
-    "4m2": ("month", "y-m"),
-    "N4": ("month", "-y"),
-    "4N": ("month", "y-"),
-    "N2": ("month", "-y"),
-    "4q2": ("quarter", "y-m"),
-    "q24": ("quarter", "-my"),
-    "q22": ("quarter", "-my"),
-    "2q4": ("quarter", "m-y"),
-    "2q2": ("quarter", "m-y"),
+    "day": "Ymd amY amy dnY dny ndY ndy Ynd YMmDd",
+    "week": "YWm WmY",
+    "month": "Ym mY YMm nY Yn ny",
+    "quarter": "YQm QmY Qmy mQY mQy",
 }
+_LAYOUTS = {
+    layout.translate(str.maketrans("YymdanMDWQ", "42222Nmdwq")): (period, layout)
+    for period, layouts in _DATES.items()
+    for layout in layouts.split()
+}
+_ROLES = {"Y": "y", "y": "y", "m": "m", "d": "d", "a": "a", "n": "name"}
 
 
-@dataclasses.dataclass(frozen=True)
-class TimeShape:
+class TimeShape(NamedTuple):
     period: str | None  # "day", "week", "month" or "quarter"; None for a time of day alone
-    date: dict[str, Span]
-    month: int | None  # where it is written as a name
-    clock: dict[str, Span]
-    half: str | None  # "a" or "p"
-    zone: str | None  # an abbreviation
-    zone_sign: int  # 0 without an offset in digits
-    dotted: bool
+    spans: dict[str, range]  # where each part is, by one of `_ROLES` or a group of `_CLOCKS`
+
+
+def spans_of(match: re.Match[bytes] | re.Match[str]) -> dict[str, range]:
+    return {role: range(*match.span(role)) for role, part in match.groupdict().items() if part}
 
 
 def plain_word(word: str) -> str:
@@ -106,55 +89,37 @@ def time_shape(shape: bytes) -> TimeShape | None:
         text = text.replace(character.encode(), blank)
     if text.startswith(b"[") and text.endswith(b"]"):
         text = b" " + text[1:-1]
-    match = next(filter(None, (clock.search(text) for clock in _CLOCKS)), None)
-    clock, words = {}, {}
-    if match:
-        words = {name: part.decode() for name, part in match.groupdict().items() if part}
-        clock = {name: Span(*match.span(name)) for name, part in words.items() if part[0] == "0"}
-        text = text[: match.start()] + b" " * len(match[0]) + text[match.end() :]
-    found = _date(text)
-    if found is None:
+    clock = next(filter(None, (clock.search(text) for clock in _CLOCKS)), None)
+    if clock is None:
+        return date if (date := _date(text)) and date.period else None
+    date = _date(text[: clock.start()] + b" " * len(clock[0]) + text[clock.end() :])
+    if date is None or date.period not in ("day", None):
         return None
-    period, date, month = found
-    if period not in (("day", None) if clock else ("day", "week", "month", "quarter")):
-        return None
-    return TimeShape(
-        period=period,
-        date=date,
-        month=month,
-        clock=clock,
-        half=words.get("half"),
-        zone=words.get("zone"),
-        zone_sign={"+": 1, "-": -1, None: 0}[words.get("sign")],
-        dotted=b"0.0" in text,
-    )
+    return TimeShape(date.period, date.spans | spans_of(clock))
 
 
-def _date(text: bytes) -> tuple[str | None, dict[str, Span], int | None] | None:
-    pattern, spans, month = "", [], None
+def _date(text: bytes) -> TimeShape | None:
+    pattern, spans = "", []  # with a digit for a number of that length, and 2 for 1 too
     tokens = [(plain_word(t[0].decode(errors="replace")), t) for t in _TOKEN.finditer(text)]
     for index, (word, token) in enumerate(tokens):
         tuesday = word == "mar" and index == 0 and any(w in MONTHS for w, _ in tokens[1:])
         if tuesday or _FILLER.fullmatch(word):
             continue
-        if word in MONTHS:
-            month = MONTHS[word]
         if word.startswith("0"):
             pattern += str(max(len(word), 2)) if len(word) < 10 else "?"
         else:
             pattern += "N" if word in MONTHS else _LETTERS.get(word, word)
-        spans.append(Span(*token.span()))
+        spans.append(range(*token.span()))
     if not pattern:
-        return None, {}, None
+        return TimeShape(None, {})
     if pattern == "8":
-        return "day", {"y": spans[0][:4], "m": spans[0][4:6], "d": spans[0][6:]}, None
-    if pattern not in _DATES or len(pattern) != len(spans):
+        return TimeShape("day", {"y": spans[0][:4], "m": spans[0][4:6], "d": spans[0][6:]})
+    if pattern not in _LAYOUTS or len(pattern) != len(spans):
         return None
-    period, roles = _DATES[pattern]
-    date = {role: span for role, span in zip(roles, spans, strict=True) if role != "-"}
-    year = date.get("y") or date["c"]
+    period, layout = _LAYOUTS[pattern]
+    date = {_ROLES[one]: span for one, span in zip(layout, spans, strict=True) if one in _ROLES}
     # Numbers that only spaces or commas part are more likely cells than a date.
-    loose = re.search(rb"0,[0a-z]" if month else rb"0[ ,]+0|^[- ]*0+\.0+ *$|^ *-", text)
-    if len(year) == 1 or (loose and period != "quarter"):
+    loose = re.search(rb"0,[0a-z]" if "name" in date else rb"0[ ,]+0|^[- ]*0+\.0+ *$|^ *-", text)
+    if len(date["y"]) == 1 or (loose and period != "quarter"):
         return None
-    return period, date, month
+    return TimeShape(period, date)
