@@ -7,7 +7,7 @@ import datetime
 import enum
 import functools
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 
@@ -53,6 +53,23 @@ class Categories:
         return Categories(self.codes[rows], self.names)
 
 
+class _Rows:
+    """A dataclass whose arrays and columns of text each have a row for each event."""
+
+    def take(self, rows: slice | np.ndarray) -> Self:
+        """The events at a slice, a mask or indices. Codes keep their meaning."""
+        fields = (field.name for field in dataclasses.fields(self))  # type: ignore[arg-type]
+        return type(self)(**{name: _taken(getattr(self, name), rows) for name in fields})
+
+
+def _taken(value: Any, rows: slice | np.ndarray) -> Any:
+    if isinstance(value, np.ndarray):
+        return value[rows]
+    if isinstance(value, Mapping):
+        return {name: _taken(column, rows) for name, column in value.items()}
+    return value.take(rows) if isinstance(value, Categories | _Rows) else value
+
+
 class Level(enum.IntEnum):
     DEBUG = 0
     INFO = 1
@@ -71,7 +88,7 @@ class Doubt(enum.IntFlag):
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
-class Messages:
+class Messages(_Rows):
     """What the lines of a server's log hold besides a time. Each array has a row for each event."""
 
     levels: np.ndarray  # int8, a `Level`
@@ -81,14 +98,13 @@ class Messages:
     unread_after: np.ndarray  # int32: the lines up to the next event that could not be read
     wordings: Categories  # the message with 0 for each word that has a digit
     numbers: np.ndarray  # int32: the line's number in its file, from 1
-    files: np.ndarray  # int32, into file_names and texts
-    # Positions in the file's text: the start of its first line, the start and end of its message,
-    # and the end of its last continuation.
-    spans: np.ndarray  # (events, 4). The text ends with whatever was taken out of wrappers.
+    files: np.ndarray  # int32, into file_names
     file_names: tuple[str, ...]
-    texts: tuple[bytes, ...] = dataclasses.field(repr=False)
-
-    ARRAYS = ("levels", "stated", "doubts", "counts", "unread_after", "numbers", "files", "spans")
+    holders: np.ndarray  # int32, into texts
+    texts: tuple[bytes, ...] = dataclasses.field(repr=False)  # files, and what wrappers held
+    # Positions in its text: the start of its first line, the start and end of its message, and
+    # the end of its last continuation.
+    spans: np.ndarray  # (events, 4)
 
     @property
     def unread(self) -> int:
@@ -101,7 +117,7 @@ class Messages:
     def line(self, row: int) -> str:
         """The line that holds the message, without any wrapper."""
         first, said, _, last = self.spans[row].tolist()
-        text = self.texts[self.files[row]]
+        text = self.texts[self.holders[row]]
         start, end = text.rfind(b"\n", first, said) + 1 or first, text.find(b"\n", said, last)
         return self._text(row, start, last if end < 0 else end)
 
@@ -109,17 +125,13 @@ class Messages:
         """The part of the line that says what happened, as it is written there."""
         return self._text(row, *self.spans[row, 1:3])
 
-    def take(self, rows: slice | np.ndarray) -> Messages:
-        taken = {name: getattr(self, name)[rows] for name in self.ARRAYS}
-        return dataclasses.replace(self, wordings=self.wordings.take(rows), **taken)
-
     def _text(self, row: int, start: int, end: int) -> str:
-        text = self.texts[self.files[row]][start:end].decode(errors="replace")
+        text = self.texts[self.holders[row]][start:end].decode(errors="replace")
         return text.replace("\r\n", "\n").rstrip("\r")
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
-class EventLog:
+class EventLog(_Rows):
     """Events in the order in which they started; ties keep the order of the file.
 
     Times are on the local wall clock, so hours and days can be read off them. Where clocks go
@@ -248,20 +260,6 @@ class EventLog:
             return moment.replace(tzinfo=zone_named(self.timezone)).isoformat()
         before = max(int(np.searchsorted(self.starts, time, side="right")) - 1, 0)
         return iso_time(time, self.start_offsets[before])
-
-    def take(self, rows: slice | np.ndarray) -> EventLog:
-        """The events at a slice, a mask or ascending indices. Codes keep their meaning."""
-        return dataclasses.replace(
-            self,
-            starts=self.starts[rows],
-            ends=self.ends[rows],
-            labels=self.labels[rows],
-            subjects=self.subjects[rows],
-            start_offsets=None if self.start_offsets is None else self.start_offsets[rows],
-            end_offsets=None if self.end_offsets is None else self.end_offsets[rows],
-            attributes={name: column.take(rows) for name, column in self.attributes.items()},
-            messages=self.messages and self.messages.take(rows),
-        )
 
     def in_order(self) -> EventLog:
         """The log sorted by start, for whoever builds one from unsorted columns."""

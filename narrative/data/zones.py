@@ -24,10 +24,6 @@ _HOURS: dict[str, float] = {
 ABBREVIATIONS = (*_HOURS, *_SEVERAL)
 
 
-class AmbiguousZone(InputError):
-    """An abbreviation that stands for several zones."""
-
-
 @functools.lru_cache(maxsize=256)
 def abbreviation_offset(name: str, timezone: str | None = None) -> int:
     """Seconds east of UTC for one of `ABBREVIATIONS`. `timezone` is what --timezone names.
@@ -47,7 +43,7 @@ def abbreviation_offset(name: str, timezone: str | None = None) -> int:
         return round(_HOURS[name] * 3600)
     flags = " or ".join(f"--timezone={zone}" for zone in meanings.values())
     unsettled = f", and {timezone} is none of them" if timezone else ""
-    raise AmbiguousZone(f"{name} is the name of several time zones{unsettled}. Pass {flags}.")
+    raise InputError(f"{name} is the name of several time zones{unsettled}. Pass {flags}.")
 
 
 def _clocks_of(timezone: str) -> list[tuple[str, int]]:

@@ -4,9 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from narrative.data.log import EventLog
+from narrative.data.log import EventLog, Level
 from narrative.data.series import Series
-from narrative.reading.text_logs.inspection import inspect_messages
+
+MOST_TEMPLATES = 1000
+_LONGEST_EXAMPLE = 500
 
 
 def inspect_series(series: Series) -> dict[str, Any]:
@@ -33,4 +35,34 @@ def inspect_log(log: EventLog) -> dict[str, Any]:
         "last": log.start_iso(-1) if len(log) else None,
         "columns": dict(log.columns),
         "warnings": list(log.warnings),
-    } | inspect_messages(log)
+    } | _inspect_messages(log)
+
+
+def _inspect_messages(log: EventLog) -> dict[str, Any]:
+    """The lines of each level, and the commonest templates, each with its first line."""
+    messages = log.messages
+    if messages is None:
+        return {}
+    labels, firsts, counts = np.unique(log.labels, return_index=True, return_counts=True)
+    sources = log.attributes.get("source")
+    return {
+        "unread": messages.unread,
+        "levels": {
+            level.name.lower(): count
+            for level in Level
+            if (count := int(np.count_nonzero(messages.levels == level)))
+        },
+        "templates": [
+            {
+                "template": log.label_names[labels[index]],
+                "count": int(counts[index]),
+                "level": Level(messages.levels[row]).name.lower(),
+                "source": sources and sources.name(row),
+                "example": messages.line(row)[:_LONGEST_EXAMPLE],
+                "file": messages.file_names[messages.files[row]],
+                "line": int(messages.numbers[row]),
+            }
+            for index in np.argsort(-counts, kind="stable")[:MOST_TEMPLATES].tolist()
+            for row in [int(firsts[index])]
+        ],
+    }

@@ -106,7 +106,7 @@ def _opened(
             return []
     if isinstance(source, bytes) and not is_plainly_a_table(source, options):
         written = datetime.date.fromtimestamp(os.path.getmtime(path) if path else time.time())
-        text = TextLog.of(name, source, written, options, bytes if options.reveal else masked)
+        text = TextLog(name, source, written, options, bytes if options.reveal else masked)
         text = None if text.verdict is Verdict.TABLE else text
     if text and text.verdict is Verdict.LOG:
         return [text]

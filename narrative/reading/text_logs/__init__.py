@@ -1,7 +1,7 @@
 """Raw lines to times, levels and templates. See docs/server-logs.md.
 
-The data's path: `spelling` (one record a line), `recognition` (is it such a log?), `scanning`
-(lines that `skeletons` finds alike are parsed once, by `forms` with `parsing`), `entries`
-(continued and wrapped lines), `stamps` and `dates` (times), `files`, `joining` and `templates`.
-`tables` brings a table's column of messages there too.
+The data's path, which `files` follows: `spelling` (one record a line), `recognition` (is it such a
+log?), `scanning` (`parsing` reads one of each set of lines that `skeletons` finds alike), `dates`,
+`entries` (continued and wrapped lines), `messages` (one file's log), `joining` and `templates`.
+`tables` brings a table's column of messages onto that path.
 """

@@ -24,13 +24,24 @@ _NEW_YEAR_MONTHS, _LATE_LINE_MONTHS = -7, 10
 
 
 def read_stamps(cells: Cells) -> TimeParts:
-    return TimeParts(cells, stamp_shape, last_hour=23)  # Java's "kk" writes 24 for a day's start.
+    stamps = TimeParts(cells, stamp_shape, last_hour=23)  # Java's "kk" writes 24 for a day's start.
+    if stamps.unordered.any() and _are_few(stamps):
+        torn = stamps.unordered & (stamps.dates[0] == NO_YEAR)  # as 2024-03-23 is cut to 03-23
+        stamps.periods[torn], stamps.unordered[torn] = 0, False
+    return stamps
+
+
+def _are_few(stamps: TimeParts) -> bool:
+    """Whether most dates show their order. The others are then torn, or from another program."""
+    return np.count_nonzero(stamps.unordered) * 2 < np.count_nonzero(stamps.dates[1])
 
 
 def times_of(stamps: TimeParts, timezone: str | None) -> Times:
     """The stamps as times, with NaT for those that are none."""
     named = sum(len(stamps.offsets[rows]) for _, rows in stamps.zones)
-    if named * 2 < np.count_nonzero(stamps.offsets == time_parts.NO_OFFSET):
+    if named * 2 < np.count_nonzero(
+        (stamps.offsets == time_parts.NO_OFFSET) & (stamps.periods > 0)
+    ):
         stamps.zones.clear()  # On a few lines only, such a word is no zone.
     days, exists = _days(stamps.dates)
     wall = time_parts.as_times(days, stamps.micros, exists & (stamps.periods > 0))
@@ -95,8 +106,9 @@ def _possible_orders(
     if asked in orders:
         return [asked]
     readings = {order: _days(written[ORDERS[order]]) for order in orders}
-    if stamps.unordered.mean() < 0.5:  # These few are torn or foreign, and lie near the others.
-        known = np.median((_days(stamps.dates)[0] + stamps.micros // DAY)[~stamps.unordered])
+    if _are_few(stamps):  # They lie near the others.
+        others = (stamps.periods == DATED) & ~stamps.unordered
+        known = np.median((_days(stamps.dates)[0] + stamps.micros // DAY)[others | ~others.any()])
         return [min(orders, key=lambda order: abs(readings[order][0] - known).min())]
     faults = {}
     for order, (days, exists) in readings.items():
@@ -111,8 +123,9 @@ def _possible_orders(
 
 def doubt_century(files: Sequence[TimeParts], today: datetime.date) -> str | None:
     """A warning if years of two digits lie in the future. Their century only names the dates."""
-    for years in (stamps.dates[0] for stamps in files):
-        if ((years > today.year % 100 + 1) & (years < _CENTURY_TURN)).mean() > 0.5:
+    for stamps in files:
+        ahead = (stamps.dates[0] > today.year % 100 + 1) & (stamps.dates[0] < _CENTURY_TURN)
+        if np.count_nonzero(ahead) * 2 > np.count_nonzero(stamps.dates[1]):
             return "The years have two digits and would lie in the future, so the text names none."
     return None
 
@@ -136,16 +149,15 @@ def supply_years(files: Sequence[TimeParts], asked: int | None, today: datetime.
 
     `asked` is the year of the earliest line. Without it, the log ends as near `today` as it can.
     """
-    lacking = {own: rows for own in files if (rows := own.dates[0] == NO_YEAR).any()}
+    lacking = {own: (own.dates[0] == NO_YEAR) & (own.periods == DATED) for own in files}
+    lacking = {stamps: rows for stamps, rows in lacking.items() if rows.any()}
     if not lacking:
         return None
     dates = _in_one_run([_counted_from_the_first_year(own, rows) for own, rows in lacking.items()])
     first, last = asked, max(int(own.max()) for own in dates)
     if first is None:
         tomorrow = today + datetime.timedelta(days=1)  # the log's clock may be ahead of ours
-        first = (
-            tomorrow.year - last // _YEAR - (last % _YEAR > _place(tomorrow.month, tomorrow.day))
-        )
+        first = tomorrow.year + int(_place(tomorrow.month, tomorrow.day) - last) // _YEAR
         leap_days = np.concatenate([own[own % _YEAR == _place(2, 29)] for own in dates])
         while len(leap_days) and not calendar.isleap(first + int(leap_days[0]) // _YEAR):
             first -= 1

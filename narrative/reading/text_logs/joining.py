@@ -1,7 +1,8 @@
-"""Logs of messages: making one, joining several, and giving them their templates."""
+"""Joins several logs as one, and gives messages their templates."""
 
 import dataclasses
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -9,34 +10,6 @@ from narrative.data.log import Categories, EventLog, Messages
 from narrative.errors import InputError
 from narrative.reading.text_logs.overlaps import copied_rows, without_copies
 from narrative.reading.text_logs.templates import group
-from narrative.reading.values.table import Times
-
-
-def message_log(times: Times, messages: Messages, attributes: Mapping[str, Categories]) -> EventLog:
-    """A log in the given order, labelled by its wordings until `joined` groups them."""
-    return EventLog(
-        starts=times.wall,
-        ends=np.full(len(times), np.datetime64("NaT"), times.wall.dtype),
-        start_offsets=times.offsets,
-        end_offsets=times.offsets,
-        labels=messages.wordings.codes,
-        label_names=messages.wordings.names,
-        subjects=np.zeros(len(times), np.int32),
-        attributes=attributes,
-        messages=messages,
-    )
-
-
-def latest_timed(timed: np.ndarray) -> np.ndarray:
-    """The row whose time each row takes: trouble without one belongs with the line before."""
-    return np.maximum.accumulate(np.where(timed, np.arange(len(timed)), timed.argmax()))
-
-
-def with_unread(messages: Messages, numbers: np.ndarray) -> Messages:
-    """Counts the lines with these numbers, which could not be read, with the entries before."""
-    rows = np.maximum(messages.numbers.searchsorted(numbers) - 1, 0)
-    counts = np.bincount(rows, minlength=len(messages.numbers)).astype(np.int32)
-    return dataclasses.replace(messages, unread_after=counts)
 
 
 def joined(logs: Sequence[EventLog]) -> EventLog:
@@ -63,24 +36,17 @@ def _concatenated(logs: Sequence[EventLog]) -> EventLog:
     # Oldest first, so that lines of one second that straddle a rotation keep their order.
     logs = sorted(logs, key=lambda log: (log.start_instants[0], log.start_instants[-1]))
     logs = [_without_overlaps(log, logs[:index]) for index, log in enumerate(logs)]
-
-    def column(name: str) -> np.ndarray | None:
-        parts = [getattr(log, name) for log in logs]
-        return None if parts[0] is None else np.concatenate(parts)
-
     labels = stacked([Categories(log.labels, log.label_names) for log in logs])
     subjects = stacked([Categories(log.subjects, log.subject_names) for log in logs])
-    attributes = stacked_names([log.attributes for log in logs], list(map(len, logs)))
-    parts = [log.messages for log in logs if log.messages]
+    columns = ("starts", "ends", "start_offsets", "end_offsets", "messages")
     return dataclasses.replace(
         logs[-1],
-        **{name: column(name) for name in ("starts", "ends", "start_offsets", "end_offsets")},  # type: ignore[arg-type]
+        **{name: stacked([getattr(log, name) for log in logs]) for name in columns},
         labels=labels.codes,
         label_names=labels.names,
         subjects=subjects.codes,
         subject_names=subjects.names,
-        attributes=attributes,
-        messages=stacked_messages(parts) if parts else None,
+        attributes=_stacked_names([log.attributes for log in logs], list(map(len, logs))),
         warnings=tuple(
             f"{log.source}: {warning}" if log.source else warning
             for log in logs
@@ -107,36 +73,33 @@ def _check_alike(logs: Sequence[EventLog]) -> None:
             )
 
 
-def stacked(parts: Sequence[Categories]) -> Categories:
-    """Several columns as one, one after another."""
-    known: dict[str, int] = {}
-    codes = [
-        np.array([*(known.setdefault(name, len(known)) for name in part.names), -1], np.int32)[
-            part.codes
+def stacked(parts: Sequence[Any]) -> Any:
+    """Several arrays, columns of text or `Messages` as one, one after another."""
+    first = parts[0]
+    if isinstance(first, np.ndarray):
+        return np.concatenate(parts)
+    if isinstance(first, Categories):
+        known: dict[str, int] = {}
+        codes = [
+            np.array([*(known.setdefault(n, len(known)) for n in p.names), -1], np.int32)[p.codes]
+            for p in parts
         ]
-        for part in parts
-    ]
-    return Categories(np.concatenate(codes), tuple(known))
+        return Categories(np.concatenate(codes), tuple(known))
+    if isinstance(first, Messages):
+        columns = {name: [vars(part)[name] for part in parts] for name in vars(first)}
+        for numbers, things in (("files", "file_names"), ("holders", "texts")):
+            shifts = np.cumsum([0, *map(len, columns[things][:-1])], dtype=np.int32)
+            columns[numbers] = list(map(np.add, columns[numbers], shifts))
+        if "names" in columns:
+            columns["names"] = [_stacked_names(columns["names"], [len(p.levels) for p in parts])]
+        return type(first)(**{name: stacked(own) for name, own in columns.items()})
+    return sum(parts, ()) if isinstance(first, tuple) else first
 
 
-def stacked_names(
-    parts: Sequence[Mapping[str, Categories]], sizes: Sequence[int]
-) -> dict[str, Categories]:
+def _stacked_names(parts: Sequence[Any], sizes: Sequence[int]) -> dict[str, Categories]:
     """Each named column of several parts as one. It is empty in the parts that lack it."""
     empty = [Categories(np.full(size, -1), ()) for size in sizes]
     return {
         name: stacked([part.get(name, none) for part, none in zip(parts, empty, strict=True)])
         for name in dict.fromkeys(name for part in parts for name in part)
     }
-
-
-def stacked_messages(parts: Sequence[Messages]) -> Messages:
-    firsts = np.cumsum([0, *(len(part.texts) for part in parts)], dtype=np.int32)
-    arrays = {name: [getattr(part, name) for part in parts] for name in Messages.ARRAYS}
-    arrays["files"] = [part.files + firsts[i] for i, part in enumerate(parts)]
-    return Messages(
-        **{name: np.concatenate(own) for name, own in arrays.items()},
-        wordings=stacked([part.wordings for part in parts]),
-        file_names=tuple(name for part in parts for name in part.file_names),
-        texts=tuple(text for part in parts for text in part.texts),
-    )

@@ -6,13 +6,14 @@ lines have, so that the "Timeout:" that opens one message is not taken for a sou
 """
 
 import collections
-import dataclasses
+import functools
 import re
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from narrative.reading.text_logs import levels
-from narrative.reading.text_logs.lines import NOWHERE, Span
-from narrative.reading.text_logs.requests import COMMON_LOG
+from narrative.reading.text_logs.lines import NOWHERE, Line, Span
+from narrative.reading.text_logs.requests import COMMON_LOG, column_patterns
 from narrative.reading.text_logs.stamps import HEAD, find_clock, find_stamp, stamp_end
 
 _MOST_LINES = 0.6  # a field belongs to the layout if this share of the lines has it
@@ -21,11 +22,7 @@ _PLACES, _LINES_A_PLACE, _SAMPLE_BYTES = 8, 25, 1 << 16
 _TRIAL_LINES = 70
 _WORDS_BEFORE_LEVEL = 8
 
-
-def _compiled(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern, re.ASCII)
-
-
+_compiled = functools.partial(re.compile, flags=re.ASCII)
 _LEVEL_FIELDS = (
     _compiled(r"(?<=\d)(?: ++\d++){0,2} ++(?P<level>[VDIWEFA])[ /]"),  # Android
     _compiled(levels.UPPER_NAME),
@@ -55,63 +52,39 @@ _NAMED_BEFORE_LEVEL = _compiled(r"(?<![\w.-])[A-Za-z_]\w*+(?:\.\w++)*+(?=[\s|,;:
 JSON = _compiled(r'(?:[\w.-]++ ++\| |\[pod/\S++ |@cee: ?)?(?=\{ ?")')
 
 
-@dataclasses.dataclass(frozen=True)
 class Layout:
-    """What the lines of one file have in their headers."""
+    """What the lines of one file have in their headers, to judge by a sample."""
 
-    lead: int = 0  # the most words that come before a stamp
+    lead: int  # the most words that come before a stamp
     level: re.Pattern[str] | None = None
     source: re.Pattern[str] | None = None
-    find: Callable[[str], Span | None] = find_stamp
-    columns: tuple[tuple[str, ...], ...] = ()  # those that each "#Fields:" of a W3C log names
-    wrapped: bool = False  # the lines came in wrappers, which give their times
+    wrapped = False  # whether the lines came in wrappers, which give their times
 
-    @classmethod
-    def of(cls, sample: Sequence[str], *, wrapped: bool = False) -> "Layout":
+    def __init__(self, sample: Sequence[str], *, wrapped: bool = False) -> None:
         # Log4j 2 and Logback write no date by default. Without a level, that might be any list.
         clocks = sum(find_clock(line) is not None for line in sample)
-        undated = clocks and clocks > sum(find_stamp(line, 0, 40) is not None for line in sample)
-        layout = cls._learned(sample, find_clock) if undated else cls()
-        layout = layout if layout.level else cls._learned(sample, find_stamp)
-        headers = (tuple(line.split()[1:]) for line in sample if line.startswith("#Fields:"))
-        return dataclasses.replace(layout, columns=tuple(dict.fromkeys(headers)), wrapped=wrapped)
+        if clocks and clocks > sum(find_stamp(line, 0, 40) is not None for line in sample):
+            self._learn(sample, find_clock)
+        if not self.level:
+            self._learn(sample, find_stamp)
+        self.columns, self.wrapped = column_patterns(sample), wrapped
+        self.is_syslog, self.is_android = self.source is _SOURCES[1], self.level is _LEVEL_FIELDS[0]
 
-    @property
-    def is_syslog(self) -> bool:
-        return self.source is _SOURCES[1]
-
-    @property
-    def is_android(self) -> bool:
-        return self.level is _LEVEL_FIELDS[0]
-
-    @classmethod
-    def _learned(cls, sample: Sequence[str], find: Callable[[str], Span | None]) -> "Layout":
-        stamped = [
-            (line, stamp) for line in sample if not JSON.match(line) and (stamp := find(line))
-        ]
-        leads = collections.Counter(_lead(line, stamp) for line, stamp in stamped)
-        usual = (
-            lead for lead, count in leads.items() if count > max(_SOME_LINES * len(stamped), 1)
-        )
-        layout = cls(max(usual, default=min(leads, default=0)), find=find)
-        stamped = [
+    def _learn(self, sample: Sequence[str], find: Callable[[str], Span | None]) -> None:
+        self.find = find
+        lines = [(line, stamp) for line in sample if not JSON.match(line) and (stamp := find(line))]
+        leads = collections.Counter(_lead(*line) for line in lines)
+        usual = (lead for lead, count in leads.items() if count > max(_SOME_LINES * len(lines), 1))
+        self.lead = max(usual, default=min(leads, default=0))
+        lines = [
             (line, stamp)
-            for line, stamp in stamped
-            if layout.believes(line, stamp) and not COMMON_LOG.match(line, stamp[1])
+            for line, stamp in lines
+            if self.believes(line, stamp) and not COMMON_LOG.match(line, stamp[1])
         ]
-        stamped = stamped[:: len(stamped) // _TRIAL_LINES + 1]
-        for field, patterns in (("level", _LEVEL_FIELDS), ("source", _SOURCES)):
-            trials = [dataclasses.replace(layout, **{field: pattern}) for pattern in patterns]  # type: ignore[arg-type]
-            counts = [
-                sum(
-                    trial.header(line, stamp)[field == "source"] is not None
-                    for line, stamp in stamped
-                )
-                for trial in trials
-            ]
-            if stamped and max(counts) >= _MOST_LINES * len(stamped):
-                layout = trials[counts.index(max(counts))]
-        return layout
+        lines = lines[:: len(lines) // _TRIAL_LINES + 1]
+        self.level = level = _usual(_LEVEL_FIELDS, _level_field, lines)
+        rests = [(one[0], _past_level(*one, level and _level_field(level, *one))) for one in lines]
+        self.source = _usual(_SOURCES, re.Pattern.match, rests)
 
     def believes(self, line: str, stamp: Span) -> bool:
         """Whether a stamp opens an entry, and is not one that a continued line mentions."""
@@ -121,24 +94,39 @@ class Layout:
         usual = 0 < self.lead >= lead - 1 and not line[0].isspace()
         return lead == 0 or usual or COMMON_LOG.match(line, stamp[1]) is not None
 
-    def header(
-        self, line: str, stamp: Span
-    ) -> tuple[re.Match[str] | None, re.Match[str] | None, int]:
-        """The level's field, the source's field, and where the message starts."""
-        end = stamp[1] + HEAD
-        named = self.level and _level_field(self.level, line, stamp)
-        position = max(stamp[1], named.end() if named else 0)
-        if not named and (second := _second_stamp(line, position)):
-            position = second
-        position = _past_asides(line, position, end)
-        source = self.source and self.source.match(line, position, end)
-        if source:
-            position = source.end()
-            if self.source is _SOURCES[3]:
-                position = _past_asides(line, position, end)
-        while line.startswith((" ", "\t"), position, end):
-            position += 1
-        return named, source, position
+    def read_header(self, line: Line) -> int:
+        """Fills in the line's level and names, and gives the start of its message."""
+        text, stamp, end = line.text, line.stamp, line.stamp[1] + HEAD
+        named = self.level and _level_field(self.level, text, stamp)
+        if text[stamp[0]] in "IWEF" and text[stamp[0] + 1].isdigit():  # glog
+            line.set_level(levels.level_named(text[stamp[0]]), (stamp[0], stamp[0] + 1))
+        elif named:  # Only a dash can join it to a number, and so hide it.
+            code = named.span("level")
+            dashed = "-" in text[max(code[0] - 1, 0) : code[1] + 1]
+            line.set_level(levels.level_named(named["level"]), code if dashed else NOWHERE)
+        start = indent = _past_level(text, stamp, named)
+        if source := self.source and self.source.match(text, start, end):
+            line.set_names(source)
+            indent = source.end() + text.startswith(": ", source.end() - 1)
+            start = (
+                _past_asides(text, source.end(), end)
+                if self.source is _SOURCES[3]
+                else source.end()
+            )
+        elif before := named and _NAMED_BEFORE_LEVEL.search(text, stamp[1], named.start()):
+            line.source = before.span()
+        while text.startswith((" ", "\t"), start, end):
+            start += 1
+        return indent if source and text[indent:start].isspace() else start  # It keeps its indent.
+
+
+def _usual(
+    patterns: Sequence[re.Pattern[str]], find: Callable[..., Any], lines: Sequence[tuple[str, Any]]
+) -> re.Pattern[str] | None:
+    """The pattern that is found in the most lines, if it is in enough of them."""
+    counts = [sum(find(pattern, *line) is not None for line in lines) for pattern in patterns]
+    enough = lines and max(counts) >= _MOST_LINES * len(lines)
+    return patterns[counts.index(max(counts))] if enough else None
 
 
 def sample_lines(data: bytes) -> list[str]:
@@ -170,14 +158,14 @@ def _level_field(pattern: re.Pattern[str], line: str, stamp: Span) -> re.Match[s
     return None if is_late else named
 
 
-def _second_stamp(line: str, position: int) -> int | None:
-    """The end of another stamp within two words, as when a collector puts its own in front."""
-    if not line[position - 10 : position].isdigit():
-        return None
-    for gap in list(re.finditer(" +", line[position : position + 100]))[:3]:
-        if end := stamp_end(line, position + gap.end()):
-            return end
-    return None
+def _past_level(line: str, stamp: Span, named: re.Match[str] | None) -> int:
+    """Where a source would stand. A collector's count of seconds may precede the line's stamp."""
+    position = max(stamp[1], named.end() if named else 0)
+    if not named and line[position - 10 : position].isdigit():
+        gaps = list(re.finditer(" +", line[position : position + 100]))[:3]
+        ends = [stamp_end(line, position + gap.end()) for gap in gaps]
+        position = next(filter(None, ends), position)
+    return _past_asides(line, position, stamp[1] + HEAD)
 
 
 def _past_asides(line: str, position: int, end: int) -> int:
@@ -186,17 +174,6 @@ def _past_asides(line: str, position: int, end: int) -> int:
         position = field.end()
         field = _ASIDE.match(line, position, end)
     return position
-
-
-def names_in(
-    line: str, stamp: Span, named: re.Match[str] | None, source: re.Match[str] | None
-) -> tuple[Span, Span]:
-    """The source and the host."""
-    if source:
-        spans = {name: max(source.span(name), NOWHERE) for name in source.re.groupindex}
-        return spans["source"], spans.get("host", NOWHERE)
-    before = named and _NAMED_BEFORE_LEVEL.search(line, stamp[1], named.start())
-    return before.span() if before else NOWHERE, NOWHERE
 
 
 def has_header(message: str, stamp: Span) -> bool:

@@ -1,7 +1,7 @@
 """What is found in one line, whatever its layout."""
 
+import dataclasses
 import re
-from typing import NamedTuple
 
 from narrative.data.log import Level
 from narrative.reading.text_logs.skeletons import wording_of
@@ -15,7 +15,6 @@ _REQUEST_TEMPLATE = re.compile(r"(\S++) (\S++) ([1-5]xx)")
 _VERSION = re.compile(r"/(v\d)\\?/")
 _HOST = re.compile(r"^\w++://[^/]*+")
 
-
 # What a line is. A trace opens a stack trace, and a frame is surely inside one.
 TIMED, UNTIMED, TRACE, FRAME, CONTINUED, BLANK = range(6)
 # How a line holds its message: bits of `Line.wrap`.
@@ -27,26 +26,51 @@ STDERR = 16
 CONTINUES = 32  # the message looks like the rest of an entry
 
 
-class Line(NamedTuple):
-    wording: str
-    level: Level
-    stated: bool  # whether the line names its level
-    stamp: Span
-    message: Span
+@dataclasses.dataclass(slots=True)
+class Line:
+    """Each step of parsing fills in what it finds."""
+
+    text: str  # as Latin-1, so that a position in it is one in the file
+    stamp: Span = NOWHERE
+    message: Span = NOWHERE
     source: Span = NOWHERE
     host: Span = NOWHERE
     # Two lines with one skeleton may still differ in these, which hold digits that matter.
     level_code: Span = NOWHERE
     status: Span = NOWHERE
     version: Span = NOWHERE  # the v2 of a route
+    wording: str = ""
+    level: Level = Level.INFO
+    stated: bool = False  # whether the line names its level
     doubt: int = 0  # a `Doubt`
     wrap: int = 0
     kind: int = TIMED
 
+    def __getitem__(self, span: Span) -> str:
+        latin = self.text[span[0] : span[1]]
+        return latin if latin.isascii() else latin.encode("latin-1").decode(errors="replace")
 
-def as_text(latin: str) -> str:
-    """Lines are matched as Latin-1, a character for each byte. This gives the real text."""
-    return latin if latin.isascii() else latin.encode("latin-1").decode(errors="replace")
+    def set_level(self, level: Level | None, code: Span = NOWHERE) -> None:
+        self.level_code = code
+        if level is not None:
+            self.level, self.stated = level, True
+
+    def set_names(self, header: re.Match[str]) -> None:
+        self.source = max(header.span("source"), NOWHERE)
+        self.host = max(header.span("host"), NOWHERE) if "host" in header.re.groupindex else NOWHERE
+
+    def set_request(self, method: str, target: str, message: Span, level: Level) -> None:
+        self.wording = request_wording(method, target, self[self.status])
+        self.level, self.stated, self.message = level, True, message
+        if version := _VERSION.search(self.text, *message):
+            self.version = version.span(1)
+
+    @property
+    def status_level(self) -> Level | None:
+        """The level of the request's status, if it has a true one."""
+        if not re.fullmatch("[1-5][0-9][0-9]", status := self[self.status]):
+            return None
+        return {"5": Level.ERROR, "4": Level.WARNING}.get(status[0], Level.INFO)
 
 
 def request_wording(method: str, target: str, status: str) -> str:
@@ -64,12 +88,3 @@ def wording_of_template(template: str) -> str:
     """A wording that has this template, for a history that kept nothing else."""
     request = _REQUEST_TEMPLATE.fullmatch(template)
     return REQUEST_MARK.join(request.groups()) if request else wording_of(template)
-
-
-def version_in(line: str, target: Span) -> Span:
-    found = _VERSION.search(line, *target)
-    return found.span(1) if found else NOWHERE
-
-
-def level_of_status(status: str) -> Level:
-    return {"5": Level.ERROR, "4": Level.WARNING}.get(status[0], Level.INFO)

@@ -3,26 +3,12 @@
 import re
 
 from narrative.data.log import Doubt, Level
-from narrative.reading.text_logs import levels, records
-from narrative.reading.text_logs.layout import JSON, Layout, has_header, names_in
-from narrative.reading.text_logs.lines import (
-    BLANK,
-    CARRIES,
-    CONTINUED,
-    CONTINUES,
-    FRAME,
-    NOWHERE,
-    PARTIAL,
-    STDERR,
-    TIMED,
-    TRACE,
-    UNTIMED,
-    WRAPS,
-    Line,
-    Span,
-    as_text,
-)
-from narrative.reading.text_logs.requests import COMMON_LOG, in_columns, request_in, with_request
+from narrative.reading.text_logs import levels
+from narrative.reading.text_logs import lines as are
+from narrative.reading.text_logs.layout import JSON, Layout, has_header
+from narrative.reading.text_logs.lines import CARRIES, CONTINUES, NOWHERE, WRAPS, Line
+from narrative.reading.text_logs.records import Record
+from narrative.reading.text_logs.requests import COMMON_LOG, request_in, with_request
 from narrative.reading.text_logs.skeletons import LONGEST_MESSAGE, wording_of
 from narrative.reading.text_logs.stamps import HEAD, find_clock, find_stamp
 
@@ -55,133 +41,108 @@ _CONTINUED = re.compile(
     r"|\.\.\.|[\w.$]{1,200}?(Interrupt|Exit|Timeout)\w*+(:|$)"
     r"|goroutine \d|created by \S++( in |$)|\[signal |[\w/-]++\.\S{0,200}\(.{0,300}\)$"  # Go's
 )
+_KINDS = {are.BLANK: _BLANK, are.FRAME: _FRAME, are.TRACE: _TRACE, are.CONTINUED: _CONTINUED}
 
 
-def parse(line: str, layout: Layout) -> Line:
-    record = JSON.match(line)
-    if record or _LOGFMT.match(line, 0, HEAD):
+def parse(text: str, layout: Layout) -> Line:
+    line, record = Line(text), JSON.match(text)
+    if record or _LOGFMT.match(text, 0, HEAD):
         return _record(line, record.end() if record else 0)
-    if _W3C_DIRECTIVE.match(line):
-        return Line("", Level.INFO, False, NOWHERE, NOWHERE, kind=BLANK)
-    priority = _PRIORITY.match(line)
-    if priority and (header := _RFC_5424.match(line, priority.end())):
-        own = find_stamp(line, *header.span("stamp")) or NOWHERE
-        return _after_priority(line, priority, header.end(), own, names_in(line, own, None, header))
-    stamp = layout.find(line)
-    if stamp is None or not layout.believes(line, stamp):
-        if priority:
-            return _after_priority(line, priority, priority.end(), NOWHERE, (NOWHERE, NOWHERE))
-        return _without_time(line)
-    if cri := _CRI.match(line, stamp[1]):
-        wrap = WRAPS | CARRIES | STDERR * bool(cri["stderr"]) | PARTIAL * bool(cri["partial"])
-        return Line("", Level.INFO, False, stamp, (cri.end(), len(line)), wrap=wrap)
-    if line.startswith(' {"', stamp[1]):
-        return _record(line, stamp[1] + 1, stamp)
-    if _LOGFMT.match(line, stamp[1], HEAD) and _LOGFMT_KEY.search(line, stamp[1]):
-        return _record(line, stamp[1], stamp)
-    if request := in_columns(line, layout.columns) or COMMON_LOG.match(line, stamp[1]):
-        unanswered = Line("-", Level.INFO, False, stamp, request.span("message"))
-        return with_request(unanswered, line, request)
-    return _under_header(line, layout, stamp, priority)
-
-
-def _under_header(line: str, layout: Layout, stamp: Span, priority: re.Match[str] | None) -> Line:
-    named, source, start = layout.header(line, stamp)
-    if source:  # The message keeps its indent.
-        indent = source.end() + line.startswith(": ", source.end() - 1)
-        start = indent if line[indent:start].isspace() else start
-    names = names_in(line, stamp, named, source)
+    if _W3C_DIRECTIVE.match(text):
+        return Line(text, kind=are.BLANK)
+    priority = _PRIORITY.match(text)
+    if priority and (header := _RFC_5424.match(text, priority.end())):
+        line.stamp = find_stamp(text, *header.span("stamp")) or NOWHERE
+        line.set_names(header)
+        return _after_priority(line, priority, header.end())
+    stamp = layout.find(text)
+    if stamp is None or not layout.believes(text, stamp):
+        return _after_priority(line, priority, priority.end()) if priority else _without_time(line)
+    line.stamp, after = stamp, stamp[1]
+    if cri := _CRI.match(text, after):
+        stream = are.STDERR * bool(cri["stderr"]) | are.PARTIAL * bool(cri["partial"])
+        return Line(text, stamp, (cri.end(), len(text)), wrap=WRAPS | CARRIES | stream)
+    if text.startswith(' {"', after):
+        return _record(line, after + 1)
+    if _LOGFMT.match(text, after, HEAD) and _LOGFMT_KEY.search(text, after):
+        return _record(line, after)
+    in_columns = (pattern.fullmatch(text) for pattern in layout.columns)
+    if request := next(filter(None, in_columns), None) or COMMON_LOG.match(text, after):
+        return with_request(Line(text, stamp, request.span("message")), request)
+    start = layout.read_header(line)
     if priority:
-        return _after_priority(line, priority, start, stamp, names)
-    level, code = None, NOWHERE
-    if line[stamp[0]] in "IWEF" and line[stamp[0] + 1].isdigit():  # glog
-        level, code = levels.level_named(line[stamp[0]]), (stamp[0], stamp[0] + 1)
-    elif named:
-        level, code = levels.level_named(named["level"]), named.span("level")
-        if not (line[max(code[0] - 1, 0)] == "-" or line.startswith("-", code[1])):
-            code = NOWHERE  # Only a dash can join it to a number, and so hide it.
-    found = _message(line, start, stamp, level, names, code, CARRIES * layout.is_syslog)
-    if layout.level and not found.stated and _OTHER_LEVEL.search(line, stamp[1], start + 15):
-        return found._replace(doubt=found.doubt | Doubt.LEVEL.value)
-    return found
+        return _after_priority(line, priority, start)
+    line.wrap = CARRIES * layout.is_syslog
+    _message(line, start)
+    if layout.level and not line.stated and _OTHER_LEVEL.search(text, after, start + 15):
+        line.doubt |= Doubt.LEVEL.value
+    return line
 
 
-def _after_priority(
-    line: str, priority: re.Match[str], start: int, stamp: Span, names: tuple[Span, Span]
-) -> Line:
-    level = levels.level_of_priority(int(priority[1]))
-    return _message(line, start, stamp, level, names, priority.span(1), CARRIES)
+def parse_message(text: str) -> Line:
+    """A line that is all message, such as a table's cell."""
+    line = Line(text, message=(0, len(text)))
+    line.wording = wording_of(line[line.message])
+    line.level, line.stated = levels.level_within(line.wording)
+    return line
 
 
-def _message(
-    line: str,
-    start: int,
-    stamp: Span = NOWHERE,
-    level: Level | None = None,
-    names: tuple[Span, Span] = (NOWHERE, NOWHERE),
-    code: Span = NOWHERE,
-    wrap: int = 0,
-) -> Line:
-    """The line whose message begins at `start`, after a header that holds the rest."""
-    end, doubt = len(line), 0
-    if "message repeated " in line:
-        if repeated := _REPEATED.match(line, start):
+def _after_priority(line: Line, priority: re.Match[str], start: int) -> Line:
+    line.set_level(levels.level_of_priority(int(priority[1])), priority.span(1))
+    line.wrap = CARRIES
+    return _message(line, start)
+
+
+def _message(line: Line, start: int) -> Line:
+    """Reads the message that begins at `start`, after a header that holds the rest."""
+    text, end = line.text, len(line.text)
+    if "message repeated " in text:
+        if repeated := _REPEATED.match(text, start):
             start, end = repeated.span(1)
-        doubt = Doubt.TIME.value if repeated or LAST_REPEATED.match(line, start) else 0
-    message = line[start : min(end, start + LONGEST_MESSAGE)]
-    inside = _inside(message, wrap) if start else 0
-    if wrap and "#" in message and SYSLOG_ESCAPE.search(message):
+        line.doubt = Doubt.TIME.value if repeated or LAST_REPEATED.match(text, start) else 0
+    head = start, min(end, start + LONGEST_MESSAGE)
+    message = text[head[0] : head[1]]
+    inside = _inside(message, line.wrap) if start else 0
+    if line.wrap and "#" in message and SYSLOG_ESCAPE.search(message):
         inside |= WRAPS | CONTINUES
     if not inside:
         start += len(message) - len(message.lstrip(" \t"))
-    wording = wording_of(as_text(message))
-    judged = _level(wording, level, wrap | inside)
-    kind = UNTIMED if stamp == NOWHERE else TIMED
-    found = Line(
-        wording,
-        *judged,
-        stamp,
-        (start, end),
-        *names,
-        code,
-        NOWHERE,
-        NOWHERE,
-        doubt,
-        wrap | inside,
-        kind,
-    )
-    request = None if inside else request_in(line, stamp[1] or start, end)
-    return with_request(found, line, request) if request else found
+    line.message, line.wording, line.wrap = (start, end), wording_of(line[head]), line.wrap | inside
+    _judge(line)
+    request = None if inside else request_in(text, line.stamp[1] or start, end)
+    return with_request(line, request) if request else line
 
 
-def _record(line: str, start: int = 0, stamp: Span | None = None) -> Line:
-    found, message = records.parse_record(line, start, stamp)
-    wrap = found.wrap
-    if wrap and not wrap & WRAPS:
-        wrap |= _inside(message, wrap) | WRAPS * bool(request_in(message, 0, len(message)))
-    level, stated = _level(found.wording, found.level if found.stated else None, wrap)
-    return found._replace(level=level, stated=stated, wrap=wrap)
+def _record(line: Line, start: int) -> Line:
+    message = Record(line, start).read()
+    if line.wrap and not line.wrap & WRAPS:
+        line.wrap |= _inside(message, line.wrap) | WRAPS * bool(
+            request_in(message, 0, len(message))
+        )
+    _judge(line)
+    return line
 
 
-def _level(wording: str, given: Level | None, wrap: int) -> tuple[Level, bool]:
-    """A line's level, and whether it is named. A wrapped line's own is found when that is read."""
-    if wrap & WRAPS or (given is not None and not wrap & CARRIES):
-        return (Level.INFO, False) if given is None else (given, True)
-    return levels.level_within(wording, given)
+def _judge(line: Line) -> None:
+    """Settles its kind and level. A wrapped line's own level is found when that is read."""
+    line.kind = are.UNTIMED if line.stamp == NOWHERE else are.TIMED
+    if not line.wrap & WRAPS and (line.wrap & CARRIES or not line.stated):
+        carried = line.level if line.stated else None
+        line.level, line.stated = levels.level_within(line.wording, carried)
 
 
-def _without_time(line: str) -> Line:
-    found, kind = _message(line, 0), _kind(line)
-    if kind == UNTIMED:
-        return found
-    level = max(found.level, Level.ERROR) if kind == TRACE else found.level
-    return found._replace(level=level, stated=False, kind=kind)
+def _without_time(line: Line) -> Line:
+    line = _message(line, 0)
+    line.kind = _kind(line.text)
+    line.stated &= line.kind == are.UNTIMED
+    if line.kind == are.TRACE:
+        line.level = max(line.level, Level.ERROR)
+    return line
 
 
-def _kind(line: str) -> int:
+def _kind(text: str) -> int:
     """What a line without a time is."""
-    kinds = ((_BLANK, BLANK), (_FRAME, FRAME), (_TRACE, TRACE), (_CONTINUED, CONTINUED))
-    return next((kind for pattern, kind in kinds if pattern.match(line)), UNTIMED)
+    return next((kind for kind, pattern in _KINDS.items() if pattern.match(text)), are.UNTIMED)
 
 
 def _inside(message: str, wrap: int) -> int:
@@ -191,7 +152,8 @@ def _inside(message: str, wrap: int) -> int:
     """
     if not wrap & CARRIES:
         if message.startswith('{"'):
-            return WRAPS * records.parse_record(message)[0].stated
+            Record(inner := Line(message.encode().decode("latin-1"))).read()
+            return WRAPS * inner.stated
         return WRAPS | CONTINUES if _FRAME.match(message) else 0
     if JSON.match(message) or _PRIORITY.match(message) or find_clock(message):
         return WRAPS
@@ -200,4 +162,4 @@ def _inside(message: str, wrap: int) -> int:
     stamp = _EARLY_CLOCK.match(message) and find_stamp(message, 0, _INNER_HEAD)
     if stamp and has_header(message, stamp):
         return WRAPS
-    return 0 if _kind(message) == UNTIMED else WRAPS | CONTINUES
+    return 0 if _kind(message) == are.UNTIMED else WRAPS | CONTINUES

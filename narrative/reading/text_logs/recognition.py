@@ -3,10 +3,10 @@
 import enum
 import re
 
-from narrative.reading.text_logs import records
 from narrative.reading.text_logs.layout import JSON, Layout
 from narrative.reading.text_logs.lines import NOWHERE, REQUEST_MARK, TIMED, UNTIMED, WRAPS, Line
 from narrative.reading.text_logs.parsing import parse
+from narrative.reading.text_logs.records import MESSAGE_KEYS, Record
 from narrative.reading.text_logs.spelling import is_otlp
 from narrative.reading.values import conventions
 from narrative.reading.values.options import Options
@@ -31,14 +31,6 @@ class Verdict(enum.Enum):
     TABLE = enum.auto()
 
 
-def log_text(data: bytes) -> bytes:
-    """Decoded text in whole lines."""
-    data = data.replace(b"\0", b" ")
-    if b"\n" not in data:
-        data = data.replace(b"\r", b"\n")
-    return data if data.endswith(b"\n") else data + b"\n"
-
-
 def is_plainly_a_table(data: bytes, options: Options) -> bool:
     """By a flag for tables, or a first line that names columns. It spares tables a closer look."""
     first = data[:1000].lstrip().partition(b"\n")[0].decode("utf-8-sig", errors="replace")
@@ -54,14 +46,14 @@ def is_plainly_a_table(data: bytes, options: Options) -> bool:
 def judge(sample: list[str], layout: Layout) -> Verdict:
     if not sample or _DOCUMENT.match(sample[0]):
         return Verdict.TABLE
-    lines = [(text, parse(text, layout)) for text in sample]
-    parsed = [(text, line) for text, line in lines if line.kind == TIMED]
-    unread = sum(line.kind == UNTIMED and not line.stated for _, line in lines)
+    lines = [parse(text, layout) for text in sample]
+    parsed = [line for line in lines if line.kind == TIMED]
+    unread = sum(line.kind == UNTIMED and not line.stated for line in lines)
     if parsed and layout.columns:
         return Verdict.LOG
-    if not parsed or len(parsed) * 4 < unread or _has_header(sample, parsed[0][0]):
+    if not parsed or len(parsed) * 4 < unread or _has_header(sample, parsed[0].text):
         return Verdict.TABLE
-    verdicts = [_judge_line(text, line, layout) for text, line in parsed]
+    verdicts = [_judge_line(line, layout) for line in parsed]
     if verdicts.count(Verdict.TABLE) * 2 > len(parsed):
         return Verdict.TABLE
     ragged = len(parsed) > 1 and len(parsed) * 3 < len(sample) * 2  # A table's rows all have times.
@@ -89,11 +81,12 @@ def _names_a_time(line: str) -> bool:
     return timed and not _NO_HEADER.search(line)
 
 
-def _judge_line(text: str, line: Line, layout: Layout) -> Verdict:
+def _judge_line(line: Line, layout: Layout) -> Verdict:
+    text = line.text
     if REQUEST_MARK in line.wording:
         return Verdict.LOG
     if record := JSON.match(text):
-        return _judge_record(text[record.end() :], line)
+        return _judge_record(Record(line, record.end()), line)
     if line.wrap & WRAPS:
         return Verdict.LOG
     if text[: line.stamp[0]].rstrip('"').endswith("="):  # logfmt
@@ -116,12 +109,11 @@ def _judge_line(text: str, line: Line, layout: Layout) -> Verdict:
     return Verdict.PERHAPS if words else Verdict.TABLE
 
 
-def _judge_record(text: str, line: Line) -> Verdict:
-    fields = records.fields_of(text)
-    if records.first_of(fields, records.MESSAGE_KEYS) == NOWHERE or "activity" in fields:
+def _judge_record(record: Record, line: Line) -> Verdict:
+    if not record.has(MESSAGE_KEYS) or record.has("activity"):
         return Verdict.TABLE
-    if line.stated or "realtimetimestamp" in fields or "stream" in fields or "@mt" in text:
+    if line.stated or record.has("realtimetimestamp stream") or "@mt" in line.text:
         return Verdict.LOG
     # An event may have a level of another sort, such as a floor's, and so may a task's priority.
-    levelled = line.doubt and "event" not in fields and "priority" not in fields
+    levelled = line.doubt and not record.has("event priority")
     return Verdict.LOG if levelled or line.wrap & WRAPS else Verdict.PERHAPS

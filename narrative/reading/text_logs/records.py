@@ -5,22 +5,8 @@ import re
 
 from narrative.data.log import Doubt, Level
 from narrative.reading.text_logs import levels
-from narrative.reading.text_logs.lines import (
-    CARRIES,
-    ESCAPED,
-    NOWHERE,
-    PARTIAL,
-    STDERR,
-    TIMED,
-    UNTIMED,
-    WRAPS,
-    Line,
-    Span,
-    as_text,
-    level_of_status,
-    request_wording,
-    version_in,
-)
+from narrative.reading.text_logs import lines as are
+from narrative.reading.text_logs.lines import NOWHERE, Line, Span
 from narrative.reading.text_logs.skeletons import LONGEST_MESSAGE, wording_of
 from narrative.reading.text_logs.stamps import stamp_end
 
@@ -37,6 +23,8 @@ SOURCE_KEYS = (
     "syslogidentifier logger loggername component service servicename app module name comm source"
 )
 HOST_KEYS = "hostname host"
+_JOURNAL = "realtimetimestamp"
+_SYSLOG_KEYS = f"{_JOURNAL} shortmessage facility syslogfacility syslogseverity"
 METHOD_KEYS = "method requestmethod httpmethod httprequestmethod verb"
 TARGET_KEYS = "route path uri url requesturi requestpath requesturl httproute urlpath httptarget"
 STATUS_KEYS = (
@@ -50,47 +38,10 @@ _JSON_FIELD = re.compile(rf"{_STRING}(?:\s*+:\s*+(?:{_STRING}|([-+.\w]++)|(?=(\{
 _LOGFMT_FIELD = re.compile(rf'([^\s="]++)(?:=(?:{_STRING}|(\S*+)))?|{_STRING}')
 _DECODER = json.JSONDecoder(strict=False)
 _PUNCTUATION = str.maketrans("", "", "@_.$-")
-_STATUS = re.compile(r"[1-5]\d\d", re.ASCII)
 _REQUEST = re.compile(r"([A-Z]{3,9}) (\S++)")
 _NUMBER = re.compile(r"\d{1,9}", re.ASCII)
-
-Fields = dict[str, tuple[int, Span]]  # each name's depth, and where its value is
-
-
-def fields_of(line: str, start: int = 0) -> Fields:
-    """Of the fields with one name, the outermost counts.
-
-    A message that only names a nested record, as CloudNativePG's does, makes that record the line.
-    """
-    is_json = line.startswith("{", start)
-    found: Fields = {}
-    nested: dict[str, Fields] = {}
-    inside: Fields = {}
-    depth = 0
-    for field in (_JSON_FIELD if is_json else _LOGFMT_FIELD).finditer(line, start):
-        if field.lastindex in (2, 3):
-            name, span = field[1].lower().translate(_PUNCTUATION), field.span(field.lastindex)
-            if name not in found or depth < found[name][0]:
-                found[name] = depth, span
-            if depth == 2:
-                inside[name] = 0, span
-        elif is_json and field.lastindex == 4 and depth == 1:
-            inside = nested[field[1]] = {}
-        elif is_json and field.lastindex == 5:
-            depth += 1 if field[5] == "{" else -1
-    named = nested.get(line[slice(*first_of(found, MESSAGE_KEYS))], {}) if nested else {}
-    return found | named if _ranked(named, MESSAGE_KEYS) else found
-
-
-def _ranked(fields: Fields, keys: str) -> list[str]:
-    """Those of the keys that the record has. Its own come before nested ones."""
-    found = [key for key in keys.split() if key in fields]
-    return sorted(found, key=lambda key: fields[key][0]) if len(found) > 1 else found
-
-
-def first_of(fields: Fields, keys: str) -> Span:
-    found = _ranked(fields, keys)
-    return fields[found[0]][1] if found else NOWHERE
+_TIME_WORD = re.compile("time|created|epoch")
+_Fields = dict[str, tuple[int, Span]]  # each name's depth, and where its value is
 
 
 def unescaped(value: str) -> str:
@@ -102,105 +53,136 @@ def unescaped(value: str) -> str:
     return text if text.isascii() else text.encode(errors="replace").decode()
 
 
-def parse_record(line: str, start: int = 0, stamp: Span | None = None) -> tuple[Line, str]:
-    """The line whose fields begin at `start`, at the level that they name, and its message."""
-    fields = fields_of(line, start)
-    stamp = stamp or _time(line, fields)
+class Record:
+    """The fields of a line, from `start` on. Of those with one name, the outermost counts."""
 
-    def text(span: Span) -> str:
-        return unescaped(as_text(line[span[0] : min(span[1], span[0] + 2 * LONGEST_MESSAGE)]))
+    def __init__(self, line: Line, start: int = 0) -> None:
+        self.line, self._whole = line, (start, len(line.text))
+        self.fields: _Fields = {}
+        is_json = line.text.startswith("{", start)
+        nested: dict[str, _Fields] = {}
+        inside: _Fields = {}
+        depth = 0
+        for field in (_JSON_FIELD if is_json else _LOGFMT_FIELD).finditer(line.text, start):
+            if field.lastindex in (2, 3):
+                name, span = field[1].lower().translate(_PUNCTUATION), field.span(field.lastindex)
+                if name not in self.fields or depth < self.fields[name][0]:
+                    self.fields[name] = depth, span
+                if depth == 2:
+                    inside[name] = 0, span
+            elif is_json and field.lastindex == 4 and depth == 1:
+                inside = nested[field[1]] = {}
+            elif is_json and field.lastindex == 5:
+                depth += 1 if field[5] == "{" else -1
+        # A message that only names a nested record, as CloudNativePG's does, makes that the line.
+        named = nested.get(line[self.span(MESSAGE_KEYS)], {}) if nested else {}
+        if named.keys() & MESSAGE_KEYS.split():
+            self.fields |= named
 
-    level, code = stated_level(line, fields)
-    doubt = Doubt.LEVEL.value if level is None and code != NOWHERE else 0
-    if _is_from_container(fields) and text(code) in ("3", "6"):
-        level = None  # Docker's priority only says which stream a line was written to.
-    message, rest = first_of(fields, MESSAGE_KEYS), (start, len(line))
-    said, wrap = text(message), 0 if message == NOWHERE else _wrap(line, fields, message, level)
-    if said == "null" and not wrap & ESCAPED and "realtimetimestamp" in fields:
-        # journalctl leaves out a field of over 4,096 bytes.
-        message = line.rfind('"', 0, line.rfind('"', 0, message[0])), message[1]
-        said, wrap, doubt = text(message), 0, doubt | Doubt.MESSAGE.value
-    request = text(first_of(fields, METHOD_KEYS)), text(first_of(fields, TARGET_KEYS))
-    if whole := _REQUEST.match(text(first_of(fields, "request"))):
-        request = whole[1], whole[2]
-    statuses = (fields[key][1] for key in _ranked(fields, STATUS_KEYS) if all(request))
-    status = next((span for span in statuses if text(span).isdigit()), NOWHERE)
-    version = NOWHERE
-    if _STATUS.fullmatch(text(status)) and level is not Level.FATAL:
-        level = max(level or Level.DEBUG, level_of_status(text(status)))
-        wording, version = request_wording(*request, text(status)), version_in(line, rest)
-        message, wrap = rest, 0
-    else:
-        if message == NOWHERE:
-            message, said = rest, text(rest)
-        wording = wording_of(said.strip().partition("\n")[0])
-    named = (Level.INFO, False) if level is None else (level, True)
-    spans = stamp, message, first_of(fields, SOURCE_KEYS), first_of(fields, HOST_KEYS)
-    kind = UNTIMED if stamp == NOWHERE else TIMED
-    return Line(wording, *named, *spans, code, status, version, doubt, wrap, kind), said
+    def has(self, keys: str) -> list[str]:
+        """Those of the keys that the record has. Its own come before nested ones."""
+        found = [key for key in keys.split() if key in self.fields]
+        return sorted(found, key=lambda key: self.fields[key][0]) if len(found) > 1 else found
 
+    def span(self, keys: str) -> Span:
+        found = self.has(keys)
+        return self.fields[found[0]][1] if found else NOWHERE
 
-def _wrap(line: str, fields: Fields, message: Span, level: Level | None) -> int:
-    """How a record holds its message. One with no level, or with syslog's, only delivers it."""
-    wrap = ESCAPED if line[message[0] - 1] == '"' else 0
-    if "stream" in fields and message == first_of(fields, "log"):  # Docker's json-file
-        wrap |= WRAPS | STDERR * line.startswith("stderr", first_of(fields, "stream")[0])
-        wrap |= PARTIAL * (not line[slice(*message)].replace("\\\\", " ").endswith("\\n"))
-    elif _is_from_container(fields):
-        wrap |= WRAPS | PARTIAL * ("containerpartialmessage" in fields)
-    # Google's collector, like Docker's journal driver, takes stderr for errors.
-    return wrap | CARRIES * (level is None or "textpayload" in fields or _is_syslog(line, fields))
+    def text(self, span: Span) -> str:
+        return unescaped(self.line[span[0], min(span[1], span[0] + 2 * LONGEST_MESSAGE)])
 
+    def read(self) -> str:
+        """Fills in the line, at the level that its fields name, and gives its message."""
+        line = self.line
+        line.stamp = self._time() if line.stamp == NOWHERE else line.stamp
+        line.source, line.host = self.span(SOURCE_KEYS), self.span(HOST_KEYS)
+        self._read_level()
+        line.message = self.span(MESSAGE_KEYS)
+        if line.message == NOWHERE:
+            line.message = self._whole
+        elif self.has(_JOURNAL) and line[line.message] == "null" and not self._is_quoted():
+            # journalctl leaves out a field of over 4,096 bytes.
+            name = line.text.rfind('"', 0, line.text.rfind('"', 0, line.message[0]))
+            line.message, line.doubt = (name, line.message[1]), line.doubt | Doubt.MESSAGE.value
+        else:
+            line.wrap = self._wrap()
+        said = self.text(line.message)
+        line.wording = wording_of(said.strip().partition("\n")[0])
+        self._read_request()
+        return said
 
-def _is_from_container(fields: Fields) -> bool:
-    return "realtimetimestamp" in fields and ("containername" in fields or "containerid" in fields)
+    def _time(self) -> Span:
+        """The field with a usual name for the time, or else the first that holds a date."""
+        others = [
+            key
+            for key, (_, (start, end)) in self.fields.items()
+            if _TIME_WORD.search(key) or ":" in self.line.text[start:end][:30]
+        ]
+        for key in self.has(" ".join([TIME_KEYS, *others])):
+            start = self.fields[key][1][0]
+            if end := stamp_end(self.line.text, start):
+                return start, end
+        return NOWHERE
 
+    def _read_level(self) -> None:
+        """Its place is noted if it has a digit or is not understood."""
+        line, depth = self.line, 0
+        for key in self.has(LEVEL_KEYS):
+            if line.doubt and self.fields[key][0] > depth:
+                break
+            depth, span = self.fields[key]
+            name = line[span].removeprefix("SEVERITY_NUMBER_")
+            numeric = _NUMBER.fullmatch(name)
+            level = self._on_scale(key, int(name)) if numeric else levels.level_named(name)
+            if level is not None:
+                # Docker's priority only says which stream a line was written to.
+                level = None if name in ("3", "6") and self._is_from_container() else level
+                line.doubt = 0
+                return line.set_level(level, NOWHERE if name.isalpha() else span)
+            if name not in _NO_LEVEL and (key in _SURE_LEVEL_KEYS.split() or (numeric and key[2:])):
+                line.doubt, line.level_code = Doubt.LEVEL.value, span
 
-def _is_syslog(line: str, fields: Fields) -> bool:
-    """Whether something shows that the record's level is on syslog's scale, as GELF's is."""
-    marks = ("realtimetimestamp", "shortmessage", "facility", "syslogfacility", "syslogseverity")
-    return not fields.keys().isdisjoint(marks) or '"PRIORITY"' in line
+    def _on_scale(self, key: str, number: int) -> Level | None:
+        """The level of a number, if the record shows which scale it is on."""
+        if key == "severitynumber":  # OpenTelemetry has four numbers for each of six levels.
+            return Level(max((number - 5) // 4, 0)) if 1 <= number <= 24 else None
+        if key == "levelno":  # Python's
+            return Level(min(max(number // 10 - 1, 0), 4))
+        if number < 8 and len(key) > 2 and self._is_syslog():
+            return levels.level_of_priority(number)
+        if key == "level" and 10 <= number <= 60 and self.has("msg pid"):
+            return Level(max(number // 10 - 2, 0))  # Bunyan's and pino's
+        return None
 
+    def _read_request(self) -> None:
+        line, whole = self.line, _REQUEST.match(self.text(self.span("request")))
+        method, target = (
+            whole.groups() if whole else map(self.text, map(self.span, (METHOD_KEYS, TARGET_KEYS)))
+        )
+        statuses = (self.fields[key][1] for key in self.has(STATUS_KEYS) if method and target)
+        line.status = next((span for span in statuses if line[span].isdigit()), NOWHERE)
+        if (level := line.status_level) is not None and line.level is not Level.FATAL:
+            line.set_request(method, target, self._whole, max(line.level, level))
+            line.wrap = 0
 
-def stated_level(line: str, fields: Fields) -> tuple[Level | None, Span]:
-    """The record's level, and where it is if it has a digit or is not understood."""
-    unknown, depth = NOWHERE, 0
-    for key in _ranked(fields, LEVEL_KEYS):
-        if unknown != NOWHERE and fields[key][0] > depth:
-            break
-        depth, span = fields[key]
-        name = line[slice(*span)].removeprefix("SEVERITY_NUMBER_")
-        numeric = _NUMBER.fullmatch(name)
-        level = _on_scale(key, int(name), line, fields) if numeric else levels.level_named(name)
-        if level is not None:
-            return level, NOWHERE if name.isalpha() else span
-        if name not in _NO_LEVEL and (key in _SURE_LEVEL_KEYS.split() or (numeric and key[2:])):
-            unknown = span
-    return None, unknown
+    def _wrap(self) -> int:
+        """How a record holds its message. One with no level, or with syslog's, only delivers it."""
+        line, wrap = self.line, are.ESCAPED * self._is_quoted()
+        if self.has("stream") and line.message == self.span("log"):  # Docker's json-file
+            wrap |= are.WRAPS | are.STDERR * line[self.span("stream")].startswith("stderr")
+            wrap |= are.PARTIAL * (not line[line.message].replace("\\\\", " ").endswith("\\n"))
+        elif self._is_from_container():
+            wrap |= are.WRAPS | are.PARTIAL * bool(self.has("containerpartialmessage"))
+        # Google's collector, like Docker's journal driver, takes stderr for errors.
+        delivers = not line.stated or self.has("textpayload") or self._is_syslog()
+        return wrap | are.CARRIES * bool(delivers)
 
+    def _is_quoted(self) -> bool:
+        return self.line.text[self.line.message[0] - 1] == '"'
 
-def _on_scale(key: str, number: int, line: str, fields: Fields) -> Level | None:
-    """The level of a number, if the record shows which scale it is on."""
-    if key == "severitynumber":  # OpenTelemetry has four numbers for each of six levels.
-        return Level(max((number - 5) // 4, 0)) if 1 <= number <= 24 else None
-    if key == "levelno":  # Python's
-        return Level(min(max(number // 10 - 1, 0), 4))
-    if number < 8 and len(key) > 2 and _is_syslog(line, fields):
-        return levels.level_of_priority(number)
-    if key == "level" and 10 <= number <= 60 and ("msg" in fields or "pid" in fields):
-        return Level(max(number // 10 - 2, 0))  # Bunyan's and pino's
-    return None
+    def _is_from_container(self) -> bool:
+        return bool(self.has(_JOURNAL) and self.has("containername containerid"))
 
-
-def _time(line: str, fields: Fields) -> Span:
-    """The field with a usual name for the time, or else the first that holds a date."""
-    others = [
-        key
-        for key, (_, (start, end)) in fields.items()
-        if "time" in key or "created" in key or "epoch" in key or ":" in line[start:end][:30]
-    ]
-    for key in _ranked(fields, " ".join([TIME_KEYS, *others])):
-        start = fields[key][1][0]
-        if end := stamp_end(line, start):
-            return start, end
-    return NOWHERE
+    def _is_syslog(self) -> bool:
+        """Whether something shows that the record's level is on syslog's scale, as GELF's is."""
+        return bool(self.has(_SYSLOG_KEYS)) or '"PRIORITY"' in self.line.text

@@ -5,14 +5,7 @@ from collections.abc import Sequence
 
 from narrative.data.log import Level
 from narrative.errors import InputError
-from narrative.reading.text_logs.lines import (
-    CARRIES,
-    Line,
-    as_text,
-    level_of_status,
-    request_wording,
-    version_in,
-)
+from narrative.reading.text_logs.lines import CARRIES, Line
 from narrative.reading.text_logs.stamps import HEAD
 
 _METHOD = r"(?P<method>GET|POST|PUT|DELETE|HEAD|PATCH|OPTIONS|CONNECT|PROPFIND)"
@@ -37,7 +30,6 @@ _LAYOUTS = tuple(
 )
 _ANY_METHOD = re.compile(rf"{_METHOD},? |<BADREQ>")
 _W3C = {"cs-method": "method", "sc-status": "status", "cs-uri-stem": "target", "cs-uri": "target"}
-_VALID = re.compile(r"[1-5]\d\d")
 
 
 def request_in(line: str, start: int, end: int) -> re.Match[str] | None:
@@ -47,49 +39,33 @@ def request_in(line: str, start: int, end: int) -> re.Match[str] | None:
     return next(filter(None, (one.search(line, start, end) for one in _LAYOUTS)), None)
 
 
-def check_headers(headers: Sequence[Sequence[str]]) -> None:
-    """A line is matched to a header by its width, so the width must show where the status is."""
-    places = {(len(names), names.index("sc-status")) for names in headers if "sc-status" in names}
-    if len(places) > len(dict(places)):
-        raise InputError(
-            "the status moves to another column at a later #Fields line. Split the file there, "
-            "and pass the parts together."
-        )
-
-
-def in_columns(line: str, headers: Sequence[Sequence[str]]) -> re.Match[str] | None:
-    """The request in a line of a W3C log, by the first of the file's headers that fits it."""
-    for names in headers:
+def column_patterns(lines: Sequence[str]) -> list[re.Pattern[str]]:
+    """For each header of a W3C log, a pattern that finds the request in the lines under it."""
+    patterns, places = [], {}
+    for names in (line.split()[1:] for line in dict.fromkeys(lines) if line.startswith("#Fields:")):
         roles = {role: names.index(name) for name, role in _W3C.items() if name in names}
         cells = [r"\S++"] * len(names)
         for role, index in roles.items():
             cells[index] = _STATUS if role == "status" else rf"(?P<{role}>\S++)"
         if "status" in roles:
+            # A line is matched to a header by its width, so that must show where the status is.
+            if places.setdefault(len(names), roles["status"]) != roles["status"]:
+                raise InputError(
+                    "the status moves to another column at a later #Fields line. Split the file "
+                    "there, and pass the parts together."
+                )
             cells[min(roles.values())] = "(?P<message>" + cells[min(roles.values())]
             cells[max(roles.values())] += ")"
-            if found := re.fullmatch(r"[ \t]".join(cells), line, re.ASCII):
-                return found
-    return None
+        patterns.append(re.compile(r"[ \t]".join(cells) if "status" in roles else "(?!)", re.ASCII))
+    return patterns
 
 
-def with_request(found: Line, line: str, request: re.Match[str]) -> Line:
+def with_request(line: Line, request: re.Match[str]) -> Line:
     """The line as a request, unless that has no status or the line tells of something graver."""
-    status, parts = request["status"], request.groupdict()
-    found = found._replace(status=request.span("status"))
-    if not _VALID.fullmatch(status):
-        return found
-    level = level_of_status(status)
-    own = found.stated and (not found.wrap & CARRIES or found.level is Level.FATAL)
-    if own and found.level > max(level, Level.INFO):
-        return found
-    wording = request_wording(
-        parts.get("method") or "-", as_text(parts.get("target") or "-"), status
-    )
-    message = request.span("message")
-    return found._replace(
-        wording=wording,
-        level=level,
-        stated=True,
-        message=message,
-        version=version_in(line, message),
-    )
+    line.status = request.span("status")
+    level, own = line.status_level, not line.wrap & CARRIES or line.level is Level.FATAL
+    if level is not None and not (line.stated and own and line.level > level):
+        parts = {role: line[request.span(role)] for role in request.re.groupindex}
+        method, target = parts.get("method") or "-", parts.get("target") or "-"
+        line.set_request(method, target, request.span("message"), level)
+    return line

@@ -5,7 +5,6 @@ the same places. Its *skeleton* cuts each word that holds a digit down to 0. A m
 some thousands of shapes and far fewer skeletons, and only the skeletons are parsed in Python.
 """
 
-import dataclasses
 import io
 import itertools
 import re
@@ -71,47 +70,16 @@ def first_of_each_shape(data: bytes) -> tuple[np.ndarray, np.ndarray]:
     return np.concatenate([*starts, np.array([len(data)], np.int32)]), np.concatenate(models)
 
 
-@dataclasses.dataclass(frozen=True, eq=False)
-class Skeletons:
-    """A block of whole lines.
+def skeletons_of(block: np.ndarray) -> tuple[list[bytes], np.ndarray, np.ndarray]:
+    """Each line's skeleton; where their bytes came from in `block`; and each line's first byte.
 
-    An anchor is the start of a line, or the end of a numbered word. In all lines of one skeleton,
-    a field is at the same distance from the same anchor.
+    In all lines of one skeleton, a field starts and ends at the same bytes of that skeleton.
     """
-
-    lines: list[bytes]
-    anchors: np.ndarray  # positions in the block, the last of which is its end
-    firsts: np.ndarray  # each line's first anchor, and the last anchor
-    inside: np.ndarray  # marks the bytes of numbered words, but for their first
-
-    @classmethod
-    def of(cls, block: np.ndarray) -> "Skeletons":
-        """`block` holds bytes other than NUL, and ends with a line end."""
-        numbered = _numbered_words(block)
-        inside = np.zeros(len(block), bool)
-        np.logical_and(numbered[1:], numbered[:-1], out=inside[1:])
-        is_anchor = np.ones(len(block) + 1, bool)
-        np.equal(block, ord("\n"), out=is_anchor[1:])
-        is_anchor[1:-1] |= numbered[:-1] > numbered[1:]
-        anchors = np.flatnonzero(is_anchor)
-        firsts = np.flatnonzero(block.take(anchors - 1) == ord("\n"))
-        text = numbered.view(np.uint8) - np.uint8(1)
-        text &= block
-        numbered ^= inside
-        text |= numbered.view(np.uint8) * np.uint8(ord("0"))
-        lines = text.tobytes().translate(None, b"\0").split(b"\n")
-        lines.pop()
-        return cls(lines, anchors, firsts, inside)
-
-    def anchored(self, rows: np.ndarray, spans: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Spans of these lines, of shape (rows, spans, 2), as anchors and distances from them."""
-        firsts = self.firsts[rows, None, None]
-        places = spans + self.anchors[firsts]
-        if self.inside[places].any():  # A span takes the whole of any numbered word that it cuts.
-            edges = np.flatnonzero(~self.inside)
-            places = edges[np.searchsorted(edges, places + np.array([1, 0])) - np.array([1, 0])]
-        anchors = np.searchsorted(self.anchors, places, side="right") - 1
-        return anchors - firsts, places - self.anchors[anchors]
+    numbered = _numbered_words(block)
+    origins = np.flatnonzero(~(numbered & np.roll(numbered, 1)))
+    text = np.where(numbered.take(origins), np.uint8(ord("0")), block.take(origins))
+    firsts = np.append(0, np.flatnonzero(text == ord("\n"))[:-1] + 1)
+    return text.tobytes().split(b"\n")[:-1], origins, firsts
 
 
 def _digits(block: np.ndarray) -> np.ndarray:

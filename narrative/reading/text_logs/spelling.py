@@ -17,7 +17,7 @@ _CODE_POINTS = re.compile(rb"\\(?<!\\\\)(?:u[0-9a-fA-F]{4}(?:\\u[0-9a-fA-F]{4})*
 _ARRAY = re.compile(rb'("MESSAGE" ?: ?)(\[(?:[\d, ]++|"(?:[^"\\\n]++|\\.)*+"|\[[\d, ]*+\])*+\])')
 _FRAME = re.compile(rb"([1-9]\d{0,6}) (?=<\d{1,3}>)")
 _OTLP = re.compile(rb'\s*+\{\s*+"resource(?:Logs|_logs)"')
-_SPACE = re.compile(r"\s*+")
+_NOT_SPACE = re.compile(r"\S")
 
 
 def spelled_out(data: bytes) -> bytes:
@@ -42,6 +42,10 @@ def is_otlp(data: bytes) -> bool:
 
 def one_record_a_line(data: bytes) -> tuple[bytes, np.ndarray | None]:
     """The text, and where records had to be parted, the line of the file that each came from."""
+    data = data.replace(b"\0", b" ")
+    if b"\n" not in data:
+        data = data.replace(b"\r", b"\n")
+    data = data if data.endswith(b"\n") else data + b"\n"
     if not (is_otlp(data) or _FRAME.match(data)):
         return data, None
     found = list(_otlp_records(data) if is_otlp(data) else _frames(data))
@@ -85,19 +89,17 @@ def _frames(data: bytes) -> Iterator[tuple[int, bytes]]:
 
 def _otlp_records(data: bytes) -> Iterator[tuple[int, bytes]]:
     """The records of OpenTelemetry's JSON export, which has one batch after another."""
-    text = data.decode(errors="replace").rstrip()
-    position, number = 0, 1
-    while position < len(text):
-        start = position + len(_SPACE.findall(text, position, position + 1000)[0])
-        number += text.count("\n", position, start)
+    text, decoder = data.decode(errors="replace"), json.JSONDecoder()
+    counted, end, number = 0, 0, 1
+    while opening := _NOT_SPACE.search(text, end):
+        number, counted = number + text.count("\n", counted, opening.start()), opening.start()
         try:
-            batch, position = json.JSONDecoder().raw_decode(text, start)
+            batch, end = decoder.raw_decode(text, counted)
             records = list(_batch_records(batch))
         except (ValueError, TypeError, AttributeError, RecursionError):
-            position = max(text.find("\n", start), 0) or len(text)
+            end = text.index("\n", counted)
             records = [b"(a damaged batch of records)"]  # It is counted as a line not read.
         yield from ((number, record) for record in records)
-        number += text.count("\n", start, position)
 
 
 def _batch_records(batch: dict[str, Any]) -> Iterator[bytes]:

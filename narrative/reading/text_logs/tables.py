@@ -4,25 +4,20 @@ import dataclasses
 
 import numpy as np
 
-from narrative.data.log import Categories, Doubt, EventLog, Level, Messages
+from narrative.data.log import Categories, Doubt, EventLog, Level
 from narrative.reading.logs.log_tables import log_in
 from narrative.reading.tables import time_columns
 from narrative.reading.tables.spellings import judge_columns
 from narrative.reading.text_logs import levels
-from narrative.reading.text_logs.joining import (
-    joined,
-    latest_timed,
-    message_log,
-    templates_of,
-    with_unread,
-)
-from narrative.reading.text_logs.skeletons import Skeletons, wording_of
+from narrative.reading.text_logs.joining import joined, templates_of
+from narrative.reading.text_logs.messages import message_log
+from narrative.reading.text_logs.parsing import parse_message
+from narrative.reading.text_logs.scanning import Lines, scan
+from narrative.reading.text_logs.skeletons import wording_of
 from narrative.reading.values import conventions
-from narrative.reading.values.clocks import on_one_clock
 from narrative.reading.values.conventions import Names
 from narrative.reading.values.kinds import CellKind
 from narrative.reading.values.options import NONE, Options
-from narrative.reading.values.strays import without_strays
 from narrative.reading.values.table import Table, as_cells
 
 _MESSAGE = Names(r"(log |short |event )?(message|msg)|content|text payload|log( line)?")
@@ -31,7 +26,6 @@ _NAMES = {
     "source": Names("source|logger|component|service|app|module"),
     "host": Names("host(name)?"),
 }
-_ROWS_AT_ONCE = 4096
 
 
 def log_of_table(table: Table, options: Options, name: str) -> EventLog:
@@ -89,59 +83,27 @@ def _server_log(
         return log_in(table, options)  # which says what is wrong
     source = time_columns.choose_time(table, sources)
     times = time_columns.read_times(table, source, options)
-    known, messages = ~np.isnat(times.wall), _messages(table, column, level, name)
-    if known.any():
-        times, known = times[latest_timed(known)], known | (messages.levels >= Level.ERROR)
-    table.columns.append(np.arange(len(table)))  # to show which rows are kept
-    time_columns.drop_untimed(table, source, known)
-    times = on_one_clock(table, times[known], options.timezone)
-    times = times if options.keep_strays else without_strays(table, times)
-    kept = np.isin(np.arange(len(known)), np.asarray(table.columns.pop()))
-    names = {
-        key: table.categories(columns[0])
-        for key, pattern in _NAMES.items()
-        if (columns := table.called(pattern, table.of_kind(CellKind.TEXT)))
-    }
-    messages = with_unread(messages.take(kept), messages.numbers[~kept])
-    log = message_log(times, messages, names)
+    lines, known = _lines(table, column, level), ~np.isnat(times.wall)
+    # This refuses a column with too few times. It has a copy, since no row is to be dropped yet.
+    placed = known | (known.any() & (lines.levels >= Level.ERROR))
+    time_columns.drop_untimed(dataclasses.replace(table, warnings=[]), source, placed)
+    stamps = dataclasses.replace(table, columns=[table.columns[own] for own in source])
+    log = joined([message_log(name, lines, times, stamps, options)])
+    table.warnings[:] = log.warnings
     roles = {"time": table.title(source), "label": table.names[column]}
-    order = time_columns.time_order(times.instants.view(np.int64))
-    return dataclasses.replace(joined([log.take(order)]), columns=roles)
+    return dataclasses.replace(log, columns=roles)
 
 
-def _messages(table: Table, column: int, level: int | None, name: str) -> Messages:
-    texts = [text.partition("\n")[0].encode() for text in as_cells(table.columns[column]).texts()]
-    skeletons: dict[bytes, int] = {}
-    codes = [
-        skeletons.setdefault(skeleton, len(skeletons))
-        for first in range(0, len(texts), _ROWS_AT_ONCE)
-        for skeleton in Skeletons.of(
-            np.frombuffer(b"\n".join([*texts[first : first + _ROWS_AT_ONCE], b""]), np.uint8)
-        ).lines
-    ]
-    wordings = Categories.of([wording_of(own.decode()) or "-" for own in skeletons])
-    wordings = wordings.take(np.array(codes))
-    found = np.array([levels.level_within(wording) for wording in wordings.names])[wordings.codes]
-    doubts = np.zeros(len(texts), np.uint8)
+def _lines(table: Table, column: int, level: int | None) -> Lines:
+    texts = [text.partition("\n")[0] for text in as_cells(table.columns[column]).texts()]
+    lines, _ = scan("\n".join([*texts, ""]).encode(), parse_message)
     if level is not None:
         written = table.categories(level)
         named = [levels.level_named(text) for text in written.names]
         given = np.array([-1 if own is None else own for own in (*named, None)])[written.codes]
-        found[given >= 0] = np.column_stack([given, np.ones_like(given)])[given >= 0]
-        doubts[(given < 0) & (written.codes >= 0)] = Doubt.LEVEL
-    lengths = np.fromiter(map(len, texts), np.int32, len(texts))
-    ends = np.cumsum(lengths, dtype=np.int32)
-    numbers = np.arange(1, len(table) + 1) if table.places is None else table.places
-    return Messages(
-        levels=found[:, 0].astype(np.int8),
-        stated=found[:, 1] > 0,
-        doubts=doubts,
-        counts=np.ones(len(texts), np.int64),
-        unread_after=np.zeros(len(texts), np.int32),
-        wordings=wordings,
-        numbers=numbers.astype(np.int32),
-        files=np.zeros(len(texts), np.int32),
-        spans=np.column_stack([ends - lengths, ends - lengths, ends, ends]),
-        file_names=(name,),
-        texts=(b"".join(texts),),
-    )
+        lines.levels[given >= 0], lines.stated[given >= 0] = given[given >= 0], True
+        lines.doubts[(given < 0) & (written.codes >= 0)] |= Doubt.LEVEL.value
+    for field, names in _NAMES.items():
+        for own in table.called(names, table.of_kind(CellKind.TEXT))[:1]:
+            lines.names[field] = table.categories(own)
+    return lines

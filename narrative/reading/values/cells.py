@@ -14,12 +14,12 @@ from narrative.data.log import Categories
 
 WIDEST = 128  # bytes; a longer cell is neither a number nor a time
 _CHUNK = 1 << 16  # rows handled at once, to stay in the cache
-_TO_SHAPE = bytes.maketrans(b"123456789", b"0" * 9)
+TO_SHAPE = bytes.maketrans(b"123456789", b"0" * 9)
 _HASH_BITS = np.uint64(18)
 
 
 def shape_of(text: str) -> bytes:
-    return text.encode("utf-8", "replace").translate(_TO_SHAPE)
+    return text.encode("utf-8", "replace").translate(TO_SHAPE)
 
 
 def read_digits(matrix: np.ndarray, positions: Sequence[int]) -> np.ndarray:

@@ -1,22 +1,23 @@
 """Moving whole columns of times between UTC and a zone's wall clock."""
 
 import datetime
-import itertools
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
-from narrative.data.times import DAY, SECOND
+from narrative.data.log import TIME_DTYPE
+from narrative.data.times import DAY, MINUTE, SECOND
 from narrative.data.zones import zone_named
 from narrative.reading.values.table import Table, Times
 from narrative.reading.values.time_parts import NO_OFFSET
 
-_EPOCH = datetime.datetime(1970, 1, 1, tzinfo=datetime.UTC)
 _HOUR = 3600
-_SAFE_DAYS = (-718_000, 2_932_000)  # within the years that `datetime` can hold
+_SAFE_TIMES = (-718_000 * DAY, 2_932_000 * DAY)  # within the years that `datetime` can hold
 
 
 def from_instants(instants: np.ndarray, zone: datetime.tzinfo) -> Times:
-    offsets = _Rules(zone, instants).at(instants.view(np.int64))
+    offsets = _offsets(instants, lambda time: zone.fromutc(time.replace(tzinfo=zone)))
     return Times(instants + offsets.astype("timedelta64[s]"), offsets)
 
 
@@ -31,24 +32,19 @@ def on_one_clock(
         return times
     if timezone is not None:
         zone = zone_named(timezone)
-        offsets = times.offsets
-        if offsets is None or (offsets == NO_OFFSET).any():
-            assumed = _wall_offsets(times.wall, zone, not_before)
-            offsets = (
-                assumed if offsets is None else np.where(offsets == NO_OFFSET, assumed, offsets)
-            )
+        offsets = np.full(len(times), NO_OFFSET) if times.offsets is None else times.offsets
+        if (lacking := offsets == NO_OFFSET).any():
+            offsets = np.where(lacking, _wall_offsets(times.wall, zone, not_before), offsets)
         return from_instants(Times(times.wall, offsets).instants, zone)
-    if times.offsets is None:
-        return times
-    given = times.offsets != NO_OFFSET
+    if times.offsets is None or not (given := times.offsets != NO_OFFSET).any():
+        return Times(times.wall, None, None, times.date_order)
     if not given.all():
         table.warn(
             np.flatnonzero(~given & ~np.isnat(times.wall)),
             "without a UTC offset, unlike the others: that of the row before is assumed. "
             "Pass --timezone to name the clock",
         )
-        nearest = np.maximum.accumulate(np.where(given, np.arange(len(given)), given.argmax()))
-        times = Times(times.wall, times.offsets[nearest] * given.any())
+        times = Times(times.wall, times.offsets[latest_known(given)])
     assert times.offsets is not None
     if not_before is None and len(times) and np.ptp(times.offsets) > _HOUR:
         offsets, counts = np.unique(times.offsets, return_counts=True)
@@ -61,54 +57,45 @@ def on_one_clock(
     return times
 
 
-class _Rules:
-    """A zone's offsets around some times, as a step function of the instant."""
+def latest_known(known: np.ndarray) -> np.ndarray:
+    """For each row, the last `known` one up to it, or else the first of them."""
+    return np.maximum.accumulate(np.where(known, np.arange(len(known)), known.argmax()))
 
-    def __init__(self, zone: datetime.tzinfo, near: np.ndarray) -> None:
-        def offset(second: int) -> int:
-            shift = (_EPOCH + datetime.timedelta(seconds=second)).astimezone(zone).utcoffset()
-            return int(shift.total_seconds()) if shift else 0
 
-        known = np.clip(near[~np.isnat(near)].view(np.int64) // DAY, *_SAFE_DAYS)
-        first = int(known.min(initial=0))
-        used = np.flatnonzero(np.bincount(known - first, minlength=1)) + first
-        seconds = (np.unique(used[:, None] + np.arange(-2, 4)) * 86_400).tolist() or [0]
-        changes, offsets = [], [offset(seconds[0])]
-        for low, high in itertools.pairwise(seconds):
-            after = offset(high)
-            if after != offsets[-1]:
-                while high - low > 1:
-                    middle = (low + high) // 2
-                    low, high = (low, middle) if offset(middle) == after else (middle, high)
-                changes.append(high * SECOND)
-                offsets.append(after)
-        self._changes = np.array(changes, np.int64)
-        self._offsets = np.array(offsets, np.int32)
+def _offsets(times: np.ndarray, placed: Callable[[datetime.datetime], Any]) -> np.ndarray:
+    """Each time's offset, once `placed` in a zone. Only a day of change is asked by the minute."""
 
-    def at(self, micros: np.ndarray) -> np.ndarray:
-        return self._offsets[np.searchsorted(self._changes, micros, side="right")]
+    def asked(micros: np.ndarray) -> np.ndarray:
+        moments = map(placed, micros.view(TIME_DTYPE).tolist())
+        return np.array([moment.utcoffset().total_seconds() for moment in moments], np.int32)
+
+    micros = np.clip(np.where(np.isnat(times), 0, times.view(np.int64)), *_SAFE_TIMES)
+    days = micros // DAY - (first := micros.min(initial=0) // DAY)
+    at_midnight = np.convolve(np.bincount(days, minlength=1), [1, 1]).astype(np.int32)
+    used = np.flatnonzero(at_midnight)  # the midnights before and after each day with a time
+    at_midnight[used] = asked((used + first) * DAY)
+    offsets = at_midnight.take(days)
+    rows = np.flatnonzero(offsets != at_midnight[1:].take(days))
+    minutes, inverse = np.unique(micros[rows] // MINUTE, return_inverse=True)
+    offsets[rows] = asked(minutes * MINUTE)[inverse]
+    return offsets
 
 
 def _wall_offsets(
     wall: np.ndarray, zone: datetime.tzinfo, not_before: np.ndarray | None
 ) -> np.ndarray:
-    rules = _Rules(zone, wall)
-    micros = np.where(np.isnat(wall), 0, wall.view(np.int64))
-    offsets = rules.at(micros - DAY)
-    near = np.flatnonzero(offsets != rules.at(micros + DAY))
-    before, after = offsets[near].astype(np.int64), rules.at(micros[near] + DAY).astype(np.int64)
-    fits_before = rules.at(micros[near] - before * SECOND) == before
-    later = rules.at(micros[near] - after * SECOND) == after
-    twice = np.flatnonzero(fits_before & later)
-    rows = near[twice]
+    offsets = _offsets(wall, lambda time: time.replace(tzinfo=zone))
+    second = _offsets(wall, lambda time: time.replace(tzinfo=zone, fold=1))
+    micros, rows = wall.view(np.int64), np.flatnonzero(offsets > second)  # in a repeated hour
     if not_before is not None:
-        later[twice] = micros[rows] - before[twice] * SECOND < not_before[rows].view(np.int64)
+        instants = micros[rows] - offsets[rows] * np.int64(SECOND)
+        rows = rows[instants < not_before[rows].view(np.int64)]
     elif len(rows):
         newest_first = (micros[1:] < micros[:-1]).sum() > (micros[1:] > micros[:-1]).sum()
         step = -1 if newest_first else 1
         runs = np.split(micros[rows], np.flatnonzero(np.diff(rows) > 1) + 1)
-        later[twice] = np.concatenate([_second_pass(run[::step])[::step] for run in runs])
-    offsets[near] = np.where(later, after, before)
+        rows = rows[np.concatenate([_second_pass(run[::step])[::step] for run in runs])]
+    offsets[rows] = second[rows]
     return offsets
 
 

@@ -37,19 +37,8 @@ _BODIES = {
     mark: re.compile(rf"(0*|0{{1,3}}([{group}' ])(?:00\2)*(?:000\2)*000)(?:[{mark}](0*))?")
     for mark, group in (".,", ",.")
 }
-_POWERS = {
-    "k": 3,
-    "K": 3,
-    "M": 6,
-    "Mio": 6,
-    "m": 6,
-    "b": 9,
-    "B": 9,
-    "bn": 9,
-    "G": 9,
-    "Mrd": 9,
-    "T": 12,
-}
+_SCALES = {3: "k K", 6: "M m Mio", 9: "B b bn G Mrd", 12: "T"}
+_POWERS = {suffix: power for power, suffixes in _SCALES.items() for suffix in suffixes.split()}
 _MARKS = {"point": ".", "comma": ","}
 _EXACT_DIGITS = 15  # up to here, an integer over a power of ten is the correctly rounded value
 
@@ -113,25 +102,23 @@ def read_numbers(table: Table, column: int, decimal: str | None) -> Numbers:
         return Numbers(np.full(len(cells), np.nan), np.ones(len(cells), bool))
     mark = _MARKS[decimal] if decimal else "."
     cells, letter = _without_unit_letter(table, column, cells)
-    numbers, seen = _parse(cells, mark)
-    if numbers.unreadable.any() and _WIDE_DIGIT.search(cells.data):
+    seen = _Reading(cells, mark)
+    if seen.unreadable.any() and _WIDE_DIGIT.search(cells.data):
         cells = Cells.of([text.translate(_NARROW) for text in cells.texts()])
-        numbers, seen = _parse(cells, mark)
+        seen = _Reading(cells, mark)
     if len(seen.units) > 1:
         raise InputError(
             f"column {quoted(table.names[column])} mixes units ({listed(list(seen.units))}), from "
             f"{table.place(sorted(seen.units.values())[1])}. Convert it to one unit."
         )
-    if decimal:
-        if seen.proofs.keys() - {mark}:
-            row = seen.proofs["," if mark == "." else "."]
-            raise InputError(
-                f"{table.place(row)}: {table.quote(column, row)} is not a number with "
-                f"--decimal={decimal}. Check that flag."
-            )
-    elif _decimal_mark(table, column, seen) != mark:
-        numbers, _ = _parse(cells, ",")
-    return dataclasses.replace(numbers, unit=numbers.unit or letter)
+    if decimal and (row := seen.proofs.get("," if mark == "." else ".")) is not None:
+        raise InputError(
+            f"{table.place(row)}: {table.quote(column, row)} is not a number with "
+            f"--decimal={decimal}. Check that flag."
+        )
+    if not decimal and _decimal_mark(table, column, seen) != mark:
+        seen = _Reading(cells, ",")
+    return Numbers(seen.values, seen.unreadable, next(iter(seen.units), letter))
 
 
 def _without_unit_letter(table: Table, column: int, cells: Cells) -> tuple[Cells, str | None]:
@@ -145,62 +132,49 @@ def _without_unit_letter(table: Table, column: int, cells: Cells) -> tuple[Cells
     return cells, None
 
 
-@dataclasses.dataclass
-class _Evidence:
-    """The first row of each sort that bears on the decimal mark or the unit."""
+class _Reading:
+    """Cells read with one decimal mark, and the first row of each sort that bears on the mark."""
 
-    proofs: dict[str, int] = dataclasses.field(default_factory=dict)  # only this mark fits
-    doubts: dict[str, int] = dataclasses.field(default_factory=dict)  # 1,234 or 1.234
-    units: dict[str, int] = dataclasses.field(default_factory=dict)
-    hundreds: bool = False  # whole numbers of two or three digits
+    def __init__(self, cells: Cells, mark: str) -> None:
+        self.values, self.unreadable = np.full(len(cells), np.nan), np.zeros(len(cells), bool)
+        self.proofs: dict[str, int] = {}  # only this mark fits
+        self.doubts: dict[str, int] = {}  # 1,234 or 1.234
+        self.units: dict[str, int] = {}
+        self.hundreds = False  # whole numbers of two or three digits
+        for shape, rows, matrix in cells.shapes():
+            if form := number_shape(shape):
+                self._note(form, matrix, rows.start if isinstance(rows, slice) else int(rows[0]))
+                if mark in form.decimals:
+                    self.values[rows] = _values(form, matrix, form.decimals[mark])
+            else:
+                self.unreadable[rows] = not is_missing(shape.decode(errors="replace"))
+        infinite = np.isinf(self.values)
+        self.values[infinite], self.unreadable[infinite] = np.nan, True
 
-
-def _parse(cells: Cells, mark: str) -> tuple[Numbers, _Evidence]:
-    values = np.full(len(cells), np.nan)
-    unreadable = np.zeros(len(cells), bool)
-    seen = _Evidence()
-    for shape, rows, matrix in cells.shapes():
-        form = number_shape(shape)
-        if form is None:
-            unreadable[rows] = not is_missing(shape.decode(errors="replace"))
-            continue
-        first = rows.start if isinstance(rows, slice) else int(rows[0])
+    def _note(self, form: NumberShape, matrix: np.ndarray, row: int) -> None:
         if form.unit:
-            seen.units.setdefault(form.unit, first)
+            self.units.setdefault(form.unit, row)
         likeliest = max(form.decimals, key=form.decimals.__getitem__)
-        if len(form.decimals) == 1:
-            seen.proofs.setdefault(likeliest, first)
-        elif not form.decimals[likeliest]:
-            seen.hundreds |= 1 < len(form.digits) < 4
-        elif (matrix[:, form.digits[0]] == ord("0")).any():  # No thousands start with a zero.
-            seen.proofs.setdefault(likeliest, first)
+        if len(form.decimals) > 1 and not form.decimals[likeliest]:
+            self.hundreds |= 1 < len(form.digits) < 4
+        elif len(form.decimals) == 1 or (matrix[:, form.digits[0]] == ord("0")).any():
+            self.proofs.setdefault(likeliest, row)  # No thousands start with a zero.
         else:
-            seen.doubts.setdefault(likeliest, first)
-        if mark in form.decimals:
-            values[rows] = _values(form, matrix, form.decimals[mark])
-    infinite = np.isinf(values)
-    values[infinite] = np.nan
-    return Numbers(values, unreadable | infinite, next(iter(seen.units), None)), seen
+            self.doubts.setdefault(likeliest, row)
 
 
 def _values(form: NumberShape, matrix: np.ndarray, decimals: int) -> np.ndarray:
     if len(form.digits) <= _EXACT_DIGITS and not form.exponent:
         values = read_digits(matrix, form.digits) * 10.0**form.power / 10.0**decimals
-    else:
-        whole = len(form.digits) - decimals
-        tail = b"e" + b"-" * form.negative_exponent + b"0"
-        text = np.empty((len(matrix), len(form.digits) + 1 + len(tail) + len(form.exponent)), "u1")
-        text[:, :whole] = matrix[:, list(form.digits[:whole])]
-        text[:, whole] = ord(".")
-        end = len(form.digits) + 1
-        text[:, whole + 1 : end] = matrix[:, list(form.digits[whole:])]
-        text[:, end : end + len(tail)] = np.frombuffer(tail, np.uint8)
-        text[:, end + len(tail) :] = matrix[:, list(form.exponent)]
+    else:  # Spelled plainly, as in 1234.5e-03, it is rounded correctly.
+        marks = b".e" + b"-" * form.negative_exponent + b"0"
+        places = [len(form.digits) - decimals] + [len(form.digits)] * (len(marks) - 1)
+        text = np.insert(matrix.take(form.digits + form.exponent, axis=1), places, list(marks), 1)
         values = text.view(f"S{text.shape[1]}").ravel().astype(np.float64) * 10.0**form.power
     return -values if form.negative else values
 
 
-def _decimal_mark(table: Table, column: int, seen: _Evidence) -> str:
+def _decimal_mark(table: Table, column: int, seen: _Reading) -> str:
     name = quoted(table.names[column])
     if len(seen.proofs) > 1:
         examples = [f"{table.quote(column, r)} at {table.place(r)}" for r in seen.proofs.values()]
@@ -232,4 +206,4 @@ def _decimal_mark(table: Table, column: int, seen: _Evidence) -> str:
 
 def _marks_proved_in(table: Table) -> set[str]:
     samples = (table.sample(column) for column in range(min(len(table.columns), 30)))
-    return {mark for s in samples if isinstance(s, Cells) for mark in _parse(s, ".")[1].proofs}
+    return {mark for s in samples if isinstance(s, Cells) for mark in _Reading(s, ".").proofs}

@@ -23,24 +23,29 @@ _WAY_OUT = "Mend it, or pass --keep_strays"
 
 
 def without_strays(table: Table, times: Times) -> Times:
-    """Drops the rows whose times cannot be true, and points out a lone one that may be wrong."""
-    keys = times.wall.view(np.int64)
-    if len(keys) < 3 or np.ptp(keys) < _YEAR_OFF:
+    """Drops the rows whose times cannot be true."""
+    if not (strays := stray_rows(table, times)).any():
         return times
-    distinct = np.unique(keys)
+    example = iso_time(times.wall[strays.argmax()])
+    table.keep(~strays, f"{example} cannot be a true time. {_WAY_OUT}")
+    return times[~strays]
+
+
+def stray_rows(table: Table, times: Times) -> np.ndarray:
+    """Marks the times that cannot be true, and points out a lone one that may be wrong."""
+    keys, known = times.wall.view(np.int64), ~np.isnat(times.wall)
+    real = keys if known.all() else keys[known]
+    if len(real) < 3 or np.ptp(real) < _YEAR_OFF:
+        return np.zeros(len(keys), bool)
+    distinct = np.unique(real)
     coarse = times.period in ("year", "quarter", "month") or _is_yearly(distinct)
     true = _believable(distinct, coarse)
-    if len(true) < len(distinct):
-        kept = (keys >= true[0]) & (keys <= true[-1])
-        example = iso_time(times.wall[kept.argmin()])
-        table.keep(kept, f"{example} cannot be a true time. {_WAY_OUT}")
-        times = times[kept]
     for lone, rest in ((true[:1], true[1:]), (true[-1:], true[:-1])):
         if not coarse and _gap(lone, rest):
-            rows = np.flatnonzero(times.wall.view(np.int64) == lone[0])
+            rows = np.flatnonzero(keys == lone[0])
             example = iso_time(times.wall[rows[0]])
             table.warn(rows, f"kept, though {example} is far from all the other times. Check it")
-    return times
+    return known & ((keys < true[0]) | (keys > true[-1]))
 
 
 def forget_stray_ends(table: Table, rows: np.ndarray, starts: Times, ends: Times) -> None:

@@ -65,6 +65,7 @@ class Table:
     classifiers: dict[str, list[int]] = dataclasses.field(default_factory=dict)
     warnings: list[str] = dataclasses.field(default_factory=list)
     kinds: list["CellKind"] = dataclasses.field(default_factory=list)  # once they are judged
+    row_word: str = "row"
     notes: str = ""  # the prose above and under the rows
     lost: list[int] = dataclasses.field(default_factory=list)  # places of rows that were not read
     # Those warnings that could also be the cause of a refusal.
@@ -96,8 +97,8 @@ class Table:
     def warn_at(self, places: Sequence[int] | np.ndarray, what: str) -> None:
         if len(places):
             first = f"{self.place_word} {np.min(places)}"
-            many = f"{len(places)} rows (the first at {first})"
-            self.warnings.append(f"{many if len(places) > 1 else f'1 row ({first})'} {what}.")
+            plural = f"s (the first at {first})" if len(places) > 1 else f" ({first})"
+            self.warnings.append(f"{len(places):,} {self.row_word}{plural} {what}.")
 
     def lose(self, rows: np.ndarray, what: str) -> None:
         """As `warn`, for rows that held something which could not be read."""
@@ -233,17 +234,24 @@ def as_cells(column: Column) -> Cells:
     return Cells.of(["" if v != v else str(v).removesuffix(".0") for v in distinct.tolist()])[codes]
 
 
+def combinations(keys: np.ndarray, parts: Sequence[Categories]) -> tuple[np.ndarray, np.ndarray]:
+    """The first row of each combination of a key and the parts, and which one each row has."""
+    for part in parts:
+        keys = keys * np.int64(len(part.names) + 1) + part.codes + 1
+        keys = np.unique(keys).searchsorted(keys)
+    firsts = np.full(keys.max(initial=-1) + 1, len(keys))
+    np.minimum.at(firsts, keys, np.arange(len(keys)))
+    return firsts, keys
+
+
 def combined(parts: Sequence[Categories], separator: str) -> Categories:
     """One category for each combination of the parts, in order of first appearance."""
-    whole = parts[0]
-    for part in parts[1:]:
-        keys = (whole.codes.astype(np.int64) + 1) * (len(part.names) + 1) + part.codes + 1
-        _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
-        order = np.argsort(first)
-        pairs = [(whole.name(row), part.name(row)) for row in first[order]]
-        names = Categories.of([separator.join(filter(None, pair)) for pair in pairs])
-        whole = Categories(names.codes[np.argsort(order)][inverse], names.names)
-    return whole
+    if len(parts) == 1:
+        return parts[0]
+    firsts, keys = combinations(parts[0].codes, parts[1:])
+    words = ([part.name(row) for part in parts] for row in np.sort(firsts))
+    names = Categories.of([separator.join(filter(None, own)) for own in words])
+    return names.take(np.argsort(np.argsort(firsts))[keys])
 
 
 def renamed(column: Categories, rename: Callable[[str], str]) -> Categories:

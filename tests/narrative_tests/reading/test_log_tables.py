@@ -60,7 +60,7 @@ def test_rare_markers_among_many_sensor_lines(separator):
     rows[510] += ["Meal Preparation end"]
     log = log_of("\n".join(map(separator.join, rows)))
     assert (log.label_names, log.durations.tolist()) == (("Meal Preparation",), [600])
-    assert "1398 rows (the first at line 1)" in log.warnings[0]
+    assert "1,398 rows (the first at line 1)" in log.warnings[0]
 
 
 def test_unmatched_markers_are_reported():

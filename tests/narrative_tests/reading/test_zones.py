@@ -5,7 +5,7 @@ import zoneinfo
 
 import pytest
 
-from narrative.data.zones import ABBREVIATIONS, AmbiguousZone, abbreviation_offset
+from narrative.data.zones import ABBREVIATIONS, abbreviation_offset
 from narrative.errors import InputError
 from tests.narrative_tests.reading.helpers import log_of, only
 
@@ -21,7 +21,7 @@ def test_each_offset_is_one_that_the_zone_database_gives_that_name():
             try:
                 if abbreviation_offset(name) == seconds:
                     checked.add(name)
-            except AmbiguousZone:
+            except InputError:
                 checked.add(name)
     # The database writes these as numbers, or in English.
     assert set(ABBREVIATIONS) - checked == {"Z", "MEZ", "MESZ", "SGT", "BRT"}

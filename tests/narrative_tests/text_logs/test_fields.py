@@ -168,3 +168,20 @@ def test_a_tables_rows_without_times_are_not_passed_over():
 def test_a_record_with_no_level_only_delivers_its_message():
     log = records({"message": f"{TIME} FATAL db: down"}, {"message": "worker two FATAL: gone"})
     assert (levels(log), log.label(0)) == (["FATAL", "FATAL"], "down")
+
+
+@pytest.mark.parametrize("time", ["", "soon", "2024-13-01T10:00:00", "1970-01-01T00:00:07"])
+def test_a_tables_fatal_row_without_a_true_time_belongs_to_the_row_before(time):
+    rows = [f"2024-03-01T10:{n:02}:00,info,job {n} ran" for n in range(30)]
+    rows[20:20] = [f"{time},fatal,disk is gone", f"{time},info,job 99 ran"]
+    log = log_of("\n".join(["time,level,message", *rows]))
+    assert (levels(log)[20], times(log)[20], log.messages.unread) == ("FATAL", times(log)[19], 1)
+    assert f"1 row (line 23) could not be read, for lack of a time: {time!r}." in log.warnings
+    assert narrate(log)[0].severity == "alert"
+
+
+@pytest.mark.parametrize(("header", "gap"), [("", " "), ("time,level,message\n", ",")])
+@pytest.mark.parametrize(("overlap", "count"), [(None, 9), ("all", 13)])
+def test_lines_that_a_file_goes_back_and_repeats(header, gap, overlap, count):
+    lines = [gap.join([f"2024-03-01 10:00:0{n}", "INFO", f"job {n} ran"]) for n in range(9)]
+    assert len(log_of(header + "\n".join(lines[:7] + lines[3:]), overlap=overlap)) == count

@@ -1,5 +1,6 @@
 """Damaged and hostile lines, from fixed seeds."""
 
+import functools
 import re
 import time
 
@@ -11,7 +12,7 @@ from narrative import InputError, read_log
 from narrative.reading.text_logs import scanning
 from narrative.reading.text_logs.layout import Layout
 from narrative.reading.text_logs.parsing import parse
-from narrative.reading.text_logs.skeletons import Skeletons
+from narrative.reading.text_logs.skeletons import skeletons_of
 from narrative.reading.text_logs.templates import masked
 from tests.narrative_tests.text_logs.layouts import LAYOUTS, MESSAGE
 
@@ -51,7 +52,7 @@ def test_damaged_logs_are_read_or_refused_and_then_told(seed):
 def test_parsing_a_skeleton_once_agrees_with_parsing_every_line():
     random = np.random.default_rng(0)
     for line in LINES:
-        layout = Layout.of([line.decode()])
+        layout = Layout([line.decode()])
         start = line.find(b"7 is")
         lines = [
             line[:start] + random.bytes(random.integers(9)).hex().encode() + line[start:]
@@ -59,11 +60,11 @@ def test_parsing_a_skeleton_once_agrees_with_parsing_every_line():
         ] or [line]
         lines = [re.sub(rb"\x1b\[\d+m", b"", one) for one in lines]
         data = b"\n".join([*lines, b""])
-        scan = scanning.scan(data, layout)
+        scan, _ = scanning.scan(data, functools.partial(parse, layout=layout))
         for row, one in enumerate(lines):
             parsed = parse(one.decode(), layout)
-            assert (scan.wordings.name(row), scan.levels[row]) == parsed[:2]
-            assert scan.messages.text(row) == one[slice(*parsed.message)].decode()
+            assert (scan.wordings.name(row), scan.levels[row]) == (parsed.wording, parsed.level)
+            assert scan.message(row) == one[slice(*parsed.message)].decode()
 
 
 def test_skeletons_agree_with_a_regular_expression():
@@ -72,7 +73,7 @@ def test_skeletons_agree_with_a_regular_expression():
     text = random.choice(letters, 20_000).tobytes() + b"z" * 60 + b"1" + b"z" * 60 + b"\n"
     word = re.compile(rb"(?:\w|(?<=[0-9a-f])-(?=[0-9a-f])|(?<=\d)[./:](?=\d))+")
     expected = word.sub(lambda one: b"0" if re.search(rb"\d", one[0]) else one[0], text)
-    assert Skeletons.of(np.frombuffer(text, np.uint8)).lines == expected.split(b"\n")[:-1]
+    assert skeletons_of(np.frombuffer(text, np.uint8))[0] == expected.split(b"\n")[:-1]
 
 
 def test_no_line_takes_more_than_linear_time():
@@ -86,7 +87,7 @@ def test_no_line_takes_more_than_linear_time():
         return time.process_time() - start
 
     for line in LINES:
-        layout = Layout.of([line.decode()])
+        layout = Layout([line.decode()])
         for _ in range(6):
             at = random.integers(len(line) + 1)
             piece = b"".join(

@@ -278,7 +278,7 @@ def test_bad_bytes_and_a_huge_line_lose_nothing_else():
     data += (line(2, "y" * 2 * skeletons.LONGEST_LINE) + line(3, "été")).encode()
     log = read_log(data)
     assert [log.label(0), log.label(3), len(log)] == ["été", "été", 4]
-    assert ["line 3" in log.warnings[0], "line 2" in log.warnings[1]] == [True, True]
+    assert ["line 2" in log.warnings[0], "line 3" in log.warnings[1]] == [True, True]
 
 
 def test_a_json_line_that_is_cut_short_costs_only_itself():
