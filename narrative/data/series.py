@@ -28,6 +28,7 @@ class Series:
     unit: str | None = None  # "%", "$", "kWh"...
     time_column: str | None = None
     timezone: str | None = None
+    dates_shown: Literal["whole", "no year", "none"] = "whole"  # as for an `EventLog`
     unread: Unread = dataclasses.field(default_factory=Unread)
     warnings: tuple[str, ...] = ()
     source: str = "the series"

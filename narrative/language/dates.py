@@ -1,7 +1,7 @@
 """The dates of points and of stretches of time, with no year or day repeated needlessly."""
 
 import datetime
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 from narrative.data.series import Resolution as SeriesResolution
 from narrative.language.phrasebook import Phrasebook
@@ -30,15 +30,10 @@ class Dates:
         titled: datetime.date | None = None,
         weekday: bool = False,
         short: bool = False,
-        date: Callable[..., str] | None = None,
     ) -> None:
-        """`weekday` names the day of the week, and `short` writes a full hour as "6 AM".
-
-        `date` takes the place of the language's own way to write one.
-        """
+        """`weekday` names the day of the week, and `short` writes a full hour as "6 AM"."""
         self._say = Phrasebook(lang)
         self.language = self._say.language
-        self._write_date = date or self.language.date
         self._resolution: Resolution = (
             "second" if resolution == "subsecond" or resolution == "row" else resolution
         )
@@ -99,4 +94,4 @@ class Dates:
         if moment.date() != self._day:
             self._day = None
         unit = "day" if self._timed else self._resolution
-        return self._write_date(moment, unit, weekday=self._weekday, year=year)
+        return self.language.date(moment, unit, weekday=self._weekday, year=year)

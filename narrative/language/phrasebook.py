@@ -8,6 +8,7 @@ import tomllib
 from collections.abc import Iterator
 from typing import Any
 
+from narrative.data.shown import dates_shown
 from narrative.language.languages import get_language
 from narrative.language.syntax import Phrase
 
@@ -52,7 +53,8 @@ def fill(template: str, **slots: Phrase) -> Phrase:
 class Phrasebook:
     """Fills the phrases of one text: those of its `book`, and the ones that all texts share.
 
-    No variant is picked twice running.
+    No variant is picked twice running. A phrase that names days of the week has a twin under
+    `no_year`, which is used where the data does not show which days those are.
 
     >>> say = Phrasebook("fr")
     >>> say.language.phrase(say("time.about", duration=say.language.duration(7200)))
@@ -71,6 +73,8 @@ class Phrasebook:
     def text(self, key: str) -> str:
         """A variant with its slots still open."""
         own, shared = self._books
+        if not dates_shown().year and f"no_year.{key}" in own:
+            key = f"no_year.{key}"
         variants = own.get(key) or shared[key]
         if len(variants) == 1:
             return variants[0]

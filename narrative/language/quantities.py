@@ -7,6 +7,9 @@ from typing import ClassVar, Literal, TypeAlias
 
 import numpy as np
 
+from narrative.data.shown import dates_shown
+from narrative.errors import InputError
+
 Resolution: TypeAlias = Literal["year", "quarter", "month", "day", "minute", "second"]
 Unit: TypeAlias = Literal["day", "hour", "minute", "second"]
 SECONDS: dict[Unit, int] = {"day": 86400, "hour": 3600, "minute": 60, "second": 1}
@@ -36,6 +39,8 @@ class Quantities(abc.ABC):
     _openings: ClassVar[dict[str, str]]
     _at: ClassVar[str]
     _and: ClassVar[str]
+    _counted_day: ClassVar[str]  # for data that shows no date
+    _earlier_day: ClassVar[str]
 
     def number(self, value: float, decimals: int | None = None) -> str:
         """A number with grouped thousands: in full, or rounded to `decimals`."""
@@ -70,6 +75,8 @@ class Quantities(abc.ABC):
         return self._short_months.split()[date.month - 1]
 
     def short_date(self, date: datetime.date) -> str:
+        if dates_shown().first_day:
+            return self.date(date)
         return f"{self._day_number(date.day)}{NBSP}{self.short_month(date)}"
 
     def date(
@@ -80,16 +87,26 @@ class Quantities(abc.ABC):
         weekday: bool = False,
         year: bool = True,
     ) -> str:
-        """A date without preposition or article: "May 1987", "1er mai 1987 à 10 h 02"."""
+        """A date without preposition or article: "May 1987", "1er mai 1987 à 10 h 02".
+
+        It leaves out whatever the data does not show.
+        """
+        shown = dates_shown()
         if resolution == "year":
+            if not shown.year:
+                raise InputError("The data shows no year to name. Pass --year or --date_order.")
             return str(moment.year)
-        if resolution == "quarter":
+        if shown.first_day:
+            count = moment.toordinal() - shown.first_day.toordinal() + 1
+            words = [self._counted_day.format(count) if count > 0 else self._earlier_day]
+        elif resolution == "quarter":
             words = [self._quarter((moment.month + 2) // 3)]
-        else:
+        elif resolution == "month":
             words = [self._months.split()[moment.month - 1]]
-        if resolution not in ("quarter", "month"):
-            words = [self.weekday(moment)] * weekday + [self._day_number(moment.day), *words]
-        words += [str(moment.year)] * year
+        else:
+            words = [self.weekday(moment)] * (weekday and shown.year)
+            words += [self._day_number(moment.day), self._months.split()[moment.month - 1]]
+        words += [str(moment.year)] * (year and shown.year)
         if resolution in ("minute", "second") and isinstance(moment, datetime.datetime):
             words.append(self.at(moment, seconds=resolution == "second"))
         return " ".join(words)

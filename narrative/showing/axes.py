@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from narrative.data.shown import dates_shown
 from narrative.language import Figures, get_language
 from narrative.writing.sentences import Place
 
@@ -132,13 +133,13 @@ def time_axis(low: float, high: float, lang: str, resolution: str = "minute") ->
         fine = _multiples(low, high, max(_CLOCK_STEPS[step], finest))
         # An axis that ends at midnight shows nothing of the day that then begins.
         ends = (first, last if finest > 1 else moment(max(high - 1, low)))
-        names = [language.date(end, "day" if step < _DAY else "year") for end in ends]
+        names = [language.date(end) if step < _DAY else _year(end) for end in ends]
         landmarks = [label for tick, label in ticks.items() if tick % _DAY == 0]
     else:
         months = next(months for months in _MONTH_STEPS if months * _MONTH >= least)
         ticks = {tick: _month_label(moment(tick), lang) for tick in _months(low, high, months)}
         fine = _months(low, high, max(_MONTH_STEPS[months], round(finest / _MONTH)))
-        names = [str(end.year) for end in (first, last) if months < 12]
+        names = [_year(end) for end in (first, last) if months < 12]
         landmarks = [label for label in ticks.values() if label.isdigit()]
     return Axis(
         low=low,
@@ -147,7 +148,7 @@ def time_axis(low: float, high: float, lang: str, resolution: str = "minute") ->
         name=functools.partial(_time_name, ends=(low, high), lang=lang, resolution=resolution),
         fine=tuple(fine),
         landmarks=frozenset(landmarks),
-        caption=" – ".join(dict.fromkeys(names)),
+        caption=" – ".join(dict.fromkeys(filter(None, names))),
     )
 
 
@@ -158,8 +159,8 @@ def _time_name(seconds: float, *, ends: tuple[float, float], lang: str, resoluti
     if resolution in ("year", "quarter"):
         return language.date(when, "year" if resolution == "year" else "quarter")
     if resolution == "month":
-        return f"{language.short_month(when)}\u00a0{when.year}"
-    date = language.short_date(when) + f"\u00a0{when.year}" * (length > 11 * _MONTH)
+        return f"{language.short_month(when)}\u00a0{_year(when)}".strip()
+    date = f"{language.short_date(when)}\u00a0{_year(when) * (length > 11 * _MONTH)}".strip()
     if resolution == "day":
         return date
     seconds_count = resolution != "minute" and when.second > 0
@@ -205,4 +206,8 @@ def _clock_label(when: datetime.datetime, step: float, length: float, lang: str)
 
 
 def _month_label(when: datetime.datetime, lang: str) -> str:
-    return get_language(lang).short_month(when) if when.month > 1 else str(when.year)
+    return _year(when) * (when.month == 1) or get_language(lang).short_month(when)
+
+
+def _year(when: datetime.datetime) -> str:
+    return str(when.year) if dates_shown().year else ""

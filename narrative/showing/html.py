@@ -52,7 +52,8 @@ def doubts(warnings: Sequence[str], lang: str) -> str:
 def body(result: "Result", *, drawn: bool = True) -> str:
     """The text and, if `drawn`, the charts. A sentence takes the focus if it lights something."""
     sentences = _sentences(result)
-    charts = figures(result.charts(), sentences, result.lang) if drawn else ""
+    with result.dates_shown.applied():
+        charts = figures(result.charts(), sentences, result.lang) if drawn else ""
     lighting = set(_LIT_BY.findall(" ".join(_CLASSES.findall(charts))))
     numbered = iter(
         f'<span class="s s{number}" tabindex="0">{text(sentence.text)}</span>'

@@ -7,6 +7,7 @@ from typing import Any, Literal, Self, TypeVar
 
 from narrative.claims.claim import Claim, plain
 from narrative.claims.findings import Severity
+from narrative.data.shown import WHOLE, DatesShown
 from narrative.errors import InputError
 from narrative.files import one_line
 from narrative.language import Phrasebook
@@ -41,6 +42,7 @@ class Result:
         listed: Sentences that are listed under the text, such as a series' captions.
         warnings: What was in doubt when the data was read.
         charts: Called only if the result is drawn, since a page may hold more than it can draw.
+        dates_shown: How much of its dates the data shows. The rest of them is assumed.
         details: The JSON keys of its own kind.
     """
 
@@ -58,6 +60,7 @@ class Result:
     listed: Sequence[Sentence] = dataclasses.field(default=(), repr=False)
     warnings: Sequence[str] = ()
     charts: Callable[[], Sequence[Chart]] = dataclasses.field(default=tuple, repr=False)
+    dates_shown: DatesShown = dataclasses.field(default=WHOLE, repr=False)
     details: Mapping[str, Any] = dataclasses.field(default_factory=dict, repr=False)
 
     @property

@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 
 from narrative.data.log import EventLog
 from narrative.data.series import Series
+from narrative.data.shown import DatesShown
 from narrative.errors import InputError
 from narrative.mining.routine import Routine
 from narrative.options import Options
@@ -96,18 +97,24 @@ def _told(job: str, data: Data, history: History, options: Options) -> Results[A
     if options.preset and job != "periods":
         raise InputError("--preset is for single periods. Drop it.")
     topic = topic_of(data, history, options)
-    accounts = list(getattr(topic, job)())
+    shown = DatesShown.of(_parts(data) + _parts(history))
+    with shown.applied():
+        accounts = list(getattr(topic, job)())
     warnings = (*warnings_of(data), *warnings_of(history), *topic.warnings)
     if options.most_unusual is not None:
         accounts = ranked(accounts, options.most_unusual)
     warnings = tuple(dict.fromkeys(warnings))
-    return Results((tell(one, warnings) for one in accounts), warnings, options.lang)
+    with shown.applied():
+        return Results((tell(one, warnings) for one in accounts), warnings, options.lang)
 
 
 def warnings_of(data: History) -> list[str]:
     """What was in doubt when it was read."""
-    parts = data if isinstance(data, Sequence) else [data]
-    return [warning for part in parts for warning in getattr(part, "warnings", ())]
+    return [warning for part in _parts(data) for warning in getattr(part, "warnings", ())]
+
+
+def _parts(data: History) -> list[object]:
+    return list(data) if isinstance(data, Sequence) else [data]
 
 
 def _as_series(data: Any) -> list[Series]:

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 
 from narrative.claims.claim import Claim
 from narrative.claims.findings import Finding, Severity, gravest
+from narrative.data.shown import dates_shown
 from narrative.options import Options
 from narrative.planning.planner import Outline, Part, Plan, findings_of, plan
 from narrative.planning.ranking import surprise_of
@@ -88,6 +89,7 @@ def tell(account: Account, warnings: Sequence[str] = ()) -> Any:
         facts=tuple(Fact(fact) for fact in facts if fact is not None),
         warnings=tuple(warnings),
         charts=lambda: account.charts(sentences),
+        dates_shown=dates_shown(),
         details=_details(account, claims) | account.details(),
         **account.fields(),
     )

@@ -10,8 +10,9 @@ from typing import Any, Protocol, TypedDict, Unpack, overload
 import numpy as np
 
 from narrative.data.series import Series
+from narrative.data.shown import DatesShown
 from narrative.errors import InputError
-from narrative.language import get_language
+from narrative.language import Dates, get_language
 from narrative.showing.results import Results
 from narrative.telling.topic import tell
 from truce_jax.captioning import bulk, bundle, inputs, phases
@@ -152,7 +153,8 @@ class Captioner:
                 account = SeriesAccount(
                     charts[n], outline, claims, detail=detail, lang=lang, latest=latest[n]
                 )
-                descriptions.append(tell(account, batch[n].warnings))
+                with DatesShown.of([batch[n]]).applied():
+                    descriptions.append(tell(account, batch[n].warnings))
         descriptions = _told_apart(descriptions)
         return descriptions[0] if single and window is None else Results(descriptions)
 
@@ -194,10 +196,15 @@ def _told_apart(descriptions: list[Description]) -> list[Description]:
     uses = collections.Counter(one.name for one in descriptions)
 
     def dated(one: Description) -> Description:
-        series = one.series
+        series, ends = one.series, [0, len(one.series) - 1]
+        first, last = map(series.time_at, ends)
+        if series.times is not None and not one.dates_shown.year:
+            moments = series.times[ends].tolist()
+            with one.dates_shown.applied():
+                first, last = map(Dates(moments, one.lang, series.resolution).name, moments)
         return dataclasses.replace(
             one,
-            title=f"{one.title}, {series.time_at(0)} – {series.time_at(len(series) - 1)}",
+            title=f"{one.title}, {first} – {last}",
             start=None if series.times is None else series.times[0].item(),
         )
 

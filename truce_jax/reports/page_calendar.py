@@ -38,6 +38,8 @@ def calendars(entries: Sequence[Entry], lang: str) -> str:
 
 
 def _date(result: Result) -> datetime.date | None:
+    if not result.dates_shown.year:  # A calendar would show each date's day of the week.
+        return None
     if result.kind == "case" and result.start:
         return result.start.date()
     return result.date if is_a_day(result) else None

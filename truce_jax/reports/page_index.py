@@ -82,7 +82,8 @@ def _short_name(result: Result, several_subjects: bool) -> str:
         return result.subject or ""
     if not (result.date and is_a_day(result)):
         return ""
-    date = get_language(result.lang).date(result.date)
+    with result.dates_shown.applied():
+        date = get_language(result.lang).date(result.date)
     return f"{result.subject}, {date}" if several_subjects and result.subject else date
 
 

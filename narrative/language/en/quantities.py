@@ -18,6 +18,7 @@ class EnglishQuantities(Quantities):
     _units: ClassVar[dict[Unit, str]] = {unit: unit for unit in SECONDS}
     _unit_space = " "
     _openings: ClassVar = {"year": "in", "quarter": "in", "month": "in", "day": "on"}
+    _counted_day, _earlier_day = "day {} of the log", "an earlier day"
     _at = "at"
 
     def time(

@@ -19,6 +19,7 @@ class FrenchQuantities(Quantities):
     }
     _unit_space = NBSP
     _openings: ClassVar = {"year": "en", "quarter": "au", "month": "en", "day": "le"}
+    _counted_day, _earlier_day = "jour {} du journal", "jour d'un relevé antérieur"
     _at = "à"
 
     def time(

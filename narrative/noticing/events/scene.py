@@ -5,6 +5,7 @@ import functools
 
 import numpy as np
 
+from narrative.data.shown import dates_shown
 from narrative.history.coverage import Coverage
 from narrative.history.periods import Periods
 from narrative.history.record import Excerpt
@@ -83,6 +84,7 @@ class Scene(Excerpt):
         """Names the routine's periods in a reason, as in "12 other Tuesdays"."""
         names = {(): "day", WORKDAYS: "weekday", WEEKEND: "weekend day"}
         name = "case" if self.is_case else names.get(weekdays) or _WEEKDAYS[weekdays[0]]
+        name = "similar day" if weekdays and not dates_shown().year else name
         return f"{count} other {name}{'' if count == 1 else 's'}"
 
 

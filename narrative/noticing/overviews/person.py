@@ -26,6 +26,7 @@ from narrative.claims.overviews.person import (
 )
 from narrative.claims.overviews.scopes import WholeDays
 from narrative.claims.remarks import ShortHistory
+from narrative.data.shown import dates_shown
 from narrative.data.times import DAY, HOUR, SLOT, SLOTS, date_of, weekday_of
 from narrative.history.nights import hours_from
 from narrative.history.timeline import NONE
@@ -221,8 +222,9 @@ def _spread(measure: str, values: np.ndarray) -> dict[str, Any]:
 
 
 def _has_weekends(days: np.ndarray) -> bool:
-    """Whether there are enough weekend days, and enough other days, to compare."""
-    return bool(np.bincount(weekday_of(days) >= 5, minlength=2).min() >= _FEWEST_WEEKEND_DAYS)
+    """Whether there are enough weekend days and other days to compare, and it is known which."""
+    fewest = np.bincount(weekday_of(days) >= 5, minlength=2).min()
+    return dates_shown().year and bool(fewest >= _FEWEST_WEEKEND_DAYS)
 
 
 def _weekends(tracks: list[Track]) -> list[Finding]:

@@ -205,7 +205,9 @@ class Period(OfServer):
 
     def _name(self, writer: ServerWriter) -> Phrase:
         start, end = map(self.feed.moment, self.span)
-        date = writer.terms.date(start, "month" if self.period == "month" else "day", weekday=True)
+        date = writer.language.date(
+            start, "month" if self.period == "month" else "day", weekday=True
+        )
         first, last = (writer.language.time(time, short=True) for time in (start, end))
         key = "shifted" if self.period == "day" and start.time() != datetime.time() else self.period
         return writer.say(f"title.{key}", date=date, start=first, end=last)
@@ -232,7 +234,7 @@ class Trouble(OfServer):
         return {"over": all(one.claim.over for one in self.findings)}
 
     def _name(self, writer: ServerWriter) -> Phrase:
-        date = writer.terms.date(self.feed.moment(self.episode.start), "minute", weekday=True)
+        date = writer.language.date(self.feed.moment(self.episode.start), "minute", weekday=True)
         return writer.say(f"title.{self.severity}", date=date)
 
 

@@ -162,5 +162,5 @@ def _change(claim: figures.Change, writer: ServerWriter) -> Iterator[Phrase]:
         before=figure(claim.before),
         after=figure(claim.after),
         days=writer.language.number(claim.days),
-        date=writer.terms.date(since),
+        date=writer.language.date(since),
     )

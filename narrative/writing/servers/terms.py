@@ -7,7 +7,7 @@ from narrative.claims.servers.lines import Lines, Quote, Stretch
 from narrative.data.log import Level
 from narrative.history.feed import Feed
 from narrative.language import Dates, Phrase
-from narrative.language.quantities import SECONDS, Resolution, Unit
+from narrative.language.quantities import SECONDS, Unit
 from narrative.reading.text_logs.lines import REQUEST_MARK
 from narrative.writing.sentences import Mark
 from narrative.writing.writer import Style, Writer
@@ -24,24 +24,7 @@ class ServerTerms:
         self.feed, self._writer = feed, writer
         self.say, self.language = writer.say, writer.language
         moments = map(feed.moment, times)
-        self.dates = Dates(moments, self.language.code, "minute", titled=titled, date=self.date)
-
-    def date(
-        self,
-        moment: datetime.datetime,
-        unit: Resolution = "day",
-        *,
-        weekday: bool = False,
-        year: bool = True,
-    ) -> str:
-        """No more of a date than the log shows. Without any, its days are counted."""
-        log = self.feed.log
-        if log.dates_shown != "none":
-            whole = log.dates_shown == "whole"
-            return self.language.date(moment, unit, weekday=weekday and whole, year=year and whole)
-        days = max((moment.date() - log.starts[0].item().date()).days, 0)
-        at = self.language.at(moment) if unit == "minute" else None
-        return self.language.phrase(self.say("undated", n=str(days + 1)), at)
+        self.dates = Dates(moments, self.language.code, "minute", titled=titled)
 
     def when(self, claim: Stretch) -> Phrase:
         ends = map(self.feed.moment, (claim.start, claim.end))

@@ -10,6 +10,7 @@ from narrative.claims import comparisons as claims
 from narrative.claims.findings import Finding
 from narrative.data.alignment import align
 from narrative.data.series import Series
+from narrative.data.shown import DatesShown
 from narrative.errors import InputError
 from narrative.planning.planner import Plan, Section
 from narrative.showing.charts import Curves
@@ -101,7 +102,8 @@ def compare(
     """
     series = _series(table, times, names, unit, reading)
     warnings = dict.fromkeys(warning for one in series for warning in one.warnings)
-    told: Comparison = tell(_Account(series, lang, model), list(warnings))
+    with DatesShown.of(series).applied():
+        told: Comparison = tell(_Account(series, lang, model), list(warnings))
     for fact, sentence in zip(told.facts, told.sentences, strict=True):
         fact.update(text=sentence.text, names=_named([sentence]))
     return told

@@ -157,7 +157,8 @@ def _turns(turns: Turns, writer: Teller) -> Iterator[Phrase]:
             name = say.language.time(moment.replace(minute=0), short=True)
         else:
             name = say.language.weekday(moment) if turns.part == "weekday" else str(moment.minute)
-        return [say(f"cycle.{turns.part}", name=name), value and say("cycle.at", value=value)]
+        when = say(f"cycle.{turns.part}", name=name, date=say.language.date(moment))
+        return [when, value and say("cycle.at", value=value)]
 
     peak, low = turn(turns.peak), None if turns.low is None else turn(turns.low)
     if turns.part is None:

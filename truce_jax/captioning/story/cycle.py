@@ -89,7 +89,7 @@ def _placed(trace: Trace, name: str) -> _Turning | None:
     departures = seasons.less_trend(trace.time[told], values, length / trace.duration)
     usual = np.array([median(departures[keys == key]) for key in seen])
     at_peak, at_low = keys == seen[usual.argmax()], keys == seen[usual.argmin()]
-    if part == "weekday" and len(seen) == 7:
+    if part == "weekday" and len(seen) == 7 and series.dates_shown == "whole":
         # If the weekend stands apart, which of its days or of the others leads is a matter of luck.
         rest, work = usual[2:4], np.delete(usual, [2, 3])  # 1970 began on a Thursday.
         if max(work.min() - rest.max(), rest.min() - work.max()) > np.ptp(usual) / 2:
