@@ -1,5 +1,6 @@
 """Charts are drawn by three libraries, and their alt text is held to the data that went in."""
 
+import dataclasses
 import doctest
 import re
 import types
@@ -13,6 +14,7 @@ from matplotlib import ticker
 from matplotlib.figure import Figure
 
 from narrative.errors import InputError
+from narrative.writing.writer import Writer
 from truce_jax import describe_axes
 from truce_jax.captioning.comparison import compare
 from truce_jax.reports.alt_text.panes import read_pane
@@ -489,6 +491,36 @@ def test_what_cannot_be_described_is_refused_by_name(axes, draw, named):
     draw(axes)
     with pytest.raises(InputError, match=named):
         describe_axes(axes.figure)
+
+
+def test_series_that_are_left_out_are_called_smaller_only_if_they_are():
+    for heights, word in (([6, 5, 4, 3, 2, 1], "smaller"), ([6, 5, 4, 3, 3, 1], "other")):
+        axes = Figure().subplots()
+        axes.plot(["a", "b"], [heights, heights])
+        assert describe_axes(axes).endswith(f"2 {word} series are not described.")
+
+
+def test_a_falsified_field_makes_each_kind_of_claim_fail(monkeypatch):
+    bars, cloud = Figure().subplots(2)
+    CITIES.assign(**{name: n for n, name in enumerate("abcd")}).plot.bar(ax=bars, title="Cities")
+    cloud.scatter(np.arange(12) ** 2, np.arange(12) % 5 + 1)
+    cloud.set(yscale="symlog", ylim=(4, 1), ylabel="Size")
+    written, write = [], Writer.sentence
+    monkeypatch.setattr(Writer, "sentence", lambda *a: written.append(write(*a)) or written[-1])
+    describe_axes([bars, cloud])
+    claims = {claim.kind: claim for one in reversed(written) for claim in one.claims}
+    false = {
+        "shows": {"count": 3, "items": ["Towns"]},
+        "axis": {"label": "Mass", "scale": "log", "reversed": False},
+        "clipped": {"high": 5},
+        "rank": {"rank": "highest", "value": 5, "count": 2, "quotes": (1,)},
+        "cloud": {"count": 11, "start": 1, "end": 10, "low": 0, "high": 6, "correlation": 0.9},
+        "leader": {"name": "Men", "wins": 4, "of": 5},
+        "smaller": {"count": 1, "told": claims["smaller"].layers[2:]},
+    }
+    for kind, fields in false.items():
+        changed = {key: dataclasses.replace(claims[kind], **{key: fields[key]}) for key in fields}
+        assert [(kind, key) for key, claim in changed.items() if claim.holds()] == []
 
 
 def test_the_manual_s_example():

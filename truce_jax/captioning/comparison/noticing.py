@@ -81,7 +81,9 @@ class Detector:
             whole |= {"median": median, "by": self.by}
         clear = np.where(courses.way > 0, courses.rises, courses.falls) | (courses.way == 0)
         few = (group for group in others if len(group) <= MOST_NAMED and clear[group].all())
-        return claims.Crowd(**whole, cases=[self._moved(n) for group in few for n in group])
+        return claims.Crowd(
+            **whole, cases=[self._moved(n) for group in few for n in group.tolist()]
+        )
 
     def _course(self, number: int) -> list[SeriesClaim]:
         """Its ends, and its main corner if it has one."""

@@ -1,5 +1,7 @@
 """Turns that many series share: a peak, a low, or a period in which they moved against habit."""
 
+from typing import Any
+
 import numpy as np
 
 from narrative.claims.comparisons import Turn
@@ -38,11 +40,7 @@ def _extreme(table: Table, courses: Courses, way: int) -> Turn | None:
         return None
     start, end = int(inner[first]), int(inner[stops[first] - 1])
     members = np.flatnonzero((at >= start) & (at <= end))
-    cases = [case for n in members[:MOST_NAMED] for case in values_at(table, n, at[n])]
-    pattern, count = "peak" if way > 0 else "low", len(members)
-    return Turn(
-        table=table, pattern=pattern, start=start, end=end, count=count, of=len(table), cases=cases
-    )
+    return _turn(table, "peak" if way > 0 else "low", [start, end], members, len(table), at)
 
 
 def _move(table: Table) -> Turn | None:
@@ -60,16 +58,10 @@ def _move(table: Table) -> Turn | None:
                 members = np.flatnonzero(moved[:, period])
                 sizes = np.abs(after[members, period] / 2 - before[members, period] / 2)
                 if (size := np.median(sizes / half_range[members])) > _LONGER_BY * largest:
-                    best = pattern, *ends[period : period + 2].tolist(), members, int(among[period])
-                    largest = size
+                    span = ends[period : period + 2].tolist()
+                    best, largest = _turn(table, pattern, span, members, int(among[period])), size
         length *= 2
-    if best is None:
-        return None
-    pattern, start, end, members, of = best
-    cases = [case for n in members[:MOST_NAMED] for case in values_at(table, n, start, end)]
-    return Turn(
-        table=table, pattern=pattern, start=start, end=end, count=len(members), of=of, cases=cases
-    )
+    return best
 
 
 def _against_habit(moved: np.ndarray, among: np.ndarray, total: int) -> list[int]:
@@ -83,3 +75,12 @@ def _against_habit(moved: np.ndarray, among: np.ndarray, total: int) -> list[int
     chance = probability_between(moved[periods], among[periods], among[periods], usual[periods])
     periods = periods[chance * len(moved) * 4 < _CHANCE]  # two ways, and longer periods too
     return periods[np.argsort(-share[periods], kind="stable")].tolist()
+
+
+def _turn(
+    table: Table, pattern: str, span: list[int], members: np.ndarray, of: int, at: Any = None
+) -> Turn:
+    """Its evidence is the first few members' points: `at` their extremes, or else at its ends."""
+    (start, end), count, few = span, len(members), members[:MOST_NAMED]
+    cases = [case for n in few for case in values_at(table, n, *(span if at is None else [at[n]]))]
+    return Turn(table=table, pattern=pattern, start=start, end=end, count=count, of=of, cases=cases)

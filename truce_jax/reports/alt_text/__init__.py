@@ -1,8 +1,8 @@
 """Alt text for a matplotlib chart, read back from what is drawn.
 
 `panes` sorts a chart's artists into layers of data, marks that are not data, and things that
-cannot be described. `rulers` reads the axes, and `ticks` their numbers. `writer` puts all this into
-words.
+cannot be described. `rulers` reads the axes, and `ticks` their numbers. `frame` and `contents` make
+claims of all this, and `wording` has their words.
 """
 
 from typing import Any
@@ -11,11 +11,15 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import FigureBase
 
+from narrative.claims.charts import Shows
 from narrative.errors import InputError
 from narrative.language import Phrasebook
+from narrative.planning.planner import plan
+from narrative.writing.writer import Writer
 from truce_jax.captioning.captioner import Captioner
+from truce_jax.reports.alt_text import frame
 from truce_jax.reports.alt_text.panes import read_pane
-from truce_jax.reports.alt_text.writer import tell_figure
+from truce_jax.reports.alt_text.wording import STYLE
 
 __all__ = ["describe_axes"]
 
@@ -32,7 +36,7 @@ def describe_axes(axes: Any, *, lang: str = "en", captioner: Captioner | None = 
     >>> describe_axes(axes)
     'Bar chart. The highest bar is “Rome”, at 9, and the lowest is “Oslo”, at 3.'
     """
-    say = Phrasebook(lang, "alt_text")
+    writer = Writer(STYLE, lang, lambda _: None)
     chosen: list[Any]
     if isinstance(axes, Axes):
         chosen = [axes]
@@ -48,7 +52,7 @@ def describe_axes(axes: Any, *, lang: str = "en", captioner: Captioner | None = 
     charts = [[pane for pane in map(read_pane, group) if pane] for group in groups]
     charts = [panes for panes in charts if panes]
     if not any(pane.layers for panes in charts for pane in panes):
-        english = Phrasebook("en", "alt_text")
+        english = Phrasebook("en", STYLE.book)  # Errors are not translated.
         kinds = {english.text(f"untold.{k}") for ps in charts for p in ps for k in p.untold}
         raise InputError(
             "the chart has no line, area, bars or points to describe"
@@ -57,7 +61,13 @@ def describe_axes(axes: Any, *, lang: str = "en", captioner: Captioner | None = 
         )
     whole: Any = axes if isinstance(axes, FigureBase) else chosen[0].figure
     title = whole.get_suptitle() if len(groups) == len(_overlaid(whole.get_axes())) else ""
-    return tell_figure(title, charts, say, captioner or Captioner.load())
+    several, captioner = len(charts) > 1, captioner or Captioner.load()
+    opening = [frame.heading(Shows.of("charts", charts, most=0), [title])] if several else []
+    planned = plan(opening, frame.OUTLINE)
+    for number, panes in enumerate(charts, 1):
+        heading = frame.chart_heading(panes, *(("", number) if several else (title, None)))
+        planned += plan([heading, *frame.found_in(panes, writer.say, captioner)], frame.OUTLINE)
+    return " ".join(one.text for paragraph in writer.write(planned) for one in paragraph)
 
 
 def _overlaid(chosen: list[Axes]) -> list[list[Axes]]:

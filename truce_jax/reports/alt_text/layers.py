@@ -75,11 +75,11 @@ def stacks_of(layers: list[Layer], *, floating: bool) -> list[list[Layer]]:
     return stacks
 
 
-def total_of(stack: list[Any], name: str) -> Layer:
+def total_of(stack: list[Any]) -> Layer:
     values = np.array([layer.top - layer.base for layer in stack])
     total = np.where(np.isnan(values).all(0), np.nan, np.nansum(values, 0))
     total = tidied(total, np.nansum(np.abs(values), 0))
-    return dataclasses.replace(stack[0], name=name, top=total, base=None, stacked=False)
+    return dataclasses.replace(stack[0], top=total, base=None, stacked=False)
 
 
 def _height(layer: Any) -> float:

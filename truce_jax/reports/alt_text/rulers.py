@@ -13,7 +13,7 @@ from narrative.data.series import Resolution, Series
 from narrative.language import Dates, Figures, Phrase, Phrasebook, Verbatim
 from narrative.reading.tables.headers import unit_in
 from truce_jax.reports.alt_text.layers import tidied
-from truce_jax.reports.alt_text.ticks import Graduation, graduation_of, labels_of
+from truce_jax.reports.alt_text.ticks import Graduation, graduation_of, labels_of, shared_with
 
 _ISO_DATE = re.compile(r"\d{4}(-\d\d(-\d\d([ T]\d\d:\d\d(:\d\d)?)?)?)?")
 _NAMES_YEARS = re.compile(r"\b(years?|yr|ann[ée]es?|ans?|date|season|saison)\b", re.IGNORECASE)
@@ -24,10 +24,9 @@ _POSSIBLE_YEARS, _LIKELY_YEARS = (1000, 2500), (1750, 2110)
 _MOST_YEARS_APART = 10  # under a label that says neither, such as "Census" or "Engine speed"
 
 
-def label_of(axis: Any) -> str:
+def _label_of(axis: Any) -> str:
     """Subplots that share an axis often label it only once."""
-    shared = getattr(axis.axes, f"get_shared_{axis.axis_name}_axes")().get_siblings(axis.axes)
-    labels = {getattr(axes, f"{axis.axis_name}axis").get_label_text() for axes in shared} - {""}
+    labels = {other.get_label_text() for other in shared_with(axis)} - {""}
     whole = getattr(axis.axes.figure, f"get_sup{axis.axis_name}label")()
     return axis.get_label_text() or (labels.pop() if len(labels) == 1 else whole)
 
@@ -36,7 +35,7 @@ class Ruler:
     """One axis, and the positions at which data lie along it."""
 
     def __init__(self, axis: Any, positions: np.ndarray, *, of_values: bool = False) -> None:
-        self.axis, self.label = axis, label_of(axis)
+        self.axis, self.label = axis, _label_of(axis)
         self._positions = np.unique(positions[np.isfinite(positions)])
         self._formatter = axis.get_major_formatter()
         converter = type(axis.get_converter()).__name__.lower()
@@ -58,6 +57,12 @@ class Ruler:
         if self.graduation.is_plain:
             return positions
         return tidied(positions * factor + offset, positions * factor)
+
+    def samples(self) -> np.ndarray:
+        """The numbers at evenly spaced places, from the left or from the bottom."""
+        scale = self.axis.get_transform()
+        first, last = scale.transform(self.axis.get_view_interval()).ravel()
+        return self.shown(scale.inverted().transform(np.linspace(first, last, 5)).ravel())
 
     def snapped(self, centres: np.ndarray) -> np.ndarray:
         """Marks that stand beside a category's tick, moved onto it."""

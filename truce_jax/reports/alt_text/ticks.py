@@ -62,6 +62,12 @@ def labels_of(axis: Any) -> dict[float, str]:
     return {tick: text for tick, text in zip(ticks, texts, strict=True) if text.strip()}
 
 
+def shared_with(axis: Any) -> list[Any]:
+    """The same axis in each subplot that shares it."""
+    group = getattr(axis.axes, f"get_shared_{axis.axis_name}_axes")()
+    return [getattr(axes, f"{axis.axis_name}axis") for axes in group.get_siblings(axis.axes)]
+
+
 def graduation_of(axis: Any, labels: dict[float, str]) -> Graduation | None:
     """None if the labels are not numbers, or not in proportion to their positions."""
     formatter = axis.get_major_formatter()
@@ -86,8 +92,7 @@ def _shows_positions(axis: Any) -> bool:
         return False
     if not formatter.get_offset():
         return type(formatter) is ticker.ScalarFormatter
-    sharing = getattr(axis.axes, f"get_shared_{axis.axis_name}_axes")().get_siblings(axis.axes)
-    return any(getattr(axes, f"{axis.axis_name}axis").offsetText.get_visible() for axes in sharing)
+    return any(other.offsetText.get_visible() for other in shared_with(axis))
 
 
 def _between(axis: Any, labels: dict[float, str]) -> dict[float, str]:

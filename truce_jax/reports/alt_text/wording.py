@@ -1,0 +1,168 @@
+"""The words for each kind of claim about a chart."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from narrative.claims.charts import Axis, Clipped, Leader, Shows, Smaller
+from narrative.language import Figures, Phrase, Verbatim
+from narrative.planning.planner import Message
+from narrative.writing.writer import Style, Writer
+from truce_jax.reports.alt_text import contents, frame
+from truce_jax.reports.alt_text.shapes import is_histogram
+
+STYLE = Style("alt_text")
+
+
+@STYLE.words
+def _heading(message: frame.Heading, writer: Writer) -> Iterator[Phrase]:
+    say, language, (what, titles) = writer.say, writer.language, _stated(message, writer)
+    if what.part == "charts":
+        kind = say("figure.of", count=language.number(what.count))
+    elif what.count > 1:
+        kind = say("chart.mixed", parts=language.listed([say(f"part.{k}") for k in what.items]))
+    else:
+        kind = say(f"chart.{what.items[0] if what.count else 'other'}")
+    if message.number:
+        kind = say("figure.part", number=language.number(message.number), kind=kind)
+    quoted = language.listed(list(map(language.quoted, titles.items)))
+    yield kind, say("figure.titled", title=quoted) if quoted else None
+
+
+@STYLE.words
+def _axis(claim: Axis, writer: Writer) -> Iterator[Phrase]:
+    say, language = writer.say, writer.language
+    facts = [say("axis.shows", label=language.quoted(claim.label))] if claim.label else []
+    facts += [say(f"axis.{key}") for key in (claim.scale, claim.reversed and "reversed") if key]
+    yield say(f"side.{claim.side}"), language.listed(facts)
+
+
+@STYLE.words
+def _shows(claim: Shows, writer: Writer) -> Iterator[Phrase]:
+    say, language = writer.say, writer.language
+    untold = claim.part == "untold"
+    items = [say(f"untold.{one}") if untold else language.quoted(one) for one in claim.items]
+    key = f"some_{claim.part}" if 0 < len(items) < claim.count else claim.part
+    yield say(f"shows.{key}", count=language.number(claim.count), items=language.listed(items))
+
+
+@STYLE.words
+def _guides(message: frame.Guides, writer: Writer) -> Iterator[Phrase]:
+    (claim,) = (one.claim for one in message.findings)
+    if len(claim.items) < claim.count:
+        yield writer.clause(claim)
+    for axis, position, name in claim.items:
+        writer.state(claim)
+        named: Phrase = [",", writer.language.quoted(name), ","] if name else None
+        yield writer.say(
+            f"guide.{axis}", name=named, place=message.ruler.name(position, writer.say)
+        )
+
+
+@STYLE.words
+def _data(message: frame.Data, writer: Writer) -> Iterator[Phrase]:
+    phrases = (phrase for part in message.parts for phrase in writer.phrases(part))
+    if message.side:
+        first = _whole(writer.language.sentence(next(phrases)))
+        yield writer.say("axis.on", axis=writer.say(f"side.{message.side}")), first
+    yield from phrases
+
+
+@STYLE.words
+def _passage(message: contents.Passage, writer: Writer) -> Iterator[Phrase]:
+    _stated(message, writer)
+    yield _whole(message.text)
+
+
+@STYLE.words
+def _extremes(message: contents.Extremes, writer: Writer) -> Iterator[Phrase]:
+    say, language, clauses = writer.say, writer.language, []
+    for claim in _stated(message, writer):
+        places = language.listed([_place(message, row, writer) for row in claim.quotes])
+        if unnamed := claim.count - len(claim.quotes):
+            places = say("extremes.ties", place=places, count=language.number(unnamed))
+        if claim.rank == "all":
+            key = "extremes.one" if claim.count == 1 else "extremes.equal"
+        else:
+            noun = "bars" if message.layer.kind == "bars" else "points"
+            key = f"{noun}.{claim.rank}{'_tied' * (claim.count > 1)}"
+        clauses.append(say(key, place=places, value=_figures(message, writer)(claim.value)))
+    yield _owner(message, writer), clauses
+
+
+@STYLE.words
+def _others(message: contents.Others, writer: Writer) -> Iterator[Phrase]:
+    say, quote, claims = writer.say, _figures(message, writer), _stated(message, writer)
+    items = [
+        say("extremes.item", place=_place(message, claim.time, writer), value=quote(claim.value))
+        for claim in claims
+    ]
+    if len(claims[0].known()) > contents.MOST_VALUES:
+        yield say("points.ends", first=items[0], last=items[-1])
+    else:
+        yield writer.counted(len(items), "others", items=writer.language.listed(items))
+
+
+@STYLE.words
+def _scatter(message: contents.Scatter, writer: Writer) -> Iterator[Phrase]:
+    language, pane, (claim,) = writer.language, message.pane, _stated(message, writer)
+    values, places = (claim.low, claim.high), message.layer.at[[claim.start, claim.end]]
+    low, high = map(Figures(values, language.code, pane.across.unit), values)
+    first, last = (pane.along.name(at, writer.say) for at in places)
+    ranges = writer.counted(claim.count, "cloud", first=first, last=last, low=low, high=high)
+    yield _owner(message, writer), ranges
+    if claim.correlation is not None:
+        writer.state(claim)
+        yield writer.say("cloud.correlation", value=language.number(claim.correlation, 2))
+
+
+@STYLE.words
+def _leader(claim: Leader, writer: Writer) -> Iterator[Phrase]:
+    number, name = writer.language.number, writer.language.quoted(claim.name or "")
+    key = "none" if claim.name is None else "all" if claim.wins == claim.of else "most"
+    yield writer.say(f"leader.{key}", name=name, wins=number(claim.wins), count=number(claim.of))
+
+
+@STYLE.words
+def _smaller(claim: Smaller, writer: Writer) -> Iterator[Phrase]:
+    yield writer.say("smaller", count=writer.language.number(claim.count))
+
+
+@STYLE.words
+def _clipped(claim: Clipped, writer: Writer) -> Iterator[Phrase]:
+    yield writer.say("clipped")
+
+
+def _stated(message: Message, writer: Writer) -> list[Any]:
+    """Its claims, which the sentence under way now carries."""
+    claims = [one.claim for one in message.findings]
+    writer.state(*claims)
+    return claims
+
+
+def _whole(sentence: str) -> Phrase:
+    return Verbatim(sentence.removesuffix("."))
+
+
+def _owner(message: contents.OfLayer, writer: Writer) -> Phrase:
+    name = writer.language.quoted(message.findings[0].claim.series.name)
+    return writer.say("extremes.of", name=name) if message.named else None
+
+
+def _figures(message: contents.OfLayer, writer: Writer) -> Figures:
+    """With digits enough for all the values of the layer that may be quoted."""
+    values = message.findings[0].claim.known()
+    if len(values) > contents.MOST_VALUES:
+        values = values.max(), values.min(), values[0], values[-1]
+    return Figures(values, writer.language.code, message.pane.across.unit)
+
+
+def _place(message: contents.OfLayer, row: int, writer: Writer) -> Phrase:
+    layer, ruler = message.layer, message.pane.along
+    if layer.widths is not None and is_histogram(layer, ruler):
+        edges = ruler.shown(layer.at[row] + np.array([-0.5, 0.5]) * layer.widths[row]).round(12)
+        start, end = map(Figures(edges, writer.language.code, ruler.graduation.unit), edges)
+        return writer.say("place.bin", start=start, end=end)
+    name = ruler.name(layer.at[row], writer.say)
+    return name if ruler.timed or ruler.categories else writer.say("place.number", number=name)
