@@ -31,11 +31,10 @@ class Cited(NamedTuple):
 
 class Unchanged(Stretch):
     kind = "unchanged"
-    value: float | None = None
+    value: float
 
     def holds(self) -> bool:
-        first = self.at(self.start)
-        return first == self.at(self.end) and self.agrees(self.value, first)
+        return self.value == self.at(self.start) == self.at(self.end)
 
 
 class NoTrend(Stretch):

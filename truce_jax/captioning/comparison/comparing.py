@@ -31,9 +31,7 @@ class Comparison(Result):
     def summary(self) -> str:
         return " ".join(self.paragraphs)
 
-    @property
-    def text(self) -> str:
-        return self.summary
+    text = summary
 
     def to_dict(self) -> dict[str, Any]:
         return {"summary": self.summary} | super().to_dict()

@@ -13,7 +13,7 @@ from truce_jax.captioning import phases
 from truce_jax.captioning.comparison.courses import MOST, MOST_NAMED, courses_of, values_at
 from truce_jax.captioning.comparison.oddness import odd_ones
 from truce_jax.captioning.comparison.turns import shared_turns
-from truce_jax.captioning.story.changes import Scale, change, scale_of
+from truce_jax.captioning.story.changes import FACTOR, Scale, change, scale_of, sized
 from truce_jax.series.corners import simplify
 
 _LEAST_CORNER = 0.25  # of a series' range
@@ -96,8 +96,8 @@ class Detector:
             if min(held[[0, -1]]) <= held[corner] <= max(held[[0, -1]]):
                 return values_at(self.table, number, 0, corner, -1)
             if courses.rises[number] and courses.falls[number]:
-                return [self._quoted(number, 0, corner), self._quoted(number, corner, -1)]
-        return [self._quoted(number)]
+                return [self._moved(number, 0, corner), self._moved(number, corner, -1)]
+        return [self._moved(number)]
 
     def _changes(self, told: list[int]) -> Iterator[claims.Changes]:
         """The two ends of the ranking. One that was alone in going its way is given no rank."""
@@ -113,7 +113,7 @@ class Detector:
                 ranks[rank] = self.table.series[number]
             elif number in told:
                 continue
-            cases.append(self._quoted(number, scale=self.scale))
+            cases.append(self._moved(number, scale=self.scale))
         if cases:
             yield claims.Changes(table=self.table, by=self.by, cases=cases, **ranks)
 
@@ -144,25 +144,15 @@ class Detector:
         start, end = (self.table.row(number, column) for column in (0, -1))
         return claims.NoTrend(series=self.table.series[number], start=start, end=end)
 
-    def _moved(self, number: int, first: int = 0, last: int = -1, **figures: Any) -> SeriesClaim:
-        series = self.table.series[number]
-        start, end = (self.table.row(number, column) for column in (first, last))
-        if series.values[start] == series.values[end]:
-            return claims.Unchanged(series=series, start=start, end=end, value=figures.get("to"))
-        kind = Rise if series.values[start] < series.values[end] else Fall
-        return kind(series=series, start=start, end=end, **figures)
-
-    def _quoted(
+    def _moved(
         self, number: int, first: int = 0, last: int = -1, scale: Scale | None = None
     ) -> SeriesClaim:
-        """A move with its two values, and with its size if that is told on this `scale`."""
-        start, end = self.table.held[number, [first, last]].tolist()
-        figures = {"from_": start, "to": end}
-        if size := change(start, end, scale):
-            if scale != "ratio":
-                figures["change"] = abs(end - start)
-            elif size.form == "factor":
-                figures["factor"] = end / start
-            else:
-                figures["percent"] = 100 * abs(end / start - 1)
-        return self._moved(number, first, last, **figures)
+        """With its size, if that is told on this `scale`. Only a large ratio is a factor."""
+        series = self.table.series[number]
+        start, end = (self.table.row(number, column) for column in (first, last))
+        before, after = series.values[[start, end]].tolist()
+        if before == after:
+            return claims.Unchanged(series=series, start=start, end=end, value=after)
+        kind = Rise if before < after else Fall
+        move = kind(series=series, start=start, end=end, from_=before, to=after)
+        return sized(move, scale, named=before > 0 and after / before >= FACTOR)

@@ -14,7 +14,7 @@ from narrative.language import Dates, Figures, Phrase, Verbatim
 from narrative.writing.sentences import Mark, Named, Span
 from narrative.writing.writer import Style, Writer
 from truce_jax.captioning.comparison.courses import MOST_NAMED
-from truce_jax.captioning.story.changes import Scale, change
+from truce_jax.captioning.story.changes import FACTOR, Scale, change
 
 STYLE = Style("comparisons")
 _MONTHS = {"year": 12, "quarter": 3, "month": 1}
@@ -59,9 +59,7 @@ class Terms:
 
     def amount(self, start: float, end: float) -> Phrase:
         """As in "by 12%" or "by 2 points". None where a change has no such size."""
-        found = change(start, end, self._scale)
-        if found and found.form in ("doubled", "halved"):
-            found = change(start, end, self._scale, named=False)
+        found = change(start, end, self._scale, named=start > 0 and end / start >= FACTOR)
         if not found:
             return None
         if found.form == "percent":
