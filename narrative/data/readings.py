@@ -18,6 +18,8 @@ from narrative.errors import InputError
 
 Measure = Literal["sum", "mean", "rate", "angle"]
 _LARGEST = 1e150
+_EXACT_DIGITS = 13  # Beyond these, sums and differences hold only the noise of binary fractions.
+_STARK = 20  # times a counter's median rise; a judgement
 _EPOCH = datetime.datetime(1970, 1, 1)
 _NAMES = tomllib.loads(resources.files(__package__).joinpath("names.toml").read_text("utf-8"))
 
@@ -43,6 +45,7 @@ class Readings:
     even: bool
     last: int  # the time of the series' last value, which for a counter ends its last rise
     per: int
+    misread: int  # a counter's readings that were passed over
 
     @classmethod
     def of(cls, series: Series, measure: str | None) -> "Readings":
@@ -56,14 +59,16 @@ class Readings:
         pauses = np.diff(series.instants[rows].astype("datetime64[us]").astype(np.int64))
         step, holds = _pace(pauses)
         even, last = holds is None, int(clock[rows].max())
-        measure = measure or _measure(series, values, step, even)
+        counted, misread = _without_misreadings(values)
+        measure = measure or _measure(series, values, counted, step, even)
         per = HOUR if step < DAY else DAY
         if measure == "rate":
             # A counter that restarts has risen by its new value. A slight fall is a correction.
-            rises = np.where(values[1:] < values[:-1] / 2, values[1:], np.diff(values))
+            rises = np.where(counted[1:] < counted[:-1] / 2, counted[1:], np.diff(counted))
             if not (timed := pauses > 0).any():
                 raise InputError(f"{where} needs two readings to give a rate. Drop --aggregate.")
             rises = np.diff(np.cumsum(rises)[timed], prepend=0)
+            rises = rises.round(_EXACT_DIGITS - int(np.log10(np.abs(values).max() + 1)))
             rows, holds, values = rows[:-1][timed], pauses[timed], rises * per / pauses[timed]
         elif measure == "angle":
             centre = mean_angle(values)
@@ -80,6 +85,7 @@ class Readings:
             even=even,
             last=last,
             per=per,
+            misread=misread if measure == "rate" else 0,
         )
 
     @functools.cached_property
@@ -157,7 +163,7 @@ class Readings:
             return self.mean(start, end)
         values, weights = self.weighed(start, end)
         total = float(values @ weights) / (self.per if self.measure == "rate" else 1)
-        return total if len(values) else None
+        return float(f"{total:.{_EXACT_DIGITS}e}") if len(values) else None
 
     def shown(self, value: float) -> float:
         """A value as the file would have it."""
@@ -207,7 +213,23 @@ def named_as(series: Series, ending: str = "") -> set[str]:
     return {kind for kind, known in _NAMES.items() if words & set(known.split())}
 
 
-def _measure(series: Series, values: np.ndarray, step: int, even: bool) -> Measure:
+def _without_misreadings(values: np.ndarray) -> tuple[np.ndarray, int]:
+    """As a counter's: a lone reading far from two neighbours that agree is replaced by a line."""
+    moves = np.diff(values)
+    away = np.minimum(abs(moves[:-1]), abs(moves[1:]))
+    lone = (moves[:-1] * moves[1:] < 0) & (away > _STARK * abs(moves[:-1] + moves[1:]))
+    if not (lone.any() and (moves > 0).any()):
+        return values, 0
+    good = np.pad(~(lone & (away > _STARK * np.median(moves[moves > 0]))), 1, constant_values=True)
+    places = np.arange(len(values))
+    line = np.interp(places, places[good], values[good])
+    held = values[np.maximum.accumulate(places * good)]  # across a restart, which has no line
+    return np.maximum(line, held), int((~good).sum())
+
+
+def _measure(
+    series: Series, values: np.ndarray, counted: np.ndarray, step: int, even: bool
+) -> Measure:
     named, moves = named_as(series), np.diff(values)
     if values.min() >= -180 and values.max() <= 360:
         degrees = series.unit == "°" or "degrees" in named
@@ -215,7 +237,7 @@ def _measure(series: Series, values: np.ndarray, step: int, even: bool) -> Measu
             return "angle"
     if values.min() < 0 or series.unit == "%":
         return "mean"
-    if _is_counter(values, named, step):
+    if _is_counter(counted, named, step):
         return "rate"
     if "levels" in named:
         return "mean"
@@ -231,7 +253,10 @@ def _is_counter(values: np.ndarray, named: set[str], step: int) -> bool:
     moves, said = np.diff(values), "counters" in named
     rises, restarts = moves[moves > 0], values[1:] < values[:-1] / 10
     corrections = -moves[(moves < 0) & ~restarts]
-    falls = restarts.sum() + (0 if said else len(corrections))
-    rising = len(rises) >= max(10, 20 * falls) and 20 * corrections.sum() <= rises.sum()
+    beyond_a_digit = corrections > 1.01 * rises.min(initial=np.inf)
+    falls = restarts.sum() + (0 if said else beyond_a_digit.sum())
+    rising = (
+        len(rises) >= max(10, 20 * falls) and (5 if said else 10) * corrections.sum() <= rises.sum()
+    )
     slight = corrections.max(initial=0) <= rises.max(initial=0)
     return bool(rising and slight and (said or (step < DAY and "levels" not in named)))

@@ -41,7 +41,11 @@ class Metrics(Topic):
         super().__init__(
             data, history, options if len(data) == 1 else dataclasses.replace(options, heading=None)
         )
-        usable = _usable(data)
+        self.metrics: list[Metric] = []  # all that bear on what is told
+        self.told: list[Metric] = []
+
+    def _judge(self) -> None:
+        options, history, usable = self.options, self.history, _usable(self.data)
         named = [one for one in usable if options.subject in (None, one.name)]
         if not named:
             some = ", ".join(repr(one.name) for one in usable[:5]) + ", …" * (len(usable) > 5)
@@ -53,7 +57,6 @@ class Metrics(Topic):
         past = {} if history is None else {one.name: one for one in _usable(history)}
         if len(usable) == len(past) == 1:
             past = {usable[0].name: next(iter(past.values()))}
-        self.metrics = []  # all that bear on what is told
         for own in usable if len(usable) <= _MOST_LINKED else named:
             if past and own.name not in past:
                 raise InputError(
@@ -67,6 +70,7 @@ class Metrics(Topic):
         self.warnings += self._doubts()
 
     def periods(self) -> Iterator[Period]:
+        self._judge()
         others = self.metrics if len(self.metrics) <= _MOST_LINKED else []
         for picked in self._picked():
             for stretch in periods_of(*picked):
@@ -75,6 +79,7 @@ class Metrics(Topic):
                 yield Period(stretch, others, self.options)
 
     def incidents(self) -> Iterator[Account]:
+        self._judge()
         found = [one for picked in self._picked() for one in troubles_of(*picked)]
         if not found:
             wholes = (whole_of(*picked) for picked in self._picked())
@@ -95,6 +100,7 @@ class Metrics(Topic):
 
     def rules(self) -> dict[str | None, list[Rule]]:
         """For each series, the rules of its own moves, and those from other series' moves."""
+        self._judge()
         return {
             metric.name if len(self.metrics) > 1 else None: metric.moves.rules(
                 [leader.moves for leader in _leaders(metric, self.metrics)]
@@ -111,6 +117,12 @@ class Metrics(Topic):
     def _doubts(self) -> Iterator[str]:
         if self.options.seed:
             yield "--seed has no effect on a metric's text."
+        for metric in (one for one in self.told if one.readings.misread):
+            yield (
+                f"{metric.name!r} is read as a counter, and {metric.readings.misread} of its "
+                "readings, which the next one undoes, are passed over. If it is no counter, pass "
+                "--aggregate=mean."
+            )
         if empty := [one.name for one in self.data if np.isnan(one.values).all()]:
             yield f"{len(empty)} of the series, such as {empty[0]!r}, hold no value to tell."
 

@@ -104,3 +104,20 @@ def test_no_incident_is_claimed_only_of_what_was_judged():
     ):
         (told,) = narrative.incidents([doubted], **options)
         assert words in told.text and told.severity is None
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "faults", "total"),
+    [
+        ("energy_kwh", 5120.0, {130: 0.0}, 7.2),  # one reading of nothing
+        ("water_total", 99961.0, {131: 99999.9}, 6.9),  # a step back just after rolling over
+        ("odometer", 88000.0, dict.fromkeys(range(5, 240, 12)), 7.2),  # many steps back
+    ],
+)
+def test_a_meter_that_misreads_is_still_a_counter(name, start, faults, total):
+    values = ((start + 0.3 * np.arange(240)).round(1) % 100_000).round(1)
+    for row, value in faults.items():
+        values[row] = values[row - 1] - 0.3 if value is None else value
+    meter = dataclasses.replace(series(values), name=name)
+    figure = narrative.narrate([meter])[5].to_dict()["figure"]
+    assert (figure["aggregate"], figure["value"]) == ("rate", total)
