@@ -83,7 +83,7 @@ class BelowPeak(Fall):
 class Unfinished(Fall):
     """The last `period` falls so far short of those before it that it may be incomplete."""
 
-    kind = "unfinished"
+    kind = "falls_short"
     period: str  # "day", "week", "month", "quarter" or "year"
 
     def holds(self) -> bool:

@@ -2,6 +2,7 @@
 
 import abc
 import datetime
+import functools
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, ClassVar
 
@@ -88,7 +89,7 @@ def tell(account: Account, warnings: Sequence[str] = ()) -> Any:
         surprise=account.surprise,
         facts=tuple(Fact(fact) for fact in facts if fact is not None),
         warnings=tuple(warnings),
-        charts=lambda: account.charts(sentences),
+        charts=functools.partial(account.charts, sentences),
         dates_shown=dates_shown(),
         details=_details(account, claims) | account.details(),
         **account.fields(),

@@ -60,7 +60,7 @@ class SeriesAccount(Account):
             self._noticed, self._grain = notice(trace, detail, latest=latest), Grain.of(trace)
 
     @property
-    def outline(self) -> Any:
+    def outline(self) -> Any:  # type: ignore[override]
         return outline_of(self._noticed, self._detail == "brief")
 
     def parts(self) -> Iterator[Part | Claim]:

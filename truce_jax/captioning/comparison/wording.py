@@ -60,12 +60,7 @@ class Terms:
     def amount(self, start: float, end: float) -> Phrase:
         """As in "by 12%" or "by 2 points". None where a change has no such size."""
         found = change(start, end, self._scale, named=start > 0 and end / start >= FACTOR)
-        if not found:
-            return None
-        if found.form == "percent":
-            return self._say("amount.percent", number=self._language.percent(found.number, None))
-        key = found.form if self._language.is_plural(found.number) else found.form.removesuffix("s")
-        return self._say(f"amount.{key}", number=self._language.number(found.number))
+        return found.words(self._say) if found else None
 
     def time(self, place: Any) -> Phrase:
         """As it follows "since"."""

@@ -9,6 +9,7 @@ import numpy as np
 
 from narrative.claims.series import Movement
 from narrative.data.series import Series
+from narrative.language import Phrase, Phrasebook
 
 MovementT = TypeVar("MovementT", bound=Movement)
 Scale = Literal["ratio", "percentage_points", "points"]
@@ -27,6 +28,13 @@ FACTOR = 3  # From here on, "3-fold" reads better than "200%".
 class Change(NamedTuple):
     form: Literal["percent", "factor", "doubled", "halved", "percentage_points", "points"]
     number: float
+
+    def words(self, say: Phrasebook) -> Phrase:
+        """As in "12%" or "2 points", from the phrases under `amount`."""
+        if self.form == "percent":
+            return say("amount.percent", number=say.language.percent(self.number, None))
+        key = self.form if say.language.is_plural(self.number) else self.form.removesuffix("s")
+        return say(f"amount.{key}", number=say.language.number(self.number))
 
 
 def scale_of(series: Series, values: np.ndarray) -> Scale | None:

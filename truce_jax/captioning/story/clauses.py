@@ -48,7 +48,7 @@ def _verb(move: Trend, size: Change | None, writer: Teller) -> Phrase:
     if size and move.factor:
         return [say(f"verb.{size.form}", factor=say.language.number(size.number)), after]
     key = "move.by" if before else "move.amount"
-    amount = say(key, amount=writer.terms.amount(size)) if size else None
+    amount = say(key, amount=size.words(say)) if size else None
     return [say(f"verb.{move.kind}"), before, amount, after]
 
 
@@ -90,7 +90,7 @@ def _step(step: Step, writer: Teller) -> Iterator[Phrase]:
 @STORIES.words
 def _level(level: Level, writer: Teller) -> Iterator[Phrase]:
     (writer.terms.level,) = level.rough
-    value = writer.terms.rough(*level.rough, level.start, level.end)
+    value = writer.terms.rough(level.rough[0], level.start, level.end)
     yield writer.say("level.near" if level.near else "level.around", value=value)
 
 
@@ -198,7 +198,7 @@ def _below_peak(fall: standings.BelowPeak, writer: Teller) -> Iterator[Phrase]:
     size = terms.size(fall)
     known = size and fall.start in terms.dated
     peak = None if known else say("standing.peak", point=terms.point(fall.start))
-    yield [say("standing.below_peak", amount=size and terms.amount(size)), peak]
+    yield [say("standing.below_peak", amount=size and size.words(say)), peak]
 
 
 @STORIES.words
@@ -214,7 +214,7 @@ def _cycle_earlier(claim: standings.CycleEarlier, writer: Teller) -> Iterator[Ph
 @STORIES.words
 def _unfinished(fall: standings.Unfinished, writer: Teller) -> Iterator[Phrase]:
     say, terms = writer.say, writer.terms
-    amount = terms.amount(size) if (size := terms.size(fall)) else say("end.far")
+    amount = size.words(say) if (size := terms.size(fall)) else say("end.far")
     point, period = terms.point(fall.end), say(f"end.{fall.period}")
     told = say("end.unfinished", point=point, amount=amount, period=period)
     yield [";" if terms.brief else None, told]

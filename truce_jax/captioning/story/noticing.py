@@ -188,7 +188,7 @@ def _range(leg: Stretch, swings: bool | None = None) -> Range:
 
 
 def _restated(kind: type[Any], leg: Stretch, **fields: Any) -> Any:
-    shared = {field.name: getattr(leg, field.name) for field in dataclasses.fields(Stretch)}  # type: ignore[arg-type]
+    shared = {field.name: getattr(leg, field.name) for field in dataclasses.fields(Stretch)}
     return kind(**shared, **fields)
 
 

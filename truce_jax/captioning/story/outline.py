@@ -145,11 +145,10 @@ def _courses(noticed: Noticed, brief: bool) -> Iterator[Course]:
             )
 
 
-def clauses_of(legs: list[Leg]) -> list[list[Leg]]:
+def clauses_of(legs: Sequence[Leg]) -> list[list[Leg]]:
     """A step and the level that it keeps make one clause."""
     clauses: list[list[Leg]] = []
-    for before, leg in itertools.pairwise([None, *legs]):
-        assert leg is not None
+    for before, leg in zip([None, *legs], legs, strict=False):
         if keeps(leg, before):
             clauses[-1].append(leg)
         else:

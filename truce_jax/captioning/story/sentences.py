@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Iterator
 
-from narrative.claims.courses import Constant, Several, Step
+from narrative.claims.courses import Constant, Several, Step, Trend
 from narrative.claims.series import Excursion, Extreme, Level, Stretch
 from narrative.claims.standings import CycleEarlier, Record
 from narrative.language import Phrase
@@ -31,7 +31,7 @@ def _course(course: outline.Course, writer: Teller) -> Iterator[Phrase]:
         how = writer.clause(standing)
         told.append([",", how] if isinstance(standing, CycleEarlier) else say(key, standing=how))
     if (lead := course.claims[0]) is terms.noticed.lead:  # The story now goes back to the start.
-        terms.reached = terms.level = None if isinstance(lead, Step) else lead.start
+        terms.reached = terms.level = lead.start if isinstance(lead, Trend) else None
     yield told
 
 

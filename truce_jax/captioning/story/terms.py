@@ -72,10 +72,11 @@ class Terms:
         self._instants = series.instants
         self._opened, self._duration = False, self.seconds(grain.first, grain.final)
         self._lengths: dict[int, float] = {}  # The two ends of a short leg must not get one date.
-        for leg in noticed.legs if series.times is not None else ():
-            for row in () if isinstance(leg, Step) else (leg.start, leg.end):
+        for leg in noticed.legs:
+            if not isinstance(leg, Step):
                 length = self.seconds(leg.start, leg.end)
-                self._lengths[row] = min(self._lengths.get(row, length), length)
+                for row in (leg.start, leg.end):
+                    self._lengths[row] = min(self._lengths.get(row, length), length)
 
     def opener(self, key: str = "it") -> Phrase:
         """A clause's subject with its link. The first is the series' name."""
@@ -146,13 +147,6 @@ class Terms:
             return None
         start, end = move.at(move.start), move.at(move.end)
         return change(start, end, self.grain.scale, named=not move.percent)
-
-    def amount(self, size: Change) -> Phrase:
-        language = self._say.language
-        if size.form == "percent":
-            return Verbatim(language.percent(size.number, None))
-        key = size.form if language.is_plural(size.number) else size.form.removesuffix("s")
-        return self._say(f"amount.{key}", number=language.number(size.number))
 
     def _numbered(self, row: int) -> Phrase:
         number = Verbatim(self._say.language.number(float(self.series.time_at(row))))

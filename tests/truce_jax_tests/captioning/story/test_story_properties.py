@@ -1,4 +1,5 @@
 import dataclasses
+import pickle
 import re
 
 import matplotlib.cbook
@@ -129,3 +130,9 @@ def test_two_spikes_make_no_cycle():
     values[[18, 30, 57, 72]] = 0.2, 260, 6e7, 0
     story = caption(values)
     assert story.season and "cycle" not in story.summary
+
+
+def test_a_story_can_be_sent_to_another_process(stories):
+    story = stories["normal", "en"][0]
+    copied = pickle.loads(pickle.dumps(story))
+    assert copied.to_json() == story.to_json() and len(copied.charts()) == 1
