@@ -19,6 +19,7 @@ from narrative.errors import InputError
 Measure = Literal["sum", "mean", "rate", "angle"]
 _LARGEST = 1e150
 _EXACT_DIGITS = 13  # Beyond these, sums and differences hold only the noise of binary fractions.
+_LONGEST_HOLD = 7 * DAY  # A longer pause is a gap, however often it comes; a judgement.
 _STARK = 20  # times a counter's median rise; a judgement
 _EPOCH = datetime.datetime(1970, 1, 1)
 _NAMES = tomllib.loads(resources.files(__package__).joinpath("names.toml").read_text("utf-8"))
@@ -199,7 +200,7 @@ def _pace(pauses: np.ndarray) -> tuple[int, np.ndarray | None]:
     steps = ordered / step
     if step >= DAY or np.mean(np.abs(steps - np.maximum(steps.round(), 1)) > 0.1) < 0.02:
         return step, None
-    longest = 3 * max(step, int(ordered[-1 - min(len(ordered) // 10, 5)]))
+    longest = min(3 * max(step, int(ordered[-1 - min(len(ordered) // 10, 5)])), _LONGEST_HOLD)
     holds = np.append(np.where(pauses > longest, step, pauses), step)
     # Readings that share a time share its weight.
     group = np.cumsum(np.append(0, pauses > 0))

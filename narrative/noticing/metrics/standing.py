@@ -146,7 +146,8 @@ def _steadiest(
     departures: Departures, slots: np.ndarray, levels: np.ndarray, afresh: np.ndarray
 ) -> np.ndarray:
     """[2, periods]: the largest steady change up to each, as a share of the level, and its span."""
-    grid, model, every = departures.grid, departures.expected.model, np.arange(len(levels))
+    grid, model = departures.grid, departures.expected.model
+    known = np.flatnonzero(~np.isnan(levels))
     best = np.zeros((2, len(levels)))
     # A level that wanders draws lines by chance, so a trend must go twice as far as it would.
     paces = np.abs(np.diff(robust.median(grid.table(slots))))
@@ -155,17 +156,17 @@ def _steadiest(
     coarse = grid.calendar.period in ("quarter", "year")
     looks = [(model.restored(slots), grid.size, span) for span in _SHORT_SPANS if coarse]
     for values, size, span in (*looks, *((levels, 1, span) for span in _SPANS)):
-        window = robust.windows(values, span * size - 1, 0)[size - 1 :: size].copy()
+        window = robust.windows(values, span * size - 1, 0)[size - 1 :: size][known]
         back = np.arange(-span * size, 0) // size + 1
-        window[every[:, None] + back[None] < afresh[:, None]] = np.nan
+        window[known[:, None] + back[None] < afresh[known, None]] = np.nan
         correlation, change, count = _line(window)
         t_squared = correlation**2 * (count - 2) / np.maximum(1 - correlation**2, 1e-9)
         share = change / np.maximum(robust.mean(np.abs(window)), 1e-300)
         steady = (abs(correlation) >= _LEAST_CORRELATION) & (t_squared >= _LEAST_T**2)
         steady &= count >= max(span * size / 2, 6)
-        steady &= abs(share) > np.maximum(abs(best[0]), _LEAST_CHANGE)
+        steady &= abs(share) > np.maximum(abs(best[0, known]), _LEAST_CHANGE)
         steady &= abs(share if model.relative else change) > pace * np.sqrt(count) * (size == 1)
-        best[0, steady], best[1, steady] = share[steady], span
+        best[0, known[steady]], best[1, known[steady]] = share[steady], span
     return best
 
 

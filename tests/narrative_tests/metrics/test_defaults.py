@@ -121,3 +121,10 @@ def test_a_meter_that_misreads_is_still_a_counter(name, start, faults, total):
     meter = dataclasses.replace(series(values), name=name)
     figure = narrative.narrate([meter])[5].to_dict()["figure"]
     assert (figure["aggregate"], figure["value"]) == ("rate", total)
+
+
+def test_a_value_does_not_stand_for_months():
+    seconds = np.add.outer(np.arange(40) * 60 * 86_400, np.arange(20) ** 2).ravel()
+    one = series(np.arange(800) % 7 + 0.5, times=MONDAY + seconds.astype("timedelta64[s]"))
+    (last,) = narrative.narrate([one], day="last")
+    assert last.to_dict()["figure"]["previous"] is None
