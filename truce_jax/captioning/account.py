@@ -2,13 +2,14 @@
 
 import dataclasses
 import functools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, cast
 
 import numpy as np
 
 from narrative.claims.claim import Claim
 from narrative.claims.courses import Count, Trend
+from narrative.claims.findings import Finding
 from narrative.data.series import Point, place_of
 from narrative.language import Phrase, Verbatim
 from narrative.language.grammar import one_line
@@ -72,6 +73,9 @@ class SeriesAccount(Account):
 
     def title(self, writer: Writer) -> str:
         return one_line(self.series.name)
+
+    def facts(self, told: Iterable[Finding]) -> tuple[()]:
+        return ()  # Nothing in a story is judged to be unusual, so its claims say it all.
 
     def fields(self) -> dict[str, Any]:
         writer, point = Writer(_CAPTIONS, self._lang, id), functools.partial(Point.of, self.series)

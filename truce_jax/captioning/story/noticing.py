@@ -47,7 +47,7 @@ _CLEARLY = 1.1  # A move is marked as the main one if it is so much larger than 
 
 @dataclasses.dataclass(frozen=True)
 class Noticed:
-    """Either `legs` tell the course, or it has one level `throughout`, or it is all a cycle."""
+    """The course is in `legs`, or in `throughout` if it has one level. A cycle may replace it."""
 
     claims: list[SeriesClaim]  # those that the outline places by their kind
     _: dataclasses.KW_ONLY
