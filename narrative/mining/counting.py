@@ -15,7 +15,7 @@ from narrative.history.timeline import Span, Timeline
 
 
 class RuleType(enum.IntEnum):
-    """Table 1's types, less one, by what stands on the left."""
+    """Table 1's types, numbered from 0 and named by what stands on the left."""
 
     PREVIOUS = 0
     PENULTIMATE = 1

@@ -173,7 +173,7 @@ def _link(distances: Distances, parent: int, child: int, style: Threading) -> Li
         # "In addition to the snack, they had a snack" becomes "they had a snack again".
         repeated = earlier.claim.code == later.claim.code
         one_is_missing = isinstance(earlier.claim, Missing) != isinstance(later.claim, Missing)
-        # Nor would "also" sound like an ending.
+        # "Also" suits neither an absence beside an event, nor a story's first or last event.
         if repeated or one_is_missing or later.role is not Role.MIDDLE:
             relations = [r for r in relations if r is not Relation.CONJUNCTION]
         if not later.unusual:

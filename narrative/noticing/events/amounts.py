@@ -80,7 +80,7 @@ def carried_over(scene: Scene, label: int) -> bool:
 
 
 def _would_fill_a_gap(scene: Scene, habit: Habit) -> bool:
-    """Whether a silence is the very trace of the label's absence, as after a sleepless night."""
+    """Whether the label's absence would itself leave the gap, as a sleepless night does."""
     totals = habit.totals.without(scene.held)
     gaps = [end - start for start, end in scene.coverage.gaps_in(scene.index)]
     if not len(totals) or not gaps or max(gaps) > LONGEST_ACTIVITY:

@@ -139,7 +139,7 @@ class Lapses:
         return seen
 
     def _would_fill(self, staple: Staple, start: int, end: int) -> bool:
-        """Whether a gap is only the trace of the absence: little else happens at those hours."""
+        """Whether the absence would itself leave the gap, as little else happens at those hours."""
         known, own = self._known, self._known.periods.owned
         others = known.timeline.start[own][~np.isin(known.timeline.label[own], staple.labels)]
         inside = slots_between(start + HOUR, end - HOUR)[others % DAY // SLOT].sum()

@@ -49,7 +49,7 @@ class Staples:
             for concern, labels in watchlist.groups
             if concern.less and not concern.at_night
         ]
-        # Nights are often logged under another name, such as a nap, so it gives way first.
+        # Sleep is dropped first if lapses are common, since a night is often logged as a nap.
         beds = self._known.bed[self._known.bed != NONE]
         if len(beds) and self._any_lapsed(chosen).sum() > 2 * _LAPSING * days:
             sleep = self._known.timeline.label[beds[0]]
@@ -78,7 +78,7 @@ class Staples:
             singles = [label for label, concern in watchlist.watched.items() if concern.less]
             singles += watchlist.unknown
         families = [labels for labels in watchlist.families() if common[labels].sum() > 1]
-        # Where the domain says what matters, little else is needed.
+        # Where the domain names its concerns, other labels must be twice as dependable.
         tolerance = _HARDLY_EVER / (2 if watchlist.has_concerns else 1)
         found = []
         for labels in (*families, *([label] for label in singles if common[label])):

@@ -31,7 +31,7 @@ from narrative.noticing.events.tails import chance_of_at_least, chance_of_at_mos
 from narrative.noticing.events.watchlist import Watchlist
 
 ALERTING = 0.03  # the share of periods that may start an alert about an amount, at most
-_ALL_ALERTS = 0.06  # less is left for amounts where lapses take up much of this
+_ALL_ALERTS = 0.06  # the share of periods that lapses and amounts may alert in together
 LEAST_SIZE = 2.0
 LEAST_WATCHED_SIZE = 1.35  # 13 hours of sleep against 9, or one dose of two
 LONGEST_TROUBLE = 7  # days; what lasts longer becomes part of what is usual
@@ -111,7 +111,7 @@ class Troubles:
     def rough_sizes(self) -> np.ndarray:
         """For each check and told period, a size with nothing held out, that errs on the high side.
 
-        A short history may be swayed by the very trouble, so it is only trusted for its middle.
+        The trouble itself may widen a short history's range, so only its median is used.
         """
         trimmed = 0.15 if len(self._known.periods) >= 200 else 0.5
         return self._sizes(self._told, trimmed)
