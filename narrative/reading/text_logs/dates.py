@@ -12,6 +12,7 @@ from narrative.errors import InputError
 from narrative.reading.text_logs.stamps import stamp_shape
 from narrative.reading.values import time_parts
 from narrative.reading.values.cells import Cells
+from narrative.reading.values.clocks import latest_known
 from narrative.reading.values.table import Times
 from narrative.reading.values.time_parts import CLOCK_ALONE, DATED, NO_YEAR, ORDERS, TimeParts
 
@@ -24,7 +25,12 @@ _NEW_YEAR_MONTHS, _LATE_LINE_MONTHS = -7, 10
 
 
 def read_stamps(cells: Cells) -> TimeParts:
+    filled = (
+        cells.filled
+    )  # Lines without a stamp borrow one, since cells of one shape are quickest.
+    cells = cells if filled.all() else cells[latest_known(filled)]
     stamps = TimeParts(cells, stamp_shape, last_hour=23)  # Java's "kk" writes 24 for a day's start.
+    stamps.periods *= filled
     if stamps.unordered.any() and _are_few(stamps):
         torn = stamps.unordered & (stamps.dates[0] == NO_YEAR)  # as 2024-03-23 is cut to 03-23
         stamps.periods[torn], stamps.unordered[torn] = 0, False
@@ -39,9 +45,7 @@ def _are_few(stamps: TimeParts) -> bool:
 def times_of(stamps: TimeParts, timezone: str | None) -> Times:
     """The stamps as times, with NaT for those that are none."""
     named = sum(len(stamps.offsets[rows]) for _, rows in stamps.zones)
-    if named * 2 < np.count_nonzero(
-        (stamps.offsets == time_parts.NO_OFFSET) & (stamps.periods > 0)
-    ):
+    if named * 2 < np.count_nonzero(stamps.offsets == time_parts.NO_OFFSET):
         stamps.zones.clear()  # On a few lines only, such a word is no zone.
     days, exists = _days(stamps.dates)
     wall = time_parts.as_times(days, stamps.micros, exists & (stamps.periods > 0))

@@ -13,7 +13,7 @@ from typing import Any
 
 from narrative.reading.text_logs import levels
 from narrative.reading.text_logs.lines import NOWHERE, Line, Span
-from narrative.reading.text_logs.requests import COMMON_LOG, column_patterns
+from narrative.reading.text_logs.requests import COMMON_LOG, IIS_SERVICE, column_patterns
 from narrative.reading.text_logs.stamps import HEAD, find_clock, find_stamp, stamp_end
 
 _MOST_LINES = 0.6  # a field belongs to the layout if this share of the lines has it
@@ -61,13 +61,15 @@ class Layout:
     wrapped = False  # whether the lines came in wrappers, which give their times
 
     def __init__(self, sample: Sequence[str], *, wrapped: bool = False) -> None:
-        # Log4j 2 and Logback write no date by default. Without a level, that might be any list.
+        self.columns = column_patterns(sample)
+        # Logback and W3C logs may have no date. With no level or header, that might be any list.
         clocks = sum(find_clock(line) is not None for line in sample)
-        if clocks and clocks > sum(find_stamp(line, 0, 40) is not None for line in sample):
+        dated = (find_stamp(line, 0, 40) for line in sample if not line.startswith("#"))
+        if undated := clocks and clocks > sum(stamp is not None for stamp in dated):
             self._learn(sample, find_clock)
-        if not self.level:
+        if not (undated and (self.level or self.columns)):
             self._learn(sample, find_stamp)
-        self.columns, self.wrapped = column_patterns(sample), wrapped
+        self.wrapped = wrapped
         self.is_syslog, self.is_android = self.source is _SOURCES[1], self.level is _LEVEL_FIELDS[0]
 
     def _learn(self, sample: Sequence[str], find: Callable[[str], Span | None]) -> None:
@@ -92,7 +94,9 @@ class Layout:
             return has_header(line, stamp)
         lead = _lead(line, stamp)
         usual = 0 < self.lead >= lead - 1 and not line[0].isspace()
-        return lead == 0 or usual or COMMON_LOG.match(line, stamp[1]) is not None
+        if lead == 0 or usual or self.columns:
+            return True
+        return bool(COMMON_LOG.match(line, stamp[1]) or IIS_SERVICE.match(line, stamp[1]))
 
     def read_header(self, line: Line) -> int:
         """Fills in the line's level and names, and gives the start of its message."""

@@ -3,10 +3,13 @@
 import enum
 import re
 
+import numpy as np
+
 from narrative.reading.text_logs.layout import JSON, Layout
 from narrative.reading.text_logs.lines import NOWHERE, REQUEST_MARK, TIMED, UNTIMED, WRAPS, Line
 from narrative.reading.text_logs.parsing import parse
 from narrative.reading.text_logs.records import MESSAGE_KEYS, Record
+from narrative.reading.text_logs.skeletons import skeletons_of
 from narrative.reading.text_logs.spelling import is_otlp
 from narrative.reading.values import conventions
 from narrative.reading.values.options import Options
@@ -46,19 +49,25 @@ def is_plainly_a_table(data: bytes, options: Options) -> bool:
 def judge(sample: list[str], layout: Layout) -> Verdict:
     if not sample or _DOCUMENT.match(sample[0]):
         return Verdict.TABLE
-    lines = [parse(text, layout) for text in sample]
-    parsed = [line for line in lines if line.kind == TIMED]
-    unread = sum(line.kind == UNTIMED and not line.stated for line in lines)
-    if parsed and layout.columns:
+    keys, _, _ = skeletons_of(np.frombuffer("\n".join([*sample, ""]).encode("latin-1"), np.uint8))
+    known: dict[bytes, Verdict] = {}  # for the skeletons of lines with a time
+    verdicts, unread = [], 0
+    for text, key in zip(sample, keys, strict=True):
+        if key not in known and (line := parse(text, layout)).kind != TIMED:
+            unread += line.kind == UNTIMED and not line.stated
+            continue
+        if key not in known:
+            if not known and not layout.columns and _has_header(sample, text):
+                return Verdict.TABLE
+            known[key] = _judge_line(line, layout)
+        verdicts.append(known[key])
+    if verdicts and layout.columns:
         return Verdict.LOG
-    if not parsed or len(parsed) * 4 < unread or _has_header(sample, parsed[0].text):
+    if len(verdicts) * 4 < unread or verdicts.count(Verdict.TABLE) * 2 > len(verdicts):
         return Verdict.TABLE
-    verdicts = [_judge_line(line, layout) for line in parsed]
-    if verdicts.count(Verdict.TABLE) * 2 > len(parsed):
-        return Verdict.TABLE
-    ragged = len(parsed) > 1 and len(parsed) * 3 < len(sample) * 2  # A table's rows all have times.
-    sure = ragged or verdicts.count(Verdict.LOG) * 3 > len(parsed)
-    return Verdict.LOG if sure else Verdict.PERHAPS
+    ragged = 1 < len(verdicts) < len(sample) * 2 / 3  # A table's rows all have times.
+    sure = ragged or verdicts.count(Verdict.LOG) * 3 > len(verdicts)
+    return Verdict.LOG if sure else Verdict.PERHAPS if verdicts else Verdict.TABLE
 
 
 def _has_header(sample: list[str], text: str) -> bool:

@@ -126,9 +126,10 @@ class Record:
 
     def _read_level(self) -> None:
         """Its place is noted if it has a digit or is not understood."""
-        line, depth = self.line, 0
+        line, depth = self.line, 1
         for key in self.has(LEVEL_KEYS):
-            if line.doubt and self.fields[key][0] > depth:
+            # What is nested beside Docker's "stream" is the container's labels and environment.
+            if self.fields[key][0] > depth and (line.doubt or self._is_dockers()):
                 break
             depth, span = self.fields[key]
             name = line[span].removeprefix("SEVERITY_NUMBER_")
@@ -168,7 +169,7 @@ class Record:
     def _wrap(self) -> int:
         """How a record holds its message. One with no level, or with syslog's, only delivers it."""
         line, wrap = self.line, are.ESCAPED * self._is_quoted()
-        if self.has("stream") and line.message == self.span("log"):  # Docker's json-file
+        if self._is_dockers():
             wrap |= are.WRAPS | are.STDERR * line[self.span("stream")].startswith("stderr")
             wrap |= are.PARTIAL * (not line[line.message].replace("\\\\", " ").endswith("\\n"))
         elif self._is_from_container():
@@ -179,6 +180,10 @@ class Record:
 
     def _is_quoted(self) -> bool:
         return self.line.text[self.line.message[0] - 1] == '"'
+
+    def _is_dockers(self) -> bool:
+        """Whether it is a line of Docker's json-file."""
+        return "stream" in self.fields and self.has(MESSAGE_KEYS)[:1] == ["log"]
 
     def _is_from_container(self) -> bool:
         return bool(self.has(_JOURNAL) and self.has("containername containerid"))

@@ -64,10 +64,9 @@ def first_of_each_shape(data: bytes) -> tuple[np.ndarray, np.ndarray]:
         lines = io.BytesIO(shapes.tobytes()).readlines()
         firsts = map(known.setdefault, lines, itertools.count(count))
         models.append(np.fromiter(firsts, np.int32, len(lines)))
-        lengths = np.fromiter(map(len, lines), np.int32, len(lines))
-        starts.append(np.cumsum(lengths, dtype=np.int32) - lengths + start)
+        starts += [start], np.flatnonzero(block[:-1] == ord("\n")) + (start + 1)
         count += len(lines)
-    return np.concatenate([*starts, np.array([len(data)], np.int32)]), np.concatenate(models)
+    return np.concatenate([*starts, [len(data)]], dtype=np.int32), np.concatenate(models)
 
 
 def skeletons_of(block: np.ndarray) -> tuple[list[bytes], np.ndarray, np.ndarray]:

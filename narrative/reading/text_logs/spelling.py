@@ -14,7 +14,11 @@ _COLOUR = re.compile(rb"\x1b\[[0-9;]{0,20}[mK]")
 _ESCAPED_COLOUR = re.compile(rb"\\\\{0,15}u001[bB]\[[0-9;]{0,20}[mK]")  # in JSON, or JSON in JSON
 _SYSLOG_COLOUR = re.compile(rb"#033\[[0-9;]{0,20}[mK]")
 _CODE_POINTS = re.compile(rb"\\(?<!\\\\)(?:u[0-9a-fA-F]{4}(?:\\u[0-9a-fA-F]{4})*+|/)")
-_ARRAY = re.compile(rb'("MESSAGE" ?: ?)(\[(?:[\d, ]++|"(?:[^"\\\n]++|\\.)*+"|\[[\d, ]*+\])*+\])')
+_ARRAY = re.compile(  # as the value of one of the journal's fields, which are named in capitals
+    rb'\[(?:(?<=[A-Z]":.)|(?<=[A-Z]": .))(?:[\d, ]++|null|"(?:[^"\\\n]++|\\.)*+"|\[[\d, ]*+\])*+\]'
+)
+_NUL_TRAILER = re.compile(rb"\0(?=<\d{1,3}>)")  # RFC 6587 lets a NUL end a message.
+_FRAMED = re.compile(rb"(?:<.*+\n)*+[1-9]\d{0,6} <\d{1,3}>")  # A sender may start to count late.
 _FRAME = re.compile(rb"([1-9]\d{0,6}) (?=<\d{1,3}>)")
 _OTLP = re.compile(rb'\s*+\{\s*+"resource(?:Logs|_logs)"')
 _NOT_SPACE = re.compile(r"\S")
@@ -22,7 +26,7 @@ _NOT_SPACE = re.compile(r"\S")
 
 def spelled_out(data: bytes) -> bytes:
     """The same lines without colours, and with letters for JSON's codes and arrays of bytes."""
-    if data.startswith(b"{"):
+    if data.startswith(b"{") and b"__REALTIME_TIMESTAMP" in data:
         data = _ARRAY.sub(_as_string, data)
     if b"\x1b" in data:
         data = _COLOUR.sub(b"", data)
@@ -42,11 +46,11 @@ def is_otlp(data: bytes) -> bool:
 
 def one_record_a_line(data: bytes) -> tuple[bytes, np.ndarray | None]:
     """The text, and where records had to be parted, the line of the file that each came from."""
-    data = data.replace(b"\0", b" ")
+    data = _NUL_TRAILER.sub(b"\n", data).replace(b"\0", b" ") if b"\0" in data else data
     if b"\n" not in data:
         data = data.replace(b"\r", b"\n")
     data = data if data.endswith(b"\n") else data + b"\n"
-    if not (is_otlp(data) or _FRAME.match(data)):
+    if not (is_otlp(data) or _FRAMED.match(data)):
         return data, None
     found = list(_otlp_records(data) if is_otlp(data) else _frames(data))
     if not found:
@@ -62,12 +66,16 @@ def _dumped(value: Any) -> bytes:
 def _as_string(field: re.Match[bytes]) -> bytes:
     """The journal writes an array for bytes that are not plain UTF-8, and for several values."""
     with contextlib.suppress(ValueError, TypeError):
-        values = json.loads(field[2])
+        values = json.loads(field[0])
         values = [values] if any(isinstance(one, int) for one in values) else values
-        texts = (
-            one if isinstance(one, str) else bytes(one).decode(errors="replace") for one in values
-        )
-        return field[1] + _dumped("\n".join(texts))
+        texts = [
+            one if isinstance(one, str) else bytes(one).decode(errors="replace")
+            for one in values
+            if one is not None  # It was too long.
+        ]
+        if b'"MESSAGE"' in field.string[max(field.start() - 11, 0) : field.start()]:
+            return _dumped("\n".join(texts) if texts else None)
+        return _dumped(min(texts))  # Of several priorities, that is the gravest.
     return field[0]
 
 

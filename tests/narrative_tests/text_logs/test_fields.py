@@ -107,6 +107,12 @@ def test_opentelemetrys_export(indent):
             "",
             f'<11>1 {TIME}Z b n - - - ::1 - - [01/Mar/2024:10:00:00 +0000] "GET /a HTTP/2" {{}} 5',
         ),
+        ("#Fields: time cs-method cs-uri-stem sc-status\n", "10:00:00  GET\t/a  {}"),
+        (
+            "#Fields: cs-username date time cs(User-Agent) cs-method cs-uri-stem sc-status\n",
+            'al 2024-03-01 10:00:00 "curl 8 ""x""" GET /a {}',
+        ),
+        ("", f'{TIME} box haproxy[14]: ::1:7 in web/s1 0/0/3/-1/+9 {{}} +27 - - sH-- 0/0 "GET /a'),
         ("", f'{TIME}Z stdout F INFO:     10.0.0.1:5 - "GET /a HTTP/1.1" {{}} Done'),
         ("", f'{{{{"time":"{TIME}","level":"info","msg":"GET /a {{}} 12ms"}}}}'),
         ("", '[GIN] 2024/03/01 - 10:00:00 | {} |  1.2ms | 10.0.0.1 | GET      "/a"'),
@@ -118,8 +124,27 @@ def test_opentelemetrys_export(indent):
 )
 def test_a_requests_status_in_any_layout(header, line):
     log = log_of(header + "\n".join(map(line.format, (200, 503, 404))), year=2024)
-    assert (log.label_names, log.warnings) == (("GET /a 2xx", "GET /a 5xx", "GET /a 4xx"), ())
+    assert log.label_names == ("GET /a 2xx", "GET /a 5xx", "GET /a 4xx")
+    assert len(log.warnings) == header.startswith("#Fields: time")  # which gives no date
     assert levels(log) == ["INFO", "ERROR", "WARNING"]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "1709511323.901 61 192.0.2.2 TCP_MISS/502 1390 PURGE http://a.org/a - DIRECT/10.0.0.9 -",
+        "::1, al, 03/20/2024, 7:55:20, W3SVC2, WEB, ::2, 45, 16, 32, 502, 0, PURGE, /a, -,",
+        f'{TIME} box haproxy[14]: ::1:7 in b/s 0/0/3/1/9 502 2 - - SH-- 1/1/1/1/0 0/0 "PURGE /a H"',
+    ],
+)
+def test_a_layout_that_shows_where_the_method_is_takes_any(line):
+    usual = line.replace("502", "200").replace("PURGE", "GET").replace(" al,", " -,")
+    assert log_of(f"{usual}\n{usual}\n{line}").label_names == ("GET /a 2xx", "PURGE /a 5xx")
+
+
+def test_a_containers_environment_does_not_give_its_lines_a_level():
+    log = records({"log": "job failed\n", "stream": "stdout", "attrs": {"LOG_LEVEL": "debug"}})
+    assert levels(log) == ["ERROR"]
 
 
 def test_a_message_that_only_mentions_a_request_is_none():

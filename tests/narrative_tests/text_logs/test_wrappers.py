@@ -140,6 +140,7 @@ def test_a_line_continues_only_its_own_stream_and_moment():
         ("6", "saw no FATAL lines", "INFO"),
         ("3", ["volume is read-only", [97, 98]], "ERROR"),
         ("3", "volume is read-only", "ERROR"),
+        (["6", "2"], ["volume is read-only", None], "FATAL"),
     ],
 )
 def test_the_inner_level_beats_the_wrappers(priority, message, level):
@@ -157,6 +158,12 @@ def test_frames_of_a_counted_length(between):
     log = log_of(between.join(f"{len(line.encode())} {line}" for line in lines))
     assert (levels(log), log.messages.line(1)) == (["INFO", "FATAL", "INFO"], lines[1])
     assert log.messages.numbers.tolist() == ([1, 2, 3] if between else [1, 1, 1])
+
+
+@pytest.mark.parametrize("stream", ["{0}\0{1}\0{0}\0", "{0}\n{3} {1}{2} {0}"])
+def test_frames_that_end_in_nul_or_start_to_be_counted_late(stream):
+    up, down = (f"<{code}>1 {iso(START)} box app - - - job 12" for code in (14, 10))
+    assert levels(log_of(stream.format(up, down, len(up), len(down)))) == ["INFO", "FATAL", "INFO"]
 
 
 def test_a_syslog_line_with_no_time_keeps_its_priority():
