@@ -25,9 +25,8 @@ _NEW_YEAR_MONTHS, _LATE_LINE_MONTHS = -7, 10
 
 
 def read_stamps(cells: Cells) -> TimeParts:
-    filled = (
-        cells.filled
-    )  # Lines without a stamp borrow one, since cells of one shape are quickest.
+    # Lines without a stamp borrow one, since cells of one shape are the quickest to read.
+    filled = cells.filled
     cells = cells if filled.all() else cells[latest_known(filled)]
     stamps = TimeParts(cells, stamp_shape, last_hour=23)  # Java's "kk" writes 24 for a day's start.
     stamps.periods *= filled

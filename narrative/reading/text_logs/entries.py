@@ -77,25 +77,26 @@ def _unwrapped(entries: Lines, times: np.ndarray, mask: Mask, depth: int) -> Lin
     if depth == _DEEPEST or not opened.any():
         entries.doubts[opened] |= Doubt.TAIL.value
         return entries
-    codes = {field: own.codes + np.int64(1) for field, own in entries.names.items()}
-    sources, hosts = (codes.get(field, np.zeros(len(wraps), int)) for field in ("source", "host"))
-    streams = (sources * (hosts.max() + 1) + hosts) * 2 + (wraps & are.STDERR > 0)
-    order = np.argsort(streams.astype(np.min_scalar_type(streams.max())), kind="stable")
+    streams, count = (wraps & are.STDERR > 0).view(np.uint8), 2
+    for names in entries.names.values():  # The smallest type is the quickest to sort.
+        kind = np.min_scalar_type(count := count * (len(names.names) + 1))
+        streams = streams.astype(kind) * (len(names.names) + 1) + (names.codes + 1).astype(kind)
+    order = np.argsort(streams, kind="stable")
     # The line that one continues must be read with it.
-    continues = np.flatnonzero(wraps[order[1:]] & are.CONTINUES)
-    opened[order[continues[streams[order[continues]] == streams[order[continues + 1]]]]] = True
-    rows = order[opened[order]]
-    breaks = np.cumsum(np.diff(streams[rows], prepend=0) != 0)
-    times = times[entries.numbers[rows] - 1] + _APART * breaks
-    ranks = np.argsort(np.argsort(-np.bincount(sources[rows]), kind="stable"))
-    layouts = np.minimum(ranks[sources[rows]], _LAYOUTS)
+    later = np.flatnonzero(wraps.take(order[1:]) & are.CONTINUES) + 1
+    opened[order[later - 1][streams[order[later - 1]] == streams[order[later]]]] = True
+    rows = order[opened.take(order)]
+    streams = np.cumsum(np.diff(streams[rows], prepend=0) != 0)
+    times = times[entries.numbers[rows] - 1] + _APART * streams
+    sources = entries.names["source"].codes[rows] + 1 if "source" in entries.names else rows * 0
+    ranks = np.argsort(np.argsort(-np.bincount(sources), kind="stable"))
+    layouts = np.minimum(ranks[sources], _LAYOUTS)
     parts = [
-        _inside(entries.take(rows[own]), breaks[own], times[own], mask, depth + 1)
+        _inside(entries.take(rows[own]), streams[own], times[own], mask, depth + 1)
         for own in (layouts == layout for layout in np.unique(layouts))
     ]
-    whole = stacked([entries, *parts])
-    kept = np.flatnonzero(np.append(~opened, np.ones(len(whole.wraps) - len(wraps), bool)))
-    return whole.take(kept[np.argsort(whole.numbers[kept], kind="stable")])
+    numbers = np.concatenate([entries.numbers * ~opened, *(part.numbers for part in parts)])
+    return stacked([entries, *parts], np.argsort(numbers, kind="stable")[len(rows) :])
 
 
 def _inside(
@@ -112,7 +113,7 @@ def _inside(
     names = outer.names | entries.names
     for field in outer.names.keys() & entries.names.keys():
         rows = np.arange(count) + count * (entries.names[field].codes < 0)
-        names[field] = stacked([entries.names[field], outer.names[field]]).take(rows)
+        names[field] = stacked([entries.names[field], outer.names[field]], rows)
     doubts = entries.doubts | (outer.doubts & ~(entries.stated * np.uint8(Doubt.LEVEL)))
     counts = entries.counts * outer.counts
     return dataclasses.replace(

@@ -1,7 +1,7 @@
 """Joins several logs as one, and gives messages their templates."""
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -46,7 +46,7 @@ def _concatenated(logs: Sequence[EventLog]) -> EventLog:
         label_names=labels.names,
         subjects=subjects.codes,
         subject_names=subjects.names,
-        attributes=_stacked_names([log.attributes for log in logs], list(map(len, logs))),
+        attributes=stacked(_filled_out([log.attributes for log in logs], list(map(len, logs)))),
         warnings=tuple(
             f"{log.source}: {warning}" if log.source else warning
             for log in logs
@@ -73,33 +73,34 @@ def _check_alike(logs: Sequence[EventLog]) -> None:
             )
 
 
-def stacked(parts: Sequence[Any]) -> Any:
-    """Several arrays, columns of text or `Messages` as one, one after another."""
+def stacked(parts: Sequence[Any], rows: np.ndarray | None = None) -> Any:
+    """Several arrays, columns of text or `Messages` one after another, or some `rows` of that."""
     first = parts[0]
     if isinstance(first, np.ndarray):
-        return np.concatenate(parts)
+        whole = np.concatenate([part.T for part in parts], axis=-1)
+        return (whole if rows is None else whole.take(rows, axis=-1)).T
     if isinstance(first, Categories):
         known: dict[str, int] = {}
-        codes = [
-            np.array([*(known.setdefault(n, len(known)) for n in p.names), -1], np.int32)[p.codes]
-            for p in parts
+        codes = [[*(known.setdefault(n, len(known)) for n in part.names), -1] for part in parts]
+        columns = [
+            np.array(new, "i4").take(part.codes) for new, part in zip(codes, parts, strict=True)
         ]
-        return Categories(np.concatenate(codes), tuple(known))
+        return Categories(stacked(columns, rows), tuple(known))
+    if isinstance(first, Mapping):
+        return {name: stacked([part[name] for part in parts], rows) for name in first}
     if isinstance(first, Messages):
-        columns = {name: [vars(part)[name] for part in parts] for name in vars(first)}
+        fields = {name: [vars(part)[name] for part in parts] for name in vars(first)}
         for numbers, things in (("files", "file_names"), ("holders", "texts")):
-            shifts = np.cumsum([0, *map(len, columns[things][:-1])], dtype=np.int32)
-            columns[numbers] = list(map(np.add, columns[numbers], shifts))
-        if "names" in columns:
-            columns["names"] = [_stacked_names(columns["names"], [len(p.levels) for p in parts])]
-        return type(first)(**{name: stacked(own) for name, own in columns.items()})
+            shifts = np.cumsum([0, *map(len, fields[things][:-1])]).tolist()
+            fields[numbers] = list(map(np.add, fields[numbers], shifts))
+        if "names" in fields:
+            fields["names"] = _filled_out(fields["names"], [len(part.levels) for part in parts])
+        return type(first)(**{name: stacked(own, rows) for name, own in fields.items()})
     return sum(parts, ()) if isinstance(first, tuple) else first
 
 
-def _stacked_names(parts: Sequence[Any], sizes: Sequence[int]) -> dict[str, Categories]:
-    """Each named column of several parts as one. It is empty in the parts that lack it."""
-    empty = [Categories(np.full(size, -1), ()) for size in sizes]
-    return {
-        name: stacked([part.get(name, none) for part, none in zip(parts, empty, strict=True)])
-        for name in dict.fromkeys(name for part in parts for name in part)
-    }
+def _filled_out(parts: Sequence[Any], sizes: Sequence[int]) -> list[dict[str, Categories]]:
+    """Each part's named columns, with an empty one for each that only the others have."""
+    names = [name for part in parts for name in part]
+    empty = (dict.fromkeys(names, Categories(np.broadcast_to(-1, size), ())) for size in sizes)
+    return [none | dict(part) for none, part in zip(empty, parts, strict=True)]

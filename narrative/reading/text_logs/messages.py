@@ -64,8 +64,9 @@ def message_log(
     times = on_one_clock(places, times, options.timezone)
     note_repeated_hour(places, times)
     messages = {field.name: getattr(entries, field.name) for field in dataclasses.fields(Messages)}
-    before = np.maximum(rows.searchsorted(unread) - 1, 0)
-    messages["unread_after"] = np.bincount(before, minlength=len(rows)).astype(np.int32)
+    before = np.maximum(rows.searchsorted(unread.astype(rows.dtype)) - 1, 0)
+    messages["unread_after"] = np.zeros(len(rows), np.int32)
+    np.add.at(messages["unread_after"], before, 1)
     log = EventLog(
         starts=times.wall,
         ends=np.full(len(times), np.datetime64("NaT"), times.wall.dtype),
