@@ -17,6 +17,7 @@ from narrative.data.series import Point, Series
 from narrative.data.units import is_definite
 
 LEAST_RETURN = 0.75  # of its range: how far a series that "rose and then fell" went each way
+_SAME_SHAPE = 0.98  # a correlation, a little above the one at which no series is called odd
 
 
 class Cited(NamedTuple):
@@ -146,21 +147,17 @@ class Turn(Count):
 
 
 class Odd(TableClaim):
-    """So many, these `series` among them, are further from the crowd's course than most are.
-
-    Each course is measured in its standard deviations, or else in its typical steps.
-    """
+    """At least so many, these `series` among them, do not have the shape of the crowd's median."""
 
     kind = fact = "odd"
     count: int
     series: list[Series]
 
     def holds(self) -> bool:
-        rows, apart = _centred(self.table.held), np.zeros(len(self.table), bool)
-        for spread in (rows.std(1), np.median(np.abs(np.diff(rows)), axis=1)):
-            courses = rows / np.maximum(spread, 1e-12)[:, None]
-            distance = np.abs(courses - np.median(courses, axis=0)).mean(1)
-            apart |= distance > np.median(distance)
+        rows = _centred(self.table.held)
+        shapes = rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-12)
+        crowd = np.median(shapes, axis=0)
+        apart = shapes @ crowd <= _SAME_SHAPE * np.linalg.norm(crowd)
         named = [self.table.series.index(one) for one in self.series]
         return bool(apart[named].all() and len(named) <= self.count <= apart.sum())
 
