@@ -1,6 +1,7 @@
 """A table without its secrets. Cells are masked once they are split, so no delimiter is lost."""
 
 import dataclasses
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,6 +10,7 @@ from narrative.reading.masking import masked_text
 from narrative.reading.masking.cues import MASK
 from narrative.reading.masking.names import names_a_secret
 from narrative.reading.values.cells import Cells
+from narrative.reading.values.durations import is_duration
 from narrative.reading.values.kinds import TYPED, CellKind, column_kinds
 from narrative.reading.values.table import Column, Table, Times, distinct_names
 
@@ -16,25 +18,31 @@ _BETWEEN = "\n\0\n"  # no cell holds it, and no mask reaches across it
 _MASK = MASK.decode()
 _SHORTEST_TOKEN = 8  # characters; shorter ones are words, or the symbols of coins
 _FEWEST_CARDS = 4  # One number in ten has the right check digit by chance.
+# Numbers under any other name, such as failed_password, are a measure.
+_CODE = re.compile(
+    r"(?:(?:user|account|admin|db|card).?)?(?:(?:pass(?:word|wd|code)|pwd)=\d{4,}|cv[vc]2?=\d+)"
+)
+_LETTERS = str.maketrans("0123456789", "jabcdefghi")  # since ***1 would be read as a number
 
 
 def masked_table(table: Table) -> Table:
     kinds = column_kinds(table)
+    secret = [_holds_only_secrets(table, index, kind) for index, kind in enumerate(kinds)]
     return dataclasses.replace(
         table,
         names=distinct_names(_masked_all(table.names)),
-        columns=[_masked_column(table, index, kind) for index, kind in enumerate(kinds)],
+        columns=[_masked_column(table, c, kind, secret[c]) for c, kind in enumerate(kinds)],
+        secret_numbers=[c for c, kind in enumerate(kinds) if secret[c] and kind in TYPED],
         units={column: masked_text(unit) for column, unit in table.units.items()},
         warnings=_masked_all(table.warnings),
         flaws=_masked_all(table.flaws),
     )
 
 
-def _masked_column(table: Table, index: int, kind: CellKind) -> Column:
+def _masked_column(table: Table, index: int, kind: CellKind, whole: bool) -> Column:
     column, name = table.columns[index], table.names[index]
     if isinstance(column, Times):
         return column
-    whole = kind in (CellKind.TEXT, CellKind.NUMBER) and _holds_only_secrets(table, index, kind)
     # Among numbers and times, only a subject's address can reach a text without being quoted.
     if not whole and kind in TYPED and not (isinstance(column, Cells) and _has_at_sign(column)):
         return column
@@ -45,16 +53,20 @@ def _masked_column(table: Table, index: int, kind: CellKind) -> Column:
     texts = []
     for number, (text, shown) in enumerate(zip(found.names, hidden, strict=True), 1):
         if shown == _MASK != text:  # It may be all that tells subjects apart.
-            shown = f"{_MASK}{number}" if whole or kind not in TYPED else text
+            shown = f"{_MASK}{number}".translate(_LETTERS) if whole or kind not in TYPED else text
         texts.append(shown)
     return Cells.of([*(distinct_names(texts) if name == "series" else texts), ""])[found.codes]
 
 
 def _holds_only_secrets(table: Table, index: int, kind: CellKind) -> bool:
+    if kind not in (CellKind.TEXT, CellKind.NUMBER):
+        return False
     name, sample = table.names[index].lower(), set(table.sample_texts(index))
     if name == "token" and max(map(len, sample), default=0) < _SHORTEST_TOKEN:
         return False
-    if names_a_secret(name, of_digits=kind is CellKind.NUMBER):
+    if kind is CellKind.TEXT and names_a_secret(name) and not all(map(is_duration, sample)):
+        return True
+    if sum(bool(_CODE.fullmatch(f"{name}={text}")) for text in sample) * 2 > len(sample):
         return True
     cards = _masked_all([text for text in sample if text[:1].isdigit()]).count(_MASK)
     return cards * 2 > len(sample) and ("card" in name or cards >= _FEWEST_CARDS)

@@ -65,10 +65,8 @@ _FLAG = re.compile(rb"""(?<![\w-])--?(?:\w++-)*+\w*+\Z""")
 _TELLING_NAME = re.compile(rf"(?:({_PASSWORD}|\bcv[vc])|{_STRONG}|{_HEADER}){_ENDING}$", re.I)
 
 
-def names_a_secret(name: str, *, of_digits: bool) -> bool:
-    """Whether a column of this name holds secrets. Numbers under "token" are a count."""
-    found = _TELLING_NAME.search(name[-LOOK_BACK:])
-    return found is not None and (bool(found[1]) or not of_digits)
+def names_a_secret(name: str) -> bool:
+    return _TELLING_NAME.search(name[-LOOK_BACK:]) is not None
 
 
 def named(data: bytes, place: int) -> Found:

@@ -36,6 +36,11 @@ from narrative.reading.values.table import Table, as_cells, distinct_names, list
 
 
 def series_in(table: Table, options: Options) -> list[Series]:
+    if table.secret_numbers:
+        table.warn_of_columns(
+            table.secret_numbers, "the numbers look secret. If not, pass --reveal"
+        )
+        table.flaws += table.warnings[-1:]
     with table.explaining_errors():
         judge_columns(table, options)
         parts = [] if options.time_column == NONE else unmixed(table)

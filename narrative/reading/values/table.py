@@ -68,6 +68,7 @@ class Table:
     row_word: str = "row"
     notes: str = ""  # the prose above and under the rows
     lost: list[int] = dataclasses.field(default_factory=list)  # places of rows that were not read
+    secret_numbers: list[int] = dataclasses.field(default_factory=list)  # columns, now masked
     # Those warnings that could also be the cause of a refusal.
     flaws: list[str] = dataclasses.field(default_factory=list)
 

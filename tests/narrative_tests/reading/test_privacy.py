@@ -151,7 +151,7 @@ def test_people_stay_apart_and_are_found_by_their_address(tmp_path):
 
 def test_subjects_that_are_secrets_stay_apart():
     log = read_log(people(["ghp_FAKEfake0123456789", "ghp_FAKEfake9876543210"]))
-    assert log.subject_names == ("***1", "***2")
+    assert log.subject_names == ("***a", "***b")
 
 
 def test_a_series_is_found_by_its_address():
@@ -183,13 +183,34 @@ def test_a_column_of_secrets_is_numbered(name, values, hidden, container):
         frame, source = pytest.importorskip("pandas").DataFrame(columns), io.BytesIO()
         frame.to_parquet(source) if container == "parquet" else frame.to_excel(source, index=False)
         source.seek(0)
-    right = [f"***{n}" if hidden else str(value) for n, value in enumerate(values, 1)]
+    right = [f"***{n}" if hidden else str(value) for n, value in zip("abcd", values, strict=False)]
     assert list(read_log(source, subject_column=name).subject_names) == right
 
 
 def test_a_measure_that_looks_like_a_card_is_kept():
     (series,) = read_series(f"year,gdp\n2020,{CARDS[0]}\n2021,\n".encode())
     assert series.values[0] == CARDS[0]
+
+
+@pytest.mark.parametrize("values", [[20, 900, 21], [1200, 4800, 1300], [0.5, 0.25, 1.5]])
+@pytest.mark.parametrize("name", ["failed_password", "forgotPassword", "pwd_v2", "token", "secret"])
+def test_a_measure_under_a_telling_name_is_unchanged(name, values):
+    (series,) = read_series({"year": [2020, 2021, 2022], name: values})
+    assert series.values.tolist() == values and not series.warnings
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [("password", [1234, 8012, 4711]), ("CVV", [123, 7, 9]), ("card", CARDS[:3])],
+)
+def test_secret_numbers_are_left_out_of_the_series(name, values):
+    columns = {"year": [2020, 2021, 2022], name: values}
+    (series,) = read_series(columns | {"paid": [5, 7, 6]})
+    assert series.name == "paid" and len(series.warnings) == 1
+    assert name in series.warnings[0] and "--reveal" in series.warnings[0]
+    with pytest.raises(InputError, match="--reveal"):
+        read_series(columns, column=name)
+    assert read_series(columns, column=name, reveal=True)[0].values.tolist() == values
 
 
 def server(days, rare_on=None):
