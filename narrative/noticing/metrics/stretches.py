@@ -24,6 +24,7 @@ from narrative.claims.metrics import (
 from narrative.claims.remarks import Ordinary, RecordEnds, RecordStarts, ShortHistory, Unjudged
 from narrative.data.calendar import Calendar
 from narrative.data.times import SECOND
+from narrative.noticing.figures import change, figure_of
 from narrative.noticing.metrics import levels
 from narrative.noticing.metrics.expectation import FEWEST
 from narrative.noticing.metrics.metric import Metric, happenings
@@ -45,7 +46,6 @@ class Stretch:
     end: int
     found: Sequence[Finding[News]]
     calendar: Calendar | None = None
-    _figures: dict[int, Figure | None] = dataclasses.field(default_factory=dict)
 
     @property
     def periods(self) -> slice:
@@ -89,43 +89,19 @@ class Stretch:
         """The fields that a claim about it begins with."""
         return {"readings": self.metric.readings, "start": self.start, "end": self.end}
 
-    def figure(self, back: int = 0) -> Figure | None:
-        """Its own, or that of the same part of the period so many `back`."""
-        if back not in self._figures:
-            self._figures[back] = self._figure(back)
-        return self._figures[back]
+    @functools.cached_property
+    def figure(self) -> Figure | None:
+        return self.figure_before(0)
 
-    def _figure(self, back: int) -> Figure | None:
+    def figure_before(self, back: int) -> Figure | None:
         assert self.calendar is not None
-        readings, number = self.metric.readings, self.calendar.slot_of(self.start)
-        start, end = self.calendar.start_of(number - back + np.arange(2)).tolist()
-        end = end if self.until == self.end else min(start + self.until - self.start, end)
-        whole = not back or readings.times[0] < start + readings.step
-        if not (whole and start < end) or (value := readings.figure(start, end)) is None:
-            return None
-        points = readings.points(start, end)
-        return Figure(
-            readings=readings, start=start, end=end, value=value, count=points.stop - points.start
-        )
+        return figure_of(self.metric.readings, self.calendar, self.start, self.until, back)
 
     def changes(self, own: Figure) -> Iterator[Change]:
         assert self.calendar is not None
         for back in (1, A_YEAR.get(self.calendar.period)):
-            if back and (earlier := self.figure(back)):
-                percent = (
-                    None
-                    if own.is_unlike(earlier)
-                    else own.readings.percent(own.value, earlier.value)
-                )
-                yield Change(
-                    readings=own.readings,
-                    start=own.start,
-                    end=own.end,
-                    value=own.value,
-                    before=earlier.value,
-                    percent=percent,
-                    earlier=earlier,
-                )
+            if back and (earlier := self.figure_before(back)):
+                yield change(Change, own, earlier)
 
     def doubts(self) -> Iterator[Claim]:
         """What could not be judged."""
@@ -144,7 +120,7 @@ class Stretch:
         waiting = metric.unfinished
         waiting = waiting if waiting and self.start <= waiting.time < self.end else None
         doubted = sum(unjudged.values())
-        if not (self.figure() or self.found or waiting or doubted):
+        if not (self.figure or self.found or waiting or doubted):
             yield Empty(**self.about)
         if len(values) and self.judged and not (self.found or doubted):
             yield Ordinary(found=self.found, unjudged=doubted)

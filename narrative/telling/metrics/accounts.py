@@ -93,7 +93,7 @@ class Period(OfMetrics):
             self.findings = [Finding(ordinary, probability=largest, bar=NOTE)]
 
     def parts(self) -> Iterator[Part | Claim]:
-        if own := self.stretch.figure():
+        if own := self.stretch.figure:
             yield Compared([Finding(one) for one in (own, *self.stretch.changes(own))])
         yield from self.stretch.found
         yield from self.stretch.remarks()
@@ -111,7 +111,7 @@ class Period(OfMetrics):
         slots = metric.grid.slot_of(np.array([stretch.start, stretch.end])).clip(0)
         moves = metric.moves.labels.ravel()[slice(*(slots // metric.moves.size).tolist())]
         backs = {"value": 0, "previous": 1, "year_before": A_YEAR.get(stretch.calendar.period)}
-        figures = {key: None if n is None else stretch.figure(n) for key, n in backs.items()}
+        figures = {key: None if n is None else stretch.figure_before(n) for key, n in backs.items()}
         figure = {key: one and readings.shown(one.value) for key, one in figures.items()}
         gaps = (one.claim.as_fact() for one in stretch.found if isinstance(one.claim, NoValues))
         unfinished = stretch.start < stretch.until < stretch.end

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from narrative.claims.claim import Claim
 from narrative.claims.courses import (
     PACES,
     Constant,
@@ -49,7 +50,7 @@ _CLEARLY = 1.1  # A move is marked as the main one if it is so much larger than 
 class Noticed:
     """The course is in `legs`, or in `throughout` if it has one level. A cycle may replace it."""
 
-    claims: list[SeriesClaim]  # those that the outline places by their kind
+    claims: Sequence[Claim]  # those that the outline places by their kind
     _: dataclasses.KW_ONLY
     legs: Sequence[Leg] = ()
     throughout: Sequence[SeriesClaim] = ()

@@ -87,7 +87,7 @@ def outline_of(noticed: Noticed, brief: bool) -> Outline:
     else:
         body.insert(0, grouped(SPIKES, Spikes))
     extremes, ending = grouped(Extreme, Extremes), Section((Ending, Unfinished))
-    others = Section(SeriesClaim)  # Each kind that is not named here gets a sentence at the end.
+    others = Section(Claim)  # Each kind that is not named here gets a sentence at the end.
     if not brief:
         return [*body, extremes, Section(Missing), ending, others]
 
