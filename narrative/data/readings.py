@@ -17,7 +17,7 @@ from narrative.data.zones import zone_named
 from narrative.errors import InputError
 
 Measure = Literal["sum", "mean", "rate", "angle"]
-_LARGEST = 1e150
+LARGEST = 1e150
 _EXACT_DIGITS = 13  # Beyond these, sums and differences hold only the noise of binary fractions.
 _LONGEST_HOLD = 7 * DAY  # A longer pause is a gap, however often it comes; a judgement.
 _STARK = 20  # times a counter's median rise; a judgement
@@ -55,8 +55,8 @@ class Readings:
         rows = np.flatnonzero(~np.isnan(series.values))
         where = f"{series.source}: {series.name!r}"
         values = series.values[rows]
-        if np.abs(values).max() > _LARGEST:
-            raise InputError(f"{where} has values beyond {_LARGEST:g}. Give it a larger unit.")
+        if np.abs(values).max() > LARGEST:
+            raise InputError(f"{where} has values beyond {LARGEST:g}. Give it a larger unit.")
         pauses = np.diff(series.instants[rows].astype("datetime64[us]").astype(np.int64))
         step, holds = _pace(pauses)
         even, last = holds is None, int(clock[rows].max())

@@ -14,7 +14,7 @@ ChangeT = TypeVar("ChangeT", bound=Change)
 def figure_of(
     readings: Readings, calendar: Calendar, start: int, until: int, back: int = 0
 ) -> Figure | None:
-    """That of a period from its `start` up to `until`, or of the same part so many periods `back`."""
+    """That of a period from its `start` up to `until`, or of the same part some periods `back`."""
     number = calendar.slot_of(start)
     first, end, own_end = calendar.start_of(number + np.array([-back, 1 - back, 1])).tolist()
     end = end if until == own_end else min(first + until - start, end)

@@ -29,9 +29,9 @@ from narrative.noticing.metrics import levels
 from narrative.noticing.metrics.expectation import FEWEST
 from narrative.noticing.metrics.metric import Metric, happenings
 from narrative.noticing.metrics.weights import ALERT, NOTE, chance, weighed
+from narrative.noticing.years import year_on_year
 
 _LONGEST_SILENCE = 7  # Further empty periods in a row get no text.
-A_YEAR = {"day": 364, "week": 52, "month": 12, "quarter": 4}  # Days keep their weekday.
 _CONTINUED = 0.1  # An episode is news in one period, and keeps this share of it in the others.
 _STILL_GRAVE = ALERT / 20  # Once an episode is over, only parts as rare as this are alerts too.
 _TIE_BREAK = 0.02  # Of periods that tell the same, the one that strayed further comes first.
@@ -99,9 +99,9 @@ class Stretch:
 
     def changes(self, own: Figure) -> Iterator[Change]:
         assert self.calendar is not None
-        for back in (1, A_YEAR.get(self.calendar.period)):
-            if back and (earlier := self.figure_before(back)):
-                yield change(Change, own, earlier)
+        if earlier := self.figure_before(1):
+            yield change(Change, own, earlier)
+        yield from year_on_year(own, self.calendar)
 
     def doubts(self) -> Iterator[Claim]:
         """What could not be judged."""

@@ -14,8 +14,9 @@ from narrative.claims.remarks import Ordinary, ShortHistory, Untold
 from narrative.language import Phrase, Verbatim
 from narrative.noticing.metrics.metric import Metric
 from narrative.noticing.metrics.moves import OTHER, UNSEEN
-from narrative.noticing.metrics.stretches import A_YEAR, Stretch, chance_within
+from narrative.noticing.metrics.stretches import Stretch, chance_within
 from narrative.noticing.metrics.weights import NOTE
+from narrative.noticing.years import A_YEAR
 from narrative.options import Options
 from narrative.planning.planner import PARAGRAPH, Part, Plan, Section, in_time_order, plan
 from narrative.planning.ranking import ranked

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from narrative.claims import figures, metrics, remarks
+from narrative.claims.years import YearOnYear
 from narrative.data.readings import Reading
 from narrative.data.times import DAY, SECOND
 from narrative.language import Phrase
@@ -41,7 +42,7 @@ def _change(writer: MetricWriter, own: figures.Figure, claim: figures.Change) ->
     assert stretch.calendar is not None
     writer.state(claim, *earlier.implied())
     period, total = stretch.calendar.period, claim.readings.measure in _VERBS
-    if stretch.calendar.slot_of(earlier.start) + 1 == stretch.calendar.slot_of(own.start):
+    if not isinstance(claim, YearOnYear):
         then = say(f"period.{period}.before")
         terms.draw(earlier.value, earlier.start, earlier.end, total)
     else:

@@ -1,5 +1,6 @@
 """Goes through a text claim by claim, and gives its false sentences."""
 
+import dataclasses
 import re
 from typing import Any, NamedTuple
 
@@ -176,3 +177,13 @@ class _Reader:
             then = np.intersect1d(then, self.record.find(slots["then"]))
         ways = np.sign(self.values[-1] - self.values[then])
         require(slots["way"] in ways, "its value then was another")
+
+    def _yearly(self, slots: Slots) -> None:
+        when = slots["when"]
+        earlier = dataclasses.replace(when, parts=when.parts | {"year": when.parts["year"] - 1})
+        before, own = (self.values[self.record.at(time)].mean() for time in (earlier, when))
+        for figure, mean in ((slots["end"], own), (slots.get("then") or slots["base"], before)):
+            require(abs(figure.value - mean) <= figure.slack * 1.001, f"the mean is {mean:g}")
+        if "side" in slots:
+            require((own > before) == (slots["side"] in ("above", "plus")), "it went the other way")
+            check_size(before, own, slots)

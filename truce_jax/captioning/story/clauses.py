@@ -7,9 +7,10 @@ from narrative.claims import standings
 from narrative.claims.courses import Constant, Missing, Range, Step, Trend, Trendless
 from narrative.claims.cycles import Cycle, Turns
 from narrative.claims.series import Extreme, Level, Stretch
-from narrative.language import Phrase, Resolution
+from narrative.claims.years import YearOnYear
+from narrative.language import Figures, Phrase, Resolution
 from narrative.writing.writer import Style, Writer
-from truce_jax.captioning.story.changes import Change
+from truce_jax.captioning.story.changes import Change, change
 from truce_jax.captioning.story.terms import Terms
 
 STORIES = Style("stories")
@@ -218,3 +219,19 @@ def _unfinished(fall: standings.Unfinished, writer: Teller) -> Iterator[Phrase]:
     point, period = terms.point(fall.end), say(f"end.{fall.period}")
     told = say("end.unfinished", point=point, amount=amount, period=period)
     yield [";" if terms.brief else None, told]
+
+
+@STORIES.words
+def _year_on_year(claim: YearOnYear, writer: Teller) -> Iterator[Phrase]:
+    language, series = writer.language, claim.readings.series
+    unit: Resolution = "month" if claim.end - claim.start < 2e6 * _MONTH else "quarter"
+    figures = Figures((claim.value, claim.before), language.code, series.unit)
+    size = change(claim.before, claim.value, writer.terms.grain.scale, named=False)
+    side = "against" if size is None else "above" if claim.value > claim.before else "below"
+    yield writer.say(
+        f"year_on_year.{side}",
+        when=language.on(claim.readings.moment(claim.start), unit),
+        value=figures(claim.value),
+        amount=size and size.words(writer.say),
+        before=figures(claim.before),
+    )

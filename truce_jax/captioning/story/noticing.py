@@ -30,6 +30,7 @@ from narrative.claims.series import (
     Value,
 )
 from narrative.claims.standings import USUAL, Record
+from narrative.noticing import years
 from truce_jax.captioning.story import changes, ending
 from truce_jax.captioning.story.course import Leg, ends_of, keeps, legs_of, restless, size_of, trend
 from truce_jax.captioning.story.cycle import cycles_of
@@ -102,8 +103,9 @@ def notice(trace: Trace, detail: str, *, latest: bool) -> Noticed:
     else:
         told = [sized(leg) if isinstance(leg, Trend) else _said_of(leg, legs) for leg in legs]
     marked = main and not lead and told and _stands_out(trace, legs, main)
+    yearly = years.latest(trace.chart.series) if detail == "full" and not unfinished else ()
     return Noticed(
-        claims,
+        [*claims, *yearly],
         legs=told,
         throughout=throughout,
         records={one.time: one for one in ending.records(trace, legs, detail)},
