@@ -77,7 +77,7 @@ def read_log(source: Any, **keywords: Any) -> EventLog:
         if not parts:
             raise InputError("every file is empty.")
         logs = [read_text_logs(texts, options), *logs] if texts else logs
-        log = logs[0] if len(logs) == 1 else joined(logs)
+        log = logs[0] if len(logs) == 1 else joined(logs, options)
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
     warnings = tuple(dict.fromkeys(log.warnings))

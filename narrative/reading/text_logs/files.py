@@ -55,7 +55,7 @@ def read_text_logs(files: Sequence[TextLog], options: Options) -> EventLog:
         whole = Cells(file.data, lines.spans[:, 0], lines.spans[:, 3])
         table = Table([""], [whole], file.numbers, "line", row_word="line", warnings=file.warnings)
         logs.append(message_log(file.name, lines, times, table, options, file.mask))
-    log = joined(logs)
+    log = joined(logs, options)
     return dataclasses.replace(
         log,
         warnings=(*filter(None, [unordered, *undated, yearless]), *log.warnings),

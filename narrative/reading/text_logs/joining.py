@@ -10,11 +10,12 @@ from narrative.data.log import Categories, EventLog, Messages
 from narrative.errors import InputError
 from narrative.reading.text_logs.overlaps import copied_rows, without_copies
 from narrative.reading.text_logs.templates import group
+from narrative.reading.values.options import Options
 
 
-def joined(logs: Sequence[EventLog]) -> EventLog:
+def joined(logs: Sequence[EventLog], options: Options) -> EventLog:
     """One log in time order. The messages of servers' logs are grouped together, as templates."""
-    log = logs[0] if len(logs) == 1 else _concatenated(logs)
+    log = logs[0] if len(logs) == 1 else _concatenated(logs, options)
     if log.messages is None:
         return log
     labels = templates_of(log.messages.wordings)
@@ -31,14 +32,15 @@ def templates_of(wordings: Categories) -> Categories:
     return Categories(codes[wordings.codes], templates.names)
 
 
-def _concatenated(logs: Sequence[EventLog]) -> EventLog:
+def _concatenated(logs: Sequence[EventLog], options: Options) -> EventLog:
     _check_alike(logs)
     # Oldest first, so that lines of one second that straddle a rotation keep their order.
     logs = sorted(logs, key=lambda log: (log.start_instants[0], log.start_instants[-1]))
-    logs = [_without_overlaps(log, logs[:index]) for index, log in enumerate(logs)]
+    if options.overlap != "all":
+        logs = [_without_overlaps(log, logs[:index]) for index, log in enumerate(logs)]
     labels = stacked([Categories(log.labels, log.label_names) for log in logs])
     subjects = stacked([Categories(log.subjects, log.subject_names) for log in logs])
-    columns = ("starts", "ends", "start_offsets", "end_offsets", "messages")
+    columns = ("starts", "ends", "start_offsets", "end_offsets", "messages", "unread")
     return dataclasses.replace(
         logs[-1],
         **{name: stacked([getattr(log, name) for log in logs]) for name in columns},
@@ -81,10 +83,10 @@ def stacked(parts: Sequence[Any], rows: np.ndarray | None = None) -> Any:
         return (whole if rows is None else whole.take(rows, axis=-1)).T
     if isinstance(first, Categories):
         known: dict[str, int] = {}
-        codes = [[*(known.setdefault(n, len(known)) for n in part.names), -1] for part in parts]
-        columns = [
-            np.array(new, "i4").take(part.codes) for new, part in zip(codes, parts, strict=True)
-        ]
+        columns = []
+        for part in parts:
+            codes = [known.setdefault(name, len(known)) for name in part.names]
+            columns.append(np.array([*codes, -1], np.int32).take(part.codes))
         return Categories(stacked(columns, rows), tuple(known))
     if isinstance(first, Mapping):
         return {name: stacked([part[name] for part in parts], rows) for name in first}
@@ -96,7 +98,7 @@ def stacked(parts: Sequence[Any], rows: np.ndarray | None = None) -> Any:
         if "names" in fields:
             fields["names"] = _filled_out(fields["names"], [len(part.levels) for part in parts])
         return type(first)(**{name: stacked(own, rows) for name, own in fields.items()})
-    return sum(parts, ()) if isinstance(first, tuple) else first
+    return None if first is None else sum(parts[1:], first)
 
 
 def _filled_out(parts: Sequence[Any], sizes: Sequence[int]) -> list[dict[str, Categories]]:

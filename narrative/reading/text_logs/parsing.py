@@ -29,19 +29,22 @@ SYSLOG_ESCAPE = re.compile(r"(?:#011|(?<![ (])#01[25])(?![0-9])")  # rsyslog's t
 # A word in capitals where other lines have a level. PostgreSQL's notes on the line before are none.
 _OTHER_LEVEL = re.compile(r"(?a)[ \[](?!DETAIL|HINT|STATEMENT|CONTEXT|QUERY)[A-Z]{4,}[\]: ]")
 
-_BLANK = re.compile(r"(?a)\s*$|-- .* --$|-{9} (beginning of|switch to) ")  # journalctl's, logcat's
 _W3C_DIRECTIVE = re.compile(r"#(?:Software|Version|(?:Start-|End-)?Date|Fields|Remark):")
-_TRACE = re.compile(
-    r"(?a)Traceback \(|Exception in thread \"(?!main\")|thread '(?!main')[^']*+'.{0,20} panicked"
-    r"|[\w.$]{0,200}?(Error|Exception|Throwable)\w*+(:|$)"
-)
-_FRAME = re.compile(r"(?a)\s++(?:at [\w$.<>/]++\(|\.\.\. \d++ more|File \")|Caused by: ")
-_CONTINUED = re.compile(
-    rf"(?a)\s++(?!\[?{levels.UPPER_NAME})|[\]}})]|at |Caused by|During handling|The above exception"
-    r"|\.\.\.|[\w.$]{1,200}?(Interrupt|Exit|Timeout)\w*+(:|$)"
-    r"|goroutine \d|created by \S++( in |$)|\[signal |[\w/-]++\.\S{0,200}\(.{0,300}\)$"  # Go's
-)
-_KINDS = {are.BLANK: _BLANK, are.FRAME: _FRAME, are.TRACE: _TRACE, are.CONTINUED: _CONTINUED}
+_KINDS = {  # of lines without a time
+    are.BLANK: r"\s*$|-- .* --$|-{9} (beginning of|switch to) ",  # journalctl's and logcat's
+    are.FRAME: r"\s++(?:at [\w$.<>/]++\(|\.\.\. \d++ more|File \")|Caused by: ",
+    are.TRACE: (
+        r"Traceback \(|Exception in thread \"(?!main\")|thread '(?!main')[^']*+'.{0,20} panicked"
+        r"|[\w.$]{0,200}?(Error|Exception|Throwable)\w*+(:|$)"
+    ),
+    are.CONTINUED: (
+        rf"\s++(?!\[?{levels.UPPER_NAME})|[\]}})]|at |Caused by|During handling|The above exception"
+        r"|\.\.\.|[\w.$]{1,200}?(Interrupt|Exit|Timeout)\w*+(:|$)"
+        r"|goroutine \d|created by \S++( in |$)|\[signal |[\w/-]++\.\S{0,200}\(.{0,300}\)$"  # Go's
+    ),
+}
+_FRAME = re.compile(_KINDS[are.FRAME], re.ASCII)
+_KIND = re.compile("|".join(f"(?P<kind{kind}>{one})" for kind, one in _KINDS.items()), re.ASCII)
 
 
 def parse(text: str, layout: Layout) -> Line:
@@ -142,7 +145,8 @@ def _without_time(line: Line) -> Line:
 
 def _kind(text: str) -> int:
     """What a line without a time is."""
-    return next((kind for kind, pattern in _KINDS.items() if pattern.match(text)), are.UNTIMED)
+    found = _KIND.match(text)
+    return int(found.lastgroup[-1]) if found and found.lastgroup else are.UNTIMED
 
 
 def _inside(message: str, wrap: int) -> int:

@@ -4,6 +4,7 @@ import dataclasses
 import operator
 import re
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -14,8 +15,11 @@ from narrative.reading.text_logs.skeletons import LONGEST_LINE
 from narrative.reading.values.cells import TO_SHAPE, Cells
 from narrative.reading.values.table import combinations
 
-_FIELDS = ("stamp", "message", "source", "host", "level_code", "status", "version")
+_NAMES, _CODES = ("source", "host"), ("level_code", "status", "version")
+_FIELDS = ("stamp", "message", *_NAMES, *_CODES)
+_SPANS = operator.attrgetter(*_FIELDS)
 _SMALL = operator.attrgetter("level", "stated", "doubt", "wrap", "kind")
+_DIGIT = re.compile("[0-9]")
 _REPEATS = re.compile(rb"message repeated (\d{1,12})")
 
 
@@ -28,94 +32,19 @@ class Lines(Messages):
     names: dict[str, Categories]  # "source" and "host", where the lines have them
 
 
-class _Parser:
-    """Gives a line's form: a number for its meaning, then the start and end of each field."""
-
-    def __init__(self, parse: Callable[[str], Line]) -> None:
-        self._parse = parse
-        self.meanings: dict[tuple[str, str, str, bytes], int] = {}  # wording, names and `_SMALL`
-
-    def form(self, text: bytes) -> list[int]:
-        line, names = self._parse(text[:LONGEST_LINE].rstrip().decode("latin-1")), []
-        for field in ("source", "host"):  # Only a name with a digit need be read from each line.
-            varies = re.search("[0-9]", name := line[getattr(line, field)])
-            names.append("" if varies else name)
-            setattr(line, field, getattr(line, field) if varies else NOWHERE)
-        meaning = (line.wording or "-", names[0], names[1], bytes(_SMALL(line)).ljust(8))
-        edges = [edge for field in _FIELDS for edge in getattr(line, field)]
-        return [self.meanings.setdefault(meaning, len(self.meanings)), *edges]
-
-    def forms(self, text: bytes) -> np.ndarray:
-        """The form of each line, of which one is parsed for each skeleton."""
-        known: dict[bytes, bytes] = {}  # forms, with the fields' places in the skeleton
-        found, size = [], 0
-        for start, block in skeletons.blocks(text):
-            if size > skeletons.REMEMBERED_BYTES:
-                known, size = {}, 0
-            keys, origins, firsts = skeletons.skeletons_of(block)
-            starts = np.append(origins[firsts], len(block))
-            fresh: dict[bytes, int] = {}
-            for row, key in enumerate(keys):
-                if key not in known:
-                    fresh.setdefault(key, row)
-            if fresh:
-                rows = np.array([*fresh.values()])
-                edges = zip(starts[rows] + start, starts[rows + 1] + start - 1, strict=True)
-                forms = np.array([self.form(text[a:b]) for a, b in edges], np.int32)
-                # A field takes the whole of any numbered word that it cuts.
-                opening = np.tile([1, 0], len(_FIELDS))
-                places = origins.searchsorted(forms[:, 1:] + starts[rows, None] + opening) - opening
-                forms[:, 1:] = places - firsts[rows, None]
-                known.update(zip(fresh, map(bytes, forms), strict=True))
-                size += sum(map(len, fresh)) + 200 * len(fresh)
-            forms = np.frombuffer(bytearray().join(map(known.__getitem__, keys)), np.int32)
-            forms = forms.reshape(len(keys), -1)
-            forms[:, 1:] = origins.take(forms[:, 1:] + firsts[:, None]) - starts[:-1, None]
-            found.append(forms)
-        return np.concatenate(found)
-
-    def small_fields(self, meanings: np.ndarray) -> np.ndarray:
-        """A row for each of `_SMALL`. A meaning has eight bytes, so one look-up gives them all."""
-        table = np.frombuffer(b"".join(meaning[3] for meaning in self.meanings), np.int64)
-        return table.take(meanings).view(np.int8).reshape(-1, 8).T[:5].copy()
-
-
 def scan(data: bytes, parse: Callable[[str], Line], *, timed: bool = True) -> tuple[Lines, Cells]:
     """The lines of a text that ends with a line end, and their stamps if it is `timed`."""
-    parser = _Parser(parse)
     edges, models = skeletons.first_of_each_shape(data)
-    starts, ends, count = edges[:-1], edges[1:] - 1, len(models)
-
-    def texts(rows: np.ndarray) -> list[bytes]:
-        return [data[a:b] for a, b in zip(starts[rows].tolist(), ends[rows].tolist(), strict=True)]
-
-    is_model = models == np.arange(count, dtype=np.int32)
-    forms = parser.forms(b"\n".join([*texts(np.flatnonzero(is_model)), b""]))
-    shapes = (np.cumsum(is_model, dtype=np.int32) - 1).take(models)
-    if timed and (untimed := parser.small_fields(forms[:, 0])[-1] == UNTIMED).any():
-        # One damaged stamp must not speak for the sound ones that share its skeleton.
-        rows = np.flatnonzero(untimed.take(shapes))
-        exact = Categories.of([text.translate(TO_SHAPE) for text in texts(rows)])
-        examples, kinds = combinations(exact.codes, [])
-        shapes[rows] = kinds + len(forms)
-        forms = np.vstack([forms, *map(parser.form, texts(rows[examples]))], dtype=np.int32)
-    meanings, spans = forms[:, 0].take(shapes), forms.T[1:].reshape(len(_FIELDS), 2, -1)
-    cells = {
-        field: Cells(data, *(edge.take(shapes) + starts for edge in span))
-        for field, span in zip(_FIELDS, spans, strict=True)
-        if field in _FIELDS[:2] or span.any()
-    }
-    names = {
-        field: _names([one[index] for one in parser.meanings], meanings, cells.get(field))
-        for index, field in enumerate(("source", "host"), 1)
-    }
-    if codes := [cells[field] for field in _FIELDS[4:] if field in cells]:
-        # Some digits matter, such as those of a status, so a line with each is parsed too.
-        rows = np.flatnonzero(np.logical_or.reduce([own.filled for own in codes]))
-        examples, kinds = combinations(meanings[rows], [own[rows].categories() for own in codes])
-        meanings[rows] = np.array([parser.form(text)[0] for text in texts(rows[examples])])[kinds]
+    parser = _Parser(Cells(data, edges[:-1], edges[1:] - 1), parse)
+    meanings, cells = parser.read(models, timed)
+    starts, ends, count = parser.lines.starts, parser.lines.ends, len(models)
+    wordings, *shared, _ = zip(*parser.meanings, strict=True)
     levels, stated, doubts, wraps, kinds = parser.small_fields(meanings)
-    counts, none = np.ones(count, np.int64), np.zeros(count, np.int32)
+    names = {
+        field: _names(Categories.of(own).take(meanings), cells.get(field))
+        for field, own in zip(_NAMES, shared, strict=True)
+    }
+    counts, zeros = np.ones(count, np.int64), np.zeros(count, np.int32)
     for row in np.flatnonzero(doubts & Doubt.TIME.value).tolist():
         if repeats := _REPEATS.search(data, starts[row], ends[row]):
             counts[row] = max(int(repeats[1]), 1)
@@ -124,12 +53,12 @@ def scan(data: bytes, parse: Callable[[str], Line], *, timed: bool = True) -> tu
         stated=stated.view(bool),
         doubts=doubts.view(np.uint8) | (ends - starts >= LONGEST_LINE) * np.uint8(Doubt.TAIL),
         counts=counts,
-        unread_after=none,
-        wordings=Categories.of([meaning[0] for meaning in parser.meanings]).take(meanings),
+        unread_after=zeros,
+        wordings=Categories.of(wordings).take(meanings),
         numbers=np.arange(1, count + 1, dtype=np.int32),
-        files=none,
+        files=zeros,
         file_names=(),
-        holders=none,
+        holders=zeros,
         texts=(data,),
         spans=np.stack([starts, cells["message"].starts, cells["message"].ends, ends]).T,
         wraps=wraps,
@@ -139,10 +68,93 @@ def scan(data: bytes, parse: Callable[[str], Line], *, timed: bool = True) -> tu
     return lines, cells["stamp"]
 
 
-def _names(shared: list[str], meanings: np.ndarray, cells: Cells | None) -> Categories:
-    known = Categories.of(shared).take(meanings)
+def _names(known: Categories, cells: Cells | None) -> Categories:
+    """Names with a digit are read from each line, and the others are known from its meaning."""
     if cells is None:
         return known
     own = cells.categories()
     codes = np.where(own.codes >= 0, own.codes + np.int32(len(known.names)), known.codes)
     return Categories(codes, known.names + own.names)
+
+
+class _Parser:
+    """Finds each line's *form*: a number for its meaning, then the start and end of each field."""
+
+    def __init__(self, lines: Cells, parse: Callable[[str], Line]) -> None:
+        self.lines, self._parse = lines, parse
+        self.meanings: dict[tuple[Any, ...], int] = {}  # a wording, `_NAMES` and `_SMALL`
+
+    def read(self, models: np.ndarray, timed: bool) -> tuple[np.ndarray, dict[str, Cells]]:
+        """Each line's meaning and fields, given the first line with its shape."""
+        is_model = models == np.arange(len(models), dtype=np.int32)
+        forms = self._forms(b"\n".join([*self.lines[is_model].raw(), b""]))
+        shapes = (np.cumsum(is_model, dtype=np.int32) - 1).take(models)
+        if timed and (untimed := self.small_fields(forms[:, 0])[-1] == UNTIMED).any():
+            # One damaged stamp must not speak for the sound ones that share its skeleton.
+            rows = np.flatnonzero(untimed.take(shapes))
+            exact = Categories.of([text.translate(TO_SHAPE) for text in self.lines[rows].raw()])
+            again, which = self._again(rows, exact.codes, [])
+            shapes[rows], forms = which + len(forms), np.vstack([forms, again])
+        meanings, spans = forms[:, 0].take(shapes), forms.T[1:].reshape(len(_FIELDS), 2, -1)
+        cells = {
+            field: Cells(self.lines.data, *(edge.take(shapes) + self.lines.starts for edge in span))
+            for field, span in zip(_FIELDS, spans, strict=True)
+            if field in ("stamp", "message") or span.any()
+        }
+        if codes := [cells[field] for field in _CODES if field in cells]:
+            # Some digits matter, such as those of a status.
+            rows = np.flatnonzero(np.logical_or.reduce([own.filled for own in codes]))
+            again, which = self._again(rows, meanings[rows], codes)
+            meanings[rows] = again[:, 0].take(which)
+        return meanings, cells
+
+    def small_fields(self, meanings: np.ndarray) -> np.ndarray:
+        """A row for each of `_SMALL`. A meaning has eight bytes, so one look-up gives them all."""
+        table = np.frombuffer(b"".join(meaning[-1] for meaning in self.meanings), np.int64)
+        return table.take(meanings).view(np.int8).reshape(-1, 8).T[:5].copy()
+
+    def _again(
+        self, rows: np.ndarray, keys: np.ndarray, codes: list[Cells]
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The forms of one of these lines for each key and codes, and which each line has."""
+        examples, which = combinations(keys, [own[rows].categories() for own in codes])
+        return self._parsed(self.lines[rows[examples]].raw()), which
+
+    def _forms(self, text: bytes) -> np.ndarray:
+        """The form of each line, of which one is parsed for each skeleton."""
+        known: dict[bytes, bytes] = {}  # forms, with the fields' places in the skeleton
+        found = []
+        for _, block in skeletons.blocks(text):
+            keys, origins, firsts = skeletons.skeletons_of(block)
+            starts, texts = origins[firsts, None], block.tobytes().split(b"\n")
+            fresh: dict[bytes, int] = {}
+            for row, key in enumerate(keys):
+                if key not in known:
+                    fresh.setdefault(key, row)
+            rows = list(fresh.values())
+            forms = self._parsed([texts[row] for row in rows])
+            opening = np.tile([1, 0], len(_FIELDS))  # A field takes in any word that it cuts.
+            places = origins.searchsorted(forms[:, 1:] + starts[rows] + opening) - opening
+            forms[:, 1:] = places - firsts[rows, None]
+            known.update(zip(fresh, map(bytes, forms), strict=True))
+            forms = np.frombuffer(bytearray().join(map(known.__getitem__, keys)), np.int32)
+            forms = forms.reshape(len(keys), -1)
+            forms[:, 1:] = origins.take(forms[:, 1:] + firsts[:, None]) - starts
+            found.append(forms)
+            if len(known) * (len(block) // len(keys) + 200) > skeletons.REMEMBERED_BYTES:
+                known.clear()
+        return np.concatenate(found)
+
+    def _parsed(self, texts: list[bytes]) -> np.ndarray:
+        forms: list[int] = []
+        for text in texts:
+            line = self._parse(text[:LONGEST_LINE].rstrip().decode("latin-1"))
+            names = [line[line.source], line[line.host]]
+            for index, field in enumerate(_NAMES):
+                if _DIGIT.search(names[index]):
+                    names[index] = ""
+                else:
+                    setattr(line, field, NOWHERE)
+            meaning = (line.wording or "-", *names, bytes(_SMALL(line)).ljust(8))
+            forms += sum(_SPANS(line), (self.meanings.setdefault(meaning, len(self.meanings)),))
+        return np.array(forms, np.int32).reshape(-1, 1 + 2 * len(_FIELDS))

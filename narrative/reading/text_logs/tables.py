@@ -88,7 +88,10 @@ def _server_log(
     placed = known | (known.any() & (lines.levels >= Level.ERROR))
     time_columns.drop_untimed(dataclasses.replace(table, warnings=[]), source, placed)
     stamps = dataclasses.replace(table, columns=[table.columns[own] for own in source])
-    log = joined([message_log(name, lines, times, stamps, options)])
+    if len(table.columns) > len(source) + len(lines.names) + 1 + (level is not None):
+        # Rows that seem to be copies may differ in the other columns.
+        options = dataclasses.replace(options, overlap=options.overlap or "all")
+    log = joined([message_log(name, lines, times, stamps, options)], options)
     table.warnings[:] = log.warnings
     roles = {"time": table.title(source), "label": table.names[column]}
     return dataclasses.replace(log, columns=roles)

@@ -41,7 +41,7 @@ class Cells:
 
     @classmethod
     def of(cls, texts: Sequence[str]) -> "Cells":
-        encoded = [_encode(text.strip()) for text in texts]
+        encoded = [text.strip().encode(errors="replace") for text in texts]
         lengths = np.fromiter(map(len, encoded), np.int64, len(encoded))
         ends = np.cumsum(lengths)
         return cls(b"".join(encoded).replace(b"\0", b" "), ends - lengths, ends)
@@ -68,10 +68,12 @@ class Cells:
         text = self.data[self.starts[row] : self.ends[row]].decode("utf-8", "replace").strip()
         return text.replace('""', '"') if self.doubled_quotes else text
 
-    def texts(self) -> list[str]:
+    def raw(self) -> list[bytes]:
         spans = zip(self.starts.tolist(), self.ends.tolist(), strict=True)
-        data = self.data
-        texts = [data[start:end].decode("utf-8", "replace").strip() for start, end in spans]
+        return [self.data[start:end] for start, end in spans]
+
+    def texts(self) -> list[str]:
+        texts = [cell.decode("utf-8", "replace").strip() for cell in self.raw()]
         return [text.replace('""', '"') for text in texts] if self.doubled_quotes else texts
 
     def shapes(self) -> Iterator[tuple[bytes, slice | np.ndarray, np.ndarray]]:
@@ -136,10 +138,6 @@ class Cells:
         if longest > WIDEST:
             matrix[lengths > WIDEST] = 0xFF
         return matrix
-
-
-def _encode(text: str) -> bytes:
-    return text.encode(errors="replace")
 
 
 @functools.cache

@@ -20,7 +20,7 @@ from narrative.reading.values.time_shapes import MONTHS, TimeShape, plain_word, 
 NO_OFFSET = np.iinfo(np.int32).min  # on a row without one, where other rows have one
 NO_YEAR = -1
 PERIODS = ("unreadable", "day", "week", "month", "quarter", None)  # None is a time of day alone.
-UNREADABLE, DATED, CLOCK_ALONE = 0, 1, 5
+DATED, CLOCK_ALONE = PERIODS.index("day"), PERIODS.index(None)
 # Where the year, month and day are for each order, in a date that was read as day first.
 ORDERS = {"ymd": [2, 1, 0], "mdy": [0, 2, 1], "dmy": [0, 1, 2]}
 

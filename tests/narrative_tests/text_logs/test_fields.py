@@ -210,3 +210,17 @@ def test_a_tables_fatal_row_without_a_true_time_belongs_to_the_row_before(time):
 def test_lines_that_a_file_goes_back_and_repeats(header, gap, overlap, count):
     lines = [gap.join([f"2024-03-01 10:00:0{n}", "INFO", f"job {n} ran"]) for n in range(9)]
     assert len(log_of(header + "\n".join(lines[:7] + lines[3:]), overlap=overlap)) == count
+
+
+def test_rows_that_differ_in_another_column_are_no_copies():
+    rows = [f"2024-03-01 10:00:0{n},info,job {n} ran,{pod}" for pod in "ab" for n in range(5)]
+    assert len(log_of("\n".join(["time,level,message,pod", *rows]))) == 10
+
+
+def test_several_tables_keep_their_unread_rows(tmp_path):
+    for day in (1, 2):
+        rows = [f"2024-03-0{day} 10:0{n},tea" for n in range(9)]
+        (tmp_path / f"{day}.csv").write_text(
+            "\n".join(["time,event", *rows[:4], "soon,tea", *rows[4:]])
+        )
+    assert len(read_log(sorted(tmp_path.iterdir())).unread) == 2

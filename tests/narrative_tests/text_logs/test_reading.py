@@ -219,6 +219,7 @@ def test_overlapping_exports_are_counted_once(tmp_path, cuts):
         if cuts != (30, 29) or len(log.messages.file_names) > 1:
             assert [log.messages.line(row) + "\n" for row in range(len(log))] == lines
             assert len(log.warnings) == (cuts[0] > cuts[1])
+    assert len(read_log([tmp_path / "a", tmp_path / "b"], overlap="all")) == 60 + cuts[0] - cuts[1]
 
 
 def test_two_servers_that_share_some_lines_keep_them(tmp_path):
