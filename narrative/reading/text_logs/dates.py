@@ -30,15 +30,15 @@ def read_stamps(cells: Cells) -> TimeParts:
     cells = cells if filled.all() else cells[latest_known(filled)]
     stamps = TimeParts(cells, stamp_shape, last_hour=23)  # Java's "kk" writes 24 for a day's start.
     stamps.periods *= filled
-    if stamps.unordered.any() and _are_few(stamps):
-        torn = stamps.unordered & (stamps.dates[0] == NO_YEAR)  # as 2024-03-23 is cut to 03-23
+    stamps.unordered &= filled
+    if stamps.unordered.any() and _are_few(stamps, yearless := stamps.dates[0] == NO_YEAR):
+        torn = stamps.unordered & yearless  # as 2024-03-23 is cut to 03-23
         stamps.periods[torn], stamps.unordered[torn] = 0, False
     return stamps
 
 
-def _are_few(stamps: TimeParts) -> bool:
-    """Whether most dates show their order. The others are then torn, or from another program."""
-    return np.count_nonzero(stamps.unordered) * 2 < np.count_nonzero(stamps.dates[1])
+def _are_few(stamps: TimeParts, rows: np.ndarray) -> bool:
+    return bool(np.count_nonzero(stamps.periods * rows) * 2 < np.count_nonzero(stamps.periods))
 
 
 def times_of(stamps: TimeParts, timezone: str | None) -> Times:
@@ -109,9 +109,9 @@ def _possible_orders(
     if asked in orders:
         return [asked]
     readings = {order: _days(written[ORDERS[order]]) for order in orders}
-    if _are_few(stamps):  # They lie near the others.
-        others = (stamps.periods == DATED) & ~stamps.unordered
-        known = np.median((_days(stamps.dates)[0] + stamps.micros // DAY)[others | ~others.any()])
+    if _are_few(stamps, stamps.unordered):  # They are torn or foreign, and lie near the others.
+        others = (stamps.periods > 0) & ~stamps.unordered
+        known = np.median((_days(stamps.dates)[0] + stamps.micros // DAY)[others])
         return [min(orders, key=lambda order: abs(readings[order][0] - known).min())]
     faults = {}
     for order, (days, exists) in readings.items():
@@ -128,7 +128,7 @@ def doubt_century(files: Sequence[TimeParts], today: datetime.date) -> str | Non
     """A warning if years of two digits lie in the future. Their century only names the dates."""
     for stamps in files:
         ahead = (stamps.dates[0] > today.year % 100 + 1) & (stamps.dates[0] < _CENTURY_TURN)
-        if np.count_nonzero(ahead) * 2 > np.count_nonzero(stamps.dates[1]):
+        if ahead.any() and _are_few(stamps, ~ahead):
             return "The years have two digits and would lie in the future, so the text names none."
     return None
 

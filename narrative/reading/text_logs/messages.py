@@ -63,10 +63,10 @@ def message_log(
         table.warn(rows[entries.doubts & doubt.value > 0], what)
     times = on_one_clock(places, times, options.timezone)
     note_repeated_hour(places, times)
-    messages = {field.name: getattr(entries, field.name) for field in dataclasses.fields(Messages)}
-    before = np.maximum(rows.searchsorted(unread.astype(rows.dtype)) - 1, 0)
-    messages["unread_after"] = np.zeros(len(rows), np.int32)
-    np.add.at(messages["unread_after"], before, 1)
+    fields = {field.name: getattr(entries, field.name) for field in dataclasses.fields(Messages)}
+    fields.update(numbers=places.places, file_names=(name,), unread_after=np.zeros_like(rows))
+    before = rows.searchsorted(unread.astype(rows.dtype)) - 1
+    np.add.at(fields["unread_after"], np.maximum(before, 0), 1)
     log = EventLog(
         starts=times.wall,
         ends=np.full(len(times), np.datetime64("NaT"), times.wall.dtype),
@@ -76,7 +76,7 @@ def message_log(
         label_names=entries.wordings.names,
         subjects=np.zeros(len(times), np.int32),
         attributes=entries.names,
-        messages=Messages(**messages | {"numbers": places.places, "file_names": (name,)}),
+        messages=Messages(**fields),
         warnings=tuple(table.warnings),
         source=name,
     )

@@ -45,7 +45,8 @@ def request_in(line: str, start: int, end: int) -> re.Match[str] | None:
 
 def column_patterns(lines: Sequence[str]) -> list[re.Pattern[str]]:
     """For each header of a W3C log, a pattern that finds the request in the lines under it."""
-    patterns, places = [], {}
+    patterns = []
+    places: dict[int, int] = {}
     for names in (line.split()[1:] for line in dict.fromkeys(lines) if line.startswith("#Fields:")):
         roles = {role: names.index(name) for name, role in _W3C.items() if name in names}
         cells = [r'(?:(?:"[^"]*+")++(?!\S)|\S++)'] * len(names)

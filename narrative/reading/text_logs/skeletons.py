@@ -9,6 +9,7 @@ import io
 import itertools
 import re
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -49,7 +50,8 @@ def blocks(data: bytes) -> Iterator[tuple[int, np.ndarray]]:
 def first_of_each_shape(data: bytes) -> tuple[np.ndarray, np.ndarray]:
     """Each line's start, then the text's end; and for each line, the first with its shape."""
     known: dict[bytes, int] = {}
-    starts, models, count = [], [], 0
+    starts: list[Any] = []
+    models, count = [], 0
     # Hiding digits is quickest. While ids with letters keep making new shapes, more is hidden.
     ways, tried_from = [_digits, _hexadecimal_ids, _numbered_words], 0
     for start, block in blocks(data):

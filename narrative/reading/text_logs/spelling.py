@@ -74,7 +74,7 @@ def _as_string(field: re.Match[bytes]) -> bytes:
             if one is not None  # It was too long.
         ]
         if b'"MESSAGE"' in field.string[max(field.start() - 11, 0) : field.start()]:
-            return _dumped("\n".join(texts) if texts else None)
+            return _dumped("\n".join(texts) if texts or not values else None)
         return _dumped(min(texts))  # Of several priorities, that is the gravest.
     return field[0]
 
