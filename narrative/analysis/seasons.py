@@ -28,7 +28,7 @@ _LEAST_STRENGTH, _MORE_FOR_FEW_CYCLES = 0.12, 0.8
 _BEYOND_DOUBT = 0.93  # A strength that chance does not reach, however smooth the rest is.
 _LEAST_SWING = 0.02  # of the range
 _LEAST_RETURN = 0.3  # of the swing. A staircase has a mean cycle too, but never turns back.
-ALIKE = 0.33  # the correlation of values one cycle apart, from reading plots
+_ALIKE = 0.33  # the correlation of values one cycle apart, from reading plots
 MOST_CHECKED, _PIECE = 1_000_000, 65_536  # points; a piece stays in the cache
 
 
@@ -84,7 +84,7 @@ def remove(heights: np.ndarray, steps: np.ndarray | None, calendar: np.ndarray) 
     return found
 
 
-def repeats(time: np.ndarray, values: np.ndarray, cycle: float, least: float = ALIKE) -> bool:
+def repeats(time: np.ndarray, values: np.ndarray, cycle: float) -> bool:
     """Whether values one cycle apart are alike, in size or in rank, once the trend is removed.
 
     `time` runs from 0 to 1, and `cycle` is a share of it.
@@ -95,7 +95,7 @@ def repeats(time: np.ndarray, values: np.ndarray, cycle: float, least: float = A
     departures = less_trend(time / time[-1], values[: len(time)], cycle / time[-1])
     for own in (departures, departures.argsort().argsort()):
         now, later = own[early], np.interp(time[early] + cycle, time, own)
-        if len(now) > 2 and now.std() * later.std() > 0 and np.corrcoef(now, later)[0, 1] >= least:
+        if len(now) > 2 and now.std() * later.std() > 0 and np.corrcoef(now, later)[0, 1] >= _ALIKE:
             return True
     return False
 

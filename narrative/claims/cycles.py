@@ -40,7 +40,9 @@ class Cycle(Cyclic):
 
     def holds(self) -> bool:
         named = self.period is None or PERIODS[self.period] == self.length
-        return named and seasons.repeats(*self.line(), self.share)
+        # Rounding decides whether a point exactly half a cycle away counts towards the trend.
+        shares = self.share * np.array([1, 1 - 1e-6, 1 + 1e-6])
+        return named and any(seasons.repeats(*self.line(), share) for share in shares)
 
 
 class Turns(Cyclic):

@@ -58,7 +58,7 @@ def _found(trace: Trace, *, swings: bool) -> list[tuple[str | None, float, _Turn
                 daily = _placed(trace, "daily") if fine else None
                 own = name, usual, _placed(trace, name)
                 return [("daily", PERIODS["daily"], daily), own] if daily else [own]
-    return [(None, length, _unnamed(trace, share))]
+    return [(None, float(f"{length:.9g}"), _unnamed(trace, share))]
 
 
 def _unnamed(trace: Trace, cycle: float) -> _Turning:
