@@ -219,19 +219,45 @@ def test_ticks_that_count_down_are_told_so(axes):
     assert "is reversed. The highest bar is “a”, at 30," in describe_axes(axes)
 
 
+def minutes(y, _):
+    return f"{y // 1:.0f}:{y % 1 * 60:02.0f}"
+
+
 @pytest.mark.parametrize(
-    "relabel",
+    ("ticks", "lowest", "highest"),
     [
-        lambda axis: axis.set_major_formatter(lambda y, _: f"{10**y:,.0f}"),
-        lambda axis: axis.set_major_formatter(lambda y, _: f"{y:.0f}:{y % 1 * 60:02.0f}"),
-        lambda axis: axis.set_ticks([1, 2, 3], ["10", "100", "1000"]),
-        lambda axis: axis.set_ticks([0, 2, 4], ["0", "1", "3"]),
+        (lambda y, _: f"{10**y:,.0f}", "“10”", "“3,162”"),
+        (minutes, "“1:00”", "“3:30”"),
+        ({1: "10", 2: "100", 3: "1000"}, "“10”", "an unlabelled position after “1000”"),
+        ({1: "0", 2: "1", 4: "9"}, "“0”", "an unlabelled position between “1” and “9”"),
     ],
 )
-def test_ticks_on_no_one_scale_are_not_quoted(axes, relabel):
-    axes.plot(YEARS, np.linspace(1, 4, 20))
-    relabel(axes.yaxis)
-    with pytest.raises(InputError, match="not labelled with numbers on one scale"):
+def test_ticks_on_no_one_scale_are_quoted_as_they_are_written(axes, ticks, lowest, highest):
+    axes.plot(YEARS, np.linspace(1, 3.5, 20))
+    if callable(ticks):
+        axes.yaxis.set_major_formatter(ticks)
+    else:
+        axes.set_yticks([*ticks], ticks.values())
+    assert describe_axes(axes) == (
+        f"Line chart. The highest point is 2020, at {highest}, and the lowest is 2001, at "
+        f"{lowest}. The first is 2001 at {lowest}, and the last is 2020 at {highest}."
+    )
+
+
+@pytest.mark.parametrize("drawing", ["plot", "pandas bar", "seaborn line"])
+def test_nothing_is_worked_out_from_times_written_with_a_colon(axes, drawing):
+    DRAWINGS[drawing](FUELS / 4, axes)
+    axes.axhline(5.25)
+    axes.yaxis.set(major_formatter=minutes, inverted=True)
+    text = describe_axes(axes)
+    assert all(words in text for words in ("is reversed", "at “72:30”", "marks “5:15”"))
+    assert not re.search(r"\d", re.sub(r"“\d+:\d\d”|20[012]\d", "", text))
+
+
+def test_a_stack_of_such_times_is_refused_since_its_heights_have_no_labels(axes):
+    DRAWINGS["stackplot"](FUELS, axes)
+    axes.yaxis.set_major_formatter(minutes)
+    with pytest.raises(InputError, match="holds only marks whose axis is not labelled"):
         describe_axes(axes)
 
 

@@ -54,10 +54,10 @@ def describe_axes(axes: Any, *, lang: str = "en", captioner: Captioner | None = 
     if not any(pane.layers for panes in charts for pane in panes):
         english = Phrasebook("en", STYLE.book)  # Errors are not translated.
         kinds = {english.text(f"untold.{k}") for ps in charts for p in ps for k in p.untold}
+        cause = f"cannot be described, since it holds only {' and '.join(sorted(kinds))}"
         raise InputError(
-            "the chart has no line, area, bars or points to describe"
-            + (f", only {' and '.join(sorted(kinds))}" if kinds else "")
-            + ": draw some, or caption the values themselves with truce_jax.caption"
+            f"the chart {cause if kinds else 'has no line, area, bars or points in view'}: "
+            "caption the values themselves with truce_jax.caption"
         )
     whole: Any = axes if isinstance(axes, FigureBase) else chosen[0].figure
     title = whole.get_suptitle() if len(groups) == len(_overlaid(whole.get_axes())) else ""

@@ -68,6 +68,8 @@ class Contents:
     def __init__(self, pane: Pane, say: Phrasebook, captioner: Captioner) -> None:
         self._pane, self._say, self._captioner, self._ruler = pane, say, captioner, pane.along
         self._ordered = self._ruler.timed or not self._ruler.categories
+        # A story needs values in order, and changes that can be worked out from them.
+        self._has_stories = self._ordered and not pane.across.is_verbatim
         self._data = {layer: self._shown(layer, name) for layer, name in _names(pane, say).items()}
         self._unit = pane.across.unit
         if not self._unit and _TEMPERATURE.search(pane.across.label):
@@ -103,7 +105,7 @@ class Contents:
         told, rest = self._largest(layers, _MOST_SERIES)
         if len(layers) < 2:
             yield from self._each(layers, alone=len(self._pane.layers) == 1)
-        elif not self._ordered:
+        elif not self._has_stories:
             yield from (*self._leader(layers), *self._each(told), *rest)
         elif layers[0].kind == "bars" and not self._is_in_time(layers[0]):
             yield from (*self._each(told), *rest)
@@ -118,9 +120,9 @@ class Contents:
         for layer in layers:
             in_time, bars = self._is_in_time(layer), layer.kind == "bars"
             # In a stack over time, the highest and lowest bars are those of the total.
-            if not self._ordered or (bars and not (layer.stacked and in_time)):
+            if not self._has_stories or (bars and not (layer.stacked and in_time)):
                 yield from self._extremes(layer, alone=alone)
-            if in_time or (self._ordered and not bars):
+            if in_time or (self._has_stories and not bars):
                 yield from self._story(layer, "normal" if alone and not bars else "brief")
 
     def _story(self, layer: Layer, detail: str) -> Found:
@@ -168,7 +170,7 @@ class Contents:
         series, rows = self._data[layer], np.flatnonzero(np.isfinite(layer.top))
         at, values, correlation = layer.at[rows], series.values[rows], None
         # Points in several colours may be groups that each go their own way.
-        plain = self._ordered and "colours" not in self._pane.untold
+        plain = self._has_stories and "colours" not in self._pane.untold
         if plain and len(at) >= _FEWEST_FOR_A_TENDENCY and np.ptp(at) and np.ptp(values):
             from scipy.stats import spearmanr  # It takes half a second to import.
 
@@ -201,11 +203,12 @@ class Contents:
         return self._ordered and not self._ruler.timed and not np.allclose(steps, steps[0])
 
     def _is_in_time(self, layer: Layer) -> bool:
-        return self._ruler.timed and not is_histogram(layer, self._ruler)
+        return self._has_stories and self._ruler.timed and not is_histogram(layer, self._ruler)
 
     def _share_a_unit(self, layers: list[Layer]) -> bool:
-        """They share an axis, so they do unless their names say otherwise."""
-        return not show_different_units([self._data[layer].name for layer in layers], self._unit)
+        """Layers on one axis of numbers do, unless their names say otherwise."""
+        names = [self._data[layer].name for layer in layers]
+        return not self._pane.across.is_verbatim and not show_different_units(names, self._unit)
 
     def _shown(self, layer: Layer, name: str) -> Series:
         """Its values as the axis labels them. A stacked layer is a height, so it has no offset."""

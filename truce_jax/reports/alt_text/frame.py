@@ -103,7 +103,8 @@ def _axis(ruler: Ruler, panes: list[Pane]) -> Found:
     if axis.get_scale() != "linear" and not np.allclose(steps, steps[0], atol=0):
         stated["scale"] = "log" if axis.get_scale() == "log" else "uneven"
     # Categories are listed from the top down as often as not.
-    if axis.get_inverted() != (ruler.graduation.factor < 0) and not ruler.categories:
+    ordered = ruler.is_verbatim or not ruler.categories
+    if ordered and axis.get_inverted() != (ruler.graduation.factor < 0):
         stated["reversed"] = True
     if any(stated.values()):
         side = axis.get_label_position() if _is_twinned(ruler, panes) else axis.axis_name

@@ -157,7 +157,8 @@ def _place(pane: Pane) -> None:
         pane.untold.add("shapes")
     along, across = (axes.yaxis, axes.xaxis) if sideways else (axes.xaxis, axes.yaxis)
     pane.across = Ruler(across, np.empty(0), of_values=True)
-    if pane.layers and (pane.across.categories or pane.across.dated):
+    quotable = pane.across.is_verbatim and not pane.stacks  # A layer's height has no label.
+    if pane.layers and (pane.across.categories or pane.across.dated) and not quotable:
         pane.layers.clear()
         pane.untold.add("values")
 

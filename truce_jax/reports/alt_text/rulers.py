@@ -2,6 +2,7 @@
 
 import datetime
 import re
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import matplotlib.dates
@@ -13,9 +14,16 @@ from narrative.data.series import Resolution, Series
 from narrative.language import Dates, Figures, Phrase, Phrasebook, Verbatim
 from narrative.reading.tables.headers import unit_in
 from truce_jax.reports.alt_text.layers import tidied
-from truce_jax.reports.alt_text.ticks import Graduation, graduation_of, labels_of, shared_with
+from truce_jax.reports.alt_text.ticks import (
+    Graduation,
+    graduation_of,
+    labels_at,
+    labels_of,
+    shared_with,
+)
 
 _ISO_DATE = re.compile(r"\d{4}(-\d\d(-\d\d([ T]\d\d:\d\d(:\d\d)?)?)?)?")
+_FIGURE = re.compile(r"\W*\d")
 _NAMES_YEARS = re.compile(r"\b(years?|yr|ann[ée]es?|ans?|date|season|saison)\b", re.IGNORECASE)
 _NAMES_NO_YEARS = re.compile(r"step|epoch|iter|index|row|sample|episode|[(\[]", re.IGNORECASE)
 # Numbers in the first range are years if the axis' label says so, and in the second unless it
@@ -35,7 +43,7 @@ class Ruler:
     """One axis, and the positions at which data lie along it."""
 
     def __init__(self, axis: Any, positions: np.ndarray, *, of_values: bool = False) -> None:
-        self.axis, self.label = axis, _label_of(axis)
+        self.axis, self.label, self._of_values = axis, _label_of(axis), of_values
         self._positions = np.unique(positions[np.isfinite(positions)])
         self._formatter = axis.get_major_formatter()
         converter = type(axis.get_converter()).__name__.lower()
@@ -45,11 +53,18 @@ class Ruler:
         self.dated = bool(self._periods) or "date" in converter
         self.dated |= type(self._formatter).__module__ == matplotlib.dates.__name__
         self.graduation = Graduation()
-        self.categories = {} if self.dated else self._read_ticks(of_values)
+        self.categories = {} if self.dated else self._read_ticks()
         self.unit = self.graduation.unit or unit_in(self.label)
         self.timed = self.dated or (
             len(self._positions) > 0 and self._times(self._positions) is not None
         )
+
+    @property
+    def is_verbatim(self) -> bool:
+        """Whether its values are figures such as "3:20", which can be quoted but not added up."""
+        named = isinstance(self._formatter, StrCategoryFormatter)
+        figures = bool(self.categories) and all(map(_FIGURE.match, self.categories.values()))
+        return self._of_values and figures and not named
 
     def shown(self, positions: np.ndarray) -> np.ndarray:
         """The numbers that the axis shows there. A share of 0.25 may be labelled "25%"."""
@@ -103,26 +118,32 @@ class Ruler:
         if not self.categories:
             value = float(self.shown(np.array(position)))
             return Figures([value], language.code, self.unit)(value)
-        if position in self.categories:
-            return language.quoted(self.categories[position])
+        labels = labels_at(self.axis, np.array(position)) if self.is_verbatim else {}
+        if label := self.categories.get(position) or labels.get(position):
+            return language.quoted(label)
         before = [text for tick, text in self.categories.items() if tick < position][-1:]
         after = [text for tick, text in self.categories.items() if tick > position][:1]
         key = "between" if before and after else "after" if before else "before"
         first, last = (language.quoted((before + after)[end]) for end in (0, -1))
         return say(f"place.{key}", first=first, last=last)
 
-    def _read_ticks(self, of_values: bool) -> dict[float, str]:
+    def figures(self, values: Iterable[float], say: Phrasebook) -> Callable[[float], Phrase]:
+        """What quotes the values of one sentence."""
+        if self.is_verbatim:
+            return lambda value: self.name(value, say)
+        return Figures(values, say.language.code, self.unit)
+
+    def _read_ticks(self) -> dict[float, str]:
         """The label of each position, unless the labels are numbers on one scale."""
         formatter, labels = self._formatter, labels_of(self.axis)
         named = isinstance(formatter, StrCategoryFormatter)
         fixed = isinstance(self.axis.get_major_locator(), ticker.FixedLocator)
         found = graduation_of(self.axis, labels) if labels and not named else None
-        if found and (of_values or self._is_a_scale(found, list(labels), fixed)):
+        if found and (self._of_values or self._is_a_scale(found, list(labels), fixed)):
             self.graduation = found
             return {}
         if named or not (fixed or isinstance(formatter, ticker.FixedFormatter)):
-            whole = self._positions[self._positions % 1 == 0].tolist()
-            labels |= {at: str(text) for at in whole if (text := formatter(at, None))}
+            labels |= labels_at(self.axis, self._positions[self._positions % 1 == 0])
         return dict(sorted(labels.items()))
 
     def _is_a_scale(self, found: Graduation, ticks: list[float], fixed: bool) -> bool:

@@ -62,6 +62,15 @@ def labels_of(axis: Any) -> dict[float, str]:
     return {tick: text for tick, text in zip(ticks, texts, strict=True) if text.strip()}
 
 
+def labels_at(axis: Any, positions: np.ndarray) -> dict[float, str]:
+    """What the formatter would write there, if they were ticks."""
+    write = axis.get_major_formatter()
+    with contextlib.suppress(Exception):  # It is the user's code, and need only know its ticks.
+        texts = {at: str(write(at, None)) for at in positions.ravel().tolist()}
+        return {at: text for at, text in texts.items() if text.strip()}
+    return {}
+
+
 def shared_with(axis: Any) -> list[Any]:
     """The same axis in each subplot that shares it."""
     group = getattr(axis.axes, f"get_shared_{axis.axis_name}_axes")()
@@ -96,13 +105,9 @@ def _shows_positions(axis: Any) -> bool:
 
 
 def _between(axis: Any, labels: dict[float, str]) -> dict[float, str]:
-    """What the formatter would write between the ticks."""
-    scale, formatter = axis.get_transform(), axis.get_major_formatter()
+    scale = axis.get_transform()
     low, high = scale.transform(np.array([min(labels), max(labels)])).ravel()
-    positions = scale.inverted().transform(np.linspace(low, high, _PROBES)[1:-1]).ravel().tolist()
-    with contextlib.suppress(Exception):  # It is the user's code, and need only know its ticks.
-        return {at: text for at in positions if (text := str(formatter(at, None)).strip())}
-    return {}
+    return labels_at(axis, scale.inverted().transform(np.linspace(low, high, _PROBES)[1:-1]))
 
 
 def _readings(labels: dict[float, str]) -> Iterator[_Reading]:

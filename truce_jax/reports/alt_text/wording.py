@@ -1,6 +1,6 @@
 """The words for each kind of claim about a chart."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -108,7 +108,7 @@ def _others(message: contents.Others, writer: Writer) -> Iterator[Phrase]:
 def _scatter(message: contents.Scatter, writer: Writer) -> Iterator[Phrase]:
     language, pane, (claim,) = writer.language, message.pane, _stated(message, writer)
     values, places = (claim.low, claim.high), message.layer.at[[claim.start, claim.end]]
-    low, high = map(Figures(values, language.code, pane.across.unit), values)
+    low, high = map(pane.across.figures(values, writer.say), values)
     first, last = (pane.along.name(at, writer.say) for at in places)
     ranges = writer.counted(claim.count, "cloud", first=first, last=last, low=low, high=high)
     yield _owner(message, writer), ranges
@@ -150,12 +150,12 @@ def _owner(message: contents.OfLayer, writer: Writer) -> Phrase:
     return writer.say("extremes.of", name=name) if message.named else None
 
 
-def _figures(message: contents.OfLayer, writer: Writer) -> Figures:
+def _figures(message: contents.OfLayer, writer: Writer) -> Callable[[float], Phrase]:
     """With digits enough for all the values of the layer that may be quoted."""
     values = message.findings[0].claim.known()
     if len(values) > contents.MOST_VALUES:
         values = values.max(), values.min(), values[0], values[-1]
-    return Figures(values, writer.language.code, message.pane.across.unit)
+    return message.pane.across.figures(values, writer.say)
 
 
 def _place(message: contents.OfLayer, row: int, writer: Writer) -> Phrase:
