@@ -17,7 +17,7 @@ _SAFE_TIMES = (-718_000 * DAY, 2_932_000 * DAY)  # within the years that `dateti
 
 
 def from_instants(instants: np.ndarray, zone: datetime.tzinfo) -> Times:
-    offsets = _offsets(instants, lambda time: zone.fromutc(time.replace(tzinfo=zone)))
+    offsets, _ = _offsets(instants, lambda time: zone.fromutc(time.replace(tzinfo=zone)))
     return Times(instants + offsets.astype("timedelta64[s]"), offsets)
 
 
@@ -62,8 +62,8 @@ def latest_known(known: np.ndarray) -> np.ndarray:
     return np.maximum.accumulate(np.where(known, np.arange(len(known)), known.argmax()))
 
 
-def _offsets(times: np.ndarray, placed: Callable[[datetime.datetime], Any]) -> np.ndarray:
-    """Each time's offset, once `placed` in a zone. Only a day of change is asked by the minute."""
+def _offsets(times: np.ndarray, placed: Callable[[Any], Any]) -> tuple[np.ndarray, np.ndarray]:
+    """Each time's offset once it is `placed` in a zone, and the rows on days when clocks change."""
 
     def asked(micros: np.ndarray) -> np.ndarray:
         moments = map(placed, micros.view(TIME_DTYPE).tolist())
@@ -78,14 +78,15 @@ def _offsets(times: np.ndarray, placed: Callable[[datetime.datetime], Any]) -> n
     rows = np.flatnonzero(offsets != at_midnight[1:].take(days))
     minutes, inverse = np.unique(micros[rows] // MINUTE, return_inverse=True)
     offsets[rows] = asked(minutes * MINUTE)[inverse]
-    return offsets
+    return offsets, rows
 
 
 def _wall_offsets(
     wall: np.ndarray, zone: datetime.tzinfo, not_before: np.ndarray | None
 ) -> np.ndarray:
-    offsets = _offsets(wall, lambda time: time.replace(tzinfo=zone))
-    second = _offsets(wall, lambda time: time.replace(tzinfo=zone, fold=1))
+    offsets, rows = _offsets(wall, lambda time: time.replace(tzinfo=zone))
+    second = offsets.copy()
+    second[rows], _ = _offsets(wall[rows], lambda time: time.replace(tzinfo=zone, fold=1))
     micros, rows = wall.view(np.int64), np.flatnonzero(offsets > second)  # in a repeated hour
     if not_before is not None:
         instants = micros[rows] - offsets[rows] * np.int64(SECOND)

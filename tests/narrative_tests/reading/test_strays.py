@@ -235,5 +235,6 @@ def test_a_row_with_an_impossible_year_leaves_the_story_as_it_was():
         clean, _ = told([*rows, [cells[0], "", cells[2]]] if side else rows)
         cells[side] = rng.choice(["1970", "1970", "2092", "2202"]) + cells[side][4:]
         story, warnings = told([*rows[:row], cells, *rows[row:]])
-        assert story == clean and "lunch" in story[0], seed
+        lost = "\n\nOne row of the file could not be read, and was not judged."
+        assert [text.removesuffix(lost) for text in story] == clean and "lunch" in story[0], seed
         assert f"(line {row + 2})" in warnings, seed

@@ -224,3 +224,19 @@ def test_a_duration_across_a_clock_change_is_the_time_that_passed(row, zone, hou
 def test_an_unknown_zone_gets_a_suggestion():
     with pytest.raises(InputError, match="America/New_York"):
         column(["2024-01-01"], timezone="new york")
+
+
+@pytest.mark.parametrize(
+    ("zone", "start"),
+    [
+        ("America/Sao_Paulo", 1550340000),
+        ("America/Havana", 1730584800),
+        ("Europe/Paris", 1711836000),
+    ],
+)
+def test_clocks_that_change_at_any_hour(zone, start):
+    clock = zoneinfo.ZoneInfo(zone)
+    moments = [datetime.datetime.fromtimestamp(start + n * 900, clock) for n in range(60)]
+    assert len({moment.utcoffset() for moment in moments}) == 2
+    cells = [f"{moment:%Y-%m-%d %H:%M}" for moment in moments]
+    assert times(cells, timezone=zone) == [moment.isoformat() for moment in moments]
