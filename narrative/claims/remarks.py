@@ -27,6 +27,7 @@ class Ordinary(Remark):
     kind = "ordinary"
     found: Sequence[Finding] = dataclasses.field(repr=False)
     unjudged: int = dataclasses.field(repr=False)  # rows or lines
+    by_routine: bool | None = None  # A saved routine, which hides some things, showed the usual.
 
     def holds(self) -> bool:
         return not self.unjudged and not any(one.severity for one in self.found)

@@ -12,6 +12,7 @@ from narrative.language.phrasebook import Phrasebook
 from narrative.language.quantities import NBSP
 from narrative.language.syntax import Verbatim
 
+Bound = Literal["down", "up"] | None  # the way to round a bound, so that it stays true
 _DIGITS = 3
 _SCALES = (("trillion", 12), ("billion", 9), ("million", 6))
 _OUTWARDS = {"down": decimal.ROUND_FLOOR, "up": decimal.ROUND_CEILING}
@@ -40,8 +41,8 @@ class Figures:
                 break
             self._extra += 1
 
-    def __call__(self, value: float, bound: Literal["down", "up"] | None = None) -> Verbatim:
-        """The value with its unit. Round a `bound` outwards, so that it stays true."""
+    def __call__(self, value: float, bound: Bound = None) -> Verbatim:
+        """The value with its unit."""
         number, scaled = self._number(float(value), bound)
         if not self._unit:
             return Verbatim(number)

@@ -8,9 +8,13 @@ import tomllib
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+
 from narrative.data.shown import dates_shown
 from narrative.language.languages import get_language
 from narrative.language.syntax import Phrase
+
+_NUMBERS = (int, float, np.number)
 
 
 @functools.cache
@@ -32,27 +36,21 @@ def stock_phrases(book: str, lang: str) -> dict[str, list[str]]:
     return dict(flattened(tomllib.loads(text), ""))
 
 
+@functools.cache
+def _with_common(book: str, lang: str) -> dict[str, list[str]]:
+    return stock_phrases("common", lang) | stock_phrases(book, lang)
+
+
 @functools.lru_cache(maxsize=4096)
 def _pieces(template: str) -> list[str]:
     """Text and slots' names, in turn."""
     return re.split(r"\{(\w+)\}", template)
 
 
-def fill(template: str, **slots: Phrase) -> Phrase:
-    """A template as a phrase. A plain string joins its neighbours, as in "{weekday}s"."""
-    parts: list[Phrase] = [""]
-    for index, piece in enumerate(_pieces(template)):
-        filler = slots[piece] if index % 2 else piece
-        if isinstance(filler, str) and isinstance(parts[-1], str):
-            parts[-1] += filler
-        else:
-            parts.append(filler)
-    return parts
-
-
 class Phrasebook:
     """Fills the phrases of one text: those of its `book`, and the ones that all texts share.
 
+    A slot may be given a number, and that of `n` chooses between `KEY.one` and `KEY.many`.
     No variant is picked twice running. A phrase that names days of the week has a twin under
     `no_year`, which is used where the data does not show which days those are.
 
@@ -63,19 +61,30 @@ class Phrasebook:
 
     def __init__(self, lang: str, book: str = "common", seed: str = "") -> None:
         self.language = get_language(lang)
-        self._books = stock_phrases(book, lang), stock_phrases("common", lang)
+        self._phrases = _with_common(book, lang)
         self._seed = seed
         self._last: dict[str, str] = {}
 
-    def __call__(self, key: str, /, **slots: Phrase) -> Phrase:
-        return fill(self.text(key), **slots)
+    def __call__(self, key: str, /, **slots: "Phrase | float") -> Phrase:
+        """A plain string in a slot joins its neighbours, as in "{weekday}s"."""
+        if "n" in slots and key not in self._phrases:
+            key += ".one" if slots["n"] == 1 else ".many"
+        parts: list[Phrase] = [""]
+        for index, piece in enumerate(_pieces(self.text(key))):
+            filler = slots[piece] if index % 2 else piece
+            if isinstance(filler, _NUMBERS):
+                filler = self.language.number(filler)
+            if isinstance(filler, str) and isinstance(parts[-1], str):
+                parts[-1] += filler
+            else:
+                parts.append(filler)
+        return parts
 
     def text(self, key: str) -> str:
         """A variant with its slots still open."""
-        own, shared = self._books
-        if not dates_shown().year and f"no_year.{key}" in own:
+        if not dates_shown().year and f"no_year.{key}" in self._phrases:
             key = f"no_year.{key}"
-        variants = own.get(key) or shared[key]
+        variants = self._phrases[key]
         if len(variants) == 1:
             return variants[0]
         fresh = [variant for variant in variants if variant != self._last.get(key)]

@@ -27,7 +27,7 @@ from narrative.showing.results import Incident, Story
 from narrative.telling.graphviz import to_dot
 from narrative.telling.log_options import Setup
 from narrative.telling.topic import Account
-from narrative.writing.events import STYLE, Voice
+from narrative.writing.events import Voice
 from narrative.writing.events.frame import title
 from narrative.writing.sentences import Sentence
 from narrative.writing.writer import Writer
@@ -52,12 +52,8 @@ class LogAccount(Account):
 
     def writer(self, planned: Plan) -> Writer:
         setup, options, frame = self.setup, self.setup.options, self.frame
-        self._writer = Writer(
-            STYLE,
-            options.lang,
-            lambda w: Voice(w.say, frame, planned, setup.domain, options, setup.charts.row),
-            f"{options.seed} {frame.subject} {frame.start.isoformat()}",
-        )
+        seed = f"{options.seed} {frame.subject} {frame.start.isoformat()}"
+        self._writer = Voice(frame, planned, setup.domain, options, setup.charts.row, seed)
         return self._writer
 
     def title(self, writer: Writer) -> str:
@@ -98,7 +94,7 @@ class PeriodAccount(LogAccount):
 
     def _graph(self) -> str:
         network, record = self.review.network(self.chapter.positions), self.chapter.strand.record
-        return to_dot(self.title(self._writer), self._writer.terms.mentions, network, record)
+        return to_dot(self.title(self._writer), self._writer.mentions, network, record)
 
 
 class IncidentAccount(LogAccount):

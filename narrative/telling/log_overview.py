@@ -24,7 +24,7 @@ from narrative.telling.log_options import Setup
 from narrative.telling.topic import Account, tell
 from narrative.writing.events.lexicon import Lexicon, own_name, protagonist
 from narrative.writing.overviews import person, process
-from narrative.writing.overviews.changes import Terms, title
+from narrative.writing.overviews.changes import OverviewWriter, title
 from narrative.writing.sentences import Named, Sentence
 from narrative.writing.writer import Writer
 
@@ -59,7 +59,7 @@ class _LogOverview(Account):
         """All that was found, even where the text leaves it out."""
         return (one.as_fact() for one in self._found)
 
-    def title(self, writer: Writer) -> str:
+    def title(self, writer: OverviewWriter) -> str:
         options = self._setup.options
         return title(options.name or self.subject or options.heading, writer)
 
@@ -71,7 +71,7 @@ class _Silent(Message):
     sentence: Sentence
 
 
-@person.PERSON.words
+@person.PersonWriter.words
 def _silent(silent: _Silent, writer: Writer) -> Iterator[Phrase]:
     writer.state(*silent.sentence.claims)
     writer.cite(Named((silent.findings[0].claim.label,)))
@@ -103,13 +103,11 @@ class _OfPerson(_LogOverview):
 
     def writer(self, planned: Plan) -> Writer:
         options, domain, period = self._setup.options, self._setup.domain, self._strand.periods.kind
-
-        def terms(writer: Writer) -> Terms:
-            say, name = Phrasebook(options.lang, "events"), own_name(self.subject, period)
-            who = protagonist(domain, say, options.name or name, options.pronouns)
-            return person.PersonTerms(self._extent, lexicon=Lexicon(domain, say, who))
-
-        return Writer(person.PERSON, options.lang, terms, self._seed)
+        say, name = Phrasebook(options.lang, "events"), own_name(self.subject, period)
+        who = protagonist(domain, say, options.name or name, options.pronouns)
+        writer = person.PersonWriter(self._extent, options.lang, self._seed)
+        writer.lexicon = Lexicon(domain, say, who)
+        return writer
 
     def charts(self, sentences: Sequence[Sentence]) -> list[Chart]:
         diary, sleep = self._strand.diary, self._strand.comparison.scheme.sleep
@@ -129,8 +127,7 @@ class _OfCases(_LogOverview):
         super().__init__(setup, self._process.findings())
 
     def writer(self, planned: Plan) -> Writer:
-        lang = self._setup.options.lang
-        return Writer(process.PROCESS, lang, lambda _: Terms(self._extent), self._seed)
+        return process.ProcessWriter(self._extent, self._setup.options.lang, self._seed)
 
     def charts(self, sentences: Sequence[Sentence]) -> list[Chart]:
         paths = [

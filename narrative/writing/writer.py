@@ -2,59 +2,52 @@
 
 import functools
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, Generic, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 from narrative.claims.claim import Claim
 from narrative.claims.findings import Finding
-from narrative.language import Phrase, Phrasebook
+from narrative.language import Phrase, Phrasebook, Verbatim
 from narrative.planning.planner import Part, Plan, content_of
 from narrative.writing.sentences import Citation, Sentence
 
-Terms = TypeVar("Terms")
 Words = TypeVar("Words", bound=Callable[..., Iterable[Phrase]])
 
 
-class Style:
-    """A book of phrases, such as `language/en/servers.toml`, and the functions that fill them in.
-
-    There is a function for each kind of claim or of message. It takes one and the `Writer`, and
-    yields a phrase for each sentence. Kinds that have none take the words of the `base` style.
-    """
-
-    def __init__(self, book: str, base: "Style | None" = None) -> None:
-        self.book, self._base = book, base
-        self.phrases = functools.singledispatch(self._inherited)
-
-    def words(self, function: Words) -> Words:
-        """Registers a function, for the type of its first parameter."""
-        # `register` would evaluate every annotation, and `Phrase` refers to itself by name.
-        self.phrases.register(next(iter(function.__annotations__.values())), function)
-        return function
-
-    def _inherited(self, content: object, writer: "Writer") -> Iterable[Phrase]:
-        if self._base is None:
-            raise TypeError(f"No words are known for {type(content).__name__}.")
-        return self._base.phrases(content, writer)
+def _stock_phrase(claim: object, writer: "Writer") -> Iterator[Phrase]:
+    if not isinstance(claim, Claim):
+        raise TypeError(f"No words are known for {type(claim).__name__}.")
+    yield writer.say(claim.kind, n=getattr(claim, "count", None))
 
 
-COMMON = Style("common")  # for claims that read alike in every kind of text
-
-
-class Writer(Generic[Terms]):
+class Writer:
     """Writes one text, in reading order.
 
-    `terms` makes what names this text's subject, times and values, and remembers what it has named.
+    Each kind of text has a subclass, which names its `book` of phrases, quotes its subject, times
+    and values, and remembers what it has said. A claim's words are the book's phrase for its
+    kind, unless a function has been registered with `words`.
     """
 
-    def __init__(
-        self, style: Style, lang: str, terms: "Callable[[Writer], Terms]", seed: str = ""
-    ) -> None:
-        self.style, self.say = style, Phrasebook(lang, style.book, seed)
+    book: ClassVar[str] = "common"  # as in `language/en/BOOK.toml`
+    finding: Finding  # the latest to be worded, for its severity
+    _words: ClassVar[Any] = staticmethod(_stock_phrase)
+
+    def __init_subclass__(cls) -> None:
+        inherited = cls._words
+        cls._words = staticmethod(functools.singledispatch(lambda *given: inherited(*given)))
+
+    def __init__(self, lang: str, seed: str = "") -> None:
+        self.say = Phrasebook(lang, self.book, seed)
         self.language = self.say.language
-        self._open: list[Part] = []  # the parts that are being worded, the outermost first
         self._claims: list[Claim] = []
         self.marks: list[Citation] = []
-        self.terms = terms(self)
+
+    @classmethod
+    def words(cls, function: Words) -> Words:
+        """Registers a function that takes a claim or a message, of the type that it declares, and
+        the writer. It yields a phrase for each sentence."""
+        # `register` would evaluate every annotation, and `Phrase` refers to itself by name.
+        cls._words.register(next(iter(function.__annotations__.values())), function)
+        return function
 
     def write(self, plan: Plan) -> list[list[Sentence]]:
         paragraphs = (
@@ -66,13 +59,9 @@ class Writer(Generic[Terms]):
     def phrases(self, part: Part | Claim) -> Iterator[Phrase]:
         """Each phrase of a finding states its claim. A message joins its findings' phrases."""
         part = Finding(part) if isinstance(part, Claim) else part
-        own = iter(self.style.phrases(content_of(part), self))
-        while True:
-            self._open.append(part)
-            phrase = next(own, _DONE)
-            self._open.pop()
-            if phrase is _DONE:
-                return
+        if isinstance(part, Finding):
+            self.finding = part
+        for phrase in self._words(content_of(part), self):
             if phrase is not None:
                 if isinstance(part, Finding):
                     self.state(part.claim)
@@ -82,11 +71,6 @@ class Writer(Generic[Terms]):
         """The one phrase of a part, to be set inside another's sentence."""
         (phrase,) = self.phrases(part)
         return phrase
-
-    @property
-    def finding(self) -> Finding:
-        """The finding whose claim is being worded, for its severity."""
-        return next(part for part in reversed(self._open) if isinstance(part, Finding))
 
     def state(self, *claims: Claim) -> None:
         """Adds to the claims of the sentence under way."""
@@ -104,10 +88,15 @@ class Writer(Generic[Terms]):
         self._claims, self.marks = [], []
         return sentence
 
-    def counted(self, count: int, key: str, **slots: Phrase) -> Phrase:
-        """The phrase `KEY.one` or `KEY.many`, with the count as `{n}`."""
-        form = "one" if count == 1 else "many"
-        return self.say(f"{key}.{form}", n=self.language.number(count), **slots)
+    def weekdays(self, weekdays: tuple[int, ...], suffix: str = "", **slots: int) -> Phrase:
+        """The days that a claim is judged against, if not all: "on Tuesdays", "at weekends"."""
+        if not weekdays:
+            return None
+        group = "one" if len(weekdays) == 1 else "weekend" if min(weekdays) >= 5 else "working"
+        name = self.language.weekday(weekdays[0])
+        return self.say(f"weekdays.{group}{suffix}", weekday=name, **slots)
 
-
-_DONE: Any = object()
+    def numbered(self, place: float, column: str | None) -> Phrase:
+        """A place in a series that has no times: "epoch 12", or else "row 12"."""
+        number = Verbatim(self.language.number(place))
+        return [Verbatim(column), number] if column else self.say("row", number=number)

@@ -17,22 +17,24 @@ from narrative.planning.planner import Part, Plan
 from narrative.showing.charts import Curves, Line
 from narrative.telling.topic import Account
 from narrative.writing.sentences import Sentence, Span
-from narrative.writing.writer import Style, Writer
+from narrative.writing.writer import Writer
 from truce_jax.captioning.chart import Shown
 from truce_jax.captioning.phases import Outline
 from truce_jax.captioning.results import Caption, Description, Phase
 from truce_jax.captioning.story.changes import FACTOR
 from truce_jax.captioning.story.noticing import Noticed, notice
 from truce_jax.captioning.story.outline import outline_of, parts_of
-from truce_jax.captioning.story.sentences import STORIES
-from truce_jax.captioning.story.terms import Grain, Terms
+from truce_jax.captioning.story.sentences import StoryWriter
+from truce_jax.captioning.story.terms import Grain
 from truce_jax.captioning.story.trace import Trace
 from truce_jax.series.points import KnownPoints
 
-_CAPTIONS = Style("captions")
+
+class _CaptionWriter(Writer):
+    """Lists the model's captions."""
 
 
-@_CAPTIONS.words
+@_CaptionWriter.words
 def _caption(claim: Shown, writer: Writer) -> Iterator[Phrase]:
     yield Verbatim(f"{claim.words} ({writer.language.number(claim.truth, 2)})")
 
@@ -68,8 +70,7 @@ class SeriesAccount(Account):
         return parts_of(self._noticed, self._detail == "brief")
 
     def writer(self, planned: Plan) -> Writer:
-        terms = functools.partial(Terms, self.series, self._grain, self._noticed, self._detail)
-        return Writer(STORIES, self._lang, terms)
+        return StoryWriter(self.series, self._grain, self._noticed, self._detail, self._lang)
 
     def title(self, writer: Writer) -> str:
         return one_line(self.series.name)
@@ -78,7 +79,7 @@ class SeriesAccount(Account):
         return ()  # Nothing in a story is judged to be unusual, so its claims say it all.
 
     def fields(self) -> dict[str, Any]:
-        writer, point = Writer(_CAPTIONS, self._lang, id), functools.partial(Point.of, self.series)
+        writer, point = _CaptionWriter(self._lang), functools.partial(Point.of, self.series)
         lines = (writer.sentence(writer.clause(claim)) for claim in self._shown)
         return {
             "listed": [dataclasses.replace(one, text=one.text.removesuffix(".")) for one in lines],

@@ -1,6 +1,5 @@
 """What the text of a metric's period, or of an incident, covers."""
 
-import functools
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -26,9 +25,8 @@ from narrative.showing.results import Incident, Story
 from narrative.telling.metrics.charts import curves
 from narrative.telling.topic import Account
 from narrative.writing.metrics.remarks import MOST_NAMED, Compared, listed
-from narrative.writing.metrics.terms import NAMELESS, STYLE, MetricTerms, MetricWriter
+from narrative.writing.metrics.terms import NAMELESS, MetricWriter
 from narrative.writing.sentences import Sentence
-from narrative.writing.writer import Writer
 
 _OUTLINE = (
     Section(Compared),
@@ -52,9 +50,7 @@ class OfMetrics(Account):
 
     def writer(self, planned: Plan) -> MetricWriter:
         first = min(self.stretches, key=lambda one: one.start)
-        return Writer(
-            STYLE, self.options.lang, functools.partial(MetricTerms, first, self.options.name)
-        )
+        return MetricWriter(first, self.options.name, self.options.lang)
 
     def charts(self, sentences: Sequence[Sentence]) -> list[Chart]:
         marks = [mark for sentence in sentences for mark in sentence.marks]
@@ -102,7 +98,7 @@ class Period(OfMetrics):
 
     def title(self, writer: MetricWriter) -> str:
         assert self.stretch.calendar is not None
-        when = writer.terms.period(self.stretch.calendar, self.stretch.start, "title")
+        when = writer.period(self.stretch.calendar, self.stretch.start, "title")
         return writer.language.phrase(Verbatim(self.names()[0]), ":", when)
 
     def details(self) -> dict[str, Any]:
@@ -137,7 +133,7 @@ class Doubts(OfMetrics):
         return self.stretches[0].doubts()
 
     def title(self, writer: MetricWriter) -> str:
-        return writer.language.phrase(Verbatim(self.names()[0]), ":", writer.say("note.unjudged"))
+        return writer.language.phrase(Verbatim(self.names()[0]), ":", writer.say("unjudged_title"))
 
     def details(self) -> dict[str, Any]:
         return {"over": True}
@@ -177,9 +173,9 @@ class Troubles(OfMetrics):
         return super().facts([*told, *named])
 
     def title(self, writer: MetricWriter) -> str:
-        terms = self.writer([]).terms
+        first = self.writer([])
         when = writer.language.date(
-            terms.readings.moment(terms.stretch.start), terms.resolution, weekday=True
+            first.readings.moment(first.stretch.start), first.resolution, weekday=True
         )
         return writer.language.phrase(
             listed(writer, [Verbatim(one) for one in self.names()]), ":", when
@@ -191,12 +187,10 @@ class Troubles(OfMetrics):
         return {"over": over} | ({"subjects": names} if len(names) > 1 else {})
 
 
-@STYLE.words
+@MetricWriter.words
 def _trouble(trouble: Trouble, writer: MetricWriter) -> Iterator[Phrase]:
     """Each metric is named in its own terms."""
-    titled = writer.terms.titled
-    writer.terms = MetricTerms(trouble.stretch, writer.terms.name, writer)
-    writer.terms.titled = titled
+    writer.turn_to(trouble.stretch)
     for parts in plan([*trouble.findings, *trouble.remarks, *trouble.ending()], _OUTLINE):
         for part in parts:
             yield from writer.phrases(part)

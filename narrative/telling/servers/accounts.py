@@ -2,7 +2,6 @@
 
 import collections
 import datetime
-import functools
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
@@ -13,7 +12,7 @@ from narrative.claims.claim import Claim, plain
 from narrative.claims.findings import Finding
 from narrative.claims.remarks import Ordinary, RecordEnds, RecordStarts, Untold
 from narrative.claims.servers import figures, signs
-from narrative.claims.servers.lines import Lines, Stretch
+from narrative.claims.servers.lines import Stretch
 from narrative.data.times import DAY, HOUR, MINUTE
 from narrative.files import one_line
 from narrative.language import Phrase, Verbatim
@@ -39,10 +38,9 @@ from narrative.telling.graphviz import digraph, quoted
 from narrative.telling.servers.charts import counts_by_level
 from narrative.telling.topic import Account
 from narrative.writing.sentences import Sentence
-from narrative.writing.servers.figures import Calm, Commonest, Extent, Novelty
+from narrative.writing.servers.figures import Extent, Novelty
 from narrative.writing.servers.signs import Brief, Course
-from narrative.writing.servers.terms import STYLE, ServerTerms, ServerWriter
-from narrative.writing.writer import Writer
+from narrative.writing.servers.terms import ServerWriter
 
 _TOGETHER = 10 * MINUTE  # Signs this close form one incident.
 _OVERLAP = 0.9999  # The gravest sign ranks an incident, and the others only break ties.
@@ -78,14 +76,16 @@ class OfServer(Account):
     overlap = _OVERLAP
     outline: Outline = (_THE_REST,)
     titled: datetime.date | None = None
+    period: str | None = None
 
     def __init__(self, survey: Survey, options: Options, span: tuple[int, int]) -> None:
         self.survey, self.feed, self.options, self.span = survey, survey.feed, options, span
         self.subject = options.subject
 
     def writer(self, planned: Plan) -> ServerWriter:
-        terms = functools.partial(ServerTerms, self.feed, self._times(planned), self.titled)
-        return Writer(STYLE, self.options.lang, terms)
+        writer = ServerWriter(self.feed, self._times(planned), self.titled, self.options.lang)
+        writer.period = self.period
+        return writer
 
     def title(self, writer: ServerWriter) -> str:
         if heading := self.options.name or self.subject or self.options.heading:
@@ -102,11 +102,10 @@ class OfServer(Account):
     def _times(self, planned: Plan) -> list[int]:
         return [time for one in _tested(planned) for time in (one.claim.start, one.claim.end)]
 
-    def _calm(self, key: str, found: Sequence[Finding], hiding: int, time: int) -> Calm:
-        """Where a saved routine shows what is usual, the words say what that may hide."""
-        around = slice(*self.feed.times.searchsorted(self.feed.window(time)))
-        key = "calm_by_routine" if self.feed.saved[around].any() else key
-        return Calm([Finding(Ordinary(found=found, unjudged=hiding))], key)
+    def _calm(self, found: Sequence[Finding], hiding: int) -> Ordinary:
+        window = self.feed.window(max(self.span[0], self.feed.start))
+        saved = self.feed.saved[slice(*self.feed.times.searchsorted(window))]
+        return Ordinary(found=found, unjudged=hiding, by_routine=bool(saved.any()) or None)
 
     def _levels(self, whole: Stretch, hiding: int) -> list[Claim]:
         levels = tallies.levels_of(whole)
@@ -155,12 +154,12 @@ class Period(OfServer):
         yield from self.incidents
         yield from self.short
         if not (self.findings or self.short or hiding):
-            yield self._calm("calm", [*self.errors, self.volume], hiding, self.volume.claim.start)
-        yield Extent([self.volume, *map(Finding, self._edges())], f"whole.{self.period}")
+            yield self._calm([*self.errors, self.volume], hiding)
+        yield Extent([self.volume, *map(Finding, self._edges())])
         if self.volume.claim.amount:
             yield from self._levels(self.volume.claim, hiding)
         yield from doubts
-        yield Commonest(self.errors, "errors.also" if self.incidents else "errors.first")
+        yield from self.errors
         if self.news and self.news[0].claim.quote:
             news = figures.News(count=len(self.news), news=[one.claim for one in self.news])
             yield Novelty([self.news[0], Finding(news)])
@@ -256,7 +255,7 @@ class NotJudged(OfServer):
         return {"over": True}
 
     def _name(self, writer: ServerWriter) -> Phrase:
-        return writer.say("title.unjudged")
+        return writer.say("unjudged_title")
 
 
 class Whole(OfServer):
@@ -264,9 +263,11 @@ class Whole(OfServer):
 
     result, kind = Overview, "overview"
     outline = (
-        Section((figures.Size, figures.Levels, figures.BusiestHour, Lines)),
+        Section(
+            (figures.Size, figures.Levels, figures.BusiestHour, figures.Common, figures.Regular)
+        ),
         PARAGRAPH,
-        Section((Commonest, figures.Change)),
+        Section((figures.Errors, figures.Change)),
         PARAGRAPH,
         _THE_REST,
     )
@@ -280,10 +281,9 @@ class Whole(OfServer):
         size, found = self.size, self.survey.found
         doubts, hiding = tallies.unjudged(self.survey, *self.span)
         yield from (size, *self._levels(size, hiding), *habits.habits(size, self.survey.jobs))
-        errors = tallies.commonest_errors(
+        yield from tallies.commonest_errors(
             size, [], bool(tallies.short_history(self.feed, size.start))
         )
-        yield Commonest([*errors], "overview.errors.first")
         yield from itertools.islice(habits.changes(size), habits.MOST)
         short = tallies.short_history(self.feed, size.end)
         yield from (*doubts, *short)
@@ -294,7 +294,7 @@ class Whole(OfServer):
                 Brief(in_time_order(ranked(one.findings, 2))) for one in incidents[: habits.MOST]
             )
         elif not (short or hiding):
-            yield self._calm("overview.no_incident", found, hiding, size.start)
+            yield self._calm(found, hiding)
 
     def facts(self, told: Iterable[Finding]) -> Iterator[dict[str, Any]]:
         for fact in filter(None, super().facts(told)):

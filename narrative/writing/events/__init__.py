@@ -1,7 +1,7 @@
 """Microplanning (§5.3): the words of a log's stories and incidents."""
 
-# Each of these adds its words to the style.
+# Each of these adds its words to the writer.
 from narrative.writing.events import discourse, frame, pauses, tallies
-from narrative.writing.events.voice import STYLE, Voice
+from narrative.writing.events.voice import Voice
 
-__all__ = ["STYLE", "Voice", "discourse", "frame", "pauses", "tallies"]
+__all__ = ["Voice", "discourse", "frame", "pauses", "tallies"]

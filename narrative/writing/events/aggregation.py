@@ -70,7 +70,7 @@ def _key(mention: Mention, voice: Voice) -> Hashable:
             return claim.kind, claim.day
         case OddBedtime() | OddOrder(endings=tuple()):
             return None
-        case Event(oddity=None, role=Role.MIDDLE) if voice.clock.dates_only:
+        case Event(oddity=None, role=Role.MIDDLE) if voice.dates_only:
             return None if lexicon.wording(claim.label) else claim.kind
     return events.commented_oddity(mention, voice)
 

@@ -12,17 +12,16 @@ from narrative.planning.mentions import Link, Mention, Passage, Relation
 from narrative.writing.events import aggregation, events
 from narrative.writing.events.clock import minute_of
 from narrative.writing.events.events import BOUNDING, Setting
-from narrative.writing.events.voice import STYLE, Voice
-from narrative.writing.writer import Writer
+from narrative.writing.events.voice import Voice
 
 _OVERLAP = 60  # seconds: logs kept to the minute let one event start in the last minute of another
 _AT_ONCE = 15 * 60  # seconds: the paper's text gives no time to what follows so soon
 _MOST_CLAUSES = 3
 
 
-@STYLE.words
-def _passage(passage: Passage, writer: Writer[Voice]) -> Iterator[Phrase]:
-    voice, mentions, place = writer.terms, passage.mentions, 0
+@Voice.words
+def _passage(passage: Passage, voice: Voice) -> Iterator[Phrase]:
+    mentions, place = passage.mentions, 0
     voice.clock.new_paragraph()
     voice.lexicon.forget_label()
     flag = None
@@ -33,7 +32,7 @@ def _passage(passage: Passage, writer: Writer[Voice]) -> Iterator[Phrase]:
         if length > 1:
             clauses = [aggregation.listed(mentions[place : place + length], voice)]
         else:
-            clauses = [_opened(mentions[place], writer)]
+            clauses = [_opened(mentions[place], voice)]
         voice.told += mentions[place : place + length]
         voice.after_list, place = length > 1, place + length
         while len(clauses) < _MOST_CLAUSES and _carries_on(mentions[place:], voice):
@@ -41,8 +40,8 @@ def _passage(passage: Passage, writer: Writer[Voice]) -> Iterator[Phrase]:
             voice.told.append(mentions[place])
             place += 1
         findings = [one for mention in mentions[first:place] for one in mention.findings]
-        writer.state(*(one.claim for one in findings))
-        writer.cite(*voice.marks(findings))
+        voice.state(*(one.claim for one in findings))
+        voice.show(findings)
         yield [None if first else flag, clauses]
 
 
@@ -62,7 +61,7 @@ def _list_length(mentions: Sequence[Mention], voice: Voice) -> int:
 def _follows(event: Event, earlier: Event, voice: Voice) -> bool:
     """Whether "then" is true: `event` starts after all of `earlier`, as the text tells it."""
     start, before = event.told_time, earlier.last_start or earlier.told_time
-    if voice.clock.dates_only:  # one date shows no order
+    if voice.dates_only:  # one date shows no order
         return start.date() > (earlier.end or before).date()
     if earlier.is_waking:
         return elapsed(earlier.told_time, start) >= 0
@@ -140,11 +139,11 @@ def _joined(mention: Mention, voice: Voice) -> Phrase:
     return [joint, events.clause(mention, voice, setting), _shared(mention, voice)]
 
 
-def _opened(mention: Mention, writer: Writer[Voice]) -> Phrase:
+def _opened(mention: Mention, voice: Voice) -> Phrase:
     """A clause that starts a sentence, after the marker of its link."""
-    voice, say, event, link = writer.terms, writer.say, mention.claim, mention.link
+    say, event, link = voice.say, mention.claim, mention.link
     if not mention.is_event or mention.is_run:
-        return writer.clause(mention.findings[0])
+        return voice.clause(mention.findings[0])
     frame = _frame(mention, voice)
     if frame and not voice.lexicon.wording(event.label):
         voice.lexicon.forget_label()
@@ -164,7 +163,7 @@ def _opened(mention: Mention, writer: Writer[Voice]) -> Phrase:
     if Relation.SEQUENCE in relations and not recalls and last and _follows(event, last, voice):
         marker = say("opening.contrast" if Relation.CONTRAST in relations else "opening.sequence")
     elif link and _can_recall(link, event, relations, voice):
-        writer.state(link.parent.claim)
+        voice.state(link.parent.claim)
         marker = _recalled(link.parent.claim, event, relations, voice)
         clause = events.clause(mention, voice, Setting(recalled=True, again=again))
         return [marker, ",", clause, _shared(mention, voice, recalled=True)]
@@ -193,7 +192,7 @@ def _can_recall(link: Link, event: Event, relations: set[Relation], voice: Voice
     worded = lexicon.ends_by_action(parent.label) and lexicon.is_action(event.label)
     if parent.role is Role.WAKING and not worded:
         return False
-    if voice.clock.dates_only:  # with no time to tell them apart, events are not recalled
+    if voice.dates_only:  # with no time to tell them apart, events are not recalled
         return False
     return link.refers_back or (voice.paper and Relation.SEQUENCE in relations)
 

@@ -18,7 +18,7 @@ from narrative.claims.events.occurrences import (
 from narrative.data.times import elapsed
 from narrative.language import Phrase
 from narrative.planning.mentions import Mention
-from narrative.writing.events import amounts, tallies
+from narrative.writing.events import tallies
 from narrative.writing.events.clock import minute_of
 from narrative.writing.events.voice import Voice
 
@@ -103,7 +103,7 @@ def item(mention: Mention, voice: Voice, *, verbless: bool, elliptic: bool) -> P
     voice.said_usual = False
     if verbless:
         # With no time between them, "A and B twice" would say that A happened twice.
-        counted = event.repeats > 1 or voice.clock.dates_only
+        counted = event.repeats > 1 or voice.dates_only
         times = voice.language.times(event.repeats) if counted else None
         core: Phrase = [voice.lexicon.name(event.label), times]
     else:
@@ -139,7 +139,7 @@ def _when(event: Event, voice: Voice, since: bool) -> Phrase:
 
 def _length(mention: Mention, voice: Voice) -> Phrase:
     """The event's duration, where it is unusual or the domain always tells it."""
-    event, in_days = mention.claim, voice.clock.dates_only
+    event = mention.claim
     if mention.duration:
         return tallies.length(mention.duration, voice)
     if not (event.end and voice.lexicon.tells_duration(event.label)):
@@ -149,9 +149,9 @@ def _length(mention: Mention, voice: Voice) -> Phrase:
     seconds = elapsed(event.start, event.end)
     if seconds < (1 if voice.paper else 60):
         return None
-    if voice.paper and not in_days:
-        return amounts.rough_duration(seconds, voice.say)
-    return amounts.duration_beside(seconds, None, voice.say, in_days=in_days)
+    if voice.paper and not voice.dates_only:
+        return voice.rough_duration(seconds)
+    return voice.duration(seconds)
 
 
 def _length_is_in_verb(event: Event, voice: Voice) -> bool:
@@ -197,14 +197,14 @@ def _comment(event: Event, voice: Voice) -> Phrase:
         said_new = any(told.oddity is Oddity.NEW for told in voice.told[-1:])
         return say("comment.new_too" if said_new else "comment.new")
     if isinstance(event, OddBedtime):
-        by = amounts.rough_duration(abs(event.late), say)
+        by = voice.rough_duration(abs(event.late))
         key = "comment.later" if event.late > 0 else "comment.sooner"
         return [say(key, duration=by), _detail(event, voice)]
     if isinstance(event, OddOrder) and event.after is not None:
         step = say.language.quoted(event.after)
         if event.endings is None:
             return say("comment.after", step=step)
-        return say("comment.after_the_end", step=step, share=amounts.share(*event.endings, say))
+        return say("comment.after_the_end", step=step, share=voice.percent(*event.endings))
     several = event.oddity is Oddity.TIME and len(_minutes(event)) > 1
     return [say("comment.times" if several else f"comment.{event.oddity}"), _detail(event, voice)]
 

@@ -4,23 +4,15 @@ import re
 from collections.abc import Iterator
 from datetime import time
 
-from narrative.claims.events.pauses import Empty, LogEnds, NotOver, SoFar
-from narrative.claims.remarks import (
-    Ordinary,
-    RecordEnds,
-    RecordStarts,
-    ShortHistory,
-    Unjudged,
-    Untold,
-)
+from narrative.claims.events.pauses import Empty, LogEnds, SoFar
+from narrative.claims.remarks import Ordinary, RecordEnds, RecordStarts, ShortHistory, Unjudged
 from narrative.data.calendar import PeriodKind
 from narrative.language import Phrase, Phrasebook, Verbatim
 from narrative.language.quantities import Resolution
 from narrative.planning.chapters import Frame
 from narrative.planning.mentions import Gaps
 from narrative.writing.events.clock import minute_of
-from narrative.writing.events.voice import STYLE, Voice
-from narrative.writing.writer import Writer
+from narrative.writing.events.voice import Voice
 
 
 def title(frame: Frame, name: str | None, say: Phrasebook) -> str:
@@ -52,63 +44,52 @@ def title(frame: Frame, name: str | None, say: Phrasebook) -> str:
     return language.sentence(subject, ",", period).removesuffix(".")
 
 
-@STYLE.words
-def _empty(_: Empty, writer: Writer[Voice]) -> Iterator[Phrase]:
-    yield writer.say(f"{_period(writer.terms)}.empty")
+@Voice.words
+def _empty(_: Empty, voice: Voice) -> Iterator[Phrase]:
+    yield voice.say(f"empty.{_period(voice)}")
 
 
-@STYLE.words
-def _ordinary(_: Ordinary, writer: Writer[Voice]) -> Iterator[Phrase]:
-    partial = writer.terms.kinds & {"record_starts", "record_ends"}
-    yield writer.say("note.ordinary_in_part" if partial else f"{_period(writer.terms)}.ordinary")
+@Voice.words
+def _ordinary(_: Ordinary, voice: Voice) -> Iterator[Phrase]:
+    partial = voice.kinds & {"record_starts", "record_ends"}
+    yield voice.say(f"ordinary.{'in_part' if partial else _period(voice)}")
 
 
-@STYLE.words
-def _starts(claim: RecordStarts, writer: Writer[Voice]) -> Iterator[Phrase]:
-    clock = writer.terms.clock
+@Voice.words
+def _starts(claim: RecordStarts, voice: Voice) -> Iterator[Phrase]:
+    clock = voice.clock
     when = clock.at(claim.time) or clock.on(claim.time)
-    yield writer.say("note.starts", record=_record(writer.terms), time=when)
+    yield voice.say("note.starts", record=_record(voice), time=when)
 
 
-@STYLE.words
-def _gaps(gaps: Gaps, writer: Writer[Voice]) -> Iterator[Phrase]:
-    clock, claims = writer.terms.clock, [one.claim for one in gaps.findings]
+@Voice.words
+def _gaps(gaps: Gaps, voice: Voice) -> Iterator[Phrase]:
+    clock, claims = voice.clock, [one.claim for one in gaps.findings]
     clock.new_paragraph()
-    writer.state(*claims)
-    spans = writer.language.listed([clock.between(gap.start, gap.end) for gap in claims])
-    yield writer.say("note.gap" if len(claims) == 1 else "note.gaps", spans=spans)
+    voice.state(*claims)
+    spans = voice.language.listed([clock.between(gap.start, gap.end) for gap in claims])
+    yield voice.say("note.gap" if len(claims) == 1 else "note.gaps", spans=spans)
 
 
-@STYLE.words
-def _ends(claim: RecordEnds, writer: Writer[Voice]) -> Iterator[Phrase]:
-    voice = writer.terms
+@Voice.words
+def _ends(claim: RecordEnds, voice: Voice) -> Iterator[Phrase]:
     if "gap" not in voice.kinds:
         voice.clock.new_paragraph()
     when = voice.clock.at(claim.time) or voice.clock.on(claim.time)
-    record = writer.say("note.log") if isinstance(claim, LogEnds) else _record(voice)
+    record = voice.say("note.log") if isinstance(claim, LogEnds) else _record(voice)
     key = "note.so_far" if isinstance(claim, SoFar) else "note.ends"
-    yield writer.say(key, record=record, time=when)
+    yield voice.say(key, record=record, time=when)
 
 
-@STYLE.words
-def _not_over(_: NotOver, writer: Writer[Voice]) -> Iterator[Phrase]:
-    yield writer.say("note.not_over")
-
-
-@STYLE.words
-def _untold(claim: Untold, writer: Writer[Voice]) -> Iterator[Phrase]:
-    yield writer.counted(claim.count, "note.untold")
-
-
-@STYLE.words
-def _short_history(claim: ShortHistory, writer: Writer[Voice]) -> Iterator[Phrase]:
+@Voice.words
+def _short_history(claim: ShortHistory, voice: Voice) -> Iterator[Phrase]:
     key = "note.short_history" if claim.periods else "note.no_history"
-    yield writer.say(key, periods=writer.terms.periods(claim.periods))
+    yield voice.say(key, periods=voice.periods(claim.periods))
 
 
-@STYLE.words
-def _unjudged(claim: Unjudged, writer: Writer[Voice]) -> Iterator[Phrase]:
-    yield writer.counted(claim.count, f"doubt.{claim.reason}")
+@Voice.words
+def _unjudged(claim: Unjudged, voice: Voice) -> Iterator[Phrase]:
+    yield voice.say(f"doubt.{claim.reason}", n=claim.count)
 
 
 def _period(voice: Voice) -> str:

@@ -1,24 +1,22 @@
 """Sentences for what is no single event: an absence, a count, a duration, a drift or a run."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from narrative.claims.claim import Usual
 from narrative.claims.events.amounts import Amount, Count, Drift, Duration, Missing, Run, Tally
 from narrative.claims.events.occurrences import Event, OddBedtime
 from narrative.language import Clause, Phrase
-from narrative.writing.events import amounts
-from narrative.writing.events.voice import STYLE, Voice
-from narrative.writing.writer import Writer
+from narrative.writing.events.voice import Voice
 
 _MOST_LISTED = 4
 
 
-@STYLE.words
-def _run(run: Run, writer: Writer[Voice]) -> Iterator[Phrase]:
-    voice, worst = writer.terms, run.worst
+@Voice.words
+def _run(run: Run, voice: Voice) -> Iterator[Phrase]:
+    worst = run.worst
     if not isinstance(worst, Event):
-        yield from STYLE.phrases.dispatch(type(worst))(worst, writer, run)
+        yield from _OF_A_RUN[type(worst)](worst, voice, run)
         return
     way = str(worst.oddity)
     if isinstance(worst, OddBedtime):
@@ -26,19 +24,19 @@ def _run(run: Run, writer: Writer[Voice]) -> Iterator[Phrase]:
     yield [_days(run, voice), voice.lexicon.clause(worst.label), voice.say(f"daily.{way}")]
 
 
-@STYLE.words
-def _missing(claim: Missing, writer: Writer[Voice], run: Run | None = None) -> Iterator[Phrase]:
-    yield absence([claim], writer.terms, run)
+@Voice.words
+def _missing(claim: Missing, voice: Voice, run: Run | None = None) -> Iterator[Phrase]:
+    yield absence([claim], voice, run)
 
 
-@STYLE.words
-def _count(claim: Count, writer: Writer[Voice], run: Run | None = None) -> Iterator[Phrase]:
-    voice, say = writer.terms, writer.say
+@Voice.words
+def _count(claim: Count, voice: Voice, run: Run | None = None) -> Iterator[Phrase]:
+    say = voice.say
     when, few = scope(claim, voice, run), only(claim, voice)
     named = any(told.claim.label == claim.label for told in voice.told)
     in_all = say("comment.in_all") if named and not (claim.night or run) else None
     spread = (run and run.amounts) or Usual(low=claim.amount, high=claim.amount)
-    count = amounts.count_range(spread, say)
+    count = voice.count_range(spread)
     clause: Phrase
     if voice.lexicon.is_sleep(claim.label) and claim.amount > 1:
         # Going back to bed is not going to bed.
@@ -51,9 +49,9 @@ def _count(claim: Count, writer: Writer[Voice], run: Run | None = None) -> Itera
     yield [when, in_all, ",", clause, against_usual(claim, voice)]
 
 
-@STYLE.words
-def _duration(claim: Duration, writer: Writer[Voice], run: Run | None = None) -> Iterator[Phrase]:
-    voice, say = writer.terms, writer.say
+@Voice.words
+def _duration(claim: Duration, voice: Voice, run: Run | None = None) -> Iterator[Phrase]:
+    say = voice.say
     if claim.total or claim.night or run:
         in_all = claim.sums_up and not run
         when = [scope(claim, voice, run), say("comment.in_all") if in_all else None]
@@ -63,13 +61,16 @@ def _duration(claim: Duration, writer: Writer[Voice], run: Run | None = None) ->
     wording, several = voice.lexicon.wording(claim.label), None
     # The number of events differs from one day of a run to the next.
     if claim.total and not run and not (wording and wording.lasting):
-        several = say("comment.occurrences", count=say.language.number(claim.repeats))
+        several = say("comment.occurrences", count=claim.repeats)
     yield [when, ",", clause, several, against_usual(claim, voice)]
 
 
-@STYLE.words
-def _drift(drift: Drift, writer: Writer[Voice]) -> Iterator[Phrase]:
-    voice, language = writer.terms, writer.language
+_OF_A_RUN: dict[type, Callable] = {Missing: _missing, Count: _count, Duration: _duration}
+
+
+@Voice.words
+def _drift(drift: Drift, voice: Voice) -> Iterator[Phrase]:
+    language = voice.language
     voice.clock.whole_day(None)
     if drift.measure == "duration":
         clause: Phrase = voice.lexicon.lasting(drift.label, language.duration(drift.amount))
@@ -78,7 +79,7 @@ def _drift(drift: Drift, writer: Writer[Voice]) -> Iterator[Phrase]:
         clause = repeated(drift.label, round(drift.amount, 1), voice)
         before = language.number(round(drift.before, 1))
     key = "drift.rise" if drift.amount > drift.before else "drift.fall"
-    change = voice.say(key, weeks=language.number(drift.weeks), before=before)
+    change = voice.say(key, weeks=drift.weeks, before=before)
     yield [voice.say("drift.opening"), ",", clause, change]
 
 
@@ -86,21 +87,21 @@ def against_usual(claim: Amount, voice: Voice) -> Phrase:
     """As in ", against a usual 8 to 9 hours"."""
     usual, say = claim.usual, voice.say
     if isinstance(claim, Duration):
-        words = amounts.duration_range(usual, claim.amount, say, in_days=voice.clock.dates_only)
+        words = voice.duration_range(usual, claim.amount)
         # Only a day's total can be too short.
         if not (claim.is_more or claim.total or claim.night):
             words = [words, say("comment.a_day")]
     elif usual.low == usual.high <= 1:  # "against a usual 1" reads badly
         return usual_count(claim, voice)
     else:
-        words = amounts.count_range(usual, say)
+        words = voice.count_range(usual)
     return [say("comment.usual", usual=words), voice.weekdays(claim.weekdays)]
 
 
 def usual_count(claim: Amount, voice: Voice) -> Phrase:
     """As in "(usually 3 to 5)"."""
     usual, say = claim.usual, voice.say
-    words = amounts.count_range(usual, say)
+    words = voice.count_range(usual)
     if usual.low == usual.high:
         words = say.language.times(usual.high) if usual.high else say("comment.never")
     return say("comment.usually", usual=words, days=voice.weekdays(claim.weekdays))
@@ -112,12 +113,11 @@ def only(claim: Amount, voice: Voice) -> Phrase:
 
 def length(claim: Duration, voice: Voice, run: Run | None = None) -> Phrase:
     """An unusual duration."""
-    say, in_days = voice.say, voice.clock.dates_only
     if run and run.amounts:
         edge = claim.usual.high if claim.is_more else claim.usual.low
-        words = amounts.duration_range(run.amounts, edge, say, in_days=in_days)
+        words = voice.duration_range(run.amounts, edge)
     else:
-        words = amounts.duration_beside(claim.amount, claim.usual, say, in_days=in_days)
+        words = voice.duration(claim.amount, claim.usual)
     return [only(claim, voice), words]
 
 
@@ -136,7 +136,7 @@ def scope(claim: Tally, voice: Voice, run: Run | None = None) -> Phrase:
 def _days(run: Run, voice: Voice) -> Phrase:
     first, last = voice.clock.name_day(run.first), voice.clock.name_day(run.last)
     key = "scope.nights" if isinstance(run.worst, Amount) and run.worst.night else "scope.days"
-    count = voice.language.number((run.last - run.first).days + 1)
+    count = (run.last - run.first).days + 1
     return [voice.say(key, count=count, first=first, last=last), ","]
 
 
@@ -193,19 +193,10 @@ def _although(claim: Missing, voice: Voice, key: str, noun: str | None) -> Phras
     # "Did not, although they do so on 27 days out of 27" would contradict itself.
     always = claim.seen[0] == claim.seen[1]
     normally = say.text("missing.normally") * always
-    share = (
-        voice.every(claim.seen[1], claim.weekdays)
-        if always
-        else voice.share(claim.seen, claim.weekdays)
-    )
+    share = (voice.every if always else voice.share)(claim.seen, claim.weekdays)
+    verb = Clause(pronoun, say.text("verb.do"), form="present", elliptic=True)
+    subject = say.language.subject(noun) if noun else None
+    appear = Clause(subject, say.text("verb.appear"), form="present", adverb=normally)
     return say(
-        f"missing.{key}",
-        pronoun=pronoun,
-        verb=Clause(pronoun, say.text("verb.do"), form="present", elliptic=True),
-        appear=noun
-        and Clause(
-            say.language.subject(noun), say.text("verb.appear"), form="present", adverb=normally
-        ),
-        normally=normally,
-        share=share,
+        f"missing.{key}", pronoun=pronoun, verb=verb, appear=appear, normally=normally, share=share
     )

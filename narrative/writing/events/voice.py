@@ -1,7 +1,7 @@
-"""What names one text's subject, times and routine, and remembers what the text has said."""
+"""The writer of a log's stories and incidents."""
 
 import dataclasses
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from datetime import datetime
 
 from narrative.claims.events.amounts import Amount, Duration, Run
@@ -10,34 +10,36 @@ from narrative.claims.events.pauses import Pause, Wait
 from narrative.claims.findings import Finding, gravity
 from narrative.data.calendar import PeriodKind
 from narrative.domains import Domain
-from narrative.language import Phrase, Phrasebook
+from narrative.language import Phrase
 from narrative.options import Options
 from narrative.planning.chapters import Frame
 from narrative.planning.mentions import Mention, Passage
 from narrative.planning.planner import Plan, findings_of
+from narrative.writing.events.amounts import LogWriter
 from narrative.writing.events.clock import Clock, minute_of
 from narrative.writing.events.lexicon import Lexicon, own_name, protagonist
-from narrative.writing.sentences import Citation, Mark, Named, Span, SpanKind
-from narrative.writing.writer import Style
+from narrative.writing.sentences import Mark, Named, Span, SpanKind
 
-STYLE = Style("events")
 _SPANS: tuple[SpanKind, ...] = ("told", "note", "alert")
 
 
-class Voice:
+class Voice(LogWriter):
     """Ask in reading order. `row` gives the name of a label's row on the chart."""
+
+    book = "events"
 
     def __init__(
         self,
-        say: Phrasebook,
         frame: Frame,
         planned: Plan,
         domain: Domain,
         options: Options,
         row: Callable[[str], str],
+        seed: str = "",
     ) -> None:
+        super().__init__(options.lang, seed)
         parts = [part for paragraph in planned for part in paragraph]
-        self.say, self.language, self.frame, self._row = say, say.language, frame, row
+        self.frame, self.dates_only, self._row, say = frame, frame.dates_only, row, self.say
         self.mentions = [m for part in parts if isinstance(part, Passage) for m in part.mentions]
         self.kinds = {one.claim.kind for part in parts for one in findings_of(part)}
         self.paper = options.preset == "paper"  # word it as the paper does
@@ -54,47 +56,37 @@ class Voice:
 
     def periods(self, count: int) -> Phrase:
         """A number of the routine's periods: "3 days"."""
-        form = "one" if count == 1 else "many"
-        return self.say(f"{self._unit}.{form}", count=self.language.number(count))
+        return self.say(self._unit, n=count)
 
     def share(self, seen: tuple[int, int], weekdays: tuple[int, ...]) -> Phrase:
         """How many of the routine's periods have a label: "on 19 days out of 20"."""
-        count, total = map(self.language.number, seen)
         if weekdays:
-            return self.weekdays(weekdays, "_share", count=count, all=total)
-        return self.say(f"{self._unit}.share", periods=self.periods(seen[0]), all=total)
+            return self.weekdays(weekdays, "_share", count=seen[0], all=seen[1])
+        return self.say(f"{self._unit}.share", periods=self.periods(seen[0]), all=seen[1])
 
     def within(self, count: int) -> Phrase:
         """As in "on only 2 days" or "in only 2 cases"."""
         return self.say(f"{self._unit}.within", periods=self.periods(count))
 
-    def every(self, count: int, weekdays: tuple[int, ...]) -> Phrase:
+    def every(self, seen: tuple[int, int], weekdays: tuple[int, ...]) -> Phrase:
         """That all the routine's periods have a label: "every day (20 out of 20)"."""
         every = self.weekdays(weekdays, "_every") or self.say(f"{self._unit}.every")
-        return self.say("missing.always", every=every, all=self.language.number(count))
+        return self.say("missing.always", every=every, all=seen[1])
 
-    def weekdays(self, weekdays: tuple[int, ...], suffix: str = "", **slots: Phrase) -> Phrase:
-        """The days that a claim is judged against, if not all: "on Tuesdays", "at weekends"."""
-        if not weekdays:
-            return None
-        group = "one" if len(weekdays) == 1 else "weekend" if min(weekdays) >= 5 else "working"
-        name = self.language.weekday(weekdays[0])
-        return self.say(f"weekdays.{group}{suffix}", weekday=name, **slots)
-
-    def marks(self, findings: Iterable[Finding]) -> Iterator[Citation]:
-        """What the chart shows for the sentence just worded, which tells these findings."""
+    def show(self, findings: Iterable[Finding]) -> None:
+        """Cites the findings that the sentence just worded tells."""
         for finding in findings:
             claim = finding.claim.worst if isinstance(finding.claim, Run) else finding.claim
             if not isinstance(claim, OfEvents | Pause):
-                yield from (Named((row,)) for row in dict.fromkeys(map(self._row, claim.names)))
+                self.cite(*(Named((row,)) for row in dict.fromkeys(map(self._row, claim.names))))
                 continue
             row = self._row(claim.label)
             lasts = isinstance(claim, Pause) or (isinstance(claim, Duration) and not claim.total)
             kind = _SPANS[gravity(finding.severity)]
-            yield Span(claim.start, claim.moments[:2][-1], kind, "" if lasts else row)
+            self.cite(Span(claim.start, claim.moments[:2][-1], kind, "" if lasts else row))
             first = self._row(claim.after) if isinstance(claim, Wait) else row
             places = dict.fromkeys(claim.moments, row) | {claim.start: first}
-            yield from self._quoted(places, not (isinstance(claim, Amount) and claim.night))
+            self.cite(*self._quoted(places, not (isinstance(claim, Amount) and claim.night)))
         self.clock.spelled.clear()
 
     def _quoted(self, places: dict[datetime, str], by_date: bool) -> list[Mark]:

@@ -1,70 +1,57 @@
 """What the overviews of people and of cases word alike: their extent, and a lasting change."""
 
-import dataclasses
 import datetime
-from collections.abc import Iterator
 from typing import Any
 
-from narrative.claims.overviews.changes import Change, GradualChange, NoChange, TooShortForChange
+from narrative.claims.overviews.changes import Change, GradualChange, NoChange
 from narrative.claims.overviews.person import Extent
 from narrative.claims.overviews.scopes import OverviewClaim
 from narrative.claims.remarks import ShortHistory, Untold
 from narrative.language import Phrase, Verbatim
 from narrative.planning.planner import Section
+from narrative.writing.events.amounts import LogWriter
 from narrative.writing.sentences import Named, Span
-from narrative.writing.writer import Style, Writer
 
-OVERVIEW = Style("overviews")
 MOST_CHANGES = 5
 CHANGES = (Section(Change, MOST_CHANGES), Section((NoChange, ShortHistory, Untold)))
 
 
-@dataclasses.dataclass
-class Terms:
-    extent: Any
-    last_step: datetime.date | None = None  # of the change that was told just before
+class OverviewWriter(LogWriter):
+    book = "overviews"
+
+    def __init__(self, extent: Any, lang: str, seed: str) -> None:
+        super().__init__(lang, seed)
+        self.extent, self.dates_only = extent, extent.scope.diary.timeline.dates_only
+        self.last_step: datetime.date | None = None  # of the change that was told just before
 
 
-def title(name: str | None, writer: Writer) -> str:
-    language, extent = writer.language, writer.terms.extent
+def title(name: str | None, writer: OverviewWriter) -> str:
+    language, extent = writer.language, writer.extent
     start, end = language.date(extent.start), language.date(extent.end)
     dates = start if start == end else writer.say("title.span", start=start, end=end)
     return language.sentence(name and Verbatim(name), ",", dates).removesuffix(".")
 
 
-@OVERVIEW.words
-def _extent(claim: Extent, writer: Writer) -> tuple[()]:
+@OverviewWriter.words
+def _extent(claim: Extent, writer: OverviewWriter) -> tuple[()]:
     """The title words it, and the sentence that follows rests on it."""
     writer.state(claim)
     return ()
 
 
-@OVERVIEW.words
-def _too_few_days(claim: ShortHistory, writer: Writer) -> Iterator[Phrase]:
-    yield writer.say("change.short" if isinstance(claim, TooShortForChange) else "person.short")
-
-
-@OVERVIEW.words
-def _no_change(claim: NoChange, writer: Writer) -> Iterator[Phrase]:
-    yield writer.say("change.none")
-
-
-@OVERVIEW.words
-def _lesser(claim: Untold, writer: Writer) -> Iterator[Phrase]:
-    yield writer.counted(claim.count, "change.lesser")
-
-
-def changed(claim: Change, writer: Writer, state: Phrase, before: Phrase, way: str) -> Phrase:
+def changed(
+    claim: Change, writer: OverviewWriter, state: Phrase, before: Phrase, way: str
+) -> Phrase:
     """`state` tells how things were afterwards. `way` is "up", "down", "later" or "earlier"."""
-    say, language, terms = writer.say, writer.language, writer.terms
+    say, language = writer.say, writer.language
     start = datetime.datetime.combine(claim.after_start, datetime.time.min)
     writer.cite(Span(start, datetime.datetime.combine(claim.after_end, datetime.time.max)))
     if not isinstance(claim, GradualChange):
         since = say("change.since", date=language.date(claim.time))
-        since = say("change.same_time") if claim.time == terms.last_step else since
-        terms.last_step = claim.time
+        since = say("change.same_time") if claim.time == writer.last_step else since
+        writer.last_step = claim.time
         return [since, ",", state, say(f"change.step.{way}", before=before)]
-    terms.last_step = None
+    writer.last_step = None
     first, last = (
         say("change.week", date=language.date(date))
         if claim.stretch == "week"
@@ -80,7 +67,7 @@ def changed(claim: Change, writer: Writer, state: Phrase, before: Phrase, way: s
     return phrase
 
 
-def name_labels(writer: Writer, *claims: OverviewClaim) -> None:
+def name_labels(writer: OverviewWriter, *claims: OverviewClaim) -> None:
     """Has the chart light each of their labels."""
     writer.cite(*(Named((label,)) for claim in claims for label in claim.labels))
 

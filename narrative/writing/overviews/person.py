@@ -18,11 +18,9 @@ from narrative.claims.overviews.person import Extent, Habit, NoHabit, UsualCount
 from narrative.claims.overviews.scopes import CLOCKS
 from narrative.language import Clause, Phrase, Subject
 from narrative.planning.planner import PARAGRAPH, Message, Section
-from narrative.writing.events import amounts
 from narrative.writing.events.lexicon import Lexicon
-from narrative.writing.overviews.changes import CHANGES, OVERVIEW, Terms, changed, name_labels, rate
+from narrative.writing.overviews.changes import CHANGES, OverviewWriter, changed, name_labels, rate
 from narrative.writing.sentences import Span
-from narrative.writing.writer import Style, Writer
 
 _MOST_WEEKEND_FACTS = 3
 _CLAUSES_A_SENTENCE = 3
@@ -39,7 +37,6 @@ class Weekends(Message):
     """The ways in which they differ, the largest first."""
 
 
-PERSON = Style("overviews", OVERVIEW)
 OUTLINE = (
     Section((Extent, NoHabit)),
     Section(Habit, arrange=lambda habits: [UsualDay(habits)]),
@@ -51,24 +48,13 @@ OUTLINE = (
 )
 
 
-@dataclasses.dataclass(kw_only=True)
-class PersonTerms(Terms):
+class PersonWriter(OverviewWriter):
     lexicon: Lexicon
 
 
-@PERSON.words
-def _no_habit(claim: NoHabit, writer: Writer) -> Iterator[Phrase]:
-    yield writer.say("person.no_habit")
-
-
-@PERSON.words
-def _alike(claim: WeekendsAlike, writer: Writer) -> Iterator[Phrase]:
-    yield writer.say("weekend.alike")
-
-
-@PERSON.words
-def _usual_day(day: UsualDay, writer: Writer) -> Iterator[Phrase]:
-    habits, lexicon = [one.claim for one in day.findings], writer.terms.lexicon
+@PersonWriter.words
+def _usual_day(day: UsualDay, writer: PersonWriter) -> Iterator[Phrase]:
+    habits, lexicon = [one.claim for one in day.findings], writer.lexicon
     timed, rising, bedtime = ([one for one in habits if one.measure == own] for own in CLOCKS)
     dawn = rising[0].median - 3 * 3600 if rising else 3 * 3600 * bool(bedtime)
     timed.sort(key=lambda habit: (habit.median - dawn) % 86400)
@@ -99,9 +85,9 @@ def _voice(habit: Habit, lexicon: Lexicon) -> str:
     return "action" if is_action else "own" if wording else "quoted"
 
 
-def _listed(run: list[Any], writer: Writer) -> Phrase:
+def _listed(run: list[Any], writer: PersonWriter) -> Phrase:
     """Habits in one sentence, which names its subject once."""
-    say, lexicon = writer.say, writer.terms.lexicon
+    say, lexicon = writer.say, writer.lexicon
     items: list[Phrase] = []
     subject = previous = None
     for habit in run:
@@ -125,14 +111,14 @@ def _listed(run: list[Any], writer: Writer) -> Phrase:
     return writer.language.listed(items)
 
 
-def _how_often(habit: UsualCount, writer: Writer) -> Phrase:
+def _how_often(habit: UsualCount, writer: PersonWriter) -> Phrase:
     """The sentence has already said "a day". Under one a day, the share of days says more."""
     if habit.per == "day" and habit.mean < 0.95:
         return _share_of_days(habit.share, writer)
     return _amount(habit, habit.mean, writer)
 
 
-def _asides(habit: Habit, writer: Writer) -> Phrase:
+def _asides(habit: Habit, writer: PersonWriter) -> Phrase:
     """How long something that has its hour lasts, and how often it comes if not nearly always."""
     asides: list[Phrase] = []
     if isinstance(habit, UsualHour) and habit.duration and habit.duration >= _LONG:
@@ -142,18 +128,18 @@ def _asides(habit: Habit, writer: Writer) -> Phrase:
     return asides
 
 
-def _share_of_days(share: float, writer: Writer) -> Phrase:
-    return writer.say("day.share", share=amounts.share(share, 1, writer.say))
+def _share_of_days(share: float, writer: PersonWriter) -> Phrase:
+    return writer.say("day.share", share=writer.percent(share))
 
 
-@PERSON.words
-def _weekends(weekends: Weekends, writer: Writer) -> Iterator[Phrase]:
+@PersonWriter.words
+def _weekends(weekends: Weekends, writer: PersonWriter) -> Iterator[Phrase]:
     for place, one in enumerate(weekends.findings):
         yield [None if place else writer.say("weekend.first"), ",", writer.clause(one)]
 
 
-@PERSON.words
-def _weekend(claim: Weekend, writer: Writer) -> Iterator[Phrase]:
+@PersonWriter.words
+def _weekend(claim: Weekend, writer: PersonWriter) -> Iterator[Phrase]:
     name_labels(writer, claim)
     state = _state(claim, claim.weekend, writer, form="present")
     usual = _amount(claim, claim.weekdays, writer)
@@ -163,8 +149,8 @@ def _weekend(claim: Weekend, writer: Writer) -> Iterator[Phrase]:
     yield [state, writer.say(f"weekend.{key}", usual=usual), _exceptions(claim, writer)]
 
 
-@PERSON.words
-def _change(claim: Change, writer: Writer) -> Iterator[Phrase]:
+@PersonWriter.words
+def _change(claim: Change, writer: PersonWriter) -> Iterator[Phrase]:
     say, language, way = writer.say, writer.language, str(claim.direction)
     before, after, counted = claim.before, claim.after, claim.measure == "count"
     gradual, first_count = isinstance(claim, GradualChange), claim.first_month_count or 0
@@ -190,22 +176,22 @@ def _change(claim: Change, writer: Writer) -> Iterator[Phrase]:
             "change.months",
             first=language.on(claim.first_month, "month"),
             last=language.on(claim.last_month, "month"),
-            first_count=language.number(first_count),
-            last_count=language.number(claim.last_month_count or 0),
+            first_count=first_count,
+            last_count=claim.last_month_count or 0,
         )
         phrase.append(months)
     yield [phrase, _exceptions(claim, writer)]
 
 
-def _exceptions(claim: Contrast, writer: Writer) -> Phrase:
+def _exceptions(claim: Contrast, writer: PersonWriter) -> Phrase:
     return writer.say("person.exceptions") if claim.has_exceptions else None
 
 
 def _state(
-    claim: Measured, value: float, writer: Writer, *, weekly: bool = False, **features: Any
+    claim: Measured, value: float, writer: PersonWriter, *, weekly: bool = False, **features: Any
 ) -> tuple[Clause, Phrase]:
     """That the claim's measure has a value: a clause, and the words that follow it."""
-    say, lexicon, label = writer.say, writer.terms.lexicon, claim.labels[0]
+    say, lexicon, label = writer.say, writer.lexicon, claim.labels[0]
     amount = _amount(claim, value, writer, weekly=weekly)
     lexicon.forget_label()
     if claim.measure in CLOCKS:
@@ -220,16 +206,16 @@ def _state(
     return _happened(claim, writer, **features), _once_in_weeks(value, writer) if rare else often
 
 
-def _happened(claim: Measured, writer: Writer, **features: Any) -> Clause:
+def _happened(claim: Measured, writer: PersonWriter, **features: Any) -> Clause:
     """Where rows are parts of one act, the text only says how often the label was recorded."""
-    lexicon: Lexicon = writer.terms.lexicon
+    lexicon = writer.lexicon
     lexicon.forget_label()
     if claim.in_parts:
         return lexicon.recorded(Subject(writer.language.quoted(claim.labels[0])), **features)
     return lexicon.clause(claim.labels[0], **features)
 
 
-def _amount(claim: Measured, value: float, writer: Writer, *, weekly: bool = False) -> Phrase:
+def _amount(claim: Measured, value: float, writer: PersonWriter, *, weekly: bool = False) -> Phrase:
     """A value alone, to set against another."""
     if claim.measure in CLOCKS:
         time = datetime.time(*divmod(_usual_minute(value), 60))
@@ -239,11 +225,11 @@ def _amount(claim: Measured, value: float, writer: Writer, *, weekly: bool = Fal
     return writer.language.times(rate(value * (7 if weekly else 1)))
 
 
-def _once_in_weeks(daily: float, writer: Writer) -> Phrase:
-    return writer.say("per.weeks", count=writer.language.number(round(1 / (7 * daily))))
+def _once_in_weeks(daily: float, writer: PersonWriter) -> Phrase:
+    return writer.say("per.weeks", count=round(1 / (7 * daily)))
 
 
-def _length(seconds: float, writer: Writer) -> Phrase:
+def _length(seconds: float, writer: PersonWriter) -> Phrase:
     return writer.language.duration(round(seconds / 300) * 300 if seconds > 3600 else seconds)
 
 

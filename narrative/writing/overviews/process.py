@@ -17,10 +17,8 @@ from narrative.claims.overviews.person import Extent
 from narrative.claims.overviews.scopes import SHARES, OverviewClaim
 from narrative.language import Phrase, Verbatim
 from narrative.planning.planner import PARAGRAPH, Message, Section
-from narrative.writing.events import amounts
-from narrative.writing.overviews.changes import CHANGES, OVERVIEW, changed, name_labels, rate
+from narrative.writing.overviews.changes import CHANGES, OverviewWriter, changed, name_labels, rate
 from narrative.writing.sentences import Named
-from narrative.writing.writer import Style, Writer
 
 _LONGEST_PATH_TOLD = 12
 
@@ -33,7 +31,10 @@ class Repeats(Message):
     """Rework of any step, and then of single steps."""
 
 
-PROCESS = Style("overviews", OVERVIEW)
+class ProcessWriter(OverviewWriter):
+    """It words a `Change` as one of cases."""
+
+
 OUTLINE = (
     Section(Stuck),
     PARAGRAPH,
@@ -47,19 +48,18 @@ OUTLINE = (
 )
 
 
-@PROCESS.words
-def _stuck(claim: Stuck, writer: Writer) -> Iterator[Phrase]:
+@ProcessWriter.words
+def _stuck(claim: Stuck, writer: ProcessWriter) -> Iterator[Phrase]:
     name_labels(writer, claim)
     slots = {"case": Verbatim(claim.worst), "duration": _length(claim.waited, writer)}
-    yield writer.counted(claim.cases, "cases.stuck", **slots, **_steps(claim, writer))
+    yield writer.say("cases.stuck", n=claim.cases, **slots, **_steps(claim, writer))
 
 
-@PROCESS.words
-def _routes(routes: Routes, writer: Writer) -> Iterator[Phrase]:
-    say, language, extent = writer.say, writer.language, writer.terms.extent
+@ProcessWriter.words
+def _routes(routes: Routes, writer: ProcessWriter) -> Iterator[Phrase]:
+    say, language, extent = writer.say, writer.language, writer.extent
     claims = [one.claim for one in routes.findings]
     steps = [claim for claim in claims if isinstance(claim, UsualStep)]
-    totals = {"all": language.number(extent.cases), "paths": language.number(extent.paths)}
     for path in (claim for claim in claims if isinstance(claim, Path)):
         if path.rank > 1:
             key = "third" if path.rank == 3 else "next"
@@ -69,15 +69,16 @@ def _routes(routes: Routes, writer: Writer) -> Iterator[Phrase]:
             key = "scattered" if steps else "only" if extent.paths == 1 else "main"
         items: list[Phrase] = [language.quoted(label) for label in path.labels[:_LONGEST_PATH_TOLD]]
         if rest := len(path.labels) - len(items):
-            items.append(say("cases.more", count=language.number(rest)))
+            items.append(say("cases.more", count=rest))
         writer.state(path)
         writer.cite(Named(path.labels))
         yield say(
             f"path.{key}",
             steps=language.listed(items, None if rest else say.text("path.then")),
-            count=language.number(path.cases),
-            share=amounts.share(path.share, 1, say),
-            **totals,
+            count=path.cases,
+            share=writer.percent(path.share),
+            all=extent.cases,
+            paths=extent.paths,
         )
     if steps:
         writer.state(*steps)
@@ -85,33 +86,32 @@ def _routes(routes: Routes, writer: Writer) -> Iterator[Phrase]:
         yield say("path.usual_steps", steps=_with_shares(steps, writer))
 
 
-@PROCESS.words
-def _duration(claim: CaseDuration, writer: Writer) -> Iterator[Phrase]:
+@ProcessWriter.words
+def _duration(claim: CaseDuration, writer: ProcessWriter) -> Iterator[Phrase]:
     if claim.high:
         # No amount is set against this range, so nothing limits its rounding.
         usual, far_off = Usual(low=claim.low, high=claim.high), -86400 * (1 + claim.high // 86400)
-        in_days = claim.scope.diary.timeline.dates_only
         yield writer.say(
             "cases.duration" if claim.low < claim.high else "cases.same_duration",
             median=_length(claim.median, writer),
-            range=amounts.duration_range(usual, far_off, writer.say, in_days=in_days),
+            range=writer.duration_range(usual, far_off),
         )
 
 
-@PROCESS.words
-def _wait(claim: Wait, writer: Writer) -> Iterator[Phrase]:
+@ProcessWriter.words
+def _wait(claim: Wait, writer: ProcessWriter) -> Iterator[Phrase]:
     writer.cite(Named(claim.labels, wait=True))
     yield writer.say(
         "cases.wait" if claim.rank == 1 else "cases.next_wait",
         **_steps(claim, writer),
         median=_length(claim.median, writer),
         times=writer.language.times(claim.count),
-        share=amounts.share(claim.share, 1, writer.say),
+        share=writer.percent(claim.share),
     )
 
 
-@PROCESS.words
-def _repeats(repeats: Repeats, writer: Writer) -> Iterator[Phrase]:
+@ProcessWriter.words
+def _repeats(repeats: Repeats, writer: ProcessWriter) -> Iterator[Phrase]:
     say, (overall, *steps) = writer.say, (one.claim for one in repeats.findings)
     writer.state(overall, *steps)
     name_labels(writer, *steps)
@@ -121,15 +121,15 @@ def _repeats(repeats: Repeats, writer: Writer) -> Iterator[Phrase]:
     which = say("cases.repeated", steps=_with_shares(steps, writer))
     if len(steps) == 1:
         which = say("cases.repeated_only", steps=writer.language.quoted(steps[0].labels[0]))
-    share = amounts.share(overall.share, 1, say)
-    yield [writer.counted(overall.cases, "cases.rework", share=share), which]
+    share = writer.percent(overall.share)
+    yield [writer.say("cases.rework", n=overall.cases, share=share), which]
 
 
-@PROCESS.words
-def _change(claim: Change, writer: Writer) -> Iterator[Phrase]:
+@ProcessWriter.words
+def _change(claim: Change, writer: ProcessWriter) -> Iterator[Phrase]:
     def amount(value: float) -> Phrase:
         if claim.measure in SHARES:
-            return amounts.share(value, 1, writer.say)
+            return writer.percent(value)
         if claim.measure == "arrivals":
             return writer.language.number(rate(7 * value))
         return _length(value, writer, parts=2 if abs(claim.after - claim.before) < 3 * 86400 else 1)
@@ -140,18 +140,18 @@ def _change(claim: Change, writer: Writer) -> Iterator[Phrase]:
     yield changed(claim, writer, state, amount(claim.before), claim.direction)
 
 
-def _steps(claim: OverviewClaim, writer: Writer) -> dict[str, Phrase]:
+def _steps(claim: OverviewClaim, writer: ProcessWriter) -> dict[str, Phrase]:
     return dict(zip(("step", "then"), map(writer.language.quoted, claim.labels), strict=False))
 
 
-def _with_shares(steps: Sequence[SomeCases], writer: Writer) -> Phrase:
+def _with_shares(steps: Sequence[SomeCases], writer: ProcessWriter) -> Phrase:
     language = writer.language
-    shares = ((step.labels[0], amounts.share(step.share, 1, writer.say)) for step in steps)
+    shares = ((step.labels[0], writer.percent(step.share)) for step in steps)
     return language.listed([[language.quoted(label), f"({share})"] for label, share in shares])
 
 
-def _length(seconds: float, writer: Writer, parts: int = 1) -> Phrase:
+def _length(seconds: float, writer: ProcessWriter, parts: int = 1) -> Phrase:
     """Whole days are exact enough from ten up."""
-    if writer.terms.extent.scope.diary.timeline.dates_only:
+    if writer.dates_only:
         return writer.language.counted(round(seconds / 86400, 1), "day")
     return writer.language.duration(seconds, parts=parts if seconds >= 10 * 86400 else 2)

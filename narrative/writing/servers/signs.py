@@ -16,7 +16,7 @@ from narrative.language import Phrase
 from narrative.noticing.servers.weighing import HABIT
 from narrative.planning.planner import Message
 from narrative.writing.sentences import Span
-from narrative.writing.servers.terms import STYLE, ServerWriter
+from narrative.writing.servers.terms import ServerWriter
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -30,13 +30,14 @@ class Brief(Message):
     """Signs, each in one sentence."""
 
 
-@STYLE.words
+@ServerWriter.words
 def _course(course: Course, writer: ServerWriter) -> Iterator[Phrase]:
     """The words between the signs say what came first, and never why."""
     found, claims = course.findings, [one.claim for one in course.findings]
     gravest = max(found, key=lambda one: (gravity(one.severity), one.claim.level))
     if gravest.severity is Severity.ALERT and found[0].severity is not Severity.ALERT:
         yield _headline(gravest, writer)
+    writer.after_incident = True
     for index, claim in enumerate(claims):
         marker = "first" if len(claims) > 1 and claims[1].start - claim.start >= SECOND else None
         if index:
@@ -49,10 +50,10 @@ def _course(course: Course, writer: ServerWriter) -> Iterator[Phrase]:
         yield from phrases
     if course.untold:
         writer.state(Untold(count=len(course.untold), left_out=[[one] for one in course.untold]))
-        yield writer.counted(len(course.untold), "untold.incident")
+        yield writer.say("untold.incident", n=len(course.untold))
 
 
-@STYLE.words
+@ServerWriter.words
 def _brief(brief: Brief, writer: ServerWriter) -> Iterator[Phrase]:
     for one in brief.findings:
         _cite(one, writer)
@@ -61,18 +62,18 @@ def _brief(brief: Brief, writer: ServerWriter) -> Iterator[Phrase]:
 
 def _headline(alert: Finding, writer: ServerWriter) -> Phrase:
     """An alert in a few words, before the lesser things that came first."""
-    claim, terms = alert.claim, writer.terms
+    claim = alert.claim
     writer.state(claim)
     _cite(alert, writer)
     key = {signs.MissedRuns: "missed", signs.Silence: "silence"}.get(type(claim), "lines")
-    lines = terms.counted(claim.amount, "error" if claim.template is None else terms.noun(claim))
-    return writer.say(f"headline.{key}", lines=lines, when=terms.when(claim))
+    lines = writer.counted(claim.amount, "error" if claim.template is None else writer.noun(claim))
+    return writer.say(f"headline.{key}", lines=lines, when=writer.when(claim))
 
 
 def _cite(found: Finding, writer: ServerWriter) -> None:
     claim = found.claim
     line = claim.quote if isinstance(claim, signs.Burst | signs.RareLines) else None
-    writer.terms.mark(line)
+    writer.mark(line)
     if claim.start != claim.end or not line:
         kind: Any = "gap" if isinstance(claim, signs.Silence) else str(found.severity or "told")
         writer.cite(Span(claim.feed.moment(claim.start), claim.feed.moment(claim.end), kind))
@@ -85,24 +86,24 @@ def _basis(claim: Lines) -> str:
     return "before" if claim.feed.earlier_only else "rest"
 
 
-@STYLE.words
+@ServerWriter.words
 def _burst(claim: signs.Burst, writer: ServerWriter) -> Iterator[Phrase]:
-    terms, say = writer.terms, writer.say
+    say = writer.say
     if claim.template is None:
-        lines = terms.counted(claim.amount, "error" if claim.level >= Level.ERROR else "line")
+        lines = writer.counted(claim.amount, "error" if claim.level >= Level.ERROR else "line")
         if claim.quote:
-            lines = say("lines.mixed", lines=lines, quote=terms.quote(claim.quote))
+            lines = say("lines.mixed", lines=lines, quote=writer.quote(claim.quote))
     else:
-        lines = terms.lines_like(claim)
-    yield say("burst.came", when=terms.when(claim), lines=lines)
-    pace = say("burst.rate", rate=terms.rate(claim.pace))
+        lines = writer.lines_like(claim)
+    yield say("burst.came", when=writer.when(claim), lines=lines)
+    pace = say("burst.rate", rate=writer.rate(claim.pace))
     if (seconds := (claim.end - claim.start) // SECOND) < 60:
         pace = say("burst.within", duration=writer.language.duration(seconds + 1))
     usual: Phrase = None
     if claim.new or claim.usual == 0:
         usual = say("burst.new" if claim.new else f"burst.none.{_basis(claim)}")
     elif claim.usual:
-        usual = say(f"burst.against.{_basis(claim)}", rate=terms.rate(claim.usual, claim.pace))
+        usual = say(f"burst.against.{_basis(claim)}", rate=writer.rate(claim.usual, claim.pace))
     yield [pace, usual and [",", usual]]
     yield None if claim.over else say("burst.unfinished")
     yield _values(claim, writer)
@@ -113,64 +114,62 @@ def _values(claim: signs.Crowd, writer: ServerWriter) -> Phrase:
     for count, values in itertools.groupby(claim.values, key=claim.values.__getitem__):
         listed = language.listed([language.quoted(value) for value in values])
         key = "values.all" if count == claim.amount else "values.some"
-        parts.append(writer.say(key, n=language.number(count), value=listed))
+        parts.append(writer.say(key, n=count, value=listed))
     return language.listed(parts) if parts else None
 
 
-@STYLE.words
+@ServerWriter.words
 def _rare_lines(claim: signs.RareLines, writer: ServerWriter) -> Iterator[Phrase]:
-    terms, lines = writer.terms, writer.terms.lines_like(claim)
-    if claim.new and claim.quote and claim.amount == 1 and terms.noun(claim) == "line":
-        lines = terms.quote(claim.quote)
-    yield writer.say(
-        "lines.new" if claim.new else "lines.came", when=terms.when(claim), lines=lines
-    )
+    lines = writer.lines_like(claim)
+    if claim.new and claim.quote and claim.amount == 1 and writer.noun(claim) == "line":
+        lines = writer.quote(claim.quote)
+    key = "lines.new" if claim.new else "lines.came"
+    yield writer.say(key, when=writer.when(claim), lines=lines)
     if claim.other_days >= HABIT:
-        yield writer.say("lines.often", n=writer.language.number(claim.other_days))
+        yield writer.say("lines.often", n=claim.other_days)
 
 
-@STYLE.words
+@ServerWriter.words
 def _share(claim: signs.ErrorShare, writer: ServerWriter) -> Iterator[Phrase]:
-    terms, say, basis = writer.terms, writer.say, "most" if claim.at_most else _basis(claim)
+    say, basis = writer.say, "most" if claim.at_most else _basis(claim)
     yield say(
         "share.rose",
-        when=terms.when(claim),
-        share=terms.percent(claim.share),
-        errors=writer.language.number(claim.amount),
-        lines=writer.language.number(claim.total),
-        usual=say(f"share.against.{basis}", share=terms.percent(claim.usual_share)),
+        when=writer.when(claim),
+        share=writer.percent(claim.share),
+        errors=claim.amount,
+        lines=claim.total,
+        usual=say(f"share.against.{basis}", share=writer.percent(claim.usual_share)),
     )
     if claim.quote and not claim.repeats_others:
-        yield say("share.commonest", quote=terms.quote(claim.quote))
+        yield say("share.commonest", quote=writer.quote(claim.quote))
     yield _values(claim, writer)
 
 
-@STYLE.words
+@ServerWriter.words
 def _missed(claim: signs.MissedRuns, writer: ServerWriter) -> Iterator[Phrase]:
-    terms = writer.terms
     yield writer.say(
         "missed.once" if claim.amount == 1 else "missed.several",
-        when=terms.when(claim),
-        every=terms.every(claim.every),
+        when=writer.when(claim),
+        every=writer.every(claim.every),
         times=writer.language.times(claim.amount),
         label=writer.language.quoted(claim.label),
     )
     if claim.quote:
-        when = terms.dates.on(terms.time_of(claim.quote))
-        yield writer.say("missed.last", when=when, place=terms.place(claim.quote))
+        when = writer.dates.on(writer.time_of(claim.quote))
+        yield writer.say("missed.last", when=when, place=writer.place(claim.quote))
 
 
-@STYLE.words
+@ServerWriter.words
 def _silence(claim: signs.Silence, writer: ServerWriter) -> Iterator[Phrase]:
-    terms, say = writer.terms, writer.say
+    say = writer.say
     key = "silence.whole" if claim.template is None else "silence.one"
     if claim.over:
-        when = terms.when(claim)
+        when = writer.when(claim)
     else:
-        key, when = f"{key}_still", terms.dates.after_preposition(claim.feed.moment(claim.start))
+        key, when = f"{key}_still", writer.dates.after_preposition(claim.feed.moment(claim.start))
     duration = writer.language.duration((claim.end - claim.start) / SECOND)
     silent = say(key, when=when, duration=duration, label=writer.language.quoted(claim.label))
-    usual = say("silence.usual", lines=terms.counted(int(claim.usual_lines or 0), "line"))
+    usual = say("silence.usual", lines=writer.counted(int(claim.usual_lines or 0), "line"))
     yield [silent, [",", usual] if claim.usual_lines else None]
     if claim.quote:
-        yield say("silence.last", quote=terms.quote(claim.quote))
+        yield say("silence.last", quote=writer.quote(claim.quote))

@@ -1,4 +1,4 @@
-"""How a text about a server's log names times, lines and rates."""
+"""The writer of a text about a server's log, which names times, lines and rates."""
 
 import datetime
 from collections.abc import Iterable
@@ -10,28 +10,30 @@ from narrative.language import Dates, Phrase
 from narrative.language.quantities import SECONDS, Unit
 from narrative.reading.text_logs.lines import REQUEST_MARK
 from narrative.writing.sentences import Mark
-from narrative.writing.writer import Style, Writer
+from narrative.writing.writer import Writer
 
-STYLE = Style("servers")
 _EVERY = {60: "minute", 3600: "hour", 86400: "day", 604800: "week"}
 
 
-class ServerTerms:
+class ServerWriter(Writer):
+    """`times` are those that the text will name, and `titled` is the date in its title."""
+
+    book = "servers"
+    period: str | None = None  # such as "day", in the text of one
+    after_incident = False
+
     def __init__(
-        self, feed: Feed, times: Iterable[int], titled: datetime.date | None, writer: Writer
+        self, feed: Feed, times: Iterable[int], titled: datetime.date | None, lang: str
     ) -> None:
-        """`times` are those that the text will name, and `titled` is the date in its title."""
-        self.feed, self._writer = feed, writer
-        self.say, self.language = writer.say, writer.language
-        moments = map(feed.moment, times)
-        self.dates = Dates(moments, self.language.code, "minute", titled=titled)
+        super().__init__(lang)
+        self.feed, self.dates = feed, Dates(map(feed.moment, times), lang, "minute", titled=titled)
 
     def when(self, claim: Stretch) -> Phrase:
         ends = map(self.feed.moment, (claim.start, claim.end))
         return self.dates.span(*(moment.replace(second=0, microsecond=0) for moment in ends))
 
     def counted(self, count: int, noun: str) -> Phrase:
-        return self._writer.counted(count, f"nouns.{noun}")
+        return self.say(f"nouns.{noun}", n=count)
 
     def noun(self, claim: Lines) -> str:
         """A level is named only where the quoted line names it, and no line is of a lower one."""
@@ -56,18 +58,15 @@ class ServerTerms:
     def place(self, quote: Quote) -> Phrase:
         key = "place.in_file" if len(self.feed.messages.file_names) > 1 else "place.line"
         place = quote.to_json()
-        return [
-            "(",
-            self.say(key, n=str(place["line"]), file=self.language.quoted(place["file"])),
-            ")",
-        ]
+        file = self.language.quoted(place["file"])
+        return ["(", self.say(key, n=str(place["line"]), file=file), ")"]
 
     def mark(self, quote: Quote | None) -> None:
         """Shows a line on the chart."""
         if quote:
             line = self.language.phrase(self.say("place.line", n=str(quote.to_json()["line"])))
             level = Level(self.feed.levels[quote.position])
-            self._writer.cite(Mark(self.time_of(quote), label=line, on=level.name))
+            self.cite(Mark(self.time_of(quote), label=line, on=level.name))
 
     def time_of(self, quote: Quote) -> datetime.datetime:
         return self.feed.moment(int(self.feed.times[quote.position]))
@@ -89,8 +88,4 @@ class ServerTerms:
         count = per_second * SECONDS[unit]
         if count < 1 and unit == "day":
             return self.say("rate.under_one")
-        rounded = round(count, None if count >= 5 else 1)
-        return self.say(f"rate.{unit}", n=self.language.number(rounded))
-
-
-ServerWriter = Writer[ServerTerms]
+        return self.say(f"rate.{unit}", n=round(count, None if count >= 5 else 1))

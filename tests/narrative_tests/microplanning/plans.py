@@ -13,8 +13,7 @@ from narrative.domains.associations import Association
 from narrative.options import Options
 from narrative.planning.chapters import Frame
 from narrative.planning.mentions import Link, Mention, Passage
-from narrative.writing.events import STYLE, Voice
-from narrative.writing.writer import Writer
+from narrative.writing.events import Voice
 
 MIDNIGHT = datetime(2012, 11, 24)
 cached_domain = functools.cache(load_domain)
@@ -70,8 +69,8 @@ def text(story, lang="en", domain="adl", **options):
     """The paragraphs, a line each, with plain spaces."""
     covered, planned, preset = story
     domain = domain if isinstance(domain, Domain) else cached_domain(domain)
-    options = Options(preset=preset, **options)
-    writer = Writer(STYLE, lang, lambda w: Voice(w.say, covered, planned, domain, options, str))
+    options = Options(lang=lang, preset=preset, **options)
+    writer = Voice(covered, planned, domain, options, str)
     return "\n".join(
         " ".join(writer.language.sentence(one) for part in parts for one in writer.phrases(part))
         for parts in planned

@@ -9,7 +9,7 @@ from narrative.claims.remarks import Untold
 from narrative.planning.incidents import episodes
 from narrative.planning.planner import PARAGRAPH, Message, Section, in_time_order, plan
 from narrative.planning.ranking import ranked, surprise_of
-from narrative.writing.writer import Style, Writer
+from narrative.writing.writer import Writer
 
 
 class Bang(Claim):
@@ -63,18 +63,19 @@ def test_episodes_join_what_lies_close():
 
 
 def test_a_sentence_needs_a_claim_that_holds():
-    style = Style("common")
+    class Banger(Writer):
+        pass
 
-    @style.words
+    @Banger.words
     def _bang(claim: Bang, writer):
         yield "bang"
 
-    @style.words
+    @Banger.words
     def _message(message: Message, writer):
         yield "nothing"
 
     def written(part):
-        return Writer(style, "en", lambda writer: None).write([[part]])[0][0].to_json()
+        return Banger("en").write([[part]])[0][0].to_json()
 
     claims = [{"kind": "bang", "start": 1}]
     assert written(bang(1, 0.01)) == {"text": "Bang.", "evidence": [], "claims": claims}

@@ -21,7 +21,7 @@ from narrative.writing.writer import Writer
 from truce_jax.captioning import inputs, phases
 from truce_jax.captioning.comparison.charts import charts_of, within_span
 from truce_jax.captioning.comparison.noticing import Detector
-from truce_jax.captioning.comparison.wording import STYLE, Terms
+from truce_jax.captioning.comparison.wording import ComparisonWriter
 
 
 class Comparison(Result):
@@ -60,11 +60,10 @@ class _Account(Account):
 
     def writer(self, planned: Plan) -> Writer:
         ends = [self._table.place(column) for column in (0, -1)] if self._table else []
-        return Writer(STYLE, self._lang, lambda own: Terms(own, self._series, ends, self._scale))
+        return ComparisonWriter(self._series, ends, self._scale, self._lang)
 
     def title(self, writer: Writer) -> str:
-        count = writer.language.number(len(self._series))
-        return writer.language.phrase(writer.say("title", count=count))
+        return writer.language.phrase(writer.say("title", count=len(self._series)))
 
     def charts(self, sentences: Sequence[Sentence]) -> list[Curves]:
         drawn = [within_span(self._table, one) if self._table else one for one in self._series]

@@ -1,37 +1,33 @@
 """The words of each kind of claim in a story. They are clauses, which `sentences` joins."""
 
 from collections.abc import Iterator
-from typing import TypeAlias, cast
+from typing import cast
 
 from narrative.claims import standings
-from narrative.claims.courses import Constant, Missing, Range, Step, Trend, Trendless
+from narrative.claims.courses import Constant, Missing, Range, Step, Trend
 from narrative.claims.cycles import Cycle, Turns
 from narrative.claims.series import Extreme, Level, Stretch
 from narrative.claims.years import YearOnYear
 from narrative.language import Figures, Phrase, Resolution
-from narrative.writing.writer import Style, Writer
 from truce_jax.captioning.story.changes import Change, change
-from truce_jax.captioning.story.terms import Terms
-
-STORIES = Style("stories")
-Teller: TypeAlias = Writer[Terms]
+from truce_jax.captioning.story.terms import StoryWriter
 
 _SET_OFF = ("unevenly", "accelerating", "slowing", "compounding")  # between commas, after the size
 _MONTH = 30.44 * 86_400
 
 
-@STORIES.words
-def _trend(move: Trend, writer: Teller) -> Iterator[Phrase]:
+@StoryWriter.words
+def _trend(move: Trend, writer: StoryWriter) -> Iterator[Phrase]:
     """As in "fell sharply by 45% from 670 in November 2021 to 366 in June 2022"."""
-    say, terms = writer.say, writer.terms
-    size, start = terms.size(move), None
-    if terms.reached != move.start:
+    say = writer.say
+    size, start = writer.size(move), None
+    if writer.reached != move.start:
         start = _corner(move, move.start, writer)
-    elif terms.level != move.start and (size or _strayed(move, terms.level)):
-        start = terms.about(move.start) if move.about else terms.value(move.start)
+    elif writer.level != move.start and (size or _strayed(move, writer.level)):
+        start = writer.about(move.start) if move.about else writer.value(move.start)
     end = _corner(move, move.end, writer)
-    terms.reached = terms.level = move.end
-    verb = _verb(move, size, writer), say("move.overall") if move is terms.noticed.lead else None
+    writer.reached = writer.level = move.end
+    verb = _verb(move, size, writer), say("move.overall") if move is writer.noticed.lead else None
     key = "move.to" if start is None else "move.sized_from_to" if size else "move.from_to"
     yield [verb, say(key, start=start, end=end)]
 
@@ -42,87 +38,81 @@ def _strayed(move: Trend, level: int | None) -> bool:
     return level is not None and abs(start - move.at(level) / 2) > abs(end - start) / 2
 
 
-def _verb(move: Trend, size: Change | None, writer: Teller) -> Phrase:
+def _verb(move: Trend, size: Change | None, writer: StoryWriter) -> Phrase:
     say = writer.say
     manner = say(f"manner.{move.manner}") if move.manner else None
     before, after = (None, manner) if move.manner in _SET_OFF else (manner, None)
     if size and move.factor:
-        return [say(f"verb.{size.form}", factor=say.language.number(size.number)), after]
+        return [say(f"verb.{size.form}", factor=size.number), after]
     key = "move.by" if before else "move.amount"
     amount = say(key, amount=size.words(say)) if size else None
     return [say(f"verb.{move.kind}"), before, amount, after]
 
 
-def _corner(move: Trend, row: int, writer: Teller) -> Phrase:
+def _corner(move: Trend, row: int, writer: StoryWriter) -> Phrase:
     """A value with its time. A record is named as such."""
-    terms = writer.terms
     if move.about:
-        return [terms.about(row), terms.on(row, move.about * terms.grain.spacing)]
-    record = terms.noticed.records.get(row)
-    if record is None or row != move.end or row in terms.dated:
-        return terms.point(row)
+        return [writer.about(row), writer.on(row, move.about * writer.grain.spacing)]
+    record = writer.noticed.records.get(row)
+    if record is None or row != move.end or row in writer.dated:
+        return writer.point(row)
     if record.since is not None:
-        return [terms.point(row), ",", writer.clause(record), ","]
+        return [writer.point(row), ",", writer.clause(record), ","]
     writer.state(record)
-    return writer.say(f"value.{record.kind}", value=terms.point(row))
+    return writer.say(f"value.{record.kind}", value=writer.point(row))
 
 
-@STORIES.words
-def _step(step: Step, writer: Teller) -> Iterator[Phrase]:
+@StoryWriter.words
+def _step(step: Step, writer: StoryWriter) -> Iterator[Phrase]:
     """As in "jumped to about 99 on 15 April at 12:49 AM"."""
-    say, terms = writer.say, writer.terms
+    say = writer.say
 
     def figure(row: int) -> Phrase:
         """The level on one side, which the chart shows over the stretch that it stands for."""
         if row not in step.rough:
-            terms.dated |= {row} & {step.time}
-            return terms.value(row)
-        stretches = (leg for leg in terms.noticed.legs if isinstance(leg, Stretch))
+            writer.dated |= {row} & {step.time}
+            return writer.value(row)
+        stretches = (leg for leg in writer.noticed.legs if isinstance(leg, Stretch))
         spans = ((leg.start, leg.end) for leg in stretches if row in leg.rough)
-        return terms.about(row, *next(spans, ()))
+        return writer.about(row, *next(spans, ()))
 
     old, new = step.sides
-    start = None if terms.level == old else figure(old)
+    start = None if writer.level == old else figure(old)
     levels = say("move.step_from_to" if start else "move.step_to", start=start, end=figure(new))
-    terms.reached, terms.level = step.time, new
-    yield [say(f"verb.{step.kind}"), levels, terms.on(step.time, 0)]
+    writer.reached, writer.level = step.time, new
+    yield [say(f"verb.{step.kind}"), levels, writer.on(step.time, 0)]
 
 
-@STORIES.words
-def _level(level: Level, writer: Teller) -> Iterator[Phrase]:
-    (writer.terms.level,) = level.rough
-    value = writer.terms.rough(level.rough[0], level.start, level.end)
+@StoryWriter.words
+def _level(level: Level, writer: StoryWriter) -> Iterator[Phrase]:
+    (writer.level,) = level.rough
+    value = writer.rough(level.rough[0], level.start, level.end)
     yield writer.say("level.near" if level.near else "level.around", value=value)
 
 
-@STORIES.words
-def _constant(constant: Constant, writer: Teller) -> Iterator[Phrase]:
-    terms, (low, high) = writer.terms, map(constant.at, constant.quotes)
-    (terms.level,) = constant.rough
+@StoryWriter.words
+def _constant(constant: Constant, writer: StoryWriter) -> Iterator[Phrase]:
+    low, high = map(constant.at, constant.quotes)
+    (writer.level,) = constant.rough
     # After the spikes, "otherwise" has said that they are the exceptions.
-    often = constant.mostly and not (low == high and terms.noticed.spike_leads)
-    yield writer.say("level.often" if often else "level.at", value=terms.value(*constant.rough))
+    often = constant.mostly and not (low == high and writer.noticed.spike_leads)
+    yield writer.say("level.often" if often else "level.at", value=writer.value(*constant.rough))
 
 
-@STORIES.words
-def _range(stretch: Range, writer: Teller) -> Iterator[Phrase]:
-    say, terms = writer.say, writer.terms
+@StoryWriter.words
+def _range(stretch: Range, writer: StoryWriter) -> Iterator[Phrase]:
+    say = writer.say
     verb = {None: None, True: say("level.swings"), False: say("level.stays")}[stretch.swings]
     if stretch.low is None:
-        (terms.level,) = stretch.rough
+        (writer.level,) = stretch.rough
         yield verb
         return
-    terms.level, (low, high) = None, map(terms.value, stretch.quotes)
+    writer.level, (low, high) = None, map(writer.value, stretch.quotes)
     yield [verb, say("level.mostly" if stretch.mostly else "level.between", low=low, high=high)]
 
 
-@STORIES.words
-def _trendless(claim: Trendless, writer: Teller) -> Iterator[Phrase]:
-    yield writer.say("level.trendless")
-
-
-@STORIES.words
-def _cycle(cycle: Cycle, writer: Teller) -> Iterator[Phrase]:
+@StoryWriter.words
+def _cycle(cycle: Cycle, writer: StoryWriter) -> Iterator[Phrase]:
     """As in "a yearly cycle" or "a cycle of about 11 years"."""
     say, length = writer.say, cycle.length
     if cycle.period:
@@ -139,14 +129,14 @@ def _cycle(cycle: Cycle, writer: Teller) -> Iterator[Phrase]:
         yield say("cycle.other", length=say(f"cycle.{unit}", number=number))
 
 
-@STORIES.words
-def _turns(turns: Turns, writer: Teller) -> Iterator[Phrase]:
+@StoryWriter.words
+def _turns(turns: Turns, writer: StoryWriter) -> Iterator[Phrase]:
     """When it usually peaks and bottoms out. With their values, they make a sentence."""
-    say, terms, valued = writer.say, writer.terms, turns.peak_value is not None
+    say, valued = writer.say, turns.peak_value is not None
 
     def turn(row: int) -> Phrase:
         """As in "in May" or "around 7 PM, at about 23,000"."""
-        value = terms.about(row, terms.grain.first, terms.grain.final) if valued else None
+        value = writer.about(row, writer.grain.first, writer.grain.final) if valued else None
         if turns.part is None or turns.series.times is None:
             return value
         moment = turns.series.times[row].item()
@@ -169,64 +159,64 @@ def _turns(turns: Turns, writer: Teller) -> Iterator[Phrase]:
         yield [highest, low and ["," if valued else None, say("cycle.lowest", low=low)]]
 
 
-@STORIES.words
-def _extreme(extreme: Extreme, writer: Teller) -> Iterator[Phrase]:
-    yield writer.say(f"level.{extreme.kind}", point=writer.terms.point(extreme.time))
+@StoryWriter.words
+def _extreme(extreme: Extreme, writer: StoryWriter) -> Iterator[Phrase]:
+    yield writer.say(f"level.{extreme.kind}", point=writer.point(extreme.time))
 
 
-@STORIES.words
-def _missing(gap: Missing, writer: Teller) -> Iterator[Phrase]:
-    yield writer.say("end.gap", start=writer.terms.time(gap.start), end=writer.terms.time(gap.end))
+@StoryWriter.words
+def _missing(gap: Missing, writer: StoryWriter) -> Iterator[Phrase]:
+    yield writer.say("end.gap", start=writer.time(gap.start), end=writer.time(gap.end))
 
 
-@STORIES.words
-def _record(record: standings.Record, writer: Teller) -> Iterator[Phrase]:
+@StoryWriter.words
+def _record(record: standings.Record, writer: StoryWriter) -> Iterator[Phrase]:
     if record.since is None:
         yield writer.say(f"standing.{record.kind}")
     else:
-        since = writer.terms.time(record.since, writer.terms.seconds(record.since, record.time) / 3)
+        since = writer.time(record.since, writer.seconds(record.since, record.time) / 3)
         yield writer.say(f"standing.{record.kind}_since", since=since)
 
 
-@STORIES.words
-def _standing(claim: standings.Standing, writer: Teller) -> Iterator[Phrase]:
+@StoryWriter.words
+def _standing(claim: standings.Standing, writer: StoryWriter) -> Iterator[Phrase]:
     yield writer.say(f"standing.{claim.standing}")
 
 
-@STORIES.words
-def _below_peak(fall: standings.BelowPeak, writer: Teller) -> Iterator[Phrase]:
-    say, terms = writer.say, writer.terms
-    size = terms.size(fall)
-    known = size and fall.start in terms.dated
-    peak = None if known else say("standing.peak", point=terms.point(fall.start))
+@StoryWriter.words
+def _below_peak(fall: standings.BelowPeak, writer: StoryWriter) -> Iterator[Phrase]:
+    say = writer.say
+    size = writer.size(fall)
+    known = size and fall.start in writer.dated
+    peak = None if known else say("standing.peak", point=writer.point(fall.start))
     yield [say("standing.below_peak", amount=size and size.words(say)), peak]
 
 
-@STORIES.words
-def _cycle_earlier(claim: standings.CycleEarlier, writer: Teller) -> Iterator[Phrase]:
+@StoryWriter.words
+def _cycle_earlier(claim: standings.CycleEarlier, writer: StoryWriter) -> Iterator[Phrase]:
     earlier = writer.say(f"standing.{claim.period}")
     if claim.to == claim.from_:
         yield writer.say("standing.same", earlier=earlier)
     else:
         way = "standing.up" if claim.to > claim.from_ else "standing.down"
-        yield writer.say(way, value=writer.terms.value(claim.start), earlier=earlier)
+        yield writer.say(way, value=writer.value(claim.start), earlier=earlier)
 
 
-@STORIES.words
-def _unfinished(fall: standings.Unfinished, writer: Teller) -> Iterator[Phrase]:
-    say, terms = writer.say, writer.terms
-    amount = size.words(say) if (size := terms.size(fall)) else say("end.far")
-    point, period = terms.point(fall.end), say(f"end.{fall.period}")
+@StoryWriter.words
+def _unfinished(fall: standings.Unfinished, writer: StoryWriter) -> Iterator[Phrase]:
+    say = writer.say
+    amount = size.words(say) if (size := writer.size(fall)) else say("end.far")
+    point, period = writer.point(fall.end), say(f"end.{fall.period}")
     told = say("end.unfinished", point=point, amount=amount, period=period)
-    yield [";" if terms.brief else None, told]
+    yield [";" if writer.brief else None, told]
 
 
-@STORIES.words
-def _year_on_year(claim: YearOnYear, writer: Teller) -> Iterator[Phrase]:
+@StoryWriter.words
+def _year_on_year(claim: YearOnYear, writer: StoryWriter) -> Iterator[Phrase]:
     language, series = writer.language, claim.readings.series
     unit: Resolution = "month" if claim.end - claim.start < 2e6 * _MONTH else "quarter"
     figures = Figures((claim.value, claim.before), language.code, series.unit)
-    size = change(claim.before, claim.value, writer.terms.grain.scale, named=False)
+    size = change(claim.before, claim.value, writer.grain.scale, named=False)
     side = "against" if size is None else "above" if claim.value > claim.before else "below"
     yield writer.say(
         f"year_on_year.{side}",

@@ -1,4 +1,4 @@
-"""The subject, figures and times of a story. Whatever is quoted is marked on its chart."""
+"""The writer of a story: its subject, figures and times. What it quotes is marked on the chart."""
 
 import math
 import re
@@ -48,7 +48,7 @@ class Grain(NamedTuple):
         return cls(trace.row(0), trace.final, trace.half_range, spacing, finest, trace.scale)
 
 
-class Terms:
+class StoryWriter(Writer):
     """Quotes the points of a series, by their rows, in the order of the text.
 
     Attributes:
@@ -57,17 +57,19 @@ class Terms:
         level: The row that gave the level there.
     """
 
+    book = "stories"
+
     def __init__(
-        self, series: Series, grain: Grain, noticed: Noticed, detail: str, writer: Writer
+        self, series: Series, grain: Grain, noticed: Noticed, detail: str, lang: str
     ) -> None:
+        super().__init__(lang)
         self.series, self.grain, self.noticed = series, grain, noticed
         self.detail, self.brief = detail, detail == "brief"
-        self._writer, self._say, self._lang = writer, writer.say, writer.language.code
         self.dated: set[int] = set()
         self.reached: int | None = None
         self.level: int | None = None
         self._exact, self._unit = series.values[list(noticed.exact)], series.unit
-        self._figures = Figures(self._exact, self._lang, self._unit)
+        self._figures = Figures(self._exact, self.language.code, self._unit)
         self._dates: dict[Resolution, Dates] = {}
         self._instants = series.instants
         self._opened, self._duration = False, self.seconds(grain.first, grain.final)
@@ -82,14 +84,14 @@ class Terms:
         """A clause's subject with its link. The first is the series' name."""
         opened, self._opened = self._opened, True
         if opened:
-            return self._say(f"brief.{key.removeprefix('link.')}" if self.brief else key)
+            return self.say(f"brief.{key.removeprefix('link.')}" if self.brief else key)
         name, unit = self.series.name.strip(), self.series.unit
         if unit:  # The figures carry it.
             name = re.sub(rf"\s*[(\[]{re.escape(unit)}[)\]]$", "", name)
         if _NAMELESS.fullmatch(name):
-            return self._say("series")
-        forms = {"name": Verbatim(name), "quoted": self._say.language.quoted(name)}
-        return self._say("capitalised" if name[0].isupper() else "named", **forms)
+            return self.say("series")
+        forms = {"name": Verbatim(name), "quoted": self.language.quoted(name)}
+        return self.say("capitalised" if name[0].isupper() else "named", **forms)
 
     def value(self, row: int) -> Phrase:
         return self._marked(row, self._figures(self.series.values[row]))
@@ -102,10 +104,12 @@ class Terms:
             fine = size - math.floor(math.log10(span) + math.log10(2 / 30)) + 1
             rounded = float(f"{value:.{min(max(fine, 2 if size < 2 else 3), 16) - 1}e}")
             value = rounded if math.isfinite(rounded) else value
-        return self._marked(row, Figures([value], self._lang, self._unit)(value), start, end)
+        return self._marked(
+            row, Figures([value], self.language.code, self._unit)(value), start, end
+        )
 
     def about(self, row: int, start: int | None = None, end: int | None = None) -> Phrase:
-        return self._say("value.about", value=self.rough(row, start, end))
+        return self.say("value.about", value=self.rough(row, start, end))
 
     def point(self, row: int, within: float | None = None) -> Phrase:
         """The value with its time, unless the text has given that."""
@@ -117,7 +121,7 @@ class Terms:
     def on(self, row: int, within: float | None = None) -> Phrase:
         """When, as an adverbial. It is good to `within` so many seconds, or as is usual."""
         if self.series.times is None:
-            return self._say("at", place=self._numbered(row))
+            return self.say("at", place=self._numbered(row))
         if row not in self.dated:
             self._mark_times(row)
         return self._dates_for(row, within).on(self.series.times[row].item())
@@ -131,7 +135,7 @@ class Terms:
 
     def span(self, start: int, end: int) -> Phrase:
         if self.series.times is None:
-            return self._say("time.span", start=self.time(start), end=self.time(end))
+            return self.say("time.span", start=self.time(start), end=self.time(end))
         self._mark_times(start, end)
         finer = min(start, end, key=lambda row: self._lengths.get(row, math.inf))
         return self._dates_for(finer, None).span(*self.series.times[[start, end]].tolist())
@@ -149,24 +153,22 @@ class Terms:
         return change(start, end, self.grain.scale, named=not move.percent)
 
     def _numbered(self, row: int) -> Phrase:
-        number = Verbatim(self._say.language.number(float(self.series.time_at(row))))
-        name = self.series.time_column
-        return self._say("row", number=number) if name is None else [Verbatim(name), number]
+        return self.numbered(float(self.series.time_at(row)), self.series.time_column)
 
     def _mark_times(self, *rows: int) -> None:
-        self._writer.cite(*(Mark(place_of(self.series, row)) for row in rows))
+        self.cite(*(Mark(place_of(self.series, row)) for row in rows))
 
     def _marked(
         self, row: int, figure: Verbatim, start: int | None = None, end: int | None = None
     ) -> Phrase:
         if self._unit and len(self._unit) > _SHORT_UNIT:
-            self._unit, self._figures = None, Figures(self._exact, self._lang)
+            self._unit, self._figures = None, Figures(self._exact, self.language.code)
         series, value = self.series, float(self.series.values[row])
         if start is None:
-            self._writer.cite(Mark(place_of(series, row), value, figure.text))
+            self.cite(Mark(place_of(series, row), value, figure.text))
         else:
             ends = place_of(series, start), place_of(series, end)
-            self._writer.cite(Level(*ends, value, figure.text))
+            self.cite(Level(*ends, value, figure.text))
         return figure
 
     def _dates_for(self, row: int, within: float | None) -> Dates:
@@ -185,5 +187,5 @@ class Terms:
             moments = self.series.times[list(ends)].tolist()
             # Once a date has given the year, the others need not.
             known = moments[0].date() if self._dates else None
-            self._dates[unit] = Dates(moments, self._lang, unit, titled=known)
+            self._dates[unit] = Dates(moments, self.language.code, unit, titled=known)
         return self._dates[unit]

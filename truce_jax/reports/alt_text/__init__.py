@@ -15,11 +15,10 @@ from narrative.claims.charts import Shows
 from narrative.errors import InputError
 from narrative.language import Phrasebook
 from narrative.planning.planner import plan
-from narrative.writing.writer import Writer
 from truce_jax.captioning.captioner import Captioner
 from truce_jax.reports.alt_text import frame
 from truce_jax.reports.alt_text.panes import read_pane
-from truce_jax.reports.alt_text.wording import STYLE
+from truce_jax.reports.alt_text.wording import ChartWriter
 
 __all__ = ["describe_axes"]
 
@@ -36,7 +35,7 @@ def describe_axes(axes: Any, *, lang: str = "en", captioner: Captioner | None = 
     >>> describe_axes(axes)
     'Bar chart. The highest bar is “Rome”, at 9, and the lowest is “Oslo”, at 3.'
     """
-    writer = Writer(STYLE, lang, lambda _: None)
+    writer = ChartWriter(lang)
     chosen: list[Any]
     if isinstance(axes, Axes):
         chosen = [axes]
@@ -52,7 +51,7 @@ def describe_axes(axes: Any, *, lang: str = "en", captioner: Captioner | None = 
     charts = [[pane for pane in map(read_pane, group) if pane] for group in groups]
     charts = [panes for panes in charts if panes]
     if not any(pane.layers for panes in charts for pane in panes):
-        english = Phrasebook("en", STYLE.book)  # Errors are not translated.
+        english = Phrasebook("en", ChartWriter.book)  # Errors are not translated.
         kinds = {english.text(f"untold.{k}") for ps in charts for p in ps for k in p.untold}
         cause = f"cannot be described, since it holds only {' and '.join(sorted(kinds))}"
         raise InputError(

@@ -5,32 +5,34 @@ from typing import Any
 
 import numpy as np
 
-from narrative.claims.charts import Axis, Clipped, Leader, Shows, Smaller
+from narrative.claims.charts import Axis, Leader, Shows
 from narrative.language import Figures, Phrase, Verbatim
 from narrative.planning.planner import Message
-from narrative.writing.writer import Style, Writer
+from narrative.writing.writer import Writer
 from truce_jax.reports.alt_text import contents, frame
 from truce_jax.reports.alt_text.shapes import is_histogram
 
-STYLE = Style("alt_text")
+
+class ChartWriter(Writer):
+    book = "alt_text"
 
 
-@STYLE.words
+@ChartWriter.words
 def _heading(message: frame.Heading, writer: Writer) -> Iterator[Phrase]:
     say, language, (what, titles) = writer.say, writer.language, _stated(message, writer)
     if what.part == "charts":
-        kind = say("figure.of", count=language.number(what.count))
+        kind = say("figure.of", count=what.count)
     elif what.count > 1:
         kind = say("chart.mixed", parts=language.listed([say(f"part.{k}") for k in what.items]))
     else:
         kind = say(f"chart.{what.items[0] if what.count else 'other'}")
     if message.number:
-        kind = say("figure.part", number=language.number(message.number), kind=kind)
+        kind = say("figure.part", number=message.number, kind=kind)
     quoted = language.listed(list(map(language.quoted, titles.items)))
     yield kind, say("figure.titled", title=quoted) if quoted else None
 
 
-@STYLE.words
+@ChartWriter.words
 def _axis(claim: Axis, writer: Writer) -> Iterator[Phrase]:
     say, language = writer.say, writer.language
     facts = [say("axis.shows", label=language.quoted(claim.label))] if claim.label else []
@@ -38,16 +40,16 @@ def _axis(claim: Axis, writer: Writer) -> Iterator[Phrase]:
     yield say(f"side.{claim.side}"), language.listed(facts)
 
 
-@STYLE.words
+@ChartWriter.words
 def _shows(claim: Shows, writer: Writer) -> Iterator[Phrase]:
     say, language = writer.say, writer.language
     untold = claim.part == "untold"
     items = [say(f"untold.{one}") if untold else language.quoted(one) for one in claim.items]
     key = f"some_{claim.part}" if 0 < len(items) < claim.count else claim.part
-    yield say(f"shows.{key}", count=language.number(claim.count), items=language.listed(items))
+    yield say(f"shows.{key}", count=claim.count, items=language.listed(items))
 
 
-@STYLE.words
+@ChartWriter.words
 def _guides(message: frame.Guides, writer: Writer) -> Iterator[Phrase]:
     (claim,) = (one.claim for one in message.findings)
     if len(claim.items) < claim.count:
@@ -60,7 +62,7 @@ def _guides(message: frame.Guides, writer: Writer) -> Iterator[Phrase]:
         )
 
 
-@STYLE.words
+@ChartWriter.words
 def _data(message: frame.Data, writer: Writer) -> Iterator[Phrase]:
     phrases = (phrase for part in message.parts for phrase in writer.phrases(part))
     if message.side:
@@ -69,19 +71,19 @@ def _data(message: frame.Data, writer: Writer) -> Iterator[Phrase]:
     yield from phrases
 
 
-@STYLE.words
+@ChartWriter.words
 def _passage(message: contents.Passage, writer: Writer) -> Iterator[Phrase]:
     _stated(message, writer)
     yield _whole(message.text)
 
 
-@STYLE.words
+@ChartWriter.words
 def _extremes(message: contents.Extremes, writer: Writer) -> Iterator[Phrase]:
     say, language, clauses = writer.say, writer.language, []
     for claim in _stated(message, writer):
         places = language.listed([_place(message, row, writer) for row in claim.quotes])
         if unnamed := claim.count - len(claim.quotes):
-            places = say("extremes.ties", place=places, count=language.number(unnamed))
+            places = say("extremes.ties", place=places, count=unnamed)
         if claim.rank == "all":
             key = "extremes.one" if claim.count == 1 else "extremes.equal"
         else:
@@ -91,7 +93,7 @@ def _extremes(message: contents.Extremes, writer: Writer) -> Iterator[Phrase]:
     yield _owner(message, writer), clauses
 
 
-@STYLE.words
+@ChartWriter.words
 def _others(message: contents.Others, writer: Writer) -> Iterator[Phrase]:
     say, quote, claims = writer.say, _figures(message, writer), _stated(message, writer)
     items = [
@@ -101,37 +103,27 @@ def _others(message: contents.Others, writer: Writer) -> Iterator[Phrase]:
     if len(claims[0].known()) > contents.MOST_VALUES:
         yield say("points.ends", first=items[0], last=items[-1])
     else:
-        yield writer.counted(len(items), "others", items=writer.language.listed(items))
+        yield writer.say("others", n=len(items), items=writer.language.listed(items))
 
 
-@STYLE.words
+@ChartWriter.words
 def _scatter(message: contents.Scatter, writer: Writer) -> Iterator[Phrase]:
     language, pane, (claim,) = writer.language, message.pane, _stated(message, writer)
     values, places = (claim.low, claim.high), message.layer.at[[claim.start, claim.end]]
     low, high = map(pane.across.figures(values, writer.say), values)
     first, last = (pane.along.name(at, writer.say) for at in places)
-    ranges = writer.counted(claim.count, "cloud", first=first, last=last, low=low, high=high)
+    ranges = writer.say("cloud", n=claim.count, first=first, last=last, low=low, high=high)
     yield _owner(message, writer), ranges
     if claim.correlation is not None:
         writer.state(claim)
         yield writer.say("cloud.correlation", value=language.number(claim.correlation, 2))
 
 
-@STYLE.words
+@ChartWriter.words
 def _leader(claim: Leader, writer: Writer) -> Iterator[Phrase]:
-    number, name = writer.language.number, writer.language.quoted(claim.name or "")
+    name = writer.language.quoted(claim.name or "")
     key = "none" if claim.name is None else "all" if claim.wins == claim.of else "most"
-    yield writer.say(f"leader.{key}", name=name, wins=number(claim.wins), count=number(claim.of))
-
-
-@STYLE.words
-def _smaller(claim: Smaller, writer: Writer) -> Iterator[Phrase]:
-    yield writer.say("smaller", count=writer.language.number(claim.count))
-
-
-@STYLE.words
-def _clipped(claim: Clipped, writer: Writer) -> Iterator[Phrase]:
-    yield writer.say("clipped")
+    yield writer.say(f"leader.{key}", name=name, wins=claim.wins, count=claim.of)
 
 
 def _stated(message: Message, writer: Writer) -> list[Any]:
