@@ -13,6 +13,8 @@ import numpy as np
 
 from narrative.data.log import Categories, EventLog
 from narrative.data.times import SECOND
+from narrative.domains.domain import Domain
+from narrative.domains.loading import bundled_domains, load_domain
 from narrative.errors import InputError
 from narrative.files import PRIVATE, write_atomically
 from narrative.history.timeline import Timeline
@@ -23,6 +25,7 @@ from narrative.reading.text_logs.templates import VALUE
 FORMAT = "narrative routine"
 VERSION = 1
 _DIGEST = re.compile(r"seen once [0-9a-f]{12}")
+_WORDS_OF_A_NAME, _NAME_BYTES = 2, 32  # by eye: "Front door" is a name, and more may be a sentence
 _EARLIEST, _LATEST = (np.datetime64(day, "us").astype(int) for day in ("0001-01-02", "9999-12-30"))
 
 
@@ -60,12 +63,14 @@ class Routine:
         return list_rules(self.counts, own.start, own.stop, criteria)
 
     def beside(self, log: EventLog) -> "Routine":
-        """Lines that were saved as digests get their words from `log`, or else are left out."""
+        """Digests get their words from `log`. A server's lines that it lacks are left out."""
         timeline = self.timeline
         if not any(map(_DIGEST.fullmatch, timeline.labels)):
             return self
         known = {_digest(name): name for name in log.label_names}
-        names = [known.get(own, "") if _DIGEST.fullmatch(own) else own for own in timeline.labels]
+        names = [known.get(own, own) for own in timeline.labels]
+        if log.messages is not None:
+            names = ["" if _DIGEST.fullmatch(own) else own for own in names]
         return dataclasses.replace(self, timeline=_renamed(timeline, names))
 
     def save(self, path: str | os.PathLike[str], *, most: int = PRIVATE) -> None:
@@ -76,7 +81,7 @@ class Routine:
         timeline = self.timeline
         counts = np.bincount(timeline.label, minlength=len(timeline.labels))
         labels = [
-            _digest(name) if self.of_lines and count == 1 and not _DIGEST.fullmatch(name) else name
+            _digest(name) if count == 1 and (self.of_lines or _is_free_text(name)) else name
             for name, count in zip(timeline.labels, counts, strict=True)
         ]
         subjects = []
@@ -145,8 +150,25 @@ def is_saved_routine(path: str | os.PathLike[str]) -> bool:
     return bool(re.search(rb'"format"\s*:\s*' + json.dumps(FORMAT).encode(), head))
 
 
+def _is_free_text(label: str) -> bool:
+    """Whether it may tell of someone. A domain needs the words of a label that it knows."""
+    if (
+        len(label.split()) <= _WORDS_OF_A_NAME
+        and len(label.encode(errors="replace")) <= _NAME_BYTES
+    ):
+        return False
+    return not any(domain.event_type(label) for domain in _bundled())
+
+
+@functools.cache
+def _bundled() -> list[Domain]:
+    return [load_domain(name) for name in bundled_domains()]
+
+
 def _digest(line: str) -> str:
     """Enough to know a line when it comes again, so that it is not called new."""
+    if _DIGEST.fullmatch(line):
+        return line
     return f"seen once {hashlib.sha256(line.encode(errors='replace')).hexdigest()[:12]}"
 
 

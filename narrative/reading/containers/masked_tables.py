@@ -8,7 +8,7 @@ import numpy as np
 
 from narrative.reading.masking import masked_text
 from narrative.reading.masking.cues import MASK
-from narrative.reading.masking.names import names_a_secret
+from narrative.reading.masking.names import Telling, telling
 from narrative.reading.values.cells import Cells
 from narrative.reading.values.durations import is_duration
 from narrative.reading.values.kinds import TYPED, CellKind, column_kinds
@@ -20,7 +20,8 @@ _SHORTEST_TOKEN = 8  # characters; shorter ones are words, or the symbols of coi
 _FEWEST_CARDS = 4  # One number in ten has the right check digit by chance.
 # Numbers under any other name, such as failed_password, are a measure.
 _CODE = re.compile(
-    r"(?:(?:user|account|admin|db|card).?)?(?:(?:pass(?:word|wd|code)|pwd)=\d{4,}|cv[vc]2?=\d+)"
+    r"(?:(?:user|account|admin|db|card).?)?(?:(?:pass(?:word|wd|code)|pwd)=\d{4,}|cv[vc]2?=\d+)",
+    re.IGNORECASE,
 )
 _LETTERS = str.maketrans("0123456789", "jabcdefghi")  # since ***1 would be read as a number
 
@@ -61,15 +62,17 @@ def _masked_column(table: Table, index: int, kind: CellKind, whole: bool) -> Col
 def _holds_only_secrets(table: Table, index: int, kind: CellKind) -> bool:
     if kind not in (CellKind.TEXT, CellKind.NUMBER):
         return False
-    name, sample = table.names[index].lower(), set(table.sample_texts(index))
-    if name == "token" and max(map(len, sample), default=0) < _SHORTEST_TOKEN:
+    name, sample = table.names[index], set(table.sample_texts(index))
+    is_telling = telling(name) >= Telling.SECRET
+    if name.lower() == "token" and max(map(len, sample), default=0) < _SHORTEST_TOKEN:
         return False
-    if kind is CellKind.TEXT and names_a_secret(name) and not all(map(is_duration, sample)):
-        return True
+    if kind is CellKind.TEXT and (is_telling or name.endswith("_KEY")):
+        return not all(map(is_duration, sample))
     if sum(bool(_CODE.fullmatch(f"{name}={text}")) for text in sample) * 2 > len(sample):
         return True
-    cards = _masked_all([text for text in sample if text[:1].isdigit()]).count(_MASK)
-    return cards * 2 > len(sample) and ("card" in name or cards >= _FEWEST_CARDS)
+    card = "card " if re.search(r"(?i)card(?![a-z]|.id)|^pan$", name) else ""
+    cards = _masked_all([card + text for text in sample if text[:1].isdigit()]).count(card + _MASK)
+    return cards * 2 > len(sample) and (bool(card) or cards >= _FEWEST_CARDS)
 
 
 def _has_at_sign(cells: Cells) -> bool:

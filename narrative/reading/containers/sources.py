@@ -9,6 +9,7 @@ from typing import Any
 
 from narrative.errors import InputError
 from narrative.files import one_line
+from narrative.reading.masking import masked_text
 from narrative.reading.values import limits
 
 _BLOCK = 1 << 22
@@ -20,9 +21,9 @@ def is_file(source: Any) -> bool:
 
 def source_name(source: Any) -> str:
     if isinstance(source, str | os.PathLike):
-        return "standard input" if source == "-" else one_line(os.fsdecode(source))
+        return "standard input" if source == "-" else masked_text(one_line(os.fsdecode(source)))
     name = getattr(source, "name", None) if is_file(source) else None
-    return one_line(name) if isinstance(name, str) else "the data"
+    return masked_text(one_line(name)) if isinstance(name, str) else "the data"
 
 
 def read_bytes(source: Any) -> bytes:

@@ -4,25 +4,30 @@ Each rule is tried only where one of its cues stands. It looks a bounded way aro
 else masks all that it has looked at, so the cost is linear.
 """
 
-from collections.abc import Callable, Container
+import re
+from collections.abc import Callable, Container, Iterable
 
-from narrative.reading.masking import forms, names
-from narrative.reading.masking.cues import Found, cued
+from narrative.reading.masking import fields, forms
+from narrative.reading.masking.cues import MASK, Found, cued, parted_at_words
 
 _CUES_AND_RULES: dict[str, Callable[[bytes, int], Found]] = {
     # Many logs say "Failed password for" in every other line.
-    "password[^ ]|password [^f]|password f[^o]|password fo[^r]|password for[^ ]|passwd|passphrase"
-    "|passcode|secret|token[^si]|credential|authorization|cookie|signature=": names.named,
-    "sessid|session[-_]id|sessionid|session=": names.named,
-    "pass[^a-z]|auth[^a-z]|pwd|cv[vc]|pin[^a-z]|otp[^a-z]|key[^a-z]|sig=": names.named,
+    "password[^ ]|password [^f]|password f[^o]|[^d] password for|[^e]d password for"
+    "|[^ ]password for|passwd|secret|token[^si]|tokens[^=_]|tokens=[^0-9]|cookie": fields.named,
+    "sessid|session[-_]id|sessionid|session=|signature=|[?&]code=|authcode|passphrase|passcode"
+    "|credential|authorization": fields.named,
+    "pass[^a-z]|auth[^a-z]|pwd|cv[vc]|pin[^a-z]|otp[^a-z]|key[^a-z]|sig=|pw[^a-z]|psk"
+    "|_pat[^a-z]|jwt|hmac|keys[:=]|keys[\"']:": fields.named,
     "bearer|basic |github_pat_|glpat-|xox[a-s]-|xapp-|[sr]k_live|[sr]k_test|whsec_|ya29[.]|pypi-a"
-    "|dop_v1_|shpat_|hooks[.]slack|-user[ =]|sshpass|identified by": forms.token,
-    "eyj|gh[pousr]_|aiza|hvs[.]|sk-|npm_|hf_|sg[.]|a[ks]ia|-u |mysql": forms.token,
-    "private key": forms.private_key,
-    r"@|%40|%2540|[\\]u0040": forms.at_sign,
+    "|dop_v1_|shpat_|hooks[.]slack|/webhooks/|/bot[0-9]|identified |private key": forms.token,
+    "eyj|gh[pousr]_|aiza|hvs[.]|sk-|npm_|hf_|sg[.]|a[ks]ia|card|pan[^a-z]|cc[-_=]": forms.token,
+    " -[upaw]| --user[ =]": forms.option,
+    r"%40|%2540|[\\]u0040|&#64;|&#x40;": forms.at_sign,
     "[^0-9a-z./-][2-6][0-9][0-9][0-9]" + "[0-9 -]" * 11: forms.card,
 }
 _CUES, _RULES = tuple(_CUES_AND_RULES), tuple(_CUES_AND_RULES.values())
+# Broken quoting can part the lines of a key from its first, each into a cell of its own.
+_LONE_KEY_LINE = re.compile(rb"\n(?=[^\n]{0,60}[a-z][A-Z])[A-Za-z\d+/]{64,76}+(?![^\n\r,;\"])")
 
 
 def masked(data: bytes) -> bytes:
@@ -31,20 +36,35 @@ def masked(data: bytes) -> bytes:
     >>> masked(b"login failed: password=sesame")
     b'login failed: password=***'
     """
-    pieces: list[bytes | memoryview] = []
-    view, done = memoryview(data), 0
-    for place, group in cued(data, _CUES):
-        if place >= done and (found := _RULES[group](data, place)) and found[0] >= done:
-            start, end, mask = found
-            if b"\n" in mask:  # Other lines may stand among those of a private key.
-                mask = masked(mask)
-            pieces += (view[done:start], mask)
-            done = end
-    return b"".join([*pieces, view[done:]]) if pieces else data
+    data = fields.without_secret_columns(data)
+    if b"@" in data:  # Addresses come again and again, so each distinct word is masked once.
+        pieces = parted_at_words(data, b"@")
+        hidden = {word: _without_addresses(word) for word in set(pieces[1::2])}
+        pieces[1::2] = map(hidden.__getitem__, pieces[1::2])
+        data = b"".join(pieces)
+    return _applied(data, ((place, _RULES[group]) for place, group in cued(data, _CUES)))
 
 
 def masked_text(text: str) -> str:
-    return masked(b"\n" + text.encode(errors="replace"))[1:].decode(errors="replace")
+    data = masked(b"\n" + text.encode(errors="replace"))
+    return _LONE_KEY_LINE.sub(b"\n" + MASK, data)[1:].decode(errors="replace")
+
+
+def _without_addresses(word: bytes) -> bytes:
+    return _applied(word, ((sign.start(), forms.at_sign) for sign in re.finditer(b"@", word)))
+
+
+def _applied(data: bytes, rules: Iterable[tuple[int, Callable[[bytes, int], Found]]]) -> bytes:
+    pieces: list[bytes] = []
+    done = 0
+    for place, rule in rules:
+        if place >= done and (found := rule(data, place)) and found[0] >= done:
+            start, end, mask = found
+            if b"\n" in mask:  # Other lines may stand among those of a private key.
+                mask = masked(mask)
+            pieces += (data[done:start], mask)
+            done = end
+    return b"".join([*pieces, data[done:]]) if pieces else data
 
 
 def as_read(name: str, known: Container[object]) -> str:

@@ -1,10 +1,10 @@
 """Secrets that their own form gives away: tokens, private keys, addresses and card numbers."""
 
-import functools
 import hashlib
 import re
 
-from narrative.reading.masking.cues import LOOK_BACK, MASK, Found
+from narrative.reading.masking.cues import LONGEST_LOGIN, LOOK_BACK, MASK, Found
+from narrative.reading.masking.names import looks_random
 
 _TOKEN = re.compile(
     rb"(?i:bearer)(?: |%20)(?![a-z]{1,15}\b(?![-.~+/=]\w))(?P<bearer>[\w.~+/=-]{6,}+)"
@@ -13,10 +13,20 @@ _TOKEN = re.compile(
     rb"|(?:gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|xapp-|[sr]k_(?:live|test)_|whsec_|AIza|ya29\."
     rb"|pypi-AgE|hvs\.|dop_v1_|shpat_)[\w-]{10,}+|(?:sk-|npm_|hf_)(?=[\w-]{0,40}[A-Z\d])"
     rb"(?:proj-|ant-[\w-]{6}|[A-Za-z\d]{20})[\w-]*+|SG\.[\w-]{16,}+\.?[\w-]*+|A[KS]IA[A-Z\d]{12,}+)"
-    rb"|hooks\.slack\.com/services/(?P<hook>[\w/]++)"
-    rb"|-(?:u|-user)[ =]['\"]?[^\s:\"]{1,64}+:(?!\d++\s)(?P<login>[^\s\"'\\]++)"
-    rb"|(?:mysql\w{0,9} (?:[^\s\"]{1,64}+ ){0,9}?-p|sshpass -p ?)'?(?P<option>[^\s\"'\\]++)"
-    rb"|(?i:identified by) '(?P<sql>[^'\"\\\n]++)"
+    rb"|(?:hooks\.slack\.com/services/|/webhooks/\d{9,}+/|/bot\d{6,}+(?::|%3A))(?P<hook>[\w/-]{20,}+)"
+    rb"|(?i:identified (?:with \w++ )?by) (?:'|\\*+\"(?![\s,}\]]))(?P<sql>[^'\"\\\n]++)"
+    rb"|(?<![a-z])(?i:cards?|pan|cc)(?:[-_ ]?(?i:n(?:o|um|umber)))?[-/=: \"'\\]{1,20}+"
+    rb"(?P<card>[2-6]\d{12,18}+|[2-6]\d{3}[ .-]\d{4,6}(?:[ .-]\d{1,5}){1,3})\b"
+)
+# The flag that takes a password in each common client. Any program's -u may hold one.
+_OPTION = re.compile(
+    rb"(?:(?:mysql(?!d\b)|mariadb(?!d\b)).* -p"
+    rb"|(?:(?:docker|podman|az|oc) login|mongo\w*|sshpass) (?:.* )?-p ?"
+    rb"|redis-cli.* -a |(?:sqlcmd|bcp) .*-P ?|ldap\w+ .*-w )\Z"
+)
+_ARGUMENT = re.compile(
+    rb" -(?:(?:u[ =]?|-user[ =])['\"]?(?P<user>[^\s:\"]{1,64}+):(?!\d++\s|(?P=user)\s)|[pPaw] ?)"
+    rb"(?P<quote>'|\\*+\"(?=\w))?(?P<value>[^\s\"'\\-][^\s\"'\\]*+)"
 )
 _PRIVATE_KEY = re.compile(rb"PRIVATE KEY(?: BLOCK)?-----")
 # A line of a key, which a logger may have put under a header or in a wrapper of its own.
@@ -29,23 +39,31 @@ _KEY_END = re.compile(rb"(?:(?!-----)[^\0]){0,20000}+(?=-----END )")  # room for
 _KEY_CUT_SHORT = re.compile(rb"(?:\r?\n(?:[^\n]{0,200}?[ \t\"])?[A-Za-z\d+/=]{40,}+[^\n]*+)*+")
 
 _LOGIN = re.compile(
-    rb"://(?:[^\s:/\"\[]*+:(?!\d{1,5}[/?,])(?P<password>[^\s\"\\]+)|(?P<token>[\w-]{20,}+))(?=@)"
+    rb"(?::(?:\\*+/){2}|%3A%2F%2F)(?:(?:(?!%3A)[^\s:/\"\[])*+(?::|%3A)(?!\d{1,5}[/?,;])"
+    rb"(?P<password>(?:[^\s\"\\]|\\++/)+)|(?P<token>[\w-]++))(?=@|%40)"
 )
-_GO_LOGIN = re.compile(rb'\w:([^\s:"\\]++)$')  # as in al:sesame@tcp(db:3306)
-_LONGEST_LOGIN = 400  # bytes on each side of an @
+# A login without a scheme, as in al:sesame@tcp(db:3306), al:sesame@proxy:3128 and Oracle's.
+_BARE_LOGIN = re.compile(rb'(?:(?P<oracle>(?:thin|oci):\w++/)|\w:)(?P<password>[^\s:"\\]++)$')
+_SERVER = re.compile(rb"@(?:tcp\(|(?!sha\d)[\w.-]{1,99}+:\d++\b)")
+_NAMED_HOST = re.compile(rb"@(?!\d++\b(?!\.)|[\da-f]{6,}+\b|sha\d)\w")  # and no line number or hash
 _DOMAIN = re.compile(
-    rb"(?:@|%40|%2540|\\u0040)((?:[A-Za-z\d\x80-\xff-]{1,63}+\.){1,9}(?:xn--\w++|[A-Za-z]{2,24}+))"
-    rb"(?![\w-]|\.\w|:[\w~]*+/)"
+    rb"(?:@|%40|%2540|\\u0040|&#64;|&#x40;)((?:[A-Za-z\d\x80-\xff-]{1,63}+\.){1,9}"
+    rb"(?:xn--\w++|[A-Za-z]{2,24}+|(?:[\xc3-\xdf].|[\xe3-\xed]..){2,24}+))(?![A-Za-z\d])"
+)
+# What may be a user at a host: a name inside a network, under a domain, or with a path or port.
+_HOST = re.compile(
+    rb"[^.]++\.(?:(?:local|localdomain|internal|lan)\b|(?!\w{2,3}\.\w\w\b)[A-Za-z\d-]++\.\w|\w++[:-][\w~/])"
 )
 _MAILBOX_REVERSED = re.compile(
     rb"[\w.+-]++(?![\\%'\x80-\xff])"  # quickly, where no escape stands before it
     rb"|(?:[Bb]2%|(?![nrt]\\|\w{4}u\\|\w\w%)[\w.+\x80-\xff-]|'(?=[A-Za-z]\b))++"
 )
-# Units of systemd, names inside a network, and files such as logo@2x.png.
+# Units of systemd, files such as logo@2x.png, and versions.
 _NOT_MAIL = re.compile(
-    rb".*\.(?:service|socket|timer|mount|slice|scope|target|device|path|local|localdomain|internal"
-    rb"|lan|png|jpe?g|gif|svg|webp|js|css)"
+    rb"[^.]*\.(?:service|socket|timer|mount|slice|scope|target|device|path|png|jpe?g|gif|svg|webp"
+    rb"|js|css)|v?\d+\.\d.*"
 )
+_NO_PERSON = re.compile(rb"root|git|email-\d{12}")
 
 _CARD = re.compile(
     rb"(?<![\w./-])"
@@ -60,10 +78,21 @@ _DOUBLED = bytes.maketrans(b"0123456789", b"0246813579")
 def token(data: bytes, place: int) -> Found:
     """What its own form or place shows to be a secret."""
     found = _TOKEN.match(data, place)
-    return found and (*found.span(found.lastindex or 0), MASK)
+    if found and found["card"]:
+        return _number(data, *found.span("card"))
+    return (*found.span(found.lastindex or 0), MASK) if found else _private_key(data, place)
 
 
-def private_key(data: bytes, place: int) -> Found:
+def option(data: bytes, place: int) -> Found:
+    found = _ARGUMENT.match(data, place)
+    if not found:
+        return None
+    end = found.start("quote" if found["quote"] else "value")
+    command = data[max(place - LONGEST_LOGIN, 0) : end].rpartition(b"\n")[2]
+    return (*found.span("value"), MASK) if found["user"] or _OPTION.search(command) else None
+
+
+def _private_key(data: bytes, place: int) -> Found:
     opening = _PRIVATE_KEY.match(data, place)
     if not opening or b"BEGIN" not in data[max(place - 20, 0) : place]:
         return None
@@ -77,33 +106,32 @@ def private_key(data: bytes, place: int) -> Found:
 
 def at_sign(data: bytes, place: int) -> Found:
     """The credentials in a URL, which may hold an @ of their own, or else an e-mail address."""
-    scheme = data.rfind(b"://", max(place - _LONGEST_LOGIN, 0), place)
-    if scheme >= 0:
-        login = _LOGIN.match(data, scheme, place + _LONGEST_LOGIN)
-        if login and login.end() >= place:
-            return *login.span(login.lastindex or 0), MASK
-    domain = _DOMAIN.match(data, place)
-    if not domain:
-        is_go = data.startswith(b"@tcp(", place)
-        login = _GO_LOGIN.search(data, max(place - LOOK_BACK, 0), place) if is_go else None
-        return login and (*login.span(1), MASK)
-    before = data[max(place - LOOK_BACK, 0) : place]
-    mailbox = _MAILBOX_REVERSED.match(before[::-1])
-    if not mailbox:
+    first = max(place - LONGEST_LOGIN, 0)
+    scheme = max(data.rfind(start, first, place) for start in (b"://", b":\\", b"%3A%2F%2F"))
+    login = _LOGIN.match(data, scheme, place + LONGEST_LOGIN) if scheme >= 0 else None
+    if login and login.end() >= place:
+        is_secret = login["password"] or len(login["token"]) >= 20 or looks_random(login["token"])
+        return (*login.span(login.lastindex or 0), MASK) if is_secret else None
+    domain, first = _DOMAIN.match(data, place), max(place - LOOK_BACK, 0)
+    login = _BARE_LOGIN.search(data, first, place)
+    if login and (
+        login["oracle"]
+        or _SERVER.match(data, place)
+        or (not domain and _NAMED_HOST.match(data, place) and looks_random(login["password"]))
+    ):
+        return *login.span("password"), MASK
+    mailbox = _MAILBOX_REVERSED.match(data[first:place][::-1])
+    if not domain or not mailbox or _NOT_MAIL.fullmatch(domain[1]):
         return None
-    start = place - mailbox.end()
-    is_login = data.endswith(b"://", 0, start) or mailbox[0] in (b"toor", b"tig")  # root, git
-    alias = None if is_login else _alias(data[start:place], domain[1])
-    return (start, domain.end(), alias) if alias else None
-
-
-@functools.lru_cache(1 << 14)
-def _alias(mailbox: bytes, domain: bytes) -> bytes | None:
-    """The same in every file, so that people stay apart and a history still knows them."""
-    if _NOT_MAIL.fullmatch(domain):
+    name = mailbox[0][::-1]
+    if _NO_PERSON.fullmatch(name) or name.endswith(b"." + domain[1].lower()):  # as in Kerberos
         return None
-    address = (mailbox + b"@" + domain).lower().replace(b"%2b", b"+")
-    return b"email-%012d" % (int.from_bytes(hashlib.sha256(address).digest()[:8]) % 10**12)
+    # The same in every file, so that people stay apart and a history still knows them.
+    address = (name + b"@" + domain[1]).lower().replace(b"%2b", b"+")
+    alias = b"email-%012d" % (int.from_bytes(hashlib.sha256(address).digest()[:8]) % 10**12)
+    start = place - len(name)
+    keeps_host = _HOST.match(data, domain.start(1)) or data.endswith(b"://", 0, start)
+    return start, place if keeps_host else domain.end(), alias
 
 
 def card(data: bytes, place: int) -> Found:
@@ -115,7 +143,11 @@ def card(data: bytes, place: int) -> Found:
     digits = found[0].translate(None, b" -")
     if sum(digit - ord("0") for digit in digits[::-2] + digits[-2::-2].translate(_DOUBLED)) % 10:
         return None
-    start, end = found.span()
-    key = re.search(rb'\w(\\*+"): ?$', before)  # A number in JSON.
+    return _number(data, *found.span())
+
+
+def _number(data: bytes, start: int, end: int) -> Found:
+    """JSON stays valid where the mask of a number has the quotation marks of its key."""
+    key = re.search(rb'\w(\\*+"): ?$', data[max(start - 21, 0) : start])
     quote = key[1] if key and data[end : end + 1] in b" ,}\n" else b""
     return start, end, quote + MASK + quote

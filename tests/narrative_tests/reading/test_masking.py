@@ -61,13 +61,54 @@ SECRETS = [
     f"10:00 a: {BEGIN}\n10:00 a: «{BODY}»\n10:00 a: «AbC=»\n10:00 a: {END}",
     f"{BEGIN}\n«{BODY}»\n10:00 cut short",
     f"{BEGIN}« {BODY} {BODY} »{END} done",
+    # Any scheme
+    "Authorization: «SSWS Fk7vTr4mXk92» from al",
+    "authorization: «Api-Key sesame» from al",
+    "cookie: «theme=dark; sid=sesame» sent",
+    "map[Authorization:[«Token sesame»] Accept:[*/*]]",
+    # Escaped marks
+    "GET /a?user%5Bpassword%5D=«ab%20cd%3Def»&a=1",
+    "%7B%22password%22%3A+%22«open%20sesame»%22%2C%22n%22%3A1%7D",
+    "{&quot;token&quot;: &quot;«open sesame»&quot;} password=&#39;«open sesame»&#39;",
+    r"{\x22password\x22:\x22«open sesame»\x22}",
+    # Any word of a name
+    "STRIPE_KEY=«sesame» DB_PW=«sesame» DBPASS=«sesame» GITHUB_PAT=«sesame» psk=«sesame»",
+    "PASSWORD_DB=«sesame» VAULT_SECRET_ID=«sesame» tokenGithub=«Fk7vTr4mXk92»",
+    "GET /cb?code=«Fk7vTr4mXk92»&jwt=«sesame» X-Auth: «Fk7vTr4mXk92» maps_key=«Fk7vTr4mXk92»",
+    # Separators and wrappers
+    "password  = «sesame» secret := «sesame» token -> «sesame» --api-key  «sesame»",
+    'password: Some("«sesame»") pwd=[«sesame»] <secret><![CDATA[«sesame»]]></secret>',
+    '<wsse:Password Type="Text">«sesame»</wsse:Password>',
+    # Pairs and containers
+    '[{"name":"DB_PASSWORD","value":"«sesame»"},{"name":"HOME","value":"/root"}]',
+    '<add key="ApiKey" value="«sesame»"/> <name>password</name><value>«sesame»</value>',
+    '{"key":"password","value":{"stringValue":"«sesame»"}}',
+    "[(b'x-api-key', b'«Fk7vTr4mXk92»'), ('Authorization', '«Bot sesame»')]",
+    '{"secrets":{"db":"«sesame»","more":["«a ] b»"],"n":1},"tokens":["«sesame»"],"m":"ok"}',
+    "auth=('«al»', '«sesame»') secrets: {«db: sesame»} tokens=[«sesame»]",
+    "ParameterKey=APIToken12,ParameterValue=«sesame»",
+    # Commands and URLs
+    "docker login -u al -p «sesame» example.org",
+    "redis-cli -h cache -a «sesame» ping",
+    "mariadb -uroot -p«sesame» shop; curl -ual:«sesame» x; keytool -storepass «sesame»",
+    "IDENTIFIED WITH mysql_native_password BY '«sesame»'",
+    "jdbc:oracle:thin:scott/«tiger»@db.example.org:1521/orcl via al:«sesame»@proxy:3128",
+    "url=postgres%3A%2F%2Fal%3A«sesame»%40db%2Fx https://x-access-token:«sesame»@example.org/a",
+    "https://discord.com/api/webhooks/123456789012/«FAKEfake0123456789abcdef»",
+    # Prose
+    "bad password for al: «hunter22», PIN: «4711»",
+    "API key provided: «Fk7vTr4mXk92» and invalid token '«Fk7vTr4m»'",
+    "the password for user al is «hunter22»",
+    "got token: «qzkwvbnxrtplmd» just now",
+    # Cards of any length, where they are named
+    "pan=«30569309025904» card=«4917610000000000003» POST /cards/«4012888888881881»",
 ]
 HARMLESS = [
     "Failed password for root from 10.0.0.1 port 22 ssh2",
     "Accepted publickey for al; password changed for al; password authentication failed",
     "tokens=512 max_tokens=100 token_count=7 tokenizer=bpe bypass=1 author=al key=user:1",
     "root@host root@db.example.org getty@tty1.service user@1000.service al@db-1 logo@2x.png",
-    "ssh://al@db.example.org git@github.com:a/b.git al@10.0.0.1 lodash@4.17.21",
+    "ssh://al@example.org git@github.com:a/b.git al@10.0.0.1 lodash@4.17.21",
     "sudo: al : TTY=pts/0 ; PWD=/home/al ; USER=root",
     "open /etc/passwd: busy; passwd: pam_unix(passwd:chauthtok): done",
     "cannot refresh token: connection refused; auth: started; first pass: done",
@@ -77,6 +118,16 @@ HARMLESS = [
     "4111111111111112 0.4111111111111111 blk_4111111111111111 task-12345678901234567890123",
     '{"password":null,"token":"","secret":false,"credentials":{"n":1},"m":"password=","n":1}',
     "run --password --verbose",
+    "get token: x509: unknown; hash password: bcrypt: too long; parse token: EOF",
+    "[CommitProcessor:1:NIOServerCnxn@180] in:SSLSocketImpl@6d06d69c",
+    'fetch token: dial tcp; get secret: secrets "db"; token: Post "https://a/token": EOF',
+    "invalid password: too short; authorization: user al lacks it; secret myAppConfig not found",
+    "http://secret:8200/v1 vault-secret:8200 HTTP/web01.example.org@EXAMPLE.ORG",
+    "tests pass=118 max_token=4096 per_token=0.002 pin=17 failed_password=1200 auth=failed",
+    "secret_name=db token_type=opaque PASSWORD_FILE=/run/a sort_key=name ?code=404",
+    "com.shop.TokenService: user42 left; token sent to web01.example.org",
+    "mysqld -port x; mkdir -p a; ssh -p 22 db; docker run -u www-data:www-data img",
+    '{"tokens":{"input":5},"fields":["token","user"],"max_tokens":4096}',
     '{"msg": "give --password", "level": "error", "m": "bad token", "n": "abc123"}',
 ]
 
@@ -112,7 +163,7 @@ def test_json_stays_valid_in_any_number_of_layers(marked, layers):
 @pytest.mark.parametrize("value", ['a "b" c\\', ",}", 1234, 4111111111111111, ["ab", "cd"]])
 def test_a_value_in_json_is_masked_whole(value):
     inner = json.dumps({"password": value, "n": 1})
-    right = {"password": ["***"] if isinstance(value, list) else "***", "n": 1}
+    right = {"password": ["***", "***"] if isinstance(value, list) else "***", "n": 1}
     assert json.loads(masked_text(inner)) == right
     assert json.loads(json.loads(masked_text(json.dumps(inner)))) == right
 
@@ -124,6 +175,37 @@ def test_an_address_has_one_alias_however_it_is_written():
         r"<Jo.O'Neil+a@Example.org>, to%3Djo.o'neil%2Ba%40example.org&x \njo.o'neil+a@example.org."
     )
     assert masked_text(text) == rf"<{alias}>, to%3D{alias}&x \n{alias}."
+
+
+@pytest.mark.parametrize(
+    ("text", "rest"),
+    [
+        ("ann@example.com-- retry", "-- retry"),
+        ("иван@пример.рф", ""),
+        ("ann&#64;example.co.uk.", "."),
+        ("ann@example.com_invoice.pdf", "_invoice.pdf"),
+        ("ann@corp.local", "@corp.local"),
+        ("deploy@web01.example.org", "@web01.example.org"),
+        ("ann@example.com:cart/1", "@example.com:cart/1"),
+    ],
+)
+def test_an_address_is_masked_and_what_may_be_a_host_stays(text, rest):
+    shown = masked_text(text)
+    assert re.fullmatch(r"email-\d{12}" + re.escape(rest), shown) and masked_text(shown) == shown
+
+
+def test_doubled_quotation_marks_of_a_csv_line_are_marks():
+    line = '9,"{""password"": ""%s"", ""n"": 1} token=""%s"""'
+    assert masked_text(line % ("open sesame", "open sesame")) == line % ("***", "***")
+
+
+def test_a_w3c_log_names_its_secret_columns_once():
+    log = "#Fields: time cs(Cookie) sc-status\n09:00 %s 200\n09:01 - 200\n#Fields: time s-ip\n9 ::1"
+    assert masked_text(log % "sid=sesame;+a=b") == log % "***"
+
+
+def test_a_line_of_a_key_is_masked_in_a_cell_of_its_own():
+    assert masked_text(BODY) == "***" and masked_text("0a" * 32) == "0a" * 32
 
 
 def test_no_cue_is_missed_at_any_place(monkeypatch):
@@ -139,6 +221,7 @@ def test_no_cue_is_missed_at_any_place(monkeypatch):
 def test_any_text_keeps_its_lines_and_leaves_its_record_valid():
     rng = random.Random(0)
     pieces = [*"\"'\\\n =:,;&[]{}@/", "password", "token=", "Cookie: ", "://a:", "b.org", "abc123"]
+    pieces += ["%22", "&quot;", '""', "value", "tokens", " -u ", " is ", "card ", "identified by "]
     pieces += [
         "password=",
         '"secret":',

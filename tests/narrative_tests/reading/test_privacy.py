@@ -229,6 +229,22 @@ def test_a_routine_knows_a_line_seen_once_without_keeping_it(tmp_path):
     assert routine.beside(server([15])).timeline.labels == ("served <*>",)
 
 
+def test_a_routine_keeps_no_free_text_that_an_event_had_once(tmp_path):
+    once = ["patient Jane Doe diagnosed", "Front door", "Take_Evening_Medication"]
+    log = read_log(people(["al"]) | {"activity": ["tea at home"] * 9 + once})
+    narrative.mine(log).save(path := tmp_path / "routine.json")
+    saved = path.read_text()
+    assert "Jane" not in saved and all(label in saved for label in ("tea at home", *once[1:]))
+    routine = narrative.Routine.load(path)
+    assert routine.beside(log).timeline.labels == log.label_names
+    assert len(routine.beside(read_log(people(["al"]))).timeline) == 12
+
+
+def test_a_file_that_is_named_after_an_address_is_not_named_so(tmp_path):
+    (path := tmp_path / "jane.doe@example.org.log").write_text(LINES)
+    assert "jane" not in all_that_is_written(path, tmp_path) + read_log(path).source
+
+
 def test_what_an_old_routine_holds_is_masked(tmp_path):
     labels = ["served <*>", "login token=FAKEone", "login token=FAKEtwo", "Jane Doe has the flu"]
     events = {"labels": [0, 0, 1, 2, 3], "starts": [10**15, 1, 1, 1, 1], "durations": [None] * 5}
