@@ -112,11 +112,8 @@ class Layout:
         if source := self.source and self.source.match(text, start, end):
             line.set_names(source)
             indent = source.end() + text.startswith(": ", source.end() - 1)
-            start = (
-                _past_asides(text, source.end(), end)
-                if self.source is _SOURCES[3]
-                else source.end()
-            )
+            start = source.end()
+            start = _past_asides(text, start, end) if self.source is _SOURCES[3] else start
         elif before := named and _NAMED_BEFORE_LEVEL.search(text, stamp[1], named.start()):
             line.source = before.span()
         while text.startswith((" ", "\t"), start, end):

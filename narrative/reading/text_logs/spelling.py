@@ -17,7 +17,7 @@ _CODE_POINTS = re.compile(rb"\\(?<!\\\\)(?:u[0-9a-fA-F]{4}(?:\\u[0-9a-fA-F]{4})*
 _ARRAY = re.compile(  # as the value of one of the journal's fields, which are named in capitals
     rb'\[(?:(?<=[A-Z]":.)|(?<=[A-Z]": .))(?:[\d, ]++|null|"(?:[^"\\\n]++|\\.)*+"|\[[\d, ]*+\])*+\]'
 )
-_NUL_TRAILER = re.compile(rb"\0(?=<\d{1,3}>)")  # RFC 6587 lets a NUL end a message.
+_NUL_TRAILER = re.compile(rb"\0(?<=[^\0\n].)(?=<\d{1,3}>)")  # Some senders end a message so.
 _FRAMED = re.compile(rb"(?:<.*+\n)*+[1-9]\d{0,6} <\d{1,3}>")  # A sender may start to count late.
 _FRAME = re.compile(rb"([1-9]\d{0,6}) (?=<\d{1,3}>)")
 _OTLP = re.compile(rb'\s*+\{\s*+"resource(?:Logs|_logs)"')
