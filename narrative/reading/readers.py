@@ -16,11 +16,13 @@ from narrative.reading.containers.detection import read_table
 from narrative.reading.containers.sources import is_file, read_bytes, source_name
 from narrative.reading.masking import masked
 from narrative.reading.series.series_tables import series_in
+from narrative.reading.tables.assumptions import read_assuming
 from narrative.reading.text_logs.files import TextLog, read_text_logs
 from narrative.reading.text_logs.joining import joined
 from narrative.reading.text_logs.recognition import Verdict, is_plainly_a_table
 from narrative.reading.text_logs.tables import log_of_table
 from narrative.reading.values.options import FOR_LOGS, FOR_SERIES, Options
+from narrative.reading.values.table import Table
 
 # A refusal that asks how to read a table shows that the file is one.
 _QUESTION = re.compile(
@@ -39,19 +41,19 @@ def read_series(source: Any, **keywords: Any) -> list[Series]:
     >>> sales.point(0), sales.point(1)
     ({'time': '2024-01', 'value': None}, {'time': '2024-02', 'value': 1234.5})
     """
-    options = Options.of(keywords, but=FOR_LOGS)
-    with _reading(source, options) as name:
+    options, name = Options.of(keywords, but=FOR_LOGS), source_name(source)
+    with _naming(name):
         table = read_table(source, options)
-        found = series_in(table, options)
-    warnings = tuple(dict.fromkeys(table.warnings))
+        if secret := table.secret_numbers:
+            table.warn_of_columns(secret, "the numbers look secret. If not, pass --reveal")
+            table.flaws += table.warnings[-1:]
+        with table.explaining_errors():
+            found = read_assuming(series_in, table, options, years=True)
     return [
         dataclasses.replace(
-            series,
-            warnings=warnings,
-            source=name,
-            timezone=None if series.offsets is None else options.timezone,
+            one, source=name, timezone=None if one.offsets is None else options.timezone
         )
-        for series in found
+        for one in found
     ]
 
 
@@ -65,44 +67,34 @@ def read_log(source: Any, **keywords: Any) -> EventLog:
     ('2024-05-01T09:00:00', ('tea',))
     """
     options = Options.of(keywords, but=FOR_SERIES)
-    sources = list(source) if _is_paths(source) else [source]
+    paths = isinstance(source, list | tuple) and all(
+        isinstance(one, str | os.PathLike) for one in source
+    )
+    sources = list(source) if paths and source else [source]
+    names = [source_name(one) for one in sources]
     parts: list[EventLog | TextLog] = []
-    for one in sources:
-        with _reading(one, options) as name:
-            parts += _opened(one, name, options, may_be_empty=len(sources) > 1)
-    name = source_name(sources[-1]) if len(sources) == 1 else _joint_name(sources)
+    for one, name in zip(sources, names, strict=True):
+        with _naming(name):
+            parts += _opened(one, name, options, alone=len(sources) == 1)
+    name = " and ".join(names) if len(names) <= 2 else f"{names[0]} and {len(names) - 1} more"
     logs = [part for part in parts if isinstance(part, EventLog)]
     texts = [part for part in parts if isinstance(part, TextLog)]
-    try:
+    with _naming(name):
         if not parts:
             raise InputError("every file is empty.")
         logs = [read_text_logs(texts, options), *logs] if texts else logs
         log = logs[0] if len(logs) == 1 else joined(logs, options)
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from None
     warnings = tuple(dict.fromkeys(log.warnings))
     return dataclasses.replace(log, warnings=warnings, source=name, timezone=options.timezone)
 
 
-def _is_paths(source: Any) -> bool:
-    several = isinstance(source, list | tuple) and len(source) > 0
-    return several and all(isinstance(one, str | os.PathLike) for one in source)
-
-
-def _joint_name(sources: list[Any]) -> str:
-    names = [source_name(one) for one in sources]
-    return " and ".join(names) if len(names) == 2 else f"{names[0]} and {len(names) - 1} more"
-
-
-def _opened(
-    source: Any, name: str, options: Options, *, may_be_empty: bool
-) -> list[EventLog | TextLog]:
+def _opened(source: Any, name: str, options: Options, *, alone: bool) -> list[EventLog | TextLog]:
     """A table's events, or else a text log, whose years may depend on the other files."""
     text = None
     if is_file(source):
         path = source if isinstance(source, str | os.PathLike) and source != "-" else None
         source = read_bytes(source)
-        if may_be_empty and not source.strip():  # as just after a rotation
+        if not alone and not source.strip():  # as just after a rotation
             return []
     if isinstance(source, bytes) and not is_plainly_a_table(source, options):
         written = datetime.date.fromtimestamp(os.path.getmtime(path) if path else time.time())
@@ -110,21 +102,30 @@ def _opened(
         text = None if text.verdict is Verdict.TABLE else text
     if text and text.verdict is Verdict.LOG:
         return [text]
+
+    def read(table: Table, options: Options) -> list[EventLog]:
+        return [log_of_table(table, options, name)]
+
     try:
         table = read_table(source, options)
-        log = log_of_table(table, options, name)
+        with table.explaining_errors():
+            (log,) = read_assuming(read, table, options, years=alone and text is None)
+        if log.dates_shown != "whole" and not alone:
+            raise InputError(
+                "its date does not show the order of day and month, which places it among the "
+                "other files. Pass --date_order=dmy or --date_order=mdy."
+            )
     except InputError as error:
         if text is None or _QUESTION.search(str(error)):
             raise
         return [text]
-    return [dataclasses.replace(log, warnings=tuple(table.warnings), source=name)]
+    return [dataclasses.replace(log, source=name)]
 
 
 @contextlib.contextmanager
-def _reading(source: Any, options: Options) -> Iterator[str]:
-    """Gives the source's name, and puts it before any error."""
-    name = source_name(source)
+def _naming(name: str) -> Iterator[None]:
+    """Puts a source's name before any error."""
     try:
-        yield name
+        yield
     except InputError as error:
         raise InputError(f"{name}: {error}") from None

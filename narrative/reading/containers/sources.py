@@ -1,10 +1,12 @@
-"""From a path or a stream to bytes: unpacked, and for text, in UTF-8 with plain line ends."""
+"""From a path or a stream to bytes, unpacked and within the limits."""
 
-import codecs
+import gzip
+import importlib
 import io
 import os
 import sys
 import zlib
+from types import ModuleType
 from typing import Any
 
 from narrative.errors import InputError
@@ -29,64 +31,52 @@ def source_name(source: Any) -> str:
 def read_bytes(source: Any) -> bytes:
     """The content of a path, "-", an open file or bytes, gunzipped if need be."""
     try:
-        if isinstance(source, bytes):
-            data = source
-        elif not isinstance(source, str | os.PathLike):
-            data = _drain(source)
-        elif source == "-":
-            data = _drain(sys.stdin.buffer)
-        else:
+        if isinstance(source, str | os.PathLike) and source != "-":
             with open(source, "rb") as file:
-                size = os.fstat(file.fileno()).st_size
-                check_size(size)
-                data = file.read() if size else _drain(file)
-    except OSError as error:
-        raise InputError(f"cannot be read: {error.strerror or error}. Check the path.") from None
+                check_size(size := os.fstat(file.fileno()).st_size)
+                source = file.read() if size else _drain(file)
+        elif not isinstance(source, bytes):
+            source = _drain(sys.stdin.buffer if isinstance(source, str) else source)
+        if not source.startswith(b"\x1f\x8b"):
+            return source
+        packed = io.BytesIO(source)
+        return _drain(gzip.GzipFile(fileobj=packed), packed)
     except InputError:
         raise
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(f"is a damaged gzip file ({error}). Fetch it again.") from None
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror or error}. Check the path.") from None
     except ValueError as error:
         raise InputError(f"cannot be read: {error}.") from None
-    return _gunzip(data) if data.startswith(b"\x1f\x8b") else data
 
 
-def check_size(size: int, packed: int | None = None) -> None:
+def _drain(file: Any, packed: io.BytesIO | None = None) -> bytes:
+    whole = io.BytesIO()
+    while block := file.read(_BLOCK):
+        whole.write(block.encode(errors="replace") if isinstance(block, str) else block)
+        check_size(whole.tell(), packed.tell() if packed else 0)
+    return whole.getvalue()
+
+
+def check_size(size: int, packed: int = 0) -> None:
     if size > limits.MAX_BYTES:
         raise InputError(f"is over the limit of {limits.MAX_BYTES:,} bytes. Split it.")
-    if packed is not None and size > max(
-        limits.EXPANSION_GRACE_BYTES, packed * limits.MAX_EXPANSION
-    ):
+    if packed and size > max(limits.EXPANSION_GRACE_BYTES, packed * limits.MAX_EXPANSION):
         raise InputError(
             f"unpacks to more than {limits.MAX_EXPANSION} times its size, which is the limit. "
             "If you trust it, unpack it yourself."
         )
 
 
-def plain_lines(data: bytes) -> bytes:
-    """UTF-8 text without a byte-order mark or NUL, and with \\n for every line end."""
-    if not data.isascii():  # Files that were joined have a mark each.
-        data = data.replace(b"\n" + codecs.BOM_UTF8, b"\n")
-    if b"\r" in data:
-        data = data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    return data.replace(b"\0", b" ")
+def check_cells(count: int) -> None:
+    if count > limits.MAX_CELLS:
+        raise InputError("has more cells than the limit allows. Split it.")
 
 
-def _drain(file: Any) -> bytes:
-    whole = io.BytesIO()
-    while block := file.read(_BLOCK):
-        whole.write(block.encode(errors="replace") if isinstance(block, str) else block)
-        check_size(whole.tell())
-    return whole.getvalue()
-
-
-def _gunzip(packed: bytes) -> bytes:
-    import gzip
-
-    stream, whole = io.BytesIO(packed), io.BytesIO()
+def extra(module: str, name: str) -> ModuleType:
     try:
-        with gzip.GzipFile(fileobj=stream) as file:
-            while block := file.read(_BLOCK):
-                whole.write(block)
-                check_size(whole.tell(), stream.tell())
-    except (OSError, EOFError, zlib.error) as error:
-        raise InputError(f"is a damaged gzip file ({error}). Fetch it again.") from None
-    return whole.getvalue()
+        return importlib.import_module(module)
+    except ImportError:
+        command = f"pip install 'truce-jax[{name}]'"
+        raise InputError(f"reading {name} needs an extra. Run: {command}") from None

@@ -7,9 +7,9 @@ from xml.parsers import expat
 import numpy as np
 
 from narrative.errors import InputError
+from narrative.reading.containers.objects import named_table
 from narrative.reading.values import limits
-from narrative.reading.values.cells import Cells
-from narrative.reading.values.table import Table, distinct_names
+from narrative.reading.values.table import Table
 
 _CASE = "case:concept:name"
 
@@ -29,9 +29,9 @@ def xes_table(data: bytes) -> Table:
         raise InputError("is an XES log without events.")
     if count * len(reader.columns) > min(limits.MAX_CELLS, 10 * len(data)):
         raise InputError("has too many different attributes. Export it with fewer.")
-    columns = [Cells.of([c.get(row, "") for row in range(count)]) for c in reader.columns.values()]
     keys = list(reader.columns)
-    table = Table(distinct_names(keys), list(columns), np.array(reader.lines), "line")
+    pairs = ((key, [reader.columns[key].get(row, "") for row in range(count)]) for key in keys)
+    table = named_table(pairs, places=np.array(reader.lines), place_word="line")
     declared = {name: _keys(text, keys) for name, text in reader.classifiers.items()}
     # The first is the default, unless it tells who acted rather than what was done.
     for name, own in sorted(declared.items(), key=lambda pair: _says_who(pair[1])):

@@ -1,4 +1,4 @@
-"""From a table to its series: in columns, stacked under a column of names, or in rows."""
+"""From a table to its series. Every layout comes down to an axis, and rows of a column for each."""
 
 import dataclasses
 import re
@@ -8,27 +8,22 @@ import numpy as np
 
 from narrative.data.series import Series
 from narrative.errors import InputError
-from narrative.reading.series.axis import row_axis
-from narrative.reading.series.choices import Choice, matching, pick
-from narrative.reading.series.long_tables import (
-    Group,
+from narrative.reading.series import reshaping
+from narrative.reading.series.axis import Axis, row_axis
+from narrative.reading.series.choices import (
+    Choice,
     groups,
+    matching,
     name_columns,
+    pick,
     stated_unit,
     unit_columns,
-)
-from narrative.reading.series.mixtures import unmixed
-from narrative.reading.series.wide_tables import (
-    calendar_unfolded,
-    period_columns,
-    series_in_rows,
-    undated_columns,
 )
 from narrative.reading.tables.headers import unit_in
 from narrative.reading.tables.spellings import judge_columns
 from narrative.reading.values import conventions
 from narrative.reading.values.durations import is_duration, measured_durations
-from narrative.reading.values.kinds import CellKind, cell_kind, column_kinds
+from narrative.reading.values.kinds import CellKind, cell_kind
 from narrative.reading.values.missing import CodeFinder
 from narrative.reading.values.numerals import Numbers, is_missing, read_numbers
 from narrative.reading.values.options import NONE, Options
@@ -36,170 +31,104 @@ from narrative.reading.values.table import Table, as_cells, distinct_names, list
 
 
 def series_in(table: Table, options: Options) -> list[Series]:
-    if table.secret_numbers:
-        table.warn_of_columns(
-            table.secret_numbers, "the numbers look secret. If not, pass --reveal"
-        )
-        table.flaws += table.warnings[-1:]
-    with table.explaining_errors():
-        judge_columns(table, options)
-        parts = [] if options.time_column == NONE else unmixed(table)
-        return _series_of_parts(parts, options) if parts else _series(table, options)
-
-
-def _series_of_parts(parts: list[tuple[str, Table]], options: Options) -> list[Series]:
+    judge_columns(table, options)
+    timed = options.time_column != NONE
+    if not (parts := timed and (reshaping.side_by_side(table) or reshaping.by_period(table))):
+        return _series(table, options)
     whole = dataclasses.replace(options, column=None, time_column=None)
-    found = [(s, suffix) for suffix, part in parts for s in _series(_judged(part), whole)]
+    found = [(series, suffix) for suffix, part in parts for series in _series(part, whole)]
     names = distinct_names([series.name + suffix for series, suffix in found])
     choices = [
-        Choice(name, (series.name, suffix.strip(" ()")), index, slice(None))
+        Choice(name, (series.name, suffix.strip(" ()")), column=index)
         for index, (name, (series, suffix)) in enumerate(zip(names, found, strict=True))
     ]
     choices = pick(choices, options.column)
-    return [dataclasses.replace(found[c.column][0], name=c.name) for c in choices]
-
-
-def _judged(table: Table) -> Table:
-    return dataclasses.replace(table, kinds=column_kinds(table))
+    return [dataclasses.replace(found[one.column][0], name=one.name) for one in choices]
 
 
 def _series(table: Table, options: Options) -> list[Series]:
     if options.time_column is None:
-        if periods := period_columns(table):
-            return series_in_rows(table, periods, options)
-        wanted = None if options.column is None else table.lookup(options.column)
-        if wanted is None and (unfolded := calendar_unfolded(table)) is not None:
-            table = _judged(unfolded)
-        elif wanted is None and (points := undated_columns(table)):
-            return series_in_rows(table, points, options)
+        points = reshaping.period_columns(table)
+        if not points and (options.column is None or table.lookup(options.column) is None):
+            table = reshaping.calendar_unfolded(table) or table
+            points = reshaping.undated_columns(table)
+        if points:
+            table, axis, choices = reshaping.rows_unfolded(table, points, options)
+            found = _read(table, axis, choices, unit_columns(table), options)
+            pairs = zip(found, choices, strict=True)  # A row with nothing on it is no series.
+            return [one for one, own in pairs if any(own.aliases) or np.isfinite(one.values).any()]
     axis = row_axis(table, options)
     others = [column for column in range(len(table.kinds)) if column not in axis.columns]
     free = [column for column in others if column not in axis.spare]
     keys = name_columns(table, free, axis, options)
-    stacked = groups(table, keys, axis, options)
-    choices = _chosen(table, [c for c in free if c not in keys], stacked, options.column, others)
-    numbers = {c: _numbers(table, c, options) for c in dict.fromkeys(x.column for x in choices)}
+    free = [column for column in free if column not in keys]
+    choices = _chosen(table, free, groups(table, keys, axis, options), options.column, others)
     # A column of units belongs to the values only where there is one column of them.
-    measured = [c for c in table.of_kind(CellKind.NUMBER, among=free) if c not in keys]
-    units = unit_columns(table) if len(measured) == 1 else {}
-    keys += [column for column in units if table.names[column] in conventions.UNIT]
-    finder, found = CodeFinder(table, options), []
-    for choice in choices:
-        own, title = numbers[choice.column], table.names[choice.column]
-        unit = own.unit or table.units.get(choice.column) or unit_in(title)
-        unit = unit or stated_unit(table, units, choice.rows)
-        rows = np.arange(len(table))[choice.rows] if isinstance(choice.rows, slice) else choice.rows
-        values = finder.cleaned(own.values[choice.rows], rows, choice.name, unit)
-        found.append(
-            axis.series(choice.name, values, own.unreadable[choice.rows], choice.rows, unit)
-        )
-    finder.warn()
+    units = unit_columns(table) if len(table.of_kind(CellKind.NUMBER, among=free)) == 1 else []
+    found = _read(table, axis, choices, units, options)
     if options.column is None:
-        _note_unused(table, [c for c in others if c not in numbers and c not in keys])
+        used = {*keys, *table.called(conventions.UNIT, units), *(one.column for one in choices)}
+        _note_unused(table, [column for column in others if column not in used])
     if axis.times is not None and axis.times.period is not None:
         _note_shared_dates(table, found)
     return found
 
 
-def _note_unused(table: Table, unused: list[int]) -> None:
-    unnamed = ("column 1", "index")  # pandas' row numbers, in a file or in a frame
-    unused = [
-        c for c in unused if table.names[c] not in unnamed or table.kinds[c] is not CellKind.NUMBER
-    ]
-    numeric = table.of_kind(CellKind.NUMBER, CellKind.CLOCK, among=unused)
-    table.warn_of_columns(numeric, "not taken for measurements. To read one, pass --column")
-    table.warn_of_columns(unused, "no numbers to tell")
-
-
-def _note_shared_dates(table: Table, found: list[Series]) -> None:
-    """Many points on one date may be several series, or times that were only partly read."""
-    for series in found:
-        assert series.times is not None
-        shared = np.flatnonzero(series.times[1:] == series.times[:-1])
-        if len(shared):
-            table.warnings.append(
-                f"{quoted(series.name)} has several points for {series.time_at(int(shared[0]))}, "
-                "kept in the order of the file. If a column tells them apart, pass --name_column."
-            )
-            return
-
-
-def _numbers(table: Table, column: int, options: Options) -> Numbers:
-    if _holds_durations(table, column):
-        numbers = measured_durations(table, column)
-    else:
-        numbers = read_numbers(table, column, options.decimal)
-    bad = np.flatnonzero(numbers.unreadable)
-    if len(bad):
-        name, example = quoted(table.names[column]), table.quote(column, bad[0])
-        if np.isnan(numbers.values).all():
-            raise InputError(
-                f"column {name} holds no numbers: {table.place(bad[0])} has {example}. Choose "
-                "another with --column."
-            )
-        if options.missing is None:
-            _refuse_lost_peaks(table, column, numbers)
-        table.warn(bad, f"taken as missing in {name}: {example} is not a finite number")
-    return numbers
-
-
-def _refuse_lost_peaks(table: Table, column: int, numbers: Numbers) -> None:
-    """A cell such as ">1000" or "3 million" may hold the very value that matters most."""
-    bad = np.flatnonzero(numbers.unreadable)
-    low, high = np.nanmin(numbers.values), np.nanmax(numbers.values)
-    texts = as_cells(table.columns[column][bad]).categories()
-    for code, text in enumerate(texts.names):
-        figure = re.match(r"\D{0,8}?(-?\d[\d,]*(?:\.\d+)?)(?![.,]?\d|e[-+]?\d)", text)
-        if figure and text[0] != "#" and not low <= float(figure[1].replace(",", "")) <= high:
-            raise InputError(
-                f"{table.place(bad[(texts.codes == code).argmax()])}: {quoted(text)} in "
-                f"{quoted(table.names[column])} is no plain number, and may lie beyond all the "
-                f"others. Write it as one, or pass --missing={shlex.quote(text)}."
-            )
+def _read(
+    table: Table, axis: Axis, choices: list[Choice], units: list[int], options: Options
+) -> list[Series]:
+    numbers = {c: _numbers(table, c, options) for c in dict.fromkeys(one.column for one in choices)}
+    finder, found, every = CodeFinder(table, options), [], np.arange(len(table))
+    for name, _, rows, column in choices:
+        own = numbers[column]
+        unit = own.unit or table.units.get(column) or unit_in(table.names[column])
+        unit = unit or stated_unit(table, units, rows)
+        values = finder.cleaned(own.values[rows], every[rows], name, unit)
+        found.append(axis.series(Series(name=name, values=values, unit=unit), own.unreadable, rows))
+    finder.warn()
+    return found
 
 
 def _chosen(
-    table: Table, free: list[int], stacked: list[Group], wanted: str | None, allowed: list[int]
+    table: Table, free: list[int], named: list[Choice], wanted: str | None, allowed: list[int]
 ) -> list[Choice]:
+    """Each column of values, in each `named` group of rows."""
     empty = [table.names[column] for column in table.of_kind(CellKind.EMPTY, among=free)]
     numeric = [c for c in free if table.kinds[c] is CellKind.NUMBER or _is_timed(table, c)]
     values = [column for column in numeric if not _only_counts(table, column)]
-    if not values and not empty:
-        values = numeric
+    values = values if values or empty else numeric
 
-    def choices(columns: list[int]) -> list[Choice]:
-        found = []
-        for group, aliases, rows in stacked:
-            for column in columns:
-                title = table.names[column]
-                name = group if values == [column] else f"{group}: {title}"
-                found.append(Choice(name if group else title, (title, *aliases), column, rows))
-        return found
+    def choice(group: Choice, column: int) -> Choice:
+        title = table.names[column]
+        name = group.name if values == [column] else f"{group.name}: {title}"
+        return Choice(name if group.name else title, (title, *group.aliases), group.rows, column)
 
+    choices = [choice(group, column) for group in named for column in values]
     if wanted is not None:
         column = table.lookup(wanted)
-        if column is not None and column in allowed and not matching(choices(values), wanted):
-            return choices([column])
-        return pick(choices(values), wanted, [table.names[c] for c in free])
+        if column is not None and column in allowed and not matching(choices, wanted):
+            return [choice(group, column) for group in named]
+        return pick(choices, wanted, [table.names[c] for c in free])
+    if not values and empty and (numeric or len(empty) == len(free)):
+        raise InputError(f"has no values in {listed(empty)}.")
     if not values:
-        if empty and (numeric or len(empty) == len(free)):
-            raise InputError(f"has no values in {listed(empty)}.")
-        pointer = (
-            " If it is a log of events, use truce-narrate." if CellKind.DATE in table.kinds else ""
-        )
+        pointer = " If it is a log of events, use truce-narrate." * (CellKind.DATE in table.kinds)
         raise InputError(
             f"has no column of numbers among {listed(table.names)}; {table.place(0)} ends with "
             f"{table.quote(len(table.kinds) - 1, 0)}. Check --delimiter and --header_line.{pointer}"
         )
     for column in table.of_kind(CellKind.TEXT, among=free):
-        if table.named and column not in values:
-            texts = table.sample_texts(column)
-            if sum(cell_kind(text) is CellKind.NUMBER for text in texts) * 5 > len(texts):
-                table.warnings.append(
-                    f"Column {quoted(table.names[column])} is left out, since most of it is not "
-                    "numbers. Pass --column to read it all the same."
-                )
-    return choices(values)
+        kinds = [cell_kind(text) for text in table.sample_texts(column)]
+        if table.named and column not in values and kinds.count(CellKind.NUMBER) * 5 > len(kinds):
+            why = "most of it is not numbers. Pass --column to read it all the same"
+            table.warnings.append(f"Column {quoted(table.names[column])} is left out, since {why}.")
+    return choices
+
+
+def _is_timed(table: Table, column: int) -> bool:
+    """Whether a column measures how long something took. A sunrise or a bedtime does not."""
+    meanings = (conventions.DURATION, conventions.TIMED, conventions.CLOCK, conventions.VALUE)
+    return table.is_called(column, *meanings) and _holds_durations(table, column)
 
 
 def _holds_durations(table: Table, column: int) -> bool:
@@ -209,14 +138,56 @@ def _holds_durations(table: Table, column: int) -> bool:
     return sum(map(is_duration, texts)) * 2 > len(texts)
 
 
-def _is_timed(table: Table, column: int) -> bool:
-    """Whether a column measures how long something took. A sunrise or a bedtime does not."""
-    meanings = (conventions.DURATION, conventions.TIMED, conventions.CLOCK, conventions.VALUE)
-    named = table.is_called(column, *meanings)
-    return named and _holds_durations(table, column)
-
-
 def _only_counts(table: Table, column: int) -> bool:
     name = table.names[column]
     row_names = table.named and name == "column 1"
     return row_names or conventions.is_identifier(name) or conventions.STEP.rank(name) == 0
+
+
+def _numbers(table: Table, column: int, options: Options) -> Numbers:
+    if _holds_durations(table, column):
+        numbers = measured_durations(table, column)
+    else:
+        numbers = read_numbers(table, column, options.decimal)
+    if not len(bad := np.flatnonzero(numbers.unreadable)):
+        return numbers
+    name, example = quoted(table.names[column]), table.quote(column, bad[0])
+    if np.isnan(numbers.values).all():
+        raise InputError(
+            f"column {name} holds no numbers: {table.place(bad[0])} has {example}. Choose "
+            "another with --column."
+        )
+    # A cell such as ">1000" or "3 million" may hold the very value that matters most.
+    low, high = np.nanmin(numbers.values), np.nanmax(numbers.values)
+    texts = as_cells(table.columns[column][bad]).categories()
+    for code, text in enumerate(texts.names if options.missing is None else ()):
+        figure = re.match(r"\D{0,8}?(-?\d[\d,]*(?:\.\d+)?)(?![.,]?\d|e[-+]?\d)", text)
+        if figure and text[0] != "#" and not low <= float(figure[1].replace(",", "")) <= high:
+            raise InputError(
+                f"{table.place(bad[(texts.codes == code).argmax()])}: {quoted(text)} in {name} is "
+                "no plain number, and may lie beyond all the others. Write it as one, or pass "
+                f"--missing={shlex.quote(text)}."
+            )
+    table.warn(bad, f"taken as missing in {name}: {example} is not a finite number")
+    return numbers
+
+
+def _note_unused(table: Table, unused: list[int]) -> None:
+    unnamed = ("column 1", "index")  # pandas' row numbers, in a file or in a frame
+    counts = [c for c in table.of_kind(CellKind.NUMBER, among=unused) if table.names[c] in unnamed]
+    unused = [column for column in unused if column not in counts]
+    numeric = table.of_kind(CellKind.NUMBER, CellKind.CLOCK, among=unused)
+    table.warn_of_columns(numeric, "not taken for measurements. To read one, pass --column")
+    table.warn_of_columns(unused, "no numbers to tell")
+
+
+def _note_shared_dates(table: Table, found: list[Series]) -> None:
+    """Many points on one date may be several series, or times that were only partly read."""
+    for series in found:
+        assert series.times is not None
+        if len(shared := np.flatnonzero(series.times[1:] == series.times[:-1])):
+            table.warnings.append(
+                f"{quoted(series.name)} has several points for {series.time_at(int(shared[0]))}, "
+                "kept in the order of the file. If a column tells them apart, pass --name_column."
+            )
+            return

@@ -7,7 +7,6 @@ import numpy as np
 
 from narrative.errors import InputError
 from narrative.reading.tables import grid
-from narrative.reading.tables.alignment import with_empty_cells
 from narrative.reading.tables.body import usual_width
 from narrative.reading.values.kinds import TYPED, CellKind, cell_kind
 from narrative.reading.values.options import Options
@@ -70,8 +69,8 @@ def _rows(sample: bytes, delimiter: str) -> list[list[str]]:
     whole = whole[whole.filled_counts() > 0]
     step = max((len(whole) - _SAMPLE_ROWS) // _SAMPLE_ROWS, 1)
     chosen = [*range(min(len(whole), _SAMPLE_ROWS)), *range(_SAMPLE_ROWS, len(whole), step)]
-    whole = with_empty_cells(whole[np.array(chosen, int)])
-    rows = [whole.row(row)[:1000] for row in range(len(whole))]
+    whole = whole[np.array(chosen, int)].with_empty_cells()
+    rows = [whole.row(row, 1000) for row in range(len(whole))]
     plain = [not re.match(r"#(?!N/?A|\d)|[-=+| ]{3,}$", row[0]) for row in rows]
     if True in plain[1:] and not plain[0] and any(map(str.isdigit, rows[plain.index(True)][0])):
         plain[plain.index(True) - 1] = delimiter in grid.SPACED  # It may be the header.

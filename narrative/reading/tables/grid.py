@@ -1,6 +1,8 @@
 """Text split into rows of cells, before anything is known about headers."""
 
+import bisect
 import dataclasses
+import itertools
 import re
 from collections.abc import Sequence
 
@@ -9,6 +11,7 @@ import numpy as np
 from narrative.errors import InputError
 from narrative.reading.values import limits
 from narrative.reading.values.cells import Cells
+from narrative.reading.values.table import spread
 
 # Ways to split on white space, beside the delimiters of one character.
 GAPS = "gaps"  # at tabs and at runs of spaces
@@ -18,6 +21,7 @@ LINES = "lines"  # not at all
 SPACED = (GAPS, WORDS, STAMPED_WORDS)
 
 _BLOCK = 1 << 20
+_MOST_ALIGNED = 200  # columns
 _NEWLINE, _QUOTE, _SPACE = b'\n" '
 
 
@@ -43,18 +47,23 @@ class Grid:
             self.cells, self.firsts[rows], self.widths[rows], self.lines[rows], self.delimiter
         )
 
-    def row(self, row: int) -> list[str]:
-        first = int(self.firsts[row])
-        return self.cells[first : first + int(self.widths[row])].texts()
+    def cells_of(self, row: int) -> Cells:
+        return self.cells[self.firsts[row] : self.firsts[row] + self.widths[row]]
+
+    def row(self, row: int, most: int | None = None) -> list[str]:
+        return self.cells_of(row)[:most].texts()
+
+    def initials(self, cells: np.ndarray) -> np.ndarray:
+        """The first byte of each of these cells."""
+        text = np.frombuffer(self.cells.data or b" ", np.uint8)
+        return text.take(self.cells.starts.take(cells), mode="clip")
 
     def filled_counts(self, skipping: int = 0) -> np.ndarray:
         """How many cells of each row hold something, after its first `skipping`."""
         totals = np.zeros(len(self.cells) + 1, np.int32)
         np.cumsum(self.cells.filled, out=totals[1:])
-        return (
-            totals[self.firsts + self.widths]
-            - totals[self.firsts + np.minimum(skipping, self.widths)]
-        )
+        skipped = totals[self.firsts + np.minimum(skipping, self.widths)]
+        return totals[self.firsts + self.widths] - skipped
 
     def column(self, column: int, *, to_line_end: bool = False) -> Cells:
         step = int(self.widths.max(initial=0))
@@ -69,6 +78,47 @@ class Grid:
         ends = self.cells.ends[self.firsts + self.widths - 1 if to_line_end else index]
         ends = ends if present.all() else np.where(present, ends, starts)
         return dataclasses.replace(self.cells, starts=starts, ends=ends)
+
+    def with_empty_cells(self) -> "Grid":
+        """Among spaces, pads each short row whose cells lie clearly under the full rows'."""
+        if self.delimiter not in SPACED:
+            return self
+        width = np.flatnonzero(np.bincount(self.widths) >= max(2, len(self) // 20)).max(initial=0)
+        short = np.flatnonzero((self.widths < width) & (self.filled_counts() > 0))
+        if not len(short) or width > _MOST_ALIGNED or width * len(self) > 20 * len(self.cells):
+            return self
+        full = np.flatnonzero(self.widths == width)
+        known = np.array([_extents(self.cells_of(row)) for row in full[spread(len(full), 200)]])
+        left, right = known[:, 0].min(axis=0).tolist(), known[:, 1].max(axis=0).tolist()
+        if np.less(left[1:], right[:-1]).any():
+            return self
+        firsts, widths = self.firsts.copy(), self.widths.copy()
+        added: list[tuple[int, int]] = []
+        for row in short.tolist():
+            begins, stops = _extents(own := self.cells_of(row))
+            columns = [bisect.bisect_right(right, begin) for begin in begins]
+            lasts = [bisect.bisect_left(left, stop) - 1 for stop in stops]
+            if columns != lasts or any(a >= b for a, b in itertools.pairwise(columns)):
+                continue
+            firsts[row], widths[row] = len(self.cells) + len(added), width
+            # An empty cell sits where the one before it ends, so that a span over several is whole.
+            spans = {c: (own.starts[n], own.ends[n]) for n, c in enumerate(columns)}
+            for column in range(width):
+                edge = added[-1][1] if column else own.starts[0]
+                added.append(spans.get(column, (edge, edge)))
+        more = np.array(added, self.cells.starts.dtype).reshape(-1, 2).T
+        starts, ends = np.hstack([[self.cells.starts, self.cells.ends], more])
+        cells = dataclasses.replace(self.cells, starts=starts, ends=ends)
+        return dataclasses.replace(self, cells=cells, firsts=firsts, widths=widths)
+
+
+def _extents(cells: Cells) -> list[list[int]]:
+    """Where a row's cells start, and where they end, in characters from the start of the line."""
+    line = cells.data.rfind(b"\n", 0, cells.starts[0]) + 1
+    return [
+        [len(cells.data[line:edge].decode(errors="replace").expandtabs()) for edge in edges]
+        for edges in (cells.starts.tolist(), cells.ends.tolist())
+    ]
 
 
 def split(data: bytes, delimiter: str) -> Grid:
@@ -98,9 +148,8 @@ def split(data: bytes, delimiter: str) -> Grid:
         _trim(text, starts, ends)
     lasts = np.flatnonzero(at_newline).astype(np.int32)
     widths = np.diff(lasts, prepend=np.int32(-1))
-    if len(lasts) == len(newlines):
-        lines = np.arange(1, len(lasts) + 1, dtype=np.int32)
-    else:
+    lines = np.arange(1, len(lasts) + 1, dtype=np.int32)
+    if len(lasts) != len(newlines):  # Quoted cells hold line breaks.
         lines = np.searchsorted(newlines, row_starts) + 1
     return Grid(Cells(data, starts, ends, quoted), lasts - widths + 1, widths, lines, delimiter)
 
@@ -131,11 +180,7 @@ def _quotes(data: bytes, text: np.ndarray, marks: bytes) -> np.ndarray:
     borders = np.zeros(256, bool)
     borders[list(marks + b'\n"')] = True
     # Position -1 holds the final line end, which suits a quotation mark at position 0.
-    if (
-        len(quotes) % 2 == 0
-        and borders[text[quotes[::2] - 1]].all()
-        and borders[text[quotes[1::2] + 1]].all()
-    ):
+    if len(quotes) % 2 == 0 and borders[text[np.append(quotes[::2] - 1, quotes[1::2] + 1)]].all():
         return quotes
     border = re.escape(marks + b"\n")
     padding = b"" if b" " in marks else b" *+"
@@ -184,9 +229,8 @@ def _trim(text: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> None:
             if not len(padded):
                 break
             edge[padded] += step
-            padded = padded[
-                _is_blank(text[edge[padded] + inside]) & (starts[padded] < ends[padded])
-            ]
+            blank = _is_blank(text[edge[padded] + inside])
+            padded = padded[blank & (starts[padded] < ends[padded])]
 
 
 def _is_blank(characters: np.ndarray) -> np.ndarray:

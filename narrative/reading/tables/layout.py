@@ -31,9 +31,9 @@ def find_table(grid: Grid, header_line: int | None, place_word: str = "line") ->
     if not len(grid):
         raise InputError("is empty. Check the export that made it.")
     if len(grid) == 1 and all(
-        cell_kind(c) in (CellKind.NUMBER, CellKind.EMPTY) for c in grid.row(0)[:99]
+        cell_kind(c) in (CellKind.NUMBER, CellKind.EMPTY) for c in grid.row(0, 99)
     ):
-        cells = grid.cells[grid.firsts[0] : grid.firsts[0] + grid.widths[0]]
+        cells = grid.cells_of(0)
         cells = cells[: np.flatnonzero(cells.filled).max(initial=0) + 1]
         return Table(["value"], [cells], None, "item", False, grid.delimiter)
     if grid.widths.max() > limits.MAX_COLUMNS:
@@ -221,9 +221,7 @@ def _without_notes(table: Table, rows: Grid, body: Body) -> Grid:
         end -= 1
     notes = [row for row in range(end, len(rows)) if not is_rule(rows.row(row))]
     kept = np.arange(len(rows)) < end
-    text = np.frombuffer(rows.cells.data or b" ", np.uint8)
-    initials = text.take(rows.cells.starts[rows.firsts[:end]], mode="clip")
-    hashed = np.flatnonzero(initials == ord("#"))
+    hashed = np.flatnonzero(rows.initials(rows.firsts[:end]) == ord("#"))
     if len(hashed) * 2 < end:  # Otherwise they are names, as in #1042.
         for row in hashed.tolist():
             cells = rows.row(row)

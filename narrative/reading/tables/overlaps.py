@@ -9,6 +9,13 @@ from narrative.reading.values.options import Options
 from narrative.reading.values.table import Table, Times, as_cells
 
 _LONG_STRETCH = 8  # times in a row; by chance, so many hardly ever have each of their rows twice
+_TRANSACTION = conventions.Names(
+    r"(order|transaction|txn?|invoice|receipt|payment|trade|request) (id|number|no|ref)"
+)
+
+
+class LoneRepeat(InputError):
+    """One time that has two rows, and is all that is amiss. A clock's jitter can cause it."""
 
 
 def counted_once(
@@ -40,20 +47,28 @@ def counted_once(
     contents = _contents(table, rows, moments)
     copies, doubtful = _across_exports(exports, moments, contents, events)
     twins, stretch = _side_by_side(moments, contents)
-    if not events and _is_sampled_evenly(steps, moments[~copies & ~twins]):
+    revising = np.zeros(len(rows), bool)
+    if not events and _is_sampled_evenly(table, steps, moments[~copies & ~twins]):
         copies |= twins
+        revising[~copies] = _firsts(moments[~copies]) < np.arange(np.count_nonzero(~copies))
+        if times.offsets is None and np.median(np.abs(steps)) <= HOUR:
+            revising &= ~_on_a_night_of_change(times.wall[rows], (3, 4, 10, 11))
     else:
         doubtful |= twins & stretch
-    if doubtful.any() and options.overlap is None:
-        raise InputError(
-            f"{table.place(rows[doubtful].min())}: {doubtful.sum()} rows repeat the times of "
-            "earlier ones, as where two exports overlap. Pass --overlap=once to keep only the "
-            "later rows, or --overlap=all if they all count."
+    if (asked := doubtful | revising).any() and options.overlap is None:
+        count = f"{asked.sum():,} rows repeat" if asked.sum() > 1 else "1 row repeats"
+        raise (LoneRepeat if (asked | copies).sum() == 1 else InputError)(
+            f"{table.place(rows[asked].min())}: {count} an earlier time, as where two exports "
+            "overlap or one was corrected. Pass --overlap=once to keep only the later rows, or "
+            "--overlap=all if they all count."
         )
     if doubtful.any():
         latest = np.zeros(len(rows), int)
         np.maximum.at(latest, moments[doubtful | copies], exports[doubtful | copies])
         copies = (exports < latest[moments]) | (twins & (stretch | copies))
+    last = np.zeros(len(rows), int)
+    np.maximum.at(last, moments[revising], np.flatnonzero(revising))
+    copies |= np.arange(len(rows)) < last[moments]
     kept[rows[copies]] = False
     table.warn(rows[copies], "left out: exports overlap there. To count them, pass --overlap=all")
     return kept
@@ -61,10 +76,14 @@ def counted_once(
 
 def clocks_go_back(wall: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """Which `rows` are under an hour from the row before, on a night when clocks may go back."""
-    times, days = wall[rows], wall[rows].astype("datetime64[D]")
-    autumn = np.isin(days.astype("datetime64[M]").astype(int) % 12 + 1, (4, 10, 11))
-    night = np.is_busday(days, weekmask="Sun") & (times - days < np.timedelta64(4, "h"))
-    return autumn & night & (np.abs((times - wall[rows - 1]).astype(np.int64)) < HOUR)
+    near = np.abs((wall[rows] - wall[rows - 1]).astype(np.int64)) < HOUR
+    return near & _on_a_night_of_change(wall[rows], (4, 10, 11))
+
+
+def _on_a_night_of_change(wall: np.ndarray, months: tuple[int, ...]) -> np.ndarray:
+    days = wall.astype("datetime64[D]")
+    night = np.is_busday(days, weekmask="Sun") & (wall - days < np.timedelta64(4, "h"))
+    return night & np.isin(days.astype("datetime64[M]").astype(int) % 12 + 1, months)
 
 
 def _contents(table: Table, rows: np.ndarray, moments: np.ndarray) -> np.ndarray:
@@ -118,9 +137,10 @@ def _in_long_stretch(marked: np.ndarray) -> np.ndarray:
     return (np.bincount(stretches, marked) >= _LONG_STRETCH)[stretches]
 
 
-def _is_sampled_evenly(steps: np.ndarray, moments: np.ndarray) -> bool:
-    """Whether each time has one row, and most are about one step from the next."""
-    pauses = np.abs(steps[steps != 0])
-    if len(pauses) < _LONG_STRETCH or np.bincount(moments).max() > 1:
+def _is_sampled_evenly(table: Table, steps: np.ndarray, moments: np.ndarray) -> bool:
+    """Whether most times have one row, about a step from the next, and none is a transaction."""
+    pauses, sizes = np.abs(steps[steps != 0]), np.bincount(moments)
+    transactions = np.median(sizes[sizes > 0]) > 1 or table.called(_TRANSACTION)
+    if len(pauses) < _LONG_STRETCH or transactions:
         return False
     return bool(np.mean(np.abs(pauses / np.median(pauses) - 1) < 0.15) > 0.75)

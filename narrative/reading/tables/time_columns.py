@@ -17,7 +17,13 @@ from narrative.reading.values.numerals import read_numbers
 from narrative.reading.values.options import Options
 from narrative.reading.values.strays import without_strays
 from narrative.reading.values.table import Table, Times, as_cells, fold, listed, quoted, spread
-from narrative.reading.values.times import are_whole_days, numeric_times, parse_clocks, parse_times
+from narrative.reading.values.times import (
+    NoYear,
+    are_whole_days,
+    numeric_times,
+    parse_clocks,
+    parse_times,
+)
 
 Source = tuple[int, ...]  # the columns of one time, such as a date and a time of day
 
@@ -82,10 +88,19 @@ def _largest(table: Table, column: int) -> float:
     return numbers[(len(numbers) - 1) * 9 // 10] if numbers else 0
 
 
-def choose_time(table: Table, sources: list[Source]) -> Source:
-    """The conventional one of several times, with a warning that names the others."""
-    if len(sources) == 1:
-        return sources[0]
+def named_time(table: Table, sources: list[Source], name: str, flag: str) -> Source:
+    """The columns that a flag names. A time of day brings its date."""
+    named = tuple(table.find(name, flag))
+    clock = named and table.kinds[named[0]] is CellKind.CLOCK
+    return next((source for source in sources if clock and source[-1:] == named), named)
+
+
+def main_time(table: Table, sources: list[Source], options: Options) -> Source:
+    """That of --time_column, or the conventional one with a warning that names any others."""
+    if options.time_column is not None:
+        return named_time(table, sources, options.time_column, "time_column")
+    if len(sources) <= 1:
+        return sum(sources, ())
     counts = {s: math.prod(len(set(table.sample_texts(c))) for c in s) for s in sources}
     varying = [source for source in sources if counts[source] > 1] or sources
     stamps = [counts[s] for s in varying if conventions.TIME.rank(table.names[s[-1]]) == 0]
@@ -105,16 +120,10 @@ def choose_time(table: Table, sources: list[Source]) -> Source:
         )
 
     best = min(varying, key=merit)
-    rivals = [
-        table.title(s)
-        for s in varying
-        if s != best and table.names[s[-1]] not in conventions.END and table.named
-    ]
-    if rivals:
-        table.warnings.append(
-            f"Times are taken from {quoted(table.title(best))}. For {listed(rivals)}, pass "
-            "--time_column."
-        )
+    starts = [s for s in varying if s != best and table.names[s[-1]] not in conventions.END]
+    if table.named and (rivals := listed([table.title(source) for source in starts])):
+        taken = f"Times are taken from {quoted(table.title(best))}."
+        table.warnings.append(f"{taken} For {rivals}, pass --time_column.")
     return best
 
 
@@ -161,18 +170,13 @@ def drop_untimed(table: Table, source: Source, known: np.ndarray) -> None:
     table.keep(known, f"{why}, as with {table.quote(source, row)}" if written.any() else why)
 
 
-def unreadable_times(table: Table, source: Source, row: int) -> InputError:
-    example = table.quote(source, row)
-    text = as_cells(table.columns[source[0]][row : row + 1]).text(0)
-    way_out = (
-        "It has no year: pass --year"
-        if with_a_year(text)
-        else "Write times as in 2024-01-31 09:30, or name another column with --time_column"
-    )
-    return InputError(
-        f"{table.place(row)}: {example} in column {quoted(table.title(source))} cannot be read "
-        f"as a date. {way_out}."
-    )
+def unreadable_times(table: Table, source: Source, row: int, advice: str = "") -> InputError:
+    cell = f"{table.quote(source, row)} in column {quoted(table.title(source))}"
+    what = f"{table.place(row)}: {cell} cannot be read as a date."
+    if with_a_year(as_cells(table.columns[source[0]][row : row + 1]).text(0)):
+        return NoYear(f"{what} It has no year: pass --year.{advice}")
+    way_out = "Write times as in 2024-01-31 09:30, or name another column with --time_column."
+    return InputError(f"{what} {way_out}{advice}")
 
 
 def time_order(keys: np.ndarray, groups: np.ndarray | None = None) -> slice | np.ndarray:

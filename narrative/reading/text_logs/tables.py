@@ -75,13 +75,8 @@ def _server_log(
     table: Table, options: Options, column: int, level: int | None, name: str
 ) -> EventLog:
     judge_columns(table, options)
-    sources = time_columns.time_sources(table)
-    if options.time_column is not None:
-        asked = tuple(table.find(options.time_column, "time_column"))
-        sources = [source for source in sources if source[-1:] == asked] or [asked]
-    if not sources:
+    if not (source := time_columns.main_time(table, time_columns.time_sources(table), options)):
         return log_in(table, options)  # which says what is wrong
-    source = time_columns.choose_time(table, sources)
     times = time_columns.read_times(table, source, options)
     lines, known = _lines(table, column, level), ~np.isnat(times.wall)
     # This refuses a column with too few times. It has a copy, since no row is to be dropped yet.

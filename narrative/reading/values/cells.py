@@ -95,6 +95,10 @@ class Cells:
 
     def categories(self) -> Categories:
         """Codes in order of first appearance; -1 for empty cells."""
+        return self._categories
+
+    @functools.cached_property
+    def _categories(self) -> Categories:
         codes = np.empty(len(self), np.int32)
         found = {"": -1}
         for first in range(0, len(self), _CHUNK):

@@ -37,7 +37,7 @@ def stray_rows(table: Table, times: Times) -> np.ndarray:
     real = keys if known.all() else keys[known]
     if len(real) < 3 or np.ptp(real) < _YEAR_OFF:
         return np.zeros(len(keys), bool)
-    distinct = np.unique(real)
+    distinct = _distinct(real)
     coarse = times.period in ("year", "quarter", "month") or _is_yearly(distinct)
     true = _believable(distinct, coarse)
     for lone, rest in ((true[:1], true[1:]), (true[-1:], true[:-1])):
@@ -53,7 +53,7 @@ def forget_stray_ends(table: Table, rows: np.ndarray, starts: Times, ends: Times
     lasted = (ends.wall - starts.wall).view(np.int64)  # NaT is the lowest number.
     if lasted.max() <= DAY:
         return
-    distinct = np.union1d(starts.wall.view(np.int64), ends.wall[lasted >= 0].view(np.int64))
+    distinct = _distinct(np.append(starts.wall, ends.wall[lasted >= 0]).view(np.int64))
     last = max(_believable(distinct, _is_yearly(distinct))[-1], starts.wall.view(np.int64).max())
     stray = ends.wall.view(np.int64) > last
     others = np.sort(lasted[lasted > 0])[:-1]
@@ -65,6 +65,12 @@ def forget_stray_ends(table: Table, rows: np.ndarray, starts: Times, ends: Times
     elif len(others) > _FEW and lasted.max() > _JUMP * others[-1]:
         what = "kept, though it lasts far longer than any other. Check its end"
         table.warn(rows[lasted == lasted.max()], what)
+
+
+def _distinct(times: np.ndarray) -> np.ndarray:
+    """As `np.unique`, which hashes them, and so is many times slower."""
+    times = np.sort(times)
+    return times[np.append(True, times[1:] != times[:-1])]
 
 
 def _believable(times: np.ndarray, coarse: bool) -> np.ndarray:

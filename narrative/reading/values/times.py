@@ -23,6 +23,10 @@ from narrative.reading.values.time_parts import (
 _LAST_SHORT_YEAR = 2049  # No forecast that writes two digits is taken to reach further.
 
 
+class NoYear(InputError):
+    """Dates that lack only their year."""
+
+
 class AmbiguousDates(InputError):
     """Dates that read as well day first as month first."""
 
@@ -39,7 +43,7 @@ def parse_times(table: Table, cells: Cells, name: str, options: Options) -> Time
     year, month, day = parts.dates
     if len(short := np.flatnonzero(parts.short_years & readable)):
         if period == "month" and _are_days(year[short], month[short]):
-            raise InputError(
+            raise NoYear(
                 f"{table.place(short[0])}: {quoted(cells.text(short[0]))} seems to be a day "
                 "without a year. Pass --year."
             )

@@ -181,8 +181,9 @@ def test_a_named_column_may_hold_day_numbers_and_a_measured_one_does_not():
     "cells", [["Dec 31 23:00", "Feb 29 09:30"], ["31/12 23:00", "29/02 09:30"]]
 )
 def test_dates_without_a_year(cells):
-    with pytest.raises(InputError, match="pass --year"):
-        column("time", cells)
+    assumed = column("time", cells)
+    assert [time[5:10] for time in in_order(assumed)] == ["12-31", "02-29"]
+    assert assumed.dates_shown == "no year" and "pass --year" in said(assumed)
     found = in_order(column("time", cells, year=2023))
     assert found == ["2023-12-31T23:00:00", "2024-02-29T09:30:00"]
 

@@ -60,6 +60,30 @@ def test_exports_that_disagree_are_asked_about():
     assert points(only(text, overlap="once")) == points(only(orders(ORDERS)))
 
 
+@pytest.mark.parametrize("rows", [[30], [5, 50], range(20, 45)])
+@pytest.mark.parametrize("place", [lambda rows: sorted(rows, key=lambda row: row[:16]), list])
+def test_rows_of_an_even_series_that_disagree_are_asked_about(rows, place):
+    corrected = {n: f"{TIMES[n]},{100 + n % 7}" for n in rows}
+    text = orders(place([*ORDERS, *corrected.values()]))
+    with pytest.raises(InputError, match=rf"{len(rows)} rows? repeat.*--overlap=once.*=all"):
+        only(text)
+    whole = only(orders(corrected.get(n, row) for n, row in enumerate(ORDERS)))
+    assert points(only(text, overlap="once")) == points(whole)
+    assert len(only(text, overlap="all")) == 60 + len(rows)
+
+
+def test_one_time_with_two_readings_of_a_level_is_only_pointed_out():
+    series = only("\n".join(["time,speed", *sorted([*ORDERS, f"{TIMES[9]},50"])]))
+    assert len(series) == 61 and "Both rows are kept at line 12" in said(series)
+
+
+def test_a_table_of_transactions_may_share_times():
+    busy = sorted([*ORDERS, *(f"{time},50" for time in TIMES[:40])])
+    assert len(only(orders(busy))) == 100
+    numbered = [f"{row},{n}" for n, row in enumerate(sorted([*ORDERS, f"{TIMES[9]},50"]))]
+    assert len(only("\n".join(["time,amount,order id", *numbered]))) == 61
+
+
 def test_events_that_were_sorted_together_are_asked_about():
     text = diary(sorted(EVENTS + EVENTS[20:40]))
     with pytest.raises(InputError, match="--overlap=once"):
@@ -79,6 +103,8 @@ def test_rows_that_are_alike_by_chance_all_count(shuffled):
 def test_an_hour_that_the_clocks_repeat_is_no_overlap():
     night = np.datetime64("2023-10-29T00:00") + np.arange(30) * np.timedelta64(10, "m")
     assert len(only(orders(f"{time},0" for time in (*night[:18], *night[12:])))) == 36
+    hours = night[0] + np.array([0, 1, 2, *range(2, 20)]) * np.timedelta64(1, "h")
+    assert len(only(orders(f"{time},{n}" for n, time in enumerate(hours)))) == 21
 
 
 @pytest.mark.parametrize("damaged", ["soon,5", ",5", "1970-01-01T00:00,5", f"{TIMES[30]},5,6,7,8"])

@@ -128,8 +128,7 @@ def test_an_order_that_does_not_show_is_asked_for(cells, order, last):
     ("cells", "message"),
     [
         (["13/01/2024", "01/14/2024"], "mixes day-first and month-first"),
-        (["Jan-01", "Jan-02", "Jan-03", "Jan-04"], "without a year"),
-        (["3 Jan", "4 Jan", "5 Jan"], "--time_column=none"),
+        (["3 Jan", "4 Jun", "5 Nov", "6 Mar"], "--year.*--time_column=none"),
         (["2010-11", "2011-12", "2012-70", "2013-80", "2014-90"], "line 4"),
         (["12:00", "11:00", "10:00"], "not in order"),
     ],
@@ -240,3 +239,8 @@ def test_clocks_that_change_at_any_hour(zone, start):
     assert len({moment.utcoffset() for moment in moments}) == 2
     cells = [f"{moment:%Y-%m-%d %H:%M}" for moment in moments]
     assert times(cells, timezone=zone) == [moment.isoformat() for moment in moments]
+
+
+@pytest.mark.parametrize("cells", [["Jan-03", "Jan-04", "Jan-05"], ["3 Jan", "4 Jan", "5 Jan"]])
+def test_days_without_a_year_are_not_taken_for_months(cells):
+    assert [time[5:] for time in times(cells)] == ["01-03", "01-04", "01-05"]
