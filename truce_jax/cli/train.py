@@ -43,7 +43,7 @@ def main(argv: list[str]) -> int:
     # JAX is imported only now, so that --help is quick.
     from truce_jax.storage import configs
     from truce_jax.storage.workdir import WorkDirectory
-    from truce_jax.training import loop, sharding, signals, story
+    from truce_jax.training import loop, sharding, signals
 
     enable_compilation_cache()
     if _COORDINATOR.value or _PROCESS_COUNT.value != 1 or _PROCESS_ID.value:
@@ -61,7 +61,7 @@ def main(argv: list[str]) -> int:
         return 0
 
     try:
-        progress = (story if configs.is_story(config) else loop).train(config, _WORKDIR.value)
+        progress = loop.train(config, _WORKDIR.value)
     except signals.Stopped as stopped:
         print(stopped, file=sys.stderr)
         return stopped.exit_status

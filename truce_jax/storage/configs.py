@@ -83,6 +83,12 @@ def is_story(config: Mapping[str, Any]) -> bool:
     return flatten(config).get("model.kind") == "story"
 
 
+def check_least(config: ConfigDict, least: Mapping[str, float]) -> None:
+    for key, value in flatten(config).items():
+        if key in least and not value >= least[key]:
+            raise InputError(f"{key} must be at least {least[key]}, not {value}.")
+
+
 def flatten(config: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     """The settings under dotted keys, with tuples for JSON's lists."""
     settings = {}

@@ -6,7 +6,7 @@ p(z|x). It reads the training split alone.
 """
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -19,18 +19,18 @@ RIDGE = 2.0
 _MOST_SERIES = 4000
 
 
-class Consensus:
-    def __init__(self, examples: Sequence[Example]) -> None:
-        captioned = [each for each in examples if any(map(tokenise, each.captions))]
-        kept = captioned[:: -(-len(captioned) // _MOST_SERIES)]
-        self._series = [each.series for each in kept]
-        self._ciders = functools.cache(References([each.captions for each in kept]).ciders)
+def agreement_fitter(examples: Sequence[Example]) -> Callable[[TrainedSystem], np.ndarray]:
+    captioned = [each for each in examples if any(map(tokenise, each.captions))]
+    kept = captioned[:: -(-len(captioned) // _MOST_SERIES)]
+    ciders = functools.cache(References([each.captions for each in kept]).ciders)
 
-    def fit(self, system: TrainedSystem) -> np.ndarray:
-        priors = np.exp(system.log_priors(self._series), dtype=np.float64)
-        closeness = np.transpose([self._ciders(text) for text in system.program_captions()])
+    def fit(system: TrainedSystem) -> np.ndarray:
+        priors = np.exp(system.log_priors([each.series for each in kept]), dtype=np.float64)
+        closeness = np.transpose([ciders(text) for text in system.program_captions()])
         # The ridge shrinks toward each caption's mean. A prior sums to 1, so that is the intercept.
         mean = closeness.mean(axis=0)
         gram = priors.T @ priors + RIDGE * np.eye(priors.shape[1])
         weights = np.linalg.solve(gram, priors.T @ (closeness - mean)) + mean
         return weights.astype(np.float32)
+
+    return fit

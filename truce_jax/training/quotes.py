@@ -5,6 +5,7 @@ of a whole run. Counts of whole captions are far apart, and hardly depend on the
 """
 
 import collections
+from collections.abc import Callable
 
 import numpy as np
 from scipy.special import softmax
@@ -15,27 +16,27 @@ from truce_jax.evaluation.trained import TrainedSystem
 from truce_jax.model.inputs import END, PAD, UNKNOWN
 
 
-class CommonestCaptions:
-    def __init__(self, pairs: Pairs, max_words: int) -> None:
-        """A caption that was written only once may tell of its own series, so it is left out."""
-        tokens = pairs.tokens
-        _, caption, counts = np.unique(tokens, axis=0, return_inverse=True, return_counts=True)
-        short = np.argmax(tokens == END, axis=1) <= max_words
-        kept = (counts[caption] > 1) & short & (tokens != UNKNOWN).all(axis=1)
-        if not kept.any():
-            raise InputError(
-                f"model.quote needs training captions that repeat, of at most {max_words} known "
-                "words. There are none: set it to false."
-            )
-        self._pairs = Pairs(**{name: array[kept] for name, array in vars(pairs).items()})
-        self._width = max_words
+def quote_fitter(pairs: Pairs, max_words: int) -> Callable[[TrainedSystem], np.ndarray]:
+    """A caption that was written only once may tell of its own series, so it is left out."""
+    tokens = pairs.tokens
+    _, caption, counts = np.unique(tokens, axis=0, return_inverse=True, return_counts=True)
+    short = np.argmax(tokens == END, axis=1) <= max_words
+    kept = (counts[caption] > 1) & short & (tokens != UNKNOWN).all(axis=1)
+    if not kept.any():
+        raise InputError(
+            f"model.quote needs training captions that repeat, of at most {max_words} known "
+            "words. There are none: set it to false."
+        )
+    repeated = Pairs(**{name: array[kept] for name, array in vars(pairs).items()})
 
-    def fit(self, system: TrainedSystem) -> np.ndarray:
+    def fit(system: TrainedSystem) -> np.ndarray:
         """Each caption counts by p(z|x, y), among the programs that its keywords allow."""
         shares: dict[tuple[int, ...], np.ndarray] = collections.defaultdict(lambda: np.zeros(1))
-        for batch, joint in system.log_joints(self._pairs):
+        for batch, joint in system.log_joints(repeated):
             posteriors = softmax(np.where(batch.allowed, joint, -np.inf), axis=1)
             for row in np.flatnonzero(batch.weights):
-                caption = (*batch.tokens[row], *[PAD] * self._width)[: self._width]
+                caption = (*batch.tokens[row], *[PAD] * max_words)[:max_words]
                 shares[caption] = shares[caption] + posteriors[row]
         return np.array([*shares], np.int32)[np.argmax([*shares.values()], axis=0)]
+
+    return fit

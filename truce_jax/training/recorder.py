@@ -1,65 +1,66 @@
 """Between steps: the progress bar, logs, validation and checkpoints."""
 
 import dataclasses
-import math
 import sys
 import time
 from typing import Any
 
 import numpy as np
+from ml_collections import ConfigDict
 from tqdm import tqdm
 
 from narrative.errors import InputError
-from truce_jax.model.build import Model
-from truce_jax.storage.arrays import to_arrays
-from truce_jax.storage.checkpoints import Checkpoint
-from truce_jax.storage.runs import model_arrays
-from truce_jax.training.job import Job
+from truce_jax.storage import configs
+from truce_jax.storage.checkpoints import Checkpoint, Progress
+from truce_jax.storage.workdir import WorkDirectory
+from truce_jax.training.job import CaptionJob
 from truce_jax.training.metric_log import MetricLog
-from truce_jax.training.step import TrainState
-from truce_jax.training.validation import is_better
+from truce_jax.training.story import StoryJob
 
 LOG_EVERY_STEPS = 200  # within an epoch, and at its end
 SAVE_EVERY_SECONDS = 60.0  # and after each validation
+
+# A job holds a model in training. It makes each `batch`, takes a `step` on it, and can `validate`
+# the model or give its `arrays` and the optimiser's.
+Job = CaptionJob | StoryJob
 
 
 class Recorder:
     """All that the writing process does between steps."""
 
-    def __init__(self, job: Job, started: float) -> None:
-        self._job, self._progress = job, job.progress
-        self._origin = started - job.progress.seconds
-        self._saved_at = time.monotonic()
-        self._log = MetricLog(job.directory, job.progress.step)
-        if job.progress.step:
-            print(f"Resuming from step {job.progress.step}.", file=sys.stderr)
+    def __init__(
+        self, job: Job, config: ConfigDict, directory: WorkDirectory, at: Progress, started: float
+    ) -> None:
+        self._job, self._settings, self._directory = job, config.train, directory
+        self._progress = at if "steps" in at.totals else dataclasses.replace(at, totals={})
+        self._origin, self._saved_at = started - at.seconds, time.monotonic()
+        self._log = MetricLog(directory, at.step)
+        if at.step:
+            print(f"Resuming from step {at.step}.", file=sys.stderr)
         self._bar = tqdm(
             desc="Training",
-            total=len(job.batches),
-            initial=job.progress.step,
+            total=job.steps_per_epoch * config.train.epochs,
+            initial=at.step,
             unit="step",
             smoothing=0.02,
             mininterval=0.2 if sys.stderr.isatty() else 30,
             maxinterval=30,
         )
 
-    def after_step(self, state: TrainState, metrics: dict[str, float], *, must_save: bool) -> None:
-        job, totals, step = self._job, self._progress.totals, self._progress.step + 1
-        totals = {
-            key: totals.get(key, 0) + value for key, value in (metrics | {"steps": 1}).items()
-        }
-        self._advance(step=step, finished=step == len(job.batches), totals=totals)
+    def after_step(self, metrics: dict[str, float], *, must_save: bool) -> None:
+        earlier, step = self._progress.totals, self._progress.step + 1
+        totals = {key: earlier.get(key, 0) + new for key, new in (metrics | {"steps": 1}).items()}
+        epochs, within = divmod(step, self._job.steps_per_epoch)
+        self._advance(step=step, finished=epochs == self._settings.epochs, totals=totals)
         self._bar.set_postfix(loss=f"{totals['loss'] / totals['steps']:.2f}", refresh=False)
         self._bar.update()
 
-        epochs, within = divmod(step, job.batches.steps_per_epoch)
-        due = within == 0 and epochs % job.config.train.validate_every == 0
-        model = job.model(state) if due or self._progress.finished else None
-        scores = self._validate(model, epochs) if model else {}
+        due = within == 0 and epochs % self._settings.get("validate_every", 1) == 0
+        scores = self._validate(epochs) if due or self._progress.finished else {}
         if within % LOG_EVERY_STEPS == 0:
             self._write_line(scores)  # Before the save, so that a kill cannot lose it.
         if scores or must_save or time.monotonic() - self._saved_at > SAVE_EVERY_SECONDS:
-            self._save(model or job.model(state), state)
+            self._save()
 
     def close(self) -> None:
         self._bar.close()
@@ -69,13 +70,14 @@ class Recorder:
         seconds = round(time.monotonic() - self._origin, 1)
         self._progress = dataclasses.replace(self._progress, seconds=seconds, **changes)
 
-    def _validate(self, model: Model, epoch: int) -> dict[str, float]:
-        job, step = self._job, self._progress.step
-        scores, metric = job.validator(job.system(model)), job.config.train.best_by
-        if not math.isfinite(scores["perplexity"]):
-            raise diverged(job, step, f"the validation perplexity is {scores['perplexity']}")
-        is_best = is_better(metric, scores[metric], self._progress.best_value)
-        self._advance(**({"best_step": step, "best_value": scores[metric]} if is_best else {}))
+    def _validate(self, epoch: int) -> dict[str, float]:
+        scores, step, best = self._job.validate(), self._progress.step, self._progress.best_value
+        for name, value in scores.items():
+            check_finite(f"the validation {name}", value, self._directory, step)
+        metric = self._settings.get("best_by", "loss")
+        value, sign = scores[metric], -1 if metric in ("loss", "perplexity") else 1
+        is_best = best is None or sign * value >= sign * best  # A tie goes to the later model.
+        self._advance(**({"best_step": step, "best_value": value} if is_best else {}))
         shown = ", ".join(f"{name} {value:.3f}" for name, value in scores.items())
         mark = " (best)" if is_best else ""
         self._bar.write(f"Epoch {epoch}: validation {shown}{mark}", file=sys.stderr)
@@ -87,7 +89,7 @@ class Recorder:
         self._log.write(
             {
                 "step": progress.step,
-                "epoch": round(progress.step / self._job.batches.steps_per_epoch, 3),
+                "epoch": round(progress.step / self._job.steps_per_epoch, 3),
                 "seconds": progress.seconds,
                 **{f"train/{name}": total / steps for name, total in totals.items()},
                 **{f"validation/{name}": value for name, value in scores.items()},
@@ -95,22 +97,24 @@ class Recorder:
         )
         self._advance(totals={})
 
-    def _save(self, model: Model, state: TrainState) -> None:
-        checkpoint = Checkpoint(
-            progress=self._progress, model=model_arrays(model), optimizer=to_arrays(state.optimizer)
-        )
+    def _save(self) -> None:
+        (model, optimizer), progress = self._job.arrays(), self._progress
         # The loss was computed before the update, so it can be finite while the parameters are not.
-        arrays = [*checkpoint.model.values(), *checkpoint.optimizer.values()]
-        if not all(np.isfinite(array).all() for array in arrays):
-            raise diverged(self._job, self._progress.step, "a parameter is NaN or infinite")
-        self._job.directory.checkpoints.write(checkpoint)
+        for array in (*model.values(), *optimizer.values()):
+            check_finite("a parameter", array, self._directory, progress.step)
+        checkpoint = Checkpoint(progress=progress, model=model, optimizer=optimizer)
+        self._directory.checkpoints.write(checkpoint)
         self._saved_at = time.monotonic()
 
 
-def diverged(job: Job, step: int, cause: str) -> InputError:
-    saved = job.directory.checkpoints.steps()
+def check_finite(what: str, values: Any, directory: WorkDirectory, step: int) -> None:
+    if np.isfinite(values).all():
+        return
+    saved = directory.checkpoints.steps()
     kept = f"The checkpoint of step {saved[0]} is kept" if saved else "No checkpoint was saved"
-    return InputError(
-        f"{job.directory.path}: training diverged at step {step}: {cause.replace('nan', 'NaN')}. "
-        f"{kept}. Lower optimizer.text_rate and optimizer.module_rate, in a new --workdir."
+    rates = (key for key in configs.flatten(directory.any_config()) if key.endswith("rate"))
+    raise InputError(
+        f"{directory.path}: training diverged at step {step}: {what} is "
+        f"{'NaN' if np.isnan(values).any() else 'infinite'}. {kept}. "
+        f"Lower {' and '.join(rates)}, in a new --workdir."
     )

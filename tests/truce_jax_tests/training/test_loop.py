@@ -11,12 +11,13 @@ from narrative.errors import InputError
 from tests.truce_jax_tests.training import tiny
 from truce_jax.data.sources import load_corpus
 from truce_jax.data.vocabulary import Vocabulary
+from truce_jax.evaluation.overlap import References
 from truce_jax.evaluation.trained import TrainedSystem
 from truce_jax.model.build import build_model
 from truce_jax.model.spec import ModelSpec
 from truce_jax.storage.runs import load_run, model_arrays
 from truce_jax.storage.workdir import WorkDirectory
-from truce_jax.training import validation, warm_start
+from truce_jax.training import warm_start
 from truce_jax.training.loop import train
 
 
@@ -51,7 +52,7 @@ def test_the_named_metric_picks_the_best_and_another_seed_gives_another_run(
     unbroken, tmp_path, monkeypatch
 ):
     scripted = iter([0.1, 0.9, 0.2, 0.3, 0.4])
-    monkeypatch.setattr(validation.References, "score", lambda *_: {"cider": next(scripted)})
+    monkeypatch.setattr(References, "score", lambda *_: {"cider": next(scripted)})
     config = tiny.config(seed=1, train__best_by="cider", train__epochs=9, train__validate_every=2)
     progress = train(config, tmp_path)
 

@@ -25,7 +25,7 @@ FORMAT_1 = Path(__file__).parents[1] / "storage" / "story_format_1.npz"
 @pytest.fixture(scope="module")
 def trained(tmp_path_factory):
     folder = tmp_path_factory.mktemp("story")
-    story.train(configs.load_config("story", TINY), folder)
+    loop.train(configs.load_config("story", TINY), folder)
     return folder
 
 
@@ -46,9 +46,9 @@ def test_a_stopped_run_resumes_to_the_same_weights(trained, tmp_path, monkeypatc
         return take(self, rows)
 
     monkeypatch.setattr(story.Examples, "take", take_then_stop)
-    with pytest.raises(signals.Stopped, match="step 3"):
-        story.train(config, tmp_path)
-    assert story.train(config, tmp_path).finished
+    with pytest.raises(signals.Stopped, match="step 2"):  # A batch is built one step ahead.
+        loop.train(config, tmp_path)
+    assert loop.train(config, tmp_path).finished
     np.testing.assert_equal(phases.load(tmp_path), phases.load(trained))
 
 
@@ -58,12 +58,17 @@ def test_what_needs_captions_refuses_a_story_run(trained):
     with pytest.raises(InputError, match="holds a model of kind 'story'"):
         loop.train(configs.load_config("generated"), trained)
     with pytest.raises(InputError, match="seed is 0, not 1"):
-        story.train(configs.load_config("story", TINY | {"seed": "1"}), trained)
+        loop.train(configs.load_config("story", TINY | {"seed": "1"}), trained)
+
+
+def test_a_run_that_diverges_names_its_rate(tmp_path):
+    with pytest.raises(InputError, match=r"diverged at step .* Lower optimizer\.rate, in a new"):
+        loop.train(configs.load_config("story", TINY | {"optimizer.rate": "1e30"}), tmp_path)
 
 
 def test_a_bad_setting_is_named(tmp_path):
     with pytest.raises(InputError, match=r"train\.epochs must be at least 1"):
-        story.train(configs.load_config("story", {"train.epochs": "0"}), tmp_path)
+        loop.train(configs.load_config("story", {"train.epochs": "0"}), tmp_path)
     with pytest.raises(InputError, match="keys of its own"):
         configs.load_config("generated", {"model.kind": "story"})
 
