@@ -63,7 +63,7 @@ def _add_extras(runs: Sequence[plan.PlannedRun], extras: Extras) -> None:
             examples, folder = getattr(corpus, split), Path("eval", split)
             rows = read_predictions(run.workdir / folder / "predictions.jsonl", examples)
             metrics = run.read(str(folder / "metrics.json"))
-            metrics |= extras.score(examples, [row.caption for row in rows])
+            metrics |= extras.score(examples, [row.captions[0] for row in rows])
             write_atomically(run.workdir / folder / "metrics.json", json.dumps(metrics, indent=2))
 
 

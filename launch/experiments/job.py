@@ -42,9 +42,9 @@ def main(run: plan.PlannedRun, cores: list[int], log: Path) -> None:
         sys.exit(stopped.exit_status)
     except InputError as error:
         sys.exit(f"error: {error}")
-    runs.evaluate(runs.open_run(run.workdir, "validation"))
-    candidate = runs.open_run(run.workdir, "test")
-    runs.evaluate(candidate)
+    runs.Candidate(run.workdir, "validation").evaluate()
+    candidate = runs.Candidate(run.workdir, "test")
+    candidate.evaluate()
     analyses.analyse(candidate, 100 if run.quick else analyses.GENERATED_COUNT)
     record = {
         "training_seconds": progress and progress.seconds,

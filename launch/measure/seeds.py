@@ -26,8 +26,8 @@ def scores_of(config: ConfigDict, split: str) -> dict[str, float]:
     """By their headings. A higher score is always better."""
     with tempfile.TemporaryDirectory() as workdir:
         train(config, workdir)
-        candidate = runs.open_run(workdir, split)
-        metrics, found = runs.evaluate(candidate), analyses.of_classes(candidate)
+        candidate = runs.Candidate(workdir, split)
+        metrics, found = candidate.evaluate(), analyses.of_classes(candidate)
     scores = {COLUMNS[key][0]: metrics[key] for key in _METRICS}
     for length, generated in found.get("generated", {}).items():
         scores[f"Class, {length} points"] = generated["class_accuracy"]

@@ -12,6 +12,7 @@ truce-eval ratings --study=DIR                        scores from the returned s
 
 import json
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -63,14 +64,13 @@ def _score() -> None:
     for workdir in FLAGS.workdir:
         from truce_jax.evaluation import runs
 
-        candidate = runs.open_run(workdir, FLAGS.split or "test", FLAGS.checkpoint)
-        results.append((workdir, runs.evaluate(candidate, extras)))
+        candidate = runs.Candidate(workdir, FLAGS.split or "test", FLAGS.checkpoint)
+        results.append((workdir, candidate.evaluate(extras)))
         print(f"Wrote metrics.json and predictions.jsonl in {candidate.folder}", file=sys.stderr)
     _emit(tables.metrics_table(results), [{"name": name, **found} for name, found in results])
 
 
 def _score_file(path: Path, extras: Any) -> dict[str, Any]:
-    from truce_jax.data.corpus import Example
     from truce_jax.evaluation import predictions, scoring
 
     if FLAGS.data and FLAGS["axis"].present:
@@ -80,23 +80,20 @@ def _score_file(path: Path, extras: Any) -> dict[str, Any]:
     axis = _axis()
     if known is None and not FLAGS["axis"].present:
         predictions.check_axis(path, rows, axis)
-    examples = known or [Example(id=row.id, series=row.series, captions=()) for row in rows]
-    return scoring.score(examples, [row.caption for row in rows], axis=axis, extras=extras)
+    examples = known or [replace(row, captions=()) for row in rows]
+    return scoring.score(examples, [row.captions[0] for row in rows], axis=axis, extras=extras)
 
 
 def _analyse() -> None:
-    from truce_jax.evaluation import analyses, predictions, runs
+    from truce_jax.evaluation import analyses, runs
     from truce_jax.reports import evaluation_tables, paper_figures
 
     if len(FLAGS.workdir) != 1 or FLAGS.split == "train":
         raise InputError("`analyse` needs one --workdir, and the validation or the test split.")
-    candidate = runs.open_run(FLAGS.workdir[0], FLAGS.split or "test", FLAGS.checkpoint)
+    candidate = runs.Candidate(FLAGS.workdir[0], FLAGS.split or "test", FLAGS.checkpoint)
     results, folder = analyses.analyse(candidate), candidate.folder
-    captions = candidate.system.captions([example.series for example in candidate.examples])
-    shown = [
-        predictions.Prediction(id=example.id, series=example.series, caption=caption)
-        for example, caption in zip(candidate.examples, captions, strict=True)
-    ]
+    captioned = zip(candidate.examples, candidate.captions(candidate.examples), strict=True)
+    shown = [replace(example, captions=(caption,)) for example, caption in captioned]
     paper_figures.plot_samples({"": shown}, folder / "captions.png")
     if "coverage" in results:
         curves = {candidate.config.model.kind: results["coverage"]}

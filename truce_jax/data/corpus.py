@@ -1,10 +1,9 @@
 """Series with their captions, whatever their source."""
 
 import dataclasses
+from typing import NamedTuple
 
 import numpy as np
-
-SPLITS = ("train", "validation", "test")
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -17,8 +16,7 @@ class Example:
     label: int | None = None  # the SYNTH class: for filtering and scoring, never for training
 
 
-@dataclasses.dataclass(frozen=True, kw_only=True)
-class Corpus:
+class Corpus(NamedTuple):
     train: tuple[Example, ...]
     validation: tuple[Example, ...]
     test: tuple[Example, ...]

@@ -1,13 +1,12 @@
 """A user's own series and captions as a corpus, with no series in two splits."""
 
-import dataclasses
 import hashlib
 from pathlib import Path
 
 import numpy as np
 
 from narrative.errors import InputError
-from truce_jax.data.corpus import SPLITS, Corpus, Example
+from truce_jax.data.corpus import Corpus, Example
 from truce_jax.data.own_rows import Row, read_rows
 from truce_jax.data.text import normalise
 from truce_jax.series import scaling
@@ -15,47 +14,46 @@ from truce_jax.series import scaling
 _MIN_POINTS = 3
 
 
-@dataclasses.dataclass
-class _Series:
-    first_row: Row
-    points: np.ndarray
-    captions: list[str]
-
-
 def load(path: str, *, axis: str = "", seed: int = 0) -> Corpus:
     """Reads a JSON Lines or CSV file. Each series is scaled and reduced as for captioning."""
     file = Path(path).expanduser()
     found = _gather(read_rows(file), scaling.checked_axis(axis.split(",") if axis else None))
-    series = {key: one for key, one in found.items() if any(map(normalise, one.captions))}
-    if len(series) < len(SPLITS):
+    rows = {key: row for key, row in found.items() if any(map(normalise, row.captions))}
+    if len(rows) < len(Corpus._fields):
         raise InputError(
-            f"{file}: {len(series)} distinct series have a caption. Training needs at least "
-            f"{len(SPLITS)}, one for each split, and works best with hundreds."
+            f"{file}: {len(rows)} distinct series have a caption. Training needs at least "
+            f"{len(Corpus._fields)}, one for each split, and works best with hundreds."
         )
-    if any(one.first_row.split for one in series.values()):
-        splits = _given_splits(series, file)
-    else:
-        splits = _drawn_splits(list(series), seed)
-    examples: dict[str, list[Example]] = {split: [] for split in SPLITS}
-    for key, one in series.items():
-        name = one.first_row.id or f"line {one.first_row.line}"
-        examples[splits[key]].append(Example(id=name, series=one.points, captions=(*one.captions,)))
-    return Corpus(**{split: tuple(members) for split, members in examples.items()})
+    drawn = {} if any(row.split for row in rows.values()) else _drawn_splits(list(rows), seed)
+    splits: dict[str, list[Example]] = {split: [] for split in Corpus._fields}
+    for key, row in rows.items():
+        if (split := drawn.get(key, row.split)) is None:
+            raise InputError(f"{row.place}: give a split in every row, or in none.")
+        splits[split].append(Example(id=row.id, series=row.values, captions=row.captions))
+    if empty := [split for split, examples in splits.items() if not examples]:
+        raise InputError(
+            f"{file}: no captioned series has the split {empty[0]}. Give it some, or drop the "
+            "split field to have the series split for you."
+        )
+    return Corpus(*map(tuple, splits.values()))
 
 
-def _gather(rows: list[Row], axis: scaling.Axis | None) -> dict[bytes, _Series]:
+def _gather(rows: list[Row], axis: scaling.Axis | None) -> dict[bytes, Row]:
     """Joins the rows that the model cannot tell apart, such as one series in two units."""
-    found: dict[bytes, _Series] = {}
+    alike: dict[bytes, list[Row]] = {}
     for row in rows:
         points = _model_points(row, axis)
-        series = found.setdefault(points.round(2).tobytes(), _Series(row, points, []))
-        series.captions.extend(row.captions)
-        if row.split != series.first_row.split:
+        group = alike.setdefault(points.round(2).tobytes(), [])
+        group.append(row._replace(values=points))
+        if row.split != group[0].split:
             raise InputError(
                 f"{row.place}: the series is the same, once scaled, as that on line "
-                f"{series.first_row.line}, but its split is not. Put both in one split."
+                f"{group[0].line}, but its split is not. Put both in one split."
             )
-    return found
+    return {
+        key: group[0]._replace(captions=tuple(text for row in group for text in row.captions))
+        for key, group in alike.items()
+    }
 
 
 def _model_points(row: Row, axis: scaling.Axis | None) -> np.ndarray:
@@ -68,20 +66,6 @@ def _model_points(row: Row, axis: scaling.Axis | None) -> np.ndarray:
     positions = np.linspace(0, 1, known[-1] - known[0] + 1)[known - known[0]]
     heights = scaling.to_axis(row.values[known], axis)
     return scaling.reductions(heights[None], positions)[scaling.Reduction.LEVEL, 0]
-
-
-def _given_splits(series: dict[bytes, _Series], file: Path) -> dict[bytes, str]:
-    splits = {}
-    for key, one in series.items():
-        if one.first_row.split is None:
-            raise InputError(f"{one.first_row.place}: give a split in every row, or in none.")
-        splits[key] = one.first_row.split
-    if empty := [split for split in SPLITS if split not in splits.values()]:
-        raise InputError(
-            f"{file}: no captioned series has the split {empty[0]}. Give it some, or drop the "
-            "split field to have the series split for you."
-        )
-    return splits
 
 
 def _drawn_splits(keys: list[bytes], seed: int) -> dict[bytes, str]:

@@ -2,11 +2,10 @@
 
 import ast
 import contextlib
-import dataclasses
 import math
 import re
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -26,11 +25,10 @@ _NO_HEADER = (
 Fields = list[tuple[str, Any]]  # Not a dict, since a header may repeat "caption".
 
 
-@dataclasses.dataclass(frozen=True, kw_only=True)
-class Row:
+class Row(NamedTuple):
     place: str  # the file and the line, for errors
     line: int
-    id: str | None
+    id: str
     values: np.ndarray  # float64, with NaN for a gap
     captions: tuple[str, ...]
     split: str | None
@@ -72,7 +70,7 @@ def _row(fields: Fields, path: Path, line: int) -> Row:
     return Row(
         place=place,
         line=line,
-        id=str(named.get("id", "")).strip() or None,
+        id=str(named.get("id", "")).strip() or f"line {line}",
         values=_values(named["series"], place),
         captions=tuple(text for group in groups for text in _captions(group, place)),
         split=_SPLITS.get(split),

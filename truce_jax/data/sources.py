@@ -1,11 +1,10 @@
 """From the `data` section of a config to a corpus."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from narrative.errors import InputError
 from truce_jax.data import generator, own_data
-from truce_jax.data.corpus import SPLITS, Corpus, Example
+from truce_jax.data.corpus import Corpus, Example
 
 SOURCES = ("stock", "synth", "generated", "shapes")
 
@@ -21,9 +20,7 @@ def load_corpus(data_config: Any) -> Corpus:
             f"Give a tuple of one or more of {', '.join(map(repr, SOURCES))}."
         )
     corpora = [_load_source(name, data_config) for name in names]
-    return Corpus(
-        **{split: sum((getattr(corpus, split) for corpus in corpora), ()) for split in SPLITS}
-    )
+    return Corpus(*(sum(parts, ()) for parts in zip(*corpora, strict=True)))
 
 
 def _load_source(name: str, data_config: Any) -> Corpus:
@@ -43,20 +40,13 @@ def _load_source(name: str, data_config: Any) -> Corpus:
 
     from truce_jax.data import builders  # TFDS takes over a second to import.
 
-    corpus = builders.load(name)
     kept = {None, *classes}
-    return Corpus(
-        **{split: tuple(e for e in getattr(corpus, split) if e.label in kept) for split in SPLITS}
-    )
+    return Corpus(*(tuple(e for e in split if e.label in kept) for split in builders.load(name)))
 
 
-def _split(examples: Sequence[Example], count_key: str) -> Corpus:
+def _split(examples: tuple[Example, ...], count_key: str) -> Corpus:
     """Eight tenths, one tenth and one tenth, as the authors split theirs."""
-    held_out = len(examples) // 10
-    if not held_out:
+    tenth = len(examples) // 10
+    if not tenth:
         raise InputError(f"config.data.{count_key} is too small to split. Make it at least 10.")
-    return Corpus(
-        train=tuple(examples[: -2 * held_out]),
-        validation=tuple(examples[-2 * held_out : -held_out]),
-        test=tuple(examples[-held_out:]),
-    )
+    return Corpus(examples[: -2 * tenth], examples[-2 * tenth : -tenth], examples[-tenth:])

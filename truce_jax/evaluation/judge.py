@@ -3,7 +3,6 @@
 It uses nothing of any model, and no model trains on it.
 """
 
-import dataclasses
 from collections.abc import Sequence
 
 import numpy as np
@@ -34,43 +33,35 @@ class Panel:
     """A set of series that remembers its verdicts, for judging many captions of the same set."""
 
     def __init__(self, series: Sequence[npt.ArrayLike], *, axis: Axis = TRUCE_AXIS) -> None:
-        self._plots = [Plot.of(values, axis) for values in series]
+        self.plots = [Plot.of(values, axis) for values in series]
         self._verdicts: dict[Assertion, np.ndarray] = {}
 
     def true_of(self, caption: str) -> np.ndarray:
         """[series] whether the caption is true of each. One not understood is true of none."""
         claims = read_claims(caption)
-        verdicts = np.full(len(self._plots), bool(claims))
+        verdicts = np.full(len(self.plots), bool(claims))
         for claim in claims:
             if claim not in self._verdicts:
-                self._verdicts[claim] = np.array([holds(claim, plot) for plot in self._plots])
+                self._verdicts[claim] = np.array([holds(claim, plot) for plot in self.plots])
             verdicts &= self._verdicts[claim]
         return verdicts
 
-    def judge(self, captions: Sequence[str]) -> "Verdicts":
-        """Judges one caption a series."""
-        if len(captions) != len(self._plots):
-            raise ValueError(f"{len(captions)} captions for {len(self._plots)} series")
-        rows = {caption: self.true_of(caption) for caption in set(captions)}
-        true = np.array([rows[caption][index] for index, caption in enumerate(captions)])
-        totals = np.array([rows[caption].sum() for caption in captions])
-        return Verdicts(
-            claims=tuple(read_claims(caption) for caption in captions),
-            true=true,
-            true_of_others=(totals - true) / max(1, len(captions) - 1),
-        )
 
-
-@dataclasses.dataclass(frozen=True, kw_only=True)
 class Verdicts:
-    """What the judge found, for each series' caption."""
+    """What the judge finds of each series' caption, or of captions of the series at `owners`."""
 
-    claims: tuple[tuple[Assertion, ...], ...]
-    true: np.ndarray  # [series] bool
-    true_of_others: np.ndarray  # [series] the share of the other series of which it is true
+    def __init__(
+        self, panel: Panel, captions: Sequence[str], owners: Sequence[int] | None = None
+    ) -> None:
+        count, rows = len(panel.plots), {text: panel.true_of(text) for text in set(captions)}
+        pairs = zip(captions, range(count) if owners is None else owners, strict=True)
+        self.claims = [read_claims(text) for text in captions]
+        self.true = np.array([rows[text][index] for text, index in pairs])
+        totals = np.array([rows[text].sum() for text in captions])
+        self.true_of_others = (totals - self.true) / max(1, count - 1)  # as a share of them
 
     def summary(self, rows: np.ndarray | None = None) -> dict[str, float]:
-        """The four figures of correctness, over all series or over those at the indices `rows`."""
+        """The four figures of correctness, over all captions or those at the indices `rows`."""
         rows = np.arange(len(self.claims)) if rows is None else rows
         claims = [self.claims[row] for row in rows]
         return {

@@ -1,6 +1,5 @@
 """Predictions files: JSON Lines, with a line a series that has `id`, `series` and `caption`."""
 
-import dataclasses
 import json
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -13,13 +12,6 @@ from narrative.files import write_atomically
 from truce_jax.data.corpus import Example
 from truce_jax.data.records import json_records
 from truce_jax.data.text import read_text
-
-
-@dataclasses.dataclass(frozen=True, kw_only=True)
-class Prediction:
-    id: str
-    series: np.ndarray
-    caption: str
 
 
 def write_json_lines(path: Path, records: Iterable[dict[str, Any]]) -> None:
@@ -51,20 +43,20 @@ def text_field(place: str, record: dict[str, Any], key: str) -> str:
     return record[key]
 
 
-def read_predictions(path: Path, examples: Sequence[Example] | None = None) -> list[Prediction]:
-    """Reads a file. With `examples` it must cover exactly those, and comes back in their order.
+def read_predictions(path: Path, examples: Sequence[Example] | None = None) -> list[Example]:
+    """Each series with its one caption. With `examples`, exactly those, and in their order.
 
     A line then needs no `series`; without `examples`, it needs no `id`.
     """
     known = None if examples is None else {example.id: example for example in examples}
-    found: dict[str, Prediction] = {}
+    found: dict[str, Example] = {}
     for index, (place, record) in enumerate(read_json_lines(path)):
         name = str(record.get("id", index + 1))
         if name in found:
             raise InputError(f"{place}: the id {name!r} is used twice. Give one caption a series.")
         series = _series(place, record) if known is None else _known(place, record, name, known)
-        caption = text_field(place, record, "caption")
-        found[name] = Prediction(id=name, series=series, caption=caption)
+        captions = (text_field(place, record, "caption"),)
+        found[name] = Example(id=name, series=series, captions=captions)
     if known is None:
         return list(found.values())
     if missing := [name for name in known if name not in found]:
@@ -75,7 +67,7 @@ def read_predictions(path: Path, examples: Sequence[Example] | None = None) -> l
     return [found[name] for name in known]
 
 
-def check_axis(path: Path, rows: Sequence[Prediction], axis: tuple[float, float] | None) -> None:
+def check_axis(path: Path, rows: Sequence[Example], axis: tuple[float, float] | None) -> None:
     """Refuses series that are plainly on another scale, on which every verdict would be wrong."""
     if axis is None:
         return

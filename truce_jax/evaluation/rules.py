@@ -4,8 +4,6 @@ It says the first of these that applies: flat, a trend throughout, a peak or a d
 the third of the series with the largest net change.
 """
 
-from collections.abc import Sequence
-
 import numpy as np
 
 _PLACES = ("at the beginning", "in the middle", "at the end")
@@ -15,12 +13,8 @@ _TREND_SHARE = 0.15  # of the whole change, that each third must make
 _TURN_SHARE = 0.4  # of the range, that the line must give back on both sides
 
 
-class Rules:
-    def captions(self, series: Sequence[np.ndarray]) -> list[str]:
-        return [_describe(np.asarray(values, dtype=float)) for values in series]
-
-
-def _describe(values: np.ndarray) -> str:
+def describe(series: np.ndarray) -> str:
+    values = np.asarray(series, dtype=float)
     if np.ptp(values) <= _FLAT_RANGE:
         return "stays flat throughout"
     even = np.interp(np.linspace(0, 1, _POINTS), np.linspace(0, 1, len(values)), values)

@@ -10,9 +10,8 @@ from truce_jax.data.corpus import Example
 from truce_jax.data.text import normalise
 from truce_jax.evaluation.bertscore import PAPER_MODEL, BertScore
 from truce_jax.evaluation.checks import Axis
-from truce_jax.evaluation.claims import read_claims
 from truce_jax.evaluation.classes import class_accuracy
-from truce_jax.evaluation.judge import TRUCE_AXIS, Panel
+from truce_jax.evaluation.judge import TRUCE_AXIS, Panel, Verdicts
 from truce_jax.evaluation.overlap import References
 
 FORMAT = 1  # of metrics.json and analyses.json
@@ -56,7 +55,7 @@ def score(
     extras: Extras | None = None,
 ) -> dict[str, Any]:
     """The judge's scores, and those against references and classes if the examples have them."""
-    verdicts = Panel([example.series for example in examples], axis=axis).judge(captions)
+    verdicts = Verdicts(Panel([example.series for example in examples], axis=axis), captions)
     metrics: dict[str, Any] = {
         "format": FORMAT,
         "series": len(examples),
@@ -76,21 +75,19 @@ def calibration(examples: Sequence[Example]) -> dict[str, dict[str, float]]:
 
     `true` and `true_of_others` are shares of the understood captions.
     """
-    panel = Panel([example.series for example in examples])
-    captions = [(index, text) for index, e in enumerate(examples) for text in e.captions]
-    groups: dict[str, list[tuple[float, float]]] = {"all": []}
-    for index, text in captions:
-        if claims := read_claims(text):
-            true = panel.true_of(text)
-            others = (true.sum() - true[index]) / max(len(true) - 1, 1)
-            for name in ("all", claims[0].pattern):
-                groups.setdefault(name, []).append((true[index], others))
+    captions = [text for example in examples for text in example.captions]
+    owners = [index for index, example in enumerate(examples) for _ in example.captions]
+    verdicts = Verdicts(Panel([example.series for example in examples]), captions, owners)
+    groups: dict[str, list[int]] = {"all": []}
+    for row, claims in enumerate(verdicts.claims):
+        for name in ("all", claims[0].pattern) if claims else ():
+            groups.setdefault(name, []).append(row)
     return {
         name: {
             "captions": len(rows),
             "share": len(rows) / len(captions),
-            "true": float(np.mean([own for own, _ in rows] or [0])),
-            "true_of_others": float(np.mean([others for _, others in rows] or [0])),
+            "true": float(verdicts.true[rows].mean()) if rows else 0.0,
+            "true_of_others": float(verdicts.true_of_others[rows].mean()) if rows else 0.0,
         }
         for name, rows in sorted(groups.items(), key=lambda item: -len(item[1]))
     }

@@ -86,7 +86,7 @@ def _deal(codes: list[str], raters: int, rng: random.Random) -> list[list[str]]:
 def _read_captions(path: Path) -> list[Item]:
     return [
         Item(
-            text=normalise(row.caption),  # Capitals and full stops could give a system away.
+            text=normalise(row.captions[0]),  # Capitals and full stops could give a system away.
             series=tuple(None if value != value else value for value in row.series.tolist()),
         )
         for row in read_predictions(path)

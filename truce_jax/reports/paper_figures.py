@@ -11,8 +11,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from narrative.files import write_atomically
+from truce_jax.data.corpus import Example
 from truce_jax.evaluation.judge import judge
-from truce_jax.evaluation.predictions import Prediction
 
 _LINE, _FALSE = "#1f5fa8", "#c0262d"
 _SAMPLES = 12
@@ -51,7 +51,7 @@ def plot_locates(locates: Mapping[str, Mapping[str, Sequence[float]]], path: Pat
     _save(figure, path)
 
 
-def plot_samples(systems: Mapping[str, Sequence[Prediction]], path: Path) -> None:
+def plot_samples(systems: Mapping[str, Sequence[Example]], path: Path) -> None:
     """Series spread evenly through the split, each with every system's caption."""
     first = next(iter(systems.values()))
     rows = np.linspace(0, len(first) - 1, min(_SAMPLES, len(first))).astype(int)
@@ -61,7 +61,7 @@ def plot_samples(systems: Mapping[str, Sequence[Prediction]], path: Path) -> Non
         axes.plot(series, color=_LINE)
         axes.set(ylim=(-2, 102), xticks=[], yticks=[0, 50, 100])
         for line, (name, predictions) in enumerate(systems.items()):
-            caption = predictions[row].caption
+            (caption,) = predictions[row].captions
             true = judge(caption, series)
             label = caption if len(systems) == 1 else f"{name}: {caption}"
             axes.annotate(

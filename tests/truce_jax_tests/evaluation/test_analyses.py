@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from truce_jax.data.corpus import Example
-from truce_jax.evaluation.classes import class_accuracy, composition, names_class
-from truce_jax.evaluation.coverage import coverage_and_correctness
+from truce_jax.evaluation.analyses import composition, coverage_and_correctness
+from truce_jax.evaluation.classes import class_accuracy, names_class
 from truce_jax.evaluation.judge import Panel
 from truce_jax.evaluation.tables import markdown_table
 from truce_jax.evaluation.words import frequent_words, words_by_module

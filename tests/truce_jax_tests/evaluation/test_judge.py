@@ -5,7 +5,7 @@ import pytest
 
 from narrative.errors import InputError
 from truce_jax.evaluation.claims import read_claims
-from truce_jax.evaluation.judge import Panel, judge
+from truce_jax.evaluation.judge import Panel, Verdicts, judge
 
 PLACES = ["at the start", "in the middle", "at the end"]
 SYNTH_CLASSES = [
@@ -126,7 +126,7 @@ def test_short_series_and_gaps():
 def test_summary_equals_a_plain_count():
     series = walks(40, 12)
     captions = ["rises at the end", "is flat", "ends at the start", "climbs late"] * 10
-    verdicts = Panel(series).judge(captions)
+    verdicts = Verdicts(Panel(series), captions)
     table = np.array([[bool(judge(caption, values)) for values in series] for caption in captions])
     summary = verdicts.summary()
     assert summary == pytest.approx(

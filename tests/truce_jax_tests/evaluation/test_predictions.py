@@ -12,7 +12,7 @@ A, B = '{"id": "a", "caption": "x"}', '{"id": "b", "caption": "y"}'
 def test_round_trip(tmp_path):
     path = tmp_path / "p.jsonl"
     write_predictions(path, SPLIT, ["à\u2028la fin", ""])
-    assert [(row.id, row.series.tolist(), row.caption) for row in read_predictions(path)] == [
+    assert [(row.id, row.series.tolist(), row.captions[0]) for row in read_predictions(path)] == [
         ("a", [0.1, 2], "à\u2028la fin"),
         ("b", [0.1, 2], ""),
     ]
@@ -22,7 +22,7 @@ def test_round_trip(tmp_path):
 def test_lines_come_back_in_the_splits_order(tmp_path, encoding):
     path = tmp_path / "p.jsonl"
     path.write_bytes(f"{B}\r\n\r\n{A}".encode(encoding))
-    assert [row.caption for row in read_predictions(path, SPLIT)] == ["x", "y"]
+    assert [row.captions[0] for row in read_predictions(path, SPLIT)] == ["x", "y"]
 
 
 @pytest.mark.parametrize(

@@ -54,7 +54,7 @@ def test_a_stopped_run_resumes_to_the_same_weights(trained, tmp_path, monkeypatc
 
 def test_what_needs_captions_refuses_a_story_run(trained):
     with pytest.raises(InputError, match="finds phases and writes no captions"):
-        runs.open_run(trained, "test")
+        runs.Candidate(trained, "test")
     with pytest.raises(InputError, match="holds a model of kind 'story'"):
         loop.train(configs.load_config("generated"), trained)
     with pytest.raises(InputError, match="seed is 0, not 1"):
