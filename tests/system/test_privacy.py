@@ -34,3 +34,9 @@ def test_a_private_log_gives_private_files(flag, tmp_path):
     log.chmod(0o600)
     forked.run("narrate", log, f"{flag}={output}")
     assert stat.S_IMODE(output.stat().st_mode) == 0o600
+
+
+def test_a_page_is_not_titled_with_the_address_in_a_files_name(tmp_path):
+    (log := tmp_path / "jane.doe@example.org.csv").write_bytes(SIMULATED_HOUSEHOLD.read_bytes())
+    page = forked.run("narrate", log, "--day=last", "--format=html").stdout
+    assert "<title>email-" in page and "jane" not in page

@@ -21,9 +21,9 @@ import narrative
 from narrative.claims.findings import Severity, gravity
 from narrative.data.calendar import PeriodKind
 from narrative.errors import InputError
-from narrative.files import one_line
 from narrative.mining.routine import is_saved_routine
 from narrative.options import AGGREGATES, Options
+from narrative.reading.containers.sources import source_name
 from narrative.showing.results import Result
 from truce_jax.cli import common, narrate_jobs, shared_flags
 
@@ -102,7 +102,7 @@ flags.adopt_module_key_flags(shared_flags)
 def main(argv: list[str]) -> int:
     paths = argv[1:]
     _check_flags(paths)
-    name = one_line(Path(paths[0]).name) if paths[0] != "-" else ""
+    name = source_name(Path(paths[0]).name) if paths[0] != "-" else ""
     keywords = shared_flags.values(
         *(one.name for one in dataclasses.fields(Options) if one.name in FLAGS)
     )

@@ -61,7 +61,7 @@ _MAILBOX_REVERSED = re.compile(
 # Units of systemd, files such as logo@2x.png, and versions.
 _NOT_MAIL = re.compile(
     rb"[^.]*\.(?:service|socket|timer|mount|slice|scope|target|device|path|png|jpe?g|gif|svg|webp"
-    rb"|js|css)|v?\d+\.\d.*"
+    rb"|js|css|log|csv|json|txt)|v?\d+\.\d.*"
 )
 _NO_PERSON = re.compile(rb"root|git|email-\d{12}")
 
