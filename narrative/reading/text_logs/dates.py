@@ -12,7 +12,6 @@ from narrative.errors import InputError
 from narrative.reading.text_logs.stamps import stamp_shape
 from narrative.reading.values import time_parts
 from narrative.reading.values.cells import Cells
-from narrative.reading.values.clocks import latest_known
 from narrative.reading.values.table import Times
 from narrative.reading.values.time_parts import CLOCK_ALONE, DATED, NO_YEAR, ORDERS, TimeParts
 
@@ -26,8 +25,9 @@ _NEW_YEAR_MONTHS, _LATE_LINE_MONTHS = -7, 10
 
 def read_stamps(cells: Cells) -> TimeParts:
     # Lines without a stamp borrow one, since cells of one shape are the quickest to read.
-    filled = cells.filled
-    cells = cells if filled.all() else cells[latest_known(filled)]
+    if not (filled := cells.filled).all():
+        edges = (np.where(filled, own, own[filled.argmax()]) for own in (cells.starts, cells.ends))
+        cells = Cells(cells.data, *edges)
     stamps = TimeParts(cells, stamp_shape, last_hour=23)  # Java's "kk" writes 24 for a day's start.
     stamps.periods *= filled
     stamps.unordered &= filled
