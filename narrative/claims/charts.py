@@ -4,13 +4,12 @@ A layer of data is a `Series` with the values that its axis shows, and with its 
 other axis as steps.
 """
 
-import dataclasses
 from collections.abc import Sequence
 from typing import Any, Protocol, Self
 
 import numpy as np
 
-from narrative.claims.claim import Claim
+from narrative.claims.claim import Claim, unstated
 from narrative.claims.series import SeriesClaim
 from narrative.data.series import Series
 
@@ -22,7 +21,7 @@ class Shows(Claim):
     part: str
     count: int
     items: Sequence[Any]
-    drawn: Sequence[Any] = dataclasses.field(repr=False)
+    drawn: Sequence[Any] = unstated()
 
     @classmethod
     def of(cls, part: str, drawn: Sequence[Any], most: int | None = None) -> Self:
@@ -45,7 +44,7 @@ class Axis(Claim):
     label: str | None = None
     scale: str | None = None  # "log" or "uneven"
     reversed: bool | None = None
-    drawn: DrawnAxis = dataclasses.field(repr=False)
+    drawn: DrawnAxis = unstated()
 
     def holds(self) -> bool:
         numbers = self.drawn.samples()
@@ -64,7 +63,7 @@ class Clipped(Claim):
     kind = "clipped"
     low: float
     high: float
-    heights: np.ndarray = dataclasses.field(repr=False)
+    heights: np.ndarray = unstated()
 
     def holds(self) -> bool:
         return bool(np.nanmin(self.heights) < self.low or np.nanmax(self.heights) > self.high)
@@ -116,7 +115,7 @@ class Leader(Claim):
     name: str | None
     wins: int
     of: int
-    layers: Sequence[Series] = dataclasses.field(repr=False)
+    layers: Sequence[Series] = unstated()
 
     def holds(self) -> bool:
         heights = [dict(zip(one.steps, one.values, strict=True)) for one in self.layers]  # type: ignore[arg-type]
@@ -136,8 +135,8 @@ class Smaller(Claim):
 
     kind = "smaller"
     count: int
-    told: Sequence[Series] = dataclasses.field(repr=False)
-    layers: Sequence[Series] = dataclasses.field(repr=False)
+    told: Sequence[Series] = unstated()
+    layers: Sequence[Series] = unstated()
 
     def holds(self) -> bool:
         sizes = {one: np.nanmean(np.abs(one.values)) for one in self.layers}

@@ -16,19 +16,20 @@ class Evidence(Protocol):
     def to_json(self) -> dict[str, Any]: ...
 
 
+def unstated(*, default: Any = dataclasses.MISSING) -> Any:
+    """A field that stays out of a claim's JSON, such as the data that it is about."""
+    return dataclasses.field(default=default, repr=False)
+
+
 @dataclass_transform(
-    kw_only_default=True,
-    eq_default=False,
-    frozen_default=True,
-    field_specifiers=(dataclasses.field,),
+    kw_only_default=True, eq_default=False, frozen_default=True, field_specifiers=(unstated,)
 )
 class Claim:
-    """Each subclass is a frozen dataclass, whose fields are what it states.
+    """Each subclass is a frozen dataclass, whose fields are what it states."""
 
-    A field with `repr=False` holds the data that the claim is about, and stays out of its JSON.
-    """
-
-    kind: ClassVar[str]
+    kind: ClassVar[str]  # One class defines each. Its subclasses may say more of the same thing.
+    fact: ClassVar[str | None] = ""  # its kind among a result's `facts`, if that differs
+    derived: ClassVar[tuple[str, ...]] = ()  # the attributes that it states beside its fields
     _stated: ClassVar[list[str]]
 
     def __init_subclass__(cls) -> None:
@@ -45,12 +46,17 @@ class Claim:
 
     def stated(self) -> dict[str, Any]:
         """The fields that are set. A name such as `from_` loses its underscore."""
-        fields = ((name.rstrip("_"), getattr(self, name)) for name in self._stated)
-        return {"kind": self.kind} | {name: one for name, one in fields if one is not None}
+        fields = ((name, getattr(self, name)) for name in self._stated)
+        own = {name.rstrip("_"): self.written(name, one) for name, one in fields if one is not None}
+        return {"kind": self.kind} | own | {name: getattr(self, name) for name in self.derived}
 
-    def as_fact(self) -> dict[str, Any] | None:
-        """Its part of an entry in a result's `facts`, or None if it makes no entry there."""
-        return self.stated()
+    def written(self, name: str, field: Any) -> Any:
+        """A field as the user's file would have it, such as a time in place of a row."""
+        return field
+
+    def as_fact(self) -> Any:
+        """Its part of an entry in a result's `facts`. Where `fact` is None, it makes no entry."""
+        return None if self.fact is None else self.stated() | {"kind": self.fact or self.kind}
 
     def to_json(self) -> dict[str, Any]:
         return dict(plain(self.stated()))

@@ -3,14 +3,13 @@
 What a sentence says of a single series is a claim of `narrative.claims.series`.
 """
 
-import dataclasses
 import math
 from collections.abc import Sequence
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from narrative.claims.claim import Claim
+from narrative.claims.claim import Claim, unstated
 from narrative.claims.series import SeriesClaim, Stretch
 from narrative.data.alignment import Table, clock_of
 from narrative.data.series import Point, Series
@@ -50,25 +49,21 @@ class NoTrend(Stretch):
 class TableClaim(Claim):
     """Each makes one sentence. Its `cases` are about the series that it names or rests on."""
 
-    fact: ClassVar[str]  # its kind among a comparison's `facts`
-    table: Table = dataclasses.field(repr=False)
-    cases: Sequence[SeriesClaim] = dataclasses.field(default=(), repr=False)
-
-    def stated(self) -> dict[str, Any]:
-        return {name: self._written(name, one) for name, one in super().stated().items()}
+    table: Table = unstated()
+    cases: Sequence[SeriesClaim] = unstated(default=())
 
     def evidence(self) -> list[Point]:
         return [point for case in self.cases for point in case.evidence()]
 
-    def as_fact(self) -> dict[str, Any]:
+    def as_fact(self) -> Any:
         cited = (Cited(case.series.name, point) for case in self.cases for point in case.evidence())
-        return self.stated() | {"kind": self.fact, "evidence": tuple(dict.fromkeys(cited))}
+        return super().as_fact() | {"evidence": tuple(dict.fromkeys(cited))}
 
-    def _written(self, name: str, field: Any) -> Any:
+    def written(self, name: str, field: Any) -> Any:
         if isinstance(field, Lead):
-            return {part: self._written(part, one) for part, one in field._asdict().items()}
+            return {part: self.written(part, one) for part, one in field._asdict().items()}
         if isinstance(field, list):
-            return [self._written(name, one) for one in field]
+            return [self.written(name, one) for one in field]
         if name in ("start", "end"):
             return self.table.time_at(field)
         return field.name if isinstance(field, Series) else field
@@ -149,7 +144,7 @@ class Turn(Count):
 class Odd(TableClaim):
     """At least so many, these `series` among them, do not have the shape of the crowd's median."""
 
-    kind = fact = "odd"
+    kind = "odd"
     count: int
     series: list[Series]
 
@@ -194,7 +189,7 @@ class Lead(NamedTuple):
 class Leads(TableClaim):
     """Each series was above all the others throughout its span."""
 
-    kind = fact = "lead"
+    kind = "lead"
     leads: list[Lead]
 
     def holds(self) -> bool:
@@ -208,7 +203,7 @@ class Leads(TableClaim):
 class Units(TableClaim):
     """The series do not all state one definite unit."""
 
-    kind = fact = "units"
+    kind = "units"
 
     def holds(self) -> bool:
         units = {series.unit for series in self.table.series}
@@ -218,7 +213,7 @@ class Units(TableClaim):
 class SharedSpan(TableClaim):
     """All but so many series cover a span. They differ in their "start" or "end", or have gaps."""
 
-    kind = fact = "span"
+    kind = "span"
     start: int
     end: int
     left_out: int
@@ -241,7 +236,7 @@ class NoSharedSpan(Claim):
     """There is no span that every series covers, with two values of each in it."""
 
     kind = "no_shared_span"
-    series: Sequence[Series] = dataclasses.field(repr=False)
+    series: Sequence[Series] = unstated()
 
     def holds(self) -> bool:
         clocks = [np.unique(_known_times(one)) for one in self.series]

@@ -1,76 +1,17 @@
-"""Claims about a series' course: how it moved, where it stepped, and what it kept to.
+"""Claims about a series' course: where it stepped, and what it kept to.
 
 docs/captions.md gives the meaning of each word, and with it the numbers here.
 """
 
-import dataclasses
 from collections.abc import Sequence
 from typing import ClassVar
 
 import numpy as np
 
-from narrative.claims.series import (
-    FAINT,
-    MOSTLY,
-    Excursion,
-    Fall,
-    Movement,
-    Rise,
-    SeriesClaim,
-    Stretch,
-)
+from narrative.claims.claim import unstated
+from narrative.claims.remarks import NothingBetween
+from narrative.claims.series import FAINT, MOSTLY, Excursion, SeriesClaim, Stretch
 from narrative.data.series import Point
-
-PACES = ("faster", "slower", "further")  # the manners that set a move against the one before
-_SLACK = 1e-5  # of the chart, for rounding
-
-
-class Trend(Movement):
-    """A move with its manner, such as "sharply". A pace is set against the move from `previous`."""
-
-    times = ("previous", "start", "end")
-    manner: str | None = None
-    previous: int | None = None
-    about: int | None = None  # how many points each end stands for, if more than itself
-
-    def holds(self) -> bool:
-        return super().holds() and (self.manner is None or bool(self._has_its_manner()))
-
-    def _has_its_manner(self) -> bool | np.bool:
-        time, heights = self.line(self.start, self.end)
-        heights = np.log(self.known(self.start, self.end)) if self._by_ratios else heights
-        gain = self.sign * (heights - heights[0])
-        size, length = gain[-1], time[-1] - time[0]
-        back = (np.maximum.accumulate(gain) - gain).max()
-        thirds = np.diff(np.interp(np.linspace(time[0], time[-1], 4), time, gain))
-        if self.previous is not None:
-            earlier, (first, *_, last) = self.line(self.previous, self.start)
-            before, now = self.sign * (last - first) * length, size * np.ptp(earlier)
-            paces = {"faster": now - 1.5 * before, "slower": before - 1.5 * now, "further": 0}
-            return self.sign * (last - first) > 0 and paces[str(self.manner)] >= -_SLACK
-        strays = max(back, np.abs(gain - size * (time - time[0]) / length).max())
-        margins = {
-            "sharply": size - max(0.25, 5 * length),
-            "slightly": 0.15 - size,
-            "steadily": 0.1 * size - strays,
-            "compounding": 0.1 * size - strays,
-            "unevenly": back - size / 2,
-            "accelerating": (thirds[1:] - 1.2 * thirds[:-1]).min(),
-            "slowing": (thirds[:-1] - 1.2 * thirds[1:]).min(),
-        }
-        return bool(margins.get(str(self.manner), -1) >= -_SLACK)
-
-    @property
-    def _by_ratios(self) -> bool:
-        return self.manner == "compounding"
-
-
-class Rose(Trend, Rise):
-    pass
-
-
-class Fell(Trend, Fall):
-    pass
 
 
 class Step(SeriesClaim):
@@ -80,7 +21,7 @@ class Step(SeriesClaim):
     time: int
     from_: float
     to: float
-    sides: tuple[int, int] = dataclasses.field(repr=False)  # the points that give the two levels
+    sides: tuple[int, int] = unstated()  # the points that give the two levels
 
     def evidence(self) -> list[Point]:
         return [Point.of(self.series, row) for row in sorted({*self.sides, self.time})]
@@ -159,7 +100,7 @@ class Several(SeriesClaim):
     count: int
     time: int
     value: float
-    each: Sequence[Excursion] = dataclasses.field(repr=False)
+    each: Sequence[Excursion] = unstated()
 
     def holds(self) -> bool:
         furthest = max(self.each, key=lambda one: one.sign * one.value)
@@ -167,19 +108,15 @@ class Several(SeriesClaim):
         return true == self.count and self.value == furthest.value == self.at(self.time)
 
 
-class Missing(Stretch):
-    """There is no value after `start` and before `end`."""
-
-    kind = "missing"
-
-    def holds(self) -> bool:
-        return self.start < self.end and not len(self.known(self.start + 1, self.end - 1))
+class Missing(NothingBetween, Stretch):
+    def times_around(self) -> tuple[np.ndarray, int, int]:
+        return np.flatnonzero(~np.isnan(self.series.values)), self.start, self.end
 
 
 class Count(SeriesClaim):
     """It has so many values in all."""
 
-    kind = "count"
+    kind = "value_count"
     count: int
 
     def holds(self) -> bool:

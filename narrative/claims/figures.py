@@ -1,12 +1,11 @@
 """What a metric's text says of a whole period or incident, unusual or not."""
 
-import dataclasses
 from collections.abc import Sequence
 
 import numpy as np
 
 from narrative.claims import series
-from narrative.claims.claim import Claim
+from narrative.claims.claim import Claim, unstated
 from narrative.claims.findings import Finding
 from narrative.claims.metrics import News, OfMetric, same
 
@@ -44,11 +43,11 @@ class Figure(OfMetric):
 class Change(OfMetric):
     """A figure against that of the period before. There is no `percent` where none makes sense."""
 
-    kind = "change"
+    kind = "period_change"
     value: float
     before: float
     percent: float | None
-    earlier: Figure = dataclasses.field(repr=False)
+    earlier: Figure = unstated()
 
     def holds(self) -> bool:
         own = same(self.value, self.readings.figure(self.start, self.end))
@@ -66,13 +65,6 @@ class Bounds(OfMetric):
         return bool(self.low == self.values.min() and self.high == self.values.max())
 
 
-class Empty(OfMetric):
-    kind = "empty"
-
-    def holds(self) -> bool:
-        return not len(self.values)
-
-
 class Unfinished(OfMetric):
     """The value at `start` is left out, since its interval had not ended by now, which is `end`."""
 
@@ -88,7 +80,7 @@ class Alongside(OfMetric):
 
     kind = "alongside"
     names: tuple[str, ...]
-    found: Sequence[Finding[News]] = dataclasses.field(repr=False)
+    found: Sequence[Finding[News]] = unstated()
 
     def holds(self) -> bool:
         then = (
@@ -111,8 +103,8 @@ class Ending(OfMetric):
 
     kind = "ending"
     over: bool
-    lasted: int | None = dataclasses.field(default=None, repr=False)
-    found: Sequence[Finding[News]] = dataclasses.field(repr=False)
+    lasted: int | None = unstated(default=None)
+    found: Sequence[Finding[News]] = unstated()
 
     def holds(self) -> bool:
         reached = max(one.claim.end for one in self.found)

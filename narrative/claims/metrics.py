@@ -4,7 +4,6 @@ Times and values are those of `Readings`, and JSON gives them as the file would.
 `usual` comes from the metric's model, so a claim checks that the value lies outside it.
 """
 
-import dataclasses
 import itertools
 import math
 from collections.abc import Sequence
@@ -13,34 +12,34 @@ from typing import Any, ClassVar
 import numpy as np
 
 from narrative.claims import series
-from narrative.claims.claim import Claim, Usual
+from narrative.claims.claim import Claim, Usual, unstated
+from narrative.claims.remarks import NothingBetween
 from narrative.data.readings import Reading, Readings
 from narrative.data.series import Point
 from narrative.data.times import DAY, HOUR, weekday_of
 
 _AROUND = 100  # rows on each side of a spike that show the series' course
-_FACT_KEYS = ("value", "usual", "weekdays", "before", "since")
+_FACT_KEYS = ("kind", "label", "start", "end", "value", "usual", "weekdays", "before", "since")
 
 
 class OfMetric(Claim):
-    readings: Readings = dataclasses.field(repr=False)
+    fact: ClassVar[str | None] = None
+    readings: Readings = unstated()
     start: int
     end: int
-    quoted: tuple[Reading, ...] = dataclasses.field(default=(), repr=False)
+    quoted: tuple[Reading, ...] = unstated(default=())
 
     def stated(self) -> dict[str, Any]:
-        fields, readings = super().stated(), self.readings
-        for name, one in fields.items():
-            if name in ("start", "end", "since", "time"):
-                fields[name] = readings.moment(one)
-            elif name in ("value", "before", "low", "high"):
-                fields[name] = readings.shown(one)
-            elif name == "usual":
-                fields[name] = Usual(low=readings.shown(one.low), high=readings.shown(one.high))
-        return {"kind": self.kind, "series": readings.series.name} | fields
+        fields = {name: one for name, one in super().stated().items() if one != ()}
+        return {"kind": self.kind, "series": self.readings.series.name} | fields
 
-    def as_fact(self) -> dict[str, Any] | None:
-        return None
+    def written(self, name: str, field: Any) -> Any:
+        shown = self.readings.shown
+        if name in ("start", "end", "since"):
+            return self.readings.moment(field)
+        if name == "usual":
+            return Usual(low=shown(field.low), high=shown(field.high))
+        return shown(field) if name in ("value", "before", "low", "high") else field
 
     def evidence(self) -> list[Point]:
         """The rows behind a rate or an angle. Other quoted values come with `implied` claims."""
@@ -66,32 +65,26 @@ class OfMetric(Claim):
 
 
 class News(OfMetric):
-    """A claim that can be unusual. Its entry in `facts` has its `label` and `fact_kind`."""
+    """A claim that can be unusual. Its entry in `facts` has its `label`."""
 
-    fact_kind: ClassVar[str] = "event"
+    fact, derived = "event", ("label",)
     labels: ClassVar[tuple[str, str]]  # upwards and downwards
-    sign: int = dataclasses.field(default=-1, repr=False)
-    over: bool = dataclasses.field(default=True, repr=False)
+    sign: int = unstated(default=-1)
+    over: bool = unstated(default=True)
 
     @property
     def label(self) -> str:
         return self.labels[self.sign < 0]
 
-    def stated(self) -> dict[str, Any]:
-        return {name: one for name, one in super().stated().items() if one != ()} | {
-            "label": self.label
-        }
-
     def as_fact(self) -> dict[str, Any]:
-        stated, shown, moment = self.stated(), self.readings.shown, self.readings.moment
+        shown, moment = self.readings.shown, self.readings.moment
+        fact = {key: one for key, one in super().as_fact().items() if key in _FACT_KEYS}
         points = [{"time": moment(time), "value": shown(value)} for time, value in self.quoted]
-        return (
-            {"kind": self.fact_kind}
-            | {key: stated[key] for key in ("label", "start", "end", *_FACT_KEYS) if key in stated}
-            | ({"evidence": points} if points else {})
-        )
+        return fact | ({"evidence": points} if points else {})
 
-    def is_beyond(self, value: float, usual: Usual) -> bool:
+    def is_beyond(self, value: float, usual: Usual | None, before: float | None = None) -> bool:
+        """Whether it lies outside the usual range or, with none, past the level before."""
+        usual = usual or Usual(low=before or 0.0, high=before or 0.0)
         return value > usual.high if self.sign > 0 else value < usual.low
 
     def quotes_its_ends(self) -> bool:
@@ -113,7 +106,7 @@ class Happening(News):
 class Spell(Happening):
     """It may be told in parts, by several periods."""
 
-    heart: int | None = dataclasses.field(default=None, repr=False)  # when it lay furthest out
+    heart: int | None = unstated(default=None)  # when it lay furthest out
     since: int | None = None  # when it began, if this is a later part
     weekdays: tuple[int, ...] = ()  # set when the usual comes from these alone
 
@@ -140,11 +133,8 @@ class Erratic(Spell):
 
     def holds(self) -> bool:
         steps = np.diff(self.readings.values[self.readings.points(self.start, self.end)])
-        return (
-            same(self.value, abs(steps).mean())
-            and self.value > self.before
-            and self.quotes_its_ends()
-        )
+        rougher = same(self.value, abs(steps).mean()) and self.value > self.before
+        return rougher and self.quotes_its_ends()
 
 
 class OddTotal(Happening):
@@ -167,9 +157,8 @@ class Outlier(Happening):
     before: float | None
 
     def holds(self) -> bool:
-        against = self.usual or Usual(low=self.before or 0.0, high=self.before or 0.0)
         own = self.quoted == ((self.start, self.value),) and self.quotes_its_extreme()
-        return own and self.is_beyond(self.value, against)
+        return own and self.is_beyond(self.value, self.usual, self.before)
 
     def implied(self) -> Sequence[Claim]:
         """It is a spike or a dip in the series too, once the values around it show that."""
@@ -188,13 +177,12 @@ class Shift(Happening):
     value: float
     before: float | None
     usual: Usual | None
-    lasted: int | None = dataclasses.field(default=None, repr=False)  # as far as is known
+    lasted: int | None = unstated(default=None)  # as far as is known
 
     def holds(self) -> bool:
         if self.before is not None and not self.has_mean(self.before, by=self.start - self.end):
             return False
-        against = self.usual or Usual(low=self.before or 0.0, high=self.before or 0.0)
-        return self.has_mean(self.value) and self.is_beyond(self.value, against)
+        return self.has_mean(self.value) and self.is_beyond(self.value, self.usual, self.before)
 
 
 class StillShifted(Standing):
@@ -203,7 +191,7 @@ class StillShifted(Standing):
     kind, labels = "still_shifted", ("after shift", "after shift")
     since: int
     before: float | None
-    shift: Shift = dataclasses.field(repr=False)
+    shift: Shift = unstated()
 
     def holds(self) -> bool:
         shift = self.shift
@@ -214,11 +202,11 @@ class StillShifted(Standing):
 class Trend(Standing):
     """The mean moved from `before`, in as long a time from `since`."""
 
-    kind, fact_kind, labels = "trend", "trend", ("trend up", "trend down")
+    kind, fact, labels = "trend", "trend", ("trend up", "trend down")
     value: float
     before: float
     since: int
-    until: int = dataclasses.field(repr=False)  # the end of that earlier time
+    until: int = unstated()  # the end of that earlier time
 
     def holds(self) -> bool:
         then = same(self.before, self.readings.mean(self.since, self.until))
@@ -231,7 +219,7 @@ class Record(Standing):
     kind, labels = "record", ("highest", "lowest")
     value: float
     since: int | None
-    edges: np.ndarray = dataclasses.field(repr=False)  # of the periods whose means are compared
+    edges: np.ndarray = unstated()  # of the periods whose means are compared
 
     def holds(self) -> bool:
         readings, since = self.readings, -math.inf if self.since is None else self.since
@@ -248,14 +236,13 @@ class Record(Standing):
         return own and not (self.sign * others > self.sign * self.value).any()
 
 
-class NoValues(Happening):
-    """No value lies between `start` and `end`. Unless it is `over`, none came at `end`."""
+class NoValues(NothingBetween, Happening):
+    """Unless it is `over`, no value came at `end`."""
 
-    kind, fact_kind, labels = "no_values", "missing", ("gap", "gap")
+    fact, labels = "missing", ("gap", "gap")
 
-    def holds(self) -> bool:
-        points = self.readings.points(self.start + 1, self.end)
-        return self.start < self.end and points.start == points.stop
+    def times_around(self) -> tuple[np.ndarray, int, int]:
+        return self.readings.times, self.start, self.end
 
     def as_fact(self) -> dict[str, Any]:
         return super().as_fact() | ({} if self.over else {"end": None})
@@ -292,7 +279,7 @@ class BrokenLink(Happening):
     other_move: str
     together: int  # windows in which the two moves went together
     windows: int  # those with the other's move
-    leader: Readings = dataclasses.field(repr=False)
+    leader: Readings = unstated()
 
     @property
     def label(self) -> str:

@@ -3,13 +3,13 @@
 `instants` are the times of the record, in order, as `narrative.data.times.instant_of` gives them.
 """
 
-import dataclasses
+import abc
 import datetime
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 
 import numpy as np
 
-from narrative.claims.claim import Claim
+from narrative.claims.claim import Claim, unstated
 from narrative.claims.findings import Finding
 from narrative.data.times import instant_of
 
@@ -17,20 +17,29 @@ from narrative.data.times import instant_of
 class Remark(Claim):
     """JSON gives these under a result's own keys, such as `untold`, and not among its `facts`."""
 
-    def as_fact(self) -> None:
-        return None
+    fact = None
 
 
 class Ordinary(Remark):
     """Everything was judged, and nothing stood out."""
 
     kind = "ordinary"
-    found: Sequence[Finding] = dataclasses.field(repr=False)
-    unjudged: int = dataclasses.field(repr=False)  # rows or lines
+    found: Sequence[Finding] = unstated()
+    unjudged: int = unstated()  # rows or lines
     by_routine: bool | None = None  # A saved routine, which hides some things, showed the usual.
 
     def holds(self) -> bool:
         return not self.unjudged and not any(one.severity for one in self.found)
+
+
+class Empty(Remark):
+    """The period has no event or value."""
+
+    kind = "empty"
+    positions: Sized = unstated()  # of all that it has
+
+    def holds(self) -> bool:
+        return not len(self.positions)
 
 
 class Unjudged(Remark):
@@ -39,7 +48,7 @@ class Unjudged(Remark):
     kind = "unjudged"
     reason: str
     count: int
-    rows: np.ndarray = dataclasses.field(repr=False)  # how many such each row stands for
+    rows: np.ndarray = unstated()  # how many such each row stands for
 
     def holds(self) -> bool:
         return bool(0 < self.count == self.rows.sum())
@@ -50,7 +59,7 @@ class Untold(Remark):
 
     kind = "untold"
     count: int
-    left_out: Sequence[Sequence[Finding]] = dataclasses.field(repr=False)  # each thing's findings
+    left_out: Sequence[Sequence[Finding]] = unstated()  # each thing's findings
 
     def holds(self) -> bool:
         true = (all(one.claim.holds() for one in findings) for findings in self.left_out)
@@ -62,7 +71,7 @@ class ShortHistory(Remark):
 
     kind = "short_history"
     periods: int
-    needed: int = dataclasses.field(repr=False)
+    needed: int = unstated()
 
     def holds(self) -> bool:
         return self.periods < self.needed
@@ -71,7 +80,7 @@ class ShortHistory(Remark):
 class RecordStarts(Remark):
     kind = "record_starts"
     time: datetime.datetime
-    instants: np.ndarray = dataclasses.field(repr=False)
+    instants: np.ndarray = unstated()
 
     def holds(self) -> bool:
         return bool(self.instants[0] == instant_of(self.time))
@@ -82,21 +91,32 @@ class RecordEnds(Remark):
 
     kind = "record_ends"
     time: datetime.datetime
-    instants: np.ndarray = dataclasses.field(repr=False)
+    instants: np.ndarray = unstated()
 
     def holds(self) -> bool:
         return bool(self.instants[-1] <= instant_of(self.time))
 
 
-class Gap(Remark):
-    """Nothing is recorded between two times."""
+class NothingBetween(Claim):
+    """Nothing is recorded between two times, whatever the kind of data."""
 
     kind = "gap"
-    start: datetime.datetime
-    end: datetime.datetime
-    instants: np.ndarray = dataclasses.field(repr=False)
+
+    @abc.abstractmethod
+    def times_around(self) -> tuple[np.ndarray, int, int]:
+        """The times that have a record, in order, and its two ends on the same clock."""
 
     def holds(self) -> bool:
-        start, end = instant_of(self.start), instant_of(self.end)
-        following = self.instants[self.instants.searchsorted(start, "right") :][:1]
-        return start < end and not (following < end).any()
+        times, start, end = self.times_around()
+        return start < end and not (times[times.searchsorted(start, "right") :][:1] < end).any()
+
+
+class Gap(NothingBetween, Remark):
+    """In the recording of a log."""
+
+    start: datetime.datetime
+    end: datetime.datetime
+    instants: np.ndarray = unstated()
+
+    def times_around(self) -> tuple[np.ndarray, int, int]:
+        return self.instants, instant_of(self.start), instant_of(self.end)

@@ -9,41 +9,44 @@ Spans include both ends. Figures are exact, and it is the writer that rounds the
 (True, {'kind': 'rise', 'series': 'sales', 'start': 0, 'end': 1, 'percent': 50})
 """
 
-import dataclasses
 import math
 from typing import Any, ClassVar
 
 import numpy as np
 
-from narrative.claims.claim import Claim
+from narrative.claims.claim import Claim, unstated
 from narrative.data.series import Point, Series
 
 # The meanings that docs/captions.md gives to words.
 MOSTLY, NEARLY_ALL = 0.75, 0.9  # the shares of the points that "mostly" and "near" speak for
 NEAR = 0.12  # of the chart's height, on either side
 FAINT = 0.1  # of the chart's height: a smaller change is no clear trend
+PACES = ("faster", "slower", "further")  # the manners that set a move against the one before
+_SLACK = 1e-5  # of the chart, for rounding
 _ERRORS = 2.5  # standard errors, within which a slope may be noise
 _BRIEF = 0.04  # of the points: the greatest width of a spike, at half its height
+_TIMES = ("since", "previous", "start", "time", "end")
 
 
 class SeriesClaim(Claim):
     """Its evidence is the points at its times, and any others that it `quotes` or gives `rough`."""
 
-    times: ClassVar[tuple[str, ...]] = ("start", "time", "end")  # the fields that hold rows
-
+    times: ClassVar[tuple[str, ...]] = _TIMES  # the fields that hold rows
     series: Series
-    quotes: tuple[int, ...] = dataclasses.field(default=(), repr=False)
-    rough: tuple[int, ...] = dataclasses.field(default=(), repr=False)  # These stand for others.
+    quotes: tuple[int, ...] = unstated(default=())
+    rough: tuple[int, ...] = unstated(default=())  # These stand for others.
     # The share by which a stated figure may be off, as a person's rounded one is.
-    tolerance: float = dataclasses.field(default=1e-9, repr=False)
-    axis: tuple[float, float] | None = dataclasses.field(default=None, repr=False)  # the chart's
+    tolerance: float = unstated(default=1e-9)
+    axis: tuple[float, float] | None = unstated(default=None)  # the chart's
 
-    def stated(self) -> dict[str, Any]:
-        times = {name: self.series.time_at(row) for name, row in self._rows().items()}
-        return super().stated() | {"series": self.series.name} | times
+    def written(self, name: str, field: Any) -> Any:
+        if name == "series":
+            return field.name
+        return self.series.time_at(int(field)) if name in self.times else field
 
     def evidence(self) -> list[Point]:
-        rows = sorted({*self._rows().values(), *self.quotes, *self.rough})
+        own = (getattr(self, name, None) for name in self.times)
+        rows = sorted({*(int(row) for row in own if row is not None), *self.quotes, *self.rough})
         return [Point.of(self.series, row) for row in rows if not math.isnan(self.at(row))]
 
     def at(self, row: int) -> float:
@@ -73,10 +76,6 @@ class SeriesClaim(Claim):
     def agrees(self, stated: float | None, found: float) -> bool:
         return stated is None or math.isclose(stated, found, rel_tol=self.tolerance)
 
-    def _rows(self) -> dict[str, int]:
-        rows = {name: getattr(self, name, None) for name in self.times}
-        return {name: int(row) for name, row in rows.items() if row is not None}
-
 
 class Value(SeriesClaim):
     kind = "value"
@@ -98,6 +97,9 @@ class Movement(SeriesClaim):
     change: float | None = None
     percent: float | None = None
     factor: float | None = None
+    manner: str | None = None  # such as "sharply"
+    previous: int | None = None  # the start of the move before, for one of the `PACES`
+    about: int | None = None  # how many points each end stands for, if more than itself
 
     def holds(self) -> bool:
         first, last = self.at(self.start), self.at(self.end)
@@ -110,7 +112,34 @@ class Movement(SeriesClaim):
             and self.agrees(self.change, high - low)
             and self.agrees(self.percent, 100 * abs(last / first - 1) if first > 0 else math.nan)
             and self.agrees(self.factor, high / low if low > 0 else math.nan)
+            and (self.manner is None or bool(self._has_its_manner()))
         )
+
+    def _has_its_manner(self) -> bool | np.bool:
+        time, heights = self.line(self.start, self.end)
+        heights = (
+            np.log(self.known(self.start, self.end)) if self.manner == "compounding" else heights
+        )
+        gain = self.sign * (heights - heights[0])
+        size, length = gain[-1], time[-1] - time[0]
+        back = (np.maximum.accumulate(gain) - gain).max()
+        thirds = np.diff(np.interp(np.linspace(time[0], time[-1], 4), time, gain))
+        if self.previous is not None:
+            earlier, (first, *_, last) = self.line(self.previous, self.start)
+            before, now = self.sign * (last - first) * length, size * np.ptp(earlier)
+            paces = {"faster": now - 1.5 * before, "slower": before - 1.5 * now, "further": 0}
+            return self.sign * (last - first) > 0 and paces[str(self.manner)] >= -_SLACK
+        strays = max(back, np.abs(gain - size * (time - time[0]) / length).max())
+        margins = {
+            "sharply": size - max(0.25, 5 * length),
+            "slightly": 0.15 - size,
+            "steadily": 0.1 * size - strays,
+            "compounding": 0.1 * size - strays,
+            "unevenly": back - size / 2,
+            "accelerating": (thirds[1:] - 1.2 * thirds[:-1]).min(),
+            "slowing": (thirds[:-1] - 1.2 * thirds[1:]).min(),
+        }
+        return bool(margins.get(str(self.manner), -1) >= -_SLACK)
 
 
 class Rise(Movement):
@@ -175,15 +204,19 @@ class Mean(Stretch):
 
 
 class Extreme(SeriesClaim):
-    """No value goes beyond the one at `time`, in the span if one is given."""
+    """No value goes beyond the one at `time`: in a span, or as far back as `since`, or at all."""
 
     sign: ClassVar[int]
     time: int
     value: float | None = None
     start: int | None = None
     end: int | None = None
+    since: int | None = None  # the last value that went as far
 
     def holds(self) -> bool:
+        if self.since is not None:
+            rivals = self.sign * self.known(self.since, self.time) >= self.sign * self.at(self.time)
+            return bool(rivals[0] and rivals.sum() == 2)
         inside = (self.start or 0) <= self.time <= (self.time if self.end is None else self.end)
         own, others = self.at(self.time), self.known(self.start, self.end)
         beaten = math.isnan(own) or (self.sign * others > self.sign * own).any()

@@ -3,33 +3,12 @@
 import numpy as np
 
 from narrative.claims.cycles import PERIODS
-from narrative.claims.series import Extreme, Fall, Highest, Lowest, SeriesClaim, Value
+from narrative.claims.series import Fall, SeriesClaim, Value
 
 # docs/captions.md gives these meanings.
 USUAL = (0.05, 0.95)  # the quantiles that bound a usual range
 CLOSE = 0.05  # of the chart's height
 SHORT, HISTORY = 0.75, 5  # An unfinished period has at most this share of each of the last few.
-
-
-class Record(Extreme):
-    """It is the extreme of the whole series, or no value `since` an earlier one goes as far."""
-
-    times = ("since", "time")
-    since: int | None = None
-
-    def holds(self) -> bool:
-        if self.since is None:
-            return super().holds()
-        rivals = self.sign * self.known(self.since, self.time) >= self.sign * self.at(self.time)
-        return bool(rivals[0] and rivals.sum() == 2)
-
-
-class RecordHigh(Record, Highest):
-    pass
-
-
-class RecordLow(Record, Lowest):
-    pass
 
 
 class Standing(Value):

@@ -11,9 +11,9 @@ import numpy as np
 from narrative.claims.claim import Claim
 from narrative.claims.events.amounts import Drift, Duration, Missing, Tally
 from narrative.claims.events.occurrences import Event, OddOrder, Role
-from narrative.claims.events.pauses import Empty, Silence
+from narrative.claims.events.pauses import Silence
 from narrative.claims.findings import Finding, Severity
-from narrative.claims.remarks import Ordinary, RecordEnds, ShortHistory, Unjudged, Untold
+from narrative.claims.remarks import Empty, Ordinary, RecordEnds, ShortHistory, Unjudged, Untold
 from narrative.data.calendar import PeriodKind
 from narrative.data.times import DAY
 from narrative.history.timeline import NONE, Span

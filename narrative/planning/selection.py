@@ -8,8 +8,8 @@ from collections.abc import Iterable
 
 from narrative.claims.claim import Claim
 from narrative.claims.events.occurrences import Event, Instead, OddOrder, OddTime, Role
-from narrative.claims.events.pauses import Empty
 from narrative.claims.findings import Finding, Severity
+from narrative.claims.remarks import Empty
 from narrative.data.calendar import PeriodKind
 from narrative.domains.associations import Association
 from narrative.history.record import Excerpt, HeldOut

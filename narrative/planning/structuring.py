@@ -9,11 +9,10 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 
 from narrative.claims.events.amounts import Count, Missing
-from narrative.claims.events.occurrences import (
-    Role,
-)
-from narrative.claims.events.pauses import Empty, NotOver
+from narrative.claims.events.occurrences import Role
+from narrative.claims.events.pauses import NotOver
 from narrative.claims.remarks import (
+    Empty,
     Gap,
     Ordinary,
     RecordEnds,

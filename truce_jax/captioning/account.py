@@ -8,8 +8,9 @@ from typing import Any, cast
 import numpy as np
 
 from narrative.claims.claim import Claim
-from narrative.claims.courses import Count, Trend
+from narrative.claims.courses import Count
 from narrative.claims.findings import Finding
+from narrative.claims.series import Movement
 from narrative.data.series import Point, place_of
 from narrative.language import Phrase, Verbatim
 from narrative.language.grammar import one_line
@@ -98,7 +99,7 @@ class SeriesAccount(Account):
         if np.isfinite(series.values).sum() < 2:
             return []
         along = place_of(series, np.arange(len(series)))
-        moves = [claim for one in sentences for claim in one.claims if isinstance(claim, Trend)]
+        moves = [claim for one in sentences for claim in one.claims if isinstance(claim, Movement)]
         positive = bool(np.nanmin(series.values) > 0)
         by_factors = positive and any((move.factor or 0) >= FACTOR for move in moves)
         curves = Curves(

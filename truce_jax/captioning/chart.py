@@ -1,12 +1,12 @@
 """A series as a chart would show it: its known points, placed in time and on an axis."""
 
-import dataclasses
 import functools
 import itertools
 from collections.abc import Iterator
 
 import numpy as np
 
+from narrative.claims.claim import unstated
 from narrative.claims.series import SeriesClaim
 from narrative.data.series import Series
 from narrative.errors import InputError
@@ -56,8 +56,8 @@ class Shown(SeriesClaim):
     kind = "pattern"
     pattern: str
     locate: str
-    words: str = dataclasses.field(repr=False)
-    truth: float = dataclasses.field(repr=False)
+    words: str = unstated()
+    truth: float = unstated()
 
     def holds(self) -> bool:
         return Chart(self.series, self.axis).shows(Claim(self.pattern, self.locate))

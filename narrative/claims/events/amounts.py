@@ -1,6 +1,5 @@
 """That a label came more or less than usual, or not at all."""
 
-import dataclasses
 import math
 from collections.abc import Sequence
 from datetime import date, datetime, timedelta
@@ -8,7 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from narrative.claims.claim import Claim, Evidence, Usual
+from narrative.claims.claim import Claim, Evidence, Usual, unstated
 from narrative.claims.events.base import LogClaim, OfEvents, Untimed
 from narrative.claims.events.occurrences import OddBedtime
 from narrative.data.times import date_of
@@ -121,8 +120,8 @@ class Drift(Untimed):
     amount: float
     before: float
     weeks: int
-    values: np.ndarray = dataclasses.field(repr=False)  # each day's figure
-    ages: np.ndarray = dataclasses.field(repr=False)  # and how many weeks ago it was
+    values: np.ndarray = unstated()  # each day's figure
+    ages: np.ndarray = unstated()  # and how many weeks ago it was
 
     def holds(self) -> bool:
         medians = [np.median(self.values[self.ages == age]) for age in (0, self.weeks - 1)]
@@ -142,7 +141,7 @@ class Run(Claim):
     first: date
     last: date
     amounts: Usual | None
-    days: Sequence[LogClaim] = dataclasses.field(repr=False)
+    days: Sequence[LogClaim] = unstated()
 
     def holds(self) -> bool:
         nightly = isinstance(self.worst, Amount) and self.worst.night

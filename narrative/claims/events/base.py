@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
-from narrative.claims.claim import Claim, plain
+from narrative.claims.claim import Claim, plain, unstated
 from narrative.history.record import Excerpt
 
 _MOST_QUOTED = 5  # events in a claim's evidence
@@ -26,9 +26,9 @@ class LoggedEvent:
 class LogClaim(Claim):
     label: str
     concern: str | None = None  # what the domain or `--watch` calls the activities that matter
-    period: Excerpt = dataclasses.field(repr=False)
-    code: int = dataclasses.field(repr=False)  # of the label, which its aliases share
-    positions: Sequence[int] = dataclasses.field(default=(), repr=False)  # of its events
+    period: Excerpt = unstated()
+    code: int = unstated()  # of the label, which its aliases share
+    positions: Sequence[int] = unstated(default=())  # of its events
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -79,4 +79,4 @@ class OfEvents(LogClaim):
 class Untimed(LogClaim):
     """It is about no one event."""
 
-    near: int = dataclasses.field(repr=False)  # the time of the events that it is told among
+    near: int = unstated()  # the time of the events that it is told among

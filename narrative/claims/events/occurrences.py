@@ -1,12 +1,11 @@
 """That an event happened, and what was odd about it."""
 
-import dataclasses
 import enum
 from datetime import datetime
 
 import numpy as np
 
-from narrative.claims.claim import Usual
+from narrative.claims.claim import Usual, unstated
 from narrative.claims.events.base import LogClaim, OfEvents
 from narrative.claims.findings import Finding
 from narrative.data.times import DAY, SECOND, SLOT, SLOTS
@@ -129,7 +128,7 @@ class OddOrder(Event):
     oddity: Oddity | None = Oddity.ORDER
     after: str | None = None  # in a case, the step before
     endings: tuple[int, int] | None = None  # how often `after` ended a case, of all its events
-    expected: Finding[Instead] | None = dataclasses.field(default=None, repr=False)
+    expected: Finding[Instead] | None = unstated(default=None)
 
     def holds(self) -> bool:
         record, known, before = self.period.record, self.period.known, self.positions[0] - 1

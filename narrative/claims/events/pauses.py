@@ -1,13 +1,12 @@
 """Time in which nothing was recorded: a case's wait, a log's silence, and the remarks on it."""
 
-import dataclasses
 import math
 from collections.abc import Sequence
 from datetime import datetime
 
 import numpy as np
 
-from narrative.claims.claim import Usual
+from narrative.claims.claim import Usual, unstated
 from narrative.claims.events.base import Untimed
 from narrative.claims.remarks import RecordEnds, Remark
 from narrative.data.times import elapsed, instant_of
@@ -66,23 +65,13 @@ class Silences(Silence):
     """Between `start` and `end` came `repeats` silences, which add up to `amount`."""
 
     repeats: int
-    parts: Sequence[Silence] = dataclasses.field(repr=False)
+    parts: Sequence[Silence] = unstated()
 
     def holds(self) -> bool:
         parts = self.parts
         figures = len(parts), parts[0].start, parts[-1].end, sum(one.amount for one in parts)
         stated = self.repeats, self.start, self.end, self.amount
         return figures == stated and all(one.holds() for one in parts)
-
-
-class Empty(Remark):
-    """No event starts in the period."""
-
-    kind = "empty"
-    positions: range = dataclasses.field(repr=False)
-
-    def holds(self) -> bool:
-        return not self.positions
 
 
 class LogEnds(RecordEnds):
@@ -97,7 +86,7 @@ class NotOver(Remark):
     """No whole period follows an incident, so the log cannot show that it is over."""
 
     kind = "not_over"
-    later: np.ndarray = dataclasses.field(repr=False)  # whether each later period is whole
+    later: np.ndarray = unstated()  # whether each later period is whole
 
     def holds(self) -> bool:
         return len(self.later) <= 1 and not self.later.any()

@@ -1,7 +1,6 @@
 """Claims about all cases together. Each is checked case by case, as one would by hand."""
 
 import collections
-import dataclasses
 import functools
 import itertools
 from collections.abc import Sequence
@@ -9,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from narrative.claims.claim import unstated
 from narrative.claims.findings import Severity
 from narrative.claims.overviews.person import Extent
 from narrative.claims.overviews.scopes import OverviewClaim, Scope, close
@@ -93,7 +93,7 @@ class Rework(SomeCases):
 
 
 class CaseDuration(OverviewClaim):
-    kind = "duration"
+    kind, fact = "case_duration", "duration"
     median: float
     low: float  # the 10th percentile
     high: float  # the 90th
@@ -106,7 +106,7 @@ class CaseDuration(OverviewClaim):
 class Wait(OverviewClaim):
     """From the first label to the second. The wait that takes most time in all has `rank` 1."""
 
-    kind = "wait"
+    kind, fact = "usual_wait", "wait"
     rank: int
     count: int
     median: float
@@ -130,12 +130,12 @@ class Wait(OverviewClaim):
 class Stuck(OverviewClaim):
     """So many open cases have waited unusually long. The `worst` is at the label's step."""
 
-    kind = "stuck"
+    kind, fact = "stuck_cases", "stuck"
     cases: int
     worst: str
     waited: float
-    now: int = dataclasses.field(repr=False)
-    stuck: np.ndarray = dataclasses.field(repr=False)  # those cases
+    now: int = unstated()
+    stuck: np.ndarray = unstated()  # those cases
 
     def holds(self) -> bool:
         timeline, cases = self.scope.diary.timeline, _cases(self.scope)
@@ -152,4 +152,4 @@ class Stuck(OverviewClaim):
         return cases[worst].steps[-1:] == self.labels and close((self.waited, idle[worst]))
 
     def as_fact(self) -> dict[str, Any]:
-        return self.stated() | {"severity": Severity.ALERT}
+        return super().as_fact() | {"severity": Severity.ALERT}

@@ -1,13 +1,13 @@
 """Claims that set some days or cases against others: a lasting change, and weekends."""
 
 import abc
-import dataclasses
 import datetime
 from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
 
+from narrative.claims.claim import unstated
 from narrative.claims.findings import Finding
 from narrative.claims.overviews.scopes import CLOCKS, COUNTS, SHARES, Figures, OverviewClaim, close
 from narrative.claims.remarks import Remark, ShortHistory
@@ -30,7 +30,7 @@ class Measured(OverviewClaim):
     measure: str
     per: str | None = None  # "day" or "night"
     in_parts: bool | None = None  # the label's rows are parts of one act
-    at_night: bool = dataclasses.field(default=False, repr=False)  # from bedtime to getting up
+    at_night: bool = unstated(default=False)  # from bedtime to getting up
 
     def figures(self) -> Figures:
         return self.scope.figures(self.measure, self.labels, self.at_night)
@@ -92,7 +92,7 @@ class Change(Contrast):
     last_month: datetime.date | None = None
     last_month_count: int | None = None
     # The first and last day that were counted. Cases near the log's ends may be cut short.
-    counted: tuple[int, int] = dataclasses.field(repr=False)
+    counted: tuple[int, int] = unstated()
 
     def _sides(self, days: np.ndarray) -> list[tuple[float, np.ndarray]]:
         split = day_number(self.time)
@@ -143,7 +143,7 @@ class NoChange(Remark):
     """The log was searched for a lasting change, and none was found."""
 
     kind = "no_change"
-    found: Sequence[Finding] = dataclasses.field(repr=False)
+    found: Sequence[Finding] = unstated()
 
     def holds(self) -> bool:
         return not any(isinstance(one.claim, Change) for one in self.found)
@@ -153,8 +153,8 @@ class WeekendsAlike(Remark):
     """The log has whole weekdays and weekend days, and no difference between them was found."""
 
     kind = "weekends_alike"
-    days: np.ndarray = dataclasses.field(repr=False)
-    found: Sequence[Finding] = dataclasses.field(repr=False)
+    days: np.ndarray = unstated()
+    found: Sequence[Finding] = unstated()
 
     def holds(self) -> bool:
         both = len(np.unique(weekday_of(self.days) >= 5)) == 2

@@ -1,11 +1,11 @@
 """Claims about one subject's usual day. `low` and `high` are the 10th and 90th percentiles."""
 
-import dataclasses
 import datetime
 from collections.abc import Collection, Sequence
 
 import numpy as np
 
+from narrative.claims.claim import unstated
 from narrative.claims.overviews.changes import Measured, as_stated
 from narrative.claims.overviews.scopes import OverviewClaim, Scope, close
 from narrative.claims.remarks import Remark
@@ -69,7 +69,7 @@ class UsualHour(UsualValue):
     measure: str = "time"
     share: float
     duration: float | None = None  # the median of those events
-    slots: Collection[int] = dataclasses.field(repr=False)  # those hours, in quarters
+    slots: Collection[int] = unstated()  # those hours, in quarters
 
     def holds(self) -> bool:
         diary, timeline = self.scope.diary, self.scope.diary.timeline
@@ -89,8 +89,8 @@ class NoHabit(Remark):
     """None of the labels that may be told comes on most days."""
 
     kind = "no_habit"
-    scope: Scope = dataclasses.field(repr=False)
-    codes: Sequence[int] = dataclasses.field(repr=False)
+    scope: Scope = unstated()
+    codes: Sequence[int] = unstated()
 
     def holds(self) -> bool:
         diary = self.scope.diary

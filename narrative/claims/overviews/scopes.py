@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from narrative.claims.claim import Claim
+from narrative.claims.claim import Claim, unstated
 from narrative.claims.events.base import LoggedEvent
 from narrative.data.times import SECOND
 from narrative.history.diary import Diary, Measure
@@ -116,8 +116,8 @@ class AllCases(Scope):
 
 class OverviewClaim(Claim):
     labels: tuple[str, ...] = ()
-    scope: Scope = dataclasses.field(repr=False)
-    examples: Any = dataclasses.field(repr=False)  # the positions of a few events behind it
+    scope: Scope = unstated()
+    examples: Any = unstated()  # the positions of a few events behind it
 
     def evidence(self) -> list[LoggedEvent]:
         record, log, rows = self.scope.record, self.scope.record.log, self.scope.record.timeline.row

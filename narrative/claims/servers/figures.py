@@ -1,12 +1,12 @@
 """The plain figures of a period of a server's log, or of all of it."""
 
-import dataclasses
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from narrative.claims import remarks
+from narrative.claims.claim import unstated
 from narrative.claims.findings import Finding, gravest
 from narrative.claims.servers.lines import Lines, Quote, Stretch
 from narrative.claims.servers.signs import RareLines
@@ -15,7 +15,7 @@ from narrative.data.times import DAY, HOUR, SECOND
 
 
 class Volume(Lines):
-    kind, fact_kind, derived = "volume", "count", ("usual_lines",)
+    kind, fact, derived = "volume", "count", ("usual_lines",)
     usual_lines: float | None  # the median of the same hours on other days
 
     @property
@@ -29,10 +29,10 @@ class Volume(Lines):
 class Errors(Lines):
     """A template's errors, apart from those `told`, and its `rank` among a `period`'s others."""
 
-    kind, fact_kind = "errors", "count"
+    kind, fact = "errors", "count"
     rank: int
-    period: Stretch = dataclasses.field(repr=False)
-    told: Sequence[Finding] = dataclasses.field(repr=False)
+    period: Stretch = unstated()
+    told: Sequence[Finding] = unstated()
 
     @property
     def reason(self) -> str:
@@ -87,7 +87,7 @@ class News(remarks.Remark):
 
     kind = "news"
     count: int
-    news: Sequence[RareLines] = dataclasses.field(repr=False)
+    news: Sequence[RareLines] = unstated()
 
     def holds(self) -> bool:
         return self.count == sum(one.new and one.holds() for one in self.news)
@@ -98,7 +98,7 @@ class Raised(remarks.Remark):
 
     kind = "incidents"
     counts: dict[str, int]
-    incidents: Sequence[Sequence[Finding]] = dataclasses.field(repr=False)
+    incidents: Sequence[Sequence[Finding]] = unstated()
 
     def holds(self) -> bool:
         true = ([one.severity for one in own if one.claim.holds()] for own in self.incidents)
@@ -119,7 +119,7 @@ class Size(Stretch):
 class BusiestHour(Stretch):
     """The hour with the most lines on the median day, and its `share` of all the lines."""
 
-    kind = "busiest_hour"
+    kind, fact = "busiest_hour", "habit"
     hour: int
     share: float
 
@@ -129,14 +129,11 @@ class BusiestHour(Stretch):
         share = feed.count(self.within[hours == self.hour]) / feed.count(self.within)
         return bool(np.isclose(share, self.share))
 
-    def as_fact(self) -> dict[str, Any]:
-        return self.stated() | {"kind": "habit"}
-
 
 class Common(Lines):
     """A template's `rank`, and its `share` of the lines."""
 
-    kind, fact_kind = "common", "habit"
+    kind, fact = "common", "habit"
     rank: int
     share: float
 
@@ -152,7 +149,7 @@ class Common(Lines):
 class Regular(Lines):
     """A message comes `every` so many seconds. Its positions are the first lines of its runs."""
 
-    kind, fact_kind = "regular", "habit"
+    kind, fact = "regular", "habit"
     every: float
 
     @property
@@ -170,8 +167,8 @@ class Change(Stretch):
     """The median of the first so many `days` and of the last: a template's lines, or with no
     template, the share of errors. `since` is the start of the day that best parts the two."""
 
-    kind, derived = "change", ("label",)
-    template: int | None = dataclasses.field(repr=False)
+    kind, fact, derived = "daily_change", "change", ("label",)
+    template: int | None = unstated()
     before: float
     after: float
     days: int
@@ -189,9 +186,5 @@ class Change(Stretch):
         out_of = np.bincount(days, feed.counts[own]) if self.template is None else 1
         values = np.bincount(days, feed.counts[own] * chosen) / out_of
         medians = np.median([values[: self.days], values[-self.days :]], axis=1)
-        return (
-            np.allclose(medians, [self.before, self.after]) and self.start < self.since < self.end
-        )
-
-    def stated(self) -> dict[str, Any]:
-        return super().stated() | {"since": self.feed.moment(self.since)}
+        dated = self.start < self.since < self.end
+        return dated and np.allclose(medians, [self.before, self.after])

@@ -2,11 +2,11 @@
 
 import dataclasses
 import functools
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 
-from narrative.claims.claim import Claim
+from narrative.claims.claim import Claim, unstated
 from narrative.data.log import Level
 from narrative.history.feed import Feed
 from narrative.reading.text_logs.records import unescaped
@@ -28,14 +28,14 @@ class Quote:
     @property
     def message(self) -> str:
         """The part of the line that a sentence quotes."""
-        text = self.to_json()["quote"]
+        text = self.place["quote"]
         message = self.feed.messages.message(self.row)[:_LONGEST_LINE].strip() or text
         if text.startswith("{") and not message.startswith("{"):
             message = unescaped(message).strip().partition("\n")[0]
         return message if len(message) <= LONGEST_QUOTE else f"{message[:LONGEST_QUOTE]}…"
 
     @functools.cached_property
-    def _place(self) -> dict[str, Any]:
+    def place(self) -> dict[str, Any]:
         messages = self.feed.messages
         return {
             "file": messages.file_names[messages.files[self.row]],
@@ -44,14 +44,13 @@ class Quote:
         }
 
     def to_json(self) -> dict[str, Any]:
-        return dict(self._place)
+        return dict(self.place)
 
 
 class Stretch(Claim):
     """About the time from `start` to `end`, both included."""
 
-    derived: ClassVar[tuple[str, ...]] = ()  # the attributes that JSON gives beside the fields
-    feed: Feed = dataclasses.field(repr=False)
+    feed: Feed = unstated()
     start: int
     end: int
 
@@ -60,19 +59,17 @@ class Stretch(Claim):
         """The positions of all its lines."""
         return np.arange(*self.feed.times.searchsorted([self.start, self.end + 1]))
 
-    def stated(self) -> dict[str, Any]:
-        times = {"start": self.feed.moment(self.start), "end": self.feed.moment(self.end)}
-        return super().stated() | times | {name: getattr(self, name) for name in self.derived}
+    def written(self, name: str, field: Any) -> Any:
+        return self.feed.moment(field) if name in ("start", "end", "since") else field
 
 
 class Lines(Stretch):
     """About `amount` lines at a `level`. With no `template`, they are at that level or above."""
 
-    fact_kind: ClassVar[str | None] = None  # its kind among a result's `facts`, if that differs
     amount: int
-    level: Level = dataclasses.field(default=Level.INFO, repr=False)
-    template: int | None = dataclasses.field(default=None, repr=False)
-    positions: np.ndarray = dataclasses.field(repr=False)  # for an absence, the last line before
+    level: Level = unstated(default=Level.INFO)
+    template: int | None = unstated(default=None)
+    positions: np.ndarray = unstated()  # for an absence, the last line before
     over: bool = True
 
     @classmethod
@@ -119,6 +116,6 @@ class Lines(Stretch):
         return super().stated() | {"label": self.label, "level": self.level.name.lower()}
 
     def as_fact(self) -> dict[str, Any]:
-        fact = self.stated() | {"kind": self.fact_kind or self.kind}
+        fact = super().as_fact()
         fact |= {"oddity": "new"} if fact.pop("new", False) else {}
         return fact | (self.quote.to_json() if self.quote else {})

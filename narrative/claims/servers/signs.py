@@ -1,11 +1,12 @@
 """What may stand out in a server's log, and be part of an incident."""
 
-import dataclasses
 import functools
 from typing import Any
 
 import numpy as np
 
+from narrative.claims.claim import unstated
+from narrative.claims.remarks import NothingBetween
 from narrative.claims.servers.lines import LONGEST_QUOTE, Lines
 from narrative.claims.servers.values import dominant_values, text_of
 from narrative.data.log import Level
@@ -18,7 +19,7 @@ from narrative.reading.text_logs.templates import VALUE
 class Crowd(Lines):
     """Many lines, most of which may mention the same host, user or other `values`."""
 
-    repeats_others: bool = dataclasses.field(default=False, repr=False)  # other signs tell them
+    repeats_others: bool = unstated(default=False)  # other signs tell them
 
     @functools.cached_property
     def values(self) -> dict[str, int]:
@@ -41,7 +42,7 @@ class Burst(Crowd):
     """Lines came faster than `usual`, which counts lines a second and is None if unknown."""
 
     kind, derived = "burst", ("rate", "usual_rate")
-    usual: float | None = dataclasses.field(repr=False)
+    usual: float | None = unstated()
     new: bool = False
 
     @property
@@ -76,7 +77,7 @@ class Burst(Crowd):
 class RareLines(Lines):
     """Lines that are new, fatal or watched. So many of the days around have such lines too."""
 
-    kind = "event"
+    kind, fact = "rare_lines", "event"
     new: bool
     other_days: int
 
@@ -99,8 +100,8 @@ def _is_first(claim: Lines) -> bool:
 class ErrorShare(Crowd):
     """Errors were more than their usual share of the `total` lines."""
 
-    kind, derived = "trend", ("share",)
-    level: Level = dataclasses.field(default=Level.ERROR, repr=False)
+    kind, fact, derived = "error_share", "trend", ("share",)
+    level: Level = unstated(default=Level.ERROR)
     total: int
     usual_share: float
     at_most: bool  # The usual share counts the lines of a saved routine that may have been errors.
@@ -122,9 +123,9 @@ class ErrorShare(Crowd):
 class MissedRuns(Lines):
     """A message that comes `every` so many seconds was due `amount` times, and did not come."""
 
-    kind = "missing"
+    kind, fact = "missed_runs", "missing"
     every: float
-    wait: int = dataclasses.field(repr=False)  # how long after its end that came to be known
+    wait: int = unstated()  # how long after its end that came to be known
 
     @property
     def label(self) -> str:
@@ -141,38 +142,34 @@ class MissedRuns(Lines):
     def holds(self) -> bool:
         feed, period = self.feed, self.every * SECOND
         times = feed.times[feed.templates.codes == self.template]
-        followed = times.searchsorted(times + 0.85 * period) < times.searchsorted(
-            times + 1.2 * period
-        )
+        soonest, latest = (times.searchsorted(times + share * period) for share in (0.85, 1.2))
         return bool(
             feed.wordings.codes[self.positions[0]] not in feed.wordings.codes[self.within]
             and (self.start - feed.times[self.positions[0]]) % period == 0
             and 0 < self.amount <= (self.end - self.start) // period + 1
-            and followed.sum() >= 3
+            and (soonest < latest).sum() >= 3
         )
 
 
-class Silence(Lines):
+class Silence(NothingBetween, Lines):
     """There was no line between the two times, or none of the `template` while others went on."""
 
-    kind, derived = "silence", ("usual_lines",)
+    fact, derived = "silence", ("usual_lines",)
     usual_lines: float | None
 
     @property
     def reason(self) -> str:
         return f"no line for {(self.end - self.start) / SECOND:.0f} s"
 
+    def times_around(self) -> tuple[np.ndarray, int, int]:
+        own = slice(None) if self.template is None else self.feed.templates.codes == self.template
+        return self.feed.times[own], self.start, self.end
+
     def holds(self) -> bool:
-        feed = self.feed
-        times = feed.times[
-            slice(None) if self.template is None else feed.templates.codes == self.template
-        ]
-        resumed = times[times > self.start][:1].tolist()
-        return (
-            self.start in times
-            and (resumed == [self.end] if self.over else not resumed and self.end == feed.end)
-            and (self.template is None or len(self.within) > 2)
-        )
+        times = self.times_around()[0]
+        ends = self.end in times if self.over else times[-1] < self.end == self.feed.end
+        alone = self.template is None or len(self.within) > 2
+        return super().holds() and self.start in times and bool(ends) and alone
 
 
 def told_span(sign: Lines) -> tuple[int, int]:

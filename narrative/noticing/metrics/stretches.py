@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from narrative.claims.claim import Claim
-from narrative.claims.figures import Alongside, Bounds, Change, Empty, Figure, Unfinished
+from narrative.claims.figures import Alongside, Bounds, Change, Figure, Unfinished
 from narrative.claims.findings import Finding
 from narrative.claims.metrics import (
     News,
@@ -21,7 +21,14 @@ from narrative.claims.metrics import (
     Standing,
     StillShifted,
 )
-from narrative.claims.remarks import Ordinary, RecordEnds, RecordStarts, ShortHistory, Unjudged
+from narrative.claims.remarks import (
+    Empty,
+    Ordinary,
+    RecordEnds,
+    RecordStarts,
+    ShortHistory,
+    Unjudged,
+)
 from narrative.data.calendar import Calendar
 from narrative.data.times import SECOND
 from narrative.noticing.figures import change, figure_of
@@ -121,7 +128,7 @@ class Stretch:
         waiting = waiting if waiting and self.start <= waiting.time < self.end else None
         doubted = sum(unjudged.values())
         if not (self.figure or self.found or waiting or doubted):
-            yield Empty(**self.about)
+            yield Empty(positions=values)
         if len(values) and self.judged and not (self.found or doubted):
             yield Ordinary(found=self.found, unjudged=doubted)
         if (

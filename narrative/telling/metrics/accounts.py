@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from narrative.claims.claim import Claim, plain
-from narrative.claims.figures import Alongside, Bounds, Empty, Together
+from narrative.claims.figures import Alongside, Bounds, Together
 from narrative.claims.findings import Finding
 from narrative.claims.metrics import Happening, NoValues, Standing
-from narrative.claims.remarks import Ordinary, ShortHistory, Untold
+from narrative.claims.remarks import Empty, Ordinary, ShortHistory, Untold
 from narrative.language import Phrase, Verbatim
 from narrative.noticing.metrics.metric import Metric
 from narrative.noticing.metrics.moves import OTHER, UNSEEN

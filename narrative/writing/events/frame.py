@@ -4,8 +4,15 @@ import re
 from collections.abc import Iterator
 from datetime import time
 
-from narrative.claims.events.pauses import Empty, LogEnds, SoFar
-from narrative.claims.remarks import Ordinary, RecordEnds, RecordStarts, ShortHistory, Unjudged
+from narrative.claims.events.pauses import LogEnds, SoFar
+from narrative.claims.remarks import (
+    Empty,
+    Ordinary,
+    RecordEnds,
+    RecordStarts,
+    ShortHistory,
+    Unjudged,
+)
 from narrative.data.calendar import PeriodKind
 from narrative.language import Phrase, Phrasebook, Verbatim
 from narrative.language.quantities import Resolution

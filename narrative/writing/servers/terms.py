@@ -57,14 +57,13 @@ class ServerWriter(Writer):
 
     def place(self, quote: Quote) -> Phrase:
         key = "place.in_file" if len(self.feed.messages.file_names) > 1 else "place.line"
-        place = quote.to_json()
-        file = self.language.quoted(place["file"])
-        return ["(", self.say(key, n=str(place["line"]), file=file), ")"]
+        file = self.language.quoted(quote.place["file"])
+        return ["(", self.say(key, n=str(quote.place["line"]), file=file), ")"]
 
     def mark(self, quote: Quote | None) -> None:
         """Shows a line on the chart."""
         if quote:
-            line = self.language.phrase(self.say("place.line", n=str(quote.to_json()["line"])))
+            line = self.language.phrase(self.say("place.line", n=str(quote.place["line"])))
             level = Level(self.feed.levels[quote.position])
             self.cite(Mark(self.time_of(quote), label=line, on=level.name))
 

@@ -34,18 +34,18 @@ CASES = [
     (claims.Total, {"start": 5, "end": 7, "value": 31}, {"end": 8, "value": 30}),
     (claims.Mean, {"start": 5, "end": 7, "value": 15.5}, {"start": 6, "value": 31 / 3}),
     (
-        courses.Fell,
+        claims.Fall,
         {"start": 10, "end": 11, "manner": "sharply"},
         {"manner": "slightly", "start": 7},
     ),
-    (courses.Rose, {"start": 7, "end": 8, "manner": "steadily"}, {"manner": "unevenly", "end": 10}),
+    (claims.Rise, {"start": 7, "end": 8, "manner": "steadily"}, {"manner": "unevenly", "end": 10}),
     (
-        courses.Rose,
+        claims.Rise,
         {"series": SQUARES, "start": 1, "end": 11, "manner": "accelerating"},
         {"manner": "slowing"},
     ),
     (
-        courses.Rose,
+        claims.Rise,
         {"series": SQUARES, "previous": 0, "start": 5, "end": 11, "manner": "faster"},
         {"manner": "slower"},
     ),
@@ -74,8 +74,8 @@ CASES = [
         WEEK | {"part": "weekday", "peak": 8, "low": 3, "peak_value": 9},
         {"peak": 2, "low": 4, "peak_value": 6},
     ),
-    (standings.RecordHigh, {"time": 9, "since": 3}, {"time": 10, "since": 1}),
-    (standings.RecordLow, {"time": 11}, {"time": 0}),
+    (claims.Highest, {"time": 9, "since": 3}, {"time": 10, "since": 1}),
+    (claims.Lowest, {"time": 11}, {"time": 0}),
     (
         standings.Standing,
         {"time": 14, "value": 30, "standing": "usual"},

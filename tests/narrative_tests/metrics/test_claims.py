@@ -12,13 +12,13 @@ from tests.narrative_tests.metrics.made_up import office, series
 
 FALSE = {
     "figure": {"count": 1},
-    "change": {"percent": 12345.0},
+    "period_change": {"percent": 12345.0},
     "out_of_range": {"value": 1e6},
     "outlier": {"value": 1e6},
     "shift": {"before": -1.0},
     "still_shifted": {"before": -1.0},
     "stuck": {"value": -1.0},
-    "no_values": {"start": 0},
+    "gap": {"start": 0},
     "bounds": {"low": -1.0},
     "ending": {"start": 2**62, "end": 0},
 }

@@ -10,9 +10,8 @@ import pytest
 from narrative.claims.claim import Usual
 from narrative.claims.events.amounts import Count, Drift, Duration, Missing
 from narrative.claims.events.occurrences import Instead, Oddity, OddLabel, OddOrder, OddTime, Role
-from narrative.claims.events.pauses import Empty
 from narrative.claims.findings import Finding
-from narrative.claims.remarks import Gap, Ordinary, RecordEnds, ShortHistory
+from narrative.claims.remarks import Empty, Gap, Ordinary, RecordEnds, ShortHistory
 from narrative.data.calendar import PeriodKind
 from narrative.domains.loading import parse_domain
 from narrative.errors import InputError

@@ -11,10 +11,10 @@ from tests.narrative_tests.servers.test_telling import FATAL, TIMEOUTS, at, line
 
 WRONG = {
     "burst": {"amount": 1, "start": HOUR, "usual": 1},
-    "event": {"amount": 1, "start": HOUR},
-    "trend": {"amount": 1, "total": 1, "usual_share": 1},
-    "missing": {"amount": 1, "start": -DAY, "every": 5000},
-    "silence": {"start": -HOUR, "end": HOUR},
+    "rare_lines": {"amount": 1, "start": HOUR},
+    "error_share": {"amount": 1, "total": 1, "usual_share": 1},
+    "missed_runs": {"amount": 1, "start": -DAY, "every": 5000},
+    "gap": {"start": -HOUR, "end": HOUR},
     "volume": {"amount": 1, "end": -HOUR},
     "errors": {"amount": 1, "end": HOUR},
     "levels": {"unnamed": 1, "start": 30 * DAY},
@@ -25,7 +25,7 @@ WRONG = {
     "busiest_hour": {"hour": 1, "share": 0.1},
     "common": {"amount": 1, "rank": 1, "share": 0.1},
     "regular": {"every": 86400},
-    "change": {"before": 1, "after": 1},
+    "daily_change": {"before": 1, "after": 1},
 }
 
 

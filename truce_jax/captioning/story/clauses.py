@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import cast
 
 from narrative.claims import standings
-from narrative.claims.courses import Constant, Missing, Range, Step, Trend
+from narrative.claims.courses import Constant, Missing, Range, Step
 from narrative.claims.cycles import Cycle, Turns
-from narrative.claims.series import Extreme, Level, Stretch
+from narrative.claims.series import Extreme, Level, Movement, Stretch
 from narrative.claims.years import YearOnYear
 from narrative.language import Figures, Phrase, Resolution
 from truce_jax.captioning.story.changes import Change, change
@@ -17,7 +17,7 @@ _MONTH = 30.44 * 86_400
 
 
 @StoryWriter.words
-def _trend(move: Trend, writer: StoryWriter) -> Iterator[Phrase]:
+def _trend(move: Movement, writer: StoryWriter) -> Iterator[Phrase]:
     """As in "fell sharply by 45% from 670 in November 2021 to 366 in June 2022"."""
     say = writer.say
     size, start = writer.size(move), None
@@ -32,13 +32,13 @@ def _trend(move: Trend, writer: StoryWriter) -> Iterator[Phrase]:
     yield [verb, say(key, start=start, end=end)]
 
 
-def _strayed(move: Trend, level: int | None) -> bool:
+def _strayed(move: Movement, level: int | None) -> bool:
     """Whether a move starts so far from the level last given that it would seem another."""
     start, end = move.at(move.start) / 2, move.at(move.end) / 2
     return level is not None and abs(start - move.at(level) / 2) > abs(end - start) / 2
 
 
-def _verb(move: Trend, size: Change | None, writer: StoryWriter) -> Phrase:
+def _verb(move: Movement, size: Change | None, writer: StoryWriter) -> Phrase:
     say = writer.say
     manner = say(f"manner.{move.manner}") if move.manner else None
     before, after = (None, manner) if move.manner in _SET_OFF else (manner, None)
@@ -49,7 +49,7 @@ def _verb(move: Trend, size: Change | None, writer: StoryWriter) -> Phrase:
     return [say(f"verb.{move.kind}"), before, amount, after]
 
 
-def _corner(move: Trend, row: int, writer: StoryWriter) -> Phrase:
+def _corner(move: Movement, row: int, writer: StoryWriter) -> Phrase:
     """A value with its time. A record is named as such."""
     if move.about:
         return [writer.about(row), writer.on(row, move.about * writer.grain.spacing)]
@@ -160,17 +160,12 @@ def _turns(turns: Turns, writer: StoryWriter) -> Iterator[Phrase]:
 
 
 @StoryWriter.words
-def _extreme(extreme: Extreme, writer: StoryWriter) -> Iterator[Phrase]:
-    yield writer.say(f"level.{extreme.kind}", point=writer.point(extreme.time))
-
-
-@StoryWriter.words
 def _missing(gap: Missing, writer: StoryWriter) -> Iterator[Phrase]:
     yield writer.say("end.gap", start=writer.time(gap.start), end=writer.time(gap.end))
 
 
 @StoryWriter.words
-def _record(record: standings.Record, writer: StoryWriter) -> Iterator[Phrase]:
+def _record(record: Extreme, writer: StoryWriter) -> Iterator[Phrase]:
     if record.since is None:
         yield writer.say(f"standing.{record.kind}")
     else:

@@ -4,8 +4,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from narrative.claims.courses import PACES, Drop, Fell, Jump, Range, Rose, Step, Trend
-from narrative.claims.series import Level, Stretch
+from narrative.claims.courses import Drop, Jump, Range, Step
+from narrative.claims.series import PACES, Fall, Level, Movement, Rise, Stretch
 from truce_jax.captioning.story.corners import Room
 from truce_jax.captioning.story.moves import Move, course
 from truce_jax.captioning.story.shape import is_restless
@@ -13,7 +13,7 @@ from truce_jax.captioning.story.trace import Trace
 
 # A stretch has no direction. It is a `Level` if it is flat and otherwise a `Range`. It `quotes` its
 # low and its high, and its median point is `rough`.
-Leg: TypeAlias = Trend | Step | Stretch
+Leg: TypeAlias = Movement | Step | Stretch
 
 _ROOMS = {
     "brief": Room(1.5, 1.5, 2),
@@ -40,17 +40,17 @@ def legs_of(trace: Trace, detail: str) -> list[Leg]:
     return legs
 
 
-def trend(trace: Trace, first: int, last: int, **how: Any) -> Trend:
+def trend(trace: Trace, first: int, last: int, **how: Any) -> Movement:
     start, end = ends = trace.row(first), trace.row(last)
     from_, to = trace.at(start), trace.at(end)
     how["rough" if how.get("about") else "quotes"] = ends
-    kind = Rose if to > from_ else Fell
+    kind = Rise if to > from_ else Fall
     return trace.claim(kind, start=start, end=end, from_=from_, to=to, **how)
 
 
 def ends_of(leg: Leg) -> tuple[int, ...]:
     """The rows that give its figures: from and to, or its low and its high."""
-    if isinstance(leg, Trend):
+    if isinstance(leg, Movement):
         return leg.start, leg.end
     return leg.sides if isinstance(leg, Step) else leg.quotes
 

@@ -5,10 +5,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from narrative.claims import standings
-from narrative.claims.courses import Trend
 from narrative.claims.cycles import Cycle
-from narrative.claims.series import SeriesClaim, Stretch
-from narrative.claims.standings import CLOSE, HISTORY, SHORT, USUAL, Record, RecordHigh, RecordLow
+from narrative.claims.series import Extreme, Highest, Lowest, Movement, SeriesClaim, Stretch
+from narrative.claims.standings import CLOSE, HISTORY, SHORT, USUAL
 from truce_jax.captioning.story import changes
 from truce_jax.captioning.story.course import Leg, ends_of, restless
 from truce_jax.captioning.story.trace import Trace, quantiles
@@ -37,10 +36,10 @@ def unfinished(trace: Trace) -> standings.Unfinished | None:
     return changes.sized(fall, trace.scale, named=False)
 
 
-def records(trace: Trace, legs: list[Leg], detail: str) -> Iterator[Record]:
+def records(trace: Trace, legs: list[Leg], detail: str) -> Iterator[Extreme]:
     """The corners that are the series' extremes, and the last turn if it is a record for long."""
     for leg in legs:
-        if isinstance(leg, Trend) and not leg.about and leg.end != trace.row(trace.last):
+        if isinstance(leg, Movement) and not leg.about and leg.end != trace.row(trace.last):
             found = _record(trace, trace.index(leg.end), leg.sign)
             latest = leg in legs[-2:-1] and legs[-1].kind != leg.kind and detail != "brief"
             if found and (found.since is None or latest):
@@ -93,9 +92,9 @@ def before(trace: Trace, seconds: float) -> int | None:
     return int(off.argmin()) if near else None
 
 
-def _record(trace: Trace, place: int, sign: int) -> Record | None:
+def _record(trace: Trace, place: int, sign: int) -> Extreme | None:
     """Whether a value is the highest, or the lowest, of all or for long before it."""
-    kind, values = RecordHigh if sign > 0 else RecordLow, sign * trace.values
+    kind, values = Highest if sign > 0 else Lowest, sign * trace.values
     if values[place] >= values.max():
         return trace.claim(kind, time=trace.row(place))
     for since in np.flatnonzero(values[:place] >= values[place])[-1:]:

@@ -8,28 +8,29 @@ import numpy as np
 
 from narrative.claims.claim import Claim
 from narrative.claims.courses import (
-    PACES,
     Constant,
     Count,
     Missing,
     Range,
     Several,
     Step,
-    Trend,
     Trendless,
     turns_twice,
 )
 from narrative.claims.series import (
     MOSTLY,
+    PACES,
     Excursion,
+    Extreme,
     Highest,
     Level,
     Lowest,
+    Movement,
     SeriesClaim,
     Stretch,
     Value,
 )
-from narrative.claims.standings import USUAL, Record
+from narrative.claims.standings import USUAL
 from narrative.noticing import years
 from truce_jax.captioning.story import changes, ending
 from truce_jax.captioning.story.course import Leg, ends_of, keeps, legs_of, restless, size_of, trend
@@ -55,7 +56,7 @@ class Noticed:
     _: dataclasses.KW_ONLY
     legs: Sequence[Leg] = ()
     throughout: Sequence[SeriesClaim] = ()
-    records: Mapping[int, Record] = dataclasses.field(default_factory=dict)  # at the legs' ends
+    records: Mapping[int, Extreme] = dataclasses.field(default_factory=dict)  # at the legs' ends
     end: Sequence[SeriesClaim] = ()  # the last value and how it stands, or an unfinished period
     lead: SeriesClaim | None = None  # the spike, step or overall change that opens the story
     main: Leg | None = None  # the largest move, where a reader could tell that it is
@@ -89,19 +90,21 @@ def notice(trace: Trace, detail: str, *, latest: bool) -> Noticed:
         claims += _passed_by(trace, legs, said, bool(cycles), detail)
         end = [_value(trace, trace.final), ending.standing(trace, legs, cycles)]
 
-    def sized(leg: Trend) -> Trend:
+    def sized(leg: Movement) -> Movement:
         """The main move and the latest get sizes, unless the end compares the same two points."""
         if leg.manner in PACES or (leg.end == trace.final and leg.start in end[-1].quotes):
             return leg
         is_latest = leg.end == trace.final and detail == "normal"
-        wanted = leg is (lead if isinstance(lead, Trend) else main) or is_latest or detail == "full"
+        wanted = (
+            leg is (lead if isinstance(lead, Movement) else main) or is_latest or detail == "full"
+        )
         return changes.sized(leg, trace.scale, halving_only=not wanted)
 
     told, throughout = [], []
     if len(legs) == 1 and isinstance(legs[0], Stretch):
         throughout = list(_throughout(trace, legs[0], detail, bool(cycles), bool(spikes)))
     else:
-        told = [sized(leg) if isinstance(leg, Trend) else _said_of(leg, legs) for leg in legs]
+        told = [sized(leg) if isinstance(leg, Movement) else _said_of(leg, legs) for leg in legs]
     marked = main and not lead and told and _stands_out(trace, legs, main)
     yearly = years.latest(trace.chart.series) if detail == "full" and not unfinished else ()
     return Noticed(
@@ -110,7 +113,7 @@ def notice(trace: Trace, detail: str, *, latest: bool) -> Noticed:
         throughout=throughout,
         records={one.time: one for one in ending.records(trace, legs, detail)},
         end=end,
-        lead=sized(lead) if isinstance(lead, Trend) else lead,
+        lead=sized(lead) if isinstance(lead, Movement) else lead,
         main=told[legs.index(main)] if main and marked else None,
         exact=[trace.row(0), *(row for claim in (*claims, *legs, *end) for row in claim.quotes)],
     )
@@ -144,7 +147,7 @@ def _lead(trace: Trace, legs: list[Leg], main: Leg | None, detail: str) -> Serie
     if place and isinstance(main, Step) and len(rest) < 2 and all(keeps(one, main) for one in rest):
         return main if place > 1 or detail == "brief" else None
     overall = trend(trace, 0, trace.last)
-    is_rough = any(isinstance(leg, Trend) and leg.about for leg in legs)
+    is_rough = any(isinstance(leg, Movement) and leg.about for leg in legs)
     by_step = isinstance(main, Step) and size_of(main) >= size_of(overall) / 2
     far = abs(trace.values[trace.last] - trace.values[0]) >= trace.span / 2
     many = len(legs) > 2 and detail != "brief"
@@ -153,7 +156,7 @@ def _lead(trace: Trace, legs: list[Leg], main: Leg | None, detail: str) -> Serie
 
 def _stands_out(trace: Trace, legs: list[Leg], main: Leg) -> bool:
     """Rough figures or shared times would leave a reader unable to rank the moves."""
-    if (isinstance(main, Trend) and main.about) or trace.shares_times(0, len(trace.values)):
+    if (isinstance(main, Movement) and main.about) or trace.shares_times(0, len(trace.values)):
         return False
     return all(size_of(main) >= _CLEARLY * size_of(leg) for leg in legs if leg is not main)
 

@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, Self
 
 from narrative.claims.claim import Claim
-from narrative.claims.courses import Missing, Step, Trend
+from narrative.claims.courses import Missing, Step
 from narrative.claims.cycles import Cycle, Cyclic
 from narrative.claims.findings import Finding
-from narrative.claims.series import Extreme, SeriesClaim
+from narrative.claims.series import Extreme, Movement, SeriesClaim
 from narrative.claims.standings import BelowPeak, Standing, Unfinished
 from narrative.planning.planner import Message, Outline, Part, Section, findings_of, plan
 from truce_jax.captioning.story.course import Leg, ends_of, keeps
@@ -123,7 +123,7 @@ def _courses(noticed: Noticed, brief: bool) -> Iterator[Course]:
     if isinstance(lead, Step):
         yield Course.of(legs[legs.index(lead) :], standing=standing)
         legs, opener, standing = [] if brief else legs[: legs.index(lead)], "link.earlier", None
-    elif isinstance(lead, Trend):
+    elif isinstance(lead, Movement):
         own = _standing_after(lead, noticed)
         own = None if isinstance(own, BelowPeak) else own  # The peak has yet to be told.
         yield Course.of([lead], standing=own)
@@ -159,7 +159,7 @@ def clauses_of(legs: Sequence[Leg]) -> list[list[Leg]]:
 def _standing_after(leg: Leg, noticed: Noticed) -> SeriesClaim | None:
     """A leg that gives the last value goes on to say how that stands, unless a spike or a stretch
     that this speaks of must be told first."""
-    if len(noticed.end) < 2 or not isinstance(leg, Trend | Step):
+    if len(noticed.end) < 2 or not isinstance(leg, Movement | Step):
         return None
     last, standing = noticed.end
     (final,), time = last.quotes, leg.time if isinstance(leg, Step) else leg.end

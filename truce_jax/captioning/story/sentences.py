@@ -3,9 +3,9 @@
 import itertools
 from collections.abc import Iterator
 
-from narrative.claims.courses import Constant, Several, Step, Trend
-from narrative.claims.series import Excursion, Extreme, Level, Stretch
-from narrative.claims.standings import CycleEarlier, Record
+from narrative.claims.courses import Constant, Several, Step
+from narrative.claims.series import Excursion, Extreme, Level, Movement, Stretch
+from narrative.claims.standings import CycleEarlier
 from narrative.language import Phrase
 from truce_jax.captioning.story import outline
 from truce_jax.captioning.story.clauses import StoryWriter as StoryWriter
@@ -26,11 +26,11 @@ def _course(course: outline.Course, writer: StoryWriter) -> Iterator[Phrase]:
         link = None if not n else say("link.then") if is_last else ","
         told += [link, _clause(clause, course.following if is_last else clauses[n + 1][0], writer)]
     if (standing := course.standing) is not None:
-        key = "end.ending_at" if isinstance(standing, Record) else "end.ending"
+        key = "end.ending_at" if isinstance(standing, Extreme) else "end.ending"
         how = writer.clause(standing)
         told.append([",", how] if isinstance(standing, CycleEarlier) else say(key, standing=how))
     if (lead := course.claims[0]) is writer.noticed.lead:  # The story now goes back to the start.
-        writer.reached = writer.level = lead.start if isinstance(lead, Trend) else None
+        writer.reached = writer.level = lead.start if isinstance(lead, Movement) else None
     yield told
 
 
@@ -107,8 +107,9 @@ def _way(spike: Excursion | Several) -> str:
 def _extremes(group: outline.Extremes, writer: StoryWriter) -> Iterator[Phrase]:
     untold = [one for one in group.claims if one.time not in writer.dated]
     links = ";" if writer.brief else None, writer.say("link.and")
-    if untold:
-        yield [[link, writer.clause(one)] for link, one in zip(links, untold, strict=False)]
+    writer.state(*untold)
+    told = [writer.say(f"level.{one.kind}", point=writer.point(one.time)) for one in untold]
+    yield list(zip(links, told, strict=False)) or None
 
 
 @StoryWriter.words
