@@ -1,7 +1,5 @@
 """Which parts of its periods a log covers: it starts, it stops, and it may have gaps."""
 
-import dataclasses
-
 import numpy as np
 
 from narrative.data.calendar import PeriodKind
@@ -13,24 +11,22 @@ LONGEST_ACTIVITY = 18 * HOUR
 _FEWEST_DAYS = 4
 _SHORTEST_GAP = HOUR
 _SHORTEST_GAP_BETWEEN_ACTIVITIES = 4 * HOUR  # labelled activities leave more time unaccounted for
+_MARGIN = _SHORTEST_GAP // 2  # by which a gap may reach into a period without touching it
 _NEGLIGIBLE_ACTIVITY = 0.1
 
 
-@dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
 class Rhythm:
     """When a subject's log is busy, and how long it is ordinarily silent."""
 
-    activity: np.ndarray  # each slot's share of the events
-    longest_silence: np.ndarray  # by the weekday on which it begins; more is a gap
-
-    @classmethod
-    def of(cls, timeline: Timeline, own: slice) -> "Rhythm":
-        starts = timeline.start[own]
-        activity = np.bincount(starts % DAY // SLOT, minlength=SLOTS) / max(len(starts), 1)
+    def __init__(self, timeline: Timeline, own: slice) -> None:
+        slots = timeline.start[own] % DAY // SLOT
+        self.activity = np.bincount(slots, minlength=SLOTS) / max(len(slots), 1)
+        # By the weekday on which it begins. More is a gap.
+        self.longest_silence = np.full(7, 2.0 * DAY)
         begins, lengths = _silences(timeline, own)
         days, heads = np.unique(np.maximum.accumulate(begins) // DAY, return_index=True)
         if len(days) < _FEWEST_DAYS:
-            return cls(activity=activity, longest_silence=np.full(7, 2.0 * DAY))
+            return
         longest = np.maximum.reduceat(lengths, heads)
         weekdays = weekday_of(days)
         weekly = np.zeros(7)  # a silence that comes every week, such as a weekend, is no gap
@@ -43,8 +39,7 @@ class Rhythm:
         factor = np.clip((high / max(low, 1)) ** 1.5, 2, 8)
         lasting = np.mean(timeline.length[own] >= MINUTE) > 0.5
         floor = _SHORTEST_GAP_BETWEEN_ACTIVITIES if lasting else _SHORTEST_GAP
-        limits = np.maximum(1.5 * weekly, max(floor, factor * high))
-        return cls(activity=activity, longest_silence=limits)
+        self.longest_silence = np.maximum(1.5 * weekly, max(floor, factor * high))
 
 
 class Coverage:
@@ -63,7 +58,6 @@ class Coverage:
         timeline: Timeline,
         periods: Periods,
         rhythm: Rhythm,
-        *,
         since: int | None = None,
         through: int | None = None,
     ) -> None:
@@ -86,15 +80,21 @@ class Coverage:
         long = lengths > rhythm.longest_silence[weekday_of(starts // DAY)]
         self.gaps = np.stack([starts[long], ends[long]], axis=1)
         for start, end in self.gaps:
-            self.whole[self._touched_by(start, end)] = False
+            first = periods.end.searchsorted(start + _MARGIN, "right")
+            self.whole[first : periods.start.searchsorted(end - _MARGIN)] = False
         self.whole[0] &= not self.starts_late(0)
         self.whole[-1] &= not self.stops_early(len(periods) - 1)
 
     def gaps_in(self, index: int) -> list[tuple[int, int]]:
-        margin = _SHORTEST_GAP // 2
-        first = np.searchsorted(self.gaps[:, 1], self._periods.start[index] + margin, "right")
-        stop = np.searchsorted(self.gaps[:, 0], self._periods.end[index] - margin)
+        first = np.searchsorted(self.gaps[:, 1], self._periods.start[index] + _MARGIN, "right")
+        stop = np.searchsorted(self.gaps[:, 0], self._periods.end[index] - _MARGIN)
         return [(start, end) for start, end in self.gaps[first:stop].tolist()]
+
+    def brief_gaps_in(self, index: int) -> list[tuple[int, int]]:
+        """Its gaps, if one activity could fill each and the log lacks nothing else of it."""
+        gaps = self.gaps_in(index)
+        brief = gaps and all(end - start <= LONGEST_ACTIVITY for start, end in gaps)
+        return gaps if brief and not (self.starts_late(index) or self.stops_early(index)) else []
 
     def starts_late(self, index: int) -> bool:
         """Whether the log starts after a fair part of the period's usual activity."""
@@ -124,13 +124,6 @@ class Coverage:
         holes = [(start, self.begins), (last, end), *self.gaps_in(index)]
         unseen = np.any([slots_between(max(a, start), min(b, end)) for a, b in holes], axis=0)
         return ~unseen if unseen.any() else None
-
-    def _touched_by(self, start: int, end: int) -> slice:
-        margin = _SHORTEST_GAP // 2
-        return slice(
-            np.searchsorted(self._periods.end, start + margin, "right"),
-            np.searchsorted(self._periods.start, end - margin),
-        )
 
     def _matters(self, start: int, end: int) -> bool:
         # The slots at either edge hold recorded events, which must not count as unseen.

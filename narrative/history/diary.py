@@ -29,17 +29,16 @@ class Diary:
     """
 
     def __init__(
-        self, timeline: Timeline, periods: Periods, whole: np.ndarray, nights: Periods | None
+        self, timeline: Timeline, periods: Periods, whole: np.ndarray, nights: Periods
     ) -> None:
         """`nights` are the same events cut from sleep to sleep, where the log has nights."""
         self.timeline, self.periods, self.whole = timeline, periods, whole
         self._own = periods.owned
         self.bed, self.rise = np.full((2, len(periods)), NONE)
-        if nights is not None:
-            slept = np.flatnonzero(nights.waking != NONE)
-            owners = slept if nights is periods else periods.day.searchsorted(nights.day[slept])
-            slept, owners = slept[owners < len(periods)], owners[owners < len(periods)]
-            self.bed[owners], self.rise[owners] = nights.first[slept], nights.waking[slept]
+        slept = np.flatnonzero(nights.waking != NONE)
+        owners = slept if nights is periods else periods.day.searchsorted(nights.day[slept])
+        slept, owners = slept[owners < len(periods)], owners[owners < len(periods)]
+        self.bed[owners], self.rise[owners] = nights.first[slept], nights.waking[slept]
 
     @functools.cached_property
     def weekdays(self) -> np.ndarray:
@@ -74,16 +73,6 @@ class Diary:
         owners = slept[np.maximum(self.bed[slept].searchsorted(positions, "right") - 1, 0)]
         inside = (self.bed[owners] <= positions) & (positions <= self.rise[owners])
         return positions[inside], owners[inside]
-
-    def positions(self, measure: Measure, index: int) -> np.ndarray:
-        """The events behind one period's figure."""
-        first, stop = self.periods.first[index], self.periods.stop[index]
-        if measure.at_night:
-            first, stop = self.bed[index], self.rise[index] + 1
-        found = first + np.flatnonzero(self.timeline.label[first:stop] == measure.label)
-        if measure.statistic == "longest":
-            return found[[np.nanargmax(self.timeline.seconds[found])]]
-        return found
 
     def values(self, measure: Measure) -> np.ndarray:
         """Each period's figure, whole or not. It is NaN where it cannot be known."""

@@ -1,24 +1,27 @@
 """Stating what a log shows: its own times and spellings, for positions in its timeline."""
 
 import dataclasses
+import functools
+from collections.abc import Iterator
 from datetime import datetime, timedelta, timezone
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from narrative.data.log import EventLog
+from narrative.data.log import Categories, EventLog
+from narrative.data.times import SECOND
+from narrative.domains import Domain, ManualRule, label_key
 from narrative.history.diary import Diary
-from narrative.history.knowledge import Knowledge
-from narrative.history.timeline import Timeline
+from narrative.history.timeline import NONE, Timeline
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Record:
-    """The log that is told, with its timeline and what the domain knows about it."""
+    """The log that is told, with its timeline and what the domain knows about it (§4.2)."""
 
     log: EventLog
     timeline: Timeline
-    knowledge: Knowledge
+    domain: Domain
 
     def label(self, position: int) -> str:
         return self.log.label(self.timeline.row[position])
@@ -41,6 +44,31 @@ class Record:
         """Any time on the log's clock, such as a midnight."""
         return datetime.fromisoformat(self.log.iso(np.datetime64(int(time), "us")))
 
+    @functools.cached_property
+    def columns(self) -> dict[str, Categories]:
+        """Those that hold the domain's arguments and circumstances."""
+        wanted = {*map(label_key, (*self.domain.arguments, *self.domain.circumstances))}
+        return {name: own for name, own in self.log.attributes.items() if label_key(name) in wanted}
+
+    def manual_instances(self, first: int, stop: int) -> Iterator[tuple[int, int, ManualRule]]:
+        """For each rule, each consequent from `first` up to `stop` with its latest antecedent."""
+        timeline = self.timeline
+        for rule in self.domain.rules:
+            sources, targets = (
+                first + np.flatnonzero(timeline.label[first:stop] == self._codes.get(key, NONE))
+                for key in map(label_key, (rule.first, rule.then))
+            )
+            for target in targets[targets > sources.min(initial=stop)].tolist():
+                source = int(sources[sources.searchsorted(target) - 1])
+                over = timeline.instant[source] + timeline.length[source]
+                if rule.within is None or timeline.instant[target] - over <= rule.within * SECOND:
+                    yield source, target, rule
+
+    @functools.cached_property
+    def _codes(self) -> dict[str, int]:
+        names = map(self.domain.canonical, self.timeline.labels)
+        return {label_key(name): code for code, name in enumerate(names)}
+
 
 def _moment(times: np.ndarray, offsets: np.ndarray | None, row: int) -> datetime:
     zone = None if offsets is None else timezone(timedelta(seconds=int(offsets[row])))
@@ -56,6 +84,11 @@ class HeldOut(NamedTuple):
     def spares(self, periods: np.ndarray) -> np.ndarray:
         """Which of these periods stay in the routine."""
         return (periods < self.first) | (periods >= self.stop)
+
+    def spared(self, ascending: np.ndarray) -> int:
+        """How many of them do."""
+        first, stop = ascending.searchsorted(self).tolist()
+        return len(ascending) - (stop - first)
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True, eq=False)

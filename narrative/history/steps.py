@@ -34,11 +34,6 @@ class Steps:
         """The case of each pair."""
         return self.timeline.owners[self.positions]
 
-    @functools.cached_property
-    def last(self) -> np.ndarray:
-        """The label that each case ends with."""
-        return self.timeline.label[self.timeline.bounds[1:] - 1]
-
     def group(self, index: int) -> slice:
         return slice(int(self.edges[index]), int(self.edges[index + 1]))
 

@@ -10,7 +10,7 @@ _FEWEST_NIGHTS = 5
 
 
 def in_shared_terms(
-    known: Timeline, told: Timeline, domain: Domain, *, outings: bool
+    known: Timeline, told: Timeline, domain: Domain, outings: bool
 ) -> tuple[Timeline, Timeline]:
     """Gives both one list of labels and, with `outings`, the time away as an outing's length."""
     same = known is told

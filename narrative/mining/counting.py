@@ -98,7 +98,6 @@ class Counts:
         positions: np.ndarray,
         label: np.ndarray,
         span: Span,
-        *,
         doubled_hours: bool = False,
     ) -> Tallies:
         """The counts, within `span`, of the five candidates for `label` at each of `positions`.

@@ -18,7 +18,7 @@ from narrative.domains.loading import bundled_domains, load_domain
 from narrative.errors import InputError
 from narrative.files import PRIVATE, write_atomically
 from narrative.history.timeline import Timeline
-from narrative.mining import Counts, Criteria, Rule, list_rules
+from narrative.mining import Counts, Rule, list_rules
 from narrative.reading.masking import as_read, masked_text
 from narrative.reading.text_logs.templates import VALUE
 
@@ -53,14 +53,13 @@ class Routine:
 
     def rules(self, *, subject: str | None = None, preset: str | None = None) -> list[Rule]:
         """The rules of one subject, or of all pooled, the most significant first."""
-        criteria = Criteria(doubled_hours=is_paper(preset))
         own = slice(0, len(self.timeline))
         if subject is not None:
             subject = as_read(subject, self.timeline.subjects)
             if subject not in self.timeline.subjects:
                 raise InputError(f"The routine has no subject {subject!r}.")
             own = self.timeline.positions(self.timeline.subjects.index(subject))
-        return list_rules(self.counts, own.start, own.stop, criteria)
+        return list_rules(self.counts, own.start, own.stop, doubled_hours=is_paper(preset))
 
     def beside(self, log: EventLog) -> "Routine":
         """Digests get their words from `log`. A server's lines that it lacks are left out."""

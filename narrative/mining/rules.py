@@ -15,29 +15,10 @@ _MORE_GENERAL = {
 }
 TEMPORAL = [RuleType.HOUR, RuleType.PREVIOUS_AND_HOUR]
 _CANDIDATES_AT_ONCE = 20_000
-
-
-@dataclasses.dataclass(frozen=True, kw_only=True)
-class Criteria:
-    """When a candidate is a rule. The defaults are those of the paper's worked example."""
-
-    least_confidence: float = 0.2  # cf_min; the paper's text says 0.3
-    most_confidence: float = 0.07  # cf_max
-    significance: float = 0.05
-    doubled_hours: bool = False  # see `Counts.tally`
-
-
-@dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
-class Candidates:
-    """The candidates that end at some events: a row for each type, and a column for each event."""
-
-    tallies: Tallies
-    confidence: np.ndarray  # in the direction kept
-    reverse: np.ndarray  # whether that is the reverse chronological one
-    p_expected: np.ndarray
-    p_unexpected: np.ndarray
-    expected: np.ndarray  # whether the candidate is an expected rule
-    unexpected: np.ndarray
+# When a candidate is a rule, as in the paper's worked example.
+LEAST_CONFIDENCE = 0.2  # cf_min; the paper's text says 0.3
+_MOST_CONFIDENCE = 0.07  # cf_max
+_SIGNIFICANCE = 0.05
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -73,89 +54,57 @@ class Rule:
         return f"{left} {arrow} {self.label}"
 
 
-def judge_candidates(
-    counts: Counts,
-    events: Timeline,
-    positions: np.ndarray,
-    span: Span,
-    criteria: Criteria,
-    labels: np.ndarray | None = None,
-) -> Candidates:
-    """Judges the five candidates that end at each of `positions`, by the counts within `span`.
+class Candidates:
+    """Judges what `Counts.tally` counted: a row for each type, and a column for each event."""
 
-    With `labels`, they are the candidates for those labels in the events' place.
-    """
-    labels = events.label[positions] if labels is None else labels
-    tallies = counts.tally(events, positions, labels, span, doubled_hours=criteria.doubled_hours)
-    joint, left, right, total = tallies
-    forward, backward = joint / np.maximum(left, 1), joint / np.maximum(right, 1)
-    reverse = backward > forward
-    reverse[TEMPORAL] = False
-    confidence = np.where(reverse, backward, forward)
-    chance = (left / np.maximum(total, 1)) * (right / np.maximum(total, 1))
-    p_expected, p_unexpected = probability_between(
-        np.stack([joint, np.zeros_like(joint)]),
-        np.stack([np.maximum(left, joint), joint]),
-        total,
-        chance,
-    )
-    return Candidates(
-        tallies=tallies,
-        confidence=confidence,
-        reverse=reverse,
-        p_expected=p_expected,
-        p_unexpected=p_unexpected,
-        expected=(confidence > criteria.least_confidence) & _kept(p_expected, criteria),
-        unexpected=(confidence < criteria.most_confidence) & _kept(p_unexpected, criteria),
-    )
+    def __init__(self, tallies: Tallies) -> None:
+        self.tallies = joint, left, right, total = tallies
+        self.forward, backward = joint / np.maximum(left, 1), joint / np.maximum(right, 1)
+        self.reverse = backward > self.forward  # whether the reverse chronological rule is kept
+        self.reverse[TEMPORAL] = False
+        self.confidence = np.where(self.reverse, backward, self.forward)
+        chance = (left / np.maximum(total, 1)) * (right / np.maximum(total, 1))
+        lows, highs = np.array([[joint, 0 * joint], [np.maximum(left, joint), joint]])
+        self.p_expected, self.p_unexpected = probability_between(lows, highs, total, chance)
+        self.expected = (self.confidence > LEAST_CONFIDENCE) & _kept(self.p_expected)
+        self.unexpected = (self.confidence < _MOST_CONFIDENCE) & _kept(self.p_unexpected)
+        self.is_rule = self.expected | self.unexpected
+
+    def rule(self, kind: RuleType, column: int, events: Timeline, position: int) -> Rule:
+        """One candidate, which ends at `position`, as a rule."""
+        cell = (kind, column)
+        before = {lag: events.labels[events.label[position - lag]] for lag in LAGS[kind]}
+        expected = not self.unexpected[cell]
+        return Rule(
+            type=kind + 1,
+            penultimate=before.get(2),
+            previous=before.get(1),
+            hour=int(events.start[position] // HOUR % 24) if kind in TEMPORAL else None,
+            label=events.labels[events.label[position]],
+            expected=expected,
+            reverse=bool(self.reverse[cell]),
+            confidence=float(self.confidence[cell]),
+            p_value=float((self.p_expected if expected else self.p_unexpected)[cell]),
+            **{name: int(count[cell]) for name, count in self.tallies._asdict().items()},
+        )
 
 
-def _kept(p_values: np.ndarray, criteria: Criteria) -> np.ndarray:
+def _kept(p_values: np.ndarray) -> np.ndarray:
     """Significant, and more so than every more general candidate."""
-    kept = p_values < criteria.significance
+    kept = p_values < _SIGNIFICANCE
     for specific, general in _MORE_GENERAL.items():
         kept[specific] &= (p_values[general] > p_values[specific]).all(axis=0)
     return kept
 
 
-def list_rules(counts: Counts, first: int, stop: int, criteria: Criteria) -> list[Rule]:
+def list_rules(counts: Counts, first: int, stop: int, doubled_hours: bool) -> list[Rule]:
     """The rules with an instance from `first` up to `stop`, the most significant first."""
-    rules = []
+    rules, events, span = [], counts.timeline, Span.whole(first, stop)
     for kind in RuleType:
         examples = counts.examples(kind, first, stop)
         for at in range(0, len(examples), _CANDIDATES_AT_ONCE):
-            positions = examples[at : at + _CANDIDATES_AT_ONCE]
-            span = Span.whole(first, stop)
-            judged = judge_candidates(counts, counts.timeline, positions, span, criteria)
-            rules += [
-                rule_at(judged, kind, column, counts.timeline, positions[column])
-                for column in np.flatnonzero(
-                    judged.expected[kind] | judged.unexpected[kind]
-                ).tolist()
-            ]
+            own = examples[at : at + _CANDIDATES_AT_ONCE]
+            judged = Candidates(counts.tally(events, own, events.label[own], span, doubled_hours))
+            columns = np.flatnonzero(judged.is_rule[kind]).tolist()
+            rules += [judged.rule(kind, column, events, own[column]) for column in columns]
     return sorted(rules, key=lambda rule: (rule.p_value, rule.type, str(rule)))
-
-
-def rule_at(
-    candidates: Candidates, kind: RuleType, column: int, events: Timeline, position: int
-) -> Rule:
-    """One candidate, which ends at `position`, as a rule."""
-    cell = (kind, column)
-    before = {lag: events.labels[events.label[position - lag]] for lag in LAGS[kind]}
-    joint, left, right, total = (int(count[cell]) for count in candidates.tallies)
-    expected = not candidates.unexpected[cell]
-    return Rule(
-        type=kind + 1,
-        penultimate=before.get(2),
-        previous=before.get(1),
-        hour=int(events.start[position] // HOUR % 24) if kind in TEMPORAL else None,
-        label=events.labels[events.label[position]],
-        expected=expected,
-        reverse=bool(candidates.reverse[cell]),
-        joint=joint,
-        left=left,
-        right=right,
-        total=total,
-        confidence=float(candidates.confidence[cell]),
-        p_value=float((candidates.p_expected if expected else candidates.p_unexpected)[cell]),
-    )

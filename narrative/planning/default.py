@@ -16,16 +16,14 @@ from narrative.claims.findings import Finding, Severity
 from narrative.claims.remarks import Empty, Ordinary, RecordEnds, ShortHistory, Unjudged, Untold
 from narrative.data.calendar import PeriodKind
 from narrative.data.times import DAY
-from narrative.history.timeline import NONE, Span
-from narrative.mining import Criteria
+from narrative.history.timeline import NONE
 from narrative.noticing.events.bedtime import is_usual_bedtime
 from narrative.noticing.events.drift import drifts
-from narrative.noticing.events.scene import FEWEST_PERIODS
+from narrative.noticing.events.period import FEWEST_PERIODS
 from narrative.noticing.events.weighing import coming_night, notice, weighed
-from narrative.options import Options
 from narrative.planning.chapters import Chapter
 from narrative.planning.mentions import Alert, Draft, Mention
-from narrative.planning.network import Network, interpret
+from narrative.planning.network import Network
 from narrative.planning.ranking import ranked
 
 _MOST_FACTS = 10
@@ -37,22 +35,25 @@ _HARM_OF_A_GAP = 3.0
 class Review:
     """What the detectors find in one chapter, and the mentions and remarks that tell it."""
 
-    def __init__(self, chapter: Chapter, options: Options) -> None:
-        self.chapter, self._threshold = chapter, options.threshold
-        self._strand, self._record = chapter.strand, chapter.strand.record
-        self.held = self._strand.held_out(chapter.indices, earlier_only=options.earlier_only)
-        self.scenes = [self._strand.scene(i, self.held, self._threshold) for i in chapter.indices]
+    def __init__(self, chapter: Chapter) -> None:
+        self.chapter, comparison = chapter, chapter.comparison
+        self._comparison, self._record = comparison, comparison.record
+        self._periods = [comparison.judged(index, chapter.held) for index in chapter.indices]
+        self.first, self._sleep = self._periods[0], comparison.setup.scheme.sleep
+        self._can_judge = self.first.presence.whole >= FEWEST_PERIODS
 
     @functools.cached_property
     def own_findings(self) -> list[Finding]:
         """Alerts first, and then the notes that matter most."""
-        strand, found = self._strand, []
-        if self.scenes[0].can_judge:
-            found = [self._dated(one) for scene in self.scenes for one in notice(strand, scene)]
+        comparison, found = self._comparison, []
+        if self._can_judge:
+            found = [
+                self._dated(one) for period in self._periods for one in notice(comparison, period)
+            ]
         if self.chapter.stretch is PeriodKind.WEEK:
-            ignored = strand.comparison.watchlist.ignored
-            trends = drifts(self.scenes[0], strand.diary, self.chapter.day)
-            found += [weighed(strand, one) for one in trends if one.claim.code not in ignored]
+            ignored = comparison.watchlist.ignored
+            trends = drifts(self.first, self.chapter.day)
+            found += [weighed(comparison, one) for one in trends if one.claim.code not in ignored]
         # A week tells a silence once, as it stands on its last day.
         silences = [one for one in found if isinstance(one.claim, Silence)]
         return ranked(one for one in found if one not in silences[:-1])
@@ -60,9 +61,9 @@ class Review:
     @functools.cached_property
     def findings(self) -> list[Finding]:
         """With those of the night that closes the period, which the next one owns."""
-        if self.chapter.stretch or not self.scenes[0].can_judge:
+        if self.chapter.stretch or not self._can_judge:
             return self.own_findings
-        return ranked([*self.own_findings, *coming_night(self._strand, self.scenes[0])])
+        return ranked([*self.own_findings, *coming_night(self._comparison, self.first)])
 
     @functools.cached_property
     def gaps(self) -> list[Finding]:
@@ -72,26 +73,25 @@ class Review:
     @functools.cached_property
     def draft(self) -> Draft:
         mentions = _mentions(self._with_ends(self._told))
-        if not self.scenes[0].can_judge:
+        if not self._can_judge:
             mentions += self._summary(mentions)
         # An ordinary case is told by its two ends, which no rule needs to link.
-        network = self.network(
-            _positions(mentions if self._told or not self.scenes[0].is_case else [])
-        )
+        linked = mentions if self._told or not self.first.is_case else []
+        network = self.chapter.network(_positions(linked))
         return Draft([self._as_usual(one, network) for one in mentions], network.edges)
 
     def only(self, findings: Sequence[Finding]) -> Draft:
         """A story of these findings, of this chapter or of others, and of nothing else."""
         mentions = _mentions(findings)
-        return Draft(mentions, self.network(_positions(mentions)).edges)
+        return Draft(mentions, self.chapter.network(_positions(mentions)).edges)
 
     def remarks(self) -> Iterator[Finding | Claim]:
-        """What limits the story, and that nothing stood out if all of the log could be read."""
-        scene, unread = self.scenes[0], len(self._record.log.unread)
+        """What limits the story, and that nothing stood out if all of its rows could be read."""
+        unread = self.chapter.unread()
         silences = [one.claim.start for one in self._told if isinstance(one.claim, Silence)]
         if not (self.chapter.positions or self._told):
             yield Empty(positions=self.chapter.positions)
-        elif scene.can_judge and not (self.findings or self.gaps or unread):
+        elif self._can_judge and not (self.findings or self.gaps or unread):
             yield Ordinary(found=self.findings, unjudged=unread)
         yield from (gap for gap in self.gaps if gap.claim.start not in silences)
         # A silence that is told has said where the record stops.
@@ -99,19 +99,15 @@ class Review:
         told = set(self._told)
         if left_out := [[one] for one in self.findings if one not in told]:
             yield Untold(count=len(left_out), left_out=left_out)
-        if not scene.can_judge:
-            yield ShortHistory(periods=scene.presence.periods, needed=FEWEST_PERIODS)
+        if not self._can_judge:
+            yield ShortHistory(periods=self.first.presence.whole, needed=FEWEST_PERIODS)
         if unread:
             yield Unjudged(reason="unread", count=unread, rows=np.ones(unread, int))
-
-    def network(self, positions: Iterable[int]) -> Network:
-        span = self.scenes[0].span if self._strand.has_routine else Span.whole(0, 0)
-        return interpret(self._strand.comparison.counts, span, self._record, positions, Criteria())
 
     @functools.cached_property
     def _told(self) -> list[Finding]:
         """All that pass a threshold that the user chose; otherwise the most surprising few."""
-        if self._threshold is not None:
+        if self.first.threshold is not None:
             return self.findings
         alike: collections.Counter = collections.Counter()
         told: list[Finding] = []
@@ -128,7 +124,7 @@ class Review:
         claim = finding.claim
         if not (self.chapter.stretch and isinstance(claim, Tally) and claim.sums_up):
             return finding
-        start = claim.period.day * DAY + self._strand.comparison.scheme.day_start
+        start = claim.period.day * DAY + self._comparison.setup.scheme.day_start
         return restated(finding, day=self._record.moment(start))
 
     def _with_ends(self, told: list[Finding]) -> list[Finding]:
@@ -148,23 +144,23 @@ class Review:
 
     def _ends(self) -> dict[int, Role]:
         """The events that open and close the story. A week needs none."""
-        scene, sleep = self.scenes[0], self._strand.comparison.scheme.sleep
+        period, sleep = self.first, self._sleep
         # With dates alone, no event of a day is its first or its last.
-        unordered = self._record.timeline.dates_only and not scene.is_case
+        unordered = self._record.timeline.dates_only and not period.is_case
         if self.chapter.stretch or unordered or not self.chapter.positions:
             return {}
-        waking, last = int(scene.periods.waking[scene.index]), self.chapter.positions[-1]
-        ends = {last: Role.RETIRING if last == scene.stop else Role.LAST}
-        if last == scene.stop and any(
+        waking, last = period.waking, self.chapter.positions[-1]
+        ends = {last: Role.RETIRING if last == period.positions.stop else Role.LAST}
+        if last == period.positions.stop and any(
             isinstance(one.claim, Missing) and one.claim.code == sleep for one in self._told
         ):
             ends = {}  # "no sleep was recorded" and "went to bed" would seem to clash
         if waking == NONE:
-            ends |= {scene.first: Role.FIRST} if scene.positions else {}
+            ends |= {period.positions.start: Role.FIRST} if period.positions else {}
             shares = self._record.timeline.shares_its_date
             return {at: Role.MIDDLE if shares(at) else role for at, role in ends.items()}
         woke = self._record.end(waking) is not None
-        return ends | ({waking: Role.WAKING} if woke else {scene.first: Role.FIRST})
+        return ends | ({waking: Role.WAKING} if woke else {period.positions.start: Role.FIRST})
 
     def _in_a_group(self, position: int) -> bool:
         """Whether a group of repeats that is told starts or ends with this event."""
@@ -176,31 +172,31 @@ class Review:
 
     def _summary(self, mentions: list[Mention]) -> Iterator[Mention]:
         """With nothing to judge by, the commonest labels, each told once."""
-        own = np.arange(self.scenes[0].first, self.scenes[-1].stop)
+        own = np.arange(self.first.positions.start, self._periods[-1].positions.stop)
         labels, told = self._record.timeline.label[own], _positions(mentions)
         for label in np.argsort(-np.bincount(labels), kind="stable")[:_MOST_SUMMED_UP]:
             positions = [at for at in own[labels == label].tolist() if at not in told]
-            if positions and label != self._strand.comparison.scheme.sleep:
+            if positions and label != self._sleep:
                 yield Mention([self._plain(positions, Role.MIDDLE)])
 
     def _plain(self, positions: list[int], role: Role) -> Finding:
         """An event that is told for the story's sake, with the share of periods that have it."""
-        scene = self.scenes[0]
-        claim = Event(**scene.about(positions), repeats=len(positions), role=role)
-        seen, out_of = int(scene.presence.anywhere[claim.code]), scene.presence.recorded
-        reason = f"recorded in {seen} of {scene.others(out_of)}"
+        period = self.first
+        claim = Event(**period.about(positions), repeats=len(positions), role=role)
+        seen, out_of = int(period.presence.anywhere[claim.code]), period.presence.recorded
+        reason = f"recorded in {seen} of {period.others(out_of)}"
         return Finding(claim, probability=(seen + 0.5) / (out_of + 1), reason=reason)
 
     def _as_usual(self, mention: Mention, network: Network) -> Mention:
         """Marks a plain event that came at its usual hour."""
-        strand, position = self._strand, mention.position
+        position = mention.position
         if mention.severity or position is None or self._record.timeline.dates_only:
             return mention
         rules = network.temporal.get(position, ())
         usual = bool(rules) and all(rule.expected for rule in rules)
-        if mention.claim.code == strand.comparison.scheme.sleep:
+        if mention.claim.code == self._sleep:
             # Going back to bed is not a bedtime.
-            usual = position in strand.diary.bed and is_usual_bedtime(self.scenes[0], position)
+            usual = position in self.first.told.bed and is_usual_bedtime(self.first, position)
         return Mention([restated(mention.findings[0], as_usual=True)]) if usual else mention
 
 

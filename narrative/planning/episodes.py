@@ -26,7 +26,7 @@ def episodes_of_days(reviews: Sequence[Review]) -> Iterator[tuple[Episode, list[
     ongoing = [one.claim.start for one in reviews[-1].findings if isinstance(one.claim, Silence)]
     for review in reviews:
         seen = set()
-        gaps = (gap for gap in gaps_as_silences(review.scenes[0]) if gap.claim.start not in ongoing)
+        gaps = (gap for gap in gaps_as_silences(review.first) if gap.claim.start not in ongoing)
         for finding in (*review.own_findings, *gaps):
             key = _trouble(finding)
             if key is not None and (key not in seen or isinstance(finding.claim, Silence)):
@@ -47,7 +47,7 @@ def episodes_of_cases(reviews: Sequence[Review]) -> Iterator[tuple[Episode, list
     """Each case that has an alert."""
     for review in reviews:
         if alerts := [one for one in review.findings if one.severity is Severity.ALERT]:
-            yield Episode(alerts, review.scenes[0].index, review.scenes[0].index), alerts
+            yield Episode(alerts, review.first.index, review.first.index), alerts
 
 
 def _day(finding: Finding) -> tuple[int, int]:

@@ -103,9 +103,12 @@ class Mention(Message):
     @functools.cached_property
     def attributes(self) -> tuple[tuple[str, str], ...]:
         """A single event's arguments and circumstances, by column."""
-        claim = self.claim
-        single = isinstance(claim, OfEvents) and len(claim.positions) == 1
-        return claim.period.record.knowledge.attributes(claim.positions[0]) if single else ()
+        claim, record = self.claim, self.claim.period.record
+        if not (isinstance(claim, OfEvents) and len(claim.positions) == 1):
+            return ()
+        row = record.timeline.row[claim.positions[0]]
+        values = ((name, column.name(row)) for name, column in record.columns.items())
+        return tuple((name, value) for name, value in values if value is not None)
 
     def _satellite(self, kind: type) -> Any:
         return next((one.claim for one in self.findings[1:] if isinstance(one.claim, kind)), None)

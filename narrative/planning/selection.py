@@ -4,7 +4,8 @@ The routine includes the period that is told.
 """
 
 import collections
-from collections.abc import Iterable
+
+import numpy as np
 
 from narrative.claims.claim import Claim
 from narrative.claims.events.occurrences import Event, Instead, OddOrder, OddTime, Role
@@ -13,14 +14,14 @@ from narrative.claims.remarks import Empty
 from narrative.data.calendar import PeriodKind
 from narrative.domains.associations import Association
 from narrative.history.record import Excerpt, HeldOut
-from narrative.history.timeline import Span
-from narrative.mining import Criteria, Rule
-from narrative.options import Options
+from narrative.mining import Rule
+from narrative.mining.rules import LEAST_CONFIDENCE
 from narrative.planning.chapters import Chapter
 from narrative.planning.mentions import Draft, Mention
-from narrative.planning.network import Network, interpret
+from narrative.planning.network import Network
 
 _THRESHOLD = 0.3
+_ALTERNATIVES = 16  # the commonest successors of the event before, among which *Instead* chooses
 _BAR = 0.5  # with which an event's surprise is its information in bits
 
 
@@ -29,16 +30,16 @@ class Selection:
 
     gaps: tuple[Finding, ...] = ()
 
-    def __init__(self, chapter: Chapter, options: Options) -> None:
-        self.chapter, strand = chapter, chapter.strand
-        self.held = strand.held_out(chapter.indices, earlier_only=False)
-        self._threshold = _THRESHOLD if options.threshold is None else options.threshold
+    def __init__(self, chapter: Chapter) -> None:
+        self.chapter, comparison = chapter, chapter.comparison
+        threshold = comparison.setup.options.threshold
+        self._threshold = _THRESHOLD if threshold is None else threshold
         self._period = Excerpt(
-            record=strand.record,
+            record=comparison.record,
             positions=chapter.positions,
             index=chapter.indices[0],
             day=chapter.day,
-            known=strand.known_diary,
+            known=comparison.known,
             held=HeldOut(0, 0),
         )
         self.draft = self._draft()
@@ -47,16 +48,11 @@ class Selection:
     def remarks(self) -> list[Claim]:
         return [] if self.chapter.positions else [Empty(positions=self.chapter.positions)]
 
-    def network(self, positions: Iterable[int]) -> Network:
-        strand = self.chapter.strand
-        span, criteria = (
-            Span.whole(strand.pool().start, strand.pool().stop),
-            Criteria(doubled_hours=True),
-        )
-        return interpret(strand.comparison.counts, span, strand.record, positions, criteria)
-
     def _draft(self) -> Draft:
-        network, timeline = self.network(self.chapter.positions), self._period.record.timeline
+        network, timeline = (
+            self.chapter.network(self.chapter.positions),
+            self._period.record.timeline,
+        )
         out_of_order = {
             max(edge.source, edge.target)
             for edge in network.edges
@@ -82,14 +78,14 @@ class Selection:
                 bar=_BAR,
                 reason=reason,
             )
-            instead = [] if kind is Event else self._instead(network, position)
+            instead = self._instead(network, position) if kind is OddOrder else []
             mentions.append(Mention([finding, *instead]))
         told = {one.position for one in mentions}
         return Draft(mentions, [e for e in network.edges if told >= {e.source, e.target}])
 
     def _role(self, position: int) -> Role:
         chapter = self.chapter
-        sleeps = chapter.strand.periods.kind is PeriodKind.SLEEP
+        sleeps = chapter.comparison.periods.kind is PeriodKind.SLEEP
         if position == chapter.positions[0]:
             return Role.WAKING if sleeps else Role.FIRST
         if position == chapter.positions[-1]:
@@ -97,13 +93,27 @@ class Selection:
         return Role.MIDDLE
 
     def _instead(self, network: Network, position: int) -> list[Finding]:
-        if (other := network.instead.get(position)) is None:
+        """The label that an expected rule predicts best there, if it is not the event's own."""
+        counts, events = self.chapter.comparison.setup.counts, self._period.record.timeline
+        successors = counts.successors(events.label[position - 1], network.span)
+        labels = np.argsort(-successors, kind="stable")[:_ALTERNATIVES]
+        judged = network.candidates(np.full(len(labels), position), labels)
+        joint, left = judged.tallies[:2]
+        likely = (successors[labels] > 0) & (joint > LEAST_CONFIDENCE * left).any(axis=0)
+        forward = judged.forward * (judged.expected & likely)
+        best = np.unravel_index(forward.argmax(), forward.shape)
+        code, count, out_of = (
+            int(labels[best[1]]),
+            int(min(joint[best], left[best])),
+            int(left[best]),
+        )
+        if not forward.any() or code == events.label[position]:
             return []
-        label = self._period.record.timeline.labels[other.label]
-        claim = Instead(period=self._period, positions=[position], code=other.label, label=label)
-        reason = f"stood in that place {other.count} of {other.out_of} times"
-        share = other.count / other.out_of
-        return [Finding(claim, severity=Severity.NOTE, probability=share, reason=reason)]
+        claim = Instead(
+            period=self._period, positions=[position], code=code, label=events.labels[code]
+        )
+        reason = f"stood in that place {count} of {out_of} times"
+        return [Finding(claim, severity=Severity.NOTE, probability=count / out_of, reason=reason)]
 
 
 def _likelihoods(network: Network) -> dict[int, tuple[float, str]]:

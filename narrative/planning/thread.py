@@ -2,13 +2,13 @@
 
 import collections
 import dataclasses
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 
 import numpy as np
 
 from narrative.claims.events.amounts import Count, Missing
 from narrative.claims.events.occurrences import Role
-from narrative.domains.associations import Association
+from narrative.domains.associations import PREFERENCES, Association
 from narrative.planning.mentions import Mention
 from narrative.planning.network import Edge
 
@@ -27,23 +27,21 @@ class Distances:
     """The mean of the best association's preference and the relative temporal distance."""
 
     def __init__(self, nodes: Sequence[Mention], edges: Iterable[Edge], length: int) -> None:
-        self.nodes, knowledge = nodes, nodes[0].claim.period.record.knowledge
-        self._preferences = knowledge.preferences
+        self.nodes, record = nodes, nodes[0].claim.period.record
+        self._preferences = PREFERENCES | dict(record.domain.preferences)
         self._length = max(length, 1)
         self._start, self._end = np.array([node.span for node in nodes]).T
-        # A label with no category is a category of its own.
-        labels = np.array([node.claim.code for node in nodes])
-        categories = knowledge.categories[labels]
-        self._groups = [
-            (Association.SAME_CATEGORY, np.where(categories < 0, -1 - labels, categories))
+        # Nodes with equal keys are associated. A label with no category is a category of its own.
+        labels = [record.timeline.labels[node.claim.code] for node in nodes]
+        keys: list[tuple[Association, list[Hashable]]] = [
+            (Association.SAME_CATEGORY, [record.domain.category(one) or (one,) for one in labels]),
+            (Association.CONJUNCTION, [isinstance(n.claim, Missing) or n for n in nodes]),
         ]
-        absent = np.array([isinstance(node.claim, Missing) for node in nodes])
-        if absent.any():
-            self._groups.append((Association.CONJUNCTION, np.where(absent, -1, range(len(nodes)))))
-        for column in knowledge.columns:
-            values = [dict(n.attributes).get(column, i) for i, n in enumerate(nodes)]
-            codes = {value: code for code, value in enumerate(values)}
-            self._groups.append((Association.SIMILARITY, np.array([codes[v] for v in values])))
+        for column in record.columns:
+            keys.append(
+                (Association.SIMILARITY, [dict(n.attributes).get(column, n) for n in nodes])
+            )
+        self._groups = [(kind, _codes(own)) for kind, own in keys]
         index = {node.position: i for i, node in enumerate(nodes)}
         self._listed: dict[int, dict[int, list[Edge]]] = collections.defaultdict(dict)
         for edge in edges:
@@ -80,6 +78,11 @@ class Distances:
             # An unlikely rule is halfway to being no association at all.
             return preference + (1 - preference) * (1 - edge.probability) / 2
         return preference
+
+
+def _codes(keys: list[Hashable]) -> np.ndarray:
+    codes = {key: code for code, key in enumerate(keys)}
+    return np.array([codes[key] for key in keys])
 
 
 def spanning_thread(distances: Distances) -> Thread:

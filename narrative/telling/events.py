@@ -8,13 +8,14 @@ from narrative.data.calendar import PeriodKind
 from narrative.data.log import EventLog
 from narrative.errors import InputError
 from narrative.mining.routine import is_paper, mine
+from narrative.noticing.events.setup import Setup
 from narrative.noticing.events.weighing import possible_alerts
-from narrative.planning.chapters import on_day
+from narrative.planning.chapters import chosen_chapters, on_day
 from narrative.planning.default import Review
 from narrative.planning.episodes import episodes_of_cases, episodes_of_days
 from narrative.telling import log_overview
 from narrative.telling.log_accounts import IncidentAccount, PeriodAccount
-from narrative.telling.log_options import Setup
+from narrative.telling.story_chart import StoryCharts
 from narrative.telling.topic import Account, Topic
 
 _NOT_IN_THE_PAPER = {"earlier_only", "now", "watch", "ignore"}
@@ -31,24 +32,25 @@ class Events(Topic):
                 "--earlier_only, --now, --watch and --ignore."
             )
         setup = self._setup()
-        return [PeriodAccount(setup, chapter) for chapter in setup.chapters()]
+        charts = StoryCharts(setup)
+        return (PeriodAccount(one, charts) for one in chosen_chapters(setup, self.options.day))
 
     def incidents(self) -> Iterable[IncidentAccount]:
         if (period := self.options.period) in (PeriodKind.WEEK, PeriodKind.MONTH):
             raise InputError(f"An incident lasts as many days as it does. Drop --period={period}.")
         setup, day = self._setup(), self.options.day
-        chapters = setup.chapters(every_day=True)
-        wanted = {one.day for one in (on_day(chapters, day, setup.log.source) if day else chapters)}
-        of_cases = setup.comparison.scheme.kind is PeriodKind.CASE
+        chapters, charts = chosen_chapters(setup, None), StoryCharts(setup)
+        wanted = {one.day for one in (on_day(chapters, day, self.data.source) if day else chapters)}
+        of_cases = setup.scheme.kind is PeriodKind.CASE
         if of_cases:
-            possible = possible_alerts(chapters[0].strand)
+            possible = possible_alerts(chapters[0].comparison)
             chapters = [chapter for chapter in chapters if possible[chapter.indices[0]]]
         found = []
-        for _, own in itertools.groupby(chapters, lambda chapter: chapter.strand):
-            reviews = {chapter.indices[0]: Review(chapter, self.options) for chapter in own}
+        for _, own in itertools.groupby(chapters, lambda chapter: chapter.comparison):
+            reviews = {chapter.indices[0]: Review(chapter) for chapter in own}
             episodes = episodes_of_cases if of_cases else episodes_of_days
             found += [
-                IncidentAccount(setup, episode, told, reviews[episode.end])
+                IncidentAccount(episode, told, reviews[episode.end], charts)
                 for episode, told in episodes(list(reviews.values()))
                 if any(one.claim.period.day in wanted for one in episode.findings)
             ]
@@ -60,14 +62,19 @@ class Events(Topic):
         if (period := self.options.period) in (PeriodKind.HOUR, PeriodKind.WEEK, PeriodKind.MONTH):
             raise InputError(f"An overview covers the whole log. Drop --period={period}.")
         setup = self._setup()
-        if self.options.pronouns and setup.comparison.scheme.kind is PeriodKind.CASE:
+        if self.options.pronouns and setup.scheme.kind is PeriodKind.CASE:
             self.warnings.append("--pronouns has no effect on an overview of cases.")
         return log_overview.overview(setup)
 
     def _setup(self) -> Setup:
         routine = mine(self.history) if isinstance(self.history, EventLog) else self.history
         setup = Setup(self.data, routine, self.options)
-        self.warnings += setup.warnings
+        if later := len(self.data) - len(setup.record.log):
+            events = "1 event comes" if later == 1 else f"{later:,} events come"
+            self.warnings.append(
+                f"{self.data.source}: {events} after --now, and nothing after that time is told. "
+                f"The log runs until {self.data.start_iso(len(self.data) - 1)}."
+            )
         return setup
 
 

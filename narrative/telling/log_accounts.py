@@ -25,7 +25,7 @@ from narrative.planning.structuring import FLOWING, PAPER, story_outline
 from narrative.showing.charts import Chart
 from narrative.showing.results import Incident, Story
 from narrative.telling.graphviz import to_dot
-from narrative.telling.log_options import Setup
+from narrative.telling.story_chart import StoryCharts
 from narrative.telling.topic import Account
 from narrative.writing.events import Voice
 from narrative.writing.events.frame import title
@@ -38,9 +38,9 @@ _MARGIN = datetime.timedelta(hours=6)  # of an incident's chart, on either side
 class LogAccount(Account):
     frame: Frame
 
-    def __init__(self, setup: Setup, chapter: Chapter) -> None:
-        self.setup, self.chapter = setup, chapter
-        self.subject = chapter.strand.subject(chapter.indices[0])
+    def __init__(self, chapter: Chapter, charts: StoryCharts) -> None:
+        self.chapter, self.subject = chapter, chapter.subject
+        self.setup, self._charts = chapter.comparison.setup, charts
 
     @property
     @abc.abstractmethod
@@ -53,7 +53,7 @@ class LogAccount(Account):
     def writer(self, planned: Plan) -> Writer:
         setup, options, frame = self.setup, self.setup.options, self.frame
         seed = f"{options.seed} {frame.subject} {frame.start.isoformat()}"
-        self._writer = Voice(frame, planned, setup.domain, options, setup.charts.row, seed)
+        self._writer = Voice(frame, planned, setup.record.domain, options, self._charts.row, seed)
         return self._writer
 
     def title(self, writer: Writer) -> str:
@@ -64,10 +64,10 @@ class LogAccount(Account):
 class PeriodAccount(LogAccount):
     result = Story
 
-    def __init__(self, setup: Setup, chapter: Chapter) -> None:
-        super().__init__(setup, chapter)
-        self.review = (Selection if setup.options.preset else Review)(chapter, setup.options)
-        self.kind = "case" if chapter.strand.periods.are_cases else "period"
+    def __init__(self, chapter: Chapter, charts: StoryCharts) -> None:
+        super().__init__(chapter, charts)
+        self.review = (Selection if self.setup.options.preset else Review)(chapter)
+        self.kind = "case" if chapter.comparison.periods.are_cases else "period"
         self.findings, self.frame = [*self.review.findings, *self.review.gaps], chapter.frame()
         self.start, self.end, self.date = self.frame.start, self.frame.end, chapter.date
 
@@ -79,8 +79,8 @@ class PeriodAccount(LogAccount):
         return [*self.draft.mentions, *self.review.remarks()]
 
     def charts(self, sentences: Sequence[Sentence]) -> Sequence[Chart]:
-        usual = {} if self.kind == "case" else self.chapter.usual_timeline(self.review.held)
-        return self.setup.charts.chart(self.frame, sentences, self.chapter.rows, usual)
+        usual = {} if self.kind == "case" else self.chapter.usual_timeline()
+        return self._charts.chart(self.frame, sentences, self.chapter.rows, usual)
 
     def details(self) -> dict[str, Any]:
         details: dict[str, Any] = {"period": self.frame.period, "events": self.frame.events}
@@ -93,7 +93,7 @@ class PeriodAccount(LogAccount):
         return {"graph": self._graph}
 
     def _graph(self) -> str:
-        network, record = self.review.network(self.chapter.positions), self.chapter.strand.record
+        network, record = self.chapter.network(self.chapter.positions), self.setup.record
         return to_dot(self.title(self._writer), self._writer.mentions, network, record)
 
 
@@ -102,15 +102,17 @@ class IncidentAccount(LogAccount):
 
     result, kind = Incident, "incident"
 
-    def __init__(self, setup: Setup, episode: Episode, told: list[Finding], last: Review) -> None:
-        strand = last.chapter.strand
-        super().__init__(setup, Chapter(strand, range(episode.start, episode.end + 1)))
+    def __init__(
+        self, episode: Episode, told: list[Finding], last: Review, charts: StoryCharts
+    ) -> None:
+        comparison = last.chapter.comparison
+        super().__init__(Chapter(comparison, range(episode.start, episode.end + 1)), charts)
         self.findings, self._told, self._last = episode.findings, told, last
         self.frame = dataclasses.replace(last.chapter.frame(), day=None, night_end=None)
         self._ongoing = any(getattr(one.claim, "not_yet", False) for one in told)
-        self._not_over = NotOver(later=strand.coverage.whole[episode.end + 1 :])
+        self._not_over = NotOver(later=comparison.coverage.whole[episode.end + 1 :])
         self._over = not self._ongoing
-        if not strand.periods.are_cases:
+        if not comparison.periods.are_cases:
             times = [time for one in self.findings for time in self._bounds(one.claim)]
             self.frame = dataclasses.replace(
                 self.frame, period=None, start=min(times), end=max(times)
@@ -129,7 +131,7 @@ class IncidentAccount(LogAccount):
         frame = self.frame
         if frame.period is not PeriodKind.CASE:
             frame = dataclasses.replace(frame, start=frame.start - _MARGIN, end=frame.end + _MARGIN)
-        return self.setup.charts.chart(frame, sentences, self.chapter.rows, {})
+        return self._charts.chart(frame, sentences, self.chapter.rows, {})
 
     def details(self) -> dict[str, Any]:
         return {"over": self._over}
@@ -140,5 +142,5 @@ class IncidentAccount(LogAccount):
             return claim.moments[0], claim.moments[-1]
         if isinstance(claim, Missing) and claim.without:
             return claim.without
-        midnight = claim.period.day * DAY + self.setup.comparison.scheme.day_start
+        midnight = claim.period.day * DAY + self.setup.scheme.day_start
         return [claim.period.record.moment(time) for time in (midnight, midnight + DAY - SECOND)]

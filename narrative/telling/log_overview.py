@@ -10,7 +10,8 @@ from narrative.claims.overviews.cases import Wait
 from narrative.errors import InputError
 from narrative.history.timeline import NONE
 from narrative.language import Phrase, Phrasebook, Verbatim
-from narrative.noticing.events.comparison import Strand
+from narrative.noticing.events.comparison import Comparison, comparisons
+from narrative.noticing.events.setup import Setup
 from narrative.noticing.overviews.person import Person
 from narrative.noticing.overviews.process import Process
 from narrative.planning.chapters import chapters_of
@@ -20,7 +21,7 @@ from narrative.planning.planner import PARAGRAPH, Message, Part, Plan, Section
 from narrative.showing.charts import Chart, Days, Path, Paths, Row
 from narrative.showing.results import Overview
 from narrative.telling.log_accounts import IncidentAccount
-from narrative.telling.log_options import Setup
+from narrative.telling.story_chart import StoryCharts
 from narrative.telling.topic import Account, tell
 from narrative.writing.events.lexicon import Lexicon, own_name, protagonist
 from narrative.writing.overviews import person, process
@@ -33,15 +34,15 @@ _PATHS_DRAWN = 6
 
 def overview(setup: Setup) -> list[Account]:
     """One for each subject, or one for all cases together."""
-    subject, strands = setup.options.subject, setup.comparison.strands()
-    if not strands[0].periods.are_cases:
-        return [_OfPerson(setup, one) for one in strands if subject in (None, one.subject(0))]
+    subject, every = setup.options.subject, comparisons(setup)
+    if not every[0].periods.are_cases:
+        return [_OfPerson(setup, one) for one in every if subject in (None, one.subject())]
     if subject is not None:
         raise InputError(
-            f"{setup.log.source}: an overview tells of all cases together. Drop --subject, or drop "
-            "--overview for that case's story."
+            f"{setup.record.log.source}: an overview tells of all cases together. Drop --subject, "
+            "or drop --overview for that case's story."
         )
-    return [_OfCases(setup, strands[0])]
+    return [_OfCases(setup, every[0])]
 
 
 class _LogOverview(Account):
@@ -81,15 +82,19 @@ def _silent(silent: _Silent, writer: Writer) -> Iterator[Phrase]:
 class _OfPerson(_LogOverview):
     outline = (Section(_Silent), PARAGRAPH, *person.OUTLINE)
 
-    def __init__(self, setup: Setup, strand: Strand) -> None:
-        self._strand, self._person, self.subject = strand, Person(strand), strand.subject(0)
+    def __init__(self, setup: Setup, comparison: Comparison) -> None:
+        self._comparison, self._person, self.subject = (
+            comparison,
+            Person(comparison),
+            comparison.subject(),
+        )
         super().__init__(setup, self._person.findings())
         self._silent: list[_Silent] = []
-        if strand.comparison.now is not None:
-            last = Review(chapters_of(strand)[-1], setup.options)
+        if comparison.setup.now is not None:
+            last = Review(chapters_of(comparison)[-1])
             if silences := [one for one in last.findings if isinstance(one.claim, Silence)]:
-                index = last.chapter.indices[0]
-                told = tell(IncidentAccount(setup, Episode(silences, index, index), silences, last))
+                episode = Episode(silences, last.first.index, last.first.index)
+                told = tell(IncidentAccount(episode, silences, last, StoryCharts(setup)))
                 self._silent = [_Silent(silences, told.sentences[0])]
                 self.findings = [*silences, *self.findings]
 
@@ -102,15 +107,15 @@ class _OfPerson(_LogOverview):
         return [*own, *super().facts(told)]
 
     def writer(self, planned: Plan) -> Writer:
-        options, domain, period = self._setup.options, self._setup.domain, self._strand.periods.kind
-        say, name = Phrasebook(options.lang, "events"), own_name(self.subject, period)
+        options, domain = self._setup.options, self._setup.record.domain
+        say, name = Phrasebook(options.lang, "events"), own_name(self.subject, None)
         who = protagonist(domain, say, options.name or name, options.pronouns)
         writer = person.PersonWriter(self._extent, options.lang, self._seed)
         writer.lexicon = Lexicon(domain, say, who)
         return writer
 
     def charts(self, sentences: Sequence[Sentence]) -> list[Chart]:
-        diary, sleep = self._strand.diary, self._strand.comparison.scheme.sleep
+        diary, sleep = self._comparison.told, self._comparison.setup.scheme.sleep
         timeline, rows = diary.timeline, []
         for label in dict.fromkeys([sleep] * (sleep != NONE) + self._person.labels):
             own = diary.events(label)[0]
@@ -122,8 +127,8 @@ class _OfPerson(_LogOverview):
 class _OfCases(_LogOverview):
     outline = process.OUTLINE
 
-    def __init__(self, setup: Setup, strand: Strand) -> None:
-        self._process = Process(strand)
+    def __init__(self, setup: Setup, comparison: Comparison) -> None:
+        self._process = Process(comparison)
         super().__init__(setup, self._process.findings())
 
     def writer(self, planned: Plan) -> Writer:

@@ -12,9 +12,7 @@ from narrative.claims.events.amounts import Run
 from narrative.claims.events.base import LogClaim
 from narrative.claims.remarks import Gap
 from narrative.data.calendar import PeriodKind
-from narrative.data.log import EventLog
-from narrative.domains import Domain
-from narrative.history.timeline import Timeline
+from narrative.noticing.events.setup import Setup
 from narrative.planning.chapters import Frame
 from narrative.showing.charts import Row, Rows
 from narrative.writing.sentences import Sentence, Span
@@ -30,9 +28,10 @@ Usual = list[tuple[datetime.datetime, datetime.datetime, float]]
 class StoryCharts:
     """Draws the periods of one log. Labels that the domain takes for one type share a row."""
 
-    def __init__(self, log: EventLog, routine: Timeline, domain: Domain) -> None:
-        self._log, self._routine = log, routine
-        self._type = functools.cache(domain.canonical)
+    def __init__(self, setup: Setup) -> None:
+        self._log, self._routine = setup.record.log, setup.known
+        self._type = functools.cache(setup.record.domain.canonical)
+        self._case_numbers = setup.known_subjects
 
     def chart(
         self,
@@ -110,10 +109,6 @@ class StoryCharts:
         low, high = (others[round(share * (len(others) - 1))].item() for share in (0.1, 0.9))
         first, last = (start + datetime.timedelta(microseconds=one) for one in (low, high))
         return [(first, last, 0.5)]
-
-    @functools.cached_property
-    def _case_numbers(self) -> dict[str, int]:
-        return {name: number for number, name in enumerate(self._routine.subjects)}
 
     @functools.cached_property
     def _first_times(self) -> dict[str, np.ndarray]:

@@ -8,10 +8,9 @@ from narrative.claims.claim import Usual
 from narrative.claims.events.occurrences import OddBedtime
 from narrative.claims.findings import Finding
 from narrative.data.calendar import PeriodKind
-from narrative.history.diary import Diary
 from narrative.history.nights import hours_from
-from narrative.noticing.events.scene import UNLIKELY, Scene
-from narrative.noticing.events.tails import chance_of_at_least, chance_of_at_most, usual_range
+from narrative.noticing.events.period import UNLIKELY, JudgedPeriod, rare
+from narrative.noticing.events.tails import Standing
 
 _FEWEST_NIGHTS = 4
 _LEAST_SCALE = 20 * 60
@@ -19,43 +18,38 @@ _SLACK = 15 * 60  # so far outside the usual range is still "as usual"
 _DAY = 86400
 
 
-def odd_bedtimes(scene: Scene, told: Diary) -> Iterator[Finding]:
+def odd_bedtimes(period: JudgedPeriod) -> Iterator[Finding]:
     """The bedtime that closes a period, or those that fall within a calendar day."""
-    shift = scene.periods.kind is PeriodKind.SLEEP
-    near = told.bed[scene.index : scene.index + 2]
-    for position in near[(near >= scene.first + shift) & (near < scene.stop + shift)].tolist():
-        hour, others = _beside_the_others(scene, position)
-        if len(others) < _FEWEST_NIGHTS:
+    closing = period.told.periods.kind is PeriodKind.SLEEP
+    for position in period.told.bed[period.index : period.index + 2].tolist():
+        hour = _standing(period, position) if position - closing in period.positions else None
+        if not hour or _is_in_range(hour):
             continue
-        late = hour - float(np.median(others))
-        tail = chance_of_at_least if late > 0 else chance_of_at_most
-        chance = tail(hour, others, least_scale=_LEAST_SCALE)
-        usual = usual_range(others)
-        if chance > scene.limit(UNLIKELY) or usual.low - _SLACK <= hour <= usual.high + _SLACK:
-            continue
-        as_far = int(np.sum((others - hour) * late >= 0))
-        way = "late" if late > 0 else "early"
-        hours = Usual(low=usual.low % _DAY, high=usual.high % _DAY)
-        yield Finding(
-            OddBedtime(**scene.about([position]), late=late, usual=hours),
-            probability=chance,
-            bar=UNLIKELY,
-            reason=f"{as_far} of {len(others)} other nights began as {way}",
-        )
+        if (chance := hour.chance(_LEAST_SCALE)) <= period.limit(UNLIKELY):
+            late = hour.value - float(np.median(hour.others))
+            usual = Usual(low=hour.usual.low % _DAY, high=hour.usual.high % _DAY)
+            way = "late" if hour.is_more else "early"
+            reason = f"{hour.as_far} of {len(hour.others)} other nights began as {way}"
+            claim = OddBedtime(**period.about([position]), late=late, usual=usual)
+            yield rare(claim, chance, reason)
 
 
-def is_usual_bedtime(scene: Scene, position: int) -> bool:
-    hour, others = _beside_the_others(scene, position)
-    if len(others) < _FEWEST_NIGHTS:
+def is_usual_bedtime(period: JudgedPeriod, position: int) -> bool:
+    hour = _standing(period, position)
+    if not (hour and _is_in_range(hour)):
         return False
-    usual = usual_range(others)
     # A wide range does not make every hour usual, and a median may lie between two habits.
-    typical = max(abs(hour - np.median(others)), np.abs(others - hour).min()) <= 3600
-    return bool(typical and usual.low - _SLACK <= hour <= usual.high + _SLACK)
+    apart = hour.others - hour.value
+    return bool(max(abs(np.median(apart)), np.abs(apart).min()) <= 3600)
 
 
-def _beside_the_others(scene: Scene, position: int) -> tuple[float, np.ndarray]:
-    """A bedtime, and the routine's in order. The night after those held out may be this one."""
-    others = np.delete(scene.known.bedtimes, slice(scene.held.first, scene.held.stop + 1))
-    hour = hours_from(scene.record.timeline.start[position], scene.known.usual_bedtime)
-    return float(hour), np.sort(others[~np.isnan(others)])
+def _is_in_range(hour: Standing) -> bool:
+    return hour.usual.low - _SLACK <= hour.value <= hour.usual.high + _SLACK
+
+
+def _standing(period: JudgedPeriod, position: int) -> Standing | None:
+    """The night after those held out may be this one, so it is left out too."""
+    others = np.delete(period.known.bedtimes, slice(period.held.first, period.held.stop + 1))
+    others = np.sort(others[~np.isnan(others)])
+    hour = hours_from(period.told.timeline.start[position], period.known.usual_bedtime)
+    return Standing(float(hour), others) if len(others) >= _FEWEST_NIGHTS else None

@@ -8,10 +8,10 @@ import numpy as np
 
 from narrative.analysis import shifts
 from narrative.claims.events.amounts import Drift, Figure
-from narrative.claims.findings import Finding, Severity
+from narrative.claims.findings import Finding
 from narrative.data.times import DAY
 from narrative.history.diary import Diary
-from narrative.noticing.events.scene import UNLIKELY, Scene
+from narrative.noticing.events.period import JudgedPeriod, rare
 from narrative.noticing.events.tails import SMALLEST
 
 _WINDOWS = (3, 4, 6, 8, 12)  # weeks
@@ -21,24 +21,20 @@ _LEAST_CHANGE = 0.08
 _FEWEST_DAYS_A_WEEK = 3
 
 
-def drifts(scene: Scene, told: Diary, monday: int) -> Iterator[Finding]:
+def drifts(period: JudgedPeriod, monday: int) -> Iterator[Finding]:
     """At most one for a label, up to the week that starts on `monday`.
 
     They run over the whole days of the told log, and of the routine from before the log starts.
     """
-    since, known = monday - 7 * (max(_WINDOWS) - 1), scene.known
-    chosen = [
-        (
-            diary,
-            np.flatnonzero(diary.whole & (since <= diary.periods.day) & (diary.periods.day < stop)),
-        )
-        for diary, stop in ((known, told.periods.day[0]), (told, monday + 7))
-    ]
+    since, told, chosen = monday - 7 * (max(_WINDOWS) - 1), period.told, []
+    for diary, stop in ((period.known, told.periods.day[0]), (told, monday + 7)):
+        day = diary.periods.day
+        chosen.append((diary, np.flatnonzero(diary.whole & (since <= day) & (day < stop))))
     ages = -((np.concatenate([diary.periods.day[days] for diary, days in chosen]) - monday) // 7)
     counts, seconds = np.concatenate([_daily(*one) for one in chosen], axis=1)
     tables: dict[Figure, np.ndarray] = {"duration": seconds, "count": counts}
     for code in np.flatnonzero(np.count_nonzero(counts, axis=0) >= 7).tolist():
-        fields = {"period": scene, "code": code, "label": told.timeline.labels[code]}
+        fields = {"period": period, "code": code, "label": told.timeline.labels[code]}
         found = [
             _trend(values[:, code], ages, window, measure, **fields, near=(monday + 7) * DAY)
             for measure, values in tables.items()
@@ -66,7 +62,6 @@ def _trend(
     values, ages = values[kept], ages[kept]
     if min(np.sum(ages == 0), np.sum(ages == window - 1)) < _FEWEST_DAYS_A_WEEK:
         return None
-    size = len(values)
     z = shifts.drift_score(values)
     if abs(z) < _LEAST_Z:
         return None
@@ -78,18 +73,7 @@ def _trend(
         return None
     unit = "events" if measure == "count" else "minutes"
     shown = ", ".join(f"{m if measure == 'count' else round(m / 60, 1):g}" for m in medians)
-    return Finding(
-        Drift(
-            **fields,
-            measure=measure,
-            amount=now,
-            before=before,
-            weeks=window,
-            values=values,
-            ages=ages,
-        ),
-        severity=Severity.NOTE,
-        probability=max(math.erfc(abs(z) / math.sqrt(2)), SMALLEST),
-        bar=UNLIKELY,
-        reason=f"median {unit} a day, week by week over {size} days: {shown}",
-    )
+    fields |= {"measure": measure, "weeks": window, "values": values, "ages": ages}
+    chance = max(math.erfc(abs(z) / math.sqrt(2)), SMALLEST)
+    reason = f"median {unit} a day, week by week over {len(values)} days: {shown}"
+    return rare(Drift(**fields, amount=now, before=before), chance, reason)

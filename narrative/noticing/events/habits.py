@@ -1,6 +1,5 @@
 """A routine's statistics by label, gathered once, from which any run of periods can be left out."""
 
-import dataclasses
 import functools
 
 import numpy as np
@@ -40,19 +39,23 @@ class DaySlots:
 class Habit:
     """One label in the routine: when it starts, how often, and for how long."""
 
-    def __init__(self, diary: Diary, positions: np.ndarray, owners: np.ndarray) -> None:
+    def __init__(self, diary: Diary, label: int, weekdays: tuple[int, ...]) -> None:
+        positions, owners = diary.events(label)
+        if weekdays:
+            kept = np.bincount(weekdays, minlength=7)[diary.weekdays[owners]] > 0
+            positions, owners = positions[kept], owners[kept]
         timeline = diary.timeline
         self._start, self._end = timeline.start[positions], timeline.end[positions]
         self._seconds, self._owners = timeline.seconds[positions], owners
         self._heads = np.flatnonzero(owners != np.append(-1, owners[:-1]))
-        self.periods = owners[self._heads]
+        self.periods = owners[self._heads]  # those that have the label, whole or not
         self._whole = diary.whole[self.periods]
         self._waits = self._start[self._heads] - diary.periods.start[self.periods]
+        self._closed = owners[positions + 1 == diary.periods.stop[owners]]
 
-    def present(self, held: HeldOut) -> int:
-        """How many periods have the label, whole or not."""
-        first, stop = self.periods.searchsorted(held).tolist()
-        return len(self.periods) - (stop - first)
+    def endings(self, held: HeldOut) -> tuple[int, int]:
+        """How often the label came last in its period, and how often it came at all."""
+        return held.spared(self._closed), held.spared(self._owners)
 
     def due(self, held: HeldOut, covered: np.ndarray | int) -> int:
         """How many whole periods have it in the `covered` slots, or that soon after they start."""
@@ -127,89 +130,65 @@ class Habit:
         return DaySlots(going[:, :SLOTS] | going[:, SLOTS:], self.periods)
 
 
-@dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
-class Presence:
-    """For each label, how many of the routine's periods have it."""
-
-    periods: int  # the whole ones
-    anywhere: np.ndarray  # among `recorded` periods, whole or not
-    recorded: int
-    seen: np.ndarray  # among the label's `peers`
-    peers: np.ndarray  # how many whole periods fall on the label's weekdays
-    choice: np.ndarray  # into `weekdays`
-    weekdays: tuple[tuple[int, ...], ...]  # all (empty), workdays or weekend, and one weekday
-
-    def weekdays_of(self, label: int) -> tuple[int, ...]:
-        return self.weekdays[self.choice[label]]
-
-
 class Habits:
     """The habits of one subject, or of all cases."""
 
     def __init__(self, diary: Diary) -> None:
-        self.timeline, self.periods, self.whole = diary.timeline, diary.periods, diary.whole
-        self._diary, self._weekday, self._labels = diary, diary.weekdays, len(self.timeline.labels)
+        self.diary, self._labels = diary, len(diary.timeline.labels)
         # A cell is a label in a period.
-        cells = diary.owners * self._labels + self.timeline.label[self.periods.owned]
+        cells = diary.owners * self._labels + diary.timeline.label[diary.periods.owned]
         cells, self._cell_counts = np.unique(cells, return_counts=True)
         self._cell_periods, self._cell_labels = np.divmod(cells, self._labels)
-        self._all = self._sums(HeldOut(0, len(self.periods)))
+        self._all = self._sums(HeldOut(0, len(diary.periods)))
         self._habits: dict[tuple[int, tuple[int, ...]], Habit] = {}
 
     def habit(self, label: int, weekdays: tuple[int, ...] = ()) -> Habit:
         """A label's habit on some weekdays, or on all."""
         if (label, weekdays) not in self._habits:
-            positions, owners = self._diary.events(label)
-            if weekdays:
-                kept = np.bincount(weekdays, minlength=7)[self._weekday[owners]] > 0
-                positions, owners = positions[kept], owners[kept]
-            self._habits[label, weekdays] = Habit(self._diary, positions, owners)
+            self._habits[label, weekdays] = Habit(self.diary, label, weekdays)
         return self._habits[label, weekdays]
 
-    def presence(self, held: HeldOut, day: int) -> Presence:
-        """Which labels the periods have, less `held`, on the weekdays that are like `day`."""
-        days, recorded, anywhere, moments = (
-            everything - part for everything, part in zip(self._all, self._sums(held), strict=True)
-        )
-        weekday = int(weekday_of(day))
-        group = WEEKEND if weekday in WEEKEND else WORKDAYS
-        choices = (tuple(range(7)), group, (weekday,))
-        sizes = np.array([days[list(chosen)].sum() for chosen in choices])
-        sums = np.stack([moments[:, list(chosen)].sum(axis=1) for chosen in choices])
-        choice = np.zeros(self._labels, int)
-        if not self.periods.are_cases:
-            choice[_stands_apart(sizes[1], sums[1], sizes[0], sums[0])] = 1
-            choice[_stands_apart(sizes[2], sums[2], sizes[1], sums[1])] = 2
-        return Presence(
-            periods=int(sizes[0]),
-            anywhere=anywhere,
-            recorded=int(recorded),
-            seen=np.rint(sums[choice, 0, np.arange(self._labels)]).astype(int),
-            peers=sizes[choice],
-            choice=choice,
-            weekdays=((), *choices[1:]),
-        )
+    def sums_without(self, held: HeldOut) -> list[np.ndarray]:
+        return [every - part for every, part in zip(self._all, self._sums(held), strict=True)]
 
     def _sums(self, run: HeldOut) -> tuple[np.ndarray, ...]:
         """Over a run of periods: the whole ones by weekday; those with any record; those with each
         label; and by weekday and label, the sums of 1, x and x² for x = log(1 + count)."""
-        periods = slice(*run)
-        days = np.bincount(self._weekday[periods][self.whole[periods]], minlength=7)
-        filled = self.periods.stop[periods] > self.periods.first[periods]
+        diary, own, size = self.diary, slice(*run), self._labels
+        days = np.bincount(diary.weekdays[own][diary.whole[own]], minlength=7)
+        recorded = np.sum((diary.periods.stop[own] > diary.periods.first[own]) | diary.whole[own])
         cells = slice(*self._cell_periods.searchsorted(run))
         owners, labels = self._cell_periods[cells], self._cell_labels[cells]
-        keys = self._weekday[owners] * self._labels + labels
-        logs = np.log1p(self._cell_counts[cells])
-        moments = [
-            np.bincount(keys, self.whole[owners] * logs**power, 7 * self._labels)
-            for power in range(3)
-        ]
-        return (
-            days,
-            np.sum(filled | self.whole[periods]),
-            np.bincount(labels, minlength=self._labels),
-            np.reshape(moments, (3, 7, self._labels)),
-        )
+        keys, logs = diary.weekdays[owners] * size + labels, np.log1p(self._cell_counts[cells])
+        sums = [np.bincount(keys, diary.whole[owners] * logs**n, 7 * size) for n in range(3)]
+        return days, recorded, np.bincount(labels, minlength=size), np.reshape(sums, (3, 7, size))
+
+
+class Presence:
+    """How many of the routine's periods have each label, on the weekdays that are like `day`."""
+
+    def __init__(self, habits: Habits, held: HeldOut, day: int) -> None:
+        # `anywhere` counts among the `recorded` periods, whole or not.
+        days, recorded, self.anywhere, moments = habits.sums_without(held)
+        choices = (tuple(range(7)), part_of_week(day), (int(weekday_of(day)),))
+        sizes = np.array([days[list(chosen)].sum() for chosen in choices])
+        sums = np.stack([moments[:, list(chosen)].sum(axis=1) for chosen in choices])
+        choice = np.zeros(len(self.anywhere), int)
+        if not habits.diary.periods.are_cases:
+            choice[_stands_apart(sizes[1], sums[1], sizes[0], sums[0])] = 1
+            choice[_stands_apart(sizes[2], sums[2], sizes[1], sums[1])] = 2
+        self._weekdays, self._choice = ((), *choices[1:]), choice
+        self.recorded, self.whole = int(recorded), int(sizes[0])
+        self.peers = sizes[choice]  # how many whole periods fall on each label's weekdays
+        self.seen = np.rint(sums[choice, 0, np.arange(len(choice))]).astype(int)  # among those
+
+    def weekdays_of(self, label: int) -> tuple[int, ...]:
+        """All (empty), or else the part of the week or the one weekday on which it differs."""
+        return self._weekdays[self._choice[label]]
+
+
+def part_of_week(day: int) -> tuple[int, ...]:
+    return WEEKEND if weekday_of(day) in WEEKEND else WORKDAYS
 
 
 def _spread(starts: np.ndarray) -> np.ndarray:

@@ -13,6 +13,37 @@ from narrative.claims.claim import Usual
 SMALLEST = 1e-12
 _TAIL = 0.1
 _FAR_OUT = 1e-3
+_LEAST_RELATIVE_SCALE = 0.06
+
+
+class Standing:
+    """A count or some seconds, among the routine's `others`, which are sorted."""
+
+    def __init__(self, value: float, others: np.ndarray, *, counted: bool = False) -> None:
+        self.value, self.others, self.usual = value, others, usual_range(others)
+        self.is_more = value > self.usual.high
+        self.is_less = value < self.usual.low
+        self.shown = "{:.0f}".format if counted else spelled
+
+    def chance(self, least_scale: float | None = None) -> float:
+        """Of a value as far out on this one's side. The default scale suits a duration."""
+        if least_scale is None:
+            # An hour more is much for a night's sleep, and a third more is little for a shower.
+            # Where every duration was zero, the clock may only tick in minutes.
+            high = self.usual.high
+            least_scale = max(_LEAST_RELATIVE_SCALE * high, min(0.15 * high, 900.0)) or 60.0
+        if self.is_less:
+            return chance_of_at_least(-self.value, -self.others[::-1], least_scale=least_scale)
+        return chance_of_at_least(self.value, self.others, least_scale=least_scale)
+
+    @property
+    def as_far(self) -> int:
+        """How many of the others lie as far out."""
+        return int(np.sum(self.others <= self.value if self.is_less else self.others >= self.value))
+
+    @property
+    def extremes(self) -> str:
+        return f"from {self.shown(self.others[0])} to {self.shown(self.others[-1])}"
 
 
 def usual_range(ordered: np.ndarray) -> Usual:
@@ -40,5 +71,15 @@ def chance_of_at_least(value: float, ordered: np.ndarray, *, least_scale: float)
     return max(chance, precedents / (size + 1), SMALLEST)
 
 
-def chance_of_at_most(value: float, ordered: np.ndarray, *, least_scale: float) -> float:
-    return chance_of_at_least(-value, -ordered[::-1], least_scale=least_scale)
+def count_scale(count: float) -> float:
+    return max(0.4 * math.sqrt(count), _LEAST_RELATIVE_SCALE * count)
+
+
+def spelled(seconds: float) -> str:
+    """A duration as a fact's `reason` gives it."""
+    if seconds < 120:
+        return f"{seconds:.3g} s"
+    if seconds >= 3 * 86400:
+        return f"{seconds / 86400:.1f} days"
+    hours, minutes = divmod(round(seconds / 60), 60)
+    return f"{hours} h {minutes:02d} min" if hours else f"{minutes} min"

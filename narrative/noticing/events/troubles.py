@@ -15,26 +15,19 @@ import numpy as np
 
 from narrative.claims.claim import Usual
 from narrative.claims.events.amounts import Amount
-from narrative.claims.findings import Finding, alert_if
+from narrative.claims.findings import Finding
 from narrative.data.times import HOUR
 from narrative.history.diary import Diary, Measure
-from narrative.noticing.events.amounts import (
-    count_of,
-    count_scale,
-    duration_of,
-    duration_scale,
-    spelled,
-)
-from narrative.noticing.events.scene import FEWEST_PERIODS, UNLIKELY, Scene
-from narrative.noticing.events.staples import Staples
-from narrative.noticing.events.tails import chance_of_at_least, chance_of_at_most, usual_range
+from narrative.noticing.events.amounts import count_of, duration_of
+from narrative.noticing.events.lapses import LONGEST_TROUBLE, Lapses, run_around
+from narrative.noticing.events.period import FEWEST_PERIODS, JudgedPeriod, grave
+from narrative.noticing.events.tails import Standing, count_scale
 from narrative.noticing.events.watchlist import Watchlist
 
 ALERTING = 0.03  # the share of periods that may start an alert about an amount, at most
 _ALL_ALERTS = 0.06  # the share of periods that lapses and amounts may alert in together
 LEAST_SIZE = 2.0
 LEAST_WATCHED_SIZE = 1.35  # 13 hours of sleep against 9, or one dose of two
-LONGEST_TROUBLE = 7  # days; what lasts longer becomes part of what is usual
 _MOST_LABELS = 40
 _NOTEWORTHY = 0.05
 
@@ -64,26 +57,14 @@ def alert_size(sizes: np.ndarray, least: float, share: float, *, in_runs: bool) 
     return max(beyond(peaks, allowed), beyond(sizes, max(allowed, LONGEST_TROUBLE)), least)
 
 
-def run_around(flags: np.ndarray, first: int, stop: int) -> slice:
-    """Widens a stretch of periods over the flagged ones on both sides, if few are."""
-    low, high = first, stop
-    while low > 0 and flags[low - 1]:
-        low -= 1
-    while high < len(flags) and flags[high]:
-        high += 1
-    brief = high - low - (stop - first) < min(LONGEST_TROUBLE, len(flags) // 3)
-    return slice(low, high) if brief else slice(first, stop)
-
-
 class Troubles:
     """Judges the amounts of the `told` periods against the `known` ones."""
 
     def __init__(
-        self, told: Diary, known: Diary, watchlist: Watchlist, sleep: int, staples: Staples
+        self, told: Diary, known: Diary, watchlist: Watchlist, sleep: int, lapses: Lapses
     ) -> None:
-        """Alerts about `staples` leave less room for those about amounts."""
-        self._told, self._known, self._staples = told, known, staples
-        self._is_cases = told.periods.are_cases
+        """Alerts about `lapses` leave less room for those about amounts."""
+        self._told, self._known, self._lapses = told, known, lapses
         own = known.timeline.seconds[known.periods.owned]
         lengths = own[own > 0]
         self._usual_length = float(lengths.mean()) if len(lengths) else 0.0
@@ -100,11 +81,11 @@ class Troubles:
         more = (amount + above) / (usual.high + above)
         return np.maximum(np.maximum(more, (usual.low + below) / (amount + below)), 1)
 
-    def of(self, scene: Scene, *, nights_only: bool = False) -> Iterator[Finding]:
-        sizes = self.rough_sizes[:, scene.index]
+    def of(self, period: JudgedPeriod, *, nights_only: bool = False) -> Iterator[Finding]:
+        sizes = self.rough_sizes[:, period.index]
         for check, size in zip(self._checks, sizes.tolist(), strict=True):
             wanted = check.measure.at_night or not nights_only
-            if wanted and size > check.least and (found := self._judge(scene, check)):
+            if wanted and size > check.least and (found := self._judge(period, check)):
                 yield found
 
     @functools.cached_property
@@ -117,13 +98,12 @@ class Troubles:
         return self._sizes(self._told, trimmed)
 
     @functools.cached_property
-    def _alert_sizes(self) -> dict[float, float]:
-        """By the checks' least size. Watched and other labels share one allowance."""
+    def _alert_factor(self) -> float:
+        """How many times its check's least size an alert needs. All share one allowance."""
         floors = np.array([check.least for check in self._checks], np.float32)
         excess = (self._sizes(self._known, 0.1) / floors[:, None]).max(axis=0)
-        share = np.clip(_ALL_ALERTS - self._staples.share, ALERTING / 3, ALERTING)
-        factor = alert_size(excess, 1.0, share, in_runs=not self._is_cases)
-        return {check.least: check.least * factor for check in self._checks}
+        share = np.clip(_ALL_ALERTS - self._lapses.essentials.share, ALERTING / 3, ALERTING)
+        return alert_size(excess, 1.0, share, in_runs=not self._told.periods.are_cases)
 
     def _checks_of(self, watchlist: Watchlist, sleep: int) -> Iterator[Check]:
         has_nights = bool((self._known.bed >= 0).any())
@@ -133,7 +113,7 @@ class Troubles:
         }
         if not watchlist.has_concerns:
             commonest = np.argsort(-self._known.sizes, kind="stable")[:_MOST_LABELS].tolist()
-            either = True, not self._is_cases, LEAST_SIZE
+            either = True, not self._told.periods.are_cases, LEAST_SIZE
             chosen = {
                 label: either for label in commonest if label not in watchlist.ignored
             } | chosen
@@ -165,56 +145,49 @@ class Troubles:
             values = diary.values(measure)
             # None at all is an absence, and is judged as one.
             short = less & (values < low) & (values > 0) & diary.complete(measure)
-            size = self.size(values, Usual(low=low, high=high), counted=_counted(measure))
+            size = self.size(
+                values, Usual(low=low, high=high), counted=measure.statistic == "count"
+            )
             row[:] = np.where(short | (more & (values > high)), size, 1)
         return sizes
 
-    def _judge(self, scene: Scene, check: Check) -> Finding | None:
-        measure, counted = check.measure, _counted(check.measure)
+    def _judge(self, period: JudgedPeriod, check: Check) -> Finding | None:
+        measure, counted = check.measure, check.measure.statistic == "count"
         if measure not in self._tables:
             self._tables[measure] = self._told.values(measure), self._reference(check)
         values, reference = self._tables[measure]
-        amount, middle = float(values[scene.index]), float(np.nanmedian(reference))
-        held = slice(*scene.held)
-        if not self._is_cases:  # The days of one trouble must not vouch for each other.
+        amount, middle = float(values[period.index]), float(np.nanmedian(reference))
+        held = slice(*period.held)
+        if not period.is_case:  # The days of one trouble must not vouch for each other.
             alike = (reference - middle) * (amount - middle) > (amount - middle) ** 2 / 2
-            held = run_around(alike, *scene.held)
+            held = run_around(alike, *period.held)
         others = np.delete(reference, held)
         others = np.sort(others[~np.isnan(others)])
         if len(others) < FEWEST_PERIODS:
             return None
-        usual = usual_range(others)
-        size = float(self.size(amount, usual, counted=counted))
-        more = amount > usual.high
-        if size <= check.least or not (check.more if more else check.less):
+        standing = Standing(amount, others, counted=counted)
+        size = float(self.size(amount, standing.usual, counted=counted))
+        if size <= check.least or not (check.more if standing.is_more else check.less):
             return None
-        scale = count_scale(max(usual.high, 1)) if counted else duration_scale(others)
-        tail = chance_of_at_least if more else chance_of_at_most
-        chance = tail(amount, others, least_scale=scale)
-        alerts = size > self._alert_sizes[check.least] * (1 + 1e-6)
-        if chance > scene.limit(1 if alerts else _NOTEWORTHY * measure.at_night):
+        chance = standing.chance(count_scale(max(standing.usual.high, 1)) if counted else None)
+        alerts = size > check.least * self._alert_factor * (1 + 1e-6)
+        if chance > period.limit(1 if alerts else _NOTEWORTHY * measure.at_night):
             return None
-        shown = "{:.0f}".format if counted else spelled
-        return Finding(
-            self._claim(scene, measure, usual),
-            severity=alert_if(alerts),
-            probability=chance,
-            bar=max(UNLIKELY, chance),
-            reason=f"{'counted' if counted else 'took'} {shown(amount)}; "
-            f"{scene.others(len(others))} had from {shown(others[0])} to {shown(others[-1])}",
-        )
-
-    def _claim(self, scene: Scene, measure: Measure, usual: Usual) -> Amount:
-        positions, night = self._told.positions(measure, scene.index), None
-        if measure.at_night:
-            bed, rise = self._told.bed[scene.index], self._told.rise[scene.index]
-            night = scene.record.moment(self._told.timeline.start[bed] - 12 * HOUR).date()
-            scene = dataclasses.replace(scene, positions=range(bed, rise + 1))
-        if not _counted(measure):
-            return duration_of(scene, positions, usual=usual, night=night)
-        not_yet = not night and scene.coverage.stops_early(scene.index)
-        return count_of(scene, positions, usual=usual, night=night, not_yet=not_yet)
+        reason = f"{'counted' if counted else 'took'} {standing.shown(amount)}; "
+        reason += f"{period.others(len(others))} had {standing.extremes}"
+        return grave(_claim(period, measure, standing.usual), chance, reason, alerts)
 
 
-def _counted(measure: Measure) -> bool:
-    return measure.statistic == "count"
+def _claim(period: JudgedPeriod, measure: Measure, usual: Usual) -> Amount:
+    told, night = period.told, None
+    if measure.at_night:
+        bed, rise = told.bed[period.index], told.rise[period.index]
+        night = period.record.moment(told.timeline.start[bed] - 12 * HOUR).date()
+        period = dataclasses.replace(period, positions=range(bed, rise + 1))
+    positions = period.by_label[measure.label]
+    if measure.statistic == "count":
+        not_yet = not night and period.stops_early
+        return count_of(period, positions, usual=usual, night=night, not_yet=not_yet)
+    if measure.statistic == "longest":
+        positions = positions[[np.nanargmax(told.timeline.seconds[positions])]]
+    return duration_of(period, positions, usual=usual, night=night)

@@ -6,15 +6,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from narrative.claims.events.pauses import Wait
-from narrative.claims.findings import Finding, alert_if
+from narrative.claims.findings import Finding
 from narrative.data.times import SECOND, elapsed
-from narrative.history.record import HeldOut
 from narrative.history.steps import Steps, waits_before
 from narrative.history.timeline import Timeline
-from narrative.noticing.events.amounts import duration_scale, spelled
 from narrative.noticing.events.habits import Sample
-from narrative.noticing.events.scene import FEWEST_PERIODS, UNLIKELY, Scene
-from narrative.noticing.events.tails import chance_of_at_least, usual_range
+from narrative.noticing.events.period import FEWEST_PERIODS, UNLIKELY, JudgedPeriod, grave
+from narrative.noticing.events.tails import Standing, spelled, usual_range
 from narrative.noticing.events.troubles import ALERTING, LEAST_SIZE, alert_size
 
 _LEAST_NOTED_SIZE = 1.5
@@ -26,7 +24,7 @@ class Waits:
 
     def __init__(self, told: Timeline, known: Timeline, now: int | None) -> None:
         self._told, self._known, self._now = told, Steps(known), now
-        self.steps = self._known if told is known else Steps(told)
+        self._steps = self._known if told is known else Steps(told)
         self._samples: dict[tuple[int, int], Sample] = {}
         lengths = known.instant[known.bounds[1:] - 1] - known.instant[known.bounds[:-1]]
         # A wait is padded like any amount, so that one which hardly delays a case stays small.
@@ -35,32 +33,23 @@ class Waits:
     def size(self, seconds: np.ndarray | float, usual: np.ndarray | float) -> np.ndarray | float:
         return (seconds + self._padding) / (usual + self._padding)
 
-    def of(self, scene: Scene) -> Iterator[Finding]:
+    def of(self, period: JudgedPeriod) -> Iterator[Finding]:
         timeline = self._told
-        later = np.arange(scene.first + 1, scene.stop)
+        later = np.arange(period.positions.start + 1, period.positions.stop)
         waits = waits_before(timeline, later)
         long = self.size(waits, 0) > _LEAST_NOTED_SIZE
         for position, seconds in zip(later[long].tolist(), waits[long].tolist(), strict=True):
-            yield from self._judge(scene, position - 1, seconds, done=True)
-        last = scene.stop - 1
+            yield from self._judge(period, position - 1, seconds, done=True)
+        last = period.positions.stop - 1
         if self._now is not None:
-            ended, out_of = self.endings(int(timeline.label[last]), scene.held)
+            ended, out_of = period.habits.habit(int(timeline.label[last])).endings(period.held)
             if ended < _MOST_ENDINGS * out_of:
                 idle = (self._now - int(timeline.end[last])) / SECOND
-                yield from self._judge(scene, last, idle, done=False)
-
-    def endings(self, label: int, held: HeldOut) -> tuple[int, int]:
-        """How often a step was the last of its case, and how often it came at all."""
-        known = self._known
-        ended = self._endings[label] - np.sum(known.last[slice(*held)] == label)
-        events = known.timeline.label[slice(*known.timeline.bounds[list(held)])]
-        pairs = known.after(label)
-        every = self._endings[label] + pairs.stop - pairs.start
-        return int(ended), int(every - np.sum(events == label))
+                yield from self._judge(period, last, idle, done=False)
 
     def rough_sizes(self) -> np.ndarray:
         """The size of each told case's worst wait, with nothing held out."""
-        sizes = self._known_sizes if self.steps is self._known else self._sizes(self.steps)
+        sizes = self._known_sizes if self._steps is self._known else self._sizes(self._steps)
         return np.maximum(sizes, self.idle_sizes())
 
     def idle_sizes(self) -> np.ndarray:
@@ -68,17 +57,18 @@ class Waits:
         last = self._told.bounds[1:] - 1
         if self._now is None:
             return np.zeros(len(last))
-        usual = np.full(len(self._told.labels), np.inf)
+        usual, known = np.full(len(self._told.labels), np.inf), self._known.timeline
+        endings = np.bincount(known.label[known.bounds[1:] - 1], minlength=len(usual))
         for label in np.unique(self._told.label[last]).tolist():
             waits = self._known.seconds[self._known.after(label)]
-            if len(waits) > max(self._endings[label], FEWEST_PERIODS - 1):
+            if len(waits) > max(endings[label], FEWEST_PERIODS - 1):
                 usual[label] = _high(waits)
         idle = (self._now - self._told.end[last]) / SECOND
         return np.asarray(self.size(idle, usual[self._told.label[last]]))
 
     def rare_pairs(self) -> np.ndarray:
         """For each told case, how rare its rare pairs of steps are, as a sum of log ratios."""
-        known, told = self._known, self.steps
+        known, told = self._known, self._steps
         rarity = np.zeros(len(told.first))
         for group, (first, then) in enumerate(zip(told.first, told.then, strict=True)):
             pair, every = known.after(first, then), known.after(first)
@@ -86,10 +76,6 @@ class Waits:
             rarity[group] = max(np.log(UNLIKELY / share), 0)
         weights = np.repeat(rarity, np.diff(told.edges))
         return np.bincount(told.cases, weights, len(self._told.subjects))
-
-    @functools.cached_property
-    def _endings(self) -> np.ndarray:
-        return np.bincount(self._known.last, minlength=len(self._told.labels))
 
     @functools.cached_property
     def _known_sizes(self) -> np.ndarray:
@@ -116,32 +102,29 @@ class Waits:
         np.maximum.at(worst, steps.cases, sizes)
         return worst
 
-    def _sample(self, pairs: slice) -> Sample:
-        key = pairs.start, pairs.stop
-        if key not in self._samples:
-            self._samples[key] = Sample(self._known.seconds[pairs], self._known.cases[pairs])
-        return self._samples[key]
-
-    def _judge(self, scene: Scene, step: int, seconds: float, *, done: bool) -> Iterator[Finding]:
+    def _judge(
+        self, period: JudgedPeriod, step: int, seconds: float, *, done: bool
+    ) -> Iterator[Finding]:
         """The wait that follows the step at position `step`."""
-        timeline, record = self._told, scene.record
+        timeline, record = self._told, period.record
         peers = self._peers(timeline.label[step], timeline.label[step + 1] if done else None)
-        others = self._sample(peers).without(scene.held)
+        if (key := (peers.start, peers.stop)) not in self._samples:
+            self._samples[key] = Sample(self._known.seconds[peers], self._known.cases[peers])
+        others = self._samples[key].without(period.held)
         if len(others) < FEWEST_PERIODS:
             return
-        usual = usual_range(others)
-        size = self.size(seconds, usual.high)
+        standing = Standing(seconds, others)
+        size = self.size(seconds, standing.usual.high)
         if size <= _LEAST_NOTED_SIZE:
             return
-        chance = chance_of_at_least(seconds, others, least_scale=duration_scale(others))
         # A case that is still waiting can be helped, so it need not be among the worst ever.
-        alerts = size > (self.alert_size if done else LEAST_SIZE)
-        if chance > scene.limit(1 if alerts else UNLIKELY):
+        alerts = bool(size > (self.alert_size if done else LEAST_SIZE))
+        if (chance := standing.chance()) > period.limit(1 if alerts else UNLIKELY):
             return
         start = record.end(step) or record.start(step)
         end = record.start(step + 1) if done else record.moment(self._now or 0)
         claim = Wait(
-            period=scene,
+            period=period,
             positions=range(step, step + done + 1),
             code=int(timeline.label[step + done]),
             near=int(timeline.end[step]),
@@ -150,21 +133,16 @@ class Waits:
             start=start,
             end=end,
             amount=elapsed(start, end),
-            usual=usual,
+            usual=standing.usual,
             not_yet=not done,
             any_step=not done or peers != self._known.after(*timeline.label[step : step + 2]),
         )
-        yield Finding(
-            claim,
-            severity=alert_if(alerts),
-            probability=chance,
-            bar=max(UNLIKELY, chance),
-            reason=f"waited {spelled(claim.amount)}; the longest of {len(others)} such waits in "
-            f"other cases took {spelled(others[-1])}, and {np.sum(others >= seconds)} took as long",
+        reason = (
+            f"waited {spelled(claim.amount)}; the longest of {len(others)} such waits in other "
+            f"cases took {spelled(others[-1])}, and {standing.as_far} took as long"
         )
+        yield grave(claim, chance, reason, alerts)
 
 
 def _high(waits: np.ndarray) -> float:
-    """The top of the usual range, as `usual_range` has it, without sorting."""
-    place = len(waits) - 1 - len(waits) // 10
-    return float(np.partition(waits, place)[place])
+    return usual_range(np.sort(waits)).high

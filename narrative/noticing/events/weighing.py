@@ -23,9 +23,9 @@ from narrative.history.record import HeldOut
 from narrative.history.timeline import NONE
 from narrative.noticing.events.amounts import missing_events, unusual_amounts
 from narrative.noticing.events.bedtime import odd_bedtimes
-from narrative.noticing.events.comparison import Strand
+from narrative.noticing.events.comparison import Comparison
 from narrative.noticing.events.oddities import unusual_events
-from narrative.noticing.events.scene import Scene
+from narrative.noticing.events.period import JudgedPeriod
 from narrative.noticing.events.silence import ongoing_silence
 from narrative.noticing.events.troubles import LEAST_WATCHED_SIZE
 
@@ -33,70 +33,69 @@ _RAREST = 512  # a history cannot vouch for probabilities more times than this u
 _FIRM_HABIT = 0.8  # the share of times that one activity follows another
 
 
-def notice(strand: Strand, scene: Scene) -> list[Finding]:
+def notice(comparison: Comparison, period: JudgedPeriod) -> list[Finding]:
     """Each finding is an alert or a note."""
-    watchlist = strand.comparison.watchlist
-    grave = [*strand.troubles.of(scene), *strand.lapses.of(scene)]
-    grave += strand.waits.of(scene) if scene.is_case else ongoing_silence(scene)
-    found = _merged(grave, _oddities(strand, scene), strand.comparison.scheme.sleep)
-    return [weighed(strand, one) for one in found if not _is_ignored(one.claim, watchlist.ignored)]
+    ignored = comparison.watchlist.ignored
+    grave = [*comparison.troubles.of(period), *comparison.lapses.of(period)]
+    grave += comparison.waits.of(period) if period.is_case else ongoing_silence(period)
+    found = _merged(grave, _oddities(comparison, period), comparison.setup.scheme.sleep)
+    return [weighed(comparison, one) for one in found if not _is_ignored(one.claim, ignored)]
 
 
-def coming_night(strand: Strand, scene: Scene) -> Iterator[Finding]:
+def coming_night(comparison: Comparison, period: JudgedPeriod) -> Iterator[Finding]:
     """The trips of the night that closes a period. The next period raises their alert."""
-    if scene.periods.closes[scene.index] and scene.index + 1 < len(scene.periods):
-        both = HeldOut(scene.held.first, scene.held.stop + 1)
-        following = strand.scene(scene.index + 1, both, scene.threshold)
-        for one in strand.troubles.of(following, nights_only=True):
+    if period.told.periods.closes[period.index] and period.index + 1 < len(period.told.periods):
+        both = HeldOut(period.held.first, period.held.stop + 1)
+        following = comparison.judged(period.index + 1, both)
+        for one in comparison.troubles.of(following, nights_only=True):
             if isinstance(one.claim, Count):
-                yield weighed(strand, dataclasses.replace(one, severity=Severity.NOTE))
+                yield weighed(comparison, dataclasses.replace(one, severity=Severity.NOTE))
 
 
-def likeliest_cases(strand: Strand, most: int) -> np.ndarray:
+def likeliest_cases(comparison: Comparison, most: int) -> np.ndarray:
     """The cases that look worst by a reckoning over whole arrays, which holds nothing out."""
-    amounts = strand.troubles.rough_sizes.max(axis=0, initial=1)
-    scores = np.log2(strand.waits.rough_sizes()), np.log2(amounts), strand.lapses.counts()
-    overall = np.sum(scores, axis=0) + strand.waits.rare_pairs() / 10
+    amounts = comparison.troubles.rough_sizes.max(axis=0, initial=1)
+    waits, lacked = comparison.waits, comparison.lapses.essentials.lacked(comparison.told)
+    overall = np.log2(waits.rough_sizes()) + np.log2(amounts) + lacked + waits.rare_pairs() / 10
     return np.sort(np.argsort(-overall, kind="stable")[:most])
 
 
-def possible_alerts(strand: Strand) -> np.ndarray:
+def possible_alerts(comparison: Comparison) -> np.ndarray:
     """For each case, whether it is worth judging in full for an alert."""
-    watched = [label for label, one in strand.comparison.watchlist.watched.items() if one.more]
-    amounts = strand.troubles.rough_sizes.max(axis=0, initial=1) > LEAST_WATCHED_SIZE
+    watched = [label for label, one in comparison.watchlist.watched.items() if one.more]
+    amounts = comparison.troubles.rough_sizes.max(axis=0, initial=1) > LEAST_WATCHED_SIZE
     # Holding a case out lowers what is usual a little.
-    waits = strand.waits.rough_sizes() > strand.waits.alert_size * 0.7
-    idle = strand.waits.idle_sizes() > 1
-    few = len(strand.periods) < 200
-    return (
-        amounts | waits | idle | (strand.lapses.counts() > 0) | strand.diary.has_any(watched) | few
-    )
+    waits = comparison.waits.rough_sizes() > comparison.waits.alert_size * 0.7
+    idle = comparison.waits.idle_sizes() > 1
+    lapses = comparison.lapses.essentials.lacked(comparison.told) > 0
+    few = len(comparison.periods) < 200
+    return amounts | waits | idle | lapses | comparison.told.has_any(watched) | few
 
 
-def _oddities(strand: Strand, scene: Scene) -> list[Finding]:
+def _oddities(comparison: Comparison, period: JudgedPeriod) -> list[Finding]:
     """What is merely rare, label by label."""
-    diary, sleep = strand.diary, strand.comparison.scheme.sleep
-    events = unusual_events(scene, strand.waits.endings if scene.is_case else None)
-    if sleep != NONE and not scene.is_case:
-        nights = [(diary.bed[i], diary.rise[i]) for i in range(len(diary.bed))[scene.index :][:2]]
-        by_the_day = scene.periods.kind is PeriodKind.DAY
+    diary, sleep = comparison.told, comparison.setup.scheme.sleep
+    events = unusual_events(period, comparison.setup.counts, comparison.span(period.held))
+    if sleep != NONE and not period.is_case:
+        nights = [(diary.bed[i], diary.rise[i]) for i in range(len(diary.bed))[period.index :][:2]]
+        by_the_day = period.told.periods.kind is PeriodKind.DAY
 
         def says_nothing(event: Event) -> bool:
             position = event.positions[0]
             if isinstance(event, OddOrder):
                 # People do things in any order, unless a firm habit is broken.
                 firm = event.expected and (event.expected.probability or 0) >= _FIRM_HABIT
-                return not firm or sleep in (event.code, scene.record.timeline.label[position - 1])
+                return not firm or sleep in (event.code, period.record.timeline.label[position - 1])
             in_bed = any(bed <= position <= rise for bed, rise in nights)
             return by_the_day and event.code == sleep and in_bed
 
         events = [one for one in events if not says_nothing(one.claim)]
-        events += odd_bedtimes(scene, diary)
+        events += odd_bedtimes(period)
     # Where a label's every event is told as a group, its count would say the same again.
     grouped = {one.claim.code for one in events if isinstance(one.claim, OddLabel)}
-    amounts = [one for one in unusual_amounts(scene, grouped) if _is_news(strand, one.claim)]
-    missing = sorted(missing_events(scene), key=lambda one: one.claim.near)
-    if scene.is_case:  # Of the steps that an open case has still to take, the next says it all.
+    amounts = [one for one in unusual_amounts(period, grouped) if _is_news(comparison, one.claim)]
+    missing = sorted(missing_events(period), key=lambda one: one.claim.near)
+    if period.is_case:  # Of the steps that an open case has still to take, the next says it all.
         to_come = [one for one in missing if one.claim.not_yet]
         missing = [one for one in missing if not one.claim.not_yet] + to_come[:1]
     return [*events, *amounts, *missing]
@@ -112,13 +111,13 @@ def _is_ignored(claim: LogClaim, ignored: set[int]) -> bool:
     return claim.code in ignored
 
 
-def _is_news(strand: Strand, claim: Amount) -> bool:
+def _is_news(comparison: Comparison, claim: Amount) -> bool:
     """A night in fewer parts is no news, and nor is a short time at what nobody watches."""
-    watchlist = strand.comparison.watchlist
+    watchlist = comparison.watchlist
     if claim.is_more:
         return True
     if isinstance(claim, Count):
-        return claim.code != strand.comparison.scheme.sleep
+        return claim.code != comparison.setup.scheme.sleep
     concern = watchlist.watched.get(claim.code)
     return not watchlist.has_concerns or bool(concern and concern.less)
 
@@ -161,25 +160,26 @@ def _covers(one: LogClaim, lesser: LogClaim, sleep: int) -> bool:
     return within and lesser.code == one.code and isinstance(lesser, repeated)
 
 
-def weighed(strand: Strand, one: Finding) -> Finding:
+def weighed(comparison: Comparison, one: Finding) -> Finding:
     """A finding with its severity, its weight and the concern that it falls under."""
-    claim, severity = one.claim, one.severity or Severity.NOTE
-    concern = strand.comparison.watchlist.watched.get(claim.code)
+    claim, severity = one.claim, one.severity
+    concern = comparison.watchlist.watched.get(claim.code)
     more, less = (concern.more, concern.less) if concern else (False, False)
     if isinstance(claim, Missing):
         weight, worrying = 4.0 if claim.concern else 1.0, less
-        if strand.periods.are_cases and not claim.not_yet and strand.lapses.is_lapse(claim.code):
+        essential = ([claim.code] == own.labels for own in comparison.lapses.essentials.chosen)
+        if comparison.periods.are_cases and not claim.not_yet and any(essential):
             severity = Severity.ALERT
     elif isinstance(claim, Event):
         weight = 1.0 if isinstance(claim, OddLabel | OddBedtime) else 0.5
         worrying = bool(concern and more and not concern.at_night)
-        if worrying and (claim.oddity in (Oddity.NEW, Oddity.RARE) or _by_night(strand, claim)):
+        if worrying and (claim.oddity in (Oddity.NEW, Oddity.RARE) or _by_night(comparison, claim)):
             severity = Severity.ALERT
     elif isinstance(claim, Amount):
-        size = strand.troubles.size(claim.amount, claim.usual, counted=isinstance(claim, Count))
+        size = comparison.troubles.size(claim.amount, claim.usual, counted=isinstance(claim, Count))
         weight, worrying = max(math.log2(size), 0.01), more if claim.is_more else less
     elif isinstance(claim, Wait) and claim.usual:
-        weight = max(math.log2(strand.waits.size(claim.amount, claim.usual.high)), 0.01)
+        weight = max(math.log2(comparison.waits.size(claim.amount, claim.usual.high)), 0.01)
         worrying = more
     else:
         weight, worrying = 10.0 if isinstance(claim, Silence) else 1.0, False
@@ -194,9 +194,9 @@ def weighed(strand: Strand, one: Finding) -> Finding:
     )
 
 
-def _by_night(strand: Strand, event: Event) -> bool:
+def _by_night(comparison: Comparison, event: Event) -> bool:
     """Whether its odd hour fell between bedtime and getting up."""
-    timeline, index = strand.record.timeline, event.period.index
-    bed, rise = strand.diary.bed[index], strand.diary.rise[index]
+    timeline, index = comparison.record.timeline, event.period.index
+    bed, rise = comparison.told.bed[index], comparison.told.rise[index]
     within = timeline.start[bed] < timeline.start[event.positions[0]] < timeline.end[rise]
     return type(event) is OddTime and bed != NONE and within

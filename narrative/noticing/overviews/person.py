@@ -30,8 +30,8 @@ from narrative.data.shown import dates_shown
 from narrative.data.times import DAY, HOUR, SLOT, SLOTS, date_of, weekday_of
 from narrative.history.nights import hours_from
 from narrative.history.timeline import NONE
-from narrative.noticing.events.comparison import Strand
-from narrative.noticing.events.scene import FEWEST_PERIODS
+from narrative.noticing.events.comparison import Comparison
+from narrative.noticing.events.period import FEWEST_PERIODS
 from narrative.noticing.overviews.changes import (
     FALSE_CLAIMS,
     FEWEST_DAYS_A_SIDE,
@@ -52,15 +52,12 @@ _ALL_DAY = 4  # events a day, from which a label that nobody watches has no hour
 
 
 class Person:
-    def __init__(self, strand: Strand) -> None:
-        self._diary, self._timeline = strand.diary, strand.record.timeline
-        self._watched, ignored = (
-            strand.comparison.watchlist.watched,
-            strand.comparison.watchlist.ignored,
-        )
-        self._scope = WholeDays(strand.record, self._diary, ignored)
+    def __init__(self, comparison: Comparison) -> None:
+        self._diary, self._timeline = comparison.told, comparison.record.timeline
+        self._watched, ignored = comparison.watchlist.watched, comparison.watchlist.ignored
+        self._scope = WholeDays(comparison.record, self._diary, ignored)
         self._days = self._diary.periods.day[self._diary.whole]
-        self._sleep = strand.comparison.scheme.sleep if (self._diary.bed != NONE).any() else NONE
+        self._sleep = comparison.setup.scheme.sleep if (self._diary.bed != NONE).any() else NONE
         sizes, left_out = self._diary.sizes, {*ignored, self._sleep, self._timeline.back}
         present = np.flatnonzero(sizes).tolist()
         ranked = sorted(present, key=lambda label: (label not in self._watched, -sizes[label]))

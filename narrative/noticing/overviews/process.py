@@ -22,7 +22,7 @@ from narrative.claims.overviews.changes import NoChange, TooShortForChange
 from narrative.claims.overviews.scopes import AllCases
 from narrative.data.times import DAY, SECOND, date_of
 from narrative.history.steps import waits_before
-from narrative.noticing.events.comparison import Strand
+from narrative.noticing.events.comparison import Comparison
 from narrative.noticing.events.troubles import LEAST_SIZE
 from narrative.noticing.overviews.changes import FEWEST_CASES_A_SIDE, Track, lasting_changes
 
@@ -33,9 +33,13 @@ _MAIN_PATH = 0.25  # below this share, the usual steps tell more than the paths
 
 
 class Process:
-    def __init__(self, strand: Strand) -> None:
-        self._strand, self._timeline, self._diary = strand, strand.record.timeline, strand.diary
-        self._cases = AllCases(strand.record, self._diary, strand.comparison.watchlist.ignored)
+    def __init__(self, comparison: Comparison) -> None:
+        self._comparison, self._timeline, self._diary = (
+            comparison,
+            comparison.record.timeline,
+            comparison.told,
+        )
+        self._cases = AllCases(comparison.record, self._diary, comparison.watchlist.ignored)
         self._size = len(self._timeline.subjects)
         commonest = np.argsort(-self._diary.sizes, kind="stable").tolist()
         self._labels = [label for label in commonest if label not in self._cases.ignored]
@@ -157,10 +161,10 @@ class Process:
                 yield Rework(**self._about(twice, label), **self._share(len(cases)))
 
     def _stuck(self) -> Iterator[Finding]:
-        timeline, now = self._timeline, self._strand.comparison.now
+        timeline, now = self._timeline, self._comparison.setup.now
         if now is None:
             return
-        last, sizes = timeline.bounds[1:] - 1, self._strand.waits.idle_sizes()
+        last, sizes = timeline.bounds[1:] - 1, self._comparison.waits.idle_sizes()
         sizes[np.isin(timeline.label[last], list(self._cases.ignored))] = 0
         stuck, worst = np.flatnonzero(sizes > LEAST_SIZE), int(sizes.argmax())
         if len(stuck):
@@ -187,7 +191,7 @@ class Process:
 
     def _tracks(self) -> Iterator[Track]:
         cases, steps, tested = self._cases, self._cases.steps, self._tested
-        watched = self._strand.comparison.watchlist.watched
+        watched = self._comparison.watchlist.watched
 
         def track(measure: str, *labels: int, weight: float, **how: Any) -> Track:
             how = {"tested_cases": tested, "weights": (weight, weight), **how}

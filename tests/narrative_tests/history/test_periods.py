@@ -136,7 +136,7 @@ def test_the_usual_timeline_leaves_the_period_out():
     (account,) = accounts(
         log_of([*nights(10), (4, 19, "Snack", 1)]), domain="adl", day="2024-03-08"
     )
-    usual = account.chapter.usual_timeline(account.review.held)
+    usual = account.chapter.usual_timeline()
     assert "Snack" not in usual
     assert np.flatnonzero(usual["Sleeping"] == 1).tolist() == [*range(29), *range(92, 96)]
 

@@ -8,7 +8,7 @@ from scipy import stats
 import narrative
 from narrative.data.times import HOUR
 from narrative.history.timeline import Span, Timeline
-from narrative.mining import Counts, Criteria, RuleType, judge_candidates
+from narrative.mining import Candidates, Counts, RuleType
 from narrative.mining.binomial import probability_between
 from narrative.mining.counting import LAGS, Occurrences
 from tests.narrative_tests.logs import log_of, random_log
@@ -93,7 +93,7 @@ def test_plain_probabilities_for_an_hour_sum_to_one():
     timeline = Timeline.of(random_log(3))
     labels = np.arange(len(timeline.labels))
     span, places = Span.whole(0, len(timeline)), np.full(len(labels), 5)
-    judged = judge_candidates(Counts(timeline), timeline, places, span, Criteria(), labels)
+    judged = Candidates(Counts(timeline).tally(timeline, places, labels, span))
     assert judged.confidence[RuleType.HOUR].sum() == pytest.approx(1)
 
 

@@ -88,16 +88,20 @@ def test_evidence_is_a_few_of_the_logs_own_events():
     assert sentence["evidence"] == [{"time": time, "label": "alarm"} for time in times]
 
 
-def test_no_day_is_ordinary_while_a_row_is_unread():
+def test_no_day_is_ordinary_if_an_unread_row_may_belong_to_it():
     rows = [f"{at(day, hour)},{label}" for day, hour, label in clockwork(40)]
     clean, damaged = (
         narrative.read_log(io.StringIO("\n".join(["time,event", *own])))
         for own in (rows, [*rows[:50], "later on,alarm", *rows[50:]])
     )
     assert all(map(is_ordinary, narrative.narrate(clean)))
-    for story in narrative.narrate(damaged):
-        assert "ordinary" not in story.text
-        assert story.text.endswith("One row of the file could not be read, and was not judged.")
+    (story,) = (one for one in narrative.narrate(damaged) if not is_ordinary(one))
+    assert story.date == at(12, 0).date() and "ordinary" not in story.text
+    assert story.text.endswith("One row of the file could not be read, and was not judged.")
+    shuffled = narrative.read_log(
+        io.StringIO("\n".join(["time,event", *rows[1::2], "later on,alarm", *rows[::2]]))
+    )
+    assert not any(map(is_ordinary, narrative.narrate(shuffled)))
 
 
 def test_events_after_now_are_reported():

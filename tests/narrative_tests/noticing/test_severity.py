@@ -11,7 +11,7 @@ import pytest
 import narrative
 from narrative.domains import load_domain
 from narrative.domains.loading import parse_domain
-from narrative.telling import log_options
+from narrative.planning import chapters
 from tests.narrative_tests.logs import at, clockwork, is_ordinary, log_of
 from tests.simulators import seeded_logs
 from tests.trials import alert_rates
@@ -220,7 +220,7 @@ def test_a_glance_at_many_cases_finds_those_that_a_full_ranking_does(monkeypatch
     log = seeded_logs.process(3, cases=600).log
     ranking = functools.partial(narrative.narrate, log, most_unusual=5)
     quick = [story.subject for story in ranking()]
-    monkeypatch.setattr(log_options, "_MOST_CASES_JUDGED_IN_FULL", 1000)
+    monkeypatch.setattr(chapters, "_MOST_CASES_JUDGED_IN_FULL", 1000)
     assert quick == [story.subject for story in ranking()]
 
 

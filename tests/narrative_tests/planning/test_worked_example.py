@@ -6,7 +6,7 @@ import pytest
 import narrative
 from narrative.domains.associations import Association
 from narrative.history.timeline import Span
-from narrative.mining import Criteria, RuleType, judge_candidates
+from narrative.mining import Candidates, RuleType
 from narrative.planning.mentions import Relation
 from narrative.telling.topic import tell
 from tests.narrative_tests.logs import accounts, mentions_of, passages_of
@@ -60,14 +60,15 @@ def test_plain_counting_finds_no_such_hourly_rules(log, time, kind, counts, p_va
     routine = narrative.mine(log)
     place = np.flatnonzero(log.starts == np.datetime64(f"2012-11-24T{time}"))
     span = Span.whole(0, len(log))
-    judged = judge_candidates(routine.counts, routine.timeline, place, span, Criteria())
+    events = routine.timeline
+    judged = Candidates(routine.counts.tally(events, place, events.label[place], span))
     p = judged.p_expected if kind is RuleType.HOUR else judged.p_unexpected
     assert (judged.tallies.joint[kind, 0], judged.tallies.left[kind, 0]) == counts
     assert float(f"{p[kind, 0]:.2g}") == p_value
 
 
 def test_figure_2(account):
-    network = account.review.network(account.chapter.positions)
+    network = account.chapter.network(account.chapter.positions)
     # Between two events, the figure draws the most significant rule alone.
     by_p_value = sorted((e for e in network.edges if e.rule), key=lambda e: -e.rule.p_value)
     drawn = {tuple(sorted((e.source, e.target))): e.probability for e in by_p_value}

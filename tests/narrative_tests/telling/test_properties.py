@@ -52,7 +52,7 @@ def told(request):
 def own_rows(log, story, label):
     """The period's events with a label, without the sleep that belongs to the next one."""
     chapter = story.chapter
-    closes = chapter.strand.periods.closes[chapter.indices[-1]] and not chapter.stretch
+    closes = chapter.comparison.periods.closes[chapter.indices[-1]] and not chapter.stretch
     return [row for row in story.rows[: len(story.rows) - closes] if log.label(row) == label]
 
 

@@ -1,7 +1,7 @@
 """What a subject's days can be relied on to have, so that going without it is worth acting on.
 
-A concern such as food is a staple. So is a label or a family of labels that hardly ever fails, as
-long as the days that lack any staple stay rare in the log's history.
+A concern such as food is an essential. So is a label or a family of labels that hardly ever fails,
+as long as the days that lack any essential stay rare in the log's history.
 """
 
 import dataclasses
@@ -12,7 +12,7 @@ import numpy as np
 
 from narrative.history.diary import Diary
 from narrative.history.timeline import NONE
-from narrative.noticing.events.scene import Scene
+from narrative.noticing.events.period import JudgedPeriod
 from narrative.noticing.events.watchlist import Watchlist
 
 RELIED_ON = 0.85  # the share of days that must have a concern, for its absence to be an alert
@@ -24,7 +24,7 @@ _FEWEST_TO_DEPEND_ON = 15  # periods
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
-class Staple:
+class Essential:
     """Labels of which most periods have at least one."""
 
     labels: list[int]
@@ -33,19 +33,19 @@ class Staple:
     weekdays: np.ndarray  # whether it is due on each day of the week
 
 
-class Staples:
-    """Chooses a subject's staples from the routine. `Lapses` judges the days that lack one."""
+class Essentials:
+    """Chooses a subject's essentials from the routine. `Lapses` judges the days that lack one."""
 
     def __init__(self, known: Diary, watchlist: Watchlist) -> None:
         self._known, self._watchlist = known, watchlist
         self._is_cases, self._weekday = known.periods.are_cases, known.weekdays
 
     @functools.cached_property
-    def chosen(self) -> list[Staple]:
+    def chosen(self) -> list[Essential]:
         """The concerns, and then the most dependable of the rest."""
         watchlist, days = self._watchlist, self._known.whole.sum()
         chosen = [
-            self._staple(labels, concern.name)
+            self._essential(labels, concern.name)
             for concern, labels in watchlist.groups
             if concern.less and not concern.at_night
         ]
@@ -55,12 +55,16 @@ class Staples:
             sleep = self._known.timeline.label[beds[0]]
             chosen = [one for one in chosen if sleep not in one.labels]
         lapsed = self._any_lapsed(chosen)
-        for staple in self._candidates():
-            both = lapsed | self._lapsed(staple)
+        for essential in self._candidates():
+            both = lapsed | self._lapsed(essential)
             if self._troubled(both) <= max(math.ceil(_LAPSING * days), self._troubled(lapsed)):
-                chosen.append(staple)
+                chosen.append(essential)
                 lapsed = both
         return chosen
+
+    def lacked(self, told: Diary) -> np.ndarray:
+        """How many of them each period lacks."""
+        return sum((~told.has_any(one.labels) for one in self.chosen), np.zeros(len(told.periods)))
 
     @property
     def share(self) -> float:
@@ -68,7 +72,7 @@ class Staples:
         lapsed = self._any_lapsed(self.chosen)
         return self._troubled(lapsed) / len(self._known.periods) + _TOGETHER * bool(self._usual)
 
-    def _candidates(self) -> list[Staple]:
+    def _candidates(self) -> list[Essential]:
         """Families come first, since a whole kind of activity matters more than one label."""
         watchlist, known = self._watchlist, self._known
         days = known.whole.sum()
@@ -82,21 +86,21 @@ class Staples:
         tolerance = _HARDLY_EVER / (2 if watchlist.has_concerns else 1)
         found = []
         for labels in (*families, *([label] for label in singles if common[label])):
-            staple, members = self._staple(labels, None), common[labels].sum()
-            lapses = self._troubled(self._lapsed(staple)) / members
+            essential, members = self._essential(labels, None), common[labels].sum()
+            lapses = self._troubled(self._lapsed(essential)) / members
             alone = max(np.sum(known.whole & known.has_any([label])) for label in labels)
             # A family that is little more than its commonest label adds nothing.
-            if members > 1 and np.sum(known.whole & staple.present) - alone <= days / 100:
+            if members > 1 and np.sum(known.whole & essential.present) - alone <= days / 100:
                 continue
-            due = np.sum(known.whole & staple.weekdays[self._weekday])
+            due = np.sum(known.whole & essential.weekdays[self._weekday])
             # Among many labels, some come nine Saturdays running by chance.
-            regular = np.sum(known.whole & staple.present) < 1.25 * due
+            regular = np.sum(known.whole & essential.present) < 1.25 * due
             if due >= _FEWEST_TO_DEPEND_ON / 2 and regular and lapses <= 1 + tolerance * due:
-                found.append((members == 1, lapses, staple))
-        return [staple for *_, staple in sorted(found, key=lambda one: one[:2])]
+                found.append((members == 1, lapses, essential))
+        return [essential for *_, essential in sorted(found, key=lambda one: one[:2])]
 
-    def _any_lapsed(self, staples: list[Staple]) -> np.ndarray:
-        return np.any([np.zeros_like(self._known.whole), *map(self._lapsed, staples)], axis=0)
+    def _any_lapsed(self, essentials: list[Essential]) -> np.ndarray:
+        return np.any([np.zeros_like(self._known.whole), *map(self._lapsed, essentials)], axis=0)
 
     @functools.cached_property
     def _usual(self) -> dict[int, np.ndarray]:
@@ -109,30 +113,32 @@ class Staples:
         present = {label: known.has_any([label]) for label in sorted(common)}
         return {c: own for c, own in present.items() if own[known.whole].mean() >= RELIED_ON}
 
-    def failing_together(self, scene: Scene) -> list[Staple]:
+    def failing_together(self, period: JudgedPeriod) -> list[Essential]:
         """The usual labels that a day lacks, if few other days lack as much at once."""
-        absent = np.array([label not in scene.by_label for label in self._usual])
+        absent = np.array([label not in period.by_label for label in self._usual])
         # On a day with a gap, most labels fail together for that reason alone.
-        if absent.sum() < 2 or (absent.mean() > 0.5 and not scene.coverage.whole[scene.index]):
+        if absent.sum() < 2 or (absent.mean() > 0.5 and not period.is_whole):
             return []
         others = self._known.whole.copy()
-        others[slice(*scene.held)] = False
+        others[slice(*period.held)] = False
         lacking = ~np.stack(list(self._usual.values()), axis=1)[others]
         surprises = -np.log((lacking.sum(axis=0) + 1) / (len(lacking) + 1))
         sums = np.sort(lacking @ surprises)[: len(lacking) - int(_TOGETHER * len(lacking))]
         if surprises[absent].sum() <= sums.max(initial=_LEAST_TOGETHER) + 1e-9:
             return []
-        return [self._staple([label for label in self._usual if label not in scene.by_label], None)]
+        return [
+            self._essential([label for label in self._usual if label not in period.by_label], None)
+        ]
 
-    def _staple(self, labels: list[int], concern: str | None) -> Staple:
+    def _essential(self, labels: list[int], concern: str | None) -> Essential:
         present, whole = self._known.has_any(labels), self._known.whole
         days, seen = (np.bincount(self._weekday, one, 7) for one in (whole, whole & present))
         daily = seen.sum() >= RELIED_ON * days.sum()
         weekdays = np.full(7, daily) if self._is_cases else (seen >= 0.9 * (days - 1)) & (days > 5)
-        return Staple(labels, concern, present, weekdays | (daily & ((seen > 0) | (days <= 3))))
+        return Essential(labels, concern, present, weekdays | (daily & ((seen > 0) | (days <= 3))))
 
-    def _lapsed(self, staple: Staple) -> np.ndarray:
-        return self._known.whole & ~staple.present & staple.weekdays[self._weekday]
+    def _lapsed(self, essential: Essential) -> np.ndarray:
+        return self._known.whole & ~essential.present & essential.weekdays[self._weekday]
 
     def _troubled(self, lapsed: np.ndarray) -> int:
         """How many periods have a lapse, where the longest run of days counts as one."""
