@@ -1,5 +1,6 @@
 """The one ranking: of findings, of incidents, and of whole texts."""
 
+import heapq
 from collections.abc import Iterable, Sequence
 from typing import Protocol, TypeVar
 
@@ -22,7 +23,12 @@ RankedT = TypeVar("RankedT", bound=Ranked)
 
 def ranked(items: Iterable[RankedT], most: int | None = None) -> list[RankedT]:
     """Alerts, then notes, then the rest, each with the most surprising first. Ties keep order."""
-    return sorted(items, key=lambda one: (-gravity(one.severity), -one.surprise))[:most]
+    # No more than the `most` are ever held, which matters where each is a whole period's findings.
+    return sorted(items, key=_place) if most is None else heapq.nsmallest(most, items, key=_place)
+
+
+def _place(one: Ranked) -> tuple[int, float]:
+    return -gravity(one.severity), -one.surprise
 
 
 def surprise_of(findings: Sequence[Finding], overlap: float = 0.0) -> float:

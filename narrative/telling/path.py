@@ -99,10 +99,9 @@ def _told(job: str, data: Data, history: History, options: Options) -> Results[A
     topic = topic_of(data, history, options)
     shown = DatesShown.of(_parts(data) + _parts(history))
     with shown.applied():
-        accounts = list(getattr(topic, job)())
+        found, most = getattr(topic, job)(), options.most_unusual
+        accounts = list(found) if most is None else ranked(found, most)
     warnings = (*warnings_of(data), *warnings_of(history), *topic.warnings)
-    if options.most_unusual is not None:
-        accounts = ranked(accounts, options.most_unusual)
     warnings = tuple(dict.fromkeys(warnings))
     with shown.applied():
         return Results((tell(one, warnings) for one in accounts), warnings, options.lang)
