@@ -16,9 +16,9 @@ from narrative.reading import Series, read_series
 from tests.oracles.calibration import calibration_error
 from truce_jax import Captioner
 from truce_jax.captioning import choosing
-from truce_jax.captioning.chart import Chart, assess_charts
-from truce_jax.captioning.repertoire import Program
+from truce_jax.captioning.repertoire import Repertoire
 from truce_jax.evaluation.judge import Panel
+from truce_jax.series.chart import Chart, charts_of
 
 SHORTEST, LONGEST = 12, 2000
 TOP = 3
@@ -56,32 +56,47 @@ def as_plotted(chart: Chart) -> np.ndarray:
     The nearest sample takes each extreme, which interpolation could shave.
     """
     if chart.positions is None:
-        return chart.values
-    even = np.interp(np.linspace(0, 1, len(chart)), chart.positions, chart.values)
-    for extreme in (chart.values.argmin(), chart.values.argmax()):
-        even[round(chart.positions[extreme] * (len(chart) - 1))] = chart.values[extreme]
+        return chart.values[0]
+    even = np.interp(np.linspace(0, 1, len(chart)), chart.positions, chart.values[0])
+    for extreme in (chart.values[0].argmin(), chart.values[0].argmax()):
+        even[round(chart.positions[extreme] * (len(chart) - 1))] = chart.values[0][extreme]
     return even
 
 
-def by_rules_alone(programs: Sequence[Program], chart: Chart) -> list[int]:
+def unchecked_choice(repertoire: Repertoire, salience: np.ndarray) -> list[int]:
+    """What would be said of one series if the check refused nothing."""
+    said: list[int] = []
+    for index in np.argsort(-salience, kind="stable").tolist():
+        if salience[index] > -np.inf and not np.isin(said, repertoire.overlapping[index]).any():
+            said.append(index)
+    return said[:TOP]
+
+
+def by_rules_alone(repertoire: Repertoire, chart: Chart) -> list[int]:
     """Every claim that passes the check is put forward, in the order that trained the prior."""
-    worth = np.array([program.claim.worth(chart.profile)[0] for program in programs])
-    return choosing.choose(programs, np.where(worth > 0, worth, -np.inf), TOP, lambda claim: True)
+    worth = np.array([program.claim.worth(chart.profile)[0] for program in repertoire.programs])
+    return unchecked_choice(repertoire, np.where(worth > 0, worth, -np.inf))
+
+
+def _assessed(repertoire: Repertoire, windows: Sequence[Series]) -> tuple:
+    """A chart for each window, and their truth and salience."""
+    charts = [chart for window in windows for chart in charts_of([window])]
+    charts, truth, salience = zip(*repertoire.assess_charts(charts), strict=True)
+    return charts, np.concatenate(truth), np.concatenate(salience)
 
 
 def measure(captioner: Captioner, windows: Sequence[Series]) -> dict[str, dict[str, float]]:
-    programs = captioner.repertoire.programs
-    charts = [Chart(window, None) for window in windows]
-    truth, salience = assess_charts(captioner.repertoire, charts)
+    repertoire, programs = captioner.repertoire, captioner.repertoire.programs
+    charts, truth, salience = _assessed(repertoire, windows)
     panel = Panel([as_plotted(chart) for chart in charts], axis=None)
     true = np.stack([panel.true_of(program.words) for program in programs], axis=1)
 
-    printed = _printed(programs, charts, salience, TOP)
-    unchecked = [choosing.choose(programs, row, TOP, lambda claim: True) for row in salience]
+    printed = _printed(repertoire, charts, salience, TOP)
+    unchecked = [unchecked_choice(repertoire, row) for row in salience]
     passes = np.ones_like(true)
     for row, (chart, said) in enumerate(zip(charts, unchecked, strict=True)):
-        passes[row, said] = [chart.shows(programs[number].claim) for number in said]
-    ruled = [by_rules_alone(programs, chart) for chart in charts]
+        passes[row, said] = [choosing.holds(programs[n].claim, chart.profile)[0] for n in said]
+    ruled = [by_rules_alone(repertoire, chart) for chart in charts]
     same_first = np.mean([a[:1] == b[:1] for a, b in zip(printed, ruled, strict=True)])
     return {
         "printed": _scores(printed, true) | _beliefs(printed, true, truth, passes),
@@ -92,11 +107,12 @@ def measure(captioner: Captioner, windows: Sequence[Series]) -> dict[str, dict[s
 
 
 def _printed(
-    programs: Sequence[Program], charts: Sequence[Chart], salience: np.ndarray, top: int
+    repertoire: Repertoire, charts: Sequence[Chart], salience: np.ndarray, top: int
 ) -> list[list[int]]:
     """What `Captioner.caption` chooses, without the stories that take most of its time."""
-    rows = zip(salience, charts, strict=True)
-    return [choosing.choose(programs, row, top, chart.shows) for row, chart in rows]
+    rows = zip(salience.copy(), charts, strict=True)
+    chosen = (choosing.choose(repertoire, chart, row[None], top) for row, chart in rows)
+    return [own[own >= 0].tolist() for own in chosen]
 
 
 def _cells(chosen: list[list[int]], top: int) -> tuple[np.ndarray, ...]:
@@ -136,10 +152,10 @@ def trends_in_noise(captioner: Captioner, count: int, seed: int) -> float:
     """The share of white-noise series of 200 points that are said to go up or down."""
     noise = np.random.default_rng(seed).normal(size=(count, 200))
     trends = {"increase", "decrease", "ends_higher", "ends_lower"}
-    charts = [Chart(Series(name="noise", values=values), None) for values in noise]
+    windows = [Series(name="noise", values=values) for values in noise]
     programs = captioner.repertoire.programs
-    _, salience = assess_charts(captioner.repertoire, charts)
-    said = _printed(programs, charts, salience, len(programs))
+    charts, _, salience = _assessed(captioner.repertoire, windows)
+    said = _printed(captioner.repertoire, charts, salience, len(programs))
     return float(np.mean([any(programs[n].claim.pattern in trends for n in own) for own in said]))
 
 

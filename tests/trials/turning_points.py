@@ -18,6 +18,7 @@ from truce_jax.cache import enable_compilation_cache
 from truce_jax.captioning import phases
 from truce_jax.data import stories
 from truce_jax.evaluation.tables import markdown_table
+from truce_jax.series.chart import charts_of
 from truce_jax.series.clock import clock_of
 
 LENGTHS = (28, 48, 100, 200, 500, 2000)
@@ -54,16 +55,16 @@ def planted(count: int, seed: int) -> list[Marked]:
 
 def scores(marked: list[Marked], model: phases.Weights | None) -> list[list[str]]:
     """For each method, its F1, its cover and its mean number of changes."""
-    outlines = phases.outlines([item.series for item in marked], model)
+    outlines = phases.outlines(charts_of([item.series for item in marked]), model)
     levels = [np.log(found.level) if found.in_ratios else found.level for found in outlines]
-    values = [item.series.values for item in marked]
+    values = [found.values for found in outlines]
 
     def by_rule(rule: Callable[..., list[int]], heights: list[np.ndarray]) -> list[list[int]]:
         found = []
         for item, own in zip(marked, heights, strict=True):
-            rows = np.flatnonzero(np.isfinite(own))
+            rows = np.flatnonzero(np.isfinite(item.series.values))
             times = rows if item.series.steps is None else item.series.steps[rows]
-            found.append(rows[rule(own[rows], clock_of(times).places)].tolist())
+            found.append(rows[rule(own, clock_of(times).places)].tolist())
         return found
 
     methods: dict[str, list[list[int]]] = {

@@ -11,7 +11,7 @@ from narrative.claims.claim import Claim
 from narrative.claims.courses import Count
 from narrative.claims.findings import Finding
 from narrative.claims.series import Movement
-from narrative.data.series import Point, place_of
+from narrative.data.series import Point, Series, place_of
 from narrative.language import Phrase, Verbatim
 from narrative.language.grammar import one_line
 from narrative.planning.planner import Part, Plan
@@ -19,7 +19,7 @@ from narrative.showing.charts import Curves, Line
 from narrative.telling.topic import Account
 from narrative.writing.sentences import Sentence, Span
 from narrative.writing.writer import Writer
-from truce_jax.captioning.chart import Shown
+from truce_jax.captioning.choosing import Shown
 from truce_jax.captioning.phases import Outline
 from truce_jax.captioning.results import Caption, Description, Phase
 from truce_jax.captioning.story.changes import FACTOR
@@ -28,7 +28,6 @@ from truce_jax.captioning.story.outline import outline_of, parts_of
 from truce_jax.captioning.story.sentences import StoryWriter
 from truce_jax.captioning.story.terms import Grain
 from truce_jax.captioning.story.trace import Trace
-from truce_jax.series.points import KnownPoints
 
 
 class _CaptionWriter(Writer):
@@ -47,7 +46,7 @@ class SeriesAccount(Account):
 
     def __init__(
         self,
-        chart: KnownPoints,
+        series: Series,
         outline: Outline,
         shown: Sequence[Shown],
         *,
@@ -55,12 +54,12 @@ class SeriesAccount(Account):
         lang: str,
         latest: bool,
     ) -> None:
-        self.series, self.axis, self.subject = chart.series, chart.axis, chart.series.name
+        self.series, self.axis, self.subject = series, outline.chart.axis, series.name
         self._shown, self._detail, self._lang = shown, detail, lang
         self._phases, self._season, self._ratios = outline.phases, outline.season, outline.in_ratios
         self._noticed, self._grain = Noticed([Count(series=self.series, count=0)]), Grain()
-        if len(chart):
-            trace = Trace(chart, outline)
+        if len(outline.chart):
+            trace = Trace(series, outline)
             self._noticed, self._grain = notice(trace, detail, latest=latest), Grain.of(trace)
 
     @property

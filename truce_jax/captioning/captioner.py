@@ -4,7 +4,7 @@ import collections
 import dataclasses
 import functools
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, Protocol, TypedDict, Unpack, overload
 
 import numpy as np
@@ -15,17 +15,19 @@ from narrative.errors import InputError
 from narrative.language import Dates, get_language
 from narrative.showing.results import Results
 from narrative.telling.topic import tell
-from truce_jax.captioning import bulk, bundle, inputs, phases
+from truce_jax.captioning import bundle, choosing, inputs, phases
 from truce_jax.captioning.account import SeriesAccount
-from truce_jax.captioning.chart import Chart, assess_charts, shown, windows
 from truce_jax.captioning.phases import PhaseTable, Weights
 from truce_jax.captioning.repertoire import Repertoire
 from truce_jax.captioning.results import BestCaptions, Description
 from truce_jax.captioning.story.course import DETAILS
+from truce_jax.captioning.windows import windows
 from truce_jax.patterns import Claim
 from truce_jax.series import scaling
+from truce_jax.series.chart import Chart, charts_of, in_blocks
 
-_CHARTS_AT_ONCE = 1024
+# How many series, and how many values, are worked on at once. More gain nothing, and cost memory.
+_FOR_STORIES, _FOR_CAPTIONS = (1024, 640_000), (65_536, 4_000_000)
 
 
 class _Column(Protocol):
@@ -144,17 +146,16 @@ class Captioner:
         cut = [[series] if window is None else windows(series, window) for series in found]
         parts = [(part, part is own[-1]) for own in cut for part in own]
         descriptions = []
-        for start in range(0, len(parts), _CHARTS_AT_ONCE):
-            batch, latest = zip(*parts[start : start + _CHARTS_AT_ONCE], strict=True)
-            charts = [Chart(series, axis) for series in batch]
-            truth, salience = assess_charts(self.repertoire, charts)
-            for n, outline in enumerate(phases.outlines(batch, self.story)):
-                claims = list(shown(self.repertoire, charts[n], truth[n], salience[n], top, lang))
+        for batch in _batches([len(part) for part, _ in parts]):
+            some, latest = zip(*parts[batch], strict=True)
+            charts = charts_of(some, axis)
+            shown = dict(choosing.shown(self.repertoire, some, charts, top, lang))
+            for n, outline in enumerate(phases.outlines(charts, self.story)):
                 account = SeriesAccount(
-                    charts[n], outline, claims, detail=detail, lang=lang, latest=latest[n]
+                    some[n], outline, shown.get(n, ()), detail=detail, lang=lang, latest=latest[n]
                 )
-                with DatesShown.of([batch[n]]).applied():
-                    descriptions.append(tell(account, batch[n].warnings))
+                with DatesShown.of([some[n]]).applied():
+                    descriptions.append(tell(account, some[n].warnings))
         descriptions = _told_apart(descriptions)
         return descriptions[0] if single and window is None else Results(descriptions)
 
@@ -166,8 +167,16 @@ class Captioner:
         It builds no evidence and no summary, and so is hundreds of times faster.
         """
         texts = [program.text(lang) for program in self.repertoire.programs]
-        rows, axis = inputs.as_rows(values), scaling.checked_axis(axis)
-        chosen, truth = bulk.first_programs(self.repertoire, rows, axis)
+        rows = inputs.as_rows(values)
+        chosen, truth = np.full(len(rows), -1), np.zeros(len(rows), np.float32)
+
+        def keep(charts: list[Chart]) -> None:
+            for chart, truths, salience in self.repertoire.assess_charts(charts):
+                first = choosing.choose(self.repertoire, chart, salience, 1)[:, 0]
+                chosen[chart.numbers] = first
+                truth[chart.numbers] = np.where(first < 0, 0, truths[np.arange(len(first)), first])
+
+        in_blocks(keep, rows, _FOR_CAPTIONS, axis=scaling.checked_axis(axis))
         return BestCaptions(np.array([*texts, ""], object)[chosen], chosen, truth)
 
     def truths(self, values: Any, *, axis: scaling.Axis | None = None) -> np.ndarray:
@@ -175,13 +184,28 @@ class Captioner:
 
         These are the model's beliefs: no check is run. A row with under three values gets zeros.
         """
-        return bulk.truths(self.repertoire, inputs.as_rows(values), scaling.checked_axis(axis))
+        rows = inputs.as_rows(values)
+        truth = np.zeros((len(rows), len(self.programs)), np.float32)
+
+        def keep(charts: list[Chart]) -> None:
+            for chart, truths, _ in self.repertoire.assess_charts(charts):
+                truth[chart.numbers] = truths
+
+        in_blocks(keep, rows, _FOR_CAPTIONS, axis=scaling.checked_axis(axis))
+        return truth
 
     def phases(self, values: Any) -> PhaseTable:
         """The phases and the season of each row of `values` [series, points], without words."""
-        rows = inputs.as_rows(values)
-        inputs.refuse_infinities(rows)
-        return phases.table(rows, self.story)
+        return phases.table(inputs.as_rows(values), self.story)
+
+
+def _batches(lengths: list[int]) -> Iterator[slice]:
+    start = size = 0
+    for stop, length in enumerate(lengths, 1):
+        size += length
+        if stop - start == _FOR_STORIES[0] or size >= _FOR_STORIES[1] or stop == len(lengths):
+            yield slice(start, stop)
+            start, size = stop, 0
 
 
 def _beside(series: Series, axis: scaling.Axis | None) -> Series:

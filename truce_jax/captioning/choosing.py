@@ -3,15 +3,33 @@
 The check can only refuse a claim. It never adds one, and never changes their order.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from truce_jax.captioning.repertoire import Program
-from truce_jax.patterns import Claim, redundancy
+from narrative.claims.claim import unstated
+from narrative.claims.series import SeriesClaim
+from narrative.data.series import Series
+from truce_jax.captioning.repertoire import Repertoire
+from truce_jax.patterns import Claim
 from truce_jax.patterns.checks import VISIBLE
 from truce_jax.patterns.places import STRETCHES
+from truce_jax.series.chart import Chart, charts_of
 from truce_jax.series.profile import Profile
+
+
+class Shown(SeriesClaim):
+    """What a caption claims: that a pattern occurs at a place."""
+
+    kind = "pattern"
+    pattern: str
+    locate: str
+    words: str = unstated()
+    truth: float = unstated()
+
+    def holds(self) -> bool:
+        (chart,) = charts_of([self.series], self.axis)
+        return bool(holds(Claim(self.pattern, self.locate), chart.profile)[0])
 
 
 def holds(claim: Claim, profile: Profile) -> np.ndarray:
@@ -29,39 +47,46 @@ def holds(claim: Claim, profile: Profile) -> np.ndarray:
     return true & ~(orderly & (profile.span >= VISIBLE))
 
 
-def choose(
-    programs: Sequence[Program], salience: np.ndarray, top: int, passes: Callable[[Claim], bool]
-) -> list[int]:
-    """Up to `top` programs for one series, none of which repeats another."""
-    chosen: list[int] = []
-    for index in np.argsort(-salience, kind="stable").tolist():
-        if len(chosen) == top or salience[index] == -np.inf:
-            break
-        claim = programs[index].claim
-        if not any(redundancy.overlap(claim, programs[c].claim) for c in chosen) and passes(claim):
-            chosen.append(index)
-    return chosen
-
-
-def choose_first(
-    programs: Sequence[Program], salience: np.ndarray, heights: np.ndarray
-) -> np.ndarray:
-    """What `choose` gives first, for each of many evenly spaced series; -1 for nothing.
+def choose(repertoire: Repertoire, chart: Chart, salience: np.ndarray, top: int) -> np.ndarray:
+    """Up to `top` programs for each series, none of which repeats another, padded with -1.
 
     Series that put the same program forward are checked together. `salience` is overwritten.
     """
-    chosen = np.full(len(heights), -1)
-    waiting = np.arange(len(heights))
-    offers = salience.argmax(1)
-    columns = np.ascontiguousarray(heights.T)
+    top = min(top, len(repertoire.programs))
+    chosen, said = np.full((len(salience), top), -1), np.zeros(len(salience), int)
+    waiting, offers = np.arange(len(salience)), salience.argmax(1)
     while (offered := salience[waiting, offers] > -np.inf).any():
         waiting, offers = waiting[offered], offers[offered]
         for index in np.flatnonzero(np.bincount(offers)).tolist():
-            rows = waiting[offers == index]
-            profile = Profile(columns.take(rows, axis=1).T)
-            chosen[rows[holds(programs[index].claim, profile)]] = index
-        refused = chosen[waiting] < 0
-        waiting = waiting[refused]
-        salience[waiting, offers[refused]] = -np.inf
+            some = waiting[offers == index]
+            some = some[holds(repertoire.programs[index].claim, chart.profile_of(some))]
+            chosen[some, said[some]] = index
+            said[some] += 1
+            salience[some[said[some] < top, None], repertoire.overlapping[index]] = -np.inf
+        has_room = said[waiting] < top
+        waiting = waiting[has_room]
+        salience[waiting, offers[has_room]] = -np.inf
         offers = salience[waiting].argmax(1)
     return chosen
+
+
+def shown(
+    repertoire: Repertoire, series: Sequence[Series], charts: list[Chart], top: int, lang: str
+) -> Iterator[tuple[int, list[Shown]]]:
+    """The number of each series that is long enough, and the claims that are to be spoken of it."""
+    for chart, truth, salience in repertoire.assess_charts(charts):
+        for own, chosen in enumerate(choose(repertoire, chart, salience, top).tolist()):
+            number, profile, claims = chart.numbers[own], chart.profile_of([own]), []
+            for index in (index for index in chosen if index >= 0):
+                program = repertoire.programs[index]
+                places = program.claim.evidence(profile, chart.values[own])
+                claim = Shown(
+                    series=series[number],
+                    axis=chart.axis,
+                    quotes=tuple(chart.rows[list(places)].tolist()),
+                    words=program.text(lang),
+                    truth=float(truth[own, index]),
+                    **program.claim._asdict(),
+                )
+                claims.append(claim)
+            yield number, claims

@@ -59,14 +59,14 @@ def as_series(
 def as_rows(values: Any) -> np.ndarray:
     """`values` as an array [series, points] of numbers."""
     plain = type(values) is np.ndarray and values.ndim == 2 and values.dtype.kind in "fiu"
-    return values if plain else _floats(values, 2)
+    return _finite(values) if plain else _floats(values, 2)
 
 
-def refuse_infinities(array: np.ndarray, first_row: int = 0) -> None:
+def _finite(array: np.ndarray) -> np.ndarray:
     if np.isinf(array).any():
-        row, *rest = np.argwhere(np.isinf(array))[0]
-        place = ", ".join(map(str, (first_row + row, *rest)))
+        place = ", ".join(map(str, np.argwhere(np.isinf(array))[0]))
         raise InputError(f"values[{place}] is infinite: use NaN for a value that is missing")
+    return array
 
 
 def checked_count(name: str, count: Any, least: int) -> int:
@@ -138,8 +138,7 @@ def _floats(values: Any, *ranks: int) -> np.ndarray:
     if array.ndim not in ranks:
         shapes = " or ".join({1: "[points]", 2: "[series, points]"}[rank] for rank in ranks)
         raise InputError(f"the values have the shape {array.shape}: give {shapes}")
-    refuse_infinities(array)
-    return np.asarray(array)
+    return _finite(np.asarray(array))
 
 
 def _timed(series: Series, times: Any) -> Series:

@@ -6,7 +6,7 @@ What is left for each series is the kernel and a look-up.
 
 import dataclasses
 import functools
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -20,6 +20,7 @@ from truce_jax.model import kernel
 from truce_jax.model.compiling import COMPILER_OPTIONS, full_precision, single_precision
 from truce_jax.patterns import Claim, redundancy
 from truce_jax.series import scaling
+from truce_jax.series.chart import FEWEST_POINTS, Chart, apart
 from truce_jax.series.scaling import Reduction
 
 # A program is put forward when its calibrated truth reaches this.
@@ -28,6 +29,7 @@ BELIEF = 0.85
 BELIEF_IN_EXTREMES = 0.6
 # Series are scored in blocks of one of two sizes, so that no other size is ever compiled.
 _FEW, _MANY_PER_CPU, _MANY_PER_ACCELERATOR = 32, 4096, 32_768
+_MOST_AS_FEW = 8 * _FEW
 
 
 class Program(NamedTuple):
@@ -66,11 +68,26 @@ class Repertoire:
     programs: tuple[Program, ...]  # those that may be spoken
     calibration: np.ndarray  # [features, programs]: a logistic regression for each program
 
+    def assess_charts(self, charts: list[Chart]) -> Iterator[tuple[Chart, np.ndarray, np.ndarray]]:
+        """Each chart that has enough points, with its `Assessment`. Small ones share a call."""
+        charts = [chart for chart in charts if len(chart) >= FEWEST_POINTS]
+        for chart in (chart for chart in charts if len(chart.values) > _MOST_AS_FEW):
+            yield chart, *self.assess(reduced(chart.heights, chart.positions))
+        if small := [chart for chart in charts if len(chart.values) <= _MOST_AS_FEW]:
+            yield from apart(small, *self.assess(np.hstack(list(map(reductions_of, small)))))
+
+    @functools.cached_property
+    def overlapping(self) -> list[np.ndarray]:
+        """For each program, those that tell of the same movement."""
+        covers = np.isfinite(self._tables.covered)
+        same = [[one.claim == other.claim for other in self.programs] for one in self.programs]
+        return list(map(np.flatnonzero, covers | covers.T | same))
+
     @single_precision
     def assess(self, reductions: np.ndarray) -> Assessment:
         """Scores `reduced` series, over all local devices if there are many."""
         count = reductions.shape[1]
-        many = count > 8 * _FEW
+        many = count > _MOST_AS_FEW
         devices = jax.local_devices() if many else jax.local_devices()[:1]
         share = _MANY_PER_CPU if devices[0].platform == "cpu" else _MANY_PER_ACCELERATOR
         size = share * len(devices) if many else _FEW
@@ -116,6 +133,12 @@ def reduced(heights: np.ndarray, positions: np.ndarray | None = None) -> np.ndar
     if positions is None and heights.shape[-1] == scaling.POINTS:
         return heights[None]
     return scaling.reductions(heights, positions)
+
+
+def reductions_of(chart: Chart) -> np.ndarray:
+    """The model's input, [len(Reduction), series, POINTS]."""
+    shape = len(Reduction), len(chart.values), scaling.POINTS
+    return np.broadcast_to(reduced(chart.heights, chart.positions), shape)
 
 
 class _Tables(NamedTuple):

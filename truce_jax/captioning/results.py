@@ -9,7 +9,7 @@ from narrative.claims.claim import plain
 from narrative.data.series import Point, Series
 from narrative.showing.results import Result
 from narrative.writing.sentences import Sentence as Sentence
-from truce_jax.captioning.chart import Shown
+from truce_jax.captioning.choosing import Shown
 from truce_jax.captioning.phases import Season
 from truce_jax.series.scaling import Axis
 

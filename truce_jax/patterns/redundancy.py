@@ -35,8 +35,3 @@ def covers(fuller: Claim, other: Claim) -> bool:
         told = (_EXTREME_OF[fuller.pattern], "increase", "decrease", "volatile")
         return other.locate == fuller.locate and other.pattern in told
     return other in _TOLD_BY_A_TREND.get(fuller, ())
-
-
-def overlap(first: Claim, second: Claim) -> bool:
-    """Whether two claims tell of the same movement."""
-    return first == second or covers(first, second) or covers(second, first)

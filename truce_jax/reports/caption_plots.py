@@ -5,9 +5,10 @@ from matplotlib.figure import Figure
 
 from narrative.errors import InputError
 from truce_jax.captioning.captioner import Captioner
-from truce_jax.captioning.chart import Chart
+from truce_jax.captioning.repertoire import reductions_of
 from truce_jax.captioning.results import Caption, Description
 from truce_jax.series import scaling
+from truce_jax.series.chart import charts_of
 
 
 def plot_program(
@@ -23,9 +24,9 @@ def plot_program(
     if caption is None or caption not in description.captions:
         raise InputError(f"{description.name!r} has no such caption, so no program to plot")
     repertoire = (captioner or Captioner.load()).repertoire
-    chart = Chart(description.series, description.axis)
+    (chart,) = charts_of([description.series], description.axis)
     claim = (caption.pattern, caption.locate)
-    truth = repertoire.assess(np.array(chart.reductions)).truth[0]
+    ((_, (truth,), _),) = repertoire.assess_charts([chart])
     matches = [
         program
         for program, value in zip(repertoire.programs, truth, strict=True)
@@ -33,7 +34,7 @@ def plot_program(
     ]
     if not matches:
         raise InputError("another model made this caption: pass it as `captioner`")
-    points = chart.reductions[matches[0].claim.record.reduction, 0]
+    points = reductions_of(chart)[matches[0].claim.record.reduction, 0]
     pattern, locate = repertoire.activations(matches[0], points)
 
     figure = Figure(figsize=(7, 6), layout="constrained")
@@ -42,7 +43,7 @@ def plot_program(
     if len(chart) <= scaling.POINTS:
         centres = scaling.KNOTS
     positions, heights = chart.profile.position(np.arange(len(chart))), chart.heights[0]
-    shown = [chart.index(point) for point in caption.evidence]
+    shown = chart.rows.searchsorted([point.row for point in caption.evidence])
     series.plot(positions, heights, color="0.25", linewidth=1, label="series")
     series.plot(centres, points, "o:", color="C0", markersize=4, label="what the program reads")
     series.plot(positions[shown], heights[shown], "D", color="C3", label="evidence")

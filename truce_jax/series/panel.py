@@ -1,12 +1,10 @@
 """Series that share their times, with all that is not a phase taken out of them."""
 
-import dataclasses
-
 import numpy as np
 
 from narrative.analysis import seasons, spikes
 from truce_jax.series import bins
-from truce_jax.series.clock import Clock
+from truce_jax.series.clock import clock_of, even_clock
 
 # A series grows by factors if its level spans this factor, and its logarithm is near a line:
 _LEAST_FACTOR = 8.0
@@ -14,60 +12,51 @@ _MOST_UNEXPLAINED = 0.4  # of the logarithm's variance
 _MOST_BESIDE_VALUES = 0.6  # of the share that a line through the values leaves unexplained
 
 
-@dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
 class Panel:
-    values: np.ndarray  # [series, points] as given, all known
-    places: np.ndarray  # [points] from -0.5 to 0.5
-    in_ratios: np.ndarray  # [series]: whether the heights are logarithms
-    heights: np.ndarray  # [series, points] from -0.5 to 0.5, less seasons and spikes
-    middle: np.ndarray  # [series]: the value, or its logarithm, at height 0
-    half_range: np.ndarray  # [series]: half, so that it cannot overflow
-    seasons: seasons.Seasons
-    spikes: spikes.Spikes
-    edges: np.ndarray  # the row at which each bin starts, and then the number of rows
+    """Chooses each series' scale, then removes its seasons, then its spikes.
 
-    def to_bins(self) -> bins.Bins:
-        return bins.to_bins(self.heights, self.places, self.edges)
+    Attributes:
+        values: [series, points] as given, all known.
+        places: [points] from -0.5 to 0.5.
+        heights: [series, points] from -0.5 to 0.5, less seasons and spikes.
+        in_ratios: Whether each series' heights are logarithms.
+        middle: Each series' value, or its logarithm, at height 0.
+        half_range: Half of each series' range, so that it cannot overflow.
+        edges: The row at which each bin starts, and then the number of rows.
+    """
+
+    def __init__(self, values: np.ndarray, times: np.ndarray | None = None) -> None:
+        clock = even_clock(values.shape[1]) if times is None else clock_of(times)
+        self.values = values = np.asarray(values, float)
+        low, high, heights = values.min(1), values.max(1), values / 2  # halved, against overflow
+        in_ratios = (low > 0) & (high / _LEAST_FACTOR >= low) & (len(clock.places) >= 4)
+        if in_ratios.any():
+            in_ratios[in_ratios] = _grows_by_factors(values[in_ratios], clock.places)
+            low[in_ratios], high[in_ratios] = np.log(low[in_ratios]), np.log(high[in_ratios])
+            heights[in_ratios] = np.log(values[in_ratios]) / 2
+        # About a typical value, so that a huge spike leaves float32 the precision for the rest.
+        sample = heights[:, :: heights.shape[1] // 16 + 1]
+        middle = 2 * np.sort(sample, axis=1)[:, sample.shape[1] // 2]
+        half_range = np.where(high / 2 > low / 2, high / 2 - low / 2, 1)
+        heights -= middle[:, None] / 2
+        heights /= half_range[:, None]
+        self.seasons = seasons.remove(heights, clock.steps, clock.calendar)
+        self.spikes = spikes.set_apart(heights)
+
+        # What is left fills the chart, unless it is only a trace of a season or of rounding.
+        low, high = heights.min(1), heights.max(1)
+        span = np.maximum(np.maximum(high - low, self.seasons.swing / 2), 1e-12)
+        heights -= (low + high)[:, None] / 2
+        heights /= span[:, None]
+        self.places, self.heights, self.in_ratios = clock.places, heights, in_ratios
+        self.middle, self.half_range = middle + half_range * (low + high), half_range * span
+        self.edges = bins.edges_of(clock.places)
+        self.bins = bins.to_bins(heights, clock.places, self.edges)
 
     def to_values(self, series: int, heights: np.ndarray) -> np.ndarray:
         with np.errstate(over="ignore"):
             values = self.middle[series] + self.half_range[series] * (2 * heights)
             return np.exp(values) if self.in_ratios[series] else values
-
-
-def prepare(values: np.ndarray, clock: Clock) -> Panel:
-    """Chooses each series' scale, then removes its seasons, then its spikes."""
-    low, high, heights = values.min(1), values.max(1), values / 2  # halved, against overflow
-    in_ratios = (low > 0) & (high / _LEAST_FACTOR >= low) & (len(clock.places) >= 4)
-    if in_ratios.any():
-        in_ratios[in_ratios] = _grows_by_factors(values[in_ratios], clock.places)
-        low[in_ratios], high[in_ratios] = np.log(low[in_ratios]), np.log(high[in_ratios])
-        heights[in_ratios] = np.log(values[in_ratios]) / 2
-    # About a typical value, so that a huge spike leaves float32 the precision for the rest.
-    sample = heights[:, :: heights.shape[1] // 16 + 1]
-    middle = 2 * np.sort(sample, axis=1)[:, sample.shape[1] // 2]
-    half_range = np.where(high / 2 > low / 2, high / 2 - low / 2, 1)
-    heights -= middle[:, None] / 2
-    heights /= half_range[:, None]
-    found = seasons.remove(heights, clock.steps, clock.calendar)
-    apart = spikes.set_apart(heights)
-
-    # What is left fills the chart, unless it is only a trace of a season or of rounding.
-    low, high = heights.min(1), heights.max(1)
-    span = np.maximum(np.maximum(high - low, found.swing / 2), 1e-12)
-    heights -= (low + high)[:, None] / 2
-    heights /= span[:, None]
-    return Panel(
-        values=values,
-        places=clock.places,
-        in_ratios=in_ratios,
-        heights=heights,
-        middle=middle + half_range * (low + high),
-        half_range=half_range * span,
-        seasons=found,
-        spikes=apart,
-        edges=bins.edges_of(clock.places),
-    )
 
 
 def _grows_by_factors(values: np.ndarray, places: np.ndarray) -> np.ndarray:

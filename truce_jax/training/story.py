@@ -15,7 +15,6 @@ from truce_jax.data import stories
 from truce_jax.model import intervals, tiling
 from truce_jax.model.compiling import COMPILER_OPTIONS, full_precision
 from truce_jax.series import bins, panel
-from truce_jax.series.clock import clock_of
 from truce_jax.storage import configs, story_weights
 from truce_jax.storage.arrays import Arrays, from_arrays, to_arrays
 from truce_jax.storage.checkpoints import Progress
@@ -39,8 +38,8 @@ def examples(random: np.random.Generator, count: int, longest: int) -> Examples:
     told: list[np.ndarray] = []
     while len(told) < count:
         planted = stories.plant(random, _SERIES_A_CLOCK, longest)
-        prepared = panel.prepare(planted.values, clock_of(planted.times))
-        parts.append(prepared.to_bins())
+        prepared = panel.Panel(planted.values, planted.times)
+        parts.append(prepared.bins)
         for starts, patterns in zip(planted.starts, planted.patterns, strict=True):
             told.append(_on_edges(starts, patterns, prepared.edges))
     return Examples(bins.stack(parts), tiling.Story(*np.stack(told, 1))).take(np.arange(count))

@@ -12,7 +12,7 @@ from flax import nnx
 
 from narrative.errors import InputError
 from truce_jax import Captioner
-from truce_jax.captioning import bulk, bulk_kernel, repertoire
+from truce_jax.captioning import bulk_kernel, repertoire
 from truce_jax.configs import base
 from truce_jax.data import shapes_curves
 from truce_jax.model import kernel
@@ -120,7 +120,7 @@ def test_bulk_is_split_over_the_devices(monkeypatch):
 def test_blocks_in_threads_keep_their_order(monkeypatch):
     values = shapes_curves.curves(100, 12, np.random.default_rng(0))
     expected = Captioner.load().best(values).program
-    monkeypatch.setattr(bulk, "_SERIES_AT_ONCE", 7)
+    monkeypatch.setattr("truce_jax.captioning.captioner._FOR_CAPTIONS", (7, 1000))
     assert (Captioner.load().best(values).program == expected).all()
     values[93, 4] = np.inf
     with pytest.raises(InputError, match=r"values\[93, 4\]"):

@@ -1,13 +1,12 @@
 import numpy as np
 import pytest
 
-from truce_jax.series import clock, panel
+from truce_jax.series import panel
 
 
 def periods(values, times=None):
     values = np.atleast_2d(values)
-    own = clock.even_clock(values.shape[1]) if times is None else clock.clock_of(times)
-    return panel.prepare(values, own).seasons.period
+    return panel.Panel(values, times).seasons.period
 
 
 @pytest.mark.parametrize("count", [28, 48, 100, 500])
@@ -45,6 +44,6 @@ def test_a_year_of_weeks_is_not_rounded():
 def test_two_seasons_are_removed_and_the_stronger_is_given():
     rows = np.arange(24 * 7 * 8)
     values = 3 * np.sin(2 * np.pi * rows / 24) + np.sin(2 * np.pi * rows / 168)
-    prepared = panel.prepare(values[None], clock.even_clock(len(rows)))
+    prepared = panel.Panel(values[None])
     assert prepared.seasons.period == [24]
     assert prepared.to_values(0, prepared.heights[0]).std() < 0.1

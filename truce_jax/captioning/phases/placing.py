@@ -25,8 +25,8 @@ class _Gaps(NamedTuple):
     noise: np.ndarray  # the scatter about them, or 0 if the series wanders
 
 
-def place(panel: Panel, sums: Sums, cuts: Cuts, roughness: np.ndarray) -> Cuts:
-    """`roughness` is each series' noise from point to point. `cuts` is changed on the way."""
+def place(panel: Panel, sums: Sums, cuts: Cuts) -> Cuts:
+    """`cuts` is changed on the way."""
     count = len(panel.places)
     cuts = visible(panel, sums, cuts)
     if not cuts.start.any():
@@ -43,7 +43,7 @@ def place(panel: Panel, sums: Sums, cuts: Cuts, roughness: np.ndarray) -> Cuts:
         changed = (np.bincount(cuts.series) < before)[cuts.series]
         _search(panel, sums, cuts, np.flatnonzero(changed & (cuts.start > 0)), joined=False)
     inner = np.flatnonzero(cuts.start)
-    gaps = _gaps(panel, sums, cuts, inner, roughness)
+    gaps = _gaps(panel, sums, cuts, inner)
     cuts.step[inner], turns = gaps.step, gaps.step == 0
     _search(panel, sums, cuts, inner[turns & gaps.closed], joined=True)
     _to_extremes(panel, cuts, inner[turns], gaps.noise[turns])
@@ -95,7 +95,7 @@ def _sides(
     )
 
 
-def _gaps(panel: Panel, sums: Sums, cuts: Cuts, at: np.ndarray, roughness: np.ndarray) -> _Gaps:
+def _gaps(panel: Panel, sums: Sums, cuts: Cuts, at: np.ndarray) -> _Gaps:
     """A gap that the noise cannot explain is a step if it is crossed at once, or else a move."""
     count, series, row = len(panel.places), cuts.series[at], cuts.start[at]
     before, stop = cuts.start[at - 1], cuts.stop(count)[at]
@@ -106,7 +106,7 @@ def _gaps(panel: Panel, sums: Sums, cuts: Cuts, at: np.ndarray, roughness: np.nd
     scatter = np.sqrt((left.error + right.error) / (stop - before))
     doubt = scatter * np.sqrt(left.leverage(middle) + right.leverage(middle))
     # Lines through a series that wanders often miss each other, so it takes a wider gap.
-    steady = scatter < 1.5 * roughness[series]
+    steady = scatter < 1.5 * np.median(panel.bins.roughness[series, : len(panel.edges) - 1], axis=1)
     clear = (size > 3 * scatter) | (steady & (size > 3 * doubt))
 
     near = np.where(steady, count // 100, count // 1000) + 1  # Only noise needs averaging out.

@@ -2,11 +2,12 @@
 
 import dataclasses
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from truce_jax.model.intervals import PATTERNS
+from truce_jax.series.chart import Chart
 
 _STEPS = {1: "up", -1: "down", 0: None}
 
@@ -22,12 +23,13 @@ class Stretch:
     probability: float  # the model's, that a moment of this phase has this direction
 
 
-@dataclasses.dataclass(frozen=True, kw_only=True)
-class Spike:
-    row: int  # of its extreme
+class Spike(NamedTuple):
+    """Its places count the known points only."""
+
+    place: int  # of its extreme
     first: int
     last: int
-    direction: str  # "up" or "down"
+    up: bool
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -41,18 +43,19 @@ class Season:
         return {"points": int(self.points) if self.points.is_integer() else round(self.points, 2)}
 
 
-@dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
-class Outline:
-    """All that was found in one series."""
+class Outline(NamedTuple):
+    """All that was found in one series of a chart."""
 
-    phases: tuple[Stretch, ...]  # from the first known row to the last
+    chart: Chart
+    values: np.ndarray  # those that are known
+    level: np.ndarray  # the same, less the season and the spikes
+    phases: tuple[Stretch, ...] = ()  # from the first known row to the last
     spikes: tuple[Spike, ...] = ()
     season: Season | None = None
     in_ratios: bool = False  # It grows by factors, and was judged on a logarithmic scale.
-    level: np.ndarray = dataclasses.field(repr=False)  # the values less the season and the spikes
 
 
-@dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
+@dataclasses.dataclass(frozen=True, eq=False)
 class PhaseTable:
     """The phases of many series. `table[i]` lists those of series i.
 

@@ -51,7 +51,7 @@ def _found(trace: Trace, *, swings: bool) -> list[tuple[str | None, float, _Turn
             return []
     # Five trading days make a week, and about 252 a year.
     by_mean_step = points * trace.duration / (len(trace.values) - 1)
-    for seconds in (length, by_mean_step) if trace.chart.series.times is not None else ():
+    for seconds in (length, by_mean_step) if trace.series.times is not None else ():
         for name, usual in PERIODS.items():
             if abs(seconds / usual - 1) <= _TOLERANCE:
                 fine = name == "weekly" and length / points <= 3 * PERIODS["hourly"]
@@ -74,7 +74,7 @@ def _unnamed(trace: Trace, cycle: float) -> _Turning:
 
 def _placed(trace: Trace, name: str) -> _Turning | None:
     """The parts of the cycle at which the values lie furthest above and below their trend."""
-    length, part, series = PERIODS[name], _PARTS[name], trace.chart.series
+    length, part, series = PERIODS[name], _PARTS[name], trace.series
     told = slice(trace.last + 1)  # Spikes count, since those that recur are part of the cycle.
     assert series.times is not None
     keys = parts_of(series.times[trace.chart.rows[told]], part)

@@ -19,7 +19,7 @@ _CLOSE_WHILE_MOVING = 0.02  # of the chart's height
 def unfinished(trace: Trace) -> standings.Unfinished | None:
     """The last period falls short as no other has, like a total that is still growing."""
     values = trace.values
-    if trace.chart.series.times is None or len(values) <= HISTORY or trace.scale != "ratio":
+    if trace.series.times is None or len(values) <= HISTORY or trace.scale != "ratio":
         return None
     period = trace.period(trace.last - HISTORY, trace.last)
     usual = values[-HISTORY - 1 : -1].min()
@@ -85,8 +85,8 @@ def standing(trace: Trace, legs: list[Leg], cycles: Sequence[SeriesClaim]) -> Se
 
 def before(trace: Trace, seconds: float) -> int | None:
     """The point so long before the last one by the wall clock, if there is one at that time."""
-    assert trace.chart.series.times is not None
-    times = trace.chart.series.times[trace.chart.rows]
+    assert trace.series.times is not None
+    times = trace.series.times[trace.chart.rows]
     off = np.abs((times[-1] - times[:-1]) / np.timedelta64(1, "s") - seconds)
     near = seconds and off.min() <= trace.spacing * trace.duration / 2
     return int(off.argmin()) if near else None

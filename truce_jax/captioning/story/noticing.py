@@ -39,7 +39,7 @@ from truce_jax.captioning.story.moves import is_trendless
 from truce_jax.captioning.story.spikes import Found, set_spikes_apart, to_name
 from truce_jax.captioning.story.trace import Trace, quantiles
 from truce_jax.series import scaling
-from truce_jax.series.points import FEWEST_POINTS
+from truce_jax.series.chart import FEWEST_POINTS
 
 SPIKES = Excursion, Several
 _MOST_SPIKES = {"brief": 1, "normal": 2, "full": 5}  # the most that are named, in each direction
@@ -69,7 +69,7 @@ class Noticed:
 
 def notice(trace: Trace, detail: str, *, latest: bool) -> Noticed:
     """Only the `latest` window of a series can end in an unfinished period."""
-    extremes = np.array([trace.chart.values.min(), trace.chart.values.max()])
+    extremes = np.array([trace.outline.values.min(), trace.outline.values.max()])
     constant = not np.ptp(scaling.to_axis(extremes))
     if len(trace.values) < FEWEST_POINTS or constant:
         return Noticed(_few(trace, constant), exact=(trace.row(0), trace.final))
@@ -106,7 +106,7 @@ def notice(trace: Trace, detail: str, *, latest: bool) -> Noticed:
     else:
         told = [sized(leg) if isinstance(leg, Movement) else _said_of(leg, legs) for leg in legs]
     marked = main and not lead and told and _stands_out(trace, legs, main)
-    yearly = years.latest(trace.chart.series) if detail == "full" and not unfinished else ()
+    yearly = years.latest(trace.series) if detail == "full" and not unfinished else ()
     return Noticed(
         [*claims, *yearly],
         legs=told,
@@ -247,7 +247,7 @@ def _gap(trace: Trace, detail: str) -> Iterator[Missing]:
     longest = int(steps.argmax())
     beside = np.delete(steps, longest)[max(longest - 1, 0) : longest + 1].max()
     start, end = trace.row(longest), trace.row(longest + 1)
-    missing = trace.chart.series.times is not None or end - start > 1
+    missing = trace.series.times is not None or end - start > 1
     wide = steps[longest] >= max(_GAP, 5 * trace.spacing, 1.5 * beside)
     if wide and missing and detail != "brief":
         yield trace.claim(Missing, start=start, end=end)

@@ -90,7 +90,7 @@ def _block(trace: Trace, *, stepped: bool) -> int:
     """How many points it takes to see the level: whole cycles, a few noisy points, or one."""
     calm, swing = trace.values[trace.calm], 0.0
     if season := trace.season:
-        level = trace.scaled(trace.outline.level[trace.chart.rows[trace.calm]])
+        level = trace.scaled(trace.outline.level[trace.calm])
         swing = spread(calm - level, 0.01)
     loud = _NOISE_BETWEEN_STEPS if stepped else _NOISE
     if swing < _SWING * trace.span and 4 * noise_of(calm) < loud * trace.span:

@@ -35,11 +35,9 @@ def to_name(trace: Trace, found: list[Found], most: int) -> list[SeriesClaim]:
 def set_spikes_apart(trace: Trace) -> list[Found]:
     """Takes the spikes out of the line, and gives those worth telling, the tallest first."""
     found = []
-    for spike in trace.outline.spikes:
-        place, up = trace.index(spike.row), spike.direction == "up"
-        # Its flanks must leave the first and the last value in the line.
-        first, last = max(trace.index(spike.first), 1), min(trace.index(spike.last), trace.last - 1)
-        if first <= place <= last and (height := height_of(trace.values, place, up)) > 0:
+    for place, first, last, up in trace.outline.spikes:
+        last = min(last, trace.last - 1)  # Its flanks must leave the last value in the line.
+        if place <= last and (height := height_of(trace.values, place, up)) > 0:
             found.append((Found(place, up, height), first, last))
     trace.set_apart([(first, last) for _, first, last in found])
     tall = [spike for spike, _, _ in found if _stands_out(trace, spike)]

@@ -7,9 +7,9 @@ from typing import Any, TypeVar
 import numpy as np
 
 from narrative.claims.series import SeriesClaim
+from narrative.data.series import Series
 from truce_jax.captioning.phases import Outline
 from truce_jax.captioning.story.changes import scale_of
-from truce_jax.series.points import KnownPoints
 
 ClaimT = TypeVar("ClaimT", bound=SeriesClaim)
 FEW_POINTS = 40  # With fewer, a reader sees each point, and takes no wiggle for noise.
@@ -44,7 +44,7 @@ def noise_of(values: np.ndarray) -> float:
 
 
 class Trace:
-    """Indices count the known points, as those of `KnownPoints` do.
+    """Indices count the known points, as those of a `Chart` do.
 
     Attributes:
         values: The known values, over a power of two that keeps every sum finite.
@@ -53,16 +53,16 @@ class Trace:
         calm: The indices up to `last` that are in no spike.
     """
 
-    def __init__(self, chart: KnownPoints, outline: Outline) -> None:
-        self.chart, self.outline = chart, outline
-        self._exponent = -math.frexp(max(chart.values.max(), -chart.values.min()))[1]
-        self.values = self.scaled(chart.values)
-        self.last, self.final = len(chart) - 1, self.row(-1)
-        self.scale = scale_of(chart.series, chart.values)
+    def __init__(self, series: Series, outline: Outline) -> None:
+        self.series, self.outline, self.chart = series, outline, outline.chart
+        self._exponent = -math.frexp(max(outline.values.max(), -outline.values.min()))[1]
+        self.values = self.scaled(outline.values)
+        self.last, self.final = len(self.chart) - 1, self.row(-1)
+        self.scale = scale_of(series, outline.values)
         self.season = (
             outline.season if outline.season and outline.season.strength >= _FAINT else None
         )
-        self.calm = np.arange(len(chart))
+        self.calm = np.arange(len(self.chart))
 
     def scaled(self, values: np.ndarray) -> np.ndarray:
         return np.ldexp(values, self._exponent, dtype=np.float64)
@@ -74,10 +74,10 @@ class Trace:
         return int(self.chart.rows[index])
 
     def at(self, row: int) -> float:
-        return float(self.chart.series.values[row])
+        return float(self.series.values[row])
 
     def claim(self, kind: type[ClaimT], **fields: Any) -> ClaimT:
-        return kind(series=self.chart.series, axis=self.chart.axis, **fields)
+        return kind(series=self.series, axis=self.chart.axis, **fields)
 
     def set_apart(self, extents: list[tuple[int, int]]) -> None:
         """Takes spikes, or an unfinished last period, out of the line. Ends are inclusive."""
@@ -131,13 +131,13 @@ class Trace:
     @functools.cached_property
     def half_range(self) -> float:
         """Half the range of the calm points, in the data's own units."""
-        calm = self.chart.values[self.calm]
+        calm = self.outline.values[self.calm]
         return float(calm.max() / 2 - calm.min() / 2)
 
     @functools.cached_property
     def duration(self) -> float:
         """From the first point to the last: seconds or, without times, steps or rows."""
-        series, ends = self.chart.series, self.chart.rows[[0, -1]]
+        series, ends = self.series, self.chart.rows[[0, -1]]
         if (instants := series.instants) is not None:
             return float(np.ptp(instants[ends]) / np.timedelta64(1, "s"))
         return float(np.ptp(ends if series.steps is None else series.steps[ends]))
@@ -149,7 +149,7 @@ class Trace:
 
     def period(self, first: int, last: int) -> str | None:
         """The period of the calendar that lies between each of these points and the next."""
-        if (times := self.chart.series.times) is None:
+        if (times := self.series.times) is None:
             return None
         days = np.diff(times[self.chart.rows[first : last + 1]]) / np.timedelta64(1, "D")
         fits = (name for name, (a, b) in _DAYS.items() if a <= days.min() and days.max() <= b)

@@ -8,12 +8,13 @@ from narrative.reading import read_series
 from tests.trials import turning_points
 from truce_jax.captioning import phases
 from truce_jax.data import stories
+from truce_jax.series.chart import charts_of
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
 
 def outline(values, **more):
-    return phases.outlines([Series(name="x", values=np.array(values, float), **more)])[0]
+    return phases.outlines(charts_of([Series(name="x", values=np.array(values, float), **more)]))[0]
 
 
 def told(found):
@@ -46,7 +47,7 @@ def awkward_series():
 
 def test_phases_cover_the_known_rows_and_agree_with_their_end_points():
     many = list(awkward_series())
-    for series, found in zip(many, phases.outlines(many), strict=True):
+    for series, found in zip(many, phases.outlines(charts_of(many)), strict=True):
         values, known = series.values, np.flatnonzero(np.isfinite(series.values)).tolist()
         assert (found.phases[0].first, found.phases[-1].last) == (known[0], known[-1])
         assert found.phases[0].step is None
@@ -59,7 +60,7 @@ def test_phases_cover_the_known_rows_and_agree_with_their_end_points():
             assert known.index(phase.first) == known.index(before.last) + bool(phase.step)
             assert phase.step != "up" or values[phase.first] > values[before.last]
             assert phase.step != "down" or values[phase.first] < values[before.last]
-        assert np.flatnonzero(~np.isnan(found.level)).tolist() == known
+        assert found.chart.rows[~np.isnan(found.level)].tolist() == known
 
 
 @pytest.mark.parametrize("count", [20, 100, 1_001, 200_000])
@@ -115,7 +116,7 @@ def test_a_huge_spike_hides_neither_the_season_nor_the_trend():
     values = 50 + rows / 20 + 10 * np.sin(2 * np.pi * rows / 24) + noise(480)
     values[200] = 1e9
     found = outline(values)
-    assert [(spike.row, spike.direction) for spike in found.spikes] == [(200, "up")]
+    assert [(spike.place, spike.up) for spike in found.spikes] == [(200, True)]
     assert told(found) == [("rise", 0, 479, None)]
     assert found.season.points == 24
     np.testing.assert_allclose(found.level, 50 + rows / 20, atol=5)
@@ -157,7 +158,7 @@ def test_the_bundled_model_beats_the_simple_rules_on_what_people_marked(shared_d
 def test_real_series(shared_data):
     names = "nab_ec2_cpu", "vega_co2", "nab_nyc_taxi"
     series = [read_series(shared_data / "series" / f"{name}.csv")[0] for name in names]
-    cpu, co2, taxi = phases.outlines(series)
+    cpu, co2, taxi = phases.outlines(charts_of(series))
     assert (series[0].time_at(cpu.phases[-1].first), cpu.phases[-1].step) == (
         "2014-04-15T00:49:00",
         "up",

@@ -1,0 +1,134 @@
+"""Series that share their times and their gaps. Captions and phases are found a chart at a time."""
+
+import functools
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+
+from narrative.data.series import Series
+from truce_jax.series import scaling
+from truce_jax.series.profile import Profile
+
+FEWEST_POINTS = 3
+_MOST_THREADS, _MOST_VALUES_IN_THREADS = 4, 8_000_000
+
+
+class Chart:
+    """Only the known points count, and time runs from the first of them to the last.
+
+    Attributes:
+        numbers: Each series' place among all that were given.
+        values: [series, known points]
+        rows: Each point's row in the series.
+        times: Each point's time, or None if the points are consecutive rows and have no other.
+    """
+
+    def __init__(
+        self,
+        numbers: np.ndarray,
+        values: np.ndarray,
+        times: np.ndarray | None,
+        axis: scaling.Axis | None,
+    ) -> None:
+        self.numbers, self.values, self.times, self.axis = numbers, values, times, axis
+        self.rows = np.flatnonzero(np.isfinite(values[0]))
+        if len(self.rows) < values.shape[1]:
+            self.values = values.take(self.rows, axis=1)
+            self.times = self.rows if times is None else times[self.rows]
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @functools.cached_property
+    def positions(self) -> np.ndarray | None:
+        """Each point's place from 0 to 1, or None if they are evenly spaced or share one time."""
+        if (times := self.times) is None or ((steps := np.diff(times)) == steps[:1]).all():
+            return None
+        return (times - times[0]) / (times[-1] - times[0])
+
+    @functools.cached_property
+    def heights(self) -> np.ndarray:
+        """The values, from 0 to 100."""
+        # numpy reduces many short rows slowly, unless the series are contiguous in each column.
+        short = len(self) <= scaling.POINTS
+        return scaling.to_axis(np.asfortranarray(self.values) if short else self.values, self.axis)
+
+    @functools.cached_property
+    def profile(self) -> Profile:
+        return Profile(self.heights, self.positions)
+
+    def profile_of(self, some: np.ndarray | list[int]) -> Profile:
+        """That of some of its series, given in order."""
+        if len(some) == len(self.values):
+            return self.profile
+        return Profile(self._columns.take(some, axis=1).T, self.positions)
+
+    @functools.cached_property
+    def _columns(self) -> np.ndarray:
+        return np.ascontiguousarray(self.heights.T)
+
+
+def charts_of(series: Sequence[Series], axis: scaling.Axis | None = None) -> list[Chart]:
+    """The fewest charts that hold them all."""
+    times, alike, charts = list(map(_times, series)), defaultdict(list), []
+    for n, own in enumerate(times):
+        by_length = own is None or len(series) == 1
+        alike[len(series[n]) if by_length else (own.dtype, own.tobytes())].append(n)
+    for numbers in alike.values():
+        rows = [series[n].values for n in numbers]
+        values = np.asarray(rows if len(rows) > 1 else rows[0][None], float)  # One is not copied.
+        charts += by_gaps(np.array(numbers), values, times[numbers[0]], axis)
+    return charts
+
+
+def by_gaps(
+    numbers: np.ndarray, values: np.ndarray, times: np.ndarray | None, axis: scaling.Axis | None
+) -> list[Chart]:
+    """The charts of `values` [series, points], which share their times."""
+    known, alike = np.isfinite(values), defaultdict(list)
+    if known.all():
+        return [Chart(numbers, values, times, axis)]
+    for n in np.flatnonzero(~known.all(1)):
+        alike[known[n].tobytes()].append(n)
+    groups = [*alike.values(), np.flatnonzero(known.all(1))]
+    return [Chart(numbers[own], values[own], times, axis) for own in groups if len(own)]
+
+
+def in_blocks(
+    work: Callable[[list[Chart]], None],
+    values: np.ndarray,
+    at_once: tuple[int, int],
+    *,
+    times: np.ndarray | None = None,
+    axis: scaling.Axis | None = None,
+) -> None:
+    """Gives `work` the charts of each block of `values` [series, points].
+
+    A block has about so many series or values `at_once`, whichever is less. Blocks run in threads,
+    so that one is checked while the model scores the next.
+    """
+    size = min(at_once[0], at_once[1] // max(values.shape[1], 1) + 1)
+
+    def run(start: int) -> None:
+        block = values[start : start + size]
+        work(by_gaps(np.arange(start, start + len(block)), block, times, axis))
+
+    by_memory = _MOST_VALUES_IN_THREADS // (values.shape[1] + 1) + 1
+    with ThreadPoolExecutor(min((os.cpu_count() or 1) + 1, _MOST_THREADS, by_memory)) as threads:
+        list(threads.map(run, range(0, len(values), size)))
+
+
+def apart(charts: list[Chart], *arrays: np.ndarray) -> Iterator[tuple]:
+    """Each chart with its part of each array, which has a row for every series of them all."""
+    ends = np.cumsum([len(chart.values) for chart in charts[:-1]], dtype=int)
+    return zip(charts, *(np.split(array, ends) for array in arrays), strict=True)
+
+
+def _times(series: Series) -> np.ndarray | None:
+    """Dates count from the first, so that windows of one shape share a chart."""
+    if (instants := series.instants) is None:
+        return series.steps
+    return instants - instants[:1]
