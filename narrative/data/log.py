@@ -64,8 +64,9 @@ class _Rows:
 
 def _taken(value: Any, rows: slice | np.ndarray) -> Any:
     if isinstance(value, np.ndarray):
-        listed = isinstance(rows, np.ndarray) and rows.dtype != bool  # `take` is the quicker.
-        return value.T.take(rows, axis=-1).T if listed else value[rows]
+        if isinstance(rows, np.ndarray) and rows.dtype != bool:
+            return value.T.take(rows, axis=-1).T  # It is quicker than indexing.
+        return value[rows]
     if isinstance(value, Mapping):
         return {name: _taken(column, rows) for name, column in value.items()}
     return value.take(rows) if isinstance(value, Categories | _Rows) else value

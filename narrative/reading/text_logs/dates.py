@@ -26,8 +26,9 @@ _NEW_YEAR_MONTHS, _LATE_LINE_MONTHS = -7, 10
 def read_stamps(cells: Cells) -> TimeParts:
     # Lines without a stamp borrow one, since cells of one shape are the quickest to read.
     if not (filled := cells.filled).all():
-        edges = (np.where(filled, own, own[filled.argmax()]) for own in (cells.starts, cells.ends))
-        cells = Cells(cells.data, *edges)
+        first = filled.argmax()
+        starts, ends = (np.where(filled, own, own[first]) for own in (cells.starts, cells.ends))
+        cells = Cells(cells.data, starts, ends)
     stamps = TimeParts(cells, stamp_shape, last_hour=23)  # Java's "kk" writes 24 for a day's start.
     stamps.periods *= filled
     stamps.unordered &= filled

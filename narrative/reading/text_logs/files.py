@@ -38,8 +38,8 @@ class TextLog:
 
 
 def read_text_logs(files: Sequence[TextLog], options: Options) -> EventLog:
-    scans = [scan(file.data, functools.partial(parse, layout=file.layout)) for file in files]
-    stamps = [dates.read_stamps(cells) for _, cells in scans]
+    scans = (scan(file.data, functools.partial(parse, layout=file.layout)) for file in files)
+    found, stamps = zip(*((lines, dates.read_stamps(cells)) for lines, cells in scans), strict=True)
     today = max(file.written for file in files)
     android = all(file.layout.is_android for file in files)  # It writes the month first.
     order = options.date_order or ("mdy" if android else None)
@@ -48,7 +48,7 @@ def read_text_logs(files: Sequence[TextLog], options: Options) -> EventLog:
     century = dates.doubt_century(stamps, today)
     yearless = dates.supply_years(stamps, options.year, today) or century
     logs = []
-    for file, (lines, _), own in zip(files, scans, stamps, strict=True):
+    for file, lines, own in zip(files, found, stamps, strict=True):
         if file.layout.columns:  # The W3C's format is always in UTC.
             own.offsets[:] = 0
         times = dates.times_of(own, options.timezone)
