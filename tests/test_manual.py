@@ -1,5 +1,6 @@
 """Every import, Python name, flag, setting and file that the manual shows exists."""
 
+import doctest
 import functools
 import pkgutil
 import re
@@ -93,3 +94,8 @@ def test_its_configs_and_their_keys_exist(page):
 def test_the_files_that_it_names_exist(page):
     paths = re.findall(rf"(?<![\w/])(?:{PACKAGE}|launch|tests|configs)/[\w/.]*[\w/]", text_of(page))
     assert sorted(path for path in paths if not (ROOT / path).exists()) == []
+
+
+def test_the_example_of_claims_runs():
+    found = doctest.testfile(str(ROOT / "docs/architecture.md"), False, encoding="utf-8")
+    assert found.attempted and not found.failed
