@@ -56,80 +56,49 @@ class EventType:
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class ManualRule:
-    """A hand-written association (§4.2): `first` may be followed by `then`.
-
-    Attributes:
-        first: The name of an event type; compare it with `Domain.canonical(label)`.
-        then: Likewise.
-        likelihood: The chance that `first` is followed by `then`.
-        within: The longest wait from the end of one to the start of the other, in seconds.
-    """
+    """A hand-written association (§4.2): the event type `first` may be followed by `then`."""
 
     first: str
     then: str
     likelihood: float
-    within: float | None = None
+    within: float | None = None  # the most seconds from the end of one to the start of the other
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Concern:
-    """Activities that matter, such as food, and the direction in which a change is worrying.
+    """Activities that matter, such as food, and the direction in which a change is worrying."""
 
-    Attributes:
-        name: What `--watch` and `--ignore` call it.
-        more: Whether it is worrying when they happen more often, or for longer.
-        less: Whether it is worrying when they happen less, or not at all.
-        events: The names of its event types.
-        words: A label that has one of these words belongs to it too.
-        unless: A label that has one of these words belongs to it only through `events`.
-        at_night: Only what happens between bedtime and getting up counts.
-        noun: What each language calls one of its events.
-    """
-
-    name: str
-    more: bool = True
+    name: str  # what `--watch` and `--ignore` call it
+    more: bool = True  # more often, or for longer
     less: bool = True
-    events: tuple[str, ...] = ()
-    words: frozenset[str] = frozenset()
-    unless: frozenset[str] = frozenset()
-    at_night: bool = False
-    noun: Mapping[str, str] = dataclasses.field(default_factory=dict)
+    events: tuple[str, ...] = ()  # the names of its event types
+    words: frozenset[str] = frozenset()  # a label that has one of these belongs to it too,
+    unless: frozenset[str] = frozenset()  # unless it has one of these
+    at_night: bool = False  # only what happens between bedtime and getting up counts
+    noun: Mapping[str, str] = dataclasses.field(default_factory=dict)  # for one event, by language
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Domain:
     """World knowledge and wording. `Domain()` knows nothing, and quotes the log's own labels.
 
-    Attributes:
-        name: The domain's name.
-        types: Event types, by the `label_key` of their names and of their aliases.
-        rules: Hand-written associations.
-        arguments: Columns, such as an actor, whose equal values associate two events.
-        circumstances: Likewise, for columns such as a place.
-        boundary: The name of the event type that opens and closes a period.
-        boundary_duration: The shortest such event that counts, in seconds.
-        boundary_spacing: The shortest time between two that count, in seconds.
-        boundary_words: Where no label is the boundary, one that has such a word may stand in.
-        outing: The names of the event types for leaving and for coming back.
-        concerns: What matters.
-        preferences: Association preferences (§5.2.1) that replace the defaults.
-        subject: What each language calls a subject that has no name.
-        pronouns: The subject's pronouns, where the user gives none.
+    docs/domain-files.md describes each field. Times are in seconds, and `types` go by the
+    `label_key` of their names and of their aliases.
     """
 
     name: str = ""
     types: Mapping[str, EventType] = dataclasses.field(default_factory=dict)
     rules: tuple[ManualRule, ...] = ()
-    arguments: tuple[str, ...] = ()
-    circumstances: tuple[str, ...] = ()
-    boundary: str | None = None
-    boundary_duration: float = 0.0
-    boundary_spacing: float = 0.0
-    boundary_words: frozenset[str] = frozenset()
-    outing: tuple[str, str] | None = None
+    arguments: tuple[str, ...] = ()  # columns whose equal values associate two events: an actor
+    circumstances: tuple[str, ...] = ()  # likewise: a place
+    boundary: str | None = None  # the event type that opens and closes a period
+    boundary_duration: float = 0.0  # the shortest such event that counts
+    boundary_spacing: float = 0.0  # the shortest time between two that count
+    boundary_words: frozenset[str] = frozenset()  # of a label that may stand in for it
+    outing: tuple[str, str] | None = None  # the event types for leaving and for coming back
     concerns: tuple[Concern, ...] = ()
-    preferences: Mapping[Association, float] = dataclasses.field(default_factory=dict)
-    subject: Mapping[str, str] = dataclasses.field(default_factory=dict)
+    preferences: Mapping[Association, float] = dataclasses.field(default_factory=dict)  # §5.2.1
+    subject: Mapping[str, str] = dataclasses.field(default_factory=dict)  # its noun, by language
     pronouns: str = "they"
 
     def event_type(self, label: str) -> EventType | None:

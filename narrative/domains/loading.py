@@ -26,7 +26,6 @@ from narrative.language import LANGUAGES, Language, get_language
 from narrative.language.grammar import one_line
 
 VERSION = 1
-_DIRECTIONS = ("less", "more", "both")
 
 
 def bundled_domains() -> list[str]:
@@ -68,12 +67,12 @@ def parse_domain(text: str, file: str) -> Domain:
         *("version", "name", "boundary", "outing", "watch", "similarity", "preferences"),
         *("subject", "events", "rules"),
     )
-    boundary = root.table("boundary")
-    boundary.allow("event", "words", "min_duration_minutes", "min_spacing_minutes")
+    boundary = root.table(
+        "boundary", "event", "words", "min_duration_minutes", "min_spacing_minutes"
+    )
     types = _event_types(root.table("events"))
-    similarity = root.table("similarity")
-    similarity.allow("arguments", "circumstances")
-    watch = root.table("watch")
+    similarity = root.table("similarity", "arguments", "circumstances")
+    watch, subject = root.table("watch"), root.table("subject", "pronouns", *LANGUAGES)
     return Domain(
         name=root.text("name") or Path(file).stem,
         types=types,
@@ -84,11 +83,11 @@ def parse_domain(text: str, file: str) -> Domain:
         boundary_duration=_seconds(boundary, "min_duration_minutes") or 0.0,
         boundary_spacing=_seconds(boundary, "min_spacing_minutes") or 0.0,
         boundary_words=_words(boundary, "words"),
-        outing=_outing(root.table("outing"), types),
+        outing=_outing(root.table("outing", "leave", "return"), types),
         concerns=tuple(_concern(watch.table(name), name, types) for name in watch.values),
         preferences=_preferences(root.table("preferences")),
-        subject=_subject(root.table("subject")),
-        pronouns=_pronouns(root.table("subject")),
+        subject=_nouns(subject),
+        pronouns=subject.choice("pronouns", PRONOUNS, "they"),
     )
 
 
@@ -108,8 +107,7 @@ def _event_types(events: Section) -> dict[str, EventType]:
     types: dict[str, EventType] = {}
     told: dict[tuple[str, str | None, str], str] = {}
     for name in events.values:
-        table = events.table(name)
-        table.allow("aliases", "includes", "category", "tell_duration", *LANGUAGES)
+        table = events.table(name, "aliases", "includes", "category", "tell_duration", *LANGUAGES)
         wording = {
             language: _wording(table.table(language), get_language(language))
             for language in LANGUAGES
@@ -177,7 +175,6 @@ def _checked(table: Section, key: str, check: Callable[[str], None]) -> str | No
 
 
 def _outing(table: Section, types: dict[str, EventType]) -> tuple[str, str] | None:
-    table.allow("leave", "return")
     if not table.values:
         return None
     leave, back = (_type_name(table, key, types) for key in ("leave", "return"))
@@ -188,9 +185,7 @@ def _outing(table: Section, types: dict[str, EventType]) -> tuple[str, str] | No
 
 def _concern(table: Section, name: str, types: dict[str, EventType]) -> Concern:
     table.allow("direction", "events", "words", "unless", "at_night", *LANGUAGES)
-    direction = table.text("direction") or "both"
-    if direction not in _DIRECTIONS:
-        raise table.error("direction", f"found {direction!r}. {suggestion(direction, _DIRECTIONS)}")
+    direction = table.choice("direction", ("less", "more", "both"), "both")
     if not (table.texts("events") or table.texts("words")):
         raise table.error(None, 'it watches nothing. Add events = ["..."] or words = ["..."].')
     return Concern(
@@ -212,21 +207,9 @@ def _words(table: Section, key: str) -> frozenset[str]:
     return label_words(" ".join(table.texts(key)))
 
 
-def _subject(table: Section) -> dict[str, str]:
-    table.allow("pronouns", *LANGUAGES)
-    return _nouns(table)
-
-
 def _nouns(table: Section) -> dict[str, str]:
     nouns = {code: _checked(table, code, get_language(code).check_noun) for code in LANGUAGES}
     return {code: noun for code, noun in nouns.items() if noun}
-
-
-def _pronouns(table: Section) -> str:
-    pronouns = table.text("pronouns") or "they"
-    if pronouns not in PRONOUNS:
-        raise table.error("pronouns", f"found {pronouns!r}. {suggestion(pronouns, PRONOUNS)}")
-    return pronouns
 
 
 def _rule(table: Section, types: dict[str, EventType]) -> ManualRule:

@@ -57,6 +57,11 @@ class Section:
             raise self.error(key, f'missing. Add {key} = "...".')
         return value
 
+    def choice(self, key: str, choices: Collection[str], default: str) -> str:
+        if (value := self.text(key) or default) not in choices:
+            raise self.error(key, f"found {value!r}. {suggestion(value, choices)}")
+        return value
+
     def texts(self, key: str) -> tuple[str, ...]:
         value = self.values.get(key, [])
         if not isinstance(value, list) or not all(isinstance(x, str) and x.strip() for x in value):
@@ -75,11 +80,14 @@ class Section:
             raise self.error(key, f"found {value!r}. Give a number, without quotes.")
         return value
 
-    def table(self, key: str) -> "Section":
+    def table(self, key: str, *allowed: str) -> "Section":
         value = self.values.get(key, {})
         if not isinstance(value, dict):
             raise self.error(key, f"found {value!r}. Give a table, under [{self._path_to(key)}].")
-        return Section(value, self.file, self._path_to(key))
+        table = Section(value, self.file, self._path_to(key))
+        if allowed:
+            table.allow(*allowed)
+        return table
 
     def tables(self, key: str) -> Iterator["Section"]:
         value = self.values.get(key, [])

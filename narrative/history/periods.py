@@ -24,7 +24,7 @@ class Scheme:
     paper: bool = False
 
 
-@dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
+@dataclasses.dataclass(frozen=True, eq=False)
 class Periods:
     """One subject's periods in order, the empty ones included, or else every case.
 
@@ -64,7 +64,9 @@ class _Cut(NamedTuple):
 def cut(timeline: Timeline, subject: int, scheme: Scheme, through: int | None = None) -> Periods:
     """The periods of a subject, up to its last event or `through`. For cases, every subject's."""
     if scheme.kind is PeriodKind.CASE:
-        return _cases(timeline)
+        start = timeline.start[timeline.bounds[:-1]]
+        end = np.maximum.reduceat(timeline.end, timeline.bounds[:-1])
+        return _plain(PeriodKind.CASE, timeline.bounds, start, end, start // DAY)
     own = timeline.positions(subject)
     latest = int(timeline.start[own].max()) if through is None else through
     if scheme.kind is PeriodKind.SLEEP:
@@ -81,23 +83,11 @@ def cut(timeline: Timeline, subject: int, scheme: Scheme, through: int | None = 
     return _days(timeline, own, scheme.day_start, latest)
 
 
-def _plain(kind: PeriodKind, edges: np.ndarray, **times: np.ndarray) -> Periods:
-    count = len(edges) - 1
-    return Periods(
-        kind=kind,
-        first=edges[:-1],
-        stop=edges[1:],
-        waking=np.full(count, NONE),
-        closes=np.zeros(count, bool),
-        **times,
-    )
-
-
-def _cases(timeline: Timeline) -> Periods:
-    firsts = timeline.bounds[:-1]
-    start = timeline.start[firsts]
-    end = np.maximum.reduceat(timeline.end, firsts)
-    return _plain(PeriodKind.CASE, timeline.bounds, start=start, end=end, day=start // DAY)
+def _plain(
+    kind: PeriodKind, edges: np.ndarray, start: np.ndarray, end: np.ndarray, day: np.ndarray
+) -> Periods:
+    waking = np.full(len(day), NONE)
+    return Periods(kind, edges[:-1], edges[1:], start, end, day, waking, waking != NONE)
 
 
 def _days(timeline: Timeline, own: slice, day_start: int, latest: int) -> Periods:

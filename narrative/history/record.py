@@ -50,6 +50,11 @@ class Record:
         wanted = {*map(label_key, (*self.domain.arguments, *self.domain.circumstances))}
         return {name: own for name, own in self.log.attributes.items() if label_key(name) in wanted}
 
+    def row_name(self, label: str) -> str:
+        """What a chart calls a label's row, which the log's labels of one type share."""
+        own = self._spellings.get(self.domain.canonical(label), [label])
+        return ", ".join(own[:2] + ["…"] * (len(own) > 2))
+
     def manual_instances(self, first: int, stop: int) -> Iterator[tuple[int, int, ManualRule]]:
         """For each rule, each consequent from `first` up to `stop` with its latest antecedent."""
         timeline = self.timeline
@@ -63,6 +68,13 @@ class Record:
                 over = timeline.instant[source] + timeline.length[source]
                 if rule.within is None or timeline.instant[target] - over <= rule.within * SECOND:
                     yield source, target, rule
+
+    @functools.cached_property
+    def _spellings(self) -> dict[str, list[str]]:
+        spellings: dict[str, list[str]] = {}
+        for label in self.log.label_names:
+            spellings.setdefault(self.domain.canonical(label), []).append(label)
+        return spellings
 
     @functools.cached_property
     def _codes(self) -> dict[str, int]:

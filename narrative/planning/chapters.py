@@ -86,15 +86,6 @@ class Chapter:
         held = HeldOut(0, 0) if setup.scheme.paper else self.held
         return Network(setup, self.comparison.span(held), positions)
 
-    def usual_timeline(self) -> dict[str, np.ndarray]:
-        """For each label, the share of the routine's days on which it goes on in each slot."""
-        period = self.comparison.judged(self.indices[0], self.held)
-        names, presence = period.known.timeline.labels, period.presence
-        return {
-            names[label]: period.habits.habit(label).ongoing.without(self.held) / presence.recorded
-            for label in np.flatnonzero(presence.anywhere).tolist()
-        }
-
     def unread(self) -> int:
         """How many rows that could not be read may belong to it or to the night that closes it."""
         periods, record, last = self.comparison.periods, self.comparison.record, self.indices[-1]

@@ -15,7 +15,6 @@ from narrative.planning.default import Review
 from narrative.planning.episodes import episodes_of_cases, episodes_of_days
 from narrative.telling import log_overview
 from narrative.telling.log_accounts import IncidentAccount, PeriodAccount
-from narrative.telling.story_chart import StoryCharts
 from narrative.telling.topic import Account, Topic
 
 _NOT_IN_THE_PAPER = {"earlier_only", "now", "watch", "ignore"}
@@ -31,15 +30,13 @@ class Events(Topic):
                 "The paper's preset holds nothing out and raises no alerts. Drop it, or else "
                 "--earlier_only, --now, --watch and --ignore."
             )
-        setup = self._setup()
-        charts = StoryCharts(setup)
-        return (PeriodAccount(one, charts) for one in chosen_chapters(setup, self.options.day))
+        return map(PeriodAccount, chosen_chapters(self._setup(), self.options.day))
 
     def incidents(self) -> Iterable[IncidentAccount]:
         if (period := self.options.period) in (PeriodKind.WEEK, PeriodKind.MONTH):
             raise InputError(f"An incident lasts as many days as it does. Drop --period={period}.")
         setup, day = self._setup(), self.options.day
-        chapters, charts = chosen_chapters(setup, None), StoryCharts(setup)
+        chapters = chosen_chapters(setup, None)
         wanted = {one.day for one in (on_day(chapters, day, self.data.source) if day else chapters)}
         of_cases = setup.scheme.kind is PeriodKind.CASE
         if of_cases:
@@ -50,7 +47,7 @@ class Events(Topic):
             reviews = {chapter.indices[0]: Review(chapter) for chapter in own}
             episodes = episodes_of_cases if of_cases else episodes_of_days
             found += [
-                IncidentAccount(episode, told, reviews[episode.end], charts)
+                IncidentAccount(episode, told, reviews[episode.end])
                 for episode, told in episodes(list(reviews.values()))
                 if any(one.claim.period.day in wanted for one in episode.findings)
             ]

@@ -25,7 +25,7 @@ from narrative.planning.structuring import FLOWING, PAPER, story_outline
 from narrative.showing.charts import Chart
 from narrative.showing.results import Incident, Story
 from narrative.telling.graphviz import to_dot
-from narrative.telling.story_chart import StoryCharts
+from narrative.telling.story_chart import story_chart
 from narrative.telling.topic import Account
 from narrative.writing.events import Voice
 from narrative.writing.events.frame import title
@@ -38,9 +38,8 @@ _MARGIN = datetime.timedelta(hours=6)  # of an incident's chart, on either side
 class LogAccount(Account):
     frame: Frame
 
-    def __init__(self, chapter: Chapter, charts: StoryCharts) -> None:
-        self.chapter, self.subject = chapter, chapter.subject
-        self.setup, self._charts = chapter.comparison.setup, charts
+    def __init__(self, chapter: Chapter) -> None:
+        self.chapter, self.subject, self.setup = chapter, chapter.subject, chapter.comparison.setup
 
     @property
     @abc.abstractmethod
@@ -53,7 +52,9 @@ class LogAccount(Account):
     def writer(self, planned: Plan) -> Writer:
         setup, options, frame = self.setup, self.setup.options, self.frame
         seed = f"{options.seed} {frame.subject} {frame.start.isoformat()}"
-        self._writer = Voice(frame, planned, setup.record.domain, options, self._charts.row, seed)
+        self._writer = Voice(
+            frame, planned, setup.record.domain, options, setup.record.row_name, seed
+        )
         return self._writer
 
     def title(self, writer: Writer) -> str:
@@ -64,8 +65,8 @@ class LogAccount(Account):
 class PeriodAccount(LogAccount):
     result = Story
 
-    def __init__(self, chapter: Chapter, charts: StoryCharts) -> None:
-        super().__init__(chapter, charts)
+    def __init__(self, chapter: Chapter) -> None:
+        super().__init__(chapter)
         self.review = (Selection if self.setup.options.preset else Review)(chapter)
         self.kind = "case" if chapter.comparison.periods.are_cases else "period"
         self.findings, self.frame = [*self.review.findings, *self.review.gaps], chapter.frame()
@@ -79,8 +80,7 @@ class PeriodAccount(LogAccount):
         return [*self.draft.mentions, *self.review.remarks()]
 
     def charts(self, sentences: Sequence[Sentence]) -> Sequence[Chart]:
-        usual = {} if self.kind == "case" else self.chapter.usual_timeline()
-        return self._charts.chart(self.frame, sentences, self.chapter.rows, usual)
+        return story_chart(self.chapter, self.frame, sentences)
 
     def details(self) -> dict[str, Any]:
         details: dict[str, Any] = {"period": self.frame.period, "events": self.frame.events}
@@ -102,11 +102,9 @@ class IncidentAccount(LogAccount):
 
     result, kind = Incident, "incident"
 
-    def __init__(
-        self, episode: Episode, told: list[Finding], last: Review, charts: StoryCharts
-    ) -> None:
+    def __init__(self, episode: Episode, told: list[Finding], last: Review) -> None:
         comparison = last.chapter.comparison
-        super().__init__(Chapter(comparison, range(episode.start, episode.end + 1)), charts)
+        super().__init__(Chapter(comparison, range(episode.start, episode.end + 1)))
         self.findings, self._told, self._last = episode.findings, told, last
         self.frame = dataclasses.replace(last.chapter.frame(), day=None, night_end=None)
         self._ongoing = any(getattr(one.claim, "not_yet", False) for one in told)
@@ -131,7 +129,7 @@ class IncidentAccount(LogAccount):
         frame = self.frame
         if frame.period is not PeriodKind.CASE:
             frame = dataclasses.replace(frame, start=frame.start - _MARGIN, end=frame.end + _MARGIN)
-        return self._charts.chart(frame, sentences, self.chapter.rows, {})
+        return story_chart(self.chapter, frame, sentences)
 
     def details(self) -> dict[str, Any]:
         return {"over": self._over}

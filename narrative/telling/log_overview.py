@@ -21,7 +21,6 @@ from narrative.planning.planner import PARAGRAPH, Message, Part, Plan, Section
 from narrative.showing.charts import Chart, Days, Path, Paths, Row
 from narrative.showing.results import Overview
 from narrative.telling.log_accounts import IncidentAccount
-from narrative.telling.story_chart import StoryCharts
 from narrative.telling.topic import Account, tell
 from narrative.writing.events.lexicon import Lexicon, own_name, protagonist
 from narrative.writing.overviews import person, process
@@ -94,7 +93,7 @@ class _OfPerson(_LogOverview):
             last = Review(chapters_of(comparison)[-1])
             if silences := [one for one in last.findings if isinstance(one.claim, Silence)]:
                 episode = Episode(silences, last.first.index, last.first.index)
-                told = tell(IncidentAccount(episode, silences, last, StoryCharts(setup)))
+                told = tell(IncidentAccount(episode, silences, last))
                 self._silent = [_Silent(silences, told.sentences[0])]
                 self.findings = [*silences, *self.findings]
 

@@ -12,8 +12,8 @@ from narrative.history.diary import Diary
 from narrative.history.periods import Periods, cut
 from narrative.history.record import HeldOut
 from narrative.history.timeline import NONE, Span, Timeline
+from narrative.noticing.events.essentials import Essentials
 from narrative.noticing.events.habits import Habits
-from narrative.noticing.events.lapses import Lapses
 from narrative.noticing.events.period import JudgedPeriod
 from narrative.noticing.events.setup import Setup
 from narrative.noticing.events.troubles import Troubles
@@ -33,6 +33,7 @@ class Comparison:
         self.setup, self.record, self.watchlist = setup, setup.record, setup.watchlist
         self._subject, self._through, timeline = subject, through, setup.record.timeline
         self.periods = cut(timeline, subject, setup.scheme, through)
+        self.positions = timeline.positions(subject)  # of no use for cases
         known, name = setup.known, timeline.subjects[subject]
         unnamed = len(known.subjects) == 1 and "" in (*known.subjects, name)
         pooled = len(known) and (self.periods.are_cases or unnamed)
@@ -68,12 +69,13 @@ class Comparison:
         return Habits(self.known)
 
     @functools.cached_property
-    def lapses(self) -> Lapses:
-        return Lapses(self.known, self.watchlist)
+    def essentials(self) -> Essentials:
+        return Essentials(self.known, self.watchlist)
 
     @functools.cached_property
     def troubles(self) -> Troubles:
-        return Troubles(self.told, self.known, self.watchlist, self.setup.scheme.sleep, self.lapses)
+        sleep = self.setup.scheme.sleep
+        return Troubles(self.told, self.known, self.watchlist, sleep, self.essentials)
 
     @functools.cached_property
     def waits(self) -> Waits:
@@ -120,7 +122,7 @@ class Comparison:
     @functools.cached_property
     def _rhythm(self) -> Rhythm:
         """From the routine, unless the told log is the longer of the two."""
-        timeline, own = self.record.timeline, self.record.timeline.positions(self._subject)
+        timeline, own = self.record.timeline, self.positions
         if self._match is not None:
             known = self.setup.known.positions(self._match)
             if known.stop - known.start >= own.stop - own.start:
@@ -135,7 +137,7 @@ class Comparison:
         if self.periods.are_cases or self._match is None:
             return None, None
         known, pool = self.setup.known, self.setup.known.positions(self._match)
-        own = self.record.timeline.start[self.record.timeline.positions(self._subject)]
+        own = self.record.timeline.start[self.positions]
         before = known.end[pool][known.start[pool] < own[0]]
         after = known.start[pool][known.start[pool] > own[-1]]
         slack = _ADJOINING if self.periods.kind is PeriodKind.SLEEP else HOUR // 2

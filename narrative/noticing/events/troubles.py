@@ -19,7 +19,8 @@ from narrative.claims.findings import Finding
 from narrative.data.times import HOUR
 from narrative.history.diary import Diary, Measure
 from narrative.noticing.events.amounts import count_of, duration_of
-from narrative.noticing.events.lapses import LONGEST_TROUBLE, Lapses, run_around
+from narrative.noticing.events.essentials import Essentials
+from narrative.noticing.events.lapses import LONGEST_TROUBLE, run_around
 from narrative.noticing.events.period import FEWEST_PERIODS, JudgedPeriod, grave
 from narrative.noticing.events.tails import Standing, count_scale
 from narrative.noticing.events.watchlist import Watchlist
@@ -61,10 +62,10 @@ class Troubles:
     """Judges the amounts of the `told` periods against the `known` ones."""
 
     def __init__(
-        self, told: Diary, known: Diary, watchlist: Watchlist, sleep: int, lapses: Lapses
+        self, told: Diary, known: Diary, watchlist: Watchlist, sleep: int, essentials: Essentials
     ) -> None:
-        """Alerts about `lapses` leave less room for those about amounts."""
-        self._told, self._known, self._lapses = told, known, lapses
+        """Alerts about `essentials` leave less room for those about amounts."""
+        self._told, self._known, self._essentials = told, known, essentials
         own = known.timeline.seconds[known.periods.owned]
         lengths = own[own > 0]
         self._usual_length = float(lengths.mean()) if len(lengths) else 0.0
@@ -102,7 +103,7 @@ class Troubles:
         """How many times its check's least size an alert needs. All share one allowance."""
         floors = np.array([check.least for check in self._checks], np.float32)
         excess = (self._sizes(self._known, 0.1) / floors[:, None]).max(axis=0)
-        share = np.clip(_ALL_ALERTS - self._lapses.essentials.share, ALERTING / 3, ALERTING)
+        share = np.clip(_ALL_ALERTS - self._essentials.share, ALERTING / 3, ALERTING)
         return alert_size(excess, 1.0, share, in_runs=not self._told.periods.are_cases)
 
     def _checks_of(self, watchlist: Watchlist, sleep: int) -> Iterator[Check]:

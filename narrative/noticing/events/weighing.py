@@ -24,6 +24,7 @@ from narrative.history.timeline import NONE
 from narrative.noticing.events.amounts import missing_events, unusual_amounts
 from narrative.noticing.events.bedtime import odd_bedtimes
 from narrative.noticing.events.comparison import Comparison
+from narrative.noticing.events.lapses import lapses
 from narrative.noticing.events.oddities import unusual_events
 from narrative.noticing.events.period import JudgedPeriod
 from narrative.noticing.events.silence import ongoing_silence
@@ -36,7 +37,7 @@ _FIRM_HABIT = 0.8  # the share of times that one activity follows another
 def notice(comparison: Comparison, period: JudgedPeriod) -> list[Finding]:
     """Each finding is an alert or a note."""
     ignored = comparison.watchlist.ignored
-    grave = [*comparison.troubles.of(period), *comparison.lapses.of(period)]
+    grave = [*comparison.troubles.of(period), *lapses(period, comparison.essentials)]
     grave += comparison.waits.of(period) if period.is_case else ongoing_silence(period)
     found = _merged(grave, _oddities(comparison, period), comparison.setup.scheme.sleep)
     return [weighed(comparison, one) for one in found if not _is_ignored(one.claim, ignored)]
@@ -55,7 +56,7 @@ def coming_night(comparison: Comparison, period: JudgedPeriod) -> Iterator[Findi
 def likeliest_cases(comparison: Comparison, most: int) -> np.ndarray:
     """The cases that look worst by a reckoning over whole arrays, which holds nothing out."""
     amounts = comparison.troubles.rough_sizes.max(axis=0, initial=1)
-    waits, lacked = comparison.waits, comparison.lapses.essentials.lacked(comparison.told)
+    waits, lacked = comparison.waits, comparison.essentials.lacked(comparison.told)
     overall = np.log2(waits.rough_sizes()) + np.log2(amounts) + lacked + waits.rare_pairs() / 10
     return np.sort(np.argsort(-overall, kind="stable")[:most])
 
@@ -67,9 +68,9 @@ def possible_alerts(comparison: Comparison) -> np.ndarray:
     # Holding a case out lowers what is usual a little.
     waits = comparison.waits.rough_sizes() > comparison.waits.alert_size * 0.7
     idle = comparison.waits.idle_sizes() > 1
-    lapses = comparison.lapses.essentials.lacked(comparison.told) > 0
+    lacking = comparison.essentials.lacked(comparison.told) > 0
     few = len(comparison.periods) < 200
-    return amounts | waits | idle | lapses | comparison.told.has_any(watched) | few
+    return amounts | waits | idle | lacking | comparison.told.has_any(watched) | few
 
 
 def _oddities(comparison: Comparison, period: JudgedPeriod) -> list[Finding]:
@@ -77,7 +78,7 @@ def _oddities(comparison: Comparison, period: JudgedPeriod) -> list[Finding]:
     diary, sleep = comparison.told, comparison.setup.scheme.sleep
     events = unusual_events(period, comparison.setup.counts, comparison.span(period.held))
     if sleep != NONE and not period.is_case:
-        nights = [(diary.bed[i], diary.rise[i]) for i in range(len(diary.bed))[period.index :][:2]]
+        beds, rises = (one[period.index : period.index + 2] for one in (diary.bed, diary.rise))
         by_the_day = period.told.periods.kind is PeriodKind.DAY
 
         def says_nothing(event: Event) -> bool:
@@ -86,7 +87,7 @@ def _oddities(comparison: Comparison, period: JudgedPeriod) -> list[Finding]:
                 # People do things in any order, unless a firm habit is broken.
                 firm = event.expected and (event.expected.probability or 0) >= _FIRM_HABIT
                 return not firm or sleep in (event.code, period.record.timeline.label[position - 1])
-            in_bed = any(bed <= position <= rise for bed, rise in nights)
+            in_bed = any((beds <= position) & (position <= rises))
             return by_the_day and event.code == sleep and in_bed
 
         events = [one for one in events if not says_nothing(one.claim)]
@@ -167,7 +168,7 @@ def weighed(comparison: Comparison, one: Finding) -> Finding:
     more, less = (concern.more, concern.less) if concern else (False, False)
     if isinstance(claim, Missing):
         weight, worrying = 4.0 if claim.concern else 1.0, less
-        essential = ([claim.code] == own.labels for own in comparison.lapses.essentials.chosen)
+        essential = ([claim.code] == own.labels for own in comparison.essentials.chosen)
         if comparison.periods.are_cases and not claim.not_yet and any(essential):
             severity = Severity.ALERT
     elif isinstance(claim, Event):

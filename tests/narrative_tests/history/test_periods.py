@@ -7,6 +7,7 @@ import pytest
 import narrative
 from narrative import InputError
 from narrative.data.calendar import PeriodKind
+from narrative.telling.story_chart import usual_timeline
 from tests.narrative_tests.logs import (
     accounts,
     at,
@@ -136,7 +137,7 @@ def test_the_usual_timeline_leaves_the_period_out():
     (account,) = accounts(
         log_of([*nights(10), (4, 19, "Snack", 1)]), domain="adl", day="2024-03-08"
     )
-    usual = account.chapter.usual_timeline()
+    usual = usual_timeline(account.chapter)
     assert "Snack" not in usual
     assert np.flatnonzero(usual["Sleeping"] == 1).tolist() == [*range(29), *range(92, 96)]
 
