@@ -1,13 +1,14 @@
 """One record for each pattern, and the claims that a pattern and a place make together."""
 
 import dataclasses
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from narrative.language import Clause, Phrasebook
+from narrative.errors import InputError
+from narrative.language import Phrasebook
 from narrative.language.phrasebook import stock_phrases
 from truce_jax.patterns import checks, evidence
 from truce_jax.patterns.places import PLACES, THIRDS, WHOLE
@@ -26,9 +27,8 @@ class Pattern:
     check: Callable[[Profile, str, float], np.ndarray]
     # (profile of one series, place, its values) -> the rows that show it, in time order
     evidence: Callable[[Profile, str, np.ndarray], tuple[int, ...]]
-    # Our words are in each language's captions.toml. A program that adds a pattern gives its own.
-    english: str = ""  # in the third person
-    french: str = ""  # in the infinitive
+    # By language code, in the third person. Our own patterns' are in each language's captions.toml.
+    words: Mapping[str, str] = dataclasses.field(default_factory=dict)
     places: tuple[str, ...] = tuple(PLACES)
     reduction: Reduction = Reduction.LEVEL  # the 12 points in which it shows best
     interest: float = 1.0  # how much it tells a reader; generated captions are drawn by this
@@ -161,11 +161,14 @@ class Claim(NamedTuple):
         ('peaks in the middle', 'atteint un pic au milieu')
         """
         record, say = self.record, Phrasebook(lang, "captions")
-        given: dict[str, str | Clause] = {
-            "en": record.english,
-            "fr": Clause(None, record.french, form="present"),
-        }
-        verb = stock_phrases("captions", lang).get(f"pattern.{self.pattern}") or given[lang]
+        verb = record.words.get(lang) or stock_phrases("captions", lang).get(
+            f"pattern.{self.pattern}"
+        )
+        if not verb:
+            raise InputError(
+                f"the pattern {self.pattern!r} has no words in {lang!r}: add them to its record, "
+                f"as in Pattern(words={{{lang!r}: ...}})"
+            )
         return say.language.phrase(verb, None if record.placeless else say(f"place.{self.locate}"))
 
 
