@@ -8,7 +8,6 @@ from typing import Any, cast
 import numpy as np
 
 from narrative.claims.claim import Claim
-from narrative.claims.courses import Count
 from narrative.claims.findings import Finding
 from narrative.claims.series import Movement
 from narrative.data.series import Point, Series, place_of
@@ -20,14 +19,12 @@ from narrative.telling.topic import Account
 from narrative.writing.sentences import Sentence, Span
 from narrative.writing.writer import Writer
 from truce_jax.captioning.choosing import Shown
-from truce_jax.captioning.phases import Outline
 from truce_jax.captioning.results import Caption, Description, Phase
 from truce_jax.captioning.story.changes import FACTOR
-from truce_jax.captioning.story.noticing import Noticed, notice
+from truce_jax.captioning.story.noticing import Noticed
 from truce_jax.captioning.story.outline import outline_of, parts_of
 from truce_jax.captioning.story.sentences import StoryWriter
-from truce_jax.captioning.story.terms import Grain
-from truce_jax.captioning.story.trace import Trace
+from truce_jax.series.scaling import Axis
 
 
 class _CaptionWriter(Writer):
@@ -40,37 +37,20 @@ def _caption(claim: Shown, writer: Writer) -> Iterator[Phrase]:
 
 
 class SeriesAccount(Account):
-    """One series, or one window of it. It keeps no array but the series' own."""
+    """One series, or one window of it."""
 
     result, kind, findings = Description, "series", ()
 
-    def __init__(
-        self,
-        series: Series,
-        outline: Outline,
-        shown: Sequence[Shown],
-        *,
-        detail: str,
-        lang: str,
-        latest: bool,
-    ) -> None:
-        self.series, self.axis, self.subject = series, outline.chart.axis, series.name
-        self._shown, self._detail, self._lang = shown, detail, lang
-        self._phases, self._season, self._ratios = outline.phases, outline.season, outline.in_ratios
-        self._noticed, self._grain = Noticed([Count(series=self.series, count=0)]), Grain()
-        if len(outline.chart):
-            trace = Trace(series, outline)
-            self._noticed, self._grain = notice(trace, detail, latest=latest), Grain.of(trace)
-
-    @property
-    def outline(self) -> Any:  # type: ignore[override]
-        return outline_of(self._noticed, self._detail == "brief")
+    def __init__(self, noticed: Noticed, shown: Sequence[Shown], lang: str) -> None:
+        self._noticed, self._shown, self._lang = noticed, shown, lang
+        self.series, self._found = noticed.trace.series, noticed.trace.outline
+        self.subject, self.outline = self.series.name, outline_of(noticed)
 
     def parts(self) -> Iterator[Part | Claim]:
-        return parts_of(self._noticed, self._detail == "brief")
+        return parts_of(self._noticed)
 
     def writer(self, planned: Plan) -> Writer:
-        return StoryWriter(self.series, self._grain, self._noticed, self._detail, self._lang)
+        return StoryWriter(self._noticed, self._lang)
 
     def title(self, writer: Writer) -> str:
         return one_line(self.series.name)
@@ -86,31 +66,42 @@ class SeriesAccount(Account):
             "captions": tuple(map(Caption.of, self._shown)),
             "phases": tuple(
                 Phase(one.pattern, point(one.first), point(one.last), one.step, one.probability)
-                for one in self._phases
+                for one in self._found.phases
             ),
-            "season": self._season,
+            "season": self._found.season,
             "series": self.series,
-            "axis": self.axis,
+            "axis": self._found.chart.axis,
         }
 
-    def charts(self, sentences: Sequence[Sentence]) -> list[Curves]:
-        series = self.series
-        if np.isfinite(series.values).sum() < 2:
-            return []
-        along = place_of(series, np.arange(len(series)))
-        moves = [claim for one in sentences for claim in one.claims if isinstance(claim, Movement)]
-        positive = bool(np.nanmin(series.values) > 0)
-        by_factors = positive and any((move.factor or 0) >= FACTOR for move in moves)
-        curves = Curves(
-            lines=[Line(along, series.values)],
-            spans=[
-                Span(along[one.first], along[one.last], cast(Any, one.pattern))
-                for one in self._phases
-            ],
-            unit=series.unit,
-            x_name=series.time_column or "",
-            log=self.axis is None and (self._ratios or by_factors),
-            limits=self.axis,
-            resolution=series.resolution,
+    @property
+    def charts(self) -> Any:  # type: ignore[override]
+        """A result keeps this to draw later, so it holds no array but the series' own."""
+        found = self._found
+        return functools.partial(
+            _charts, self.series, found.chart.axis, found.phases, found.in_ratios
         )
-        return [curves]
+
+
+def _charts(
+    series: Series,
+    axis: Axis | None,
+    phases: Sequence[Any],
+    in_ratios: bool,
+    sentences: Sequence[Sentence],
+) -> list[Curves]:
+    if np.isfinite(series.values).sum() < 2:
+        return []
+    along = place_of(series, np.arange(len(series)))
+    moves = [claim for one in sentences for claim in one.claims if isinstance(claim, Movement)]
+    positive = bool(np.nanmin(series.values) > 0)
+    by_factors = positive and any((move.factor or 0) >= FACTOR for move in moves)
+    curves = Curves(
+        lines=[Line(along, series.values)],
+        spans=[Span(along[one.first], along[one.last], cast(Any, one.pattern)) for one in phases],
+        unit=series.unit,
+        x_name=series.time_column or "",
+        log=axis is None and (in_ratios or by_factors),
+        limits=axis,
+        resolution=series.resolution,
+    )
+    return [curves]

@@ -21,6 +21,8 @@ from truce_jax.captioning.phases import PhaseTable, Weights
 from truce_jax.captioning.repertoire import Repertoire
 from truce_jax.captioning.results import BestCaptions, Description
 from truce_jax.captioning.story.course import DETAILS
+from truce_jax.captioning.story.noticing import Noticed
+from truce_jax.captioning.story.trace import Trace
 from truce_jax.captioning.windows import windows
 from truce_jax.patterns import Claim
 from truce_jax.series import scaling
@@ -151,9 +153,8 @@ class Captioner:
             charts = charts_of(some, axis)
             shown = dict(choosing.shown(self.repertoire, some, charts, top, lang))
             for n, outline in enumerate(phases.outlines(charts, self.story)):
-                account = SeriesAccount(
-                    some[n], outline, shown.get(n, ()), detail=detail, lang=lang, latest=latest[n]
-                )
+                noticed = Noticed(Trace(some[n], outline), detail, latest=latest[n])
+                account = SeriesAccount(noticed, shown.get(n, ()), lang)
                 with DatesShown.of([some[n]]).applied():
                     descriptions.append(tell(account, some[n].warnings))
         descriptions = _told_apart(descriptions)

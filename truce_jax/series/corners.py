@@ -16,12 +16,12 @@ def simplify(
     [3]
     """
     corners, enough = [0, len(heights) - 1], least * np.ptp(heights)
-    bends = np.pad(np.abs(np.diff(heights, 2)) / 2, 1) if sharp else None
+    bends = np.concatenate([[0], np.abs(np.diff(heights, 2)) / 2, [0]]) if sharp else None
     for _ in range(most):
         distance = np.abs(heights - np.interp(places, places[corners], heights[corners]))
         if bends is not None:
             distance += np.minimum(distance, bends)
-        if distance.max() <= enough:
+        if distance[furthest := int(distance.argmax())] <= enough:
             break
-        corners = sorted([*corners, int(distance.argmax())])
+        corners = sorted([*corners, furthest])
     return corners[1:-1]

@@ -43,6 +43,11 @@ def checked_axis(axis: object) -> Axis | None:
     return low, high
 
 
+def is_constant(low: np.ndarray, high: np.ndarray) -> np.ndarray:
+    """Whether a series' least and greatest values differ by rounding alone."""
+    return high - low <= _ROUNDING * np.maximum(abs(low), abs(high))
+
+
 def to_axis(values: np.ndarray, axis: Axis | None = None) -> np.ndarray:
     """Finite values [..., T] as float32 heights on a chart that runs from 0 to 100.
 
@@ -62,8 +67,7 @@ def to_axis(values: np.ndarray, axis: Axis | None = None) -> np.ndarray:
     )
     if axis is not None:
         low, high = np.minimum(low, axis[0] / 2), np.maximum(high, axis[1] / 2)
-    span = high - low
-    constant = span <= _ROUNDING * np.maximum(np.abs(low), np.abs(high))
+    span, constant = high - low, is_constant(low, high)
     # Rounding to float32 also removes what a change of unit does to the last digits.
     heights = np.empty_like(values, np.float32)
     for start in range(0, values.shape[-1], PIECE):

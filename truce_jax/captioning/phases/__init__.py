@@ -2,7 +2,17 @@
 
 from truce_jax.captioning.phases.finding import outlines, table
 from truce_jax.captioning.phases.inference import load
-from truce_jax.captioning.phases.results import Outline, PhaseTable, Season
+from truce_jax.captioning.phases.results import Outline, PhaseTable, Season, Spike
 from truce_jax.model.intervals import PATTERNS, Weights
 
-__all__ = ["PATTERNS", "Outline", "PhaseTable", "Season", "Weights", "load", "outlines", "table"]
+__all__ = [
+    "PATTERNS",
+    "Outline",
+    "PhaseTable",
+    "Season",
+    "Spike",
+    "Weights",
+    "load",
+    "outlines",
+    "table",
+]

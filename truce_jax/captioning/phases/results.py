@@ -30,6 +30,7 @@ class Spike(NamedTuple):
     first: int
     last: int
     up: bool
+    height: float = 0.0  # beyond the values on both sides, once a story has measured it
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)

@@ -52,7 +52,10 @@ def _verb(move: Movement, size: Change | None, writer: StoryWriter) -> Phrase:
 def _corner(move: Movement, row: int, writer: StoryWriter) -> Phrase:
     """A value with its time. A record is named as such."""
     if move.about:
-        return [writer.about(row), writer.on(row, move.about * writer.grain.spacing)]
+        return [
+            writer.about(row),
+            writer.on(row, move.about * writer.trace.spacing * writer.trace.duration),
+        ]
     record = writer.noticed.records.get(row)
     if record is None or row != move.end or row in writer.dated:
         return writer.point(row)
@@ -136,7 +139,7 @@ def _turns(turns: Turns, writer: StoryWriter) -> Iterator[Phrase]:
 
     def turn(row: int) -> Phrase:
         """As in "in May" or "around 7 PM, at about 23,000"."""
-        value = writer.about(row, writer.grain.first, writer.grain.final) if valued else None
+        value = writer.about(row, writer.trace.first, writer.trace.final) if valued else None
         if turns.part is None or turns.series.times is None:
             return value
         moment = turns.series.times[row].item()
@@ -211,7 +214,7 @@ def _year_on_year(claim: YearOnYear, writer: StoryWriter) -> Iterator[Phrase]:
     language, series = writer.language, claim.readings.series
     unit: Resolution = "month" if claim.end - claim.start < 2e6 * _MONTH else "quarter"
     figures = Figures((claim.value, claim.before), language.code, series.unit)
-    size = change(claim.before, claim.value, writer.grain.scale, named=False)
+    size = change(claim.before, claim.value, writer.trace.scale, named=False)
     side = "against" if size is None else "above" if claim.value > claim.before else "below"
     yield writer.say(
         f"year_on_year.{side}",

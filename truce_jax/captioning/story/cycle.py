@@ -21,7 +21,7 @@ def cycles_of(trace: Trace, legs: list[Leg], detail: str) -> list[Cyclic]:
     claims: list[Cyclic] = []
     for period, length, turning in _found(trace, swings=len(legs) == 1 and restless(legs[0])):
         whole = not claims and len(legs) == 1 and isinstance(legs[0], Range)
-        span = {"start": trace.row(0), "end": trace.row(trace.last)}
+        span = {"start": trace.first, "end": trace.row(trace.last)}
         claims.append(trace.claim(Cycle, period=period, length=length, **(span if whole else {})))
         if turning and (period or whole) and detail != "brief":
             part, *places = turning

@@ -69,8 +69,8 @@ class OneSentence(Message):
     parts: Sequence[Part]
 
 
-def outline_of(noticed: Noticed, brief: bool) -> Outline:
-    opener = _opener(noticed)
+def outline_of(noticed: Noticed) -> Outline:
+    opener, brief = _opener(noticed), noticed.brief
 
     def seasons(found: list[Finding]) -> Iterator[Seasonal]:
         starts = [n for n, one in enumerate(found) if isinstance(one.claim, Cycle)]
@@ -98,13 +98,13 @@ def outline_of(noticed: Noticed, brief: bool) -> Outline:
     return [Section((Claim, Message), arrange=as_one)]
 
 
-def parts_of(noticed: Noticed, brief: bool) -> Iterator[Part | Claim]:
+def parts_of(noticed: Noticed) -> Iterator[Part | Claim]:
     """The claims, with those of the course grouped into sentences."""
     if not noticed.end:
         yield Few.of(noticed.claims)
         return
     yield from noticed.claims
-    courses = list(_courses(noticed, brief)) if noticed.legs else []
+    courses = list(_courses(noticed)) if noticed.legs else []
     yield from courses
     if noticed.throughout:
         yield Throughout.of(noticed.throughout, _opener(noticed))
@@ -116,9 +116,9 @@ def _opener(noticed: Noticed) -> str:
     return "link.otherwise" if noticed.spike_leads else "it"
 
 
-def _courses(noticed: Noticed, brief: bool) -> Iterator[Course]:
+def _courses(noticed: Noticed) -> Iterator[Course]:
     """The legs, a few to a sentence. The main one opens a sentence, and is marked."""
-    legs, lead, opener = noticed.legs, noticed.lead, _opener(noticed)
+    legs, lead, brief, opener = noticed.legs, noticed.lead, noticed.brief, _opener(noticed)
     standing = _standing_after(legs[-1], noticed)
     if isinstance(lead, Step):
         yield Course.of(legs[legs.index(lead) :], standing=standing)

@@ -47,7 +47,7 @@ def _clause(legs: list[Leg], following: Leg | None, writer: StoryWriter) -> Phra
         told.append(writer.say("move.stayed" if last.near else "move.swung"))
     if not follows:
         return [told, writer.span(last.start, last.end)]
-    if last.end == writer.grain.final or isinstance(following, Step):
+    if last.end == writer.trace.final or isinstance(following, Step):
         return told
     return [told, writer.say("until", end=writer.time(last.end))]
 

@@ -2,19 +2,17 @@
 
 import math
 import re
-from typing import NamedTuple
 
 import numpy as np
 
 from narrative.claims.courses import Step
 from narrative.claims.series import Movement
-from narrative.data.series import Series, place_of
+from narrative.data.series import place_of
 from narrative.language import Dates, Figures, Phrase, Resolution, Verbatim
 from narrative.writing.sentences import Level, Mark
 from narrative.writing.writer import Writer
-from truce_jax.captioning.story.changes import Change, Scale, change
+from truce_jax.captioning.story.changes import Change, change
 from truce_jax.captioning.story.noticing import Noticed
-from truce_jax.captioning.story.trace import Trace
 
 _DAY = 86_400
 _SHORT_UNIT = 6  # characters. A longer unit is written only with the first figure.
@@ -30,24 +28,6 @@ _UNITS: dict[Resolution, tuple[float, float]] = {
 _NAMELESS = re.compile(r"((values?|series|column|data|y) ?\d*|0)?", re.IGNORECASE)
 
 
-class Grain(NamedTuple):
-    """How finely a series is worth quoting. Times are in seconds."""
-
-    first: int = 0  # the rows of its first and last values
-    final: int = 0
-    half_range: float = 0.0  # without its spikes
-    spacing: float = 0.0  # the usual time from one point to the next
-    finest: float = 0.0  # the time that it takes to tell all its points apart
-    scale: Scale | None = None
-
-    @classmethod
-    def of(cls, trace: Trace) -> "Grain":
-        spacing = trace.spacing * trace.duration
-        jitter = 60 * (spacing >= 120)  # Between points minutes apart, seconds tell nothing.
-        finest = max(np.diff(trace.time).min(initial=1) * trace.duration, jitter)
-        return cls(trace.row(0), trace.final, trace.half_range, spacing, finest, trace.scale)
-
-
 class StoryWriter(Writer):
     """Quotes the points of a series, by their rows, in the order of the text.
 
@@ -59,20 +39,19 @@ class StoryWriter(Writer):
 
     book = "stories"
 
-    def __init__(
-        self, series: Series, grain: Grain, noticed: Noticed, detail: str, lang: str
-    ) -> None:
+    def __init__(self, noticed: Noticed, lang: str) -> None:
         super().__init__(lang)
-        self.series, self.grain, self.noticed = series, grain, noticed
-        self.detail, self.brief = detail, detail == "brief"
+        self.noticed, self.detail, self.brief = noticed, noticed.detail, noticed.brief
+        self.trace = trace = noticed.trace
+        self.series = series = trace.series
         self.dated: set[int] = set()
         self.reached: int | None = None
         self.level: int | None = None
-        self._exact, self._unit = series.values[list(noticed.exact)], series.unit
+        self._exact, self._unit = series.values[noticed.exact], series.unit
         self._figures = Figures(self._exact, self.language.code, self._unit)
         self._dates: dict[Resolution, Dates] = {}
         self._instants = series.instants
-        self._opened, self._duration = False, self.seconds(grain.first, grain.final)
+        self._opened, self._duration = False, self.seconds(trace.first, trace.final)
         self._lengths: dict[int, float] = {}  # The two ends of a short leg must not get one date.
         for leg in noticed.legs:
             if not isinstance(leg, Step):
@@ -98,7 +77,7 @@ class StoryWriter(Writer):
 
     def rough(self, row: int, start: int | None = None, end: int | None = None) -> Phrase:
         """A value that stands for others, which may be those from `start` to `end`."""
-        value, span = float(self.series.values[row]), self.grain.half_range
+        value, span = float(self.series.values[row]), self.trace.half_range
         if value and span:
             size = math.floor(math.log10(abs(value)))
             fine = size - math.floor(math.log10(span) + math.log10(2 / 30)) + 1
@@ -116,7 +95,7 @@ class StoryWriter(Writer):
         if row in self.dated:
             return self.value(row)
         self.dated.add(row)
-        return [self.value(row), self.on(row, 0 if row == self.grain.final else within)]
+        return [self.value(row), self.on(row, 0 if row == self.trace.final else within)]
 
     def on(self, row: int, within: float | None = None) -> Phrase:
         """When, as an adverbial. It is good to `within` so many seconds, or as is usual."""
@@ -150,7 +129,7 @@ class StoryWriter(Writer):
         if move.change is None and move.percent is None and move.factor is None:
             return None
         start, end = move.at(move.start), move.at(move.end)
-        return change(start, end, self.grain.scale, named=not move.percent)
+        return change(start, end, self.trace.scale, named=not move.percent)
 
     def _numbered(self, row: int) -> Phrase:
         return self.numbered(float(self.series.time_at(row)), self.series.time_column)
@@ -172,11 +151,11 @@ class StoryWriter(Writer):
         return figure
 
     def _dates_for(self, row: int, within: float | None) -> Dates:
-        ends = self.grain.first, self.grain.final
+        ends = self.trace.first, self.trace.final
         if within is None:
             usual = next(size for size, least in _UNITS.values() if self._duration >= least)
             within = min(usual, self._lengths.get(row, self._duration))
-        within = max(within, self.grain.finest) * 1.001
+        within = max(within, self.trace.finest) * 1.001
         unit = next(
             unit
             for unit, (size, _) in _UNITS.items()

@@ -9,7 +9,7 @@ import numpy as np
 from narrative.claims.series import SeriesClaim
 from narrative.data.series import Series
 from truce_jax.captioning.phases import Outline
-from truce_jax.captioning.story.changes import scale_of
+from truce_jax.captioning.story.changes import Scale, scale_of
 
 ClaimT = TypeVar("ClaimT", bound=SeriesClaim)
 FEW_POINTS = 40  # With fewer, a reader sees each point, and takes no wiggle for noise.
@@ -49,26 +49,31 @@ class Trace:
     Attributes:
         values: The known values, over a power of two that keeps every sum finite.
         last: The last index that the story follows. An unfinished period lies beyond it.
-        final: The row of the last value.
+        first, final: The rows of the first and the last value.
         calm: The indices up to `last` that are in no spike.
     """
 
     def __init__(self, series: Series, outline: Outline) -> None:
         self.series, self.outline, self.chart = series, outline, outline.chart
-        self._exponent = -math.frexp(max(outline.values.max(), -outline.values.min()))[1]
+        self._exponent = -math.frexp(
+            max(outline.values.max(initial=0), -outline.values.min(initial=0))
+        )[1]
         self.values = self.scaled(outline.values)
-        self.last, self.final = len(self.chart) - 1, self.row(-1)
-        self.scale = scale_of(series, outline.values)
+        self.first, self.final = (self.row(0), self.row(-1)) if len(self.chart) else (0, 0)
         self.season = (
             outline.season if outline.season and outline.season.strength >= _FAINT else None
         )
-        self.calm = np.arange(len(self.chart))
+        self.calm, self.last = np.arange(len(self.chart)), len(self.chart) - 1
+
+    @functools.cached_property
+    def scale(self) -> Scale | None:
+        return scale_of(self.series, self.outline.values)
 
     def scaled(self, values: np.ndarray) -> np.ndarray:
         return np.ldexp(values, self._exponent, dtype=np.float64)
 
     def index(self, row: int) -> int:
-        return int(np.searchsorted(self.chart.rows, row))
+        return int(self.chart.rows.searchsorted(row))
 
     def row(self, index: int | np.integer) -> int:
         return int(self.chart.rows[index])
@@ -78,6 +83,10 @@ class Trace:
 
     def claim(self, kind: type[ClaimT], **fields: Any) -> ClaimT:
         return kind(series=self.series, axis=self.chart.axis, **fields)
+
+    def point(self, kind: type[ClaimT], row: int, **fields: Any) -> ClaimT:
+        """A claim that quotes the value at one time."""
+        return self.claim(kind, time=row, value=self.at(row), quotes=(row,), **fields)
 
     def set_apart(self, extents: list[tuple[int, int]]) -> None:
         """Takes spikes, or an unfinished last period, out of the line. Ends are inclusive."""
@@ -89,7 +98,7 @@ class Trace:
         self.__dict__.pop("span", None)
 
     def calm_between(self, first: int, last: int) -> np.ndarray:
-        return self.calm[np.searchsorted(self.calm, first) : np.searchsorted(self.calm, last + 1)]
+        return self.calm[self.calm.searchsorted(first) : self.calm.searchsorted(last + 1)]
 
     def typical(self, indices: np.ndarray) -> int:
         """The one of `indices` that has their median value, or the lower of the two middle ones."""
@@ -114,6 +123,13 @@ class Trace:
         """The usual time from one point to the next, as a share of the whole."""
         steps = np.diff(self.time)
         return median(steps[steps > 2e-6 / len(steps)]) if len(steps) else 0.0
+
+    @functools.cached_property
+    def finest(self) -> float:
+        """The seconds that it takes to tell all the points apart."""
+        # Between points that are minutes apart, seconds tell nothing.
+        jitter = 60 * (self.spacing * self.duration >= 120)
+        return max(np.diff(self.time).min(initial=1) * self.duration, jitter)
 
     def shares_times(self, first: int, last: int) -> bool:
         """Whether some of these points have the same time, so that no date tells them apart."""
@@ -156,7 +172,8 @@ class Trace:
         return next(fits, None)
 
     def _height(self, values: np.ndarray) -> float:
-        with np.errstate(over="ignore"):
-            axis = np.clip(self.scaled(np.array(self.chart.axis or ())), -1e100, 1e100)
-        ends = [values.min(), values.max(), *axis]
+        ends = [values.min(), values.max()]
+        if self.chart.axis:
+            with np.errstate(over="ignore"):
+                ends += np.clip(self.scaled(np.array(self.chart.axis)), -1e100, 1e100).tolist()
         return float(max(ends) - min(ends))
