@@ -41,10 +41,10 @@ def decoded(
     'été caf\ufffd'
     """
     sample = _telling_sample(data)
+    if not encoding and data.isascii() and b"\0" not in sample:
+        return data, []  # It is UTF-8 already, and a large log is not copied.
     found = chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
     taken = encoding or found or "utf-8"  # The library names none for text with many colour codes.
-    if taken == "ascii" and data.isascii():
-        return data, []  # A large log is not copied.
     way_out = "name its encoding, as in --encoding=cp1250 or --encoding=shift_jis"
     errors = "strict" if strict and not (encoding or found or "").startswith("utf") else "replace"
     try:

@@ -1,6 +1,7 @@
 """What the names of columns usually mean, in English and French."""
 
 import functools
+import math
 import re
 
 from narrative.reading.values.time_shapes import plain_word
@@ -124,11 +125,20 @@ SIGNED = Names(
 )
 TEMPERATURE = Names(_with_word("temp(erature)?|[awd]tmp|dewp|t ?(min|max|avg|mean)"))
 BYTES = Names(_with_word("bytes|size|mem(ory)?|disk|used|free|octets|taille"))
-# The least and the most that such a measure can be, in any usual unit.
+# The least and the most that such a measure can be, in any usual unit. Only a whole name shows the
+# measure: wind power, a battery's millivolts and a kiln's temperature may all be 999.
+_KIND = r"((mean|avg|max|min|relative|indoor|outdoor|outside) )*"
+_UNIT = r"( (pct|percent|level|deg|degrees|[cfk]|ms|m s|kmh|km h|mph|kt|knots))*"
 BOUNDS = {
-    Names(_with_word("humidity|humidite|rh|battery")): (0, 110),
-    Names(_with_word("wind|wspd|gust|vent|direction|wdir|bearing|heading")): (-180, 500),
-    TEMPERATURE: (-95, 900),
+    Names(f"{_KIND}(humidity|humidite|rh|battery){_UNIT}"): (0, 110),
+    Names(
+        f"{_KIND}(wind( speed| dir| direction| gust)?|wspd|gust|vent|wdir|bearing|heading){_UNIT}"
+    ): (-180, 500),
+    Names(f"{_KIND}((air|sea|water) temp(erature)?|[awd]tmp|dewp|t (min|max|avg|mean)){_UNIT}"): (
+        -130,
+        400,
+    ),
+    TEMPERATURE: (-460, math.inf),
 }
 
 

@@ -150,6 +150,7 @@ def with_codes(name, code, values=RISE, above=""):
     ("name", "code", "values"),
     [
         *(("latency_ms", code, RISE) for code in (99, 99.99, 999, 999.9, 9999, 65535)),
+        *((name, 999, RISE) for name in ("kiln_temp", "temp", "wind_power", "battery_mv")),
         ("profit", -999, RISE),
         ("refund ($)", -99.99, RISE),
         ("offset", -999, [-1, *RISE]),
