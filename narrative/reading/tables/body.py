@@ -9,7 +9,7 @@ from narrative.reading.tables.grid import SPACED, Grid
 from narrative.reading.tables.headers import period_text
 from narrative.reading.values import conventions, limits
 from narrative.reading.values.kinds import TYPED, CellKind, cell_kind, commonest_kind
-from narrative.reading.values.table import Column, Table, distinct_names, quoted, spread
+from narrative.reading.values.table import Table, distinct_names, quoted, spread
 
 _PROFILED_COLUMNS = 300
 
@@ -53,8 +53,11 @@ class Body:
         return right > wrong or self.is_dated(row)
 
     def is_dated(self, row: list[str]) -> bool:
-        dates = (column for column, kind in self.kinds.items() if kind is CellKind.DATE)
-        return any(cell_kind(row[column]) is CellKind.DATE for column in dates if column < len(row))
+        return CellKind.DATE in map(cell_kind, self.over_dates(row))
+
+    def over_dates(self, row: list[str]) -> list[str]:
+        """A row's cells in the columns of dates."""
+        return [row[c] for c, kind in self.kinds.items() if kind is CellKind.DATE and c < len(row)]
 
 
 def usual_width(rows: list[list[str]], *, spaced: bool) -> int:
@@ -72,34 +75,30 @@ def usual_width(rows: list[list[str]], *, spaced: bool) -> int:
 
 def fill_columns(table: Table, rows: Grid, names: list[str], body: Body) -> None:
     spaced = body.spaced
-    if names and len(names) == body.width - 1 and rows.delimiter in (*SPACED, "\t"):
-        # R and pandas print no name over the row names.
-        unnamed_index = body.width - 1 in body.kinds and names[0] not in conventions.TIME
-        if unnamed_index:
-            names = ["", *names]
-            table.units = {column + 1: unit for column, unit in table.units.items()}
+    one_short = 0 < len(names) == body.width - 1 and rows.delimiter in (*SPACED, "\t")
+    if one_short and len(names) in body.kinds and names[0] not in conventions.TIME:
+        names = ["", *names]  # R and pandas print no name over the row names.
+        table.units = {column + 1: unit for column, unit in table.units.items()}
     widest = int(rows.widths.max())
     width = len(names) or (min(widest, body.width + 1) if spaced else widest)
     if width * len(rows) > max(min(limits.MAX_CELLS, 50 * len(rows.cells)), 1_000_000):
         raise InputError(
             f"has {len(rows):,} uneven rows of up to {width:,} cells. Check --delimiter."
         )
+    names = names or [""] * width
     if widest > width and (not spaced or width - 1 in body.kinds):
-        rows, names = _fitted(table, rows, names or [""] * width, body)
+        rows, names = _fitted(table, rows, names, body)
         width = len(names)
     worded = width - 1 if spaced and width - 1 not in body.kinds else None
     columns = [rows.column(c, to_line_end=c == worded) for c in range(width)]
     table.places = rows.lines
     if spaced and any(names):
         _check_short_rows(table, rows, width, body)
-    names = names or [""] * width
     used = [c for c in range(width) if names[c] or columns[c].filled.any()]
-    kept: list[Column] = [columns[c] for c in used]
-    table.names, table.columns = distinct_names([names[c] for c in used]), kept
-    table.after_gaps = (
-        {used.index(c) for c in used[1:] if c - 1 not in used} if len(used) < width else set()
-    )
-    table.units = {used.index(c): unit for c, unit in table.units.items() if c in used}
+    table.names = distinct_names([names[c] for c in used])
+    table.columns = [columns[c] for c in used]
+    table.after_gaps = {n for n in range(1, len(used)) if used[n] > used[n - 1] + 1}
+    table.units = {n: table.units[c] for n, c in enumerate(used) if c in table.units}
 
 
 def _fitted(table: Table, rows: Grid, names: list[str], body: Body) -> tuple[Grid, list[str]]:

@@ -19,16 +19,9 @@ _CLEAR = 2.2  # the score of dated rows that all agree, under a header: no spaci
 _CANDIDATES = ("\t", ";", "|", ",", grid.LINES, grid.GAPS, grid.STAMPED_WORDS, grid.WORDS)
 # What shows a split to be wrong, if it is left in the rows: a likelier delimiter, or for commas,
 # the "10:00:00,747 INFO" of a log, whose comma marks milliseconds.
-_LEFT_OVER = {",": r"[;|\t]|:\d\d,\d{3} \D|\d  +\S"} | dict.fromkeys(
-    grid.SPACED, r"[;|]|,(?![\d _])"
-)
-_NAMED = {
-    "none": (grid.LINES,),
-    "tab": ("\t",),
-    "\\t": ("\t",),
-    "space": grid.SPACED,
-    " ": grid.SPACED,
-}
+_LEFT_OVER = dict.fromkeys(grid.SPACED, r"[;|]|,(?![\d _])")
+_LEFT_OVER[","] = r"[;|\t]|:\d\d,\d{3} \D|\d  +\S"
+_NAMED = {"none": [grid.LINES], "tab": "\t", "\\t": "\t", "space": grid.SPACED, " ": grid.SPACED}
 
 
 def find_delimiter(data: bytes, options: Options) -> str:
@@ -101,9 +94,8 @@ def _score(rows: list[list[str]], delimiter: str) -> float:
         return len(exact) / len(rows) * (0.2 if len(delimiter) == 1 else 0.1)
     first = min(exact + longer)
     headers = rows[max(first - 3, 0) : first]
-    if delimiter == grid.STAMPED_WORDS and any(
-        {"date", "time"} <= {c.lower() for c in row} for row in headers
-    ):
+    apart = any({"date", "time"} <= set(map(str.lower, row)) for row in headers)
+    if delimiter == grid.STAMPED_WORDS and apart:
         return 0
     above = [len(row) == width for row in headers]
     dated = sum(CellKind.DATE in kinds[i] for i in typed)
@@ -117,9 +109,8 @@ def _score(rows: list[list[str]], delimiter: str) -> float:
         score -= 2 * any(0 < n.count(m) <= cells.count(m) for n in names[-1:] for m in ",;")
     if left_over := _LEFT_OVER.get(delimiter):
         joint = "," if delimiter == "," else "_"
-        score -= (
-            0.6 * sum(bool(re.search(left_over, joint.join(rows[i]))) for i in typed) / len(typed)
-        )
+        wrong = sum(bool(re.search(left_over, joint.join(rows[i]))) for i in typed)
+        score -= 0.6 * wrong / len(typed)
     return score
 
 
@@ -147,12 +138,8 @@ def _one_column_or_more(lines: list[str], best: str, options: Options) -> str:
         counted = len(steps) == 1 and 0 not in steps and len(leading) > 2
         if counted or len(numeric) == 1 or all(len(text) in (8, 10, 13) for text in leading):
             return parted
-    ways = (
-        "--decimal=comma for one, or --delimiter=,"
-        if mark == ","
-        else "--delimiter=none for one, or --delimiter=space"
-    )
+    one, several = ("--decimal=comma", ",") if mark == "," else ("--delimiter=none", "space")
     raise InputError(
-        f"a line such as {quoted(numeric[0])} could be one number or several. Pass {ways} for "
-        "several."
+        f"a line such as {quoted(numeric[0])} could be one number or several. Pass {one} for one, "
+        f"or --delimiter={several} for several."
     )

@@ -9,17 +9,16 @@ from narrative.reading.values.numerals import UNIT
 
 _UNIT_WORD = re.compile(
     rf"{UNIT}|[$€£¥]|USD|EUR|GBP|[CFKAmhl]|TS|RN|\w{{1,3}}/\w{{1,3}}[23²³]?"
-    r"|(?i:units?|percent|counts?|hours|days|yr|mo|dy|hr|mn|sec|knots|inches|tonnes|ft|celsius|fahrenheit|(milli|centi|kilo)?met(re|er)s|"
-    r""
-    r"deg(rees?)? ?[cft]?|utc|[ymdhs]{2,4}([-/:. ][ymdhs]{2,4})+)"
+    r"|(?i:units?|percent|counts?|hours|days|yr|mo|dy|hr|mn|sec|knots|inches|tonnes|ft|celsius"
+    r"|fahrenheit|(milli|centi|kilo)?met(re|er)s"
+    r"|deg(rees?)? ?[cft]?|utc|[ymdhs]{2,4}([-/:. ][ymdhs]{2,4})+)"
 )
 
 
 def is_rule(cells: list[str]) -> bool:
     """Whether a row is only a line drawn with dashes, or the fence of a block of code."""
-    return bool(
-        re.fullmatch(r"[-=_+:| ─]*[-=_─]{3}[-=_+:| ─]*|```\w*", " ".join(cells)[:300].strip())
-    )
+    line = " ".join(cells)[:300].strip()
+    return bool(re.fullmatch(r"[-=_+:| ─]*[-=_─]{3}[-=_+:| ─]*|```\w*", line))
 
 
 def names_time(cells: list[str]) -> bool:
@@ -100,9 +99,7 @@ def _repeats(names: list[str]) -> bool:
 
 def _qualified(groups: list[str], names: list[str]) -> list[str]:
     """Each name after that of its group, which a merged cell gives only over the first column."""
-    spread = list(groups)
-    for column in range(1, len(spread)):
-        spread[column] = spread[column] or spread[column - 1]
+    spread = itertools.accumulate(groups, lambda before, own: own or before)
     return [
         name if name in conventions.TIME else f"{group} {name}".strip()
         for group, name in zip(spread, names, strict=True)

@@ -6,7 +6,7 @@ import numpy as np
 
 from narrative.errors import InputError
 from narrative.reading.tables.body import Body, fill_columns
-from narrative.reading.tables.grid import SPACED, Grid
+from narrative.reading.tables.grid import Grid
 from narrative.reading.tables.headers import (
     is_period_header,
     is_rule,
@@ -30,9 +30,7 @@ def find_table(grid: Grid, header_line: int | None, place_word: str = "line") ->
     grid = _without_empty_rows(table, grid)
     if not len(grid):
         raise InputError("is empty. Check the export that made it.")
-    if len(grid) == 1 and all(
-        cell_kind(c) in (CellKind.NUMBER, CellKind.EMPTY) for c in grid.row(0, 99)
-    ):
+    if len(grid) == 1 and set(map(cell_kind, grid.row(0, 99))) <= {CellKind.NUMBER, CellKind.EMPTY}:
         cells = grid.cells_of(0)
         cells = cells[: np.flatnonzero(cells.filled).max(initial=0) + 1]
         return Table(["value"], [cells], None, "item", False, grid.delimiter)
@@ -53,9 +51,7 @@ def find_table(grid: Grid, header_line: int | None, place_word: str = "line") ->
         body = Body.of(grid[first:] if first < len(grid) else grid)
     names, table.units, unused = read_header([_uncommented(grid.row(row), body) for row in header])
     table.named = bool(header)
-    table.warn_at(
-        grid.lines[np.array(header, int)[unused]], "left out: under the header, but not data"
-    )
+    table.warn_at(grid.lines[header][unused], "left out: under the header, but not data")
     stray = [row for row in range(header[0] if header else first) if _is_stray(grid.row(row), body)]
     why = "left out: above the header; pass --header_line if that is wrong"
     table.warn_at(grid.lines[stray], why)
@@ -116,30 +112,19 @@ def _last_header_row(grid: Grid, body: Body, first: int) -> int | None:
         if written[0].startswith("#"):
             named = len(cells) == body.width and not any(":" in cell for cell in cells)
         else:
-            dates = [
-                c for c, kind in body.kinds.items() if kind is CellKind.DATE and c < len(cells)
-            ]
-            short = len(cells) > 1 and any(conventions.TIME.rank(cells[c]) == 0 for c in dates)
-            named = len(cells) >= narrowest or short or _is_indented(grid, row)
-            named &= any(cells[1:]) or body.width <= 2 or not _has_names_above(grid, body, row)
+            timed = len(cells) > 1 and 0 in map(conventions.TIME.rank, body.over_dates(cells))
+            start = grid.cells_of(row).starts[0]
+            indented = body.spaced and grid.cells.data[start - 1 : start] in (b" ", b"\t")
+            named = len(cells) >= narrowest or timed or indented
+            # A lone cell under a row of names, such as "Europe", is a heading inside the table.
+            lone = not any(cells[1:]) and body.width > 2 and written[0] not in conventions.TIME
+            named &= not (lone and row > 0 and _is_names(grid.row(row - 1), body))
         if named:
             return row
         notes += 1
         if notes > 3:
             break
     return None
-
-
-def _has_names_above(grid: Grid, body: Body, row: int) -> bool:
-    """Whether a lone cell, such as "Europe", is a heading inside a table with a header above."""
-    return (
-        grid.row(row)[0] not in conventions.TIME and row > 0 and _is_names(grid.row(row - 1), body)
-    )
-
-
-def _is_indented(grid: Grid, row: int) -> bool:
-    start = grid.cells.starts[grid.firsts[row]]
-    return grid.delimiter in SPACED and grid.cells.data[start - 1 : start] in (b" ", b"\t")
 
 
 def _is_all_missing(cells: list[str], body: Body) -> bool:
@@ -157,10 +142,8 @@ def _extends_header(grid: Grid, body: Body, top: int) -> bool:
     apart = grid.lines[top] - grid.lines[top - 1] > 1 and _is_names(below, body)
     if apart or body.width == 1 or cells[0].startswith("#") or is_rule(cells):
         return False
-    as_wide = body.width - body.spaced <= len(cells) and not any(
-        cells[max(len(below), body.width) :]
-    )
-    return as_wide and body.tally(cells)[1] > 0
+    wider = any(cells[max(len(below), body.width) :])
+    return len(cells) >= body.width - body.spaced and not wider and body.tally(cells)[1] > 0
 
 
 def _first_data_row(grid: Grid, body: Body) -> int | None:
@@ -172,9 +155,8 @@ def _first_data_row(grid: Grid, body: Body) -> int | None:
         following = [grid.row(r) for r in range(row + 1, min(row + 8, len(grid) - 1))]
         headers = [other for other in following if _is_names(other, body)]
         above = [grid.row(r) for r in range(max(row - 4, 0), row)]
-        if any(map(names_time, headers)) and not any(
-            names_time(a) and _is_names(a, body) for a in above
-        ):
+        headed = any(names_time(other) and _is_names(other, body) for other in above)
+        if any(map(names_time, headers)) and not headed:
             continue
         partial = sum(map(bool, cells)) < max(body.width, 2)
         if not (partial and headers) or (above and _is_names(above[-1], body)):
@@ -183,16 +165,14 @@ def _first_data_row(grid: Grid, body: Body) -> int | None:
 
 
 def _is_names(cells: list[str], body: Body) -> bool:
-    if len(cells) < body.width:
-        return False
-    return all(cell_kind(cells[column]) is CellKind.TEXT for column in body.kinds)
+    kinds = (cell_kind(cells[column]) for column in body.kinds)
+    return len(cells) >= body.width and all(kind is CellKind.TEXT for kind in kinds)
 
 
 def _is_header_of_numbers(cells: list[str], body: Body) -> bool:
     counting = ["", *map(str, range(len(cells) - 1))]
-    return (len(cells) > 1 and cells == counting) or (
-        CellKind.DATE not in body.kinds.values() and is_period_header(cells)
-    )
+    years = CellKind.DATE not in body.kinds.values() and is_period_header(cells)
+    return years or (len(cells) > 1 and cells == counting)
 
 
 def _is_stray(cells: list[str], body: Body) -> bool:
@@ -212,12 +192,8 @@ def _uncommented(cells: list[str], body: Body) -> list[str]:
 
 def _without_notes(table: Table, rows: Grid, body: Body) -> Grid:
     """Drops comments and rules among the rows, and totals and footnotes under them."""
-    end = len(rows)
-    while (
-        body.kinds
-        and end > max(len(rows) - _MOST_FOOTER_ROWS, 1)
-        and _is_footer(rows.row(end - 1), body)
-    ):
+    end, earliest = len(rows), max(len(rows) - _MOST_FOOTER_ROWS, 1)
+    while body.kinds and end > earliest and _is_footer(rows.row(end - 1), body):
         end -= 1
     notes = [row for row in range(end, len(rows)) if not is_rule(rows.row(row))]
     kept = np.arange(len(rows)) < end
@@ -225,9 +201,7 @@ def _without_notes(table: Table, rows: Grid, body: Body) -> Grid:
     if len(hashed) * 2 < end:  # Otherwise they are names, as in #1042.
         for row in hashed.tolist():
             cells = rows.row(row)
-            as_data = (
-                len(cells) == body.width and not cells[0].startswith("# ") and body.fits(cells)
-            )
+            as_data = len(cells) == body.width and cells[0][:2] != "# " and body.fits(cells)
             if not as_data and not re.fullmatch(r"#[A-Z/0]+[!?]?", cells[0]):
                 kept[row] = False
                 notes.append(row)
@@ -244,11 +218,7 @@ def _is_damaged(cells: list[str], body: Body) -> bool:
 
 def _is_footer(cells: list[str], body: Body) -> bool:
     filled = [cell for cell in cells if cell]
-    if (
-        filled
-        and filled[0] in conventions.TOTAL
-        and not any(cell_kind(c) is CellKind.DATE for c in filled)
-    ):
+    if filled and filled[0] in conventions.TOTAL and CellKind.DATE not in map(cell_kind, filled):
         return True
     right, wrong = body.tally(cells)
     if right or wrong:

@@ -59,8 +59,7 @@ def _offers(grid: Grid, blocks: list[_Block]) -> str:
 
 
 def _kinds(grid: Grid, row: int) -> list[CellKind]:
-    cells = grid.cells[grid.firsts[row] : grid.firsts[row] + min(grid.widths[row], _MOST_CELLS)]
-    return [cell_kind(text) for text in cells.texts()]
+    return [cell_kind(text) for text in grid.row(row, _MOST_CELLS)]
 
 
 def _typed(grid: Grid, row: int) -> dict[int, CellKind]:
@@ -72,17 +71,19 @@ def _typed(grid: Grid, row: int) -> dict[int, CellKind]:
 
 def _candidates(grid: Grid) -> np.ndarray:
     """The rows that could be headers, found without a look at each: wordy, or after a gap."""
-    text = np.frombuffer(grid.cells.data or b" ", np.uint8)
+
+    def cells(rows: np.ndarray, column: int) -> np.ndarray:
+        widths = grid.widths.take(rows, mode="clip")
+        return grid.firsts.take(rows, mode="clip") + np.minimum(column, widths - 1)
 
     def numeric(cells: np.ndarray) -> np.ndarray:
-        return text.take(grid.cells.starts.take(cells), mode="clip") - np.uint8(ord("0")) < 10
+        return grid.initials(cells) - np.uint8(ord("0")) < 10
 
     rows = np.flatnonzero(~numeric(grid.firsts[:-1]))
-    for column in spread(int(grid.widths.max()), 40 if len(rows) < 10_000 else 4).tolist():
-        near = np.minimum(rows + np.arange(3)[:, None], len(grid) - 1)
-        own, *below = grid.firsts[near] + np.minimum(column, grid.widths[near] - 1)
-        unnamed = ~grid.cells[own].filled & (numeric(below[0]) | numeric(below[1]))
-        rows = rows[~(numeric(own) | (unnamed & (column > 0)))]
+    for column in spread(int(grid.widths.max()), 40 if len(rows) < 10_000 else 4)[1:].tolist():
+        rows = rows[~numeric(cells(rows, column))]
+        over_numbers = numeric(cells(rows + 1, column)) | numeric(cells(rows + 2, column))
+        rows = rows[grid.cells[cells(rows, column)].filled | ~over_numbers]
     apart = _after_gaps(grid)
     if len(rows) > _MOST_HEADERS:
         rows = rows[np.isin(rows, apart) | (grid.widths[rows] != grid.widths[rows - 1])]
@@ -103,16 +104,15 @@ def _blocks(grid: Grid) -> list[_Block]:
     blocks: list[_Block] = []
     apart = set(_after_gaps(grid).tolist())
     for row in _candidates(grid).tolist():
-        names = grid.row(row)
-        kinds = [cell_kind(name) for name in names[:_MOST_CELLS]]
+        names, kinds = grid.row(row), _kinds(grid, row)
         periods = CellKind.DATE not in kinds and is_period_header(names[:_MOST_CELLS])
         if names[0].startswith("#") or (any(kind in TYPED for kind in kinds) and not periods):
             continue
         first = next((r for r in range(row + 1, min(row + 4, len(grid))) if _typed(grid, r)), row)
         typed = _typed(grid, first)
-        if not (periods or _stands_over(kinds, typed)) or first == row:
-            continue
-        if sum(map(bool, names)) < min(grid.widths[first], 2):
+        worded = {column for column, kind in enumerate(kinds) if kind is CellKind.TEXT}
+        over = periods or (typed.keys() & worded and typed.keys() <= worded | {0})
+        if not over or first == row or sum(map(bool, names)) < min(grid.widths[first], 2):
             continue
         if blocks and row <= blocks[-1].first:  # Of a header's rows, one has the names.
             if len(names) == 1 or names_time(names) > names_time(grid.row(blocks[-1].header)):
@@ -123,11 +123,7 @@ def _blocks(grid: Grid) -> list[_Block]:
             top -= 1
         top = next((r for r in range(top, row + 1) if r in apart), top)  # Footnotes stay above.
         block = _Block(top, row, first)
-        if (
-            not _typed(grid, max(top - 1, 0))
-            or not top
-            or _is_set_off(grid, block, blocks, top in apart)
-        ):
+        if not top or top in apart or not _typed(grid, top - 1) or _is_set_off(grid, block, blocks):
             blocks.append(block)
     if blocks and blocks[0].top > _MOST_SETTINGS and _is_dated(grid, blocks[0].top - 2):
         # A first table whose header is a comment, or absent.
@@ -136,17 +132,15 @@ def _blocks(grid: Grid) -> list[_Block]:
     return blocks
 
 
-def _is_set_off(grid: Grid, block: _Block, earlier: list[_Block], after_gap: bool) -> bool:
+def _is_set_off(grid: Grid, block: _Block, earlier: list[_Block]) -> bool:
     """Whether words among rows of data are a header, and not a row that has gone wrong."""
     names, typed = grid.row(block.header), _typed(grid, block.first)
-    if after_gap or names_time(names) or (earlier and names[0] == grid.row(earlier[-1].header)[0]):
+    if names_time(names) or (earlier and names[0] == grid.row(earlier[-1].header)[0]):
         return True
     if typed != _typed(grid, block.top - 1):
         return len(names) == grid.widths[block.first]
-    worded = (
-        len({names[column] for column in typed if column < len(names)}) > 1
-        or block.top < block.header
-    )
+    varied = len({names[column] for column in typed if column < len(names)}) > 1
+    worded = varied or block.top < block.header
     return len(names) > 1 and worded and CellKind.DATE not in typed.values()
 
 
@@ -154,18 +148,14 @@ def _is_dated(grid: Grid, row: int) -> bool:
     return _typed(grid, row).get(0) is CellKind.DATE
 
 
-def _stands_over(kinds: list[CellKind], typed: dict[int, CellKind]) -> bool:
-    named = {column for column, kind in enumerate(kinds) if kind is CellKind.TEXT}
-    return bool(typed.keys() & named) and typed.keys() <= named | {0}
-
-
 def _tables(grid: Grid, blocks: list[_Block]) -> list[_Block]:
     """The blocks without a preamble of settings, and joined where one only continues another."""
     tables: list[_Block] = []
     for block, following in zip(blocks, [*blocks[1:], None], strict=False):
         block.end = following.top if following else len(grid)
-        second = block.first + 1
-        if not tables and following and not (second < block.end and _is_alike(grid, second)):
+        first, second = block.first, min(block.first + 1, block.end - 1)
+        alike = second > first and _typed(grid, first).items() & _typed(grid, second).items()
+        if not tables and following and not alike:
             continue
         if tables and _continues(grid, tables[-1], block):
             tables[-1].end = block.end
@@ -175,24 +165,15 @@ def _tables(grid: Grid, blocks: list[_Block]) -> list[_Block]:
     return tables
 
 
-def _is_alike(grid: Grid, row: int) -> bool:
-    own, above = _typed(grid, row), _typed(grid, row - 1)
-    return bool(own.items() & above.items())
-
-
 def _continues(grid: Grid, table: _Block, block: _Block) -> bool:
     """Whether a block repeats a table's header without starting its times again."""
-    if list(map(fold, grid.row(table.header))) != list(map(fold, grid.row(block.header))):
+    names, old, new = map(grid.row, (block.header, table.first, block.first))
+    if list(map(fold, grid.row(table.header))) != list(map(fold, names)):
         return False
-    old, new = grid.row(table.first), grid.row(block.first)
-    names, kinds = grid.row(block.header), _kinds(grid, block.first)
-    times = (
-        c for c, kind in enumerate(kinds) if kind is CellKind.DATE or names_time(names[c : c + 1])
-    )
+    kinds = list(enumerate(map(cell_kind, new)))
+    times = (c for c, kind in kinds if kind is CellKind.DATE or names_time(names[c : c + 1]))
     time = next(times, 0)
-    labels = [
-        c for c, cell in enumerate(new) if c == time or cell_kind(cell) is not CellKind.NUMBER
-    ]
+    labels = [c for c, kind in kinds if c == time or kind is not CellKind.NUMBER]
     if len(old) == len(new) and all(old[c] == new[c] for c in labels):
         return False
     titled = any(not grid.row(r)[0].startswith("#") for r in range(block.top, block.header))
@@ -201,9 +182,7 @@ def _continues(grid: Grid, table: _Block, block: _Block) -> bool:
 
 
 def _is_timed(grid: Grid, block: _Block) -> bool:
-    names = grid.row(block.header)
-    kinds = _kinds(grid, block.first)
+    names, kinds = grid.row(block.header), _kinds(grid, block.first)
     if kinds[0] is CellKind.TEXT and sum(map(bool, names)) == 2 and block.end < len(grid):
         return names[1] in conventions.TIME  # Otherwise these are settings, such as From and To.
-    dated = CellKind.DATE in kinds
-    return dated or names_time(names) or is_period_header(names[:_MOST_CELLS])
+    return CellKind.DATE in kinds or names_time(names) or is_period_header(names[:_MOST_CELLS])

@@ -232,18 +232,16 @@ def _read_date(table: Table, columns: list[int], options: Options) -> Times:
 
 def _part(table: Table, column: int) -> Cells:
     """A part of a date, with 2020.0 or 2020* as 2020."""
-    if table.kinds[column] is CellKind.NUMBER and not all(
-        map(str.isdecimal, table.sample_texts(column))
-    ):
+    plain = all(map(str.isdecimal, table.sample_texts(column)))
+    if table.kinds[column] is CellKind.NUMBER and not plain:
         return as_cells(read_numbers(table, column, None).values)
     return as_cells(table.columns[column])
 
 
 def _is_clock(table: Table, column: int) -> bool:
     named = table.is_called(column, *(conventions.DATE_PARTS[part] for part in _SECONDS))
-    return table.kinds[column] is CellKind.CLOCK or (
-        named and table.kinds[column] is CellKind.NUMBER
-    )
+    kind = table.kinds[column]
+    return kind is CellKind.CLOCK or (named and kind is CellKind.NUMBER)
 
 
 def are_recent_days(values: np.ndarray) -> bool:
@@ -258,9 +256,8 @@ def _may_count_days(name: str, values: np.ndarray, *, alone: bool) -> bool:
     if words & {"date", "datetime", "timestamp", "datum"} or (bound and "time" in name.lower()):
         return len(values) > 0 and np.quantile(values, 0.05) >= 10_000
     # Under "time", whole numbers may as well be seconds since midnight.
-    dated = conventions.TIME.rank(name) in (1, 2) or (
-        name in conventions.TIME and (values % 1).any()
-    )
+    rank = conventions.TIME.rank(name)
+    dated = rank in (1, 2) or (rank is not None and (values % 1).any())
     return alone and bool(bound or dated) and are_recent_days(values)
 
 
@@ -283,17 +280,16 @@ def _counts_time(table: Table, column: int) -> bool:
     rank = conventions.TIME.rank(name)
     sure = name == "t" or (rank is not None and rank <= conventions.SURE_TIME + 1)
     named = sure or rank is not None or table.is_called(column, *conventions.BOUNDARIES)
-    leading = column == table.kinds.index(CellKind.NUMBER) or (
-        column == 1 and CellKind.TEXT in table.kinds
-    )
-    if len(table.kinds) == 1 or not (named or (leading and CellKind.DATE not in table.kinds)):
+    first, alone = table.kinds.index(CellKind.NUMBER), CellKind.DATE not in table.kinds
+    leading = column == first or (column == 1 and CellKind.TEXT in table.kinds)
+    if len(table.kinds) == 1 or not (named or (leading and alone)):
         return False
     try:
         values = read_numbers(_sampled(table, column), 0, None).values
     except InputError:
         return False
     values = values[~np.isnan(values)]
-    serial = _may_count_days(name, values, alone=CellKind.DATE not in table.kinds)
+    serial = _may_count_days(name, values, alone=alone)
     times = numeric_times(values, table.day_zero if serial else None)
     if times is None or np.isnat(times.wall).mean() > 0.1:
         return False
@@ -301,8 +297,8 @@ def _counts_time(table: Table, column: int) -> bool:
         words = set(conventions.words_of(name).split())
         low, high = np.quantile(values, [0.1, 0.9], method="nearest")  # without a stray
         plausible = low > 1700 and high <= 2100
-        if CellKind.DATE in table.kinds or words & {"year", "yr", "annee", "an"}:
-            return CellKind.DATE not in table.kinds and (sure or plausible)
+        if not alone or words & {"year", "yr", "annee", "an"}:
+            return alone and (sure or plausible)
         steps = np.diff(values)
         ordered = len(steps) > 1 and steps.any() and ((steps >= 0).all() or (steps <= 0).all())
         even = ordered and np.abs(steps).max() <= 10 and column < len(table.kinds) - 1
