@@ -107,7 +107,7 @@ def _table(node: Any, warnings: list[str]) -> Table:
         return items_table([node])
     largest = max(nested, key=lambda key: _size(nested[key]))
     model = nested[largest]
-    used = {k: v for k, v in nested.items() if type(v) is type(model) and len(v) == len(model)}
+    used: Any = {k: v for k, v in nested.items() if type(v) is type(model) and len(v) == len(model)}
     named = [{"name": key, "values": value} for key, value in nested.items()]
     cells = model[:1] if isinstance(model, list) else model.values()
     flat = not any(isinstance(cell, list | dict) for cell in cells)
@@ -185,7 +185,7 @@ def _points(item: dict[str, Any]) -> list[list[Any]] | None:
 
 
 def _long_table(results: list[dict[str, Any]]) -> Table:
-    names, points = [], []
+    names, points = list[str](), list[Any]()
     for number, result in enumerate(results, 1):
         labels = dict(result["metric"]) if isinstance(result.get("metric"), dict) else {}
         name = str(labels.pop("__name__", result.get("target", result.get("name", ""))))

@@ -1,6 +1,7 @@
 """A table without its secrets. Cells are masked once they are split, so no delimiter is lost."""
 
 import dataclasses
+import operator
 import re
 from collections.abc import Sequence
 
@@ -17,6 +18,7 @@ from narrative.reading.values.table import Column, Table, Times, distinct_names
 _BETWEEN = "\n\0\n"  # no cell holds it, and no mask reaches across it
 _MASK = MASK.decode()
 _SHORTEST_TOKEN = 8  # characters; shorter ones are words, or the symbols of coins
+_SHORTEST_CARD = 12  # digits
 _FEWEST_CARDS = 4  # One number in ten has the right check digit by chance.
 # Numbers under any other name, such as failed_password, are a measure.
 _CODE = re.compile(
@@ -29,10 +31,12 @@ _LETTERS = str.maketrans("0123456789", "jabcdefghi")  # since ***1 would be read
 def masked_table(table: Table) -> Table:
     kinds = column_kinds(table)
     secret = [_holds_only_secrets(table, index, kind) for index, kind in enumerate(kinds)]
+    columns = [_masked_column(table, c, kind, secret[c]) for c, kind in enumerate(kinds)]
     return dataclasses.replace(
         table,
         names=distinct_names(_masked_all(table.names)),
-        columns=[_masked_column(table, c, kind, secret[c]) for c, kind in enumerate(kinds)],
+        columns=columns,
+        kinds=kinds if all(map(operator.is_, columns, table.columns)) else [],
         secret_numbers=[c for c, kind in enumerate(kinds) if secret[c] and kind in TYPED],
         units={column: masked_text(unit) for column, unit in table.units.items()},
         warnings=_masked_all(table.warnings),
@@ -71,7 +75,8 @@ def _holds_only_secrets(table: Table, index: int, kind: CellKind) -> bool:
     if sum(bool(_CODE.fullmatch(f"{name}={text}")) for text in sample) * 2 > len(sample):
         return True
     card = "card " if re.search(r"(?i)card(?![a-z]|.id)|^pan$", name) else ""
-    cards = _masked_all([card + text for text in sample if text[:1].isdigit()]).count(card + _MASK)
+    long = [card + text for text in sample if len(text) >= _SHORTEST_CARD and text[0].isdigit()]
+    cards = _masked_all(long).count(card + _MASK) if long else 0
     return cards * 2 > len(sample) and (bool(card) or cards >= _FEWEST_CARDS)
 
 

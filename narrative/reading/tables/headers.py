@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from collections.abc import Iterable
 
 from narrative.reading.values import conventions
 from narrative.reading.values.kinds import TYPED, CellKind, cell_kind
@@ -99,7 +100,7 @@ def _repeats(names: list[str]) -> bool:
 
 def _qualified(groups: list[str], names: list[str]) -> list[str]:
     """Each name after that of its group, which a merged cell gives only over the first column."""
-    spread = itertools.accumulate(groups, lambda before, own: own or before)
+    spread: Iterable[str] = itertools.accumulate(groups, lambda before, own: own or before)
     return [
         name if name in conventions.TIME else f"{group} {name}".strip()
         for group, name in zip(spread, names, strict=True)

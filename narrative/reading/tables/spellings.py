@@ -5,6 +5,7 @@
 
 import dataclasses
 import datetime
+import operator
 import re
 from collections.abc import Callable
 
@@ -36,6 +37,7 @@ _TIME_NAMES = (conventions.TIME, conventions.CLOCK, conventions.WEEK, convention
 
 def judge_columns(table: Table, options: Options, *, events: bool = False) -> None:
     """Respells the times, and sets `table.kinds`. Among `events`, "time" is no measurement."""
+    written = list(table.columns)
     empty_cells(table, range(len(table.names)), named_codes(options)[0])
     _fiscal_header(table)
     names = table.names[:_MOST_COLUMNS]
@@ -58,7 +60,8 @@ def judge_columns(table: Table, options: Options, *, events: bool = False) -> No
             table.columns[column] = _respelled(table, column, speller)
         elif options.year is not None and _mostly(with_a_year, sample):
             options = _put_in_years(table, column, options)
-    table.kinds = column_kinds(table)
+    if not table.kinds or any(map(operator.is_not, written, table.columns)):
+        table.kinds = column_kinds(table)
 
 
 def has_repeats(table: Table, column: int) -> bool:

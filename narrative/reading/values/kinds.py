@@ -1,6 +1,5 @@
 """What a cell or a column holds, judged from a sample."""
 
-import collections
 import enum
 import functools
 from collections.abc import Iterable
@@ -33,11 +32,11 @@ def cell_kind(text: str) -> CellKind:
 
 def commonest_kind(kinds: Iterable[CellKind]) -> CellKind:
     """The kind of at least half the filled cells, or else text."""
-    counts = collections.Counter[CellKind](kind for kind in kinds if kind is not CellKind.EMPTY)
-    if not counts:
+    every = list(kinds)
+    if not (filled := len(every) - every.count(CellKind.EMPTY)):
         return CellKind.EMPTY
-    best = max(TYPED, key=counts.__getitem__)
-    return best if counts[best] * 2 >= counts.total() else CellKind.TEXT
+    best = max(TYPED, key=every.count)
+    return best if every.count(best) * 2 >= filled else CellKind.TEXT
 
 
 def column_kinds(table: Table) -> list[CellKind]:
