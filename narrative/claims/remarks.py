@@ -104,11 +104,11 @@ class NothingBetween(Claim):
 
     @abc.abstractmethod
     def times_around(self) -> tuple[np.ndarray, int, int]:
-        """The times that have a record, in order, and its two ends on the same clock."""
+        """The times that have a record, and its two ends on the same clock."""
 
     def holds(self) -> bool:
         times, start, end = self.times_around()
-        return start < end and not (times[times.searchsorted(start, "right") :][:1] < end).any()
+        return start < end and not ((start < times) & (times < end)).any()
 
 
 class Gap(NothingBetween, Remark):

@@ -2,6 +2,7 @@
 
 import datetime
 from collections.abc import Iterable
+from typing import cast
 
 from narrative.data.series import Resolution as SeriesResolution
 from narrative.language.phrasebook import Phrasebook
@@ -34,10 +35,9 @@ class Dates:
         """`weekday` names the day of the week, and `short` writes a full hour as "6 AM"."""
         self._say = Phrasebook(lang)
         self.language = self._say.language
-        self._resolution: Resolution = (
-            "second" if resolution == "subsecond" or resolution == "row" else resolution
-        )
-        self._timed = self._resolution in ("minute", "second")
+        self._seconds = resolution in ("second", "subsecond", "row")
+        self._timed = self._seconds or resolution == "minute"
+        self._unit = cast(Resolution, "day" if self._timed else resolution)
         days = {moment.date() for moment in moments} | ({titled} if titled else set())
         self._day = days.pop() if len(days) == 1 else None
         years = {day.year for day in ([self._day] if self._day else days)}
@@ -55,7 +55,7 @@ class Dates:
     def on(self, moment: datetime.datetime) -> Phrase:
         """As an adverbial: "in May 1987", "on 20 May at 10:02 AM" or "at 10:02 AM"."""
         at = self._say("time.at", time=self._time(moment)) if self._timed else None
-        return at if self._day_is_known(moment) else [self._on_date(moment), at]
+        return at if self._day_is_known(moment) else [self._date(moment, on=True), at]
 
     def after_preposition(self, moment: datetime.datetime) -> Phrase:
         """What follows "since" or "until": "10:02 AM on 20 May", "le 20 mai", "mai 1987"."""
@@ -63,7 +63,7 @@ class Dates:
             return self._time(moment)
         if self._timed:
             return self._say("time.dated_noun", time=self._time(moment), day=self._date(moment))
-        with_article = self._resolution in ("day", "quarter")
+        with_article = self._unit in ("day", "quarter")
         return self._say("time.day", day=self._date(moment)) if with_article else self._date(moment)
 
     def span(self, start: datetime.datetime, end: datetime.datetime) -> Phrase:
@@ -73,25 +73,21 @@ class Dates:
         if not self._timed or start.date() != end.date():
             first = self.after_preposition(start)
             return self._say("time.span", start=first, end=self.after_preposition(end))
-        day = None if self._day_is_known(start) else self._on_date(start)
+        day = None if self._day_is_known(start) else self._date(start, on=True)
         return [day, self._say("time.span", start=self._time(start), end=self._time(end))]
 
     def _day_is_known(self, moment: datetime.datetime) -> bool:
         return self._timed and self._follows and moment.date() == self._day
 
     def _time(self, moment: datetime.datetime) -> str:
-        return self.language.time(moment, seconds=self._resolution == "second", short=self._short)
+        return self.language.time(moment, seconds=self._seconds, short=self._short)
 
-    def _on_date(self, moment: datetime.datetime) -> Phrase:
-        unit = "day" if self._timed else self._resolution
-        return [self.language.opening(unit), self._date(moment)]
-
-    def _date(self, moment: datetime.datetime) -> str:
+    def _date(self, moment: datetime.datetime, on: bool = False) -> str:
         year = not (self._follows and moment.year == self._year)
         self._follows = True
         if moment.year != self._year:  # A time that was not announced: none is left unsaid now.
             self._year = None
         if moment.date() != self._day:
             self._day = None
-        unit = "day" if self._timed else self._resolution
-        return self.language.date(moment, unit, weekday=self._weekday, year=year)
+        write = self.language.on if on else self.language.date
+        return write(moment, self._unit, weekday=self._weekday, year=year)

@@ -16,13 +16,9 @@ _CONTROLS = re.compile(r"[\x00-\x20\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u20
 CLOSING = frozenset(",;:.)")
 
 
-def split_words(text: str) -> list[str]:
-    """Words and punctuation marks, apart."""
-    return list(_split_words(text))
-
-
 @functools.lru_cache(maxsize=4096)  # The same few phrases make up every text.
-def _split_words(text: str) -> tuple[str, ...]:
+def split_words(text: str) -> tuple[str, ...]:
+    """Words and punctuation marks, apart."""
     words: list[str] = []
     for chunk in _SPACES.split(text):
         match = _PUNCTUATED.fullmatch(chunk)
@@ -62,12 +58,8 @@ class Grammar(abc.ABC):
         """The items as "a, b and c"."""
         if len(items) < 2:
             return items
-        return [
-            [(item, ",") for item in items[:-2]],
-            items[-2],
-            conjunction or self._and,
-            items[-1],
-        ]
+        *others, before_last, last = items
+        return [[(item, ",") for item in others], before_last, conjunction or self._and, last]
 
     def quoted(self, text: str) -> Verbatim:
         """Users' text in the language's quotation marks."""
@@ -80,7 +72,7 @@ class Grammar(abc.ABC):
         return words
 
     def _words_of(self, text: str) -> Sequence[str]:
-        return _split_words(text)
+        return split_words(text)
 
     def _gather(self, phrase: Phrase, words: list[Word]) -> None:
         if isinstance(phrase, str):

@@ -12,6 +12,7 @@ from narrative.errors import InputError
 
 Resolution: TypeAlias = Literal["year", "quarter", "month", "day", "minute", "second"]
 Unit: TypeAlias = Literal["day", "hour", "minute", "second"]
+Time: TypeAlias = datetime.datetime | datetime.time
 SECONDS: dict[Unit, int] = {"day": 86400, "hour": 3600, "minute": 60, "second": 1}
 NBSP = "\u00a0"
 
@@ -111,23 +112,12 @@ class Quantities(abc.ABC):
             words.append(self.at(moment, seconds=resolution == "second"))
         return " ".join(words)
 
-    def on(
-        self,
-        moment: datetime.date,
-        resolution: Resolution = "day",
-        *,
-        weekday: bool = False,
-        year: bool = True,
-    ) -> str:
-        """A date as an adverbial: "in May 1987", "on 20 May 1987", "le 20 mai 1987"."""
-        date = self.date(moment, resolution, weekday=weekday, year=year)
-        return f"{self.opening(resolution)} {date}"
+    def on(self, moment: datetime.date, resolution: Resolution = "day", **parts: bool) -> str:
+        """A `date` as an adverbial: "in May 1987", "on 20 May 1987", "le 20 mai 1987"."""
+        opening = self._openings.get(resolution, self._openings["day"])
+        return f"{opening} {self.date(moment, resolution, **parts)}"
 
-    def opening(self, resolution: Resolution) -> str:
-        """The word that makes a date an adverbial."""
-        return self._openings.get(resolution, self._openings["day"])
-
-    def at(self, moment: datetime.datetime | datetime.time, *, seconds: bool = False) -> str:
+    def at(self, moment: Time, *, seconds: bool = False) -> str:
         """The time of day with its preposition: "at 10:02 AM"."""
         return f"{self._at} {self.time(moment, seconds=seconds)}"
 
@@ -152,13 +142,7 @@ class Quantities(abc.ABC):
         return f"{self.number(count)}{self._unit_space}{self._units[unit]}{plural}"
 
     @abc.abstractmethod
-    def time(
-        self,
-        moment: datetime.datetime | datetime.time,
-        *,
-        seconds: bool = False,
-        short: bool = False,
-    ) -> str:
+    def time(self, moment: Time, *, seconds: bool = False, short: bool = False) -> str:
         """The time of day. With `short`, a full hour has no minutes: "8 AM"."""
 
     @abc.abstractmethod

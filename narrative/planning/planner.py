@@ -21,6 +21,10 @@ class Message:
     findings: Sequence[Finding]
 
     @property
+    def claims(self) -> list[Any]:
+        return [one.claim for one in self.findings]
+
+    @property
     def severity(self) -> Severity | None:
         return gravest(one.severity for one in self.findings)
 

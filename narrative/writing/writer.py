@@ -7,7 +7,7 @@ from typing import Any, ClassVar, TypeVar
 from narrative.claims.claim import Claim
 from narrative.claims.findings import Finding
 from narrative.language import Phrase, Phrasebook, Verbatim
-from narrative.planning.planner import Part, Plan, content_of
+from narrative.planning.planner import Message, Part, Plan, content_of
 from narrative.writing.sentences import Citation, Sentence
 
 Words = TypeVar("Words", bound=Callable[..., Iterable[Phrase]])
@@ -75,6 +75,11 @@ class Writer:
     def state(self, *claims: Claim) -> None:
         """Adds to the claims of the sentence under way."""
         self._claims += claims
+
+    def stated(self, message: Message) -> list[Any]:
+        """Its claims, which the sentence under way now carries."""
+        self.state(*message.claims)
+        return message.claims
 
     def cite(self, *marks: Citation) -> None:
         """Adds to what a chart shows for the sentence under way."""

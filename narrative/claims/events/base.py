@@ -46,12 +46,8 @@ class LogClaim(Claim):
         return [LoggedEvent(record.start(at), record.label(at), record.end(at)) for at in quoted]
 
     def stated(self) -> dict[str, Any]:
-        fields = super().stated().items()
-        return {
-            name: value
-            for name, value in fields
-            if not (value is False or value == () or value == _UNSAID.get(name))
-        }
+        fields = ((name, one) for name, one in super().stated().items() if one is not False)
+        return {name: one for name, one in fields if one not in ((), _UNSAID.get(name))}
 
     def as_fact(self) -> dict[str, Any]:
         return {"kind": self.kind, "label": self.label, "start": None, "end": None} | self.stated()

@@ -1,6 +1,7 @@
 """Time in which nothing was recorded: a case's wait, a log's silence, and the remarks on it."""
 
 import math
+import sys
 from collections.abc import Sequence
 from datetime import datetime
 
@@ -8,13 +9,13 @@ import numpy as np
 
 from narrative.claims.claim import Usual, unstated
 from narrative.claims.events.base import Untimed
-from narrative.claims.remarks import RecordEnds, Remark
+from narrative.claims.remarks import NothingBetween, RecordEnds, Remark
 from narrative.data.times import elapsed, instant_of
 
 _TOLERANCE = 1e-3  # seconds
 
 
-class Pause(Untimed):
+class Pause(NothingBetween, Untimed):
     """It lasted `amount` seconds. Its first position is that of the event before it."""
 
     start: datetime
@@ -27,18 +28,15 @@ class Pause(Untimed):
     def moments(self) -> tuple[datetime, ...]:
         return self.start, self.end
 
-    def holds(self) -> bool:
+    def times_around(self) -> tuple[np.ndarray, int, int]:
         timeline = self.period.record.timeline
         subject = int(timeline.bounds.searchsorted(self.positions[0], "right")) - 1
-        instants = timeline.instant[timeline.positions(subject)]
-        inside = instants > instant_of(self.start)
-        if not self.not_yet:
-            inside &= instants < instant_of(self.end)
-        return (
-            not inside.any()
-            and math.isclose(self.amount, elapsed(self.start, self.end), abs_tol=_TOLERANCE)
-            and (self.usual is None or self.amount > self.usual.high)
-        )
+        end = sys.maxsize if self.not_yet else instant_of(self.end)
+        return timeline.instant[timeline.positions(subject)], instant_of(self.start), end
+
+    def holds(self) -> bool:
+        lasted = math.isclose(self.amount, elapsed(self.start, self.end), abs_tol=_TOLERANCE)
+        return super().holds() and lasted and (self.usual is None or self.amount > self.usual.high)
 
 
 class Wait(Pause):

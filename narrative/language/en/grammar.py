@@ -22,7 +22,7 @@ def _pronouns(subject: Subject | None) -> tuple[str, str, str]:
     return _PRONOUNS["common" if subject.plural else subject.gender]
 
 
-def _bare(noun: Subject) -> list[str]:
+def _bare(noun: Subject) -> tuple[str, ...]:
     words = split_words(str(noun.words))
     return words[1:] if words[0] in _ARTICLES else words
 

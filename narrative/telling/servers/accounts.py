@@ -204,9 +204,8 @@ class Period(OfServer):
 
     def _name(self, writer: ServerWriter) -> Phrase:
         start, end = map(self.feed.moment, self.span)
-        date = writer.language.date(
-            start, "month" if self.period == "month" else "day", weekday=True
-        )
+        unit: Any = "month" if self.period == "month" else "day"
+        date = writer.language.date(start, unit, weekday=True)
         first, last = (writer.language.time(time, short=True) for time in (start, end))
         key = "shifted" if self.period == "day" and start.time() != datetime.time() else self.period
         return writer.say(f"title.{key}", date=date, start=first, end=last)
@@ -281,9 +280,8 @@ class Whole(OfServer):
         size, found = self.size, self.survey.found
         doubts, hiding = tallies.unjudged(self.survey, *self.span)
         yield from (size, *self._levels(size, hiding), *habits.habits(size, self.survey.jobs))
-        yield from tallies.commonest_errors(
-            size, [], bool(tallies.short_history(self.feed, size.start))
-        )
+        begins_short = bool(tallies.short_history(self.feed, size.start))
+        yield from tallies.commonest_errors(size, [], begins_short)
         yield from itertools.islice(habits.changes(size), habits.MOST)
         short = tallies.short_history(self.feed, size.end)
         yield from (*doubts, *short)

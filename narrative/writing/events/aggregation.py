@@ -18,7 +18,7 @@ _LONGEST_LIST = 5
 
 def list_length(mentions: Sequence[Mention], voice: Voice) -> int:
     """How many of the first mentions make one list. One makes none."""
-    key, length = _key(mentions[0], voice), 1
+    key, length = None if voice.paper else _key(mentions[0], voice), 1
     while key is not None and length < len(mentions) and _key(mentions[length], voice) == key:
         length += 1
     # Two even lists read better than a full one and a straggler.

@@ -28,7 +28,7 @@ def _passage(passage: Passage, voice: Voice) -> Iterator[Phrase]:
     if mentions[0].alerts:
         flag = [voice.say("note.alert"), _own_day(mentions[0], voice), ","]
     while place < len(mentions):
-        first, length = place, _list_length(mentions[place:], voice)
+        first, length = place, aggregation.list_length(mentions[place:], voice)
         if length > 1:
             clauses = [aggregation.listed(mentions[place : place + length], voice)]
         else:
@@ -52,10 +52,6 @@ def _own_day(mention: Mention, voice: Voice) -> Phrase:
         return None
     timed = isinstance(claim, Missing) and claim.without
     return None if timed else voice.clock.on(datetime.combine(day, time()))
-
-
-def _list_length(mentions: Sequence[Mention], voice: Voice) -> int:
-    return 1 if voice.paper else aggregation.list_length(mentions, voice)
 
 
 def _follows(event: Event, earlier: Event, voice: Voice) -> bool:
@@ -88,7 +84,10 @@ def _carries_on(coming: Sequence[Mention], voice: Voice) -> bool:
     previous, mention = pair = voice.told[-1], coming[0]
     # As in "They got up at 9:46 AM and went to bed at 1:39 AM".
     closes_a_plain_story = mention.role is Role.RETIRING and len(voice.mentions) == 2
-    if not (mention.carries_on or closes_a_plain_story) or _list_length(coming, voice) > 1:
+    if (
+        not (mention.carries_on or closes_a_plain_story)
+        or aggregation.list_length(coming, voice) > 1
+    ):
         return False
     if any(not one.is_event or one.is_run or _frame(one, voice) for one in pair):
         return False

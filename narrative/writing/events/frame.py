@@ -4,15 +4,8 @@ import re
 from collections.abc import Iterator
 from datetime import time
 
+from narrative.claims import remarks
 from narrative.claims.events.pauses import LogEnds, SoFar
-from narrative.claims.remarks import (
-    Empty,
-    Ordinary,
-    RecordEnds,
-    RecordStarts,
-    ShortHistory,
-    Unjudged,
-)
 from narrative.data.calendar import PeriodKind
 from narrative.language import Phrase, Phrasebook, Verbatim
 from narrative.language.quantities import Resolution
@@ -52,34 +45,32 @@ def title(frame: Frame, name: str | None, say: Phrasebook) -> str:
 
 
 @Voice.words
-def _empty(_: Empty, voice: Voice) -> Iterator[Phrase]:
+def _empty(_: remarks.Empty, voice: Voice) -> Iterator[Phrase]:
     yield voice.say(f"empty.{_period(voice)}")
 
 
 @Voice.words
-def _ordinary(_: Ordinary, voice: Voice) -> Iterator[Phrase]:
+def _ordinary(_: remarks.Ordinary, voice: Voice) -> Iterator[Phrase]:
     partial = voice.kinds & {"record_starts", "record_ends"}
     yield voice.say(f"ordinary.{'in_part' if partial else _period(voice)}")
 
 
 @Voice.words
-def _starts(claim: RecordStarts, voice: Voice) -> Iterator[Phrase]:
-    clock = voice.clock
-    when = clock.at(claim.time) or clock.on(claim.time)
+def _starts(claim: remarks.RecordStarts, voice: Voice) -> Iterator[Phrase]:
+    when = voice.clock.at(claim.time) or voice.clock.on(claim.time)
     yield voice.say("note.starts", record=_record(voice), time=when)
 
 
 @Voice.words
 def _gaps(gaps: Gaps, voice: Voice) -> Iterator[Phrase]:
-    clock, claims = voice.clock, [one.claim for one in gaps.findings]
+    clock, claims = voice.clock, voice.stated(gaps)
     clock.new_paragraph()
-    voice.state(*claims)
     spans = voice.language.listed([clock.between(gap.start, gap.end) for gap in claims])
     yield voice.say("note.gap" if len(claims) == 1 else "note.gaps", spans=spans)
 
 
 @Voice.words
-def _ends(claim: RecordEnds, voice: Voice) -> Iterator[Phrase]:
+def _ends(claim: remarks.RecordEnds, voice: Voice) -> Iterator[Phrase]:
     if "gap" not in voice.kinds:
         voice.clock.new_paragraph()
     when = voice.clock.at(claim.time) or voice.clock.on(claim.time)
@@ -89,13 +80,13 @@ def _ends(claim: RecordEnds, voice: Voice) -> Iterator[Phrase]:
 
 
 @Voice.words
-def _short_history(claim: ShortHistory, voice: Voice) -> Iterator[Phrase]:
+def _short_history(claim: remarks.ShortHistory, voice: Voice) -> Iterator[Phrase]:
     key = "note.short_history" if claim.periods else "note.no_history"
     yield voice.say(key, periods=voice.periods(claim.periods))
 
 
 @Voice.words
-def _unjudged(claim: Unjudged, voice: Voice) -> Iterator[Phrase]:
+def _unjudged(claim: remarks.Unjudged, voice: Voice) -> Iterator[Phrase]:
     yield voice.say(f"doubt.{claim.reason}", n=claim.count)
 
 

@@ -12,11 +12,11 @@ from narrative.writing.metrics.terms import MetricWriter
 @MetricWriter.words
 def _out_of_range(claim: metrics.OutOfRange, writer: MetricWriter) -> Iterator[Phrase]:
     say = writer.say
-    when, angle = writer.span(claim.start, claim.end), claim.readings.measure == "angle"
+    when, angle = writer.span(claim), claim.readings.measure == "angle"
     opening = [when, ",", clause := writer.does("turned" if angle else claim.label)]
     if claim.instead:
         opening.append(_instead(writer, clause, claim.instead))
-    mean = writer.mean(claim.value, claim.start, claim.end)
+    mean = writer.mean(claim.value)
     averaged = writer.does("average", say("mean", value=mean))
     usual = _usual(writer, claim)
     told: list[Phrase] = [":", averaged, ",", usual]
@@ -34,8 +34,7 @@ def _out_of_range(claim: metrics.OutOfRange, writer: MetricWriter) -> Iterator[P
 
 @MetricWriter.words
 def _total(claim: metrics.OddTotal, writer: MetricWriter) -> Iterator[Phrase]:
-    say = writer.say
-    when = writer.span(claim.start, claim.end)
+    say, when = writer.say, writer.span(claim)
     low, high = writer.figure(claim.usual.low, "down"), writer.figure(claim.usual.high, "up")
     usual = say("against.usual", range=say("time.range", low=low, high=high), weekdays=None)
     yield [when, ",", writer.does("total", writer.figure(claim.value)), ",", usual]
@@ -44,7 +43,7 @@ def _total(claim: metrics.OddTotal, writer: MetricWriter) -> Iterator[Phrase]:
 @MetricWriter.words
 def _erratic(claim: metrics.Erratic, writer: MetricWriter) -> Iterator[Phrase]:
     say = writer.say
-    when, (low, high) = writer.span(claim.start, claim.end), map(writer.point, claim.quoted)
+    when, (low, high) = writer.span(claim), map(writer.point, claim.quoted)
     told = [when, ",", writer.does("erratic"), ",", say("between", low=low, high=high), ":"]
     writer.begin((claim.value, claim.before))
     own, usual = map(writer.figure, (claim.value, claim.before))
@@ -58,8 +57,7 @@ def _outlier(claim: metrics.Outlier, writer: MetricWriter) -> Iterator[Phrase]:
     when, to = writer.on(claim.start), say("to", value=writer.point(claim.quoted[0]))
     if claim.usual is None:
         assert claim.before is not None
-        nearby = writer.level(claim.before, claim.start, claim.end, usual=True)
-        against = say("against.nearby", value=nearby)
+        against = say("against.nearby", value=writer.level(claim.before, usual=True))
     else:
         several = writer.stretch.metric.grid.calendar.slot_length > 1.2 * claim.readings.step
         key = "usual" if not several else "high" if claim.sign > 0 else "low"
@@ -73,11 +71,11 @@ def _shift(claim: metrics.Shift, writer: MetricWriter) -> Iterator[Phrase]:
     verb = "turn" if claim.readings.measure == "angle" else claim.label
     opening = [writer.marked(claim.start), ",", writer.does(verb)]
     length = writer.language.duration((claim.end - claim.start) / SECOND)
-    mean = writer.mean(claim.value, claim.start, claim.end)
-    after = writer.does("average", [say("mean", value=mean), say("fact.next", length=length)])
+    mean = say("mean", value=writer.mean(claim.value))
+    after = writer.does("average", [mean, say("fact.next", length=length)])
     if claim.usual is None:
         assert claim.before is not None
-        before = writer.level(claim.before, 2 * claim.start - claim.end, claim.start, usual=True)
+        before = writer.level(claim.before, (2 * claim.start - claim.end, claim.start), usual=True)
         against = say("against.previous", value=before, length=length)
     else:
         against = _usual(writer, claim, "expected")
@@ -89,21 +87,19 @@ def _still_shifted(claim: metrics.StillShifted, writer: MetricWriter) -> Iterato
     say = writer.say
     told: list[Phrase] = [writer.does("stay", say("fact.after_shift", when=writer.on(claim.since)))]
     if claim.before is not None:
-        before = writer.mean(claim.before, claim.start, claim.end, usual=True)
-        told += [",", say("fact.before_shift", value=before)]
+        told += [",", say("fact.before_shift", value=writer.mean(claim.before, usual=True))]
     yield told
 
 
 @MetricWriter.words
 def _trend(claim: metrics.Trend, writer: MetricWriter) -> Iterator[Phrase]:
-    say = writer.say
-    calendar = writer.stretch.metric.grid.calendar
+    say, calendar = writer.say, writer.stretch.metric.grid.calendar
     change = writer.share(claim.readings.percent(claim.value, claim.before))
     ends = say(
         "fact.trend" + "_in_part" * bool(calendar.slot_of(claim.end) % calendar.slots),
-        before=writer.mean(claim.before, claim.since, claim.until),
+        before=writer.mean(claim.before, (claim.since, claim.until)),
         first=writer.period(calendar, claim.since, "within"),
-        value=writer.level(claim.value, claim.start, claim.end),
+        value=writer.level(claim.value),
         last=writer.period(calendar, claim.start, "within"),
     )
     yield [writer.does(claim.label, change and say("by", value=change)), ",", ends]
@@ -115,14 +111,10 @@ def _record(claim: metrics.Record, writer: MetricWriter) -> Iterator[Phrase]:
     stretch, moment = writer.stretch, claim.readings.moment
     calendar = stretch.metric.grid.calendar
     if claim.quoted:
-        key, value, when = (
-            claim.label,
-            writer.point(claim.quoted[0]),
-            writer.on(claim.quoted[0].time),
-        )
+        (point,) = claim.quoted
+        key, value, when = claim.label, writer.point(point), writer.on(point.time)
     else:
-        key = f"{claim.label}_mean"
-        value = writer.mean(claim.value, claim.start, claim.end)
+        key, value = f"{claim.label}_mean", writer.mean(claim.value)
         own = stretch.calendar and (claim.start, claim.end) == (stretch.start, stretch.end)
         when = None if own else writer.period(calendar, claim.start, "within")
     resolution: Resolution = "month" if calendar.dated else "day"
@@ -137,7 +129,7 @@ def _record(claim: metrics.Record, writer: MetricWriter) -> Iterator[Phrase]:
 @MetricWriter.words
 def _no_values(claim: metrics.NoValues, writer: MetricWriter) -> Iterator[Phrase]:
     writer.named = False
-    writer.shade(claim.start, claim.end, "gap")
+    writer.shade(kind="gap")
     writer.begin((), (claim.start, claim.end))
     key = "gap" if claim.over else "open_gap" if writer.stretch.metric.now is None else "stopped"
     yield writer.say(f"fact.{key}", start=writer.noun(claim.start), end=writer.noun(claim.end))
@@ -146,23 +138,23 @@ def _no_values(claim: metrics.NoValues, writer: MetricWriter) -> Iterator[Phrase
 @MetricWriter.words
 def _clock_change(claim: metrics.ClockChange, writer: MetricWriter) -> Iterator[Phrase]:
     writer.named = False
-    writer.shade(claim.start, claim.end, "told")
+    writer.shade(kind="told")
     yield writer.say("fact.clock", when=writer.on(claim.start))
 
 
 @MetricWriter.words
 def _stuck(claim: metrics.Stuck, writer: MetricWriter) -> Iterator[Phrase]:
-    writer.shade(claim.start, claim.end)
+    writer.shade()
     when = writer.dates.span(*map(claim.readings.moment, (claim.start, claim.end)))
-    value = writer.per(writer.level(claim.value, claim.start, claim.end))
+    value = writer.per(writer.level(claim.value))
     yield [when, ",", writer.does("stuck", writer.say("only", value=value))]
 
 
 @MetricWriter.words
 def _broken_link(claim: metrics.BrokenLink, writer: MetricWriter) -> Iterator[Phrase]:
     say = writer.say
-    when, (least, most) = writer.span(claim.start, claim.end), (one.value for one in claim.quoted)
-    clause = writer.does("stay", writer.bounds(least, most, claim.start, claim.end))
+    when, (least, most) = writer.span(claim), (one.value for one in claim.quoted)
+    clause = writer.does("stay", writer.bounds(least, most))
     other = Clause(writer.series(claim.other), say.text(f"verb.{claim.other_move}"))
     writer.named = False
     told = [when, ",", clause, _instead(writer, clause, claim.instead), ","]
@@ -177,13 +169,8 @@ def _instead(writer: MetricWriter, clause: Clause, move: str) -> Phrase:
 
 def _usual(writer: MetricWriter, claim: Any, key: str = "usual") -> Phrase:
     """The claim's usual range. A level that moves has none, only an expected one."""
-    model, ends = (
-        writer.stretch.metric.departures.expected.model,
-        (claim.usual.low, claim.usual.high),
-    )
-    low, *high = (
-        writer.level(one, claim.start, claim.end, usual=True) for one in dict.fromkeys(ends)
-    )
+    model, usual = writer.stretch.metric.departures.expected.model, claim.usual
+    low, *high = (writer.level(one, usual=True) for one in dict.fromkeys((usual.low, usual.high)))
     span = writer.say("time.range", low=low, high=high) if high and high != [low] else low
     key = "expected" if model.sloped or model.memory == 1 else key
     days = writer.weekdays(getattr(claim, "weekdays", ()))

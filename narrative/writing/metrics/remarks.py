@@ -20,17 +20,17 @@ class Compared(Message):
 
 @MetricWriter.words
 def _compared(message: Compared, writer: MetricWriter) -> Iterator[Phrase]:
-    own, *changes = (one.claim for one in message.findings)
+    own, *changes = message.claims
     stretch, say = writer.stretch, writer.say
     writer.begin([own.value, *(one.before for one in changes)])
     writer.state(own, *own.implied())
     verb = _VERBS.get(own.readings.measure, "average")
     if verb == "average":
-        mean = say("mean", value=writer.level(own.value, own.start, own.end))
+        mean = say("mean", value=writer.level(own.value, (own.start, own.end)))
         amount: Phrase = [mean, None if own.readings.even else [",", say("figure.weighted")]]
     else:
         amount = [_counted(writer, own, any(own.is_unlike(one.earlier) for one in changes))]
-        writer.draw(own.value, own.start, own.end, total=True)
+        writer.draw(own.value, (own.start, own.end), total=True)
     clause = writer.does(verb, say("by", value=amount) if verb == "count_up" else amount)
     so_far = stretch.until < stretch.end and stretch.metric.now is not None
     against = writer.language.listed([_change(writer, own, one) for one in changes])
@@ -44,10 +44,10 @@ def _change(writer: MetricWriter, own: figures.Figure, claim: figures.Change) ->
     period, total = stretch.calendar.period, claim.readings.measure in _VERBS
     if not isinstance(claim, YearOnYear):
         then = say(f"period.{period}.before")
-        writer.draw(earlier.value, earlier.start, earlier.end, total)
+        writer.draw(earlier.value, (earlier.start, earlier.end), total)
     else:
         then = say("figure.same_weekday" if period == "day" else "figure.year")
-        writer.draw(earlier.value, own.start, own.end, total, then)
+        writer.draw(earlier.value, (own.start, own.end), total, then)
     side = "above" if claim.value > claim.before else "below"
     side = side if abs(claim.percent or 0) > 0.5 else "against"
     return say(
@@ -74,9 +74,8 @@ def _ordinary(claim: remarks.Ordinary, writer: MetricWriter) -> Iterator[Phrase]
 @MetricWriter.words
 def _bounds(claim: figures.Bounds, writer: MetricWriter) -> Iterator[Phrase]:
     writer.begin((claim.low, claim.high))
-    yield writer.does(
-        "stay", writer.bounds(claim.low, claim.high, claim.start, writer.stretch.until)
-    )
+    recorded = claim.start, writer.stretch.until
+    yield writer.does("stay", writer.bounds(claim.low, claim.high, recorded))
 
 
 @MetricWriter.words

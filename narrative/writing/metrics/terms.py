@@ -1,6 +1,7 @@
 """The writer of a metric's text, which names the metric, its times and its values."""
 
 import dataclasses
+import datetime
 import re
 from collections.abc import Iterable, Iterator
 
@@ -16,6 +17,7 @@ from narrative.planning.planner import Part, content_of
 from narrative.writing.sentences import Level, Mark, Span, SpanKind
 from narrative.writing.writer import Writer
 
+Ends = tuple[int, int]
 NAMELESS = re.compile(r"values?|column \d+|y", re.IGNORECASE)
 
 
@@ -92,8 +94,8 @@ class MetricWriter(Writer):
     def figure(self, value: float, bound: Bound = None) -> Verbatim:
         return self._figures(self.readings.shown(value), bound)
 
-    def mean(self, value: float, start: int, end: int, usual: bool = False) -> Phrase:
-        return self.per(self.level(value, start, end, usual), summed=True)
+    def mean(self, value: float, over: Ends | None = None, usual: bool = False) -> Phrase:
+        return self.per(self.level(value, over, usual), summed=True)
 
     def per(self, figure: Phrase, summed: bool = False) -> Phrase:
         """A counter's values are rates. With `summed`, the mean of counts also names its step."""
@@ -113,43 +115,37 @@ class MetricWriter(Writer):
         return self.per(figure)
 
     def level(
-        self, value: float, start: int, end: int, usual: bool = False, bound: Bound = None
+        self, value: float, over: Ends | None = None, usual: bool = False, bound: Bound = None
     ) -> Verbatim:
+        """A figure for a stretch, which by default is that of the claim being worded."""
         figure, height = self.figure(value, bound), self.readings.shown(value)
-        ends = self.readings.moment(start), self.readings.moment(end)
-        self.cite(Level(*ends, height, figure.text, self._on, usual))
+        self.cite(Level(*self._moments(over), height, figure.text, self._on, usual))
         return figure
 
-    def draw(self, value: float, start: int, end: int, total: bool, name: Phrase = ()) -> None:
+    def draw(self, value: float, over: Ends, total: bool, name: Phrase = ()) -> None:
         """Draws a total or an earlier mean. `name` says whose, if its stretch is not drawn."""
-        figure, ends = self.figure(value), (self.readings.moment(start), self.readings.moment(end))
-        label = self.language.phrase(name and [name, ":"], figure)
-        height = self.readings.shown(value)
-        self.cite(
-            Span(*ends, "total", self._on, label)
-            if total
-            else Level(*ends, height, label, self._on, usual=True)
-        )
+        label = self.language.phrase(name and [name, ":"], self.figure(value))
+        if total:
+            self.cite(Span(*self._moments(over), "total", self._on, label))
+        else:
+            height = self.readings.shown(value)
+            self.cite(Level(*self._moments(over), height, label, self._on, usual=True))
 
     def marked(self, time: int) -> Phrase:
         """As `on`, for a time that has no value in the text."""
         self.cite(Mark(self.readings.moment(time), on=self._on))
         return self.on(time)
 
-    def bounds(self, least: float, most: float, start: int, end: int) -> Phrase:
+    def bounds(self, least: float, most: float, over: Ends | None = None) -> Phrase:
         if least == most:
-            return self.say("only", value=self.per(self.level(least, start, end)))
-        low, high = (
-            self.level(least, start, end, bound="down"),
-            self.level(most, start, end, bound="up"),
-        )
+            return self.say("only", value=self.per(self.level(least, over)))
+        low, high = self.level(least, over, bound="down"), self.level(most, over, bound="up")
         return self.say("between", low=low, high=self.per(high, summed=True))
 
-    def shade(self, start: int, end: int, kind: SpanKind | None = None) -> None:
+    def shade(self, over: Ends | None = None, kind: SpanKind | None = None) -> None:
         """By default, the stretch is shown as gravely as the finding that is being worded."""
         kind = kind or ("alert" if self.finding.severity == "alert" else "note")
-        moment = self.readings.moment
-        self.cite(Span(moment(start), moment(end), kind, self._on))
+        self.cite(Span(*self._moments(over), kind, self._on))
 
     def on(self, time: int) -> Phrase:
         return self.dates.on(self.readings.moment(time))
@@ -157,11 +153,12 @@ class MetricWriter(Writer):
     def noun(self, time: int) -> Phrase:
         return self.dates.after_preposition(self.readings.moment(time))
 
-    def span(self, start: int, end: int) -> Phrase:
-        """The stretch from `start` up to `end`. Dated values give their own dates."""
+    def span(self, claim: News) -> Phrase:
+        """The claim's stretch. Dated values give their own dates."""
+        start, end = claim.start, claim.end
         stretch, times = self.stretch, self.readings.times[self.readings.points(start, end)]
         if stretch.calendar is not None and (start, end) == (stretch.start, stretch.until):
-            self.shade(start, end)
+            self.shade((start, end))
             if end == stretch.end:
                 return self.say(f"period.{stretch.calendar.period}.whole")
         if len(times) and (self.dated or len(times) == 1):
@@ -169,11 +166,11 @@ class MetricWriter(Writer):
         elif end > self.readings.times[-1]:
             end = max(int(self.readings.times[-1]), start)
         if not self.marks:
-            self.shade(start, end)
+            self.shade((start, end))
         within_a_day = 0 < end - start <= DAY and stretch.end - stretch.start <= DAY
         if within_a_day and not self.dated and not end % DAY:
             return self.say("time.span", start=self.noun(start), end=self.say("midnight"))
-        return self.dates.span(*map(self.readings.moment, (start, end)))
+        return self.dates.span(*self._moments((start, end)))
 
     def period(self, calendar: Calendar, time: int, key: str) -> Phrase:
         """The period that holds `time`, as a `title` or as the time `within` which."""
@@ -183,3 +180,7 @@ class MetricWriter(Writer):
         if period in ("month", "quarter", "year", "decade"):
             date = self.language.date(start, "year" if period == "decade" else period)  # type: ignore[arg-type]
         return self.say(f"period.{period}.{key}", date=date, time=self.language.time(start))
+
+    def _moments(self, over: Ends | None) -> tuple[datetime.datetime, datetime.datetime]:
+        start, end = over or (self.finding.claim.start, self.finding.claim.end)
+        return self.readings.moment(start), self.readings.moment(end)

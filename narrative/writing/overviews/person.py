@@ -54,7 +54,7 @@ class PersonWriter(OverviewWriter):
 
 @PersonWriter.words
 def _usual_day(day: UsualDay, writer: PersonWriter) -> Iterator[Phrase]:
-    habits, lexicon = [one.claim for one in day.findings], writer.lexicon
+    habits, lexicon = day.claims, writer.lexicon
     timed, rising, bedtime = ([one for one in habits if one.measure == own] for own in CLOCKS)
     dawn = rising[0].median - 3 * 3600 if rising else 3 * 3600 * bool(bedtime)
     timed.sort(key=lambda habit: (habit.median - dawn) % 86400)

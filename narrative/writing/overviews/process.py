@@ -3,15 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from narrative.claims.claim import Usual
-from narrative.claims.overviews.cases import (
-    CaseDuration,
-    Path,
-    Rework,
-    SomeCases,
-    Stuck,
-    UsualStep,
-    Wait,
-)
+from narrative.claims.overviews import cases
 from narrative.claims.overviews.changes import Change
 from narrative.claims.overviews.person import Extent
 from narrative.claims.overviews.scopes import SHARES, OverviewClaim
@@ -36,20 +28,20 @@ class ProcessWriter(OverviewWriter):
 
 
 OUTLINE = (
-    Section(Stuck),
+    Section(cases.Stuck),
     PARAGRAPH,
     Section(Extent),
-    Section((Path, UsualStep), arrange=lambda found: [Routes(found)]),
+    Section((cases.Path, cases.UsualStep), arrange=lambda found: [Routes(found)]),
     PARAGRAPH,
-    Section((CaseDuration, Wait)),
-    Section(Rework, arrange=lambda found: [Repeats(found)]),
+    Section((cases.CaseDuration, cases.Wait)),
+    Section(cases.Rework, arrange=lambda found: [Repeats(found)]),
     PARAGRAPH,
     *CHANGES,
 )
 
 
 @ProcessWriter.words
-def _stuck(claim: Stuck, writer: ProcessWriter) -> Iterator[Phrase]:
+def _stuck(claim: cases.Stuck, writer: ProcessWriter) -> Iterator[Phrase]:
     name_labels(writer, claim)
     slots = {"case": Verbatim(claim.worst), "duration": _length(claim.waited, writer)}
     yield writer.say("cases.stuck", n=claim.cases, **slots, **_steps(claim, writer))
@@ -58,9 +50,8 @@ def _stuck(claim: Stuck, writer: ProcessWriter) -> Iterator[Phrase]:
 @ProcessWriter.words
 def _routes(routes: Routes, writer: ProcessWriter) -> Iterator[Phrase]:
     say, language, extent = writer.say, writer.language, writer.extent
-    claims = [one.claim for one in routes.findings]
-    steps = [claim for claim in claims if isinstance(claim, UsualStep)]
-    for path in (claim for claim in claims if isinstance(claim, Path)):
+    steps = [claim for claim in routes.claims if isinstance(claim, cases.UsualStep)]
+    for path in (claim for claim in routes.claims if isinstance(claim, cases.Path)):
         if path.rank > 1:
             key = "third" if path.rank == 3 else "next"
         elif path.cases == 1:
@@ -87,7 +78,7 @@ def _routes(routes: Routes, writer: ProcessWriter) -> Iterator[Phrase]:
 
 
 @ProcessWriter.words
-def _duration(claim: CaseDuration, writer: ProcessWriter) -> Iterator[Phrase]:
+def _duration(claim: cases.CaseDuration, writer: ProcessWriter) -> Iterator[Phrase]:
     if claim.high:
         # No amount is set against this range, so nothing limits its rounding.
         usual, far_off = Usual(low=claim.low, high=claim.high), -86400 * (1 + claim.high // 86400)
@@ -99,7 +90,7 @@ def _duration(claim: CaseDuration, writer: ProcessWriter) -> Iterator[Phrase]:
 
 
 @ProcessWriter.words
-def _wait(claim: Wait, writer: ProcessWriter) -> Iterator[Phrase]:
+def _wait(claim: cases.Wait, writer: ProcessWriter) -> Iterator[Phrase]:
     writer.cite(Named(claim.labels, wait=True))
     yield writer.say(
         "cases.wait" if claim.rank == 1 else "cases.next_wait",
@@ -112,8 +103,7 @@ def _wait(claim: Wait, writer: ProcessWriter) -> Iterator[Phrase]:
 
 @ProcessWriter.words
 def _repeats(repeats: Repeats, writer: ProcessWriter) -> Iterator[Phrase]:
-    say, (overall, *steps) = writer.say, (one.claim for one in repeats.findings)
-    writer.state(overall, *steps)
+    say, (overall, *steps) = writer.say, writer.stated(repeats)
     name_labels(writer, *steps)
     if not steps:
         yield say("cases.no_rework")
@@ -144,7 +134,7 @@ def _steps(claim: OverviewClaim, writer: ProcessWriter) -> dict[str, Phrase]:
     return dict(zip(("step", "then"), map(writer.language.quoted, claim.labels), strict=False))
 
 
-def _with_shares(steps: Sequence[SomeCases], writer: ProcessWriter) -> Phrase:
+def _with_shares(steps: Sequence[cases.SomeCases], writer: ProcessWriter) -> Phrase:
     language = writer.language
     shares = ((step.labels[0], writer.percent(step.share)) for step in steps)
     return language.listed([[language.quoted(label), f"({share})"] for label, share in shares])

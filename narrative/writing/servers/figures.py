@@ -29,9 +29,7 @@ def _calm(claim: remarks.Ordinary, writer: ServerWriter) -> Iterator[Phrase]:
 
 @ServerWriter.words
 def _extent(message: Extent, writer: ServerWriter) -> Iterator[Phrase]:
-    say = writer.say
-    volume, *edges = (one.claim for one in message.findings)
-    writer.state(volume, *edges)
+    say, (volume, *edges) = writer.say, writer.stated(message)
     when = say(f"whole.{writer.period}")
     if len(edges) == 2:
         when = writer.when(volume)
@@ -74,8 +72,7 @@ def _errors(claim: figures.Errors, writer: ServerWriter) -> Iterator[Phrase]:
 
 @ServerWriter.words
 def _novelty(message: Novelty, writer: ServerWriter) -> Iterator[Phrase]:
-    first, news = (one.claim for one in message.findings)
-    writer.state(first, news)
+    first, news = writer.stated(message)
     writer.mark(first.quote)
     yield writer.say("news", n=news.count, quote=writer.quote(first.quote))
 
@@ -110,7 +107,7 @@ def _size(claim: figures.Size, writer: ServerWriter) -> Iterator[Phrase]:
 
 @ServerWriter.words
 def _busiest(claim: figures.BusiestHour, writer: ServerWriter) -> Iterator[Phrase]:
-    hours = (datetime.datetime(1970, 1, 1, hour % 24) for hour in (claim.hour, claim.hour + 1))
+    hours = (datetime.time(hour % 24) for hour in (claim.hour, claim.hour + 1))
     start, end = (writer.language.time(hour, short=True) for hour in hours)
     share = writer.percent(claim.share)
     yield writer.say("overview.busiest", share=share, start=start, end=end)

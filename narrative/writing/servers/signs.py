@@ -33,7 +33,7 @@ class Brief(Message):
 @ServerWriter.words
 def _course(course: Course, writer: ServerWriter) -> Iterator[Phrase]:
     """The words between the signs say what came first, and never why."""
-    found, claims = course.findings, [one.claim for one in course.findings]
+    found, claims = course.findings, course.claims
     gravest = max(found, key=lambda one: (gravity(one.severity), one.claim.level))
     if gravest.severity is Severity.ALERT and found[0].severity is not Severity.ALERT:
         yield _headline(gravest, writer)

@@ -83,3 +83,11 @@ def test_a_sentence_needs_a_claim_that_holds():
         written(Message([]))
     with pytest.raises(AssertionError):  # The suite runs every claim that any test writes.
         written(bang(-1, 0.01))
+
+
+@pytest.mark.parametrize(("count", "words"), [(1, "one lesser"), (1200, "1,200 lesser")])
+def test_a_claim_with_no_function_takes_the_phrase_for_its_kind(count, words):
+    untold = Untold(count=count, left_out=[[bang(0, 0.01)]] * count)
+    ((sentence,),) = Writer("en").write([[Finding(untold)]])
+    assert sentence.text == f"This text leaves out {words} unusual fact{'s' * (count > 1)}."
+    assert sentence.claims == (untold,)

@@ -27,10 +27,6 @@ class Group(Message):
     def of(cls, claims: Iterable[Claim], opener: str = "it", **fields: Any) -> Self:
         return cls([Finding(claim) for claim in claims], opener, **fields)
 
-    @property
-    def claims(self) -> list[Any]:
-        return [one.claim for one in self.findings]
-
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Course(Group):

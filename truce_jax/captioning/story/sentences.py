@@ -122,8 +122,7 @@ def _ending(group: outline.Ending, writer: StoryWriter) -> Iterator[Phrase]:
 
 @StoryWriter.words
 def _few(group: outline.Few, writer: StoryWriter) -> Iterator[Phrase]:
-    say, (first, *values) = writer.say, group.claims
-    writer.state(*group.claims)
+    say, (first, *values) = writer.say, writer.stated(group)
     if isinstance(first, Constant):
         slots = {"value": writer.value(first.start), "span": writer.span(first.start, first.end)}
         yield [writer.opener(), say("few.constant", **slots)]

@@ -1,13 +1,11 @@
 """The words for each kind of claim about a chart."""
 
 from collections.abc import Callable, Iterator
-from typing import Any
 
 import numpy as np
 
 from narrative.claims.charts import Axis, Leader, Shows
 from narrative.language import Figures, Phrase, Verbatim
-from narrative.planning.planner import Message
 from narrative.writing.writer import Writer
 from truce_jax.reports.alt_text import contents, frame
 from truce_jax.reports.alt_text.shapes import is_histogram
@@ -19,7 +17,7 @@ class ChartWriter(Writer):
 
 @ChartWriter.words
 def _heading(message: frame.Heading, writer: Writer) -> Iterator[Phrase]:
-    say, language, (what, titles) = writer.say, writer.language, _stated(message, writer)
+    say, language, (what, titles) = writer.say, writer.language, writer.stated(message)
     if what.part == "charts":
         kind = say("figure.of", count=what.count)
     elif what.count > 1:
@@ -51,7 +49,7 @@ def _shows(claim: Shows, writer: Writer) -> Iterator[Phrase]:
 
 @ChartWriter.words
 def _guides(message: frame.Guides, writer: Writer) -> Iterator[Phrase]:
-    (claim,) = (one.claim for one in message.findings)
+    (claim,) = message.claims
     if len(claim.items) < claim.count:
         yield writer.clause(claim)
     for axis, position, name in claim.items:
@@ -73,14 +71,14 @@ def _data(message: frame.Data, writer: Writer) -> Iterator[Phrase]:
 
 @ChartWriter.words
 def _passage(message: contents.Passage, writer: Writer) -> Iterator[Phrase]:
-    _stated(message, writer)
+    writer.stated(message)
     yield _whole(message.text)
 
 
 @ChartWriter.words
 def _extremes(message: contents.Extremes, writer: Writer) -> Iterator[Phrase]:
     say, language, clauses = writer.say, writer.language, []
-    for claim in _stated(message, writer):
+    for claim in writer.stated(message):
         places = language.listed([_place(message, row, writer) for row in claim.quotes])
         if unnamed := claim.count - len(claim.quotes):
             places = say("extremes.ties", place=places, count=unnamed)
@@ -95,7 +93,7 @@ def _extremes(message: contents.Extremes, writer: Writer) -> Iterator[Phrase]:
 
 @ChartWriter.words
 def _others(message: contents.Others, writer: Writer) -> Iterator[Phrase]:
-    say, quote, claims = writer.say, _figures(message, writer), _stated(message, writer)
+    say, quote, claims = writer.say, _figures(message, writer), writer.stated(message)
     items = [
         say("extremes.item", place=_place(message, claim.time, writer), value=quote(claim.value))
         for claim in claims
@@ -108,7 +106,7 @@ def _others(message: contents.Others, writer: Writer) -> Iterator[Phrase]:
 
 @ChartWriter.words
 def _scatter(message: contents.Scatter, writer: Writer) -> Iterator[Phrase]:
-    language, pane, (claim,) = writer.language, message.pane, _stated(message, writer)
+    language, pane, (claim,) = writer.language, message.pane, writer.stated(message)
     values, places = (claim.low, claim.high), message.layer.at[[claim.start, claim.end]]
     low, high = map(pane.across.figures(values, writer.say), values)
     first, last = (pane.along.name(at, writer.say) for at in places)
@@ -124,13 +122,6 @@ def _leader(claim: Leader, writer: Writer) -> Iterator[Phrase]:
     name = writer.language.quoted(claim.name or "")
     key = "none" if claim.name is None else "all" if claim.wins == claim.of else "most"
     yield writer.say(f"leader.{key}", name=name, wins=claim.wins, count=claim.of)
-
-
-def _stated(message: Message, writer: Writer) -> list[Any]:
-    """Its claims, which the sentence under way now carries."""
-    claims = [one.claim for one in message.findings]
-    writer.state(*claims)
-    return claims
 
 
 def _whole(sentence: str) -> Phrase:
