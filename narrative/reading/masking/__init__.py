@@ -26,6 +26,7 @@ _CUES_AND_RULES: dict[str, Callable[[bytes, int], Found]] = {
     "[^0-9a-z./-][2-6][0-9][0-9][0-9]" + "[0-9 -]" * 11: forms.card,
 }
 _CUES, _RULES = tuple(_CUES_AND_RULES), tuple(_CUES_AND_RULES.values())
+_AT, _AT_SIGN = re.compile(b"@"), _RULES.index(forms.at_sign)
 # Broken quoting can part the lines of a key from its first, each into a cell of its own.
 _LONE_KEY_LINE = re.compile(rb"\n(?=[^\n]{0,60}[a-z][A-Z])[A-Za-z\d+/]{64,76}+(?![^\n\r,;\"])")
 
@@ -42,7 +43,7 @@ def masked(data: bytes) -> bytes:
         hidden = {word: _without_addresses(word) for word in set(pieces[1::2])}
         pieces[1::2] = map(hidden.__getitem__, pieces[1::2])
         data = b"".join(pieces)
-    return _applied(data, ((place, _RULES[group]) for place, group in cued(data, _CUES)))
+    return _applied(data, cued(data, _CUES))
 
 
 def masked_text(text: str) -> str:
@@ -51,16 +52,16 @@ def masked_text(text: str) -> str:
 
 
 def _without_addresses(word: bytes) -> bytes:
-    return _applied(word, ((sign.start(), forms.at_sign) for sign in re.finditer(b"@", word)))
+    return _applied(word, [(sign.start(), _AT_SIGN) for sign in _AT.finditer(word)])
 
 
-def _applied(data: bytes, rules: Iterable[tuple[int, Callable[[bytes, int], Found]]]) -> bytes:
+def _applied(data: bytes, cues: Iterable[tuple[int, int]]) -> bytes:
     pieces: list[bytes] = []
     done = 0
-    for place, rule in rules:
-        if place >= done and (found := rule(data, place)) and found[0] >= done:
+    for place, group in cues:
+        if place >= done and (found := _RULES[group](data, place)) and found[0] >= done:
             start, end, mask = found
-            if b"\n" in mask:  # Other lines may stand among those of a private key.
+            if mask is not MASK and ord("\n") in mask:  # Other lines may lie in a private key.
                 mask = masked(mask)
             pieces += (data[done:start], mask)
             done = end

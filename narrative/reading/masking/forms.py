@@ -38,6 +38,7 @@ _KEY_ON_ONE_LINE = re.compile(rb"(?:[\w+/=:, ]|-(?!-)|\\++[nr/]|#012)*+")
 _KEY_END = re.compile(rb"(?:(?!-----)[^\0]){0,20000}+(?=-----END )")  # room for 8,192 bits
 _KEY_CUT_SHORT = re.compile(rb"(?:\r?\n(?:[^\n]{0,200}?[ \t\"])?[A-Za-z\d+/=]{40,}+[^\n]*+)*+")
 
+_COLON = re.compile(rb":|%3A")
 _LOGIN = re.compile(
     rb"(?::(?:\\*+/){2}|%3A%2F%2F)(?:(?:(?!%3A)[^\s:/\"\[])*+(?::|%3A)(?!\d{1,5}[/?,;])"
     rb"(?P<password>(?:[^\s\"\\]|\\++/)+)|(?P<token>[\w-]++))(?=@|%40)"
@@ -106,21 +107,18 @@ def _private_key(data: bytes, place: int) -> Found:
 
 def at_sign(data: bytes, place: int) -> Found:
     """The credentials in a URL, which may hold an @ of their own, or else an e-mail address."""
-    first = max(place - LONGEST_LOGIN, 0)
-    scheme = max(data.rfind(start, first, place) for start in (b"://", b":\\", b"%3A%2F%2F"))
-    login = _LOGIN.match(data, scheme, place + LONGEST_LOGIN) if scheme >= 0 else None
-    if login and login.end() >= place:
-        is_secret = login["password"] or len(login["token"]) >= 20 or looks_random(login["token"])
-        return (*login.span(login.lastindex or 0), MASK) if is_secret else None
-    domain, first = _DOMAIN.match(data, place), max(place - LOOK_BACK, 0)
-    login = _BARE_LOGIN.search(data, first, place)
-    if login and (
-        login["oracle"]
-        or _SERVER.match(data, place)
-        or (not domain and _NAMED_HOST.match(data, place) and looks_random(login["password"]))
-    ):
-        return *login.span("password"), MASK
-    mailbox = _MAILBOX_REVERSED.match(data[first:place][::-1])
+    domain, first = _DOMAIN.match(data, place), max(place - LONGEST_LOGIN, 0)
+    if _COLON.search(data, first, place):
+        scheme = max(data.rfind(start, first, place) for start in (b"://", b":\\", b"%3A%2F%2F"))
+        login = _LOGIN.match(data, scheme, place + LONGEST_LOGIN) if scheme >= 0 else None
+        if login and login.end() >= place:
+            is_user = (user := login["token"]) and len(user) < 20 and not looks_random(user)
+            return None if is_user else (*login.span(login.lastindex or 0), MASK)
+        if login := _BARE_LOGIN.search(data, max(place - LOOK_BACK, 0), place):
+            at_host = not domain and _NAMED_HOST.match(data, place) and looks_random(login[2])
+            if at_host or login["oracle"] or _SERVER.match(data, place):
+                return *login.span("password"), MASK
+    mailbox = _MAILBOX_REVERSED.match(data[max(place - LOOK_BACK, 0) : place][::-1])
     if not domain or not mailbox or _NOT_MAIL.fullmatch(domain[1]):
         return None
     name = mailbox[0][::-1]
