@@ -46,7 +46,7 @@ def cued(data: bytes, groups: tuple[str, ...]) -> Iterator[tuple[int, int]]:
         yield from zip((places + start).tolist(), group.tolist(), strict=True)
 
 
-def parted_at_words(data: bytes, sign: bytes) -> list[bytes]:
+def parted_at_words(data: bytes, sign: bytes) -> list[bytes | memoryview]:
     """The text in pieces, of which every second is a word that holds the sign.
 
     >>> parted_at_words(b'to "a@b@c" now', b"@")
@@ -59,7 +59,10 @@ def parted_at_words(data: bytes, sign: bytes) -> list[bytes]:
     starts, ends = np.concatenate(edges, axis=1)
     apart = starts[1:] > ends[:-1]
     cuts = np.stack([starts[np.r_[True, apart]], ends[np.r_[apart, True]]], 1).ravel().tolist()
-    return [data[start:end] for start, end in itertools.pairwise([0, *cuts, len(data)])]
+    return [
+        data[start:end] if end - start < _BLOCK else memoryview(data)[start:end]  # to save a copy
+        for start, end in itertools.pairwise([0, *cuts, len(data)])
+    ]
 
 
 def _word_edges(text: np.ndarray, places: np.ndarray, step: int) -> np.ndarray:
