@@ -54,11 +54,17 @@ def _openings(lines: Lines) -> np.ndarray:
 
 
 def _with_crashes(opens: np.ndarray, lines: Lines) -> np.ndarray:
-    """A trace belongs to the trouble that was logged just before it. After none, it is a crash."""
+    """A trace belongs to the trouble that was logged just before it. After none, it is a crash.
+
+    A warning does not account for a trace that ends the log, or that tells of something fatal.
+    """
     rows = np.append(-1, np.flatnonzero(opens))
     traces = np.flatnonzero((lines.kinds == are.TRACE) & ~opens)
-    heads, firsts = np.unique(rows[rows.searchsorted(traces) - 1], return_index=True)
-    opens[traces[firsts[(heads < 0) | (lines.levels[heads] < Level.WARNING)]]] = True
+    owners = rows[rows.searchsorted(traces) - 1]
+    heads, firsts = np.unique(owners, return_index=True)
+    last_words = (heads == rows[-1]) | np.isin(heads, owners[lines.levels[traces] == Level.FATAL])
+    enough = np.where(last_words, Level.ERROR, Level.WARNING)
+    opens[traces[firsts[(heads < 0) | (lines.levels[heads] < enough)]]] = True
     return opens
 
 
@@ -67,6 +73,7 @@ def _with_continuations(lines: Lines, opens: np.ndarray) -> Lines:
     rows, rest = np.flatnonzero(opens), np.flatnonzero(~opens & (lines.kinds != are.BLANK))
     entries, heads = lines.take(rows), rows.searchsorted(rest) - 1
     np.maximum.at(entries.spans[:, 3], heads[heads >= 0], lines.spans[rest[heads >= 0], 3])
+    entries.doubts[heads[(heads >= 0) & (lines.doubts[rest] & are.UNSURE > 0)]] |= are.UNSURE
     entries.stated[entries.kinds == are.TRACE] = True
     return entries
 
@@ -126,7 +133,8 @@ def _inner_entries(lines: Lines, wrappers: Lines, parents: np.ndarray, times: np
     kinds, traces, opens = lines.kinds, lines.kinds == are.TRACE, _openings(lines)
     given = np.where(wrappers.stated, wrappers.levels, _NO_LEVEL)[parents]
     own = np.where(lines.stated | traces | (lines.levels == Level.FATAL), lines.levels, _NO_LEVEL)
-    stands = (given == _NO_LEVEL) | (lines.stated & (wrappers.wraps[parents] & are.CARRIES > 0))
+    yields = (wrappers.wraps[parents] & are.CARRIES > 0) & (given < Level.FATAL)
+    stands = (given == _NO_LEVEL) | (lines.stated & yields)
     levels = np.where(stands, lines.levels, np.maximum(given, own))
     lines = dataclasses.replace(lines, levels=levels, stated=lines.stated | ~stands)
     alone = np.diff(parents, prepend=-1) != 0

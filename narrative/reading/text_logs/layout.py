@@ -28,6 +28,7 @@ _LEVEL_FIELDS = (
     _compiled(levels.UPPER_NAME),
     _compiled(levels.SET_OFF_NAME),
     _compiled(rf"(?<=[\d\]Z])([ -]){levels.ANY_CASE_NAME}(?=\1)"),
+    _compiled(r" (?P<level>[DIWE])! "),  # Telegraf
 )
 _BRACKETS = r"\[(?:[^\[\]]++|\[[^\[\]]*+\])*+\]"
 _GAP = r"(?:[\s|,;:]|-++(?=[\s:]|(?<!\s-)\D)|\](?!\S))*+"

@@ -24,6 +24,7 @@ ESCAPED = 4  # the message is a quoted string
 PARTIAL = 8  # the stream's next message is the rest of this one
 STDERR = 16
 CONTINUES = 32  # the message looks like the rest of an entry
+UNSURE = 64  # A bit of `Line.doubt`: the line may hold trouble that its level does not show.
 
 
 @dataclasses.dataclass(slots=True)

@@ -9,6 +9,7 @@ from narrative.data.log import Doubt, EventLog, Level, Messages
 from narrative.errors import InputError
 from narrative.reading.tables.time_columns import note_repeated_hour, time_order
 from narrative.reading.text_logs.entries import Mask, read_entries
+from narrative.reading.text_logs.lines import UNSURE
 from narrative.reading.text_logs.overlaps import rewound_rows, without_copies
 from narrative.reading.text_logs.repeats import with_repeats
 from narrative.reading.text_logs.scanning import Lines
@@ -59,12 +60,17 @@ def message_log(
     if len(unread):
         why = f"could not be read, for lack of a time: {quote(unread[0])}"
         table.warn(unread, why)
+    unsure = (entries.doubts & UNSURE > 0) & (entries.levels < Level.ERROR)
+    if unsure.any():
+        why = f"could not be read for certain, and may hold an error: {quote(rows[unsure][0])}"
+        table.warn(rows[unsure], why)
     for doubt, what in _DOUBTS.items():
         table.warn(rows[entries.doubts & doubt.value > 0], what)
     times = on_one_clock(places, times, options.timezone)
     note_repeated_hour(places, times)
     fields = {field.name: getattr(entries, field.name) for field in dataclasses.fields(Messages)}
-    fields.update(numbers=places.places, file_names=(name,), unread_after=np.zeros_like(rows))
+    fields.update(numbers=places.places, file_names=(name,), unread_after=unsure.astype(np.int32))
+    fields["doubts"] = entries.doubts & ~np.uint8(UNSURE)
     before = rows.searchsorted(unread.astype(rows.dtype)) - 1
     np.add.at(fields["unread_after"], np.maximum(before, 0), 1)
     log = EventLog(

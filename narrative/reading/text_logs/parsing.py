@@ -5,9 +5,10 @@ import re
 from narrative.data.log import Doubt, Level
 from narrative.reading.text_logs import levels
 from narrative.reading.text_logs import lines as are
+from narrative.reading.text_logs.hidden_trouble import with_hidden_trouble
 from narrative.reading.text_logs.layout import JSON, Layout, has_header
 from narrative.reading.text_logs.lines import CARRIES, CONTINUES, NOWHERE, WRAPS, Line
-from narrative.reading.text_logs.records import Record
+from narrative.reading.text_logs.records import Record, is_json
 from narrative.reading.text_logs.requests import COMMON_LOG, request_in, with_request
 from narrative.reading.text_logs.skeletons import LONGEST_MESSAGE, wording_of
 from narrative.reading.text_logs.stamps import HEAD, find_clock, find_stamp
@@ -48,9 +49,29 @@ _KIND = re.compile("|".join(f"(?P<kind{kind}>{one})" for kind, one in _KINDS.ite
 
 
 def parse(text: str, layout: Layout) -> Line:
-    line, record = Line(text), JSON.match(text)
-    if record or _LOGFMT.match(text, 0, HEAD):
-        return _record(line, record.end() if record else 0)
+    record = JSON.match(text)
+    line = _json_records(text, record.end()) if record else _by_layout(text, layout)
+    # A record's own level outranks those nested in it.
+    own = line.stated and (record or text.startswith(' {"', line.stamp[1]))
+    if own and line.message[1] == len(text):
+        return with_hidden_trouble(line, NOWHERE)
+    return with_hidden_trouble(line, line.message if own else (0, len(text)))
+
+
+def _json_records(text: str, start: int) -> Line:
+    """The line's record, or the graver of two, where one was written on after a cut."""
+    line = _record(Line(text), start)
+    second = text.rfind(text[start : text.find(":", start)], start + 1)
+    if second > 0 and not is_json(text[start:]):
+        line = max(_record(Line(text), second), line, key=lambda one: one.level)
+        line.doubt |= are.UNSURE
+    return line
+
+
+def _by_layout(text: str, layout: Layout) -> Line:
+    line = Line(text)
+    if _LOGFMT.match(text, 0, HEAD):
+        return _record(line, 0)
     if _W3C_DIRECTIVE.match(text):
         return Line(text, kind=are.BLANK)
     priority = _PRIORITY.match(text)
@@ -73,6 +94,8 @@ def parse(text: str, layout: Layout) -> Line:
     if request := next(filter(None, in_columns), None) or COMMON_LOG.match(text, after):
         return with_request(Line(text, stamp, request.span("message")), request)
     start = layout.read_header(line)
+    if not line.stated:  # It is of another layout than most.
+        line.set_level(levels.level_in_brackets(text[:start]))
     if priority:
         return _after_priority(line, priority, start)
     line.wrap = CARRIES * layout.is_syslog
@@ -87,7 +110,7 @@ def parse_message(text: str) -> Line:
     line = Line(text, message=(0, len(text)))
     line.wording = wording_of(line[line.message])
     line.level, line.stated = levels.level_within(line.wording)
-    return line
+    return with_hidden_trouble(line, line.message)
 
 
 def _after_priority(line: Line, priority: re.Match[str], start: int) -> Line:
@@ -112,6 +135,8 @@ def _message(line: Line, start: int) -> Line:
         start += len(message) - len(message.lstrip(" \t"))
     line.message, line.wording, line.wrap = (start, end), wording_of(line[head]), line.wrap | inside
     _judge(line)
+    if not inside and "method=" in message:
+        Record(line, start).read_request()
     request = None if inside else request_in(text, line.stamp[1] or start, end)
     return with_request(line, request) if request else line
 

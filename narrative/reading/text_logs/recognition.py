@@ -6,9 +6,10 @@ import re
 import numpy as np
 
 from narrative.reading.text_logs.layout import JSON, Layout
+from narrative.reading.text_logs.levels import ONLY_LEVELS
 from narrative.reading.text_logs.lines import NOWHERE, REQUEST_MARK, TIMED, UNTIMED, WRAPS, Line
 from narrative.reading.text_logs.parsing import parse
-from narrative.reading.text_logs.records import MESSAGE_KEYS, Record
+from narrative.reading.text_logs.records import MESSAGE_KEYS, SURE_LEVEL_KEYS, Record
 from narrative.reading.text_logs.skeletons import skeletons_of
 from narrative.reading.text_logs.spelling import is_otlp
 from narrative.reading.values import conventions
@@ -113,13 +114,15 @@ def _judge_line(line: Line, layout: Layout) -> Verdict:
         last = line.wording.rpartition("|")[2]
         return Verdict.LOG if _WORD.search(last) and "0" in last[1:] else Verdict.PERHAPS
     tagged = line.source != NOWHERE and text[line.source[1] : line.message[0]].strip()
+    tagged = tagged or text.count("] ", line.stamp[1] + 1, line.message[0]) > 1
     if (tagged and words) or (words >= 2 and "0" in line.wording and line.wording[0] != "0"):
         return Verdict.LOG
     return Verdict.PERHAPS if words else Verdict.TABLE
 
 
 def _judge_record(record: Record, line: Line) -> Verdict:
-    if not record.has(MESSAGE_KEYS) or record.has("activity"):
+    named = line[record.span(SURE_LEVEL_KEYS)].lower() in ONLY_LEVELS
+    if not (named or record.has(MESSAGE_KEYS)) or record.has("activity"):
         return Verdict.TABLE
     if line.stated or record.has("realtimetimestamp stream") or "@mt" in line.text:
         return Verdict.LOG

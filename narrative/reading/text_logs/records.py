@@ -12,11 +12,11 @@ from narrative.reading.text_logs.stamps import stamp_end
 
 # Names in lower case without punctuation, the most usual first.
 TIME_KEYS = "realtimetimestamp timestamp time ts t datetime date asctime timelocal eventtime"
-_SURE_LEVEL_KEYS = (
+SURE_LEVEL_KEYS = (
     "severitynumber levelname level severity loglevel lvl severitytext errorseverity levelno "
-    "syslogseverity"
+    "syslogseverity leveldisplayname"
 )
-LEVEL_KEYS = f"{_SURE_LEVEL_KEYS} priority l s at"  # These four may hold something else.
+LEVEL_KEYS = f"{SURE_LEVEL_KEYS} priority l s at"  # These four may hold something else.
 _NO_LEVEL = ("", "null", "DEFAULT", "UNSPECIFIED")  # The last two are Google's and OpenTelemetry's.
 MESSAGE_KEYS = "message msg mt m shortmessage log textpayload body event stringvalue"
 SOURCE_KEYS = (
@@ -31,6 +31,8 @@ STATUS_KEYS = (
     "status statuscode responsestatus httpstatus responsecode httpstatuscode "
     "httpresponsestatuscode downstreamstatus"
 )
+# These names mean the same after any prefix, as in EdgeResponseStatus.
+_AFTER_A_PREFIX = re.compile("(?:request(?:method|ur[il]|path)|responsestatus|statuscode)$")
 
 # A string is consumed whole even if it never closes, so no byte is scanned twice.
 _STRING = r'"((?:[^"\\]++|\\.)*+)"?'
@@ -41,6 +43,7 @@ _PUNCTUATION = str.maketrans("", "", "@_.$-")
 _REQUEST = re.compile(r"([A-Z]{3,9}) (\S++)")
 _NUMBER = re.compile(r"\d{1,9}", re.ASCII)
 _TIME_WORD = re.compile("time|created|epoch")
+_DOTNET_DATE = "/Date("  # and then milliseconds since 1970
 _Fields = dict[str, tuple[int, Span]]  # each name's depth, and where its value is
 
 
@@ -53,6 +56,14 @@ def unescaped(value: str) -> str:
     return text if text.isascii() else text.encode(errors="replace").decode()
 
 
+def is_json(text: str) -> bool:
+    try:
+        _DECODER.decode(text)
+    except (ValueError, RecursionError):
+        return False
+    return True
+
+
 class Record:
     """The fields of a line, from `start` on. Of those with one name, the outermost counts."""
 
@@ -62,18 +73,22 @@ class Record:
         is_json = line.text.startswith("{", start)
         nested: dict[str, _Fields] = {}
         inside: _Fields = {}
-        depth = 0
+        depth, parent = 0, ""
         for field in (_JSON_FIELD if is_json else _LOGFMT_FIELD).finditer(line.text, start):
             if field.lastindex in (2, 3):
                 name, span = field[1].lower().translate(_PUNCTUATION), field.span(field.lastindex)
+                if name == "name" and parent == "level":  # as Loguru writes it
+                    name = "levelname"
                 if name not in self.fields or depth < self.fields[name][0]:
                     self.fields[name] = depth, span
                 if depth == 2:
                     inside[name] = 0, span
-            elif is_json and field.lastindex == 4 and depth == 1:
-                inside = nested[field[1]] = {}
+            elif is_json and field.lastindex == 4:
+                parent = field[1]
+                if depth == 1:
+                    inside = nested[parent] = {}
             elif is_json and field.lastindex == 5:
-                depth += 1 if field[5] == "{" else -1
+                depth, parent = (depth + 1, parent) if field[5] == "{" else (depth - 1, "")
         # A message that only names a nested record, as CloudNativePG's does, makes that the line.
         named = nested.get(line[self.span(MESSAGE_KEYS)], {}) if nested else {}
         if named.keys() & MESSAGE_KEYS.split():
@@ -108,7 +123,7 @@ class Record:
             line.wrap = self._wrap()
         said = self.text(line.message)
         line.wording = wording_of(said.strip().partition("\n")[0])
-        self._read_request()
+        self.read_request()
         return said
 
     def _time(self) -> Span:
@@ -120,6 +135,7 @@ class Record:
         ]
         for key in self.has(" ".join([TIME_KEYS, *others])):
             start = self.fields[key][1][0]
+            start += len(_DOTNET_DATE) * self.line.text.startswith(_DOTNET_DATE, start)
             if end := stamp_end(self.line.text, start):
                 return start, end
         return NOWHERE
@@ -140,8 +156,11 @@ class Record:
                 level = None if name in ("3", "6") and self._is_from_container() else level
                 line.doubt = 0
                 return line.set_level(level, NOWHERE if name.isalpha() else span)
-            if name not in _NO_LEVEL and (key in _SURE_LEVEL_KEYS.split() or (numeric and key[2:])):
+            if name not in _NO_LEVEL and (key in SURE_LEVEL_KEYS.split() or (numeric and key[2:])):
                 line.doubt, line.level_code = Doubt.LEVEL.value, span
+        if not line.doubt and self.has("message msg"):
+            name = line[self.span("status entrytype type")].lower()
+            line.set_level(levels.NAMED[name] if name in levels.ONLY_LEVELS else None)
 
     def _on_scale(self, key: str, number: int) -> Level | None:
         """The level of a number, if the record shows which scale it is on."""
@@ -155,8 +174,11 @@ class Record:
             return Level(max(number // 10 - 2, 0))  # Bunyan's and pino's
         return None
 
-    def _read_request(self) -> None:
+    def read_request(self) -> None:
         line, whole = self.line, _REQUEST.match(self.text(self.span("request")))
+        if "ethod" in line.text:
+            for name in filter(None, map(_AFTER_A_PREFIX.search, list(self.fields))):
+                self.fields.setdefault(name[0], self.fields[name.string])
         method, target = (
             whole.groups() if whole else map(self.text, map(self.span, (METHOD_KEYS, TARGET_KEYS)))
         )

@@ -18,6 +18,9 @@ _ARRAY = re.compile(  # as the value of one of the journal's fields, which are n
     rb'\[(?:(?<=[A-Z]":.)|(?<=[A-Z]": .))(?:[\d, ]++|null|"(?:[^"\\\n]++|\\.)*+"|\[[\d, ]*+\])*+\]'
 )
 _NUL_TRAILER = re.compile(rb"\0(?<=[^\0\n].)(?=<\d{1,3}>)")  # Some senders end a message so.
+_PADDING = re.compile(
+    rb"\0(?<![^\n]\0)\0*+"
+)  # A power cut or a truncation leaves it before a line.
 _FRAMED = re.compile(rb"(?:<.*+\n)*+[1-9]\d{0,6} <\d{1,3}>")  # A sender may start to count late.
 _FRAME = re.compile(rb"([1-9]\d{0,6}) (?=<\d{1,3}>)")
 _OTLP = re.compile(rb'\s*+\{\s*+"resource(?:Logs|_logs)"')
@@ -46,7 +49,8 @@ def is_otlp(data: bytes) -> bool:
 
 def one_record_a_line(data: bytes) -> tuple[bytes, np.ndarray | None]:
     """The text, and where records had to be parted, the line of the file that each came from."""
-    data = _NUL_TRAILER.sub(b"\n", data).replace(b"\0", b" ") if b"\0" in data else data
+    if b"\0" in data:
+        data = _NUL_TRAILER.sub(b"\n", _PADDING.sub(b"", data)).replace(b"\0", b" ")
     if b"\n" not in data:
         data = data.replace(b"\r", b"\n")
     data = data if data.endswith(b"\n") else data + b"\n"

@@ -9,7 +9,9 @@ from narrative.reading.logs.log_tables import log_in
 from narrative.reading.tables import time_columns
 from narrative.reading.tables.spellings import judge_columns
 from narrative.reading.text_logs import levels
+from narrative.reading.text_logs.hidden_trouble import states_trouble
 from narrative.reading.text_logs.joining import joined, templates_of
+from narrative.reading.text_logs.lines import UNSURE
 from narrative.reading.text_logs.messages import message_log
 from narrative.reading.text_logs.parsing import parse_message
 from narrative.reading.text_logs.scanning import Lines, scan
@@ -18,10 +20,14 @@ from narrative.reading.values import conventions
 from narrative.reading.values.conventions import Names
 from narrative.reading.values.kinds import CellKind
 from narrative.reading.values.options import NONE, Options
-from narrative.reading.values.table import Table, as_cells
+from narrative.reading.values.table import Table, as_cells, quoted
 
 _MESSAGE = Names(r"(log |short |event )?(message|msg)|content|text payload|log( line)?")
+_DESCRIPTION = Names(r"(.*\s)?(description|details?|text|summary|message|msg)")
+_SEVERITY = Names(r"(.*\s)?(severity|log level)(\s.*)?")
 _LEVEL = Names(r"(log )?level( name)?|severity|lvl|niveau")
+_ANY_LEVEL = Names(r"(.*\s)?(severity|level|lvl|niveau|priority)(\s.*)?")
+_KIND = Names(r"(.*\s)?(status|type)")
 _NAMES = {
     "source": Names("source|logger|component|service|app|module"),
     "host": Names("host(name)?"),
@@ -30,11 +36,33 @@ _NAMES = {
 
 def log_of_table(table: Table, options: Options, name: str) -> EventLog:
     """The table's events. Messages are grouped into templates wherever they are the labels."""
-    column = _message_column(table, options)
+    log = _log_of_table(table, options, name)
+    if log.messages is None and (place := _place_of_levels(table, log)):
+        table.warnings.append(
+            f"The levels in {place} were not judged, since the rows were read as events. A "
+            "server's log needs a column named 'message' and one named 'level'."
+        )
+        return dataclasses.replace(log, warnings=(*log.warnings, table.warnings[-1]))
+    return log
+
+
+def _place_of_levels(table: Table, log: EventLog) -> str | None:
+    """Where a table of events has levels. A column named "level" may be a floor's or a tank's."""
+    has_messages = bool(table.called(_MESSAGE))
+    for column in table.called(_ANY_LEVEL):
+        sure = table.is_called(column, _SEVERITY, *[_LEVEL] * has_messages)
+        if sure or levels.ONLY_LEVELS & set(map(str.lower, table.categories(column).names)):
+            return quoted(table.names[column])
+    return next((quoted(label) for label in log.label_names if states_trouble(label)), None)
+
+
+def _log_of_table(table: Table, options: Options, name: str) -> EventLog:
+    columns = table.called(_LEVEL)
+    ranked = dict.fromkeys([*columns, *table.called(_ANY_LEVEL), *table.called(_KIND)])
+    level = next((own for own in ranked if _has_levels(table, own)), None)
+    column = _message_column(table, options, levelled=level is not None)
     if column is None:
         return log_in(table, options)
-    columns = table.called(_LEVEL)
-    level = next((c for c in columns if _has_levels(table, c)), None)
     if level is not None and not _asks_for_more(options):
         return _server_log(table, options, column, level, name)
     whole = dataclasses.replace(table, columns=list(table.columns), warnings=list(table.warnings))
@@ -52,13 +80,13 @@ def log_of_table(table: Table, options: Options, name: str) -> EventLog:
     return log
 
 
-def _message_column(table: Table, options: Options) -> int | None:
+def _message_column(table: Table, options: Options, *, levelled: bool) -> int | None:
     if options.label_column is not None:
         asked = table.find(options.label_column, "label_column")
         return asked[0] if len(asked) == 1 and table.names[asked[0]] in _MESSAGE else None
     if any(conventions.LABEL.rank(name) in (0, 1) for name in table.names):
         return None
-    return next(iter(table.called(_MESSAGE)), None)
+    return next(iter(table.called(_MESSAGE) or table.called(_DESCRIPTION) * levelled), None)
 
 
 def _asks_for_more(options: Options) -> bool:
@@ -68,7 +96,8 @@ def _asks_for_more(options: Options) -> bool:
 
 def _has_levels(table: Table, column: int) -> bool:
     texts = table.sample_texts(column)
-    return sum(text.lower() in levels.NAMED for text in texts) * 2 > len(texts)
+    names = levels.NAMED if table.is_called(column, _LEVEL) else levels.ONLY_LEVELS
+    return sum(text.lower() in names for text in texts) * 2 > len(texts)
 
 
 def _server_log(
@@ -99,6 +128,7 @@ def _lines(table: Table, column: int, level: int | None) -> Lines:
         written = table.categories(level)
         named = [levels.level_named(text) for text in written.names]
         given = np.array([-1 if own is None else own for own in (*named, None)])[written.codes]
+        lines.doubts[lines.stated & (lines.levels >= Level.ERROR)] |= UNSURE
         lines.levels[given >= 0], lines.stated[given >= 0] = given[given >= 0], True
         lines.doubts[(given < 0) & (written.codes >= 0)] |= Doubt.LEVEL.value
     for field, names in _NAMES.items():
