@@ -101,10 +101,7 @@ def _written(stamps: TimeParts) -> np.ndarray:
 def _possible_orders(
     stamps: TimeParts, written: np.ndarray, asked: str | None, today: datetime.date
 ) -> list[str]:
-    """Those by which the most dates exist, lie in the past, and run one way. The latest is first.
-
-    A log is not written on one day of each year, so that rules an order out too.
-    """
+    """Those by which the most dates exist, lie in the past, and run one way, the latest first."""
     yearless = bool((written[0] == NO_YEAR).all())
     orders = list(ORDERS) if (written[0] < 100).all() and not yearless else ["mdy", "dmy"]
     if asked in orders:
@@ -119,8 +116,7 @@ def _possible_orders(
         steps = np.diff(days[exists])
         future = not yearless and bool((days[exists] > day_number(today) + 1).any())
         turns = 0 if yearless else min((steps < 0).sum(), (steps > 0).sum())
-        yearly = bool(steps.any() and not np.diff(written[ORDERS[order][1:]]).any())
-        faults[order] = (~exists).sum(), future, turns, yearly
+        faults[order] = (~exists).sum(), future, turns
     best = [order for order in orders if faults[order] == min(faults.values())]
     return best if yearless else sorted(best, key=lambda order: -readings[order][0].max())
 

@@ -12,7 +12,7 @@ _SIGN = re.compile("err|fatal|ftl|crit|alert|emerg|panic|severe")  # a much quic
 _LEVEL = re.compile(
     rf"(?<![\w\]])[\[<] ?(?P<bracketed>(?i:{_GRAVE})) *+[\]>]"
     rf"|(?<![?&])(?i:(?:level(?:_?name)?|lvl|severity)\\?[\"']? ?[=:] ?\\?[\"']?({_GRAVE}))\b"
-    rf"|(?<![\w/=.-])(?:({_GRAVE.upper()}):|(?P<bare>{_GRAVE.upper()})(?![\w=.-]))",
+    rf"|(?<![\w/=.-])(?<!\w [\"'])(?:({_GRAVE.upper()}):|(?P<bare>{_GRAVE.upper()})(?![\w=.-]))",
     re.ASCII,
 )
 _SECOND_HEADER = re.compile(r"\d:\d\d:\d\d\S*+(?: ++\S++){0,3}? *+$", re.ASCII)

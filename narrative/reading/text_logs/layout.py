@@ -49,8 +49,9 @@ _SOURCES = (
     _compiled(r"(?<=:)(?P<source>[\w.]++):"),
 )
 _NAMED_BEFORE_LEVEL = _compiled(r"(?<![\w.-])[A-Za-z_]\w*+(?:\.\w++)*+(?=[\s|,;:.-]*+$)")
-# Before a record may stand Compose's or kubectl's name for a container, or rsyslog's cookie.
-JSON = _compiled(r'(?:[\w.-]++ ++\| |\[pod/\S++ |@cee: ?)?(?=\{ ?")')
+# Before a record may stand Compose's or kubectl's name for a container, rsyslog's cookie, or
+# the mark of journalctl's json-seq or json-sse.
+JSON = _compiled(r'(?:[\w.-]++ ++\| |\[pod/\S++ |@cee: ?|\x1e|data: )?(?=\{ ?")')
 
 
 class Layout:

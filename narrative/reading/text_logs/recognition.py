@@ -5,13 +5,13 @@ import re
 
 import numpy as np
 
-from narrative.reading.text_logs.layout import JSON, Layout
+from narrative.reading.text_logs.layout import JSON, Layout, sample_lines
 from narrative.reading.text_logs.levels import ONLY_LEVELS
 from narrative.reading.text_logs.lines import NOWHERE, REQUEST_MARK, TIMED, UNTIMED, WRAPS, Line
 from narrative.reading.text_logs.parsing import parse
 from narrative.reading.text_logs.records import MESSAGE_KEYS, SURE_LEVEL_KEYS, Record
 from narrative.reading.text_logs.skeletons import skeletons_of
-from narrative.reading.text_logs.spelling import is_otlp
+from narrative.reading.text_logs.spelling import first_record, is_otlp
 from narrative.reading.values import conventions
 from narrative.reading.values.options import Options
 
@@ -39,12 +39,12 @@ def is_plainly_a_table(data: bytes, options: Options) -> bool:
     """By a flag for tables, or a first line that names columns. It spares tables a closer look."""
     first = data[:1000].lstrip().partition(b"\n")[0].decode("utf-8-sig", errors="replace")
     flagged = any(getattr(options, flag) is not None for flag in _TABLE_FLAGS)
-    return (
-        flagged
-        or data.startswith(_PACKED_TABLES)
-        or _names_a_time(first)
-        or (bool(_DOCUMENT.match(first)) and not is_otlp(data))
-    )
+    if flagged or is_otlp(data):
+        return flagged
+    if record := first_record(data):
+        sample = sample_lines(record + b"\n")
+        return judge(sample, Layout(sample)) is Verdict.TABLE and bool(_DOCUMENT.match(first))
+    return data.startswith(_PACKED_TABLES) or _names_a_time(first) or bool(_DOCUMENT.match(first))
 
 
 def judge(sample: list[str], layout: Layout) -> Verdict:

@@ -13,8 +13,8 @@ from narrative.reading.text_logs.stamps import stamp_end
 # Names in lower case without punctuation, the most usual first.
 TIME_KEYS = "realtimetimestamp timestamp time ts t datetime date asctime timelocal eventtime"
 SURE_LEVEL_KEYS = (
-    "severitynumber levelname level severity loglevel lvl severitytext errorseverity levelno "
-    "syslogseverity leveldisplayname"
+    "severitynumber levelname leveldisplayname level severity loglevel lvl severitytext "
+    "errorseverity levelno syslogseverity"
 )
 LEVEL_KEYS = f"{SURE_LEVEL_KEYS} priority l s at"  # These four may hold something else.
 _NO_LEVEL = ("", "null", "DEFAULT", "UNSPECIFIED")  # The last two are Google's and OpenTelemetry's.

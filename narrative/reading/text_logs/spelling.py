@@ -24,6 +24,14 @@ _PADDING = re.compile(
 _FRAMED = re.compile(rb"(?:<.*+\n)*+[1-9]\d{0,6} <\d{1,3}>")  # A sender may start to count late.
 _FRAME = re.compile(rb"([1-9]\d{0,6}) (?=<\d{1,3}>)")
 _OTLP = re.compile(rb'\s*+\{\s*+"resource(?:Logs|_logs)"')
+# Records in an array, over several lines, or as journalctl's json-seq and json-sse write them
+_RECORDS = re.compile(
+    rb'\s*+(?:(?:\[\s*+|\x1e|data: )(?=\{\s*+")|(?=\{\r?\n(?:[ \t].*+\n)++\}\s*+\{))'
+)
+_LIST_OF_OBJECTS = re.compile(rb"\[\s*+\{")
+_BETWEEN_RECORDS = re.compile(r"(?:[\s,\[\]]|data:)*+")  # \s takes in json-seq's separator.
+_LINE_BREAK = re.compile(r"[\r\n]\s*+")
+_FIRST_RECORD_BYTES = 1 << 16
 _NOT_SPACE = re.compile(r"\S")
 
 
@@ -47,6 +55,14 @@ def is_otlp(data: bytes) -> bool:
     return _OTLP.match(data) is not None
 
 
+def first_record(data: bytes) -> bytes | None:
+    """The first of a text's JSON records as one line, if they are not simply one to a line."""
+    if not _RECORDS.match(head := data[:_FIRST_RECORD_BYTES]):
+        return None
+    _, record = next(_json_records(head))
+    return None if _LIST_OF_OBJECTS.search(record) else record  # That would be the rows of a table.
+
+
 def one_record_a_line(data: bytes) -> tuple[bytes, np.ndarray | None]:
     """The text, and where records had to be parted, the line of the file that each came from."""
     if b"\0" in data:
@@ -54,10 +70,11 @@ def one_record_a_line(data: bytes) -> tuple[bytes, np.ndarray | None]:
     if b"\n" not in data:
         data = data.replace(b"\r", b"\n")
     data = data if data.endswith(b"\n") else data + b"\n"
-    if not (is_otlp(data) or _FRAMED.match(data)):
+    ways = ((_OTLP, _otlp_records), (_RECORDS, _json_records), (_FRAMED, _frames))
+    parted = next((way for sign, way in ways if sign.match(data)), None)
+    if parted is None:
         return data, None
-    found = list(_otlp_records(data) if is_otlp(data) else _frames(data))
-    if not found:
+    if not (found := list(parted(data))):
         raise InputError("the OpenTelemetry export holds no log records.")
     numbers, records = zip(*found, strict=True)
     return b"\n".join([*records, b""]), np.array(numbers, np.int32)
@@ -97,6 +114,20 @@ def _frames(data: bytes) -> Iterator[tuple[int, bytes]]:
         yield from enumerate(lines, number)
         position = end + data.startswith(b"\n", end)
         number += data.count(b"\n", start, position)
+
+
+def _json_records(data: bytes) -> Iterator[tuple[int, bytes]]:
+    """Each record as it was written, but on one line. From any damage on, lines stay apart."""
+    text, decoder = data.decode(errors="replace"), json.JSONDecoder(strict=False)
+    counted, end, number = 0, 0, 1
+    while (gap := _BETWEEN_RECORDS.match(text, end)) and gap.end() < len(text):
+        number, counted = number + text.count("\n", counted, gap.end()), gap.end()
+        try:
+            _, end = decoder.raw_decode(text, counted)
+        except (ValueError, RecursionError):
+            yield from enumerate(text[counted:].rstrip().encode().split(b"\n"), number)
+            return
+        yield number, _LINE_BREAK.sub(" ", text[counted:end]).encode()
 
 
 def _otlp_records(data: bytes) -> Iterator[tuple[int, bytes]]:

@@ -174,7 +174,7 @@ def test_an_order_of_dates_that_changes_the_story_is_asked_for():
     [
         (["12/02/2024", "13/02/2024"], "2024-02-12"),
         (["11/01/2024", "12/01/2024", "01/02/2024"], "2024-01-11"),  # or time would turn back
-        (["17/06/09", "17/06/10"], "2017-06-09"),
+        (["17/06/30", "17/07/01"], "2017-06-30"),
         (["31/01/24", "01/02/24"], "2024-01-31"),
     ],
 )
@@ -324,7 +324,7 @@ def test_a_table_of_cases_keeps_them_and_gains_templates():
     [
         "time,message\n2024-03-01 10:00,tea\n2024-03-01 11:00,nap",
         "2024-03-01 10:00:00 M003 ON\n2024-03-01 10:05:00 M003 OFF",
-        '[{"time":"2024-03-01T10:00:00","level":"info","event":"tea"}]',
+        '[{"time":"2024-03-01T10:00:00","level":2,"event":"tea"}]',
         '<log><trace><event><string key="concept:name" value="Fix bug 7 now"/>'
         '<date key="time:timestamp" value="2024-03-01T10:00:00"/></event></trace></log>',
     ],
