@@ -6,6 +6,7 @@ from typing import Any, ClassVar, TypeVar
 
 from narrative.claims.claim import Claim
 from narrative.claims.findings import Finding
+from narrative.claims.remarks import Ordinary
 from narrative.language import Phrase, Phrasebook, Verbatim
 from narrative.planning.planner import Message, Part, Plan, content_of
 from narrative.writing.sentences import Citation, Sentence
@@ -28,8 +29,10 @@ class Writer:
     """
 
     book: ClassVar[str] = "common"  # as in `language/en/BOOK.toml`
+    period: str | None = None  # such as "day", in the text of one
+    in_part = False  # whether only a part of that period was recorded
     finding: Finding  # the latest to be worded, for its severity
-    _words: ClassVar[Any] = staticmethod(_stock_phrase)
+    _words: ClassVar[Any] = staticmethod(functools.singledispatch(_stock_phrase))
 
     def __init_subclass__(cls) -> None:
         inherited = cls._words
@@ -105,3 +108,8 @@ class Writer:
         """A place in a series that has no times: "epoch 12", or else "row 12"."""
         number = Verbatim(self.language.number(place))
         return [Verbatim(column), number] if column else self.say("row", number=number)
+
+
+@Writer.words
+def _ordinary(claim: Ordinary, writer: Writer) -> Iterator[Phrase]:
+    yield writer.say(f"ordinary.{'in_part' if writer.in_part else writer.period}")

@@ -1,6 +1,7 @@
 """French clauses, noun phrases and typography."""
 
 import dataclasses
+import functools
 import re
 from collections.abc import Sequence
 from typing import ClassVar
@@ -24,13 +25,14 @@ _ELIDED_PREFIX = re.compile(r"(?i)((?:[ldsn]|qu|jusqu)')(.*)")
 _AFTER_NEGATION = ("encore", "non plus")
 
 
-def _split(text: str) -> list[str]:
+@functools.lru_cache(maxsize=4096)  # The same few phrases make up every text.
+def _split(text: str) -> tuple[str, ...]:
     """Words, with an elided one apart from the next."""
     words: list[str] = []
     for word in split_words(text.replace("’", "'")):
         match = _ELIDED_PREFIX.fullmatch(word)
         words += [part for part in match.groups() if part] if match else [word]
-    return words
+    return tuple(words)
 
 
 def _is_feminine(subject: Subject | None) -> bool:
@@ -41,7 +43,7 @@ def _parse(predicate: str) -> tuple[bool, str, list[str]]:
     """Whether the verb is reflexive, the verb, and what follows it."""
     words = _split(predicate)
     reflexive = words[0] in ("se", "s'") and len(words) > 1
-    return reflexive, words[reflexive], words[reflexive + 1 :]
+    return reflexive, words[reflexive], [*words[reflexive + 1 :]]
 
 
 class FrenchGrammar(Grammar):

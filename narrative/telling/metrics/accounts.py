@@ -98,7 +98,7 @@ class Period(OfMetrics):
 
     def title(self, writer: MetricWriter) -> str:
         assert self.stretch.calendar is not None
-        when = writer.period(self.stretch.calendar, self.stretch.start, "title")
+        when = writer.period_at(self.stretch.calendar, self.stretch.start, "title")
         return writer.language.phrase(Verbatim(self.names()[0]), ":", when)
 
     def details(self) -> dict[str, Any]:

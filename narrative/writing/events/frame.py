@@ -46,13 +46,7 @@ def title(frame: Frame, name: str | None, say: Phrasebook) -> str:
 
 @Voice.words
 def _empty(_: remarks.Empty, voice: Voice) -> Iterator[Phrase]:
-    yield voice.say(f"empty.{_period(voice)}")
-
-
-@Voice.words
-def _ordinary(_: remarks.Ordinary, voice: Voice) -> Iterator[Phrase]:
-    partial = voice.kinds & {"record_starts", "record_ends"}
-    yield voice.say(f"ordinary.{'in_part' if partial else _period(voice)}")
+    yield voice.say(f"empty.{voice.period}")
 
 
 @Voice.words
@@ -66,7 +60,7 @@ def _gaps(gaps: Gaps, voice: Voice) -> Iterator[Phrase]:
     clock, claims = voice.clock, voice.stated(gaps)
     clock.new_paragraph()
     spans = voice.language.listed([clock.between(gap.start, gap.end) for gap in claims])
-    yield voice.say("note.gap" if len(claims) == 1 else "note.gaps", spans=spans)
+    yield voice.say("note.gap", n=len(claims), spans=spans)
 
 
 @Voice.words
@@ -88,10 +82,6 @@ def _short_history(claim: remarks.ShortHistory, voice: Voice) -> Iterator[Phrase
 @Voice.words
 def _unjudged(claim: remarks.Unjudged, voice: Voice) -> Iterator[Phrase]:
     yield voice.say(f"doubt.{claim.reason}", n=claim.count)
-
-
-def _period(voice: Voice) -> str:
-    return "day" if voice.frame.period is PeriodKind.SLEEP else str(voice.frame.period)
 
 
 def _record(voice: Voice) -> Phrase:

@@ -42,6 +42,8 @@ class Voice(LogWriter):
         self.frame, self.dates_only, self._row, say = frame, frame.dates_only, row, self.say
         self.mentions = [m for part in parts if isinstance(part, Passage) for m in part.mentions]
         self.kinds = {one.claim.kind for part in parts for one in findings_of(part)}
+        self.period = "day" if frame.period is PeriodKind.SLEEP else frame.period
+        self.in_part = bool(self.kinds & {"record_starts", "record_ends"})
         self.paper = options.preset == "paper"  # word it as the paper does
         self.clock = Clock(frame, self.mentions, say)
         name = options.name or own_name(frame.subject, frame.period)
@@ -64,14 +66,14 @@ class Voice(LogWriter):
             return self.weekdays(weekdays, "_share", count=seen[0], all=seen[1])
         return self.say(f"{self._unit}.share", periods=self.periods(seen[0]), all=seen[1])
 
-    def within(self, count: int) -> Phrase:
-        """As in "on only 2 days" or "in only 2 cases"."""
-        return self.say(f"{self._unit}.within", periods=self.periods(count))
-
     def every(self, seen: tuple[int, int], weekdays: tuple[int, ...]) -> Phrase:
         """That all the routine's periods have a label: "every day (20 out of 20)"."""
         every = self.weekdays(weekdays, "_every") or self.say(f"{self._unit}.every")
         return self.say("missing.always", every=every, all=seen[1])
+
+    def within(self, count: int) -> Phrase:
+        """As in "on only 2 days" or "in only 2 cases"."""
+        return self.say(f"{self._unit}.within", periods=self.periods(count))
 
     def show(self, findings: Iterable[Finding]) -> None:
         """Cites the findings that the sentence just worded tells."""

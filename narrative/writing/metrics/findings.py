@@ -98,9 +98,9 @@ def _trend(claim: metrics.Trend, writer: MetricWriter) -> Iterator[Phrase]:
     ends = say(
         "fact.trend" + "_in_part" * bool(calendar.slot_of(claim.end) % calendar.slots),
         before=writer.mean(claim.before, (claim.since, claim.until)),
-        first=writer.period(calendar, claim.since, "within"),
+        first=writer.period_at(calendar, claim.since, "within"),
         value=writer.level(claim.value),
-        last=writer.period(calendar, claim.start, "within"),
+        last=writer.period_at(calendar, claim.start, "within"),
     )
     yield [writer.does(claim.label, change and say("by", value=change)), ",", ends]
 
@@ -116,7 +116,7 @@ def _record(claim: metrics.Record, writer: MetricWriter) -> Iterator[Phrase]:
     else:
         key, value = f"{claim.label}_mean", writer.mean(claim.value)
         own = stretch.calendar and (claim.start, claim.end) == (stretch.start, stretch.end)
-        when = None if own else writer.period(calendar, claim.start, "within")
+        when = None if own else writer.period_at(calendar, claim.start, "within")
     resolution: Resolution = "month" if calendar.dated else "day"
     if claim.since is None:
         since = say("fact.ever", when=language.on(moment(claim.readings.times[0]), resolution))

@@ -39,9 +39,8 @@ def _compared(message: Compared, writer: MetricWriter) -> Iterator[Phrase]:
 
 def _change(writer: MetricWriter, own: figures.Figure, claim: figures.Change) -> Phrase:
     stretch, say, earlier = writer.stretch, writer.say, claim.earlier
-    assert stretch.calendar is not None
     writer.state(claim, *earlier.implied())
-    period, total = stretch.calendar.period, claim.readings.measure in _VERBS
+    period, total = writer.period, claim.readings.measure in _VERBS
     if not isinstance(claim, YearOnYear):
         then = say(f"period.{period}.before")
         writer.draw(earlier.value, (earlier.start, earlier.end), total)
@@ -64,14 +63,6 @@ def _counted(writer: MetricWriter, figure: figures.Figure, with_count: bool) -> 
 
 
 @MetricWriter.words
-def _ordinary(claim: remarks.Ordinary, writer: MetricWriter) -> Iterator[Phrase]:
-    stretch = writer.stretch
-    assert stretch.calendar is not None
-    partial = stretch.starts_late or stretch.until < stretch.end
-    yield writer.say(f"ordinary.{'in_part' if partial else stretch.calendar.period}")
-
-
-@MetricWriter.words
 def _bounds(claim: figures.Bounds, writer: MetricWriter) -> Iterator[Phrase]:
     writer.begin((claim.low, claim.high))
     recorded = claim.start, writer.stretch.until
@@ -81,10 +72,7 @@ def _bounds(claim: figures.Bounds, writer: MetricWriter) -> Iterator[Phrase]:
 @MetricWriter.words
 def _alongside(claim: figures.Alongside, writer: MetricWriter) -> Iterator[Phrase]:
     names = listed(writer, [writer.language.quoted(name) for name in claim.names])
-    if isinstance(claim, figures.Together):
-        yield writer.say("note.together", names=names)
-    else:
-        yield writer.say("note.alongside", n=len(claim.names), names=names)
+    yield writer.say(f"note.{claim.kind}", n=len(claim.names), names=names)
 
 
 @MetricWriter.words

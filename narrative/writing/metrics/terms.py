@@ -27,6 +27,9 @@ class MetricWriter(Writer):
     def __init__(self, stretch: Stretch, name: str | None, lang: str) -> None:
         super().__init__(lang)
         self.name, self._titled = name, stretch.metric.readings.moment(stretch.start).date()
+        if stretch.calendar is not None:
+            self.period = stretch.calendar.period
+            self.in_part = stretch.starts_late or stretch.until < stretch.end
         self.turn_to(stretch)
 
     def turn_to(self, stretch: Stretch) -> None:
@@ -160,7 +163,7 @@ class MetricWriter(Writer):
         if stretch.calendar is not None and (start, end) == (stretch.start, stretch.until):
             self.shade((start, end))
             if end == stretch.end:
-                return self.say(f"period.{stretch.calendar.period}.whole")
+                return self.say(f"period.{self.period}.whole")
         if len(times) and (self.dated or len(times) == 1):
             start, end = int(times[0]), int(times[-1])
         elif end > self.readings.times[-1]:
@@ -172,7 +175,7 @@ class MetricWriter(Writer):
             return self.say("time.span", start=self.noun(start), end=self.say("midnight"))
         return self.dates.span(*self._moments((start, end)))
 
-    def period(self, calendar: Calendar, time: int, key: str) -> Phrase:
+    def period_at(self, calendar: Calendar, time: int, key: str) -> Phrase:
         """The period that holds `time`, as a `title` or as the time `within` which."""
         period, number = calendar.period, calendar.slot_of(time) // calendar.slots
         start = self.readings.moment(int(calendar.start_of(number * calendar.slots)))

@@ -19,7 +19,6 @@ class ServerWriter(Writer):
     """`times` are those that the text will name, and `titled` is the date in its title."""
 
     book = "servers"
-    period: str | None = None  # such as "day", in the text of one
     after_incident = False
 
     def __init__(

@@ -19,8 +19,7 @@ _MONTH = 30.44 * 86_400
 @StoryWriter.words
 def _trend(move: Movement, writer: StoryWriter) -> Iterator[Phrase]:
     """As in "fell sharply by 45% from 670 in November 2021 to 366 in June 2022"."""
-    say = writer.say
-    size, start = writer.size(move), None
+    say, size, start = writer.say, writer.size(move), None
     if writer.reached != move.start:
         start = _corner(move, move.start, writer)
     elif writer.level != move.start and (size or _strayed(move, writer.level)):
@@ -52,10 +51,8 @@ def _verb(move: Movement, size: Change | None, writer: StoryWriter) -> Phrase:
 def _corner(move: Movement, row: int, writer: StoryWriter) -> Phrase:
     """A value with its time. A record is named as such."""
     if move.about:
-        return [
-            writer.about(row),
-            writer.on(row, move.about * writer.trace.spacing * writer.trace.duration),
-        ]
+        within = move.about * writer.trace.spacing * writer.trace.duration
+        return [writer.about(row), writer.on(row, within)]
     record = writer.noticed.records.get(row)
     if record is None or row != move.end or row in writer.dated:
         return writer.point(row)
@@ -128,7 +125,7 @@ def _cycle(cycle: Cycle, writer: StoryWriter) -> Iterator[Phrase]:
         else:
             unit = "months" if length < 24 * _MONTH else "years"
             length /= _MONTH * (1 if unit == "months" else 12)
-        number = say.language.number(float(f"{length:.{2 if length < 100 else 3}g}"))
+        number = float(f"{length:.{2 if length < 100 else 3}g}")
         yield say("cycle.other", length=say(f"cycle.{unit}", number=number))
 
 
@@ -183,8 +180,7 @@ def _standing(claim: standings.Standing, writer: StoryWriter) -> Iterator[Phrase
 
 @StoryWriter.words
 def _below_peak(fall: standings.BelowPeak, writer: StoryWriter) -> Iterator[Phrase]:
-    say = writer.say
-    size = writer.size(fall)
+    say, size = writer.say, writer.size(fall)
     known = size and fall.start in writer.dated
     peak = None if known else say("standing.peak", point=writer.point(fall.start))
     yield [say("standing.below_peak", amount=size and size.words(say)), peak]
