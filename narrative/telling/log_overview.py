@@ -9,7 +9,7 @@ from narrative.claims.findings import Finding
 from narrative.claims.overviews.cases import Wait
 from narrative.errors import InputError
 from narrative.history.timeline import NONE
-from narrative.language import Phrase, Phrasebook, Verbatim
+from narrative.language import Phrase, Verbatim
 from narrative.noticing.events.comparison import Comparison, comparisons
 from narrative.noticing.events.setup import Setup
 from narrative.noticing.overviews.person import Person
@@ -22,7 +22,7 @@ from narrative.showing.charts import Chart, Days, Path, Paths, Row
 from narrative.showing.results import Overview
 from narrative.telling.log_accounts import IncidentAccount
 from narrative.telling.topic import Account, tell
-from narrative.writing.events.lexicon import Lexicon, own_name, protagonist
+from narrative.writing.events.lexicon import Lexicon
 from narrative.writing.overviews import person, process
 from narrative.writing.overviews.changes import OverviewWriter, title
 from narrative.writing.sentences import Named, Sentence
@@ -107,10 +107,8 @@ class _OfPerson(_LogOverview):
 
     def writer(self, planned: Plan) -> Writer:
         options, domain = self._setup.options, self._setup.record.domain
-        say, name = Phrasebook(options.lang, "events"), own_name(self.subject, None)
-        who = protagonist(domain, say, options.name or name, options.pronouns)
         writer = person.PersonWriter(self._extent, options.lang, self._seed)
-        writer.lexicon = Lexicon(domain, say, who)
+        writer.lexicon = Lexicon(domain, options, self.subject)
         return writer
 
     def charts(self, sentences: Sequence[Sentence]) -> list[Chart]:

@@ -102,9 +102,8 @@ class Lines(Stretch):
         if self.template is None:
             graver = (levels >= self.level) | (self.level <= Level.INFO)
             return positions[graver & feed.heeded[positions]]
-        return positions[
-            (feed.templates.codes[positions] == self.template) & (levels == self.level)
-        ]
+        own = feed.templates.codes[positions] == self.template
+        return positions[own & (levels == self.level)]
 
     def holds(self) -> bool:
         return 0 < self.amount == self.feed.count(self.alike(self.within))

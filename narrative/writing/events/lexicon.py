@@ -3,23 +3,17 @@
 import dataclasses
 from typing import Any
 
-from narrative.data.calendar import PeriodKind
 from narrative.domains.domain import PRONOUNS, Domain, Wording
 from narrative.errors import InputError
 from narrative.language import Clause, Phrase, Phrasebook, Subject, Verbatim
+from narrative.options import Options
 
 
-def own_name(subject: str | None, period: PeriodKind | None) -> str | None:
-    """The log's name for the subject, unless it is a mere key: "42 got up" is no sentence."""
-    is_name = (
-        period is not PeriodKind.CASE and subject and len(subject) > 1 and subject[0].isalpha()
-    )
-    return subject if is_name else None
-
-
-def protagonist(domain: Domain, say: Phrasebook, name: str | None, pronouns: str | None) -> Subject:
+def _protagonist(domain: Domain, say: Phrasebook, options: Options, key: str | None) -> Subject:
     """How the subject is first called. No gender is assumed of a person."""
-    language = say.language
+    language, pronouns = say.language, options.pronouns
+    # The log's key for the subject may be no name: "42 got up" is no sentence.
+    name = options.name or (key if key and len(key) > 1 and key[0].isalpha() else None)
     chosen = (pronouns or domain.pronouns).strip().lower().split("/")[0]
     if chosen not in PRONOUNS:
         raise InputError(f"Unknown pronouns {pronouns!r}. Use one of: {', '.join(PRONOUNS)}.")
@@ -40,12 +34,11 @@ def protagonist(domain: Domain, say: Phrasebook, name: str | None, pronouns: str
 class Lexicon:
     """Makes the clauses of one text. It remembers who was named, so ask in reading order."""
 
-    def __init__(self, domain: Domain, say: Phrasebook, subject: Subject) -> None:
-        self._domain = domain
-        self._say = say
-        self._language = say.language
-        self._subject = subject
-        self.pronoun = self._language.pronoun(subject)
+    def __init__(self, domain: Domain, options: Options, subject: str | None) -> None:
+        self._domain, self._say = domain, Phrasebook(options.lang, "events")
+        self._language = self._say.language
+        self._subject = _protagonist(domain, self._say, options, subject)
+        self.pronoun = self._language.pronoun(self._subject)
         self._in_focus = False
         self._last_quoted: str | None = None
 

@@ -17,7 +17,7 @@ from narrative.planning.mentions import Mention, Passage
 from narrative.planning.planner import Plan, findings_of
 from narrative.writing.events.amounts import LogWriter
 from narrative.writing.events.clock import Clock, minute_of
-from narrative.writing.events.lexicon import Lexicon, own_name, protagonist
+from narrative.writing.events.lexicon import Lexicon
 from narrative.writing.sentences import Mark, Named, Span, SpanKind
 
 _SPANS: tuple[SpanKind, ...] = ("told", "note", "alert")
@@ -39,17 +39,16 @@ class Voice(LogWriter):
     ) -> None:
         super().__init__(options.lang, seed)
         parts = [part for paragraph in planned for part in paragraph]
-        self.frame, self.dates_only, self._row, say = frame, frame.dates_only, row, self.say
+        self.frame, self.dates_only, self._row = frame, frame.dates_only, row
         self.mentions = [m for part in parts if isinstance(part, Passage) for m in part.mentions]
         self.kinds = {one.claim.kind for part in parts for one in findings_of(part)}
         self.period = "day" if frame.period is PeriodKind.SLEEP else frame.period
         self.in_part = bool(self.kinds & {"record_starts", "record_ends"})
         self.paper = options.preset == "paper"  # word it as the paper does
-        self.clock = Clock(frame, self.mentions, say)
-        name = options.name or own_name(frame.subject, frame.period)
-        self.lexicon = Lexicon(domain, say, protagonist(domain, say, name, options.pronouns))
+        self.clock = Clock(frame, self.mentions, self.say)
+        self.lexicon = Lexicon(domain, options, None if self.period == "case" else frame.subject)
         # A week is judged day by day, so its routine is counted in days.
-        self._unit = "case" if frame.period is PeriodKind.CASE else "day"
+        self._unit = "case" if self.period == "case" else "day"
         self.told: list[Mention] = []
         self.after_list = False  # the last mention was told in a list
         self.time_came_first = False  # in the last clause, where it would reach over an ellipsis
