@@ -5,6 +5,7 @@ import numpy as np
 from narrative.data.times import HOUR
 from narrative.errors import InputError
 from narrative.reading.values import conventions
+from narrative.reading.values.kinds import CellKind, cell_kind
 from narrative.reading.values.options import Options
 from narrative.reading.values.table import Table, Times, as_cells
 
@@ -50,7 +51,9 @@ def counted_once(
     revising = np.zeros(len(rows), bool)
     if not events and _is_sampled_evenly(table, steps, moments[~copies & ~twins]):
         copies |= twins
-        revising[~copies] = _firsts(moments[~copies]) < np.arange(np.count_nonzero(~copies))
+        tied = np.flatnonzero(~copies & (np.bincount(moments, ~copies)[moments] > 1))
+        tied = tied[_have_numbers(table, rows[tied])]  # A row without any disagrees with none.
+        revising[tied] = _firsts(moments[tied]) < np.arange(len(tied))
         if times.offsets is None and np.median(np.abs(steps)) <= HOUR:
             revising &= ~_on_a_night_of_change(times.wall[rows], (3, 4, 10, 11))
     else:
@@ -99,6 +102,14 @@ def _contents(table: Table, rows: np.ndarray, moments: np.ndarray) -> np.ndarray
     contents = np.arange(len(rows))
     contents[alike] = alike[_firsts(keys)]
     return contents
+
+
+def _have_numbers(table: Table, rows: np.ndarray) -> np.ndarray:
+    found = np.zeros(len(rows), bool)
+    for column in table.of_kind(CellKind.NUMBER):
+        texts = as_cells(table.columns[column][rows[~found]]).texts()
+        found[~found] = [cell_kind(text) is CellKind.NUMBER for text in texts]
+    return found
 
 
 def _firsts(keys: np.ndarray) -> np.ndarray:

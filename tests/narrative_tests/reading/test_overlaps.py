@@ -77,6 +77,12 @@ def test_one_time_with_two_readings_of_a_level_is_only_pointed_out():
     assert len(series) == 61 and "Both rows are kept at line 12" in said(series)
 
 
+@pytest.mark.parametrize("cell", ["", "NA", "#REF!"])
+def test_a_row_without_a_number_corrects_no_other(cell):
+    series = only(orders([*ORDERS[:10], f"{TIMES[9]},{cell}", *ORDERS[10:]]))
+    assert np.nansum(series.values) == np.sum(only(orders(ORDERS)).values)
+
+
 def test_a_table_of_transactions_may_share_times():
     busy = sorted([*ORDERS, *(f"{time},50" for time in TIMES[:40])])
     assert len(only(orders(busy))) == 100
