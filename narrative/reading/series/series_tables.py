@@ -64,10 +64,22 @@ def _series(table: Table, options: Options) -> list[Series]:
     free = [column for column in free if column not in keys]
     choices = _chosen(table, free, groups(table, keys, axis, options), options.column, others)
     # A column of units belongs to the values only where there is one column of them.
-    units = unit_columns(table) if len(table.of_kind(CellKind.NUMBER, among=free)) == 1 else []
+    money = [
+        one
+        for one in table.called(conventions.MONEY, table.of_kind(CellKind.TEXT))
+        if one not in keys
+    ]
+    units = (
+        unit_columns(table) + money if len(table.of_kind(CellKind.NUMBER, among=free)) == 1 else []
+    )
     found = _read(table, axis, choices, units, options)
     if options.column is None:
-        used = {*keys, *table.called(conventions.UNIT, units), *(one.column for one in choices)}
+        used = {
+            *keys,
+            *set(money) & set(units),
+            *table.called(conventions.UNIT, units),
+            *(one.column for one in choices),
+        }
         _note_unused(table, [column for column in others if column not in used])
     if axis.times is not None and axis.times.period is not None:
         _note_shared_dates(table, found)

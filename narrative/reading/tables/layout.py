@@ -22,6 +22,7 @@ from narrative.reading.values.table import Table
 _MOST_PREAMBLE_ROWS = 2000
 _MOST_HEADER_ROWS = 12
 _MOST_FOOTER_ROWS = 200
+_LABELLED = re.compile(r"#+ *(?:columns?|fields|colonnes|header) *: *(.+)", re.IGNORECASE)
 _NOTES_UNDER = 10  # rows at the end that may say what stands for missing
 
 
@@ -110,7 +111,8 @@ def _last_header_row(grid: Grid, body: Body, first: int) -> int | None:
         if is_rule(cells) or not body.tally(cells)[1]:
             continue
         if written[0].startswith("#"):
-            named = len(cells) == body.width and not any(":" in cell for cell in cells)
+            prose = body.spaced and any(cell in conventions.LINKING for cell in cells[1:-1])
+            named = len(cells) == body.width and not (prose or any(":" in cell for cell in cells))
         else:
             timed = len(cells) > 1 and 0 in map(conventions.TIME.rank, body.over_dates(cells))
             start = grid.cells_of(row).starts[0]
@@ -181,6 +183,12 @@ def _is_stray(cells: list[str], body: Body) -> bool:
 
 
 def _uncommented(cells: list[str], body: Body) -> list[str]:
+    if cells[0].startswith("#") and (labelled := _LABELLED.fullmatch(" ".join(cells))):
+        cells = (
+            f"# {labelled[1]}".split()
+            if body.spaced
+            else [cells[0].partition(":")[2].strip(), *cells[1:]]
+        )
     if cells[0] == "#" and len(cells) > body.width:
         return cells[1:]
     # The mark shifts the names out of their columns, so that spacing no longer tells them apart.

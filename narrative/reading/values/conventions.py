@@ -86,6 +86,9 @@ SERIES_NAME = Names(
     r"|name|nom|field|measurement|host(name)?|instance|location",
 )
 UNIT = Names(r"units?( of measure(ment)?)?|unites?|uom")
+MONEY = Names(r"currency( code)?|ccy|devise|monnaie")
+# Between two other words, these show a comment to be prose and no row of names.
+LINKING = Names("in|on|at|of|by|for|from|with|the|an|is|are|was|de|du|des|en|le|la|les|par|pour")
 INDICATOR = Names(r"(indicator|series) name|indicator|indicateur")
 VALUE = Names(r"(obs )?value|valeur|state|reading|val|measure(ment)?")
 LABEL = Names(
