@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from narrative.data.times import weekday_of
+from narrative.data.times import DAY, SLOT, weekday_of
 from narrative.history.nights import hours_from, usual_time
 from narrative.history.periods import Periods
 from narrative.history.timeline import NONE, Timeline
@@ -45,16 +45,13 @@ class Diary:
         return weekday_of(self.periods.day)
 
     @functools.cached_property
-    def _by_label(self) -> tuple[np.ndarray, np.ndarray]:
-        labels = self.timeline.label[self._own]
-        narrow = labels.astype(np.min_scalar_type(len(self.timeline.labels)))  # sorts far faster
-        sizes = np.bincount(labels, minlength=len(self.timeline.labels))
-        return self._own.start + np.argsort(narrow, kind="stable"), np.append(0, sizes.cumsum())
+    def _by_label(self) -> dict[int, np.ndarray]:
+        return self.timeline.by_label(self._own.start, self._own.stop)
 
-    @property
+    @functools.cached_property
     def sizes(self) -> np.ndarray:
         """How many events each label has."""
-        return np.diff(self._by_label[1])
+        return np.bincount(self.timeline.label[self._own], minlength=len(self.timeline.labels))
 
     @functools.cached_property
     def owners(self) -> np.ndarray:
@@ -63,8 +60,7 @@ class Diary:
 
     def events(self, label: int, at_night: bool = False) -> tuple[np.ndarray, np.ndarray]:
         """The positions of a label's events, and the period that each counts for."""
-        order, edges = self._by_label
-        positions = order[edges[label] : edges[label + 1]]
+        positions = self._by_label.get(label, np.zeros(0, int))
         if not at_night:
             return positions, self.owners[positions - self._own.start]
         slept = np.flatnonzero(self.bed != NONE)
@@ -94,11 +90,12 @@ class Diary:
             return (self.bed != NONE) & (self.rise + 1 < self._own.stop)
         return self.whole
 
-    def has_any(self, labels: Sequence[int]) -> np.ndarray:
-        """The periods with an event of one of the labels."""
+    def has_any(self, labels: Sequence[int], slots: np.ndarray | None = None) -> np.ndarray:
+        """The periods with an event of one of the labels, at any time of day or in some `slots`."""
         present = np.zeros(len(self.periods), bool)
-        for label in labels:
-            present[self.events(label)[1]] = True
+        for positions, owners in map(self.events, labels):
+            kept = ... if slots is None else slots[self.timeline.start[positions] % DAY // SLOT]
+            present[owners[kept]] = True
         return present
 
     @functools.cached_property

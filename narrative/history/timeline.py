@@ -114,6 +114,10 @@ class Timeline:
     def positions(self, subject: int) -> slice:
         return slice(int(self.bounds[subject]), int(self.bounds[subject + 1]))
 
+    def by_label(self, first: int, stop: int) -> dict[int, np.ndarray]:
+        """The positions of each label's events, from `first` up to `stop`."""
+        return {label: first + places for label, places in grouped(self.label[first:stop])}
+
     def with_outings(self, leave: int, back: int) -> "Timeline":
         """The same events, where leaving lasts until a return that comes right after it.
 

@@ -10,8 +10,8 @@ import numpy as np
 
 from narrative.claims.events.pauses import LogEnds, SoFar
 from narrative.claims.remarks import Gap, RecordEnds, RecordStarts
-from narrative.data.calendar import PeriodKind
-from narrative.data.times import DAY, date_of, day_number, weekday_of
+from narrative.data.calendar import Calendar, PeriodKind
+from narrative.data.times import DAY, date_of, day_number
 from narrative.errors import InputError
 from narrative.history.record import HeldOut
 from narrative.noticing.events.comparison import Comparison, comparisons
@@ -37,44 +37,31 @@ class Frame:
     day: datetime.date | None = None  # the date that a period from sleep to sleep goes by
 
 
-@dataclasses.dataclass(frozen=True, eq=False)
 class Chapter:
     """One of a comparison's periods, or those that go by the dates of a week or a month."""
 
-    comparison: Comparison
-    indices: range
-    stretch: PeriodKind | None = None  # WEEK or MONTH, where it holds several periods
-
-    @property
-    def subject(self) -> str | None:
-        return self.comparison.subject(self.indices[0])
-
-    @property
-    def day(self) -> int:
-        """The date that it goes by, in days since 1970: the first, if it has several."""
-        return int(_first_days(self.comparison.periods.day[self.indices[0]], self.stretch))
-
-    @property
-    def days(self) -> int:
-        if self.stretch is PeriodKind.MONTH:
-            return int(_first_days(np.array(self.day + 31), self.stretch)) - self.day
-        return 7 if self.stretch else 1
-
-    @property
-    def date(self) -> datetime.date:
-        return date_of(self.day)
-
-    @functools.cached_property
-    def positions(self) -> range:
-        """Its events, with the sleep that closes a period."""
-        periods, last = self.comparison.periods, self.indices[-1]
-        closes = bool(periods.closes[last]) and not self.stretch
-        return range(periods.first[self.indices[0]], periods.stop[last] + closes)
+    def __init__(
+        self, comparison: Comparison, indices: range, stretch: PeriodKind | None = None
+    ) -> None:
+        self.comparison, self.indices, self.stretch = comparison, indices, stretch
+        self.setup, self.record = comparison.setup, comparison.record
+        self.periods, self.subject = comparison.periods, comparison.subject(indices[0])
+        # The dates that it goes by, in days since 1970.
+        day = int(self.periods.day[indices[0]])
+        self.days = range(day, day + 1)
+        if stretch:
+            number = Calendar(stretch).slot_of(day * DAY)
+            self.days = range(*Calendar(stretch).start_of(number + np.arange(2)) // DAY)
+        self.date = date_of(self.days[0])
+        # Its events, with the sleep that closes a single period.
+        self._closes = bool(self.periods.closes[indices[-1]]) and not stretch
+        stop = self.periods.stop[indices[-1]] + self._closes
+        self.positions = range(self.periods.first[indices[0]], stop)
 
     @property
     def rows(self) -> np.ndarray:
         """The same events, as indices into the log."""
-        return self.comparison.record.timeline.row[self.positions.start : self.positions.stop]
+        return self.record.timeline.row[self.positions.start : self.positions.stop]
 
     @functools.cached_property
     def held(self) -> HeldOut:
@@ -82,82 +69,71 @@ class Chapter:
 
     def network(self, positions: Sequence[int]) -> Network:
         """The paper's holds nothing out."""
-        setup = self.comparison.setup
-        held = HeldOut(0, 0) if setup.scheme.paper else self.held
-        return Network(setup, self.comparison.span(held), positions)
+        held = HeldOut(0, 0) if self.setup.scheme.paper else self.held
+        return Network(self.setup, self.comparison.span(held), positions)
 
     def unread(self) -> int:
         """How many rows that could not be read may belong to it or to the night that closes it."""
-        periods, record, last = self.comparison.periods, self.comparison.record, self.indices[-1]
-        if periods.are_cases:  # A case's steps may come at any time.
-            return len(record.log.unread)
-        end = periods.end[last]
-        if periods.closes[last] and last + 1 < len(periods):
-            end = record.timeline.end[periods.waking[last + 1]]
-        return record.log.unread.within(periods.start[self.indices[0]], end)
+        unread, night = self.record.log.unread, self._closing_night
+        if self.periods.are_cases:  # A case's steps may come at any time.
+            return len(unread)
+        end = self.record.timeline.end[night] if night else self.periods.end[self.indices[-1]]
+        return unread.within(self.periods.start[self.indices[0]], end)
 
     def frame(self) -> Frame:
-        comparison, (start, end) = self.comparison, self._bounds()
-        period = self.stretch or comparison.periods.kind
+        (start, end), period = self._bounds(), self.stretch or self.periods.kind
         return Frame(
             subject=self.subject,
             period=period,
             start=start,
             end=end,
             events=len(self.positions),
-            dates_only=comparison.record.timeline.dates_only,
-            night_end=self._night_end(),
+            dates_only=self.record.timeline.dates_only,
+            night_end=self.record.end(night) if (night := self._closing_night) else None,
             day=self.date if period is PeriodKind.SLEEP else None,
         )
 
     def gaps(self) -> list[Gap]:
         """Stretches with no record, far longer than ordinary. They may reach beyond the chapter."""
-        coverage, moment = self.comparison.coverage, self.comparison.record.moment
+        coverage, moment = self.comparison.coverage, self.record.moment
         gaps = dict.fromkeys(gap for i in self.indices for gap in coverage.gaps_in(i))
         return [Gap(start=moment(a), end=moment(b), instants=self._instants) for a, b in gaps]
 
     @functools.cached_property
     def edges(self) -> list[RecordStarts | RecordEnds]:
         """Where the record starts or stops well inside the chapter."""
-        comparison, periods, coverage = (
-            self.comparison,
-            self.comparison.periods,
-            self.comparison.coverage,
-        )
+        periods, coverage = self.periods, self.comparison.coverage
         late, early = coverage.starts_late(self.indices[0]), coverage.stops_early(self.indices[-1])
         if periods.kind is PeriodKind.SLEEP:  # The log stops before the night, however late.
             early |= self.indices.stop == len(periods)
         if self.stretch:
-            late |= periods.day[0] > self.day
-            early |= periods.day[-1] < self.day + self.days - 1
+            late |= periods.day[0] > self.days[0]
+            early |= periods.day[-1] < self.days[-1]
         edges: list[RecordStarts | RecordEnds] = []
         if late:
-            first = comparison.record.start(periods.first[0])
+            first = self.record.start(periods.first[0])
             edges.append(RecordStarts(time=first, instants=self._instants))
         if early:
             kind = LogEnds if coverage.outlasts_the_subject else RecordEnds
-            kind = kind if comparison.setup.now is None else SoFar
-            edges.append(
-                kind(time=comparison.record.moment(coverage.ends), instants=self._instants)
-            )
+            kind = kind if self.setup.now is None else SoFar
+            edges.append(kind(time=self.record.moment(coverage.ends), instants=self._instants))
         return edges
 
     @property
     def _instants(self) -> np.ndarray:
-        return self.comparison.record.timeline.instant[self.comparison.periods.owned]
+        return self.record.timeline.instant[self.periods.owned]
 
-    def _night_end(self) -> datetime.datetime | None:
-        """When the next period's text gets up, which after a broken night is its last part."""
-        periods, index = self.comparison.periods, self.indices[0]
-        if self.stretch or not periods.closes[index] or index + 1 == len(periods):
-            return None
-        return self.comparison.record.end(int(periods.waking[index + 1]))
+    @property
+    def _closing_night(self) -> int | None:
+        """The sleep from which the next period gets up: the last part of a broken night."""
+        follows = self._closes and self.indices.stop < len(self.periods)
+        return int(self.periods.waking[self.indices.stop]) if follows else None
 
     def _bounds(self) -> tuple[datetime.datetime, datetime.datetime]:
-        record, periods, index = self.comparison.record, self.comparison.periods, self.indices[0]
+        record, periods, index = self.record, self.periods, self.indices[0]
         if self.stretch:
-            start = self.day * DAY + self.comparison.setup.scheme.day_start
-            return record.moment(start), record.moment(start + self.days * DAY)
+            start = self.days[0] * DAY + self.setup.scheme.day_start
+            return record.moment(start), record.moment(start + len(self.days) * DAY)
         if periods.kind is PeriodKind.DAY or not self.positions:
             return record.moment(periods.start[index]), record.moment(periods.end[index])
         first, stop = self.positions.start, self.positions.stop
@@ -190,16 +166,9 @@ def chapters_of(comparison: Comparison, stretch: PeriodKind | None = None) -> li
     periods = comparison.periods
     if not stretch:
         return [Chapter(comparison, range(i, i + 1)) for i in range(len(periods))]
-    firsts = np.maximum.accumulate(_first_days(periods.day, stretch))
-    edges = [*np.unique(firsts, return_index=True)[1].tolist(), len(periods)]
+    numbers = np.maximum.accumulate(Calendar(stretch).slot_of(periods.day * DAY))
+    edges = [*np.unique(numbers, return_index=True)[1].tolist(), len(periods)]
     return [Chapter(comparison, range(a, b), stretch) for a, b in itertools.pairwise(edges)]
-
-
-def _first_days(days: np.ndarray, stretch: PeriodKind | None) -> np.ndarray:
-    """The first date of the week or month of each date, or with no `stretch` the date itself."""
-    if stretch is PeriodKind.MONTH:
-        return days.astype("M8[D]").astype("M8[M]").astype("M8[D]").astype(np.int64)
-    return days - weekday_of(days) if stretch else days
 
 
 def _without_long_silences(chapters: list[Chapter]) -> Iterator[Chapter]:
@@ -211,7 +180,7 @@ def _without_long_silences(chapters: list[Chapter]) -> Iterator[Chapter]:
         run = list(group)
         if has_events or len(run) <= _LONGEST_EMPTY_RUN:
             yield from run
-        elif run[-1] is chapters[-1] and run[0].comparison.setup.now is not None:
+        elif run[-1] is chapters[-1] and run[0].setup.now is not None:
             yield run[-1]
         elif run[0].comparison.coverage.gaps_in(run[0].indices[0]):
             yield run[0]
@@ -219,19 +188,16 @@ def _without_long_silences(chapters: list[Chapter]) -> Iterator[Chapter]:
 
 def on_day(chapters: list[Chapter], day: datetime.date | str, source: str) -> list[Chapter]:
     """The periods that go by a date: a day of `last` is the latest."""
+    dates = [chapter.date for chapter in chapters]
     if day == "last":
-        latest = max(chapter.day for chapter in chapters)
-        return [chapter for chapter in chapters if chapter.day == latest]
+        latest = max(dates)
+        return [chapter for chapter in chapters if chapter.date == latest]
     number = day_number(day)
-    found = [c for c in chapters if 0 <= number - c.day < c.days]
-    if not found:
-        first, last = (pick(chapters, key=lambda c: c.day).date for pick in (min, max))
-        nearest = min(chapters, key=lambda chapter: abs(chapter.day - number)).date
-        none = (
-            "no case starts on" if chapters[0].comparison.periods.are_cases else "no period goes by"
-        )
-        raise InputError(
-            f"{source}: {none} {date_of(number)}. "
-            f"They run from {first} to {last}; try --day={nearest}."
-        )
-    return found
+    if found := [chapter for chapter in chapters if number in chapter.days]:
+        return found
+    none = "no case starts on" if chapters[0].periods.are_cases else "no period goes by"
+    nearest = min(dates, key=lambda date: abs(date - date_of(number)))
+    raise InputError(
+        f"{source}: {none} {date_of(number)}. "
+        f"They run from {min(dates)} to {max(dates)}; try --day={nearest}."
+    )

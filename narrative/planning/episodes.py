@@ -10,9 +10,9 @@ from narrative.claims.events.pauses import Silence, Silences
 from narrative.claims.findings import Finding, Severity
 from narrative.data.times import DAY, date_of
 from narrative.noticing.events.silence import gaps_as_silences
-from narrative.planning.default import Review, restated
 from narrative.planning.incidents import Episode, episodes
 from narrative.planning.ranking import ranked
+from narrative.planning.review import Review, restated
 
 _FEWEST_DAYS = 3  # of notes alone, to make an incident; two, where they are about a concern
 

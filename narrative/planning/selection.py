@@ -31,15 +31,14 @@ class Selection:
     gaps: tuple[Finding, ...] = ()
 
     def __init__(self, chapter: Chapter) -> None:
-        self.chapter, comparison = chapter, chapter.comparison
-        threshold = comparison.setup.options.threshold
+        self.chapter, threshold = chapter, chapter.setup.options.threshold
         self._threshold = _THRESHOLD if threshold is None else threshold
         self._period = Excerpt(
-            record=comparison.record,
+            record=chapter.record,
             positions=chapter.positions,
             index=chapter.indices[0],
-            day=chapter.day,
-            known=comparison.known,
+            day=chapter.days[0],
+            known=chapter.comparison.known,
             held=HeldOut(0, 0),
         )
         self.draft = self._draft()
@@ -85,7 +84,7 @@ class Selection:
 
     def _role(self, position: int) -> Role:
         chapter = self.chapter
-        sleeps = chapter.comparison.periods.kind is PeriodKind.SLEEP
+        sleeps = chapter.periods.kind is PeriodKind.SLEEP
         if position == chapter.positions[0]:
             return Role.WAKING if sleeps else Role.FIRST
         if position == chapter.positions[-1]:
@@ -94,7 +93,7 @@ class Selection:
 
     def _instead(self, network: Network, position: int) -> list[Finding]:
         """The label that an expected rule predicts best there, if it is not the event's own."""
-        counts, events = self.chapter.comparison.setup.counts, self._period.record.timeline
+        counts, events = self.chapter.setup.counts, self._period.record.timeline
         successors = counts.successors(events.label[position - 1], network.span)
         labels = np.argsort(-successors, kind="stable")[:_ALTERNATIVES]
         judged = network.candidates(np.full(len(labels), position), labels)

@@ -11,8 +11,8 @@ from narrative.mining.routine import is_paper, mine
 from narrative.noticing.events.setup import Setup
 from narrative.noticing.events.weighing import possible_alerts
 from narrative.planning.chapters import chosen_chapters, on_day
-from narrative.planning.default import Review
 from narrative.planning.episodes import episodes_of_cases, episodes_of_days
+from narrative.planning.review import Review
 from narrative.telling import log_overview
 from narrative.telling.log_accounts import IncidentAccount, PeriodAccount
 from narrative.telling.topic import Account, Topic
@@ -37,7 +37,8 @@ class Events(Topic):
             raise InputError(f"An incident lasts as many days as it does. Drop --period={period}.")
         setup, day = self._setup(), self.options.day
         chapters = chosen_chapters(setup, None)
-        wanted = {one.day for one in (on_day(chapters, day, self.data.source) if day else chapters)}
+        chosen = on_day(chapters, day, self.data.source) if day else chapters
+        wanted = {chapter.days[0] for chapter in chosen}
         of_cases = setup.scheme.kind is PeriodKind.CASE
         if of_cases:
             possible = possible_alerts(chapters[0].comparison)

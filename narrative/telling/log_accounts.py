@@ -16,10 +16,10 @@ from narrative.claims.remarks import RecordEnds
 from narrative.data.calendar import PeriodKind
 from narrative.data.times import DAY, SECOND
 from narrative.planning.chapters import Chapter, Frame
-from narrative.planning.default import Review
 from narrative.planning.incidents import Episode
 from narrative.planning.mentions import Draft
 from narrative.planning.planner import Outline, Part, Plan
+from narrative.planning.review import Review
 from narrative.planning.selection import Selection
 from narrative.planning.structuring import FLOWING, PAPER, story_outline
 from narrative.showing.charts import Chart
@@ -39,7 +39,7 @@ class LogAccount(Account):
     frame: Frame
 
     def __init__(self, chapter: Chapter) -> None:
-        self.chapter, self.subject, self.setup = chapter, chapter.subject, chapter.comparison.setup
+        self.chapter, self.subject, self.setup = chapter, chapter.subject, chapter.setup
 
     @property
     @abc.abstractmethod
@@ -50,11 +50,9 @@ class LogAccount(Account):
         return story_outline(self.draft, PAPER if self.setup.options.preset else FLOWING)
 
     def writer(self, planned: Plan) -> Writer:
-        setup, options, frame = self.setup, self.setup.options, self.frame
+        record, options, frame = self.chapter.record, self.setup.options, self.frame
         seed = f"{options.seed} {frame.subject} {frame.start.isoformat()}"
-        self._writer = Voice(
-            frame, planned, setup.record.domain, options, setup.record.row_name, seed
-        )
+        self._writer = Voice(frame, planned, record.domain, options, record.row_name, seed)
         return self._writer
 
     def title(self, writer: Writer) -> str:
@@ -68,7 +66,7 @@ class PeriodAccount(LogAccount):
     def __init__(self, chapter: Chapter) -> None:
         super().__init__(chapter)
         self.review = (Selection if self.setup.options.preset else Review)(chapter)
-        self.kind = "case" if chapter.comparison.periods.are_cases else "period"
+        self.kind = "case" if chapter.periods.are_cases else "period"
         self.findings, self.frame = [*self.review.findings, *self.review.gaps], chapter.frame()
         self.start, self.end, self.date = self.frame.start, self.frame.end, chapter.date
 

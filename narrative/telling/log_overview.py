@@ -15,9 +15,9 @@ from narrative.noticing.events.setup import Setup
 from narrative.noticing.overviews.person import Person
 from narrative.noticing.overviews.process import Process
 from narrative.planning.chapters import chapters_of
-from narrative.planning.default import Review
 from narrative.planning.incidents import Episode
 from narrative.planning.planner import PARAGRAPH, Message, Part, Plan, Section
+from narrative.planning.review import Review
 from narrative.showing.charts import Chart, Days, Path, Paths, Row
 from narrative.showing.results import Overview
 from narrative.telling.log_accounts import IncidentAccount
@@ -35,13 +35,13 @@ def overview(setup: Setup) -> list[Account]:
     """One for each subject, or one for all cases together."""
     subject, every = setup.options.subject, comparisons(setup)
     if not every[0].periods.are_cases:
-        return [_OfPerson(setup, one) for one in every if subject in (None, one.subject())]
+        return [_OfPerson(one) for one in every if subject in (None, one.subject())]
     if subject is not None:
         raise InputError(
             f"{setup.record.log.source}: an overview tells of all cases together. Drop --subject, "
             "or drop --overview for that case's story."
         )
-    return [_OfCases(setup, every[0])]
+    return [_OfCases(every[0])]
 
 
 class _LogOverview(Account):
@@ -49,7 +49,7 @@ class _LogOverview(Account):
 
     def __init__(self, setup: Setup, found: list[Finding]) -> None:
         self._setup, self._found, self._seed = setup, found, str(setup.options.seed or "")
-        self._extent = next(one.claim for one in found if one.claim.kind == "extent")
+        self._extent = found[0].claim
         self.findings = [one for one in found if one.severity]
 
     def parts(self) -> Sequence[Part]:
@@ -81,13 +81,10 @@ def _silent(silent: _Silent, writer: Writer) -> Iterator[Phrase]:
 class _OfPerson(_LogOverview):
     outline = (Section(_Silent), PARAGRAPH, *person.OUTLINE)
 
-    def __init__(self, setup: Setup, comparison: Comparison) -> None:
-        self._comparison, self._person, self.subject = (
-            comparison,
-            Person(comparison),
-            comparison.subject(),
-        )
-        super().__init__(setup, self._person.findings())
+    def __init__(self, comparison: Comparison) -> None:
+        self._diary, self._person = comparison.told, Person(comparison)
+        self.subject = comparison.subject()
+        super().__init__(comparison.setup, self._person.findings())
         self._silent: list[_Silent] = []
         if comparison.setup.now is not None:
             last = Review(chapters_of(comparison)[-1])
@@ -112,7 +109,7 @@ class _OfPerson(_LogOverview):
         return writer
 
     def charts(self, sentences: Sequence[Sentence]) -> list[Chart]:
-        diary, sleep = self._comparison.told, self._comparison.setup.scheme.sleep
+        diary, sleep = self._diary, self._setup.scheme.sleep
         timeline, rows = diary.timeline, []
         for label in dict.fromkeys([sleep] * (sleep != NONE) + self._person.labels):
             own = diary.events(label)[0]
@@ -124,17 +121,16 @@ class _OfPerson(_LogOverview):
 class _OfCases(_LogOverview):
     outline = process.OUTLINE
 
-    def __init__(self, setup: Setup, comparison: Comparison) -> None:
+    def __init__(self, comparison: Comparison) -> None:
         self._process = Process(comparison)
-        super().__init__(setup, self._process.findings())
+        super().__init__(comparison.setup, self._process.findings())
 
     def writer(self, planned: Plan) -> Writer:
         return process.ProcessWriter(self._extent, self._setup.options.lang, self._seed)
 
     def charts(self, sentences: Sequence[Sentence]) -> list[Chart]:
-        paths = [
-            Path(one.labels, one.cases, one.waits) for one in self._process.paths(_PATHS_DRAWN)
-        ]
+        commonest = self._process.paths(_PATHS_DRAWN)
+        paths = [Path(one.labels, one.cases, one.waits) for one in commonest]
         told = (one.claim for one in self._found if isinstance(one.claim, Wait))
         waits = [Path(wait.labels, wait.count, (wait.median,)) for wait in told]
         return [Paths(paths=paths, total=self._extent.cases, waits=waits)]

@@ -25,7 +25,7 @@ Usual = list[tuple[datetime.datetime, datetime.datetime, float]]
 
 
 def story_chart(chapter: Chapter, frame: Frame, sentences: Sequence[Sentence]) -> list[Rows]:
-    record, rows = chapter.comparison.record, chapter.rows
+    record, rows = chapter.record, chapter.rows
     stated = [c.worst if isinstance(c, Run) else c for one in sentences for c in one.claims]
     claims = [claim for claim in stated if isinstance(claim, LogClaim)]
     # A claim may lie in the night after its period, or reach back before it.
@@ -71,7 +71,7 @@ def usual_timeline(chapter: Chapter) -> dict[str, np.ndarray]:
 
 def _rows_between(chapter: Chapter, start: datetime.datetime, end: datetime.datetime) -> np.ndarray:
     """The subject's events, in whichever period."""
-    timeline, own = chapter.comparison.record.timeline, chapter.comparison.positions
+    timeline, own = chapter.record.timeline, chapter.comparison.positions
     starts, (low, high) = timeline.start[own], np.array([start, end], "M8[us]").view(np.int64)
     near = slice(*starts.searchsorted([low - HOUR, high + HOUR]))  # The clock may step back.
     return timeline.row[own][near][(low <= starts[near]) & (starts[near] <= high)]

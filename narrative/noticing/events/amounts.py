@@ -8,6 +8,7 @@ import numpy as np
 from narrative.claims.events.amounts import Count, Duration, Missing
 from narrative.claims.findings import Finding
 from narrative.data.times import HOUR, SECOND
+from narrative.noticing.events.habits import Habit
 from narrative.noticing.events.period import (
     UNLIKELY,
     UNLIKELY_ABSENCE,
@@ -36,20 +37,22 @@ def missing_events(period: JudgedPeriod) -> Iterator[Finding]:
     most = min(UNLIKELY_ABSENCE, 0.1 + 1.4 / presence.peers.min())
     limit = period.shared_limit(chances, most, _MISSING_BY_CHANCE)
     start = int(period.told.periods.start[period.index])
+    covered = None if period.is_case else coverage.covered_slots(period.index)
     for label in np.flatnonzero((chances <= limit) & (presence.seen > 0)).tolist():
         if label in period.by_label or carried_over(period, label):
             continue
         weekdays = presence.weekdays_of(label)
         habit = period.habits.habit(label, weekdays)
         seen, peers = int(presence.seen[label]), int(presence.peers[label])
-        covered = coverage.ends - start if period.is_case else coverage.covered_slots(period.index)
-        due = seen
-        if covered is not None and not _would_fill_a_gap(period, habit.totals.without(period.held)):
-            due = habit.due(period.held, covered)
+        due, waits = seen, habit.waits.without(period.held)
+        if period.is_case:  # The others must have had it as soon after their start.
+            due = int(np.sum(waits <= coverage.ends - start))
+        elif covered is not None and not _would_fill_a_gap(period, habit):
+            in_time = period.known.has_any([label], covered) & period.known.whole
+            due = int(np.sum(in_time & period.peers(weekdays)))
         chance = (peers - due + 0.5) / (peers + 1)
         if chance > limit or not due:
             continue
-        waits = habit.waits.without(period.held)
         claim = Missing(
             period=period,
             code=label,
@@ -76,9 +79,10 @@ def carried_over(period: JudgedPeriod, label: int) -> bool:
     return bool((mostly & (timeline.label[before] == label)).any())
 
 
-def _would_fill_a_gap(period: JudgedPeriod, totals: np.ndarray) -> bool:
+def _would_fill_a_gap(period: JudgedPeriod, habit: Habit) -> bool:
     """Whether the label's absence would itself leave the gap, as a sleepless night does."""
     gaps = [end - start for start, end in period.coverage.brief_gaps_in(period.index)]
+    totals = habit.totals.without(period.held)
     return bool(gaps and len(totals) and 1.6 * usual_range(totals).high * SECOND >= max(gaps))
 
 

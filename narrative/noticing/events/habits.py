@@ -57,14 +57,6 @@ class Habit:
         """How often the label came last in its period, and how often it came at all."""
         return held.spared(self._closed), held.spared(self._owners)
 
-    def due(self, held: HeldOut, covered: np.ndarray | int) -> int:
-        """How many whole periods have it in the `covered` slots, or that soon after they start."""
-        if isinstance(covered, int):
-            seen = self._waits <= covered
-        else:
-            seen = self.starts.rows[:, covered].any(axis=1)
-        return int(np.sum(seen & held.spares(self.periods) & self._whole))
-
     def at_least_near(self, held: HeldOut) -> np.ndarray:
         """A bound from below on `nearness`, from each period's first start. It costs far less."""
         first, stop = self.periods.searchsorted(held)

@@ -121,17 +121,11 @@ def _day_without(period: JudgedPeriod, essential: Essential) -> tuple[int, int] 
 
 def _seen_in_time(period: JudgedPeriod, essential: Essential) -> np.ndarray:
     """The routine's periods that have it at the times that this one's record covers."""
-    coverage, known = period.coverage, period.known
-    covered = coverage.covered_slots(period.index)
-    if covered is None:
+    covered = period.coverage.covered_slots(period.index)
+    known, gaps = period.known, period.coverage.brief_gaps_in(period.index)
+    if covered is None or (gaps and all(_would_fill(known, essential, *gap) for gap in gaps)):
         return essential.present
-    gaps = coverage.brief_gaps_in(period.index)
-    if gaps and all(_would_fill(known, essential, *gap) for gap in gaps):
-        return essential.present
-    seen = np.zeros(len(known.periods), bool)
-    for positions, owners in map(known.events, essential.labels):
-        seen[owners[covered[known.timeline.start[positions] % DAY // SLOT]]] = True
-    return seen
+    return known.has_any(essential.labels, covered)
 
 
 def _would_fill(known: Diary, essential: Essential, start: int, end: int) -> bool:

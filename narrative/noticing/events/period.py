@@ -11,7 +11,6 @@ from narrative.data.shown import dates_shown
 from narrative.history.coverage import Coverage
 from narrative.history.diary import Diary
 from narrative.history.record import Excerpt
-from narrative.history.timeline import grouped
 from narrative.noticing.events.habits import WEEKEND, WORKDAYS, Habits, Presence
 
 FEWEST_PERIODS = 5
@@ -56,8 +55,7 @@ class JudgedPeriod(Excerpt):
     @functools.cached_property
     def by_label(self) -> dict[int, np.ndarray]:
         """The positions of the period's own events."""
-        first, stop = self.positions.start, self.positions.stop
-        return {label: first + at for label, at in grouped(self.told.timeline.label[first:stop])}
+        return self.told.timeline.by_label(self.positions.start, self.positions.stop)
 
     def limit(self, default: float) -> float:
         """The highest probability that is told."""

@@ -102,10 +102,8 @@ class Person:
                     yield _usual_count(nightly)
                 if self._is_nightly(label):
                     continue
-            watched, mean = (
-                label in self._watched and not self._is_trip(label),
-                counts.values.mean(),
-            )
+            watched = label in self._watched and not self._is_trip(label)
+            mean = counts.values.mean()
             own = list(self._hours(label)) if watched or mean < _ALL_DAY else []
             timed += [(not watched, -one.share, one) for one in own]
             if not own and np.mean(counts.values > 0) >= 0.5:

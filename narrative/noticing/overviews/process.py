@@ -135,10 +135,8 @@ class Process:
     def _waits(self) -> Iterator[Wait]:
         steps = self._cases.steps
         for rank, group in enumerate(self._pairs(self._waited)[:_MOST_WAITS], 1):
-            seconds, last = (
-                steps.seconds[steps.group(group)],
-                steps.positions[steps.group(group)][-1],
-            )
+            pairs = steps.group(group)
+            seconds, last = steps.seconds[pairs], steps.positions[pairs][-1]
             share = float(seconds.sum() / self._cases.seconds.sum())
             if rank == 1 or share >= _WORTH_LISTING:
                 yield Wait(

@@ -1,5 +1,7 @@
 """The one planner, ranking, grouping and writer, on made-up claims."""
 
+import weakref
+
 import numpy as np
 import pytest
 
@@ -91,3 +93,16 @@ def test_a_claim_with_no_function_takes_the_phrase_for_its_kind(count, words):
     ((sentence,),) = Writer("en").write([[Finding(untold)]])
     assert sentence.text == f"This text leaves out {words} unusual fact{'s' * (count > 1)}."
     assert sentence.claims == (untold,)
+
+
+def test_ranking_holds_no_more_than_it_keeps():
+    alive, sizes = weakref.WeakSet(), []
+
+    def findings():
+        for number in range(100):
+            alive.add(one := Finding(None, harm=number % 40))
+            sizes.append(len(alive))
+            yield one
+
+    assert [one.harm for one in ranked(findings(), 3)] == [39, 39, 38]
+    assert max(sizes) <= 6

@@ -36,10 +36,9 @@ class Review:
     """What the detectors find in one chapter, and the mentions and remarks that tell it."""
 
     def __init__(self, chapter: Chapter) -> None:
-        self.chapter, comparison = chapter, chapter.comparison
-        self._comparison, self._record = comparison, comparison.record
-        self._periods = [comparison.judged(index, chapter.held) for index in chapter.indices]
-        self.first, self._sleep = self._periods[0], comparison.setup.scheme.sleep
+        self.chapter, self._comparison, self._record = chapter, chapter.comparison, chapter.record
+        self._periods = [self._comparison.judged(index, chapter.held) for index in chapter.indices]
+        self.first, self._sleep = self._periods[0], chapter.setup.scheme.sleep
         self._can_judge = self.first.presence.whole >= FEWEST_PERIODS
 
     @functools.cached_property
@@ -47,12 +46,10 @@ class Review:
         """Alerts first, and then the notes that matter most."""
         comparison, found = self._comparison, []
         if self._can_judge:
-            found = [
-                self._dated(one) for period in self._periods for one in notice(comparison, period)
-            ]
+            found = [self._dated(one) for day in self._periods for one in notice(comparison, day)]
         if self.chapter.stretch is PeriodKind.WEEK:
             ignored = comparison.watchlist.ignored
-            trends = drifts(self.first, self.chapter.day)
+            trends = drifts(self.first, self.chapter.days[0])
             found += [weighed(comparison, one) for one in trends if one.claim.code not in ignored]
         # A week tells a silence once, as it stands on its last day.
         silences = [one for one in found if isinstance(one.claim, Silence)]
@@ -144,23 +141,23 @@ class Review:
 
     def _ends(self) -> dict[int, Role]:
         """The events that open and close the story. A week needs none."""
-        period, sleep = self.first, self._sleep
+        period, own = self.first, self.first.positions
         # With dates alone, no event of a day is its first or its last.
         unordered = self._record.timeline.dates_only and not period.is_case
         if self.chapter.stretch or unordered or not self.chapter.positions:
             return {}
         waking, last = period.waking, self.chapter.positions[-1]
-        ends = {last: Role.RETIRING if last == period.positions.stop else Role.LAST}
-        if last == period.positions.stop and any(
-            isinstance(one.claim, Missing) and one.claim.code == sleep for one in self._told
+        ends = {last: Role.RETIRING if last == own.stop else Role.LAST}
+        if last == own.stop and any(
+            isinstance(one.claim, Missing) and one.claim.code == self._sleep for one in self._told
         ):
             ends = {}  # "no sleep was recorded" and "went to bed" would seem to clash
         if waking == NONE:
-            ends |= {period.positions.start: Role.FIRST} if period.positions else {}
+            ends |= {own.start: Role.FIRST} if own else {}
             shares = self._record.timeline.shares_its_date
             return {at: Role.MIDDLE if shares(at) else role for at, role in ends.items()}
         woke = self._record.end(waking) is not None
-        return ends | ({waking: Role.WAKING} if woke else {period.positions.start: Role.FIRST})
+        return ends | ({waking: Role.WAKING} if woke else {own.start: Role.FIRST})
 
     def _in_a_group(self, position: int) -> bool:
         """Whether a group of repeats that is told starts or ends with this event."""
