@@ -3,9 +3,8 @@
 The spectrum suggests a period. The series less its moving average is folded at that period, and
 the mean cycle is a season if it explains enough, shows on a chart, and makes the series turn back.
 
-`remove` finds the seasons of many series at once. A metric would pass its slots as one row, with
-the lengths of a day and a week in slots as the `calendar`. `repeats` asks only whether a length
-that is already known is a cycle, and `less_trend` gives the values whose parts can be compared.
+`remove` finds the seasons of many series at once. `repeats` asks only whether a length that
+is already known is a cycle, and `less_trend` gives the values whose parts can be compared.
 
 >>> week = np.array([5.0, 6, 6, 7, 9, 2, 1])
 >>> remove(np.tile(week, 8)[None] + np.arange(56) / 20, None, np.array([7.0])).period
@@ -29,7 +28,7 @@ _BEYOND_DOUBT = 0.93  # A strength that chance does not reach, however smooth th
 _LEAST_SWING = 0.02  # of the range
 _LEAST_RETURN = 0.3  # of the swing. A staircase has a mean cycle too, but never turns back.
 _ALIKE = 0.33  # the correlation of values one cycle apart, from reading plots
-MOST_CHECKED, _PIECE = 1_000_000, 65_536  # points; a piece stays in the cache
+MOST_CHECKED = 1_000_000  # points
 
 
 class Seasons(NamedTuple):
@@ -102,12 +101,10 @@ def repeats(time: np.ndarray, values: np.ndarray, cycle: float) -> bool:
 
 def less_trend(time: np.ndarray, values: np.ndarray, cycle: float) -> np.ndarray:
     """Each value less the mean over the cycle around it."""
-    sums, departures = np.append(0, np.cumsum(values - values[0])), values - values[0]
-    for row in range(0, len(time), _PIECE):
-        starts = np.clip(time[row : row + _PIECE] - cycle / 2, 0, max(1 - cycle, 0))
-        first, stop = np.searchsorted(time, starts), np.searchsorted(time, starts + cycle)
-        departures[row : row + _PIECE] -= (sums[stop] - sums[first]) / np.maximum(stop - first, 1)
-    return departures
+    values = values - values[0]
+    sums, starts = np.append(0, np.cumsum(values)), np.clip(time - cycle / 2, 0, max(1 - cycle, 0))
+    first, stop = np.searchsorted(time, starts), np.searchsorted(time, starts + cycle)
+    return values - (sums[stop] - sums[first]) / np.maximum(stop - first, 1)
 
 
 def _tamed(heights: np.ndarray) -> np.ndarray:

@@ -1,8 +1,7 @@
 """Brief, large departures from the level around them.
 
 `set_apart` finds those of many series at once. `height_of` says whether one point is a spike, and
-not a step or the top of a rise. A metric would ask it of the slot that departs most from what was
-expected, passing its slots less their cycle and a `reach` of its own.
+not a step or the top of a rise.
 
 >>> load = np.array([3.0, 4, 3, 3, 20, 4, 3, 4, 19, 20, 19, 20])
 >>> height_of(load, 4, up=True), height_of(load, 9, up=True)
@@ -40,11 +39,10 @@ class Spikes(NamedTuple):
 def block_medians(values: np.ndarray, size: int) -> np.ndarray:
     """The median of each `size` points in turn. The last block may overlap the one before."""
     whole = values.shape[1] // size * size
-    blocks = values[:, :whole].reshape(len(values), -1, size)
-    medians = _median(np.moveaxis(blocks, 2, 0))
+    medians = _median(values[:, :whole].reshape(len(values), -1, size))
     if whole == values.shape[1]:
         return medians
-    return np.column_stack([medians, np.sort(values[:, -size:], axis=1)[:, size // 2]])
+    return np.column_stack([medians, _median(values[:, -size:])])
 
 
 def set_apart(heights: np.ndarray) -> Spikes:
@@ -54,7 +52,7 @@ def set_apart(heights: np.ndarray) -> Spikes:
     if count < _FEWEST_POINTS:
         return none
     size, reach = max(count // _BLOCKS, 1), 1 if count < 20 else 2
-    level = _median(_around(block_medians(heights, size), reach))
+    level = _median(np.moveaxis(_around(block_medians(heights, size), reach), 0, -1))
     near = _around(level, 2)
     low, high = near.min(0), near.max(0)
     distance = np.repeat(level.astype(np.float32), size, axis=1)[:, :count]
@@ -95,9 +93,9 @@ def reach_of(count: int) -> int:
     return min(max(count // 10, 3), 10_000)
 
 
-def height_of(values: np.ndarray, place: int, up: bool, reach: int | None = None) -> float:
+def height_of(values: np.ndarray, place: int, up: bool) -> float:
     """How far a point stands beyond the median on both sides of it, or 0 if it is no spike."""
-    reach = reach or reach_of(len(values))
+    reach = reach_of(len(values))
     first = max(place - reach, 0)
     around = values[first : place + reach + 1] * (1 if up else -1)
     top, sides = around[place - first], (around[: place - first][::-1], around[place - first + 1 :])
@@ -105,10 +103,9 @@ def height_of(values: np.ndarray, place: int, up: bool, reach: int | None = None
         return 0.0
     low, middle, high = np.transpose([quantiles(side, 0.25, 0.5, 0.75) for side in sides])
     height = top - middle.max()
-    tall = [side >= top - height / 2 for side in sides]
-    if height <= (high - low).min() or tall[0].all() or tall[1].all():
+    if height <= (high - low).min():
         return 0.0
-    before, after = (int(side.argmin()) for side in tall)
+    before, after = (int(np.argmax(side < top - height / 2)) for side in sides)
     peak = around[place - first - before : place - first + after + 1]
     brief = len(peak) <= max(_BRIEF * len(values), 2)
     rare = np.mean(around >= top) <= max(_RARE, 1 / len(around))
@@ -116,15 +113,8 @@ def height_of(values: np.ndarray, place: int, up: bool, reach: int | None = None
 
 
 def _median(values: np.ndarray) -> np.ndarray:
-    """The upper median along the first axis. Of a few, swaps find it sooner than sorts."""
-    if len(values) > 7:
-        return np.sort(np.moveaxis(values, 0, -1))[..., len(values) // 2]
-    rest = list(values)
-    for _ in range((len(values) + 1) // 2):
-        top = rest.pop()
-        for n, other in enumerate(rest):
-            rest[n], top = np.minimum(other, top), np.maximum(other, top)
-    return top
+    """The upper median along the last axis."""
+    return np.sort(values)[..., values.shape[-1] // 2]
 
 
 def _around(values: np.ndarray, reach: int) -> np.ndarray:

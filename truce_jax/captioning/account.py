@@ -74,7 +74,7 @@ class SeriesAccount(Account):
         }
 
     @property
-    def charts(self) -> Any:  # type: ignore[override]
+    def charts(self) -> Any:
         """A result keeps this to draw later, so it holds no array but the series' own."""
         found = self._found
         return functools.partial(

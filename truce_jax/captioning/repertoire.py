@@ -8,7 +8,6 @@ import dataclasses
 import functools
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
-from weakref import WeakKeyDictionary
 
 import jax
 import jax.numpy as jnp
@@ -91,7 +90,8 @@ class Repertoire:
         devices = jax.local_devices() if many else jax.local_devices()[:1]
         share = _MANY_PER_CPU if devices[0].platform == "cpu" else _MANY_PER_ACCELERATOR
         size = share * len(devices) if many else _FEW
-        assess = self._assessor_on(Mesh(np.array(devices), ("series",)))
+        mesh = Mesh(np.array(devices), ("series",))
+        assess = functools.partial(_assessor(mesh), _placed(self, mesh))
         padded = np.pad(reductions, ((0, 0), (0, -count % size), (0, 0)))
         # Every block is dispatched before the first is awaited.
         blocks = [assess(padded[:, i : i + size]) for i in range(0, count, size)]
@@ -107,12 +107,6 @@ class Repertoire:
         scores = kernel.score(dict(self.arrays), points[None])
         pattern, locate = divmod(program.number, scores.locate.shape[1])
         return np.asarray(scores.pattern)[0, pattern], np.asarray(scores.locate)[0, locate]
-
-    def _assessor_on(self, mesh: Mesh) -> Callable[[np.ndarray], tuple[jax.Array, jax.Array]]:
-        placed = _PLACED.setdefault(self, {})
-        if mesh not in placed:
-            placed[mesh] = jax.device_put(self._tables, NamedSharding(mesh, PartitionSpec()))
-        return functools.partial(_assessor(mesh), placed[mesh])
 
     @functools.cached_property
     def _tables(self) -> "_Tables":
@@ -151,8 +145,10 @@ class _Tables(NamedTuple):
     covered: np.ndarray
 
 
-# The tables' copies on devices. They are kept apart, so that a repertoire can be copied.
-_PLACED: WeakKeyDictionary[Repertoire, dict[Mesh, _Tables]] = WeakKeyDictionary()
+@functools.lru_cache(maxsize=8)
+def _placed(repertoire: Repertoire, mesh: Mesh) -> _Tables:
+    """The tables' copies on devices. They are kept apart, so that a repertoire can be copied."""
+    return jax.device_put(repertoire._tables, NamedSharding(mesh, PartitionSpec()))
 
 
 def _covered(claims: list[Claim]) -> np.ndarray:

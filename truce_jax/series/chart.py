@@ -5,6 +5,7 @@ import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 import numpy as np
 
@@ -22,7 +23,6 @@ class Chart:
     Attributes:
         numbers: Each series' place among all that were given.
         values: [series, known points]
-        rows: Each point's row in the series.
         times: Each point's time, or None if the points are consecutive rows and have no other.
     """
 
@@ -34,13 +34,18 @@ class Chart:
         axis: scaling.Axis | None,
     ) -> None:
         self.numbers, self.values, self.times, self.axis = numbers, values, times, axis
-        self.rows = np.flatnonzero(np.isfinite(values[0]))
-        if len(self.rows) < values.shape[1]:
+        self._known = np.isfinite(values[0])
+        if not self._known.all():
             self.values = values.take(self.rows, axis=1)
             self.times = self.rows if times is None else times[self.rows]
 
     def __len__(self) -> int:
-        return len(self.rows)
+        return self.values.shape[1]
+
+    @functools.cached_property
+    def rows(self) -> np.ndarray:
+        """Each point's row in the series."""
+        return np.flatnonzero(self._known)
 
     @functools.cached_property
     def positions(self) -> np.ndarray | None:
@@ -93,7 +98,7 @@ def by_gaps(
         return [Chart(numbers, values, times, axis)]
     for n in np.flatnonzero(~known.all(1)):
         alike[known[n].tobytes()].append(n)
-    groups = [*alike.values(), np.flatnonzero(known.all(1))]
+    groups: list[Any] = [*alike.values(), np.flatnonzero(known.all(1))]
     return [Chart(numbers[own], values[own], times, axis) for own in groups if len(own)]
 
 

@@ -82,12 +82,8 @@ class Profile:
         if count < _FEWEST_POINTS_OF_NOISE:
             return np.ones(self.span.shape, bool)
         error = math.sqrt(4 * (count - 2) / (count**2 - 1))
-        mean = self.heights.mean(0, dtype=np.float64)
-        steps, deviations = np.zeros((2, len(mean)))
-        for start in range(0, count, scaling.PIECE):
-            piece = self.heights[start : start + scaling.PIECE + 1]
-            steps += _sum_of_squares(np.diff(piece, axis=0))
-            deviations += _sum_of_squares(piece[: scaling.PIECE] - mean)
+        steps = _sum_of_squares(np.diff(self.heights, axis=0))
+        deviations = _sum_of_squares(self.heights - self.heights.mean(0, dtype=np.float64))
         return steps < (2 - error * math.sqrt(math.log(count))) * deviations
 
     def stands_out(self, extreme: np.ndarray) -> np.ndarray:
@@ -122,8 +118,6 @@ class Profile:
 
 def _median(values: np.ndarray) -> np.ndarray:
     """Along the first axis. For many short series, sorting is several times faster."""
-    if len(values) > CELLS:
-        return np.median(values, axis=0)
     ranked = np.sort(values.T)
     return (ranked[:, (len(values) - 1) // 2] + ranked[:, len(values) // 2]) / 2
 

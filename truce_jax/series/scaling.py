@@ -1,7 +1,6 @@
 """From anyone's series to the model's input: 12 points on an axis from 0 to 100."""
 
 import enum
-import itertools
 import math
 
 import numpy as np
@@ -12,8 +11,6 @@ POINTS = 12
 KNOTS = np.linspace(0.0, 1.0, POINTS)
 # Values this close, relative to their size, differ by rounding alone, as 0.1 + 0.2 and 0.3 do.
 _ROUNDING = 4 * np.finfo(np.float64).eps
-# A long series is worked on in pieces that stay in the cache: large temporaries cost the most.
-PIECE = 65_536
 
 Axis = tuple[float, float]
 
@@ -68,13 +65,11 @@ def to_axis(values: np.ndarray, axis: Axis | None = None) -> np.ndarray:
     if axis is not None:
         low, high = np.minimum(low, axis[0] / 2), np.maximum(high, axis[1] / 2)
     span, constant = high - low, is_constant(low, high)
+    shares = np.multiply(values, 0.5, dtype=np.float64)
+    shares -= low
+    shares /= np.where(constant, 1.0, span)
     # Rounding to float32 also removes what a change of unit does to the last digits.
-    heights = np.empty_like(values, np.float32)
-    for start in range(0, values.shape[-1], PIECE):
-        piece = np.multiply(values[..., start : start + PIECE], 0.5, dtype=np.float64)
-        piece -= low
-        piece /= np.where(constant, 1.0, span)
-        np.multiply(piece, 100, out=heights[..., start : start + PIECE], casting="same_kind")
+    heights = np.multiply(shares, 100, out=np.empty_like(values, np.float32), casting="same_kind")
     heights[constant[..., 0]] = 50.0
     return heights
 
@@ -99,9 +94,7 @@ def positions_at(rows: np.ndarray, count: int, positions: np.ndarray | None) -> 
 
 def means(values: np.ndarray, bounds: np.ndarray) -> np.ndarray:
     """The mean of each run of rows, along the first axis, in float64."""
-    if len(values) <= PIECE:
-        return (np.add.reduceat(values, bounds[:-1], dtype=np.float64).T / np.diff(bounds)).T
-    return np.array([values[a:b].mean(0, dtype=np.float64) for a, b in itertools.pairwise(bounds)])
+    return (np.add.reduceat(values, bounds[:-1], dtype=np.float64).T / np.diff(bounds)).T
 
 
 def reductions(heights: np.ndarray, positions: np.ndarray | None = None) -> np.ndarray:
@@ -127,8 +120,3 @@ def reductions(heights: np.ndarray, positions: np.ndarray | None = None) -> np.n
     views[Reduction.SWING][:, 0::2] = views[Reduction.HIGH][:, 0::2]
     views[Reduction.SWING][:, 1::2] = views[Reduction.LOW][:, 1::2]
     return views
-
-
-def to_model_points(heights: np.ndarray) -> np.ndarray:
-    """One evenly spaced series [T] as the model's points [POINTS]: its level over time."""
-    return reductions(np.asarray(heights, np.float32)[None])[Reduction.LEVEL, 0]

@@ -99,7 +99,7 @@ def test_a_series_and_its_copy_in_other_units_stay_in_one_split(tmp_path):
     for example in everything(corpus):
         index = int(example.captions[0].split()[1])
         assert example.captions == (f"series {index}",) * 2
-        as_captioned = scaling.to_model_points(scaling.to_axis(series[index]))
+        as_captioned = scaling.reductions(scaling.to_axis(series[index])[None])[0, 0]
         np.testing.assert_allclose(example.series, as_captioned, atol=1e-3)
 
     def tested(corpus):

@@ -3,8 +3,7 @@ import pytest
 
 from narrative.errors import InputError
 from truce_jax.series import scaling
-from truce_jax.series.profile import Profile
-from truce_jax.series.scaling import Reduction, checked_axis, reductions, to_axis, to_model_points
+from truce_jax.series.scaling import Reduction, checked_axis, reductions, to_axis
 
 
 def test_a_series_fills_its_own_chart_or_lies_on_the_given_one():
@@ -35,17 +34,13 @@ def test_views_equal_a_loop_over_twelfths(length):
 
 
 @pytest.mark.parametrize("length", [3, 13, 16, 25, 49, 100, 1201, 70_001])
-def test_even_spacing_and_pieces_change_nothing(length, monkeypatch):
+def test_even_spacing_changes_nothing(length):
     values = np.random.default_rng(length).normal(size=(2, length)).cumsum(1)
     positions = np.linspace(0, 1, length)
     for parts in (12, 24):
         assert (scaling.cut(length, None, parts) == scaling.cut(length, positions, parts)).all()
-    monkeypatch.setattr(scaling, "PIECE", 10**9)
     heights = to_axis(values)
-    views, orderly = reductions(heights, positions), Profile(heights).orderly
-    monkeypatch.setattr(scaling, "PIECE", length // 3 + 1)
-    assert (to_axis(values) == heights).all() and (Profile(heights).orderly == orderly).all()
-    np.testing.assert_allclose(reductions(heights), views, atol=1e-4)
+    np.testing.assert_allclose(reductions(heights), reductions(heights, positions), atol=1e-4)
 
 
 def test_twelve_points_are_kept_and_three_are_joined_by_lines():
@@ -59,3 +54,7 @@ def test_views_follow_time_and_not_rows():
     heights = np.zeros((1, 100), np.float32)
     heights[0, 50] = 100
     assert reductions(heights, positions)[Reduction.HIGH, 0].argmax() == 0
+
+
+def to_model_points(heights):
+    return reductions(np.asarray(heights, np.float32)[None])[Reduction.LEVEL, 0]

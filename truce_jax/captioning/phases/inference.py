@@ -4,7 +4,6 @@ import functools
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
 
 import jax
 import numpy as np
@@ -23,11 +22,6 @@ _ON_A_CPU, _ON_AN_ACCELERATOR = 16, 256
 _PHASE_BONUS = 1.5
 
 
-class Beliefs(NamedTuple):
-    pattern: np.ndarray  # [series, edges]: of the best story's phase that starts there, or -1
-    chances: np.ndarray  # [series, patterns, bins]: that the bin is in a phase of that pattern
-
-
 def load(workdir: str | os.PathLike[str]) -> intervals.Weights | None:
     """The weights that `truce-train --config=story` left in `workdir`, if it did."""
     path = Path(workdir).expanduser() / story_weights.NAME
@@ -35,15 +29,19 @@ def load(workdir: str | os.PathLike[str]) -> intervals.Weights | None:
 
 
 @single_precision
-def infer(bins: Bins, weights: intervals.Weights | None) -> Beliefs:
-    """`weights` of None stands for the bundled ones."""
+def infer(bins: Bins, weights: intervals.Weights | None) -> list[np.ndarray]:
+    """The best story and the chances, by `weights` or else by the bundled ones.
+
+    The story [series, edges] has the pattern of the phase that starts at each edge, or -1. The
+    chances [series, patterns, bins] are those that a bin is in a phase of that pattern.
+    """
     count = len(bins.points)
     weights = _bundled() if weights is None else jax.device_put(dict(weights))
     size = _ON_A_CPU if jax.default_backend() == "cpu" else _ON_AN_ACCELERATOR
     padded = np.stack(bins)[:, np.arange(count + -count % size) % count]
     # Every block is dispatched before the first is awaited.
     blocks = [_compiled()(weights, padded[:, i : i + size]) for i in range(0, count, size)]
-    return Beliefs(*(np.concatenate(part)[:count] for part in zip(*blocks, strict=True)))
+    return [np.concatenate(part)[:count] for part in zip(*blocks, strict=True)]
 
 
 @functools.cache

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from narrative.claims.claim import Claim
 from narrative.claims.courses import (
     Constant,
     Count,
@@ -51,7 +50,7 @@ _CLEARLY = 1.1  # A move is marked as the main one if it is so much larger than 
 class Noticed:
     """The course is in `legs`, or in `throughout` if it has one level. A cycle may replace it."""
 
-    claims: list[Claim]  # those that the outline places by their kind
+    claims: list[Any]  # those that the outline places by their kind
     legs: Sequence[Leg] = ()
     throughout: Sequence[SeriesClaim] = ()
     end: Sequence[SeriesClaim] = ()  # the last value and how it stands, or an unfinished period
