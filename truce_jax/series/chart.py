@@ -80,8 +80,8 @@ def charts_of(series: Sequence[Series], axis: scaling.Axis | None = None) -> lis
     """The fewest charts that hold them all."""
     times, alike, charts = list(map(_times, series)), defaultdict(list), []
     for n, own in enumerate(times):
-        by_length = own is None or len(series) == 1
-        alike[len(series[n]) if by_length else (own.dtype, own.tobytes())].append(n)
+        key = len(series[n]) if own is None or len(series) == 1 else (own.dtype, own.tobytes())
+        alike[key].append(n)
     for numbers in alike.values():
         rows = [series[n].values for n in numbers]
         values = np.asarray(rows if len(rows) > 1 else rows[0][None], float)  # One is not copied.
@@ -128,8 +128,10 @@ def in_blocks(
 
 def apart(charts: list[Chart], *arrays: np.ndarray) -> Iterator[tuple]:
     """Each chart with its part of each array, which has a row for every series of them all."""
-    ends = np.cumsum([len(chart.values) for chart in charts[:-1]], dtype=int)
-    return zip(charts, *(np.split(array, ends) for array in arrays), strict=True)
+    stop = 0
+    for chart in charts:
+        start, stop = stop, stop + len(chart.values)
+        yield chart, *(array[start:stop] for array in arrays)
 
 
 def _times(series: Series) -> np.ndarray | None:
