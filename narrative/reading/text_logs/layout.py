@@ -31,6 +31,7 @@ _LEVEL_FIELDS = (
     _compiled(r" (?P<level>[DIWE])! "),  # Telegraf
 )
 _BRACKETS = r"\[(?:[^\[\]]++|\[[^\[\]]*+\])*+\]"
+_IN_BRACKETS, _AFTER_SOURCE = re.compile(_BRACKETS), re.compile(r"[A-Za-z)]: ")
 _GAP = r"(?:[\s|,;:]|-++(?=[\s:]|(?<!\s-)\D)|\](?!\S))*+"
 _OPENING = _compiled(rf"(?:/[\w-]++(?=\]))?[\])>]?{_GAP}")
 _ASIDE = _compiled(rf"(?:{_BRACKETS}|\([^()]*+\)|\d++#\d++:(?: \*\d++)?|\d++(?= ++[-\[]|\|)){_GAP}")
@@ -48,6 +49,7 @@ _SOURCES = (
     _compiled(r"(?P<source>[A-Za-z_]\w*+(?:[.$]\w++)++) "),
     _compiled(r"(?<=:)(?P<source>[\w.]++):"),
 )
+_WORD_OR_NUMBER = re.compile(r"[^\W\d_]\S*+|(?<!\S)\d++(?!\S)")
 _NAMED_BEFORE_LEVEL = _compiled(r"(?<![\w.-])[A-Za-z_]\w*+(?:\.\w++)*+(?=[\s|,;:.-]*+$)")
 # Before a record may stand Compose's or kubectl's name for a container, rsyslog's cookie, or
 # the mark of journalctl's json-seq or json-sse.
@@ -148,16 +150,16 @@ def sample_lines(data: bytes) -> list[str]:
 
 
 def _lead(line: str, stamp: Span) -> int:
-    return sum(any(map(str.isalpha, word)) or word.isdigit() for word in line[: stamp[0]].split())
+    return len(_WORD_OR_NUMBER.findall(line, 0, stamp[0])) if stamp[0] else 0
 
 
 def _level_field(pattern: re.Pattern[str], line: str, stamp: Span) -> re.Match[str] | None:
     named = pattern.search(line, 0, stamp[0] + 1) or pattern.search(line, stamp[1], stamp[1] + HEAD)
     if named is None:
         return None
-    before = re.sub(_BRACKETS, "", line[stamp[1] : named.start()])
+    before = _IN_BRACKETS.sub("", line[stamp[1] : named.start()])
     # After "sshd[12]: ", a level's name is a word of the message.
-    is_late = re.search(r"[A-Za-z)]: ", before) or len(before.split()) > _WORDS_BEFORE_LEVEL
+    is_late = _AFTER_SOURCE.search(before) or len(before.split()) > _WORDS_BEFORE_LEVEL
     return None if is_late else named
 
 

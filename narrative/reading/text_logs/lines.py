@@ -40,6 +40,7 @@ class Line:
     level_code: Span = NOWHERE
     status: Span = NOWHERE
     version: Span = NOWHERE  # the v2 of a route
+    lone_status: Span = NOWHERE  # one that is stated with no request
     wording: str = ""
     level: Level = Level.INFO
     stated: bool = False  # whether the line names its level

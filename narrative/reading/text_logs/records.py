@@ -96,7 +96,7 @@ class Record:
 
     def has(self, keys: str) -> list[str]:
         """Those of the keys that the record has. Its own come before nested ones."""
-        found = [key for key in keys.split() if key in self.fields]
+        found = [*filter(self.fields.__contains__, keys.split())]
         return sorted(found, key=lambda key: self.fields[key][0]) if len(found) > 1 else found
 
     def span(self, keys: str) -> Span:
@@ -176,7 +176,7 @@ class Record:
 
     def read_request(self) -> None:
         line, whole = self.line, _REQUEST.match(self.text(self.span("request")))
-        if "ethod" in line.text:
+        if not whole and "ethod" in line.text and not self.has(METHOD_KEYS):
             for name in filter(None, map(_AFTER_A_PREFIX.search, list(self.fields))):
                 self.fields.setdefault(name[0], self.fields[name.string])
         method, target = (

@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from narrative.data.log import Categories, Doubt, Messages
+from narrative.data.log import Categories, Doubt, Level, Messages
 from narrative.reading.text_logs import skeletons
-from narrative.reading.text_logs.lines import NOWHERE, UNTIMED, Line
+from narrative.reading.text_logs.lines import NOWHERE, UNSURE, UNTIMED, Line
 from narrative.reading.text_logs.skeletons import LONGEST_LINE
 from narrative.reading.values.cells import TO_SHAPE, Cells
 from narrative.reading.values.table import combinations
 
 _NAMES, _CODES = ("source", "host"), ("level_code", "status", "version")
-_FIELDS = ("stamp", "message", *_NAMES, *_CODES)
+_FIELDS = ("stamp", "message", "lone_status", *_NAMES, *_CODES)
 _SPANS = operator.attrgetter(*_FIELDS)
 _SMALL = operator.attrgetter("level", "stated", "doubt", "wrap", "kind")
 _DIGIT = re.compile("[0-9]")
@@ -40,6 +40,11 @@ def scan(data: bytes, parse: Callable[[str], Line], *, timed: bool = True) -> tu
     starts, ends, count = parser.lines.starts, parser.lines.ends, len(models)
     wordings, *shared, _ = zip(*parser.meanings, strict=True)
     levels, stated, doubts, wraps, kinds = parser.small_fields(meanings)
+    if (status := cells.get("lone_status")) is not None:
+        first = np.frombuffer(data, np.uint8).take(status.starts)
+        failed = np.flatnonzero((first == ord("5")) & (status.ends - status.starts == len("5xx")))
+        levels[failed], stated[failed] = np.maximum(levels[failed], Level.ERROR), True
+        doubts[failed] |= UNSURE  # for the entry that the line may continue
     names = {
         field: _names(Categories.of(own).take(meanings), cells.get(field))
         for field, own in zip(_NAMES, shared, strict=True)
