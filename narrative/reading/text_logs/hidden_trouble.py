@@ -8,20 +8,25 @@ from narrative.reading.text_logs.levels import NAMED
 from narrative.reading.text_logs.lines import NOWHERE, Line, Span
 
 _GRAVE = "fatal|ftl|crit(?:ical)?|alert|emerg(?:ency)?|panic|severe|err(?:or)?"
-_SIGN = re.compile("err|fatal|ftl|crit|alert|emerg|panic|severe")  # a much quicker test
+# Few lines pass this much quicker test.
+_SIGN = re.compile("e(?:rr|merg)|f(?:atal|tl)|crit|alert|panic|severe")
 _KEYED = r"\\?[\"']? ?[=:] ?\\?[\"']?"
 _LEVEL = re.compile(
-    rf"(?<![\w\]])[\[<] ?(?P<bracketed>(?i:{_GRAVE})) *+[\]>]"
+    r"(?=[\[<lsfcaepLSFCAEP])(?:"  # This only saves time.
+    rf"(?<!\w)[\[<] ?(?P<bracketed>(?i:{_GRAVE})) *+[\]>]"
     rf"|(?<![?&])(?i:(?:level(?:_?name)?|lvl|severity){_KEYED}({_GRAVE}))\b"
-    rf"|(?<![\w/=.-])(?<!\w [\"'])(?:({_GRAVE.upper()}):|(?P<bare>{_GRAVE.upper()})(?![\w=.-]))",
+    rf"|(?<![\w/=.-])(?<!\w [\"'])(?:({_GRAVE.upper()}):|(?P<bare>(?i:{_GRAVE}))(?![\w=.-])))",
     re.ASCII,
 )
-_SECOND_HEADER = re.compile(r"\d:\d\d:\d\d\S*+(?: ++\S++){0,3}? *+$", re.ASCII)
+# A date's last digit, a clock, and then such fields as a zone, a thread, or a host and its source
+_SECOND_HEADER = re.compile(
+    r"\d[T :]\d\d:\d\d:\d\d\S*+(?: ++(?:[^a-z\s]\S*+|\S++ \S++(?<=:))){0,3}? *+$", re.ASCII
+)
 _HEADER_BYTES, _KEY_BYTES = 100, 20  # the most that these take up before a level
 # For text in lower case. Any number is taken, since only `scanning` sees each line's digits.
 _STATUS = re.compile(
-    rf"(?:s(?<![?&]s)tatus(?:(?:[_ ]?code)?{_KEYED}| code )|response[_. ]?code{_KEYED}"
-    rf"|http(?:[_. ]?code{_KEYED}| status |/\d(?:\.\d)?\"? )"
+    rf"(?:s(?<![?&]s)tatus(?:(?:[_ ]?code)?{_KEYED}| code | )|response[_. ]?code{_KEYED}"
+    rf"|http(?:[_. ]?code{_KEYED}| |/\d(?:\.\d)?\"? )"
     r"|completed (?=\d++ [a-z ]{2,40} in \d++ms))(\d++)\b",  # The last is Rails'.
     re.ASCII,
 )
@@ -42,7 +47,9 @@ def with_hidden_trouble(line: Line, span: Span) -> Line:
         return line
     text, lowered = line.text, line.text.lower()
     hinted = "status" in lowered or "http" in lowered or "code" in lowered or "Completed" in text
-    if hinted and line.status == NOWHERE and (status := _STATUS.search(lowered)):
+    # A request's own status outranks any other, unless a second request was written on.
+    hinted = hinted and (line.status == NOWHERE or text.count(" HTTP/") > 1)
+    if hinted and (status := _STATUS.search(lowered, line.status[1])):
         line.lone_status = status.span(1)
     if not (sign := _SIGN.search(lowered, *span)):
         return line
@@ -51,13 +58,16 @@ def with_hidden_trouble(line: Line, span: Span) -> Line:
         level, start = NAMED[found[found.lastindex or 0].lower()], found.start()
         header = max(span[0], line.stamp[1], start - _HEADER_BYTES)
         glued = _SECOND_HEADER.search(text, header, start) and not _is_quoted(text, header, start)
-        if glued or (opens and not line.stated and found.lastgroup != "bare"):
+        bare = found.lastgroup == "bare"
+        if (glued and not (bare and found[0].islower())) or (
+            opens and not line.stated and not bare
+        ):
             line.set_level(max(line.level, level), line.level_code)
             line.kind = line.kind if opens else are.UNTIMED
-        elif found.lastgroup != "bare":
+        elif glued or not bare:
             line.doubt |= are.UNSURE
     return line
 
 
 def _is_quoted(text: str, start: int, end: int) -> bool:
-    return any(text.count(quote, start, end) % 2 for quote in "\"'")
+    return text.count('"', start, end) % 2 == 1 or " '" in text[start:end]

@@ -85,7 +85,7 @@ class Layout:
         lines = [
             (line, stamp)
             for line, stamp in lines
-            if self.believes(line, stamp) and not COMMON_LOG.match(line, stamp[1])
+            if not COMMON_LOG.match(line, stamp[1]) and self.believes(line, stamp)
         ]
         lines = lines[:: len(lines) // _TRIAL_LINES + 1]
         self.level = level = _usual(_LEVEL_FIELDS, _level_field, lines)
@@ -101,6 +101,9 @@ class Layout:
         if lead == 0 or usual or self.columns:
             return True
         return bool(COMMON_LOG.match(line, stamp[1]) or IIS_SERVICE.match(line, stamp[1]))
+
+    def request_in_columns(self, line: str) -> re.Match[str] | None:
+        return next(filter(None, (pattern.fullmatch(line) for pattern in self.columns)), None)
 
     def read_header(self, line: Line) -> int:
         """Fills in the line's level and names, and gives the start of its message."""
@@ -157,6 +160,8 @@ def _level_field(pattern: re.Pattern[str], line: str, stamp: Span) -> re.Match[s
     named = pattern.search(line, 0, stamp[0] + 1) or pattern.search(line, stamp[1], stamp[1] + HEAD)
     if named is None:
         return None
+    if named.start() <= stamp[1] + 2:  # Nothing can stand between them.
+        return named
     before = _IN_BRACKETS.sub("", line[stamp[1] : named.start()])
     # After "sshd[12]: ", a level's name is a word of the message.
     is_late = _AFTER_SOURCE.search(before) or len(before.split()) > _WORDS_BEFORE_LEVEL

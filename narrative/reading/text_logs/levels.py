@@ -27,7 +27,7 @@ SET_OFF_NAME = (
     rf"|{_FACILITY}(?i:{_ANY})(?= ))"
 )
 ANY_CASE_NAME = rf"(?P<level>(?i:{_ANY}))"
-_BRACKETED = rf"[\[<] ?({_ANY}|(?i:{_PLAIN_WORDS}(?:{_ANY}))) ?[\]>]"
+_BRACKETED = rf"[\[<] ?(?=[A-Za-z])({_ANY}|(?i:{_PLAIN_WORDS}(?:{_ANY}))) ?[\]>]"
 _IN_BRACKETS = re.compile(_BRACKETED, re.ASCII)
 _OPENING = re.compile(
     rf"(?:[\d\[(][^ ]*+ ){{0,3}}?(?:{_BRACKETED}|({_ANY})\b(?![=-]))"

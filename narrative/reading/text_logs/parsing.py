@@ -52,7 +52,7 @@ def parse(text: str, layout: Layout) -> Line:
     record = JSON.match(text)
     line = _json_records(text, record.end()) if record else _by_layout(text, layout)
     # A record's own level outranks those nested in it.
-    own = line.stated and (record or text.startswith(' {"', line.stamp[1]))
+    own = line.stated and text.endswith("}") and (record or text.startswith(' {"', line.stamp[1]))
     if own and line.message[1] == len(text):
         return with_hidden_trouble(line, NOWHERE)
     return with_hidden_trouble(line, line.message if own else (0, len(text)))
@@ -90,11 +90,11 @@ def _by_layout(text: str, layout: Layout) -> Line:
         return _record(line, after + 1)
     if _LOGFMT.match(text, after, HEAD) and _LOGFMT_KEY.search(text, after):
         return _record(line, after)
-    in_columns = (pattern.fullmatch(text) for pattern in layout.columns)
-    if request := next(filter(None, in_columns), None) or COMMON_LOG.match(text, after):
+    in_columns = layout.columns and layout.request_in_columns(text)
+    if request := in_columns or COMMON_LOG.match(text, after):
         return with_request(Line(text, stamp, request.span("message")), request)
     start = layout.read_header(line)
-    if not line.stated:  # It is of another layout than most.
+    if not line.stated:  # It may be of another layout than most.
         line.set_level(levels.level_in_brackets(text[:start]))
     if priority:
         return _after_priority(line, priority, start)

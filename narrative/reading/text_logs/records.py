@@ -1,5 +1,6 @@
 """Lines of named fields: JSON Lines, journalctl's JSON and logfmt."""
 
+import functools
 import json
 import re
 
@@ -44,6 +45,7 @@ _REQUEST = re.compile(r"([A-Z]{3,9}) (\S++)")
 _NUMBER = re.compile(r"\d{1,9}", re.ASCII)
 _TIME_WORD = re.compile("time|created|epoch")
 _DOTNET_DATE = "/Date("  # and then milliseconds since 1970
+_split = functools.cache(str.split)
 _Fields = dict[str, tuple[int, Span]]  # each name's depth, and where its value is
 
 
@@ -96,7 +98,7 @@ class Record:
 
     def has(self, keys: str) -> list[str]:
         """Those of the keys that the record has. Its own come before nested ones."""
-        found = [*filter(self.fields.__contains__, keys.split())]
+        found = [*filter(self.fields.__contains__, _split(keys))]
         return sorted(found, key=lambda key: self.fields[key][0]) if len(found) > 1 else found
 
     def span(self, keys: str) -> Span:
@@ -143,7 +145,7 @@ class Record:
     def _read_level(self) -> None:
         """Its place is noted if it has a digit or is not understood."""
         line, depth = self.line, 1
-        for key in self.has(LEVEL_KEYS):
+        for key in (keys := self.has(LEVEL_KEYS)):
             # What is nested beside Docker's "stream" is the container's labels and environment.
             if self.fields[key][0] > depth and (line.doubt or self._is_dockers()):
                 break
@@ -154,13 +156,18 @@ class Record:
             if level is not None:
                 # Docker's priority only says which stream a line was written to.
                 level = None if name in ("3", "6") and self._is_from_container() else level
-                line.doubt = 0
+                line.doubt = are.UNSURE * (len(keys) > 1 and self._names_trouble(depth))
                 return line.set_level(level, NOWHERE if name.isalpha() else span)
             if name not in _NO_LEVEL and (key in SURE_LEVEL_KEYS.split() or (numeric and key[2:])):
                 line.doubt, line.level_code = Doubt.LEVEL.value, span
         if not line.doubt and self.has("message msg"):
             name = line[self.span("status entrytype type")].lower()
             line.set_level(levels.NAMED[name] if name in levels.ONLY_LEVELS else None)
+
+    def _names_trouble(self, depth: int) -> bool:
+        fields = (self.fields[key] for key in self.has(SURE_LEVEL_KEYS))
+        names = (self.line[span].lower() for own, span in fields if own == depth)
+        return any(levels.NAMED.get(name, Level.INFO) >= Level.ERROR for name in names)
 
     def _on_scale(self, key: str, number: int) -> Level | None:
         """The level of a number, if the record shows which scale it is on."""

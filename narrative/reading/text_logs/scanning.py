@@ -10,7 +10,7 @@ import numpy as np
 
 from narrative.data.log import Categories, Doubt, Level, Messages
 from narrative.reading.text_logs import skeletons
-from narrative.reading.text_logs.lines import NOWHERE, UNSURE, UNTIMED, Line
+from narrative.reading.text_logs.lines import NOWHERE, UNSURE, UNTIMED, Line, Span
 from narrative.reading.text_logs.skeletons import LONGEST_LINE
 from narrative.reading.values.cells import TO_SHAPE, Cells
 from narrative.reading.values.table import combinations
@@ -80,6 +80,11 @@ def _names(known: Categories, cells: Cells | None) -> Categories:
     own = cells.categories()
     codes = np.where(own.codes >= 0, own.codes + np.int32(len(known.names)), known.codes)
     return Categories(codes, known.names + own.names)
+
+
+def _name_or_place(line: Line, span: Span) -> tuple[str, Span]:
+    name = line[span] if span[1] else ""
+    return ("", span) if name and _DIGIT.search(name) else (name, NOWHERE)
 
 
 class _Parser:
@@ -154,12 +159,10 @@ class _Parser:
         forms: list[int] = []
         for text in texts:
             line = self._parse(text[:LONGEST_LINE].rstrip().decode("latin-1"))
-            names = [line[line.source], line[line.host]]
-            for index, field in enumerate(_NAMES):
-                if _DIGIT.search(names[index]):
-                    names[index] = ""
-                else:
-                    setattr(line, field, NOWHERE)
-            meaning = (line.wording or "-", *names, bytes(_SMALL(line)).ljust(8))
-            forms += sum(_SPANS(line), (self.meanings.setdefault(meaning, len(self.meanings)),))
+            source, line.source = _name_or_place(line, line.source)
+            host, line.host = _name_or_place(line, line.host)
+            meaning = (line.wording or "-", source, host, bytes(_SMALL(line)).ljust(8))
+            forms.append(self.meanings.setdefault(meaning, len(self.meanings)))
+            for span in _SPANS(line):
+                forms += span
         return np.array(forms, np.int32).reshape(-1, 1 + 2 * len(_FIELDS))
