@@ -114,8 +114,10 @@ def _judge_line(line: Line, layout: Layout) -> Verdict:
         last = line.wording.rpartition("|")[2]
         return Verdict.LOG if _WORD.search(last) and "0" in last[1:] else Verdict.PERHAPS
     tagged = line.source != NOWHERE and text[line.source[1] : line.message[0]].strip()
-    tagged = tagged or text.count("] ", line.stamp[1] + 1, line.message[0]) > 1
-    if (tagged and words) or (words >= 2 and "0" in line.wording and line.wording[0] != "0"):
+    bracketed = text.count("] ", line.stamp[1] + 1, line.message[0]) > 1
+    if ((tagged or bracketed) and words) or (
+        words >= 2 and "0" in line.wording and line.wording[0] != "0"
+    ):
         return Verdict.LOG
     return Verdict.PERHAPS if words else Verdict.TABLE
 

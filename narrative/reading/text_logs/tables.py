@@ -38,11 +38,14 @@ def log_of_table(table: Table, options: Options, name: str) -> EventLog:
     """The table's events. Messages are grouped into templates wherever they are the labels."""
     log = _log_of_table(table, options, name)
     if log.messages is None and (place := _place_of_levels(table, log)):
-        table.warnings.append(
-            f"The levels in {place} were not judged, since the rows were read as events. A "
-            "server's log needs a column named 'message' and one named 'level'."
-        )
-        return dataclasses.replace(log, warnings=(*log.warnings, table.warnings[-1]))
+        warning = f"The levels in {place} were not judged, since the rows were read as events."
+        for column in table.called(_MESSAGE)[:1]:
+            if table.names[column] != log.columns["label"]:
+                warning += (
+                    f" For a server's log, pass --label_column={quoted(table.names[column])}."
+                )
+        table.warnings.append(warning)
+        return dataclasses.replace(log, warnings=(*log.warnings, warning))
     return log
 
 
