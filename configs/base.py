@@ -8,8 +8,8 @@ import dataclasses
 
 from ml_collections import ConfigDict
 
+from truce_jax.claims.keywords import PAPER_KEYWORDS, built_in_labeller
 from truce_jax.model.spec import ModelSpec
-from truce_jax.patterns.keywords import PAPER_KEYWORDS, built_in_labeller
 from truce_jax.training.step import LossSpec, OptimizerSpec
 
 RICH_MODULES = {

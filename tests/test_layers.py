@@ -15,7 +15,7 @@ ORDERS = {
     "narrative": "examples data analysis reading language domains history mining claims noticing "
     "planning writing showing telling",
     "narrative.reading": "masking values tables containers series logs text_logs",
-    "truce_jax": "configs series patterns model data storage evaluation captioning training "
+    "truce_jax": "configs series claims model data storage evaluation captioning training "
     "reports cli",
 }
 OPEN_FILES = {"chardet", "openpyxl", "pyarrow"}

@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from narrative.claims import series
 from narrative.claims.claim import Claim, unstated
 from narrative.claims.findings import Finding
@@ -33,7 +31,7 @@ class Figure(OfMetric):
         readings = self.readings
         rows = readings.rows[readings.points(self.start, self.end)]
         # Where the clocks went back, the stretch's rows may not follow each other.
-        in_a_row = len(rows) and (np.diff(rows) > 0).all()
+        in_a_row = len(rows) and (rows[1:] > rows[:-1]).all()
         if not (readings.plain and readings.holds is None and in_a_row):
             return ()
         kind = series.Total if readings.measure == "sum" else series.Mean

@@ -7,6 +7,7 @@ so that two series on one calendar share their numbers.
 import dataclasses
 import datetime
 import enum
+import functools
 
 import numpy as np
 
@@ -58,7 +59,7 @@ class Calendar:
         fitting = [n for n in _SLOTS[period] if JITTER * LENGTHS[period] / n >= shortest]
         return cls(period, (fitting or _SLOTS[period][-1:])[0], day_start)
 
-    @property
+    @functools.cached_property
     def slot_length(self) -> int:
         """Approximate where months are counted."""
         return LENGTHS[self.period] // self.slots
@@ -68,16 +69,15 @@ class Calendar:
         """Whether a slot is a day or more, so that a text gives dates and no times of day."""
         return self.slot_length >= DAY
 
-    @property
+    @functools.cached_property
     def _origin(self) -> int:
         days = {"day": 0, "week": -3}  # 1970 began on a Thursday.
         return days[self.period] * DAY + self.day_start if self.period in days else 0
 
     def slot_of(self, times: np.ndarray | int) -> np.ndarray:
-        times = np.asarray(times)
         if self.period not in _MONTHS:
-            return (times - self._origin) // self.slot_length
-        times = times - self.day_start
+            return np.asarray((times - self._origin) // self.slot_length)[()]
+        times = np.asarray(times) - self.day_start
         months = times.astype("datetime64[us]").astype("datetime64[M]").astype(np.int64)
         if self.slots != 13:
             return months // (_MONTHS[self.period] // self.slots)

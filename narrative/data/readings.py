@@ -99,7 +99,7 @@ class Readings:
         return float((self.values == self.values.round()).all() and np.ptp(self.limits) > 1)
 
     def points(self, start: int, end: int) -> slice:
-        return slice(*self.times.searchsorted([start, end]).tolist())
+        return slice(int(self.times.searchsorted(start)), int(self.times.searchsorted(end)))
 
     @property
     def plain(self) -> bool:
@@ -160,6 +160,16 @@ class Readings:
 
     def figure(self, start: int, end: int) -> float | None:
         """What a period is known by: the total of counts or of a counter's rises, or the mean."""
+        if (start, end) not in self._figures:
+            self._figures[start, end] = self._figure(start, end)
+        return self._figures[start, end]
+
+    @functools.cached_property
+    def _figures(self) -> dict[tuple[int, int], float | None]:
+        """A period's figure is quoted again by the next period, and by that of a year later."""
+        return {}
+
+    def _figure(self, start: int, end: int) -> float | None:
         if self.measure in ("mean", "angle"):
             return self.mean(start, end)
         values, weights = self.weighed(start, end)
@@ -233,8 +243,10 @@ def _measure(
 ) -> Measure:
     named, moves = named_as(series), np.diff(values)
     if values.min() >= -180 and values.max() <= 360:
-        degrees = series.unit == "°" or "degrees" in named
-        if ("angles" in named and np.ptp(values) > 180) or (degrees and (abs(moves) > 300).any()):
+        in_degrees = series.unit == "°" or "degrees" in named
+        if ("angles" in named and np.ptp(values) > 180) or (
+            in_degrees and (abs(moves) > 300).any()
+        ):
             return "angle"
     if values.min() < 0 or series.unit == "%":
         return "mean"
@@ -245,8 +257,8 @@ def _measure(
     # Counts differ from one step to the next by about their root or more. A stock hardly does.
     lively = len(moves) and np.abs(moves).mean() > min(0.03 * values.mean(), values.mean() ** 0.5)
     whole = not series.unit and (values == values.round()).all()
-    counted = "counts" in named or (whole and "counts" in named_as(series, ending="s"))
-    return "sum" if counted or (whole and even and lively) else "mean"
+    named_counts = "counts" in named or (whole and "counts" in named_as(series, ending="s"))
+    return "sum" if named_counts or (whole and even and lively) else "mean"
 
 
 def _is_counter(values: np.ndarray, named: set[str], step: int) -> bool:
@@ -255,9 +267,8 @@ def _is_counter(values: np.ndarray, named: set[str], step: int) -> bool:
     rises, restarts = moves[moves > 0], values[1:] < values[:-1] / 10
     corrections = -moves[(moves < 0) & ~restarts]
     beyond_a_digit = corrections > 1.01 * rises.min(initial=np.inf)
-    falls = restarts.sum() + (0 if said else beyond_a_digit.sum())
-    rising = (
-        len(rises) >= max(10, 20 * falls) and (5 if said else 10) * corrections.sum() <= rises.sum()
-    )
+    falls = int(restarts.sum()) + (0 if said else int(beyond_a_digit.sum()))
+    rising = len(rises) >= max(10, 20 * falls)
+    seldom = (5 if said else 10) * corrections.sum() <= rises.sum()
     slight = corrections.max(initial=0) <= rises.max(initial=0)
-    return bool(rising and slight and (said or (step < DAY and "levels" not in named)))
+    return bool(rising and seldom and slight and (said or (step < DAY and "levels" not in named)))

@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from typing import ClassVar
 
-from narrative.language.syntax import FINITE, Clause, Phrase, Subject, Verbatim, Word, spelling
+from narrative.language.syntax import FINITE, Clause, Phrase, Subject, Verbatim, Word
 
 # A no-break space holds a word together, so that "10 h 02" stays whole.
 _SPACES = re.compile(r"[ \t\r\n]+")
@@ -37,6 +37,7 @@ class Grammar(abc.ABC):
     """Turns phrases into text."""
 
     code: ClassVar[str]
+    name: ClassVar[str]
     nouns_have_gender: ClassVar[bool]
     _indefinite: ClassVar[tuple[str, ...]]
     _and: ClassVar[str]
@@ -61,6 +62,10 @@ class Grammar(abc.ABC):
         *others, before_last, last = items
         return [[(item, ",") for item in others], before_last, conjunction or self._and, last]
 
+    def caption(self, predicate: str) -> Phrase:
+        """A user's words for a pattern, as a caption has them: "accelerates"."""
+        return predicate
+
     def quoted(self, text: str) -> Verbatim:
         """Users' text in the language's quotation marks."""
         return Verbatim(f"{self._quotes[0]}{one_line(text)}{self._quotes[1]}")
@@ -77,6 +82,10 @@ class Grammar(abc.ABC):
     def _gather(self, phrase: Phrase, words: list[Word]) -> None:
         if isinstance(phrase, str):
             words += self._words_of(phrase)
+        elif isinstance(phrase, list):
+            for part in phrase:
+                if part:
+                    self._gather(part, words)
         elif isinstance(phrase, Verbatim):
             if phrase.text.strip():
                 words.append(Verbatim(one_line(phrase.text)))
@@ -86,8 +95,7 @@ class Grammar(abc.ABC):
             spoken = phrase.subject if phrase.form in FINITE and not phrase.elliptic else None
             self._gather([spoken, self._predicate(phrase), phrase.complements], words)
         elif phrase:
-            for part in phrase:
-                self._gather(part, words)
+            self._gather(list(phrase), words)
 
     def pronoun(self, subject: Subject) -> Subject:
         """The pronoun that stands for a subject."""
@@ -131,6 +139,8 @@ class Grammar(abc.ABC):
     @staticmethod
     def _tidied(words: list[Word]) -> list[Word]:
         """Drops commas that mark nothing off, so that an optional phrase may bring its own."""
+        if "," not in words:
+            return words
         kept: list[Word] = []
         for word, following in zip(words, [*words[1:], "."], strict=False):
             if word != "," or (
@@ -142,12 +152,11 @@ class Grammar(abc.ABC):
     def _joined(self, words: list[Word]) -> str:
         text, attached = "", True
         for word in words:
-            if isinstance(word, str) and word in CLOSING:
-                text += self._space_before.get(word, "")
-            elif not attached:
-                text += " "
-            text += spelling(word)
-            attached = isinstance(word, str) and self._attaches(word)
+            if not isinstance(word, str):
+                text, attached = text + (word.text if attached else f" {word.text}"), False
+                continue
+            text += self._space_before.get(word, "") if word in CLOSING else "" if attached else " "
+            text, attached = text + word, self._attaches(word)
         return text
 
     def _attaches(self, word: str) -> bool:

@@ -15,8 +15,10 @@ def figure_of(
     readings: Readings, calendar: Calendar, start: int, until: int, back: int = 0
 ) -> Figure | None:
     """That of a period from its `start` up to `until`, or of the same part some periods `back`."""
-    number = calendar.slot_of(start)
-    first, end, own_end = calendar.start_of(number + np.array([-back, 1 - back, 1])).tolist()
+    number = int(calendar.slot_of(start))
+    first, end, own_end = calendar.start_of(
+        np.array([number - back, number - back + 1, number + 1])
+    ).tolist()
     end = end if until == own_end else min(first + until - start, end)
     whole = not back or readings.times[0] < first + readings.step
     if not (whole and first < end) or (value := readings.figure(first, end)) is None:

@@ -2,6 +2,7 @@
 
 import dataclasses
 import datetime
+import functools
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Literal, Self, TypeVar
 
@@ -43,7 +44,7 @@ class Result:
         warnings: What was in doubt when the data was read.
         charts: Called only if the result is drawn, since a page may hold more than it can draw.
         dates_shown: How much of its dates the data shows. The rest of them is assumed.
-        details: The JSON keys of its own kind.
+        own_keys: Gives `details`, the JSON keys of its own kind. Text alone never needs them.
     """
 
     kind: Kind
@@ -61,7 +62,11 @@ class Result:
     warnings: Sequence[str] = ()
     charts: Callable[[], Sequence[Chart]] = dataclasses.field(default=tuple, repr=False)
     dates_shown: DatesShown = dataclasses.field(default=WHOLE, repr=False)
-    details: Mapping[str, Any] = dataclasses.field(default_factory=dict, repr=False)
+    own_keys: Callable[[], Mapping[str, Any]] = dataclasses.field(default=dict, repr=False)
+
+    @functools.cached_property
+    def details(self) -> Mapping[str, Any]:
+        return self.own_keys()
 
     @property
     def sentences(self) -> tuple[Sentence, ...]:

@@ -29,6 +29,7 @@ class Account(abc.ABC):
     outline: Outline
     findings: Sequence[Finding]  # all that was found, which ranks it
     overlap: ClassVar[float] = 0.0  # as `surprise_of` takes it
+    has_details: ClassVar[bool] = True  # If not, its results need not keep it for them.
     subject: str | None = None
     start: datetime.datetime | None = None
     end: datetime.datetime | None = None
@@ -91,18 +92,18 @@ def tell(account: Account, warnings: Sequence[str] = ()) -> Any:
         warnings=tuple(warnings),
         charts=functools.partial(account.charts, sentences),
         dates_shown=dates_shown(),
-        details=_details(account, claims) | account.details(),
+        own_keys=functools.partial(_details, account, claims) if account.has_details else dict,
         **account.fields(),
     )
 
 
 def _details(account: Account, claims: Iterable[Claim]) -> dict[str, Any]:
-    """The JSON keys that all periods share, or all incidents."""
+    """The JSON keys that all periods share, or all incidents, and then the account's own."""
     if account.kind not in ("period", "case", "incident"):
-        return {}
+        return account.details()
     details = {"start": account.start, "end": account.end, "surprise": round(account.surprise, 3)}
     if account.kind == "incident":
-        return details
+        return details | account.details()
     by_kind: dict[str, list[Any]] = {}
     for claim in claims:
         by_kind.setdefault(claim.kind, []).append(claim)
@@ -119,6 +120,7 @@ def _details(account: Account, claims: Iterable[Claim]) -> dict[str, Any]:
         "recorded_from": field("record_starts", "time"),
         "recorded_until": field("record_ends", "time"),
         "short_history": field("short_history", "periods"),
+        **account.details(),
     }
 
 

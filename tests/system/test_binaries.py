@@ -110,3 +110,9 @@ def test_odd_names_and_labels_are_shown_safely(tmp_path):
     assert status == 0
     assert "caf\ufffd.csv" in page and "green tea" in page
     assert not {"\x1b", "\u202e"} & set(page)
+
+
+def test_an_installed_command_s_help_lists_its_flags():
+    code = "from truce_jax.cli import start; start.narrate()"
+    done = subprocess.run([sys.executable, "-c", code, "--help"], capture_output=True, text=True)
+    assert "--fail_on" in done.stdout and "reveal" in done.stdout

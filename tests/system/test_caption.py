@@ -28,6 +28,7 @@ def test_json_windows_in_french():
     _, second = map(json.loads, done.stdout.splitlines())
     (told,) = second["captions"]
     assert 0.8 < told.pop("truth") <= 1
+    assert [claim["kind"] for claim in told.pop("claims")] == ["pattern"]
     assert told == {
         "text": "baisse sur toute la période",
         "pattern": "decrease",

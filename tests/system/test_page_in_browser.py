@@ -93,7 +93,7 @@ def test_the_first_screen_gives_the_answer(visit, width):
 
 def test_search_finds_titles_and_sentences_whatever_their_case_and_accents(visit):
     tab = visit("countries")
-    quoted = made_up.series(seed=4, points=400).paragraphs[0][1].text
+    quoted = made_up.series(seed=4, points=400).body[0][1].text
     for typed, found in [
         ("zimb", ["Zimbabwe"]),
         ("COTE D'IV", ["Côte d’Ivoire"]),
@@ -141,9 +141,9 @@ def test_an_address_leads_to_a_result_that_a_search_has_hidden(visit):
 def test_pointing_at_a_sentence_lights_its_evidence_even_without_scripts(visit):
     article = visit("countries", "#zimbabwe", java_script_enabled=False).locator("#zimbabwe")
     assert len(bright_marks(article)) == 4
-    for n, sentence in enumerate(made_up.series(seed=4, points=400).paragraphs[0]):
+    for n, sentence in enumerate(made_up.series(seed=4, points=400).body[0]):
         article.locator(".s").nth(n).hover()
-        assert bright_marks(article) == [mark.label for mark in sentence.evidence[:2]]
+        assert bright_marks(article) == [mark.label for mark in sentence.marks[:2]]
 
 
 def test_the_keyboard_alone_finds_a_result_and_lights_its_evidence(visit):
@@ -154,9 +154,9 @@ def test_the_keyboard_alone_finds_a_result_and_lights_its_evidence(visit):
     assert tab.url.endswith("#niger") and titles(tab) == ["Nigeria", "Niger"]
     for _ in ("its title", "its first sentence", "its second"):
         tab.keyboard.press("Tab")
-    second = made_up.series(seed=1, points=400).paragraphs[0][1]
+    second = made_up.series(seed=1, points=400).body[0][1]
     expect(tab.locator(":focus")).to_have_text(second.text)
-    assert bright_marks(tab.locator("#niger")) == [mark.label for mark in second.evidence[:2]]
+    assert bright_marks(tab.locator("#niger")) == [mark.label for mark in second.marks[:2]]
     for key in ("/", "Tab", "Tab", "Enter", "Tab"):  # search, order, "Skip the index"
         tab.keyboard.press(key)
     expect(tab.locator("#page-details :focus")).to_have_text("Nigeria")

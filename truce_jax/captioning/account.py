@@ -40,6 +40,7 @@ class SeriesAccount(Account):
     """One series, or one window of it."""
 
     result, kind, findings = Description, "series", ()
+    has_details = False
 
     def __init__(self, noticed: Noticed, shown: Sequence[Shown], lang: str) -> None:
         self._noticed, self._shown, self._lang = noticed, shown, lang

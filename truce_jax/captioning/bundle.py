@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from truce_jax.captioning.repertoire import Program, Repertoire
-from truce_jax.patterns import Claim
+from truce_jax.claims import Claim
 from truce_jax.storage import formats
 
 FORMAT_VERSION = 1

@@ -11,8 +11,8 @@ import numpy as np
 from scipy.special import expit
 
 from truce_jax.captioning.repertoire import Repertoire
+from truce_jax.claims.checks import MERELY_TRUE
 from truce_jax.data import shapes_curves
-from truce_jax.patterns.checks import MERELY_TRUE
 from truce_jax.series import scaling
 from truce_jax.series.profile import Profile
 

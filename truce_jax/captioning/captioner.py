@@ -24,7 +24,7 @@ from truce_jax.captioning.story.course import DETAILS
 from truce_jax.captioning.story.noticing import Noticed
 from truce_jax.captioning.story.trace import Trace
 from truce_jax.captioning.windows import windows
-from truce_jax.patterns import Claim
+from truce_jax.claims import Claim
 from truce_jax.series import scaling
 from truce_jax.series.chart import Chart, charts_of, in_blocks
 

@@ -11,9 +11,9 @@ from narrative.claims.claim import unstated
 from narrative.claims.series import SeriesClaim
 from narrative.data.series import Series
 from truce_jax.captioning.repertoire import Repertoire
-from truce_jax.patterns import Claim
-from truce_jax.patterns.checks import VISIBLE
-from truce_jax.patterns.places import STRETCHES
+from truce_jax.claims import Claim
+from truce_jax.claims.checks import VISIBLE
+from truce_jax.claims.places import STRETCHES
 from truce_jax.series.chart import Chart, charts_of
 from truce_jax.series.profile import Profile
 

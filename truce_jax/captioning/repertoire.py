@@ -15,9 +15,9 @@ import numpy as np
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
 from truce_jax.captioning import bulk_kernel
+from truce_jax.claims import Claim, redundancy
 from truce_jax.model import kernel
 from truce_jax.model.compiling import COMPILER_OPTIONS, full_precision, single_precision
-from truce_jax.patterns import Claim, redundancy
 from truce_jax.series import scaling
 from truce_jax.series.chart import FEWEST_POINTS, Chart, apart
 from truce_jax.series.scaling import Reduction

@@ -12,10 +12,10 @@ import numpy as np
 from narrative.errors import InputError
 from truce_jax.captioning import bundle, calibration
 from truce_jax.captioning.repertoire import Program, Repertoire
+from truce_jax.claims import PATTERNS, Claim, all_claims
+from truce_jax.claims.keywords import Labeller, built_in_labeller
 from truce_jax.data.vocabulary import Vocabulary
 from truce_jax.model.truce import Truce
-from truce_jax.patterns import PATTERNS, Claim, all_claims
-from truce_jax.patterns.keywords import Labeller, built_in_labeller
 from truce_jax.storage import configs, runs
 
 _CALIBRATION_SERIES = 6_000

@@ -28,6 +28,8 @@ def run_binary(
     gc.set_threshold(50_000)  # By default, collecting takes a seventh of the time of importing JAX.
     # absl's --help describes the module named __main__, which is only a stub when installed.
     sys.modules["__main__"] = module = sys.modules[main.__module__]
+    for flag in flags.FLAGS.get_key_flags_for_module(module):
+        flags.FLAGS.register_key_flag_for_module(sys.argv[0], flag)
     if module.__package__ == __package__:  # A launcher needs KeyboardInterrupt to stop its jobs.
         start.stop_on_interrupt()
 

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from narrative.errors import InputError
+from truce_jax.claims.keywords import Labeller
 from truce_jax.data.corpus import Example
 from truce_jax.data.prefix_tree import TreeShape, Trie
 from truce_jax.data.text import tokenise
 from truce_jax.data.vocabulary import Vocabulary
 from truce_jax.model.inputs import PAD, Batch, PrefixTree
-from truce_jax.patterns.keywords import Labeller
 
 _FILLER = -1
 _WIDTHS_TRIED = 3

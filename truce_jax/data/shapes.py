@@ -6,9 +6,9 @@ Their captions are drawn from the claims that hold, the more marked ones more of
 
 import numpy as np
 
+from truce_jax.claims import all_claims
 from truce_jax.data import shapes_curves
 from truce_jax.data.corpus import Example
-from truce_jax.patterns import all_claims
 from truce_jax.series import scaling
 from truce_jax.series.profile import Profile
 

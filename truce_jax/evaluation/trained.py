@@ -10,6 +10,7 @@ from flax import nnx
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 from scipy.special import logsumexp
 
+from truce_jax.claims.keywords import Labeller
 from truce_jax.data.batching import Batcher, Pairs, encode, pad_series
 from truce_jax.data.corpus import Example
 from truce_jax.data.vocabulary import Vocabulary
@@ -17,7 +18,6 @@ from truce_jax.model.build import Model
 from truce_jax.model.compiling import full_precision, quick_options
 from truce_jax.model.inputs import PAD, Batch
 from truce_jax.model.truce import Truce
-from truce_jax.patterns.keywords import Labeller
 
 _SERIES_A_BATCH = 256
 _CAPTIONS_A_BATCH = 64

@@ -13,6 +13,7 @@ from flax import nnx
 from ml_collections import ConfigDict
 
 from narrative.errors import InputError
+from truce_jax.claims.keywords import Labeller
 from truce_jax.data.batching import Batcher, encode
 from truce_jax.data.corpus import Corpus
 from truce_jax.data.sources import load_corpus
@@ -23,7 +24,6 @@ from truce_jax.model.build import Model, build_model
 from truce_jax.model.compiling import quick_options
 from truce_jax.model.inputs import Batch
 from truce_jax.model.spec import ModelSpec
-from truce_jax.patterns.keywords import Labeller
 from truce_jax.storage import configs
 from truce_jax.storage.arrays import Arrays, from_arrays, to_arrays
 from truce_jax.storage.checkpoints import Checkpoint, Progress

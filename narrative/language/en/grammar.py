@@ -28,7 +28,7 @@ def _bare(noun: Subject) -> tuple[str, ...]:
 
 
 class EnglishGrammar(Grammar):
-    code = "en"
+    code, name = "en", "english"
     nouns_have_gender = False
     _indefinite = ("a", "an")
     _and = "and"

@@ -47,7 +47,7 @@ def _parse(predicate: str) -> tuple[bool, str, list[str]]:
 
 
 class FrenchGrammar(Grammar):
-    code = "fr"
+    code, name = "fr", "french"
     nouns_have_gender = True
     _indefinite = ("un", "une", "des")
     _and = "et"
@@ -56,6 +56,9 @@ class FrenchGrammar(Grammar):
 
     def _words_of(self, text: str) -> Sequence[str]:
         return _split(text)
+
+    def caption(self, predicate: str) -> Phrase:
+        return Clause(None, predicate, form="present")  # It is given in the infinitive.
 
     def subject(self, text: str) -> Subject:
         marked = re.fullmatch(r"(.+?)\s*\(([mf])\)", text.strip())

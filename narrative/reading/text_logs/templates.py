@@ -30,7 +30,8 @@ _CUES = frozenset(["user", "username", "for", "host", "account", "by"])
 _PIECES = re.compile(r"""((?:[\s,;()\[\]{}<>"'`=|]|\.{2,}(?!/)|[.:!?]++(?![^\s"')\]]))++)""")
 _NAME_AND_VALUE = re.compile(r"([A-Za-z_]{2,}+:++)(?![/\\])(.+)", re.DOTALL)
 _LOOKS_LIKE_VALUE = re.compile(
-    r"0|\*\*\*|^(?:~|\.{0,2}|[A-Za-z]:)[/\\].|[/\\].*[/\\.]|\w@\w|^[\w-]++\.[\w-]++\.\w|^[\w-]++\.[a-z]{2,4}$"
+    r"0|(?<!\*)\*{3}(?!\*)"  # a digit, or a masked secret
+    r"|^(?:~|\.{0,2}|[A-Za-z]:)[/\\].|[/\\].*[/\\.]|\w@\w|^[\w-]++\.[\w-]++\.\w|^[\w-]++\.[a-z]{2,4}$"
     r"|^(?:[a-f]{8,}|[A-F]{8,}|(?i:true|false|null|nil|localhost))$"
 )
 _NAME_OF_EVENT = re.compile(r"[\w.$]*(?:Exception|Error|[a-z]\.[A-Z_]{4,})")  # intent.SCREEN_ON

@@ -127,7 +127,8 @@ class MetricWriter(Writer):
 
     def draw(self, value: float, over: Ends, total: bool, name: Phrase = ()) -> None:
         """Draws a total or an earlier mean. `name` says whose, if its stretch is not drawn."""
-        label = self.language.phrase(name and [name, ":"], self.figure(value))
+        figure = self.figure(value)
+        label = self.language.phrase(name, ":", figure) if name else figure.text
         if total:
             self.cite(Span(*self._moments(over), "total", self._on, label))
         else:

@@ -56,7 +56,7 @@ def metric(day=0, name="cpu", **details):
         subject=name,
         start=start.item(),
         date=start.item().date(),
-        details={"period": "day"},
+        own_keys=lambda: {"period": "day"},
         **details,
     )
 

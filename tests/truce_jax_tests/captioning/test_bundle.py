@@ -9,10 +9,10 @@ from narrative.errors import InputError
 from tests.oracles.calibration import calibration_error
 from truce_jax.captioning import bundle, calibration, trained
 from truce_jax.captioning.repertoire import reduced
+from truce_jax.claims import Claim, all_claims
+from truce_jax.claims.checks import MERELY_TRUE
+from truce_jax.claims.keywords import PAPER_KEYWORDS, Labeller, built_in_labeller
 from truce_jax.data import shapes_curves
-from truce_jax.patterns import Claim, all_claims
-from truce_jax.patterns.checks import MERELY_TRUE
-from truce_jax.patterns.keywords import PAPER_KEYWORDS, Labeller, built_in_labeller
 from truce_jax.series.profile import Profile
 from truce_jax.storage.configs import differences, load_config
 

@@ -3,11 +3,11 @@ import pytest
 
 from narrative.errors import InputError
 from tests.truce_jax_tests.model.toys import toy_pairs
+from truce_jax.claims.keywords import built_in_labeller
 from truce_jax.data.batching import Batcher, encode
 from truce_jax.data.corpus import Example
 from truce_jax.data.vocabulary import Vocabulary
 from truce_jax.model.inputs import END, PAD, UNKNOWN
-from truce_jax.patterns.keywords import built_in_labeller
 
 
 def rows(batch):

@@ -1,8 +1,8 @@
 import numpy as np
 
+from truce_jax.claims import all_claims
+from truce_jax.claims.keywords import built_in_labeller
 from truce_jax.data import shapes
-from truce_jax.patterns import all_claims
-from truce_jax.patterns.keywords import built_in_labeller
 
 
 def test_examples_are_seeded_and_cover_both_scalings_and_every_claim():

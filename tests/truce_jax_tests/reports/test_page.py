@@ -38,7 +38,13 @@ def test_an_address_comes_from_the_subject_and_the_time():
     exhibits = [
         bare("overview", subject="Anna"),
         bare("incident", subject="cpu", start=start),
-        bare("period", subject="Anna", start=start, date=start.date(), details={"period": "day"}),
+        bare(
+            "period",
+            subject="Anna",
+            start=start,
+            date=start.date(),
+            own_keys=lambda: {"period": "day"},
+        ),
         bare("period", start=start),
         bare("case", subject="T 7", start=start, date=start.date()),
         *(

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from narrative.errors import InputError
+from truce_jax.claims import PATTERNS, Claim, all_claims
+from truce_jax.claims.checks import MERELY_TRUE
 from truce_jax.data import shapes_curves
-from truce_jax.patterns import PATTERNS, Claim, all_claims
-from truce_jax.patterns.checks import MERELY_TRUE
 from truce_jax.series.profile import Profile
 from truce_jax.series.scaling import to_axis
 
@@ -79,8 +79,8 @@ def test_rules_are_symmetric_never_contradict_and_only_loosen_with_slack(heights
                 assert not (true & Claim(other, claim.locate).holds(profile)).any()
 
 
-def test_a_pattern_takes_its_words_by_language_code(monkeypatch):
-    own = dataclasses.replace(PATTERNS["peak"], words={"fr": "culmine"})
+def test_a_pattern_takes_its_words_by_the_language_s_name(monkeypatch):
+    own = dataclasses.replace(PATTERNS["peak"], french="culminer")
     monkeypatch.setitem(PATTERNS, "summit", own)
     assert Claim("summit", "end").words("fr") == "culmine à la fin"
     with pytest.raises(InputError, match="'summit' has no words in 'en'"):

@@ -1,7 +1,7 @@
 """Which claims say the same thing, so that only one of them is given."""
 
-from truce_jax.patterns.catalogue import Claim
-from truce_jax.patterns.places import WHOLE
+from truce_jax.claims.patterns import Claim
+from truce_jax.claims.places import WHOLE
 
 _TOLD_BY_A_TREND = {
     Claim("increase", "beginning"): {Claim("lowest", "beginning")},

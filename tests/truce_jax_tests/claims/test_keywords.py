@@ -4,9 +4,9 @@ import json
 import numpy as np
 import pytest
 
+from truce_jax.claims.keywords import Labeller, built_in_labeller
 from truce_jax.configs import stock_paper
 from truce_jax.data.text import tokenise
-from truce_jax.patterns.keywords import Labeller, built_in_labeller
 
 LABELLER = built_in_labeller()
 

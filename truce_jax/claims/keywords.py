@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from truce_jax.patterns.catalogue import PATTERNS
-from truce_jax.patterns.places import PLACES, WHOLE
+from truce_jax.claims.patterns import PATTERNS
+from truce_jax.claims.places import PLACES, WHOLE
 
 PAPER_KEYWORDS = {
     "increase": "increas*",
@@ -79,7 +79,7 @@ class Labeller:
         kinds = ((self.patterns, PATTERNS, "PATTERNS"), (self.locates, PLACES, "places.PLACES"))
         return [
             f"truce-caption will never speak the module {name!r}, as it cannot check what that "
-            f"means. Add a record of that name to truce_jax.patterns.{table}: see docs/model.md."
+            f"means. Add a record of that name to truce_jax.claims.{table}: see docs/model.md."
             for names, known, table in kinds
             for name in names
             if self.keywords.get(name) and name not in known

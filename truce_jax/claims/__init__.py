@@ -1,6 +1,6 @@
 """What each pattern means. `PATTERNS` has one record for each pattern: add to it to add one."""
 
-from truce_jax.patterns.catalogue import PATTERNS, Claim, Pattern, all_claims
-from truce_jax.patterns.places import STRETCHES, THIRDS, WHOLE
+from truce_jax.claims.patterns import PATTERNS, Claim, Pattern, all_claims
+from truce_jax.claims.places import STRETCHES, THIRDS, WHOLE
 
 __all__ = ["PATTERNS", "STRETCHES", "THIRDS", "WHOLE", "Claim", "Pattern", "all_claims"]

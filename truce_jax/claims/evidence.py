@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from truce_jax.patterns import checks
-from truce_jax.patterns.places import STRETCHES, WHOLE
+from truce_jax.claims import checks
+from truce_jax.claims.places import STRETCHES, WHOLE
 from truce_jax.series.profile import Profile
 
 

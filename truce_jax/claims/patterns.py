@@ -1,7 +1,7 @@
 """One record for each pattern, and the claims that a pattern and a place make together."""
 
 import dataclasses
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
@@ -10,8 +10,8 @@ import numpy as np
 from narrative.errors import InputError
 from narrative.language import Phrasebook
 from narrative.language.phrasebook import stock_phrases
-from truce_jax.patterns import checks, evidence
-from truce_jax.patterns.places import PLACES, THIRDS, WHOLE
+from truce_jax.claims import checks, evidence
+from truce_jax.claims.places import PLACES, THIRDS, WHOLE
 from truce_jax.series.profile import Profile
 from truce_jax.series.scaling import Reduction
 
@@ -27,8 +27,9 @@ class Pattern:
     check: Callable[[Profile, str, float], np.ndarray]
     # (profile of one series, place, its values) -> the rows that show it, in time order
     evidence: Callable[[Profile, str, np.ndarray], tuple[int, ...]]
-    # By language code, in the third person. Our own patterns' are in each language's captions.toml.
-    words: Mapping[str, str] = dataclasses.field(default_factory=dict)
+    # Its words, under each language's name. Our own patterns' are in each language's captions.toml.
+    english: str = ""  # in the third person
+    french: str = ""  # in the infinitive
     places: tuple[str, ...] = tuple(PLACES)
     reduction: Reduction = Reduction.LEVEL  # the 12 points in which it shows best
     interest: float = 1.0  # how much it tells a reader; generated captions are drawn by this
@@ -161,13 +162,13 @@ class Claim(NamedTuple):
         ('peaks in the middle', 'atteint un pic au milieu')
         """
         record, say = self.record, Phrasebook(lang, "captions")
-        verb = record.words.get(lang) or stock_phrases("captions", lang).get(
-            f"pattern.{self.pattern}"
-        )
+        name, key = say.language.name, f"pattern.{self.pattern}"
+        own = getattr(record, name, "")
+        verb = say.language.caption(own) if own else stock_phrases("captions", lang).get(key)
         if not verb:
             raise InputError(
                 f"the pattern {self.pattern!r} has no words in {lang!r}: add them to its record, "
-                f"as in Pattern(words={{{lang!r}: ...}})"
+                f"as in Pattern({name}=...)"
             )
         return say.language.phrase(verb, None if record.placeless else say(f"place.{self.locate}"))
 

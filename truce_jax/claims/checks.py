@@ -8,7 +8,7 @@ They are strict on purpose: a refused claim costs little. They share nothing wit
 
 import numpy as np
 
-from truce_jax.patterns.places import STRETCHES, THIRDS, WHOLE
+from truce_jax.claims.places import STRETCHES, THIRDS, WHOLE
 from truce_jax.series.profile import Profile
 
 VISIBLE = 10.0  # The least move on the axis that is not flat.

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from truce_jax.captioning import trained
+from truce_jax.claims import PATTERNS
 from truce_jax.model.views import MODULE_TYPES, VIEWS
-from truce_jax.patterns import PATTERNS
 
 PAGE = Path(__file__).parents[3] / "docs" / "model.md"
 
