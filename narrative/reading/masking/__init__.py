@@ -11,21 +11,23 @@ from narrative.reading.masking import fields, forms
 from narrative.reading.masking.cues import MASK, Found, cued, parted_at_words
 
 _CUES_AND_RULES: dict[str, Callable[[bytes, int], Found]] = {
-    # Many logs say "Failed password for" in every other line.
-    "password[^ ]|password [^f]|password f[^o]|[^d] password for|[^e]d password for"
+    # Many logs say "Failed password for" in every other line, or name a logger "auth.Sessions".
+    "password[^ ]|password [^f]|password f[^o]|[^dgt] password for|[^e]d password for"
     "|[^ ]password for|passwd|secret|token[^si]|tokens[^=_]|tokens=[^0-9]|cookie": fields.named,
     "sessid|session[-_]id|sessionid|session=|signature=|[?&]code=|authcode|passphrase|passcode"
     "|credential|authorization": fields.named,
-    "pass[^a-z]|auth[^a-z]|pwd|cv[vc]|pin[^a-z]|otp[^a-z]|key[^a-z]|sig=|pw[^a-z]|psk"
-    "|_pat[^a-z]|jwt|hmac|keys[:=]|keys[\"']:": fields.named,
+    "pass[^a-z]|auth[^a-z.]|auth[.][hv]|pwd|cv[vc]|pin[^a-z]|otp[^a-z]|key[^a-z]|sig="
+    "|pw[^a-z]|psk|_pat[^a-z]|jwt|hmac|keys[:=]|keys[\"']:": fields.named,
     "bearer|basic |github_pat_|glpat-|xox[a-s]-|xapp-|[sr]k_live|[sr]k_test|whsec_|ya29[.]|pypi-a"
     "|dop_v1_|shpat_|hooks[.]slack|/webhooks/|/bot[0-9]|identified |private key": forms.token,
-    "eyj|gh[pousr]_|aiza|hvs[.]|sk-|npm_|hf_|sg[.]|a[ks]ia|card|pan[^a-z]|cc[-_=]": forms.token,
+    "eyj|gh[pousr]_|aiza|hvs[.]|sk-|npm_|hf_|sg[.]|a[ks]ia|pan[^a-z]|cc[-_]n|cc=|card[ns]"
+    "|card[^a-z][0-9n]|card[^a-z][^a-z][^a-z]": forms.token,
     " -[upaw]| --user[ =]": forms.option,
     r"%40|%2540|[\\]u0040|&#64;|&#x40;": forms.at_sign,
     "[^0-9a-z./-][2-6][0-9][0-9][0-9]" + "[0-9 -]" * 11: forms.card,
 }
 _CUES, _RULES = tuple(_CUES_AND_RULES), tuple(_CUES_AND_RULES.values())
+_LONG = 512  # bytes; a shorter piece costs less to copy than to view
 _AT, _AT_SIGN = re.compile(b"@"), _RULES.index(forms.at_sign)
 # Broken quoting can part the lines of a key from its first, each into a cell of its own.
 _LONE_KEY_LINE = re.compile(rb"\n(?=[^\n]{0,60}[a-z][A-Z])[A-Za-z\d+/]{64,76}+(?![^\n\r,;\"])")
@@ -56,16 +58,16 @@ def _without_addresses(word: bytes) -> bytes:
 
 
 def _applied(data: bytes, cues: Iterable[tuple[int, int]]) -> bytes:
-    pieces: list[bytes] = []
-    done = 0
+    pieces: list[bytes | memoryview] = []
+    view, done = memoryview(data), 0  # A large text is copied only once.
     for place, group in cues:
         if place >= done and (found := _RULES[group](data, place)) and found[0] >= done:
             start, end, mask = found
             if mask is not MASK and ord("\n") in mask:  # Other lines may lie in a private key.
                 mask = masked(mask)
-            pieces += (data[done:start], mask)
+            pieces += (view[done:start] if start - done > _LONG else data[done:start], mask)
             done = end
-    return b"".join([*pieces, data[done:]]) if pieces else data
+    return b"".join([*pieces, view[done:]]) if pieces else data
 
 
 def as_read(name: str, known: Container[object]) -> str:

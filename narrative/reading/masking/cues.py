@@ -8,6 +8,7 @@ import functools
 import itertools
 import re
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -20,7 +21,8 @@ _LONGEST = 16  # letters of a cue
 _PAIRS = 4  # looked at together
 _GROUPS = 8
 _BITS = 2 * _GROUPS  # for each pair: a cue may start at its first byte, or at its second
-_BLOCK = 1 << 14  # pairs handled at once, to stay in the cache
+_THREADS = 2
+_BLOCK = 1 << 16  # pairs handled at once, to stay in the cache
 _STRETCH = 1 << 20  # bytes whose likely places are checked at once
 
 
@@ -33,7 +35,8 @@ def cued(data: bytes, groups: tuple[str, ...]) -> Iterator[tuple[int, int]]:
     [(2, 0), (7, 1)]
     """
     by_pair, by_letter = _tables(groups)
-    for start in range(0, len(data), _STRETCH):
+
+    def in_stretch(start: int) -> Iterator[tuple[int, int]]:
         size = min(len(data) - start, _STRETCH)
         text = np.frombuffer(data[start : start + size + _LONGEST].ljust(size + _LONGEST), np.uint8)
         places, group = _likely(text[: (size + 1) // 2 * 2 + 2 * _PAIRS - 2].view("<u2"), by_pair)
@@ -43,13 +46,19 @@ def cued(data: bytes, groups: tuple[str, ...]) -> Iterator[tuple[int, int]]:
             if offset % _PAIRS == _PAIRS - 1:
                 left = np.flatnonzero(fits != 0)
                 places, group, fits = places[left], group[left], fits[left]
-        yield from zip((places + start).tolist(), group.tolist(), strict=True)
+        return zip((places + start).tolist(), group.tolist(), strict=True)
+
+    starts = range(0, len(data), _STRETCH)
+    if len(starts) < 2:
+        return in_stretch(0) if data else iter(())
+    with ThreadPoolExecutor(_THREADS) as pool:  # numpy lets go of the interpreter as it looks up.
+        return itertools.chain.from_iterable(list(pool.map(in_stretch, starts)))
 
 
 def parted_at_words(data: bytes, sign: bytes) -> list[bytes | memoryview]:
     """The text in pieces, of which every second is a word that holds the sign.
 
-    >>> parted_at_words(b'to "a@b@c" now', b"@")
+    >>> list(map(bytes, parted_at_words(b'to "a@b@c" now', b"@")))
     [b'to "', b'a@b@c', b'" now']
     """
     text, edges = np.frombuffer(data, np.uint8), []
@@ -59,10 +68,9 @@ def parted_at_words(data: bytes, sign: bytes) -> list[bytes | memoryview]:
     starts, ends = np.concatenate(edges, axis=1)
     apart = starts[1:] > ends[:-1]
     cuts = np.stack([starts[np.r_[True, apart]], ends[np.r_[apart, True]]], 1).ravel().tolist()
-    return [
-        data[start:end] if end - start < _BLOCK else memoryview(data)[start:end]  # to save a copy
-        for start, end in itertools.pairwise([0, *cuts, len(data)])
-    ]
+    view = memoryview(data)  # The text between the words is not copied.
+    pieces = itertools.pairwise([0, *cuts, len(data)])
+    return [(data if n % 2 else view)[start:end] for n, (start, end) in enumerate(pieces)]
 
 
 def _word_edges(text: np.ndarray, places: np.ndarray, step: int) -> np.ndarray:

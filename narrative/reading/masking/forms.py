@@ -15,7 +15,7 @@ _TOKEN = re.compile(
     rb"(?:proj-|ant-[\w-]{6}|[A-Za-z\d]{20})[\w-]*+|SG\.[\w-]{16,}+\.?[\w-]*+|A[KS]IA[A-Z\d]{12,}+)"
     rb"|(?:hooks\.slack\.com/services/|/webhooks/\d{9,}+/|/bot\d{6,}+(?::|%3A))(?P<hook>[\w/-]{20,}+)"
     rb"|(?i:identified (?:with \w++ )?by) (?:'|\\*+\"(?![\s,}\]]))(?P<sql>[^'\"\\\n]++)"
-    rb"|(?<![a-z])(?i:cards?|pan|cc)(?:[-_ ]?(?i:n(?:o|um|umber)))?[-/=: \"'\\]{1,20}+"
+    rb"|(?<![a-z\d])(?i:cards?|pan|cc)(?:[-_ ]?(?i:n(?:o|um|umber)))?[-/=: \"'\\]{1,20}+"
     rb"(?P<card>[2-6]\d{12,18}+|[2-6]\d{3}[ .-]\d{4,6}(?:[ .-]\d{1,5}){1,3})\b"
 )
 # The flag that takes a password in each common client. Any program's -u may hold one.

@@ -105,6 +105,7 @@ SECRETS = [
 ]
 HARMLESS = [
     "Failed password for root from 10.0.0.1 port 22 ssh2",
+    "POST /carts/160865cc-6234-2350-6675-595dd95171f3",
     "Accepted publickey for al; password changed for al; password authentication failed",
     "tokens=512 max_tokens=100 token_count=7 tokenizer=bpe bypass=1 author=al key=user:1",
     "root@host root@db.example.org getty@tty1.service user@1000.service al@db-1 logo@2x.png",
