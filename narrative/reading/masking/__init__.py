@@ -15,7 +15,7 @@ _CUES_AND_RULES: dict[str, Callable[[bytes, int], Found]] = {
     "password[^ ]|password [^f]|password f[^o]|[^dgt] password for|[^e]d password for"
     "|[^ ]password for|passwd|secret|token[^si]|tokens[^=_]|tokens=[^0-9]|cookie": fields.named,
     "sessid|session[-_]id|sessionid|session=|signature=|[?&]code=|authcode|passphrase|passcode"
-    "|credential|authorization": fields.named,
+    "|credential|authorization|passe[^a-z]|mdp": fields.named,
     "pass[^a-z]|auth[^a-z.]|auth[.][hv]|pwd|cv[vc]|pin[^a-z]|otp[^a-z]|key[^a-z]|sig="
     "|pw[^a-z]|psk|_pat[^a-z]|jwt|hmac|keys[:=]|keys[\"']:": fields.named,
     "bearer|basic |github_pat_|glpat-|xox[a-s]-|xapp-|[sr]k_live|[sr]k_test|whsec_|ya29[.]|pypi-a"

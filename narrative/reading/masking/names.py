@@ -10,7 +10,7 @@ _ENDING = (
     r"(?: ?(?:hash|value|key|base|confirm(?:ation)?|v|b|old|new|prod(?:uction)?|staging|dev|test"
     r"|plain|text|string))*$"
 )
-_PASSWORD = r"pass(?:word|wd|phrase|code)s?|pwd| pw| psk| cv[vc]"
+_PASSWORD = r"pass(?:word|wd|phrase|code)s?|pwd| pw| psk| cv[vc]|mot ?de ?passe| mdp"
 _SECRET = (
     r"(?:secret|token|credential|cookie)s?|authorization| jwt|(?:api|access|private|secret|auth"
     r"|client|account|app|master|license|signing|encryption|subscription) ?keys?"

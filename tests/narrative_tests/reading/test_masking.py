@@ -99,6 +99,7 @@ SECRETS = [
     "bad password for al: «hunter22», PIN: «4711»",
     "API key provided: «Fk7vTr4mXk92» and invalid token '«Fk7vTr4m»'",
     "the password for user al is «hunter22»",
+    "mot_de_passe=«sesame» motDePasse: «sesame» mdp=«sesame»",
     "got token: «qzkwvbnxrtplmd» just now",
     # Cards of any length, where they are named
     "pan=«30569309025904» card=«4917610000000000003» POST /cards/«4012888888881881»",
