@@ -11,16 +11,16 @@ from narrative.reading.masking import fields, forms
 from narrative.reading.masking.cues import MASK, Found, cued, parted_at_words
 
 _CUES_AND_RULES: dict[str, Callable[[bytes, int], Found]] = {
-    # Many logs say "Failed password for" in every other line, or name a logger "auth.Sessions".
-    "password[^ ]|password [^f]|password f[^o]|[^dgt] password for|[^e]d password for"
+    # Many logs say "Failed password for" in every other line.
+    "password[^ ]|password [^f]|password f[^o]|[^d] password for|[^e]d password for"
     "|[^ ]password for|passwd|secret|token[^si]|tokens[^=_]|tokens=[^0-9]|cookie": fields.named,
     "sessid|session[-_]id|sessionid|session=|signature=|[?&]code=|authcode|passphrase|passcode"
     "|credential|authorization|passe[^a-z]|mdp": fields.named,
-    "pass[^a-z]|auth[^a-z.]|auth[.][hv]|pwd|cv[vc]|pin[^a-z]|otp[^a-z]|key[^a-z]|sig="
+    "pass[^a-z]|auth[^a-z]|pwd|cv[vc]|pin[^a-z]|otp[^a-z]|key[^a-z]|sig="
     "|pw[^a-z]|psk|_pat[^a-z]|jwt|hmac|keys[:=]|keys[\"']:": fields.named,
     "bearer|basic |github_pat_|glpat-|xox[a-s]-|xapp-|[sr]k_live|[sr]k_test|whsec_|ya29[.]|pypi-a"
     "|dop_v1_|shpat_|hooks[.]slack|/webhooks/|/bot[0-9]|identified |private key": forms.token,
-    "eyj|gh[pousr]_|aiza|hvs[.]|sk-|npm_|hf_|sg[.]|a[ks]ia|pan[^a-z]|cc[-_]n|cc=|card[ns]"
+    "eyj|gh[pousr]_|aiza|hvs[.]|sk-|npm_|hf_|sg[.]|a[ks]ia|pan[^a-z]|cc[-_=]|card[ns]"
     "|card[^a-z][0-9n]|card[^a-z][^a-z][^a-z]": forms.token,
     " -[upaw]| --user[ =]": forms.option,
     r"%40|%2540|[\\]u0040|&#64;|&#x40;": forms.at_sign,

@@ -35,6 +35,11 @@ _LINK = re.compile(
 _PLAIN = re.compile(
     rb'(?i:password|secret|token)(?:=((?![\d.]++\W|%)[\w%.+/-]{10,}+)[\s"]|": ?"([^"\\\n]++)")'
 )
+# A logger's name before a message's first word, as in "shop.auth.Sessions: Session opened". Any
+# telling word later in the name has a cue of its own.
+_LOGGER = re.compile(
+    rb"auth\.[A-Za-z]{1,30}+: (?!(?i:bearer|basic|token|negotiate|ntlm|apikey) )[A-Za-z]{1,9}+ "
+)
 # Inside n layers of JSON, a quotation mark has 2**n - 1 backslashes, and one in its text has more.
 _QUOTED = re.compile(
     rb"""(?P<escape>\\*+)(?:"(?P<double>(?:[^"\\\n]++|(?P=escape){2}\\[\\"]|\\++[^"\n])*+)"""
@@ -73,6 +78,8 @@ _W3C_SECTION = re.compile(rb"(?m)^(#Fields:(.*)\n)((?:(?!#Fields:).*+\n?)*+)")
 
 def named(data: bytes, place: int) -> Found:
     """The value under a telling name: in a field, a query, a header, JSON, a command or prose."""
+    if _LOGGER.match(data, place):
+        return None
     if plain := _PLAIN.match(data, place):
         return *plain.span(plain.lastindex or 0), MASK
     stem, end = _TAIL.match(data, place).span(1)  # type: ignore[union-attr]

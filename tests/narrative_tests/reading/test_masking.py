@@ -99,6 +99,11 @@ SECRETS = [
     "bad password for al: «hunter22», PIN: «4711»",
     "API key provided: «Fk7vTr4mXk92» and invalid token '«Fk7vTr4m»'",
     "the password for user al is «hunter22»",
+    "Wrong password for al: «hunter22»",
+    "Incorrect password for al: «hunter22»",
+    "auth.github=«Fk7vTr4mXk92Qz» app.auth.code: «Fk7vTr4mXk92Qz»",
+    "shop.auth.Password: «sesame» was tried",
+    "pay cc-«4012888888881881» ok",
     "mot_de_passe=«sesame» motDePasse: «sesame» mdp=«sesame»",
     "got token: «qzkwvbnxrtplmd» just now",
     # Cards of any length, where they are named
