@@ -60,7 +60,9 @@ class Readings:
         pauses = np.diff(series.instants[rows].astype("datetime64[us]").astype(np.int64))
         step, holds = _pace(pauses)
         even, last = holds is None, int(clock[rows].max())
-        counted, misread = _without_misreadings(values)
+        counted, misread = (
+            _without_misreadings(values) if measure in (None, "rate") else (values, 0)
+        )
         measure = measure or _measure(series, values, counted, step, even)
         per = HOUR if step < DAY else DAY
         if measure == "rate":

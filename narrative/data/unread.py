@@ -22,6 +22,6 @@ class Unread:
     def __add__(self, other: "Unread") -> "Unread":
         return Unread(np.concatenate([self.spans, other.spans]))
 
-    def within(self, start: int, end: int) -> int:
-        """How many may lie from `start` up to `end`."""
-        return int(np.count_nonzero((self.spans[:, 0] < end) & (self.spans[:, 1] >= start)))
+    def within(self, start: int, end: int) -> np.ndarray:
+        """For each row, whether it may lie from `start` up to `end`."""
+        return (self.spans[:, 0] < end) & (self.spans[:, 1] >= start)

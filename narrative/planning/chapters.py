@@ -72,11 +72,11 @@ class Chapter:
         held = HeldOut(0, 0) if self.setup.scheme.paper else self.held
         return Network(self.setup, self.comparison.span(held), positions)
 
-    def unread(self) -> int:
-        """How many rows that could not be read may belong to it or to the night that closes it."""
+    def unread(self) -> np.ndarray:
+        """For each unread row, whether it may belong to it or to the night that closes it."""
         unread, night = self.record.log.unread, self._closing_night
         if self.periods.are_cases:  # A case's steps may come at any time.
-            return len(unread)
+            return np.ones(len(unread), bool)
         end = self.record.timeline.end[night] if night else self.periods.end[self.indices[-1]]
         return unread.within(self.periods.start[self.indices[0]], end)
 

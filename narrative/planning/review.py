@@ -84,7 +84,8 @@ class Review:
 
     def remarks(self) -> Iterator[Finding | Claim]:
         """What limits the story, and that nothing stood out if all of its rows could be read."""
-        unread = self.chapter.unread()
+        rows = self.chapter.unread()
+        unread = int(rows.sum())
         silences = [one.claim.start for one in self._told if isinstance(one.claim, Silence)]
         if not (self.chapter.positions or self._told):
             yield Empty(positions=self.chapter.positions)
@@ -99,7 +100,7 @@ class Review:
         if not self._can_judge:
             yield ShortHistory(periods=self.first.presence.whole, needed=FEWEST_PERIODS)
         if unread:
-            yield Unjudged(reason="unread", count=unread, rows=np.ones(unread, int))
+            yield Unjudged(reason="unread", count=unread, rows=rows)
 
     @functools.cached_property
     def _told(self) -> list[Finding]:

@@ -109,7 +109,8 @@ def _told(job: str, data: Data, history: History, options: Options) -> Results[A
 
 def warnings_of(data: History) -> list[str]:
     """What was in doubt when it was read."""
-    return [warning for part in _parts(data) for warning in getattr(part, "warnings", ())]
+    doubts = (warning for part in _parts(data) for warning in getattr(part, "warnings", ()))
+    return list(dict.fromkeys(doubts))
 
 
 def _parts(data: History) -> list[object]:

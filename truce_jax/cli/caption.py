@@ -19,6 +19,7 @@ from narrative.errors import InputError
 from narrative.reading import Series, inspect_series
 from narrative.showing.markup import json_lines
 from narrative.showing.results import Results
+from narrative.telling.path import warnings_of
 from truce_jax.cache import enable_compilation_cache
 from truce_jax.cli import common, shared_flags
 from truce_jax.series.scaling import Axis, checked_axis
@@ -57,7 +58,7 @@ def main(argv: list[str]) -> None:
             raise InputError(f"--{name} does not apply to a comparison. Leave it or --compare out.")
     found = shared_flags.read_series(argv[1])
     if FLAGS.inspect:
-        for warning in dict.fromkeys(warning for series in found for warning in series.warnings):
+        for warning in warnings_of(found):
             common.warn(warning)
         common.emit(json_lines(inspect_series(series) for series in found), FLAGS.output)
     else:

@@ -31,7 +31,7 @@ def run(job: str, data: Any, options: Options) -> None:
     unused = [name for name in options.given() if name not in (*JOBS[job], "heading")]
     for name in unused:
         common.warn(f"--{name} has no effect on --{job}.")
-    for warning in dict.fromkeys(warnings_of(data)):
+    for warning in warnings_of(data):
         common.warn(warning)
     if job == "inspect":
         readings = map(inspect_series, data) if FLAGS.metric else [inspect_log(data)]

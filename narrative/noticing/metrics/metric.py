@@ -54,7 +54,7 @@ class Metric:
         if whole.measure == "sum":
             series, history = _summed(series), history and _summed(history)
         known = _clock(series)[~np.isnan(series.values)]
-        self.later = 0 if now is None else int((known > now).sum())
+        self.later = np.zeros(0, bool) if now is None else known > now
         self.unread = series.unread
         own, self.unfinished = (series, None) if now is None else _up_to(now, series, whole)
         self.readings, past = whole, None

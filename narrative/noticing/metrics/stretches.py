@@ -81,15 +81,18 @@ class Stretch:
             readings.times[0] - self.start > max((self.end - self.start) / 12, readings.step - 1)
         )
 
-    @property
-    def unjudged(self) -> dict[str, int]:
+    @functools.cached_property
+    def unjudged(self) -> list[Unjudged]:
         """The rows that could not be read, and in the period that holds now, those after it."""
         metric = self.metric
-        holds_now = metric.now is not None and self.start <= metric.now < self.end
-        return {
-            "unread": metric.unread.within(self.start, self.end),
-            "later": metric.later * holds_now,
-        }
+        marked = {"unread": metric.unread.within(self.start, self.end)}
+        if metric.now is not None and self.start <= metric.now < self.end:
+            marked["later"] = metric.later
+        return [
+            Unjudged(reason=reason, count=count, rows=rows)
+            for reason, rows in marked.items()
+            if (count := int(np.count_nonzero(rows)))
+        ]
 
     @property
     def about(self) -> dict[str, Any]:
@@ -116,13 +119,12 @@ class Stretch:
         if points.start < points.stop and not self.judged:
             others = int(self.metric.departures.others[self.periods].max())
             yield ShortHistory(periods=others, needed=FEWEST)
-        for reason, count in self.unjudged.items():
-            if count:
-                yield Unjudged(reason=reason, count=count, rows=np.array([count]))
+        yield from self.unjudged
 
     def remarks(self) -> Iterator[Claim]:
         """What is said of a period as a whole."""
-        metric, readings, unjudged = self.metric, self.metric.readings, self.unjudged
+        metric, readings = self.metric, self.metric.readings
+        unjudged = {one.reason: one.count for one in self.unjudged}
         values = readings.weighed(self.start, self.end)[0]
         waiting = metric.unfinished
         waiting = waiting if waiting and self.start <= waiting.time < self.end else None
@@ -133,7 +135,7 @@ class Stretch:
             yield Ordinary(found=self.found, unjudged=doubted)
         if (
             len(values) > 1
-            and not (self.found or unjudged["unread"])
+            and not (self.found or "unread" in unjudged)
             and readings.measure != "angle"
         ):
             yield Bounds(**self.about, low=float(values.min()), high=float(values.max()))

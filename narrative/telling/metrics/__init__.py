@@ -11,7 +11,7 @@ import numpy as np
 from narrative.claims.metrics import ClockChange
 from narrative.data.calendar import JITTER, LENGTHS, Calendar
 from narrative.data.series import Series
-from narrative.data.times import Now, on_the_clock
+from narrative.data.times import Now, instant_of, on_the_clock
 from narrative.errors import InputError
 from narrative.mining import Rule
 from narrative.noticing.metrics.metric import Metric
@@ -146,7 +146,7 @@ def _now(now: Now | None, series: Series) -> int | None:
     if now is None:
         return None
     offset = None if series.offsets is None else int(series.offsets[-1])
-    return int(np.datetime64(on_the_clock(now, series.timezone, offset), "us").astype(np.int64))
+    return instant_of(on_the_clock(now, series.timezone, offset))
 
 
 def _leaders(metric: Metric, metrics: Sequence[Metric]) -> list[Metric]:

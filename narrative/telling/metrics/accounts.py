@@ -112,6 +112,7 @@ class Period(OfMetrics):
         figures = {key: None if n is None else stretch.figure_before(n) for key, n in backs.items()}
         figure = {key: one and readings.shown(one.value) for key, one in figures.items()}
         gaps = (one.claim.as_fact() for one in stretch.found if isinstance(one.claim, NoValues))
+        unjudged = {one.reason: one.count for one in stretch.unjudged}
         unfinished = stretch.start < stretch.until < stretch.end
         return {
             "period": stretch.calendar.period,
@@ -120,8 +121,8 @@ class Period(OfMetrics):
             "figure": {"aggregate": readings.measure} | figure,
             "gaps": [{"start": gap["start"], "end": gap["end"]} for gap in gaps],
             "recorded_until": readings.moment(readings.last) if unfinished else None,
-            "unread": stretch.unjudged["unread"],
-            "after_now": stretch.unjudged["later"],
+            "unread": unjudged.get("unread", 0),
+            "after_now": unjudged.get("later", 0),
         }
 
 

@@ -119,8 +119,8 @@ def test_a_row_that_is_not_read_is_counted_where_it_stood(damaged):
     for read, header, rows in ((only, orders, ORDERS), (log_of, diary, EVENTS)):
         row = damaged + ",ann" * (read is log_of)
         unread = read(header([*rows[:30], row, *rows[31:]])).unread
-        assert (len(unread), unread.within(own, own + 1)) == (1, 1)
-        assert unread.within(0, before) == unread.within(after, 2 * after) == 0
+        assert (len(unread), unread.within(own, own + 1).sum()) == (1, 1)
+        assert unread.within(0, before).sum() == unread.within(after, 2 * after).sum() == 0
 
 
 def test_a_last_row_that_is_cut_short_is_unread_and_a_footnote_is_not():
