@@ -11,8 +11,6 @@ from truce_jax.data.own_rows import Row, read_rows
 from truce_jax.data.text import normalise
 from truce_jax.series import scaling
 
-_MIN_POINTS = 3
-
 
 def load(path: str, *, axis: str = "", seed: int = 0) -> Corpus:
     """Reads a JSON Lines or CSV file. Each series is scaled and reduced as for captioning."""
@@ -29,7 +27,8 @@ def load(path: str, *, axis: str = "", seed: int = 0) -> Corpus:
     for key, row in rows.items():
         if (split := drawn.get(key, row.split)) is None:
             raise InputError(f"{row.place}: give a split in every row, or in none.")
-        splits[split].append(Example(id=row.id, series=row.values, captions=row.captions))
+        name = row.id or f"line {row.line}"
+        splits[split].append(Example(id=name, series=row.values, captions=row.captions))
     if empty := [split for split, examples in splits.items() if not examples]:
         raise InputError(
             f"{file}: no captioned series has the split {empty[0]}. Give it some, or drop the "
@@ -57,12 +56,8 @@ def _gather(rows: list[Row], axis: scaling.Axis | None) -> dict[bytes, Row]:
 
 
 def _model_points(row: Row, axis: scaling.Axis | None) -> np.ndarray:
+    row.check_length()
     known = np.flatnonzero(~np.isnan(row.values))
-    if len(known) < _MIN_POINTS:
-        raise InputError(
-            f"{row.place}: the series has {len(known)} values, and needs at least {_MIN_POINTS}. "
-            "Give a whole series in each row."
-        )
     positions = np.linspace(0, 1, known[-1] - known[0] + 1)[known - known[0]]
     heights = scaling.to_axis(row.values[known], axis)
     return scaling.reductions(heights[None], positions)[scaling.Reduction.LEVEL, 0]

@@ -14,7 +14,10 @@ from truce_jax.data.records import csv_records, json_records
 from truce_jax.data.text import read_text
 
 _EXAMPLE = '{"series": [3, 4, 9], "captions": ["rises at the end"]}'
-_CAPTION_FIELD = re.compile(r"(caption|annotation)s?[ _]?\d*")
+_CAPTION_FIELD = re.compile(r"(caption|annotation|description)s?[ _]?\d*")
+_SERIES_FIELDS = ("series", "values")
+_CLOCK_FIELDS = {"years": "year", "times": "time", "steps": "step"}
+_MIN_POINTS = 3
 _GAPS = ("", "null", "none", "nan", "na", "n/a")
 _SPLITS = {name: name for name in ("train", "validation", "test")} | {"val": "validation"}
 _NO_HEADER = (
@@ -28,18 +31,29 @@ Fields = list[tuple[str, Any]]  # Not a dict, since a header may repeat "caption
 class Row(NamedTuple):
     place: str  # the file and the line, for errors
     line: int
-    id: str
+    id: str  # empty if it has none
+    title: str
+    clock: tuple[str, list[Any]] | None  # a heading such as "year", and a time for each value
     values: np.ndarray  # float64, with NaN for a gap
     captions: tuple[str, ...]
     split: str | None
 
+    def check_length(self) -> None:
+        if (count := np.count_nonzero(~np.isnan(self.values))) < _MIN_POINTS:
+            raise InputError(
+                f"{self.place}: the series has {count} values, and needs at least {_MIN_POINTS}. "
+                "Give a whole series in each row."
+            )
 
-def read_rows(path: Path) -> list[Row]:
+
+def read_rows(path: Path, *, captioned: bool = True) -> list[Row]:
+    """If `captioned`, each row must have a field for captions, though it may be empty."""
     if not path.is_file():
         raise InputError(f"{path}: there is no such file. Check config.data.path.")
     text = read_text(path)
     if text.lstrip().startswith(("{", "[")):
-        return [_row([*record.items()], path, line) for line, record in json_records(text, path)]
+        records = json_records(text, path)
+        return [_row([*record.items()], path, line, captioned) for line, record in records]
     rows = []
     for line, headings, cells in csv_records(text, path, _is_header, _NO_HEADER):
         if any(map(str.strip, cells[len(headings) :])):
@@ -47,34 +61,53 @@ def read_rows(path: Path) -> list[Row]:
                 f"{path}, line {line}: there are {len(cells)} cells under {len(headings)} "
                 "headings. Put a cell that holds the delimiter in double quotes."
             )
-        rows.append(_row([*zip(headings, cells, strict=False)], path, line))
+        rows.append(_row([*zip(headings, cells, strict=False)], path, line, captioned))
     return rows
 
 
 def _is_header(names: list[str]) -> bool:
-    return "series" in names and any(map(_CAPTION_FIELD.fullmatch, names))
+    return any(name in names for name in _SERIES_FIELDS) and any(
+        map(_CAPTION_FIELD.fullmatch, names)
+    )
 
 
-def _row(fields: Fields, path: Path, line: int) -> Row:
+def _row(fields: Fields, path: Path, line: int, captioned: bool) -> Row:
     place = f"{path}, line {line}"
     fields = [(name.strip().lower(), value) for name, value in fields]
+    if not any(name == "series" for name, _ in fields):
+        fields = [("series" if name == "values" else name, value) for name, value in fields]
     named = {name: value for name, value in fields if value not in (None, "")}
     groups = [value for name, value in fields if _CAPTION_FIELD.fullmatch(name)]
-    if "series" not in named or not groups:
+    if "series" not in named or (captioned and not groups):
         raise InputError(f"{place}: give both series and captions, as in {_EXAMPLE}.")
     if [name for name, _ in fields].count("series") > 1:
         raise InputError(f"{place}: two columns are called series. Keep one.")
     split = str(named.get("split", "")).strip().lower()
     if split and split not in _SPLITS:
         raise InputError(f"{place}: the split {split!r} is not train, validation or test.")
+    values = _values(named["series"], place)
     return Row(
         place=place,
         line=line,
-        id=str(named.get("id", "")).strip() or f"line {line}",
-        values=_values(named["series"], place),
+        id=str(named.get("id", "")).strip(),
+        title=str(named.get("title", "")).strip(),
+        clock=None if captioned else _clock(named, len(values), place),
+        values=values,
         captions=tuple(text for group in groups for text in _captions(group, place)),
         split=_SPLITS.get(split),
     )
+
+
+def _clock(named: dict[str, Any], count: int, place: str) -> tuple[str, list[Any]] | None:
+    field = next((name for name in _CLOCK_FIELDS if name in named), None)
+    if field is None:
+        return None
+    times = named[field]
+    if isinstance(times, str):
+        times = [cell.strip(" '\"") for cell in _split_cell(times, place)]
+    if not isinstance(times, list) or len(times) != count or None in times:
+        raise InputError(f"{place}: give a list of {count} {field}, one for each value.")
+    return _CLOCK_FIELDS[field], times
 
 
 def _captions(value: Any, place: str) -> list[str]:

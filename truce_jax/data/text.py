@@ -7,13 +7,17 @@ from pathlib import Path
 
 from narrative.errors import InputError
 from narrative.files import decoded
+from narrative.reading.containers.sources import read_bytes
 
 _PUNCTUATION = re.compile(r"[^\w\s]|_")
 
 
 def read_text(path: Path) -> str:
     """With plain newlines. `decoded` advises --encoding, which training and scoring do not take."""
-    data, doubts = decoded(path.read_bytes())
+    try:
+        data, doubts = decoded(read_bytes(path))
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
     text = data.decode()
     if doubts and "\ufffd" in text:
         raise InputError(f"{path}: this is not text. Save it as UTF-8.")

@@ -63,7 +63,7 @@ def test_one_row_as_different_tools_save_it(tmp_path, content):
         (b"series,caption\n1 2 3,\x81\x8d\x90\n", "not text. Save it as UTF-8"),
         (THREE + '{"series": [1, 2', "line 4: this is not JSON"),
         (THREE + "[1, 2, 3]\n{}", "line 4: this is not an object"),
-        (THREE + '{"values": [1, 2, 3], "caption": "a"}', "line 4: give both"),
+        (THREE + '{"points": [1, 2, 3], "caption": "a"}', "line 4: give both"),
         (THREE + '{"series": [1, 2, 3], "text": "a"}', "line 4: give both"),
         (THREE + '{"series": [1, null, 3], "caption": "a"}', "line 4: the series has 2 values"),
         (THREE + '{"series": [1, Infinity, 3], "caption": "a"}', "not a finite number"),
