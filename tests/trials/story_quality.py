@@ -1,28 +1,138 @@
-"""Measures stories: whether they name the moments that people name, and whether they are true.
+"""Measures stories: whether a reader could redraw the chart from them, whether they name the years
+that people name, and whether they are true.
 
-Each line of the VisText file has a chart's `years` and `values`, and people's `texts` about it.
-The windows are cut as in `caption_quality`. Each is told in English at normal detail, and
-again at one of the five other settings of detail and language. The story's judge reads them all.
+The first two read described series, as `truce-train --config=story` does, and score the training
+part and the held-out part apart. Brackets hold 95% of the scores of resampled charts.
+For the third, windows are cut as in `caption_quality`. Each is told in English at normal detail,
+and again at one of the five other settings of detail and language. The judge reads them all.
 """
 
 import argparse
 import itertools
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from narrative.data.series import Series
+from narrative.data.series import Series, place_of
+from tests.oracles import redrawing as oracle
 from tests.oracles.named_years import agreement, named_years
 from tests.oracles.story_judge import Fault, faults
 from tests.trials.caption_quality import cut_windows, files_in
 from truce_jax import Captioner, Description
 from truce_jax.cache import enable_compilation_cache
-from truce_jax.series.corners import simplify
+from truce_jax.data.described import Described, read
+from truce_jax.evaluation.tables import markdown_table
 
 DETAILS, LANGUAGES = ("brief", "normal", "full"), ("en", "fr")
+_FEWEST_POINTS = 15  # of a chart whose named years are scored
+_RESAMPLES = 1000
+
+
+class Score(NamedTuple):
+    value: float
+    low: float
+    high: float
+
+    def __str__(self) -> str:
+        digits = 3 if self.value < 2 else 1
+        return f"{self.value:.{digits}f} ({self.low:.{digits}f} to {self.high:.{digits}f})"
+
+
+Scores = dict[str, Score]
+
+
+def redrawing(
+    captioner: Captioner, described: Sequence[Described], detail: str = "normal"
+) -> Scores:
+    """The mean `error`, `moments`, `least` error and `words`, and the `ratio` of error to least.
+
+    `simplified` is the error of line simplification with as many moments.
+    """
+    return _scores(_redrawing_means, redrawn(captioner, described, detail))
+
+
+def redrawn(
+    captioner: Captioner, described: Sequence[Described], detail: str = "normal"
+) -> np.ndarray:
+    """A row for each series: its error, moments, least error, words and simplified error."""
+    rows = []
+    for told in captioner.caption([one.series for one in described], detail=detail):
+        chart, sentences = _chart(told.series), told.to_json()["sentences"]
+        found = oracle.redraw(chart, [claim for one in sentences for claim in one["claims"]])
+        simple = oracle.through(chart, oracle.simplified(chart, found.moments))
+        rows.append((*found, len(told.summary.split()), oracle.error(chart, simple)))
+    return np.array(rows)
+
+
+def naming(captioner: Captioner, described: Sequence[Described], detail: str = "normal") -> Scores:
+    """The `precision`, `recall`, `f1` and `years` named, over the charts that are `nameable`."""
+    charts = nameable(described)
+    told = captioner.caption([one.series for one in charts], detail=detail)
+    return _naming_by([story.summary for story in told], charts)
+
+
+def simplified_naming(described: Sequence[Described]) -> Scores:
+    """Up to three times, the year furthest from the line, while that is a tenth of the range."""
+    charts, texts = nameable(described), []
+    for chart in (_chart(one.series) for one in charts):
+        texts.append(" ".join(chart.times[row] for row in oracle.simplified(chart, 5, least=0.1)))
+    return _naming_by(texts, charts)
+
+
+def nameable(described: Sequence[Described]) -> list[Described]:
+    """The yearly charts that are long enough, and of which people name some inner year."""
+    yearly = (one for one in described if one.series.resolution == "year")
+    return [one for one in yearly if len(one.series) >= _FEWEST_POINTS and _people_s_years(one)]
+
+
+def _naming_by(texts: Sequence[str], charts: Sequence[Described]) -> Scores:
+    pairs = [
+        (named_years(text, _years(one.series)), _people_s_years(one))
+        for text, one in zip(texts, charts, strict=True)
+    ]
+    return _scores(lambda drawn: agreement(drawn)._asdict(), np.array(pairs, object))
+
+
+def _people_s_years(one: Described) -> set[int]:
+    return named_years(" ".join(facts.text for facts in one.descriptions), _years(one.series))
+
+
+def _years(series: Series) -> list[int]:
+    return [int(str(time)[:4]) for time in series.times]
+
+
+def _chart(series: Series) -> oracle.Chart:
+    rows = np.flatnonzero(~np.isnan(series.values))
+    places = place_of(series, rows)
+    if series.resolution == "year":
+        places = places.astype("datetime64[Y]")
+    times = [series.time_at(row) for row in rows]
+    return oracle.Chart(times, places.astype(float), series.values[rows])
+
+
+def _redrawing_means(rows: np.ndarray) -> dict[str, float]:
+    error, moments, least, words, simplified = rows.mean(axis=0)
+    return {
+        "error": error,
+        "moments": moments,
+        "least": least,
+        "ratio": error / least,
+        "words": words,
+        "simplified": simplified,
+        "simplified ratio": simplified / least,
+    }
+
+
+def _scores(measure: Callable[[np.ndarray], dict[str, float]], charts: np.ndarray) -> Scores:
+    draws = np.random.default_rng(0).integers(len(charts), size=(_RESAMPLES, len(charts)))
+    resampled = [list(measure(charts[draw]).values()) for draw in draws]
+    bounds = np.quantile(resampled, [0.025, 0.975], axis=0).T.tolist()
+    found = measure(charts).items()
+    return {name: Score(float(x), *ends) for (name, x), ends in zip(found, bounds, strict=True)}
 
 
 def faults_of(told: Description, text: str | None = None) -> list[Fault]:
@@ -56,53 +166,46 @@ def truthfulness(captioner: Captioner, windows: Sequence[Series]) -> dict[str, A
     return {"windows": len(windows), "sentences": sentences, "false": len(false), "faults": false}
 
 
-def vistext(captioner: Captioner, path: Path, details: Sequence[str] = DETAILS) -> dict[str, Any]:
-    charts = [json.loads(line) for line in path.read_text("utf-8").splitlines() if line.strip()]
-    series = [_yearly(chart["years"], chart["values"]) for chart in charts]
-    texts = {
-        detail: [told.summary for told in captioner.caption(series, detail=detail)]
-        for detail in details
-    }
-    texts["every year"] = [" ".join(map(str, chart["years"])) for chart in charts]
-    texts["line simplification"] = [_simplified(chart) for chart in charts]
-    people = [named_years(" ".join(chart["texts"]), chart["years"]) for chart in charts]
-    scores = {}
-    for system, own in texts.items():
-        named = [named_years(text, chart["years"]) for text, chart in zip(own, charts, strict=True)]
-        found = agreement(zip(named, people, strict=True))
-        scores[system] = {name: round(score, 3) for name, score in found._asdict().items()}
-    return {"charts": len(charts), **scores}
-
-
-def _yearly(years: list[int], values: list[float]) -> Series:
-    order = np.argsort(years, kind="stable")
-    times = (np.array(years)[order] - 1970).astype("datetime64[Y]").astype("datetime64[us]")
-    return Series(
-        name="value", values=np.array(values, float)[order], times=times, resolution="year"
-    )
-
-
-def _simplified(chart: dict[str, Any]) -> str:
-    """Up to three times, the year furthest from the line, while that is a tenth of the range."""
-    years, values = np.array(chart["years"]), np.array(chart["values"])
-    return " ".join(map(str, years[simplify(values, years, most=3, least=0.1)]))
+def _table(
+    systems: dict[str, Callable[[list[Described]], Scores]], described: list[Described]
+) -> str:
+    rows, names = [], []
+    for part, held_out in (("training", False), ("held out", True)):
+        if charts := [one for one in described if one.held_out == held_out]:
+            for system, measure in systems.items():
+                names = list(scores := measure(charts))
+                rows.append([f"{part} ({len(charts)})", system, *map(str, scores.values())])
+    return markdown_table(["Part", "Model", *(name.capitalize() for name in names)], rows)
 
 
 def main(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("sources", nargs="*", type=Path)
-    parser.add_argument("--vistext", type=Path)
+    parser.add_argument("sources", nargs="*", type=Path, help="files of series, for the judge")
+    parser.add_argument("--owid", type=Path, help="series to redraw")
+    parser.add_argument("--vistext", type=Path, help="described yearly charts")
+    parser.add_argument("--detail", choices=DETAILS, default="normal")
     parser.add_argument("--windows", type=int, default=2000)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--workdir")
+    parser.add_argument("--workdir", action="append", help='repeat it; "bundled" is our own')
     options = parser.parse_args()
     paths = files_in(options.sources)
-    if not paths and not options.vistext:
-        parser.error("give files of series, or --vistext")
+    if not (paths or options.vistext or options.owid):
+        parser.error("give files of series, --owid or --vistext")
     enable_compilation_cache()
-    captioner, results = Captioner.load(options.workdir), {}
+    models = {
+        name: Captioner.load(None if name == "bundled" else name)
+        for name in options.workdir or ["bundled"]
+    }
+
+    def each_model(measure: Callable[..., Scores]) -> dict[str, Callable[..., Scores]]:
+        return {name: partial(measure, one, detail=options.detail) for name, one in models.items()}
+
+    if options.owid:
+        print(_table(each_model(redrawing), read(options.owid)))
     if options.vistext:
-        results["VisText"] = vistext(captioner, options.vistext)
+        if not (charts := nameable(read(options.vistext))):
+            parser.error(f"{options.vistext}: no description names a year of a long yearly chart")
+        print(_table(each_model(naming) | {"line simplification": simplified_naming}, charts))
     if paths:
         windows = list(cut_windows(paths, options.windows, options.seed))
-        results["truth"] = truthfulness(captioner, windows)
-    print(json.dumps(results, indent=2, ensure_ascii=False))
+        results = {name: truthfulness(one, windows) for name, one in models.items()}
+        print(json.dumps(results, indent=2, ensure_ascii=False))

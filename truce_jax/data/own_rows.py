@@ -14,7 +14,7 @@ from truce_jax.data.records import csv_records, json_records
 from truce_jax.data.text import read_text
 
 _EXAMPLE = '{"series": [3, 4, 9], "captions": ["rises at the end"]}'
-_CAPTION_FIELD = re.compile(r"(caption|annotation|description)s?[ _]?\d*")
+_CAPTION_FIELD = re.compile(r"(caption|annotation|description)s?[ _]?\d*|texts")
 _SERIES_FIELDS = ("series", "values")
 _CLOCK_FIELDS = {"years": "year", "times": "time", "steps": "step"}
 _MIN_POINTS = 3

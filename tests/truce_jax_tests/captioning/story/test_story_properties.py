@@ -114,10 +114,10 @@ def test_no_sentence_is_false_of_real_windows(shared_data):
 
 
 def test_stories_name_the_years_that_people_name(shared_data):
-    path = shared_data / "turning_points/vistext.jsonl"
-    scores = story_quality.vistext(Captioner.load(), path, details=["normal"])
-    assert scores["normal"]["f1"] >= 0.6 and scores["normal"]["years"] <= 4
-    assert scores["line simplification"]["f1"] == pytest.approx(0.602, abs=0.005)
+    charts = story_quality.read(shared_data / "stories/vistext.jsonl.gz")
+    scores = story_quality.naming(Captioner.load(), charts)
+    assert scores["f1"].value >= 0.6 and scores["years"].value <= 4
+    assert story_quality.simplified_naming(charts)["f1"].value == pytest.approx(0.602, abs=0.005)
 
 
 def test_a_caption_s_claim_fails_at_another_place():
