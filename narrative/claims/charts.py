@@ -5,13 +5,12 @@ other axis as steps.
 """
 
 from collections.abc import Sequence
-from typing import Any, Protocol, Self
+from typing import Any, Self
 
 import numpy as np
 
 from narrative.claims.claim import Claim, unstated
 from narrative.claims.series import SeriesClaim
-from narrative.data.series import Series
 
 
 class Shows(Claim):
@@ -31,42 +30,24 @@ class Shows(Claim):
         return self.count == len(self.drawn) and all(item in self.drawn for item in self.items)
 
 
-class DrawnAxis(Protocol):
-    label: str
-
-    def samples(self) -> np.ndarray:
-        """The numbers at evenly spaced places, from the left or from the bottom."""
-
-
 class Axis(Claim):
     kind = "axis"
     side: str
     label: str | None = None
     scale: str | None = None  # "log" or "uneven"
     reversed: bool | None = None
-    drawn: DrawnAxis = unstated()
+    text: str = unstated()  # that is drawn beside it
+    numbers: np.ndarray = unstated()  # at evenly spaced places, from the left or from the bottom
 
     def holds(self) -> bool:
-        numbers = self.drawn.samples()
+        numbers = self.numbers
         steps = np.diff(np.log(np.abs(numbers)) if self.scale == "log" else numbers)
         even = np.allclose(steps, steps[0], atol=0)
         return (
-            self.label in (None, self.drawn.label.strip())
+            self.label in (None, self.text.strip())
             and self.scale in (None, "log" if even else "uneven")
             and self.reversed in (None, numbers[0] > numbers[-1])
         )
-
-
-class Clipped(Claim):
-    """Some of the `heights` at which data are drawn lie outside this range."""
-
-    kind = "clipped"
-    low: float
-    high: float
-    heights: np.ndarray = unstated()
-
-    def holds(self) -> bool:
-        return bool(np.nanmin(self.heights) < self.low or np.nanmax(self.heights) > self.high)
 
 
 class Rank(SeriesClaim):
@@ -115,33 +96,16 @@ class Leader(Claim):
     name: str | None
     wins: int
     of: int
-    layers: Sequence[Series] = unstated()
+    names: Sequence[str] = unstated()
+    table: np.ndarray = unstated()  # [layers, shared categories]
 
     def holds(self) -> bool:
-        heights = [dict(zip(one.steps, one.values, strict=True)) for one in self.layers]  # type: ignore[arg-type]
-        rows = [np.array([own.get(at, np.nan) for own in heights]) for at in heights[0]]
-        rows = [row for row in rows if not np.isnan(row).any()]
-        best = [
-            self.layers[int(row.argmax())].name for row in rows if (row == row.max()).sum() == 1
-        ]
+        rows = self.table.T
+        best = [self.names[row.argmax()] for row in rows if (row == row.max()).sum() == 1]
         most = max(map(best.count, best), default=0)
         return (self.wins, self.of) == (most, len(rows)) and (
             self.name is None or best.count(self.name) == most
         )
-
-
-class Smaller(Claim):
-    """So many layers are not `told`, and each of them is smaller on average than all that are."""
-
-    kind = "smaller"
-    count: int
-    told: Sequence[Series] = unstated()
-    layers: Sequence[Series] = unstated()
-
-    def holds(self) -> bool:
-        sizes = {one: np.nanmean(np.abs(one.values)) for one in self.layers}
-        least = min(sizes.pop(one) for one in self.told)
-        return self.count == len(sizes) and all(size < least for size in sizes.values())
 
 
 def _ranks(values: np.ndarray) -> np.ndarray:

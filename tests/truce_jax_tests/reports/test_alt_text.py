@@ -270,6 +270,14 @@ def test_series_whose_names_show_two_units_are_neither_ranked_nor_summed(drawing
         assert bool(ranks.search(describe_axes(axes))) == ranked
 
 
+def test_a_stack_may_sum_to_zero_and_centred_steps_are_not_dated_by_their_edges():
+    stack, steps = Figure().subplots(2)
+    stack.stackplot(YEARS, FUELS.Coal, -FUELS.Coal)
+    assert [layer.values[0] for layer in read_pane(stack).layers] == [100, -100]
+    steps.fill_between(YEARS, FUELS.Coal, step="mid")
+    assert read_pane(steps).untold == {"shading"}
+
+
 def test_bands_that_touch_are_no_stack(axes):
     axes.plot(YEARS, FUELS.Coal)
     for low, high in ((0.8, 0.9), (0.9, 1.1), (1.1, 1.2)):
@@ -519,11 +527,11 @@ def test_what_cannot_be_described_is_refused_by_name(axes, draw, named):
         describe_axes(axes.figure)
 
 
-def test_series_that_are_left_out_are_called_smaller_only_if_they_are():
-    for heights, word in (([6, 5, 4, 3, 2, 1], "smaller"), ([6, 5, 4, 3, 3, 1], "other")):
-        axes = Figure().subplots()
-        axes.plot(["a", "b"], [heights, heights])
-        assert describe_axes(axes).endswith(f"2 {word} series are not described.")
+def test_the_smallest_of_many_series_are_counted_and_not_told(axes):
+    axes.plot(["a", "b"], [[6, 1, 4, 3, 2, 5]] * 2)
+    text = describe_axes(axes)
+    assert re.findall(r"every value is (\d)", text) == list("6435")
+    assert text.endswith("2 other series are not described.")
 
 
 def test_a_falsified_field_makes_each_kind_of_claim_fail(monkeypatch):
@@ -538,11 +546,9 @@ def test_a_falsified_field_makes_each_kind_of_claim_fail(monkeypatch):
     false = {
         "shows": {"count": 3, "items": ["Towns"]},
         "axis": {"label": "Mass", "scale": "log", "reversed": False},
-        "clipped": {"high": 5},
         "rank": {"rank": "highest", "value": 5, "count": 2, "quotes": (1,)},
         "cloud": {"count": 11, "start": 1, "end": 10, "low": 0, "high": 6, "correlation": 0.9},
         "leader": {"name": "Men", "wins": 4, "of": 5},
-        "smaller": {"count": 1, "told": claims["smaller"].layers[2:]},
     }
     for kind, fields in false.items():
         changed = {key: dataclasses.replace(claims[kind], **{key: fields[key]}) for key in fields}

@@ -17,6 +17,7 @@ from narrative.language import Phrasebook
 from narrative.planning.planner import plan
 from truce_jax.captioning.captioner import Captioner
 from truce_jax.reports.alt_text import frame
+from truce_jax.reports.alt_text.legends import twins_of
 from truce_jax.reports.alt_text.panes import read_pane
 from truce_jax.reports.alt_text.wording import ChartWriter
 
@@ -36,20 +37,15 @@ def describe_axes(axes: Any, *, lang: str = "en", captioner: Captioner | None = 
     'Bar chart. The highest bar is “Rome”, at 9, and the lowest is “Oslo”, at 3.'
     """
     writer = ChartWriter(lang)
-    chosen: list[Any]
-    if isinstance(axes, Axes):
-        chosen = [axes]
-    elif isinstance(axes, np.ndarray | list | tuple):
+    whole: Any = axes if isinstance(axes, Axes | FigureBase) else getattr(axes, "figure", axes)
+    chosen: list[Any] = whole.get_axes() if isinstance(whole, FigureBase) else [whole]
+    if isinstance(axes, np.ndarray | list | tuple):
         chosen = list(np.array(axes, object).flat)
-    else:
-        figure: Any = axes if isinstance(axes, FigureBase) else getattr(axes, "figure", None)
-        chosen = figure.get_axes() if hasattr(figure, "get_axes") else [axes]
     if not all(isinstance(each, Axes) for each in chosen):
         raise InputError(f"a {type(axes).__name__} is not a chart: give an Axes or a Figure")
 
     groups = _overlaid(chosen)
-    charts = [[pane for pane in map(read_pane, group) if pane] for group in groups]
-    charts = [panes for panes in charts if panes]
+    charts = [panes for group in groups if (panes := list(filter(None, map(read_pane, group))))]
     if not any(pane.layers for panes in charts for pane in panes):
         english = Phrasebook("en", ChartWriter.book)  # Errors are not translated.
         kinds = {english.text(f"untold.{k}") for ps in charts for p in ps for k in p.untold}
@@ -58,7 +54,7 @@ def describe_axes(axes: Any, *, lang: str = "en", captioner: Captioner | None = 
             f"the chart {cause if kinds else 'has no line, area, bars or points in view'}: "
             "caption the values themselves with truce_jax.caption"
         )
-    whole: Any = axes if isinstance(axes, FigureBase) else chosen[0].figure
+    whole = whole if isinstance(whole, FigureBase) else chosen[0].figure
     title = whole.get_suptitle() if len(groups) == len(_overlaid(whole.get_axes())) else ""
     several, captioner = len(charts) > 1, captioner or Captioner.load()
     opening = [frame.heading(Shows.of("charts", charts, most=0), [title])] if several else []
@@ -69,18 +65,6 @@ def describe_axes(axes: Any, *, lang: str = "en", captioner: Captioner | None = 
     return " ".join(one.text for paragraph in writer.write(planned) for one in paragraph)
 
 
-def _overlaid(chosen: list[Axes]) -> list[list[Axes]]:
-    """Each chart as the axes that lie on top of each other, such as twins."""
-    groups: list[list[Axes]] = []
-    for axes in chosen:
-        box = axes.get_position(original=True).bounds
-        group = [
-            other
-            for other in axes.figure.axes
-            if other.figure is axes.figure
-            and np.allclose(other.get_position(original=True).bounds, box)
-        ]
-        group = group if axes in group else [axes]  # An inset is not among the figure's axes.
-        if group not in groups and not hasattr(axes, "_colorbar"):
-            groups.append(group)
-    return groups
+def _overlaid(chosen: list[Axes]) -> list[tuple[Axes, ...]]:
+    """Each chart as its twins. A colour bar is no chart."""
+    return list(dict.fromkeys(tuple(twins_of(a)) for a in chosen if not hasattr(a, "_colorbar")))

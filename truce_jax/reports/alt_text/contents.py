@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from narrative.claims.charts import Clipped, Cloud, Leader, Rank, Shows, Smaller
+from narrative.claims.charts import Cloud, Leader, Rank, Shows
 from narrative.claims.claim import Claim
 from narrative.claims.findings import Finding
 from narrative.claims.series import Value
@@ -48,11 +48,7 @@ class OfLayer(Message):
 
 
 class Extremes(OfLayer):
-    """Its highest and lowest values."""
-
-
-class Others(OfLayer):
-    """The values between those, if they are few, or else the first and the last."""
+    """Its highest and lowest values. Then the others if they are few, or else its ends."""
 
 
 class Scatter(OfLayer):
@@ -87,8 +83,8 @@ class Contents:
         yield from rest
         low, high = sorted(self._pane.across.axis.get_view_interval())
         tops = np.concatenate([layer.top for layer in self._pane.layers])
-        if ((tops < low) & (tops != 0) | (tops > high)).any():
-            yield Clipped(low=low, high=high, heights=tops)
+        if beyond := tops[(tops < low) & (tops != 0) | (tops > high)].tolist():
+            yield Shows.of("clipped", beyond, most=0)
 
     def _stack(self, stack: list[Layer]) -> Found:
         """The total, then each layer's own values."""
@@ -149,22 +145,22 @@ class Contents:
             if alone and layer.kind == "bars":
                 yield Shows.of("bars", rows.tolist(), most=0)
         named = not alone or layer.name not in (None, self._pane.across.label)
-        yield Extremes(findings(ranks), self._pane, layer, named)
-        if len(others) and not self._is_in_time(layer):
-            each = [Value(series=series, time=row, value=values[row]) for row in others]
-            yield Others(findings(each), self._pane, layer, named=False)
+        others = others[:0] if self._is_in_time(layer) else others
+        each = [Value(series=series, time=row, value=values[row]) for row in others]
+        yield Extremes(findings([*ranks, *each]), self._pane, layer, named)
 
     def _leader(self, layers: list[Layer]) -> Found:
         """The series that is highest in most of the categories that all of them have."""
         data = [self._data[layer] for layer in layers]
+        names = [one.name for one in data]
         shared = functools.reduce(np.intersect1d, (a.at[np.isfinite(a.top)] for a in layers))
         if len(shared) > 1 and self._share_a_unit(layers):
             rows = (layer.at.searchsorted(shared, "right") - 1 for layer in layers)
             table = np.array([one.values[own] for one, own in zip(data, rows, strict=True)])
             best = table == table.max(0)
             wins = (best & (best.sum(0) == 1)[None]).sum(1)
-            name = data[wins.argmax()].name if 2 * wins.max() > len(shared) else None
-            yield Leader(name=name, wins=wins.max(), of=len(shared), layers=data)
+            name = names[wins.argmax()] if 2 * wins.max() > len(shared) else None
+            yield Leader(name=name, wins=wins.max(), of=len(shared), names=names, table=table)
 
     def _cloud(self, layer: Layer) -> Scatter:
         series, rows = self._data[layer], np.flatnonzero(np.isfinite(layer.top))
@@ -184,14 +180,9 @@ class Contents:
         """The largest layers in the order drawn, and a claim that counts the others."""
         if len(layers) <= most:
             return layers, []
-        sizes = {layer: np.nanmean(np.abs(self._data[layer].values)) for layer in layers}
-        by_size = sorted(layers, key=lambda layer: -sizes[layer])
-        kept, rest = by_size[: most - 1], by_size[most - 1 :]
-        told = [layer for layer in layers if layer in kept]
-        if not self._share_a_unit(layers) or sizes[kept[-1]] == sizes[rest[0]]:
-            return told, [Shows.of("other_series", rest, most=0)]
-        largest, every = ([self._data[layer] for layer in some] for some in (told, layers))
-        return told, [Smaller(count=len(rest), told=largest, layers=every)]
+        by_size = sorted(layers, key=lambda layer: -np.nanmean(np.abs(self._data[layer].values)))
+        rest = by_size[most - 1 :]
+        return [a for a in layers if a not in rest], [Shows.of("other_series", rest, most=0)]
 
     def _is_cloud(self, layer: Layer) -> bool:
         """Whether points are a scatter plot, and not one value for each time or category."""

@@ -108,7 +108,7 @@ def _axis(ruler: Ruler, panes: list[Pane]) -> Found:
         stated["reversed"] = True
     if any(stated.values()):
         side = axis.get_label_position() if _is_twinned(ruler, panes) else axis.axis_name
-        yield Axis(side=side, drawn=ruler, **stated)
+        yield Axis(side=side, text=ruler.label, numbers=ruler.samples(), **stated)
 
 
 def _guides(ruler: Ruler, panes: list[Pane]) -> Shows:

@@ -17,10 +17,13 @@ class Layer:
     name: str | None
     at: np.ndarray  # positions along the chart, in the axis' own coordinates
     top: np.ndarray  # where it is drawn on the other axis; NaN in a gap
-    base: np.ndarray | None = None  # where an area or a bar starts
-    widths: np.ndarray | None = None  # of bars
+    base: Any = 0.0  # where an area or a bar starts, at each position
+    widths: Any = 0.0  # of bars
     sideways: bool = False  # whether its values are on the x axis
     stacked: bool = False
+
+    def __post_init__(self) -> None:
+        self.base, self.widths, _ = np.broadcast_arrays(self.base, self.widths, self.at)
 
     @property
     def values(self) -> np.ndarray:
@@ -29,15 +32,12 @@ class Layer:
     @property
     def floats(self) -> bool:
         """Whether it is a band or bars between two levels, whose top alone would mislead."""
-        if self.base is None:
-            return False
         bases, tops = (len(np.unique(edge[np.isfinite(edge)])) for edge in (self.base, self.top))
         return bases > 1 or (self.kind == "area" and tops == 1)
 
     def keep(self, rows: np.ndarray) -> None:
         for field in ARRAYS:
-            if (array := getattr(self, field)) is not None:
-                setattr(self, field, array[rows])
+            setattr(self, field, getattr(self, field)[rows])
 
     def traces(self, other: "Layer") -> bool:
         """Whether all its known points are also `other`'s."""
@@ -75,18 +75,18 @@ def stacks_of(layers: list[Layer], *, floating: bool) -> list[list[Layer]]:
     return stacks
 
 
-def total_of(stack: list[Any]) -> Layer:
+def total_of(stack: list[Layer]) -> Layer:
     values = np.array([layer.top - layer.base for layer in stack])
     total = np.where(np.isnan(values).all(0), np.nan, np.nansum(values, 0))
     total = tidied(total, np.nansum(np.abs(values), 0))
-    return dataclasses.replace(stack[0], top=total, base=None, stacked=False)
+    return dataclasses.replace(stack[0], top=total, base=0.0, stacked=False)
 
 
-def _height(layer: Any) -> float:
+def _height(layer: Layer) -> float:
     return float(np.nansum(np.abs(layer.base)))
 
 
-def _stands_on(layer: Any, stack: list[Any]) -> bool:
+def _stands_on(layer: Layer, stack: list[Layer]) -> bool:
     first = stack[0]
     if len(layer.at) != len(first.at) or not np.allclose(layer.at, first.at, rtol=1e-12):
         return False

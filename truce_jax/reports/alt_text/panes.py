@@ -1,6 +1,7 @@
 """Sorts what one `Axes` draws into data, marks that are not data, and what cannot be described."""
 
 import dataclasses
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,7 +20,6 @@ _UNTOLD = {
     AxesImage: "image",
     collections.QuadMesh: "image",
     patches.Rectangle: "shading",
-    collections.LineCollection: "lines",
 }
 
 
@@ -41,6 +41,15 @@ class Pane:
     untold: set[str] = dataclasses.field(default_factory=set)  # keys of [untold] in alt_text.toml
     along: Ruler = dataclasses.field(init=False)
     across: Ruler = dataclasses.field(init=False)  # the axis of the values
+
+    def add(self, layer: Layer | None, otherwise: str) -> None:
+        if layer is None:
+            self.untold.add(otherwise)
+        else:
+            self.layers.append(layer)
+
+    def positions(self) -> np.ndarray:
+        return np.concatenate([np.empty(0), *(layer.at for layer in self.layers)])
 
 
 def read_pane(axes: Axes) -> Pane | None:
@@ -66,61 +75,54 @@ def read_pane(axes: Axes) -> Pane | None:
 
 def _read_artists(pane: Pane, drawn: list[Any]) -> None:
     axes, names = pane.axes, Names(pane.axes)
-    labels: dict[Any, Any] = {}
-    spent: set[Any] = set()
+    owners = {part: group for group in axes.containers for part in group.get_children()}
     for group in axes.containers:
-        if isinstance(group, container.BarContainer):
-            spent.update(group.patches)
-            if bars := [bar for bar in group.patches if bar.get_visible()]:
-                name = names.of(bars[0], group.get_label()) or own_name(bars[0])
-                pane.layers.append(shapes.bars(bars, name, group.orientation == "horizontal"))
-        elif isinstance(group, container.ErrorbarContainer):
-            line, caps, whiskers = group.lines
-            labels[line] = group.get_label()
-            spent.update(caps, whiskers)
-            pane.error_bars |= bool(whiskers)
-        elif isinstance(group, container.StemContainer):
-            labels[group.markerline] = group.get_label()
-            spent.update((group.stemlines, group.baseline))
+        pane.error_bars |= isinstance(group, container.ErrorbarContainer) and bool(group.lines[2])
+        if bars := [bar for bar in getattr(group, "patches", ()) if bar.get_visible()]:
+            name = names.of(bars[0], group) or own_name(bars[0])
+            pane.layers.append(shapes.bars(bars, name, group.orientation == "horizontal"))
 
-    across, down = (Ruler(axis, np.empty(0)).categories for axis in (axes.xaxis, axes.yaxis))
-    rows = set() if across else set(down)
+    columns, rows = ({*Ruler(axis).categories} for axis in (axes.xaxis, axes.yaxis))
+    rows = set() if columns else rows
     straight = []  # What these are depends on the data beside them.
-    for artist in (artist for artist in drawn if artist not in spent):
-        name = names.of(artist, labels.get(artist))
-        on_data = artist.get_transform() is axes.transData
-        if isinstance(artist, Line2D):
-            x, y = np.asarray(artist.get_xydata(), float).T
-            if artist.get_transform() is axes.get_yaxis_transform():
-                pane.guides.append(Guide("y", y[0], own_name(artist)))
-            elif artist.get_transform() is axes.get_xaxis_transform():
-                pane.guides.append(Guide("x", x[0], own_name(artist)))
-            elif not on_data:
-                pane.untold.add("lines")
-            elif shapes.is_rule(artist, name) and artist not in labels and not names.lists(artist):
+    for artist in drawn:
+        # Of error bars and stems, only the first line is data.
+        if (owner := owners.get(artist)) and not (
+            isinstance(artist, Line2D) and artist is owner[0]
+        ):
+            continue
+        name, transform = names.of(artist, owner), artist.get_transform()
+        if isinstance(artist, Line2D) and transform is axes.transData:
+            if shapes.is_rule(artist, name) and not owner and not names.lists(artist):
                 straight.append((artist, name))
             else:
-                _add(pane, shapes.line(artist, name, rows), "curve")
+                pane.add(shapes.line(artist, name, rows), "curve")
+        elif isinstance(artist, Line2D | collections.LineCollection):
+            _mark(pane, artist)
         elif isinstance(artist, collections.FillBetweenPolyCollection):
-            _add(pane, shapes.area(artist, name) if on_data else None, "shading")
-        elif isinstance(artist, collections.LineCollection) and on_data:
-            rules = [shapes.rule(segment) for segment in artist.get_segments()]
-            pane.guides += [Guide(*rule, own_name(artist)) for rule in rules if rule and all(rules)]
-            pane.untold.update(() if all(rules) else ("lines",))
+            violin = columns and artist.t_direction == "y"
+            pane.add(shapes.area(artist, name), "violins" if violin else "shading")
         elif isinstance(artist, collections.PathCollection):
-            _add(pane, shapes.points(artist, name, rows), "shapes")
+            on_data = artist.get_offset_transform() is axes.transData
+            pane.add(shapes.points(artist, name, rows) if on_data else None, "shapes")
             pane.untold.update(("colours",) if shapes.varies(artist) else ())
         else:
             kinds = (key for kind, key in _UNTOLD.items() if isinstance(artist, kind))
             pane.untold.add(next(kinds, "shapes"))
     _sort_out(pane, straight)
+    if "violins" in pane.untold:  # Their inner boxes are no data.
+        pane.layers, pane.untold = [], {"violins"}
 
 
-def _add(pane: Pane, layer: Layer | None, otherwise: str) -> None:
-    if layer is None:
-        pane.untold.add(otherwise)
+def _mark(pane: Pane, artist: Any) -> None:
+    """Lines that are all level or upright are reference lines."""
+    paths = [artist.get_xydata()] if isinstance(artist, Line2D) else artist.get_segments()
+    on_data = artist.get_transform().contains_branch_separately(pane.axes.transData)
+    rules = [shapes.rule(np.asarray(path, float)) for path in paths]
+    if all(rule and on_data[rule[0] == "y"] for rule in rules):
+        pane.guides += [Guide(*rule, own_name(artist)) for rule in rules if rule]
     else:
-        pane.layers.append(layer)
+        pane.untold.add("lines")
 
 
 def _sort_out(pane: Pane, straight: list[tuple[Line2D, str | None]]) -> None:
@@ -128,47 +130,41 @@ def _sort_out(pane: Pane, straight: list[tuple[Line2D, str | None]]) -> None:
     data = list(pane.layers)
     for line, name in straight:
         points = np.asarray(line.get_xydata(), float)
-        if not data:
-            _add(pane, shapes.line(line, name), "lines")
-        elif not own_name(line) and any(shapes.is_error_bar(points, layer) for layer in data):
+        if not own_name(line) and any(shapes.is_error_bar(points, layer) for layer in data):
             pane.error_bars = True
-        elif rule := shapes.rule(points):
-            pane.guides.append(Guide(*rule, own_name(line)))
-        else:  # It may be a series of two points, or a diagonal to read the data against.
-            _add(pane, shapes.line(line, name) if name and not line.is_dashed() else None, "lines")
+        elif not data or (name and not line.is_dashed() and not shapes.rule(points)):
+            pane.add(shapes.line(line, name), "lines")
+        else:
+            _mark(pane, line)
 
 
 def _stack(pane: Pane) -> None:
+    # Only `stackplot` draws streams. Other areas that touch, as in a fan chart, are no stack.
+    stream = any(0 in area.sticky_edges.y for area in pane.axes.collections)
     for kind in ("area", "bars"):
         alike = [layer for layer in pane.layers if layer.kind == kind]
-        pane.stacks += stacks_of(alike, floating=kind == "area" and shapes.is_stream(pane.axes))
+        for number, layer in enumerate(alike if kind == "area" else ()):
+            # `fill_between(x, y)` gives its level base last. The top of a stack may be level too.
+            level = not np.ptp(layer.top) and (np.ptp(layer.base) or not layer.top.any())
+            if level and not any(np.array_equal(a.top, layer.base) for a in alike[:number]):
+                layer.base, layer.top = layer.top, layer.base
+        pane.stacks += stacks_of(alike, floating=kind == "area" and stream)
         for layer in alike:
-            if not layer.stacked and layer.floats:
+            if layer.floats and not layer.stacked:
                 pane.layers.remove(layer)
                 pane.untold.add("shading" if kind == "area" else "floating")
 
 
 def _place(pane: Pane) -> None:
     """Reads the axes, and keeps what is in view."""
-    axes = pane.axes
     sideways = any(layer.sideways for layer in pane.layers)
-    if any(layer.sideways != sideways for layer in pane.layers):
-        pane.layers = [layer for layer in pane.layers if layer.sideways == sideways]
-        pane.untold.add("shapes")
-    along, across = (axes.yaxis, axes.xaxis) if sideways else (axes.xaxis, axes.yaxis)
-    pane.across = Ruler(across, np.empty(0), of_values=True)
+    along, across = (pane.axes.xaxis, pane.axes.yaxis)[:: -1 if sideways else 1]
+    pane.across = Ruler(across, of_values=True)
+    _keep(pane, lambda layer: layer.sideways == sideways, "shapes")
     quotable = pane.across.is_verbatim and not pane.stacks  # A layer's height has no label.
-    if pane.layers and (pane.across.categories or pane.across.dated) and not quotable:
-        pane.layers.clear()
-        pane.untold.add("values")
+    _keep(pane, lambda _: quotable or not (pane.across.categories or pane.across.dated), "values")
 
-    def ruler() -> Ruler:
-        return Ruler(along, np.concatenate([np.empty(0), *(layer.at for layer in pane.layers)]))
-
-    rough = ruler()
-    if rough.categories and any(getattr(a, "t_direction", "") == "y" for a in axes.collections):
-        pane.layers.clear()
-        pane.untold = {"violins"}
+    rough = Ruler(along, pane.positions())
     bars = [layer for layer in pane.layers if layer.kind == "bars"]
     # Bars side by side belong to one category, unless each has a label of its own.
     if not all(at in rough.categories for layer in bars for at in layer.at.tolist()):
@@ -177,34 +173,37 @@ def _place(pane: Pane) -> None:
         if layer.kind != "points" or len(np.unique(layer.at.round())) == len(layer.at):
             layer.at = rough.snapped(layer.at)
     named_bars = _join_bars(pane)
-    pane.along = ruler()
-    if not pane.along.timed:
-        pane.along.categories = pane.along.categories or named_bars
+    ruler = pane.along = Ruler(along, pane.positions())
+    if not ruler.timed:
+        ruler.categories = ruler.categories or named_bars
+
+    middle = np.mean(along.get_view_interval())
     for layer in pane.layers:
-        seen = np.flatnonzero(pane.along.in_view(layer.at))
-        if layer.kind == "line" and not len(seen) and pane.along.is_spanned(layer.at):
+        seen = np.flatnonzero(ruler.in_view(layer.at))
+        if layer.kind == "line" and not len(seen) and layer.at.min() < middle < layer.at.max():
             pane.untold.add("lines")
         layer.keep(seen[np.argsort(layer.at[seen], kind="stable")])
-        if layer.kind == "points" and pane.along.categories and np.any(layer.at % 1):
-            layer.top = np.full_like(layer.top, np.nan)  # jittered, as in a strip plot
-            pane.untold.add("shapes")
+    if ruler.categories:  # Points between them are jittered, as in a strip plot.
+        _keep(pane, lambda layer: layer.kind != "points" or not np.any(layer.at % 1), "shapes")
     pane.layers = [layer for layer in pane.layers if np.isfinite(layer.top).any()]
     stacks = [[layer for layer in stack if layer in pane.layers] for stack in pane.stacks]
     pane.stacks = [stack for stack in stacks if stack]
 
 
+def _keep(pane: Pane, can_be_told: Callable[[Layer], bool], otherwise: str) -> None:
+    layers, pane.layers = pane.layers, []
+    for layer in layers:
+        pane.add(layer if can_be_told(layer) else None, otherwise)
+
+
 def _drop_outlines(pane: Pane) -> None:
     """pandas draws a line along each area, and people shade and dot the lines that they draw."""
-    if len({layer.kind for layer in pane.layers}) < 2:
-        return
-    for layer in list(pane.layers):
-        for other in pane.layers:
-            if other is layer or layer.stacked or "bars" in (layer.kind, other.kind):
-                continue
-            repeats = layer.kind != other.kind and layer.name in (None, other.name)
-            if repeats and (layer.kind, other.kind) != ("line", "points") and layer.traces(other):
-                pane.layers.remove(layer)
-                break
+    traced = {"line": ["area"], "area": ["line", "points"], "points": ["line", "area"], "bars": []}
+    for layer in [layer for layer in pane.layers if not layer.stacked]:
+        kinds = traced[layer.kind]
+        named = (a for a in pane.layers if a.kind in kinds and layer.name in (None, a.name))
+        if any(map(layer.traces, named)):
+            pane.layers.remove(layer)
 
 
 def _join_bars(pane: Pane) -> dict[float, str]:
@@ -222,6 +221,6 @@ def _join_bars(pane: Pane) -> dict[float, str]:
     if len(np.unique(joined.at)) < len(joined.at):
         return {}
     pane.layers = [layer for layer in pane.layers if layer not in bars]
-    _add(pane, None if joined.floats else joined, "floating")
+    pane.add(None if joined.floats else joined, "floating")
     names = {float(layer.at[0]): layer.name for layer in bars if layer.name}
     return dict(sorted(names.items())) if len(names) == len(bars) else {}

@@ -13,14 +13,8 @@ from matplotlib.category import StrCategoryFormatter
 from narrative.data.series import Resolution, Series
 from narrative.language import Dates, Figures, Phrase, Phrasebook, Verbatim
 from narrative.reading.tables.headers import unit_in
+from truce_jax.reports.alt_text import ticks
 from truce_jax.reports.alt_text.layers import tidied
-from truce_jax.reports.alt_text.ticks import (
-    Graduation,
-    graduation_of,
-    labels_at,
-    labels_of,
-    shared_with,
-)
 
 _ISO_DATE = re.compile(r"\d{4}(-\d\d(-\d\d([ T]\d\d:\d\d(:\d\d)?)?)?)?")
 _FIGURE = re.compile(r"\W*\d")
@@ -34,7 +28,7 @@ _MOST_YEARS_APART = 10  # under a label that says neither, such as "Census" or "
 
 def _label_of(axis: Any) -> str:
     """Subplots that share an axis often label it only once."""
-    labels = {other.get_label_text() for other in shared_with(axis)} - {""}
+    labels = {other.get_label_text() for other in ticks.shared_with(axis)} - {""}
     whole = getattr(axis.axes.figure, f"get_sup{axis.axis_name}label")()
     return axis.get_label_text() or (labels.pop() if len(labels) == 1 else whole)
 
@@ -42,9 +36,9 @@ def _label_of(axis: Any) -> str:
 class Ruler:
     """One axis, and the positions at which data lie along it."""
 
-    def __init__(self, axis: Any, positions: np.ndarray, *, of_values: bool = False) -> None:
+    def __init__(self, axis: Any, positions: Any = (), *, of_values: bool = False) -> None:
         self.axis, self.label, self._of_values = axis, _label_of(axis), of_values
-        self._positions = np.unique(positions[np.isfinite(positions)])
+        self._positions = np.unique(np.extract(np.isfinite(positions), positions))
         self._formatter = axis.get_major_formatter()
         converter = type(axis.get_converter()).__name__.lower()
         self._periods = getattr(self._formatter, "freq", None) or (
@@ -52,7 +46,7 @@ class Ruler:
         )
         self.dated = bool(self._periods) or "date" in converter
         self.dated |= type(self._formatter).__module__ == matplotlib.dates.__name__
-        self.graduation = Graduation()
+        self.graduation = ticks.Graduation()
         self.categories = {} if self.dated else self._read_ticks()
         self.unit = self.graduation.unit or unit_in(self.label)
         self.timed = self.dated or (
@@ -75,26 +69,21 @@ class Ruler:
 
     def samples(self) -> np.ndarray:
         """The numbers at evenly spaced places, from the left or from the bottom."""
-        scale = self.axis.get_transform()
-        first, last = scale.transform(self.axis.get_view_interval()).ravel()
-        return self.shown(scale.inverted().transform(np.linspace(first, last, 5)).ravel())
+        first, last = self.axis.get_view_interval()
+        return self.shown(ticks.evenly_spaced(self.axis, first, last, 5))
 
     def snapped(self, centres: np.ndarray) -> np.ndarray:
         """Marks that stand beside a category's tick, moved onto it."""
-        ticks = np.array(sorted(self.categories))
-        if not len(ticks):
+        marked = np.array(sorted(self.categories))
+        if not len(marked):
             return centres
-        gaps = np.concatenate([np.diff(ticks), np.diff(np.unique(centres))])
-        nearest = ticks[np.searchsorted((ticks[1:] + ticks[:-1]) / 2, centres)]
+        gaps = np.concatenate([np.diff(marked), np.diff(np.unique(centres))])
+        nearest = marked[np.searchsorted((marked[1:] + marked[:-1]) / 2, centres)]
         return np.where(np.abs(centres - nearest) < gaps.min(initial=np.inf) / 2, nearest, centres)
 
     def in_view(self, positions: np.ndarray) -> np.ndarray:
         low, high = sorted(self.axis.get_view_interval())
         return (positions >= low) & (positions <= high)
-
-    def is_spanned(self, positions: np.ndarray) -> bool:
-        """Whether there are positions on both sides of the middle of the view."""
-        return bool(positions.min() < np.mean(self.axis.get_view_interval()) < positions.max())
 
     def series(self, name: str, at: np.ndarray, values: np.ndarray, unit: str | None) -> Series:
         """For a ruler that is `timed`, or has no categories."""
@@ -118,7 +107,7 @@ class Ruler:
         if not self.categories:
             value = float(self.shown(np.array(position)))
             return Figures([value], language.code, self.unit)(value)
-        labels = labels_at(self.axis, np.array(position)) if self.is_verbatim else {}
+        labels = ticks.labels_at(self.axis, np.array(position)) if self.is_verbatim else {}
         if label := self.categories.get(position) or labels.get(position):
             return language.quoted(label)
         before = [text for tick, text in self.categories.items() if tick < position][-1:]
@@ -135,23 +124,21 @@ class Ruler:
 
     def _read_ticks(self) -> dict[float, str]:
         """The label of each position, unless the labels are numbers on one scale."""
-        formatter, labels = self._formatter, labels_of(self.axis)
+        formatter, labels = self._formatter, ticks.labels_of(self.axis)
         named = isinstance(formatter, StrCategoryFormatter)
         fixed = isinstance(self.axis.get_major_locator(), ticker.FixedLocator)
-        found = graduation_of(self.axis, labels) if labels and not named else None
-        if found and (self._of_values or self._is_a_scale(found, list(labels), fixed)):
+        found = ticks.graduation_of(self.axis, labels) if labels and not named else None
+        if found and not self._of_values:
+            # Ticks set at 0, 1 and 2, or at each bar, and labelled 10, 20 and 30, are categories.
+            at_each = len(self._positions) > 0 and np.isin(self._positions, list(labels)).all()
+            listed = fixed and (at_each or np.allclose(np.diff(list(labels)), 1))
+            found = found if found.factor > 0 and (found.is_plain or not listed) else None
+        if found:
             self.graduation = found
             return {}
         if named or not (fixed or isinstance(formatter, ticker.FixedFormatter)):
-            labels |= labels_at(self.axis, self._positions[self._positions % 1 == 0])
+            labels |= ticks.labels_at(self.axis, self._positions[self._positions % 1 == 0])
         return dict(sorted(labels.items()))
-
-    def _is_a_scale(self, found: Graduation, ticks: list[float], fixed: bool) -> bool:
-        """Ticks set at 0, 1 and 2, or at each bar, and labelled 10, 20 and 30, are categories."""
-        if found.is_plain or not fixed:
-            return found.factor > 0
-        at_each = len(self._positions) > 0 and np.isin(self._positions, ticks).all()
-        return found.factor > 0 and not (at_each or np.allclose(np.diff(ticks), 1))
 
     def _times(self, at: np.ndarray) -> np.ndarray | None:
         """Positions as datetime64[us] on the wall clock, if they are times."""
@@ -165,19 +152,19 @@ class Ruler:
             return times if offsets is None else times + offsets.astype("m8[s]")
         if self.categories:
             return self._labelled_times(at)
-        if self.graduation.unit not in (None, "s"):  # "1990s" are years.
-            return None
-        at, positions = self.shown(at), self.shown(self._positions)
-        low, high = _POSSIBLE_YEARS if _NAMES_YEARS.search(self.label) else _LIKELY_YEARS
-        known = np.append(positions, at)
-        if not low <= known.min() <= known.max() <= high:
-            return None
-        steps = np.diff(positions)
-        if self.label and not _NAMES_YEARS.search(self.label):
-            unlike_years = (positions % 1).any() or (steps > _MOST_YEARS_APART).any()
-            if unlike_years or _NAMES_NO_YEARS.search(self.label):
-                return None
-        if steps.min(initial=1) < 0.07:  # Less than a month apart.
+        return self._years(self.shown(at))
+
+    def _years(self, at: np.ndarray) -> np.ndarray | None:
+        positions, named = self.shown(self._positions), _NAMES_YEARS.search(self.label)
+        known, steps = np.append(positions, at), np.diff(positions)
+        low, high = _POSSIBLE_YEARS if named else _LIKELY_YEARS
+        unlike_years = (positions % 1).any() or (steps > _MOST_YEARS_APART).any()
+        if (
+            self.graduation.unit not in (None, "s")  # "1990s" are years.
+            or not low <= known.min() <= known.max() <= high
+            or (self.label and not named and (unlike_years or _NAMES_NO_YEARS.search(self.label)))
+            or steps.min(initial=1) < 0.07  # less than a month
+        ):
             return None
         return np.floor((at - 1970) * 12 + 0.02).astype("M8[M]").astype("M8[us]")
 

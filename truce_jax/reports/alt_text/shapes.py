@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 from matplotlib import collections, patches
-from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from truce_jax.reports.alt_text.layers import Kind, Layer
@@ -50,9 +49,7 @@ def line(artist: Line2D, name: str | None, rows: Set[float] = frozenset()) -> La
     return layer
 
 
-def points(artist: collections.PathCollection, name: str | None, rows: Set[float]) -> Layer | None:
-    if artist.axes is None or artist.get_offset_transform() is not artist.axes.transData:
-        return None
+def points(artist: collections.PathCollection, name: str | None, rows: Set[float]) -> Layer:
     x, y = np.ma.filled(np.ma.asarray(artist.get_offsets(), float), np.nan).T
     known = np.isfinite(x + y)
     return _through(x[known], y[known], "points", name, rows)
@@ -75,56 +72,25 @@ def bars(drawn: list[patches.Rectangle], name: str | None, sideways: bool) -> La
     boxes = np.array([(b.get_x(), b.get_width(), b.get_y(), b.get_height()) for b in drawn], float)
     start, width, base, height = boxes.T[[2, 3, 0, 1]] if sideways else boxes.T
     top = np.where(np.isfinite(height), base + height, np.nan)
-    return Layer(
-        kind="bars",
-        name=name,
-        at=start + width / 2,
-        top=top,
-        base=base,
-        widths=np.abs(width),
-        sideways=sideways,
-    )
+    at, width = start + width / 2, np.abs(width)
+    return Layer(kind="bars", name=name, at=at, top=top, base=base, widths=width, sideways=sideways)
 
 
 def area(artist: Any, name: str | None) -> Layer | None:
     """A polygon of `fill_between` is a point, one edge, a point, and the other edge backwards."""
-    if artist.t_direction != "x":
+    if artist.t_direction != "x" or artist.get_transform() is not artist.axes.transData:
         return None
     pieces = []
     for path in artist.get_paths():
         count = (len(path.vertices) - 3) // 2
-        first, second = path.vertices[1 : count + 1], path.vertices[count + 2 : -1][::-1]
-        if len(first) != len(second) or (first[:, 0] != second[:, 0]).any():
-            return None
-        piece = np.column_stack([first, second[:, 1]])
-        if not np.diff(piece[:, 0]).all():  # Steps repeat each position.
-            if count % 2 == 0 or not np.diff(piece[::2, 0]).all():
-                return None
-            piece = piece[::2]
+        piece = np.column_stack([path.vertices[1 : count + 1], path.vertices[-2 : count + 1 : -1]])
+        if not np.diff(piece[:, 0]).all():  # Steps repeat each position, unless they are centred.
+            piece = piece[::2] if count % 2 else piece
         pieces.append(piece)
-    at, first, second = np.concatenate(pieces).T
-    if (np.diff(at) > 0).any() == (np.diff(at) < 0).any():
+    at, first, _, second = np.concatenate(pieces).T
+    if not ((np.diff(at) > 0).all() or (np.diff(at) < 0).all()):
         return None
-    # `fill_between(x, y)` gives the level edge second; stacks give their lower edge first.
-    level = np.ptp(second) == 0 and (np.ptp(first) > 0 or not second.any()) and first.any()
-    base, top = (second, first) if level and not _on_a_stack(artist, at, first) else (first, second)
-    return Layer(kind="area", name=name, at=at, top=top, base=base)
-
-
-def _on_a_stack(artist: Any, at: np.ndarray, edge: np.ndarray) -> bool:
-    """Whether an area drawn before ends at `edge`: the top of a stack of shares is level too."""
-    earlier = list(artist.axes.collections)
-    for other in earlier[: earlier.index(artist)]:
-        for path in other.get_paths()[:1] if type(other) is type(artist) else ():
-            upper = path.vertices[len(path.vertices) // 2 + 1 : -1]
-            if np.isin(at + 1j * edge, upper[:, 0] + 1j * upper[:, 1]).all():
-                return True
-    return False
-
-
-def is_stream(axes: Axes) -> bool:
-    """Whether `stackplot` drew here. Other areas that touch, as in a fan chart, are no stack."""
-    return any(0 in area.sticky_edges.y for area in axes.collections)
+    return Layer(kind="area", name=name, at=at, top=second, base=first)
 
 
 def is_rule(artist: Line2D, name: str | None) -> bool:
@@ -163,9 +129,7 @@ def is_error_bar(xy: np.ndarray, layer: Layer) -> bool:
 
 def align_bars(layers: list[Layer], ruler: Ruler) -> None:
     """Moves bars that stand side by side, or beside their tick, to the position that they share."""
-    if not layers:
-        return
-    spacing = min(np.diff(np.unique(layer.at)).min(initial=np.inf) for layer in layers)
+    spacing = min((gap for layer in layers for gap in np.diff(np.unique(layer.at))), default=np.inf)
     if len({len(layer.at) for layer in layers}) == 1 and spacing < np.inf:
         centres = np.array([layer.at for layer in layers])
         if np.ptp(centres, axis=0).max() < spacing:
@@ -173,7 +137,7 @@ def align_bars(layers: list[Layer], ruler: Ruler) -> None:
                 layer.at = centres.mean(0)
     for layer in layers:
         offsets = layer.at - np.round(layer.at)
-        beside = len(layers) > 1 or np.allclose(2 * offsets, layer.widths)  # type: ignore[arg-type]
+        beside = len(layers) > 1 or np.allclose(2 * offsets, layer.widths)
         even = spacing > 1 - 1e-9 and np.ptp(offsets) < 1e-6 and abs(offsets[0]) < 0.49
         if beside and even and not is_histogram(layer, ruler):
             layer.at = np.round(layer.at)
@@ -181,7 +145,7 @@ def align_bars(layers: list[Layer], ruler: Ruler) -> None:
 
 def is_histogram(layer: Layer, ruler: Ruler) -> bool:
     """Whether its bars touch, and are not simply one for each whole number."""
-    if layer.widths is None or len(layer.at) < 2 or ruler.categories or ruler.dated:
+    if layer.kind != "bars" or len(layer.at) < 2 or ruler.categories or ruler.dated:
         return False
     touch = np.allclose(np.diff(layer.at), (layer.widths[1:] + layer.widths[:-1]) / 2)
     return touch and not (

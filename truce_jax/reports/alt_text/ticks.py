@@ -2,6 +2,7 @@
 
 import contextlib
 import decimal
+import itertools
 import math
 import re
 from collections.abc import Iterator
@@ -13,23 +14,16 @@ from matplotlib import ticker
 from narrative.data.units import CURRENCY_CODES
 
 _CURRENCY = rf"[A-Z]{{0,2}}\$|[€£¥₹₩₽₺₪฿]|{CURRENCY_CODES.upper()}"
-_LABEL = re.compile(
-    rf"(?P<sign>[-+]?)(?P<currency>{_CURRENCY})? ?"
-    r"(?P<number>[-+]?\d[\d.,]*(?:e[-+]?\d+)?) ?(?P<suffix>\D*)"
-)
-_POWERS = {"": 0, "n": -9, "µ": -6, "m": -3, "k": 3, "K": 3, "M": 6, "G": 9, "T": 12}
+_LABEL = re.compile(rf"([-+]?)({_CURRENCY})? ?([-+]?\d[\d.,]*(?:e[-+]?\d+)?) ?(\D*)")
+_PREFIXES = {"": 0, "n": -9, "µ": -6, "m": -3, "k": 3, "K": 3, "M": 6, "G": 9, "T": 12}
 # Before no unit but a currency, as in "$5m", these count in thousands.
-_COUNTING_POWERS = {
-    word: power
-    for power, words in {
-        0: "",
-        3: "k K thousand mille",
-        6: "m M mn MM Mio million millions",
-        9: "b B G bn Bn Md Mrd billion milliard milliards",
-        12: "T tn trillion",
-    }.items()
-    for word in words.split(" ")
-}
+_MULTIPLES = (
+    _PREFIXES
+    | dict.fromkeys(("thousand", "mille"), 3)
+    | dict.fromkeys(("m", "mn", "MM", "Mio", "million", "millions"), 6)
+    | dict.fromkeys(("b", "B", "bn", "Bn", "Md", "Mrd", "billion", "milliard", "milliards"), 9)
+    | dict.fromkeys(("tn", "trillion"), 12)
+)
 _FINEST = 1e-5  # of the range of the labels. No figure is quoted so finely.
 _PROBES = 1000  # Labels between the ticks pin down a factor such as 1/1,609.
 
@@ -44,15 +38,6 @@ class Graduation(NamedTuple):
     @property
     def is_plain(self) -> bool:
         return (self.factor, self.offset) == (1, 0)
-
-
-class _Reading(NamedTuple):
-    """One way to read some labels."""
-
-    positions: np.ndarray
-    values: np.ndarray
-    last_digits: np.ndarray  # what a 1 in each label's last place is worth
-    unit: str | None
 
 
 def labels_of(axis: Any) -> dict[float, str]:
@@ -77,105 +62,86 @@ def shared_with(axis: Any) -> list[Any]:
     return [getattr(axes, f"{axis.axis_name}axis") for axes in group.get_siblings(axis.axes)]
 
 
+def evenly_spaced(axis: Any, first: float, last: float, count: int) -> np.ndarray:
+    """Positions that look so on the axis' scale."""
+    scale = axis.get_transform()
+    ends = scale.transform(np.array([first, last])).ravel()
+    return scale.inverted().transform(np.linspace(ends[0], ends[1], count)).ravel()
+
+
 def graduation_of(axis: Any, labels: dict[float, str]) -> Graduation | None:
     """None if the labels are not numbers, or not in proportion to their positions."""
     formatter = axis.get_major_formatter()
-    if isinstance(formatter, ticker.EngFormatter):
-        return Graduation(unit=formatter.unit or None)
-    if _shows_positions(axis):
-        return Graduation()
-    probed = _between(axis, labels) | labels
-    for texts in (probed, labels):
-        fits = (_fit(reading, exact=len(texts) == len(labels)) for reading in _readings(texts))
-        if found := [fit for fit in fits if fit]:
-            return next((fit for fit in found if fit.is_plain), found[0])
+    if isinstance(formatter, ticker.EngFormatter) or _shows_positions(axis):
+        return Graduation(unit=getattr(formatter, "unit", None) or None)
+    probes = labels_at(axis, evenly_spaced(axis, min(labels), max(labels), _PROBES)[1:-1])
+    for texts in (probes | labels, labels):
+        at, exact = np.array(list(texts)), len(texts) == len(labels)
+        lines = ((_line(at, numbers, exact), unit) for numbers, unit in _readings(texts))
+        if found := [Graduation(*line, unit) for line, unit in lines if line]:
+            return max(found, key=lambda graduation: graduation.is_plain)
     return None
 
 
 def _shows_positions(axis: Any) -> bool:
     """Whether the labels are powers, or go with a note such as "1e6" that the chart draws."""
     formatter = axis.get_major_formatter()
-    if isinstance(formatter, ticker.LogFormatter | ticker.LogitFormatter):
-        return not isinstance(formatter, ticker.LogFormatterExponent)
     if not isinstance(formatter, ticker.ScalarFormatter):
-        return False
+        in_powers = isinstance(formatter, ticker.LogFormatter | ticker.LogitFormatter)
+        return in_powers and not isinstance(formatter, ticker.LogFormatterExponent)
     if not formatter.get_offset():
         return type(formatter) is ticker.ScalarFormatter
     return any(other.offsetText.get_visible() for other in shared_with(axis))
 
 
-def _between(axis: Any, labels: dict[float, str]) -> dict[float, str]:
-    scale = axis.get_transform()
-    low, high = scale.transform(np.array([min(labels), max(labels)])).ravel()
-    return labels_at(axis, scale.inverted().transform(np.linspace(low, high, _PROBES)[1:-1]))
-
-
-def _readings(labels: dict[float, str]) -> Iterator[_Reading]:
-    """With either decimal mark, and with each meaning that the letters after the digits allow."""
-    found = [match for text in labels.values() if (match := _LABEL.fullmatch(_plain(text)))]
+def _readings(labels: dict[float, str]) -> Iterator[tuple[list[decimal.Decimal], str | None]]:
+    """The numbers and their unit, for each decimal mark and each meaning of their suffixes."""
+    found = [match.groups("") for t in labels.values() if (match := _LABEL.fullmatch(_plain(t)))]
     if len(found) < len(labels):
         return
-    currency = max(match["currency"] or "" for match in found)
-    for marks in (",.", ".,"):
-        parsed = [_number(match["sign"] + match["number"], *marks) for match in found]
-        numbers = [number for number in parsed if number is not None]
-        if len(numbers) < len(parsed):
-            continue
-        suffixes = [match["suffix"] for match in found]
-        beside_figures = {suffix for suffix, n in zip(suffixes, numbers, strict=True) if n}
-        for powers, unit in _meanings(beside_figures, currency):
-            scaled = [n.scaleb(powers.get(s, 0)) for s, n in zip(suffixes, numbers, strict=True)]
-            last_digits = 10.0 ** np.array([int(n.as_tuple().exponent) for n in scaled])
-            yield _Reading(np.array(list(labels)), np.array(scaled, float), last_digits, unit)
-
-
-def _meanings(suffixes: set[str], currency: str) -> Iterator[tuple[dict[str, int], str | None]]:
-    """The power of ten that each suffix stands for, and the unit. The likelier comes first."""
+    currency = max(currency for _, currency, _, _ in found)
+    suffixes = {suffix for *_, digits, suffix in found if re.search("[1-9]", digits)}
     ending = min(suffixes, key=len, default="")
     while not all(suffix.endswith(ending) for suffix in suffixes):
         ending = ending[1:]
-    money = re.search(rf"({_CURRENCY})$", ending)
-    if not (currency or money) and ending:
-        yield from _with_prefixes(suffixes, ending, _POWERS, ending.strip())
-    sign = money[0] if money else ""
-    yield from _with_prefixes(suffixes, sign, _COUNTING_POWERS, currency or sign or None)
-    if currency or money:  # as in "$5/kg"
-        yield from _with_prefixes(suffixes, ending, {"": 0}, currency + ending)
+    sign = money[0] if (money := re.search(rf"({_CURRENCY})$", ending)) else ""
+    meanings = [
+        (ending, _PREFIXES, currency + ending.strip()),
+        (sign, _MULTIPLES, currency or sign),
+    ]
+    meanings = meanings[::-1] if currency or sign or not ending else meanings  # the likelier first
+    for marks, (tail, powers, unit) in itertools.product((",.", ".,"), meanings):
+        with contextlib.suppress(KeyError, ValueError):
+            scales = [powers[suffix.removesuffix(tail).strip()] for *_, suffix in found]
+            numbers = [_number(minus + digits, *marks) for minus, _, digits, _ in found]
+            yield list(map(decimal.Decimal.scaleb, numbers, scales)), unit or None
 
 
-def _with_prefixes(
-    suffixes: set[str], ending: str, powers: dict[str, int], unit: str | None
-) -> Iterator[tuple[dict[str, int], str | None]]:
-    prefixes = {suffix: suffix.removesuffix(ending).strip() for suffix in suffixes}
-    if set(prefixes.values()) <= set(powers):
-        yield {suffix: powers[prefix] for suffix, prefix in prefixes.items()}, unit
-
-
-def _fit(reading: _Reading, *, exact: bool) -> Graduation | None:
-    """The simplest line that gives every label.
+def _line(
+    at: np.ndarray, numbers: list[decimal.Decimal], exact: bool
+) -> tuple[float, float] | None:
+    """The simplest factor and offset that give every label, rounded or with its digits cut off.
 
     If there are only the ticks to go by, a factor that is no power of ten must be `exact`.
     """
-    at, values, last_digits, unit = reading
+    values = np.array(numbers, float)
+    last_digits = 10.0 ** np.array([int(number.as_tuple().exponent) for number in numbers])
     last_digits = np.maximum(last_digits, _FINEST * np.ptp(values))
     slack = last_digits * (0 if exact else 0.5)
     slope = _slope(at, values, slack)
-
-    def errors(factor: float, offset: float) -> np.ndarray:
-        return (factor * at + offset - values) / last_digits
-
-    for factor in (1.0, math.copysign(10.0 ** round(math.log10(abs(slope))), slope)):
-        if _is_rounding(errors(factor, 0), at):
-            return Graduation(factor, 0.0, unit)
+    powers = 1.0, math.copysign(10.0 ** round(math.log10(abs(slope))), slope)
     pairs = zip(_near(slope), _near(1 / slope), strict=True)
-    factors = [factor for near, divisor in pairs for factor in (near, 1 / divisor)]
-    lines = [(factor, 0.0) for factor in factors]
+    factors = [factor for near, divisor in pairs for factor in (near, 1 / divisor) if len(at) > 1]
+    lines = [(factor, 0.0) for factor in (*powers, *factors)]
     for factor in factors:
         rest = values - factor * at
         lines += [(factor, o) for o in _near(((rest - slack).max() + (rest + slack).min()) / 2)]
-    for line in lines if len(at) > 1 else ():
-        if np.abs(errors(*line)).max() < 0.01 or (not exact and _is_rounding(errors(*line), at)):
-            return Graduation(*line, unit)
+    for factor, offset in lines:
+        errors = (factor * at + offset - values) / last_digits
+        cut_off = (((e > -1e-6) & (e < 1 - 1e-6)).all() for e in (errors, errors * np.sign(at)))
+        loose = not exact or (factor in powers and not offset)
+        if np.abs(errors).max() < (0.502 if loose else 0.01) or (loose and any(cut_off)):
+            return factor, offset
     return None
 
 
@@ -193,12 +159,6 @@ def _slope(at: np.ndarray, values: np.ndarray, slack: np.ndarray) -> float:
     return float(slope)
 
 
-def _is_rounding(errors: np.ndarray, at: np.ndarray) -> bool:
-    """Whether errors, in units of the last digit, come of rounding or of cutting digits off."""
-    cut_off = (((e > -1e-6) & (e < 1 - 1e-6)).all() for e in (errors, errors * np.sign(at)))
-    return bool(np.abs(errors).max() < 0.502) or any(cut_off)
-
-
 def _near(number: float) -> list[float]:
     """`number` with one significant digit, then two, and so on."""
     return [float(f"{number:.{digits}g}") for digits in range(1, 9)]
@@ -210,9 +170,8 @@ def _plain(text: str) -> str:
     return re.sub(r"(?<=\d)[ '’](?=\d)", "", " ".join(text.split()))
 
 
-def _number(text: str, thousands: str, point: str) -> decimal.Decimal | None:
-    """None if the marks cannot be those, as the comma in "1,5" cannot mark thousands."""
+def _number(text: str, thousands: str, point: str) -> decimal.Decimal:
     whole = rf"[-+]?(\d+|[1-9]\d{{0,2}}([{thousands}]\d\d\d?)*[{thousands}]\d{{3}})"
     if not re.fullmatch(rf"{whole}([{point}]\d*)?(e[-+]?\d{{1,3}})?", text):
-        return None
+        raise ValueError(f"{thousands} cannot mark the thousands of {text}")
     return decimal.Decimal(text.replace(thousands, "").replace(point, "."))

@@ -78,7 +78,9 @@ def _passage(message: contents.Passage, writer: Writer) -> Iterator[Phrase]:
 @ChartWriter.words
 def _extremes(message: contents.Extremes, writer: Writer) -> Iterator[Phrase]:
     say, language, clauses = writer.say, writer.language, []
-    for claim in writer.stated(message):
+    quote, others = _figures(message, writer), [c for c in message.claims if c.kind == "value"]
+    for claim in (claim for claim in message.claims if claim not in others):
+        writer.state(claim)
         places = language.listed([_place(message, row, writer) for row in claim.quotes])
         if unnamed := claim.count - len(claim.quotes):
             places = say("extremes.ties", place=places, count=unnamed)
@@ -87,18 +89,16 @@ def _extremes(message: contents.Extremes, writer: Writer) -> Iterator[Phrase]:
         else:
             noun = "bars" if message.layer.kind == "bars" else "points"
             key = f"{noun}.{claim.rank}{'_tied' * (claim.count > 1)}"
-        clauses.append(say(key, place=places, value=_figures(message, writer)(claim.value)))
+        clauses.append(say(key, place=places, value=quote(claim.value)))
     yield _owner(message, writer), clauses
-
-
-@ChartWriter.words
-def _others(message: contents.Others, writer: Writer) -> Iterator[Phrase]:
-    say, quote, claims = writer.say, _figures(message, writer), writer.stated(message)
+    if not others:
+        return
+    writer.state(*others)
     items = [
         say("extremes.item", place=_place(message, claim.time, writer), value=quote(claim.value))
-        for claim in claims
+        for claim in others
     ]
-    if len(claims[0].known()) > contents.MOST_VALUES:
+    if len(others[0].known()) > contents.MOST_VALUES:
         yield say("points.ends", first=items[0], last=items[-1])
     else:
         yield writer.say("others", n=len(items), items=writer.language.listed(items))
@@ -143,7 +143,7 @@ def _figures(message: contents.OfLayer, writer: Writer) -> Callable[[float], Phr
 
 def _place(message: contents.OfLayer, row: int, writer: Writer) -> Phrase:
     layer, ruler = message.layer, message.pane.along
-    if layer.widths is not None and is_histogram(layer, ruler):
+    if is_histogram(layer, ruler):
         edges = ruler.shown(layer.at[row] + np.array([-0.5, 0.5]) * layer.widths[row]).round(12)
         start, end = map(Figures(edges, writer.language.code, ruler.graduation.unit), edges)
         return writer.say("place.bin", start=start, end=end)
