@@ -193,9 +193,17 @@ def _decimal_mark(table: Table, column: int, seen: _Reading) -> str:
         return "."
     if len(elsewhere := _marks_proved_in(table)) == 1:
         return next(iter(elsewhere))
-    in_dollars = usual == "." and written == "," and seen.units.keys() & {"$", "£"}
-    as_thousands = written == "," == table.delimiter and seen.hundreds and not others
-    if as_decimals or as_thousands or in_dollars:
+    # Dollars and pounds are written with commas for thousands, whatever the delimiter.
+    if written == "," and seen.units.keys() & {"$", "£"}:
+        return "."
+    if written == "," == table.delimiter and seen.hundreds and not others:
+        return "."
+    if as_decimals and written == ",":
+        table.warnings.append(
+            f"In {name}, the comma of {table.quote(column, row)} is read as a decimal mark, as is "
+            "usual between semicolons. If it marks thousands, pass --decimal=point."
+        )
+    if as_decimals:
         return usual
     raise InputError(
         f"{table.place(row)}: in column {name}, the {'comma' if written == ',' else 'point'} of "

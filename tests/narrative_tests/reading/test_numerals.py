@@ -87,6 +87,7 @@ def test_values_are_rounded_exactly_as_python_rounds_them():
     [
         ("\t", ["1,234", "2,345"]),
         (";", ["1.234", "987"]),
+        (";", ["1,234", "987"]),
         (",", ["1.234", "987"]),
         (",", ["1,234", "2,345"]),
     ],
@@ -101,7 +102,7 @@ def test_a_mark_that_could_be_either_is_asked_about(delimiter, cells):
 @pytest.mark.parametrize(
     ("delimiter", "cells", "value"),
     [
-        (";", ["1,234", "2,345"], 1.234),
+        (";", ["$1,234", "$2,345"], 1234),
         (",", ["1.234", "2.345"], 1.234),
         (",", ["1.234", "2345"], 1.234),
         (",", ["1,234", "987"], 1234),
@@ -111,6 +112,12 @@ def test_a_mark_that_could_be_either_is_asked_about(delimiter, cells):
 def test_a_mark_that_the_file_settles(delimiter, cells, value):
     series = column(cells, delimiter)
     assert (series.values[0], series.warnings) == (value, ())
+
+
+def test_a_comma_that_only_semicolons_show_to_be_decimal_is_pointed_out():
+    series = column(["1,900", "1,859"], ";")
+    assert series.values.tolist() == [1.9, 1.859] and "--decimal=point" in series.warnings[0]
+    assert column(["1,900", "1,85"], ";").warnings == ()
 
 
 def test_another_column_settles_the_mark():
