@@ -46,7 +46,10 @@ def _series(row: Row) -> Series:
         columns = {heading: times, "value": row.values}
         (series,) = read_series(columns, time_column=heading, column="value")
     except InputError as error:
-        raise InputError(f"{row.place}: {str(error).partition(': ')[2]}") from None
+        # The reader's advice names flags that training does not take.
+        cause = str(error).partition(": ")[2].partition(". ")[0].rstrip(".")
+        advice = "Write times as 2020-03-15 or 2020-03-15T14:00, and steps as numbers."
+        raise InputError(f"{row.place}: {cause}. {advice}") from None
     return dataclasses.replace(series, name=name, source=row.place)
 
 

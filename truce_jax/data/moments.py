@@ -17,6 +17,7 @@ _DATE = re.compile(
     rf"(?P<iso>{_YEAR}-[01]\d(?:-[0-3]\d(?:[t ]\d\d:\d\d)?)?)"
     rf"|(?:(?P<day>{_DAY}) (?:of )?)?(?P<month>{_MONTH})\b(?:\.? (?P<late_day>{_DAY})\b)?"
     rf"(?:[.,]? (?:of )?(?P<its_year>{_YEAR}))?"
+    r"(?:,? (?:at |a )?(?P<hour>\d\d?)(?::| ?h ?)(?P<minute>\d\d)(?! ?[ap]\.?m\b))?"
     rf"|(?:[qt](?P<quarter>[1-4]) |fy ?)?(?P<year>{_YEAR})"
     r")(?![.,]?\d|'?s\b|\w| ?(?:%|(?:thousand|million|billion|dollar|euro|tonne|unit)s?\b))"
 )
@@ -96,6 +97,8 @@ def _dated_rows(match: re.Match[str], times: np.ndarray) -> Span | None:
     if match["month"]:
         day = re.sub(r"\D", "", match["day"] or match["late_day"] or "")
         rest = f"-{MONTHS[match['month']]:02}" + (day and f"-{int(day):02}")
+        if day and match["hour"]:
+            rest += f"T{int(match['hour']):02}:{match['minute']}"
     first, last = times[[0, -1]].astype("datetime64[Y]")
     years = [year] if year else np.arange(first, last + 1)
     dates = [match["iso"].upper()] if match["iso"] else [f"{year}{rest}" for year in years]

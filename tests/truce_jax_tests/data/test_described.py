@@ -1,3 +1,4 @@
+import dataclasses
 import gzip
 import json
 
@@ -23,6 +24,7 @@ DAILY = Series(
     times=(np.datetime64("2020-01-01") + np.arange(400)).astype("datetime64[us]"),
     resolution="day",
 )
+HOURLY = dataclasses.replace(DAILY, times=DAILY.times[0] + np.arange(400).astype("timedelta64[h]"))
 STEPPED = Series(name="loss", values=SHAPE, steps=100.0 * np.arange(21), time_column="batch")
 
 
@@ -73,6 +75,8 @@ def test_years_and_moves(text, rows, moves):
         (DAILY, "le 1er février 2020, puis en août", [(31, 31), (213, 243)]),
         (DAILY, "in Q2 2020, and in 2021", [(91, 181), (366, 399)]),
         (DAILY, "in January, or on 30 February 2020, it may rise", []),
+        (HOURLY, "on 2 January at 9:00, le 3 janvier à 10 h 30", [(33, 33), (58, 58)]),
+        (HOURLY, "at 2020-01-01 05:00, and on 2 January at 9:00 pm", [(5, 5), (24, 47)]),
         (STEPPED, "at step 1,100 and batch 300", [(3, 3), (11, 11)]),
         (STEPPED, "from step 200 to 1.1k", [(2, 2), (11, 11)]),
         (STEPPED, "rose at row 3 to 20, and in 2000, and at step 9000", [(3, 3)]),
@@ -120,6 +124,7 @@ def test_a_given_split_wins(tmp_path):
     [
         ({"values": [1, 2, 3], "years": [2000, 2001]}, "give a list of 3 years"),
         ({"values": [1, 2, 3], "times": ["soon", "later", "never"]}, ".*time"),
+        ({"values": [1, 2, 3], "times": ["1/2/20", "1/3/20", "1/4/20"]}, "[^-]*Write times as"),
         ({"values": [1, None, 3]}, "the series has 2 values"),
         ({"values": [1, 2, 3], "descriptions": [4]}, "the captions"),
     ],
