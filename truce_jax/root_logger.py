@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 @contextlib.contextmanager
 def root_logger_kept() -> Iterator[None]:
-    """Wrap calls to Orbax and TFDS in this.
+    """Wrap calls to Orbax in this.
 
     On its first message, absl gives a root logger without handlers one of its own, after which
     the caller's `logging.basicConfig` would do nothing. So a handler stands in meanwhile.

@@ -1,13 +1,18 @@
-"""The authors' six JSON files, from `TRUCE_DATA_DIR` or downloaded, always checked."""
+"""STOCK and SYNTH: the authors' six files, from `TRUCE_DATA_DIR` or downloaded, always checked."""
 
 import hashlib
 import http.client
+import json
 import os
 import urllib.request
 from pathlib import Path
 
+import numpy as np
+
 from narrative.errors import InputError
 from narrative.files import write_atomically
+from truce_jax.cache import writable_cache
+from truce_jax.data.corpus import Corpus, Example
 
 COMMIT = "2783fd7223778eab04b7dd051110d58a26db09a6"
 BASE_URL = f"https://raw.githubusercontent.com/harsh19/TRUCE/{COMMIT}/processed_data"
@@ -19,34 +24,53 @@ SHA256 = {
     "pilot16bval.json": "db90f179c75ba8edb6490c53b4380bc5b1f65703b208fd5de79d4187a92d54ed",
     "pilot16btest.json": "c947ad2d7ef92856519a995459c910e5d5188c310fa1c3bd45942c9068f49932",
 }
+_FILE_PREFIXES = {"stock": "pilot16b", "synth": "pilot13final"}
 _TIMEOUT_SECONDS = 30
 
 
-def fetch(name: str, downloads: Path) -> Path:
-    """The path of a good copy of the file `name`, downloaded into `downloads` if need be."""
+def load(source: str) -> Corpus:
+    """The set "stock" or "synth", each split in order of id."""
+    names = (f"{_FILE_PREFIXES[source]}{split}.json" for split in ("train", "val", "test"))
+    return Corpus(*(_examples(_fetch(name)) for name in names))
+
+
+def _examples(content: bytes) -> tuple[Example, ...]:
+    return tuple(
+        Example(
+            id=key,
+            series=np.asarray(row["series"], np.float32),
+            # SYNTH wraps each caption in a list of one.
+            captions=tuple(one if isinstance(one, str) else one[0] for one in row["annotations"]),
+            label=row["meta"].get("label", {}).get("labels"),
+        )
+        for key, row in sorted(json.loads(content).items())
+    )
+
+
+def _fetch(name: str) -> bytes:
     if folder := os.environ.get("TRUCE_DATA_DIR"):
         return _checked_local_copy(Path(folder).expanduser() / name)
+    if (downloads := writable_cache("datasets/downloads")) is None:
+        return _download(name)
     path = downloads / name
     if not (path.is_file() and _is_intact(name, path.read_bytes())):
-        content = _download(name)
-        downloads.mkdir(parents=True, exist_ok=True)
-        write_atomically(path, content)
-    return path
+        write_atomically(path, _download(name))
+    return path.read_bytes()
 
 
-def _checked_local_copy(path: Path) -> Path:
+def _checked_local_copy(path: Path) -> bytes:
     if not path.is_file():
         raise InputError(
             f"{path}: TRUCE_DATA_DIR names a folder without this file. Put {_all_files()} there, "
             "or unset TRUCE_DATA_DIR to have them downloaded."
         )
-    if not _is_intact(path.name, path.read_bytes()):
+    if not _is_intact(path.name, content := path.read_bytes()):
         raise InputError(
             f"{path}: the file is damaged or changed, since its SHA-256 is not that of the "
             f"authors' file. Fetch it again from {BASE_URL}/{path.name}. "
             "To train on data of your own, pass --config.data.path=FILE."
         )
-    return path
+    return content
 
 
 def _download(name: str) -> bytes:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from narrative.errors import InputError
-from truce_jax.data import generator, own_data
+from truce_jax.data import download, generator, own_data
 from truce_jax.data.corpus import Corpus, Example
 
 SOURCES = ("stock", "synth", "generated", "shapes")
@@ -37,11 +37,8 @@ def _load_source(name: str, data_config: Any) -> Corpus:
         from truce_jax.data import shapes
 
         return _split(shapes.generate(data_config.shapes_count, data_config.seed), "shapes_count")
-
-    from truce_jax.data import builders  # TFDS takes over a second to import.
-
     kept = {None, *classes}
-    return Corpus(*(tuple(e for e in split if e.label in kept) for split in builders.load(name)))
+    return Corpus(*(tuple(e for e in split if e.label in kept) for split in download.load(name)))
 
 
 def _split(examples: tuple[Example, ...], count_key: str) -> Corpus:

@@ -58,8 +58,8 @@ def assert_is_the_served_set(corpus):
 
 
 def test_files_are_downloaded_once_and_quietly(server, capfd):
-    assert_is_the_served_set(builders.load("synth"))
-    assert_is_the_served_set(builders.load("synth"))
+    assert_is_the_served_set(download.load("synth"))
+    assert_is_the_served_set(download.load("synth"))
     assert sorted(server.requests) == [f"/pilot13final{s}.json" for s in ("test", "train", "val")]
     assert capfd.readouterr().out == ""
 
@@ -67,7 +67,7 @@ def test_files_are_downloaded_once_and_quietly(server, capfd):
 def test_a_download_with_other_bytes_is_refused_and_not_kept(server, tmp_path):
     (server.folder / "pilot13finaltrain.json").write_text("<html>Please sign in</html>")
     with pytest.raises(InputError, match=r"pilot13finaltrain\.json.*SHA-256"):
-        builders.load("synth")
+        download.load("synth")
     assert not list((tmp_path / "cache").rglob("*.json"))
 
 
@@ -75,34 +75,46 @@ def test_without_a_network_the_error_says_which_files_to_put_where(server):
     server.httpd.shutdown()
     server.httpd.server_close()
     with pytest.raises(InputError) as error:
-        builders.load("stock")
+        download.load("stock")
     assert all(word in str(error.value) for word in (*download.SHA256, "TRUCE_DATA_DIR"))
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="array_record is only installed on Linux")
-@pytest.mark.parametrize("pattern", ["*.array_record*", "dataset_info.json", "pilot*train.json"])
-def test_a_damaged_cache_is_made_again(server, tmp_path, pattern):
-    builders.load("synth")
-    next((tmp_path / "cache").rglob(pattern)).write_bytes(b"damaged")
-    assert_is_the_served_set(builders.load("synth"))
+@pytest.mark.parametrize("builder_class", [builders.TruceStock, builders.TruceSynth])
+def test_a_builder_gives_the_same_rows(server, tmp_path, builder_class):
+    builder = builder_class(data_dir=tmp_path / "tfds", file_format="array_record")
+    builder.download_and_prepare(
+        download_config=builders.tfds.download.DownloadConfig(try_download_gcs=False)
+    )
+    built = sorted(builder.as_data_source("validation"), key=lambda row: row["id"])
+    for row, example in zip(built, download.load(builder.SOURCE).validation, strict=True):
+        assert (row["id"].decode(), row["label"]) == (example.id, example.label)
+        assert row["series"].tolist() == example.series.tolist()
+        assert tuple(text.decode() for text in row["captions"]) == example.captions
+
+
+def test_a_damaged_cache_is_made_again(server, tmp_path):
+    download.load("synth")
+    next((tmp_path / "cache").rglob("pilot*train.json")).write_bytes(b"damaged")
+    assert_is_the_served_set(download.load("synth"))
 
 
 def test_a_local_folder_is_checked_every_time_and_nothing_is_downloaded(server, monkeypatch):
     monkeypatch.setenv("TRUCE_DATA_DIR", str(server.folder))
-    assert_is_the_served_set(builders.load("synth"))
+    assert_is_the_served_set(download.load("synth"))
     path = server.folder / "pilot13finalval.json"
     path.write_bytes(path.read_bytes()[:-1])
     with pytest.raises(InputError, match=r"pilot13finalval\.json: the file is damaged"):
-        builders.load("synth")
+        download.load("synth")
     path.unlink()
     with pytest.raises(InputError, match=r"pilot13finalval\.json: .* without this file"):
-        builders.load("synth")
+        download.load("synth")
     assert server.requests == []
 
 
 def test_a_cache_that_cannot_be_written_is_done_without(server, tmp_path):
     (tmp_path / "cache").write_text("a file where the folder should be")
-    assert_is_the_served_set(builders.load("synth"))
+    assert_is_the_served_set(download.load("synth"))
 
 
 OFFLINE_LOAD = """
@@ -115,8 +127,8 @@ def forbid_network(event, _):
 sys.addaudithook(forbid_network)
 if sys.argv[1] == "missing":
     sys.modules["array_record"] = None
-from truce_jax.data import builders
-corpus = builders.load("stock")
+from truce_jax.data import download
+corpus = download.load("stock")
 test = [[e.id, e.series.tolist(), e.captions] for e in corpus.test]
 print(json.dumps([len(corpus.train), len(corpus.validation), test]))
 """

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from narrative.errors import InputError
-from truce_jax.data import builders
+from truce_jax.data import download
 from truce_jax.data.generator import CLASSES, generate
 
 
@@ -47,7 +47,7 @@ def test_every_series_shows_its_class(length):
 
 def test_each_class_resembles_the_authors(shared_data, monkeypatch):
     monkeypatch.setenv("TRUCE_DATA_DIR", str(shared_data / "truce"))
-    real = builders.load("synth")
+    real = download.load("synth")
     theirs = by_class(real.train + real.validation + real.test)
     ours = by_class(generate(2800))
     means = np.array([ours[label].mean(axis=0) for label in range(14)])
