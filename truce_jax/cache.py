@@ -3,6 +3,7 @@
 import glob
 import os
 import re
+import sys
 import warnings
 from pathlib import Path
 from typing import Any
@@ -34,15 +35,16 @@ def enable_compilation_cache() -> None:
     JAX has one cache for the whole process, so only binaries call this, never the library. A
     cache that the user has set up through JAX's own options is left as it is.
     """
-    import jax
-
-    options = jax.config.values
-    if options["jax_compilation_cache_dir"] or not options["jax_enable_compilation_cache"]:
-        return
-    if folder := writable_cache("compiled"):
-        jax.config.update("jax_compilation_cache_dir", str(folder))
+    jax = sys.modules.get("jax")  # A small job never imports it. If one does, it reads `environ`.
+    options = jax.config.values if jax else {k.lower(): v for k, v in os.environ.items()}
+    if not options.get("jax_compilation_cache_dir") and (folder := writable_cache("compiled")):
         # JAX skips compiles under a second, and most of ours are many small ones.
-        jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
+        ours = {"compilation_cache_dir": str(folder), "persistent_cache_min_compile_time_secs": 0}
+        for name, value in ours.items():
+            if jax:
+                jax.config.update(f"jax_{name}", value)
+            else:
+                os.environ[f"JAX_{name.upper()}"] = str(value)
         _drop_entries_when_unreadable(folder)
 
 

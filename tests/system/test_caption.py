@@ -14,13 +14,19 @@ def caption(*arguments, table=TABLE, status=0):
 
 
 def test_text_tells_each_column():
-    blocks = caption("-").stdout.split("\n\n")
+    blocks = caption("-", "--top=3").stdout.split("\n\n")
     assert blocks[0].startswith(
         "The series “up” rose 24-fold, from 1.5 on 1 March 2024 to 36 on 24 March, ending at its "
         "highest value.\n"
         "  - increases throughout ("
     )
     assert "fell steadily by 23%" in blocks[1]
+
+
+@pytest.mark.parametrize("format", ["text", "markdown", "html"])
+def test_captions_are_printed_only_when_asked_for(format):
+    assert "increases throughout" not in caption("-", f"--format={format}").stdout
+    assert "increases throughout" in caption("-", f"--format={format}", "--top=1").stdout
 
 
 def test_json_windows_in_french():
@@ -39,7 +45,9 @@ def test_json_windows_in_french():
 
 
 def test_an_axis_flattens_and_warns_when_it_is_too_short(tmp_path):
-    done = caption("-", "--axis=50,1000", "--format=markdown", f"--output={tmp_path / 'out.md'}")
+    done = caption(
+        "-", "--axis=50,1000", "--top=1", "--format=markdown", f"--output={tmp_path / 'out.md'}"
+    )
     assert not done.stdout and "'up' goes beyond --axis" in done.stderr
     assert (tmp_path / "out.md").read_text("utf-8").count("- stays flat throughout") == 2
 

@@ -1,6 +1,5 @@
 """A series on the one path: what was noticed of it, and what makes that a `Description`."""
 
-import dataclasses
 import functools
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, cast
@@ -11,29 +10,18 @@ from narrative.claims.claim import Claim
 from narrative.claims.findings import Finding
 from narrative.claims.series import Movement
 from narrative.data.series import Point, Series, place_of
-from narrative.language import Phrase, Verbatim
 from narrative.language.grammar import one_line
 from narrative.planning.planner import Part, Plan
 from narrative.showing.charts import Curves, Line
 from narrative.telling.topic import Account
 from narrative.writing.sentences import Sentence, Span
 from narrative.writing.writer import Writer
-from truce_jax.captioning.choosing import Shown
-from truce_jax.captioning.results import Caption, Description, Phase
+from truce_jax.captioning.results import Description, Phase
 from truce_jax.captioning.story.changes import FACTOR
 from truce_jax.captioning.story.noticing import Noticed
 from truce_jax.captioning.story.outline import outline_of, parts_of
 from truce_jax.captioning.story.sentences import StoryWriter
 from truce_jax.series.scaling import Axis
-
-
-class _CaptionWriter(Writer):
-    """Lists the model's captions."""
-
-
-@_CaptionWriter.words
-def _caption(claim: Shown, writer: Writer) -> Iterator[Phrase]:
-    yield Verbatim(f"{claim.words} ({writer.language.number(claim.truth, 2)})")
 
 
 class SeriesAccount(Account):
@@ -42,8 +30,8 @@ class SeriesAccount(Account):
     result, kind, findings = Description, "series", ()
     has_details = False
 
-    def __init__(self, noticed: Noticed, shown: Sequence[Shown], lang: str) -> None:
-        self._noticed, self._shown, self._lang = noticed, shown, lang
+    def __init__(self, noticed: Noticed, lang: str) -> None:
+        self._noticed, self._lang = noticed, lang
         self.series, self._found = noticed.trace.series, noticed.trace.outline
         self.subject, self.outline = self.series.name, outline_of(noticed)
 
@@ -60,11 +48,8 @@ class SeriesAccount(Account):
         return ()  # Nothing in a story is judged to be unusual, so its claims say it all.
 
     def fields(self) -> dict[str, Any]:
-        writer, point = _CaptionWriter(self._lang), functools.partial(Point.of, self.series)
-        lines = (writer.sentence(writer.clause(claim)) for claim in self._shown)
+        point = functools.partial(Point.of, self.series)
         return {
-            "listed": [dataclasses.replace(one, text=one.text.removesuffix(".")) for one in lines],
-            "captions": tuple(map(Caption.of, self._shown)),
             "phases": tuple(
                 Phase(one.pattern, point(one.first), point(one.last), one.step, one.probability)
                 for one in self._found.phases

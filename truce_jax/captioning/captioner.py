@@ -4,7 +4,7 @@ import collections
 import dataclasses
 import functools
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Protocol, TypedDict, Unpack, overload
 
 import numpy as np
@@ -17,9 +17,10 @@ from narrative.showing.results import Results
 from narrative.telling.topic import tell
 from truce_jax.captioning import bundle, choosing, inputs, phases
 from truce_jax.captioning.account import SeriesAccount
+from truce_jax.captioning.choosing import Shown
 from truce_jax.captioning.phases import PhaseTable, Weights
 from truce_jax.captioning.repertoire import Repertoire
-from truce_jax.captioning.results import BestCaptions, Description
+from truce_jax.captioning.results import BestCaptions, Caption, Description
 from truce_jax.captioning.story.course import DETAILS
 from truce_jax.captioning.story.noticing import Noticed
 from truce_jax.captioning.story.trace import Trace
@@ -30,6 +31,7 @@ from truce_jax.series.chart import Chart, charts_of, in_blocks
 
 # How many series, and how many values, are worked on at once. More gain nothing, and cost memory.
 _FOR_STORIES, _FOR_CAPTIONS = (1024, 640_000), (65_536, 4_000_000)
+_TOP = 3
 
 
 class _Column(Protocol):
@@ -45,7 +47,7 @@ class _Options(TypedDict, total=False):
     times: Any
     name: str | None
     axis: scaling.Axis | None
-    top: int
+    top: int | None
     lang: str
     detail: str
     unit: str | None
@@ -108,7 +110,7 @@ class Captioner:
         times: Any = None,
         name: str | None = None,
         axis: scaling.Axis | None = None,
-        top: int = 3,
+        top: int | None = None,
         window: int | str | None = None,
         lang: str = "en",
         detail: str = "normal",
@@ -126,7 +128,8 @@ class Captioner:
             name: What the summary calls the series.
             axis: The chart's range, against which a small move is flat. By default each series
                 or window fills its own chart, so that units change nothing.
-            top: The most captions for each series.
+            top: The most captions for each series, which are then listed under its story. Without
+                it there are up to three, and only a caption model of your own has them listed.
             window: Describes each stretch of this many points on its own, or each "day", "week",
                 "month", "quarter" or "year" of the calendar.
             lang: "en" or "fr".
@@ -136,7 +139,11 @@ class Captioner:
             time_column: The column of times in a frame or a file, if that is not clear.
             missing: The codes for a missing value in a frame or a file, or "none".
         """
-        axis, top = scaling.checked_axis(axis), inputs.checked_count("top", top, 1)
+        listed = top is not None or self.repertoire is not _bundled()
+        axis, top = (
+            scaling.checked_axis(axis),
+            inputs.checked_count("top", _TOP if top is None else top, 1),
+        )
         get_language(lang)
         if detail not in DETAILS:
             raise InputError(f"detail is {detail!r}: give one of {', '.join(DETAILS)}")
@@ -147,16 +154,17 @@ class Captioner:
         found = [_beside(series, axis) for series in found]
         cut = [[series] if window is None else windows(series, window) for series in found]
         parts = [(part, part is own[-1]) for own in cut for part in own]
-        descriptions = []
+        descriptions: list[Description] = []
         for batch in _batches([len(part) for part, _ in parts]):
             some, latest = zip(*parts[batch], strict=True)
             charts = charts_of(some, axis)
-            shown = dict(choosing.shown(self.repertoire, some, charts, top, lang))
             for n, outline in enumerate(phases.outlines(charts, self.story)):
                 noticed = Noticed(Trace(some[n], outline), detail, latest=latest[n])
-                account = SeriesAccount(noticed, shown.get(n, ()), lang)
+                account = SeriesAccount(noticed, lang)
                 with DatesShown.of([some[n]]).applied():
                     descriptions.append(tell(account, some[n].warnings))
+            shown = functools.partial(choosing.shown, self.repertoire, some, axis, top, lang)
+            descriptions[batch] = _captioned(descriptions[batch], shown, listed)
         descriptions = _told_apart(descriptions)
         return descriptions[0] if single and window is None else Results(descriptions)
 
@@ -198,6 +206,21 @@ class Captioner:
     def phases(self, values: Any) -> PhaseTable:
         """The phases and the season of each row of `values` [series, points], without words."""
         return phases.table(inputs.as_rows(values), self.story)
+
+
+def _captioned(
+    told: list[Description], find: Callable[[], dict[int, list[Shown]]], listed: bool
+) -> Iterator[Description]:
+    """Captions are found for a whole batch at once, but only if one of them is read."""
+    shown = functools.cache(find)
+
+    def captions(number: int) -> tuple[Caption, ...]:
+        return tuple(map(Caption.of, shown().get(number, ())))
+
+    for number, one in enumerate(told):
+        lines = [caption.listed(one.lang) for caption in captions(number)] if listed else ()
+        own = functools.partial(captions, number)
+        yield dataclasses.replace(one, find_captions=own, listed=lines)
 
 
 def _batches(lengths: list[int]) -> Iterator[slice]:

@@ -3,7 +3,8 @@
 The check can only refuse a claim. It never adds one, and never changes their order.
 """
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -12,10 +13,11 @@ from narrative.claims.series import SeriesClaim
 from narrative.data.series import Series
 from truce_jax.captioning.repertoire import Repertoire
 from truce_jax.claims import Claim
-from truce_jax.claims.checks import VISIBLE
+from truce_jax.claims.checks import VISIBLE, extreme
 from truce_jax.claims.places import STRETCHES
 from truce_jax.series.chart import Chart, charts_of
 from truce_jax.series.profile import Profile
+from truce_jax.series.scaling import Axis
 
 
 class Shown(SeriesClaim):
@@ -37,8 +39,12 @@ def holds(claim: Claim, profile: Profile) -> np.ndarray:
 
     Beside a boom or a spike, a stretch may look flat and yet have a course of its own, such as a
     rise from 1 to 48. So on a chart that is not flat throughout, a flat stretch holds only noise.
+    A third may hold both the highest point and the lowest, and is then known by the more marked.
     """
     true = claim.holds(profile)
+    if claim.pattern in ("highest", "lowest") and true.any():
+        high, low = (extreme(profile, claim.locate, 1.0, sign) for sign in (1, -1))
+        return true & (high >= low if claim.pattern == "highest" else low >= high)
     if claim.pattern != "flat" or not true.any():
         return true
     own = profile.heights[profile.rows(profile.across(*STRETCHES[claim.locate]))].astype(float)
@@ -48,7 +54,7 @@ def holds(claim: Claim, profile: Profile) -> np.ndarray:
 
 
 def choose(repertoire: Repertoire, chart: Chart, salience: np.ndarray, top: int) -> np.ndarray:
-    """Up to `top` programs for each series, none of which repeats another, padded with -1.
+    """Up to `top` programs for each series, padded with -1. None repeats or contradicts another.
 
     Series that put the same program forward are checked together. `salience` is overwritten.
     """
@@ -71,22 +77,23 @@ def choose(repertoire: Repertoire, chart: Chart, salience: np.ndarray, top: int)
 
 
 def shown(
-    repertoire: Repertoire, series: Sequence[Series], charts: list[Chart], top: int, lang: str
-) -> Iterator[tuple[int, list[Shown]]]:
-    """The number of each series that is long enough, and the claims that are to be spoken of it."""
-    for chart, truth, salience in repertoire.assess_charts(charts):
+    repertoire: Repertoire, series: Sequence[Series], axis: Axis | None, top: int, lang: str
+) -> dict[int, list[Shown]]:
+    """The claims that are to be spoken of each series that is long enough, by its number."""
+    claims = defaultdict(list)
+    for chart, truth, salience in repertoire.assess_charts(charts_of(series, axis)):
         for own, chosen in enumerate(choose(repertoire, chart, salience, top).tolist()):
-            number, profile, claims = chart.numbers[own], chart.profile_of([own]), []
+            number, profile = int(chart.numbers[own]), chart.profile_of([own])
             for index in (index for index in chosen if index >= 0):
                 program = repertoire.programs[index]
                 places = program.claim.evidence(profile, chart.values[own])
                 claim = Shown(
                     series=series[number],
-                    axis=chart.axis,
+                    axis=axis,
                     quotes=tuple(chart.rows[list(places)].tolist()),
                     words=program.text(lang),
                     truth=float(truth[own, index]),
                     **program.claim._asdict(),
                 )
-                claims.append(claim)
-            yield number, claims
+                claims[number].append(claim)
+    return claims

@@ -4,13 +4,20 @@ import dataclasses
 import numbers
 import warnings
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
-import jax
 import numpy as np
 
 from narrative.errors import InputError
 from narrative.reading import Series, read_series
+
+
+@runtime_checkable
+class _Array(Protocol):
+    """One of numpy's or of JAX's."""
+
+    def __array_namespace__(self) -> Any: ...
+    def __len__(self) -> int: ...
 
 
 def as_series(
@@ -39,9 +46,9 @@ def as_series(
         found, single = [values], True
     elif _is_sequence_of(values, Series):
         found, single = list(values), False
-    elif _is_sequence_of(values, (list, tuple, np.ndarray, jax.Array)):  # Their lengths may differ.
+    elif _is_sequence_of(values, (list, tuple, _Array)):  # Their lengths may differ.
         found, single = _numbered([_floats(row, 1) for row in values]), False
-    elif isinstance(values, np.ndarray | jax.Array | range) or _is_list_of_numbers(values):
+    elif isinstance(values, _Array | range) or _is_list_of_numbers(values):
         array = _floats(values, 1, 2)
         single = array.ndim == 1
         found = [Series(name="value", values=array)] if single else _numbered(list(array))
@@ -96,7 +103,7 @@ def _named_columns(values: Any) -> list[tuple[str, Any]]:
 def _read(values: Any, reading: dict[str, Any], several: bool) -> tuple[list[Series], bool]:
     if (column := reading.get("column")) is not None:  # pandas may number its columns.
         reading = reading | {"column": str(column)}
-    plain = isinstance(values, np.ndarray | jax.Array | range | Series)
+    plain = isinstance(values, _Array | range | Series)
     if plain or _is_list_of_numbers(values) or _is_sequence_of(values, (list, tuple, Series)):
         given = " and ".join(name for name, option in reading.items() if option is not None)
         raise InputError(f"{given} can serve only a frame or a file. In an array, NaN is a gap")
@@ -130,7 +137,7 @@ def _floats(values: Any, *ranks: int) -> np.ndarray:
     """Masked values and None become NaN."""
     try:
         array = values if isinstance(values, np.ndarray) else np.asarray(values)
-        if array.dtype.kind not in "fiubO" and array.dtype != jax.numpy.bfloat16:
+        if array.dtype.kind not in "fiubO" and array.dtype.name != "bfloat16":
             raise TypeError(f"they are of type {array.dtype}")
         array = np.ma.filled(array.astype(np.float64, copy=False), np.nan)
     except (TypeError, ValueError, OverflowError) as error:

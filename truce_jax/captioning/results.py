@@ -1,12 +1,15 @@
 """What captioning gives back."""
 
 import dataclasses
+import functools
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from narrative.claims.claim import plain
+from narrative.claims.claim import Claim, plain
 from narrative.data.series import Point, Series
+from narrative.language import get_language
 from narrative.showing.results import Result
 from narrative.writing.sentences import Sentence as Sentence
 from truce_jax.captioning.choosing import Shown
@@ -42,6 +45,12 @@ class Caption:
         evidence = tuple(claim.evidence())
         return cls(claim.words, claim.pattern, claim.locate, claim.truth, evidence, (claim,))
 
+    def listed(self, lang: str) -> Sentence:
+        """Its line under a story."""
+        return Sentence(
+            f"{self.text} ({get_language(lang).number(self.truth, 2)})", (), self.claims
+        )
+
     def to_json(self) -> dict[str, Any]:
         return dict(plain(vars(self) | {"truth": round(self.truth, 4)}))
 
@@ -50,11 +59,24 @@ class Caption:
 class Description(Result):
     """One series, or one window of it, in words."""
 
-    captions: tuple[Caption, ...]  # the most salient first; empty if nothing holds
     series: Series = dataclasses.field(repr=False)
     axis: Axis | None = dataclasses.field(repr=False)
     phases: tuple[Phase, ...] = dataclasses.field(repr=False)
     season: Season | None = dataclasses.field(repr=False)
+    find_captions: Callable[[], tuple[Caption, ...]] = dataclasses.field(default=tuple, repr=False)
+
+    @functools.cached_property
+    def captions(self) -> tuple[Caption, ...]:
+        """The most salient first; empty if nothing holds. They are found when first read."""
+        return self.find_captions()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy has its own captions, and neither the model nor the rest of its batch."""
+        return vars(self) | {"find_captions": functools.partial(tuple, self.captions)}
+
+    @property
+    def claims(self) -> tuple[Claim, ...]:
+        return tuple(dict.fromkeys([*super().claims, *(one.claims[0] for one in self.captions)]))
 
     @property
     def name(self) -> str:

@@ -1,7 +1,9 @@
-"""Which claims say the same thing, so that only one of them is given."""
+"""Which claims say the same thing or opposite things, so that only one of them is given."""
+
+import functools
 
 from truce_jax.claims.patterns import Claim
-from truce_jax.claims.places import WHOLE
+from truce_jax.claims.places import THIRDS, WHOLE
 
 _TOLD_BY_A_TREND = {
     Claim("increase", "beginning"): {Claim("lowest", "beginning")},
@@ -20,6 +22,50 @@ _TOLD_BY_A_TREND = {
     },
 }
 _EXTREME_OF = {"peak": "highest", "dip": "lowest"}
+
+# What a reader takes from each pattern about its stretch: its slope, whether it is calm, on which
+# side of the rest it lies, and whether the series ends above its start.
+_PICTURED = {
+    "increase": {"slope": 1},
+    "decrease": {"slope": -1},
+    "flat": {"slope": 0, "calm": 1},
+    "volatile": {"calm": 0},
+    "peak": {"side": 1, "calm": 0},
+    "dip": {"side": -1, "calm": 0},
+    "highest": {"side": 1},
+    "lowest": {"side": -1},
+    "ends_higher": {"ending": 1},
+    "ends_lower": {"ending": -1},
+    "ends_same": {"ending": 0},
+}
+
+
+def excludes(one: Claim, other: Claim) -> bool:
+    """Whether the two are never given together."""
+    return one == other or covers(one, other) or contradicts(one, other)
+
+
+def contradicts(one: Claim, other: Claim) -> bool:
+    """Whether a reader who takes each claim to be of its whole stretch cannot believe both.
+
+    Both may pass their checks, since one third can hold the highest point and the lowest too.
+    """
+    ours, theirs = _pictured(one), _pictured(other)
+    return any(theirs.get(aspect, way) != way for aspect, way in ours.items())
+
+
+@functools.cache
+def _pictured(claim: Claim) -> dict[tuple[str, str], int]:
+    """What a claim says of each third, with what follows from that."""
+    own = _PICTURED.get(claim.pattern, {})
+    ranks = {third: rank for rank, third in enumerate(THIRDS, -1) if claim.locate in (third, WHOLE)}
+    pictured = {(aspect, third): way for aspect, way in own.items() for third in ranks}
+    ending = None
+    if claim.locate == WHOLE and (ending := own.get("slope")) is not None:
+        pictured |= {("side", third): ending * rank for third, rank in ranks.items()}
+    elif claim.pattern in _EXTREME_OF.values():
+        ending = own["side"] * ranks[claim.locate] or None
+    return pictured if ending is None else pictured | {("ending", one): ending for one in THIRDS}
 
 
 def covers(fuller: Claim, other: Claim) -> bool:

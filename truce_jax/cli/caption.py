@@ -32,7 +32,7 @@ flags.DEFINE_string(
     "The chart's range as LO,HI, against which a small move is flat. By default each series or "
     "window fills its own chart.",
 )
-flags.DEFINE_integer("top", 3, "The most captions for each series.")
+flags.DEFINE_integer("top", None, "List up to this many captions under each story.")
 flags.DEFINE_string(
     "window",
     None,
@@ -66,7 +66,7 @@ def main(argv: list[str]) -> None:
 
 
 def _caption(found: list[Series], axis: Axis | None) -> None:
-    # Imported here, so that --inspect, --help and a refused file do not wait for JAX.
+    # Imported here, so that --inspect, --help and a refused file do not wait for them.
     from truce_jax.captioning.captioner import Captioner
     from truce_jax.captioning.comparison import compare
 

@@ -15,13 +15,16 @@ Each takes one series or one caption, so `jax.vmap`, `jax.grad` and `jax.jit` ap
 Where a shape starts with `*batch`, leading axes are also accepted. In shapes, T counts a series'
 points, P pattern modules, L locate modules, Z = P·L programs, and N a caption's tokens.
 
-The names are imported on first use, so that applying a trained kernel loads no Flax.
+The names are imported on first use, so that applying a trained kernel to numpy arrays loads
+neither JAX nor Flax.
 """
 
 import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from truce_jax.model import intervals as intervals
+    from truce_jax.model import tiling as tiling
     from truce_jax.model.decoder import Decoder as Decoder
     from truce_jax.model.inference import InferenceNetwork as InferenceNetwork
     from truce_jax.model.inputs import END as END
@@ -54,13 +57,14 @@ _EXPORTS = {
     "truce": ("Truce",),
 }
 _MODULES = {name: module for module, names in _EXPORTS.items() for name in names}
-__all__ = list(_MODULES)
+__all__ = [*_MODULES, "intervals", "tiling"]
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _MODULES:
+    if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(importlib.import_module(f"{__name__}.{_MODULES[name]}"), name)
+    module = importlib.import_module(f"{__name__}.{_MODULES.get(name, name)}")
+    return getattr(module, name) if name in _MODULES else module
 
 
 def __dir__() -> list[str]:

@@ -1,59 +1,58 @@
 """What a pattern module may read of a series.
 
-A view maps values on a 0..100 axis to one number of order 1 at each position. A module type
-names the views that its modules read. To add a type, add its views to the end of `VIEWS` and
-its name to `MODULE_TYPES`: the order of `VIEWS` is part of the checkpoint format.
+A view maps values on a 0..100 axis to one number of order 1 at each position. It is given numpy
+or JAX arrays, whose last axis is time. A module type names the views that its modules read. To add
+a type, add its views to the end of `VIEWS` and its name to `MODULE_TYPES`: the order of `VIEWS` is
+part of the checkpoint format.
 """
 
-from collections.abc import Callable
-from typing import NamedTuple
+from __future__ import annotations
 
-import jax
-import jax.numpy as jnp
-from jaxtyping import Array, ArrayLike, Float, Integer, Real
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:  # These names would import JAX.
+    from jaxtyping import Array, ArrayLike, Float, Integer, Real
 
 # Keeps a nearly constant series from being stretched into a shape.
 _SPAN_FLOOR = 4.0
 
 
 class Outline(NamedTuple):
-    """One series, and the summaries that views share."""
+    """Series, and the summaries that views share."""
 
-    values: jax.Array  # [T]
-    steps: jax.Array  # [T] change from the position before; 0 at the first
-    low: jax.Array
-    high: jax.Array
-    last: jax.Array
-
-    @property
-    def span(self) -> jax.Array:
-        return self.high - self.low + _SPAN_FLOOR
-
-    @property
-    def net_change(self) -> jax.Array:
-        return self.last - self.values[0]
+    xp: Any  # numpy or jax.numpy, whichever holds them
+    values: Array  # [series, T]
+    steps: Array  # [series, T] change from the position before; 0 at the first
+    low: Array  # [series, 1], as are the rest
+    high: Array
+    span: Array
+    net_change: Array
 
 
-def _reversal(series: Outline) -> jax.Array:
+def _nearness_to_extreme(s: Outline) -> Array:
+    top, bottom = (s.xp.exp(20 * gap / s.span) for gap in (s.values - s.high, s.low - s.values))
+    return 2 * (top - bottom)
+
+
+def _reversal(s: Outline) -> Array:
     """How far the series goes back on its previous step."""
-    previous = jnp.pad(series.steps[:-1], (1, 0))
-    undone = jnp.minimum(jnp.abs(previous), jnp.abs(series.steps))
-    return jnp.where(previous * series.steps < 0, undone, 0.0) / 5
+    previous = s.xp.concat([s.steps[:, :1], s.steps[:, :-1]], axis=1)
+    undone = s.xp.minimum(abs(previous), abs(s.steps))
+    return s.xp.where(previous * s.steps < 0, undone, 0.0) / 5
 
 
-VIEWS: dict[str, Callable[[Outline], jax.Array]] = {
+VIEWS: dict[str, Callable[[Outline], Array]] = {
     "slope": lambda s: s.steps / 10,
     "relative_slope": lambda s: 3 * s.steps / s.span,
     "height": lambda s: (2 * s.values - s.low - s.high) / s.span,
-    "nearness_to_extreme": lambda s: (
-        2 * (jnp.exp(20 * (s.values - s.high) / s.span) - jnp.exp(20 * (s.low - s.values) / s.span))
-    ),
-    "change_since_start": lambda s: (s.values - s.values[0]) / s.span,
-    "net_change": lambda s: jnp.tanh(s.net_change / 15),
+    "nearness_to_extreme": _nearness_to_extreme,
+    "change_since_start": lambda s: (s.values - s.values[:, :1]) / s.span,
+    "net_change": lambda s: s.xp.tanh(s.net_change / 15),
     "relative_net_change": lambda s: s.net_change / s.span,
-    "step_size": lambda s: jnp.log1p(jnp.abs(s.steps)) - 1,
+    "step_size": lambda s: s.xp.log1p(abs(s.steps)) - 1,
     "reversal": _reversal,
-    "span": lambda s: jnp.log(s.span / 30),
+    "span": lambda s: s.xp.log(s.span / 30),
 }
 
 MODULE_TYPES: dict[str, tuple[str, ...]] = {
@@ -72,9 +71,9 @@ def view_count(module_types: tuple[str, ...]) -> int:
     return 1 + max(names.index(view) for kind in module_types for view in MODULE_TYPES[kind])
 
 
-def as_floats(values: jax.Array) -> jax.Array:
+def as_floats(values: Array) -> Array:
     """At least float32: a difference of unsigned or narrow integers would wrap around."""
-    return values if values.dtype == jnp.float64 else values.astype(jnp.float32)
+    return values if values.dtype == "float64" else values.astype("float32")
 
 
 def resample(
@@ -86,15 +85,16 @@ def resample(
 
     Each is a triangular average that reaches halfway to the next, or else a linear interpolation.
 
-    >>> resample(jnp.array([0, 10, 40]), 5).tolist()
+    >>> resample([0, 10, 40], 5).tolist()
     [0.0, 5.0, 10.0, 25.0, 40.0]
     """
+    import jax.numpy as jnp
 
-    def of_one(values: jax.Array, length: jax.Array) -> jax.Array:
+    def of_one(values: Array, length: Array) -> Array:
         positions, step = jnp.arange(len(values)), (length - 1) / (points - 1)
         distances = jnp.abs(step * jnp.arange(points)[:, None] - positions[None])
         valid = positions < length
-        weights = jax.nn.relu(1 - distances / jnp.maximum(step / 2, 1)) * valid[None]
+        weights = jnp.maximum(1 - distances / jnp.maximum(step / 2, 1), 0) * valid[None]
         return (weights * jnp.where(valid, values, 0)[None]).sum(1) / weights.sum(1)
 
     values = as_floats(jnp.asarray(series))
@@ -103,13 +103,12 @@ def resample(
     return jnp.vectorize(of_one, signature="(t),()->(p)")(values, lengths)
 
 
-def views(values: jax.Array, length: jax.Array, count: int) -> jax.Array:
-    """The first `count` views of one padded series: [T] -> [T, count], 0 past its end."""
-    values = as_floats(values)
-    valid = jnp.arange(values.shape[0]) < length
-    last = values[length - 1]
-    values = jnp.where(valid, values, last)
-    steps = jnp.diff(values, prepend=values[:1])
-    outline = Outline(values, steps, values.min(), values.max(), last)
-    columns = [jnp.broadcast_to(view(outline), values.shape) for view in [*VIEWS.values()][:count]]
-    return jnp.where(valid[:, None], jnp.stack(columns, axis=-1), 0.0)
+def views(values: Float[Array, "T B"], count: int) -> Float[Array, "count T B"]:
+    """The first `count` views of series whose padding repeats their last value."""
+    xp = values.__array_namespace__()
+    low, high = values.min(0, keepdims=True), values.max(0, keepdims=True)
+    steps = xp.diff(values, axis=0, prepend=values[:1])
+    parts = values, steps, low, high, high - low + _SPAN_FLOOR, values[-1:] - values[:1]
+    outline = Outline(xp, *(part.T for part in parts))
+    seen = (view(outline).T for view in [*VIEWS.values()][:count])
+    return xp.stack([xp.broadcast_to(one, values.shape) for one in seen])

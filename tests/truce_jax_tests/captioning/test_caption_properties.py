@@ -5,6 +5,8 @@ import pytest
 
 from tests.trials import caption_quality
 from truce_jax import Captioner
+from truce_jax.captioning import choosing
+from truce_jax.captioning.inputs import as_series
 from truce_jax.data import shapes_curves
 
 SIGNS = {"increase": 1, "decrease": -1, "ends_higher": 1, "ends_lower": -1}
@@ -67,6 +69,38 @@ def test_no_caption_repeats_another(described):
             assert told.count((pattern, locate)) == 1
             assert locate == "throughout" or (pattern, "throughout") not in told
             assert pattern != "peak" or ("highest", locate) not in told
+
+
+def test_no_two_captions_contradict_each_other():
+    rng = np.random.default_rng(5)
+    shapes = [one for n in (6, 12, 40, 170) for one in shapes_curves.curves(150, n, rng)]
+    for one in shapes[::2]:  # A spike and a dip near each other put both extremes in one third.
+        row = rng.integers(len(one) - 2)
+        one[[row, row + 2]] += np.ptp(one) * rng.uniform(0.5, 2, 2) * rng.permutation([1, -1])
+    opposed = [
+        *itertools.product(("peak", "highest"), ("dip", "lowest")),
+        *itertools.product(["flat"], ("increase", "decrease", "volatile", "peak", "dip")),
+        *itertools.combinations(("ends_higher", "ends_lower", "ends_same"), 2),
+        ("increase", "decrease"),
+    ]
+    ends = {"highest": ("ends_higher", "ends_lower"), "lowest": ("ends_lower", "ends_higher")}
+    found = choosing.shown(
+        Captioner.load().repertoire, as_series(shapes, None, None)[0], None, 31, "en"
+    )
+    assert sum(len(claims) > 1 for claims in found.values()) > 300
+    for claims in found.values():
+        for one, other in itertools.permutations(claims, 2):
+            if one.locate in (other.locate, "throughout") or other.locate == "throughout":
+                assert (one.pattern, other.pattern) not in opposed
+            if one.pattern in ends and one.locate != "middle":
+                assert other.pattern != ends[one.pattern][one.locate == "end"]
+
+
+def test_a_third_with_both_extremes_is_known_by_the_more_marked():
+    values = np.tile([60.0, 52, 50, 50, 48, 44, 40, 37], 12)
+    values[:3], values[15] = (101, 84, 80), 33
+    told = [caption.text for caption in Captioner.load().caption(values, top=31).captions]
+    assert "is highest at the beginning" in told and "is lowest at the beginning" not in told
 
 
 def test_white_noise_has_no_trend():

@@ -12,13 +12,13 @@ from flax import nnx
 
 from narrative.errors import InputError
 from truce_jax import Captioner
-from truce_jax.captioning import bulk_kernel, repertoire
+from truce_jax.captioning import devices, repertoire
 from truce_jax.configs import base
 from truce_jax.data import shapes_curves
 from truce_jax.model import kernel
-from truce_jax.model.compiling import full_precision
 from truce_jax.model.modules import Programs
 from truce_jax.model.spec import ModelSpec
+from truce_jax.series import scaling
 
 PEAK = [3, 4, 4, 5, 9, 14, 8, 5, 4, 4, 3]
 
@@ -101,20 +101,14 @@ def test_bulk_agrees_with_one_by_one_on_an_uneven_batch_with_gaps(length):
     assert not truths[7].any() and len(set(best.text)) > 10
 
 
-def test_bulk_is_split_over_the_devices(monkeypatch):
-    shards, assessor = [], repertoire._assessor
-
-    def spy(mesh):
-        def assess(tables, views):
-            result = assessor(mesh)(tables, views)
-            shards.append({shard.index[0].start for shard in result[0].addressable_shards})
-            return result
-
-        return assess
-
-    monkeypatch.setattr(repertoire, "_assessor", spy)
-    Captioner.load().best(np.zeros((500, 12)))
-    assert [len(starts) for starts in shards] == [jax.local_device_count()]
+def test_many_series_are_split_over_the_devices_and_judged_as_a_few_are():
+    bundled, rng = Captioner.load().repertoire, np.random.default_rng(0)
+    reductions = repertoire.reduced(scaling.to_axis(shapes_curves.curves(2000, 30, rng)))
+    ((truth, _),) = devices.in_blocks(bundled.judge, reductions)
+    assert len({shard.index[0].start for shard in truth.addressable_shards}) == jax.device_count()
+    few, many = bundled.assess(reductions[:, :300]), bundled.assess(reductions)
+    for ours, theirs in zip(few, many, strict=True):
+        np.testing.assert_allclose(ours, theirs[:300], atol=1e-3)
 
 
 def test_blocks_in_threads_keep_their_order(monkeypatch):
@@ -128,7 +122,7 @@ def test_blocks_in_threads_keep_their_order(monkeypatch):
 
 
 @pytest.mark.parametrize(("channels", "width"), [((), 3), ((8,), 5), ((4, 3), 2)])
-def test_the_bulk_kernel_equals_the_model_s(channels, width):
+def test_the_kernel_is_the_same_in_numpy_and_in_jax(channels, width):
     spec = ModelSpec.from_config(base.rich_config().model)
     spec = dataclasses.replace(spec, pattern_channels=channels, pattern_width=width)
     rng = np.random.default_rng(0)
@@ -136,10 +130,12 @@ def test_the_bulk_kernel_equals_the_model_s(channels, width):
     for name in [name for name in arrays if "bias" in name]:
         arrays[name] = rng.normal(size=arrays[name].shape).astype(np.float32)
     series = rng.uniform(0, 100, (7, 12)).astype(np.float32)
-    expected = kernel.score(arrays, series).log_odds.reshape(7, -1)
-    groups = bulk_kernel.groups_of(arrays)
-    found = jax.jit(full_precision(bulk_kernel.log_odds))(arrays, groups, series.T).T
-    np.testing.assert_allclose(found, expected, atol=1e-4)
+    on_host = {name: np.asarray(array) for name, array in arrays.items()}
+    for lengths in (None, np.arange(6, 13)):
+        expected = kernel.score(arrays, series, lengths)
+        for found, wanted in zip(kernel.score(on_host, series, lengths), expected, strict=True):
+            assert isinstance(found, np.ndarray) and found.dtype == np.float32
+            np.testing.assert_allclose(found, wanted, atol=1e-4)
 
 
 def test_a_captioner_that_has_been_used_can_be_copied():

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import jax
 import jax.numpy as jnp
+import jaxtyping
 import numpy as np
 import pytest
 from jaxtyping import AbstractArray, jaxtyped
@@ -15,6 +16,9 @@ from jaxtyping import AbstractArray, jaxtyped
 from tests.truce_jax_tests.model.toys import call, toy_model, toy_pairs
 from truce_jax import model
 from truce_jax.model.views import MODULE_TYPES, resample
+
+# The kernel imports these only for type checkers, since they would load JAX.
+SHAPES = vars(jaxtyping) | {name: getattr(jaxtyping, name) for name in ("Array", "ArrayLike")}
 
 
 def shaped(hint):
@@ -33,11 +37,12 @@ def check_shapes(function, *arguments):
     result = jax.eval_shape(lambda: function(*arguments))
     result = jax.tree.map(lambda leaf: jnp.asarray(np.zeros(leaf.shape, leaf.dtype)), result)
     values = inspect.signature(function).bind(*arguments).arguments | {"return": result}
-    hints = typing.get_type_hints(function)
+    hints = typing.get_type_hints(function, localns=SHAPES)
     pairs = [(hints[name], value) for name, value in values.items()]
     for value in values.values():
         if isinstance(value, model.Scores):
-            pairs += zip(typing.get_type_hints(model.Scores).values(), value, strict=True)
+            fields = typing.get_type_hints(model.Scores, localns=SHAPES)
+            pairs += zip(fields.values(), value, strict=True)
     pairs = [(shaped(hint), value) for hint, value in pairs if shaped(hint)]
     assert pairs
     with jaxtyped("context"):

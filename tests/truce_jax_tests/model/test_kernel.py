@@ -57,8 +57,8 @@ def test_the_traced_kernel_does_not_grow_with_the_programs():
         model = toy_model(
             patterns=("p",) * patterns, module_types=("slope",) * patterns, locates=("l",) * locates
         )
-        traced = kernel.score.trace(model.programs.arrays(), np.zeros((2, 12), "f4"))
-        return len(traced.jaxpr.eqns)
+        traced = jax.make_jaxpr(kernel.run)(model.programs.arrays(), np.zeros((12, 2), "f4"))
+        return len(traced.eqns)
 
     assert operations(2, 3) == operations(16, 20)
 
