@@ -11,12 +11,17 @@ import numpy as np
 
 from narrative.claims.claim import Claim, unstated
 from narrative.claims.series import SeriesClaim, Stretch
+from narrative.claims.years import Growth
 from narrative.data.alignment import Table, clock_of
 from narrative.data.series import Point, Series
 from narrative.data.units import is_definite
 
 LEAST_RETURN = 0.75  # of its range: how far a series that "rose and then fell" went each way
 _SAME_SHAPE = 0.98  # a correlation, a little above the one at which no series is called odd
+# A total may be off by the rounding of its parts, which is at least that to three significant
+# digits. Where the values are so coarse that it is off by more on average, a match means little.
+_ROUNDING, _MOST_OFF = 0.005, 0.05
+_FEWEST_MATCHES = 3
 
 
 class Cited(NamedTuple):
@@ -27,6 +32,11 @@ class Cited(NamedTuple):
 
     def to_json(self) -> dict[str, Any]:
         return {"name": self.name, **self.point.to_json()}
+
+
+class Period(NamedTuple):
+    start: int
+    end: int
 
 
 class Unchanged(Stretch):
@@ -60,7 +70,7 @@ class TableClaim(Claim):
         return super().as_fact() | {"evidence": tuple(dict.fromkeys(cited))}
 
     def written(self, name: str, field: Any) -> Any:
-        if isinstance(field, Lead):
+        if isinstance(field, Lead | Period):
             return {part: self.written(part, one) for part, one in field._asdict().items()}
         if isinstance(field, list):
             return [self.written(name, one) for one in field]
@@ -76,10 +86,17 @@ class Count(TableClaim):
     start: int
     end: int
     of: int
+    median: float | None = None  # of their changes
+    by: str | None = None  # whether that is a "ratio" or a "difference"
+    base: float = unstated(default=0.0)  # a typical value before them
 
     @property
     def held(self) -> np.ndarray:
         return self.table.held[:, self.start : self.end + 1]
+
+    def is_median(self, before: np.ndarray, after: np.ndarray) -> bool:
+        sizes = changes_of(before, after, self.by)
+        return self.median is None or math.isclose(self.median, np.median(sizes))
 
 
 class Crowd(Count):
@@ -89,16 +106,14 @@ class Crowd(Count):
     rose: int
     fell: int
     same: int
-    median: float | None = None
-    by: str | None = None  # whether the median is a "ratio" or a "difference"
+    periods: list[Period] | None = None  # whose means stand for the start and the end
 
     def holds(self) -> bool:
-        first, last = self.held[:, 0], self.held[:, -1]
+        first, last = ends_of(self.table, self.periods) if self.periods else self.held.T[[0, -1]]
         groups = last > first, last < first, last == first
-        if [self.rose, self.fell, self.same, self.of] != [*map(sum, groups), len(first)]:
-            return False
-        sizes = changes_of(self.held, self.by)[max(groups, key=sum)]
-        return self.median is None or math.isclose(self.median, np.median(sizes))
+        counts, largest = [*map(sum, groups), len(first)], max(groups, key=sum)
+        stated = [self.rose, self.fell, self.same, self.of]
+        return stated == counts and self.is_median(first[largest], last[largest])
 
 
 class TrendlessCrowd(Count):
@@ -125,20 +140,40 @@ class Reversal(Count):
 
 
 class Turn(Count):
-    """So many had their "peak" or their "low" in the span, or made a "rise" or a "fall" over it."""
+    """So many had their "peak" or their "low" in the span, or made a "rise" or a "fall" over it.
+
+    The `median` is of those moves, or of the changes from those peaks or lows to the table's end.
+    """
 
     kind = fact = "turn"
     pattern: str
     count: int
 
     def holds(self) -> bool:
-        rows = self.table.values * (1 if self.pattern in ("peak", "rise") else -1)
+        table, sign = self.table, 1 if self.pattern in ("peak", "rise") else -1
         if self.pattern in ("peak", "low"):
-            turned = [self.start <= np.nanargmax(row) <= self.end for row in rows]
+            at = (sign * table.held).argmax(1)
+            before, after = table.held[np.arange(len(at)), at], table.held[:, -1]
+            turned = (self.start <= at) & (at <= self.end)
         else:
-            pairs = rows[:, [self.start, self.end]]
-            turned = [first < last for first, last in pairs[np.isfinite(pairs).all(1)]]
-        return (self.count, self.of) == (sum(turned), len(turned))
+            pairs = table.values[:, [self.start, self.end]]
+            before, after = pairs[np.isfinite(pairs).all(1)].T
+            turned = sign * before < sign * after
+        counted = (self.count, self.of) == (turned.sum(), len(turned))
+        return counted and self.is_median(before[turned], after[turned])
+
+
+class Sum(TableClaim):
+    """This series is the total of so many others, which are all the rest."""
+
+    kind = "sum"
+    series: Series
+    count: int
+
+    def holds(self) -> bool:
+        number = [*self.table.series, *self.table.left_out].index(self.series)
+        rows = laid_out(self.table, np.arange(len(self.table.times)))
+        return self.count == len(rows) - 1 and adds_up(rows, number)
 
 
 class Odd(TableClaim):
@@ -164,9 +199,11 @@ class Changes(TableClaim):
     by: str  # "ratio" or "difference"
     top: Series | None = None
     bottom: Series | None = None
+    periods: list[Period] | None = None
 
     def holds(self) -> bool:
-        return _are_ends(self.table, changes_of(self.table.held, self.by), self.top, self.bottom)
+        first, last = ends_of(self.table, self.periods)
+        return _are_ends(self.table, changes_of(first, last, self.by), self.top, self.bottom)
 
 
 class Levels(TableClaim):
@@ -247,10 +284,57 @@ class NoSharedSpan(Claim):
         return {"kind": "span", "evidence": ()}
 
 
-def changes_of(rows: np.ndarray, by: str | None) -> np.ndarray:
-    """Each row's last value against its first, as a "ratio" or else as a difference."""
-    with np.errstate(over="ignore"):
-        return rows[:, -1] / rows[:, 0] if by == "ratio" else rows[:, -1] - rows[:, 0]
+def way_of(case: SeriesClaim) -> str:
+    """Its kind. A growth is a "rise", a "fall" or "unchanged"."""
+    return ("unchanged", "rise", "fall")[case.sign] if isinstance(case, Growth) else case.kind
+
+
+def ends_of(table: Table, periods: Sequence[Period] | None) -> np.ndarray:
+    """[2, series]: the first and the last values, or the means of two periods."""
+    if not periods:
+        return table.held.T[[0, -1]]
+    means = []
+    for start, end in periods:
+        known = np.isfinite(table.values[:, start : end + 1])
+        known |= ~known.any(1, keepdims=True)
+        means.append((table.held[:, start : end + 1] * (known / known.sum(1)[:, None])).sum(1))
+    return np.array([means[0], np.where(np.isclose(*means, rtol=1e-12, atol=0), *means)])
+
+
+def changes_of(before: np.ndarray, after: np.ndarray, by: str | None) -> np.ndarray:
+    with np.errstate(all="ignore"):
+        return after / before if by == "ratio" else after - before
+
+
+def values_on(series: Series, times: np.ndarray) -> np.ndarray:
+    """NaN where it has none."""
+    rows = clock_of(series).searchsorted(times, "right") - 1
+    return np.where(clock_of(series)[rows] == times, series.values[rows], np.nan)
+
+
+def laid_out(table: Table, columns: np.ndarray) -> np.ndarray:
+    """Some columns of the table, and below them the series that it leaves out."""
+    times = table.times[columns]
+    return np.vstack([table.values[:, columns], *(values_on(one, times) for one in table.left_out)])
+
+
+def adds_up(rows: np.ndarray, number: int) -> bool:
+    """Whether a row is the sum of two or more others, as far as rounding shows.
+
+    Where a part is missing, the total may count it or not, so only a match means something.
+    """
+    sizes, rounding = np.abs(np.nan_to_num(rows)), np.zeros(len(rows))
+    with np.errstate(all="ignore"):
+        for digit in 10.0 ** np.arange(-3, 1):  # the last that each row is written to
+            rounding[(np.abs(sizes / digit - np.round(sizes / digit)) < 1e-6).all(1)] = digit / 2
+        off, size = np.abs(np.nansum(rows, 0) - 2 * rows[number]), sizes.sum(0) / 2
+        fits = off <= np.maximum(rounding.sum(), _ROUNDING * size)
+        return bool(
+            len(rows) > 2
+            and fits[np.isfinite(rows).all(0)].all()
+            and (fits & (size > 0)).sum() >= _FEWEST_MATCHES
+            and off[fits].sum() <= _MOST_OFF * size[fits].sum() < np.inf
+        )
 
 
 def _are_ends(table: Table, sizes: np.ndarray, top: Series | None, bottom: Series | None) -> bool:

@@ -330,8 +330,8 @@ def test_the_text_opens_with_the_kind_the_title_and_the_axes(axes):
         .replace("\xa0", " ")
         .replace("\u202f", " ")
         .startswith(
-            "Graphique en courbes, sous le titre « Cells ». L'axe horizontal représente « Year ». "
-            "L'axe vertical représente « Count » et est logarithmique."
+            "Graphique en courbes intitulé « Cells ». L'axe horizontal indique « Year ». "
+            "L'axe vertical indique « Count » et suit une échelle logarithmique."
         )
     )
     axes.invert_yaxis()
@@ -439,6 +439,23 @@ def test_ties_groups_and_histograms():
     assert describe_axes(binned).startswith(
         "Histogram. The highest bar is the one from 5 to 10, at 3"
     )
+
+
+def test_a_total_beside_its_parts_does_not_lead_them(axes):
+    CITIES.assign(Both=CITIES.sum(axis=1)).plot.bar(ax=axes)
+    assert describe_axes(axes).startswith(
+        "Bar chart. “Both” is the total of the other 2 series, and is not ranked with them. "
+        "“Women” is the highest in 3 of the 4 categories"
+    )
+
+
+def test_seasonal_lines_are_compared_year_on_year(axes):
+    year = np.array([1, 4, 10, 9, 8, 7, 8, 9, 10, 14, 18, 22.0])
+    shops = {"North": np.kron([10, 11, 12], year), "South": np.kron([20, 18, 16], year)}
+    pd.DataFrame(shops, pd.date_range("2022-01", periods=36, freq="MS")).plot(ax=axes)
+    text = describe_axes(axes)
+    assert "South fell by 20% (from an average of 200 in 2022 to 160 in 2024)" in text
+    assert "South rose" not in text and "factor" not in text
 
 
 def test_a_category_without_a_label_is_not_given_one(axes):

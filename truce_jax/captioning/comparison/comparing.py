@@ -21,6 +21,7 @@ from narrative.writing.writer import Writer
 from truce_jax.captioning import inputs, phases
 from truce_jax.captioning.comparison.charts import charts_of, within_span
 from truce_jax.captioning.comparison.noticing import Detector
+from truce_jax.captioning.comparison.totals import total_in
 from truce_jax.captioning.comparison.wording import ComparisonWriter
 
 
@@ -44,7 +45,7 @@ class Comparison(Result):
 class _Account(Account):
     result, kind = Comparison, "comparison"
     outline = (
-        Section(claims.Count),
+        Section((claims.Count, claims.Sum)),
         Section(claims.Odd),
         Section((claims.Changes, claims.Leads, claims.Levels)),
         Section((claims.Units, claims.SharedSpan, claims.NoSharedSpan)),
@@ -52,11 +53,17 @@ class _Account(Account):
 
     def __init__(self, series: list[Series], lang: str, model: phases.Weights | None) -> None:
         self._table, self._series, self._lang, self._scale = align(series), series, lang, None
+        if total := total_in(self._table) if self._table else None:
+            series = [one for one in series if one is not total.series]
+            self._table = align(series)
         self.findings = [Finding(claims.NoSharedSpan(series=series))]
         if self._table:
             detector = Detector(self._table, model)
-            self._series, self._scale = self._table.series, detector.scale
+            self._series, self._scale = self._table.series, detector.ends.scale
             self.findings = list(map(Finding, detector.found()))
+            if total:
+                self._series = [*self._series, total.series]
+                self.findings.insert(1, Finding(detector.with_change(total)))
 
     def writer(self, planned: Plan) -> Writer:
         ends = [self._table.place(column) for column in (0, -1)] if self._table else []

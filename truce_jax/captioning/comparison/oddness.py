@@ -26,12 +26,12 @@ _SCATTER_OF_NOISE = 0.6  # the mean square of normal errors, without the largest
 _SAME_SHAPE = 0.95  # the correlation with the crowd's profile at which a series is never odd
 
 
-def odd_ones(values: np.ndarray, courses: Courses) -> np.ndarray:
-    """The rows of `values` [series, points] that are odd, the oddest first."""
-    count, points = values.shape
+def odd_ones(courses: Courses) -> np.ndarray:
+    """The numbers of the series that are odd, the oddest first."""
+    count, points = courses.means.shape
     if count < _FEWEST_SERIES or points < _FEWEST_POINTS:
         return np.zeros(0, int)
-    own, freedom = _in_standard_errors(values)
+    own, freedom = _in_standard_errors(courses.means, courses.width)
     most = max(int(_MOST_ODD * count), 1)
 
     def scatter(errors: np.ndarray) -> np.ndarray:
@@ -65,15 +65,13 @@ def odd_ones(values: np.ndarray, courses: Courses) -> np.ndarray:
     return odd[np.argsort(-gain[odd], kind="stable")] if len(odd) <= most else odd[:0]
 
 
-def _in_standard_errors(values: np.ndarray) -> tuple[np.ndarray, int]:
+def _in_standard_errors(means: np.ndarray, width: int) -> tuple[np.ndarray, int]:
     """Each series' slope, bend and so on [series, degrees], and its noise's degrees of freedom."""
-    points = values.shape[1]
-    scaled = values / np.maximum(np.abs(values).max(1, keepdims=True), np.finfo(float).tiny)
-    if (scaled > 0).all() and _moves_in_ratios(scaled[:_SAMPLE]):
-        scaled = np.log(scaled)
+    points, in_ratios = means.shape[1], (means > 0).all() and _moves_in_ratios(means[:_SAMPLE])
+    scaled = np.log(means) if in_ratios else means.copy()
     set_apart(scaled)  # A spike would pass for noise so large that it hid the course.
     waves = _unit(dct(scaled - scaled[:, :1], norm="ortho")[:, 1 : _WAVES + 1])
-    noise = _noise_of_waves(waves[:_SAMPLE], points)[None]
+    noise = _noise_of_waves(waves[:_SAMPLE], points, width)[None]
     degrees = min(_DEGREES, waves.shape[1] // 3)
     polynomials = np.polynomial.legendre.legvander(np.linspace(-1, 1, points), degrees).T[1:]
     basis = np.linalg.qr((dct(polynomials)[:, 1 : _WAVES + 1] / noise).T)[0]
@@ -92,7 +90,7 @@ def _moves_in_ratios(values: np.ndarray) -> bool:
     return bool(np.median(np.diff(values).std(1) - np.diff(logs).std(1) * np.exp(logs.mean(1))) > 0)
 
 
-def _noise_of_waves(waves: np.ndarray, points: int) -> np.ndarray:
+def _noise_of_waves(waves: np.ndarray, points: int, averaged: int) -> np.ndarray:
     """How large the crowd's noise is in each cosine, which makes its moves independent.
 
     It is a random walk, unless a walk plus independent noise, or a walk that is pulled back to
@@ -100,6 +98,7 @@ def _noise_of_waves(waves: np.ndarray, points: int) -> np.ndarray:
     """
     count, width = waves.shape
     speed = (2 * np.sin(np.pi * np.arange(1, width + 1) / (2 * points)))[None] ** 2
+    speed /= 1 - speed * (1 - averaged**-2) / 6  # A walk's means are smoother than the walk.
     amount = 4.0 ** np.arange(-6, 2)[:, None]
     weights = np.vstack([speed, 1 / (1 / speed + amount * points**2 / 9), speed + amount])
     common = np.median(waves, axis=0, keepdims=True)

@@ -8,13 +8,16 @@ import numpy as np
 
 from narrative.claims import comparisons as claims
 from narrative.claims.series import SeriesClaim
+from narrative.claims.years import Growth
 from narrative.data.series import Resolution, Series, place_of
 from narrative.data.units import OWN_CURRENCY
 from narrative.language import Dates, Figures, Phrase, Verbatim
+from narrative.writing import growth
 from narrative.writing.sentences import Mark, Named, Span
 from narrative.writing.writer import Writer
 from truce_jax.captioning.comparison.courses import MOST_NAMED
-from truce_jax.captioning.story.changes import FACTOR, Scale, change
+from truce_jax.captioning.comparison.ends import size_of
+from truce_jax.captioning.story.changes import Scale
 
 _MONTHS = {"year": 12, "quarter": 3, "month": 1}
 _MONTH = np.timedelta64(731, "h")  # on average
@@ -45,22 +48,42 @@ class ComparisonWriter(Writer):
         form = "some" if count < total else "both" if total == 2 else "all"
         return self.say(f"{key}.{form}", count=count, total=total)
 
-    def values(self, *cases: SeriesClaim) -> list[Verbatim]:
-        """States claims about one series, and quotes their points with digits for its range."""
+    def values(self, *cases: SeriesClaim) -> Sequence[Phrase]:
+        """States claims about one series, and quotes their points, or the means of a growth."""
         self.state(*cases)
-        series = cases[0].series
+        first, series = cases[0], cases[0].series
+        if isinstance(first, Growth):
+            means = self._figures(series, first.from_, first.to)
+            return growth.sides(self, first, means, series.name)
         points = list(dict.fromkeys(point for case in cases for point in case.evidence()))
-        extremes = np.nanmin(series.values), np.nanmax(series.values)
-        unit = None if OWN_CURRENCY.search(series.unit or "") else series.unit
-        quote = Figures([*extremes, *(one.value for one in points)], self.language.code, unit)
+        quote = self._figures(series, *(one.value for one in points))
         for _, value, row in points:
             self.cite(Mark(place_of(series, row), value, quote(value).text, series.name))
         return [quote(point.value) for point in points]
 
-    def amount(self, start: float, end: float) -> Phrase:
-        """As in "by 12%" or "by 2 points". None where a change has no such size."""
-        found = change(start, end, self._scale, named=start > 0 and end / start >= FACTOR)
-        return found.words(self.say) if found else None
+    def _figures(self, series: Series, *values: float) -> Figures:
+        """With digits for the series' range."""
+        extremes = np.nanmin(series.values), np.nanmax(series.values)
+        unit = None if OWN_CURRENCY.search(series.unit or "") else series.unit
+        return Figures([*extremes, *values], self.language.code, unit)
+
+    def median(self, claim: claims.Count) -> Phrase:
+        """As in "by 12% at the median"."""
+        if claim.median is None:
+            return None
+        size = size_of(claim.base, claim.median * (claim.base or 1), self._scale)
+        return size and self.say("median", amount=size.words(self.say))
+
+    def moved(self, case: Any, rank: str | None = None) -> Phrase:
+        """As in "rose the most, by 12% (from 25 to 28)"."""
+        way, (start, end) = claims.way_of(case), self.values(case)
+        if way == "unchanged":
+            return self.say("change.unchanged", start=start, end=end)
+        size = size_of(case.from_, case.to, self._scale)
+        key = f"{way}_{rank}" if rank else "factor" if size and size.form == "factor" else way
+        amount = size and ["," if rank else None, size.words(self.say)]
+        verb = self.say(f"change.{key}", amount=amount, number=size and size.number)
+        return verb, self.say("change.values", start=start, end=end)
 
     def time(self, place: Any) -> Phrase:
         """As it follows "since"."""
@@ -82,21 +105,22 @@ def _crowd(claim: claims.Crowd, writer: ComparisonWriter) -> Iterator[Phrase]:
     """A clause for each group that went one way, the largest first."""
     say, opening = writer.say, _opening(claim, writer)
     sizes = {"rise": claim.rose, "fall": claim.fell, "unchanged": claim.same, "no_trend": 0}
-    named = {kind: [case.series for case in claim.cases if case.kind == kind] for kind in sizes}
+    named = {
+        kind: [case.series for case in claim.cases if claims.way_of(case) == kind] for kind in sizes
+    }
     if len(claim.cases) == claim.of:
         sizes = {kind: len(named[kind]) for kind in named}
     first, *others = sorted((kind for kind in sizes if sizes[kind]), key=lambda kind: -sizes[kind])
     writer.state(*claim.cases)
 
-    def clause(kind: str, count: Phrase) -> Phrase:
-        return [writer.names(named[kind]) or count, writer.say(kind, n=sizes[kind])]
+    def clause(kind: str, count: Phrase, overall: Phrase = None) -> Phrase:
+        key = "unchanged_mean" if claim.periods and kind == "unchanged" else kind
+        return [writer.names(named[kind]) or count, say(key, n=sizes[kind], overall=overall)]
 
-    words = [opening, clause(first, writer.share(sizes[first], claim.of))]
-    if first in ("rise", "fall"):
-        words.append(say("crowd.overall"))
-    if claim.median is not None:
-        amount = writer.amount(float(claim.by == "ratio"), claim.median)
-        words += [",", say("crowd.median", amount=amount), ","]
+    like, overall = (say("crowd.like"), None) if claim.periods else (None, say("crowd.overall"))
+    words = [opening, like, clause(first, writer.share(sizes[first], claim.of), overall)]
+    if median := writer.median(claim):
+        words += [",", median, ","]
     if rest := [clause(kind, writer.say("count", n=sizes[kind])) for kind in others]:
         words += [say("crowd.while"), writer.language.listed(rest)]
     yield words
@@ -120,7 +144,29 @@ def _turn(claim: claims.Turn, writer: ComparisonWriter) -> Iterator[Phrase]:
     months = _MONTHS.get(writer.resolution) if claim.pattern in ("fall", "rise") else None
     one_period = months and round(np.timedelta64(end - start) / _MONTH) == months
     when = writer.on(end) if one_period else writer.span(start, end, "between")
-    yield writer.say(f"turn.{claim.pattern}", who=writer.share(claim.count, claim.of), when=when)
+    words = [
+        writer.say(f"turn.{claim.pattern}", who=writer.share(claim.count, claim.of), when=when)
+    ]
+    moved, median = claim.pattern in ("fall", "rise"), writer.median(claim)
+    if not (moved and median):
+        quoted = []
+        for series, cases in itertools.groupby(claim.cases, lambda case: case.series):
+            name, values = writer.name(series), writer.values(*cases)
+            key = "turn.move" if moved else "turn.point"
+            quoted.append(writer.say(key, name=name, start=values[0], end=values[-1]))
+        key = "turn.all" if len(quoted) == claim.count else "turn.example"
+        words.append(writer.say(key, items=writer.language.listed(quoted)))
+    if median:
+        words.append(
+            [",", median] if moved else writer.say(f"turn.after_{claim.pattern}", by=median)
+        )
+    yield words
+
+
+@ComparisonWriter.words
+def _sum(claim: claims.Sum, writer: ComparisonWriter) -> Iterator[Phrase]:
+    opening = writer.say("sum.is", name=writer.name(claim.series), count=claim.count)
+    yield opening, [writer.say("sum.and", change=writer.moved(case)) for case in claim.cases]
 
 
 @ComparisonWriter.words
@@ -137,16 +183,12 @@ def _odd(claim: claims.Odd, writer: ComparisonWriter) -> Iterator[Phrase]:
 
 @ComparisonWriter.words
 def _changes(claim: claims.Changes, writer: ComparisonWriter) -> Iterator[Phrase]:
-    say, clauses = writer.say, []
+    clauses: list[Phrase] = []
     for case in claim.cases:
-        amount, rank = writer.amount(*(point.value for point in case.evidence())), None
-        if case.series in (claim.top, claim.bottom):
-            key = "most" if (case.series is claim.top) == (case.kind == "rise") else "least"
-            rank = [say(f"change.{key}{_of_two(claim)}"), "," if amount else None]
-        name, (start, end) = writer.name(case.series), writer.values(case)
-        clauses.append(
-            say(f"change.{case.kind}", name=name, rank=rank, amount=amount, start=start, end=end)
-        )
+        most = (case.series is claim.top) == (claims.way_of(case) == "rise")
+        rank = ("most" if most else "least") + _of_two(claim)
+        ranked = case.series in (claim.top, claim.bottom)
+        clauses.append([writer.name(case.series), writer.moved(case, rank if ranked else None)])
     yield _joined(clauses, writer)
 
 
@@ -195,7 +237,7 @@ def _course(cases: list[SeriesClaim], writer: ComparisonWriter) -> Phrase:
         return writer.say("no_trend.one")
     start, *middle, end = writer.values(*cases)
     if not middle:
-        return writer.say(f"course.{first.kind}", start=start, end=end)
+        return writer.say(f"course.{claims.way_of(first)}", start=start, end=end)
     when = writer.on(np.asarray(place_of(first.series, cases[1].evidence()[0].row)).item())
     key = {"rise": "peaked", "fall": "dipped", "value": "bent"}[first.kind]
     return writer.say(f"course.{key}", start=start, middle=middle, when=when, end=end)

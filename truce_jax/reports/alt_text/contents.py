@@ -11,6 +11,7 @@ from narrative.claims.charts import Cloud, Leader, Rank, Shows
 from narrative.claims.claim import Claim
 from narrative.claims.findings import Finding
 from narrative.claims.series import Value
+from narrative.data.alignment import align
 from narrative.data.series import Series
 from narrative.data.units import show_different_units
 from narrative.language import Phrasebook
@@ -18,6 +19,7 @@ from narrative.planning.planner import Message
 from narrative.showing.results import Result
 from truce_jax.captioning.captioner import Captioner
 from truce_jax.captioning.comparison import compare
+from truce_jax.captioning.comparison.totals import total_in
 from truce_jax.reports.alt_text.layers import Layer, tidied, total_of
 from truce_jax.reports.alt_text.panes import Pane
 from truce_jax.reports.alt_text.shapes import is_histogram
@@ -151,10 +153,16 @@ class Contents:
 
     def _leader(self, layers: list[Layer]) -> Found:
         """The series that is highest in most of the categories that all of them have."""
+        if not self._share_a_unit(layers):
+            return
+        aligned = align([self._data[layer] for layer in layers])
+        if total := total_in(aligned) if aligned else None:
+            yield total
+            layers = [layer for layer in layers if self._data[layer] is not total.series]
         data = [self._data[layer] for layer in layers]
         names = [one.name for one in data]
         shared = functools.reduce(np.intersect1d, (a.at[np.isfinite(a.top)] for a in layers))
-        if len(shared) > 1 and self._share_a_unit(layers):
+        if len(shared) > 1:
             rows = (layer.at.searchsorted(shared, "right") - 1 for layer in layers)
             table = np.array([one.values[own] for one, own in zip(data, rows, strict=True)])
             best = table == table.max(0)

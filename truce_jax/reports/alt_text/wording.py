@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from narrative.claims.charts import Axis, Leader, Shows
+from narrative.claims.comparisons import Sum
 from narrative.language import Figures, Phrase, Verbatim
 from narrative.writing.writer import Writer
 from truce_jax.reports.alt_text import contents, frame
@@ -26,8 +27,9 @@ def _heading(message: frame.Heading, writer: Writer) -> Iterator[Phrase]:
         kind = say(f"chart.{what.items[0] if what.count else 'other'}")
     if message.number:
         kind = say("figure.part", number=message.number, kind=kind)
+    titled = "figure.titled" if what.part == "charts" else "chart.titled"
     quoted = language.listed(list(map(language.quoted, titles.items)))
-    yield kind, say("figure.titled", title=quoted) if quoted else None
+    yield kind, say(titled, title=quoted) if quoted else None
 
 
 @ChartWriter.words
@@ -122,6 +124,11 @@ def _leader(claim: Leader, writer: Writer) -> Iterator[Phrase]:
     name = writer.language.quoted(claim.name or "")
     key = "none" if claim.name is None else "all" if claim.wins == claim.of else "most"
     yield writer.say(f"leader.{key}", name=name, wins=claim.wins, count=claim.of)
+
+
+@ChartWriter.words
+def _sum(claim: Sum, writer: Writer) -> Iterator[Phrase]:
+    yield writer.say("leader.total", name=writer.language.quoted(claim.series.name), n=claim.count)
 
 
 def _whole(sentence: str) -> Phrase:

@@ -24,6 +24,17 @@ def rising(count, seed=0):
     return 100 + 40 * TIME * random.uniform(0.7, 1.5, (count, 1)) + random.normal(size=(count, 60))
 
 
+def with_total(parts):
+    return np.vstack([parts, parts.sum(0)])
+
+
+def shops(**years):
+    """Each year's months have the given mean, and its December is 22 times its January."""
+    year = np.array([1, 4, 10, 9, 8, 7, 8, 9, 10, 14, 18, 22]) / 10
+    months = pd.date_range("2022-01", periods=36, freq="MS")
+    return pd.DataFrame({name: np.kron(means, year) for name, means in years.items()}, months)
+
+
 def facts_of(comparison):
     return {fact.kind: fact for fact in comparison.facts}
 
@@ -57,6 +68,14 @@ def recompute(frame, comparison):
             else:
                 move = (shared.loc[fact["end"]] - shared.loc[fact["start"]]).dropna()
                 took_part = move < 0 if fact["pattern"] == "fall" else move > 0
+            if fact["pattern"] in ("peak", "low"):
+                before, after = shared.max() if fact["pattern"] == "peak" else shared.min(), last
+            else:
+                before, after = shared.loc[fact["start"]], shared.loc[fact["end"]]
+            if took_part.sum() > 3:
+                assert fact["median"] == pytest.approx((after / before)[took_part].median())
+            else:
+                assert [p["value"] for p in fact["evidence"]] == list(before[took_part])
             assert (fact["count"], fact["of"]) == (took_part.sum(), len(took_part))
             assert f"{took_part.sum()} of the {len(took_part)}" in text or took_part.all()
         elif kind == "change":
@@ -97,7 +116,7 @@ def test_countries(shared_data):
     frame.index = pd.to_datetime(frame.index).strftime("%Y")
     comparison = compare(path)
     assert recompute(frame, comparison) == ["crowd", "turn", "change", "units", "span"]
-    assert "In 2009, 92 of the 185 series fell." in comparison.summary
+    assert "In 2009, 92 of the 185 series fell, by 3.9% at the median." in comparison.summary
 
 
 def test_currencies(shared_data):
@@ -113,6 +132,72 @@ def test_stocks():
     frame = pd.read_csv(path, comment="#", index_col=0)
     kinds = [kind for kind in recompute(frame, compare(path)) if kind != "odd"]
     assert kinds == ["crowd", "turn", "turn", "change", "level", "span"]
+
+
+def test_seasonal_series_are_counted_and_ranked_by_whole_years(shared_data):
+    text = compare(shared_data.parent / "cases" / "stories" / "compare_seasonal.csv").summary
+    assert "South and West fell while North did not change" in text
+    assert "South fell the most, by 20% (from an average of 200 in 2022 to 160 in 2024)" in text
+
+
+def test_the_ranking_follows_the_years_and_not_the_last_month():
+    frame = shops(A=[100, 110, 130], B=[100, 105, 110], C=[50, 55, 60], D=[10, 11, 12.5])
+    frame.iloc[0, 1] /= 2
+    crowd, change = (facts_of(compare(frame))[kind] for kind in ("crowd", "change"))
+    assert (change.top, change.bottom, crowd.median) == ("A", "B", pytest.approx(1.225))
+    assert [period["start"] for period in change.periods] == ["2022-01-01", "2024-01-01"]
+    assert "A rose the most, by 30% (from an average of 100 in 2022 to 130 in 2024)" in change.text
+
+
+@pytest.mark.parametrize("missing", [4, 27, 35])
+def test_a_month_that_one_series_lacks_is_left_out_of_both_years(missing):
+    frame = shops(Up=[100, 110, 120], Down=[200, 180, 160])
+    frame.iloc[missing, 0] = np.nan
+    assert re.findall(r"(\w+ \w+) by (\d+)%", compare(frame).summary) == [
+        ("Up rose", "20"),
+        ("Down fell", "20"),
+    ]
+
+
+def test_changes_that_read_the_same_are_not_ranked():
+    text = compare([100 + 31 * TIME, 200 + 62.1 * TIME], names=["A", "B"]).summary
+    assert "B rose by 31% (from 200 to 262.1), and A rose by 31%" in text
+
+
+@pytest.mark.parametrize("flaw", ["none", "rounded", "three digits", "gaps", "late part"])
+def test_a_total_is_known_by_its_values_and_is_no_rival(flaw):
+    parts = rising(4) * np.array([[1], [2], [3], [0.5]])
+    if flaw == "late part":
+        parts[3, :57] = 0
+    table = with_total(parts)[[0, 1, 4, 2, 3]]
+    if flaw == "rounded":
+        table = (table / 10).round()
+    elif flaw == "three digits":
+        table = np.vectorize(lambda value: float(f"{value:.3g}"))(table * 9)
+    elif flaw != "none":
+        table[(table == 0) | (np.eye(5, 60, 9) > 0)] = np.nan
+    facts = facts_of(compare(table, names=["a", "b", "Zone", "c", "d"]))
+    assert facts.pop("sum").text.startswith("Zone is the total of the other 4 series, and rose by")
+    assert facts["level"].highest == "c" and not any("Zone" in f.text for f in facts.values())
+
+
+def test_a_name_or_a_near_miss_makes_no_total():
+    parts = rising(3)
+    once_off, counts = with_total(parts), np.random.default_rng(0).integers(0, 2, (4, 60))
+    once_off[-1, 30] *= 1.1
+    twins = [parts[0], parts[0], parts[1] / 1e4, parts[2] / 1e4]
+    for table in (once_off, with_total(parts) * [[1], [1], [1], [1.02]], counts, twins):
+        assert "sum" not in facts_of(compare(table, names=["a", "b", "c", "Total"]))
+
+
+def test_a_shared_peak_has_its_size():
+    humps = 100 * np.minimum(TIME, 0.8 * (1 - TIME) + 0.2).round(2) + 20
+    few, many = ([humps * n for n in range(1, count + 1)] for count in (2, 5))
+    assert "point (series 1 at 75 and series 2 at 150)." in compare(few).summary
+    assert (
+        "(series 3 at 225, for example), and have since fallen by 47% at the median."
+        in compare(many).summary
+    )
 
 
 def test_a_change_of_lead_in_both_languages():
@@ -204,7 +289,8 @@ def test_shared_turns_are_counted_and_a_common_season_is_not():
     table[:25, 40:] -= 12
     years = [str(year) for year in range(1960, 2020)]
     assert re.fullmatch(
-        r"In 2000, 2\d of the 30 series fell\.", facts_of(compare(table, times=years))["turn"].text
+        r"In 2000, 2\d of the 30 series fell, by 8\.\d% at the median\.",
+        facts_of(compare(table, times=years))["turn"].text,
     )
     assert "turn" not in facts_of(compare(rising(30) + 8 * np.sin(TIME * 59 * np.pi / 3)))
     humps = compare(rising(8) - 40 * TIME + 90 * np.minimum(TIME, 1 - TIME))
@@ -329,6 +415,7 @@ def test_a_falsified_field_makes_each_kind_of_claim_fail():
     humps = rising(8) - 40 * TIME + 90 * np.minimum(TIME, 1 - TIME)
     tables = [crowd, noise, humps, [90 * TIME, 60 - 20 * TIME, 9 + 0 * TIME], [noise[0], TIME]]
     told = [*map(compare, tables), compare(noise, unit="LCU"), compare([[1, 2], [None, None, 1]])]
+    told.append(compare(with_total(rising(2))))
     claims = {claim.kind: claim for one in reversed(told) for claim in one.claims}
     table, leads = claims["crowd"].table, claims["lead"].leads
     middling = table.series[np.argsort(table.held[:, -1] / table.held[:, 0])[15]]
@@ -341,7 +428,8 @@ def test_a_falsified_field_makes_each_kind_of_claim_fail():
             "table": compare([TIME, TIME]).claims[0].table,
         },
         "reversal": {"pattern": "low", "count": 7, "of": 9, "end": 30},
-        "turn": {"pattern": "rise", "count": 3, "of": 30, "start": 0},
+        "turn": {"pattern": "rise", "count": 3, "of": 30, "start": 0, "median": 0.5},
+        "sum": {"count": 3, "series": claims["sum"].table.series[0]},
         "odd": {"count": 29, "series": table.series[1:5]},
         "change_ranks": {"top": middling, "bottom": middling},
         "level_ranks": {"highest": table.series[0], "lowest": middling},
