@@ -14,7 +14,6 @@ from narrative.data.series import Series
 from narrative.errors import InputError
 from narrative.reading.containers.detection import read_table
 from narrative.reading.containers.sources import is_file, read_bytes, source_name
-from narrative.reading.masking import masked
 from narrative.reading.series.series_tables import series_in
 from narrative.reading.tables.assumptions import read_assuming
 from narrative.reading.text_logs.files import TextLog, read_text_logs
@@ -98,7 +97,7 @@ def _opened(source: Any, name: str, options: Options, *, alone: bool) -> list[Ev
             return []
     if isinstance(source, bytes) and not is_plainly_a_table(source, options):
         written = datetime.date.fromtimestamp(os.path.getmtime(path) if path else time.time())
-        text = TextLog(name, source, written, options, bytes if options.reveal else masked)
+        text = TextLog(name, source, written, options)
         text = None if text.verdict is Verdict.TABLE else text
     if text and text.verdict is Verdict.LOG:
         return [text]

@@ -10,21 +10,19 @@ from collections.abc import Callable, Container, Iterable
 from narrative.reading.masking import fields, forms
 from narrative.reading.masking.cues import MASK, Found, cued, parted_at_words
 
+_DIGIT = "[0-9]"
 _CUES_AND_RULES: dict[str, Callable[[bytes, int], Found]] = {
-    # Many logs say "Failed password for" in every other line.
-    "password[^ ]|password [^f]|password f[^o]|[^d] password for|[^e]d password for"
-    "|[^ ]password for|passwd|secret|token[^si]|tokens[^=_]|tokens=[^0-9]|cookie": fields.named,
+    "password|passwd|secret|token[^si]|tokens[^=_]|tokens=[^0-9]|cookie": fields.named,
     "sessid|session[-_]id|sessionid|session=|signature=|[?&]code=|authcode|passphrase|passcode"
     "|credential|authorization|passe[^a-z]|mdp": fields.named,
     "pass[^a-z]|auth[^a-z]|pwd|cv[vc]|pin[^a-z]|otp[^a-z]|key[^a-z]|sig="
     "|pw[^a-z]|psk|_pat[^a-z]|jwt|hmac|keys[:=]|keys[\"']:": fields.named,
     "bearer|basic |github_pat_|glpat-|xox[a-s]-|xapp-|[sr]k_live|[sr]k_test|whsec_|ya29[.]|pypi-a"
     "|dop_v1_|shpat_|hooks[.]slack|/webhooks/|/bot[0-9]|identified |private key": forms.token,
-    "eyj|gh[pousr]_|aiza|hvs[.]|sk-|npm_|hf_|sg[.]|a[ks]ia|pan[^a-z]|cc[-_=]|card[ns]"
-    "|card[^a-z][0-9n]|card[^a-z][^a-z][^a-z]": forms.token,
+    "eyj|gh[pousr]_|aiza|hvs[.]|sk-|npm_|hf_|sg[.]|a[ks]ia": forms.token,
     " -[upaw]| --user[ =]": forms.option,
     r"%40|%2540|[\\]u0040|&#64;|&#x40;": forms.at_sign,
-    "[^0-9a-z./-][2-6][0-9][0-9][0-9]" + "[0-9 -]" * 11: forms.card,
+    f"[^0-9a-z][2-6]{_DIGIT * 12}|[^0-9a-z][2-6]{_DIGIT * 3}[ .-]{_DIGIT * 4}": forms.card,
 }
 _CUES, _RULES = tuple(_CUES_AND_RULES), tuple(_CUES_AND_RULES.values())
 _LONG = 512  # bytes; a shorter piece costs less to copy than to view
@@ -46,6 +44,28 @@ def masked(data: bytes) -> bytes:
         pieces[1::2] = map(hidden.__getitem__, pieces[1::2])
         data = b"".join(pieces)
     return _applied(data, cued(data, _CUES))
+
+
+def suspects(shapes: bytes) -> list[int]:
+    """The places in some lines' shapes where a line of that shape may have a secret.
+
+    A shape has `HIDDEN` for each digit, and for each of a to f in a run with one.
+
+    >>> suspects(b"took \\xff\\xff ms to send the password for al\\n pin=\\xff\\n")
+    [40]
+    """
+    places = [sign.start() for sign in _AT.finditer(shapes)]
+    for place, group in cued(shapes, _CUES):
+        if _RULES[group] is fields.named:
+            places += [] if fields.ONLY_TALK.match(shapes, place) else [place]
+        elif _RULES[group] is not forms.card or forms.card(shapes, place):
+            places.append(place)
+    return places
+
+
+def reaches_other_lines(text: bytes) -> bool:
+    """Whether one of these lines, or of their shapes, makes secrets of the lines after it."""
+    return b"PRIVATE KEY" in text or b"#Fields:" in text
 
 
 def masked_text(text: str) -> str:

@@ -13,6 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 MASK = b"***"
+HIDDEN = b"\xff"  # In a shape, it is any of 0 to 9 and a to f. UTF-8 has no such byte.
 LOOK_BACK = 64  # bytes before a cue; the longest name of a mailbox, by RFC 5321
 LONGEST_LOGIN = 400  # bytes on each side of an @
 Found = tuple[int, int, bytes] | None  # a secret's start and end, and what takes its place
@@ -121,4 +122,5 @@ def _tables(groups: tuple[str, ...]) -> tuple[np.ndarray, np.ndarray]:
 @functools.cache
 def _bytes_of(letter: str) -> np.ndarray:
     fitting = re.findall(letter.encode() or b".", bytes(range(256)), re.IGNORECASE | re.DOTALL)
-    return np.frombuffer(b"".join(fitting), np.uint8)
+    own = b"".join(fitting).removesuffix(HIDDEN)
+    return np.frombuffer(own + HIDDEN * bool(re.search(rb"[\da-f]", own)), np.uint8)

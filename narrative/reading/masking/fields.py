@@ -26,7 +26,7 @@ _LINK = re.compile(
     rf"(?P<reclosed>{_QUOTE})?{_GAP}[:=>])"
     rf"|(?P<equals>{_GAP}(?::?=>?|->)|(?<=[\"'\]]){_GAP}:"
     r"|(?: \w++=[^<>\n]{1,200}+)?>(?:<!\[CDATA\[|(?=[^<>\n]{1,200}</)))"
-    rf"|(?P<colon>{_GAP}:)"
+    rf"|(?P<colon>{_GAP}:|(?<=word) for (?:(?:invalid )?user )?[^\s:\"]{{1,99}}+:(?= ))"
     rf"|(?P<item>,(?={_GAP}(?:b?{_QUOTE}[^\"'\n]{{0,200}}+[\"'](?! ?:)|\w)))"
     r"|(?: [a-z]{1,12}+){0,4}?(?P<said>:| is| was|(?<=word|.set|nged) to)(?= )|(?=[ \t])"
     rf"){_GAP}(?:\w{{1,12}}+\((?={_QUOTE})|[bu](?={_QUOTE}))?".encode()
@@ -35,10 +35,12 @@ _LINK = re.compile(
 _PLAIN = re.compile(
     rb'(?i:password|secret|token)(?:=((?![\d.]++\W|%)[\w%.+/-]{10,}+)[\s"]|": ?"([^"\\\n]++)")'
 )
-# A logger's name before a message's first word, as in "shop.auth.Sessions: Session opened". Any
-# telling word later in the name has a cue of its own.
-_LOGGER = re.compile(
+# A telling word that is surely given no value, whatever the line's digits are: a logger's name
+# before a word, as in "shop.auth.Sessions: Session opened", or talk, as in "Failed password for".
+ONLY_TALK = re.compile(
     rb"auth\.[A-Za-z]{1,30}+: (?!(?i:bearer|basic|token|negotiate|ntlm|apikey) )[A-Za-z]{1,9}+ "
+    rb"|(?<= )(?i:password|token|secret|key|credential|auth)s?+"
+    rb"(?!(?: [^\s:]++){0,4}(?::| is | was | to )) (?!basic|token|ntlm|value)[a-z]{1,5}+ "
 )
 # Inside n layers of JSON, a quotation mark has 2**n - 1 backslashes, and one in its text has more.
 _QUOTED = re.compile(
@@ -78,7 +80,7 @@ _W3C_SECTION = re.compile(rb"(?m)^(#Fields:(.*)\n)((?:(?!#Fields:).*+\n?)*+)")
 
 def named(data: bytes, place: int) -> Found:
     """The value under a telling name: in a field, a query, a header, JSON, a command or prose."""
-    if _LOGGER.match(data, place):
+    if ONLY_TALK.match(data, place):
         return None
     if plain := _PLAIN.match(data, place):
         return *plain.span(plain.lastindex or 0), MASK

@@ -3,7 +3,7 @@
 import hashlib
 import re
 
-from narrative.reading.masking.cues import LONGEST_LOGIN, LOOK_BACK, MASK, Found
+from narrative.reading.masking.cues import HIDDEN, LONGEST_LOGIN, LOOK_BACK, MASK, Found
 from narrative.reading.masking.names import looks_random
 
 _TOKEN = re.compile(
@@ -15,8 +15,6 @@ _TOKEN = re.compile(
     rb"(?:proj-|ant-[\w-]{6}|[A-Za-z\d]{20})[\w-]*+|SG\.[\w-]{16,}+\.?[\w-]*+|A[KS]IA[A-Z\d]{12,}+)"
     rb"|(?:hooks\.slack\.com/services/|/webhooks/\d{9,}+/|/bot\d{6,}+(?::|%3A))(?P<hook>[\w/-]{20,}+)"
     rb"|(?i:identified (?:with \w++ )?by) (?:'|\\*+\"(?![\s,}\]]))(?P<sql>[^'\"\\\n]++)"
-    rb"|(?<![a-z\d])(?i:cards?|pan|cc)(?:[-_ ]?(?i:n(?:o|um|umber)))?[-/=: \"'\\]{1,20}+"
-    rb"(?P<card>[2-6]\d{12,18}+|[2-6]\d{3}[ .-]\d{4,6}(?:[ .-]\d{1,5}){1,3})\b"
 )
 # The flag that takes a password in each common client. Any program's -u may hold one.
 _OPTION = re.compile(
@@ -64,23 +62,33 @@ _NOT_MAIL = re.compile(
     rb"[^.]*\.(?:service|socket|timer|mount|slice|scope|target|device|path|png|jpe?g|gif|svg|webp"
     rb"|js|css|log|csv|json|txt)|v?\d+\.\d.*"
 )
-_NO_PERSON = re.compile(rb"root|git|email-\d{12}")
+_NO_PERSON = re.compile(rb"root|git|email-\d{12}")  # at what may be a host
 
-_CARD = re.compile(
-    rb"(?<![\w./-])"
-    rb"(?!2\d[01]\d[0-3]\d[0-2]\d[0-5]\d[0-5])"  # a time, as in 240301235959
-    rb"(?:(?:4\d{3}|5[1-5]\d\d|2[2-7]\d\d|35\d\d|6[0245]\d\d)([ -]?)\d{4}\1\d{4}\1\d{4}"
-    rb"|3[47]\d\d([ -]?)\d{6}\2\d{5})(?![\w-]|\.\d)"
+# These also fit a shape, where the a to f of a name may be hidden, if a dash joins it to a digit.
+_N, _C, _A, _D = (rf"[{letters}\xff]" for letters in ("0-9", "Cc", "Aa", "Dd"))
+_LONG_NUMBER = re.compile(
+    rf"(?<!{_N}{{3}}-)(?:{_N}{{13,19}}+|{_N}{{4}}[ .-]{_N}{{4,6}}(?:[ .-]{_N}{{1,5}}){{1,3}})"
+    r"(?![\w\xff])".encode()
 )
-_AS_ID = re.compile(rb'(?:(?<![al])id|I[dD])\\*+"?[=: ] ?\\*+"?$')  # but not "paid" or "valid"
+_CARD_NAME = re.compile(
+    rf"(?i:{_C}{_A}r{_D}s?|(?-i:(?<![a-z\d\xff]))(?:pan|{_C}{_C}))"
+    r"(?i:[-_ ]?n(?:o|um|umber))?[-_/=: \"'\\]{1,20}+\Z".encode()
+)
+_CARD = re.compile(
+    rf"(?<![\w./-])(?:{_N}{{4}}([ -]?){_N}{{4}}\1{_N}{{4}}\1{_N}{{4}}"
+    rf"|{_N}{{4}}([ -]?){_N}{{6}}\2{_N}{{5}})(?![\w\xff-]|\.\d)".encode()
+)
+_ISSUED = re.compile(
+    rb"(?!2\d[01]\d[0-3]\d[0-2]\d[0-5]\d[0-5])"  # a time, as in 240301235959
+    rb"(?:4\d|5[1-5]|2[2-7]|35|6[0245])\d{14}|3[47]\d{13}"
+)
+_AS_ID = re.compile(rb'(?:(?<![al\xff])id|I[dD])\\*+"?[=: ] ?\\*+"?$')  # but not "paid" or "valid"
 _DOUBLED = bytes.maketrans(b"0123456789", b"0246813579")
 
 
 def token(data: bytes, place: int) -> Found:
     """What its own form or place shows to be a secret."""
     found = _TOKEN.match(data, place)
-    if found and found["card"]:
-        return _number(data, *found.span("card"))
     return (*found.span(found.lastindex or 0), MASK) if found else _private_key(data, place)
 
 
@@ -122,30 +130,33 @@ def at_sign(data: bytes, place: int) -> Found:
     if not domain or not mailbox or _NOT_MAIL.fullmatch(domain[1]):
         return None
     name = mailbox[0][::-1]
-    if _NO_PERSON.fullmatch(name) or name.endswith(b"." + domain[1].lower()):  # as in Kerberos
+    start = place - len(name)
+    keeps_host = _HOST.match(data, domain.start(1)) or data.endswith(b"://", 0, start)
+    is_service = name.endswith(b"." + domain[1].lower())  # as in Kerberos
+    if is_service or (keeps_host and _NO_PERSON.fullmatch(name)):
         return None
     # The same in every file, so that people stay apart and a history still knows them.
     address = (name + b"@" + domain[1]).lower().replace(b"%2b", b"+")
     alias = b"email-%012d" % (int.from_bytes(hashlib.sha256(address).digest()[:8]) % 10**12)
-    start = place - len(name)
-    keeps_host = _HOST.match(data, domain.start(1)) or data.endswith(b"://", 0, start)
     return start, place if keeps_host else domain.end(), alias
 
 
 def card(data: bytes, place: int) -> Found:
-    """A number with an issuer's prefix and length, and Luhn's check digit. The cue precedes it."""
-    found = _CARD.match(data, place + 1)
-    before = data[max(place - 20, 0) : place + 1]
-    if not found or _AS_ID.search(before):
-        return None
-    digits = found[0].translate(None, b" -")
-    if sum(digit - ord("0") for digit in digits[::-2] + digits[-2::-2].translate(_DOUBLED)) % 10:
-        return None
-    return _number(data, *found.span())
-
-
-def _number(data: bytes, start: int, end: int) -> Found:
-    """JSON stays valid where the mask of a number has the quotation marks of its key."""
+    """A number that is named as a card, or else has a card's form. The cue precedes it."""
+    start = place + 1
+    number = _LONG_NUMBER.match(data, start)
+    if not (number and _CARD_NAME.search(data, max(start - 40, 0), start)):
+        number = _CARD.match(data, start)
+        if not number or _AS_ID.search(data, max(start - 20, 0), start) or not _is_valid(number[0]):
+            return None
+    # JSON stays valid where the mask of a number has the quotation marks of its key.
     key = re.search(rb'\w(\\*+"): ?$', data[max(start - 21, 0) : start])
-    quote = key[1] if key and data[end : end + 1] in b" ,}\n" else b""
-    return start, end, quote + MASK + quote
+    quote = key[1] if key and data[number.end() : number.end() + 1] in b" ,}\n" else b""
+    return start, number.end(), quote + MASK + quote
+
+
+def _is_valid(number: bytes) -> bool:
+    """Whether it has an issuer's prefix and length, and Luhn's check digit. A shape may have."""
+    digits = number.translate(None, b" -")
+    total = sum(digit - ord("0") for digit in digits[::-2] + digits[-2::-2].translate(_DOUBLED))
+    return HIDDEN in digits or bool(_ISSUED.fullmatch(digits) and total % 10 == 0)

@@ -7,7 +7,6 @@ so wrappers nest. Each source's lines are read apart, since each has its own lay
 import dataclasses
 import functools
 import re
-from collections.abc import Callable
 
 import numpy as np
 
@@ -19,6 +18,7 @@ from narrative.reading.text_logs.layout import Layout, sample_lines
 from narrative.reading.text_logs.parsing import SYSLOG_ESCAPE, parse
 from narrative.reading.text_logs.records import unescaped
 from narrative.reading.text_logs.scanning import Lines, scan
+from narrative.reading.text_logs.secrets import prepared
 from narrative.reading.text_logs.spelling import spelled_out
 
 # These three are judgements, not fitted values.
@@ -29,10 +29,8 @@ _APART = 1e12  # microseconds put between streams, so that no line continues ano
 _NO_LEVEL = -1
 _SYSLOG_ESCAPE = re.compile(SYSLOG_ESCAPE.pattern.encode())
 
-Mask = Callable[[bytes], bytes]  # hides the secrets in a text
 
-
-def read_entries(lines: Lines, times: np.ndarray, mask: Mask) -> tuple[Lines, np.ndarray]:
+def read_entries(lines: Lines, times: np.ndarray, reveal: bool) -> tuple[Lines, np.ndarray]:
     """The entries, and the rows of the lines that belong to none. `times` has each line's.
 
     An entry has the number of its outermost wrapper, whose time keeps the file on one clock.
@@ -43,7 +41,7 @@ def read_entries(lines: Lines, times: np.ndarray, mask: Mask) -> tuple[Lines, np
         headless = ~np.logical_or.accumulate(opens) & (lines.kinds != are.BLANK)
         unread = np.flatnonzero(headless | (~opens & (lines.kinds == are.UNTIMED)))
         lines = _with_continuations(lines, opens)
-    return _unwrapped(lines, times.view(np.int64), mask, 0), unread
+    return _unwrapped(lines, times.view(np.int64), reveal, 0), unread
 
 
 def _openings(lines: Lines) -> np.ndarray:
@@ -78,7 +76,7 @@ def _with_continuations(lines: Lines, opens: np.ndarray) -> Lines:
     return entries
 
 
-def _unwrapped(entries: Lines, times: np.ndarray, mask: Mask, depth: int) -> Lines:
+def _unwrapped(entries: Lines, times: np.ndarray, reveal: bool, depth: int) -> Lines:
     """The entries, with those inside each wrapper in its place."""
     wraps, opened = entries.wraps, entries.wraps & are.WRAPS > 0
     if depth == _DEEPEST or not opened.any():
@@ -99,7 +97,7 @@ def _unwrapped(entries: Lines, times: np.ndarray, mask: Mask, depth: int) -> Lin
     ranks = np.argsort(np.argsort(-np.bincount(sources), kind="stable"))
     layouts = np.minimum(ranks[sources], _LAYOUTS)
     parts = [
-        _inside(entries.take(rows[own]), streams[own], times[own], mask, depth + 1)
+        _inside(entries.take(rows[own]), streams[own], times[own], reveal, depth + 1)
         for own in (layouts == layout for layout in np.unique(layouts))
     ]
     numbers = np.concatenate([entries.numbers * ~opened, *(part.numbers for part in parts)])
@@ -107,15 +105,16 @@ def _unwrapped(entries: Lines, times: np.ndarray, mask: Mask, depth: int) -> Lin
 
 
 def _inside(
-    wrappers: Lines, streams: np.ndarray, times: np.ndarray, mask: Mask, depth: int
+    wrappers: Lines, streams: np.ndarray, times: np.ndarray, reveal: bool, depth: int
 ) -> Lines:
     """The entries in these wrappers, with what only the wrappers show."""
     text, parents = _inner_text(wrappers, streams)
-    text = mask(spelled_out(text))
+    text = spelled_out(text)
     layout = Layout(sample_lines(text), wrapped=True)
-    lines, _ = scan(text, functools.partial(parse, layout=layout), timed=False)
+    parser = functools.partial(parse, layout=layout)
+    lines, _ = scan(prepared(text, reveal=reveal), parser, timed=False)
     entries = _inner_entries(lines, wrappers, parents, times[parents])
-    entries = _unwrapped(entries, times[parents], mask, depth)
+    entries = _unwrapped(entries, times[parents], reveal, depth)
     outer, count = wrappers.take(parents[entries.numbers - 1]), len(entries.numbers)
     names = outer.names | entries.names
     for field in outer.names.keys() & entries.names.keys():

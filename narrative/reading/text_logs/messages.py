@@ -8,7 +8,7 @@ import numpy as np
 from narrative.data.log import Doubt, EventLog, Level, Messages
 from narrative.errors import InputError
 from narrative.reading.tables.time_columns import note_repeated_hour, time_order
-from narrative.reading.text_logs.entries import Mask, read_entries
+from narrative.reading.text_logs.entries import read_entries
 from narrative.reading.text_logs.lines import UNSURE
 from narrative.reading.text_logs.overlaps import rewound_rows, without_copies
 from narrative.reading.text_logs.repeats import with_repeats
@@ -26,15 +26,13 @@ _DOUBTS = {
 }
 
 
-def message_log(
-    name: str, lines: Lines, times: Times, table: Table, options: Options, mask: Mask = bytes
-) -> EventLog:
+def message_log(name: str, lines: Lines, times: Times, table: Table, options: Options) -> EventLog:
     """The entries in time order, labelled by their wordings until `joined` groups them.
 
     `times` has each line's time. `table` has its place and what to quote of it, and takes warnings.
     """
     quote = functools.partial(table.quote, tuple(range(len(table.columns))))
-    entries, unread = read_entries(lines, times.wall, mask)
+    entries, unread = read_entries(lines, times.wall, options.reveal)
     rows = entries.numbers - 1
     if entries is not lines:
         times = times[rows]

@@ -11,7 +11,7 @@ import numpy as np
 from narrative.data.log import Categories, Doubt, Level, Messages
 from narrative.reading.text_logs import skeletons
 from narrative.reading.text_logs.lines import NOWHERE, UNSURE, UNTIMED, Line, Span
-from narrative.reading.text_logs.skeletons import LONGEST_LINE
+from narrative.reading.text_logs.skeletons import LONGEST_LINE, Shaped
 from narrative.reading.values.cells import TO_SHAPE, Cells
 from narrative.reading.values.table import combinations
 
@@ -32,10 +32,9 @@ class Lines(Messages):
     names: dict[str, Categories]  # "source" and "host", where the lines have them
 
 
-def scan(data: bytes, parse: Callable[[str], Line], *, timed: bool = True) -> tuple[Lines, Cells]:
-    """The lines of a text that ends with a line end, and their stamps if it is `timed`."""
-    edges, models = skeletons.first_of_each_shape(data)
-    parser = _Parser(Cells(data, edges[:-1], edges[1:] - 1), parse)
+def scan(text: Shaped, parse: Callable[[str], Line], *, timed: bool = True) -> tuple[Lines, Cells]:
+    """What the lines of a text hold, and their stamps if it is `timed`."""
+    data, models, parser = text.lines.data, text.models, _Parser(text.lines, parse)
     meanings, cells = parser.read(models, timed)
     starts, ends, count = parser.lines.starts, parser.lines.ends, len(models)
     wordings, *shared, _ = zip(*parser.meanings, strict=True)
@@ -95,7 +94,7 @@ class _Parser:
         self.meanings: dict[tuple[Any, ...], int] = {}  # a wording, `_NAMES` and `_SMALL`
 
     def read(self, models: np.ndarray, timed: bool) -> tuple[np.ndarray, dict[str, Cells]]:
-        """Each line's meaning and fields, given the first line with its shape."""
+        """Each line's meaning and fields, given a line with its shape."""
         is_model = models == np.arange(len(models), dtype=np.int32)
         forms = self._forms(b"\n".join([*self.lines[is_model].raw(), b""]))
         shapes = (np.cumsum(is_model, dtype=np.int32) - 1).take(models)

@@ -9,11 +9,12 @@ import io
 import itertools
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from narrative.files import one_line
+from narrative.reading.values.cells import Cells
 
 _NUMBERED_WORD = r"-*+(?=[\w-]*?\d)\w[\w-]*+"
 _NUMBERED_WORDS = re.compile(rf"(?<![\w-]){_NUMBERED_WORD}(?:[./:]{_NUMBERED_WORD})*+", re.ASCII)
@@ -23,6 +24,12 @@ REMEMBERED_BYTES = 100_000_000  # of shapes or skeletons; past this, they are fo
 _BLOCK = 1 << 18  # bytes handled at once, to stay in the cache
 _FEW_SHAPES = 20_000
 _MIRROR = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
+
+
+class Shaped(NamedTuple):
+    lines: Cells  # without their line ends
+    models: np.ndarray  # for each line, the row of one with its shape
+    coarse_from: int  # From this row on, shapes hide whole words.
 
 
 def wording_of(message: str) -> str:
@@ -47,8 +54,8 @@ def blocks(data: bytes) -> Iterator[tuple[int, np.ndarray]]:
         start = end
 
 
-def first_of_each_shape(data: bytes) -> tuple[np.ndarray, np.ndarray]:
-    """Each line's start, then the text's end; and for each line, the first with its shape."""
+def shaped(data: bytes) -> Shaped:
+    """`data` ends with a line end."""
     known: dict[bytes, int] = {}
     starts: list[Any] = []
     models, count = [], 0
@@ -60,15 +67,27 @@ def first_of_each_shape(data: bytes) -> tuple[np.ndarray, np.ndarray]:
             known.clear()
         if len(known) * (start // max(count, 1) + 150) > REMEMBERED_BYTES:
             known.clear()
-        shapes = ways[0](block).view(np.uint8)
-        shapes -= 1
-        shapes &= block
-        lines = io.BytesIO(shapes.tobytes()).readlines()
+        lines = io.BytesIO(_hiding(ways[0](block), block)).readlines()
         firsts = map(known.setdefault, lines, itertools.count(count))
         models.append(np.fromiter(firsts, np.int32, len(lines)))
         starts += [start], np.flatnonzero(block[:-1] == ord("\n")) + (start + 1)
         count += len(lines)
-    return np.concatenate([*starts, [len(data)]], dtype=np.int32), np.concatenate(models)
+    edges = np.concatenate([*starts, [len(data)]], dtype=np.int32)
+    coarse_from = tried_from if len(ways) == 1 else count
+    return Shaped(Cells(data, edges[:-1], edges[1:] - 1), np.concatenate(models), coarse_from)
+
+
+def shapes_of(text: bytes) -> bytes:
+    """The lines' shapes, with the ids hidden too."""
+    block = np.frombuffer(text, np.uint8)
+    return _hiding(_hexadecimal_ids(block), block)
+
+
+def _hiding(marked: np.ndarray, block: np.ndarray) -> bytes:
+    """The text with masking's `HIDDEN`, which has every bit set, for each marked byte."""
+    shapes = np.negative(marked.view(np.uint8), out=marked.view(np.uint8))
+    shapes |= block
+    return shapes.tobytes()
 
 
 def skeletons_of(block: np.ndarray) -> tuple[list[bytes], np.ndarray, np.ndarray]:
@@ -88,11 +107,11 @@ def _digits(block: np.ndarray) -> np.ndarray:
 
 
 def _hexadecimal_ids(block: np.ndarray) -> np.ndarray:
-    """Marks the runs of 0 to 9 and a to f, with any dashes inside them, that hold a digit."""
+    """Marks the runs of 0 to 9 and a to f, which dashes may join, that hold a digit."""
     digit = _bits(_digits(block))
     run = digit | _bits(block - np.uint8(ord("a")) < 6)
-    run |= _bits(block == ord("-")) & _after(run) & _before(run)
-    return _whole_runs(digit, run, len(block))
+    dashes = _bits(block == ord("-")) & _after(run) & _before(run)
+    return _marks(_whole_runs(digit, run | dashes) & run, len(block))
 
 
 def _numbered_words(block: np.ndarray) -> np.ndarray:
@@ -104,7 +123,7 @@ def _numbered_words(block: np.ndarray) -> np.ndarray:
     )
     word |= _bits(block == ord("-")) & _after(hexadecimal) & _before(hexadecimal)
     word |= _bits(block - np.uint8(ord("-")) < 14) & _after(digit) & _before(digit)  # - . / and :
-    return _whole_runs(digit, word, len(block))
+    return _marks(_whole_runs(digit, word), len(block))
 
 
 def _bits(marked: np.ndarray) -> np.ndarray:
@@ -114,10 +133,13 @@ def _bits(marked: np.ndarray) -> np.ndarray:
     return bits
 
 
-def _whole_runs(marks: np.ndarray, runs: np.ndarray, size: int) -> np.ndarray:
-    """The runs of bits that hold a mark, as a mask of bytes."""
-    whole = _spread(marks, runs) | _reversed(_spread(_reversed(marks), _reversed(runs)))
-    return np.unpackbits(whole.view(np.uint8), count=size, bitorder="little").view(bool)
+def _marks(bits: np.ndarray, size: int) -> np.ndarray:
+    return np.unpackbits(bits.view(np.uint8), count=size, bitorder="little").view(bool)
+
+
+def _whole_runs(marks: np.ndarray, runs: np.ndarray) -> np.ndarray:
+    """The runs of bits that hold a mark."""
+    return _spread(marks, runs) | _reversed(_spread(_reversed(marks), _reversed(runs)))
 
 
 def _after(bits: np.ndarray) -> np.ndarray:

@@ -15,7 +15,7 @@ from narrative.reading.text_logs.lines import UNSURE
 from narrative.reading.text_logs.messages import message_log
 from narrative.reading.text_logs.parsing import parse_message
 from narrative.reading.text_logs.scanning import Lines, scan
-from narrative.reading.text_logs.skeletons import wording_of
+from narrative.reading.text_logs.skeletons import shaped, wording_of
 from narrative.reading.values import conventions
 from narrative.reading.values.conventions import Names
 from narrative.reading.values.kinds import CellKind
@@ -126,7 +126,7 @@ def _server_log(
 
 def _lines(table: Table, column: int, level: int | None) -> Lines:
     texts = [text.partition("\n")[0] for text in as_cells(table.columns[column]).texts()]
-    lines, _ = scan("\n".join([*texts, ""]).encode(), parse_message)
+    lines, _ = scan(shaped("\n".join([*texts, ""]).encode()), parse_message)
     if level is not None:
         written = table.categories(level)
         named = [levels.level_named(text) for text in written.names]

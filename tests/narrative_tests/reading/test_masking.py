@@ -103,6 +103,9 @@ SECRETS = [
     "Incorrect password for al: «hunter22»",
     "auth.github=«Fk7vTr4mXk92Qz» app.auth.code: «Fk7vTr4mXk92Qz»",
     "shop.auth.Password: «sesame» was tried",
+    "Failed password for al: «sesame», Failed password for invalid user al2: «x»",
+    "cc_«4012888888881881» cc: «30569309025904» creditCard=«30569309025904»",
+    "pay card-«3056-930902-5904» ok",
     "pay cc-«4012888888881881» ok",
     "mot_de_passe=«sesame» motDePasse: «sesame» mdp=«sesame»",
     "got token: «qzkwvbnxrtplmd» just now",
@@ -188,6 +191,7 @@ def test_an_address_has_one_alias_however_it_is_written():
     ("text", "rest"),
     [
         ("ann@example.com-- retry", "-- retry"),
+        ("root@example.com", ""),
         ("иван@пример.рф", ""),
         ("ann&#64;example.co.uk.", "."),
         ("ann@example.com_invoice.pdf", "_invoice.pdf"),

@@ -12,7 +12,7 @@ from narrative import InputError, read_log
 from narrative.reading.text_logs import scanning
 from narrative.reading.text_logs.layout import Layout
 from narrative.reading.text_logs.parsing import parse
-from narrative.reading.text_logs.skeletons import skeletons_of
+from narrative.reading.text_logs.skeletons import shaped, skeletons_of
 from narrative.reading.text_logs.templates import masked
 from tests.narrative_tests.text_logs.layouts import LAYOUTS, MESSAGE
 
@@ -60,7 +60,7 @@ def test_parsing_a_skeleton_once_agrees_with_parsing_every_line():
         ] or [line]
         lines = [re.sub(rb"\x1b\[\d+m", b"", one) for one in lines]
         data = b"\n".join([*lines, b""])
-        scan, _ = scanning.scan(data, functools.partial(parse, layout=layout))
+        scan, _ = scanning.scan(shaped(data), functools.partial(parse, layout=layout))
         for row, one in enumerate(lines):
             parsed = parse(one.decode(), layout)
             assert (scan.wordings.name(row), scan.levels[row]) == (parsed.wording, parsed.level)
