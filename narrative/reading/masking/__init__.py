@@ -40,7 +40,7 @@ def masked(data: bytes) -> bytes:
     data = fields.without_secret_columns(data)
     if b"@" in data:  # Addresses come again and again, so each distinct word is masked once.
         pieces = parted_at_words(data, b"@")
-        hidden = {word: _without_addresses(bytes(word)) for word in set(pieces[1::2])}
+        hidden = {word: _without_addresses(word) for word in set(pieces[1::2])}
         pieces[1::2] = map(hidden.__getitem__, pieces[1::2])
         data = b"".join(pieces)
     return _applied(data, cued(data, _CUES))

@@ -56,10 +56,10 @@ def cued(data: bytes, groups: tuple[str, ...]) -> Iterator[tuple[int, int]]:
         return itertools.chain.from_iterable(list(pool.map(in_stretch, starts)))
 
 
-def parted_at_words(data: bytes, sign: bytes) -> list[bytes | memoryview]:
+def parted_at_words(data: bytes, sign: bytes) -> list[bytes]:
     """The text in pieces, of which every second is a word that holds the sign.
 
-    >>> list(map(bytes, parted_at_words(b'to "a@b@c" now', b"@")))
+    >>> parted_at_words(b'to "a@b@c" now', b"@")
     [b'to "', b'a@b@c', b'" now']
     """
     text, edges = np.frombuffer(data, np.uint8), []
@@ -69,9 +69,7 @@ def parted_at_words(data: bytes, sign: bytes) -> list[bytes | memoryview]:
     starts, ends = np.concatenate(edges, axis=1)
     apart = starts[1:] > ends[:-1]
     cuts = np.stack([starts[np.r_[True, apart]], ends[np.r_[apart, True]]], 1).ravel().tolist()
-    view = memoryview(data)  # The text between the words is not copied.
-    pieces = itertools.pairwise([0, *cuts, len(data)])
-    return [(data if n % 2 else view)[start:end] for n, (start, end) in enumerate(pieces)]
+    return [data[start:end] for start, end in itertools.pairwise([0, *cuts, len(data)])]
 
 
 def _word_edges(text: np.ndarray, places: np.ndarray, step: int) -> np.ndarray:

@@ -20,6 +20,7 @@ from narrative.reading.text_logs.records import unescaped
 from narrative.reading.text_logs.scanning import Lines, scan
 from narrative.reading.text_logs.secrets import prepared
 from narrative.reading.text_logs.spelling import spelled_out
+from narrative.reading.values.cells import Cells
 
 # These three are judgements, not fitted values.
 _PAUSE = 2 * SECOND  # A wrapped line that comes later than this does not continue the one before.
@@ -155,15 +156,33 @@ def _inner_text(wrappers: Lines, streams: np.ndarray) -> tuple[bytes, np.ndarray
     escaped = wrappers.wraps & are.ESCAPED > 0
     # Collectors copy Docker's fields without the line ends, so their lack shows nothing if total.
     partial &= np.append(np.diff(streams) == 0, False) & ~(escaped & partial).all()
-    pieces = []
-    columns = (column.tolist() for column in (*wrappers.spans.T[1:], escaped, partial))
-    for start, end, last, quoted, cut in zip(*columns, strict=True):
-        piece = data[start : last if data[end:last].isspace() else end]
-        if quoted and b"\\" in piece:
-            piece = unescaped(piece.decode(errors="replace")).encode()
-        elif not quoted and b"#01" in piece:
-            piece = _SYSLOG_ESCAPE.sub(lambda code: bytes([int(code[0][1:], 8)]), piece)
-        pieces.append(piece.removesuffix(b"\r") if cut else piece.removesuffix(b"\n") + b"\n")
-    text = b"".join(pieces).replace(b"\0", b" ")
-    line_starts = np.append(0, np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n"))[:-1] + 1)
-    return text, np.cumsum(list(map(len, pieces))).searchsorted(line_starts, side="right")
+    starts, ends, lasts = wrappers.spans.T[1:].copy()
+    for row in np.flatnonzero(~escaped & (ends < lasts)).tolist():
+        ends[row] = lasts[row] if data[ends[row] : lasts[row]].isspace() else ends[row]
+    text = np.frombuffer(bytearray(_decoded(Cells(data, starts, ends).raw(), escaped)), np.uint8)
+    ends = np.flatnonzero(text == 0)
+    last = text.take(ends - 1)
+    text[ends[~partial & (last != ord("\n"))]] = ord("\n")
+    text[ends[partial & (last == ord("\r"))] - 1] = 0
+    line_starts = np.append(0, np.flatnonzero(text == ord("\n"))[:-1] + 1)
+    line_starts += text.take(line_starts) == 0
+    return text.tobytes().replace(b"\0", b""), ends.searchsorted(line_starts)
+
+
+def _decoded(pieces: list[bytes], escaped: np.ndarray) -> bytes:
+    """The pieces without their escapes, and with a NUL after each."""
+    text = b"\0".join([*pieces, b""])
+    if escaped.all() or not escaped.any():  # One call serves them all, unless one is damaged.
+        whole = _plain(text, escaped[0])
+        damaged = escaped[0] and whole == text and b"\\" in text
+        if not damaged and whole.count(0) == len(pieces):
+            return whole
+    return b"".join(one.replace(b"\0", b" ") + b"\0" for one in map(_plain, pieces, escaped))
+
+
+def _plain(text: bytes, escaped: bool) -> bytes:
+    if escaped:
+        return unescaped(text.decode(errors="replace")).encode()
+    if b"#01" not in text:
+        return text
+    return _SYSLOG_ESCAPE.sub(lambda code: bytes([int(code[0][1:], 8)]), text)

@@ -34,9 +34,9 @@ class Lines(Messages):
 
 def scan(text: Shaped, parse: Callable[[str], Line], *, timed: bool = True) -> tuple[Lines, Cells]:
     """What the lines of a text hold, and their stamps if it is `timed`."""
-    data, models, parser = text.lines.data, text.models, _Parser(text.lines, parse)
-    meanings, cells = parser.read(models, timed)
-    starts, ends, count = parser.lines.starts, parser.lines.ends, len(models)
+    data, parser = text.lines.data, _Parser(text.lines, parse)
+    meanings, cells = parser.read(text.codes, timed)
+    starts, ends, count = parser.lines.starts, parser.lines.ends, len(text.codes)
     wordings, *shared, _ = zip(*parser.meanings, strict=True)
     levels, stated, doubts, wraps, kinds = parser.small_fields(meanings)
     if (status := cells.get("lone_status")) is not None:
@@ -93,11 +93,12 @@ class _Parser:
         self.lines, self._parse = lines, parse
         self.meanings: dict[tuple[Any, ...], int] = {}  # a wording, `_NAMES` and `_SMALL`
 
-    def read(self, models: np.ndarray, timed: bool) -> tuple[np.ndarray, dict[str, Cells]]:
-        """Each line's meaning and fields, given a line with its shape."""
-        is_model = models == np.arange(len(models), dtype=np.int32)
-        forms = self._forms(b"\n".join([*self.lines[is_model].raw(), b""]))
-        shapes = (np.cumsum(is_model, dtype=np.int32) - 1).take(models)
+    def read(self, shapes: np.ndarray, timed: bool) -> tuple[np.ndarray, dict[str, Cells]]:
+        """Each line's meaning and fields, given the number of its shape."""
+        shapes, models = shapes.astype(np.intp), np.full(shapes.max() + 1, len(shapes) - 1)
+        np.minimum.at(models, shapes, np.arange(len(shapes)))
+        examples = (text[:LONGEST_LINE] for text in self.lines[models].raw())
+        forms = self._forms(b"\n".join([*examples, b""]))
         if timed and (untimed := self.small_fields(forms[:, 0])[-1] == UNTIMED).any():
             # One damaged stamp must not speak for the sound ones that share its skeleton.
             rows = np.flatnonzero(untimed.take(shapes))
@@ -133,7 +134,7 @@ class _Parser:
         """The form of each line, of which one is parsed for each skeleton."""
         known: dict[bytes, bytes] = {}  # forms, with the fields' places in the skeleton
         found = []
-        for _, block in skeletons.blocks(text):
+        for block in skeletons.blocks(text):
             keys, origins, firsts = skeletons.skeletons_of(block)
             starts, texts = origins[firsts, None], block.tobytes().split(b"\n")
             fresh: dict[bytes, int] = {}

@@ -5,27 +5,25 @@ import operator
 import numpy as np
 
 from narrative.reading import masking
-from narrative.reading.text_logs.skeletons import LONGEST_LINE, Shaped, shaped, shapes_of
-from narrative.reading.values.cells import Cells
+from narrative.reading.text_logs import skeletons
+from narrative.reading.text_logs.skeletons import Shaped
 
 _CHUNK = 1 << 15  # lines masked at once, which bounds the memory
 
 
 def prepared(data: bytes, *, reveal: bool) -> Shaped:
     """The lines of a text that ends with a line end, without their secrets unless `reveal`."""
-    text = shaped(data)
     if reveal:
-        return text
-    lines, models = text.lines, text.models
-    distinct = np.flatnonzero(models == np.arange(len(models), dtype=np.int32))
-    examples = b"\n".join([b"", *lines[distinct].raw(), b""])
-    if masking.reaches_other_lines(examples):
-        return shaped(masking.masked(data))
-    ends = np.cumsum(lines.ends[distinct] - lines.starts[distinct] + 1)
-    suspect = np.zeros(len(models), bool)
-    suspect[distinct[ends.searchsorted(masking.suspects(shapes_of(examples)), "right")]] = True
-    suspect[text.coarse_from :] = True  # Nor does a shape show the end of an overlong line.
-    rows = np.flatnonzero(suspect.take(models) | (lines.ends - lines.starts >= LONGEST_LINE))
+        return skeletons.shaped(data)
+    if not (text := skeletons.finely_shaped(data)):  # A coarse shape may hide any cue.
+        return skeletons.coarsely_shaped(masking.masked(data))
+    lines, shapes = text.lines, b"".join([b"\n", *text.shapes])
+    if masking.reaches_other_lines(shapes):
+        return skeletons.shaped(masking.masked(data))
+    ends = np.cumsum(list(map(len, text.shapes)))
+    suspect = np.zeros(len(ends), bool)
+    suspect[ends.searchsorted(masking.suspects(shapes), "right")] = True
+    rows = np.flatnonzero(suspect.take(text.codes))
     changed, hidden = [rows[:0]], []
     for some in np.split(rows, range(_CHUNK, len(rows), _CHUNK)):
         old = lines[some].raw()
@@ -42,13 +40,8 @@ def _replaced(text: Shaped, rows: np.ndarray, new: list[bytes]) -> Shaped:
     pieces: list[bytes | memoryview] = [b""] * (2 * len(rows) + 1)
     gaps = map(slice, [0, *lines.ends[rows].tolist()], [*lines.starts[rows].tolist(), None])
     pieces[::2], pieces[1::2] = map(view.__getitem__, gaps), new
-    own = shaped(b"\n".join([*new, b""]))
-    lengths = lines.ends - lines.starts
-    lengths[rows] = own.lines.ends - own.lines.starts
-    ends = np.cumsum(lengths + 1, dtype=np.int32) - 1
-    # A model may have changed, so each shape takes any line that still has it.
-    shapes = text.models
-    shapes[rows] = own.models + len(shapes)
-    models = np.empty(len(shapes) + len(rows), np.int32)
-    models[shapes] = np.arange(len(shapes), dtype=np.int32)
-    return Shaped(Cells(b"".join(pieces), ends - lengths, ends), models.take(shapes), 0)
+    own, lengths = skeletons.shaped(b"\n".join([*new, b""])), lines.ends - lines.starts + 1
+    lengths[rows] = own.lines.ends - own.lines.starts + 1
+    text.codes[rows] = own.codes + len(text.shapes)
+    lines = skeletons.lines_of(b"".join(pieces), lengths)
+    return Shaped(lines, text.codes, text.shapes + own.shapes)

@@ -5,11 +5,12 @@ the same places. Its *skeleton* cuts each word that holds a digit down to 0. A m
 some thousands of shapes and far fewer skeletons, and only the skeletons are parsed in Python.
 """
 
+import collections
 import io
 import itertools
 import re
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,7 +21,7 @@ _NUMBERED_WORD = r"-*+(?=[\w-]*?\d)\w[\w-]*+"
 _NUMBERED_WORDS = re.compile(rf"(?<![\w-]){_NUMBERED_WORD}(?:[./:]{_NUMBERED_WORD})*+", re.ASCII)
 LONGEST_MESSAGE = 2000  # characters; what follows plays no part in grouping
 LONGEST_LINE = 1 << 20  # bytes of a line that are looked at
-REMEMBERED_BYTES = 100_000_000  # of shapes or skeletons; past this, they are found afresh
+REMEMBERED_BYTES = 100_000_000  # of skeletons; past this, they are found afresh
 _BLOCK = 1 << 18  # bytes handled at once, to stay in the cache
 _FEW_SHAPES = 20_000
 _MIRROR = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
@@ -28,8 +29,8 @@ _MIRROR = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
 
 class Shaped(NamedTuple):
     lines: Cells  # without their line ends
-    models: np.ndarray  # for each line, the row of one with its shape
-    coarse_from: int  # From this row on, shapes hide whole words.
+    codes: np.ndarray  # for each line, the number of its shape
+    shapes: list[bytes]  # with line ends, and with masking's `HIDDEN` for each hidden byte
 
 
 def wording_of(message: str) -> str:
@@ -41,53 +42,52 @@ def wording_of(message: str) -> str:
     return " ".join(_NUMBERED_WORDS.sub("0", one_line(message[:LONGEST_MESSAGE])).split())
 
 
-def blocks(data: bytes) -> Iterator[tuple[int, np.ndarray]]:
-    """Whole lines, and where they start. A line over the limit comes alone, and cut short."""
+def blocks(data: bytes) -> Iterator[np.ndarray]:
+    """Some whole lines at a time."""
     text, start = np.frombuffer(data, np.uint8), 0
     while start < len(data):
         end = data.rfind(b"\n", start, start + _BLOCK) + 1 or data.index(b"\n", start) + 1
-        block = text[start:end]
-        yield (
-            start,
-            np.append(block[:LONGEST_LINE], block[-1]) if end - start > LONGEST_LINE else block,
-        )
+        yield text[start:end]
         start = end
 
 
 def shaped(data: bytes) -> Shaped:
-    """`data` ends with a line end."""
-    known: dict[bytes, int] = {}
-    starts: list[Any] = []
-    models, count = [], 0
-    # Hiding digits is quickest. While ids with letters keep making new shapes, more is hidden.
-    ways, tried_from = [_digits, _hexadecimal_ids, _numbered_words], 0
-    for start, block in blocks(data):
-        if len(ways) > 1 and len(known) > max(_FEW_SHAPES, (count - tried_from) // 4):
-            ways, tried_from = ways[1:], count
-            known.clear()
-        if len(known) * (start // max(count, 1) + 150) > REMEMBERED_BYTES:
-            known.clear()
-        lines = io.BytesIO(_hiding(ways[0](block), block)).readlines()
-        firsts = map(known.setdefault, lines, itertools.count(count))
-        models.append(np.fromiter(firsts, np.int32, len(lines)))
-        starts += [start], np.flatnonzero(block[:-1] == ord("\n")) + (start + 1)
+    """The lines of a text that ends with a line end."""
+    return finely_shaped(data) or coarsely_shaped(data)
+
+
+def finely_shaped(data: bytes) -> Shaped | None:
+    """With only digits hidden, which is quickest, or ids too. None if that leaves many shapes."""
+    return _shaped(data, _digits, _FEW_SHAPES) or _shaped(data, _hexadecimal_ids, _FEW_SHAPES)
+
+
+def coarsely_shaped(data: bytes) -> Shaped:
+    found = _shaped(data, _numbered_words, len(data))
+    assert found
+    return found
+
+
+def _shaped(data: bytes, hidden: Callable[[np.ndarray], np.ndarray], few: int) -> Shaped | None:
+    known: dict[bytes, int] = collections.defaultdict(itertools.count().__next__)
+    parts, count = [], 0
+    for block in blocks(data):
+        shapes = hidden(block).view(np.uint8)
+        np.negative(shapes, out=shapes)
+        shapes |= block
+        lines = io.BytesIO(shapes.tobytes()).readlines()
+        parts.append(np.fromiter(map(known.__getitem__, lines), np.int32, len(lines)))
         count += len(lines)
-    edges = np.concatenate([*starts, [len(data)]], dtype=np.int32)
-    coarse_from = tried_from if len(ways) == 1 else count
-    return Shaped(Cells(data, edges[:-1], edges[1:] - 1), np.concatenate(models), coarse_from)
+        if len(known) > max(few, count // 4):
+            return None
+    codes = np.concatenate(parts)
+    lengths = np.fromiter(map(len, known), np.int32).take(codes)
+    return Shaped(lines_of(data, lengths), codes, list(known))
 
 
-def shapes_of(text: bytes) -> bytes:
-    """The lines' shapes, with the ids hidden too."""
-    block = np.frombuffer(text, np.uint8)
-    return _hiding(_hexadecimal_ids(block), block)
-
-
-def _hiding(marked: np.ndarray, block: np.ndarray) -> bytes:
-    """The text with masking's `HIDDEN`, which has every bit set, for each marked byte."""
-    shapes = np.negative(marked.view(np.uint8), out=marked.view(np.uint8))
-    shapes |= block
-    return shapes.tobytes()
+def lines_of(data: bytes, lengths: np.ndarray) -> Cells:
+    """The lines that have these lengths with their line ends."""
+    ends = np.cumsum(lengths, dtype=np.int32)
+    return Cells(data, ends - lengths, ends - 1)
 
 
 def skeletons_of(block: np.ndarray) -> tuple[list[bytes], np.ndarray, np.ndarray]:

@@ -13,6 +13,7 @@ from narrative.errors import InputError
 _COLOUR = re.compile(rb"\x1b\[[0-9;]{0,20}[mK]")
 _ESCAPED_COLOUR = re.compile(rb"\\\\{0,15}u001[bB]\[[0-9;]{0,20}[mK]")  # in JSON, or JSON in JSON
 _SYSLOG_COLOUR = re.compile(rb"#033\[[0-9;]{0,20}[mK]")
+_ESCAPED_LETTER = re.compile(rb"\\[u/]")
 _CODE_POINTS = re.compile(rb"\\(?<!\\\\)(?:u[0-9a-fA-F]{4}(?:\\u[0-9a-fA-F]{4})*+|/)")
 _ARRAY = re.compile(  # as the value of one of the journal's fields, which are named in capitals
     rb'\[(?:(?<=[A-Z]":.)|(?<=[A-Z]": .))(?:[\d, ]++|null|"(?:[^"\\\n]++|\\.)*+"|\[[\d, ]*+\])*+\]'
@@ -43,7 +44,7 @@ def spelled_out(data: bytes) -> bytes:
         data = _COLOUR.sub(b"", data)
     if b"#" in data:
         data = _SYSLOG_COLOUR.sub(b"", data)
-    if b"\\" in data:
+    if b"\\" in data and _ESCAPED_LETTER.search(data):
         data = _CODE_POINTS.sub(
             lambda codes: _dumped(json.loads(b'"%s"' % codes[0]))[1:-1],
             _ESCAPED_COLOUR.sub(b"", data),

@@ -152,6 +152,13 @@ def test_a_piece_that_ends_in_a_backslash_and_an_n_is_still_a_piece():
     assert wrapped([(START, line)], "docker").messages.line(0) == line
 
 
+@pytest.mark.parametrize("odd", [r"C:\\q \q", r"a\u0000b", ""])
+def test_an_odd_escape_spoils_no_other_line(odd):
+    line = '{{"log":"{}\\n","stream":"stdout","time":"2024-03-01T10:00:00Z"}}\n'.format
+    log = log_of(line("INFO up") + line(odd) + line(r"ERROR \"db\" is down"))
+    assert (log.messages.line(-1), log.messages.numbers[-1]) == ('ERROR "db" is down', 3)
+
+
 @pytest.mark.parametrize("between", ["", "\n"])
 def test_frames_of_a_counted_length(between):
     lines = [f"<{code}>1 {iso(START)} box app - - - café job 12" for code in (14, 10, 14)]
