@@ -1,10 +1,10 @@
-"""A grave level or a 5xx status that a line states where its layout has none."""
+"""A level or a 5xx status that a line states where its layout has none."""
 
 import re
 
 from narrative.data.log import Level
 from narrative.reading.text_logs import lines as are
-from narrative.reading.text_logs.levels import NAMED
+from narrative.reading.text_logs.levels import NAMED, level_of_priority
 from narrative.reading.text_logs.lines import NOWHERE, Line, Span
 
 _GRAVE = "fatal|ftl|crit(?:ical)?|alert|emerg(?:ency)?|panic|severe|err(?:or)?"
@@ -30,6 +30,11 @@ _STATUS = re.compile(
     r"|completed (?=\d++ [a-z ]{2,40} in \d++ms))(\d++)\b",  # The last is Rails'.
     re.ASCII,
 )
+# Levels that are written as a sign: Cisco's %LINK-3-UPDOWN, and Redis's after its role and time.
+_CODED = re.compile(
+    r"%[A-Z][\w-]{1,40}?-(?P<severity>\d)-\w++:|^\d++:[CMSX] [\w :.]{19,24} ([.*#-]) ", re.ASCII
+)
+_REDIS = {".": Level.DEBUG, "-": Level.DEBUG, "*": Level.INFO, "#": Level.WARNING}
 
 
 def states_trouble(text: str) -> bool:
@@ -46,6 +51,11 @@ def with_hidden_trouble(line: Line, span: Span) -> Line:
     if line.wrap & are.WRAPS or (line.stated and line.level is Level.FATAL):
         return line
     text, lowered = line.text, line.text.lower()
+    if not line.stated and line.level is not Level.FATAL and (coded := _CODED.search(text, *span)):
+        if coded["severity"]:
+            line.set_level(level_of_priority(int(coded["severity"])), coded.span("severity"))
+        elif coded[2] != "#" or line.level < Level.ERROR:  # Redis has nothing graver for failures.
+            line.set_level(_REDIS[coded[2]])
     hinted = "status" in lowered or "http" in lowered or "code" in lowered or "Completed" in text
     # A request's own status outranks any other, unless a second request was written on.
     hinted = hinted and (line.status == NOWHERE or text.count(" HTTP/") > 1)

@@ -102,6 +102,29 @@ def test_a_mention_is_no_trouble(message):
     assert (set(levels(log)), log.warnings) == ({"INFO"}, ())
 
 
+@pytest.mark.parametrize("wrapped", [str, docker])
+@pytest.mark.parametrize(
+    "header",
+    [
+        "*Mar  1 10:00:00.123: ",
+        "000123: Mar  1 10:00:00 UTC: ",
+        "Mar  1 10:00:00 10.0.0.1 ",
+        "Mar  1 10:00:00 sw1 77: Mar  1 10:00:00.123: ",
+    ],
+)
+@pytest.mark.parametrize("code", ["%LINK-{}-UPDOWN", "%ASA-{}-106023"])
+def test_ciscos_severity(wrapped, header, code):
+    lines = (wrapped(f"{header}{code.format(n)}: Port 7 changed state") for n in (5, 3, 4, 2))
+    assert levels(log_of("\n".join(lines))) == ["INFO", "ERROR", "WARNING", "FATAL"]
+
+
+@pytest.mark.parametrize("wrapped", [str, docker])
+def test_the_signs_of_redis(wrapped):
+    said = ["* Ready", "# Connection with master lost.", "- 3 clients", "# Failed opening dump.rdb"]
+    log = log_of("\n".join(wrapped(f"7:M 01 Mar 2024 10:00:00.123 {one}") for one in said))
+    assert levels(log) == ["INFO", "WARNING", "DEBUG", "ERROR"]
+
+
 @pytest.mark.parametrize("message", ["Warning: array lost", f"{TIME} WARN array lost"])
 def test_a_fatal_priority_never_yields(message):
     assert levels(log_of(journal(message, "2"))) == ["FATAL"]
