@@ -50,7 +50,7 @@ class Growth(SeriesClaim):
 
     @property
     def sign(self) -> int:
-        return (self.to > self.from_) - (self.to < self.from_)
+        return 0 if self.agrees(self.from_, self.to) else 1 if self.to > self.from_ else -1
 
     @property
     def spans(self) -> tuple[tuple[int, int], tuple[int, int]]:
