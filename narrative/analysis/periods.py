@@ -1,10 +1,15 @@
-"""The period that a series' spectrum suggests. `seasons` then tests whether it repeats."""
+"""The periods that a spectrum and the calendar suggest. `seasons` tests whether they repeat."""
 
 import itertools
+from collections.abc import Iterator
 
 import numpy as np
 
-FEWEST_CYCLES = 2.9
+FEWEST_POINTS = 8  # two years of quarters
+_FEWEST_CYCLES, _FEWEST_ALONE = 2.9, 12  # without the calendar's help
+_FEW_CYCLES, _BROAD = 20, 0.03  # The spectrum may miss so few, or misjudge a period by this share.
+# From simulations: a season has a peak this far above noise's, or this share of all the power.
+_TALL, _LOUD = 4, 0.03
 _SHORT = 256  # points
 _LINES = 12  # how many of the spectrum's peaks are looked at
 _MULTIPLES = np.arange(1, 13)  # The strongest peak may be any of these harmonics of the period.
@@ -16,12 +21,31 @@ _DRIFT, _DRIFT_ON_THE_CALENDAR = 0.2, 0.35
 _LOOSELY_ALIKE, _UNLIKE, _FEWEST_LOOSE_CYCLES, _FEWEST_LOOSE_POINTS = 0.45, -0.33, 6, 80
 
 
-def likeliest(heights: np.ndarray, calendar: np.ndarray) -> np.ndarray:
-    """A period in points for each evenly spaced series, or NaN where no peak stands out."""
-    count = heights.shape[1]
+def candidates(heights: np.ndarray, calendar: np.ndarray) -> Iterator[np.ndarray]:
+    """Periods in points to try in turn on each evenly spaced series. NaN stands for none."""
+    total, count = heights.shape
+    calendar = np.where(np.abs(calendar.round() - calendar) < 0.1, calendar.round(), calendar)
+    calendar = calendar[(calendar >= 2) & (2 * calendar.round() <= count)]
+    own = _likeliest(heights, calendar) if count >= _FEWEST_ALONE else np.full(total, np.nan)
+    for length in calendar:  # The peak of a cycle that swells and fades is broad, and may be off.
+        yield np.where((own != length) & (np.abs(own / length - 1) < _BROAD), length, np.nan)
+    yield own
+    for length in calendar[calendar * _FEW_CYCLES > count]:
+        yield np.where(own != length, length, np.nan)
+
+
+def are_dated(periods: np.ndarray, calendar: np.ndarray) -> np.ndarray:
+    return (np.abs(periods[:, None] - calendar) < 0.1).any(1)
+
+
+def _likeliest(heights: np.ndarray, calendar: np.ndarray) -> np.ndarray:
+    count, found = heights.shape[1], np.full(len(heights), np.nan)
     # About the tallest peak that noise makes. In a short series, harmonics crowd out the noise.
     least = min(np.log(count) + 1, count / 32)
-    frequency, power, prominence = _peaks(_spectrum(heights), count, least)
+    spectrum = _spectrum(heights)
+    _, power, prominence = lines = _peaks(spectrum, count, least)
+    rows = (prominence[:, 0] > least + _TALL) | (power.sum(1) > _LOUD * spectrum.sum(1))
+    frequency, power, prominence = lines[:, rows]
     # Slow wandering has great power, so the anchor is chosen among the more prominent peaks.
     clear = prominence >= np.sqrt(least * prominence.max(1, keepdims=True))
     anchor = np.take_along_axis(frequency, np.argmax(power * clear, axis=1)[:, None], axis=1)
@@ -31,11 +55,12 @@ def likeliest(heights: np.ndarray, calendar: np.ndarray) -> np.ndarray:
     harmonic = periods[:, :, None] * frequency[:, None, :]
     drift = np.abs(harmonic - np.maximum(harmonic.round(), 1)) * count / periods[:, :, None]
     explained = ((drift < 0.5) * power[:, None, :]).sum(2)
-    explained *= periods * FEWEST_CYCLES <= count
+    explained *= on_calendar | (periods * _FEWEST_CYCLES <= count)
     enough = np.where(on_calendar, _ENOUGH_ON_THE_CALENDAR, _ENOUGH)
     chosen = np.argmax(explained >= enough * explained.max(1, keepdims=True), axis=1)
     period = periods[np.arange(len(periods)), chosen]
-    return np.where(explained.any(1), np.maximum(period, 2), np.nan)
+    found[rows] = np.where(explained.any(1), np.maximum(period, 2), np.nan)
+    return found
 
 
 def loose(values: np.ndarray) -> float:
@@ -66,7 +91,8 @@ def _spectrum(heights: np.ndarray) -> np.ndarray:
     unit = 2 ** max(count.bit_length() - 3, 0)  # so that the padded length has small factors only
     # numpy transforms several rows at once only if they need no padding, and in float32 only if
     # the norm is not the default. Each makes it three times as fast.
-    padded = np.zeros((len(heights), 2 * unit * -(-count // unit)), np.float32)
+    length = 2 * unit * int(np.ceil((1 if count < _SHORT else 0.75) * count / unit))
+    padded = np.zeros((len(heights), length), np.float32)
     padded[:, :count] = (np.arange(count, dtype=np.float32) - (ends - 1) / 2) / (count - ends)
     padded[:, :count] *= first - last
     padded[:, :count] += heights - first
@@ -82,7 +108,7 @@ def _peaks(power: np.ndarray, count: int, least: float) -> np.ndarray:
     # This is the spectrum of the differences, in which a random walk or a step is level.
     prominence = power * np.sin(np.linspace(0, np.pi / 2, last + 1, dtype=np.float32)) ** 2
     _divide_by_noise(prominence)
-    prominence[:, : int(FEWEST_CYCLES * 2 * last / count)] = 0
+    prominence[:, : int(_FEWEST_CYCLES * 2 * last / count)] = 0
     series, at = np.divmod(np.flatnonzero(prominence > least), last + 1)
     beside = at - 1, at, last - np.abs(last - at - 1)  # The spectrum is mirrored at its end.
     left, top, right = (power[series, own] ** 0.5 for own in beside)
@@ -116,6 +142,6 @@ def _rounded(
     rounded, on_calendar = np.where(whole, periods.round(), periods), np.zeros_like(whole)
     for length in calendar:
         near = np.abs(length / periods - 1) * cycles < _DRIFT_ON_THE_CALENDAR
-        rounded[near] = length.round() if abs(length.round() - length) < 0.1 else length
+        rounded[near] = length
         on_calendar |= near
     return rounded, on_calendar

@@ -20,8 +20,11 @@ from truce_jax.data import stories
 from truce_jax.evaluation.tables import markdown_table
 from truce_jax.series.chart import charts_of
 from truce_jax.series.clock import clock_of
+from truce_jax.series.panel import Panel
 
 LENGTHS = (28, 48, 100, 200, 500, 2000)
+# Short dated series: the points in a year, and in all.
+DATED = {"8 quarters": (4, 8), "12 quarters": (4, 12), "24 months": (12, 24), "48 months": (12, 48)}
 
 
 class Marked(NamedTuple):
@@ -106,6 +109,22 @@ def season_rates(length: int, count: int, seed: int) -> list[float]:
     return [*false, np.mean(np.abs(found / (length / 4) - 1) < 0.05)]
 
 
+def dated_rates(year: int, length: int, count: int, seed: int) -> list[float]:
+    """How often a season is found in noise, walks and noisy trends, and in two seasonal kinds.
+
+    Their cycle has a random shape and three times the noise's standard deviation. One kind is on a
+    trend, and the other has a step of 40 standard deviations.
+    """
+    random, time = np.random.default_rng([seed, length]), np.arange(length) / length
+    noise, shape = random.normal(size=(count, length)), random.normal(size=(count, year))
+    season = np.tile(3 * shape / shape.std(1, keepdims=True), length // year) + noise
+    step = 40 * (time > random.uniform(0.2, 0.8, (count, 1)))
+    months = np.datetime64("2019-01") + 12 // year * np.arange(length)
+    kinds = noise, noise.cumsum(1), noise + 10 * time, season + 5 * time, season + step
+    times = months.astype("datetime64[us]")
+    return [np.isfinite(Panel(values, times).seasons.period).mean() for values in kinds]
+
+
 def main(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--tcpd", type=Path, help="The series and their marks, as JSON Lines.")
     parser.add_argument("--workdir", help="A run of --config=story, in place of the bundled one.")
@@ -126,3 +145,9 @@ def main(parser: argparse.ArgumentParser) -> None:
         for n in LENGTHS
     ]
     print(markdown_table(["Points", "White noise", "Random walks", "Four clear cycles"], rates))
+    rates = [
+        [name, *(f"{rate:.1%}" for rate in dated_rates(*size, arguments.series, arguments.seed))]
+        for name, size in DATED.items()
+    ]
+    header = ["Dated", "White noise", "Random walks", "Trends", "A season", "A season and a step"]
+    print("", markdown_table(header, rates), sep="\n")
