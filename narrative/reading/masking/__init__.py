@@ -4,11 +4,12 @@ Each rule is tried only where one of its cues stands. It looks a bounded way aro
 else masks all that it has looked at, so the cost is linear.
 """
 
+import functools
 import re
 from collections.abc import Callable, Container, Iterable
 
 from narrative.reading.masking import fields, forms
-from narrative.reading.masking.cues import MASK, Found, cued, parted_at_words
+from narrative.reading.masking.cues import MASK, Found, cued
 
 _DIGIT = "[0-9]"
 _CUES_AND_RULES: dict[str, Callable[[bytes, int], Found]] = {
@@ -27,6 +28,7 @@ _CUES_AND_RULES: dict[str, Callable[[bytes, int], Found]] = {
 _CUES, _RULES = tuple(_CUES_AND_RULES), tuple(_CUES_AND_RULES.values())
 _LONG = 512  # bytes; a shorter piece costs less to copy than to view
 _AT, _AT_SIGN = re.compile(b"@"), _RULES.index(forms.at_sign)
+_FROM_AT = re.compile(rb'(@[^\s"]*+)')
 # Broken quoting can part the lines of a key from its first, each into a cell of its own.
 _LONE_KEY_LINE = re.compile(rb"\n(?=[^\n]{0,60}[a-z][A-Z])[A-Za-z\d+/]{64,76}+(?![^\n\r,;\"])")
 
@@ -37,12 +39,13 @@ def masked(data: bytes) -> bytes:
     >>> masked(b"login failed: password=sesame")
     b'login failed: password=***'
     """
-    data = fields.without_secret_columns(data)
-    if b"@" in data:  # Addresses come again and again, so each distinct word is masked once.
-        pieces = parted_at_words(data, b"@")
-        hidden = {word: _without_addresses(word) for word in set(pieces[1::2])}
-        pieces[1::2] = map(hidden.__getitem__, pieces[1::2])
-        data = b"".join(pieces)
+    pieces = _FROM_AT.split(fields.without_secret_columns(data))
+    hidden = functools.cache(_without_addresses)  # The same addresses come again and again.
+    for index in range(1, len(pieces), 2):
+        before = pieces[index - 1]
+        word = max(before.rfind(b" "), before.rfind(b'"'), before.rfind(b"\n")) + 1
+        pieces[index - 1], pieces[index] = before[:word], hidden(before[word:] + pieces[index])
+    data = b"".join(pieces)
     return _applied(data, cued(data, _CUES))
 
 

@@ -15,7 +15,6 @@ import numpy as np
 MASK = b"***"
 HIDDEN = b"\xff"  # In a shape, it is any of 0 to 9 and a to f. UTF-8 has no such byte.
 LOOK_BACK = 64  # bytes before a cue; the longest name of a mailbox, by RFC 5321
-LONGEST_LOGIN = 400  # bytes on each side of an @
 Found = tuple[int, int, bytes] | None  # a secret's start and end, and what takes its place
 
 _LONGEST = 16  # letters of a cue
@@ -54,34 +53,6 @@ def cued(data: bytes, groups: tuple[str, ...]) -> Iterator[tuple[int, int]]:
         return in_stretch(0) if data else iter(())
     with ThreadPoolExecutor(_THREADS) as pool:  # numpy lets go of the interpreter as it looks up.
         return itertools.chain.from_iterable(list(pool.map(in_stretch, starts)))
-
-
-def parted_at_words(data: bytes, sign: bytes) -> list[bytes]:
-    """The text in pieces, of which every second is a word that holds the sign.
-
-    >>> parted_at_words(b'to "a@b@c" now', b"@")
-    [b'to "', b'a@b@c', b'" now']
-    """
-    text, edges = np.frombuffer(data, np.uint8), []
-    for start in range(0, len(text), _STRETCH):
-        signs = np.flatnonzero(text[start : start + _STRETCH] == ord(sign)) + start
-        edges.append([_word_edges(text, signs, -1) + 1, _word_edges(text, signs, 1)])
-    starts, ends = np.concatenate(edges, axis=1)
-    apart = starts[1:] > ends[:-1]
-    cuts = np.stack([starts[np.r_[True, apart]], ends[np.r_[apart, True]]], 1).ravel().tolist()
-    return [data[start:end] for start, end in itertools.pairwise([0, *cuts, len(data)])]
-
-
-def _word_edges(text: np.ndarray, places: np.ndarray, step: int) -> np.ndarray:
-    edges, going = places.copy(), np.arange(len(places))
-    for _ in range(LONGEST_LOGIN):
-        if not len(going):
-            break
-        edges[going] = places = places + step
-        byte = text.take(places, mode="clip")
-        inside = (byte > ord(" ")) & (byte != ord('"')) & (places >= 0) & (places < len(text))
-        places, going = places[inside], going[inside]
-    return edges
 
 
 def _likely(pairs: np.ndarray, table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -3,9 +3,10 @@
 import hashlib
 import re
 
-from narrative.reading.masking.cues import HIDDEN, LONGEST_LOGIN, LOOK_BACK, MASK, Found
+from narrative.reading.masking.cues import HIDDEN, LOOK_BACK, MASK, Found
 from narrative.reading.masking.names import looks_random
 
+_LONGEST_LOGIN = 400  # bytes on each side of an @
 _TOKEN = re.compile(
     rb"(?i:bearer)(?: |%20)(?![a-z]{1,15}\b(?![-.~+/=]\w))(?P<bearer>[\w.~+/=-]{6,}+)"
     rb"|Basic (?=[A-Za-z\d+/]{0,40}?[a-z\d][A-Z\d])(?P<basic>(?:[A-Za-z\d+/=]{4}){2,100}+)(?![\w=])"
@@ -97,7 +98,7 @@ def option(data: bytes, place: int) -> Found:
     if not found:
         return None
     end = found.start("quote" if found["quote"] else "value")
-    command = data[max(place - LONGEST_LOGIN, 0) : end].rpartition(b"\n")[2]
+    command = data[max(place - _LONGEST_LOGIN, 0) : end].rpartition(b"\n")[2]
     return (*found.span("value"), MASK) if found["user"] or _OPTION.search(command) else None
 
 
@@ -115,10 +116,10 @@ def _private_key(data: bytes, place: int) -> Found:
 
 def at_sign(data: bytes, place: int) -> Found:
     """The credentials in a URL, which may hold an @ of their own, or else an e-mail address."""
-    domain, first = _DOMAIN.match(data, place), max(place - LONGEST_LOGIN, 0)
+    domain, first = _DOMAIN.match(data, place), max(place - _LONGEST_LOGIN, 0)
     if _COLON.search(data, first, place):
         scheme = max(data.rfind(start, first, place) for start in (b"://", b":\\", b"%3A%2F%2F"))
-        login = _LOGIN.match(data, scheme, place + LONGEST_LOGIN) if scheme >= 0 else None
+        login = _LOGIN.match(data, scheme, place + _LONGEST_LOGIN) if scheme >= 0 else None
         if login and login.end() >= place:
             is_user = (user := login["token"]) and len(user) < 20 and not looks_random(user)
             return None if is_user else (*login.span(login.lastindex or 0), MASK)

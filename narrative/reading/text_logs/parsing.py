@@ -5,7 +5,6 @@ import re
 from narrative.data.log import Doubt, Level
 from narrative.reading.text_logs import levels
 from narrative.reading.text_logs import lines as are
-from narrative.reading.text_logs.hidden_trouble import with_hidden_trouble
 from narrative.reading.text_logs.layout import JSON, Layout, has_header
 from narrative.reading.text_logs.lines import CARRIES, CONTINUES, NOWHERE, WRAPS, Line
 from narrative.reading.text_logs.records import Record, is_json
@@ -54,8 +53,8 @@ def parse(text: str, layout: Layout) -> Line:
     # A record's own level outranks those nested in it.
     own = line.stated and text.endswith("}") and (record or text.startswith(' {"', line.stamp[1]))
     if own and line.message[1] == len(text):
-        return with_hidden_trouble(line, NOWHERE)
-    return with_hidden_trouble(line, line.message if own else (0, len(text)))
+        return levels.with_hidden_trouble(line, NOWHERE)
+    return levels.with_hidden_trouble(line, line.message if own else (0, len(text)))
 
 
 def _json_records(text: str, start: int) -> Line:
@@ -110,7 +109,7 @@ def parse_message(text: str) -> Line:
     line = Line(text, message=(0, len(text)))
     line.wording = wording_of(line[line.message])
     line.level, line.stated = levels.level_within(line.wording)
-    return with_hidden_trouble(line, line.message)
+    return levels.with_hidden_trouble(line, line.message)
 
 
 def _after_priority(line: Line, priority: re.Match[str], start: int) -> Line:

@@ -9,7 +9,6 @@ from narrative.reading.logs.log_tables import log_in
 from narrative.reading.tables import time_columns
 from narrative.reading.tables.spellings import judge_columns
 from narrative.reading.text_logs import levels
-from narrative.reading.text_logs.hidden_trouble import states_trouble
 from narrative.reading.text_logs.joining import joined, templates_of
 from narrative.reading.text_logs.lines import UNSURE
 from narrative.reading.text_logs.messages import message_log
@@ -56,7 +55,7 @@ def _place_of_levels(table: Table, log: EventLog) -> str | None:
         sure = table.is_called(column, _SEVERITY, *[_LEVEL] * has_messages)
         if sure or levels.ONLY_LEVELS & set(map(str.lower, table.categories(column).names)):
             return quoted(table.names[column])
-    return next((quoted(label) for label in log.label_names if states_trouble(label)), None)
+    return next((quoted(label) for label in log.label_names if levels.states_trouble(label)), None)
 
 
 def _log_of_table(table: Table, options: Options, name: str) -> EventLog:
