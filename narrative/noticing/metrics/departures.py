@@ -55,7 +55,7 @@ class Departures:
             for row, reach in zip(usual, self.sizes, strict=True):
                 row[slots.start : slots.stop + reach - 1] = np.nan
         counts = (~np.isnan(grid.table(self.usual_left))).sum(1)
-        full = np.flatnonzero(counts >= max(np.median(counts[model.recorded]) / 2, 1))
+        full = np.flatnonzero(counts >= max(np.median(counts[model.grid.filled]) / 2, 1))
         near = robust.nearest(np.arange(len(counts)), full, NEIGHBOURS, model.earlier_only)
         self.others = (near >= 0).sum(1)
         self.judged = (self.others >= FEWEST) & ~np.isnan(grid.table(self.left)).all(1)

@@ -7,18 +7,21 @@ just before it.
 import dataclasses
 import functools
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from narrative.analysis import robust
+from narrative.analysis import robust, seasons
 from narrative.data.times import DAY, weekday_of
 from narrative.noticing.metrics.grid import Grid
 
 FEWEST = 3  # With fewer other periods, a period is not judged.
 PEERS = 16
-_MEMORIES = (15, 7, 3, 1)  # periods that the level may be taken from
+# How many periods the level may be taken from, and whether it has a slope. The simplest come first.
+_WAYS = list(itertools.product((15, 7, 3, 1), (False, True)))
 _SLOPE_MEMORY = 14
+_PAIRS = np.array(np.triu_indices(_SLOPE_MEMORY, 1))
+_PARTS = 24  # of a cycle, when it is looked for
 _BETTER = 0.93  # A richer model must leave at most this share of the held-out error.
 _YEAR = 365.2425 * DAY
 
@@ -61,45 +64,41 @@ class Model:
 
     @classmethod
     def of(cls, grid: Grid, earlier_only: bool) -> "Model":
-        """The simplest model that predicts held-out periods about as well as any."""
-        best = cls(grid)
-        least = best._cycle_error
-        for groups in (_ALIKE, *_WEEKS) if grid.calendar.period == "day" else (_ALIKE,):
-            richer = dataclasses.replace(best, groups=groups)
-            enough = min(map(len, richer.members)) > (FEWEST if len(groups) != 2 else 2)
-            error = richer._cycle_error if enough else np.inf
-            if groups == _ALIKE and error >= _BETTER * least:  # It may hold for a part of the time.
-                error = min(error, dataclasses.replace(richer, recent=True)._cycle_error)
-            if enough and error < _BETTER * least:
-                best, least = richer, error
-        if grid.readings.limits[0] > 0:
-            levels = robust.median(robust.windows(robust.mean(grid.table(grid.mean)), 2, 2))
-            relative = dataclasses.replace(best, relative=True)
-            if np.nanmax(levels) > 1.5 * np.nanmin(levels):
-                (error, uneven), (other, less) = best._fit_of_scale(), relative._fit_of_scale()
-                if other < _BETTER * error or (_BETTER * other < error and less < uneven):
-                    best = relative
-        return dataclasses.replace(best, yearly=best._yearly, earlier_only=earlier_only)
+        """It has the cycles that the values repeat, in the simplest form that predicts them."""
+        best = cls(grid, groups=_ALIKE if _repeats(grid.mean, grid.size) else None)
+        if grid.calendar.period == "day" and _repeats(best._left, 7 * grid.size):
+            for groups, enough in zip(_WEEKS, (3, FEWEST + 1), strict=True):
+                richer = dataclasses.replace(best, groups=groups)
+                if not any(0 < _within(grid, one)[grid.filled].sum() < enough for one in groups):
+                    best = richer if richer._error(0.5) < _BETTER * best._error(0.5) else best
+        levels = robust.median(robust.windows(robust.mean(grid.table(grid.mean)), 2, 2))
+        if grid.readings.limits[0] > 0 and np.nanmax(levels) > 1.5 * np.nanmin(levels):
+            best = min(best, dataclasses.replace(best, relative=True), key=cls._error)
+        return dataclasses.replace(best, yearly=best._yearly(), earlier_only=earlier_only)
 
     def glance(self) -> Expectation:
         """From the last few periods alone, so that a lasting change bends few others."""
         hasty = dataclasses.replace(self, memory=FEWEST, recent=True)
         values = self.scaled(self.grid.mean)
         cycle = hasty._cycles(values)
-        return Expectation(hasty, cycle, hasty._level(values - cycle))
+        return Expectation(hasty, cycle, hasty._levels(values - cycle, [(FEWEST, False)])[0])
 
     def fit(self, odd: Sequence[range]) -> Expectation:
         """Learns nothing from the `odd` slots, and takes the level in the way that errs least."""
         values = self.scaled(self.grid.mean).copy()
         for slots in odd:
             values[slots.start : slots.stop] = np.nan
-        cycle, best, least = self._cycles(values), self, np.inf
-        for memory, sloped in itertools.product(_MEMORIES, (False, True)):
-            other = dataclasses.replace(self, memory=memory, sloped=sloped)
-            error = robust.median(self._errors(values - cycle - other._level(values - cycle)))
-            if error < _BETTER * least:
-                best, least = other, float(error)
-        return Expectation(best, cycle, best._level(values - cycle))
+        cycle, best = self._cycles(values), 0
+        levels = self._levels(values - cycle, _WAYS)
+        errors = [
+            robust.median(robust.mean(self.grid.table(abs(values - cycle - one)))) for one in levels
+        ]
+        for way, error in enumerate(errors):
+            best = way if error < _BETTER * errors[best] else best
+        memory, sloped = _WAYS[best]
+        return Expectation(
+            dataclasses.replace(self, memory=memory, sloped=sloped), cycle, levels[best]
+        )
 
     def scaled(self, values: np.ndarray) -> np.ndarray:
         return np.log(np.maximum(values, 1e-300)) if self.relative else values
@@ -108,21 +107,13 @@ class Model:
         return np.exp(values) if self.relative else values
 
     @functools.cached_property
-    def recorded(self) -> np.ndarray:
-        return np.flatnonzero(~np.isnan(self.grid.table(self.grid.mean)).all(1))
-
-    @functools.cached_property
-    def members(self) -> list[np.ndarray]:
-        """The recorded periods of each group that has any."""
-        found = (self.recorded[self._within(self.recorded, g)] for g in self.groups or _ALIKE)
-        return [periods for periods in found if len(periods)]
-
-    @functools.cached_property
     def _alike(self) -> np.ndarray:
         every, count = np.arange(len(self.grid.periods)), FEWEST if self.recent else PEERS
         peers = np.empty((len(every), count), int)
         for group in self.groups or _ALIKE:
-            own, alike = (some[self._within(some, group)] for some in (every, self.recorded))
+            own, alike = (
+                some[_within(self.grid, group)[some]] for some in (every, self.grid.filled)
+            )
             peers[own] = robust.nearest(own, alike, count, self.earlier_only)
             if self.recent:
                 late = own[np.searchsorted(alike, own) >= count]
@@ -140,7 +131,8 @@ class Model:
     def weekdays(self, period: int) -> tuple[int, ...]:
         """The weekdays that a period is judged against; none if all are alike."""
         groups = self.groups if self.groups in _WEEKS else ()
-        return next((group for group in groups if self._within(period, group)), ())
+        weekday = weekday_of(self.grid.periods.start + period)
+        return next((group for group in groups if weekday in group), ())
 
     @functools.cached_property
     def reach(self) -> np.ndarray:
@@ -155,10 +147,6 @@ class Model:
         across = robust.padded(self.grid.table(slots))[self.peers].transpose(0, 2, 1)
         return robust.median(np.ascontiguousarray(across)).ravel()
 
-    def _within(self, periods: np.ndarray | int, group: tuple[int, ...]) -> np.ndarray:
-        members = np.array([day in group for day in range(7)])
-        return members[weekday_of(periods + self.grid.periods.start)]
-
     def _cycles(self, values: np.ndarray) -> np.ndarray:
         cycle = np.zeros(len(values))
         if self.groups is not None:
@@ -166,7 +154,7 @@ class Model:
             counts = (~np.isnan(table)).sum(1)
             low, high = robust.quantiles(table, 0.05, 0.95)
             table = np.clip(table, low[:, None], high[:, None])
-            means = robust.mean(table, least=0.8 * np.median(counts[self.recorded]))
+            means = robust.mean(table, least=0.8 * np.median(counts[self.grid.filled]))
             if self.groups != _ALIKE:  # A weekday's own level is a part of the week's cycle.
                 around = (6, 0) if self.earlier_only else (3, 3)
                 rough = means - robust.median(robust.windows(means, *around))
@@ -204,86 +192,87 @@ class Model:
         expected = robust.median(robust.padded(left)[np.where(known, others, -1)])
         return np.repeat(np.nan_to_num(expected), day), np.repeat(left, day)
 
-    @property
+    @functools.cached_property
+    def _left(self) -> np.ndarray:
+        """What is left of each slot by the cycle that other periods show."""
+        values = self.scaled(self.grid.mean)
+        return values - self._cycles(values)
+
+    def _error(self, between: float = 0) -> float:
+        """Within a period and, with this weight, `between` its level and the one before."""
+        values, left = (
+            self.grid.table(one)[self.grid.filled] for one in (self.grid.mean, self._left)
+        )
+        levels = robust.median(left)[:, None]
+        unit = np.exp(levels) if self.relative else np.ones_like(levels)
+        within = abs(values - self.restored(self.scaled(values) - left + levels)) / unit
+        errors = robust.mean(within + between * abs(np.diff(levels, axis=0, prepend=levels[:1])))
+        # No odd period has the last word. Shares of the level are given back their size.
+        tamed = np.minimum(errors, robust.quantiles(errors, 0.8)[0])
+        return float(robust.mean(tamed) * np.exp(robust.mean(np.log(unit[:, 0]))))
+
     def _yearly(self) -> int | None:
         """A holiday shows on its date alone, and a season best with the days around it."""
         grid = self.grid
-        span = len(self.recorded) * grid.size * grid.calendar.slot_length
+        span = len(grid.filled) * grid.size * grid.calendar.slot_length
         if grid.calendar.period not in ("day", "week", "quarter") or span < 1.95 * _YEAR:
             return None
-        values, shares = self.scaled(grid.mean), {}
-        values = values - self._cycles(values)
+        shares = {}
         for reach in (0, 1 if grid.size == 13 else 3):
-            expected, left = self._years(values, reach)
-            shares[reach] = robust.mean((left - expected) ** 2) / (robust.mean(left**2) + 1e-300)
+            expected, own = self._years(self._left, reach)
+            shares[reach] = robust.mean((own - expected) ** 2) / (robust.mean(own**2) + 1e-300)
         best = min(shares, key=shares.__getitem__)
         return best if shares[best] < 0.6 else None
 
-    def _level(self, values: np.ndarray) -> np.ndarray:
-        size, level = self.grid.size, np.full(len(values), np.nan)
-        edges = sorted({0, *self.breaks, len(values)})
-        for first, stop in itertools.pairwise(edges):
+    def _levels(self, values: np.ndarray, ways: Sequence[tuple[int, bool]]) -> np.ndarray:
+        """[ways, slots]. After a break, the level starts afresh."""
+        size, levels = self.grid.size, np.empty((len(ways), len(values)))
+        for first, stop in itertools.pairwise(sorted({0, *self.breaks, len(values)})):
             lead = first % size
             own = np.pad(values[first:stop], (lead, -stop % size), constant_values=np.nan)
-            line = self._forecast(self.grid.table(own), opening=not first)
-            level[first:stop] = line.ravel()[lead:][: stop - first]
-        return level
+            lines = _forecasts(self.grid.table(own), ways, self.earlier_only and not first)
+            for level, line in zip(levels, lines, strict=True):
+                level[first:stop] = line.ravel()[lead:][: stop - first]
+        return levels
 
-    def _forecast(self, table: np.ndarray, opening: bool) -> np.ndarray:
-        """The first few periods have too few before them, and share one level."""
-        counts, size = (~np.isnan(table)).sum(1), self.grid.size
-        known = np.flatnonzero(counts >= max(counts.max() / 4, 1))
-        if not len(known):
-            return np.full(table.shape, np.nan)
-        levels, every = robust.padded(robust.median(table)), np.arange(len(table))
-        place = np.searchsorted(known, every)
 
-        def latest(count: int) -> np.ndarray:
-            near = robust.nearest(every, known, count, earlier_only=True)
-            if not (opening and self.earlier_only):
-                first = known[: min(count, FEWEST)]
-                near[place < len(first)] = np.pad(
-                    first, (count - len(first), 0), constant_values=-1
-                )
-            return near
+def _forecasts(
+    table: np.ndarray, ways: Sequence[tuple[int, bool]], earlier_only: bool
+) -> Iterator[np.ndarray]:
+    """Each period's level, from those before it. The first few have too few, and share one."""
+    counts, size = (~np.isnan(table)).sum(1), table.shape[1]
+    known = np.flatnonzero(counts >= max(counts.max() / 4, 1))
+    levels, every = robust.padded(robust.median(table)), np.arange(len(table))
 
-        slope = np.zeros((len(table), 1))
-        if self.sloped:
-            # The median of all pairs' slopes (Theil and Sen).
-            old, new = (latest(_SLOPE_MEMORY)[:, n] for n in np.triu_indices(_SLOPE_MEMORY, 1))
-            slopes = (levels[new] - levels[old]) / np.maximum(new - old, 1)
-            slope = np.nan_to_num(robust.median(slopes))[:, None]
-        near = latest(self.memory)
-        ahead = np.clip(every[:, None] - near, -FEWEST, self.memory + _SLOPE_MEMORY // 2)
+    def latest(count: int) -> np.ndarray:
+        first = known[: 0 if earlier_only else min(count, FEWEST)]
+        return robust.nearest(np.maximum(every, first.max(initial=-1) + 1), known, count, True)
+
+    # The median of all pairs' slopes (Theil and Sen).
+    old, new = latest(_SLOPE_MEMORY)[:, _PAIRS].swapaxes(0, 1)
+    pace = np.nan_to_num(robust.median((levels[new] - levels[old]) / np.maximum(new - old, 1)))
+    for memory, sloped in ways:
+        near, slope = latest(memory), sloped * pace[:, None]
+        ahead = np.clip(every[:, None] - near, -FEWEST, memory + _SLOPE_MEMORY // 2)
         middle = robust.median(levels[near] + slope * ahead)
-        return middle[:, None] + slope * ((np.arange(size) + 0.5) / size - 0.5)[None]
+        yield middle[:, None] + slope * ((np.arange(size) + 0.5) / size - 0.5)[None]
 
-    @property
-    def _cycle_error(self) -> float:
-        """Within a period, and from one to the next: a level that wanders must not hide a cycle."""
-        values = self.grid.table(self.grid.mean - self._cycles(self.grid.mean))
-        levels = robust.median(values)
-        within = (values - levels[:, None]).ravel()
-        between = np.repeat(np.diff(levels, prepend=np.nan), self.grid.size)
-        errors = self._errors(within) + np.nan_to_num(self._errors(between)) / 2
-        # In a geometric mean, every period has a say and no odd one has the last word.
-        return float(np.exp(robust.mean(np.log(errors + robust.median(errors) / 10 + 1e-300))))
 
-    def _fit_of_scale(self) -> tuple[float, float]:
-        """The mean error within a period, and how unlike it is at high levels and at low ones."""
-        values = self.scaled(self.grid.mean)
-        left = self.grid.table(values - self._cycles(values))[self.recorded]
-        errors = robust.mean(np.abs(left - robust.median(left)[:, None]))
-        levels = robust.mean(self.grid.table(self.grid.mean))[self.recorded]
-        ordered, third = errors[np.argsort(levels)], max(len(errors) // 3, 1)
-        low, high = (float(robust.median(part)) for part in (ordered[:third], ordered[-third:]))
-        table = self.grid.table(self.grid.mean)[self.recorded]
-        fitted = self.restored(self.scaled(table) - left + robust.median(left)[:, None])
-        error = float(robust.mean(np.abs(table - fitted).ravel()))
-        return error, abs(low - high) / (low + high) if low + high else 0.0
+def _within(grid: Grid, group: tuple[int, ...]) -> np.ndarray:
+    """For each period, whether it falls on one of these weekdays."""
+    return np.isin(weekday_of(np.arange(grid.periods.start, grid.periods.stop)), group)
 
-    def _errors(self, left: np.ndarray) -> np.ndarray:
-        return robust.mean(np.abs(self.grid.table(left)))
+
+def _repeats(values: np.ndarray, length: int) -> bool:
+    """Whether they have a cycle of so many slots. In coarser parts, a faint one shows too."""
+    part = max(length // _PARTS, 1)
+    means = robust.mean(robust.windows(values, 0, part - 1)[::part])
+    means = np.clip(means, *robust.quantiles(means, 0.03, 0.97))
+    known = np.flatnonzero(~np.isnan(means))
+    span = np.ptp(known) if len(known) else 0
+    return span > 0 and seasons.repeats(
+        (known - known[0]) / span, means[known], length / part / span
+    )
 
 
 def _joined(means: np.ndarray, size: int, stepwise: bool) -> np.ndarray:

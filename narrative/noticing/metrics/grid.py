@@ -1,5 +1,7 @@
 """Readings on a calendar: the mean, the highest and the lowest value of each slot."""
 
+import functools
+
 import numpy as np
 
 from narrative.data.calendar import Calendar
@@ -55,6 +57,11 @@ class Grid:
         mean = np.where(time > 0, base + area / np.maximum(time, 1), self.high)
         self.mean = np.clip(mean, np.fmin(self.low, carried), np.fmax(self.high, carried))
         self.high, self.low = np.fmax(self.high, self.mean), np.fmin(self.low, self.mean)
+
+    @functools.cached_property
+    def filled(self) -> np.ndarray:
+        """The periods that have a value."""
+        return np.flatnonzero(~np.isnan(self.table(self.mean)).all(1))
 
     def blank(self, start: int, end: int) -> None:
         for slots in (self.mean, self.high, self.low):

@@ -109,7 +109,7 @@ def stuck(grid: Grid) -> Iterator[Finding]:
     for run in runs:
         periods = slice(run.start // size, run.stop // size + 1)
         longest[periods] = np.maximum(longest[periods], len(run))
-    longest = longest[~np.isnan(grid.table(grid.mean)).all(1)]
+    longest = longest[grid.filled]
     for run in runs:
         if len(run) < max(_FEWEST_REPEATS - 1, size / 24):
             continue
