@@ -41,24 +41,6 @@ def best_split(values: np.ndarray, shortest: int) -> tuple[int, float]:
     return int(splits[contrasts.argmax()]), float(contrasts.max())
 
 
-def heart(values: np.ndarray, bar: float) -> int:
-    """The index at which the values have stayed furthest above a bar (Page's cumulative sum)."""
-    gains = _gains(values, bar)
-    totals = np.cumsum(gains)
-    return int((totals - np.minimum(np.minimum.accumulate(totals), 0) + (gains > 0)).argmax())
-
-
-def reach(values: np.ndarray, bar: np.ndarray | float, patience: float) -> int:
-    """For how many values a level stays above a bar, through lapses that cost under `patience`.
-
-    >>> reach(np.array([2.0, 0.0, 3.0, 0.0, 0.0, 0.0, 4.0, 4.0]), bar=1.0, patience=2)
-    3
-    """
-    totals = np.cumsum(np.append(0, _gains(values, bar)))
-    given_up = np.append(np.maximum.accumulate(totals) - totals > patience, True).argmax()
-    return int(totals[:given_up].argmax())
-
-
 def steadiness(values: np.ndarray) -> float:
     """Kendall's tau against time: 1 if the values only rise, and -1 if they only fall."""
     rises = np.triu(np.sign(values[None, :] - values[:, None])).sum()
@@ -111,11 +93,6 @@ def chance_of_difference(values: np.ndarray, group: np.ndarray) -> float:
         return 1.0
     scores = (scores - scores.mean()) / scores.std()
     return math.erfc(_contrast(scores[group], scores[~group]) / math.sqrt(2))
-
-
-def _gains(values: np.ndarray, bar: np.ndarray | float) -> np.ndarray:
-    """Positive above the bar. No value counts for much, and a missing one for almost nothing."""
-    return np.nan_to_num(np.clip(values, 0, 4 * bar) / bar - 1, nan=-0.05)
 
 
 def _ranks(values: np.ndarray) -> np.ndarray:

@@ -59,7 +59,6 @@ class Model:
     memory: int = 7
     sloped: bool = False
     yearly: int | None = None  # how many days each side of a date show its yearly cycle
-    recent: bool = False  # whether only the latest few periods are peers
     breaks: tuple[int, ...] = ()  # the slots at which a new normal starts
 
     @classmethod
@@ -76,20 +75,13 @@ class Model:
             best = min(best, dataclasses.replace(best, relative=True), key=cls._error)
         return dataclasses.replace(best, yearly=best._yearly(), earlier_only=earlier_only)
 
-    def glance(self) -> Expectation:
-        """From the last few periods alone, so that a lasting change bends few others."""
-        hasty = dataclasses.replace(self, memory=FEWEST, recent=True)
-        values = self.scaled(self.grid.mean)
-        cycle = hasty._cycles(values)
-        return Expectation(hasty, cycle, hasty._levels(values - cycle, [(FEWEST, False)])[0])
-
     def fit(self, odd: Sequence[range]) -> Expectation:
         """Learns nothing from the `odd` slots, and takes the level in the way that errs least."""
         values = self.scaled(self.grid.mean).copy()
         for slots in odd:
             values[slots.start : slots.stop] = np.nan
         cycle, best = self._cycles(values), 0
-        levels = self._levels(values - cycle, _WAYS)
+        levels = self._levels(values - cycle)
         errors = [
             robust.median(robust.mean(self.grid.table(abs(values - cycle - one)))) for one in levels
         ]
@@ -108,16 +100,13 @@ class Model:
 
     @functools.cached_property
     def _alike(self) -> np.ndarray:
-        every, count = np.arange(len(self.grid.periods)), FEWEST if self.recent else PEERS
-        peers = np.empty((len(every), count), int)
+        every = np.arange(len(self.grid.periods))
+        peers = np.empty((len(every), PEERS), int)
         for group in self.groups or _ALIKE:
             own, alike = (
                 some[_within(self.grid, group)[some]] for some in (every, self.grid.filled)
             )
-            peers[own] = robust.nearest(own, alike, count, self.earlier_only)
-            if self.recent:
-                late = own[np.searchsorted(alike, own) >= count]
-                peers[late] = robust.nearest(late, alike, count, earlier_only=True)
+            peers[own] = robust.nearest(own, alike, PEERS, self.earlier_only)
         return peers
 
     @functools.cached_property
@@ -161,7 +150,7 @@ class Model:
                 means -= np.nan_to_num(robust.median(robust.padded(rough)[self._alike]))
                 means = robust.median(robust.windows(means, *around))
             if not np.isnan(means).all():
-                shapes = values - _joined(means, self.grid.size, self.earlier_only or self.recent)
+                shapes = values - _joined(means, self.grid.size, self.earlier_only)
                 cycle = self._typical(shapes)
         return (
             cycle + self._years(values - cycle, self.yearly)[0]
@@ -224,35 +213,33 @@ class Model:
         best = min(shares, key=shares.__getitem__)
         return best if shares[best] < 0.6 else None
 
-    def _levels(self, values: np.ndarray, ways: Sequence[tuple[int, bool]]) -> np.ndarray:
+    def _levels(self, values: np.ndarray) -> np.ndarray:
         """[ways, slots]. After a break, the level starts afresh."""
-        size, levels = self.grid.size, np.empty((len(ways), len(values)))
+        size, levels = self.grid.size, np.empty((len(_WAYS), len(values)))
         for first, stop in itertools.pairwise(sorted({0, *self.breaks, len(values)})):
             lead = first % size
             own = np.pad(values[first:stop], (lead, -stop % size), constant_values=np.nan)
-            lines = _forecasts(self.grid.table(own), ways, self.earlier_only and not first)
+            lines = _forecasts(self.grid.table(own), self.earlier_only and not first)
             for level, line in zip(levels, lines, strict=True):
                 level[first:stop] = line.ravel()[lead:][: stop - first]
         return levels
 
 
-def _forecasts(
-    table: np.ndarray, ways: Sequence[tuple[int, bool]], earlier_only: bool
-) -> Iterator[np.ndarray]:
-    """Each period's level, from those before it. The first few have too few, and share one."""
+def _forecasts(table: np.ndarray, earlier_only: bool) -> Iterator[np.ndarray]:
+    """In each way, a period's level from those before it. The first few periods share one."""
     counts, size = (~np.isnan(table)).sum(1), table.shape[1]
     known = np.flatnonzero(counts >= max(counts.max() / 4, 1))
     levels, every = robust.padded(robust.median(table)), np.arange(len(table))
 
-    def latest(count: int) -> np.ndarray:
-        first = known[: 0 if earlier_only else min(count, FEWEST)]
+    def latest(count: int, fewest: int) -> np.ndarray:
+        first = known[: 0 if earlier_only else min(count, fewest)]
         return robust.nearest(np.maximum(every, first.max(initial=-1) + 1), known, count, True)
 
     # The median of all pairs' slopes (Theil and Sen).
-    old, new = latest(_SLOPE_MEMORY)[:, _PAIRS].swapaxes(0, 1)
+    old, new = latest(_SLOPE_MEMORY, _SLOPE_MEMORY)[:, _PAIRS].swapaxes(0, 1)
     pace = np.nan_to_num(robust.median((levels[new] - levels[old]) / np.maximum(new - old, 1)))
-    for memory, sloped in ways:
-        near, slope = latest(memory), sloped * pace[:, None]
+    for memory, sloped in _WAYS:
+        near, slope = latest(memory, FEWEST), sloped * pace[:, None]
         ahead = np.clip(every[:, None] - near, -FEWEST, memory + _SLOPE_MEMORY // 2)
         middle = robust.median(levels[near] + slope * ahead)
         yield middle[:, None] + slope * ((np.arange(size) + 0.5) / size - 0.5)[None]

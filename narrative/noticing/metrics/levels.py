@@ -162,7 +162,7 @@ def _outlier(
     before, after = (robust.median(np.append(departures.left[side], np.nan)) for side in sides)
     own = (value - departures.expected.curve[slot]) / departures.expected.unit[slot]
     plain = LOWEST_BAR * departures.typical[1, slot // grid.size]
-    if sign * (after - before) > max(sign * (own - after), plain) and abs(before) > abs(after):
+    if abs(after - before) > max(sign * own - max(sign * after, sign * before), plain):
         return None
     around = range(max(slot - AROUND, 0), min(slot + AROUND + 1, len(grid.mean)))
     nearby = float(np.median(readings.values[readings.points(*grid.times(around))]))
