@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 
-from narrative.claims import series
-from narrative.claims.claim import Claim, unstated
+from narrative.claims import recounts
+from narrative.claims.claim import unstated
 from narrative.claims.findings import Finding
-from narrative.claims.metrics import News, OfMetric, same
+from narrative.claims.metrics import News, OfMetric
+from narrative.claims.recounts import same
+from narrative.data.series import Point
 
 
 class Figure(OfMetric):
@@ -16,9 +18,9 @@ class Figure(OfMetric):
     count: int
 
     def holds(self) -> bool:
-        points = self.readings.points(self.start, self.end)
-        found = self.readings.figure(self.start, self.end)
-        return same(self.value, found) and self.count == points.stop - points.start
+        stretch = self.readings, self.start, self.end
+        count = len(recounts.values(*stretch))
+        return same(self.value, recounts.figure(*stretch)) and self.count == count
 
     def is_unlike(self, other: "Figure") -> bool:
         """Whether the two are totals of more and of fewer values, which do not compare."""
@@ -27,15 +29,10 @@ class Figure(OfMetric):
         totals = self.readings.measure in ("sum", "rate") and self.readings.even
         return totals and abs(other.count / theirs - self.count / length) * length > slack
 
-    def implied(self) -> Sequence[Claim]:
-        readings = self.readings
-        rows = readings.rows[readings.points(self.start, self.end)]
-        # Where the clocks went back, the stretch's rows may not follow each other.
-        in_a_row = len(rows) and (rows[1:] > rows[:-1]).all()
-        if not (readings.plain and readings.holds is None and in_a_row):
-            return ()
-        kind = series.Total if readings.measure == "sum" else series.Mean
-        return [kind(series=readings.series, start=rows[0], end=rows[-1], value=self.value)]
+    def evidence(self) -> list[Point]:
+        """Its first point and its last."""
+        rows = self.readings.rows[self.readings.points(self.start, self.end)].tolist()
+        return [Point.of(self.readings.series, row) for row in rows[:1] + rows[-1:]]
 
 
 class Change(OfMetric):
@@ -48,10 +45,13 @@ class Change(OfMetric):
     earlier: Figure = unstated()
 
     def holds(self) -> bool:
-        own = same(self.value, self.readings.figure(self.start, self.end))
+        own = same(self.value, recounts.figure(self.readings, self.start, self.end))
         then = self.earlier.holds() and self.before == self.earlier.value
         ratio = self.percent is None or same(self.before * (1 + self.percent / 100), self.value)
         return own and then and ratio and self.earlier.end <= self.start
+
+    def evidence(self) -> list[Point]:
+        return self.earlier.evidence()
 
 
 class Bounds(OfMetric):

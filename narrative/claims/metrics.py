@@ -1,24 +1,23 @@
 """What may be unusual in a metric. Each claim is about the time from `start` up to `end`.
 
-Times and values are those of `Readings`, and JSON gives them as the file would. A range of the
-`usual` comes from the metric's model, so a claim checks that the value lies outside it.
+Times and values are those of `Readings`, and JSON gives them as the file would. A usual range is
+checked against the file's `like` stretches. One that has none is only what the model expected.
 """
 
 import itertools
 import math
-from collections.abc import Sequence
 from typing import Any, ClassVar
 
 import numpy as np
 
-from narrative.claims import series
+from narrative.claims import recounts
 from narrative.claims.claim import Claim, Usual, unstated
+from narrative.claims.recounts import Like, Recount, same
 from narrative.claims.remarks import NothingBetween
 from narrative.data.readings import Reading, Readings
 from narrative.data.series import Point
 from narrative.data.times import DAY, HOUR, weekday_of
 
-_AROUND = 100  # rows on each side of a spike that show the series' course
 _FACT_KEYS = ("kind", "label", "start", "end", "value", "usual", "weekdays", "before", "since")
 
 
@@ -42,15 +41,8 @@ class OfMetric(Claim):
         return shown(field) if name in ("value", "before", "low", "high") else field
 
     def evidence(self) -> list[Point]:
-        """The rows behind a rate or an angle. Other quoted values come with `implied` claims."""
-        rows = (self.readings.row(one) for one in self.quoted if not self.readings.plain)
-        return [Point.of(self.readings.series, row) for row in rows]
-
-    def implied(self) -> Sequence[Claim]:
-        """What it says of the file's own values, in the claims that any series has."""
-        rows = (self.readings.row(one) for one in self.quoted if self.readings.plain)
-        own = self.readings.series
-        return [series.Value(series=own, time=row, value=float(own.values[row])) for row in rows]
+        """The rows of the values that it quotes."""
+        return [Point.of(self.readings.series, self.readings.row(one)) for one in self.quoted]
 
     def overlap(self, start: int, end: int) -> int:
         return max(min(self.end, end) - max(self.start, start), 0)
@@ -59,9 +51,9 @@ class OfMetric(Claim):
     def values(self) -> np.ndarray:
         return self.readings.weighed(self.start, self.end)[0]
 
-    def has_mean(self, value: float | None, by: int = 0) -> bool:
+    def has_mean(self, value: float, by: int = 0) -> bool:
         """Whether the stretch, moved `by` so long, has that mean."""
-        return same(value, self.readings.mean(self.start + by, self.end + by))
+        return same(value, recounts.mean(self.readings, self.start + by, self.end + by))
 
 
 class News(OfMetric):
@@ -82,17 +74,15 @@ class News(OfMetric):
         points = [{"time": moment(time), "value": shown(value)} for time, value in self.quoted]
         return fact | ({"evidence": points} if points else {})
 
-    def is_beyond(self, value: float, usual: Usual | None, before: float | None = None) -> bool:
-        """Whether it lies outside the usual range or, with none, past the level before."""
-        usual = usual or Usual(low=before or 0.0, high=before or 0.0)
-        return value > usual.high if self.sign > 0 else value < usual.low
-
-    def quotes_its_ends(self) -> bool:
-        low, high = (self.readings.extreme(self.start, self.end, sign) for sign in (-1, 1))
-        return self.quoted == low + high
-
-    def quotes_its_extreme(self) -> bool:
-        return self.quoted in ((), self.readings.extreme(self.start, self.end, self.sign))
+    def quotes_its(self, *signs: int) -> bool:
+        """Whether it quotes its highest values (1) and its lowest (-1), at their own times."""
+        own = recounts.values(self.readings, self.start, self.end)
+        return len(self.quoted) == len(signs) and all(
+            self.start <= time < self.end
+            and value == sign * (sign * own).max()
+            and value in recounts.values(self.readings, time, time + 1)
+            for (time, value), sign in zip(self.quoted, signs, strict=True)
+        )
 
 
 class Standing(News):
@@ -101,6 +91,15 @@ class Standing(News):
 
 class Happening(News):
     """It tells what happened within a period."""
+
+    like: Like | None = unstated(default=None)
+
+    def is_beyond(self, value: float, usual: Usual | float | None, recount: Recount) -> bool:
+        """Whether it lies past a level, or outside a range that its `like` stretches bear out."""
+        if not isinstance(usual, Usual):
+            return usual is not None and self.sign * (value - usual) > 0
+        outside = value > usual.high if self.sign > 0 else value < usual.low
+        return outside and (self.like is None or self.like.give(usual, recount))
 
 
 class Spell(Happening):
@@ -120,8 +119,8 @@ class OutOfRange(Spell):
     instead: str | None = None  # the "rise" or "fall" that like periods have here
 
     def holds(self) -> bool:
-        beyond = self.is_beyond(self.value, self.usual)
-        return self.has_mean(self.value) and beyond and self.quotes_its_extreme()
+        own = self.has_mean(self.value) and (not self.quoted or self.quotes_its(self.sign))
+        return own and self.is_beyond(self.value, self.usual, recounts.mean)
 
 
 class Erratic(Spell):
@@ -132,9 +131,9 @@ class Erratic(Spell):
     before: float
 
     def holds(self) -> bool:
-        steps = np.diff(self.readings.values[self.readings.points(self.start, self.end)])
-        rougher = same(self.value, abs(steps).mean()) and self.value > self.before
-        return rougher and self.quotes_its_ends()
+        own = same(self.value, recounts.pace(self.readings, self.start, self.end))
+        usual = self.like and same(self.before, np.median(self.like.figures(recounts.pace)))
+        return bool(own and usual) and self.value > self.before and self.quotes_its(-1, 1)
 
 
 class OddTotal(Happening):
@@ -143,8 +142,8 @@ class OddTotal(Happening):
     usual: Usual
 
     def holds(self) -> bool:
-        total = self.readings.figure(self.start, self.end) or 0.0
-        return same(self.value, total) and self.is_beyond(self.value, self.usual)
+        own = same(self.value, recounts.figure(self.readings, self.start, self.end))
+        return own and self.is_beyond(self.value, self.usual, recounts.figure)
 
 
 class Outlier(Happening):
@@ -152,22 +151,16 @@ class Outlier(Happening):
 
     kind, labels = "outlier", ("spike", "drop")
     value: float
-    usual: Usual | None
+    usual: Usual | None = None
     weekdays: tuple[int, ...] = ()
-    before: float | None
+    before: float | None = None
 
     def holds(self) -> bool:
-        own = self.quoted == ((self.start, self.value),) and self.quotes_its_extreme()
-        return own and self.is_beyond(self.value, self.usual, self.before)
+        def extreme(readings: Readings, start: int, end: int) -> float:
+            return self.sign * (self.sign * recounts.values(readings, start, end)).max()
 
-    def implied(self) -> Sequence[Claim]:
-        """It is a spike or a dip in the series too, once the values around it show that."""
-        row = self.readings.row(self.quoted[0])
-        first = max(row - _AROUND, 0)
-        around = self.readings.series.take(slice(first, row + _AROUND))
-        kind = series.Spike if self.sign > 0 else series.Dip
-        claim = kind(series=around, time=row - first, value=self.value)
-        return [claim] if self.readings.plain and claim.holds() else super().implied()
+        own = self.quoted == ((self.start, self.value),) and self.quotes_its(self.sign)
+        return own and self.is_beyond(self.value, self.usual or self.before, extreme)
 
 
 class Shift(Happening):
@@ -175,14 +168,14 @@ class Shift(Happening):
 
     kind, labels = "shift", ("shift up", "shift down")
     value: float
-    before: float | None
-    usual: Usual | None
+    before: float | None = None
+    usual: Usual | None = None
     lasted: int | None = unstated(default=None)  # as far as is known
 
     def holds(self) -> bool:
-        if self.before is not None and not self.has_mean(self.before, by=self.start - self.end):
-            return False
-        return self.has_mean(self.value) and self.is_beyond(self.value, self.usual, self.before)
+        then = self.before is None or self.has_mean(self.before, by=self.start - self.end)
+        beyond = self.is_beyond(self.value, self.usual or self.before, recounts.mean)
+        return then and self.has_mean(self.value) and beyond
 
 
 class StillShifted(Standing):
@@ -196,7 +189,8 @@ class StillShifted(Standing):
     def holds(self) -> bool:
         shift = self.shift
         lasts = self.since == shift.start < self.start < shift.start + (shift.lasted or 0)
-        return lasts and shift.has_mean(self.before, by=shift.start - shift.end) and shift.holds()
+        then = self.before is None or shift.has_mean(self.before, by=shift.start - shift.end)
+        return lasts and then and shift.holds()
 
 
 class Trend(Standing):
@@ -209,7 +203,7 @@ class Trend(Standing):
     until: int = unstated()  # the end of that earlier time
 
     def holds(self) -> bool:
-        then = same(self.before, self.readings.mean(self.since, self.until))
+        then = same(self.before, recounts.mean(self.readings, self.since, self.until))
         return then and self.has_mean(self.value) and self.sign * (self.value - self.before) > 0
 
 
@@ -224,7 +218,7 @@ class Record(Standing):
     def holds(self) -> bool:
         readings, since = self.readings, -math.inf if self.since is None else self.since
         if self.quoted:
-            own = self.quotes_its_extreme() and self.quoted[0].value == self.value
+            own = self.quotes_its(self.sign) and self.quoted[0].value == self.value
             others = readings.values[(readings.times > since) & (readings.times < self.start)]
         else:
             own, edges = self.has_mean(self.value), self.edges[self.edges <= self.start].tolist()
@@ -265,7 +259,7 @@ class Stuck(Happening):
     value: float
 
     def holds(self) -> bool:
-        values = self.readings.values[self.readings.points(self.start, self.end + 1)]
+        values = recounts.values(self.readings, self.start, self.end + 1)
         return len(values) > 1 and bool((values == self.value).all())
 
 
@@ -288,14 +282,8 @@ class BrokenLink(Happening):
     def holds(self) -> bool:
         led = self.leader.weighed(self.start, self.end)[0]
         moved = (led[-1] > led[0]) == (self.other_move == "rise")
-        return bool(moved) and self.quotes_its_ends() and self.together <= self.windows
+        return bool(moved) and self.quotes_its(-1, 1) and self.together <= self.windows
 
     def as_fact(self) -> dict[str, Any]:
         counts = {"together": self.together, "windows": self.windows}
         return super().as_fact() | {"link": {"name": self.other, "label": self.other_move} | counts}
-
-
-def same(stated: float | None, found: float | None) -> bool:
-    if stated is None or found is None:
-        return stated is found
-    return math.isclose(stated, found, rel_tol=1e-9, abs_tol=1e-12)

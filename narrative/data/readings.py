@@ -103,11 +103,6 @@ class Readings:
     def points(self, start: int, end: int) -> slice:
         return slice(int(self.times.searchsorted(start)), int(self.times.searchsorted(end)))
 
-    @property
-    def plain(self) -> bool:
-        """Whether the values are the file's own."""
-        return self.measure in ("sum", "mean")
-
     def row(self, reading: Reading) -> int:
         """Its place in the series."""
         points = self.points(reading.time, reading.time + 1)

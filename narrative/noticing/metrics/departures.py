@@ -14,9 +14,7 @@ import numpy as np
 from narrative.analysis import robust
 from narrative.noticing.metrics.expectation import FEWEST, Expectation
 from narrative.noticing.metrics.grid import Grid
-from narrative.noticing.metrics.weights import (
-    ALERT,
-)
+from narrative.noticing.metrics.weights import ALERT
 
 NEIGHBOURS = 60  # periods
 HABIT = 4  # What this many of them have too is no emergency.
@@ -82,11 +80,11 @@ class Departures:
                     side = sign if jump or not _swings(self.left[slots]) else 0
                     yield Departure(slots, side, self._times[n, last], float(scores[last]), jump)
 
-    def largest(self, slots: range) -> float:
-        """The highest score of the windows that lie within these slots."""
+    def chance(self, slots: range) -> float:
+        """The least probability of the windows that lie within these slots."""
         rows = zip(self.scores, self.sizes, strict=True)
         within = np.concatenate([row[slots.start + size - 1 : slots.stop] for row, size in rows])
-        return float(np.fmax.reduce(within, initial=0))
+        return 10 ** -float(np.fmax.reduce(within, initial=0))
 
     def _measured(self, grid: Grid) -> tuple[np.ndarray, np.ndarray]:
         """The remainders, and for each scale the signed departure of the window up to each slot."""

@@ -133,10 +133,10 @@ def _jumps(departures: Departures, least: float, others: list[Excursion]) -> lis
         graver = (other for other in others if other.strongest.score > one.score)
         if (abs(edges - at) <= 2 * JUMP).any() or any(_holds(it, at, size) for it in graver):
             continue
-        if found and one.times <= 2 * (last := found[-1]).strongest.times:
-            if at - last.slots.start <= (2 * JUMP if last.sign == one.sign else SETTLED * size):
-                continue
-        found.append(Excursion(range(at, one.slots.stop), one))
+        last = found[-1] if found else None
+        rest = 2 * JUMP if last and last.sign == one.sign else SETTLED * size
+        if not last or at - last.slots.start > rest or one.times > 2 * last.strongest.times:
+            found.append(Excursion(range(at, one.slots.stop), one))
     return found
 
 

@@ -70,6 +70,11 @@ class Grid:
     def slot_of(self, times: np.ndarray | int) -> np.ndarray:
         return self.calendar.slot_of(times) - self._first
 
+    def slots(self, start: int, end: int) -> range:
+        """Those that a stretch touches, as far as there are any."""
+        first, last = self.slot_of(np.array([start, end - 1])).tolist()
+        return range(max(first, 0), min(last + 1, len(self.mean)))
+
     def times(self, slots: range) -> tuple[int, int]:
         return int(self.edges[slots.start]), int(self.edges[slots.stop])
 

@@ -205,8 +205,7 @@ def periods_of(metric: Metric, calendar: Calendar, wanted: range | None) -> Iter
 
 def chance_within(metric: Metric, start: int, end: int) -> float:
     """That of the largest departure within a stretch."""
-    first, last = np.maximum(metric.grid.slot_of(np.array([start, end - 1])), 0).tolist()
-    return 10 ** -metric.departures.largest(range(first, last + 1))
+    return metric.departures.chance(metric.grid.slots(start, end))
 
 
 def _within(metric: Metric, found: list[Finding[News]], start: int, end: int) -> list[Finding]:

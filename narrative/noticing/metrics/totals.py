@@ -5,19 +5,15 @@ from collections.abc import Iterator
 import numpy as np
 
 from narrative.analysis import robust
-from narrative.claims.claim import Usual
 from narrative.claims.findings import Finding
-from narrative.claims.metrics import (
-    OddTotal,
-)
+from narrative.claims.metrics import OddTotal
+from narrative.claims.recounts import Like
 from narrative.data.readings import Readings
 from narrative.data.times import DAY
+from narrative.noticing.events import tails
 from narrative.noticing.metrics.expectation import FEWEST
 from narrative.noticing.metrics.grid import Grid
-from narrative.noticing.metrics.weights import (
-    ALERT,
-    weighed,
-)
+from narrative.noticing.metrics.weights import ALERT, weighed
 
 # These are judgements. Four weeks of days hold each weekday in their usual range.
 _PEERS = 28
@@ -45,25 +41,24 @@ def odd_totals(rows: Readings, grid: Grid, usual: Grid, earlier_only: bool) -> I
             continue
         start, end = int(edges[period]), int(edges[period + 1])
         length = min(end, readings.last + 1) - start
-        theirs = [_total(usual.readings, first, length) for first in starts.tolist()]
-        low, high = np.quantile(theirs, [0.1, 0.9], method="nearest")
+        like = Like(usual.readings, [(first, first + length) for first in starts.tolist()])
+        theirs = np.sort([usual.readings.figure(*ends) or 0.0 for ends in like.stretches])
+        seen, total = tails.usual_range(theirs), readings.figure(start, start + length) or 0.0
         # Rows that come at random make totals vary at least so much.
         scatter = 2.56 * np.sqrt(lump * np.abs(theirs).mean())
-        total = _total(readings, start, length)
-        widths = float(max(low - total, total - high) / max(high - low, scatter, 1e-300))
+        widths = float(
+            max(seen.low - total, total - seen.high) / max(seen.high - seen.low, scatter, 1e-300)
+        )
         if widths > 0 and scatter > 0:
             claim = OddTotal(
                 readings=readings,
-                sign=1 if total > high else -1,
+                sign=1 if total > seen.high else -1,
                 start=start,
                 end=min(end, start + length + readings.step),
                 over=readings.last >= end,
                 value=total,
-                usual=Usual(low=float(low), high=float(high)),
+                usual=seen,
+                like=like,
             )
             reason = f"the total is outside those of {len(starts)} other periods"
             yield weighed(claim, max(0.5 * (2 * ALERT) ** (widths / _ALERT_WIDTHS), 1e-300), reason)
-
-
-def _total(readings: Readings, start: int, length: int) -> float:
-    return readings.figure(start, start + length) or 0.0

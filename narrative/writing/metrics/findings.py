@@ -78,7 +78,7 @@ def _shift(claim: metrics.Shift, writer: MetricWriter) -> Iterator[Phrase]:
         before = writer.level(claim.before, (2 * claim.start - claim.end, claim.start), usual=True)
         against = say("against.previous", value=before, length=length)
     else:
-        against = _usual(writer, claim, "expected")
+        against = _usual(writer, claim)
     yield [opening, ":", after, ",", against]
 
 
@@ -168,10 +168,10 @@ def _instead(writer: MetricWriter, clause: Clause, move: str) -> Phrase:
 
 
 def _usual(writer: MetricWriter, claim: Any, key: str = "usual") -> Phrase:
-    """The claim's usual range. A level that moves has none, only an expected one."""
-    model, usual = writer.stretch.metric.departures.expected.model, claim.usual
+    """The claim's usual range. One that the file's own figures do not show is only expected."""
+    usual = claim.usual
     low, *high = (writer.level(one, usual=True) for one in dict.fromkeys((usual.low, usual.high)))
     span = writer.say("time.range", low=low, high=high) if high and high != [low] else low
-    key = "expected" if model.sloped or model.memory == 1 else key
+    key = key if claim.like else "expected"
     days = writer.weekdays(getattr(claim, "weekdays", ()))
     return writer.say(f"against.{key}", range=span, weekdays=days)

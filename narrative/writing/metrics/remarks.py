@@ -23,7 +23,7 @@ def _compared(message: Compared, writer: MetricWriter) -> Iterator[Phrase]:
     own, *changes = message.claims
     stretch, say = writer.stretch, writer.say
     writer.begin([own.value, *(one.before for one in changes)])
-    writer.state(own, *own.implied())
+    writer.state(own)
     verb = _VERBS.get(own.readings.measure, "average")
     if verb == "average":
         mean = say("mean", value=writer.level(own.value, (own.start, own.end)))
@@ -39,7 +39,7 @@ def _compared(message: Compared, writer: MetricWriter) -> Iterator[Phrase]:
 
 def _change(writer: MetricWriter, own: figures.Figure, claim: figures.Change) -> Phrase:
     stretch, say, earlier = writer.stretch, writer.say, claim.earlier
-    writer.state(claim, *earlier.implied())
+    writer.state(claim)
     period, total = writer.period, claim.readings.measure in _VERBS
     if not isinstance(claim, YearOnYear):
         then = say(f"period.{period}.before")

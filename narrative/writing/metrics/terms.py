@@ -58,7 +58,6 @@ class MetricWriter(Writer):
                 [*values, *(one.value for one in news.quoted)],
                 [news.start, max(news.end - 1, news.start), *(one.time for one in news.quoted)],
             )
-            self.state(news, *news.implied())
         return super().phrases(part)
 
     def begin(self, values: Iterable[float | None], times: Iterable[int] = ()) -> None:
