@@ -24,6 +24,7 @@ _CELLS = {
 }
 _SAME_LENGTH = 0.03  # A year of 52 weeks, or of 360 days, is the calendar's.
 _FULL = 0.85  # of a cell's usual count of values. February and a month with holidays reach it.
+_THIN = 0.6  # The last resort, which lets a month lack one or two of its weeks.
 _WHOLE = 0.95  # of a cycle's cells must be full, which is all of a year's months or a week's days.
 _FEWEST_MONTHS = 0.25  # of the year. Fewer say little of it, so twelve months are taken instead.
 _MOST_CELLS_A_POINT = 8  # so that cost follows the number of values
@@ -75,10 +76,13 @@ def growth(series: Series, first_row: int, last_row: int, cycle: float) -> Growt
     cells -= cells[inside][0] // size * size - size  # with an empty cycle on either side
     counts = np.bincount(cells[inside], minlength=(cells[inside][-1] // size + 2) * size)
     usual = _usual_counts(counts, size)
-    full = counts >= _FULL * np.tile(usual, len(counts) // size)
-    full[np.intersect1d(cells[inside], cells[~inside])] = False
+    expected = np.tile(usual, len(counts) // size)
+    expected[np.intersect1d(cells[inside], cells[~inside])] = np.inf  # The stretch cuts these.
+    full = counts >= (_FULL if size > 1 else 1) * expected  # A cell that is a cycle can lack none.
 
-    choices = [(span, _whole_cycles(counts, full, size))]
+    choices = [
+        (span, _whole_cycles(counts, own, size)) for own in (full, counts >= _THIN * expected)
+    ]
     if span == "twelve_months" and (months := _same_months(counts, full)):
         share = np.count_nonzero(counts[months[0]]) / np.count_nonzero(usual)
         name = "year" if len(months[0]) == size else "months"

@@ -149,6 +149,17 @@ def test_a_stretch_that_cuts_a_month_leaves_that_month_out():
     assert "February to December 2019" in words(growth(series, 2, len(series) - 1, YEAR))
 
 
+def test_a_day_that_lacks_its_first_hours_is_passed_over():
+    series = dated("2024-03-03T03", "2024-03-09T00", cycle=DAY)
+    assert "1 on 4 March 2024 to" in words(growth(series, 0, len(series) - 1, DAY))
+
+
+def test_a_few_missing_weeks_leave_a_year_whole():
+    series = dated("2019-01-07", "2022-01-01", 7, missing=range(5, 156, 9))
+    claim = growth(series, 0, len(series) - 1, YEAR)
+    assert claim.to - claim.from_ == pytest.approx(50, abs=3)
+
+
 def test_two_like_spans_must_fit():
     assert growth(dated("2019-01", "2023-01"), 3, 14, YEAR) is None
     assert growth(dated("2024-03-03", "2024-03-16"), 0, 12, WEEK) is None
