@@ -1,11 +1,11 @@
 """Puts numeric series into words: their stories, comparisons, captions and alt text.
 
-The names are imported on first use, so that narrating a log loads no JAX.
+The names are imported on first use, so that each job loads only what it needs.
 """
 
-import importlib
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from narrative.exports import on_first_use
 from truce_jax.libraries import explaining_misfits
 
 if TYPE_CHECKING:
@@ -31,16 +31,4 @@ _EXPORTS = {
     "reports.alt_text": "describe_axes",
     "reports.caption_plots": "plot_program",
 }
-_MODULES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
-__all__ = sorted(_MODULES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _MODULES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    with explaining_misfits():
-        return getattr(importlib.import_module(f"{__name__}.{_MODULES[name]}"), name)
-
-
-def __dir__() -> list[str]:
-    return sorted({*globals(), *__all__})
+__all__, __getattr__, __dir__ = on_first_use(__name__, _EXPORTS, explaining_misfits)

@@ -9,6 +9,8 @@ from typing import Any, ClassVar, Protocol, dataclass_transform
 
 import numpy as np
 
+_PLAIN = frozenset([str, int, float, bool, type(None)])
+
 
 class Evidence(Protocol):
     """A piece of the user's own data: a point, an event or a line."""
@@ -46,9 +48,11 @@ class Claim:
 
     def stated(self) -> dict[str, Any]:
         """The fields that are set. A name such as `from_` loses its underscore."""
-        fields = ((name, getattr(self, name)) for name in self._stated)
-        own = {name.rstrip("_"): self.written(name, one) for name, one in fields if one is not None}
-        return {"kind": self.kind} | own | {name: getattr(self, name) for name in self.derived}
+        stated, fields = {"kind": self.kind}, vars(self)
+        for name in self._stated:
+            if fields[name] is not None:
+                stated[name.rstrip("_")] = self.written(name, fields[name])
+        return stated | {name: getattr(self, name) for name in self.derived}
 
     def written(self, name: str, field: Any) -> Any:
         """A field as the user's file would have it, such as a time in place of a row."""
@@ -64,17 +68,18 @@ class Claim:
 
 def plain(value: Any) -> Any:
     """A value as JSON holds it, with times in ISO 8601."""
-    if value is None or type(value) in (str, int, float, bool):
+    if type(value) in _PLAIN:
         return value
-    if isinstance(value, datetime.date):
-        return value.isoformat()
     if hasattr(value, "to_json"):
         return value.to_json()
-    if isinstance(value, dict) or dataclasses.is_dataclass(value):
-        parts = value if isinstance(value, dict) else vars(value)
-        return {name: plain(part) for name, part in parts.items()}
     if isinstance(value, tuple | list):
         return [plain(part) for part in value]
+    if isinstance(value, dict):
+        return {name: one if type(one) in _PLAIN else plain(one) for name, one in value.items()}
+    if isinstance(value, datetime.date):
+        return value.isoformat()
+    if dataclasses.is_dataclass(value):
+        return plain(vars(value))
     if isinstance(value, enum.Enum):
         return value.value
     return plain(value.item()) if isinstance(value, np.generic) else value

@@ -47,7 +47,7 @@ class Series:
         """A point's time in ISO 8601, or else its step, or else its row number from 0."""
         if self.times is None:
             if self.steps is None:
-                return range(len(self))[index]
+                return range(len(self.values))[index]
             step = float(self.steps[index])
             return int(step) if step.is_integer() else step
         time = self.times[index]
@@ -56,7 +56,7 @@ class Series:
                 time.astype("datetime64[Y]" if self.resolution == "year" else "datetime64[M]")
             )
         if self.offsets is None and self.resolution in ("year", "quarter", "month", "day"):
-            return str(time.astype("datetime64[D]"))
+            return str(time).partition("T")[0]
         return iso_time(time, None if self.offsets is None else self.offsets[index])
 
     def point(self, index: int) -> dict[str, str | int | float | None]:

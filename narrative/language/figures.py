@@ -1,15 +1,12 @@
 """Measured values as every text quotes them: their digits, their scale and their unit."""
 
 import decimal
-import functools
 import math
 from collections.abc import Iterable
 from typing import Literal
 
-import numpy as np
-
 from narrative.language.phrasebook import Phrasebook
-from narrative.language.quantities import NBSP
+from narrative.language.quantities import NBSP, in_full
 from narrative.language.syntax import Verbatim
 
 Bound = Literal["down", "up"] | None  # the way to round a bound, so that it stays true
@@ -35,7 +32,7 @@ class Figures:
         distinct = sorted({float(value) for value in values if value is not None}) or [0.0]
         self._in_full = all(map(_is_short, distinct))
         self._half_range = distinct[-1] / 2 - distinct[0] / 2
-        self._extra = 0
+        self._extra, self._range_magnitude = 0, _magnitude(self._half_range)
         self._quoted: dict[tuple[float, Bound], Verbatim] = {}
         while self._half_range and self._extra < 16:
             if len({_rounded(value, self._digits(value)) for value in distinct}) == len(distinct):
@@ -58,14 +55,15 @@ class Figures:
         """Enough to resolve a hundredth of the values' range."""
         if not self._half_range:
             return 2 * _DIGITS
-        beyond_range = max(_magnitude(value) - _magnitude(self._half_range), 0)
+        beyond_range = max(_magnitude(value) - self._range_magnitude, 0)
         return min(_DIGITS + self._extra + beyond_range, 17)
 
     def _number(self, value: float, bound: str | None) -> tuple[str, bool]:
         """The number, and whether it ends in a word such as "million"."""
-        language, digits = self._say.language, self._digits(value)
+        language = self._say.language
         if self._in_full and _is_short(value):
             return language.number(value), False
+        digits = self._digits(value)
         rounded = _rounded(value, digits, bound)
         for word, power in _SCALES if abs(rounded) >= 1e6 else ():
             mantissa = rounded / 10**power
@@ -96,8 +94,5 @@ def _magnitude(value: float) -> int:
     return math.floor(math.log10(abs(value))) if value else 0
 
 
-@functools.lru_cache(maxsize=1024)  # A text quotes each figure several times.
 def _decimals_written(value: float) -> int:
-    """Decimal places, less the noise of binary fractions, as in 41.361999999999995."""
-    written = np.format_float_positional(value, 15, fractional=False)
-    return len(written.partition(".")[2].rstrip("0"))
+    return len(in_full(value).partition(".")[2])

@@ -4,7 +4,7 @@ import abc
 import dataclasses
 import functools
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import ClassVar
 
 from narrative.language.syntax import FINITE, Clause, Phrase, Subject, Verbatim, Word
@@ -42,6 +42,7 @@ class Grammar(abc.ABC):
     _indefinite: ClassVar[tuple[str, ...]]
     _and: ClassVar[str]
     _quotes: ClassVar[tuple[str, str]]
+    _attaching: ClassVar[str] = "("  # the marks that no space follows
     _space_before: ClassVar[dict[str, str]] = {}
 
     def sentence(self, *parts: Phrase) -> str:
@@ -73,29 +74,24 @@ class Grammar(abc.ABC):
     def words(self, phrase: Phrase) -> list[Word]:
         """The inflected words of a phrase, before neighbours change each other's spelling."""
         words: list[Word] = []
-        self._gather(phrase, words)
+        self._gather((phrase,), words)
         return words
 
-    def _words_of(self, text: str) -> Sequence[str]:
-        return split_words(text)
+    _words_of = staticmethod(split_words)
 
-    def _gather(self, phrase: Phrase, words: list[Word]) -> None:
-        if isinstance(phrase, str):
-            words += self._words_of(phrase)
-        elif isinstance(phrase, list):
-            for part in phrase:
-                if part:
-                    self._gather(part, words)
-        elif isinstance(phrase, Verbatim):
-            if phrase.text.strip():
-                words.append(Verbatim(one_line(phrase.text)))
-        elif isinstance(phrase, Subject):
-            self._gather(phrase.words, words)
-        elif isinstance(phrase, Clause):
-            spoken = phrase.subject if phrase.form in FINITE and not phrase.elliptic else None
-            self._gather([spoken, self._predicate(phrase), phrase.complements], words)
-        elif phrase:
-            self._gather(list(phrase), words)
+    def _gather(self, parts: Iterable[Phrase], words: list[Word]) -> None:
+        for part in filter(None, parts):
+            if isinstance(part, str):
+                words += self._words_of(part)
+            elif isinstance(part, Verbatim):
+                if part.text.strip():
+                    clean = one_line(part.text)
+                    words.append(part if clean == part.text else Verbatim(clean))
+            elif isinstance(part, Clause):
+                spoken = part.subject if part.form in FINITE and not part.elliptic else None
+                self._gather((spoken, self._predicate(part), part.complements), words)
+            else:
+                self._gather((part.words,) if isinstance(part, Subject) else part, words)
 
     def pronoun(self, subject: Subject) -> Subject:
         """The pronoun that stands for a subject."""
@@ -150,17 +146,15 @@ class Grammar(abc.ABC):
         return kept
 
     def _joined(self, words: list[Word]) -> str:
-        text, attached = "", True
+        text, gap = "", ""
         for word in words:
             if not isinstance(word, str):
-                text, attached = text + (word.text if attached else f" {word.text}"), False
-                continue
-            text += self._space_before.get(word, "") if word in CLOSING else "" if attached else " "
-            text, attached = text + word, self._attaches(word)
+                text, gap = text + gap + word.text, " "
+            elif word in CLOSING:
+                text, gap = text + self._space_before.get(word, "") + word, " "
+            else:
+                text, gap = text + gap + word, "" if word[-1] in self._attaching else " "
         return text
-
-    def _attaches(self, word: str) -> bool:
-        return word == "("
 
 
 def check_slots(predicate: str, allowed: Sequence[str]) -> None:

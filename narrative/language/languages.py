@@ -2,16 +2,13 @@
 
 import functools
 import importlib
-import os
-import pkgutil
+from pathlib import Path
 
 from narrative.errors import InputError
 from narrative.language.grammar import Grammar
 from narrative.language.quantities import Quantities
 
-LANGUAGES = tuple(
-    one.name for one in pkgutil.iter_modules([os.path.dirname(__file__)]) if one.ispkg
-)
+LANGUAGES = tuple(sorted(one.parent.name for one in Path(__file__).parent.glob("*/__init__.py")))
 
 
 class Language(Grammar, Quantities):

@@ -1,11 +1,11 @@
 """Stock phrases with slots, read from TOML, with seeded variation (§5.3)."""
 
 import functools
-import importlib.resources
 import random
 import re
 import tomllib
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -28,11 +28,7 @@ def stock_phrases(book: str, lang: str) -> dict[str, list[str]]:
             else:
                 yield prefix + key, [value] if isinstance(value, str) else value
 
-    text = (
-        importlib.resources.files(__package__)
-        .joinpath(lang, f"{book}.toml")
-        .read_text(encoding="utf-8")
-    )
+    text = Path(__file__).with_name(lang).joinpath(f"{book}.toml").read_text(encoding="utf-8")
     return dict(flattened(tomllib.loads(text), ""))
 
 
@@ -42,9 +38,10 @@ def _with_common(book: str, lang: str) -> dict[str, list[str]]:
 
 
 @functools.lru_cache(maxsize=4096)
-def _pieces(template: str) -> list[str]:
-    """Text and slots' names, in turn."""
-    return re.split(r"\{(\w+)\}", template)
+def _pieces(template: str) -> tuple[str, list[tuple[str, str]]]:
+    """Its opening text, and then each slot's name with the text that follows."""
+    opening, *rest = re.split(r"\{(\w+)\}", template)
+    return opening, list(zip(rest[::2], rest[1::2], strict=True))
 
 
 class Phrasebook:
@@ -69,16 +66,18 @@ class Phrasebook:
         """A plain string in a slot joins its neighbours, as in "{weekday}s"."""
         if "n" in slots and key not in self._phrases:
             key += ".one" if slots["n"] == 1 else ".many"
-        parts: list[Phrase] = [""]
-        for index, piece in enumerate(_pieces(self.text(key))):
-            filler = slots[piece] if index % 2 else piece
-            if isinstance(filler, _NUMBERS):
-                filler = self.language.number(filler)
-            if isinstance(filler, str) and isinstance(parts[-1], str):
-                parts[-1] += filler
+        text, rest = _pieces(self.text(key))
+        parts: list[Phrase] = []
+        for name, following in rest:
+            filler = slots[name]
+            if isinstance(filler, str):
+                text += filler + following
+            elif isinstance(filler, _NUMBERS):
+                text += self.language.number(filler) + following
             else:
-                parts.append(filler)
-        return parts
+                parts += text, filler
+                text = following
+        return [*parts, text]
 
     def text(self, key: str) -> str:
         """A variant with its slots still open."""

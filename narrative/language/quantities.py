@@ -2,6 +2,7 @@
 
 import abc
 import datetime
+import decimal
 import math
 from typing import ClassVar, Literal, TypeAlias
 
@@ -22,6 +23,12 @@ def largest_unit(seconds: float) -> Unit:
     if seconds >= 2 * SECONDS["day"]:
         return "day"
     return "hour" if seconds >= 3600 else "minute" if seconds >= 60 else "second"
+
+
+def in_full(value: float) -> str:
+    """With commas. Fifteen digits drop the noise of binary fractions, as in 0.1 + 0.2."""
+    text = f"{value if isinstance(value, float) else float(str(value)):,.15g}"
+    return f"{decimal.Decimal(text):,f}" if "e" in text else text
 
 
 def round_half_up(value: float) -> int:
@@ -51,17 +58,15 @@ class Quantities(abc.ABC):
             text = f"{value:,}"
         elif value and not 1e-6 <= abs(value) < 1e15:
             text = np.format_float_scientific(value, trim="-")
-        else:  # Fifteen digits drop the noise of binary fractions, as in 0.1 + 0.2.
-            digits = np.format_float_positional(value, 15, fractional=False, trim="-")
-            whole, point, fraction = digits.rstrip(".").partition(".")
-            text = f"{'-' if value < 0 else ''}{abs(int(whole)):,}{point}{fraction}"
-        if not text.strip("-0.,"):
+        else:
+            text = in_full(value)
+        if text[0] == "-" and not text.strip("-0.,"):
             text = text.lstrip("-")
         return self.digits(text)
 
     def digits(self, text: str) -> str:
         """A number as Python writes it, with this language's marks."""
-        return text.translate(self._separators)
+        return text.translate(self._separators) if self._separators else text
 
     def percent(self, value: float, decimals: int | None = 0) -> str:
         """12.0 as "12%"."""

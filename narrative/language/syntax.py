@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Sequence
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 # Finite: rose, rises, has risen (in French, the first and third are both the passé composé).
 # Without a subject: rise; (instead of) rising; (after) having risen.
@@ -11,8 +11,7 @@ Gender: TypeAlias = Literal["masculine", "feminine", "neuter", "common"]
 FINITE = ("past", "present", "perfect")
 
 
-@dataclasses.dataclass(frozen=True)
-class Verbatim:
+class Verbatim(NamedTuple):
     """The user's own text. No rule of spelling, spacing or capitals changes it."""
 
     text: str
@@ -36,7 +35,7 @@ class Subject:
     negative: bool = False
 
 
-@dataclasses.dataclass(frozen=True)
+@dataclasses.dataclass(slots=True, unsafe_hash=True)  # A frozen one is slow to make.
 class Clause:
     """A verb with its subject and complements, in the third person.
 

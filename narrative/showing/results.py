@@ -12,7 +12,6 @@ from narrative.data.shown import WHOLE, DatesShown
 from narrative.errors import InputError
 from narrative.files import one_line
 from narrative.language import Phrasebook
-from narrative.showing import html
 from narrative.showing.charts import Chart
 from narrative.showing.markup import json_lines, markdown
 from narrative.writing.sentences import Sentence
@@ -190,4 +189,6 @@ class Results(list[ResultT]):
         return "\n\n".join(filter(None, [texts, "\n".join(doubts)]))
 
     def _repr_html_(self) -> str | None:
+        from narrative.showing import html  # Text need not wait for what draws.
+
         return html.cell(self, self.warnings, self.lang) if self or self.warnings else None

@@ -65,7 +65,7 @@ def choose(repertoire: Repertoire, chart: Chart, salience: np.ndarray, top: int)
         waiting, offers = waiting[offered], offers[offered]
         for index in np.flatnonzero(np.bincount(offers)).tolist():
             some = waiting[offers == index]
-            some = some[holds(repertoire.programs[index].claim, chart.profile_of(some))]
+            some = some[holds(repertoire.programs[index].claim, chart.profile.of(some))]
             chosen[some, said[some]] = index
             said[some] += 1
             salience[some[said[some] < top, None], repertoire.overlapping[index]] = -np.inf
@@ -83,7 +83,7 @@ def shown(
     claims = defaultdict(list)
     for chart, truth, salience in repertoire.assess_charts(charts_of(series, axis)):
         for own, chosen in enumerate(choose(repertoire, chart, salience, top).tolist()):
-            number, profile = int(chart.numbers[own]), chart.profile_of([own])
+            number, profile = int(chart.numbers[own]), chart.profile.of([own])
             for index in (index for index in chosen if index >= 0):
                 program = repertoire.programs[index]
                 places = program.claim.evidence(profile, chart.values[own])

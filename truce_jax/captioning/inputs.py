@@ -8,8 +8,8 @@ from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
+from narrative.data.series import Series
 from narrative.errors import InputError
-from narrative.reading import Series, read_series
 
 
 @runtime_checkable
@@ -107,7 +107,7 @@ def _read(values: Any, reading: dict[str, Any], several: bool) -> tuple[list[Ser
     if plain or _is_list_of_numbers(values) or _is_sequence_of(values, (list, tuple, Series)):
         given = " and ".join(name for name, option in reading.items() if option is not None)
         raise InputError(f"{given} can serve only a frame or a file. In an array, NaN is a gap")
-    found = read_series(values, **reading)
+    found = _read_series(values, **reading)
     for warning in dict.fromkeys(warning for series in found for warning in series.warnings):
         warnings.warn(warning, stacklevel=4)
     if column is not None and len(found) > 1 and not several:
@@ -116,6 +116,12 @@ def _read(values: Any, reading: dict[str, Any], several: bool) -> tuple[list[Ser
             "of their names as the column, or leave it out to describe them all"
         )
     return found, column is not None or len(getattr(values, "shape", ())) == 1
+
+
+def _read_series(source: Any, **options: Any) -> list[Series]:
+    from narrative.reading import read_series  # An array need not wait for the readers.
+
+    return read_series(source, **options)
 
 
 def _is_sequence_of(values: Any, kinds: type | tuple[type, ...]) -> bool:
@@ -158,5 +164,5 @@ def _timed(series: Series, times: Any) -> Series:
         raise InputError("the values have times of their own: leave `times` out")
     if np.isnan(series.values).all():
         return series
-    (timed,) = read_series({"time": times, "value": series.values}, time_column="time")
+    (timed,) = _read_series({"time": times, "value": series.values}, time_column="time")
     return dataclasses.replace(timed, name=series.name, unit=series.unit)

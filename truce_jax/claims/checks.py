@@ -10,6 +10,7 @@ import numpy as np
 
 from truce_jax.claims.places import STRETCHES, THIRDS, WHOLE
 from truce_jax.series.profile import Profile
+from truce_jax.series.scaling import interpolation
 
 VISIBLE = 10.0  # The least move on the axis that is not flat.
 # With this slack the rules ask only whether a claim is true, not whether it is worth making.
@@ -51,9 +52,7 @@ def trend(profile: Profile, locate: str, slack: float, sign: int) -> np.ndarray:
         true &= (net >= _move(profile, 0.45, slack)) & (setback <= 0.22 * slack * net)
         true &= profile.unseen(cells, 0.0, 1.0) <= 0.5
         # Every third must take part.
-        at_thirds = np.array(
-            [np.interp([0, 1 / 3, 2 / 3, 1], profile.centres, unit) for unit in np.eye(len(level))]
-        )
+        at_thirds = interpolation(np.arange(4) / 3, profile.centres)
         true &= (np.diff(at_thirds).T @ level).min(0) >= 0.08 / slack * net
     else:
         true &= net >= _move(profile, 0.2, slack)

@@ -15,11 +15,11 @@ from typing import NoReturn
 import numpy as np
 from absl import flags, logging
 
+import truce_jax
 from narrative.errors import InputError
 from narrative.reading import Series, inspect_series
 from narrative.showing.markup import json_lines
 from narrative.showing.results import Results
-from narrative.telling.path import warnings_of
 from truce_jax.cache import enable_compilation_cache
 from truce_jax.cli import common, shared_flags
 from truce_jax.series.scaling import Axis, checked_axis
@@ -58,7 +58,7 @@ def main(argv: list[str]) -> None:
             raise InputError(f"--{name} does not apply to a comparison. Leave it or --compare out.")
     found = shared_flags.read_series(argv[1])
     if FLAGS.inspect:
-        for warning in warnings_of(found):
+        for warning in dict.fromkeys(one for series in found for one in series.warnings):
             common.warn(warning)
         common.emit(json_lines(inspect_series(series) for series in found), FLAGS.output)
     else:
@@ -66,20 +66,17 @@ def main(argv: list[str]) -> None:
 
 
 def _caption(found: list[Series], axis: Axis | None) -> None:
-    # Imported here, so that --inspect, --help and a refused file do not wait for them.
-    from truce_jax.captioning.captioner import Captioner
-    from truce_jax.captioning.comparison import compare
-
     if FLAGS.name is not None and len(found) > 1:
         raise InputError(f"--name cannot serve {len(found)} series. Pick one with --column.")
     logging.set_verbosity(logging.FATAL)  # Orbax and JAX log what a user has no use for.
     enable_compilation_cache()
-    captioner, title = Captioner.load(FLAGS.workdir), Path(found[0].source).name
+    captioner, title = truce_jax.Captioner.load(FLAGS.workdir), Path(found[0].source).name
     several = sum(not np.isnan(series.values).all() for series in found) > 1
     comparisons = []
     # A page of several series opens with their comparison, so that its first screen is an answer.
     if FLAGS.compare or (FLAGS.format == "html" and several and FLAGS.window is None):
-        comparisons = [compare(found, model=captioner.story, **shared_flags.values("unit", "lang"))]
+        wording = shared_flags.values("unit", "lang")
+        comparisons = [truce_jax.compare(found, model=captioner.story, **wording)]
         if FLAGS.format != "html":
             shared_flags.show(Results(comparisons), title=title)
             return

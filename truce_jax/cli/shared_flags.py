@@ -12,7 +12,6 @@ from narrative.language import LANGUAGES
 from narrative.reading.values.options import CHOICES
 from narrative.showing.results import Result, Results
 from truce_jax.cli import common
-from truce_jax.reports.page import page
 
 _FOR_BOTH = {
     "time_column": "The column of times. Join several with +, as in Date+Time; 'none' for no time.",
@@ -85,6 +84,8 @@ def show(results: Results, *, title: str, opening: Sequence[Result] = ()) -> Non
     """Writes the results as the flags say. A page starts with the `opening` ones."""
     format, output = flags.FLAGS.format, flags.FLAGS.output
     if format == "html":
+        from truce_jax.reports.page import page  # Text need not wait for what draws.
+
         shown = page(
             [*opening, *results], title=title, lang=results.lang, warnings=results.warnings
         )

@@ -19,8 +19,9 @@ The names are imported on first use, so that applying a trained kernel to numpy 
 neither JAX nor Flax.
 """
 
-import importlib
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from narrative.exports import on_first_use
 
 if TYPE_CHECKING:
     from truce_jax.model import intervals as intervals
@@ -46,26 +47,15 @@ if TYPE_CHECKING:
     from truce_jax.model.truce import Truce as Truce
 
 _EXPORTS = {
-    "kernel": ("pattern", "locate", "combine", "score", "Scores", "log_prior"),
-    "modules": ("Programs", "ProgramEmbedding"),
-    "decoder": ("Decoder",),
-    "split_decoder": ("SplitDecoder",),
-    "inputs": ("PAD", "END", "RESERVED_TOKENS"),
-    "objectives": ("marginal", "exact_posterior", "elbo"),
-    "inference": ("InferenceNetwork",),
-    "spec": ("ModelSpec",),
-    "truce": ("Truce",),
+    "": "intervals tiling",
+    "kernel": "pattern locate combine score Scores log_prior",
+    "modules": "Programs ProgramEmbedding",
+    "decoder": "Decoder",
+    "split_decoder": "SplitDecoder",
+    "inputs": "PAD END RESERVED_TOKENS",
+    "objectives": "marginal exact_posterior elbo",
+    "inference": "InferenceNetwork",
+    "spec": "ModelSpec",
+    "truce": "Truce",
 }
-_MODULES = {name: module for module, names in _EXPORTS.items() for name in names}
-__all__ = [*_MODULES, "intervals", "tiling"]
-
-
-def __getattr__(name: str) -> Any:
-    if name not in __all__:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    module = importlib.import_module(f"{__name__}.{_MODULES.get(name, name)}")
-    return getattr(module, name) if name in _MODULES else module
-
-
-def __dir__() -> list[str]:
-    return sorted({*globals(), *__all__})
+__all__, __getattr__, __dir__ = on_first_use(__name__, _EXPORTS)

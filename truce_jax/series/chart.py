@@ -65,16 +65,6 @@ class Chart:
     def profile(self) -> Profile:
         return Profile(self.heights, self.positions)
 
-    def profile_of(self, some: np.ndarray | list[int]) -> Profile:
-        """That of some of its series, given in order."""
-        if len(some) == len(self.values):
-            return self.profile
-        return Profile(self._columns.take(some, axis=1).T, self.positions)
-
-    @functools.cached_property
-    def _columns(self) -> np.ndarray:
-        return np.ascontiguousarray(self.heights.T)
-
 
 def charts_of(series: Sequence[Series], axis: scaling.Axis | None = None) -> list[Chart]:
     """The fewest charts that hold them all."""

@@ -1,5 +1,6 @@
 """What a reader sees of a plotted series: its level and its extremes over time, and its noise."""
 
+import copy
 import functools
 import math
 
@@ -10,6 +11,7 @@ from truce_jax.series import scaling
 CELLS = 24
 _FEWEST_POINTS_OF_NOISE = 8  # Fewer points cannot be told from noise, and are taken as they are.
 _SIGMA_PER_MEDIAN_DEVIATION = 1.4826
+_BY_SERIES = {"heights", "level", "low", "high", "span", "thickness", "orderly"}
 
 
 class Profile:
@@ -28,7 +30,7 @@ class Profile:
             self.bounds = np.arange(count + 1)
             self.level = self.low = self.high = self.heights
         else:
-            self.bounds = np.unique(scaling.cut(count, positions, CELLS))
+            self.bounds = np.array(sorted({*scaling.cut(count, positions, CELLS).tolist()}))
             starts = self.bounds[:-1]
             self.level = scaling.means(self.heights, self.bounds).astype(np.float32)
             self.low = np.minimum.reduceat(self.heights, starts)
@@ -36,7 +38,20 @@ class Profile:
         self.opens = self.position(self.bounds[:-1])
         self.closes = self.position(self.bounds[1:] - 1)
         self.centres = (self.opens + self.closes) / 2
+        self._across: dict[tuple[float, float], slice] = {}  # Its parts share this.
         self.span = self.high.max(0) - self.low.min(0)
+
+    def of(self, some: np.ndarray | list[int]) -> "Profile":
+        """That of some of its series, given in order."""
+        if len(some) == len(self.span):
+            return self
+        part, taken = copy.copy(self), {}
+        for name in vars(self).keys() & _BY_SERIES:
+            whole = getattr(self, name)
+            if id(whole) not in taken:  # Where each point is a cell, several are one array.
+                taken[id(whole)] = whole.take(some, axis=-1)
+            setattr(part, name, taken[id(whole)])
+        return part
 
     def rows(self, cells: slice) -> slice:
         """The points in a run of cells."""
@@ -44,20 +59,23 @@ class Profile:
 
     def within(self, start: float, end: float) -> slice:
         """The cells whose centres lie in a stretch of time. Adjoining stretches share none."""
-        first = int(np.searchsorted(self.centres, start, side="right")) if start else 0
-        return slice(first, int(np.searchsorted(self.centres, end, side="right")))
+        first = int(self.centres.searchsorted(start, side="right")) if start else 0
+        return slice(first, int(self.centres.searchsorted(end, side="right")))
 
     def across(self, start: float, end: float) -> slice:
         """The cells from the one nearest `start` to the one nearest `end`, if those are near."""
+        if (start, end) in self._across:
+            return self._across[start, end]
         reach = (end - start) / 2 + 1e-9
         inside = self.within(start, end)
         first, last = (int(np.abs(self.centres - edge).argmin()) for edge in (start, end))
         # Points may share a time.
-        stop = int(np.searchsorted(self.centres, self.centres[last], side="right"))
-        return slice(
+        stop = int(self.centres.searchsorted(self.centres[last], side="right"))
+        cells = self._across[start, end] = slice(
             first if abs(self.centres[first] - start) <= reach else inside.start,
             stop if abs(self.centres[last] - end) <= reach else inside.stop,
         )
+        return cells
 
     def unseen(self, cells: slice, start: float, end: float) -> float:
         """The longest time without a point between `start` and `end`."""
@@ -69,7 +87,7 @@ class Profile:
         """How far the line typically strays within a cell: the width of its band on a chart."""
         if self.level is self.heights:
             return np.zeros_like(self.span)
-        return np.median(self.high - self.low, axis=0)
+        return _median(self.high - self.low)
 
     @functools.cached_property
     def orderly(self) -> np.ndarray:

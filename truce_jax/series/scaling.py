@@ -94,7 +94,13 @@ def positions_at(rows: np.ndarray, count: int, positions: np.ndarray | None) -> 
 
 def means(values: np.ndarray, bounds: np.ndarray) -> np.ndarray:
     """The mean of each run of rows, along the first axis, in float64."""
-    return (np.add.reduceat(values, bounds[:-1], dtype=np.float64).T / np.diff(bounds)).T
+    return (np.add.reduceat(values, bounds[:-1], dtype=np.float64).T / (bounds[1:] - bounds[:-1])).T
+
+
+def interpolation(at: np.ndarray, centres: np.ndarray) -> np.ndarray:
+    """The weights [centres, at] of a straight line between neighbouring `centres`."""
+    numbers = np.arange(len(centres))
+    return np.maximum(1 - np.abs(np.interp(at, centres, numbers) - numbers[:, None]), 0)
 
 
 def reductions(heights: np.ndarray, positions: np.ndarray | None = None) -> np.ndarray:
@@ -105,16 +111,16 @@ def reductions(heights: np.ndarray, positions: np.ndarray | None = None) -> np.n
     """
     count = heights.shape[-1]
     bounds = cut(count, positions, POINTS)
-    filled, bounds = np.flatnonzero(np.diff(bounds)), np.unique(bounds)
-    starts = bounds[:-1]
+    filled = np.flatnonzero(bounds[1:] > bounds[:-1])
+    starts = bounds[filled]
+    bounds = np.append(starts, count)
     if positions is None:
         centres = positions_at((starts + bounds[1:] - 1) / 2, count, None)
     else:
         centres = means(positions, bounds)
-    weights = np.array([np.interp(KNOTS, centres, unit) for unit in np.eye(len(filled))])
 
     views = np.empty((len(Reduction), len(heights), POINTS), np.float32)
-    views[:] = means(heights.T, bounds).T @ weights
+    views[:] = means(heights.T, bounds).T @ interpolation(KNOTS, centres)
     views[Reduction.HIGH][:, filled] = np.maximum.reduceat(heights, starts, axis=-1)
     views[Reduction.LOW][:, filled] = np.minimum.reduceat(heights, starts, axis=-1)
     views[Reduction.SWING][:, 0::2] = views[Reduction.HIGH][:, 0::2]

@@ -71,11 +71,15 @@ class EnglishGrammar(Grammar):
 
     def _predicate(self, clause: Clause) -> Phrase:
         verb, *rest = split_words(clause.predicate)
+        if not rest:
+            return _verb_group(clause, verb)
         _, possessive, reflexive = _pronouns(clause.subject)
         slots = {"{their}": possessive, "{themselves}": reflexive, "{}": clause.filler}
         return [_verb_group(clause, verb), [slots.get(word, word) for word in rest]]
 
     def _respelled(self, words: list[Word]) -> list[Word]:
+        if "a" not in words and "an" not in words:
+            return words
         respelled = list(words)
         for index, word in enumerate(words[:-1]):
             if word in ("a", "an"):

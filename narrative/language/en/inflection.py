@@ -1,5 +1,6 @@
 """English morphology: verb forms, and the choice between "a" and "an"."""
 
+import functools
 import re
 
 # The base, the past and, where it differs, the past participle.
@@ -61,6 +62,7 @@ def _stem(verb: str) -> str:
     return verb + "k" if verb.endswith("ic") else verb
 
 
+@functools.lru_cache(maxsize=1024)
 def past(verb: str, *, plural: bool = False) -> str:
     if verb == "be" and plural:
         return "were"
@@ -88,6 +90,7 @@ def present(verb: str, *, plural: bool = False) -> str:
     return verb + ("es" if re.search(r"(s|x|z|ch|sh|[^o]o)$", verb) else "s")
 
 
+@functools.lru_cache(maxsize=1024)
 def gerund(verb: str) -> str:
     if verb.endswith("ie"):
         return verb[:-2] + "ying"

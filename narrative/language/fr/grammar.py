@@ -3,7 +3,6 @@
 import dataclasses
 import functools
 import re
-from collections.abc import Sequence
 from typing import ClassVar
 
 from narrative.language.fr import inflection
@@ -53,9 +52,8 @@ class FrenchGrammar(Grammar):
     _and = "et"
     _quotes = ("«\u00a0", "\u00a0»")
     _space_before: ClassVar[dict[str, str]] = {":": "\u00a0", ";": "\u00a0"}
-
-    def _words_of(self, text: str) -> Sequence[str]:
-        return _split(text)
+    _attaching = "('"
+    _words_of = staticmethod(_split)
 
     def caption(self, predicate: str) -> Phrase:
         return Clause(None, predicate, form="present")  # It is given in the infinitive.
@@ -114,9 +112,6 @@ class FrenchGrammar(Grammar):
 
     def _respelled(self, words: list[Word]) -> list[Word]:
         return inflection.respelled(words)
-
-    def _attaches(self, word: str) -> bool:
-        return word == "(" or word.endswith("'")
 
 
 def _verb_group(clause: Clause, verb: str, rest: list[str], reflexive: bool) -> list[str]:

@@ -55,7 +55,7 @@ def test_a_damaged_file_is_refused(stem, suffix):
 def test_truth_is_calibrated_on_fresh_generated_series():
     stored, truths, outcomes = bundle.read_repertoire(), [], []
     for heights in shapes_curves.batches(1200, seed=5):
-        truths.append(stored.assess(reduced(heights)).truth.T.ravel())
+        truths.append(stored.assess(reduced(heights))[0].T.ravel())
         profile = Profile(heights)
         outcomes += [p.claim.holds(profile, MERELY_TRUE) for p in stored.programs]
     truth, true = np.concatenate(truths), np.concatenate(outcomes)
