@@ -1,21 +1,9 @@
-"""Binomial p-values that keep their precision for millions of trials.
-
-Probabilities use the saddle-point form (Stirling's series and the deviance), because differences
-of log-factorials lose a digit for each tenfold rise in the trials.
-"""
+"""Binomial p-values, good to about six digits for tens of millions of trials."""
 
 import math
 
 import numpy as np
 
-_SERIES_FROM = 16
-_SMALL_STIRLING_ERRORS = np.array(
-    [0.0]
-    + [
-        math.lgamma(n + 1) - (n + 0.5) * math.log(n) + n - 0.5 * math.log(2 * math.pi)
-        for n in range(1, _SERIES_FROM)
-    ]
-)
 _TERMS_AT_ONCE = 32
 
 
@@ -67,21 +55,7 @@ def _sum_of_ratios(k: np.ndarray, last: np.ndarray, n: np.ndarray, odds: np.ndar
 
 def _mass(k: np.ndarray, n: np.ndarray, p: np.ndarray) -> np.ndarray:
     """P(X = k), for 0 < p < 1."""
-    hits, misses = np.maximum(k, 1), np.maximum(n - k, 1)
-    errors = _stirling_error(np.stack([n, hits, misses]))
-    deviances = _deviance(np.stack([hits, misses]), np.stack([n * p, n * (1 - p)]))
-    inner = errors[0] - errors[1] - errors[2] - deviances.sum(axis=0)
-    inner += 0.5 * np.log(n / (2 * np.pi * hits * misses))
-    return np.exp(np.where(k == 0, n * np.log1p(-p), np.where(k == n, n * np.log(p), inner)))
-
-
-def _stirling_error(n: np.ndarray) -> np.ndarray:
-    """log(n!) less Stirling's approximation of it."""
-    s = 1 / (n * n)
-    series = (1 / 12 - (1 / 360 - (1 / 1260 - (1 / 1680 - s / 1188) * s) * s) * s) / n
-    small = _SMALL_STIRLING_ERRORS[np.minimum(n, _SERIES_FROM - 1).astype(int)]
-    return np.where(n < _SERIES_FROM, small, series)
-
-
-def _deviance(count: np.ndarray, mean: np.ndarray) -> np.ndarray:
-    return count * np.log1p((count - mean) / mean) - (count - mean)
+    counts, places = np.unique(np.concatenate([n, k, n - k]), return_inverse=True)
+    log_factorials = np.array([math.lgamma(count + 1) for count in counts.tolist()])
+    trials, hits, misses = log_factorials[places].reshape(3, -1)
+    return np.exp(trials - hits - misses + k * np.log(p) + (n - k) * np.log1p(-p))

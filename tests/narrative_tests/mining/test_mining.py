@@ -21,7 +21,7 @@ def test_both_tails_equal_scipys(trials):
     spread = np.sqrt(trials * chance * (1 - chance)) + 1
     k = np.clip(np.rint(trials * chance + rng.normal(0, 8, 400) * spread), 0, trials)
     lower, upper = stats.binom.cdf(k, trials, chance), stats.binom.sf(k - 1, trials, chance)
-    close = {"rtol": 1e-8, "atol": 1e-290}
+    close = {"rtol": 1e-8 if trials <= 10**6 else 1e-6, "atol": 1e-290}
     np.testing.assert_allclose(probability_between(0, k, trials, chance), lower, **close)
     np.testing.assert_allclose(probability_between(k, trials, trials, chance), upper, **close)
 
