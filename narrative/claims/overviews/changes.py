@@ -91,16 +91,14 @@ class Change(Contrast):
     first_month_count: int | None = None
     last_month: datetime.date | None = None
     last_month_count: int | None = None
-    # The first and last day that were counted. Cases near the log's ends may be cut short.
-    counted: tuple[int, int] = unstated()
 
     def _sides(self, days: np.ndarray) -> list[tuple[float, np.ndarray]]:
-        split = day_number(self.time)
-        return [(self.before, days < split), (self.after, days >= split)]
+        before, after = days <= day_number(self.before_end), days >= day_number(self.after_start)
+        return [(self.before, before), (self.after, after)]
 
     def figures(self) -> Figures:
         days, values, positions = super().figures()
-        kept = (self.counted[0] <= days) & (days <= self.counted[1])
+        kept = (day_number(self.before_start) <= days) & (days <= day_number(self.after_end))
         return Figures(days[kept], values[kept], positions)
 
     def holds(self) -> bool:
@@ -111,9 +109,7 @@ class Change(Contrast):
         return self._is_dated_rightly() and super().holds() and all(counts)
 
     def _is_dated_rightly(self) -> bool:
-        ends = day_number(self.before_start), day_number(self.after_end)
-        adjoining = self.before_end + datetime.timedelta(1) == self.time == self.after_start
-        return adjoining and ends == self.counted
+        return self.before_end + datetime.timedelta(1) == self.time == self.after_start
 
 
 class GradualChange(Change):
@@ -124,19 +120,8 @@ class GradualChange(Change):
     change_start: datetime.date  # most of it came between these
     change_end: datetime.date
 
-    def _sides(self, days: np.ndarray) -> list[tuple[float, np.ndarray]]:
-        def between(start: datetime.date, end: datetime.date) -> np.ndarray:
-            return (day_number(start) <= days) & (days <= day_number(end))
-
-        return [
-            (self.before, between(self.before_start, self.before_end)),
-            (self.after, between(self.after_start, self.after_end)),
-        ]
-
     def _is_dated_rightly(self) -> bool:
-        first, last = map(day_number, (self.change_start, self.change_end))
-        inside = self.counted[0] <= first < last <= self.counted[1]
-        return inside and self.before_end < self.after_start
+        return self.change_start < self.change_end and self.before_end < self.after_start
 
 
 class NoChange(Remark):

@@ -131,12 +131,12 @@ def _described(track: Track, shift: Shift, days: np.ndarray) -> Change | None:
     shared: dict[str, Any] = track.about | {
         "direction": "up" if rises else "down",
         "time": date_of(split),
-        "counted": (first, last),
         "examples": track.positions[max(later - 2, 0) : later + 2],
     }
 
     def values(sides: Sides) -> dict[str, Any]:
         """Empty unless the two sides bear the change out."""
+        sides = [(max(start, first), min(end, last)) for start, end in sides]
         before, after = (track.typical((track.days >= a) & (track.days <= b)) for a, b in sides)
         if not track.differs(before, after) or (after > before) != rises:
             return {}
@@ -168,10 +168,7 @@ def _ends(track: Track) -> tuple[Any, Sides]:
     stretches, sizes = np.unique(track.days.astype("M8[D]").astype(code), return_counts=True)
     full = stretches[sizes >= 0.4 * np.median(sizes)][[0, -1]]
     starts, stops = ((full + step).astype("M8[D]").astype(int).tolist() for step in (0, 1))
-    ends = [
-        (start, min(stop - 1, last) if track.tested_cases else stop - 1)
-        for start, stop in zip(starts, stops, strict=True)
-    ]
+    ends = [(start, stop - 1) for start, stop in zip(starts, stops, strict=True)]
     return unit, ends if full[0] < full[1] else []
 
 
