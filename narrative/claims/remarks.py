@@ -72,9 +72,10 @@ class ShortHistory(Remark):
     kind = "short_history"
     periods: int
     needed: int = unstated()
+    whole: np.ndarray = unstated()  # for each period of the history, whether it counts
 
     def holds(self) -> bool:
-        return self.periods < self.needed
+        return bool(self.periods == np.count_nonzero(self.whole) < self.needed)
 
 
 class RecordStarts(Remark):

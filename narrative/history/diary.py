@@ -70,18 +70,19 @@ class Diary:
         inside = (self.bed[owners] <= positions) & (positions <= self.rise[owners])
         return positions[inside], owners[inside]
 
-    def values(self, measure: Measure) -> np.ndarray:
-        """Each period's figure, whole or not. It is NaN where it cannot be known."""
+    def figures(self, measure: Measure) -> tuple[np.ndarray, np.ndarray]:
+        """The periods that have the label, whole or not, and the figure of each."""
         positions, owners = self.events(measure.label, measure.at_night)
-        size, seconds = len(self.periods), self.timeline.seconds[positions]
-        if measure.statistic == "longest":
-            values = np.full(size, np.nan)
-            if len(owners):
-                heads = np.flatnonzero(np.diff(owners, prepend=-1))
-                values[owners[heads]] = np.fmax.reduceat(seconds, heads)
-        else:
-            weights = seconds if measure.statistic == "total" else None
-            values = np.bincount(owners, weights, size).astype(float)
+        heads = np.flatnonzero(np.diff(owners, prepend=-1))
+        if measure.statistic == "count":
+            return owners[heads], np.diff(heads, append=len(owners))
+        join = np.fmax if measure.statistic == "longest" else np.add
+        return owners[heads], join.reduceat(self.timeline.seconds[positions], heads)
+
+    def values(self, measure: Measure) -> np.ndarray:
+        """Every period's figure. It is NaN where it cannot be known."""
+        values = np.full(len(self.periods), np.nan if measure.statistic == "longest" else 0.0)
+        values.put(*self.figures(measure))
         return np.where(self.bed == NONE, np.nan, values) if measure.at_night else values
 
     def complete(self, measure: Measure) -> np.ndarray:

@@ -14,6 +14,8 @@ from narrative.domains import Domain, ManualRule, label_key
 from narrative.history.diary import Diary
 from narrative.history.timeline import NONE, Timeline
 
+LONGEST_TROUBLE = 7  # days; what lasts longer becomes part of what is usual
+
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Record:
@@ -102,6 +104,16 @@ class HeldOut(NamedTuple):
         first, stop = ascending.searchsorted(self).tolist()
         return len(ascending) - (stop - first)
 
+    def widened(self, alike: np.ndarray) -> "HeldOut":
+        """With the periods on both sides that are `alike`, if few are."""
+        first, stop = self
+        while first > 0 and alike[first - 1]:
+            first -= 1
+        while stop < len(alike) and alike[stop]:
+            stop += 1
+        brief = self.first - first + stop - self.stop < min(LONGEST_TROUBLE, len(alike) // 3)
+        return HeldOut(first, stop) if brief else self
+
 
 @dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
 class Excerpt:
@@ -117,7 +129,7 @@ class Excerpt:
     def peers(self, weekdays: tuple[int, ...] = ()) -> np.ndarray:
         """Which of the routine's periods are left, on some weekdays or on all."""
         spared = self.held.spares(np.arange(len(self.known.periods)))
-        return spared & np.isin(self.known.weekdays, weekdays or range(7))
+        return spared & np.isin(self.known.weekdays, weekdays) if weekdays else spared
 
     def about(self, positions: np.ndarray | list[int]) -> dict[str, Any]:
         """The fields of a claim about one event, or about several with one label."""

@@ -123,14 +123,6 @@ class Counts:
             left[both] += started * (previous != _ABSENT)
         return Tallies(joint, left, right, total)
 
-    def pairs(self, first: np.ndarray, then: np.ndarray, span: Span) -> tuple[np.ndarray, ...]:
-        """How often the label `then` comes right after `first`, and how often anything does."""
-        within = _beyond_reach(span, 1)
-        return (
-            self._joint[RuleType.PREVIOUS].count(self._joined(first, then), within),
-            self._left[RuleType.PREVIOUS].count(first, within),
-        )
-
     def successors(self, first: int, span: Span) -> np.ndarray:
         """For each label, how often it comes right after `first`."""
         keys = first * self._labels + np.arange(self._labels)

@@ -56,10 +56,6 @@ class Mention(Message):
         return isinstance(self.claim, Event)
 
     @property
-    def unusual(self) -> bool:
-        return self.findings[0].severity is not None
-
-    @property
     def alerts(self) -> bool:
         return self.severity is Severity.ALERT
 
@@ -130,6 +126,10 @@ class Passage(Message):
     """The mentions of one paragraph, in order."""
 
     mentions: tuple[Mention, ...]
+
+    @classmethod
+    def of(cls, mentions: Sequence[Mention]) -> "Passage":
+        return cls([one for mention in mentions for one in mention.findings], tuple(mentions))
 
 
 class Gaps(Message):

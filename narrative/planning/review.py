@@ -19,7 +19,7 @@ from narrative.data.times import DAY
 from narrative.history.timeline import NONE
 from narrative.noticing.events.bedtime import is_usual_bedtime
 from narrative.noticing.events.drift import drifts
-from narrative.noticing.events.period import FEWEST_PERIODS
+from narrative.noticing.events.setup import FEWEST_PERIODS
 from narrative.noticing.events.weighing import coming_night, notice, weighed
 from narrative.planning.chapters import Chapter
 from narrative.planning.mentions import Alert, Draft, Mention
@@ -48,9 +48,7 @@ class Review:
         if self._can_judge:
             found = [self._dated(one) for day in self._periods for one in notice(comparison, day)]
         if self.chapter.stretch is PeriodKind.WEEK:
-            ignored = comparison.watchlist.ignored
-            trends = drifts(self.first, self.chapter.days[0])
-            found += [weighed(comparison, one) for one in trends if one.claim.code not in ignored]
+            found += weighed(self.first, drifts(self.first, self.chapter.days[0]))
         # A week tells a silence once, as it stands on its last day.
         silences = [one for one in found if isinstance(one.claim, Silence)]
         return ranked(one for one in found if one not in silences[:-1])
@@ -98,14 +96,15 @@ class Review:
         if left_out := [[one] for one in self.findings if one not in told]:
             yield Untold(count=len(left_out), left_out=left_out)
         if not self._can_judge:
-            yield ShortHistory(periods=self.first.presence.whole, needed=FEWEST_PERIODS)
+            periods, whole = self.first.presence.whole, self.first.known.whole & self.first.peers()
+            yield ShortHistory(periods=periods, needed=FEWEST_PERIODS, whole=whole)
         if unread:
             yield Unjudged(reason="unread", count=unread, rows=rows)
 
     @functools.cached_property
     def _told(self) -> list[Finding]:
         """All that pass a threshold that the user chose; otherwise the most surprising few."""
-        if self.first.threshold is not None:
+        if self.chapter.setup.options.threshold is not None:
             return self.findings
         alike: collections.Counter = collections.Counter()
         told: list[Finding] = []
@@ -129,15 +128,14 @@ class Review:
         """Adds the events that open and close the story, or marks them if they are told anyway."""
         found = list(told)
         for position, role in self._ends().items():
-            own = [one for one in told if _position(one.claim) == position]
-            events = [one for one in own if isinstance(one.claim, Event)]
-            if events:
-                found[told.index(events[-1])] = restated(events[-1], role=role)
-            # A first or last event is only worth a sentence where there is nothing else to tell.
-            elif self._in_a_group(position) or (told and role in (Role.FIRST, Role.LAST)):
-                continue
-            elif not own or role is Role.WAKING:
-                found.append(self._plain([position], role))
+            for place, one in enumerate(told):
+                if isinstance(one.claim, Event) and position in one.claim.positions:
+                    found[place] = one if one.claim.last_start else restated(one, role=role)
+                    break
+            else:
+                # A first or last event is only worth a sentence where there is nothing else.
+                if not told or role in (Role.WAKING, Role.RETIRING):
+                    found.append(self._plain([position], role))
         return found
 
     def _ends(self) -> dict[int, Role]:
@@ -147,7 +145,7 @@ class Review:
         unordered = self._record.timeline.dates_only and not period.is_case
         if self.chapter.stretch or unordered or not self.chapter.positions:
             return {}
-        waking, last = period.waking, self.chapter.positions[-1]
+        waking, last = int(self.chapter.periods.waking[period.index]), self.chapter.positions[-1]
         ends = {last: Role.RETIRING if last == own.stop else Role.LAST}
         if last == own.stop and any(
             isinstance(one.claim, Missing) and one.claim.code == self._sleep for one in self._told
@@ -159,14 +157,6 @@ class Review:
             return {at: Role.MIDDLE if shares(at) else role for at, role in ends.items()}
         woke = self._record.end(waking) is not None
         return ends | ({waking: Role.WAKING} if woke else {own.start: Role.FIRST})
-
-    def _in_a_group(self, position: int) -> bool:
-        """Whether a group of repeats that is told starts or ends with this event."""
-        code, start = self._record.timeline.label[position], self._record.start(position)
-        groups = (one.claim for one in self._told if isinstance(one.claim, Event))
-        return any(
-            g.code == code and g.last_start and start in (g.start, g.last_start) for g in groups
-        )
 
     def _summary(self, mentions: list[Mention]) -> Iterator[Mention]:
         """With nothing to judge by, the commonest labels, each told once."""

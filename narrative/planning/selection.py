@@ -42,16 +42,14 @@ class Selection:
             held=HeldOut(0, 0),
         )
         self.draft = self._draft()
-        self.findings = [one.findings[0] for one in self.draft.mentions if one.unusual]
+        self.findings = [one.findings[0] for one in self.draft.mentions if one.severity]
 
     def remarks(self) -> list[Claim]:
         return [] if self.chapter.positions else [Empty(positions=self.chapter.positions)]
 
     def _draft(self) -> Draft:
-        network, timeline = (
-            self.chapter.network(self.chapter.positions),
-            self._period.record.timeline,
-        )
+        network = self.chapter.network(self.chapter.positions)
+        timeline = self._period.record.timeline
         out_of_order = {
             max(edge.source, edge.target)
             for edge in network.edges
@@ -101,11 +99,8 @@ class Selection:
         likely = (successors[labels] > 0) & (joint > LEAST_CONFIDENCE * left).any(axis=0)
         forward = judged.forward * (judged.expected & likely)
         best = np.unravel_index(forward.argmax(), forward.shape)
-        code, count, out_of = (
-            int(labels[best[1]]),
-            int(min(joint[best], left[best])),
-            int(left[best]),
-        )
+        code, out_of = int(labels[best[1]]), int(left[best])
+        count = min(int(joint[best]), out_of)
         if not forward.any() or code == events.label[position]:
             return []
         claim = Instead(

@@ -1,7 +1,6 @@
 """The connecting associative thread (§5.2.1), and one that follows time instead."""
 
 import collections
-import dataclasses
 from collections.abc import Hashable, Iterable, Sequence
 
 import numpy as np
@@ -12,25 +11,23 @@ from narrative.domains.associations import PREFERENCES, Association
 from narrative.planning.mentions import Mention
 from narrative.planning.network import Edge
 
-_CHOICES = 20  # keeps thousands of simultaneous events from costing their square
-
-
-@dataclasses.dataclass(frozen=True)
-class Thread:
-    """A tree over nodes: the order in which they are told, and each one's parent."""
-
-    order: tuple[int, ...]
-    parents: dict[int, int]
+# Among facts of one moment, the opening comes first and the close last.
+_PRECEDENCE = {Role.FIRST: -1, Role.WAKING: -1, Role.MIDDLE: 0, Role.LAST: 1, Role.RETIRING: 1}
+# The nodes in the order in which they are told, each with its parent. The first is its own.
+Thread = dict[int, int]
 
 
 class Distances:
-    """The mean of the best association's preference and the relative temporal distance."""
+    """The mean of the best association's preference and the time between two nodes.
 
-    def __init__(self, nodes: Sequence[Mention], edges: Iterable[Edge], length: int) -> None:
+    That time is relative to the span of all the nodes, or to `shortest` if that is longer.
+    """
+
+    def __init__(self, nodes: Sequence[Mention], edges: Iterable[Edge], shortest: int) -> None:
         self.nodes, record = nodes, nodes[0].claim.period.record
         self._preferences = PREFERENCES | dict(record.domain.preferences)
-        self._length = max(length, 1)
         self._start, self._end = np.array([node.span for node in nodes]).T
+        self._length = max(int(self._end.max() - self._start.min()), shortest)
         # Nodes with equal keys are associated. A label with no category is a category of its own.
         labels = [record.timeline.labels[node.claim.code] for node in nodes]
         keys: list[tuple[Association, list[Hashable]]] = [
@@ -90,7 +87,7 @@ def spanning_thread(distances: Distances) -> Thread:
     node, in which the last is a leaf, walked depth first with the main thread last."""
     last = len(distances.nodes) - 1
     if last == 0:
-        return Thread((0,), {})
+        return {0: 0}
     # A leaf adds its cheapest edge to a tree of the others, so Prim's algorithm leaves it out.
     parents = {last: int(distances.from_node(last)[:last].argmin())}
     nearest, via = np.full(last, np.inf), np.zeros(last, int)
@@ -114,63 +111,26 @@ def spanning_thread(distances: Distances) -> Thread:
     while waiting:
         order.append(waiting.pop())
         waiting += children[order[-1]]
-    return Thread(tuple(order), parents)
-
-
-def given_thread(distances: Distances) -> Thread:
-    """The nodes in the order in which they come."""
-    return _chain(range(len(distances.nodes)))
-
-
-def _chain(order: Sequence[int]) -> Thread:
-    """A thread in which each node hangs on the one before it."""
-    return Thread(tuple(order), dict(zip(order[1:], order, strict=False)))
+    return {node: parents.get(node, 0) for node in order}
 
 
 def flowing_thread(distances: Distances) -> Thread:
     """A chain that never goes back in time, and so never needs a reference back.
 
-    Time leaves two things free, and topic decides them: the order of facts told at the same
-    moment, and the place of facts that have no time of their own.
+    A fact that has no time of its own follows the one that is nearest to it, but not the close.
     """
     nodes = distances.nodes
-    timeless = [i for i, node in enumerate(nodes) if not node.claim.moments]
-    moments = collections.defaultdict(list)
     woke = [node.told_at for node in nodes if node.role is Role.WAKING]
-    for i, node in enumerate(nodes):
-        if node.claim.moments:
-            # A count or a total states no time, so it need not come before the opening.
-            sums_up = isinstance(node.claim, Count) or getattr(node.claim, "total", False)
-            moments[max([node.told_at, *woke * sums_up]), _precedence(node)].append(i)
-    order: list[int] = []
-    for _, together in sorted(moments.items()):
-        while together:
-            ahead = together[:_CHOICES]
-            nearest = min(ahead, key=lambda i: distances.between(order[-1], i) if order else 0)
-            together.remove(nearest)
-            order.append(nearest)
-    for i in sorted(timeless, key=lambda i: nodes[i].span):
-        order.insert(_cheapest_place(distances, order, i), i)
-    return _chain(order)
 
+    def moment(i: int) -> tuple[int, int, bool]:
+        # A count or a total states no time, so it need not come before the opening.
+        node = nodes[i]
+        sums_up = isinstance(node.claim, Count) or getattr(node.claim, "total", False)
+        return max([node.told_at, *woke * sums_up]), _PRECEDENCE[node.role], not node.is_event
 
-def _precedence(node: Mention) -> int:
-    """Among facts of one moment: the opening, then events, what sums them up, and the close."""
-    if node.role is not Role.MIDDLE:
-        return 0 if node.role in (Role.FIRST, Role.WAKING) else 3
-    return 1 if node.is_event else 2
-
-
-def _cheapest_place(distances: Distances, order: list[int], new: int) -> int:
-    """Where `new` lengthens the chain least, after its opening and before its close."""
-    roles = [distances.nodes[i].role for i in order]
-    lowest = 1 if roles and roles[0] in (Role.FIRST, Role.WAKING) else 0
-    highest = len(order) - (bool(roles) and roles[-1] in (Role.LAST, Role.RETIRING))
-    row = distances.from_node(new)
-
-    def cost(place: int) -> float:
-        before, after = order[max(place - 1, 0) : place], order[place : place + 1]
-        broken = distances.between(*before, *after) if before and after else 0.0
-        return float(row[before + after].sum()) - broken
-
-    return min(range(max(highest, lowest), lowest - 1, -1), key=cost)
+    order = sorted((i for i, node in enumerate(nodes) if node.claim.moments), key=moment)
+    close = [order.pop()] if order and _PRECEDENCE[nodes[order[-1]].role] > 0 else []
+    for i in sorted((i for i, node in enumerate(nodes) if not node.claim.moments), key=moment):
+        order.insert(distances.from_node(i)[order].argmin() + 1 if order else 0, i)
+    order += close
+    return dict(zip(order, [order[0], *order], strict=False))

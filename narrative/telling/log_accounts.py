@@ -21,7 +21,7 @@ from narrative.planning.mentions import Draft
 from narrative.planning.planner import Outline, Part, Plan
 from narrative.planning.review import Review
 from narrative.planning.selection import Selection
-from narrative.planning.structuring import FLOWING, PAPER, story_outline
+from narrative.planning.structuring import story_outline
 from narrative.showing.charts import Chart
 from narrative.showing.results import Incident, Story
 from narrative.telling.graphviz import to_dot
@@ -47,7 +47,7 @@ class LogAccount(Account):
 
     @functools.cached_property
     def outline(self) -> Outline:  # type: ignore[override]
-        return story_outline(self.draft, PAPER if self.setup.options.preset else FLOWING)
+        return story_outline(self.draft.edges, paper=self.setup.scheme.paper)
 
     def writer(self, planned: Plan) -> Writer:
         record, options, frame = self.chapter.record, self.setup.options, self.frame

@@ -12,7 +12,7 @@ from narrative.claims.events.base import LogClaim
 from narrative.claims.remarks import Gap
 from narrative.data.calendar import PeriodKind
 from narrative.data.times import HOUR
-from narrative.noticing.events.period import FEWEST_PERIODS
+from narrative.noticing.events.setup import FEWEST_PERIODS
 from narrative.planning.chapters import Chapter, Frame
 from narrative.showing.charts import Row, Rows
 from narrative.writing.sentences import Sentence, Span
@@ -81,7 +81,7 @@ def _stages(chapter: Chapter, names: set[str], start: datetime.datetime) -> dict
     """The middle 80% of the times from the start at which other cases first have each label."""
     comparison, stages = chapter.comparison, {}
     for code, name in enumerate(map(comparison.record.row_name, comparison.setup.known.labels)):
-        waits = comparison.habits.habit(code).waits.without(chapter.held) if name in names else ()
+        waits = comparison.habits.habit(code).delays.without(chapter.held) if name in names else ()
         if len(waits) >= FEWEST_PERIODS:
             low, high = (waits[round(share * (len(waits) - 1))] for share in (0.1, 0.9))
             stages[name] = [(start + low * _MICROSECOND, start + high * _MICROSECOND, 0.5)]

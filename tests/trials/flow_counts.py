@@ -15,7 +15,7 @@ import numpy as np
 from narrative.domains import load_domain
 from narrative.options import Options
 from narrative.planning.planner import plan
-from narrative.planning.structuring import FLOWING, PAPER, story_outline
+from narrative.planning.structuring import story_outline
 from narrative.telling.path import topic_of
 from tests.trials.planted_changes import Source, sources
 from truce_jax.evaluation.tables import markdown_table
@@ -37,8 +37,8 @@ def flows(source: Source) -> tuple[Flow, Flow]:
     for account in topic_of(source.log, None, options).periods():
         mentions = account.draft.mentions
         facts += len(mentions)
-        for row, style in enumerate([FLOWING, PAPER]):
-            paragraphs = plan(mentions, story_outline(account.draft, style))
+        for row, paper in enumerate([False, True]):
+            paragraphs = plan(mentions, story_outline(account.draft.edges, paper=paper))
             told = [mention for (passage,) in paragraphs for mention in passage.mentions]
             topics = [domain.category(m.claim.label) or m.claim.label for m in told]
             starts = [m.claim.start for m in told]

@@ -12,6 +12,7 @@ from narrative.claims.servers.lines import Lines, Quote, Stretch
 from narrative.claims.servers.signs import RareLines
 from narrative.data.log import Level
 from narrative.data.times import DAY, HOUR, SECOND
+from narrative.history.feed import Feed
 
 
 class Volume(Lines):
@@ -77,9 +78,13 @@ class Unjudged(Stretch, remarks.Unjudged):
 
 class ShortHistory(remarks.ShortHistory):
     seconds: float  # how long the record is. `periods` counts its whole days.
+    feed: Feed = unstated()
+    time: int = unstated()
+    whole: np.ndarray = unstated(default=None)
 
     def holds(self) -> bool:
-        return super().holds() and self.seconds * SECOND // DAY == self.periods
+        length = self.feed.history(self.time)
+        return self.seconds == length / SECOND and self.periods == length // DAY < self.needed
 
 
 class News(remarks.Remark):

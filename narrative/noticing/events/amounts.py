@@ -1,193 +1,260 @@
-"""What is missing from a period, and what happened unusually often or for unusually long."""
+"""Counts and durations far from the usual: a note if they are rare, and an alert if they are large.
 
+Rare is not the same as worrying, so an alert goes by *size*: how many times the amount exceeds its
+usual range, or falls short of it. The log's own history then sets the size that makes an alert, so
+that alerts stay rare however irregular the log is.
+"""
+
+import dataclasses
+import functools
+import math
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from narrative.claims.events.amounts import Count, Duration, Missing
+from narrative.claims.claim import Usual
+from narrative.claims.events.amounts import Amount, Count, Duration
 from narrative.claims.findings import Finding
-from narrative.data.times import HOUR, SECOND
-from narrative.noticing.events.habits import Habit
-from narrative.noticing.events.period import (
-    UNLIKELY,
-    UNLIKELY_ABSENCE,
-    UNLIKELY_AMOUNT,
-    JudgedPeriod,
-    rare,
-)
-from narrative.noticing.events.tails import (
-    Standing,
-    chance_of_at_least,
-    count_scale,
-    spelled,
-    usual_range,
-)
+from narrative.data.times import HOUR
+from narrative.history.diary import Diary, Measure
+from narrative.history.record import LONGEST_TROUBLE
+from narrative.history.timeline import NONE
+from narrative.noticing.events.period import UNLIKELY, UNLIKELY_AMOUNT, JudgedPeriod, finding
+from narrative.noticing.events.setup import FEWEST_PERIODS, Setup
+from narrative.noticing.events.tails import Standing, usual_range
 
+ALERTING = 0.03  # the share of periods that may start an alert about an amount, at most
+_ALL_ALERTS = 0.06  # the share of periods that absences and amounts may alert in together
+LEAST_SIZE = 2.0
+LEAST_WATCHED_SIZE = 1.35  # 13 hours of sleep against 9, or one dose of two
+_MOST_LABELS = 40  # that may raise an alert, where nothing says which matter
+_NOTEWORTHY = 0.05  # the chance under which a large figure for the night is told
 _FEWEST_VALUES = 4
-_MISSING_BY_CHANCE = 1.0
-_LOOK_BACK = 50  # events before a period that may reach into it
 
 
-def missing_events(period: JudgedPeriod) -> Iterator[Finding]:
-    """Labels that nearly every period has by the time that this one's record stops."""
-    presence, coverage = period.presence, period.coverage
-    chances = (presence.peers - presence.seen + 0.5) / (presence.peers + 1)
-    # One absence in ten, with the slack that a short history needs to show as much.
-    most = min(UNLIKELY_ABSENCE, 0.1 + 1.4 / presence.peers.min())
-    limit = period.shared_limit(chances, most, _MISSING_BY_CHANCE)
-    start = int(period.told.periods.start[period.index])
-    covered = None if period.is_case else coverage.covered_slots(period.index)
-    for label in np.flatnonzero((chances <= limit) & (presence.seen > 0)).tolist():
-        if label in period.by_label or carried_over(period, label):
-            continue
-        weekdays = presence.weekdays_of(label)
-        habit = period.habits.habit(label, weekdays)
-        seen, peers = int(presence.seen[label]), int(presence.peers[label])
-        due, waits = seen, habit.waits.without(period.held)
-        if period.is_case:  # The others must have had it as soon after their start.
-            due = int(np.sum(waits <= coverage.ends - start))
-        elif covered is not None and not _would_fill_a_gap(period, habit):
-            in_time = period.known.has_any([label], covered) & period.known.whole
-            due = int(np.sum(in_time & period.peers(weekdays)))
-        chance = (peers - due + 0.5) / (peers + 1)
-        if chance > limit or not due:
-            continue
-        claim = Missing(
-            period=period,
-            code=label,
-            near=start + int(waits[len(waits) // 2]),
-            label=period.told.timeline.labels[label],
-            seen=(seen, peers),
-            weekdays=weekdays,
-            not_yet=due < seen if period.is_case else period.stops_early,
-        )
-        reason = f"recorded in {seen} of {period.others(peers, weekdays)}"
-        if due < seen:
-            reason += f", and in {due} within the time that the log covers"
-        yield rare(claim, chance, reason, UNLIKELY_ABSENCE)
+class Check(NamedTuple):
+    """The directions in which a measure may raise an alert, and the least size that does."""
+
+    more: bool
+    less: bool
+    least: float
 
 
-def carried_over(period: JudgedPeriod, label: int) -> bool:
-    """Whether an event of the day before lies mostly in this one, as a night's sleep may."""
-    timeline, periods, first = period.told.timeline, period.told.periods, period.positions.start
-    if period.is_case:
-        return False
-    before = slice(max(first - _LOOK_BACK, int(periods.first[0])), first)
-    inside = timeline.end[before] - periods.start[period.index]
-    mostly = (2 * inside > timeline.length[before]) | (inside > 2 * HOUR)
-    return bool((mostly & (timeline.label[before] == label)).any())
+_UNCHECKED = Check(more=False, less=False, least=math.inf)
 
 
-def _would_fill_a_gap(period: JudgedPeriod, habit: Habit) -> bool:
-    """Whether the label's absence would itself leave the gap, as a sleepless night does."""
-    gaps = [end - start for start, end in period.coverage.brief_gaps_in(period.index)]
-    totals = habit.totals.without(period.held)
-    return bool(gaps and len(totals) and 1.6 * usual_range(totals).high * SECOND >= max(gaps))
+def alert_size(sizes: np.ndarray, least: float, share: float, *, in_runs: bool) -> float:
+    """The size beyond which a `share` of a history's periods lie, given the largest size in each.
+
+    With `in_runs`, consecutive periods count once, so that a bad week does not hide itself.
+    """
+
+    def beyond(values: np.ndarray, allowed: int) -> float:
+        return float(np.sort(values)[-1 - allowed]) if len(values) > allowed else 0.0
+
+    allowed = math.ceil(share * len(sizes))
+    large = sizes > least
+    if not in_runs or not large.any():
+        return max(beyond(sizes[large], allowed), least)
+    peaks = np.maximum.reduceat(sizes, np.flatnonzero(large & ~np.append(False, large[:-1])))
+    return max(beyond(peaks, allowed), beyond(sizes, max(allowed, LONGEST_TROUBLE)), least)
 
 
-def unusual_amounts(period: JudgedPeriod, apart_from: set[int]) -> Iterator[Finding]:
-    """For each label, its count and then its longest event or else its total time."""
-    for label, positions in period.by_label.items():
-        if not period.presence.anywhere[label]:
-            continue
-        count = None if label in apart_from else _count(period, label, positions)
-        if count:
-            yield count
-        seconds = period.told.timeline.seconds[positions]
-        known = np.flatnonzero(~np.isnan(seconds))
-        if len(known):
-            duration = _longest(period, label, positions[known[[seconds[known].argmax()]]])
-            if not duration and not count and len(known) == len(seconds):
-                duration = _total(period, label, positions)
-            if duration:
-                yield duration
+class Amounts:
+    """Judges periods against the `known` ones. The share `lapsing` of those lack an essential."""
 
+    def __init__(self, setup: Setup, known: Diary, lapsing: float) -> None:
+        self._known, self._share = known, np.clip(_ALL_ALERTS - lapsing, ALERTING / 3, ALERTING)
+        seconds = known.timeline.seconds[known.periods.owned]
+        self._usual_length = float(seconds[seconds > 0].mean()) if (seconds > 0).any() else 1.0
+        self._checks = dict(_checks(setup, known))
 
-def _count(period: JudgedPeriod, label: int, positions: np.ndarray) -> Finding | None:
-    weekdays, peers = period.presence.weekdays_of(label), int(period.presence.peers[label])
-    present = period.habits.habit(label, weekdays).counts.without(period.held)
-    if not len(present):
-        return None
-    counts = np.concatenate([np.zeros(peers - len(present)), present])
-    count = Standing(len(positions), counts, counted=True)
-    if count.is_more and (len(present) >= _FEWEST_VALUES or count.value >= 3 * present[-1]):
-        # Against the periods that have it, since its mere presence is judged as an event.
-        scale = count_scale(usual_range(present).high)
-        chance, bar = chance_of_at_least(count.value, present, least_scale=scale), UNLIKELY_AMOUNT
-    elif count.is_less and _is_full_day(period) and not carried_over(period, label):
+    def of_day(self, period: JudgedPeriod) -> Iterator[Finding]:
+        """For each label, its count and its longest event or, failing those, its total time."""
+        for label, positions in period.by_label.items():
+            if not period.presence.anywhere[label]:
+                continue
+            seconds = period.told.timeline.seconds[positions]
+            found = [self._judge(period, Measure(label, "count"), positions)]
+            if not np.isnan(seconds).all():
+                longest = positions[[np.nan_to_num(seconds, nan=-1).argmax()]]
+                found.append(self._judge(period, Measure(label, "longest"), longest))
+            if not (any(found) or np.isnan(seconds).any()):
+                found.append(self._judge(period, Measure(label, "total"), positions))
+            yield from filter(None, found)
+
+    def of_night(self, period: JudgedPeriod) -> Iterator[Finding]:
+        """The sleep and the trips of the night that ends in a period."""
+        bed, rise = period.told.bed[period.index], period.told.rise[period.index]
+        night = np.arange(bed, rise + 1)
+        for measure in (one for one in self._checks if one.at_night and bed != NONE):
+            own = night[period.told.timeline.label[night] == measure.label]
+            if len(own) and (found := self._judge(period, measure, own)):
+                yield found
+
+    def sizes(self, diary: Diary, trimmed: float) -> np.ndarray:
+        """Each period's largest size over its check's least, with nothing held out.
+
+        The usual range leaves out the `trimmed` share of the routine's values at each end.
+        """
+        largest = np.zeros(len(diary.periods))
+        for measure, check in self._checks.items():
+            known = self._known.values(measure)[self._known.complete(measure)]
+            known = known[~np.isnan(known)]
+            if len(known) < FEWEST_PERIODS:
+                continue
+            low = np.quantile(known, trimmed, method="nearest")
+            high = np.quantile(_comparable(measure, known), 1 - trimmed, method="nearest")
+            values = diary.values(measure)
+            # None at all is an absence, and is judged as one.
+            short = check.less & (values < low) & (values > 0) & diary.complete(measure)
+            sizes = self._size(measure, values, low, high) / check.least
+            np.fmax(largest, sizes, out=largest, where=short | (check.more & (values > high)))
+        return largest
+
+    @functools.cached_property
+    def _alert_factor(self) -> float:
+        """How many times its check's least size an alert needs. All share one allowance."""
+        in_runs = not self._known.periods.are_cases
+        return alert_size(self.sizes(self._known, 0.1), 1.0, self._share, in_runs=in_runs)
+
+    def _size(self, measure: Measure, amount: Any, low: float, high: float) -> Any:
+        """How many times `amount` lies outside a usual range.
+
+        Both are padded, so that small things stay small: two minutes at the door against eight
+        seconds are little in a log whose events take an hour.
+        """
+        above, below = (3, 1) if measure.statistic == "count" else (self._usual_length,) * 2
+        return np.maximum((amount + above) / (high + above), (low + below) / (amount + below))
+
+    def _judge(self, period: JudgedPeriod, measure: Measure, own: np.ndarray) -> Finding | None:
+        """The figure of the events at the positions `own`."""
+        counted, check = measure.statistic == "count", self._checks.get(measure, _UNCHECKED)
+        amount = len(own) if counted else float(period.told.timeline.seconds[own].sum())
+        by_weekday = not (measure.at_night or measure.statistic == "longest")
+        weekdays = period.presence.weekdays_of(measure.label) if by_weekday else ()
+        others = self._others(period, measure, weekdays, amount, check.least)
+        if len(others) < _FEWEST_VALUES:
+            return None
+        usual = usual_range(others)
+        more = amount > usual.high
+        less = amount < usual.low and _can_be_low(period, measure)
+        if not (less or (more and _can_be_high(period, measure, own, others))):
+            return None
+        standing = Standing(amount, _comparable(measure, others) if more else others, counted)
+        size = self._size(measure, amount, standing.usual.low, standing.usual.high) / check.least
+        large = size > 1 and (check.more if more else check.less)
+        alerts = large and size > self._alert_factor * (1 + 1e-6)
         # One dose where there are always two is as low as a count can be, and has to pass.
-        chance, bar = count.chance(count_scale(count.usual.low)), UNLIKELY
-    else:
-        return None
-    if chance > period.label_limit(bar):
-        return None
-    reason = (
-        f"counted {count.value}; {period.others(peers, weekdays)} had {count.extremes}, and "
-        f"{count.as_far} had as {'many' if count.is_more else 'few'}"
+        bar = UNLIKELY if counted and not more else UNLIKELY_AMOUNT
+        limit = period.label_limit(bar)
+        if alerts or (large and measure.at_night):
+            limit = period.limit(1 if alerts else _NOTEWORTHY)
+        elif counted and measure.at_night:
+            return None
+        if (chance := standing.chance()) > limit:
+            return None
+        if measure.statistic == "longest":
+            usual = _usual_event(period, measure.label, amount, others)
+        reason = standing.reason(period.others(len(standing.others), weekdays))
+        weight = max(math.log2(self._size(measure, amount, usual.low, usual.high)), 0.01)
+        claim = _claim(period, measure, own, amount=amount, usual=usual, weekdays=weekdays)
+        return finding(claim, chance, reason, bar, weight, alerts=alerts)
+
+    def _others(
+        self, period: JudgedPeriod, measure: Measure, days: tuple, amount: float, least: float
+    ) -> np.ndarray:
+        """The routine's figures, less the neighbouring days that would hide a large trouble."""
+        sample = period.habits.sample(measure, days)
+        others = sample.without(period.held)
+        if period.is_case or least == math.inf or not len(others):
+            return others
+        middle, least = float(others[len(others) // 2]), least * self._alert_factor
+        if not self._size(measure, amount, middle, middle) > least:
+            return others
+        alike = (self._known.values(measure) - middle) / (amount - middle) > 0.5
+        apart = sample.without(period.held.widened(alike))
+        usual = usual_range(apart if len(apart) else others)
+        return apart if self._size(measure, amount, usual.low, usual.high) > least else others
+
+
+def _checks(setup: Setup, known: Diary) -> Iterator[tuple[Measure, Check]]:
+    """Those of the watched labels or, where the domain has no concern, of the commonest."""
+    watchlist, checks = setup.watchlist, {}
+    if not watchlist.has_concerns:
+        commonest = np.argsort(-known.sizes, kind="stable")[:_MOST_LABELS].tolist()
+        either = Check(True, not known.periods.are_cases, LEAST_SIZE)
+        checks = {label: either for label in commonest if label not in watchlist.ignored}
+    for label, watched in watchlist.watched.items():
+        checks[label] = Check(watched.more, watched.less, LEAST_WATCHED_SIZE)
+    for label, check in checks.items():
+        concern = watchlist.watched.get(label)
+        if label == setup.scheme.sleep and (known.bed != NONE).any():
+            yield Measure(label, "total", at_night=True), check
+        elif concern and concern.at_night:
+            yield Measure(label, "count", at_night=True), check
+        else:
+            yield Measure(label, "count"), check
+            yield Measure(label, "longest"), check._replace(less=False)
+
+
+def _comparable(measure: Measure, values: np.ndarray) -> np.ndarray:
+    """A day's high count is set against the days that have any: mere presence is an event."""
+    is_daily_count = measure.statistic == "count" and not measure.at_night
+    return values[values > 0] if is_daily_count and values.any() else values
+
+
+def _can_be_high(
+    period: JudgedPeriod, measure: Measure, own: np.ndarray, others: np.ndarray
+) -> bool:
+    if measure.at_night or measure.statistic == "longest":
+        return True
+    if measure.statistic == "count":
+        present = others[others > 0]
+        if len(present) < _FEWEST_VALUES:  # With few precedents, it must be far beyond them.
+            return len(own) >= 3 * present.max(initial=1)
+        return len(own) > usual_range(present).high
+    # A day that starts one night at 0:20 and the next at 23:50 does not hold two nights' sleep.
+    timeline = period.told.timeline
+    beyond = timeline.end[own] - period.told.periods.end[period.index]
+    return len(own) > 1 and not (2 * beyond > timeline.length[own]).any()
+
+
+def _can_be_low(period: JudgedPeriod, measure: Measure) -> bool:
+    """Only a final figure can be too low, and a case may be unfinished."""
+    if period.is_case or not period.told.complete(measure)[period.index]:
+        return False
+    if measure.statistic == "longest" or (
+        not measure.at_night and period.carries_over(measure.label)
+    ):
+        return False
+    # A night in fewer parts is no news, and nor is a short time at what nobody watches.
+    if measure.statistic == "count":
+        return measure.label != period.setup.scheme.sleep
+    concern = period.setup.watchlist.watched.get(measure.label)
+    return not period.setup.watchlist.has_concerns or bool(concern and concern.less)
+
+
+def _usual_event(period: JudgedPeriod, label: int, seconds: float, longest: np.ndarray) -> Usual:
+    """For what happens about once a period, such as the night's sleep, naps are not usual."""
+    every = period.habits.habit(label).durations.without(period.held)
+    several = len(every) >= 1.6 * len(longest) and seconds > usual_range(every).high
+    return usual_range(every if several else longest)
+
+
+def _claim(period: JudgedPeriod, measure: Measure, own: np.ndarray, **fields: Any) -> Amount:
+    counted, told = measure.statistic == "count", period.told
+    # A long night in one piece is told as any long event is.
+    single = (
+        len(own) == 1 and fields["amount"] > fields["usual"].high and own[0] in period.positions
     )
-    fields = {"usual": count.usual, "weekdays": weekdays, "not_yet": period.stops_early}
-    return rare(count_of(period, positions, **fields), chance, reason, bar)
-
-
-def _longest(period: JudgedPeriod, label: int, position: np.ndarray) -> Finding | None:
-    """The period's longest event, against each other period's longest."""
-    habit, seconds = period.habits.habit(label), float(period.told.timeline.seconds[position[0]])
-    longest = habit.longest.without(period.held)
-    if len(longest) < _FEWEST_VALUES or seconds <= longest[len(longest) // 2]:
-        return None
-    chance = Standing(seconds, longest).chance()
-    if chance > period.label_limit(UNLIKELY_AMOUNT):
-        return None
-    every = habit.durations.without(period.held)
-    # For something that happens about once, such as the night's sleep, naps are not what is usual.
-    usual = usual_range(longest if len(every) < 1.6 * len(longest) else every)
-    if seconds <= usual.high:
-        return None
-    reason = (
-        f"lasted {spelled(seconds)}; the longest of {len(every)} in {period.others(len(longest))} "
-        f"lasted {spelled(every[-1])}, and {np.sum(every >= seconds)} lasted as long"
-    )
-    return rare(duration_of(period, position, usual=usual), chance, reason, UNLIKELY_AMOUNT)
-
-
-def _total(period: JudgedPeriod, label: int, positions: np.ndarray) -> Finding | None:
-    """The time that the label took in all. Only this can be too short: a night may be in parts."""
-    timeline, weekdays = period.told.timeline, period.presence.weekdays_of(label)
-    totals = period.habits.habit(label, weekdays).totals.without(period.held)
-    if len(totals) < _FEWEST_VALUES:
-        return None
-    total, tellable = Standing(float(timeline.seconds[positions].sum()), totals), False
-    if total.is_more and len(positions) > 1:
-        # A day that starts one night at 0:20 and the next at 23:50 does not hold two nights' sleep.
-        beyond = timeline.end[positions] - period.told.periods.end[period.index]
-        tellable = not (2 * beyond > timeline.length[positions]).any()
-    elif total.is_less:
-        # A night is over once the subject is up and about, even if the log stops before the next.
-        up = period.waking in positions and period.waking + 1 < period.positions.stop
-        tellable = (up or _is_full_day(period)) and not carried_over(period, label)
-    if not tellable or (chance := total.chance()) > period.label_limit(UNLIKELY_AMOUNT):
-        return None
-    reason = (
-        f"took {spelled(total.value)} in all; {period.others(len(totals), weekdays)} with it had "
-        f"{total.extremes}, and {total.as_far} had as {'much' if total.is_more else 'little'}"
-    )
-    claim = duration_of(period, positions, usual=total.usual, weekdays=weekdays)
-    return rare(claim, chance, reason, UNLIKELY_AMOUNT)
-
-
-def _is_full_day(period: JudgedPeriod) -> bool:
-    """Only such a period can have too little, since a case may be unfinished."""
-    return period.is_whole and not period.is_case
-
-
-def count_of(period: JudgedPeriod, positions: np.ndarray, **fields: Any) -> Count:
-    about = period.about(positions)
-    about["last_start"] = period.record.start(positions[-1])
-    return Count(**about, amount=len(positions), **fields)
-
-
-def duration_of(period: JudgedPeriod, positions: np.ndarray, **fields: Any) -> Duration:
-    seconds, repeats = period.told.timeline.seconds[positions].sum(), len(positions)
-    about = period.about(positions)
-    return Duration(**about, amount=float(seconds), repeats=repeats, total=repeats > 1, **fields)
+    if measure.at_night and (counted or not single):
+        bed, rise = told.bed[period.index], told.rise[period.index]
+        fields["night"] = period.record.moment(told.timeline.start[bed] - 12 * HOUR).date()
+        period = dataclasses.replace(period, positions=range(bed, rise + 1))
+    fields |= period.about(own)
+    if not counted:
+        return Duration(**fields, repeats=len(own), total=len(own) > 1)
+    fields["last_start"] = period.record.start(own[-1])
+    return Count(**fields, not_yet=not measure.at_night and period.stops_early)

@@ -9,7 +9,7 @@ from narrative.claims.events.occurrences import OddBedtime
 from narrative.claims.findings import Finding
 from narrative.data.calendar import PeriodKind
 from narrative.history.nights import hours_from
-from narrative.noticing.events.period import UNLIKELY, JudgedPeriod, rare
+from narrative.noticing.events.period import UNLIKELY, JudgedPeriod, finding
 from narrative.noticing.events.tails import Standing
 
 _FEWEST_NIGHTS = 4
@@ -28,10 +28,10 @@ def odd_bedtimes(period: JudgedPeriod) -> Iterator[Finding]:
         if (chance := hour.chance(_LEAST_SCALE)) <= period.limit(UNLIKELY):
             late = hour.value - float(np.median(hour.others))
             usual = Usual(low=hour.usual.low % _DAY, high=hour.usual.high % _DAY)
-            way = "late" if hour.is_more else "early"
+            way = "early" if hour.is_less else "late"
             reason = f"{hour.as_far} of {len(hour.others)} other nights began as {way}"
             claim = OddBedtime(**period.about([position]), late=late, usual=usual)
-            yield rare(claim, chance, reason)
+            yield finding(claim, chance, reason)
 
 
 def is_usual_bedtime(period: JudgedPeriod, position: int) -> bool:

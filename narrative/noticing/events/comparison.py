@@ -12,11 +12,11 @@ from narrative.history.diary import Diary
 from narrative.history.periods import Periods, cut
 from narrative.history.record import HeldOut
 from narrative.history.timeline import NONE, Span, Timeline
+from narrative.noticing.events.amounts import Amounts
 from narrative.noticing.events.essentials import Essentials
 from narrative.noticing.events.habits import Habits
 from narrative.noticing.events.period import JudgedPeriod
 from narrative.noticing.events.setup import Setup
-from narrative.noticing.events.troubles import Troubles
 from narrative.noticing.events.waits import Waits
 
 _LATELY = 14 * DAY
@@ -73,9 +73,8 @@ class Comparison:
         return Essentials(self.known, self.watchlist)
 
     @functools.cached_property
-    def troubles(self) -> Troubles:
-        sleep = self.setup.scheme.sleep
-        return Troubles(self.told, self.known, self.watchlist, sleep, self.essentials)
+    def amounts(self) -> Amounts:
+        return Amounts(self.setup, self.known, self.essentials.share)
 
     @functools.cached_property
     def waits(self) -> Waits:
@@ -116,7 +115,7 @@ class Comparison:
             told=self.told,
             coverage=self.coverage,
             habits=self.habits,
-            threshold=self.setup.options.threshold,
+            setup=self.setup,
         )
 
     @functools.cached_property

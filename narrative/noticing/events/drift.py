@@ -10,8 +10,8 @@ from narrative.analysis import shifts
 from narrative.claims.events.amounts import Drift, Figure
 from narrative.claims.findings import Finding
 from narrative.data.times import DAY
-from narrative.history.diary import Diary
-from narrative.noticing.events.period import JudgedPeriod, rare
+from narrative.history.diary import Measure
+from narrative.noticing.events.period import JudgedPeriod, finding
 from narrative.noticing.events.tails import SMALLEST
 
 _WINDOWS = (3, 4, 6, 8, 12)  # weeks
@@ -31,27 +31,20 @@ def drifts(period: JudgedPeriod, monday: int) -> Iterator[Finding]:
         day = diary.periods.day
         chosen.append((diary, np.flatnonzero(diary.whole & (since <= day) & (day < stop))))
     ages = -((np.concatenate([diary.periods.day[days] for diary, days in chosen]) - monday) // 7)
-    counts, seconds = np.concatenate([_daily(*one) for one in chosen], axis=1)
-    tables: dict[Figure, np.ndarray] = {"duration": seconds, "count": counts}
-    for code in np.flatnonzero(np.count_nonzero(counts, axis=0) >= 7).tolist():
+    for code in np.flatnonzero(told.sizes + period.known.sizes).tolist():
         fields = {"period": period, "code": code, "label": told.timeline.labels[code]}
+        counts, seconds = (
+            np.concatenate([diary.values(Measure(code, own))[days] for diary, days in chosen])
+            for own in ("count", "total")
+        )
+        figures: dict[Figure, np.ndarray] = {"duration": seconds, "count": counts}
         found = [
-            _trend(values[:, code], ages, window, measure, **fields, near=(monday + 7) * DAY)
-            for measure, values in tables.items()
+            _trend(values, ages, window, measure, **fields, near=(monday + 7) * DAY)
+            for measure, values in figures.items()
             for window in _WINDOWS
+            if np.count_nonzero(counts) >= 7
         ]
         yield from sorted(filter(None, found), key=lambda one: one.probability or 0)[:1]
-
-
-def _daily(diary: Diary, days: np.ndarray) -> np.ndarray:
-    """The count and the total seconds of every label on each of some days."""
-    timeline, size = diary.timeline, len(diary.timeline.labels)
-    table = np.zeros((2, len(days), size))
-    for row, index in enumerate(days):
-        own = slice(diary.periods.first[index], diary.periods.stop[index])
-        table[0, row] = np.bincount(timeline.label[own], minlength=size)
-        table[1, row] = np.bincount(timeline.label[own], timeline.seconds[own], size)
-    return table
 
 
 def _trend(
@@ -76,4 +69,4 @@ def _trend(
     fields |= {"measure": measure, "weeks": window, "values": values, "ages": ages}
     chance = max(math.erfc(abs(z) / math.sqrt(2)), SMALLEST)
     reason = f"median {unit} a day, week by week over {len(values)} days: {shown}"
-    return rare(Drift(**fields, amount=now, before=before), chance, reason)
+    return finding(Drift(**fields, amount=now, before=before), chance, reason)

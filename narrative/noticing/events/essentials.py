@@ -11,6 +11,7 @@ import math
 import numpy as np
 
 from narrative.history.diary import Diary
+from narrative.history.record import LONGEST_TROUBLE
 from narrative.history.timeline import NONE
 from narrative.noticing.events.period import JudgedPeriod
 from narrative.noticing.events.watchlist import Watchlist
@@ -34,7 +35,7 @@ class Essential:
 
 
 class Essentials:
-    """Chooses a subject's essentials from the routine. `Lapses` judges the days that lack one."""
+    """Chooses a subject's essentials from the routine. `absences` judges the days that lack one."""
 
     def __init__(self, known: Diary, watchlist: Watchlist) -> None:
         self._known, self._watchlist = known, watchlist
@@ -117,18 +118,15 @@ class Essentials:
         """The usual labels that a day lacks, if few other days lack as much at once."""
         absent = np.array([label not in period.by_label for label in self._usual])
         # On a day with a gap, most labels fail together for that reason alone.
-        if absent.sum() < 2 or (absent.mean() > 0.5 and not period.is_whole):
+        if absent.sum() < 2 or (absent.mean() > 0.5 and not period.told.whole[period.index]):
             return []
-        others = self._known.whole.copy()
-        others[slice(*period.held)] = False
+        others = self._known.whole & period.peers()
         lacking = ~np.stack(list(self._usual.values()), axis=1)[others]
         surprises = -np.log((lacking.sum(axis=0) + 1) / (len(lacking) + 1))
         sums = np.sort(lacking @ surprises)[: len(lacking) - int(_TOGETHER * len(lacking))]
         if surprises[absent].sum() <= sums.max(initial=_LEAST_TOGETHER) + 1e-9:
             return []
-        return [
-            self._essential([label for label in self._usual if label not in period.by_label], None)
-        ]
+        return [self._essential([own for own in self._usual if own not in period.by_label], None)]
 
     def _essential(self, labels: list[int], concern: str | None) -> Essential:
         present, whole = self._known.has_any(labels), self._known.whole
@@ -145,4 +143,4 @@ class Essentials:
         if self._is_cases or not lapsed.any():
             return int(lapsed.sum())
         edges = np.flatnonzero(np.diff(lapsed, prepend=False, append=False))
-        return int(lapsed.sum() - min((edges[1::2] - edges[::2]).max(), 7) + 1)
+        return int(lapsed.sum() - min((edges[1::2] - edges[::2]).max(), LONGEST_TROUBLE) + 1)

@@ -5,23 +5,30 @@ import functools
 import numpy as np
 
 from narrative.data.times import DAY, SLOT, SLOTS, weekday_of
-from narrative.history.diary import Diary
+from narrative.history.diary import Diary, Measure
 from narrative.history.record import HeldOut
 
 REACH = 6  # slots: a start counts towards the times less than an hour and a half from it
+_APART = np.abs((np.arange(SLOTS)[:, None] - np.arange(SLOTS) + SLOTS // 2) % SLOTS - SLOTS // 2)
+_NEARNESS = np.maximum(REACH - _APART, 0)  # of each slot to each other
 WORKDAYS, WEEKEND = (0, 1, 2, 3, 4), (5, 6)
 
 
 class Sample:
-    """Values in rising order, each with the period that it comes from."""
+    """Values in rising order, each with its period. The other periods `among` some count as 0."""
 
-    def __init__(self, values: np.ndarray, periods: np.ndarray) -> None:
+    def __init__(
+        self, values: np.ndarray, periods: np.ndarray, among: np.ndarray | None = None
+    ) -> None:
         known = np.flatnonzero(~np.isnan(values))
         order = known[np.argsort(values[known])]
-        self._values, self._periods = values[order], periods[order]
+        self._values, self._periods, self._among = values[order], periods[order], among
 
     def without(self, held: HeldOut) -> np.ndarray:
-        return self._values[held.spares(self._periods)]
+        values = self._values[held.spares(self._periods)]
+        if self._among is None:
+            return values
+        return np.concatenate([np.zeros(held.spared(self._among) - len(values)), values])
 
 
 class DaySlots:
@@ -37,7 +44,7 @@ class DaySlots:
 
 
 class Habit:
-    """One label in the routine: when it starts, how often, and for how long."""
+    """One label in the routine: when its events start, and how long they last."""
 
     def __init__(self, diary: Diary, label: int, weekdays: tuple[int, ...]) -> None:
         positions, owners = diary.events(label)
@@ -49,48 +56,32 @@ class Habit:
         self._seconds, self._owners = timeline.seconds[positions], owners
         self._heads = np.flatnonzero(owners != np.append(-1, owners[:-1]))
         self.periods = owners[self._heads]  # those that have the label, whole or not
-        self._whole = diary.whole[self.periods]
-        self._waits = self._start[self._heads] - diary.periods.start[self.periods]
-        self._closed = owners[positions + 1 == diary.periods.stop[owners]]
+        self._delays = self._start[self._heads] - diary.periods.start[self.periods]
+        self._labels, last = len(timeline.labels), positions + 1 == diary.periods.stop[owners]
+        self._next = np.where(last, self._labels, timeline.label[positions + ~last])
+        self._successors = np.bincount(self._next, minlength=self._labels + 1)
 
-    def endings(self, held: HeldOut) -> tuple[int, int]:
-        """How often the label came last in its period, and how often it came at all."""
-        return held.spared(self._closed), held.spared(self._owners)
+    def successors(self, held: HeldOut) -> np.ndarray:
+        """How often each label comes next and, after those, how often the period ends instead."""
+        own = self._next[slice(*self._owners.searchsorted(held))]
+        return self._successors - np.bincount(own, minlength=self._labels + 1)
 
     def at_least_near(self, held: HeldOut) -> np.ndarray:
         """A bound from below on `nearness`, from each period's first start. It costs far less."""
-        first, stop = self.periods.searchsorted(held)
-        if stop - first <= 1:
-            return self._first_nearness - REACH * (stop - first)
-        slots = self._start[self._heads[first:stop]] % DAY // SLOT
-        return self._first_nearness - _spread(np.bincount(slots, minlength=SLOTS))
+        return self._first_nearness - REACH * (len(self.periods) - held.spared(self.periods))
 
     @functools.cached_property
     def _first_nearness(self) -> np.ndarray:
-        return _spread(np.bincount(self._start[self._heads] % DAY // SLOT, minlength=SLOTS))
-
-    @functools.cached_property
-    def counts(self) -> Sample:
-        counts = np.diff(np.append(self._heads, len(self._owners)))
-        return Sample(np.where(self._whole, counts, np.nan), self.periods)
-
-    @functools.cached_property
-    def totals(self) -> Sample:
-        totals = np.add.reduceat(self._seconds, self._heads)
-        return Sample(np.where(self._whole, totals, np.nan), self.periods)
-
-    @functools.cached_property
-    def longest(self) -> Sample:
-        return Sample(np.fmax.reduceat(self._seconds, self._heads), self.periods)
+        return np.bincount(self._start[self._heads] % DAY // SLOT, minlength=SLOTS) @ _NEARNESS
 
     @functools.cached_property
     def durations(self) -> Sample:
         return Sample(self._seconds, self._owners)
 
     @functools.cached_property
-    def waits(self) -> Sample:
+    def delays(self) -> Sample:
         """The time from a period's start to the label's first event in it."""
-        return Sample(self._waits.astype(float), self.periods)
+        return Sample(self._delays.astype(float), self.periods)
 
     @functools.cached_property
     def starts(self) -> DaySlots:
@@ -112,14 +103,9 @@ class Habit:
     @functools.cached_property
     def ongoing(self) -> DaySlots:
         """Whether an event starts or goes on in the slot."""
-        first = self._start % DAY // SLOT
-        lengths = np.minimum(self._end // SLOT - self._start // SLOT + 1, SLOTS)
-        changes = np.zeros((len(self.periods), 2 * SLOTS + 1), np.int32)
-        rows = self.periods.searchsorted(self._owners)
-        np.add.at(changes, (rows, first), 1)
-        np.add.at(changes, (rows, first + lengths), -1)
-        going = changes.cumsum(axis=1)[:, :-1] > 0
-        return DaySlots(going[:, :SLOTS] | going[:, SLOTS:], self.periods)
+        first, last = self._start[:, None] // SLOT, self._end[:, None] // SLOT
+        going = (np.arange(SLOTS) - first) % SLOTS <= last - first
+        return DaySlots(np.logical_or.reduceat(going, self._heads), self.periods)
 
 
 class Habits:
@@ -132,13 +118,25 @@ class Habits:
         cells, self._cell_counts = np.unique(cells, return_counts=True)
         self._cell_periods, self._cell_labels = np.divmod(cells, self._labels)
         self._all = self._sums(HeldOut(0, len(diary.periods)))
-        self._habits: dict[tuple[int, tuple[int, ...]], Habit] = {}
+        self.habit, self.sample = functools.cache(self._habit), functools.cache(self._sample)
+        self._final = functools.cache(self._final_periods)
 
-    def habit(self, label: int, weekdays: tuple[int, ...] = ()) -> Habit:
+    def _habit(self, label: int, weekdays: tuple[int, ...] = ()) -> Habit:
         """A label's habit on some weekdays, or on all."""
-        if (label, weekdays) not in self._habits:
-            self._habits[label, weekdays] = Habit(self.diary, label, weekdays)
-        return self._habits[label, weekdays]
+        return Habit(self.diary, label, weekdays)
+
+    def _sample(self, measure: Measure, weekdays: tuple[int, ...]) -> Sample:
+        """A measure's final figures. A longest event is known even if its period is not whole."""
+        periods, values = self.diary.figures(measure)
+        if measure.statistic == "longest":
+            return Sample(values, periods)
+        final, among = self._final(measure._replace(label=0), weekdays)
+        values = np.where(final[periods], values, np.nan)
+        return Sample(values, periods, among if measure.statistic == "count" else None)
+
+    def _final_periods(self, measure: Measure, weekdays: tuple[int, ...]) -> tuple[np.ndarray, ...]:
+        final = self.diary.complete(measure) & np.isin(self.diary.weekdays, weekdays or range(7))
+        return final, np.flatnonzero(final)
 
     def sums_without(self, held: HeldOut) -> list[np.ndarray]:
         return [every - part for every, part in zip(self._all, self._sums(held), strict=True)]
@@ -181,13 +179,6 @@ class Presence:
 
 def part_of_week(day: int) -> tuple[int, ...]:
     return WEEKEND if weekday_of(day) in WEEKEND else WORKDAYS
-
-
-def _spread(starts: np.ndarray) -> np.ndarray:
-    """For each slot, the starts around it, each weighing `REACH` less its distance."""
-    weights = REACH - np.abs(np.arange(1 - REACH, REACH))
-    around = np.concatenate([starts[1 - REACH :], starts, starts[: REACH - 1]])
-    return np.convolve(around, weights, "valid")
 
 
 def _stands_apart(size: int, part: np.ndarray, out_of: int, whole: np.ndarray) -> np.ndarray:

@@ -7,12 +7,11 @@ import numpy as np
 from narrative.claims.claim import Usual
 from narrative.claims.events.occurrences import Instead, Oddity, OddLabel, OddOrder, OddTime
 from narrative.claims.findings import Finding, Severity
-from narrative.data.times import DAY, HOUR, MINUTE, SECOND, SLOT, SLOTS
+from narrative.data.times import DAY, HOUR, SECOND, SLOT, SLOTS
 from narrative.history.record import HeldOut
-from narrative.history.timeline import Span
-from narrative.mining import Counts
+from narrative.history.timeline import NONE, grouped
 from narrative.noticing.events.habits import REACH, Habit, part_of_week
-from narrative.noticing.events.period import BY_CHANCE, UNLIKELY, JudgedPeriod, rare
+from narrative.noticing.events.period import BY_CHANCE, UNLIKELY, JudgedPeriod, finding
 
 _UNSEEN = 0.1  # the periods credited to a label that none has
 _FEWEST_FOR_A_TIME = 4
@@ -20,21 +19,23 @@ _FEWEST_FOR_A_TIME_BY_WEEKDAY = 15
 _WIDEST_USUAL_TIME = 8 * HOUR // SLOT
 _LONGEST_WAIT_IN_A_GROUP = 3 * HOUR
 _LEAST_SHARE_FOR_INSTEAD = 0.5
+_FIRM_HABIT = 0.8  # the share of times that one activity follows another
+_WEIGHT = 0.5  # of an odd hour or order
 
 
-def unusual_events(period: JudgedPeriod, counts: Counts, span: Span) -> list[Finding]:
+def unusual_events(period: JudgedPeriod) -> list[Finding]:
     """Each event is found at most once, and repeats of one oddity are one finding."""
     findings = list(_odd_labels(period))
     odd = {one.claim.code for one in findings}
     for label, positions in period.by_label.items():
-        if period.waking in positions:  # the night is judged by the period that it closes
-            positions = positions[positions > period.waking]
+        if label == period.setup.scheme.sleep:  # A night is judged by its bedtime alone.
+            positions = np.setdiff1d(positions, period.told.events(label, at_night=True)[0])
         if len(positions) and label not in odd:
             findings += _odd_times(period, label, positions)
     taken = np.zeros(len(period.positions), bool)
     for one in findings:
         taken[one.claim.positions - period.positions.start] = True
-    return [*findings, *_odd_orders(period, taken, counts, span)]
+    return [*findings, *_odd_orders(period, taken)]
 
 
 def _odd_labels(period: JudgedPeriod) -> Iterator[Finding]:
@@ -56,7 +57,7 @@ def _odd_labels(period: JudgedPeriod) -> Iterator[Finding]:
         about = period.about(positions)
         about.update(repeats=len(positions), weekdays=weekdays)
         reason = f"recorded in {seen} of {period.others(out_of, weekdays)}"
-        yield rare(OddLabel(**about, oddity=oddity, seen=(seen, out_of)), chance, reason)
+        yield finding(OddLabel(**about, oddity=oddity, seen=(seen, out_of)), chance, reason)
 
 
 def _odd_times(period: JudgedPeriod, label: int, positions: np.ndarray) -> Iterator[Finding]:
@@ -91,16 +92,18 @@ def _odd_times(period: JudgedPeriod, label: int, positions: np.ndarray) -> Itera
             odd &= elsewhere >= 0.25 * max(held.spared(everyday.periods) - present, 1)
         told |= odd
         for run in _runs(odd, period.told.timeline.instant[positions]):
-            rarest = run[chances[run].argmin()]
+            nearby = _periods_near(habit, held, slots[run])
             claim = OddTime(
                 **period.about(positions[run]),
                 repeats=len(run),
                 usual=_usual_hours(starts, slots[run]),
-                nearby=_periods_near(habit, held, slots[run]),
+                nearby=nearby,
                 weekdays=weekdays,
             )
-            reason = _time_reason(habit, held, int(slots[rarest]), period.others(present, weekdays))
-            yield rare(claim, float(chances[rarest]), reason)
+            reason = (
+                f"started near then in {nearby} of the {period.others(present, weekdays)} with it"
+            )
+            yield finding(claim, chances[run].min(), reason, weight=_WEIGHT)
 
 
 def _keeps_hours(near: np.ndarray, crowding: float) -> bool:
@@ -142,18 +145,7 @@ def _periods_near(habit: Habit, held: HeldOut, slots: np.ndarray) -> int:
     return int(np.count_nonzero(near & held.spares(habit.periods)))
 
 
-def _time_reason(habit: Habit, held: HeldOut, slot: int, others: str) -> str:
-    near = _periods_near(habit, held, np.array([slot]))
-    low, high = (
-        "{:02d}:{:02d}".format(*divmod(edge % SLOTS * SLOT // MINUTE, 60))
-        for edge in (slot - REACH + 1, slot + REACH)
-    )
-    return f"started between {low} and {high} in {near} of the {others} with it"
-
-
-def _odd_orders(
-    period: JudgedPeriod, taken: np.ndarray, counts: Counts, span: Span
-) -> Iterator[Finding]:
+def _odd_orders(period: JudgedPeriod, taken: np.ndarray) -> Iterator[Finding]:
     """Events that seldom come after the one before them. A repeated pair is told once."""
     timeline, first, stop = period.told.timeline, period.positions.start, period.positions.stop
     later = np.arange(first + 1, stop)
@@ -165,44 +157,42 @@ def _odd_orders(
         ordered &= timeline.start[later] != end
     later = later[ordered[: len(later)]]
     limit = period.limit(min(UNLIKELY, BY_CHANCE / 2 / max(len(later), 1)))
+    for previous, places in grouped(timeline.label[later - 1]):
+        counts = period.habits.habit(previous).successors(period.held)
+        own = later[places]
+        seldom = own[counts[timeline.label[own]] + 0.5 <= limit * (counts.sum() + 1)]
+        for position in {timeline.label[at]: at for at in seldom[::-1].tolist()}.values():
+            yield from _odd_order(period, position, counts, limit)
 
-    def endings(label: int) -> int:
-        """In a case, ending is a successor too."""
-        return period.habits.habit(label).endings(period.held)[0] if period.is_case else 0
 
-    joint, left = counts.pairs(timeline.label[later - 1], timeline.label[later], span)
-    left += np.fromiter(map(endings, timeline.label[later - 1].tolist()), int)
-    seldom = later[(joint + 0.5) / (left + 1) <= limit]
-    if not len(seldom):
+def _odd_order(
+    period: JudgedPeriod, position: int, counts: np.ndarray, limit: float
+) -> Iterator[Finding]:
+    """`counts` are the successors of the event before, of which the period's end is the last."""
+    timeline, sleep = period.told.timeline, period.setup.scheme.sleep
+    previous, label = timeline.label[position - 1 : position + 1].tolist()
+    successors, ended, total = counts[:-1], int(counts[-1]), int(counts.sum())
+    # The chance of any successor this rare, which keeps many rare labels from all being odd.
+    chance = (successors[successors <= max(successors[label], 1)].sum() + 0.5) / (total + 1)
+    best = int(successors.argmax())
+    share = float(successors[best] / max(total, 1)) * (best != label)
+    # People do things in any order, unless a firm habit is broken.
+    free = share < _FIRM_HABIT or sleep in (previous, label)
+    if chance > limit or (free and sleep != NONE and not period.is_case):
         return
-    manual = period.record.manual_instances(first, stop)
-    foreseen = {target for _, target, rule in manual if rule.likelihood > limit}
-    pairs = timeline.label[seldom - 1] * len(timeline.labels) + timeline.label[seldom]
-    for position in seldom[np.unique(pairs, return_index=True)[1]].tolist():
-        previous, label = timeline.label[position - 1 : position + 1].tolist()
-        successors, ended = counts.successors(previous, span), endings(previous)
-        best, total = int(successors.argmax()), int(successors.sum()) + ended
-        # The chance of any successor this rare, which keeps many rare labels from all being odd.
-        as_rare = successors[successors <= max(successors[label], 1)].sum()
-        chance = float(as_rare + 0.5) / (total + 1)
-        if chance > limit or position in foreseen:
-            continue
-        after, expected = period.record.label(position - 1), None
-        out_of = f"of the {total} times that "
-        out_of += f"{after} came" if period.is_case else f"anything followed {after}"
-        if successors[best] > _LEAST_SHARE_FOR_INSTEAD * total and best != label:
-            expected = Finding(
-                Instead(
-                    period=period, positions=[position], code=best, label=timeline.labels[best]
-                ),
-                severity=Severity.NOTE,
-                probability=float(successors[best] / total),
-                reason=f"came next {successors[best]} {out_of}",
-            )
-        claim = OddOrder(
-            **period.about([position]),
-            after=after if period.is_case else None,
-            endings=(ended, total) if ended > _LEAST_SHARE_FOR_INSTEAD * total else None,
-            expected=expected,
-        )
-        yield rare(claim, chance, f"came next {successors[label]} {out_of}")
+    manual = period.record.manual_instances(period.positions.start, position + 1)
+    if any(at == position and rule.likelihood > limit for _, at, rule in manual):
+        return
+    after, expected = period.record.label(position - 1), None
+    out_of = f"of the {total} times after {after}"
+    if share > _LEAST_SHARE_FOR_INSTEAD:
+        other = Instead(period=period, positions=[position], code=best, label=timeline.labels[best])
+        reason = f"came next {successors[best]} {out_of}"
+        expected = Finding(other, severity=Severity.NOTE, probability=share, reason=reason)
+    claim = OddOrder(
+        **period.about([position]),
+        after=after if period.is_case else None,
+        endings=(ended, total) if period.is_case and 2 * ended > total else None,
+        expected=expected,
+    )
+    yield finding(claim, chance, f"came next {successors[label]} {out_of}", weight=_WEIGHT)

@@ -6,20 +6,22 @@ import functools
 import numpy as np
 
 from narrative.claims.claim import Claim
-from narrative.claims.findings import Finding, Severity, alert_if
+from narrative.claims.findings import Finding, alert_if
 from narrative.data.shown import dates_shown
+from narrative.data.times import HOUR
 from narrative.history.coverage import Coverage
 from narrative.history.diary import Diary
 from narrative.history.record import Excerpt
 from narrative.noticing.events.habits import WEEKEND, WORKDAYS, Habits, Presence
+from narrative.noticing.events.setup import Setup
 
-FEWEST_PERIODS = 5
-# The default thresholds. Something that is absent from one day in ten is still worth a word.
+# The default thresholds.
 UNLIKELY = 0.02
 UNLIKELY_AMOUNT = 0.01  # a label has three: its count, its longest event and its total time
-UNLIKELY_ABSENCE = 0.17
 # With many labels or events, thresholds fall so that chance alone gives a period few facts a kind.
 BY_CHANCE = 0.5
+_RAREST = 512  # A history cannot vouch for probabilities more times than this under the bar.
+_LOOK_BACK = 50  # events before a period that may reach into it
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
 
@@ -30,19 +32,15 @@ class JudgedPeriod(Excerpt):
     told: Diary
     coverage: Coverage
     habits: Habits
-    threshold: float | None
+    setup: Setup
 
     @property
     def is_case(self) -> bool:
         return self.told.periods.are_cases
 
     @property
-    def is_whole(self) -> bool:
-        return bool(self.told.whole[self.index])
-
-    @property
-    def waking(self) -> int:
-        return int(self.told.periods.waking[self.index])
+    def start(self) -> int:
+        return int(self.told.periods.start[self.index])
 
     @functools.cached_property
     def stops_early(self) -> bool:
@@ -57,9 +55,18 @@ class JudgedPeriod(Excerpt):
         """The positions of the period's own events."""
         return self.told.timeline.by_label(self.positions.start, self.positions.stop)
 
+    def carries_over(self, label: int) -> bool:
+        """Whether an event of the day before lies mostly in this one, as a night's sleep may."""
+        timeline, first = self.told.timeline, self.positions.start
+        before = slice(max(first - _LOOK_BACK, self.told.periods.owned.start), first)
+        inside = timeline.end[before] - self.start
+        mostly = (2 * inside > timeline.length[before]) | (inside > 2 * HOUR)
+        return not self.is_case and bool((mostly & (timeline.label[before] == label)).any())
+
     def limit(self, default: float) -> float:
         """The highest probability that is told."""
-        return default if self.threshold is None else self.threshold
+        threshold = self.setup.options.threshold
+        return default if threshold is None else threshold
 
     def label_limit(self, default: float) -> float:
         """The limit for a check that is made once for each of the period's labels."""
@@ -79,12 +86,18 @@ class JudgedPeriod(Excerpt):
         return f"{count} other {name}{'' if count == 1 else 's'}"
 
 
-def rare(claim: Claim, chance: float, reason: str, bar: float = UNLIKELY) -> Finding:
-    """A note on something that is told because it is improbable."""
-    return Finding(claim, severity=Severity.NOTE, probability=chance, bar=bar, reason=reason)
-
-
-def grave(claim: Claim, chance: float, reason: str, alerts: bool, bar: float = UNLIKELY) -> Finding:
-    """Something that is told because of its size, and so is news however probable it is."""
-    bar = max(bar, chance)
-    return Finding(claim, severity=alert_if(alerts), probability=chance, bar=bar, reason=reason)
+def finding(
+    claim: Claim,
+    chance: float,
+    reason: str,
+    bar: float = UNLIKELY,
+    weight: float = 1.0,
+    *,
+    alerts: bool = False,
+) -> Finding:
+    """A note is told because it is improbable. An alert is news however probable it is."""
+    bar = min(max(bar, chance * alerts), _RAREST * chance)
+    severity = alert_if(alerts)
+    return Finding(
+        claim, severity=severity, probability=float(chance), bar=bar, weight=weight, reason=reason
+    )

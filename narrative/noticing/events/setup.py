@@ -15,10 +15,10 @@ from narrative.history.terms import boundary_label, in_shared_terms
 from narrative.history.timeline import NONE, Timeline
 from narrative.mining import Counts
 from narrative.mining.routine import Routine, is_paper, mine
-from narrative.noticing.events.period import FEWEST_PERIODS
 from narrative.noticing.events.watchlist import Watchlist
 from narrative.options import Options
 
+FEWEST_PERIODS = 5  # that show what is usual
 _LONGEST_SILENCE = 100 * 365 * DAY
 
 

@@ -8,11 +8,13 @@ import numpy as np
 from narrative.claims.events.pauses import Silence
 from narrative.claims.findings import Finding
 from narrative.data.times import DAY, HOUR, SECOND, elapsed, weekday_of
-from narrative.noticing.events.period import FEWEST_PERIODS, UNLIKELY, JudgedPeriod, grave, rare
-from narrative.noticing.events.tails import Standing, spelled, usual_range
+from narrative.noticing.events.period import UNLIKELY, JudgedPeriod, finding
+from narrative.noticing.events.setup import FEWEST_PERIODS
+from narrative.noticing.events.tails import Standing
 
 _JITTER = HOUR // 2  # another day's breakfast may come just after this one's
 _LEAST_EXCESS, _MOST_EXCESS = 3600, 3 * 3600  # seconds
+_WEIGHT = 10.0
 
 
 def ongoing_silence(period: JudgedPeriod) -> Iterator[Finding]:
@@ -30,17 +32,13 @@ def ongoing_silence(period: JudgedPeriod) -> Iterator[Finding]:
     if len(waits) < FEWEST_PERIODS:
         return
     weekly = np.median(waits[same_weekday]) if same_weekday.sum() > 1 else 0.0
-    longest = max(float(np.quantile(waits, 0.95, method="lower")), float(weekly))
+    standing = Standing((until - since) / SECOND, np.sort(waits))
+    longest = max(np.quantile(waits, 0.95, method="lower"), weekly, standing.usual.high)
     excess = max(np.clip(longest, _LEAST_EXCESS, _MOST_EXCESS), longest / 4)
-    if (until - since) / SECOND <= longest + excess:
-        return
-    waits = np.sort(waits)
-    claim = _silence(period, last, since, until, usual=usual_range(waits), not_yet=ongoing)
-    reason = (
-        f"silent for {spelled(claim.amount)}; from that hour, the next event came within "
-        f"{spelled(longest)} on {np.sum(waits <= longest)} of {period.others(len(waits))}"
-    )
-    yield grave(claim, Standing(claim.amount, waits).chance(), reason, alerts=True)
+    if standing.value > longest + excess:
+        claim = _silence(period, last, since, until, usual=standing.usual, not_yet=ongoing)
+        reason = standing.reason(f"from that hour, {period.others(len(waits))}")
+        yield finding(claim, standing.chance(), reason, weight=_WEIGHT, alerts=True)
 
 
 def gaps_as_silences(period: JudgedPeriod) -> Iterator[Finding]:
@@ -50,7 +48,7 @@ def gaps_as_silences(period: JudgedPeriod) -> Iterator[Finding]:
         starts = period.told.timeline.start[first : own.stop + periods.closes[period.index]]
         before = first + max(int(starts.searchsorted(start, "right")) - 1, 0)
         claim = _silence(period, before, start, end, usual=None)
-        yield rare(claim, UNLIKELY, "far longer than the log's ordinary silences")
+        yield finding(claim, UNLIKELY, "far longer than the log's ordinary silences")
 
 
 def _silence(period: JudgedPeriod, before: int, since: int, until: int, **fields: Any) -> Silence:

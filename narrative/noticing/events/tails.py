@@ -19,19 +19,13 @@ _LEAST_RELATIVE_SCALE = 0.06
 class Standing:
     """A count or some seconds, among the routine's `others`, which are sorted."""
 
-    def __init__(self, value: float, others: np.ndarray, *, counted: bool = False) -> None:
+    def __init__(self, value: float, others: np.ndarray, counted: bool = False) -> None:
         self.value, self.others, self.usual = value, others, usual_range(others)
-        self.is_more = value > self.usual.high
-        self.is_less = value < self.usual.low
-        self.shown = "{:.0f}".format if counted else spelled
+        self.is_less, self._counted = value < self.usual.low, counted
 
     def chance(self, least_scale: float | None = None) -> float:
-        """Of a value as far out on this one's side. The default scale suits a duration."""
-        if least_scale is None:
-            # An hour more is much for a night's sleep, and a third more is little for a shower.
-            # Where every duration was zero, the clock may only tick in minutes.
-            high = self.usual.high
-            least_scale = max(_LEAST_RELATIVE_SCALE * high, min(0.15 * high, 900.0)) or 60.0
+        """Of a value as far out on this one's side."""
+        least_scale = least_scale or self._least_scale()
         if self.is_less:
             return chance_of_at_least(-self.value, -self.others[::-1], least_scale=least_scale)
         return chance_of_at_least(self.value, self.others, least_scale=least_scale)
@@ -41,9 +35,20 @@ class Standing:
         """How many of the others lie as far out."""
         return int(np.sum(self.others <= self.value if self.is_less else self.others >= self.value))
 
-    @property
-    def extremes(self) -> str:
-        return f"from {self.shown(self.others[0])} to {self.shown(self.others[-1])}"
+    def reason(self, others: str) -> str:
+        """`others` names them, as in "12 other days"."""
+        shown = "{:.0f}".format if self._counted else spelled
+        own, least, most = map(shown, (self.value, self.others[0], self.others[-1]))
+        return f"{own}; {others} had from {least} to {most}, and {self.as_far} lay as far out"
+
+    def _least_scale(self) -> float:
+        if self._counted:
+            count = max(self.usual.low if self.is_less else self.usual.high, 1)
+            return max(0.4 * math.sqrt(count), _LEAST_RELATIVE_SCALE * count)
+        # An hour more is much for a night's sleep, and a third more is little for a shower.
+        # Where every duration was zero, the clock may only tick in minutes.
+        high = self.usual.high
+        return max(_LEAST_RELATIVE_SCALE * high, min(0.15 * high, 900.0)) or 60.0
 
 
 def usual_range(ordered: np.ndarray) -> Usual:
@@ -69,10 +74,6 @@ def chance_of_at_least(value: float, ordered: np.ndarray, *, least_scale: float)
     # One other outlier does not make a wild value ordinary.
     precedents = as_high - (chance < _FAR_OUT)
     return max(chance, precedents / (size + 1), SMALLEST)
-
-
-def count_scale(count: float) -> float:
-    return max(0.4 * math.sqrt(count), _LEAST_RELATIVE_SCALE * count)
 
 
 def spelled(seconds: float) -> str:

@@ -1,22 +1,25 @@
 """Long waits between a case's steps, and open cases that are stuck."""
 
 import functools
+import math
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
 from narrative.claims.events.pauses import Wait
 from narrative.claims.findings import Finding
 from narrative.data.times import SECOND, elapsed
+from narrative.history.record import HeldOut
 from narrative.history.steps import Steps, waits_before
 from narrative.history.timeline import Timeline
+from narrative.noticing.events.amounts import ALERTING, LEAST_SIZE, alert_size
 from narrative.noticing.events.habits import Sample
-from narrative.noticing.events.period import FEWEST_PERIODS, UNLIKELY, JudgedPeriod, grave
-from narrative.noticing.events.tails import Standing, spelled, usual_range
-from narrative.noticing.events.troubles import ALERTING, LEAST_SIZE, alert_size
+from narrative.noticing.events.period import UNLIKELY, JudgedPeriod, finding
+from narrative.noticing.events.setup import FEWEST_PERIODS
+from narrative.noticing.events.tails import Standing, usual_range
 
 _LEAST_NOTED_SIZE = 1.5
-_MOST_ENDINGS = 0.5  # a case is open if fewer than this share of its last step's are the last
 
 
 class Waits:
@@ -25,46 +28,45 @@ class Waits:
     def __init__(self, told: Timeline, known: Timeline, now: int | None) -> None:
         self._told, self._known, self._now = told, Steps(known), now
         self._steps = self._known if told is known else Steps(told)
-        self._samples: dict[tuple[int, int], Sample] = {}
+        self._sample = functools.cache(self._waits_of)
         lengths = known.instant[known.bounds[1:] - 1] - known.instant[known.bounds[:-1]]
         # A wait is padded like any amount, so that one which hardly delays a case stays small.
         self._padding = max(float(np.median(lengths) or lengths.mean()) / SECOND / 4, 60.0)
 
-    def size(self, seconds: np.ndarray | float, usual: np.ndarray | float) -> np.ndarray | float:
-        return (seconds + self._padding) / (usual + self._padding)
-
     def of(self, period: JudgedPeriod) -> Iterator[Finding]:
-        timeline = self._told
-        later = np.arange(period.positions.start + 1, period.positions.stop)
-        waits = waits_before(timeline, later)
-        long = self.size(waits, 0) > _LEAST_NOTED_SIZE
+        later, last = np.array(period.positions[1:], int), period.positions[-1]
+        waits = waits_before(self._told, later)
+        long = self._size(waits, 0) > _LEAST_NOTED_SIZE
         for position, seconds in zip(later[long].tolist(), waits[long].tolist(), strict=True):
             yield from self._judge(period, position - 1, seconds, done=True)
-        last = period.positions.stop - 1
-        if self._now is not None:
-            ended, out_of = period.habits.habit(int(timeline.label[last])).endings(period.held)
-            if ended < _MOST_ENDINGS * out_of:
-                idle = (self._now - int(timeline.end[last])) / SECOND
-                yield from self._judge(period, last, idle, done=False)
+        if self._now is not None and self.idle_sizes[period.index]:
+            idle = (self._now - int(self._told.end[last])) / SECOND
+            yield from self._judge(period, last, idle, done=False)
 
-    def rough_sizes(self) -> np.ndarray:
+    @functools.cached_property
+    def sizes(self) -> np.ndarray:
         """The size of each told case's worst wait, with nothing held out."""
-        sizes = self._known_sizes if self._steps is self._known else self._sizes(self._steps)
-        return np.maximum(sizes, self.idle_sizes())
+        return self._sizes(self._steps)
 
+    @functools.cached_property
+    def alert_size(self) -> float:
+        sizes = self.sizes if self._steps is self._known else self._sizes(self._known)
+        return alert_size(sizes, LEAST_SIZE, ALERTING, in_runs=False)
+
+    @functools.cached_property
     def idle_sizes(self) -> np.ndarray:
-        """The size of the wait in which each open case is now; 0 for the others."""
+        """Likewise, that of each open case's wait so far. A step that often ends one gives 0."""
         last = self._told.bounds[1:] - 1
         if self._now is None:
             return np.zeros(len(last))
         usual, known = np.full(len(self._told.labels), np.inf), self._known.timeline
         endings = np.bincount(known.label[known.bounds[1:] - 1], minlength=len(usual))
         for label in np.unique(self._told.label[last]).tolist():
-            waits = self._known.seconds[self._known.after(label)]
-            if len(waits) > max(endings[label], FEWEST_PERIODS - 1):
-                usual[label] = _high(waits)
+            start, stop = self._peers(label, None)
+            if stop - start > endings[label]:
+                usual[label] = self._sample(start, stop)[1]
         idle = (self._now - self._told.end[last]) / SECOND
-        return np.asarray(self.size(idle, usual[self._told.label[last]]))
+        return self._size(idle, usual[self._told.label[last]])
 
     def rare_pairs(self) -> np.ndarray:
         """For each told case, how rare its rare pairs of steps are, as a sum of log ratios."""
@@ -77,28 +79,26 @@ class Waits:
         weights = np.repeat(rarity, np.diff(told.edges))
         return np.bincount(told.cases, weights, len(self._told.subjects))
 
-    @functools.cached_property
-    def _known_sizes(self) -> np.ndarray:
-        return self._sizes(self._known)
+    def _size(self, seconds: Any, usual: Any) -> Any:
+        return (seconds + self._padding) / (usual + self._padding)
 
-    @functools.cached_property
-    def alert_size(self) -> float:
-        return alert_size(self._known_sizes, LEAST_SIZE, ALERTING, in_runs=False)
-
-    def _peers(self, first: int, then: int | None) -> slice:
+    def _peers(self, first: int, then: int | None) -> tuple[int, int]:
         """The waits between two steps or, where those are few, all the waits after the first."""
         pairs = self._known.after(first, then)
-        return pairs if pairs.stop - pairs.start > FEWEST_PERIODS else self._known.after(first)
+        pairs = pairs if pairs.stop - pairs.start > FEWEST_PERIODS else self._known.after(first)
+        return pairs.start, pairs.stop
+
+    def _waits_of(self, start: int, stop: int) -> tuple[Sample, float]:
+        """Some of the routine's waits, and the top of their usual range."""
+        sample = Sample(self._known.seconds[start:stop], self._known.cases[start:stop])
+        few = stop - start < FEWEST_PERIODS
+        return sample, np.inf if few else usual_range(sample.without(HeldOut(0, 0))).high
 
     def _sizes(self, steps: Steps) -> np.ndarray:
-        usual = np.full(len(steps.first), np.inf)
-        highs = functools.cache(lambda start, stop: _high(self._known.seconds[start:stop]))
-        for group, (first, then) in enumerate(zip(steps.first, steps.then, strict=True)):
-            peers = self._peers(first, then)
-            if peers.stop - peers.start >= FEWEST_PERIODS:
-                usual[group] = highs(peers.start, peers.stop)
+        pairs = zip(steps.first, steps.then, strict=True)
+        usual = [self._sample(*self._peers(*pair))[1] for pair in pairs]
         worst = np.ones(len(steps.timeline.subjects))
-        sizes = self.size(steps.seconds, np.repeat(usual, np.diff(steps.edges)))
+        sizes = self._size(steps.seconds, np.repeat(usual, np.diff(steps.edges)))
         np.maximum.at(worst, steps.cases, sizes)
         return worst
 
@@ -108,13 +108,11 @@ class Waits:
         """The wait that follows the step at position `step`."""
         timeline, record = self._told, period.record
         peers = self._peers(timeline.label[step], timeline.label[step + 1] if done else None)
-        if (key := (peers.start, peers.stop)) not in self._samples:
-            self._samples[key] = Sample(self._known.seconds[peers], self._known.cases[peers])
-        others = self._samples[key].without(period.held)
+        others = self._sample(*peers)[0].without(period.held)
         if len(others) < FEWEST_PERIODS:
             return
         standing = Standing(seconds, others)
-        size = self.size(seconds, standing.usual.high)
+        size = self._size(seconds, standing.usual.high)
         if size <= _LEAST_NOTED_SIZE:
             return
         # A case that is still waiting can be helped, so it need not be among the worst ever.
@@ -135,14 +133,8 @@ class Waits:
             amount=elapsed(start, end),
             usual=standing.usual,
             not_yet=not done,
-            any_step=not done or peers != self._known.after(*timeline.label[step : step + 2]),
+            any_step=not done
+            or slice(*peers) != self._known.after(*timeline.label[step : step + 2]),
         )
-        reason = (
-            f"waited {spelled(claim.amount)}; the longest of {len(others)} such waits in other "
-            f"cases took {spelled(others[-1])}, and {standing.as_far} took as long"
-        )
-        yield grave(claim, chance, reason, alerts)
-
-
-def _high(waits: np.ndarray) -> float:
-    return usual_range(np.sort(waits)).high
+        reason = standing.reason(f"{len(others)} such waits in other cases")
+        yield finding(claim, chance, reason, weight=math.log2(size), alerts=alerts)

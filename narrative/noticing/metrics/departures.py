@@ -55,7 +55,7 @@ class Departures:
         counts = (~np.isnan(grid.table(self.usual_left))).sum(1)
         full = np.flatnonzero(counts >= max(np.median(counts[model.grid.filled]) / 2, 1))
         near = robust.nearest(np.arange(len(counts)), full, NEIGHBOURS, model.earlier_only)
-        self.others = (near >= 0).sum(1)
+        self.near, self.others = near, (near >= 0).sum(1)
         self.judged = (self.others >= FEWEST) & ~np.isnan(grid.table(self.left)).all(1)
 
         largest = np.fmax.reduce(usual.reshape(len(self.sizes), -1, size), axis=-1)

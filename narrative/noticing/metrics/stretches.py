@@ -117,8 +117,9 @@ class Stretch:
         """What could not be judged."""
         points = self.metric.readings.points(self.start, self.end)
         if points.start < points.stop and not self.judged:
-            others = int(self.metric.departures.others[self.periods].max())
-            yield ShortHistory(periods=others, needed=FEWEST)
+            near, others = self.metric.departures.near, self.metric.departures.others
+            peers = near[self.periods][others[self.periods].argmax()] >= 0
+            yield ShortHistory(periods=int(others[self.periods].max()), needed=FEWEST, whole=peers)
         yield from self.unjudged
 
     def remarks(self) -> Iterator[Claim]:

@@ -31,7 +31,7 @@ from narrative.data.times import DAY, HOUR, SLOT, SLOTS, date_of, weekday_of
 from narrative.history.nights import hours_from
 from narrative.history.timeline import NONE
 from narrative.noticing.events.comparison import Comparison
-from narrative.noticing.events.period import FEWEST_PERIODS
+from narrative.noticing.events.setup import FEWEST_PERIODS
 from narrative.noticing.overviews.changes import (
     FALSE_CLAIMS,
     FEWEST_DAYS_A_SIDE,
@@ -76,8 +76,9 @@ class Person:
             weekends_tested=days >= 14 and _has_weekends(self._days),
             changes_tested=days >= 2 * FEWEST_DAYS_A_SIDE,
         )
+        history: dict[str, Any] = {"periods": days, "whole": self._diary.whole}
         if days < FEWEST_PERIODS:
-            return [Finding(extent), Finding(ShortHistory(periods=days, needed=FEWEST_PERIODS))]
+            return [Finding(extent), Finding(ShortHistory(**history, needed=FEWEST_PERIODS))]
         tracks = list(self._tracks())
         found = [*_distinct(_weekends(tracks)), *_distinct(lasting_changes(tracks))]
         kinds = {one.claim.kind for one in found}
@@ -85,7 +86,7 @@ class Person:
         if extent.weekends_tested and "weekend" not in kinds:
             plain.append(WeekendsAlike(days=self._days, found=found))
         if not extent.changes_tested:
-            plain.append(TooShortForChange(periods=days, needed=2 * FEWEST_DAYS_A_SIDE))
+            plain.append(TooShortForChange(**history, needed=2 * FEWEST_DAYS_A_SIDE))
         elif "change" not in kinds:
             plain.append(NoChange(found=found))
         return [*map(Finding, [extent, *plain]), *found]

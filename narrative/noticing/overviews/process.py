@@ -22,8 +22,8 @@ from narrative.claims.overviews.changes import NoChange, TooShortForChange
 from narrative.claims.overviews.scopes import AllCases
 from narrative.data.times import DAY, SECOND, date_of
 from narrative.history.steps import waits_before
+from narrative.noticing.events.amounts import LEAST_SIZE
 from narrative.noticing.events.comparison import Comparison
-from narrative.noticing.events.troubles import LEAST_SIZE
 from narrative.noticing.overviews.changes import FEWEST_CASES_A_SIDE, Track, lasting_changes
 
 _MOST_PATHS, _MOST_WAITS, _MOST_REPEATED, _MOST_STEPS = 3, 2, 3, 10
@@ -34,11 +34,8 @@ _MAIN_PATH = 0.25  # below this share, the usual steps tell more than the paths
 
 class Process:
     def __init__(self, comparison: Comparison) -> None:
-        self._comparison, self._timeline, self._diary = (
-            comparison,
-            comparison.record.timeline,
-            comparison.told,
-        )
+        self._comparison, self._diary = comparison, comparison.told
+        self._timeline = comparison.record.timeline
         self._cases = AllCases(comparison.record, self._diary, comparison.watchlist.ignored)
         self._size = len(self._timeline.subjects)
         commonest = np.argsort(-self._diary.sizes, kind="stable").tolist()
@@ -65,7 +62,8 @@ class Process:
             *self._rework(),
         ]
         if not changes:
-            too_short = TooShortForChange(periods=tested, needed=needed)
+            whole = self._diary.whole[self._tested]
+            too_short = TooShortForChange(periods=tested, needed=needed, whole=whole)
             plain.append(NoChange(found=changes) if extent.changes_tested else too_short)
         return [Finding(extent), *self._stuck(), *map(Finding, plain), *changes]
 
@@ -162,7 +160,7 @@ class Process:
         timeline, now = self._timeline, self._comparison.setup.now
         if now is None:
             return
-        last, sizes = timeline.bounds[1:] - 1, self._comparison.waits.idle_sizes()
+        last, sizes = timeline.bounds[1:] - 1, self._comparison.waits.idle_sizes.copy()
         sizes[np.isin(timeline.label[last], list(self._cases.ignored))] = 0
         stuck, worst = np.flatnonzero(sizes > LEAST_SIZE), int(sizes.argmax())
         if len(stuck):

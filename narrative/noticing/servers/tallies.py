@@ -74,10 +74,12 @@ def levels_of(period: Stretch) -> Levels:
 def short_history(feed: Feed, time: int) -> list[ShortHistory]:
     """Says so, if the record is too short to know what is usual at `time`."""
     length = feed.history(time)
-    claim = ShortHistory(
-        periods=length // DAY, needed=ENOUGH_HISTORY // DAY, seconds=length / SECOND
-    )
-    return [claim] if length < ENOUGH_HISTORY else []
+    if length >= ENOUGH_HISTORY:
+        return []
+    days, needed = length // DAY, ENOUGH_HISTORY // DAY
+    return [
+        ShortHistory(periods=days, needed=needed, seconds=length / SECOND, feed=feed, time=time)
+    ]
 
 
 def unjudged(survey: Survey, start: int, end: int) -> tuple[list[Unjudged], int]:

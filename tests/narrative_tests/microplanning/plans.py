@@ -60,7 +60,7 @@ def plan(sentences=(), *, opening=(), closing=(), paper=False, **fields):
         for sentence in sentences
         for place, one in enumerate(sentence if isinstance(sentence, tuple) else [sentence])
     ]
-    passage = Passage([one for m in mentions for one in m.findings], tuple(mentions))
+    passage = Passage.of(mentions)
     paragraphs = [[*map(Finding, opening), *[passage] * bool(mentions)], closing]
     return frame(**fields), [parts for parts in paragraphs if parts], "paper" if paper else None
 

@@ -207,7 +207,11 @@ def test_unknown_pronouns_are_refused():
 def test_a_weeks_routine_is_counted_in_days():
     rare = fact("halt", "9:00", kind=OddLabel, oddity=Oddity.RARE, seen=(2, 721))
     told = text(
-        plan([rare], period=PeriodKind.WEEK, closing=[Finding(ShortHistory(periods=3, needed=5))]),
+        plan(
+            [rare],
+            period=PeriodKind.WEEK,
+            closing=[Finding(ShortHistory(periods=3, needed=5, whole=None))],
+        ),
         domain=None,
     )
     assert "(seen on 2 days out of 721)" in told and "only 3 days" in told
@@ -246,7 +250,10 @@ def test_remarks_on_the_period():
     calm = [Ordinary(found=(), unjudged=0)]
     assert text(plan([SNACK], opening=calm)).startswith("It was an ordinary day.")
     gaps = Gaps([Finding(Gap(start=at("20:00"), end=at("55:00"), instants=None))])
-    ends, short = RecordEnds(time=at("55:30"), instants=None), ShortHistory(periods=2, needed=5)
+    ends, short = (
+        RecordEnds(time=at("55:30"), instants=None),
+        ShortHistory(periods=2, needed=5, whole=None),
+    )
     story = plan([SNACK], opening=calm, closing=[gaps, Finding(ends), Finding(short)])
     assert text(story) == (
         "Nothing was unusual in the part that was recorded. The person had a snack at 12:09 PM.\n"

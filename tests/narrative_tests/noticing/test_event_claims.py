@@ -34,6 +34,7 @@ def claims():
         *narrative.narrate(log_of([*clockwork(20), (9, 3, "alarm"), (12, 3, "backup")])),
         *narrative.incidents(log_of(e for e in clockwork(40) if e[0] < 38 or e[2] != "backup")),
         *narrative.narrate(gaps),
+        *narrative.narrate(log_of(clockwork(3))),
         *narrative.incidents(gaps, now=at(32, 0)),
         *narrative.incidents(gaps),
         *narrative.narrate(cases, now=at(99, 0)),
@@ -70,6 +71,7 @@ def claims():
         ("Silence", "usual", lambda _: EVERYTHING),
         ("Silences", "repeats", lambda count: count + 1),
         ("Run", "last", lambda last: last + 24 * HOUR),
+        ("ShortHistory", "periods", lambda count: count + 1),
         ("Empty", "positions", lambda _: range(1)),
         ("NotOver", "later", lambda _: np.ones(1, bool)),
     ],
@@ -116,6 +118,12 @@ def test_a_silence_across_a_change_of_clocks_lasts_the_time_that_passed():
     log = narrative.read_log(io.StringIO("time,event\n" + rows), timezone="Europe/Paris")
     (incident,) = narrative.incidents(log, now="2024-03-31T20:00")
     assert "nothing has been recorded for 23 hours" in incident.text
+
+
+def test_a_silence_within_the_usual_range_of_a_short_history_is_no_alert():
+    log = random_log(14, subjects=2, most=500)
+    told = narrative.overview(log, domain="adl", now=log.starts[-1].item() + 48 * HOUR)
+    assert {one.subject: one.severity for one in told}["p1"] is None
 
 
 @pytest.mark.parametrize("seed", [1, 2, 5])

@@ -75,6 +75,12 @@ def test_what_does_not_matter_is_a_note_until_it_is_watched():
     assert day(events, 12, ignore="medication", watch="morning pills").severity == "alert"
 
 
+def test_one_event_of_what_usually_comes_in_dozens_is_no_high_count():
+    rounds = [(d, 13 + i / 50, "sweep") for d in range(5, 100, 15) for i in range(30)]
+    story = day([*clockwork(100), *rounds, (42, 13, "sweep")], 42, domain=None)
+    assert story.severity != "alert" and "count" not in [fact.kind for fact in story.facts]
+
+
 def test_only_the_watched_direction_raises_an_alert():
     events = [*home(without=[(12, "Leave_Home"), (12, "Enter_Home")])]
     events += [(9, 13.2 + i / 10, "Lunch", 0.05) for i in range(9)]

@@ -1,12 +1,12 @@
 import dataclasses
 import itertools
+import re
 
 import numpy as np
 import pytest
 
 from narrative.domains import Domain, ManualRule, load_domain
 from narrative.domains.associations import Association
-from narrative.planning.mentions import Relation
 from narrative.planning.thread import Distances, spanning_thread
 from narrative.telling.topic import tell
 from tests.narrative_tests.logs import (
@@ -38,16 +38,17 @@ def test_the_thread_is_the_lightest_tree_whose_last_event_is_a_leaf(seed):
     nodes = mentions[: 2 + seed % 5]
     distances = Distances(nodes, edges, 86400 * 10**6)
     thread, size = spanning_thread(distances), len(nodes)
+    order, parents = list(thread), {node: parent for node, parent in thread.items() if node}
     table = [[distances.between(a, b) for b in range(size)] for a in range(size)]
     np.testing.assert_allclose([distances.from_node(a) for a in range(size)], table)
 
     def weight(parents):
         return sum(table[child][parent] for child, parent in parents.items())
 
-    assert thread.parents in list(all_trees(size))
-    assert weight(thread.parents) == pytest.approx(min(map(weight, all_trees(size))))
-    assert sorted(thread.order) == list(range(size))
-    assert (thread.order[0], thread.order[-1]) == (0, size - 1)
+    assert parents in list(all_trees(size))
+    assert weight(parents) == pytest.approx(min(map(weight, all_trees(size))))
+    assert sorted(order) == list(range(size))
+    assert (order[0], order[-1]) == (0, size - 1)
 
 
 def test_the_default_thread_has_fewer_jumps_and_references_than_the_papers():
@@ -92,10 +93,9 @@ def test_a_missing_meal_is_told_beside_another_meal():
 
 def test_a_second_event_of_a_kind_is_a_repetition_and_not_an_addition():
     log = log_of([*clockwork(20), (9, 1, "backup"), (9, 5, "backup")])
-    (account,) = accounts(log, day="2024-03-13")
-    again = next(m for m in mentions_of(account) if m.claim.start.hour == 5)
-    assert Relation.CONJUNCTION not in again.link.relations
-    assert "In addition" not in tell(account).text
+    for seed in range(4):
+        (account,) = accounts(log, day="2024-03-13", seed=seed)
+        assert not re.search("(?i)in addition|also", tell(account).text)
 
 
 def test_a_domain_can_change_the_preferences():

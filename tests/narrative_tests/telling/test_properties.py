@@ -111,7 +111,7 @@ def test_the_thread_is_a_tree_that_introduces_each_event_once(told):
     for story in stories:
         mentions = story.mentions
         for place, mention in enumerate(mentions):
-            opens = not place or mentions[place - 1].alerts != mention.alerts
+            opens = not place or mentions[place - 1].alerts  # Alerts stand outside the thread.
             assert (mention.link is None) == opens
             assert opens or mention.link.parent.claim in [m.claim for m in mentions[:place]]
         events = [(f.label, f.start) for f in story.facts if f.kind == "event"]
