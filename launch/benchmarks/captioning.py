@@ -1,8 +1,11 @@
-"""Captioning: short series in bulk, one very long series, many lengths, and start-up."""
+"""Captioning: short series in bulk, one very long series, many lengths, stories, start-up."""
 
+import io
+import json
 import os
 import subprocess
 import sys
+import tarfile
 import tempfile
 import time
 from pathlib import Path
@@ -14,6 +17,9 @@ from launch.benchmarks.timing import Measurement, best_seconds, peak_gb
 from tests.simulators.walks import walks
 from truce_jax import Captioner
 
+RELEASE = "1fb1855"  # `TRUCE_RELEASE_DIR` may name a checkout of it.
+ROOT = Path(__file__).parents[2]
+
 
 def measure(quick: bool, matrix_rate: float) -> list[Measurement]:
     captioner = Captioner.load()
@@ -21,14 +27,15 @@ def measure(quick: bool, matrix_rate: float) -> list[Measurement]:
         _bulk(captioner, 20_000 if quick else 500_000, matrix_rate),
         _many_lengths(captioner),
         _one_long_series(captioner, 100_000 if quick else 1_000_000),
-        _start_up(repeats=1 if quick else 5),
+        *_stories(100 if quick else 1000),
+        *_start_up(repeats=1 if quick else 5),
     ]
 
 
 def _bulk(captioner: Captioner, count: int, matrix_rate: float) -> Measurement:
     series = walks(count, 12)
     start = time.perf_counter()
-    captioner.best(series[:1000])
+    captioner.best(series[:5000])
     compile_seconds = time.perf_counter() - start
     rate = count / best_seconds(lambda: captioner.best(series))
     return Measurement(
@@ -80,32 +87,60 @@ def _one_long_series(captioner: Captioner, points: int) -> Measurement:
     )
 
 
-def _start_up(repeats: int) -> Measurement:
+def _stories(count: int) -> list[Measurement]:
+    def seconds(checkout: str | Path) -> list[float]:
+        command = [sys.executable, "-P", str(Path(__file__).with_name("stories.py")), str(count)]
+        environment = os.environ | {"PYTHONPATH": str(checkout)}
+        return json.loads(subprocess.check_output(command, env=environment))
+
+    with tempfile.TemporaryDirectory() as folder:
+        if not (release := os.environ.get("TRUCE_RELEASE_DIR")):
+            archive = subprocess.check_output(["git", "-C", str(ROOT), "archive", RELEASE])
+            with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+                files.extractall(folder, filter="data")
+        before, now = seconds(release or folder), seconds(ROOT)
+    return [
+        Measurement(
+            work=f"{what} of {count:,} series of 20 to 500 points, against release {RELEASE}",
+            value=theirs / ours,
+            unit="times as fast",
+            at_least=3,
+            detail=f"{ours:.2f} s of CPU time against {theirs:.2f} s",
+        )
+        for what, ours, theirs in zip(("Stories", "Stories and JSON"), now, before, strict=True)
+    ]
+
+
+def _start_up(repeats: int) -> list[Measurement]:
+    def seconds(*arguments: str) -> float:
+        def run() -> None:
+            with tempfile.TemporaryDirectory() as cache:
+                environment = os.environ | {"TRUCE_CACHE_DIR": cache}
+                subprocess.check_output([sys.executable, *arguments], env=environment)
+
+        return best_seconds(run, repeats)
+
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "small.csv")
         days = np.arange("2024-01-01", "2024-04-10", dtype="datetime64[D]")
         rows = (f"{day},{value:.2f}" for day, value in zip(days, walks(len(days)), strict=True))
         path.write_text("\n".join(["date,price", *rows]))
-        environment = os.environ | {"TRUCE_CACHE_DIR": folder}
-
-        def seconds(*arguments: str, repeats: int = repeats) -> float:
-            command = [sys.executable, *arguments]
-            return best_seconds(
-                lambda: subprocess.run(command, env=environment, check=True, capture_output=True),
-                repeats,
-            )
-
-        caption = ("-m", "truce_jax.cli.caption", str(path))
-        cold, warm, bare = (
-            seconds(*caption, repeats=1),
-            seconds(*caption),
-            seconds("-c", "import jax"),
+        command = ("-m", "truce_jax.cli.caption", str(path))
+        call = f"import truce_jax; truce_jax.caption({walks(len(days)).tolist()}).to_json()"
+        times = {
+            "truce-caption on a small file": seconds(*command),
+            "The same, as JSON": seconds(*command, "--format=json"),
+            "The same, as a page": seconds(*command, "--format=html"),
+            "truce_jax.caption in a new Python": seconds("-c", call),
+        }
+    bare = seconds("-c", "import jax")
+    return [
+        Measurement(
+            work=f"{work}, from an empty cache",
+            value=taken / bare,
+            unit="times the time of importing JAX",
+            at_most=0.75,
+            detail=f"{taken:.2f} s against {bare:.2f} s",
         )
-    return Measurement(
-        work="truce-caption on a small file, against importing JAX",
-        value=warm / bare,
-        unit="times the time",
-        at_most=2.5,
-        detail=f"{warm:.2f} s against {bare:.2f} s",
-        compile_seconds=max(cold - warm, 0.0),
-    )
+        for work, taken in times.items()
+    ]

@@ -31,7 +31,9 @@ class DatesShown:
     @classmethod
     def of(cls, parts: Iterable[object]) -> "DatesShown":
         """The least that any of some logs or series shows."""
-        data = [part for part in parts if isinstance(part, EventLog | Series) and len(part)]
+        data = [part for part in parts if isinstance(part, (EventLog, Series)) and len(part)]
+        if all(part.dates_shown == "whole" for part in data):
+            return WHOLE
         undated = [part for part in data if part.dates_shown == "none"]
         series = [part for part in data if isinstance(part, Series)]
         if undated and len({one.source for one in series}) > 1:
@@ -41,7 +43,7 @@ class DatesShown:
             )
         times = (part.starts if isinstance(part, EventLog) else part.times for part in undated)
         days = [own[0].item().date() for own in times if own is not None]
-        return cls(all(part.dates_shown == "whole" for part in data), min(days, default=None))
+        return cls(False, min(days, default=None))
 
     @contextlib.contextmanager
     def applied(self) -> Iterator[None]:

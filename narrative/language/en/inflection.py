@@ -104,6 +104,7 @@ _SOUNDS_LIKE_YOU = re.compile(r"eu|ewe|once|one\b|uni(?![nmd])|u[bcfklrstv][aeio
 _SPOKEN_ACRONYMS = {"RAM", "ROM", "RAID", "LAN", "NAT", "NAS", "SIM", "REST", "SOAP", "SQLITE"}
 
 
+@functools.lru_cache(maxsize=1024)
 def starts_with_vowel_sound(word: str) -> bool:
     """Whether a word takes "an": an hour, an 11:30 AM snack, an SSH login, but a user."""
     word = word.lstrip("\"'“‘(")
