@@ -33,7 +33,6 @@ class Figures:
         self._in_full = all(map(_is_short, distinct))
         self._half_range = distinct[-1] / 2 - distinct[0] / 2
         self._extra, self._range_magnitude = 0, _magnitude(self._half_range)
-        self._quoted: dict[tuple[float, Bound], Verbatim] = {}
         while self._half_range and self._extra < 16:
             if len({_rounded(value, self._digits(value)) for value in distinct}) == len(distinct):
                 break
@@ -41,11 +40,6 @@ class Figures:
 
     def __call__(self, value: float, bound: Bound = None) -> Verbatim:
         """The value with its unit."""
-        if (value, bound) not in self._quoted:
-            self._quoted[value, bound] = self._with_unit(value, bound)
-        return self._quoted[value, bound]
-
-    def _with_unit(self, value: float, bound: Bound) -> Verbatim:
         number, scaled = self._number(float(value), bound)
         if not self._unit:
             return Verbatim(number)

@@ -47,16 +47,19 @@ def test_a_damaged_entry_of_the_cache_is_written_again(tmp_path, monkeypatch):
     monkeypatch.setenv("TRUCE_CACHE_DIR", str(tmp_path))
     monkeypatch.delenv("JAX_COMPILATION_CACHE_DIR")
 
-    def caption():
-        command = [sys.executable, "-m", "truce_jax.cli.caption", "-"]
-        table = "\n".join(["load", *map(str, SERIES)])
-        done = subprocess.run(command, input=table, capture_output=True, text=True, check=True)
+    script = (
+        "from truce_jax.cache import enable_compilation_cache; enable_compilation_cache();"
+        "import jax; print(jax.jit(lambda x: 2 * x)(3))"
+    )
+
+    def compile_():
+        done = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
         return done.stdout, done.stderr
 
-    first = caption()
+    first = compile_()
     entries = list((tmp_path / "compiled").iterdir())
     assert entries
     for entry in entries:
         entry.write_bytes(entry.read_bytes()[:20])
-    assert caption() == first
+    assert compile_() == first
     assert all(entry.stat().st_size > 20 for entry in entries)

@@ -4,20 +4,12 @@ import dataclasses
 import numbers
 import warnings
 from collections.abc import Mapping
-from typing import Any, Protocol, runtime_checkable
+from typing import Any
 
 import numpy as np
 
 from narrative.data.series import Series
 from narrative.errors import InputError
-
-
-@runtime_checkable
-class _Array(Protocol):
-    """One of numpy's or of JAX's."""
-
-    def __array_namespace__(self) -> Any: ...
-    def __len__(self) -> int: ...
 
 
 def as_series(
@@ -40,20 +32,12 @@ def as_series(
     elif columns:  # Each keeps its own index.
         found = [as_series(one, None, title, **reading)[0][0] for title, one in columns]
         single = False
-    elif any(option is not None for option in reading.values()):
+    elif (plain := _plain(values)) is None:
         found, single = _read(values, reading, several)
-    elif isinstance(values, Series):
-        found, single = [values], True
-    elif _is_sequence_of(values, Series):
-        found, single = list(values), False
-    elif _is_sequence_of(values, (list, tuple, _Array)):  # Their lengths may differ.
-        found, single = _numbered([_floats(row, 1) for row in values]), False
-    elif isinstance(values, _Array | range) or _is_list_of_numbers(values):
-        array = _floats(values, 1, 2)
-        single = array.ndim == 1
-        found = [Series(name="value", values=array)] if single else _numbered(list(array))
+    elif given := " and ".join(name for name, option in reading.items() if option is not None):
+        raise InputError(f"{given} can serve only a frame or a file. In an array, NaN is a gap")
     else:
-        found, single = _read(values, reading, several)
+        found, single = plain
     if times is not None:
         found = [_timed(series, times) for series in found]
     if name is not None:
@@ -103,10 +87,6 @@ def _named_columns(values: Any) -> list[tuple[str, Any]]:
 def _read(values: Any, reading: dict[str, Any], several: bool) -> tuple[list[Series], bool]:
     if (column := reading.get("column")) is not None:  # pandas may number its columns.
         reading = reading | {"column": str(column)}
-    plain = isinstance(values, _Array | range | Series)
-    if plain or _is_list_of_numbers(values) or _is_sequence_of(values, (list, tuple, Series)):
-        given = " and ".join(name for name, option in reading.items() if option is not None)
-        raise InputError(f"{given} can serve only a frame or a file. In an array, NaN is a gap")
     found = _read_series(values, **reading)
     for warning in dict.fromkeys(warning for series in found for warning in series.warnings):
         warnings.warn(warning, stacklevel=4)
@@ -124,15 +104,26 @@ def _read_series(source: Any, **options: Any) -> list[Series]:
     return read_series(source, **options)
 
 
-def _is_sequence_of(values: Any, kinds: type | tuple[type, ...]) -> bool:
-    listed = isinstance(values, list | tuple) and len(values) > 0
-    return listed and all(isinstance(item, kinds) for item in values)
+def _plain(values: Any) -> tuple[list[Series], bool] | None:
+    """As `as_series`, for what needs no reader: our own series, arrays and lists of numbers."""
+    if isinstance(values, Series):
+        return [values], True
+    if isinstance(values, list | tuple):
+        if values and all(isinstance(one, Series) for one in values):
+            return list(values), False
+        if not all(one is None or isinstance(one, numbers.Number) for one in values):
+            if not all(isinstance(one, list | tuple) or _is_array(one) for one in values):
+                return None
+            return _numbered([_floats(row, 1) for row in values]), False  # of any lengths
+    elif not (_is_array(values) or isinstance(values, range)):
+        return None
+    if (array := _floats(values, 1, 2)).ndim == 1:
+        return [Series(name="value", values=array)], True
+    return _numbered(list(array)), False
 
 
-def _is_list_of_numbers(values: Any) -> bool:
-    return isinstance(values, list | tuple) and all(
-        item is None or isinstance(item, numbers.Number) for item in values
-    )
+def _is_array(values: Any) -> bool:
+    return hasattr(values, "__array_namespace__") and hasattr(values, "__len__")
 
 
 def _numbered(rows: list[np.ndarray]) -> list[Series]:

@@ -5,22 +5,6 @@ import functools
 from truce_jax.claims.patterns import Claim
 from truce_jax.claims.places import THIRDS, WHOLE
 
-_TOLD_BY_A_TREND = {
-    Claim("increase", "beginning"): {Claim("lowest", "beginning")},
-    Claim("decrease", "beginning"): {Claim("highest", "beginning")},
-    Claim("increase", "end"): {Claim("highest", "end")},
-    Claim("decrease", "end"): {Claim("lowest", "end")},
-    Claim("increase", WHOLE): {
-        Claim("lowest", "beginning"),
-        Claim("highest", "end"),
-        Claim("ends_higher", WHOLE),
-    },
-    Claim("decrease", WHOLE): {
-        Claim("highest", "beginning"),
-        Claim("lowest", "end"),
-        Claim("ends_lower", WHOLE),
-    },
-}
 _EXTREME_OF = {"peak": "highest", "dip": "lowest"}
 
 # What a reader takes from each pattern about its stretch: its slope, whether it is calm, on which
@@ -70,14 +54,18 @@ def _pictured(claim: Claim) -> dict[tuple[str, str], int]:
 
 def covers(fuller: Claim, other: Claim) -> bool:
     """Whether `fuller` leaves `other` nothing to add, and is the better way to say it."""
-    if fuller == other:
-        return False
-    if fuller == Claim("flat", WHOLE):
-        return True
-    if fuller.locate == WHOLE and not fuller.record.placeless:
-        return fuller.pattern == other.pattern or other in _TOLD_BY_A_TREND.get(fuller, ())
-    if fuller.pattern in _EXTREME_OF:
-        # A rise, a fall or swings in a peak's third are its sides.
-        told = (_EXTREME_OF[fuller.pattern], "increase", "decrease", "volatile")
-        return other.locate == fuller.locate and other.pattern in told
-    return other in _TOLD_BY_A_TREND.get(fuller, ())
+    if fuller == other or fuller == Claim("flat", WHOLE):
+        return fuller != other
+    here, ours, theirs = other.locate == fuller.locate, _pictured(fuller), _pictured(other)
+    if fuller.pattern in _EXTREME_OF:  # A rise, a fall or swings in a peak's third are its sides.
+        return here and other.pattern in (
+            _EXTREME_OF[fuller.pattern],
+            "increase",
+            "decrease",
+            "volatile",
+        )
+    if fuller.locate == WHOLE:
+        return fuller.pattern == other.pattern or bool(theirs and theirs.items() <= ours.items())
+    # A move in the first or the last third tells of the extreme at that end.
+    slope = ours.get(("slope", fuller.locate), 0)
+    return here and theirs.get(("ending", fuller.locate)) == slope

@@ -11,27 +11,28 @@ from truce_jax.model.views import as_floats
 _CONV_BINS = 4  # pooling over the whole series would lose where things happen
 
 
-class FcEncoder(nnx.Module):
-    """A feed-forward network over the values."""
+class DenseEncoder(nnx.Module):
+    """Reads the values or, for the kind "fft", the real and imaginary parts of their spectrum."""
 
     def __init__(self, spec: ModelSpec, rngs: nnx.Rngs):
-        self.length = spec.series_length
-        self.layers = _feed_forward(self.length, spec, rngs)
+        self.length, self.fourier, size = spec.series_length, spec.kind == "fft", spec.encoder_size
+        inputs = 2 * (self.length // 2 + 1) if self.fourier else self.length
+        self.layers = nnx.Sequential(
+            nnx.Linear(inputs, size, rngs=rngs),
+            jax.nn.relu,
+            nnx.Linear(size, size, rngs=rngs),
+            jax.nn.relu,
+            nnx.Linear(size, 2 * spec.module_embedding, rngs=rngs),
+        )
 
     def __call__(self, series: jax.Array, lengths: jax.Array | None) -> jax.Array:
-        return self.layers(_fixed_length(series, lengths, self.length))
-
-
-class FftEncoder(nnx.Module):
-    """A feed-forward network over the real and imaginary parts of the Fourier transform."""
-
-    def __init__(self, spec: ModelSpec, rngs: nnx.Rngs):
-        self.length = spec.series_length
-        self.layers = _feed_forward(2 * (self.length // 2 + 1), spec, rngs)
-
-    def __call__(self, series: jax.Array, lengths: jax.Array | None) -> jax.Array:
-        spectrum = jnp.fft.rfft(_fixed_length(series, lengths, self.length), norm="ortho")
-        return self.layers(jnp.concatenate([spectrum.real, spectrum.imag], axis=-1))
+        # Evenly spaced values: every other one, from a series twice as long (§5.2).
+        rows = jnp.arange(self.length)[None] * _lengths(series, lengths)[:, None] // self.length
+        values = _standardised(jnp.take_along_axis(series, rows, axis=1))
+        if self.fourier:
+            spectrum = jnp.fft.rfft(values, norm="ortho")
+            values = jnp.concatenate([spectrum.real, spectrum.imag], axis=-1)
+        return self.layers(values)
 
 
 class LstmEncoder(nnx.Module):
@@ -69,18 +70,7 @@ class ConvEncoder(nnx.Module):
         return self.output(pooled.reshape(len(series), -1))
 
 
-ENCODERS = {"fc": FcEncoder, "lstm": LstmEncoder, "conv": ConvEncoder, "fft": FftEncoder}
-
-
-def _feed_forward(inputs: int, spec: ModelSpec, rngs: nnx.Rngs) -> nnx.Sequential:
-    size = spec.encoder_size
-    return nnx.Sequential(
-        nnx.Linear(inputs, size, rngs=rngs),
-        jax.nn.relu,
-        nnx.Linear(size, size, rngs=rngs),
-        jax.nn.relu,
-        nnx.Linear(size, 2 * spec.module_embedding, rngs=rngs),
-    )
+ENCODERS = {"fc": DenseEncoder, "lstm": LstmEncoder, "conv": ConvEncoder, "fft": DenseEncoder}
 
 
 def _standardised(series: jax.Array) -> jax.Array:
@@ -89,9 +79,3 @@ def _standardised(series: jax.Array) -> jax.Array:
 
 def _lengths(series: jax.Array, lengths: jax.Array | None) -> jax.Array:
     return jnp.full(len(series), series.shape[1]) if lengths is None else lengths
-
-
-def _fixed_length(series: jax.Array, lengths: jax.Array | None, length: int) -> jax.Array:
-    """Evenly spaced values: every other one, from a series twice as long (§5.2)."""
-    positions = jnp.arange(length)[None] * _lengths(series, lengths)[:, None] // length
-    return _standardised(jnp.take_along_axis(series, positions, axis=1))
