@@ -6,14 +6,15 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 def quantiles(values: np.ndarray, *shares: float) -> list[np.ndarray]:
     """As `np.nanquantile` over the last axis, which is far slower and warns of empty rows."""
-    ordered = np.sort(values)
-    last = np.maximum((~np.isnan(ordered)).sum(-1, keepdims=True) - 1, 0)
+    ordered, size = np.sort(values).ravel(), values.shape[-1]
+    firsts = np.arange(0, len(ordered), size)
+    last, partial = np.full(len(firsts), size - 1), np.isnan(ordered[size - 1 :: size])
+    last[partial] -= np.isnan(ordered.reshape(-1, size)[partial, 1:]).sum(1)
     found = []
     for share in shares:
         below = (share * last).astype(int)
-        low = np.take_along_axis(ordered, below, -1)
-        high = np.take_along_axis(ordered, np.minimum(below + 1, last), -1)
-        found.append((low + (share * last - below) * (high - low))[..., 0])
+        low, high = ordered[firsts + below], ordered[firsts + np.minimum(below + 1, last)]
+        found.append((low + (share * last - below) * (high - low)).reshape(values.shape[:-1]))
     return found
 
 

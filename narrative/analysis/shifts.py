@@ -1,8 +1,8 @@
 """Where a level changes, and how far that is beyond the noise. Callers set the thresholds.
 
-The tests work on ranks, so that a few wild values prove nothing. The test for a shift takes the
-largest standardised difference between the two sides of any split, and allows for having tried
-every split (Miller and Siegmund, 1982) and for neighbours that resemble each other.
+There is one statistic: the values' correlation with a shape, which is a step, a ramp or a line. The
+tests work on ranks, so that a few wild values prove nothing. That for a shift allows for having
+tried every step (Miller and Siegmund, 1982) and for neighbours that resemble each other.
 """
 
 import itertools
@@ -10,6 +10,8 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+
+from narrative.analysis import robust
 
 _BINS = 200
 _RAMP_ENDS = 17
@@ -23,6 +25,18 @@ class Shift(NamedTuple):
     chance: float
     strength: float  # the difference between the sides, in standard deviations
     ramp: tuple[int, int] | None  # for a gradual one, the indices at which it starts and ends
+
+
+def fit(values: np.ndarray, shapes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Along the last axis, the known values' correlation with a shape, and their slope on it.
+
+    >>> np.round(fit(np.array([5, 3, np.nan, -1]), np.arange(4)), 6)
+    array([-1., -2.])
+    """
+    both = np.where(np.isnan(values), np.nan, shapes), values
+    x, y = (np.nan_to_num(one - robust.mean(one)[..., None]) for one in both)
+    xx, xy, yy = ((a * b).sum(-1) for a, b in ((x, x), (x, y), (y, y)))
+    return xy / np.maximum(np.sqrt(xx) * np.sqrt(yy), 1e-300), xy / np.maximum(xx, 1e-300)
 
 
 def best_split(values: np.ndarray, shortest: int) -> tuple[int, float]:
@@ -42,15 +56,17 @@ def best_split(values: np.ndarray, shortest: int) -> tuple[int, float]:
 
 
 def steadiness(values: np.ndarray) -> float:
-    """Kendall's tau against time: 1 if the values only rise, and -1 if they only fall."""
-    rises = np.triu(np.sign(values[None, :] - values[:, None])).sum()
-    return float(rises) / math.comb(len(values), 2)
+    """Spearman's rho against time: 1 if the values only rise, and -1 if they only fall.
+
+    Equal values bring it nearer to 0.
+    """
+    ranks, places = _ranks(1.0 * values), np.arange(len(values))
+    return float(fit(ranks, places)[1] * len(values))
 
 
 def drift_score(values: np.ndarray) -> float:
-    """How far `steadiness` is beyond chance, as a normal deviate (the Mann-Kendall test)."""
-    size = len(values)
-    return steadiness(values) * math.sqrt(9 * size * (size - 1) / (4 * size + 10))
+    """How far `steadiness` is beyond chance, as a normal deviate. The arcsine evens its spread."""
+    return math.asin(np.clip(steadiness(values), -1, 1)) * math.sqrt(len(values) - 3)
 
 
 def find_shift(
@@ -80,8 +96,8 @@ def find_shift(
     # An episode that has passed is no lasting change.
     if min((last.mean() - before.mean()) / step, (after.mean() - first.mean()) / step) < _HOLDS:
         return None
-    fitted, ramp = _fit(scores, split)
-    z = _contrast(before, after) / math.sqrt(_dependence(scores - fitted))
+    left, ramp = _step_or_ramp(scores, split)
+    z = _contrast(before, after) / math.sqrt(_dependence(left))
     chance = _chance_of_best_split(z, size, shortest)
     return Shift(split, chance, abs(float(step)), ramp) if chance <= level else None
 
@@ -130,26 +146,18 @@ def _chance_of_best_split(z: float, size: int, shortest: int) -> float:
     return density * ((z - 1 / z) * 2 * math.log(size / shortest - 1) * discrete + 4 / z)
 
 
-def _fit(scores: np.ndarray, split: int) -> tuple[np.ndarray, tuple[int, int] | None]:
-    """The best step or, where that is clearly better, the best ramp, with the ramp's ends."""
-    size = len(scores)
-
-    def line(shape: np.ndarray, values: np.ndarray) -> np.ndarray:
-        centred = shape - shape.mean()
-        return values.mean() + centred * (centred @ values) / max(centred @ centred, 1e-12)
-
+def _step_or_ramp(scores: np.ndarray, split: int) -> tuple[np.ndarray, tuple[int, int] | None]:
+    """What the step leaves or, where a ramp is clearly better, what that leaves and its ends."""
+    size, places = len(scores), np.arange(len(scores))
     heads = np.unique(np.linspace(0, size, _BINS, endpoint=False).astype(int))
     means = np.add.reduceat(scores, heads) / np.diff(heads, append=size)
     ends = np.unique(np.linspace(0, size - 1, _RAMP_ENDS).astype(int)).tolist()
-    pairs = np.array(list(itertools.combinations(ends, 2)))
-    shapes = np.clip(heads[None], pairs[:, :1], pairs[:, 1:]).astype(float)
-    shapes -= shapes.mean(axis=1, keepdims=True)
-    explained = (shapes @ means) ** 2 / np.maximum((shapes**2).sum(axis=1), 1e-12)
-    ramp = tuple(pairs[explained.argmax()].tolist())
-    places = np.arange(size)
-    stepped, ramped = line(1.0 * (places >= split), scores), line(np.clip(places, *ramp), scores)
-    saved = np.sum((scores - stepped) ** 2) - np.sum((scores - ramped) ** 2)
-    gradual = saved > _GRADUAL_BY * np.var(scores - ramped) and ramp[1] - ramp[0] > size / 5
+    pairs = list(itertools.combinations(ends, 2))
+    ramp = pairs[abs(fit(means, np.array([heads.clip(*one) for one in pairs]))[0]).argmax()]
+    shapes = np.array([places >= split, places.clip(*ramp)])
+    stepped, ramped = scores - fit(scores, shapes)[1][:, None] * (shapes - shapes.mean(1)[:, None])
+    saved = size * (stepped.var() - ramped.var())
+    gradual = saved > _GRADUAL_BY * ramped.var() and ramp[1] - ramp[0] > size / 5
     return (ramped, ramp) if gradual else (stepped, None)
 
 

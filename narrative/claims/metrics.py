@@ -6,6 +6,7 @@ checked against the file's `like` stretches. One that has none is only what the 
 
 import itertools
 import math
+from collections.abc import Sequence
 from typing import Any, ClassVar
 
 import numpy as np
@@ -213,7 +214,7 @@ class Record(Standing):
     kind, labels = "record", ("highest", "lowest")
     value: float
     since: int | None
-    edges: np.ndarray = unstated()  # of the periods whose means are compared
+    edges: Sequence[int] = unstated()  # of the periods whose means are compared
 
     def holds(self) -> bool:
         readings, since = self.readings, -math.inf if self.since is None else self.since
@@ -221,12 +222,12 @@ class Record(Standing):
             own = self.quotes_its(self.sign) and self.quoted[0].value == self.value
             others = readings.values[(readings.times > since) & (readings.times < self.start)]
         else:
-            own, edges = self.has_mean(self.value), self.edges[self.edges <= self.start].tolist()
-            periods = (ends for ends in itertools.pairwise(edges) if ends[0] > since)
-            whole = (
-                ends for ends in periods if len(readings.weighed(*ends)[0]) >= len(self.values)
+            periods = (one for one in itertools.pairwise(self.edges) if since < one[0] < self.start)
+            whole = (one for one in periods if len(readings.weighed(*one)[0]) >= len(self.values))
+            own, others = (
+                self.has_mean(self.value),
+                np.array([recounts.mean(readings, *one) for one in whole]),
             )
-            others = np.array([readings.mean(*ends) for ends in whole], float)
         return own and not (self.sign * others > self.sign * self.value).any()
 
 

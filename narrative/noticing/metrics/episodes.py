@@ -112,14 +112,12 @@ def _grown(seed: Departure, departures: Departures) -> Excursion:
     may_shift = grid is expected.model.grid and start - grid.recorded.start > size
     if not (may_shift and seed.sign and stays and far > size):
         return Excursion(range(start, end), seed)
-    # The values themselves must have moved, and not just what was expected of them.
+    # A step shows at once, against the same slots of a like period before. A slide does not.
     back = size * (7 if expected.model.weekdays(0) and start >= 8 * size else 1)
     edge = max(size // 4, 1)
     slots = np.arange(start - edge, start + size)
     moved = seed.sign * (grid.mean[slots] - grid.mean[np.maximum(slots - back, 0)])
     before, after, whole = map(robust.mean, (moved[:edge], moved[edge:][:edge], moved[edge:]))
-    if whole / expected.unit[last] < half / 4:
-        return Excursion(seed.slots, seed)
     return Excursion(range(start, end), seed, shift=True, slides=bool(after - before < whole / 2))
 
 

@@ -27,7 +27,8 @@ _YEAR = 365.2425 * DAY
 
 Groups = tuple[tuple[int, ...], ...]
 _ALIKE: Groups = (tuple(range(7)),)
-_WEEKS: tuple[Groups, ...] = (((0, 1, 2, 3, 4), (5, 6)), tuple((day,) for day in range(7)))
+# The ways in which weekdays may differ, each with the fewest periods that its groups need.
+_WEEKS: dict[Groups, int] = {((0, 1, 2, 3, 4), (5, 6)): 3, tuple((day,) for day in range(7)): 4}
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -65,11 +66,11 @@ class Model:
     def of(cls, grid: Grid, earlier_only: bool) -> "Model":
         """It has the cycles that the values repeat, in the simplest form that predicts them."""
         best = cls(grid, groups=_ALIKE if _repeats(grid.mean, grid.size) else None)
-        if grid.calendar.period == "day" and _repeats(best._left, 7 * grid.size):
-            for groups, enough in zip(_WEEKS, (3, FEWEST + 1), strict=True):
+        for groups, enough in _WEEKS.items() if grid.calendar.period == "day" else ():
+            scarce = any(0 < _within(grid, one)[grid.filled].sum() < enough for one in groups)
+            if not scarce and _repeats(best._left, 7 * grid.size):
                 richer = dataclasses.replace(best, groups=groups)
-                if not any(0 < _within(grid, one)[grid.filled].sum() < enough for one in groups):
-                    best = richer if richer._error(0.5) < _BETTER * best._error(0.5) else best
+                best = richer if richer._error(0.5) < _BETTER * best._error(0.5) else best
         levels = robust.median(robust.windows(robust.mean(grid.table(grid.mean)), 2, 2))
         if grid.readings.limits[0] > 0 and np.nanmax(levels) > 1.5 * np.nanmin(levels):
             best = min(best, dataclasses.replace(best, relative=True), key=cls._error)
@@ -133,8 +134,8 @@ class Model:
 
     def _typical(self, slots: np.ndarray) -> np.ndarray:
         """For each slot, the median of the same slot in like periods."""
-        across = robust.padded(self.grid.table(slots))[self.peers].transpose(0, 2, 1)
-        return robust.median(np.ascontiguousarray(across)).ravel()
+        across = robust.padded(self.grid.table(slots)).T.take(self.peers, axis=1)
+        return robust.median(across).T.ravel()
 
     def _cycles(self, values: np.ndarray) -> np.ndarray:
         cycle = np.zeros(len(values))

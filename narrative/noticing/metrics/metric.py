@@ -166,7 +166,7 @@ class Metric:
         yield from covers
         if not angle:
             slides = list(standing.trends(departures, self.episodes))
-            yield from (*slides, *standing.records(departures, slides))
+            yield from (*slides, *standing.records(self.grid, slides))
 
     def _after(self, shift: Shift, slots: range) -> Iterator[Finding]:
         """Until a shift has settled, the periods after it are worth a note."""

@@ -8,18 +8,13 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from narrative.analysis import robust
+from narrative.analysis import robust, shifts
 from narrative.claims.findings import Finding
-from narrative.claims.metrics import (
-    Record,
-    Trend,
-)
+from narrative.claims.metrics import Record, Trend
 from narrative.noticing.metrics.departures import Departures
 from narrative.noticing.metrics.episodes import Excursion
-from narrative.noticing.metrics.weights import (
-    as_note,
-    weighed,
-)
+from narrative.noticing.metrics.grid import Grid
+from narrative.noticing.metrics.weights import as_note, weighed
 
 # A record must beat this many periods, or all that there are if they are at least the first number.
 _LONG_TIME = {
@@ -36,48 +31,45 @@ _LEAST_CHANGE, _LEAST_CORRELATION, _LEAST_T = 0.05, 0.8, 8.0
 _MILESTONE = 0.25  # Growth that has long gone on is news again after this much more.
 
 
-def records(departures: Departures, slides: Sequence[Finding[Trend]]) -> Iterator[Finding]:
+def records(grid: Grid, slides: Sequence[Finding[Trend]]) -> Iterator[Finding]:
     """Of a single value or, failing that, of a period's mean. Ordinary growth sets many highs."""
-    grid, growing = departures.grid, {one.claim.start for one in slides if not one.severity}
+    readings, growing = grid.readings, {one.claim.start for one in slides if not one.severity}
     fewest, long = _LONG_TIME.get(grid.calendar.period, (60, 60))
-    table, first = grid.table(grid.mean), grid.recorded.start // grid.size
-    counts = (~np.isnan(table)).sum(1)
-    means, edges = np.full(len(table), np.nan), grid.edges[:: grid.size]
-    for period in np.flatnonzero(counts >= 0.9 * np.median(counts[counts > 0])).tolist():
-        means[period] = grid.readings.mean(*edges[period : period + 2].tolist())
+    counts, first = (~np.isnan(grid.table(grid.mean))).sum(1), grid.recorded.start // grid.size
+    means, edges = np.full(len(counts), np.nan), grid.edges[:: grid.size].tolist()
+    for period in np.flatnonzero(counts >= 0.9 * np.median(counts[grid.filled])).tolist():
+        means[period] = readings.mean(*edges[period : period + 2])
     for sign, slots in ((1, grid.high), (-1, grid.low)):
-        told: set[int] = set()
-        for of_points, values in ((True, sign * slots), (False, sign * means)):
-            size = grid.size if of_points else 1
-            own = np.fmax.reduce(values.reshape(-1, size), axis=1)
-            earlier = np.fmax.reduce(robust.windows(own, long, 0)[:, :-1], axis=1)
-            for period in set(np.flatnonzero(own > earlier).tolist()) - told:
-                start, end = grid.times(range(period * grid.size, (period + 1) * grid.size))
-                evidence = grid.readings.extreme(start, end, sign) if of_points else ()
-                value = evidence[0].value if evidence else grid.readings.mean(start, end)
-                if period - first < fewest or (of_points and not evidence) or value is None:
-                    continue
-                matched = np.flatnonzero(values[: period * size] >= own[period])[-1:].tolist()
-                since = int(grid.edges[matched[0] * grid.size // size]) if matched else None
-                if of_points and matched:
-                    slot = grid.times(range(matched[0], matched[0] + 1))
-                    since = next((one.time for one in grid.readings.extreme(*slot, sign)), since)
-                beaten = period - (matched[0] // size + 1 if matched else first)
-                told.add(period)
-                claim = Record(
-                    readings=grid.readings,
-                    sign=sign,
-                    start=start,
-                    end=end,
-                    value=value,
-                    since=since,
-                    edges=edges,
-                    quoted=evidence,
+        both = np.fmax.reduce(grid.table(sign * slots), axis=1), sign * means
+        beats = [own > np.fmax.reduce(robust.windows(own, long, 0)[:, :-1], axis=1) for own in both]
+        for period in np.flatnonzero(beats[0] | beats[1]).tolist():
+            start, end = edges[period : period + 2]
+            quoted = readings.extreme(start, end, sign) if beats[0][period] else ()
+            if period - first < fewest or not (quoted or beats[1][period]):
+                continue
+            own, value = (both[0], quoted[0].value) if quoted else (both[1], float(means[period]))
+            matched = np.flatnonzero(own[:period] >= own[period]).max(initial=first - 1)
+            since = edges[matched] if matched >= first else None
+            if quoted and since is not None:
+                then = readings.points(since, edges[matched + 1])
+                since = int(
+                    readings.times[then][sign * readings.values[then] >= sign * value].max(
+                        initial=since
+                    )
                 )
-                reason = f"none of the {beaten} {grid.calendar.period}s before it went as far"
-                yield weighed(
-                    claim, 1 if sign > 0 and start in growing else as_note(beaten / long), reason
-                )
+            claim = Record(
+                readings=readings,
+                sign=sign,
+                start=start,
+                end=end,
+                value=value,
+                since=since,
+                edges=edges,
+                quoted=quoted,
+            )
+            beaten, ordinary = period - int(matched) - 1, sign > 0 and start in growing
+            reason = f"none of the {beaten} {grid.calendar.period}s before it went as far"
+            yield weighed(claim, 1 if ordinary else as_note(beaten / long), reason)
 
 
 def trends(departures: Departures, episodes: Sequence[Excursion]) -> Iterator[Finding]:
@@ -159,7 +151,10 @@ def _steadiest(
         window = robust.windows(values, span * size - 1, 0)[size - 1 :: size][known]
         back = np.arange(-span * size, 0) // size + 1
         window[known[:, None] + back[None] < afresh[known, None]] = np.nan
-        correlation, change, count = _line(window)
+        known_at = ~np.isnan(window)
+        count, places = known_at.sum(1), np.arange(span * size)
+        correlation, slope = shifts.fit(window, places)
+        change = slope * (places[-1] - known_at[:, ::-1].argmax(1) - known_at.argmax(1))
         t_squared = correlation**2 * (count - 2) / np.maximum(1 - correlation**2, 1e-9)
         share = change / np.maximum(robust.mean(np.abs(window)), 1e-300)
         steady = (abs(correlation) >= _LEAST_CORRELATION) & (t_squared >= _LEAST_T**2)
@@ -170,24 +165,8 @@ def _steadiest(
     return best
 
 
-def _line(windows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For each row: its correlation with time, its fitted change, and how many values it has."""
-    times = np.where(np.isnan(windows), np.nan, np.arange(windows.shape[1])[None])
-    count = (~np.isnan(times)).sum(1)
-    x, y = (rows - robust.mean(rows)[:, None] for rows in (times, windows))
-    xx, xy, yy = (np.nansum(a * b, axis=1) for a, b in ((x, x), (x, y), (y, y)))
-    length = np.fmax.reduce(times, axis=1) - np.fmin.reduce(times, axis=1)
-    return (
-        xy / np.maximum(np.sqrt(xx) * np.sqrt(yy), 1e-300),
-        xy / np.maximum(xx, 1) * length,
-        count,
-    )
-
-
 def _bend(levels: np.ndarray) -> int:
     """Where a flat line and then a rising one fit the levels best."""
     known = np.flatnonzero(~np.isnan(levels))
     tried = known[: max(len(known) - 2, 1)][:: 1 + len(known) // 64]
-    ramps = np.maximum(known[None] - tried[:, None], 0.0)
-    ramps -= ramps.mean(1, keepdims=True)
-    return int(tried[(ramps @ levels[known] / np.sqrt((ramps**2).sum(1) + 1e-9)).argmax()])
+    return int(tried[shifts.fit(levels[known], np.maximum(known, tried[:, None]))[0].argmax()])

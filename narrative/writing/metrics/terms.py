@@ -68,14 +68,15 @@ class MetricWriter(Writer):
             shown.update(readings.limits)
         self._figures = Figures(shown, self.language.code, series.unit)
         long = stretch.calendar is not None and stretch.end - stretch.start > DAY
-        self.dates = Dates(
-            map(readings.moment, (*times, *[stretch.end - 1] * long)),
-            self.language.code,
-            self.resolution,
-            titled=self._titled,
-            weekday=True,
-            short=True,
-        )
+        if times := [*times]:
+            self.dates = Dates(
+                map(readings.moment, (*times, *[stretch.end - 1] * long)),
+                self.language.code,
+                self.resolution,
+                titled=self._titled,
+                weekday=True,
+                short=True,
+            )
 
     def share(self, percent: float | None) -> Phrase:
         """Only a fall to nothing is one of 100%."""
