@@ -298,7 +298,8 @@ def ends_of(table: Table, periods: Sequence[Period] | None) -> np.ndarray:
         known = np.isfinite(table.values[:, start : end + 1])
         known |= ~known.any(1, keepdims=True)
         means.append((table.held[:, start : end + 1] * (known / known.sum(1)[:, None])).sum(1))
-    return np.array([means[0], np.where(np.isclose(*means, rtol=1e-12, atol=0), *means)])
+    first, last = means
+    return np.array([first, np.where(np.isclose(first, last, rtol=1e-12, atol=0), first, last)])
 
 
 def changes_of(before: np.ndarray, after: np.ndarray, by: str | None) -> np.ndarray:
@@ -327,14 +328,15 @@ def adds_up(rows: np.ndarray, number: int) -> bool:
     with np.errstate(all="ignore"):
         for digit in 10.0 ** np.arange(-3, 1):  # the last that each row is written to
             rounding[(np.abs(sizes / digit - np.round(sizes / digit)) < 1e-6).all(1)] = digit / 2
-        off, size = np.abs(np.nansum(rows, 0) - 2 * rows[number]), sizes.sum(0) / 2
-        fits = off <= np.maximum(rounding.sum(), _ROUNDING * size)
-        return bool(
-            len(rows) > 2
-            and fits[np.isfinite(rows).all(0)].all()
-            and (fits & (size > 0)).sum() >= _FEWEST_MATCHES
-            and off[fits].sum() <= _MOST_OFF * size[fits].sum() < np.inf
-        )
+    top = sizes.max() or 1  # Shares of it cannot overflow.
+    off, size = np.abs(np.nansum(rows / top, 0) - rows[number] / top * 2), (sizes / top).sum(0) / 2
+    fits = off <= np.maximum(rounding.sum() / max(top, 1e-6), _ROUNDING * size)
+    return bool(
+        len(rows) > 2
+        and fits[np.isfinite(rows).all(0)].all()
+        and (fits & (size > 0)).sum() >= _FEWEST_MATCHES
+        and off[fits].sum() <= _MOST_OFF * size[fits].sum()
+    )
 
 
 def _are_ends(table: Table, sizes: np.ndarray, top: Series | None, bottom: Series | None) -> bool:

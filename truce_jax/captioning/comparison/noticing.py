@@ -46,10 +46,12 @@ class Detector:
         yield self._crowd()
         yield from shared_turns(self.ends, self.courses)
         told = {n: cases for n in odd[:MOST_NAMED].tolist() if (cases := self._course(n))}
-        if told:
-            cases = [case for own in told.values() for case in own]
-            series = [table.series[number] for number in told]
-            yield claims.Odd(table=table, count=len(odd), series=series, cases=cases)
+        cases = [case for own in told.values() for case in own]
+        series = [table.series[number] for number in told]
+        claim = claims.Odd(table=table, count=len(odd), series=series, cases=cases)
+        # Under a strong shared season, a series may have its own course and yet the crowd's shape.
+        told = told if told and claim.holds() else {}
+        yield from [claim] if told else []
         if self.same_unit or self.ends.by == "ratio":
             yield from self._changes(list(told))
         if self.same_unit:

@@ -14,6 +14,7 @@ from truce_jax.captioning.comparison.courses import Courses
 _FEWEST_SERIES, _FEWEST_POINTS, _MOST_ODD = 4, 5, 0.1
 _WAVES, _DEGREES = 96, 6  # the slowest cosines that are kept, and the polynomials of a course
 _SAMPLE = 200  # series that are enough to tell the kind of noise
+_SPIKY = 0.1  # of the squared moves, each way. A lesser spike adds about a tenth to the noise.
 # The rest were chosen with `python -m launch.measure odd_series --seed=0`.
 # What a course of its own must gain, in twice the log-likelihood, if its degree is 0, 1, 2 and on.
 _PRICES = np.array([-2.5, 5.5, 9.5, 14, 17, 20, 23])
@@ -69,7 +70,7 @@ def _in_standard_errors(means: np.ndarray, width: int) -> tuple[np.ndarray, int]
     """Each series' slope, bend and so on [series, degrees], and its noise's degrees of freedom."""
     points, in_ratios = means.shape[1], (means > 0).all() and _moves_in_ratios(means[:_SAMPLE])
     scaled = np.log(means) if in_ratios else means.copy()
-    set_apart(scaled)  # A spike would pass for noise so large that it hid the course.
+    _remove_spikes(scaled)
     waves = _unit(dct(scaled - scaled[:, :1], norm="ortho")[:, 1 : _WAVES + 1])
     noise = _noise_of_waves(waves[:_SAMPLE], points, width)[None]
     degrees = min(_DEGREES, waves.shape[1] // 3)
@@ -82,6 +83,16 @@ def _in_standard_errors(means: np.ndarray, width: int) -> tuple[np.ndarray, int]
     freedom = waves.shape[1] - degrees - 1
     error = np.linalg.norm(rest, axis=1, keepdims=True) / freedom**0.5
     return courses / np.maximum(error, 1e-9), freedom
+
+
+def _remove_spikes(values: np.ndarray) -> None:
+    """A spike would pass for noise so large that it hid the course. Few series have such a one."""
+    moves = np.diff(values)
+    both_ways = np.minimum(moves.max(1), -moves.min(1))
+    spiky = both_ways**2 > _SPIKY * (moves**2).sum(1)
+    if spiky.any():
+        set_apart(some := values[spiky])
+        values[spiky] = some
 
 
 def _moves_in_ratios(values: np.ndarray) -> bool:

@@ -1,5 +1,7 @@
 """Turns that many series share: a peak, a low, or a period in which they moved against habit."""
 
+from typing import Any
+
 import numpy as np
 
 from narrative.claims.comparisons import Turn
@@ -67,7 +69,7 @@ def _move(ends: Ends) -> Turn | None:
     cases = [case for n in _quoted(members, sizes) for case in values_at(table, n, start, end)]
     before, after = table.values[members, start], table.values[members, end]
     median = ends.median(before, after) if len(members) > MOST_NAMED else {}
-    counted = {"start": start, "end": end, "count": len(members), "of": of}
+    counted: dict[str, Any] = {"start": start, "end": end, "count": len(members), "of": of}
     return Turn(table=table, pattern=pattern, cases=cases, **(median | counted))
 
 

@@ -97,7 +97,10 @@ class ComparisonWriter(Writer):
     def span(self, start: Any, end: Any, key: str = "time.span") -> Phrase:
         if start == end:
             return self.on(start)
-        return self.say(key, start=self.time(start), end=self.time(end))
+        # What is asked for first gets the year, as in "from 1 January to 9 February 2024".
+        order = -1 if self.resolution in (*_MONTHS, "day") else 1
+        first, last = [self.time(place) for place in (start, end)[::order]][::order]
+        return self.say(key, start=first, end=last)
 
 
 @ComparisonWriter.words
@@ -105,9 +108,7 @@ def _crowd(claim: claims.Crowd, writer: ComparisonWriter) -> Iterator[Phrase]:
     """A clause for each group that went one way, the largest first."""
     say, opening = writer.say, _opening(claim, writer)
     sizes = {"rise": claim.rose, "fall": claim.fell, "unchanged": claim.same, "no_trend": 0}
-    named = {
-        kind: [case.series for case in claim.cases if claims.way_of(case) == kind] for kind in sizes
-    }
+    named = {way: [c.series for c in claim.cases if claims.way_of(c) == way] for way in sizes}
     if len(claim.cases) == claim.of:
         sizes = {kind: len(named[kind]) for kind in named}
     first, *others = sorted((kind for kind in sizes if sizes[kind]), key=lambda kind: -sizes[kind])
@@ -144,9 +145,8 @@ def _turn(claim: claims.Turn, writer: ComparisonWriter) -> Iterator[Phrase]:
     months = _MONTHS.get(writer.resolution) if claim.pattern in ("fall", "rise") else None
     one_period = months and round(np.timedelta64(end - start) / _MONTH) == months
     when = writer.on(end) if one_period else writer.span(start, end, "between")
-    words = [
-        writer.say(f"turn.{claim.pattern}", who=writer.share(claim.count, claim.of), when=when)
-    ]
+    who = writer.share(claim.count, claim.of)
+    words = [writer.say(f"turn.{claim.pattern}", who=who, when=when)]
     moved, median = claim.pattern in ("fall", "rise"), writer.median(claim)
     if not (moved and median):
         quoted = []
@@ -156,11 +156,7 @@ def _turn(claim: claims.Turn, writer: ComparisonWriter) -> Iterator[Phrase]:
             quoted.append(writer.say(key, name=name, start=values[0], end=values[-1]))
         key = "turn.all" if len(quoted) == claim.count else "turn.example"
         words.append(writer.say(key, items=writer.language.listed(quoted)))
-    if median:
-        words.append(
-            [",", median] if moved else writer.say(f"turn.after_{claim.pattern}", by=median)
-        )
-    yield words
+    yield words, median and writer.say(f"turn.after_{claim.pattern}", by=median)
 
 
 @ComparisonWriter.words

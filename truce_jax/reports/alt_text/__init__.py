@@ -38,7 +38,7 @@ def describe_axes(axes: Any, *, lang: str = "en", captioner: Captioner | None = 
     """
     writer = ChartWriter(lang)
     whole: Any = axes if isinstance(axes, Axes | FigureBase) else getattr(axes, "figure", axes)
-    chosen: list[Any] = whole.get_axes() if isinstance(whole, FigureBase) else [whole]
+    chosen: list[Any] = whole.get_axes() if hasattr(whole, "get_axes") else [whole]
     if isinstance(axes, np.ndarray | list | tuple):
         chosen = list(np.array(axes, object).flat)
     if not all(isinstance(each, Axes) for each in chosen):

@@ -80,7 +80,8 @@ def _read_artists(pane: Pane, drawn: list[Any]) -> None:
         pane.error_bars |= isinstance(group, container.ErrorbarContainer) and bool(group.lines[2])
         if bars := [bar for bar in getattr(group, "patches", ()) if bar.get_visible()]:
             name = names.of(bars[0], group) or own_name(bars[0])
-            pane.layers.append(shapes.bars(bars, name, group.orientation == "horizontal"))
+            sideways = getattr(group, "orientation", None) == "horizontal"
+            pane.layers.append(shapes.bars(bars, name, sideways))
 
     columns, rows = ({*Ruler(axis).categories} for axis in (axes.xaxis, axes.yaxis))
     rows = set() if columns else rows
@@ -100,7 +101,7 @@ def _read_artists(pane: Pane, drawn: list[Any]) -> None:
         elif isinstance(artist, Line2D | collections.LineCollection):
             _mark(pane, artist)
         elif isinstance(artist, collections.FillBetweenPolyCollection):
-            violin = columns and artist.t_direction == "y"
+            violin = columns and getattr(artist, "t_direction", None) == "y"
             pane.add(shapes.area(artist, name), "violins" if violin else "shading")
         elif isinstance(artist, collections.PathCollection):
             on_data = artist.get_offset_transform() is axes.transData
