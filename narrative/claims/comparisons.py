@@ -299,7 +299,7 @@ def ends_of(table: Table, periods: Sequence[Period] | None) -> np.ndarray:
         known |= ~known.any(1, keepdims=True)
         means.append((table.held[:, start : end + 1] * (known / known.sum(1)[:, None])).sum(1))
     first, last = means
-    return np.array([first, np.where(np.isclose(first, last, rtol=1e-12, atol=0), first, last)])
+    return np.array([first, np.where(np.isclose(first, last, rtol=1e-9, atol=0), first, last)])
 
 
 def changes_of(before: np.ndarray, after: np.ndarray, by: str | None) -> np.ndarray:
