@@ -7,7 +7,7 @@ import os
 import re
 import time
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from narrative.data.log import EventLog
 from narrative.data.series import Series
@@ -16,12 +16,11 @@ from narrative.reading.containers.detection import read_table
 from narrative.reading.containers.sources import is_file, read_bytes, source_name
 from narrative.reading.series.series_tables import series_in
 from narrative.reading.tables.assumptions import read_assuming
-from narrative.reading.text_logs.files import TextLog, read_text_logs
-from narrative.reading.text_logs.joining import joined
-from narrative.reading.text_logs.recognition import Verdict, is_plainly_a_table
-from narrative.reading.text_logs.tables import log_of_table
 from narrative.reading.values.options import FOR_LOGS, FOR_SERIES, Options
 from narrative.reading.values.table import Table
+
+if TYPE_CHECKING:  # The readers of logs are imported on use, so that a series need not wait.
+    from narrative.reading.text_logs.files import TextLog
 
 # A refusal that asks how to read a table shows that the file is one.
 _QUESTION = re.compile(
@@ -65,6 +64,9 @@ def read_log(source: Any, **keywords: Any) -> EventLog:
     >>> log.start_iso(0), log.label_names
     ('2024-05-01T09:00:00', ('tea',))
     """
+    from narrative.reading.text_logs.files import TextLog, read_text_logs
+    from narrative.reading.text_logs.joining import joined
+
     options = Options.of(keywords, but=FOR_SERIES)
     paths = isinstance(source, list | tuple) and all(
         isinstance(one, str | os.PathLike) for one in source
@@ -87,8 +89,12 @@ def read_log(source: Any, **keywords: Any) -> EventLog:
     return dataclasses.replace(log, warnings=warnings, source=name, timezone=options.timezone)
 
 
-def _opened(source: Any, name: str, options: Options, *, alone: bool) -> list[EventLog | TextLog]:
+def _opened(source: Any, name: str, options: Options, *, alone: bool) -> "list[EventLog | TextLog]":
     """A table's events, or else a text log, whose years may depend on the other files."""
+    from narrative.reading.text_logs.files import TextLog
+    from narrative.reading.text_logs.recognition import Verdict, is_plainly_a_table
+    from narrative.reading.text_logs.tables import log_of_table
+
     text = None
     if is_file(source):
         path = source if isinstance(source, str | os.PathLike) and source != "-" else None

@@ -4,18 +4,20 @@ import abc
 import datetime
 import functools
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from narrative.claims.claim import Claim
 from narrative.claims.findings import Finding, Severity, gravest
 from narrative.data.shown import dates_shown
-from narrative.options import Options
 from narrative.planning.planner import Outline, Part, Plan, findings_of, plan
 from narrative.planning.ranking import surprise_of
 from narrative.showing.charts import Chart
 from narrative.showing.results import Fact, Kind, Result
 from narrative.writing.sentences import Sentence
 from narrative.writing.writer import Writer
+
+if TYPE_CHECKING:  # A series' story need not wait for the domains that options import.
+    from narrative.options import Options
 
 
 class Account(abc.ABC):
@@ -131,7 +133,7 @@ class Topic(abc.ABC):
     # The options that it has no use for, each with the way out.
     refuses: ClassVar[Mapping[str, str]]
 
-    def __init__(self, data: Any, history: Any, options: Options) -> None:
+    def __init__(self, data: Any, history: Any, options: "Options") -> None:
         self.data, self.history, self.options = data, history, options
         self.warnings: list[str] = []  # its own doubts, which join the reader's
 
