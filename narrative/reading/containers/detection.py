@@ -60,7 +60,6 @@ def _text_table(data: bytes, options: Options) -> Table:
     elif options.delimiter is None and is_json(data):
         table = json_table(data)
     else:
-        data = data if data.endswith(b"\n") else data + b"\n"
         rows = grid.split(data, find_delimiter(data, options)).with_empty_cells()
         table = find_table(rows, options.header_line)
     table.flaws += flaws

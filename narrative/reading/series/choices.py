@@ -118,10 +118,11 @@ def _restart(codes: np.ndarray, moments: np.ndarray) -> bool:
     return few and any(turns.any() and changes[turns].all() for turns in (steps < 0, steps > 0))
 
 
-def unit_columns(table: Table) -> list[int]:
-    """Columns of units, and then of indicators such as "GDP (current US$)"."""
+def unit_columns(table: Table, keys: Sequence[int] = ()) -> list[int]:
+    """Columns of units, of indicators such as "GDP (current US$)", and of currencies."""
     texts = table.of_kind(CellKind.TEXT)
-    return table.called(conventions.UNIT, texts) + table.called(conventions.INDICATOR, texts)
+    units = table.called(conventions.UNIT, texts) + table.called(conventions.INDICATOR, texts)
+    return units + [c for c in table.called(conventions.MONEY, texts) if c not in keys]
 
 
 def stated_unit(table: Table, columns: list[int], rows: slice | np.ndarray) -> str | None:

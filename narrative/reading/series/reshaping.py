@@ -2,6 +2,7 @@
 
 import dataclasses
 import re
+from typing import Any
 
 import numpy as np
 
@@ -160,11 +161,28 @@ def calendar_unfolded(table: Table) -> Table | None:
 
 def _melted(table: Table, columns: list[int], texts: list[int]) -> Table:
     """A row for each cell of `columns`, which also has its own row's `texts`."""
-    whole, rows = table.stacked(columns), np.tile(np.arange(len(table)), len(columns))
-    whole.names += [table.names[column] for column in texts]
-    whole.columns += [table.columns[column][rows] for column in texts]
-    kinds = [CellKind.NUMBER, *[CellKind.TEXT] * len(texts)]
-    return dataclasses.replace(whole, kinds=kinds, units={}, row_word="cell")
+    rows = np.tile(np.arange(len(table)), len(columns))
+    title = f"{table.names[columns[0]]} to {table.names[columns[-1]]}"
+    return dataclasses.replace(
+        table,
+        names=[title, *(table.names[column] for column in texts)],
+        columns=[_stacked(table, columns), *(table.columns[column][rows] for column in texts)],
+        kinds=[CellKind.NUMBER, *[CellKind.TEXT] * len(texts)],
+        places=table.places_of(rows),
+        units={},
+        row_word="cell",
+    )
+
+
+def _stacked(table: Table, columns: list[int]) -> Cells | np.ndarray:
+    parts: list[Any] = [table.columns[column] for column in columns]
+    if all(isinstance(part, np.ndarray) for part in parts):
+        return np.concatenate(parts)
+    parts = list(map(as_cells, parts))
+    if any(part.data is not parts[0].data for part in parts):
+        return Cells.of([text for part in parts for text in part.texts()])
+    starts, ends = np.hstack([[part.starts, part.ends] for part in parts])
+    return dataclasses.replace(parts[0], starts=starts, ends=ends)
 
 
 def _words(table: Table) -> list[str]:

@@ -64,22 +64,11 @@ def _series(table: Table, options: Options) -> list[Series]:
     free = [column for column in free if column not in keys]
     choices = _chosen(table, free, groups(table, keys, axis, options), options.column, others)
     # A column of units belongs to the values only where there is one column of them.
-    money = [
-        one
-        for one in table.called(conventions.MONEY, table.of_kind(CellKind.TEXT))
-        if one not in keys
-    ]
-    units = (
-        unit_columns(table) + money if len(table.of_kind(CellKind.NUMBER, among=free)) == 1 else []
-    )
+    units = unit_columns(table, keys) * (len(table.of_kind(CellKind.NUMBER, among=free)) == 1)
     found = _read(table, axis, choices, units, options)
     if options.column is None:
-        used = {
-            *keys,
-            *set(money) & set(units),
-            *table.called(conventions.UNIT, units),
-            *(one.column for one in choices),
-        }
+        stating = [column for column in units if table.names[column] not in conventions.INDICATOR]
+        used = {*keys, *stating, *(one.column for one in choices)}
         _note_unused(table, [column for column in others if column not in used])
     if axis.times is not None and axis.times.period is not None:
         _note_shared_dates(table, found)
@@ -129,11 +118,6 @@ def _chosen(
             f"has no column of numbers among {listed(table.names)}; {table.place(0)} ends with "
             f"{table.quote(len(table.kinds) - 1, 0)}. Check --delimiter and --header_line.{pointer}"
         )
-    for column in table.of_kind(CellKind.TEXT, among=free):
-        kinds = [cell_kind(text) for text in table.sample_texts(column)]
-        if table.named and column not in values and kinds.count(CellKind.NUMBER) * 5 > len(kinds):
-            why = "most of it is not numbers. Pass --column to read it all the same"
-            table.warnings.append(f"Column {quoted(table.names[column])} is left out, since {why}.")
     return choices
 
 
@@ -185,10 +169,10 @@ def _numbers(table: Table, column: int, options: Options) -> Numbers:
 
 
 def _note_unused(table: Table, unused: list[int]) -> None:
-    unnamed = ("column 1", "index")  # pandas' row numbers, in a file or in a frame
-    counts = [c for c in table.of_kind(CellKind.NUMBER, among=unused) if table.names[c] in unnamed]
-    unused = [column for column in unused if column not in counts]
-    numeric = table.of_kind(CellKind.NUMBER, CellKind.CLOCK, among=unused)
+    counts = table.of_kind(CellKind.NUMBER, among=unused)  # pandas' row numbers need no word.
+    unused = [c for c in unused if c not in counts or table.names[c] not in ("column 1", "index")]
+    kinds = {column: set(map(cell_kind, table.sample_texts(column))) for column in unused}
+    numeric = [c for c in unused if kinds[c] & {CellKind.NUMBER, CellKind.CLOCK}]
     table.warn_of_columns(numeric, "not taken for measurements. To read one, pass --column")
     table.warn_of_columns(unused, "no numbers to tell")
 

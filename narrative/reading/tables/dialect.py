@@ -64,10 +64,7 @@ def _rows(sample: bytes, delimiter: str) -> list[list[str]]:
     chosen = [*range(min(len(whole), _SAMPLE_ROWS)), *range(_SAMPLE_ROWS, len(whole), step)]
     whole = whole[np.array(chosen, int)].with_empty_cells()
     rows = [whole.row(row, 1000) for row in range(len(whole))]
-    plain = [not re.match(r"#(?!N/?A|\d)|[-=+| ]{3,}$", row[0]) for row in rows]
-    if True in plain[1:] and not plain[0] and any(map(str.isdigit, rows[plain.index(True)][0])):
-        plain[plain.index(True) - 1] = delimiter in grid.SPACED  # It may be the header.
-    return list(itertools.compress(rows, plain)) or rows
+    return [row for row in rows if not re.match(r"#(?!N/?A|\d)|[-=+| ]{3,}$", row[0])] or rows
 
 
 def _score(rows: list[list[str]], delimiter: str) -> float:
@@ -94,10 +91,8 @@ def _score(rows: list[list[str]], delimiter: str) -> float:
         return len(exact) / len(rows) * (0.2 if len(delimiter) == 1 else 0.1)
     first = min(exact + longer)
     headers = rows[max(first - 3, 0) : first]
-    apart = any({"date", "time"} <= set(map(str.lower, row)) for row in headers)
-    if delimiter == grid.STAMPED_WORDS and apart:
-        return 0
-    above = [len(row) == width for row in headers]
+    # R names no column of row names, and a tab too few would pass for aligned text.
+    above = [width - (delimiter == "\t") <= len(row) <= width for row in headers]
     dated = sum(CellKind.DATE in kinds[i] for i in typed)
     score = (max(dated, agreeing) + 0.5 * dated + 0.5 * agreeing) / len(rows)
     score += 0.2 * any(above[-1:]) + 0.1 * any(above)

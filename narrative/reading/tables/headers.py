@@ -90,7 +90,7 @@ def is_units(row: list[str]) -> bool:
         return False
     filled = [cell for cell in row if cell.strip("-")]
     units = [c for c in filled if _UNIT_WORD.fullmatch(c) or re.fullmatch(r"[(\[].*[)\]]", c)]
-    return len(units) * 2 >= max(len(filled), 1)
+    return len(units) * 2 > len(filled)
 
 
 def _repeats(names: list[str]) -> bool:

@@ -1,5 +1,6 @@
 """Finds the table in a grid: under titles and a header, above totals and footnotes."""
 
+import itertools
 import re
 
 import numpy as np
@@ -21,8 +22,9 @@ from narrative.reading.values.table import Table
 
 _MOST_PREAMBLE_ROWS = 2000
 _MOST_HEADER_ROWS = 12
+_MOST_NOTES = 3  # rows between the header and the data
 _MOST_FOOTER_ROWS = 200
-_LABELLED = re.compile(r"#+ *(?:columns?|fields|colonnes|header) *: *(.+)", re.IGNORECASE)
+_COMMENT = re.compile(r"^(#[# ]*|% )(?P<label>(columns?|fields|colonnes|header) *: *)?", re.I)
 _NOTES_UNDER = 10  # rows at the end that may say what stands for missing
 
 
@@ -40,10 +42,10 @@ def find_table(grid: Grid, header_line: int | None, place_word: str = "line") ->
             f"{place_word} {grid.lines[grid.widths.argmax()]} is over the limit of "
             f"{limits.MAX_COLUMNS:,} columns. Put one row on each line."
         )
-    grid = one_table(table, grid, header_line)
+    grid, preamble = one_table(table, grid, header_line)
     if header_line is None:
-        body = Body.of(grid)
-        header, first = _find_header(grid, body)
+        body = Body.of(grid[preamble:])
+        header, first = _find_header(grid, body, preamble)
     else:
         first = int(np.searchsorted(grid.lines, header_line, side="right"))
         if header_line and (not first or grid.lines[first - 1] != header_line):
@@ -80,9 +82,10 @@ def _without_empty_rows(table: Table, grid: Grid) -> Grid:
     return grid[kept]
 
 
-def _find_header(grid: Grid, body: Body) -> tuple[list[int], int]:
+def _find_header(grid: Grid, body: Body, preamble: int) -> tuple[list[int], int]:
     """The rows of the header, and the first row of data."""
-    first = _first_data_row(grid, body)
+    rows = range(preamble, len(grid))[:_MOST_PREAMBLE_ROWS]
+    first = next((row for row in rows if _opens_data(grid, body, row)), None)
     if first is None:
         row = next((r for r in range(min(len(grid), 99)) if grid.widths[r] == body.width), 0)
         return [row], row + 1
@@ -101,31 +104,21 @@ def _find_header(grid: Grid, body: Body) -> tuple[list[int], int]:
 
 
 def _last_header_row(grid: Grid, body: Body, first: int) -> int | None:
-    """The nearest row above the data that has words over its numbers or times."""
-    # R and pandas print no name over their row names, and a last column may have none.
-    narrowest = max(body.width - 1, min(body.width, 2))
-    notes = 0
-    for row in range(first - 1, -1, -1):
-        written = grid.row(row)
-        cells = _uncommented(written, body)
-        if is_rule(cells) or not body.tally(cells)[1]:
-            continue
-        if written[0].startswith("#"):
+    """The nearest row above the data that has words over its numbers or times, and is no note."""
+    rows = ((row, _uncommented(grid.row(row), body)) for row in reversed(range(first)))
+    worded = ((row, cells) for row, cells in rows if body.tally(cells)[1] and not is_rule(cells))
+    for row, cells in itertools.islice(worded, _MOST_NOTES + 1):
+        if grid.row(row)[0].startswith("#"):
             prose = body.spaced and any(cell in conventions.LINKING for cell in cells[1:-1])
             named = len(cells) == body.width and not (prose or any(":" in cell for cell in cells))
         else:
             timed = len(cells) > 1 and 0 in map(conventions.TIME.rank, body.over_dates(cells))
             start = grid.cells_of(row).starts[0]
             indented = body.spaced and grid.cells.data[start - 1 : start] in (b" ", b"\t")
-            named = len(cells) >= narrowest or timed or indented
-            # A lone cell under a row of names, such as "Europe", is a heading inside the table.
-            lone = not any(cells[1:]) and body.width > 2 and written[0] not in conventions.TIME
-            named &= not (lone and row > 0 and _is_names(grid.row(row - 1), body))
+            # R and pandas print no name over their row names, and a last column may have none.
+            named = len(cells) >= max(body.width - 1, min(body.width, 2)) or timed or indented
         if named:
             return row
-        notes += 1
-        if notes > 3:
-            break
     return None
 
 
@@ -148,22 +141,19 @@ def _extends_header(grid: Grid, body: Body, top: int) -> bool:
     return len(cells) >= body.width - body.spaced and not wider and body.tally(cells)[1] > 0
 
 
-def _first_data_row(grid: Grid, body: Body) -> int | None:
-    for row in range(min(len(grid), _MOST_PREAMBLE_ROWS)):
-        cells = grid.row(row)
-        if not body.fits(cells) or (cells[0].startswith("#") and len(cells) != body.width):
-            continue
-        # A title may be a date, and "Exported,2024-01-31" may fit: then a header is still to come.
-        following = [grid.row(r) for r in range(row + 1, min(row + 8, len(grid) - 1))]
-        headers = [other for other in following if _is_names(other, body)]
-        above = [grid.row(r) for r in range(max(row - 4, 0), row)]
-        headed = any(names_time(other) and _is_names(other, body) for other in above)
-        if any(map(names_time, headers)) and not headed:
-            continue
-        partial = sum(map(bool, cells)) < max(body.width, 2)
-        if not (partial and headers) or (above and _is_names(above[-1], body)):
-            return row
-    return None
+def _opens_data(grid: Grid, body: Body, row: int) -> bool:
+    cells = grid.row(row)
+    if not body.fits(cells) or (cells[0].startswith("#") and len(cells) != body.width):
+        return False
+    # A title may be a date, and "Exported,2024-01-31" may fit: then a header is still to come.
+    above, below = (
+        [names for other in rows if _is_names(names := grid.row(other), body)]
+        for rows in (range(row)[-4:], range(row + 1, len(grid) - 1)[:7])
+    )
+    if any(map(names_time, below)) and not any(map(names_time, above)):
+        return False
+    whole = sum(map(bool, cells)) >= max(body.width, 2)
+    return whole or not below or (row > 0 and _is_names(grid.row(row - 1), body))
 
 
 def _is_names(cells: list[str], body: Body) -> bool:
@@ -183,19 +173,15 @@ def _is_stray(cells: list[str], body: Body) -> bool:
 
 
 def _uncommented(cells: list[str], body: Body) -> list[str]:
-    if cells[0].startswith("#") and (labelled := _LABELLED.fullmatch(" ".join(cells))):
-        cells = (
-            f"# {labelled[1]}".split()
-            if body.spaced
-            else [cells[0].partition(":")[2].strip(), *cells[1:]]
-        )
+    """A row without the mark that makes it a comment, and without a label such as Columns:."""
+    if body.spaced and (mark := _COMMENT.match(line := " ".join(cells))):
+        # The mark shifts the names out of their columns, so spacing no longer tells them apart.
+        words = line[mark.end() :].split()
+        if words and (len(words) == body.width or mark["label"]):
+            return words
     if cells[0] == "#" and len(cells) > body.width:
         return cells[1:]
-    # The mark shifts the names out of their columns, so that spacing no longer tells them apart.
-    words = " ".join(cells).lstrip("#%").split()
-    if body.spaced and re.match("#|%( |$)", cells[0]) and len(words) == body.width:
-        return words
-    return [cells[0].lstrip("# "), *cells[1:]]
+    return [_COMMENT.sub("", cells[0]) if cells[0].startswith("#") else cells[0], *cells[1:]]
 
 
 def _without_notes(table: Table, rows: Grid, body: Body) -> Grid:

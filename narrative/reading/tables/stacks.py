@@ -1,6 +1,7 @@
 """Files that hold several tables, one under another."""
 
 import dataclasses
+import itertools
 
 import numpy as np
 
@@ -12,8 +13,9 @@ from narrative.reading.values.kinds import TYPED, CellKind, cell_kind
 from narrative.reading.values.table import Table, fold, listed, spread
 
 _MOST_HEADERS = 300  # rows that are looked at one by one
-_MOST_SETTINGS = 3  # More dated rows than this, above the first header, are a table.
 _MOST_CELLS = 40  # of each such row
+# Above the first header, more rows of numbers or of dates than these are data. They are judgements.
+_MOST_SETTINGS, _MOST_DATES = 8, 3
 
 
 @dataclasses.dataclass
@@ -25,28 +27,33 @@ class _Block:
     repeats: list[int] = dataclasses.field(default_factory=list)  # rows that repeat the header
 
 
-def one_table(table: Table, grid: Grid, header_line: int | None) -> Grid:
-    """The rows of the table that `header_line` picks, or of the only one with times."""
+def one_table(table: Table, grid: Grid, header_line: int | None) -> tuple[Grid, int]:
+    """The rows of the table that `header_line` picks, or of the only one with times.
+
+    Also how many of them are a preamble, in which a row of numbers is no data.
+    """
     blocks = _tables(grid, _blocks(grid))
     if not blocks or (header_line == 0 and blocks[0].header >= 0):
-        return grid
+        return grid, 0
     if header_line is not None:
         chosen = next((b for b in blocks[::-1] if grid.lines[b.top] <= header_line), blocks[0])
     else:
-        timed = [block for block in blocks if _is_timed(grid, block)] or blocks
-        if len(timed) > 1:
+        chosen, *rivals = [block for block in blocks if _is_timed(grid, block)] or blocks
+        if rivals:
             raise InputError(f"holds {len(blocks)} tables. Pick one with {_offers(grid, blocks)}.")
-        chosen = timed[0]
         if others := [block for block in blocks if block is not chosen]:
             table.warnings.append(
                 f"The table at {table.place_word} {grid.lines[max(chosen.header, 0)]} is read. "
                 f"For another, pass {_offers(grid, others)}."
             )
-    if len(blocks) == 1 and not chosen.repeats:
-        return grid
     table.warn_at(grid.lines[chosen.repeats], "left out: the header, repeated")
-    rows = np.arange(0 if chosen is blocks[0] else chosen.top, chosen.end)
-    return grid[rows[~np.isin(rows, chosen.repeats)]]
+    start = 0 if chosen is blocks[0] else chosen.top
+    settings = (row for row in range(start, chosen.top) if _typed(grid, row))
+    short = not any(itertools.islice(settings, _MOST_SETTINGS, None))
+    grid = grid[: chosen.end]
+    if chosen.repeats:
+        grid = grid[np.delete(np.arange(chosen.end), chosen.repeats)]
+    return grid[start:], (chosen.top - start) * short
 
 
 def _offers(grid: Grid, blocks: list[_Block]) -> str:
@@ -93,10 +100,8 @@ def _candidates(grid: Grid) -> np.ndarray:
 
 
 def _after_gaps(grid: Grid) -> np.ndarray:
-    if grid.lines[-1] - grid.lines[0] < len(grid):
-        return np.zeros(0, int)
-    steps = np.diff(grid.lines)
-    return np.flatnonzero(steps > np.median(steps[:1000])) + 1
+    steps = np.diff(grid.lines, prepend=grid.lines[0] - 1)
+    return np.flatnonzero(steps > np.median(steps[:1000]))
 
 
 def _blocks(grid: Grid) -> list[_Block]:
@@ -125,7 +130,7 @@ def _blocks(grid: Grid) -> list[_Block]:
         block = _Block(top, row, first)
         if not top or top in apart or not _typed(grid, top - 1) or _is_set_off(grid, block, blocks):
             blocks.append(block)
-    if blocks and blocks[0].top > _MOST_SETTINGS and _is_dated(grid, blocks[0].top - 2):
+    if blocks and blocks[0].top > _MOST_DATES and _is_dated(grid, blocks[0].top - 2):
         # A first table whose header is a comment, or absent.
         first = next(row for row in range(len(grid)) if _is_dated(grid, row))
         blocks.insert(0, _Block(0, first - 1, first))
@@ -153,16 +158,19 @@ def _tables(grid: Grid, blocks: list[_Block]) -> list[_Block]:
     tables: list[_Block] = []
     for block, following in zip(blocks, [*blocks[1:], None], strict=False):
         block.end = following.top if following else len(grid)
-        first, second = block.first, min(block.first + 1, block.end - 1)
-        alike = second > first and _typed(grid, first).items() & _typed(grid, second).items()
-        if not tables and following and not alike:
-            continue
         if tables and _continues(grid, tables[-1], block):
             tables[-1].end = block.end
             tables[-1].repeats.append(block.header)
         else:
             tables.append(block)
+    while len(tables) > 1 and not tables[0].repeats and not _has_like_rows(grid, tables[0]):
+        del tables[0]
     return tables
+
+
+def _has_like_rows(grid: Grid, block: _Block) -> bool:
+    first, *others = (_typed(grid, row) for row in range(block.first, block.end)[:2])
+    return any(first.items() & other.items() for other in others)
 
 
 def _continues(grid: Grid, table: _Block, block: _Block) -> bool:

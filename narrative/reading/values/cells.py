@@ -46,14 +46,6 @@ class Cells:
         ends = np.cumsum(lengths)
         return cls(b"".join(encoded).replace(b"\0", b" "), ends - lengths, ends)
 
-    @classmethod
-    def concatenated(cls, parts: Sequence["Cells"]) -> "Cells":
-        if any(part.data is not parts[0].data for part in parts):
-            return cls.of([text for part in parts for text in part.texts()])
-        starts = np.concatenate([part.starts for part in parts])
-        ends = np.concatenate([part.ends for part in parts])
-        return dataclasses.replace(parts[0], starts=starts, ends=ends)
-
     def __len__(self) -> int:
         return len(self.starts)
 

@@ -43,7 +43,6 @@ def read_durations(table: Table, column: int, options: Options) -> np.ndarray:
         f"column {quoted(table.names[column])} does not give the unit of its durations. Pass "
         "--duration_unit (for 1:30, the unit before the colon), or --duration_column=none."
     )
-    cells = table.columns[column]
     if table.kinds[column] is CellKind.NUMBER and not any(
         text[-1:].isalpha() for text in table.sample_texts(column) if text[:1].isdigit()
     ):
@@ -51,9 +50,8 @@ def read_durations(table: Table, column: int, options: Options) -> np.ndarray:
             raise unknown
         return read_numbers(table, column, options.decimal).values * unit
     seconds = np.full(len(table), np.nan)
-    for shape, rows, matrix in as_cells(cells).shapes():
-        terms = _terms(shape.lower(), unit, unknown)
-        if terms:
+    for shape, rows, matrix in as_cells(table.columns[column]).shapes():
+        if terms := _terms(shape.lower(), unit, unknown):
             seconds[rows] = sum(read_digits(matrix, span) * float(size) for span, size in terms)
     return seconds
 

@@ -193,10 +193,9 @@ def _decimal_mark(table: Table, column: int, seen: _Reading) -> str:
         return "."
     if len(elsewhere := _marks_proved_in(table)) == 1:
         return next(iter(elsewhere))
-    # Dollars and pounds are written with commas for thousands, whatever the delimiter.
-    if written == "," and seen.units.keys() & {"$", "£"}:
-        return "."
-    if written == "," == table.delimiter and seen.hundreds and not others:
+    # Dollars and pounds have commas for thousands, whatever the delimiter.
+    in_dollars = seen.units.keys() & {"$", "£"}
+    if written == "," and (in_dollars or (table.delimiter == "," and seen.hundreds and not others)):
         return "."
     if as_decimals and written == ",":
         table.warnings.append(

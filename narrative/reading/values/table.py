@@ -159,22 +159,6 @@ class Table:
     def joined(self, columns: list[int]) -> Categories:
         return combined([self.categories(column) for column in columns], " ")
 
-    def stacked(self, columns: list[int]) -> "Table":
-        """One column that holds these, one under another. Warnings go to this table."""
-        parts = [self.columns[column] for column in columns]
-        whole: Column
-        if all(isinstance(part, np.ndarray) for part in parts):
-            whole = np.concatenate([np.asarray(part) for part in parts])
-        else:
-            whole = Cells.concatenated([as_cells(part) for part in parts])
-        places = self.places_of(np.arange(len(self)))
-        return dataclasses.replace(
-            self,
-            names=[f"{self.names[columns[0]]} to {self.names[columns[-1]]}"],
-            columns=[whole],
-            places=np.tile(places, len(columns)),
-        )
-
     def of_kind(self, *kinds: "CellKind", among: Iterable[int] | None = None) -> list[int]:
         among = range(len(self.names)) if among is None else among
         return [column for column in among if self.kinds[column] in kinds]

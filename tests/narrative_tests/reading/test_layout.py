@@ -145,6 +145,9 @@ def test_no_header(delimiter):
         ("date,10,20,30", ["10", "20", "30"]),
         ('date,"low\nprice",a,"b ""c"""', ["low price", "a", 'b "c"']),
         ("date,A,C,F", ["A", "C", "F"]),
+        ("date,x,x,y\n,min,max,", ["x min", "x max", "y"]),
+        ("date,a,b,c\nEurope,,,", ["a", "b", "c"]),
+        ("# Columns: date,a,b,c", ["a", "b", "c"]),
     ],
 )
 def test_names(header, names):
@@ -171,6 +174,10 @@ def test_an_empty_cell_between_tabs_keeps_its_place():
     assert [value for _, value in found["b"]] == [1, None, 3]
 
 
+def test_a_header_without_a_name_for_the_row_names_is_not_shifted():
+    assert by_name("a\tb\nr1\t1\t2\nr2\t3\t5\nr3\t1\t1\n")["b"] == [(0, 2), (1, 5), (2, 1)]
+
+
 def test_header_line_overrides_the_guess():
     assert list(by_name("10,20\n5,6\n3,4\n", header_line=1, delimiter=",")) == ["10", "20"]
 
@@ -193,3 +200,13 @@ def test_header_line_overrides_the_guess():
 def test_refusals(text, message):
     with pytest.raises(InputError, match=message):
         series_of(text)
+
+
+@pytest.mark.parametrize("preamble", ["lat,lon,alt\n52.5,13.4,38\n\n", "Site,12\nLat,48.7\n"])
+def test_numbers_in_a_preamble_are_no_data_even_where_the_table_has_no_times(preamble):
+    series, _ = series_of(preamble + "name,rain,sun\na,5,1\nb,7,2\nc,6,1\n")
+    assert (series.name, series.values.tolist()) == ("rain", [5, 7, 6])
+
+
+def test_exports_of_one_row_continue_one_table():
+    assert points(only("".join(f"date,x\n{row}\n" for row in ROWS.split()))) == POINTS
