@@ -33,10 +33,20 @@ class Claim:
     fact: ClassVar[str | None] = ""  # its kind among a result's `facts`, if that differs
     derived: ClassVar[tuple[str, ...]] = ()  # the attributes that it states beside its fields
     _stated: ClassVar[list[str]]
+    _defaults: ClassVar[dict[str, Any]] = {}
+    _required: ClassVar[frozenset[str]] = frozenset()
 
     def __init_subclass__(cls) -> None:
-        dataclasses.dataclass(frozen=True, kw_only=True, eq=False)(cls)
-        cls._stated = [one.name for one in dataclasses.fields(cls) if one.repr]  # type: ignore[arg-type]
+        fields = dataclasses.fields(dataclasses.dataclass(frozen=True, init=False, eq=False)(cls))  # type: ignore[arg-type]
+        cls._stated = [one.name for one in fields if one.repr]
+        cls._defaults = {one.name: one.default for one in fields}
+        cls._required = frozenset(one.name for one in fields if one.default is dataclasses.MISSING)
+
+    def __init__(self, **fields: Any) -> None:
+        """A frozen dataclass's own would set each field by a call, at several times the cost."""
+        if not self._required <= fields.keys() <= self._defaults.keys():
+            raise TypeError(f"{type(self).__name__} has {[*self._defaults]}, not {[*fields]}.")
+        vars(self).update(self._defaults, **fields)
 
     @abc.abstractmethod
     def holds(self) -> bool:

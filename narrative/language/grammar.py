@@ -135,15 +135,16 @@ class Grammar(abc.ABC):
     @staticmethod
     def _tidied(words: list[Word]) -> list[Word]:
         """Drops commas that mark nothing off, so that an optional phrase may bring its own."""
-        if "," not in words:
-            return words
         kept: list[Word] = []
-        for word, following in zip(words, [*words[1:], "."], strict=False):
-            if word != "," or (
-                kept and kept[-1] not in ("(", ":", ";") and following not in CLOSING
-            ):
-                kept.append(word)
-        return kept
+        start = 0
+        for _ in range(words.count(",")):
+            comma = words.index(",", start)
+            kept += words[start:comma]
+            start = comma + 1
+            inside = kept and kept[-1] not in ("(", ":", ";") and start < len(words)
+            if inside and words[start] not in CLOSING:
+                kept.append(",")
+        return kept + words[start:]
 
     def _joined(self, words: list[Word]) -> str:
         text, gap = "", ""

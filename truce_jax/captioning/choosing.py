@@ -3,6 +3,7 @@
 The check can only refuse a claim. It never adds one, and never changes their order.
 """
 
+import functools
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -41,10 +42,10 @@ def holds(claim: Claim, profile: Profile) -> np.ndarray:
     rise from 1 to 48. So on a chart that is not flat throughout, a flat stretch holds only noise.
     A third may hold both the highest point and the lowest, and is then known by the more marked.
     """
+    if sign := {"highest": 1, "lowest": -1}.get(claim.pattern):
+        own, other = (extreme(profile, claim.locate, 1.0, way) for way in (sign, -sign))
+        return (own > 0) & (own >= other)
     true = claim.holds(profile)
-    if claim.pattern in ("highest", "lowest") and true.any():
-        high, low = (extreme(profile, claim.locate, 1.0, sign) for sign in (1, -1))
-        return true & (high >= low if claim.pattern == "highest" else low >= high)
     if claim.pattern != "flat" or not true.any():
         return true
     own = profile.heights[profile.rows(profile.across(*STRETCHES[claim.locate]))].astype(float)
@@ -60,12 +61,15 @@ def choose(repertoire: Repertoire, chart: Chart, salience: np.ndarray, top: int)
     """
     top = min(top, len(repertoire.programs))
     chosen, said = np.full((len(salience), top), -1), np.zeros(len(salience), int)
+    # A program may be put forward in many rounds, and is then checked only once, on every series.
+    verdicts = functools.cache(lambda n: holds(repertoire.programs[n].claim, chart.profile))
     waiting, offers = np.arange(len(salience)), salience.argmax(1)
     while (offered := salience[waiting, offers] > -np.inf).any():
         waiting, offers = waiting[offered], offers[offered]
         for index in np.flatnonzero(np.bincount(offers)).tolist():
             some = waiting[offers == index]
-            some = some[holds(repertoire.programs[index].claim, chart.profile.of(some))]
+            claim = repertoire.programs[index].claim
+            some = some[verdicts(index)[some] if top > 1 else holds(claim, chart.profile.of(some))]
             chosen[some, said[some]] = index
             said[some] += 1
             salience[some[said[some] < top, None], repertoire.overlapping[index]] = -np.inf
@@ -83,7 +87,7 @@ def shown(
     claims = defaultdict(list)
     for chart, truth, salience in repertoire.assess_charts(charts_of(series, axis)):
         for own, chosen in enumerate(choose(repertoire, chart, salience, top).tolist()):
-            number, profile = int(chart.numbers[own]), chart.profile.of([own])
+            number, profile = int(chart.numbers[own]), chart.profile.of(slice(own, own + 1))
             for index in (index for index in chosen if index >= 0):
                 program = repertoire.programs[index]
                 places = program.claim.evidence(profile, chart.values[own])

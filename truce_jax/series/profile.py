@@ -1,6 +1,5 @@
 """What a reader sees of a plotted series: its level and its extremes over time, and its noise."""
 
-import copy
 import functools
 import math
 
@@ -11,7 +10,8 @@ from truce_jax.series import scaling
 CELLS = 24
 _FEWEST_POINTS_OF_NOISE = 8  # Fewer points cannot be told from noise, and are taken as they are.
 _SIGMA_PER_MEDIAN_DEVIATION = 1.4826
-_BY_SERIES = {"heights", "level", "low", "high", "span", "thickness", "orderly"}
+_BY_CELL = {"level", "low", "high"}
+_BY_SERIES = {"heights", "span", "thickness", "orderly", *_BY_CELL}
 
 
 class Profile:
@@ -41,16 +41,17 @@ class Profile:
         self._across: dict[tuple[float, float], slice] = {}  # Its parts share this.
         self.span = self.high.max(0) - self.low.min(0)
 
-    def of(self, some: np.ndarray | list[int]) -> "Profile":
-        """That of some of its series, given in order."""
-        if len(some) == len(self.span):
-            return self
-        part, taken = copy.copy(self), {}
-        for name in vars(self).keys() & _BY_SERIES:
+    def of(self, some: np.ndarray | slice) -> "Profile":
+        """That of some of its series."""
+        part = object.__new__(Profile)
+        vars(part).update(vars(self))
+        short = len(self.heights) <= CELLS
+        for name in vars(self).keys() & (_BY_SERIES - _BY_CELL if short else _BY_SERIES):
             whole = getattr(self, name)
-            if id(whole) not in taken:  # Where each point is a cell, several are one array.
-                taken[id(whole)] = whole.take(some, axis=-1)
-            setattr(part, name, taken[id(whole)])
+            own = whole[..., some] if isinstance(some, slice) else whole.take(some, -1)
+            setattr(part, name, own)
+        if short:
+            part.level = part.low = part.high = part.heights
         return part
 
     def rows(self, cells: slice) -> slice:
@@ -85,7 +86,7 @@ class Profile:
     @functools.cached_property
     def thickness(self) -> np.ndarray:
         """How far the line typically strays within a cell: the width of its band on a chart."""
-        if self.level is self.heights:
+        if len(self.heights) <= CELLS:
             return np.zeros_like(self.span)
         return _median(self.high - self.low)
 
@@ -118,7 +119,7 @@ class Profile:
     def swings(self, cells: slice, size: np.ndarray) -> np.ndarray:
         """How many moves of at least `size`, up and down in turn, a run of cells makes."""
         path = self.level[cells]
-        if self.level is not self.heights:
+        if len(self.heights) > CELLS:
             rising = self.heights[self.bounds[1:] - 1] >= self.heights[self.bounds[:-1]]
             ends = np.where(rising, self.low, self.high), np.where(rising, self.high, self.low)
             path = np.stack([end[cells] for end in ends], axis=1).reshape(-1, len(size))
