@@ -1,7 +1,8 @@
 """What was unusual in a metric. See docs/metrics.md.
 
-`readings` takes a series as what it measures, and `grid` lays it on a `calendar`. `expectation`
-estimates level, trend and cycles, `departures` scores the remainder at several time scales, and
-`episodes` finds where each departure starts and ends. `silences` tells of missing or frozen
-values, `standing` of slides and records, and `moves` of broken rules. `metric` runs them all.
+`grid` lays the readings on a calendar. `expectation` estimates level, trend and cycles,
+`departures` scores the remainder at several time scales, `episodes` finds where each departure
+starts and ends, and `levels` makes it a claim. `silences` tells of missing or frozen values,
+`standing` of slides and records, `totals` of rows that come at will, and `moves` of broken rules.
+`metric` runs them all, and `stretches` shares out their findings among the periods.
 """

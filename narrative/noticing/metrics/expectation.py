@@ -81,17 +81,14 @@ class Model:
         values = self.scaled(self.grid.mean).copy()
         for slots in odd:
             values[slots.start : slots.stop] = np.nan
-        cycle, best = self._cycles(values), 0
+        cycle = self._cycles(values)
         levels = self._levels(values - cycle)
-        errors = [
-            robust.median(robust.mean(self.grid.table(abs(values - cycle - one)))) for one in levels
-        ]
+        misses = (self.grid.table(abs(values - cycle - one)) for one in levels)
+        errors, best = [robust.median(robust.mean(one)) for one in misses], 0
         for way, error in enumerate(errors):
             best = way if error < _BETTER * errors[best] else best
-        memory, sloped = _WAYS[best]
-        return Expectation(
-            dataclasses.replace(self, memory=memory, sloped=sloped), cycle, levels[best]
-        )
+        model = dataclasses.replace(self, memory=_WAYS[best][0], sloped=_WAYS[best][1])
+        return Expectation(model, cycle, levels[best])
 
     def scaled(self, values: np.ndarray) -> np.ndarray:
         return np.log(np.maximum(values, 1e-300)) if self.relative else values
@@ -104,10 +101,10 @@ class Model:
         every = np.arange(len(self.grid.periods))
         peers = np.empty((len(every), PEERS), int)
         for group in self.groups or _ALIKE:
-            own, alike = (
-                some[_within(self.grid, group)[some]] for some in (every, self.grid.filled)
+            within, filled = _within(self.grid, group), self.grid.filled
+            peers[within] = robust.nearest(
+                every[within], filled[within[filled]], PEERS, self.earlier_only
             )
-            peers[own] = robust.nearest(own, alike, PEERS, self.earlier_only)
         return peers
 
     @functools.cached_property
@@ -138,26 +135,26 @@ class Model:
         return robust.median(across).T.ravel()
 
     def _cycles(self, values: np.ndarray) -> np.ndarray:
-        cycle = np.zeros(len(values))
-        if self.groups is not None:
-            table = self.grid.table(values)
-            counts = (~np.isnan(table)).sum(1)
-            low, high = robust.quantiles(table, 0.05, 0.95)
-            table = np.clip(table, low[:, None], high[:, None])
-            means = robust.mean(table, least=0.8 * np.median(counts[self.grid.filled]))
-            if self.groups != _ALIKE:  # A weekday's own level is a part of the week's cycle.
-                around = (6, 0) if self.earlier_only else (3, 3)
-                rough = means - robust.median(robust.windows(means, *around))
-                means -= np.nan_to_num(robust.median(robust.padded(rough)[self._alike]))
-                means = robust.median(robust.windows(means, *around))
-            if not np.isnan(means).all():
-                shapes = values - _joined(means, self.grid.size, self.earlier_only)
-                cycle = self._typical(shapes)
-        return (
-            cycle + self._years(values - cycle, self.yearly)[0]
-            if self.yearly is not None
-            else cycle
-        )
+        cycle = np.zeros(len(values)) if self.groups is None else self._shapes(values)
+        return cycle if self.yearly is None else cycle + self._years(values - cycle, self.yearly)[0]
+
+    def _shapes(self, values: np.ndarray) -> np.ndarray:
+        """How far each slot lies, in like periods, from a line through the periods' means."""
+        table, size = self.grid.table(values), self.grid.size
+        counts = (~np.isnan(table)).sum(1)
+        tamed = np.clip(table.T, *robust.quantiles(table, 0.05, 0.95)).T
+        means = robust.mean(tamed, least=0.8 * np.median(counts[self.grid.filled]))
+        if self.groups != _ALIKE:  # A weekday's own level is a part of the week's cycle.
+            around = (6, 0) if self.earlier_only else (3, 3)
+            rough = means - robust.median(robust.windows(means, *around))
+            means -= np.nan_to_num(robust.median(robust.padded(rough)[self._alike]))
+            means = robust.median(robust.windows(means, *around))
+        if not len(known := np.flatnonzero(~np.isnan(means))):
+            return np.zeros(len(values))
+        if self.earlier_only:  # A line would draw on the next period.
+            return self._typical(values - np.repeat(means, size))
+        line = np.interp(np.arange(len(values)), (known + 0.5) * size - 0.5, means[known])
+        return self._typical(values - line)
 
     def _years(self, values: np.ndarray, reach: int) -> tuple[np.ndarray, np.ndarray]:
         """What the same time of other years leads one to expect, and what it has to explain."""
@@ -190,9 +187,8 @@ class Model:
 
     def _error(self, between: float = 0) -> float:
         """Within a period and, with this weight, `between` its level and the one before."""
-        values, left = (
-            self.grid.table(one)[self.grid.filled] for one in (self.grid.mean, self._left)
-        )
+        grid = self.grid
+        values, left = (grid.table(one)[grid.filled] for one in (grid.mean, self._left))
         levels = robust.median(left)[:, None]
         unit = np.exp(levels) if self.relative else np.ones_like(levels)
         within = abs(values - self.restored(self.scaled(values) - left + levels)) / unit
@@ -257,15 +253,7 @@ def _repeats(values: np.ndarray, length: int) -> bool:
     means = robust.mean(robust.windows(values, 0, part - 1)[::part])
     means = np.clip(means, *robust.quantiles(means, 0.03, 0.97))
     known = np.flatnonzero(~np.isnan(means))
-    span = np.ptp(known) if len(known) else 0
-    return span > 0 and seasons.repeats(
-        (known - known[0]) / span, means[known], length / part / span
-    )
-
-
-def _joined(means: np.ndarray, size: int, stepwise: bool) -> np.ndarray:
-    """A line through the periods' means, with a value for each slot."""
-    known, slots = np.flatnonzero(~np.isnan(means)), np.arange(len(means) * size)
-    if stepwise:  # A line would draw on the periods beside it.
-        return np.repeat(means, size)
-    return np.interp(slots, (known + 0.5) * size - 0.5, means[known])
+    if len(known) < 2:
+        return False
+    span = known[-1] - known[0]
+    return seasons.repeats((known - known[0]) / span, means[known], length / part / span)

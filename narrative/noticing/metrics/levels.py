@@ -80,7 +80,9 @@ def _like(departures: Departures, slots: range) -> np.ndarray:
     """[peers, slots]: the same slots of like periods."""
     grid, period = departures.grid, slots.start // departures.grid.size
     peers = departures.expected.model.peers[period]
-    theirs = np.add.outer((peers[peers >= 0] - period) * grid.size, slots)
+    theirs = np.add.outer(
+        (peers[peers >= 0] - period) * grid.size, np.arange(slots.start, slots.stop)
+    )
     apart = (theirs[:, 0] < slots.start) | (theirs[:, 0] >= slots.stop)
     return theirs[apart & (theirs[:, -1] < len(grid.mean))]
 
@@ -122,9 +124,8 @@ def _usual(
         return usual.readings.mean(start, end) if of_mean else next(extreme, None)
 
     calm = kept & (np.isnan(departures.usual_left[theirs]) == np.isnan(usual.mean[theirs])).all(1)
-    figures = {
-        one: it for one in _stretches(departures, theirs[calm]) if (it := figure(*one)) is not None
-    }
+    pairs = ((one, figure(*one)) for one in _stretches(departures, theirs[calm]))
+    figures = {stretch: one for stretch, one in pairs if one is not None}
     if len(figures) >= FEWEST - 1:
         seen = tails.usual_range(np.sort([*figures.values()]))
         near = np.allclose([seen.low, seen.high], [low, high], rtol=1e-9, atol=high - low)

@@ -26,14 +26,7 @@ from narrative.noticing.metrics.departures import HABIT, NEIGHBOURS
 from narrative.noticing.metrics.expectation import FEWEST, Model
 from narrative.noticing.metrics.grid import Grid
 from narrative.noticing.metrics.moves import Moves
-from narrative.noticing.metrics.weights import (
-    ALERT,
-    NOTE,
-    as_note,
-    chance,
-    reweighed,
-    weighed,
-)
+from narrative.noticing.metrics.weights import ALERT, NOTE, as_note, chance, reweighed, weighed
 from narrative.options import Options
 
 _RECALLED = 7  # periods in which a text recalls a shift
@@ -48,28 +41,23 @@ class Metric:
     ) -> None:
         self.name, self.now = series.name, now
         self.threshold = NOTE if options.threshold is None else options.threshold
-        whole = Readings.of(
-            series if history is None else _joined(series, history), options.aggregate
-        )
+        whole = Readings.of(_joined(series, history), options.aggregate)
         if whole.measure == "sum":
             series, history = _summed(series), history and _summed(history)
         known = _clock(series)[~np.isnan(series.values)]
         self.later = np.zeros(0, bool) if now is None else known > now
         self.unread = series.unread
         own, self.unfinished = (series, None) if now is None else _up_to(now, series, whole)
-        self.readings, past = whole, None
-        if history is not None:
-            past = Readings.of(history if now is None else _before(now, history), whole.measure)
-            own_and_past = _joined(own, past.series)
-        if own is not series or whole.measure == "sum":
-            self.readings = Readings.of(own if past is None else own_and_past, whole.measure)
+        past = None if history is None else Readings.of(_before(now, history), whole.measure)
+        judged = _joined(own, past and past.series)
+        self.readings = whole if judged is whole.series else Readings.of(judged, whole.measure)
         times = _clock(own)
         self.start, self.last = int(times[~np.isnan(own.values)].min()), int(times.max())
         # Empty cells after the last value are a gap, whereas the end of the file is none.
         due = self.last + self.readings.step if now is None else now
         if self.readings.measure == "rate":  # A rise is known only at its end.
             due, self.last = due - self.readings.step, max(self.last - 1, self.start)
-        everything = np.append(self.readings.times, [] if past is None else past.times)
+        everything = np.concatenate([one.times for one in (self.readings, past) if one])
         first, last = int(everything.min()), int(everything.max())
         day_start = round((options.day_start or 0) * 60) * LENGTHS["minute"]
         calendar = Calendar.suiting(self.readings.step, last - first, len(everything), day_start)
@@ -95,6 +83,10 @@ class Metric:
     @functools.cached_property
     def moves(self) -> Moves:
         return Moves(self.grid)
+
+    def chance_within(self, start: int, end: int) -> float:
+        """That of the largest departure within a stretch."""
+        return self.departures.chance(self.grid.slots(start, end))
 
     def follow(self, leader: "Metric") -> None:
         """Adds the windows in which it did not follow `leader`, unless something else is told."""
@@ -221,8 +213,8 @@ def _clock(series: Series) -> np.ndarray:
     return series.times.astype("datetime64[us]").astype(np.int64)
 
 
-def _before(now: int, series: Series) -> Series:
-    kept = series.take(_clock(series) <= now)
+def _before(now: int | None, series: Series) -> Series:
+    kept = series if now is None else series.take(_clock(series) <= now)
     if np.isnan(kept.values).all():
         raise InputError(
             f"{series.source}: {series.name!r} has no value before --now. Give a later time."
@@ -248,10 +240,11 @@ def _up_to(now: int, series: Series, readings: Readings) -> tuple[Series, Readin
     return series, None
 
 
-def _joined(series: Series, history: Series) -> Series:
+def _joined(series: Series, history: Series | None) -> Series:
     """The series, after the history's earlier points."""
-    own, theirs = _clock(series), _clock(history)
-    parts = history.take(theirs < own.min()), series
+    if history is None:
+        return series
+    parts = history.take(_clock(history) < _clock(series).min()), series
 
     def whole(name: str) -> np.ndarray | None:
         arrays = [getattr(part, name) for part in parts if len(part)]

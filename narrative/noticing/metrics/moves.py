@@ -6,19 +6,13 @@ import numpy as np
 
 from narrative.analysis import robust
 from narrative.claims.findings import Finding
-from narrative.claims.metrics import (
-    BrokenLink,
-    OutOfRange,
-)
+from narrative.claims.metrics import BrokenLink, OutOfRange
 from narrative.data.log import EventLog
 from narrative.data.times import DAY, HOUR
 from narrative.mining import Rule
 from narrative.mining.routine import mine
 from narrative.noticing.metrics.grid import Grid
-from narrative.noticing.metrics.weights import (
-    as_note,
-    weighed,
-)
+from narrative.noticing.metrics.weights import as_note, weighed
 
 LABELS = ("rise", "fall", "peak", "dip", "swing", "flat", "other")
 RISE, FALL, OTHER, UNSEEN = 0, 1, 6, -1

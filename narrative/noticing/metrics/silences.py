@@ -6,20 +6,11 @@ import numpy as np
 
 from narrative.analysis import robust
 from narrative.claims.findings import Finding
-from narrative.claims.metrics import (
-    ClockChange,
-    NoValues,
-    Stuck,
-)
+from narrative.claims.metrics import ClockChange, NoValues, Stuck
 from narrative.data.times import DAY, HOUR, weekday_of
 from narrative.noticing.metrics.departures import NEIGHBOURS
 from narrative.noticing.metrics.grid import Grid
-from narrative.noticing.metrics.weights import (
-    ALERT,
-    NOTE,
-    as_note,
-    weighed,
-)
+from narrative.noticing.metrics.weights import ALERT, NOTE, as_note, weighed
 
 # The month, and the first and last day, of the Sundays on which clocks change in North America,
 # Europe and Australia.
@@ -94,11 +85,8 @@ def gaps(grid: Grid, until: int, cells: bool) -> Iterator[Finding]:
                 f"{own:.0f} slots that usually have a value are empty in a row; nine in ten "
                 f"{grid.calendar.period}s have at most {habitual:.0f}"
             )
-            yield weighed(
-                claim,
-                weight if grave else 1 if common else NOTE / (1 + min(own / size, 0.5)),
-                reason,
-            )
+            mild = 1 if common else NOTE / (1 + min(own / size, 0.5))
+            yield weighed(claim, weight if grave else mild, reason)
 
 
 def stuck(grid: Grid) -> Iterator[Finding]:

@@ -57,9 +57,8 @@ class Stretch:
     @property
     def periods(self) -> slice:
         """The metric's own periods that it touches."""
-        grid = self.metric.grid
-        first, last = (grid.slot_of(np.array([self.start, self.end - 1])) // grid.size).tolist()
-        return slice(max(first, 0), last + 1)
+        slots, size = self.metric.grid.slots(self.start, self.end), self.metric.grid.size
+        return slice(slots.start // size, -(-slots.stop // size))
 
     @property
     def judged(self) -> bool:
@@ -134,11 +133,8 @@ class Stretch:
             yield Empty(positions=values)
         if len(values) and self.judged and not (self.found or doubted):
             yield Ordinary(found=self.found, unjudged=doubted)
-        if (
-            len(values) > 1
-            and not (self.found or "unread" in unjudged)
-            and readings.measure != "angle"
-        ):
+        calm = not (self.found or "unread" in unjudged)
+        if calm and len(values) > 1 and readings.measure != "angle":
             yield Bounds(**self.about, low=float(values.min()), high=float(values.max()))
         yield from self.doubts()
         if self.starts_late:
@@ -204,11 +200,6 @@ def periods_of(metric: Metric, calendar: Calendar, wanted: range | None) -> Iter
             yield Stretch(metric, start, end, found, calendar)
 
 
-def chance_within(metric: Metric, start: int, end: int) -> float:
-    """That of the largest departure within a stretch."""
-    return metric.departures.chance(metric.grid.slots(start, end))
-
-
 def _within(metric: Metric, found: list[Finding[News]], start: int, end: int) -> list[Finding]:
     """The findings as one period tells them. Of those that say where it stands, the last holds."""
     parts = filter(None, (_part(metric, one, start, end) for one in found))
@@ -216,10 +207,9 @@ def _within(metric: Metric, found: list[Finding[News]], start: int, end: int) ->
     told = [
         one for one in kept.values() if len(kept) == 1 or not isinstance(one.claim, StillShifted)
     ]
-    told = told or list(
-        filter(None, [levels.fringe(metric.departures, start, end, metric.threshold)])
-    )
-    bar = NOTE * max(chance_within(metric, start, end), 1e-3) ** -_TIE_BREAK if told else NOTE
+    if not told and (fringe := levels.fringe(metric.departures, start, end, metric.threshold)):
+        told = [fringe]
+    bar = NOTE * max(metric.chance_within(start, end), 1e-3) ** -_TIE_BREAK if told else NOTE
     return [dataclasses.replace(one, bar=bar) for one in told]
 
 
@@ -242,7 +232,7 @@ def _part(metric: Metric, finding: Finding[News], start: int, end: int) -> Findi
         fields = opening if claim.start >= start else {"since": claim.start}
         ends = max(start, claim.start), min(end, claim.end)
         part = levels.spell(metric.departures, *ends, claim.sign, over=claim.over, **fields)
-        own, heart = max(chance_within(metric, *ends), own), claim.heart or heart
+        own, heart = max(metric.chance_within(*ends), own), claim.heart or heart
     if part is None:
         return None
     if start <= heart < end:

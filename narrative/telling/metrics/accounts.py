@@ -13,7 +13,7 @@ from narrative.claims.remarks import Empty, Ordinary, ShortHistory, Untold
 from narrative.language import Phrase, Verbatim
 from narrative.noticing.metrics.metric import Metric
 from narrative.noticing.metrics.moves import OTHER, UNSEEN
-from narrative.noticing.metrics.stretches import Stretch, chance_within
+from narrative.noticing.metrics.stretches import Stretch
 from narrative.noticing.metrics.weights import NOTE
 from narrative.noticing.years import A_YEAR
 from narrative.options import Options
@@ -86,7 +86,7 @@ class Period(OfMetrics):
         self.date = stretch.metric.readings.moment(stretch.start).date()
         self.findings = stretch.found
         if not self.severity:  # The largest departure ranks ordinary periods.
-            largest = chance_within(stretch.metric, stretch.start, stretch.end)
+            largest = stretch.metric.chance_within(stretch.start, stretch.end)
             ordinary = Ordinary(found=stretch.found, unjudged=0)
             self.findings = [Finding(ordinary, probability=largest, bar=NOTE)]
 

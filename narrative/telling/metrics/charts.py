@@ -35,8 +35,7 @@ def curves(stretch: Stretch, evidence: Iterable[Citation]) -> Curves:
             metric.name,
         )
     ]
-    first, last = grid.slot_of(np.array([start, end - 1])).clip(0, len(grid.mean) - 1).tolist()
-    slots, departures, band = np.arange(first, last + 1), metric.departures, None
+    slots, departures, band = np.array(grid.slots(start, end)), metric.departures, None
     expected = departures.expected
     if stretch.judged and readings.measure != "angle":
         peers = expected.model.peers[slots // grid.size]
