@@ -73,12 +73,25 @@ def _episodes(departures: Departures, least: float) -> list[Excursion]:
             faint = max(one.strongest.times for one in touching) / 3
             weighty = (one for one in touching if one.shift or one.strongest.times >= faint)
             found += map(_merged, grouped(weighty))
-    apart = (
-        one
-        for one in found
-        if not any(one.slots.start - near <= at <= one.slots.stop + near for at in breaks)
+    spread = ((one, range(one.slots.start - near, one.slots.stop + near + 1)) for one in found)
+    found = [one for one, around in spread if not any(at in around for at in breaks)]
+    parts = (part for one in found for part in _parted(one, found))
+    return sorted(parts, key=lambda one: one.slots.start)
+
+
+def _parted(one: Excursion, found: list[Excursion]) -> list[Excursion]:
+    """An episode less the stretches within it that went the other way."""
+    start, stop = one.slots.start, one.slots.stop
+    contrary = (
+        other.slots for other in found if other.sign * one.sign < 0 and len(other.slots) > 3
     )
-    return sorted(apart, key=lambda one: one.slots.start)
+    cuts = sorted(
+        at for s in contrary if start < s.start < s.stop < stop for at in (s.start, s.stop)
+    )
+    if one.shift or not cuts:
+        return [one]
+    parts = map(range, [start, *cuts[1::2]], [*cuts[::2], stop])
+    return [Excursion(slots, one.strongest) for slots in parts if len(slots) > 2]
 
 
 def _merged(pieces: list[Excursion]) -> Excursion:
@@ -118,6 +131,8 @@ def _grown(seed: Departure, departures: Departures) -> Excursion:
     slots = np.arange(start - edge, start + size)
     moved = seed.sign * (grid.mean[slots] - grid.mean[np.maximum(slots - back, 0)])
     before, after, whole = map(robust.mean, (moved[:edge], moved[edge:][:edge], moved[edge:]))
+    if whole / expected.unit[last] < everyday:  # Only the expectation moved, as when growth stops.
+        return Excursion(seed.slots, seed)
     return Excursion(range(start, end), seed, shift=True, slides=bool(after - before < whole / 2))
 
 

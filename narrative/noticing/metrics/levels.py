@@ -167,11 +167,12 @@ def _outlier(
     sides = np.split(departures.left[around], [slot - around.start, slot + 1 - around.start])[::2]
     before, after = (sign * robust.median(np.append(side, np.nan)) for side in sides)
     height = sign * (value - expected.curve[slot]) / expected.unit[slot] - max(before, after)
-    if abs(after - before) > max(height, LOWEST_BAR * departures.typical[1, slot // grid.size]):
+    everyday, everyday_step = departures.typical[:2, slot // grid.size]
+    if abs(after - before) > max(height, LOWEST_BAR * everyday_step):
         return None
     nearby = float(np.median(readings.values[readings.points(*grid.times(around))]))
     usual = _usual(departures, slots, value, sign, of_mean=False)
-    if sign * (value - nearby) <= 0:  # such as a nightly job that did not run
+    if height < everyday or sign * (value - nearby) <= 0:  # as where a nightly job did not run
         return whole if usual else None
     return Outlier(
         readings=readings,

@@ -42,6 +42,20 @@ def test_a_cycle_that_stops_is_one_shift():
     assert (alert.facts[0]["label"], alert.start.day) == ("shift down", 13)
 
 
+def test_growth_that_stops_is_no_shift():
+    values = office(40, seed=1).ravel() + 20 * np.minimum(np.arange(40 * 24) / 24, 28)
+    labels = [fact["label"] for one in narrative.incidents([series(values)]) for fact in one.facts]
+    assert "trend up" in labels and "shift down" not in labels
+
+
+def test_a_high_stretch_does_not_run_through_a_low_one():
+    values = office(40).ravel()
+    values[20 * 24 : 22 * 24] += 200
+    values[21 * 24 - 3 : 21 * 24 + 3] -= 290
+    (incident,) = narrative.incidents([series(values)])
+    assert [fact["label"] for fact in incident.facts] == ["high", "low", "high"]
+
+
 def test_one_huge_spike_hides_no_other():
     values = office().ravel()
     values[[100, 300]] = 1e9, 2000
