@@ -64,7 +64,8 @@ def usual_timeline(chapter: Chapter) -> dict[str, np.ndarray]:
     period = chapter.comparison.judged(chapter.indices[0], chapter.held)
     names, presence = period.known.timeline.labels, period.presence
     return {
-        names[label]: period.habits.habit(label).ongoing.without(period.held) / presence.recorded
+        names[label]: period.habits.habit(label, ()).ongoing.without(period.held)
+        / presence.recorded
         for label in np.flatnonzero(presence.anywhere).tolist()
     }
 
@@ -81,7 +82,9 @@ def _stages(chapter: Chapter, names: set[str], start: datetime.datetime) -> dict
     """The middle 80% of the times from the start at which other cases first have each label."""
     comparison, stages = chapter.comparison, {}
     for code, name in enumerate(map(comparison.record.row_name, comparison.setup.known.labels)):
-        waits = comparison.habits.habit(code).delays.without(chapter.held) if name in names else ()
+        waits = (
+            comparison.habits.habit(code, ()).delays.without(chapter.held) if name in names else ()
+        )
         if len(waits) >= FEWEST_PERIODS:
             low, high = (waits[round(share * (len(waits) - 1))] for share in (0.1, 0.9))
             stages[name] = [(start + low * _MICROSECOND, start + high * _MICROSECOND, 0.5)]

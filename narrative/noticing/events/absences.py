@@ -51,14 +51,21 @@ def _usual_labels(
         if label in period.by_label or label in told or period.carries_over(label):
             continue
         weekdays = presence.weekdays_of(label)
-        peers = period.known.whole & period.peers(weekdays)
-        due, seen = np.sum(_due(period, [label]) & peers), presence.seen[label]
-        chance = float(presence.peers[label] - due + 0.5) / (presence.peers[label] + 1)
+        seen = int(presence.seen[label]), int(presence.peers[label])
+        if period.is_case:  # The others must have had it as soon after their start.
+            delays = period.habits.habit(label, weekdays).delays.without(period.held)
+            due = delays.searchsorted(period.coverage.ends - period.start, "right")
+        else:
+            peers = period.known.whole & period.peers(weekdays)
+            due = (
+                seen[0] if _would_fill_a_gap(period, label) else _due(period, [label])[peers].sum()
+            )
+        chance = (seen[1] - due + 0.5) / (seen[1] + 1)
         if due and chance <= limit:
-            not_yet = bool(due < seen) if period.is_case else period.stops_early
+            not_yet = bool(due < seen[0]) if period.is_case else period.stops_early
             essential = any([label] == one.labels for one in essentials.chosen)
             alerts = period.is_case and essential and not not_yet
-            yield _absence(period, [label], peers, chance, alerts, weekdays, not_yet=not_yet)
+            yield _absence(period, [label], seen, chance, alerts, weekdays, not_yet=not_yet)
 
 
 def _lapse(period: JudgedPeriod, essential: Essential) -> Finding | None:
@@ -80,26 +87,26 @@ def _lapse(period: JudgedPeriod, essential: Essential) -> Finding | None:
     if newly:
         peers &= np.isin(np.arange(len(peers)), lately)
     # The days of one trouble must not vouch for each other.
-    apart = np.delete(np.arange(len(peers)), slice(*period.held.widened(~essential.present)))
-    due = _due(period, labels)[apart][peers[apart]]
+    apart = peers & period.held.widened(~essential.present).spares(np.arange(len(peers)))
+    due = _due(period, labels)[apart]
     chance = float(len(due) - due.sum() + 0.5) / (len(due) + 1)
     if len(due) < FEWEST_PERIODS or due.sum() < RELIED_ON * len(due) or chance > period.limit(1):
         return None
     labels = sorted(labels, key=lambda label: -known.has_any([label]).sum())
-    return _absence(period, labels, peers, chance, True, weekdays, **fields)
+    seen = int(essential.present[peers].sum()), int(peers.sum())
+    return _absence(period, labels, seen, chance, True, weekdays, **fields)
 
 
 def _absence(
     period: JudgedPeriod,
     labels: list[int],
-    peers: np.ndarray,
+    seen: tuple[int, int],
     chance: float,
     alerts: bool,
     weekdays: tuple[int, ...],
     **fields: Any,
 ) -> Finding:
     names = tuple(period.told.timeline.labels[label] for label in labels)
-    seen = int(np.sum(period.known.has_any(labels) & peers)), int(peers.sum())
     delays = period.habits.habit(labels[0], weekdays).delays.without(period.held)
     claim = Missing(
         period=period,
@@ -118,25 +125,23 @@ def _absence(
 
 def _due(period: JudgedPeriod, labels: list[int]) -> np.ndarray:
     """The routine's periods that have one of the labels within the time that this one covers."""
-    known, coverage = period.known, period.coverage
-    if period.is_case:  # The others must have had it as soon after their start.
-        positions, owners = known.events(labels[0])
-        delays = known.timeline.start[positions] - known.periods.start[owners]
-        return np.bincount(owners, delays <= coverage.ends - period.start, len(known.periods)) > 0
-    gaps = coverage.brief_gaps_in(period.index)
-    if gaps and all(_would_fill(period, labels, *gap) for gap in gaps):
-        return known.has_any(labels)
-    return known.has_any(labels, coverage.covered_slots(period.index))
+    known, covered = period.known, period.coverage.covered_slots(period.index)
+    if gaps := period.coverage.brief_gaps_in(period.index):
+        # Where little else happens at those hours, the absence itself leaves the gap.
+        timeline, own = known.timeline, known.periods.owned
+        others = timeline.start[own][~np.isin(timeline.label[own], labels)] % DAY // SLOT
+        if all(
+            slots_between(a + HOUR, b - HOUR)[others].sum() < len(known.periods) for a, b in gaps
+        ):
+            covered = None
+    return known.has_any(labels, covered)
 
 
-def _would_fill(period: JudgedPeriod, labels: list[int], start: int, end: int) -> bool:
-    """Whether the absence itself leaves a gap: it lasts about as long, or is alone at that hour."""
-    totals = period.habits.sample(Measure(labels[0], "total"), ()).without(period.held)
-    if len(totals) and 1.6 * usual_range(totals).high * SECOND >= end - start:
-        return True
-    timeline, periods = period.known.timeline, period.known.periods
-    others = timeline.start[periods.owned][~np.isin(timeline.label[periods.owned], labels)]
-    return bool(slots_between(start + HOUR, end - HOUR)[others % DAY // SLOT].sum() < len(periods))
+def _would_fill_a_gap(period: JudgedPeriod, label: int) -> bool:
+    """Whether the label lasts about as long as the period's gaps, as a night's sleep may."""
+    gaps = [end - start for start, end in period.coverage.brief_gaps_in(period.index)]
+    totals = period.habits.sample(Measure(label, "total"), ()).without(period.held)
+    return bool(gaps and len(totals) and 1.6 * usual_range(totals).high * SECOND >= max(gaps))
 
 
 def _day_without(period: JudgedPeriod, labels: list[int]) -> tuple[int, int] | None:

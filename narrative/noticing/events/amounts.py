@@ -185,7 +185,10 @@ def _checks(setup: Setup, known: Diary) -> Iterator[tuple[Measure, Check]]:
     if not watchlist.has_concerns:
         commonest = np.argsort(-known.sizes, kind="stable")[:_MOST_LABELS].tolist()
         either = Check(True, not known.periods.are_cases, LEAST_SIZE)
-        checks = {label: either for label in commonest if label not in watchlist.ignored}
+        usual = (
+            own for own in commonest if known.has_any([own])[known.whole].sum() > FEWEST_PERIODS
+        )
+        checks = {label: either for label in usual if label not in watchlist.ignored}
     for label, watched in watchlist.watched.items():
         checks[label] = Check(watched.more, watched.less, LEAST_WATCHED_SIZE)
     for label, check in checks.items():
@@ -238,7 +241,7 @@ def _can_be_low(period: JudgedPeriod, measure: Measure) -> bool:
 
 def _usual_event(period: JudgedPeriod, label: int, seconds: float, longest: np.ndarray) -> Usual:
     """For what happens about once a period, such as the night's sleep, naps are not usual."""
-    every = period.habits.habit(label).durations.without(period.held)
+    every = period.habits.habit(label, ()).durations.without(period.held)
     several = len(every) >= 1.6 * len(longest) and seconds > usual_range(every).high
     return usual_range(every if several else longest)
 

@@ -57,14 +57,21 @@ class Habit:
         self._heads = np.flatnonzero(owners != np.append(-1, owners[:-1]))
         self.periods = owners[self._heads]  # those that have the label, whole or not
         self._delays = self._start[self._heads] - diary.periods.start[self.periods]
-        self._labels, last = len(timeline.labels), positions + 1 == diary.periods.stop[owners]
-        self._next = np.where(last, self._labels, timeline.label[positions + ~last])
-        self._successors = np.bincount(self._next, minlength=self._labels + 1)
+        self._diary, self._positions = diary, positions
 
     def successors(self, held: HeldOut) -> np.ndarray:
         """How often each label comes next and, after those, how often the period ends instead."""
-        own = self._next[slice(*self._owners.searchsorted(held))]
-        return self._successors - np.bincount(own, minlength=self._labels + 1)
+        return self._all_successors - self._successors(slice(*self._owners.searchsorted(held)))
+
+    @functools.cached_property
+    def _all_successors(self) -> np.ndarray:
+        return self._successors(slice(None))
+
+    def _successors(self, own: slice) -> np.ndarray:
+        timeline, following = self._diary.timeline, self._positions[own] + 1
+        inside = following[following < self._diary.periods.stop[self._owners[own]]]
+        counts = np.bincount(timeline.label[inside], minlength=len(timeline.labels))
+        return np.append(counts, len(following) - len(inside))
 
     def at_least_near(self, held: HeldOut) -> np.ndarray:
         """A bound from below on `nearness`, from each period's first start. It costs far less."""
@@ -121,7 +128,7 @@ class Habits:
         self.habit, self.sample = functools.cache(self._habit), functools.cache(self._sample)
         self._final = functools.cache(self._final_periods)
 
-    def _habit(self, label: int, weekdays: tuple[int, ...] = ()) -> Habit:
+    def _habit(self, label: int, weekdays: tuple[int, ...]) -> Habit:
         """A label's habit on some weekdays, or on all."""
         return Habit(self.diary, label, weekdays)
 

@@ -87,7 +87,7 @@ def _odd_times(period: JudgedPeriod, label: int, positions: np.ndarray) -> Itera
         chances = np.maximum(chances, _share_as_quiet(starts, near)[slots])
         odd = (chances <= period.label_limit(UNLIKELY)) & ~told
         if weekdays:  # only where the other days of the week account for the difference
-            everyday = period.habits.habit(label)
+            everyday = period.habits.habit(label, ())
             elsewhere = everyday.nearness.without(held)[slots] / REACH - near[slots]
             odd &= elsewhere >= 0.25 * max(held.spared(everyday.periods) - present, 1)
         told |= odd
@@ -158,7 +158,7 @@ def _odd_orders(period: JudgedPeriod, taken: np.ndarray) -> Iterator[Finding]:
     later = later[ordered[: len(later)]]
     limit = period.limit(min(UNLIKELY, BY_CHANCE / 2 / max(len(later), 1)))
     for previous, places in grouped(timeline.label[later - 1]):
-        counts = period.habits.habit(previous).successors(period.held)
+        counts = period.habits.habit(previous, ()).successors(period.held)
         own = later[places]
         seldom = own[counts[timeline.label[own]] + 0.5 <= limit * (counts.sum() + 1)]
         for position in {timeline.label[at]: at for at in seldom[::-1].tolist()}.values():
