@@ -66,11 +66,18 @@ class Grid:
         return totals[self.firsts + self.widths] - skipped
 
     def column(self, column: int, *, to_line_end: bool = False) -> Cells:
+        step = int(self.widths.max(initial=0))
+        if column < step and (self.widths == step).all() and (np.diff(self.firsts) == step).all():
+            first, end = self.firsts[0], self.firsts[-1] + step
+            starts = self.cells.starts[first + column : end : step]
+            ends = self.cells.ends[first + (step - 1 if to_line_end else column) : end : step]
+            return dataclasses.replace(self.cells, starts=starts.copy(), ends=ends.copy())
         present = self.widths > column
         index = self.firsts + np.minimum(column, self.widths - 1)
         starts = self.cells.starts[index]
         ends = self.cells.ends[self.firsts + self.widths - 1 if to_line_end else index]
-        return dataclasses.replace(self.cells, starts=starts, ends=np.where(present, ends, starts))
+        ends = ends if present.all() else np.where(present, ends, starts)
+        return dataclasses.replace(self.cells, starts=starts, ends=ends)
 
     def with_empty_cells(self) -> "Grid":
         """Among spaces, pads each short row whose cells lie clearly under the full rows'."""
