@@ -26,6 +26,10 @@ _CUES_AND_RULES: dict[str, Callable[[bytes, int], Found]] = {
     f"[^0-9a-z][2-6]{_DIGIT * 12}|[^0-9a-z][2-6]{_DIGIT * 3}[ .-]{_DIGIT * 4}": forms.card,
 }
 _CUES, _RULES = tuple(_CUES_AND_RULES), tuple(_CUES_AND_RULES.values())
+_TESTS_OF_SHAPES: dict[object, Callable[[bytes, int], object]] = {
+    fields.named: fields.may_be_named,
+    forms.card: forms.card,
+}
 _LONG = 512  # bytes; a shorter piece costs less to copy than to view
 _AT, _AT_SIGN = re.compile(b"@"), _RULES.index(forms.at_sign)
 _FROM_AT = re.compile(rb'(@[^\s"]*+)')
@@ -59,9 +63,8 @@ def suspects(shapes: bytes) -> list[int]:
     """
     places = [sign.start() for sign in _AT.finditer(shapes)]
     for place, group in cued(shapes, _CUES):
-        if _RULES[group] is fields.named:
-            places += [] if fields.ONLY_TALK.match(shapes, place) else [place]
-        elif _RULES[group] is not forms.card or forms.card(shapes, place):
+        test = _TESTS_OF_SHAPES.get(_RULES[group])
+        if test is None or test(shapes, place):
             places.append(place)
     return places
 

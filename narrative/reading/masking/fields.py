@@ -3,7 +3,7 @@
 import re
 
 from narrative.reading.masking import names
-from narrative.reading.masking.cues import LOOK_BACK, MASK, Found
+from narrative.reading.masking.cues import HIDDEN, LOOK_BACK, MASK, Found
 from narrative.reading.masking.names import Telling
 
 _FURTHEST = 4096  # bytes of a container, or of escaped text; a cookie's limit, by RFC 6265
@@ -18,7 +18,7 @@ _GAP, _QUOTE = r"[ \t\x01]{0,24}+", r"""\\{0,15}+["']"""
 _HEAD_REVERSED = re.compile(
     rb"(?:(?!\w\w%|\w\wx\\|[nrt]\\)[\w.-]|(?<=\A) (?=[A-Za-z]{3,12}\b))*+[?&]?"
 )
-_TAIL = re.compile(rb"(?i:.{0,3}?(?=password)|[?&])?([\w.-]{0,40}+)")
+_TAIL = re.compile(rb"[?&]?([\w.-]{0,40}+)")
 _PATH = re.compile(rb"(?<=[\w/]/)[\w.-]++[:\"'\\]|(?<=\()passwd:")  # or the program
 _LINK = re.compile(
     rf"(?P<closed>{_QUOTE})?(?:\x01*+])?(?:"
@@ -37,11 +37,13 @@ _PLAIN = re.compile(
 )
 # A telling word that is surely given no value, whatever the line's digits are: a logger's name
 # before a word, as in "shop.auth.Sessions: Session opened", or talk, as in "Failed password for".
-ONLY_TALK = re.compile(
+_ONLY_TALK = re.compile(
     rb"auth\.[A-Za-z]{1,30}+: (?!(?i:bearer|basic|token|negotiate|ntlm|apikey) )[A-Za-z]{1,9}+ "
     rb"|(?<= )(?i:password|token|secret|key|credential|auth)s?+"
     rb"(?!(?: [^\s:]++){0,4}(?::| is | was | to )) (?!basic|token|ntlm|value)[a-z]{1,5}+ "
 )
+# The rest of a short line, with no run that is long enough for `names.looks_random`
+_NOTHING_RANDOM = re.compile(rb"(?:(?![A-Za-z\d\xff]{10}).){0,300}+\n")
 # Inside n layers of JSON, a quotation mark has 2**n - 1 backslashes, and one in its text has more.
 _QUOTED = re.compile(
     rb"""(?P<escape>\\*+)(?:"(?P<double>(?:[^"\\\n]++|(?P=escape){2}\\[\\"]|\\++[^"\n])*+)"""
@@ -80,16 +82,11 @@ _W3C_SECTION = re.compile(rb"(?m)^(#Fields:(.*)\n)((?:(?!#Fields:).*+\n?)*+)")
 
 def named(data: bytes, place: int) -> Found:
     """The value under a telling name: in a field, a query, a header, JSON, a command or prose."""
-    if ONLY_TALK.match(data, place):
+    if _ONLY_TALK.match(data, place):
         return None
     if plain := _PLAIN.match(data, place):
         return *plain.span(plain.lastindex or 0), MASK
-    stem, end = _TAIL.match(data, place).span(1)  # type: ignore[union-attr]
-    before = data[max(stem - LOOK_BACK, 0) : stem]
-    name = data[stem - _HEAD_REVERSED.match(before[::-1]).end() : end]  # type: ignore[union-attr]
-    if data[stem : stem + 3].lower() != b"key":  # as in "API key"
-        name = name.rpartition(b" ")[2]
-    level = names.telling(name.decode(errors="replace"))
+    name, end, level = _name(data, place)
     if not level or _PATH.match(data, end - len(name)):
         return None
     if not _ESCAPE_FOLLOWS.match(data, end):
@@ -99,6 +96,26 @@ def named(data: bytes, place: int) -> Found:
         if not found or found[1] < reach // 2:
             break
     return found and (end + found[0], end + found[1], MASK)
+
+
+def may_be_named(shape: bytes, place: int) -> bool:
+    """Whether `named` could find anything in a line of this shape."""
+    if _ONLY_TALK.match(shape, place):
+        return False
+    name, end, level = _name(shape, place)
+    if level > Telling.MAYBE or HIDDEN in shape[max(end - len(name) - 1, 0) : end + 1]:
+        return True
+    return level is Telling.MAYBE and not _NOTHING_RANDOM.match(shape, end)
+
+
+def _name(data: bytes, place: int) -> tuple[bytes, int, Telling]:
+    """The name that holds a cue, its end, and how much it tells."""
+    stem, end = _TAIL.match(data, place).span(1)  # type: ignore[union-attr]
+    before = data[max(stem - LOOK_BACK, 0) : stem]
+    name = data[stem - _HEAD_REVERSED.match(before[::-1]).end() : end]  # type: ignore[union-attr]
+    if data[stem : stem + 3].lower() != b"key":  # as in "API key"
+        name = name.rpartition(b" ")[2]
+    return name, end, names.telling(name.decode(errors="replace"))
 
 
 def without_secret_columns(data: bytes) -> bytes:

@@ -34,11 +34,11 @@ class Lines(Messages):
 
 def scan(text: Shaped, parse: Callable[[str], Line], *, timed: bool = True) -> tuple[Lines, Cells]:
     """What the lines of a text hold, and their stamps if it is `timed`."""
-    data, parser = text.lines.data, _Parser(text.lines, parse)
-    meanings, cells = parser.read(text.codes, timed)
-    starts, ends, count = parser.lines.starts, parser.lines.ends, len(text.codes)
-    wordings, *shared, _ = zip(*parser.meanings, strict=True)
-    levels, stated, doubts, wraps, kinds = parser.small_fields(meanings)
+    parser, data, count = _Parser(text.lines, parse), text.lines.data, len(text.codes)
+    starts, ends = text.lines.starts, text.lines.ends
+    meanings, cells = parser.read(text.codes.astype(np.intp), timed)
+    wordings, sources, hosts, *small = zip(*parser.meanings, strict=True)
+    levels, stated, doubts, wraps, kinds = (own.take(meanings) for own in np.array(small, np.int8))
     if (status := cells.get("lone_status")) is not None:
         first = np.frombuffer(data, np.uint8).take(status.starts)
         failed = np.flatnonzero((first == ord("5")) & (status.ends - status.starts == len("5xx")))
@@ -46,10 +46,11 @@ def scan(text: Shaped, parse: Callable[[str], Line], *, timed: bool = True) -> t
         doubts[failed] |= UNSURE  # for the entry that the line may continue
     names = {
         field: _names(Categories.of(own).take(meanings), cells.get(field))
-        for field, own in zip(_NAMES, shared, strict=True)
+        for field, own in zip(_NAMES, (sources, hosts), strict=True)
+        if any(own) or field in cells
     }
     counts, zeros = np.ones(count, np.int64), np.zeros(count, np.int32)
-    for row in np.flatnonzero(doubts & Doubt.TIME.value).tolist():
+    for row in np.flatnonzero(doubts & Doubt.TIME.value > 0).tolist():
         if repeats := _REPEATS.search(data, starts[row], ends[row]):
             counts[row] = max(int(repeats[1]), 1)
     lines = Lines(
@@ -67,7 +68,7 @@ def scan(text: Shaped, parse: Callable[[str], Line], *, timed: bool = True) -> t
         spans=np.stack([starts, cells["message"].starts, cells["message"].ends, ends]).T,
         wraps=wraps,
         kinds=kinds,
-        names={field: own for field, own in names.items() if own.names},
+        names=names,
     )
     return lines, cells["stamp"]
 
@@ -95,17 +96,19 @@ class _Parser:
 
     def read(self, shapes: np.ndarray, timed: bool) -> tuple[np.ndarray, dict[str, Cells]]:
         """Each line's meaning and fields, given the number of its shape."""
-        shapes, models = shapes.astype(np.intp), np.full(shapes.max() + 1, len(shapes) - 1)
+        models = np.full(shapes.max() + 1, len(shapes) - 1)
         np.minimum.at(models, shapes, np.arange(len(shapes)))
         examples = (text[:LONGEST_LINE] for text in self.lines[models].raw())
         forms = self._forms(b"\n".join([*examples, b""]))
-        if timed and (untimed := self.small_fields(forms[:, 0])[-1] == UNTIMED).any():
+        untimed = np.array([kind == UNTIMED for *_, kind in self.meanings]).take(forms[:, 0])
+        if timed and untimed.any():
             # One damaged stamp must not speak for the sound ones that share its skeleton.
             rows = np.flatnonzero(untimed.take(shapes))
             exact = Categories.of([text.translate(TO_SHAPE) for text in self.lines[rows].raw()])
             again, which = self._again(rows, exact.codes, [])
             shapes[rows], forms = which + len(forms), np.vstack([forms, again])
-        meanings, spans = forms[:, 0].take(shapes), forms.T[1:].reshape(len(_FIELDS), 2, -1)
+        meanings = forms[:, 0].astype(np.intp).take(shapes)
+        spans = forms.T[1:].reshape(len(_FIELDS), 2, -1)
         cells = {
             field: Cells(self.lines.data, *(edge.take(shapes) + self.lines.starts for edge in span))
             for field, span in zip(_FIELDS, spans, strict=True)
@@ -117,11 +120,6 @@ class _Parser:
             again, which = self._again(rows, meanings[rows], codes)
             meanings[rows] = again[:, 0].take(which)
         return meanings, cells
-
-    def small_fields(self, meanings: np.ndarray) -> np.ndarray:
-        """A row for each of `_SMALL`. A meaning has eight bytes, so one look-up gives them all."""
-        table = np.frombuffer(b"".join(meaning[-1] for meaning in self.meanings), np.int64)
-        return table.take(meanings).view(np.int8).reshape(-1, 8).T[:5].copy()
 
     def _again(
         self, rows: np.ndarray, keys: np.ndarray, codes: list[Cells]
@@ -161,7 +159,7 @@ class _Parser:
             line = self._parse(text[:LONGEST_LINE].rstrip().decode("latin-1"))
             source, line.source = _name_or_place(line, line.source)
             host, line.host = _name_or_place(line, line.host)
-            meaning = (line.wording or "-", source, host, bytes(_SMALL(line)).ljust(8))
+            meaning = (line.wording or "-", source, host, *_SMALL(line))
             forms.append(self.meanings.setdefault(meaning, len(self.meanings)))
             for span in _SPANS(line):
                 forms += span

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from narrative.reading.masking import masked
-from narrative.reading.text_logs import skeletons
+from narrative.reading.text_logs import secrets, skeletons
 from narrative.reading.text_logs.secrets import prepared
 from tests.narrative_tests.reading.test_masking import HARMLESS, SECRETS
 
@@ -32,6 +32,7 @@ def test_a_harmless_lookalike_does_not_speak_for_a_secret(too_fine, monkeypatch)
         return None if hidden.__name__ in too_fine else SHAPED(data, hidden, few)
 
     monkeypatch.setattr(skeletons, "_shaped", own_shaped)
+    monkeypatch.setattr(secrets, "_SPARSE", 1)
     rng, lines = random.Random(len(too_fine)), []
     for _ in range(3000):
         words = rng.choice(LINES).split(" ")
@@ -49,5 +50,6 @@ def test_a_harmless_lookalike_does_not_speak_for_a_secret(too_fine, monkeypatch)
 
 def test_the_end_of_an_overlong_line_is_masked():
     start = b"x" * skeletons.LONGEST_LINE
-    text = prepared(b"%b said hello\n%b password=sesame\n" % (start, start), reveal=False)
+    lines = b"up\n" * 30_000 + b"%b said hello\n%b password=sesame\n" % (start, start)
+    text = prepared(lines, reveal=False)
     assert text.lines.data.endswith(b" password=***\n")
