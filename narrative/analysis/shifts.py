@@ -1,8 +1,8 @@
 """Where a level changes, and how far that is beyond the noise. Callers set the thresholds.
 
-There is one statistic: the values' correlation with a shape, which is a step, a ramp or a line. The
-tests work on ranks, so that a few wild values prove nothing. That for a shift allows for having
-tried every step (Miller and Siegmund, 1982) and for neighbours that resemble each other.
+A shift is measured by the values' correlation with a shape: a step, a ramp or a line. The tests
+work on ranks, so that a few wild values prove nothing. That for a shift allows for having tried
+every step (Miller and Siegmund, 1982) and for neighbours that resemble each other.
 """
 
 import itertools
@@ -56,17 +56,15 @@ def best_split(values: np.ndarray, shortest: int) -> tuple[int, float]:
 
 
 def steadiness(values: np.ndarray) -> float:
-    """Spearman's rho against time: 1 if the values only rise, and -1 if they only fall.
-
-    Equal values bring it nearer to 0.
-    """
-    ranks, places = _ranks(1.0 * values), np.arange(len(values))
-    return float(fit(ranks, places)[1] * len(values))
+    """Kendall's tau against time: 1 if the values only rise, and -1 if they only fall."""
+    rises = np.triu(np.sign(values[None, :] - values[:, None])).sum()
+    return float(rises) / math.comb(len(values), 2)
 
 
 def drift_score(values: np.ndarray) -> float:
-    """How far `steadiness` is beyond chance, as a normal deviate. The arcsine evens its spread."""
-    return math.asin(np.clip(steadiness(values), -1, 1)) * math.sqrt(len(values) - 3)
+    """How far `steadiness` is beyond chance, as a normal deviate (the Mann-Kendall test)."""
+    size = len(values)
+    return steadiness(values) * math.sqrt(9 * size * (size - 1) / (4 * size + 10))
 
 
 def find_shift(

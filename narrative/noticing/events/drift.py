@@ -16,7 +16,7 @@ from narrative.noticing.events.tails import SMALLEST
 
 _WINDOWS = (3, 4, 6, 8, 12)  # weeks
 _LEAST_Z = 3.5  # every label is tried twice in each window, every week
-_LEAST_STEADINESS = 0.75  # Spearman's rho of the weekly medians
+_LEAST_STEADINESS = 0.6  # Kendall's tau of the weekly medians
 _LEAST_CHANGE = 0.08
 _FEWEST_DAYS_A_WEEK = 3
 
@@ -50,7 +50,7 @@ def drifts(period: JudgedPeriod, monday: int) -> Iterator[Finding]:
 def _trend(
     values: np.ndarray, ages: np.ndarray, window: int, measure: Figure, **fields: Any
 ) -> Finding | None:
-    """A rank test on the days of the last `window` weeks. `ages` are in weeks."""
+    """The Mann-Kendall test on the days of the last `window` weeks. `ages` are in weeks."""
     kept = (ages < window) & ~np.isnan(values)
     values, ages = values[kept], ages[kept]
     if min(np.sum(ages == 0), np.sum(ages == window - 1)) < _FEWEST_DAYS_A_WEEK:
