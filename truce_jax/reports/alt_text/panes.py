@@ -118,9 +118,12 @@ def _read_artists(pane: Pane, drawn: list[Any]) -> None:
 def _mark(pane: Pane, artist: Any) -> None:
     """Lines that are all level or upright are reference lines."""
     paths = [artist.get_xydata()] if isinstance(artist, Line2D) else artist.get_segments()
-    on_data = artist.get_transform().contains_branch_separately(pane.axes.transData)
+    axes, transform = pane.axes, artist.get_transform()
+    marking = {"x": axes.get_xaxis_transform(), "y": axes.get_yaxis_transform()}
     rules = [shapes.rule(np.asarray(path, float)) for path in paths]
-    if all(rule and on_data[rule[0] == "y"] for rule in rules):
+    if all(
+        rule and (transform is axes.transData or transform is marking[rule[0]]) for rule in rules
+    ):
         pane.guides += [Guide(*rule, own_name(artist)) for rule in rules if rule]
     else:
         pane.untold.add("lines")
