@@ -56,7 +56,7 @@ class Repertoire:
         if small := [chart for chart in charts if len(chart.values) <= _MOST_AS_FEW]:
             yield from apart(small, *self.assess(np.hstack(list(map(reductions_of, small)))))
 
-    def assess(self, reductions: np.ndarray) -> tuple[np.ndarray, ...]:
+    def assess(self, reductions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Judges `reduced` series: a few in numpy, and many in JAX, over all local devices."""
         count = reductions.shape[1]
         if count > _MOST_AS_FEW:
@@ -65,7 +65,8 @@ class Repertoire:
             blocks = devices.in_blocks(self.judge, reductions)
         else:
             blocks = [self.judge(reductions[:, i : i + _PIECE]) for i in range(0, count, _PIECE)]
-        return tuple(np.concatenate(part)[:count] for part in zip(*blocks, strict=True))
+        truth, salience = (np.concatenate(part)[:count] for part in zip(*blocks, strict=True))
+        return truth, salience
 
     def judge(self, reductions: Any) -> tuple[Any, Any]:
         """Truth and salience [series, programs], in the array library of the `reduced` series.
@@ -77,16 +78,13 @@ class Repertoire:
         weights = self.calibration
         terms = (weights[r, :, None] * own[r] for r in Reduction)
         truth = kernel.sigmoid(sum(terms, weights[len(Reduction) :].T @ shared))
-        believed = truth >= np.float32([[program.belief] for program in self.programs])
+        believed = truth >= np.array([[program.belief] for program in self.programs], "f4")
         popularity = self.arrays["popularity"].reshape(-1, 1)[self._numbers]
         prior = self.arrays["sharpness"] * kernel.sigmoid(shared[: len(truth)]) + popularity
         salience = xp.where(believed, prior, -np.inf)
         # "Rises throughout" goes just before the first of the claims that it makes needless.
-        rows = zip(salience, np.where(self._covered, 1e-3, -np.inf).astype("f4"), strict=True)
-        salience = functools.reduce(
-            xp.maximum, (row[None] + by[:, None] for row, by in rows), salience
-        )
-        return truth.T, xp.where(believed, salience, -np.inf).T
+        inherited = xp.where(self._covered[:, :, None], salience[:, None], -np.inf).max(0) + 1e-3
+        return truth.T, xp.where(believed, xp.maximum(salience, inherited), -np.inf).T
 
     def features(self, reductions: Any) -> tuple[Any, Any]:
         """What the calibration of a program reads of `reduced` series.
@@ -116,10 +114,10 @@ class Repertoire:
         return list(map(np.flatnonzero, rivals | rivals.T))
 
     @functools.cached_property
-    def _covered(self) -> list[list[bool]]:
-        """[i][j]: whether claim j is a fuller way to say claim i."""
+    def _covered(self) -> np.ndarray:
+        """[i, j]: whether claim j is a fuller way to say claim i."""
         claims = [program.claim for program in self.programs]
-        return [[redundancy.covers(second, first) for second in claims] for first in claims]
+        return np.array([[redundancy.covers(other, one) for other in claims] for one in claims])
 
     @functools.cached_property
     def _numbers(self) -> np.ndarray:

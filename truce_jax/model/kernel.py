@@ -119,9 +119,9 @@ def sigmoid(logits: Array) -> Array:
 def run(arrays: Arrays, series: Array, lengths: Array | None = None) -> tuple[Array, Array, Array]:
     """For series [T, B]: the log-odds [P, L, B], patterns [P, T, B] and locates [L, T, B or 1]."""
     xp = series.__array_namespace__()
-    positions, last, valid = xp.arange(len(series))[:, None], len(series) - 1, None
+    positions, valid = xp.arange(len(series))[:, None], None
+    last = len(series) - 1 if lengths is None else lengths[None] - 1
     if lengths is not None:
-        last = lengths[None] - 1
         valid = positions <= last
         series = xp.take_along_axis(series, xp.minimum(positions, last), axis=0)
     time = (positions / xp.maximum(last, 1)).astype(series.dtype)
