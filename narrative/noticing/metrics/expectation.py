@@ -194,7 +194,8 @@ class Model:
         within = abs(values - self.restored(self.scaled(values) - left + levels)) / unit
         errors = robust.mean(within + between * abs(np.diff(levels, axis=0, prepend=levels[:1])))
         # No odd period has the last word. Shares of the level are given back their size.
-        tamed = np.minimum(errors, robust.quantiles(errors, 0.8)[0])
+        typical, high = robust.quantiles(errors, 0.5, 0.9)
+        tamed = np.minimum(errors, max(3 * typical, high))
         return float(robust.mean(tamed) * np.exp(robust.mean(np.log(unit[:, 0]))))
 
     def _yearly(self) -> int | None:

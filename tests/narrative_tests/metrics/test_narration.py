@@ -87,6 +87,12 @@ def test_weekends_and_a_nightly_spike_are_routine():
     assert "at weekends" in stories[26].text
 
 
+def test_a_metric_that_stirs_only_on_sundays_is_routine():
+    values = office(1) * (np.arange(42) % 7 == 6)[:, None]
+    values[27] = 0
+    assert list(unusual(narrative.narrate([series(values.ravel())]))) == ["2024-03-31"]
+
+
 @pytest.mark.parametrize("as_rows", [True, False])
 def test_a_gap_is_told_by_the_values_around_it(as_rows):
     whole, lost = series(office().ravel()), slice(5 * 24 + 22, 7 * 24 + 3)
