@@ -8,11 +8,11 @@ It also reads the other programs' scores: a peak is likelier where "highest" fir
 import dataclasses
 
 import numpy as np
-from scipy.special import expit
 
 from truce_jax.captioning.repertoire import Repertoire
 from truce_jax.claims.checks import MERELY_TRUE
 from truce_jax.data import shapes_curves
+from truce_jax.model.kernel import sigmoid
 from truce_jax.series import scaling
 from truce_jax.series.profile import Profile
 
@@ -41,7 +41,7 @@ def logistic_regression(features: np.ndarray, labels: np.ndarray) -> np.ndarray:
     features = features.astype(np.float64)
     weights = np.zeros(features.shape[1])
     for _ in range(_NEWTON_STEPS):
-        chance = expit(features @ weights)
+        chance = sigmoid(features @ weights)
         gradient = features.T @ (chance - labels) + RIDGE * weights
         curvature = (features.T * (chance * (1 - chance))) @ features
         step = np.linalg.solve(curvature + RIDGE * np.eye(len(weights)), gradient)

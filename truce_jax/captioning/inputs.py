@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+import narrative  # It imports its readers on first use, so that an array need not wait for them.
 from narrative.data.series import Series
 from narrative.errors import InputError
 
@@ -87,7 +88,7 @@ def _named_columns(values: Any) -> list[tuple[str, Any]]:
 def _read(values: Any, reading: dict[str, Any], several: bool) -> tuple[list[Series], bool]:
     if (column := reading.get("column")) is not None:  # pandas may number its columns.
         reading = reading | {"column": str(column)}
-    found = _read_series(values, **reading)
+    found = narrative.reading.read_series(values, **reading)
     for warning in dict.fromkeys(warning for series in found for warning in series.warnings):
         warnings.warn(warning, stacklevel=4)
     if column is not None and len(found) > 1 and not several:
@@ -96,12 +97,6 @@ def _read(values: Any, reading: dict[str, Any], several: bool) -> tuple[list[Ser
             "of their names as the column, or leave it out to describe them all"
         )
     return found, column is not None or len(getattr(values, "shape", ())) == 1
-
-
-def _read_series(source: Any, **options: Any) -> list[Series]:
-    from narrative.reading import read_series  # An array need not wait for the readers.
-
-    return read_series(source, **options)
 
 
 def _plain(values: Any) -> tuple[list[Series], bool] | None:
@@ -155,5 +150,7 @@ def _timed(series: Series, times: Any) -> Series:
         raise InputError("the values have times of their own: leave `times` out")
     if np.isnan(series.values).all():
         return series
-    (timed,) = _read_series({"time": times, "value": series.values}, time_column="time")
+    (timed,) = narrative.reading.read_series(
+        {"time": times, "value": series.values}, time_column="time"
+    )
     return dataclasses.replace(timed, name=series.name, unit=series.unit)
