@@ -66,7 +66,7 @@ def _episodes(departures: Departures, least: float) -> list[Excursion]:
     def grouped(some: Iterable[Excursion]) -> list[list[Excursion]]:
         return spans.joined(some, lambda one: one.opening(size), size // 24)
 
-    found, near = [], max(size // 24, 1)
+    found, near = list[Excursion](), max(size // 24, 1)
     for sign in (1, 0, -1):
         for touching in grouped(piece for piece in pieces if piece.sign == sign):
             # A faint departure beside a strong one does not lengthen it.

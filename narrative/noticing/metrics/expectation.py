@@ -229,15 +229,15 @@ def _forecasts(table: np.ndarray, earlier_only: bool) -> Iterator[np.ndarray]:
     known = np.flatnonzero(counts >= max(counts.max() / 4, 1))
     levels, every = robust.padded(robust.median(table)), np.arange(len(table))
 
-    def latest(count: int, fewest: int) -> np.ndarray:
-        first = known[: 0 if earlier_only else min(count, fewest)]
+    def latest(count: int) -> np.ndarray:
+        first = known[: 0 if earlier_only else min(count, FEWEST)]
         return robust.nearest(np.maximum(every, first.max(initial=-1) + 1), known, count, True)
 
     # The median of all pairs' slopes (Theil and Sen).
-    old, new = latest(_SLOPE_MEMORY, _SLOPE_MEMORY)[:, _PAIRS].swapaxes(0, 1)
+    old, new = latest(_SLOPE_MEMORY)[:, _PAIRS].swapaxes(0, 1)
     pace = np.nan_to_num(robust.median((levels[new] - levels[old]) / np.maximum(new - old, 1)))
     for memory, sloped in _WAYS:
-        near, slope = latest(memory, FEWEST), sloped * pace[:, None]
+        near, slope = latest(memory), sloped * pace[:, None]
         ahead = np.clip(every[:, None] - near, -FEWEST, memory + _SLOPE_MEMORY // 2)
         middle = robust.median(levels[near] + slope * ahead)
         yield middle[:, None] + slope * ((np.arange(size) + 0.5) / size - 0.5)[None]

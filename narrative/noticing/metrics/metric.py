@@ -49,7 +49,7 @@ class Metric:
         self.unread = series.unread
         own, self.unfinished = (series, None) if now is None else _up_to(now, series, whole)
         past = None if history is None else Readings.of(_before(now, history), whole.measure)
-        judged = _joined(own, past and past.series)
+        judged = _joined(own, None if past is None else past.series)
         self.readings = whole if judged is whole.series else Readings.of(judged, whole.measure)
         times = _clock(own)
         self.start, self.last = int(times[~np.isnan(own.values)].min()), int(times.max())
