@@ -14,13 +14,14 @@ def get_config() -> ConfigDict:
         {
             "seed": 0,
             "data": {
+                "path": "",  # a file of real series, described or not
                 "seed": 0,
-                "series": 24_000,
-                "validation_series": 1_000,
+                "series": 16_000,
+                "validation_series": 400,
                 "longest": 1_500,  # points
             },
             "model": {"kind": "story", "hidden_size": 16},
-            "optimizer": {"rate": 1.5e-2},
+            "optimizer": {"rate": 2e-2},
             "train": {"batch_size": 16, "epochs": 4},
         }
     )

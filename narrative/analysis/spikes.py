@@ -45,10 +45,14 @@ def block_medians(values: np.ndarray, size: int) -> np.ndarray:
     return np.column_stack([medians, _median(values[:, -size:])])
 
 
-def set_apart(heights: np.ndarray) -> Spikes:
-    """Finds the spikes of `heights` [series, points], and puts the level in their place."""
+def set_apart(heights: np.ndarray) -> tuple[Spikes, np.ndarray]:
+    """Finds the spikes of `heights` [series, points], and puts the level in their place.
+
+    It also gives how far each stood above that level. What is odd at either end has not been seen
+    to come back, and is no spike.
+    """
     count = heights.shape[1]
-    none = Spikes(*np.zeros((4, 0), np.intp))
+    none = Spikes(*np.zeros((4, 0), np.intp)), np.zeros(0)
     if count < _FEWEST_POINTS:
         return none
     size, reach = max(count // _BLOCKS, 1), 1 if count < 20 else 2
@@ -83,9 +87,11 @@ def set_apart(heights: np.ndarray) -> Spikes:
     kept = np.logical_or.reduceat(np.abs(beyond) > needed, starts)
     extreme = np.lexsort((-np.sign(beyond) * heights[series, row], run))[starts]
     ends = np.append(starts[1:], len(row)) - 1
-    inside = kept[run]
+    kept &= (row[starts] > 0) & (row[ends] < count - 1)
+    found = Spikes(*(part[kept] for part in (series[starts], row[extreme], row[starts], row[ends])))
+    tips, inside = heights[found.series, found.row], kept[run]
     heights[series[inside], row[inside]] = level[series[inside], row[inside] // size]
-    return Spikes(*(part[kept] for part in (series[starts], row[extreme], row[starts], row[ends])))
+    return found, tips - heights[found.series, found.row]
 
 
 def reach_of(count: int) -> int:

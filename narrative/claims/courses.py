@@ -71,10 +71,13 @@ class Range(Stretch):
     high: float | None = None
     mostly: bool = False
     swings: bool | None = None  # None where the text gives only the bounds
+    waves: int | None = None
 
     def holds(self) -> bool:
         values = self.values
         if self.swings and not turns_twice(self.heights(values)):
+            return False
+        if self.waves and count_waves(self.heights(values)) != self.waves:
             return False
         if self.low is None or self.high is None:
             return True
@@ -121,6 +124,25 @@ class Count(SeriesClaim):
 
     def holds(self) -> bool:
         return len(self.known()) == self.count
+
+
+class Zeros(SeriesClaim):
+    """So many of its values are 0."""
+
+    kind = "zeros"
+    count: int
+    of: int
+
+    def holds(self) -> bool:
+        return (int((self.known() == 0).sum()), len(self.known())) == (self.count, self.of)
+
+
+def count_waves(values: np.ndarray) -> int:
+    """How often the values rise from the lowest third of their range to the highest, and return."""
+    third = np.ptp(values) / 3
+    high, low = values >= values.max() - third, values <= values.min() + third
+    sides = np.trim_zeros(low[high | low].astype(int))
+    return int(np.count_nonzero(np.diff(sides) > 0))
 
 
 def turns_twice(values: np.ndarray) -> bool:

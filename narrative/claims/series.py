@@ -10,6 +10,7 @@ Spans include both ends. Figures are exact, and it is the writer that rounds the
 """
 
 import math
+from collections.abc import Iterator
 from typing import Any, ClassVar
 
 import numpy as np
@@ -21,7 +22,6 @@ from narrative.data.series import Point, Series
 MOSTLY, NEARLY_ALL = 0.75, 0.9  # the shares of the points that "mostly" and "near" speak for
 NEAR = 0.12  # of the chart's height, on either side
 FAINT = 0.1  # of the chart's height: a smaller change is no clear trend
-PACES = ("faster", "slower", "further")  # the manners that set a move against the one before
 _SLACK = 1e-5  # of the chart, for rounding
 _ERRORS = 2.5  # standard errors, within which a slope may be noise
 _BRIEF = 0.04  # of the points: the greatest width of a spike, at half its height
@@ -98,7 +98,7 @@ class Movement(SeriesClaim):
     percent: float | None = None
     factor: float | None = None
     manner: str | None = None  # such as "sharply"
-    previous: int | None = None  # the start of the move before, for one of the `PACES`
+    previous: int | None = None  # the start of the move before, if that went the same way
     about: int | None = None  # how many points each end stands for, if more than itself
 
     def holds(self) -> bool:
@@ -115,31 +115,53 @@ class Movement(SeriesClaim):
             and (self.manner is None or bool(self._has_its_manner()))
         )
 
-    def _has_its_manner(self) -> bool | np.bool:
-        time, heights = self.line(self.start, self.end)
-        heights = (
-            np.log(self.known(self.start, self.end)) if self.manner == "compounding" else heights
-        )
-        gain = self.sign * (heights - heights[0])
-        size, length = gain[-1], time[-1] - time[0]
-        back = (np.maximum.accumulate(gain) - gain).max()
-        thirds = np.diff(np.interp(np.linspace(time[0], time[-1], 4), time, gain))
+    def _has_its_manner(self) -> bool:
+        time, _ = self.line(self.start, self.end)
+        scale = np.abs([*self.known(), *(self.axis or ())]).max()  # so that no sum can overflow
+        values, earlier = self.known(self.start, self.end) / scale, None
         if self.previous is not None:
-            earlier, (first, *_, last) = self.line(self.previous, self.start)
-            before, now = self.sign * (last - first) * length, size * np.ptp(earlier)
-            paces = {"faster": now - 1.5 * before, "slower": before - 1.5 * now, "further": 0}
-            return self.sign * (last - first) > 0 and paces[str(self.manner)] >= -_SLACK
-        strays = max(back, np.abs(gain - size * (time - time[0]) / length).max())
-        margins = {
-            "sharply": size - max(0.25, 5 * length),
-            "slightly": 0.15 - size,
-            "steadily": 0.1 * size - strays,
-            "compounding": 0.1 * size - strays,
-            "unevenly": back - size / 2,
-            "accelerating": (thirds[1:] - 1.2 * thirds[:-1]).min(),
-            "slowing": (thirds[:-1] - 1.2 * thirds[1:]).min(),
-        }
-        return bool(margins.get(str(self.manner), -1) >= -_SLACK)
+            before = self.line(self.previous, self.start)[0]
+            earlier = (values[0] - self.at(self.previous) / scale) / np.ptp(before)
+        chart = (values[-1] - values[0]) / np.diff(self.heights(values[[0, -1]] * scale))[0]
+        return dict(_manners(time, values, chart, earlier)).get(str(self.manner), -1) >= -_SLACK
+
+
+def manner_of(time: np.ndarray, values: np.ndarray, chart: float, pace: float | None) -> str | None:
+    """The most telling word for a move, on a `chart` so high and after a move of that `pace`."""
+    return next((name for name, margin in _manners(time, values, chart, pace) if margin >= 0), None)
+
+
+def _manners(
+    time: np.ndarray, values: np.ndarray, chart: float, pace: float | None
+) -> Iterator[tuple[str, float]]:
+    """Each word, with the share of the chart by which it holds. Time runs from 0 to 1."""
+    first, change, length = float(values[0]), float(values[-1] - values[0]), time[-1] - time[0]
+    size = abs(change) / chart
+    # A move of 1% is not sharp, however closely the chart is cropped.
+    felt = size - 0.1 * first / chart if min(first, first + change) > 0 else 1
+    sharp = min(size - max(0.25, 5 * length), felt)
+    if pace is not None:
+        before = pace * math.copysign(length, change) / chart
+        yield "sharply", min(sharp, size - 1.5 * before, before)
+        yield from (("faster", size - 1.5 * before), ("slower", before - 1.5 * size))
+        yield "further", before
+    gain, share = (values - first) / change, (time - time[0]) / length
+    back = float((np.maximum.accumulate(gain) - gain).max())
+    yield "unevenly", min(back - 0.5, back * size - 0.2)
+    yield from (("sharply", sharp), ("slightly", min(0.15 - size, -felt)))
+    if len(values) < 5 or back > 0.1 + _SLACK:
+        return
+    if 0 < 4 * min(first, first + change) < max(first, first + change) and values.min() > 0:
+        logs = np.log(values / first) / math.log(1 + change / first)
+        yield (
+            "compounding",
+            0.1 - max(np.abs(logs - share).max(), (np.maximum.accumulate(logs) - logs).max()),
+        )
+    if len(values) >= 9:
+        thirds = np.diff(np.interp([0, 1 / 3, 2 / 3, 1], share, gain))
+        yield "accelerating", (thirds[1:] - 1.2 * thirds[:-1]).min()
+        yield "slowing", (thirds[:-1] - 1.2 * thirds[1:]).min()
+    yield "steadily", 0.1 - np.abs(gain - share).max()
 
 
 class Rise(Movement):

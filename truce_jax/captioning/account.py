@@ -8,7 +8,6 @@ import numpy as np
 
 from narrative.claims.claim import Claim
 from narrative.claims.findings import Finding
-from narrative.claims.series import Movement
 from narrative.data.series import Point, Series, place_of
 from narrative.language.grammar import one_line
 from narrative.planning.planner import Part, Plan
@@ -17,7 +16,6 @@ from narrative.telling.topic import Account
 from narrative.writing.sentences import Sentence, Span
 from narrative.writing.writer import Writer
 from truce_jax.captioning.results import Description, Phase
-from truce_jax.captioning.story.changes import FACTOR
 from truce_jax.captioning.story.noticing import Noticed
 from truce_jax.captioning.story.outline import outline_of, parts_of
 from truce_jax.captioning.story.sentences import StoryWriter
@@ -32,7 +30,7 @@ class SeriesAccount(Account):
 
     def __init__(self, noticed: Noticed, lang: str) -> None:
         self._noticed, self._lang = noticed, lang
-        self.series, self._found = noticed.trace.series, noticed.trace.outline
+        self.series, self._found = noticed.series, noticed.trace.outline
         self.subject, self.outline = self.series.name, outline_of(noticed)
 
     def parts(self) -> Iterator[Part | Claim]:
@@ -52,7 +50,7 @@ class SeriesAccount(Account):
         return {
             "phases": tuple(
                 Phase(one.pattern, point(one.first), point(one.last), one.step, one.probability)
-                for one in self._found.phases
+                for one in self._noticed.phases
             ),
             "season": self._found.season,
             "series": self.series,
@@ -64,7 +62,7 @@ class SeriesAccount(Account):
         """A result keeps this to draw later, so it holds no array but the series' own."""
         found = self._found
         return functools.partial(
-            _charts, self.series, found.chart.axis, found.phases, found.in_ratios
+            _charts, self.series, found.chart.axis, self._noticed.phases, found.in_ratios
         )
 
 
@@ -78,15 +76,12 @@ def _charts(
     if np.isfinite(series.values).sum() < 2:
         return []
     along = place_of(series, np.arange(len(series)))
-    moves = [claim for one in sentences for claim in one.claims if isinstance(claim, Movement)]
-    positive = bool(np.nanmin(series.values) > 0)
-    by_factors = positive and any((move.factor or 0) >= FACTOR for move in moves)
     curves = Curves(
         lines=[Line(along, series.values)],
         spans=[Span(along[one.first], along[one.last], cast(Any, one.pattern)) for one in phases],
         unit=series.unit,
         x_name=series.time_column or "",
-        log=axis is None and (in_ratios or by_factors),
+        log=axis is None and in_ratios,
         limits=axis,
         resolution=series.resolution,
     )

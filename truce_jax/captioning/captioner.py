@@ -18,16 +18,14 @@ from narrative.telling.topic import tell
 from truce_jax.captioning import bundle, choosing, inputs, phases
 from truce_jax.captioning.account import SeriesAccount
 from truce_jax.captioning.choosing import Shown
-from truce_jax.captioning.phases import PhaseTable, Weights
+from truce_jax.captioning.phases import DETAILS, PhaseTable, Weights
 from truce_jax.captioning.repertoire import Repertoire
 from truce_jax.captioning.results import BestCaptions, Caption, Description
-from truce_jax.captioning.story.course import DETAILS
-from truce_jax.captioning.story.noticing import Noticed
-from truce_jax.captioning.story.trace import Trace
+from truce_jax.captioning.story.telling import notice
 from truce_jax.captioning.windows import windows
 from truce_jax.claims import Claim
 from truce_jax.series import scaling
-from truce_jax.series.chart import Chart, charts_of, in_blocks
+from truce_jax.series.chart import Chart, in_blocks
 
 # How many series, and how many values, are worked on at once. More gain nothing, and cost memory.
 _FOR_STORIES, _FOR_CAPTIONS = (1024, 640_000), (65_536, 4_000_000)
@@ -157,9 +155,8 @@ class Captioner:
         descriptions: list[Description] = []
         for batch in _batches([len(part) for part, _ in parts]):
             some, latest = zip(*parts[batch], strict=True)
-            charts = charts_of(some, axis)
-            for n, outline in enumerate(phases.outlines(charts, self.story)):
-                noticed = Noticed(Trace(some[n], outline), detail, latest=latest[n])
+            many = len(parts) >= phases.MANY
+            for n, noticed in enumerate(notice(some, latest, axis, self.story, detail, many=many)):
                 account = SeriesAccount(noticed, lang)
                 with DatesShown.of([some[n]]).applied():
                     descriptions.append(tell(account, some[n].warnings))

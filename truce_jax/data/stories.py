@@ -1,7 +1,8 @@
 """Made-up series with planted phases, on which the interval model is trained.
 
 A signal is a chain of trends, curves and steps, or else a random walk. Noise, wandering, a cycle
-and spikes are laid over it. A boundary that no reader could see is not counted as planted.
+and spikes are laid over it. A boundary that no reader could see is not counted as planted. A walk
+has no planted phases, and nor has growth by factors.
 """
 
 from typing import NamedTuple
@@ -9,17 +10,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from truce_jax.model.intervals import PATTERNS
-from truce_jax.series import corners
+from truce_jax.model.intervals import FALL, FLAT, RISE, STEP, VOLATILE
 from truce_jax.series.bins import BINS
 from truce_jax.series.clock import clock_of
 from truce_jax.series.lines import Sums
 
-_RISE, _FALL, _FLAT, _VOLATILE = range(len(PATTERNS))
 # The chance that a series has 1, 2, 3... phases.
 _PHASE_COUNTS = np.array([16, 16, 15, 13, 10, 8, 6, 5, 4, 3, 2, 2]) / 100
 # What a reader can see, as shares of the range. `_VISIBLE` is a mean squared error.
-_VISIBLE, _VISIBLE_IN_A_WALK, _LEAST_CHANGE, _WIDE_SCATTER = 0.0008, 0.0018, 0.1, 0.11
+_VISIBLE, _LEAST_CHANGE, _WIDE_SCATTER = 0.0008, 0.1, 0.11
 
 
 class Planted(NamedTuple):
@@ -27,18 +26,17 @@ class Planted(NamedTuple):
 
     times: np.ndarray  # [points]
     values: np.ndarray  # [series, points]
-    starts: list[np.ndarray]  # for each series, the first row of each phase
-    patterns: list[np.ndarray]  # indices into `PATTERNS`
+    phases: list[
+        list[tuple[int, int, int]]
+    ]  # the first row, the last and the pattern; none in a walk
 
 
 def plant(random: Generator, series: int, longest: int) -> Planted:
     """`series` series of one length, from 5 to `longest` points."""
     times = _times(random, round(_log_uniform(random, 5 if random.random() < 0.4 else 20, longest)))
     places = clock_of(times).places
-    values, starts, patterns = zip(
-        *(_one(random, times, places) for _ in range(series)), strict=True
-    )
-    return Planted(times, np.array(values), list(starts), list(patterns))
+    values, phases = zip(*(_one(random, times, places) for _ in range(series)), strict=True)
+    return Planted(times, np.array(values), list(phases))
 
 
 def _times(random: Generator, count: int) -> np.ndarray:
@@ -50,16 +48,19 @@ def _times(random: Generator, count: int) -> np.ndarray:
     return np.cumsum(gaps)
 
 
-def _one(random: Generator, times: np.ndarray, places: np.ndarray) -> tuple[np.ndarray, ...]:
+def _one(random: Generator, times: np.ndarray, places: np.ndarray) -> tuple[np.ndarray, list]:
     count, kind = len(places), random.random()
-    is_walk, grows = kind < 0.25, kind > 0.95
-    signal, starts = _walk(random, places) if is_walk else _chain(random, places, grows)
+    is_walk, grows = kind < 0.3, not 0.1 < kind < 0.95
+    signal, starts = (
+        (_walk(random, places), np.zeros(1, int)) if is_walk else _chain(random, places, grows)
+    )
     signal = signal / (np.ptp(signal) or 1)
-    loudest = 0.03 if is_walk or grows else min(0.035 * count**0.5, 0.7)
+    loudest = min(0.004 * count, 0.035 * count**0.5, 0.7)
+    loudest = max(0.03, loudest / 16) if is_walk or grows else max(0.03, loudest)
     size = np.full(count, _log_uniform(random, 0.002 if random.random() < 0.5 else 0.02, loudest))
     size *= random.random() > 0.03
     loud = []
-    if len(starts) > 1 and count >= 40 and not is_walk and random.random() < 0.1:
+    if len(starts) > 1 and count >= 40 and random.random() < 0.1:
         phase = random.integers(len(starts))
         first, stop = starts[phase], np.append(starts, count)[phase + 1]
         if stop - first >= 12:
@@ -67,17 +68,18 @@ def _one(random: Generator, times: np.ndarray, places: np.ndarray) -> tuple[np.n
             size[first:stop] = random.uniform(0.25, 0.8)
     # Slow swings that are large show as phases, so noise may only be slow in a long series.
     noise = size * _noise(random, count, 0.85 if size.max() < 0.05 else min(count / 500, 0.85))
-    if not is_walk and np.ptp(signal) and random.random() < 0.35:
-        noise += _log_uniform(random, 0.03, 0.2) * _wander(random, places, starts)
+    if not is_walk and np.ptp(signal) and random.random() < 0.25:
+        noise += _log_uniform(random, 0.02, 0.1) * _wander(random, places, starts)
     values = signal + noise
     span = np.ptp(values) or 1
 
     sums = Sums(np.stack([signal, values]) / span, places)
-    visible = count * (_VISIBLE_IN_A_WALK if is_walk else _VISIBLE)
-    starts = _visible(sums, starts, count, max(visible, 12 * (np.median(size) / span) ** 2), loud)
-    patterns = _patterns(sums, starts, places)
+    least = max(count * _VISIBLE, 12 * (np.median(size) / span) ** 2)
+    phases = _phases(sums, _visible(sums, starts, count, least, loud), signal / span, places)
     values += span * (_cycle(random, times) + _spikes(random, count))
-    return np.exp(values * random.uniform(3, 8)) if grows else values - 5, starts, patterns
+    return np.exp(
+        values * random.uniform(1.5, 6)
+    ) if grows else values, [] if is_walk or grows else phases
 
 
 def _chain(random: Generator, places: np.ndarray, grows: bool) -> tuple[np.ndarray, np.ndarray]:
@@ -110,20 +112,12 @@ def _way(random: Generator, level: float) -> int:
     return 1 if random.normal(0, 1.5) > level else -1
 
 
-def _walk(random: Generator, places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """A random walk, with calm and wild times, and perhaps a drift.
-
-    Its phases lie between its main corners.
-    """
+def _walk(random: Generator, places: np.ndarray) -> np.ndarray:
+    """A random walk, with calm and wild times, and perhaps a drift."""
     count = len(places)
     unrest = np.exp(random.uniform(0, 2) * np.cumsum(random.normal(size=count)) / count**0.5)
     moves = _noise(random, count, 0.85) * np.sqrt(np.gradient(places)) * unrest / unrest.mean()
-    signal = np.cumsum(moves) + places * random.normal(0, 2) * (random.random() < 0.5)
-    starts = [0]
-    for corner in corners.simplify(signal, places, most=12, least=0.1):
-        if min(corner + 1 - starts[-1], count - corner - 1) >= max(2, 1.2 * count / BINS):
-            starts.append(corner + 1)
-    return signal, np.array(starts)
+    return np.cumsum(moves) + places * random.normal(0, 2) * (random.random() < 0.5)
 
 
 def _noise(random: Generator, count: int, most_correlation: float) -> np.ndarray:
@@ -173,14 +167,20 @@ def _visible(sums: Sums, starts: np.ndarray, count: int, least: float, kept: lis
     return starts
 
 
-def _patterns(sums: Sums, starts: np.ndarray, places: np.ndarray) -> np.ndarray:
+def _phases(sums: Sums, starts: np.ndarray, signal: np.ndarray, places: np.ndarray) -> list:
     stops = np.append(starts[1:], len(places))
     lines = sums.lines(np.arange(2)[:, None], starts, stops)  # of the signal, and with its noise
     change = lines.slope[0] * (places[stops - 1] - places[starts])
     scatter = np.sqrt(lines.error[1] / lines.points)
-    undirected = np.where(scatter > _WIDE_SCATTER, _VOLATILE, _FLAT)
+    undirected = np.where(scatter > _WIDE_SCATTER, VOLATILE, FLAT)
     directed = np.abs(change) >= np.maximum(_LEAST_CHANGE, scatter)
-    return np.where(directed, np.where(change > 0, _RISE, _FALL), undirected)
+    patterns = np.where(directed, np.where(change > 0, RISE, FALL), undirected)
+    phases, changes = [], np.abs(np.diff(signal, prepend=signal[0]))
+    for start, stop, pattern in zip(starts, stops, patterns, strict=True):
+        steps = changes[start] > max(_LEAST_CHANGE, 3 * changes[start - 1], 3 * changes[start + 1])
+        phases += [(start - 1, start, STEP)] if steps else []
+        phases.append((start if steps else max(start - 1, 0), stop - 1, pattern))
+    return phases
 
 
 def _log_uniform(random: Generator, low: float, high: float) -> float:

@@ -1,157 +1,134 @@
 """The score of every pattern over every interval: TRUCE's programs, with any interval as locate.
 
-    score[p, i, j] = open_p(i) + close_p(j) + a_p(i, j) + share · (b_p(i, j) − w_p · error_p)
+    score[p, i, j] = −SCALE · (error_p(i, j) + price − NAMING · (named(j) − usual)) + shape_p(i, j)
 
-`share` is the interval's share of the points, and `error_p` its mean squared error about a sloping
-or a level line. Three small networks give the rest. One reads the noise of the whole series, and
-gives w and the biases of the other two. One reads how the level jumps and bends at each edge, and
-gives open and close. One reads each interval's least-squares line, and gives a and b.
+`error` is how far the data lies from what a reader would redraw: a straight line between the two
+nodes, or a level one. That and the price are the plain objective, and the rest is learned. `named`
+is the chance that a person names a node, by logistic regression.
+
+    shape_p(i, j) = open_p(i) + close_p(j) + a_p(i, j) + share · (b_p(i, j) − w_p · squares_p)
+
+Three small networks give the shape. One reads the whole series, and gives w and the biases of the
+other two. One reads each node, and gives open and close. One reads each interval, and gives a and
+b. A spike is a program at one node, which is drawn over the others.
+
+The kernel takes numpy or JAX arrays, with any leading axes.
 """
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
-import jax
-import jax.numpy as jnp
 import numpy as np
-from jax.scipy.linalg import block_diag
-from jaxtyping import Array, Float
 
-from truce_jax.model.tiling import IMPOSSIBLE, Scores
-from truce_jax.series.bins import BINS, Bins
+from truce_jax.model import interval_features as features
+from truce_jax.model.tiling import Array
+from truce_jax.series.bins import Bins
 
-# The order of PATTERNS and of the features is part of the weights' format.
-PATTERNS = ("rise", "fall", "flat", "volatile")
-_ERROR_OF_PATTERN = np.array([[1, 0], [1, 0], [0, 1], [0, 1]], np.float32)  # about a line, a level
-_REACHES = (1, 2, 4, 8)  # in bins: how far an edge looks to either side
-_OF_SERIES, _OF_EDGE, _OF_INTERVAL = 5, 2 * len(_REACHES) + 1, 9
+PATTERNS = ("rise", "fall", "flat", "volatile", "step")  # The order is part of the weights' format.
+RISE, FALL, FLAT, VOLATILE, STEP = range(len(PATTERNS))
+# A program must lower the mean error by its price, as a share of the chart. In a very short series
+# every point would otherwise be worth a corner, and a long one deserves a longer story. The middle
+# price was chosen on the training part of Our World in Data, and the others by reading plots.
+_POINTS = np.array([6, 10, 16, 40, 128, 400], np.float32)
+_PRICES = np.array([0.08, 0.028, 0.011, 0.013, 0.013, 0.005], np.float32)
+# These were chosen on the training part of VisText. Its charts have about 20 points, and what it
+# teaches fades in longer ones.
+SCALE, _NAMING, _DESCRIBED = 300, 0.045, 20
+# However brief a spike is, the eye gives it this share of the time. One so tall pays its price.
+_SPIKE_WIDTH, _LEAST_SPIKE = 0.05, 0.2
+# A rise, a fall or a step is this share of the chart, and the first two exceed their own scatter.
+LEAST_MOVE, _BEYOND_SCATTER = 0.05, 1.2
 _SHARE_GAIN = 8  # so that a short phase has a share of about 1
-_FINEST = 3e-3  # of the range: a chart shows nothing smaller, and float32 blurs it
-_EDGES = np.arange(BINS + 1)
+_OPENING, _CLOSING, _SPIKE = np.array([0, 1, 2, 3, 8]), np.array([4, 5, 6, 7, 9]), 10
 
-Weights = Mapping[str, Array | np.ndarray]
+Weights = Mapping[str, Array]
+
+
+class Scores(NamedTuple):
+    programs: Array  # [..., patterns, nodes, nodes], with -inf for those that would be false
+    spikes: Array  # [..., nodes]: the log-odds that a node's spike is told, or -inf
 
 
 def shapes(hidden: int) -> dict[str, tuple[int, int]]:
     """Each matrix, as [outputs, inputs]."""
     return {
-        "series": (hidden, _OF_SERIES + 1),
-        "series_output": (3 * hidden + len(PATTERNS), hidden),
-        "edge": (2 * hidden, _OF_EDGE),
-        "edge_output": (2 * len(PATTERNS), 2 * hidden),
-        "interval": (hidden, _OF_INTERVAL),
+        "series": (hidden, features.OF_SERIES),
+        "series_output": (3 * hidden + STEP, hidden),
+        "edge": (2 * hidden, features.OF_NODE),
+        "edge_output": (2 * len(PATTERNS) + 1, 2 * hidden),
+        "interval": (hidden, features.OF_INTERVAL),
         "interval_output": (len(PATTERNS), hidden),
+        "naming": (1, features.OF_NODE + features.OF_SERIES),
     }
 
 
 def initial_weights(seed: int, hidden: int) -> dict[str, np.ndarray]:
     random, weights = np.random.default_rng(seed), {}
     for name, shape in shapes(hidden).items():
-        size = (0.2 if name.endswith("output") else 1) / shape[1] ** 0.5
+        size = (0.2 if name.endswith("output") else name != "naming") / shape[1] ** 0.5
         weights[name] = random.normal(0, size, shape).astype(np.float32)
     return weights
 
 
 def score(weights: Weights, bins: Bins) -> Scores:
-    """Every program's score, for one series. A phase needs two points, and bins that exist."""
-    bins, hidden = jax.tree.map(jnp.asarray, bins), len(weights["interval"])
-    noise, of_series = _series_features(bins)
-    context = weights["series_output"] @ jax.nn.relu(weights["series"] @ jnp.append(of_series, 1))
-    interval_bias, edge_bias, log_weight = jnp.split(context[:, None], [hidden, 3 * hidden])
-    at_edges = jax.nn.relu(weights["edge"] @ _edge_features(bins, noise) + edge_bias)
-    opening, closing = jnp.split(weights["edge_output"] @ at_edges, 2)
-
-    # Half of the hidden units make a, and half make b. The two errors pass through unchanged, so
-    # that two matrix products do all the work over the intervals.
-    features, share = _interval_features(bins, noise)
-    error_weights = jnp.exp(log_weight) / (noise**2 + 0.02**2) * _ERROR_OF_PATTERN
-    first = block_diag(jnp.hstack([weights["interval"], interval_bias]), jnp.eye(2))
-    second = jnp.hstack([weights["interval_output"], -error_weights / _SHARE_GAIN])
-    by_share = (np.arange(hidden + 2)[:, None] >= hidden // 2).astype(np.float32)
-    gains = 1 - by_share + by_share * _SHARE_GAIN * share[None]
-    scores = _unfolded(second @ (jax.nn.relu(first @ features) * gains))
-
-    before = jnp.pad(jnp.cumsum(jnp.minimum(bins.points, 2)), (1, 0))
-    possible = (before[None, :] - before[:, None] >= 2) & ((bins.points > 0).sum() >= _EDGES)[None]
-    return jnp.where(possible[None], scores + opening[:, :, None] + closing[:, None], IMPOSSIBLE)
-
-
-def _members() -> Float[np.ndarray, "bins intervals"]:
-    """1 where a bin lies in an interval.
-
-    The intervals form a triangle, which is folded into a rectangle so that no work is wasted. Its
-    cell [r, c] runs from edge r to edge c if c > r, and otherwise from BINS - 1 - r to BINS - c.
-    """
-    row, column = np.divmod(np.arange(BINS // 2 * (BINS + 1)), BINS + 1)
-    start, end = np.where(column > row, (row, column), (BINS - 1 - row, BINS - column))
-    return ((start <= _EDGES[:-1, None]) & (_EDGES[:-1, None] < end)).astype(np.float32)
+    """Every program's score. With no weights, that is the plain objective."""
+    xp, count = bins.level.__array_namespace__(), bins.level.shape[-1]
+    lines, points = features.lines_of(bins), bins.points.sum(-1, keepdims=True)
+    errors = [lines.off_line, lines.off_line, lines.off_level, lines.off_level, 0 * lines.share]
+    programs = -SCALE * xp.stack(errors, axis=-2)
+    corners = -SCALE * xp.interp(points, _POINTS, _PRICES).astype(np.float32)
+    spikes, ends = SCALE * _SPIKE_WIDTH * (xp.minimum(xp.abs(bins.spike), 1) - _LEAST_SPIKE), 0
+    if weights:
+        noise, of_series = features.of_series(bins)
+        of_nodes = features.of_nodes(bins, noise)
+        named = 1 / (1 + xp.exp(-naming(weights, of_series, of_nodes)))
+        used = (bins.points > 0).astype(np.float32)
+        usual = (named * used).sum(-1, keepdims=True) / used.sum(-1, keepdims=True)
+        corners = corners + SCALE * _NAMING * xp.minimum(_DESCRIBED / points, 1) ** 2 * (
+            named - usual
+        )
+    if "interval" in weights:
+        shape, nodes = _shape(weights, lines, noise, of_series, of_nodes)
+        programs, spikes = programs + shape, spikes + nodes[..., _SPIKE, :]
+        ends = nodes[..., _OPENING, :, None] + nodes[..., _CLOSING, None, :]
+    programs = features.unfolded(xp.where(_true(bins, lines), programs, -np.inf), count)
+    spikes = xp.where(bins.spike != 0, spikes, -np.inf)
+    return Scores(programs + (ends + corners[..., None, None, :]), spikes)
 
 
-def _unfolded(scores: Float[Array, "patterns intervals"]) -> Scores:
-    """Only the cells whose end is after their start mean anything."""
-    folded = scores.reshape(len(scores), BINS // 2, BINS + 1)
-    return jnp.concatenate([folded, folded[:, ::-1, ::-1], folded[:, :1]], axis=1)
+def naming(weights: Weights, of_series: Array, of_nodes: Array) -> Array:
+    """The log-odds that a person's description names each node."""
+    own, shared = weights["naming"][:, : features.OF_NODE], weights["naming"][:, features.OF_NODE :]
+    return (own @ of_nodes + shared @ of_series)[..., 0, :]
 
 
-def _series_features(bins: Bins) -> tuple[Array, Float[Array, " features"]]:
-    """The noise of the bins' levels, and what describes the series as a whole."""
-    used, total = bins.points > 0, bins.points.sum()
-    bends = jnp.abs(jnp.diff(bins.level, 2)) * used[2:]
-    count = jnp.maximum(used[2:].sum(), 1)
-    # Corners and steps are few, so capping each bend at twice the mean leaves mostly noise.
-    noise = jnp.minimum(bends, 2 * bends.sum() / count).sum() / count / 2
-    span = jnp.where(used, bins.level, -1).max() - jnp.where(used, bins.level, 1).min()
-    rough = (bins.roughness * bins.points).sum() / total
-    length = jnp.log(total).clip(0, 8) / 4
-    return noise, jnp.stack([_log_size(noise), _log_size(rough), span, used.mean(), length])
+def _shape(
+    weights: Weights, lines: features.Lines, noise: Array, of_series: Array, of_nodes: Array
+) -> tuple[Array, Array]:
+    """What the networks give each program over each interval, and their outputs at each node."""
+    xp, hidden = noise.__array_namespace__(), len(weights["interval"])
+    context = weights["series_output"] @ xp.maximum(weights["series"] @ of_series, 0)
+    interval_bias, node_bias = context[..., :hidden, :], context[..., hidden : 3 * hidden, :]
+    nodes = weights["edge_output"] @ xp.maximum(weights["edge"] @ of_nodes + node_bias, 0)
+
+    # Half of the hidden units make a, and half make b.
+    units = xp.maximum(weights["interval"] @ features.of_intervals(lines, noise) + interval_bias, 0)
+    share, by_share = lines.share[..., None, :], np.arange(hidden)[:, None] >= hidden // 2
+    units = units * xp.where(xp.broadcast_to(by_share, units.shape), _SHARE_GAIN * share, 1)
+    trust = xp.exp(context[..., 3 * hidden :, 0]) / (noise**2 + 0.02**2)
+    squares = [lines.about_line, lines.about_line, lines.about_level, lines.about_level]
+    squares = [one * trust[..., n, None] for n, one in enumerate(squares)] + [0 * lines.share]
+    return weights["interval_output"] @ units - share * xp.stack(squares, axis=-2), nodes
 
 
-def _edge_features(bins: Bins, noise: Array) -> Float[Array, "features edges"]:
-    """How far the level jumps and bends at each edge, seen from several distances."""
-    last, furthest = (bins.points > 0).sum() - 1, max(_REACHES) + 1
-    inner = (_EDGES > 0) & (last >= _EDGES)
-    held = jnp.pad(jnp.where(bins.points > 0, bins.level, bins.level[last]), furthest, "edge")
-
-    def level(offset: int) -> Array:
-        return held[furthest + offset :][: BINS + 1]
-
-    jumps = [level(reach - 1) - level(-reach) for reach in _REACHES]
-    bends = [level(reach) + level(-reach - 1) - level(-1) - level(0) for reach in _REACHES]
-    return jnp.vstack([_against(jnp.stack(jumps + bends), noise) * inner[None], 1.0 - inner])
-
-
-def _interval_features(bins: Bins, noise: Array) -> tuple[Array, Array]:
-    """Each interval's features, which end with a constant and its two errors, and its share."""
-    time, level, shares = bins.time, bins.level, bins.points / bins.points.sum()
-    terms = [time, level, time * time, time * level, level * level]
-    terms += [bins.variance, bins.roughness, _log_size(bins.roughness)]
-    share, *sums = jnp.stack([shares, *(shares * term for term in terms)]) @ _members()
-    share = jnp.maximum(share, 1e-6)
-    t, y, tt, ty, yy, variance, rough, log_rough = (total * (1 / share) for total in sums)
-
-    # The standard deviation of the fitted line, with the sign of its slope.
-    tilt = (ty - t * y) * jax.lax.rsqrt(jnp.maximum(tt - t * t, 1e-5))
-    about_level = jnp.maximum(yy - y * y, 0)
-    about_line = jnp.maximum(about_level - tilt**2, 0)
-    scatter = jnp.sqrt(about_line)
-    features = [
-        2 * share,
-        jnp.log(share) / 2 + 1,
-        6 * tilt,
-        _against(3 * tilt, noise),
-        _against(3 * tilt, scatter),
-        _log_size(scatter),
-        8 * jnp.sqrt(about_line + jnp.maximum(variance, 0)),
-        log_rough,
-        4 * (_log_size(rough) - log_rough),  # above 0 where calm and rough stretches are mixed
-    ]
-    return jnp.stack([*features, jnp.ones_like(share), about_line, about_level]), share
-
-
-def _log_size(size: Array) -> Array:
-    """A share of the range, on a logarithmic scale from about -1 to 1."""
-    return jnp.log(jnp.maximum(size, 0) + _FINEST) / 2 + 1.75
-
-
-def _against(size: Array, noise: Array) -> Array:
-    """`size` beside the noise, squeezed into -2 to 2."""
-    return 2 * size / (jnp.abs(size) + 4 * noise + 0.03)
+def _true(bins: Bins, lines: features.Lines) -> Array:
+    """Which programs may be told: [..., patterns, intervals]."""
+    xp, size = bins.level.__array_namespace__(), abs(lines.move)
+    start, end = features.ends_of_intervals(bins.level.shape[-1])
+    exists = bins.points[..., end] > 0
+    moves = exists & (size >= xp.maximum(_BEYOND_SCATTER * xp.sqrt(lines.about_level), LEAST_MOVE))
+    # A step that falls inside a bin leaves that bin between the two levels.
+    widest = 1 + (bins.points.max(-1, keepdims=True) > 1)
+    leap = xp.maximum(bins.leap[..., np.minimum(start + 1, end)], bins.leap[..., end])
+    steps = moves & (xp.broadcast_to(end - start, size.shape) <= widest) & (leap >= size / 2)
+    return xp.stack([moves & (lines.move > 0), moves & (lines.move < 0), exists, exists, steps], -2)

@@ -1,111 +1,137 @@
 """Exact inference over every way to tile a series with programs (a semi-Markov CRF).
 
-A series has N bins and N + 1 edges. The program (p, i, j) says that pattern p holds from edge i to
-edge j. A story is a list of programs that covers the bins once each, and
+A series has the nodes 0 to `last`. The program (p, i, j) says that pattern p holds from node i to
+node j. A story is a chain of programs from node 0 to the last, and
 
     p(story | x) = exp(Σ score[p, i, j] − log Z).
 
-Every function is written for one series. Only its first `length` bins count.
+A score of -inf rules a program out. The functions take numpy or JAX arrays, with any leading axes.
 """
 
 import functools
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
-import jax
-import jax.numpy as jnp
-from jaxtyping import Array, Float, Int
+import numpy as np
 
-# The score of a program that no story may use. With -inf, gradients would be NaN.
-IMPOSSIBLE = -1e9
+IMPOSSIBLE = -1e9  # It stands for -inf, with which gradients would be NaN.
 
-Scores = Float[Array, "patterns edges edges"]
-Length = Int[Array, ""] | int
+Array = Any  # of numpy or of JAX
 
 
 class Story(NamedTuple):
-    """A tiling, as two arrays over the edges."""
+    """A tiling, as arrays [..., programs]. Each program starts where the one before ends."""
 
-    pattern: Int[Array, " edges"]  # of the phase that starts at each edge, or -1
-    end: Int[Array, " edges"]  # the edge at which that phase ends
+    pattern: Array  # padded with -1
+    end: Array  # padded with the last node
 
 
-def log_partition(scores: Scores, length: Length) -> Float[Array, ""]:
-    """log Z: the logarithm of the sum of exp(score) over all stories.
+def log_partition(scores: Array, last: Array | int) -> Array:
+    """log Z, from `scores` [..., patterns, nodes, nodes].
 
-    Three bins and one pattern make four stories:
+    Four nodes and one pattern make four stories:
 
-    >>> round(float(jnp.exp(log_partition(jnp.zeros((1, 4, 4)), 3))))
+    >>> round(float(np.exp(log_partition(np.zeros((1, 4, 4)), 3))))
     4
     """
-    return _totals(_any_pattern(_forwards_only(scores)).T, 0)[length]
+    return _totals(_any_pattern(_possible(scores)), _at(scores, last), backwards=True)[..., 0]
 
 
-def log_probability(scores: Scores, length: Length, story: Story) -> Float[Array, ""]:
-    """log p(story | x)."""
-    own = scores[story.pattern, jnp.arange(len(story.end)), story.end]
-    return jnp.where(story.pattern >= 0, own, 0).sum() - log_partition(scores, length)
+def log_agreement(scores: Array, last: Array | int, mask: Array) -> Array:
+    """The logarithm of the total probability of the stories that a mask allows.
 
+    `mask` has 0 for a program that agrees with what is known, and -inf for one that does not. A
+    value in between discounts the stories that use the program.
 
-def posteriors(scores: Scores, length: Length) -> Scores:
-    """Each program's chance of being in the story, which is also the gradient of log Z."""
-    scores = _forwards_only(scores)
-    either = _any_pattern(scores)
-    before, after = _totals(either.T, 0), _totals(either, length, reverse=True)
-    return jnp.exp(before[None, :, None] + scores + after[None, None, :] - before[length])
-
-
-def pattern_chances(scores: Scores, length: Length) -> Float[Array, "patterns bins"]:
-    """The chance that each bin lies in a phase of each pattern."""
-    chances = posteriors(scores, length)
-    ending = sum(chances[:, start] for start in range(chances.shape[1]))  # as in `_any_pattern`
-    return jnp.cumsum(chances.sum(2) - ending, axis=1)[:, :-1]
-
-
-def best_story(scores: Scores, length: Length) -> Story:
-    """The most probable story."""
-    scores = _forwards_only(scores)
-    best, edges = functools.reduce(jnp.maximum, scores), jnp.arange(scores.shape[1])
-
-    def extend(rest: Array, row: tuple[Array, Array]) -> tuple[Array, None]:
-        edge, own = row
-        return jnp.where((edges == edge) & (edge < length), (own + rest).max(), rest), None
-
-    def follow(start: Array, edge: Array) -> tuple[Array, Array]:
-        starts_here = (edge == start) & (edge < length)
-        return jnp.where(starts_here, end[edge], start), starts_here
-
-    ending = jnp.where(edges == length, 0, IMPOSSIBLE)
-    totals = best + jax.lax.scan(extend, ending, (edges, best), reverse=True)[0][None]
-    end = jnp.where(totals == totals.max(1, keepdims=True), edges[None], 0).max(1)  # a quick argmax
-    _, starts = jax.lax.scan(follow, jnp.zeros_like(end[0]), edges)
-    return Story(jnp.where(starts, scores[:, edges, end].argmax(0), -1), end)
-
-
-def _forwards_only(scores: Scores) -> Scores:
-    edges = jnp.arange(scores.shape[1])
-    return jnp.where((edges[:, None] < edges[None, :])[None], scores, IMPOSSIBLE)
-
-
-def _any_pattern(scores: Scores) -> Float[Array, "edges edges"]:
-    """logsumexp over the patterns, written out because a CPU reduces a leading axis slowly."""
-    top = jax.lax.stop_gradient(functools.reduce(jnp.maximum, scores))
-    return top + jnp.log(sum(jnp.exp(own - top) for own in scores))
-
-
-def _totals(
-    arriving: Float[Array, "edges edges"], origin: Length, reverse: bool = False
-) -> Float[Array, " edges"]:
-    """For each edge, the logarithm of the sum over all tilings between `origin` and it.
-
-    `arriving[k]` scores the last program before edge k, or in reverse the first one after it.
+    >>> mask = np.zeros((1, 4, 4))
+    >>> mask[0, 0, 2:] = -np.inf  # Node 1 is a corner in two of the four stories.
+    >>> round(float(np.exp(log_agreement(np.zeros((1, 4, 4)), 3, mask))), 2)
+    0.5
     """
-    edges = jnp.arange(len(arriving))
+    return log_partition(scores + mask, last) - log_partition(scores, last)
 
-    def extend(totals: Array, row: tuple[Array, Array]) -> tuple[Array, None]:
-        edge, scores = row
-        top = jax.lax.stop_gradient((totals + scores).max())
-        total = top + jnp.log(jnp.exp(totals + scores - top).sum())
-        return jnp.where((edges == edge) & (edge != origin), total, totals), None
 
-    start = jnp.where(edges == origin, 0, IMPOSSIBLE)
-    return jax.lax.scan(extend, start, (edges, arriving), reverse=reverse)[0]
+def posteriors(scores: Array, last: Array | int) -> Array:
+    """Each program's chance of being in the story, which is also the gradient of log Z."""
+    xp, scores = scores.__array_namespace__(), _possible(scores)
+    either = _any_pattern(scores)
+    before = _totals(xp.matrix_transpose(either), _at(scores, 0), backwards=False)
+    after = _totals(either, _at(scores, last), backwards=True)
+    after = after - after[..., :1]
+    return xp.exp(xp.minimum(before[..., None, :, None] + scores + after[..., None, None, :], 0))
+
+
+def pattern_chances(scores: Array, last: Array | int) -> Array:
+    """The chance that each pattern holds from each node to the next: [..., patterns, nodes - 1]."""
+    xp, chances = scores.__array_namespace__(), posteriors(scores, last)
+    ones = xp.ones(chances.shape[-1], chances.dtype)  # A product is quicker than a sum.
+    return xp.cumsum(chances @ ones - ones @ chances, axis=-1)[..., :-1]
+
+
+def best_story(scores: Array, last: Array | int, most: int) -> Story:
+    """The most probable story of at most `most` programs."""
+    xp, scores = scores.__array_namespace__(), _possible(scores)
+    best, is_last = functools.reduce(xp.maximum, _patterns(scores)), _at(scores, last)
+    rests = [xp.where(is_last, 0, IMPOSSIBLE).astype(scores.dtype)]  # with 0, 1, 2... programs left
+    for _ in range(most - 1):
+        rests.append(xp.where(is_last, 0, (best + rests[-1][..., None, :]).max(-1)))
+    nodes, final = [xp.zeros((*best.shape[:-2], 1), xp.int32)], is_last.argmax(-1, keepdims=True)
+    for rest in reversed(rests):
+        onwards = xp.take_along_axis(best, nodes[-1][..., None], axis=-2)[..., 0, :] + rest
+        nodes.append(xp.where(nodes[-1] == final, final, onwards.argmax(-1, keepdims=True)))
+    start, end = xp.concat(nodes[:-1], axis=-1), xp.concat(nodes[1:], axis=-1)
+    flat = scores.reshape(*scores.shape[:-2], -1)
+    told = xp.take_along_axis(flat, (start * best.shape[-1] + end)[..., None, :], axis=-1)
+    return Story(xp.where(start < end, told.argmax(-2), -1), end)
+
+
+def _at(scores: Array, node: Array | int) -> Array:
+    """[..., nodes]: true at one node of each series."""
+    xp, shape = scores.__array_namespace__(), (*scores.shape[:-3], scores.shape[-1])
+    nodes = xp.broadcast_to(xp.arange(shape[-1]), shape)
+    return nodes == xp.broadcast_to(xp.asarray(node)[..., None], shape)
+
+
+def _possible(scores: Array) -> Array:
+    xp, forwards = scores.__array_namespace__(), ~np.tri(scores.shape[-1], dtype=bool)
+    allowed = xp.broadcast_to(forwards, scores.shape) & (scores > IMPOSSIBLE)
+    return xp.where(allowed, scores, IMPOSSIBLE)
+
+
+def _patterns(scores: Array) -> list[Array]:
+    """Reductions over these are written out, because a CPU reduces a leading axis slowly."""
+    return [scores[..., pattern, :, :] for pattern in range(scores.shape[-3])]
+
+
+def _any_pattern(scores: Array) -> Array:
+    xp, each = scores.__array_namespace__(), _patterns(scores)
+    top = functools.reduce(xp.maximum, each)
+    return top + xp.log(sum(xp.exp(own - top) for own in each))
+
+
+def _totals(links: Array, origin: Array, *, backwards: bool) -> Array:
+    """For each node, the logarithm of the sum over all tilings between `origin` and it.
+
+    `links[..., k, :]` scores the program that joins node k to each node nearer the origin.
+    """
+    xp, count = links.__array_namespace__(), links.shape[-1]
+
+    def extend(totals: Array, step: Array) -> Array:
+        node = count - 1 - step if backwards else step
+        terms = totals + links[..., node, :]
+        top = terms.max(-1, keepdims=True)
+        total = top + xp.log(xp.exp(terms - top).sum(-1, keepdims=True))
+        return xp.where(
+            xp.broadcast_to(xp.arange(count) == node, origin.shape) & ~origin, total, totals
+        )
+
+    return loop(extend, xp.where(origin, 0, IMPOSSIBLE).astype(links.dtype), count)
+
+
+def loop(step: Callable[[Array, Array], Array], state: Array, count: int) -> Array:
+    """The array API has no loop, and JAX would be slow to compile Python's."""
+    if isinstance(state[0] if isinstance(state, tuple) else state, np.ndarray):
+        return functools.reduce(step, range(count), state)
+    import jax
+
+    return jax.lax.fori_loop(0, count, lambda index, own: step(own, index), state)

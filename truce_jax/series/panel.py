@@ -1,77 +1,104 @@
-"""Series that share their times, with all that is not a phase taken out of them."""
+"""Series that share their times, as the interval model sees them."""
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from narrative.analysis import seasons, spikes
 from truce_jax.series import bins
 from truce_jax.series.clock import clock_of, even_clock
+from truce_jax.series.scaling import Axis
 
-# A series grows by factors if its level spans this factor, and its logarithm is near a line:
-_LEAST_FACTOR = 8.0
-_MOST_UNEXPLAINED = 0.4  # of the logarithm's variance
-_MOST_BESIDE_VALUES = 0.6  # of the share that a line through the values leaves unexplained
+# These come from reading plots. Sizes are shares of the chart.
+_MOST_FLATTENED = 2  # Spikes make a chart taller, but flatten its course by no more than this.
+_SHOCK = 0.25  # In a long cycle, a smaller departure is taken for a change in the season's shape.
+_LOUD_SEASON = 0.04  # A season's swing from which no single point shows the course.
+_LOUD_NOISE = (35, 36, 96), (9, 0.12, 0.04)  # The noise that does so, by the number of points.
+_MANY_TIMES, _AS_A_LINE = (
+    8,
+    0.6,
+)  # Growth by factors spans so much, and has so straight a logarithm.
 
 
 class Panel:
-    """Chooses each series' scale, then removes its seasons, then its spikes.
+    """Removes each series' seasons and then its spikes, and averages what is left into bins.
 
     Attributes:
         values: [series, points] as given, all known.
         places: [points] from -0.5 to 0.5.
-        heights: [series, points] from -0.5 to 0.5, less seasons and spikes.
-        in_ratios: Whether each series' heights are logarithms.
-        middle: Each series' value, or its logarithm, at height 0.
-        half_range: Half of each series' range, so that it cannot overflow.
-        edges: The row at which each bin starts, and then the number of rows.
+        heights: [series, points] less seasons and spikes, as shares of the chart about its middle.
+        edges: The point at which each bin starts, and then the number of points.
+        centres: The point that each bin stands at.
+        rough: Whether no single point shows each series' course.
+        spike_heights: How far each of `spikes` stands above its course.
+        spike_bins: The series and the bin of each.
     """
 
-    def __init__(self, values: np.ndarray, times: np.ndarray | None = None) -> None:
-        clock = even_clock(values.shape[1]) if times is None else clock_of(times)
+    def __init__(
+        self, values: np.ndarray, times: np.ndarray | None = None, axis: Axis | None = None
+    ) -> None:
+        count = values.shape[1]
+        clock = even_clock(count) if times is None else clock_of(times)
         self.values = values = np.asarray(values, float)
-        low, high, heights = values.min(1), values.max(1), values / 2  # halved, against overflow
-        in_ratios = (low > 0) & (high / _LEAST_FACTOR >= low) & (len(clock.places) >= 4)
-        if in_ratios.any():
-            in_ratios[in_ratios] = _grows_by_factors(values[in_ratios], clock.places)
-            low[in_ratios], high[in_ratios] = np.log(low[in_ratios]), np.log(high[in_ratios])
-            heights[in_ratios] = np.log(values[in_ratios]) / 2
         # About a typical value, so that a huge spike leaves float32 the precision for the rest.
-        sample = heights[:, :: heights.shape[1] // 16 + 1]
-        middle = 2 * np.sort(sample, axis=1)[:, sample.shape[1] // 2]
-        half_range = np.where(high / 2 > low / 2, high / 2 - low / 2, 1)
-        heights -= middle[:, None] / 2
+        sample = np.sort(values[:, :: count // 16 + 1], axis=1)
+        half_range = values.max(1) / 2 - values.min(1) / 2
+        half_range[half_range == 0] = 1
+        heights = values / 2  # halved, against overflow
+        heights -= sample[:, sample.shape[1] // 2, None] / 2
         heights /= half_range[:, None]
         self.seasons = seasons.remove(heights, clock.steps, clock.calendar)
-        self.spikes = spikes.set_apart(heights)
+        self.spikes, beyond = spikes.set_apart(heights)
 
-        # What is left fills the chart, unless it is only a trace of a season or of rounding.
-        low, high = heights.min(1), heights.max(1)
-        span = np.maximum(np.maximum(high - low, self.seasons.swing / 2), 1e-12)
+        low, high, spiked = heights.min(1), heights.max(1), self.spikes.series
+        span = (calm := np.maximum(high - low + self.seasons.swing / 2, 1e-12)).copy()
+        span[spiked] = np.clip(1, calm[spiked], _MOST_FLATTENED * calm[spiked])
+        if axis is not None:
+            with np.errstate(over="ignore"):
+                span = np.maximum(span, (axis[1] / 2 - axis[0] / 2) / half_range).clip(max=1e30)
         heights -= (low + high)[:, None] / 2
         heights /= span[:, None]
-        self.places, self.heights, self.in_ratios = clock.places, heights, in_ratios
-        self.middle, self.half_range = middle + half_range * (low + high), half_range * span
-        self.edges = bins.edges_of(clock.places)
+        self.places, self.heights, self.edges = clock.places, heights, bins.edges_of(clock.places)
+        self.centres = (self.edges[:-1] + self.edges[1:] - 1) // 2
+        self.centres[[0, -1]] = 0, count - 1
         self.bins = bins.to_bins(heights, clock.places, self.edges)
+        _over_cycles(self.bins.level, len(self.centres), self.seasons.period / count)
 
-    def to_values(self, series: int, heights: np.ndarray) -> np.ndarray:
-        with np.errstate(over="ignore"):
-            values = self.middle[series] + self.half_range[series] * (2 * heights)
-            return np.exp(values) if self.in_ratios[series] else values
+        noise = np.sqrt((self.bins.roughness**2 * self.bins.points).sum(1) / count) * span / calm
+        loud = noise >= np.interp(count, *_LOUD_NOISE)
+        self.rough = loud | (self.seasons.swing >= _LOUD_SEASON * calm)
+        self.spike_heights = beyond / span[spiked]
+        self.spike_bins = spiked, self.edges.searchsorted(self.spikes.row, "right") - 1
+        order = np.argsort(np.abs(self.spike_heights))  # The tallest of a bin is written last.
+        at = spiked[order], self.spike_bins[1][order]
+        self.bins.spike[at] = self.spike_heights[order].clip(-10, 10)
+
+    @property
+    def in_ratios(self) -> np.ndarray:
+        """Whether each series grows by factors, so that a logarithmic chart suits it."""
+        values, time = self.values[:, self.centres], self.places[self.centres]
+        grows = (values.min(1) > 0) & (values.max(1) / _MANY_TIMES >= values.min(1))
+        grows[grows] = self.values[grows].min(1) > 0
+        if grows.any():
+            own = values[grows]
+            scales, time = np.stack([np.log(own), own / own.max(1)[:, None]]), time - time.mean()
+            scales -= scales.mean(2, keepdims=True)
+            logs, plain = (scales @ time) ** 2 / ((scales**2).sum(2) * (time @ time) + 1e-300)
+            grows[grows] = (logs > _AS_A_LINE) & (1 - logs < _AS_A_LINE * (1 - plain))
+        return grows
 
 
-def _grows_by_factors(values: np.ndarray, places: np.ndarray) -> np.ndarray:
-    size = len(places) // bins.BINS + 1
-    level, (time,) = spikes.block_medians(values, size), spikes.block_medians(places[None], size)
-    logarithm = np.log(level)
-    in_logs = _unexplained(logarithm, time)
-    return (
-        (np.ptp(logarithm, axis=1) >= np.log(_LEAST_FACTOR))
-        & (in_logs < _MOST_UNEXPLAINED)
-        & (in_logs < _MOST_BESIDE_VALUES * _unexplained(level / level.max(1)[:, None], time))
-    )
-
-
-def _unexplained(values: np.ndarray, time: np.ndarray) -> np.ndarray:
-    """1 - R² of a line."""
-    values, time = values - values.mean(1, keepdims=True), time - time.mean()
-    return 1 - (values @ time) ** 2 / ((values**2).sum(1) * (time @ time) + 1e-300)
+def _over_cycles(level: np.ndarray, count: int, cycle: np.ndarray) -> None:
+    """Where a `cycle` spans several of the `count` bins, keeps only its means and its shocks."""
+    halves = np.nan_to_num(cycle * count / 2).clip(max=(count - 2) // 2).astype(int)
+    for half in np.unique(halves[halves > 1]).tolist():
+        own = level[halves == half, :count]
+        windows = sliding_window_view(own, 2 * half + 1, axis=1)
+        middles = np.sort(windows)[..., half]
+        # A mean would spread a lasting shock over a whole cycle. A median keeps its date.
+        cliff = np.abs(own[:, 2:] - own[:, :-2]).max(1) > _SHOCK
+        cliff &= np.abs(np.diff(middles)).max(1) > _SHOCK / 2
+        course = np.where(cliff[:, None], middles, windows.mean(2))
+        course = np.pad(course, ((0, 0), (half, half)), "reflect", reflect_type="odd")
+        far = np.abs(own - course) > _SHOCK
+        course = np.where(far & (np.roll(far, 1, 1) | np.roll(far, -1, 1)), own, course)
+        level[halves == half] = course.take(np.arange(level.shape[1]), axis=1, mode="clip")

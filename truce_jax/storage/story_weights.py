@@ -9,7 +9,7 @@ import numpy as np
 from truce_jax.model import intervals
 from truce_jax.storage import formats
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 NAME = "story.npz"  # in a work directory and in the package alike
 _WAY_OUT = "Restore it from a copy, or run truce-train --config=story in a new work directory."
 
@@ -21,10 +21,21 @@ def write(path: Path, weights: Mapping[str, Any]) -> None:
 def read(path: Path) -> dict[str, np.ndarray]:
     with formats.reading(path, _WAY_OUT):
         weights = formats.read_archive(path)
-        formats.refuse_newer(path, int(weights.pop("format_version")), FORMAT_VERSION)
+        version = int(weights.pop("format_version"))
+        formats.refuse_newer(path, version, FORMAT_VERSION)
+        weights = from_version_1(weights) if version == 1 else weights
         shapes = {name: array.shape for name, array in weights.items()}
         if shapes != intervals.shapes(len(weights["interval"])):
             raise ValueError("its arrays are not those of the interval model")
         if not all(np.isfinite(array).all() for array in weights.values()):
             raise ValueError("a weight is NaN or infinite")
     return weights
+
+
+def from_version_1(old: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """Version 2 only added features and outputs. Each old weight keeps its place, beside zeros."""
+    shapes = intervals.shapes(len(old["interval"]))
+    new = {name: np.zeros(shape, np.float32) for name, shape in shapes.items()}
+    for name in shapes.keys() - {"naming"}:
+        new[name][: old[name].shape[0], : old[name].shape[1]] = old[name]
+    return new

@@ -1,62 +1,91 @@
-"""Runs the interval model over the bins of many series."""
+"""Runs the interval model over the bins of series: numpy for a few, and JAX for many."""
 
 import functools
 import os
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any, NamedTuple
 
-import jax
 import numpy as np
 
 from truce_jax.model import intervals, tiling
-from truce_jax.model.compiling import COMPILER_OPTIONS, full_precision, single_precision
+from truce_jax.model.intervals import FLAT, VOLATILE, Weights
 from truce_jax.series.bins import Bins
 from truce_jax.storage import story_weights
 
 BUNDLED = Path(__file__).with_name(story_weights.NAME)
-# Series are scored in blocks of one size, so that nothing is ever compiled twice.
-_ON_A_CPU, _ON_AN_ACCELERATOR = 16, 256
-# The chance of a boundary is shared among the edges near it, so the most probable story has too
-# few. Each phase gets this much score back. Planted validation series favour 1, and the ten
-# series of TCPD that docs/phases.md reports on favour 2.
-_PHASE_BONUS = 1.5
+MANY = 512  # series. Fewer take less time in numpy than JAX takes to start.
+# Series are scored in blocks of one size, which fit a cache and need compiling only once.
+_IN_NUMPY, _ON_A_CPU, _ON_AN_ACCELERATOR = 8, 16, 256
 
 
-def load(workdir: str | os.PathLike[str]) -> intervals.Weights | None:
+class Detail(NamedTuple):
+    most: int  # programs
+    bonus: float  # for each, in nats. It is negative where less is to be told.
+
+
+DETAILS = {"brief": Detail(3, -9), "normal": Detail(10, 0), "full": Detail(24, 2)}
+
+
+class Beliefs(NamedTuple):
+    """Arrays with a row for each series."""
+
+    pattern: Any  # of each program of the best story, padded with -1
+    end: Any  # the node at which it ends
+    probability: Any  # the mean chance of its direction, from node to node
+    spikes: Any  # whether each node's spike is told
+
+
+def load(workdir: str | os.PathLike[str]) -> Weights | None:
     """The weights that `truce-train --config=story` left in `workdir`, if it did."""
     path = Path(workdir).expanduser() / story_weights.NAME
     return story_weights.read(path) if path.is_file() else None
 
 
-@single_precision
-def infer(bins: Bins, weights: intervals.Weights | None) -> list[np.ndarray]:
-    """The best story and the chances, by `weights` or else by the bundled ones.
-
-    The story [series, edges] has the pattern of the phase that starts at each edge, or -1. The
-    chances [series, patterns, bins] are those that a bin is in a phase of that pattern.
-    """
-    count = len(bins.points)
-    weights = _bundled() if weights is None else jax.device_put(dict(weights))
-    size = _ON_A_CPU if jax.default_backend() == "cpu" else _ON_AN_ACCELERATOR
-    padded = np.stack(bins)[:, np.arange(count + -count % size) % count]
+def infer(bins: Bins, weights: Weights | None, detail: str, *, many: bool) -> Beliefs:
+    """By `weights`, or else by the bundled ones."""
+    weights, table = _bundled() if weights is None else dict(weights), np.stack(bins)
+    count = table.shape[1]
+    if many:
+        size, run = _compiled(DETAILS[detail])
+        table = table[:, np.arange(count + -count % size) % count]
+    else:
+        size, run = _IN_NUMPY, functools.partial(beliefs, DETAILS[detail])
     # Every block is dispatched before the first is awaited.
-    blocks = [_compiled()(weights, padded[:, i : i + size]) for i in range(0, count, size)]
-    return [np.concatenate(part)[:count] for part in zip(*blocks, strict=True)]
+    blocks = [run(weights, table[:, i : i + size]) for i in range(0, count, size)]
+    return Beliefs(*(np.concatenate(part)[:count] for part in zip(*blocks, strict=True)))
+
+
+def beliefs(detail: Detail, weights: Weights, table: Any) -> Beliefs:
+    """The whole kernel. `table` holds the columns of `Bins`."""
+    xp, bins = table.__array_namespace__(), Bins(*table)
+    scores, last = intervals.score(weights, bins), (bins.points > 0).sum(-1) - 1
+    pattern, end = tiling.best_story(scores.programs + detail.bonus, last, detail.most)
+    chances = tiling.pattern_chances(scores.programs, last)
+    # Each pattern is paired with those of its direction. Flat and volatile both have none.
+    alike = np.eye(len(intervals.PATTERNS), dtype=np.float32)
+    alike[FLAT, VOLATILE] = alike[VOLATILE, FLAT] = 1
+    chances = xp.take_along_axis(alike @ chances, xp.maximum(pattern, 0)[..., None], axis=-2)
+    start = xp.concat([0 * end[..., :1], end[..., :-1]], axis=-1)
+    nodes = xp.broadcast_to(xp.arange(chances.shape[-1]), chances.shape)
+    inside = (start[..., None] <= nodes) & (nodes < end[..., None])
+    probability = xp.where(inside, chances, 0).sum(-1) / xp.maximum(end - start, 1)
+    return Beliefs(
+        pattern, end, xp.clip(probability, 0, 1), scores.spikes + max(detail.bonus, 0) > 0
+    )
 
 
 @functools.cache
-def _bundled() -> intervals.Weights:
-    return jax.device_put(story_weights.read(BUNDLED))
+def _bundled() -> Weights:
+    return story_weights.read(BUNDLED)
 
 
 @functools.cache
-def _compiled() -> Callable[[intervals.Weights, np.ndarray], tuple[jax.Array, jax.Array]]:
-    @full_precision
-    def of_one(weights: intervals.Weights, columns: jax.Array) -> tuple[jax.Array, jax.Array]:
-        bins = Bins(*columns)
-        scores, length = intervals.score(weights, bins), (bins.points > 0).sum()
-        story = tiling.best_story(scores + _PHASE_BONUS, length)
-        return story.pattern, tiling.pattern_chances(scores, length)
+def _compiled(detail: Detail) -> tuple[int, Callable[..., Beliefs]]:
+    import jax
 
-    options = COMPILER_OPTIONS.get(jax.default_backend())
-    return jax.jit(jax.vmap(of_one, (None, 1)), compiler_options=options)
+    from truce_jax.model.compiling import COMPILER_OPTIONS, full_precision, single_precision
+
+    platform, of_one = jax.default_backend(), full_precision(functools.partial(beliefs, detail))
+    kernel = jax.jit(jax.vmap(of_one, (None, 1)), compiler_options=COMPILER_OPTIONS.get(platform))
+    return _ON_A_CPU if platform == "cpu" else _ON_AN_ACCELERATOR, single_precision(kernel)

@@ -1,160 +1,105 @@
-"""Moves the model's boundaries from the edges of bins to rows, and tells steps from turns."""
+"""Puts the best story on points. Only in a series that is longer than its bins is that a choice."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from truce_jax.captioning.phases.checking import visible
-from truce_jax.captioning.phases.cuts import FALL, RISE, VOLATILE, Cuts, direction
-from truce_jax.series.bins import BINS
-from truce_jax.series.lines import Lines, Sums
+from truce_jax.captioning.phases.inference import Beliefs
+from truce_jax.model.intervals import FALL, FLAT, RISE, STEP
 from truce_jax.series.panel import Panel
 
-_REACH = 2  # in bins: how far least squares may move a boundary
-_CORNER_REACH = 4  # in bins: how far a peak or a trough may move to the extreme
-_OFFSETS = np.arange(-8, 9)  # the rows that one round of the search tries, in strides
-_LEAST_STEP, _LEAST_MOVE = 0.06, 0.25  # of the range
+# These come from reading plots.
+_REACH, _PULL = 4, 1.5  # A corner may move so many bins, if each gains so many times the noise.
+_QUICK = 3  # Over so few bins, only the points can tell a move from a step.
+_NEAR = 200  # A step is measured over one in so many of the points, on either side.
+_AT_ONCE, _AS_EXPECTED = (
+    0.8,
+    0.5,
+)  # the share of the move that makes it one, or confirms the model's
 
 
-class _Gaps(NamedTuple):
-    """How the lines on either side of each boundary meet."""
+class Tiles(NamedTuple):
+    """Arrays with an item for each program, by series and then by time."""
 
-    step: np.ndarray  # 1 for up, -1 for down, or 0
-    move: np.ndarray  # the gap, if it is wide and takes some rows to cross; else 0
-    closed: np.ndarray  # whether they nearly meet
-    noise: np.ndarray  # the scatter about them, or 0 if the series wanders
-
-
-def place(panel: Panel, sums: Sums, cuts: Cuts) -> Cuts:
-    """`cuts` is changed on the way."""
-    count = len(panel.places)
-    cuts = visible(panel, sums, cuts)
-    if not cuts.start.any():
-        return cuts
-    _search(panel, sums, cuts, np.flatnonzero(cuts.start), joined=False)
-    if count > BINS:
-        # A step inside a bin can look like a short phase, which on the rows shrinks to nothing.
-        stop, before = cuts.stop(count), np.bincount(cuts.series)
-        sliver = np.append(
-            False, ((stop - cuts.start <= 2) & (cuts.start > 0) & (stop < count))[:-1]
-        )
-        cuts.pattern[np.roll(sliver, -1)] = cuts.pattern[sliver]
-        cuts = visible(panel, sums, cuts.where(~sliver))
-        changed = (np.bincount(cuts.series) < before)[cuts.series]
-        _search(panel, sums, cuts, np.flatnonzero(changed & (cuts.start > 0)), joined=False)
-    inner = np.flatnonzero(cuts.start)
-    gaps = _gaps(panel, sums, cuts, inner)
-    cuts.step[inner], turns = gaps.step, gaps.step == 0
-    _search(panel, sums, cuts, inner[turns & gaps.closed], joined=True)
-    _to_extremes(panel, cuts, inner[turns], gaps.noise[turns])
-    return _with_quick_moves(panel, cuts, inner[gaps.move != 0], gaps.move[gaps.move != 0])
+    series: np.ndarray
+    pattern: np.ndarray
+    first: np.ndarray  # Each starts at the point where the one before ends.
+    last: np.ndarray
+    up: np.ndarray
+    probability: np.ndarray
 
 
-def _search(panel: Panel, sums: Sums, cuts: Cuts, moving: np.ndarray, *, joined: bool) -> None:
-    """Moves each boundary to its best row, in ever finer strides. Neighbours take turns."""
-    bin_of, reach = panel.edges.searchsorted(cuts.start), _REACH if len(panel.places) > BINS else 1
-    bounds = [panel.edges.take(bin_of + side, mode="clip") for side in (-reach, reach)]
-    stride, strides = int(np.diff(panel.edges).max()) * reach // 8 + 1, [1]
-    while stride > 1:
-        strides.insert(-1, stride)
-        stride = stride // 4 + 1 if stride > 4 else 1
-    order = moving - cuts.series.searchsorted(cuts.series[moving])
-    halves = [half for odd in (1, 0) if len(half := moving[order % 2 == odd])]
-    for stride in strides:
-        for half in halves:
-            at = half[:, None]
-            before, stop = cuts.start[at - 1], cuts.stop(len(panel.places))[at]
-            rows = np.clip(
-                cuts.start[at] + stride * _OFFSETS,
-                np.maximum(bounds[0][at], before + 2),
-                np.minimum(bounds[1][at], stop - 2),
-            )
-            left, right = _sides(sums, cuts, at, before, rows, stop)
-            cost = left.error + right.error
-            if joined:  # The price of making the two lines meet at the corner.
-                corner = panel.places[rows - 1]
-                gap = right.at(corner) - left.at(corner)
-                cost += gap**2 / (left.leverage(corner) + right.leverage(corner))
-            by_noise = (cuts.pattern[at] == VOLATILE) != (cuts.pattern[at - 1] == VOLATILE)
-            if by_noise.any():
-                logs = (
-                    side.points * np.log(side.error / side.points + 1e-4) for side in (left, right)
-                )
-                cost = np.where(by_noise, sum(logs), cost)
-            cuts.start[half] = rows[np.arange(len(half)), cost.argmin(1)]
+def place(panel: Panel, beliefs: Beliefs) -> Tiles:
+    series, order = np.nonzero(beliefs.pattern >= 0)
+    pattern, end = beliefs.pattern[series, order], beliefs.end[series, order]
+    start, level = np.where(order, np.roll(end, 1), 0), panel.bins.level
+    up, steps = level[series, end] > level[series, start], pattern == STEP
+    pattern = np.where(steps, np.where(up, RISE, FALL), pattern)
+    tiles = Tiles(series, pattern, start, end, up, beliefs.probability[series, order])
+    # A step needs a phase on either side. Without one, it is a rise or a fall.
+    inner = (order > 0) & (np.roll(order, -1) > 0)
+    if len(panel.edges) > len(panel.places):
+        return tiles._replace(pattern=np.where(steps & inner & ~np.roll(steps, 1), STEP, pattern))
+
+    # A quick move that the bins cut in two is one move.
+    brief = (pattern <= FALL) & (end - start < _QUICK)
+    goes_on = brief & np.roll(brief, 1) & (pattern == np.roll(pattern, 1)) & (order > 0)
+    end[np.flatnonzero(~goes_on)] = end[~np.roll(goes_on, -1)]
+    tiles, steps = Tiles(*(column[~goes_on] for column in tiles)), steps[~goes_on]
+    series, pattern, start, end, *_ = tiles
+    inner = (start > 0) & (np.roll(start, -1) > 0)
+    quick = np.flatnonzero(inner & (pattern <= FALL) & (end - start <= _QUICK))
+    parting, share = _partings(panel, Tiles(*(column[quick] for column in tiles)))
+    abrupt = share >= np.where(steps[quick], _AS_EXPECTED, _AT_ONCE)
+    at, parting, last = quick[abrupt], parting[abrupt], _corners(panel, tiles)
+    pattern[at], last[at - 1], last[at] = STEP, parting - 1, parting
+    first = np.where(start, np.roll(last, 1), 0)
+    first[at] = parting - 1
+    tiles = tiles._replace(first=first, last=last)
+    # Between two steps lies a level that was too short for the bins.
+    gaps = at[1:][np.diff(at) == 1]
+    levels = series[gaps], FLAT, last[gaps - 1], first[gaps], False, tiles.probability[gaps]
+    return Tiles(*(np.insert(own, gaps, added) for own, added in zip(tiles, levels, strict=True)))
 
 
-def _sides(
-    sums: Sums, cuts: Cuts, at: np.ndarray, before: np.ndarray, rows: np.ndarray, stop: np.ndarray
-) -> tuple[Lines, Lines]:
-    """The lines on either side of a boundary. That of a phase with no direction is level."""
-    left, right = sums.lines(cuts.series[at], before, rows), sums.lines(cuts.series[at], rows, stop)
-    return (
-        left.levelled(direction(cuts.pattern[at - 1]) == 0),
-        right.levelled(direction(cuts.pattern[at]) == 0),
+def _partings(panel: Panel, tiles: Tiles) -> tuple[np.ndarray, np.ndarray]:
+    """Where each move's two levels part best, and the share of the move that is made there."""
+    series, count = tiles.series[:, None], len(panel.places)
+    old, new = (panel.bins.level[series, nodes[:, None]] for nodes in (tiles.first, tiles.last))
+    low, high = panel.centres[tiles.first, None], panel.centres[tiles.last, None]
+    points = low + np.arange((high - low).max(initial=1))
+    progress = (panel.heights[series, points.clip(max=count - 1)] - old) / (new - old)
+    fits = np.where(points < high, np.cumsum(0.5 - progress, axis=1), -np.inf)
+    parting, near = low + 1 + fits.argmax(1, keepdims=True), np.arange(count // _NEAR + 1)
+    sides = (
+        panel.heights[series, (parting + side).clip(0, count - 1)] for side in (near, -1 - near)
     )
+    return parting[:, 0], (np.subtract(*sides) / (new - old)).mean(1)
 
 
-def _gaps(panel: Panel, sums: Sums, cuts: Cuts, at: np.ndarray) -> _Gaps:
-    """A gap that the noise cannot explain is a step if it is crossed at once, or else a move."""
-    count, series, row = len(panel.places), cuts.series[at], cuts.start[at]
-    before, stop = cuts.start[at - 1], cuts.stop(count)[at]
-    left, right = _sides(sums, cuts, at, before, row, stop)
-    middle = (panel.places[row - 1] + panel.places[row]) / 2
-    gap = right.at(middle) - left.at(middle)
-    sign, size = np.sign(gap), np.abs(gap)
-    scatter = np.sqrt((left.error + right.error) / (stop - before))
-    doubt = scatter * np.sqrt(left.leverage(middle) + right.leverage(middle))
-    # Lines through a series that wanders often miss each other, so it takes a wider gap.
-    steady = scatter < 1.5 * np.median(panel.bins.roughness[series, : len(panel.edges) - 1], axis=1)
-    clear = (size > 3 * scatter) | (steady & (size > 3 * doubt))
+def _corners(panel: Panel, tiles: Tiles) -> np.ndarray:
+    """The point at which each program ends.
 
-    near = np.where(steady, count // 100, count // 1000) + 1  # Only noise needs averaging out.
-    starts = np.clip(row + near * np.arange(-2, 2)[:, None], before, stop - 1)
-    stops = np.clip(row + near * np.arange(-1, 3)[:, None], before + 1, stop)
-    leading, jump, following = np.diff(sums.lines(series, starts, stops).level, axis=0)
-    by_slope = np.maximum(np.abs(left.slope), np.abs(right.slope)) * near / count
-    beside = np.maximum(np.abs(leading), np.abs(following)) * ~(steady & (count > BINS))
-    abrupt = sign * jump > np.maximum(size / 2, np.maximum(2.5 * by_slope, 1.5 * beside))
-    shown = np.sign(panel.values[series, row] / 2 - panel.values[series, row - 1] / 2) == sign
-    ways = direction(cuts.pattern[at - 1]), direction(cuts.pattern[at])
-    wide = size > np.maximum(4 * scatter, _LEAST_MOVE)
-    moves = wide & ~abrupt & (ways[0] * ways[1] >= 0) & (count > BINS)
-    is_step = np.where((ways[0] == 0) & (ways[1] == 0), size > 3 * doubt, clear & abrupt) & ~moves
-    return _Gaps(
-        step=sign * (is_step & shown & (size > _LEAST_STEP)),
-        move=gap * moves,
-        closed=(size < _LEAST_STEP) | (size < np.maximum(2 * scatter, 3 * doubt)),
-        noise=steady * scatter,
+    A turn goes to its extreme, and a change of pace to its knee. Both are where a line with a slope
+    between the two first touches the series.
+    """
+    (series, pattern, start, end, *_), bins, centres = tiles, panel.bins, panel.centres
+    slope = (bins.level[series, end] - bins.level[series, start]) * (pattern <= FALL)
+    slope /= np.maximum(bins.time[series, end] - bins.time[series, start], 1e-9)
+    last, at = centres[end], np.flatnonzero(np.roll(start, -1) > 0)
+    own, node, before, after = series[at], end[at], slope[at, None], slope[at + 1, None]
+
+    # Each corner keeps to its own side of the middles of its two programs, so none can cross.
+    middle = (centres[start] + centres[end]) // 2
+    low = np.maximum(middle[at] + 1, centres.take(node - _REACH, mode="clip"))
+    high = np.minimum(middle[at + 1], centres.take(node + _REACH, mode="clip"))
+    points = np.minimum(low[:, None] + np.arange((high - low).max(initial=0) + 1), high[:, None])
+    gentler = np.where(np.abs(before) < np.abs(after), before, after)
+    touching = np.where(before * after < 0, 0, (2 * gentler + before + after) / 4)
+    merit = np.sign(before - after) * (
+        panel.heights[own[:, None], points] - touching * panel.places[points]
     )
-
-
-def _to_extremes(panel: Panel, cuts: Cuts, turns: np.ndarray, noise: np.ndarray) -> None:
-    """A rise ends at its peak, unless the peak is only noise some way from the corner."""
-    count, ways = len(panel.places), direction(cuts.pattern)
-    near, far = count // 100 + 1, _CORNER_REACH * (count // BINS + 1)
-    stops = cuts.stop(count)
-    reverses = ways[turns] * ways[turns - 1] < 0
-    for at, doubt in zip(turns[reverses].tolist(), noise[reverses].tolist(), strict=True):
-        series, corner = cuts.series[at], cuts.start[at] - 1
-        first = max((cuts.start[at - 1] + corner + 1) // 2, corner - far)
-        last = min((corner + stops[at]) // 2, stops[at] - 2, corner + far)
-        merit = ways[at - 1] * panel.heights[series, first : last + 1]
-        merit[max(corner - near - first, 0) : corner + near - first + 1] += 2 * doubt
-        cuts.start[at] = first + merit.argmax() + 1
-
-
-def _with_quick_moves(panel: Panel, cuts: Cuts, moves: np.ndarray, gaps: np.ndarray) -> Cuts:
-    """A crash or a surge that is over within a few bins becomes a phase, from knee to knee."""
-    count, added = len(panel.places), []
-    reach = _REACH * (count // BINS + 1)
-    for at, gap in zip(moves.tolist(), gaps.tolist(), strict=True):
-        series, row, stop = cuts.series[at], cuts.start[at], cuts.stop(count)[at]
-        first = max((cuts.start[at - 1] + row) // 2, row - reach)
-        rows = np.arange(first, min((row + stop) // 2, row + reach))
-        merit = panel.heights[series, rows] / gap - rows / reach / 3
-        before, after = merit[: row - first], merit[row - first :]
-        if len(before) > 1 and len(after) > 1:
-            added.append((series, first + before.argmin() + 1, RISE if gap > 0 else FALL, 0))
-            cuts.start[at] = row + after.argmax() + 1
-    return cuts.including(added, by_rule=False)
+    pull = (_PULL * bins.roughness[own, node] + 1e-6) * len(centres) / len(panel.places)
+    merit -= pull[:, None] * np.abs(points - centres[node, None])
+    last[at] = points[np.arange(len(at)), merit.argmax(1)]
+    return last

@@ -1,7 +1,7 @@
-"""What the search for phases gives back. Every row is a row of the series, with a known value."""
+"""What the search for the best story gives back."""
 
 import dataclasses
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,28 +9,36 @@ import numpy as np
 from truce_jax.model.intervals import PATTERNS
 from truce_jax.series.chart import Chart
 
-_STEPS = {1: "up", -1: "down", 0: None}
+STEPS = {1: "up", -1: "down", 0: None}
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Stretch:
     """A phase. It shares its first row with the phase before, unless it starts with a step."""
 
-    pattern: str  # one of `PATTERNS`. A rise ends above its start, and a fall below.
+    pattern: str  # "rise", "fall", "flat" or "volatile"
     first: int
     last: int
     step: str | None  # "up" or "down", if the level jumps as it starts
     probability: float  # the model's, that a moment of this phase has this direction
 
 
-class Spike(NamedTuple):
-    """Its places count the known points only."""
+class Tile(NamedTuple):
+    """A program of the best story. Its places, like a spike's, count the known points only."""
 
-    place: int  # of its extreme
+    pattern: int  # an index into `PATTERNS`
     first: int
     last: int
     up: bool
-    height: float = 0.0  # beyond the values on both sides, once a story has measured it
+    probability: float
+
+
+class Spike(NamedTuple):
+    place: int  # of its extreme
+    first: int
+    last: int
+    height: float  # above the course, or below it, as a share of the chart
+    told: bool  # whether it is in the best story
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -49,11 +57,11 @@ class Outline(NamedTuple):
 
     chart: Chart
     values: np.ndarray  # those that are known
-    level: np.ndarray  # the same, less the season and the spikes
-    phases: tuple[Stretch, ...] = ()  # from the first known row to the last
-    spikes: tuple[Spike, ...] = ()
+    tiles: Sequence[Tile] = ()  # from the first known point to the last
+    spikes: Sequence[Spike] = ()
     season: Season | None = None
-    in_ratios: bool = False  # It grows by factors, and was judged on a logarithmic scale.
+    rough: bool = False  # Noise or a season is so large that no single point shows the course.
+    in_ratios: bool = False  # It grows by factors.
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -81,15 +89,12 @@ class PhaseTable:
 
     def __getitem__(self, series: int) -> tuple[Stretch, ...]:
         columns = self.pattern, self.first, self.last, self.step, self.probability
-        return stretches(*(column[series][self.pattern[series] >= 0] for column in columns))
+        rows = zip(*(column[series].tolist() for column in columns), strict=True)
+        return tuple(
+            Stretch(pattern=PATTERNS[kind], first=first, last=last, step=STEPS[step], probability=p)
+            for kind, first, last, step, p in rows
+            if kind >= 0
+        )
 
     def __iter__(self) -> Iterator[tuple[Stretch, ...]]:
         return (self[series] for series in range(len(self)))
-
-
-def stretches(*columns: Any) -> tuple[Stretch, ...]:
-    """From arrays of the pattern, the first and last rows, the step and the probability."""
-    return tuple(
-        Stretch(pattern=PATTERNS[kind], first=first, last=last, step=_STEPS[step], probability=p)
-        for kind, first, last, step, p in zip(*(c.tolist() for c in columns), strict=True)
-    )

@@ -15,7 +15,9 @@ MovementT = TypeVar("MovementT", bound=Movement)
 Scale = Literal["ratio", "percentage_points", "points"]
 
 _PERCENT = re.compile(r"%|\b(percent(age)?|per cent|pct|pour ?cent(age)?)\b")
-_RATE = re.compile(r"\b(rates?|taux|yields?|inflation|unemployment|chômage)\b")
+_RATE = re.compile(
+    r"\b(rates?|taux|(bond|treasury|gilt|dividend|year) yields?|inflation|unemployment|chômage)\b"
+)
 _NOT_A_SHARE = re.compile(r"\b(exchange|change|heart|pulse|flow|frame|bit|request|crop|per)\b")
 # Their zero is a convention, so 20 °C is not twice 10 °C.
 _NO_TRUE_ZERO = re.compile(
@@ -23,6 +25,7 @@ _NO_TRUE_ZERO = re.compile(
     r"|db[am]?|ph)\b"
 )
 FACTOR = 3  # From here on, "3-fold" reads better than "200%".
+_MOST_FOLD = 100  # A larger factor says only that the base was tiny.
 
 
 class Change(NamedTuple):
@@ -61,7 +64,7 @@ def change(start: float, end: float, scale: Scale | None, *, named: bool = True)
         return Change(scale, float(f"{size:.3g}")) if 1e-4 <= size < 1e6 else None
     ratio = end / start if start > 0 else math.inf
     percent = 100 * abs(ratio - 1)
-    if not 0.005 < ratio < 1e6 or percent < 0.1:  # Rounding would make these 100% or 0%.
+    if not 0.005 < ratio <= _MOST_FOLD or percent < 0.1:  # Rounding would give 100% or 0%.
         return None
     if named and ratio >= FACTOR:
         return Change("factor", round(ratio, 1 if ratio < 10 else 0))

@@ -3,13 +3,17 @@
 from collections.abc import Iterator
 from typing import cast
 
+import numpy as np
+
 from narrative.claims import standings
-from narrative.claims.courses import Constant, Missing, Range, Step
+from narrative.claims.courses import Constant, Missing, Range, Step, Zeros
 from narrative.claims.cycles import Cycle, Turns
 from narrative.claims.series import Extreme, Level, Movement, Stretch
-from narrative.claims.years import YearOnYear
+from narrative.claims.years import Growth, YearOnYear
 from narrative.language import Figures, Phrase, Resolution
-from truce_jax.captioning.story.changes import Change, change
+from narrative.writing import growth
+from truce_jax.captioning.story.changes import FACTOR, Change, change, scale_of
+from truce_jax.captioning.story.stretches import levels_of
 from truce_jax.captioning.story.terms import StoryWriter
 
 _SET_OFF = ("unevenly", "accelerating", "slowing", "compounding")  # between commas, after the size
@@ -20,7 +24,7 @@ _MONTH = 30.44 * 86_400
 def _trend(move: Movement, writer: StoryWriter) -> Iterator[Phrase]:
     """As in "fell sharply by 45% from 670 in November 2021 to 366 in June 2022"."""
     say, size, start = writer.say, writer.size(move), None
-    if writer.reached != move.start:
+    if writer.reached != move.start and (writer.level != move.start or not move.about):
         start = _corner(move, move.start, writer)
     elif writer.level != move.start and (size or _strayed(move, writer.level)):
         start = writer.about(move.start) if move.about else writer.value(move.start)
@@ -29,6 +33,26 @@ def _trend(move: Movement, writer: StoryWriter) -> Iterator[Phrase]:
     verb = _verb(move, size, writer), say("move.overall") if move is writer.noticed.lead else None
     key = "move.to" if start is None else "move.sized_from_to" if size else "move.from_to"
     yield [verb, say(key, start=start, end=end)]
+
+
+@StoryWriter.words
+def _growth(claim: Growth, writer: StoryWriter) -> Iterator[Phrase]:
+    """As in "rose 54%, from an average of 87 in 2019 to 134 in 2022"."""
+    say, scale = writer.say, scale_of(claim.series, np.array([claim.from_, claim.to]))
+    size = change(claim.from_, claim.to, scale, named=claim.to >= FACTOR * claim.from_)
+    means = [writer.rounded(claim.from_), writer.rounded(claim.to)]
+    figures = Figures(means, writer.language.code, claim.series.unit)
+    start, end = growth.sides(writer, claim, lambda mean: figures(writer.rounded(mean)))
+    verb: Phrase = say("verb.rise" if claim.sign > 0 else "verb.fall")
+    if size and size.form == "factor":
+        verb = say("verb.factor", factor=size.number)
+    elif size:
+        verb = [verb, say("move.amount", amount=size.words(say))]
+    follows, writer.averaged = writer.averaged == claim.spans[0], claim.spans[1]
+    writer.reached = writer.level = None
+    key = "move.to" if follows else "move.sized_from_to" if size else "move.from_to"
+    overall = say("move.overall") if claim is writer.noticed.lead else None
+    yield [verb, overall, say(key, start=start, end=end)]
 
 
 def _strayed(move: Movement, level: int | None) -> bool:
@@ -79,6 +103,9 @@ def _step(step: Step, writer: StoryWriter) -> Iterator[Phrase]:
     old, new = step.sides
     start = None if writer.level == old else figure(old)
     levels = say("move.step_from_to" if start else "move.step_to", start=start, end=figure(new))
+    lost = step is writer.noticed.sized and step.sign < 0
+    if size := lost and change(step.from_, step.to, writer.trace.scale, named=False):
+        levels = [say("move.amount", amount=size.words(say)), start and ",", levels]
     writer.reached, writer.level = step.time, new
     yield [say(f"verb.{step.kind}"), levels, writer.on(step.time, 0)]
 
@@ -94,6 +121,7 @@ def _level(level: Level, writer: StoryWriter) -> Iterator[Phrase]:
 def _constant(constant: Constant, writer: StoryWriter) -> Iterator[Phrase]:
     low, high = map(constant.at, constant.quotes)
     (writer.level,) = constant.rough
+    writer.state(*levels_of(constant))
     # After the spikes, "otherwise" has said that they are the exceptions.
     often = constant.mostly and not (low == high and writer.noticed.spike_leads)
     yield writer.say("level.often" if often else "level.at", value=writer.value(*constant.rough))
@@ -103,10 +131,10 @@ def _constant(constant: Constant, writer: StoryWriter) -> Iterator[Phrase]:
 def _range(stretch: Range, writer: StoryWriter) -> Iterator[Phrase]:
     say = writer.say
     verb = {None: None, True: say("level.swings"), False: say("level.stays")}[stretch.swings]
-    if stretch.low is None:
-        (writer.level,) = stretch.rough
-        yield verb
-        return
+    if stretch.swings is not None:
+        writer.state(*levels_of(stretch))
+    if stretch.waves:
+        verb = say("level.waves", count=stretch.waves)
     writer.level, (low, high) = None, map(writer.value, stretch.quotes)
     yield [verb, say("level.mostly" if stretch.mostly else "level.between", low=low, high=high)]
 
@@ -157,6 +185,11 @@ def _turns(turns: Turns, writer: StoryWriter) -> Iterator[Phrase]:
     else:
         highest = say("cycle.was_usually" if valued else "cycle.usually", peak=peak)
         yield [highest, low and ["," if valued else None, say("cycle.lowest", low=low)]]
+
+
+@StoryWriter.words
+def _zeros(zeros: Zeros, writer: StoryWriter) -> Iterator[Phrase]:
+    yield writer.say("level.zeros", count=zeros.count, of=zeros.of)
 
 
 @StoryWriter.words

@@ -1,43 +1,61 @@
-"""The course of a line as claims. This is all that the rest of a story sees of how it was cut."""
+"""The best tiling as claims. A program that its points do not bear out becomes a weaker one."""
 
+import itertools
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from narrative.claims.courses import Drop, Jump, Range, Step
-from narrative.claims.series import PACES, Fall, Level, Movement, Rise, Stretch
-from truce_jax.captioning.story.corners import Room
-from truce_jax.captioning.story.moves import Move, course
-from truce_jax.captioning.story.shape import is_restless
-from truce_jax.captioning.story.trace import Trace
+from narrative.claims.courses import Constant, Drop, Jump, Step
+from narrative.claims.series import MOSTLY, NEAR, Fall, Level, Movement, Rise, Stretch, manner_of
+from narrative.claims.years import Growth
+from truce_jax.captioning import phases
+from truce_jax.captioning.phases import Tile
+from truce_jax.captioning.story import rough
+from truce_jax.captioning.story.stretches import is_flat, stretch
+from truce_jax.captioning.story.trace import Trace, median
+from truce_jax.model.intervals import FALL, FLAT, LEAST_MOVE, RISE, STEP, VOLATILE
 
-# A stretch has no direction. It is a `Level` if it is flat and otherwise a `Range`. It `quotes` its
-# low and its high, and its median point is `rough`.
-Leg: TypeAlias = Movement | Step | Stretch
+# A stretch has no direction. It `quotes` its low and its high, and its median point is `rough`.
+Leg: TypeAlias = Movement | Growth | Step | Stretch
 
-_ROOMS = {
-    "brief": Room(1.5, 1.5, 2),
-    "normal": Room(3, 4, 6),
-    "full": Room(8, 8, 12, every_phase=True),
-}
-DETAILS = tuple(_ROOMS)
-_FEW = 5  # A level that so many points share exactly needs no "about".
+_MANY, _BORNE_OUT = 48, 0.1  # Over so many points, the outer thirds show this share of a move.
+_GAP = 3.5  # sampling steps. After a longer wait, nobody can say that a change came at once.
 
 
-def legs_of(trace: Trace, detail: str) -> list[Leg]:
-    """In time order."""
-    moves, block = course(trace, _ROOMS[detail])
-    legs: list[Leg] = []
-    for before, move in zip([None, *moves], moves, strict=False):
-        if move.is_level:
-            legs.append(_stretch(trace, move))
-        elif move.is_step:
-            legs.append(_step(trace, move, block, {other.typical for other in moves}))
-        else:
-            previous = trace.row(before.start) if before and move.manner in PACES else None
-            how = {"manner": move.manner, "about": block if move.about else None}
-            legs.append(trend(trace, move.start, move.end, previous=previous, **how))
-    return legs
+def course_of(trace: Trace, tiles: list[Tile]) -> tuple[list[Leg], list[phases.Stretch]]:
+    """The legs in time order, and the same as phases."""
+    tiles = rough.in_whole_years(trace, tiles)
+    corners = [rough.corner(trace, *pair) for pair in itertools.pairwise([None, *tiles, None])]
+    # A phase reaches to the series' ends and to a step, though its figures may lie further in.
+    bounds = [0, *corners[1:-1], trace.last]
+    steps = [n for n, tile in enumerate(tiles) if tile.pattern == STEP]
+    for n in steps:
+        bounds[n : n + 2] = tiles[n].first, tiles[n].last
+
+    legs: dict[int, Leg] = {}
+    for n, tile in enumerate(tiles):
+        moves = tile.pattern <= FALL or (tile.pattern != STEP and _creeps(trace, tile))
+        if moves and (move := _move(trace, tiles, n, corners[n], corners[n + 1], legs.get(n - 1))):
+            legs[n] = move
+        elif tile.pattern <= FALL:
+            return course_of(trace, _weakened(trace, tiles, n))
+        elif tile.pattern != STEP:
+            legs[n] = stretch(trace, bounds[n], bounds[n + 1])
+    found = [
+        phases.Stretch(
+            pattern=_pattern(leg),
+            first=trace.row(bounds[n]),
+            last=trace.row(bounds[n + 1]),
+            step=("up" if tiles[n - 1].up else "down") if n - 1 in steps else None,
+            probability=tiles[n].probability,
+        )
+        for n, leg in legs.items()
+    ]
+    for n in steps:
+        legs[n] = _step(trace, tiles[n], legs[n - 1], legs[n + 1])
+        if _is_gap(trace, tiles[n]) or not legs[n].holds():
+            return course_of(trace, _weakened(trace, tiles, n))
+    return [legs[n] for n in range(len(tiles))], found
 
 
 def trend(trace: Trace, first: int, last: int, **how: Any) -> Movement:
@@ -49,53 +67,100 @@ def trend(trace: Trace, first: int, last: int, **how: Any) -> Movement:
 
 
 def ends_of(leg: Leg) -> tuple[int, ...]:
-    """The rows that give its figures: from and to, or its low and its high."""
-    if isinstance(leg, Movement):
+    """The rows of its two ends, or of its low and its high."""
+    if isinstance(leg, Movement | Growth):
         return leg.start, leg.end
     return leg.sides if isinstance(leg, Step) else leg.quotes
 
 
 def size_of(leg: Leg) -> float:
     """Half of how far it moves, which cannot overflow."""
-    first, last = map(leg.at, ends_of(leg))
-    return 0.0 if isinstance(leg, Stretch) else abs(last / 2 - first / 2)
-
-
-def restless(leg: Leg) -> bool:
-    """Whether it is a stretch that swings about its median again and again."""
-    return isinstance(leg, Stretch) and is_restless(leg.values / 2)
+    return 0.0 if isinstance(leg, Stretch) else abs((leg.to or 0) / 2 - (leg.from_ or 0) / 2)
 
 
 def keeps(leg: Leg, before: Leg | None) -> bool:
-    """Whether it keeps to the level that a step has just reached, closely or by swinging."""
-    if not (isinstance(before, Step) and isinstance(leg, Stretch)):
-        return False
-    return leg.rough[0] == before.sides[1] and (isinstance(leg, Level) or restless(leg))
+    """Whether it keeps to the level that a step has just reached."""
+    holds = isinstance(leg, Level) or (isinstance(leg, Constant) and not leg.mostly)
+    return holds and isinstance(before, Step) and leg.rough[0] == before.sides[1]
 
 
-def _stretch(trace: Trace, move: Move) -> Stretch:
-    rows = move.first, move.last, move.start, move.end, move.typical
-    start, end, low, high, typical = map(trace.row, rows)
-    span = {"start": start, "end": end, "quotes": (low, high), "rough": (typical,)}
-    if move.kind == "flat":
-        return trace.claim(Level, value=trace.at(typical), near=True, **span)
-    return trace.claim(Range, **span)
+def _pattern(leg: Leg) -> str:
+    if isinstance(leg, Stretch):
+        return "flat" if is_flat(leg) else "volatile"
+    return "rise" if leg.sign > 0 else "fall"
 
 
-def _step(trace: Trace, move: Move, block: int, levels: set[int]) -> Step:
-    def is_rough(index: int, beside: np.ndarray) -> bool:
-        alone = index not in levels and block == 1 and index in (move.first, move.last)
-        return move.about and not alone and bool((beside != trace.values[index]).any())
+def _is_gap(trace: Trace, tile: Tile) -> bool:
+    return trace.time[tile.last] - trace.time[tile.first] > _GAP * trace.spacing
 
-    before = trace.values[max(move.last - _FEW, 0) : move.last]
-    beside = {move.start: before, move.end: trace.values[move.last : move.last + _FEW]}
-    sides = trace.row(move.start), trace.row(move.end)
+
+def _weakened(trace: Trace, tiles: list[Tile], n: int) -> list[Tile]:
+    """A step becomes a move, if its two points can show one. A move joins the levels beside it."""
+    tile, first, last = tiles[n], n, n
+    if tile.pattern == STEP and (_is_gap(trace, tile) or not trace.outline.rough):
+        tile = tile._replace(pattern=RISE if tile.up else FALL)
+    else:
+        first -= n > 0 and tiles[n - 1].pattern in (FLAT, VOLATILE)
+        last += n + 1 < len(tiles) and tiles[n + 1].pattern in (FLAT, VOLATILE)
+        tile = tile._replace(pattern=VOLATILE, first=tiles[first].first, last=tiles[last].last)
+    return [*tiles[:first], tile, *tiles[last + 1 :]]
+
+
+def _creeps(trace: Trace, tile: Tile) -> bool:
+    """Whether the model's level is a slow move, which goes one way by more than "near" allows."""
+    values = trace.values[tile.first : tile.last + 1]
+    change = (values[-1] - values[0]) * (1 if tile.up else -1)
+    large = not trace.outline.rough and change > NEAR * trace.span
+    return large and change > MOSTLY * np.ptp(values)
+
+
+def _move(
+    trace: Trace, tiles: list[Tile], n: int, first: int, last: int, before: Leg | None
+) -> Movement | Growth | None:
+    sign, is_rough = 1 if tiles[n].up else -1, trace.outline.rough
+    if is_rough and (like := rough.growth(trace, tiles[n], tiles)):
+        return like if like.sign == sign else None
+    values, time = trace.values[first : last + 1], trace.time[first : last + 1]
+    change, third = sign * (values[-1] - values[0]), len(values) // 3
+    if change <= is_rough * LEAST_MOVE * trace.span:
+        return None
+    many = len(values) >= _MANY
+    if many and sign * (median(values[-third:]) - median(values[:third])) < _BORNE_OUT * change:
+        return None
+    if is_rough or trace.shares_times(first, last):
+        return trend(trace, first, last, about=rough.block(trace) if is_rough else None)
+    pace, previous = None, None
+    if isinstance(before, Movement) and before.sign == sign:
+        start, previous = trace.index(before.start), before.start
+        pace = (values[0] - trace.values[start]) / (time[0] - trace.time[start])
+    manner = manner_of(time, values, trace.full_span, pace)
+    return trend(trace, first, last, manner=manner, previous=previous)
+
+
+def _step(trace: Trace, tile: Tile, before: Leg, after: Leg) -> Step:
+    """It is told by the levels on its two sides, or else by the points next to it."""
+    block = rough.block(trace) if trace.outline.rough else len(trace.values) // 100 | 1
+    beside = []
+    for leg, edge, way in ((before, tile.first, -1), (after, tile.last, 1)):
+        reach = min(block, len(leg.values)) if isinstance(leg, Stretch) else block
+        near = np.arange(edge, edge + way * reach, way).clip(0, trace.last)
+        moves = isinstance(leg, Movement)
+        beside.append(ends_of(leg)[way < 0] if moves else trace.row(trace.typical(near)))
+    size = abs(trace.at(beside[1]) / 2 - trace.at(beside[0]) / 2)
+    sides, exact = [], []
+    for leg, row, edge in zip((before, after), beside, (tile.first, tile.last), strict=True):
+        level = leg.rough[0] if isinstance(leg, Level | Constant) else row
+        # A level that drifts on its way to the step is given as it stood there.
+        sides.append(level if abs(trace.at(level) / 2 - trace.at(row) / 2) <= size / 4 else row)
+        own = sides[-1] == trace.row(edge) and not (trace.outline.rough or isinstance(leg, Level))
+        if own or (isinstance(leg, Constant) and leg.value == trace.at(sides[-1])):
+            exact.append(sides[-1])
     return trace.claim(
-        Jump if move.kind == "jump" else Drop,
-        time=trace.row(move.last),
+        Jump if tile.up else Drop,
+        time=trace.row(tile.last),
         from_=trace.at(sides[0]),
         to=trace.at(sides[1]),
-        sides=sides,
-        quotes=() if move.about else sides,
-        rough=tuple(trace.row(index) for index in beside if is_rough(index, beside[index])),
+        sides=tuple(sides),
+        quotes=tuple(exact),
+        rough=tuple(row for row in sides if row not in exact),
     )

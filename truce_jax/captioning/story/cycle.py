@@ -3,9 +3,10 @@
 import numpy as np
 
 from narrative.analysis import periods, seasons
-from narrative.claims.courses import Range
 from narrative.claims.cycles import PERIODS, Cycle, Cyclic, Turns, parts_of
-from truce_jax.captioning.story.course import Leg, restless
+from narrative.claims.series import Stretch
+from truce_jax.captioning.story.course import Leg
+from truce_jax.captioning.story.stretches import is_flat, is_restless
 from truce_jax.captioning.story.trace import Trace, median, quantiles
 
 _PARTS = {"hourly": "minute", "daily": "hour", "weekly": "weekday", "yearly": "month"}
@@ -19,8 +20,10 @@ _Turning = tuple[str | None, int, int | None]
 def cycles_of(trace: Trace, legs: list[Leg], detail: str) -> list[Cyclic]:
     """Each cycle, followed by its turns. One that is all the series does gets a span and values."""
     claims: list[Cyclic] = []
-    for period, length, turning in _found(trace, swings=len(legs) == 1 and restless(legs[0])):
-        whole = not claims and len(legs) == 1 and isinstance(legs[0], Range)
+    for period, length, turning in _found(trace, swings=len(legs) == 1 and is_restless(legs[0])):
+        whole = (
+            not claims and len(legs) == 1 and isinstance(legs[0], Stretch) and not is_flat(legs[0])
+        )
         span = {"start": trace.first, "end": trace.row(trace.last)}
         claims.append(trace.claim(Cycle, period=period, length=length, **(span if whole else {})))
         if turning and (period or whole) and detail != "brief":

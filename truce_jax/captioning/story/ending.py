@@ -5,14 +5,18 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from narrative.claims import standings
-from narrative.claims.cycles import Cycle
-from narrative.claims.series import Extreme, Highest, Lowest, Movement, SeriesClaim, Stretch
+from narrative.claims.courses import Step
+from narrative.claims.cycles import PERIODS, Cycle
+from narrative.claims.series import FAINT, Extreme, Highest, Lowest, Movement, SeriesClaim, Stretch
 from narrative.claims.standings import CLOSE, HISTORY, SHORT, USUAL
+from narrative.claims.years import Growth
+from narrative.noticing import years
 from truce_jax.captioning.story import changes
-from truce_jax.captioning.story.course import Leg, ends_of, restless
+from truce_jax.captioning.story.course import Leg, ends_of, size_of
+from truce_jax.captioning.story.stretches import is_restless
 from truce_jax.captioning.story.trace import Trace, quantiles
 
-_LONG_AGO = 0.25  # of the whole time: "the highest since" is news only if it goes this far back
+_LONG_AGO = 0.5  # of the whole time: "the highest since" is news only if it goes this far back
 _CLOSE_WHILE_MOVING = 0.02  # of the chart's height
 
 
@@ -56,7 +60,7 @@ def standing(trace: Trace, legs: list[Leg], cycles: Sequence[SeriesClaim]) -> Se
 
     record = _record(trace, last, 1) or _record(trace, last, -1)
     common = np.mean(values == values[last]) > 0.5  # A count that is mostly 0 sets no record there.
-    if record and not common and (record.since is None or not level):
+    if record and not common and (record.since is None or not (level or cycles)):
         return record
     for cycle in [one for one in cycles if isinstance(one, Cycle) and one.period][-1:]:
         if (earlier := before(trace, cycle.length)) is not None:
@@ -72,7 +76,7 @@ def standing(trace: Trace, legs: list[Leg], cycles: Sequence[SeriesClaim]) -> Se
     # The peak of a stretch that swings is a matter of luck.
     if isinstance(final, Stretch) and len(legs) > 1 and trace.row(top) >= final.start:
         low, high = quantiles(values[trace.index(final.start) :], *USUAL)
-        if low <= values[last] <= high and restless(final):
+        if low <= values[last] <= high and is_restless(final):
             return among("recent", start=final.start)
     spiked = values[top] - values[trace.calm].max() > trace.span
     if (level and len(legs) == 1) or spiked or common:
@@ -81,6 +85,20 @@ def standing(trace: Trace, legs: list[Leg], cycles: Sequence[SeriesClaim]) -> Se
         return among("usual" if low <= values[last] <= high else side)
     fall = trace.claim(standings.BelowPeak, **_to_the_end(trace, top))
     return changes.sized(fall, trace.scale, named=False)
+
+
+def last_year(trace: Trace, legs: list[Leg]) -> Iterator[Growth]:
+    """The last year against the one before, if a story that passes over it would miss news."""
+    assert trace.series.times is not None
+    year = trace.series.times.astype("datetime64[Y]")
+    first = int(year.searchsorted(year[trace.final] - 1))
+    if not (found := years.growth(trace.series, first, trace.final, PERIODS["yearly"])):
+        return
+    told = any(
+        isinstance(leg, Step | Movement | Growth) and ends_of(leg)[0] >= first for leg in legs
+    )
+    if not told and size_of(found) >= FAINT * trace.half_range:
+        yield found
 
 
 def before(trace: Trace, seconds: float) -> int | None:

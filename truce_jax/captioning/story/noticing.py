@@ -1,24 +1,13 @@
 """All the claims that a story may make at a level of detail, and which is the main thing."""
 
-import dataclasses
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
-from narrative.claims.courses import (
-    Constant,
-    Count,
-    Missing,
-    Range,
-    Several,
-    Step,
-    Trendless,
-    turns_twice,
-)
+from narrative.claims.courses import Constant, Count, Missing, Several, Step, Trendless, Zeros
 from narrative.claims.series import (
-    MOSTLY,
-    PACES,
+    FAINT,
     Excursion,
     Extreme,
     Highest,
@@ -30,18 +19,20 @@ from narrative.claims.series import (
     Value,
 )
 from narrative.claims.standings import USUAL
+from narrative.claims.years import Growth
 from narrative.noticing import years
-from truce_jax.captioning.story import changes, ending
-from truce_jax.captioning.story.course import Leg, ends_of, keeps, legs_of, restless, size_of, trend
+from truce_jax.captioning import phases
+from truce_jax.captioning.story import changes, course, ending, rough, stretches
+from truce_jax.captioning.story.course import Leg, ends_of, keeps, size_of
 from truce_jax.captioning.story.cycle import cycles_of
-from truce_jax.captioning.story.moves import is_trendless
-from truce_jax.captioning.story.spikes import leads, set_spikes_apart, to_name
+from truce_jax.captioning.story.spikes import leads, spikes_of, to_name
 from truce_jax.captioning.story.trace import Trace, quantiles
 from truce_jax.series import scaling
+from truce_jax.series.bins import BINS
 from truce_jax.series.chart import FEWEST_POINTS
 
 SPIKES = Excursion, Several
-_MOST_SPIKES = {"brief": 1, "normal": 2, "full": 5}  # the most that are named, in each direction
+_MOST_SPIKES = {"brief": 1, "normal": 3, "full": 5}  # the most that are named, in each direction
 _PASSED_BY = 0.25  # of the chart's height
 _GAP = 0.1  # of the time
 _CLEARLY = 1.1  # A move is marked as the main one if it is so much larger than any other.
@@ -55,14 +46,19 @@ class Noticed:
     throughout: Sequence[SeriesClaim] = ()
     end: Sequence[SeriesClaim] = ()  # the last value and how it stands, or an unfinished period
     lead: SeriesClaim | None = None  # the spike, step or overall change that opens the story
+    sized: Leg | SeriesClaim | None = None  # the move whose size is given in any case
     main: Leg | None = None  # the largest move, where a reader could tell that it is
 
-    def __init__(self, trace: Trace, detail: str, *, latest: bool) -> None:
-        """Only the `latest` window of a series can end in an unfinished period."""
+    def __init__(self, trace: Trace, detail: str, unfinished: Movement | None = None) -> None:
+        """An `unfinished` last period lies beyond the trace."""
         self.trace, self.detail, self.brief = trace, detail, detail == "brief"
+        self.series = (unfinished or trace).series
         self.records: dict[int, Extreme] = {}  # at the legs' ends
         rows = trace.chart.rows
         self.exact: list[int] = []  # the rows whose figures must differ where their values do
+        legs, self.phases = (
+            course.course_of(trace, list(trace.outline.tiles)) if len(rows) else ([], [])
+        )
         if len(rows) > 1 and scaling.is_constant(trace.values.min(), trace.values.max()):
             span = {"start": trace.first, "end": trace.final}
             self.claims = [trace.claim(Constant, value=trace.at(trace.first), **span)]
@@ -72,28 +68,24 @@ class Noticed:
             values = [trace.point(Value, row) for row in self.exact]
             self.claims = [trace.claim(Count, count=len(values)), *values]
         else:
-            self._follow(ending.unfinished(trace) if latest else None)
+            self._follow(legs, unfinished)
 
     @property
     def spike_leads(self) -> bool:
         return isinstance(self.lead, SPIKES)
 
-    def _follow(self, unfinished: SeriesClaim | None) -> None:
-        trace, detail = self.trace, self.detail
-        if unfinished:
-            trace.set_apart([(trace.last, trace.last)])
-        found = set_spikes_apart(trace)
-        towers = found and found[0].height >= 2 * trace.span  # It flattens all the rest.
-        legs = legs_of(trace, "brief" if towers and detail != "full" else detail)
+    def _follow(self, legs: list[Leg], unfinished: Movement | None) -> None:
+        trace, detail, found = self.trace, self.detail, spikes_of(self.trace)
         cycles, spikes = cycles_of(trace, legs, detail), to_name(trace, found, _MOST_SPIKES[detail])
         main = max(legs, key=size_of) if any(map(size_of, legs)) else None
         if found and leads(trace, found[0], alone=not main and not cycles):
             self.lead = spikes[0]
         elif main:
             self.lead = self._opening(legs, main)
-        self.claims = [*spikes, *cycles, *self._gap()]
+        self.claims = [*spikes, *cycles, *self._gap(), *self._zeros(legs)]
         if unfinished:
-            self.end = [unfinished]
+            self.end, rows = [unfinished], {"first": unfinished.start, "last": unfinished.end}
+            self.phases.append(phases.Stretch(pattern="fall", step=None, probability=1, **rows))
         else:
             self.claims += self._passed_by(legs, spikes, bool(cycles))
             self.end = [trace.point(Value, trace.final), ending.standing(trace, legs, cycles)]
@@ -102,12 +94,14 @@ class Noticed:
         self.records = {one.time: one for one in ending.records(trace, legs, detail)}
         if detail == "full" and not unfinished:
             self.claims += years.latest(trace.series)
+        elif not self.brief and not unfinished and rough.by_years(trace):
+            self.claims += ending.last_year(trace, legs)
 
         if len(legs) == 1 and isinstance(legs[0], Stretch):
             self.throughout = list(_throughout(trace, legs[0], detail, bool(cycles), bool(spikes)))
             return
-        largest = self.lead if isinstance(self.lead, Movement) else main
-        self.legs = [self._sized(_said_of(leg, legs), leg is largest) for leg in legs]
+        self.sized = self.lead if isinstance(self.lead, Movement | Growth) else main
+        self.legs = [self._sized(leg, leg is self.sized) for leg in legs]
         if isinstance(self.lead, Movement):
             self.lead = self._sized(self.lead, True)
         elif main and not self.lead and self._stands_out(legs, main):
@@ -115,7 +109,9 @@ class Noticed:
 
     def _sized(self, leg: Leg, is_main: bool) -> Leg:
         """The main move and the latest get sizes, unless the end compares the same two points."""
-        if not isinstance(leg, Movement) or leg.manner in PACES:
+        if not isinstance(leg, Movement) or (leg.previous is not None and not is_main):
+            return leg
+        if leg.about and self.trace.cycle > 1 / BINS:  # Its ends lie at unlike parts of the season.
             return leg
         is_latest = leg.end == self.trace.final
         if is_latest and leg.start in self.end[-1].quotes:
@@ -129,15 +125,22 @@ class Noticed:
         rest = legs[place + 1 :]
         if place and stepped and len(rest) < 2 and all(keeps(one, main) for one in rest):
             return main if place > 1 or self.brief else None
-        far = abs(trace.values[trace.last] - trace.values[0]) >= trace.span / 2
-        if self.brief or len(legs) <= 2 or not far or any(map(_is_rough, legs)):
+        if self.brief or len(legs) <= (1 if rough.by_years(trace) else 2):
             return None
-        overall = trend(trace, 0, trace.last)
-        return None if stepped and size_of(main) >= size_of(overall) / 2 else overall
+        least = trace.half_range * (FAINT if trace.outline.rough else 0.5)
+        whole = phases.Tile(0, 0, trace.last, True, 1)
+        overall = (
+            rough.growth(trace, whole)
+            if trace.outline.rough
+            else course.trend(trace, 0, trace.last)
+        )
+        if not overall or size_of(overall) < max(least, 2 * stepped * size_of(main)):
+            return None
+        return overall
 
     def _stands_out(self, legs: list[Leg], main: Leg) -> bool:
         """Rough figures or shared times would leave a reader unable to rank the moves."""
-        if _is_rough(main) or self.trace.shares_times(0, len(self.trace.values)):
+        if self.trace.outline.rough or self.trace.shares_times(0, len(self.trace.values)):
             return False
         return all(size_of(main) >= _CLEARLY * size_of(leg) for leg in legs if leg is not main)
 
@@ -148,10 +151,9 @@ class Noticed:
         trace, values, rows = self.trace, self.trace.values, [self.trace.final]
         if self.spike_leads or not self.brief:
             rows += (row for spike in spikes for row in spike.quotes)
-        for before, leg in zip([None, *legs], legs, strict=False):
-            by_its_level = isinstance(leg, Level) or (isinstance(before, Step) and restless(leg))
-            lone = isinstance(leg, Stretch) and cyclic and len(legs) == 1
-            rows += leg.rough if by_its_level or lone else ends_of(leg)
+        for leg in legs:
+            by_its_level = isinstance(leg, Level | Constant) or (cyclic and len(legs) == 1)
+            rows += leg.rough if by_its_level else ends_of(leg)
         told = values[trace.chart.rows.searchsorted(rows)].tolist()
         told += quantiles(values, *USUAL) if cyclic else []
         least = _PASSED_BY * trace.full_span * (2 if self.brief else 1)
@@ -172,67 +174,32 @@ class Noticed:
         if missing and steps[longest] >= max(_GAP, 5 * trace.spacing, 1.5 * beside):
             yield trace.claim(Missing, start=start, end=end)
 
-
-def _is_rough(leg: Leg) -> bool:
-    return isinstance(leg, Movement) and bool(leg.about)
-
-
-def _said_of(leg: Leg, legs: list[Leg]) -> Leg:
-    """The most that can be said of a stretch, given the legs around it."""
-    if not isinstance(leg, Stretch):
-        return leg
-    place, (low, high) = legs.index(leg), map(leg.at, leg.quotes)
-    if place and keeps(leg, legs[place - 1]):
-        return _restated(Level, leg, value=leg.at(leg.rough[0]), near=isinstance(leg, Level))
-    if low == high:
-        return _restated(Constant, leg, value=low, mostly=bool((leg.values != low).any()))
-    if isinstance(leg, Level):
-        return leg
-    if restless(leg) and any(isinstance(one, Step) and leg.rough[0] in one.sides for one in legs):
-        return _around(leg)
-    return _range(leg, swings=turns_twice(leg.values / 2))
-
-
-def _around(leg: Stretch) -> Stretch:
-    """As in "fluctuated around 34" or, of a rare count, "stayed at 0 most of the time"."""
-    middle = leg.at(leg.rough[0])
-    if np.mean(leg.values == middle) >= MOSTLY:
-        return _restated(Constant, leg, value=middle, mostly=True)
-    if middle in map(leg.at, leg.quotes):  # Rainfall is often 0, but is not around it.
-        return _restated(Range, leg, swings=True)
-    return _restated(Level, leg, value=middle, near=False)
-
-
-def _range(leg: Stretch, swings: bool | None = None) -> Range:
-    low, high = map(leg.at, leg.quotes)
-    mostly = bool(leg.values.min() < low or leg.values.max() > high)
-    return _restated(Range, leg, low=low, high=high, mostly=mostly, swings=swings)
-
-
-def _restated(kind: type[Any], leg: Stretch, **fields: Any) -> Any:
-    shared = {field.name: getattr(leg, field.name) for field in dataclasses.fields(Stretch)}
-    return kind(**shared, **fields)
+    def _zeros(self, legs: list[Leg]) -> Iterator[Zeros]:
+        """Most values are 0, and the course has not said so of most of those."""
+        count, of = int(np.count_nonzero(self.trace.values == 0)), len(self.trace.values)
+        said = sum(len(leg.values) for leg in legs if isinstance(leg, Constant) and not leg.value)
+        if not self.brief and count > max(of / 2, 1.5 * said):
+            yield self.trace.claim(Zeros, count=count, of=of)
 
 
 def _throughout(
     trace: Trace, leg: Stretch, detail: str, cyclic: bool, spiky: bool
 ) -> Iterator[SeriesClaim]:
     """A series with one level: a cycle with no trend, a line that is flat on its axis, or noise."""
-    flat, (low, high) = isinstance(leg, Level), map(leg.at, leg.quotes)
+    flat, (low, high) = stretches.is_flat(leg), map(leg.at, leg.quotes)
     if cyclic and not flat:
         return
+    yield leg
     if flat and low != high and trace.chart.axis is not None:
-        yield from (leg, _range(leg))
-    elif low == high or not turns_twice(leg.values / 2):
-        yield _said_of(leg, [leg])
-    else:
-        yield (around := _around(leg))
+        yield stretches.bounds(leg)
+    elif low != high and isinstance(leg, Level):
         # Its extremes get a sentence and their dates, if they are the series' own.
-        dated = detail != "brief" and leg.end == trace.final and not _range(leg).mostly
-        if not dated and not isinstance(around, Constant):
-            yield _range(leg)
-        if not spiky and is_trendless(trace):
-            yield _restated(Trendless, leg)
+        dated = detail != "brief" and not stretches.bounds(leg).mostly
+        if not dated:
+            yield stretches.bounds(leg)
+        trendless = stretches.restated(Trendless, leg)
+        if not (spiky or rough.by_years(trace)) and trendless.holds():
+            yield trendless
         for kind, row in zip((Lowest, Highest), leg.quotes if dated else (), strict=False):
-            if leg.at(row) != leg.at(leg.rough[0]):
+            if leg.at(row) != leg.value:
                 yield trace.claim(kind, time=row, value=leg.at(row), start=leg.start, end=leg.end)

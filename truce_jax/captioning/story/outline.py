@@ -12,11 +12,12 @@ from narrative.claims.cycles import Cycle, Cyclic
 from narrative.claims.findings import Finding
 from narrative.claims.series import Extreme, Movement, SeriesClaim
 from narrative.claims.standings import BelowPeak, Standing, Unfinished
+from narrative.claims.years import Growth
 from narrative.planning.planner import Message, Outline, Part, Section, findings_of, plan
 from truce_jax.captioning.story.course import Leg, ends_of, keeps
 from truce_jax.captioning.story.noticing import SPIKES, Noticed
 
-_CLAUSES = 3  # the most in a sentence
+_CLAUSES = 4  # the most in a sentence
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -85,7 +86,8 @@ def outline_of(noticed: Noticed) -> Outline:
     extremes, ending = grouped(Extreme, Extremes), Section((Ending, Unfinished))
     others = Section(Claim)  # Each kind that is not named here gets a sentence at the end.
     if not brief:
-        return [*body, extremes, Section(Missing), ending, others]
+        latest = grouped(Growth, lambda found: Course(found, "link.latest"))
+        return [*body, latest, extremes, Section(Missing), ending, others]
 
     def as_one(found: list[Part]) -> list[Part]:
         (parts,) = plan(found, [*body, ending, extremes, others])
@@ -119,7 +121,7 @@ def _courses(noticed: Noticed) -> Iterator[Course]:
     if isinstance(lead, Step):
         yield Course.of(legs[legs.index(lead) :], standing=standing)
         legs, opener, standing = [] if brief else legs[: legs.index(lead)], "link.earlier", None
-    elif isinstance(lead, Movement):
+    elif isinstance(lead, Movement | Growth):
         own = _standing_after(lead, noticed)
         own = None if isinstance(own, BelowPeak) else own  # The peak has yet to be told.
         yield Course.of([lead], standing=own)

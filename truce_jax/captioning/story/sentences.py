@@ -10,6 +10,7 @@ from narrative.language import Phrase
 from truce_jax.captioning.story import outline
 from truce_jax.captioning.story.clauses import StoryWriter as StoryWriter
 from truce_jax.captioning.story.course import Leg
+from truce_jax.captioning.story.stretches import is_flat, levels_of
 
 
 @StoryWriter.words
@@ -37,14 +38,15 @@ def _course(course: outline.Course, writer: StoryWriter) -> Iterator[Phrase]:
 def _clause(legs: list[Leg], following: Leg | None, writer: StoryWriter) -> Phrase:
     """A leg, or a step with its level. A stretch needs no end before a step, nor at the end."""
     told, last = [writer.clause(legs[0])], legs[-1]
+    if len(legs) > 1:
+        writer.state(last, *levels_of(last) if isinstance(last, Constant) else ())
     if not isinstance(last, Stretch):
         return told
     follows, writer.reached = writer.reached == last.start, last.end
-    if isinstance(last, Level) and len(legs) > 1:
+    if len(legs) > 1:
         if isinstance(following, Step) and writer.detail != "full":
             return told  # It goes without saying that it stayed until then.
-        writer.state(last)
-        told.append(writer.say("move.stayed" if last.near else "move.swung"))
+        told.append(writer.say("move.stayed" if is_flat(last) else "move.swung"))
     if not follows:
         return [told, writer.span(last.start, last.end)]
     if last.end == writer.trace.final or isinstance(following, Step):
@@ -89,14 +91,22 @@ def _spikes(group: outline.Spikes, writer: StoryWriter) -> Iterator[Phrase]:
     for n, (way, own) in enumerate(itertools.groupby(group.claims, _way)):
         spikes = list(own)
         writer.state(*spikes)
-        points = [writer.point(one.time, 0) for one in spikes]
         told.append(say("link.and") if n else None)
         if isinstance(spikes[0], Several):
-            told.append(say(f"spike.many_{way}", point=points[0]))
+            point = writer.point(spikes[0].time, 0)
+            told.append(say(f"spike.many_{way}", point=point))
         else:
-            tos = [say("spike.to", point=point) for point in points]
-            told += [say(f"spike.{way}"), say.language.listed(tos)]
+            lasts = way == "down" and any(one.start is not None for one in spikes)
+            tos = [say("spike.to", point=_reached(one, writer)) for one in spikes]
+            told += [say("spike.lasting" if lasts else f"spike.{way}"), say.language.listed(tos)]
     yield told
+
+
+def _reached(spike: Excursion, writer: StoryWriter) -> Phrase:
+    if spike.start is None or spike.end is None:
+        return writer.point(spike.time, 0)
+    writer.dated.add(spike.time)
+    return [writer.value(spike.time), writer.span(spike.start, spike.end, 0)]
 
 
 def _way(spike: Excursion | Several) -> str:

@@ -1,51 +1,69 @@
-"""Which of the model's spikes a reader of the chart would see as spikes."""
+"""The spikes of the best story as claims."""
 
-from narrative.analysis.spikes import height_of, reach_of
+import dataclasses
+
+import numpy as np
+
 from narrative.claims.courses import Several
-from narrative.claims.series import Dip, SeriesClaim, Spike
-from truce_jax.captioning import phases
-from truce_jax.captioning.story.trace import Trace
+from narrative.claims.series import Dip, Excursion, SeriesClaim, Spike
+from truce_jax.captioning.story.trace import Trace, median
 
-_LEAST = 0.2  # of the height of the chart without spikes
 _BESIDE_THE_TALLEST = 0.02  # A smaller spike does not show on the chart.
+_MOST = 50  # Of more spikes than this, only the tallest are checked.
+_NEARLY = 0.1  # of a spike's height
+_FLAT_TOP = 0.25  # of its height. A spike that stays this near its top for three points has a span.
 
 
-def to_name(trace: Trace, found: list[phases.Spike], most: int) -> list[SeriesClaim]:
+def spikes_of(trace: Trace) -> list[Excursion]:
+    """The tallest first."""
+    found = sorted(trace.outline.spikes, key=lambda one: -abs(one.height))[:_MOST]
+    shown = [
+        one
+        for one in found
+        if one.told and abs(one.height) >= _BESIDE_THE_TALLEST * abs(found[0].height)
+    ]
+    claims = {
+        one.place: _spike(trace, one.place, one.first, one.last, one.height > 0) for one in shown
+    }
+    for sign in (1, -1):
+        if not (own := [one for one in shown if sign * one.height > 0 and claims[one.place]]):
+            continue
+        # "Otherwise" must not pass over a point that goes nearly as far, among others or alone.
+        values = sign * trace.values
+        least = max(values[one.place] for one in own)
+        least -= _NEARLY * (least - median(values))
+        inner = values[1:-1]
+        tips = 1 + np.flatnonzero((inner >= least) & (inner > values[:-2]) & (inner >= values[2:]))
+        for place in tips.tolist() if len(tips) <= _MOST else ():
+            if not any(one.first <= place <= one.last for one in shown):
+                claims[place] = _spike(trace, place, place, place, sign > 0)
+    return list(filter(None, claims.values()))
+
+
+def _spike(trace: Trace, place: int, first: int, last: int, up: bool) -> Excursion | None:
+    claim: Excursion = trace.point(Spike if up else Dip, trace.row(place))
+    depth = claim.sign * (trace.values[place] - trace.values[first - 1 : last + 2])
+    top = np.flatnonzero(depth <= _FLAT_TOP * max(depth[0], depth[-1])) + first - 1
+    if len(top) >= 3 and np.ptp(top) < len(top):
+        claim = dataclasses.replace(claim, start=trace.row(top[0]), end=trace.row(top[-1]))
+    return claim if claim.holds() else None
+
+
+def to_name(trace: Trace, spikes: list[Excursion], most: int) -> list[SeriesClaim]:
     """Those that go the tallest one's way, and then the others if there is room for over one."""
     told: list[SeriesClaim] = []
-    for up in list(dict.fromkeys(one.up for one in found))[:most]:
-        kind, rows = Spike if up else Dip, [trace.row(one.place) for one in found if one.up == up]
-        each = [trace.point(kind, row) for row in rows]
-        if len(each) > max(most, 2):
+    for kind in list(dict.fromkeys(one.kind for one in spikes))[:most]:
+        each = [one for one in spikes if one.kind == kind]
+        if len(each) > most:
             top = max(each, key=lambda one: one.sign * one.value)
-            told.append(trace.point(Several, top.time, of=kind.kind, count=len(each), each=each))
+            told.append(trace.point(Several, top.time, of=kind, count=len(each), each=each))
         else:
-            told += sorted(each[:most], key=lambda one: one.time)
+            told += sorted(each, key=lambda one: one.time)
     return told
 
 
-def set_spikes_apart(trace: Trace) -> list[phases.Spike]:
-    """Takes the spikes out of the line, and gives those worth telling, the tallest first."""
-    found = []
-    for place, first, last, up, _ in trace.outline.spikes:
-        last = min(last, trace.last - 1)  # Its flanks must leave the last value in the line.
-        if place <= last and (height := height_of(trace.values, place, up)) > 0:
-            found.append(phases.Spike(place, first, last, up, height))
-    trace.set_apart([(spike.first, spike.last) for spike in found])
-    tall = [spike for spike in found if _stands_out(trace, spike)]
-    tall.sort(key=lambda spike: -spike.height)
-    return [spike for spike in tall if spike.height >= _BESIDE_THE_TALLEST * tall[0].height]
-
-
-def leads(trace: Trace, spike: phases.Spike, *, alone: bool) -> bool:
+def leads(trace: Trace, spike: Excursion, *, alone: bool) -> bool:
     """Whether it opens the story: it is the extreme, and is `alone` or dwarfs the rest."""
-    extreme = trace.values.max() if spike.up else trace.values.min()
-    return trace.values[spike.place] == extreme and (alone or spike.height >= trace.span)
-
-
-def _stands_out(trace: Trace, spike: phases.Spike) -> bool:
-    """In a cycle, a value that is odd for its hour may still lie within the usual swing."""
-    reach, sign = reach_of(len(trace.values)), 1 if spike.up else -1
-    around = trace.values[trace.calm_between(spike.place - reach, spike.place + reach)]
-    beyond = (sign * around < sign * trace.values[spike.place]).all()
-    return bool(beyond) and spike.height >= _LEAST * trace.span
+    own = spike.sign * trace.values[trace.index(spike.time)]
+    beyond = own - (spike.sign * trace.values[trace.calm]).max()
+    return own == (spike.sign * trace.values).max() and (alone or beyond >= trace.span)

@@ -35,6 +35,7 @@ class StoryWriter(Writer):
         dated: The rows that have been given with both value and time.
         reached: The row up to which the text has told the course.
         level: The row that gave the level there.
+        averaged: The rows of the span whose mean was given last.
     """
 
     book = "stories"
@@ -43,10 +44,11 @@ class StoryWriter(Writer):
         super().__init__(lang)
         self.noticed, self.detail, self.brief = noticed, noticed.detail, noticed.brief
         self.trace = trace = noticed.trace
-        self.series = series = trace.series
+        self.series = series = noticed.series
         self.dated: set[int] = set()
         self.reached: int | None = None
         self.level: int | None = None
+        self.averaged: tuple[int, int] | None = None
         self._exact, self._unit = series.values[noticed.exact], series.unit
         self._figures = Figures(self._exact, self.language.code, self._unit)
         self._dates: dict[Resolution, Dates] = {}
@@ -77,15 +79,19 @@ class StoryWriter(Writer):
 
     def rough(self, row: int, start: int | None = None, end: int | None = None) -> Phrase:
         """A value that stands for others, which may be those from `start` to `end`."""
-        value, span = float(self.series.values[row]), self.trace.half_range
-        if value and span:
-            size = math.floor(math.log10(abs(value)))
-            fine = size - math.floor(math.log10(span) + math.log10(2 / 30)) + 1
-            rounded = float(f"{value:.{min(max(fine, 2 if size < 2 else 3), 16) - 1}e}")
-            value = rounded if math.isfinite(rounded) else value
+        value = self.rounded(float(self.series.values[row]))
         return self._marked(
             row, Figures([value], self.language.code, self._unit)(value), start, end
         )
+
+    def rounded(self, value: float) -> float:
+        """To two or three digits, or to as many more as the chart shows."""
+        if not value or not (span := self.trace.half_range):
+            return value
+        size = math.floor(math.log10(abs(value)))
+        fine = size - math.floor(math.log10(span) + math.log10(2 / 30)) + 1
+        rounded = float(f"{value:.{min(max(fine, 2 if size < 2 else 3), 16) - 1}e}")
+        return rounded if math.isfinite(rounded) else value
 
     def about(self, row: int, start: int | None = None, end: int | None = None) -> Phrase:
         return self.say("value.about", value=self.rough(row, start, end))
@@ -112,12 +118,12 @@ class StoryWriter(Writer):
             return self._numbered(row)
         return self._dates_for(row, within).after_preposition(self.series.times[row].item())
 
-    def span(self, start: int, end: int) -> Phrase:
+    def span(self, start: int, end: int, within: float | None = None) -> Phrase:
         if self.series.times is None:
             return self.say("time.span", start=self.time(start), end=self.time(end))
         self._mark_times(start, end)
         finer = min(start, end, key=lambda row: self._lengths.get(row, math.inf))
-        return self._dates_for(finer, None).span(*self.series.times[[start, end]].tolist())
+        return self._dates_for(finer, within).span(*self.series.times[[start, end]].tolist())
 
     def seconds(self, start: int, end: int) -> float:
         if (instants := self._instants) is None or start == end:
@@ -154,8 +160,8 @@ class StoryWriter(Writer):
         ends = self.trace.first, self.trace.final
         if within is None:
             usual = next(size for size, least in _UNITS.values() if self._duration >= least)
-            within = min(usual, self._lengths.get(row, self._duration))
-        within = max(within, self.trace.finest) * 1.001
+            within = min(usual, self._duration)
+        within = max(min(within, self._lengths.get(row, within)), self.trace.finest) * 1.001
         unit = next(
             unit
             for unit, (size, _) in _UNITS.items()

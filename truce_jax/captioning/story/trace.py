@@ -1,4 +1,4 @@
-"""The line that a story is about: a series' known points, with its phases and spikes."""
+"""The line that a story is about: a series' known points, with the model's story of them."""
 
 import functools
 import math
@@ -12,7 +12,6 @@ from truce_jax.captioning.phases import Outline
 from truce_jax.captioning.story.changes import Scale, scale_of
 
 ClaimT = TypeVar("ClaimT", bound=SeriesClaim)
-FEW_POINTS = 40  # With fewer, a reader sees each point, and takes no wiggle for noise.
 _FAINT = 0.3  # A cycle that explains less of the scatter about the trend is hard to see.
 _SIGMA_PER_BEND = 1.4826 / math.sqrt(6)  # from the median second difference of white noise
 _DAYS = {"day": (1, 1), "week": (7, 7), "month": (28, 31), "quarter": (90, 92), "year": (365, 366)}
@@ -32,12 +31,6 @@ def median(values: np.ndarray) -> float:
     return quantiles(values, 0.5)[0]
 
 
-def spread(values: np.ndarray, tail: float) -> float:
-    """The range, without the share `tail` of the values at either end."""
-    low, high = quantiles(values, tail, 1 - tail)
-    return high - low
-
-
 def noise_of(values: np.ndarray) -> float:
     """The standard deviation of what changes from one point to the next, whatever the trend."""
     return _SIGMA_PER_BEND * median(np.abs(np.diff(values, 2))) if len(values) > 2 else 0
@@ -48,9 +41,9 @@ class Trace:
 
     Attributes:
         values: The known values, over a power of two that keeps every sum finite.
-        last: The last index that the story follows. An unfinished period lies beyond it.
+        last: The last index.
         first, final: The rows of the first and the last value.
-        calm: The indices up to `last` that are in no spike.
+        calm: The indices that are in no spike.
     """
 
     def __init__(self, series: Series, outline: Outline) -> None:
@@ -63,7 +56,10 @@ class Trace:
         self.season = (
             outline.season if outline.season and outline.season.strength >= _FAINT else None
         )
-        self.calm, self.last = np.arange(len(self.chart)), len(self.chart) - 1
+        calm, self.last = np.ones(len(self.chart), bool), len(self.chart) - 1
+        for spike in outline.spikes:
+            calm[spike.first : spike.last + 1] = False
+        self.calm = np.flatnonzero(calm)
 
     @functools.cached_property
     def scale(self) -> Scale | None:
@@ -87,15 +83,6 @@ class Trace:
     def point(self, kind: type[ClaimT], row: int, **fields: Any) -> ClaimT:
         """A claim that quotes the value at one time."""
         return self.claim(kind, time=row, value=self.at(row), quotes=(row,), **fields)
-
-    def set_apart(self, extents: list[tuple[int, int]]) -> None:
-        """Takes spikes, or an unfinished last period, out of the line. Ends are inclusive."""
-        kept = np.ones(len(self.values), bool)
-        for first, last in extents:
-            kept[first : last + 1] = False
-        self.calm = self.calm[kept[self.calm]]
-        self.last = int(self.calm[-1])
-        self.__dict__.pop("span", None)
 
     def calm_between(self, first: int, last: int) -> np.ndarray:
         return self.calm[self.calm.searchsorted(first) : self.calm.searchsorted(last + 1)]

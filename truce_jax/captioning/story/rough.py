@@ -1,0 +1,78 @@
+"""Where noise or a season hides the course, it is told by typical points or by whole cycles."""
+
+import math
+from collections.abc import Sequence
+
+from narrative.claims.cycles import PERIODS
+from narrative.claims.years import Growth
+from narrative.noticing import years
+from truce_jax.captioning.phases import Tile
+from truce_jax.captioning.story.trace import Trace
+from truce_jax.model.intervals import FALL, STEP
+from truce_jax.series.bins import BINS
+
+YEAR = PERIODS["yearly"]
+_FEWEST = 5  # points that show a level
+_WITHIN = 6  # A corner looks one part in so many along a move, so that a shock keeps its dates.
+
+
+def block(trace: Trace) -> int:
+    """How many points it takes to see the level: a bin's worth, in whole cycles."""
+    wanted, season = max(len(trace.values) / BINS, _FEWEST), trace.outline.season
+    return round(season.points * math.ceil(wanted / season.points) if season else wanted)
+
+
+def corner(trace: Trace, before: Tile | None, after: Tile | None) -> int:
+    """The point that is typical of the course where two programs meet."""
+    place = before.last if before else 0
+    beside = [tile for tile in (before, after) if tile and tile.pattern != STEP]
+    if not trace.outline.rough or all(tile.pattern > FALL for tile in beside):
+        return place
+    lengths = ((tile.last - tile.first) // _WITHIN for tile in beside)
+    reach = min(block(trace) // len(beside), *lengths)
+    back, forth = (reach * (tile in beside) for tile in (before, after))
+    around = trace.calm_between(place - back, place + forth)
+    return trace.average(around) if len(around) else place
+
+
+def by_years(trace: Trace) -> bool:
+    """Whether its course shows only in years' means: it has a yearly season, or noisy months."""
+    if not trace.outline.rough or trace.series.times is None:
+        return False
+    if trace.cycle:
+        return math.isclose(trace.cycle * trace.duration, YEAR, rel_tol=0.03)
+    return trace.series.resolution in ("month", "quarter") and trace.duration > 2 * YEAR
+
+
+def in_whole_years(trace: Trace, tiles: list[Tile]) -> list[Tile]:
+    """Years' means cannot show a change of pace, so moves that go on the same way are joined."""
+    joined = tiles[:1]
+    for tile in tiles[1:]:
+        same = tile.pattern == joined[-1].pattern <= FALL and by_years(trace)
+        if same and not (_is_shock(trace, tile) or _is_shock(trace, joined[-1])):
+            tile = tile._replace(first=joined.pop().first)
+        joined.append(tile)
+    return joined
+
+
+def growth(trace: Trace, tile: Tile, among: Sequence[Tile] = ()) -> Growth | None:
+    """Years against each other. A shorter cycle gets that only if the move is the whole story."""
+    first, last = trace.row(tile.first), trace.row(tile.last)
+    if not by_years(trace):
+        is_all = trace.cycle and (first, last) == (trace.first, trace.final)
+        cycle = trace.cycle * trace.duration
+        return years.growth(trace.series, first, last, cycle) if is_all else None
+    if not _is_shock(trace, tile):
+        # A corner lies somewhere in a year, and that year ends one move and starts the next.
+        assert trace.series.times is not None
+        year = trace.series.times.astype("datetime64[Y]")
+        shocks = [one for one in among if _is_shock(trace, one)]
+        if all(one.last != tile.first for one in shocks):
+            first = int(year.searchsorted(year[first]))
+        if all(one.first != tile.last for one in shocks):
+            last = int(year.searchsorted(year[last], "right")) - 1
+    return years.growth(trace.series, first, last, YEAR)
+
+
+def _is_shock(trace: Trace, tile: Tile) -> bool:
+    return (trace.time[tile.last] - trace.time[tile.first]) * trace.duration < 0.9 * YEAR
