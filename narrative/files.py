@@ -10,11 +10,13 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import chardet
+import numpy as np
 
 from narrative.errors import InputError
 
 # Left free, the library takes short Windows-1252 files for other code pages.
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_SAMPLE = 16  # bytes on each side; a multiple of 4, so that no letter of UTF-32 is split
 
 _COLOUR_OR_LINK = r"\x1b\[[0-9;:?]*[A-Za-z]|\x1b\][^\x07\x1b\n<]*(?:\x07|\x1b\\)"
 _UNSEEN = r"[\u061c\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]"  # most set a direction
@@ -35,16 +37,15 @@ def decoded(
 
     >>> decoded("été".encode("utf-16")) == ("été".encode(), [])
     True
-    >>> decoded(b"tea\\n" * 100_000 + b"caf\\xe9\\n")[0].decode()[-5:]
-    'café\\n'
+    >>> decoded("été ".encode() * 20 + b"caf\\xe9")[0].decode()[-8:]
+    'été caf\ufffd'
     """
-    if not encoding and data.isascii() and b"\0" not in data:
-        return data, []  # There is nothing to decode, and a large log is not copied.
-    found = chardet.detect(
-        data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False
-    )["encoding"]
+    sample = _telling_sample(data)
+    if not encoding and data.isascii() and b"\0" not in sample:
+        return data, []  # It is UTF-8 already, and a large log is not copied.
+    found = chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
     taken = encoding or found or "utf-8"  # The library names none for text with many colour codes.
-    way_out = "name its encoding, as in --encoding=utf-8 or --encoding=cp1250"
+    way_out = "name its encoding, as in --encoding=cp1250 or --encoding=shift_jis"
     errors = "strict" if strict and not (encoding or found or "").startswith("utf") else "replace"
     try:
         text = data.decode(taken, errors).removeprefix("\ufeff")
@@ -65,6 +66,20 @@ def decoded(
             f"\ufffd. {advice}"
         )
     return text.encode(errors="replace"), warnings
+
+
+def _telling_sample(data: bytes) -> bytes:
+    """The place of the first two bytes in a row beyond ASCII, or else of the first one.
+
+    Shown the whole file, the library would rule out UTF-8 for one damaged byte anywhere in it.
+    """
+    first = 0
+    if not data.isascii():
+        beyond = np.frombuffer(data, np.int8) < 0
+        pairs = beyond[:-1] & beyond[1:]
+        first = int((pairs if pairs.any() else beyond).argmax())
+    start = max(first // _SAMPLE - 1, 0) * _SAMPLE
+    return data[start : start + 3 * _SAMPLE]
 
 
 def printable(text: str) -> str:

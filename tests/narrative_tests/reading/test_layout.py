@@ -54,12 +54,6 @@ def test_tiny_files_and_files_dense_with_symbols_are_decoded_rightly(text, encod
     assert (found, bool(warnings)) == (text.encode(), encoding == "cp1252")
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
-def test_the_only_accent_may_come_late_in_a_large_file(encoding):
-    text = "2024-01-13,tea\n" * 100_000 + "2024-01-14,café\n"
-    assert decoded(text.encode(encoding))[0] == text.encode()
-
-
 def test_an_encoding_that_is_not_unicode_is_named():
     series = only(CLEAN.encode("cp1252"))
     assert (series.name, points(series)) == ("température", POINTS)

@@ -290,11 +290,9 @@ def test_a_log_is_decoded_as_a_table_is(encoding):
 
 @pytest.mark.parametrize("byte", [b"\xe9", b"\xff", b"\x81", b"\xc3"])
 @pytest.mark.parametrize("line", [3, 900])
-def test_a_damaged_byte_is_pointed_out_and_spoils_nothing_else_in_a_named_encoding(byte, line):
+def test_a_damaged_byte_spoils_nothing_else(byte, line):
     lines = (LINES + CAFE + LINES).encode().splitlines()
     lines[line - 1] += byte
-    guessed = read_log(b"\n".join(lines))
-    assert len(guessed) == 1001 and "--encoding=utf-8" in guessed.warnings[0]
-    log = read_log(b"\n".join(lines), encoding="utf-8")
+    log = read_log(b"\n".join(lines))
     assert len(log) == 1001 and "café closed" in log.label_names
     assert f"not UTF-8 (the first at line {line})" in log.warnings[0]

@@ -277,7 +277,7 @@ def test_bad_bytes_and_a_huge_line_lose_nothing_else():
     line = "2024-03-01 10:00:0{} WARN café: {}\n".format
     data = line(0, "été").encode() + b"\0" * 40 + line(1, "x").encode()[:-1] + b"\xff\x81\n"
     data += (line(2, "y" * 2 * skeletons.LONGEST_LINE) + line(3, "été")).encode()
-    log = read_log(data, encoding="utf-8")
+    log = read_log(data)
     assert [log.label(0), log.label(3), len(log)] == ["été", "été", 4]
     assert ["line 2" in log.warnings[0], "line 3" in log.warnings[1]] == [True, True]
 
