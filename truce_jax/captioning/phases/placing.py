@@ -99,7 +99,9 @@ def _corners(panel: Panel, tiles: Tiles) -> np.ndarray:
     merit = np.sign(before - after) * (
         panel.heights[own[:, None], points] - touching * panel.places[points]
     )
-    pull = (_PULL * bins.roughness[own, node] + 1e-6) * len(centres) / len(panel.places)
+    # Where the line is clear, a reader sees its extreme, however near the next highest is.
+    doubt = np.where(panel.rough[own] | (before * after >= 0)[:, 0], bins.roughness[own, node], 0)
+    pull = (_PULL * doubt + 1e-6) * len(centres) / len(panel.places)
     merit -= pull[:, None] * np.abs(points - centres[node, None])
     last[at] = points[np.arange(len(at)), merit.argmax(1)]
     return last

@@ -151,7 +151,8 @@ def _step(trace: Trace, tile: Tile, before: Leg, after: Leg) -> Step:
     for leg, row, edge in zip((before, after), beside, (tile.first, tile.last), strict=True):
         level = leg.rough[0] if isinstance(leg, Level | Constant) else row
         # A level that drifts on its way to the step is given as it stood there.
-        sides.append(level if abs(trace.at(level) / 2 - trace.at(row) / 2) <= size / 4 else row)
+        drift = abs(trace.at(level) / 2 - trace.at(row) / 2)
+        sides.append(level if drift <= size / (2 if trace.outline.rough else 4) else row)
         own = sides[-1] == trace.row(edge) and not (trace.outline.rough or isinstance(leg, Level))
         if own or (isinstance(leg, Constant) and leg.value == trace.at(sides[-1])):
             exact.append(sides[-1])

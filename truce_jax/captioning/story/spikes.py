@@ -31,6 +31,8 @@ def spikes_of(trace: Trace) -> list[Excursion]:
         # "Otherwise" must not pass over a point that goes nearly as far, among others or alone.
         values = sign * trace.values
         least = max(values[one.place] for one in own)
+        if least < values.max() - _NEARLY * trace.full_span:
+            continue
         least -= _NEARLY * (least - median(values))
         inner = values[1:-1]
         tips = 1 + np.flatnonzero((inner >= least) & (inner > values[:-2]) & (inner >= values[2:]))
