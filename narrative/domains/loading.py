@@ -1,7 +1,6 @@
 """Reading and checking a domain file."""
 
 import functools
-import importlib.resources
 import os
 import tomllib
 import unicodedata
@@ -26,22 +25,20 @@ from narrative.language import LANGUAGES, Language, get_language
 from narrative.language.grammar import one_line
 
 VERSION = 1
+_FOLDER = Path(__file__).parent
 
 
 def bundled_domains() -> list[str]:
     """The names that `load_domain` accepts in place of a path."""
-    files = importlib.resources.files("narrative.domains").iterdir()
-    return sorted(file.name.removesuffix(".toml") for file in files if file.name.endswith(".toml"))
+    return sorted(file.stem for file in _FOLDER.glob("*.toml"))
 
 
 def load_domain(name_or_path: str | os.PathLike[str] | None) -> Domain:
     """Loads a bundled domain by name, or a TOML file. `None` gives the empty domain."""
     if name_or_path is None:
         return Domain()
-    if isinstance(name_or_path, str) and name_or_path in bundled_domains():
-        file = importlib.resources.files("narrative.domains") / f"{name_or_path}.toml"
-        return parse_domain(file.read_text(encoding="utf-8"), file.name)
-    path = Path(name_or_path)
+    is_bundled = isinstance(name_or_path, str) and name_or_path in bundled_domains()
+    path = _FOLDER / f"{name_or_path}.toml" if is_bundled else Path(name_or_path)
     try:
         data = path.read_bytes()
     except OSError as error:

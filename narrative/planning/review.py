@@ -3,7 +3,7 @@
 import collections
 import dataclasses
 import functools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -194,26 +194,20 @@ def restated(finding: Finding, **fields: Any) -> Finding:
 
 
 def _mentions(findings: Sequence[Finding]) -> list[Mention]:
-    """One for each event with its duration, and one for each other finding. Alerts keep order."""
-    events: dict[int, dict[bool, Finding]] = collections.defaultdict(dict)
-    others = []
-    for finding in findings:
-        position = _position(finding.claim)
-        if position is None:
-            others.append([finding])
-        else:
-            events[position][isinstance(finding.claim, Duration)] = finding
-    groups = [[own[key] for key in sorted(own)] for _, own in sorted(events.items())] + others
-    place = {one: rank for rank, one in enumerate(findings)}
-    mentions = [Mention(_with_expected(own)) for own in groups]
-    alerts = [Alert(one.findings) for one in mentions if one.alerts]
-    alerts.sort(key=lambda alert: min(place.get(one, len(place)) for one in alert.findings))
-    return [*alerts, *(one for one in mentions if not one.alerts)]
-
-
-def _with_expected(findings: list[Finding]) -> list[Finding]:
-    main = findings[0].claim
-    return [*findings, main.expected] if isinstance(main, OddOrder) and main.expected else findings
+    """One for each event with its duration, and one for each other finding, in the same order."""
+    groups: dict[Hashable, dict[bool, Finding]] = collections.defaultdict(dict)
+    for one in findings:
+        position = _position(one.claim)
+        own = groups[one if position is None else position]
+        own.setdefault(isinstance(one.claim, Duration), one)
+    mentions = []
+    for own in groups.values():
+        main, *rest = (own[key] for key in sorted(own))
+        if isinstance(main.claim, OddOrder) and main.claim.expected:
+            rest.append(main.claim.expected)
+        mention = Mention([main, *rest])
+        mentions.append(Alert(mention.findings) if mention.alerts else mention)
+    return mentions
 
 
 def _position(claim: Claim) -> int | None:

@@ -122,11 +122,12 @@ def flowing_thread(distances: Distances) -> Thread:
     nodes = distances.nodes
     woke = [node.told_at for node in nodes if node.role is Role.WAKING]
 
-    def moment(i: int) -> tuple[int, int, bool]:
+    def moment(i: int) -> tuple[int, ...]:
         # A count or a total states no time, so it need not come before the opening.
         node = nodes[i]
         sums_up = isinstance(node.claim, Count) or getattr(node.claim, "total", False)
-        return max([node.told_at, *woke * sums_up]), _PRECEDENCE[node.role], not node.is_event
+        at = max([node.told_at, *woke * sums_up])
+        return at, _PRECEDENCE[node.role], not node.is_event, node.position or 0
 
     order = sorted((i for i, node in enumerate(nodes) if node.claim.moments), key=moment)
     close = [order.pop()] if order and _PRECEDENCE[nodes[order[-1]].role] > 0 else []

@@ -10,7 +10,7 @@ from narrative.history.record import HeldOut
 
 REACH = 6  # slots: a start counts towards the times less than an hour and a half from it
 _APART = np.abs((np.arange(SLOTS)[:, None] - np.arange(SLOTS) + SLOTS // 2) % SLOTS - SLOTS // 2)
-_NEARNESS = np.maximum(REACH - _APART, 0)  # of each slot to each other
+_NEARNESS = np.maximum(REACH - _APART, 0).astype(np.uint8)  # of each slot to each other
 WORKDAYS, WEEKEND = (0, 1, 2, 3, 4), (5, 6)
 
 
@@ -93,19 +93,13 @@ class Habit:
     @functools.cached_property
     def starts(self) -> DaySlots:
         """Whether an event starts in the slot."""
-        rows = np.zeros((len(self.periods), SLOTS), bool)
-        rows[self.periods.searchsorted(self._owners), self._start % DAY // SLOT] = True
-        return DaySlots(rows, self.periods)
+        return DaySlots(self.nearness.rows == REACH, self.periods)
 
     @functools.cached_property
     def nearness(self) -> DaySlots:
         """`REACH` less the slots to the period's nearest start, or 0."""
-        near = self.starts.rows
-        rows = near.astype(np.uint8)
-        for _ in range(REACH - 1):
-            near = near | np.roll(near, 1, axis=1) | np.roll(near, -1, axis=1)
-            rows += near
-        return DaySlots(rows, self.periods)
+        each = _NEARNESS[self._start % DAY // SLOT]
+        return DaySlots(np.maximum.reduceat(each, self._heads), self.periods)
 
     @functools.cached_property
     def ongoing(self) -> DaySlots:
