@@ -73,9 +73,9 @@ class Diary:
     def figures(self, measure: Measure) -> tuple[np.ndarray, np.ndarray]:
         """The periods that have the label, whole or not, and the figure of each."""
         positions, owners = self.events(measure.label, measure.at_night)
-        heads = np.flatnonzero(np.diff(owners, prepend=-1))
+        heads = np.flatnonzero(owners != np.append(NONE, owners[:-1]))
         if measure.statistic == "count":
-            return owners[heads], np.diff(heads, append=len(owners))
+            return owners[heads], np.bincount(owners)[owners[heads]]
         join = np.fmax if measure.statistic == "longest" else np.add
         return owners[heads], join.reduceat(self.timeline.seconds[positions], heads)
 

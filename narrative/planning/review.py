@@ -70,9 +70,10 @@ class Review:
         mentions = _mentions(self._with_ends(self._told))
         if not self._can_judge:
             mentions += self._summary(mentions)
-        # An ordinary case is told by its two ends, which no rule needs to link.
-        linked = mentions if self._told or not self.first.is_case else []
-        network = self.chapter.network(_positions(linked))
+        # An ordinary case, or a day between two nights, is told by two ends that no rule links.
+        nights = all(one.claim.code == self._sleep for one in mentions)
+        bare = not self._told and (self.first.is_case or nights)
+        network = self.chapter.network([] if bare else _positions(mentions))
         return Draft([self._as_usual(one, network) for one in mentions], network.edges)
 
     def only(self, findings: Sequence[Finding]) -> Draft:

@@ -117,7 +117,7 @@ def spanning_thread(distances: Distances) -> Thread:
 def flowing_thread(distances: Distances) -> Thread:
     """A chain that never goes back in time, and so never needs a reference back.
 
-    A fact that has no time of its own follows the one that is nearest to it, but not the close.
+    A fact that has no time of its own stands beside the nearest one, between the story's two ends.
     """
     nodes = distances.nodes
     woke = [node.told_at for node in nodes if node.role is Role.WAKING]
@@ -127,11 +127,16 @@ def flowing_thread(distances: Distances) -> Thread:
         node = nodes[i]
         sums_up = isinstance(node.claim, Count) or getattr(node.claim, "total", False)
         at = max([node.told_at, *woke * sums_up])
-        return at, _PRECEDENCE[node.role], not node.is_event, node.position or 0
+        return at, _PRECEDENCE[node.role], not node.is_event, *node.claim.positions[:1]
 
     order = sorted((i for i, node in enumerate(nodes) if node.claim.moments), key=moment)
     close = [order.pop()] if order and _PRECEDENCE[nodes[order[-1]].role] > 0 else []
     for i in sorted((i for i, node in enumerate(nodes) if not node.claim.moments), key=moment):
-        order.insert(distances.from_node(i)[order].argmin() + 1 if order else 0, i)
+        place = int(distances.from_node(i)[order].argmin()) if order else 0
+        if order and (moment(i) >= moment(order[place]) or nodes[order[place]].role != Role.MIDDLE):
+            place += 1
+        while place < len(order) and not nodes[order[place]].claim.moments:
+            place += 1  # Those placed before it are earlier.
+        order.insert(place, i)
     order += close
     return dict(zip(order, [order[0], *order], strict=False))

@@ -76,11 +76,12 @@ class Amounts:
             if not period.presence.anywhere[label]:
                 continue
             seconds = period.told.timeline.seconds[positions]
+            known = np.flatnonzero(seconds >= 0)
             found = [self._judge(period, Measure(label, "count"), positions)]
-            if not np.isnan(seconds).all():
-                longest = positions[[np.nan_to_num(seconds, nan=-1).argmax()]]
+            if len(known):
+                longest = positions[known[seconds[known].argmax()], None]
                 found.append(self._judge(period, Measure(label, "longest"), longest))
-            if not (any(found) or np.isnan(seconds).any()):
+            if len(known) == len(positions) and not any(found):
                 found.append(self._judge(period, Measure(label, "total"), positions))
             yield from filter(None, found)
 
@@ -134,7 +135,9 @@ class Amounts:
         amount = len(own) if counted else float(period.told.timeline.seconds[own].sum())
         by_weekday = not (measure.at_night or measure.statistic == "longest")
         weekdays = period.presence.weekdays_of(measure.label) if by_weekday else ()
-        others = self._others(period, measure, weekdays, amount, check.least)
+        others = period.habits.sample(measure, weekdays).without(period.held)
+        if check is not _UNCHECKED and len(others) and not period.is_case:
+            others = self._apart(period, measure, weekdays, amount, others)
         if len(others) < _FEWEST_VALUES:
             return None
         usual = usual_range(others)
@@ -162,19 +165,15 @@ class Amounts:
         claim = _claim(period, measure, own, amount=amount, usual=usual, weekdays=weekdays)
         return finding(claim, chance, reason, bar, weight, alerts=alerts)
 
-    def _others(
-        self, period: JudgedPeriod, measure: Measure, days: tuple, amount: float, least: float
+    def _apart(
+        self, period: JudgedPeriod, measure: Measure, days: tuple, amount: float, others: np.ndarray
     ) -> np.ndarray:
-        """The routine's figures, less the neighbouring days that would hide a large trouble."""
-        sample = period.habits.sample(measure, days)
-        others = sample.without(period.held)
-        if period.is_case or least == math.inf or not len(others):
-            return others
-        middle, least = float(others[len(others) // 2]), least * self._alert_factor
+        """The `others`, less the neighbouring days that would hide a large trouble."""
+        middle, least = others[len(others) // 2], self._checks[measure].least * self._alert_factor
         if not self._size(measure, amount, middle, middle) > least:
             return others
         alike = (self._known.values(measure) - middle) / (amount - middle) > 0.5
-        apart = sample.without(period.held.widened(alike))
+        apart = period.habits.sample(measure, days).without(period.held.widened(alike))
         usual = usual_range(apart if len(apart) else others)
         return apart if self._size(measure, amount, usual.low, usual.high) > least else others
 

@@ -1,6 +1,7 @@
 """Slow drift: a daily count or total time that has kept rising or falling for weeks."""
 
 import math
+import statistics
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,7 +11,7 @@ from narrative.analysis import shifts
 from narrative.claims.events.amounts import Drift, Figure
 from narrative.claims.findings import Finding
 from narrative.data.times import DAY
-from narrative.history.diary import Measure
+from narrative.history.diary import Diary
 from narrative.noticing.events.period import JudgedPeriod, finding
 from narrative.noticing.events.tails import SMALLEST
 
@@ -31,20 +32,27 @@ def drifts(period: JudgedPeriod, monday: int) -> Iterator[Finding]:
         day = diary.periods.day
         chosen.append((diary, np.flatnonzero(diary.whole & (since <= day) & (day < stop))))
     ages = -((np.concatenate([diary.periods.day[days] for diary, days in chosen]) - monday) // 7)
-    for code in np.flatnonzero(told.sizes + period.known.sizes).tolist():
+    counts, seconds = np.concatenate([_daily(*one) for one in chosen], axis=1)
+    tables: dict[Figure, np.ndarray] = {"duration": seconds, "count": counts}
+    for code in np.flatnonzero(np.count_nonzero(counts, axis=0) >= 7).tolist():
         fields = {"period": period, "code": code, "label": told.timeline.labels[code]}
-        counts, seconds = (
-            np.concatenate([diary.values(Measure(code, own))[days] for diary, days in chosen])
-            for own in ("count", "total")
-        )
-        figures: dict[Figure, np.ndarray] = {"duration": seconds, "count": counts}
         found = [
-            _trend(values, ages, window, measure, **fields, near=(monday + 7) * DAY)
-            for measure, values in figures.items()
+            _trend(values[:, code], ages, window, measure, **fields, near=(monday + 7) * DAY)
+            for measure, values in tables.items()
             for window in _WINDOWS
-            if np.count_nonzero(counts) >= 7
         ]
         yield from sorted(filter(None, found), key=lambda one: one.probability or 0)[:1]
+
+
+def _daily(diary: Diary, days: np.ndarray) -> np.ndarray:
+    """The count and the total seconds of every label on each of some days."""
+    timeline, size = diary.timeline, len(diary.timeline.labels)
+    table = np.zeros((2, len(days), size))
+    for row, index in enumerate(days):
+        own = slice(diary.periods.first[index], diary.periods.stop[index])
+        table[0, row] = np.bincount(timeline.label[own], minlength=size)
+        table[1, row] = np.bincount(timeline.label[own], timeline.seconds[own], size)
+    return table
 
 
 def _trend(
@@ -53,20 +61,20 @@ def _trend(
     """The Mann-Kendall test on the days of the last `window` weeks. `ages` are in weeks."""
     kept = (ages < window) & ~np.isnan(values)
     values, ages = values[kept], ages[kept]
-    if min(np.sum(ages == 0), np.sum(ages == window - 1)) < _FEWEST_DAYS_A_WEEK:
+    first, last = (values[ages == age].tolist() for age in (window - 1, 0))
+    if min(len(first), len(last)) < _FEWEST_DAYS_A_WEEK:
         return None
-    z = shifts.drift_score(values)
-    if abs(z) < _LEAST_Z:
+    before, now = statistics.median(first), statistics.median(last)
+    if abs(now - before) < max(_LEAST_CHANGE * max(before, now), 1.0):
+        return None
+    if (z := shifts.drift_score(values) * np.sign(now - before)) < _LEAST_Z:
         return None
     medians = np.array([np.median(values[ages == age]) for age in np.unique(ages)[::-1]])
-    before, now = float(medians[0]), float(medians[-1])
-    steadiness = shifts.steadiness(medians) * np.sign(z)
-    least = max(_LEAST_CHANGE * max(before, now), 1.0)
-    if steadiness < _LEAST_STEADINESS or (now - before) * np.sign(z) < least:
+    if shifts.steadiness(medians) * np.sign(now - before) < _LEAST_STEADINESS:
         return None
     unit = "events" if measure == "count" else "minutes"
     shown = ", ".join(f"{m if measure == 'count' else round(m / 60, 1):g}" for m in medians)
     fields |= {"measure": measure, "weeks": window, "values": values, "ages": ages}
-    chance = max(math.erfc(abs(z) / math.sqrt(2)), SMALLEST)
+    chance = max(math.erfc(z / math.sqrt(2)), SMALLEST)
     reason = f"median {unit} a day, week by week over {len(values)} days: {shown}"
     return finding(Drift(**fields, amount=now, before=before), chance, reason)

@@ -10,7 +10,7 @@ from narrative.history.record import HeldOut
 
 REACH = 6  # slots: a start counts towards the times less than an hour and a half from it
 _APART = np.abs((np.arange(SLOTS)[:, None] - np.arange(SLOTS) + SLOTS // 2) % SLOTS - SLOTS // 2)
-_NEARNESS = np.maximum(REACH - _APART, 0).astype(np.uint8)  # of each slot to each other
+_NEARNESS = np.maximum(REACH - _APART, 0.0)  # of each slot to each other
 WORKDAYS, WEEKEND = (0, 1, 2, 3, 4), (5, 6)
 
 
@@ -57,6 +57,8 @@ class Habit:
         self._heads = np.flatnonzero(owners != np.append(-1, owners[:-1]))
         self.periods = owners[self._heads]  # those that have the label, whole or not
         self._delays = self._start[self._heads] - diary.periods.start[self.periods]
+        self._first_slots = self._start[self._heads] % DAY // SLOT
+        self._first_counts = np.bincount(self._first_slots, minlength=SLOTS)
         self._diary, self._positions = diary, positions
 
     def successors(self, held: HeldOut) -> np.ndarray:
@@ -75,11 +77,8 @@ class Habit:
 
     def at_least_near(self, held: HeldOut) -> np.ndarray:
         """A bound from below on `nearness`, from each period's first start. It costs far less."""
-        return self._first_nearness - REACH * (len(self.periods) - held.spared(self.periods))
-
-    @functools.cached_property
-    def _first_nearness(self) -> np.ndarray:
-        return np.bincount(self._start[self._heads] % DAY // SLOT, minlength=SLOTS) @ _NEARNESS
+        own = self._first_slots[slice(*self.periods.searchsorted(held))]
+        return (self._first_counts - np.bincount(own, minlength=SLOTS)) @ _NEARNESS
 
     @functools.cached_property
     def durations(self) -> Sample:
@@ -98,8 +97,11 @@ class Habit:
     @functools.cached_property
     def nearness(self) -> DaySlots:
         """`REACH` less the slots to the period's nearest start, or 0."""
-        each = _NEARNESS[self._start % DAY // SLOT]
-        return DaySlots(np.maximum.reduceat(each, self._heads), self.periods)
+        rows = np.zeros((len(self.periods), SLOTS), np.uint8)
+        own, slots = self.periods.searchsorted(self._owners), self._start % DAY // SLOT
+        for apart in reversed(range(REACH)):  # The nearer starts are written last.
+            rows[own, (slots - apart) % SLOTS] = rows[own, (slots + apart) % SLOTS] = REACH - apart
+        return DaySlots(rows, self.periods)
 
     @functools.cached_property
     def ongoing(self) -> DaySlots:
