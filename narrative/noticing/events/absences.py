@@ -54,7 +54,7 @@ def _usual_labels(
         seen = int(presence.seen[label]), int(presence.peers[label])
         if period.is_case:  # The others must have had it as soon after their start.
             delays = period.habits.habit(label, weekdays).delays.without(period.held)
-            due = delays.searchsorted(period.coverage.ends - period.start, "right")
+            due = int(delays.searchsorted(period.coverage.ends - period.start, "right"))
         else:
             peers = period.known.whole & period.peers(weekdays)
             due = (
