@@ -10,8 +10,8 @@ from narrative.reading.text_logs import skeletons
 from narrative.reading.text_logs.skeletons import Shaped
 
 _HEAD = 1 << 16  # bytes
-_SPARSE = 1 / 8  # At about this share of suspect lines, the two ways took the same time.
-_CHUNK = 1 << 15  # lines masked at once, which bounds the memory
+_SPARSE = 1 / 8  # of the lines; an estimate of where the two ways cost the same
+_CHUNK = 1 << 12  # lines masked at once, which bounds the memory
 
 
 def prepared(data: bytes, *, reveal: bool) -> Shaped:

@@ -24,7 +24,8 @@ LONGEST_LINE = 1 << 20  # bytes of a line that are looked at
 REMEMBERED_BYTES = 100_000_000  # of skeletons; past this, they are found afresh
 _BLOCK = 1 << 18  # bytes handled at once, to stay in the cache
 _FEW_SHAPES = 20_000
-_MIRROR = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
+# Each 16 bits in the opposite order
+_MIRROR = np.packbits(np.unpackbits(np.arange(1 << 16, dtype=">u2").view("u1")), bitorder="little")
 
 
 class Shaped(NamedTuple):
@@ -74,9 +75,8 @@ def _shaped(data: bytes, hidden: Callable[[np.ndarray], np.ndarray], few: int) -
         shapes = hidden(block).view(np.uint8)
         np.negative(shapes, out=shapes)
         shapes |= block
-        lines = io.BytesIO(shapes.tobytes()).readlines()
-        parts.append(np.fromiter(map(known.__getitem__, lines), np.int32, len(lines)))
-        count += len(lines)
+        parts.append(np.fromiter(map(known.__getitem__, io.BytesIO(shapes.tobytes())), np.int32))
+        count += len(parts[-1])
         if len(known) > max(few, count // 4):
             return None
     codes = np.concatenate(parts)
@@ -155,7 +155,7 @@ def _before(bits: np.ndarray) -> np.ndarray:
 
 
 def _reversed(bits: np.ndarray) -> np.ndarray:
-    return np.frombuffer(bits[::-1].byteswap().tobytes().translate(_MIRROR), "<u8")
+    return _MIRROR.view("<u2").take(bits.view("<u2")[::-1], mode="wrap").view("<u8")
 
 
 def _spread(marks: np.ndarray, runs: np.ndarray) -> np.ndarray:
