@@ -1,9 +1,14 @@
-"""The interval model, which finds the phases of a series. It trains on planted phases alone.
+"""The interval model, whose best tiling of a series is its story. See docs/phases.md.
 
-    truce-train --config=story --workdir=runs/story
+    truce-train --config=story --workdir=runs/mine --config.data.path=described.jsonl
 
-That takes about two minutes of one core. docs/phases.md has the scores to expect.
-To bundle the result, copy runs/story/story.npz into truce_jax/captioning/phases/.
+That starts from the bundled weights. They are made in about three minutes from VisText's and Our
+World in Data's JSON Lines, joined:
+
+    gzip -dc vistext.jsonl.gz owid.jsonl.gz > people.jsonl
+    truce-train --config=story --workdir=runs/story --config.data.path=people.jsonl \\
+      --config.train.init_from=''
+    cp runs/story/story.npz truce_jax/captioning/phases/
 """
 
 from ml_collections import ConfigDict
@@ -22,6 +27,10 @@ def get_config() -> ConfigDict:
             },
             "model": {"kind": "story", "hidden_size": 16},
             "optimizer": {"rate": 2e-2},
-            "train": {"batch_size": 16, "epochs": 4},
+            "train": {
+                "batch_size": 16,
+                "epochs": 4,
+                "init_from": "bundled",  # or a work directory, or "" for random weights
+            },
         }
     )

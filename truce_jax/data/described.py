@@ -30,6 +30,9 @@ def read(path: str | os.PathLike[str]) -> list[Described]:
     if not rows:
         raise InputError(f"{file}: there are no series. Give one in each row.")
     held_out = {id(row): side for kin in _kin(rows) for row, side in _sides(kin)}
+    teaching = [row for row in rows if row.captions] or rows
+    if not any(row.split for row in rows) and all(held_out[id(row)] for row in teaching):
+        held_out = dict.fromkeys(held_out, False)  # The hash left nothing to learn from.
     return [
         Described(series, [facts_in(text, series) for text in row.captions], held_out[id(row)])
         for row, series in zip(rows, map(_series, rows), strict=True)

@@ -2,6 +2,7 @@
 
 import ast
 import contextlib
+import functools
 import math
 import re
 from pathlib import Path
@@ -54,8 +55,8 @@ def read_rows(path: Path, *, captioned: bool = True) -> list[Row]:
     if text.lstrip().startswith(("{", "[")):
         records = json_records(text, path)
         return [_row([*record.items()], path, line, captioned) for line, record in records]
-    rows = []
-    for line, headings, cells in csv_records(text, path, _is_header, _NO_HEADER):
+    rows, is_header = [], functools.partial(_is_header, captioned)
+    for line, headings, cells in csv_records(text, path, is_header, _NO_HEADER):
         if any(map(str.strip, cells[len(headings) :])):
             raise InputError(
                 f"{path}, line {line}: there are {len(cells)} cells under {len(headings)} "
@@ -65,10 +66,9 @@ def read_rows(path: Path, *, captioned: bool = True) -> list[Row]:
     return rows
 
 
-def _is_header(names: list[str]) -> bool:
-    return any(name in names for name in _SERIES_FIELDS) and any(
-        map(_CAPTION_FIELD.fullmatch, names)
-    )
+def _is_header(captioned: bool, names: list[str]) -> bool:
+    has_captions = any(map(_CAPTION_FIELD.fullmatch, names))
+    return any(name in names for name in _SERIES_FIELDS) and (has_captions or not captioned)
 
 
 def _row(fields: Fields, path: Path, line: int, captioned: bool) -> Row:

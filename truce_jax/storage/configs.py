@@ -67,6 +67,8 @@ def with_defaults(config: Mapping[str, Any], source: object) -> ConfigDict:
     """Checks the keys and types of a config from outside, and adds the keys that it lacks."""
     if is_story(config):
         settings = flatten(importlib.import_module(f"{_PACKAGE}.story").get_config())
+        if "data.path" not in flatten(config):  # It is of version 1, which had no warm start.
+            settings["train.init_from"] = ""
     else:
         settings = flatten(importlib.import_module(f"{_PACKAGE}.base").paper_config())
     given = flatten(config)

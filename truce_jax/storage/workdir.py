@@ -40,6 +40,11 @@ class WorkDirectory:
     def config(self) -> ConfigDict:
         """The config of a run that trains captions."""
         config = self.any_config()
+        if configs.is_story(config) and not (self.path / story_weights.NAME).exists():
+            raise InputError(
+                f"{self.path}: this run of --config=story has no {story_weights.NAME}, which its "
+                f"first epoch writes. Run truce-train --workdir={self.path} to resume it."
+            )
         if configs.is_story(config):
             raise InputError(
                 f"{self.path}: this is a run of --config=story. Its model finds phases and writes "
@@ -62,8 +67,12 @@ class WorkDirectory:
     def vocabulary(self) -> Vocabulary:
         return Vocabulary(tuple(self._read(_VOCABULARY, list)))
 
-    def data_fingerprint(self) -> str:
-        return self._manifest().get("data_sha256", "")
+    def check_same_data(self, fingerprint: str, path: str) -> None:
+        if fingerprint != self._manifest().get("data_sha256", ""):
+            raise InputError(
+                f"{self.path}: this run began on other data than {path or 'the config'} now gives. "
+                "Choose another --workdir."
+            )
 
     def progress(self) -> Progress | None:
         """How far training has come, or None without a whole checkpoint."""

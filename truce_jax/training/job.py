@@ -143,11 +143,8 @@ def prepare(
     """Sets up a new run, or picks up the one in `directory`. None if there is nothing to train."""
     is_new, corpus = not directory.exists(), corpus or load_corpus(config.data)
     fingerprint = _fingerprint(corpus)
-    if not is_new and fingerprint != directory.data_fingerprint():
-        raise InputError(
-            f"{directory.path}: this run began on other data than "
-            f"{config.data.path or 'the config'} now gives. Choose another --workdir."
-        )
+    if not is_new:
+        directory.check_same_data(fingerprint, config.data.path)
     if progress.finished:
         return None
     start = config.train.init_from

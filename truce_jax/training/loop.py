@@ -84,12 +84,10 @@ def _prepare(
         _check_same_config(config, directory)
     elif not sharding.is_writer():
         raise InputError(f"{directory.path}: all hosts must see the same work directory.")
-    elif configs.is_story(config):
-        directory.create(config)
     progress = _recover(directory)
-    if not configs.is_story(config):
-        return captions.prepare(config, directory, progress, corpus), progress
-    return None if progress.finished else story.StoryJob(config, directory, progress), progress
+    if configs.is_story(config):
+        return story.prepare(config, directory, progress)
+    return captions.prepare(config, directory, progress, corpus), progress
 
 
 def _check_same_config(config: ConfigDict, directory: WorkDirectory) -> None:
@@ -99,7 +97,7 @@ def _check_same_config(config: ConfigDict, directory: WorkDirectory) -> None:
             f"{directory.path}: this work directory holds a model of kind {stored.model.kind!r}. "
             "Choose another --workdir, or leave out --config to resume that run."
         )
-    if config.train.get("init_from") and stored.train.init_from:
+    if not configs.is_story(config) and config.train.init_from and stored.train.init_from:
         config = warm_start.inherit(config, stored)
     found = configs.differences(stored, config)
     found.pop("data.path", None)  # A user's file may have moved: its contents are compared.
