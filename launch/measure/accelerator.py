@@ -53,10 +53,10 @@ def caption_kernel(count: int) -> tuple[Any, ...]:
 
 
 def phase_kernel(count: int) -> tuple[Any, ...]:
-    """The same for the chance of each pattern in each bin, summed over all stories."""
+    """The same for the chance of each pattern from node to node, summed over all stories."""
 
     def chances(weights: Any, one: bins.Bins) -> jax.Array:
-        return tiling.pattern_chances(intervals.score(weights, one), bins.BINS)
+        return tiling.pattern_chances(intervals.score(weights, one).programs, bins.BINS - 1)
 
     places, heights = np.linspace(-0.5, 0.5, 500), scaling.to_axis(walks(count, 500)) / 100 - 0.5
     binned = bins.to_bins(heights, places, bins.edges_of(places))

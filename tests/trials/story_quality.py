@@ -45,6 +45,13 @@ class Score(NamedTuple):
 Scores = dict[str, Score]
 
 
+def captioner_of(name: str) -> Captioner:
+    """A work directory's, the "bundled" one, or the "plain" objective, with nothing learned."""
+    if name == "plain":
+        return Captioner(Captioner.load().repertoire, story={})
+    return Captioner.load(None if name == "bundled" else name)
+
+
 def redrawing(
     captioner: Captioner, described: Sequence[Described], detail: str = "normal"
 ) -> Scores:
@@ -185,16 +192,13 @@ def main(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--detail", choices=DETAILS, default="normal")
     parser.add_argument("--windows", type=int, default=2000)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--workdir", action="append", help='repeat it; "bundled" is our own')
+    parser.add_argument("--workdir", action="append", help='repeat it; or "bundled" or "plain"')
     options = parser.parse_args()
     paths = files_in(options.sources)
     if not (paths or options.vistext or options.owid):
         parser.error("give files of series, --owid or --vistext")
     enable_compilation_cache()
-    models = {
-        name: Captioner.load(None if name == "bundled" else name)
-        for name in options.workdir or ["bundled"]
-    }
+    models = {name: captioner_of(name) for name in options.workdir or ["bundled"]}
 
     def each_model(measure: Callable[..., Scores]) -> dict[str, Callable[..., Scores]]:
         return {name: partial(measure, one, detail=options.detail) for name, one in models.items()}

@@ -1,4 +1,4 @@
-"""Scores the phases beside simple rules, and measures how often a season is found.
+"""Scores the stories' phases beside simple rules, and measures how often a season is found.
 
 FILE has a line of JSON for each series of the Turing Change Point Dataset, with its `values` and
 each annotator's `marks`. The planted series are fresh ones: training uses the seeds 0 and 1.
@@ -14,11 +14,13 @@ import numpy as np
 
 from narrative.data.series import Series
 from tests.oracles import change_points
+from tests.trials.story_quality import captioner_of
+from truce_jax import Captioner
 from truce_jax.cache import enable_compilation_cache
 from truce_jax.captioning import phases
 from truce_jax.data import stories
 from truce_jax.evaluation.tables import markdown_table
-from truce_jax.series.chart import charts_of
+from truce_jax.model.intervals import STEP
 from truce_jax.series.clock import clock_of
 from truce_jax.series.panel import Panel
 
@@ -48,48 +50,52 @@ def read_tcpd(path: Path) -> list[Marked]:
 def planted(count: int, seed: int) -> list[Marked]:
     """A boundary counts as found within 2% of the series' length, or one row."""
     random, marked = np.random.default_rng([0, seed]), []
-    for _ in range(count // 4):
-        times, values, starts, _ = stories.plant(random, 4, longest=800)
-        for own, rows in zip(values, starts, strict=True):
-            series = Series(name="planted", values=own, steps=times)
-            marked.append(Marked(series, [rows[1:].tolist()], max(len(times) // 50, 1)))
-    return marked
+    while len(marked) < count:
+        times, values, told = stories.plant(random, 4, longest=800)
+        for own, programs in zip(values, told, strict=True):
+            rows = [first for first, _, pattern in programs if pattern != STEP]
+            if rows:  # A walk has no planted phases.
+                series = Series(name="planted", values=own, steps=times)
+                marked.append(Marked(series, [rows[1:]], max(len(times) // 50, 1)))
+    return marked[:count]
 
 
-def scores(marked: list[Marked], model: phases.Weights | None) -> list[list[str]]:
-    """For each method, its F1, its cover and its mean number of changes."""
-    outlines = phases.outlines(charts_of([item.series for item in marked]), model)
-    levels = [np.log(found.level) if found.in_ratios else found.level for found in outlines]
-    values = [found.values for found in outlines]
+def changes(captioner: Captioner, marked: list[Marked]) -> list[list[int]]:
+    """The rows at which each story's phases start, after the first."""
+    told = captioner.caption([item.series for item in marked])
+    return [[phase.start.index for phase in story.phases[1:]] for story in told]
 
-    def by_rule(rule: Callable[..., list[int]], heights: list[np.ndarray]) -> list[list[int]]:
+
+def score(marked: list[Marked], found: list[list[int]]) -> tuple[float, float, float]:
+    """The mean F1, cover and number of changes."""
+    each = [
+        (
+            change_points.f1(rows, item.marks, item.margin),
+            change_points.cover(rows, item.marks, len(item.series)),
+            len(rows),
+        )
+        for item, rows in zip(marked, found, strict=True)
+    ]
+    return tuple(np.mean(each, axis=0).tolist())
+
+
+def scores(marked: list[Marked], captioner: Captioner) -> dict[str, tuple[float, float, float]]:
+    def by_rule(rule: Callable[..., list[int]]) -> list[list[int]]:
         found = []
-        for item, own in zip(marked, heights, strict=True):
-            rows = np.flatnonzero(np.isfinite(item.series.values))
-            times = rows if item.series.steps is None else item.series.steps[rows]
-            found.append(rows[rule(own, clock_of(times).places)].tolist())
+        for series in (item.series for item in marked):
+            rows = np.flatnonzero(np.isfinite(series.values))
+            times = rows if series.steps is None else series.steps[rows]
+            found.append(rows[rule(series.values[rows], clock_of(times).places)].tolist())
         return found
 
     methods: dict[str, list[list[int]]] = {
         "No change at all": [[] for _ in marked],
-        "Line simplification": by_rule(change_points.line_simplification, values),
-        "Least squares": by_rule(change_points.least_squares, values),
-        "Least squares, less seasons and spikes": by_rule(change_points.least_squares, levels),
-        "The interval model": [[phase.first for phase in found.phases[1:]] for found in outlines],
+        "Line simplification": by_rule(change_points.line_simplification),
+        "Least squares": by_rule(change_points.least_squares),
+        "The plain objective": changes(captioner_of("plain"), marked),
+        "The interval model": changes(captioner, marked),
     }
-    table = []
-    for name, found in methods.items():
-        each = [
-            (
-                change_points.f1(rows, item.marks, item.margin),
-                change_points.cover(rows, item.marks, len(item.series)),
-                len(rows),
-            )
-            for item, rows in zip(marked, found, strict=True)
-        ]
-        f1, cover, changes = np.mean(each, axis=0)
-        table.append([name, f"{f1:.3f}", f"{cover:.3f}", f"{changes:.1f}"])
-    return table
+    return {name: score(marked, found) for name, found in methods.items()}
 
 
 def season_rates(length: int, count: int, seed: int) -> list[float]:
@@ -132,14 +138,18 @@ def main(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", type=int, default=2)
     arguments = parser.parse_args()
     enable_compilation_cache()
-    model = phases.load(arguments.workdir) if arguments.workdir else None
-    if arguments.workdir and not model:
+    captioner = Captioner.load(arguments.workdir)
+    if arguments.workdir and not captioner.story:
         parser.error(f"{arguments.workdir} holds no weights from truce-train --config=story.")
     sets = {"TCPD": read_tcpd(arguments.tcpd)} if arguments.tcpd else {}
     sets["Planted phases"] = planted(arguments.series, arguments.seed)
     for name, marked in sets.items():
         header = [f"{name} ({len(marked):,} series)", "F1", "Cover", "Changes a series"]
-        print(markdown_table(header, scores(marked, model)), end="\n\n")
+        rows = [
+            [method, f"{f1:.3f}", f"{cover:.3f}", f"{count:.1f}"]
+            for method, (f1, cover, count) in scores(marked, captioner).items()
+        ]
+        print(markdown_table(header, rows), end="\n\n")
     rates = [
         [f"{n:,}", *(f"{rate:.1%}" for rate in season_rates(n, arguments.series, arguments.seed))]
         for n in LENGTHS

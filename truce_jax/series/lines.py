@@ -9,26 +9,9 @@ class Lines(NamedTuple):
     """Arrays of one shape, with an item for each stretch."""
 
     points: np.ndarray
-    centre: np.ndarray  # the mean place
-    level: np.ndarray  # the mean height
     slope: np.ndarray
-    spread: np.ndarray  # the sum of the places' squared distances from the centre
+    spread: np.ndarray  # the sum of the places' squared distances from their mean
     error: np.ndarray  # the sum of the squared distances from the line
-
-    def at(self, place: np.ndarray) -> np.ndarray:
-        return self.level + self.slope * (place - self.centre)
-
-    def leverage(self, place: np.ndarray) -> np.ndarray:
-        """The variance of `at(place)`, for noise of variance 1."""
-        return 1 / self.points + (place - self.centre) ** 2 / self.spread
-
-    def levelled(self, which: np.ndarray) -> "Lines":
-        """These lines, with the best level line in place of each of `which`."""
-        return self._replace(
-            slope=np.where(which, 0, self.slope),
-            spread=np.where(which, np.inf, self.spread),
-            error=self.error + which * self.slope**2 * self.spread,
-        )
 
 
 class Sums:
@@ -52,11 +35,8 @@ class Sums:
         spread = np.maximum(spread, self._rounding)
         slope /= spread
         error = np.maximum(yy - y * level - slope * covariance, 0)
-        return Lines(points, centre, level, slope, spread, error)
+        return Lines(points, slope, spread, error)
 
 
 def _prefix(values: np.ndarray, factor: np.ndarray | float) -> np.ndarray:
-    sums = np.empty((*values.shape[:-1], values.shape[-1] + 1))
-    sums[..., 0] = 0
-    np.multiply(values, factor, out=sums[..., 1:])
-    return np.cumsum(sums, axis=-1, out=sums)
+    return np.insert(np.cumsum(values * factor, axis=-1), 0, 0, axis=-1)
