@@ -1,4 +1,4 @@
-"""Puts the best story on points. Only in a series that is longer than its bins is that a choice."""
+"""Puts the best story on points: a turn on its extreme, and a step where its levels part."""
 
 from typing import NamedTuple
 
@@ -39,7 +39,18 @@ def place(panel: Panel, beliefs: Beliefs) -> Tiles:
     # A step needs a phase on either side. Without one, it is a rise or a fall.
     inner = (order > 0) & (np.roll(order, -1) > 0)
     if len(panel.edges) > len(panel.places):
-        return tiles._replace(pattern=np.where(steps & inner & ~np.roll(steps, 1), STEP, pattern))
+        turns = (
+            (pattern <= FALL)
+            & (np.roll(pattern, -1) == RISE + FALL - pattern)
+            & ~steps
+            & ~np.roll(steps, -1)
+        )
+        last = np.where(turns, _corners(panel, tiles), end)
+        return tiles._replace(
+            first=np.where(order, np.roll(last, 1), 0),
+            last=last,
+            pattern=np.where(steps & inner & ~np.roll(steps, 1), STEP, pattern),
+        )
 
     # A quick move that the bins cut in two is one move.
     brief = (pattern <= FALL) & (end - start < _QUICK)
