@@ -21,7 +21,7 @@ from typing import NamedTuple
 import numpy as np
 
 from truce_jax.model import interval_features as features
-from truce_jax.model.tiling import Array
+from truce_jax.model.tiling import IMPOSSIBLE, Array
 from truce_jax.series.bins import Bins
 
 PATTERNS = ("rise", "fall", "flat", "volatile", "step")  # The order is part of the weights' format.
@@ -39,6 +39,7 @@ _SPIKE_WIDTH, _LEAST_SPIKE = 0.05, 0.2
 # A rise, a fall or a step is this share of the chart, and the first two exceed their own scatter.
 LEAST_MOVE, _BEYOND_SCATTER = 0.05, 1.2
 _SHARE_GAIN = 8  # so that a short phase has a share of about 1
+_IDENTITY = np.eye(len(PATTERNS), dtype=np.float32)
 _OPENING, _CLOSING, _SPIKE = np.array([0, 1, 2, 3, 8]), np.array([4, 5, 6, 7, 9]), 10
 
 Weights = Mapping[str, Array]
@@ -91,7 +92,9 @@ def score(weights: Weights, bins: Bins) -> Scores:
         shape, nodes = _shape(weights, lines, noise, of_series, of_nodes)
         programs, spikes = programs + shape, spikes + nodes[..., _SPIKE, :]
         ends = nodes[..., _OPENING, :, None] + nodes[..., _CLOSING, None, :]
-    programs = features.unfolded(xp.where(_true(bins, lines), programs, -np.inf), count)
+    # A product makes XLA finish this array once. Fused with what follows, it takes twice as long.
+    programs = _IDENTITY @ xp.where(_true(bins, lines), programs, IMPOSSIBLE)
+    programs = features.unfolded(xp.where(programs > IMPOSSIBLE / 2, programs, -np.inf), count)
     spikes = xp.where(bins.spike != 0, spikes, -np.inf)
     return Scores(programs + (ends + corners[..., None, None, :]), spikes)
 
