@@ -5,7 +5,7 @@ import dataclasses
 import datetime
 import enum
 from collections.abc import Sequence
-from typing import Any, ClassVar, Protocol, dataclass_transform
+from typing import Any, ClassVar, Protocol, Self, dataclass_transform
 
 import numpy as np
 
@@ -46,7 +46,11 @@ class Claim:
         """A frozen dataclass's own would set each field by a call, at several times the cost."""
         if not self._required <= fields.keys() <= self._defaults.keys():
             raise TypeError(f"{type(self).__name__} has {[*self._defaults]}, not {[*fields]}.")
-        vars(self).update(self._defaults, **fields)
+        object.__setattr__(self, "__dict__", self._defaults | fields)
+
+    def having(self, **fields: Any) -> Self:
+        """As `dataclasses.replace`, at a fraction of the cost."""
+        return type(self)(**vars(self) | fields)
 
     @abc.abstractmethod
     def holds(self) -> bool:
@@ -62,7 +66,9 @@ class Claim:
         for name in self._stated:
             if fields[name] is not None:
                 stated[name.rstrip("_")] = self.written(name, fields[name])
-        return stated | {name: getattr(self, name) for name in self.derived}
+        for name in self.derived:
+            stated[name] = getattr(self, name)
+        return stated
 
     def written(self, name: str, field: Any) -> Any:
         """A field as the user's file would have it, such as a time in place of a row."""
@@ -73,7 +79,7 @@ class Claim:
         return None if self.fact is None else self.stated() | {"kind": self.fact or self.kind}
 
     def to_json(self) -> dict[str, Any]:
-        return dict(plain(self.stated()))
+        return plain(self.stated())
 
 
 def plain(value: Any) -> Any:
@@ -82,8 +88,8 @@ def plain(value: Any) -> Any:
         return value
     if hasattr(value, "to_json"):
         return value.to_json()
-    if isinstance(value, tuple | list):
-        return [plain(part) for part in value]
+    if isinstance(value, (tuple, list)):
+        return list(map(plain, value))
     if isinstance(value, dict):
         return {name: one if type(one) in _PLAIN else plain(one) for name, one in value.items()}
     if isinstance(value, datetime.date):

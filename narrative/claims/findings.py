@@ -30,7 +30,7 @@ def alert_if(condition: object) -> Severity:
     return Severity.ALERT if condition else Severity.NOTE
 
 
-@dataclasses.dataclass(frozen=True, eq=False)
+@dataclasses.dataclass(eq=False)  # A frozen one is slow to make.
 class Finding(Generic[ClaimT]):
     """What a detector gives. With the defaults, it is something ordinary that a text may state."""
 

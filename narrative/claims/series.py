@@ -15,6 +15,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from narrative.analysis.scalars import greatest, least, quantiles
 from narrative.claims.claim import Claim, unstated
 from narrative.data.series import Point, Series
 
@@ -45,12 +46,12 @@ class SeriesClaim(Claim):
         return self.series.time_at(int(field)) if name in self.times else field
 
     def evidence(self) -> list[Point]:
-        own = (getattr(self, name, None) for name in self.times)
-        rows = sorted({*(int(row) for row in own if row is not None), *self.quotes, *self.rough})
-        return [Point.of(self.series, row) for row in rows if not math.isnan(self.at(row))]
+        rows = {*map(vars(self).get, self.times), *self.quotes, *self.rough} - {None}
+        points = [Point.of(self.series, int(row)) for row in sorted(rows)]
+        return [point for point in points if not math.isnan(point.value)]
 
     def at(self, row: int) -> float:
-        return float(self.series.values[row])
+        return float(self.series.values.item(row))
 
     def known(self, start: int | None = None, end: int | None = None) -> np.ndarray:
         """The values of a span that are not missing."""
@@ -59,16 +60,17 @@ class SeriesClaim(Claim):
 
     def line(self, start: int = 0, end: int | None = None) -> tuple[np.ndarray, np.ndarray]:
         """The known points of a span as a chart has them: their places and heights, from 0 to 1."""
-        rows = np.flatnonzero(~np.isnan(self.series.values))
+        (rows,) = (~np.isnan(self.series.values)).nonzero()
         clock = self.series.steps if self.series.times is None else self.series.instants
         time = rows if clock is None or clock[rows[0]] == clock[rows[-1]] else clock[rows]
-        inside = (rows >= start) & (rows <= (rows[-1] if end is None else end))
-        places = (time - time[0]) / (time[-1] - time[0])
-        return places[inside], self.heights(self.series.values[rows[inside]])
+        inside = slice(*rows.searchsorted([start, (rows[-1] if end is None else end) + 1]))
+        places = (time[inside] - time[0]) / (time[-1] - time[0])
+        return places, self.heights(self.series.values[rows[inside]])
 
     def heights(self, values: Any) -> Any:
         """Some values as shares of the chart's height, which no sum can make overflow."""
-        ends = [self.known().min(), self.known().max(), *(self.axis or ())]
+        known = self.known()
+        ends = [least(known), greatest(known), *(self.axis or ())]
         size = max(map(abs, ends)) or 1
         low, high = min(ends) / size, max(ends) / size
         return (values / size - low) / (high - low or 1)
@@ -135,7 +137,8 @@ def _manners(
     time: np.ndarray, values: np.ndarray, chart: float, pace: float | None
 ) -> Iterator[tuple[str, float]]:
     """Each word, with the share of the chart by which it holds. Time runs from 0 to 1."""
-    first, change, length = float(values[0]), float(values[-1] - values[0]), time[-1] - time[0]
+    first, start = values.item(0), time.item(0)
+    change, length = values.item(-1) - first, time.item(-1) - start
     size = abs(change) / chart
     # A move of 1% is not sharp, however closely the chart is cropped.
     felt = size - 0.1 * first / chart if min(first, first + change) > 0 else 1
@@ -145,12 +148,13 @@ def _manners(
         yield "sharply", min(sharp, size - 1.5 * before, before)
         yield from (("faster", size - 1.5 * before), ("slower", before - 1.5 * size))
         yield "further", before
-    gain, share = (values - first) / change, (time - time[0]) / length
-    back = float((np.maximum.accumulate(gain) - gain).max())
+    gain = (values - first) / change
+    back = greatest(np.maximum.accumulate(gain) - gain)
     yield "unevenly", min(back - 0.5, back * size - 0.2)
     yield from (("sharply", sharp), ("slightly", min(0.15 - size, -felt)))
     if len(values) < 5 or back > 0.1 + _SLACK:
         return
+    share = (time - start) / length
     if 0 < 4 * min(first, first + change) < max(first, first + change) and values.min() > 0:
         logs = np.log(values / first) / math.log(1 + change / first)
         yield (
@@ -158,10 +162,11 @@ def _manners(
             0.1 - max(np.abs(logs - share).max(), (np.maximum.accumulate(logs) - logs).max()),
         )
     if len(values) >= 9:
-        thirds = np.diff(np.interp([0, 1 / 3, 2 / 3, 1], share, gain))
-        yield "accelerating", (thirds[1:] - 1.2 * thirds[:-1]).min()
-        yield "slowing", (thirds[:-1] - 1.2 * thirds[1:]).min()
-    yield "steadily", 0.1 - np.abs(gain - share).max()
+        a, b, c, d = np.interp([0, 1 / 3, 2 / 3, 1], share, gain).tolist()
+        early, middle, late = b - a, c - b, d - c
+        yield "accelerating", min(middle - 1.2 * early, late - 1.2 * middle)
+        yield "slowing", min(early - 1.2 * middle, middle - 1.2 * late)
+    yield "steadily", 0.1 - greatest(np.abs(gain - share))
 
 
 class Rise(Movement):
@@ -180,15 +185,16 @@ class Stretch(SeriesClaim):
     def values(self) -> np.ndarray:
         return self.known(self.start, self.end)
 
-    def drifts(self, least: float) -> bool:
+    def drifts(self, share: float) -> bool:
         """Whether its best straight line moves by this share of the chart, and beyond noise."""
         time, heights = self.line(self.start, self.end)
-        if not np.ptp(time):
+        if not (length := greatest(time) - least(time)):
             return False
-        time = (time - time.mean()) / np.ptp(time)
+        time = (time - time.sum() / len(time)) / length
         change = time @ heights / (time @ time)
-        error = np.std(heights - change * time) / np.sqrt(time @ time)
-        return bool(abs(change) > max(least, _ERRORS * error) * (1 + 1e-4))
+        rest = heights - change * time - heights.sum() / len(time)
+        error = math.sqrt(rest @ rest / len(time) / (time @ time))
+        return bool(abs(change) > max(share, _ERRORS * error) * (1 + 1e-4))
 
 
 class Level(Stretch):
@@ -199,14 +205,15 @@ class Level(Stretch):
     near: bool | None = None
 
     def holds(self) -> bool:
-        if not len(self.values):
+        if not len(values := self.values):
             return False
-        off = self.heights(self.values) - self.heights(self.value)
-        if self.near is not False and np.mean(np.abs(off) <= NEAR + 1e-9) >= NEARLY_ALL:
-            return True
-        low, high = np.quantile(off, [1 - MOSTLY, MOSTLY])
-        drifts = self.drifts(max(MOSTLY * np.ptp(off), FAINT))
-        return bool(not self.near and low <= 0 <= high and not drifts)
+        heights = self.heights(np.append(values, self.value))
+        off = heights[:-1] - heights[-1]
+        near = np.count_nonzero(np.abs(off) <= NEAR + 1e-9) / len(off) >= NEARLY_ALL
+        if self.near or (near and self.near is None):
+            return bool(near)
+        lowest, low, high, highest = quantiles(off, 0, 1 - MOSTLY, MOSTLY, 1)
+        return low <= 0 <= high and not self.drifts(max(MOSTLY * (highest - lowest), FAINT))
 
 
 class Total(Stretch):
@@ -275,8 +282,9 @@ class Excursion(SeriesClaim):
         if not (first <= self.time <= last and all(map(len, sides))):
             return False
         depths = [self.sign * (self.heights(self.at(self.time)) - self.heights(s)) for s in sides]
-        height = min(map(np.median, depths))
-        scatter = min(np.ptp(np.quantile(side, [0.25, 0.75])) for side in depths)
+        quartiles = [quantiles(side, 0.25, 0.5, 0.75) for side in depths]
+        height = min(middle for _, middle, _ in quartiles)
+        scatter = min(high - low for low, _, high in quartiles)
         width = 1 + sum(np.argmax(side > height / 2 + 1e-12) for side in depths)
         brief = width <= max(_BRIEF * count, 2)
         return bool(height > scatter and brief) and self.agrees(self.value, self.at(self.time))

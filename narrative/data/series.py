@@ -92,7 +92,7 @@ class Point(NamedTuple):
 
     @classmethod
     def of(cls, series: Series, row: int) -> "Point":
-        return cls(series.time_at(row), float(series.values[row]), row)
+        return cls(series.time_at(row), float(series.values.item(row)), row)
 
     def to_json(self) -> dict[str, Any]:
         return {"time": self.time, "value": self.value}

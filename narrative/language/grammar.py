@@ -83,6 +83,8 @@ class Grammar(abc.ABC):
         for part in filter(None, parts):
             if isinstance(part, str):
                 words += self._words_of(part)
+            elif type(part) is list:  # the commonest of the rest
+                self._gather(part, words)
             elif isinstance(part, Verbatim):
                 if part.text.strip():
                     clean = one_line(part.text)

@@ -50,7 +50,8 @@ Outline: TypeAlias = Sequence[Section | None]
 
 def plan(found: Iterable[Part | Claim], outline: Outline) -> Plan:
     """Places everything that was `found`. A bare claim is one that is not unusual."""
-    waiting = [Finding(one) if isinstance(one, Claim) else one for one in found]
+    parts = (Finding(one) if isinstance(one, Claim) else one for one in found)
+    waiting = [(part, content_of(part)) for part in parts]
     left_out: list[Part] = []
     paragraphs: Plan = [[]]
     for section in outline:
@@ -59,10 +60,10 @@ def plan(found: Iterable[Part | Claim], outline: Outline) -> Plan:
             continue
         if left_out and issubclass(Untold, section.kinds):
             untold = Untold(count=len(left_out), left_out=[findings_of(one) for one in left_out])
-            waiting, left_out = [*waiting, Finding(untold)], []
-        own = [one for one in waiting if isinstance(content_of(one), section.kinds)]
+            waiting, left_out = [*waiting, (Finding(untold), untold)], []
+        own = [one for one, content in waiting if isinstance(content, section.kinds)]
         if own:
-            waiting = [one for one in waiting if not isinstance(content_of(one), section.kinds)]
+            waiting = [pair for pair in waiting if not isinstance(pair[1], section.kinds)]
         if section.most is not None and len(own) > section.most:
             kept = set(ranked(own, section.most))
             left_out += [one for one in own if one not in kept]
@@ -72,8 +73,8 @@ def plan(found: Iterable[Part | Claim], outline: Outline) -> Plan:
                 paragraphs.append([])
             else:
                 paragraphs[-1].append(part)
-    if waiting or left_out:
-        raise TypeError(f"The outline has no place for {content_of([*waiting, *left_out][0])!r}.")
+    if unplaced := [part for part, _ in waiting] + left_out:
+        raise TypeError(f"The outline has no place for {content_of(unplaced[0])!r}.")
     return [paragraph for paragraph in paragraphs if paragraph]
 
 

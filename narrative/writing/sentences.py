@@ -13,7 +13,7 @@ Place: TypeAlias = datetime.datetime | np.datetime64 | float  # a time, or else 
 SpanKind = Literal["told", "total", "alert", "note", "gap", "rise", "fall", "flat", "volatile"]
 
 
-@dataclasses.dataclass(frozen=True)
+@dataclasses.dataclass(unsafe_hash=True)  # A frozen one is slow to make.
 class Mark:
     """A point that a sentence quotes. Charts have no marks but these."""
 

@@ -15,7 +15,7 @@ from narrative.showing.charts import Curves, Line
 from narrative.telling.topic import Account
 from narrative.writing.sentences import Sentence, Span
 from narrative.writing.writer import Writer
-from truce_jax.captioning.results import Description, Phase
+from truce_jax.captioning.results import Captions, Description, Phase
 from truce_jax.captioning.story.noticing import Noticed
 from truce_jax.captioning.story.outline import outline_of, parts_of
 from truce_jax.captioning.story.sentences import StoryWriter
@@ -28,10 +28,14 @@ class SeriesAccount(Account):
     result, kind, findings = Description, "series", ()
     has_details = False
 
-    def __init__(self, noticed: Noticed, lang: str) -> None:
-        self._noticed, self._lang = noticed, lang
+    def __init__(self, noticed: Noticed, lang: str, captions: Captions, listed: bool) -> None:
+        """`captions` finds them, at once if they are `listed`."""
+        self._noticed, self._lang, self._captions, self._listed = noticed, lang, captions, listed
         self.series, self._found = noticed.series, noticed.trace.outline
-        self.subject, self.outline = self.series.name, outline_of(noticed)
+        self.subject, self.outline = (
+            self.series.name,
+            outline_of(noticed.brief, noticed.spike_leads),
+        )
 
     def parts(self) -> Iterator[Part | Claim]:
         return parts_of(self._noticed)
@@ -55,6 +59,8 @@ class SeriesAccount(Account):
             "season": self._found.season,
             "series": self.series,
             "axis": self._found.chart.axis,
+            "find_captions": self._captions,
+            "listed": [one.listed(self._lang) for one in self._captions()] if self._listed else (),
         }
 
     @property

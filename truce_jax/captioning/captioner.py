@@ -1,8 +1,10 @@
 """A trained model, applied to anyone's series."""
 
 import collections
+import contextlib
 import dataclasses
 import functools
+import gc
 import os
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Protocol, TypedDict, Unpack, overload
@@ -155,13 +157,15 @@ class Captioner:
         descriptions: list[Description] = []
         for batch in _batches([len(part) for part, _ in parts]):
             some, latest = zip(*parts[batch], strict=True)
-            many = len(parts) >= phases.MANY
-            for n, noticed in enumerate(notice(some, latest, axis, self.story, detail, many=many)):
-                account = SeriesAccount(noticed, lang)
-                with DatesShown.of([some[n]]).applied():
-                    descriptions.append(tell(account, some[n].warnings))
+            # Captions are found for a whole batch at once, but only if one of them is read.
             shown = functools.partial(choosing.shown, self.repertoire, some, axis, top, lang)
-            descriptions[batch] = _captioned(descriptions[batch], shown, listed)
+            captions = functools.partial(_captions, functools.cache(_uncollected()(shown)))
+            stories = notice(some, latest, axis, self.story, detail, many=len(parts) >= phases.MANY)
+            with _uncollected():
+                for n, noticed in enumerate(stories):
+                    account = SeriesAccount(noticed, lang, functools.partial(captions, n), listed)
+                    with DatesShown.of([some[n]]).applied():
+                        descriptions.append(tell(account, some[n].warnings))
         descriptions = _told_apart(descriptions)
         return descriptions[0] if single and window is None else Results(descriptions)
 
@@ -205,19 +209,20 @@ class Captioner:
         return phases.table(inputs.as_rows(values), self.story)
 
 
-def _captioned(
-    told: list[Description], find: Callable[[], dict[int, list[Shown]]], listed: bool
-) -> Iterator[Description]:
-    """Captions are found for a whole batch at once, but only if one of them is read."""
-    shown = functools.cache(find)
+def _captions(shown: Callable[[], dict[int, list[Shown]]], number: int) -> tuple[Caption, ...]:
+    return tuple(map(Caption.of, shown().get(number, ())))
 
-    def captions(number: int) -> tuple[Caption, ...]:
-        return tuple(map(Caption.of, shown().get(number, ())))
 
-    for number, one in enumerate(told):
-        lines = [caption.listed(one.lang) for caption in captions(number)] if listed else ()
-        own = functools.partial(captions, number)
-        yield dataclasses.replace(one, find_captions=own, listed=lines)
+@contextlib.contextmanager
+def _uncollected() -> Iterator[None]:
+    """Puts off the search for cycles, which would scan a batch's results over and over."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
 
 
 def _batches(lengths: list[int]) -> Iterator[slice]:

@@ -55,6 +55,9 @@ class Caption:
         return dict(plain(vars(self) | {"truth": round(self.truth, 4)}))
 
 
+Captions = Callable[[], tuple[Caption, ...]]
+
+
 @dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
 class Description(Result):
     """One series, or one window of it, in words."""
@@ -63,7 +66,7 @@ class Description(Result):
     axis: Axis | None = dataclasses.field(repr=False)
     phases: tuple[Phase, ...] = dataclasses.field(repr=False)
     season: Season | None = dataclasses.field(repr=False)
-    find_captions: Callable[[], tuple[Caption, ...]] = dataclasses.field(default=tuple, repr=False)
+    find_captions: Captions = dataclasses.field(default=tuple, repr=False)
 
     @functools.cached_property
     def captions(self) -> tuple[Caption, ...]:

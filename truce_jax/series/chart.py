@@ -9,11 +9,13 @@ from typing import Any
 
 import numpy as np
 
+from narrative.analysis.scalars import median
 from narrative.data.series import Series
 from truce_jax.series import scaling
 from truce_jax.series.profile import Profile
 
 FEWEST_POINTS = 3
+_APART = 1e-6  # of the whole time
 _MOST_THREADS, _MOST_VALUES_IN_THREADS = 4, 8_000_000
 
 
@@ -53,6 +55,42 @@ class Chart:
         if (times := self.times) is None or ((steps := np.diff(times)) == steps[:1]).all():
             return None
         return (times - times[0]) / (times[-1] - times[0])
+
+    @functools.cached_property
+    def time(self) -> np.ndarray:
+        """As `positions`, but always given. Points that share a time are set just apart."""
+        even = np.linspace(0, 1, len(self))
+        return even if self.positions is None else self.positions + _APART * (even - self.positions)
+
+    @functools.cached_property
+    def waits(self) -> np.ndarray:
+        """The `time` from each point to the next."""
+        return np.diff(self.time)
+
+    @functools.cached_property
+    def shared(self) -> np.ndarray:
+        """The points that have the time of the next."""
+        return np.flatnonzero(self.waits < 2 * _APART / len(self))
+
+    @functools.cached_property
+    def spacing(self) -> float:
+        """The usual time from one point to the next, as a share of the whole."""
+        waits = self.waits
+        return median(waits[waits > 2 * _APART / len(waits)]) if len(waits) else 0.0
+
+    @functools.cached_property
+    def duration(self) -> float:
+        """From the first point to the last: seconds or, without dates, steps or rows."""
+        times = self.rows if self.times is None else self.times
+        length = abs(times[-1] - times[0])
+        return float(length / np.timedelta64(1, "s") if times.dtype.kind == "m" else length)
+
+    @functools.cached_property
+    def finest(self) -> float:
+        """The seconds that it takes to tell all the points apart."""
+        # Between points that are minutes apart, seconds tell nothing.
+        jitter = 60 * (self.spacing * self.duration >= 120)
+        return max(float(self.waits.min(initial=1)) * self.duration, jitter)
 
     @functools.cached_property
     def heights(self) -> np.ndarray:

@@ -40,7 +40,7 @@ def checked_axis(axis: object) -> Axis | None:
     return low, high
 
 
-def is_constant(low: np.ndarray, high: np.ndarray) -> np.ndarray:
+def is_constant(low: np.ndarray | float, high: np.ndarray | float) -> np.ndarray:
     """Whether a series' least and greatest values differ by rounding alone."""
     return high - low <= _ROUNDING * np.maximum(abs(low), abs(high))
 

@@ -1,12 +1,12 @@
 """How large a change is: in percent, as a factor, in points, or not at all."""
 
-import dataclasses
 import math
 import re
 from typing import Literal, NamedTuple, TypeVar
 
 import numpy as np
 
+from narrative.analysis.scalars import least
 from narrative.claims.series import Movement
 from narrative.data.series import Series
 from narrative.language import Phrase, Phrasebook
@@ -52,7 +52,7 @@ def scale_of(series: Series, values: np.ndarray) -> Scale | None:
         largest = np.abs(values).max()
         if largest <= 100:
             return "points" if largest > 1 else None  # A fraction's points would be hundredths.
-    return "ratio" if values.min() >= 0 else None
+    return "ratio" if least(values) >= 0 else None
 
 
 def change(start: float, end: float, scale: Scale | None, *, named: bool = True) -> Change | None:
@@ -84,7 +84,7 @@ def sized(
     if size is None or (halving_only and size.form != "halved"):
         return move
     if size.form == "percent":
-        return dataclasses.replace(move, percent=100 * abs(end / start - 1))
+        return move.having(percent=100 * abs(end / start - 1))
     if scale == "ratio":
-        return dataclasses.replace(move, factor=max(start, end) / min(start, end))
-    return dataclasses.replace(move, change=abs(end - start))
+        return move.having(factor=max(start, end) / min(start, end))
+    return move.having(change=abs(end - start))

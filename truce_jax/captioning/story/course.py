@@ -5,6 +5,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from narrative.analysis.scalars import median
 from narrative.claims.courses import Constant, Drop, Jump, Step
 from narrative.claims.series import MOSTLY, NEAR, Fall, Level, Movement, Rise, Stretch, manner_of
 from narrative.claims.years import Growth
@@ -12,7 +13,7 @@ from truce_jax.captioning import phases
 from truce_jax.captioning.phases import Tile
 from truce_jax.captioning.story import rough
 from truce_jax.captioning.story.stretches import is_flat, stretch
-from truce_jax.captioning.story.trace import Trace, median
+from truce_jax.captioning.story.trace import Trace
 from truce_jax.model.intervals import FALL, FLAT, LEAST_MOVE, RISE, STEP, VOLATILE
 
 # A stretch has no direction. It `quotes` its low and its high, and its median point is `rough`.

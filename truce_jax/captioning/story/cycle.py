@@ -3,11 +3,12 @@
 import numpy as np
 
 from narrative.analysis import periods, seasons
+from narrative.analysis.scalars import median, quantiles
 from narrative.claims.cycles import PERIODS, Cycle, Cyclic, Turns, parts_of
 from narrative.claims.series import Stretch
 from truce_jax.captioning.story.course import Leg
 from truce_jax.captioning.story.stretches import is_flat, is_restless
-from truce_jax.captioning.story.trace import Trace, median, quantiles
+from truce_jax.captioning.story.trace import Trace
 
 _PARTS = {"hourly": "minute", "daily": "hour", "weekly": "weekday", "yearly": "month"}
 _TOLERANCE = 0.03

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from narrative.analysis.scalars import greatest, least, quantiles
 from narrative.claims import standings
 from narrative.claims.courses import Step
 from narrative.claims.cycles import PERIODS, Cycle
@@ -14,7 +15,7 @@ from narrative.noticing import years
 from truce_jax.captioning.story import changes
 from truce_jax.captioning.story.course import Leg, ends_of, size_of
 from truce_jax.captioning.story.stretches import is_restless
-from truce_jax.captioning.story.trace import Trace, quantiles
+from truce_jax.captioning.story.trace import Trace
 
 _LONG_AGO = 0.5  # of the whole time: "the highest since" is news only if it goes this far back
 _CLOSE_WHILE_MOVING = 0.02  # of the chart's height
@@ -25,8 +26,10 @@ def unfinished(trace: Trace) -> standings.Unfinished | None:
     values = trace.values
     if trace.series.times is None or len(values) <= HISTORY or trace.scale != "ratio":
         return None
+    usual = least(values[-HISTORY - 1 : -1])
+    if values[-1] >= SHORT * usual:
+        return None
     period = trace.period(trace.last - HISTORY, trace.last)
-    usual = values[-HISTORY - 1 : -1].min()
     if (earlier := before(trace, trace.cycle * trace.duration)) is not None:
         usual = min(usual, values[earlier])
     if period is None or not values[-1] < SHORT * usual:
@@ -59,7 +62,8 @@ def standing(trace: Trace, legs: list[Leg], cycles: Sequence[SeriesClaim]) -> Se
         return trace.claim(standings.Standing, standing=standing, **own, **span)
 
     record = _record(trace, last, 1) or _record(trace, last, -1)
-    common = np.mean(values == values[last]) > 0.5  # A count that is mostly 0 sets no record there.
+    # A count that is mostly 0 sets no record there.
+    common = 2 * np.count_nonzero(values == values[last]) > len(values)
     if record and not common and (record.since is None or not (level or cycles)):
         return record
     for cycle in [one for one in cycles if isinstance(one, Cycle) and one.period][-1:]:
@@ -70,7 +74,7 @@ def standing(trace: Trace, legs: list[Leg], cycles: Sequence[SeriesClaim]) -> Se
     top = max([*corners, int(values.argmax())], key=lambda place: values[place])
     if not common and (not level or len(legs) > 1):
         close = (CLOSE if level else _CLOSE_WHILE_MOVING) * trace.span
-        for key, extreme in (("near_highest", values[top]), ("near_lowest", values.min())):
+        for key, extreme in (("near_highest", values[top]), ("near_lowest", trace.low)):
             if abs(values[last] - extreme) <= close:
                 return among(key)
     # The peak of a stretch that swings is a matter of luck.
@@ -78,7 +82,7 @@ def standing(trace: Trace, legs: list[Leg], cycles: Sequence[SeriesClaim]) -> Se
         low, high = quantiles(values[trace.index(final.start) :], *USUAL)
         if low <= values[last] <= high and is_restless(final):
             return among("recent", start=final.start)
-    spiked = values[top] - values[trace.calm].max() > trace.span
+    spiked = values[top] - greatest(values[trace.calm]) > trace.span
     if (level and len(legs) == 1) or spiked or common:
         low, high = quantiles(values, *USUAL)
         side = "above_usual" if values[last] > high else "below_usual"
@@ -112,10 +116,11 @@ def before(trace: Trace, seconds: float) -> int | None:
 
 def _record(trace: Trace, place: int, sign: int) -> Extreme | None:
     """Whether a value is the highest, or the lowest, of all or for long before it."""
-    kind, values = Highest if sign > 0 else Lowest, sign * trace.values
-    if values[place] >= values.max():
+    kind, value = Highest if sign > 0 else Lowest, trace.values.item(place)
+    if value == (trace.high if sign > 0 else trace.low):
         return trace.claim(kind, time=trace.row(place))
-    for since in np.flatnonzero(values[:place] >= values[place])[-1:]:
+    earlier = trace.values[:place]
+    for since in (earlier >= value if sign > 0 else earlier <= value).nonzero()[0][-1:].tolist():
         if place - since > 3 and trace.time[place] - trace.time[since] >= _LONG_AGO:
             row = trace.row(since)
             return trace.claim(kind, time=trace.row(place), since=row, quotes=(row,))

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from narrative.analysis.scalars import quantiles
 from narrative.claims.courses import Constant, Count, Missing, Several, Step, Trendless, Zeros
 from narrative.claims.series import (
     FAINT,
@@ -26,7 +27,7 @@ from truce_jax.captioning.story import changes, course, ending, rough, stretches
 from truce_jax.captioning.story.course import Leg, ends_of, keeps, size_of
 from truce_jax.captioning.story.cycle import cycles_of
 from truce_jax.captioning.story.spikes import leads, spikes_of, to_name
-from truce_jax.captioning.story.trace import Trace, quantiles
+from truce_jax.captioning.story.trace import Trace
 from truce_jax.series import scaling
 from truce_jax.series.bins import BINS
 from truce_jax.series.chart import FEWEST_POINTS
@@ -59,7 +60,7 @@ class Noticed:
         legs, self.phases = (
             course.course_of(trace, list(trace.outline.tiles)) if len(rows) else ([], [])
         )
-        if len(rows) > 1 and scaling.is_constant(trace.values.min(), trace.values.max()):
+        if len(rows) > 1 and scaling.is_constant(trace.low, trace.high):
             span = {"start": trace.first, "end": trace.final}
             self.claims = [trace.claim(Constant, value=trace.at(trace.first), **span)]
             self.exact = [trace.first, trace.final]
@@ -157,16 +158,17 @@ class Noticed:
         told = values[trace.chart.rows.searchsorted(rows)].tolist()
         told += quantiles(values, *USUAL) if cyclic else []
         least = _PASSED_BY * trace.full_span * (2 if self.brief else 1)
-        for kind, place in ((Lowest, values.argmin()), (Highest, values.argmax())):
-            if min(kind.sign * (values[place] - value) for value in told) >= least:
-                yield trace.point(kind, trace.row(place))
+        if min(told) - trace.low >= least:
+            yield trace.point(Lowest, trace.row(values.argmin()))
+        if trace.high - max(told) >= least:
+            yield trace.point(Highest, trace.row(values.argmax()))
 
     def _gap(self) -> Iterator[Missing]:
         """Dates may thin out by design, and steps may lie on a logarithmic axis: no gaps."""
         trace = self.trace
         if self.brief or trace.chart.positions is None:
             return
-        steps = np.diff(trace.time)
+        steps = trace.chart.waits
         longest = int(steps.argmax())
         beside = np.delete(steps, longest)[max(longest - 1, 0) : longest + 1].max()
         start, end = trace.row(longest), trace.row(longest + 1)

@@ -1,6 +1,7 @@
 """The order of a story: the main thing, the course, the season, the spikes and the last value."""
 
 import dataclasses
+import functools
 import itertools
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -66,8 +67,9 @@ class OneSentence(Message):
     parts: Sequence[Part]
 
 
-def outline_of(noticed: Noticed) -> Outline:
-    opener, brief = _opener(noticed), noticed.brief
+@functools.cache
+def outline_of(brief: bool, spike_leads: bool) -> Outline:
+    opener = _opener(spike_leads)
 
     def seasons(found: list[Finding]) -> Iterator[Seasonal]:
         starts = [n for n, one in enumerate(found) if isinstance(one.claim, Cycle)]
@@ -79,7 +81,7 @@ def outline_of(noticed: Noticed) -> Outline:
         return Section(kinds, arrange=lambda found: [group(found)] if found and told else [])
 
     body = [Section((Course, Throughout, Few)), Section(Cyclic, arrange=seasons)]
-    if not noticed.spike_leads:
+    if not spike_leads:
         body.append(grouped(SPIKES, lambda found: Spikes(found, "link.also"), told=not brief))
     else:
         body.insert(0, grouped(SPIKES, Spikes))
@@ -105,19 +107,19 @@ def parts_of(noticed: Noticed) -> Iterator[Part | Claim]:
     courses = list(_courses(noticed)) if noticed.legs else []
     yield from courses
     if noticed.throughout:
-        yield Throughout.of(noticed.throughout, _opener(noticed))
+        yield Throughout.of(noticed.throughout, _opener(noticed.spike_leads))
     if not any(course.standing for course in courses):
         yield Ending.of(noticed.end) if len(noticed.end) > 1 else noticed.end[0]
 
 
-def _opener(noticed: Noticed) -> str:
-    return "link.otherwise" if noticed.spike_leads else "it"
+def _opener(spike_leads: bool) -> str:
+    return "link.otherwise" if spike_leads else "it"
 
 
 def _courses(noticed: Noticed) -> Iterator[Course]:
     """The legs, a few to a sentence. The main one opens a sentence, and is marked."""
-    legs, lead, brief, opener = noticed.legs, noticed.lead, noticed.brief, _opener(noticed)
-    standing = _standing_after(legs[-1], noticed)
+    legs, lead, brief = noticed.legs, noticed.lead, noticed.brief
+    opener, standing = _opener(noticed.spike_leads), _standing_after(legs[-1], noticed)
     if isinstance(lead, Step):
         yield Course.of(legs[legs.index(lead) :], standing=standing)
         legs, opener, standing = [] if brief else legs[: legs.index(lead)], "link.earlier", None

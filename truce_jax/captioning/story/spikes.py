@@ -4,9 +4,10 @@ import dataclasses
 
 import numpy as np
 
+from narrative.analysis.scalars import median
 from narrative.claims.courses import Several
 from narrative.claims.series import Dip, Excursion, SeriesClaim, Spike
-from truce_jax.captioning.story.trace import Trace, median
+from truce_jax.captioning.story.trace import Trace
 
 _BESIDE_THE_TALLEST = 0.02  # A smaller spike does not show on the chart.
 _MOST = 50  # Of more spikes than this, only the tallest are checked.

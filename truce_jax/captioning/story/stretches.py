@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from narrative.analysis.scalars import quantiles
 from narrative.claims.courses import Constant, Range, count_waves, turns_twice
 from narrative.claims.series import MOSTLY, NEAR, NEARLY_ALL, Level, Stretch
-from truce_jax.captioning.story.trace import Trace, noise_of, quantiles
+from truce_jax.captioning.story.trace import Trace, noise_of
 
 # These come from reading plots.
 _RESTLESS = 6  # So many swings from the lowest quarter to the highest, or back, make noise.

@@ -1,5 +1,6 @@
 """The writer of a story: its subject, figures and times. What it quotes is marked on the chart."""
 
+import functools
 import math
 import re
 
@@ -14,7 +15,7 @@ from narrative.writing.writer import Writer
 from truce_jax.captioning.story.changes import Change, change
 from truce_jax.captioning.story.noticing import Noticed
 
-_DAY = 86_400
+_SECOND, _DAY = np.timedelta64(1, "s"), 86_400
 _SHORT_UNIT = 6  # characters. A longer unit is written only with the first figure.
 # The seconds in each unit, and how long a series must be for its corners to be dated no closer.
 _UNITS: dict[Resolution, tuple[float, float]] = {
@@ -54,8 +55,10 @@ class StoryWriter(Writer):
         self._dates: dict[Resolution, Dates] = {}
         self._instants = series.instants
         self._opened, self._duration = False, self.seconds(trace.first, trace.final)
+        usual = next(size for size, least in _UNITS.values() if self._duration >= least)
+        self._usual = min(usual, self._duration)
         self._lengths: dict[int, float] = {}  # The two ends of a short leg must not get one date.
-        for leg in noticed.legs:
+        for leg in noticed.legs if self._duration else ():
             if not isinstance(leg, Step):
                 length = self.seconds(leg.start, leg.end)
                 for row in (leg.start, leg.end):
@@ -109,7 +112,7 @@ class StoryWriter(Writer):
             return self.say("at", place=self._numbered(row))
         if row not in self.dated:
             self._mark_times(row)
-        return self._dates_for(row, within).on(self.series.times[row].item())
+        return self._dates_for(row, within).on(self.series.times.item(row))
 
     def time(self, row: int, within: float | None = None) -> Phrase:
         """When, as it follows "since" or "until"."""
@@ -128,7 +131,7 @@ class StoryWriter(Writer):
     def seconds(self, start: int, end: int) -> float:
         if (instants := self._instants) is None or start == end:
             return 0.0
-        return float((instants[end] - instants[start]) / np.timedelta64(1, "s"))
+        return float((instants[end] - instants[start]) / _SECOND)
 
     def size(self, move: Movement) -> Change | None:
         """The size that a claim states, rounded."""
@@ -157,20 +160,23 @@ class StoryWriter(Writer):
         return figure
 
     def _dates_for(self, row: int, within: float | None) -> Dates:
-        ends = self.trace.first, self.trace.final
-        if within is None:
-            usual = next(size for size, least in _UNITS.values() if self._duration >= least)
-            within = min(usual, self._duration)
-        within = max(min(within, self._lengths.get(row, within)), self.trace.finest) * 1.001
-        unit = next(
-            unit
-            for unit, (size, _) in _UNITS.items()
-            if unit == self.series.resolution or (size <= within and unit != "quarter")
-        )
+        within = self._usual if within is None else within
+        within = max(min(within, self._lengths.get(row, within)), self.trace.chart.finest) * 1.001
+        unit = _unit_of(self.series.resolution, within)
         if unit not in self._dates:
             assert self.series.times is not None
-            moments = self.series.times[list(ends)].tolist()
+            moments = [self.series.times.item(row) for row in (self.trace.first, self.trace.final)]
             # Once a date has given the year, the others need not.
             known = moments[0].date() if self._dates else None
             self._dates[unit] = Dates(moments, self.language.code, unit, titled=known)
         return self._dates[unit]
+
+
+@functools.lru_cache(maxsize=1024)
+def _unit_of(resolution: str, within: float) -> Resolution:
+    """The coarsest unit that is good to `within` so many seconds, or else the data's own."""
+    return next(
+        unit
+        for unit, (size, _) in _UNITS.items()
+        if unit == resolution or (size <= within and unit != "quarter")
+    )
