@@ -50,7 +50,7 @@ class OfMetric(Claim):
 
     @property
     def values(self) -> np.ndarray:
-        return self.readings.weighed(self.start, self.end)[0]
+        return recounts.standing(self.readings, self.start, self.end)
 
     def has_mean(self, value: float, by: int = 0) -> bool:
         """Whether the stretch, moved `by` so long, has that mean."""
@@ -223,12 +223,15 @@ class Record(Standing):
             others = readings.values[(readings.times > since) & (readings.times < self.start)]
         else:
             periods = (one for one in itertools.pairwise(self.edges) if since < one[0] < self.start)
-            whole = (one for one in periods if len(readings.weighed(*one)[0]) >= len(self.values))
+            whole = (
+                one for one in periods if len(recounts.standing(readings, *one)) >= len(self.values)
+            )
             own, others = (
                 self.has_mean(self.value),
                 np.array([recounts.mean(readings, *one) for one in whole]),
             )
-        return own and not (self.sign * others > self.sign * self.value).any()
+        further = others[self.sign * others > self.sign * self.value]
+        return own and all(same(self.value, one) for one in further)
 
 
 class NoValues(NothingBetween, Happening):
@@ -281,7 +284,7 @@ class BrokenLink(Happening):
         return self.move
 
     def holds(self) -> bool:
-        led = self.leader.weighed(self.start, self.end)[0]
+        led = recounts.standing(self.leader, self.start, self.end)
         moved = (led[-1] > led[0]) == (self.other_move == "rise")
         return bool(moved) and self.quotes_its(-1, 1) and self.together <= self.windows
 

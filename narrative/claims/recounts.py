@@ -32,12 +32,20 @@ def values(readings: Readings, start: int, end: int) -> np.ndarray:
     return _values_at(readings, slice(*readings.times.searchsorted([start, end])))
 
 
+def standing(readings: Readings, start: int, end: int) -> np.ndarray:
+    """As `values`, with any earlier one that still stood."""
+    own, weights = _weighed(readings, start, end)
+    return own[weights > 0]
+
+
 def mean(readings: Readings, start: int, end: int) -> float:
     own, weights = _weighed(readings, start, end)
-    middle = np.average(own, weights=weights) if weights.any() else math.nan
-    if readings.measure == "angle":
-        middle += np.angle(weights @ np.exp(1j * np.radians(own - middle)), deg=True)
-    return float(middle)
+    if not weights.any():
+        return math.nan
+    if readings.measure != "angle":
+        return float(np.average(own, weights=weights))
+    middle = readings.limits[0] + 180 - 1e-6  # of the turn in which the angles lie
+    return middle + float(np.angle(weights @ np.exp(1j * np.radians(own - middle)), deg=True))
 
 
 def figure(readings: Readings, start: int, end: int) -> float:

@@ -150,10 +150,10 @@ class Readings:
         values, weights = self.weighed(start, end)
         if not len(values):
             return None
-        mean = float(values @ weights / weights.sum())
         if self.measure == "angle":
-            return mean + (mean_angle(values, weights) - mean + 180) % 360 - 180
-        return mean if values.min() < values.max() else float(values[0])
+            least = self.limits[0] - 1e-6  # The mean is turned as the values are.
+            return least + (mean_angle(values, weights) - least) % 360
+        return float(values @ weights / weights.sum() if np.ptp(values) else values[0])
 
     def figure(self, start: int, end: int) -> float | None:
         """What a period is known by: the total of counts or of a counter's rises, or the mean."""

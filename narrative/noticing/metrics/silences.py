@@ -71,7 +71,7 @@ def gaps(grid: Grid, until: int, cells: bool) -> Iterator[Finding]:
         else:
             grave = own > 2 * habitual + 1.5
         told = own - habitual >= max(size / 48, 0.8) and (_is_pause(grid, after) if over else cells)
-        if told or (grave and not over):
+        if (told or (grave and not over)) and (over or until > readings.last):
             alike = (lost >= own / 2) & (abs(places - run.start) < NEIGHBOURS * size)
             common = over and alike.sum() > (2 if own < size / 4 else 4)
             weight = ALERT / (1 + own / size) if not over else ALERT

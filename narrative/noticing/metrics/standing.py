@@ -4,6 +4,7 @@ The expectation follows a slow change, so no departure shows it. These checks do
 called ordinary only if they find nothing.
 """
 
+import itertools
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -35,28 +36,30 @@ def records(grid: Grid, slides: Sequence[Finding[Trend]]) -> Iterator[Finding]:
     """Of a single value or, failing that, of a period's mean. Ordinary growth sets many highs."""
     readings, growing = grid.readings, {one.claim.start for one in slides if not one.severity}
     fewest, long = _LONG_TIME.get(grid.calendar.period, (60, 60))
-    counts, first = (~np.isnan(grid.table(grid.mean))).sum(1), grid.recorded.start // grid.size
-    means, edges = np.full(len(counts), np.nan), grid.edges[:: grid.size].tolist()
-    for period in np.flatnonzero(counts >= 0.9 * np.median(counts[grid.filled])).tolist():
-        means[period] = readings.mean(*edges[period : period + 2])
-    for sign, slots in ((1, grid.high), (-1, grid.low)):
-        both = np.fmax.reduce(grid.table(sign * slots), axis=1), sign * means
+    first, edges = grid.recorded.start // grid.size, grid.edges[:: grid.size].tolist()
+    means = np.array([readings.mean(*ends) for ends in itertools.pairwise(edges)], float)
+    # Only a whole period's mean sets a record. One with as many values can have matched it.
+    slots, points = (~np.isnan(grid.table(grid.mean))).sum(1), readings.times.searchsorted(edges)
+    whole, counts = slots >= 0.9 * np.median(slots[grid.filled]), np.diff(points)
+    means[~whole & (counts + 1 < counts[whole].min(initial=len(readings.times)))] = np.nan
+    for sign in (1, -1):
+        tops = np.full(len(means), np.nan)
+        tops[counts > 0] = np.maximum.reduceat(sign * readings.values, points[:-1][counts > 0])
+        both = tops, sign * means
         beats = [own > np.fmax.reduce(robust.windows(own, long, 0)[:, :-1], axis=1) for own in both]
         for period in np.flatnonzero(beats[0] | beats[1]).tolist():
             start, end = edges[period : period + 2]
             quoted = readings.extreme(start, end, sign) if beats[0][period] else ()
-            if period - first < fewest or not (quoted or beats[1][period]):
+            # A value at a change of clocks is not judged.
+            quoted = tuple(one for one in quoted if not np.isnan(grid.mean[grid.slot_of(one.time)]))
+            if period - first < fewest or not (quoted or (beats[1][period] and whole[period])):
                 continue
             own, value = (both[0], quoted[0].value) if quoted else (both[1], float(means[period]))
             matched = np.flatnonzero(own[:period] >= own[period]).max(initial=first - 1)
             since = edges[matched] if matched >= first else None
             if quoted and since is not None:
                 then = readings.points(since, edges[matched + 1])
-                since = int(
-                    readings.times[then][sign * readings.values[then] >= sign * value].max(
-                        initial=since
-                    )
-                )
+                since = int(readings.times[then][sign * readings.values[then] >= sign * value][-1])
             claim = Record(
                 readings=readings,
                 sign=sign,

@@ -118,7 +118,10 @@ class Stretch:
         if points.start < points.stop and not self.judged:
             near, others = self.metric.departures.near, self.metric.departures.others
             peers = near[self.periods][others[self.periods].argmax()] >= 0
-            yield ShortHistory(periods=int(others[self.periods].max()), needed=FEWEST, whole=peers)
+            if peers.sum() < FEWEST:  # Otherwise its values lie in a gap, which is told.
+                yield ShortHistory(
+                    periods=int(others[self.periods].max()), needed=FEWEST, whole=peers
+                )
         yield from self.unjudged
 
     def remarks(self) -> Iterator[Claim]:

@@ -130,6 +130,24 @@ def test_a_record_is_no_ordinary_week(case, name, day, words):
     assert story.unusual and words in story.text
 
 
+def test_a_mean_is_no_record_if_a_week_with_a_holiday_went_further():
+    values = 100 + np.random.default_rng(0).normal(0, 0.01, (40, 7))
+    values[3, 0], values[10], values[35] = 104, 103, 102
+    values[10, 4] = np.nan
+    (story,) = narrative.narrate([series(values.ravel(), 1440, name="price")], day="2024-11-04")
+    assert story.facts and "highest" not in story.text
+
+
+def test_an_uneven_counter_has_no_gap_at_its_end_and_no_short_history():
+    random = np.random.default_rng(0)
+    for pauses in (random.exponential(1, 300), random.choice([1, 1, 1, 1, 30], 300)):
+        times = MONDAY + (3600 * np.append(pauses, 3).cumsum()).astype("timedelta64[s]")
+        meter = series(np.arange(301) * 2.5, name="bytes_total", times=times)
+        stories = narrative.narrate([meter])
+        assert not any("too short" in story.text for story in stories)
+        assert all(gap["end"] for gap in stories[-1].to_dict()["gaps"])
+
+
 def test_uneven_readings_are_weighted_by_time(case):
     story = case("on_change", day="2024-05-10")
     assert "weighted by time" in story.text
