@@ -70,9 +70,9 @@ class Review:
         mentions = _mentions(self._with_ends(self._told))
         if not self._can_judge:
             mentions += self._summary(mentions)
-        # An ordinary case, or a day between two nights, is told by two ends that no rule links.
-        nights = all(one.claim.code == self._sleep for one in mentions)
-        bare = not self._told and (self.first.is_case or nights)
+        # No rule needs to link the two ends of an ordinary case, or one night to the next.
+        nights = all(one.claim.code == self._sleep for one in mentions if one.position is not None)
+        bare = nights or (self.first.is_case and not self._told)
         network = self.chapter.network([] if bare else _positions(mentions))
         return Draft([self._as_usual(one, network) for one in mentions], network.edges)
 

@@ -68,7 +68,7 @@ class Amounts:
         self._known, self._share = known, np.clip(_ALL_ALERTS - lapsing, ALERTING / 3, ALERTING)
         seconds = known.timeline.seconds[known.periods.owned]
         self._usual_length = float(seconds[seconds > 0].mean()) if (seconds > 0).any() else 1.0
-        self._checks = dict(_checks(setup, known))
+        self._checks, self._values = dict(_checks(setup, known)), functools.cache(known.values)
 
     def of_day(self, period: JudgedPeriod) -> Iterator[Finding]:
         """For each label, its count and its longest event or, failing those, its total time."""
@@ -81,7 +81,11 @@ class Amounts:
             if len(known):
                 longest = positions[known[seconds[known].argmax()], None]
                 found.append(self._judge(period, Measure(label, "longest"), longest))
-            if len(known) == len(positions) and not any(found):
+            # One event's total can only be news for being short.
+            adds_up = len(known) == len(positions) and (
+                len(known) > 1 or _minds_less(period, label)
+            )
+            if adds_up and not any(found):
                 found.append(self._judge(period, Measure(label, "total"), positions))
             yield from filter(None, found)
 
@@ -172,8 +176,10 @@ class Amounts:
         middle, least = others[len(others) // 2], self._checks[measure].least * self._alert_factor
         if not self._size(measure, amount, middle, middle) > least:
             return others
-        alike = (self._known.values(measure) - middle) / (amount - middle) > 0.5
-        apart = period.habits.sample(measure, days).without(period.held.widened(alike))
+        alike = (self._values(measure) - middle) / (amount - middle) > 0.5
+        if (held := period.held.widened(alike)) == period.held:
+            return others
+        apart = period.habits.sample(measure, days).without(held)
         usual = usual_range(apart if len(apart) else others)
         return apart if self._size(measure, amount, usual.low, usual.high) > least else others
 
@@ -231,10 +237,14 @@ def _can_be_low(period: JudgedPeriod, measure: Measure) -> bool:
         not measure.at_night and period.carries_over(measure.label)
     ):
         return False
-    # A night in fewer parts is no news, and nor is a short time at what nobody watches.
-    if measure.statistic == "count":
+    if measure.statistic == "count":  # A night in fewer parts is no news.
         return measure.label != period.setup.scheme.sleep
-    concern = period.setup.watchlist.watched.get(measure.label)
+    return _minds_less(period, measure.label)
+
+
+def _minds_less(period: JudgedPeriod, label: int) -> bool:
+    """Where a domain has concerns, a short time at anything else is no news."""
+    concern = period.setup.watchlist.watched.get(label)
     return not period.setup.watchlist.has_concerns or bool(concern and concern.less)
 
 
