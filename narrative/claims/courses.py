@@ -27,7 +27,7 @@ class Step(SeriesClaim):
         return [Point.of(self.series, row) for row in sorted({*self.sides, self.time})]
 
     def holds(self) -> bool:
-        """Among the points around it, few or many, the two levels fit best if they part here."""
+        """The points around it, few or many, lie near the two levels, which best part here."""
         values, place = self.known(), len(self.known(0, self.time)) - 1
         old, new = self.heights(self.from_), self.heights(self.to)
         given = all(map(self.agrees, (self.from_, self.to), map(self.at, self.sides)))
@@ -35,10 +35,13 @@ class Step(SeriesClaim):
             return False
         for width in (1, 5, *(len(values) // share + 1 for share in (100, 24, 8))):
             first = max(place - width, 0)
-            like_old = self.sign * ((old + new) / 2 - self.heights(values[first : place + width]))
-            fits = np.cumsum(like_old)
+            near = self.heights(values[first : place + width])
+            fits = np.cumsum(self.sign * ((old + new) / 2 - near))
             fit = fits[place - first - 1]
-            if fit > max(0, fits[-1]) and fit >= 0.9 * fits.max():
+            if fit <= max(0, fits[-1]) or fit < 0.9 * fits.max():
+                continue
+            levels = np.median(near[: place - first]), np.median(near[place - first :])
+            if max(abs(levels[0] - old), abs(levels[1] - new)) <= abs(new - old) / 3:
                 return True
         return False
 

@@ -66,6 +66,11 @@ class Dates:
         with_article = self._unit in ("day", "quarter")
         return self._say("time.day", day=self._date(moment)) if with_article else self._date(moment)
 
+    def until(self, moment: datetime.datetime) -> Phrase:
+        """As in "until May 1987", "jusqu'en mai 1987" or "jusqu'au 20 mai"."""
+        key = "time.until_period" if self._unit in ("year", "month") else "time.until"
+        return self._say(key, end=self.after_preposition(moment))
+
     def span(self, start: datetime.datetime, end: datetime.datetime) -> Phrase:
         """As in "from May 1987 to June 1988" or "on 20 May from 6:00 AM to 9:30 AM"."""
         if start == end:

@@ -11,7 +11,7 @@ from narrative.language.syntax import Verbatim
 
 Bound = Literal["down", "up"] | None  # the way to round a bound, so that it stays true
 _DIGITS = 3
-_SCALES = (("trillion", 12), ("billion", 9), ("million", 6))
+_SCALES = {6: "million", 9: "billion", 12: "trillion"}
 _OUTWARDS = {"down": decimal.ROUND_FLOOR, "up": decimal.ROUND_CEILING}
 
 
@@ -59,10 +59,11 @@ class Figures:
             return language.number(value), False
         digits = self._digits(value)
         rounded = _rounded(value, digits, bound)
-        for word, power in _SCALES if abs(rounded) >= 1e6 else ():
+        if 1e6 <= abs(rounded) < 1e15:
+            power = min(_magnitude(rounded) // 3 * 3, language.largest_scale)
             mantissa = rounded / 10**power
-            if 1 <= abs(mantissa) < 1000 and _decimals_written(mantissa) <= 3:
-                scale = self._say.text(f"scale.{word}{'s' * (abs(mantissa) >= 2)}")
+            if _decimals_written(mantissa) <= 3:
+                scale = self._say.text(f"scale.{_SCALES[power]}{'s' * (abs(mantissa) >= 2)}")
                 return f"{language.number(mantissa)}{NBSP}{scale}", True
         if 10 ** (digits - 1) <= abs(value) < 1e15:
             return language.number(_rounded(value, _magnitude(value) + 1, bound), 0), False

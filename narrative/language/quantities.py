@@ -38,7 +38,9 @@ def round_half_up(value: float) -> int:
 class Quantities(abc.ABC):
     """Every method returns plain text, which may be a part of a phrase."""
 
+    largest_scale: ClassVar[int]  # the power of ten of the last word such as "million" in use
     _separators: ClassVar[dict[int, str]]
+    _small_counts: ClassVar[str]
     _months: ClassVar[str]
     _short_months: ClassVar[str]
     _weekdays: ClassVar[str]
@@ -63,6 +65,10 @@ class Quantities(abc.ABC):
         if text[0] == "-" and not text.strip("-0.,"):
             text = text.lstrip("-")
         return self.digits(text)
+
+    def in_words(self, count: int) -> str:
+        """A count as prose has it: "two" to "nine" in words, and any other in figures."""
+        return self._small_counts.split()[count - 2] if 2 <= count <= 9 else self.number(count)
 
     def digits(self, text: str) -> str:
         """A number as Python writes it, with this language's marks."""

@@ -10,7 +10,9 @@ _CURRENCIES = ("$", "€", "£", "¥")
 
 
 class English(EnglishGrammar, Language):
+    largest_scale = 12
     _separators: ClassVar = {}
+    _small_counts = "two three four five six seven eight nine"
     _months = (
         "January February March April May June July August September October November December"
     )

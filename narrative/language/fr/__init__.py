@@ -8,7 +8,9 @@ from narrative.language.quantities import NBSP, Time
 
 
 class French(FrenchGrammar, Language):
+    largest_scale = 9  # A newspaper writes "11 300 milliards", and not "11,3 billions".
     _separators: ClassVar = {ord(","): "\u202f", ord("."): ","}
+    _small_counts = "deux trois quatre cinq six sept huit neuf"
     _months = "janvier février mars avril mai juin juillet août septembre octobre novembre décembre"
     _short_months = "janv. févr. mars avr. mai juin juil. août sept. oct. nov. déc."
     _weekdays = "lundi mardi mercredi jeudi vendredi samedi dimanche"

@@ -38,7 +38,13 @@ CASES = [
         {"start": 10, "end": 11, "manner": "sharply"},
         {"manner": "slightly", "start": 7},
     ),
-    (claims.Rise, {"start": 7, "end": 8, "manner": "steadily"}, {"manner": "unevenly", "end": 10}),
+    (
+        claims.Rise,
+        {"series": SQUARES, "start": 7, "end": 11, "manner": "steadily"},
+        {"manner": "unevenly", "start": 0},
+    ),
+    (courses.Zeros, {"series": COUNTS, "count": 10, "of": 13}, {"count": 9, "of": 12}),
+    (courses.Range, {"series": COUNTS, "start": 0, "end": 12, "waves": 3}, {"waves": 2, "end": 9}),
     (
         claims.Rise,
         {"series": SQUARES, "start": 1, "end": 11, "manner": "accelerating"},

@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -22,6 +23,7 @@ class Course:
         self.record, self.values = record, record.values
         self.reached: np.ndarray | None = None
         self.level: Figure | None = None
+        self.stepped_to: Figure | None = None
         self.pace: float | None = None
         self.sizes: list[float] = []
         self.level_since = 0  # where the latest level stretch began
@@ -30,11 +32,15 @@ class Course:
     def move(self, slots: Slots) -> None:
         record, about = self.record, "about" in slots
         ends = record.find(slots["end"], slots.get("when"), about=about)
+        level, self.stepped_to = self.stepped_to, None
         starts, self.reached, self.level = self.reached, ends, slots["end"]
         if "begin" in slots:
             starts = record.find(slots["begin"], slots.get("since"), about=about)
         require(starts is not None, "the move has no start")
         assert starts is not None
+        if "begin" not in slots and level and about:  # It sets out from the level of a step.
+            held = record.find(level, about=True)
+            starts = np.union1d(starts, held[held >= starts[0]][:10])
         pairs = ((i, j) for j in sampled(ends, 30) for i in starts[starts < j][::-1])
         first, last = _any(pairs, lambda i, j: self._check_move(i, j, slots))
         size = abs(self.values[last] - self.values[first])
@@ -97,6 +103,9 @@ class Course:
         size = slots["way"] * (after.value - before.value)
         require(size > 0, "the step goes the other way")
 
+        if {"percent", "points"} & set(slots):
+            _check_rough_size(before, after, slots)
+
         def check(at: int, width: int) -> None:
             sides = self.values[:at][-width:], self.values[at:][:width]
             for side, level in zip(sides, (before, after), strict=True):
@@ -116,6 +125,7 @@ class Course:
             moments = self.record.find(after, slots["when"])
         widths = np.unique(np.geomspace(1, max(len(self.record) / 2, 1), 400).round().astype(int))
         self.reached, self.level, self.pace = moments, after, None
+        self.stepped_to = after
         _any(itertools.product(sampled(moments[moments > 0], 30), widths), check)
         self.sizes.append(size)
 
@@ -140,7 +150,7 @@ class Course:
         if "there" in slots:
             slots = slots | {slots["there"]: self.level}
         cuts = itertools.product(sampled(starts[::-1], 12), sampled(stops, 12))
-        self.reached, self.pace = stops, None
+        self.reached, self.pace, self.stepped_to = stops, None, None
         self.level_since = max(self.level_since, int(starts[0]))  # The text may have gone back.
         self.level = next((slots[name] for name in ("near", "at", "around") if name in slots), None)
         _any(((a, b) for a, b in cuts if a <= b), lambda a, b: self._check_stretch(a, b, slots))
@@ -172,6 +182,9 @@ class Course:
         if "swings" in slots:
             ways = np.sign(np.diff(part))
             require(np.count_nonzero(np.diff(ways[ways != 0])) >= 2, "it did not turn twice")
+        if "waves" in slots:
+            count = _waves(part)
+            require(count == slots["waves"].value, f"it made {count} waves")
         if "trendless" in slots:
             time = self.record.elapsed[first : last + 1]
             share = np.corrcoef(time, part)[0, 1]
@@ -193,6 +206,15 @@ class Course:
             require(np.mean(np.concatenate(sides) >= signed[at]) <= 0.2, "such values are common")
             return range(at - before, at + after + 1)
 
+        def lasts(first: int, last: int) -> None:
+            tops = np.intersect1d(self.record.find(slots["end"]), np.arange(first, last + 1))
+            (at,) = _any(((at,) for at in tops), extent)
+            require({first, last} <= set(extent(at)), "it was not there all that time")
+
+        if "start" in slots:
+            ends = (self.record.at(slots[end]) for end in ("start", "stop"))
+            _any(itertools.product(*ends), lasts)
+            return
         _any(((at,) for at in self.record.find(slots["end"], slots.get("when"))), extent)
         found: list[range] = []
         crests = 1 + np.flatnonzero((signed[1:-1] > signed[:-2]) & (signed[1:-1] >= signed[2:]))
@@ -201,6 +223,24 @@ class Course:
                 with contextlib.suppress(Untrue):
                     found.append(extent(at))
         require("several" not in slots or len(found) == 3, "there are not three")
+
+
+def _waves(values: np.ndarray) -> int:
+    """How often it goes from the bottom third of its range to the top third, and back."""
+    shares = (values - values.min()) / np.ptp(values)
+    thirds = "".join(np.where(shares <= 0.333333334, "L", np.where(shares >= 0.666666666, "H", "")))
+    return len(re.findall("LH+(?=L)", thirds))
+
+
+def _check_rough_size(before: Figure, after: Figure, slots: Slots) -> None:
+    """A step's size must be one that its two figures allow, as they are rounded."""
+    name = "percent" if "percent" in slots else "points"
+    ends = [
+        [one.value + way * slack(one, about=True) for way in (-1, 1)] for one in (before, after)
+    ]
+    sizes = [_SIZES[name](*pair) for pair in itertools.product(*ends)]
+    stated, room = slots[name].value, slots[name].slack
+    require(min(sizes) - room <= stated <= max(sizes) + room, f"it is {np.mean(sizes):.4g}")
 
 
 def check_size(start: float, end: float, slots: Slots) -> None:

@@ -30,7 +30,7 @@ def claims_in(sentence: str, number: int, tokens: Tokens, lang: str) -> Iterator
         if found is None:
             raise Unreadable(f"cannot read {rest[:40]!r}")
         match, (kind, *fixed) = found
-        rest = rest[match.end() :]
+        rest = f"{match.groupdict().get('adverbs') or ''}{rest[match.end() :]}"
         slots: dict[str, Any] = {key: _typed(text) for key, text in (f.split("=") for f in fixed)}
         for key, text in match.groupdict().items():
             if text:
@@ -42,9 +42,10 @@ def claims_in(sentence: str, number: int, tokens: Tokens, lang: str) -> Iterator
         if kind == "+":
             if claim is None:
                 raise Unreadable(f"{match[0]!r} belongs to nothing")
-            if (
-                claim.kind == "spike" and "end" in claim.slots
-            ):  # "to 9 on Monday and to 8 on Friday"
+            if "span" in slots:
+                slots = {"later" if "end" in claim.slots else "earlier": slots}
+            # As in "to 9 on Monday and to 8 on Friday".
+            if claim.kind == "spike" and "end" in claim.slots and "end" in slots:
                 claim = Claim("spike", number, {"way": claim.slots["way"]})
                 yield claim
             claim.slots |= slots
@@ -67,5 +68,6 @@ def _compiled(lang: str) -> list[tuple[list[str], re.Pattern[str]]]:
         pattern = re.sub(r"(?<!\?P)<(\w+)>", r"(?P<\1>‹N\\d+›)", patterns[lang == "fr"])
         pattern = re.sub(r"\[(\w+)\]", rf"{opening}(?P<\1>‹T\\d+›)", pattern)
         pattern = pattern.replace("de ~", "(?:de |d')~").replace("~", about)
+        pattern = pattern.replace("@", r"(?P<adverbs>(?:\w+ment |encore )*)")
         compiled.append((meaning.split(), re.compile(rf"(?:{pattern})(?![\w'])")))
     return compiled

@@ -15,7 +15,11 @@ WEEKDAYS = {
 }
 _SCALES = {
     "en": {"million": 1e6, "billion": 1e9, "trillion": 1e12},
-    "fr": {"million": 1e6, "milliard": 1e9, "billion": 1e12},
+    "fr": {"million": 1e6, "milliard": 1e9},
+}
+_COUNTS = {
+    "en": "two three four five six seven eight nine",
+    "fr": "deux trois quatre cinq six sept huit neuf",
 }
 _CLOCK = {
     "en": r"(?P<h>\d\d?)(?::(?P<m>\d\d))?(?::(?P<s>\d\d))? (?P<half>[AP]M)",
@@ -97,6 +101,8 @@ class Tokens:
         text = text.replace("\u00a0", " ")
         for pattern in patterns:
             text = re.sub(pattern, self._time, text)
+        for count, word in enumerate(_COUNTS[lang].split(), 2):
+            text = re.sub(rf"(?i)\b{word}\b", str(count), text)
         scale = "|".join(_SCALES[lang])
         own = "" if unit in (None, "%") else rf"(?:(?: de)? {re.escape(unit or '')})?"
         sign = r"(?P<minus>-)?" + (re.escape(unit) + "?" if unit in ("$", "€", "£", "¥") else "")
@@ -132,5 +138,7 @@ class Tokens:
         mantissa, _, exponent = digits.partition("e")
         scale = _SCALES[self._lang].get(match["scale"], 1)
         last = 10.0 ** (int(exponent or 0) - len(mantissa.partition(".")[2]))
+        if scale > 1 and float(digits) >= 1000:  # "11 300 milliards" has three digits.
+            last *= 10 ** (len(digits) - max(len(digits.rstrip("0")), 3))
         value = float(digits) * scale * (-1 if match["minus"] else 1)
         return self._keep("N", Figure(match[0], value, last * scale / 2))

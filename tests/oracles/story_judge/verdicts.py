@@ -8,6 +8,7 @@ import numpy as np
 
 from tests.oracles.story_judge.course import Course, Slots, check_size
 from tests.oracles.story_judge.cycles import Cycle, length_of
+from tests.oracles.story_judge.means import Means
 from tests.oracles.story_judge.phrases import Claim, Unreadable, claims_in
 from tests.oracles.story_judge.record import Record, Untrue, require
 from tests.oracles.story_judge.tokens import Tokens
@@ -77,6 +78,7 @@ def _without_name(text: str, name: str, unit: str | None) -> str:
 class _Reader:
     def __init__(self, record: Record) -> None:
         self.record, self.values, self.course = record, record.values, Course(record)
+        self.means, self.latest = Means(record), -1  # the sentence that says "most recently"
         self.cycle: Cycle | None = None
         self.notable: tuple[int, int] | None = None  # its sentence, and its place among the moves
 
@@ -88,7 +90,20 @@ class _Reader:
     def check(self, claim: Claim, following: Claim | None) -> None:
         kind, slots, course = claim.kind, claim.slots, self.course
         require((kind == "empty") == (not len(self.record)), "the count of values is not that")
-        if kind in ("move", "went"):
+        # After a mean, a move with no start of its own goes on to another mean.
+        if "mean" in slots or (
+            self.means.reached is not None and "begin" not in slots and kind == "move"
+        ):
+            course.reached = course.level = course.pace = None
+            self.means.move(slots)
+            assert self.means.reached is not None
+            years = self.record.clock[[self.means.reached[-1], -1]]
+            recent = claim.sentence != self.latest or np.ptp(years) < np.timedelta64(366, "D")
+            return require(recent, "that is not its latest year")
+        self.means.reached = None
+        if kind == "latest":
+            self.latest = claim.sentence
+        elif kind in ("move", "went"):
             course.move(slots)
         elif kind == "level":
             course.stretch(
@@ -117,6 +132,14 @@ class _Reader:
     def _single(self, slots: Slots) -> None:
         require(len(self.record) == 1, "it has more values")
         self.record.find(slots["end"], slots["when"])
+
+    def _zeros(self, slots: Slots) -> None:
+        counts = np.count_nonzero(self.values == 0), len(self.values)
+        require("zero" not in slots or not slots["zero"].value, "that value is not 0")
+        require(
+            (slots["count"].value, slots["of"].value) == counts,
+            "the counts are {} of {}".format(*counts),
+        )
 
     def _gap(self, slots: Slots) -> None:
         first, last = self.record.at(slots["start"])[-1], self.record.at(slots["stop"])[0]
@@ -176,7 +199,9 @@ class _Reader:
         if "then" in slots:
             then = np.intersect1d(then, self.record.find(slots["then"]))
         ways = np.sign(self.values[-1] - self.values[then])
-        require(slots["way"] in ways, "its value then was another")
+        require(
+            slots["way"] in ways if "way" in slots else ways.any(), "its value then was another"
+        )
 
     def _yearly(self, slots: Slots) -> None:
         when = slots["when"]

@@ -110,7 +110,7 @@ def test_a_stack_gives_each_layer_s_own_values_and_the_total(axes, drawing):
     assert re.search("Coal rose[^.]* from 100 in 2001 to 290 in 2020", text)
     assert re.search("Total rose[^.]* from 129 in 2001 to 300 in 2020", text)
     assert re.search(
-        "Gas.» a baissé[^.]* de 29 en 2001 à 10 en 2020", describe_axes(axes, lang="fr")
+        "Gas.» a [^.]*baissé[^.]* de 29 en 2001 à 10 en 2020", describe_axes(axes, lang="fr")
     )
 
 

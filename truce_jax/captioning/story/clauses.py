@@ -17,42 +17,36 @@ from truce_jax.captioning.story.stretches import levels_of
 from truce_jax.captioning.story.terms import StoryWriter
 
 _SET_OFF = ("unevenly", "accelerating", "slowing", "compounding")  # between commas, after the size
+_PACES = ("faster", "slower")  # against the move before
 _MONTH = 30.44 * 86_400
 
 
 @StoryWriter.words
 def _trend(move: Movement, writer: StoryWriter) -> Iterator[Phrase]:
     """As in "fell sharply by 45% from 670 in November 2021 to 366 in June 2022"."""
-    say, size, start = writer.say, writer.size(move), None
+    size, start = writer.size(move), None
     if writer.reached != move.start and (writer.level != move.start or not move.about):
         start = _corner(move, move.start, writer)
     elif writer.level != move.start and (size or _strayed(move, writer.level)):
         start = writer.about(move.start) if move.about else writer.value(move.start)
     end = _corner(move, move.end, writer)
     writer.reached = writer.level = move.end
-    verb = _verb(move, size, writer), say("move.overall") if move is writer.noticed.lead else None
-    key = "move.to" if start is None else "move.sized_from_to" if size else "move.from_to"
-    yield [verb, say(key, start=start, end=end)]
+    yield _moved(move, size, move.manner, start, end, writer)
 
 
 @StoryWriter.words
 def _growth(claim: Growth, writer: StoryWriter) -> Iterator[Phrase]:
     """As in "rose 54%, from an average of 87 in 2019 to 134 in 2022"."""
-    say, scale = writer.say, scale_of(claim.series, np.array([claim.from_, claim.to]))
+    scale = scale_of(claim.series, np.array([claim.from_, claim.to]))
     size = change(claim.from_, claim.to, scale, named=claim.to >= FACTOR * claim.from_)
-    means = [writer.rounded(claim.from_), writer.rounded(claim.to)]
-    figures = Figures(means, writer.language.code, claim.series.unit)
-    start, end = growth.sides(writer, claim, lambda mean: figures(writer.rounded(mean)))
-    verb: Phrase = say("verb.rise" if claim.sign > 0 else "verb.fall")
-    if size and size.form == "factor":
-        verb = say("verb.factor", factor=size.number)
-    elif size:
-        verb = [verb, say("move.amount", amount=size.words(say))]
+    rounded = writer.rounded if claim.start < claim.earlier_end else float  # One value is exact.
+    figures = Figures(
+        map(rounded, (claim.from_, claim.to)), writer.language.code, claim.series.unit
+    )
+    start, end = growth.sides(writer, claim, lambda mean: figures(rounded(mean)))
     follows, writer.averaged = writer.averaged == claim.spans[0], claim.spans[1]
     writer.reached = writer.level = None
-    key = "move.to" if follows else "move.sized_from_to" if size else "move.from_to"
-    overall = say("move.overall") if claim is writer.noticed.lead else None
-    yield [verb, overall, say(key, start=start, end=end)]
+    yield _moved(claim, size, None, None if follows else start, end, writer)
 
 
 def _strayed(move: Movement, level: int | None) -> bool:
@@ -61,15 +55,33 @@ def _strayed(move: Movement, level: int | None) -> bool:
     return level is not None and abs(start - move.at(level) / 2) > abs(end - start) / 2
 
 
-def _verb(move: Movement, size: Change | None, writer: StoryWriter) -> Phrase:
-    say = writer.say
-    manner = say(f"manner.{move.manner}") if move.manner else None
-    before, after = (None, manner) if move.manner in _SET_OFF else (manner, None)
-    if size and move.factor:
-        return [say(f"verb.{size.form}", factor=size.number), after]
-    key = "move.by" if before else "move.amount"
-    amount = say(key, amount=size.words(say)) if size else None
-    return [say(f"verb.{move.kind}"), before, amount, after]
+def _moved(
+    move: Movement | Growth,
+    size: Change | None,
+    manner: str | None,
+    start: Phrase,
+    end: Phrase,
+    writer: StoryWriter,
+) -> Phrase:
+    """The verb with all that bears on it, in the order that the language gives, and the ends."""
+    say, way = writer.say, "rise" if move.sign > 0 else "fall"
+    overall = say("move.overall") if move is writer.noticed.lead else None
+    if not (size or manner or overall):
+        return [say(f"verb.plain_{way}"), _ends("plain_", start, end, writer)]
+    how = say(f"manner.{manner}") if manner else None
+    after = how if manner in _SET_OFF else None
+    if size and size.form in ("factor", "doubled", "halved"):
+        verb = say(f"verb.{size.form}", factor=size.number, overall=overall)
+    else:
+        adverb, pace = (None, how) if manner in _PACES else (None if after else how, None)
+        key = "move.paced_by" if pace else "move.by" if adverb else "move.amount"
+        amount = pace, size and say(key, amount=size.words(say))
+        verb = say(f"verb.{way}", adverb=adverb, amount=amount, overall=overall)
+    return [verb, after, _ends("sized_" if size else "", start, end, writer)]
+
+
+def _ends(style: str, start: Phrase, end: Phrase, writer: StoryWriter) -> Phrase:
+    return writer.say(f"move.{style}{'from_to' if start else 'to'}", start=start, end=end)
 
 
 def _corner(move: Movement, row: int, writer: StoryWriter) -> Phrase:
@@ -102,10 +114,10 @@ def _step(step: Step, writer: StoryWriter) -> Iterator[Phrase]:
 
     old, new = step.sides
     start = None if writer.level == old else figure(old)
-    levels = say("move.step_from_to" if start else "move.step_to", start=start, end=figure(new))
     lost = step is writer.noticed.sized and step.sign < 0
-    if size := lost and change(step.from_, step.to, writer.trace.scale, named=False):
-        levels = [say("move.amount", amount=size.words(say)), start and ",", levels]
+    size = change(step.from_, step.to, writer.trace.scale, named=False) if lost else None
+    amount = size and say("move.amount", amount=size.words(say))
+    levels = amount, _ends("sized_" if size else "plain_", start, figure(new), writer)
     writer.reached, writer.level = step.time, new
     yield [say(f"verb.{step.kind}"), levels, writer.on(step.time, 0)]
 
@@ -134,7 +146,7 @@ def _range(stretch: Range, writer: StoryWriter) -> Iterator[Phrase]:
     if stretch.swings is not None:
         writer.state(*levels_of(stretch))
     if stretch.waves:
-        verb = say("level.waves", count=stretch.waves)
+        verb = say("level.waves", count=say.language.in_words(stretch.waves))
     writer.level, (low, high) = None, map(writer.value, stretch.quotes)
     yield [verb, say("level.mostly" if stretch.mostly else "level.between", low=low, high=high)]
 
@@ -189,7 +201,8 @@ def _turns(turns: Turns, writer: StoryWriter) -> Iterator[Phrase]:
 
 @StoryWriter.words
 def _zeros(zeros: Zeros, writer: StoryWriter) -> Iterator[Phrase]:
-    yield writer.say("level.zeros", count=zeros.count, of=zeros.of)
+    count, of = map(writer.language.in_words, (zeros.count, zeros.of))
+    yield writer.say("level.zeros", count=count, of=of)
 
 
 @StoryWriter.words

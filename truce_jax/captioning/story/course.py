@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from narrative.analysis.scalars import median
+from narrative.analysis.scalars import median, quantiles
 from narrative.claims.courses import Constant, Drop, Jump, Step
 from narrative.claims.series import MOSTLY, NEAR, Fall, Level, Movement, Rise, Stretch, manner_of
 from narrative.claims.years import Growth
@@ -54,7 +54,8 @@ def course_of(trace: Trace, tiles: list[Tile]) -> tuple[list[Leg], list[phases.S
     ]
     for n in steps:
         legs[n] = _step(trace, tiles[n], legs[n - 1], legs[n + 1])
-        if _is_gap(trace, tiles[n]) or not legs[n].holds():
+        faint = legs[n].rough and size_of(legs[n]) < LEAST_MOVE * trace.half_range
+        if faint or _is_gap(trace, tiles[n]) or not legs[n].holds():
             return course_of(trace, _weakened(trace, tiles, n))
     return [legs[n] for n in range(len(tiles))], found
 
@@ -122,11 +123,7 @@ def _move(
     if is_rough and (like := rough.growth(trace, tiles[n], tiles)):
         return like if like.sign == sign else None
     values, time = trace.values[first : last + 1], trace.time[first : last + 1]
-    change, third = sign * (values[-1] - values[0]), len(values) // 3
-    if change <= is_rough * LEAST_MOVE * trace.span:
-        return None
-    many = len(values) >= _MANY
-    if many and sign * (median(values[-third:]) - median(values[:third])) < _BORNE_OUT * change:
+    if not _rises(sign * values, is_rough * LEAST_MOVE * trace.span):
         return None
     if is_rough or trace.shares_times(first, last):
         return trend(trace, first, last, about=rough.block(trace) if is_rough else None)
@@ -136,6 +133,21 @@ def _move(
         pace = (values[0] - trace.values[start]) / (time[0] - trace.time[start])
     manner = manner_of(time, values, trace.full_span, pace)
     return trend(trace, first, last, manner=manner, previous=previous)
+
+
+def _rises(values: np.ndarray, rough_by: float) -> bool:
+    """Whether the points between the two ends bear out a rise. Rough ends need a margin."""
+    change, count = values[-1] - values[0], len(values)
+    if change <= rough_by:
+        return False
+    if count >= _MANY:
+        thirds = median(values[-(count // 3) :]) - median(values[: count // 3])
+        if thirds < _BORNE_OUT * change:
+            return False
+    if rough_by:
+        return median(values[(count + 1) // 2 :]) > median(values[: (count + 1) // 2])
+    low, high = quantiles(values, 0.1, 0.9)
+    return 3 * change >= high - low
 
 
 def _step(trace: Trace, tile: Tile, before: Leg, after: Leg) -> Step:
@@ -154,8 +166,9 @@ def _step(trace: Trace, tile: Tile, before: Leg, after: Leg) -> Step:
         # A level that drifts on its way to the step is given as it stood there.
         drift = abs(trace.at(level) / 2 - trace.at(row) / 2)
         sides.append(level if drift <= size / (2 if trace.outline.rough else 4) else row)
+        at_edge = trace.at(trace.row(edge))
         own = sides[-1] == trace.row(edge) and not (trace.outline.rough or isinstance(leg, Level))
-        if own or (isinstance(leg, Constant) and leg.value == trace.at(sides[-1])):
+        if own or (isinstance(leg, Constant) and leg.value == trace.at(sides[-1]) == at_edge):
             exact.append(sides[-1])
     return trace.claim(
         Jump if tile.up else Drop,

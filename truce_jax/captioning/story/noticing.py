@@ -1,6 +1,6 @@
 """All the claims that a story may make at a level of detail, and which is the main thing."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -27,7 +27,7 @@ from truce_jax.captioning.story import changes, course, ending, rough, stretches
 from truce_jax.captioning.story.course import Leg, ends_of, keeps, size_of
 from truce_jax.captioning.story.cycle import cycles_of
 from truce_jax.captioning.story.spikes import leads, spikes_of, to_name
-from truce_jax.captioning.story.trace import Trace
+from truce_jax.captioning.story.trace import ClaimT, Trace
 from truce_jax.series import scaling
 from truce_jax.series.bins import BINS
 from truce_jax.series.chart import FEWEST_POINTS
@@ -92,14 +92,17 @@ class Noticed:
             self.end = [trace.point(Value, trace.final), ending.standing(trace, legs, cycles)]
         quoted = (row for claim in (*self.claims, *legs, *self.end) for row in claim.quotes)
         self.exact = [trace.first, *quoted]
-        self.records = {one.time: one for one in ending.records(trace, legs, detail)}
+        self.records = {
+            one.time: one for one in self._unbeaten(ending.records(trace, legs, detail))
+        }
         if detail == "full" and not unfinished:
             self.claims += years.latest(trace.series)
         elif not self.brief and not unfinished and rough.by_years(trace):
             self.claims += ending.last_year(trace, legs)
 
         if len(legs) == 1 and isinstance(legs[0], Stretch):
-            self.throughout = list(_throughout(trace, legs[0], detail, bool(cycles), bool(spikes)))
+            told = _throughout(trace, legs[0], detail, bool(cycles), bool(spikes))
+            self.throughout = list(self._unbeaten(told))
             return
         self.sized = self.lead if isinstance(self.lead, Movement | Growth) else main
         self.legs = [self._sized(leg, leg is self.sized) for leg in legs]
@@ -107,6 +110,13 @@ class Noticed:
             self.lead = self._sized(self.lead, True)
         elif main and not self.lead and self._stands_out(legs, main):
             self.main = self.legs[legs.index(main)]
+
+    def _unbeaten(self, claims: Iterable[ClaimT]) -> Iterator[ClaimT]:
+        """A value is not called the lowest if that of an unfinished period is lower."""
+        least = np.nanmin(self.series.values)
+        for one in claims:
+            if not isinstance(one, Lowest) or one.since is not None or one.at(one.time) == least:
+                yield one
 
     def _sized(self, leg: Leg, is_main: bool) -> Leg:
         """The main move and the latest get sizes, unless the end compares the same two points."""

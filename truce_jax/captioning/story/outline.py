@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, Self
 
 from narrative.claims.claim import Claim
-from narrative.claims.courses import Missing, Step
+from narrative.claims.courses import Missing, Step, Zeros
 from narrative.claims.cycles import Cycle, Cyclic
 from narrative.claims.findings import Finding
 from narrative.claims.series import Extreme, Movement, SeriesClaim
@@ -89,7 +89,7 @@ def outline_of(brief: bool, spike_leads: bool) -> Outline:
     others = Section(Claim)  # Each kind that is not named here gets a sentence at the end.
     if not brief:
         latest = grouped(Growth, lambda found: Course(found, "link.latest"))
-        return [*body, latest, extremes, Section(Missing), ending, others]
+        return [*body, latest, extremes, Section((Zeros, Missing)), ending, others]
 
     def as_one(found: list[Part]) -> list[Part]:
         (parts,) = plan(found, [*body, ending, extremes, others])

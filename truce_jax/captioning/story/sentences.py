@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from narrative.claims.courses import Constant, Several, Step
 from narrative.claims.series import Excursion, Extreme, Level, Movement, Stretch
 from narrative.claims.standings import CycleEarlier
+from narrative.claims.years import Growth
 from narrative.language import Phrase
 from truce_jax.captioning.story import outline
 from truce_jax.captioning.story.clauses import StoryWriter as StoryWriter
@@ -21,7 +22,7 @@ def _one_sentence(message: outline.OneSentence, writer: StoryWriter) -> Iterator
 @StoryWriter.words
 def _course(course: outline.Course, writer: StoryWriter) -> Iterator[Phrase]:
     say, clauses = writer.say, outline.clauses_of(course.claims)
-    told = [writer.opener(course.opener)]
+    told, writer.averaged = [writer.opener(course.opener)], None
     for n, clause in enumerate(clauses):
         is_last = clause is clauses[-1]
         link = None if not n else say("link.then") if is_last else ","
@@ -38,20 +39,22 @@ def _course(course: outline.Course, writer: StoryWriter) -> Iterator[Phrase]:
 def _clause(legs: list[Leg], following: Leg | None, writer: StoryWriter) -> Phrase:
     """A leg, or a step with its level. A stretch needs no end before a step, nor at the end."""
     told, last = [writer.clause(legs[0])], legs[-1]
+    if not isinstance(last, Growth):
+        writer.averaged = None
     if len(legs) > 1:
         writer.state(last, *levels_of(last) if isinstance(last, Constant) else ())
     if not isinstance(last, Stretch):
         return told
     follows, writer.reached = writer.reached == last.start, last.end
     if len(legs) > 1:
-        if isinstance(following, Step) and writer.detail != "full":
+        if last.start == last.end or (isinstance(following, Step) and writer.detail != "full"):
             return told  # It goes without saying that it stayed until then.
         told.append(writer.say("move.stayed" if is_flat(last) else "move.swung"))
     if not follows:
         return [told, writer.span(last.start, last.end)]
     if last.end == writer.trace.final or isinstance(following, Step):
         return told
-    return [told, writer.say("until", end=writer.time(last.end))]
+    return [told, writer.until(last.end)]
 
 
 @StoryWriter.words
@@ -96,9 +99,8 @@ def _spikes(group: outline.Spikes, writer: StoryWriter) -> Iterator[Phrase]:
             point = writer.point(spikes[0].time, 0)
             told.append(say(f"spike.many_{way}", point=point))
         else:
-            lasts = way == "down" and any(one.start is not None for one in spikes)
             tos = [say("spike.to", point=_reached(one, writer)) for one in spikes]
-            told += [say("spike.lasting" if lasts else f"spike.{way}"), say.language.listed(tos)]
+            told += [say(f"spike.{way}", n=len(tos)), say.language.listed(tos)]
     yield told
 
 

@@ -57,7 +57,7 @@ def to_name(trace: Trace, spikes: list[Excursion], most: int) -> list[SeriesClai
     told: list[SeriesClaim] = []
     for kind in list(dict.fromkeys(one.kind for one in spikes))[:most]:
         each = [one for one in spikes if one.kind == kind]
-        if len(each) > most:
+        if len(each) > max(most, 2):  # Two are not "several".
             top = max(each, key=lambda one: one.sign * one.value)
             told.append(trace.point(Several, top.time, of=kind, count=len(each), each=each))
         else:

@@ -34,4 +34,4 @@ def notice(
         values = np.where(np.arange(len(own)) == trace.final, np.nan, own.values)
         whole = dataclasses.replace(own, values=values)
         (outline,) = phases.outlines(charts_of([whole], axis), model, detail)
-        yield Noticed(Trace(whole, outline), detail, unfinished)
+        yield Noticed(Trace(whole, outline, trace.at(trace.final)), detail, unfinished)

@@ -115,11 +115,17 @@ class StoryWriter(Writer):
         return self._dates_for(row, within).on(self.series.times.item(row))
 
     def time(self, row: int, within: float | None = None) -> Phrase:
-        """When, as it follows "since" or "until"."""
+        """When, as it follows "since" or "between"."""
         self._mark_times(row)
         if self.series.times is None:
             return self._numbered(row)
         return self._dates_for(row, within).after_preposition(self.series.times[row].item())
+
+    def until(self, row: int) -> Phrase:
+        if self.series.times is None:
+            return self.say("time.until", end=self.time(row))
+        self._mark_times(row)
+        return self._dates_for(row, None).until(self.series.times[row].item())
 
     def span(self, start: int, end: int, within: float | None = None) -> Phrase:
         if self.series.times is None:

@@ -31,14 +31,19 @@ class Trace:
         values: The known values, over a power of two that keeps every sum finite.
         last: The last index.
         first, final: The rows of the first and the last value.
+        axis: Two values that the chart shows, besides these.
         calm: The indices that are in no spike.
         low, high: The least and the greatest of `values`.
         span, full_span: The height of a chart of the calm points, and of them all.
         half_range: Half the range of the calm points, in the data's own units.
     """
 
-    def __init__(self, series: Series, outline: Outline) -> None:
+    def __init__(self, series: Series, outline: Outline, beyond: float | None = None) -> None:
+        """The chart also shows a value `beyond` the last, that of an unfinished period."""
         self.series, self.outline, self.chart = series, outline, outline.chart
+        self.axis = self.chart.axis
+        if beyond is not None:
+            self.axis = _ends(np.array([beyond, *(self.axis or ())]))
         self.last, known = len(self.chart) - 1, outline.values
         self.first, self.final = (self.row(0), self.row(-1)) if len(known) else (0, 0)
         self.calm, calm_ends = np.arange(len(known)), (ends := _ends(known))
@@ -74,7 +79,7 @@ class Trace:
         return float(self.series.values.item(row))
 
     def claim(self, kind: type[ClaimT], **fields: Any) -> ClaimT:
-        return kind(series=self.series, axis=self.chart.axis, **fields)
+        return kind(series=self.series, axis=self.axis, **fields)
 
     def point(self, kind: type[ClaimT], row: int, **fields: Any) -> ClaimT:
         """A claim that quotes the value at one time."""
@@ -125,9 +130,9 @@ class Trace:
 
     def _height(self, low: float, high: float) -> float:
         ends = [math.ldexp(low, self._exponent), math.ldexp(high, self._exponent)]
-        if self.chart.axis:
+        if self.axis:
             with np.errstate(over="ignore"):
-                ends += np.clip(self.scaled(np.array(self.chart.axis)), -1e100, 1e100).tolist()
+                ends += np.clip(self.scaled(np.array(self.axis)), -1e100, 1e100).tolist()
         return max(ends) - min(ends)
 
 
