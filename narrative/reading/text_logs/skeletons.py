@@ -54,18 +54,14 @@ def blocks(data: bytes) -> Iterator[np.ndarray]:
 
 def shaped(data: bytes) -> Shaped:
     """The lines of a text that ends with a line end."""
-    return finely_shaped(data) or coarsely_shaped(data)
+    found = finely_shaped(data) or _shaped(data, _numbered_words, len(data))
+    assert found
+    return found
 
 
 def finely_shaped(data: bytes) -> Shaped | None:
     """With only digits hidden, which is quickest, or ids too. None if that leaves many shapes."""
     return _shaped(data, _digits, _FEW_SHAPES) or _shaped(data, _hexadecimal_ids, _FEW_SHAPES)
-
-
-def coarsely_shaped(data: bytes) -> Shaped:
-    found = _shaped(data, _numbered_words, len(data))
-    assert found
-    return found
 
 
 def _shaped(data: bytes, hidden: Callable[[np.ndarray], np.ndarray], few: int) -> Shaped | None:

@@ -33,7 +33,6 @@ _LIST_OF_OBJECTS = re.compile(rb"\[\s*+\{")
 _BETWEEN_RECORDS = re.compile(r"(?:[\s,\[\]]|data:)*+")  # \s takes in json-seq's separator.
 _LINE_BREAK = re.compile(r"[\r\n]\s*+")
 _FIRST_RECORD_BYTES = 1 << 16
-_NOT_SPACE = re.compile(r"\S")
 
 
 def spelled_out(data: bytes) -> bytes:
@@ -71,7 +70,7 @@ def one_record_a_line(data: bytes) -> tuple[bytes, np.ndarray | None]:
     if b"\n" not in data:
         data = data.replace(b"\r", b"\n")
     data = data if data.endswith(b"\n") else data + b"\n"
-    ways = ((_OTLP, _otlp_records), (_RECORDS, _json_records), (_FRAMED, _frames))
+    ways = ((_OTLP, _json_records), (_RECORDS, _json_records), (_FRAMED, _frames))
     parted = next((way for sign, way in ways if sign.match(data)), None)
     if parted is None:
         return data, None
@@ -118,32 +117,21 @@ def _frames(data: bytes) -> Iterator[tuple[int, bytes]]:
 
 
 def _json_records(data: bytes) -> Iterator[tuple[int, bytes]]:
-    """Each record as it was written, but on one line. From any damage on, lines stay apart."""
+    """Each record on one line, with those of OpenTelemetry's export out of their batches."""
     text, decoder = data.decode(errors="replace"), json.JSONDecoder(strict=False)
-    counted, end, number = 0, 0, 1
+    counted, end, number, batched = 0, 0, 1, is_otlp(data)
     while (gap := _BETWEEN_RECORDS.match(text, end)) and gap.end() < len(text):
         number, counted = number + text.count("\n", counted, gap.end()), gap.end()
         try:
-            _, end = decoder.raw_decode(text, counted)
-        except (ValueError, RecursionError):
-            yield from enumerate(text[counted:].rstrip().encode().split(b"\n"), number)
-            return
-        yield number, _LINE_BREAK.sub(" ", text[counted:end]).encode()
-
-
-def _otlp_records(data: bytes) -> Iterator[tuple[int, bytes]]:
-    """The records of OpenTelemetry's JSON export, which has one batch after another."""
-    text, decoder = data.decode(errors="replace"), json.JSONDecoder()
-    counted, end, number = 0, 0, 1
-    while opening := _NOT_SPACE.search(text, end):
-        number, counted = number + text.count("\n", counted, opening.start()), opening.start()
-        try:
-            batch, end = decoder.raw_decode(text, counted)
-            records = list(_batch_records(batch))
+            value, end = decoder.raw_decode(text, counted)
+            records = list(_batch_records(value)) if batched else []
         except (ValueError, TypeError, AttributeError, RecursionError):
-            end = text.index("\n", counted)
-            records = [b"(a damaged batch of records)"]  # It is counted as a line not read.
-        yield from ((number, record) for record in records)
+            if not batched:  # From the damage on, lines stay apart.
+                yield from enumerate(text[counted:].rstrip().encode().split(b"\n"), number)
+                return
+            end, records = text.index("\n", counted), [b"(a damaged batch of records)"]
+        for record in records if batched else [_LINE_BREAK.sub(" ", text[counted:end]).encode()]:
+            yield number, record
 
 
 def _batch_records(batch: dict[str, Any]) -> Iterator[bytes]:
