@@ -69,14 +69,31 @@ def _episodes(departures: Departures, least: float) -> list[Excursion]:
     found, near = list[Excursion](), max(size // 24, 1)
     for sign in (1, 0, -1):
         for touching in grouped(piece for piece in pieces if piece.sign == sign):
-            # A faint departure beside a strong one does not lengthen it.
-            faint = max(one.strongest.times for one in touching) / 3
-            weighty = (one for one in touching if one.shift or one.strongest.times >= faint)
-            found += map(_merged, grouped(weighty))
+            found += map(_merged, grouped(_weighty(touching, size)))
+    found = [one for one in found if not _is_echo(one, found, departures)]
     spread = ((one, range(one.slots.start - near, one.slots.stop + near + 1)) for one in found)
     found = [one for one, around in spread if not any(at in around for at in breaks)]
     parts = (part for one in found for part in _parted(one, found))
     return sorted(parts, key=lambda one: one.slots.start)
+
+
+def _weighty(touching: list[Excursion], size: int) -> Iterator[Excursion]:
+    """A faint departure beside a strong one lengthens it only if it is brief and stark."""
+    faint = max(one.strongest.times for one in touching) / 3
+    for one in touching:
+        stark = len(one.slots) < size and one.strongest.score >= 2 * _PLAIN
+        if one.shift or stark or one.strongest.times >= faint:
+            yield one
+
+
+def _is_echo(one: Excursion, found: list[Excursion], departures: Departures) -> bool:
+    """Beside an episode, the values that are back to normal look like a spike."""
+    start, stop = one.slots.start, one.slots.stop
+    typical = departures.typical[0, start // departures.grid.size]
+    if len(one.slots) > 3 or one.sign * robust.mean(departures.left[start:stop]) > typical:
+        return False
+    contrary = (other.slots for other in found if other.sign == -one.sign)
+    return any(start < slots.stop + 3 and slots.start < stop + 3 for slots in contrary)
 
 
 def _parted(one: Excursion, found: list[Excursion]) -> list[Excursion]:

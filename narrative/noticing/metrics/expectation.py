@@ -27,8 +27,7 @@ _YEAR = 365.2425 * DAY
 
 Groups = tuple[tuple[int, ...], ...]
 _ALIKE: Groups = (tuple(range(7)),)
-# The ways in which weekdays may differ, each with the fewest periods that its groups need.
-_WEEKS: dict[Groups, int] = {((0, 1, 2, 3, 4), (5, 6)): 3, tuple((day,) for day in range(7)): 4}
+_WEEKS: tuple[Groups, ...] = (((0, 1, 2, 3, 4), (5, 6)), tuple((day,) for day in range(7)))
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -65,12 +64,16 @@ class Model:
     @classmethod
     def of(cls, grid: Grid, earlier_only: bool) -> "Model":
         """It has the cycles that the values repeat, in the simplest form that predicts them."""
-        best = cls(grid, groups=_ALIKE if _repeats(grid.mean, grid.size) else None)
-        for groups, enough in _WEEKS.items() if grid.calendar.period == "day" else ():
+        best = cls(grid)
+        for groups in (_ALIKE, *_WEEKS) if grid.calendar.period == "day" else (_ALIKE,):
+            enough = FEWEST if len(groups) == 2 else FEWEST + 1  # Under two weekends will do.
             scarce = any(0 < _within(grid, one)[grid.filled].sum() < enough for one in groups)
-            if not scarce and _repeats(best._left, 7 * grid.size):
+            if not scarce and _repeats(best._left, grid.size * (1 if groups == _ALIKE else 7)):
                 richer = dataclasses.replace(best, groups=groups)
-                best = richer if richer._error(0.5) < _BETTER * best._error(0.5) else best
+                # A few weeks can repeat by chance, and so can values that mostly stand still.
+                plain = groups == _ALIKE and robust.mean(np.sign(abs(np.diff(grid.mean)))) > 0.5
+                if plain or richer._error(0.5) < _BETTER * best._error(0.5):
+                    best = richer
         levels = robust.median(robust.windows(robust.mean(grid.table(grid.mean)), 2, 2))
         if grid.readings.limits[0] > 0 and np.nanmax(levels) > 1.5 * np.nanmin(levels):
             best = min(best, dataclasses.replace(best, relative=True), key=cls._error)

@@ -1,6 +1,7 @@
 import datetime
 
 import numpy as np
+import pytest
 
 import narrative
 from narrative.reading import read_series
@@ -118,3 +119,18 @@ def test_a_slide_is_one_incident(shared_data):
     (slide,) = narrative.incidents(orders)
     assert (slide.severity, slide.over, slide.facts[0]["kind"]) == ("note", False, "trend")
     assert f"{slide.start:%Y-%m}" in ("2024-03", "2024-04")
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "end", "labels"),
+    [
+        ("productcatalogservice: PodServerLatencyP90(s)", "06:19", "06:23", ["high"]),  # and a tip
+        ("recommendationservice: PodServerLatencyP95(s)", "07:06", "07:09", []),  # between bursts
+        ("shippingservice: MemoryUsage(Mi)", "04:30", "05:50", []),  # It stands still.
+    ],
+)
+def test_bursts_and_calm_in_a_shop(shared_data, name, start, end, labels):
+    every = read_series(shared_data / "incidents" / "shop_metrics.csv.gz")
+    incidents = narrative.incidents([one for one in every if one.name == name])
+    facts = (fact for one in incidents for fact in one.to_dict()["facts"])
+    assert [fact["label"] for fact in facts if start <= fact["start"][11:16] < end] == labels
