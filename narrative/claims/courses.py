@@ -36,14 +36,20 @@ class Step(SeriesClaim):
         for width in (1, 5, *(len(values) // share + 1 for share in (100, 24, 8))):
             first = max(place - width, 0)
             near = self.heights(values[first : place + width])
-            fits = np.cumsum(self.sign * ((old + new) / 2 - near))
-            fit = fits[place - first - 1]
-            if fit <= max(0, fits[-1]) or fit < 0.9 * fits.max():
-                continue
             levels = np.median(near[: place - first]), np.median(near[place - first :])
-            if max(abs(levels[0] - old), abs(levels[1] - new)) <= abs(new - old) / 3:
+            off = max(abs(levels[0] - old), abs(levels[1] - new))
+            if off <= abs(new - old) / 3 and _parts_best(near, place - first):
                 return True
         return False
+
+
+def _parts_best(values: np.ndarray, place: int) -> bool:
+    """Whether two levels that part here fit nearly as well as any two, and better than a slope."""
+    values, count = values - values.mean(), len(values)
+    before, along = np.arange(1, count), np.arange(count) - (count - 1) / 2
+    stairs = np.cumsum(values)[:-1] ** 2 * count / (before * (count - before))
+    slope = (along @ values) ** 2 / (along @ along)
+    return bool(stairs[place - 1] >= max(0.9 * stairs.max(), 0.99 * slope))
 
 
 class Jump(Step):

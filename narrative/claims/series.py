@@ -26,6 +26,7 @@ FAINT = 0.1  # of the chart's height: a smaller change is no clear trend
 _SLACK = 1e-5  # of the chart, for rounding
 _ERRORS = 2.5  # standard errors, within which a slope may be noise
 _BRIEF = 0.04  # of the points: the greatest width of a spike, at half its height
+_RARE = 0.2  # the most of the values around a spike that may go as far
 _TIMES = ("since", "previous", "start", "time", "end")
 
 
@@ -287,7 +288,10 @@ class Excursion(SeriesClaim):
         scatter = min(high - low for low, _, high in quartiles)
         width = 1 + sum(np.argmax(side > height / 2 + 1e-12) for side in depths)
         brief = width <= max(_BRIEF * count, 2)
-        return bool(height > scatter and brief) and self.agrees(self.value, self.at(self.time))
+        rare = np.mean(np.concatenate(depths) <= 0) <= _RARE
+        return bool(height > scatter and brief and rare) and self.agrees(
+            self.value, self.at(self.time)
+        )
 
 
 class Spike(Excursion):

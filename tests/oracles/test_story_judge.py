@@ -10,6 +10,7 @@ from tests.oracles.story_judge import faults
 
 YEARS = np.arange("2000", "2012", dtype="datetime64[Y]")
 HOURS = np.datetime64("2024-03-01T00", "h") + np.arange(240)
+MONTHS = np.arange("2020", "2023", dtype="datetime64[M]")
 NOISE = np.random.default_rng(0).normal(size=240)
 HILL = [10, 20, 30, 40, 50, 60, 30, 28, 29, 31, 45, 42], YEARS
 STEP = np.r_[np.tile([9.0, 10, 11], 40), np.tile([49.0, 50, 51], 40)], HOURS
@@ -17,6 +18,14 @@ RAMP = np.arange(240.0), HOURS
 CURVE = np.arange(12.0) ** 2 + 1, YEARS
 DAILY = np.round(50 + 20 * np.cos((np.arange(240) - 15) * np.pi / 12) + NOISE), HOURS
 SPIKE = np.r_[np.tile([4.0, 5, 6], 40), 90, np.tile([4.0, 5, 6], 40)][:240], HOURS
+SEASONAL = (np.repeat([10, 12, 15], 12) + np.tile(np.arange(12), 3) - 5.5), MONTHS
+OUTAGE = np.r_[np.tile([49.0, 50, 51], 40), 5, 5, 5, 5, np.tile([49.0, 50, 51], 40)][:240], HOURS
+WAVES = [0, 5, 9, 5, 0, 0, 4, 8, 4, 0, 0, 0], YEARS
+MEANS = "It rose 50%, from an average of 10 in 2020 to 15 in 2022"
+IN_PART = (
+    "It rose from an average of 5.5 in January to March 2020 to 10.5 in the same months of 2022"
+)
+DIP = "It dipped to 5 on 6 March 2024 from 12 AM to 3 AM"
 RISE = "It rose from 10 in 2000 to 60 in 2005"
 END = "It ended at 42 in 2011"
 JUMP = "It jumped from about 10 to about 50 on 6 March 2024 at 12 AM and stayed there"
@@ -81,7 +90,7 @@ CASES = [
     (DAILY, CYCLE, "3 PM", "9 AM"),
     (DAILY, CYCLE, "about 70", "about 60"),
     (DAILY, CYCLE, "a daily cycle", "a cycle of about 17 hours"),
-    (SPIKE, "It spiked to 90 on 6 March 2024 at 12 AM", "spiked", "dipped briefly"),
+    (SPIKE, "It spiked to 90 on 6 March 2024 at 12 AM", "spiked", "dipped"),
     (
         SPIKE,
         "It spiked to 90 on 6 March 2024 at 12 AM",
@@ -89,6 +98,37 @@ CASES = [
         "6 on 6 March 2024 at 3",
     ),
     (SPIKE, "It spiked to 90 on 6 March 2024", "spiked to", "spiked several times, as high as"),
+    (SEASONAL, MEANS, "50%", "40%"),
+    (SEASONAL, MEANS, "of 10", "of 11"),
+    (SEASONAL, MEANS, "2022", "2021"),
+    (SEASONAL, MEANS, "rose", "fell"),
+    (SEASONAL, IN_PART, "March", "April"),
+    (SEASONAL, IN_PART, "10.5 in the same months of", "15 in"),
+    (
+        SEASONAL,
+        "It rose from an average of 10 in 2020 to 12 in 2021, then rose to 15 in 2022",
+        "15",
+        "20.5",
+    ),
+    (
+        SEASONAL,
+        "It rose from an average of 10 in the 12 months from January 2020 "
+        "to 15 in the 12 months to December 2022",
+        "December",
+        "June",
+    ),
+    (
+        SEASONAL,
+        "Later, it rose from an average of 10 in 2020 to 12 in 2021",
+        "Later",
+        "Most recently",
+    ),
+    (RAMP, "It rose from an average of 11.5 on 1 March 2024 to 227.5 on 10 March", "10 M", "9 M"),
+    (OUTAGE, DIP, "3 AM", "6 AM"),
+    (OUTAGE, DIP, "dipped", "spiked"),
+    (WAVES, "It went through two waves between 0 and 9 from 2000 to 2011", "two", "three"),
+    (WAVES, "In all, six of its 12 values are 0", "six", "seven"),
+    (HILL, "It dropped 50%, from 60 to 30 in 2006", "50%", "60%"),
 ]
 
 
@@ -104,8 +144,8 @@ def test_a_true_text_passes_and_a_small_change_makes_it_fail(series, text, old, 
 )
 def test_french_is_read_too(old, new):
     text = (
-        "La série « A. B » a augmenté de 500 %, passant de 10 $ en 2000 à un sommet de 60 $ en "
-        "2005. Elle a fini à 42 $ en 2011, 30 % sous son sommet."
+        "La série « A. B » a globalement augmenté de 500 %, passant de 10 $ en 2000 à un sommet "
+        "de 60 $ en 2005. Elle a terminé à 42 $ en 2011, 30 % en dessous de son sommet."
     )
     options = {"lang": "fr", "name": "A. B", "unit": "$"}
     assert faults(text, *HILL, **options) == []

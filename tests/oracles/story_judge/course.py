@@ -145,7 +145,7 @@ class Course:
         whole = self.values[starts[0] : stops[-1] + 1]
         for name in {"near", "at", "around", "low", "high"} & set(slots):
             room = slack(slots[name], about=name in ("near", "around"))
-            there = (np.abs(whole - slots[name].value) <= room).any()
+            there = (np.abs(whole - slots[name].value) <= room + record.dust).any()
             require(there, f"no point of the stretch has the value {slots[name].text}")
         if "there" in slots:
             slots = slots | {slots["there"]: self.level}

@@ -35,7 +35,8 @@ class Cycle:
         self.length = length_of(slots["name"]) if "name" in slots else 0.0
         for count, unit in (("count", "unit"), ("rest", "finer")):
             self.length += slots[count].value * length_of(slots[unit]) if count in slots else 0
-        require(time[-1] >= 1.8 * self.length, "the series does not hold two such cycles")
+        covered = time[-1] + np.median(np.diff(time))  # Eight quarters are two years.
+        require(covered >= 1.8 * self.length, "the series does not hold two such cycles")
         values = np.clip(record.values, *np.quantile(record.values, [0.005, 0.995]))
         starts = np.clip(time - self.length / 2, 0, time[-1] - self.length)
         first, stop = np.searchsorted(time, starts), np.searchsorted(time, starts + self.length)

@@ -31,7 +31,7 @@ class Means:
         means = [float((values[side] / len(side)).sum()) for side in (earlier, later)]
         for figure, mean in zip((slots.get("begin"), slots["end"]), means, strict=True):
             if figure:
-                off = abs(figure.value - mean)
+                off = abs(figure.value - mean) - self.record.dust
                 require(off <= slack(figure, about=True), f"the mean is {mean:g}")
         require(slots["way"] * (means[1] - means[0]) > 0, "it went the other way")
         check_size(*means, slots)

@@ -37,6 +37,11 @@ class Record:
     def height(self) -> float:
         return float(np.ptp([self.values.min(), self.values.max(), *(self.axis or ())]))
 
+    @property
+    def dust(self) -> float:
+        """What floating point may leave of a 0."""
+        return 1e-13 * self.height
+
     def at(self, time: Time) -> np.ndarray:
         found = np.flatnonzero(time.holds(self.clock))
         require(len(found), f"there is no point at {time.text}")
@@ -45,7 +50,8 @@ class Record:
     def find(self, figure: Figure, time: Time | None = None, *, about: bool = False) -> np.ndarray:
         """The points that a figure, with its time if it has one, may quote."""
         among = np.arange(len(self)) if time is None else self.at(time)
-        found = among[np.abs(self.values[among] - figure.value) <= slack(figure, about=about)]
+        room = slack(figure, about=about) + (self.dust if about and not figure.value else 0)
+        found = among[np.abs(self.values[among] - figure.value) <= room]
         where = f" at {time.text}" if time else ""
         require(len(found), f"no point has the value {figure.text}{where}")
         return found

@@ -98,7 +98,7 @@ class _Reader:
             self.means.move(slots)
             assert self.means.reached is not None
             years = self.record.clock[[self.means.reached[-1], -1]]
-            recent = claim.sentence != self.latest or np.ptp(years) < np.timedelta64(366, "D")
+            recent = claim.sentence != self.latest or np.ptp(years) < np.timedelta64(360, "D")
             return require(recent, "that is not its latest year")
         self.means.reached = None
         if kind == "latest":

@@ -39,11 +39,9 @@ def _growth(claim: Growth, writer: StoryWriter) -> Iterator[Phrase]:
     """As in "rose 54%, from an average of 87 in 2019 to 134 in 2022"."""
     scale = scale_of(claim.series, np.array([claim.from_, claim.to]))
     size = change(claim.from_, claim.to, scale, named=claim.to >= FACTOR * claim.from_)
-    rounded = writer.rounded if claim.start < claim.earlier_end else float  # One value is exact.
-    figures = Figures(
-        map(rounded, (claim.from_, claim.to)), writer.language.code, claim.series.unit
-    )
-    start, end = growth.sides(writer, claim, lambda mean: figures(rounded(mean)))
+    means = map(writer.rounded, (claim.from_, claim.to))
+    figures = Figures(means, writer.language.code, claim.series.unit)
+    start, end = growth.sides(writer, claim, lambda mean: figures(writer.rounded(mean)))
     follows, writer.averaged = writer.averaged == claim.spans[0], claim.spans[1]
     writer.reached = writer.level = None
     yield _moved(claim, size, None, None if follows else start, end, writer)

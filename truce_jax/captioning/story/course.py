@@ -121,14 +121,18 @@ def _move(
 ) -> Movement | Growth | None:
     sign, is_rough = 1 if tiles[n].up else -1, trace.outline.rough
     if is_rough and (like := rough.growth(trace, tiles[n], tiles)):
-        return like if like.sign == sign else None
+        return like if like.sign == sign and rough.is_of_means(like) else None
     values, time = trace.values[first : last + 1], trace.time[first : last + 1]
     if not _rises(sign * values, is_rough * LEAST_MOVE * trace.span):
         return None
     if is_rough or trace.shares_times(first, last):
         return trend(trace, first, last, about=rough.block(trace) if is_rough else None)
     pace, previous = None, None
-    if isinstance(before, Movement) and before.sign == sign:
+    if (
+        isinstance(before, Movement)
+        and before.sign == sign
+        and not trace.shares_times(trace.index(before.start), first)
+    ):
         start, previous = trace.index(before.start), before.start
         pace = (values[0] - trace.values[start]) / (time[0] - trace.time[start])
     manner = manner_of(time, values, trace.full_span, pace)

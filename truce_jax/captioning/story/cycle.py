@@ -45,24 +45,31 @@ def _found(trace: Trace, *, swings: bool) -> list[tuple[str | None, float, _Turn
     points = trace.season.points if trace.season else 0
     if swings and not points:
         points = periods.loose(trace.values[trace.calm[: seasons.MOST_CHECKED]])
-    share = points * trace.spacing
-    length = share * trace.duration
-    if not length or not seasons.repeats(trace.time, trace.values, share):
+    if not (length := points * trace.spacing * trace.duration):
+        return []
+    # Five trading days make a week, and about 252 a year.
+    lengths = (
+        (length, points * trace.duration / trace.last) if trace.series.times is not None else ()
+    )
+    near = (
+        name for one in lengths for name in PERIODS if abs(one / PERIODS[name] - 1) <= _TOLERANCE
+    )
+    name = next(near, None)
+    share = (PERIODS[name] if name else length) / trace.duration
+    if not seasons.repeats(trace.time, trace.values, share):
         return []
     if len(trace.calm) <= trace.last:  # Two spikes that happen to lie a cycle apart make no cycle.
         calm = np.interp(trace.time, trace.time[trace.calm], trace.values[trace.calm])
         if not seasons.repeats(trace.time, calm, share):
             return []
-    # Five trading days make a week, and about 252 a year.
-    by_mean_step = points * trace.duration / (len(trace.values) - 1)
-    for seconds in (length, by_mean_step) if trace.series.times is not None else ():
-        for name, usual in PERIODS.items():
-            if abs(seconds / usual - 1) <= _TOLERANCE:
-                fine = name == "weekly" and length / points <= 3 * PERIODS["hourly"]
-                daily = _placed(trace, "daily") if fine else None
-                own = name, usual, _placed(trace, name)
-                return [("daily", PERIODS["daily"], daily), own] if daily else [own]
-    return [(None, float(f"{length:.9g}"), _unnamed(trace, share))]
+    if name is None:
+        return [(None, float(f"{length:.9g}"), _unnamed(trace, share))]
+    fine = name == "weekly" and length / points <= 3 * PERIODS["hourly"]
+    daily, own = (
+        _placed(trace, "daily") if fine else None,
+        (name, PERIODS[name], _placed(trace, name)),
+    )
+    return [("daily", PERIODS["daily"], daily), own] if daily else [own]
 
 
 def _unnamed(trace: Trace, cycle: float) -> _Turning:

@@ -12,12 +12,13 @@ from narrative.claims.series import FAINT, Extreme, Highest, Lowest, Movement, S
 from narrative.claims.standings import CLOSE, HISTORY, SHORT, USUAL
 from narrative.claims.years import Growth
 from narrative.noticing import years
-from truce_jax.captioning.story import changes
+from truce_jax.captioning.story import changes, rough
 from truce_jax.captioning.story.course import Leg, ends_of, size_of
 from truce_jax.captioning.story.stretches import is_restless
 from truce_jax.captioning.story.trace import Trace
 
 _LONG_AGO = 0.5  # of the whole time: "the highest since" is news only if it goes this far back
+_AT_A_GLANCE = 20  # points. Over fewer, that date is one which VisText's writers do not name.
 _CLOSE_WHILE_MOVING = 0.02  # of the chart's height
 
 
@@ -101,7 +102,7 @@ def last_year(trace: Trace, legs: list[Leg]) -> Iterator[Growth]:
     told = any(
         isinstance(leg, Step | Movement | Growth) and ends_of(leg)[0] >= first for leg in legs
     )
-    if not told and size_of(found) >= FAINT * trace.half_range:
+    if not told and rough.is_of_means(found) and size_of(found) >= FAINT * trace.half_range:
         yield found
 
 
@@ -121,7 +122,7 @@ def _record(trace: Trace, place: int, sign: int) -> Extreme | None:
         return trace.claim(kind, time=trace.row(place))
     earlier = trace.values[:place]
     for since in (earlier >= value if sign > 0 else earlier <= value).nonzero()[0][-1:].tolist():
-        if place - since > 3 and trace.time[place] - trace.time[since] >= _LONG_AGO:
+        if place - since > _AT_A_GLANCE and trace.time[place] - trace.time[since] >= _LONG_AGO:
             row = trace.row(since)
             return trace.claim(kind, time=trace.row(place), since=row, quotes=(row,))
     return None

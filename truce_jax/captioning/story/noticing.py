@@ -122,6 +122,8 @@ class Noticed:
         """The main move and the latest get sizes, unless the end compares the same two points."""
         if not isinstance(leg, Movement) or (leg.previous is not None and not is_main):
             return leg
+        if leg.about and 0 <= 2 * leg.at(leg.end) < leg.at(leg.start):  # No season explains this.
+            return changes.sized(leg, self.trace.scale)
         if leg.about and self.trace.cycle > 1 / BINS:  # Its ends lie at unlike parts of the season.
             return leg
         is_latest = leg.end == self.trace.final
@@ -147,7 +149,7 @@ class Noticed:
         )
         if not overall or size_of(overall) < max(least, 2 * stepped * size_of(main)):
             return None
-        return overall
+        return overall if isinstance(overall, Movement) or rough.is_of_means(overall) else None
 
     def _stands_out(self, legs: list[Leg], main: Leg) -> bool:
         """Rough figures or shared times would leave a reader unable to rank the moves."""

@@ -74,5 +74,10 @@ def growth(trace: Trace, tile: Tile, among: Sequence[Tile] = ()) -> Growth | Non
     return years.growth(trace.series, first, last, YEAR)
 
 
+def is_of_means(claim: Growth) -> bool:
+    """One month against another would read as a move, which the season between them belies."""
+    return claim.start < claim.earlier_end and claim.later_start < claim.end
+
+
 def _is_shock(trace: Trace, tile: Tile) -> bool:
     return (trace.time[tile.last] - trace.time[tile.first]) * trace.duration < 0.9 * YEAR

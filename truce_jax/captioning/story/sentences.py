@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from narrative.claims.courses import Constant, Several, Step
 from narrative.claims.series import Excursion, Extreme, Level, Movement, Stretch
-from narrative.claims.standings import CycleEarlier
+from narrative.claims.standings import CycleEarlier, Unfinished
 from narrative.claims.years import Growth
 from narrative.language import Phrase
 from truce_jax.captioning.story import outline
@@ -52,7 +52,10 @@ def _clause(legs: list[Leg], following: Leg | None, writer: StoryWriter) -> Phra
         told.append(writer.say("move.stayed" if is_flat(last) else "move.swung"))
     if not follows:
         return [told, writer.span(last.start, last.end)]
-    if last.end == writer.trace.final or isinstance(following, Step):
+    to_the_end = last.end == writer.trace.final and not isinstance(
+        writer.noticed.end[0], Unfinished
+    )
+    if to_the_end or isinstance(following, Step):
         return told
     return [told, writer.until(last.end)]
 

@@ -91,6 +91,8 @@ class StoryWriter(Writer):
         """To two or three digits, or to as many more as the chart shows."""
         if not value or not (span := self.trace.half_range):
             return value
+        if abs(value) < 1e-14 * span:  # All that is left of a mean whose values cancel out.
+            return 0.0
         size = math.floor(math.log10(abs(value)))
         fine = size - math.floor(math.log10(span) + math.log10(2 / 30)) + 1
         rounded = float(f"{value:.{min(max(fine, 2 if size < 2 else 3), 16) - 1}e}")

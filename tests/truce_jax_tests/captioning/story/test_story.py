@@ -1,4 +1,5 @@
 import dataclasses
+import re
 
 import numpy as np
 import pytest
@@ -24,16 +25,34 @@ def told(values, **options):
 
 def test_a_rise_and_a_fall():
     assert told(dated(HILL, unit="$")) == (
-        "Sales rose 4-fold, from $20 in 2000 to a peak of $80 in 2006, then fell "
-        "steadily by 25% to $60 "
-        "in 2010, ending at its lowest since 2004."
+        "Sales rose 4-fold, from $20 in 2000 to a peak of $80 in 2006, then fell steadily to $60 "
+        "in 2010, ending 25% below its peak."
     )
     assert told(dated(HILL, unit="$"), lang="fr") == (
         "La série « Sales » a été multipliée par 4, passant de 20 $ en 2000 à un sommet de 80 $ en "
-        "2006, puis a baissé régulièrement de 25 % "
-        "jusqu'à 60 $ en 2010, pour finir à son plus bas niveau "
-        "depuis 2004."
+        "2006, puis a régulièrement baissé, jusqu'à 60 $ en 2010, pour terminer 25 % en dessous de "
+        "son sommet."
     )
+
+
+@pytest.mark.parametrize(
+    ("start", "until"),
+    [
+        ("1990", "jusqu'en 2009"),
+        ("2023-01", "jusqu'en août 2024"),
+        ("2024-02-13", "jusqu'au 3 mars"),
+    ],
+)
+def test_french_has_its_own_prepositions_and_puts_adverbs_inside_the_verb(start, until):
+    values = np.interp(np.arange(40), [0, 5, 19, 21, 39], [10, 20, 20, 70, 90])
+    text = told(dated(values, start), lang="fr")
+    assert until in text and "a globalement été multipliée par 9" in text
+    assert "a fortement augmenté" in text
+
+
+def test_french_counts_in_milliards():
+    text = told(dated(np.linspace(11.3e12, 63.8e12, 9)), lang="fr")
+    assert "de 11 300 milliards en 2000 à 63 800 milliards" in text
 
 
 @pytest.mark.parametrize(
@@ -105,7 +124,7 @@ def test_the_largest_move_is_marked_where_it_is_not_first():
     )
 
 
-@pytest.mark.parametrize(("sign", "verb"), [(1, "spiked to 99"), (-1, "dipped briefly to -99")])
+@pytest.mark.parametrize(("sign", "verb"), [(1, "spiked to 99"), (-1, "dipped to -99")])
 @pytest.mark.parametrize("detail", ["brief", "normal", "full"])
 def test_a_spike_comes_first(sign, verb, detail):
     values = NOISE.copy()
@@ -139,10 +158,35 @@ def test_a_trend_in_noise_is_told_by_typical_values():
     assert told(NOISE + np.arange(400) / 80).startswith("The series rose from about")
 
 
-def test_growth_by_factors_is_never_flat_at_first():
-    assert told(dated(1.3 ** np.arange(30), "1990")).startswith(
-        "Sales rose 2,015-fold, at a steady percentage rate, from 1 in 1990"
-    )
+def test_growth_by_factors_is_never_flat_and_gets_no_factor_from_its_tiny_base():
+    text = told(dated(1.3 ** np.arange(30), "1990"))
+    assert "from 1 in 1990 to 2,015 in 2019" in text
+    assert "held" not in text and not re.search(r"\d{3}-fold", text)
+
+
+def test_a_series_that_is_mostly_zeros_is_told_as_such():
+    random = np.random.default_rng(0)
+    for share in (0.6, 0.9):
+        values = random.integers(1, 20, 200) * (random.random(200) > share)
+        count = np.count_nonzero(values == 0)
+        assert re.search(f"at 0 most of the time|{count} of its 200 values are 0", told(values))
+
+
+def test_a_short_series_is_not_read_point_by_point():
+    story = caption([1, 2, 4, 8, 7, 3])
+    assert [phase.pattern for phase in story.phases] == ["rise", "fall"]
+
+
+def test_waves_beside_a_much_larger_one_are_not_held_near_a_level():
+    wave = np.hanning(25)
+    text = told(np.concatenate([100 * wave, 90 * wave, 2000 * wave]).round())
+    assert "two waves between 0 and" in text and "held" not in text
+
+
+def test_two_spikes_are_not_several():
+    values = NOISE.copy()
+    values[[100, 300]] = 99, 90
+    assert "99 at row 100 and to 90 at row 300" in told(values, detail="brief")
 
 
 def test_the_last_value_is_set_against_the_past():
@@ -160,6 +204,12 @@ def test_an_unfinished_period_is_set_apart_but_only_at_the_end_of_a_count():
     assert "incomplete" not in told(orders.values)
     first, last = caption(dated([*orders.values, *orders.values], "2025-01"), window="year")
     assert "incomplete" not in first.summary and "incomplete" in last.summary
+
+
+def test_an_unfinished_period_ends_a_level_and_beats_a_low():
+    assert "stayed at 4 until 2020." in told(dated([8] + [4] * 20 + [0]))
+    text = told(dated([90, 80, 70, 60, 50, 60, 70, 80, 90, 100, 10]))
+    assert "incomplete" in text and "to 50 in 2004" in text
 
 
 def test_a_long_gap_is_told_and_is_no_step():

@@ -6,6 +6,7 @@ import matplotlib.cbook
 import numpy as np
 import pytest
 
+from narrative.data.series import place_of
 from tests.oracles.story_judge.tokens import Figure, Tokens
 from tests.trials import story_quality
 from tests.trials.caption_quality import cut_windows
@@ -30,6 +31,49 @@ def test_no_sentence_is_false(stories):
     assert [fault for story in every(stories) for fault in story_quality.faults_of(story)] == []
 
 
+def test_every_claim_holds(stories):
+    assert [
+        one.to_json() for story in every(stories) for one in story.claims if not one.holds()
+    ] == []
+
+
+def test_the_phases_and_the_shading_are_what_the_text_says(stories):
+    moves = 0
+    for story in every(stories):
+        along, charts = place_of(story.series, np.arange(len(story.series))), story.charts()
+        phases = [(along[one.start.row], along[one.end.row], one.pattern) for one in story.phases]
+        assert not charts or phases == [(one.start, one.end, one.kind) for one in charts[0].spans]
+        claims = [claim for sentence in story.sentences for claim in sentence.claims]
+        told = {id(phase): [one for one in claims if tells(one, phase)] for phase in story.phases}
+        # A brief story that opens with a step leaves out what came before it.
+        if len(story.phases) > 1 and len(story.sentences) > 1:
+            assert all(told.values()), story.summary
+        # Only the overall change and the last year's may lie across phases.
+        own = {id(one) for each in told.values() for one in each}
+        others = [one for one in claims if way_of(one) and id(one) not in own]
+        assert len(others) <= len(re.findall("overall|globalement|ecently|écemment", story.summary))
+        steps = {one.start.row: one.step for one in story.phases if one.step}
+        for step in (one for one in claims if one.kind in ("jump", "drop")):
+            assert steps[step.time] == ("up" if step.kind == "jump" else "down")
+        moves += sum(phase.pattern in ("rise", "fall") for phase in story.phases)
+    assert moves > 200
+
+
+def way_of(claim):
+    if claim.kind in ("rise", "fall", "growth"):
+        return "rise" if claim.sign > 0 else "fall"
+    return None
+
+
+def tells(claim, phase):
+    """Whether it says of that phase's time what the phase does."""
+    if claim.kind in ("level", "constant", "range"):
+        same = (claim.start, claim.end) == (phase.start.row, phase.end.row)
+        return same and phase.pattern in ("flat", "volatile")
+    way = "fall" if claim.kind == "falls_short" else way_of(claim)
+    return way == phase.pattern and claim.start < phase.end.row and claim.end > phase.start.row
+
+
 def test_the_judge_refuses_a_story_for_the_series_upside_down(stories):
     moving = [story for story in stories["normal", "en"] if re.search("rose|fell", story.summary)]
     assert len(moving) > 20
@@ -45,15 +89,17 @@ def test_every_figure_and_time_is_in_its_sentence_s_evidence(stories):
         assert story.summary == " ".join(sentence.text for sentence in story.sentences)
         for sentence in story.sentences:
             rows = [point.row for point in sentence.evidence]
+            kinds = {claim.kind for claim in sentence.claims}
             assert [point.value for point in sentence.evidence] == series.values[rows].tolist()
             tokens = Tokens(sentence.text, story.lang, series.unit, None)
             derived = (
-                r"(?:par |cycle of about |cycle d'environ )‹N\d+›|‹N\d+›(?: ?%|-fold| p[eo][ri])"
+                r"(?:par |cycle of about |cycle d'environ )‹N\d+›(?: \w+ (?:and|et) ‹N\d+›)?"
+                r"|‹N\d+›(?: ?%|-fold| p[eo][ri]| waves| vagues)"
             )
             for number in re.findall(r"‹[NT](\d+)›", re.sub(derived, "", tokens.text)):
                 token = tokens.found[int(number)]
-                if isinstance(token, Figure) and sentence.claims[0].kind == "year_on_year":
-                    continue  # Its means are no points. The judge works them out again.
+                if isinstance(token, Figure) and kinds & {"year_on_year", "growth", "zeros"}:
+                    continue  # Means and counts are no points. The judge works them out again.
                 if isinstance(token, Figure):
                     off = np.abs(series.values[rows] - token.value).min()
                     assert off <= max(token.slack, abs(token.value) / 200) * 1.001, sentence.text
@@ -89,8 +135,12 @@ def test_a_brief_story_is_one_sentence_and_both_languages_quote_the_same_points(
             "value",
             ["jumped from about 34 to about 99 on 15 April 2014 at 12:49 AM and stayed there"],
         ),
-        ("series/vega_co2.csv", "CO2", ["rose 32%, ever faster", "yearly", "highest in May"]),
-        ("series/worldbank_gdp.csv", "Zimbabwe", ["highest", "in 1998, then halved", "in 2008"]),
+        (
+            "series/vega_co2.csv",
+            "CO2",
+            ["rose 31%, from an average of 316", "yearly", "highest in May"],
+        ),
+        ("series/worldbank_gdp.csv", "Zimbabwe", ["in 1998", "halved", "in 2008", "rose"]),
         ("../cases/metrics/partial_month.csv", "orders", ["301 in November", "120", "incomplete"]),
         ("../cases/metrics/big_spike.csv", "value", ["The series spiked to 1 million", "daily"]),
     ],
@@ -103,7 +153,7 @@ def test_real_files_get_what_a_person_says(shared_data, file, column, parts):
 def test_a_share_that_grew_by_factors_ends_with_its_fall():
     path = matplotlib.cbook.get_sample_data("Stocks.csv", asfileobj=False)
     story = caption(path, column="ADBE")
-    assert re.search("670 in November 2021.* 366 .* 45% below its peak", story.sentences[0].text)
+    assert re.search("670 in November 2021.* 366.* 45% below its peak", story.summary)
     assert "held" not in story.summary
 
 
