@@ -63,7 +63,7 @@ def planted(count: int, seed: int) -> list[Marked]:
 def changes(captioner: Captioner, marked: list[Marked]) -> list[list[int]]:
     """The rows at which each story's phases start, after the first."""
     told = captioner.caption([item.series for item in marked])
-    return [[phase.start.index for phase in story.phases[1:]] for story in told]
+    return [[phase.start.row for phase in story.phases[1:]] for story in told]
 
 
 def score(marked: list[Marked], found: list[list[int]]) -> tuple[float, float, float]:

@@ -2,46 +2,88 @@ import jax
 import numpy as np
 import pytest
 
-from truce_jax.model import intervals, tiling
+from tests.truce_jax_tests.model.stories import binned
+from truce_jax.model import interval_features, intervals, tiling
+from truce_jax.model.intervals import FALL, FLAT, RISE, STEP, VOLATILE
 from truce_jax.series import bins
 
-score = jax.jit(intervals.score)
+
+def walk(count):
+    random = np.random.default_rng(count)
+    values = random.normal(size=count).cumsum()
+    values[count // 3] += 30 * (count > 20)
+    return binned(values, random.uniform(0.5, 2, count).cumsum())
 
 
-def binned(heights):
-    places = np.linspace(-0.5, 0.5, len(heights))
-    found = bins.to_bins(heights[None], places, bins.edges_of(places))
-    return bins.Bins(*(column[0] for column in found))
+def weights_of_every_kind():
+    weights = intervals.initial_weights(0, 4)
+    naming = np.random.default_rng(0).normal(0, 0.3, weights["naming"].shape)
+    return weights | {"naming": naming.astype("f4")}
 
 
-def test_without_its_networks_a_score_is_the_least_squares_error_of_that_interval():
-    heights = np.random.default_rng(0).uniform(-0.5, 0.5, bins.BINS)
-    silent = {name: np.zeros(shape, "f4") for name, shape in intervals.shapes(4).items()}
-    scores = np.asarray(score(silent, binned(heights)))
-    errors = np.zeros(scores.shape)
-    for start, end in zip(*np.triu_indices(bins.BINS + 1, 2), strict=True):
-        rows = np.arange(start, end)
-        for degree, patterns in ((1, slice(0, 2)), (0, slice(2, 4))):
-            line = np.polyval(np.polyfit(rows, heights[rows], degree), rows)
-            errors[patterns, start, end] = ((heights[rows] - line) ** 2).sum()
-    possible = scores > tiling.IMPOSSIBLE
-    assert (possible == np.triu(np.ones(scores.shape, bool), 2)).all()
-    found = scores / scores[0, 0, -1] * errors[0, 0, -1]
-    np.testing.assert_allclose(found[possible], errors[possible], atol=2e-3)
+def told(weights, series):
+    """The scores that mean something, and the best story."""
+    xp, scores = series.level.__array_namespace__(), intervals.score(weights, series)
+    forwards = ~np.tri(series.level.shape[-1], dtype=bool)
+    programs = xp.where(xp.broadcast_to(forwards, scores.programs.shape), scores.programs, -np.inf)
+    return programs, scores.spikes, *tiling.best_story(programs, (series.points > 0).sum(-1) - 1, 8)
 
 
-def test_a_short_series_has_no_programs_beyond_its_end():
-    scores = np.asarray(score(intervals.initial_weights(0, 4), binned(np.linspace(-0.5, 0.5, 9))))
-    assert np.argwhere(scores > tiling.IMPOSSIBLE)[:, 2].max() == 9
-    assert np.isfinite(scores).all()
+def assert_alike(found, expected):
+    for ours, theirs in zip(found, expected, strict=True):
+        np.testing.assert_allclose(ours, theirs, rtol=2e-3, atol=0.05)
+
+
+@pytest.mark.parametrize("count", [9, 32, 700])
+def test_the_plain_objective_is_a_price_and_the_error_of_a_redrawing(count):
+    series = walk(count)
+    programs, *_ = told({}, series)
+    nodes, errors = np.count_nonzero(series.points), np.full(programs.shape, np.nan)
+    for start, end in zip(*np.triu_indices(nodes, 1), strict=True):
+        points, time, level = (column[start : end + 1].astype(float) for column in series[:3])
+        line = np.interp(time, time[[0, -1]], level[[0, -1]])
+        way, mean = RISE if level[-1] > level[0] else FALL, np.average(level, weights=points)
+        for pattern, drawn in ((way, line), (FLAT, mean), (VOLATILE, mean)):
+            gaps = np.abs(level - drawn)
+            errors[pattern, start, end] = gaps @ points / count
+            errors[pattern, start, end] += interval_features._WIDEST * gaps.max()
+        errors[STEP, start, end] = 0 if end - start <= 2 else np.nan
+
+    allowed = np.isfinite(programs)
+    prices = (-programs / intervals.SCALE - errors)[allowed]
+    assert prices.min() > 0 and np.ptp(prices) < 1e-4  # A NaN is a program that would be false.
+    assert allowed.any((1, 2)).all()
+    assert allowed[FLAT].sum() == nodes * (nodes - 1) // 2
+
+
+@pytest.mark.parametrize("weights", [{}, weights_of_every_kind()], ids=["plain", "learned"])
+def test_numpy_and_jax_agree_on_one_series_and_on_many(weights):
+    each = [bins.widened(walk(count), bins.BINS) for count in (3, 11, 30, 48, 500)]
+    many = bins.Bins(*np.stack(each, axis=1))
+    expected = [np.stack(part) for part in zip(*(told(weights, one) for one in each), strict=True)]
+    assert all(type(part) is np.ndarray for part in told(weights, many))
+    assert np.isfinite(expected[1]).any()
+    assert_alike(told(weights, many), expected)
+    assert_alike(jax.jit(jax.vmap(told, (None, 0)))(weights, many), expected)
+
+
+@pytest.mark.parametrize("count", [2, 5, 16, 25, 32])
+def test_padding_changes_nothing(count):
+    series, weights = walk(count), weights_of_every_kind()
+    programs, spikes, *story = told(weights, bins.widened(series, bins.BINS))
+    width = len(series.level)
+    assert width < bins.BINS and np.isinf(programs[..., count:]).all()
+    assert_alike((programs[:, :width, :width], spikes[:width], *story), told(weights, series))
 
 
 def test_each_matrix_has_the_gradient_that_finite_differences_give():
-    random = np.random.default_rng(1)
-    series, weights = binned(random.uniform(-0.5, 0.5, 20)), intervals.initial_weights(0, 4)
-    both = jax.jit(jax.value_and_grad(lambda w: tiling.log_partition(score(w, series), 20)))
-    for name, gradient in both(weights)[1].items():
+    series, weights = walk(16), weights_of_every_kind()
+
+    def log_z(weights, series):
+        return tiling.log_partition(intervals.score(weights, series).programs, 15)
+
+    for name, gradient in jax.jit(jax.grad(log_z))(weights, series).items():
         size = float(np.linalg.norm(gradient))
         nudge = 2e-3 * np.asarray(gradient) / size
-        up, down = (both(weights | {name: weights[name] + s * nudge})[0] for s in (1, -1))
+        up, down = (log_z(weights | {name: weights[name] + s * nudge}, series) for s in (1, -1))
         assert (up - down) / 4e-3 == pytest.approx(size, rel=0.03), name
