@@ -1,4 +1,7 @@
-"""Builds, trains and inspects a small module network. Run it with `python docs/tutorial.py`."""
+"""Builds, trains and inspects a small module network, and then teaches the interval model a story.
+
+Run it with `python docs/tutorial.py`.
+"""
 
 import jax
 import jax.numpy as jnp
@@ -7,6 +10,8 @@ import optax
 from flax import nnx
 
 from truce_jax import model
+from truce_jax.model import intervals, tiling
+from truce_jax.series.panel import Panel
 
 # 1. Data. Each series, on an axis from 0 to 100, steps up or down, early or late. Its caption is
 # two words. Nothing tells the model which word goes with which module.
@@ -63,3 +68,35 @@ for text, truth in zip(texts, scores.truth.ravel(), strict=True):
 best = int(scores.truth.argmax())
 seen = scores.pattern[best // len(spec.locates)]
 print(f"It {texts[best]}: that pattern module fires most at point {seen.argmax()}.")
+
+# 5. The interval model. Its programs hold over any interval, and a story is a tiling by them. It
+# computes in the library of its bins. This rise has a pause that is not worth telling at first.
+rise = np.interp(np.arange(32), [0, 14, 16, 31], [0, 48, 48, 100])
+bins, last = jax.tree.map(lambda column: jnp.array(column[0]), Panel(rise[None]).bins), 31
+score = jax.jit(lambda weights: intervals.score(weights, bins).programs)  # [pattern, start, end]
+
+
+def story(weights):
+    told = zip(*tiling.best_story(np.asarray(score(weights)), last, most=5), strict=True)
+    return ", ".join(f"{intervals.PATTERNS[p]} to {end}" for p, end in told if p >= 0)
+
+
+# 6. Someone says that it was flat from 14 to 16. The mask rules out each other program that covers
+# part of that time. The rest of the story stays latent, and is summed over exactly.
+mask = np.zeros((len(intervals.PATTERNS), 32, 32), np.float32)
+mask[:, :16, 15:] = -np.inf
+mask[intervals.FLAT] = 0
+
+
+@jax.jit
+@jax.value_and_grad
+def disagreement(weights):
+    return -tiling.log_agreement(score(weights), last, mask)
+
+
+weights = intervals.initial_weights(seed=0, hidden=4)
+print(f"Before: {story(weights)}")
+for _ in range(20):
+    loss, gradients = disagreement(weights)
+    weights = jax.tree.map(lambda w, g: w - 0.01 * g, weights, gradients)
+print(f"After: {story(weights)}. Such stories have a chance of {np.exp(-loss):.2f}.")

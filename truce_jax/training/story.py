@@ -64,8 +64,12 @@ def planted(random: np.random.Generator, count: int, longest: int) -> Iterator[E
             yield _example(PLANTER if own else READER, panel, number, moments, moves)
 
 
-def real(found: Iterable[described.Described], *, mirrored: bool) -> Iterator[Examples]:
-    """Each series is also redrawn upside down, and if `mirrored` it is described so too."""
+def real(found: Iterable[described.Described], *, as_written: bool) -> Iterator[Examples]:
+    """All that a series' descriptions name counts as named.
+
+    Each series is also redrawn, and comes upside down too. That gives more to learn from, but hides
+    a habit such as naming only falls. So with `as_written`, a described one comes only as it is.
+    """
     for series, descriptions, _ in found:
         (chart,) = charts_of([series])
         if chart.values.min() == chart.values.max():
@@ -85,8 +89,10 @@ def real(found: Iterable[described.Described], *, mirrored: bool) -> Iterator[Ex
         names_a_corner = any(first > 1 and final < last - 1 for first, final in moments)
         for number, sign in enumerate((1, -1)):
             ways = [(first, final, _WAYS[sign * way]) for first, final, way in moves]
-            if names_a_corner and (mirrored or sign > 0):
+            if names_a_corner:
                 yield _example(PERSON, panel, number, moments, ways)
+                if as_written:
+                    break
             yield _example(READER, panel, number, (), ())
 
 
@@ -129,10 +135,9 @@ def sources(config: ConfigDict) -> list[dict[str, Examples]]:
     """For training and then held out: the planted series, described ones and ones to redraw."""
     data, sides = config.data, []
     given = described.read(data.path) if data.path else []
-    # Mirroring doubles what there is to learn from, but hides a habit such as naming only falls.
-    mirrored = not config.train.init_from
+    warm = bool(config.train.init_from)
     own = [
-        list(real((one for one in given if one.held_out == side), mirrored=mirrored))
+        list(real((one for one in given if one.held_out == side), as_written=warm))
         for side in (False, True)
     ]
     if given:

@@ -127,7 +127,8 @@ def test_whole_numbers_of_any_type_score_as_floats_do(dtype):
 
 def test_the_tutorial_learns_what_its_words_mean(capsys):
     runpy.run_path(str(Path(__file__).parents[3] / "docs" / "tutorial.py"))
-    _, *programs, verdict = capsys.readouterr().out.splitlines()
+    _, *programs, verdict, before, after = capsys.readouterr().out.splitlines()
     words = {f"{verb} {place}" for verb in ("rises", "falls") for place in ("early", "late")}
     assert {line.split("  ")[1] for line in programs} == words
     assert verdict.startswith("It falls late") and verdict.endswith(("10.", "11.", "12."))
+    assert before == "Before: rise to 31" and "rise to 14, flat to 16, rise to 31." in after

@@ -80,7 +80,8 @@ def test_under_a_mask_of_minus_infinity_the_gradient_is_finite_and_exact():
     mask[:, :3, 4:] = mask[:, :, 2] = -np.inf  # Node 3 is a corner, and no story reaches node 2.
     slope = jax.jit(jax.grad(lambda own, mask: tiling.log_agreement(own, 5, mask)))
     masked, free = (
-        chances_of_programs(stories, np.exp(totals(own, stories))) for own in (scores + mask, scores)
+        chances_of_programs(stories, np.exp(totals(own, stories)))
+        for own in (scores + mask, scores)
     )
     np.testing.assert_allclose(slope(scores, mask), masked - free, atol=1e-5)
 
