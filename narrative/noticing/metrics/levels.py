@@ -57,6 +57,8 @@ def _claim(episode: Excursion, departures: Departures) -> News | None:
     slots = range(*episode.opening(grid.size))
     start, end = grid.times(slots)
     start = max(start, int(grid.readings.times[0]))
+    if start >= end:  # It lies among the empty slots before the first value.
+        return None
     if best.jump:
         return _shift(departures, start, end, sign)
     if episode.shift:
