@@ -5,7 +5,7 @@ import dataclasses
 import datetime
 import enum
 from collections.abc import Sequence
-from typing import Any, ClassVar, Protocol, Self, dataclass_transform
+from typing import Any, ClassVar, Protocol, dataclass_transform
 
 import numpy as np
 
@@ -47,10 +47,6 @@ class Claim:
         if not self._required <= fields.keys() <= self._defaults.keys():
             raise TypeError(f"{type(self).__name__} has {[*self._defaults]}, not {[*fields]}.")
         object.__setattr__(self, "__dict__", self._defaults | fields)
-
-    def having(self, **fields: Any) -> Self:
-        """As `dataclasses.replace`, at a fraction of the cost."""
-        return type(self)(**vars(self) | fields)
 
     @abc.abstractmethod
     def holds(self) -> bool:

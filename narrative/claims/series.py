@@ -11,7 +11,7 @@ Spans include both ends. Figures are exact, and it is the writer that rounds the
 
 import math
 from collections.abc import Iterator
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -50,6 +50,10 @@ class SeriesClaim(Claim):
         rows = {*map(vars(self).get, self.times), *self.quotes, *self.rough} - {None}
         points = [Point.of(self.series, int(row)) for row in sorted(rows)]
         return [point for point in points if not math.isnan(point.value)]
+
+    def having(self, **fields: Any) -> Self:
+        """As `dataclasses.replace`, at a fraction of the cost."""
+        return type(self)(**vars(self) | fields)
 
     def at(self, row: int) -> float:
         return float(self.series.values.item(row))

@@ -32,10 +32,8 @@ class SeriesAccount(Account):
         """`captions` finds them, at once if they are `listed`."""
         self._noticed, self._lang, self._captions, self._listed = noticed, lang, captions, listed
         self.series, self._found = noticed.series, noticed.trace.outline
-        self.subject, self.outline = (
-            self.series.name,
-            outline_of(noticed.brief, noticed.spike_leads),
-        )
+        self.subject = self.series.name
+        self.outline = outline_of(noticed.brief, noticed.spike_leads)
 
     def parts(self) -> Iterator[Part | Claim]:
         return parts_of(self._noticed)
