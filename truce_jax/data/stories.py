@@ -17,6 +17,7 @@ from truce_jax.series.lines import Sums
 
 # The chance that a series has 1, 2, 3... phases.
 _PHASE_COUNTS = np.array([16, 16, 15, 13, 10, 8, 6, 5, 4, 3, 2, 2]) / 100
+_ONLY_NOISE, _FEWEST_OF_NOISE = 0.1, 12  # the share of the series, and their fewest points
 # What a reader can see, as shares of the range. `_VISIBLE` is a mean squared error.
 _VISIBLE, _LEAST_CHANGE, _WIDE_SCATTER = 0.0008, 0.1, 0.11
 
@@ -50,6 +51,8 @@ def _times(random: Generator, count: int) -> np.ndarray:
 
 def _one(random: Generator, times: np.ndarray, places: np.ndarray) -> tuple[np.ndarray, list]:
     count, kind = len(places), random.random()
+    if count >= _FEWEST_OF_NOISE and random.random() < _ONLY_NOISE:
+        return _noise(random, count, 0), [(0, count - 1, VOLATILE)]
     is_walk, grows = kind < 0.3, not 0.1 < kind < 0.95
     signal, starts = (
         (_walk(random, places), np.zeros(1, int)) if is_walk else _chain(random, places, grows)

@@ -12,6 +12,7 @@ from truce_jax.model.tiling import Array, loop
 from truce_jax.series.bins import Bins
 
 OF_SERIES, OF_NODE, OF_INTERVAL = 8, 27, 12
+DISORDER = 6  # Von Neumann's ratio, which is 2 for white noise, is this feature of a series.
 _REACHES = (1, 2, 4, 8)  # how many nodes a node looks to either side
 # A reader minds the widest gap too, which the mean hides in a narrow peak. It counts for this share
 # of the time, as chosen on the training part of VisText.
@@ -126,7 +127,7 @@ def of_series(bins: Bins) -> tuple[Array, Array]:
         used.sum(-1, keepdims=True) / 48,
         xp.minimum(xp.log(bins.points.sum(-1, keepdims=True)), 8) / 4,
         xp.ones_like(noise),
-        mean(xp.diff(bins.level, axis=-1) ** 2, used[..., 1:]) / (variance + 1e-5),  # 2 for noise
+        mean(xp.diff(bins.level, axis=-1) ** 2, used[..., 1:]) / (variance + 1e-5),
         4 * xp.sqrt(variance),
     ]
     return noise, xp.stack(features, axis=-2)

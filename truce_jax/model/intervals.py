@@ -29,11 +29,14 @@ RISE, FALL, FLAT, VOLATILE, STEP = range(len(PATTERNS))
 # A program must lower the mean error by its price, as a share of the chart. In a very short series
 # every point would otherwise be worth a corner, and a long one deserves a longer story. The middle
 # price was chosen on the training part of Our World in Data, and the others by reading plots.
-_POINTS = np.array([6, 10, 16, 40, 128, 400], np.float32)
-_PRICES = np.array([0.08, 0.028, 0.011, 0.013, 0.013, 0.005], np.float32)
+_POINTS = np.array([6, 10, 16, 32, 128, 400], np.float32)
+_PRICES = np.array([0.08, 0.028, 0.012, 0.013, 0.013, 0.0035], np.float32)
+# Where a value says little of the next, corners are luck, and the price grows with von Neumann's
+# ratio. This was chosen so that 20 points of white noise are told as noise.
+_ORDERLY, _FOR_NOISE = 1.25, 0.15
 # These were chosen on the training part of VisText. Its charts have about 20 points, and what it
 # teaches fades in longer ones.
-SCALE, _NAMING, _DESCRIBED = 300, 0.045, 20
+SCALE, _NAMING, _DESCRIBED = 300, 0.06, 20
 # However brief a spike is, the eye gives it this share of the time. One so tall pays its price.
 _SPIKE_WIDTH, _LEAST_SPIKE = 0.05, 0.2
 # A rise, a fall or a step is this share of the chart, and the first two exceed their own scatter.
@@ -77,10 +80,15 @@ def score(weights: Weights, bins: Bins) -> Scores:
     lines, points = features.lines_of(bins), bins.points.sum(-1, keepdims=True)
     errors = [lines.off_line, lines.off_line, lines.off_level, lines.off_level, 0 * lines.share]
     programs = -SCALE * xp.stack(errors, axis=-2)
-    corners = -SCALE * xp.interp(points, _POINTS, _PRICES).astype(np.float32)
+    noise, of_series = features.of_series(bins)
+    disorder = xp.clip(of_series[..., features.DISORDER, :] - _ORDERLY, 0, 0.5) * (
+        (points >= 12) & (points <= count)
+    )
+    corners = -SCALE * (
+        xp.interp(points, _POINTS, _PRICES).astype(np.float32) + _FOR_NOISE * disorder
+    )
     spikes, ends = SCALE * _SPIKE_WIDTH * (xp.minimum(xp.abs(bins.spike), 1) - _LEAST_SPIKE), 0
     if weights:
-        noise, of_series = features.of_series(bins)
         of_nodes = features.of_nodes(bins, noise)
         named = 1 / (1 + xp.exp(-naming(weights, of_series, of_nodes)))
         used = (bins.points > 0).astype(np.float32)
@@ -134,4 +142,6 @@ def _true(bins: Bins, lines: features.Lines) -> Array:
     widest = 1 + (bins.points.max(-1, keepdims=True) > 1)
     leap = xp.maximum(bins.leap[..., np.minimum(start + 1, end)], bins.leap[..., end])
     steps = moves & (xp.broadcast_to(end - start, size.shape) <= widest) & (leap >= size / 2)
-    return xp.stack([moves & (lines.move > 0), moves & (lines.move < 0), exists, exists, steps], -2)
+    # Two points make a level only if they make no move.
+    levels = exists & (~moves | (lines.share * bins.points.sum(-1, keepdims=True) > 2.5))
+    return xp.stack([moves & (lines.move > 0), moves & (lines.move < 0), levels, levels, steps], -2)

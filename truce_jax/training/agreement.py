@@ -18,6 +18,8 @@ from truce_jax.model.intervals import PATTERNS
 from truce_jax.model.tiling import Array
 from truce_jax.series.bins import Bins
 
+_RIDGE = 0.03  # chosen by cross-validation on the training part of VisText
+
 
 class Teller(NamedTuple):
     """How far a source of stories is believed. Costs are in nats."""
@@ -83,31 +85,36 @@ def loss(weights: intervals.Weights, example: Examples) -> jax.Array:
     """For one series."""
     bins, given, teller = example
     nodes, last = jnp.arange(len(given.corner)), (bins.points > 0).sum() - 1
+    # Only people's own moments may teach what people name.
+    naming = {"naming": jax.lax.stop_gradient(weights["naming"])}
+    own, bare = (_as_followed(teller, one, bins) for one in ({**weights, **naming}, naming))
+    programs, spikes = (part - teller.reticence for part in own)
+
+    costs = given.corner[None, None] + given.ways[:, None, :] - given.ways[:, :, None]
+    mask = jnp.where((nodes[None] > given.furthest[:, None])[None], -jnp.inf, -costs)
+    total = tiling.log_partition(programs, last)
+    of_course = total - tiling.log_partition(programs + mask, last)
+
+    told = spikes - given.corner
+    of_spikes = jax.nn.softplus(spikes) - jnp.where(given.named_spike, told, jax.nn.softplus(told))
+    of_person = of_spikes.sum() + _misnaming(weights, bins, given.corner == 0)
+
+    # The cross-entropy with the stories of the objective alone, which has no networks.
+    redrawn = total - (tiling.posteriors(bare.programs, last) * programs).sum()
+    tall = optax.sigmoid_binary_cross_entropy(own.spikes, jax.nn.sigmoid(bare.spikes)).sum()
+    return of_course + teller.naming * of_person + teller.redrawing * redrawn + tall
+
+
+def _as_followed(teller: Teller, weights: intervals.Weights, bins: Bins) -> intervals.Scores:
+    scores = (jnp.maximum(part, tiling.IMPOSSIBLE) for part in intervals.score(weights, bins))
+    return intervals.Scores(*(teller.sharpness * part for part in scores))
+
+
+def _misnaming(weights: intervals.Weights, bins: Bins, named: Array) -> jax.Array:
+    """The logistic regression's loss. People name the ends of a chart whatever it does there."""
     noise, of_series = interval_features.of_series(bins)
     odds = intervals.naming(weights, of_series, interval_features.of_nodes(bins, noise))
-    misnamed = optax.sigmoid_binary_cross_entropy(odds, given.corner == 0)
-    of_naming = teller.naming * jnp.where((nodes > 1) & (nodes < last - 1), misnamed, 0).sum()
-
-    # Only people's own moments may teach what people name.
-    fixed = {**weights, "naming": jax.lax.stop_gradient(weights["naming"])}
-    own, bare = (
-        intervals.Scores(
-            *(teller.sharpness * jnp.maximum(part, tiling.IMPOSSIBLE) for part in scores)
-        )
-        for scores in (
-            intervals.score(fixed, bins),
-            intervals.score({"naming": fixed["naming"]}, bins),
-        )
-    )
-    programs, spikes = (part - teller.reticence for part in own)
-    costs = given.corner[None, None] + given.ways[:, None, :] - given.ways[:, :, None]
-    skips = nodes[None] > given.furthest[:, None]
-    total = tiling.log_partition(programs, last)
-    agreeing = tiling.log_partition(programs + jnp.where(skips[None], -jnp.inf, -costs), last)
-    told = spikes - given.corner
-    of_spikes = jnp.where(given.named_spike, told, jax.nn.softplus(told)) - jax.nn.softplus(spikes)
-    of_teller = total - agreeing - teller.naming * of_spikes.sum()
-
-    redrawn = total - (tiling.posteriors(bare.programs, last) * programs).sum()
-    tall = optax.sigmoid_binary_cross_entropy(spikes, jax.nn.sigmoid(bare.spikes)).sum()
-    return of_naming + of_teller + tall + teller.redrawing * redrawn
+    nodes = jnp.arange(len(named))
+    inner = (nodes > 1) & (nodes < (bins.points > 0).sum() - 2)
+    losses = jnp.where(inner, optax.sigmoid_binary_cross_entropy(odds, named), 0)
+    return losses.sum() + _RIDGE * (weights["naming"] ** 2).sum()

@@ -36,8 +36,8 @@ _TEXTS = {"model.kind", "data.path", "train.init_from"}
 _WAYS = {1: (RISE, STEP), -1: (FALL, STEP), 0: (FLAT, VOLATILE)}
 # People name fewer moments than a story tells, and less predictably. These were chosen on the
 # training parts of VisText and Our World in Data.
-PLANTER = Teller(unnamed=6, opposed=6, sharpness=0.7, reticence=1)
-PERSON = Teller(unnamed=3, off_by_one=1, opposed=1, sharpness=1 / 6, reticence=2, naming=1)
+PLANTER = Teller(unnamed=6, opposed=6, sharpness=0.7, reticence=1.8)
+PERSON = Teller(unnamed=3, off_by_one=1, opposed=1, sharpness=1 / 6, reticence=2.2, naming=1)
 READER = Teller(redrawing=1, sharpness=0.7)
 _WEIGHT_DECAY = 0.03
 

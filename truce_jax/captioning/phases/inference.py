@@ -24,7 +24,7 @@ class Detail(NamedTuple):
     bonus: float  # for each, in nats. It is negative where less is to be told.
 
 
-DETAILS = {"brief": Detail(3, -9), "normal": Detail(10, 0), "full": Detail(24, 2)}
+DETAILS = {"brief": Detail(3, -9), "normal": Detail(10, 0), "full": Detail(18, 1.2)}
 
 
 class Beliefs(NamedTuple):

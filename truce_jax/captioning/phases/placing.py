@@ -9,7 +9,10 @@ from truce_jax.model.intervals import FALL, FLAT, RISE, STEP
 from truce_jax.series.panel import Panel
 
 # These come from reading plots.
-_REACH, _PULL = 4, 1.5  # A corner may move so many bins, if each gains so many times the noise.
+_REACH = 4  # bins: how far a clear turn may move. Any other corner moves by at most one,
+_PULL = 0.4  # and must gain this many times the noise by that.
+_ALIKE = 3  # Paces within this factor are those of one move.
+_LEANING = 0.15  # A turn leans so far towards its steeper side, so that a shock ends where it did.
 _QUICK = 3  # Over so few bins, only the points can tell a move from a step.
 _NEAR = 200  # A step is measured over one in so many of the points, on either side.
 _AT_ONCE, _AS_EXPECTED = (
@@ -36,34 +39,37 @@ def place(panel: Panel, beliefs: Beliefs) -> Tiles:
     up, steps = level[series, end] > level[series, start], pattern == STEP
     pattern = np.where(steps, np.where(up, RISE, FALL), pattern)
     tiles = Tiles(series, pattern, start, end, up, beliefs.probability[series, order])
-    # A step needs a phase on either side. Without one, it is a rise or a fall.
-    inner = (order > 0) & (np.roll(order, -1) > 0)
-    if len(panel.edges) > len(panel.places):
-        turns = (
-            (pattern <= FALL)
-            & (np.roll(pattern, -1) == RISE + FALL - pattern)
-            & ~steps
-            & ~np.roll(steps, -1)
-        )
-        last = np.where(turns, _corners(panel, tiles), end)
-        return tiles._replace(
-            first=np.where(order, np.roll(last, 1), 0),
-            last=last,
-            pattern=np.where(steps & inner & ~np.roll(steps, 1), STEP, pattern),
-        )
+    binned = len(panel.edges) <= len(panel.places)
+    return _from_bins(panel, tiles, steps) if binned else _from_points(panel, tiles, steps)
 
+
+def _from_points(panel: Panel, tiles: Tiles, steps: np.ndarray) -> Tiles:
+    _, pattern, start, end, *_ = tiles
+    before, after = np.roll(pattern, 1), np.roll(pattern, -1)
+    steps = steps | ((end - start == 1) & (pattern <= FALL) & (np.minimum(before, after) > FALL))
+    steps &= _are_inner(start) & ~np.roll(steps, 1)
+    turns = (pattern + after == RISE + FALL) & ~steps & ~np.roll(steps, -1)
+    last = _corners(panel, tiles, end.copy(), turns)
+    first = np.where(start, np.roll(last, 1), 0)
+    return tiles._replace(pattern=np.where(steps, STEP, pattern), first=first, last=last)
+
+
+def _from_bins(panel: Panel, tiles: Tiles, steps: np.ndarray) -> Tiles:
     # A quick move that the bins cut in two is one move.
-    brief = (pattern <= FALL) & (end - start < _QUICK)
-    goes_on = brief & np.roll(brief, 1) & (pattern == np.roll(pattern, 1)) & (order > 0)
-    end[np.flatnonzero(~goes_on)] = end[~np.roll(goes_on, -1)]
-    tiles, steps = Tiles(*(column[~goes_on] for column in tiles)), steps[~goes_on]
     series, pattern, start, end, *_ = tiles
-    inner = (start > 0) & (np.roll(start, -1) > 0)
-    quick = np.flatnonzero(inner & (pattern <= FALL) & (end - start <= _QUICK))
+    pace = np.abs(panel.bins.level[series, end] - panel.bins.level[series, start]) / (end - start)
+    alike = np.maximum(pace, np.roll(pace, 1)) < _ALIKE * np.minimum(pace, np.roll(pace, 1))
+    brief = (pattern <= FALL) & (end - start < _QUICK)
+    kept = ~(alike & brief & np.roll(brief, 1) & (pattern == np.roll(pattern, 1)) & (start > 0))
+    end[kept] = end[np.roll(kept, -1)]
+    series, pattern, start, end, *_ = tiles = Tiles(*(column[kept] for column in tiles))
+
+    quick = np.flatnonzero(_are_inner(start) & (pattern <= FALL) & (end - start <= _QUICK))
     parting, share = _partings(panel, Tiles(*(column[quick] for column in tiles)))
-    abrupt = share >= np.where(steps[quick], _AS_EXPECTED, _AT_ONCE)
-    at, parting, last = quick[abrupt], parting[abrupt], _corners(panel, tiles)
+    abrupt = share >= np.where(steps[kept][quick], _AS_EXPECTED, _AT_ONCE)
+    at, parting, last = quick[abrupt], parting[abrupt], panel.centres[end]
     pattern[at], last[at - 1], last[at] = STEP, parting - 1, parting
+    last = _corners(panel, tiles, last, (pattern != STEP) & (np.roll(pattern, -1) != STEP))
     first = np.where(start, np.roll(last, 1), 0)
     first[at] = parting - 1
     tiles = tiles._replace(first=first, last=last)
@@ -71,6 +77,11 @@ def place(panel: Panel, beliefs: Beliefs) -> Tiles:
     gaps = at[1:][np.diff(at) == 1]
     levels = series[gaps], FLAT, last[gaps - 1], first[gaps], False, tiles.probability[gaps]
     return Tiles(*(np.insert(own, gaps, added) for own, added in zip(tiles, levels, strict=True)))
+
+
+def _are_inner(start: np.ndarray) -> np.ndarray:
+    """A step needs a phase on either side. Without one, it is a rise or a fall."""
+    return (start > 0) & (np.roll(start, -1) > 0)
 
 
 def _partings(panel: Panel, tiles: Tiles) -> tuple[np.ndarray, np.ndarray]:
@@ -88,31 +99,36 @@ def _partings(panel: Panel, tiles: Tiles) -> tuple[np.ndarray, np.ndarray]:
     return parting[:, 0], (np.subtract(*sides) / (new - old)).mean(1)
 
 
-def _corners(panel: Panel, tiles: Tiles) -> np.ndarray:
-    """The point at which each program ends.
+def _corners(panel: Panel, tiles: Tiles, last: np.ndarray, free: np.ndarray) -> np.ndarray:
+    """Moves the `last` point of each `free` program to where it best gives way to the next.
 
     A turn goes to its extreme, and a change of pace to its knee. Both are where a line with a slope
     between the two first touches the series.
     """
     (series, pattern, start, end, *_), bins, centres = tiles, panel.bins, panel.centres
-    slope = (bins.level[series, end] - bins.level[series, start]) * (pattern <= FALL)
-    slope /= np.maximum(bins.time[series, end] - bins.time[series, start], 1e-9)
-    last, at = centres[end], np.flatnonzero(np.roll(start, -1) > 0)
-    own, node, before, after = series[at], end[at], slope[at, None], slope[at + 1, None]
+    move = (bins.level[series, end] - bins.level[series, start]) * (pattern <= FALL)
+    inner = np.flatnonzero(free & (np.roll(start, -1) > 0))
+    order = inner - series.searchsorted(series[inner])
+    # Neighbours take turns, and go twice, since a shock proves steeper than its bins.
+    for at in [inner[order % 2 == odd] for odd in (1, 0)] * 2 if len(inner) else ():
+        own, node, first = series[at], end[at], np.where(start, np.roll(last, 1), 0)
+        slope = move / np.maximum(panel.places[last] - panel.places[first], 1e-9)
+        before, after, rough = slope[at], slope[at + 1], panel.rough[own]
+        gentler, turns = np.where(np.abs(before) < np.abs(after), before, after), before * after < 0
+        # Where the line is clear, a reader sees its extreme, however near the next highest is.
+        reach = np.where(turns & ~rough, _REACH, 1)
+        doubt = np.where(turns & ~rough, 0, bins.roughness[own, node])
+        low = np.maximum(first[at] + 1, centres.take(node - reach, mode="clip"))
+        high = np.minimum(last[at + 1] - 1, centres.take(node + reach, mode="clip"))
+        points = np.minimum(
+            low[:, None] + np.arange((high - low).max(initial=0) + 1), high[:, None]
+        )
 
-    # Each corner keeps to its own side of the middles of its two programs, so none can cross.
-    middle = (centres[start] + centres[end]) // 2
-    low = np.maximum(middle[at] + 1, centres.take(node - _REACH, mode="clip"))
-    high = np.minimum(middle[at + 1], centres.take(node + _REACH, mode="clip"))
-    points = np.minimum(low[:, None] + np.arange((high - low).max(initial=0) + 1), high[:, None])
-    gentler = np.where(np.abs(before) < np.abs(after), before, after)
-    touching = np.where(before * after < 0, 0, (2 * gentler + before + after) / 4)
-    merit = np.sign(before - after) * (
-        panel.heights[own[:, None], points] - touching * panel.places[points]
-    )
-    # Where the line is clear, a reader sees its extreme, however near the next highest is.
-    doubt = np.where(panel.rough[own] | (before * after >= 0)[:, 0], bins.roughness[own, node], 0)
-    pull = (_PULL * doubt + 1e-6) * len(centres) / len(panel.places)
-    merit -= pull[:, None] * np.abs(points - centres[node, None])
-    last[at] = points[np.arange(len(at)), merit.argmax(1)]
+        knee = (2 * gentler + before + after) / 4
+        touching = np.where(turns, _LEANING * (before + after), knee)
+        heights = panel.heights[own[:, None], points] - touching[:, None] * panel.places[points]
+        pull = (_PULL * doubt + 1e-6) * len(centres) / len(panel.places)
+        merit = np.sign(before - after)[:, None] * heights
+        merit -= pull[:, None] * np.abs(points - last[at, None])
+        last[at] = points[np.arange(len(at)), merit.argmax(1)]
     return last

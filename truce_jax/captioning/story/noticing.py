@@ -140,7 +140,7 @@ class Noticed:
             return main if place > 1 or self.brief else None
         if self.brief or len(legs) <= (1 if rough.by_years(trace) else 2):
             return None
-        least = trace.half_range * (FAINT if trace.outline.rough else 0.5)
+        least = trace.half_range * (FAINT if rough.by_years(trace) else 0.5)
         whole = phases.Tile(0, 0, trace.last, True, 1)
         overall = (
             rough.growth(trace, whole)
@@ -191,7 +191,8 @@ class Noticed:
     def _zeros(self, legs: list[Leg]) -> Iterator[Zeros]:
         """Most values are 0, and the course has not said so of most of those."""
         count, of = int(np.count_nonzero(self.trace.values == 0)), len(self.trace.values)
-        said = sum(len(leg.values) for leg in legs if isinstance(leg, Constant) and not leg.value)
+        zero = (leg for leg in legs if isinstance(leg, Constant) and not leg.value)
+        said = max((len(leg.values) for leg in zero), default=0)
         if not self.brief and count > max(of / 2, 1.5 * said):
             yield self.trace.claim(Zeros, count=count, of=of)
 
