@@ -198,6 +198,7 @@ class Course:
         def extent(at: int) -> range:
             sides = signed[:at][-reach:][::-1], signed[at + 1 :][:reach]
             require(all(map(len, sides)), "a spike needs points on both sides")
+            require(signed[at] == signed[at - 1 : at + 2].max(), "the next point goes further")
             height = signed[at] - max(map(np.median, sides))
             scatter = min(np.ptp(np.quantile(side, [0.25, 0.75])) for side in sides)
             require(height > scatter, "it does not stand out")
@@ -212,7 +213,8 @@ class Course:
             require({first, last} <= set(extent(at)), "it was not there all that time")
 
         if "start" in slots:
-            ends = (self.record.at(slots[end]) for end in ("start", "stop"))
+            day = self.record.at(slots["when"]) if "when" in slots else np.arange(len(signed))
+            ends = (np.intersect1d(day, self.record.at(slots[end])) for end in ("start", "stop"))
             _any(itertools.product(*ends), lasts)
             return
         _any(((at,) for at in self.record.find(slots["end"], slots.get("when"))), extent)

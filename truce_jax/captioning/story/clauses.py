@@ -39,9 +39,9 @@ def _growth(claim: Growth, writer: StoryWriter) -> Iterator[Phrase]:
     """As in "rose 54%, from an average of 87 in 2019 to 134 in 2022"."""
     scale = scale_of(claim.series, np.array([claim.from_, claim.to]))
     size = change(claim.from_, claim.to, scale, named=claim.to >= FACTOR * claim.from_)
-    means = map(writer.rounded, (claim.from_, claim.to))
-    figures = Figures(means, writer.language.code, claim.series.unit)
-    start, end = growth.sides(writer, claim, lambda mean: figures(writer.rounded(mean)))
+    start, end = growth.sides(
+        writer, claim, lambda mean: writer.mean(mean, (claim.from_, claim.to))
+    )
     follows, writer.averaged = writer.averaged == claim.spans[0], claim.spans[1]
     writer.reached = writer.level = None
     yield _moved(claim, size, None, None if follows else start, end, writer)
@@ -72,7 +72,7 @@ def _moved(
         verb = say(f"verb.{size.form}", factor=size.number, overall=overall)
     else:
         adverb, pace = (None, how) if manner in _PACES else (None if after else how, None)
-        key = "move.paced_by" if pace else "move.by" if adverb else "move.amount"
+        key = "move.by" if pace or adverb else "move.amount"
         amount = pace, size and say(key, amount=size.words(say))
         verb = say(f"verb.{way}", adverb=adverb, amount=amount, overall=overall)
     return [verb, after, _ends("sized_" if size else "", start, end, writer)]

@@ -76,7 +76,9 @@ class Noticed:
         return isinstance(self.lead, SPIKES)
 
     def _follow(self, legs: list[Leg], unfinished: Movement | None) -> None:
-        trace, detail, found = self.trace, self.detail, spikes_of(self.trace)
+        trace, detail = self.trace, self.detail
+        corners = {leg.end for leg in legs if isinstance(leg, Movement) and not leg.about}
+        found = [one for one in spikes_of(trace) if one.time not in corners]
         cycles, spikes = cycles_of(trace, legs, detail), to_name(trace, found, _MOST_SPIKES[detail])
         main = max(legs, key=size_of) if any(map(size_of, legs)) else None
         if found and leads(trace, found[0], alone=not main and not cycles):

@@ -23,9 +23,7 @@ def spikes_of(trace: Trace) -> list[Excursion]:
         for one in found
         if one.told and abs(one.height) >= _BESIDE_THE_TALLEST * abs(found[0].height)
     ]
-    claims = {
-        one.place: _spike(trace, one.place, one.first, one.last, one.height > 0) for one in shown
-    }
+    claims = {one.place: _spike(trace, one.first, one.last, one.height > 0) for one in shown}
     for sign in (1, -1):
         if not (own := [one for one in shown if sign * one.height > 0 and claims[one.place]]):
             continue
@@ -39,13 +37,17 @@ def spikes_of(trace: Trace) -> list[Excursion]:
         tips = 1 + np.flatnonzero((inner >= least) & (inner > values[:-2]) & (inner >= values[2:]))
         for place in tips.tolist() if len(tips) <= _MOST else ():
             if not any(one.first <= place <= one.last for one in shown):
-                claims[place] = _spike(trace, place, place, place, sign > 0)
+                claims[place] = _spike(trace, place, place, sign > 0)
     return list(filter(None, claims.values()))
 
 
-def _spike(trace: Trace, place: int, first: int, last: int, up: bool) -> Excursion | None:
+def _spike(trace: Trace, first: int, last: int, up: bool) -> Excursion | None:
+    """The model saw it with the season removed. A reader sees its tip where the values turn."""
+    around = trace.values[first - 1 : last + 2] * (1 if up else -1)
+    depth, place = around.max() - around, first + int(around[1:-1].argmax())
+    if depth[place - first + 1] > 0:
+        return None
     claim: Excursion = trace.point(Spike if up else Dip, trace.row(place))
-    depth = claim.sign * (trace.values[place] - trace.values[first - 1 : last + 2])
     top = np.flatnonzero(depth <= _FLAT_TOP * max(depth[0], depth[-1])) + first - 1
     if len(top) >= 3 and np.ptp(top) < len(top):
         claim = dataclasses.replace(claim, start=trace.row(top[0]), end=trace.row(top[-1]))

@@ -3,6 +3,7 @@
 import functools
 import math
 import re
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -87,6 +88,11 @@ class StoryWriter(Writer):
             row, Figures([value], self.language.code, self._unit)(value), start, end
         )
 
+    def mean(self, value: float, among: Sequence[float]) -> Verbatim:
+        figures = Figures(map(self.rounded, among), self.language.code, self._unit)
+        self._drop_long_unit()
+        return figures(self.rounded(value))
+
     def rounded(self, value: float) -> float:
         """To two or three digits, or to as many more as the chart shows."""
         if not value or not (span := self.trace.half_range):
@@ -157,8 +163,7 @@ class StoryWriter(Writer):
     def _marked(
         self, row: int, figure: Verbatim, start: int | None = None, end: int | None = None
     ) -> Phrase:
-        if self._unit and len(self._unit) > _SHORT_UNIT:
-            self._unit, self._figures = None, Figures(self._exact, self.language.code)
+        self._drop_long_unit()
         series, value = self.series, float(self.series.values[row])
         if start is None:
             self.cite(Mark(place_of(series, row), value, figure.text))
@@ -166,6 +171,10 @@ class StoryWriter(Writer):
             ends = place_of(series, start), place_of(series, end)
             self.cite(Level(*ends, value, figure.text))
         return figure
+
+    def _drop_long_unit(self) -> None:
+        if self._unit and len(self._unit) > _SHORT_UNIT:
+            self._unit, self._figures = None, Figures(self._exact, self.language.code)
 
     def _dates_for(self, row: int, within: float | None) -> Dates:
         within = self._usual if within is None else within

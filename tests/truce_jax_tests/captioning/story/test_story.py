@@ -108,6 +108,13 @@ def test_a_long_unit_is_written_once():
     assert told(dated(HILL), unit="constant dollars").count("constant dollars") == 1
 
 
+def test_a_long_unit_is_written_once_with_means_too():
+    months = np.arange(48)
+    values = (100 + 2 * months) * (1 + 0.2 * np.cos(months * np.pi / 6))
+    text = told(dated(values, "2010-01"), unit="constant dollars")
+    assert "an average of" in text and text.count("constant dollars") == 1
+
+
 def test_the_main_step_comes_first_with_its_exact_time():
     values = np.repeat([40, 10, 30, 90], [100, 60, 140, 100]) + NOISE / 2
     assert told(dated(values, "2024-03-01T00")).startswith(
