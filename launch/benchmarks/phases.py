@@ -8,6 +8,7 @@ import ruptures
 
 from launch.benchmarks.timing import Measurement, best_seconds, peak_gb
 from truce_jax import Captioner, compare
+from truce_jax.captioning.phases import MANY
 
 _BY_RUPTURES = {500: 100, 10_000: 4}  # how many series of each length it is timed on
 
@@ -15,7 +16,7 @@ _BY_RUPTURES = {500: 100, 10_000: 4}  # how many series of each length it is tim
 def measure(quick: bool, matrix_rate: float) -> list[Measurement]:
     captioner, shrink = Captioner.load(), 20 if quick else 1
     start = time.perf_counter()
-    captioner.phases(_series(1, 500))
+    captioner.phases(_series(MANY, 500))  # Fewer would compile nothing.
     compile_seconds = time.perf_counter() - start
     short, long = _series(10_000 // shrink, 500), _series(1_000 // shrink, 10_000)
     results = []

@@ -275,7 +275,7 @@ def _held_near_start() -> optax.GradientTransformation:
     def pull(gradient: Any, start: Any, weights: Any) -> Any:
         return {n: gradient[n] + 2 * _HOLD * (weights[n] - start[n]) for n in gradient}, start
 
-    return optax.GradientTransformation(lambda weights: weights, pull)  # type: ignore[arg-type]
+    return optax.GradientTransformation(lambda weights: weights, pull)
 
 
 def _weight(name: str, examples: Examples) -> float:
