@@ -6,7 +6,6 @@ A series is odd if a simple course of its own is much likelier than the crowd's 
 """
 
 import numpy as np
-from scipy.fft import dct
 
 from narrative.analysis.spikes import set_apart
 from truce_jax.captioning.comparison.courses import Courses
@@ -71,11 +70,13 @@ def _in_standard_errors(means: np.ndarray, width: int) -> tuple[np.ndarray, int]
     points, in_ratios = means.shape[1], (means > 0).all() and _moves_in_ratios(means[:_SAMPLE])
     scaled = np.log(means) if in_ratios else means.copy()
     _remove_spikes(scaled)
-    waves = _unit(dct(scaled - scaled[:, :1], norm="ortho")[:, 1 : _WAVES + 1])
+    angles = np.outer(np.arange(points) + 0.5, np.arange(1, min(points, _WAVES + 1)))
+    cosines = np.cos(np.pi / points * angles)
+    waves = _unit((scaled - scaled[:, :1]) @ cosines)
     noise = _noise_of_waves(waves[:_SAMPLE], points, width)[None]
     degrees = min(_DEGREES, waves.shape[1] // 3)
     polynomials = np.polynomial.legendre.legvander(np.linspace(-1, 1, points), degrees).T[1:]
-    basis = np.linalg.qr((dct(polynomials)[:, 1 : _WAVES + 1] / noise).T)[0]
+    basis = np.linalg.qr((polynomials @ cosines / noise).T)[0]
     courses = waves / noise @ basis
     rest = waves / noise - courses @ basis.T
     shared = _unit(rest.sum(0, keepdims=True) - rest)  # such as a season, which is no noise
