@@ -35,7 +35,7 @@ def _compiled(judge: Judge) -> Judge:
     def judge_share(reductions: jax.Array) -> tuple[jax.Array, ...]:
         kinds, count, points = reductions.shape
         pieces = reductions.reshape(kinds, -1, _PIECE if platform == "cpu" else count, points)
-        return tuple(one.reshape(count, -1) for one in jax.lax.map(judge, pieces.swapaxes(0, 1)))
+        return tuple(one.mT.reshape(count, -1) for one in jax.lax.map(judge, pieces.swapaxes(0, 1)))
 
     split = jax.shard_map(
         judge_share,

@@ -49,7 +49,7 @@ class Repertoire:
     calibration: np.ndarray  # [features, programs]: a logistic regression for each program
 
     def assess_charts(self, charts: list[Chart]) -> Iterator[tuple[Chart, np.ndarray, np.ndarray]]:
-        """Each chart that has enough points, with its truth and salience, as `judge` gives them."""
+        """Each chart that has enough points, with its truth and salience, as `assess` gives them."""
         charts = [chart for chart in charts if len(chart) >= FEWEST_POINTS]
         for chart in (chart for chart in charts if len(chart.values) > _MOST_AS_FEW):
             yield chart, *self.assess(reduced(chart.heights, chart.positions))
@@ -57,19 +57,20 @@ class Repertoire:
             yield from apart(small, *self.assess(np.hstack(list(map(reductions_of, small)))))
 
     def assess(self, reductions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Judges `reduced` series: a few in numpy, and many in JAX, over all local devices."""
+        """Judges a few `reduced` series in numpy, and many in JAX. Gives [series, programs]."""
         count = reductions.shape[1]
         if count > _MOST_AS_FEW:
             from truce_jax.captioning import devices  # JAX takes long to import.
 
             blocks = devices.in_blocks(self.judge, reductions)
         else:
-            blocks = [self.judge(reductions[:, i : i + _PIECE]) for i in range(0, count, _PIECE)]
+            pieces = (reductions[:, i : i + _PIECE] for i in range(0, count, _PIECE))
+            blocks = [(truth.T, salience.T) for truth, salience in map(self.judge, pieces)]
         truth, salience = (np.concatenate(part)[:count] for part in zip(*blocks, strict=True))
         return truth, salience
 
     def judge(self, reductions: Any) -> tuple[Any, Any]:
-        """Truth and salience [series, programs], in the array library of the `reduced` series.
+        """Truth and salience [programs, series], in the array library of the `reduced` series.
 
         Truth is the calibrated chance that the program's claim is true. Salience is the model's
         prior as a logit (§2.3), or -inf where the truth is below the program's `belief`.
@@ -84,7 +85,7 @@ class Repertoire:
         salience = xp.where(believed, prior, -np.inf)
         # "Rises throughout" goes just before the first of the claims that it makes needless.
         inherited = xp.where(self._covered[:, :, None], salience[:, None], -np.inf).max(0) + 1e-3
-        return truth.T, xp.where(believed, xp.maximum(salience, inherited), -np.inf).T
+        return truth, xp.where(believed, xp.maximum(salience, inherited), -np.inf)
 
     def features(self, reductions: Any) -> tuple[Any, Any]:
         """What the calibration of a program reads of `reduced` series.
@@ -98,7 +99,10 @@ class Repertoire:
         best = np.array([program.claim.record.reduction for program in self.programs])
         own = log_odds[best % kinds, self._numbers]  # One reduction may stand for all.
         by_reduction = xp.broadcast_to(log_odds[:, self._numbers], (len(Reduction), *own.shape))
-        return by_reduction, xp.concat([own, _texture(reductions.mT)])
+        # This makes the texture wait for the scores. XLA would else hand each piece's many small
+        # first steps to another thread, which costs a third more.
+        texture = _texture(reductions.mT + 0 * own[None, :1])
+        return by_reduction, xp.concat([own, texture])
 
     def activations(self, program: Program, points: np.ndarray) -> tuple[Any, Any]:
         """The outputs of a program's pattern and locate modules at each of the model's points."""

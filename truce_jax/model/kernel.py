@@ -58,14 +58,15 @@ def pattern(
     valid = None if valid is None else valid.reshape(length, -1)
     columns = inputs.swapaxes(0, 1).reshape(count, length, -1)
     # Convolutions are matrix products: `lax.conv` is slow for stacked modules.
-    windows = xp.stack(_shifted([_masked(columns, valid)] * first.shape[-3]))
+    windows = xp.stack(_shifted(_masked(columns, valid), first.shape[-3]))
     hidden = xp.tensordot(xp.moveaxis(first, -1, -3), windows) + bias[..., None, None]
     for weights, bias in rest:
         active = _masked(hidden * (hidden > 0), valid).reshape(*hidden.shape[:-2], -1)
         # Later layers narrow, so it is cheaper to shift their products than their inputs.
         taps = weights.mT.reshape(*bias.shape[:-1], -1, weights.shape[-2]) @ active
         taps = taps.reshape(*weights.shape[:-2], bias.shape[-1], length, -1)
-        hidden = sum(_shifted(xp.unstack(taps, axis=-4))) + bias[..., None, None]
+        shifted = enumerate(_shifted(taps, weights.shape[-3]))
+        hidden = sum(own[..., i, :, :, :] for i, own in shifted) + bias[..., None, None]
     return _masked(sigmoid(hidden[..., 0, :, :]), valid).reshape(*bias.shape[:-1], length, *batch)
 
 
@@ -205,12 +206,11 @@ def _masked(array: Any, valid: Any) -> Any:
     return array if valid is None else array * valid[(None,) * (array.ndim - valid.ndim)]
 
 
-def _shifted(taps: Any) -> list[Any]:
-    """Each array [..., T, B], moved along T as that tap of a zero-padded convolution sees it."""
-    xp, width, (*leading, length, count) = _namespace(taps[0]), len(taps), taps[0].shape
-    zeros = xp.zeros((*leading, width // 2, count), taps[0].dtype)
-    padded = (xp.concat([zeros, tap, zeros], axis=-2) for tap in taps)
-    return [tap[..., i : i + length, :] for i, tap in enumerate(padded)]
+def _shifted(array: Any, width: int) -> list[Any]:
+    """An array [..., T, B], moved along T as each tap of a zero-padded convolution sees it."""
+    margins = [(0, 0)] * (array.ndim - 2) + [(width // 2, width // 2), (0, 0)]
+    padded = _namespace(array).pad(array, margins)
+    return [padded[..., i : i + array.shape[-2], :] for i in range(width)]
 
 
 def _namespace(*arrays: Any) -> Any:

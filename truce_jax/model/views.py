@@ -1,7 +1,7 @@
 """What a pattern module may read of a series.
 
 A view maps values on a 0..100 axis to one number of order 1 at each position. It is given numpy
-or JAX arrays, whose last axis is time. A module type names the views that its modules read. To add
+or JAX arrays, whose first axis is time. A module type names the views that its modules read. To add
 a type, add its views to the end of `VIEWS` and its name to `MODULE_TYPES`: the order of `VIEWS` is
 part of the checkpoint format.
 """
@@ -22,9 +22,9 @@ class Outline(NamedTuple):
     """Series, and the summaries that views share."""
 
     xp: Any  # numpy or jax.numpy, whichever holds them
-    values: Array  # [series, T]
-    steps: Array  # [series, T] change from the position before; 0 at the first
-    low: Array  # [series, 1], as are the rest
+    values: Array  # [T, series]
+    steps: Array  # [T, series] change from the position before; 0 at the first
+    low: Array  # [1, series], as are the rest
     high: Array
     span: Array
     net_change: Array
@@ -37,7 +37,7 @@ def _nearness_to_extreme(s: Outline) -> Array:
 
 def _reversal(s: Outline) -> Array:
     """How far the series goes back on its previous step."""
-    previous = s.xp.concat([s.steps[:, :1], s.steps[:, :-1]], axis=1)
+    previous = s.xp.concat([s.steps[:1], s.steps[:-1]])
     undone = s.xp.minimum(abs(previous), abs(s.steps))
     return s.xp.where(previous * s.steps < 0, undone, 0.0) / 5
 
@@ -47,7 +47,7 @@ VIEWS: dict[str, Callable[[Outline], Array]] = {
     "relative_slope": lambda s: 3 * s.steps / s.span,
     "height": lambda s: (2 * s.values - s.low - s.high) / s.span,
     "nearness_to_extreme": _nearness_to_extreme,
-    "change_since_start": lambda s: (s.values - s.values[:, :1]) / s.span,
+    "change_since_start": lambda s: (s.values - s.values[:1]) / s.span,
     "net_change": lambda s: s.xp.tanh(s.net_change / 15),
     "relative_net_change": lambda s: s.net_change / s.span,
     "step_size": lambda s: s.xp.log1p(abs(s.steps)) - 1,
@@ -108,7 +108,7 @@ def views(values: Float[Array, "T B"], count: int) -> Float[Array, "count T B"]:
     xp = values.__array_namespace__()
     low, high = values.min(0, keepdims=True), values.max(0, keepdims=True)
     steps = xp.diff(values, axis=0, prepend=values[:1])
-    parts = values, steps, low, high, high - low + _SPAN_FLOOR, values[-1:] - values[:1]
-    outline = Outline(xp, *(part.T for part in parts))
-    seen = (view(outline).T for view in [*VIEWS.values()][:count])
+    span, net_change = high - low + _SPAN_FLOOR, values[-1:] - values[:1]
+    outline = Outline(xp, values, steps, low, high, span, net_change)
+    seen = (view(outline) for view in [*VIEWS.values()][:count])
     return xp.stack([xp.broadcast_to(one, values.shape) for one in seen])
