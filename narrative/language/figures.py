@@ -1,6 +1,7 @@
 """Measured values as every text quotes them: their digits, their scale and their unit."""
 
 import decimal
+import functools
 import math
 from collections.abc import Iterable
 from typing import Literal
@@ -32,11 +33,7 @@ class Figures:
         distinct = sorted({float(value) for value in values if value is not None}) or [0.0]
         self._in_full = all(map(_is_short, distinct))
         self._half_range = distinct[-1] / 2 - distinct[0] / 2
-        self._extra, self._range_magnitude = 0, _magnitude(self._half_range)
-        while self._half_range and self._extra < 16:
-            if len({_rounded(value, self._digits(value)) for value in distinct}) == len(distinct):
-                break
-            self._extra += 1
+        self._distinct, self._range_magnitude = distinct, _magnitude(self._half_range)
 
     def __call__(self, value: float, bound: Bound = None) -> Verbatim:
         """The value with its unit."""
@@ -45,19 +42,28 @@ class Figures:
             return Verbatim(number)
         return Verbatim(self._say.language.with_unit(number, self._unit, scaled=scaled))
 
-    def _digits(self, value: float) -> int:
+    @functools.cached_property
+    def _extra(self) -> int:
+        """The further digits that it takes to tell the values apart."""
+        for extra in range(16):
+            rounded = {_rounded(value, self._digits(value, extra)) for value in self._distinct}
+            if len(rounded) == len(self._distinct):
+                return extra
+        return 16
+
+    def _digits(self, value: float, extra: int) -> int:
         """Enough to resolve a hundredth of the values' range."""
         if not self._half_range:
             return 2 * _DIGITS
         beyond_range = max(_magnitude(value) - self._range_magnitude, 0)
-        return min(_DIGITS + self._extra + beyond_range, 17)
+        return min(_DIGITS + extra + beyond_range, 17)
 
     def _number(self, value: float, bound: str | None) -> tuple[str, bool]:
         """The number, and whether it ends in a word such as "million"."""
         language = self._say.language
         if self._in_full and _is_short(value):
             return language.number(value), False
-        digits = self._digits(value)
+        digits = self._digits(value, self._extra)
         rounded = _rounded(value, digits, bound)
         if 1e6 <= abs(rounded) < 1e15:
             power = min(_magnitude(rounded) // 3 * 3, language.largest_scale)
@@ -81,6 +87,7 @@ def _rounded(value: float, digits: int, bound: str | None = None) -> float:
     return rounded if math.isfinite(rounded) else value
 
 
+@functools.lru_cache(maxsize=256)  # It is asked again when a value is quoted.
 def _is_short(value: float) -> bool:
     return abs(value) < 1e6 and _decimals_written(value) <= 2
 

@@ -67,7 +67,7 @@ class Sentence:
     @property
     def evidence(self) -> tuple[Evidence, ...]:
         """The points, events or lines that its claims rest on. Points are in time order."""
-        found = dict.fromkeys(one for claim in self.claims for one in claim.evidence())
+        found = {one: None for claim in self.claims for one in claim.evidence()}
         return tuple(sorted(found, key=lambda one: one.row if isinstance(one, Point) else 0))
 
     def to_json(self) -> dict[str, Any]:

@@ -8,14 +8,14 @@ import numpy as np
 
 from narrative.claims.claim import Claim
 from narrative.claims.findings import Finding
-from narrative.data.series import Point, Series, place_of
+from narrative.data.series import Series, place_of
 from narrative.language.grammar import one_line
 from narrative.planning.planner import Part, Plan
 from narrative.showing.charts import Curves, Line
 from narrative.telling.topic import Account
 from narrative.writing.sentences import Sentence, Span
 from narrative.writing.writer import Writer
-from truce_jax.captioning.results import Captions, Description, Phase
+from truce_jax.captioning.results import Captions, Description
 from truce_jax.captioning.story.noticing import Noticed
 from truce_jax.captioning.story.outline import outline_of, parts_of
 from truce_jax.captioning.story.sentences import StoryWriter
@@ -48,12 +48,8 @@ class SeriesAccount(Account):
         return ()  # Nothing in a story is judged to be unusual, so its claims say it all.
 
     def fields(self) -> dict[str, Any]:
-        point = functools.partial(Point.of, self.series)
         return {
-            "phases": tuple(
-                Phase(one.pattern, point(one.first), point(one.last), one.step, one.probability)
-                for one in self._noticed.phases
-            ),
+            "stretches": self._noticed.phases,
             "season": self._found.season,
             "series": self.series,
             "axis": self._found.chart.axis,

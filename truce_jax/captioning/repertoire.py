@@ -49,7 +49,7 @@ class Repertoire:
     calibration: np.ndarray  # [features, programs]: a logistic regression for each program
 
     def assess_charts(self, charts: list[Chart]) -> Iterator[tuple[Chart, np.ndarray, np.ndarray]]:
-        """Each chart that has enough points, with its truth and salience, as `assess` gives them."""
+        """Each chart that has enough points, with its truth and salience from `assess`."""
         charts = [chart for chart in charts if len(chart) >= FEWEST_POINTS]
         for chart in (chart for chart in charts if len(chart.values) > _MOST_AS_FEW):
             yield chart, *self.assess(reduced(chart.heights, chart.positions))

@@ -2,7 +2,7 @@
 
 import dataclasses
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +13,7 @@ from narrative.language import get_language
 from narrative.showing.results import Result
 from narrative.writing.sentences import Sentence as Sentence
 from truce_jax.captioning.choosing import Shown
-from truce_jax.captioning.phases import Season
+from truce_jax.captioning.phases import Season, Stretch
 from truce_jax.series.scaling import Axis
 
 
@@ -28,7 +28,8 @@ class Phase:
     probability: float
 
     def to_json(self) -> dict[str, Any]:
-        return dict(plain(vars(self) | {"probability": round(self.probability, 4)}))
+        ends = {"start": self.start.to_json(), "end": self.end.to_json()}
+        return vars(self) | ends | {"probability": round(self.probability, 4)}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -64,9 +65,17 @@ class Description(Result):
 
     series: Series = dataclasses.field(repr=False)
     axis: Axis | None = dataclasses.field(repr=False)
-    phases: tuple[Phase, ...] = dataclasses.field(repr=False)
+    stretches: Sequence[Stretch] = dataclasses.field(repr=False)  # the phases, by their rows
     season: Season | None = dataclasses.field(repr=False)
     find_captions: Captions = dataclasses.field(default=tuple, repr=False)
+
+    @property
+    def phases(self) -> tuple[Phase, ...]:
+        point = functools.partial(Point.of, self.series)
+        return tuple(
+            Phase(one.pattern, point(one.first), point(one.last), one.step, one.probability)
+            for one in self.stretches
+        )
 
     @functools.cached_property
     def captions(self) -> tuple[Caption, ...]:

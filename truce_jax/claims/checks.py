@@ -118,7 +118,7 @@ def volatile(profile: Profile, locate: str, slack: float) -> np.ndarray:
     true = swings >= (5 if locate == WHOLE else 3)
     for third in THIRDS if locate == WHOLE else (locate,):
         part = profile.across(*STRETCHES[third])
-        if part.stop - part.start < 2:
+        if part.stop - part.start < 2 or not true.any():
             return _never(profile)
         # A few spikes on a quiet line make swings too, but leave most of its points in place.
         raw = profile.heights[profile.rows(part)]

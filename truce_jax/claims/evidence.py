@@ -25,9 +25,10 @@ def of_trend(profile: Profile, locate: str, values: np.ndarray, sign: int) -> tu
         return of_ends(profile, locate, values)
     cells = profile.across(*STRETCHES[locate])
     level = sign * profile.level[cells, 0]
-    size = level.max() - level.min()
-    last = int(np.flatnonzero(level >= level.max() - 0.04 * size)[0])
-    first = int(np.flatnonzero(level[:last] <= level[:last].min() + 0.04 * size)[-1])
+    top = level[level.argmax()]
+    size = top - level[level.argmin()]
+    last = int((level >= top - 0.04 * size).argmax())
+    first = int((level[:last] <= level[:last].min() + 0.04 * size).nonzero()[0][-1])
     return (
         _turning_point(profile, values, cells.start + first, -sign, size),
         _turning_point(profile, values, cells.start + last, sign, size),
@@ -63,7 +64,8 @@ def _foot(levels: np.ndarray, top: float) -> int:
     fallen = top - lowest
     climbs = (fallen >= fallen[-1] / 2) & (levels - lowest > fallen / 4)
     side = levels[: climbs.argmax()] if climbs.any() else levels
-    return int((side <= side.min() + 0.05 * (top - side.min())).argmax())
+    bottom = lowest[len(side) - 1]
+    return int((side <= bottom + 0.05 * (top - bottom)).argmax())
 
 
 def _turning_point(profile: Profile, values: np.ndarray, cell: int, sign: int, size: float) -> int:
