@@ -148,7 +148,7 @@ class Zeros(SeriesClaim):
 
 def count_waves(values: np.ndarray) -> int:
     """How often the values rise from the lowest third of their range to the highest, and return."""
-    third = np.ptp(values) / 3
+    third = np.ptp(values) / 3 * (1 + 1e-9)  # Counts often lie right on a third.
     high, low = values >= values.max() - third, values <= values.min() + third
     sides = np.trim_zeros(low[high | low].astype(int))
     return int(np.count_nonzero(np.diff(sides) > 0))

@@ -84,7 +84,7 @@ def growth(series: Series, first_row: int, last_row: int, cycle: float) -> Growt
         (span, _whole_cycles(counts, own, size)) for own in (full, counts >= _THIN * expected)
     ]
     if span == "twelve_months" and (months := _same_months(counts, full)):
-        share = np.count_nonzero(counts[months[0]]) / max(np.count_nonzero(usual), 1)
+        share = np.count_nonzero(counts[months[0]]) / (np.count_nonzero(usual) or 1)
         name = "year" if len(months[0]) == size else "months"
         choices.insert(int(share < _FEWEST_MONTHS), (name, months))
     for name, pair in choices:

@@ -149,7 +149,7 @@ class Noticed:
             if trace.outline.rough
             else course.trend(trace, 0, trace.last)
         )
-        if not overall or size_of(overall) < max(least, 2 * stepped * size_of(main)):
+        if not overall or size_of(overall) <= max(least, 2 * stepped * size_of(main)):
             return None
         return overall if isinstance(overall, Movement) or rough.is_of_means(overall) else None
 

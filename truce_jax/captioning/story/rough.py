@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+from narrative.analysis.scalars import quantiles
 from narrative.claims.cycles import PERIODS
 from narrative.claims.years import Growth
 from narrative.noticing import years
@@ -30,9 +31,23 @@ def corner(trace: Trace, before: Tile | None, after: Tile | None) -> int:
         return place
     lengths = ((tile.last - tile.first) // _WITHIN for tile in beside)
     reach = min(block(trace) // len(beside), *lengths)
+    levels = [tile for tile in beside if tile.pattern > FALL]
+    if levels and reach < block(trace) // 2:
+        return _first_settled(trace, levels[0], place)
     back, forth = (reach * (tile in beside) for tile in (before, after))
     around = trace.calm_between(place - back, place + forth)
     return trace.average(around) if len(around) else place
+
+
+def _first_settled(trace: Trace, level: Tile, place: int) -> int:
+    """A shock runs up to the nearest point that is ordinary for the level beside it."""
+    reach, ahead = min(block(trace), (level.last - level.first) // 3), place == level.first
+    near = trace.calm_between(place - reach * (not ahead), place + reach * ahead)
+    near = near if ahead else near[::-1]
+    if len(near) < _FEWEST:
+        return place
+    low, high = quantiles(values := trace.values[near], 0.1, 0.9)
+    return int(near[((low <= values) & (values <= high)).argmax()])
 
 
 def by_years(trace: Trace) -> bool:

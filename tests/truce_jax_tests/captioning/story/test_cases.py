@@ -25,10 +25,10 @@ def cases(shared_data):
             "111%",
         ),
         ("held_near_wave", "two waves between 0 and 140", "held near"),
-        ("cliff_undated", "25 until 2005, fell sharply to [^,]* in 200[789]", "Later"),
+        ("cliff_undated", "25 until 2005, fell sharply to 2 in 2007", "2009"),
         (
             "cliff_seasonal",
-            r"October 2023, (then )?(fell|dropped) (8[89]|9[012])%.*? November 2023",
+            "(2[89]|30) October 2023, (then )?fell (8[7-9]|9[0-3])%.*? on [5-7] November 2023",
             "fell[^,]*January",
         ),
         ("early_trivia", r"(held|stayed) .* until .*rose.* 8,200", r"fell|\d{3}-fold"),
@@ -48,17 +48,9 @@ def test_a_case_is_told_as_a_reader_would(cases, name, right, wrong):
     assert faults_of(story) == faults_of(french) == []
 
 
-@pytest.mark.xfail(reason="The best tiling puts these corners up to a few points away.")
-@pytest.mark.parametrize(
-    ("name", "right"),
-    [
-        ("cliff_undated", "to 2 in 2007"),
-        ("cliff_seasonal", "(2[89]|30) October 2023, .*? [4-7] November 2023"),
-        ("early_trivia", "until [23][0-9] March"),
-    ],
-)
-def test_a_case_s_corners_are_a_reader_s(cases, name, right):
-    assert re.search(right, caption(cases / f"{name}.csv")[0].summary)
+@pytest.mark.xfail(reason="The best tiling ends the level in May, where the chart shows a climb.")
+def test_a_take_off_is_dated_where_growth_begins(cases):
+    assert re.search("until [23][0-9] March", caption(cases / "early_trivia.csv")[0].summary)
 
 
 def test_a_shop_s_years_are_set_against_each_other(cases):

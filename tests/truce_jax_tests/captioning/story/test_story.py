@@ -190,6 +190,13 @@ def test_waves_beside_a_much_larger_one_are_not_held_near_a_level():
     assert "two waves between 0 and" in text and "held" not in text
 
 
+def test_a_shock_in_a_weekly_rhythm_is_dated_and_sized():
+    level = np.interp(np.arange(400), [250, 257], [1000, 100])
+    values = level * np.resize([0.9, 1, 1, 1.1, 1.2, 1, 0.8], 400) * (1 + NOISE / 30)
+    size, row = re.search(r"(?:fell|dropped) (\d+)%.*? at row (\d+)", told(values)).groups()
+    assert 85 <= int(size) <= 93 and 255 <= int(row) <= 260
+
+
 def test_two_spikes_are_not_several():
     values = NOISE.copy()
     values[[100, 300]] = 99, 90
