@@ -47,7 +47,7 @@ class SeriesClaim(Claim):
         return self.series.time_at(int(field)) if name in self.times else field
 
     def evidence(self) -> list[Point]:
-        rows = {*map(vars(self).get, self.times), *self.quotes, *self.rough} - {None}
+        rows: set[Any] = {*map(vars(self).get, self.times), *self.quotes, *self.rough} - {None}
         points = [Point.of(self.series, int(row)) for row in sorted(rows)]
         return [point for point in points if not math.isnan(point.value)]
 

@@ -2,6 +2,7 @@
 
 import enum
 import math
+from typing import Any
 
 import numpy as np
 
@@ -40,7 +41,7 @@ def checked_axis(axis: object) -> Axis | None:
     return low, high
 
 
-def is_constant(low: np.ndarray | float, high: np.ndarray | float) -> np.ndarray:
+def is_constant(low: Any, high: Any) -> np.ndarray:
     """Whether a series' least and greatest values differ by rounding alone."""
     return high - low <= _ROUNDING * np.maximum(abs(low), abs(high))
 
