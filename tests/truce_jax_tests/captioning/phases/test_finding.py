@@ -23,10 +23,6 @@ def told(values, times=None):
     return [(phase.pattern, phase.first, phase.last, phase.step) for phase in found]
 
 
-def short_of(value, reason):
-    return pytest.param(value, marks=pytest.mark.xfail(reason=reason))
-
-
 def noise(count, size=1.0):
     return np.random.default_rng(count).normal(0, size, count)
 
@@ -118,7 +114,7 @@ def test_a_change_in_the_noise_alone_is_a_boundary():
     assert wild.first == pytest.approx(300, abs=600 / BINS)
 
 
-@pytest.mark.parametrize("count", [short_of(30, "short noise is given turns"), 100, 500])
+@pytest.mark.parametrize("count", [30, 100, 500])
 def test_noise_is_one_phase(count):
     found = phases.table(np.random.default_rng(1).normal(size=(100, count)))
     assert (found.count == 1).mean() >= 0.95
@@ -142,7 +138,9 @@ def test_a_huge_spike_hides_neither_the_season_nor_the_trend():
     assert found.season.points == 24
 
 
-@pytest.mark.parametrize("count", [12, short_of(5_000, "an odd end is averaged into its bin")])
+@pytest.mark.parametrize(
+    "count", [12, pytest.param(5_000, marks=pytest.mark.xfail(reason="A bin hides it."))]
+)
 def test_an_odd_first_or_last_value_is_a_short_phase(count):
     values = np.append(np.linspace(200, 300, count - 1), 50)
     assert told(values) == [
