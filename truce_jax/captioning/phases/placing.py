@@ -57,7 +57,9 @@ def _from_points(panel: Panel, tiles: Tiles, steps: np.ndarray) -> Tiles:
 def _from_bins(panel: Panel, tiles: Tiles, steps: np.ndarray) -> Tiles:
     # A quick move that the bins cut in two is one move.
     series, pattern, start, end, *_ = tiles
-    pace = np.abs(panel.bins.level[series, end] - panel.bins.level[series, start]) / (end - start)
+    last = _corners(panel, tiles, panel.centres[end], end > 0)
+    pace = np.abs(panel.bins.level[series, end] - panel.bins.level[series, start])
+    pace /= last - np.where(start, np.roll(last, 1), 0)
     alike = np.maximum(pace, np.roll(pace, 1)) < _ALIKE * np.minimum(pace, np.roll(pace, 1))
     brief = (pattern <= FALL) & (end - start < _QUICK)
     kept = ~(alike & brief & np.roll(brief, 1) & (pattern == np.roll(pattern, 1)) & (start > 0))
