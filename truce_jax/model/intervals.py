@@ -36,7 +36,7 @@ _PRICES = np.array([0.08, 0.028, 0.012, 0.013, 0.013, 0.0035], np.float32)
 _ORDERLY, _FOR_NOISE = 1.25, 0.15
 # These were chosen on the training part of VisText. Its charts have about 20 points, and what it
 # teaches fades in longer ones.
-SCALE, _NAMING, _DESCRIBED = 300, 0.06, 20
+SCALE, _NAMING, _DESCRIBED, _FADED = 300, 0.06, 20, 0.5
 # However brief a spike is, the eye gives it this share of the time. One so tall pays its price.
 _SPIKE_WIDTH, _LEAST_SPIKE = 0.05, 0.2
 # A rise, a fall or a step is this share of the chart, and the first two exceed their own scatter.
@@ -93,7 +93,7 @@ def score(weights: Weights, bins: Bins) -> Scores:
         named = 1 / (1 + xp.exp(-naming(weights, of_series, of_nodes)))
         used = (bins.points > 0).astype(np.float32)
         usual = (named * used).sum(-1, keepdims=True) / used.sum(-1, keepdims=True)
-        corners = corners + SCALE * _NAMING * xp.minimum(_DESCRIBED / points, 1) ** 2 * (
+        corners = corners + SCALE * _NAMING * xp.clip(_DESCRIBED / points, _FADED, 1) ** 2 * (
             named - usual
         )
     if "interval" in weights:
@@ -142,6 +142,13 @@ def _true(bins: Bins, lines: features.Lines) -> Array:
     widest = 1 + (bins.points.max(-1, keepdims=True) > 1)
     leap = xp.maximum(bins.leap[..., np.minimum(start + 1, end)], bins.leap[..., end])
     steps = moves & (xp.broadcast_to(end - start, size.shape) <= widest) & (leap >= size / 2)
+    # It is no step if the line was already going that way, or goes on, nearly as fast.
+    outer = np.maximum(start - 1, 0), np.minimum(end + 1, end.max())
+    paces = (
+        bins.level[..., start] - bins.level[..., outer[0]],
+        bins.level[..., outer[1]] - bins.level[..., end],
+    )
+    steps &= xp.maximum(*(pace * xp.sign(lines.move) for pace in paces)) < size / 2
     # Two points make a level only if they make no move.
     levels = exists & (~moves | (lines.share * bins.points.sum(-1, keepdims=True) > 2.5))
     return xp.stack([moves & (lines.move > 0), moves & (lines.move < 0), levels, levels, steps], -2)

@@ -12,7 +12,10 @@ from truce_jax.series.scaling import Axis
 _MOST_FLATTENED = 2  # Spikes make a chart taller, but flatten its course by no more than this.
 _SHOCK = 0.25  # In a long cycle, a smaller departure is taken for a change in the season's shape.
 _LOUD_SEASON = 0.04  # A season's swing from which no single point shows the course.
-_LOUD_NOISE = (35, 36, 96), (9, 0.12, 0.04)  # The noise that does so, by the number of points.
+_LOUD_NOISE = (
+    (35, 36, 200, 500),
+    (9, 0.1, 0.05, 0.03),
+)  # The noise that does so, by the number of points.
 _MANY_TIMES, _AS_A_LINE = (
     8,
     0.6,
@@ -61,10 +64,10 @@ class Panel:
         self.centres = (self.edges[:-1] + self.edges[1:] - 1) // 2
         self.centres[[0, -1]] = 0, count - 1
         self.bins = bins.to_bins(heights, clock.places, self.edges)
-        _over_cycles(self.bins.level, len(self.centres), self.seasons.period / count)
+        _over_cycles(self.bins, len(self.centres), self.seasons.period / count)
 
-        noise = np.sqrt((self.bins.roughness**2 * self.bins.points).sum(1) / count) * span / calm
-        loud = noise >= np.interp(count, *_LOUD_NOISE)
+        noise = np.sort(self.bins.roughness[:, : len(self.centres)])[:, len(self.centres) // 2]
+        loud = noise * span / calm >= np.interp(count, *_LOUD_NOISE)
         self.rough = loud | (self.seasons.swing >= _LOUD_SEASON * calm)
         self.spike_heights = beyond / span[spiked]
         self.spike_bins = spiked, self.edges.searchsorted(self.spikes.row, "right") - 1
@@ -87,11 +90,11 @@ class Panel:
         return grows
 
 
-def _over_cycles(level: np.ndarray, count: int, cycle: np.ndarray) -> None:
+def _over_cycles(binned: bins.Bins, count: int, cycle: np.ndarray) -> None:
     """Where a `cycle` spans several of the `count` bins, keeps only its means and its shocks."""
     halves = np.nan_to_num(cycle * count / 2).clip(max=(count - 2) // 2).astype(int)
     for half in np.unique(halves[halves > 1]).tolist():
-        own = level[halves == half, :count]
+        own = binned.level[halves == half, :count]
         windows = sliding_window_view(own, 2 * half + 1, axis=1)
         middles = np.sort(windows)[..., half]
         # A mean would spread a lasting shock over a whole cycle. A median keeps its date.
@@ -99,6 +102,9 @@ def _over_cycles(level: np.ndarray, count: int, cycle: np.ndarray) -> None:
         cliff &= np.abs(np.diff(middles)).max(1) > _SHOCK / 2
         course = np.where(cliff[:, None], middles, windows.mean(2))
         course = np.pad(course, ((0, 0), (half, half)), "reflect", reflect_type="odd")
-        far = np.abs(own - course) > _SHOCK
-        course = np.where(far & (np.roll(far, 1, 1) | np.roll(far, -1, 1)), own, course)
-        level[halves == half] = course.take(np.arange(level.shape[1]), axis=1, mode="clip")
+        gaps = np.abs(own - course)
+        far = gaps > np.maximum(_SHOCK, 4 * gaps.mean(1, keepdims=True))
+        shocks = far & (np.roll(far, 1, 1) | np.roll(far, -1, 1))
+        course, width = np.where(shocks, own, course), np.arange(binned.level.shape[1])
+        binned.level[halves == half] = course.take(width, axis=1, mode="clip")
+        binned.leap[halves == half] *= (cliff | shocks.any(1))[:, None]  # Means make no steps.

@@ -11,8 +11,8 @@ from truce_jax.series.panel import Panel
 # These come from reading plots.
 _REACH = 4  # bins: how far a clear turn may move. Any other corner moves by at most one,
 _PULL = 0.4  # and must gain this many times the noise by that.
-_ALIKE = 3  # Paces within this factor are those of one move.
-_LEANING = 0.15  # A turn leans so far towards its steeper side, so that a shock ends where it did.
+# A turn leans this far towards a side that is so much steeper, so that a shock ends where it did.
+_LEANING, _SHOCK = 0.15, 10
 _QUICK = 3  # Over so few bins, only the points can tell a move from a step.
 _NEAR = 200  # A step is measured over one in so many of the points, on either side.
 _AT_ONCE, _AS_EXPECTED = (
@@ -56,13 +56,11 @@ def _from_points(panel: Panel, tiles: Tiles, steps: np.ndarray) -> Tiles:
 
 def _from_bins(panel: Panel, tiles: Tiles, steps: np.ndarray) -> Tiles:
     # A quick move that the bins cut in two is one move.
-    series, pattern, start, end, *_ = tiles
+    _, pattern, start, end, *_ = tiles
     last = _corners(panel, tiles, panel.centres[end], end > 0)
-    pace = np.abs(panel.bins.level[series, end] - panel.bins.level[series, start])
-    pace /= last - np.where(start, np.roll(last, 1), 0)
-    alike = np.maximum(pace, np.roll(pace, 1)) < _ALIKE * np.minimum(pace, np.roll(pace, 1))
-    brief = (pattern <= FALL) & (end - start < _QUICK)
-    kept = ~(alike & brief & np.roll(brief, 1) & (pattern == np.roll(pattern, 1)) & (start > 0))
+    length = (last - np.where(start, np.roll(last, 1), 0)) * len(panel.centres) / len(panel.places)
+    brief = (pattern <= FALL) & (length < _QUICK - 1)
+    kept = ~(brief & np.roll(brief, 1) & (pattern == np.roll(pattern, 1)) & (start > 0))
     end[kept] = end[np.roll(kept, -1)]
     series, pattern, start, end, *_ = tiles = Tiles(*(column[kept] for column in tiles))
 
@@ -126,8 +124,9 @@ def _corners(panel: Panel, tiles: Tiles, last: np.ndarray, free: np.ndarray) -> 
             low[:, None] + np.arange((high - low).max(initial=0) + 1), high[:, None]
         )
 
+        shocks = rough | (np.abs(before + after) > _SHOCK * np.abs(gentler))
         knee = (2 * gentler + before + after) / 4
-        touching = np.where(turns, _LEANING * (before + after), knee)
+        touching = np.where(turns, _LEANING * (before + after) * shocks, knee)
         heights = panel.heights[own[:, None], points] - touching[:, None] * panel.places[points]
         pull = (_PULL * doubt + 1e-6) * len(centres) / len(panel.places)
         merit = np.sign(before - after)[:, None] * heights

@@ -34,7 +34,7 @@ from truce_jax.series.chart import FEWEST_POINTS
 
 SPIKES = Excursion, Several
 _MOST_SPIKES = {"brief": 1, "normal": 3, "full": 5}  # the most that are named, in each direction
-_PASSED_BY = 0.25  # of the chart's height
+_PASSED_BY = 0.2  # of the chart's height
 _GAP = 0.1  # of the time
 _CLEARLY = 1.1  # A move is marked as the main one if it is so much larger than any other.
 

@@ -56,7 +56,8 @@ def by_years(trace: Trace) -> bool:
         return False
     if trace.cycle:
         return math.isclose(trace.cycle * trace.duration, YEAR, rel_tol=0.03)
-    return trace.series.resolution in ("month", "quarter") and trace.duration > 2 * YEAR
+    simple = len(trace.outline.tiles) <= 2  # Many turns need finer dates than years.
+    return simple and trace.series.resolution in ("month", "quarter") and trace.duration > 2 * YEAR
 
 
 def in_whole_years(trace: Trace, tiles: list[Tile]) -> list[Tile]:
@@ -66,6 +67,10 @@ def in_whole_years(trace: Trace, tiles: list[Tile]) -> list[Tile]:
         same = tile.pattern == joined[-1].pattern <= FALL and by_years(trace)
         if same and not (_is_shock(trace, tile) or _is_shock(trace, joined[-1])):
             tile = tile._replace(first=joined.pop().first)
+        elif tile is tiles[-1] and joined[-1].pattern <= FALL < tile.pattern and by_years(trace):
+            # Under two years show no level apart from the season.
+            brief = (1 - trace.time[tile.first]) * trace.duration < 2 * YEAR
+            tile = joined.pop()._replace(last=tile.last) if brief and trace.cycle else tile
         joined.append(tile)
     return joined
 
