@@ -76,7 +76,7 @@ class SeriesClaim(Claim):
         """Some values as shares of the chart's height, which no sum can make overflow."""
         known = self.known()
         ends = [least(known), greatest(known), *(self.axis or ())]
-        size = max(map(abs, ends)) or 1
+        size = _power_below(max(map(abs, ends)))
         low, high = min(ends) / size, max(ends) / size
         return (values / size - low) / (high - low or 1)
 
@@ -124,13 +124,18 @@ class Movement(SeriesClaim):
 
     def _has_its_manner(self) -> bool:
         time, _ = self.line(self.start, self.end)
-        scale = np.abs([*self.known(), *(self.axis or ())]).max()  # so that no sum can overflow
+        scale = _power_below(np.abs([*self.known(), *(self.axis or ())]).max())
         values, earlier = self.known(self.start, self.end) / scale, None
         if self.previous is not None:
             before = self.line(self.previous, self.start)[0]
             earlier = (values[0] - self.at(self.previous) / scale) / np.ptp(before)
         chart = (values[-1] - values[0]) / np.diff(self.heights(values[[0, -1]] * scale))[0]
         return dict(_manners(time, values, chart, earlier)).get(str(self.manner), -1) >= -_SLACK
+
+
+def _power_below(size: float) -> float:
+    """A power of two, so that dividing by it loses no digit and lets no sum overflow."""
+    return math.ldexp(0.5, math.frexp(size)[1])
 
 
 def manner_of(time: np.ndarray, values: np.ndarray, chart: float, pace: float | None) -> str | None:

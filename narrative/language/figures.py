@@ -65,7 +65,7 @@ class Figures:
             return language.number(value), False
         digits = self._digits(value, self._extra)
         rounded = _rounded(value, digits, bound)
-        if 1e6 <= abs(rounded) < 1e15:
+        if 1e6 <= abs(rounded) < 1e15 and float(f"{rounded:.15g}") == rounded:
             power = min(_magnitude(rounded) // 3 * 3, language.largest_scale)
             mantissa = rounded / 10**power
             if _decimals_written(mantissa) <= 3:
