@@ -42,7 +42,8 @@ class CycleEarlier(SeriesClaim):
 
     def holds(self) -> bool:
         assert self.series.times is not None
-        times = self.series.times[self.start : self.end + 1]
+        span = slice(self.start, self.end + 1)
+        times = self.series.times[span][~np.isnan(self.series.values[span])]
         seconds = (times[-1] - times[:-1]) / np.timedelta64(1, "s")
         off = np.abs(seconds - PERIODS[self.period])
         nearest = off[0] <= min(off.min(), PERIODS[self.period] / 4)
