@@ -8,6 +8,7 @@ from typing import ClassVar
 
 import numpy as np
 
+from narrative.analysis.scalars import median
 from narrative.claims.claim import unstated
 from narrative.claims.remarks import NothingBetween
 from narrative.claims.series import FAINT, MOSTLY, Excursion, SeriesClaim, Stretch
@@ -29,14 +30,15 @@ class Step(SeriesClaim):
     def holds(self) -> bool:
         """The points around it, few or many, lie near the two levels, which best part here."""
         values, place = self.known(), len(self.known(0, self.time)) - 1
-        old, new = self.heights(self.from_), self.heights(self.to)
+        heights = self.heights(np.append(values, (self.from_, self.to)))
+        heights, (old, new) = heights[:-2], heights[-2:].tolist()
         given = all(map(self.agrees, (self.from_, self.to), map(self.at, self.sides)))
         if not (given and place and self.sign * (new - old) > 0):
             return False
-        for width in (1, 5, *(len(values) // share + 1 for share in (100, 24, 8))):
+        for width in {1, 5, *(len(values) // share + 1 for share in (100, 24, 8))}:
             first = max(place - width, 0)
-            near = self.heights(values[first : place + width])
-            levels = np.median(near[: place - first]), np.median(near[place - first :])
+            near = heights[first : place + width]
+            levels = median(near[: place - first]), median(near[place - first :])
             off = max(abs(levels[0] - old), abs(levels[1] - new))
             if off <= abs(new - old) / 3 and _parts_best(near, place - first):
                 return True

@@ -115,7 +115,7 @@ class Noticed:
 
     def _unbeaten(self, claims: Iterable[ClaimT]) -> Iterator[ClaimT]:
         """A value is not called the lowest if that of an unfinished period is lower."""
-        least = np.nanmin(self.series.values)
+        least = np.fmin.reduce(self.series.values)
         for one in claims:
             if not isinstance(one, Lowest) or one.since is not None or one.at(one.time) == least:
                 yield one

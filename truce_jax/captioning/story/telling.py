@@ -25,8 +25,8 @@ def notice(
 ) -> Iterator[Noticed]:
     """Only the `latest` window of a series can end in an unfinished period."""
     outlines = phases.outlines(charts_of(series, axis), model, detail, many=many)
-    for own, outline, is_latest in zip(series, outlines, latest, strict=True):
-        trace = Trace(own, outline)
+    traces = list(map(Trace, series, outlines))
+    for own, trace, is_latest in zip(series, traces, latest, strict=True):
         if not (unfinished := is_latest and ending.unfinished(trace)):
             yield Noticed(trace, detail)
             continue

@@ -51,7 +51,7 @@ class StoryWriter(Writer):
         self.reached: int | None = None
         self.level: int | None = None
         self.averaged: tuple[int, int] | None = None
-        self._exact, self._unit = series.values[noticed.exact], series.unit
+        self._exact, self._unit = series.values[noticed.exact].tolist(), series.unit
         self._figures = Figures(self._exact, self.language.code, self._unit)
         self._dates: dict[Resolution, Dates] = {}
         self._instants = series.instants
