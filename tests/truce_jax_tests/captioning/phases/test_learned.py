@@ -12,7 +12,7 @@ def both():
 
 
 def test_on_planted_phases(both):
-    marked = turning_points.planted(400, seed=2)
+    marked = [one for one in turning_points.planted(600, seed=2) if one.marks[0]]  # with a change
     learned, plain = (turning_points.score(marked, turning_points.changes(c, marked)) for c in both)
     assert learned[0] > plain[0] + 0.015 and learned[1] > plain[1] + 0.01
 
