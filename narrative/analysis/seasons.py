@@ -76,6 +76,9 @@ def repeats(time: np.ndarray, values: np.ndarray, cycle: float) -> bool:
         time = time[:MOST_CHECKED]
     early = time + cycle <= time[-1]
     departures = less_trend(time / time[-1], values[: len(time)], cycle / time[-1])
+    # A cycle too short to span two points leaves only rounding, whose ranks would seem alike.
+    if np.abs(departures[1:-1]).max(initial=0) <= 1e-9 * np.ptp(values):
+        return False
     for own in (departures, departures.argsort().argsort()):
         now, later = own[early], np.interp(time[early] + cycle, time, own)
         if len(now) > 2 and now.std() * later.std() > 0 and np.corrcoef(now, later)[0, 1] >= _ALIKE:

@@ -74,7 +74,7 @@ CASES = [
     ),
     (courses.Missing, {"start": 5, "end": 7}, {"start": 4, "end": 8}),
     (courses.Count, {"count": 14}, {"count": 15}),
-    (cycles.Cycle, WEEK, {"length": 4 * 86_400, "period": "daily"}),
+    (cycles.Cycle, WEEK, {"length": 2 * 86_400, "period": "daily"}),
     (
         cycles.Turns,
         WEEK | {"part": "weekday", "peak": 8, "low": 3, "peak_value": 9},

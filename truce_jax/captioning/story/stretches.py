@@ -39,9 +39,10 @@ def stretch(trace: Trace, first: int, last: int) -> Stretch:
         return restated(Constant, leg, value=trace.at(typical), mostly=same < count)
     near = np.count_nonzero(np.abs(values - middle) <= NEAR * trace.span) >= NEARLY_ALL * count
     # Beside much larger values, a stretch that grows or makes waves only looks flat.
-    wide = not trace.outline.rough and least >= 0 and most > _WANDER * least
+    wide = least >= 0 and most > _WANDER * least
     wanders = wide and most - least > _NOISE * noise_of(values)
-    if wanders and len(calm) == count and 1 < (waves := count_waves(values)) <= _MOST_WAVES:
+    countable = len(calm) == count and not trace.outline.rough
+    if wanders and countable and 1 < (waves := count_waves(values)) <= _MOST_WAVES:
         return bounds(leg, swings=True, waves=waves)
     if near and not wanders and not _drifts(values):
         return restated(Level, leg, value=trace.at(typical), near=True)
@@ -55,7 +56,7 @@ def stretch(trace: Trace, first: int, last: int) -> Stretch:
 def _drifts(values: np.ndarray) -> bool:
     third = max(len(values) // 3, 1)
     ends = median(values[:third]), median(values[-third:])
-    return values.min() > 0 and max(ends) > _DRIFT * min(ends)
+    return values.min() >= 0 and max(ends) > _DRIFT * min(ends)
 
 
 def bounds(leg: Stretch, **fields: Any) -> Range:

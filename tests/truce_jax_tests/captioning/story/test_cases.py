@@ -53,6 +53,11 @@ def test_a_take_off_is_dated_where_growth_begins(cases):
     assert re.search("until [23][0-9] March", caption(cases / "early_trivia.csv")[0].summary)
 
 
+def test_an_epidemic_s_first_waves_are_not_held_near_a_level(shared_data):
+    (story,) = caption(shared_data / "stories" / "us_covid_daily.csv")
+    assert "held near" not in story.summary and "January 2022" in story.summary
+
+
 def test_a_shop_s_years_are_set_against_each_other(cases):
     path = cases / "compare_seasonal.csv"
     for text in (caption(path, column="South").summary, compare(path).summary):
