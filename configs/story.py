@@ -29,7 +29,7 @@ def get_config() -> ConfigDict:
             "optimizer": {"rate": 2e-2},
             "train": {
                 "batch_size": 16,
-                "epochs": 4,
+                "epochs": 5,
                 "init_from": "bundled",  # or a work directory, or "" for random weights
             },
         }

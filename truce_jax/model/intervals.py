@@ -30,13 +30,13 @@ RISE, FALL, FLAT, VOLATILE, STEP = range(len(PATTERNS))
 # every point would otherwise be worth a corner, and a long one deserves a longer story. The middle
 # price was chosen on the training part of Our World in Data, and the others by reading plots.
 _POINTS = np.array([6, 10, 16, 32, 128, 400], np.float32)
-_PRICES = np.array([0.08, 0.028, 0.012, 0.013, 0.013, 0.0035], np.float32)
+_PRICES = np.array([0.08, 0.028, 0.013, 0.013, 0.013, 0.0035], np.float32)
 # Where a value says little of the next, corners are luck, and the price grows with von Neumann's
 # ratio. This was chosen so that 20 points of white noise are told as noise.
 _ORDERLY, _FOR_NOISE = 1.25, 0.15
 # These were chosen on the training part of VisText. Its charts have about 20 points, and what it
 # teaches fades in longer ones.
-SCALE, _NAMING, _DESCRIBED, _FADED = 300, 0.06, 20, 0.5
+SCALE, _NAMING, _DESCRIBED, _FADED = 300, 0.12, 20, 0.35
 # However brief a spike is, the eye gives it this share of the time. One so tall pays its price.
 _SPIKE_WIDTH, _LEAST_SPIKE = 0.05, 0.2
 # A rise, a fall or a step is this share of the chart, and the first two exceed their own scatter.
@@ -93,9 +93,8 @@ def score(weights: Weights, bins: Bins) -> Scores:
         named = 1 / (1 + xp.exp(-naming(weights, of_series, of_nodes)))
         used = (bins.points > 0).astype(np.float32)
         usual = (named * used).sum(-1, keepdims=True) / used.sum(-1, keepdims=True)
-        corners = corners + SCALE * _NAMING * xp.clip(_DESCRIBED / points, _FADED, 1) ** 2 * (
-            named - usual
-        )
+        trust = xp.clip(_DESCRIBED / points, _FADED, 1) ** 2
+        corners = corners + SCALE * _NAMING * trust * (named - usual)
     if "interval" in weights:
         shape, nodes = _shape(weights, lines, noise, of_series, of_nodes)
         programs, spikes = programs + shape, spikes + nodes[..., _SPIKE, :]

@@ -60,8 +60,3 @@ def widened(bins: Bins, width: int) -> Bins:
     table = np.stack(bins).take(np.arange(width), axis=-1, mode="clip")
     table[[0, *range(3, len(table))], ..., count:] = 0
     return Bins(*table)
-
-
-def stack(parts: list[Bins]) -> Bins:
-    width = max(part.points.shape[-1] for part in parts)
-    return Bins(*np.concatenate([widened(part, width) for part in parts], axis=1))

@@ -1,5 +1,6 @@
 """From series to their best stories: prepare them, run the model, and put its corners on points."""
 
+import collections
 from collections.abc import Iterator
 
 import numpy as np
@@ -8,7 +9,7 @@ from truce_jax.captioning.phases import inference
 from truce_jax.captioning.phases.placing import Tiles, place
 from truce_jax.captioning.phases.results import Outline, PhaseTable, Season, Spike, Tile
 from truce_jax.model.intervals import FLAT, STEP, Weights
-from truce_jax.series import bins
+from truce_jax.series.bins import Bins
 from truce_jax.series.chart import Chart, apart, in_blocks
 from truce_jax.series.panel import Panel
 
@@ -84,16 +85,17 @@ def _search(
 ) -> Iterator[tuple[Chart, Panel, Tiles, np.ndarray]]:
     """Each chart that has a point, with its programs and the spikes that are told.
 
-    The model scores the bins of all the charts together.
+    The model scores the bins of all the charts of one width together.
     """
-    panels = {one: Panel(one.values, one.times, one.axis) for one in charts if len(one)}
-    if not panels:
-        return
-    together = bins.stack([panel.bins for panel in panels.values()])
-    for chart, *columns in apart(
-        list(panels), *inference.infer(together, model, detail, many=many)
-    ):
-        beliefs = inference.Beliefs(*columns)
-        if len(chart) == 1:  # No program has a single node.
-            beliefs.pattern[:, 0], beliefs.probability[:, 0] = FLAT, 1
-        yield chart, panels[chart], place(panels[chart], beliefs), beliefs.spikes
+    by_width: dict[int, dict[Chart, Panel]] = collections.defaultdict(dict)
+    for chart in filter(len, charts):
+        panel = Panel(chart.values, chart.times, chart.axis)
+        by_width[panel.bins.level.shape[1]][chart] = panel
+    for panels in by_width.values():
+        together = Bins(*np.concatenate([panel.bins for panel in panels.values()], axis=1))
+        found = inference.infer(together, model, detail, many=many)
+        for chart, *columns in apart(list(panels), *found):
+            beliefs = inference.Beliefs(*columns)
+            if len(chart) == 1:  # No program has a single node.
+                beliefs.pattern[:, 0], beliefs.probability[:, 0] = FLAT, 1
+            yield chart, panels[chart], place(panels[chart], beliefs), beliefs.spikes

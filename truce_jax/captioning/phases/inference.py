@@ -10,7 +10,7 @@ import numpy as np
 
 from truce_jax.model import intervals, tiling
 from truce_jax.model.intervals import FLAT, VOLATILE, Weights
-from truce_jax.series.bins import Bins
+from truce_jax.series.bins import BINS, Bins
 from truce_jax.storage import story_weights
 
 BUNDLED = Path(__file__).with_name(story_weights.NAME)
@@ -21,10 +21,12 @@ _IN_NUMPY, _ON_A_CPU, _ON_AN_ACCELERATOR = 8, 16, 256
 
 class Detail(NamedTuple):
     most: int  # programs
+    most_if_short: int  # in a series that needs at most two thirds of the bins
     bonus: float  # for each, in nats. It is negative where less is to be told.
 
 
-DETAILS = {"brief": Detail(3, -9), "normal": Detail(10, 0), "full": Detail(18, 1.2)}
+# Those of a normal story were chosen on the training part of VisText, and the rest by reading plots.
+DETAILS = {"brief": Detail(3, 3, -9), "normal": Detail(10, 7, 0), "full": Detail(18, 12, 1.2)}
 
 
 class Beliefs(NamedTuple):
@@ -60,7 +62,8 @@ def beliefs(detail: Detail, weights: Weights, table: Any) -> Beliefs:
     """The whole kernel. `table` holds the columns of `Bins`."""
     xp, bins = table.__array_namespace__(), Bins(*table)
     scores, last = intervals.score(weights, bins), (bins.points > 0).sum(-1) - 1
-    pattern, end = tiling.best_story(scores.programs + detail.bonus, last, detail.most)
+    most = detail.most if bins.level.shape[-1] == BINS else detail.most_if_short
+    pattern, end = tiling.best_story(scores.programs + detail.bonus, last, most)
     chances = tiling.pattern_chances(scores.programs, last)
     # Each pattern is paired with those of its direction. Flat and volatile both have none.
     alike = np.eye(len(intervals.PATTERNS), dtype=np.float32)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from truce_jax.captioning.phases.inference import Beliefs
-from truce_jax.model.intervals import FALL, FLAT, RISE, STEP
+from truce_jax.model.intervals import FALL, FLAT, LEAST_MOVE, RISE, STEP
 from truce_jax.series.panel import Panel
 
 # These come from reading plots.
@@ -13,6 +13,7 @@ _REACH = 4  # bins: how far a clear turn may move. Any other corner moves by at 
 _PULL = 0.4  # and must gain this many times the noise by that.
 # A turn leans this far towards a side that is so much steeper, so that a shock ends where it did.
 _LEANING, _SHOCK = 0.15, 10
+_TAKE_OFF = 3  # A level that ends at this factor squared took off where it passed this factor.
 _QUICK = 3  # Over so few bins, only the points can tell a move from a step.
 _NEAR = 200  # A step is measured over one in so many of the points, on either side.
 _AT_ONCE, _AS_EXPECTED = (
@@ -40,7 +41,7 @@ def place(panel: Panel, beliefs: Beliefs) -> Tiles:
     pattern = np.where(steps, np.where(up, RISE, FALL), pattern)
     tiles = Tiles(series, pattern, start, end, up, beliefs.probability[series, order])
     binned = len(panel.edges) <= len(panel.places)
-    return _from_bins(panel, tiles, steps) if binned else _from_points(panel, tiles, steps)
+    return _with_take_offs(panel, (_from_bins if binned else _from_points)(panel, tiles, steps))
 
 
 def _from_points(panel: Panel, tiles: Tiles, steps: np.ndarray) -> Tiles:
@@ -75,8 +76,33 @@ def _from_bins(panel: Panel, tiles: Tiles, steps: np.ndarray) -> Tiles:
     tiles = tiles._replace(first=first, last=last)
     # Between two steps lies a level that was too short for the bins.
     gaps = at[1:][np.diff(at) == 1]
-    levels = series[gaps], FLAT, last[gaps - 1], first[gaps], False, tiles.probability[gaps]
-    return Tiles(*(np.insert(own, gaps, added) for own, added in zip(tiles, levels, strict=True)))
+    return _inserted(tiles, gaps, FLAT, last[gaps - 1], first[gaps])
+
+
+def _with_take_offs(panel: Panel, tiles: Tiles) -> Tiles:
+    """Growth by factors starts while the chart still looks level, and is dated from there."""
+    series, pattern, first, last, *_ = tiles
+    grown = panel.heights[series, last] - panel.heights[series, first] >= LEAST_MOVE
+    leads_on = (np.roll(first, -1) > 0) & (np.roll(pattern, -1) == RISE) & ~panel.rough[series]
+    ends = last.copy()
+    for at in np.flatnonzero((pattern > FALL) & (pattern < STEP) & grown & leads_on):
+        values = panel.values[series[at], first[at] : last[at] + 1]
+        if 0 < (base := np.median(values)) < values[-1] / _TAKE_OFF**2:
+            last[at] = first[at] + np.flatnonzero(values / _TAKE_OFF <= base)[-1]
+    at = np.flatnonzero(last < ends)
+    return _inserted(tiles, at + 1, RISE, last[at], ends[at])
+
+
+def _inserted(
+    tiles: Tiles, at: np.ndarray, pattern: int, first: np.ndarray, last: np.ndarray
+) -> Tiles:
+    """With a program before each of those `at`, whose series and probability it takes."""
+    added = tiles.series[at], pattern, first, last, pattern == RISE, tiles.probability[at]
+    return (
+        Tiles(*(np.insert(own, at, new) for own, new in zip(tiles, added, strict=True)))
+        if len(at)
+        else tiles
+    )
 
 
 def _are_inner(start: np.ndarray) -> np.ndarray:
