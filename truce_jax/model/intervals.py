@@ -33,7 +33,7 @@ _POINTS = np.array([6, 10, 16, 32, 128, 400], np.float32)
 _PRICES = np.array([0.08, 0.028, 0.013, 0.013, 0.013, 0.0035], np.float32)
 # Where a value says little of the next, corners are luck, and the price grows with von Neumann's
 # ratio. This was chosen so that 20 points of white noise are told as noise.
-_ORDERLY, _FOR_NOISE = 1.25, 0.15
+_ORDERLY, _FOR_NOISE, _FEWEST_OF_NOISE = 1.25, 0.15, 12
 # These were chosen on the training part of VisText. Its charts have about 20 points, and what it
 # teaches fades in longer ones.
 SCALE, _NAMING, _DESCRIBED, _FADED = 300, 0.12, 20, 0.35
@@ -81,8 +81,8 @@ def score(weights: Weights, bins: Bins) -> Scores:
     errors = [lines.off_line, lines.off_line, lines.off_level, lines.off_level, 0 * lines.share]
     programs = -SCALE * xp.stack(errors, axis=-2)
     noise, of_series = features.of_series(bins)
-    disorder = xp.clip(of_series[..., features.DISORDER, :] - _ORDERLY, 0, 0.5) * (
-        (points >= 12) & (points <= count)
+    disorder = xp.clip(of_series[..., features.DISORDER, :] - _ORDERLY, 0, 0.5) * _may_be_noise(
+        bins
     )
     corners = -SCALE * (
         xp.interp(points, _POINTS, _PRICES).astype(np.float32) + _FOR_NOISE * disorder
@@ -129,6 +129,16 @@ def _shape(
     squares = [lines.about_line, lines.about_line, lines.about_level, lines.about_level]
     squares = [one * trust[..., n, None] for n, one in enumerate(squares)] + [0 * lines.share]
     return weights["interval_output"] @ units - share * xp.stack(squares, axis=-2), nodes
+
+
+def _may_be_noise(bins: Bins) -> Array:
+    """Whether there are enough points to tell, and the bins differ only as their noise would."""
+    points, used = (one.sum(-1, keepdims=True) for one in (bins.points, bins.points > 0))
+    mean = (bins.level * bins.points).sum(-1, keepdims=True) / points
+    spread = ((bins.level - mean) ** 2 * bins.points).sum(-1, keepdims=True)
+    noise = (bins.roughness**2).sum(-1, keepdims=True)
+    even = bins.roughness.sum(-1, keepdims=True) ** 2 > 0.7 * used * noise  # as loud throughout
+    return (points >= _FEWEST_OF_NOISE) & ((points == used) | (even & (spread < 2 * noise)))
 
 
 def _true(bins: Bins, lines: features.Lines) -> Array:

@@ -67,6 +67,10 @@ class Panel:
         _over_cycles(self.bins, len(self.centres), self.seasons.period / count)
 
         noise = np.sort(self.bins.roughness[:, : len(self.centres)])[:, len(self.centres) // 2]
+        for end, own in ((0, np.s_[:1]), (-1, np.s_[len(self.centres) - 1 :])):
+            # The bin's mean would hide a first or last value that lies far from all the others.
+            odd = np.abs(heights[:, end] - self.bins.level[:, end]) > np.maximum(_SHOCK, 6 * noise)
+            self.bins.level[odd, own] = heights[odd, end, None]
         loud = noise * span / calm >= np.interp(count, *_LOUD_NOISE)
         self.rough = loud | (self.seasons.swing >= _LOUD_SEASON * calm)
         self.spike_heights = beyond / span[spiked]

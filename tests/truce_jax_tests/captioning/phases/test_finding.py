@@ -138,9 +138,7 @@ def test_a_huge_spike_hides_neither_the_season_nor_the_trend():
     assert found.season.points == 24
 
 
-@pytest.mark.parametrize(
-    "count", [12, pytest.param(5_000, marks=pytest.mark.xfail(reason="A bin hides it."))]
-)
+@pytest.mark.parametrize("count", [12, 5_000])
 def test_an_odd_first_or_last_value_is_a_short_phase(count):
     values = np.append(np.linspace(200, 300, count - 1), 50)
     assert told(values) == [

@@ -48,7 +48,6 @@ def test_a_case_is_told_as_a_reader_would(cases, name, right, wrong):
     assert faults_of(story) == faults_of(french) == []
 
 
-@pytest.mark.xfail(reason="The best tiling ends the level in May, where the chart shows a climb.")
 def test_a_take_off_is_dated_where_growth_begins(cases):
     assert re.search("until [23][0-9] March", caption(cases / "early_trivia.csv")[0].summary)
 
