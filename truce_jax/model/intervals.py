@@ -29,8 +29,8 @@ RISE, FALL, FLAT, VOLATILE, STEP = range(len(PATTERNS))
 # A program must lower the mean error by its price, as a share of the chart. In a very short series
 # every point would otherwise be worth a corner, and a long one deserves a longer story. The middle
 # price was chosen on the training part of Our World in Data, and the others by reading plots.
-_POINTS = np.array([6, 10, 16, 32, 128, 400], np.float32)
-_PRICES = np.array([0.08, 0.028, 0.013, 0.013, 0.013, 0.0035], np.float32)
+_POINTS = np.array([6, 10, 16, 128, 400], np.float32)
+_PRICES = np.array([0.08, 0.028, 0.013, 0.013, 0.0035], np.float32)
 # Where a value says little of the next, corners are luck, and the price grows with von Neumann's
 # ratio. This was chosen so that 20 points of white noise are told as noise.
 _ORDERLY, _FOR_NOISE, _FEWEST_OF_NOISE = 1.25, 0.15, 12
@@ -77,24 +77,15 @@ def initial_weights(seed: int, hidden: int) -> dict[str, np.ndarray]:
 def score(weights: Weights, bins: Bins) -> Scores:
     """Every program's score. With no weights, that is the plain objective."""
     xp, count = bins.level.__array_namespace__(), bins.level.shape[-1]
-    lines, points = features.lines_of(bins), bins.points.sum(-1, keepdims=True)
+    lines, (noise, of_series) = features.lines_of(bins), features.of_series(bins)
     errors = [lines.off_line, lines.off_line, lines.off_level, lines.off_level, 0 * lines.share]
-    programs = -SCALE * xp.stack(errors, axis=-2)
-    noise, of_series = features.of_series(bins)
-    disorder = xp.clip(of_series[..., features.DISORDER, :] - _ORDERLY, 0, 0.5) * _may_be_noise(
-        bins
-    )
-    corners = -SCALE * (
-        xp.interp(points, _POINTS, _PRICES).astype(np.float32) + _FOR_NOISE * disorder
-    )
+    programs, corners = -SCALE * xp.stack(errors, axis=-2), -SCALE * _price(bins, of_series)
     spikes, ends = SCALE * _SPIKE_WIDTH * (xp.minimum(xp.abs(bins.spike), 1) - _LEAST_SPIKE), 0
     if weights:
         of_nodes = features.of_nodes(bins, noise)
-        named = 1 / (1 + xp.exp(-naming(weights, of_series, of_nodes)))
-        used = (bins.points > 0).astype(np.float32)
-        usual = (named * used).sum(-1, keepdims=True) / used.sum(-1, keepdims=True)
-        trust = xp.clip(_DESCRIBED / points, _FADED, 1) ** 2
-        corners = corners + SCALE * _NAMING * trust * (named - usual)
+        corners = corners + SCALE * _NAMING * _beyond_usual(
+            bins, naming(weights, of_series, of_nodes)
+        )
     if "interval" in weights:
         shape, nodes = _shape(weights, lines, noise, of_series, of_nodes)
         programs, spikes = programs + shape, spikes + nodes[..., _SPIKE, :]
@@ -129,6 +120,22 @@ def _shape(
     squares = [lines.about_line, lines.about_line, lines.about_level, lines.about_level]
     squares = [one * trust[..., n, None] for n, one in enumerate(squares)] + [0 * lines.share]
     return weights["interval_output"] @ units - share * xp.stack(squares, axis=-2), nodes
+
+
+def _beyond_usual(bins: Bins, odds: Array) -> Array:
+    """How much likelier each node is to be named than the others, as far as that is known."""
+    xp, used = odds.__array_namespace__(), (bins.points > 0).astype(np.float32)
+    named = 1 / (1 + xp.exp(-odds))
+    usual = (named * used).sum(-1, keepdims=True) / used.sum(-1, keepdims=True)
+    trust = xp.clip(_DESCRIBED / bins.points.sum(-1, keepdims=True), _FADED, 1) ** 2
+    return trust * (named - usual)
+
+
+def _price(bins: Bins, of_series: Array) -> Array:
+    xp = of_series.__array_namespace__()
+    by_length = xp.interp(bins.points.sum(-1, keepdims=True), _POINTS, _PRICES).astype(np.float32)
+    disorder = xp.clip(of_series[..., features.DISORDER, :] - _ORDERLY, 0, 0.5)
+    return by_length + _FOR_NOISE * disorder * _may_be_noise(bins)
 
 
 def _may_be_noise(bins: Bins) -> Array:

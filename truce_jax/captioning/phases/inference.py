@@ -25,7 +25,7 @@ class Detail(NamedTuple):
     bonus: float  # for each, in nats. It is negative where less is to be told.
 
 
-# Those of a normal story were chosen on the training part of VisText, and the rest by reading plots.
+# A normal story's were chosen on the training part of VisText, and the rest by reading plots.
 DETAILS = {"brief": Detail(3, 3, -9), "normal": Detail(10, 7, 0), "full": Detail(18, 12, 1.2)}
 
 

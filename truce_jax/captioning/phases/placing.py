@@ -63,7 +63,7 @@ def _from_bins(panel: Panel, tiles: Tiles, steps: np.ndarray) -> Tiles:
     brief = (pattern <= FALL) & (length < _QUICK - 1)
     kept = ~(brief & np.roll(brief, 1) & (pattern == np.roll(pattern, 1)) & (start > 0))
     end[kept] = end[np.roll(kept, -1)]
-    series, pattern, start, end, *_ = tiles = Tiles(*(column[kept] for column in tiles))
+    _, pattern, start, end, *_ = tiles = Tiles(*(column[kept] for column in tiles))
 
     quick = np.flatnonzero(_are_inner(start) & (pattern <= FALL) & (end - start <= _QUICK))
     parting, share = _partings(panel, Tiles(*(column[quick] for column in tiles)))
