@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
 
+from narrative.analysis import seasons
 from narrative.reading import read_series
 from tests.trials.turning_points import DATED, dated_rates
 from truce_jax.series import panel
+from truce_jax.series.clock import clock_of, even_clock
 
 WEEK = np.array([0.9, 1, 1, 1, 1.3, 1.1, 0.7])
 
@@ -17,9 +19,11 @@ def dates(count, unit, step=1):
     return (np.datetime64("2021", unit) + step * np.arange(count)).astype("datetime64[us]")
 
 
-def what_is_left(values, times):
-    prepared = panel.Panel(values[None], times)
-    return prepared.to_values(0, prepared.heights[0])
+def what_is_left(values, times=None):
+    clock = even_clock(len(values)) if times is None else clock_of(times)
+    left = values[None].astype(float)
+    seasons.remove(left, clock.steps, clock.calendar)
+    return left[0]
 
 
 @pytest.mark.parametrize("count", [28, 48, 100, 500])
@@ -59,7 +63,7 @@ def test_two_seasons_are_removed_and_the_stronger_is_given():
     values = 3 * np.sin(2 * np.pi * rows / 24) + np.sin(2 * np.pi * rows / 168)
     prepared = panel.Panel(values[None])
     assert prepared.seasons.period == [24]
-    assert prepared.to_values(0, prepared.heights[0]).std() < 0.1
+    assert what_is_left(values).std() < 0.1
 
 
 def test_two_years_are_enough_on_the_calendar_alone():
@@ -95,7 +99,7 @@ def test_a_rhythm_that_changes_shape_is_removed_and_a_spike_is_not():
     values[200] += 300
     prepared = panel.Panel(values[None], dates(420, "D"))
     assert prepared.spikes[1].tolist() == [200]
-    assert prepared.to_values(0, prepared.heights[0]).std() < 3
+    assert np.delete(what_is_left(values, dates(420, "D")), 200).std() < 3
 
 
 def test_a_series_gets_the_same_season_in_any_company():

@@ -89,8 +89,8 @@ def _with_take_offs(panel: Panel, tiles: Tiles) -> Tiles:
         values = panel.values[series[at], first[at] : last[at] + 1]
         if 0 < (base := np.median(values)) < values[-1] / _TAKE_OFF**2:
             last[at] = first[at] + np.flatnonzero(values / _TAKE_OFF <= base)[-1]
-    at = np.flatnonzero(last < ends)
-    return _inserted(tiles, at + 1, RISE, last[at], ends[at])
+    cut = np.flatnonzero(last < ends)
+    return _inserted(tiles, cut + 1, RISE, last[cut], ends[cut])
 
 
 def _inserted(

@@ -6,16 +6,34 @@ from narrative.analysis import periods, seasons
 from narrative.analysis.scalars import median, quantiles
 from narrative.claims.cycles import PERIODS, Cycle, Cyclic, Turns, parts_of
 from narrative.claims.series import Stretch
+from truce_jax.captioning.phases import Tile
 from truce_jax.captioning.story.course import Leg
 from truce_jax.captioning.story.stretches import is_flat, is_restless
 from truce_jax.captioning.story.trace import Trace
+from truce_jax.model.intervals import FLAT, VOLATILE
 
 _PARTS = {"hourly": "minute", "daily": "hour", "weekly": "weekday", "yearly": "month"}
 _TOLERANCE = 0.03
+_MANY = 8  # programs
 _USUALLY = 0.7  # the share of the cycles in which the usual peak is high, and the usual low is low
 
 # The part of the cycle, and the median point among those at its usual peak and at its usual low.
 _Turning = tuple[str | None, int, int | None]
+
+
+def tiles_of(trace: Trace) -> list[Tile]:
+    """The model's programs, unless they are only some swings of a cycle that keeps no strict time.
+
+    No season can take such a cycle out of what the model reads.
+    """
+    tiles = list(trace.outline.tiles)
+    level = max(
+        (one.last - one.first for one in tiles if one.pattern in (FLAT, VOLATILE)), default=0
+    )
+    swings = len(tiles) >= _MANY or (len(tiles) > 1 and 2 * level > trace.last)
+    if swings and not trace.season and periods.loose(trace.values[: seasons.MOST_CHECKED]):
+        return [tiles[0]._replace(pattern=VOLATILE, last=trace.last, probability=1.0)]
+    return tiles
 
 
 def cycles_of(trace: Trace, legs: list[Leg], detail: str) -> list[Cyclic]:

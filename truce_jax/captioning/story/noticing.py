@@ -25,7 +25,7 @@ from narrative.noticing import years
 from truce_jax.captioning import phases
 from truce_jax.captioning.story import changes, course, ending, rough, stretches
 from truce_jax.captioning.story.course import Leg, ends_of, keeps, size_of
-from truce_jax.captioning.story.cycle import cycles_of
+from truce_jax.captioning.story.cycle import cycles_of, tiles_of
 from truce_jax.captioning.story.spikes import leads, spikes_of, to_name
 from truce_jax.captioning.story.trace import ClaimT, Trace
 from truce_jax.series import scaling
@@ -57,9 +57,7 @@ class Noticed:
         self.records: dict[int, Extreme] = {}  # at the legs' ends
         rows = trace.chart.rows
         self.exact: list[int] = []  # the rows whose figures must differ where their values do
-        legs, self.phases = (
-            course.course_of(trace, list(trace.outline.tiles)) if len(rows) else ([], [])
-        )
+        legs, self.phases = course.course_of(trace, tiles_of(trace)) if len(rows) else ([], [])
         if len(rows) > 1 and scaling.is_constant(trace.low, trace.high):
             span = {"start": trace.first, "end": trace.final}
             self.claims = [trace.claim(Constant, value=trace.at(trace.first), **span)]
