@@ -86,7 +86,7 @@ def test_sheets_go_out_and_come_back(tmp_path):
         ([], "Give --workdir=DIR or --predictions=FILE"),
         (["runs/a"], "runs/a: this is not a command"),
         (["--workdir=nowhere"], "nowhere: this is not a work directory"),
-        (["--predictions=nowhere"], "nowhere: No such file"),
+        (["--predictions=nowhere"], "nowhere: cannot be read: No such file"),
         (["words", "--workdir=a"], "--workdir has no use in `truce-eval words`"),
         (["sheets", "p.jsonl"], "correctness|coverage|narratives"),
     ],

@@ -17,7 +17,7 @@ from truce_jax.series.lines import Sums
 
 # The chance that a series has 1, 2, 3... phases.
 _PHASE_COUNTS = np.array([16, 16, 15, 13, 10, 8, 6, 5, 4, 3, 2, 2]) / 100
-_ONLY_NOISE, _FEWEST_OF_NOISE = 0.1, 12  # the share of the series, and their fewest points
+_ONLY_NOISE, _FEWEST_OF_NOISE = 0.15, 12  # the share of the series, and their fewest points
 # What a reader can see, as shares of the range. `_VISIBLE` is a mean squared error.
 _VISIBLE, _LEAST_CHANGE, _WIDE_SCATTER = 0.0008, 0.1, 0.11
 
@@ -52,7 +52,7 @@ def _times(random: Generator, count: int) -> np.ndarray:
 def _one(random: Generator, times: np.ndarray, places: np.ndarray) -> tuple[np.ndarray, list]:
     count, kind = len(places), random.random()
     if count >= _FEWEST_OF_NOISE and random.random() < _ONLY_NOISE:
-        return _noise(random, count, 0), [(0, count - 1, VOLATILE)]
+        return _only_noise(random, count)
     is_walk, grows = kind < 0.3, not 0.1 < kind < 0.95
     signal, starts = (
         (_walk(random, places), np.zeros(1, int)) if is_walk else _chain(random, places, grows)
@@ -83,6 +83,17 @@ def _one(random: Generator, times: np.ndarray, places: np.ndarray) -> tuple[np.n
     return np.exp(
         values * random.uniform(1.5, 6)
     ) if grows else values, [] if is_walk or grows else phases
+
+
+def _only_noise(random: Generator, count: int) -> tuple[np.ndarray, list]:
+    """In half of the longer ones, it is calm for a time."""
+    noise = _noise(random, count, 0)
+    if count < BINS or random.random() < 0.5:
+        return noise, [(0, count - 1, VOLATILE)]
+    row, calm_first = round(count * random.uniform(0.15, 0.85)), random.random() < 0.5
+    noise[(np.arange(count) < row) == calm_first] *= _log_uniform(random, 0.03, 0.25)
+    before, after = (FLAT, VOLATILE) if calm_first else (VOLATILE, FLAT)
+    return noise, [(0, row - 1, before), (row - 1, count - 1, after)]
 
 
 def _chain(random: Generator, places: np.ndarray, grows: bool) -> tuple[np.ndarray, np.ndarray]:

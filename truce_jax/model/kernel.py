@@ -61,7 +61,8 @@ def pattern(
     windows = xp.stack(_shifted(_masked(columns, valid), first.shape[-3]))
     hidden = xp.tensordot(xp.moveaxis(first, -1, -3), windows) + bias[..., None, None]
     for weights, bias in rest:
-        active = _masked(hidden * (hidden > 0), valid).reshape(*hidden.shape[:-2], -1)
+        active = xp.where(hidden <= 0, 0, hidden)  # A NaN stays one.
+        active = _masked(active, valid).reshape(*hidden.shape[:-2], -1)
         # Later layers narrow, so it is cheaper to shift their products than their inputs.
         taps = weights.mT.reshape(*bias.shape[:-1], -1, weights.shape[-2]) @ active
         taps = taps.reshape(*weights.shape[:-2], bias.shape[-1], length, -1)

@@ -36,7 +36,7 @@ _TEXTS = {"model.kind", "data.path", "train.init_from"}
 _WAYS = {1: (RISE, STEP), -1: (FALL, STEP), 0: (FLAT, VOLATILE)}
 # People name fewer moments than a story tells, and less predictably. These were chosen on the
 # training parts of VisText and Our World in Data.
-PLANTER = Teller(unnamed=6, opposed=6, sharpness=0.7, reticence=1.8)
+PLANTER = Teller(unnamed=6, opposed=6, sharpness=0.7, reticence=1.4)
 PERSON = Teller(unnamed=3, off_by_one=1, opposed=1, sharpness=1 / 6, reticence=2.2, naming=1)
 READER = Teller(redrawing=1, sharpness=0.7)
 _WEIGHT_DECAY = 0.03
@@ -61,7 +61,9 @@ def planted(random: np.random.Generator, count: int, longest: int) -> Iterator[E
         for number, own in enumerate(told):
             moments = [(first, first) for first, _, _ in own[1:]]
             moves = [(first, last, (pattern,)) for first, last, pattern in own]
-            yield _example(PLANTER if own else READER, panel, number, moments, moves)
+            # Only between bins is a corner's chance spread so thin that it needs the bonus.
+            planter = PLANTER if len(times) > bins.BINS else PLANTER._replace(reticence=0.5)
+            yield _example(planter if own else READER, panel, number, moments, moves)
 
 
 def real(found: Iterable[described.Described], *, as_written: bool) -> Iterator[Examples]:

@@ -14,6 +14,7 @@ _PULL = 0.4  # and must gain this many times the noise by that.
 # A turn leans this far towards a side that is so much steeper, so that a shock ends where it did.
 _LEANING, _SHOCK = 0.15, 10
 _TAKE_OFF = 3  # A level that ends at this factor squared took off where it passed this factor.
+_SLIVER = 0.3  # of a bin
 _QUICK = 3  # Over so few bins, only the points can tell a move from a step.
 _NEAR = 200  # A step is measured over one in so many of the points, on either side.
 _AT_ONCE, _AS_EXPECTED = (
@@ -56,12 +57,13 @@ def _from_points(panel: Panel, tiles: Tiles, steps: np.ndarray) -> Tiles:
 
 
 def _from_bins(panel: Panel, tiles: Tiles, steps: np.ndarray) -> Tiles:
-    # A quick move that the bins cut in two is one move.
+    # A quick move that the bins cut in two is one move, and a level may be only a corner's bin.
     _, pattern, start, end, *_ = tiles
     last = _corners(panel, tiles, panel.centres[end], end > 0)
     length = (last - np.where(start, np.roll(last, 1), 0)) * len(panel.centres) / len(panel.places)
     brief = (pattern <= FALL) & (length < _QUICK - 1)
     kept = ~(brief & np.roll(brief, 1) & (pattern == np.roll(pattern, 1)) & (start > 0))
+    kept &= (pattern <= FALL) | (length > _SLIVER) | (start == 0)
     end[kept] = end[np.roll(kept, -1)]
     _, pattern, start, end, *_ = tiles = Tiles(*(column[kept] for column in tiles))
 

@@ -25,7 +25,7 @@ def cases(shared_data):
             "111%",
         ),
         ("held_near_wave", "two waves between 0 and 140", "held near"),
-        ("cliff_undated", "25 until 2005, fell sharply to 2 in 2007", "2009"),
+        ("cliff_undated", "25 until 2005, fell sharply to 2 in 2007", "sharply to a low"),
         (
             "cliff_seasonal",
             "(2[89]|30) October 2023, (then )?fell (8[7-9]|9[0-3])%.*? on [5-7] November 2023",
