@@ -2,12 +2,12 @@
 
     truce-train --config=story --workdir=runs/mine --config.data.path=described.jsonl
 
-That starts from the bundled weights. They are made in about three minutes from VisText's and Our
+That starts from the bundled weights. They are made in about two minutes from VisText's and Our
 World in Data's JSON Lines, joined:
 
     gzip -dc vistext.jsonl.gz owid.jsonl.gz > people.jsonl
     truce-train --config=story --workdir=runs/story --config.data.path=people.jsonl \\
-      --config.train.init_from=''
+      --config.train.init_from='' --config.seed=1
     cp runs/story/story.npz truce_jax/captioning/phases/
 """
 

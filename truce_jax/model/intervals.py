@@ -39,8 +39,8 @@ _ORDERLY, _FOR_NOISE, _FEWEST_OF_NOISE = 1.25, 0.15, 12
 SCALE, _NAMING, _DESCRIBED, _FADED = 300, 0.12, 20, 0.35
 # However brief a spike is, the eye gives it this share of the time. One so tall pays its price.
 _SPIKE_WIDTH, _LEAST_SPIKE = 0.05, 0.2
-# A rise, a fall or a step is this share of the chart, and the first two exceed their own scatter.
-LEAST_MOVE, _BEYOND_SCATTER = 0.05, 1.2
+# A move is this share of the chart, and so many times its own scatter and the series' noise.
+LEAST_MOVE, _BEYOND_SCATTER, _BEYOND_NOISE = 0.05, 1.2, 2.5
 _SHARE_GAIN = 8  # so that a short phase has a share of about 1
 _IDENTITY = np.eye(len(PATTERNS), dtype=np.float32)
 _OPENING, _CLOSING, _SPIKE = np.array([0, 1, 2, 3, 8]), np.array([4, 5, 6, 7, 9]), 10
@@ -91,7 +91,7 @@ def score(weights: Weights, bins: Bins) -> Scores:
         programs, spikes = programs + shape, spikes + nodes[..., _SPIKE, :]
         ends = nodes[..., _OPENING, :, None] + nodes[..., _CLOSING, None, :]
     # A product makes XLA finish this array once. Fused with what follows, it takes twice as long.
-    programs = _IDENTITY @ xp.where(_true(bins, lines), programs, IMPOSSIBLE)
+    programs = _IDENTITY @ xp.where(_true(bins, lines, noise), programs, IMPOSSIBLE)
     programs = features.unfolded(xp.where(programs > IMPOSSIBLE / 2, programs, -np.inf), count)
     spikes = xp.where(bins.spike != 0, spikes, -np.inf)
     return Scores(programs + (ends + corners[..., None, None, :]), spikes)
@@ -148,12 +148,14 @@ def _may_be_noise(bins: Bins) -> Array:
     return (points >= _FEWEST_OF_NOISE) & ((points == used) | (even & (spread < 2 * noise)))
 
 
-def _true(bins: Bins, lines: features.Lines) -> Array:
+def _true(bins: Bins, lines: features.Lines, noise: Array) -> Array:
     """Which programs may be told: [..., patterns, intervals]."""
     xp, size = bins.level.__array_namespace__(), abs(lines.move)
     start, end = features.ends_of_intervals(bins.level.shape[-1])
     exists = bins.points[..., end] > 0
-    moves = exists & (size >= xp.maximum(_BEYOND_SCATTER * xp.sqrt(lines.about_level), LEAST_MOVE))
+    noise = noise * (bins.points.sum(-1, keepdims=True) >= _FEWEST_OF_NOISE)
+    scatter = xp.maximum(_BEYOND_SCATTER * xp.sqrt(lines.about_level), _BEYOND_NOISE * noise)
+    moves = exists & (size >= xp.maximum(scatter, LEAST_MOVE))
     # A step that falls inside a bin leaves that bin between the two levels.
     widest = 1 + (bins.points.max(-1, keepdims=True) > 1)
     leap = xp.maximum(bins.leap[..., np.minimum(start + 1, end)], bins.leap[..., end])

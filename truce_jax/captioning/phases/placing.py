@@ -46,6 +46,10 @@ def place(panel: Panel, beliefs: Beliefs) -> Tiles:
 
 
 def _from_points(panel: Panel, tiles: Tiles, steps: np.ndarray) -> Tiles:
+    # Among so few points, two levels with no move between them are one.
+    level = tiles.pattern > FALL
+    kept = ~(level & np.roll(level, 1) & (tiles.first > 0))
+    tiles, steps = _joined(tiles, kept), steps[kept]
     _, pattern, start, end, *_ = tiles
     before, after = np.roll(pattern, 1), np.roll(pattern, -1)
     steps = steps | ((end - start == 1) & (pattern <= FALL) & (np.minimum(before, after) > FALL))
@@ -64,8 +68,7 @@ def _from_bins(panel: Panel, tiles: Tiles, steps: np.ndarray) -> Tiles:
     brief = (pattern <= FALL) & (length < _QUICK - 1)
     kept = ~(brief & np.roll(brief, 1) & (pattern == np.roll(pattern, 1)) & (start > 0))
     kept &= (pattern <= FALL) | (length > _SLIVER) | (start == 0)
-    end[kept] = end[np.roll(kept, -1)]
-    _, pattern, start, end, *_ = tiles = Tiles(*(column[kept] for column in tiles))
+    _, pattern, start, end, *_ = tiles = _joined(tiles, kept)
 
     quick = np.flatnonzero(_are_inner(start) & (pattern <= FALL) & (end - start <= _QUICK))
     parting, share = _partings(panel, Tiles(*(column[quick] for column in tiles)))
@@ -93,6 +96,11 @@ def _with_take_offs(panel: Panel, tiles: Tiles) -> Tiles:
             last[at] = first[at] + np.flatnonzero(values / _TAKE_OFF <= base)[-1]
     cut = np.flatnonzero(last < ends)
     return _inserted(tiles, cut + 1, RISE, last[cut], ends[cut])
+
+
+def _joined(tiles: Tiles, kept: np.ndarray) -> Tiles:
+    """Each program that is not `kept` becomes part of the one before."""
+    return Tiles(*(column[kept] for column in tiles))._replace(last=tiles.last[np.roll(kept, -1)])
 
 
 def _inserted(

@@ -109,9 +109,15 @@ def test_a_crash_between_two_bins_parts_two_rises():
 
 
 def test_a_change_in_the_noise_alone_is_a_boundary():
-    calm, wild = phases.table((noise(600) * np.repeat([0.2, 3], 300))[None])[0]
-    assert (calm.pattern, wild.pattern) == ("flat", "volatile")
-    assert wild.first == pytest.approx(300, abs=600 / BINS)
+    found = phases.table(
+        np.random.default_rng(0).normal(size=(100, 600)) * np.repeat([0.2, 3], 300)
+    )
+    right = [
+        [one.pattern for one in own] == ["flat", "volatile"]
+        and abs(own[1].first - 300) <= 600 / BINS
+        for own in found
+    ]
+    assert np.mean(right) >= 0.95
 
 
 @pytest.mark.parametrize("count", [30, 100, 500])
