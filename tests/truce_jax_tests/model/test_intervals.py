@@ -85,6 +85,6 @@ def test_each_matrix_has_the_gradient_that_finite_differences_give():
 
     for name, gradient in jax.jit(jax.grad(log_z))(weights, series).items():
         size = float(np.linalg.norm(gradient))
-        nudge = 2e-3 * np.asarray(gradient) / size
+        nudge = 1e-5 * np.asarray(gradient, float) / size  # in 64 bits, so as to cross no kink
         up, down = (log_z(weights | {name: weights[name] + s * nudge}, series) for s in (1, -1))
-        assert (up - down) / 4e-3 == pytest.approx(size, rel=0.03), name
+        assert (up - down) / 2e-5 == pytest.approx(size, rel=0.03), name
