@@ -167,6 +167,8 @@ def _true(bins: Bins, lines: features.Lines, noise: Array) -> Array:
         bins.level[..., outer[1]] - bins.level[..., end],
     )
     steps &= xp.maximum(*(pace * xp.sign(lines.move) for pace in paces)) < size / 2
-    # Two points make a level only if they make no move.
-    levels = exists & (~moves | (lines.share * bins.points.sum(-1, keepdims=True) > 2.5))
+    # Two points make a level only if they hardly differ.
+    levels = exists & (
+        (size < LEAST_MOVE) | (lines.share * bins.points.sum(-1, keepdims=True) > 2.5)
+    )
     return xp.stack([moves & (lines.move > 0), moves & (lines.move < 0), levels, levels, steps], -2)

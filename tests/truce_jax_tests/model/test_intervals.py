@@ -53,8 +53,7 @@ def test_the_plain_objective_is_a_price_and_the_error_of_a_redrawing(count):
     prices = (-programs / intervals.SCALE - errors)[allowed]
     assert prices.min() > 0 and np.ptp(prices) < 1e-4  # A NaN is a program that would be false.
     assert allowed.any((1, 2)).all()
-    assert allowed[FLAT][np.triu_indices(nodes, 2)].all()
-    assert np.diagonal(allowed.any(0), 1)[: nodes - 1].all()  # So any two nodes can be joined.
+    assert allowed[FLAT][np.triu_indices(nodes, 2)].all()  # So there is always a story.
 
 
 @pytest.mark.parametrize("weights", [{}, weights_of_every_kind()], ids=["plain", "learned"])

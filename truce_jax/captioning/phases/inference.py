@@ -26,7 +26,7 @@ class Detail(NamedTuple):
 
 
 # A normal story's were chosen on the training part of VisText, and the rest by reading plots.
-DETAILS = {"brief": Detail(3, 3, -9), "normal": Detail(10, 7, 0), "full": Detail(18, 12, 1.2)}
+DETAILS = {"brief": Detail(3, 3, -4), "normal": Detail(10, 7, 0), "full": Detail(18, 12, 1.2)}
 
 
 class Beliefs(NamedTuple):

@@ -9,11 +9,12 @@ from truce_jax.model.intervals import FALL, FLAT, LEAST_MOVE, RISE, STEP
 from truce_jax.series.panel import Panel
 
 # These come from reading plots.
-_REACH = 4  # bins: how far a clear turn may move. Any other corner moves by at most one,
+_REACH = 4  # bins: how far a clear turn may move. Any other corner moves by one or two,
 _PULL = 0.4  # and must gain this many times the noise by that.
 # A turn leans this far towards a side that is so much steeper, so that a shock ends where it did.
 _LEANING, _SHOCK = 0.15, 10
 _TAKE_OFF = 3  # A level that ends at this factor squared took off where it passed this factor.
+_OVERSHOOT = 0.25  # of a step's size
 _SLIVER = 0.3  # of a bin
 _QUICK = 3  # Over so few bins, only the points can tell a move from a step.
 _NEAR = 200  # A step is measured over one in so many of the points, on either side.
@@ -54,6 +55,7 @@ def _from_points(panel: Panel, tiles: Tiles, steps: np.ndarray) -> Tiles:
     before, after = np.roll(pattern, 1), np.roll(pattern, -1)
     steps = steps | ((end - start == 1) & (pattern <= FALL) & (np.minimum(before, after) > FALL))
     steps &= _are_inner(start) & ~np.roll(steps, 1)
+    steps[steps] = ~_hide_turns(panel, tiles, np.flatnonzero(steps), end[steps])
     turns = (pattern + after == RISE + FALL) & ~steps & ~np.roll(steps, -1)
     last = _corners(panel, tiles, end.copy(), turns)
     first = np.where(start, np.roll(last, 1), 0)
@@ -73,6 +75,7 @@ def _from_bins(panel: Panel, tiles: Tiles, steps: np.ndarray) -> Tiles:
     quick = np.flatnonzero(_are_inner(start) & (pattern <= FALL) & (end - start <= _QUICK))
     parting, share = _partings(panel, Tiles(*(column[quick] for column in tiles)))
     abrupt = share >= np.where(steps[kept][quick], _AS_EXPECTED, _AT_ONCE)
+    abrupt[abrupt] = ~_hide_turns(panel, tiles, quick[abrupt], parting[abrupt])
     at, parting, last = quick[abrupt], parting[abrupt], panel.centres[end]
     pattern[at], last[at - 1], last[at] = STEP, parting - 1, parting
     last = _corners(panel, tiles, last, (pattern != STEP) & (np.roll(pattern, -1) != STEP))
@@ -82,6 +85,19 @@ def _from_bins(panel: Panel, tiles: Tiles, steps: np.ndarray) -> Tiles:
     # Between two steps lies a level that was too short for the bins.
     gaps = at[1:][np.diff(at) == 1]
     return _inserted(tiles, gaps, FLAT, last[gaps - 1], first[gaps])
+
+
+def _hide_turns(panel: Panel, tiles: Tiles, at: np.ndarray, parting: np.ndarray) -> np.ndarray:
+    """Whether the line turns well beyond either side of each step, which is then part of a move."""
+    turns = tiles.pattern + np.roll(tiles.pattern, -1) == RISE + FALL
+    beside = np.isin(np.arange(len(turns)), [at - 1, at]) & turns & ~panel.rough[tiles.series]
+    if not beside.any():
+        return np.zeros(len(at), bool)
+    extremes, series = _corners(panel, tiles, panel.centres[tiles.last], beside), tiles.series[at]
+    sides = panel.heights[series, [parting - 1, parting]]
+    beyond = np.abs(panel.heights[series, extremes[[at - 1, at]]] - sides) * beside[[at - 1, at]]
+    noise = np.median(panel.bins.roughness[series, : len(panel.centres)], axis=1)
+    return beyond.max(0) > np.maximum(_OVERSHOOT * np.abs(sides[1] - sides[0]), 2 * noise)
 
 
 def _with_take_offs(panel: Panel, tiles: Tiles) -> Tiles:
@@ -152,7 +168,7 @@ def _corners(panel: Panel, tiles: Tiles, last: np.ndarray, free: np.ndarray) -> 
         before, after, rough = slope[at], slope[at + 1], panel.rough[own]
         gentler, turns = np.where(np.abs(before) < np.abs(after), before, after), before * after < 0
         # Where the line is clear, a reader sees its extreme, however near the next highest is.
-        reach = np.where(turns & ~rough, _REACH, 1)
+        reach = np.where(turns & ~rough, _REACH, np.where(gentler == 0, 2, 1))
         doubt = np.where(turns & ~rough, 0, bins.roughness[own, node])
         low = np.maximum(first[at] + 1, centres.take(node - reach, mode="clip"))
         high = np.minimum(last[at + 1] - 1, centres.take(node + reach, mode="clip"))
@@ -163,9 +179,12 @@ def _corners(panel: Panel, tiles: Tiles, last: np.ndarray, free: np.ndarray) -> 
         shocks = rough | (np.abs(before + after) > _SHOCK * np.abs(gentler))
         knee = (2 * gentler + before + after) / 4
         touching = np.where(turns, _LEANING * (before + after) * shocks, knee)
-        heights = panel.heights[own[:, None], points] - touching[:, None] * panel.places[points]
+        # A level ends where it is last reached, and not at a wobble that goes beyond it.
+        outwards = np.sign(before - after)[:, None]
+        limit = np.where(rough & (gentler == 0), outwards[:, 0] * bins.level[own, node], np.inf)
+        merit = np.minimum(outwards * panel.heights[own[:, None], points], limit[:, None])
+        merit -= outwards * touching[:, None] * panel.places[points]
         pull = (_PULL * doubt + 1e-6) * len(centres) / len(panel.places)
-        merit = np.sign(before - after)[:, None] * heights
         merit -= pull[:, None] * np.abs(points - last[at, None])
         last[at] = points[np.arange(len(at)), merit.argmax(1)]
     return last

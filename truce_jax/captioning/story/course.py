@@ -121,7 +121,8 @@ def _move(
 ) -> Movement | Growth | None:
     sign, is_rough = 1 if tiles[n].up else -1, trace.outline.rough
     if is_rough and (like := rough.growth(trace, tiles[n], tiles)):
-        return like if like.sign == sign and rough.is_of_means(like) else None
+        shows = like.sign == sign and size_of(like) >= LEAST_MOVE / 2 * trace.half_range
+        return like if shows and rough.is_of_means(like) else None
     values, time = trace.values[first : last + 1], trace.time[first : last + 1]
     if not _rises(sign * values, is_rough * LEAST_MOVE * trace.span):
         return None

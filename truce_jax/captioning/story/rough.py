@@ -12,7 +12,7 @@ from truce_jax.captioning.story.trace import Trace
 from truce_jax.model.intervals import FALL, STEP
 from truce_jax.series.bins import BINS
 
-YEAR = PERIODS["yearly"]
+YEAR, _DAY = PERIODS["yearly"], PERIODS["daily"]
 _FEWEST = 5  # points that show a level
 _WITHIN = 6  # A corner looks one part in so many along a move, so that a shock keeps its dates.
 
@@ -46,7 +46,7 @@ def _first_settled(trace: Trace, level: Tile, place: int) -> int:
     near = near if ahead else near[::-1]
     if len(near) < _FEWEST:
         return place
-    low, high = quantiles(values := trace.values[near], 0.1, 0.9)
+    low, high = quantiles(values := trace.values[near], 0.25, 0.9)
     return int(near[((low <= values) & (values <= high)).argmax()])
 
 
@@ -81,6 +81,9 @@ def growth(trace: Trace, tile: Tile, among: Sequence[Tile] = ()) -> Growth | Non
     if not by_years(trace):
         is_all = trace.cycle and (first, last) == (trace.first, trace.final)
         cycle = trace.cycle * trace.duration
+        # Where days have a rhythm, weeks have one too, and a Monday is not like a Sunday.
+        daily = trace.series.times is not None and math.isclose(cycle, _DAY, rel_tol=0.03)
+        cycle = 7 * _DAY if daily and trace.duration >= 13.5 * _DAY else cycle
         return years.growth(trace.series, first, last, cycle) if is_all else None
     if not _is_shock(trace, tile):
         # A corner lies somewhere in a year, and that year ends one move and starts the next.
