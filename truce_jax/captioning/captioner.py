@@ -133,7 +133,7 @@ class Captioner:
             window: Describes each stretch of this many points on its own, or each "day", "week",
                 "month", "quarter" or "year" of the calendar.
             lang: "en" or "fr".
-            detail: "brief" for one sentence, "normal" for a paragraph, "full" for every phase.
+            detail: "brief" for one sentence, "normal" for a paragraph, "full" for more.
             unit: The values' unit, in place of the header's. With "%", changes are in points.
             column: The one series to describe, of a frame or a file.
             time_column: The column of times in a frame or a file, if that is not clear.

@@ -40,7 +40,7 @@ flags.DEFINE_string(
     "year.",
 )
 flags.DEFINE_enum(
-    "detail", "normal", ["brief", "normal", "full"], "One sentence, a paragraph, or every phase."
+    "detail", "normal", ["brief", "normal", "full"], "One sentence, a paragraph, or a fuller story."
 )
 flags.DEFINE_bool("compare", False, "Write one short text that compares all the series.")
 flags.DEFINE_string("unit", None, "The values' unit, in place of the header's: kWh, $, %.")
