@@ -45,6 +45,8 @@ def _likeliest(heights: np.ndarray, calendar: np.ndarray) -> np.ndarray:
     spectrum = _spectrum(heights)
     _, power, prominence = lines = _peaks(spectrum, count, least)
     rows = (prominence[:, 0] > least + _TALL) | (power.sum(1) > _LOUD * spectrum.sum(1))
+    if not rows.any():
+        return found
     frequency, power, prominence = lines[:, rows]
     # Slow wandering has great power, so the anchor is chosen among the more prominent peaks.
     clear = prominence >= np.sqrt(least * prominence.max(1, keepdims=True))

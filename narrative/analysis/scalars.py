@@ -6,7 +6,8 @@ import numpy as np
 
 
 def quantiles(values: np.ndarray, *shares: float) -> list[float]:
-    ordered, found = np.sort(values), []
+    ordered, found = values.copy(), []
+    ordered.sort()
     for share in shares:
         part, whole = math.modf(share * (len(values) - 1))
         low, high = ordered.item(int(whole)), ordered.item(int(whole) + (part > 0))

@@ -11,7 +11,6 @@ not a step or the top of a rise.
 from typing import NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from narrative.analysis.robust import quantiles
 
@@ -126,4 +125,4 @@ def _median(values: np.ndarray) -> np.ndarray:
 def _around(values: np.ndarray, reach: int) -> np.ndarray:
     """Each point with its neighbours, mirrored at the ends: [2 reach + 1, series, points]."""
     padded = np.concatenate([values[:, reach:0:-1], values, values[:, -2 : -reach - 2 : -1]], 1)
-    return sliding_window_view(padded, values.shape[1], axis=1).swapaxes(0, 1)
+    return np.array([padded[:, n : n + values.shape[1]] for n in range(2 * reach + 1)])

@@ -48,8 +48,8 @@ class SeriesClaim(Claim):
 
     def evidence(self) -> list[Point]:
         rows: set[Any] = {*map(vars(self).get, self.times), *self.quotes, *self.rough} - {None}
-        points = [Point.of(self.series, int(row)) for row in sorted(rows)]
-        return [point for point in points if not math.isnan(point.value)]
+        series, at = self.series, self.series.values.item
+        return [Point.of(series, int(row)) for row in sorted(rows) if not math.isnan(at(row))]
 
     def having(self, **fields: Any) -> Self:
         """As `dataclasses.replace`, at a fraction of the cost."""

@@ -87,9 +87,9 @@ def _rounded(value: float, digits: int, bound: str | None = None) -> float:
     return rounded if math.isfinite(rounded) else value
 
 
-@functools.lru_cache(maxsize=256)  # It is asked again when a value is quoted.
 def _is_short(value: float) -> bool:
-    return abs(value) < 1e6 and _decimals_written(value) <= 2
+    # The first test is the quick one. The second also lets 0.1 + 0.2 pass.
+    return abs(value) < 1e6 and (round(100 * value) / 100 == value or _decimals_written(value) <= 2)
 
 
 def _magnitude(value: float) -> int:

@@ -223,6 +223,7 @@ def _uncollected() -> Iterator[None]:
         yield
     finally:
         if enabled:
+            gc.collect(1)  # One scan, in place of one for each young generation.
             gc.enable()
 
 

@@ -16,7 +16,7 @@ from truce_jax.captioning.repertoire import Repertoire
 from truce_jax.claims import Claim
 from truce_jax.claims.checks import VISIBLE, extreme
 from truce_jax.claims.places import STRETCHES
-from truce_jax.series.chart import Chart, charts_of
+from truce_jax.series.chart import Chart, by_shape, charts_of
 from truce_jax.series.profile import Profile
 from truce_jax.series.scaling import Axis
 
@@ -70,6 +70,8 @@ def choose(repertoire: Repertoire, chart: Chart, salience: np.ndarray, top: int)
             some = waiting[offers == index]
             claim = repertoire.programs[index].claim
             some = some[verdicts(index)[some] if top > 1 else holds(claim, chart.profile.of(some))]
+            if not len(some):
+                continue
             chosen[some, said[some]] = index
             said[some] += 1
             salience[some[said[some] < top, None], repertoire.overlapping[index]] = -np.inf
@@ -85,7 +87,7 @@ def shown(
 ) -> dict[int, list[Shown]]:
     """The claims that are to be spoken of each series that is long enough, by its number."""
     claims = defaultdict(list)
-    for chart, truth, salience in repertoire.assess_charts(charts_of(series, axis)):
+    for chart, truth, salience in repertoire.assess_charts(by_shape(charts_of(series, axis))):
         for own, chosen in enumerate(choose(repertoire, chart, salience, top).tolist()):
             number, profile = int(chart.numbers[own]), chart.profile.of(slice(own, own + 1))
             for index in (index for index in chosen if index >= 0):
@@ -94,7 +96,7 @@ def shown(
                 claim = Shown(
                     series=series[number],
                     axis=axis,
-                    quotes=tuple(chart.rows[list(places)].tolist()),
+                    quotes=tuple(map(chart.rows.item, places)),
                     words=program.text(lang),
                     truth=float(truth[own, index]),
                     **program.claim._asdict(),

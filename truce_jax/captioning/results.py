@@ -28,8 +28,13 @@ class Phase:
     probability: float
 
     def to_json(self) -> dict[str, Any]:
-        ends = {"start": self.start.to_json(), "end": self.end.to_json()}
-        return vars(self) | ends | {"probability": round(self.probability, 4)}
+        return {
+            "pattern": self.pattern,
+            "start": self.start.to_json(),
+            "end": self.end.to_json(),
+            "step": self.step,
+            "probability": round(self.probability, 4),
+        }
 
 
 @dataclasses.dataclass(frozen=True)
@@ -53,7 +58,11 @@ class Caption:
         )
 
     def to_json(self) -> dict[str, Any]:
-        return dict(plain(vars(self) | {"truth": round(self.truth, 4)}))
+        return vars(self) | {
+            "truth": round(self.truth, 4),
+            "evidence": [point.to_json() for point in self.evidence],
+            "claims": [claim.to_json() for claim in self.claims],
+        }
 
 
 Captions = Callable[[], tuple[Caption, ...]]

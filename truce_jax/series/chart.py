@@ -26,6 +26,7 @@ class Chart:
         numbers: Each series' place among all that were given.
         values: [series, known points]
         times: Each point's time, or None if the points are consecutive rows and have no other.
+        whole: Whether no value is missing.
     """
 
     def __init__(
@@ -37,7 +38,8 @@ class Chart:
     ) -> None:
         self.numbers, self.values, self.times, self.axis = numbers, values, times, axis
         self._known = np.isfinite(values[0])
-        if not self._known.all():
+        self.whole = bool(self._known.all())
+        if not self.whole:
             self.values = values.take(self.rows, axis=1)
             self.times = self.rows if times is None else times[self.rows]
 
@@ -128,6 +130,21 @@ def by_gaps(
         alike[known[n].tobytes()].append(n)
     groups: list[Any] = [*alike.values(), np.flatnonzero(known.all(1))]
     return [Chart(numbers[own], values[own], times, axis) for own in groups if len(own)]
+
+
+def by_shape(charts: list[Chart]) -> list[Chart]:
+    """Joins the evenly spaced charts of each length, for work that needs no dates."""
+    even, others = defaultdict(list), []
+    for chart in charts:
+        (even[len(chart)] if chart.whole and chart.positions is None else others).append(chart)
+    for first, *rest in even.values():
+        if rest:
+            numbers = np.concatenate([one.numbers for one in (first, *rest)])
+            first = Chart(
+                numbers, np.vstack([one.values for one in (first, *rest)]), None, first.axis
+            )
+        others.append(first)
+    return others
 
 
 def in_blocks(

@@ -30,7 +30,7 @@ def clock_of(times: np.ndarray) -> Clock:
         elapsed = _spread_out(elapsed)
         gaps = np.diff(elapsed)
     # Months differ in length, so the step is the mean of the gaps that are near the median.
-    median = np.quantile(gaps, 0.5, method="lower")
+    median = np.partition(gaps, middle := (len(gaps) - 1) // 2)[middle]
     step = gaps[np.abs(gaps - median) <= median / 4].mean()
     calendar = _CALENDAR_SECONDS / step if dated else np.zeros(0)
     if np.abs(gaps - step).max() < step / 8 or elapsed[-1] > _MOST_STEPS_A_POINT * len(gaps) * step:

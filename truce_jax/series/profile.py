@@ -123,15 +123,13 @@ class Profile:
             rising = self.heights[self.bounds[1:] - 1] >= self.heights[self.bounds[:-1]]
             ends = np.where(rising, self.low, self.high), np.where(rising, self.high, self.low)
             path = np.stack([end[cells] for end in ends], axis=1).reshape(-1, len(size))
-        count, heading = np.zeros(size.shape, int), np.zeros(size.shape, int)
-        top = bottom = path[0]
-        for height in path[1:]:
-            up = (heading <= 0) & (height - bottom >= size)
-            down = (heading >= 0) & (top - height >= size)
-            count += up | down
-            heading = np.where(up, 1, np.where(down, -1, heading))
-            top = np.where(up, height, np.maximum(top, height))
-            bottom = np.where(down, height, np.minimum(bottom, height))
+        # A fall is a rise upside down. The way that it last went has no foot, until it turns.
+        count, feet = np.zeros(size.shape, int), np.stack([path[0], -path[0]])
+        for heights in np.stack([path[1:], -path[1:]], axis=1):
+            turns, feet = heights - feet >= size, np.minimum(feet, heights)
+            if np.count_nonzero(turns):
+                count += turns[0] | turns[1]
+                feet = np.where(turns, np.nan, np.where(turns[::-1], heights, feet))
         return count
 
 

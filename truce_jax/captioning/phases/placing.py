@@ -38,7 +38,7 @@ class Tiles(NamedTuple):
 def place(panel: Panel, beliefs: Beliefs) -> Tiles:
     series, order = np.nonzero(beliefs.pattern >= 0)
     pattern, end = beliefs.pattern[series, order], beliefs.end[series, order]
-    start, level = np.where(order, np.roll(end, 1), 0), panel.bins.level
+    start, level = np.where(order, _previous(end), 0), panel.bins.level
     up, steps = level[series, end] > level[series, start], pattern == STEP
     pattern = np.where(steps, np.where(up, RISE, FALL), pattern)
     tiles = Tiles(series, pattern, start, end, up, beliefs.probability[series, order])
@@ -49,16 +49,16 @@ def place(panel: Panel, beliefs: Beliefs) -> Tiles:
 def _from_points(panel: Panel, tiles: Tiles, steps: np.ndarray) -> Tiles:
     # Among so few points, two levels with no move between them are one.
     level = tiles.pattern > FALL
-    kept = ~(level & np.roll(level, 1) & (tiles.first > 0))
+    kept = ~(level & _previous(level) & (tiles.first > 0))
     tiles, steps = _joined(tiles, kept), steps[kept]
     _, pattern, start, end, *_ = tiles
-    before, after = np.roll(pattern, 1), np.roll(pattern, -1)
+    before, after = _previous(pattern), _next(pattern)
     steps = steps | ((end - start == 1) & (pattern <= FALL) & (np.minimum(before, after) > FALL))
-    steps &= _are_inner(start) & ~np.roll(steps, 1)
+    steps &= _are_inner(start) & ~_previous(steps)
     steps[steps] = ~_hide_turns(panel, tiles, np.flatnonzero(steps), end[steps])
-    turns = (pattern + after == RISE + FALL) & ~steps & ~np.roll(steps, -1)
+    turns = (pattern + after == RISE + FALL) & ~steps & ~_next(steps)
     last = _corners(panel, tiles, end.copy(), turns)
-    first = np.where(start, np.roll(last, 1), 0)
+    first = np.where(start, _previous(last), 0)
     return tiles._replace(pattern=np.where(steps, STEP, pattern), first=first, last=last)
 
 
@@ -66,9 +66,9 @@ def _from_bins(panel: Panel, tiles: Tiles, steps: np.ndarray) -> Tiles:
     # A quick move that the bins cut in two is one move, and a level may be only a corner's bin.
     _, pattern, start, end, *_ = tiles
     last = _corners(panel, tiles, panel.centres[end], end > 0)
-    length = (last - np.where(start, np.roll(last, 1), 0)) * len(panel.centres) / len(panel.places)
+    length = (last - np.where(start, _previous(last), 0)) * len(panel.centres) / len(panel.places)
     brief = (pattern <= FALL) & (length < _QUICK - 1)
-    kept = ~(brief & np.roll(brief, 1) & (pattern == np.roll(pattern, 1)) & (start > 0))
+    kept = ~(brief & _previous(brief) & (pattern == _previous(pattern)) & (start > 0))
     kept &= (pattern <= FALL) | (length > _SLIVER) | (start == 0)
     _, pattern, start, end, *_ = tiles = _joined(tiles, kept)
 
@@ -78,8 +78,8 @@ def _from_bins(panel: Panel, tiles: Tiles, steps: np.ndarray) -> Tiles:
     abrupt[abrupt] = ~_hide_turns(panel, tiles, quick[abrupt], parting[abrupt])
     at, parting, last = quick[abrupt], parting[abrupt], panel.centres[end]
     pattern[at], last[at - 1], last[at] = STEP, parting - 1, parting
-    last = _corners(panel, tiles, last, (pattern != STEP) & (np.roll(pattern, -1) != STEP))
-    first = np.where(start, np.roll(last, 1), 0)
+    last = _corners(panel, tiles, last, (pattern != STEP) & (_next(pattern) != STEP))
+    first = np.where(start, _previous(last), 0)
     first[at] = parting - 1
     tiles = tiles._replace(first=first, last=last)
     # Between two steps lies a level that was too short for the bins.
@@ -104,7 +104,7 @@ def _with_take_offs(panel: Panel, tiles: Tiles) -> Tiles:
     """Growth by factors starts while the chart still looks level, and is dated from there."""
     series, pattern, first, last, *_ = tiles
     grown = panel.heights[series, last] - panel.heights[series, first] >= LEAST_MOVE
-    leads_on = (np.roll(first, -1) > 0) & (np.roll(pattern, -1) == RISE) & ~panel.rough[series]
+    leads_on = (_next(first) > 0) & (_next(pattern) == RISE) & ~panel.rough[series]
     ends = last.copy()
     for at in np.flatnonzero((pattern > FALL) & (pattern < STEP) & grown & leads_on):
         values = panel.values[series[at], first[at] : last[at] + 1]
@@ -116,7 +116,7 @@ def _with_take_offs(panel: Panel, tiles: Tiles) -> Tiles:
 
 def _joined(tiles: Tiles, kept: np.ndarray) -> Tiles:
     """Each program that is not `kept` becomes part of the one before."""
-    return Tiles(*(column[kept] for column in tiles))._replace(last=tiles.last[np.roll(kept, -1)])
+    return Tiles(*(column[kept] for column in tiles))._replace(last=tiles.last[_next(kept)])
 
 
 def _inserted(
@@ -131,9 +131,18 @@ def _inserted(
     )
 
 
+def _previous(column: np.ndarray) -> np.ndarray:
+    """As `np.roll(column, 1)`, which takes several times as long over a few programs."""
+    return np.concatenate((column[-1:], column[:-1]))
+
+
+def _next(column: np.ndarray) -> np.ndarray:
+    return np.concatenate((column[1:], column[:1]))
+
+
 def _are_inner(start: np.ndarray) -> np.ndarray:
     """A step needs a phase on either side. Without one, it is a rise or a fall."""
-    return (start > 0) & (np.roll(start, -1) > 0)
+    return (start > 0) & (_next(start) > 0)
 
 
 def _partings(panel: Panel, tiles: Tiles) -> tuple[np.ndarray, np.ndarray]:
@@ -159,11 +168,11 @@ def _corners(panel: Panel, tiles: Tiles, last: np.ndarray, free: np.ndarray) -> 
     """
     (series, pattern, start, end, *_), bins, centres = tiles, panel.bins, panel.centres
     move = (bins.level[series, end] - bins.level[series, start]) * (pattern <= FALL)
-    inner = np.flatnonzero(free & (np.roll(start, -1) > 0))
+    inner = np.flatnonzero(free & (_next(start) > 0))
     order = inner - series.searchsorted(series[inner])
     # Neighbours take turns, and go twice, since a shock proves steeper than its bins.
-    for at in [inner[order % 2 == odd] for odd in (1, 0)] * 2 if len(inner) else ():
-        own, node, first = series[at], end[at], np.where(start, np.roll(last, 1), 0)
+    for at in filter(len, [inner[order % 2 == odd] for odd in (1, 0)] * 2):
+        own, node, first = series[at], end[at], np.where(start, _previous(last), 0)
         slope = move / np.maximum(panel.places[last] - panel.places[first], 1e-9)
         before, after, rough = slope[at], slope[at + 1], panel.rough[own]
         gentler, turns = np.where(np.abs(before) < np.abs(after), before, after), before * after < 0

@@ -12,7 +12,7 @@ from truce_jax.series.chart import Chart
 STEPS = {1: "up", -1: "down", 0: None}
 
 
-@dataclasses.dataclass(frozen=True, kw_only=True)
+@dataclasses.dataclass(kw_only=True, slots=True, unsafe_hash=True)  # A frozen one is slow to make.
 class Stretch:
     """A phase. It shares its first row with the phase before, unless it starts with a step."""
 

@@ -47,10 +47,9 @@ def unfinished(trace: Trace) -> standings.Unfinished | None:
 def records(trace: Trace, legs: list[Leg], detail: str) -> Iterator[Extreme]:
     """The corners that are the series' extremes, and the last turn if it is a record for long."""
     for leg in legs:
-        if isinstance(leg, Movement) and not leg.about and leg.end != trace.row(trace.last):
-            found = _record(trace, trace.index(leg.end), leg.sign)
+        if isinstance(leg, Movement) and not leg.about and leg.end != trace.final:
             latest = leg in legs[-2:-1] and legs[-1].kind != leg.kind and detail != "brief"
-            if found and (found.since is None or latest):
+            if found := _record(trace, trace.index(leg.end), leg.sign, for_long=latest):
                 yield found
 
 
@@ -115,11 +114,13 @@ def before(trace: Trace, seconds: float) -> int | None:
     return int(off.argmin()) if near else None
 
 
-def _record(trace: Trace, place: int, sign: int) -> Extreme | None:
-    """Whether a value is the highest, or the lowest, of all or for long before it."""
+def _record(trace: Trace, place: int, sign: int, *, for_long: bool = True) -> Extreme | None:
+    """Whether a value is the highest, or the lowest, of all or `for_long` before it."""
     kind, value = Highest if sign > 0 else Lowest, trace.values.item(place)
     if value == (trace.high if sign > 0 else trace.low):
         return trace.claim(kind, time=trace.row(place))
+    if not for_long:
+        return None
     earlier = trace.values[:place]
     for since in (earlier >= value if sign > 0 else earlier <= value).nonzero()[0][-1:].tolist():
         if place - since > _AT_A_GLANCE and trace.time[place] - trace.time[since] >= _LONG_AGO:

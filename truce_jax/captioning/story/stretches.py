@@ -18,6 +18,8 @@ _DRIFT = 1.25  # Nor do its first and last thirds differ by this factor.
 _MOST_WAVES = 5
 _TAIL = 0.05  # the share of a stretch's values that lie beyond each of its usual bounds
 
+_SHARED = [field.name for field in dataclasses.fields(Stretch)]
+
 
 def stretch(trace: Trace, first: int, last: int) -> Stretch:
     """It had one value, made waves, held near a value, swung about one, or kept between two."""
@@ -73,8 +75,7 @@ def levels_of(leg: Constant | Range) -> list[Level]:
 
 
 def restated(kind: type[Any], leg: Stretch, **fields: Any) -> Any:
-    shared = {field.name: getattr(leg, field.name) for field in dataclasses.fields(Stretch)}
-    return kind(**shared, **fields)
+    return kind(**{name: getattr(leg, name) for name in _SHARED}, **fields)
 
 
 def is_flat(leg: object) -> bool:

@@ -16,7 +16,7 @@ from narrative.writing.writer import Writer
 from truce_jax.captioning.story.changes import Change, change
 from truce_jax.captioning.story.noticing import Noticed
 
-_SECOND, _DAY = np.timedelta64(1, "s"), 86_400
+_PER_SECOND, _DAY = 1e6, 86_400
 _SHORT_UNIT = 6  # characters. A longer unit is written only with the first figure.
 # The seconds in each unit, and how long a series must be for its corners to be dated no closer.
 _UNITS: dict[Resolution, tuple[float, float]] = {
@@ -54,7 +54,8 @@ class StoryWriter(Writer):
         self._exact, self._unit = series.values[noticed.exact].tolist(), series.unit
         self._figures = Figures(self._exact, self.language.code, self._unit)
         self._dates: dict[Resolution, Dates] = {}
-        self._instants = series.instants
+        instants = series.instants
+        self._instants = None if instants is None else np.asarray(instants, "M8[us]").view(np.int64)
         self._opened, self._duration = False, self.seconds(trace.first, trace.final)
         usual = next(size for size, least in _UNITS.values() if self._duration >= least)
         self._usual = min(usual, self._duration)
@@ -127,13 +128,13 @@ class StoryWriter(Writer):
         self._mark_times(row)
         if self.series.times is None:
             return self._numbered(row)
-        return self._dates_for(row, within).after_preposition(self.series.times[row].item())
+        return self._dates_for(row, within).after_preposition(self.series.times.item(row))
 
     def until(self, row: int) -> Phrase:
         if self.series.times is None:
             return self.say("time.until", end=self.time(row))
         self._mark_times(row)
-        return self._dates_for(row, None).until(self.series.times[row].item())
+        return self._dates_for(row, None).until(self.series.times.item(row))
 
     def span(self, start: int, end: int, within: float | None = None) -> Phrase:
         if self.series.times is None:
@@ -145,7 +146,7 @@ class StoryWriter(Writer):
     def seconds(self, start: int, end: int) -> float:
         if (instants := self._instants) is None or start == end:
             return 0.0
-        return float((instants[end] - instants[start]) / _SECOND)
+        return (instants.item(end) - instants.item(start)) / _PER_SECOND
 
     def size(self, move: Movement) -> Change | None:
         """The size that a claim states, rounded."""
