@@ -172,9 +172,10 @@ def _fold(
 
 def _slot(steps: np.ndarray, period: np.ndarray, slots: np.ndarray) -> np.ndarray:
     own = slice(1 if (period == period[0]).all() else None)  # One row may do for all.
-    turns = steps / period[own] + 0.5 / slots[own]
-    turns -= np.floor(turns)
-    return (turns * slots[own]).astype(np.int32)
+    turns = steps / period[own]
+    turns += 0.5 / slots[own]
+    turns -= (whole := turns.astype(np.int32))
+    return np.multiply(turns, slots[own], out=whole, casting="unsafe")
 
 
 def _means(values: np.ndarray, slot: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -212,7 +213,9 @@ def _trend(grid: np.ndarray, window: np.ndarray) -> tuple[np.ndarray, np.ndarray
     for size in set(window[:, 0].tolist()):
         alike, lead = np.flatnonzero(window == size), size // 2
         means, ramp = sums if len(alike) == len(sums) else sums[alike], np.arange(1, size) / size
-        means = (means[:, size:] - means[:, :-size]).astype(np.float32) / size
+        totals = np.empty((len(alike), count + 1 - size), np.float32)
+        means = np.subtract(means[:, size:], means[:, :-size], out=totals, casting="same_kind")
+        means /= size
         first, last, stop = means[:, :1], means[:, -1:], lead + means.shape[1]
         trend[alike, lead:stop] = means
         trend[alike, :lead] = first + (first - means[:, [size]]) * ramp[lead - 1 :: -1]

@@ -79,7 +79,11 @@ def lines_of(bins: Bins) -> Lines:
         total, widest = sums
         for node in (_AT_ONCE * turn + offset for offset in range(_AT_ONCE)):
             when, own, weight = (one[..., node][None, ..., None] for one in (time, level, shares))
-            gap = xp.abs(heights + slopes * when - own) * inside[node]
+            gap = slopes * when  # numpy goes on in place, which spares its cache.
+            gap += heights
+            gap -= own
+            gap *= inside[node]
+            gap = xp.abs(gap)
             total, widest = total + gap * weight, xp.maximum(widest, gap)
         return total, widest
 

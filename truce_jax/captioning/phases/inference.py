@@ -16,7 +16,8 @@ from truce_jax.storage import story_weights
 BUNDLED = Path(__file__).with_name(story_weights.NAME)
 MANY = 512  # series. Fewer take less time in numpy than JAX takes to start.
 # Series are scored in blocks of one size, which fit a cache and need compiling only once.
-_IN_NUMPY, _ON_A_CPU, _ON_AN_ACCELERATOR = 8, 16, 256
+_ON_A_CPU, _ON_AN_ACCELERATOR = 16, 256
+_PAIRS_IN_NUMPY = 24_000  # of nodes, in a block. Narrow series were quickest in larger blocks.
 
 
 class Detail(NamedTuple):
@@ -52,7 +53,8 @@ def infer(bins: Bins, weights: Weights | None, detail: str, *, many: bool) -> Be
         size, run = _compiled(DETAILS[detail])
         table = table[:, np.arange(count + -count % size) % count]
     else:
-        size, run = _IN_NUMPY, functools.partial(beliefs, DETAILS[detail])
+        size = _PAIRS_IN_NUMPY // table.shape[-1] ** 2
+        run = functools.partial(beliefs, DETAILS[detail])
     # Every block is dispatched before the first is awaited.
     blocks = [run(weights, table[:, i : i + size]) for i in range(0, count, size)]
     return Beliefs(*(np.concatenate(part)[:count] for part in zip(*blocks, strict=True)))

@@ -70,7 +70,7 @@ class Trace:
         return np.ldexp(values, self._exponent, dtype=np.float64)
 
     def index(self, row: int) -> int:
-        return int(self.chart.rows.searchsorted(row))
+        return int(row if self.chart.whole else self.chart.rows.searchsorted(row))
 
     def row(self, index: int | np.integer) -> int:
         return self.chart.rows.item(index)
