@@ -68,10 +68,14 @@ def lines_of(bins: Bins) -> Lines:
     about_level = xp.maximum(yy - y * y, 0)
     about_line = xp.maximum(about_level - tilt**2, 0)
 
-    first, move = level[..., start], level[..., end] - level[..., start]
-    slope = move / xp.maximum(time[..., end] - time[..., start], 1e-6)
+    # An index would lay numpy's arrays out series by series, which makes its inner loops short.
+    first, last, opens, closes = (
+        one.take(nodes, axis=-1, mode="clip") for one in (level, time) for nodes in (start, end)
+    )
+    move = last - first
+    slope = move / xp.maximum(closes - opens, 1e-6)
     # The straight line and the level one, each as its height at time 0 and its slope.
-    heights = xp.stack([first - slope * time[..., start], y])
+    heights = xp.stack([first - slope * opens, y])
     slopes = xp.stack([slope, 0 * slope])
     inside = xp.asarray(members.reshape(len(members), *[1] * y.ndim, -1))
 
@@ -79,11 +83,7 @@ def lines_of(bins: Bins) -> Lines:
         total, widest = sums
         for node in (_AT_ONCE * turn + offset for offset in range(_AT_ONCE)):
             when, own, weight = (one[..., node][None, ..., None] for one in (time, level, shares))
-            gap = slopes * when  # numpy goes on in place, which spares its cache.
-            gap += heights
-            gap -= own
-            gap *= inside[node]
-            gap = xp.abs(gap)
+            gap = xp.abs(heights + slopes * when - own) * inside[node]
             total, widest = total + gap * weight, xp.maximum(widest, gap)
         return total, widest
 
