@@ -134,17 +134,15 @@ def by_gaps(
 
 def by_shape(charts: list[Chart]) -> list[Chart]:
     """Joins the evenly spaced charts of each length, for work that needs no dates."""
-    even, others = defaultdict(list), []
+    alike = defaultdict(list)
     for chart in charts:
-        (even[len(chart)] if chart.whole and chart.positions is None else others).append(chart)
-    for first, *rest in even.values():
-        if rest:
-            numbers = np.concatenate([one.numbers for one in (first, *rest)])
-            first = Chart(
-                numbers, np.vstack([one.values for one in (first, *rest)]), None, first.axis
-            )
-        others.append(first)
-    return others
+        alike[len(chart) if chart.whole and chart.positions is None else chart].append(chart)
+
+    def joined(some: list[Chart]) -> Chart:
+        numbers = np.concatenate([one.numbers for one in some])
+        return Chart(numbers, np.vstack([one.values for one in some]), None, some[0].axis)
+
+    return [joined(some) if len(some) > 1 else some[0] for some in alike.values()]
 
 
 def in_blocks(

@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 from flax import nnx
 
+from narrative.data.series import Series
 from narrative.errors import InputError
 from truce_jax import Captioner
 from truce_jax.captioning import devices, repertoire
@@ -99,6 +100,22 @@ def test_bulk_agrees_with_one_by_one_on_an_uneven_batch_with_gaps(length):
     said = best.program >= 0
     np.testing.assert_allclose(truths[said, best.program[said]], best.truth[said])
     assert not truths[7].any() and len(set(best.text)) > 10
+
+
+def test_series_with_unlike_times_have_the_captions_that_each_has_alone():
+    values = np.random.default_rng(0).normal(size=(8, 40)).cumsum(1)
+    values[-1, :5] = np.nan
+    days = np.arange(40) * np.timedelta64(1, "D")
+    start = np.datetime64("2020-01-01", "us")
+    times = [None, start + days, start + 7 * days, start + days * np.arange(40)] * 2
+    series = [Series(name=str(n), values=values[n], times=own) for n, own in enumerate(times)]
+    captioner = Captioner.load()
+    for together, one in zip(captioner.caption(series), series, strict=True):
+        alone = captioner.caption(one).captions
+        assert alone
+        assert [(c.text, c.evidence) for c in together.captions] == [
+            (c.text, c.evidence) for c in alone
+        ]
 
 
 def test_many_series_are_split_over_the_devices_and_judged_as_a_few_are():
