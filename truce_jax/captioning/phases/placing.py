@@ -89,7 +89,7 @@ def _from_bins(panel: Panel, tiles: Tiles, steps: np.ndarray) -> Tiles:
 
 def _hide_turns(panel: Panel, tiles: Tiles, at: np.ndarray, parting: np.ndarray) -> np.ndarray:
     """Whether the line turns well beyond either side of each step, which is then part of a move."""
-    turns = tiles.pattern + np.roll(tiles.pattern, -1) == RISE + FALL
+    turns = tiles.pattern + _next(tiles.pattern) == RISE + FALL
     beside = np.isin(np.arange(len(turns)), [at - 1, at]) & turns & ~panel.rough[tiles.series]
     if not beside.any():
         return np.zeros(len(at), bool)
