@@ -1,6 +1,6 @@
 """Puts the best story on points: a turn on its extreme, and a step where its levels part."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -123,7 +123,7 @@ def _inserted(
     tiles: Tiles, at: np.ndarray, pattern: int, first: np.ndarray, last: np.ndarray
 ) -> Tiles:
     """With a program before each of those `at`, whose series and probability it takes."""
-    added = tiles.series[at], pattern, first, last, pattern == RISE, tiles.probability[at]
+    added: Any = tiles.series[at], pattern, first, last, pattern == RISE, tiles.probability[at]
     return (
         Tiles(*(np.insert(own, at, new) for own, new in zip(tiles, added, strict=True)))
         if len(at)
