@@ -14,6 +14,8 @@ from narrative.claims.remarks import NothingBetween
 from narrative.claims.series import FAINT, MOSTLY, Excursion, SeriesClaim, Stretch
 from narrative.data.series import Point
 
+TALLER = 1.5  # A wave's peak is so many times its feet.
+
 
 class Step(SeriesClaim):
     """It went from one level to another at once. `time` is the first point at the new one."""
@@ -135,6 +137,19 @@ class Count(SeriesClaim):
 
     def holds(self) -> bool:
         return len(self.known()) == self.count
+
+
+class Wave(Stretch):
+    """It rose to its highest of the span at `time`, from well below, and went back as far."""
+
+    kind = "wave"
+    time: int
+    value: float
+
+    def holds(self) -> bool:
+        sides = self.known(self.start, self.time), self.known(self.time, self.end)
+        peaks = self.value == self.at(self.time) == self.values.max()
+        return bool(peaks and all(0 <= side.min() <= self.value / TALLER for side in sides))
 
 
 class Zeros(SeriesClaim):

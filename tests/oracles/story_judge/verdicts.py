@@ -149,6 +149,15 @@ class _Reader:
         signed, found = slots["way"] * self.values, self.record.find(slots["end"], slots["when"])
         require(signed.max() in signed[found], "another value goes further")
 
+    def _wave(self, slots: Slots) -> None:
+        def falls_away(peak: float, side: np.ndarray) -> bool:
+            out = np.flatnonzero((side > peak) | (side <= peak / 1.5))
+            return bool(len(out) and side[out[0]] < peak)
+
+        values, found = self.values, self.record.find(slots["end"], slots["when"])
+        sides = ((values[at], (values[:at][::-1], values[at + 1 :])) for at in found)
+        require(any(all(falls_away(peak, one) for one in two) for peak, two in sides), "no wave")
+
     def _recent(self, slots: Slots) -> None:
         low, high = np.quantile(self.values[self.course.level_since :], [0.04, 0.96])
         require(low <= self.values[-1] <= high, f"its recent range is {low:g} to {high:g}")

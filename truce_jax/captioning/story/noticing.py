@@ -28,6 +28,7 @@ from truce_jax.captioning.story.course import Leg, ends_of, keeps, size_of
 from truce_jax.captioning.story.cycle import cycles_of, tiles_of
 from truce_jax.captioning.story.spikes import leads, spikes_of, to_name
 from truce_jax.captioning.story.trace import ClaimT, Trace
+from truce_jax.captioning.story.waves import waves_of
 from truce_jax.series import scaling
 from truce_jax.series.bins import BINS
 from truce_jax.series.chart import FEWEST_POINTS
@@ -84,6 +85,7 @@ class Noticed:
         elif main:
             self.lead = self._opening(legs, main)
         self.claims = [*spikes, *cycles, *self._gap(), *self._zeros(legs)]
+        self.claims += () if self.brief else waves_of(trace, legs)
         if unfinished:
             self.end, rows = [unfinished], {"first": unfinished.start, "last": unfinished.end}
             self.phases.append(phases.Stretch(pattern="fall", step=None, probability=1, **rows))

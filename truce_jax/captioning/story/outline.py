@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, Self
 
 from narrative.claims.claim import Claim
-from narrative.claims.courses import Missing, Step, Zeros
+from narrative.claims.courses import Missing, Step, Wave, Zeros
 from narrative.claims.cycles import Cycle, Cyclic
 from narrative.claims.findings import Finding
 from narrative.claims.series import Extreme, Movement, SeriesClaim
@@ -50,6 +50,10 @@ class Spikes(Group):
     """Those that go one way, and then any others."""
 
 
+class Waves(Group):
+    """Those that the course passed over."""
+
+
 class Extremes(Group):
     """The lowest or the highest point, where all else passes it by."""
 
@@ -81,6 +85,7 @@ def outline_of(brief: bool, spike_leads: bool) -> Outline:
         return Section(kinds, arrange=lambda found: [group(found)] if found and told else [])
 
     body = [Section((Course, Throughout, Few)), Section(Cyclic, arrange=seasons)]
+    body.insert(1, grouped(Wave, Waves))
     if not spike_leads:
         body.append(grouped(SPIKES, lambda found: Spikes(found, "link.also"), told=not brief))
     else:

@@ -119,6 +119,13 @@ def _way(spike: Excursion | Several) -> str:
 
 
 @StoryWriter.words
+def _waves(group: outline.Waves, writer: StoryWriter) -> Iterator[Phrase]:
+    waves = enumerate(writer.stated(group))
+    keys = "level.wave", "level.another_wave"
+    yield [writer.say(keys[n > 0], point=writer.point(one.time)) for n, one in waves]
+
+
+@StoryWriter.words
 def _extremes(group: outline.Extremes, writer: StoryWriter) -> Iterator[Phrase]:
     untold = [one for one in group.claims if one.time not in writer.dated]
     links = ";" if writer.brief else None, writer.say("link.and")

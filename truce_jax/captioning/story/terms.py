@@ -159,7 +159,9 @@ class StoryWriter(Writer):
         return self.numbered(float(self.series.time_at(row)), self.series.time_column)
 
     def _mark_times(self, *rows: int) -> None:
-        self.cite(*(Mark(place_of(self.series, row)) for row in rows))
+        marked = {one.x for one in self.marks if isinstance(one, Mark)}  # Their labels have dates.
+        places = (place_of(self.series, row) for row in rows)
+        self.cite(*(Mark(place) for place in places if place not in marked))
 
     def _marked(
         self, row: int, figure: Verbatim, start: int | None = None, end: int | None = None

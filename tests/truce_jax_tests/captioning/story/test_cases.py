@@ -24,7 +24,11 @@ def cases(shared_data):
             "rose 57%.* January to September 2019 .* same months of 2024",
             "111%",
         ),
-        ("held_near_wave", "two waves between 0 and 140", "held near"),
+        (
+            "held_near_wave",
+            "two waves between 0 and 140.*A wave peaked at 140 .* and another",
+            "held near",
+        ),
         ("cliff_undated", "25 until 2005, fell sharply to 2 in 2007", "sharply to a low"),
         (
             "cliff_seasonal",
@@ -46,6 +50,12 @@ def test_a_case_is_told_as_a_reader_would(cases, name, right, wrong):
     (story,), (french,) = (caption(cases / f"{name}.csv", lang=lang) for lang in ("en", "fr"))
     assert re.search(right, story.summary) and not re.search(wrong, story.summary), story.summary
     assert faults_of(story) == faults_of(french) == []
+
+
+def test_each_wave_of_an_epidemic_is_dated(shared_data):
+    (story,) = caption(shared_data / "stories/us_covid_daily.csv")
+    for peak in ("(December 2020|January 2021)", "(August|September) 2021", "January 2022"):
+        assert re.search(peak, story.summary), story.summary
 
 
 def test_a_take_off_is_dated_where_growth_begins(cases):
