@@ -9,7 +9,14 @@ _HOUR = 3600
 PERIODS = {"hourly": _HOUR, "daily": 24 * _HOUR, "weekly": 168 * _HOUR, "yearly": 8766 * _HOUR}
 # numpy's unit for each part of a cycle, and how many of it the cycle has.
 _PARTS = {"minute": ("m", 60), "hour": ("h", 24), "weekday": ("D", 7), "month": ("M", 12)}
+_SAME_LENGTH = 0.03  # A year of 52 weeks, or of 360 days, is the calendar's.
 _NEARLY = 0.1  # of the swing: parts that differ by less are as high as each other
+
+
+def period_of(seconds: float) -> str | None:
+    """The calendar's name for a cycle of about that length."""
+    near = (name for name in PERIODS if abs(seconds / PERIODS[name] - 1) <= _SAME_LENGTH)
+    return next(near, None)
 
 
 def parts_of(times: np.ndarray, part: str) -> np.ndarray:

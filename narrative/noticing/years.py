@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from narrative.analysis import robust
-from narrative.claims.cycles import PERIODS
+from narrative.claims.cycles import PERIODS, period_of
 from narrative.claims.figures import Figure
 from narrative.claims.years import Growth, YearOnYear, wall_clock
 from narrative.data.calendar import JITTER, LENGTHS, Calendar
@@ -22,7 +22,6 @@ _CELLS = {
     "daily": ("day", "D", 1),
     "hourly": ("hour", "h", 1),
 }
-_SAME_LENGTH = 0.03  # A year of 52 weeks, or of 360 days, is the calendar's.
 _FULL = 0.85  # of a cell's usual count of values. February and a month with holidays reach it.
 _THIN = 0.6  # The last resort, which lets a month lack one or two of its weeks.
 _WHOLE = 0.95  # of a cycle's cells must be full, which is all of a year's months or a week's days.
@@ -103,10 +102,10 @@ def _cut(
     series: Series, known: np.ndarray, time: np.ndarray, cycle: float
 ) -> tuple[str, float, np.ndarray, int]:
     """A whole cycle's name and exact length, each known row's cell, and the cells in a cycle."""
-    for period, (span, unit, size) in _CELLS.items():
-        if series.times is not None and abs(cycle / PERIODS[period] - 1) <= _SAME_LENGTH:
-            cells = series.times[known].astype(f"datetime64[{unit}]").astype(np.int64)
-            return span, PERIODS[period], cells, size
+    if series.times is not None and (period := period_of(cycle)):
+        span, unit, size = _CELLS[period]
+        cells = series.times[known].astype(f"datetime64[{unit}]").astype(np.int64)
+        return span, PERIODS[period], cells, size
     gaps = np.diff(np.unique(time))
     step = max(gaps[gaps <= 1.25 * np.median(gaps)].mean(), gaps.mean() / _MOST_CELLS_A_POINT)
     cells = np.round((time - time[0]) / step).astype(np.int64)

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-BINS = 48  # The kernel's work grows with the cube of this. 64 redrew real series no better.
+BINS = 48  # The kernel's work grows with the cube of this. 64 redrew real series only 3% better.
 _WIDTHS = 16, 32, BINS  # Arrays are padded to one of these, so that JAX compiles few shapes.
 
 

@@ -12,14 +12,10 @@ from truce_jax.series.scaling import Axis
 _MOST_FLATTENED = 2  # Spikes make a chart taller, but flatten its course by no more than this.
 _SHOCK = 0.25  # In a long cycle, a smaller departure is taken for a change in the season's shape.
 _LOUD_SEASON = 0.04  # A season's swing from which no single point shows the course.
-_LOUD_NOISE = (
-    (35, 36, 200, 500),
-    (9, 0.1, 0.05, 0.03),
-)  # The noise that does so, by the number of points.
-_MANY_TIMES, _AS_A_LINE = (
-    8,
-    0.6,
-)  # Growth by factors spans so much, and has so straight a logarithm.
+# The noise that does so: some numbers of points, and its size at each. A short series has none.
+_LOUD_NOISE = (35, 36, 200, 500), (9, 0.1, 0.05, 0.03)
+# Growth by factors spans so much, and has so straight a logarithm.
+_MANY_TIMES, _AS_A_LINE = 8, 0.6
 
 
 class Panel:

@@ -18,10 +18,8 @@ _OVERSHOOT = 0.25  # of a step's size
 _SLIVER = 0.3  # of a bin
 _QUICK = 3  # Over so few bins, only the points can tell a move from a step.
 _NEAR = 200  # A step is measured over one in so many of the points, on either side.
-_AT_ONCE, _AS_EXPECTED = (
-    0.8,
-    0.5,
-)  # the share of the move that makes it one, or confirms the model's
+# The share of a move that makes it a step, and the share that confirms a step of the model's.
+_AT_ONCE, _AS_EXPECTED = 0.8, 0.5
 
 
 class Tiles(NamedTuple):
@@ -58,7 +56,7 @@ def _from_points(panel: Panel, tiles: Tiles, steps: np.ndarray) -> Tiles:
     steps[steps] = ~_hide_turns(panel, tiles, np.flatnonzero(steps), end[steps])
     turns = (pattern + after == RISE + FALL) & ~steps & ~_next(steps)
     last = _corners(panel, tiles, end.copy(), turns)
-    first = np.where(start, _previous(last), 0)
+    first = _firsts(start, last)
     return tiles._replace(pattern=np.where(steps, STEP, pattern), first=first, last=last)
 
 
@@ -66,7 +64,7 @@ def _from_bins(panel: Panel, tiles: Tiles, steps: np.ndarray) -> Tiles:
     # A quick move that the bins cut in two is one move, and a level may be only a corner's bin.
     _, pattern, start, end, *_ = tiles
     last = _corners(panel, tiles, panel.centres[end], end > 0)
-    length = (last - np.where(start, _previous(last), 0)) * len(panel.centres) / len(panel.places)
+    length = (last - _firsts(start, last)) * len(panel.centres) / len(panel.places)
     brief = (pattern <= FALL) & (length < _QUICK - 1)
     kept = ~(brief & _previous(brief) & (pattern == _previous(pattern)) & (start > 0))
     kept &= (pattern <= FALL) | (length > _SLIVER) | (start == 0)
@@ -79,7 +77,7 @@ def _from_bins(panel: Panel, tiles: Tiles, steps: np.ndarray) -> Tiles:
     at, parting, last = quick[abrupt], parting[abrupt], panel.centres[end]
     pattern[at], last[at - 1], last[at] = STEP, parting - 1, parting
     last = _corners(panel, tiles, last, (pattern != STEP) & (_next(pattern) != STEP))
-    first = np.where(start, _previous(last), 0)
+    first = _firsts(start, last)
     first[at] = parting - 1
     tiles = tiles._replace(first=first, last=last)
     # Between two steps lies a level that was too short for the bins.
@@ -123,12 +121,10 @@ def _inserted(
     tiles: Tiles, at: np.ndarray, pattern: int, first: np.ndarray, last: np.ndarray
 ) -> Tiles:
     """With a program before each of those `at`, whose series and probability it takes."""
+    if not len(at):
+        return tiles
     added: Any = tiles.series[at], pattern, first, last, pattern == RISE, tiles.probability[at]
-    return (
-        Tiles(*(np.insert(own, at, new) for own, new in zip(tiles, added, strict=True)))
-        if len(at)
-        else tiles
-    )
+    return Tiles(*(np.insert(own, at, new) for own, new in zip(tiles, added, strict=True)))
 
 
 def _previous(column: np.ndarray) -> np.ndarray:
@@ -138,6 +134,11 @@ def _previous(column: np.ndarray) -> np.ndarray:
 
 def _next(column: np.ndarray) -> np.ndarray:
     return np.concatenate((column[1:], column[:1]))
+
+
+def _firsts(start: np.ndarray, last: np.ndarray) -> np.ndarray:
+    """Each program begins where the one before ends, unless its `start` node opens a series."""
+    return np.where(start, _previous(last), 0)
 
 
 def _are_inner(start: np.ndarray) -> np.ndarray:
@@ -172,7 +173,7 @@ def _corners(panel: Panel, tiles: Tiles, last: np.ndarray, free: np.ndarray) -> 
     order = inner - series.searchsorted(series[inner])
     # Neighbours take turns, and go twice, since a shock proves steeper than its bins.
     for at in filter(len, [inner[order % 2 == odd] for odd in (1, 0)] * 2):
-        own, node, first = series[at], end[at], np.where(start, _previous(last), 0)
+        own, node, first = series[at], end[at], _firsts(start, last)
         slope = move / np.maximum(panel.places[last] - panel.places[first], 1e-9)
         before, after, rough = slope[at], slope[at + 1], panel.rough[own]
         gentler, turns = np.where(np.abs(before) < np.abs(after), before, after), before * after < 0

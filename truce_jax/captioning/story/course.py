@@ -13,7 +13,7 @@ from truce_jax.captioning import phases
 from truce_jax.captioning.phases import Tile
 from truce_jax.captioning.story import rough
 from truce_jax.captioning.story.stretches import is_flat, stretch
-from truce_jax.captioning.story.trace import Trace
+from truce_jax.captioning.story.trace import Trace, outer_thirds
 from truce_jax.model.intervals import FALL, FLAT, LEAST_MOVE, RISE, STEP, VOLATILE
 
 # A stretch has no direction. It `quotes` its low and its high, and its median point is `rough`.
@@ -146,8 +146,8 @@ def _rises(values: np.ndarray, rough_by: float) -> bool:
     if change <= rough_by:
         return False
     if count >= _MANY:
-        thirds = median(values[-(count // 3) :]) - median(values[: count // 3])
-        if thirds < _BORNE_OUT * change:
+        early, late = outer_thirds(values)
+        if late - early < _BORNE_OUT * change:
             return False
     if rough_by:
         return median(values[(count + 1) // 2 :]) > median(values[: (count + 1) // 2])

@@ -4,7 +4,7 @@ import numpy as np
 
 from narrative.analysis import periods, seasons
 from narrative.analysis.scalars import median, quantiles
-from narrative.claims.cycles import PERIODS, Cycle, Cyclic, Turns, parts_of
+from narrative.claims.cycles import PERIODS, Cycle, Cyclic, Turns, parts_of, period_of
 from narrative.claims.series import Stretch
 from truce_jax.captioning.phases import Tile
 from truce_jax.captioning.story.course import Leg
@@ -13,7 +13,6 @@ from truce_jax.captioning.story.trace import Trace
 from truce_jax.model.intervals import FLAT, VOLATILE
 
 _PARTS = {"hourly": "minute", "daily": "hour", "weekly": "weekday", "yearly": "month"}
-_TOLERANCE = 0.03
 _MANY = 8  # programs
 _USUALLY = 0.7  # the share of the cycles in which the usual peak is high, and the usual low is low
 
@@ -69,10 +68,7 @@ def _found(trace: Trace, *, swings: bool) -> list[tuple[str | None, float, _Turn
     lengths = (
         (length, points * trace.duration / trace.last) if trace.series.times is not None else ()
     )
-    near = (
-        name for one in lengths for name in PERIODS if abs(one / PERIODS[name] - 1) <= _TOLERANCE
-    )
-    name = next(near, None)
+    name = next(filter(None, map(period_of, lengths)), None)
     share = (PERIODS[name] if name else length) / trace.duration
     if not seasons.repeats(trace.time, trace.values, share):
         return []

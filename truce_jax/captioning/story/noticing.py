@@ -29,6 +29,7 @@ from truce_jax.captioning.story.cycle import cycles_of, tiles_of
 from truce_jax.captioning.story.spikes import leads, spikes_of, to_name
 from truce_jax.captioning.story.trace import ClaimT, Trace
 from truce_jax.captioning.story.waves import waves_of
+from truce_jax.model.intervals import RISE
 from truce_jax.series import scaling
 from truce_jax.series.bins import BINS
 from truce_jax.series.chart import FEWEST_POINTS
@@ -85,7 +86,8 @@ class Noticed:
         elif main:
             self.lead = self._opening(legs, main)
         self.claims = [*spikes, *cycles, *self._gap(), *self._zeros(legs)]
-        self.claims += () if self.brief else waves_of(trace, legs)
+        if not self.brief:
+            self.claims += waves_of(trace, legs)
         if unfinished:
             self.end, rows = [unfinished], {"first": unfinished.start, "last": unfinished.end}
             self.phases.append(phases.Stretch(pattern="fall", step=None, probability=1, **rows))
@@ -143,7 +145,7 @@ class Noticed:
         if self.brief or len(legs) <= (1 if rough.by_years(trace) else 2):
             return None
         least = trace.half_range * (FAINT if rough.by_years(trace) else 0.5)
-        whole = phases.Tile(0, 0, trace.last, True, 1)
+        whole = phases.Tile(RISE, first=0, last=trace.last, up=True, probability=1)
         overall = (
             rough.growth(trace, whole)
             if trace.outline.rough

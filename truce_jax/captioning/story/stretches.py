@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from narrative.analysis.scalars import median, quantiles
+from narrative.analysis.scalars import quantiles
 from narrative.claims.courses import Constant, Range, count_waves, turns_twice
 from narrative.claims.series import MOSTLY, NEAR, NEARLY_ALL, Level, Stretch
 from truce_jax.captioning.story import rough
-from truce_jax.captioning.story.trace import Trace, noise_of
+from truce_jax.captioning.story.trace import Trace, noise_of, outer_thirds
 
 # These come from reading plots.
 _RESTLESS = 6  # So many swings from the lowest quarter to the highest, or back, make noise.
@@ -56,8 +56,7 @@ def stretch(trace: Trace, first: int, last: int) -> Stretch:
 
 
 def _drifts(values: np.ndarray) -> bool:
-    third = max(len(values) // 3, 1)
-    ends = median(values[:third]), median(values[-third:])
+    ends = outer_thirds(values)
     return values.min() >= 0 and max(ends) > _DRIFT * min(ends)
 
 

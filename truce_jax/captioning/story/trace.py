@@ -24,6 +24,12 @@ def noise_of(values: np.ndarray) -> float:
     return _SIGMA_PER_BEND * median(np.abs(np.diff(values, 2))) if len(values) > 2 else 0
 
 
+def outer_thirds(values: np.ndarray) -> tuple[float, float]:
+    """The medians of the first and the last third."""
+    third = max(len(values) // 3, 1)
+    return median(values[:third]), median(values[-third:])
+
+
 class Trace:
     """Indices count the known points, as those of a `Chart` do.
 

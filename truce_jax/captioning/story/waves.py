@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from narrative.analysis.robust import running_mean
 from narrative.claims.courses import TALLER, Range, Wave
 from truce_jax.captioning.story import rough
 from truce_jax.captioning.story.trace import Trace, noise_of
@@ -24,8 +25,7 @@ def waves_of(trace: Trace, legs: Sequence[object]) -> Iterator[Wave]:
         values = trace.values[first : trace.index(leg.end) + 1]
         if len(values) < max(_FEWEST_POINTS, 6 * width) or values.min() < 0:
             continue
-        sums = np.append(0, np.cumsum(values))
-        means = (sums[width:] - sums[:-width]) / width
+        means = running_mean(values, width)[width - 1 :]
         least = max(LEAST_MOVE * trace.span, _BEYOND_NOISE * noise_of(values) / width**0.5)
         humps = list(_humps(means, 0, len(means) - 1, least, _MOST))
         for start, end in humps if len(humps) <= _MOST else ():
