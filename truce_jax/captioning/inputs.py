@@ -37,8 +37,9 @@ def as_series(
         found, single = _read(values, reading, several)
     elif given := " and ".join(name for name, option in reading.items() if option is not None):
         raise InputError(f"{given} can serve only a frame or a file. In an array, NaN is a gap")
-    else:
-        found, single = plain
+    else:  # A result reads its values again later, by when the caller may have reused the array.
+        found = [dataclasses.replace(one, values=one.values.copy()) for one in plain[0]]
+        single = plain[1]
     if times is not None:
         found = [_timed(series, times) for series in found]
     if name is not None:

@@ -122,3 +122,13 @@ def test_the_reader_s_doubts_become_warnings():
 def test_bad_arguments(values, options, message):
     with pytest.raises(InputError, match=message):
         caption(values, **options)
+
+
+@pytest.mark.parametrize("shape", [(20,), (1, 20)])
+def test_a_result_keeps_its_values_when_the_caller_reuses_the_array(shape):
+    values = np.arange(20.0).reshape(shape)
+    told = caption(values)
+    told = told[0] if len(shape) == 2 else told
+    values[:] = values[..., ::-1].copy()
+    assert (told.captions[0].pattern, told.phases[0].end.value) == ("increase", 19)
+    assert all(claim.holds() for claim in told.claims)
