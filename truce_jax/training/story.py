@@ -250,7 +250,8 @@ class StoryJob:
             batches = np.resize(np.arange(count), (-(-count // self._size), self._size))
             each = [jax.jit(losses)(self._weights, _taken(examples, rows)) for rows in batches]
             found[name] = float(np.concatenate(each)[:count].mean())
-        total = sum(_weight(name, self._held_out[name]) * own for name, own in found.items())
+        sized = self._held_out | self._training  # A source counts as much as it does in training.
+        total = sum(_weight(name, sized[name]) * own for name, own in found.items())
         if total <= self._best:
             story_weights.write(self._path, self._weights)
             self._best = total

@@ -83,14 +83,15 @@ def share_told(captioner, make, length, which):
 
 
 @pytest.fixture(scope="module")
-def taught(tmp_path_factory):
+def habit(tmp_path_factory):
     folder = tmp_path_factory.mktemp("habit")
     loop.train(config_of(write(folder / "mine.jsonl", described_by_habit(40))), folder / "run")
-    return Captioner.load(folder / "run")
+    return folder / "run"
 
 
 @pytest.mark.parametrize("length", LENGTHS)
-def test_a_describer_s_habit_carries_over_to_unseen_series(taught, length):
+def test_a_describer_s_habit_carries_over_to_unseen_series(habit, length):
+    taught = Captioner.load(habit)
     knees, ends = (
         share_told(taught, make, length, which) - share_told(Captioner.load(), make, length, which)
         for make, which in ((slowing, 0), (peaking, 1))
@@ -187,3 +188,11 @@ def test_a_file_that_teaches_nothing_is_refused_and_claims_no_directory(row, mes
     with pytest.raises(InputError, match=f"mine.jsonl.*{message}"):
         loop.train(config_of(write(tmp_path / "mine.jsonl", [row])), tmp_path / "run")
     assert not WorkDirectory(tmp_path / "run").exists()
+
+
+def test_validation_weighs_descriptions_as_training_does(habit):
+    """Its 119 training series have their full weight, though only 41 are held out."""
+    lines = map(json.loads, (habit / "metrics.jsonl").read_text().splitlines())
+    last = [line for line in lines if "validation/loss" in line][-1]
+    expected = last["validation/planted"] + 0.4 * last["validation/described"]
+    assert last["validation/loss"] == pytest.approx(expected, rel=1e-4)
