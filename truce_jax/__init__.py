@@ -1,4 +1,5 @@
-"""Puts numeric series into words: their stories, comparisons, captions and alt text.
+"""Puts numeric series into words: their stories, comparisons, captions and alt text. It
+also checks what others wrote of them.
 
 The names are imported on first use, so that each job loads only what it needs.
 """
@@ -20,6 +21,9 @@ if TYPE_CHECKING:
     from truce_jax.captioning.results import Point as Point
     from truce_jax.captioning.results import Season as Season
     from truce_jax.captioning.results import Sentence as Sentence
+    from truce_jax.checking.checker import check as check
+    from truce_jax.checking.results import Check as Check
+    from truce_jax.checking.results import CheckedSentence as CheckedSentence
     from truce_jax.reports.alt_text import describe_axes as describe_axes
     from truce_jax.reports.caption_plots import plot_program as plot_program
 
@@ -28,6 +32,8 @@ _EXPORTS = {
     "captioning.captioner": "Captioner",
     "captioning.comparison": "compare Comparison",
     "captioning.results": "BestCaptions Caption Description Phase Point Season Sentence",
+    "checking.checker": "check",
+    "checking.results": "Check CheckedSentence",
     "reports.alt_text": "describe_axes",
     "reports.caption_plots": "plot_program",
 }

@@ -64,6 +64,22 @@ class Drop(Step):
     kind, sign = "drop", -1
 
 
+class Steepest(SeriesClaim):
+    """No change that way from one point to the next was larger, `within` a first and a last row."""
+
+    kind = "largest_change"
+    start: int
+    end: int
+    from_: float
+    to: float
+    within: tuple[int, int] = unstated()
+
+    def holds(self) -> bool:
+        own, steps = self.known(self.start, self.end), np.diff(self.known(*self.within) / 2)
+        step = self.to / 2 - self.from_ / 2
+        return own.tolist() == [self.from_, self.to] and step in (steps.max(), steps.min())
+
+
 class Constant(Stretch):
     """It had one value throughout, or `mostly`."""
 

@@ -1,6 +1,7 @@
 """A series of numbers, as read."""
 
 import dataclasses
+import re
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from narrative.data.log import iso_time
 from narrative.data.unread import Unread
 
 Resolution = Literal["row", "year", "quarter", "month", "day", "minute", "second", "subsecond"]
+NAMELESS = re.compile(r"((values?|series|column|data|y) ?\d*|0)?", re.IGNORECASE)
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True, eq=False)

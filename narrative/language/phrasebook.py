@@ -17,6 +17,11 @@ from narrative.language.syntax import Phrase
 _NUMBERS = (int, float, np.number)
 
 
+def book_of(book: str, lang: str) -> dict[str, Any]:
+    text = Path(__file__).with_name(lang).joinpath(f"{book}.toml").read_text(encoding="utf-8")
+    return tomllib.loads(text)
+
+
 @functools.cache
 def stock_phrases(book: str, lang: str) -> dict[str, list[str]]:
     """The variants of each phrase in `LANG/BOOK.toml`, under keys such as `time.about`."""
@@ -28,8 +33,7 @@ def stock_phrases(book: str, lang: str) -> dict[str, list[str]]:
             else:
                 yield prefix + key, [value] if isinstance(value, str) else value
 
-    text = Path(__file__).with_name(lang).joinpath(f"{book}.toml").read_text(encoding="utf-8")
-    return dict(flattened(tomllib.loads(text), ""))
+    return dict(flattened(book_of(book, lang), ""))
 
 
 @functools.cache

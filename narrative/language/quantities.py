@@ -82,6 +82,9 @@ class Quantities(abc.ABC):
         """The name of a date's weekday, or of a weekday's number. Monday is 0."""
         return self._weekdays.split()[day if isinstance(day, int) else day.weekday()]
 
+    def months(self) -> list[str]:
+        return self._months.split()
+
     def short_month(self, date: datetime.date) -> str:
         """For the axis of a chart: "Jan", "janv."."""
         return self._short_months.split()[date.month - 1]

@@ -16,7 +16,7 @@ from narrative.showing.charts import Chart
 from narrative.showing.markup import json_lines, markdown
 from narrative.writing.sentences import Sentence
 
-Kind = Literal["comparison", "overview", "incident", "series", "period", "case"]
+Kind = Literal["comparison", "overview", "incident", "series", "period", "case", "check"]
 
 
 class Fact(dict[str, Any]):
@@ -112,6 +112,9 @@ class Result:
         }
         return dict(plain(line))
 
+    def to_lines(self) -> list[dict[str, Any]]:
+        return [self.to_dict()]
+
     def exhibit(self) -> Self:
         """What a page takes: the result itself."""
         return self
@@ -176,7 +179,7 @@ class Results(list[ResultT]):
             if self.warnings and not self:
                 nothing = Result(kind="incident", title="", body=(), warnings=self.warnings)
                 return json_lines([nothing.to_dict()])
-            return json_lines(one.to_dict() for one in self)
+            return json_lines(line for one in self for line in one.to_lines())
         doubts = self._doubts()
         if format == "dot":
             graphs = (one.to_dot() for one in self if isinstance(one, Story))

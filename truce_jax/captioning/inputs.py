@@ -35,7 +35,7 @@ def as_series(
         single = False
     elif (plain := _plain(values)) is None:
         found, single = _read(values, reading, several)
-    elif given := " and ".join(name for name, option in reading.items() if option is not None):
+    elif given := " and ".join(n for n in reading if reading[n] is not None and n != "reveal"):
         raise InputError(f"{given} can serve only a frame or a file. In an array, NaN is a gap")
     else:  # A result reads its values again later, by when the caller may have reused the array.
         found = [dataclasses.replace(one, values=one.values.copy()) for one in plain[0]]

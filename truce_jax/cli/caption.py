@@ -17,8 +17,7 @@ from absl import flags, logging
 
 import truce_jax
 from narrative.errors import InputError
-from narrative.reading import Series, inspect_series
-from narrative.showing.markup import json_lines
+from narrative.reading import Series
 from narrative.showing.results import Results
 from truce_jax.cache import enable_compilation_cache
 from truce_jax.cli import common, shared_flags
@@ -58,9 +57,7 @@ def main(argv: list[str]) -> None:
             raise InputError(f"--{name} does not apply to a comparison. Leave it or --compare out.")
     found = shared_flags.read_series(argv[1])
     if FLAGS.inspect:
-        for warning in dict.fromkeys(one for series in found for one in series.warnings):
-            common.warn(warning)
-        common.emit(json_lines(inspect_series(series) for series in found), FLAGS.output)
+        shared_flags.inspect(found)
     else:
         _caption(found, axis)
 

@@ -1,4 +1,4 @@
-"""The flags that `truce-caption` and `truce-narrate` share: how to read, and how to answer."""
+"""The flags that the commands for users' files share: how to read, and how to answer."""
 
 import sys
 from collections.abc import Sequence
@@ -10,6 +10,7 @@ from narrative import reading
 from narrative.data.log import EventLog
 from narrative.language import LANGUAGES
 from narrative.reading.values.options import CHOICES
+from narrative.showing.markup import json_lines
 from narrative.showing.results import Result, Results
 from truce_jax.cli import common
 
@@ -48,10 +49,10 @@ _WHOLE_NUMBERS = ("header_line", "year", "century")
 _SWITCHES = ("keep_strays", "reveal")
 
 
-def define(*, logs: bool, more_formats: Sequence[str] = ()) -> None:
+def define(*, logs: bool, more_formats: Sequence[str] = (), lang: str | None = "en") -> None:
     """Defines the shared flags and, if `logs`, those for reading event logs."""
     formats = ["text", "json", "markdown", "html", *more_formats]
-    flags.DEFINE_enum("lang", "en", list(LANGUAGES), "The language of the text.")
+    flags.DEFINE_enum("lang", lang, list(LANGUAGES), "The language of the text.")
     flags.DEFINE_string("name", None, "What to call the series or subject, if there is only one.")
     flags.DEFINE_enum("format", "text", formats, "The output's format.")
     flags.DEFINE_string("output", None, "Write to this file in place of standard output.")
@@ -74,6 +75,12 @@ def values(*names: str) -> dict[str, Any]:
 
 def read_series(path: str) -> list[reading.Series]:
     return reading.read_series(path, **values(*_FOR_BOTH, *_FOR_SERIES))
+
+
+def inspect(found: Sequence[reading.Series]) -> None:
+    for warning in dict.fromkeys(one for series in found for one in series.warnings):
+        common.warn(warning)
+    common.emit(json_lines(map(reading.inspect_series, found)), flags.FLAGS.output)
 
 
 def read_log(path: str | list[str]) -> EventLog:

@@ -48,4 +48,5 @@ def _run(binary: str) -> None:
 train = functools.partial(_run, "train")
 evaluate = functools.partial(_run, "evaluate")
 caption = functools.partial(_run, "caption")
+check = functools.partial(_run, "check")
 narrate = functools.partial(_run, "narrate")

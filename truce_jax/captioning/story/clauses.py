@@ -1,7 +1,6 @@
 """The words of each kind of claim in a story. They are clauses, which `sentences` joins."""
 
 from collections.abc import Iterator
-from typing import cast
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from narrative.claims.series import Extreme, Level, Movement, Stretch
 from narrative.claims.years import Growth, YearOnYear
 from narrative.language import Figures, Phrase, Resolution
 from narrative.writing import growth
+from narrative.writing.cycles import part_of_cycle
 from truce_jax.captioning.story.changes import FACTOR, Change, change, scale_of
 from truce_jax.captioning.story.stretches import levels_of
 from truce_jax.captioning.story.terms import StoryWriter
@@ -177,16 +177,7 @@ def _turns(turns: Turns, writer: StoryWriter) -> Iterator[Phrase]:
         value = writer.about(row, writer.trace.first, writer.trace.final) if valued else None
         if turns.part is None or turns.series.times is None:
             return value
-        moment = turns.series.times[row].item()
-        if turns.part == "weekend":
-            name = say.text("cycle.weekends" if moment.weekday() > 4 else "cycle.weekdays")
-        elif turns.part in ("month", "quarter"):
-            name = say.language.date(moment, cast(Resolution, turns.part), year=False)
-        elif turns.part == "hour":
-            name = say.language.time(moment.replace(minute=0), short=True)
-        else:
-            name = say.language.weekday(moment) if turns.part == "weekday" else str(moment.minute)
-        when = say(f"cycle.{turns.part}", name=name, date=say.language.date(moment))
+        when = part_of_cycle(turns.series.times[row].item(), turns.part, say)
         return [when, value and say("cycle.at", value=value)]
 
     peak, low = turn(turns.peak), None if turns.low is None else turn(turns.low)

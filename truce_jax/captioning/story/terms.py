@@ -9,7 +9,7 @@ import numpy as np
 
 from narrative.claims.courses import Step
 from narrative.claims.series import Movement
-from narrative.data.series import place_of
+from narrative.data.series import NAMELESS, place_of
 from narrative.language import Dates, Figures, Phrase, Resolution, Verbatim
 from narrative.writing.sentences import Level, Mark
 from narrative.writing.writer import Writer
@@ -27,7 +27,6 @@ _UNITS: dict[Resolution, tuple[float, float]] = {
     "minute": (60, 3600),
     "second": (0, 0),
 }
-_NAMELESS = re.compile(r"((values?|series|column|data|y) ?\d*|0)?", re.IGNORECASE)
 
 
 class StoryWriter(Writer):
@@ -74,7 +73,7 @@ class StoryWriter(Writer):
         name, unit = self.series.name.strip(), self.series.unit
         if unit:  # The figures carry it.
             name = re.sub(rf"\s*[(\[]{re.escape(unit)}[)\]]$", "", name)
-        if _NAMELESS.fullmatch(name):
+        if NAMELESS.fullmatch(name):
             return self.say("series")
         forms = {"name": Verbatim(name), "quoted": self.language.quoted(name)}
         return self.say("capitalised" if name[0].isupper() else "named", **forms)

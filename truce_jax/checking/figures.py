@@ -1,0 +1,113 @@
+"""A figure as it is written, and how far from it the data may lie.
+
+docs/checking.md states the rule. Its shares are judgements, checked on the development sentences.
+"""
+
+import dataclasses
+import enum
+import math
+import re
+from typing import Any, Self
+
+from narrative.reading.values.numerals import number_shape
+
+_ROUND, _FAR_FROM_ROUND = 0.025, 0.075  # of a figure that ends in zeros
+_ABOUT, _FAR_FROM_ABOUT = 0.05, 0.12  # of a figure after "about"
+_OF_THE_CHART = 2.5  # Those shares hold of at most so many times the series' range.
+_JUST = 2  # "Just over" and "nearly" reach so many times as far as "about", on their own side.
+_BOUNDS = {"over": 1, "at_least": 1, "under": -1, "at_most": -1}
+_SIDES = {"just_over": 1, "nearly": -1}
+HEDGES = frozenset({"about", *_BOUNDS, *_SIDES})
+
+
+class Truth(enum.IntEnum):
+    """Ordered, so that `min` is "and" and `max` is "or"."""
+
+    FALSE = 0
+    CLOSE = 1  # too near to call
+    TRUE = 2
+
+    @classmethod
+    def of(cls, surely: Any, perhaps: Any = False) -> "Truth":
+        return cls.TRUE if surely else cls.CLOSE if perhaps else cls.FALSE
+
+
+@dataclasses.dataclass(frozen=True)
+class Figure:
+    value: float
+    digit: float  # the worth of its last digit
+    place: float  # and of its last one that is not a zero at the end of a whole number
+    hedge: str | None = None  # one of `HEDGES`
+    unit: str | None = None  # a currency, "%", "points" or "fold"
+    power: int = 0  # of ten, which a word such as "million" gave it
+    height: float = math.inf  # of the chart, if it is a value on one
+
+    @classmethod
+    def read(cls, text: str, decimal_mark: str = ".") -> Self | None:
+        """The other decimal mark is taken only where the language's own cannot be meant."""
+        text = re.sub(r"(?<=\d)[kmb]$", lambda letter: letter[0].upper(), text)
+        shape = number_shape(re.sub(r"\d", "0", re.sub(r"^[-+]?[a-z]+", "", text)).encode())
+        body = re.search(r"([\d.,\s]*\d)(?:e([-+]?\d+))?", text)
+        if shape is None or body is None or len(text) > 60:
+            return None
+        digits = re.sub(r"\D", "", body[1])
+        decimals = shape.decimals.get(decimal_mark, max(shape.decimals.values()))
+        exponent = int(body[2] or 0) + shape.power - decimals
+        value = float(f"{'-' * shape.negative}{digits}e{exponent}")
+        if not math.isfinite(value) or abs(exponent) > 300:
+            return None
+        zeros = 0 if decimals or not value else len(digits) - len(digits.rstrip("0"))
+        digit = 10.0**exponent
+        return cls(value, digit, digit * 10**zeros, None, shape.unit, shape.power)
+
+    @classmethod
+    def exactly(cls, value: float, share: float = 1e-9, unit: str | None = None) -> Self:
+        digit = 2 * share * abs(value)
+        return cls(value, digit, digit, unit=unit)
+
+    def having(self, **fields: Any) -> Self:
+        return type(self)(**vars(self) | fields)
+
+    def times(self, factor: float, **fields: Any) -> Self:
+        sizes = {name: getattr(self, name) * factor for name in ("value", "digit", "place")}
+        return self.having(**sizes, **fields)
+
+    @property
+    def bound(self) -> int:
+        """1 if it says only that the value is higher, and -1 if lower."""
+        return _BOUNDS.get(self.hedge or "", 0)
+
+    def errors(self) -> tuple[float, float]:
+        """The error that is allowed, and that beyond which the figure is wrong."""
+        size = abs(self.value)
+        near = max(self.digit / 2, min(self.place / 2, _ROUND * size))
+        far = max(near, min(self.place, _FAR_FROM_ROUND * size) * (self.place > self.digit))
+        if self.hedge and not self.bound:
+            size = min(size or self.height / _OF_THE_CHART, _OF_THE_CHART * self.height)
+            size = size if math.isfinite(size) else 0
+            near = max(near, _ABOUT * size)
+            far = max(far, _FAR_FROM_ABOUT * size)
+        dust = 1e-9 * self.digit + 4 * math.ulp(self.value)
+        return near + dust, far + dust
+
+    def fit(self, found: float) -> Truth:
+        """
+        >>> six = Figure.read("6")
+        >>> six.fit(6.4).name, six.fit(6.77).name, six.fit(7).name
+        ('TRUE', 'CLOSE', 'FALSE')
+        """
+        off, (near, far) = found - self.value, self.errors()
+        if self.bound:
+            beyond = self.bound * off
+            reached = beyond > 0 or (not beyond and self.hedge in ("at_least", "at_most"))
+            return Truth.of(reached, beyond >= -min(near, _ROUND * abs(self.value)))
+        if side := _SIDES.get(self.hedge or ""):
+            return Truth.of(0 <= side * off <= _JUST * near, -near <= side * off <= _JUST * far)
+        # Some writers cut digits off where others round.
+        cut = 0 < off * math.copysign(1, self.value) < self.digit * (1 - 1e-6)
+        return Truth.of(abs(off) <= near, abs(off) <= far or cut)
+
+
+def fit(figure: Figure | None, found: float) -> Truth:
+    """What was not stated cannot be wrong."""
+    return Truth.TRUE if figure is None else figure.fit(found)

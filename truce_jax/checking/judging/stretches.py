@@ -1,0 +1,221 @@
+"""Whether a series kept to a level or a range, or had no trend, over the span that is named."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from narrative.analysis.scalars import quantiles
+from narrative.claims.claim import Claim
+from narrative.claims.comparisons import NoTrend
+from narrative.claims.courses import (
+    Constant,
+    Count,
+    Missing,
+    Range,
+    Trendless,
+    Zeros,
+    count_waves,
+    turns_twice,
+)
+from narrative.claims.series import MOSTLY, NEAR, NEARLY_ALL, Level
+from truce_jax.checking.figures import Figure, Truth, fit
+from truce_jax.checking.judging import moves
+from truce_jax.checking.judging.moves import CLOSE, FALSE, TRUE
+from truce_jax.checking.lines import Line, Unchecked
+from truce_jax.checking.statements import Outcome, Statement, best
+
+# People call a stretch stable if it spans this share of its own size, whatever the chart's scale.
+_STABLE, _UNSTABLE = 0.1, 0.3
+_SPARED = 0.05  # of the points, by which a date that is given to the month may shift a share
+
+
+def _over_its_span(test: Callable[[Statement, Line, range], Outcome]) -> Callable[..., Outcome]:
+    def judged(statement: Statement, line: Line) -> Outcome:
+        spans = [
+            span
+            for span in dict.fromkeys(_spans(statement, line))
+            if len(span) > 1 or (span and statement.value)
+        ]
+        if not spans:
+            raise Unchecked("when")
+        outcome = best(test(statement, line, span) for span in spans)
+        # A stretch that the text does not place may lie anywhere.
+        placed = statement.whens() or statement.after or "then" not in statement.qualifiers
+        return (
+            outcome
+            if placed and (outcome.truth or "a" not in statement.qualifiers or statement.whens())
+            else outcome._replace(truth=max(outcome.truth, CLOSE))
+        )
+
+    return judged
+
+
+def _spans(statement: Statement, line: Line) -> Iterator[range]:
+    """A date may cover several rows, and a stretch with no end lasts until the next thing told."""
+    after, time = statement.after, statement.time
+    if time and not (statement.start or statement.end):
+        rows = line.rows(time)
+        if len(rows) > 1:
+            yield rows
+        else:  # "It levelled off in 2015."
+            yield range(rows[0], min(rows[0] + 3, line.last + 1))
+            yield range(max(rows[0] - 1, 0), rows.stop)
+        return
+    start = statement.start or (after.when if after else None)
+    starts = line.rows(start) if start else range(1)
+    if after and after.value and not statement.start:
+        starts = range(min(line.closest(after.value, starts)), starts.stop)
+    stops = [line.last + 1]
+    if statement.end:
+        rows = line.rows(statement.end)
+        stops = [rows.stop, rows.start + 1, (rows.start + rows.stop + 1) // 2]
+    elif (
+        statement.following
+        and "since" not in statement.qualifiers
+        and (start or "overall" not in statement.qualifiers)
+    ):
+        try:
+            rows = line.rows(statement.following)
+            stops = [rows.start, rows.start + 1, rows.stop - 1, *stops]
+        except Unchecked:
+            pass
+    yield from (
+        range(first, stop)
+        for stop in stops
+        for first in (starts[0], starts[-1], starts[len(starts) // 2])
+    )
+
+
+def _bounds(line: Line, rows: range) -> tuple[np.ndarray, Range]:
+    values = line.values[rows.start : rows.stop]
+    low, high = (rows.start + int(row) for row in (values.argmin(), values.argmax()))
+    span = {"start": rows[0], "end": rows[-1], "quotes": (low, high)}
+    return values, line.claim(Range, low=line.at(low), high=line.at(high), **span)
+
+
+@_over_its_span
+def level(statement: Statement, line: Line, rows: range) -> Outcome:
+    """With a figure, that must be its middle. Without, it must be flat."""
+    (values, bounds), figure = _bounds(line, rows), statement.value
+    low, lower, middle, upper, high = quantiles(values, 0.05, 0.25, 0.5, 0.75, 0.95)
+    near = np.count_nonzero(np.abs(values - middle) <= NEAR * line.height * 1.01) >= (
+        NEARLY_ALL - _SPARED
+    ) * len(values)
+    spread = (bounds.high - bounds.low) / max(abs(middle), 1e-300)  # type: ignore[operator]
+    drifts = abs(values[-1] - values[0]) >= 0.7 * line.height > 0
+    flat = Truth.of(
+        near or (spread <= _STABLE and not (drifts and spread > _STABLE / 2)),
+        spread <= _UNSTABLE or high - low <= 0.4 * line.height,
+    )
+    if figure is None:
+        return Outcome(flat, (bounds,))
+    sorted_middle = np.partition(values, (len(values) - 1) // 2).item((len(values) - 1) // 2)
+    centred = max(map(figure.fit, (middle, sorted_middle, float((values / len(values)).sum()))))
+    inner = quantiles(values, 0.4, 0.6)
+    centred = max(
+        centred, Truth.of(inner[0] <= figure.value <= inner[1], lower <= figure.value <= upper)
+    )
+    claim = line.claim(Level, start=rows[0], end=rows[-1], value=sorted_middle)
+    holds = bool(centred) and claim.holds()
+    shape = Truth.of(holds, True) if "swings" in statement.qualifiers else flat
+    return Outcome(min(centred, shape), (claim if holds else bounds,))
+
+
+@_over_its_span
+def constant(statement: Statement, line: Line, rows: range) -> Outcome:
+    (values, bounds), figure = _bounds(line, rows), statement.value
+    assert figure
+    same = np.abs(values - figure.value) <= figure.errors()[0]
+    spared = "mostly" in statement.qualifiers or "otherwise" in statement.qualifiers
+    truth = Truth.of(
+        same.mean() >= (MOSTLY - _SPARED if spared else 1),
+        min(figure.fit(values.min()), figure.fit(values.max())),
+    )
+    claim = line.claim(
+        Constant,
+        start=rows[0],
+        end=rows[-1],
+        value=float(values[same.argmax()]),
+        mostly=not same.all(),
+    )
+    return Outcome(truth, (claim if truth == TRUE and claim.holds() else bounds,))
+
+
+@_over_its_span
+def within(statement: Statement, line: Line, rows: range) -> Outcome:
+    """It kept between bounds. If it "ranged" between them, it reached them too."""
+    (values, bounds), marks = _bounds(line, rows), statement.qualifiers
+    mostly, truth = marks & {"mostly", "excepted", "otherwise"}, TRUE
+    for sign, figure in ((1, statement.low), (-1, statement.high)):
+        if figure is None:
+            continue
+        edge = sign * (quantiles(sign * values, 0.25)[0] if mostly else (sign * values).min())
+        rough = (
+            figure if figure.hedge or figure.place <= figure.digit else figure.having(hedge="about")
+        )
+        if figure.bound:
+            kept = figure.fit(edge)
+        else:
+            kept = (
+                TRUE
+                if sign * (edge - figure.value) >= 0
+                else max(figure.fit(edge), min(rough.fit(edge), CLOSE))
+            )
+            reached = figure.fit(line.at(line.closest(figure, rows)[0]))
+            if (
+                "tight" in marks and reached < TRUE
+            ):  # A round bound is a frame, and an exact one a value.
+                kept = min(kept, TRUE if rough is not figure or figure.hedge else reached)
+        truth = min(truth, kept)
+    if statement.count:
+        truth = min(truth, statement.count.fit(count_waves(values)))
+    return Outcome(truth, (bounds,))
+
+
+@_over_its_span
+def swings(statement: Statement, line: Line, rows: range) -> Outcome:
+    values, bounds = _bounds(line, rows)
+    steps = np.diff(values)
+    back = min(steps[steps > 0].sum(), -steps[steps < 0].sum())
+    return Outcome(
+        Truth.of(turns_twice(values) and back >= 0.2 * np.ptp(values), back > 0), (bounds,)
+    )
+
+
+@_over_its_span
+def trendless(statement: Statement, line: Line, rows: range) -> Outcome:
+    span = {"start": rows[0], "end": rows[-1]}
+    for claim in (line.claim(Trendless, **span), line.claim(NoTrend, **span)):
+        if claim.holds():
+            return Outcome(TRUE, (claim,))
+    ends = moves.point(line, rows[0]), moves.point(line, rows[-1])
+    return Outcome(FALSE, moves.shown(statement, line, *ends))
+
+
+def gap(statement: Statement, line: Line) -> Outcome:
+    if not (statement.start and statement.end):
+        raise Unchecked("when")
+    before, after = line.rows(statement.start)[-1], line.rows(statement.end)[0]
+    found: Claim = line.claim(Missing, start=before, end=after)
+    if after != before + 1:
+        return Outcome(
+            FALSE, (_bounds(line, range(min(before, after), max(before, after) + 1))[1],)
+        )
+    return Outcome(TRUE, (found,))
+
+
+def counted(statement: Statement, line: Line) -> Outcome:
+    """How many values it has, or how many of them are 0."""
+    count = line.last + 1
+    if statement.kind != "zeros":
+        return Outcome(
+            Truth.of(count == (statement.kind == "single")), (line.claim(Count, count=count),)
+        )
+    zeros = int(np.count_nonzero(line.values == 0))
+    truth = min(fit(exact(statement.count), zeros), fit(exact(statement.of), count))
+    return Outcome(truth, (line.claim(Zeros, count=zeros, of=count),))
+
+
+def exact(count: Figure | None) -> Figure | None:
+    """A count that ends in 0 has not been rounded."""
+    return count and count.having(place=count.digit)

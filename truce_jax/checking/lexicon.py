@@ -1,0 +1,114 @@
+"""A language's `reading.toml`, as patterns that cut a sentence and a table of tagged phrases."""
+
+import functools
+import itertools
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from narrative.language import get_language
+from narrative.language.phrasebook import book_of
+from narrative.reading.values.numerals import CURRENCY
+from narrative.reading.values.time_shapes import MONTHS, plain_word
+
+Trie = dict[str | None, Any]  # A phrase's meaning is under None, at the end of its words.
+_YEAR = r"[12]\d{3}"
+_MARKS = {"’": "'", "‘": "'", "–": "-", "—": "-", "−": "-", "‑": "-", "“": '"', "”": '"'}
+
+
+class _Folding(dict[int, str]):
+    """One plain letter for each, so that places in the text stay put. "à" is not "a"."""
+
+    def __missing__(self, code: int) -> str:
+        letter = chr(code)
+        plain = "à" if letter in "àÀ" else _MARKS.get(letter) or plain_word(letter)[:1] or letter
+        self[code] = "\xa0" if letter in "\xa0\u202f\u2009" else plain
+        return self[code]
+
+
+_FOLDING = _Folding()
+
+
+def folded(text: str) -> str:
+    return text.lower() if text.isascii() else text.translate(_FOLDING)
+
+
+def plant(trie: Trie, words: Iterable[str], meaning: Any) -> None:
+    """The first meaning that a phrase is given stays."""
+    for word in words:
+        trie = trie.setdefault(word, {})
+    trie.setdefault(None, meaning)
+
+
+def longest(trie: Trie, words: list[str], start: int) -> tuple[int, Any]:
+    """Where the longest phrase that begins at `start` stops, and its meaning."""
+    found = start, None
+    for place in range(start, len(words)):
+        if words[place] not in trie:
+            break
+        trie = trie[words[place]]
+        found = (place + 1, trie[None]) if None in trie else found
+    return found
+
+
+class Lexicon:
+    def __init__(self, lang: str) -> None:
+        book = book_of("reading", lang)
+        self.lang, self.decimal_mark = lang, book["decimal_mark"]
+        self.abbreviations = frozenset(book["abbreviations"].split())
+        self.counts, self.ordinals = (
+            {word: n for n, words in enumerate(book[key].split()) for word in words.split("/")}
+            for key in ("counts", "ordinals")
+        )
+        self.synonyms = [group.split() for group in book["synonyms"].split(",")]
+        language = get_language(lang)
+        self.weekdays = [folded(language.weekday(day)) for day in range(7)]
+        self.months = set(map(folded, language.months()))
+        self.phrases: Trie = {}
+        endings = book["endings"].replace("-", "").split(" ")
+        listed = [
+            (tag, phrase)
+            for tag, phrases in book["tags"].items()
+            for phrase in re.split(r",\s+", phrases)
+        ]
+        # A phrase that is written out wins over one that an ending happens to make.
+        for tag, phrase in sorted(listed, key=lambda one: "+" in one[1]):
+            for words in itertools.product(*(_forms(word, endings) for word in phrase.split())):
+                plant(self.phrases, words, tag)
+        self.atoms = re.compile(self._atoms(**book["patterns"]))
+
+    def _atoms(self, day: str, joint: str, quarter: str, decade: str, clock: str) -> str:
+        month = "|".join(sorted(MONTHS, key=len, reverse=True))
+        quarter = quarter.replace("{ordinals}", "|".join(self.ordinals))
+        group = r"[,\xa0]" if self.decimal_mark == "." else r"[ \xa0]"
+        times = (
+            rf"(?P<iso>{_YEAR}-[01]\d(?:-[0-3]\d(?:[t ]\d\d:\d\d(?::\d\d)?)?)?)",
+            rf"(?P<slashed>\d\d?/\d\d?/{_YEAR})",
+            rf"(?:(?P<day>[0-3]?\d){day} {joint})?(?P<month>{month})\b"
+            rf"(?(day)|(?: (?P<late_day>[0-3]?\d){day}\b(?![.,:]?\d| ?[%h]))?)"
+            rf"(?:[.,]? {joint}(?P<year>{_YEAR}))?",
+            rf"{quarter}(?: {joint}(?P<its_year>{_YEAR}))?",
+            decade,
+            clock,
+        )
+        any_time = "|".join(times).replace("[t ]", "[t\\s]").replace(" ", "\\s")
+        return (
+            rf"(?P<time>\b(?:{any_time})(?![\w%]|[.,]\d))"
+            rf"|(?P<number>(?:(?<![\w%.)])[-+])?(?:(?i:{CURRENCY})-?)?"
+            rf"(?:(?:\d{{1,3}}(?:{group}\d{{3}})+(?!\d)|\d+)(?:[.,]\d+(?![.,]?\d))?|(?<![\w.])\.\d+)"
+            r"(?:e[-+]?\d+)?(?:(?:bn|[kmb])\b)?)"
+            r"|(?P<word>n't\b|'s\b|(?:[cdjlmnst]|qu|jusqu)'(?=\w\w|[aàyé])|[^\W\d_]+?(?=n't\b)"
+            r"|aujourd'|[^\W\d_]+)|\S"
+        )
+
+    def words(self, text: str) -> list[str]:
+        return [atom[0] for atom in self.atoms.finditer(folded(text))]
+
+
+def _forms(word: str, endings: list[str]) -> Iterator[str]:
+    for choice in word.split("/"):
+        is_stem = choice.endswith("+")
+        yield from (choice[:-1] + ending for ending in endings) if is_stem else [choice]
+
+
+lexicon_of = functools.cache(Lexicon)

@@ -1,0 +1,72 @@
+"""What a text says, before it is run: a claim whose figures and times are as loose as its words."""
+
+import dataclasses
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from narrative.claims.claim import Claim
+from truce_jax.checking.figures import Figure, Truth
+from truce_jax.checking.times import When
+
+TIMES = ("since", "start", "time", "end")
+FIGURES = ("value", "from_", "to", "change", "percent", "factor", "low", "high", "count", "of")
+
+
+class Reached(NamedTuple):
+    """Where the text had left a series."""
+
+    when: When | None = None
+    value: Figure | None = None
+
+
+@dataclasses.dataclass(kw_only=True)
+class Statement:
+    """Its kind and fields are those of a claim, and mean the same. Any field may be unstated."""
+
+    kind: str
+    series: tuple[int, ...] = ()  # by their numbers; none if it counts the series of a table
+    than: int | None = None  # the series that it is set against
+    since: When | None = None
+    start: When | None = None
+    time: When | None = None
+    end: When | None = None
+    value: Figure | None = None
+    from_: Figure | None = None
+    to: Figure | None = None
+    change: Figure | None = None
+    percent: Figure | None = None
+    factor: Figure | None = None
+    low: Figure | None = None
+    high: Figure | None = None
+    count: Figure | None = None
+    of: Figure | None = None
+    manner: str | None = None
+    period: str | None = None  # as in "every year", or a cycle's
+    part: tuple[str, int] | None = None  # of a cycle, numbered as `parts_of` numbers it
+    qualifiers: set[str] = dataclasses.field(default_factory=set)  # such as "not" and "mostly"
+    # What the text around it gives, where it names no start or no end.
+    after: Reached | None = None
+    previous: Reached | None = None  # the start of the move before
+    following: When | None = None
+    reason: str | None = None  # why it cannot be run
+
+    def having(self, **fields: object) -> "Statement":
+        return Statement(**vars(self) | fields)  # type: ignore[arg-type]
+
+    def whens(self) -> list[When]:
+        return [when for when in (self.since, self.start, self.time, self.end) if when]
+
+
+class Outcome(NamedTuple):
+    truth: Truth
+    found: tuple[Claim, ...] = ()  # what the data shows there
+
+
+def best(outcomes: Iterable[Outcome]) -> Outcome:
+    """Words that can be read in several ways are true if one reading is. The first is the likeliest."""
+    top = None
+    for outcome in outcomes:
+        if outcome.truth == Truth.TRUE:
+            return outcome
+        top = outcome if top is None or outcome.truth > top.truth else top
+    return top or Outcome(Truth.FALSE)

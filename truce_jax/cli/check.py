@@ -1,0 +1,82 @@
+"""Checks each sentence of a text against the data that it is about.
+
+  truce-check sales.csv --text="Sales doubled between 2019 and 2023."
+  truce-check sales.csv --text_file=report.md --format=html --output=check.html
+  truce-check sales.csv --claims=claims.json --format=json
+
+DATA is a table of numbers, with or without times, or - for standard input.
+The exit status is 3 if anything is contradicted.
+"""
+
+import sys
+from pathlib import Path
+from typing import NoReturn
+
+from absl import flags
+
+import truce_jax
+from narrative.errors import InputError
+from narrative.files import decoded
+from narrative.showing.results import Results
+from truce_jax.checking.prose import MOST_CHARACTERS
+from truce_jax.cli import common, shared_flags
+
+CONTRADICTED = 3
+_MOST_BYTES = 4 * MOST_CHARACTERS + 4
+
+FLAGS = flags.FLAGS
+flags.DEFINE_string("text", None, "The text to check, in English or French.")
+flags.DEFINE_string("text_file", None, "A file of plain text or Markdown; - for standard input.")
+flags.DEFINE_string("claims", None, "A file of claims in JSON; - for standard input.")
+flags.DEFINE_string(
+    "unit", None, "The values' unit or scale, in place of the header's: %, million $."
+)
+shared_flags.define(logs=False, lang=None)
+flags.adopt_module_key_flags(shared_flags)
+
+
+def main(argv: list[str]) -> int:
+    if len(argv) != 2:
+        raise InputError(
+            'Give one file of data, as in: truce-check sales.csv --text="…". See --help.'
+        )
+    path = FLAGS.claims if FLAGS.text_file is None else FLAGS.text_file
+    given = [name for name in ("text", "text_file", "claims") if FLAGS[name].value is not None]
+    if len(given) != 1 and not FLAGS.inspect:
+        raise InputError("Give exactly one of --text, --text_file and --claims.")
+    if path == argv[1] == "-":
+        raise InputError("Standard input cannot hold both the data and the text. Name a file.")
+    common.refuse_overwriting([argv[1], path], [FLAGS.output])
+    if FLAGS.inspect:
+        shared_flags.inspect(shared_flags.read_series(argv[1]))
+        return 0
+    text, warnings = (FLAGS.text, []) if path is None else _read(path)
+    if not text.strip():  # A job whose report came out empty must not pass.
+        raise InputError(f"{path or '--text'} is empty, so there is nothing to check.")
+    found = shared_flags.read_series(argv[1])
+    if FLAGS.name is not None and len(found) > 1:
+        raise InputError(f"--name cannot serve {len(found)} series. Pick one with --column.")
+    options = shared_flags.values("name", "unit", "lang", "reveal")
+    told = truce_jax.check(found, **{"text" if FLAGS.claims is None else "claims": text}, **options)
+    shared_flags.show(Results([told], warnings), title=Path(found[0].source).name)
+    return CONTRADICTED if told.verdict == "contradicted" else 0
+
+
+def _read(path: str) -> tuple[str, list[str]]:
+    with sys.stdin.buffer if path == "-" else open(path, "rb") as file:
+        data = file.read(_MOST_BYTES + 1)
+    try:
+        if len(data) > _MOST_BYTES:
+            raise InputError(f"has over {MOST_CHARACTERS:,} characters. Check it in parts.")
+        text, warnings = decoded(data)
+    except InputError as error:
+        raise InputError(f"{path} {error}") from None
+    return text.decode(), [f"{path}: {warning}" for warning in warnings]
+
+
+def run() -> NoReturn:
+    common.run_binary(main)
+
+
+if __name__ == "__main__":
+    run()
