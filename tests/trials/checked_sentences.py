@@ -1,0 +1,89 @@
+"""Scores the checker on labelled sentences about yearly series.
+
+Each file of the folder has a line of JSON for each sentence, with its `id`, `title`, `years`,
+`values`, `sentence` and `label`. The grammar was written from the ids that divide by 4, and the
+others are held out.
+"""
+
+import argparse
+import gzip
+import itertools
+import json
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from narrative.data.series import Series
+from truce_jax import check
+from truce_jax.evaluation.tables import markdown_table
+
+RATES = {
+    "False ones contradicted": (False, "contradicted"),
+    "False ones supported": (False, "supported"),
+    "Right ones contradicted": (True, "contradicted"),
+    "Right ones supported": (True, "supported"),
+}
+
+
+class Row(NamedTuple):
+    source: str
+    id: int
+    series: Series
+    sentence: str
+    right: bool
+
+    @property
+    def held_out(self) -> bool:
+        return self.id % 4 != 0
+
+
+System = Callable[[Row], str]
+
+
+def rows_in(folder: Path) -> list[Row]:
+    rows = []
+    for path in sorted(Path(folder).glob("*.jsonl.gz")):
+        for line in map(json.loads, gzip.decompress(path.read_bytes()).splitlines()):
+            series = Series(
+                name=line["title"],
+                values=np.array(line["values"], float),
+                times=np.array([f"{year:04}" for year in line["years"]], "M8[us]"),
+                resolution="year",
+            )
+            source, right = path.name.partition(".")[0], line["label"] == "right"
+            rows.append(Row(source, line["id"], series, line["sentence"], right))
+    return rows
+
+
+def by_grammar(row: Row) -> str:
+    return check(row.series, row.sentence).verdict
+
+
+def rates(system: System, rows: Sequence[Row]) -> list[float]:
+    """In percent, in the order of `RATES`."""
+    verdicts = [(row.right, system(row)) for row in rows]
+    return [
+        100 * verdicts.count((right, verdict)) / max(sum(row.right == right for row in rows), 1)
+        for right, verdict in RATES.values()
+    ]
+
+
+def table(systems: dict[str, System], rows: Sequence[Row]) -> str:
+    lines = []
+    for source, held_out in itertools.product(sorted({row.source for row in rows}), (False, True)):
+        if own := [row for row in rows if (row.source, row.held_out) == (source, held_out)]:
+            right = sum(row.right for row in own)
+            part = "held out" if held_out else "development"
+            part += f" ({len(own) - right} false, {right} right)"
+            for name, system in systems.items():
+                lines.append([source, part, name, *(f"{x:.1f}%" for x in rates(system, own))])
+    return markdown_table(["Set", "Part", "Reader", *RATES], lines)
+
+
+def main(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", type=Path, help="of files named SET.jsonl.gz")
+    if not (rows := rows_in(parser.parse_args().folder)):
+        parser.error("the folder has no sentences")
+    print(table({"grammar": by_grammar}, rows))
