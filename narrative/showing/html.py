@@ -50,15 +50,20 @@ def doubts(warnings: Sequence[str], lang: str) -> str:
 
 
 def body(result: "Result", *, drawn: bool = True) -> str:
-    """The text and, if `drawn`, the charts. A sentence takes the focus if it lights something."""
+    """The text and, if `drawn`, the charts."""
+    return "".join(_panel(one, drawn) for one in result.panels())
+
+
+def _panel(result: "Result", drawn: bool) -> str:
+    """A sentence takes the focus if it lights something."""
     sentences = _sentences(result)
     with result.dates_shown.applied():
         charts = figures(result.charts(), sentences, result.lang) if drawn else ""
     lighting = set(_LIT_BY.findall(" ".join(_CLASSES.findall(charts))))
     numbered = iter(
-        f'<span class="s s{number}" tabindex="0">{text(sentence.text)}</span>'
+        f'<span class="s s{number}" tabindex="0">{result.marked_up(sentence)}</span>'
         if str(number) in lighting
-        else text(sentence.text)
+        else result.marked_up(sentence)
         for number, sentence in enumerate(sentences, 1)
     )
     told = "".join(f"<p>{' '.join(next(numbered) for _ in own)}</p>" for own in result.body)
@@ -90,7 +95,7 @@ def badge(result: "Result") -> str:
 def stylesheet(results: Iterable["Result"] = ()) -> str:
     """Its rules reach only into elements of the class `truce`."""
     style = resources.files(__package__).joinpath("drawing.css").read_text("utf-8")
-    most = max((len(_sentences(result)) for result in results), default=0)
+    most = max((len(_sentences(one)) for result in results for one in result.panels()), default=0)
     lighting = "".join(
         f".truce .body:has(.s{n}:is(:hover,:focus)) .e{n}{{--lit:1;--dim:0}}\n"
         for n in range(1, most + 1)

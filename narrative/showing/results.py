@@ -12,6 +12,7 @@ from narrative.data.shown import WHOLE, DatesShown
 from narrative.errors import InputError
 from narrative.files import one_line
 from narrative.language import Phrasebook
+from narrative.showing import markup
 from narrative.showing.charts import Chart
 from narrative.showing.markup import json_lines, markdown
 from narrative.writing.sentences import Sentence
@@ -114,6 +115,14 @@ class Result:
 
     def to_lines(self) -> list[dict[str, Any]]:
         return [self.to_dict()]
+
+    def panels(self) -> Sequence["Result"]:
+        """The parts of it that a page sets each beside charts of its own."""
+        return [self]
+
+    def marked_up(self, sentence: Any) -> str:
+        """One of its sentences as HTML."""
+        return markup.text(sentence.text)
 
     def exhibit(self) -> Self:
         """What a page takes: the result itself."""

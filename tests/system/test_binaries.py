@@ -34,6 +34,7 @@ def finished(process):
     ("binary", "flag", "status"),
     [
         ("caption", "--lang=de", 2),
+        ("check", "--format=dot", 2),
         ("narrate", "--nonsense", 2),
         ("train", "--process_id=x", 2),
         ("evaluate", "--help", 0),

@@ -2,8 +2,7 @@
 
 import dataclasses
 import functools
-import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +13,7 @@ from narrative.data.shown import DatesShown
 from narrative.errors import InputError
 from narrative.language import get_language
 from narrative.reading import masking
+from narrative.showing.charts import Curves
 from narrative.showing.markup import words
 from narrative.showing.results import Fact
 from narrative.writing.sentences import Sentence
@@ -121,26 +121,17 @@ class _Checker:
     def of_claims(self, claims: Sequence[Mapping[str, Any]]) -> Iterator[CheckedSentence]:
         for number, fields in enumerate(claims, 1):
             try:
-                statement = exchange.statement_of(fields, self._lines)
+                given = exchange.read(fields, self._lines)
             except ValueError as error:
                 raise InputError(f"Claim {number}: {error}.") from None
-            stated = {
-                key: field
-                for key, field in fields.items()
-                if key not in ("verdict", "found", "reason", "text")
-            }
-            exact = (
-                exchange.exact_claim(fields, self._lines[statement.series[0]])
-                if statement.reason in (None, "wording") and statement.series
-                else None
-            )
-            judged = (
-                _Judged(stated, Outcome(Truth.TRUE, (exact,)))
-                if exact and exact.holds()
-                else self._run(statement, stated)
-            )
-            text = str(fields.get("text") or json.dumps(stated, ensure_ascii=False, default=str))
-            yield self._sentence(text, [judged], Reading())
+            if given.proven:
+                judged = _Judged(given.stated, Outcome(Truth.TRUE, (given.proven,)))
+            else:
+                judged = self._run(given.statement, given.stated)
+                if given.partial and judged.outcome.truth == Truth.TRUE:
+                    unsure = judged.outcome._replace(truth=Truth.CLOSE)
+                    judged = _Judged(given.stated, unsure, "inexact")
+            yield self._sentence(given.text, [judged], Reading())
 
     def _run(self, statement: Statement, stated: Mapping[str, Any]) -> _Judged:
         self._named.update(self._lines[number].series.name for number in statement.series)
@@ -185,13 +176,19 @@ class _Checker:
         with self.dates.applied(), np.errstate(all="ignore"):
             return writer.corrected(list(found.values()))
 
-    def charts(self) -> list[Any]:
+    def charts(self, named: Collection[str] = ()) -> list[Curves]:
+        """Of the series that share a unit with one of those `named`, or else of all."""
         from truce_jax.captioning.comparison.charts import charts_of
 
         drawn = [line.series for line in self._lines if line.last > 0]
         if len(self._lines) == 1:
-            drawn = [dataclasses.replace(one, name="") for one in drawn]
-        return charts_of(drawn, self._named, indexed=False)
+            return [
+                dataclasses.replace(chart, y_name="" if self._lines[0].is_nameless else one.name)
+                for one in drawn
+                for chart in charts_of([dataclasses.replace(one, name="")], set(), indexed=False)
+            ]
+        units = {one.unit for one in drawn if one.name in named or not named}
+        return charts_of([one for one in drawn if one.unit in units], set(named), indexed=False)
 
 
 def _entry(judged: _Judged) -> Fact:

@@ -1,34 +1,42 @@
 """Statements as JSON: those that a text was found to make, and those that a program gives."""
 
-import dataclasses
-import datetime
+import contextlib
 import json
+import math
 import numbers
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
-from narrative.claims import courses, cycles, series, standings, years
-from narrative.claims.series import SeriesClaim
+from narrative.claims.claim import Claim, plain
 from narrative.errors import InputError
-from truce_jax.checking.figures import HEDGES, Figure
+from narrative.language.phrasebook import stock_phrases
+from truce_jax.checking import exact
+from truce_jax.checking.figures import HEDGES, Figure, Truth
 from truce_jax.checking.judging import KINDS
 from truce_jax.checking.lines import Line, Unchecked
 from truce_jax.checking.statements import FIGURES, TIMES, Statement
-from truce_jax.checking.times import PARTS, When, iso_parts, moment
+from truce_jax.checking.times import PARTS, When, iso_parts, moment, moved
 
 _ISO = re.compile(r"\d{4}(-\d\d(-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[-+]\d\d:?\d\d)?)?)?)?")
-_EXACT = {
-    one.kind: one
-    for module in (series, courses, cycles, standings, years)
-    for one in vars(module).values()
-    if isinstance(one, type) and issubclass(one, SeriesClaim) and hasattr(one, "kind")
-}
-_AS_MOVES = {"spike": "rise", "dip": "fall", "jump": "rise", "drop": "fall"}
-_NOT_STATED = frozenset(
-    ["kind", "series", "than", "text", "verdict", "found", "reason", "hedges", "denied", "manner", "period"]
-)
+_QUARTER = re.compile(r"(\d{4})-?Q([1-4])")
+_ISO_LENGTHS = {"decade": 4, "year": 4, "half": 7, "month": 7, "day": 10, "minute": 16}
+_BLANK = re.compile(r"\S")
+_ANSWERS = ("text", "verdict", "found", "reason")  # A check's own keys, if its claims come back.
+_SIZES = ("change", "percent", "factor")
+# What each of these keys gives for a figure, as in "hedges": {"value": "about"}.
+_OF_FIGURES = {"hedges": "hedge", "units": "unit", "precision": "digit"}
 _FLAGS = {"denied": "not", "mostly": "mostly"}
+_NEEDED = {
+    **dict.fromkeys(("value", "spike", "dip"), "time value"),
+    **dict.fromkeys(("rise", "fall", "trendless", "gap", "unchanged"), "start end"),
+    **dict.fromkeys(("level", "constant", "total", "mean"), "start end value"),
+    **dict.fromkeys(("highest", "lowest"), "time"),
+    **dict.fromkeys(("jump", "drop"), "time from to"),
+    "range": "start end",
+    "zeros": "count",
+}
+_AS_KINDS = {"spike": "highest", "dip": "lowest", "jump": "rise", "drop": "fall"}
 
 
 def written(statement: Statement, lines: Sequence[Line]) -> dict[str, Any]:
@@ -38,36 +46,52 @@ def written(statement: Statement, lines: Sequence[Line]) -> dict[str, Any]:
     fields["series"] = line.series.name if statement.series else None
     if statement.than is not None:
         fields["than"] = lines[statement.than].series.name
-    hedges = {}
+    # What the fields cannot hold makes the claim "implied", and then it is not run if given back.
+    leans = statement.after or statement.following or statement.previous
+    placed = (statement.start and statement.end) or (statement.time and not statement.manner)
+    implied = bool(leans and not placed) or len(statement.series) > 1
     for name, stated in vars(statement).items():
         if stated is None:
             continue
         if name in TIMES:
-            fields[name] = _time(stated, line, last=name == "end")
+            fields[name], whole = _written_time(stated, line, last=name == "end")
+            implied |= not whole
         elif name in FIGURES:
-            fields[name.rstrip("_")] = float(f"{stated.value:.15g}")
-            hedges |= {name.rstrip("_"): stated.hedge} if stated.hedge else {}
+            _write_figure(stated, name.rstrip("_"), fields)
         elif name in ("manner", "period"):
             fields[name] = stated
-    fields |= {key: True for key, qualifier in _FLAGS.items() if qualifier in statement.qualifiers}
-    return fields | ({"hedges": hedges} if hedges else {})
+    fields |= {key: True for key, word in _FLAGS.items() if word in statement.qualifiers}
+    qualifiers = statement.qualifiers.difference(_FLAGS.values())
+    return fields | {"qualifiers": sorted(qualifiers) + ["implied"] * implied}
 
 
-def _time(when: When, line: Line, *, last: bool) -> str | int | float:
+def _write_figure(figure: Figure, key: str, fields: dict[str, Any]) -> None:
+    number = float(f"{figure.value:.15g}")
+    is_whole = figure.digit >= 1 and number.is_integer() and abs(number) < 1e15
+    fields[key] = int(number) if is_whole else number
+    shown = 10.0 ** -len(str(fields[key]).partition(".")[2])
+    if figure.hedge:
+        fields.setdefault("hedges", {})[key] = figure.hedge
+    if figure.unit and key != "percent":
+        fields.setdefault("units", {})[key] = figure.unit
+    if figure.digit and not math.isclose(figure.digit, shown):
+        fields.setdefault("precision", {})[key] = float(f"{figure.digit:.15g}")
+
+
+def _written_time(when: When, line: Line, *, last: bool) -> tuple[str | int | float, bool]:
+    """Its text, and whether that says all of it."""
+    with contextlib.suppress(Unchecked):
+        if line.last >= 0 and len(rows := line.rows(when)) == 1:
+            return line.series.time_at(rows[0]), not when.vague
     if when.unit == "row":
-        return int(when.start) if when.start == int(when.start) else when.start
-    try:
-        rows = line.rows(when) if line.last >= 0 else range(0)
-    except Unchecked:
-        rows = range(0)
-    if len(rows) == 1:
-        return line.series.time_at(rows[0])
-    text = moment(when.stop - 1 if last else when.start).isoformat(timespec="seconds")
-    return text[
-        : {"year": 4, "decade": 4, "half": 7, "quarter": 7, "month": 7, "day": 10}.get(
-            when.unit, 19
-        )
-    ]
+        place = when.start if math.isfinite(when.start) else 0.0
+        return int(place) if place == int(place) else place, False
+    time = moment(when.stop - 1 if last else when.start)
+    text = time.isoformat(timespec="seconds")[: _ISO_LENGTHS.get(when.unit, 19)]
+    if when.unit == "quarter":
+        text = f"{time.year:04}-Q{(time.month + 2) // 3}"
+    is_one = when.stop == moved(when.start, when.unit, 1) and not when.vague
+    return text, is_one and when.unit not in ("decade", "half", "week", "hour")
 
 
 def claims_in(given: Any) -> list[dict[str, Any]]:
@@ -77,18 +101,17 @@ def claims_in(given: Any) -> list[dict[str, Any]]:
             given = list(_documents(given))
         except (ValueError, RecursionError) as error:
             raise InputError(f"The claims are not JSON: {error}.") from None
-    found, waiting = [], [given]
+    found, waiting = list[dict[str, Any]](), [given]
     while waiting:
         one = waiting.pop()
-        one = one.to_json() if hasattr(one, "to_json") else one
+        if hasattr(one, "to_json") and not hasattr(one, "columns"):
+            one = one.to_json()
         if isinstance(one, list | tuple):
             waiting += reversed(one)
-        elif (
-            isinstance(one, Mapping) and "kind" not in one and one.keys() & {"claims", "sentences"}
-        ):
-            waiting.append(one["claims" if "claims" in one else "sentences"])
         elif isinstance(one, Mapping) and isinstance(one.get("kind"), str):
-            found.append({key: field for key, field in one.items() if field is not None})
+            found.append({key: plain(field) for key, field in one.items() if field is not None})
+        elif isinstance(one, Mapping) and (keys := one.keys() & {"claims", "sentences"}):
+            waiting.append(one[min(keys)])
         else:
             raise InputError(
                 f'Claim {len(found) + 1} has no "kind". Write each as in '
@@ -98,107 +121,228 @@ def claims_in(given: Any) -> list[dict[str, Any]]:
 
 
 def _documents(text: str) -> Iterator[Any]:
-    def refuse(name: str) -> None:
-        raise ValueError(f"{name} is no number")
+    def finite(digits: str) -> float:
+        if not math.isfinite(number := float(digits)):
+            raise ValueError(f"{digits[:40]} is no finite number")
+        return number
 
-    decoder, place, blank = json.JSONDecoder(parse_constant=refuse), 0, re.compile(r"\s*")
-    while (place := blank.match(text, place).end()) < len(text):  # type: ignore[union-attr]
-        document, place = decoder.raw_decode(text, place)
+    decoder, place = json.JSONDecoder(parse_constant=finite, parse_float=finite), 0
+    while start := _BLANK.search(text, place):
+        document, place = decoder.raw_decode(text, start.start())
         yield document
 
 
-def exact_claim(fields: Mapping[str, Any], line: Line) -> SeriesClaim | None:
-    """The claim as one of our own texts would make it, if its fields are enough for that."""
-    if (kind := _EXACT.get(fields["kind"])) is None or fields.keys() & {"denied", "than", "hedges"}:
-        return None
-    own = {}
+class Given(NamedTuple):
+    """One of the claims that a program gave."""
+
+    text: str
+    stated: dict[str, Any]
+    statement: Statement
+    proven: Claim | None  # It holds exactly, as our own claims do.
+    partial: bool  # The statement leaves some of it out, so it can refute it but not support it.
+
+
+def read(fields: Mapping[str, Any], lines: Sequence[Line]) -> Given:
+    """Raises `ValueError` with the cause, if it is malformed."""
+    stated = {key: field for key, field in fields.items() if key not in _ANSWERS}
     try:
-        for name in fields.keys() - {"kind", "series", "text", "verdict", "found", "reason"}:
-            own["from_" if name == "from" else name] = fields[name]
-            if name in kind.times:
-                (own[name],) = line.rows(_when(fields[name], line))
-        claim = line.claim(kind, **({"low": None} if kind is cycles.Turns else {}) | own)
-        claim.holds()
-    except (TypeError, ValueError, LookupError, ArithmeticError, AssertionError, Unchecked):
-        return None  # The looser reading says what is wrong with it.
-    return claim
+        text = json.dumps(stated, ensure_ascii=False, allow_nan=False)
+    except (TypeError, ValueError, RecursionError):
+        raise ValueError("its fields must be texts, dates and finite numbers") from None
+    statement, proof, partial = Statement(kind=stated["kind"]), None, False
+    _name_series(statement, stated, lines)
+    line = lines[statement.series[0] if statement.series else 0]
+    if statement.kind in KINDS or statement.kind in _AS_KINDS:
+        partial = _fill(statement, stated, line)
+    else:
+        of_a_series = statement.kind in exact.OF_A_SERIES or "series" in stated
+        statement.reason = (of_a_series and statement.reason) or "kind"
+    if statement.series and statement.reason in (None, "kind"):
+        proof = _proof(stated, line)
+    if "qualifiers" in stated and _was_unread(fields.get("reason")):
+        statement.reason = fields["reason"]
+    return Given(str(fields.get("text") or text), stated, statement, proof, partial)
 
 
-def statement_of(fields: Mapping[str, Any], lines: Sequence[Line]) -> Statement:
-    """Raises `ValueError` with the cause, if a field is malformed."""
-    kind = fields["kind"]
-    statement = Statement(kind=_AS_MOVES.get(kind, kind), qualifiers={kind} & _AS_MOVES.keys())
-    statement.qualifiers |= {word for key, word in _FLAGS.items() if fields.get(key) is True}
-    names = [line.series.name.casefold() for line in lines]
-    numbers = [
-        names.index(name) if (name := str(fields[key]).casefold()) in names else None
-        for key in ("series", "than")
-        if key in fields
-    ]
-    if "series" not in fields:
-        numbers.insert(0, 0)
-        statement.reason = "which" if len(lines) > 1 else None
-    if None in numbers and not (len(lines) == 1 and lines[0].is_nameless and "than" not in fields):
-        return statement.having(reason="series")
-    statement.series, statement.than = (numbers[0] or 0,), numbers[1] if numbers[1:] else None
-    if statement.kind not in KINDS:
-        return statement.having(reason="wording")
-    statement.manner, statement.period = (
-        fields.get(key) and str(fields[key]) for key in ("manner", "period")
-    )
-    hedges, spare = (
-        fields.get("hedges", {}),
-        {one.name for one in dataclasses.fields(_EXACT[kind])} if kind in _EXACT else set(),
-    )  # type: ignore[arg-type]
-    if not isinstance(hedges, Mapping) or not all(str(one) in HEDGES for one in hedges.values()):
-        raise ValueError(f'"hedges" gives a field one of {", ".join(sorted(HEDGES))}')
-    for key in fields.keys() - _NOT_STATED - _FLAGS.keys():
+def _was_unread(reason: Any) -> bool:
+    """Whether a text's claim was left unchecked for its words, which other data cannot mend."""
+    known = f"reason.{reason}" in stock_phrases("checks", "en")
+    return known and reason not in ("close", "time", "short", "nothing", "words")
+
+
+def _name_series(statement: Statement, stated: Mapping[str, Any], lines: Sequence[Line]) -> None:
+    def number(key: str) -> int | None:
+        name, own = str(stated[key]), [line.series.name for line in lines]
+        for found in (own, [one.casefold() for one in own]):
+            if found.count(name) == 1:
+                return found.index(name)
+            name = name.casefold()
+        statement.reason = "which" if name in found else "series"
+        return None
+
+    if "series" in stated and not (len(lines) == 1 and lines[0].is_nameless):
+        statement.series = () if (own := number("series")) is None else (own,)
+    elif len(lines) == 1:
+        statement.series = (0,)
+    else:
+        statement.reason = "which"
+    if "than" in stated:
+        statement.than = number("than")
+
+
+def _fill(statement: Statement, stated: Mapping[str, Any], line: Line) -> bool:
+    """Gives a statement its times and figures, and says whether any field is left over."""
+    kind, from_words = statement.kind, "qualifiers" in stated
+    allowed = exact.fields_of(kind) | {"kind", "series", "denied", *_OF_FIGURES}
+    if from_words:
+        allowed |= {*TIMES, *(name.rstrip("_") for name in FIGURES)}
+        allowed |= {"than", "manner", "period", "qualifiers", *_FLAGS}
+    if kind not in _NEEDED and not from_words:
+        statement.reason = "kind"
+        return False
+    if unknown := sorted(map(str, stated.keys() - allowed)):
+        own = ", ".join(sorted(exact.fields_of(kind)))
+        raise ValueError(f'"{unknown[0][:40]}" is no field of "{kind}", which has {own}')
+    partial = False
+    for key, field in stated.items():
         name = "from_" if key == "from" else key
         if name in TIMES:
-            setattr(statement, name, _when(fields[key], lines[statement.series[0]]))
+            setattr(statement, name, _when(key, field, line))
         elif name in FIGURES:
-            figure = _figure(key, fields[key]).having(hedge=hedges.get(key))
-            setattr(statement, name, figure.having(unit="%") if name == "percent" else figure)
-        elif name in spare:
-            statement.reason = statement.reason or (
-                "wording" if name not in ("about", "previous") else None
-            )
-        else:
-            raise ValueError(f'"{key}" is no field of a {kind}')
-    if kind in ("spike", "dip"):
-        statement.to, statement.value = statement.value, None
+            setattr(statement, name, _figure(key, stated))
+        elif key in ("manner", "period"):
+            setattr(statement, key, _typed(key, field, str))
+        elif key in _FLAGS:
+            statement.qualifiers |= {_FLAGS[key]} if _typed(key, field, bool) else set()
+        elif key == "qualifiers":
+            statement.qualifiers |= {_typed(key, word, str) for word in _typed(key, field, list)}
+        elif key not in ("kind", "series", "than", "about", *_OF_FIGURES):
+            partial |= field is not False
+    statement.reason = statement.reason or _lack(stated, from_words=from_words)
+    if "implied" in statement.qualifiers:
+        statement.reason = statement.reason or "implied"
+    if from_words:
+        return partial
+    _check_sense(statement)
+    return _reword(statement) or partial
+
+
+def _lack(stated: Mapping[str, Any], *, from_words: bool) -> str | None:
+    kind = stated["kind"]
+    lacking = set(_NEEDED.get(kind, "").split()) - stated.keys()
+    if from_words:  # "Sales rose" is said of the whole series, and "it was flat" has no figure.
+        return "figure" if "value" in lacking and kind != "level" else None
+    if lacking & {*TIMES}:
+        return "when"
+    unbounded = kind == "range" and not any(map(stated.get, ("swings", "waves")))
+    return "figure" if lacking or (unbounded and not stated.keys() & {"low", "high"}) else None
+
+
+def _check_sense(statement: Statement) -> None:
+    times = [(name, when) for name in TIMES if (when := getattr(statement, name))]
+    for place, (name, when) in enumerate(times):
+        for later, other in times[place + 1 :]:
+            if other.stop <= when.start:
+                raise ValueError(f'its "{later}" comes before its "{name}"')
+    for name in _SIZES:
+        if (size := getattr(statement, name)) and size.value < 0 and statement.kind == "rise":
+            raise ValueError(f'the "{name}" of a rise is negative. Make it a "fall"')
+    if statement.factor and statement.factor.value < 1:
+        raise ValueError('a "factor" is the larger value over the smaller, so halving is 2')
+
+
+def _reword(statement: Statement) -> bool:
+    """As the judge has the words for it. True if those say less than the claim."""
+    kind, statement.kind = statement.kind, _AS_KINDS.get(statement.kind, statement.kind)
+    if kind in ("spike", "dip"):  # Whatever else it is, it is a turn.
+        statement.start = statement.end = None
+        statement.qualifiers |= {"local", "a"}
     elif kind in ("jump", "drop"):
         statement.end, statement.time = statement.time, None
-        for name in ("from_", "to"):
-            setattr(
-                statement, name, (own := getattr(statement, name)) and own.having(hedge="about")
-            )
-    elif kind == "level" and statement.value:
-        statement.value = statement.value.having(hedge="about")
-        statement.qualifiers.add("swings")
-    return statement
+        statement.qualifiers.add(kind)
+    elif kind == "range":
+        statement.qualifiers.add("tight")
+    for name in {"jump": ("from_", "to"), "drop": ("from_", "to"), "level": ("value",)}.get(
+        kind, ()
+    ):
+        if figure := getattr(statement, name):  # These stand for many points.
+            setattr(statement, name, figure.having(hedge=figure.hedge or "about"))
+    return kind in _AS_KINDS
 
 
-def _figure(key: str, number: Any) -> Figure:
-    is_number = isinstance(number, numbers.Real) and not isinstance(number, bool)
-    figure = Figure.read(str(number)) if is_number or isinstance(number, str) else None
+def _proof(stated: Mapping[str, Any], line: Line) -> Claim | None:
+    kind = exact.OF_A_SERIES.get(stated["kind"])
+    if any(key in stated and stated[key] not in words for key, words in exact.WORDS.items()):
+        return None
+    try:
+        rows = {key: _rows(key, stated[key], line) for key in stated if kind and key in kind.times}
+    except Unchecked:
+        return None
+    if stated["kind"] in ("spike", "dip"):  # It may be given by its day, and a rounded value.
+        (row,) = line.closest(figure := _figure("value", stated), rows["time"])
+        if figure.fit(line.at(row)) == Truth.TRUE:
+            stated, rows["time"] = {**stated, "value": line.at(row)}, range(row, row + 1)
+    return exact.proven(stated, rows, line)
+
+
+def _rows(key: str, time: Any, line: Line) -> range:
+    """A point's own time tells apart the two that share an hour when clocks go back."""
+    if line.last < 0:
+        raise Unchecked("time")
+    rows = line.rows(_when(key, time, line))
+    if len(rows) > 1 and isinstance(time, str) and len(time) > 18:
+        own = [row for row in rows if line.series.time_at(row) == time]
+        return range(own[0], own[-1] + 1) if own else rows
+    return rows
+
+
+def _typed(key: str, field: Any, kind: type) -> Any:
+    if not isinstance(field, kind):
+        names = {str: "a text", bool: "true or false", list: "a list", dict: "an object"}
+        raise ValueError(f'"{key}" holds {_quoted(field)}, and needs {names[kind]}')
+    return field
+
+
+def _figure(key: str, stated: Mapping[str, Any]) -> Figure:
+    number = stated[key]
+    is_plain = isinstance(number, int | float | str) and not isinstance(number, bool)
+    figure = Figure.read(str(number)) if is_plain and not str(number)[:1].isalpha() else None
+    if figure is None and isinstance(number, float):  # It is too small or too large to be read.
+        figure = Figure.exactly(number)
     if figure is None:
-        raise ValueError(f'"{key}" is {str(number)[:40]!r}, which is no number')
-    return figure
+        raise ValueError(f'"{key}" is {_quoted(number)}, which is no number')
+    hedge, unit, digit = (_typed(one, stated.get(one, {}), dict).get(key) for one in _OF_FIGURES)
+    if hedge is not None and str(hedge) not in HEDGES:
+        raise ValueError(f"{_quoted(hedge)} is no hedge. Use one of {', '.join(sorted(HEDGES))}")
+    if digit is not None:
+        if not (isinstance(digit, int | float) and 0 < digit < 1e300):
+            raise ValueError(f'"precision" holds {_quoted(digit)}, and needs a positive number')
+        figure = figure.having(digit=digit, place=max(digit, figure.place * (digit >= 1)))
+    unit = "%" if key == "percent" else _typed("units", unit or figure.unit or "", str)
+    return figure.having(hedge=hedge, unit=unit or None)
 
 
-def _when(time: Any, line: Line) -> When:
-    text = time.isoformat() if isinstance(time, datetime.date) else str(time)
-    when = None
-    if not line.dated and isinstance(time, numbers.Real) and abs(float(str(time)[:30])) < 1e300:
-        when = When.numbered(float(time))
+def _when(key: str, time: Any, line: Line) -> When:
+    text, when = str(time), None
+    is_number = isinstance(time, numbers.Real) and not isinstance(time, bool)
+    if not line.dated and is_number and abs(time) < 1e300:
+        return When.numbered(float(time))
+    if quarter := _QUARTER.fullmatch(text):
+        when = When.of({"year": int(quarter[1]), "month": 3 * int(quarter[2]) - 2}, "quarter")
     elif _ISO.fullmatch(text):
         parts, unit = iso_parts(text)
         when = When.of(parts, unit)
-        if when and unit in PARTS[2:] and line.is_at_the_start(when):
-            when = when.having(unit=line.series.resolution)  # as the points of years are written
+        if when and unit in PARTS[1:] and line.is_at_the_start(when):  # as its points are written
+            when = When.of(parts, line.series.resolution)
+        elif when and text[10:] == "T00:00:00" and line.series.resolution == "day":
+            when = When.of(parts, "day")
+    elif is_number and abs(time) < 1e300:
+        return When.numbered(float(time))  # a row, where the data has dates
     if when is None:
-        raise ValueError(
-            f"{text[:40]!r} is no time. Write it as in 2019, 2019-03 or 2019-03-20T14:00"
-        )
+        forms = "2019, 2019-Q1, 2019-03 or 2019-03-20T14:00" if line.dated else "3, a row or a step"
+        raise ValueError(f'"{key}" is {_quoted(time)}, which is no time. Write it as in {forms}')
     return when
+
+
+def _quoted(field: Any) -> str:
+    return json.dumps(field, ensure_ascii=False)[:40]

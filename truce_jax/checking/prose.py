@@ -11,14 +11,25 @@ from truce_jax.checking.lexicon import folded, lexicon_of
 
 MOST_CHARACTERS = 1_000_000
 LONGEST_SENTENCE = 2_000  # characters. A longer one is left unchecked.
-_FENCE = re.compile(r" {0,3}(```|~~~)")
-_BLOCK = re.compile(r"\s*(?:#{1,6} |[-*+] (?:\[[ xX]\] )?|\d{1,3}[.)] )")
-_NO_PROSE = re.compile(r"\s*(?:[-=*_|: ]{3,}$|\[[^\]]{1,99}\]: |<!--.{0,999}-->\s*$)")
-_LINK = re.compile(r"!?\[([^\[\]]{0,300})\]\([^()\s]{0,999}\)")
+
+# Every repeat here is bounded, or stops at its own opening mark, so that time stays linear.
+_FRONT_MATTER = re.compile(r"\A---\n(?:[\w-]+:.*\n)(?:.*\n){0,99}?(?:---|\.\.\.)\n")
+_COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
+_QUOTE = re.compile(r"[ \t]*(?:>(?![\d$€£=])[ \t]*)*")  # but ">50" is a figure
+_FENCE = re.compile(r"`{3,}(?![^`]*`)|~{3,}")
+_HEADING = re.compile(r"#{1,6}(?:[ \t]|$)")
+_ITEM = re.compile(r"(?:[-*+•]|(?P<number>\d{1,3})[.)])[ \t]+(?:\[[ xX]\] )?|\[\^\w+\]: ")
+_NO_PROSE = re.compile(r"[-=*_|: \t]*$|\[[^\]^]{1,99}\]: ")
+_ADDRESS = r"\((?:[^()\n]|\([^()\n]{0,99}\)){0,999}\)|\[[^\[\]]{0,99}\]"
+_LINK = re.compile(rf"!?\[([^\[\]]{{0,999}})\](?:{_ADDRESS})")
+_WITHDRAWN = re.compile(r"\[\^\w{1,99}\]|~~[^~]{1,999}~~ ?")  # footnotes, and what is struck out
 _EMPHASIS = re.compile(
-    r"\\([^\w\s]|_)|\*{1,3}(?=\S)|(?<=\S)\*{1,3}|`|(?<!\w)_{1,3}|_{1,3}(?!\w)|~~"
+    r"\\([^\w\s]|_)|(?<![\w*])\*{1,3}(?=[^\s*])|(?<=[^\s*])\*{1,3}(?![\w*])|`"
+    r"|(?<!\w)_{1,3}(?=\S)|(?<=\S)_{1,3}(?!\w)"
 )
-_END = re.compile(r"(?<![.!?])[.!?]+[\"'”’)]?(?:\s+|(?=[A-Z][a-z]))")
+_END = re.compile(r"(?<![.!?])[.!?]++(?:[\"'”’)]|\s»)?(?:\s+|(?=[A-Z][a-z]))")
+_INITIALS = re.compile(r"(?:[a-z]\.)+[a-z]")
+_OPENING = re.compile(r"(?:It|The|In|This|They)\b")
 
 
 def paragraphs_of(text: str, lang: str, names: Iterable[str] = ()) -> list[list[str]]:
@@ -28,9 +39,8 @@ def paragraphs_of(text: str, lang: str, names: Iterable[str] = ()) -> list[list[
     [['Sales'], ['They rose.', 'In the U.S. they fell.'], ['A list.']]
     """
     kept = set(lexicon_of(lang).abbreviations)
-    kept.update(folded(word) for name in names for word in re.findall(r"(\w+)\. ", name))
-    blocks = (_EMPHASIS.sub(r"\1", _LINK.sub(r"\1", block)) for block in _blocks(text))
-    return [own for block in blocks if (own := list(_sentences(block, kept)))]
+    kept.update(folded(word) for name in names for word in re.findall(r"\b(\w+)\. ", name))
+    return [own for block in _blocks(text) if (own := list(_sentences(_plain(block), kept)))]
 
 
 def check_length(text: str) -> None:
@@ -43,51 +53,77 @@ def check_length(text: str) -> None:
         )
 
 
+def language_of(text: str) -> str:
+    """The one whose lexicon knows the most of its words, code aside."""
+    prose = " ".join(_prose_lines(text[:50_000]))[:5000]
+    words = re.findall(r"[^\W\d_]{2,}|à", folded(prose))
+    return max(LANGUAGES, key=lambda lang: sum(word in lexicon_of(lang).phrases for word in words))
+
+
+def _prose_lines(text: str) -> Iterator[str]:
+    """Each line without its indent and its marks of quotation. A block of code is a blank line."""
+    text = printable("\n".join(unicodedata.normalize("NFC", text).splitlines()) + "\n")
+    fence, indented, in_list = "", True, False  # `indented`: an indent here would make code
+    for whole in _COMMENT.sub("", _FRONT_MATTER.sub("", text)).split("\n"):
+        line = _QUOTE.sub("", whole, count=1).rstrip()
+        if fence:
+            fence = "" if line.startswith(fence) and not line.strip(fence[0]) else fence
+        elif opening := _FENCE.match(line):
+            fence = opening[0]
+            yield ""
+        elif not (indented and whole.startswith(("    ", "\t")) and _is_code(line, in_list)):
+            indented = not line
+            if line and not whole[0].isspace():
+                in_list = bool(_ITEM.match(line))
+            yield line
+
+
+def _is_code(line: str, in_list: bool) -> bool:
+    """Plain text is often indented too, so a line that reads as a sentence is kept."""
+    return not (in_list or line[:1].isupper() or line.endswith("."))
+
+
 def _blocks(text: str) -> Iterator[str]:
-    lines, fence = list[str](), None
-    for line in [
-        *printable(
-            unicodedata.normalize("NFC", text).replace("\r\n", "\n").replace("\r", "\n")
-        ).split("\n"),
-        "",
-    ]:
-        line = line.lstrip("> \t")
-        opens = _FENCE.match(line)
-        if fence or opens:
-            fence = None if fence and opens and opens[1] == fence else fence or (opens and opens[1])
-            line = ""
-        block, alone = _BLOCK.match(line), line.startswith(("#", "|"))
-        if block or alone or not line.strip() or _NO_PROSE.match(line):
+    """Paragraphs, headings, the items of lists and the rows of tables, each on one line."""
+    lines, in_item = list[str](), False
+    for line in _prose_lines(text):
+        heading, item = _HEADING.match(line), _ITEM.match(line)
+        if item and lines and not in_item and item["number"] not in (None, "1"):
+            item = None  # A paragraph was wrapped just before "120. Then".
+        alone = heading or line.startswith("|")
+        blank = _NO_PROSE.match(line)
+        if blank or alone or item:
             yield " ".join(lines)
-            lines = []
-        if not _NO_PROSE.match(line):
-            lines.append(line[block.end() if block else 0 :].strip())
+            lines, in_item = [], bool(item)
+        if blank:
+            continue
         if alone:
-            yield " ".join(lines)
-            lines = []
+            yield line.strip("#| \t")
+        else:
+            lines.append(line[item.end() :] if item else line)
+    yield " ".join(lines)
+
+
+def _plain(block: str) -> str:
+    block = _LINK.sub(r"\1", _WITHDRAWN.sub("", block)).replace("&nbsp;", "\xa0")
+    return _EMPHASIS.sub(r"\1", block)
 
 
 def _sentences(block: str, abbreviations: set[str]) -> Iterator[str]:
     start = 0
     for end in _END.finditer(block):
-        word = re.split(r"[^\w.]", folded(block[max(end.start() - 12, 0) : end.start()]))[-1]
-        following = block[end.end() : end.end() + 1]
-        initials = re.fullmatch(r"(?:[a-z]\.)+[a-z]", word) and not re.match(
-            r"(?:It|The|In|This|They)\b", block[end.end() : end.end() + 5]
-        )
-        if end[0][0] == "." and (
-            word in abbreviations
-            or initials
-            or (len(word) == 1 and word.isalpha() and not following.isupper())
-        ):
-            continue
-        yield block[start : end.end()].strip()
-        start = end.end()
-    if block[start:].strip():
-        yield block[start:].strip()
+        if end[0][0] != "." or not _is_abbreviation(block, end, abbreviations):
+            yield block[start : end.end()].strip()
+            start = end.end()
+    if rest := block[start:].strip():
+        yield rest
 
 
-def language_of(text: str) -> str:
-    """The one whose lexicon knows the most of its words."""
-    words = re.findall(r"[^\W\d_]{2,}|à", folded(text[:5000]))
-    return max(LANGUAGES, key=lambda lang: sum(word in lexicon_of(lang).phrases for word in words))
+def _is_abbreviation(block: str, stop: re.Match[str], abbreviations: set[str]) -> bool:
+    word = re.split(r"[^\w.]", folded(block[max(stop.start() - 12, 0) : stop.start()]))[-1]
+    following = block[stop.end() : stop.end() + 5]
+    if word in abbreviations:
+        return True
+    if _INITIALS.fullmatch(word):
+        return not _OPENING.match(following)
+    return len(word) == 1 and word.isalpha() and not following[:1].isupper()

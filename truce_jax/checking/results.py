@@ -4,16 +4,22 @@ import collections
 import dataclasses
 import enum
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from narrative.claims.claim import plain
-from narrative.files import one_line
+from narrative.files import printable
+from narrative.language.grammar import one_line
+from narrative.showing import markup
+from narrative.showing.charts import Chart
 from narrative.showing.markup import markdown, words
 from narrative.showing.results import Result
-from narrative.writing.sentences import Citation, Sentence
+from narrative.writing.sentences import Citation, Named, Sentence
 
 _SIGNS = {"supported": "✓", "contradicted": "✗", "unchecked": "?"}
+# A page cuts a text into panels, so that each sentence has its evidence in sight.
+_MOST_LIT, _MOST_IN_A_PANEL, _MOST_MARKS = 5, 12, 24
+MOST_CHARTED = 100  # panels
 
 
 class Verdict(enum.StrEnum):
@@ -46,7 +52,7 @@ class CheckedSentence:
 
     @functools.cached_property
     def marks(self) -> tuple[Citation, ...]:
-        return self.shown().marks
+        return tuple(dict.fromkeys(self.shown().marks))[:_MOST_MARKS]
 
     @property
     def evidence(self) -> tuple[Any, ...]:
@@ -57,8 +63,12 @@ class CheckedSentence:
         return dict(plain({key: getattr(self, key) for key in keys}))
 
 
+@dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
 class Check(Result):
-    """A text with a verdict on each of its `sentences`."""
+    """A text with a verdict on each of its `sentences`. Its `charts` take the series to show."""
+
+    body: Sequence[Sequence[Any]] = dataclasses.field(repr=False)
+    charts: Callable[..., Sequence[Chart]] = dataclasses.field(repr=False)
 
     @property
     def verdict(self) -> Verdict:
@@ -78,27 +88,27 @@ class Check(Result):
 
     @property
     def summary(self) -> str:
-        counts = collections.Counter(dict.fromkeys(Verdict, 0))
-        counts.update(one.verdict for one in self.sentences)
+        counts = collections.Counter(one.verdict for one in self.sentences)
         return words("checks", self.lang)("verdict.counts").format_map(counts)
 
     @property
     def text(self) -> str:
-        """Each sentence after its sign, with its note below it."""
-        lines = (
-            f"{_SIGNS[one.verdict]} {one_line(one.text)}" + f"\n    {one.note}" * bool(one.note)
-            for one in self.sentences
-        )
+        """Each sentence after its verdict, with its note below it."""
+        labels = {verdict: self._label(verdict) for verdict in Verdict}
+        width, lines = max(map(len, labels.values())), []
+        for one in self.sentences:
+            lines.append(f"{labels[one.verdict]:{width}}  {one_line(printable(one.text))}")
+            if one.note:
+                lines.append(f"{'':{width}}  {one.note}")
         return "\n".join([*lines, "", self.summary]).lstrip()
 
     def to_markdown(self) -> str:
-        say = words("checks", self.lang)
-        items = (
-            f"- **{say(f'verdict.{one.verdict}')}** {markdown(one.text)}"
-            + (f"\n  - {markdown(one.note)}" if one.note else "")
-            for one in self.sentences
-        )
-        return "\n".join([f"## {markdown(self.title)}", "", *items, "", markdown(self.summary)])
+        lines = [f"## {markdown(self.title)}", ""]
+        for one in self.sentences:
+            lines.append(f"- **{self._label(one.verdict)}** {markdown(one.text)}")
+            if one.note:
+                lines.append(f"  - {markdown(one.note)}")
+        return "\n".join([*lines, "", markdown(self.summary)])
 
     def to_lines(self) -> list[dict[str, Any]]:
         """The lines of `truce-check --format=json`."""
@@ -115,3 +125,36 @@ class Check(Result):
             "sentences": self.to_lines(),
             "warnings": list(self.warnings),
         }
+
+    def marked_up(self, sentence: CheckedSentence) -> str:
+        note = f"<small>{markup.text(sentence.note)}</small>" if sentence.note else ""
+        label, text = self._label(sentence.verdict), markup.text(sentence.text)
+        return f'<span class="checked {sentence.verdict}"><b>{label}</b> {text} {note}</span>'
+
+    def panels(self) -> list[Result]:
+        """The counts, and then the text. If not all can have charts, the contradicted go first."""
+        runs = list(self._runs())
+        lit = [run for run in runs if any(one.marks for one in run)] or runs[:1]
+        lit.sort(key=lambda run: all(one.verdict != Verdict.CONTRADICTED for one in run))
+        charted = set(lit[:MOST_CHARTED])
+        panels = [Result(kind="check", title="", body=[[Sentence(self.summary)]], lang=self.lang)]
+        for run in runs:
+            marks = (mark for one in run for mark in one.marks if not isinstance(mark, Named))
+            named = functools.partial(self.charts, {mark.on for mark in marks} - {""})
+            charts = named if run in charted else tuple
+            panels.append(dataclasses.replace(self, body=[run], charts=charts))
+        return panels
+
+    def _runs(self) -> Iterator[tuple[CheckedSentence, ...]]:
+        run, lit = list[CheckedSentence](), 0
+        for one in self.sentences:
+            if len(run) == _MOST_IN_A_PANEL or (one.marks and lit == _MOST_LIT):
+                yield tuple(run)
+                run, lit = [], 0
+            run.append(one)
+            lit += bool(one.marks)
+        if run:
+            yield tuple(run)
+
+    def _label(self, verdict: Verdict) -> str:
+        return f"{_SIGNS[verdict]} {words('checks', self.lang)(f'verdict.{verdict}')}"

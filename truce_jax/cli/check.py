@@ -8,6 +8,7 @@ DATA is a table of numbers, with or without times, or - for standard input.
 The exit status is 3 if anything is contradicted.
 """
 
+import dataclasses
 import sys
 from pathlib import Path
 from typing import NoReturn
@@ -51,27 +52,39 @@ def main(argv: list[str]) -> int:
         shared_flags.inspect(shared_flags.read_series(argv[1]))
         return 0
     text, warnings = (FLAGS.text, []) if path is None else _read(path)
-    if not text.strip():  # A job whose report came out empty must not pass.
-        raise InputError(f"{path or '--text'} is empty, so there is nothing to check.")
     found = shared_flags.read_series(argv[1])
     if FLAGS.name is not None and len(found) > 1:
         raise InputError(f"--name cannot serve {len(found)} series. Pick one with --column.")
     options = shared_flags.values("name", "unit", "lang", "reveal")
-    told = truce_jax.check(found, **{"text" if FLAGS.claims is None else "claims": text}, **options)
-    shared_flags.show(Results([told], warnings), title=Path(found[0].source).name)
+    options["text" if FLAGS.claims is None else "claims"] = text
+    try:
+        told = truce_jax.check(found, **options)
+    except InputError as error:
+        raise InputError(f"{_named(path)}: {error}") from None
+    if not told.sentences:  # A job whose report came out empty must not pass.
+        what = "sentence" if FLAGS.claims is None else "claim"
+        raise InputError(f"{_named(path)} holds no {what}, so there is nothing to check.")
+    told = dataclasses.replace(told, warnings=(*warnings, *told.warnings))
+    shared_flags.show(Results([told]), title=Path(found[0].source).name)
     return CONTRADICTED if told.verdict == "contradicted" else 0
 
 
 def _read(path: str) -> tuple[str, list[str]]:
     with sys.stdin.buffer if path == "-" else open(path, "rb") as file:
         data = file.read(_MOST_BYTES + 1)
-    try:
-        if len(data) > _MOST_BYTES:
-            raise InputError(f"has over {MOST_CHARACTERS:,} characters. Check it in parts.")
-        text, warnings = decoded(data)
-    except InputError as error:
-        raise InputError(f"{path} {error}") from None
-    return text.decode(), [f"{path}: {warning}" for warning in warnings]
+    if len(data) > _MOST_BYTES:
+        most = f"{MOST_CHARACTERS:,} characters"
+        raise InputError(f"{_named(path)} has over {most}. Check it in parts.")
+    text, doubts = decoded(data)
+    if b"\0" in text:
+        raise InputError(f"{_named(path)} is not plain text. Save it as text or as Markdown.")
+    # Their own advice is --encoding, which is about the data.
+    doubt = f"{_named(path)} is not valid UTF-8. If its letters look wrong, save it as that."
+    return text.decode(), [doubt] if doubts else []
+
+
+def _named(path: str | None) -> str:
+    return "--text" if path is None else "standard input" if path == "-" else path
 
 
 def run() -> NoReturn:

@@ -75,6 +75,7 @@ def test_a_time_that_was_not_announced_keeps_its_date_and_so_do_later_ones():
     assert told == ["6 AM", "2 January 2023 at 7 AM", "3 May 2024 at 6 AM"]
 
 
-@pytest.mark.parametrize("book", BOOKS)
+@pytest.mark.parametrize("book", sorted(set(BOOKS) - {"reading"}))
 def test_both_languages_have_the_same_phrases(book):
+    """The book for reading is left out, since it lists each language's own words."""
     assert stock_phrases(book, "en").keys() == stock_phrases(book, "fr").keys()

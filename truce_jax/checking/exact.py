@@ -1,0 +1,82 @@
+"""A claim's JSON as one of our own claims again, which its own test then proves."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from narrative.claims import comparisons, courses, cycles, series, standings, years
+from narrative.claims.claim import Claim
+from narrative.claims.series import SeriesClaim
+from narrative.noticing.years import latest
+from truce_jax.checking.lines import Line
+
+OF_A_SERIES = {
+    one.kind: one
+    for module in (series, courses, cycles, standings, years, comparisons)
+    for one in vars(module).values()
+    if isinstance(one, type) and issubclass(one, SeriesClaim) and hasattr(one, "kind")
+}
+# The words that a field may hold. A claim's test would take any other for one of them.
+WORDS = {
+    "standing": ("near_highest", "near_lowest", "above_usual", "below_usual", "usual", "recent"),
+    "part": ("minute", "hour", "weekday", "weekend", "month", "quarter"),
+}
+
+
+def fields_of(kind: str) -> set[str]:
+    """The keys of its JSON, beside `kind` and `series`."""
+    own = OF_A_SERIES[kind]._stated if kind in OF_A_SERIES else ()
+    return {name.rstrip("_") for name in own} - {"series"}
+
+
+def proven(fields: Mapping[str, Any], rows: Mapping[str, range], line: Line) -> Claim | None:
+    """The claim, if it holds exactly as given. `rows` are those that each of its times covers."""
+    kind = fields["kind"]
+    given = {key: field for key, field in fields.items() if key not in ("kind", "series")}
+    if kind == "year_on_year":  # A story makes only that of the last month or quarter.
+        made = (one for one in latest(line.series) if one.holds())
+        named = {"kind": kind, "series": line.series.name} | given
+        return next((one for one in made if one.to_json() == named), None)
+    try:
+        with np.errstate(all="ignore"):
+            claim = _pattern(given, line) if kind == "pattern" else _claim(kind, given, rows, line)
+            return claim if claim and claim.holds() else None
+    except (TypeError, ValueError, LookupError, ArithmeticError, AssertionError):
+        return None  # The tests of claims expect only the fields that a detector would give.
+
+
+def _pattern(given: dict[str, Any], line: Line) -> Claim | None:
+    from truce_jax.captioning.choosing import Shown  # It loads JAX.
+    from truce_jax.claims import all_claims
+
+    if given.keys() != {"pattern", "locate"}:
+        return None
+    known = (given["pattern"], given["locate"]) in all_claims()
+    return line.claim(Shown, words="", truth=1.0, **given) if known else None
+
+
+def _claim(kind: str, given: dict[str, Any], rows: Mapping[str, range], line: Line) -> Claim | None:
+    if kind not in OF_A_SERIES or not given.keys() <= fields_of(kind):
+        return None
+    made, own = OF_A_SERIES[kind], {"from_" if k == "from" else k: v for k, v in given.items()}
+    # A year of monthly values bounds a stretch, but is not a point.
+    spanned = issubclass(made, series.Stretch | series.Excursion) and kind != "unchanged"
+    for name, covered in rows.items():
+        if len(covered) > 1 and not (spanned and name in ("start", "end")):
+            return None
+        own[name] = covered[-1 if name == "end" else 0]
+    # Those tests pass over a value beside `since`, and over a single bound.
+    if "since" in own and own.get("value", line.at(own["time"])) != line.at(own["time"]):
+        return None
+    if made is courses.Range and ("low" in own) != ("high" in own):
+        return None
+    if issubclass(made, courses.Step):
+        before = np.flatnonzero(line.values[: own["time"]] == own["from_"])[-1]
+        after = np.flatnonzero(line.values[own["time"] :] == own["to"])[0]
+        own["sides"] = int(before), own["time"] + int(after)
+    elif made is courses.Steepest:
+        own["within"] = 0, line.last
+    elif made is cycles.Turns:
+        own = {"part": None, "low": None} | own
+    return line.claim(made, **own)
