@@ -22,6 +22,7 @@ PARTS = (
     "scaling",
     "captioning",
     "phases",
+    "checking",
     "reading",
     "narrating",
     "cases",

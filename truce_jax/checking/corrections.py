@@ -9,7 +9,7 @@ import numpy as np
 from narrative.claims import comparisons, courses
 from narrative.claims.claim import Claim
 from narrative.claims.cycles import Cycle, Turns
-from narrative.claims.series import Excursion, Extreme, Movement, SeriesClaim, Stretch
+from narrative.claims.series import Excursion, Extreme, Movement, SeriesClaim, Stretch, Value
 from narrative.claims.years import Growth, YearOnYear
 from narrative.data.series import NAMELESS, Series, place_of
 from narrative.language import Dates, Figures, Phrase, Phrasebook, Verbatim
@@ -33,6 +33,10 @@ class CorrectionWriter(Writer):
     def corrected(self, claims: Sequence[Claim]) -> Sentence:
         """One sentence that states them all, with the marks that show them on a chart."""
         self.last_subject = None
+        quoted = [(one.series, one.time) for one in claims if isinstance(one, Extreme | Excursion)]
+        claims = [
+            one for one in claims if type(one) is not Value or (one.series, one.time) not in quoted
+        ]
         clauses = [self.clause(claim) for claim in claims]
         sentence = self.sentence(self.language.listed(clauses, self.say.text("and")))
         # Evidence is the user's own points, which the means and totals of periods are not.

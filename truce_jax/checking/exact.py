@@ -1,5 +1,7 @@
 """A claim's JSON as one of our own claims again, which its own test then proves."""
 
+import contextlib
+import itertools
 from collections.abc import Mapping
 from typing import Any
 
@@ -18,10 +20,11 @@ OF_A_SERIES = {
     if isinstance(one, type) and issubclass(one, SeriesClaim) and hasattr(one, "kind")
 }
 # The words that a field may hold. A claim's test would take any other for one of them.
-WORDS = {
+_WORDS = {
     "standing": ("near_highest", "near_lowest", "above_usual", "below_usual", "usual", "recent"),
     "part": ("minute", "hour", "weekday", "weekend", "month", "quarter"),
 }
+_MOST_SHARING, _MOST_READINGS = 8, 64  # rows that are tried for one time, and for all together
 
 
 def fields_of(kind: str) -> set[str]:
@@ -35,15 +38,35 @@ def proven(fields: Mapping[str, Any], rows: Mapping[str, range], line: Line) -> 
     kind = fields["kind"]
     given = {key: field for key, field in fields.items() if key not in ("kind", "series")}
     if kind == "year_on_year":  # A story makes only that of the last month or quarter.
-        made = (one for one in latest(line.series) if one.holds())
         named = {"kind": kind, "series": line.series.name} | given
-        return next((one for one in made if one.to_json() == named), None)
-    try:
-        with np.errstate(all="ignore"):
-            claim = _pattern(given, line) if kind == "pattern" else _claim(kind, given, rows, line)
-            return claim if claim and claim.holds() else None
-    except (TypeError, ValueError, LookupError, ArithmeticError, AssertionError):
-        return None  # The tests of claims expect only the fields that a detector would give.
+        made = (one for one in latest(line.series) if one.to_json() == named)
+        return next((one for one in made if one.holds()), None)
+    if any(key in given and given[key] not in words for key, words in _WORDS.items()):
+        return None
+    readings = itertools.product(*(_meant(name, rows[name], fields, line) for name in rows))
+    for reading in itertools.islice(readings, _MOST_READINGS):
+        own = given | dict(zip(rows, reading, strict=True))
+        # The tests of claims expect only the fields that a detector would give.
+        unfit = TypeError, ValueError, LookupError, ArithmeticError, AssertionError
+        with contextlib.suppress(*unfit), np.errstate(all="ignore"):
+            claim = _pattern(own, line) if kind == "pattern" else _claim(kind, own, line)
+            if claim and claim.holds():
+                return claim
+    return None
+
+
+def _meant(name: str, rows: range, fields: Mapping[str, Any], line: Line) -> list[int]:
+    """A year of monthly values bounds a stretch, but is not a point. Points may share a time."""
+    if len(rows) == 1:
+        return [rows[0]]
+    shared = [row for row in rows[:_MOST_READINGS] if line.series.time_at(row) == fields[name]]
+    if shared and line.places[rows[0]] == line.places[rows[-1]]:
+        quoted = [fields.get(key) for key in ("value", "from", "to")]
+        return sorted(shared, key=lambda row: line.at(row) not in quoted)[:_MOST_SHARING]
+    bounded = issubclass(OF_A_SERIES[fields["kind"]], series.Stretch | series.Excursion)
+    if bounded and fields["kind"] != "unchanged" and name in ("start", "end"):
+        return [rows[-1 if name == "end" else 0]]
+    return []
 
 
 def _pattern(given: dict[str, Any], line: Line) -> Claim | None:
@@ -56,17 +79,13 @@ def _pattern(given: dict[str, Any], line: Line) -> Claim | None:
     return line.claim(Shown, words="", truth=1.0, **given) if known else None
 
 
-def _claim(kind: str, given: dict[str, Any], rows: Mapping[str, range], line: Line) -> Claim | None:
+def _claim(kind: str, given: dict[str, Any], line: Line) -> Claim | None:
     if kind not in OF_A_SERIES or not given.keys() <= fields_of(kind):
         return None
     made, own = OF_A_SERIES[kind], {"from_" if k == "from" else k: v for k, v in given.items()}
-    # A year of monthly values bounds a stretch, but is not a point.
-    spanned = issubclass(made, series.Stretch | series.Excursion) and kind != "unchanged"
-    for name, covered in rows.items():
-        if len(covered) > 1 and not (spanned and name in ("start", "end")):
-            return None
-        own[name] = covered[-1 if name == "end" else 0]
-    # Those tests pass over a value beside `since`, and over a single bound.
+    if own.get("start", 0) > own.get("end", line.last):
+        return None
+    # The tests pass over a value beside `since`, and over a single bound.
     if "since" in own and own.get("value", line.at(own["time"])) != line.at(own["time"]):
         return None
     if made is courses.Range and ("low" in own) != ("high" in own):

@@ -15,7 +15,7 @@ from truce_jax.checking import exact
 from truce_jax.checking.figures import HEDGES, Figure, Truth
 from truce_jax.checking.judging import KINDS
 from truce_jax.checking.lines import Line, Unchecked
-from truce_jax.checking.statements import FIGURES, TIMES, Statement
+from truce_jax.checking.statements import FIGURES, TIMES, Reached, Statement
 from truce_jax.checking.times import PARTS, When, iso_parts, moment, moved
 
 _ISO = re.compile(r"\d{4}(-\d\d(-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[-+]\d\d:?\d\d)?)?)?)?")
@@ -26,6 +26,7 @@ _ANSWERS = ("text", "verdict", "found", "reason")  # A check's own keys, if its 
 _SIZES = ("change", "percent", "factor")
 # What each of these keys gives for a figure, as in "hedges": {"value": "about"}.
 _OF_FIGURES = {"hedges": "hedge", "units": "unit", "precision": "digit"}
+_CONTEXT = ("after", "previous", "following")  # where the text had got to, and went next
 _FLAGS = {"denied": "not", "mostly": "mostly"}
 _NEEDED = {
     **dict.fromkeys(("value", "spike", "dip"), "time value"),
@@ -47,9 +48,7 @@ def written(statement: Statement, lines: Sequence[Line]) -> dict[str, Any]:
     if statement.than is not None:
         fields["than"] = lines[statement.than].series.name
     # What the fields cannot hold makes the claim "implied", and then it is not run if given back.
-    leans = statement.after or statement.following or statement.previous
-    placed = (statement.start and statement.end) or (statement.time and not statement.manner)
-    implied = bool(leans and not placed) or len(statement.series) > 1
+    implied = len(statement.series) > 1
     for name, stated in vars(statement).items():
         if stated is None:
             continue
@@ -60,6 +59,16 @@ def written(statement: Statement, lines: Sequence[Line]) -> dict[str, Any]:
             _write_figure(stated, name.rstrip("_"), fields)
         elif name in ("manner", "period"):
             fields[name] = stated
+    if statement.manner or not (statement.start and statement.end):
+        around = statement.after, statement.previous, Reached(statement.following)
+        for name, reached in zip(_CONTEXT, around, strict=True):
+            if reached and (reached.when or reached.value):
+                own = fields.setdefault("context", {})[name] = {}
+                if reached.when:
+                    own["time"], whole = _written_time(reached.when, line, last=False)
+                    implied |= not whole
+                if reached.value:
+                    _write_figure(reached.value, "value", own)
     fields |= {key: True for key, word in _FLAGS.items() if word in statement.qualifiers}
     qualifiers = statement.qualifiers.difference(_FLAGS.values())
     return fields | {"qualifiers": sorted(qualifiers) + ["implied"] * implied}
@@ -155,9 +164,9 @@ def read(fields: Mapping[str, Any], lines: Sequence[Line]) -> Given:
     if statement.kind in KINDS or statement.kind in _AS_KINDS:
         partial = _fill(statement, stated, line)
     else:
-        of_a_series = statement.kind in exact.OF_A_SERIES or "series" in stated
+        of_a_series = statement.kind in exact.OF_A_SERIES
         statement.reason = (of_a_series and statement.reason) or "kind"
-    if statement.series and statement.reason in (None, "kind"):
+    if statement.series and statement.reason in (None, "kind") and "qualifiers" not in stated:
         proof = _proof(stated, line)
     if "qualifiers" in stated and _was_unread(fields.get("reason")):
         statement.reason = fields["reason"]
@@ -196,7 +205,7 @@ def _fill(statement: Statement, stated: Mapping[str, Any], line: Line) -> bool:
     allowed = exact.fields_of(kind) | {"kind", "series", "denied", *_OF_FIGURES}
     if from_words:
         allowed |= {*TIMES, *(name.rstrip("_") for name in FIGURES)}
-        allowed |= {"than", "manner", "period", "qualifiers", *_FLAGS}
+        allowed |= {"than", "manner", "period", "qualifiers", "context", *_FLAGS}
     if kind not in _NEEDED and not from_words:
         statement.reason = "kind"
         return False
@@ -216,6 +225,10 @@ def _fill(statement: Statement, stated: Mapping[str, Any], line: Line) -> bool:
             statement.qualifiers |= {_FLAGS[key]} if _typed(key, field, bool) else set()
         elif key == "qualifiers":
             statement.qualifiers |= {_typed(key, word, str) for word in _typed(key, field, list)}
+        elif key == "context":
+            after, previous, following = (_reached(field, name, line) for name in _CONTEXT)
+            statement.after, statement.previous = after, previous
+            statement.following = following.when if following else None
         elif key not in ("kind", "series", "than", "about", *_OF_FIGURES):
             partial |= field is not False
     statement.reason = statement.reason or _lack(stated, from_words=from_words)
@@ -225,6 +238,12 @@ def _fill(statement: Statement, stated: Mapping[str, Any], line: Line) -> bool:
         return partial
     _check_sense(statement)
     return _reword(statement) or partial
+
+
+def _reached(context: Any, name: str, line: Line) -> Reached | None:
+    own = _typed(name, _typed("context", context, dict).get(name, {}), dict)
+    when = _when(name, own["time"], line) if "time" in own else None
+    return Reached(when, _figure("value", own) if "value" in own else None) if own else None
 
 
 def _lack(stated: Mapping[str, Any], *, from_words: bool) -> str | None:
@@ -272,10 +291,11 @@ def _reword(statement: Statement) -> bool:
 
 def _proof(stated: Mapping[str, Any], line: Line) -> Claim | None:
     kind = exact.OF_A_SERIES.get(stated["kind"])
-    if any(key in stated and stated[key] not in words for key, words in exact.WORDS.items()):
-        return None
+    times = [key for key in kind.times if key in stated] if kind else []
+    if line.last < 0:
+        return exact.proven(stated, {}, line) if stated["kind"] == "value_count" else None
     try:
-        rows = {key: _rows(key, stated[key], line) for key in stated if kind and key in kind.times}
+        rows = {key: line.rows(_when(key, stated[key], line)) for key in times}
     except Unchecked:
         return None
     if stated["kind"] in ("spike", "dip"):  # It may be given by its day, and a rounded value.
@@ -283,17 +303,6 @@ def _proof(stated: Mapping[str, Any], line: Line) -> Claim | None:
         if figure.fit(line.at(row)) == Truth.TRUE:
             stated, rows["time"] = {**stated, "value": line.at(row)}, range(row, row + 1)
     return exact.proven(stated, rows, line)
-
-
-def _rows(key: str, time: Any, line: Line) -> range:
-    """A point's own time tells apart the two that share an hour when clocks go back."""
-    if line.last < 0:
-        raise Unchecked("time")
-    rows = line.rows(_when(key, time, line))
-    if len(rows) > 1 and isinstance(time, str) and len(time) > 18:
-        own = [row for row in rows if line.series.time_at(row) == time]
-        return range(own[0], own[-1] + 1) if own else rows
-    return rows
 
 
 def _typed(key: str, field: Any, kind: type) -> Any:

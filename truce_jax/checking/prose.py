@@ -11,6 +11,7 @@ from truce_jax.checking.lexicon import folded, lexicon_of
 
 MOST_CHARACTERS = 1_000_000
 LONGEST_SENTENCE = 2_000  # characters. A longer one is left unchecked.
+_LONGEST_LABEL = 60  # characters of a table's heading, which each of its cells repeats
 
 # Every repeat here is bounded, or stops at its own opening mark, so that time stays linear.
 _FRONT_MATTER = re.compile(r"\A---\n(?:[\w-]+:.*\n)(?:.*\n){0,99}?(?:---|\.\.\.)\n")
@@ -84,24 +85,39 @@ def _is_code(line: str, in_list: bool) -> bool:
 
 
 def _blocks(text: str) -> Iterator[str]:
-    """Paragraphs, headings, the items of lists and the rows of tables, each on one line."""
-    lines, in_item = list[str](), False
+    """Paragraphs, headings, the items of lists and the cells of tables, each on one line."""
+    lines, columns, in_item = list[str](), list[str](), False
     for line in _prose_lines(text):
-        heading, item = _HEADING.match(line), _ITEM.match(line)
+        if columns and "|" in line:
+            yield from _labelled(_cells(line), columns)
+            continue
+        blank, heading, item = _NO_PROSE.match(line), _HEADING.match(line), _ITEM.match(line)
+        is_a_rule = blank and lines and "|" in line and "-" in line and "|" in lines[-1]
+        columns = _cells(lines.pop()) if is_a_rule else []
         if item and lines and not in_item and item["number"] not in (None, "1"):
             item = None  # A paragraph was wrapped just before "120. Then".
-        alone = heading or line.startswith("|")
-        blank = _NO_PROSE.match(line)
-        if blank or alone or item:
+        if blank or heading or item:
             yield " ".join(lines)
             lines, in_item = [], bool(item)
-        if blank:
-            continue
-        if alone:
-            yield line.strip("#| \t")
-        else:
+        if heading:
+            yield line.strip("# \t")
+        elif not blank:
             lines.append(line[item.end() :] if item else line)
     yield " ".join(lines)
+
+
+def _cells(row: str) -> list[str]:
+    cells = re.split(r"(?<!\\)\|", row.removeprefix("|").removesuffix("|"))
+    return [cell.strip() for cell in cells]
+
+
+def _labelled(cells: list[str], columns: list[str]) -> Iterator[str]:
+    """A cell means nothing without its column and its row: "Sales, 2020: 95"."""
+    if len(cells) == 1 or len(cells[0]) > _LONGEST_LABEL:
+        yield cells[0]
+    for column, cell in zip(columns[1 : len(cells)], cells[1:], strict=False):
+        labels = (one[:_LONGEST_LABEL] for one in (column, cells[0]) if one)
+        yield cell and f"{', '.join(labels)}: {cell}"
 
 
 def _plain(block: str) -> str:
