@@ -177,7 +177,7 @@ class _Checker:
             return writer.corrected(list(found.values()))
 
     def charts(self, named: Collection[str] = ()) -> list[Curves]:
-        """Of the series that share a unit with one of those `named`, or else of all."""
+        """Of the series `named`, whose moves the others' scale would hide, or else of all."""
         from truce_jax.captioning.comparison.charts import charts_of
 
         drawn = [line.series for line in self._lines if line.last > 0]
@@ -187,8 +187,8 @@ class _Checker:
                 for one in drawn
                 for chart in charts_of([dataclasses.replace(one, name="")], set(), indexed=False)
             ]
-        units = {one.unit for one in drawn if one.name in named or not named}
-        return charts_of([one for one in drawn if one.unit in units], set(named), indexed=False)
+        drawn = [one for one in drawn if one.name in named] or drawn
+        return charts_of(drawn, set(named), indexed=False)
 
 
 def _entry(judged: _Judged) -> Fact:
