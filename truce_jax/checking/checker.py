@@ -77,7 +77,7 @@ def check(
     return Check(
         kind="check",
         title=words("checks", lang)("title"),
-        body=body,  # type: ignore[arg-type]
+        body=body,
         lang=lang,
         warnings=tuple(dict.fromkeys(warning for one in series for warning in one.warnings)),
         charts=checker.charts,
@@ -95,7 +95,7 @@ class _Checker:
     def __init__(self, series: Sequence[Series], lang: str) -> None:
         self._lines, self._lang = [Line(one) for one in series], lang
         self._judge, self._say = Judge(self._lines), words("checks", lang)
-        self.dates, self._named = DatesShown.of(series), set[str]()
+        self.dates = DatesShown.of(series)
 
     def of_text(self, text: str) -> Iterator[list[CheckedSentence]]:
         read = Reader(self._lines, self._lang)
@@ -134,7 +134,6 @@ class _Checker:
             yield self._sentence(given.text, [judged], Reading())
 
     def _run(self, statement: Statement, stated: Mapping[str, Any]) -> _Judged:
-        self._named.update(self._lines[number].series.name for number in statement.series)
         try:
             outcome = self._judge(statement)
         except Unchecked as unchecked:

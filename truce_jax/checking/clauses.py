@@ -1,24 +1,28 @@
 """Cuts a sentence into clauses, and pairs each clause's figures with their times and roles."""
 
 import dataclasses
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from truce_jax.checking.figures import Figure
+from truce_jax.checking.lexicon import tag_set
+from truce_jax.checking.times import When
 from truce_jax.checking.tokens import Token
 
-WAYS = {"rise": 1, "jump": 1, "spike": 1, "higher": 1, "fall": -1, "drop": -1, "dip": -1}
-WAYS |= {"lower": -1, "doubled": 1, "tripled": 1, "quadrupled": 1, "multiplied": 1, "halved": -1}
+WAYS = dict.fromkeys(tag_set("rise jump spike higher doubled tripled quadrupled multiplied"), 1)
+WAYS |= dict.fromkeys(tag_set("fall drop dip lower halved"), -1)
 EXTREMES = {"highest": 1, "peak": 1, "largest": 1, "lowest": -1, "trough": -1, "smallest": -1}
 STANDINGS = ("near_highest", "near_lowest", "usual", "recent", "above_usual", "below_usual")
 OF_TABLES = ("units", "apart", "starts_differ", "ends_differ", "both_differ", "long_gaps")
-_VERBS = frozenset(
-    ["move", "level", "same", "swings", "range", "trendless", "trend", "cycle", "wave", "gap", "empty", "single", "zeros", "overtake", "lead", "trail", "odd", "sum", "leaves_out", "is", "stay", "reach", "exceed", "start", "end", "total", "there", "steady", "past"]
-).union(WAYS, EXTREMES, STANDINGS, OF_TABLES)
-_LINKS = frozenset(["comma", "and", "but", "with", "then", "anew", "except", "cause", "denial"])
-_ROLES = frozenset(["from", "to", "until", "by", "at", "in", "on", "of", "between", "since", "after", "before", "than", "past"])
-_STRONG = frozenset(["from", "to", "by", "than", "between", "past", "until"])  # "Of" does not replace these.
-_WEAK = frozenset(["", "in", "on", "of", "at"])
+COPULAS = ("is", "stay", "reach", "exceed", "start", "end", "past")
+VERBS = tag_set(
+    "move level same swings range trendless trend cycle wave gap empty single zeros overtake lead "
+    "trail odd sum leaves_out total there steady"
+).union(WAYS, EXTREMES, STANDINGS, OF_TABLES, COPULAS)
+_LINKS = tag_set("comma and but with when then anew except cause denial")
+_ROLES = tag_set("from to until by at in on of between since after before than past")
+_STRONG = tag_set("from to by than between past until and")  # "Of" does not replace these.
+_WEAK = tag_set("in on of at") | {""}
 
 
 @dataclasses.dataclass(slots=True)
@@ -30,7 +34,11 @@ class Spot:
     time: Token | None = None
     extreme: str | None = None
     fronted: bool = False  # It stands before the verb.
-    comma: bool = False  # and after a comma
+    behind: str = ""  # the tag before it and its preposition
+
+    @property
+    def when(self) -> When | None:
+        return self.time.value if self.time else None
 
 
 @dataclasses.dataclass
@@ -38,96 +46,129 @@ class Clause:
     links: set[str]  # to the clause before
     tokens: list[Token]
     tags: list[str] = dataclasses.field(default_factory=list)  # those not yet understood
-    spots: list[Spot] = dataclasses.field(default_factory=list)
+    spots: list[Spot] = dataclasses.field(default_factory=list)  # likewise
+    reason: str | None = None  # why none of its statements can be run
 
     def take(self, *tags: str) -> str | None:
         """The first of these that it has. All of them then count as understood."""
-        found = next((tag for tag in self.tags if tag in tags), None)
-        if found:
-            self.tags = [tag for tag in self.tags if tag not in tags]
+        for tag in self.tags:
+            if tag in tags:
+                self.tags = [one for one in self.tags if one not in tags]
+                return tag
+        return None
+
+    def take_each(self, tags: frozenset[str]) -> set[str]:
+        found = set(self.tags) & tags
+        self.tags = [tag for tag in self.tags if tag not in found]
         return found
 
+    def take_spots(self, wanted: Callable[[Spot], Any]) -> list[Spot]:
+        taken = [one for one in self.spots if wanted(one)]
+        if taken:
+            self.spots = [one for one in self.spots if not wanted(one)]
+        return taken
+
+    def take_figures(self, *roles: str) -> list[Figure]:
+        """Those that have no time, in these roles or else in any."""
+        spots = self.take_spots(
+            lambda one: one.figure and not one.time and (not roles or one.role in roles)
+        )
+        return [one.figure for one in spots if one.figure]
+
+    def take_times(self, *roles: str) -> list[When]:
+        spots = self.take_spots(
+            lambda one: one.role in roles and one.time and not (one.figure or one.extreme)
+        )
+        return [one.when for one in spots if one.when]
+
     def has(self, *tags: str) -> bool:
-        return any(tag in self.tags for tag in tags)
+        """Whether one of these is still to be understood."""
+        return not set(tags).isdisjoint(self.tags)
+
+    def says(self, *tags: str) -> bool:
+        return any(one.tag in tags for one in self.tokens)
 
     def value(self, tag: str) -> Any:
-        return (
-            next((one.value for one in self.tokens if one.tag == tag), None)
-            if self.take(tag)
-            else None
-        )
+        return next(one.value for one in self.tokens if one.tag == tag) if self.take(tag) else None
+
+    def figures(self) -> list[Figure]:
+        return [one.figure for one in self.spots if one.figure]
 
     def verbs(self) -> list[str]:
-        return [one.tag for one in self.tokens if one.tag in _VERBS]
+        return [one.tag for one in self.tokens if one.tag in VERBS]
 
 
 def clauses_of(tokens: list[Token], *, table: bool) -> list[Clause]:
     """A part with no verb joins the clause before it, unless it opens the next."""
     parts, clauses, waiting = list(_parts(tokens)), list[Clause](), None
-    for number, part in enumerate(parts):
-        tags, ahead = {one.tag for one in part.tokens}, parts[number + 1 : number + 2]
+    for part, ahead in zip(parts, [*parts[1:], None], strict=False):
+        tags = {one.tag for one in part.tokens}
         if waiting:
-            joint = [Token(link) for link in part.links & {"comma", "and"}][:1]
+            joint = [Token(link) for link in sorted(part.links & {"comma", "and"})][:1]
             links = waiting.links | part.links - {"comma", "and"}
             part, waiting = Clause(links, waiting.tokens + joint + part.tokens), None
-        if (
-            not tags.isdisjoint(_VERBS)
-            or {"not", "figure"} <= tags
-            or part.links & {"cause", "except"}
-        ):
+        if _stands_alone(part, tags, clauses):
             clauses.append(part)
         elif clauses and table and "name" in tags and tags & {"figure", "time"}:
             part.links.add("likewise")  # "Tea was highest until 2007, and Coffee since 2008"
             clauses.append(part)
-        elif ahead and (not clauses or _opens(part, tags, ahead[0])):
+        elif ahead and (not clauses or _opens(part, tags, ahead)):
             waiting = part
-        elif clauses:
+        elif clauses and not _is_unknown(part, tags):
             clauses[-1].tokens += [Token("and" if "and" in part.links else "comma"), *part.tokens]
         else:
             clauses.append(part)
     for clause in clauses:
-        _fill(clause)
+        _Filler(clause).fill()
     return clauses
 
 
 def _parts(tokens: list[Token]) -> Iterator[Clause]:
-    part, moved = Clause(set(), []), False
-    for place, token in enumerate(tokens):
-        following = tokens[place + 1].tag if place + 1 < len(tokens) else ""
-        before = part.tokens[-1].tag if part.tokens else ""
-        tag = (
-            "then" if token.tag == "before" and following not in ("time", "relative") else token.tag
-        )
-        if (
+    part, seen = Clause(set(), []), set[str]()
+    tags = [one.tag for one in tokens]
+    for token, before, following in zip(tokens, ["", *tags], [*tags[1:], ""], strict=False):
+        tag = "comma" if token.text == ":" and following != "figure" else token.tag
+        ends_a_span = (
             tag == "and"
-            and before in ("time", "figure")
-            and following in ("time", "figure")
-            and "between" in [one.tag for one in part.tokens[-4:]]
-        ):
-            part.tokens.append(token)
-        elif tag in _LINKS or (tag == "at" and token.text == ":" and following != "figure"):
-            # A link may follow its subject, as in "it then fell".
-            if any(one.tag not in ("it", "is") for one in part.tokens) or tag not in (
-                "then",
-                "anew",
-            ):
-                if part.tokens:
-                    yield part
-                    part, moved = Clause(set(), []), False
-            part.links.add("comma" if tag == "at" else tag)
+            and following in ("time", "figure", "on")
+            and "between" in [one.tag for one in part.tokens[-6:]]
+            and "and" not in [one.tag for one in part.tokens[-3:]]
+        )
+        is_a_link = tag in _LINKS and not ends_a_span
+        # A link may follow its subject, as in "it then fell".
+        breaks = is_a_link and not (tag in ("then", "anew") and seen <= {"it", "is", "named"})
+        lacks_a_comma = before in ("time", "figure") and any(
+            tag in group and not seen.isdisjoint(group) for group in (WAYS, EXTREMES)
+        )
+        if part.tokens and (breaks or (lacks_a_comma and _may_open(tag, part))):
+            yield part
+            part, seen = Clause(set() if is_a_link else {"comma"}, []), set()
+        if is_a_link:
+            part.links.add(tag)
         else:
-            if (
-                tag in WAYS
-                and moved
-                and before in ("time", "figure")
-                and tag not in ("higher", "lower")
-            ):
-                yield part  # The writer left the comma out.
-                part = Clause({"comma"}, [])
-            moved = moved or tag in WAYS
             part.tokens.append(token)
-    if part.tokens or part.links & {"cause"}:
+            seen.add(tag)
+    if part.tokens or "cause" in part.links:
         yield part
+
+
+def _may_open(tag: str, part: Clause) -> bool:
+    """It does not in "5% higher", nor in "below the 1991 peak"."""
+    is_an_object = len(part.tokens) > 1 and part.tokens[-2].tag in ("than", "past", "from", "to")
+    return tag not in ("higher", "lower") and not (tag in EXTREMES and is_an_object)
+
+
+def _stands_alone(part: Clause, tags: set[str], clauses: list[Clause]) -> bool:
+    verbs = tags & VERBS
+    gives_the_ends = (  # "It rose 43%, from 4 to a peak of 6."
+        clauses
+        and part.links == {"comma"}
+        and part.tokens[0].tag in ("from", "to", "until", "of")
+        and verbs <= EXTREMES.keys()
+        and clauses[-1].says("move", *WAYS)
+    )
+    is_a_denial = {"not", "figure"} <= tags
+    return bool((verbs and not gives_the_ends) or is_a_denial or part.links & {"cause", "except"})
 
 
 def _opens(part: Clause, tags: set[str], ahead: Clause) -> bool:
@@ -139,76 +180,100 @@ def _opens(part: Clause, tags: set[str], ahead: Clause) -> bool:
     return bool(strong and ahead.links == {"comma"}) or "like" in tags
 
 
-def _fill(clause: Clause) -> None:
-    spots, role, fronted, comma = clause.spots, "", True, False
-    moves = any(one.tag in WAYS or one.tag == "move" for one in clause.tokens)
-    for token in clause.tokens:
-        tag, last = token.tag, spots[-1] if spots else None
-        if tag in _ROLES:
-            role = role if tag in ("of", "past") and role in _STRONG else tag
-        elif tag in ("and", "comma"):
-            comma = tag == "comma"
-            role = "and" if tag == "and" and last and last.role == "between" else ""
-        elif tag == "figure":
-            waiting = _earliest(spots, lambda one: one.figure is None) if role in _WEAK else None
-            if last and last.extreme and last.figure is None and role in (*_WEAK, "to", "past"):
-                last.figure = token.value
-            elif (
-                waiting
-                and waiting.role in (*_WEAK, "by", "than")
-                and not (moves and waiting.fronted)
-            ):
-                waiting.figure = token.value
-            else:
-                spots.append(Spot(role, token.value, None, None, fronted, comma))
-            role, comma = "", False
-        elif tag in ("time", "relative"):
-            spanned = any(
-                one.role in ("from", "of", "in", "") and one.figure is None and not one.extreme
-                for one in spots[-1:]
-            )
-            waiting = _earliest(spots, lambda one: one.time is None)
-            if waiting and (
-                role in (*_WEAK, "by") or (role == "to" and not spanned and len(token.text) > 4)
-            ):
-                waiting.time = token
-            else:
-                spots.append(Spot(role, None, token, None, fronted, comma))
-            role, comma = "", False
-        elif tag in EXTREMES and not (last and last.extreme and not (last.figure or last.time)):
-            if (
-                last
-                and not last.extreme
-                and last.figure is None
-                and last.role in ("than", "past", "from", "to")
-                and not role
-                and tag in ("peak", "trough")
-            ):
-                last.extreme = tag  # "below the 1991 peak of 9.63"
-            else:
-                spots.append(Spot(role, None, None, tag, fronted))
-            role, fronted = "", False
-            clause.tags.append(tag)
-        else:
-            if tag in _VERBS or tag in ("name", "named", "word"):
-                role = "than" if tag in ("higher", "lower") and last and last.figure else ""
-            fronted = fronted and tag not in _VERBS
-            clause.tags.append(tag)
+def _is_unknown(part: Clause, tags: set[str]) -> bool:
+    """Its verb may be among the words that are not known, so it is no tail of the clause before."""
+    return "word" in tags and part.tokens[0].tag not in (*_ROLES, "figure", "time")
 
 
-def _earliest(spots: list[Spot], lacks: Any) -> Spot | None:
-    """The first of the last few that lack something, so that two lists are paired in order."""
-    run: list[Spot] = []
-    for spot in reversed(spots):
-        if not lacks(spot) or (
-            run
-            and (
-                run[-1].role not in ("", "and")
-                or spot.role not in _WEAK
-                or run[-1].extreme
-                or spot.extreme
-            )
+class _Filler:
+    """Sorts a clause's tokens into its `spots` and `tags`."""
+
+    def __init__(self, clause: Clause) -> None:
+        self._clause, self._spots = clause, clause.spots
+        self._role, self._behind, self._fronted = "", "", True
+        self._moves = clause.says("move", *WAYS)
+
+    def fill(self) -> None:
+        for token in self._clause.tokens:
+            tag, last = token.tag, self._spots[-1] if self._spots else Spot("", Figure(0, 0, 0))
+            if tag in _ROLES:
+                keeps = self._role in _STRONG and (
+                    tag in ("of", "on", "past") or self._role == "than"
+                )
+                self._role = self._role if keeps else tag
+                self._fronted = self._fronted and tag != "past"
+                continue
+            if tag in ("and", "comma"):
+                self._role = "and" if tag == "and" and last.role == "between" else ""
+            elif tag == "figure":
+                self._figure(token.value, last)
+            elif tag in ("time", "relative"):
+                self._time(token, last)
+            elif tag in EXTREMES and (last.figure or last.time):
+                self._extreme(tag, last)
+            else:
+                self._word(tag, last)
+            self._behind = tag
+
+    def _add(self, **fields: Any) -> None:
+        self._spots.append(Spot(self._role, fronted=self._fronted, behind=self._behind, **fields))
+
+    def _figure(self, figure: Figure, last: Spot) -> None:
+        waiting = self._earliest(lambda one: one.figure is None) if self._role in _WEAK else None
+        if last.extreme and not last.figure and self._role in (*_WEAK, "to", "past"):
+            last.figure = figure
+        elif (
+            waiting
+            and waiting.role in (*_WEAK, "by", "than")
+            and not (self._moves and waiting.fronted)
         ):
-            break
-        run.append(spot)
-    return run[-1] if run else None
+            waiting.figure = figure
+        else:
+            self._add(figure=figure)
+        self._role = ""
+
+    def _time(self, token: Token, last: Spot) -> None:
+        waiting = self._earliest(lambda one: one.time is None)
+        ends_a_span = last.time and not last.figure and not last.extreme
+        is_at_an_hour = self._role == "to" and not ends_a_span and len(token.text) > 4  # "à 15 h"
+        if waiting and (self._role in (*_WEAK, "by") or is_at_an_hour):
+            waiting.time = token
+        else:
+            self._add(time=token)
+        self._role = ""
+
+    def _extreme(self, tag: str, last: Spot) -> None:
+        is_dated = self._behind == "time" and last.role in ("than", "past", "from", "to")
+        if is_dated and not (self._role or last.figure or last.extreme):
+            last.extreme = tag  # "below the 1991 peak of 9.63"
+        else:
+            self._add(extreme=tag)
+        self._role, self._fronted = "", False
+        self._clause.tags.append(tag)
+
+    def _word(self, tag: str, last: Spot) -> None:
+        if tag in ("word", "vague") and self._role in ("since", "until", "between", "after"):
+            self._clause.tags.append("unsure")  # It names a time that we cannot read.
+        if tag in ("higher", "lower") and self._behind == "figure":
+            self._role = "than"
+        elif tag in ("reach", "as_far_as"):
+            self._role = "to" if self._moves else ""
+        elif tag in VERBS or (
+            tag in ("name", "named", "word") and self._role not in ("than", "to")
+        ):
+            self._role = ""
+        elif tag == "name":
+            self._role = ""
+        self._fronted = self._fronted and tag not in VERBS
+        self._clause.tags.append(tag)
+
+    def _earliest(self, lacks: Callable[[Spot], bool]) -> Spot | None:
+        """The first of the last few that lack something, so that two lists are paired in order."""
+        found = None
+        for spot in reversed(self._spots):
+            if not lacks(spot):
+                break
+            if found and (found.role or spot.role not in _WEAK or found.extreme or spot.extreme):
+                break
+            found = spot
+        return found

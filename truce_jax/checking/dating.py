@@ -1,11 +1,14 @@
 """Makes a sentence's dates and durations into times, filling in what earlier ones have said."""
 
 from truce_jax.checking.lines import Line
+from truce_jax.checking.quantities import UNITS
 from truce_jax.checking.times import PARTS, SECONDS, Parts, When, moment, moved
-from truce_jax.checking.tokens import UNITS, Token
+from truce_jax.checking.tokens import Token
 
 _THIRDS = ("early", "mid", "late")
 _RECENT = 0.25  # of the series: what "recently" and "at first" speak of
+_SHIFTS = {"previous": -1, "last": -1, "earlier": -1, "before": -1, "next": 1, "then": 1}
+_NONE = Token("")
 
 
 class Dating:
@@ -17,49 +20,23 @@ class Dating:
 
     def __init__(self, line: Line) -> None:
         self._line, self._known = line, dict[str, int]()
-        self._whole = line.when(0, line.last)
+        self._whole = line.when(0, line.last) if line.last >= 0 else When.numbered(0)
 
     def __call__(self, tokens: list[Token]) -> list[Token]:
         tokens = self._joined(tokens)
-        recurs = any(one.tag in ("usually", "cycle") for one in tokens)
+        if any(one.tag in ("usually", "cycle") for one in tokens):
+            _mark_parts_of_cycles(tokens)
         for place, token in enumerate(tokens):
-            if token.tag == "date" and token.value is None:
-                token.tag = "time"
-            elif (
-                token.tag == "date"
-                and recurs
-                and not token.value[0].keys() & {"year", "day", "row"}
-                and _follows_usually(tokens, place)
-            ):
-                token.tag, (parts, unit) = "part", token.value
-                token.value = (
-                    (unit, parts["month"] - 1) if "month" in parts else ("hour", parts["hour"])
-                )
-            elif token.tag == "date":
-                token.tag, token.value = (
-                    "time",
-                    self._when(*token.value, tokens[place + 1 : place + 3]),
-                )
-            elif token.tag in ("weekend", "weekday", "day_name") and recurs:
-                token.value = (
-                    ("weekday", (token.value + 4) % 7)
-                    if token.tag == "day_name"
-                    else ("weekend", token.tag == "weekend")
-                )
-                token.tag = "part"
-            elif token.tag == "past_the_hour" and place and tokens[place - 1].tag == "figure":
-                token.tag, token.value = "part", ("minute", tokens[place - 1].value.value)
-                tokens[place - 1].tag = "named"
+            if token.tag == "date":
+                ahead = tokens[place + 1 : place + 3]
+                token.tag, token.value = "time", token.value and self._when(token.value, ahead)
         done: list[Token] = []
         for place, token in enumerate(tokens):
-            if (
-                token.tag == "day_name"
-                and place + 1 < len(tokens)
-                and tokens[place + 1].tag == "time"
-            ):
+            ahead_tags = [one.tag for one in tokens[place + 1 : place + 3]]
+            if token.tag == "day_name" and ahead_tags[:1] == ["time"]:
                 continue
             done.append(token)
-            while self._folded(done, tokens[place + 1 : place + 4]):
+            while self._fold(done, ahead_tags):
                 pass
         return done
 
@@ -67,183 +44,190 @@ class Dating:
         """A day and its time of day become one date, and "2010-11" two years."""
         done: list[Token] = []
         for token in tokens:
-            before = [one.tag for one in done[-2:]]
-            earlier = done[-2].value if before[:1] == ["date"] and len(before) == 2 else None
-            if (
-                token.tag == "date"
-                and token.value
-                and earlier
-                and before[1] in ("at", "to", "on", "comma")
-            ):
+            other, link = [_NONE, _NONE, *done[-2:]][-2:]
+            earlier = other.value if other.tag == "date" else None
+            if earlier and token.tag == "date" and token.value:
                 timed, dated = sorted((earlier, token.value), key=lambda one: "day" in one[0])
-                is_span = before[1] == "to" and timed is earlier
-                if (
-                    "hour" in timed[0]
-                    and "day" not in timed[0]
-                    and dated[1] == "day"
-                    and not is_span
-                ):
+                is_its_hour = "hour" in timed[0] and "day" not in timed[0] and dated[1] == "day"
+                joins = link.tag in ("at", "on", "comma") or (link.tag == "to" and dated is earlier)
+                if is_its_hour and joins:
                     done[-2:] = [Token("date", token.text, (dated[0] | timed[0], timed[1]))]
                     continue
-            if (
-                token.tag == "date"
-                and self._line.series.resolution == "year"
-                and len(token.text) == 7
-                and token.text[4] in "-–"
-            ):
-                done += Token("date", "", ({"year": int(token.text[:4])}, "year")), Token("to")
-                token = Token("date", "", ({"year": int(token.text[:2] + token.text[5:])}, "year"))
-            elif (
-                token.tag == "figure"
-                and earlier
-                and earlier[1] == "year"
-                and done[-1].text in "-–"
-                and len(token.text) == 2
-                and token.text.isdigit()
-            ):
-                token = Token(
-                    "date",
-                    "",
-                    ({"year": earlier[0]["year"] // 100 * 100 + int(token.text)}, "year"),
-                )
+            is_yearly = self._line.series.resolution == "year"
+            if token.tag == "date" and is_yearly and token.text[4:-2] in ("-", "–"):
+                done += _year(token.text[:4]), Token("dash")
+                token = _year(token.text[:2] + token.text[5:])
+            elif earlier and earlier[1] == "year" and link.tag in ("dash", "slash"):
+                if token.tag == "figure" and len(token.text) <= 2 and token.text.isdigit():
+                    token = _year(str(earlier[0]["year"])[: -len(token.text)] + token.text)
             done.append(token)
         return done
 
-    def _when(self, parts: Parts, unit: str, following: list[Token]) -> When | None:
+    def _when(self, date: tuple[Parts, str], ahead: list[Token]) -> When | None:
         """What a date leaves out is what the data allows, or else what the text has said."""
+        parts, unit = date
         if unit == "row" or (unit == "year" and not self._line.dated):
             return When.numbered(parts[unit])
         if not self._line.dated:
             return None
         unsaid = PARTS[: next(n for n, name in enumerate(PARTS) if name in parts)]
-        first, last = moment(self._whole.start), moment(self._whole.stop - 1e-3)
-        options = [{name: getattr(first, name) for name in unsaid}]
-        if unsaid == ("year",):
-            options = [{"year": year} for year in range(first.year, last.year + 1)[:50]]
-        elif unsaid and first.date() != last.date():
-            options = []
-        found = [(own, When.of(own | parts, unit)) for own in options]
-        inside = [
-            own
-            for own, when in found
-            if when and when.start < self._whole.stop and when.stop > self._whole.start
-        ]
-        partner = (
-            following[1].value
-            if [one.tag for one in following] in (["to", "date"], ["and", "date"])
-            else None
-        )
-        said = self._known | (partner[0] if partner else {})
-        if len(inside) == 1 or len(options) == 1:
-            said = (inside or options)[0]
-        elif (
-            partner and "year" in partner[0] and parts.get("month", 0) > partner[0].get("month", 12)
-        ):
-            said["year"] -= 1  # "from November to February 2024"
+        said = self._known
+        if unsaid and (allowed := self._allowed(parts, unit, unsaid)):
+            said = allowed
+        elif unsaid and len(ahead) == 2 and ahead[0].tag in ("to", "dash", "and"):
+            partner = ahead[1].value[0] if ahead[1].tag == "date" and ahead[1].value else {}
+            said = said | partner
+            if "year" in partner and parts.get("month", 0) > partner.get("month", 12):
+                said["year"] -= 1  # "from November to February 2024"
         if not said.keys() >= set(unsaid):
             return None
         self._known = {name: said[name] for name in unsaid} | parts
         return When.of(self._known, unit)
 
-    def _folded(self, done: list[Token], ahead: list[Token]) -> bool:
+    def _allowed(self, parts: Parts, unit: str, unsaid: tuple[str, ...]) -> Parts | None:
+        """The missing parts of a date, if only one choice of them lies in the data."""
+        whole = self._whole
+        first, last = moment(whole.start), moment(whole.stop - 1e-3)
+        if all(getattr(first, name) == getattr(last, name) for name in unsaid):
+            return {name: getattr(first, name) for name in unsaid}
+        years = range(first.year, last.year + 1)[:50] if unsaid == ("year",) else ()
+        whens = {year: When.of(parts | {"year": year}, unit) for year in years}
+        inside = [
+            year
+            for year, one in whens.items()
+            if one and one.start < whole.stop > whole.start < one.stop
+        ]
+        return {"year": inside[0]} if len(inside) == 1 else None
+
+    def _fold(self, done: list[Token], ahead: list[str]) -> bool:
         """Folds the last few tokens into one, if together they name a time."""
-        third, second, last = (*[Token("")] * 3, *done[-3:])[-3:]
-        line, following = self._line, [one.tag for one in ahead]
-        length = (
-            (1, last.tag) if last.tag in UNITS else last.value if last.tag == "duration" else None
-        )
-        before = (
-            (1, second.tag)
-            if second.tag in UNITS
-            else second.value
-            if second.tag == "duration"
-            else None
-        )
-        count, made = 2, None
-        if last.tag == "time" and last.value:
-            if second.tag in ("about", "nearly", "just_over"):
-                made = last.value.around()
-            elif second.tag in _THIRDS:
-                made = (
-                    last.value.third(_THIRDS.index(second.tag))
-                    if last.value.unit != line.series.resolution
-                    else last.value
-                )
-            elif second.tag in ("year", "month") or (second.tag == "to" and third.tag in _THIRDS):
-                count, made = (2, last.value) if second.tag != "to" else (2, last.value)
-            elif third.tag == "alike" and second.tag == "of":
-                count, made = 3, _same_part(done, last.value)
-            elif third.tag == "time" and third.value and _is_one_span(done):
-                count, made = 4, third.value.through(last.value)
-                done.insert(-3, done[-4])
-                done[-5] = Token("in")
-            elif following[:2] not in (["to", "time"], ["and", "time"]) and (
-                span := _measured(done)
-            ):
-                count, made = 3, span
-        elif (
-            length
-            and second.tag in ("last", "first")
-            and (last.tag == "duration" or third.tag in ("in", "over"))
-        ):
-            edge = self._whole.stop if second.tag == "last" else self._whole.start
-            ends = sorted(
-                (edge, moved(edge, length[1], length[0] * (1 if second.tag == "first" else -1)))
+        last = done[-1]
+        if last.tag == "time":
+            count, when = self._widened(done, ahead) if last.value else (0, None)
+        else:
+            count, when = self._counted(done)
+            if not when:
+                _fold_lengths(done, ahead)
+        if when:
+            done[-count:] = [Token("time", last.text, when)]
+        return bool(when)
+
+    def _widened(self, done: list[Token], ahead: list[str]) -> tuple[int, When | None]:
+        """A date with the words before it, and how many tokens that makes."""
+        fourth, third, second, last = [_NONE, _NONE, _NONE, *done[-4:]][-4:]
+        when, earlier = last.value, third.value if third.tag == "time" else None
+        if second.tag in ("about", "nearly", "just_over"):
+            return 2, when.around()
+        if second.tag in _THIRDS:
+            is_a_point = when.unit == self._line.series.resolution
+            return 2, when if is_a_point else when.third(_THIRDS.index(second.tag))
+        if second.tag in ("year", "month") or (second.tag, third.tag) == ("dash", "mid"):
+            return 2, when
+        if (third.tag, second.tag) == ("alike", "of"):
+            return 3, _same_part(done, when)
+        if earlier and earlier.start < when.start:
+            is_one_time = second.tag == "dash" and fourth.tag in (
+                "in",
+                "until",
+                "by",
+                "to",
+                "since",
             )
-            made = When(ends[0], ends[1], self._whole.unit)
-        elif length and second.tag in ("previous", "next", "last"):
-            done[-2:] = [
-                Token("relative", "", (length[1], length[0] * (1 if second.tag == "next" else -1)))
-            ]
-        elif (
-            before
-            and last.tag in ("earlier", "before", "previous", "last", "next", "then")
-            and following[:1] != ["time"]
-            and (second.tag == "duration" or last.tag != "then")
-            and last.text.lower() not in ("then", "puis")
-        ):
-            done[-2:] = [
-                Token(
-                    "relative",
-                    "",
-                    (before[1], before[0] * (1 if last.tag in ("next", "then") else -1)),
-                )
-            ]
-        elif last.tag in ("eve", "that_time"):
-            done[-1] = Token("relative", "", ("day", -(last.tag == "eve")))
-        elif length and second.tag == "each":
-            done[-2:] = [Token("every", "", length[1])]
-        elif last.tag in ("opening", "now"):
-            count, made = 1, line.when(0 if last.tag == "opening" else line.last)
-        elif last.tag in ("recently", "initially"):
+            if second.tag in ("slash", "or") or is_one_time:
+                return 3, earlier.through(when).having(vague=True)
+            if _is_the_span_of_a_spike(done):
+                done[-4] = Token("in")
+                return 3, earlier.through(when).having(vague=True)
+            if _is_the_span_of_a_mean(done):
+                done[-4] = Token("in")
+                return 3, earlier.through(when)
+            if second.tag == "dash" and fourth.tag not in ("from", "between"):
+                done[-3:] = [Token("between"), third, Token("and"), last]
+        if ahead in (["to", "time"], ["and", "time"]):
+            return 0, None
+        return 3, _measured(fourth, third, second, when)
+
+    def _counted(self, done: list[Token]) -> tuple[int, When | None]:
+        """A time that is counted from an end of the data, as "the last five years" is."""
+        third, second, last = [_NONE, _NONE, *done[-3:]][-3:]
+        line, whole = self._line, self._whole
+        if line.last < 0:
+            return 0, None
+        if last.tag in ("opening", "now"):
+            return 1, line.when(0 if last.tag == "opening" else line.last)
+        if last.tag in ("recently", "initially"):
             part = max(round(_RECENT * line.last), 1) * (line.last > 0)
             ends = (0, part) if last.tag == "initially" else (line.last - part, line.last)
-            count, made = 1, line.when(*ends).having(vague=True)
-        elif last.tag == "duration" and second.tag == "and" and third.tag == "duration":
-            total = sum(one.value[0] * SECONDS.get(one.value[1], 1) for one in (third, last))
-            done[-3:] = [
-                Token("duration", "", (total / SECONDS.get(last.value[1], 1), last.value[1]))
-            ]
-        if made:
-            done[-count:] = [Token("time", last.text, made)]
-        return bool(made)
+            return 1, line.when(*ends).having(vague=True)
+        length = _length(last) if last.tag == "duration" or third.tag in ("in", "over") else None
+        if length and second.tag == "first":
+            return 2, whole.having(stop=moved(whole.start, length[1], length[0]))
+        if length and second.tag == "last":
+            return 2, whole.having(start=moved(whole.stop, length[1], -length[0]))
+        return 0, None
 
 
-def _follows_usually(tokens: list[Token], place: int) -> bool:
-    return any(one.tag == "usually" for one in tokens[max(place - 16, 0) : place])
+def _year(digits: str) -> Token:
+    return Token("date", digits, ({"year": int(digits)}, "year"))
 
 
-def _is_one_span(done: list[Token]) -> bool:
+def _length(token: Token) -> tuple[float, str] | None:
+    return (
+        (1, token.tag) if token.tag in UNITS else token.value if token.tag == "duration" else None
+    )
+
+
+def _fold_lengths(done: list[Token], ahead: list[str]) -> None:
+    """As in "the next year", "a year earlier", "every year" and "2 hours and 5 minutes"."""
+    third, second, last = [_NONE, _NONE, *done[-3:]][-3:]
+    length, before = _length(last), _length(second)
+    is_a_link = last.tag == "then" and (second.tag != "duration" or last.text in ("then", "puis"))
+    if length and second.tag in ("previous", "next", "last"):
+        done[-2:] = [Token("relative", "", (length[1], length[0] * _SHIFTS[second.tag]))]
+    elif before and last.tag in _SHIFTS and ahead[:1] != ["time"] and not is_a_link:
+        done[-2:] = [Token("relative", "", (before[1], before[0] * _SHIFTS[last.tag]))]
+    elif last.tag in ("eve", "that_time"):
+        done[-1] = Token("relative", "", ("day", -(last.tag == "eve")))
+    elif length and second.tag == "each":
+        done[-2:] = [Token("every" if length[0] == 1 else "unsure", "", length[1])]
+    elif (third.tag, second.tag, last.tag) == ("duration", "and", "duration"):
+        total = sum(one.value[0] * SECONDS.get(one.value[1], 1) for one in (third, last))
+        done[-3:] = [Token("duration", "", (total / SECONDS.get(last.value[1], 1), last.value[1]))]
+
+
+def _mark_parts_of_cycles(tokens: list[Token]) -> None:
+    """As in "usually highest in May", "on Mondays" and "20 minutes past the hour"."""
+    usually = False
+    for before, token in zip([_NONE, *tokens], tokens, strict=False):
+        usually = usually or token.tag == "usually"
+        parts, unit = token.value if token.tag == "date" and token.value else ({}, "")
+        part = None
+        if usually and parts and not parts.keys() & {"year", "day", "row"}:
+            part = (unit, parts["month"] - 1) if "month" in parts else ("hour", parts["hour"])
+        elif token.tag == "day_name":
+            part = ("weekday", (token.value + 4) % 7)
+        elif token.tag in ("weekend", "weekday"):
+            part = ("weekend", token.tag == "weekend")
+        elif token.tag == "past_the_hour" and before.tag == "figure":
+            part, before.tag = ("minute", before.value.value), "named"
+        if part:
+            token.tag, token.value = "part", part
+
+
+def _is_the_span_of_a_mean(done: list[Token]) -> bool:
     """As in "an average of 87 in January to September 2019"."""
-    tags = [one.tag for one in done[-30:] if one.tag not in ("named", "of", "word")]
+    near = [one for one in done[-30:] if one.tag not in ("named", "of", "word") or one.value]
+    tags = ["mean" if one.value == "mean" else one.tag for one in near]
     linked = tags[-4:-1] in (["in", "time", "to"], ["between", "time", "and"])
     linked = linked or tags[-5:-1] == ["between", "time", "and", "on"]
-    means = any(
-        one.tag == "mean" or one.value == "mean"
-        for one in done[-30:]
-        if one.tag in ("mean", "named")
-    )
-    return linked and means and "figure" in tags[-6:-4] and done[-4].tag in ("in", "between")
+    return linked and "mean" in tags and "figure" in tags[-7:-4]
+
+
+def _is_the_span_of_a_spike(done: list[Token]) -> bool:
+    """As in "it dipped to 5 from 1 AM to 3 AM"."""
+    tags = [one.tag for one in done[-30:] if one.tag != "named"]
+    is_spanned = tags[-6:-1] in (["to", "figure", role, "time", "to"] for role in ("from", "of"))
+    return is_spanned and not {"spike", "dip"}.isdisjoint(tags)
 
 
 def _same_part(done: list[Token], year: When) -> When | None:
@@ -252,16 +236,13 @@ def _same_part(done: list[Token], year: When) -> When | None:
     return earlier and earlier.shifted("year", moment(year.start).year - moment(earlier.start).year)
 
 
-def _measured(done: list[Token]) -> When | None:
-    """As in "the 12 months from March 2019", or "the week to 9 November"."""
-    if len(done) < 4:
-        return None
-    opening, length, link, time = done[-4:]
+def _measured(opening: Token, length: Token, link: Token, when: When) -> When | None:
+    """As in "in the 12 months from March 2019", or "the week to 9 November"."""
     if length.tag != "week" and (length.tag, opening.tag) != ("duration", "in"):
         return None
     count, unit = length.value or (1, "week")
     if link.tag in ("from", "of"):
-        return time.value.having(stop=moved(time.value.start, unit, count))
+        return when.having(stop=moved(when.start, unit, count))
     if link.tag in ("to", "until"):
-        return time.value.having(start=moved(time.value.stop, unit, -count))
+        return when.having(start=moved(when.stop, unit, -count))
     return None

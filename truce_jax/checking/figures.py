@@ -11,9 +11,13 @@ from typing import Any, Self
 
 from narrative.reading.values.numerals import number_shape
 
-_ROUND, _FAR_FROM_ROUND = 0.025, 0.075  # of a figure that ends in zeros
+_ROUND = 0.025  # of a figure that ends in zeros
 _ABOUT, _FAR_FROM_ABOUT = 0.05, 0.12  # of a figure after "about"
-_OF_THE_CHART = 2.5  # Those shares hold of at most so many times the series' range.
+_OF_THE_CHART = 2.5  # Those two hold of at most so many times the series' range.
+# A figure that was read off a chart is not called wrong for so many units of its last place,
+_PLACES = 3
+_FAR, _FAR_ON_A_CHART, _FURTHEST = 0.075, 0.04, 1 / 3  # within these shares of it or of the range.
+_SLIP, _SLIP_ON_A_CHART = 0.01, 0.05  # Nor is any value that is off by less than both of these.
 _JUST = 2  # "Just over" and "nearly" reach so many times as far as "about", on their own side.
 _BOUNDS = {"over": 1, "at_least": 1, "under": -1, "at_most": -1}
 _SIDES = {"just_over": 1, "nearly": -1}
@@ -30,6 +34,9 @@ class Truth(enum.IntEnum):
     @classmethod
     def of(cls, surely: Any, perhaps: Any = False) -> "Truth":
         return cls.TRUE if surely else cls.CLOSE if perhaps else cls.FALSE
+
+
+FALSE, CLOSE, TRUE = Truth
 
 
 @dataclasses.dataclass(frozen=True)
@@ -77,16 +84,17 @@ class Figure:
         """1 if it says only that the value is higher, and -1 if lower."""
         return _BOUNDS.get(self.hedge or "", 0)
 
-    def errors(self) -> tuple[float, float]:
+    def errors(self, *, is_a_quotation: bool = False) -> tuple[float, float]:
         """The error that is allowed, and that beyond which the figure is wrong."""
-        size = abs(self.value)
+        size, height = abs(self.value), self.height if math.isfinite(self.height) else 0
         near = max(self.digit / 2, min(self.place / 2, _ROUND * size))
-        far = max(near, min(self.place, _FAR_FROM_ROUND * size) * (self.place > self.digit))
+        far = max(near, min(_SLIP * size, _SLIP_ON_A_CHART * height))
+        if not is_a_quotation:
+            reach = max(_FAR * size, min(_FAR_ON_A_CHART * height, _FURTHEST * size))
+            far = max(far, min(_PLACES * self.place, reach))
         if self.hedge and not self.bound:
-            size = min(size or self.height / _OF_THE_CHART, _OF_THE_CHART * self.height)
-            size = size if math.isfinite(size) else 0
-            near = max(near, _ABOUT * size)
-            far = max(far, _FAR_FROM_ABOUT * size)
+            size = min(size or height / _OF_THE_CHART, _OF_THE_CHART * self.height)
+            near, far = max(near, _ABOUT * size), max(far, _FAR_FROM_ABOUT * size)
         dust = 1e-9 * self.digit + 4 * math.ulp(self.value)
         return near + dust, far + dust
 
@@ -96,16 +104,23 @@ class Figure:
         >>> six.fit(6.4).name, six.fit(6.77).name, six.fit(7).name
         ('TRUE', 'CLOSE', 'FALSE')
         """
-        off, (near, far) = found - self.value, self.errors()
+        off = found - self.value
         if self.bound:
-            beyond = self.bound * off
+            beyond, near = self.bound * off, self.errors()[0]
             reached = beyond > 0 or (not beyond and self.hedge in ("at_least", "at_most"))
             return Truth.of(reached, beyond >= -min(near, _ROUND * abs(self.value)))
+        near, far = self.errors(is_a_quotation=self._is_as_fine_as(found))
         if side := _SIDES.get(self.hedge or ""):
             return Truth.of(0 <= side * off <= _JUST * near, -near <= side * off <= _JUST * far)
         # Some writers cut digits off where others round.
         cut = 0 < off * math.copysign(1, self.value) < self.digit * (1 - 1e-6)
         return Truth.of(abs(off) <= near, abs(off) <= far or cut)
+
+    def _is_as_fine_as(self, found: float) -> bool:
+        """Whether the value could have been written in full with this figure's digits."""
+        if self.hedge or self.place > self.digit or not (self.digit and math.isfinite(found)):
+            return False
+        return abs(math.remainder(found, self.digit)) < 1e-6 * self.digit
 
 
 def fit(figure: Figure | None, found: float) -> Truth:

@@ -13,6 +13,8 @@ from narrative.reading.values.time_shapes import MONTHS, plain_word
 
 Trie = dict[str | None, Any]  # A phrase's meaning is under None, at the end of its words.
 _YEAR = r"[12]\d{3}"
+_LONG = 8  # letters. A shorter word is a letter away from too many others.
+_OFTEN_MISSPELT = ("rise", "fall", "swings", "steadily", "slowly", "sharply", "much", "about")
 _MARKS = {"’": "'", "‘": "'", "–": "-", "—": "-", "−": "-", "‑": "-", "“": '"', "”": '"'}
 
 
@@ -31,6 +33,10 @@ _FOLDING = _Folding()
 
 def folded(text: str) -> str:
     return text.lower() if text.isascii() else text.translate(_FOLDING)
+
+
+def tag_set(tags: str) -> frozenset[str]:
+    return frozenset(tags.split())
 
 
 def plant(trie: Trie, words: Iterable[str], meaning: Any) -> None:
@@ -76,6 +82,18 @@ class Lexicon:
             for words in itertools.product(*(_forms(word, endings) for word in phrase.split())):
                 plant(self.phrases, words, tag)
         self.atoms = re.compile(self._atoms(**book["patterns"]))
+        self.labels = re.compile(book["labels"])
+        self._misspelt = {
+            short: meaning[None]
+            for word, meaning in self.phrases.items()
+            if word and len(word) >= _LONG and meaning.get(None) in _OFTEN_MISSPELT
+            for short in _with_a_letter_less(word)
+        }
+
+    def misspelt(self, word: str) -> str | None:
+        """The tag of a long word that is a letter away from this one."""
+        shorter = _with_a_letter_less(word) if _LONG - 1 <= len(word) <= 3 * _LONG else ()
+        return next((self._misspelt[one] for one in shorter if one in self._misspelt), None)
 
     def _atoms(self, day: str, joint: str, quarter: str, decade: str, clock: str) -> str:
         month = "|".join(sorted(MONTHS, key=len, reverse=True))
@@ -98,11 +116,16 @@ class Lexicon:
             rf"(?:(?:\d{{1,3}}(?:{group}\d{{3}})+(?!\d)|\d+)(?:[.,]\d+(?![.,]?\d))?|(?<![\w.])\.\d+)"
             r"(?:e[-+]?\d+)?(?:(?:bn|[kmb])\b)?)"
             r"|(?P<word>n't\b|'s\b|(?:[cdjlmnst]|qu|jusqu)'(?=\w\w|[aàyé])|[^\W\d_]+?(?=n't\b)"
-            r"|aujourd'|[^\W\d_]+)|\S"
+            rf"|aujourd'|[^\W\d_]+)|-(?=(?:{month})\b)|(?!(?<=[a-z])-[a-zà])\S"
         )
 
     def words(self, text: str) -> list[str]:
         return [atom[0] for atom in self.atoms.finditer(folded(text))]
+
+
+def _with_a_letter_less(word: str) -> list[str]:
+    """The first letter stays, for "recline" is not "decline"."""
+    return [word[:place] + word[place + 1 :] for place in range(len(word), 0, -1)]
 
 
 def _forms(word: str, endings: list[str]) -> Iterator[str]:

@@ -67,7 +67,7 @@ class Line:
     @functools.cached_property
     def is_a_share(self) -> bool:
         words = f"{self.series.name} {self.series.unit}".lower()
-        return max(self.high, -self.low) <= 1 or bool(_SHARE.search(words))
+        return not self.power and (max(self.high, -self.low) <= 1 or bool(_SHARE.search(words)))
 
     def periods(self) -> list["Line"]:
         """Those that `by_period` has made."""

@@ -1,54 +1,82 @@
 """Which series some words mean, and whether they mean something that the data does not have."""
 
 import functools
+import itertools
 import re
 from collections.abc import Sequence
 
 from narrative.data.series import NAMELESS, Series
-from truce_jax.checking.lexicon import Lexicon, Trie, plant
+from truce_jax.checking.lexicon import Lexicon, Trie, folded, plant
 
 _STEM = 5  # letters that two forms of a word share
+_TITLE = 4  # words. People put a name that is so long into their own words.
+_PEOPLE = re.compile(r"(\w{3})\w*(?:an|ese|ish|ais|ien)s?")  # "Spanish", of Spain
 
 
 class Names:
-    """`trie` leads from each name to the series' number. `stems` holds the words of them all."""
+    """`trie` leads from each name to the series' number. `words` and `pairs` are those of them all."""
 
     def __init__(self, series: Sequence[Series], lexicon: Lexicon) -> None:
         self.trie: Trie = {}
-        self.series, self._lexicon = series, lexicon
+        self._series, self._lexicon = series, lexicon
         self.nameless = len(series) == 1 and bool(NAMELESS.fullmatch(series[0].name.strip()))
-        spelt = [self._words(one.name) for one in series]
-        short = [self._words(re.sub(r"\s*[(\[].*[)\]]$", "", one.name)) for one in series]
-        for number, words in () if self.nameless else (*enumerate(spelt), *enumerate(short)):
+        names = [] if self.nameless else [one.name for one in series]
+        spelt = [self._words(name) for name in names]
+        short = [self._words(re.sub(r"\s*[(\[].*[)\]]$", "", name)) for name in names]
+        for number, words in (*enumerate(spelt), *enumerate(short)):
             plant(self.trie, words, number)
-        self._of = [set(map(stem, words)) for words in spelt]
-        self.words = {word for words in spelt for word in words} if not self.nameless else set()
-        self.units = {word for one in series for word in self._words(one.unit or "")}
-        own, groups = set(map(stem, self.words)), [set(map(stem, one)) for one in lexicon.synonyms]
-        self.stems = own.union(*(group for group in groups if group & own and len(series) == 1))
-        for one in series[:1]:  # "United Arab Emirates" may be "UAE".
-            for run in re.findall(r"(?:[A-Z]\w+ ){1,5}[A-Z]\w+", one.name):
-                initials = "".join(word[0] for word in run.lower().split())
-                self.stems |= {initials, initials[1:], initials[-2:], initials[-3:]}
+        units = [self._words(unit) for unit in {one.unit or "" for one in series}]
+        self.words, self.units = set().union(*spelt), set().union(*units)
+        self.pairs = {pair for words in (*spelt, *units) for pair in itertools.pairwise(words)}
+        self._of = [set(map(_singular, words)) for words in spelt]
+        self._exact = set().union(*self._of, self.units)
+        self._stems, self._initials, self.is_a_title = set[str](), "", False
+        if len(names) == 1:
+            self._paraphrase(names[0])
+
+    def _paraphrase(self, name: str) -> None:
+        """A place is matched whole, so that Austria is not Australia."""
+        words = re.findall(r"[^\W\d_]+", name.replace(".", ""))
+        self.is_a_title = len(words) >= _TITLE
+        common = [word for place, word in enumerate(words) if not place or word.islower()]
+        own = {_stem(folded(word)) for word in words}
+        groups = (set(map(_stem, group)) for group in self._lexicon.synonyms)
+        self._stems = {_stem(folded(word)) for word in common if self.is_a_title}
+        self._stems.update(*(group for group in groups if group & own))
+        self._exact.update(map(folded, words))
+        self._initials = folded("".join(word[0] for word in words if len(word) > 2))
 
     def _words(self, name: str) -> list[str]:
         return [word for word in self._lexicon.words(name) if word != "_"]
 
+    def has(self, word: str, text: str) -> bool:
+        """Whether a word is of a name, in some form. `text` is the word as it was written."""
+        if _singular(word) in self._exact or _stem(word) in self._stems:
+            return True
+        if text.isupper():
+            return len(word) > 1 and word in self._initials
+        people = self.is_a_title and text[0].isupper() and _PEOPLE.fullmatch(word)
+        return bool(people and any(one.startswith(people[1]) for one in self.words))
+
     def is_spelt(self, number: int, text: str) -> bool:
         """A name that is also a common word, such as "High", must have its own capitals."""
-        return text == self.series[number].name.strip()
+        return text == self._series[number].name.strip()
 
     def adopt(self, words: Sequence[str]) -> None:
         """A series with no name goes by the first that the text gives it."""
-        self.stems, self.nameless = set(map(stem, words)), False
+        self._stems, self.nameless = set(map(_stem, words)), False
 
     def meant_by(self, words: Sequence[str]) -> int | None:
         """The one series of a table whose name has all these words."""
-        stems = set(map(stem, words))
-        fitting = [number for number, own in enumerate(self._of) if stems <= own]
+        wanted = {_singular(word) for word in words if word not in self.units}
+        fitting = [number for number, own in enumerate(self._of) if wanted and wanted <= own]
         return fitting[0] if len(fitting) == 1 else None
 
 
+def _singular(word: str) -> str:
+    return word.removesuffix("s") if len(word) > 3 else word
+
+
 @functools.lru_cache(maxsize=65_536)
-def stem(word: str) -> str:
-    return (word.removesuffix("s") if len(word) > 3 else word)[:_STEM]
+def _stem(word: str) -> str:
+    return _singular(word)[:_STEM]

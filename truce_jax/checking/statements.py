@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from narrative.claims.claim import Claim
 from truce_jax.checking.figures import Figure, Truth
@@ -49,9 +49,16 @@ class Statement:
     previous: Reached | None = None  # the start of the move before
     following: When | None = None
     reason: str | None = None  # why it cannot be run
+    # The fields whose words may mean something else, so that they accuse no one. "kind" means all.
+    guessed: set[str] = dataclasses.field(default_factory=set)
 
-    def having(self, **fields: object) -> "Statement":
-        return Statement(**vars(self) | fields)  # type: ignore[arg-type]
+    def having(self, **fields: Any) -> "Statement":
+        copy = Statement(**vars(self) | fields)
+        copy.qualifiers, copy.guessed = set(copy.qualifiers), set(copy.guessed)
+        return copy
+
+    def is_sized(self) -> bool:
+        return bool(self.change or self.percent or self.factor)
 
     def whens(self) -> list[When]:
         return [when for when in (self.since, self.start, self.time, self.end) if when]

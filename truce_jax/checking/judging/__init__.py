@@ -1,16 +1,20 @@
 """Runs a statement on the data, and finds the exact claims that the data makes in its place."""
 
+import contextlib
+import dataclasses
 from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
 from truce_jax.checking.clauses import OF_TABLES
-from truce_jax.checking.figures import Truth
-from truce_jax.checking.judging import cycles, moves, points, stretches, tables
+from truce_jax.checking.figures import CLOSE, Truth
+from truce_jax.checking.judging import counts, cycles, moves, points, ranks, stretches
+from truce_jax.checking.judging.tables import Tables
 from truce_jax.checking.lines import Line, Unchecked
 from truce_jax.checking.statements import Outcome, Reached, Statement, best
 from truce_jax.checking.times import SECONDS
 
+_LARGEST = [f"largest_{way}" for way in moves.SIGNS]
 _JUDGES: dict[str, Callable[[Statement, Line], Outcome]] = {
     "value": points.value,
     "standing": points.standing,
@@ -22,31 +26,21 @@ _JUDGES: dict[str, Callable[[Statement, Line], Outcome]] = {
     "gap": stretches.gap,
     "cycle": cycles.cycle,
     **dict.fromkeys(moves.SIGNS, moves.move),
+    **dict.fromkeys(_LARGEST, moves.largest),
     **dict.fromkeys(("mean", "total"), points.aggregate),
     **dict.fromkeys(("highest", "lowest"), points.extreme),
     **dict.fromkeys(("zeros", "empty", "single"), stretches.counted),
     **dict.fromkeys(("usually_highest", "usually_lowest"), cycles.turn),
-    **{f"{rank}_{way}": moves.largest for rank in ("largest", "smallest") for way in moves.SIGNS},
 }
 KINDS = _JUDGES.keys() - {"standing", "cycle", "usually_highest", "usually_lowest"}
 _LEVELS = ("value", "from_", "to", "low", "high")
-_BY_PERIOD = {
-    "value",
-    "highest",
-    "lowest",
-    "rise",
-    "fall",
-    "move",
-    "unchanged",
-    "largest_rise",
-    "largest_fall",
-    "largest_move",
-}
+_BY_PERIOD = {"value", "highest", "lowest", *moves.SIGNS, *_LARGEST}
+_OF_THE_TABLE = (*OF_TABLES, "odd", "sum", "leaves_out")
 
 
 class Judge:
     def __init__(self, lines: Sequence[Line]) -> None:
-        self._lines, self._tables = lines, tables.Tables(lines)
+        self._lines, self._tables = lines, Tables(lines)
 
     def __call__(self, statement: Statement) -> Outcome:
         """Raises `Unchecked` if the statement cannot be run."""
@@ -57,152 +51,144 @@ class Judge:
             raise Unchecked("wording")  # What is denied in "it did not rise steadily"?
         with np.errstate(all="ignore"):
             outcome = best(self._readings(statement))
-        return outcome._replace(truth=Truth(2 - outcome.truth)) if denied else outcome
+        outcome = outcome._replace(truth=Truth(2 - outcome.truth)) if denied else outcome
+        if statement.guessed and not outcome.truth:
+            sure = statement.having(**dict.fromkeys(statement.guessed - {"kind"}), guessed=set())
+            if "kind" in statement.guessed or self(sure).truth:
+                raise Unchecked("wording")
+        return outcome
 
     def _readings(self, statement: Statement) -> Iterator[Outcome]:
-        kind, marks, several = statement.kind, statement.qualifiers, len(self._lines) > 1
-        if (
-            kind in (*OF_TABLES, "odd", "sum", "leaves_out")
-            or kind == "overtake"
-            or "only_among" in marks
-        ):
-            if not several:
+        kind, marks, tables = statement.kind, statement.qualifiers, self._tables
+        if len(self._lines) == 1:
+            if kind in (*_OF_THE_TABLE, "overtake") or "only_among" in marks:
                 raise Unchecked("series")
-            judge = (
-                tables.rank if kind in ("overtake", "highest", "lowest") else tables.about_the_table
-            )
-            yield judge(statement, self._tables)
+            yield self._of_one(statement)
+        elif kind in _OF_THE_TABLE:
+            yield counts.about_the_table(statement, tables)
         elif "counted" in marks:
-            yield tables.count(statement, self._tables)
-        elif statement.than is not None and kind in moves.SIGNS:
-            yield tables.rank(statement, self._tables)
-        elif several and kind.startswith(("largest", "smallest")) and "among" in marks:
-            own = self._of_one(
-                statement.having(kind=kind.partition("_")[2], qualifiers=marks - {"among"})
-            )
-            ranked = tables.change_rank(statement, self._tables)
-            yield min(ranked, own, key=lambda one: one.truth)
-        elif (
-            (several
-            and "among" in marks
-            and not statement.since
-            and statement.whens())
-            or (several and "among" in marks and "is" in marks)
-        ):
+            yield counts.count(statement, tables)
+        elif kind.startswith(("largest", "smallest")) and "among" in marks:
+            own = self._of_one(statement.having(kind=kind.partition("_")[2]))
+            yield min(ranks.by_change(statement, tables), own, key=lambda one: one.truth)
+        elif statement.than is not None or "only_among" in marks:
+            yield ranks.by_level(statement, tables)
+        elif "among" in marks and not statement.since and (statement.whens() or "is" in marks):
             try:
-                yield tables.rank(statement, self._tables)
+                yield ranks.by_level(statement, tables)
             except Unchecked:
-                yield Outcome(Truth.CLOSE)
-            if statement.time and "ended" not in marks:  # It may be the series' own highest.
+                yield Outcome(CLOSE)
+            if statement.time and not marks & {
+                "start",
+                "end",
+            }:  # It may be the series' own highest.
                 yield self._of_one(statement)
         else:
             yield self._of_one(statement)
+            if kind == "value" and "end" in marks:  # A comparison ends where the first series does.
+                with contextlib.suppress(Unchecked):
+                    yield self._of_one(statement.having(time=tables.clock.when(tables.clock.last)))
 
     def _of_one(self, statement: Statement) -> Outcome:
         line = self._lines[statement.series[0]]
+        if statement.kind not in _JUDGES:
+            raise Unchecked("wording")
         if line.last < 0 and statement.kind != "empty":
             raise Unchecked("time")
         try:
-            return best(_outcomes(statement, line))
-        except Unchecked as unchecked:  # One end may be wrong, though the other is not in the data.
-            for when, figure in ((statement.start, statement.from_), (statement.end, statement.to)):
-                if (
-                    unchecked.args[0] == "time"
-                    and when
-                    and figure
-                    and "not" not in statement.qualifiers
-                ):
-                    try:
-                        outcome = best(
-                            _outcomes(Statement(kind="value", time=when, value=figure), line)
-                        )
-                    except Unchecked:
-                        continue
-                    if not outcome.truth:
-                        return outcome
+            return best(_by_each_period(statement, line))
+        except Unchecked as unchecked:
+            if unchecked.args[0] == "time" and (wrong := _a_wrong_end(statement, line)):
+                return wrong
             raise
 
 
-def _outcomes(statement: Statement, line: Line) -> Iterator[Outcome]:
+def _a_wrong_end(statement: Statement, line: Line) -> Outcome | None:
+    """One end of a move may be wrong, though the other is not in the data."""
+    for when, figure in ((statement.start, statement.from_), (statement.end, statement.to)):
+        if when and figure and "not" not in statement.qualifiers:
+            with contextlib.suppress(Unchecked):
+                end = Statement(kind="value", time=when, value=figure)
+                if not (outcome := best(_by_each_period(end, line))).truth:
+                    return outcome
+    return None
+
+
+def _by_each_period(statement: Statement, line: Line) -> Iterator[Outcome]:
     """A year of months may mean its points, its mean or its total."""
-    units = (
-        [statement.period]
-        if statement.period in SECONDS
-        else [one.unit for one in statement.whens()]
-    )
-    periods = (
-        line.by_period(min(units, key=lambda unit: SECONDS.get(unit, 0)))
-        if units and statement.kind in _BY_PERIOD
-        else []
-    )
-    stated = max(
-        (abs(one.value) for name in _LEVELS if (one := getattr(statement, name))), default=0
-    )
-    is_a_total = stated / 10**line.power > 1.5 * max(line.high, -line.low)
-    coarse = statement.period or (
-        units
-        and all(unit in ("year", "quarter") for unit in units)
-        and statement.kind in ("value", "rise", "fall")
-    )
-    lines = (
-        [*periods[::-1], line] if is_a_total else [*periods, line] if coarse else [line, *periods]
-    )
-    failure, judged = None, False
+    units = [statement.period] if statement.period else [one.unit for one in statement.whens()]
+    finest = min(units, key=lambda unit: SECONDS.get(unit, 0), default="")
+    periods = line.by_period(finest) if statement.kind in _BY_PERIOD else []
+    if not periods:
+        yield _on(statement, line)
+        return
+    stated = [abs(one.value) for name in _LEVELS if (one := getattr(statement, name))]
+    is_a_total = max(stated, default=0) / 10**line.power > 1.5 * max(line.high, -line.low)
+    is_coarse = finest in ("year", "quarter") and statement.kind in ("value", "rise", "fall")
+    lines = [line, *periods]
+    if is_a_total or is_coarse or statement.period:
+        lines = [*periods[:: -1 if is_a_total else 1], line]
+    failures = []
     for one in lines:
         try:
             outcome = _on(statement, one)
         except Unchecked as unchecked:
-            failure = failure or unchecked
+            failures.append(unchecked)
             continue
-        partial = one.of and not all(map(line.covers, statement.whens()))
-        judged = True
+        is_partial = one.of == "total" and not all(map(line.covers, statement.whens()))
         yield (
-            outcome._replace(truth=Truth.CLOSE)
-            if partial and one.of == "total" and (is_a_total or outcome.truth)
+            outcome._replace(truth=CLOSE)
+            if is_partial and (is_a_total or outcome.truth)
             else outcome
         )
-    if failure and not judged:
-        raise failure
+    if len(failures) == len(lines):
+        raise failures[0]
 
 
 def _on(statement: Statement, line: Line) -> Outcome:
-    scaled: dict[str, object] = {}
-    for name in _LEVELS if statement.kind != "cycle" else ():
-        if figure := getattr(statement, name):
-            scaled[name] = line.own(
-                figure, size=abs(line.values.sum()) if statement.kind == "total" else None
-            )
-    if statement.change:
-        scaled["change"] = line.own(statement.change, size=line.height).having(height=np.inf)
-    for name in ("after", "previous"):
-        if (reached := getattr(statement, name)) and reached.value:
-            scaled[name] = Reached(reached.when, line.own(reached.value))
-    statement, marks = statement.having(**scaled) if scaled else statement, statement.qualifiers
-    if statement.kind in moves.SIGNS and "not" in marks and not statement.to:
-        ended = statement.start and statement.end and "never" not in marks
-        if not (
-            ended or statement.change or statement.percent or statement.factor or "than" in marks
-        ):
-            stepped = moves.never(statement, line)
-            if "never" in marks or not stepped.truth:
-                return stepped
-            outcome = moves.move(statement, line)
-            return (
-                outcome if outcome.truth or statement.time else stepped._replace(truth=Truth.CLOSE)
-            )
-    if statement.kind in moves.SIGNS and "not" in marks and statement.to and statement.to.bound:
-        bound = statement.having(kind="value", value=statement.to, qualifiers={"reach"})
-        return points.value(bound, line)  # "It never fell below 37."
-    if marks & {"spike", "dip"} and statement.kind in ("rise", "fall"):
+    statement = _in_its_scale(statement, line)
+    if statement.kind in moves.SIGNS and "not" in statement.qualifiers:
+        return _denied_move(statement, line)
+    if statement.kind in ("rise", "fall") and statement.qualifiers & {"spike", "dip"}:
         outcome = points.excursion(statement, line)
         try:
-            return best(
-                (outcome, moves.move(statement, line))
-                if statement.to
-                else (moves.move(statement, line), outcome)
-            )
+            both = outcome, moves.move(statement, line)
         except Unchecked:
             if not statement.whens():
                 raise
             return outcome
+        return best(both if statement.to else both[::-1])
     return _JUDGES[statement.kind](statement, line)
+
+
+def _in_its_scale(statement: Statement, line: Line) -> Statement:
+    scaled = dataclasses.replace(statement)
+    size = abs(line.values.sum()) if statement.kind == "total" else None
+    for name in _LEVELS if statement.kind != "cycle" else ():
+        if figure := getattr(statement, name):
+            setattr(scaled, name, line.own(figure, size=size))
+    if statement.change:
+        scaled.change = line.own(statement.change, size=line.height)
+    for name in ("after", "previous"):
+        if (reached := getattr(statement, name)) and reached.value:
+            try:
+                setattr(scaled, name, Reached(reached.when, line.own(reached.value)))
+            except Unchecked:
+                setattr(scaled, name, Reached(reached.when))
+    return scaled
+
+
+def _denied_move(statement: Statement, line: Line) -> Outcome:
+    """The truth of what is denied. With no ends and no size, that may be any step of the span."""
+    marks = statement.qualifiers
+    if statement.to and statement.to.bound:  # "It never fell below 37."
+        reached = statement.having(kind="value", value=statement.to, qualifiers={"reach"})
+        return points.value(reached, line)
+    has_ends = statement.start and statement.end and "never" not in marks
+    if has_ends or statement.to or statement.is_sized() or "than" in marks:
+        return moves.move(statement, line)
+    stepped = moves.at_any_step(statement, line)
+    if "never" in marks or not stepped.truth:
+        return stepped
+    outcome = moves.move(statement, line)
+    return outcome if outcome.truth or statement.time else stepped._replace(truth=CLOSE)

@@ -5,8 +5,7 @@ import numpy as np
 from narrative.analysis.scalars import quantiles
 from narrative.claims.cycles import PERIODS, Cycle, Turns, parts_of
 from narrative.claims.series import Highest, Lowest
-from truce_jax.checking.figures import Truth
-from truce_jax.checking.judging.moves import CLOSE, FALSE, TRUE
+from truce_jax.checking.figures import CLOSE, FALSE, TRUE, Truth
 from truce_jax.checking.lines import Line, Unchecked
 from truce_jax.checking.statements import Outcome, Statement, best
 

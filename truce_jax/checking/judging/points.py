@@ -4,12 +4,12 @@ import numpy as np
 
 from narrative.claims.series import Dip, Highest, Lowest, Mean, Spike, Total, Value
 from narrative.claims.standings import Standing
-from truce_jax.checking.figures import Truth, fit
-from truce_jax.checking.judging.moves import CLOSE, FALSE, TRUE
+from truce_jax.checking.figures import CLOSE, FALSE, TRUE, Truth, fit
 from truce_jax.checking.lines import Line, Unchecked
 from truce_jax.checking.statements import Outcome, Statement, best
 
-_TIE = 0.01  # of the chart. An extreme that is beaten by less is too close to call.
+# An extreme that is beaten by less than these shares of the chart is too close to call.
+_TIE, _TIE_WITH_A_NEIGHBOUR = 0.02, 0.05
 _SPIKE_WIDTH = 0.1  # of the series, on either side
 
 
@@ -85,14 +85,19 @@ def extreme(statement: Statement, line: Line) -> Outcome:
     scope = scope if scope.start <= rows.start and rows.stop <= scope.stop else line.rows(None)
     top = scope.start + int(signed[scope.start : scope.stop].argmax())
     own = rows.start + int(signed[rows.start : rows.stop].argmax())
-    short = (signed[top] / 2 - signed[own] / 2) / (line.height / 2 or 1)
-    truth = min(fit(figure, line.at(own)), Truth.of(not short, short <= _TIE))
+    mark = signed[top]
+    if statement.count:  # It is one of the highest few.
+        few = min(max(int(statement.count.value), 1), len(scope))
+        mark = np.partition(signed[scope.start : scope.stop], -few)[-few]
+    short = max(mark / 2 - signed[own] / 2, 0) / (line.height / 2 or 1)
+    tie = _TIE_WITH_A_NEIGHBOUR if abs(own - top) == 1 else _TIE
+    truth = min(fit(figure, line.at(own)), Truth.of(not short, short <= tie))
     bounds = {"start": scope[0], "end": scope[-1]} if len(scope) <= line.last else {}
-    shown = own if not short else top
+    shown = own if signed[own] == signed[top] else top
     outcome = Outcome(truth, (line.claim(kind, time=shown, value=line.at(shown), **bounds),))
     if truth == TRUE or "local" not in statement.qualifiers:
         return outcome
-    if figure and not statement.time:
+    if figure:
         own = max(
             line.closest(figure, rows, 8),
             key=lambda row: min(figure.fit(line.at(row)), _turns(signed, row)),

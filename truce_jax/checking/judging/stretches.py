@@ -18,9 +18,9 @@ from narrative.claims.courses import (
     turns_twice,
 )
 from narrative.claims.series import MOSTLY, NEAR, NEARLY_ALL, Level
-from truce_jax.checking.figures import Figure, Truth, fit
+from truce_jax.checking.figures import CLOSE, FALSE, TRUE, Figure, Truth, fit
 from truce_jax.checking.judging import moves
-from truce_jax.checking.judging.moves import CLOSE, FALSE, TRUE
+from truce_jax.checking.judging.ends import point
 from truce_jax.checking.lines import Line, Unchecked
 from truce_jax.checking.statements import Outcome, Statement, best
 
@@ -65,6 +65,8 @@ def _spans(statement: Statement, line: Line) -> Iterator[range]:
     starts = line.rows(start) if start else range(1)
     if after and after.value and not statement.start:
         starts = range(min(line.closest(after.value, starts)), starts.stop)
+    if start and not statement.start:  # It may begin after the point that the last move reached.
+        starts = range(starts.start, starts.stop + (len(starts) == 1))
     stops = [line.last + 1]
     if statement.end:
         rows = line.rows(statement.end)
@@ -101,7 +103,7 @@ def level(statement: Statement, line: Line, rows: range) -> Outcome:
     near = np.count_nonzero(np.abs(values - middle) <= NEAR * line.height * 1.01) >= (
         NEARLY_ALL - _SPARED
     ) * len(values)
-    spread = (bounds.high - bounds.low) / max(abs(middle), 1e-300)  # type: ignore[operator]
+    spread = np.ptp(values) / max(abs(middle), 1e-300)
     drifts = abs(values[-1] - values[0]) >= 0.7 * line.height > 0
     flat = Truth.of(
         near or (spread <= _STABLE and not (drifts and spread > _STABLE / 2)),
@@ -188,7 +190,7 @@ def trendless(statement: Statement, line: Line, rows: range) -> Outcome:
     for claim in (line.claim(Trendless, **span), line.claim(NoTrend, **span)):
         if claim.holds():
             return Outcome(TRUE, (claim,))
-    ends = moves.point(line, rows[0]), moves.point(line, rows[-1])
+    ends = point(line, rows[0]), point(line, rows[-1])
     return Outcome(FALSE, moves.shown(statement, line, *ends))
 
 

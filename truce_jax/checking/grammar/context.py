@@ -1,0 +1,120 @@
+"""Where a text has left its series, and the times that a clause gives or takes from there."""
+
+import dataclasses
+import itertools
+from collections.abc import Iterator
+
+from truce_jax.checking.clauses import Clause
+from truce_jax.checking.lines import Line
+from truce_jax.checking.statements import Reached, Statement
+from truce_jax.checking.times import When
+
+_POINTED = ("", "in", "on", "of", "at", "by")
+
+
+@dataclasses.dataclass
+class Context:
+    line: Line
+    reached: Reached | None = None
+    began: Reached | None = None  # where the latest move did
+    latest: Statement | None = None  # of this sentence
+
+    def enter(self, clause: Clause) -> None:
+        """Gives "a year earlier" its time, and each end of a span its role."""
+        if "anew" in clause.links:
+            self.reached = self.began = None
+        spots = clause.spots
+        own = [one.when for one in spots if one.time and one.time.tag == "time"]
+        anchor = own[-1] if own else self.now(clause).when if self.reached else None
+        for spot in spots:
+            if spot.time and spot.time.tag == "relative":
+                unit, count = spot.time.value
+                spot.time.value = anchor and anchor.shifted(unit, count)
+                if spot.role == "in" and abs(count) > 1 and not spot.figure:
+                    spot.role = "until" if count > 0 else "since"  # "over the next five years"
+            if spot.time and spot.time.value is None:
+                clause.reason, spot.time = "time", None
+        for spot, following in itertools.pairwise(spots):
+            if following.role not in ("to", "until") or spot.role not in _POINTED:
+                continue
+            if spot.figure and following.figure:  # "de 5 à 7"
+                alike = spot.figure.unit == following.figure.unit or spot.time
+                starts = alike and spot.role in ("of", "") and following.behind != "comma"
+            else:
+                starts = spot.time and following.time and not (spot.figure or following.figure)
+                starts = starts and not spot.extreme and following.behind == "time"
+            spot.role = "from" if starts else spot.role
+
+    def leave(self, statements: list[Statement]) -> None:
+        self.latest = statements[0] if statements else self.latest
+        for one in statements:
+            when, value = one.end or one.time, one.to or one.value
+            if (when or one is self.latest) and not one.qualifiers & {"aside", "not"}:
+                if self.reached and not when and one.kind not in ("rise", "fall"):
+                    when = self.reached.when
+                self.reached = Reached(when, value)
+
+    def now(self, clause: Clause) -> Reached:
+        """The point that "ending below its peak" or "up from 5" speaks of."""
+        if self.reached and not clause.says("end"):
+            return self.reached
+        return Reached(self.line.when(self.line.last))
+
+    def is_linked(self, clause: Clause) -> bool:
+        return bool(self.reached and (self.latest or "then" in clause.links))
+
+    def is_in_a_cycle(self, clause: Clause) -> bool:
+        """As "lows of about 5" is, after "a daily cycle, with peaks of about 9"."""
+        is_a_turn = self.latest and self.latest.kind.startswith("usually")
+        return bool(is_a_turn and clause.links == {"and"} and clause.has("trough", "lowest"))
+
+    def spanned(self, clause: Clause, statement: Statement, *, inherits: bool = False) -> Statement:
+        """Gives it the span that the clause names, or else that the text has reached."""
+        if span(clause, statement, self.line):
+            clause.reason = "wording"
+        if not statement.whens() and inherits and self.latest:
+            for name in ("start", "time", "end", "after"):
+                setattr(statement, name, getattr(self.latest, name))
+        elif not (statement.start or statement.time) and self.is_linked(clause):
+            statement.after = self.reached
+        return statement
+
+
+def span(clause: Clause, statement: Statement, line: Line) -> list[When]:
+    """Sets the statement's start, time and end. Returns the other times of a list."""
+    roles = {one.role for one in clause.spots if one.time and not one.figure}
+    starts = clause.take_times("from", "between", "since", "after")
+    ends = clause.take_times("to", "and", "until", "before")
+    times = clause.take_times(*_POINTED)
+    if ends and not starts and roles <= {"to", *_POINTED}:
+        times, ends = ends + times, []  # "au premier trimestre"
+    if starts and times and starts[0].unit in ("hour", "minute", "second"):
+        times = times[times[0].start <= starts[0].start :]  # "on 3 May from 6 AM to 9 AM"
+    if len(starts) > 1 or len(ends) > 1:
+        whole = line.when(0, line.last)  # The title's own years may be among them.
+        pairs = zip(starts, ends, strict=False)
+        parts = [pair for pair in pairs if pair[0].start > whole.start or pair[1].stop < whole.stop]
+        if len(parts) == 1:
+            starts, ends = [parts[0][0]], [parts[0][1]]
+        elif parts or len(starts) != len(ends):
+            clause.reason = clause.reason or "wording"
+    if (statement.start and starts) or (statement.end and ends):
+        statement.guessed.add("kind")
+    statement.start = statement.start or next(iter(starts), None)
+    statement.end = statement.end or next(iter(ends), None)
+    statement.qualifiers |= roles & {"since", "after", "before", "until", "by"}
+    if clause.take("onwards"):
+        statement.qualifiers.add("since")
+        if times and not statement.start:
+            statement.start, times = times[0], times[1:]
+    if statement.time:
+        return times
+    statement.time = next(iter(times), None)
+    return times[1:]
+
+
+def at_each(statement: Statement, others: list[When]) -> Iterator[Statement]:
+    """As in "it rose in 2009, 2012 and 2017"."""
+    yield statement
+    for when in others:
+        yield statement.having(time=when)

@@ -1,0 +1,131 @@
+"""Reads values, means and totals, and the highest and the lowest."""
+
+from collections.abc import Iterator
+
+from truce_jax.checking.clauses import COPULAS, EXTREMES, WAYS, Clause, Spot
+from truce_jax.checking.figures import Figure
+from truce_jax.checking.grammar.context import Context, at_each, span
+from truce_jax.checking.statements import Statement
+from truce_jax.checking.times import When
+
+_NO_VALUE = ("between", "and", "in", "since", "after")  # A figure in these roles is none.
+
+
+def values(clause: Clause, context: Context) -> Iterator[Statement]:
+    """Any figure with a time is a value then, whatever else the clause says."""
+    for spot in clause.take_spots(lambda one: one.figure and one.time):
+        if spot.extreme:
+            yield record(clause, context, spot, spot.when)
+        else:
+            yield Statement(kind="value", value=spot.figure, time=spot.when)
+
+
+def record(clause: Clause, context: Context, spot: Spot, when: When | None) -> Statement:
+    """An extreme that is mentioned in passing. "A peak" need not be the highest."""
+    word = str(spot.extreme)
+    clause.take(word)
+    marks = {"aside", *{"a", "another"}.intersection(one.tag for one in clause.tokens)}
+    if word in ("peak", "trough") and (context.latest or clause.says("a", "another", *WAYS)):
+        marks.add("local")
+    kind = "highest" if EXTREMES[word] > 0 else "lowest"
+    return Statement(kind=kind, value=spot.figure, time=when, qualifiers=marks)
+
+
+def extreme(clause: Clause, context: Context) -> Iterator[Statement]:
+    rank = clause.take("lead", "trail", "overtake")
+    spots = [one for one in clause.spots if one.extreme]
+    if len({EXTREMES[str(one.extreme)] for one in spots}) > 1:  # "from a low of 2 to a high of 8"
+        clause.take("range", "move", *COPULAS)
+        for spot in clause.take_spots(lambda one: one.extreme):
+            yield record(clause, context, spot, spot.when)
+        return
+    first = spots[0] if spots else Spot("", extreme="lowest" if rank == "trail" else "highest")
+    statement = record(clause, context, first, None)
+    statement.kind = "overtake" if rank == "overtake" else statement.kind
+    marks = statement.qualifiers
+    marks.remove("aside")
+    marks |= {"only_among"} if rank else set()
+    if rank or not (clause.has("its") or first.extreme in ("peak", "trough")):
+        marks.add("among")
+    others = _set_value(clause, statement, spots)
+    statement.since = None if rank else next(iter(clause.take_times("since")), None)
+    times = span(clause, statement, context.line)
+    _imply_time(statement, clause, context)
+    if times:  # "It was highest in 2012 and 2013."
+        statement.count = Figure.exactly(len(times) + 1)
+    if clause.take("start") or first.role in ("than", "past"):
+        statement.guessed.add("kind")  # "It began to peak in 2008."
+    clause.take(*COPULAS, "much", "total", "mean", "move")
+    yield from at_each(statement, times)
+    for spot in others:
+        guessed = set() if spot.when else {"kind"}
+        yield Statement(kind="value", value=spot.figure, time=spot.when, guessed=guessed)
+
+
+def _set_value(clause: Clause, statement: Statement, extremes: list[Spot]) -> list[Spot]:
+    """Gives an extreme its figure and that figure's time. Returns the other figures."""
+    valued = clause.take_spots(
+        lambda one: one.figure and (one.extreme or one.role not in _NO_VALUE)
+    )
+    valued.sort(key=lambda one: not one.extreme)
+    if valued:
+        statement.value, statement.time = valued[0].figure, valued[0].when
+    for spot in extremes:
+        clause.take(str(spot.extreme))
+        spot.extreme, spot.role = None, "in"
+    clause.take_spots(lambda one: not (one.figure or one.time))
+    return valued[1:]
+
+
+def _imply_time(statement: Statement, clause: Clause, context: Context) -> None:
+    marks, line = statement.qualifiers, context.line
+    marks |= {"is"} if clause.has("is") else set()
+    if statement.time:
+        return
+    if edge := clause.take("start", "end"):
+        statement.time = line.when(0 if edge == "start" else line.last)
+        marks.add(edge)
+    elif context.latest and context.reached and not (statement.start or "is" in marks):
+        if clause.has("its", "reach") or statement.since:
+            statement.time = context.reached.when  # "to 4.98 in October, its highest since 2007"
+            marks.add("aside")
+
+
+def plain(clause: Clause, context: Context) -> Iterator[Statement]:
+    """A clause that has figures, and no verb but "was", "reached", "averaged" and the like."""
+    kind, edge = clause.take("mean", "total"), clause.take("start", "end")
+    is_said = bool(edge or clause.has(*COPULAS) or clause.says("past", "not"))
+    marks = {"reach"} if clause.has("reach", "exceed") or clause.says("past") else set()
+    if clause.has("exceed"):
+        for spot in clause.spots:
+            if spot.figure and not spot.figure.bound:
+                spot.figure = spot.figure.having(hedge="over")
+    clause.take(*COPULAS, "much", "move")
+    if any(one.unit in ("fold", "points") for one in clause.figures()):
+        clause.reason = "wording"
+    if kind:
+        first = next(one for one in clause.spots if one.figure)
+        clause.spots.remove(first)
+        statement = Statement(kind=kind, value=first.figure, time=first.when)
+        yield context.spanned(clause, statement).having(after=None)
+        yield from (one.having(kind=kind) for one in values(clause, context))
+        return
+    found, bare = list(values(clause, context)), clause.take_figures("", "at", "of", "to", "past")
+    yield from found
+    if not bare:
+        others = clause.take_times("", "and") if found else []
+        yield from (found[-1].having(time=when) for when in others)
+        clause.take_times(*["from", "to", "between", "and"] * (len(found) > 1))
+        return
+    statement = Statement(kind="value", value=bare[0], qualifiers=marks)
+    others = span(clause, statement, context.line)
+    if edge and not statement.whens():
+        statement.time = context.line.when(0 if edge == "start" else context.line.last)
+        marks.add(edge)
+    elif not statement.whens():
+        statement.after = context.reached
+        marks |= {"linked"} if context.latest else set()
+    if found or not (is_said or statement.whens()):
+        statement.guessed.add("kind")
+    clause.reason = clause.reason or ("wording" if len(bare) > 1 else None)
+    yield from at_each(statement, others)

@@ -1,0 +1,132 @@
+"""Each number takes in its hedge, scale and unit, or else becomes a year, a row or a duration."""
+
+from truce_jax.checking.figures import HEDGES, Figure
+from truce_jax.checking.lexicon import tag_set
+from truce_jax.checking.lines import Line
+from truce_jax.checking.times import SECONDS, moment
+from truce_jax.checking.tokens import BEFORE_A_VALUE, MAY_BE_A_YEAR, Token
+
+UNITS = frozenset([*SECONDS, "row"]) - {"half"}
+_FIGURE_UNITS = {"percent": "%", "points": "points", "fold": "fold"}
+_SHARES = {"half": 50, "third": 100 / 3, "quarter_share": 25}
+_BOUNDS = {"above": "over", "below": "under"}
+_BEFORE_A_YEAR = tag_set("in since until after before year early mid late")
+_COUNTED = tag_set("rise fall drop jump dip spike peak trough")
+_NONE = Token("")
+
+
+def with_quantities(tokens: list[Token], line: Line) -> list[Token]:
+    done: list[Token] = []
+    place, padded = 0, tokens + [_NONE] * 5
+    while place < len(tokens):
+        token, ahead = tokens[place], padded[place + 1 : place + 6]
+        place += 1
+        if token.tag in _SHARES and ahead[0].tag != "of":
+            token = Token("figure", token.text, Figure(_SHARES[token.tag], 5, 5, unit="%"))
+        elif token.tag == "twice":
+            token = Token("figure", token.text, Figure(2, 0.2, 0.2, unit="fold"))
+        elif token.tag == "a" and ahead[0].tag in UNITS:
+            token = Token("figure", token.text, Figure(1, 1, 1))
+        if token.tag == "figure":
+            place += _add_number(done, token, ahead, line)
+        else:
+            done.append(token)
+    return done
+
+
+def _add_number(done: list[Token], token: Token, ahead: list[Token], line: Line) -> int:
+    """Returns how many of the tokens ahead it took in."""
+    figure, taken = _with_its_unit(token.value, ahead)
+    before = done[-1].tag if done else ""
+    hedged = before in HEDGES or before in _BOUNDS
+    role = done[-2].tag if hedged and len(done) > 1 else before
+    if not taken and not figure.unit:
+        if before == "row":
+            done[-1] = Token("date", token.text, ({"row": figure.value}, "row"))
+            return 0
+        if _is_a_year(token.text, role, done, ahead, line):
+            done += [Token("dash", "-")] * (token.text[0] == "-")
+            done.append(Token("date", token.text, ({"year": abs(int(figure.value))}, "year")))
+            return 0
+        gap = int(ahead[0].tag in ("last", "first", "dash"))  # "les cinq dernières années"
+        if ahead[gap].tag in UNITS and not _is_a_value(role, done, ahead[gap + 1 :]):
+            done += [one for one in ahead[:gap] if one.tag != "dash"]
+            done.append(Token("duration", token.text, (figure.value, ahead[gap].tag)))
+            return gap + 1
+        nouns = [one for one in ahead[:2] if one.tag in _COUNTED and one.text.endswith("s")]
+        if nouns and figure.digit == 1 and figure.value < 10 and before not in BEFORE_A_VALUE:
+            done.append(Token("vague", token.text))  # "two dips"
+            return 0
+        taken = int(ahead[0].tag in UNITS and ahead[0].tag != "week")  # "rose by 5 years"
+    if hedged:
+        hedge = done.pop()
+        figure = figure.having(hedge=_BOUNDS.get(hedge.tag, hedge.tag))
+        done += [Token("past", hedge.text)] * (hedge.tag in _BOUNDS)
+    elif before == "factor":
+        figure = figure.having(unit="fold")
+    if done and done[-1].tag == "factor":
+        done.pop()
+        figure = figure.having(unit="fold")
+    _share_with_the_last(done, figure)
+    done.append(Token("figure", token.text, figure))
+    return taken
+
+
+def _with_its_unit(figure: Figure, ahead: list[Token]) -> tuple[Figure, int]:
+    taken = 0
+    if ahead[0].tag.startswith("scale_"):
+        power = int(ahead[0].tag.removeprefix("scale_"))
+        figure, taken = figure.times(10.0**power, power=figure.power + power), 1
+    place = taken + (ahead[taken].tag == "dash")
+    if ahead[place].tag in _FIGURE_UNITS or ahead[place].value == "percent":
+        return figure.having(unit=_FIGURE_UNITS.get(ahead[place].tag, "%")), place + 1
+    return figure, taken
+
+
+def _is_a_year(text: str, role: str, done: list[Token], ahead: list[Token], line: Line) -> bool:
+    """Tells "rose in 2000" from "reached 2000 in 2014"."""
+    if not MAY_BE_A_YEAR.fullmatch(text.removeprefix("-")):
+        return False
+    if role in _BEFORE_A_YEAR:
+        return True
+    number = abs(int(text))
+    may_be_a_value = any(
+        line.low / 2 <= one <= 2 * line.high for one in (number, number / 10**line.power)
+    )
+    if ahead[0].tag in ("in", "on") and ahead[1].tag in ("figure", "date"):
+        return not (may_be_a_value or role in ("at", "is", "reach", "to", "from"))
+    if not line.dated or line.last < 0:
+        return not may_be_a_value
+    is_said_to_be = role in ("at", "is", "reach") and all(one.tag != "year" for one in done[-8:])
+    if moment(line.places[0]).year - 5 <= number <= moment(line.places[-1]).year + 5:
+        return not (may_be_a_value and is_said_to_be)
+    return not (may_be_a_value or is_said_to_be) and 1800 <= number <= 2100
+
+
+def _is_a_value(role: str, done: list[Token], ahead: list[Token]) -> bool:
+    """Tells "rose to 80 years" from "rose for 8 years"."""
+    relative = ahead[0].tag in ("earlier", "then") or (
+        ahead[0].tag == "before" and ahead[1].tag not in ("rise", "fall", "drop")
+    )
+    is_after_a_role = role in ("from", "to", "by", "at", "is", "reach", "of")
+    return is_after_a_role and not relative and all(one.tag != "cycle" for one in done[-3:])
+
+
+def _share_with_the_last(done: list[Token], figure: Figure) -> None:
+    """In "between 2.5 and 3 million", both are millions. In "500 or 12%", the two are one size."""
+    if len(done) < 2 or done[-2].tag not in ("figure", "named", "word", "comma"):
+        return
+    if done[-1].tag == "or" and figure.unit == "%":
+        earlier = next((one.value for one in reversed(done[-4:]) if one.tag == "figure"), None)
+        if earlier and earlier.unit != "%":
+            done[-1] = Token("comma", done[-1].text)
+    elif done[-1].tag in ("and", "to", "dash") and done[-2].tag == "figure":
+        earlier, size = done[-2].value, abs(figure.value) / 10.0**figure.power
+        is_alike = size / 30 <= abs(earlier.value) <= min(30 * size, 999)
+        if (
+            figure.power
+            and is_alike
+            and not (earlier.power or earlier.unit in _FIGURE_UNITS.values())
+        ):
+            earlier = earlier.times(10.0**figure.power, power=figure.power)
+        done[-2].value = earlier.having(unit=earlier.unit or figure.unit)
