@@ -22,6 +22,7 @@ VERBS = tag_set(
 _LINKS = tag_set("comma and but with when then anew except cause denial")
 _ROLES = tag_set("from to until by at in on of between since after before than past")
 _STRONG = tag_set("from to by than between past until and")  # "Of" does not replace these.
+_NOUNS = ("word", "named")
 _WEAK = tag_set("in on of at") | {""}
 
 
@@ -114,7 +115,7 @@ def clauses_of(tokens: list[Token], *, table: bool) -> list[Clause]:
             clauses.append(part)
         elif ahead and (not clauses or _opens(part, tags, ahead)):
             waiting = part
-        elif clauses and not _is_unknown(part, tags):
+        elif clauses and not _is_unknown(part, tags, clauses[-1]):
             clauses[-1].tokens += [Token("and" if "and" in part.links else "comma"), *part.tokens]
         else:
             clauses.append(part)
@@ -135,8 +136,9 @@ def _parts(tokens: list[Token]) -> Iterator[Clause]:
             and "and" not in [one.tag for one in part.tokens[-3:]]
         )
         is_a_link = tag in _LINKS and not ends_a_span
-        # A link may follow its subject, as in "it then fell".
-        breaks = is_a_link and not (tag in ("then", "anew") and seen <= {"it", "is", "named"})
+        # A link may stand inside its clause, as in "it then fell" and "it fell after that".
+        is_inside = seen <= {"it", "is", "named"} or following in ("", "comma", "but", "and")
+        breaks = is_a_link and not (tag in ("then", "anew") and is_inside)
         lacks_a_comma = before in ("time", "figure") and any(
             tag in group and not seen.isdisjoint(group) for group in (WAYS, EXTREMES)
         )
@@ -180,9 +182,14 @@ def _opens(part: Clause, tags: set[str], ahead: Clause) -> bool:
     return bool(strong and ahead.links == {"comma"}) or "like" in tags
 
 
-def _is_unknown(part: Clause, tags: set[str]) -> bool:
+def _is_unknown(part: Clause, tags: set[str], last: Clause) -> bool:
     """Its verb may be among the words that are not known, so it is no tail of the clause before."""
-    return "word" in tags and part.tokens[0].tag not in (*_ROLES, "figure", "time")
+    is_a_list = (
+        part.links <= {"and", "comma"} and last.tokens[-1:] and last.tokens[-1].tag in _NOUNS
+    )
+    return (
+        "word" in tags and not is_a_list and part.tokens[0].tag not in (*_ROLES, "figure", "time")
+    )
 
 
 class _Filler:
@@ -258,6 +265,8 @@ class _Filler:
             self._role = "than"
         elif tag in ("reach", "as_far_as"):
             self._role = "to" if self._moves else ""
+        elif tag == "is" and self._role == "than":
+            pass  # "than it was in 2010"
         elif tag in VERBS or (
             tag in ("name", "named", "word") and self._role not in ("than", "to")
         ):

@@ -91,7 +91,9 @@ class Figure:
         far = max(near, min(_SLIP * size, _SLIP_ON_A_CHART * height))
         if not is_a_quotation:
             reach = max(_FAR * size, min(_FAR_ON_A_CHART * height, _FURTHEST * size))
-            far = max(far, min(_PLACES * self.place, reach))
+            ends_in_five = self.place and round(size / self.place) % 10 == 5
+            far = max(far, min((5 if ends_in_five else _PLACES) * self.place, reach))
+            far = far if size else max(far, _SLIP * height)
         if self.hedge and not self.bound:
             size = min(size or height / _OF_THE_CHART, _OF_THE_CHART * self.height)
             near, far = max(near, _ABOUT * size), max(far, _FAR_FROM_ABOUT * size)

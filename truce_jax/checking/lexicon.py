@@ -87,12 +87,12 @@ class Lexicon:
             short: meaning[None]
             for word, meaning in self.phrases.items()
             if word and len(word) >= _LONG and meaning.get(None) in _OFTEN_MISSPELT
-            for short in _with_a_letter_less(word)
+            for short in with_a_letter_less(word)
         }
 
     def misspelt(self, word: str) -> str | None:
         """The tag of a long word that is a letter away from this one."""
-        shorter = _with_a_letter_less(word) if _LONG - 1 <= len(word) <= 3 * _LONG else ()
+        shorter = with_a_letter_less(word)
         return next((self._misspelt[one] for one in shorter if one in self._misspelt), None)
 
     def _atoms(self, day: str, joint: str, quarter: str, decade: str, clock: str) -> str:
@@ -123,13 +123,14 @@ class Lexicon:
         return [atom[0] for atom in self.atoms.finditer(folded(text))]
 
 
-def _with_a_letter_less(word: str) -> list[str]:
+def with_a_letter_less(word: str) -> list[str]:
     """The first letter stays, for "recline" is not "decline"."""
-    return [word[:place] + word[place + 1 :] for place in range(len(word), 0, -1)]
+    places = range(len(word), 0, -1) if _LONG - 1 <= len(word) <= 3 * _LONG else ()
+    return [word[:place] + word[place + 1 :] for place in places]
 
 
 def _forms(word: str, endings: list[str]) -> Iterator[str]:
-    for choice in word.split("/"):
+    for choice in word.split("/") if word != "/" else [word]:
         is_stem = choice.endswith("+")
         yield from (choice[:-1] + ending for ending in endings) if is_stem else [choice]
 

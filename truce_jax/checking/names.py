@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 
 from narrative.data.series import NAMELESS, Series
-from truce_jax.checking.lexicon import Lexicon, Trie, folded, plant
+from truce_jax.checking.lexicon import Lexicon, Trie, folded, plant, with_a_letter_less
 
 _STEM = 5  # letters that two forms of a word share
 _TITLE = 4  # words. People put a name that is so long into their own words.
@@ -30,7 +30,8 @@ class Names:
         self.pairs = {pair for words in (*spelt, *units) for pair in itertools.pairwise(words)}
         self._of = [set(map(_singular, words)) for words in spelt]
         self._exact = set().union(*self._of, self.units)
-        self._stems, self._initials, self.is_a_title = set[str](), "", False
+        self._stems, self._misspelt = set[str](), set[str]()
+        self._initials, self.is_a_title = "", False
         if len(names) == 1:
             self._paraphrase(names[0])
 
@@ -44,6 +45,7 @@ class Names:
         self._stems = {_stem(folded(word)) for word in common if self.is_a_title}
         self._stems.update(*(group for group in groups if group & own))
         self._exact.update(map(folded, words))
+        self._misspelt = {one for word in common for one in with_a_letter_less(folded(word))}
         self._initials = folded("".join(word[0] for word in words if len(word) > 2))
 
     def _words(self, name: str) -> list[str]:
@@ -55,7 +57,11 @@ class Names:
             return True
         if text.isupper():
             return len(word) > 1 and word in self._initials
-        people = self.is_a_title and text[0].isupper() and _PEOPLE.fullmatch(word)
+        if not self.is_a_title or not self._misspelt.isdisjoint(
+            with_a_letter_less(_singular(word))
+        ):
+            return self.is_a_title
+        people = text[0].isupper() and _PEOPLE.fullmatch(word)
         return bool(people and any(one.startswith(people[1]) for one in self.words))
 
     def is_spelt(self, number: int, text: str) -> bool:

@@ -11,6 +11,7 @@ from truce_jax.checking.tokens import Token
 
 _MANNER = "(?:sharply|much|slightly|steadily|steady|slowly)"
 _NO_DURATION = "(?=figure (?!year |month |week |day ))"
+_PERIOD = "(?:year|month|week|day)"
 _THAN = "(?=(?:(?:word|named|it|in|time) ){0,9}than )"
 
 
@@ -38,7 +39,10 @@ def _rewriter(*rules: tuple[str, str]) -> Callable[[list[Token]], list[Token]]:
 
 before_figures = _rewriter(
     # "Below the claimed figure of 5" and "in the year of the claim" quote no one.
-    (r"(?:above|below|under|over|exceed|than|not) (the_claim (?:it )?(?:of )?)(?=figure )", ""),
+    (
+        r"(?:above|below|under|over|exceed|than|not) (the_claim (?:it |levels )?(?:of )?)(?=figure )",
+        "",
+    ),
     (r"(?:of|before|in) (the_claim )", ""),
     (r"(the_claim )", "hearsay"),
     (r"per (scale_\d+ )", "named"),
@@ -47,11 +51,21 @@ before_figures = _rewriter(
     (r"(figure dash figure year )(?!earlier )", "word"),
     (r"(aged )", "word"),
     (r"(?<=^ )(earlier )", "anew"),
+    (r"(now of )(?=figure |date |year )", "in late"),
+    (r"(opening of )(?=figure |date |year )", "early"),
+    (r"(since )(?=comma |and |but |$)", "then"),
+    (
+        rf"(?:figure|percent|named|word) (a )(?={_PERIOD} (?!earlier |before |then |previous ))",
+        "each",
+    ),
     (r"(exceed )(?=name )", "higher than"),
     (rf"(?<!figure )(?<!percent )(higher than ){_NO_DURATION}", "above"),
     (rf"(?<!figure )(?<!percent )(lower than ){_NO_DURATION}", "below"),
-    (rf"{_MANNER} (and |but |comma |slash )(?=(?:fairly )?{_MANNER} )", ""),
-    (r"(?:is|stay|fairly|much|a) (high |low )(?=it |named |word |comma |and |but |$)", "vague"),
+    (rf"(?<!stay ){_MANNER} (and |but |comma |slash )(?=(?:fairly )?{_MANNER} )", ""),
+    (
+        r"(?:is|stay|fairly|much|a) (high |low )(?=it |levels |named |word |comma |and |but |$)",
+        "vague",
+    ),
     (r"(?:is|stay|fairly|much) (high |low )(?!of |at |figure )", "vague"),
     (r"(high )", "peak"),
     (r"(low )", "trough"),
@@ -62,17 +76,24 @@ after_times = _rewriter(
     (r"(slash )", ""),
     (r"(dash )", "to"),
     (r"(or )", "unsure"),
-    (r"figure (?:comma )?(over )(?=time it )", "than"),
+    (r"figure (?:comma )?(over )(?=time (?:it|levels) )", "than"),
     (r"(over )(?=time |relative |duration |overall )", "in"),
     (r"(of )(?=time to time )", "from"),  # "de 2010 à 2015"
     (r"(from )(?=time and time (?!to ))", "between"),
     (r"between time (to )(?=time )", "and"),
-    (r"(to time it )", "unsure"),  # "back to 2004 levels"
+    (r"to (time levels )", "unsure"),  # "back to 2004 levels"
+    (r"(levels )", "it"),
+    (r"(same_as )", "same than"),
+    (r"(overall )(?=time to time )", "overall from"),
+    (r"(?<!figure )(in )(?=time to time )", "from"),
     (r"(above )", "higher than"),
     (r"(below )", "lower than"),
     (rf"(?<!rise )(?<!fall )(more ){_THAN}", "higher"),
     (rf"(?<!rise )(?<!fall )(less ){_THAN}", "lower"),
     (r"(before )(?!time |relative )", "then"),
-    (r"(until )(?=(?:(?:it|named|name|a) ){1,9}(?:reach|rise|fall|drop|is) |reach )", "then"),
+    (
+        rf"(until )(?=(?:(?:it|named|name|a|{_MANNER}) ){{0,9}}(?:reach|rise|fall|drop|dip|is) )",
+        "then",
+    ),
     (r"(after )(?!time |relative |duration )", "anew"),
 )

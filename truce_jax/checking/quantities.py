@@ -4,7 +4,7 @@ from truce_jax.checking.figures import HEDGES, Figure
 from truce_jax.checking.lexicon import tag_set
 from truce_jax.checking.lines import Line
 from truce_jax.checking.times import SECONDS, moment
-from truce_jax.checking.tokens import BEFORE_A_VALUE, MAY_BE_A_YEAR, Token
+from truce_jax.checking.tokens import MAY_BE_A_YEAR, Token
 
 UNITS = frozenset([*SECONDS, "row"]) - {"half"}
 _FIGURE_UNITS = {"percent": "%", "points": "points", "fold": "fold"}
@@ -54,7 +54,7 @@ def _add_number(done: list[Token], token: Token, ahead: list[Token], line: Line)
             done.append(Token("duration", token.text, (figure.value, ahead[gap].tag)))
             return gap + 1
         nouns = [one for one in ahead[:2] if one.tag in _COUNTED and one.text.endswith("s")]
-        if nouns and figure.digit == 1 and figure.value < 10 and before not in BEFORE_A_VALUE:
+        if nouns and figure.digit == 1 and figure.value < 10 and before not in ("to", "by", "of"):
             done.append(Token("vague", token.text))  # "two dips"
             return 0
         taken = int(ahead[0].tag in UNITS and ahead[0].tag != "week")  # "rose by 5 years"
@@ -95,6 +95,10 @@ def _is_a_year(text: str, role: str, done: list[Token], ahead: list[Token], line
     )
     if ahead[0].tag in ("in", "on") and ahead[1].tag in ("figure", "date"):
         return not (may_be_a_value or role in ("at", "is", "reach", "to", "from"))
+    is_a_bound = ahead[0].tag in ("and", "to") and ahead[1].tag == "figure"
+    if is_a_bound and may_be_a_value and len(ahead[1].text) > 2:
+        if not 1800 <= ahead[1].value.value <= 2100:
+            return False  # "between 2000 and 6000"
     if not line.dated or line.last < 0:
         return not may_be_a_value
     is_said_to_be = role in ("at", "is", "reach") and all(one.tag != "year" for one in done[-8:])

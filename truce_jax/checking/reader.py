@@ -72,6 +72,7 @@ class Reader:
             lasting = None if "but" in clause.links and lasting == "hearsay" else lasting
             lasting = "cause" if "cause" in clause.links else lasting
             lasting = lasting or ("forecast" if clause.has("forecast") else None)
+            lasting = lasting or ("wording" if clause.has("axis") else None)
             if lasting:
                 reading.doubt(lasting)
                 continue

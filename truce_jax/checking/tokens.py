@@ -11,9 +11,9 @@ from truce_jax.checking.names import Names
 from truce_jax.checking.times import parts_in
 
 MAY_BE_A_YEAR = re.compile(r"[12]\d{3}")
-_BASE_OF_A_RATE = re.compile(r"10{0,2}(?:[,\s]?000)+|100")
+_BASE_OF_A_RATE = re.compile(r"10{0,2}(?:[.,\s]?0000?)+|100")
+_RUNS_ON = re.compile(r"[.,]\d")
 _IN_A_NAME = ("named", "word", "dash")
-BEFORE_A_VALUE = tag_set("from to by at is reach of about nearly just_over over under above below")
 # These keep their sense in any name. Other words lose it, as "growth" does in "GDP growth".
 _GRAMMAR = tag_set("from to until by at in on of between since after and comma a is than year per")
 _MEASURES = tag_set("mean total move percent unsure yearly daily weekly hourly more about")
@@ -89,7 +89,9 @@ class Tagger:
             if self._lexicon.labels.match(atom.string, atom.start()):
                 return Token("word", text)
         figure = Figure.read(atom[0], self._lexicon.decimal_mark)
-        return Token("figure" if figure else "vague", text, figure)
+        if not figure or (_RUNS_ON.match(atom.string, atom.end()) and len(atom[0]) != 4):
+            return Token("unsure", text)  # as in "1,0000"
+        return Token("figure", text, figure)
 
     def _word(self, atom: re.Match[str], text: str, tag: str | None) -> Token:
         lexicon, word = self._lexicon, atom[0]

@@ -15,7 +15,8 @@ def statements_of(clause: Clause, context: Context) -> list[Statement]:
     for one in statements:
         one.reason = one.reason or clause.reason
     if statements and (denial := clause.take("not", "never")):
-        statements[0].qualifiers |= {"not", denial}
+        for one in statements:
+            one.qualifiers |= {"not", denial} if one.kind == statements[0].kind else set()
     context.leave(statements)
     return statements
 
@@ -48,7 +49,9 @@ def _read(clause: Clause, context: Context) -> Iterator[Statement]:
         yield from moves.move(clause, context)
     elif verbs & {"lead", "trail", "overtake", *EXTREMES}:
         yield from points.extreme(clause, context)
-    elif "same" in verbs and not clause.has("stay", "fairly", "about", "nearly"):
+    elif "same" in verbs and (
+        clause.says("than") or not clause.has("stay", "fairly", "about", "nearly")
+    ):
         yield from moves.move(clause, context)
     elif stretches.is_told(clause):
         yield from stretches.stretch(clause, context)

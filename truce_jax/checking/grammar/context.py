@@ -86,6 +86,8 @@ def span(clause: Clause, statement: Statement, line: Line) -> list[When]:
     starts = clause.take_times("from", "between", "since", "after")
     ends = clause.take_times("to", "and", "until", "before")
     times = clause.take_times(*_POINTED)
+    if (starts or statement.start) and (ends or statement.end):
+        times = [one for one in times if not one.vague]  # "at first, from 2006 to 2008"
     if ends and not starts and roles <= {"to", *_POINTED}:
         times, ends = ends + times, []  # "au premier trimestre"
     if starts and times and starts[0].unit in ("hour", "minute", "second"):

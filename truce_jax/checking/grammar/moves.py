@@ -31,6 +31,8 @@ def move(clause: Clause, context: Context) -> Iterator[Statement]:
     further = set_ends(clause, statement)
     has_a_record = records and statement.end and not statement.start
     since = next(iter(clause.take_times("since")), None) if has_a_record else None
+    if any(one.fronted and one.role in ("from", "between") for one in clause.spots):
+        marks.add("framed")
     others = span(clause, statement, context.line)
     _imply(statement, clause, context)
     context.began = (
@@ -70,6 +72,7 @@ def _verb(clause: Clause) -> Statement:
     statement = Statement(kind=kind, manner=clause.take(*_MANNERS), period=clause.value("every"))
     marks = statement.qualifiers
     marks |= clause.take_each(_MARKS) | set(ways) & (_SHAPES | _COMPARES | {"multiplied"})
+    marks |= {"fairly"} if kind == "unchanged" and clause.take("about", "nearly") else set()
     names = sum(one.tag == "name" for one in clause.tokens)
     more = clause.take("more", "less")
     if names > 1 and statement.manner in ("faster", "slower"):
@@ -144,6 +147,7 @@ def _set_size(move: Statement, spot: Spot, figure: Figure) -> bool:
         return False
     setattr(move, name, figure)
     follows_the_verb = spot.behind in WAYS or spot.behind in _MANNERS
+    follows_the_verb &= spot.role == "of" or figure.hedge not in ("nearly", "just_over")
     if name == "change" and not (figure.unit == "points" or spot.role == "by" or follows_the_verb):
         move.guessed.add(name)  # It may be a level, or the 8 of "grade 8".
     if spot.when and move.qualifiers & _COMPARES and spot.behind in _COMPARES and not spot.fronted:
@@ -168,6 +172,8 @@ def _imply(move: Statement, clause: Clause, context: Context) -> None:
         marks.add("than")
     elif latest and not (move.whens() or move.to or move.from_):
         _restate(move, clause, latest)
+        if {latest.kind, move.kind} == {"rise", "fall"} and "aside" not in marks:
+            _turn(latest, is_next="then" in clause.links)
     if not (move.start or move.after or "overall" in marks):
         move.after = context.reached
     move.previous = context.began
@@ -190,6 +196,13 @@ def _place_its_time(move: Statement) -> None:
         move.guessed.add("kind")
     elif move.to or move.start or move.from_ or "by" in marks:
         move.end, move.time = time, None
+
+
+def _turn(first: Statement, *, is_next: bool) -> None:
+    """In "it rose and then fell", even after "from 2010 to 2020", the rise is of an unknown part."""
+    is_open = not (first.whens() or first.to or first.qualifiers & _OF_THE_WHOLE)
+    if is_next and (is_open or ("framed" in first.qualifiers and not first.to)):
+        first.guessed.add("kind")
 
 
 def _restate(move: Statement, clause: Clause, latest: Statement) -> None:

@@ -100,7 +100,7 @@ def plain(clause: Clause, context: Context) -> Iterator[Statement]:
         for spot in clause.spots:
             if spot.figure and not spot.figure.bound:
                 spot.figure = spot.figure.having(hedge="over")
-    clause.take(*COPULAS, "much", "move")
+    clause.take(*COPULAS, "much", "slightly", "move", "every")
     if any(one.unit in ("fold", "points") for one in clause.figures()):
         clause.reason = "wording"
     if kind:

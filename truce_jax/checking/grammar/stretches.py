@@ -16,7 +16,8 @@ _MARKS = tag_set("mostly fairly overall start a")
 
 def is_told(clause: Clause) -> bool:
     bounded = any(one.role == "between" and one.figure for one in clause.spots)
-    stays = clause.has("stay", "never", "every", "steadily") and clause.figures()
+    stays = clause.has("stay", "never", "steadily") and clause.figures()
+    stays = stays or (clause.has("every") and any(not one.time for one in clause.spots))
     return bool(
         bounded or stays or clause.has("level", "swings", "range", "there", "same", "steady")
     )
@@ -44,7 +45,7 @@ def stretch(clause: Clause, context: Context) -> Iterator[Statement]:
     manner = clause.take("slightly", "much", "sharply")
     base = context.spanned(clause, Statement(kind="level", qualifiers=marks, manner=manner))
     level = _bounded(clause, levels[0]) if levels else None
-    clause.take(*COPULAS, "every", "steadily", "about", "nearly", "all", "move")
+    clause.take(*COPULAS, "every", "steadily", "about", "nearly", "all", "move", "several")
     if level and level.bound:
         yield base.having(kind="range", **{"low" if level.bound > 0 else "high": level})
     elif level or (flat and not (bounds and swings)):

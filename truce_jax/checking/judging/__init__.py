@@ -166,6 +166,8 @@ def _in_its_scale(statement: Statement, line: Line) -> Statement:
     size = abs(line.values.sum()) if statement.kind == "total" else None
     for name in _LEVELS if statement.kind != "cycle" else ():
         if figure := getattr(statement, name):
+            if figure.unit == "fold":
+                raise Unchecked("wording")  # "It peaked twice."
             setattr(scaled, name, line.own(figure, size=size))
     if statement.change:
         scaled.change = line.own(statement.change, size=line.height)

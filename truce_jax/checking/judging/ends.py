@@ -120,6 +120,9 @@ def _up_to(move: Statement, line: Line, stops: list[End]) -> Sides:
     is_certain = carried and "linked" in marks and move.after and move.after.when
     before = [point(line, stop.first - 1) for stop in stops if stop.first]
     yield carried, stops
+    if move.after and move.after.when and not move.end:  # "a dip in 2008, when it fell to 7"
+        same = _capped(_ends(line, move.after.when, move.to), TRUE if "when" in marks else CLOSE)
+        yield [point(line, one.first - 1) for one in same if one.first], same
     if marks & {"until", "before"}:
         yield _capped(first, CLOSE if is_certain else TRUE), stops
         yield [point(line, max(stops[0].first - _soon(line), 0), CLOSE)], stops
@@ -177,14 +180,16 @@ def _during(move: Statement, line: Line, when: When) -> Sides:
     """Against the period before, or else from its own first point to its last."""
     rows, marks = line.rows(when), move.qualifiers
     before, first, last = (point(line, row) for row in (max(rows[0] - 1, 0), rows[0], rows[-1]))
-    if "start" in marks:
+    if "start" in marks and rows[0] < line.last:
         yield from _onwards(move, line, _ends(line, when), whole=False)
-    if when.vague:
+        yield _capped([before], CLOSE), [last]
+    elif when.vague:
         yield [before, first], [last]
         steps = range(before.first, last.first)
-        truth = TRUE if "a" in marks or len(steps) <= 3 else CLOSE
-        for row in steps if len(steps) < MOST_ROWS else ():
-            yield [point(line, row, truth)], [point(line, row + 1)]
+        sizes = {row: abs(line.at(row + 1) - line.at(row)) for row in steps[:MOST_ROWS]}
+        for row, size in sizes.items() if len(steps) < MOST_ROWS else ():
+            is_sure = size == max(sizes.values()) and ("a" in marks or len(steps) <= 3)
+            yield [point(line, row, TRUE if is_sure else CLOSE)], [point(line, row + 1)]
     elif "yearly_change" in marks:
         yield _ends(line, when.shifted("year", -1)), _ends(line, when)
     else:

@@ -40,7 +40,9 @@ def _judged(statement: Statement, line: Line, start: End, end: End) -> Outcome:
     if "incomplete" in marks and end.last != line.last:
         truth = FALSE
     if statement.kind == "unchanged":
-        truth = min(truth, Truth.of(not change, abs(change) <= _SAME * line.height))
+        is_close = abs(change) <= _SAME * line.height
+        is_near = is_close or ("fairly" in marks and abs(change) <= 4 * _SAME * line.height)
+        truth = min(truth, Truth.of(is_close if "fairly" in marks else not change, is_near))
     elif sign and sign * change <= 0:
         is_a_trend = not (statement.to or statement.time) and (
             not statement.end or "trending" in marks

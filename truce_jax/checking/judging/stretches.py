@@ -25,7 +25,7 @@ from truce_jax.checking.lines import Line, Unchecked
 from truce_jax.checking.statements import Outcome, Statement, best
 
 # People call a stretch stable if it spans this share of its own size, whatever the chart's scale.
-_STABLE, _UNSTABLE = 0.1, 0.3
+_STABLE, _UNSTABLE = 0.1, 0.5
 _SPARED = 0.05  # of the points, by which a date that is given to the month may shift a share
 
 
@@ -40,12 +40,10 @@ def _over_its_span(test: Callable[[Statement, Line, range], Outcome]) -> Callabl
             raise Unchecked("when")
         outcome = best(test(statement, line, span) for span in spans)
         # A stretch that the text does not place may lie anywhere.
-        placed = statement.whens() or statement.after or "then" not in statement.qualifiers
-        return (
-            outcome
-            if placed and (outcome.truth or "a" not in statement.qualifiers or statement.whens())
-            else outcome._replace(truth=max(outcome.truth, CLOSE))
-        )
+        placed = statement.whens() or (statement.after and statement.after.when)
+        if not placed and statement.qualifiers & {"then", "a"}:
+            return outcome._replace(truth=max(outcome.truth, CLOSE))
+        return outcome
 
     return judged
 
