@@ -1,5 +1,6 @@
 """Checking short texts, each against its own series, as one call of `truce_jax.check` each."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -7,9 +8,9 @@ import numpy as np
 import truce_jax
 from launch.benchmarks.timing import Measurement, best_seconds
 from narrative.data.series import Series
-from tests.trials.read_back import Told, with_another_figure
 
 _LENGTHS = (10, 20, 50, 100)
+_FIGURE = re.compile(r"\b\d+\.\d\b")
 _AS_PEOPLE_WRITE = (
     "Sales climbed from about {first:.0f} in {start} to {last:.1f} in {end}. "
     "The highest figure, {top:.1f}, was recorded in {peak}. "
@@ -43,12 +44,9 @@ def _texts(count: int) -> Iterator[tuple[Series, str]]:
     random = np.random.default_rng(0)
     walks = [_walk(_LENGTHS[n % len(_LENGTHS)], random) for n in range(count)]
     for series, story in zip(walks, truce_jax.Captioner.load().caption(walks), strict=True):
-        told, values = Told.of([series], story), series.values
+        values = series.values
         yield series, story.summary
-        wrong = (
-            with_another_figure(told, n, random) or one for n, one in enumerate(told.sentences)
-        )
-        yield series, " ".join(wrong)
+        yield series, _FIGURE.sub(lambda found: f"{1.3 * float(found[0]):.1f}", story.summary)
         slots = {"first": values[0], "last": values[-1], "top": values.max(), "low": values.min()}
         slots |= {"mean": values.mean(), "percent": 100 * abs(values[-1] / values[-6] - 1)}
         rows = {"start": 0, "end": -1, "peak": int(values.argmax())}

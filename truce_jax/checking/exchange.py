@@ -22,6 +22,7 @@ _ISO = re.compile(r"\d{4}(-\d\d(-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[-+]\d\d:?
 _QUARTER = re.compile(r"(\d{4})-?Q([1-4])")
 _ISO_LENGTHS = {"decade": 4, "year": 4, "half": 7, "month": 7, "day": 10, "minute": 16}
 _BLANK = re.compile(r"\S")
+_FENCE = re.compile(r"^```\w*\r?$", re.MULTILINE)
 _ANSWERS = ("text", "verdict", "found", "reason")  # A check's own keys, if its claims come back.
 _SIZES = ("change", "percent", "factor")
 # What each of these keys gives for a figure, as in "hedges": {"value": "about"}.
@@ -135,6 +136,7 @@ def _documents(text: str) -> Iterator[Any]:
             raise ValueError(f"{digits[:40]} is no finite number")
         return number
 
+    text = _FENCE.sub("", text)  # Language models often put JSON in a block of Markdown.
     decoder, place = json.JSONDecoder(parse_constant=finite, parse_float=finite), 0
     while start := _BLANK.search(text, place):
         document, place = decoder.raw_decode(text, start.start())
@@ -168,15 +170,11 @@ def read(fields: Mapping[str, Any], lines: Sequence[Line]) -> Given:
         statement.reason = (of_a_series and statement.reason) or "kind"
     if statement.series and statement.reason in (None, "kind") and "qualifiers" not in stated:
         proof = _proof(stated, line)
-    if "qualifiers" in stated and _was_unread(fields.get("reason")):
-        statement.reason = fields["reason"]
+    # A text's claim that was left unchecked may lack what could not be read, so it stays so.
+    if "qualifiers" in stated and (reason := fields.get("reason")):
+        is_known = reason != "words" and f"reason.{reason}" in stock_phrases("checks", "en")
+        statement.reason = reason if is_known else "wording"
     return Given(str(fields.get("text") or text), stated, statement, proof, partial)
-
-
-def _was_unread(reason: Any) -> bool:
-    """Whether a text's claim was left unchecked for its words, which other data cannot mend."""
-    known = f"reason.{reason}" in stock_phrases("checks", "en")
-    return known and reason not in ("close", "time", "short", "nothing", "words")
 
 
 def _name_series(statement: Statement, stated: Mapping[str, Any], lines: Sequence[Line]) -> None:
@@ -234,7 +232,7 @@ def _fill(statement: Statement, stated: Mapping[str, Any], line: Line) -> bool:
     statement.reason = statement.reason or _lack(stated, from_words=from_words)
     if "implied" in statement.qualifiers:
         statement.reason = statement.reason or "implied"
-    if from_words:
+    if from_words and kind in KINDS:
         return partial
     _check_sense(statement)
     return _reword(statement) or partial

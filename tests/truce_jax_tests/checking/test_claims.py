@@ -84,6 +84,11 @@ def test_what_is_lacking_or_unknown_is_unchecked(claim, reason):
     assert (sentence.verdict, sentence.reason) == ("unchecked", reason)
 
 
+def test_json_may_come_in_a_block_of_markdown():
+    claims = '```json\n[{"kind": "value", "time": "2016", "value": 101}]\n```\n'
+    assert check(SALES, claims=claims).verdict == "supported"
+
+
 def test_a_table_needs_the_name_of_a_series():
     assert one(TABLE, kind="value", time="2015", value=1).reason == "which"
     assert one(TABLE, kind="value", time="2015", value=1, series="Tea").verdict == "supported"

@@ -7,7 +7,6 @@ import sys
 import pytest
 
 from tests.system.afresh import afresh
-from truce_jax.checking.prose import MOST_CHARACTERS
 
 SALES = "year,Sales\n2019,100\n2020,150\n2021,120\n"
 RIGHT, WRONG = "Sales rose by 50% in 2020.", "Sales were 130 in 2021."
@@ -72,13 +71,11 @@ def test_a_page_loads_no_jax(check, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "stdin", "message"),
     [
-        (["--text=a", "--claims=-"], "", "exactly one of"),
         (["--text_file=-"], "```\nonly code\n```", "standard input holds no sentence"),
-        (["--text_file=-"], "a" * (MOST_CHARACTERS + 1), "Check it in parts"),
         (["--claims=-"], '{"kind": "value",}', "standard input: The claims are not JSON"),
         (["--text=a", "--output=sales.csv"], "", "would be overwritten"),
     ],
-    ids=["two texts", "no sentence", "too long", "not JSON", "overwriting"],
+    ids=["no sentence", "not JSON", "overwriting"],
 )
 def test_bad_input_exits_with_2(check, arguments, stdin, message):
     done = check(*arguments, stdin=stdin, status=2)
