@@ -2,7 +2,7 @@
 
 import contextlib
 import itertools
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -37,9 +37,9 @@ def proven(fields: Mapping[str, Any], rows: Mapping[str, range], line: Line) -> 
     """The claim, if it holds exactly as given. `rows` are those that each of its times covers."""
     kind = fields["kind"]
     given = {key: field for key, field in fields.items() if key not in ("kind", "series")}
-    if kind == "year_on_year":  # A story makes only that of the last month or quarter.
+    if kind in ("year_on_year", "several"):
         named = {"kind": kind, "series": line.series.name} | given
-        made = (one for one in latest(line.series) if one.to_json() == named)
+        made = (one for one in _made_again(kind, line) if one.to_json() == named)
         return next((one for one in made if one.holds()), None)
     if any(key in given and given[key] not in words for key, words in _WORDS.items()):
         return None
@@ -53,6 +53,16 @@ def proven(fields: Mapping[str, Any], rows: Mapping[str, range], line: Line) -> 
             if claim and claim.holds():
                 return claim
     return None
+
+
+def _made_again(kind: str, line: Line) -> Iterable[Claim]:
+    """These kinds rest on more than their JSON holds, so they are sought among a story's own."""
+    if kind == "year_on_year":
+        return latest(line.series)
+    from truce_jax.captioning.ready import caption  # It loads JAX.
+
+    stories = (caption(line.series, detail=detail) for detail in ("normal", "brief", "full"))
+    return (claim for story in stories for one in story.sentences for claim in one.claims)
 
 
 def _meant(name: str, rows: range, fields: Mapping[str, Any], line: Line) -> list[int]:

@@ -154,6 +154,13 @@ def test_our_own_claims_hold():
     assert "supported" in compared.text and compared.verdict != "contradicted"
 
 
+def test_a_count_of_spikes_is_ours_or_is_unchecked():
+    values = np.random.default_rng(0).normal(size=800) + 50 * (np.arange(800) % 101 == 50)
+    (several,) = (claim.to_json() for claim in caption(values).claims if claim.kind == "several")
+    assert one(values, **several).verdict == "supported"
+    assert one(values, **several | {"count": 2}).verdict == "unchecked"
+
+
 def test_a_periods_mean_is_not_given_as_a_point():
     sentence = one(MONTHLY, kind="rise", start="2019", end="2020", percent=5)
     assert sentence.correction.startswith("The yearly mean of the series “Rain” rose by 218%")

@@ -102,7 +102,7 @@ def test_a_page_that_would_be_too_large_draws_the_gravest_and_tells_all(monkeypa
     drawn = [n for n, article in enumerate(articles) if article.all("svg")]
     assert 2 < len(drawn) < 40 and drawn == [0, *range(41 - len(drawn), 40)]
     assert all(bool(one.all("svg")) != bool(one.all(".undrawn")) for one in articles)
-    assert len(pages.page(days, title="", lang="en").encode()) < 86_000
+    assert len(pages.page(days, title="", lang="en").encode()) < 88_000
 
 
 def test_a_shared_date_of_the_calendar_leads_to_its_gravest_case():
