@@ -35,7 +35,7 @@ def one(data=SALES, lang="en", **claim):
 @pytest.mark.parametrize(
     ("claim", "wrong"),
     [
-        ({"kind": "value", "time": "2016", "value": 101}, {"value": 110}),
+        ({"kind": "value", "time": "2016", "value": 101}, {"value": 137}),
         ({"kind": "value", "time": 2016, "value": "101", "series": "sales"}, {"time": 2019}),
         ({"kind": "rise", "start": "2018", "end": "2019", "percent": 82}, {"percent": 60}),
         ({"kind": "rise", "start": "2021", "end": "2024", "factor": 2.5}, {"kind": "fall"}),

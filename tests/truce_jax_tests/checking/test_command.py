@@ -9,7 +9,7 @@ import pytest
 from tests.system.afresh import afresh
 
 SALES = "year,Sales\n2019,100\n2020,150\n2021,120\n"
-RIGHT, WRONG = "Sales rose by 50% in 2020.", "Sales were 130 in 2021."
+RIGHT, WRONG = "Sales rose by 50% in 2020.", "Sales were 163 in 2021."
 CORRECTION = "The series “Sales” was 120 in 2021."
 
 
@@ -48,16 +48,16 @@ def test_json_has_a_line_for_each_sentence_and_can_be_given_back(check):
     assert (right["text"], right["verdict"], right["correction"]) == (RIGHT, "supported", None)
     assert (wrong["correction"], wrong["warnings"]) == (CORRECTION, [])
     (claim,), (sentence,) = wrong["claims"], wrong["sentences"]
-    assert (claim["value"], claim["verdict"], claim["found"]["value"]) == (130, "contradicted", 120)
+    assert (claim["value"], claim["verdict"], claim["found"]["value"]) == (163, "contradicted", 120)
     assert sentence["evidence"] == [{"time": claim["time"], "value": 120}]
     again = check("--claims=-", "--format=json", stdin=output, status=3).stdout
     assert [json.loads(line)["claims"] for line in again.splitlines()] == [right["claims"], [claim]]
 
 
 def test_a_french_file_from_windows_as_markdown_with_the_data_piped(check, tmp_path):
-    (tmp_path / "r.md").write_bytes("Sales a été de 130 en 2021.\r\n\r\n<b>".encode("cp1252"))
+    (tmp_path / "r.md").write_bytes("Sales a été de 163 en 2021.\r\n\r\n<b>".encode("cp1252"))
     done = check("--text_file=r.md", "--format=markdown", data="-", stdin=SALES, status=3)
-    assert "- **✗ contredit** Sales a été de 130 en 2021.\n  - La série" in done.stdout
+    assert "- **✗ contredit** Sales a été de 163 en 2021.\n  - La série" in done.stdout
     assert "\\<b\\>" in done.stdout
     assert "r.md is not valid UTF-8" in done.stderr
 

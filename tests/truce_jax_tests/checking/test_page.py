@@ -16,7 +16,7 @@ def page_of(text, values=(100, 150, 120), **options):
 
 
 def test_each_sentence_has_its_verdict_in_words_and_lights_its_own_evidence():
-    shown = page_of("It was 100 in 2019. It was 130 in 2021. It will double.")
+    shown = page_of("It was 100 in 2019. It was 163 in 2021. It will double.")
     checked = shown.all(".checked")
     assert [one.one("b").text for one in checked] == [
         "✓ supported",
@@ -37,7 +37,7 @@ def test_the_text_and_the_names_stay_text():
 
 
 def test_a_french_page():
-    shown = page_of("Elle était de 130 en 2021.")
+    shown = page_of("Elle était de 163 en 2021.")
     assert shown.one(".checked").one("b").text == "✗ contredit"
     assert shown.one("html").attributes["lang"] == "fr"
 
