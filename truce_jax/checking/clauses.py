@@ -170,7 +170,11 @@ def _stands_alone(part: Clause, tags: set[str], clauses: list[Clause]) -> bool:
         and clauses[-1].says("move", *WAYS)
     )
     is_a_denial = {"not", "figure"} <= tags
-    return bool((verbs and not gives_the_ends) or is_a_denial or part.links & {"cause", "except"})
+    only_dates = (
+        verbs == {"start"} and "time" in tags and "figure" not in tags
+    )  # "Starting in 2007,"
+    has_a_verb = verbs and not (gives_the_ends or (only_dates and not clauses))
+    return bool(has_a_verb or is_a_denial or "hearsay" in tags or part.links & {"cause", "except"})
 
 
 def _opens(part: Clause, tags: set[str], ahead: Clause) -> bool:
@@ -192,6 +196,12 @@ def _is_unknown(part: Clause, tags: set[str], last: Clause) -> bool:
     )
 
 
+def _opens_with_a_date(tokens: list[Token]) -> bool:
+    """As what follows a figure does in "5 in 2010" and "5 (2010)", and not in "5, 2010: 6"."""
+    tags = [one.tag for one in tokens if one.tag not in _NOUNS] + [""] * 4
+    return tags[0] in ("in", "on", "comma") and tags[1] == "time" and "figure" not in tags[2:4]
+
+
 class _Filler:
     """Sorts a clause's tokens into its `spots` and `tags`."""
 
@@ -201,7 +211,8 @@ class _Filler:
         self._moves = clause.says("move", *WAYS)
 
     def fill(self) -> None:
-        for token in self._clause.tokens:
+        tokens = self._clause.tokens
+        for place, token in enumerate(tokens):
             tag, last = token.tag, self._spots[-1] if self._spots else Spot("", Figure(0, 0, 0))
             if tag in _ROLES:
                 keeps = self._role in _STRONG and (
@@ -213,7 +224,9 @@ class _Filler:
             if tag in ("and", "comma"):
                 self._role = "and" if tag == "and" and last.role == "between" else ""
             elif tag == "figure":
-                self._figure(token.value, last)
+                self._figure(
+                    token.value, last, is_dated=_opens_with_a_date(tokens[place + 1 : place + 6])
+                )
             elif tag in ("time", "relative"):
                 self._time(token, last)
             elif tag in EXTREMES and (last.figure or last.time):
@@ -225,14 +238,14 @@ class _Filler:
     def _add(self, **fields: Any) -> None:
         self._spots.append(Spot(self._role, fronted=self._fronted, behind=self._behind, **fields))
 
-    def _figure(self, figure: Figure, last: Spot) -> None:
+    def _figure(self, figure: Figure, last: Spot, *, is_dated: bool) -> None:
         waiting = self._earliest(lambda one: one.figure is None) if self._role in _WEAK else None
         if last.extreme and not last.figure and self._role in (*_WEAK, "to", "past"):
             last.figure = figure
         elif (
             waiting
             and waiting.role in (*_WEAK, "by", "than")
-            and not (self._moves and waiting.fronted)
+            and not ((self._moves or is_dated) and waiting.fronted)
         ):
             waiting.figure = figure
         else:

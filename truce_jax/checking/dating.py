@@ -1,5 +1,7 @@
 """Makes a sentence's dates and durations into times, filling in what earlier ones have said."""
 
+import itertools
+
 from truce_jax.checking.lines import Line
 from truce_jax.checking.quantities import UNITS
 from truce_jax.checking.times import PARTS, SECONDS, Parts, When, moment, moved
@@ -220,7 +222,8 @@ def _is_the_span_of_a_mean(done: list[Token]) -> bool:
     tags = ["mean" if one.value == "mean" else one.tag for one in near]
     linked = tags[-4:-1] in (["in", "time", "to"], ["between", "time", "and"])
     linked = linked or tags[-5:-1] == ["between", "time", "and", "on"]
-    return linked and "mean" in tags and "figure" in tags[-7:-4]
+    is_a_mean = any({*pair} == {"mean", "figure"} for pair in itertools.pairwise(tags))
+    return linked and is_a_mean and "figure" in tags[-7:-4]
 
 
 def _is_the_span_of_a_spike(done: list[Token]) -> bool:

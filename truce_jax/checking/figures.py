@@ -16,7 +16,7 @@ _ABOUT, _FAR_FROM_ABOUT = 0.05, 0.12  # of a figure after "about"
 _OF_THE_CHART = 2.5  # Those two hold of at most so many times the series' range.
 # A figure that was read off a chart is not called wrong for so many units of its last place,
 _PLACES = 3
-_FAR, _FAR_ON_A_CHART, _FURTHEST = 0.075, 0.04, 1 / 3  # within these shares of it or of the range.
+_FAR, _FAR_ON_A_CHART, _FURTHEST = 0.075, 0.05, 0.25  # within these shares of it or of the range.
 _SLIP, _SLIP_ON_A_CHART = 0.01, 0.05  # Nor is any value that is off by less than both of these.
 _JUST = 2  # "Just over" and "nearly" reach so many times as far as "about", on their own side.
 _BOUNDS = {"over": 1, "at_least": 1, "under": -1, "at_most": -1}
@@ -88,12 +88,12 @@ class Figure:
         """The error that is allowed, and that beyond which the figure is wrong."""
         size, height = abs(self.value), self.height if math.isfinite(self.height) else 0
         near = max(self.digit / 2, min(self.place / 2, _ROUND * size))
-        far = max(near, min(_SLIP * size, _SLIP_ON_A_CHART * height))
+        far = max(near, min(_SLIP * (size or height), _SLIP_ON_A_CHART * height))
+        far = max(far, self.digit if self.digit < 1 else 0)
         if not is_a_quotation:
             reach = max(_FAR * size, min(_FAR_ON_A_CHART * height, _FURTHEST * size))
             ends_in_five = self.place and round(size / self.place) % 10 == 5
             far = max(far, min((5 if ends_in_five else _PLACES) * self.place, reach))
-            far = far if size else max(far, _SLIP * height)
         if self.hedge and not self.bound:
             size = min(size or height / _OF_THE_CHART, _OF_THE_CHART * self.height)
             near, far = max(near, _ABOUT * size), max(far, _FAR_FROM_ABOUT * size)

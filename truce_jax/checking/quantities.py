@@ -54,6 +54,7 @@ def _add_number(done: list[Token], token: Token, ahead: list[Token], line: Line)
             done.append(Token("duration", token.text, (figure.value, ahead[gap].tag)))
             return gap + 1
         nouns = [one for one in ahead[:2] if one.tag in _COUNTED and one.text.endswith("s")]
+        nouns += [one for one in ahead[1:2] if one.tag in UNITS and ahead[0].tag == "word"]
         if nouns and figure.digit == 1 and figure.value < 10 and before not in ("to", "by", "of"):
             done.append(Token("vague", token.text))  # "two dips"
             return 0
@@ -126,7 +127,7 @@ def _share_with_the_last(done: list[Token], figure: Figure) -> None:
             done[-1] = Token("comma", done[-1].text)
     elif done[-1].tag in ("and", "to", "dash") and done[-2].tag == "figure":
         earlier, size = done[-2].value, abs(figure.value) / 10.0**figure.power
-        is_alike = size / 30 <= abs(earlier.value) <= min(30 * size, 999)
+        is_alike = size / 30 <= abs(earlier.value) <= max(min(30 * size, 999), 2 * size)
         if (
             figure.power
             and is_alike

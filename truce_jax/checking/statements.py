@@ -49,7 +49,8 @@ class Statement:
     previous: Reached | None = None  # the start of the move before
     following: When | None = None
     reason: str | None = None  # why it cannot be run
-    # The fields whose words may mean something else, so that they accuse no one. "kind" means all.
+    # The fields whose words may mean something else, so that they accuse no one.
+    # "kind" means all of them, and "place" that it may be of a part that the text does not name.
     guessed: set[str] = dataclasses.field(default_factory=set)
 
     def having(self, **fields: Any) -> "Statement":

@@ -130,6 +130,7 @@ class Subjects:
             statement.start, statement.time, statement.end = last.start, last.time, last.end
             statement.qualifiers |= last.qualifiers & {"like", "overall"}
             statement.qualifiers -= {"then", "linked", "a"}
+            statement.guessed.discard("place")
             statement.after = None
         elif last.series != self.series and "aside" not in statement.qualifiers:
             statement.after = None
@@ -137,10 +138,12 @@ class Subjects:
     def _follow(self, sequel: Statement) -> None:
         """As in "8 of the 9 series rose and then fell", or "peaked in May and have since fallen"."""
         first = self._counted or sequel
+        sequel.guessed.discard("place")
         if {sequel.kind, first.kind} == {"rise", "fall"} and "then" in self._links:
             first.qualifiers.add("reversed")
+            first.guessed.discard("place")
             sequel.qualifiers.add("reverses")
-        elif (first.kind, sequel.kind) in (("highest", "fall"), ("lowest", "rise")):
+        elif first.kind in ("highest", "lowest") and sequel.kind in ("rise", "fall"):
             sequel.start, sequel.time, sequel.end = first.start, first.time, first.end
             sequel.qualifiers.add("from_peak" if first.kind == "highest" else "from_low")
         else:

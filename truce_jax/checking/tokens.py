@@ -67,7 +67,8 @@ class Tagger:
         if tag in ("it", "filler"):
             return len(word) > 4
         if stop > start + 1:
-            return (word, words[start + 1]) in names.pairs and tag in _MEASURES
+            is_whole = (word, words[start + 1]) in names.pairs
+            return tag in _MEASURES and (is_whole or self._tag_of(word) == "growth")
         if tag.startswith("scale_") or not word.isalpha():
             return False
         if (tag in _MEASURES or tag == "growth") and word in names.words:
@@ -77,6 +78,9 @@ class Tagger:
             pair in names.pairs and other not in self._lexicon.phrases
             for pair, other in (((left, word), left), ((word, right), right))
         )
+
+    def _tag_of(self, word: str) -> str | None:
+        return longest(self._lexicon.phrases, [word], 0)[1]
 
     def _number(self, atom: re.Match[str], text: str, before: str) -> Token:
         """The 8 of "grade 8" and the 4 of "A4" are no values."""

@@ -10,6 +10,7 @@ from truce_jax.checking.statements import Reached, Statement
 from truce_jax.checking.times import When
 
 _POINTED = ("", "in", "on", "of", "at", "by")
+Times = dict[str, When]  # by the names of a statement's fields
 
 
 @dataclasses.dataclass
@@ -80,12 +81,12 @@ class Context:
         return statement
 
 
-def span(clause: Clause, statement: Statement, line: Line) -> list[When]:
-    """Sets the statement's start, time and end. Returns the other times of a list."""
+def span(clause: Clause, statement: Statement, line: Line) -> list[Times]:
+    """Sets the statement's start, time and end. Returns the others of a list."""
     roles = {one.role for one in clause.spots if one.time and not one.figure}
     starts = clause.take_times("from", "between", "since", "after")
     ends = clause.take_times("to", "and", "until", "before")
-    times = clause.take_times(*_POINTED)
+    times, spans = clause.take_times(*_POINTED), list[Times]()
     if (starts or statement.start) and (ends or statement.end):
         times = [one for one in times if not one.vague]  # "at first, from 2006 to 2008"
     if ends and not starts and roles <= {"to", *_POINTED}:
@@ -96,12 +97,14 @@ def span(clause: Clause, statement: Statement, line: Line) -> list[When]:
         whole = line.when(0, line.last)  # The title's own years may be among them.
         pairs = zip(starts, ends, strict=False)
         parts = [pair for pair in pairs if pair[0].start > whole.start or pair[1].stop < whole.stop]
-        if len(parts) == 1:
-            starts, ends = [parts[0][0]], [parts[0][1]]
-        elif parts or len(starts) != len(ends):
+        if len(starts) != len(ends):
             clause.reason = clause.reason or "wording"
-    if (statement.start and starts) or (statement.end and ends):
-        statement.guessed.add("kind")
+        elif parts:
+            starts, ends = [parts[0][0]], [parts[0][1]]
+            spans = [{"start": start, "end": end} for start, end in parts[1:]]
+    for own, given in ((statement.start, starts), (statement.end, ends)):
+        if own and given and own != given[0]:
+            statement.guessed.add("kind")
     statement.start = statement.start or next(iter(starts), None)
     statement.end = statement.end or next(iter(ends), None)
     statement.qualifiers |= roles & {"since", "after", "before", "until", "by"}
@@ -109,14 +112,13 @@ def span(clause: Clause, statement: Statement, line: Line) -> list[When]:
         statement.qualifiers.add("since")
         if times and not statement.start:
             statement.start, times = times[0], times[1:]
-    if statement.time:
-        return times
-    statement.time = next(iter(times), None)
-    return times[1:]
+    if times and not statement.time:
+        statement.time = times.pop(0)
+    return spans + [{"time": one} for one in times]
 
 
-def at_each(statement: Statement, others: list[When]) -> Iterator[Statement]:
+def at_each(statement: Statement, others: list[Times]) -> Iterator[Statement]:
     """As in "it rose in 2009, 2012 and 2017"."""
     yield statement
-    for when in others:
-        yield statement.having(time=when)
+    for times in others:
+        yield statement.having(**times)

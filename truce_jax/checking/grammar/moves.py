@@ -67,8 +67,9 @@ def _verb(clause: Clause) -> Statement:
     ways = [verb for verb in verbs if verb in WAYS]
     if len({WAYS[one] for one in ways}) > 1 or clause.has("level", "swings", "range"):
         clause.reason = "wording"  # "The rate of decline has increased."
+    verb = ways[0] if ways else "move"
     clause.take(*ways, "move")
-    kind = "unchanged" if clause.take("same") else _KINDS[WAYS[ways[0]] if ways else 0]
+    kind = "unchanged" if clause.take("same") else _KINDS[WAYS.get(verb, 0)]
     statement = Statement(kind=kind, manner=clause.take(*_MANNERS), period=clause.value("every"))
     marks = statement.qualifiers
     marks |= clause.take_each(_MARKS) | set(ways) & (_SHAPES | _COMPARES | {"multiplied"})
@@ -77,7 +78,7 @@ def _verb(clause: Clause) -> Statement:
     more = clause.take("more", "less")
     if names > 1 and statement.manner in ("faster", "slower"):
         more, statement.manner = statement.manner, None
-    if rank := _rank(clause, verbs[: verbs.index(ways[0])] if ways else verbs):
+    if rank := _rank(clause, verbs[: verbs.index(verb)] if verb in verbs else []):
         statement.kind = f"{rank}_{kind}"
         marks |= {"among"} if names and not clause.has("its") else set()
     elif more and names:
@@ -148,7 +149,9 @@ def _set_size(move: Statement, spot: Spot, figure: Figure) -> bool:
     setattr(move, name, figure)
     follows_the_verb = spot.behind in WAYS or spot.behind in _MANNERS
     follows_the_verb &= spot.role == "of" or figure.hedge not in ("nearly", "just_over")
-    if name == "change" and not (figure.unit == "points" or spot.role == "by" or follows_the_verb):
+    has_a_unit = figure.unit in ("%", "points", "fold")
+    is_set_apart = spot.role == "of" or spot.behind == "comma" or move.qualifiers & _COMPARES
+    if not (spot.role == "by" or follows_the_verb or (has_a_unit and is_set_apart)):
         move.guessed.add(name)  # It may be a level, or the 8 of "grade 8".
     if spot.when and move.qualifiers & _COMPARES and spot.behind in _COMPARES and not spot.fronted:
         move.qualifiers.add("dated_size")
@@ -172,6 +175,8 @@ def _imply(move: Statement, clause: Clause, context: Context) -> None:
         marks.add("than")
     elif latest and not (move.whens() or move.to or move.from_):
         _restate(move, clause, latest)
+        is_placed = "then" in clause.links or marks & {"aside", "overall"}
+        move.guessed.update(() if is_placed else ["place"])
         if {latest.kind, move.kind} == {"rise", "fall"} and "aside" not in marks:
             _turn(latest, is_next="then" in clause.links)
     if not (move.start or move.after or "overall" in marks):
@@ -202,7 +207,7 @@ def _turn(first: Statement, *, is_next: bool) -> None:
     """In "it rose and then fell", even after "from 2010 to 2020", the rise is of an unknown part."""
     is_open = not (first.whens() or first.to or first.qualifiers & _OF_THE_WHOLE)
     if is_next and (is_open or ("framed" in first.qualifiers and not first.to)):
-        first.guessed.add("kind")
+        first.guessed.add("place")
 
 
 def _restate(move: Statement, clause: Clause, latest: Statement) -> None:

@@ -56,7 +56,11 @@ def extreme(clause: Clause, context: Context) -> Iterator[Statement]:
     if clause.take("start") or first.role in ("than", "past"):
         statement.guessed.add("kind")  # "It began to peak in 2008."
     clause.take(*COPULAS, "much", "total", "mean", "move")
-    yield from at_each(statement, times)
+    yield statement
+    for other in times:  # Its figure may be of the first time alone.
+        yield statement.having(
+            **other, guessed=statement.guessed | ({"kind"} if statement.value else set())
+        )
     for spot in others:
         guessed = set() if spot.when else {"kind"}
         yield Statement(kind="value", value=spot.figure, time=spot.when, guessed=guessed)
@@ -98,7 +102,7 @@ def plain(clause: Clause, context: Context) -> Iterator[Statement]:
     marks = {"reach"} if clause.has("reach", "exceed") or clause.says("past") else set()
     if clause.has("exceed"):
         for spot in clause.spots:
-            if spot.figure and not spot.figure.bound:
+            if spot.figure and not spot.figure.bound and spot.behind != "is":
                 spot.figure = spot.figure.having(hedge="over")
     clause.take(*COPULAS, "much", "slightly", "move", "every")
     if any(one.unit in ("fold", "points") for one in clause.figures()):
@@ -107,7 +111,9 @@ def plain(clause: Clause, context: Context) -> Iterator[Statement]:
         first = next(one for one in clause.spots if one.figure)
         clause.spots.remove(first)
         statement = Statement(kind=kind, value=first.figure, time=first.when)
-        yield context.spanned(clause, statement).having(after=None)
+        context.spanned(clause, statement).after = None
+        statement.guessed.update(["place"] if context.latest and not statement.whens() else ())
+        yield statement
         yield from (one.having(kind=kind) for one in values(clause, context))
         return
     found, bare = list(values(clause, context)), clause.take_figures("", "at", "of", "to", "past")
@@ -116,6 +122,7 @@ def plain(clause: Clause, context: Context) -> Iterator[Statement]:
         others = clause.take_times("", "and") if found else []
         yield from (found[-1].having(time=when) for when in others)
         clause.take_times(*["from", "to", "between", "and"] * (len(found) > 1))
+        clause.take_spots(lambda one: found and one.fronted and one.when and one.when.vague)
         return
     statement = Statement(kind="value", value=bare[0], qualifiers=marks)
     others = span(clause, statement, context.line)

@@ -33,12 +33,13 @@ def stretch(clause: Clause, context: Context) -> Iterator[Statement]:
         clause.spots.append(Spot("in", None, spot.time))
         spot.time = None
     flat, swings = clause.take("level", "same", "steady"), clause.take("swings", "range")
+    is_half_a_range = [one.role for one in clause.spots if one.figure] in (["from"], ["between"])
     bounds, levels = clause.take_figures("between", "and", "from", "to"), clause.take_figures()
     if len(bounds) == 1:
         levels, bounds = levels + bounds, []
     if clause.take("there") and context.reached and context.reached.value:
         levels = [context.reached.value.having(hedge="about")]
-    if len(levels) > 1 or len(bounds) > 2:
+    if len(levels) > 1 or len(bounds) > 2 or is_half_a_range:
         clause.reason = "wording"
     marks = clause.take_each(_MARKS) | ({"tight"} if swings else set())
     marks |= {"then"} if "then" in clause.links or context.latest else set()

@@ -35,6 +35,7 @@ _JUDGES: dict[str, Callable[[Statement, Line], Outcome]] = {
 KINDS = _JUDGES.keys() - {"standing", "cycle", "usually_highest", "usually_lowest"}
 _LEVELS = ("value", "from_", "to", "low", "high")
 _BY_PERIOD = {"value", "highest", "lowest", *moves.SIGNS, *_LARGEST}
+_HAVE_POINTS = ("highest", "lowest", "rise", "fall", "move")
 _OF_THE_TABLE = (*OF_TABLES, "odd", "sum", "leaves_out")
 
 
@@ -53,8 +54,11 @@ class Judge:
             outcome = best(self._readings(statement))
         outcome = outcome._replace(truth=Truth(2 - outcome.truth)) if denied else outcome
         if statement.guessed and not outcome.truth:
-            sure = statement.having(**dict.fromkeys(statement.guessed - {"kind"}), guessed=set())
-            if "kind" in statement.guessed or self(sure).truth:
+            if wrong := self._a_wrong_point(statement):
+                return wrong
+            if statement.guessed & {"kind", "place"}:
+                raise Unchecked("wording" if "kind" in statement.guessed else "when")
+            if self(statement.having(**dict.fromkeys(statement.guessed), guessed=set())).truth:
                 raise Unchecked("wording")
         return outcome
 
@@ -98,20 +102,30 @@ class Judge:
         try:
             return best(_by_each_period(statement, line))
         except Unchecked as unchecked:
-            if unchecked.args[0] == "time" and (wrong := _a_wrong_end(statement, line)):
+            if unchecked.args[0] in ("time", "when") and (wrong := self._a_wrong_point(statement)):
                 return wrong
             raise
 
-
-def _a_wrong_end(statement: Statement, line: Line) -> Outcome | None:
-    """One end of a move may be wrong, though the other is not in the data."""
-    for when, figure in ((statement.start, statement.from_), (statement.end, statement.to)):
-        if when and figure and "not" not in statement.qualifiers:
-            with contextlib.suppress(Unchecked):
-                end = Statement(kind="value", time=when, value=figure)
-                if not (outcome := best(_by_each_period(end, line))).truth:
-                    return outcome
-    return None
+    def _a_wrong_point(self, statement: Statement) -> Outcome | None:
+        """A figure may be wrong for its own date, though the rest of the claim cannot be run."""
+        if (
+            "not" in statement.qualifiers
+            or statement.kind not in _HAVE_POINTS
+            or not statement.series
+        ):
+            return None
+        for name, when in (
+            ("from_", statement.start),
+            ("to", statement.end),
+            ("value", statement.time),
+        ):
+            if when and getattr(statement, name) and name not in statement.guessed:
+                point = Statement(kind="value", time=when, value=getattr(statement, name))
+                with contextlib.suppress(Unchecked):
+                    outcome = best(_by_each_period(point, self._lines[statement.series[0]]))
+                    if not outcome.truth:
+                        return outcome
+        return None
 
 
 def _by_each_period(statement: Statement, line: Line) -> Iterator[Outcome]:

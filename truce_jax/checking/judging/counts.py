@@ -35,7 +35,7 @@ def count(statement: Statement, tables: Tables) -> Outcome:
         truth = CLOSE  # The writer may count series that a comparison leaves out.
     if statement.value or statement.from_ or statement.to:
         truth = min(truth, CLOSE)
-    if truth and statement.is_sized():
+    if truth and (statement.is_sized() or statement.qualifiers & {"from_peak", "from_low"}):
         is_a_median = ends and "median" in statement.qualifiers
         own = _median_fit(statement, tables, *np.array(ends)[:, did]) if is_a_median else CLOSE
         truth = min(truth, own)

@@ -20,7 +20,7 @@ _OPPOSITES = {"faster": "slower", "accelerating": "slowing"}
 _OPPOSITES |= {other: one for one, other in _OPPOSITES.items()}
 # What lies within these is too close to call. They are judgements, as the adverbs' shares are.
 _SAME = 0.05  # of the chart, for "unchanged"
-_SETBACK = 0.02  # of the chart, for "every year"
+_SETBACK = 0.05  # of the chart, for "every year"
 _NEARLY_THE_LARGEST = 0.8  # of the largest change
 
 
@@ -143,7 +143,7 @@ def _manner(move: Statement, line: Line, start: End, end: End, setback: float) -
             return TRUE
         case "sharply" | "much":
             return Truth.of(
-                of_chart >= 0.2 or of_start >= 0.2, of_chart >= 0.03 or of_start >= 0.05
+                of_chart >= 0.2 or of_start >= 0.2, move.manner == "much" or of_chart >= 0.03
             )
         case "slightly":
             return Truth.of(of_chart <= 0.3 or of_start <= 0.15, of_chart <= 0.7 or of_start <= 0.5)

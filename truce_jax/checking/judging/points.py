@@ -104,6 +104,9 @@ def extreme(statement: Statement, line: Line) -> Outcome:
         )
     start, end = max(own - 1, 0), min(own + 1, line.last)
     local = min(fit(figure, line.at(own)), _turns(signed, own))
+    is_dated = statement.time and not statement.time.vague and fit(figure, line.at(own))
+    if not local and is_dated and own and signed[own] > signed[:own].max():
+        return outcome._replace(truth=CLOSE)  # It was the highest so far.
     sure = statement.qualifiers & {"a", "another", "wave"}
     claim = line.claim(kind, time=own, value=line.at(own), start=start, end=end)
     return best((outcome, Outcome(local if sure else min(local, CLOSE), (claim,) if local else ())))

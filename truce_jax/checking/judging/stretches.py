@@ -41,11 +41,21 @@ def _over_its_span(test: Callable[[Statement, Line, range], Outcome]) -> Callabl
         outcome = best(test(statement, line, span) for span in spans)
         # A stretch that the text does not place may lie anywhere.
         placed = statement.whens() or (statement.after and statement.after.when)
-        if not placed and statement.qualifiers & {"then", "a"}:
+        if (
+            not placed
+            and statement.qualifiers & {"then", "a"}
+            and _may_lie_somewhere(statement, line)
+        ):
             return outcome._replace(truth=max(outcome.truth, CLOSE))
         return outcome
 
     return judged
+
+
+def _may_lie_somewhere(statement: Statement, line: Line) -> bool:
+    low, high = statement.low or statement.value, statement.high or statement.value
+    is_above = low and low.value > line.high and not low.fit(line.high)
+    return not (is_above or (high and high.value < line.low and not high.fit(line.low)))
 
 
 def _spans(statement: Statement, line: Line) -> Iterator[range]:
@@ -97,7 +107,7 @@ def _bounds(line: Line, rows: range) -> tuple[np.ndarray, Range]:
 def level(statement: Statement, line: Line, rows: range) -> Outcome:
     """With a figure, that must be its middle. Without, it must be flat."""
     (values, bounds), figure = _bounds(line, rows), statement.value
-    low, lower, middle, upper, high = quantiles(values, 0.05, 0.25, 0.5, 0.75, 0.95)
+    low, lower, middle, upper, high = quantiles(values, 0.05, 0.35, 0.5, 0.65, 0.95)
     near = np.count_nonzero(np.abs(values - middle) <= NEAR * line.height * 1.01) >= (
         NEARLY_ALL - _SPARED
     ) * len(values)
