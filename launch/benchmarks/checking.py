@@ -23,19 +23,27 @@ _AS_PEOPLE_WRITE = (
 def measure(quick: bool, matrix_rate: float) -> list[Measurement]:
     texts = list(_texts(12 if quick else 300))
 
-    def work() -> int:
+    def verdicts() -> int:
         return sum(len(truce_jax.check(series, text).sentences) for series, text in texts)
 
-    count = work()  # The first round reads the lexicons.
-    seconds = best_seconds(work, 1 if quick else 5)
+    def lines() -> int:
+        return sum(len(truce_jax.check(series, text).to_lines()) for series, text in texts)
+
+    count = lines()  # The first round reads the lexicons.
+    works = {
+        f"Checking {len(texts):,} texts, on series of up to {max(_LENGTHS)} points": verdicts,
+        "The same, with each sentence's correction, evidence and JSON": lines,
+    }
+    times = {name: best_seconds(work, 1 if quick else 5) for name, work in works.items()}
     return [
         Measurement(
-            work=f"Checking {len(texts):,} texts, on series of up to {max(_LENGTHS)} points",
+            work=name,
             value=count / seconds,
             unit="sentences a second",
-            at_least=1000,
+            at_least=1000 if works[name] is verdicts else None,
             detail=f"{count:,} sentences in {seconds:.2f} s",
         )
+        for name, seconds in times.items()
     ]
 
 

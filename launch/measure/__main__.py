@@ -17,7 +17,7 @@ MEASUREMENTS = {
     "tests.trials.caption_quality": "Whether captions of real series are true",
     "tests.trials.story_quality": "Whether stories are true, and name what people name",
     "tests.trials.checked_sentences": "Whether the checker agrees with labelled sentences",
-    "tests.trials.read_back": "Whether the checker supports our own texts, and refutes altered ones",
+    "tests.trials.read_back": "Whether the checker supports our texts, and refutes altered ones",
     "launch.measure.wording_network": "The inference network as a reader, beside the grammar",
     "tests.trials.turning_points": "Phases against people's marks, and the finding of seasons",
     "tests.trials.odd_series": "Whether a comparison names a planted odd series",

@@ -23,13 +23,14 @@ from flax import nnx
 
 from tests.trials.checked_sentences import Row, by_grammar, rows_in, table
 from truce_jax import caption
-from truce_jax.checking.dating import Dating
 from truce_jax.checking.judging import Judge
-from truce_jax.checking.lexicon import lexicon_of
-from truce_jax.checking.lines import Line, Unchecked
-from truce_jax.checking.names import Names
-from truce_jax.checking.statements import Statement
-from truce_jax.checking.tokens import tokens_of
+from truce_jax.checking.terms.lines import Line, Unchecked
+from truce_jax.checking.terms.statements import Statement
+from truce_jax.checking.words.dating import Dating
+from truce_jax.checking.words.lexicon import lexicon_of
+from truce_jax.checking.words.names import Names
+from truce_jax.checking.words.quantities import with_quantities
+from truce_jax.checking.words.tokens import Tagger
 from truce_jax.model.inference import InferenceNetwork
 from truce_jax.model.spec import ModelSpec
 
@@ -47,7 +48,7 @@ _LINK = re.compile(r"[,;:]|and|but|then|while|whereas|before|however|although|wi
 _PADDING, _UNKNOWN = 0, 1
 FALSE, CLOSE, TRUE, SILENT, ABSENT = range(5)  # what a program gives; the first three are `Truth`s
 
-# A digit numbers one of the clause's times or figures. Below 0, it counts back into earlier clauses.
+# A digit numbers one of the clause's times or figures. Below 0, it is of an earlier clause.
 _POINTS = ["", "time=0", "time=1", "time=-1", "start=0 end=1 time=2", "time=0 start=1 end=2"]
 _SPANS = ["", "start=0", "end=0", "start=0 end=1", "start=1 end=2", "start=-1", "start=-1 end=0"]
 _MOVES = [*_SPANS, "time=0", "time=-1", "end=0 start=1", "start=-2 end=-1"]
@@ -85,7 +86,7 @@ def split(row: Row, line: Line) -> list[Clause]:
     lexicon = lexicon_of("en")
     names = Names([row.series], lexicon)
     clauses, earlier, paired = [Clause([], {}, {})], list[Any](), False
-    for token in Dating(line)(tokens_of(row.sentence, lexicon, names, line)):
+    for token in Dating(line)(with_quantities(list(Tagger(lexicon, names)(row.sentence)), line)):
         (words, times, figures), text = clauses[-1], token.text.lower()
         if token.tag in ("time", "figure"):
             slots = times if token.tag == "time" else figures
@@ -246,7 +247,9 @@ def cross_validated(
     for fold in range(FOLDS):
         own = np.flatnonzero((folds != fold) & (folds >= 0))
         numbers = numbered(words, rows, own)
-        network = trained(numbers[own], given[own], [rows[n] for n in own], FOLDS * seed + fold)
+        network = trained(
+            numbers[own], given[own], [rows[n] for n in own.tolist()], FOLDS * seed + fold
+        )
         for part, share in ((folds == fold, 1), (folds < 0, 1 / FOLDS)):
             if part.any():
                 found[part] += share * masses(network(numbers[part], given[part]), given[part])

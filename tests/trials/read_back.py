@@ -2,12 +2,14 @@
 
 Stories are told of windows, cut as in `caption_quality`, at each detail and in each language.
 Comparisons are of a few series from one file, or of a simulated crowd. An altered figure moves by
-15% to 40%, an altered date takes its year, month or day from another row, and an altered direction
-is the opposite verb. An altered sentence is read in its place in the text, and may still be true.
+15% to 40%, and inwards if it bounds a range. An altered date is that of a quoted point, moved to a
+year, month or day of the data that does not have its value. An altered direction is the opposite
+verb. An altered sentence is read in its place in the text. A few of them are still true.
 """
 
 import argparse
 import collections
+import datetime
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -19,6 +21,8 @@ from numpy.random import Generator
 from narrative.data.series import Series
 from narrative.language import get_language
 from narrative.reading import read_series
+from narrative.showing.results import Result
+from narrative.writing.sentences import Level, Mark
 from tests.simulators.crowds import CROWDS, NOISES, SHAPES, made_up
 from tests.trials.caption_quality import cut_windows, files_in
 from tests.trials.story_quality import LANGUAGES, stories
@@ -29,6 +33,7 @@ _OPPOSITES = {
     "en": "rose/fell jumped/dropped spiked/dipped risen/fallen doubled/halved",
     "fr": "augmenté/baissé bondi/chuté progressé/reculé montée/descendue remontée/retombée",
 }
+_SAME = 0.005  # Values that differ by less may be written alike.
 _DIGITS = {"en": r"\d[\d,]*(?:\.\d+)?", "fr": r"\d[\d\u202f]*(?:,\d+)?"}
 
 
@@ -36,13 +41,30 @@ class Told(NamedTuple):
     series: list[Series]
     lang: str
     sentences: list[str]
-    figures: list[list[str]]  # of each sentence, as it writes them
+    marks: list[list[Mark | Level]]  # of each sentence: the figures that it quotes
 
     @classmethod
-    def of(cls, series: Sequence[Series], result) -> "Told":
+    def of(cls, series: Sequence[Series], result: Result) -> "Told":
         sentences = result.sentences
-        figures = [[getattr(mark, "label", "") for mark in one.marks] for one in sentences]
-        return cls(list(series), result.lang, [one.text for one in sentences], figures)
+        marks = [
+            [mark for mark in one.marks if isinstance(mark, Mark | Level)] for one in sentences
+        ]
+        return cls(list(series), result.lang, [one.text for one in sentences], marks)
+
+    def outside_names(self, number: int) -> str:
+        """The sentence with its series' names blanked, for they may hold years and verbs."""
+        sentence = self.sentences[number]
+        for name in (one.name for one in self.series if one.name.strip()):
+            sentence = sentence.replace(name, "_" * len(name))
+        return sentence
+
+    def replaced(
+        self, number: int, places: list[tuple[int, int, str]], random: Generator
+    ) -> str | None:
+        if not places:
+            return None
+        start, stop, new = places[random.integers(len(places))]
+        return self.sentences[number][:start] + new + self.sentences[number][stop:]
 
     def checked(self, sentences: Sequence[str] | None = None) -> Sequence[CheckedSentence]:
         text = " ".join(sentences or self.sentences)
@@ -54,7 +76,8 @@ def told_stories(windows: Sequence[Series]) -> list[Told]:
 
 
 def told_comparisons(paths: Sequence[Path], count: int, random: Generator) -> list[Told]:
-    files = [found for path in paths if len(found := read_series(path)) > 1]
+    files = [[one for one in read_series(path) if np.isfinite(one.values).any()] for path in paths]
+    files = [found for found in files if len(found) > 1]
     told = []
     for number in range(count):
         if files and number % 3:
@@ -70,54 +93,54 @@ def told_comparisons(paths: Sequence[Path], count: int, random: Generator) -> li
 
 
 def with_another_figure(told: Told, number: int, random: Generator) -> str | None:
-    sentence, digits = told.sentences[number], _DIGITS[told.lang]
-    quoted = {found[0] for one in told.figures[number] if (found := re.search(digits, one))}
-    places = [
-        found
-        for found in re.finditer(rf"(?<![\d.,:])({digits})(?<!,)(\s?%)?", sentence)
-        if found[2] or (found[1] in quoted and sentence.count(found[1]) == 1)
-    ]
-    if not places:
-        return None
-    found = places[random.integers(len(places))]
-    point = "." if told.lang == "en" else ","
-    plain = re.sub(rf"[^\d{point}]", "", found[1]).replace(",", ".")
-    factor = 1 + random.choice([-1, 1]) * random.uniform(0.15, 0.4)
-    new = f"{float(plain) * factor:.{len(plain.partition('.')[2])}f}"
-    if float(new) == float(plain):
-        return None
-    return sentence[: found.start()] + new.replace(".", point) + sentence[found.end(1) :]
+    sentence, digits = told.outside_names(number), _DIGITS[told.lang]
+    quoted = {found[0] for one in told.marks[number] if (found := re.search(digits, one.label))}
+    point, places = "." if told.lang == "en" else ",", []
+    for found in re.finditer(rf"(?<![\d.,:])({digits})(?<!,)(\s?%)?", sentence):
+        plain = re.sub(rf"[^\d{point}]", "", found[1]).replace(",", ".")
+        word, sign = (
+            sentence[: found.start()].rpartition(" ")[0].rpartition(" ")[2],
+            random.choice([-1, 1]),
+        )
+        sign = {"between": 1, "entre": 1, "and": -1, "et": -1}.get(word, sign)
+        new = float(plain) * (1 + sign * random.uniform(0.15, 0.4))
+        text = f"{new:.{len(plain.partition('.')[2])}f}"
+        is_quoted = found[2] or (found[1] in quoted and sentence.count(found[1]) == 1)
+        if is_quoted and float(text) != float(plain):
+            places.append((found.start(), found.end(1), text.replace(".", point)))
+    return told.replaced(number, places, random)
 
 
 def with_another_date(told: Told, number: int, random: Generator) -> str | None:
-    sentence, times = told.sentences[number], told.series[0].times
-    if times is None:
-        return None
-    months = get_language(told.lang).months()
-    other = times[random.integers(len(times))].item()
-    days = (times[-1] - times[0]) / np.timedelta64(1, "D")
-    if days > 3 * 365:
-        pattern, new = r"(?<![\d.,])\b[12]\d{3}\b(?![.,]\d)", str(other.year)
-    elif days > 90:
-        pattern, new = rf"\b(?:{'|'.join(months)})\b", months[other.month - 1]
-    else:
-        pattern, new = rf"\b\d\d?(?=(?:er)?\s{months[other.month - 1]})", str(other.day)
-    places = [found for found in re.finditer(pattern, sentence) if found[0] != new]
-    if not places:
-        return None
-    found = places[random.integers(len(places))]
-    return sentence[: found.start()] + new + sentence[found.end() :]
+    sentence, months, places = told.outside_names(number), get_language(told.lang).months(), []
+    parts = {"year": r"\b[12]\d{3}\b", "month": "|".join(months), "day": r"(?<=on |le )\d\d?\b"}
+    for mark in told.marks[number]:
+        series = next((one for one in told.series if one.name == mark.on), told.series[0])
+        date = re.search(rf"{re.escape(mark.label)} (?:in|on|en|le) [^,.]{{4,20}}", sentence)
+        if not (isinstance(mark, Mark) and mark.label and date and series.times is not None):
+            continue
+        own, other = np.datetime64(mark.x, "us").item(), random.choice(series.times).item()
+        for part, pattern in parts.items():
+            found = re.compile(pattern).search(sentence, date.start() + len(mark.label), date.end())
+            if not found or found[0] != _written(own, part, months) or max(own.day, other.day) > 28:
+                continue
+            moved = np.datetime64(own.replace(**{part: getattr(other, part)}))
+            period = f"M8[{'D' if part == 'day' else part[0].upper()}]"
+            there = series.values[series.times.astype(period) == moved.astype(period)]
+            if moved in series.times and not np.isclose(there, mark.y, rtol=_SAME, atol=0).any():
+                places.append((*found.span(), _written(other, part, months)))
+    return told.replaced(number, places, random)
+
+
+def _written(time: datetime.datetime, part: str, months: Sequence[str]) -> str:
+    return months[time.month - 1] if part == "month" else str(getattr(time, part))
 
 
 def with_another_direction(told: Told, number: int, random: Generator) -> str | None:
     pairs = [pair.split("/") for pair in _OPPOSITES[told.lang].split()]
     opposite = dict(pairs) | {other: one for one, other in pairs}
-    sentence = told.sentences[number]
-    places = list(re.finditer(rf"\b(?:{'|'.join(opposite)})\b", sentence))
-    if not places:
-        return None
-    found = places[random.integers(len(places))]
-    return sentence[: found.start()] + opposite[found[0]] + sentence[found.end() :]
+    verbs = re.finditer(rf"\b(?:{'|'.join(opposite)})\b", told.outside_names(number))
+    return told.replaced(number, [(*one.span(), opposite[one[0]]) for one in verbs], random)
 
 
 ALTERATIONS = {
@@ -144,7 +167,8 @@ def altered(texts: Iterable[Told], what: str, random: Generator) -> Iterator[Che
 def shares(sentences: Iterable[CheckedSentence]) -> list[str]:
     counts = collections.Counter(one.verdict for one in sentences)
     verdicts = "supported", "contradicted", "unchecked"
-    return [f"{counts.total():,}", *(f"{counts[one] / counts.total():.1%}" for one in verdicts)]
+    total = counts.total()
+    return [f"{total:,}", *(f"{counts[one] / total:.1%}" if total else "" for one in verdicts)]
 
 
 def main(parser: argparse.ArgumentParser) -> None:

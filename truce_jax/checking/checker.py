@@ -2,12 +2,13 @@
 
 import dataclasses
 import functools
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from narrative.claims.claim import Claim
+from narrative.claims.series import SeriesClaim
 from narrative.data.series import Series
 from narrative.data.shown import DatesShown
 from narrative.errors import InputError
@@ -18,16 +19,17 @@ from narrative.showing.markup import words
 from narrative.showing.results import Fact
 from narrative.writing.sentences import Sentence
 from truce_jax.captioning import inputs
-from truce_jax.checking import exchange, prose
+from truce_jax.checking import exchange
 from truce_jax.checking.corrections import CorrectionWriter
-from truce_jax.checking.figures import Truth
+from truce_jax.checking.grammar.reader import Reader, Reading
 from truce_jax.checking.judging import Judge
-from truce_jax.checking.lines import Line, Unchecked
-from truce_jax.checking.reader import Reader, Reading
 from truce_jax.checking.results import Check, CheckedSentence, Verdict
-from truce_jax.checking.statements import Outcome, Statement
+from truce_jax.checking.terms.figures import CLOSE, FALSE, TRUE
+from truce_jax.checking.terms.lines import Line, Unchecked
+from truce_jax.checking.terms.statements import Outcome, Statement
+from truce_jax.checking.words import prose
 
-_VERDICTS = {Truth.TRUE: Verdict.SUPPORTED, Truth.FALSE: Verdict.CONTRADICTED}
+_VERDICTS = {TRUE: Verdict.SUPPORTED, FALSE: Verdict.CONTRADICTED, CLOSE: Verdict.UNCHECKED}
 
 
 def check(
@@ -61,19 +63,18 @@ def check(
         raise InputError("Give either a text or claims to check.")
     if text is not None or isinstance(claims, str):
         prose.check_length(claims if text is None else text)
-    reveal = reading.get("reveal")
     series, _ = inputs.as_series(values, times, name, several=True, **reading)
     if not series:
         raise InputError("There is no series to check the text against.")
     if unit is not None:
         series = [dataclasses.replace(one, unit=unit.strip() or None) for one in series]
     lang = get_language(lang or prose.language_of(text or "")).code
-    checker = _Checker(series, lang)
-    with checker.dates.applied():
+    checker = _Checker(series, lang, reveal=bool(reading.get("reveal")))
+    with checker.dates.applied(), np.errstate(all="ignore"):
         if text is None:
             body = [list(checker.of_claims(exchange.claims_in(claims)))]
         else:
-            body = list(checker.of_text(text if reveal else masking.masked_text(text)))
+            body = list(checker.of_text(text))
     return Check(
         kind="check",
         title=words("checks", lang)("title"),
@@ -86,35 +87,29 @@ def check(
 
 
 class _Judged(NamedTuple):
-    stated: Mapping[str, Any]
+    stated: Statement | Mapping[str, Any]  # as it was read from a text, or given
     outcome: Outcome
     reason: str | None = None
 
 
 class _Checker:
-    def __init__(self, series: Sequence[Series], lang: str) -> None:
-        self._lines, self._lang = [Line(one) for one in series], lang
-        self._judge, self._say = Judge(self._lines), words("checks", lang)
-        self.dates = DatesShown.of(series)
+    def __init__(self, series: Sequence[Series], lang: str, *, reveal: bool) -> None:
+        self._periods: dict[Series, str] = {}
+        self._lines, self._lang = [Line(one, self._periods) for one in series], lang
+        self._masked: Callable[[str], str] = str if reveal else masking.masked_text
+        self._judge, self.dates = Judge(self._lines), DatesShown.of(series)
 
     def of_text(self, text: str) -> Iterator[list[CheckedSentence]]:
         read = Reader(self._lines, self._lang)
         names = (line.series.name for line in self._lines)
-        for paragraph in prose.paragraphs_of(text, self._lang, names):
-            # A stretch with no end lasts until the next thing told, so all is read before any is run.
+        for paragraph in prose.paragraphs_of(self._masked(text), self._lang, names):
+            # A stretch with no end lasts until the next thing told, so all is read first.
             readings = [
                 read(one) if len(one) <= prose.LONGEST_SENTENCE else Reading([], "long")
                 for one in paragraph
             ]
             yield [
-                self._sentence(
-                    sentence,
-                    [
-                        self._run(one, exchange.written(one, self._lines))
-                        for one in reading.statements
-                    ],
-                    reading,
-                )
+                self._sentence(sentence, list(map(self._run, reading.statements)), reading)
                 for sentence, reading in zip(paragraph, readings, strict=True)
             ]
 
@@ -125,55 +120,72 @@ class _Checker:
             except ValueError as error:
                 raise InputError(f"Claim {number}: {error}.") from None
             if given.proven:
-                judged = _Judged(given.stated, Outcome(Truth.TRUE, (given.proven,)))
+                judged = _Judged(given.stated, Outcome(TRUE, (given.proven,)))
             else:
-                judged = self._run(given.statement, given.stated)
-                if given.partial and judged.outcome.truth == Truth.TRUE:
-                    unsure = judged.outcome._replace(truth=Truth.CLOSE)
-                    judged = _Judged(given.stated, unsure, "inexact")
-            yield self._sentence(given.text, [judged], Reading())
+                judged = self._run(given.statement)._replace(stated=given.stated)
+                if given.partial and judged.outcome.truth == TRUE:
+                    judged = _Judged(given.stated, judged.outcome._replace(truth=CLOSE), "inexact")
+            yield self._sentence(self._masked(given.text), [judged], Reading())
 
-    def _run(self, statement: Statement, stated: Mapping[str, Any]) -> _Judged:
+    def _run(self, statement: Statement) -> _Judged:
         try:
             outcome = self._judge(statement)
         except Unchecked as unchecked:
-            return _Judged(stated, Outcome(Truth.CLOSE), unchecked.args[0])
-        return _Judged(stated, outcome, "close" if outcome.truth == Truth.CLOSE else None)
+            return _Judged(statement, Outcome(CLOSE), unchecked.args[0])
+        return _Judged(statement, outcome, "close" if outcome.truth == CLOSE else None)
 
     def _sentence(self, text: str, judged: list[_Judged], reading: Reading) -> CheckedSentence:
-        claims = tuple(map(_entry, judged))
-        truth = min((one.outcome.truth for one in judged), default=Truth.CLOSE)
-        truth = min(truth, Truth.CLOSE) if reading.reason else truth
-        shown = functools.cache(functools.partial(self._shown, [one.outcome for one in judged]))
-        reason = note = None
-        if truth == Truth.FALSE:
-            note = shown().text or None
-        elif truth == Truth.CLOSE:
-            reasons = [reading.reason, *(one.reason for one in judged), "nothing"]
-            reasons.sort(key=lambda one: (one is None, one == "nothing", one == "close"))
-            reason = reasons[0]
-            note = self._say(f"reason.{reason}")
-            if reason == "close":
-                note = f"{note} {shown().text}".strip()
-            elif reason == reading.reason and reading.words:
-                quoted = get_language(self._lang).quoted(reading.words[:80]).text
-                note = self._say("reason.words").format(reason=note, quoted=quoted)
-        verdict = _VERDICTS.get(truth, Verdict.UNCHECKED)
+        truth = min((one.outcome.truth for one in judged), default=CLOSE)
+        truth, reason = min(truth, CLOSE) if reading.reason else truth, None
+        if truth == CLOSE:
+            reasons = filter(None, [reading.reason, *(one.reason for one in judged)])
+            reason = min(reasons, key=lambda one: one == "close", default="nothing")
+        shown = functools.cache(functools.partial(self._shown, judged))
         return CheckedSentence(
-            text=text, verdict=verdict, claims=claims, reason=reason, note=note, shown=shown
+            text=text,
+            verdict=_VERDICTS[truth],
+            reason=reason,
+            stated=lambda: tuple(map(self._entry, judged)),
+            noted=lambda: None if truth == TRUE else self._note(reason, reading, shown),
+            shown=shown,
         )
 
-    def _shown(self, outcomes: list[Outcome]) -> Sentence:
+    def _note(
+        self, reason: str | None, reading: Reading, shown: Callable[[], Sentence]
+    ) -> str | None:
+        if reason is None:
+            return shown().text or None
+        say = words("checks", self._lang)
+        note = say(f"reason.{reason}")
+        if reason == "close":
+            return f"{note} {shown().text}".strip()
+        if reason == reading.reason and reading.words:
+            quoted = get_language(self._lang).quoted(reading.words[:80]).text
+            return say("reason.words").format(reason=note, quoted=quoted)
+        return note
+
+    def _shown(self, judged: list[_Judged]) -> Sentence:
         """All that the data shows where the sentence spoke, so that it can take its place."""
-        found: dict[str, Claim] = {}
-        for claim in (claim for outcome in outcomes for claim in outcome.found):
-            found.setdefault(repr(claim.to_json()), claim)
-        if not found:
-            return Sentence("")
-        periods = {own.series: str(own.of) for line in self._lines for own in line.periods()}
-        writer = CorrectionWriter(self._lang, periods, table=len(self._lines) > 1)
         with self.dates.applied(), np.errstate(all="ignore"):
-            return writer.corrected(list(found.values()))
+            found = {repr(claim.to_json()): claim for one in judged for claim in one.outcome.found}
+            writer = CorrectionWriter(self._lang, self._periods, table=len(self._lines) > 1)
+            return writer.corrected(list(found.values())) if found else Sentence("")
+
+    def _entry(self, judged: _Judged) -> Fact:
+        """The first thing found is about the claim's own series and time. The rest bear on it."""
+        stated, outcome, reason = judged
+        with self.dates.applied(), np.errstate(all="ignore"):
+            shown = [one.to_json() | self._period_of(one) for one in outcome.found]
+            if isinstance(stated, Statement):
+                stated = exchange.written(stated, self._lines, loose=bool(reason))
+        found = shown[0] | ({"beside": shown[1:]} if shown[1:] else {}) if shown else None
+        return Fact(stated, verdict=_VERDICTS[outcome.truth], found=found, reason=reason)
+
+    def _period_of(self, claim: Claim) -> dict[str, str]:
+        """A year's mean must not pass for a point of the data."""
+        if isinstance(claim, SeriesClaim) and claim.series in self._periods:
+            return {"of_each_period": self._periods[claim.series]}
+        return {}
 
     def charts(self, named: Collection[str] = ()) -> list[Curves]:
         """Of the series `named`, whose moves the others' scale would hide, or else of all."""
@@ -188,11 +200,3 @@ class _Checker:
             ]
         drawn = [one for one in drawn if one.name in named] or drawn
         return charts_of(drawn, set(named), indexed=False)
-
-
-def _entry(judged: _Judged) -> Fact:
-    """The first thing found is about the claim's own series and time, and the rest bear on it."""
-    first, *others = [one.to_json() for one in judged.outcome.found] or [None]
-    found = first and first | ({"beside": others} if others else {})
-    verdict = _VERDICTS.get(judged.outcome.truth, Verdict.UNCHECKED)
-    return Fact(judged.stated, verdict=verdict, found=found, reason=judged.reason)

@@ -11,7 +11,7 @@ from narrative.claims import comparisons, courses, cycles, series, standings, ye
 from narrative.claims.claim import Claim
 from narrative.claims.series import SeriesClaim
 from narrative.noticing.years import latest
-from truce_jax.checking.lines import Line
+from truce_jax.checking.terms.lines import Line
 
 OF_A_SERIES = {
     one.kind: one

@@ -1,6 +1,7 @@
 """Statements as JSON: those that a text was found to make, and those that a program gives."""
 
 import contextlib
+import functools
 import json
 import math
 import numbers
@@ -10,13 +11,12 @@ from typing import Any, NamedTuple
 
 from narrative.claims.claim import Claim, plain
 from narrative.errors import InputError
-from narrative.language.phrasebook import stock_phrases
 from truce_jax.checking import exact
-from truce_jax.checking.figures import HEDGES, Figure, Truth
-from truce_jax.checking.judging import KINDS
-from truce_jax.checking.lines import Line, Unchecked
-from truce_jax.checking.statements import FIGURES, TIMES, Reached, Statement
-from truce_jax.checking.times import PARTS, When, iso_parts, moment, moved
+from truce_jax.checking.terms.figures import HEDGES, Figure, Truth
+from truce_jax.checking.terms.lines import Line, Unchecked
+from truce_jax.checking.terms.statements import FIGURES, TIMES, Statement
+from truce_jax.checking.terms.times import PARTS, When, iso_parts, moment, moved
+from truce_jax.checking.words.lexicon import tag_set
 
 _ISO = re.compile(r"\d{4}(-\d\d(-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[-+]\d\d:?\d\d)?)?)?)?")
 _QUARTER = re.compile(r"(\d{4})-?Q([1-4])")
@@ -25,9 +25,10 @@ _BLANK = re.compile(r"\S")
 _FENCE = re.compile(r"^```\w*\r?$", re.MULTILINE)
 _ANSWERS = ("text", "verdict", "found", "reason")  # A check's own keys, if its claims come back.
 _SIZES = ("change", "percent", "factor")
-# What each of these keys gives for a figure, as in "hedges": {"value": "about"}.
-_OF_FIGURES = {"hedges": "hedge", "units": "unit", "precision": "digit"}
-_CONTEXT = ("after", "previous", "following")  # where the text had got to, and went next
+# These keys say more of a figure, as in "hedges": {"value": "about"}.
+_OF_FIGURES = ("hedges", "units")
+_OF_WORDS = ("manner", "period")
+_LOOSE = tag_set("local among counted than spike dip jump drop mean excepted reach yearly_change")
 _FLAGS = {"denied": "not", "mostly": "mostly"}
 _NEEDED = {
     **dict.fromkeys(("value", "spike", "dip"), "time value"),
@@ -41,51 +42,39 @@ _NEEDED = {
 _AS_KINDS = {"spike": "highest", "dip": "lowest", "jump": "rise", "drop": "fall"}
 
 
-def written(statement: Statement, lines: Sequence[Line]) -> dict[str, Any]:
+def written(statement: Statement, lines: Sequence[Line], *, loose: bool) -> dict[str, Any]:
     """The fields that its words gave, with times as points have them."""
     line = lines[statement.series[0] if statement.series else 0]
     fields: dict[str, Any] = {"kind": statement.kind}
     fields["series"] = line.series.name if statement.series else None
     if statement.than is not None:
         fields["than"] = lines[statement.than].series.name
-    # What the fields cannot hold makes the claim "implied", and then it is not run if given back.
-    implied = len(statement.series) > 1
+    # Its fields alone may say more than the words did, as they do of "a peak around 2010".
+    loose |= bool(statement.qualifiers & _LOOSE or statement.guessed)
     for name, stated in vars(statement).items():
         if stated is None:
             continue
         if name in TIMES:
             fields[name], whole = _written_time(stated, line, last=name == "end")
-            implied |= not whole
+            loose |= not whole
         elif name in FIGURES:
             _write_figure(stated, name.rstrip("_"), fields)
-        elif name in ("manner", "period"):
+            loose |= bool(stated.power or stated.unit == "named")
+        elif name in _OF_WORDS:
             fields[name] = stated
-    if statement.manner or not (statement.start and statement.end):
-        around = statement.after, statement.previous, Reached(statement.following)
-        for name, reached in zip(_CONTEXT, around, strict=True):
-            if reached and (reached.when or reached.value):
-                own = fields.setdefault("context", {})[name] = {}
-                if reached.when:
-                    own["time"], whole = _written_time(reached.when, line, last=False)
-                    implied |= not whole
-                if reached.value:
-                    _write_figure(reached.value, "value", own)
     fields |= {key: True for key, word in _FLAGS.items() if word in statement.qualifiers}
-    qualifiers = statement.qualifiers.difference(_FLAGS.values())
-    return fields | {"qualifiers": sorted(qualifiers) + ["implied"] * implied}
+    loose = loose or bool(_nonsense(statement)) or not fields.keys() <= _fields_of(statement.kind)
+    return fields | {"loose": True} if loose else fields
 
 
 def _write_figure(figure: Figure, key: str, fields: dict[str, Any]) -> None:
     number = float(f"{figure.value:.15g}")
     is_whole = figure.digit >= 1 and number.is_integer() and abs(number) < 1e15
     fields[key] = int(number) if is_whole else number
-    shown = 10.0 ** -len(str(fields[key]).partition(".")[2])
     if figure.hedge:
         fields.setdefault("hedges", {})[key] = figure.hedge
-    if figure.unit and key != "percent":
+    if figure.unit not in (None, "named") and key != "percent":
         fields.setdefault("units", {})[key] = figure.unit
-    if figure.digit and not math.isclose(figure.digit, shown):
-        fields.setdefault("precision", {})[key] = float(f"{figure.digit:.15g}")
 
 
 def _written_time(when: When, line: Line, *, last: bool) -> tuple[str | int | float, bool]:
@@ -163,109 +152,83 @@ def read(fields: Mapping[str, Any], lines: Sequence[Line]) -> Given:
     statement, proof, partial = Statement(kind=stated["kind"]), None, False
     _name_series(statement, stated, lines)
     line = lines[statement.series[0] if statement.series else 0]
-    if statement.kind in KINDS or statement.kind in _AS_KINDS:
+    if stated.get("loose"):
+        statement.reason = "loose"
+    elif statement.kind in _NEEDED:
         partial = _fill(statement, stated, line)
     else:
-        of_a_series = statement.kind in exact.OF_A_SERIES
-        statement.reason = (of_a_series and statement.reason) or "kind"
-    if statement.series and statement.reason in (None, "kind") and "qualifiers" not in stated:
+        statement.reason = (statement.kind in exact.OF_A_SERIES and statement.reason) or "kind"
+    if statement.series and statement.reason in (None, "kind"):
         proof = _proof(stated, line)
-    # A text's claim that was left unchecked may lack what could not be read, so it stays so.
-    if "qualifiers" in stated and (reason := fields.get("reason")):
-        is_known = reason != "words" and f"reason.{reason}" in stock_phrases("checks", "en")
-        statement.reason = reason if is_known else "wording"
     return Given(str(fields.get("text") or text), stated, statement, proof, partial)
 
 
 def _name_series(statement: Statement, stated: Mapping[str, Any], lines: Sequence[Line]) -> None:
-    def number(key: str) -> int | None:
-        name, own = str(stated[key]), [line.series.name for line in lines]
-        for found in (own, [one.casefold() for one in own]):
-            if found.count(name) == 1:
-                return found.index(name)
-            name = name.casefold()
-        statement.reason = "which" if name in found else "series"
-        return None
-
     if "series" in stated and not (len(lines) == 1 and lines[0].is_nameless):
-        statement.series = () if (own := number("series")) is None else (own,)
+        name, names = str(stated["series"]), [line.series.name for line in lines]
+        if name not in names:
+            name, names = name.casefold(), [one.casefold() for one in names]
+        if names.count(name) == 1:
+            statement.series = (names.index(name),)
+        else:
+            statement.reason = "which" if name in names else "series"
     elif len(lines) == 1:
         statement.series = (0,)
     else:
         statement.reason = "which"
-    if "than" in stated:
-        statement.than = number("than")
+
+
+@functools.cache
+def _fields_of(kind: str) -> set[str]:
+    own = exact.fields_of(kind) if kind in _NEEDED else set()
+    return own | {"kind", "series", "denied", *_OF_FIGURES}
 
 
 def _fill(statement: Statement, stated: Mapping[str, Any], line: Line) -> bool:
     """Gives a statement its times and figures, and says whether any field is left over."""
-    kind, from_words = statement.kind, "qualifiers" in stated
-    allowed = exact.fields_of(kind) | {"kind", "series", "denied", *_OF_FIGURES}
-    if from_words:
-        allowed |= {*TIMES, *(name.rstrip("_") for name in FIGURES)}
-        allowed |= {"than", "manner", "period", "qualifiers", "context", *_FLAGS}
-    if kind not in _NEEDED and not from_words:
-        statement.reason = "kind"
-        return False
-    if unknown := sorted(map(str, stated.keys() - allowed)):
+    kind, partial = statement.kind, False
+    if unknown := sorted(map(str, stated.keys() - _fields_of(kind))):
         own = ", ".join(sorted(exact.fields_of(kind)))
         raise ValueError(f'"{unknown[0][:40]}" is no field of "{kind}", which has {own}')
-    partial = False
     for key, field in stated.items():
         name = "from_" if key == "from" else key
         if name in TIMES:
             setattr(statement, name, _when(key, field, line))
         elif name in FIGURES:
             setattr(statement, name, _figure(key, stated))
-        elif key in ("manner", "period"):
+        elif key in _OF_WORDS:
             setattr(statement, key, _typed(key, field, str))
         elif key in _FLAGS:
             statement.qualifiers |= {_FLAGS[key]} if _typed(key, field, bool) else set()
-        elif key == "qualifiers":
-            statement.qualifiers |= {_typed(key, word, str) for word in _typed(key, field, list)}
-        elif key == "context":
-            after, previous, following = (_reached(field, name, line) for name in _CONTEXT)
-            statement.after, statement.previous = after, previous
-            statement.following = following.when if following else None
-        elif key not in ("kind", "series", "than", "about", *_OF_FIGURES):
+        elif key not in ("kind", "series", "about", *_OF_FIGURES):
             partial |= field is not False
-    statement.reason = statement.reason or _lack(stated, from_words=from_words)
-    if "implied" in statement.qualifiers:
-        statement.reason = statement.reason or "implied"
-    if from_words and kind in KINDS:
-        return partial
-    _check_sense(statement)
+    statement.reason = statement.reason or _lack(stated)
+    if nonsense := _nonsense(statement):
+        raise ValueError(nonsense)
     return _reword(statement) or partial
 
 
-def _reached(context: Any, name: str, line: Line) -> Reached | None:
-    own = _typed(name, _typed("context", context, dict).get(name, {}), dict)
-    when = _when(name, own["time"], line) if "time" in own else None
-    return Reached(when, _figure("value", own) if "value" in own else None) if own else None
-
-
-def _lack(stated: Mapping[str, Any], *, from_words: bool) -> str | None:
+def _lack(stated: Mapping[str, Any]) -> str | None:
     kind = stated["kind"]
-    lacking = set(_NEEDED.get(kind, "").split()) - stated.keys()
-    if from_words:  # "Sales rose" is said of the whole series, and "it was flat" has no figure.
-        return "figure" if "value" in lacking and kind != "level" else None
+    lacking = set(_NEEDED[kind].split()) - stated.keys()
     if lacking & {*TIMES}:
         return "when"
     unbounded = kind == "range" and not any(map(stated.get, ("swings", "waves")))
     return "figure" if lacking or (unbounded and not stated.keys() & {"low", "high"}) else None
 
 
-def _check_sense(statement: Statement) -> None:
+def _nonsense(statement: Statement) -> str | None:
     times = [(name, when) for name in TIMES if (when := getattr(statement, name))]
     for place, (name, when) in enumerate(times):
         for later, other in times[place + 1 :]:
             if other.stop <= when.start:
-                raise ValueError(f'its "{later}" comes before its "{name}"')
+                return f'its "{later}" comes before its "{name}"'
     for name in _SIZES:
         if (size := getattr(statement, name)) and size.value < 0 and statement.kind == "rise":
-            raise ValueError(f'the "{name}" of a rise is negative. Make it a "fall"')
+            return f'the "{name}" of a rise is negative. Make it a "fall"'
     if statement.factor and statement.factor.value < 1:
-        raise ValueError('a "factor" is the larger value over the smaller, so halving is 2')
+        return 'a "factor" is the larger value over the smaller, so halving is 2'
+    return None
 
 
 def _reword(statement: Statement) -> bool:
@@ -318,15 +281,11 @@ def _figure(key: str, stated: Mapping[str, Any]) -> Figure:
         figure = Figure.exactly(number)
     if figure is None:
         raise ValueError(f'"{key}" is {_quoted(number)}, which is no number')
-    hedge, unit, digit = (_typed(one, stated.get(one, {}), dict).get(key) for one in _OF_FIGURES)
+    hedge, unit = (_typed(one, stated.get(one, {}), dict).get(key) for one in _OF_FIGURES)
     if hedge is not None and str(hedge) not in HEDGES:
         raise ValueError(f"{_quoted(hedge)} is no hedge. Use one of {', '.join(sorted(HEDGES))}")
-    if digit is not None:
-        if not (isinstance(digit, int | float) and 0 < digit < 1e300):
-            raise ValueError(f'"precision" holds {_quoted(digit)}, and needs a positive number')
-        figure = figure.having(digit=digit, place=max(digit, figure.place * (digit >= 1)))
     unit = "%" if key == "percent" else _typed("units", unit or figure.unit or "", str)
-    return figure.having(hedge=hedge, unit=unit or None)
+    return figure.having(hedge=hedge, unit=unit or None, is_exact=True)
 
 
 def _when(key: str, time: Any, line: Line) -> When:

@@ -32,19 +32,26 @@ class Verdict(enum.StrEnum):
 class CheckedSentence:
     """One of the user's sentences, or one of their claims.
 
-    Attributes:
-        claims: Dictionaries like their JSON, whose keys are attributes too.
-        reason: A word for why it is unchecked.
-        note: Its correction, or that reason as a sentence.
-        shown: Words what the data shows, in our own sentence. Only a page needs that of all.
+    `reason` is a word for why it is unchecked. The three functions are called only when what they
+    give is read, since a verdict alone is often enough.
     """
 
     text: str
     verdict: Verdict
-    claims: tuple[Any, ...] = ()
     reason: str | None = None
-    note: str | None = None
+    stated: Callable[[], tuple[Any, ...]] = dataclasses.field(repr=False)
+    noted: Callable[[], str | None] = dataclasses.field(repr=False)
     shown: Callable[[], Sentence] = dataclasses.field(repr=False)
+
+    @functools.cached_property
+    def claims(self) -> tuple[Any, ...]:
+        """Dictionaries like their JSON, whose keys are attributes too."""
+        return self.stated()
+
+    @functools.cached_property
+    def note(self) -> str | None:
+        """Its correction, or its reason as a sentence."""
+        return self.noted()
 
     @property
     def correction(self) -> str | None:

@@ -19,7 +19,7 @@ import truce_jax
 from narrative.errors import InputError
 from narrative.files import decoded
 from narrative.showing.results import Results
-from truce_jax.checking.prose import MOST_CHARACTERS
+from truce_jax.checking.words.prose import MOST_CHARACTERS
 from truce_jax.cli import common, shared_flags
 
 CONTRADICTED = 3

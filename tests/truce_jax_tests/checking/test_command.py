@@ -51,7 +51,7 @@ def test_json_has_a_line_for_each_sentence_and_can_be_given_back(check):
     assert (claim["value"], claim["verdict"], claim["found"]["value"]) == (163, "contradicted", 120)
     assert sentence["evidence"] == [{"time": claim["time"], "value": 120}]
     again = check("--claims=-", "--format=json", stdin=output, status=3).stdout
-    assert [json.loads(line)["claims"] for line in again.splitlines()] == [right["claims"], [claim]]
+    assert json.loads(again.splitlines()[1])["claims"] == [claim]
 
 
 def test_a_french_file_from_windows_as_markdown_with_the_data_piped(check, tmp_path):

@@ -12,8 +12,8 @@ from narrative.errors import InputError
 from narrative.showing.results import Results
 from truce_jax import check
 from truce_jax.checking import exact
-from truce_jax.checking.lexicon import lexicon_of
-from truce_jax.checking.prose import LONGEST_SENTENCE, MOST_CHARACTERS
+from truce_jax.checking.words.lexicon import lexicon_of
+from truce_jax.checking.words.prose import LONGEST_SENTENCE, MOST_CHARACTERS
 from truce_jax.reports.page import page
 
 FIGURES = "0|1|2|5|12|-3|0.5|2,5|1,234|1e308|1e-320|50%|$5|3 million|2k|4-fold|" + "9" * 400
@@ -125,7 +125,7 @@ def test_any_claim(name, seed=0):
         claim = {"kind": kind, "series": DATA[name][0].name}
         for key in [
             *sorted(exact.fields_of(kind)),
-            draw.choice(["hedges", "denied", "qualifiers"]),
+            draw.choice(["hedges", "denied", "loose"]),
         ]:
             if draw.random() < (0.9 if key in ("start", "end", "time", "value") else 0.3):
                 usual = times if key in exact.OF_A_SERIES[kind].times else numbers

@@ -1,6 +1,6 @@
 import pytest
 
-from truce_jax.checking.prose import language_of, paragraphs_of
+from truce_jax.checking.words.prose import language_of, paragraphs_of
 
 
 def sentences(text, lang="en", names=()):

@@ -4,10 +4,10 @@ import dataclasses
 import itertools
 from collections.abc import Iterator
 
-from truce_jax.checking.clauses import Clause
-from truce_jax.checking.lines import Line
-from truce_jax.checking.statements import Reached, Statement
-from truce_jax.checking.times import When
+from truce_jax.checking.grammar.clauses import Clause
+from truce_jax.checking.terms.lines import Line
+from truce_jax.checking.terms.statements import Reached, Statement
+from truce_jax.checking.terms.times import When
 
 _POINTED = ("", "in", "on", "of", "at", "by")
 Times = dict[str, When]  # by the names of a statement's fields

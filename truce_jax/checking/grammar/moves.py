@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from truce_jax.checking.clauses import COPULAS, EXTREMES, WAYS, Clause, Spot
-from truce_jax.checking.figures import HEDGES, Figure
+from truce_jax.checking.grammar.clauses import COPULAS, EXTREMES, WAYS, Clause, Spot
 from truce_jax.checking.grammar.context import Context, at_each, span
 from truce_jax.checking.grammar.points import record
-from truce_jax.checking.lexicon import tag_set
-from truce_jax.checking.statements import Reached, Statement
+from truce_jax.checking.terms.figures import HEDGES, Figure
+from truce_jax.checking.terms.statements import Reached, Statement
+from truce_jax.checking.words.lexicon import tag_set
 
 _FACTORS = {"doubled": 2, "tripled": 3, "quadrupled": 4, "halved": 2}
 _NAMED_FACTOR = 0.05  # "Doubled" is within this share of 2.
@@ -178,7 +178,7 @@ def _imply(move: Statement, clause: Clause, context: Context) -> None:
         is_placed = "then" in clause.links or marks & {"aside", "overall"}
         move.guessed.update(() if is_placed else ["place"])
         if {latest.kind, move.kind} == {"rise", "fall"} and "aside" not in marks:
-            _turn(latest, is_next="then" in clause.links)
+            _turn(latest, move, is_next="then" in clause.links)
     if not (move.start or move.after or "overall" in marks):
         move.after = context.reached
     move.previous = context.began
@@ -203,11 +203,14 @@ def _place_its_time(move: Statement) -> None:
         move.end, move.time = time, None
 
 
-def _turn(first: Statement, *, is_next: bool) -> None:
-    """In "it rose and then fell", even after "from 2010 to 2020", the rise is of an unknown part."""
+def _turn(first: Statement, second: Statement, *, is_next: bool) -> None:
+    """In "from 2010 to 2020 it rose and then fell", the rise is of an unknown part."""
     is_open = not (first.whens() or first.to or first.qualifiers & _OF_THE_WHOLE)
     if is_next and (is_open or ("framed" in first.qualifiers and not first.to)):
         first.guessed.add("place")
+    if is_next and is_open and not first.after:
+        first.qualifiers.add("to_turn")
+        second.qualifiers.add("from_turn")
 
 
 def _restate(move: Statement, clause: Clause, latest: Statement) -> None:

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from truce_jax.checking.clauses import COPULAS, EXTREMES, WAYS, Clause, Spot
-from truce_jax.checking.figures import Figure
+from truce_jax.checking.grammar.clauses import COPULAS, EXTREMES, WAYS, Clause, Spot
 from truce_jax.checking.grammar.context import Context, at_each, span
-from truce_jax.checking.statements import Statement
-from truce_jax.checking.times import When
+from truce_jax.checking.terms.figures import Figure
+from truce_jax.checking.terms.statements import Statement
+from truce_jax.checking.terms.times import When
 
 _NO_VALUE = ("between", "and", "in", "since", "after")  # A figure in these roles is none.
 
@@ -86,13 +86,13 @@ def _imply_time(statement: Statement, clause: Clause, context: Context) -> None:
     marks |= {"is"} if clause.has("is") else set()
     if statement.time:
         return
+    is_a_remark = "is" not in marks and (clause.has("its", "reach") or statement.since)
     if edge := clause.take("start", "end"):
         statement.time = line.when(0 if edge == "start" else line.last)
         marks.add(edge)
-    elif context.latest and context.reached and not (statement.start or "is" in marks):
-        if clause.has("its", "reach") or statement.since:
-            statement.time = context.reached.when  # "to 4.98 in October, its highest since 2007"
-            marks.add("aside")
+    elif context.latest and context.reached and is_a_remark and not statement.start:
+        statement.time = context.reached.when  # "to 4.98 in October, its highest since 2007"
+        marks.add("aside")
 
 
 def plain(clause: Clause, context: Context) -> Iterator[Statement]:
@@ -119,8 +119,8 @@ def plain(clause: Clause, context: Context) -> Iterator[Statement]:
     found, bare = list(values(clause, context)), clause.take_figures("", "at", "of", "to", "past")
     yield from found
     if not bare:
-        others = clause.take_times("", "and") if found else []
-        yield from (found[-1].having(time=when) for when in others)
+        times = clause.take_times("", "and") if found else []
+        yield from (found[-1].having(time=when) for when in times)
         clause.take_times(*["from", "to", "between", "and"] * (len(found) > 1))
         clause.take_spots(lambda one: found and one.fronted and one.when and one.when.vague)
         return

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from truce_jax.checking.clauses import COPULAS, EXTREMES, Clause, Spot
-from truce_jax.checking.figures import Figure
+from truce_jax.checking.grammar.clauses import COPULAS, EXTREMES, Clause, Spot
 from truce_jax.checking.grammar.context import Context
 from truce_jax.checking.grammar.points import values
-from truce_jax.checking.lexicon import tag_set
-from truce_jax.checking.statements import Statement
-from truce_jax.checking.times import SECONDS
+from truce_jax.checking.terms.figures import Figure
+from truce_jax.checking.terms.statements import Statement
+from truce_jax.checking.terms.times import SECONDS
+from truce_jax.checking.words.lexicon import tag_set
 
 _PERIODS = ("hourly", "daily", "weekly", "yearly")
 _MARKS = tag_set("mostly fairly overall start a")
@@ -16,8 +16,8 @@ _MARKS = tag_set("mostly fairly overall start a")
 
 def is_told(clause: Clause) -> bool:
     bounded = any(one.role == "between" and one.figure for one in clause.spots)
-    stays = clause.has("stay", "never", "steadily") and clause.figures()
-    stays = stays or (clause.has("every") and any(not one.time for one in clause.spots))
+    stays = clause.has("stay", "never", "steadily") and bool(clause.figures())
+    stays |= clause.has("every") and any(one.figure and not one.time for one in clause.spots)
     return bool(
         bounded or stays or clause.has("level", "swings", "range", "there", "same", "steady")
     )

@@ -1,18 +1,14 @@
 """Runs a statement on the data, and finds the exact claims that the data makes in its place."""
 
 import contextlib
-import dataclasses
 from collections.abc import Callable, Iterator, Sequence
 
-import numpy as np
-
-from truce_jax.checking.clauses import OF_TABLES
-from truce_jax.checking.figures import CLOSE, Truth
 from truce_jax.checking.judging import counts, cycles, moves, points, ranks, stretches
 from truce_jax.checking.judging.tables import Tables
-from truce_jax.checking.lines import Line, Unchecked
-from truce_jax.checking.statements import Outcome, Reached, Statement, best
-from truce_jax.checking.times import SECONDS
+from truce_jax.checking.terms.figures import CLOSE, Truth
+from truce_jax.checking.terms.lines import Line, Unchecked
+from truce_jax.checking.terms.statements import OF_TABLES, Outcome, Reached, Statement, best
+from truce_jax.checking.terms.times import SECONDS
 
 _LARGEST = [f"largest_{way}" for way in moves.SIGNS]
 _JUDGES: dict[str, Callable[[Statement, Line], Outcome]] = {
@@ -32,7 +28,6 @@ _JUDGES: dict[str, Callable[[Statement, Line], Outcome]] = {
     **dict.fromkeys(("zeros", "empty", "single"), stretches.counted),
     **dict.fromkeys(("usually_highest", "usually_lowest"), cycles.turn),
 }
-KINDS = _JUDGES.keys() - {"standing", "cycle", "usually_highest", "usually_lowest"}
 _LEVELS = ("value", "from_", "to", "low", "high")
 _BY_PERIOD = {"value", "highest", "lowest", *moves.SIGNS, *_LARGEST}
 _HAVE_POINTS = ("highest", "lowest", "rise", "fall", "move")
@@ -50,8 +45,7 @@ class Judge:
         denied = "not" in statement.qualifiers
         if denied and (statement.manner or statement.period) and statement.kind != "standing":
             raise Unchecked("wording")  # What is denied in "it did not rise steadily"?
-        with np.errstate(all="ignore"):
-            outcome = best(self._readings(statement))
+        outcome = best(self._readings(statement))
         outcome = outcome._replace(truth=Truth(2 - outcome.truth)) if denied else outcome
         if statement.guessed and not outcome.truth:
             if wrong := self._a_wrong_point(statement):
@@ -176,7 +170,7 @@ def _on(statement: Statement, line: Line) -> Outcome:
 
 
 def _in_its_scale(statement: Statement, line: Line) -> Statement:
-    scaled = dataclasses.replace(statement)
+    scaled = statement.having()
     size = abs(line.values.sum()) if statement.kind == "total" else None
     for name in _LEVELS if statement.kind != "cycle" else ():
         if figure := getattr(statement, name):
@@ -200,6 +194,8 @@ def _denied_move(statement: Statement, line: Line) -> Outcome:
     if statement.to and statement.to.bound:  # "It never fell below 37."
         reached = statement.having(kind="value", value=statement.to, qualifiers={"reach"})
         return points.value(reached, line)
+    if statement.kind == "unchanged" and not statement.whens():
+        raise Unchecked("when")
     has_ends = statement.start and statement.end and "never" not in marks
     if has_ends or statement.to or statement.is_sized() or "than" in marks:
         return moves.move(statement, line)

@@ -1,18 +1,18 @@
-"""Whether so many series of a table did something, and what a comparison says of the whole table."""
+"""Whether so many series did something, and what a comparison says of a whole table."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from narrative.claims import comparisons as claims
 from narrative.claims.claim import Claim
 from truce_jax.captioning.comparison.oddness import odd_ones
-from truce_jax.checking.figures import CLOSE, FALSE, TRUE, Truth, fit
 from truce_jax.checking.judging import moves
 from truce_jax.checking.judging.stretches import exact
 from truce_jax.checking.judging.tables import Tables
-from truce_jax.checking.lines import Unchecked
-from truce_jax.checking.statements import Outcome, Statement
+from truce_jax.checking.terms.figures import CLOSE, FALSE, TRUE, Truth, fit
+from truce_jax.checking.terms.lines import Unchecked
+from truce_jax.checking.terms.statements import Outcome, Statement
 
 _DIFFER = {"starts_differ": {"start"}, "ends_differ": {"end"}, "both_differ": {"start", "end"}}
 
@@ -44,7 +44,7 @@ def count(statement: Statement, tables: Tables) -> Outcome:
 
 def _tally(statement: Statement, tables: Tables) -> _Tally:
     table, kind, marks = tables.table, statement.kind, statement.qualifiers
-    everything = {"table": table, "start": 0, "end": table.last, "of": len(table)}
+    everything: dict[str, Any] = {"table": table, "start": 0, "end": table.last, "of": len(table)}
     if kind == "trendless":
         did = tables.detector.trendless
         return _Tally(
@@ -58,7 +58,8 @@ def _tally(statement: Statement, tables: Tables) -> _Tally:
             {"start": columns[0], "end": columns[-1]},
         )
         pattern = "peak" if is_a_peak else "low"
-        turn = claims.Turn(**everything | span, pattern=pattern, count=int(did.sum()))
+        everything |= span
+        turn = claims.Turn(**everything, pattern=pattern, count=int(did.sum()))
         return _Tally(
             did, len(table), turn, (table.held[np.arange(len(at)), at], table.held[:, -1])
         )
@@ -79,14 +80,15 @@ def _moved(statement: Statement, tables: Tables) -> _Tally:
     table, kind = tables.table, statement.kind
     before, after, first, last = tables.ends(statement)
     ways, of = np.sign(after - before), int(np.isfinite(after - before).sum())
-    did, span = ways == moves.SIGNS[kind], {"table": table, "start": first, "end": last, "of": of}
+    did = ways == moves.SIGNS[kind]
+    span: dict[str, Any] = {"table": table, "start": first, "end": last, "of": of}
     claim: Claim
     if (first, last) == (0, table.last) or kind == "unchanged":
-        counts = {
+        span |= {
             name: int((ways == way).sum()) for name, way in (("rose", 1), ("fell", -1), ("same", 0))
         }
         periods = tables.detector.ends.periods if statement.qualifiers & {"like", "mean"} else None
-        claim = claims.Crowd(**span, **counts, periods=periods)
+        claim = claims.Crowd(**span, periods=periods)
     else:
         claim = claims.Turn(**span, pattern=kind, count=int(did.sum()))
     return _Tally(did, of, claim, (before, after))
@@ -107,6 +109,7 @@ def about_the_table(statement: Statement, tables: Tables) -> Outcome:
     """Totals, odd series, units and spans, by a comparison's own tests."""
     kind, stated = statement.kind, exact(statement.count)
     named = [tables.lines[number].series for number in statement.series]
+    claim: Claim
     if kind in ("apart", "units"):
         series = [line.series for line in tables.lines if line.last >= 0]
         claim = (

@@ -5,9 +5,9 @@ import numpy as np
 from narrative.analysis.scalars import quantiles
 from narrative.claims.cycles import PERIODS, Cycle, Turns, parts_of
 from narrative.claims.series import Highest, Lowest
-from truce_jax.checking.figures import CLOSE, FALSE, TRUE, Truth
-from truce_jax.checking.lines import Line, Unchecked
-from truce_jax.checking.statements import Outcome, Statement, best
+from truce_jax.checking.terms.figures import CLOSE, FALSE, TRUE, Truth
+from truce_jax.checking.terms.lines import Line, Unchecked
+from truce_jax.checking.terms.statements import Outcome, Statement, best
 
 _CYCLES = {"minute": "hourly", "hour": "daily", "weekday": "weekly", "weekend": "weekly"}
 _FEWEST = 1.8  # cycles that a series must hold

@@ -10,10 +10,10 @@ from narrative.claims.claim import Claim
 from narrative.claims.comparisons import Unchanged
 from narrative.claims.courses import Drop, Jump, Steepest
 from narrative.claims.series import Fall, Mean, Movement, Rise
-from truce_jax.checking.figures import CLOSE, FALSE, TRUE, Figure, Truth, fit
 from truce_jax.checking.judging.ends import MOST_ROWS, End, left_at, point, readings
-from truce_jax.checking.lines import Line, Unchecked
-from truce_jax.checking.statements import Outcome, Statement, best
+from truce_jax.checking.terms.figures import CLOSE, FALSE, TRUE, Figure, Truth, fit
+from truce_jax.checking.terms.lines import Line, Unchecked
+from truce_jax.checking.terms.statements import Outcome, Statement, best
 
 SIGNS = {"rise": 1, "fall": -1, "move": 0, "unchanged": 0}
 _OPPOSITES = {"faster": "slower", "accelerating": "slowing"}

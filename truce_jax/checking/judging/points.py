@@ -4,12 +4,12 @@ import numpy as np
 
 from narrative.claims.series import Dip, Highest, Lowest, Mean, Spike, Total, Value
 from narrative.claims.standings import Standing
-from truce_jax.checking.figures import CLOSE, FALSE, TRUE, Truth, fit
-from truce_jax.checking.lines import Line, Unchecked
-from truce_jax.checking.statements import Outcome, Statement, best
+from truce_jax.checking.terms.figures import CLOSE, FALSE, TRUE, Truth, fit
+from truce_jax.checking.terms.lines import Line, Unchecked
+from truce_jax.checking.terms.statements import Outcome, Statement, best
 
 # An extreme that is beaten by less than these shares of the chart is too close to call.
-_TIE, _TIE_WITH_A_NEIGHBOUR = 0.02, 0.05
+_TIE, _TIE_WITH_A_NEIGHBOUR = 0.05, 0.08
 _SPIKE_WIDTH = 0.1  # of the series, on either side
 
 
@@ -163,7 +163,7 @@ def excursion(statement: Statement, line: Line) -> Outcome:
 def standing(statement: Statement, line: Line) -> Outcome:
     row, name = line.rows(statement.time)[-1], str(statement.manner)
     own = {"time": row, "value": line.at(row)}
-    starts = [None]
+    starts: list[int | None] = [None]
     if name == "recent":  # The range of its last level stretch, which is at least a tenth of it.
         told = (
             line.rows(statement.after.when)[:1] if statement.after and statement.after.when else ()

@@ -5,11 +5,11 @@ import numpy as np
 from narrative.claims.comparisons import changes_of
 from narrative.data.units import share_a_unit
 from truce_jax.captioning.comparison.ends import movement
-from truce_jax.checking.figures import Truth, fit
 from truce_jax.checking.judging import moves
 from truce_jax.checking.judging.tables import Tables
-from truce_jax.checking.lines import Unchecked
-from truce_jax.checking.statements import Outcome, Statement, best
+from truce_jax.checking.terms.figures import Truth, fit
+from truce_jax.checking.terms.lines import Unchecked
+from truce_jax.checking.terms.statements import Outcome, Statement, best
 
 _SIDES = {"highest": 1, "rise": 1, "overtake": 1, "lowest": -1, "fall": -1}
 

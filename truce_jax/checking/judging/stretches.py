@@ -18,14 +18,14 @@ from narrative.claims.courses import (
     turns_twice,
 )
 from narrative.claims.series import MOSTLY, NEAR, NEARLY_ALL, Level
-from truce_jax.checking.figures import CLOSE, FALSE, TRUE, Figure, Truth, fit
 from truce_jax.checking.judging import moves
 from truce_jax.checking.judging.ends import point
-from truce_jax.checking.lines import Line, Unchecked
-from truce_jax.checking.statements import Outcome, Statement, best
+from truce_jax.checking.terms.figures import CLOSE, FALSE, TRUE, Figure, Truth, fit
+from truce_jax.checking.terms.lines import Line, Unchecked
+from truce_jax.checking.terms.statements import Outcome, Statement, best
 
-# People call a stretch stable if it spans this share of its own size, whatever the chart's scale.
-_STABLE, _UNSTABLE = 0.1, 0.5
+# A stretch that spans these shares of its own size is flat, or is not, whatever the chart's scale.
+_STABLE, _UNSTABLE = 0.02, 0.5
 _SPARED = 0.05  # of the points, by which a date that is given to the month may shift a share
 
 
@@ -112,9 +112,8 @@ def level(statement: Statement, line: Line, rows: range) -> Outcome:
         NEARLY_ALL - _SPARED
     ) * len(values)
     spread = np.ptp(values) / max(abs(middle), 1e-300)
-    drifts = abs(values[-1] - values[0]) >= 0.7 * line.height > 0
     flat = Truth.of(
-        near or (spread <= _STABLE and not (drifts and spread > _STABLE / 2)),
+        near or spread <= _STABLE,
         spread <= _UNSTABLE or high - low <= 0.4 * line.height,
     )
     if figure is None:
@@ -127,7 +126,8 @@ def level(statement: Statement, line: Line, rows: range) -> Outcome:
     )
     claim = line.claim(Level, start=rows[0], end=rows[-1], value=sorted_middle)
     holds = bool(centred) and claim.holds()
-    shape = Truth.of(holds, True) if "swings" in statement.qualifiers else flat
+    fitting = min(map(figure.having(hedge="about").fit, (low, high)))
+    shape = Truth.of(holds, True) if "swings" in statement.qualifiers else max(flat, fitting)
     return Outcome(min(centred, shape), (claim if holds else bounds,))
 
 
@@ -184,6 +184,8 @@ def within(statement: Statement, line: Line, rows: range) -> Outcome:
 
 @_over_its_span
 def swings(statement: Statement, line: Line, rows: range) -> Outcome:
+    if not (statement.whens() or statement.after):
+        raise Unchecked("when")  # Nearly every series fluctuates somewhere.
     values, bounds = _bounds(line, rows)
     steps = np.diff(values)
     back = min(steps[steps > 0].sum(), -steps[steps < 0].sum())

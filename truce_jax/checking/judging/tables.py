@@ -9,10 +9,15 @@ import numpy as np
 from narrative.claims import comparisons as claims
 from narrative.claims.series import Value
 from narrative.data.alignment import Table, align
+from narrative.data.series import Series
 from truce_jax.captioning.comparison.noticing import Detector
 from truce_jax.captioning.comparison.totals import total_in
-from truce_jax.checking.lines import Line, Unchecked
-from truce_jax.checking.statements import Statement
+from truce_jax.checking.terms.lines import Line, Unchecked
+from truce_jax.checking.terms.statements import Statement
+
+
+def _aligned(series: list[Series]) -> Table | None:
+    return align(series) if len({one.times is None for one in series}) == 1 else None
 
 
 class Tables:
@@ -24,12 +29,13 @@ class Tables:
 
     @functools.cached_property
     def total(self) -> claims.Sum | None:
-        return total_in(table) if len(self._series) > 2 and (table := align(self._series)) else None
+        table = _aligned(self._series) if len(self._series) > 2 else None
+        return total_in(table) if table else None
 
     @functools.cached_property
     def _table(self) -> Table | None:
         parts = [one for one in self._series if not (self.total and one is self.total.series)]
-        return align(parts) if len(parts) > 1 else None
+        return _aligned(parts) if len(parts) > 1 else None
 
     @property
     def table(self) -> Table:
@@ -70,7 +76,8 @@ class Tables:
         """Each series' value at the two ends of a move, or NaN, and those columns."""
         table = self.table
         if statement.qualifiers & {"like", "mean"} and self.detector.ends.periods:
-            return *claims.ends_of(table, self.detector.ends.periods), 0, table.last
+            before, after = claims.ends_of(table, self.detector.ends.periods)
+            return before, after, 0, table.last
         columns = self.columns(statement)
         first, last = columns[0] - (bool(statement.time) and len(columns) == 1), columns[-1]
         if first < 0 or first == last:

@@ -4,6 +4,7 @@ import dataclasses
 import functools
 import math
 import re
+import sys
 from typing import Any, TypeVar
 
 import numpy as np
@@ -11,8 +12,8 @@ import numpy as np
 from narrative.claims.series import SeriesClaim
 from narrative.claims.years import wall_clock
 from narrative.data.series import NAMELESS, Series
-from truce_jax.checking.figures import Figure
-from truce_jax.checking.times import SECONDS, When, moved
+from truce_jax.checking.terms.figures import Figure
+from truce_jax.checking.terms.times import SECONDS, When, moved
 
 ClaimT = TypeVar("ClaimT", bound=SeriesClaim)
 _SCALES = {3: r"thousands?|milliers?|1[, ]?000s?|000s", 6: "millions?|mn", 12: "trillions?"}
@@ -32,18 +33,24 @@ class Unchecked(Exception):
 
 
 class Line:
-    """Its rows number the known points. `of` is "mean" or "total" if each stands for a period."""
+    """Its rows number the known points. `of` is "mean" or "total" if each stands for a period.
 
-    def __init__(self, series: Series, of: str | None = None) -> None:
-        known = ~np.isnan(series.values)
-        self.series, self.of = series if known.all() else series.take(known), of
+    `periods` gathers the series that `by_period` makes, each with its `of`.
+    """
+
+    def __init__(self, series: Series, periods: dict[Series, str] | None = None) -> None:
+        known, self._periods = ~np.isnan(series.values), {} if periods is None else periods
+        self.series, self.of = (
+            series if known.all() else series.take(known),
+            self._periods.get(series),
+        )
         self.values, self.last = self.series.values, int(known.sum()) - 1
         # When clocks go back, an hour's points are all placed at its end.
         self.places = np.maximum.accumulate(wall_clock(self.series, np.arange(self.last + 1)))
         self.low, self.high = (
             float(end(self.values)) if len(self.values) else 0.0 for end in (np.min, np.max)
         )
-        self.height = self.high - self.low
+        self.height = min(self.high - self.low, sys.float_info.max)
         self.dated = series.times is not None
         self._by_period: dict[str, list[Line]] = {}
 
@@ -68,10 +75,6 @@ class Line:
     def is_a_share(self) -> bool:
         words = f"{self.series.name} {self.series.unit}".lower()
         return not self.power and (max(self.high, -self.low) <= 1 or bool(_SHARE.search(words)))
-
-    def periods(self) -> list["Line"]:
-        """Those that `by_period` has made."""
-        return [line for lines in self._by_period.values() for line in lines]
 
     def claim(self, kind: type[ClaimT], **fields: Any) -> ClaimT:
         return kind(series=self.series, **fields)
@@ -141,7 +144,8 @@ class Line:
 
     def by_period(self, unit: str) -> list["Line"]:
         """The means and the totals of its periods, if those have several points."""
-        if unit not in _NUMPY_UNITS or not self.dated or SECONDS[unit] < 1.5 * self.step:
+        is_finer = unit in _NUMPY_UNITS and self.dated and unit != self.series.resolution
+        if not is_finer or SECONDS[unit] < 1.5 * self.step:
             return []
         if unit not in self._by_period:
             assert self.series.times is not None
@@ -150,20 +154,21 @@ class Line:
             )
             totals, times = np.bincount(index, self.values), periods.astype("M8[us]")
             resolution: Any = "minute" if unit == "hour" else unit
-            self._by_period[unit] = [
-                Line(
-                    dataclasses.replace(
-                        self.series, values=values, times=times, offsets=None, resolution=resolution
-                    ),
-                    of,
-                )
+            made = {
+                dataclasses.replace(
+                    self.series, values=values, times=times, offsets=None, resolution=resolution
+                ): of
                 for of, values in (("mean", totals / np.bincount(index)), ("total", totals))
                 if np.isfinite(values).all()
-            ]
+            }
+            self._periods.update(made)
+            self._by_period[unit] = [Line(one, self._periods) for one in made]
         return self._by_period[unit]
 
     def own(self, figure: Figure, *, size: float | None = None) -> Figure:
         """A figure in the series' own scale: the reading that is nearest to its values' `size`."""
+        if not (figure.unit or figure.power or self.power):
+            return figure.having(height=self.height or math.inf)
         stated, unit = _CURRENCIES.get(figure.unit or ""), (self.series.unit or "").lower()
         if (stated and _CURRENCIES.get(unit, stated) != stated) or (
             figure.unit == "%" and (unit in _CURRENCIES or self.power)

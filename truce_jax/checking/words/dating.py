@@ -2,14 +2,16 @@
 
 import itertools
 
-from truce_jax.checking.lines import Line
-from truce_jax.checking.quantities import UNITS
-from truce_jax.checking.times import PARTS, SECONDS, Parts, When, moment, moved
-from truce_jax.checking.tokens import Token
+from truce_jax.checking.terms.lines import Line
+from truce_jax.checking.terms.times import PARTS, SECONDS, Parts, When, moment, moved
+from truce_jax.checking.words.lexicon import tag_set
+from truce_jax.checking.words.quantities import UNITS
+from truce_jax.checking.words.tokens import Token
 
 _THIRDS = ("early", "mid", "late")
 _RECENT = 0.25  # of the series: what "recently" and "at first" speak of
 _SHIFTS = {"previous": -1, "last": -1, "earlier": -1, "before": -1, "next": 1, "then": 1}
+_FOLDED = {*UNITS, *_SHIFTS, *tag_set("time duration opening now recently initially eve that_time")}
 _NONE = Token("")
 
 
@@ -33,12 +35,13 @@ class Dating:
                 ahead = tokens[place + 1 : place + 3]
                 token.tag, token.value = "time", token.value and self._when(token.value, ahead)
         done: list[Token] = []
+        tags = [one.tag for one in tokens]
         for place, token in enumerate(tokens):
-            ahead_tags = [one.tag for one in tokens[place + 1 : place + 3]]
+            ahead_tags = tags[place + 1 : place + 3]
             if token.tag == "day_name" and ahead_tags[:1] == ["time"]:
                 continue
             done.append(token)
-            while self._fold(done, ahead_tags):
+            while done[-1].tag in _FOLDED and self._fold(done, ahead_tags):
                 pass
         return done
 
@@ -46,6 +49,9 @@ class Dating:
         """A day and its time of day become one date, and "2010-11" two years."""
         done: list[Token] = []
         for token in tokens:
+            if token.tag not in ("date", "figure"):
+                done.append(token)
+                continue
             other, link = [_NONE, _NONE, *done[-2:]][-2:]
             earlier = other.value if other.tag == "date" else None
             if earlier and token.tag == "date" and token.value:
@@ -55,13 +61,13 @@ class Dating:
                 if is_its_hour and joins:
                     done[-2:] = [Token("date", token.text, (dated[0] | timed[0], timed[1]))]
                     continue
+            is_short = token.tag == "figure" and len(token.text) <= 2 and token.text.isdigit()
             is_yearly = self._line.series.resolution == "year"
             if token.tag == "date" and is_yearly and token.text[4:-2] in ("-", "–"):
                 done += _year(token.text[:4]), Token("dash")
                 token = _year(token.text[:2] + token.text[5:])
-            elif earlier and earlier[1] == "year" and link.tag in ("dash", "slash"):
-                if token.tag == "figure" and len(token.text) <= 2 and token.text.isdigit():
-                    token = _year(str(earlier[0]["year"])[: -len(token.text)] + token.text)
+            elif is_short and earlier and earlier[1] == "year" and link.tag in ("dash", "slash"):
+                token = _year(str(earlier[0]["year"])[: -len(token.text)] + token.text)
             done.append(token)
         return done
 
@@ -202,7 +208,7 @@ def _mark_parts_of_cycles(tokens: list[Token]) -> None:
     usually = False
     for before, token in zip([_NONE, *tokens], tokens, strict=False):
         usually = usually or token.tag == "usually"
-        parts, unit = token.value if token.tag == "date" and token.value else ({}, "")
+        parts, unit = token.value if token.tag == "date" and token.value else (Parts(), "")
         part = None
         if usually and parts and not parts.keys() & {"year", "day", "row"}:
             part = (unit, parts["month"] - 1) if "month" in parts else ("hour", parts["hour"])

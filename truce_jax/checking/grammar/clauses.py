@@ -4,16 +4,16 @@ import dataclasses
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from truce_jax.checking.figures import Figure
-from truce_jax.checking.lexicon import tag_set
-from truce_jax.checking.times import When
-from truce_jax.checking.tokens import Token
+from truce_jax.checking.terms.figures import Figure
+from truce_jax.checking.terms.statements import OF_TABLES
+from truce_jax.checking.terms.times import When
+from truce_jax.checking.words.lexicon import tag_set
+from truce_jax.checking.words.tokens import Token
 
 WAYS = dict.fromkeys(tag_set("rise jump spike higher doubled tripled quadrupled multiplied"), 1)
 WAYS |= dict.fromkeys(tag_set("fall drop dip lower halved"), -1)
 EXTREMES = {"highest": 1, "peak": 1, "largest": 1, "lowest": -1, "trough": -1, "smallest": -1}
 STANDINGS = ("near_highest", "near_lowest", "usual", "recent", "above_usual", "below_usual")
-OF_TABLES = ("units", "apart", "starts_differ", "ends_differ", "both_differ", "long_gaps")
 COPULAS = ("is", "stay", "reach", "exceed", "start", "end", "past")
 VERBS = tag_set(
     "move level same swings range trendless trend cycle wave gap empty single zeros overtake lead "
@@ -280,11 +280,11 @@ class _Filler:
             self._role = "to" if self._moves else ""
         elif tag == "is" and self._role == "than":
             pass  # "than it was in 2010"
-        elif tag in VERBS or (
-            tag in ("name", "named", "word") and self._role not in ("than", "to")
+        elif (
+            tag in VERBS
+            or (tag in ("name", "named", "word") and self._role not in ("than", "to"))
+            or tag == "name"
         ):
-            self._role = ""
-        elif tag == "name":
             self._role = ""
         self._fronted = self._fronted and tag not in VERBS
         self._clause.tags.append(tag)

@@ -2,12 +2,15 @@
 
 import dataclasses
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from narrative.claims.claim import Claim
-from truce_jax.checking.figures import Figure, Truth
-from truce_jax.checking.times import When
+from truce_jax.checking.terms.figures import Figure, Truth
+from truce_jax.checking.terms.records import Record
+from truce_jax.checking.terms.times import When
 
+# The kinds that say why the series of a table cannot be compared in full.
+OF_TABLES = ("units", "apart", "starts_differ", "ends_differ", "both_differ", "long_gaps")
 TIMES = ("since", "start", "time", "end")
 FIGURES = ("value", "from_", "to", "change", "percent", "factor", "low", "high", "count", "of")
 
@@ -20,7 +23,7 @@ class Reached(NamedTuple):
 
 
 @dataclasses.dataclass(kw_only=True)
-class Statement:
+class Statement(Record):
     """Its kind and fields are those of a claim, and mean the same. Any field may be unstated."""
 
     kind: str
@@ -53,8 +56,8 @@ class Statement:
     # "kind" means all of them, and "place" that it may be of a part that the text does not name.
     guessed: set[str] = dataclasses.field(default_factory=set)
 
-    def having(self, **fields: Any) -> "Statement":
-        copy = Statement(**vars(self) | fields)
+    def having(self, **fields: Any) -> Self:
+        copy = super().having(**fields)
         copy.qualifiers, copy.guessed = set(copy.qualifiers), set(copy.guessed)
         return copy
 
@@ -71,7 +74,7 @@ class Outcome(NamedTuple):
 
 
 def best(outcomes: Iterable[Outcome]) -> Outcome:
-    """Words that can be read in several ways are true if one reading is. The first is the likeliest."""
+    """Words are true if one of their readings is. The first reading is the likeliest."""
     top = None
     for outcome in outcomes:
         if outcome.truth == Truth.TRUE:

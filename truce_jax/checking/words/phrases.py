@@ -7,7 +7,7 @@ place of its group.
 import re
 from collections.abc import Callable
 
-from truce_jax.checking.tokens import Token
+from truce_jax.checking.words.tokens import Token
 
 _MANNER = "(?:sharply|much|slightly|steadily|steady|slowly)"
 _NO_DURATION = "(?=figure (?!year |month |week |day ))"
@@ -39,10 +39,7 @@ def _rewriter(*rules: tuple[str, str]) -> Callable[[list[Token]], list[Token]]:
 
 before_figures = _rewriter(
     # "Below the claimed figure of 5" and "in the year of the claim" quote no one.
-    (
-        r"(?:above|below|under|over|exceed|than|not) (the_claim (?:it |levels )?(?:of )?)(?=figure )",
-        "",
-    ),
+    (r"(?:above|below|under|over|exceed|than|not) (the_claim (?:it )?(?:of )?)(?=figure )", ""),
     (r"(?:of|before|in) (the_claim )", ""),
     (r"(the_claim )", "hearsay"),
     (r"per (scale_\d+ )", "named"),

@@ -1,10 +1,10 @@
 """Each number takes in its hedge, scale and unit, or else becomes a year, a row or a duration."""
 
-from truce_jax.checking.figures import HEDGES, Figure
-from truce_jax.checking.lexicon import tag_set
-from truce_jax.checking.lines import Line
-from truce_jax.checking.times import SECONDS, moment
-from truce_jax.checking.tokens import MAY_BE_A_YEAR, Token
+from truce_jax.checking.terms.figures import HEDGES, Figure
+from truce_jax.checking.terms.lines import Line
+from truce_jax.checking.terms.times import SECONDS, moment
+from truce_jax.checking.words.lexicon import tag_set
+from truce_jax.checking.words.tokens import MAY_BE_A_YEAR, Token
 
 UNITS = frozenset([*SECONDS, "row"]) - {"half"}
 _FIGURE_UNITS = {"percent": "%", "points": "points", "fold": "fold"}
@@ -19,8 +19,8 @@ def with_quantities(tokens: list[Token], line: Line) -> list[Token]:
     done: list[Token] = []
     place, padded = 0, tokens + [_NONE] * 5
     while place < len(tokens):
-        token, ahead = tokens[place], padded[place + 1 : place + 6]
-        place += 1
+        token, place = tokens[place], place + 1
+        ahead = padded[place : place + 5]
         if token.tag in _SHARES and ahead[0].tag != "of":
             token = Token("figure", token.text, Figure(_SHARES[token.tag], 5, 5, unit="%"))
         elif token.tag == "twice":
@@ -96,10 +96,9 @@ def _is_a_year(text: str, role: str, done: list[Token], ahead: list[Token], line
     )
     if ahead[0].tag in ("in", "on") and ahead[1].tag in ("figure", "date"):
         return not (may_be_a_value or role in ("at", "is", "reach", "to", "from"))
-    is_a_bound = ahead[0].tag in ("and", "to") and ahead[1].tag == "figure"
-    if is_a_bound and may_be_a_value and len(ahead[1].text) > 2:
-        if not 1800 <= ahead[1].value.value <= 2100:
-            return False  # "between 2000 and 6000"
+    is_paired = ahead[0].tag in ("and", "to") and ahead[1].tag == "figure"
+    if is_paired and may_be_a_value and ahead[1].value.value > 2100:
+        return False  # "between 2000 and 6000"
     if not line.dated or line.last < 0:
         return not may_be_a_value
     is_said_to_be = role in ("at", "is", "reach") and all(one.tag != "year" for one in done[-8:])

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 
 from narrative.data.series import NAMELESS, Series
-from truce_jax.checking.lexicon import Lexicon, Trie, folded, plant, with_a_letter_less
+from truce_jax.checking.words.lexicon import Lexicon, Trie, folded, plant, with_a_letter_less
 
 _STEM = 5  # letters that two forms of a word share
 _TITLE = 4  # words. People put a name that is so long into their own words.
@@ -14,7 +14,7 @@ _PEOPLE = re.compile(r"(\w{3})\w*(?:an|ese|ish|ais|ien)s?")  # "Spanish", of Spa
 
 
 class Names:
-    """`trie` leads from each name to the series' number. `words` and `pairs` are those of them all."""
+    """`trie` leads from each name to its series' number. `words` and `pairs` are of all names."""
 
     def __init__(self, series: Sequence[Series], lexicon: Lexicon) -> None:
         self.trie: Trie = {}
@@ -22,15 +22,15 @@ class Names:
         self.nameless = len(series) == 1 and bool(NAMELESS.fullmatch(series[0].name.strip()))
         names = [] if self.nameless else [one.name for one in series]
         spelt = [self._words(name) for name in names]
-        short = [self._words(re.sub(r"\s*[(\[].*[)\]]$", "", name)) for name in names]
+        short = [_before_a_bracket(words) for words in spelt]
         for number, words in (*enumerate(spelt), *enumerate(short)):
-            plant(self.trie, words, number)
+            plant(self.trie, words or [""], number)
         units = [self._words(unit) for unit in {one.unit or "" for one in series}]
         self.words, self.units = set().union(*spelt), set().union(*units)
         self.pairs = {pair for words in (*spelt, *units) for pair in itertools.pairwise(words)}
         self._of = [set(map(_singular, words)) for words in spelt]
         self._exact = set().union(*self._of, self.units)
-        self._stems, self._misspelt = set[str](), set[str]()
+        self._stems, self._common = set[str](), list[str]()
         self._initials, self.is_a_title = "", False
         if len(names) == 1:
             self._paraphrase(names[0])
@@ -41,12 +41,15 @@ class Names:
         self.is_a_title = len(words) >= _TITLE
         common = [word for place, word in enumerate(words) if not place or word.islower()]
         own = {_stem(folded(word)) for word in words}
-        groups = (set(map(_stem, group)) for group in self._lexicon.synonyms)
         self._stems = {_stem(folded(word)) for word in common if self.is_a_title}
-        self._stems.update(*(group for group in groups if group & own))
+        self._stems.update(*(group for group in _synonyms(self._lexicon) if group & own))
         self._exact.update(map(folded, words))
-        self._misspelt = {one for word in common for one in with_a_letter_less(folded(word))}
+        self._common = common
         self._initials = folded("".join(word[0] for word in words if len(word) > 2))
+
+    @functools.cached_property
+    def _misspelt(self) -> set[str]:
+        return {one for word in self._common for one in with_a_letter_less(folded(word))}
 
     def _words(self, name: str) -> list[str]:
         return [word for word in self._lexicon.words(name) if word != "_"]
@@ -77,6 +80,17 @@ class Names:
         wanted = {_singular(word) for word in words if word not in self.units}
         fitting = [number for number, own in enumerate(self._of) if wanted and wanted <= own]
         return fitting[0] if len(fitting) == 1 else None
+
+
+def _before_a_bracket(words: list[str]) -> list[str]:
+    """The series "Sales (USD)" is also called Sales."""
+    is_bracketed = words[-1:] in ([")"], ["]"])
+    return list(itertools.takewhile(lambda one: one not in "([", words)) if is_bracketed else words
+
+
+@functools.cache
+def _synonyms(lexicon: Lexicon) -> list[set[str]]:
+    return [set(map(_stem, group)) for group in lexicon.synonyms]
 
 
 def _singular(word: str) -> str:

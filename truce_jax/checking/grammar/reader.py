@@ -3,24 +3,25 @@
 import dataclasses
 from collections.abc import Sequence
 
-from truce_jax.checking import phrases
-from truce_jax.checking.clauses import VERBS, Clause, clauses_of
-from truce_jax.checking.dating import Dating
-from truce_jax.checking.grammar import statements_of
+from truce_jax.checking.grammar.clauses import VERBS, Clause, clauses_of
 from truce_jax.checking.grammar.context import Context
-from truce_jax.checking.lexicon import lexicon_of, tag_set
-from truce_jax.checking.lines import Line
-from truce_jax.checking.names import Names
-from truce_jax.checking.quantities import UNITS, with_quantities
-from truce_jax.checking.statements import Statement
-from truce_jax.checking.subjects import Subjects
-from truce_jax.checking.times import SECONDS
-from truce_jax.checking.tokens import Tagger, Token
+from truce_jax.checking.grammar.subjects import Subjects
+from truce_jax.checking.grammar.verbs import statements_of
+from truce_jax.checking.terms.lines import Line
+from truce_jax.checking.terms.statements import Statement
+from truce_jax.checking.terms.times import SECONDS
+from truce_jax.checking.words import phrases
+from truce_jax.checking.words.dating import Dating
+from truce_jax.checking.words.lexicon import lexicon_of, tag_set
+from truce_jax.checking.words.names import Names
+from truce_jax.checking.words.quantities import UNITS, with_quantities
+from truce_jax.checking.words.tokens import Tagger, Token
 
 # A clause may leave these unread, and still have been understood.
 _HARMLESS = UNITS | tag_set(
     "a its it is another fairly overall trending trend further name named word series mean total "
-    "start yearly stay percent all both scale_3 scale_6 scale_9 scale_12 each about points next"
+    "start yearly stay percent all both each about points next over "
+    "scale_3 scale_6 scale_9 scale_12"
 )
 _SMALL_TALK = tag_set("word a of in on and comma at to")  # A heading may have only these.
 _CHANGES_THE_SENSE = tag_set("unsure not never more less faster slower steepest part others")

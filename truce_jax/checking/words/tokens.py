@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from truce_jax.checking.figures import Figure
-from truce_jax.checking.lexicon import Lexicon, folded, longest, tag_set
-from truce_jax.checking.names import Names
-from truce_jax.checking.times import parts_in
+from truce_jax.checking.terms.figures import Figure
+from truce_jax.checking.terms.times import parts_in
+from truce_jax.checking.words.lexicon import Lexicon, folded, longest, tag_set
+from truce_jax.checking.words.names import Names
 
 MAY_BE_A_YEAR = re.compile(r"[12]\d{3}")
 _BASE_OF_A_RATE = re.compile(r"10{0,2}(?:[.,\s]?0000?)+|100")
@@ -84,9 +84,8 @@ class Tagger:
 
     def _number(self, atom: re.Match[str], text: str, before: str) -> Token:
         """The 8 of "grade 8" and the 4 of "A4" are no values."""
-        if before in ("per", "slash", "named") and _BASE_OF_A_RATE.fullmatch(atom[0]):
-            if before != "named" or atom[0] in self._names.words | self._names.units:
-                return Token("named", text)
+        if before in ("per", "slash") and _BASE_OF_A_RATE.fullmatch(atom[0]):
+            return Token("named", text)
         if not MAY_BE_A_YEAR.fullmatch(atom[0]):
             if self._names.is_a_title and atom[0] in self._names.words and before in _IN_A_NAME:
                 return Token("named", text)

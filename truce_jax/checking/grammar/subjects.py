@@ -2,20 +2,20 @@
 
 from typing import NamedTuple
 
-from truce_jax.checking.clauses import OF_TABLES, VERBS, Clause
-from truce_jax.checking.figures import Figure
-from truce_jax.checking.lexicon import folded
-from truce_jax.checking.names import Names
-from truce_jax.checking.statements import Statement
-from truce_jax.checking.tokens import Token
+from truce_jax.checking.grammar.clauses import VERBS, Clause
+from truce_jax.checking.terms.figures import Figure
+from truce_jax.checking.terms.statements import OF_TABLES, Statement
+from truce_jax.checking.words.lexicon import folded
+from truce_jax.checking.words.names import Names
+from truce_jax.checking.words.tokens import Token
 
 _WHOLE_TABLE = (*OF_TABLES, "leaves_out", "odd")
 
 
 class Count(NamedTuple):
-    """So many of so many series. With no count, all of them."""
+    """So many of so many series. With no number, all of them."""
 
-    count: Figure | None
+    number: Figure | None
     of: Figure | None
 
 
@@ -136,7 +136,7 @@ class Subjects:
             statement.after = None
 
     def _follow(self, sequel: Statement) -> None:
-        """As in "8 of the 9 series rose and then fell", or "peaked in May and have since fallen"."""
+        """As in "8 of the 9 rose and then fell", or "peaked in May and have since fallen"."""
         first = self._counted or sequel
         sequel.guessed.discard("place")
         if {sequel.kind, first.kind} == {"rise", "fall"} and "then" in self._links:

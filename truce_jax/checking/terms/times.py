@@ -4,9 +4,10 @@ import dataclasses
 import datetime
 import math
 import re
-from typing import Any, Self
+from typing import Self
 
 from narrative.reading.values.time_shapes import MONTHS
+from truce_jax.checking.terms.records import Record
 
 PARTS = ("year", "month", "day", "hour", "minute", "second")
 SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 86_400, "week": 604_800}
@@ -18,7 +19,7 @@ Parts = dict[str, int]  # some of `PARTS`
 
 
 @dataclasses.dataclass(frozen=True)
-class When:
+class When(Record):
     start: float
     stop: float  # the first moment after it
     unit: str  # the finest that was written: a key of `SECONDS`, or "row"
@@ -38,9 +39,6 @@ class When:
     @classmethod
     def numbered(cls, place: float) -> Self:
         return cls(place, math.nextafter(place, math.inf), "row")
-
-    def having(self, **fields: Any) -> Self:
-        return type(self)(**vars(self) | fields)
 
     def shifted(self, unit: str, count: float) -> Self:
         """Weekly points never lie exactly a year apart, so it has a little slack."""

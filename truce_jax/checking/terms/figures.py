@@ -10,14 +10,15 @@ import re
 from typing import Any, Self
 
 from narrative.reading.values.numerals import number_shape
+from truce_jax.checking.terms.records import Record
 
-_ROUND = 0.025  # of a figure that ends in zeros
-_ABOUT, _FAR_FROM_ABOUT = 0.05, 0.12  # of a figure after "about"
-_OF_THE_CHART = 2.5  # Those two hold of at most so many times the series' range.
-# A figure that was read off a chart is not called wrong for so many units of its last place,
-_PLACES = 3
-_FAR, _FAR_ON_A_CHART, _FURTHEST = 0.075, 0.05, 0.25  # within these shares of it or of the range.
-_SLIP, _SLIP_ON_A_CHART = 0.01, 0.05  # Nor is any value that is off by less than both of these.
+# A figure is right within half its last digit, or within these shares of itself.
+_ROUND, _ABOUT, _ABOUT_AND_ROUND = 0.025, 0.05, 0.1
+# It is wrong only beyond these, for it may have been read off a chart.
+_SLIP, _FAR, _FAR_FROM_ABOUT, _FURTHEST = 0.01, 0.075, 0.12, 0.25
+_PLACES = 3  # units of its last place
+_UNSEEN = 0.05  # of the series' range
+_OF_THE_CHART = 2.5  # "About" is a share of at most so many times that range.
 _JUST = 2  # "Just over" and "nearly" reach so many times as far as "about", on their own side.
 _BOUNDS = {"over": 1, "at_least": 1, "under": -1, "at_most": -1}
 _SIDES = {"just_over": 1, "nearly": -1}
@@ -40,7 +41,7 @@ FALSE, CLOSE, TRUE = Truth
 
 
 @dataclasses.dataclass(frozen=True)
-class Figure:
+class Figure(Record):
     value: float
     digit: float  # the worth of its last digit
     place: float  # and of its last one that is not a zero at the end of a whole number
@@ -48,10 +49,14 @@ class Figure:
     unit: str | None = None  # a currency, "%", "points" or "fold"
     power: int = 0  # of ten, which a word such as "million" gave it
     height: float = math.inf  # of the chart, if it is a value on one
+    is_exact: bool = False  # A program gave it, so it was not read off a chart.
 
     @classmethod
     def read(cls, text: str, decimal_mark: str = ".") -> Self | None:
         """The other decimal mark is taken only where the language's own cannot be meant."""
+        whole, mark, part = text.partition(decimal_mark)
+        if text.isascii() and whole.isdigit() and (part.isdigit() or not mark) and len(text) < 16:
+            return cls._of(whole + part, -len(part), is_whole=not part)
         text = re.sub(r"(?<=\d)[kmb]$", lambda letter: letter[0].upper(), text)
         shape = number_shape(re.sub(r"\d", "0", re.sub(r"^[-+]?[a-z]+", "", text)).encode())
         body = re.search(r"([\d.,\s]*\d)(?:e([-+]?\d+))?", text)
@@ -60,24 +65,25 @@ class Figure:
         digits = re.sub(r"\D", "", body[1])
         decimals = shape.decimals.get(decimal_mark, max(shape.decimals.values()))
         exponent = int(body[2] or 0) + shape.power - decimals
-        value = float(f"{'-' * shape.negative}{digits}e{exponent}")
-        if not math.isfinite(value) or abs(exponent) > 300:
+        if abs(exponent) + len(digits) > 300:
             return None
-        zeros = 0 if decimals or not value else len(digits) - len(digits.rstrip("0"))
-        digit = 10.0**exponent
-        return cls(value, digit, digit * 10**zeros, None, shape.unit, shape.power)
+        figure = cls._of("-" * shape.negative + digits, exponent, is_whole=not decimals)
+        return figure.having(unit=shape.unit, power=shape.power)
+
+    @classmethod
+    def _of(cls, digits: str, exponent: int, *, is_whole: bool) -> Self:
+        value, digit = float(f"{digits}e{exponent}"), 10.0**exponent
+        zeros = len(digits) - len(digits.rstrip("0")) if is_whole and value else 0
+        return cls(value, digit, digit * 10**zeros)
 
     @classmethod
     def exactly(cls, value: float, share: float = 1e-9, unit: str | None = None) -> Self:
         digit = 2 * share * abs(value)
         return cls(value, digit, digit, unit=unit)
 
-    def having(self, **fields: Any) -> Self:
-        return type(self)(**vars(self) | fields)
-
     def times(self, factor: float, **fields: Any) -> Self:
-        sizes = {name: getattr(self, name) * factor for name in ("value", "digit", "place")}
-        return self.having(**sizes, **fields)
+        value, digit, place = self.value * factor, self.digit * factor, self.place * factor
+        return self.having(value=value, digit=digit, place=place, **fields)
 
     @property
     def bound(self) -> int:
@@ -88,15 +94,17 @@ class Figure:
         """The error that is allowed, and that beyond which the figure is wrong."""
         size, height = abs(self.value), self.height if math.isfinite(self.height) else 0
         near = max(self.digit / 2, min(self.place / 2, _ROUND * size))
-        far = max(near, min(_SLIP * (size or height), _SLIP_ON_A_CHART * height))
+        far = max(near, min(_SLIP * (size or height), _UNSEEN * height))
         far = max(far, self.digit if self.digit < 1 else 0)
         if not is_a_quotation:
-            reach = max(_FAR * size, min(_FAR_ON_A_CHART * height, _FURTHEST * size))
+            reach = max(_FAR * size, min(_UNSEEN * height, _FURTHEST * size))
             ends_in_five = self.place and round(size / self.place) % 10 == 5
             far = max(far, min((5 if ends_in_five else _PLACES) * self.place, reach))
         if self.hedge and not self.bound:
             size = min(size or height / _OF_THE_CHART, _OF_THE_CHART * self.height)
-            near, far = max(near, _ABOUT * size), max(far, _FAR_FROM_ABOUT * size)
+            near = max(near, _ABOUT * size, min(self.place / 2, _ABOUT_AND_ROUND * size))
+            far = max(far, _FAR_FROM_ABOUT * size, min(self.place, _FURTHEST * size))
+        far = near if self.is_exact else far
         dust = 1e-9 * self.digit + 4 * math.ulp(self.value)
         return near + dust, far + dust
 
@@ -107,12 +115,14 @@ class Figure:
         ('TRUE', 'CLOSE', 'FALSE')
         """
         off = found - self.value
+        if not self.hedge and abs(off) <= self.digit / 2:
+            return TRUE
         if self.bound:
             beyond, near = self.bound * off, self.errors()[0]
             reached = beyond > 0 or (not beyond and self.hedge in ("at_least", "at_most"))
             return Truth.of(reached, beyond >= -min(near, _ROUND * abs(self.value)))
         near, far = self.errors(is_a_quotation=self._is_as_fine_as(found))
-        if side := _SIDES.get(self.hedge or ""):
+        if self.value and (side := _SIDES.get(self.hedge or "")):
             return Truth.of(0 <= side * off <= _JUST * near, -near <= side * off <= _JUST * far)
         # Some writers cut digits off where others round.
         cut = 0 < off * math.copysign(1, self.value) < self.digit * (1 - 1e-6)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from narrative.errors import InputError
 from narrative.files import printable
 from narrative.language import LANGUAGES
-from truce_jax.checking.lexicon import folded, lexicon_of
+from truce_jax.checking.words.lexicon import folded, lexicon_of
 
 MOST_CHARACTERS = 1_000_000
 LONGEST_SENTENCE = 2_000  # characters. A longer one is left unchecked.
@@ -39,9 +39,11 @@ def paragraphs_of(text: str, lang: str, names: Iterable[str] = ()) -> list[list[
     >>> paragraphs_of("# Sales\\nThey **rose**. In the U.S. they fell.\\n- A list.", "en")
     [['Sales'], ['They rose.', 'In the U.S. they fell.'], ['A list.']]
     """
-    kept = set(lexicon_of(lang).abbreviations)
-    kept.update(folded(word) for name in names for word in re.findall(r"\b(\w+)\. ", name))
-    return [own for block in _blocks(text) if (own := list(_sentences(_plain(block), kept)))]
+    short, stopped = (
+        lexicon_of(lang).abbreviations,
+        [one for one in names if _END.search(f"{one} ")],
+    )
+    return [own for one in _blocks(text) if (own := list(_sentences(_plain(one), short, stopped)))]
 
 
 def check_length(text: str) -> None:
@@ -125,9 +127,11 @@ def _plain(block: str) -> str:
     return _EMPHASIS.sub(r"\1", block)
 
 
-def _sentences(block: str, abbreviations: set[str]) -> Iterator[str]:
-    start = 0
-    for end in _END.finditer(block):
+def _sentences(block: str, abbreviations: frozenset[str], names: list[str]) -> Iterator[str]:
+    start, blanked = 0, block
+    for name in names:  # A stop at the end of a name is also the sentence's, before a capital.
+        blanked = re.sub(rf"{re.escape(name)}(?! [A-Z])", "_" * len(name), blanked)
+    for end in _END.finditer(blanked):
         if end[0][0] != "." or not _is_abbreviation(block, end, abbreviations):
             yield block[start : end.end()].strip()
             start = end.end()
@@ -135,7 +139,7 @@ def _sentences(block: str, abbreviations: set[str]) -> Iterator[str]:
         yield rest
 
 
-def _is_abbreviation(block: str, stop: re.Match[str], abbreviations: set[str]) -> bool:
+def _is_abbreviation(block: str, stop: re.Match[str], abbreviations: frozenset[str]) -> bool:
     word = re.split(r"[^\w.]", folded(block[max(stop.start() - 12, 0) : stop.start()]))[-1]
     following = block[stop.end() : stop.end() + 5]
     if word in abbreviations:

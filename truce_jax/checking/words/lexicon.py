@@ -49,6 +49,8 @@ def plant(trie: Trie, words: Iterable[str], meaning: Any) -> None:
 def longest(trie: Trie, words: list[str], start: int) -> tuple[int, Any]:
     """Where the longest phrase that begins at `start` stops, and its meaning."""
     found = start, None
+    if words[start] not in trie:
+        return found
     for place in range(start, len(words)):
         if words[place] not in trie:
             break
@@ -96,7 +98,9 @@ class Lexicon:
         return next((self._misspelt[one] for one in shorter if one in self._misspelt), None)
 
     def _atoms(self, day: str, joint: str, quarter: str, decade: str, clock: str) -> str:
-        month = "|".join(sorted(MONTHS, key=len, reverse=True))
+        # A glance at the first letters spares most words the long list.
+        starts = "|".join(sorted({name[:3] for name in MONTHS}))
+        month = f"(?={starts})(?:{'|'.join(sorted(MONTHS, key=len, reverse=True))})"
         quarter = quarter.replace("{ordinals}", "|".join(self.ordinals))
         group = r"[,\xa0]" if self.decimal_mark == "." else r"[ \xa0]"
         times = (

@@ -1,0 +1,1 @@
+"""What reading and judging share: statements, their figures and times, and the series."""
