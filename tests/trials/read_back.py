@@ -117,6 +117,8 @@ def with_another_date(told: Told, number: int, random: Generator) -> str | None:
     for mark in told.marks[number]:
         series = next((one for one in told.series if one.name == mark.on), told.series[0])
         date = re.search(rf"{re.escape(mark.label)} (?:in|on|en|le) [^,.]{{4,20}}", sentence)
+        if isinstance(mark, Mark) and mark.label and series.times is None:
+            places += _with_another_row(mark, series, sentence, random)
         if not (isinstance(mark, Mark) and mark.label and date and series.times is not None):
             continue
         own, other = np.datetime64(mark.x, "us").item(), random.choice(series.times).item()
@@ -130,6 +132,15 @@ def with_another_date(told: Told, number: int, random: Generator) -> str | None:
             if moved in series.times and not np.isclose(there, mark.y, rtol=_SAME, atol=0).any():
                 places.append((*found.span(), _written(other, part, months)))
     return told.replaced(number, places, random)
+
+
+def _with_another_row(
+    mark: Mark, series: Series, sentence: str, random: Generator
+) -> list[tuple[int, int, str]]:
+    found = re.search(rf"{re.escape(mark.label)} (?:at row|à la ligne) (\d+)(?![,\s]\d)", sentence)
+    row = random.integers(len(series))
+    differs = abs(series.values[row] - mark.y) > _SAME * abs(mark.y or 0)
+    return [(*found.span(1), str(series.time_at(row)))] if found and differs else []
 
 
 def _written(time: datetime.datetime, part: str, months: Sequence[str]) -> str:

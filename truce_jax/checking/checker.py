@@ -140,25 +140,22 @@ class _Checker:
         if truth == CLOSE:
             reasons = filter(None, [reading.reason, *(one.reason for one in judged)])
             reason = min(reasons, key=lambda one: one == "close", default="nothing")
-        shown = functools.cache(functools.partial(self._shown, judged))
         return CheckedSentence(
             text=text,
             verdict=_VERDICTS[truth],
             reason=reason,
             stated=lambda: tuple(map(self._entry, judged)),
-            noted=lambda: None if truth == TRUE else self._note(reason, reading, shown),
-            shown=shown,
+            noted=lambda own: None if truth == TRUE else self._note(own, reading),
+            worded=lambda: self._shown(judged),
         )
 
-    def _note(
-        self, reason: str | None, reading: Reading, shown: Callable[[], Sentence]
-    ) -> str | None:
-        if reason is None:
-            return shown().text or None
+    def _note(self, sentence: CheckedSentence, reading: Reading) -> str | None:
+        if (reason := sentence.reason) is None:
+            return sentence.shown.text or None
         say = words("checks", self._lang)
         note = say(f"reason.{reason}")
         if reason == "close":
-            return f"{note} {shown().text}".strip()
+            return f"{note} {sentence.shown.text}".strip()
         if reason == reading.reason and reading.words:
             quoted = get_language(self._lang).quoted(reading.words[:80]).text
             return say("reason.words").format(reason=note, quoted=quoted)

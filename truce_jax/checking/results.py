@@ -40,8 +40,8 @@ class CheckedSentence:
     verdict: Verdict
     reason: str | None = None
     stated: Callable[[], tuple[Any, ...]] = dataclasses.field(repr=False)
-    noted: Callable[[], str | None] = dataclasses.field(repr=False)
-    shown: Callable[[], Sentence] = dataclasses.field(repr=False)
+    noted: Callable[["CheckedSentence"], str | None] = dataclasses.field(repr=False)
+    worded: Callable[[], Sentence] = dataclasses.field(repr=False)
 
     @functools.cached_property
     def claims(self) -> tuple[Any, ...]:
@@ -51,7 +51,12 @@ class CheckedSentence:
     @functools.cached_property
     def note(self) -> str | None:
         """Its correction, or its reason as a sentence."""
-        return self.noted()
+        return self.noted(self)
+
+    @functools.cached_property
+    def shown(self) -> Sentence:
+        """What the data shows where it spoke, in our own words."""
+        return self.worded()
 
     @property
     def correction(self) -> str | None:
@@ -59,11 +64,11 @@ class CheckedSentence:
 
     @functools.cached_property
     def marks(self) -> tuple[Citation, ...]:
-        return tuple(dict.fromkeys(self.shown().marks))[:_MOST_MARKS]
+        return tuple(dict.fromkeys(self.shown.marks))[:_MOST_MARKS]
 
     @property
     def evidence(self) -> tuple[Any, ...]:
-        return self.shown().evidence
+        return self.shown.evidence
 
     def to_json(self) -> dict[str, Any]:
         keys = "text", "verdict", "claims", "correction", "reason", "note"

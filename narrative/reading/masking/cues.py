@@ -46,6 +46,8 @@ def cued(data: bytes, groups: tuple[str, ...]) -> Iterator[tuple[int, int]]:
             if offset % _PAIRS == _PAIRS - 1:
                 left = np.flatnonzero(fits != 0)
                 places, group, fits = places[left], group[left], fits[left]
+                if not len(left):
+                    break
         return zip((places + start).tolist(), group.tolist(), strict=True)
 
     starts = range(0, len(data), _STRETCH)

@@ -14,11 +14,12 @@ WAYS = dict.fromkeys(tag_set("rise jump spike higher doubled tripled quadrupled 
 WAYS |= dict.fromkeys(tag_set("fall drop dip lower halved"), -1)
 EXTREMES = {"highest": 1, "peak": 1, "largest": 1, "lowest": -1, "trough": -1, "smallest": -1}
 STANDINGS = ("near_highest", "near_lowest", "usual", "recent", "above_usual", "below_usual")
+RANKS = ("lead", "rank_2", "rank_3", "rank_4", "rank_5", "trail", "overtake")
 COPULAS = ("is", "stay", "reach", "exceed", "start", "end", "past")
 VERBS = tag_set(
-    "move level same swings range trendless trend cycle wave gap empty single zeros overtake lead "
-    "trail odd sum leaves_out total there steady"
-).union(WAYS, EXTREMES, STANDINGS, OF_TABLES, COPULAS)
+    "move level same swings range trendless trend cycle wave gap empty single zeros "
+    "odd sum leaves_out total there steady"
+).union(WAYS, EXTREMES, RANKS, STANDINGS, OF_TABLES, COPULAS)
 _LINKS = tag_set("comma and but with when then anew except cause denial")
 _ROLES = tag_set("from to until by at in on of between since after before than past")
 _STRONG = tag_set("from to by than between past until and")  # "Of" does not replace these.
@@ -169,7 +170,11 @@ def _stands_alone(part: Clause, tags: set[str], clauses: list[Clause]) -> bool:
         and verbs <= EXTREMES.keys()
         and clauses[-1].says("move", *WAYS)
     )
-    is_a_denial = {"not", "figure"} <= tags
+    is_a_denial = "figure" in tags and (
+        "not" in tags
+        or "denial" in part.links
+        or ("but" in part.links and clauses and clauses[-1].says("not"))
+    )
     only_dates = (
         verbs == {"start"} and "time" in tags and "figure" not in tags
     )  # "Starting in 2007,"
@@ -242,6 +247,8 @@ class _Filler:
         waiting = self._earliest(lambda one: one.figure is None) if self._role in _WEAK else None
         if last.extreme and not last.figure and self._role in (*_WEAK, "to", "past"):
             last.figure = figure
+        elif waiting and self._fronted and self._behind == "comma" and not waiting.extreme:
+            waiting.figure = figure  # "Sales in 2023 (240) were higher."
         elif (
             waiting
             and waiting.role in (*_WEAK, "by", "than")
@@ -256,6 +263,9 @@ class _Filler:
         waiting = self._earliest(lambda one: one.time is None)
         ends_a_span = last.time and not last.figure and not last.extreme
         is_at_an_hour = self._role == "to" and not ends_a_span and len(token.text) > 4  # "à 15 h"
+        is_a_day = token.tag == "time" and token.value and token.value.unit == "day"
+        if self._role == "on" and last.behind in ("higher", "lower") and not is_a_day:
+            self._role = "than"  # "down 29% on November"
         if waiting and (self._role in (*_WEAK, "by") or is_at_an_hour):
             waiting.time = token
         else:
@@ -274,9 +284,7 @@ class _Filler:
     def _word(self, tag: str, last: Spot) -> None:
         if tag in ("word", "vague") and self._role in ("since", "until", "between", "after"):
             self._clause.tags.append("unsure")  # It names a time that we cannot read.
-        if tag in ("higher", "lower") and self._behind == "figure":
-            self._role = "than"
-        elif tag in ("reach", "as_far_as"):
+        if tag in ("reach", "as_far_as"):
             self._role = "to" if self._moves else ""
         elif tag == "is" and self._role == "than":
             pass  # "than it was in 2010"

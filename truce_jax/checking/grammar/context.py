@@ -31,7 +31,9 @@ class Context:
             if spot.time and spot.time.tag == "relative":
                 unit, count = spot.time.value
                 spot.time.value = anchor and anchor.shifted(unit, count)
-                if spot.role == "in" and abs(count) > 1 and not spot.figure:
+                if own and count < 0 and spot.role == "from" and not spot.figure:
+                    spot.role = "than"  # "In 2020 it rose from the year before."
+                elif spot.role == "in" and abs(count) > 1 and not spot.figure:
                     spot.role = "until" if count > 0 else "since"  # "over the next five years"
             if spot.time and spot.time.value is None:
                 clause.reason, spot.time = "time", None

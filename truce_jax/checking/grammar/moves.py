@@ -22,6 +22,7 @@ _MARKS = tag_set(
     "overall trending several mostly mean like median a another fairly incomplete as_far_as start "
     "yearly_change last_step"
 )
+_OF_TIMES = tag_set("between and in since after")
 _OF_THE_WHOLE = tag_set("overall trending")
 
 
@@ -72,7 +73,7 @@ def _verb(clause: Clause) -> Statement:
     kind = "unchanged" if clause.take("same") else _KINDS[WAYS.get(verb, 0)]
     statement = Statement(kind=kind, manner=clause.take(*_MANNERS), period=clause.value("every"))
     marks = statement.qualifiers
-    marks |= clause.take_each(_MARKS) | set(ways) & (_SHAPES | _COMPARES | {"multiplied"})
+    marks |= clause.take_each(_MARKS) | set(ways) & (_SHAPES | {"multiplied"}) | {verb} & _COMPARES
     marks |= {"fairly"} if kind == "unchanged" and clause.take("about", "nearly") else set()
     names = sum(one.tag == "name" for one in clause.tokens)
     more = clause.take("more", "less")
@@ -125,7 +126,9 @@ def set_ends(clause: Clause, move: Statement) -> list[Spot]:
                 continue
             move.from_, move.start = figure, spot.when or move.start
             move.qualifiers |= {"than"} if compares or role == "than" else set()
-        elif not (figure or spot.extreme) or role in ("between", "and", "in", "since", "after"):
+        elif not (figure or spot.extreme) or (
+            role in _OF_TIMES and not (role == "in" and spot.time)
+        ):
             continue
         elif move.to or (spot.extreme and move.end and spot.when):
             further += [spot] if figure and not spot.extreme else []
@@ -137,7 +140,8 @@ def set_ends(clause: Clause, move: Statement) -> list[Spot]:
 
 
 def _is_a_size(spot: Spot, figure: Figure, *, compares: bool) -> bool:
-    is_bare = spot.role in ("", "of") and not spot.extreme and (compares or not spot.fronted)
+    is_placed = not spot.fronted or spot.behind == "a" or (compares and not spot.time)
+    is_bare = spot.role in ("", "of") and not spot.extreme and is_placed
     return figure.unit in ("points", "fold") or spot.role == "by" or is_bare
 
 
@@ -147,14 +151,12 @@ def _set_size(move: Statement, spot: Spot, figure: Figure) -> bool:
     if getattr(move, name) and name != "factor":
         return False
     setattr(move, name, figure)
-    follows_the_verb = spot.behind in WAYS or spot.behind in _MANNERS
+    follows_the_verb = spot.behind in ("a", *WAYS, *_MANNERS)
     follows_the_verb &= spot.role == "of" or figure.hedge not in ("nearly", "just_over")
     has_a_unit = figure.unit in ("%", "points", "fold")
     is_set_apart = spot.role == "of" or spot.behind == "comma" or move.qualifiers & _COMPARES
     if not (spot.role == "by" or follows_the_verb or (has_a_unit and is_set_apart)):
         move.guessed.add(name)  # It may be a level, or the 8 of "grade 8".
-    if spot.when and move.qualifiers & _COMPARES and spot.behind in _COMPARES and not spot.fronted:
-        move.qualifiers.add("dated_size")
     move.time = spot.when or move.time
     return True
 
@@ -162,9 +164,9 @@ def _set_size(move: Statement, spot: Spot, figure: Figure) -> bool:
 def _imply(move: Statement, clause: Clause, context: Context) -> None:
     """Fills in the ends of a move from the clauses before it."""
     latest, marks = context.latest, move.qualifiers
-    if "dated_size" in marks and latest and not move.start:
-        move.start, move.time = move.time, None  # "It was 5 in December, down 29% on November."
     _place_its_time(move)
+    if latest and "peaked" in latest.qualifiers:  # "It peaked in 2019, then fell."
+        latest.qualifiers.add("local")
     if "last_step" in marks and context.line.last > 0:
         move.start = context.line.when(context.line.last - 1)
     if "than" in marks or (marks & _COMPARES and (move.start or move.from_) and not move.end):

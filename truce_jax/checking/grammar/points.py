@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from truce_jax.checking.grammar.clauses import COPULAS, EXTREMES, WAYS, Clause, Spot
+from truce_jax.checking.grammar.clauses import COPULAS, EXTREMES, RANKS, WAYS, Clause, Spot
 from truce_jax.checking.grammar.context import Context, at_each, span
 from truce_jax.checking.terms.figures import Figure
 from truce_jax.checking.terms.statements import Statement
@@ -32,7 +32,7 @@ def record(clause: Clause, context: Context, spot: Spot, when: When | None) -> S
 
 
 def extreme(clause: Clause, context: Context) -> Iterator[Statement]:
-    rank = clause.take("lead", "trail", "overtake")
+    rank = clause.take(*RANKS)
     spots = [one for one in clause.spots if one.extreme]
     if len({EXTREMES[str(one.extreme)] for one in spots}) > 1:  # "from a low of 2 to a high of 8"
         clause.take("range", "move", *COPULAS)
@@ -44,7 +44,12 @@ def extreme(clause: Clause, context: Context) -> Iterator[Statement]:
     statement.kind = "overtake" if rank == "overtake" else statement.kind
     marks = statement.qualifiers
     marks.remove("aside")
-    marks |= {"only_among"} if rank else set()
+    marks |= {"only_among"} if rank else clause.take_each(frozenset(["definite"]))
+    if first.extreme in ("peak", "trough"):
+        marks |= {"local", "a"} if "anew" in clause.links and first.role == "" else {"peaked"}
+    marks |= {"always"} if clause.take("every", "stay") else set()
+    if rank and rank[-1].isdigit():
+        statement.rank = Figure.exactly(int(rank[-1]))
     if rank or not (clause.has("its") or first.extreme in ("peak", "trough")):
         marks.add("among")
     others = _set_value(clause, statement, spots)
@@ -100,6 +105,7 @@ def plain(clause: Clause, context: Context) -> Iterator[Statement]:
     kind, edge = clause.take("mean", "total"), clause.take("start", "end")
     is_said = bool(edge or clause.has(*COPULAS) or clause.says("past", "not"))
     marks = {"reach"} if clause.has("reach", "exceed") or clause.says("past") else set()
+    marks |= clause.take_each(frozenset(["first"])) if marks else set()
     if clause.has("exceed"):
         for spot in clause.spots:
             if spot.figure and not spot.figure.bound and spot.behind != "is":
@@ -117,7 +123,7 @@ def plain(clause: Clause, context: Context) -> Iterator[Statement]:
         yield from (one.having(kind=kind) for one in values(clause, context))
         return
     found, bare = list(values(clause, context)), clause.take_figures("", "at", "of", "to", "past")
-    yield from found
+    yield from (one.having(qualifiers=marks) for one in found)
     if not bare:
         times = clause.take_times("", "and") if found else []
         yield from (found[-1].having(time=when) for when in times)
@@ -129,6 +135,8 @@ def plain(clause: Clause, context: Context) -> Iterator[Statement]:
     if edge and not statement.whens():
         statement.time = context.line.when(0 if edge == "start" else context.line.last)
         marks.add(edge)
+    elif not statement.whens() and (latest := context.latest) and "not" in latest.qualifiers:
+        statement.time, is_said = latest.time, bool(latest.time)  # "not 5 in 2020, but 6"
     elif not statement.whens():
         statement.after = context.reached
         marks |= {"linked"} if context.latest else set()

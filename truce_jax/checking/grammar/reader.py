@@ -1,6 +1,7 @@
 """Reads a text's sentences into statements, and notes what it could not read."""
 
 import dataclasses
+import itertools
 from collections.abc import Sequence
 
 from truce_jax.checking.grammar.clauses import VERBS, Clause, clauses_of
@@ -20,7 +21,7 @@ from truce_jax.checking.words.tokens import Tagger, Token
 # A clause may leave these unread, and still have been understood.
 _HARMLESS = UNITS | tag_set(
     "a its it is another fairly overall trending trend further name named word series mean total "
-    "start yearly stay percent all both each about points next over "
+    "start yearly stay percent all both definite each about points next over "
     "scale_3 scale_6 scale_9 scale_12"
 )
 _SMALL_TALK = tag_set("word a of in on and comma at to")  # A heading may have only these.
@@ -117,7 +118,8 @@ class Reader:
         spots = [
             one for one in clause.spots if one.figure or one.extreme or (one.time and statements)
         ]
-        foreign = sum(one.tag == "word" for one in clause.tokens)
+        pairs = itertools.pairwise(["", *(one.tag for one in clause.tokens)])
+        foreign = sum(tag == "word" and before != "figure" for before, tag in pairs)  # or a unit
         known = sum(one.tag == "named" for one in clause.tokens)
         # People put a title into their own words. Beside a short name, a word narrows it.
         spared = known + 1 if self._names.is_a_title and statements else 0
@@ -125,7 +127,7 @@ class Reader:
         if self._subjects.absent and statements:
             reason = "series"
             reading.doubt(reason, self._subjects.absent)
-        elif unread & _CHANGES_THE_SENSE or foreign > known + 3:
+        elif unread & _CHANGES_THE_SENSE or foreign > (known + 3 if spared else 0):
             reason = "wording"
         says = statements or unread & {"unsure", "vague", *VERBS} or foreign or spots
         if says and (unread or spots or foreign > spared):
@@ -137,15 +139,17 @@ class Reader:
                 one.guessed.add("kind")
 
     def _is_a_known_length(self, clause: Clause, statements: list[Statement]) -> bool:
-        """A duration is passed over if dates say the same, or if it is that of the whole series."""
+        """A duration is passed over if it is about as long as what the statements span."""
         if not (length := clause.value("duration")):
             return True
         clause.take("over", "about", "nearly")
-        if all((one.start and one.end) or one.time for one in statements):
-            return True
         whole, unit = self._longest.when(0, self._longest.last), SECONDS.get(length[1], 1)
-        told = whole.stop - whole.start
-        return abs(length[0] * unit - told) <= max(0.2 * told, 1.1 * unit)
+        spans = (
+            (one.end or whole).stop - (one.start or whole).start
+            for one in statements
+            if not one.time
+        )
+        return all(abs(length[0] * unit - one) <= max(0.2 * one, 1.1 * unit) for one in spans)
 
 
 def _disputes(statement: Statement) -> bool:

@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 
 from truce_jax.checking.grammar import moves, points, stretches
-from truce_jax.checking.grammar.clauses import COPULAS, EXTREMES, STANDINGS, WAYS, Clause
+from truce_jax.checking.grammar.clauses import COPULAS, EXTREMES, RANKS, STANDINGS, WAYS, Clause
 from truce_jax.checking.grammar.context import Context, span
 from truce_jax.checking.terms.statements import OF_TABLES, Statement
+
+_OPPOSITES = {"over": "at_most", "under": "at_least"}
 
 
 def statements_of(clause: Clause, context: Context) -> list[Statement]:
@@ -16,9 +18,21 @@ def statements_of(clause: Clause, context: Context) -> list[Statement]:
         one.reason = one.reason or clause.reason
     if statements and (denial := clause.take("not", "never")):
         for one in statements:
-            one.qualifiers |= {"not", denial} if one.kind == statements[0].kind else set()
+            if one.kind == statements[0].kind:
+                _deny(one, denial)
     context.leave(statements)
     return statements
+
+
+def _deny(statement: Statement, denial: str) -> None:
+    figure = statement.value
+    if "until" in statement.qualifiers:
+        statement.reason = "wording"  # "It did not pass 5 until 2020" says that it then did.
+    elif statement.kind == "value" and statement.time and figure and figure.hedge in _OPPOSITES:
+        statement.value = figure.having(hedge=_OPPOSITES[figure.hedge])
+        statement.qualifiers.discard("reach")
+    else:
+        statement.qualifiers |= {"not", denial}
 
 
 def _read(clause: Clause, context: Context) -> Iterator[Statement]:
@@ -47,7 +61,7 @@ def _read(clause: Clause, context: Context) -> Iterator[Statement]:
         yield from stretches.waves(clause, context)
     elif verbs & WAYS.keys() or ("move" in verbs and clause.figures()):
         yield from moves.move(clause, context)
-    elif verbs & {"lead", "trail", "overtake", *EXTREMES}:
+    elif verbs & {*RANKS, *EXTREMES}:
         yield from points.extreme(clause, context)
     elif "same" in verbs and (
         clause.says("than") or not clause.has("stay", "fairly", "about", "nearly")

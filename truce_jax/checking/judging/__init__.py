@@ -76,11 +76,9 @@ class Judge:
                 yield ranks.by_level(statement, tables)
             except Unchecked:
                 yield Outcome(CLOSE)
-            if statement.time and not marks & {
-                "start",
-                "end",
-            }:  # It may be the series' own highest.
-                yield self._of_one(statement)
+            if statement.time and not marks & {"start", "end", "definite"}:
+                own = self._of_one(statement)  # It may mean the series' own highest.
+                yield own._replace(truth=min(own.truth, CLOSE))
         else:
             yield self._of_one(statement)
             if kind == "value" and "end" in marks:  # A comparison ends where the first series does.
@@ -155,6 +153,18 @@ def _by_each_period(statement: Statement, line: Line) -> Iterator[Outcome]:
 
 def _on(statement: Statement, line: Line) -> Outcome:
     statement = _in_its_scale(statement, line)
+    outcome = _by_kind(statement, line)
+    if outcome.truth != CLOSE:
+        return outcome
+    # A figure that is another point's to the last digit was not read off a chart.
+    figures = {name: getattr(statement, name) for name in _LEVELS}
+    quoted = {
+        name: one.having(is_exact=True) for name, one in figures.items() if one and line.has(one)
+    }
+    return _by_kind(statement.having(**quoted), line) if quoted else outcome
+
+
+def _by_kind(statement: Statement, line: Line) -> Outcome:
     if statement.kind in moves.SIGNS and "not" in statement.qualifiers:
         return _denied_move(statement, line)
     if statement.kind in ("rise", "fall") and statement.qualifiers & {"spike", "dip"}:
@@ -191,9 +201,17 @@ def _in_its_scale(statement: Statement, line: Line) -> Statement:
 def _denied_move(statement: Statement, line: Line) -> Outcome:
     """The truth of what is denied. With no ends and no size, that may be any step of the span."""
     marks = statement.qualifiers
-    if statement.to and statement.to.bound:  # "It never fell below 37."
-        reached = statement.having(kind="value", value=statement.to, qualifiers={"reach"})
-        return points.value(reached, line)
+    if (to := statement.to) and to.bound:  # "It never fell below 37."
+        bound = (
+            {"high": to.having(hedge="at_most")}
+            if to.bound > 0
+            else {"low": to.having(hedge="at_least")}
+        )
+        kept = statement.having(kind="range", qualifiers=set(), **bound)
+        if not (statement.start or statement.time):
+            kept.after = None
+        outcome = stretches.within(kept, line)
+        return outcome._replace(truth=Truth(2 - outcome.truth))
     if statement.kind == "unchanged" and not statement.whens():
         raise Unchecked("when")
     has_ends = statement.start and statement.end and "never" not in marks

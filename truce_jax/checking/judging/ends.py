@@ -200,7 +200,8 @@ def _during(move: Statement, line: Line, when: When) -> Sides:
     elif "yearly_change" in marks:
         yield _ends(line, when.shifted("year", -1)), _ends(line, when)
     else:
-        if len(rows) > 1 and rows[0] and moved(when.start, when.unit, 1) >= when.stop:
+        is_one = when.unit != "decade" and moved(when.start, when.unit, 1) >= when.stop
+        if len(rows) > 1 and rows[0] and is_one:
             with contextlib.suppress(Unchecked):
                 yield _ends(line, when.shifted(when.unit, -1)), _ends(line, when)
         yield [before, first], [last]

@@ -25,6 +25,9 @@ _NEARLY_THE_LARGEST = 0.8  # of the largest change
 
 
 def move(statement: Statement, line: Line) -> Outcome:
+    is_yearly = "yearly_change" in statement.qualifiers and statement.start
+    if statement.is_sized() and (statement.period or is_yearly):
+        raise Unchecked("wording")  # a rate, as in "10% a year"
     outcome = best(_judged(statement, line, *pair) for pair in readings(statement, line))
     if outcome.truth < TRUE and statement.qualifiers & {"jump", "drop"} and statement.to:
         outcome = best((outcome, *_steps(statement, line)))
@@ -127,7 +130,7 @@ def _every_period(move: Statement, line: Line, steps: np.ndarray) -> Truth:
     loosely = "yearly_change" in marks and not move.time and not move.percent
     if not (move.period or loosely):
         return TRUE
-    if move.is_sized() or (move.period and not line.is_sampled(move.period)):
+    if move.period and not line.is_sampled(move.period):
         raise Unchecked("wording")
     if loosely or marks & {"excepted", "overall", "mostly", "trending"}:
         return Truth.of((steps > 0).all(), (steps > 0).mean() >= 0.6)
@@ -225,6 +228,8 @@ def largest(statement: Statement, line: Line) -> Outcome:
     scope = line.span(start, end) if statement.time else line.rows(None)
     if way == "unchanged" or len(scope) < 3:
         raise Unchecked("wording")
+    if not (statement.whens() or statement.to or statement.is_sized()):
+        raise Unchecked("when")
     rows = (
         line.span(start, end, statement.time) if not statement.time else line.rows(statement.time)
     )

@@ -21,6 +21,11 @@ def value(statement: Statement, line: Line) -> Outcome:
     rows = line.rows(when) if when else line.span(statement.start, statement.end)
     (row,) = line.closest(figure, rows)
     truth = figure.fit(line.at(row))
+    if "first" in statement.qualifiers and truth and rows[0]:  # "It first passed 200 in 2022."
+        (sooner,) = line.closest(figure.having(hedge=figure.hedge or "at_least"), range(rows[0]))
+        if (figure.bound or 1) * (line.at(sooner) - figure.value) > 0:
+            truth = FALSE if figure.bound else CLOSE
+            return Outcome(truth, (line.claim(Value, time=sooner, value=line.at(sooner)),))
     if (
         when
         and len(rows) > 1
@@ -45,7 +50,7 @@ def value(statement: Statement, line: Line) -> Outcome:
             ]
             likely = likely if own else worst
         if figure.fit(line.at(likely)) == TRUE or (
-            own and "linked" in statement.qualifiers and statement.qualifiers & {"not", "alike"}
+            own and statement.qualifiers >= {"linked", "not"}
         ):
             row, truth = likely, figure.fit(line.at(likely))
         else:
@@ -74,6 +79,8 @@ def aggregate(statement: Statement, line: Line) -> Outcome:
 def extreme(statement: Statement, line: Line) -> Outcome:
     sign, kind = (1, Highest) if statement.kind == "highest" else (-1, Lowest)
     signed, figure = sign * line.values, statement.value
+    if "always" in statement.qualifiers:
+        raise Unchecked("wording")
     if statement.since:
         return _record_since(statement, line, sign)
     scope = line.span(statement.start, statement.end)

@@ -11,6 +11,7 @@ from truce_jax.checking.terms.figures import Truth, fit
 from truce_jax.checking.terms.lines import Unchecked
 from truce_jax.checking.terms.statements import Outcome, Statement, best
 
+_MOST_SHOWN = 5  # rivals, where a rank is in question
 _SIDES = {"highest": 1, "rise": 1, "overtake": 1, "lowest": -1, "fall": -1}
 
 
@@ -35,21 +36,25 @@ def by_level(statement: Statement, tables: Tables) -> Outcome:
             raise Unchecked("when")
         columns = range(columns[0] - 1, columns.stop)
     held = _SIDES[kind] * table.held[[own, *rivals], columns.start : columns.stop]
-    leads = held[0] > held[1:].max(0)
+    leads = (held[1:] >= held[0]).sum(0) == (statement.rank.value - 1 if statement.rank else 0)
     column = columns[int(leads.argmin())]
     if kind == "overtake":
         truth, column = Truth.of(not leads[0] and leads[1:].any()), columns[0 if leads[0] else -1]
+    elif "always" in statement.qualifiers:
+        truth = Truth.of(leads.all())
     elif not statement.whens():  # At the end, on the whole, or always?
         readings = leads[-1], leads.mean() > 0.5
         truth, column = Truth.of(all(readings), any(readings)), table.last
     elif statement.time and not (statement.start or statement.end):
-        truth = Truth.of(leads.all() or held[0].mean() > held[1:].mean(1).max(), leads.any())
+        on_average = not statement.rank and held[0].mean() > held[1:].mean(1).max()
+        truth = Truth.of(leads.all() or on_average, leads.any())
     else:  # A lead may have begun or ended anywhere in the month or year that is named.
         first = tables.clock.rows(statement.start)[-1] if statement.start else columns[0]
         last = tables.clock.rows(statement.end)[0] if statement.end else columns[-1]
         inner = leads[min(first, last) - columns[0] : max(first, last) - columns[0] + 1]
         truth = Truth.of(inner.all() if first <= last else inner.any())
-    rival = rivals[int(held[1:, column - columns[0]].argmax())]
+    rivals = [rivals[one] for one in np.argsort(-held[1:, column - columns[0]], kind="stable")]
+    rival = rivals[0]
     mine, theirs = table.held[[own, rival], column].tolist()
     line, figure = tables.lines[statement.series[0]], statement.value or statement.to
     figures = min(
@@ -57,7 +62,8 @@ def by_level(statement: Statement, tables: Tables) -> Outcome:
         fit(statement.from_ and line.own(statement.from_), theirs),
         moves.size_fit(statement, line, theirs, mine),
     )
-    return Outcome(min(truth, figures), (tables.point(own, column), tables.point(rival, column)))
+    shown = [own, *(rivals[:_MOST_SHOWN] if statement.rank else [rival])]
+    return Outcome(min(truth, figures), tuple(tables.point(number, column) for number in shown))
 
 
 def by_change(statement: Statement, tables: Tables) -> Outcome:

@@ -67,6 +67,11 @@ class Line:
         )
         return int(str(found.lastgroup)[1:]) if found else 0
 
+    @functools.cached_property
+    def _currencies(self) -> set[str]:
+        words = re.findall(r"[a-z]+|\W", f"{self.series.name} {self.series.unit}".lower())
+        return {_CURRENCIES[word] for word in words if word in _CURRENCIES}
+
     @property
     def is_nameless(self) -> bool:
         return bool(NAMELESS.fullmatch(self.series.name.strip()))
@@ -142,6 +147,11 @@ class Line:
             best = best[np.linspace(0, len(best) - 1, most).astype(int)]
         return [rows.start + row for row in best.tolist()]
 
+    def has(self, figure: Figure) -> bool:
+        """Whether a figure of four digits or more is one of its values."""
+        is_long = not figure.hedge and abs(figure.value) >= 1000 * figure.place
+        return is_long and bool((np.abs(self.values - figure.value) <= figure.digit / 2).any())
+
     def by_period(self, unit: str) -> list["Line"]:
         """The means and the totals of its periods, if those have several points."""
         is_finer = unit in _NUMPY_UNITS and self.dated and unit != self.series.resolution
@@ -170,9 +180,9 @@ class Line:
         if not (figure.unit or figure.power or self.power):
             return figure.having(height=self.height or math.inf)
         stated, unit = _CURRENCIES.get(figure.unit or ""), (self.series.unit or "").lower()
-        if (stated and _CURRENCIES.get(unit, stated) != stated) or (
-            figure.unit == "%" and (unit in _CURRENCIES or self.power)
-        ):
+        is_other = stated and self._currencies and stated not in self._currencies
+        is_a_count = unit in _CURRENCIES or self.power or (self.high > 1000 and not self.is_a_share)
+        if is_other or (figure.unit == "%" and is_a_count):
             raise Unchecked("unit")
         size = size or max(self.high, -self.low)
         factors = [10.0**-self.power] if figure.power or not self.power else [1, 10.0**-self.power]

@@ -12,7 +12,19 @@ from truce_jax.checking.terms.times import When
 # The kinds that say why the series of a table cannot be compared in full.
 OF_TABLES = ("units", "apart", "starts_differ", "ends_differ", "both_differ", "long_gaps")
 TIMES = ("since", "start", "time", "end")
-FIGURES = ("value", "from_", "to", "change", "percent", "factor", "low", "high", "count", "of")
+FIGURES = (
+    "value",
+    "from_",
+    "to",
+    "change",
+    "percent",
+    "factor",
+    "low",
+    "high",
+    "count",
+    "of",
+    "rank",
+)
 
 
 class Reached(NamedTuple):
@@ -43,6 +55,7 @@ class Statement(Record):
     high: Figure | None = None
     count: Figure | None = None
     of: Figure | None = None
+    rank: Figure | None = None  # among the series of a table, from 1
     manner: str | None = None
     period: str | None = None  # as in "every year", or a cycle's
     part: tuple[str, int] | None = None  # of a cycle, numbered as `parts_of` numbers it

@@ -68,6 +68,7 @@ class Lexicon:
             {word: n for n, words in enumerate(book[key].split()) for word in words.split("/")}
             for key in ("counts", "ordinals")
         )
+        self.folds = {word + book["fold"]: n for word, n in self.counts.items() if book["fold"]}
         self.synonyms = [group.split() for group in book["synonyms"].split(",")]
         language = get_language(lang)
         self.weekdays = [folded(language.weekday(day)) for day in range(7)]

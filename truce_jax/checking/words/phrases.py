@@ -16,8 +16,10 @@ _THAN = "(?=(?:(?:word|named|it|in|time) ){0,9}than )"
 
 
 def _rewriter(*rules: tuple[str, str]) -> Callable[[list[Token]], list[Token]]:
+    """A rule is tried only if the sentence has one of its group's rarer tags."""
     compiled = [(re.compile(pattern), tags.split()) for pattern, tags in rules]
-    cues = [set(re.findall(r"\w+", re.findall(r"\((?!\?)[^)]*", rule)[0])) for rule, _ in rules]
+    groups = (re.findall(r"\((?!\?).*?(?=\(\?[=!]|$)", pattern)[0] for pattern, _ in rules)
+    cues = [set(re.findall(r"\w+", group)) - {"figure", "year", "to"} or {"to"} for group in groups]
 
     def rewritten(tokens: list[Token]) -> list[Token]:
         line, present = "", {token.tag for token in tokens}
@@ -42,7 +44,7 @@ before_figures = _rewriter(
     (r"(?:above|below|under|over|exceed|than|not) (the_claim (?:it )?(?:of )?)(?=figure )", ""),
     (r"(?:of|before|in) (the_claim )", ""),
     (r"(the_claim )", "hearsay"),
-    (r"per (scale_\d+ )", "named"),
+    (r"(per (?:scale_3|scale_6) )", "named"),
     (r"(aged (?:over |under )?figure (?:(?:to|dash|and) figure )?(?:year )?)", "word"),
     (r"(figure (?:(?:to|dash) figure )?(?:dash )?year aged )", "word"),
     (r"(figure dash figure year )(?!earlier )", "word"),
@@ -57,6 +59,19 @@ before_figures = _rewriter(
     ),
     (r"end (higher )(?=comma at )", "lead"),
     (r"end (lower )(?=comma at )", "trail"),
+    (r"(only )(?=figure |slightly |a |about |by |to |is |reach |rise |fall )", ""),
+    (r"(only )", "vague"),
+    (r"(?:rise|fall|drop|dip|jump) (twice |figure times )(?!higher |lower |as_far_as )", "unsure"),
+    (r"(times )", "fold"),
+    (r"figure percent (of name )", "unsure"),  # a share of its total
+    (r"(?:higher|lower|more|less|faster|slower|same|fold) (?:\w+ ){0,4}(que )", "than"),
+    (r"(?:rise|fall|drop|jump|is|reach) (que )", "unsure"),  # "Elle n'a baissé qu'en 2020."
+    (r"(que )", ""),
+    (r"is (denial )(?=at |comma |but |$)", "not but"),  # "The claim that it rose is false."
+    (r"name is (the_highest )", "highest definite"),
+    (r"name is (the_lowest )", "lowest definite"),
+    (r"(the_highest )", "highest"),
+    (r"(the_lowest )", "lowest"),
     (r"(exceed )(?=name )", "higher than"),
     (rf"(?<!figure )(?<!percent )(higher than ){_NO_DURATION}", "above"),
     (rf"(?<!figure )(?<!percent )(lower than ){_NO_DURATION}", "below"),

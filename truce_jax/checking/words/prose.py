@@ -60,7 +60,7 @@ def language_of(text: str) -> str:
     """The one whose lexicon knows the most of its words, code aside."""
     prose = " ".join(_prose_lines(text[:50_000]))[:5000]
     words = re.findall(r"[^\W\d_]{2,}|à", folded(prose))
-    return max(LANGUAGES, key=lambda lang: sum(word in lexicon_of(lang).phrases for word in words))
+    return max(LANGUAGES, key=lambda lang: sum(map(lexicon_of(lang).phrases.__contains__, words)))
 
 
 def _prose_lines(text: str) -> Iterator[str]:

@@ -48,11 +48,15 @@ def _add_number(done: list[Token], token: Token, ahead: list[Token], line: Line)
             done += [Token("dash", "-")] * (token.text[0] == "-")
             done.append(Token("date", token.text, ({"year": abs(int(figure.value))}, "year")))
             return 0
-        gap = int(ahead[0].tag in ("last", "first", "dash"))  # "les cinq dernières années"
+        gap = int(
+            ahead[0].tag in ("last", "first", "dash", "running")
+        )  # "les cinq dernières années"
         if ahead[gap].tag in UNITS and not _is_a_value(role, done, ahead[gap + 1 :]):
-            done += [one for one in ahead[:gap] if one.tag != "dash"]
+            runs = "running" in (ahead[0].tag, ahead[gap + 1].tag)  # "three years in a row"
+            done += [Token("every", "", ahead[gap].tag)] * runs
+            done += [one for one in ahead[:gap] if one.tag in ("last", "first")]
             done.append(Token("duration", token.text, (figure.value, ahead[gap].tag)))
-            return gap + 1
+            return gap + 1 + (ahead[gap + 1].tag == "running")
         nouns = [one for one in ahead[:2] if one.tag in _COUNTED and one.text.endswith("s")]
         nouns += [one for one in ahead[1:2] if one.tag in UNITS and ahead[0].tag == "word"]
         if nouns and figure.digit == 1 and figure.value < 10 and before not in ("to", "by", "of"):
@@ -63,13 +67,17 @@ def _add_number(done: list[Token], token: Token, ahead: list[Token], line: Line)
         hedge = done.pop()
         figure = figure.having(hedge=_BOUNDS.get(hedge.tag, hedge.tag))
         done += [Token("past", hedge.text)] * (hedge.tag in _BOUNDS)
-    elif before == "factor":
-        figure = figure.having(unit="fold")
     if done and done[-1].tag == "factor":
         done.pop()
         figure = figure.having(unit="fold")
+    is_signed = token.text[0] in ("+-−" if before == "by" else "+" if before == "comma" else "")
+    if is_signed:  # "It changed by -5", and "It was 7 (+5%)"
+        way = Token("higher" if token.text[0] == "+" else "lower")
+        done.insert(len(done) - (before == "by"), way)
     _share_with_the_last(done, figure)
     done.append(Token("figure", token.text, figure))
+    if figure.unit == "fold" and role == "is" and ahead[taken].tag not in ("higher", "lower"):
+        done += Token("higher"), Token("than")  # "It was three times that of 2010."
     return taken
 
 
@@ -79,6 +87,8 @@ def _with_its_unit(figure: Figure, ahead: list[Token]) -> tuple[Figure, int]:
         power = int(ahead[0].tag.removeprefix("scale_"))
         figure, taken = figure.times(10.0**power, power=figure.power + power), 1
     place = taken + (ahead[taken].tag == "dash")
+    if ahead[place].tag == "thirds":
+        return Figure(figure.value * _SHARES["third"], 5, 5, unit="%"), place + 1
     if ahead[place].tag in _FIGURE_UNITS or ahead[place].value == "percent":
         return figure.having(unit=_FIGURE_UNITS.get(ahead[place].tag, "%")), place + 1
     return figure, taken

@@ -40,21 +40,28 @@ class Tagger:
         words, place, before = [atom[0] for atom in atoms], 0, ""
         while place < len(atoms):
             stop, tag = longest(self._lexicon.phrases, words, place)
-            name_stop, number = longest(self._names.trie, words, place)
-            last = max(stop, name_stop, place + 1) - 1
-            text = sentence[atoms[place].start() : atoms[last].end()]
-            if name_stop > stop or (
-                name_stop == stop > place and self._names.is_spelt(number, text)
-            ):
+            is_known = words[place] in self._names.words or words[place] in self._names.units
+            name_stop, number = longest(self._names.trie, words, place) if is_known else (0, None)
+            last, text = place, sentence[atoms[place].start() : atoms[place].end()]
+            if stop > place + 1 or name_stop:
+                last = max(stop, name_stop, place + 1) - 1
+                text = sentence[atoms[place].start() : atoms[last].end()]
+            is_a_tie = name_stop == stop > place
+            if name_stop > stop or (is_a_tie and self._names.is_spelt(number, text)):
                 token = Token("name", text, number)
-            elif tag and self._is_of_a_name(tag, words, place, stop, before):
+            elif tag and is_known and self._is_of_a_name(tag, words, place, stop, before):
                 token = Token("named", text, tag)
             elif stop > place + 1:
                 token = Token(tag, text)
             elif atoms[place].lastgroup == "number":
                 token = self._number(atoms[place], text, before)
+            elif (count := self._lexicon.folds.get(words[place])) is not None:
+                yield Token("figure", text, Figure(count, 1, 1))
+                token = Token("fold")
             else:
                 token = self._word(atoms[place], text, tag)
+            if token.tag == before == "figure" and text.isalpha():
+                token.tag = "unsure"  # "twenty-five"
             if token.tag != "filler":
                 before = token.tag
                 yield token
@@ -62,7 +69,7 @@ class Tagger:
 
     def _is_of_a_name(self, tag: str, words: list[str], start: int, stop: int, before: str) -> bool:
         names, word = self._names, words[start]
-        if (word not in names.words and word not in names.units) or tag in _GRAMMAR:
+        if tag in _GRAMMAR:
             return False
         if tag in ("it", "filler"):
             return len(word) > 4
