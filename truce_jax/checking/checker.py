@@ -1,7 +1,6 @@
 """From a text and its data to a verdict on each sentence."""
 
 import dataclasses
-import functools
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 

@@ -4,7 +4,7 @@ import dataclasses
 import itertools
 from collections.abc import Iterator
 
-from truce_jax.checking.grammar.clauses import Clause
+from truce_jax.checking.grammar.clauses import Clause, Spot
 from truce_jax.checking.terms.lines import Line
 from truce_jax.checking.terms.statements import Reached, Statement
 from truce_jax.checking.terms.times import When
@@ -19,13 +19,18 @@ class Context:
     reached: Reached | None = None
     began: Reached | None = None  # where the latest move did
     latest: Statement | None = None  # of this sentence
+    is_narrowed: bool = False  # This sentence has named a part of the series.
 
     def enter(self, clause: Clause) -> None:
         """Gives "a year earlier" its time, and each end of a span its role."""
         if "anew" in clause.links:
             self.reached = self.began = None
+        if not clause.says("than") and any(
+            one.when and not one.when.is_an_edge for one in _dated(clause)
+        ):
+            clause.take_spots(_is_just_an_edge)  # "The latest figure is 5, in 2019."
         spots = clause.spots
-        own = [one.when for one in spots if one.time and one.time.tag == "time"]
+        own = [one.when for one in _dated(clause)]
         anchor = own[-1] if own else self.now(clause).when if self.reached else None
         for spot in spots:
             if spot.time and spot.time.tag == "relative":
@@ -51,6 +56,7 @@ class Context:
     def leave(self, statements: list[Statement]) -> None:
         self.latest = statements[0] if statements else self.latest
         for one in statements:
+            self.is_narrowed |= bool(one.start or one.since) and one.kind not in ("rise", "fall")
             when, value = one.end or one.time, one.to or one.value
             if (when or one is self.latest) and not one.qualifiers & {"aside", "not"}:
                 if self.reached and not when and one.kind not in ("rise", "fall"):
@@ -81,6 +87,15 @@ class Context:
         elif not (statement.start or statement.time) and self.is_linked(clause):
             statement.after = self.reached
         return statement
+
+
+def _dated(clause: Clause) -> list[Spot]:
+    return [one for one in clause.spots if one.time and one.time.tag == "time"]
+
+
+def _is_just_an_edge(spot: Spot) -> bool:
+    is_bare = spot.role in _POINTED and not (spot.figure or spot.extreme)
+    return is_bare and isinstance(spot.when, When) and spot.when.is_an_edge
 
 
 def span(clause: Clause, statement: Statement, line: Line) -> list[Times]:

@@ -34,12 +34,16 @@ def move(clause: Clause, context: Context) -> Iterator[Statement]:
     since = next(iter(clause.take_times("since")), None) if has_a_record else None
     if any(one.fronted and one.role in ("from", "between") for one in clause.spots):
         marks.add("framed")
+    if clause.take("rate") and statement.is_sized():
+        clause.reason = "wording"  # "by 5 a year"
     others = span(clause, statement, context.line)
     _imply(statement, clause, context)
     context.began = (
         Reached(statement.start, statement.from_) if statement.start else statement.after
     )
     clause.take(*COPULAS, "total", "all")
+    if not statement.time:  # "In 2012 and 2016 it rose to 10."
+        others = [{"end": one["time"]} if "time" in one else one for one in others]
     yield from at_each(statement, others)
     for spot in records:
         is_the_start = spot.role in ("from", "than", "past")
@@ -140,7 +144,8 @@ def set_ends(clause: Clause, move: Statement) -> list[Spot]:
 
 
 def _is_a_size(spot: Spot, figure: Figure, *, compares: bool) -> bool:
-    is_placed = not spot.fronted or spot.behind == "a" or (compares and not spot.time)
+    is_a_share = figure.unit == "%" and spot.behind == "" and not spot.time  # "5% growth"
+    is_placed = not spot.fronted or spot.behind == "a" or is_a_share or (compares and not spot.time)
     is_bare = spot.role in ("", "of") and not spot.extreme and is_placed
     return figure.unit in ("points", "fold") or spot.role == "by" or is_bare
 

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from truce_jax.checking.grammar.clauses import COPULAS, EXTREMES, RANKS, WAYS, Clause, Spot
-from truce_jax.checking.grammar.context import Context, at_each, span
+from truce_jax.checking.grammar.context import Context, Times, at_each, span
 from truce_jax.checking.terms.figures import Figure
 from truce_jax.checking.terms.statements import Statement
 from truce_jax.checking.terms.times import When
+from truce_jax.checking.words.tokens import Token
 
 _NO_VALUE = ("between", "and", "in", "since", "after")  # A figure in these roles is none.
 
@@ -40,7 +41,7 @@ def extreme(clause: Clause, context: Context) -> Iterator[Statement]:
             yield record(clause, context, spot, spot.when)
         return
     first = spots[0] if spots else Spot("", extreme="lowest" if rank == "trail" else "highest")
-    statement = record(clause, context, first, None)
+    statement, side = record(clause, context, first, None), str(first.extreme)
     statement.kind = "overtake" if rank == "overtake" else statement.kind
     marks = statement.qualifiers
     marks.remove("aside")
@@ -55,12 +56,23 @@ def extreme(clause: Clause, context: Context) -> Iterator[Statement]:
     others = _set_value(clause, statement, spots)
     statement.since = None if rank else next(iter(clause.take_times("since")), None)
     times = span(clause, statement, context.line)
+    times = _without_its_scope(statement, times)
     _imply_time(statement, clause, context)
+    if context.is_narrowed and not (statement.start or statement.since or clause.has("its")):
+        statement.guessed.add("place")
+    if statement.value and clause.has("not") and not statement.time:
+        clause.reason = "wording"  # "It has not reached its peak of 8 since."
     if times:  # "It was highest in 2012 and 2013."
         statement.count = Figure.exactly(len(times) + 1)
     if clause.take("start") or first.role in ("than", "past"):
         statement.guessed.add("kind")  # "It began to peak in 2008."
-    clause.take(*COPULAS, "much", "total", "mean", "move")
+    same = (word for word, sign in EXTREMES.items() if sign == EXTREMES[side])
+    clause.take(*COPULAS, *same, "much", "total", "mean", "move")
+    if (
+        statement.value and statement.time and clause.has("not")
+    ):  # "Its 5 in 2016 was not the lowest."
+        others.append(Spot("", statement.value, Token("time", "", statement.time)))
+        statement.value = None
     yield statement
     for other in times:  # Its figure may be of the first time alone.
         yield statement.having(
@@ -84,6 +96,17 @@ def _set_value(clause: Clause, statement: Statement, extremes: list[Spot]) -> li
         spot.extreme, spot.role = None, "in"
     clause.take_spots(lambda one: not (one.figure or one.time))
     return valued[1:]
+
+
+def _without_its_scope(statement: Statement, others: list[Times]) -> list[Times]:
+    """In "the lowest in 2016-2021 was 2, in 2019", the longer time is where it was sought."""
+    times = [statement.time, *(one.get("time") for one in others)]
+    if len(times) == 2 and times[0] and times[1] and not statement.start:
+        inner, outer = sorted((times[0], times[1]), key=lambda one: one.stop - one.start)
+        if outer.start <= inner.start and inner.stop <= outer.stop:
+            statement.start, statement.time, statement.end = outer, inner, outer
+            return []
+    return others
 
 
 def _imply_time(statement: Statement, clause: Clause, context: Context) -> None:
@@ -127,8 +150,6 @@ def plain(clause: Clause, context: Context) -> Iterator[Statement]:
     if not bare:
         times = clause.take_times("", "and") if found else []
         yield from (found[-1].having(time=when) for when in times)
-        clause.take_times(*["from", "to", "between", "and"] * (len(found) > 1))
-        clause.take_spots(lambda one: found and one.fronted and one.when and one.when.vague)
         return
     statement = Statement(kind="value", value=bare[0], qualifiers=marks)
     others = span(clause, statement, context.line)

@@ -21,7 +21,7 @@ from truce_jax.checking.words.tokens import Tagger, Token
 # A clause may leave these unread, and still have been understood.
 _HARMLESS = UNITS | tag_set(
     "a its it is another fairly overall trending trend further name named word series mean total "
-    "start yearly stay percent all both definite each about points next over "
+    "start yearly stay percent all both definite rate each about points next over "
     "scale_3 scale_6 scale_9 scale_12"
 )
 _SMALL_TALK = tag_set("word a of in on and comma at to")  # A heading may have only these.
@@ -66,7 +66,7 @@ class Reader:
         tokens, reading, lasting = self.tokens(sentence), Reading(), None
         if all(one.tag in _SMALL_TALK for one in tokens):
             return reading
-        self._context.latest = None
+        self._context.latest, self._context.is_narrowed = None, False
         self._subjects.new_sentence()
         clauses = clauses_of(tokens, table=len(self._lines) > 1)
         denies = any("denial" in one.links or one.has("not") for one in clauses)
@@ -77,6 +77,7 @@ class Reader:
             lasting = lasting or ("wording" if clause.has("axis") else None)
             if lasting:
                 reading.doubt(lasting)
+            if lasting and not (lasting == "cause" and _quotes_a_point(clause)):
                 continue
             is_quoted = clause.take("hearsay") or "denial" in clause.links
             statements = self._read(clause, None if sentence.isupper() else tokens[0])
@@ -114,10 +115,9 @@ class Reader:
         """What was not understood forbids support. If it may change the sense, it forbids both."""
         if not self._is_a_known_length(clause, statements):
             clause.tags.append("unsure")
+        _drop_the_frame(clause, statements)
         unread = set(clause.tags) - _HARMLESS
-        spots = [
-            one for one in clause.spots if one.figure or one.extreme or (one.time and statements)
-        ]
+        spots = clause.spots if statements or clause.has("is") else clause.figures()
         pairs = itertools.pairwise(["", *(one.tag for one in clause.tokens)])
         foreign = sum(tag == "word" and before != "figure" for before, tag in pairs)  # or a unit
         known = sum(one.tag == "named" for one in clause.tokens)
@@ -135,7 +135,7 @@ class Reader:
             reading.doubt("wording", " ".join(words))
         for one in statements:
             one.reason = one.reason or reason
-            if spots or unread & VERBS:
+            if spots or unread & VERBS or "untimed" in unread:
                 one.guessed.add("kind")
 
     def _is_a_known_length(self, clause: Clause, statements: list[Statement]) -> bool:
@@ -150,6 +150,20 @@ class Reader:
             if not one.time
         )
         return all(abs(length[0] * unit - one) <= max(0.2 * one, 1.1 * unit) for one in spans)
+
+
+def _quotes_a_point(clause: Clause) -> bool:
+    return not clause.has("forecast") and any(one.figure and one.time for one in clause.spots)
+
+
+def _drop_the_frame(clause: Clause, statements: list[Statement]) -> None:
+    """Spare times say nothing more if they only enclose those that were read."""
+    spare = [one.when for one in clause.spots if one.when and not (one.figure or one.extreme)]
+    read = [when for one in statements for when in one.whens()]
+    if spare and read:
+        start, stop = min(one.start for one in spare), max(one.stop for one in spare)
+        if all(start <= one.start and one.stop <= stop for one in read):
+            clause.take_spots(lambda one: not (one.figure or one.extreme))
 
 
 def _disputes(statement: Statement) -> bool:

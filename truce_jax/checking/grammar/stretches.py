@@ -17,6 +17,7 @@ _MARKS = tag_set("mostly fairly overall start a")
 def is_told(clause: Clause) -> bool:
     bounded = any(one.role == "between" and one.figure for one in clause.spots)
     stays = clause.has("stay", "never", "steadily") and bool(clause.figures())
+    stays &= not (clause.has("never") and clause.has("reach"))
     is_spanned = any(one.role in ("from", "between", "since", "until") for one in clause.spots)
     is_spanned |= clause.has("onwards")
     stays |= is_spanned and clause.has("is") and any(one.bound for one in clause.figures())

@@ -167,6 +167,17 @@ def _on(statement: Statement, line: Line) -> Outcome:
 def _by_kind(statement: Statement, line: Line) -> Outcome:
     if statement.kind in moves.SIGNS and "not" in statement.qualifiers:
         return _denied_move(statement, line)
+    if (
+        statement.kind in ("rise", "fall")
+        and statement.time
+        and statement.percent
+        and line.is_a_change
+    ):
+        rate = statement.percent.having(value=moves.SIGNS[statement.kind] * statement.percent.value)
+        as_value = points.value(
+            Statement(kind="value", time=statement.time, value=line.own(rate)), line
+        )
+        return best((as_value, moves.move(statement, line)))  # "GDP grew by 3%" of GDP growth
     if statement.kind in ("rise", "fall") and statement.qualifiers & {"spike", "dip"}:
         outcome = points.excursion(statement, line)
         try:

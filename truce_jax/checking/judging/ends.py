@@ -127,8 +127,11 @@ def _up_to(move: Statement, line: Line, stops: list[End]) -> Sides:
     if marks & {"until", "before"}:
         yield _capped(first, CLOSE if is_certain else TRUE), stops
         yield [point(line, max(stops[0].first - _soon(line), 0), CLOSE)], stops
+    elif "overall" in marks:
+        yield first, stops
+        yield _capped(before, CLOSE), stops
     elif not is_certain:
-        is_long = marks & {"by", "overall"} or not move.end
+        is_long = "by" in marks or not move.end
         yield from ((one, stops) for one in ((first, before) if is_long else (before, first)))
     elif marks & _BRIEF:
         yield before, stops
@@ -155,7 +158,7 @@ def _unplaced(move: Statement, line: Line) -> Sides:
         yield from _onwards(move, line, starts, whole=False)
         if "when" in marks:  # "until 2009, when it fell"
             yield from _during(move, line, after.when)
-    elif marks & {"overall", "trending"} or not is_a_part:
+    elif "start" not in marks and (marks & {"overall", "trending"} or not is_a_part):
         yield [point(line, 0)], last
         if move.is_sized() and line.last:
             yield [point(line, line.last - 1)], last

@@ -21,6 +21,9 @@ def value(statement: Statement, line: Line) -> Outcome:
     rows = line.rows(when) if when else line.span(statement.start, statement.end)
     (row,) = line.closest(figure, rows)
     truth = figure.fit(line.at(row))
+    if statement.qualifiers >= {"reach", "not"} and not figure.bound:  # It may have leapt past.
+        part = line.values[rows.start : rows.stop]
+        truth = max(truth, Truth.of(False, part.min() <= figure.value <= part.max()))
     if "first" in statement.qualifiers and truth and rows[0]:  # "It first passed 200 in 2022."
         (sooner,) = line.closest(figure.having(hedge=figure.hedge or "at_least"), range(rows[0]))
         if (figure.bound or 1) * (line.at(sooner) - figure.value) > 0:

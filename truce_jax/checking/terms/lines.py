@@ -24,6 +24,7 @@ _STATED_SCALE = re.compile(
     + r")(?![\w,])|(?<=[$€£])(?:(?P<k3>k)|(?P<m6>m)|(?P<b9>b))\b"
 )
 _SHARE = re.compile(r"%|percent|pct|pour ?cent|\b(?:rate|taux|share|part)\b")
+_CHANGE = re.compile(r"growth|change|inflation|croissance|variation")
 _NUMPY_UNITS = {"year": "Y", "quarter": "3M", "month": "M", "day": "D", "hour": "h"}
 _CURRENCIES = {"$": "$", "usd": "$", "€": "€", "eur": "€", "£": "£", "gbp": "£", "¥": "¥"}
 
@@ -66,6 +67,10 @@ class Line:
             f"{self.series.name} {self.series.unit}".lower().replace("_", " ")
         )
         return int(str(found.lastgroup)[1:]) if found else 0
+
+    @functools.cached_property
+    def is_a_change(self) -> bool:
+        return self.is_a_share and bool(_CHANGE.search(self.series.name.lower()))
 
     @functools.cached_property
     def _currencies(self) -> set[str]:
@@ -113,6 +118,8 @@ class Line:
         """From the first row of one time to the last of another. Without them, those of `time`."""
         if not (start or end):
             return self.rows(time)
+        if start and end and start.start < end.start and self.covers(whole := start.through(end)):
+            return self.rows(whole)  # Its very ends may lie in gaps.
         rows = range(self.rows(start).start, self.rows(end).stop)
         if not rows:
             raise Unchecked("time")

@@ -162,7 +162,7 @@ class Dating:
         if line.last < 0:
             return 0, None
         if last.tag in ("opening", "now"):
-            return 1, line.when(0 if last.tag == "opening" else line.last)
+            return 1, line.when(0 if last.tag == "opening" else line.last).having(is_an_edge=True)
         if last.tag in ("recently", "initially"):
             part = max(round(_RECENT * line.last), 1) * (line.last > 0)
             ends = (0, part) if last.tag == "initially" else (line.last - part, line.last)

@@ -43,6 +43,15 @@ before_figures = _rewriter(
     # "Below the claimed figure of 5" and "in the year of the claim" quote no one.
     (r"(?:above|below|under|over|exceed|than|not) (the_claim (?:it )?(?:of )?)(?=figure )", ""),
     (r"(?:of|before|in) (the_claim )", ""),
+    (r"(the_claim is (?:not )?(?:fairly |mostly )?(?:ruling|denial) (?:cause |comma )*)", "anew"),
+    (r"(?:above|below|under|over|than) (?:over )?figure (?:percent )?(hearsay |the_claim )", ""),
+    (r"(ruling )", "word"),
+    (r"(over a )(?=figure )", "a over"),
+    (r"(about a )(?=figure )", "a about"),
+    (r"(figure (?:year )?(?:plus|and over|and aged) )(?!figure )", "unsure"),
+    (r"(plus )", "and"),
+    (r"(during (?:word ){1,4})", "untimed"),  # "during the war"
+    (r"(during )", "in"),
     (r"(the_claim )", "hearsay"),
     (r"(per (?:scale_3|scale_6) )", "named"),
     (r"(aged (?:over |under )?figure (?:(?:to|dash|and) figure )?(?:year )?)", "word"),
@@ -55,8 +64,9 @@ before_figures = _rewriter(
     (r"(since )(?=comma |and |but |$)", "then"),
     (
         rf"(?:figure|percent|named|word) (a )(?={_PERIOD} (?!earlier |before |then |previous ))",
-        "each",
+        "per",
     ),
+    (rf"(per {_PERIOD} )", "rate"),
     (r"end (higher )(?=comma at )", "lead"),
     (r"end (lower )(?=comma at )", "trail"),
     (r"(only )(?=figure |slightly |a |about |by |to |is |reach |rise |fall )", ""),
@@ -86,8 +96,10 @@ before_figures = _rewriter(
 )
 after_times = _rewriter(
     (r"(per )", ""),
+    (r"(in )(?=figure and figure )", "between"),
     (r"(figure slash figure )", "unsure"),
     (r"(slash )", ""),
+    (r"time (is (?:year|month|day) (?:with|when) )", "is"),
     (r"(dash )", "to"),
     (r"(or )", "unsure"),
     (r"figure (?:comma )?(over )(?=time (?:it|levels) )", "than"),

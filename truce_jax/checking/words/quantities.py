@@ -51,7 +51,8 @@ def _add_number(done: list[Token], token: Token, ahead: list[Token], line: Line)
         gap = int(
             ahead[0].tag in ("last", "first", "dash", "running")
         )  # "les cinq dernières années"
-        if ahead[gap].tag in UNITS and not _is_a_value(role, done, ahead[gap + 1 :]):
+        may_be_a_value = not token.text.isalpha() and _is_a_value(role, done, ahead[gap + 1 :])
+        if ahead[gap].tag in UNITS and not may_be_a_value:
             runs = "running" in (ahead[0].tag, ahead[gap + 1].tag)  # "three years in a row"
             done += [Token("every", "", ahead[gap].tag)] * runs
             done += [one for one in ahead[:gap] if one.tag in ("last", "first")]
@@ -102,7 +103,8 @@ def _is_a_year(text: str, role: str, done: list[Token], ahead: list[Token], line
         return True
     number = abs(int(text))
     may_be_a_value = any(
-        line.low / 2 <= one <= 2 * line.high for one in (number, number / 10**line.power)
+        max(line.low / 2, line.high / 100) <= one <= 2 * line.high
+        for one in (number, number / 10**line.power)
     )
     if ahead[0].tag in ("in", "on") and ahead[1].tag in ("figure", "date"):
         return not (may_be_a_value or role in ("at", "is", "reach", "to", "from"))

@@ -15,7 +15,7 @@ _BASE_OF_A_RATE = re.compile(r"10{0,2}(?:[.,\s]?0000?)+|100")
 _RUNS_ON = re.compile(r"[.,]\d")
 _IN_A_NAME = ("named", "word", "dash")
 # These keep their sense in any name. Other words lose it, as "growth" does in "GDP growth".
-_GRAMMAR = tag_set("from to until by at in on of between since after and comma a is than year per")
+_GRAMMAR = tag_set("from to until by at in during on of between since after a is than year per")
 _MEASURES = tag_set("mean total move percent unsure yearly daily weekly hourly more about")
 
 
@@ -41,7 +41,7 @@ class Tagger:
         while place < len(atoms):
             stop, tag = longest(self._lexicon.phrases, words, place)
             is_known = words[place] in self._names.words or words[place] in self._names.units
-            name_stop, number = longest(self._names.trie, words, place) if is_known else (0, None)
+            name_stop, number = longest(self._names.trie, words, place) if is_known else (0, 0)
             last, text = place, sentence[atoms[place].start() : atoms[place].end()]
             if stop > place + 1 or name_stop:
                 last = max(stop, name_stop, place + 1) - 1
@@ -69,6 +69,9 @@ class Tagger:
 
     def _is_of_a_name(self, tag: str, words: list[str], start: int, stop: int, before: str) -> bool:
         names, word = self._names, words[start]
+        left, right = words[start - 1] if start else "", "".join(words[start + 1 : start + 2])
+        if tag in ("and", "with", "comma"):  # "paper and board"
+            return {(left, word), (word, right)} <= names.pairs and not left[-1].isdigit()
         if tag in _GRAMMAR:
             return False
         if tag in ("it", "filler"):
@@ -80,7 +83,6 @@ class Tagger:
             return False
         if (tag in _MEASURES or tag == "growth") and word in names.words:
             return before != "a" or tag != "growth"
-        left, right = words[start - 1] if start else "", "".join(words[start + 1 : start + 2])
         return any(
             pair in names.pairs and other not in self._lexicon.phrases
             for pair, other in (((left, word), left), ((word, right), right))
