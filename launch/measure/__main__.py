@@ -15,7 +15,7 @@ MEASUREMENTS = {
     "launch.measure.seeds": "A config's scores under each of several seeds",
     "launch.measure.cross_validate": "A config's scores, without the test split",
     "tests.trials.caption_quality": "Whether captions of real series are true",
-    "tests.trials.story_quality": "Whether stories are true, and name what people name",
+    "tests.trials.story_quality": "Whether stories redraw their charts, and name what people name",
     "tests.trials.checked_sentences": "Whether the checker agrees with labelled sentences",
     "tests.trials.read_back": "Whether the checker supports our texts, and refutes altered ones",
     "launch.measure.wording_network": "The inference network as a reader, beside the grammar",

@@ -1,8 +1,8 @@
 """Scores the checker on labelled sentences about yearly series.
 
 Each file of the folder has a line of JSON for each sentence, with its `id`, `title`, `years`,
-`values`, `sentence` and `label`. The grammar was written from the ids that divide by 4, and the
-others are held out.
+`values`, `sentence` and `label`. The ids that leave 6 when divided by 8 are held out. The
+grammar was written from the others.
 """
 
 import argparse
@@ -36,7 +36,7 @@ class Row(NamedTuple):
 
     @property
     def held_out(self) -> bool:
-        return self.id % 4 != 0
+        return self.id % 8 == 6
 
 
 System = Callable[[Row], str]

@@ -10,6 +10,7 @@ verb. An altered sentence is read in its place in the text. A few of them are st
 import argparse
 import collections
 import datetime
+import itertools
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -25,7 +26,7 @@ from narrative.showing.results import Result
 from narrative.writing.sentences import Level, Mark
 from tests.simulators.crowds import CROWDS, NOISES, SHAPES, made_up
 from tests.trials.caption_quality import cut_windows, files_in
-from tests.trials.story_quality import LANGUAGES, stories
+from tests.trials.story_quality import DETAILS, LANGUAGES
 from truce_jax import Captioner, CheckedSentence, check, compare
 from truce_jax.evaluation.tables import markdown_table
 
@@ -72,7 +73,13 @@ class Told(NamedTuple):
 
 
 def told_stories(windows: Sequence[Series]) -> list[Told]:
-    return [Told.of([one.series], one) for one in stories(Captioner.load(), windows)]
+    """Each window in English at normal detail, and again at one of the five other settings."""
+    captioner = Captioner.load()
+    stories = list(captioner.caption(windows, top=1))
+    others = [pair for pair in itertools.product(DETAILS, LANGUAGES) if pair != ("normal", "en")]
+    for turn, (detail, lang) in enumerate(others):
+        stories += captioner.caption(windows[turn :: len(others)], detail=detail, lang=lang, top=1)
+    return [Told.of([one.series], one) for one in stories]
 
 
 def told_comparisons(paths: Sequence[Path], count: int, random: Generator) -> list[Told]:

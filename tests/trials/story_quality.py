@@ -1,28 +1,22 @@
-"""Measures stories: whether a reader could redraw the chart from them, whether they name the years
-that people name, and whether they are true.
+"""Measures stories: whether a reader could redraw the chart from them, and whether they name the
+years that people name.
 
-The first two read described series, as `truce-train --config=story` does, and score the training
-part and the held-out part apart. Brackets hold 95% of the scores of resampled charts.
-For the third, windows are cut as in `caption_quality`. Each is told in English at normal detail,
-and again at one of the five other settings of detail and language. The judge reads them all.
+It reads described series, as `truce-train --config=story` does, and scores the training part and
+the held-out part apart. Brackets hold 95% of the scores of resampled charts.
 """
 
 import argparse
-import itertools
-import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from narrative.data.series import Series, place_of
 from tests.oracles import redrawing as oracle
 from tests.oracles.named_years import agreement, named_years
-from tests.oracles.story_judge import Fault, faults
-from tests.trials.caption_quality import cut_windows, files_in
-from truce_jax import Captioner, Description
+from truce_jax import Captioner
 from truce_jax.cache import enable_compilation_cache
 from truce_jax.data.described import Described, read
 from truce_jax.evaluation.tables import markdown_table
@@ -142,37 +136,6 @@ def _scores(measure: Callable[[np.ndarray], dict[str, float]], charts: np.ndarra
     return {name: Score(float(x), *ends) for (name, x), ends in zip(found, bounds, strict=True)}
 
 
-def faults_of(told: Description, text: str | None = None) -> list[Fault]:
-    """The judge's verdict on a story, or on another `text` about the same series."""
-    series = told.series
-    return faults(
-        told.summary if text is None else text,
-        series.values,
-        series.steps if series.times is None else series.times,
-        lang=told.lang,
-        name=series.name,
-        unit=series.unit,
-        step_name=series.time_column if series.times is None else None,
-        axis=told.axis,
-    )
-
-
-def stories(captioner: Captioner, windows: Sequence[Series]) -> Iterator[Description]:
-    yield from captioner.caption(windows, top=1)
-    others = [pair for pair in itertools.product(DETAILS, LANGUAGES) if pair != ("normal", "en")]
-    for turn, (detail, lang) in enumerate(others):
-        yield from captioner.caption(windows[turn :: len(others)], detail=detail, lang=lang, top=1)
-
-
-def truthfulness(captioner: Captioner, windows: Sequence[Series]) -> dict[str, Any]:
-    sentences, false = 0, []
-    for told in stories(captioner, windows):
-        sentences += len(told.sentences)
-        place = f"{told.series.source}, {told.series.time_at(0)}, {len(told.series)} points"
-        false += [{"where": place, **fault._asdict()} for fault in faults_of(told)]
-    return {"windows": len(windows), "sentences": sentences, "false": len(false), "faults": false}
-
-
 def _table(
     systems: dict[str, Callable[[list[Described]], Scores]], described: list[Described]
 ) -> str:
@@ -186,17 +149,13 @@ def _table(
 
 
 def main(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("sources", nargs="*", type=Path, help="files of series, for the judge")
     parser.add_argument("--owid", type=Path, help="series to redraw")
     parser.add_argument("--vistext", type=Path, help="described yearly charts")
     parser.add_argument("--detail", choices=DETAILS, default="normal")
-    parser.add_argument("--windows", type=int, default=2000)
-    parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--workdir", action="append", help='repeat it; or "bundled" or "plain"')
     options = parser.parse_args()
-    paths = files_in(options.sources)
-    if not (paths or options.vistext or options.owid):
-        parser.error("give files of series, --owid or --vistext")
+    if not (options.vistext or options.owid):
+        parser.error("give --owid or --vistext")
     enable_compilation_cache()
     models = {name: captioner_of(name) for name in options.workdir or ["bundled"]}
 
@@ -209,7 +168,3 @@ def main(parser: argparse.ArgumentParser) -> None:
         if not (charts := nameable(read(options.vistext))):
             parser.error(f"{options.vistext}: no description names a year of a long yearly chart")
         print(_table(each_model(naming) | {"line simplification": simplified_naming}, charts))
-    if paths:
-        windows = list(cut_windows(paths, options.windows, options.seed))
-        results = {name: truthfulness(one, windows) for name, one in models.items()}
-        print(json.dumps(results, indent=2, ensure_ascii=False))

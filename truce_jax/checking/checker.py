@@ -99,17 +99,12 @@ class _Checker:
         self._judge, self.dates = Judge(self._lines), DatesShown.of(series)
 
     def of_text(self, text: str) -> Iterator[list[CheckedSentence]]:
-        read = Reader(self._lines, self._lang)
+        reader = Reader(self._lines, self._lang)
         names = (line.series.name for line in self._lines)
         for paragraph in prose.paragraphs_of(self._masked(text), self._lang, names):
-            # A stretch with no end lasts until the next thing told, so all is read first.
-            readings = [
-                read(one) if len(one) <= prose.LONGEST_SENTENCE else Reading([], "long")
-                for one in paragraph
-            ]
             yield [
                 self._sentence(sentence, list(map(self._run, reading.statements)), reading)
-                for sentence, reading in zip(paragraph, readings, strict=True)
+                for sentence, reading in zip(paragraph, reader.paragraph(paragraph), strict=True)
             ]
 
     def of_claims(self, claims: Sequence[Mapping[str, Any]]) -> Iterator[CheckedSentence]:

@@ -28,7 +28,9 @@ _SIZES = ("change", "percent", "factor")
 # These keys say more of a figure, as in "hedges": {"value": "about"}.
 _OF_FIGURES = ("hedges", "units")
 _OF_WORDS = ("manner", "period")
-_LOOSE = tag_set("local among counted than spike dip jump drop mean excepted reach yearly_change")
+_LOOSE = tag_set(
+    "example local among counted than spike dip jump drop mean excepted reach yearly_change"
+)
 _FLAGS = {"denied": "not", "mostly": "mostly"}
 _NEEDED = {
     **dict.fromkeys(("value", "spike", "dip"), "time value"),

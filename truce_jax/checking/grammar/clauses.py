@@ -22,7 +22,8 @@ VERBS = tag_set(
 ).union(WAYS, EXTREMES, RANKS, STANDINGS, OF_TABLES, COPULAS)
 _LINKS = tag_set("comma and but with when then anew except cause denial")
 _ROLES = tag_set("from to until by at in on of between since after before than past")
-_STRONG = tag_set("from to by than between past until and")  # "Of" does not replace these.
+_STRONG = tag_set("from to by than between past until")  # "Of" does not replace these.
+_AFTER_AT = ("quarter", "half", "hour", "minute", "second", "row")  # "à 15 h" is not "to 3 PM".
 _NOUNS = ("word", "named")
 _WEAK = tag_set("in on of at") | {""}
 
@@ -109,10 +110,11 @@ def clauses_of(tokens: list[Token], *, table: bool) -> list[Clause]:
             joint = [Token(link) for link in sorted(part.links & {"comma", "and"})][:1]
             links = waiting.links | part.links - {"comma", "and"}
             part, waiting = Clause(links, waiting.tokens + joint + part.tokens), None
-        if _stands_alone(part, tags, clauses):
-            clauses.append(part)
-        elif clauses and table and "name" in tags and tags & {"figure", "time"}:
+        is_likewise = table and clauses and "name" in tags and tags & {"figure", "time"}
+        if is_likewise and tags & VERBS <= ({"is"} if "figure" not in tags else set()):
             part.links.add("likewise")  # "Tea was highest until 2007, and Coffee since 2008"
+            clauses.append(part)
+        elif _stands_alone(part, tags, clauses):
             clauses.append(part)
         elif ahead and (not clauses or _opens(part, tags, ahead)):
             waiting = part
@@ -132,7 +134,7 @@ def _parts(tokens: list[Token]) -> Iterator[Clause]:
         tag = "comma" if token.text == ":" and following != "figure" else token.tag
         ends_a_span = (
             tag == "and"
-            and following in ("time", "figure", "on")
+            and following in ("time", "figure")
             and "between" in [one.tag for one in part.tokens[-6:]]
             and "and" not in [one.tag for one in part.tokens[-3:]]
         )
@@ -262,11 +264,11 @@ class _Filler:
     def _time(self, token: Token, last: Spot) -> None:
         waiting = self._earliest(lambda one: one.time is None)
         ends_a_span = last.time and not last.figure and not last.extreme
-        is_at_an_hour = self._role == "to" and not ends_a_span and len(token.text) > 4  # "à 15 h"
-        is_a_day = token.tag == "time" and token.value and token.value.unit == "day"
-        if self._role == "on" and last.behind in ("higher", "lower") and not is_a_day:
+        unit = token.value.unit if token.tag == "time" and token.value else None
+        is_at = self._role == "to" and not ends_a_span and unit in _AFTER_AT
+        if self._role == "on" and last.behind in ("higher", "lower") and unit != "day":
             self._role = "than"  # "down 29% on November"
-        if waiting and (self._role in (*_WEAK, "by") or is_at_an_hour):
+        if waiting and (self._role in (*_WEAK, "by") or is_at):
             waiting.time = token
         else:
             self._add(time=token)

@@ -86,7 +86,7 @@ def extreme(clause: Clause, context: Context) -> Iterator[Statement]:
 def _set_value(clause: Clause, statement: Statement, extremes: list[Spot]) -> list[Spot]:
     """Gives an extreme its figure and that figure's time. Returns the other figures."""
     valued = clause.take_spots(
-        lambda one: one.figure and (one.extreme or one.role not in _NO_VALUE)
+        lambda one: one.figure and (one.extreme or one.time or one.role not in _NO_VALUE)
     )
     valued.sort(key=lambda one: not one.extreme)
     if valued:
@@ -145,8 +145,11 @@ def plain(clause: Clause, context: Context) -> Iterator[Statement]:
         yield statement
         yield from (one.having(kind=kind) for one in values(clause, context))
         return
+    if edge == "end" and any(one.role == "at" and one.time for one in clause.spots):
+        marks.add("is_last")  # "It ended at 5 in 2019."
     found, bare = list(values(clause, context)), clause.take_figures("", "at", "of", "to", "past")
-    yield from (one.having(qualifiers=marks) for one in found)
+    for place, one in enumerate(found):
+        yield one.having(qualifiers=marks - {"is_last"} if place else marks)
     if not bare:
         times = clause.take_times("", "and") if found else []
         yield from (found[-1].having(time=when) for when in times)

@@ -15,15 +15,17 @@ from truce_jax.checking.words import phrases
 from truce_jax.checking.words.dating import Dating
 from truce_jax.checking.words.lexicon import lexicon_of, tag_set
 from truce_jax.checking.words.names import Names
+from truce_jax.checking.words.prose import LONGEST_SENTENCE
 from truce_jax.checking.words.quantities import UNITS, with_quantities
 from truce_jax.checking.words.tokens import Tagger, Token
 
 # A clause may leave these unread, and still have been understood.
 _HARMLESS = UNITS | tag_set(
     "a its it is another fairly overall trending trend further name named word series mean total "
-    "start yearly stay percent all both definite rate each about points next over "
+    "start yearly stay percent all both definite excepted rate each about points next over "
     "scale_3 scale_6 scale_9 scale_12"
 )
+_MOST_SPIKES = 20  # that are spared in a paragraph
 _SMALL_TALK = tag_set("word a of in on and comma at to")  # A heading may have only these.
 _CHANGES_THE_SENSE = tag_set("unsure not never more less faster slower steepest part others")
 
@@ -58,7 +60,22 @@ class Reader:
         tokens = with_quantities(phrases.before_figures(list(self._tag(sentence))), self._longest)
         return phrases.after_times(self._date(tokens))
 
-    def __call__(self, sentence: str) -> Reading:
+    def paragraph(self, sentences: Sequence[str]) -> list[Reading]:
+        """A sentence can change what an earlier one means, so they are read together."""
+        readings = [
+            self._sentence(one) if len(one) <= LONGEST_SENTENCE else Reading([], "long")
+            for one in sentences
+        ]
+        statements = [one for reading in readings for one in reading.statements]
+        spikes = [one for one in statements if one.qualifiers & {"spike", "dip"} and one.to]
+        for one in statements:
+            if one.kind in ("constant", "range"):
+                one.spikes = tuple(
+                    spike for spike in spikes[:_MOST_SPIKES] if spike.series == one.series
+                )
+        return readings
+
+    def _sentence(self, sentence: str) -> Reading:
         if sentence.rstrip("\"'”») \xa0").endswith("?"):
             return Reading([], "forecast")
         if self._longest.last < 0 and "empty" not in [one.tag for one in self._tag(sentence)]:

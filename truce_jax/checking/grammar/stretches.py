@@ -11,7 +11,7 @@ from truce_jax.checking.terms.times import SECONDS
 from truce_jax.checking.words.lexicon import tag_set
 
 _PERIODS = ("hourly", "daily", "weekly", "yearly")
-_MARKS = tag_set("mostly fairly overall start a")
+_MARKS = tag_set("mostly fairly overall start a excepted")
 
 
 def is_told(clause: Clause) -> bool:

@@ -87,4 +87,10 @@ def _likewise(clause: Clause, context: Context, latest: Statement) -> Statement:
     span(clause, statement, context.line)
     if not statement.whens():
         statement.start, statement.time, statement.end = latest.start, latest.time, latest.end
+    if "counted" in latest.qualifiers or "example" in latest.qualifiers:
+        statement.qualifiers.add("example")
+        if statement.kind in ("highest", "lowest") and statement.time:  # of the shared span alone
+            statement.start = statement.end = statement.time
+        elif statement.kind in ("highest", "lowest") and statement.start and statement.end:
+            statement.time = statement.start.through(statement.end)
     return statement

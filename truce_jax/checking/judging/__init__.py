@@ -59,7 +59,7 @@ class Judge:
     def _readings(self, statement: Statement) -> Iterator[Outcome]:
         kind, marks, tables = statement.kind, statement.qualifiers, self._tables
         if len(self._lines) == 1:
-            if kind in (*_OF_THE_TABLE, "overtake") or "only_among" in marks:
+            if kind in (*_OF_THE_TABLE, "overtake") or marks & {"only_among", "like"}:
                 raise Unchecked("series")
             yield self._of_one(statement)
         elif kind in _OF_THE_TABLE:
@@ -69,6 +69,8 @@ class Judge:
         elif kind.startswith(("largest", "smallest")) and "among" in marks:
             own = self._of_one(statement.having(kind=kind.partition("_")[2]))
             yield min(ranks.by_change(statement, tables), own, key=lambda one: one.truth)
+        elif "like" in marks and kind in moves.SIGNS:
+            yield ranks.by_like_periods(statement, tables)
         elif statement.than is not None or "only_among" in marks:
             yield ranks.by_level(statement, tables)
         elif "among" in marks and not statement.since and (statement.whens() or "is" in marks):
@@ -180,6 +182,8 @@ def _by_kind(statement: Statement, line: Line) -> Outcome:
         return best((as_value, moves.move(statement, line)))  # "GDP grew by 3%" of GDP growth
     if statement.kind in ("rise", "fall") and statement.qualifiers & {"spike", "dip"}:
         outcome = points.excursion(statement, line)
+        if "several" in statement.qualifiers and statement.to:
+            return outcome
         try:
             both = outcome, moves.move(statement, line)
         except Unchecked:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from narrative.analysis.scalars import median
 from narrative.claims.claim import Claim
 from narrative.claims.comparisons import Unchanged
 from narrative.claims.courses import Drop, Jump, Steepest
@@ -201,7 +200,9 @@ def _steps(statement: Statement, line: Line) -> Iterator[Outcome]:
 def _is_typical(figure: Figure | None, values: np.ndarray) -> Truth:
     """Whether it is the median of the first few or many of some values."""
     widths = np.unique(np.geomspace(1, len(values), 24).astype(int)).tolist()
-    return max(fit(figure, median(values[:width])) for width in widths)
+    places = ([(width - 1) // 2, width // 2] for width in widths)
+    middles = (np.partition(values[: sum(two) + 1], two)[two] for two in places)
+    return max(fit(figure, float(one)) for pair in middles for one in (*pair, pair.mean()))
 
 
 def at_any_step(statement: Statement, line: Line) -> Outcome:

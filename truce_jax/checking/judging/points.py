@@ -10,6 +10,7 @@ from truce_jax.checking.terms.statements import Outcome, Statement, best
 
 # An extreme that is beaten by less than these shares of the chart is too close to call.
 _TIE, _TIE_WITH_A_NEIGHBOUR = 0.05, 0.08
+_MOST_TIPS = 12  # that are tried for "several times"
 _SPIKE_WIDTH = 0.1  # of the series, on either side
 
 
@@ -21,6 +22,8 @@ def value(statement: Statement, line: Line) -> Outcome:
     rows = line.rows(when) if when else line.span(statement.start, statement.end)
     (row,) = line.closest(figure, rows)
     truth = figure.fit(line.at(row))
+    if "is_last" in statement.qualifiers and rows[-1] < line.last:
+        truth = min(truth, CLOSE)
     if statement.qualifiers >= {"reach", "not"} and not figure.bound:  # It may have leapt past.
         part = line.values[rows.start : rows.stop]
         truth = max(truth, Truth.of(False, part.min() <= figure.value <= part.max()))
@@ -162,12 +165,21 @@ def excursion(statement: Statement, line: Line) -> Outcome:
     sides = signed[max(row - reach, 0) : row], signed[row + 1 : row + 1 + reach]
     stands = all(len(side) and side.min() < signed[row] for side in sides) and _turns(signed, row)
     truth = min(fit(figure, line.at(row)), Truth.of(stands))
+    if "several" in statement.qualifiers and not _are_several(line, kind):
+        truth = min(truth, CLOSE)
     if not statement.whens() or statement.change or statement.percent or statement.from_:
         truth = FALSE
     return Outcome(
         truth,
         (claim if truth and claim.holds() else line.claim(Value, time=row, value=line.at(row)),),
     )
+
+
+def _are_several(line: Line, kind: type[Spike | Dip]) -> bool:
+    signed = kind.sign * line.values
+    (tips,) = ((signed[1:-1] > signed[:-2]) & (signed[1:-1] >= signed[2:])).nonzero()
+    rows = (tips[np.argsort(-signed[tips + 1])[:_MOST_TIPS]] + 1).tolist()
+    return sum(line.claim(kind, time=row, value=line.at(row)).holds() for row in rows) > 1
 
 
 def standing(statement: Statement, line: Line) -> Outcome:

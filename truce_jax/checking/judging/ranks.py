@@ -3,6 +3,7 @@
 import numpy as np
 
 from narrative.claims.comparisons import changes_of
+from narrative.claims.series import Mean
 from narrative.data.units import share_a_unit
 from truce_jax.captioning.comparison.ends import movement
 from truce_jax.checking.judging import moves
@@ -64,6 +65,23 @@ def by_level(statement: Statement, tables: Tables) -> Outcome:
     )
     shown = [own, *(rivals[:_MOST_SHOWN] if statement.rank else [rival])]
     return Outcome(min(truth, figures), tuple(tables.point(number, column) for number in shown))
+
+
+def by_like_periods(statement: Statement, tables: Tables) -> Outcome:
+    """It rose or fell from one period's mean to another's, as a comparison has those periods."""
+    own, periods = tables.number(statement.series[0]), tables.detector.ends.periods
+    if not periods or statement.to or statement.from_ or statement.is_sized():
+        raise Unchecked("wording")
+    before, after, _, _ = tables.ends(statement)
+    line, times = tables.lines[statement.series[0]], tables.clock.when
+    spans = (line.span(times(one.start), times(one.end)) for one in periods)
+    means = (
+        line.claim(Mean, start=rows[0], end=rows[-1], value=float(values[own]))
+        for rows, values in zip(spans, (before, after), strict=True)
+    )
+    return Outcome(
+        Truth.of(np.sign(after[own] - before[own]) == moves.SIGNS[statement.kind]), tuple(means)
+    )
 
 
 def by_change(statement: Statement, tables: Tables) -> Outcome:

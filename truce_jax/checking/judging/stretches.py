@@ -1,5 +1,6 @@
 """Whether a series kept to a level or a range, or had no trend, over the span that is named."""
 
+import contextlib
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -26,6 +27,7 @@ from truce_jax.checking.terms.statements import Outcome, Statement, best
 
 # A stretch that spans these shares of its own size is flat, or is not, whatever the chart's scale.
 _STABLE, _UNSTABLE = 0.02, 0.5
+_SPIKE = 0.02  # of the series, on each side of its tip
 _SPARED = 0.05  # of the points, by which a date that is given to the month may shift a share
 
 
@@ -103,6 +105,25 @@ def _bounds(line: Line, rows: range) -> tuple[np.ndarray, Range]:
     return values, line.claim(Range, low=line.at(low), high=line.at(high), **span)
 
 
+def _without_spikes(statement: Statement, line: Line, rows: range) -> tuple[np.ndarray, bool]:
+    """The values that it speaks of, and whether it allows for other exceptions."""
+    kept, reach = np.ones(len(rows), bool), max(round(_SPIKE * line.last), 1)
+    for spike in statement.spikes:
+        with contextlib.suppress(Unchecked):
+            own = (
+                line.span(spike.start, spike.end)
+                if spike.start
+                else line.rows(spike.end or spike.time)
+            )
+            if len(own) <= line.last:
+                kept[
+                    max(own.start - reach - rows.start, 0) : max(own.stop + reach - rows.start, 0)
+                ] = False
+    marks = statement.qualifiers.union(*(one.qualifiers & {"several"} for one in statement.spikes))
+    values = line.values[rows.start : rows.stop]
+    return values[kept] if kept.any() else values, bool(marks & {"mostly", "excepted", "several"})
+
+
 @_over_its_span
 def level(statement: Statement, line: Line, rows: range) -> Outcome:
     """With a figure, that must be its middle. Without, it must be flat."""
@@ -133,10 +154,10 @@ def level(statement: Statement, line: Line, rows: range) -> Outcome:
 
 @_over_its_span
 def constant(statement: Statement, line: Line, rows: range) -> Outcome:
-    (values, bounds), figure = _bounds(line, rows), statement.value
+    (_, bounds), figure = _bounds(line, rows), statement.value
     assert figure
+    values, spared = _without_spikes(statement, line, rows)
     same = np.abs(values - figure.value) <= figure.errors()[0]
-    spared = "mostly" in statement.qualifiers or "otherwise" in statement.qualifiers
     truth = Truth.of(
         same.mean() >= (MOSTLY - _SPARED if spared else 1),
         min(figure.fit(values.min()), figure.fit(values.max())),
@@ -154,8 +175,8 @@ def constant(statement: Statement, line: Line, rows: range) -> Outcome:
 @_over_its_span
 def within(statement: Statement, line: Line, rows: range) -> Outcome:
     """It kept between bounds. If it "ranged" between them, it reached them too."""
-    (values, bounds), marks = _bounds(line, rows), statement.qualifiers
-    mostly, truth = marks & {"mostly", "excepted", "otherwise"}, TRUE
+    (_, bounds), marks, truth = _bounds(line, rows), statement.qualifiers, TRUE
+    values, mostly = _without_spikes(statement, line, rows)
     for sign, figure in ((1, statement.low), (-1, statement.high)):
         if figure is None:
             continue
@@ -178,7 +199,8 @@ def within(statement: Statement, line: Line, rows: range) -> Outcome:
                 kept = min(kept, TRUE if rough is not figure or figure.hedge else reached)
         truth = min(truth, kept)
     if statement.count:
-        truth = min(truth, statement.count.fit(count_waves(values)))
+        off = abs(statement.count.value - count_waves(values))
+        truth = min(truth, Truth.of(not off, off < statement.count.value))
     return Outcome(truth, (bounds,))
 
 

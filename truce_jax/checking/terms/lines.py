@@ -84,7 +84,9 @@ class Line:
     @functools.cached_property
     def is_a_share(self) -> bool:
         words = f"{self.series.name} {self.series.unit}".lower()
-        return not self.power and (max(self.high, -self.low) <= 1 or bool(_SHARE.search(words)))
+        return not (self.power or self._currencies) and (
+            max(self.high, -self.low) <= 1 or bool(_SHARE.search(words))
+        )
 
     def claim(self, kind: type[ClaimT], **fields: Any) -> ClaimT:
         return kind(series=self.series, **fields)

@@ -64,6 +64,7 @@ class Statement(Record):
     after: Reached | None = None
     previous: Reached | None = None  # the start of the move before
     following: When | None = None
+    spikes: tuple["Statement", ...] = ()  # told beside a stretch, which is then said of the rest
     reason: str | None = None  # why it cannot be run
     # The fields whose words may mean something else, so that they accuse no one.
     # "kind" means all of them, and "place" that it may be of a part that the text does not name.

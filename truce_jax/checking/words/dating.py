@@ -227,7 +227,6 @@ def _is_the_span_of_a_mean(done: list[Token]) -> bool:
     near = [one for one in done[-30:] if one.tag not in ("named", "of", "word") or one.value]
     tags = ["mean" if one.value == "mean" else one.tag for one in near]
     linked = tags[-4:-1] in (["in", "time", "to"], ["between", "time", "and"])
-    linked = linked or tags[-5:-1] == ["between", "time", "and", "on"]
     is_a_mean = any({*pair} == {"mean", "figure"} for pair in itertools.pairwise(tags))
     return linked and is_a_mean and "figure" in tags[-7:-4]
 

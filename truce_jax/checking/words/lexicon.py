@@ -107,7 +107,7 @@ class Lexicon:
         times = (
             rf"(?P<iso>{_YEAR}-[01]\d(?:-[0-3]\d(?:[t ]\d\d:\d\d(?::\d\d)?)?)?)",
             rf"(?P<slashed>\d\d?/\d\d?/{_YEAR})",
-            rf"(?:(?P<day>[0-3]?\d){day} {joint})?(?P<month>{month})\b"
+            rf"(?:(?P<day>[0-3]?\d){day} )?(?P<month>{month})\b"
             rf"(?(day)|(?: (?P<late_day>[0-3]?\d){day}\b(?![.,:]?\d| ?[%h]))?)"
             rf"(?:[.,]? {joint}(?P<year>{_YEAR}))?",
             rf"{quarter}(?: {joint}(?P<its_year>{_YEAR}))?",

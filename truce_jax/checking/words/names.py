@@ -52,7 +52,7 @@ class Names:
         return {one for word in self._common for one in with_a_letter_less(folded(word))}
 
     def _words(self, name: str) -> list[str]:
-        return [word for word in self._lexicon.words(name) if word != "_"]
+        return self._lexicon.words(name.replace("_", " "))
 
     def has(self, word: str, text: str) -> bool:
         """Whether a word is of a name, in some form. `text` is the word as it was written."""

@@ -50,6 +50,10 @@ before_figures = _rewriter(
     (r"(about a )(?=figure )", "a about"),
     (r"(figure (?:year )?(?:plus|and over|and aged) )(?!figure )", "unsure"),
     (r"(plus )", "and"),
+    (r"(?:between|and|since|after|before) (on )(?=date |figure )", ""),  # "entre le 3 mai"
+    (r"(otherwise )", "anew excepted"),
+    (r"(spikes )", "spike several"),
+    (r"(dips )", "dip several"),
     (r"(during (?:word ){1,4})", "untimed"),  # "during the war"
     (r"(during )", "in"),
     (r"(the_claim )", "hearsay"),
@@ -110,6 +114,7 @@ after_times = _rewriter(
     (r"to (time levels )", "unsure"),  # "back to 2004 levels"
     (r"(next )(?=time )", "after"),
     (r"(levels )", "it"),
+    (r"same in time (in )(?=time )", "than"),
     (r"(same_as )", "same than"),
     (r"(overall )(?=time to time )", "overall from"),
     (r"(in )(?=time to time )", "from"),

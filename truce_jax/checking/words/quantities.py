@@ -75,7 +75,7 @@ def _add_number(done: list[Token], token: Token, ahead: list[Token], line: Line)
     if is_signed:  # "It changed by -5", and "It was 7 (+5%)"
         way = Token("higher" if token.text[0] == "+" else "lower")
         done.insert(len(done) - (before == "by"), way)
-    _share_with_the_last(done, figure)
+    _share_with_the_last(done, figure, line)
     done.append(Token("figure", token.text, figure))
     if figure.unit == "fold" and role == "is" and ahead[taken].tag not in ("higher", "lower"):
         done += Token("higher"), Token("than")  # "It was three times that of 2010."
@@ -116,7 +116,10 @@ def _is_a_year(text: str, role: str, done: list[Token], ahead: list[Token], line
     is_said_to_be = role in ("at", "is", "reach") and all(one.tag != "year" for one in done[-8:])
     if moment(line.places[0]).year - 5 <= number <= moment(line.places[-1]).year + 5:
         return not (may_be_a_value and is_said_to_be)
-    return not (may_be_a_value or is_said_to_be) and 1800 <= number <= 2100
+    return (
+        not (may_be_a_value or is_said_to_be or role in ("total", "mean"))
+        and 1800 <= number <= 2100
+    )
 
 
 def _is_a_value(role: str, done: list[Token], ahead: list[Token]) -> bool:
@@ -128,7 +131,7 @@ def _is_a_value(role: str, done: list[Token], ahead: list[Token]) -> bool:
     return is_after_a_role and not relative and all(one.tag != "cycle" for one in done[-3:])
 
 
-def _share_with_the_last(done: list[Token], figure: Figure) -> None:
+def _share_with_the_last(done: list[Token], figure: Figure, line: Line) -> None:
     """In "between 2.5 and 3 million", both are millions. In "500 or 12%", the two are one size."""
     if len(done) < 2 or done[-2].tag not in ("figure", "named", "word", "comma"):
         return
@@ -139,6 +142,7 @@ def _share_with_the_last(done: list[Token], figure: Figure) -> None:
     elif done[-1].tag in ("and", "to", "dash") and done[-2].tag == "figure":
         earlier, size = done[-2].value, abs(figure.value) / 10.0**figure.power
         is_alike = size / 30 <= abs(earlier.value) <= max(min(30 * size, 999), 2 * size)
+        is_alike &= not (line.low <= earlier.value <= line.high and figure.value <= line.high)
         if (
             figure.power
             and is_alike

@@ -36,7 +36,7 @@ class Tagger:
         self._lexicon, self._names, self._steps = lexicon, names, folded(steps)
 
     def __call__(self, sentence: str) -> Iterator[Token]:
-        atoms = list(self._lexicon.atoms.finditer(folded(sentence)))
+        atoms = list(self._lexicon.atoms.finditer(folded(sentence).replace("_", " ")))
         words, place, before = [atom[0] for atom in atoms], 0, ""
         while place < len(atoms):
             stop, tag = longest(self._lexicon.phrases, words, place)

@@ -5,8 +5,7 @@ import re
 import numpy as np
 import pytest
 
-from tests.trials.story_quality import faults_of
-from truce_jax import caption, compare
+from truce_jax import caption, check, compare
 
 
 @pytest.fixture
@@ -49,7 +48,7 @@ def cases(shared_data):
 def test_a_case_is_told_as_a_reader_would(cases, name, right, wrong):
     (story,), (french,) = (caption(cases / f"{name}.csv", lang=lang) for lang in ("en", "fr"))
     assert re.search(right, story.summary) and not re.search(wrong, story.summary), story.summary
-    assert faults_of(story) == faults_of(french) == []
+    assert {check(one.series, one.summary).verdict for one in (story, french)} == {"supported"}
 
 
 def test_each_wave_of_an_epidemic_is_dated(shared_data):

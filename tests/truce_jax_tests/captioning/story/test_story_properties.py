@@ -7,11 +7,13 @@ import numpy as np
 import pytest
 
 from narrative.data.series import place_of
-from tests.oracles.story_judge.tokens import Figure, Tokens
 from tests.trials import story_quality
-from tests.trials.caption_quality import cut_windows
 from tests.truce_jax_tests.captioning.story.made_up import made_up
-from truce_jax import Captioner, caption
+from truce_jax import Captioner, caption, check
+from truce_jax.checking.grammar.reader import Reader
+from truce_jax.checking.terms.lines import Line
+
+SIZES = ("%", "points", "fold")
 
 
 @pytest.fixture(scope="module")
@@ -27,8 +29,11 @@ def every(stories):
     return [story for own in stories.values() for story in own if len(story.phases)]
 
 
-def test_no_sentence_is_false(stories):
-    assert [fault for story in every(stories) for fault in story_quality.faults_of(story)] == []
+def test_the_text_alone_is_supported_by_the_data(stories):
+    read = [one for story in every(stories) for one in check(story.series, story.summary).sentences]
+    assert [one.text for one in read if one.verdict == "contradicted"] == []
+    doubted = [(one.text, one.note) for one in read if one.verdict != "supported"]
+    assert len(doubted) <= len(read) / 100
 
 
 def test_every_claim_holds(stories):
@@ -74,37 +79,32 @@ def tells(claim, phase):
     return way == phase.pattern and claim.start < phase.end.row and claim.end > phase.start.row
 
 
-def test_the_judge_refuses_a_story_for_the_series_upside_down(stories):
+def test_the_checker_contradicts_a_story_for_the_series_upside_down(stories):
     moving = [story for story in stories["normal", "en"] if re.search("rose|fell", story.summary)]
     assert len(moving) > 20
     for story in moving:
         flipped = re.sub("rose|fell", lambda m: "rose" if m[0] == "fell" else "fell", story.summary)
-        assert story_quality.faults_of(story, flipped)
+        assert check(story.series, flipped).verdict == "contradicted"
 
 
 def test_every_figure_and_time_is_in_its_sentence_s_evidence(stories):
     for story in every(stories):
-        series = story.series
-        clock = np.arange(len(series)) if series.times is None else series.times
+        series, line = story.series, Line(story.series)
+        read, known = Reader([line], story.lang), np.flatnonzero(~np.isnan(series.values))
         assert story.summary == " ".join(sentence.text for sentence in story.sentences)
         for sentence in story.sentences:
             rows = [point.row for point in sentence.evidence]
-            kinds = {claim.kind for claim in sentence.claims}
             assert [point.value for point in sentence.evidence] == series.values[rows].tolist()
-            tokens = Tokens(sentence.text, story.lang, series.unit, None)
-            derived = (
-                r"(?:par |cycle of about |cycle d'environ )‹N\d+›(?: \w+ (?:and|et) ‹N\d+›)?"
-                r"|‹N\d+›(?: ?%|-fold| p[eo][ri]| waves| vagues)"
-            )
-            for number in re.findall(r"‹[NT](\d+)›", re.sub(derived, "", tokens.text)):
-                token = tokens.found[int(number)]
-                if isinstance(token, Figure) and kinds & {"year_on_year", "growth", "zeros"}:
-                    continue  # Means and counts are no points. The judge works them out again.
-                if isinstance(token, Figure):
-                    off = np.abs(series.values[rows] - token.value).min()
-                    assert off <= max(token.slack, abs(token.value) / 200) * 1.001, sentence.text
-                else:
-                    assert token.holds(clock[rows]).any(), sentence.text
+            kinds, tokens = {claim.kind for claim in sentence.claims}, read.tokens(sentence.text)
+            for before, token, after in zip(tokens, tokens[1:], [*tokens[2:], None], strict=False):
+                is_derived = before.tag == "by" or (after and after.tag == "wave")
+                is_derived = is_derived or kinds & {"year_on_year", "growth", "zeros"}
+                if token.tag == "figure" and not (token.value.unit in SIZES or is_derived):
+                    off = np.abs(series.values[rows] - token.value.value).min()
+                    slack = max(token.value.place / 2, abs(token.value.value) / 200)
+                    assert off <= slack * 1.001, sentence.text
+                elif token.tag == "time":
+                    assert set(known[line.rows(token.value)]) & set(rows), sentence.text
 
 
 def test_the_last_value_is_always_given(stories):
@@ -155,12 +155,6 @@ def test_a_share_that_grew_by_factors_ends_with_its_fall():
     story = caption(path, column="ADBE")
     assert re.search("670 in November 2021.* 366.* 45% below its peak", story.summary)
     assert "held" not in story.summary
-
-
-def test_no_sentence_is_false_of_real_windows(shared_data):
-    paths = sorted((shared_data / "series").glob("*.csv"))
-    scores = story_quality.truthfulness(Captioner.load(), list(cut_windows(paths, 70, seed=5)))
-    assert scores["faults"] == [] and scores["sentences"] > 200
 
 
 def test_stories_name_the_years_that_people_name(shared_data):
