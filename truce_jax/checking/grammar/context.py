@@ -4,7 +4,7 @@ import dataclasses
 import itertools
 from collections.abc import Iterator
 
-from truce_jax.checking.grammar.clauses import Clause, Spot
+from truce_jax.checking.grammar.clauses import WAYS, Clause, Spot
 from truce_jax.checking.terms.lines import Line
 from truce_jax.checking.terms.statements import Reached, Statement
 from truce_jax.checking.terms.times import When
@@ -18,6 +18,7 @@ class Context:
     line: Line
     reached: Reached | None = None
     began: Reached | None = None  # where the latest move did
+    moved: Statement | None = None  # the latest move that had a time
     latest: Statement | None = None  # of this sentence
     is_narrowed: bool = False  # This sentence has named a part of the series.
 
@@ -48,6 +49,7 @@ class Context:
             if spot.figure and following.figure:  # "de 5 à 7"
                 alike = spot.figure.unit == following.figure.unit or spot.time
                 starts = alike and spot.role in ("of", "") and following.behind != "comma"
+                starts = starts and (spot.role or spot.time or spot.behind not in WAYS)
             else:
                 starts = spot.time and following.time and not (spot.figure or following.figure)
                 starts = starts and not spot.extreme and following.behind == "time"

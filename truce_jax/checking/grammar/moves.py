@@ -1,5 +1,6 @@
 """Reads rises and falls: their ends, their sizes and their manner."""
 
+import itertools
 from collections.abc import Iterator
 
 from truce_jax.checking.grammar.clauses import COPULAS, EXTREMES, WAYS, Clause, Spot
@@ -22,6 +23,7 @@ _MARKS = tag_set(
     "overall trending several mostly mean like median a another fairly incomplete as_far_as start "
     "yearly_change last_step"
 )
+_PLACE = ("start", "time", "end", "from_", "to", "after")
 _OF_TIMES = tag_set("between and in since after")
 _OF_THE_WHOLE = tag_set("overall trending")
 
@@ -41,6 +43,7 @@ def move(clause: Clause, context: Context) -> Iterator[Statement]:
     context.began = (
         Reached(statement.start, statement.from_) if statement.start else statement.after
     )
+    context.moved = statement if statement.whens() else context.moved
     clause.take(*COPULAS, "total", "all")
     if not statement.time:  # "In 2012 and 2016 it rose to 10."
         others = [{"end": one["time"]} if "time" in one else one for one in others]
@@ -138,6 +141,7 @@ def set_ends(clause: Clause, move: Statement) -> list[Spot]:
             further += [spot] if figure and not spot.extreme else []
         else:
             move.to, move.end = figure, spot.when or move.end
+            move.guessed.update(["change"] if move.change and spot.behind == "figure" else ())
             move.guessed.update(() if role in ("to", "until", "past") else ["to"])
         clause.spots.remove(spot)
     return further
@@ -186,6 +190,8 @@ def _imply(move: Statement, clause: Clause, context: Context) -> None:
         move.guessed.update(() if is_placed else ["place"])
         if {latest.kind, move.kind} == {"rise", "fall"} and "aside" not in marks:
             _turn(latest, move, is_next="then" in clause.links)
+    elif not (move.whens() or move.to or move.from_ or marks & _OF_THE_WHOLE):
+        _refer_back(move, clause, context)
     if not (move.start or move.after or "overall" in marks):
         move.after = context.reached
     move.previous = context.began
@@ -208,6 +214,18 @@ def _place_its_time(move: Statement) -> None:
         move.guessed.add("kind")
     elif move.to or move.start or move.from_ or "by" in marks:
         move.end, move.time = time, None
+
+
+def _refer_back(move: Statement, clause: Clause, context: Context) -> None:
+    """A bare move, as in "the fall was sharp", may be one that the text has told, or will."""
+    tags, told = [one.tag for one in clause.tokens], context.moved
+    is_the_subject = any(way in WAYS and verb == "is" for way, verb in itertools.pairwise(tags))
+    if is_the_subject and told and told.kind == move.kind:
+        for name in _PLACE:
+            setattr(move, name, getattr(told, name))
+        move.qualifiers.add("aside")
+    if is_the_subject or told or not clause.says("it", "name", "named", "a"):
+        move.guessed.add("place")
 
 
 def _turn(first: Statement, second: Statement, *, is_next: bool) -> None:
@@ -234,7 +252,7 @@ def _restate(move: Statement, clause: Clause, latest: Statement) -> None:
     elif latest.kind in (move.kind, "move") or (
         latest.kind in ("rise", "fall") and ("a" in marks if sized else "a" not in marks)
     ):
-        for name in ("start", "time", "end", "from_", "to", "after"):
+        for name in _PLACE:
             setattr(move, name, getattr(latest, name))
         marks |= {"aside", *latest.qualifiers & {"than"}}
         move.guessed |= latest.guessed

@@ -60,6 +60,8 @@ def extreme(clause: Clause, context: Context) -> Iterator[Statement]:
     _imply_time(statement, clause, context)
     if context.is_narrowed and not (statement.start or statement.since or clause.has("its")):
         statement.guessed.add("place")
+    if clause.has("exceed", "previous", "earlier"):
+        clause.reason = "wording"  # "It passed its earlier peak in 2022."
     if statement.value and clause.has("not") and not statement.time:
         clause.reason = "wording"  # "It has not reached its peak of 8 since."
     if times:  # "It was highest in 2012 and 2013."

@@ -26,6 +26,7 @@ _HARMLESS = UNITS | tag_set(
     "scale_3 scale_6 scale_9 scale_12"
 )
 _MOST_SPIKES = 20  # that are spared in a paragraph
+_OF_ALL_POINTS = ("highest", "lowest", "mean", "total", "largest_rise", "largest_fall")
 _SMALL_TALK = tag_set("word a of in on and comma at to")  # A heading may have only these.
 _CHANGES_THE_SENSE = tag_set("unsure not never more less faster slower steepest part others")
 
@@ -111,6 +112,8 @@ class Reader:
         if any("except" in one.links for one in clauses):
             for one in reading.statements:
                 one.qualifiers.add("excepted")
+                if one.kind in _OF_ALL_POINTS or "not" in one.qualifiers:
+                    one.guessed.add("place")
         return reading
 
     def _read(self, clause: Clause, opening: Token | None) -> list[Statement]:
@@ -132,6 +135,8 @@ class Reader:
         """What was not understood forbids support. If it may change the sense, it forbids both."""
         if not self._is_a_known_length(clause, statements):
             clause.tags.append("unsure")
+        if clause.take("share") and not (self._names.is_a_title or self._context.line.is_a_share):
+            clause.tags.append("unsure")  # The series' share of something is not the series.
         _drop_the_frame(clause, statements)
         unread = set(clause.tags) - _HARMLESS
         spots = clause.spots if statements or clause.has("is") else clause.figures()

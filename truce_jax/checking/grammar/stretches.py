@@ -48,7 +48,8 @@ def stretch(clause: Clause, context: Context) -> Iterator[Statement]:
     marks = clause.take_each(_MARKS) | ({"tight"} if swings else set())
     marks |= {"then"} if "then" in clause.links or context.latest else set()
     manner = clause.take("slightly", "much", "sharply")
-    base = context.spanned(clause, Statement(kind="level", qualifiers=marks, manner=manner))
+    base = Statement(kind="level", qualifiers=marks, manner=manner)
+    context.spanned(clause, base, inherits="with" in clause.links)
     level = _bounded(clause, levels[0]) if levels else None
     clause.take(*COPULAS, "every", "steadily", "about", "nearly", "all", "move", "several")
     if level and level.bound:

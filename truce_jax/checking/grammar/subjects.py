@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from truce_jax.checking.grammar.clauses import VERBS, Clause
 from truce_jax.checking.terms.figures import Figure
-from truce_jax.checking.terms.statements import OF_TABLES, Statement
+from truce_jax.checking.terms.statements import FIGURES, OF_TABLES, Statement
 from truce_jax.checking.words.lexicon import folded
 from truce_jax.checking.words.names import Names
 from truce_jax.checking.words.tokens import Token
@@ -115,10 +115,14 @@ class Subjects:
             self._counted = statement
         elif statement.kind in _WHOLE_TABLE:
             statement.series = self.series if self._is_named else ()
-        elif not self.series:
+        elif not self.series or (
+            self._is_table and statement.kind == "total" and not self._is_named
+        ):
             statement.reason = statement.reason or "which"
         else:
             statement.series, statement.than = self.series[:1], next(iter(self._than), None)
+            if self.series[1:] and any(getattr(statement, name) for name in FIGURES):
+                statement.reason = statement.reason or "which"  # It may be their sum, or one's own.
             self._last = statement
             return [statement, *(statement.having(series=(one,)) for one in self.series[1:])]
         self._last = statement

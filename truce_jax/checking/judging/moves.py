@@ -250,7 +250,7 @@ def largest(statement: Statement, line: Line) -> Outcome:
     truth = FALSE
     for first, last in [(own, own + 1), (rows[0], rows[-1])][: 1 + (len(rows) < len(scope))]:
         rivals = _changes(line, scope, last - first, SIGNS[way])
-        share = rivals[first - scope.start] / max(rivals.max(), 1e-300)
+        share = max(rivals[first - scope.start], 0) / max(rivals.max(), 1e-300)
         before, after = line.at(first), line.at(last)
         figures = (
             fit(stated.from_, before),

@@ -108,6 +108,10 @@ def extreme(statement: Statement, line: Line) -> Outcome:
     bounds = {"start": scope[0], "end": scope[-1]} if len(scope) <= line.last else {}
     shown = own if signed[own] == signed[top] else top
     outcome = Outcome(truth, (line.claim(kind, time=shown, value=line.at(shown), **bounds),))
+    if not truth and figure and statement.time and len(rows) > 1 and not statement.time.vague:
+        outcome = outcome._replace(
+            truth=min(figure.fit(line.at(own)), CLOSE)
+        )  # of that year alone?
     if truth == TRUE or "local" not in statement.qualifiers:
         return outcome
     if figure:

@@ -75,7 +75,8 @@ def _spans(statement: Statement, line: Line) -> Iterator[range]:
     starts = line.rows(start) if start else range(1)
     if after and after.value and not statement.start:
         starts = range(min(line.closest(after.value, starts)), starts.stop)
-    if start and not statement.start:  # It may begin after the point that the last move reached.
+    # It may begin just after the point that it is "since", or that the last move reached.
+    if start and (not statement.start or statement.qualifiers & {"since", "after"}):
         starts = range(starts.start, starts.stop + (len(starts) == 1))
     stops = [line.last + 1]
     if statement.end:

@@ -130,9 +130,9 @@ class Figure(Record):
 
     def _is_as_fine_as(self, found: float) -> bool:
         """Whether the value could have been written in full with this figure's digits."""
-        if self.hedge or self.place > self.digit or not (self.digit and math.isfinite(found)):
+        if self.hedge or not (self.place and math.isfinite(found)):
             return False
-        return abs(math.remainder(found, self.digit)) < 1e-6 * self.digit
+        return abs(math.remainder(found, self.place)) < 1e-6 * self.place
 
 
 def fit(figure: Figure | None, found: float) -> Truth:

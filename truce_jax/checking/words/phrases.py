@@ -50,6 +50,7 @@ before_figures = _rewriter(
     (r"(about a )(?=figure )", "a about"),
     (r"(figure (?:year )?(?:plus|and over|and aged) )(?!figure )", "unsure"),
     (r"(plus )", "and"),
+    (r"(the_series )", "named"),
     (r"(?:between|and|since|after|before) (on )(?=date |figure )", ""),  # "entre le 3 mai"
     (r"(otherwise )", "anew excepted"),
     (r"(spikes )", "spike several"),
@@ -111,7 +112,10 @@ after_times = _rewriter(
     (r"(of )(?=time to time )", "from"),  # "de 2010 à 2015"
     (r"(from )(?=time and time (?!to ))", "between"),
     (r"between time (to )(?=time )", "and"),
-    (r"to (time levels )", "unsure"),  # "back to 2004 levels"
+    (
+        r"(?<!higher )(?<!lower )to (?:its )?(time levels |levels (?:of |in )time )",
+        "unsure",
+    ),  # "back to 2004 levels"
     (r"(next )(?=time )", "after"),
     (r"(levels )", "it"),
     (r"same in time (in )(?=time )", "than"),

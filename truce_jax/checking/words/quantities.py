@@ -12,6 +12,7 @@ _SHARES = {"half": 50, "third": 100 / 3, "quarter_share": 25}
 _BOUNDS = {"above": "over", "below": "under"}
 _BEFORE_A_YEAR = tag_set("in since until after before year early mid late")
 _COUNTED = tag_set("rise fall drop jump dip spike peak trough")
+_ADJECTIVES = tag_set("word vague highest lowest")
 _NONE = Token("")
 
 
@@ -59,7 +60,7 @@ def _add_number(done: list[Token], token: Token, ahead: list[Token], line: Line)
             done.append(Token("duration", token.text, (figure.value, ahead[gap].tag)))
             return gap + 1 + (ahead[gap + 1].tag == "running")
         nouns = [one for one in ahead[:2] if one.tag in _COUNTED and one.text.endswith("s")]
-        nouns += [one for one in ahead[1:2] if one.tag in UNITS and ahead[0].tag == "word"]
+        nouns += [one for one in ahead[1:2] if one.tag in UNITS and ahead[0].tag in _ADJECTIVES]
         if nouns and figure.digit == 1 and figure.value < 10 and before not in ("to", "by", "of"):
             done.append(Token("vague", token.text))  # "two dips"
             return 0
