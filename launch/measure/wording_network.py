@@ -34,12 +34,11 @@ from truce_jax.checking.words.tokens import Tagger
 from truce_jax.model.inference import InferenceNetwork
 from truce_jax.model.spec import ModelSpec
 
-# Chosen by the development rows' cross-validated score.
+# These are judgements. No held-out row played a part in them.
 SIZE, STEPS, LEARNING_RATE, DROPOUT, WORD_DROPOUT = 32, 1200, 1e-2, 0.3, 0.1
 STEM = 5  # letters of a word that are kept
 NOISE = 0.1  # the chance that a label disagrees with the truth of the right program
 WRITERS_SHARE = 0.25  # of a batch
-# Judgements, which were not tuned.
 BATCH, FOLDS, CLAUSES, WORDS = 32, 4, 5, 24
 COMMON = 3  # A word needs so many series, or it would only name its own.
 PENALTY = 2  # A wrong verdict cancels so many right ones, when the thresholds are chosen.

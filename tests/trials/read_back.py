@@ -186,14 +186,15 @@ def shares(sentences: Iterable[CheckedSentence]) -> list[str]:
     counts = collections.Counter(one.verdict for one in sentences)
     verdicts = "supported", "contradicted", "unchecked"
     total = counts.total()
-    return [f"{total:,}", *(f"{counts[one] / total:.1%}" if total else "" for one in verdicts)]
+    parts = (f"{counts[one] / total:.1%}" if counts[one] else "none" for one in verdicts)
+    return [f"{total:,}", *parts]
 
 
 def main(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("sources", nargs="+", type=Path, help="files of series, or folders")
     parser.add_argument("--windows", type=int, default=1000)
     parser.add_argument("--tables", type=int, default=600)
-    parser.add_argument("--seed", type=int, default=1, help="the grammar was written with 0")
+    parser.add_argument("--seed", type=int, default=3, help="the grammar was written with others")
     options = parser.parse_args()
     paths, random = files_in(options.sources), np.random.default_rng(options.seed)
     kinds = {

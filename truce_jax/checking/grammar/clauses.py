@@ -177,11 +177,13 @@ def _stands_alone(part: Clause, tags: set[str], clauses: list[Clause]) -> bool:
         or "denial" in part.links
         or ("but" in part.links and clauses and clauses[-1].says("not"))
     )
-    only_dates = (
-        verbs == {"start"} and "time" in tags and "figure" not in tags
-    )  # "Starting in 2007,"
-    has_a_verb = verbs and not (gives_the_ends or (only_dates and not clauses))
-    return bool(has_a_verb or is_a_denial or "hearsay" in tags or part.links & {"cause", "except"})
+    only_dates = verbs == {"start"} and "figure" not in tags  # "Starting in 2007,"
+    has_a_verb = verbs and not (gives_the_ends or (only_dates and "time" in tags and not clauses))
+    is_a_point = (
+        not clauses and {"named", "figure", "time"} <= tags and part.tokens[0].tag != "from"
+    )
+    is_apart = "hearsay" in tags or part.links & {"cause", "except"}
+    return bool(has_a_verb or is_a_denial or is_a_point or is_apart)
 
 
 def _opens(part: Clause, tags: set[str], ahead: Clause) -> bool:
@@ -195,12 +197,10 @@ def _opens(part: Clause, tags: set[str], ahead: Clause) -> bool:
 
 def _is_unknown(part: Clause, tags: set[str], last: Clause) -> bool:
     """Its verb may be among the words that are not known, so it is no tail of the clause before."""
-    is_a_list = (
-        part.links <= {"and", "comma"} and last.tokens[-1:] and last.tokens[-1].tag in _NOUNS
-    )
-    return (
-        "word" in tags and not is_a_list and part.tokens[0].tag not in (*_ROLES, "figure", "time")
-    )
+    ends_in_a_noun = last.tokens[-1:] and last.tokens[-1].tag in _NOUNS
+    is_a_list = part.links <= {"and", "comma"} and ends_in_a_noun and "unsure" not in tags
+    is_a_tail = is_a_list or part.tokens[0].tag in (*_ROLES, "figure", "time")
+    return bool(tags & {"word", "unsure"}) and not is_a_tail
 
 
 def _opens_with_a_date(tokens: list[Token]) -> bool:

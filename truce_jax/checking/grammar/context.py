@@ -44,16 +44,8 @@ class Context:
             if spot.time and spot.time.value is None:
                 clause.reason, spot.time = "time", None
         for spot, following in itertools.pairwise(spots):
-            if following.role not in ("to", "until") or spot.role not in _POINTED:
-                continue
-            if spot.figure and following.figure:  # "de 5 à 7"
-                alike = spot.figure.unit == following.figure.unit or spot.time
-                starts = alike and spot.role in ("of", "") and following.behind != "comma"
-                starts = starts and (spot.role or spot.time or spot.behind not in WAYS)
-            else:
-                starts = spot.time and following.time and not (spot.figure or following.figure)
-                starts = starts and not spot.extreme and following.behind == "time"
-            spot.role = "from" if starts else spot.role
+            if following.role in ("to", "until") and _opens_a_pair(spot, following):
+                spot.role = "from"
 
     def leave(self, statements: list[Statement]) -> None:
         self.latest = statements[0] if statements else self.latest
@@ -89,6 +81,18 @@ class Context:
         elif not (statement.start or statement.time) and self.is_linked(clause):
             statement.after = self.reached
         return statement
+
+
+def _opens_a_pair(spot: Spot, following: Spot) -> bool:
+    """As in "de 5 à 7" and "2010 to 2015", and not in "it rose 5 to 7"."""
+    if spot.figure and following.figure:
+        alike = spot.time or spot.figure.unit == following.figure.unit
+        is_bare = not spot.role and (spot.time or spot.behind not in WAYS)
+        return bool(alike and (spot.role == "of" or is_bare) and following.behind != "comma")
+    are_times = spot.time and following.time and not (spot.figure or following.figure)
+    return bool(
+        are_times and spot.role in _POINTED and following.behind == "time" and not spot.extreme
+    )
 
 
 def _dated(clause: Clause) -> list[Spot]:

@@ -241,16 +241,14 @@ def _turn(first: Statement, second: Statement, *, is_next: bool) -> None:
 def _restate(move: Statement, clause: Clause, latest: Statement) -> None:
     """A move with no ends may only say more of the last statement."""
     marks, sized = move.qualifiers, move.is_sized()
-    describes = marks & _OF_THE_WHOLE or move.manner or clause.has("not")
-    if not (
-        clause.links <= {"comma", "with"} and (sized or (describes and "with" in clause.links))
-    ):
+    describes = "with" in clause.links and (marks & _OF_THE_WHOLE or move.manner)
+    if not (clause.links <= {"comma", "with"} and (sized or describes or clause.has("not"))):
         return
     if latest.kind == "value" and sized:
         move.time = latest.time  # "It was 5 in 2019, up 3%."
         marks.add("aside")
     elif latest.kind in (move.kind, "move") or (
-        latest.kind in ("rise", "fall") and ("a" in marks if sized else "a" not in marks)
+        latest.kind in ("rise", "fall") and (clause.has("not") or ("a" in marks) == sized)
     ):
         for name in _PLACE:
             setattr(move, name, getattr(latest, name))

@@ -61,7 +61,7 @@ def extreme(clause: Clause, context: Context) -> Iterator[Statement]:
     if context.is_narrowed and not (statement.start or statement.since or clause.has("its")):
         statement.guessed.add("place")
     if clause.has("exceed", "previous", "earlier"):
-        clause.reason = "wording"  # "It passed its earlier peak in 2022."
+        statement.guessed.add("kind")  # "It passed its earlier peak in 2022."
     if statement.value and clause.has("not") and not statement.time:
         clause.reason = "wording"  # "It has not reached its peak of 8 since."
     if times:  # "It was highest in 2012 and 2013."
@@ -154,7 +154,7 @@ def plain(clause: Clause, context: Context) -> Iterator[Statement]:
         yield one.having(qualifiers=marks - {"is_last"} if place else marks)
     if not bare:
         times = clause.take_times("", "and") if found else []
-        yield from (found[-1].having(time=when) for when in times)
+        yield from (found[-1].having(time=when) for when in times if not when.vague)
         return
     statement = Statement(kind="value", value=bare[0], qualifiers=marks)
     others = span(clause, statement, context.line)
@@ -163,6 +163,10 @@ def plain(clause: Clause, context: Context) -> Iterator[Statement]:
         marks.add(edge)
     elif not statement.whens() and (latest := context.latest) and "not" in latest.qualifiers:
         statement.time, is_said = latest.time, bool(latest.time)  # "not 5 in 2020, but 6"
+    elif (
+        not statement.whens() and "when" in clause.links and context.latest and context.latest.time
+    ):
+        statement.time = context.latest.time
     elif not statement.whens():
         statement.after = context.reached
         marks |= {"linked"} if context.latest else set()

@@ -109,6 +109,9 @@ class Reader:
             for statement in statements:
                 reading.statements += self._subjects.about(statement)
                 self._close(statement)
+        if lasting:  # "The fall was caused by..." and "For it to double, it would..."
+            for one in reading.statements:
+                one.guessed.update(() if one.whens() or one.to or one.value else ["place"])
         if any("except" in one.links for one in clauses):
             for one in reading.statements:
                 one.qualifiers.add("excepted")
@@ -149,7 +152,7 @@ class Reader:
         if self._subjects.absent and statements:
             reason = "series"
             reading.doubt(reason, self._subjects.absent)
-        elif unread & _CHANGES_THE_SENSE or foreign > (known + 3 if spared else 0):
+        elif unread & _CHANGES_THE_SENSE or foreign > 3 * spared:
             reason = "wording"
         says = statements or unread & {"unsure", "vague", *VERBS} or foreign or spots
         if says and (unread or spots or foreign > spared):
@@ -157,7 +160,7 @@ class Reader:
             reading.doubt("wording", " ".join(words))
         for one in statements:
             one.reason = one.reason or reason
-            if spots or unread & VERBS or "untimed" in unread:
+            if spots or unread & VERBS or "untimed" in unread or foreign > spared + 2:
                 one.guessed.add("kind")
 
     def _is_a_known_length(self, clause: Clause, statements: list[Statement]) -> bool:

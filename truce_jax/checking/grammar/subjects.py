@@ -41,8 +41,8 @@ class Subjects:
         self._count, self._is_counted, self._links = count or self._count, bool(count), clause.links
         named = [one.value for one in clause.tokens if one.tag == "name"]
         parts = [folded(one.text) for one in clause.tokens if one.tag == "named"]
-        if self._is_table and not named and (number := self._names.meant_by(parts)) is not None:
-            named = [number]
+        if self._is_table and parts and not named:
+            named = self._names.meant_by(parts)
         if foreign := self._foreign(clause, opening, is_named=bool(named or parts)):
             self.absent = " ".join(one.text for one in foreign)
         elif named or parts:

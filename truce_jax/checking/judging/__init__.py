@@ -102,22 +102,18 @@ class Judge:
 
     def _a_wrong_point(self, statement: Statement) -> Outcome | None:
         """A figure may be wrong for its own date, though the rest of the claim cannot be run."""
-        if (
-            "not" in statement.qualifiers
-            or statement.kind not in _HAVE_POINTS
-            or not statement.series
-        ):
+        if "not" in statement.qualifiers or not statement.series:
             return None
-        for name, when in (
-            ("from_", statement.start),
-            ("to", statement.end),
-            ("value", statement.time),
-        ):
-            if when and getattr(statement, name) and name not in statement.guessed:
-                point = Statement(kind="value", time=when, value=getattr(statement, name))
-                with contextlib.suppress(Unchecked):
-                    outcome = best(_by_each_period(point, self._lines[statement.series[0]]))
-                    if not outcome.truth:
+        line = self._lines[statement.series[0]]
+        points = {"from_": statement.start, "to": statement.end, "value": statement.time}
+        for name, when in points.items():
+            if not (when and (figure := getattr(statement, name))) or name in statement.guessed:
+                continue
+            with contextlib.suppress(Unchecked):
+                is_a_point = statement.kind == "value" and line.may_have(line.own(figure))
+                if is_a_point or statement.kind in _HAVE_POINTS:
+                    point = Statement(kind="value", time=when, value=figure)
+                    if not (outcome := best(_by_each_period(point, line))).truth:
                         return outcome
         return None
 

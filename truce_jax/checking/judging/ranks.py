@@ -29,7 +29,8 @@ def by_level(statement: Statement, tables: Tables) -> Outcome:
     is_a_move = kind in ("rise", "fall") and not statement.qualifiers & {"higher", "lower"}
     if kind not in _SIDES or is_a_move:
         raise Unchecked("wording")
-    if not share_a_unit([table.series[number] for number in (own, *rivals)], alike=True):
+    pair = [table.series[own], table.series[rivals[0]]]
+    if not (tables.share_a_unit if statement.than is None else share_a_unit(pair, alike=True)):
         raise Unchecked("unit")
     columns = tables.columns(statement)
     if kind == "overtake":

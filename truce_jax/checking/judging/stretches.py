@@ -181,28 +181,29 @@ def within(statement: Statement, line: Line, rows: range) -> Outcome:
     for sign, figure in ((1, statement.low), (-1, statement.high)):
         if figure is None:
             continue
-        edge = sign * (quantiles(sign * values, 0.25)[0] if mostly else (sign * values).min())
-        rough = (
-            figure if figure.hedge or figure.place <= figure.digit else figure.having(hedge="about")
-        )
-        if figure.bound:
-            kept = figure.fit(edge)
-        else:
-            kept = (
-                TRUE
-                if sign * (edge - figure.value) >= 0
-                else max(figure.fit(edge), min(rough.fit(edge), CLOSE))
-            )
-            reached = figure.fit(line.at(line.closest(figure, rows)[0]))
-            if (
-                "tight" in marks and reached < TRUE
-            ):  # A round bound is a frame, and an exact one a value.
-                kept = min(kept, TRUE if rough is not figure or figure.hedge else reached)
-        truth = min(truth, kept)
+        edges = quantiles(sign * values, 1 - MOSTLY, 0.4) if mostly else [(sign * values).min()] * 2
+        surely, perhaps = (_keeps_to(figure, sign, sign * edge) for edge in edges)
+        truth = min(truth, max(surely, min(perhaps, CLOSE)))
+        if "tight" in marks and not (mostly or _is_a_frame(figure)):
+            truth = min(truth, figure.fit(line.at(line.closest(figure, rows)[0])))
     if statement.count:
         off = abs(statement.count.value - count_waves(values))
         truth = min(truth, Truth.of(not off, off < statement.count.value))
     return Outcome(truth, (bounds,))
+
+
+def _is_a_frame(bound: Figure) -> bool:
+    """A round bound may only frame the values. An exact one is one of them."""
+    return bool(bound.hedge) or bound.place > bound.digit
+
+
+def _keeps_to(bound: Figure, sign: int, edge: float) -> Truth:
+    if bound.bound:
+        return bound.fit(edge)
+    if sign * (edge - bound.value) >= 0:
+        return TRUE
+    roughly = bound.having(hedge="about").fit(edge) if _is_a_frame(bound) else FALSE
+    return max(bound.fit(edge), min(roughly, CLOSE))
 
 
 @_over_its_span

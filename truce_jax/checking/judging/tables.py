@@ -10,6 +10,7 @@ from narrative.claims import comparisons as claims
 from narrative.claims.series import Value
 from narrative.data.alignment import Table, align
 from narrative.data.series import Series
+from narrative.data.units import share_a_unit
 from truce_jax.captioning.comparison.noticing import Detector
 from truce_jax.captioning.comparison.totals import total_in
 from truce_jax.checking.terms.lines import Line, Unchecked
@@ -42,6 +43,10 @@ class Tables:
         if self._table is None:
             raise Unchecked("time")
         return self._table
+
+    @functools.cached_property
+    def share_a_unit(self) -> bool:
+        return share_a_unit(self.table.series, alike=True)
 
     @functools.cached_property
     def detector(self) -> Detector:

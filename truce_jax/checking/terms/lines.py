@@ -156,6 +156,11 @@ class Line:
             best = best[np.linspace(0, len(best) - 1, most).astype(int)]
         return [rows.start + row for row in best.tolist()]
 
+    def may_have(self, figure: Figure) -> bool:
+        """Whether a figure has three digits or more, and is of the same size as its values."""
+        is_long = not figure.hedge and abs(figure.value) >= 100 * figure.place
+        return is_long and self.low - abs(self.low) / 2 <= figure.value <= 1.5 * abs(self.high)
+
     def has(self, figure: Figure) -> bool:
         """Whether a figure of four digits or more is one of its values."""
         is_long = not figure.hedge and abs(figure.value) >= 1000 * figure.place
@@ -194,7 +199,7 @@ class Line:
         if is_other or (figure.unit == "%" and is_a_count):
             raise Unchecked("unit")
         size = size or max(self.high, -self.low)
-        factors = [10.0**-self.power] if figure.power or not self.power else [1, 10.0**-self.power]
+        factors = [10.0**-self.power, 1] if figure.power else [1, 10.0**-self.power]
         if figure.unit in ("%", "points") and "%" not in unit and max(self.high, -self.low) <= 1:
             factors = [0.01, 1]
         elif figure.power and not self.power:

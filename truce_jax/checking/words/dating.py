@@ -1,6 +1,7 @@
 """Makes a sentence's dates and durations into times, filling in what earlier ones have said."""
 
 import itertools
+import re
 
 from truce_jax.checking.terms.lines import Line
 from truce_jax.checking.terms.times import PARTS, SECONDS, Parts, When, moment, moved
@@ -144,6 +145,8 @@ class Dating:
             if second.tag in ("slash", "or") or is_one_time:
                 return 3, earlier.through(when).having(vague=True)
             if _is_the_span_of_a_spike(done):
+                if done[-5].tag == "time":  # The hours already have their day.
+                    del done[-6:-4]
                 done[-4] = Token("in")
                 return 3, earlier.through(when).having(vague=True)
             if _is_the_span_of_a_mean(done):
@@ -234,8 +237,8 @@ def _is_the_span_of_a_mean(done: list[Token]) -> bool:
 def _is_the_span_of_a_spike(done: list[Token]) -> bool:
     """As in "it dipped to 5 from 1 AM to 3 AM"."""
     tags = [one.tag for one in done[-30:] if one.tag != "named"]
-    is_spanned = tags[-6:-1] in (["to", "figure", role, "time", "to"] for role in ("from", "of"))
-    return is_spanned and not {"spike", "dip"}.isdisjoint(tags)
+    is_spanned = re.search(r"to figure (on time )?(from|of) time to time$", " ".join(tags))
+    return bool(is_spanned) and not {"spike", "dip"}.isdisjoint(tags)
 
 
 def _same_part(done: list[Token], year: When) -> When | None:

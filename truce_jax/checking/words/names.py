@@ -28,6 +28,10 @@ class Names:
         units = [self._words(unit) for unit in {one.unit or "" for one in series}]
         self.words, self.units = set().union(*spelt), set().union(*units)
         self.pairs = {pair for words in (*spelt, *units) for pair in itertools.pairwise(words)}
+        bracketed = (words[len(own) :] for words, own in zip(spelt, short, strict=True))
+        self.of_units = {
+            pair for words in (*units, *bracketed) for pair in itertools.pairwise(words)
+        }
         self._of = [set(map(_singular, words)) for words in spelt]
         self._exact = set().union(*self._of, self.units)
         self._stems, self._common = set[str](), list[str]()
@@ -75,11 +79,11 @@ class Names:
         """A series with no name goes by the first that the text gives it."""
         self._stems, self.nameless = set(map(_stem, words)), False
 
-    def meant_by(self, words: Sequence[str]) -> int | None:
-        """The one series of a table whose name has all these words."""
+    def meant_by(self, words: Sequence[str]) -> list[int]:
+        """The one series of a table whose name has all these words, or none."""
         wanted = {_singular(word) for word in words if word not in self.units}
         fitting = [number for number, own in enumerate(self._of) if wanted and wanted <= own]
-        return fitting[0] if len(fitting) == 1 else None
+        return fitting if len(fitting) == 1 else []
 
 
 def _before_a_bracket(words: list[str]) -> list[str]:

@@ -53,6 +53,12 @@ class Tagger:
                 token = Token("named", text, tag)
             elif stop > place + 1:
                 token = Token(tag, text)
+            elif (
+                before == "named"
+                and text.isdigit()
+                and (words[place - 1], words[place]) in self._names.of_units
+            ):
+                token = Token("named", text)  # the year of "constant 2015 US$"
             elif atoms[place].lastgroup == "number":
                 token = self._number(atoms[place], text, before)
             elif (count := self._lexicon.folds.get(words[place])) is not None:
