@@ -94,8 +94,8 @@ def test_our_own_texts_read_back_and_altered_ones_do_not(shared_data):
     assert sum(one.verdict == "contradicted" for one in altered) >= 0.95 * len(altered)
 
 
-def test_the_development_sentences_keep_their_published_scores(shared_data):
-    rows = [one for one in checked_sentences.rows_in(shared_data / "sentences") if not one.held_out]
+def test_the_labelled_sentences_keep_their_published_scores(shared_data):
+    rows = checked_sentences.rows_in(shared_data / "sentences")
     published = {"chocolate": (73, 7, 14, 37), "tsver": (84, 0, 7, 50), "vistext": (66, 5, 11, 44)}
     for source, (caught, missed, accused, supported) in published.items():
         own = [one for one in rows if one.source == source]

@@ -23,7 +23,7 @@ VERBS = tag_set(
 _LINKS = tag_set("comma and but with when then anew except cause denial")
 _ROLES = tag_set("from to until by at in on of between since after before than past")
 _STRONG = tag_set("from to by than between past until")  # "Of" does not replace these.
-_AFTER_AT = ("quarter", "half", "hour", "minute", "second", "row")  # "à 15 h" is not "to 3 PM".
+AFTER_AT = ("quarter", "half", "hour", "minute", "second", "row")  # "à 15 h" is not "to 3 PM".
 _NOUNS = ("word", "named")
 _WEAK = tag_set("in on of at") | {""}
 
@@ -145,6 +145,8 @@ def _parts(tokens: list[Token]) -> Iterator[Clause]:
         lacks_a_comma = before in ("time", "figure") and any(
             tag in group and not seen.isdisjoint(group) for group in (WAYS, EXTREMES)
         )
+        follows_a_record = tag in WAYS and "time" in seen and seen & {"highest", "lowest"}
+        breaks = breaks or bool(follows_a_record and not seen & WAYS.keys() and "is" in seen)
         if part.tokens and (breaks or (lacks_a_comma and _may_open(tag, part))):
             yield part
             part, seen = Clause(set() if is_a_link else {"comma"}, []), set()
@@ -182,7 +184,7 @@ def _stands_alone(part: Clause, tags: set[str], clauses: list[Clause]) -> bool:
     is_a_point = (
         not clauses and {"named", "figure", "time"} <= tags and part.tokens[0].tag != "from"
     )
-    is_apart = "hearsay" in tags or part.links & {"cause", "except"}
+    is_apart = "hearsay" in tags or part.links & {"cause", "except"} or (clauses and "not" in tags)
     return bool(has_a_verb or is_a_denial or is_a_point or is_apart)
 
 
@@ -265,7 +267,7 @@ class _Filler:
         waiting = self._earliest(lambda one: one.time is None)
         ends_a_span = last.time and not last.figure and not last.extreme
         unit = token.value.unit if token.tag == "time" and token.value else None
-        is_at = self._role == "to" and not ends_a_span and unit in _AFTER_AT
+        is_at = self._role == "to" and not ends_a_span and unit in AFTER_AT
         if self._role == "on" and last.behind in ("higher", "lower") and unit != "day":
             self._role = "than"  # "down 29% on November"
         if waiting and (self._role in (*_WEAK, "by") or is_at):

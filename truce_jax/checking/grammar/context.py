@@ -4,7 +4,7 @@ import dataclasses
 import itertools
 from collections.abc import Iterator
 
-from truce_jax.checking.grammar.clauses import WAYS, Clause, Spot
+from truce_jax.checking.grammar.clauses import AFTER_AT, WAYS, Clause, Spot
 from truce_jax.checking.terms.lines import Line
 from truce_jax.checking.terms.statements import Reached, Statement
 from truce_jax.checking.terms.times import When
@@ -112,7 +112,7 @@ def span(clause: Clause, statement: Statement, line: Line) -> list[Times]:
     times, spans = clause.take_times(*_POINTED), list[Times]()
     if (starts or statement.start) and (ends or statement.end):
         times = [one for one in times if not one.vague]  # "at first, from 2006 to 2008"
-    if ends and not starts and roles <= {"to", *_POINTED}:
+    if ends and not starts and roles <= {"to", *_POINTED} and ends[0].unit in AFTER_AT:
         times, ends = ends + times, []  # "au premier trimestre"
     if starts and times and starts[0].unit in ("hour", "minute", "second"):
         times = times[times[0].start <= starts[0].start :]  # "on 3 May from 6 AM to 9 AM"
@@ -125,6 +125,8 @@ def span(clause: Clause, statement: Statement, line: Line) -> list[Times]:
         elif parts:
             starts, ends = [parts[0][0]], [parts[0][1]]
             spans = [{"start": start, "end": end} for start, end in parts[1:]]
+            if any(one[1].start > other[0].stop for one, other in itertools.pairwise(parts)):
+                statement.guessed.add("place")  # One lies within the other.
     for own, given in ((statement.start, starts), (statement.end, ends)):
         if own and given and own != given[0]:
             statement.guessed.add("kind")

@@ -54,6 +54,7 @@ def move(clause: Clause, context: Context) -> Iterator[Statement]:
         if is_the_start and not when:
             marks.add("from_peak" if EXTREMES[str(spot.extreme)] > 0 else "from_low")
         found = record(clause, context, spot, when).having(since=since)
+        found.guessed.update(() if spot.when or spot.figure else ["place"])
         if when or spot.figure:
             yield found
     for spot in further:

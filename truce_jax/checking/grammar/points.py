@@ -170,7 +170,7 @@ def plain(clause: Clause, context: Context) -> Iterator[Statement]:
     elif not statement.whens():
         statement.after = context.reached
         marks |= {"linked"} if context.latest else set()
-    if found or not (is_said or statement.whens()):
+    if found or "before" in statement.qualifiers or not (is_said or statement.whens()):
         statement.guessed.add("kind")
     clause.reason = clause.reason or ("wording" if len(bare) > 1 else None)
     yield from at_each(statement, others)

@@ -159,9 +159,11 @@ class Reader:
             words = [one.text for one in clause.tokens if one.tag in unread or one.tag == "word"]
             reading.doubt("wording", " ".join(words))
         for one in statements:
-            one.reason = one.reason or reason
-            if spots or unread & VERBS or "untimed" in unread or foreign > spared + 2:
+            one.reason, most = one.reason or reason, 0 if "not" in one.qualifiers else spared + 2
+            if spots or unread & VERBS or "untimed" in unread or foreign > most:
                 one.guessed.add("kind")
+            elif foreign or spared:
+                one.guessed |= _strays(one, self._context.line)
 
     def _is_a_known_length(self, clause: Clause, statements: list[Statement]) -> bool:
         """A duration is passed over if it is about as long as what the statements span."""
@@ -175,6 +177,19 @@ class Reader:
             if not one.time
         )
         return all(abs(length[0] * unit - one) <= max(0.2 * one, 1.1 * unit) for one in spans)
+
+
+def _strays(statement: Statement, line: Line) -> set[str]:
+    """A small count that is far from any value is likely an age, a rank or a slip."""
+    fields = {"value": "kind", "from_": "from_", "to": "to"}
+    return {
+        guess
+        for name, guess in fields.items()
+        if (figure := getattr(statement, name))
+        and figure.digit == 1
+        and not (figure.unit or figure.hedge)
+        and 0 < figure.value < min(100, line.low / 3)
+    }
 
 
 def _quotes_a_point(clause: Clause) -> bool:

@@ -43,7 +43,7 @@ def stretch(clause: Clause, context: Context) -> Iterator[Statement]:
         levels, bounds = levels + bounds, []
     if clause.take("there") and context.reached and context.reached.value:
         levels = [context.reached.value.having(hedge="about")]
-    if len(levels) > 1 or len(bounds) > 2 or is_half_a_range:
+    if len(levels) > 1 or len(bounds) > 2 or is_half_a_range or (bounds and clause.has("mean")):
         clause.reason = "wording"
     marks = clause.take_each(_MARKS) | ({"tight"} if swings else set())
     marks |= {"then"} if "then" in clause.links or context.latest else set()

@@ -43,7 +43,8 @@ class Judge:
         if statement.reason:
             raise Unchecked(statement.reason)
         denied = "not" in statement.qualifiers
-        if denied and (statement.manner or statement.period) and statement.kind != "standing":
+        is_vague = statement.kind == "swings" or statement.manner or statement.period
+        if denied and is_vague and statement.kind != "standing":
             raise Unchecked("wording")  # What is denied in "it did not rise steadily"?
         outcome = best(self._readings(statement))
         outcome = outcome._replace(truth=Truth(2 - outcome.truth)) if denied else outcome

@@ -158,7 +158,7 @@ def _unplaced(move: Statement, line: Line) -> Sides:
         yield from _onwards(move, line, starts, whole=False)
         if "when" in marks:  # "until 2009, when it fell"
             yield from _during(move, line, after.when)
-    elif "start" not in marks and (marks & {"overall", "trending"} or not is_a_part):
+    elif not marks & {"start", "several"} and (marks & {"overall", "trending"} or not is_a_part):
         yield [point(line, 0)], last
         if move.is_sized() and line.last:
             yield [point(line, line.last - 1)], last

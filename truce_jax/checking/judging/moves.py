@@ -37,7 +37,11 @@ def move(statement: Statement, line: Line) -> Outcome:
 
 def _judged(statement: Statement, line: Line, start: End, end: End) -> Outcome:
     sign, change, marks = SIGNS[statement.kind], end.value - start.value, statement.qualifiers
-    truth = min(start.truth, end.truth, size_fit(statement, line, start.value, end.value))
+    size = size_fit(statement, line, start.value, end.value)
+    if not size and statement.to and statement.to.hedge:  # It may be of levels that were rounded.
+        ends = (end.value + statement.to.place * off / 4 for off in range(-4, 5))
+        size = min(max(size_fit(statement, line, start.value, one) for one in ends), CLOSE)
+    truth = min(start.truth, end.truth, size)
     found = shown(statement, line, *sorted((start, end)))
     if "incomplete" in marks and end.last != line.last:
         truth = FALSE
@@ -171,7 +175,8 @@ def _pace(move: Statement, line: Line, start: End, end: End) -> Truth:
     def holds(word: str | None) -> bool:
         return any(word and claim.having(manner=word, previous=row).holds() for row in earlier)
 
-    return Truth.of(holds(move.manner), not holds(_OPPOSITES.get(str(move.manner))))
+    has_no_base = move.manner in ("faster", "slower") and not move.previous
+    return Truth.of(holds(move.manner), has_no_base or not holds(_OPPOSITES.get(str(move.manner))))
 
 
 def _steps(statement: Statement, line: Line) -> Iterator[Outcome]:
@@ -195,6 +200,8 @@ def _steps(statement: Statement, line: Line) -> Iterator[Outcome]:
                 _is_typical(new, line.values[row:]),
             )
             yield Outcome(min(truth, size_fit(statement, line, *levels)), (step,))
+        if later - row <= MOST_ROWS and new.fit(levels[1]) == TRUE and old:  # It took a few points.
+            yield _judged(statement, line, point(line, before), point(line, later, CLOSE))
 
 
 def _is_typical(figure: Figure | None, values: np.ndarray) -> Truth:

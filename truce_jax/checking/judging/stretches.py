@@ -141,7 +141,9 @@ def level(statement: Statement, line: Line, rows: range) -> Outcome:
     if figure is None:
         return Outcome(flat, (bounds,))
     sorted_middle = np.partition(values, (len(values) - 1) // 2).item((len(values) - 1) // 2)
-    centred = max(map(figure.fit, (middle, sorted_middle, float((values / len(values)).sum()))))
+    mean = float((values / len(values)).sum())
+    centres = middle, sorted_middle, mean, values.item(np.abs(values - mean).argmin())
+    centred = max(map(figure.fit, centres))
     inner = quantiles(values, 0.4, 0.6)
     centred = max(
         centred, Truth.of(inner[0] <= figure.value <= inner[1], lower <= figure.value <= upper)

@@ -1,7 +1,7 @@
 """Rewrites the tags whose sense depends on their neighbours.
 
 Each rule is a pattern over a sentence's tags, which each end in a space, and the tags that take the
-place of its group.
+place of its group. A last "=" keeps the group after them.
 """
 
 import re
@@ -11,6 +11,7 @@ from truce_jax.checking.words.tokens import Token
 
 _MANNER = "(?:sharply|much|slightly|steadily|steady|slowly)"
 _NO_DURATION = "(?=figure (?!year |month |week |day ))"
+_WAY = "(?:rise|fall|drop|dip|jump|spike)"
 _PERIOD = "(?:year|month|week|day)"
 _THAN = "(?=(?:(?:word|named|it|in|time) ){0,9}than )"
 
@@ -31,7 +32,8 @@ def _rewriter(*rules: tuple[str, str]) -> Callable[[list[Token]], list[Token]]:
             for found in reversed(whole):
                 start, stop = (line.count(" ", 1, place) for place in found.span(1))
                 text = " ".join(token.text for token in tokens[start:stop])
-                tokens[start:stop] = [Token(tag, text) for tag in tags]
+                kept = tokens[start:stop] if "=" in tags else []
+                tokens[start:stop] = [Token(tag, text) for tag in tags if tag != "="] + kept
             line = "" if whole else line
             present.update(tags)
         return tokens
@@ -76,7 +78,10 @@ before_figures = _rewriter(
     (r"end (lower )(?=comma at )", "trail"),
     (r"(only )(?=figure |slightly |a |about |by |to |is |reach |rise |fall )", ""),
     (r"(only )", "vague"),
-    (r"(?:rise|fall|drop|dip|jump) (twice |figure times )(?!higher |lower |as_far_as )", "unsure"),
+    (rf"{_WAY} (?:{_MANNER} )?(twice |figure times )(?!higher |lower |as_far_as )", "unsure"),
+    (r"((?:rise|jump) and (?:fall|drop|dip) |(?:fall|drop|dip) and rise )(?!to |by )", "unsure"),
+    (r"(peak of )(?=word )", "unsure"),  # "at the peak of the crisis"
+    (r"(figure dash figure aged )", "word"),
     (r"(times )", "fold"),
     (r"figure percent (of name )", "unsure"),  # a share of its total
     (r"(?:higher|lower|more|less|faster|slower|same|fold) (?:\w+ ){0,4}(que )", "than"),
@@ -120,7 +125,7 @@ after_times = _rewriter(
     (r"(levels )", "it"),
     (r"same in time (in )(?=time )", "than"),
     (r"(same_as )", "same than"),
-    (r"(overall )(?=time to time )", "overall from"),
+    (r"(?:overall|duration) (time )(?=to time )", "from ="),
     (r"(in )(?=time to time )", "from"),
     (r"(above )", "higher than"),
     (r"(below )", "lower than"),

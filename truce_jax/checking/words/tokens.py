@@ -12,7 +12,7 @@ from truce_jax.checking.words.names import Names
 
 MAY_BE_A_YEAR = re.compile(r"[12]\d{3}")
 _BASE_OF_A_RATE = re.compile(r"10{0,2}(?:[.,\s]?0000?)+|100")
-_RUNS_ON = re.compile(r"[.,]\d")
+_RUNS_ON = re.compile(r"[.,]\d|, 000")
 _IN_A_NAME = ("named", "word", "dash")
 # These keep their sense in any name. Other words lose it, as "growth" does in "GDP growth".
 _GRAMMAR = tag_set("from to until by at in during on of between since after a is than year per")
