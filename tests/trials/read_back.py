@@ -194,7 +194,7 @@ def main(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("sources", nargs="+", type=Path, help="files of series, or folders")
     parser.add_argument("--windows", type=int, default=1000)
     parser.add_argument("--tables", type=int, default=600)
-    parser.add_argument("--seed", type=int, default=3, help="the grammar was written with others")
+    parser.add_argument("--seed", type=int, default=10, help="the grammar was written with others")
     options = parser.parse_args()
     paths, random = files_in(options.sources), np.random.default_rng(options.seed)
     kinds = {

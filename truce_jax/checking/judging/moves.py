@@ -209,7 +209,10 @@ def _is_typical(figure: Figure | None, values: np.ndarray) -> Truth:
     widths = np.unique(np.geomspace(1, len(values), 24).astype(int)).tolist()
     places = ([(width - 1) // 2, width // 2] for width in widths)
     middles = (np.partition(values[: sum(two) + 1], two)[two] for two in places)
-    return max(fit(figure, float(one)) for pair in middles for one in (*pair, pair.mean()))
+    found = [float(one) for pair in middles for one in (*pair, pair.mean())]
+    near = found[: len(found) // 2]  # A level that ends between two widths lies among these.
+    is_among = figure and near and min(near) <= figure.value <= max(near)
+    return max(*(fit(figure, one) for one in found), Truth.of(False, is_among))
 
 
 def at_any_step(statement: Statement, line: Line) -> Outcome:

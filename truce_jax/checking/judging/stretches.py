@@ -129,7 +129,7 @@ def _without_spikes(statement: Statement, line: Line, rows: range) -> tuple[np.n
 def level(statement: Statement, line: Line, rows: range) -> Outcome:
     """With a figure, that must be its middle. Without, it must be flat."""
     (values, bounds), figure = _bounds(line, rows), statement.value
-    low, lower, middle, upper, high = quantiles(values, 0.05, 0.35, 0.5, 0.65, 0.95)
+    low, lower, middle, upper, high = quantiles(values, 0.05, 0.42, 0.5, 0.58, 0.95)
     near = np.count_nonzero(np.abs(values - middle) <= NEAR * line.height * 1.01) >= (
         NEARLY_ALL - _SPARED
     ) * len(values)
@@ -144,10 +144,7 @@ def level(statement: Statement, line: Line, rows: range) -> Outcome:
     mean = float((values / len(values)).sum())
     centres = middle, sorted_middle, mean, values.item(np.abs(values - mean).argmin())
     centred = max(map(figure.fit, centres))
-    inner = quantiles(values, 0.4, 0.6)
-    centred = max(
-        centred, Truth.of(inner[0] <= figure.value <= inner[1], lower <= figure.value <= upper)
-    )
+    centred = max(centred, Truth.of(False, lower <= figure.value <= upper))
     claim = line.claim(Level, start=rows[0], end=rows[-1], value=sorted_middle)
     holds = bool(centred) and claim.holds()
     fitting = min(map(figure.having(hedge="about").fit, (low, high)))
