@@ -96,6 +96,7 @@ def test_the_files_that_it_names_exist(page):
     assert sorted(path for path in paths if not (ROOT / path).exists()) == []
 
 
-def test_the_example_of_claims_runs():
-    found = doctest.testfile(str(ROOT / "docs/architecture.md"), False, encoding="utf-8")
+@pytest.mark.parametrize("name", ["architecture.md", "checking.md"])
+def test_its_example_runs(name):
+    found = doctest.testfile(str(ROOT / "docs" / name), False, encoding="utf-8")
     assert found.attempted and not found.failed

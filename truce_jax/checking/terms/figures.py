@@ -1,6 +1,6 @@
 """A figure as it is written, and how far from it the data may lie.
 
-docs/checking.md states the rule. Its shares are judgements, checked on the development sentences.
+docs/checking.md states the rule. Its shares are judgements, checked on labelled sentences.
 """
 
 import dataclasses
