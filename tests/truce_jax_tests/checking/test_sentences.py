@@ -75,6 +75,17 @@ def test_a_name_with_a_full_stop_does_not_end_its_sentence():
     assert told.sentences[0].verdict == "supported"
 
 
+def test_a_day_takes_its_month_from_the_next_date():
+    orders = pd.Series([5, 6, 9, 9, 9, 4], pd.date_range("2024-03-01", periods=6), name="Orders")
+    told = check(orders, "Orders rose from 1 to 3 March. They were flat between 3 and 5 March.")
+    assert told.verdict == "supported"
+
+
+def test_an_empty_series_decides_only_that_it_is_empty():
+    told = check([np.nan, np.nan], "The series has no data. It has no data for 3 years and rose.")
+    assert [one.verdict for one in told.sentences] == ["supported", "unchecked"]
+
+
 def test_a_place_is_not_taken_for_one_that_is_spelt_alike():
     options = {"times": [2019, 2020], "name": "Unemployment rate, Australia"}
     assert check([5, 6], "Unemployment in Australia fell.", **options).verdict == "contradicted"

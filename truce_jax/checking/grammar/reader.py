@@ -79,8 +79,12 @@ class Reader:
     def _sentence(self, sentence: str) -> Reading:
         if sentence.rstrip("\"'”») \xa0").endswith("?"):
             return Reading([], "forecast")
-        if self._longest.last < 0 and "empty" not in [one.tag for one in self._tag(sentence)]:
-            return Reading([], "time")
+        if self._longest.last < 0:
+            says = {one.tag for one in self._tag(sentence)} - {"name", "the_series", "it"}
+            is_true = says == {"empty"}
+            return (
+                Reading([Statement(kind="empty", series=(0,))]) if is_true else Reading([], "time")
+            )
         tokens, reading, lasting = self.tokens(sentence), Reading(), None
         if all(one.tag in _SMALL_TALK for one in tokens):
             return reading

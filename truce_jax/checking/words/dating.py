@@ -62,6 +62,10 @@ class Dating:
                 if is_its_hour and joins:
                     done[-2:] = [Token("date", token.text, (dated[0] | timed[0], timed[1]))]
                     continue
+            if _is_a_bare_day(done, token):
+                done[-2] = Token(
+                    "date", other.text, (token.value[0] | {"day": int(other.text)}, "day")
+                )
             is_short = token.tag == "figure" and len(token.text) <= 2 and token.text.isdigit()
             is_yearly = self._line.series.resolution == "year"
             if token.tag == "date" and is_yearly and token.text[4:-2] in ("-", "–"):
@@ -176,6 +180,17 @@ class Dating:
         if length and second.tag == "last":
             return 2, whole.having(start=moved(whole.stop, length[1], -length[0]))
         return 0, None
+
+
+def _is_a_bare_day(done: list[Token], date: Token) -> bool:
+    """As the 7 of "from 7 to 9 March"."""
+    role, day, link = [_NONE, _NONE, _NONE, *done[-3:]][-3:]
+    is_spanned = role.tag in ("from", "between", "of", "on") and link.tag in ("to", "and", "dash")
+    if not (is_spanned and day.tag == "figure" and day.text.isdigit() and date.tag == "date"):
+        return False
+    return bool(
+        date.value and date.value[1] == "day" and 0 < day.value.value < date.value[0]["day"]
+    )
 
 
 def _year(digits: str) -> Token:
