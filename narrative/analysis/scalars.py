@@ -19,6 +19,12 @@ def median(values: np.ndarray) -> float:
     return quantiles(values, 0.5)[0]
 
 
+def lower_median(values: np.ndarray) -> float:
+    """Always one of the values."""
+    middle = (len(values) - 1) // 2
+    return np.partition(values, middle).item(middle)
+
+
 def least(values: np.ndarray) -> float:
     return values.item(values.argmin())
 

@@ -134,9 +134,14 @@ class Reversal(Count):
     count: int
 
     def holds(self) -> bool:
-        rows = self.held / (2 if self.pattern == "peak" else -2)  # Halves cannot overflow.
-        turned = [row.max() - max(row[0], row[-1]) > LEAST_RETURN * np.ptp(row) for row in rows]
-        return (self.count, self.of) == (sum(turned), len(turned))
+        turned = reversed_at(self.pattern, self.held)
+        return (self.count, self.of) == (int(turned.sum()), len(turned))
+
+
+def reversed_at(pattern: str, held: np.ndarray) -> np.ndarray:
+    """Whether each row went to a "peak" or a "low", and came most of the way back."""
+    rows = held / (2 if pattern == "peak" else -2)  # Halves cannot overflow.
+    return rows.max(1) - rows[:, [0, -1]].max(1) > LEAST_RETURN * np.ptp(rows, axis=1)
 
 
 class Turn(Count):

@@ -16,8 +16,7 @@ from narrative.language import Dates, Figures, Phrase, Phrasebook, Verbatim
 from narrative.writing.cycles import part_of_cycle
 from narrative.writing.sentences import Level, Mark, Sentence, Span
 from narrative.writing.writer import Writer
-
-_PERIODS = {"year": "Y", "quarter": "3M", "month": "M", "day": "D", "minute": "h"}  # numpy's units
+from truce_jax.checking.terms.lines import NUMPY_UNITS
 
 
 class CorrectionWriter(Writer):
@@ -68,7 +67,8 @@ class CorrectionWriter(Writer):
         series, figure = claim.series, self.figure(claim.series, claim.at(row), *others)
         place = place_of(series, row)
         if series in self._periods:
-            after = place.astype(f"M8[{_PERIODS[series.resolution]}]") + 1
+            period = "hour" if series.resolution == "minute" else series.resolution
+            after = place.astype(f"M8[{NUMPY_UNITS[period]}]") + 1
             end = after.astype(place.dtype) - np.timedelta64(1, "s")
             self.level(series, (place, end), claim.at(row), figure, self._periods[series])
         else:

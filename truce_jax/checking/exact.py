@@ -12,6 +12,7 @@ from narrative.claims.claim import Claim
 from narrative.claims.series import SeriesClaim
 from narrative.noticing.years import latest
 from truce_jax.checking.terms.lines import Line
+from truce_jax.checking.terms.statements import STANDINGS
 
 OF_A_SERIES = {
     one.kind: one
@@ -21,7 +22,7 @@ OF_A_SERIES = {
 }
 # The words that a field may hold. A claim's test would take any other for one of them.
 _WORDS = {
-    "standing": ("near_highest", "near_lowest", "above_usual", "below_usual", "usual", "recent"),
+    "standing": STANDINGS,
     "part": ("minute", "hour", "weekday", "weekend", "month", "quarter"),
 }
 _MOST_SHARING, _MOST_READINGS = 8, 64  # rows that are tried for one time, and for all together
@@ -48,7 +49,7 @@ def proven(fields: Mapping[str, Any], rows: Mapping[str, range], line: Line) -> 
         own = given | dict(zip(rows, reading, strict=True))
         # The tests of claims expect only the fields that a detector would give.
         unfit = TypeError, ValueError, LookupError, ArithmeticError, AssertionError
-        with contextlib.suppress(*unfit), np.errstate(all="ignore"):
+        with contextlib.suppress(*unfit):
             claim = _pattern(own, line) if kind == "pattern" else _claim(kind, own, line)
             if claim and claim.holds():
                 return claim

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from truce_jax.checking.terms.figures import Figure
-from truce_jax.checking.terms.statements import OF_TABLES
+from truce_jax.checking.terms.statements import OF_TABLES, STANDINGS
 from truce_jax.checking.terms.times import When
 from truce_jax.checking.words.lexicon import tag_set
 from truce_jax.checking.words.tokens import Token
@@ -13,7 +13,6 @@ from truce_jax.checking.words.tokens import Token
 WAYS = dict.fromkeys(tag_set("rise jump spike higher doubled tripled quadrupled multiplied"), 1)
 WAYS |= dict.fromkeys(tag_set("fall drop dip lower halved"), -1)
 EXTREMES = {"highest": 1, "peak": 1, "largest": 1, "lowest": -1, "trough": -1, "smallest": -1}
-STANDINGS = ("near_highest", "near_lowest", "usual", "recent", "above_usual", "below_usual")
 RANKS = ("lead", "rank_2", "rank_3", "rank_4", "rank_5", "trail", "overtake")
 COPULAS = ("is", "stay", "reach", "exceed", "start", "end", "past")
 VERBS = tag_set(
@@ -241,7 +240,7 @@ class _Filler:
             elif tag in EXTREMES and (last.figure or last.time):
                 self._extreme(tag, last)
             else:
-                self._word(tag, last)
+                self._word(tag)
             self._behind = tag
 
     def _add(self, **fields: Any) -> None:
@@ -285,7 +284,7 @@ class _Filler:
         self._role, self._fronted = "", False
         self._clause.tags.append(tag)
 
-    def _word(self, tag: str, last: Spot) -> None:
+    def _word(self, tag: str) -> None:
         if tag in ("word", "vague") and self._role in ("since", "until", "between", "after"):
             self._clause.tags.append("unsure")  # It names a time that we cannot read.
         if tag in ("reach", "as_far_as"):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from truce_jax.checking.grammar.clauses import COPULAS, EXTREMES, WAYS, Clause, Spot
 from truce_jax.checking.grammar.context import Context, at_each, span
-from truce_jax.checking.grammar.points import record
+from truce_jax.checking.grammar.points import OF_TIMES, record
 from truce_jax.checking.terms.figures import HEDGES, Figure
 from truce_jax.checking.terms.statements import Reached, Statement
 from truce_jax.checking.words.lexicon import tag_set
@@ -24,7 +24,6 @@ _MARKS = tag_set(
     "yearly_change last_step"
 )
 _PLACE = ("start", "time", "end", "from_", "to", "after")
-_OF_TIMES = tag_set("between and in since after")
 _OF_THE_WHOLE = tag_set("overall trending")
 
 
@@ -135,7 +134,7 @@ def set_ends(clause: Clause, move: Statement) -> list[Spot]:
             move.from_, move.start = figure, spot.when or move.start
             move.qualifiers |= {"than"} if compares or role == "than" else set()
         elif not (figure or spot.extreme) or (
-            role in _OF_TIMES and not (role == "in" and spot.time)
+            role in OF_TIMES and not (role == "in" and spot.time)
         ):
             continue
         elif move.to or (spot.extreme and move.end and spot.when):
@@ -196,7 +195,7 @@ def _imply(move: Statement, clause: Clause, context: Context) -> None:
     if not (move.start or move.after or "overall" in marks):
         move.after = context.reached
     move.previous = context.began
-    marks |= clause.links & {"except", "when"}
+    marks |= clause.links & {"when"}
     marks |= {"linked"} if context.is_linked(clause) else set()
     if clause.links & {"then", "except"} or (latest and latest.kind != "value"):
         marks.add("then")

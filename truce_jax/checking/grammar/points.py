@@ -9,7 +9,7 @@ from truce_jax.checking.terms.statements import Statement
 from truce_jax.checking.terms.times import When
 from truce_jax.checking.words.tokens import Token
 
-_NO_VALUE = ("between", "and", "in", "since", "after")  # A figure in these roles is none.
+OF_TIMES = ("between", "and", "in", "since", "after")  # A figure in these roles is no value.
 
 
 def values(clause: Clause, context: Context) -> Iterator[Statement]:
@@ -70,9 +70,8 @@ def extreme(clause: Clause, context: Context) -> Iterator[Statement]:
         statement.guessed.add("kind")  # "It began to peak in 2008."
     same = (word for word, sign in EXTREMES.items() if sign == EXTREMES[side])
     clause.take(*COPULAS, *same, "much", "total", "mean", "move")
-    if (
-        statement.value and statement.time and clause.has("not")
-    ):  # "Its 5 in 2016 was not the lowest."
+    # "Its 5 in 2016 was not the lowest."
+    if statement.value and statement.time and clause.has("not"):
         others.append(Spot("", statement.value, Token("time", "", statement.time)))
         statement.value = None
     yield statement
@@ -88,7 +87,7 @@ def extreme(clause: Clause, context: Context) -> Iterator[Statement]:
 def _set_value(clause: Clause, statement: Statement, extremes: list[Spot]) -> list[Spot]:
     """Gives an extreme its figure and that figure's time. Returns the other figures."""
     valued = clause.take_spots(
-        lambda one: one.figure and (one.extreme or one.time or one.role not in _NO_VALUE)
+        lambda one: one.figure and (one.extreme or one.time or one.role not in OF_TIMES)
     )
     valued.sort(key=lambda one: not one.extreme)
     if valued:

@@ -70,7 +70,7 @@ def _bounded(clause: Clause, figure: Figure) -> Figure:
     """As in "it never went above 5" and "it never exceeded 5"."""
     bound = 1 if clause.has("exceed") else figure.bound
     if bound and clause.take("never", "not"):
-        return figure.having(hedge="at_most" if bound > 0 else "at_least")
+        return figure.not_passed(bound)
     return figure.having(hedge="over") if clause.has("exceed") else figure
 
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from truce_jax.checking.grammar import moves, points, stretches
-from truce_jax.checking.grammar.clauses import COPULAS, EXTREMES, RANKS, STANDINGS, WAYS, Clause
+from truce_jax.checking.grammar.clauses import COPULAS, EXTREMES, RANKS, WAYS, Clause
 from truce_jax.checking.grammar.context import Context, span
-from truce_jax.checking.terms.statements import OF_TABLES, Statement
+from truce_jax.checking.terms.statements import OF_TABLES, STANDINGS, Statement
 
-_OPPOSITES = {"over": "at_most", "under": "at_least"}
+_STRICT = ("over", "under")
 
 
 def statements_of(clause: Clause, context: Context) -> list[Statement]:
@@ -28,8 +28,8 @@ def _deny(statement: Statement, denial: str) -> None:
     figure = statement.value
     if "until" in statement.qualifiers:
         statement.reason = "wording"  # "It did not pass 5 until 2020" says that it then did.
-    elif statement.kind == "value" and statement.time and figure and figure.hedge in _OPPOSITES:
-        statement.value = figure.having(hedge=_OPPOSITES[figure.hedge])
+    elif statement.kind == "value" and statement.time and figure and figure.hedge in _STRICT:
+        statement.value = figure.not_passed(figure.bound)
         statement.qualifiers.discard("reach")
     else:
         statement.qualifiers |= {"not", denial}

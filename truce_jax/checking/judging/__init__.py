@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from truce_jax.checking.judging import counts, cycles, moves, points, ranks, stretches
 from truce_jax.checking.judging.tables import Tables
-from truce_jax.checking.terms.figures import CLOSE, Truth
+from truce_jax.checking.terms.figures import CLOSE
 from truce_jax.checking.terms.lines import Line, Unchecked
 from truce_jax.checking.terms.statements import OF_TABLES, Outcome, Reached, Statement, best
 from truce_jax.checking.terms.times import SECONDS
@@ -47,7 +47,7 @@ class Judge:
         if denied and is_vague and statement.kind != "standing":
             raise Unchecked("wording")  # What is denied in "it did not rise steadily"?
         outcome = best(self._readings(statement))
-        outcome = outcome._replace(truth=Truth(2 - outcome.truth)) if denied else outcome
+        outcome = outcome._replace(truth=outcome.truth.denied()) if denied else outcome
         if statement.guessed and not outcome.truth:
             if wrong := self._a_wrong_point(statement):
                 return wrong
@@ -214,16 +214,12 @@ def _denied_move(statement: Statement, line: Line) -> Outcome:
     """The truth of what is denied. With no ends and no size, that may be any step of the span."""
     marks = statement.qualifiers
     if (to := statement.to) and to.bound:  # "It never fell below 37."
-        bound = (
-            {"high": to.having(hedge="at_most")}
-            if to.bound > 0
-            else {"low": to.having(hedge="at_least")}
-        )
+        bound = {"high" if to.bound > 0 else "low": to.not_passed(to.bound)}
         kept = statement.having(kind="range", qualifiers=set(), **bound)
         if not (statement.start or statement.time):
             kept.after = None
         outcome = stretches.within(kept, line)
-        return outcome._replace(truth=Truth(2 - outcome.truth))
+        return outcome._replace(truth=outcome.truth.denied())
     if statement.kind == "unchanged" and not statement.whens():
         raise Unchecked("when")
     has_ends = statement.start and statement.end and "never" not in marks

@@ -53,12 +53,9 @@ def _tally(statement: Statement, tables: Tables) -> _Tally:
     if kind in ("highest", "lowest") or marks & {"from_peak", "from_low"}:
         is_a_peak = kind == "highest" or "from_peak" in marks
         columns, at = tables.columns(statement), (table.held * (2 * is_a_peak - 1)).argmax(1)
-        did, span = (
-            (columns.start <= at) & (at < columns.stop),
-            {"start": columns[0], "end": columns[-1]},
-        )
+        did = (columns.start <= at) & (at < columns.stop)
         pattern = "peak" if is_a_peak else "low"
-        everything |= span
+        everything |= {"start": columns[0], "end": columns[-1]}
         turn = claims.Turn(**everything, pattern=pattern, count=int(did.sum()))
         return _Tally(
             did, len(table), turn, (table.held[np.arange(len(at)), at], table.held[:, -1])
@@ -66,10 +63,8 @@ def _tally(statement: Statement, tables: Tables) -> _Tally:
     if kind not in ("rise", "fall", "unchanged") or statement.manner or statement.period:
         raise Unchecked("wording")
     if marks & {"reverses", "reversed"}:
-        is_a_peak = (kind == "fall") == ("reverses" in marks)
-        rows = table.held / (2 if is_a_peak else -2)
-        did = rows.max(1) - rows[:, [0, -1]].max(1) > claims.LEAST_RETURN * np.ptp(rows, axis=1)
-        pattern = "peak" if is_a_peak else "low"
+        pattern = "peak" if (kind == "fall") == ("reverses" in marks) else "low"
+        did = claims.reversed_at(pattern, table.held)
         return _Tally(
             did, len(table), claims.Reversal(**everything, pattern=pattern, count=int(did.sum()))
         )

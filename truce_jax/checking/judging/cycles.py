@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from narrative.analysis.scalars import quantiles
+from narrative.analysis.scalars import lower_median, quantiles
 from narrative.claims.cycles import PERIODS, Cycle, Turns, parts_of
 from narrative.claims.series import Highest, Lowest
 from truce_jax.checking.terms.figures import CLOSE, FALSE, TRUE, Truth
@@ -66,7 +66,7 @@ def turn(statement: Statement, line: Line) -> Outcome:
     truth, own = TRUE, claim_at(int(rows[0]))
     if figure:
         low, middle, high = quantiles(line.values[rows], 0.3, 0.5, 0.7)
-        lower = np.partition(line.values[rows], (len(rows) - 1) // 2).item((len(rows) - 1) // 2)
+        lower = lower_median(line.values[rows])
         truth = max(
             figure.fit(middle), figure.fit(lower), Truth.of(False, low <= figure.value <= high)
         )

@@ -209,7 +209,5 @@ def _during(move: Statement, line: Line, when: When) -> Sides:
                 yield _ends(line, when.shifted(when.unit, -1)), _ends(line, when)
         yield [before, first], [last]
         if len(rows) == 1 and rows[0] < line.last and "a" in marks and not move.is_sized():
-            yield (
-                _capped([first], CLOSE),
-                [point(line, rows[0] + 1)],
-            )  # A chart's line falls from it.
+            # A chart's line falls from it.
+            yield _capped([first], CLOSE), [point(line, rows[0] + 1)]

@@ -47,14 +47,8 @@ def value(statement: Statement, line: Line) -> Outcome:
         (likely,) = line.closest(figure, own) if own else [rows[-1]]
         part = line.values[rows.start : rows.stop]
         if statement.start or figure.bound:  # It is said of the whole span.
-            worst = rows[
-                int(
-                    (
-                        np.abs(part - figure.value) if not figure.bound else -figure.bound * part
-                    ).argmax()
-                )
-            ]
-            likely = likely if own else worst
+            off = -figure.bound * part if figure.bound else np.abs(part - figure.value)
+            likely = likely if own else rows[int(off.argmax())]
         if figure.fit(line.at(likely)) == TRUE or (
             own and statement.qualifiers >= {"linked", "not"}
         ):
@@ -109,9 +103,8 @@ def extreme(statement: Statement, line: Line) -> Outcome:
     shown = own if signed[own] == signed[top] else top
     outcome = Outcome(truth, (line.claim(kind, time=shown, value=line.at(shown), **bounds),))
     if not truth and figure and statement.time and len(rows) > 1 and not statement.time.vague:
-        outcome = outcome._replace(
-            truth=min(figure.fit(line.at(own)), CLOSE)
-        )  # of that year alone?
+        # It may be meant as the extreme of that year alone.
+        outcome = outcome._replace(truth=min(figure.fit(line.at(own)), CLOSE))
     if truth == TRUE or "local" not in statement.qualifiers:
         return outcome
     if figure:
@@ -191,10 +184,7 @@ def standing(statement: Statement, line: Line) -> Outcome:
     own = {"time": row, "value": line.at(row)}
     starts: list[int | None] = [None]
     if name == "recent":  # The range of its last level stretch, which is at least a tenth of it.
-        told = (
-            line.rows(statement.after.when)[:1] if statement.after and statement.after.when else ()
-        )
-        starts = [*told, *(int(row * share) for share in (0.9, 0.75, 0.5))]
+        starts = [int(row * share) for share in (0.9, 0.75, 0.5)]
     claims = [line.claim(Standing, standing=name, start=start, **own) for start in starts]
     found = next((claim for claim in claims if claim.holds()), None)
     return Outcome(Truth.of(found, name == "recent"), (found or line.claim(Value, **own),))

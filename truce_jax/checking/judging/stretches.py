@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from narrative.analysis.scalars import quantiles
+from narrative.analysis.scalars import lower_median, quantiles
 from narrative.claims.claim import Claim
 from narrative.claims.comparisons import NoTrend
 from narrative.claims.courses import (
@@ -140,8 +140,7 @@ def level(statement: Statement, line: Line, rows: range) -> Outcome:
     )
     if figure is None:
         return Outcome(flat, (bounds,))
-    sorted_middle = np.partition(values, (len(values) - 1) // 2).item((len(values) - 1) // 2)
-    mean = float((values / len(values)).sum())
+    sorted_middle, mean = lower_median(values), float((values / len(values)).sum())
     centres = middle, sorted_middle, mean, values.item(np.abs(values - mean).argmin())
     centred = max(map(figure.fit, centres))
     centred = max(centred, Truth.of(False, lower <= figure.value <= upper))

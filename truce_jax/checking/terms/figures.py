@@ -36,6 +36,9 @@ class Truth(enum.IntEnum):
     def of(cls, surely: Any, perhaps: Any = False) -> "Truth":
         return cls.TRUE if surely else cls.CLOSE if perhaps else cls.FALSE
 
+    def denied(self) -> "Truth":
+        return Truth(Truth.TRUE - self)
+
 
 FALSE, CLOSE, TRUE = Truth
 
@@ -49,7 +52,7 @@ class Figure(Record):
     unit: str | None = None  # a currency, "%", "points" or "fold"
     power: int = 0  # of ten, which a word such as "million" gave it
     height: float = math.inf  # of the chart, if it is a value on one
-    is_exact: bool = False  # A program gave it, so it was not read off a chart.
+    is_exact: bool = False  # It comes from a program or from the data, and not off a chart.
 
     @classmethod
     def read(cls, text: str, decimal_mark: str = ".") -> Self | None:
@@ -90,6 +93,15 @@ class Figure(Record):
         """1 if it says only that the value is higher, and -1 if lower."""
         return _BOUNDS.get(self.hedge or "", 0)
 
+    @property
+    def side(self) -> int:
+        """1 if it is "just over", and -1 if it is "nearly"."""
+        return _SIDES.get(self.hedge or "", 0)
+
+    def not_passed(self, way: int) -> Self:
+        """The bound that holds if a value does not go past this one, upwards (1) or downwards."""
+        return self.having(hedge="at_most" if way > 0 else "at_least")
+
     def errors(self, *, is_a_quotation: bool = False) -> tuple[float, float]:
         """The error that is allowed, and that beyond which the figure is wrong."""
         size, height = abs(self.value), self.height if math.isfinite(self.height) else 0
@@ -122,7 +134,7 @@ class Figure(Record):
             reached = beyond > 0 or (not beyond and self.hedge in ("at_least", "at_most"))
             return Truth.of(reached, beyond >= -min(near, _ROUND * abs(self.value)))
         near, far = self.errors(is_a_quotation=self._is_as_fine_as(found))
-        if self.value and (side := _SIDES.get(self.hedge or "")):
+        if self.value and (side := self.side):
             return Truth.of(0 <= side * off <= _JUST * near, -near <= side * off <= _JUST * far)
         # Some writers cut digits off where others round.
         cut = 0 < off * math.copysign(1, self.value) < self.digit * (1 - 1e-6)

@@ -25,7 +25,7 @@ _STATED_SCALE = re.compile(
 )
 _SHARE = re.compile(r"%|percent|pct|pour ?cent|\b(?:rate|taux|share|part)\b")
 _CHANGE = re.compile(r"growth|change|inflation|croissance|variation")
-_NUMPY_UNITS = {"year": "Y", "quarter": "3M", "month": "M", "day": "D", "hour": "h"}
+NUMPY_UNITS = {"year": "Y", "quarter": "3M", "month": "M", "day": "D", "hour": "h"}
 _CURRENCIES = {"$": "$", "usd": "$", "€": "€", "eur": "€", "£": "£", "gbp": "£", "¥": "¥"}
 
 
@@ -147,7 +147,7 @@ class Line:
         if len(rows) == 1:
             return [rows[0]]
         off = self.values[rows.start : rows.stop] / 2 - figure.value / 2
-        side = figure.bound or {"just_over": 1, "nearly": -1}.get(figure.hedge or "", 0)
+        side = figure.bound or figure.side
         off = -side * off if figure.bound else np.abs(off) * (1 + 9 * (side * off < 0))
         best = np.flatnonzero(off == off.min())
         if len(best) < most:
@@ -168,13 +168,13 @@ class Line:
 
     def by_period(self, unit: str) -> list["Line"]:
         """The means and the totals of its periods, if those have several points."""
-        is_finer = unit in _NUMPY_UNITS and self.dated and unit != self.series.resolution
+        is_finer = unit in NUMPY_UNITS and self.dated and unit != self.series.resolution
         if not is_finer or SECONDS[unit] < 1.5 * self.step:
             return []
         if unit not in self._by_period:
             assert self.series.times is not None
             periods, index = np.unique(
-                self.series.times.astype(f"M8[{_NUMPY_UNITS[unit]}]"), return_inverse=True
+                self.series.times.astype(f"M8[{NUMPY_UNITS[unit]}]"), return_inverse=True
             )
             totals, times = np.bincount(index, self.values), periods.astype("M8[us]")
             resolution: Any = "minute" if unit == "hour" else unit

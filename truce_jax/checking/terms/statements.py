@@ -26,6 +26,8 @@ FIGURES = (
     "rank",
 )
 
+STANDINGS = ("near_highest", "near_lowest", "usual", "recent", "above_usual", "below_usual")
+
 
 class Reached(NamedTuple):
     """Where the text had left a series."""

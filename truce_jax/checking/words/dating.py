@@ -7,13 +7,13 @@ from truce_jax.checking.terms.lines import Line
 from truce_jax.checking.terms.times import PARTS, SECONDS, Parts, When, moment, moved
 from truce_jax.checking.words.lexicon import tag_set
 from truce_jax.checking.words.quantities import UNITS
-from truce_jax.checking.words.tokens import Token
+from truce_jax.checking.words.tokens import NO_TOKEN, Token
 
 _THIRDS = ("early", "mid", "late")
 _RECENT = 0.25  # of the series: what "recently" and "at first" speak of
 _SHIFTS = {"previous": -1, "last": -1, "earlier": -1, "before": -1, "next": 1, "then": 1}
 _FOLDED = {*UNITS, *_SHIFTS, *tag_set("time duration opening now recently initially eve that_time")}
-_NONE = Token("")
+_BEFORE_ONE_TIME = tag_set("in until by to since")
 
 
 class Dating:
@@ -53,7 +53,7 @@ class Dating:
             if token.tag not in ("date", "figure"):
                 done.append(token)
                 continue
-            other, link = [_NONE, _NONE, *done[-2:]][-2:]
+            other, link = _last(done, 2)
             earlier = other.value if other.tag == "date" else None
             if earlier and token.tag == "date" and token.value:
                 timed, dated = sorted((earlier, token.value), key=lambda one: "day" in one[0])
@@ -127,7 +127,7 @@ class Dating:
 
     def _widened(self, done: list[Token], ahead: list[str]) -> tuple[int, When | None]:
         """A date with the words before it, and how many tokens that makes."""
-        fourth, third, second, last = [_NONE, _NONE, _NONE, *done[-4:]][-4:]
+        fourth, third, second, last = _last(done, 4)
         when, earlier = last.value, third.value if third.tag == "time" else None
         if second.tag in ("about", "nearly", "just_over"):
             return 2, when.around()
@@ -139,13 +139,7 @@ class Dating:
         if (third.tag, second.tag) == ("alike", "of"):
             return 3, _same_part(done, when)
         if earlier and earlier.start < when.start:
-            is_one_time = second.tag == "dash" and fourth.tag in (
-                "in",
-                "until",
-                "by",
-                "to",
-                "since",
-            )
+            is_one_time = second.tag == "dash" and fourth.tag in _BEFORE_ONE_TIME
             if second.tag in ("slash", "or") or is_one_time:
                 return 3, earlier.through(when).having(vague=True)
             if _is_the_span_of_a_spike(done):
@@ -164,7 +158,7 @@ class Dating:
 
     def _counted(self, done: list[Token]) -> tuple[int, When | None]:
         """A time that is counted from an end of the data, as "the last five years" is."""
-        third, second, last = [_NONE, _NONE, *done[-3:]][-3:]
+        third, second, last = _last(done, 3)
         line, whole = self._line, self._whole
         if line.last < 0:
             return 0, None
@@ -182,9 +176,13 @@ class Dating:
         return 0, None
 
 
+def _last(done: list[Token], count: int) -> list[Token]:
+    return [NO_TOKEN] * (count - len(done)) + done[-count:]
+
+
 def _is_a_bare_day(done: list[Token], date: Token) -> bool:
     """As the 7 of "from 7 to 9 March"."""
-    role, day, link = [_NONE, _NONE, _NONE, *done[-3:]][-3:]
+    role, day, link = _last(done, 3)
     is_spanned = role.tag in ("from", "between", "of", "on") and link.tag in ("to", "and", "dash")
     if not (is_spanned and day.tag == "figure" and day.text.isdigit() and date.tag == "date"):
         return False
@@ -205,7 +203,7 @@ def _length(token: Token) -> tuple[float, str] | None:
 
 def _fold_lengths(done: list[Token], ahead: list[str]) -> None:
     """As in "the next year", "a year earlier", "every year" and "2 hours and 5 minutes"."""
-    third, second, last = [_NONE, _NONE, *done[-3:]][-3:]
+    third, second, last = _last(done, 3)
     length, before = _length(last), _length(second)
     is_a_link = last.tag == "then" and (second.tag != "duration" or last.text in ("then", "puis"))
     if length and second.tag in ("previous", "next", "last"):
@@ -224,7 +222,7 @@ def _fold_lengths(done: list[Token], ahead: list[str]) -> None:
 def _mark_parts_of_cycles(tokens: list[Token]) -> None:
     """As in "usually highest in May", "on Mondays" and "20 minutes past the hour"."""
     usually = False
-    for before, token in zip([_NONE, *tokens], tokens, strict=False):
+    for before, token in zip([NO_TOKEN, *tokens], tokens, strict=False):
         usually = usually or token.tag == "usually"
         parts, unit = token.value if token.tag == "date" and token.value else (Parts(), "")
         part = None

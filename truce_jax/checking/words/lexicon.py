@@ -12,7 +12,7 @@ from narrative.reading.values.numerals import CURRENCY
 from narrative.reading.values.time_shapes import MONTHS, plain_word
 
 Trie = dict[str | None, Any]  # A phrase's meaning is under None, at the end of its words.
-_YEAR = r"[12]\d{3}"
+YEAR = r"[12]\d{3}"
 _LONG = 8  # letters. A shorter word is a letter away from too many others.
 _OFTEN_MISSPELT = ("rise", "fall", "swings", "steadily", "slowly", "sharply", "much", "about")
 _MARKS = {"’": "'", "‘": "'", "–": "-", "—": "-", "−": "-", "‑": "-", "“": '"', "”": '"'}
@@ -49,8 +49,6 @@ def plant(trie: Trie, words: Iterable[str], meaning: Any) -> None:
 def longest(trie: Trie, words: list[str], start: int) -> tuple[int, Any]:
     """Where the longest phrase that begins at `start` stops, and its meaning."""
     found = start, None
-    if words[start] not in trie:
-        return found
     for place in range(start, len(words)):
         if words[place] not in trie:
             break
@@ -62,7 +60,7 @@ def longest(trie: Trie, words: list[str], start: int) -> tuple[int, Any]:
 class Lexicon:
     def __init__(self, lang: str) -> None:
         book = book_of("reading", lang)
-        self.lang, self.decimal_mark = lang, book["decimal_mark"]
+        self.decimal_mark = book["decimal_mark"]
         self.abbreviations = frozenset(book["abbreviations"].split())
         self.counts, self.ordinals = (
             {word: n for n, words in enumerate(book[key].split()) for word in words.split("/")}
@@ -105,12 +103,12 @@ class Lexicon:
         quarter = quarter.replace("{ordinals}", "|".join(self.ordinals))
         group = r"[,\xa0]" if self.decimal_mark == "." else r"[ \xa0]"
         times = (
-            rf"(?P<iso>{_YEAR}-[01]\d(?:-[0-3]\d(?:[t ]\d\d:\d\d(?::\d\d)?)?)?)",
-            rf"(?P<slashed>\d\d?/\d\d?/{_YEAR})",
+            rf"(?P<iso>{YEAR}-[01]\d(?:-[0-3]\d(?:[t ]\d\d:\d\d(?::\d\d)?)?)?)",
+            rf"(?P<slashed>\d\d?/\d\d?/{YEAR})",
             rf"(?:(?P<day>[0-3]?\d){day} )?(?P<month>{month})\b"
             rf"(?(day)|(?: (?P<late_day>[0-3]?\d){day}\b(?![.,:]?\d| ?[%h]))?)"
-            rf"(?:[.,]? {joint}(?P<year>{_YEAR}))?",
-            rf"{quarter}(?: {joint}(?P<its_year>{_YEAR}))?",
+            rf"(?:[.,]? {joint}(?P<year>{YEAR}))?",
+            rf"{quarter}(?: {joint}(?P<its_year>{YEAR}))?",
             decade,
             clock,
         )
@@ -118,7 +116,7 @@ class Lexicon:
         return (
             rf"(?P<time>\b(?:{any_time})(?![\w%]|[.,]\d))"
             rf"|(?P<number>(?:(?<![\w%.)])[-+])?(?:(?i:{CURRENCY})-?)?"
-            rf"(?:{_YEAR}(?=,{_YEAR}\b)|(?:\d{{1,3}}(?:{group}\d{{3}})+(?!\d)|\d+)(?:[.,]\d+(?![.,]?\d))?|(?<![\w.])\.\d+)"
+            rf"(?:{YEAR}(?=,{YEAR}\b)|(?:\d{{1,3}}(?:{group}\d{{3}})+(?!\d)|\d+)(?:[.,]\d+(?![.,]?\d))?|(?<![\w.])\.\d+)"
             r"(?:e[-+]?\d+)?(?:(?:bn|[kmb])\b)?)"
             r"|(?P<word>n't\b|'s\b|(?:[cdjlmnst]|qu|jusqu)'(?=\w\w|[aàyé])|[^\W\d_]+?(?=n't\b)"
             rf"|aujourd'|[^\W\d_]+)|-(?=(?:{month})\b)|(?!(?<=[a-z])-[a-zà])\S"

@@ -81,7 +81,6 @@ before_figures = _rewriter(
     (rf"{_WAY} (?:{_MANNER} )?(twice |figure times )(?!higher |lower |as_far_as )", "unsure"),
     (r"((?:rise|jump) and (?:fall|drop|dip) |(?:fall|drop|dip) and rise )(?!to |by )", "unsure"),
     (r"(peak of )(?=word )", "unsure"),  # "at the peak of the crisis"
-    (r"(figure dash figure aged )", "word"),
     (r"(times )", "fold"),
     (r"figure percent (of name )", "unsure"),  # a share of its total
     (r"(?:higher|lower|more|less|faster|slower|same|fold) (?:\w+ ){0,4}(que )", "than"),

@@ -4,7 +4,7 @@ from truce_jax.checking.terms.figures import HEDGES, Figure
 from truce_jax.checking.terms.lines import Line
 from truce_jax.checking.terms.times import SECONDS, moment
 from truce_jax.checking.words.lexicon import tag_set
-from truce_jax.checking.words.tokens import MAY_BE_A_YEAR, Token
+from truce_jax.checking.words.tokens import MAY_BE_A_YEAR, NO_TOKEN, Token
 
 UNITS = frozenset([*SECONDS, "row"]) - {"half"}
 _FIGURE_UNITS = {"percent": "%", "points": "points", "fold": "fold"}
@@ -13,12 +13,11 @@ _BOUNDS = {"above": "over", "below": "under"}
 _BEFORE_A_YEAR = tag_set("in since until after before year early mid late")
 _COUNTED = tag_set("rise fall drop jump dip spike peak trough")
 _ADJECTIVES = tag_set("word vague highest lowest")
-_NONE = Token("")
 
 
 def with_quantities(tokens: list[Token], line: Line) -> list[Token]:
     done: list[Token] = []
-    place, padded = 0, tokens + [_NONE] * 5
+    place, padded = 0, tokens + [NO_TOKEN] * 5
     while place < len(tokens):
         token, place = tokens[place], place + 1
         ahead = padded[place : place + 5]
@@ -49,9 +48,8 @@ def _add_number(done: list[Token], token: Token, ahead: list[Token], line: Line)
             done += [Token("dash", "-")] * (token.text[0] == "-")
             done.append(Token("date", token.text, ({"year": abs(int(figure.value))}, "year")))
             return 0
-        gap = int(
-            ahead[0].tag in ("last", "first", "dash", "running")
-        )  # "les cinq dernières années"
+        # "les cinq dernières années"
+        gap = int(ahead[0].tag in ("last", "first", "dash", "running"))
         may_be_a_value = not token.text.isalpha() and _is_a_value(role, done, ahead[gap + 1 :])
         if ahead[gap].tag in UNITS and not may_be_a_value:
             runs = "running" in (ahead[0].tag, ahead[gap + 1].tag)  # "three years in a row"

@@ -7,10 +7,10 @@ from typing import Any
 
 from truce_jax.checking.terms.figures import Figure
 from truce_jax.checking.terms.times import parts_in
-from truce_jax.checking.words.lexicon import Lexicon, folded, longest, tag_set
+from truce_jax.checking.words.lexicon import YEAR, Lexicon, folded, longest, tag_set
 from truce_jax.checking.words.names import Names
 
-MAY_BE_A_YEAR = re.compile(r"[12]\d{3}")
+MAY_BE_A_YEAR = re.compile(YEAR)
 _BASE_OF_A_RATE = re.compile(r"10{0,2}(?:[.,\s]?0000?)+|100")
 _RUNS_ON = re.compile(r"[.,]\d|, 000")
 _IN_A_NAME = ("named", "word", "dash")
@@ -27,6 +27,9 @@ class Token:
     tag: str
     text: str = ""  # as it was written
     value: Any = None
+
+
+NO_TOKEN = Token("")  # stands beyond either end of a sentence
 
 
 class Tagger:
