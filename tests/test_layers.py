@@ -15,8 +15,8 @@ ORDERS = {
     "narrative": "examples data analysis reading language domains history mining claims noticing "
     "planning writing showing telling",
     "narrative.reading": "masking values tables containers series logs text_logs",
-    "truce_jax": "configs series claims model data storage evaluation captioning checking "
-    "training reports cli",
+    "truce_jax": "configs series claims model data storage evaluation captioning transactions "
+    "checking training reports cli",
 }
 OPEN_FILES = {"chardet", "openpyxl", "pyarrow"}
 

@@ -1,5 +1,5 @@
 """Puts numeric series into words: their stories, comparisons, captions and alt text. It
-also checks what others wrote of them.
+also checks what others wrote of them, and reports on tables of transactions.
 
 The names are imported on first use, so that each job loads only what it needs.
 """
@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from truce_jax.checking.results import CheckedSentence as CheckedSentence
     from truce_jax.reports.alt_text import describe_axes as describe_axes
     from truce_jax.reports.caption_plots import plot_program as plot_program
+    from truce_jax.transactions.reporter import report as report
+    from truce_jax.transactions.results import Report as Report
 
 _EXPORTS = {
     "captioning.ready": "caption",
@@ -36,5 +38,7 @@ _EXPORTS = {
     "checking.results": "Check CheckedSentence",
     "reports.alt_text": "describe_axes",
     "reports.caption_plots": "plot_program",
+    "transactions.reporter": "report",
+    "transactions.results": "Report",
 }
 __all__, __getattr__, __dir__ = on_first_use(__name__, _EXPORTS, explaining_misfits)

@@ -19,6 +19,8 @@ MEASUREMENTS = {
     "tests.trials.checked_sentences": "Whether the checker agrees with labelled sentences",
     "tests.trials.read_back": "Whether the checker supports our texts, and refutes altered ones",
     "launch.measure.wording_network": "The inference network as a reader, beside the grammar",
+    "tests.trials.drivers": "Whether a report names a planted segment, and RobustSpot's",
+    "launch.measure.engines": "Whether Spark and Dask give the same report as pandas",
     "tests.trials.turning_points": "Phases against people's marks, and the finding of seasons",
     "tests.trials.odd_series": "Whether a comparison names a planted odd series",
     "tests.trials.planted_changes": "Whether a day's story tells a planted change",

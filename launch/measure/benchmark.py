@@ -23,6 +23,7 @@ PARTS = (
     "captioning",
     "phases",
     "checking",
+    "reports",
     "reading",
     "narrating",
     "cases",

@@ -12,7 +12,7 @@ import numpy as np
 
 from narrative.data.calendar import JITTER
 from narrative.data.series import Series
-from narrative.data.times import DAY, HOUR, SECOND
+from narrative.data.times import DAY, HOUR, SECOND, moment_of
 from narrative.data.zones import zone_named
 from narrative.errors import InputError
 
@@ -21,7 +21,6 @@ LARGEST = 1e150
 _EXACT_DIGITS = 13  # Beyond these, sums and differences hold only the noise of binary fractions.
 _LONGEST_HOLD = 7 * DAY  # A longer pause is a gap, however often it comes; a judgement.
 _STARK = 20  # times a counter's median rise; a judgement
-_EPOCH = datetime.datetime(1970, 1, 1)
 _NAMES = tomllib.loads(resources.files(__package__).joinpath("names.toml").read_text("utf-8"))
 
 
@@ -181,7 +180,7 @@ class Readings:
 
     def moment(self, time: int) -> datetime.datetime:
         """A time of the wall clock, with the series' zone or offset."""
-        naive = _EPOCH + datetime.timedelta(0, 0, int(time))
+        naive = moment_of(time)
         if self.series.offsets is None:
             return naive
         point = min(int(self.times.searchsorted(time)), len(self.rows) - 1)

@@ -84,6 +84,16 @@ class Series:
             steps=steps,
         )
 
+    def summed(self) -> "Series":
+        """Amounts that share a time become one amount."""
+        assert self.instants is not None
+        firsts = np.flatnonzero(np.append(True, self.instants[1:] != self.instants[:-1]))
+        if len(firsts) == len(self):
+            return self
+        totals = np.add.reduceat(np.nan_to_num(self.values), firsts).round(9)
+        totals[np.logical_and.reduceat(np.isnan(self.values), firsts)] = np.nan
+        return dataclasses.replace(self.take(firsts), values=totals)
+
 
 class Point(NamedTuple):
     """One of the series' own points."""

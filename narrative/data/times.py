@@ -44,6 +44,11 @@ def instant_of(moment: datetime.datetime) -> int:
     return (moment - epoch) // datetime.timedelta(microseconds=1)
 
 
+def moment_of(time: int) -> datetime.datetime:
+    """The inverse of `instant_of`, on no zone's clock."""
+    return datetime.datetime(1970, 1, 1) + datetime.timedelta(microseconds=int(time))
+
+
 def elapsed(start: datetime.datetime, end: datetime.datetime) -> float:
     """The seconds that really passed, across a change of the clocks too."""
     return (instant_of(end) - instant_of(start)) / SECOND

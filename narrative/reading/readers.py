@@ -1,17 +1,15 @@
 """The two ways in: a source read as series, or as an event log."""
 
-import contextlib
 import dataclasses
 import datetime
 import os
 import re
 import time
-from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from narrative.data.log import EventLog
 from narrative.data.series import Series
-from narrative.errors import InputError
+from narrative.errors import InputError, naming
 from narrative.reading.containers.detection import read_table
 from narrative.reading.containers.sources import is_file, read_bytes, source_name
 from narrative.reading.series.series_tables import series_in
@@ -40,7 +38,7 @@ def read_series(source: Any, **keywords: Any) -> list[Series]:
     ({'time': '2024-01', 'value': None}, {'time': '2024-02', 'value': 1234.5})
     """
     options, name = Options.of(keywords, but=FOR_LOGS), source_name(source)
-    with _naming(name):
+    with naming(name):
         table = read_table(source, options)
         if secret := table.secret_numbers:
             table.warn_of_columns(secret, "the numbers look secret. If not, pass --reveal")
@@ -75,12 +73,12 @@ def read_log(source: Any, **keywords: Any) -> EventLog:
     names = [source_name(one) for one in sources]
     parts: list[EventLog | TextLog] = []
     for one, name in zip(sources, names, strict=True):
-        with _naming(name):
+        with naming(name):
             parts += _opened(one, name, options, alone=len(sources) == 1)
     name = " and ".join(names) if len(names) <= 2 else f"{names[0]} and {len(names) - 1} more"
     logs = [part for part in parts if isinstance(part, EventLog)]
     texts = [part for part in parts if isinstance(part, TextLog)]
-    with _naming(name):
+    with naming(name):
         if not parts:
             raise InputError("every file is empty.")
         logs = [read_text_logs(texts, options), *logs] if texts else logs
@@ -125,12 +123,3 @@ def _opened(source: Any, name: str, options: Options, *, alone: bool) -> "list[E
             raise
         return [text]
     return [dataclasses.replace(log, source=name)]
-
-
-@contextlib.contextmanager
-def _naming(name: str) -> Iterator[None]:
-    """Puts a source's name before any error."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from None

@@ -112,4 +112,21 @@ class Paths:
     waits: Sequence[Path] = ()  # pairs of steps that the text tells, measured over all cases
 
 
-Chart: TypeAlias = Curves | Rows | Days | Counts | Paths
+@dataclasses.dataclass(frozen=True)
+class Bar:
+    name: str
+    amount: float
+    label: str  # the amount as the text writes it
+    address: str = ""  # of the panel that tells it
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
+class Waterfall:
+    """From one figure to another, by parts that add up to the change."""
+
+    start: Bar
+    parts: Sequence[Bar]
+    end: Bar
+
+
+Chart: TypeAlias = Curves | Rows | Days | Counts | Paths | Waterfall

@@ -6,13 +6,14 @@ from importlib import resources
 from typing import TYPE_CHECKING
 
 from narrative.language import get_language
-from narrative.showing.charts import Chart, Counts, Curves, Days, Paths, Rows
+from narrative.showing.charts import Chart, Counts, Curves, Days, Paths, Rows, Waterfall
 from narrative.showing.citations import Citations
 from narrative.showing.counts import draw_counts
 from narrative.showing.curves import draw_curves
 from narrative.showing.events import draw_days, draw_rows
 from narrative.showing.markup import text, words
 from narrative.showing.paths import draw_paths
+from narrative.showing.waterfall import draw_waterfall
 from narrative.writing.sentences import Sentence
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ _DRAW: dict[type, Callable[..., str]] = {
     Days: draw_days,
     Counts: draw_counts,
     Paths: draw_paths,
+    Waterfall: draw_waterfall,
 }
 _CLASSES = re.compile(r'<\w+ class="([^"]*)"')
 _LIT_BY = re.compile(r"\be(\d+)")
@@ -69,6 +71,8 @@ def _panel(result: "Result", drawn: bool) -> str:
     told = "".join(f"<p>{' '.join(next(numbered) for _ in own)}</p>" for own in result.body)
     remarks = "".join(f"<li>{remark}</li>" for remark in numbered)
     told += remarks and f"<ul>{remarks}</ul>"
+    if result.address:
+        told = f'<h4 id="{result.address}">{text(result.title)}</h4>{told}'
     charts = charts and f'<div class="charts">{charts}</div>'
     return f'<div class="body"><div class="text">{told}</div>{charts}</div>'
 

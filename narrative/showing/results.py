@@ -17,7 +17,7 @@ from narrative.showing.charts import Chart
 from narrative.showing.markup import json_lines, markdown
 from narrative.writing.sentences import Sentence
 
-Kind = Literal["comparison", "overview", "incident", "series", "period", "case", "check"]
+Kind = Literal["comparison", "overview", "incident", "series", "period", "case", "check", "report"]
 
 
 class Fact(dict[str, Any]):
@@ -44,6 +44,7 @@ class Result:
         warnings: What was in doubt when the data was read.
         charts: Called only if the result is drawn, since a page may hold more than it can draw.
         dates_shown: How much of its dates the data shows. The rest of them is assumed.
+        address: Where a link finds it, if it is one of another result's `panels`.
         own_keys: Gives `details`, the JSON keys of its own kind. Text alone never needs them.
     """
 
@@ -62,6 +63,7 @@ class Result:
     warnings: Sequence[str] = ()
     charts: Callable[[], Sequence[Chart]] = dataclasses.field(default=tuple, repr=False)
     dates_shown: DatesShown = dataclasses.field(default=WHOLE, repr=False)
+    address: str = dataclasses.field(default="", repr=False)
     own_keys: Callable[[], Mapping[str, Any]] = dataclasses.field(default=dict, repr=False)
 
     @functools.cached_property

@@ -1,6 +1,7 @@
 """From a text and its data to a verdict on each sentence."""
 
 import dataclasses
+import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -13,6 +14,9 @@ from narrative.data.shown import DatesShown
 from narrative.errors import InputError
 from narrative.language import get_language
 from narrative.reading import masking
+from narrative.reading.containers.sources import reusable
+from narrative.reading.series.transactions import POINTER
+from narrative.reading.values.options import FOR_SERIES
 from narrative.showing.charts import Curves
 from narrative.showing.markup import words
 from narrative.showing.results import Fact
@@ -28,6 +32,8 @@ from truce_jax.checking.terms.lines import Line, Unchecked
 from truce_jax.checking.terms.statements import Outcome, Statement
 from truce_jax.checking.words import prose
 
+_Body = list[list[CheckedSentence]]
+_QUOTE = re.compile("[“«]")  # A report quotes the name of its measure.
 _VERDICTS = {TRUE: Verdict.SUPPORTED, FALSE: Verdict.CONTRADICTED, CLOSE: Verdict.UNCHECKED}
 
 
@@ -62,18 +68,50 @@ def check(
         raise InputError("Give either a text or claims to check.")
     if text is not None or isinstance(claims, str):
         prose.check_length(claims if text is None else text)
-    series, _ = inputs.as_series(values, times, name, several=True, **reading)
-    if not series:
+    values = reusable(values)
+
+    def series() -> list[Series]:
+        return inputs.as_series(values, times, name, several=True, **reading)[0]
+
+    given = None if claims is None else exchange.claims_in(claims)
+    return check_data(Data(values, reading, series), text, given, unit=unit, lang=lang)
+
+
+class Data(NamedTuple):
+    """A report is checked on the rows of its table, and all else on series."""
+
+    table: Any
+    reading: dict[str, Any]
+    series: Callable[[], list[Series]]
+
+    @property
+    def for_reports(self) -> dict[str, Any]:
+        return {name: one for name, one in self.reading.items() if name not in FOR_SERIES}
+
+
+def check_data(
+    data: Data,
+    text: str | None,
+    claims: Sequence[Mapping[str, Any]] | None,
+    *,
+    unit: str | None,
+    lang: str | None,
+) -> Check:
+    lang = get_language(lang or prose.language_of(text or "")).code
+    if claims and are_of_reports(claims):
+        return _of_reports(data, claims, lang)
+    if not (series := data.series()):
         raise InputError("There is no series to check the text against.")
     if unit is not None:
         series = [dataclasses.replace(one, unit=unit.strip() or None) for one in series]
-    lang = get_language(lang or prose.language_of(text or "")).code
-    checker = _Checker(series, lang, reveal=bool(reading.get("reveal")))
+    checker = _Checker(series, lang, reveal=bool(data.reading.get("reveal")))
     with checker.dates.applied(), np.errstate(all="ignore"):
         if text is None:
-            body = [list(checker.of_claims(exchange.claims_in(claims)))]
+            body = [list(checker.of_claims(claims or ()))]
         else:
             body = list(checker.of_text(text))
+    if text is not None and _QUOTE.search(text):
+        body = _with_reports(body, data, series[0], lang)
     return Check(
         kind="check",
         title=words("checks", lang)("title"),
@@ -82,6 +120,41 @@ def check(
         warnings=tuple(dict.fromkeys(warning for one in series for warning in one.warnings)),
         charts=checker.charts,
         dates_shown=checker.dates,
+    )
+
+
+def are_of_reports(claims: Sequence[Mapping[str, Any]]) -> bool:
+    return all("report" in one for one in claims)
+
+
+def _with_reports(body: _Body, data: Data, series: Series, lang: str) -> _Body:
+    """Where the text is one of our reports, its sentences need no reading."""
+    if series.time_column is None or isinstance(data.table, Series | list | tuple):
+        return body
+    from truce_jax.checking.report_texts import ReportText
+
+    ours = ReportText(" ".join(one.text for own in body for one in own), lang)
+    if (settings := ours.settings()) is not None or POINTER in series.warnings:
+        ours.write_again(data.table, data.for_reports | (settings or {}))
+    return [[ours.checked(one.text) or one for one in own] for own in body]
+
+
+def _of_reports(data: Data, claims: Sequence[Mapping[str, Any]], lang: str) -> Check:
+    from truce_jax.checking.reports import ReportChecker
+
+    def on_series(series: Series, claim: Mapping[str, Any]) -> CheckedSentence:
+        return check(series, claims=[claim], lang=lang).sentences[0]
+
+    checker = ReportChecker(data.table, lang, data.for_reports, on_series)
+    body, reviews = [list(checker.of_claims(claims))], checker.reviews.values()
+    courses = list({one.name: one.course for one in reviews}.values())
+    return Check(
+        kind="check",
+        title=words("checks", lang)("title"),
+        body=body,
+        lang=lang,
+        warnings=tuple(dict.fromkeys(w for one in reviews for w in one.ledger.warnings)),
+        charts=lambda named=(): _Checker(courses, lang, reveal=True).charts(named),
     )
 
 

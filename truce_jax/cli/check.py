@@ -9,17 +9,21 @@ The exit status is 3 if anything is contradicted.
 """
 
 import dataclasses
+import functools
 import sys
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from absl import flags
 
-import truce_jax
-from narrative.errors import InputError
+from narrative.data.series import Series
+from narrative.errors import InputError, naming
 from narrative.files import decoded
+from narrative.reading.containers.sources import reusable, source_name
 from narrative.showing.results import Results
-from truce_jax.checking.words.prose import MOST_CHARACTERS
+from truce_jax.checking.checker import Data, are_of_reports, check_data
+from truce_jax.checking.exchange import claims_in
+from truce_jax.checking.words.prose import MOST_CHARACTERS, check_length
 from truce_jax.cli import common, shared_flags
 
 CONTRADICTED = 3
@@ -52,21 +56,29 @@ def main(argv: list[str]) -> int:
         shared_flags.inspect(shared_flags.read_series(argv[1]))
         return 0
     text, warnings = (FLAGS.text, []) if path is None else _read(path)
-    found = shared_flags.read_series(argv[1])
-    if FLAGS.name is not None and len(found) > 1:
-        raise InputError(f"--name cannot serve {len(found)} series. Pick one with --column.")
-    options = shared_flags.values("name", "unit", "lang", "reveal")
-    options["text" if FLAGS.claims is None else "claims"] = text
-    try:
-        told = truce_jax.check(found, **options)
-    except InputError as error:
-        raise InputError(f"{_named(path)}: {error}") from None
+    with naming(_named(path)):
+        check_length(text)
+        claims = None if FLAGS.claims is None else claims_in(text)
+    source = reusable(argv[1])
+    data = Data(source, shared_flags.for_any_file(), functools.partial(_series, source))
+    if not (claims and are_of_reports(claims)):  # Its errors are not those of the text.
+        data = data._replace(series=data.series().copy)
+    with naming(_named(path)):
+        options = shared_flags.values("unit", "lang")
+        told = check_data(data, text if claims is None else None, claims, **options)
     if not told.sentences:  # A job whose report came out empty must not pass.
         what = "sentence" if FLAGS.claims is None else "claim"
         raise InputError(f"{_named(path)} holds no {what}, so there is nothing to check.")
     told = dataclasses.replace(told, warnings=(*warnings, *told.warnings))
-    shared_flags.show(Results([told]), title=Path(found[0].source).name)
+    shared_flags.show(Results([told]), title=Path(source_name(argv[1])).name)
     return CONTRADICTED if told.verdict == "contradicted" else 0
+
+
+def _series(source: Any) -> list[Series]:
+    found = shared_flags.read_series(source)
+    if FLAGS.name is not None and len(found) > 1:
+        raise InputError(f"--name cannot serve {len(found)} series. Pick one with --column.")
+    return found if FLAGS.name is None else [dataclasses.replace(found[0], name=FLAGS.name)]
 
 
 def _read(path: str) -> tuple[str, list[str]]:

@@ -49,15 +49,19 @@ _WHOLE_NUMBERS = ("header_line", "year", "century")
 _SWITCHES = ("keep_strays", "reveal")
 
 
-def define(*, logs: bool, more_formats: Sequence[str] = (), lang: str | None = "en") -> None:
-    """Defines the shared flags and, if `logs`, those for reading event logs."""
+def define(
+    *, logs: bool, series: bool = True, more_formats: Sequence[str] = (), lang: str | None = "en"
+) -> None:
+    """Defines the shared flags, and those for reading event logs and series if so asked."""
     formats = ["text", "json", "markdown", "html", *more_formats]
     flags.DEFINE_enum("lang", lang, list(LANGUAGES), "The language of the text.")
-    flags.DEFINE_string("name", None, "What to call the series or subject, if there is only one.")
     flags.DEFINE_enum("format", "text", formats, "The output's format.")
     flags.DEFINE_string("output", None, "Write to this file in place of standard output.")
-    flags.DEFINE_bool("inspect", False, "Print how FILE was read, as JSON, and stop.")
-    for name, text in (_FOR_BOTH | _FOR_SERIES | (_FOR_LOGS if logs else {})).items():
+    if series:
+        flags.DEFINE_bool("inspect", False, "Print how FILE was read, as JSON, and stop.")
+        flags.DEFINE_string("name", None, "What to call a lone series or subject.")
+    own = (_FOR_SERIES if series else {}) | (_FOR_LOGS if logs else {})
+    for name, text in (_FOR_BOTH | own).items():
         if name in CHOICES:
             flags.DEFINE_enum(name, None, CHOICES[name], text)
         elif name in _SWITCHES:
@@ -73,7 +77,11 @@ def values(*names: str) -> dict[str, Any]:
     return {name: flags.FLAGS[name].value for name in names}
 
 
-def read_series(path: str) -> list[reading.Series]:
+def for_any_file() -> dict[str, Any]:
+    return values(*_FOR_BOTH)
+
+
+def read_series(path: str | bytes) -> list[reading.Series]:
     return reading.read_series(path, **values(*_FOR_BOTH, *_FOR_SERIES))
 
 

@@ -21,7 +21,7 @@ from truce_jax.reports.page_index import Entry, entries_of, grouped, index
 MOST_BYTES = 4_800_000  # Charts are drawn, the gravest first, while the page is smaller than this.
 FEWEST_DRAWN = 100  # even if the text alone is larger
 _MOST_LISTED = 5
-_ANSWERS = ("comparison", "overview", "check")
+_ANSWERS = ("comparison", "overview", "check", "report")
 
 
 def page(results: Sequence[Result], *, title: str, lang: str, warnings: Sequence[str] = ()) -> str:

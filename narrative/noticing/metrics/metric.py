@@ -43,7 +43,7 @@ class Metric:
         self.threshold = NOTE if options.threshold is None else options.threshold
         whole = Readings.of(_joined(series, history), options.aggregate)
         if whole.measure == "sum":
-            series, history = _summed(series), history and _summed(history)
+            series, history = series.summed(), history and history.summed()
         known = _clock(series)[~np.isnan(series.values)]
         self.later = np.zeros(0, bool) if now is None else known > now
         self.unread = series.unread
@@ -195,17 +195,6 @@ def _accounts_for(found: Finding[News], total: Finding[News]) -> bool:
     grave = chance(found) <= max(chance(total), ALERT) and shared > 0
     silent = isinstance(found.claim, NoValues) and 2 * shared > total.claim.end - total.claim.start
     return (found.claim.sign or -1) == total.claim.sign and (grave or silent)
-
-
-def _summed(series: Series) -> Series:
-    """Counts that share a time are one count."""
-    assert series.instants is not None
-    firsts = np.flatnonzero(np.append(True, series.instants[1:] != series.instants[:-1]))
-    if len(firsts) == len(series):
-        return series
-    totals = np.add.reduceat(np.nan_to_num(series.values), firsts)
-    totals[np.logical_and.reduceat(np.isnan(series.values), firsts)] = np.nan
-    return dataclasses.replace(series.take(firsts), values=totals)
 
 
 def _clock(series: Series) -> np.ndarray:

@@ -9,7 +9,7 @@ import zlib
 from types import ModuleType
 from typing import Any
 
-from narrative.errors import InputError
+from narrative.errors import InputError, naming
 from narrative.files import one_line
 from narrative.reading.masking import masked_text
 from narrative.reading.values import limits
@@ -49,6 +49,22 @@ def read_bytes(source: Any) -> bytes:
         raise InputError(f"cannot be read: {error.strerror or error}. Check the path.") from None
     except ValueError as error:
         raise InputError(f"cannot be read: {error}.") from None
+
+
+def reusable(source: Any) -> Any:
+    """Anything that can be read twice. A stream becomes its content, under its name."""
+    if not is_file(source) or isinstance(source, bytes):
+        return source
+    if isinstance(source, str | os.PathLike) and source != "-" and os.path.isfile(source):
+        return source
+    with naming(name := source_name(source)):
+        return _NamedBytes(read_bytes(source)).called(name)
+
+
+class _NamedBytes(bytes):
+    def called(self, name: str) -> bytes:
+        self.name = name
+        return self
 
 
 def _drain(file: Any, packed: io.BytesIO | None = None) -> bytes:

@@ -8,10 +8,12 @@ from narrative.files import one_line
 from narrative.reading.logs import spans
 from narrative.reading.logs.log_roles import Roles
 from narrative.reading.logs.log_times import starts_and_ends
+from narrative.reading.series import transactions
 from narrative.reading.tables.overlaps import counted_once
 from narrative.reading.tables.spellings import judge_columns
 from narrative.reading.tables.time_columns import time_order
 from narrative.reading.values import conventions
+from narrative.reading.values.conventions import ACTIVITY
 from narrative.reading.values.kinds import FILLED, CellKind, cell_kind
 from narrative.reading.values.missing import empty_cells, named_codes
 from narrative.reading.values.options import Options
@@ -25,6 +27,9 @@ _FEWEST_CASES, _MOST_EVENTS_IN_A_CASE = 20, 30
 
 def log_in(table: Table, options: Options) -> EventLog:
     judge_columns(table, options, events=True)
+    if transactions.money(table) and not (options.label_column or table.called(ACTIVITY)):
+        table.warnings.append(transactions.MAY_BE)
+        table.flaws.append(transactions.MAY_BE)
     roles = Roles(table, options)
     coded = [*roles.end, *roles.duration, *roles.label, *roles.subject]
     empty_cells(table, coded, named_codes(options)[1])

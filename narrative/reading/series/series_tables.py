@@ -8,7 +8,7 @@ import numpy as np
 
 from narrative.data.series import Series
 from narrative.errors import InputError
-from narrative.reading.series import reshaping
+from narrative.reading.series import reshaping, transactions
 from narrative.reading.series.axis import Axis, row_axis
 from narrative.reading.series.choices import (
     Choice,
@@ -61,8 +61,14 @@ def _series(table: Table, options: Options) -> list[Series]:
     others = [column for column in range(len(table.kinds)) if column not in axis.columns]
     free = [column for column in others if column not in axis.spare]
     keys = name_columns(table, free, axis, options)
+    if itemised := transactions.is_itemised(table, free, keys, axis, options):
+        keys = keys if options.name_column else []
     free = [column for column in free if column not in keys]
     choices = _chosen(table, free, groups(table, keys, axis, options), options.column, others)
+    if itemised:
+        return _totals(table, axis, choices, options)
+    if options.overlap != "all" and transactions.come_at_will(table, free, axis):
+        table.warnings.append(transactions.MAY_BE)
     # A column of units belongs to the values only where there is one column of them.
     units = unit_columns(table, keys) * (len(table.of_kind(CellKind.NUMBER, among=free)) == 1)
     found = _read(table, axis, choices, units, options)
@@ -75,10 +81,25 @@ def _series(table: Table, options: Options) -> list[Series]:
     return found
 
 
+def _totals(table: Table, axis: Axis, choices: list[Choice], options: Options) -> list[Series]:
+    """The amounts of a table of transactions, summed over the rows that share a time."""
+    amounts = transactions.amounts(table)
+    kept = [one for one in choices if one.column in amounts]
+    for column in {one.column for one in kept}:
+        numbers = numbers_in(table, column, options)
+        repeated = transactions.repeated_totals(table, column, numbers.values)
+        transactions.blank(table, column, repeated)
+    found = _read(table, axis, kept, unit_columns(table) * (len(kept) == 1), options)
+    table.warnings.append(transactions.POINTER)
+    return [transactions.totals(one) for one in found]
+
+
 def _read(
     table: Table, axis: Axis, choices: list[Choice], units: list[int], options: Options
 ) -> list[Series]:
-    numbers = {c: _numbers(table, c, options) for c in dict.fromkeys(one.column for one in choices)}
+    numbers = {
+        c: numbers_in(table, c, options) for c in dict.fromkeys(one.column for one in choices)
+    }
     finder, found, every = CodeFinder(table, options), [], np.arange(len(table))
     for name, _, rows, column in choices:
         own = numbers[column]
@@ -140,7 +161,7 @@ def _only_counts(table: Table, column: int) -> bool:
     return row_names or conventions.is_identifier(name) or conventions.STEP.rank(name) == 0
 
 
-def _numbers(table: Table, column: int, options: Options) -> Numbers:
+def numbers_in(table: Table, column: int, options: Options) -> Numbers:
     if _holds_durations(table, column):
         numbers = measured_durations(table, column)
     else:

@@ -10,9 +10,6 @@ from narrative.reading.values.options import Options
 from narrative.reading.values.table import Table, Times, as_cells
 
 _LONG_STRETCH = 8  # times in a row; by chance, so many hardly ever have each of their rows twice
-_TRANSACTION = conventions.Names(
-    r"(order|transaction|txn?|invoice|receipt|payment|trade|request) (id|number|no|ref)"
-)
 
 
 class LoneRepeat(InputError):
@@ -151,7 +148,7 @@ def _in_long_stretch(marked: np.ndarray) -> np.ndarray:
 def _is_sampled_evenly(table: Table, steps: np.ndarray, moments: np.ndarray) -> bool:
     """Whether most times have one row, about a step from the next, and none is a transaction."""
     pauses, sizes = np.abs(steps[steps != 0]), np.bincount(moments)
-    transactions = np.median(sizes[sizes > 0]) > 1 or table.called(_TRANSACTION)
+    transactions = np.median(sizes[sizes > 0]) > 1 or table.called(conventions.TRANSACTION)
     if len(pauses) < _LONG_STRETCH or transactions:
         return False
     return bool(np.mean(np.abs(pauses / np.median(pauses) - 1) < 0.15) > 0.75)

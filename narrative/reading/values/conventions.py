@@ -119,6 +119,27 @@ ACTIVITY = Names(r"activity( name| label)?|activite|label")
 LIFECYCLE = Names(r"life cycle( transition| state)?|transition")
 INSTANCE = Names(r"(concept |activity |task )instance( id)?")
 TOTAL = Names(r"(grand |sub )?totals?|totaux|sum|somme|average|mean|moyenne")
+_QUANTITY = _with_word("quantity|qty|units|quantite|count|orders|visits|clicks|tickets|nombre")
+# What each row of a table of transactions adds to a total, the most telling first.
+AMOUNT = Names(
+    r"((net|gross|total) )?(sales|revenue|turnover|ventes|chiffre d affaires)|ca|(grand )?total",
+    _with_word("sales?|revenue|turnover|amount|amt|total|montant|ventes|gmv|spend|spent|paid"),
+    _with_word("subtotal|income|profits?|costs?|expenses?|fees?|tax|benefice|depenses?"),
+    _QUANTITY,
+)
+QUANTITY = Names(_QUANTITY)
+NO_AMOUNT = Names(
+    _with_word(
+        "avg|average|mean|median|min|max|rate|ratio|pct|percent(age)?|share|margin|per|unit|"
+        "discount|score|rating|age|cumulative|running|ytd|balance|moyenne?|taux|remise|unitaire"
+    )
+)
+TRANSACTION = Names(
+    r"(order|transaction|txn?|invoice|receipt|payment|trade|request) (id|number|no|ref)",
+    r"(numero |no |n )?(de )?(commande|facture)",
+)
+CODE = Names(r".*\s(code|number|num|no|key|ref)|(zip|post|postal)( code)?|sku|uuid|guid|phone|tel")
+PLAN = Names(_with_word("target|budget|goal|quota|forecast|objectif"))
 PERCENTAGE = Names(_with_word("percent(age)?|pct|cpu|util(i[sz]ation)?|usage|uptime|availability"))
 SIGNED = Names(
     _with_word(

@@ -1,0 +1,1 @@
+"""Reports on a table of transactions: what changed, and which segment accounts for it."""
