@@ -237,6 +237,8 @@ def _without_misreadings(values: np.ndarray) -> tuple[np.ndarray, int]:
 def _measure(
     series: Series, values: np.ndarray, counted: np.ndarray, step: int, even: bool
 ) -> Measure:
+    if series.itemised:
+        return "sum"
     named, moves = named_as(series), np.diff(values)
     if values.min() >= -180 and values.max() <= 360:
         in_degrees = series.unit == "°" or "degrees" in named

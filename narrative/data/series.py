@@ -11,6 +11,7 @@ from narrative.data.unread import Unread
 
 Resolution = Literal["row", "year", "quarter", "month", "day", "minute", "second", "subsecond"]
 NAMELESS = re.compile(r"((values?|series|column|data|y) ?\d*|0)?", re.IGNORECASE)
+_SPARSEST = 5  # days for each one with rows. Weekly rows lie further apart.
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
@@ -28,6 +29,7 @@ class Series:
     # Numbers that stand for time without being dates (a step, an epoch, elapsed seconds).
     steps: np.ndarray | None = None
     unit: str | None = None  # "%", "$", "kWh"...
+    itemised: bool = False  # Its points are transactions, which are told by their `totals`.
     time_column: str | None = None
     timezone: str | None = None
     dates_shown: Literal["whole", "no year", "none"] = "whole"  # as for an `EventLog`
@@ -93,6 +95,19 @@ class Series:
         totals = np.add.reduceat(np.nan_to_num(self.values), firsts).round(9)
         totals[np.logical_and.reduceat(np.isnan(self.values), firsts)] = np.nan
         return dataclasses.replace(self.take(firsts), values=totals)
+
+    def totals(self) -> "Series":
+        """One point for each time. Where rows come by the day, a day with none totals zero."""
+        series = dataclasses.replace(self.summed(), itemised=False)
+        assert series.times is not None
+        days = series.times.astype("datetime64[D]")
+        every = np.arange(days[0], days[-1] + 1)
+        by_day = series.resolution == "day" and series.offsets is None
+        if not by_day or len(every) > _SPARSEST * len(days):
+            return series
+        values = np.zeros(len(every))
+        values[every.searchsorted(days)] = series.values
+        return dataclasses.replace(series, values=values, times=every.astype(series.times.dtype))
 
 
 class Point(NamedTuple):

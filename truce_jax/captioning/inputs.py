@@ -40,6 +40,7 @@ def as_series(
     else:  # A result reads its values again later, by when the caller may have reused the array.
         found = [dataclasses.replace(one, values=one.values.copy()) for one in plain[0]]
         single = plain[1]
+    found = [one.totals() if one.itemised else one for one in found]
     if times is not None:
         found = [_timed(series, times) for series in found]
     if name is not None:

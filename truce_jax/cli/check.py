@@ -21,6 +21,7 @@ from narrative.errors import InputError, naming
 from narrative.files import decoded
 from narrative.reading.containers.sources import reusable, source_name
 from narrative.showing.results import Results
+from truce_jax.captioning.inputs import as_series
 from truce_jax.checking.checker import Data, are_of_reports, check_data
 from truce_jax.checking.exchange import claims_in
 from truce_jax.checking.words.prose import MOST_CHARACTERS, check_length
@@ -78,7 +79,7 @@ def _series(source: Any) -> list[Series]:
     found = shared_flags.read_series(source)
     if FLAGS.name is not None and len(found) > 1:
         raise InputError(f"--name cannot serve {len(found)} series. Pick one with --column.")
-    return found if FLAGS.name is None else [dataclasses.replace(found[0], name=FLAGS.name)]
+    return as_series(found, None, FLAGS.name)[0]
 
 
 def _read(path: str) -> tuple[str, list[str]]:

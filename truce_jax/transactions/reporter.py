@@ -171,8 +171,11 @@ class _Account(Account):
                 )
             ]
             start, end = (
-                Bar(writer.text(writer.part(window)), figure or 0.0, writer.figures(figure)[0].text)
-                for window, figure in ((review.before, review.previous), (review.now, review.value))
+                Bar(writer.text(name), figure or 0.0, writer.figures(figure)[0].text)
+                for name, figure in (
+                    (writer.part(review.before), review.previous),
+                    (writer.when(review.now), review.value),
+                )
             )
             charts.append(Waterfall(start=start, parts=bars, end=end))
         return charts

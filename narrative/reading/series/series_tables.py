@@ -66,8 +66,8 @@ def _series(table: Table, options: Options) -> list[Series]:
     free = [column for column in free if column not in keys]
     choices = _chosen(table, free, groups(table, keys, axis, options), options.column, others)
     if itemised:
-        return _totals(table, axis, choices, options)
-    if options.overlap != "all" and transactions.come_at_will(table, free, axis):
+        return _amounts(table, axis, choices, options)
+    if options.name_column != NONE and transactions.come_at_will(table, free, axis):
         table.warnings.append(transactions.MAY_BE)
     # A column of units belongs to the values only where there is one column of them.
     units = unit_columns(table, keys) * (len(table.of_kind(CellKind.NUMBER, among=free)) == 1)
@@ -81,8 +81,8 @@ def _series(table: Table, options: Options) -> list[Series]:
     return found
 
 
-def _totals(table: Table, axis: Axis, choices: list[Choice], options: Options) -> list[Series]:
-    """The amounts of a table of transactions, summed over the rows that share a time."""
+def _amounts(table: Table, axis: Axis, choices: list[Choice], options: Options) -> list[Series]:
+    """The amounts of a table of transactions. An order's total counts once."""
     amounts = transactions.amounts(table)
     kept = [one for one in choices if one.column in amounts]
     for column in {one.column for one in kept}:
@@ -91,7 +91,7 @@ def _totals(table: Table, axis: Axis, choices: list[Choice], options: Options) -
         transactions.blank(table, column, repeated)
     found = _read(table, axis, kept, unit_columns(table) * (len(kept) == 1), options)
     table.warnings.append(transactions.POINTER)
-    return [transactions.totals(one) for one in found]
+    return [dataclasses.replace(one, itemised=True) for one in found]
 
 
 def _read(

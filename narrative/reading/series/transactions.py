@@ -6,7 +6,6 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from narrative.data.series import Series
 from narrative.data.sums import members, numbered
 from narrative.data.times import DAY
 from narrative.reading.series.axis import Axis
@@ -18,13 +17,13 @@ from narrative.reading.values.table import Table, quoted
 
 POINTER = (
     "The rows look like transactions, so the amounts of those that share a time are summed. "
-    "truce-report tells their totals, and what moved them. To keep each row, pass --overlap=all."
+    "truce-report tells their totals, and what moved them. To tell each row, pass "
+    "--name_column=none."
 )
 MAY_BE = "If the rows are transactions, truce-report tells their totals, and what moved them."
 _NUMBERED = re.compile(r"#\w*\d{3,}")  # as shops name their orders
 # These are judgements.
 _SHARED = 0.02  # If this share of a table's points fall on the same day as another, it is itemised.
-_SPARSEST = 5  # days for each one with rows. Weekly rows lie further apart.
 _FEWEST_ROWS = 20
 _FEWEST_ORDERS = 5  # of several lines, to show that each line repeats its order's total
 
@@ -61,7 +60,7 @@ def is_itemised(
     """Whether rows are transactions: each names its own, or days recur in the series of `keys`."""
     summed = amounts(table, free)
     wanted = None if options.column is None else table.lookup(options.column)
-    if axis.times is None or options.overlap == "all" or options.name_column == NONE or not summed:
+    if axis.times is None or options.name_column == NONE or not summed:
         return False
     if options.column is not None and wanted not in summed:
         return False
@@ -106,19 +105,3 @@ def blank(table: Table, column: int, rows: np.ndarray) -> None:
         table.columns[column] = dataclasses.replace(cells, ends=ends)
     elif isinstance(cells, np.ndarray):
         table.columns[column] = np.where(rows, np.nan, cells)
-
-
-def totals(series: Series) -> Series:
-    """One point for each time. Where rows come by the day, one with none has a total of zero."""
-    series = series.summed()
-    assert series.times is not None
-    days = series.times.astype("datetime64[D]").view(np.int64)
-    if series.resolution != "day" or series.offsets is not None or len(days) < 2:
-        return series
-    if days[-1] - days[0] > _SPARSEST * len(days):
-        return series
-    every = np.arange(days[0], days[-1] + 1)
-    values = np.zeros(len(every))
-    values[days - days[0]] = series.values
-    times = every.astype("datetime64[D]").astype(series.times.dtype)
-    return dataclasses.replace(series, values=values, times=times)

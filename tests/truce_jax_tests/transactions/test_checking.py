@@ -9,7 +9,8 @@ import truce_jax
 from narrative.errors import InputError
 from tests.simulators.transactions import sales
 
-TABLE, SEGMENT = sales(3, planted="fewer", rows=1500)
+pytestmark = pytest.mark.filterwarnings("ignore:The rows look like transactions")
+TABLE = sales(3, planted="fewer", rows=1500)[0]
 ASKED = [{}, {"aggregate": "mean", "period": "week", "by": "plan,region"}, {"day": "2024-05-01"}]
 
 

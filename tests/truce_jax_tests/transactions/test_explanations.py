@@ -118,6 +118,7 @@ def test_columns_past_the_limit_on_segments_are_named(monkeypatch):
     assert "splitting by “product” too would pass the limit" in truce_jax.report(frame()).text
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize("seed", range(40))
 def test_any_small_table_gets_a_true_report_in_both_languages(seed):
     """Every claim is run as it is written, and here once more by the checker."""

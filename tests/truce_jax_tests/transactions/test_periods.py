@@ -100,7 +100,9 @@ def test_the_calendar_is_said_to_account_for_a_change(weekend, end, said):
 
 def test_the_gap_to_a_target_and_the_pace_that_it_takes():
     table = steady("2024-01-01", "2024-04-10")
-    wanted = "400 below the target of 500, which would take 20 a day in the remaining 20 days"
+    wanted = (
+        "400 below the target of 500, and reaching it would take 20 a day in the remaining 20 days"
+    )
     assert wanted in truce_jax.report(table, target=500).text
     assert wanted in truce_jax.report(table.assign(goal=500), target="goal").text
     assert (
@@ -109,7 +111,7 @@ def test_the_gap_to_a_target_and_the_pace_that_it_takes():
     planned = steady("2024-01-01", "2024-04-30").assign(budget=20.0)
     planned.loc[planned.date > "2024-04-10", "sales"] = None
     assert (
-        "target of 600, which would take 25 a day"
+        "target of 600, and reaching it would take 25 a day"
         in truce_jax.report(planned, target="budget").text
     )
     assert (

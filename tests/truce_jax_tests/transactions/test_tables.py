@@ -89,7 +89,8 @@ def test_the_shared_cases(shared_data):
     assert truce_jax.report(cases / "order_lines.csv").claims[-1].rows == 60
     total = read_series(cases / "order_lines.csv")[0]
     assert (total.name, np.isfinite(total.values).sum()) == ("Total", 60)
-    (days,) = read_series(cases / "tx_per_day.csv")
+    with pytest.warns(UserWarning, match="truce-report"):
+        days = truce_jax.caption(cases / "tx_per_day.csv")[0].series
     assert (len(days), days.values[-30:].min(), days.values[-30:].max()) == (121, 100, 106)
 
 
@@ -97,10 +98,10 @@ def test_other_commands_sum_transactions_and_point_to_the_report():
     rows = table(store=["a", "b", "b"], amount=[1.0], discount=[0.1])
     rows = rows[rows.date != "2024-01-02"]
     (amount,) = read_series(rows)
-    assert amount.values[:3].tolist() == [8, 0, 8]
+    assert amount.totals().values[:3].tolist() == [8, 0, 8]
     assert "truce-report" in amount.warnings[-1]
     assert [one.values.sum() for one in read_series(rows, name_column="store")] == [240, 480]
-    assert len(read_series(rows, overlap="all", name_column="none")[0]) == len(rows)
+    assert not read_series(rows, name_column="none")[0].itemised
     assert "truce-report" in read_log(rows.drop(columns="discount").assign(type="sale")).warnings[0]
     with pytest.raises(InputError, match="truce-report"):
         read_log(rows)
