@@ -59,10 +59,11 @@ def measure(quick: bool, matrix_rate: float) -> list[Measurement]:
 def _write(path: str, rows: int, shuffled: bool) -> None:
     """Three years that end within a day, in the middle of a month."""
     seconds = 1080 * 86400 + 50_000
-    offset = f"hash(i, 0) % {seconds}" if shuffled else f"i * {seconds} // {rows}"
+    offset = f"hash(i * 8) % {seconds}" if shuffled else f"i * {seconds} // {rows}"
     columns = [f"TIMESTAMP '2021-01-01' + to_seconds(({offset})::BIGINT) AS time"]
-    columns += [f"'{name} ' || hash(i, '{name}') % {n} AS {name}" for name, n in _SIZES.items()]
-    columns.append("(hash(i, 1) % 20000) / 100 AS sales")
+    for place, (name, size) in enumerate(_SIZES.items(), 2):
+        columns.append(f"'{name} ' || hash(i * 8 + {place}) % {size} AS {name}")
+    columns.append("(hash(i * 8 + 1) % 20000) / 100 AS sales")
     with duckdb.connect() as connection:
         connection.execute("SET enable_progress_bar = false")
         connection.execute(

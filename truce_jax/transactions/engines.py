@@ -52,7 +52,10 @@ class Engine(Ledger):
         finite = (own.is_finite() for name, own in numbers if name)
         self._known = functools.reduce(operator.and_, finite, ~self._time.is_null())
         self._frame = self._timed.filter(self._known)
-        self._days = self._by_time(DAY, 0)
+        # Days are cut where the last one most likely ends, which saves a pass over the table.
+        last = _sums(self._timed.select(last=self._time.max()).collect(), "last")["last"][0]
+        self._cut = int(last % DAY and (last // SECOND + 1) * SECOND % DAY)
+        self._days = self._by_time(DAY, self._cut)
 
     def _with_time(self, frame: nw.LazyFrame[Any]) -> nw.LazyFrame[Any]:
         self._time = nw.col(name := self._names.get(self.roles.time, ""))
@@ -97,13 +100,17 @@ class Engine(Ledger):
         return (self._frame if frame is None else frame).filter(around, each)
 
     def by_time(self, length: int, offset: int = 0) -> Sums:
-        return self._days if (length, offset) == (DAY, 0) else self._by_time(length, offset)
+        if (length, offset) == (DAY, 0):
+            return Sums({**self._days.fields, "key": self._days["first"] // DAY}).joined("key")
+        return self._days if (length, offset) == (DAY, self._cut) else self._by_time(length, offset)
 
     def _by_time(self, length: int, offset: int) -> Sums:
-        every = _EVERY[length]
-        keys = {"key": self._time.dt.truncate(every), "known": self._known}
+        def start(time: nw.Expr) -> nw.Expr:
+            return time.dt.truncate(_EVERY[length])
+
+        keys = {"key": start(self._time), "known": self._known}
         if offset:
-            keys["cut"] = self._time.dt.offset_by(f"-{offset // SECOND}s").dt.truncate(every)
+            keys["cut"] = start(self._time.dt.offset_by(f"-{offset // SECOND}s"))
         times = {"first": self._time, "last": self._time}
         found = self._summed(self._timed, keys, value=self._value, weight=self._weight, **times)
         measure = self.roles.measure

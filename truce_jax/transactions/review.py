@@ -21,7 +21,8 @@ from truce_jax.transactions.periods import Periods
 
 Segment = Mapping[str, str]  # a value for each of some columns; "" where the cell is empty
 MOST_SEGMENTS, MOST_COLUMNS = 200_000, 8
-_MOST_CELLS = 1_000_000  # in all windows together. With more, fewer windows show the noise.
+_MOST_CELLS = 2_000_000  # combinations of all the columns, in all the windows
+_ENOUGH_ROWS = 1_000_000  # With more, fewer windows show the noise.
 _WINDOWS, _FEWEST_WINDOWS = 8, 4
 _PIECES = 4  # of each compared window, which show the noise of a table without earlier ones
 _ROWS_FOR_A_VALUE, _FEW = 5, 20  # A column with fewer rows for each of many values is an id.
@@ -52,19 +53,25 @@ class Review:
         return None if self.value is None or self.previous is None else self.value - self.previous
 
     @functools.cached_property
-    def _likes(self) -> list[Window]:
-        likes = map(self.periods.like, range(1, _WINDOWS))
-        return [self.now, *itertools.takewhile(bool, cast(Any, likes))]
+    def windows(self) -> list[Window]:
+        """This period's, and its like in earlier ones, the latest first."""
+        likes = self._likes(_WINDOWS)
+        rows = np.cumsum([self.periods.total(one, "rows") for one in likes])
+        return likes[: max(int(rows.searchsorted(_ENOUGH_ROWS)), _FEWEST_WINDOWS)]
+
+    def _likes(self, most: int) -> list[Window]:
+        earlier: Any = map(self.periods.like, range(1, most))
+        return [self.now, *itertools.takewhile(bool, earlier)]
 
     @functools.cached_property
     def _sizes(self) -> dict[str, int]:
         """Of the columns that could split it. Amounts in several currencies are refused here."""
         roles = self.ledger.roles
         names = list(dict.fromkeys(filter(None, (*roles.splits, roles.currency))))
-        counts = self.ledger.sizes(self._likes, names) if names else []
+        counts = self.ledger.sizes(self.windows, names) if names else []
         sizes = dict(zip(names, counts, strict=True))
         if roles.currency and sizes[roles.currency] > 1:
-            own = self.ledger.cells(self._likes, [roles.currency]).columns[roles.currency]
+            own = self.ledger.cells(self.windows, [roles.currency]).columns[roles.currency]
             if len(used := [own.names[code] for code in np.unique(own.codes) if code >= 0]) > 1:
                 raise InputError(
                     f"{quoted(roles.currency)} has several currencies ({listed(used, 4)}), whose "
@@ -76,23 +83,16 @@ class Review:
     def columns(self) -> tuple[list[str], list[str]]:
         """Those that it is split by, and those that are left out for the limit on segments."""
         sizes, kept = self._sizes, list[str]()
-        rows = sum(self.periods.total(one, "rows") for one in self._likes)
-        most = max(rows / min(_ROWS_FOR_A_VALUE, len(self._likes)), _FEW)
+        rows = sum(self.periods.total(one, "rows") for one in self.windows)
+        most = max(rows / min(_ROWS_FOR_A_VALUE, len(self.windows)), _FEW)
         worth = [c for c, n in sizes.items() if n > 1 and (self.ledger.roles.asked or n <= most)]
         worth = worth if self.change is not None else []
         for name in sorted(worth, key=sizes.__getitem__)[:MOST_COLUMNS]:
             counts = [sizes[one] for one in (*kept, name)]
-            cells = min(math.prod(counts) * _FEWEST_WINDOWS, rows)
-            if _segments(counts, rows) <= MOST_SEGMENTS and cells <= 4 * _MOST_CELLS:
+            cells = min(math.prod(counts) * len(self.windows), rows)
+            if _segments(counts, rows) <= MOST_SEGMENTS and cells <= _MOST_CELLS:
                 kept.append(name)
         return [one for one in worth if one in kept], [one for one in worth if one not in kept]
-
-    @functools.cached_property
-    def windows(self) -> list[Window]:
-        """This period's, and its like in earlier ones, the latest first."""
-        combinations = math.prod(self._sizes[name] for name in self.columns[0])
-        cells = np.cumsum([min(self.periods.total(w, "rows"), combinations) for w in self._likes])
-        return self._likes[: max(int(cells.searchsorted(_MOST_CELLS)), _FEWEST_WINDOWS)]
 
     @functools.cached_property
     def _quiet(self) -> tuple[list[Window], list[drivers.Pair]]:
@@ -173,8 +173,7 @@ class Review:
         """The figure of the same part of each period so far, this one included."""
         if self.periods.finished:
             return self.course
-        likes = map(self.periods.like, range(_LONGEST_HISTORY))
-        return self.series([*itertools.takewhile(bool, cast(Any, likes))][::-1])
+        return self.series(self._likes(_LONGEST_HISTORY)[::-1])
 
     def series(self, windows: Sequence[Window]) -> Series:
         period = self.periods.period
