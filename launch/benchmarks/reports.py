@@ -23,6 +23,10 @@ def measure(quick: bool, matrix_rate: float) -> list[Measurement]:
     def best(*arguments: str) -> tuple[float, float]:
         return min(_run(*arguments) for _ in range(repeats))
 
+    def grouped(*keys: str) -> float:
+        query = f"SELECT {', '.join(keys)}, sum(sales) FROM '{large}' GROUP BY ALL"
+        return best("-c", f"import duckdb; duckdb.sql({query!r}).to_arrow_table()")[0]
+
     with tempfile.TemporaryDirectory() as folder:
         small, large = str(Path(folder, "small.csv")), str(Path(folder, "large.parquet"))
         pandas.DataFrame(sales(0, planted="gone", rows=1200)[0]).to_csv(small, index=False)
@@ -38,19 +42,17 @@ def measure(quick: bool, matrix_rate: float) -> list[Measurement]:
         ]
         for order, shuffled in (("in time order", False), ("shuffled", True)):
             _write(large, rows, shuffled)
-            keys = ", ".join(("date_trunc('month', time)", *_SIZES))
-            query = f"SELECT {keys}, sum(sales) FROM '{large}' GROUP BY ALL"
-            theirs = best("-c", f"import duckdb; duckdb.sql({query!r}).to_arrow_table()")[0]
+            theirs, by_month = grouped(*_SIZES), grouped("date_trunc('month', time)", *_SIZES)
             ours, peak = best(*_COMMAND, large)
             results.append(
                 Measurement(
                     work=f"truce-report on {rows:,} rows of Parquet, {order}",
                     value=ours / theirs,
-                    unit="times DuckDB's GROUP BY of the month and five columns",
+                    unit="times DuckDB's GROUP BY of the five columns",
                     at_most=2,
                     peak_gb=peak,
                     most_gb=2,
-                    detail=f"{ours:.2f} s against {theirs:.2f} s",
+                    detail=f"{ours:.2f} s against {theirs:.2f} s, or {by_month:.2f} s by month too",
                 )
             )
     return results

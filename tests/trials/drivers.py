@@ -6,6 +6,7 @@ import json
 from pathlib import Path
 
 import numpy as np
+import polars
 
 import truce_jax
 from tests.simulators.transactions import CHANGES, COLUMNS, KINDS, sales
@@ -15,6 +16,7 @@ _GROWTHS = (1.0, 1.0, 0.75, 0.75, 1.3, 1.3)  # Each serves once for the rows and
 
 
 def first_driver(table, **options):
+    table = polars.DataFrame(table) if isinstance(table, dict) else table  # for speed
     drivers = truce_jax.report(table, **options).drivers
     return drivers[0].segment if drivers else None
 

@@ -38,6 +38,8 @@ def breadth(review: Review) -> dict[str, Any] | None:
 def huge_row(review: Review) -> dict[str, Any] | None:
     if not (review.change and review.before) or review.measure.aggregate == "count":
         return None
+    if review.periods.one_time_each:  # Each row is then a segment's total, and no transaction.
+        return None
     cells = review.compared
     extremes = np.where(abs(cells["low"]) > abs(cells["high"]), cells["low"], cells["high"])
     cell = int(abs(extremes).argmax())

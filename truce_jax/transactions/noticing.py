@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from narrative.analysis.drivers import BEFORE
 from narrative.claims.claim import Claim
 from narrative.claims.findings import Finding
 from narrative.planning.planner import Message, Part
@@ -17,7 +18,8 @@ from truce_jax.transactions.review import Review, Segment
 # These are judgements.
 # A change of this share, among so many rows, is placed even if noise could explain it.
 _LARGE, _MANY_ROWS = 0.25, 200
-_BEYOND_ITS_SIZE = 1.5  # times a segment's share of the earlier total
+_BEYOND_ITS_SIZE = 1.5  # times a segment's share of the earlier total, or of a ratio's denominator
+_ALL = 1.1  # A larger share of a change shows only that others cancelled it.
 _NOTABLE = 0.05  # of the change, for a segment that moved the other way
 _SLIGHT = 1.0  # percent, for the calendar
 _MOST_PLACED, _MOST_PARTS = 3, 7
@@ -108,15 +110,16 @@ class Noticed:
     def _placed(self) -> list[SegmentChange]:
         """The values that each hold most of a large change, and far more than their size."""
         review, found = self.review, []
-        if not (review.change and review.previous and review.measure.adds_up):
+        if not (review.change and review.previous):
             return []
-        rows = min(review.periods.total(one, "rows") for one in review.windows[:2])
+        rows = min(review.periods.total(one, "weight") for one in review.windows[:2])
         large = abs(review.change / review.previous) >= _LARGE and rows >= _MANY_ROWS
         for column in review.columns[0] * large:
             segments, sums = review.split(column)
-            shares, sizes = review.parts(sums).change / review.change, abs(sums[0, 1])
+            shares = review.parts(sums).change / review.change
+            sizes = abs(sums[0 if review.measure.adds_up else 1, BEFORE])
             best = int(shares.argmax())
-            if max(MOST, _BEYOND_ITS_SIZE * sizes[best] / sizes.sum()) <= shares[best] <= 1:
+            if max(MOST, _BEYOND_ITS_SIZE * sizes[best] / sizes.sum()) <= shares[best] <= _ALL:
                 found.append(segments[best])
         return sorted(self._changes(found), key=lambda one: -abs(one.change))[:_MOST_PLACED]
 

@@ -136,7 +136,7 @@ class Periods:
         return min(int(self.calendar.slot_of(until)), last)
 
     @functools.cached_property
-    def _stand_for_periods(self) -> bool:
+    def one_time_each(self) -> bool:
         """As in a table with one date for each month."""
         numbers = self.calendar.slot_of(self._totals["first"])
         once = (self._totals["first"] == self._totals["last"]).all() and np.diff(numbers).all()
@@ -161,7 +161,7 @@ class Periods:
 
     def _may_be_empty(self, silence: Window, way: int) -> bool:
         """Whether it is often empty on earlier days, or on later ones. Closed days do not count."""
-        if silence.end - silence.start <= _BRIEF * self._length or self._stand_for_periods:
+        if silence.end - silence.start <= _BRIEF * self._length or self.one_time_each:
             return True
         times = self._totals["first" if way > 0 else "last"]
         steps = np.arange(1, 7 * _WEEKS + 1)

@@ -141,7 +141,7 @@ def _placed(message: Placed, writer: ReportWriter) -> Phrases:
         ]
     )
     writer.state(none)
-    yield writer.say("placed", n=len(segments))
+    yield writer.say("placed_broad" if none.broad else "placed", n=len(segments))
 
 
 @ReportWriter.words
