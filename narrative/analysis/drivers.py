@@ -32,6 +32,7 @@ _LEAST_SHARE, _LEAST_OF_WHOLE = (
     0.001,
 )  # of the change and of the figure, for an excess to count
 _STARK = 0.25  # An excess of this share of the figure counts even in a restless table.
+_BLIND = 0.8  # of the figure, over the number of cells
 _SURE = 6.6  # the chi-squared of one chance in 100
 _QUIETEST, _ROUNDS = 1e-9, 8
 _MEDIAN = 0.455  # of a chi-squared
@@ -140,7 +141,9 @@ class _Scan:
     def _scores(self, whole: np.ndarray, taken: np.ndarray) -> Iterator[np.ndarray]:
         """For each split, those of its segments that stand out from the rest of `whole`."""
         figure = self._whole[0, :2] / (1 if self._adds_up else self._whole[1, :2])
-        least = max(_LEAST_SHARE * np.ptp(figure), _LEAST_OF_WHOLE * abs(figure).max())
+        # Without a history, a few segments show little of the noise, so more is asked of them.
+        of_whole = max(_LEAST_OF_WHOLE, _BLIND * (not self._quiet) / len(self._cells))
+        least = max(_LEAST_SHARE * np.ptp(figure), of_whole * abs(figure).max())
         for split, noise in zip(self._splits, self._noises, strict=True):
             own, contrast = _tests(split.sums, whole, (NOW, BEFORE))
             change, excess = self._change(split.sums), self._excess(split.sums, whole)
@@ -183,11 +186,16 @@ class _Scan:
     @functools.cached_property
     def _contrasts(self) -> list[np.ndarray]:
         """For each split, [pairs, volume and rate, segments]. NaN where nothing is tested."""
-        return [
-            np.array([_tests(split.sums, self._whole, pair, np.nan)[1] for pair in pairs])
-            for pairs in [self._quiet or [(NOW, BEFORE)]]
-            for split in self._splits
-        ]
+
+        def of(sums: np.ndarray) -> np.ndarray:
+            if self._quiet:
+                return np.array(
+                    [_tests(sums, self._whole, pair, np.nan)[1] for pair in self._quiet]
+                )
+            # The change itself must serve. A segment that stood still shows the noise too.
+            return np.minimum(*_tests(sums, self._whole, (NOW, BEFORE), np.nan))[None]
+
+        return [of(split.sums) for split in self._splits]
 
     @functools.cached_property
     def _noise(self) -> np.ndarray:
@@ -202,8 +210,9 @@ class _Scan:
 
     def _usual(self, contrasts: np.ndarray) -> np.ndarray:
         known = np.ma.masked_invalid(contrasts)
-        if not self._quiet:  # The change itself must serve, less whatever stands out in it.
-            return np.ma.median(known[0], -1).filled(np.nan)[:, None] / _MEDIAN
+        if not self._quiet:
+            ordered, middle = np.sort(contrasts[0]), (known[0].count(-1)[:, None] - 1) // 2
+            return np.take_along_axis(ordered, middle, -1) / _MEDIAN
         usual = known.mean(-1, keepdims=True)
         for _ in range(_ROUNDS):  # What stood out then was no noise.
             usual = np.ma.minimum(known, _SURE * usual).mean(-1, keepdims=True)

@@ -132,6 +132,7 @@ class NoDriver(OfReport):
 
     kind = "no_driver"
     broad: bool
+    noise: bool = False  # whether chance could give the whole change
     column: str | None = None
     count: int | None = None
     of_: int | None = None
@@ -140,7 +141,7 @@ class NoDriver(OfReport):
     def figures(review: Review, *_: Any) -> Figures:
         if not review.columns[0] or any(one.blamed for one in review.search.found):
             return None
-        return judgements.breadth(review) or {"broad": False}
+        return judgements.breadth(review) or {"broad": False, "noise": not review.search.rest_moved}
 
 
 class SingleRow(OfReport):

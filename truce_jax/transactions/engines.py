@@ -13,7 +13,7 @@ from narrative.data.sums import EXTREMES, Sums
 from narrative.data.times import DAY, HOUR, MINUTE, SECOND, moment_of
 from narrative.reading.containers.detection import read_table
 from narrative.reading.values.options import Options
-from narrative.reading.values.table import Table, distinct_names
+from narrative.reading.values.table import Table, distinct_names, fold
 from truce_jax.transactions.ledger import Ledger, Row, Rows, Window, lacks, one_spelling
 from truce_jax.transactions.roles import SAMPLE, Asked
 
@@ -24,9 +24,14 @@ class NotPlain(Exception):
     """The table needs our own reader, for the reason given."""
 
 
-def table_of(frame: nw.DataFrame[Any], options: Options) -> Table:
-    """As our reader has it, with its secrets masked."""
-    return read_table(frame.to_dict(as_series=False), options)
+def _first_rows(frame: nw.LazyFrame[Any], asked: Asked, options: Options) -> Table:
+    """As our reader has them. A measure of true and false counts as ones and zeros."""
+    rows, measures = frame.head(SAMPLE).collect(), {fold(str(asked.column)), fold(str(asked.per))}
+    flags = [
+        c for c, dtype in rows.schema.items() if dtype == nw.Boolean and fold(str(c)) in measures
+    ]
+    rows = rows.with_columns(nw.col(name).cast(nw.Float64) for name in flags)
+    return read_table(rows.to_dict(as_series=False), options)
 
 
 class Engine(Ledger):
@@ -36,7 +41,7 @@ class Engine(Ledger):
         schema = frame.collect_schema()
         if not any(dtype in (nw.Date, nw.Datetime) for dtype in schema.dtypes()):
             raise NotPlain("it has no column of the type of dates")
-        table = table_of(frame.head(SAMPLE).collect(), options)
+        table = _first_rows(frame, asked, options)
         self._names = dict(zip(table.names, schema.names(), strict=True))
         sample = Rows(table, asked, options)
         self.roles, self.unit = sample.roles, sample.unit

@@ -103,6 +103,8 @@ class Periods:
             return None
         days = self.days["first"] // DAY
         own = (end - 7 * weeks <= days) & (days < end)
+        if 2 * own.sum() < 7 * weeks:  # Sparser rows show no pattern of the week.
+            return None
         return np.bincount(weekday_of(days[own]), self.days["value"][own], 7) / weeks
 
     def _by_time(self, length: int, offset: int = 0) -> Sums:

@@ -147,7 +147,7 @@ def _placed(message: Placed, writer: ReportWriter) -> Phrases:
 @ReportWriter.words
 def _no_driver(claim: claims.NoDriver, writer: ReportWriter) -> Phrases:
     if not (claim.column and claim.count and claim.of_):
-        yield writer.say("noise")
+        yield writer.say("noise" if claim.noise and writer.review.change else "no_segment")
         return
     counts: dict[str, Any] = {
         "count": claim.count,

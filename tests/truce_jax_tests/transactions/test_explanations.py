@@ -37,6 +37,27 @@ def test_a_segment_of_three_columns():
     assert "and it now has no rows" in told.text
 
 
+@pytest.mark.parametrize("stores", [2, 4, 40])
+def test_two_months_of_totals_name_a_large_fall_and_not_their_noise(stores):
+    def blamed(seed, fall):
+        amounts = np.random.default_rng(seed).normal(100, 3, (2, stores))
+        amounts[1, 0] -= fall
+        names = [f"s{n}" for n in range(stores)] * 2
+        table = {"month": np.repeat(["2024-01", "2024-02"], stores), "store": names}
+        told = truce_jax.report(table | {"sales": amounts.ravel()})
+        return [one.segment["store"] for one in told.drivers]
+
+    assert sum(blamed(seed, 70) == ["s0"] for seed in range(20)) >= 18
+    assert not any(blamed(seed, 0) for seed in range(20))
+
+
+def test_a_share_of_true_values():
+    table = frame().assign(won=lambda own: own.sales > 50)
+    assert truce_jax.report(table, column="won", aggregate="mean").value == approx(
+        table.won[last_month(table)].mean()
+    )
+
+
 def test_the_simplest_of_equal_segments_is_named():
     table = frame().assign(country=lambda own: own.region.map({"East": "X"}).fillna("Y"))
     table = table[~(last_month(table) & (table["product"] == "mug"))].assign(mugs=table["product"])
@@ -60,7 +81,7 @@ def test_a_new_segment_and_what_moved_the_other_way():
 def test_a_broad_change_and_noise_blame_no_one():
     broad, noise = truce_jax.report(frame(growth=0.6)), truce_jax.report(frame(2), day="2024-08-01")
     assert "The fall was broad: it shows in all 3 values of “channel”" in broad.text
-    assert "No segment stands out from the noise." in noise.text
+    assert "The change is within the noise, and no segment stands out." in noise.text
     assert not broad.drivers and not noise.drivers
 
 

@@ -98,6 +98,12 @@ def test_the_calendar_is_said_to_account_for_a_change(weekend, end, said):
     assert "calendar" not in truce_jax.report(table).text
 
 
+def test_monthly_rows_have_no_days_to_count():
+    for last in range(70, 100, 5):
+        table = steady("2024-01-01", "2024-06-01", "MS", [100, 100, 100, 100, 100, last])
+        assert "calendar" not in truce_jax.report(table).text
+
+
 def test_the_gap_to_a_target_and_the_pace_that_it_takes():
     table = steady("2024-01-01", "2024-04-10")
     wanted = (
