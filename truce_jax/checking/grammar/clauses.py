@@ -51,6 +51,10 @@ class Clause:
     spots: list[Spot] = dataclasses.field(default_factory=list)  # likewise
     reason: str | None = None  # why none of its statements can be run
 
+    def unread(self) -> "Clause":
+        """A copy with all its tags and spots."""
+        return _Filler(Clause(self.links, self.tokens)).fill()
+
     def take(self, *tags: str) -> str | None:
         """The first of these that it has. All of them then count as understood."""
         for tag in self.tags:
@@ -121,9 +125,7 @@ def clauses_of(tokens: list[Token], *, table: bool) -> list[Clause]:
             clauses[-1].tokens += [Token("and" if "and" in part.links else "comma"), *part.tokens]
         else:
             clauses.append(part)
-    for clause in clauses:
-        _Filler(clause).fill()
-    return clauses
+    return [_Filler(clause).fill() for clause in clauses]
 
 
 def _parts(tokens: list[Token]) -> Iterator[Clause]:
@@ -139,7 +141,13 @@ def _parts(tokens: list[Token]) -> Iterator[Clause]:
         )
         is_a_link = tag in _LINKS and not ends_a_span
         # A link may stand inside its clause, as in "it then fell" and "it fell after that".
-        is_inside = seen <= {"it", "is", "named"} or following in ("", "comma", "but", "and")
+        is_inside = seen <= {"it", "is", "named"} or following in (
+            "",
+            "comma",
+            "but",
+            "and",
+            "then",
+        )
         breaks = is_a_link and not (tag in ("then", "anew") and is_inside)
         lacks_a_comma = before in ("time", "figure") and any(
             tag in group and not seen.isdisjoint(group) for group in (WAYS, EXTREMES)
@@ -180,9 +188,8 @@ def _stands_alone(part: Clause, tags: set[str], clauses: list[Clause]) -> bool:
     )
     only_dates = verbs == {"start"} and "figure" not in tags  # "Starting in 2007,"
     has_a_verb = verbs and not (gives_the_ends or (only_dates and "time" in tags and not clauses))
-    is_a_point = (
-        not clauses and {"named", "figure", "time"} <= tags and part.tokens[0].tag != "from"
-    )
+    opens = "but" in part.links or (not clauses and "named" in tags)
+    is_a_point = opens and {"figure", "time"} <= tags and part.tokens[0].tag != "from"
     is_apart = "hearsay" in tags or part.links & {"cause", "except"} or (clauses and "not" in tags)
     return bool(has_a_verb or is_a_denial or is_a_point or is_apart)
 
@@ -218,7 +225,7 @@ class _Filler:
         self._role, self._behind, self._fronted = "", "", True
         self._moves = clause.says("move", *WAYS)
 
-    def fill(self) -> None:
+    def fill(self) -> Clause:
         tokens = self._clause.tokens
         for place, token in enumerate(tokens):
             tag, last = token.tag, self._spots[-1] if self._spots else Spot("", Figure(0, 0, 0))
@@ -242,6 +249,7 @@ class _Filler:
             else:
                 self._word(tag)
             self._behind = tag
+        return self._clause
 
     def _add(self, **fields: Any) -> None:
         self._spots.append(Spot(self._role, fronted=self._fronted, behind=self._behind, **fields))
@@ -269,7 +277,8 @@ class _Filler:
         is_at = self._role == "to" and not ends_a_span and unit in AFTER_AT
         if self._role == "on" and last.behind in ("higher", "lower") and unit != "day":
             self._role = "than"  # "down 29% on November"
-        if waiting and (self._role in (*_WEAK, "by") or is_at):
+        is_by = self._role == "by" and waiting and not (self._moves and waiting.role in ("", "by"))
+        if waiting and (self._role in _WEAK or is_by or is_at):
             waiting.time = token
         else:
             self._add(time=token)
@@ -277,7 +286,8 @@ class _Filler:
 
     def _extreme(self, tag: str, last: Spot) -> None:
         is_dated = self._behind == "time" and last.role in ("than", "past", "from", "to")
-        if is_dated and not (self._role or last.figure or last.extreme):
+        ends_a_span = len(self._spots) > 1 and last.role == "to" and not self._spots[-2].figure
+        if is_dated and not (self._role or last.figure or last.extreme or ends_a_span):
             last.extreme = tag  # "below the 1991 peak of 9.63"
         else:
             self._add(extreme=tag)

@@ -75,7 +75,8 @@ class Context:
         """Gives it the span that the clause names, or else that the text has reached."""
         if span(clause, statement, self.line):
             clause.reason = "wording"
-        if not statement.whens() and inherits and self.latest:
+        is_of_the_same = "overall" not in statement.qualifiers and "then" not in clause.links
+        if not statement.whens() and inherits and self.latest and is_of_the_same:
             for name in ("start", "time", "end", "after"):
                 setattr(statement, name, getattr(self.latest, name))
         elif not (statement.start or statement.time) and self.is_linked(clause):
@@ -132,6 +133,8 @@ def span(clause: Clause, statement: Statement, line: Line) -> list[Times]:
             statement.guessed.add("kind")
     statement.start = statement.start or next(iter(starts), None)
     statement.end = statement.end or next(iter(ends), None)
+    if statement.start and statement.end and statement.end.stop <= statement.start.start:
+        clause.reason = clause.reason or ("wording" if "than" not in statement.qualifiers else None)
     statement.qualifiers |= roles & {"since", "after", "before", "until", "by"}
     if clause.take("onwards"):
         statement.qualifiers.add("since")

@@ -44,6 +44,8 @@ def move(clause: Clause, context: Context) -> Iterator[Statement]:
     )
     context.moved = statement if statement.whens() else context.moved
     clause.take(*COPULAS, "total", "all")
+    if others and statement.kind.startswith("largest"):
+        statement.guessed.add("kind")  # It cannot be the largest at each of them.
     if not statement.time:  # "In 2012 and 2016 it rose to 10."
         others = [{"end": one["time"]} if "time" in one else one for one in others]
     yield from at_each(statement, others)

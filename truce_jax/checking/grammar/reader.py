@@ -6,10 +6,11 @@ from collections.abc import Sequence
 
 from truce_jax.checking.grammar.clauses import VERBS, Clause, clauses_of
 from truce_jax.checking.grammar.context import Context
+from truce_jax.checking.grammar.quotations import quoted
 from truce_jax.checking.grammar.subjects import Subjects
 from truce_jax.checking.grammar.verbs import statements_of
 from truce_jax.checking.terms.lines import Line
-from truce_jax.checking.terms.statements import Statement
+from truce_jax.checking.terms.statements import FIGURES, Statement
 from truce_jax.checking.terms.times import SECONDS
 from truce_jax.checking.words import phrases
 from truce_jax.checking.words.dating import Dating
@@ -95,21 +96,28 @@ class Reader:
         for clause in clauses:
             lasting = None if "but" in clause.links and lasting == "hearsay" else lasting
             lasting = "cause" if "cause" in clause.links else lasting
+            is_asserted = lasting in (None, "cause") and "denial" not in clause.links
             lasting = lasting or ("forecast" if clause.has("forecast") else None)
             lasting = lasting or ("wording" if clause.has("axis") else None)
             if lasting:
                 reading.doubt(lasting)
-            if lasting and not (lasting == "cause" and _quotes_a_point(clause)):
+            if lasting and not (is_asserted and clause.figures() and clause.says("time")):
                 continue
+            self._choose(clause, None if sentence.isupper() else tokens[0])
+            is_read = not (clause.has("forecast") or clause.has("axis"))
             is_quoted = clause.take("hearsay") or "denial" in clause.links
-            statements = self._read(clause, None if sentence.isupper() else tokens[0])
+            statements = statements_of(clause, self._context) if is_read else []
             if is_quoted and not any(map(_disputes, statements)):
                 if statements and not denies:
                     reading.doubt("hearsay")
                 if clause is clauses[0] and not (statements or denies):
                     lasting = "hearsay"
-                continue
-            self._vet(clause, statements, reading)
+                statements = []
+            elif is_read:
+                self._vet(clause, statements, reading)
+            is_unsure = any(one.reason or one.guessed for one in statements)
+            if is_asserted and (reading.reason or is_unsure or not statements):
+                statements = self._with_quoted(statements, clause, tokens)
             for statement in statements:
                 reading.statements += self._subjects.about(statement)
                 self._close(statement)
@@ -123,11 +131,24 @@ class Reader:
                     one.guessed.add("place")
         return reading
 
-    def _read(self, clause: Clause, opening: Token | None) -> list[Statement]:
+    def _choose(self, clause: Clause, opening: Token | None) -> None:
         self._subjects.choose(clause, opening)
         own = [self._lines[number] for number in self._subjects.series[:1]]
         self._context.line = own[0] if own and own[0].last >= 0 else self._longest
-        return statements_of(clause, self._context)
+
+    def _with_quoted(
+        self, statements: list[Statement], clause: Clause, sentence: list[Token]
+    ) -> list[Statement]:
+        """Adds the points that it quotes, unless a statement that is sure already has them."""
+        if self._subjects.absent or not clause.says("figure"):
+            return statements
+        sure = (one for one in statements if not (one.reason or "kind" in one.guessed))
+        read = [getattr(one, name) for one in sure for name in FIGURES if name not in one.guessed]
+        points = quoted(clause, sentence, self._context.line, titled=self._names.is_a_title)
+        new = {one.value: one for one in points if one.value not in read}
+        return [one for one in statements if one.kind != "value" or one.value not in new] + [
+            *new.values()
+        ]
 
     def _close(self, statement: Statement) -> None:
         """A statement that names no end lasts until the next time that is named."""
@@ -194,10 +215,6 @@ def _strays(statement: Statement, line: Line) -> set[str]:
         and not (figure.unit or figure.hedge)
         and 0 < figure.value < min(100, line.low / 3)
     }
-
-
-def _quotes_a_point(clause: Clause) -> bool:
-    return not clause.has("forecast") and any(one.figure and one.time for one in clause.spots)
 
 
 def _drop_the_frame(clause: Clause, statements: list[Statement]) -> None:

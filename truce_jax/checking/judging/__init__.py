@@ -30,7 +30,7 @@ _JUDGES: dict[str, Callable[[Statement, Line], Outcome]] = {
 }
 _LEVELS = ("value", "from_", "to", "low", "high")
 _BY_PERIOD = {"value", "highest", "lowest", *moves.SIGNS, *_LARGEST}
-_HAVE_POINTS = ("highest", "lowest", "rise", "fall", "move")
+_HAVE_POINTS = ("highest", "lowest", "rise", "fall", "move", "constant")
 _OF_THE_TABLE = (*OF_TABLES, "odd", "sum", "leaves_out")
 
 
@@ -103,7 +103,11 @@ class Judge:
 
     def _a_wrong_point(self, statement: Statement) -> Outcome | None:
         """A figure may be wrong for its own date, though the rest of the claim cannot be run."""
-        if "not" in statement.qualifiers or not statement.series:
+        if (
+            "not" in statement.qualifiers
+            or statement.kind not in _HAVE_POINTS
+            or not statement.series
+        ):
             return None
         line = self._lines[statement.series[0]]
         points = {"from_": statement.start, "to": statement.end, "value": statement.time}
@@ -111,11 +115,9 @@ class Judge:
             if not (when and (figure := getattr(statement, name))) or name in statement.guessed:
                 continue
             with contextlib.suppress(Unchecked):
-                is_a_point = statement.kind == "value" and line.may_have(line.own(figure))
-                if is_a_point or statement.kind in _HAVE_POINTS:
-                    point = Statement(kind="value", time=when, value=figure)
-                    if not (outcome := best(_by_each_period(point, line))).truth:
-                        return outcome
+                point = Statement(kind="value", time=when, value=figure)
+                if not (outcome := best(_by_each_period(point, line))).truth:
+                    return outcome
         return None
 
 

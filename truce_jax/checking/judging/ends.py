@@ -118,7 +118,7 @@ def _up_to(move: Statement, line: Line, stops: list[End]) -> Sides:
     """From where the text had got to, from the point before, or from the first."""
     marks, first, row = move.qualifiers, [point(line, 0)], stops[-1].first
     carried = [one for one in left_at(line, move.after) if one.last < row]
-    is_certain = carried and "linked" in marks and move.after and move.after.when
+    is_certain = carried and "linked" in marks and move.after and all(move.after)
     before = [point(line, stop.first - 1) for stop in stops if stop.first]
     yield carried, stops
     if move.after and move.after.when and not move.end:  # "a dip in 2008, when it fell to 7"

@@ -13,6 +13,8 @@ _THIRDS = ("early", "mid", "late")
 _RECENT = 0.25  # of the series: what "recently" and "at first" speak of
 _SHIFTS = {"previous": -1, "last": -1, "earlier": -1, "before": -1, "next": 1, "then": 1}
 _FOLDED = {*UNITS, *_SHIFTS, *tag_set("time duration opening now recently initially eve that_time")}
+_GLOSSED = tag_set("now opening first last next previous")
+_GLOSS = re.compile(r"(?:(?:it|named|word|year|before) ){0,3}(?:comma |in |is )+time\b(?! to)")
 _BEFORE_ONE_TIME = tag_set("in until by to since")
 
 
@@ -41,6 +43,8 @@ class Dating:
             ahead_tags = tags[place + 1 : place + 3]
             if token.tag == "day_name" and ahead_tags[:1] == ["time"]:
                 continue
+            if token.tag in _GLOSSED and _GLOSS.match(" ".join(tags[place + 1 : place + 8])):
+                continue  # The date says it again, as in "the latest figure (2019)".
             done.append(token)
             while done[-1].tag in _FOLDED and self._fold(done, ahead_tags):
                 pass

@@ -10,6 +10,7 @@ from truce_jax.checking.words.lexicon import Lexicon, Trie, folded, plant, with_
 
 _STEM = 5  # letters that two forms of a word share
 _TITLE = 4  # words. People put a name that is so long into their own words.
+_SUFFIX = re.compile(r"(?<=\w{3})(?:(?<=(\w))\1)?(?:ing|er|ed|ment|e)$")  # surfer, surfing
 _PEOPLE = re.compile(r"(\w{3})\w*(?:an|ese|ish|ais|ien)s?")  # "Spanish", of Spain
 
 
@@ -49,7 +50,11 @@ class Names:
         self._stems.update(*(group for group in _synonyms(self._lexicon) if group & own))
         self._exact.update(map(folded, words))
         self._common = common
-        self._initials = folded("".join(word[0] for word in words if len(word) > 2))
+        self._initials = folded(
+            "".join(
+                word[0] for word in words if len(word) > 2 and word not in ("and", "the", "for")
+            )
+        )
 
     @functools.cached_property
     def _misspelt(self) -> set[str]:
@@ -103,4 +108,4 @@ def _singular(word: str) -> str:
 
 @functools.lru_cache(maxsize=65_536)
 def _stem(word: str) -> str:
-    return _singular(word)[:_STEM]
+    return _SUFFIX.sub("", _singular(word))[:_STEM]

@@ -13,6 +13,8 @@ _MANNER = "(?:sharply|much|slightly|steadily|steady|slowly)"
 _NO_DURATION = "(?=figure (?!year |month |week |day ))"
 _WAY = "(?:rise|fall|drop|dip|jump|spike)"
 _PERIOD = "(?:year|month|week|day)"
+_ASIDE = "(?:is|not|fairly|mostly|only|half|cause|word|vague|forecast|slightly|much)"
+_ENDS = "(?:(?:cause |comma |since )+|(?=and |but |$))"
 _THAN = "(?=(?:(?:word|named|it|in|time) ){0,9}than )"
 
 
@@ -45,7 +47,11 @@ before_figures = _rewriter(
     # "Below the claimed figure of 5" and "in the year of the claim" quote no one.
     (r"(?:above|below|under|over|exceed|than|not) (the_claim (?:it )?(?:of )?)(?=figure )", ""),
     (r"(?:of|before|in) (the_claim )", ""),
-    (r"(the_claim is (?:not )?(?:fairly |mostly )?(?:ruling|denial) (?:cause |comma )*)", "anew"),
+    # "The claim is only half true, because" and ", which refutes the claim" say nothing of the data.
+    (rf"(the_claim (?:{_ASIDE} ){{0,4}}(?:ruling|denial) (?:cause |comma |since )*)", "anew"),
+    (rf"((?:not )?(?:ruling|denial) (?:with |to |by )?the_claim {_ENDS})", "anew"),
+    (rf"(?:ruling|denial|with|to|than) (the_claim ){_ENDS}", ""),
+    (r"(since )(?=(?:it|named|name) (?:(?:it|named|in|of|figure) ){0,5}is )", "cause"),
     (r"(?:above|below|under|over|than) (?:over )?figure (?:percent )?(hearsay |the_claim )", ""),
     (r"(ruling )", "word"),
     (r"(over a )(?=figure )", "a over"),
@@ -63,7 +69,7 @@ before_figures = _rewriter(
     (r"(per (?:scale_3|scale_6) )", "named"),
     (r"(aged (?:over |under )?figure (?:(?:to|dash|and) figure )?(?:year )?)", "word"),
     (r"(figure (?:(?:to|dash) figure )?(?:dash )?year aged )", "word"),
-    (r"(figure dash figure year )(?!earlier )", "word"),
+    (r"(figure dash figure (?:year|aged) )(?!earlier )", "word"),
     (r"(aged )", "word"),
     (r"(?<=^ )(earlier )", "anew"),
     (r"(now of )(?=figure |date |year )", "in late"),

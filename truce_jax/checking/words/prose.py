@@ -28,7 +28,11 @@ _EMPHASIS = re.compile(
     r"\\([^\w\s]|_)|(?<![\w*])\*{1,3}(?=[^\s*])|(?<=[^\s*])\*{1,3}(?![\w*])|`"
     r"|(?<!\w)_{1,3}(?=\S)|(?<=\S)_{1,3}(?!\w)"
 )
-_END = re.compile(r"(?<![.!?])[.!?]++(?:[\"'”’)]|\s»)?(?:\s+|(?=[A-Z][a-z]))")
+_END = re.compile(
+    r"(?<![.!?])[.!?]++(?:[\"'”’)]|\s»)?(?:\s+|(?=[A-Z][a-z]))"
+    # Pasted lines often run on, as in "it fell in 2015It rose".
+    r"|(?=[A-Z][a-z]+ )(?:(?<=\b[12]\d{3})(?!\w+llion)|(?<=[a-z]{3})(?=(?:The|There|It|From|Between) ))"
+)
 _INITIALS = re.compile(r"(?:[a-z]\.)+[a-z]")
 _OPENING = re.compile(r"(?:It|The|In|This|They)\b")
 
@@ -132,7 +136,7 @@ def _sentences(block: str, abbreviations: frozenset[str], names: list[str]) -> I
     for name in names:  # A stop at the end of a name is also the sentence's, before a capital.
         blanked = re.sub(rf"{re.escape(name)}(?! [A-Z])", "_" * len(name), blanked)
     for end in _END.finditer(blanked):
-        if end[0][0] != "." or not _is_abbreviation(block, end, abbreviations):
+        if end[0][:1] != "." or not _is_abbreviation(block, end, abbreviations):
             yield block[start : end.end()].strip()
             start = end.end()
     if rest := block[start:].strip():

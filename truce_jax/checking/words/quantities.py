@@ -51,6 +51,7 @@ def _add_number(done: list[Token], token: Token, ahead: list[Token], line: Line)
         # "les cinq dernières années"
         gap = int(ahead[0].tag in ("last", "first", "dash", "running"))
         may_be_a_value = not token.text.isalpha() and _is_a_value(role, done, ahead[gap + 1 :])
+        may_be_a_value |= figure.digit < 1 and line.may_have(figure)  # a life of "73.55 years"
         if ahead[gap].tag in UNITS and not may_be_a_value:
             runs = "running" in (ahead[0].tag, ahead[gap + 1].tag)  # "three years in a row"
             done += [Token("every", "", ahead[gap].tag)] * runs

@@ -83,7 +83,7 @@ class Tagger:
             return {(left, word), (word, right)} <= names.pairs and not left[-1].isdigit()
         if tag in _GRAMMAR:
             return False
-        if tag in ("it", "filler", "share", "levels"):
+        if tag in ("it", "filler", "share", "levels", "vague", "ruling"):
             return len(word) > 4
         if stop > start + 1:
             is_whole = (word, words[start + 1]) in names.pairs
