@@ -26,6 +26,7 @@ _HARMLESS = UNITS | tag_set(
     "start yearly stay percent all both definite excepted rate each about points next over "
     "scale_3 scale_6 scale_9 scale_12"
 )
+_SAME_LENGTH = 0.2  # of a span, by which the duration that is given for it may be off
 _MOST_SPIKES = 20  # that are spared in a paragraph
 _OF_ALL_POINTS = ("highest", "lowest", "mean", "total", "largest_rise", "largest_fall")
 _SMALL_TALK = tag_set("word a of in on and comma at to")  # A heading may have only these.
@@ -161,8 +162,8 @@ class Reader:
 
     def _vet(self, clause: Clause, statements: list[Statement], reading: Reading) -> None:
         """What was not understood forbids support. If it may change the sense, it forbids both."""
-        if not self._is_a_known_length(clause, statements):
-            clause.tags.append("unsure")
+        doubts = self._doubts_of_length(clause, statements)
+        clause.tags += doubts
         if clause.take("share") and not (self._names.is_a_title or self._context.line.is_a_share):
             clause.tags.append("unsure")  # The series' share of something is not the series.
         _drop_the_frame(clause, statements)
@@ -187,34 +188,21 @@ class Reader:
             one.reason, most = one.reason or reason, 0 if "not" in one.qualifiers else spared + 2
             if spots or unread & VERBS or "untimed" in unread or foreign > most:
                 one.guessed.add("kind")
-            elif foreign or spared:
-                one.guessed |= _strays(one, self._context.line)
 
-    def _is_a_known_length(self, clause: Clause, statements: list[Statement]) -> bool:
-        """A duration is passed over if it is about as long as what the statements span."""
+    def _doubts_of_length(self, clause: Clause, statements: list[Statement]) -> list[str]:
+        """A duration is passed over if it is about as long as what the statements span.
+
+        One that is far from that may be of a part, so that nothing is known.
+        """
         if not (length := clause.value("duration")):
-            return True
+            return []
         clause.take("over", "about", "nearly")
         whole, unit = self._longest.when(0, self._longest.last), SECONDS.get(length[1], 1)
-        spans = (
-            (one.end or whole).stop - (one.start or whole).start
-            for one in statements
-            if not one.time
-        )
-        return all(abs(length[0] * unit - one) <= max(0.2 * one, 1.1 * unit) for one in spans)
-
-
-def _strays(statement: Statement, line: Line) -> set[str]:
-    """A small count that is far from any value is likely an age, a rank or a slip."""
-    fields = {"value": "kind", "from_": "from_", "to": "to"}
-    return {
-        guess
-        for name, guess in fields.items()
-        if (figure := getattr(statement, name))
-        and figure.digit == 1
-        and not (figure.unit or figure.hedge)
-        and 0 < figure.value < min(100, line.low / 3)
-    }
+        placed = (one for one in statements if not one.time)
+        spans = ((one.end or whole).stop - (one.start or whole).start for one in placed)
+        offs = [(abs(length[0] * unit - one), one) for one in spans]
+        wrong = [off / max(one, 1) for off, one in offs if off > max(_SAME_LENGTH * one, 1.1 * unit)]
+        return ["unsure" if one > 2 * _SAME_LENGTH else "vague" for one in wrong]
 
 
 def _drop_the_frame(clause: Clause, statements: list[Statement]) -> None:

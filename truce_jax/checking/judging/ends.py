@@ -94,7 +94,7 @@ def _sides(move: Statement, line: Line) -> Sides:
     elif stops:
         yield from _up_to(move, line, stops)
     elif starts:
-        yield from _onwards(move, line, starts, whole="since" in move.qualifiers or move.is_sized())
+        yield from _onwards(line, starts, whole="since" in move.qualifiers or move.is_sized())
     else:
         yield from _unplaced(move, line)
 
@@ -133,8 +133,6 @@ def _up_to(move: Statement, line: Line, stops: list[End]) -> Sides:
     elif not is_certain:
         is_long = "by" in marks or not move.end
         yield from ((one, stops) for one in ((first, before) if is_long else (before, first)))
-    elif marks & _BRIEF:
-        yield before, stops
     if "yearly_change" in marks and move.end:
         yield _ends(line, move.end.shifted("year", -1)), stops
     if row and (move.to or move.is_sized()) and not is_certain:  # or from its last turn
@@ -155,30 +153,25 @@ def _unplaced(move: Statement, line: Line) -> Sides:
         is_plain = abs(pair[0][0].value - pair[1][0].value) >= _A_TURN * line.height
         yield _capped(pair[0], TRUE if is_plain else CLOSE), pair[1]
     elif after and after.when and (starts := left_at(line, after)):
-        yield from _onwards(move, line, starts, whole=False)
+        yield from _onwards(line, starts, whole=False)
         if "when" in marks:  # "until 2009, when it fell"
             yield from _during(move, line, after.when)
     elif not marks & {"start", "several"} and (marks & {"overall", "trending"} or not is_a_part):
         yield [point(line, 0)], last
         if move.is_sized() and line.last:
             yield [point(line, line.last - 1)], last
-            low, high = sorted((int(line.values.argmin()), int(line.values.argmax())))
-            yield [point(line, low, CLOSE)], [point(line, high)]
 
 
 def _soon(line: Line) -> int:
     return max(int(_SOON * line.last), 3)
 
 
-def _onwards(move: Statement, line: Line, starts: list[End], *, whole: bool) -> Sides:
-    """A move with no end lasts until the next that is told, or to the end, or for a while."""
+def _onwards(line: Line, starts: list[End], *, whole: bool) -> Sides:
+    """A move with no end lasts to the end, or for a while."""
     start, last = starts[0], point(line, line.last)
     if whole:
         yield starts, [last]
-    if move.following:
-        with contextlib.suppress(Unchecked):
-            yield starts, _ends(line, move.following)
-    if not whole:
+    else:
         following = point(line, min(start.last + 1, line.last))
         agree = (following.value - start.value) * (last.value - start.value) > 0
         yield starts, [point(line, min(start.last + _soon(line), line.last))]
@@ -191,8 +184,7 @@ def _during(move: Statement, line: Line, when: When) -> Sides:
     rows, marks = line.rows(when), move.qualifiers
     before, first, last = (point(line, row) for row in (max(rows[0] - 1, 0), rows[0], rows[-1]))
     if "start" in marks and rows[0] < line.last:
-        yield from _onwards(move, line, _ends(line, when), whole=False)
-        yield _capped([before], CLOSE), [last]
+        yield from _onwards(line, _ends(line, when), whole=False)
     elif when.vague:
         yield [before, first], [last]
         steps = range(before.first, last.first)

@@ -154,8 +154,6 @@ class Dating:
             if _is_the_span_of_a_mean(done):
                 done[-4] = Token("in")
                 return 3, earlier.through(when)
-            if second.tag == "dash" and fourth.tag not in ("from", "between"):
-                done[-3:] = [Token("between"), third, Token("and"), last]
         if ahead in (["to", "time"], ["and", "time"], ["dash", "time"]):
             return 0, None
         return 3, _measured(fourth, third, second, when)
