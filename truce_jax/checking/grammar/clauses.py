@@ -20,6 +20,7 @@ VERBS = tag_set(
     "odd sum leaves_out total there steady"
 ).union(WAYS, EXTREMES, RANKS, STANDINGS, OF_TABLES, COPULAS)
 _LINKS = tag_set("comma and but with when then anew except cause denial")
+_MAY_BREAK = _LINKS.union(WAYS, EXTREMES)
 _ROLES = tag_set("from to until by at in on of between since after before than past")
 _STRONG = tag_set("from to by than between past until")  # "Of" does not replace these.
 AFTER_AT = ("quarter", "half", "hour", "minute", "second", "row")  # "à 15 h" is not "to 3 PM".
@@ -43,12 +44,16 @@ class Spot:
         return self.time.value if self.time else None
 
 
+_NO_SPOT = Spot("", Figure(0, 0, 0))
+
+
 @dataclasses.dataclass
 class Clause:
     links: set[str]  # to the clause before
     tokens: list[Token]
     tags: list[str] = dataclasses.field(default_factory=list)  # those not yet understood
     spots: list[Spot] = dataclasses.field(default_factory=list)  # likewise
+    said: set[str] = dataclasses.field(default_factory=set)  # all its tokens' tags, once filled
     reason: str | None = None  # why none of its statements can be run
 
     def unread(self) -> "Clause":
@@ -57,6 +62,8 @@ class Clause:
 
     def take(self, *tags: str) -> str | None:
         """The first of these that it has. All of them then count as understood."""
+        if self.said.isdisjoint(tags):
+            return None
         for tag in self.tags:
             if tag in tags:
                 self.tags = [one for one in self.tags if one not in tags]
@@ -64,12 +71,12 @@ class Clause:
         return None
 
     def take_each(self, tags: frozenset[str]) -> set[str]:
-        found = set(self.tags) & tags
-        self.tags = [tag for tag in self.tags if tag not in found]
+        if found := set(tags.intersection(self.tags)):
+            self.tags = [tag for tag in self.tags if tag not in found]
         return found
 
     def take_spots(self, wanted: Callable[[Spot], Any]) -> list[Spot]:
-        taken = [one for one in self.spots if wanted(one)]
+        taken = list(filter(wanted, self.spots))
         if taken:
             self.spots = [one for one in self.spots if not wanted(one)]
         return taken
@@ -82,6 +89,8 @@ class Clause:
         return [one.figure for one in spots if one.figure]
 
     def take_times(self, *roles: str) -> list[When]:
+        if not self.spots:
+            return []
         spots = self.take_spots(
             lambda one: one.role in roles and one.time and not (one.figure or one.extreme)
         )
@@ -89,10 +98,10 @@ class Clause:
 
     def has(self, *tags: str) -> bool:
         """Whether one of these is still to be understood."""
-        return not set(tags).isdisjoint(self.tags)
+        return not (self.said.isdisjoint(tags) or set(tags).isdisjoint(self.tags))
 
     def says(self, *tags: str) -> bool:
-        return any(one.tag in tags for one in self.tokens)
+        return not self.said.isdisjoint(tags)
 
     def value(self, tag: str) -> Any:
         return next(one.value for one in self.tokens if one.tag == tag) if self.take(tag) else None
@@ -133,6 +142,10 @@ def _parts(tokens: list[Token]) -> Iterator[Clause]:
     tags = [one.tag for one in tokens]
     for token, before, following in zip(tokens, ["", *tags], [*tags[1:], ""], strict=False):
         tag = "comma" if token.text == ":" and following != "figure" else token.tag
+        if tag not in _MAY_BREAK:
+            part.tokens.append(token)
+            seen.add(tag)
+            continue
         ends_a_span = (
             tag == "and"
             and following in ("time", "figure")
@@ -179,12 +192,12 @@ def _stands_alone(part: Clause, tags: set[str], clauses: list[Clause]) -> bool:
         and part.links == {"comma"}
         and part.tokens[0].tag in ("from", "to", "until", "of")
         and verbs <= EXTREMES.keys()
-        and clauses[-1].says("move", *WAYS)
+        and any(one.tag == "move" or one.tag in WAYS for one in clauses[-1].tokens)
     )
     is_a_denial = "figure" in tags and (
         "not" in tags
         or "denial" in part.links
-        or ("but" in part.links and clauses and clauses[-1].says("not"))
+        or ("but" in part.links and clauses and any(one.tag == "not" for one in clauses[-1].tokens))
     )
     only_dates = verbs == {"start"} and "figure" not in tags  # "Starting in 2007,"
     has_a_verb = verbs and not (gives_the_ends or (only_dates and "time" in tags and not clauses))
@@ -223,12 +236,13 @@ class _Filler:
     def __init__(self, clause: Clause) -> None:
         self._clause, self._spots = clause, clause.spots
         self._role, self._behind, self._fronted = "", "", True
+        clause.said = {one.tag for one in clause.tokens}
         self._moves = clause.says("move", *WAYS)
 
     def fill(self) -> Clause:
         tokens = self._clause.tokens
         for place, token in enumerate(tokens):
-            tag, last = token.tag, self._spots[-1] if self._spots else Spot("", Figure(0, 0, 0))
+            tag, last = token.tag, self._spots[-1] if self._spots else _NO_SPOT
             if tag in _ROLES:
                 keeps = self._role in _STRONG and (
                     tag in ("of", "on", "past") or self._role == "than"
@@ -239,9 +253,7 @@ class _Filler:
             if tag in ("and", "comma"):
                 self._role = "and" if tag == "and" and last.role == "between" else ""
             elif tag == "figure":
-                self._figure(
-                    token.value, last, is_dated=_opens_with_a_date(tokens[place + 1 : place + 6])
-                )
+                self._figure(token.value, last, tokens[place + 1 : place + 6])
             elif tag in ("time", "relative"):
                 self._time(token, last)
             elif tag in EXTREMES and (last.figure or last.time):
@@ -251,10 +263,12 @@ class _Filler:
             self._behind = tag
         return self._clause
 
-    def _add(self, **fields: Any) -> None:
-        self._spots.append(Spot(self._role, fronted=self._fronted, behind=self._behind, **fields))
+    def _add(
+        self, figure: Figure | None = None, time: Token | None = None, extreme: str | None = None
+    ) -> None:
+        self._spots.append(Spot(self._role, figure, time, extreme, self._fronted, self._behind))
 
-    def _figure(self, figure: Figure, last: Spot, *, is_dated: bool) -> None:
+    def _figure(self, figure: Figure, last: Spot, ahead: list[Token]) -> None:
         waiting = self._earliest(lambda one: one.figure is None) if self._role in _WEAK else None
         if last.extreme and not last.figure and self._role in (*_WEAK, "to", "past"):
             last.figure = figure
@@ -263,7 +277,7 @@ class _Filler:
         elif (
             waiting
             and waiting.role in (*_WEAK, "by", "than")
-            and not ((self._moves or is_dated) and waiting.fronted)
+            and not (waiting.fronted and (self._moves or _opens_with_a_date(ahead)))
         ):
             waiting.figure = figure
         else:

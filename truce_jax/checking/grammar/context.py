@@ -26,12 +26,11 @@ class Context:
         """Gives "a year earlier" its time, and each end of a span its role."""
         if "anew" in clause.links:
             self.reached = self.began = None
-        if not clause.says("than") and any(
-            one.when and not one.when.is_an_edge for one in _dated(clause)
-        ):
+        own = [one.when for one in clause.spots if one.time and one.time.tag == "time"]
+        if len({one.is_an_edge for one in own if one}) > 1 and not clause.says("than"):
             clause.take_spots(_is_just_an_edge)  # "The latest figure is 5, in 2019."
+            own = [one for one in own if not (one and one.is_an_edge)]
         spots = clause.spots
-        own = [one.when for one in _dated(clause)]
         anchor = own[-1] if own else self.now(clause).when if self.reached else None
         for spot in spots:
             if spot.time and spot.time.tag == "relative":
@@ -94,10 +93,6 @@ def _opens_a_pair(spot: Spot, following: Spot) -> bool:
     return bool(
         are_times and spot.role in _POINTED and following.behind == "time" and not spot.extreme
     )
-
-
-def _dated(clause: Clause) -> list[Spot]:
-    return [one for one in clause.spots if one.time and one.time.tag == "time"]
 
 
 def _is_just_an_edge(spot: Spot) -> bool:

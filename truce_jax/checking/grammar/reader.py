@@ -88,12 +88,13 @@ class Reader:
                 Reading([Statement(kind="empty", series=(0,))]) if is_true else Reading([], "time")
             )
         tokens, reading, lasting = self.tokens(sentence), Reading(), None
-        if all(one.tag in _SMALL_TALK for one in tokens):
+        if {one.tag for one in tokens} <= _SMALL_TALK:
             return reading
         self._context.latest, self._context.is_narrowed = None, False
         self._subjects.new_sentence()
         clauses = clauses_of(tokens, table=len(self._lines) > 1)
-        denies = any("denial" in one.links or one.has("not") for one in clauses)
+        links = set[str]().union(*(one.links for one in clauses))
+        denies = "denial" in links or "not" in [one.tag for one in tokens]
         for clause in clauses:
             lasting = None if "but" in clause.links and lasting == "hearsay" else lasting
             lasting = "cause" if "cause" in clause.links else lasting
@@ -105,7 +106,7 @@ class Reader:
             if lasting and not (is_asserted and clause.figures() and clause.says("time")):
                 continue
             self._choose(clause, None if sentence.isupper() else tokens[0])
-            is_read = not (clause.has("forecast") or clause.has("axis"))
+            is_read = not (lasting and clause.has("forecast", "axis"))
             is_quoted = clause.take("hearsay") or "denial" in clause.links
             statements = statements_of(clause, self._context) if is_read else []
             if is_quoted and not any(map(_disputes, statements)):
@@ -125,7 +126,7 @@ class Reader:
         if lasting:  # "The fall was caused by..." and "For it to double, it would..."
             for one in reading.statements:
                 one.guessed.update(() if one.whens() or one.to or one.value else ["place"])
-        if any("except" in one.links for one in clauses):
+        if "except" in links:
             for one in reading.statements:
                 one.qualifiers.add("excepted")
                 if one.kind in _OF_ALL_POINTS or "not" in one.qualifiers:
@@ -169,11 +170,11 @@ class Reader:
         _drop_the_frame(clause, statements)
         unread = set(clause.tags) - _HARMLESS
         spots = clause.spots if statements or clause.has("is") else clause.figures()
-        pairs = itertools.pairwise(["", *(one.tag for one in clause.tokens)])
+        tags = [one.tag for one in clause.tokens]
+        pairs = itertools.pairwise(["", *tags]) if "word" in tags else ()
         foreign = sum(tag == "word" and before != "figure" for before, tag in pairs)  # or a unit
-        known = sum(one.tag == "named" for one in clause.tokens)
         # People put a title into their own words. Beside a short name, a word narrows it.
-        spared = known + 1 if self._names.is_a_title and statements else 0
+        spared = tags.count("named") + 1 if self._names.is_a_title and statements else 0
         reason = None
         if self._subjects.absent and statements:
             reason = "series"
@@ -200,9 +201,8 @@ class Reader:
         whole, unit = self._longest.when(0, self._longest.last), SECONDS.get(length[1], 1)
         placed = (one for one in statements if not one.time)
         spans = ((one.end or whole).stop - (one.start or whole).start for one in placed)
-        offs = [(abs(length[0] * unit - one), one) for one in spans]
-        wrong = [off / max(one, 1) for off, one in offs if off > max(_SAME_LENGTH * one, 1.1 * unit)]
-        return ["unsure" if one > 2 * _SAME_LENGTH else "vague" for one in wrong]
+        offs = (abs(length[0] * unit - one) / max(_SAME_LENGTH * one, 1.1 * unit) for one in spans)
+        return ["unsure" if off > 2 else "vague" for off in offs if off > 1]
 
 
 def _drop_the_frame(clause: Clause, statements: list[Statement]) -> None:

@@ -43,9 +43,10 @@ class Subjects:
         parts = [folded(one.text) for one in clause.tokens if one.tag == "named"]
         if self._is_table and parts and not named:
             named = self._names.meant_by(parts)
-        if foreign := self._foreign(clause, opening, is_named=bool(named or parts)):
+        is_named = bool(named or parts)
+        if clause.says("word") and (foreign := self._foreign(clause, opening, is_named=is_named)):
             self.absent = " ".join(one.text for one in foreign)
-        elif named or parts:
+        elif is_named:
             self.absent = ""
         compares = len(named) > 1 and clause.says("than", "overtake", "higher", "lower")
         self._than = (named.pop(),) if compares else ()
@@ -94,6 +95,7 @@ class Subjects:
         clause.take_spots(lambda one: not (one.figure or one.time or one.extreme))
         if word == "none" and clause.has("trend"):
             clause.tags.append("not")
+            clause.said.add("not")
         elif word == "none":
             return Count(Figure.exactly(0), first)
         if word == "both":

@@ -32,6 +32,7 @@ _LEVELS = ("value", "from_", "to", "low", "high")
 _BY_PERIOD = {"value", "highest", "lowest", *moves.SIGNS, *_LARGEST}
 _HAVE_POINTS = ("highest", "lowest", "rise", "fall", "move", "constant")
 _OF_THE_TABLE = (*OF_TABLES, "odd", "sum", "leaves_out")
+_NEED_A_TABLE = (*_OF_THE_TABLE, "overtake")
 
 
 class Judge:
@@ -46,7 +47,7 @@ class Judge:
         is_vague = statement.kind == "swings" or statement.manner or statement.period
         if denied and is_vague and statement.kind != "standing":
             raise Unchecked("wording")  # What is denied in "it did not rise steadily"?
-        outcome = best(self._readings(statement))
+        outcome = self._of_all(statement)
         outcome = outcome._replace(truth=outcome.truth.denied()) if denied else outcome
         if statement.guessed and not outcome.truth:
             if wrong := self._a_wrong_point(statement):
@@ -57,13 +58,16 @@ class Judge:
                 raise Unchecked("wording")
         return outcome
 
-    def _readings(self, statement: Statement) -> Iterator[Outcome]:
+    def _of_all(self, statement: Statement) -> Outcome:
+        if len(self._lines) > 1:
+            return best(self._in_the_table(statement))
+        if statement.kind in _NEED_A_TABLE or statement.qualifiers & {"only_among", "like"}:
+            raise Unchecked("series")
+        return self._of_one(statement)
+
+    def _in_the_table(self, statement: Statement) -> Iterator[Outcome]:
         kind, marks, tables = statement.kind, statement.qualifiers, self._tables
-        if len(self._lines) == 1:
-            if kind in (*_OF_THE_TABLE, "overtake") or marks & {"only_among", "like"}:
-                raise Unchecked("series")
-            yield self._of_one(statement)
-        elif kind in _OF_THE_TABLE:
+        if kind in _OF_THE_TABLE:
             yield counts.about_the_table(statement, tables)
         elif "counted" in marks:
             yield counts.count(statement, tables)
@@ -95,7 +99,7 @@ class Judge:
         if line.last < 0 and statement.kind != "empty":
             raise Unchecked("time")
         try:
-            return best(_by_each_period(statement, line))
+            return _on_any_period(statement, line)
         except Unchecked as unchecked:
             if unchecked.args[0] in ("time", "when") and (wrong := self._a_wrong_point(statement)):
                 return wrong
@@ -116,26 +120,25 @@ class Judge:
                 continue
             with contextlib.suppress(Unchecked):
                 point = Statement(kind="value", time=when, value=figure)
-                if not (outcome := best(_by_each_period(point, line))).truth:
+                if not (outcome := _on_any_period(point, line)).truth:
                     return outcome
         return None
 
 
-def _by_each_period(statement: Statement, line: Line) -> Iterator[Outcome]:
+def _on_any_period(statement: Statement, line: Line) -> Outcome:
     """A year of months may mean its points, its mean or its total."""
     units = [statement.period] if statement.period else [one.unit for one in statement.whens()]
     finest = min(units, key=lambda unit: SECONDS.get(unit, 0), default="")
     periods = line.by_period(finest) if statement.kind in _BY_PERIOD else []
     if not periods:
-        yield _on(statement, line)
-        return
+        return _on(statement, line)
     stated = [abs(one.value) for name in _LEVELS if (one := getattr(statement, name))]
     is_a_total = max(stated, default=0) / 10**line.power > 1.5 * max(line.high, -line.low)
     is_coarse = finest in ("year", "quarter") and statement.kind in ("value", "rise", "fall")
     lines = [line, *periods]
     if is_a_total or is_coarse or statement.period:
         lines = [*periods[:: -1 if is_a_total else 1], line]
-    failures = []
+    failures, outcomes = [], []
     for one in lines:
         try:
             outcome = _on(statement, one)
@@ -143,13 +146,11 @@ def _by_each_period(statement: Statement, line: Line) -> Iterator[Outcome]:
             failures.append(unchecked)
             continue
         is_partial = one.of == "total" and not all(map(line.covers, statement.whens()))
-        yield (
-            outcome._replace(truth=CLOSE)
-            if is_partial and (is_a_total or outcome.truth)
-            else outcome
-        )
-    if len(failures) == len(lines):
+        is_unknown = is_partial and (is_a_total or outcome.truth)
+        outcomes.append(outcome._replace(truth=CLOSE) if is_unknown else outcome)
+    if not outcomes:
         raise failures[0]
+    return best(outcomes)
 
 
 def _on(statement: Statement, line: Line) -> Outcome:

@@ -43,7 +43,7 @@ class Truth(enum.IntEnum):
 FALSE, CLOSE, TRUE = Truth
 
 
-@dataclasses.dataclass(frozen=True)
+@dataclasses.dataclass(unsafe_hash=True)  # A frozen one is slow to make.
 class Figure(Record):
     value: float
     digit: float  # the worth of its last digit

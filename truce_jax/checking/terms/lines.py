@@ -1,5 +1,6 @@
 """A series as the checker reads it: its known points, found by time and by value."""
 
+import bisect
 import dataclasses
 import functools
 import math
@@ -41,16 +42,13 @@ class Line:
 
     def __init__(self, series: Series, periods: dict[Series, str] | None = None) -> None:
         known, self._periods = ~np.isnan(series.values), {} if periods is None else periods
-        self.series, self.of = (
-            series if known.all() else series.take(known),
-            self._periods.get(series),
-        )
-        self.values, self.last = self.series.values, int(known.sum()) - 1
+        self.series = series if known.all() else series.take(known)
+        self.of = self._periods.get(series)
+        self.values, self.last = self.series.values, len(self.series.values) - 1
         # When clocks go back, an hour's points are all placed at its end.
         self.places = np.maximum.accumulate(wall_clock(self.series, np.arange(self.last + 1)))
-        self.low, self.high = (
-            float(end(self.values)) if len(self.values) else 0.0 for end in (np.min, np.max)
-        )
+        values = self.values if len(self.values) else np.zeros(1)
+        self.low, self.high = values.item(values.argmin()), values.item(values.argmax())
         self.height = min(self.high - self.low, sys.float_info.max)
         self.dated = series.times is not None
         self._by_period: dict[str, list[Line]] = {}
@@ -111,8 +109,8 @@ class Line:
         if self.dated != (when.unit != "row") or too_fine:
             raise Unchecked("time")
         for slack in (0, when.slack):
-            first, stop = self.places.searchsorted((when.start - slack, when.stop + slack)).tolist()
-            if first < stop:
+            first = bisect.bisect_left(self.places.data, when.start - slack)
+            if first < (stop := bisect.bisect_left(self.places.data, when.stop + slack)):
                 return range(first, stop)
         raise Unchecked("time")
 

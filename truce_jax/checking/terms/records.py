@@ -7,5 +7,5 @@ class Record:
     def having(self, **fields: Any) -> Self:
         """As `dataclasses.replace`, which is about three times as slow."""
         copy = object.__new__(type(self))
-        copy.__dict__.update(self.__dict__, **fields)
+        copy.__dict__ = self.__dict__ | fields
         return copy

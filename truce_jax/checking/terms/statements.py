@@ -73,7 +73,7 @@ class Statement(Record):
     guessed: set[str] = dataclasses.field(default_factory=set)
 
     def having(self, **fields: Any) -> Self:
-        copy = super().having(**fields)
+        copy = Record.having(self, **fields)
         copy.qualifiers, copy.guessed = set(copy.qualifiers), set(copy.guessed)
         return copy
 
@@ -81,7 +81,7 @@ class Statement(Record):
         return bool(self.change or self.percent or self.factor)
 
     def whens(self) -> list[When]:
-        return [when for when in (self.since, self.start, self.time, self.end) if when]
+        return list(filter(None, (self.since, self.start, self.time, self.end)))
 
 
 class Outcome(NamedTuple):

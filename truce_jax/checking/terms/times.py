@@ -2,6 +2,7 @@
 
 import dataclasses
 import datetime
+import functools
 import math
 import re
 from typing import Self
@@ -13,12 +14,13 @@ PARTS = ("year", "month", "day", "hour", "minute", "second")
 SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 86_400, "week": 604_800}
 _MONTHS = {"month": 1, "quarter": 3, "half": 6, "year": 12, "decade": 120}
 SECONDS |= {unit: 2_629_800 * months for unit, months in _MONTHS.items()}
+_DATES = 4096  # that are remembered, since texts name the same few years
 _EPOCH = datetime.datetime(1970, 1, 1)
 
 Parts = dict[str, int]  # some of `PARTS`
 
 
-@dataclasses.dataclass(frozen=True)
+@dataclasses.dataclass
 class When(Record):
     start: float
     stop: float  # the first moment after it
@@ -60,10 +62,12 @@ class When(Record):
         return self.having(start=start - 1, stop=min(start + 0.42 * length, self.stop), vague=True)
 
 
+@functools.lru_cache(maxsize=_DATES)
 def moment(seconds: float) -> datetime.datetime:
     return _EPOCH + datetime.timedelta(seconds=min(max(seconds, -6.2e10), 2.5e11))
 
 
+@functools.lru_cache(maxsize=_DATES)
 def moved(seconds: float, unit: str, count: float) -> float:
     if unit not in _MONTHS or count != int(count):
         return seconds + count * SECONDS.get(unit, 1)

@@ -31,7 +31,7 @@ class Dating:
 
     def __call__(self, tokens: list[Token]) -> list[Token]:
         tokens = self._joined(tokens)
-        if any(one.tag in ("usually", "cycle") for one in tokens):
+        if {"usually", "cycle"} & {one.tag for one in tokens}:
             _mark_parts_of_cycles(tokens)
         for place, token in enumerate(tokens):
             if token.tag == "date":
@@ -40,13 +40,12 @@ class Dating:
         done: list[Token] = []
         tags = [one.tag for one in tokens]
         for place, token in enumerate(tokens):
-            ahead_tags = tags[place + 1 : place + 3]
-            if token.tag == "day_name" and ahead_tags[:1] == ["time"]:
+            if token.tag == "day_name" and tags[place + 1 : place + 2] == ["time"]:
                 continue
             if token.tag in _GLOSSED and _GLOSS.match(" ".join(tags[place + 1 : place + 8])):
                 continue  # The date says it again, as in "the latest figure (2019)".
             done.append(token)
-            while done[-1].tag in _FOLDED and self._fold(done, ahead_tags):
+            while done[-1].tag in _FOLDED and self._fold(done, tags[place + 1 : place + 3]):
                 pass
         return done
 
@@ -87,11 +86,14 @@ class Dating:
             return When.numbered(parts[unit])
         if not self._line.dated:
             return None
+        if "year" in parts:
+            self._known = parts
+            return When.of(parts, unit)
         unsaid = PARTS[: next(n for n, name in enumerate(PARTS) if name in parts)]
         said = self._known
-        if unsaid and (allowed := self._allowed(parts, unit, unsaid)):
+        if allowed := self._allowed(parts, unit, unsaid):
             said = allowed
-        elif unsaid and len(ahead) == 2 and ahead[0].tag in ("to", "dash", "and"):
+        elif len(ahead) == 2 and ahead[0].tag in ("to", "dash", "and"):
             partner = ahead[1].value[0] if ahead[1].tag == "date" and ahead[1].value else {}
             said = said | partner
             if "year" in partner and parts.get("month", 0) > partner.get("month", 12):

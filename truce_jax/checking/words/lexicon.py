@@ -48,12 +48,10 @@ def plant(trie: Trie, words: Iterable[str], meaning: Any) -> None:
 
 def longest(trie: Trie, words: list[str], start: int) -> tuple[int, Any]:
     """Where the longest phrase that begins at `start` stops, and its meaning."""
-    found = start, None
-    for place in range(start, len(words)):
-        if words[place] not in trie:
-            break
-        trie = trie[words[place]]
-        found = (place + 1, trie[None]) if None in trie else found
+    found, place = (start, None), start
+    while place < len(words) and words[place] in trie:
+        trie, place = trie[words[place]], place + 1
+        found = (place, trie[None]) if None in trie else found
     return found
 
 
@@ -97,10 +95,10 @@ class Lexicon:
         return next((self._misspelt[one] for one in shorter if one in self._misspelt), None)
 
     def _atoms(self, day: str, joint: str, quarter: str, decade: str, clock: str) -> str:
-        # A glance at the first letters spares most words the long list.
         starts = "|".join(sorted({name[:3] for name in MONTHS}))
         month = f"(?={starts})(?:{'|'.join(sorted(MONTHS, key=len, reverse=True))})"
         quarter = quarter.replace("{ordinals}", "|".join(self.ordinals))
+        openers = "|".join([*self.ordinals, *re.findall(r"^[^\W\d]+", decade)])
         group = r"[,\xa0]" if self.decimal_mark == "." else r"[ \xa0]"
         times = (
             rf"(?P<iso>{YEAR}-[01]\d(?:-[0-3]\d(?:[t ]\d\d:\d\d(?::\d\d)?)?)?)",
@@ -113,13 +111,14 @@ class Lexicon:
             clock,
         )
         any_time = "|".join(times).replace("[t ]", "[t\\s]").replace(" ", "\\s")
+        # A glance at what lies ahead spares most words the patterns of times and numbers.
         return (
-            rf"(?P<time>\b(?:{any_time})(?![\w%]|[.,]\d))"
-            rf"|(?P<number>(?:(?<![\w%.)])[-+])?(?:(?i:{CURRENCY})-?)?"
+            rf"(?=\S)(?:(?P<time>\b(?=[\dq]|{starts}|{openers})(?:{any_time})(?![\w%]|[.,]\d))"
+            rf"|(?P<number>(?=\S{{0,6}}?\d)(?:(?<![\w%.)])[-+])?(?:(?i:{CURRENCY})-?)?"
             rf"(?:{YEAR}(?=,{YEAR}\b)|(?:\d{{1,3}}(?:{group}\d{{3}})+(?!\d)|\d+)(?:[.,]\d+(?![.,]?\d))?|(?<![\w.])\.\d+)"
             r"(?:e[-+]?\d+)?(?:(?:bn|[kmb])\b)?)"
             r"|(?P<word>n't\b|'s\b|(?:[cdjlmnst]|qu|jusqu)'(?=\w\w|[aàyé])|[^\W\d_]+?(?=n't\b)"
-            rf"|aujourd'|[^\W\d_]+)|-(?=(?:{month})\b)|(?!(?<=[a-z])-[a-zà])\S"
+            rf"|aujourd'|[^\W\d_]+)|-(?=(?:{month})\b)|(?!(?<=[a-z])-[a-zà])\S)"
         )
 
     def words(self, text: str) -> list[str]:

@@ -1,7 +1,7 @@
 """Rewrites the tags whose sense depends on their neighbours.
 
-Each rule is a pattern over a sentence's tags, which each end in a space, and the tags that take the
-place of its group. A last "=" keeps the group after them.
+Each rule is a pattern over a sentence's tags, and the tags that take the place of its group.
+A last "=" keeps the group after them.
 """
 
 import re
@@ -9,6 +9,7 @@ from collections.abc import Callable
 
 from truce_jax.checking.words.tokens import Token
 
+_TAG = re.compile(r"[a-z]\w*")
 _MANNER = "(?:sharply|much|slightly|steadily|steady|slowly)"
 _NO_DURATION = "(?=figure (?!year |month |week |day ))"
 _WAY = "(?:rise|fall|drop|dip|jump|spike)"
@@ -19,25 +20,22 @@ _THAN = "(?=(?:(?:word|named|it|in|time) ){0,9}than )"
 
 
 def _rewriter(*rules: tuple[str, str]) -> Callable[[list[Token]], list[Token]]:
-    """A rule is tried only if the sentence has one of its group's rarer tags."""
-    compiled = [(re.compile(pattern), tags.split()) for pattern, tags in rules]
-    groups = (re.findall(r"\((?!\?).*?(?=\(\?[=!]|$)", pattern)[0] for pattern, _ in rules)
-    cues = [set(re.findall(r"\w+", group)) - {"figure", "year", "to"} or {"to"} for group in groups]
+    """Each tag is spelt as one letter, so that a place in a match is that of a token."""
+    named = sorted({tag for pattern, _ in rules for tag in _TAG.findall(pattern)})
+    letters = {tag: chr(0x100 + number) for number, tag in enumerate(named)}
+    spelt = [(_TAG.sub(lambda tag: letters[tag[0]], one), tags.split()) for one, tags in rules]
+    compiled = [(re.compile(pattern, re.VERBOSE), tags) for pattern, tags in spelt]
 
     def rewritten(tokens: list[Token]) -> list[Token]:
-        line, present = "", {token.tag for token in tokens}
-        for (pattern, tags), cue in zip(compiled, cues, strict=True):
-            if present.isdisjoint(cue):
+        line = "".join([letters.get(one.tag, "?") for one in tokens])
+        for pattern, tags in compiled:
+            if not pattern.search(line):
                 continue
-            line = line or " " + "".join(f"{token.tag} " for token in tokens)
-            whole = [one for one in pattern.finditer(line) if line[one.start() - 1] == " "]
-            for found in reversed(whole):
-                start, stop = (line.count(" ", 1, place) for place in found.span(1))
+            for start, stop in reversed([found.span(1) for found in pattern.finditer(line)]):
                 text = " ".join(token.text for token in tokens[start:stop])
                 kept = tokens[start:stop] if "=" in tags else []
                 tokens[start:stop] = [Token(tag, text) for tag in tags if tag != "="] + kept
-            line = "" if whole else line
-            present.update(tags)
+            line = "".join([letters.get(one.tag, "?") for one in tokens])
         return tokens
 
     return rewritten
@@ -47,7 +45,7 @@ before_figures = _rewriter(
     # "Below the claimed figure of 5" and "in the year of the claim" quote no one.
     (r"(?:above|below|under|over|exceed|than|not) (the_claim (?:it )?(?:of )?)(?=figure )", ""),
     (r"(?:of|before|in) (the_claim )", ""),
-    # "The claim is only half true, because" and ", which refutes the claim" say nothing of the data.
+    # "The claim is half true, because" and "which refutes the claim" say nothing of the data.
     (rf"(the_claim (?:{_ASIDE} ){{0,4}}(?:ruling|denial) (?:cause |comma |since )*)", "anew"),
     (rf"((?:not )?(?:ruling|denial) (?:with |to |by )?the_claim {_ENDS})", "anew"),
     (rf"(?:ruling|denial|with|to|than) (the_claim ){_ENDS}", ""),
@@ -71,7 +69,7 @@ before_figures = _rewriter(
     (r"(figure (?:(?:to|dash) figure )?(?:dash )?year aged )", "word"),
     (r"(figure dash figure (?:year|aged) )(?!earlier )", "word"),
     (r"(aged )", "word"),
-    (r"(?<=^ )(earlier )", "anew"),
+    (r"^(earlier )", "anew"),
     (r"(now of )(?=figure |date |year )", "in late"),
     (r"(opening of )(?=figure |date |year )", "early"),
     (r"(since )(?=comma |and |but |$)", "then"),
@@ -89,7 +87,7 @@ before_figures = _rewriter(
     (r"(peak of )(?=word )", "unsure"),  # "at the peak of the crisis"
     (r"(times )", "fold"),
     (r"figure percent (of name )", "unsure"),  # a share of its total
-    (r"(?:higher|lower|more|less|faster|slower|same|fold) (?:\w+ ){0,4}(que )", "than"),
+    (r"(?:higher|lower|more|less|faster|slower|same|fold) .{0,4}(que )", "than"),
     (r"(?:rise|fall|drop|jump|is|reach) (que )", "unsure"),  # "Elle n'a baissé qu'en 2020."
     (r"(que )", ""),
     (r"is (denial )(?=at |comma |but |$)", "not but"),  # "The claim that it rose is false."

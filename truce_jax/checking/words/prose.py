@@ -29,10 +29,11 @@ _EMPHASIS = re.compile(
     r"|(?<!\w)_{1,3}(?=\S)|(?<=\S)_{1,3}(?!\w)"
 )
 _END = re.compile(
-    r"(?<![.!?])[.!?]++(?:[\"'”’)]|\s»)?(?:\s+|(?=[A-Z][a-z]))"
+    r"(?=[.!?A-T])(?:(?<![.!?])[.!?]++(?:[\"'”’)]|\s»)?(?:\s+|(?=[A-Z][a-z]))"
     # Pasted lines often run on, as in "it fell in 2015It rose".
-    r"|(?=[A-Z][a-z]+ )(?:(?<=\b[12]\d{3})(?!\w+llion)|(?<=[a-z]{3})(?=(?:The|There|It|From|Between) ))"
+    r"|(?=(?:The|There|It|From|Between|After) )(?:(?<=[12]\d{3})|(?<=[a-z]{3})))"
 )
+_MARKS = frozenset("[~&\\*`_")
 _INITIALS = re.compile(r"(?:[a-z]\.)+[a-z]")
 _OPENING = re.compile(r"(?:It|The|In|This|They)\b")
 
@@ -62,7 +63,7 @@ def check_length(text: str) -> None:
 
 def language_of(text: str) -> str:
     """The one whose lexicon knows the most of its words, code aside."""
-    prose = " ".join(_prose_lines(text[:50_000]))[:5000]
+    prose = (" ".join(_prose_lines(text[:50_000])) if "\n" in text else text)[:5000]
     words = re.findall(r"[^\W\d_]{2,}|à", folded(prose))
     return max(LANGUAGES, key=lambda lang: sum(map(lexicon_of(lang).phrases.__contains__, words)))
 
@@ -127,6 +128,8 @@ def _labelled(cells: list[str], columns: list[str]) -> Iterator[str]:
 
 
 def _plain(block: str) -> str:
+    if _MARKS.isdisjoint(block):
+        return block
     block = _LINK.sub(r"\1", _WITHDRAWN.sub("", block)).replace("&nbsp;", "\xa0")
     return _EMPHASIS.sub(r"\1", block)
 

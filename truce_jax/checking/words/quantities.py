@@ -9,6 +9,7 @@ from truce_jax.checking.words.tokens import MAY_BE_A_YEAR, NO_TOKEN, Token
 UNITS = frozenset([*SECONDS, "row"]) - {"half"}
 _FIGURE_UNITS = {"percent": "%", "points": "points", "fold": "fold"}
 _SHARES = {"half": 50, "third": 100 / 3, "quarter_share": 25}
+_NUMBERS = tag_set("figure twice a").union(_SHARES)
 _BOUNDS = {"above": "over", "below": "under"}
 _BEFORE_A_YEAR = tag_set("in since until after before year early mid late")
 _COUNTED = tag_set("rise fall drop jump dip spike peak trough")
@@ -20,6 +21,9 @@ def with_quantities(tokens: list[Token], line: Line) -> list[Token]:
     place, padded = 0, tokens + [NO_TOKEN] * 5
     while place < len(tokens):
         token, place = tokens[place], place + 1
+        if token.tag not in _NUMBERS:
+            done.append(token)
+            continue
         ahead = padded[place : place + 5]
         if token.tag in _SHARES and ahead[0].tag != "of":
             token = Token("figure", token.text, Figure(_SHARES[token.tag], 5, 5, unit="%"))
@@ -102,10 +106,8 @@ def _is_a_year(text: str, role: str, done: list[Token], ahead: list[Token], line
     if role in _BEFORE_A_YEAR:
         return True
     number = abs(int(text))
-    may_be_a_value = any(
-        max(line.low / 2, line.high / 100) <= one <= 2 * line.high
-        for one in (number, number / 10**line.power)
-    )
+    least, most = max(line.low / 2, line.high / 100), 2 * line.high
+    may_be_a_value = least <= number <= most or least <= number / 10**line.power <= most
     if ahead[0].tag in ("in", "on") and ahead[1].tag in ("figure", "date"):
         return not (may_be_a_value or role in ("at", "is", "reach", "to", "from"))
     is_paired = ahead[0].tag in ("and", "to") and ahead[1].tag == "figure"

@@ -41,34 +41,35 @@ class Tagger:
     def __call__(self, sentence: str) -> Iterator[Token]:
         atoms = list(self._lexicon.atoms.finditer(folded(sentence).replace("_", " ")))
         words, place, before = [atom[0] for atom in atoms], 0, ""
+        phrases, names = self._lexicon.phrases, self._names
         while place < len(atoms):
-            stop, tag = longest(self._lexicon.phrases, words, place)
-            is_known = words[place] in self._names.words or words[place] in self._names.units
-            name_stop, number = longest(self._names.trie, words, place) if is_known else (0, 0)
-            last, text = place, sentence[atoms[place].start() : atoms[place].end()]
-            if stop > place + 1 or name_stop:
-                last = max(stop, name_stop, place + 1) - 1
-                text = sentence[atoms[place].start() : atoms[last].end()]
+            atom, word = atoms[place], words[place]
+            stop, tag = longest(phrases, words, place) if word in phrases else (place, None)
+            is_known = word in names.words or word in names.units
+            if tag == "filler" and not (is_known or atom.lastgroup == "time"):
+                place = stop
+                continue
+            name_stop, number = longest(names.trie, words, place) if is_known else (0, 0)
+            last = max(stop, name_stop) - 1 if stop > place or name_stop > place else place
+            text = sentence[atom.start() : atoms[last].end()]
             is_a_tie = name_stop == stop > place
-            if name_stop > stop or (is_a_tie and self._names.is_spelt(number, text)):
+            if name_stop > stop or (is_a_tie and names.is_spelt(number, text)):
                 token = Token("name", text, number)
             elif tag and is_known and self._is_of_a_name(tag, words, place, stop, before):
                 token = Token("named", text, tag)
             elif stop > place + 1:
                 token = Token(tag, text)
             elif (
-                before == "named"
-                and text.isdigit()
-                and (words[place - 1], words[place]) in self._names.of_units
+                before == "named" and text.isdigit() and (words[place - 1], word) in names.of_units
             ):
                 token = Token("named", text)  # the year of "constant 2015 US$"
-            elif atoms[place].lastgroup == "number":
-                token = self._number(atoms[place], text, before)
-            elif (count := self._lexicon.folds.get(words[place])) is not None:
+            elif atom.lastgroup == "number":
+                token = self._number(atom, text, before)
+            elif (count := self._lexicon.folds.get(word)) is not None:
                 yield Token("figure", text, Figure(count, 1, 1))
                 token = Token("fold")
             else:
-                token = self._word(atoms[place], text, tag)
+                token = self._word(atom, text, tag)
             if token.tag == before == "figure" and text.isalpha():
                 token.tag = "unsure"  # "twenty-five"
             if token.tag != "filler":
@@ -116,16 +117,17 @@ class Tagger:
 
     def _word(self, atom: re.Match[str], text: str, tag: str | None) -> Token:
         lexicon, word = self._lexicon, atom[0]
-        # A month that stands alone must be written in full, and "may" with a capital.
-        is_a_month = word in lexicon.months and (tag is None or text[0].isupper())
-        if atom.lastgroup == "time" and (is_a_month or not word.isalpha()):
-            return Token("date", text, parts_in(atom, lexicon.ordinals))
-        if word.removesuffix("s") in lexicon.weekdays:
-            return Token("day_name", text, lexicon.weekdays.index(word.removesuffix("s")))
         if word == self._steps:
             return Token("row", text)
+        # A month that stands alone must be written in full, and "may" with a capital.
+        if atom.lastgroup == "time" and (
+            not word.isalpha() or (word in lexicon.months and (tag is None or text[0].isupper()))
+        ):
+            return Token("date", text, parts_in(atom, lexicon.ordinals))
         if tag:
             return Token("rise" if tag == "growth" else tag, text)
+        if word.removesuffix("s") in lexicon.weekdays:
+            return Token("day_name", text, lexicon.weekdays.index(word.removesuffix("s")))
         if word in lexicon.counts:
             return Token("figure", text, Figure(lexicon.counts[word], 1, 1))
         if atom.lastgroup is None or len(word) == 1:
