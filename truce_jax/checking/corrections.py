@@ -221,23 +221,17 @@ def _stretch(claim: Stretch, writer: CorrectionWriter) -> Iterator[Phrase]:
 
 
 @CorrectionWriter.words
-def _growth(claim: Growth, writer: CorrectionWriter) -> Iterator[Phrase]:
-    series, means, told = claim.series, (claim.from_, claim.to), []
-    for rows, mean in zip(claim.spans, means, strict=True):
-        figure = writer.figure(series, mean, *means)
+def _two_means(claim: Growth | YearOnYear, writer: CorrectionWriter) -> Iterator[Phrase]:
+    if isinstance(claim, Growth):
+        series, means, spans = claim.series, (claim.from_, claim.to), list(claim.spans)
+    else:
+        own, periods = claim.readings, (claim.earlier, claim)
+        series, means = own.series, (claim.earlier.value, claim.value)
+        spans = [own.rows[own.points(one.start, one.end)][[0, -1]].tolist() for one in periods]
+    told = []
+    for rows, mean in zip(spans, means, strict=True):
+        figure, span = writer.figure(series, mean, *means), writer.span(series, *rows)
         writer.level(series, [place_of(series, row) for row in rows], mean, figure, "mean")
-        told.append(writer.of(claim, "mean", value=figure, span=writer.span(series, *rows)))
-    yield writer.language.listed(told, writer.say.text("and"))
-
-
-@CorrectionWriter.words
-def _year_on_year(claim: YearOnYear, writer: CorrectionWriter) -> Iterator[Phrase]:
-    series, readings, told = claim.readings.series, claim.readings, []
-    for period in (claim.earlier, claim):
-        rows = readings.rows[readings.points(period.start, period.end)][[0, -1]].tolist()
-        figure = writer.figure(series, period.value, claim.value, claim.before)
-        writer.level(series, [place_of(series, row) for row in rows], period.value, figure, "mean")
-        span = writer.span(series, *rows)
         told.append(writer.say("mean", who=writer.subject(series), value=figure, span=span))
     yield writer.language.listed(told, writer.say.text("and"))
 

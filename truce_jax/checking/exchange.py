@@ -40,7 +40,12 @@ _NEEDED = {
     **dict.fromkeys(("jump", "drop"), "time from to"),
     "range": "start end",
     "zeros": "count",
+    **dict.fromkeys(("above", "below", "overtake"), "time than"),
+    **dict.fromkeys(("rose_most", "fell_most"), "start end"),
+    "rank": "time rank",
 }
+_AMONG = {"above": "rise", "below": "fall", "overtake": "overtake", "rank": "highest"}
+_AMONG |= {"rose_most": "largest_rise", "fell_most": "largest_fall"}
 _AS_KINDS = {"spike": "highest", "dip": "lowest", "jump": "rise", "drop": "fall"}
 
 
@@ -152,7 +157,12 @@ def read(fields: Mapping[str, Any], lines: Sequence[Line]) -> Given:
     except (TypeError, ValueError, RecursionError):
         raise ValueError("its fields must be texts, dates and finite numbers") from None
     statement, proof, partial = Statement(kind=stated["kind"]), None, False
-    _name_series(statement, stated, lines)
+    if len(lines) == 1 and ("series" not in stated or lines[0].is_nameless):
+        statement.series = (0,)
+    elif (own := _number(statement, stated.get("series"), lines)) is not None:
+        statement.series = (own,)
+    if "than" in stated:
+        statement.than = _number(statement, stated["than"], lines)
     line = lines[statement.series[0] if statement.series else 0]
     if stated.get("loose"):
         statement.reason = "loose"
@@ -165,24 +175,21 @@ def read(fields: Mapping[str, Any], lines: Sequence[Line]) -> Given:
     return Given(str(fields.get("text") or text), stated, statement, proof, partial)
 
 
-def _name_series(statement: Statement, stated: Mapping[str, Any], lines: Sequence[Line]) -> None:
-    if "series" in stated and not (len(lines) == 1 and lines[0].is_nameless):
-        name, names = str(stated["series"]), [line.series.name for line in lines]
-        if name not in names:
-            name, names = name.casefold(), [one.casefold() for one in names]
-        if names.count(name) == 1:
-            statement.series = (names.index(name),)
-        else:
-            statement.reason = "which" if name in names else "series"
-    elif len(lines) == 1:
-        statement.series = (0,)
-    else:
-        statement.reason = "which"
+def _number(statement: Statement, name: Any, lines: Sequence[Line]) -> int | None:
+    """That of the one series with this name. Otherwise the statement is given its reason."""
+    names = [line.series.name for line in lines]
+    if name is not None and (name := str(name)) not in names:
+        name, names = name.casefold(), [one.casefold() for one in names]
+    if names.count(name) == 1:
+        return names.index(name)
+    statement.reason = "which" if name is None or name in names else "series"
+    return None
 
 
 @functools.cache
 def _fields_of(kind: str) -> set[str]:
     own = exact.fields_of(kind) if kind in _NEEDED else set()
+    own |= {"than", "start", "end", *_NEEDED[kind].split()} if kind in _AMONG else set()
     return own | {"kind", "series", "denied", *_OF_FIGURES}
 
 
@@ -190,7 +197,7 @@ def _fill(statement: Statement, stated: Mapping[str, Any], line: Line) -> bool:
     """Gives a statement its times and figures, and says whether any field is left over."""
     kind, partial = statement.kind, False
     if unknown := sorted(map(str, stated.keys() - _fields_of(kind))):
-        own = ", ".join(sorted(exact.fields_of(kind)))
+        own = ", ".join(sorted(_fields_of(kind) - {"kind", "series", "denied", *_OF_FIGURES}))
         raise ValueError(f'"{unknown[0][:40]}" is no field of "{kind}", which has {own}')
     for key, field in stated.items():
         name = "from_" if key == "from" else key
@@ -202,7 +209,7 @@ def _fill(statement: Statement, stated: Mapping[str, Any], line: Line) -> bool:
             setattr(statement, key, _typed(key, field, str))
         elif key in _FLAGS:
             statement.qualifiers |= {_FLAGS[key]} if _typed(key, field, bool) else set()
-        elif key not in ("kind", "series", "about", *_OF_FIGURES):
+        elif key not in ("kind", "series", "than", "about", *_OF_FIGURES):
             partial |= field is not False
     statement.reason = statement.reason or _lack(stated)
     if nonsense := _nonsense(statement):
@@ -213,6 +220,9 @@ def _fill(statement: Statement, stated: Mapping[str, Any], line: Line) -> bool:
 def _lack(stated: Mapping[str, Any]) -> str | None:
     kind = stated["kind"]
     lacking = set(_NEEDED[kind].split()) - stated.keys()
+    lacking -= {"time"} if kind in _AMONG and {"start", "end"} <= stated.keys() else set()
+    if "than" in lacking:
+        return "which"
     if lacking & {*TIMES}:
         return "when"
     unbounded = kind == "range" and not any(map(stated.get, ("swings", "waves")))
@@ -228,6 +238,8 @@ def _nonsense(statement: Statement) -> str | None:
     for name in _SIZES:
         if (size := getattr(statement, name)) and size.value < 0 and statement.kind == "rise":
             return f'the "{name}" of a rise is negative. Make it a "fall"'
+    if statement.series == (statement.than,):
+        return 'its "than" is its own series'
     if statement.factor and statement.factor.value < 1:
         return 'a "factor" is the larger value over the smaller, so halving is 2'
     return None
@@ -236,7 +248,10 @@ def _nonsense(statement: Statement) -> str | None:
 def _reword(statement: Statement) -> bool:
     """As the judge has the words for it. True if those say less than the claim."""
     kind, statement.kind = statement.kind, _AS_KINDS.get(statement.kind, statement.kind)
-    if kind in ("spike", "dip"):  # Whatever else it is, it is a turn.
+    if kind in _AMONG:
+        statement.kind = _AMONG[kind]
+        statement.qualifiers |= {"among", "only_among", "higher"}
+    elif kind in ("spike", "dip"):  # Whatever else it is, it is a turn.
         statement.start = statement.end = None
         statement.qualifiers |= {"local", "a"}
     elif kind in ("jump", "drop"):

@@ -20,16 +20,12 @@ class Context:
     began: Reached | None = None  # where the latest move did
     moved: Statement | None = None  # the latest move that had a time
     latest: Statement | None = None  # of this sentence
-    is_narrowed: bool = False  # This sentence has named a part of the series.
 
     def enter(self, clause: Clause) -> None:
         """Gives "a year earlier" its time, and each end of a span its role."""
         if "anew" in clause.links:
             self.reached = self.began = None
         own = [one.when for one in clause.spots if one.time and one.time.tag == "time"]
-        if len({one.is_an_edge for one in own if one}) > 1 and not clause.says("than"):
-            clause.take_spots(_is_just_an_edge)  # "The latest figure is 5, in 2019."
-            own = [one for one in own if not (one and one.is_an_edge)]
         spots = clause.spots
         anchor = own[-1] if own else self.now(clause).when if self.reached else None
         for spot in spots:
@@ -49,7 +45,6 @@ class Context:
     def leave(self, statements: list[Statement]) -> None:
         self.latest = statements[0] if statements else self.latest
         for one in statements:
-            self.is_narrowed |= bool(one.start or one.since) and one.kind not in ("rise", "fall")
             when, value = one.end or one.time, one.to or one.value
             if (when or one is self.latest) and not one.qualifiers & {"aside", "not"}:
                 if self.reached and not when and one.kind not in ("rise", "fall"):
@@ -93,11 +88,6 @@ def _opens_a_pair(spot: Spot, following: Spot) -> bool:
     return bool(
         are_times and spot.role in _POINTED and following.behind == "time" and not spot.extreme
     )
-
-
-def _is_just_an_edge(spot: Spot) -> bool:
-    is_bare = spot.role in _POINTED and not (spot.figure or spot.extreme)
-    return is_bare and isinstance(spot.when, When) and spot.when.is_an_edge
 
 
 def span(clause: Clause, statement: Statement, line: Line) -> list[Times]:

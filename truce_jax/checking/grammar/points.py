@@ -58,8 +58,8 @@ def extreme(clause: Clause, context: Context) -> Iterator[Statement]:
     times = span(clause, statement, context.line)
     times = _without_its_scope(statement, times)
     _imply_time(statement, clause, context)
-    if context.is_narrowed and not (statement.start or statement.since or clause.has("its")):
-        statement.guessed.add("place")
+    if context.latest and context.latest.kind not in ("rise", "fall") and context.latest.start:
+        statement.guessed.update(() if statement.start or clause.has("its") else ["place"])
     if clause.has("exceed", "previous", "earlier"):
         statement.guessed.add("kind")  # "It passed its earlier peak in 2022."
     if statement.value and clause.has("not") and not statement.time:

@@ -16,6 +16,7 @@ from truce_jax.checking.words.lexicon import tag_set
 from truce_jax.checking.words.tokens import NO_TOKEN, Token
 
 _OF_A_SPAN = tag_set("from to since until between after before than")
+_OF_A_SIZE = tag_set("move more less").union(WAYS)
 _NOT_ASSERTED = tag_set("hearsay forecast rate")
 _NO_POINT = _NOT_ASSERTED | tag_set("not never unsure mean share usually axis")
 _NEAR = 3  # tokens after a figure that may still disown it, as in "5.25% in 2010, as claimed"
@@ -40,12 +41,13 @@ def _is_asserted(spot: Spot, tokens: list[Token], titled: bool) -> bool:
     """As a level of the whole series. Beside a short name, an unknown word narrows it."""
     place = next(n for n, one in enumerate(tokens) if one.value is spot.figure)
     before = {one.tag for one in tokens[:place]}
-    after = [one.tag for one in tokens[place + 1 : place + 1 + _NEAR]]
-    is_bare = spot.role in ("", "of") and not WAYS.keys().isdisjoint([spot.behind, *after[:1]])
-    is_disowned = before & _NO_POINT or _NOT_ASSERTED.intersection(after)
-    later = itertools.takewhile(lambda tag: tag != "comma", (one.tag for one in tokens[place:]))
-    is_narrowed = not titled and "word" in before.union(later)
-    return not (spot.role in ("by", "past") or is_bare or is_disowned or is_narrowed)
+    after = [one.tag for one in tokens[place + 1 :]]
+    beside = before if spot.role == "of" else {spot.behind, *after[:1]}
+    is_a_size = spot.role == "by" or (spot.role in ("", "of") and beside & _OF_A_SIZE)
+    is_denied = ("is", "not") in itertools.pairwise(after)  # "The 5.25 of 2010 is not right."
+    is_disowned = before & _NO_POINT or _NOT_ASSERTED.intersection(after[:_NEAR])
+    is_narrowed = not titled and "word" in before.union(itertools.takewhile("comma".__ne__, after))
+    return not (is_a_size or is_denied or is_disowned or is_narrowed)
 
 
 def _may_be_a_value(figure: Figure, others: list[When], line: Line) -> bool:

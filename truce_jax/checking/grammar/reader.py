@@ -90,7 +90,7 @@ class Reader:
         tokens, reading, lasting = self.tokens(sentence), Reading(), None
         if {one.tag for one in tokens} <= _SMALL_TALK:
             return reading
-        self._context.latest, self._context.is_narrowed = None, False
+        self._context.latest = None
         self._subjects.new_sentence()
         clauses = clauses_of(tokens, table=len(self._lines) > 1)
         links = set[str]().union(*(one.links for one in clauses))
@@ -117,9 +117,8 @@ class Reader:
                 statements = []
             elif is_read:
                 self._vet(clause, statements, reading)
-            is_unsure = any(one.reason or one.guessed for one in statements)
-            if is_asserted and (reading.reason or is_unsure or not statements):
-                statements = self._with_quoted(statements, clause, tokens)
+            if is_asserted and clause.says("figure") and not self._subjects.absent:
+                statements = self._with_quoted(statements, clause, tokens, reading)
             for statement in statements:
                 reading.statements += self._subjects.about(statement)
                 self._close(statement)
@@ -139,18 +138,19 @@ class Reader:
         self._context.line = own[0] if own and own[0].last >= 0 else self._longest
 
     def _with_quoted(
-        self, statements: list[Statement], clause: Clause, sentence: list[Token]
+        self, statements: list[Statement], clause: Clause, sentence: list[Token], reading: Reading
     ) -> list[Statement]:
-        """Adds the points that it quotes, unless a statement that is sure already has them."""
-        if self._subjects.absent or not clause.says("figure"):
+        """Adds the points that no sure statement has. They may refute it, but not support it."""
+        sure = [one for one in statements if not (one.reason or "kind" in one.guessed)]
+        if sure and len(sure) == len(statements) and not reading.reason:
             return statements
-        sure = (one for one in statements if not (one.reason or "kind" in one.guessed))
-        read = [getattr(one, name) for one in sure for name in FIGURES if name not in one.guessed]
+        read = [getattr(one, name) for one in sure for name in FIGURES]
         points = quoted(clause, sentence, self._context.line, titled=self._names.is_a_title)
         new = {one.value: one for one in points if one.value not in read}
-        return [one for one in statements if one.kind != "value" or one.value not in new] + [
-            *new.values()
-        ]
+        if new and (not statements or any(one.reason for one in statements)):
+            reading.doubt(clause.reason or "wording")
+        kept = [one for one in statements if one.kind != "value" or one.value not in new]
+        return [*kept, *new.values()]
 
     def _close(self, statement: Statement) -> None:
         """A statement that names no end lasts until the next time that is named."""

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from narrative.analysis.scalars import lower_median, quantiles
-from narrative.claims.claim import Claim
 from narrative.claims.comparisons import NoTrend
 from narrative.claims.courses import (
     Constant,
@@ -43,21 +42,11 @@ def _over_its_span(test: Callable[[Statement, Line, range], Outcome]) -> Callabl
         outcome = best(test(statement, line, span) for span in spans)
         # A stretch that the text does not place may lie anywhere.
         placed = statement.whens() or (statement.after and statement.after.when)
-        if (
-            not placed
-            and statement.qualifiers & {"then", "a"}
-            and _may_lie_somewhere(statement, line)
-        ):
+        if not placed and statement.qualifiers & {"then", "a"}:
             return outcome._replace(truth=max(outcome.truth, CLOSE))
         return outcome
 
     return judged
-
-
-def _may_lie_somewhere(statement: Statement, line: Line) -> bool:
-    low, high = statement.low or statement.value, statement.high or statement.value
-    is_above = low and low.value > line.high and not low.fit(line.high)
-    return not (is_above or (high and high.value < line.low and not high.fit(line.low)))
 
 
 def _spans(statement: Statement, line: Line) -> Iterator[range]:
@@ -87,11 +76,9 @@ def _spans(statement: Statement, line: Line) -> Iterator[range]:
         and "since" not in statement.qualifiers
         and (start or "overall" not in statement.qualifiers)
     ):
-        try:
+        with contextlib.suppress(Unchecked):
             rows = line.rows(statement.following)
             stops = [rows.start, rows.start + 1, rows.stop - 1, *stops]
-        except Unchecked:
-            pass
     yield from (
         range(first, stop)
         for stop in stops
@@ -230,12 +217,9 @@ def gap(statement: Statement, line: Line) -> Outcome:
     if not (statement.start and statement.end):
         raise Unchecked("when")
     before, after = line.rows(statement.start)[-1], line.rows(statement.end)[0]
-    found: Claim = line.claim(Missing, start=before, end=after)
-    if after != before + 1:
-        return Outcome(
-            FALSE, (_bounds(line, range(min(before, after), max(before, after) + 1))[1],)
-        )
-    return Outcome(TRUE, (found,))
+    if after == before + 1:
+        return Outcome(TRUE, (line.claim(Missing, start=before, end=after),))
+    return Outcome(FALSE, (_bounds(line, range(min(before, after), max(before, after) + 1))[1],))
 
 
 def counted(statement: Statement, line: Line) -> Outcome:

@@ -26,7 +26,6 @@ class When(Record):
     stop: float  # the first moment after it
     unit: str  # the finest that was written: a key of `SECONDS`, or "row"
     vague: bool = False  # Some moment of it is meant, as in "around 2010", and not all of it.
-    is_an_edge: bool = False  # of the data, as "now" is
     slack: float = 0  # how far outside it a point may lie, if none lies inside
 
     @classmethod

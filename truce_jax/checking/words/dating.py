@@ -14,7 +14,7 @@ _RECENT = 0.25  # of the series: what "recently" and "at first" speak of
 _SHIFTS = {"previous": -1, "last": -1, "earlier": -1, "before": -1, "next": 1, "then": 1}
 _FOLDED = {*UNITS, *_SHIFTS, *tag_set("time duration opening now recently initially eve that_time")}
 _GLOSSED = tag_set("now opening first last next previous")
-_GLOSS = re.compile(r"(?:(?:it|named|word|year|before) ){0,3}(?:comma |in |is )+time\b(?! to)")
+_GLOSS = re.compile(r"(?:(?:it|named|word|year|is|of|figure) ){0,4}(?:comma |in )*time\b(?! to)")
 _BEFORE_ONE_TIME = tag_set("in until by to since")
 
 
@@ -42,7 +42,7 @@ class Dating:
         for place, token in enumerate(tokens):
             if token.tag == "day_name" and tags[place + 1 : place + 2] == ["time"]:
                 continue
-            if token.tag in _GLOSSED and _GLOSS.match(" ".join(tags[place + 1 : place + 8])):
+            if token.tag in _GLOSSED and _GLOSS.match(" ".join(tags[place + 1 : place + 9])):
                 continue  # The date says it again, as in "the latest figure (2019)".
             done.append(token)
             while done[-1].tag in _FOLDED and self._fold(done, tags[place + 1 : place + 3]):
@@ -167,7 +167,7 @@ class Dating:
         if line.last < 0:
             return 0, None
         if last.tag in ("opening", "now"):
-            return 1, line.when(0 if last.tag == "opening" else line.last).having(is_an_edge=True)
+            return 1, line.when(0 if last.tag == "opening" else line.last)
         if last.tag in ("recently", "initially"):
             part = max(round(_RECENT * line.last), 1) * (line.last > 0)
             ends = (0, part) if last.tag == "initially" else (line.last - part, line.last)
