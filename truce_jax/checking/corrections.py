@@ -185,12 +185,6 @@ def _excursion(claim: Excursion, writer: CorrectionWriter) -> Iterator[Phrase]:
 
 
 @CorrectionWriter.words
-def _unchanged(claim: comparisons.Unchanged, writer: CorrectionWriter) -> Iterator[Phrase]:
-    """It may have moved in between, so only its ends are told."""
-    yield from _points(claim, writer)
-
-
-@CorrectionWriter.words
 def _range(claim: courses.Range, writer: CorrectionWriter) -> Iterator[Phrase]:
     values = claim.series.values[claim.start : claim.end + 1]
     rows = [claim.start + int(end(values)) for end in (np.nanargmin, np.nanargmax)]
@@ -206,7 +200,7 @@ def _range(claim: courses.Range, writer: CorrectionWriter) -> Iterator[Phrase]:
 def _stretch(claim: Stretch, writer: CorrectionWriter) -> Iterator[Phrase]:
     """A mean, a total, a level, a gap, or the lack of a trend."""
     series, kind, rows = claim.series, claim.kind, (claim.start, claim.end)
-    if isinstance(claim, courses.Wave):
+    if isinstance(claim, courses.Wave | comparisons.Unchanged):  # It may have moved in between.
         yield from _points(claim, writer)
     elif (value := getattr(claim, "value", None)) is None:
         key = "time.between" if kind == "gap" else "time.span"
@@ -270,20 +264,14 @@ def _counted(claim: comparisons.Count, writer: CorrectionWriter) -> Iterator[Phr
     """So many of a table's series did something over a span."""
     writer.last_subject, key = None, "table.counted"
     if isinstance(claim, comparisons.Crowd):
-        told = [
-            writer.some(claim.rose, claim.of, "rise"),
-            writer.some(claim.fell, claim.of, "fall"),
-        ]
+        counts = {"rise": claim.rose, "fall": claim.fell}
         key = "table.like_periods" if claim.periods else key
     elif isinstance(claim, comparisons.TrendlessCrowd):
-        told = [writer.some(claim.trendless, claim.of, "trendless")]
+        counts = {"trendless": claim.trendless}
     else:
         assert isinstance(claim, comparisons.Reversal | comparisons.Turn)
-        told = [
-            writer.some(
-                claim.count, claim.of, f"{claim.kind}_{claim.pattern}".removeprefix("turn_")
-            )
-        ]
+        counts = {f"{claim.kind}_{claim.pattern}".removeprefix("turn_"): claim.count}
+    told = [writer.some(count, claim.of, did) for did, count in counts.items()]
     yield writer.say(key, span=_columns(claim, writer), told=writer.language.listed(told))
 
 

@@ -14,7 +14,7 @@ from narrative.errors import InputError
 from truce_jax.checking import exact
 from truce_jax.checking.terms.figures import HEDGES, Figure, Truth
 from truce_jax.checking.terms.lines import Line, Unchecked
-from truce_jax.checking.terms.statements import FIGURES, TIMES, Statement
+from truce_jax.checking.terms.statements import FIGURES, SIZES, TIMES, Statement
 from truce_jax.checking.terms.times import PARTS, When, iso_parts, moment, moved
 from truce_jax.checking.words.lexicon import tag_set
 
@@ -24,8 +24,7 @@ _ISO_LENGTHS = {"decade": 4, "year": 4, "half": 7, "month": 7, "day": 10, "minut
 _BLANK = re.compile(r"\S")
 _FENCE = re.compile(r"^```\w*\r?$", re.MULTILINE)
 _ANSWERS = ("text", "verdict", "found", "reason")  # A check's own keys, if its claims come back.
-_SIZES = ("change", "percent", "factor")
-# These keys say more of a figure, as in "hedges": {"value": "about"}.
+
 _OF_FIGURES = ("hedges", "units")
 _OF_WORDS = ("manner", "period")
 _LOOSE = tag_set(
@@ -235,7 +234,7 @@ def _nonsense(statement: Statement) -> str | None:
         for later, other in times[place + 1 :]:
             if other.stop <= when.start:
                 return f'its "{later}" comes before its "{name}"'
-    for name in _SIZES:
+    for name in SIZES:
         if (size := getattr(statement, name)) and size.value < 0 and statement.kind == "rise":
             return f'the "{name}" of a rise is negative. Make it a "fall"'
     if statement.series == (statement.than,):
@@ -259,9 +258,7 @@ def _reword(statement: Statement) -> bool:
         statement.qualifiers.add(kind)
     elif kind == "range":
         statement.qualifiers.add("tight")
-    for name in {"jump": ("from_", "to"), "drop": ("from_", "to"), "level": ("value",)}.get(
-        kind, ()
-    ):
+    for name in ("from_", "to", "value") if kind in ("jump", "drop", "level") else ():
         if figure := getattr(statement, name):  # These stand for many points.
             setattr(statement, name, figure.having(hedge=figure.hedge or "about"))
     return kind in _AS_KINDS

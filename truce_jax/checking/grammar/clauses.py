@@ -20,6 +20,7 @@ VERBS = tag_set(
     "odd sum leaves_out total there steady"
 ).union(WAYS, EXTREMES, RANKS, STANDINGS, OF_TABLES, COPULAS)
 _LINKS = tag_set("comma and but with when then anew except cause denial")
+_MOVES = frozenset(["move", *WAYS])
 _MAY_BREAK = _LINKS.union(WAYS, EXTREMES)
 _ROLES = tag_set("from to until by at in on of between since after before than past")
 _STRONG = tag_set("from to by than between past until")  # "Of" does not replace these.
@@ -154,13 +155,7 @@ def _parts(tokens: list[Token]) -> Iterator[Clause]:
         )
         is_a_link = tag in _LINKS and not ends_a_span
         # A link may stand inside its clause, as in "it then fell" and "it fell after that".
-        is_inside = seen <= {"it", "is", "named"} or following in (
-            "",
-            "comma",
-            "but",
-            "and",
-            "then",
-        )
+        is_inside = seen <= {"it", "is", "named"} or following in _LINKS or not following
         breaks = is_a_link and not (tag in ("then", "anew") and is_inside)
         lacks_a_comma = before in ("time", "figure") and any(
             tag in group and not seen.isdisjoint(group) for group in (WAYS, EXTREMES)
@@ -186,19 +181,12 @@ def _may_open(tag: str, part: Clause) -> bool:
 
 
 def _stands_alone(part: Clause, tags: set[str], clauses: list[Clause]) -> bool:
-    verbs = tags & VERBS
-    gives_the_ends = (  # "It rose 43%, from 4 to a peak of 6."
-        clauses
-        and part.links == {"comma"}
-        and part.tokens[0].tag in ("from", "to", "until", "of")
-        and verbs <= EXTREMES.keys()
-        and any(one.tag == "move" or one.tag in WAYS for one in clauses[-1].tokens)
-    )
-    is_a_denial = "figure" in tags and (
-        "not" in tags
-        or "denial" in part.links
-        or ("but" in part.links and clauses and any(one.tag == "not" for one in clauses[-1].tokens))
-    )
+    verbs, before = tags & VERBS, {one.tag for last in clauses[-1:] for one in last.tokens}
+    # "It rose 43%, from 4 to a peak of 6."
+    is_a_tail = part.links == {"comma"} and part.tokens[0].tag in ("from", "to", "until", "of")
+    gives_the_ends = is_a_tail and verbs <= EXTREMES.keys() and before & _MOVES
+    corrects = "but" in part.links and "not" in before
+    is_a_denial = "figure" in tags and ("not" in tags or "denial" in part.links or corrects)
     only_dates = verbs == {"start"} and "figure" not in tags  # "Starting in 2007,"
     has_a_verb = verbs and not (gives_the_ends or (only_dates and "time" in tags and not clauses))
     opens = "but" in part.links or (not clauses and "named" in tags)
@@ -237,7 +225,7 @@ class _Filler:
         self._clause, self._spots = clause, clause.spots
         self._role, self._behind, self._fronted = "", "", True
         clause.said = {one.tag for one in clause.tokens}
-        self._moves = clause.says("move", *WAYS)
+        self._moves = clause.says(*_MOVES)
 
     def fill(self) -> Clause:
         tokens = self._clause.tokens
@@ -315,11 +303,7 @@ class _Filler:
             self._role = "to" if self._moves else ""
         elif tag == "is" and self._role == "than":
             pass  # "than it was in 2010"
-        elif (
-            tag in VERBS
-            or (tag in ("name", "named", "word") and self._role not in ("than", "to"))
-            or tag == "name"
-        ):
+        elif tag in VERBS or tag == "name" or (tag in _NOUNS and self._role not in ("than", "to")):
             self._role = ""
         self._fronted = self._fronted and tag not in VERBS
         self._clause.tags.append(tag)

@@ -111,15 +111,13 @@ def span(clause: Clause, statement: Statement, line: Line) -> list[Times]:
         elif parts:
             starts, ends = [parts[0][0]], [parts[0][1]]
             spans = [{"start": start, "end": end} for start, end in parts[1:]]
-            if any(one[1].start > other[0].stop for one, other in itertools.pairwise(parts)):
-                statement.guessed.add("place")  # One lies within the other.
     for own, given in ((statement.start, starts), (statement.end, ends)):
         if own and given and own != given[0]:
             statement.guessed.add("kind")
     statement.start = statement.start or next(iter(starts), None)
     statement.end = statement.end or next(iter(ends), None)
     if statement.start and statement.end and statement.end.stop <= statement.start.start:
-        clause.reason = clause.reason or ("wording" if "than" not in statement.qualifiers else None)
+        statement.guessed.update(() if "than" in statement.qualifiers else ["kind"])
     statement.qualifiers |= roles & {"since", "after", "before", "until", "by"}
     if clause.take("onwards"):
         statement.qualifiers.add("since")

@@ -60,13 +60,8 @@ def move(clause: Clause, context: Context) -> Iterator[Statement]:
             yield found
     for spot in further:
         after = Reached(statement.end or statement.time, statement.to)
-        statement = Statement(
-            kind=statement.kind,
-            to=spot.figure,
-            end=spot.when,
-            after=after,
-            qualifiers=marks & _SHAPES,
-        )
+        statement = Statement(kind=statement.kind, to=spot.figure, end=spot.when, after=after)
+        statement.qualifiers = marks & _SHAPES
         statement.guessed.update(() if spot.role == "to" else ["kind"])
         yield statement
 
@@ -104,12 +99,8 @@ def _verb(clause: Clause) -> Statement:
 
 def _rank(clause: Clause, earlier_verbs: list[str]) -> str | None:
     """As in "the largest rise" and "rose the most"."""
-    spots = [
-        one
-        for one in clause.spots
-        if one.extreme in ("largest", "smallest")
-        or (one.extreme in ("highest", "lowest") and one.extreme in earlier_verbs)
-    ]
+    words = {"largest", "smallest", *{"highest", "lowest"}.intersection(earlier_verbs)}
+    spots = [one for one in clause.spots if one.extreme in words]
     if not (clause.take("steepest") or spots):
         return None
     least = any(EXTREMES[str(one.extreme)] < 0 for one in spots)

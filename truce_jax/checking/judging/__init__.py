@@ -7,7 +7,7 @@ from truce_jax.checking.judging import counts, cycles, moves, points, ranks, str
 from truce_jax.checking.judging.tables import Tables
 from truce_jax.checking.terms.figures import CLOSE
 from truce_jax.checking.terms.lines import Line, Unchecked
-from truce_jax.checking.terms.statements import OF_TABLES, Outcome, Reached, Statement, best
+from truce_jax.checking.terms.statements import LEVELS, OF_TABLES, Outcome, Statement, best
 from truce_jax.checking.terms.times import SECONDS
 
 _LARGEST = [f"largest_{way}" for way in moves.SIGNS]
@@ -28,7 +28,6 @@ _JUDGES: dict[str, Callable[[Statement, Line], Outcome]] = {
     **dict.fromkeys(("zeros", "empty", "single"), stretches.counted),
     **dict.fromkeys(("usually_highest", "usually_lowest"), cycles.turn),
 }
-_LEVELS = ("value", "from_", "to", "low", "high")
 _BY_PERIOD = {"value", "highest", "lowest", *moves.SIGNS, *_LARGEST}
 _HAVE_POINTS = ("highest", "lowest", "rise", "fall", "move", "constant")
 _OF_THE_TABLE = (*OF_TABLES, "odd", "sum", "leaves_out")
@@ -107,11 +106,8 @@ class Judge:
 
     def _a_wrong_point(self, statement: Statement) -> Outcome | None:
         """A figure may be wrong for its own date, though the rest of the claim cannot be run."""
-        if (
-            "not" in statement.qualifiers
-            or statement.kind not in _HAVE_POINTS
-            or not statement.series
-        ):
+        has_points = statement.kind in _HAVE_POINTS and statement.series
+        if "not" in statement.qualifiers or not has_points:
             return None
         line = self._lines[statement.series[0]]
         points = {"from_": statement.start, "to": statement.end, "value": statement.time}
@@ -132,7 +128,7 @@ def _on_any_period(statement: Statement, line: Line) -> Outcome:
     periods = line.by_period(finest) if statement.kind in _BY_PERIOD else []
     if not periods:
         return _on(statement, line)
-    stated = [abs(one.value) for name in _LEVELS if (one := getattr(statement, name))]
+    stated = [abs(one.value) for name in LEVELS if (one := getattr(statement, name))]
     is_a_total = max(stated, default=0) / 10**line.power > 1.5 * max(line.high, -line.low)
     is_coarse = finest in ("year", "quarter") and statement.kind in ("value", "rise", "fall")
     lines = [line, *periods]
@@ -159,7 +155,7 @@ def _on(statement: Statement, line: Line) -> Outcome:
     if outcome.truth != CLOSE:
         return outcome
     # A figure that is another point's to the last digit was not read off a chart.
-    figures = {name: getattr(statement, name) for name in _LEVELS}
+    figures = {name: getattr(statement, name) for name in LEVELS}
     quoted = {
         name: one.having(is_exact=True) for name, one in figures.items() if one and line.has(one)
     }
@@ -167,20 +163,14 @@ def _on(statement: Statement, line: Line) -> Outcome:
 
 
 def _by_kind(statement: Statement, line: Line) -> Outcome:
-    if statement.kind in moves.SIGNS and "not" in statement.qualifiers:
+    sign = moves.SIGNS.get(statement.kind)
+    if sign is not None and "not" in statement.qualifiers:
         return _denied_move(statement, line)
-    if (
-        statement.kind in ("rise", "fall")
-        and statement.time
-        and statement.percent
-        and line.is_a_change
-    ):
-        rate = statement.percent.having(value=moves.SIGNS[statement.kind] * statement.percent.value)
-        as_value = points.value(
-            Statement(kind="value", time=statement.time, value=line.own(rate)), line
-        )
+    if sign and statement.time and statement.percent and line.is_a_change:
+        rate = line.own(statement.percent.having(value=sign * statement.percent.value))
+        as_value = points.value(Statement(kind="value", time=statement.time, value=rate), line)
         return best((as_value, moves.move(statement, line)))  # "GDP grew by 3%" of GDP growth
-    if statement.kind in ("rise", "fall") and statement.qualifiers & {"spike", "dip"}:
+    if sign and statement.qualifiers & {"spike", "dip"}:
         outcome = points.excursion(statement, line)
         if "several" in statement.qualifiers and statement.to:
             return outcome
@@ -197,7 +187,7 @@ def _by_kind(statement: Statement, line: Line) -> Outcome:
 def _in_its_scale(statement: Statement, line: Line) -> Statement:
     scaled = statement.having()
     size = abs(line.values.sum()) if statement.kind == "total" else None
-    for name in _LEVELS if statement.kind != "cycle" else ():
+    for name in LEVELS if statement.kind != "cycle" else ():
         if figure := getattr(statement, name):
             if figure.unit == "fold":
                 raise Unchecked("wording")  # "It peaked twice."
@@ -207,9 +197,9 @@ def _in_its_scale(statement: Statement, line: Line) -> Statement:
     for name in ("after", "previous"):
         if (reached := getattr(statement, name)) and reached.value:
             try:
-                setattr(scaled, name, Reached(reached.when, line.own(reached.value)))
+                setattr(scaled, name, reached._replace(value=line.own(reached.value)))
             except Unchecked:
-                setattr(scaled, name, Reached(reached.when))
+                setattr(scaled, name, reached._replace(value=None))
     return scaled
 
 

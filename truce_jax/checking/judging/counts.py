@@ -107,11 +107,8 @@ def about_the_table(statement: Statement, tables: Tables) -> Outcome:
     claim: Claim
     if kind in ("apart", "units"):
         series = [line.series for line in tables.lines if line.last >= 0]
-        claim = (
-            claims.NoSharedSpan(series=series)
-            if kind == "apart"
-            else claims.Units(table=tables.table)
-        )
+        is_apart = kind == "apart"
+        claim = claims.NoSharedSpan(series=series) if is_apart else claims.Units(table=tables.table)
         return Outcome(TRUE, (claim,)) if claim.holds() else Outcome(CLOSE)
     table, total = tables.table, tables.total
     if kind == "sum":

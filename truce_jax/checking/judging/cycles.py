@@ -56,12 +56,8 @@ def turn(statement: Statement, line: Line) -> Outcome:
         raise Unchecked("time")
 
     def claim_at(row: int) -> Turns:
-        return line.claim(
-            Turns,
-            length=length,
-            part=part,
-            **{"peak": None, "low": None} | {"peak" if sign > 0 else "low": row},
-        )
+        peak, low = (row, None) if sign > 0 else (None, row)
+        return line.claim(Turns, length=length, part=part, peak=peak, low=low)
 
     truth, own = TRUE, claim_at(int(rows[0]))
     if figure:

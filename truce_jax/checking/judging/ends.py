@@ -117,7 +117,7 @@ def _up_to(move: Statement, line: Line, stops: list[End]) -> Sides:
     """From where the text had got to, from the point before, or from the first."""
     marks, first, row = move.qualifiers, [point(line, 0)], stops[-1].first
     carried = [one for one in left_at(line, move.after) if one.last < row]
-    is_certain = carried and "linked" in marks and move.after and all(move.after)
+    is_certain = carried and "linked" in marks and move.after and move.after.when
     before = [point(line, stop.first - 1) for stop in stops if stop.first]
     yield carried, stops
     if move.after and move.after.when and not move.end:  # "a dip in 2008, when it fell to 7"
@@ -132,6 +132,8 @@ def _up_to(move: Statement, line: Line, stops: list[End]) -> Sides:
     elif not is_certain:
         is_long = "by" in marks or not move.end
         yield from ((one, stops) for one in ((first, before) if is_long else (before, first)))
+    elif marks & {"a", *_BRIEF}:  # It may follow other moves, which the text passes over.
+        yield before, stops
     if "yearly_change" in marks and move.end:
         yield _ends(line, move.end.shifted("year", -1)), stops
     if row and (move.to or move.is_sized()) and not is_certain:  # or from its last turn
@@ -181,10 +183,8 @@ def _during(move: Statement, line: Line, when: When) -> Sides:
     elif when.vague:
         yield [before, first], [last]
         steps = range(before.first, last.first)
-        sizes = {row: abs(line.at(row + 1) - line.at(row)) for row in steps[:MOST_ROWS]}
-        for row, size in sizes.items() if len(steps) < MOST_ROWS else ():
-            is_sure = size == max(sizes.values()) and ("a" in marks or len(steps) <= 3)
-            yield [point(line, row, TRUE if is_sure else CLOSE)], [point(line, row + 1)]
+        for row in steps if len(steps) < MOST_ROWS else ():
+            yield [point(line, row, CLOSE)], [point(line, row + 1)]
     elif "yearly_change" in marks:
         yield _ends(line, when.shifted("year", -1)), _ends(line, when)
     else:

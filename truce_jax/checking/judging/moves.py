@@ -17,10 +17,16 @@ from truce_jax.checking.terms.statements import Outcome, Statement, best
 SIGNS = {"rise": 1, "fall": -1, "move": 0, "unchanged": 0}
 _OPPOSITES = {"faster": "slower", "accelerating": "slowing"}
 _OPPOSITES |= {other: one for one, other in _OPPOSITES.items()}
-# What lies within these is too close to call. They are judgements, as the adverbs' shares are.
+# What lies within these is too close to call. All of them are judgements.
 _SAME = 0.05  # of the chart, for "unchanged"
 _SETBACK = 0.05  # of the chart, for "every year"
 _NEARLY_THE_LARGEST = 0.8  # of the largest change
+_MOST_STEPS = 0.6  # of them all, for "mostly every year"
+_SHORT, _BEYOND = 0.85, 1.5  # of the factor, for "doubled"
+# An adverb is right up to its first share, and wrong past its second.
+_SHARP = 0.2, 0.03  # of the chart. The first may also be of the value at the start.
+_SLIGHT, _SLIGHT_OF_START = (0.3, 0.7), (0.15, 0.5)  # of the chart, or else of that value
+_STEADY, _SLOW, _UNEVEN = (0.25, 1), 0.5, 0.1  # the worst setback, as a share of the move
 
 
 def move(statement: Statement, line: Line) -> Outcome:
@@ -77,7 +83,7 @@ def size_fit(statement: Statement, line: Line, before: float, after: float) -> T
         low, high = sorted((before, after))
         own = factor.fit(high / low) if low > 0 else CLOSE
         if factor.unit == "named" and not factor.hedge and low > 0:  # It may have gone on.
-            own = max(own, Truth.of(False, 0.85 <= high / low / factor.value <= 1.5))
+            own = max(own, Truth.of(False, _SHORT <= high / low / factor.value <= _BEYOND))
         truth = min(truth, own)
     return truth
 
@@ -136,7 +142,7 @@ def _every_period(move: Statement, line: Line, steps: np.ndarray) -> Truth:
     if move.period and not line.is_sampled(move.period):
         raise Unchecked("wording")
     if loosely or marks & {"excepted", "overall", "mostly", "trending"}:
-        return Truth.of((steps > 0).all(), (steps > 0).mean() >= 0.6)
+        return Truth.of((steps > 0).all(), (steps > 0).mean() >= _MOST_STEPS)
     return Truth.of((steps > 0).all(), steps.min() >= -_SETBACK * line.height)
 
 
@@ -148,17 +154,18 @@ def _manner(move: Statement, line: Line, start: End, end: End, setback: float) -
         case None | "further":
             return TRUE
         case "sharply" | "much":
-            return Truth.of(
-                of_chart >= 0.2 or of_start >= 0.2, move.manner == "much" or of_chart >= 0.03
-            )
+            is_visible = move.manner == "much" or of_chart >= _SHARP[1]
+            return Truth.of(max(of_chart, of_start) >= _SHARP[0], is_visible)
         case "slightly":
-            return Truth.of(of_chart <= 0.3 or of_start <= 0.15, of_chart <= 0.7 or of_start <= 0.5)
+            shares = zip(_SLIGHT, _SLIGHT_OF_START, strict=True)
+            return Truth.of(*(of_chart <= chart or of_start <= own for chart, own in shares))
         case "steadily" | "steady":
-            return Truth.of(setback <= 0.25, setback <= 1 or "excepted" in move.qualifiers)
+            is_excused = "excepted" in move.qualifiers
+            return Truth.of(setback <= _STEADY[0], setback <= _STEADY[1] or is_excused)
         case "slowly":
-            return Truth.of(setback <= 0.5, True)
+            return Truth.of(setback <= _SLOW, True)
         case "unevenly":
-            return Truth.of(setback >= 0.1, setback > 0)
+            return Truth.of(setback >= _UNEVEN, setback > 0)
     return _pace(move, line, start, end)
 
 

@@ -31,14 +31,9 @@ def value(statement: Statement, line: Line) -> Outcome:
         (sooner,) = line.closest(figure.having(hedge=figure.hedge or "at_least"), range(rows[0]))
         if (figure.bound or 1) * (line.at(sooner) - figure.value) > 0:
             truth = FALSE if figure.bound else CLOSE
-            return Outcome(truth, (line.claim(Value, time=sooner, value=line.at(sooner)),))
-    if (
-        when
-        and len(rows) > 1
-        and when.unit in ("year", "quarter")
-        and not when.vague
-        and not line.of
-    ):
+            return Outcome(truth, (_point(line, sooner),))
+    is_a_period = when and when.unit in ("year", "quarter") and not (when.vague or line.of)
+    if is_a_period and len(rows) > 1:
         # One month's value is not its year's, but the last one is where the year ended.
         if "reach" not in statement.qualifiers and figure.fit(line.at(rows[-1])) < TRUE:
             truth = min(truth, CLOSE)
@@ -55,7 +50,11 @@ def value(statement: Statement, line: Line) -> Outcome:
             row, truth = likely, figure.fit(line.at(likely))
         else:
             row, truth = likely, min(truth, CLOSE)
-    return Outcome(truth, (line.claim(Value, time=row, value=line.at(row)),))
+    return Outcome(truth, (_point(line, row),))
+
+
+def _point(line: Line, row: int) -> Value:
+    return line.claim(Value, time=row, value=line.at(row))
 
 
 def aggregate(statement: Statement, line: Line) -> Outcome:
@@ -133,27 +132,22 @@ def _record_since(statement: Statement, line: Line, sign: int) -> Outcome:
     own = rows.start + int(signed[rows.start : rows.stop].argmax())
     (rivals,) = (signed[:own] >= signed[own]).nonzero()
     since = int(rivals[-1]) if len(rivals) else None
-    found = line.claim(
-        Highest if sign > 0 else Lowest,
-        time=own,
-        value=line.at(own),
-        since=since,
-        end=None if len(rivals) else own,
-    )
+    kind, end = Highest if sign > 0 else Lowest, own if since is None else None
+    found = line.claim(kind, time=own, value=line.at(own), since=since, end=end)
     unbeaten = own > earlier[0] and (since is None or since <= earlier[-1])
     truth = Truth.of(unbeaten and (since is None or since in earlier or earlier[0] == 0), unbeaten)
     return Outcome(min(truth, fit(statement.value, line.at(own))), (found,))
+
+
+def rows_of_a_spike(spike: Statement, line: Line) -> range:
+    return line.span(spike.start, spike.end) if spike.start else line.rows(spike.end or spike.time)
 
 
 def excursion(statement: Statement, line: Line) -> Outcome:
     """A spike or a dip: as a story means it, or a turn that stands out from the points around."""
     sign, kind = (1, Spike) if statement.kind == "rise" else (-1, Dip)
     signed, figure = sign * line.values, statement.to
-    rows = (
-        line.span(statement.start, statement.end, statement.time)
-        if statement.start
-        else line.rows(statement.end or statement.time)
-    )
+    rows = rows_of_a_spike(statement, line)
     row = rows.start + int(signed[rows.start : rows.stop].argmax())
     if figure and figure.fit(line.at(row)) < TRUE and not statement.start:
         (row,) = line.closest(figure, rows)
@@ -166,10 +160,7 @@ def excursion(statement: Statement, line: Line) -> Outcome:
         truth = min(truth, CLOSE)
     if not statement.whens() or statement.change or statement.percent or statement.from_:
         truth = FALSE
-    return Outcome(
-        truth,
-        (claim if truth and claim.holds() else line.claim(Value, time=row, value=line.at(row)),),
-    )
+    return Outcome(truth, (claim if truth and claim.holds() else _point(line, row),))
 
 
 def _are_several(line: Line, kind: type[Spike | Dip]) -> bool:

@@ -18,7 +18,7 @@ from narrative.claims.courses import (
     turns_twice,
 )
 from narrative.claims.series import MOSTLY, NEAR, NEARLY_ALL, Level
-from truce_jax.checking.judging import moves
+from truce_jax.checking.judging import moves, points
 from truce_jax.checking.judging.ends import point
 from truce_jax.checking.terms.figures import CLOSE, FALSE, TRUE, Figure, Truth, fit
 from truce_jax.checking.terms.lines import Line, Unchecked
@@ -26,23 +26,25 @@ from truce_jax.checking.terms.statements import Outcome, Statement, best
 
 # A stretch that spans these shares of its own size is flat, or is not, whatever the chart's scale.
 _STABLE, _UNSTABLE = 0.02, 0.5
+_BAND = 0.4  # of the chart. Nine tenths of a stretch that may be flat lie within this.
+_SWING = 0.2  # of its range: how far a stretch that fluctuates goes back, in all
 _SPIKE = 0.02  # of the series, on each side of its tip
 _SPARED = 0.05  # of the points, by which a date that is given to the month may shift a share
 
 
 def _over_its_span(test: Callable[[Statement, Line, range], Outcome]) -> Callable[..., Outcome]:
     def judged(statement: Statement, line: Line) -> Outcome:
-        spans = [
-            span
-            for span in dict.fromkeys(_spans(statement, line))
-            if len(span) > 1 or (span and statement.value)
-        ]
+        fewest = 1 if statement.value else 2
+        spans = [span for span in dict.fromkeys(_spans(statement, line)) if len(span) >= fewest]
         if not spans:
             raise Unchecked("when")
         outcome = best(test(statement, line, span) for span in spans)
         # A stretch that the text does not place may lie anywhere.
         placed = statement.whens() or (statement.after and statement.after.when)
-        if not placed and statement.qualifiers & {"then", "a"}:
+        low, high = statement.low or statement.value, statement.high or statement.value
+        is_above = low and low.value > line.high and not low.fit(line.high)
+        is_outside = is_above or (high and high.value < line.low and not high.fit(line.low))
+        if statement.qualifiers & {"then", "a"} and not (placed or is_outside):
             return outcome._replace(truth=max(outcome.truth, CLOSE))
         return outcome
 
@@ -98,15 +100,9 @@ def _without_spikes(statement: Statement, line: Line, rows: range) -> tuple[np.n
     kept, reach = np.ones(len(rows), bool), max(round(_SPIKE * line.last), 1)
     for spike in statement.spikes:
         with contextlib.suppress(Unchecked):
-            own = (
-                line.span(spike.start, spike.end)
-                if spike.start
-                else line.rows(spike.end or spike.time)
-            )
-            if len(own) <= line.last:
-                kept[
-                    max(own.start - reach - rows.start, 0) : max(own.stop + reach - rows.start, 0)
-                ] = False
+            if len(own := points.rows_of_a_spike(spike, line)) <= line.last:
+                first, stop = own.start - reach - rows.start, own.stop + reach - rows.start
+                kept[max(first, 0) : max(stop, 0)] = False
     marks = statement.qualifiers.union(*(one.qualifiers & {"several"} for one in statement.spikes))
     values = line.values[rows.start : rows.stop]
     return values[kept] if kept.any() else values, bool(marks & {"mostly", "excepted", "several"})
@@ -121,10 +117,8 @@ def level(statement: Statement, line: Line, rows: range) -> Outcome:
         NEARLY_ALL - _SPARED
     ) * len(values)
     spread = np.ptp(values) / max(abs(middle), 1e-300)
-    flat = Truth.of(
-        near or spread <= _STABLE,
-        spread <= _UNSTABLE or high - low <= 0.4 * line.height,
-    )
+    may_be_flat = spread <= _UNSTABLE or high - low <= _BAND * line.height
+    flat = Truth.of(near or spread <= _STABLE, may_be_flat)
     if figure is None:
         return Outcome(flat, (bounds,))
     sorted_middle, mean = lower_median(values), float((values / len(values)).sum())
@@ -148,13 +142,8 @@ def constant(statement: Statement, line: Line, rows: range) -> Outcome:
         same.mean() >= (MOSTLY - _SPARED if spared else 1),
         min(figure.fit(values.min()), figure.fit(values.max())),
     )
-    claim = line.claim(
-        Constant,
-        start=rows[0],
-        end=rows[-1],
-        value=float(values[same.argmax()]),
-        mostly=not same.all(),
-    )
+    value = float(values[same.argmax()])
+    claim = line.claim(Constant, start=rows[0], end=rows[-1], value=value, mostly=not same.all())
     return Outcome(truth, (claim if truth == TRUE and claim.holds() else bounds,))
 
 
@@ -199,7 +188,7 @@ def swings(statement: Statement, line: Line, rows: range) -> Outcome:
     steps = np.diff(values)
     back = min(steps[steps > 0].sum(), -steps[steps < 0].sum())
     return Outcome(
-        Truth.of(turns_twice(values) and back >= 0.2 * np.ptp(values), back > 0), (bounds,)
+        Truth.of(turns_twice(values) and back >= _SWING * np.ptp(values), back > 0), (bounds,)
     )
 
 

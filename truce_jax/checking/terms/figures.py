@@ -135,10 +135,8 @@ class Figure(Record):
             return Truth.of(reached, beyond >= -min(near, _ROUND * abs(self.value)))
         near, far = self.errors(is_a_quotation=self._is_as_fine_as(found))
         if self.value and (side := self.side):
-            return Truth.of(
-                0 <= side * off <= min(_JUST * near, _FAR_FROM_ABOUT * abs(self.value)),
-                -near <= side * off <= _JUST * far,
-            )
+            just = min(_JUST * near, _FAR_FROM_ABOUT * abs(self.value))
+            return Truth.of(0 <= side * off <= just, -near <= side * off <= _JUST * far)
         # Some writers cut digits off where others round.
         cut = 0 < off * math.copysign(1, self.value) < self.digit * (1 - 1e-6)
         return Truth.of(abs(off) <= near, abs(off) <= far or cut)

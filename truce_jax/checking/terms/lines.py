@@ -26,6 +26,7 @@ _STATED_SCALE = re.compile(
 )
 _SHARE = re.compile(r"%|percent|pct|pour ?cent|\b(?:rate|taux|share|part)\b")
 _CHANGE = re.compile(r"growth|change|inflation|croissance|variation")
+_OUTSIDE = 0.5  # of its lowest or highest value: how far off a misquoted one is taken to be
 NUMPY_UNITS = {"year": "Y", "quarter": "3M", "month": "M", "day": "D", "hour": "h"}
 _CURRENCIES = {"$": "$", "usd": "$", "€": "€", "eur": "€", "£": "£", "gbp": "£", "¥": "¥"}
 
@@ -157,7 +158,8 @@ class Line:
     def may_have(self, figure: Figure) -> bool:
         """Whether a figure has three digits or more, and is of the same size as its values."""
         is_long = not figure.hedge and abs(figure.value) >= 100 * figure.place
-        return is_long and self.low - abs(self.low) / 2 <= figure.value <= 1.5 * abs(self.high)
+        top = (1 + _OUTSIDE) * abs(self.high)
+        return is_long and self.low - _OUTSIDE * abs(self.low) <= figure.value <= top
 
     def has(self, figure: Figure) -> bool:
         """Whether a figure of four digits or more is one of its values."""
@@ -204,10 +206,8 @@ class Line:
             factors.append(10.0**-figure.power)
         factor = factors[0]
         if figure.value and size:
-            factor = min(
-                factors,
-                key=lambda one: abs(math.log(size) - math.log(abs(figure.value)) - math.log(one)),
-            )
+            wanted = math.log(size) - math.log(abs(figure.value))
+            factor = min(factors, key=lambda one: abs(wanted - math.log(one)))
         if figure.power and not self.power and factor != 1 and size < abs(figure.value) / 300:
             raise Unchecked("scale")  # The data may well be in millions, but does not say so.
         factor = 1 if figure.power and not self.power else factor

@@ -12,20 +12,9 @@ from truce_jax.checking.terms.times import When
 # The kinds that say why the series of a table cannot be compared in full.
 OF_TABLES = ("units", "apart", "starts_differ", "ends_differ", "both_differ", "long_gaps")
 TIMES = ("since", "start", "time", "end")
-FIGURES = (
-    "value",
-    "from_",
-    "to",
-    "change",
-    "percent",
-    "factor",
-    "low",
-    "high",
-    "count",
-    "of",
-    "rank",
-)
-
+LEVELS = ("value", "from_", "to", "low", "high")
+SIZES = ("change", "percent", "factor")
+FIGURES = (*LEVELS, *SIZES, "count", "of", "rank")
 STANDINGS = ("near_highest", "near_lowest", "usual", "recent", "above_usual", "below_usual")
 
 

@@ -85,11 +85,8 @@ def parts_in(match: re.Match[str], ordinals: dict[str, int]) -> tuple[Parts, str
     if "slashed" in given:
         one, other, year = map(int, given["slashed"].split("/"))
         month, day = sorted((one, other))
-        return (
-            ({"year": year, "month": month, "day": day}, "day")
-            if day > 12 or one == other
-            else None
-        )
+        is_plain = day > 12 or one == other
+        return ({"year": year, "month": month, "day": day}, "day") if is_plain else None
     if "decade" in given:
         return {"year": int(given["decade"])}, "decade"
     given |= {name: given[key] for key, name in _SAME.items() if key in given}

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 
 from narrative.data.series import NAMELESS, Series
-from truce_jax.checking.words.lexicon import Lexicon, Trie, folded, plant, with_a_letter_less
+from truce_jax.checking.words.lexicon import Lexicon, Trie, folded, plant
 
 _STEM = 5  # letters that two forms of a word share
 _TITLE = 4  # words. People put a name that is so long into their own words.
@@ -35,8 +35,7 @@ class Names:
         }
         self._of = [set(map(_singular, words)) for words in spelt]
         self._exact = set().union(*self._of, self.units)
-        self._stems, self._common = set[str](), list[str]()
-        self._initials, self.is_a_title = "", False
+        self._stems, self._initials, self.is_a_title = set[str](), "", False
         if len(names) == 1:
             self._paraphrase(names[0])
 
@@ -49,16 +48,8 @@ class Names:
         self._stems = {_stem(folded(word)) for word in common if self.is_a_title}
         self._stems.update(*(group for group in _synonyms(self._lexicon) if group & own))
         self._exact.update(map(folded, words))
-        self._common = common
-        self._initials = folded(
-            "".join(
-                word[0] for word in words if len(word) > 2 and word not in ("and", "the", "for")
-            )
-        )
-
-    @functools.cached_property
-    def _misspelt(self) -> set[str]:
-        return {one for word in self._common for one in with_a_letter_less(folded(word))}
+        initials = (word[0] for word in words if len(word) > 2 and word != "and")
+        self._initials = folded("".join(initials))
 
     def _words(self, name: str) -> list[str]:
         return self._lexicon.words(name.replace("_", " "))
@@ -69,11 +60,7 @@ class Names:
             return True
         if text.isupper():
             return len(word) > 1 and word in self._initials
-        if not self.is_a_title or not self._misspelt.isdisjoint(
-            with_a_letter_less(_singular(word))
-        ):
-            return self.is_a_title
-        people = text[0].isupper() and _PEOPLE.fullmatch(word)
+        people = self.is_a_title and text[0].isupper() and _PEOPLE.fullmatch(word)
         return bool(people and any(one.startswith(people[1]) for one in self.words))
 
     def is_spelt(self, number: int, text: str) -> bool:

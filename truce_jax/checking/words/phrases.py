@@ -99,10 +99,7 @@ before_figures = _rewriter(
     (rf"(?<!figure )(?<!percent )(higher than ){_NO_DURATION}", "above"),
     (rf"(?<!figure )(?<!percent )(lower than ){_NO_DURATION}", "below"),
     (rf"(?<!stay ){_MANNER} (and |but |comma |slash )(?=(?:fairly )?{_MANNER} )", ""),
-    (
-        r"(?:is|stay|fairly|much|a) (high |low )(?=it |levels |named |word |comma |and |but |$)",
-        "vague",
-    ),
+    (r"a (high |low )(?=it |levels |named |word |comma |and |but |$)", "vague"),
     (r"(?:is|stay|fairly|much) (high |low )(?!of |at |figure )", "vague"),
     (r"(high )", "peak"),
     (r"(low )", "trough"),
@@ -120,10 +117,8 @@ after_times = _rewriter(
     (r"(of )(?=time to time )", "from"),  # "de 2010 à 2015"
     (r"(from )(?=time and time (?!to ))", "between"),
     (r"between time (to )(?=time )", "and"),
-    (
-        r"(?<!higher )(?<!lower )to (?:its )?(time levels |levels (?:of |in )time )",
-        "unsure",
-    ),  # "back to 2004 levels"
+    # "back to 2004 levels"
+    (r"(?<!higher )(?<!lower )to (?:its )?(time levels |levels (?:of |in )time )", "unsure"),
     (r"(next )(?=time )", "after"),
     (r"(levels )", "it"),
     (r"same in time (in )(?=time )", "than"),

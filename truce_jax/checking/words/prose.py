@@ -44,10 +44,8 @@ def paragraphs_of(text: str, lang: str, names: Iterable[str] = ()) -> list[list[
     >>> paragraphs_of("# Sales\\nThey **rose**. In the U.S. they fell.\\n- A list.", "en")
     [['Sales'], ['They rose.', 'In the U.S. they fell.'], ['A list.']]
     """
-    short, stopped = (
-        lexicon_of(lang).abbreviations,
-        [one for one in names if _END.search(f"{one} ")],
-    )
+    short = lexicon_of(lang).abbreviations
+    stopped = [one for one in names if _END.search(f"{one} ")]
     return [own for one in _blocks(text) if (own := list(_sentences(_plain(one), short, stopped)))]
 
 

@@ -10,6 +10,7 @@ UNITS = frozenset([*SECONDS, "row"]) - {"half"}
 _FIGURE_UNITS = {"percent": "%", "points": "points", "fold": "fold"}
 _SHARES = {"half": 50, "third": 100 / 3, "quarter_share": 25}
 _NUMBERS = tag_set("figure twice a").union(_SHARES)
+_YEARS, _MARGIN = range(1800, 2101), 5  # A number is likely a year in these, or so near the data.
 _BOUNDS = {"above": "over", "below": "under"}
 _BEFORE_A_YEAR = tag_set("in since until after before year early mid late")
 _COUNTED = tag_set("rise fall drop jump dip spike peak trough")
@@ -111,17 +112,14 @@ def _is_a_year(text: str, role: str, done: list[Token], ahead: list[Token], line
     if ahead[0].tag in ("in", "on") and ahead[1].tag in ("figure", "date"):
         return not (may_be_a_value or role in ("at", "is", "reach", "to", "from"))
     is_paired = ahead[0].tag in ("and", "to") and ahead[1].tag == "figure"
-    if is_paired and may_be_a_value and ahead[1].value.value > 2100:
+    if is_paired and may_be_a_value and ahead[1].value.value > _YEARS[-1]:
         return False  # "between 2000 and 6000"
     if not line.dated or line.last < 0:
         return not may_be_a_value
     is_said_to_be = role in ("at", "is", "reach") and all(one.tag != "year" for one in done[-8:])
-    if moment(line.places[0]).year - 5 <= number <= moment(line.places[-1]).year + 5:
+    if moment(line.places[0]).year - _MARGIN <= number <= moment(line.places[-1]).year + _MARGIN:
         return not (may_be_a_value and is_said_to_be)
-    return (
-        not (may_be_a_value or is_said_to_be or role in ("total", "mean"))
-        and 1800 <= number <= 2100
-    )
+    return number in _YEARS and not (may_be_a_value or is_said_to_be or role in ("total", "mean"))
 
 
 def _is_a_value(role: str, done: list[Token], ahead: list[Token]) -> bool:
@@ -145,10 +143,7 @@ def _share_with_the_last(done: list[Token], figure: Figure, line: Line) -> None:
         earlier, size = done[-2].value, abs(figure.value) / 10.0**figure.power
         is_alike = size / 30 <= abs(earlier.value) <= max(min(30 * size, 999), 2 * size)
         is_alike &= not (line.low <= earlier.value <= line.high and figure.value <= line.high)
-        if (
-            figure.power
-            and is_alike
-            and not (earlier.power or earlier.unit in _FIGURE_UNITS.values())
-        ):
+        is_bare = not (earlier.power or earlier.unit in _FIGURE_UNITS.values())
+        if figure.power and is_alike and is_bare:
             earlier = earlier.times(10.0**figure.power, power=figure.power)
         done[-2].value = earlier.having(unit=earlier.unit or figure.unit)

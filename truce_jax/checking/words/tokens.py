@@ -133,6 +133,4 @@ class Tagger:
         if atom.lastgroup is None or len(word) == 1:
             is_named = word.isalpha() and text.isupper() and word in self._names.words
             return Token("forecast" if word == "?" else "named" if is_named else "filler", text)
-        if self._names.has(word, text):
-            return Token("named", text)
-        return Token(lexicon.misspelt(word) or "word", text)
+        return Token("named" if self._names.has(word, text) else "word", text)
