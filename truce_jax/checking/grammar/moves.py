@@ -181,10 +181,8 @@ def _imply(move: Statement, clause: Clause, context: Context) -> None:
         _restate(move, clause, latest)
         is_placed = "then" in clause.links or marks & {"aside", "overall"}
         move.guessed.update(() if is_placed else ["place"])
-        is_a_turn = {latest.kind, move.kind} == {"rise", "fall"} and "then" in clause.links
-        is_open = not (latest.whens() or latest.qualifiers & _OF_THE_WHOLE)
-        if is_a_turn and not latest.to and (is_open or "framed" in latest.qualifiers):
-            latest.guessed.add("place")  # "From 2010 to 2020 it rose and then fell."
+        if {latest.kind, move.kind} == {"rise", "fall"} and "then" in clause.links:
+            _turn(latest, move)
     elif not (move.whens() or move.to or move.from_ or marks & _OF_THE_WHOLE):
         _refer_back(move, clause, context)
     if not (move.start or move.after or "overall" in marks):
@@ -217,6 +215,16 @@ def _refer_back(move: Statement, clause: Clause, context: Context) -> None:
         move.qualifiers.add("aside")
     if is_the_subject or told or not clause.says("it", "name", "named", "a"):
         move.guessed.add("place")
+
+
+def _turn(first: Statement, second: Statement) -> None:
+    """In "from 2010 to 2020 it rose and then fell", the rise is of an unknown part."""
+    is_open = not (first.whens() or first.to or first.qualifiers & _OF_THE_WHOLE)
+    if is_open or ("framed" in first.qualifiers and not first.to):
+        first.guessed.add("place")
+    if is_open and not first.after:
+        first.qualifiers.add("to_turn")
+        second.qualifiers.add("from_turn")
 
 
 def _restate(move: Statement, clause: Clause, latest: Statement) -> None:

@@ -135,7 +135,8 @@ def plain(clause: Clause, context: Context) -> Iterator[Statement]:
             if spot.figure and not spot.figure.bound and spot.behind != "is":
                 spot.figure = spot.figure.having(hedge="over")
     clause.take(*COPULAS, "much", "slightly", "move", "every")
-    if any(one.unit in ("fold", "points") for one in clause.figures()):
+    sizes = (one.role == "by" and one.figure for one in clause.spots)  # "It improved by 5."
+    if any(sizes) or any(one.unit in ("fold", "points") for one in clause.figures()):
         clause.reason = "wording"
     if kind:
         first = next(one for one in clause.spots if one.figure)

@@ -19,6 +19,7 @@ _OF_A_SPAN = tag_set("from to since until between after before than")
 _OF_A_SIZE = tag_set("move more less").union(WAYS)
 _NOT_ASSERTED = tag_set("hearsay forecast rate")
 _NO_POINT = _NOT_ASSERTED | tag_set("not never unsure mean share usually axis")
+_DENIALS = frozenset([("is", "not"), ("is", "unsure")])  # "The 5.25 of 2010 is not right."
 _NEAR = 3  # tokens after a figure that may still disown it, as in "5.25% in 2010, as claimed"
 
 
@@ -44,7 +45,7 @@ def _is_asserted(spot: Spot, tokens: list[Token], titled: bool) -> bool:
     after = [one.tag for one in tokens[place + 1 :]]
     beside = before if spot.role == "of" else {spot.behind, *after[:1]}
     is_a_size = spot.role == "by" or (spot.role in ("", "of") and beside & _OF_A_SIZE)
-    is_denied = ("is", "not") in itertools.pairwise(after)  # "The 5.25 of 2010 is not right."
+    is_denied = _DENIALS.intersection(itertools.pairwise(after))
     is_disowned = before & _NO_POINT or _NOT_ASSERTED.intersection(after[:_NEAR])
     is_narrowed = not titled and "word" in before.union(itertools.takewhile("comma".__ne__, after))
     return not (is_a_size or is_denied or is_disowned or is_narrowed)

@@ -12,6 +12,7 @@ from truce_jax.checking.terms.times import When, moved
 
 MOST_ROWS = 8  # that are tried for one end
 _SOON = 0.1  # of the series: how long a move with no end is taken to last
+_A_TURN = 0.15  # of the chart: the least that each part of "rose and then fell" moves
 _BRIEF = frozenset(["spike", "dip", "jump", "drop"])
 
 
@@ -147,7 +148,13 @@ def _unplaced(move: Statement, line: Line) -> Sides:
     after = move.after if "linked" in marks and "overall" not in marks else None
     is_sudden = "a" in marks and (move.manner == "sharply" or marks & _BRIEF)
     is_a_part = is_sudden or marks & {"then", "several", "another", "spike", "dip"}
-    if after and after.when and (starts := left_at(line, after)):
+    if marks & {"to_turn", "from_turn"}:
+        is_a_peak = (move.kind == "rise") == ("to_turn" in marks)
+        turn = [point(line, int((line.values if is_a_peak else -line.values).argmax()))]
+        pair = ([point(line, 0)], turn) if "to_turn" in marks else (turn, last)
+        is_plain = abs(pair[0][0].value - pair[1][0].value) >= _A_TURN * line.height
+        yield _capped(pair[0], TRUE if is_plain else CLOSE), pair[1]
+    elif after and after.when and (starts := left_at(line, after)):
         yield from _onwards(line, starts, whole=False)
         if "when" in marks:  # "until 2009, when it fell"
             yield from _during(move, line, after.when)

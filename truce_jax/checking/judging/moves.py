@@ -207,6 +207,8 @@ def _steps(statement: Statement, line: Line) -> Iterator[Outcome]:
                 _is_typical(new, line.values[row:]),
             )
             yield Outcome(min(truth, size_fit(statement, line, *levels)), (step,))
+        if later - row <= MOST_ROWS and new.fit(levels[1]) == TRUE and old:  # It took a few points.
+            yield _judged(statement, line, point(line, before), point(line, later, CLOSE))
 
 
 def _is_typical(figure: Figure | None, values: np.ndarray) -> Truth:

@@ -13,6 +13,8 @@ from narrative.reading.values.time_shapes import MONTHS, plain_word
 
 Trie = dict[str | None, Any]  # A phrase's meaning is under None, at the end of its words.
 YEAR = r"[12]\d{3}"
+_LONG = 8  # letters. A shorter word is a letter away from too many others.
+_OFTEN_MISSPELT = ("rise", "fall", "swings", "steadily", "slowly", "sharply", "much", "about")
 _MARKS = {"’": "'", "‘": "'", "–": "-", "—": "-", "−": "-", "‑": "-", "“": '"', "”": '"'}
 
 
@@ -80,6 +82,17 @@ class Lexicon:
                 plant(self.phrases, words, tag)
         self.atoms = re.compile(self._atoms(**book["patterns"]))
         self.labels = re.compile(book["labels"])
+        self._misspelt = {
+            short: meaning[None]
+            for word, meaning in self.phrases.items()
+            if word and len(word) >= _LONG and meaning.get(None) in _OFTEN_MISSPELT
+            for short in with_a_letter_less(word)
+        }
+
+    def misspelt(self, word: str) -> str | None:
+        """The tag of a long word that is a letter away from this one."""
+        shorter = with_a_letter_less(word)
+        return next((self._misspelt[one] for one in shorter if one in self._misspelt), None)
 
     def _atoms(self, day: str, joint: str, quarter: str, decade: str, clock: str) -> str:
         starts = "|".join(sorted({name[:3] for name in MONTHS}))
@@ -110,6 +123,12 @@ class Lexicon:
 
     def words(self, text: str) -> list[str]:
         return [atom[0] for atom in self.atoms.finditer(folded(text))]
+
+
+def with_a_letter_less(word: str) -> list[str]:
+    """The first letter stays, for "recline" is not "decline"."""
+    places = range(len(word), 0, -1) if _LONG - 1 <= len(word) <= 3 * _LONG else ()
+    return [word[:place] + word[place + 1 :] for place in places]
 
 
 def _forms(word: str, endings: list[str]) -> Iterator[str]:

@@ -51,7 +51,10 @@ before_figures = _rewriter(
     (rf"(?:ruling|denial|with|to|than) (the_claim ){_ENDS}", ""),
     (r"(since )(?=(?:it|named|name) (?:(?:it|named|in|of|figure) ){0,5}is )", "cause"),
     (r"(?:above|below|under|over|than) (?:over )?figure (?:percent )?(hearsay |the_claim )", ""),
+    (r"is (ruling )", "unsure"),
     (r"(ruling )", "word"),
+    (r"(?:^|comma |but )(speaker )", "hearsay"),  # "According to the minister,"
+    (r"(speaker )", "vague"),
     (r"(over a )(?=figure )", "a over"),
     (r"(about a )(?=figure )", "a about"),
     (r"(figure (?:year )?(?:plus|and over|and aged) )(?!figure )", "unsure"),

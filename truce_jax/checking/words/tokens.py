@@ -84,7 +84,7 @@ class Tagger:
             return {(left, word), (word, right)} <= names.pairs and not left[-1].isdigit()
         if tag in _GRAMMAR:
             return False
-        if tag in ("it", "filler", "share", "levels", "vague", "ruling"):
+        if tag in ("it", "filler", "share", "levels", "vague", "ruling", "speaker"):
             return len(word) > 4
         if stop > start + 1:
             is_whole = (word, words[start + 1]) in names.pairs
@@ -133,4 +133,6 @@ class Tagger:
         if atom.lastgroup is None or len(word) == 1:
             is_named = word.isalpha() and text.isupper() and word in self._names.words
             return Token("forecast" if word == "?" else "named" if is_named else "filler", text)
-        return Token("named" if self._names.has(word, text) else "word", text)
+        if self._names.has(word, text):
+            return Token("named", text)
+        return Token(lexicon.misspelt(word) or "word", text)
