@@ -2,7 +2,8 @@
 
 Each file of the folder has a line of JSON for each sentence, with its `id`, `title`, `years`,
 `values`, `sentence` and `label`. The ids that leave 6 when divided by 8 are held out of the
-network's training. docs/checking.md says how far they were held out of the grammar.
+network's training, and those that leave 2 when divided by 6 are set aside when the grammar's
+failures are read. docs/checking.md says how far the grammar has seen either.
 """
 
 import argparse
@@ -37,6 +38,10 @@ class Row(NamedTuple):
     @property
     def held_out(self) -> bool:
         return self.id % 8 == 6
+
+    @property
+    def set_aside(self) -> bool:
+        return self.id % 6 == 2
 
 
 System = Callable[[Row], str]
@@ -92,5 +97,9 @@ def main(parser: argparse.ArgumentParser) -> None:
     if not (rows := rows_in(parser.parse_args().folder)):
         parser.error("the folder has no sentences")
     sets = {source: list(own) for source, own in itertools.groupby(rows, lambda row: row.source)}
-    lines = [[source, *_scores(by_grammar, own)] for source, own in sets.items()]
-    print(markdown_table(["Set", "Sentences", *RATES], lines))
+    lines = [
+        [source, part, *_scores(by_grammar, some)]
+        for source, own in sets.items()
+        for part, some in (("all", own), ("set aside", [row for row in own if row.set_aside]))
+    ]
+    print(markdown_table(["Set", "Part", "Sentences", *RATES], lines))

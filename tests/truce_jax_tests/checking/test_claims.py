@@ -89,6 +89,43 @@ def test_json_may_come_in_a_block_of_markdown():
     assert check(SALES, claims=claims).verdict == "supported"
 
 
+@pytest.mark.parametrize(
+    ("claim", "wrong"),
+    [
+        ({"kind": "rank", "series": "Rum", "time": 2016, "rank": 2}, {"rank": 1}),
+        ({"kind": "rank", "series": "Milk", "start": 2015, "end": 2017, "rank": 1}, {"rank": 3}),
+        ({"kind": "above", "series": "Rum", "than": "Tea", "time": 2017}, {"than": "Milk"}),
+        (
+            {"kind": "below", "series": "Rum", "than": "milk", "start": 2015, "end": 2017},
+            {"kind": "above"},
+        ),
+        ({"kind": "rose_most", "series": "Tea", "start": 2015, "end": 2017}, {"series": "Rum"}),
+        ({"kind": "fell_most", "series": "Milk", "start": 2015, "end": 2017}, {"denied": True}),
+        (
+            {"kind": "rose_most", "series": "Rum", "than": "Milk", "start": 2015, "end": 2017},
+            {"than": "Tea"},
+        ),
+    ],
+)
+def test_ranks_and_comparisons(claim, wrong):
+    assert one(TABLE, **claim).verdict == "supported"
+    sentence = one(TABLE, **claim | wrong)
+    assert sentence.verdict == "contradicted" and sentence.correction
+    assert one(TABLE[0], **claim | {"series": "Tea"}).reason == "series"
+
+
+def test_an_overtaking_needs_its_time_and_another_series():
+    table = [yearly("Tea", [1, 2, 6]), TABLE[2]]
+    claim = {"kind": "overtake", "series": "Tea", "than": "Rum", "time": 2017}
+    assert one(table, **claim).verdict == "supported"
+    assert one(table, **claim | {"time": 2016}).verdict == "contradicted"
+    for lacking, reason in (({"than": None}, "which"), ({"time": None}, "when")):
+        assert one(table, **claim | lacking).reason == reason
+    assert one(table, **claim | {"than": "Gin"}).reason == "series"
+    with pytest.raises(InputError, match="its own series"):
+        one(table, **claim | {"than": "Tea"})
+
+
 def test_a_table_needs_the_name_of_a_series():
     assert one(TABLE, kind="value", time="2015", value=1).reason == "which"
     assert one(TABLE, kind="value", time="2015", value=1, series="Tea").verdict == "supported"

@@ -26,6 +26,10 @@ TABLES = {
         "Coffee": [30, 29, 27, 26, 25],
         "Cocoa": [5, 5, 6, 6, 7],
     },
+    "jobless": {
+        "year": range(2010, 2020),
+        "Unemployment rate (%)": [4.12, 4.31, 4.46, 4.58, 4.73, 4.91, 4.87, 5.24, 5.68, 6.13],
+    },
     "rate": {
         "year": range(1970, 2021),
         "Unemployment rate": (0.05 + 0.03 * np.sin(np.arange(51) / 6.4)).round(3),

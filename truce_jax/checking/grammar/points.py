@@ -1,5 +1,6 @@
 """Reads values, means and totals, and the highest and the lowest."""
 
+import itertools
 from collections.abc import Iterator
 
 from truce_jax.checking.grammar.clauses import COPULAS, EXTREMES, RANKS, WAYS, Clause, Spot
@@ -135,8 +136,8 @@ def plain(clause: Clause, context: Context) -> Iterator[Statement]:
             if spot.figure and not spot.figure.bound and spot.behind != "is":
                 spot.figure = spot.figure.having(hedge="over")
     clause.take(*COPULAS, "much", "slightly", "move", "every")
-    sizes = (one.role == "by" and one.figure for one in clause.spots)  # "It improved by 5."
-    if any(sizes) or any(one.unit in ("fold", "points") for one in clause.figures()):
+    is_a_size = ("by", "figure") in itertools.pairwise(one.tag for one in clause.tokens)
+    if is_a_size or any(one.unit in ("fold", "points") for one in clause.figures()):
         clause.reason = "wording"
     if kind:
         first = next(one for one in clause.spots if one.figure)

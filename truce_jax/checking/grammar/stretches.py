@@ -57,7 +57,7 @@ def stretch(clause: Clause, context: Context) -> Iterator[Statement]:
     elif level or (flat and not (bounds and swings)):
         exact = level and not (level.hedge or swings) and (flat != "level" or "mostly" in marks)
         own = marks | {"swings"} if swings else marks
-        if level and (base.time or base.end) and not (base.start or base.after):
+        if level and base.time and not (base.start or base.after):
             base.guessed.add("place")  # Since when has it "remained at 5"?
         yield base.having(kind="constant" if exact else "level", value=level, qualifiers=own)
     if bounds:

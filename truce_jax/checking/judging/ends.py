@@ -139,7 +139,7 @@ def _up_to(move: Statement, line: Line, stops: list[End]) -> Sides:
         yield _ends(line, move.end.shifted("year", -1)), stops
     if row and (move.to or move.is_sized()) and not is_certain:  # or from its last turn
         earlier = line.values[:row] * (1 if move.kind == "fall" else -1)
-        yield [point(line, int(earlier.argmax()), CLOSE)], stops
+        yield [point(line, int(earlier.argmax()), TRUE if "another" in marks else CLOSE)], stops
 
 
 def _unplaced(move: Statement, line: Line) -> Sides:

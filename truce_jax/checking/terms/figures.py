@@ -107,7 +107,7 @@ class Figure(Record):
         size, height = abs(self.value), self.height if math.isfinite(self.height) else 0
         near = max(self.digit / 2, min(self.place / 2, _ROUND * size))
         far = max(near, min(_SLIP * (size or height), _UNSEEN * height))
-        far = max(far, self.digit if self.digit < 1 else 0)
+        far = max(far, self.digit if self.digit < 1 and height else 0)
         if not is_a_quotation:
             reach = max(_FAR * size, min(_UNSEEN * height, _FURTHEST * size))
             ends_in_five = self.place and round(size / self.place) % 10 == 5

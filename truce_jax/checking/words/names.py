@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 
 from narrative.data.series import NAMELESS, Series
-from truce_jax.checking.words.lexicon import Lexicon, Trie, folded, plant
+from truce_jax.checking.words.lexicon import Lexicon, Trie, folded, plant, with_a_letter_less
 
 _STEM = 5  # letters that two forms of a word share
 _TITLE = 4  # words. People put a name that is so long into their own words.
@@ -48,6 +48,7 @@ class Names:
         self._stems = {_stem(folded(word)) for word in common if self.is_a_title}
         self._stems.update(*(group for group in _synonyms(self._lexicon) if group & own))
         self._exact.update(map(folded, words))
+        self._misspelt = {one for word in common for one in with_a_letter_less(folded(word))}
         initials = (word[0] for word in words if len(word) > 2 and word != "and")
         self._initials = folded("".join(initials))
 
@@ -60,7 +61,10 @@ class Names:
             return True
         if text.isupper():
             return len(word) > 1 and word in self._initials
-        people = self.is_a_title and text[0].isupper() and _PEOPLE.fullmatch(word)
+        shorter = with_a_letter_less(_singular(word))
+        if not (self.is_a_title and self._misspelt.isdisjoint(shorter)):
+            return self.is_a_title
+        people = text[0].isupper() and _PEOPLE.fullmatch(word)
         return bool(people and any(one.startswith(people[1]) for one in self.words))
 
     def is_spelt(self, number: int, text: str) -> bool:

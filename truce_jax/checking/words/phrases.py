@@ -109,6 +109,7 @@ before_figures = _rewriter(
 )
 after_times = _rewriter(
     (r"(per )", ""),
+    (r"(comma )(?=than )", ""),
     (r"(in )(?=figure and figure )", "between"),
     (r"(figure slash figure )", "unsure"),
     (r"(slash )", ""),

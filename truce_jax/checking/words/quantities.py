@@ -104,12 +104,13 @@ def _is_a_year(text: str, role: str, done: list[Token], ahead: list[Token], line
     """Tells "rose in 2000" from "reached 2000 in 2014"."""
     if not MAY_BE_A_YEAR.fullmatch(text.removeprefix("-")):
         return False
-    if role in _BEFORE_A_YEAR:
+    is_dated = ahead[0].tag in ("in", "on") and ahead[1].tag in ("figure", "date")
+    if role in _BEFORE_A_YEAR and not (role == "until" and is_dated):  # "jusqu'à 2000 le 3 mai"
         return True
     number = abs(int(text))
     least, most = max(line.low / 2, line.high / 100), 2 * line.high
     may_be_a_value = least <= number <= most or least <= number / 10**line.power <= most
-    if ahead[0].tag in ("in", "on") and ahead[1].tag in ("figure", "date"):
+    if is_dated:
         return not (may_be_a_value or role in ("at", "is", "reach", "to", "from"))
     is_paired = ahead[0].tag in ("and", "to") and ahead[1].tag == "figure"
     if is_paired and may_be_a_value and ahead[1].value.value > _YEARS[-1]:
