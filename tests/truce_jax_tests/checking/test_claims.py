@@ -111,7 +111,8 @@ def test_ranks_and_comparisons(claim, wrong):
     assert one(TABLE, **claim).verdict == "supported"
     sentence = one(TABLE, **claim | wrong)
     assert sentence.verdict == "contradicted" and sentence.correction
-    assert one(TABLE[0], **claim | {"series": "Tea"}).reason == "series"
+    alone = next(own for own in TABLE if own.name == claim["series"])
+    assert one(alone, **claim).reason == "series"
 
 
 def test_an_overtaking_needs_its_time_and_another_series():

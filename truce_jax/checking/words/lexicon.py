@@ -113,7 +113,7 @@ class Lexicon:
         any_time = "|".join(times).replace("[t ]", "[t\\s]").replace(" ", "\\s")
         # A glance at what lies ahead spares most words the patterns of times and numbers.
         return (
-            rf"(?=\S)(?:(?P<time>\b(?=[\dq]|{starts}|{openers})(?:{any_time})(?![\w%]|[.,]\d))"
+            rf"(?=\S)(?:(?P<time>\b(?=\w?\d|{starts}|{openers})(?:{any_time})(?![\w%]|[.,]\d))"
             rf"|(?P<number>(?=\S{{0,6}}?\d)(?:(?<![\w%.)])[-+])?(?:(?i:{CURRENCY})-?)?"
             rf"(?:{YEAR}(?=,{YEAR}\b)|(?:\d{{1,3}}(?:{group}\d{{3}})+(?!\d)|\d+)(?:[.,]\d+(?![.,]?\d))?|(?<![\w.])\.\d+)"
             r"(?:e[-+]?\d+)?(?:(?:bn|[kmb])\b)?)"

@@ -44,7 +44,7 @@ class Tagger:
         phrases, names = self._lexicon.phrases, self._names
         while place < len(atoms):
             atom, word = atoms[place], words[place]
-            stop, tag = longest(phrases, words, place) if word in phrases else (place, None)
+            stop, tag = longest(phrases, words, place) if word in phrases else (place, "")
             is_known = word in names.words or word in names.units
             if tag == "filler" and not (is_known or atom.lastgroup == "time"):
                 place = stop
@@ -121,7 +121,7 @@ class Tagger:
             return Token("row", text)
         # A month that stands alone must be written in full, and "may" with a capital.
         if atom.lastgroup == "time" and (
-            not word.isalpha() or (word in lexicon.months and (tag is None or text[0].isupper()))
+            not word.isalpha() or (word in lexicon.months and (not tag or text[0].isupper()))
         ):
             return Token("date", text, parts_in(atom, lexicon.ordinals))
         if tag:
