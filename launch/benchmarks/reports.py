@@ -42,18 +42,22 @@ def measure(quick: bool, matrix_rate: float) -> list[Measurement]:
         ]
         for order, shuffled in (("in time order", False), ("shuffled", True)):
             _write(large, rows, shuffled)
-            theirs, by_month = grouped(*_SIZES), grouped("date_trunc('month', time)", *_SIZES)
             ours, peak = best(*_COMMAND, large)
-            results.append(
+            peers = {
+                "the month and the five columns": grouped("date_trunc('month', time)", *_SIZES),
+                "the five columns alone": grouped(*_SIZES),
+            }
+            results += (
                 Measurement(
                     work=f"truce-report on {rows:,} rows of Parquet, {order}",
                     value=ours / theirs,
-                    unit="times DuckDB's GROUP BY of the five columns",
+                    unit=f"times DuckDB's GROUP BY of {keys}",
                     at_most=2,
                     peak_gb=peak,
                     most_gb=2,
-                    detail=f"{ours:.2f} s against {theirs:.2f} s, or {by_month:.2f} s by month too",
+                    detail=f"{ours:.2f} s against {theirs:.2f} s",
                 )
+                for keys, theirs in peers.items()
             )
     return results
 

@@ -111,7 +111,8 @@ class Engine(Ledger):
 
     def _by_time(self, length: int, offset: int) -> Sums:
         def start(time: nw.Expr) -> nw.Expr:
-            return time.dt.truncate(_EVERY[length])
+            quicker = length == DAY and self._timed.implementation.is_duckdb()  # by a quarter
+            return time.cast(nw.Date) if quicker else time.dt.truncate(_EVERY[length])
 
         keys = {"key": start(self._time), "known": self._known}
         if offset:
