@@ -1,6 +1,8 @@
 """Reading and grouping a million raw lines, against Drain3 with its defaults."""
 
 import re
+import subprocess
+import sys
 import tempfile
 from datetime import datetime
 from pathlib import Path
@@ -40,6 +42,19 @@ def _drain(path: Path, *, with_headers: bool) -> list[tuple[Any, ...]]:
         ]
 
 
+def _watching(whole: Path) -> tuple[float, float]:
+    """The seconds of a first run with a state, and of a second after a thousand more lines."""
+    lines, path = whole.read_bytes().splitlines(keepends=True), whole.with_name("watched.log")
+    command = [sys.executable, "-m", "truce_jax.cli.narrate", path, f"--state={path}-state"]
+
+    def seconds(more: list[bytes]) -> float:
+        with path.open("ab") as file:
+            file.writelines(more)
+        return best_seconds(lambda: subprocess.check_output(command), repeats=1)
+
+    return seconds(lines[:-1000]), seconds(lines[-1000:])
+
+
 def measure(quick: bool, matrix_rate: float) -> list[Measurement]:
     lines = 50_000 if quick else 1_000_000
     with tempfile.TemporaryDirectory() as folder:
@@ -50,6 +65,7 @@ def measure(quick: bool, matrix_rate: float) -> list[Measurement]:
         peak = peak_gb()
         theirs = best_seconds(lambda: _drain(whole, with_headers=True), repeats=1)
         bare = best_seconds(lambda: _drain(whole, with_headers=False), repeats=1)
+        first, second = _watching(whole)
     return [
         Measurement(
             work=f"Reading and grouping {lines:,} raw lines",
@@ -72,5 +88,12 @@ def measure(quick: bool, matrix_rate: float) -> list[Measurement]:
             unit="× the time",
             at_most=12,
             detail=f"{ours:.2f} s against {small:.2f} s",
+        ),
+        Measurement(
+            work="A run with --state after 1,000 more lines",
+            value=second / first,
+            unit="× the first run's time",
+            at_most=1 / 3,
+            detail=f"{second:.2f} s against {first:.2f} s",
         ),
     ]

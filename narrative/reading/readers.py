@@ -1,5 +1,6 @@
 """The two ways in: a source read as series, or as an event log."""
 
+import contextlib
 import dataclasses
 import datetime
 import os
@@ -14,12 +15,15 @@ from narrative.reading.containers.detection import read_table
 from narrative.reading.containers.sources import is_file, read_bytes, source_name
 from narrative.reading.series.series_tables import series_in
 from narrative.reading.tables.assumptions import read_assuming
+from narrative.reading.values import conventions
+from narrative.reading.values.kinds import CellKind, column_kinds
 from narrative.reading.values.options import FOR_LOGS, FOR_SERIES, Options
 from narrative.reading.values.table import Table
 
 if TYPE_CHECKING:  # The readers of logs are imported on use, so that a series need not wait.
     from narrative.reading.text_logs.files import TextLog
 
+_FIRST_BYTES = 200_000  # show whether a file is a server's log
 # A refusal that asks how to read a table shows that the file is one.
 _QUESTION = re.compile(
     r"--date_order=|--overlap=|--century=|--duration_unit|--timezone=|holds \d+ tables"
@@ -85,6 +89,32 @@ def read_log(source: Any, **keywords: Any) -> EventLog:
         log = logs[0] if len(logs) == 1 else joined(logs, options)
     warnings = tuple(dict.fromkeys(log.warnings))
     return dataclasses.replace(log, warnings=warnings, source=name, timezone=options.timezone)
+
+
+def holds_metrics(path: str, **keywords: Any) -> bool:
+    """Whether a file has numbers over time, and neither a server's lines nor a column of events."""
+    from narrative.reading.text_logs.files import TextLog
+    from narrative.reading.text_logs.recognition import Verdict
+
+    if not os.path.isfile(path):
+        return False
+    options = Options.of(keywords, but=())
+    try:
+        data = read_bytes(path)
+        with contextlib.suppress(InputError):
+            start = data[: data.rfind(b"\n", 0, _FIRST_BYTES) + 1] or data
+            if TextLog(path, start, datetime.date.today(), options).verdict is Verdict.LOG:
+                return False
+        table = read_table(data, options)
+    except InputError:
+        return False
+    table.kinds = table.kinds or column_kinds(table)
+    texts = table.of_kind(CellKind.TEXT)
+    named = table.called(conventions.SERIES_NAME, texts) + table.called(conventions.UNIT, texts)
+    events = (
+        {*texts} - {*named} or table.called(conventions.CASE) or table.called(conventions.ACTIVITY)
+    )
+    return not events and CellKind.NUMBER in table.kinds
 
 
 def _opened(source: Any, name: str, options: Options, *, alone: bool) -> "list[EventLog | TextLog]":

@@ -41,6 +41,8 @@ def narrate(log: Data, routine: History = None, **options: Any) -> Results[Story
 def incidents(log: Data, routine: History = None, **options: Any) -> Results[Incident]:
     """Tells each episode of trouble once, in time order. `day` keeps those that touch that date.
 
+    A list of one log and of series is told on one timeline.
+
     >>> days = [day for day in range(1, 31) if day not in (12, 13)]
     >>> starts = [f"2024-05-{day:02}T08:00" for day in days]
     >>> starts += [f"2024-05-{day:02}T{hour}:00" for day in range(1, 31) for hour in (10, 18)]
@@ -48,7 +50,35 @@ def incidents(log: Data, routine: History = None, **options: Any) -> Results[Inc
     >>> [(one.start.day, one.end.day) for one in incidents(log)]
     [(12, 13)]
     """
+    if isinstance(log, list | tuple) and any(isinstance(one, EventLog) for one in log):
+        return _of_several_sources(log, routine, Options(**options))
     return _told("incidents", log, routine, Options(**options))
+
+
+def _of_several_sources(data: Sequence[Any], history: History, options: Options) -> Results[Any]:
+    """The log and the metrics are each judged on their own, with the options that they take."""
+    from narrative.telling import metrics, servers, sources
+
+    logs = [one for one in data if isinstance(one, EventLog)]
+    series = [one for one in data if not isinstance(one, EventLog)]
+    if len(logs) > 1 or not series:
+        raise InputError("Give one log, or one log and series. read_log reads several logs as one.")
+    for name in [*{"subject", "name"} & {*options.given()}, *["history"] * (history is not None)]:
+        raise InputError(f"--{name} cannot serve both logs and metrics. Drop it.")
+    found, warnings = [], list[str]()
+    for own, topic in ((logs[0], servers.TOPIC), (series, metrics.TOPIC)):
+        unused: dict[str, Any] = {
+            name: getattr(Options, name) for name in (*topic.refuses, "most_unusual")
+        }
+        heading = sources.name_of(logs[0].source).split(".")[0]
+        told = _told(
+            "incidents", own, None, dataclasses.replace(options, **unused, heading=heading)
+        )
+        found.append([sources.sourced(one, own) for one in told])
+        warnings += told.warnings
+    every = list(sources.on_one_timeline(*found))
+    most = options.most_unusual
+    return Results(every if most is None else ranked(every, most), warnings, options.lang)
 
 
 def overview(log: Data, routine: History = None, **options: Any) -> Results[Overview]:

@@ -2,11 +2,13 @@
 
   truce-narrate home.csv --domain=adl --day=2024-03-20 --lang=fr
   truce-narrate tickets.csv --overview
-  truce-narrate /var/log/syslog /var/log/syslog.1 --day=last --now=now --fail_on=alert
+  truce-narrate /var/log/syslog --now=now --state=alerts.json
+  truce-narrate access.log app.log cpu.csv --incidents
   truce-narrate cpu.csv --metric --incidents --format=html --output=cpu.html
 
 FILE is a table with a time and a label for each event, a log of text lines, or - for standard
 input. Several logs are read as one. With --metric, FILE has a time and a value in each row.
+With --incidents or --state, logs and files of metrics may be given together.
 """
 
 import dataclasses
@@ -25,7 +27,7 @@ from narrative.mining.routine import is_saved_routine
 from narrative.options import AGGREGATES, Options
 from narrative.reading.containers.sources import source_name
 from narrative.showing.results import Result
-from truce_jax.cli import common, narrate_jobs, shared_flags
+from truce_jax.cli import common, narrate_jobs, narrate_sources, shared_flags
 
 UNUSUAL = 3
 _FOR_LOGS = {  # Each has its way out under --metric.
@@ -50,6 +52,11 @@ FLAGS = flags.FLAGS
 flags.DEFINE_bool("metric", False, "FILE holds series of numbers, in place of events.")
 flags.DEFINE_bool("overview", False, "Tell the whole log: what is normal, and what has changed.")
 flags.DEFINE_bool("incidents", False, "Tell each episode of trouble once, in place of each period.")
+flags.DEFINE_string(
+    "state",
+    None,
+    "Tell only the incidents that are new, worse or resolved since the run that wrote this file.",
+)
 flags.DEFINE_string("domain", None, "Wording and world knowledge: adl, services or a TOML file.")
 flags.DEFINE_enum("preset", None, ["paper"], "Count, select and order as the paper does.")
 flags.DEFINE_enum(
@@ -108,11 +115,13 @@ def main(argv: list[str]) -> int:
     )
     keywords["heading"] = name.split(".")[0] or None
     options = Options(**keywords)
+    history = _read([FLAGS.history], or_routine=True) if FLAGS.history else None
+    if FLAGS.state:
+        return UNUSUAL if narrate_sources.watch(paths, history, keywords, name) else 0
     data = _read(paths, or_routine=FLAGS.rules)
     for job in (job for job in narrate_jobs.JOBS if FLAGS[job].value):
         narrate_jobs.run(job, data, options)
         return 0
-    history = _read([FLAGS.history], or_routine=True) if FLAGS.history else None
     tell: Any = narrative.narrate
     if FLAGS.overview or FLAGS.incidents:
         tell = narrative.overview if FLAGS.overview else narrative.incidents
@@ -136,6 +145,8 @@ def _read(paths: list[str], *, or_routine: bool) -> Any:
         if not or_routine or len(paths) > 1:
             raise InputError(f"{path} is a saved routine, not a log. Pass it as --history={path}.")
         return narrative.Routine.load(path, reveal=FLAGS.reveal)
+    if FLAGS.incidents:
+        return narrate_sources.read(paths)
     if FLAGS.metric:
         return shared_flags.read_series(paths[0])
     return shared_flags.read_log(paths if len(paths) > 1 else paths[0])
@@ -150,8 +161,15 @@ def _fails(told: Sequence[Result]) -> bool:
 def _check_flags(paths: list[str]) -> None:
     if not paths:
         raise InputError("Give one file to tell, as in: truce-narrate log.csv. See --help.")
-    if len(paths) > 1 and FLAGS.metric:
-        raise InputError("Give one file with --metric. Earlier values can come as --history.")
+    if FLAGS.state:
+        FLAGS["incidents"].value = True
+        for name in ("overview", "most_unusual", *narrate_jobs.JOBS):
+            if FLAGS[name].value:
+                raise InputError(f"--state tells every incident that is news. Drop --{name}.")
+    if len(paths) > 1 and FLAGS.metric and not FLAGS.incidents:
+        raise InputError(
+            "Give one file with --metric, or add --incidents. Earlier values can come as --history."
+        )
     for name, way_out in _FOR_LOGS.items() if FLAGS.metric else ():
         if FLAGS[name].value:
             raise InputError(f"--{name} is for logs of events, not for --metric. {way_out}")
@@ -182,7 +200,7 @@ def _check_flags(paths: list[str]) -> None:
         raise InputError(
             f"{FLAGS.write_domain} exists, and may hold your edits. Name another file."
         )
-    outputs = [FLAGS.output, FLAGS.save_routine, FLAGS.write_domain]
+    outputs = [FLAGS.output, FLAGS.save_routine, FLAGS.write_domain, FLAGS.state]
     common.refuse_overwriting([*paths, FLAGS.history, FLAGS.domain], outputs)
 
 

@@ -1,0 +1,146 @@
+"""The incidents of a log and of metrics on one timeline. Those that began together become one."""
+
+import dataclasses
+import datetime
+import os
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple, cast
+
+from narrative.analysis.spans import joined
+from narrative.claims.findings import gravest
+from narrative.claims.watches import Across, Extent
+from narrative.data.log import EventLog
+from narrative.data.readings import Readings
+from narrative.data.series import Series
+from narrative.errors import InputError
+from narrative.language import Dates, Verbatim
+from narrative.planning.ranking import ranked
+from narrative.showing.results import Incident, Result
+from narrative.writing.writer import Writer
+
+# These are judgements.
+_NEAR, _ONSET = datetime.timedelta(minutes=10), datetime.timedelta(hours=1)
+MOST_WORDS = 120
+
+
+class Sourced(NamedTuple):
+    source: str
+    incident: Incident
+    step: datetime.timedelta  # between a metric's values
+
+    @property
+    def extent(self) -> Extent:
+        start, end = cast(Any, (self.incident.start, self.incident.end))
+        return Extent(self.source, start, end, self.incident.over)
+
+
+class WatchWriter(Writer):
+    book = "watches"
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
+class Joined(Incident):
+    """On a page, each of its `parts` keeps its own chart."""
+
+    parts: Sequence[Incident] = dataclasses.field(repr=False)
+
+    def panels(self) -> list[Result]:
+        return [
+            Result(kind="incident", title="", body=[self.body[0][:1]], lang=self.lang),
+            *self.parts,
+        ]
+
+
+def name_of(source: str) -> str:
+    return " and ".join(map(os.path.basename, source.split(" and ")))
+
+
+def sourced(incident: Incident, data: EventLog | Sequence[Series]) -> Sourced:
+    if isinstance(data, EventLog):
+        return Sourced(name_of(data.source), incident, datetime.timedelta())
+    names = {*incident.subjects, incident.subject}
+    series = next((one for one in data if one.name in names), data[0])
+    step = datetime.timedelta(microseconds=Readings.of(series, "mean").step)
+    return Sourced(name_of(series.source), incident, step)
+
+
+def on_one_timeline(
+    of_logs: Sequence[Sourced], of_metrics: Sequence[Sourced]
+) -> Iterator[Incident]:
+    every = [*of_logs, *of_metrics]
+    if len({one.extent.start.tzinfo is None for one in every}) > 1:
+        raise InputError("Only some of these files give their times a zone. Pass --timezone.")
+
+    def onset(one: Sourced) -> tuple[datetime.datetime, datetime.datetime]:
+        _, start, end, _ = one.extent
+        return start, min(end, start + _ONSET + one.step)
+
+    for group in joined([one for one in every if one.incident.severity], onset, _NEAR):
+        if any(one in of_logs for one in group) and any(one in of_metrics for one in group):
+            yield _joined(group)
+        else:
+            yield from (one.incident for one in group)
+    yield from (one.incident for one in every if not one.incident.severity)
+
+
+def _joined(group: list[Sourced]) -> Joined:
+    first, extents = group[0], [one.extent for one in group]
+    others = [one for one in group if one.source != first.source]
+    # A value may stand for the step after its time, or for the one before.
+    leads = all(first.extent.start + first.step + one.step < one.extent.start for one in others)
+    across = Across(
+        sources=tuple(dict.fromkeys(one.source for one in extents)),
+        start=extents[0].start,
+        end=max(one.end for one in extents),
+        over=all(one.over for one in extents),
+        first=first.source if leads else None,
+        extents=extents,
+    )
+    parts = [one.incident for one in group]
+    parts = parts if leads else ranked(parts)
+    lead, writer = parts[0], WatchWriter(parts[0].lang)
+    with lead.dates_shown.applied():
+        when = writer.language.date(across.start, "minute", weekday=True)
+        sentences = [writer.sentence(writer.clause(across))]
+    source = next(one.source for one in group if one.incident is lead)
+    title = writer.say("title", source=Verbatim(lead.subject or source), when=when)
+    # Each part's opening sentence tells its main thing. Its times go by that part's own date.
+    for part in (one for one in parts if cast(Any, one.start).date() == across.start.date()):
+        words = sum(len(one.text.split()) for one in (*sentences, part.sentences[0]))
+        sentences += part.sentences[
+            : words <= MOST_WORDS - len(writer.language.phrase(title).split())
+        ]
+    subjects = [name for one in parts for name in one.subjects or [one.subject] if name]
+    surprise = max(one.surprise for one in parts)
+    details = {"start": across.start, "end": across.end, "surprise": round(surprise, 3)}
+    details |= {"over": across.over, "sources": across.sources, "subjects": subjects}
+    return Joined(
+        kind="incident",
+        title=writer.language.phrase(title),
+        body=[sentences],
+        lang=lead.lang,
+        subject=lead.subject or source,
+        start=across.start,
+        end=across.end,
+        severity=gravest(one.severity for one in parts),
+        surprise=surprise,
+        facts=[fact for one in parts for fact in one.facts],
+        warnings=tuple(dict.fromkeys(warning for one in parts for warning in one.warnings)),
+        dates_shown=lead.dates_shown,
+        own_keys=details.copy,
+        parts=parts,
+    )
+
+
+@WatchWriter.words
+def _across(claim: Across, writer: WatchWriter) -> Iterator[Any]:
+    dates = Dates(
+        [claim.start, claim.end], writer.language.code, "minute", titled=claim.start.date()
+    )
+    yield writer.say(
+        "across",
+        sources=writer.language.listed(list(map(writer.language.quoted, claim.sources))),
+        span=dates.span(claim.start, claim.end),
+        first=claim.first and writer.say("first", source=writer.language.quoted(claim.first)),
+        ending=writer.say("over" if claim.over else "not_over"),
+    )

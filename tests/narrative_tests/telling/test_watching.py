@@ -1,0 +1,180 @@
+"""Alerts with memory."""
+
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import narrative
+from narrative.errors import InputError
+from narrative.examples import SIMULATED_HOUSEHOLD
+from narrative.reading import read_series
+from narrative.reading.rotation import with_rotated
+from narrative.telling.watching import watched
+from tests.trials.replay import replay
+
+DAY = "2024-03-08"
+CALM = [
+    f"{str(time).replace('T', ' ')} INFO served order {n}\n"
+    for n, time in enumerate(np.arange("2024-03-01T00:00:00", "2024-03-09", 97, "M8[s]"))
+]
+
+
+def lines(start, seconds, every, text):
+    times = np.datetime64(f"{DAY}T{start}", "s") + np.arange(0, seconds, every)
+    return [f"{str(time).replace('T', ' ')} {text}\n" for time in times]
+
+
+@pytest.fixture
+def check(tmp_path):
+    def run(planted, clock, *, since="", **options):
+        now = f"{DAY} {clock}"
+        own = (one for one in sorted(CALM + planted) if since <= one < now)
+        (path := tmp_path / "app.log").write_text("".join(own))
+        with watched(
+            [str(path)], tmp_path / "state", narrative.read_log, now=now, **options
+        ) as told:
+            return [one.details["status"] for one in told]
+
+    return run
+
+
+def test_a_line_of_an_hours_last_minute_is_told_once(check):
+    fatal = lines("10:59:30", 1, 1, "FATAL disk is gone")
+    told = [check(fatal, clock, day="last", period="hour") for clock in ("10:59", "11:59", "12:59")]
+    assert told == [[], ["new"], []]
+
+
+def test_a_steady_outage_is_new_once_and_then_resolved(check):
+    outage = lines("10:02:00", 1500, 4, "ERROR database refused the connection")
+    told = [check(outage, f"10:{minute:02}") for minute in range(0, 60, 5)]
+    assert [one for one in told if one] == [["new"], ["resolved"]]
+    assert told[1] == ["new"]
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        lines("10:10:00", 300, 1, "ERROR database refused the connection") * 2,
+        lines("10:12:00", 1, 1, "FATAL out of memory"),
+    ],
+    ids=["faster", "another alert"],
+)
+def test_an_outage_that_grows_is_worse_once(check, more):
+    outage = lines("10:02:00", 1500, 6, "ERROR database refused the connection") + more
+    assert [check(outage, f"10:{minute:02}") for minute in (5, 10, 15, 20)] == [
+        ["new"],
+        [],
+        ["worse"],
+        [],
+    ]
+
+
+def test_the_same_fatal_line_hours_later_is_told_again(check):
+    twice = lines("08:00:00", 3 * 3600 + 1, 3 * 3600, "FATAL disk is gone")
+    assert [len(check(twice, clock)) for clock in ("08:05", "10:55", "11:05", "11:10")] == [
+        1,
+        0,
+        1,
+        0,
+    ]
+
+
+def test_only_a_first_run_keeps_to_its_day(check):
+    old = ["2024-03-07 09:00:00 FATAL disk is gone\n"]
+    assert (check(old, "10:00", day="last"), check(old, "10:05")) == ([], [])
+
+
+def test_a_truncated_log_still_knows_its_usual_errors(check):
+    usual = [one.replace("INFO served", "ERROR could not bill") for one in CALM[::9]]
+    assert check(usual, "10:00") == []
+    assert check(usual, "10:40", since=f"{DAY} 10:00") == []
+    assert check(
+        usual + lines("10:50:00", 1, 1, "FATAL disk is gone"), "11:00", since=f"{DAY} 10:00"
+    ) == ["new"]
+
+
+def test_an_open_incident_that_the_files_have_lost_is_closed_once(check):
+    outage = lines("10:02:00", 200, 4, "ERROR database refused the connection")
+    assert check(outage, "10:05") == ["new"]
+    later = [check([], clock, since=f"{DAY} 10:06") for clock in ("10:30", "10:35")]
+    assert later == [["resolved"], []]
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_replay_through_rotations_and_kills_tells_each_trouble_once(seed):
+    counts, others = replay(seed, hours=6)
+    assert (list(counts.values()), others) == ([1] * 4, [])
+
+
+def test_a_metrics_trouble_is_new_then_worse_then_resolved(tmp_path):
+    times = np.arange("2024-03-01", "2024-03-12", 10, "M8[m]")
+    values = 50 + np.random.default_rng(0).normal(0, 1, len(times))
+    values[-80:-74], values[-74:-68] = 80, 300
+    (path := tmp_path / "cpu.csv").write_text(
+        "".join(f"{t},{v:.1f}\n" for t, v in zip(times, values, strict=True))
+    )
+
+    def run(row):
+        with watched(
+            [str(path)], tmp_path / "state", lambda own: read_series(own[0]), now=str(times[row])
+        ) as told:
+            return [one.details["status"] for one in told if one.severity != "note"]
+
+    assert [run(row) for row in (-90, -77, -75, -69, -30, -20)] == [
+        [],
+        ["new"],
+        [],
+        ["worse"],
+        ["resolved"],
+        [],
+    ]
+
+
+def test_a_households_alert_is_told_once(tmp_path):
+    def run(now):
+        path = str(SIMULATED_HOUSEHOLD)
+        with watched([path], tmp_path / "state", narrative.read_log, domain="adl", now=now) as told:
+            return [
+                one for one in told if one.severity == "alert" and one.details["status"] == "new"
+            ]
+
+    run("2024-03-19T12:00")
+    assert [len(run(now)) for now in ("2024-03-21T12:00", "2024-03-21T13:00")] == [1, 0]
+
+
+def test_rotated_files_are_found_and_other_servers_logs_are_not(tmp_path):
+    names = ["app.log.2.gz", "app.log-20240305", "app.2024-03-06.log", "app.log.1"]
+    for name in [*names, "app-2.log", "app.log.bak", "app.log.lock"]:
+        (tmp_path / name).write_text("x")
+    found = with_rotated([str(tmp_path / "app.log"), str(tmp_path / "app.log.1")], 0)
+    assert sorted(Path(one).name for one in found) == sorted(names)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [("my notes", "is not the state"), ('{"format": "narrative alerts", "version": 2}', "Upgrade")],
+)
+def test_another_file_is_refused_as_a_state_and_kept(check, tmp_path, content, message):
+    (tmp_path / "state").write_text(content)
+    with pytest.raises(InputError, match=message):
+        check([], "10:00")
+    assert (tmp_path / "state").read_text() == content
+
+
+def test_the_state_is_private_and_holds_no_rare_line(check, tmp_path):
+    check(lines("09:00:00", 1, 1, "FATAL the vault of Anna is gone"), "10:00")
+    for path in tmp_path.glob("state*"):
+        assert path.stat().st_mode & 0o077 == 0
+        assert "Anna" not in path.read_text()
+    assert json.loads((tmp_path / "state").read_text())["version"] == 1
+
+
+def test_a_state_of_version_1_still_knows_its_incident(check, tmp_path):
+    shutil.copy(
+        Path(__file__).parents[2] / "released" / "version_1" / "alerts.json", tmp_path / "state"
+    )
+    outage = lines("10:02:00", 400, 4, "ERROR database refused the connection")
+    assert check(outage, "10:30") == ["resolved"]
