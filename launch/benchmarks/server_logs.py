@@ -45,7 +45,7 @@ def _drain(path: Path, *, with_headers: bool) -> list[tuple[Any, ...]]:
 def _watching(whole: Path) -> tuple[float, float]:
     """The seconds of a first run with a state, and of a second after a thousand more lines."""
     lines, path = whole.read_bytes().splitlines(keepends=True), whole.with_name("watched.log")
-    command = [sys.executable, "-m", "truce_jax.cli.narrate", path, f"--state={path}-state"]
+    command = [sys.executable, "-m", "truce_jax.cli.narrate", str(path), f"--state={path}-state"]
 
     def seconds(more: list[bytes]) -> float:
         with path.open("ab") as file:

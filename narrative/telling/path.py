@@ -70,7 +70,7 @@ def _of_several_sources(data: Sequence[Any], history: History, options: Options)
         unused: dict[str, Any] = {
             name: getattr(Options, name) for name in (*topic.refuses, "most_unusual")
         }
-        heading = sources.name_of(logs[0].source).split(".")[0]
+        heading = sources.name_of(logs[0].source).split(".")[0] if own is logs[0] else None
         told = _told(
             "incidents", own, None, dataclasses.replace(options, **unused, heading=heading)
         )

@@ -51,13 +51,15 @@ class Joined(Incident):
         ]
 
 
-def name_of(source: str) -> str:
-    return " and ".join(map(os.path.basename, source.split(" and ")))
+def name_of(*paths: str) -> str:
+    return ", ".join(dict.fromkeys(map(os.path.basename, paths)))
 
 
 def sourced(incident: Incident, data: EventLog | Sequence[Series]) -> Sourced:
     if isinstance(data, EventLog):
-        return Sourced(name_of(data.source), incident, datetime.timedelta())
+        quoted = [fact["file"] for fact in incident.facts if fact.get("file")]
+        files = quoted or (data.messages.file_names if data.messages else [data.source])
+        return Sourced(name_of(*files), incident, datetime.timedelta())
     names = {*incident.subjects, incident.subject}
     series = next((one for one in data if one.name in names), data[0])
     step = datetime.timedelta(microseconds=Readings.of(series, "mean").step)
