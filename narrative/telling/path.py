@@ -57,7 +57,7 @@ def incidents(log: Data, routine: History = None, **options: Any) -> Results[Inc
 
 def _of_several_sources(data: Sequence[Any], history: History, options: Options) -> Results[Any]:
     """The log and the metrics are each judged on their own, with the options that they take."""
-    from narrative.telling import metrics, servers, sources
+    from narrative.telling import sources
 
     logs = [one for one in data if isinstance(one, EventLog)]
     series = [one for one in data if not isinstance(one, EventLog)]
@@ -66,7 +66,8 @@ def _of_several_sources(data: Sequence[Any], history: History, options: Options)
     for name in [*{"subject", "name"} & {*options.given()}, *["history"] * (history is not None)]:
         raise InputError(f"--{name} cannot serve both logs and metrics. Drop it.")
     found, warnings = [], list[str]()
-    for own, topic in ((logs[0], servers.TOPIC), (series, metrics.TOPIC)):
+    for own, kind in ((logs[0], "servers"), (series, "metrics")):
+        topic = _topic_named(kind)
         unused: dict[str, Any] = {
             name: getattr(Options, name) for name in (*topic.refuses, "most_unusual")
         }
@@ -110,8 +111,7 @@ def topic_of(data: Data, history: History, options: Options) -> Topic:
         subjects = tuple(one.name for one in data)
     if options.subject is not None:
         options = dataclasses.replace(options, subject=as_read(options.subject, subjects))
-    # Imported only now, so that a short file does not wait for the other kinds' detectors.
-    topic: type[Topic] = importlib.import_module(f"narrative.telling.{name}").TOPIC
+    topic = _topic_named(name)
     for option in (option for option in options.given() if option in topic.refuses):
         raise InputError(f"--{option} does not apply to {topic.noun}. {topic.refuses[option]}")
     found = topic(data, history, options)
@@ -121,6 +121,11 @@ def topic_of(data: Data, history: History, options: Options) -> Topic:
             "of its lines are not judged. Drop that flag to hear of its errors."
         )
     return found
+
+
+def _topic_named(name: str) -> type[Topic]:
+    """Imported only now, so that a short file does not wait for the other kinds' detectors."""
+    return importlib.import_module(f"narrative.telling.{name}").TOPIC
 
 
 def _told(job: str, data: Data, history: History, options: Options) -> Results[Any]:
