@@ -26,6 +26,7 @@ MEASUREMENTS = {
     "tests.trials.planted_changes": "Whether a day's story tells a planted change",
     "tests.trials.lasting_changes": "Whether an overview tells a planted lasting change",
     "tests.trials.alert_rates": "How often a home raises an alert",
+    "tests.trials.hdfs": "Whether abnormal cases rank first, with mined rules and without",
     "tests.trials.flow_counts": "How smoothly the default thread and the paper's run",
     "tests.trials.planted_anomalies": "Whether a metric's planted anomaly is ranked first",
     "tests.trials.numenta": "Metrics' alerts against the Numenta Anomaly Benchmark",

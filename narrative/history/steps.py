@@ -48,3 +48,12 @@ def waits_before(timeline: Timeline, positions: np.ndarray) -> np.ndarray:
     """The seconds since the step before each ended: 0 where the two overlap."""
     over = timeline.instant[positions - 1] + timeline.length[positions - 1]
     return np.maximum(timeline.instant[positions] - over, 0) / SECOND
+
+
+def mixed(numbers: np.ndarray) -> np.ndarray:
+    """A 64-bit hash of each, so that the sum of several stands for the set of them."""
+    hashes = (numbers + 1).astype(np.uint64)
+    for multiplier in (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB):
+        hashes *= np.uint64(multiplier)
+        hashes ^= hashes >> np.uint64(30)
+    return hashes

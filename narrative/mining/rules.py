@@ -18,7 +18,7 @@ _CANDIDATES_AT_ONCE = 20_000
 # When a candidate is a rule, as in the paper's worked example.
 LEAST_CONFIDENCE = 0.2  # cf_min; the paper's text says 0.3
 _MOST_CONFIDENCE = 0.07  # cf_max
-_SIGNIFICANCE = 0.05
+SIGNIFICANCE = 0.05
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -63,9 +63,7 @@ class Candidates:
         self.reverse = backward > self.forward  # whether the reverse chronological rule is kept
         self.reverse[TEMPORAL] = False
         self.confidence = np.where(self.reverse, backward, self.forward)
-        chance = (left / np.maximum(total, 1)) * (right / np.maximum(total, 1))
-        lows, highs = np.array([[joint, 0 * joint], [np.maximum(left, joint), joint]])
-        self.p_expected, self.p_unexpected = probability_between(lows, highs, total, chance)
+        self.p_expected, self.p_unexpected = p_values(tallies)
         self.expected = (self.confidence > LEAST_CONFIDENCE) & _kept(self.p_expected)
         self.unexpected = (self.confidence < _MOST_CONFIDENCE) & _kept(self.p_unexpected)
         self.is_rule = self.expected | self.unexpected
@@ -89,11 +87,19 @@ class Candidates:
         )
 
 
-def _kept(p_values: np.ndarray) -> np.ndarray:
+def p_values(tallies: Tallies) -> np.ndarray:
+    """The paper's two tests: that the sides come together more often than by chance, and less."""
+    joint, left, right, total = tallies
+    chance = (left / np.maximum(total, 1)) * (right / np.maximum(total, 1))
+    lows, highs = np.array([[joint, 0 * joint], [np.maximum(left, joint), joint]])
+    return probability_between(lows, highs, total, chance)
+
+
+def _kept(chances: np.ndarray) -> np.ndarray:
     """Significant, and more so than every more general candidate."""
-    kept = p_values < _SIGNIFICANCE
+    kept = chances < SIGNIFICANCE
     for specific, general in _MORE_GENERAL.items():
-        kept[specific] &= (p_values[general] > p_values[specific]).all(axis=0)
+        kept[specific] &= (chances[general] > chances[specific]).all(axis=0)
     return kept
 
 

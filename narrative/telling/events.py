@@ -1,7 +1,7 @@
 """Logs of people and of cases."""
 
 import itertools
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import ClassVar
 
 from narrative.data.calendar import PeriodKind
@@ -9,10 +9,11 @@ from narrative.data.log import EventLog
 from narrative.errors import InputError
 from narrative.mining.routine import is_paper, mine
 from narrative.noticing.events.setup import Setup
-from narrative.noticing.events.weighing import possible_alerts
-from narrative.planning.chapters import chosen_chapters, on_day
+from narrative.planning.casebook import Casebook
+from narrative.planning.chapters import Chapter, chosen_chapters, on_day
 from narrative.planning.episodes import episodes_of_cases, episodes_of_days
 from narrative.planning.review import Review
+from narrative.planning.selection import Selection
 from narrative.telling import log_overview
 from narrative.telling.log_accounts import IncidentAccount, PeriodAccount
 from narrative.telling.topic import Account, Topic
@@ -30,7 +31,16 @@ class Events(Topic):
                 "The paper's preset holds nothing out and raises no alerts. Drop it, or else "
                 "--earlier_only, --now, --watch and --ignore."
             )
-        return map(PeriodAccount, chosen_chapters(self._setup(), self.options.day))
+        setup, options = self._setup(), self.options
+        chapters = chosen_chapters(setup, options.day)
+        if setup.scheme.paper:
+            return map(PeriodAccount, map(Selection, chapters))
+        if setup.scheme.kind is not PeriodKind.CASE:
+            return map(PeriodAccount, map(Review, chapters))
+        casebook = Casebook(chapters[0].comparison)
+        if options.most_unusual and options.day is None and options.subject is None:
+            chapters = casebook.with_suspects(chapters, options.most_unusual)
+        return map(PeriodAccount, map(casebook.review, chapters))
 
     def incidents(self) -> Iterable[IncidentAccount]:
         if (period := self.options.period) in (PeriodKind.WEEK, PeriodKind.MONTH):
@@ -40,12 +50,14 @@ class Events(Topic):
         chosen = on_day(chapters, day, self.data.source) if day else chapters
         wanted = {chapter.days[0] for chapter in chosen}
         of_cases = setup.scheme.kind is PeriodKind.CASE
+        review: Callable[[Chapter], Review] = Review
         if of_cases:
-            possible = possible_alerts(chapters[0].comparison)
+            casebook = Casebook(chapters[0].comparison)
+            possible, review = casebook.possible_alerts(), casebook.review
             chapters = [chapter for chapter in chapters if possible[chapter.indices[0]]]
         found = []
         for _, own in itertools.groupby(chapters, lambda chapter: chapter.comparison):
-            reviews = {chapter.indices[0]: Review(chapter) for chapter in own}
+            reviews = {chapter.indices[0]: review(chapter) for chapter in own}
             episodes = episodes_of_cases if of_cases else episodes_of_days
             found += [
                 IncidentAccount(episode, told, reviews[episode.end])

@@ -27,6 +27,7 @@ from narrative.showing.results import Incident, Story
 from narrative.telling.graphviz import to_dot
 from narrative.telling.story_chart import story_chart
 from narrative.telling.topic import Account
+from narrative.writing import breaches  # noqa: F401  (It adds its words to the voice.)
 from narrative.writing.events import Voice
 from narrative.writing.events.frame import title
 from narrative.writing.sentences import Sentence
@@ -63,9 +64,9 @@ class LogAccount(Account):
 class PeriodAccount(LogAccount):
     result = Story
 
-    def __init__(self, chapter: Chapter) -> None:
-        super().__init__(chapter)
-        self.review = (Selection if self.setup.options.preset else Review)(chapter)
+    def __init__(self, review: Review | Selection) -> None:
+        super().__init__(chapter := review.chapter)
+        self.review = review
         self.kind = "case" if chapter.periods.are_cases else "period"
         self.findings, self.frame = [*self.review.findings, *self.review.gaps], chapter.frame()
         self.start, self.end, self.date = self.frame.start, self.frame.end, chapter.date

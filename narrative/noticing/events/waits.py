@@ -10,6 +10,7 @@ import numpy as np
 from narrative.claims.events.pauses import Wait
 from narrative.claims.findings import Finding
 from narrative.data.times import SECOND, elapsed
+from narrative.history.endings import closed
 from narrative.history.record import HeldOut
 from narrative.history.steps import Steps, waits_before
 from narrative.history.timeline import Timeline
@@ -55,18 +56,16 @@ class Waits:
 
     @functools.cached_property
     def idle_sizes(self) -> np.ndarray:
-        """Likewise, that of each open case's wait so far. A step that often ends one gives 0."""
+        """Likewise, that of each open case's wait so far. A closed case gives 0."""
         last = self._told.bounds[1:] - 1
         if self._now is None:
             return np.zeros(len(last))
-        usual, known = np.full(len(self._told.labels), np.inf), self._known.timeline
-        endings = np.bincount(known.label[known.bounds[1:] - 1], minlength=len(usual))
+        usual = np.full(len(self._told.labels), np.inf)
         for label in np.unique(self._told.label[last]).tolist():
-            start, stop = self._peers(label, None)
-            if stop - start > endings[label]:
-                usual[label] = self._sample(start, stop)[1]
+            usual[label] = self._sample(*self._peers(label, None))[1]
         idle = (self._now - self._told.end[last]) / SECOND
-        return self._size(idle, usual[self._told.label[last]])
+        sizes = self._size(idle, usual[self._told.label[last]])
+        return np.where(closed(self._told, self._known.timeline), 0, sizes)
 
     def rare_pairs(self) -> np.ndarray:
         """For each told case, how rare its rare pairs of steps are, as a sum of log ratios."""

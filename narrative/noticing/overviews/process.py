@@ -21,7 +21,7 @@ from narrative.claims.overviews.cases import (
 from narrative.claims.overviews.changes import NoChange, TooShortForChange
 from narrative.claims.overviews.scopes import AllCases
 from narrative.data.times import DAY, SECOND, date_of
-from narrative.history.steps import waits_before
+from narrative.history.steps import mixed, waits_before
 from narrative.noticing.events.amounts import LEAST_SIZE
 from narrative.noticing.events.comparison import Comparison
 from narrative.noticing.overviews.changes import FEWEST_CASES_A_SIDE, Track, lasting_changes
@@ -89,11 +89,8 @@ class Process:
     def _hashes(self) -> np.ndarray:
         """One number for each case's sequence of steps, from a 64-bit mix of step and place."""
         timeline = self._timeline
-        mixed = (timeline.depth * len(timeline.labels) + timeline.label + 1).astype(np.uint64)
-        for multiplier in (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB):
-            mixed *= np.uint64(multiplier)
-            mixed ^= mixed >> np.uint64(30)
-        return np.add.reduceat(mixed, timeline.bounds[:-1])
+        hashes = mixed(timeline.depth * len(timeline.labels) + timeline.label)
+        return np.add.reduceat(hashes, timeline.bounds[:-1])
 
     @functools.cached_property
     def _variants(self) -> np.ndarray:
