@@ -33,14 +33,16 @@ def opening(starts: np.ndarray, ends: np.ndarray) -> int | None:
 
     Such an export has an earlier case only if it was slow, so its durations seem to fall.
     """
-    usual, ordered = np.median(ends - starts), np.sort(ends)
+    starts, usual, ends = np.sort(starts), np.median(ends - starts), np.sort(ends)
     strays = np.arange(int(_MOST_STRAYS * len(ends)) + 1)
     # In a whole log, at least half of these would have ended by then.
-    due = np.sort(starts).searchsorted(ordered[strays] - usual)
-    lacking = np.flatnonzero(due >= _DUE_FOR_EACH * (strays + 1))
-    if not len(lacking):
+    due = starts.searchsorted(ends[strays] - usual)
+    best = int(np.argmax(due - _DUE_FOR_EACH * strays))
+    if due[best] < _DUE_FOR_EACH * (best + 1):
         return None
-    return int(ordered[lacking[np.argmax(due[lacking] - _DUE_FOR_EACH * lacking)]])
+    # Where early cases really were slow, they came as often as later ones.
+    early, late = float(ends[best] - usual - starts[0]), float(ends[-1] - ends[best])
+    return int(ends[best]) if 2 * due[best] * late < len(ends) * early else None
 
 
 def _steps_so_far(timeline: Timeline) -> np.ndarray:

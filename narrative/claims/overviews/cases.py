@@ -1,6 +1,7 @@
 """Claims about all cases together. Each is checked case by case, as one would by hand."""
 
 import collections
+import datetime
 import functools
 import itertools
 from collections.abc import Sequence
@@ -153,3 +154,51 @@ class Stuck(OverviewClaim):
 
     def as_fact(self) -> dict[str, Any]:
         return super().as_fact() | {"severity": Severity.ALERT}
+
+
+class SlowSegment(SomeCases):
+    """So many cases have these values and no others, and they take longer than the rest."""
+
+    kind = "slow_segment"
+    segment: dict[str, str]  # a value for each of some columns
+    negated: bool = False  # they have one value in its only column, and it is another
+    median: float
+    others: float  # the median of the other cases
+    excess: float  # their share of all the time that cases take beyond the median case's
+
+    def holds(self) -> bool:
+        timeline, columns = self.scope.diary.timeline, self.scope.record.log.attributes
+
+        def is_inside(case: int) -> bool:
+            rows = timeline.row[timeline.positions(case)]
+            held = {name: {*map(columns[name].name, rows)} - {None} for name in self.segment}
+            single = all(len(values) == 1 for values in held.values())
+            same = all(value in held[name] for name, value in self.segment.items())
+            return single and same != self.negated
+
+        seconds = np.array([case.seconds for case in _cases(self.scope)])
+        inside = [is_inside(case) for case in range(len(seconds))]
+        own, rest = seconds[inside], seconds[np.logical_not(inside)]
+        beyond = np.maximum(seconds - np.median(seconds), 0)
+        return (
+            self._are(inside)
+            and self.median > self.others
+            and close(((self.median, self.others), (np.median(own), np.median(rest))))
+            and close((self.excess, beyond[inside].sum() / beyond.sum()))
+        )
+
+
+class LateEndings(OverviewClaim):
+    """So many cases `started` before that date, and so few `ended` before it."""
+
+    kind = "late_endings"
+    time: datetime.date
+    started: int
+    ended: int
+
+    def holds(self) -> bool:
+        timeline, midnight = self.scope.diary.timeline, day_number(self.time) * DAY
+        cases = list(map(timeline.positions, range(len(timeline.subjects))))
+        started = sum(timeline.start[own.start] < midnight for own in cases)
+        ended = sum(timeline.end[own].max() < midnight for own in cases)
+        return (self.started, self.ended) == (started, ended)

@@ -12,6 +12,7 @@ from narrative.claims.findings import Finding, Severity
 from narrative.claims.overviews.cases import (
     CaseDuration,
     CasesExtent,
+    LateEndings,
     Path,
     Rework,
     Stuck,
@@ -20,11 +21,13 @@ from narrative.claims.overviews.cases import (
 )
 from narrative.claims.overviews.changes import NoChange, TooShortForChange
 from narrative.claims.overviews.scopes import AllCases
-from narrative.data.times import DAY, SECOND, date_of
+from narrative.data.times import DAY, SECOND, date_of, day_number
+from narrative.history.endings import opening
 from narrative.history.steps import mixed, waits_before
 from narrative.noticing.events.amounts import LEAST_SIZE
 from narrative.noticing.events.comparison import Comparison
 from narrative.noticing.overviews.changes import FEWEST_CASES_A_SIDE, Track, lasting_changes
+from narrative.noticing.overviews.slowness import slow_segments
 
 _MOST_PATHS, _MOST_WAITS, _MOST_REPEATED, _MOST_STEPS = 3, 2, 3, 10
 _MOST_TESTED = 20  # steps, and waits
@@ -59,7 +62,9 @@ class Process:
             *(self._usual_steps() if paths[0].share < _MAIN_PATH else ()),
             self._duration(),
             *self._waits(),
+            *slow_segments(self._cases),
             *self._rework(),
+            *filter(None, [self._late_endings]),
         ]
         if not changes:
             whole = self._diary.whole[self._tested]
@@ -172,12 +177,27 @@ class Process:
             yield Finding(claim, severity=Severity.ALERT)
 
     @functools.cached_property
+    def _late_endings(self) -> LateEndings | None:
+        periods = self._diary.periods
+        starts = self._timeline.start[periods.first]
+        ends = np.maximum.reduceat(self._timeline.end, periods.first)
+        time = opening(starts, ends)
+        if time is None or time // DAY <= self._cases.days[0]:
+            return None
+        started, ended = (int(np.sum(times // DAY < time // DAY)) for times in (starts, ends))
+        return LateEndings(
+            **self._about([0]), time=date_of(time // DAY), started=started, ended=ended
+        )
+
+    @functools.cached_property
     def _tested(self) -> slice:
         """The cases that the log's two ends cannot have cut short, and so made look changed."""
         periods = self._diary.periods
         first, last = periods.start[0], periods.end.max()
         long, longest = np.quantile(self._cases.seconds, [0.95, 0.995]) * SECOND
         since = first + min(long, (last - first) / 10)
+        if self._late_endings:
+            first = since = day_number(self._late_endings.time) * DAY
         until = last - max(long, min(longest, (last - first) / 4))
         start, stop = self._cases.days.searchsorted([since // DAY, until // DAY]).tolist()
         return slice(start, max(stop, start))
@@ -187,8 +207,12 @@ class Process:
         watched = self._comparison.watchlist.watched
 
         def track(measure: str, *labels: int, weight: float, **how: Any) -> Track:
-            how = {"tested_cases": tested, "weights": (weight, weight), **how}
-            return dataclasses.replace(Track.of(cases, measure, *labels), **how)
+            whole, own = Track.of(cases, measure, *labels), how.pop("tested_cases", tested)
+            # The cases before an export's opening are its slow ones, so no figure may quote them.
+            cut = own.start if own and self._late_endings else 0
+            own = own and slice(own.start - cut, own.stop - cut)
+            how |= {"tested_cases": own, "weights": (weight, weight)}
+            return dataclasses.replace(whole.where(slice(cut, None)), **how)
 
         yield track("duration", weight=1.5)
         yield track("rework", weight=0.7)

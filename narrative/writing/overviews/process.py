@@ -1,5 +1,6 @@
 """An overview of cases: their paths, where their time goes, rework, and what has changed."""
 
+import functools
 from collections.abc import Iterator, Sequence
 
 from narrative.claims.claim import Usual
@@ -7,7 +8,7 @@ from narrative.claims.overviews import cases
 from narrative.claims.overviews.changes import Change
 from narrative.claims.overviews.person import Extent
 from narrative.claims.overviews.scopes import SHARES, OverviewClaim
-from narrative.language import Phrase, Verbatim
+from narrative.language import Phrase, Phrasebook, Verbatim
 from narrative.planning.planner import PARAGRAPH, Message, Section
 from narrative.writing.overviews.changes import CHANGES, OverviewWriter, changed, name_labels, rate
 from narrative.writing.sentences import Named
@@ -26,6 +27,10 @@ class Repeats(Message):
 class ProcessWriter(OverviewWriter):
     """It words a `Change` as one of cases."""
 
+    @functools.cached_property
+    def say_of_cases(self) -> Phrasebook:
+        return Phrasebook(self.language.code, "cases")
+
 
 OUTLINE = (
     Section(cases.Stuck),
@@ -36,6 +41,9 @@ OUTLINE = (
     Section((cases.CaseDuration, cases.Wait)),
     Section(cases.Rework, arrange=lambda found: [Repeats(found)]),
     PARAGRAPH,
+    Section(cases.SlowSegment),
+    PARAGRAPH,
+    Section(cases.LateEndings),
     *CHANGES,
 )
 
@@ -113,6 +121,34 @@ def _repeats(repeats: Repeats, writer: ProcessWriter) -> Iterator[Phrase]:
         which = say("cases.repeated_only", steps=writer.language.quoted(steps[0].labels[0]))
     share = writer.percent(overall.share)
     yield [writer.say("cases.rework", n=overall.cases, share=share), which]
+
+
+@ProcessWriter.words
+def _slow_segment(claim: cases.SlowSegment, writer: ProcessWriter) -> Iterator[Phrase]:
+    say, quoted = writer.say_of_cases, writer.language.quoted
+    key = "slow.other" if claim.negated else "slow.value"
+    values = [
+        say(key, column=quoted(column.removeprefix("case:")), value=quoted(value))
+        for column, value in claim.segment.items()
+    ]
+    yield say(
+        "slow.segment",
+        count=claim.cases,
+        share=writer.percent(claim.share),
+        values=writer.language.listed(values),
+        excess=writer.percent(claim.excess),
+        median=_length(claim.median, writer),
+        others=_length(claim.others, writer),
+    )
+
+
+@ProcessWriter.words
+def _late_endings(claim: cases.LateEndings, writer: ProcessWriter) -> Iterator[Phrase]:
+    say = writer.say_of_cases
+    ended = say("late.ended", n=claim.ended) if claim.ended else say("late.none")
+    yield say(
+        "late.endings", count=claim.started, date=writer.language.date(claim.time), ended=ended
+    )
 
 
 @ProcessWriter.words
