@@ -58,7 +58,7 @@ class Candidates:
     """Judges what `Counts.tally` counted: a row for each type, and a column for each event."""
 
     def __init__(self, tallies: Tallies) -> None:
-        self.tallies = joint, left, right, total = tallies
+        self.tallies = joint, left, right, _ = tallies
         self.forward, backward = joint / np.maximum(left, 1), joint / np.maximum(right, 1)
         self.reverse = backward > self.forward  # whether the reverse chronological rule is kept
         self.reverse[TEMPORAL] = False

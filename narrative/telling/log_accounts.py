@@ -27,8 +27,7 @@ from narrative.showing.results import Incident, Story
 from narrative.telling.graphviz import to_dot
 from narrative.telling.story_chart import story_chart
 from narrative.telling.topic import Account
-from narrative.writing import breaches  # noqa: F401  (It adds its words to the voice.)
-from narrative.writing.events import Voice
+from narrative.writing.events import Voice, breaches  # noqa: F401 (it adds words to the voice)
 from narrative.writing.events.frame import title
 from narrative.writing.sentences import Sentence
 from narrative.writing.writer import Writer

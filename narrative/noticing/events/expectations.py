@@ -140,8 +140,9 @@ class Expectations:
     def _by_case(self) -> dict[int, list[tuple[int, int]]]:
         rules = collections.defaultdict(list)
         for given, other, cases in self._broken:
-            for case in cases.tolist() if other is not None else ():
-                rules[case].append((given, other))
+            if other is not None:
+                for case in cases.tolist():
+                    rules[case].append((given, other))
         return rules
 
     @functools.cached_property
@@ -165,7 +166,9 @@ class Expectations:
         """Each rule, with the cases that break it in a log that `ends` then."""
         for label in self._rules.placeless:
             yield _Broken(label, None, np.flatnonzero(diary.has_any([label])))
-        is_closed = closed(diary.timeline, self._known.timeline) if self._rules.together else None
+        if not self._rules.together:
+            return
+        is_closed = closed(diary.timeline, self._known.timeline)
         for given, other in sorted(self._rules.together):
             since = self._firsts(diary, given)
             cases = np.flatnonzero((since < np.inf) & (self._firsts(diary, other) == np.inf))

@@ -35,14 +35,14 @@ def helpdesk(folder):
     for number, trace in enumerate(traces):
         for event in trace.iterfind("{*}event"):
             values = {field.get("key"): field.get("value") for field in event}
-            rows.append((number, values["concept:name"], values["time:timestamp"]))
-    table = pd.DataFrame(rows, columns=["case", "step", "time"])
+            rows.append(values | {"case": number})
+    table = pd.DataFrame(rows).rename(columns={"concept:name": "step", "time:timestamp": "time"})
     return table.assign(time=pd.to_datetime(table.time, utc=True).dt.tz_localize(None))
 
 
 def sepsis(folder):
-    table = pd.read_csv(folder / "sepsis.csv", sep=";", keep_default_na=False, usecols=range(3))
-    table.columns = ["case", "step", "time"]
+    table = pd.read_csv(folder / "sepsis.csv", sep=";", keep_default_na=False, dtype=str)
+    table.columns = ["case", "step", "time", *table.columns[3:]]
     return table.assign(time=pd.to_datetime(table.time))
 
 
@@ -83,6 +83,14 @@ def figures_by_pandas(fact, events, paths, seconds, began):
         case "wait":
             figures = pair.wait.agg(["count", "median", "mean"]).to_dict()
             return figures | {"share": pair.wait.sum() / seconds.sum()}
+        case "slow_segment":
+            ((column, value),) = fact["segment"].items()
+            held = events[events[column] != ""].groupby("case")[column].agg(set)
+            inside = seconds.index.isin(held.index[held == {value}])
+            beyond = (seconds - seconds.median()).clip(lower=0)
+            medians = {"median": seconds[inside].median(), "others": seconds[~inside].median()}
+            excess = beyond[inside].sum() / beyond.sum()
+            return {"cases": inside.sum(), "share": inside.mean(), "excess": excess, **medians}
     sides = {}
     for side in ("before", "after"):
         first, last = pd.Timestamp(fact[f"{side}_start"]), pd.Timestamp(fact[f"{side}_end"])
@@ -228,7 +236,7 @@ def test_each_kind_of_claim_fails_when_a_figure_is_falsified(shared_data):
     ]
     claims = [one for text in told for one in text.claims if isinstance(one, OverviewClaim)]
     claims = {type(claim): claim for claim in claims}.values()
-    assert len(claims) == 14
+    assert len(claims) == 15
     for claim in claims:
         assert claim.evidence()
         for name, value in claim.stated().items():

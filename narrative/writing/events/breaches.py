@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from narrative.claims.events.breaches import Breach
 from narrative.language import Phrase, Phrasebook
-from narrative.writing.events import Voice
+from narrative.writing.events.voice import Voice
 
 
 @Voice.words
