@@ -4,11 +4,12 @@ A report's search for drivers compares two windows. Here one has the cases as th
 other has them as if each had taken the median time. Shuffled durations show the noise.
 """
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
 
-from narrative.analysis.drivers import search
+from narrative.analysis.drivers import MOST_COLUMNS, search
 from narrative.claims.overviews.cases import SlowSegment
 from narrative.claims.overviews.scopes import AllCases
 from narrative.data.log import Categories
@@ -16,7 +17,8 @@ from narrative.data.sums import Measure, Sums, members, numbered
 from narrative.history.timeline import NONE
 
 # These are judgements.
-_MOST_COLUMNS, _MOST_VALUES = 6, 50
+_MOST_SEARCHED, _MOST_VALUES = 6, 50  # columns, and values in each
+_MOST_SEGMENTS = 10_000  # of any three columns, which bounds the search's memory
 _MOST_MIXED = 0.1  # the share of cases with several values, in a column that describes cases
 _FEWEST_CASES = 10  # in a segment, and outside it
 _LEAST_SLOWER = 1.25  # a segment's median, over that of the other cases
@@ -26,9 +28,10 @@ _SHUFFLES = 5
 def slow_segments(cases: AllCases) -> Iterator[SlowSegment]:
     """The best explanation first."""
     seconds = cases.seconds
-    columns = _likeliest(dict(_attributes(cases)), seconds)
+    columns = dict(_attributes(cases))
     if not columns or seconds.max() == np.median(seconds):
         return
+    columns = _likeliest(columns, seconds)
     quiet = [(2 * pair, 2 * pair + 1) for pair in range(1, _SHUFFLES + 1)]
     for rank, found in enumerate(search(_cells(columns, seconds), quiet, adds_up=True).found):
         if NONE in found.segment.values():
@@ -89,16 +92,17 @@ def _attributes(cases: AllCases) -> Iterator[tuple[str, Categories]]:
 
 def _likeliest(columns: dict[str, Categories], seconds: np.ndarray) -> dict[str, Categories]:
     """The few whose values differ most in their cases' ranks, since the search grows as a cube."""
-    if len(columns) <= _MOST_COLUMNS:
-        return columns
     ranks = np.sort(seconds).searchsorted(seconds)
-
-    def contrast(name: str) -> float:
-        groups, count = numbered([columns[name].codes + 1])
+    contrasts, sizes = {}, {}
+    for name, own in columns.items():
+        groups, sizes[name] = numbered([own.codes + 1])
         sums = np.bincount(groups, ranks - ranks.mean())
-        return float(np.sum(sums**2 / np.bincount(groups)) / (count - 1))
-
-    chosen = sorted(columns, key=contrast, reverse=True)[:_MOST_COLUMNS]
+        contrasts[name] = np.sum(sums**2 / np.bincount(groups)) / (sizes[name] - 1)
+    chosen: list[str] = []
+    for name in sorted(columns, key=contrasts.__getitem__, reverse=True):
+        widest = sorted(sizes[one] for one in (*chosen, name))[-MOST_COLUMNS:]
+        if len(chosen) < _MOST_SEARCHED and min(math.prod(widest), len(ranks)) <= _MOST_SEGMENTS:
+            chosen.append(name)
     return {name: own for name, own in columns.items() if name in chosen}
 
 
