@@ -1,4 +1,4 @@
-"""The incidents of metrics: each metric's own troubles, and those that began together."""
+"""Each metric's own troubles, from which incidents are made."""
 
 import dataclasses
 import math
@@ -6,17 +6,16 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from narrative.analysis.spans import joined
 from narrative.claims.claim import Claim
 from narrative.claims.figures import Ending
 from narrative.claims.findings import Finding
 from narrative.claims.metrics import News, NoValues, Shift, Standing, StillShifted, Trend
 from narrative.data.calendar import LENGTHS, Calendar
+from narrative.noticing.metrics.episodes import LAPSE, unbroken
 from narrative.noticing.metrics.metric import Metric, happenings
 from narrative.noticing.metrics.stretches import Stretch
 from narrative.noticing.metrics.weights import chance, reweighed
 from narrative.planning.incidents import Episode, episodes
-from narrative.planning.ranking import ranked
 
 
 @dataclasses.dataclass(frozen=True, eq=False, kw_only=True)
@@ -25,7 +24,12 @@ class Trouble(Episode):
 
     metric: Metric
     over: bool
+    asked: bool = True  # whether it touches the periods that are to be told
     remarks: Sequence[Claim] = ()
+
+    @property
+    def shifted(self) -> bool:
+        return any(isinstance(claim, Shift) for claim in self.claims)
 
     @property
     def stretch(self) -> Stretch:
@@ -49,7 +53,7 @@ def troubles_of(metric: Metric, calendar: Calendar, wanted: range | None) -> lis
     news = [f for f in metric.found if f.severity and not isinstance(f.claim, StillShifted)]
     gaps = [one for one in news if isinstance(one.claim, NoValues)]
     others = [one for one in happenings(news) if not isinstance(one.claim, NoValues)]
-    groups = [one.findings for one in episodes(others, _span, length / 4)]
+    groups = unbroken(others, _span, LAPSE * metric.grid.calendar.slot_length, length / 4)
     found = [_trouble(metric, group, group) for group in (*groups, *([gap] for gap in gaps))]
     for sign in (1, -1):
         slides = [f for f in metric.found if isinstance(f.claim, Trend) and f.claim.sign == sign]
@@ -62,21 +66,10 @@ def troubles_of(metric: Metric, calendar: Calendar, wanted: range | None) -> lis
         last = metric.readings.times[-1]
         fresh = [f for f in news if isinstance(f.claim, Standing) and f.claim.end > last]
         found += [_trouble(metric, [one], [one]) for one in fresh[:1]]
-    return [one for one in found if one.start < end and one.end + (not one.over) > start]
-
-
-def together(troubles: Sequence[Trouble]) -> list[list[Trouble]]:
-    """Troubles of several metrics that began at about the same time, the gravest first."""
-
-    def onset(one: Trouble) -> tuple[int, int]:
-        calendar = one.metric.grid.calendar
-        longest = max(LENGTHS[calendar.period] // 8, calendar.slot_length)
-        return one.start, min(one.end, one.start + longest)
-
-    sudden = [one for one in troubles if happenings(one.findings)]
-    slow = [[one] for one in troubles if not happenings(one.findings)]
-    groups = map(ranked, joined(sudden, onset, 0) + slow)
-    return sorted(groups, key=lambda group: min(one.start for one in group))
+    return [
+        dataclasses.replace(one, asked=one.start < end and one.end + (not one.over) > start)
+        for one in found
+    ]
 
 
 def _span(finding: Finding[News]) -> tuple[int, int]:

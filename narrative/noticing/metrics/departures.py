@@ -24,6 +24,7 @@ AROUND = 5  # slots on each side of a spike
 LOWEST_BAR, _HEAVIEST_BAR = 2.5, 6.0
 _PERIOD_BARS = (3.0, 4.0)  # the lowest and the highest, for the mean of a whole period
 _MARGIN = 1.5  # times what is a habit
+_HELD_BAR = 5.0  # for the least of three values in a row
 _RARITY = 110  # how much rarer than the typical period's largest spike an alert must be
 
 
@@ -67,6 +68,9 @@ class Departures:
         self.typical[-2:] = np.fmax(self.typical[-2:], [self.typical[-3] / 2, self.typical[0]])
         self._times = abs(self._signed) / np.repeat(self.typical, size, axis=1)
         self.scores = _scores(self._times, np.repeat(self._bars(theirs, usual[0], near), size, 1))
+        times, scores = self._held()
+        self._times[1] = np.where(scores > self.scores[1], times, self._times[1])
+        self.scores[1] = np.maximum(self.scores[1], scores)
         self.scores[:, np.repeat(~self.judged, size)] = np.nan
         # A level that wanders hides a step from the other scales. Elsewhere, jumps add nothing.
         self.scores[-1, np.repeat(self.typical[-1] >= 0.7 * self.typical[1], size)] = np.nan
@@ -85,6 +89,22 @@ class Departures:
         rows = zip(self.scores, self.sizes, strict=True)
         within = np.concatenate([row[slots.start + size - 1 : slots.stop] for row, size in rows])
         return 10 ** -float(np.fmax.reduce(within, initial=0))
+
+    def _held(self) -> tuple[np.ndarray, np.ndarray]:
+        """The multiples and scores of three values in a row that are all out.
+
+        Everyday spikes seldom come in threes, so their heavy tails need not raise this bar.
+        """
+        size, usual = self.grid.size, _least_of_three(self.usual_left, self.expected.model.grid)
+        largest = self.grid.table(usual).max(1)
+        # In most periods of some metrics, no three values are out. The usual bar then stands.
+        floor = self.typical[:2].mean(0) * LOWEST_BAR / _HELD_BAR
+        typical = np.fmax(robust.median(robust.padded(largest)[self.near]), floor)
+        # Bad periods that come in a row are one bad time, and no habit.
+        peaks = largest * (largest >= np.fmax.reduce(robust.windows(largest, 2, 2), axis=1))
+        habit = _MARGIN * _nth_largest(robust.padded(peaks)[self.near], HABIT) / typical
+        times = _least_of_three(self.left, self.grid) / np.repeat(typical, size)
+        return times, _scores(times, np.repeat(np.fmax(habit, _HELD_BAR), size))
 
     def _measured(self, grid: Grid) -> tuple[np.ndarray, np.ndarray]:
         """The remainders, and for each scale the signed departure of the window up to each slot."""
@@ -137,12 +157,23 @@ class Departures:
         return np.fmax(bars, LOWEST_BAR)
 
 
+def lessened(score: float, share: float) -> float:
+    """The score of a departure that is this share of another's size."""
+    return score + math.log(share, LOWEST_BAR) * math.log10(0.5 / ALERT)
+
+
 def _scores(times: np.ndarray, bars: np.ndarray) -> np.ndarray:
     """-log10 of a probability that falls as a power, from a half at 1 to `ALERT` at the bar."""
     own, bars = np.log(times + 1e-300), np.log(bars)
     # Beyond their bars, all scales rise alike.
     share = np.maximum(own / bars, 1 + (own - bars) / math.log(LOWEST_BAR))
     return np.clip(math.log10(2) + share * math.log10(0.5 / ALERT), 0, 300)
+
+
+def _least_of_three(left: np.ndarray, grid: Grid) -> np.ndarray:
+    """How far out the three values up to each slot all lie, on one side."""
+    three = robust.windows(np.where(grid.read, left, np.nan), 2, 0)
+    return np.nan_to_num(np.maximum(three.min(1), -three.max(1)).clip(0))
 
 
 def _nth_largest(values: np.ndarray, rank: int) -> np.ndarray:

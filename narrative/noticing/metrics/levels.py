@@ -68,9 +68,12 @@ def _claim(episode: Excursion, departures: Departures) -> News | None:
     heart = min(max(best.slots[len(best.slots) // 2], slots[0]), slots[-1])
     over = episode.slots.stop < grid.recorded.stop
     whole = spell(departures, start, end, sign, over=over, heart=int(grid.edges[heart]))
-    if not sign or (whole and len(slots) > 2):
+    left = sign * departures.left[slots]
+    pair = len(slots) == 2 and grid.read[slots].all() and left.min() > left.max() / 2
+    if not sign or (whole and (len(slots) > 2 or pair)):
         return whole
-    return _outlier(departures, best.slots if len(best.slots) == 1 else slots, sign, over, whole)
+    spike = len(best.slots) == 1 and best.slots.start in slots
+    return _outlier(departures, best.slots if spike else slots, sign, over, whole)
 
 
 def _weekdays(departures: Departures, slots: range) -> tuple[int, ...]:

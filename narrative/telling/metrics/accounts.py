@@ -1,4 +1,4 @@
-"""What the text of a metric's period, or of an incident, covers."""
+"""What the text of a metric's period covers, and what incidents share with it."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
@@ -6,29 +6,29 @@ from typing import Any
 import numpy as np
 
 from narrative.claims.claim import Claim, plain
-from narrative.claims.figures import Alongside, Bounds, Together
+from narrative.claims.figures import Alongside, Bounds
 from narrative.claims.findings import Finding
 from narrative.claims.metrics import Happening, NoValues, Standing
 from narrative.claims.remarks import Empty, Ordinary, ShortHistory, Untold
-from narrative.language import Phrase, Verbatim
+from narrative.language import Verbatim
 from narrative.noticing.metrics.metric import Metric
 from narrative.noticing.metrics.moves import OTHER, UNSEEN
 from narrative.noticing.metrics.stretches import Stretch
 from narrative.noticing.metrics.weights import NOTE
 from narrative.noticing.years import A_YEAR
 from narrative.options import Options
-from narrative.planning.planner import PARAGRAPH, Part, Plan, Section, in_time_order, plan
+from narrative.planning.planner import Part, Plan, Section, in_time_order
 from narrative.planning.ranking import ranked
-from narrative.planning.troubles import Trouble
 from narrative.showing.charts import Chart
 from narrative.showing.results import Incident, Story
 from narrative.telling.metrics.charts import curves
 from narrative.telling.topic import Account
-from narrative.writing.metrics.remarks import MOST_NAMED, Compared, listed
+from narrative.writing.metrics.remarks import Compared
 from narrative.writing.metrics.terms import NAMELESS, MetricWriter
 from narrative.writing.sentences import Sentence
 
-_OUTLINE = (
+_MOST_DRAWN = 5  # metrics
+OUTLINE = (
     Section(Compared),
     Section(Happening, most=3, arrange=lambda found: in_time_order(ranked(found))),
     Section(Standing),
@@ -55,7 +55,7 @@ class OfMetrics(Account):
 
     def charts(self, sentences: Sequence[Sentence]) -> list[Chart]:
         marks = [mark for sentence in sentences for mark in sentence.marks]
-        return [curves(one, marks) for one in self.stretches[:MOST_NAMED]]
+        return [curves(one, marks) for one in self.stretches[:_MOST_DRAWN]]
 
     def facts(self, told: Iterable[Finding]) -> Iterator[dict[str, Any]]:
         """What was expected in a finding's place is an entry of its own."""
@@ -78,7 +78,7 @@ class OfMetrics(Account):
 
 
 class Period(OfMetrics):
-    result, kind, outline = Story, "period", _OUTLINE
+    result, kind, outline = Story, "period", OUTLINE
 
     def __init__(self, stretch: Stretch, others: Sequence[Metric], options: Options) -> None:
         super().__init__([stretch], options)
@@ -129,7 +129,7 @@ class Period(OfMetrics):
 class Doubts(OfMetrics):
     """What stands in for no incident at all, where that would be unearned calm."""
 
-    result, kind, outline, findings = Incident, "incident", _OUTLINE, ()
+    result, kind, outline, findings = Incident, "incident", OUTLINE, ()
 
     def parts(self) -> Iterator[Claim]:
         return self.stretches[0].doubts()
@@ -139,60 +139,3 @@ class Doubts(OfMetrics):
 
     def details(self) -> dict[str, Any]:
         return {"over": True}
-
-
-def _a_paragraph_each(troubles: list[Trouble]) -> Iterator[Part | None]:
-    for one in troubles:
-        yield from (PARAGRAPH, one)
-
-
-class Troubles(OfMetrics):
-    """One incident. The gravest of its troubles comes first."""
-
-    result, kind = Incident, "incident"
-    outline = (Section(Together), Section(Trouble, arrange=_a_paragraph_each))
-
-    def __init__(self, troubles: Sequence[Trouble], options: Options) -> None:
-        super().__init__([one.stretch for one in troubles], options)
-        self.troubles = troubles
-        self.findings = [finding for one in troubles for finding in one.findings]
-
-    def parts(self) -> Iterator[Part | Claim]:
-        if len(names := self.names()) > 1:
-            start, end = (
-                min(one.start for one in self.troubles),
-                max(one.end for one in self.troubles),
-            )
-            readings = self.troubles[0].metric.readings
-            yield Together(
-                readings=readings, start=start, end=end, names=tuple(names), found=self.findings
-            )
-        yield from self.troubles[:MOST_NAMED]
-
-    def facts(self, told: Iterable[Finding]) -> Iterator[dict[str, Any]]:
-        """Metrics that are only named have their facts too."""
-        named = (finding for one in self.troubles[MOST_NAMED:] for finding in one.findings)
-        return super().facts([*told, *named])
-
-    def title(self, writer: MetricWriter) -> str:
-        first = self.writer([])
-        when = writer.language.date(
-            first.readings.moment(first.stretch.start), first.resolution, weekday=True
-        )
-        return writer.language.phrase(
-            listed(writer, [Verbatim(one) for one in self.names()]), ":", when
-        )
-
-    def details(self) -> dict[str, Any]:
-        names = list(dict.fromkeys(one.metric.name for one in self.troubles))
-        over = all(one.over for one in self.troubles)
-        return {"over": over} | ({"subjects": names} if len(names) > 1 else {})
-
-
-@MetricWriter.words
-def _trouble(trouble: Trouble, writer: MetricWriter) -> Iterator[Phrase]:
-    """Each metric is named in its own terms."""
-    writer.turn_to(trouble.stretch)
-    for parts in plan([*trouble.findings, *trouble.remarks, *trouble.ending()], _OUTLINE):
-        for part in parts:
-            yield from writer.phrases(part)

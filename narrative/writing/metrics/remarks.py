@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from narrative.claims import figures, metrics, remarks
+from narrative.claims import figures, metrics, outbreaks, remarks
 from narrative.claims.years import YearOnYear
 from narrative.data.readings import Reading
 from narrative.data.times import DAY, SECOND
@@ -10,7 +10,7 @@ from narrative.language import Phrase
 from narrative.planning.planner import Message
 from narrative.writing.metrics.terms import MetricWriter
 
-MOST_NAMED = 5
+MOST_NAMED = 2  # metrics in a sentence, or one more in place of a count of one
 _VERBS = {"sum": "total", "rate": "count_up"}
 
 
@@ -76,6 +76,20 @@ def _alongside(claim: figures.Alongside, writer: MetricWriter) -> Iterator[Phras
 
 
 @MetricWriter.words
+def _moved_first(claim: outbreaks.MovedFirst, writer: MetricWriter) -> Iterator[Phrase]:
+    writer.begin((), [claim.start])
+    name = writer.language.quoted(claim.readings.series.name)
+    yield writer.say("note.moved_first", name=name, when=writer.on(claim.start))
+
+
+@MetricWriter.words
+def _goes_with(claim: outbreaks.GoesWith, writer: MetricWriter) -> Iterator[Phrase]:
+    name, other = map(writer.language.quoted, (claim.readings.series.name, claim.other))
+    counts = {"together": claim.together, "incidents": claim.incidents}
+    yield writer.say("note.goes_with", name=name, other=other, **counts)
+
+
+@MetricWriter.words
 def _unjudged(claim: remarks.Unjudged, writer: MetricWriter) -> Iterator[Phrase]:
     writer.begin((), [now := writer.stretch.metric.now or writer.readings.last])
     yield writer.say(f"note.{claim.reason}", n=claim.count, now=writer.noun(now))
@@ -109,6 +123,10 @@ def _ending(claim: figures.Ending, writer: MetricWriter) -> Iterator[Phrase]:
         yield say("note.new_normal", length=length)
     elif writer.dated or momentary:
         yield say("note.over")
+    elif len({one.claim.readings for one in claim.found}) > 1:
+        writer.begin((), [claim.start, claim.end])
+        span = writer.dates.span(*map(claim.readings.moment, (claim.start, claim.end)))
+        yield say("note.ran", span=span)
     else:
         yield say("note.lasted", length=duration((claim.end - claim.start) / SECOND))
 
@@ -118,7 +136,7 @@ def _dated(writer: MetricWriter, key: str, time: int) -> Phrase:
     return writer.say(key, when=writer.on(time))
 
 
-def listed(writer: MetricWriter, names: Sequence[Phrase]) -> Phrase:
-    if (more := len(names) - MOST_NAMED) > 1:
-        names = [*names[:MOST_NAMED], writer.say("note.others", count=more)]
+def listed(writer: MetricWriter, names: Sequence[Phrase], most: int = MOST_NAMED) -> Phrase:
+    if (more := len(names) - most) > 1:
+        names = [*names[:most], writer.say("note.others", count=more)]
     return writer.language.listed(names)
