@@ -12,14 +12,15 @@ from narrative.claims.metrics import News, NoValues, Stuck
 from narrative.claims.outbreaks import GoesWith
 from narrative.data.calendar import LENGTHS
 from narrative.mining.companions import Companions
-from narrative.noticing.metrics.episodes import LAPSE
 from narrative.noticing.metrics.metric import happenings
+from narrative.noticing.metrics.spells import LAPSE
 from narrative.noticing.metrics.weights import ALERT, chance, reweighed
 from narrative.planning.troubles import Trouble
 
 FEW = 12  # metrics. Among more, one or another is always out by chance.
 # These were chosen on the shop: docs/metrics.md has the trial.
 _SLIGHT = 0.1  # of the usual level
+_FLIMSY = 5  # times over, the correction is made for what is brief or slight
 _LATE = 0.5  # the weight that is left to a trouble that began well after the first
 _FOLLOWING = 0.5  # and to one that usually goes with another service's
 _MOST_MINED = 200  # metrics of one incident; the pairs grow as their square
@@ -33,9 +34,11 @@ class Outbreak:
     rule: GoesWith | None = None
 
 
-def outbreaks(troubles: Sequence[Trouble], metrics: int, earlier_only: bool) -> list[Outbreak]:
-    """Those that were asked for, in time order. The others still show what goes with what."""
-    crowd = metrics if metrics > FEW else 1
+def outbreaks(troubles: Sequence[Trouble], crowd: float, earlier_only: bool) -> list[Outbreak]:
+    """Those that were asked for, in time order. The others still show what goes with what.
+
+    `crowd` is the number of metrics, as a multiple of `FEW` that is at least 1.
+    """
     groups = _groups([one for one in troubles if happenings(one.findings)], crowd)
     names = [{one.metric.name for one in group} for group in groups]
     found = [Outbreak([one]) for one in troubles if one.asked and not happenings(one.findings)]
@@ -44,11 +47,11 @@ def outbreaks(troubles: Sequence[Trouble], metrics: int, earlier_only: bool) -> 
             stop = n if earlier_only else len(groups)
             others = ((groups[k], names[k]) for k in range(stop) if k != n and len(names[n]) > 1)
             record = [other for other, theirs in others if theirs & names[n]]
-            found.append(_led(_eased(group, crowd), record))
+            found.append(_led(_eased(group, crowd), record, crowd))
     return sorted(found, key=lambda one: _start(one.troubles))
 
 
-def _groups(troubles: Sequence[Trouble], crowd: int) -> list[list[Trouble]]:
+def _groups(troubles: Sequence[Trouble], crowd: float) -> list[list[Trouble]]:
     """Each trouble joins the graver one that began nearest to it, so no chain of them forms."""
     widest = max(map(_window, troubles), default=0)
     starts, groups = list[int](), list[list[Trouble]]()
@@ -64,14 +67,14 @@ def _groups(troubles: Sequence[Trouble], crowd: int) -> list[list[Trouble]]:
     return groups
 
 
-def _belongs(one: Trouble, seed: Trouble, crowd: int) -> bool:
-    """In a crowd, a faint trouble may be there by chance, so it must not stretch the incident."""
+def _belongs(one: Trouble, seed: Trouble, crowd: float) -> bool:
+    """In a crowd, a trouble may be there by chance, and must then not stretch the incident."""
     if max(one.start, seed.start) > min(min(it.end, it.start + _window(it)) for it in (one, seed)):
         return False
+    slot = one.metric.grid.calendar.slot_length
     if not _is_faint(one, crowd) or _is_faint(seed, crowd):
-        return True
-    slack = LAPSE * one.metric.grid.calendar.slot_length
-    within = seed.start - slack / 2 <= one.start and one.end <= seed.end + slack
+        return crowd == 1 or seed.start - one.start <= max(_window(one) / 3, slot)
+    within = seed.start - slot <= one.start and one.end <= seed.end + LAPSE * slot
     return within and (one.over or not seed.over) and not one.shifted
 
 
@@ -81,7 +84,7 @@ def _window(one: Trouble) -> int:
     return max(LENGTHS[calendar.period] // 8, calendar.slot_length)
 
 
-def _is_faint(one: Trouble, crowd: int) -> bool:
+def _is_faint(one: Trouble, crowd: float) -> bool:
     """Whether, in a crowd, it is too weak to bear another out."""
     firm = any(chance(found) <= ALERT and _is_firm(found.claim, one) for found in one.findings)
     return crowd > 1 and not firm and not _stands_alone(one, crowd)
@@ -97,19 +100,21 @@ def _is_firm(claim: News, trouble: Trouble) -> bool:
     return value is None or level is None or abs(value - level) > _SLIGHT * abs(level)
 
 
-def _stands_alone(one: Trouble, crowd: int) -> bool:
-    """Whether it is an alert after Bonferroni's correction, which is made twice unless it is firm.
+def _stands_alone(one: Trouble, crowd: float) -> bool:
+    """Whether it is an alert after a correction for the number of metrics, as Bonferroni's.
 
     A silence is no chance departure, and needs none.
     """
 
-    def tests(claim: News) -> int:
-        return 1 if isinstance(claim, NoValues) else crowd if _is_firm(claim, one) else crowd**2
+    def tests(claim: News) -> float:
+        return (
+            1 if isinstance(claim, NoValues) else crowd ** (1 if _is_firm(claim, one) else _FLIMSY)
+        )
 
     return any(chance(found) * tests(found.claim) <= ALERT for found in one.findings)
 
 
-def _eased(group: list[Trouble], crowd: int) -> list[Trouble]:
+def _eased(group: list[Trouble], crowd: float) -> list[Trouble]:
     """In a crowd, an incident is a note unless one trouble stands alone, or two are firm."""
     firm = {one.metric.name for one in group if not _is_faint(one, crowd)}
     if crowd == 1 or len(firm) > 1 or any(_stands_alone(one, crowd) for one in group):
@@ -135,7 +140,7 @@ def _service(name: str) -> str:
     return name.partition(": ")[0]
 
 
-def _led(group: list[Trouble], record: list[list[Trouble]]) -> Outbreak:
+def _led(group: list[Trouble], record: list[list[Trouble]], crowd: float) -> Outbreak:
     """What departed first and most leads, unless the `record` shows that it merely follows."""
     if len(group) == 1:
         return Outbreak(group)
@@ -150,10 +155,11 @@ def _led(group: list[Trouble], record: list[list[Trouble]]) -> Outbreak:
     followers = {name for name, it in zip(names, follows, strict=True) if it}
     first = _start([one for one in group if one.severity == group[0].severity])
 
-    def place(one: Trouble) -> tuple[int, float]:
+    def place(one: Trouble) -> tuple[int, bool, float]:
         late = one.start - first > LAPSE * one.metric.grid.calendar.slot_length
         weight = _weight(one) * _LATE**late * _FOLLOWING ** (one.metric.name in followers)
-        return -gravity(one.severity), -weight
+        flimsy = crowd > 1 and not any(_is_firm(claim, one) for claim in one.claims)
+        return -gravity(one.severity), flimsy, -weight
 
     ordered = sorted(group, key=place)
     gravest = {_service(one.metric.name): one for one in reversed(ordered)}

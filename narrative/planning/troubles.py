@@ -11,8 +11,8 @@ from narrative.claims.figures import Ending
 from narrative.claims.findings import Finding
 from narrative.claims.metrics import News, NoValues, Shift, Standing, StillShifted, Trend
 from narrative.data.calendar import LENGTHS, Calendar
-from narrative.noticing.metrics.episodes import LAPSE, unbroken
 from narrative.noticing.metrics.metric import Metric, happenings
+from narrative.noticing.metrics.spells import LAPSE, unbroken
 from narrative.noticing.metrics.stretches import Stretch
 from narrative.noticing.metrics.weights import chance, reweighed
 from narrative.planning.incidents import Episode, episodes
@@ -45,15 +45,22 @@ class Trouble(Episode):
             yield Ending(**self.stretch.about, over=self.over, lasted=lasted, found=self.findings)
 
 
-def troubles_of(metric: Metric, calendar: Calendar, wanted: range | None) -> list[Trouble]:
-    """Findings that follow each other closely are one trouble, and so is a whole slide."""
+def troubles_of(
+    metric: Metric, calendar: Calendar, wanted: range | None, crowded: bool
+) -> list[Trouble]:
+    """Findings that follow each other closely are one trouble, and so is a whole slide.
+
+    Among many metrics, a rise and the fall beside it may belong to different incidents.
+    """
     ends = [-math.inf, math.inf]
     start, end = calendar.start_of(np.array([wanted.start, wanted.stop])) if wanted else ends
     length = LENGTHS[metric.grid.calendar.period]
     news = [f for f in metric.found if f.severity and not isinstance(f.claim, StillShifted)]
     gaps = [one for one in news if isinstance(one.claim, NoValues)]
     others = [one for one in happenings(news) if not isinstance(one.claim, NoValues)]
-    groups = unbroken(others, _span, LAPSE * metric.grid.calendar.slot_length, length / 4)
+    sides = [[f for f in others if f.claim.sign == n] for n in (1, 0, -1)] if crowded else [others]
+    lapse = LAPSE * metric.grid.calendar.slot_length
+    groups = [group for side in sides for group in unbroken(side, _span, lapse, length / 4)]
     found = [_trouble(metric, group, group) for group in (*groups, *([gap] for gap in gaps))]
     for sign in (1, -1):
         slides = [f for f in metric.found if isinstance(f.claim, Trend) and f.claim.sign == sign]

@@ -2,12 +2,12 @@
 
 import dataclasses
 import math
-from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from narrative.analysis import robust, spans
+from narrative.noticing.metrics import spells
 from narrative.noticing.metrics.departures import JUMP, Departure, Departures, lessened
 from narrative.noticing.metrics.expectation import Model
 from narrative.noticing.metrics.grid import Grid
@@ -16,10 +16,6 @@ LASTING = 14  # periods; a level that stays away for longer is the new normal
 SETTLED = 3  # periods after which a shift is no longer news
 _PLAIN = 2.8  # the score from which an episode is kept out of what is usual
 _PASSES = 5
-LAPSE = 2  # slots; so short a return to normal ends no spell
-_CALM = 0.25  # of the spells' sum, which is the most that the calm around them may add up to
-_FOOT = 0.125  # of the height of a spell, below which it has not begun
-T = TypeVar("T")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -60,6 +56,7 @@ def find(grid: Grid, model: Model, least: float) -> tuple[Departures, list[Excur
         departures = Departures(grid, departures.expected, odd)
     found = [spell for one in _episodes(departures, least) for spell in _spells(one, departures)]
     found = [one for one in found + shifts if one.strongest.score > least]
+    found = [one for one in found if one.sign or not _is_spanned(one, found, departures)]
     for jump in _jumps(departures, least, found):
         found = [*(one for one in found if not _holds(one, jump.slots.start, grid.size)), jump]
     return departures, sorted(found, key=lambda one: one.slots.start)
@@ -119,56 +116,26 @@ def _parted(one: Excursion, found: list[Excursion]) -> list[Excursion]:
 
 
 def _spells(one: Excursion, departures: Departures) -> list[Excursion]:
-    """A long window may see several stark spells as one episode. The calm around them is cut."""
-    first, period = one.slots.start, one.slots.start // departures.grid.size
-    if one.shift or not one.sign or len(one.slots) <= LAPSE + 1:
-        return [one]
-    left = one.sign * departures.left[first : one.slots.stop]
-    spike, drift = departures.typical[[0, -3], period]
-    stark = [_core(left, run, spike) for run in robust.runs(left > spike / 2)]
-    stark = [
-        range(group[0].start, group[-1].stop)
-        for group in unbroken(filter(None, stark), lambda run: (run.start, run.stop), LAPSE)
-    ]
-    calm = left.copy()
-    for run in stark:
-        calm[run] = np.nan
-    sizes = [float(np.nansum(left[run])) for run in stark]
-    if not (robust.mean(calm) < drift and np.nansum(calm) < _CALM * sum(sizes)):
-        return [one]
+    """A long window may see several stark spells as one episode. Each is as grave as its size."""
+    own = [] if one.shift or not one.sign else spells.within(one.slots, one.sign, departures)
     found = []
-    for run, own in zip(stark, sizes, strict=True):
-        slots = range(first + run.start, first + run.stop)
-        shared = lessened(one.strongest.score, max(own / max(sizes), 1e-300))
-        score = max(shared, -math.log10(departures.chance(slots)))
+    for slots, share in own:
+        score = max(lessened(one.strongest.score, share), -math.log10(departures.chance(slots)))
         found.append(Excursion(slots, dataclasses.replace(one.strongest, score=score)))
-    return found
+    return found or [one]
 
 
-def _core(left: np.ndarray, run: range, spike: float) -> range:
-    """A run that passes an everyday `spike`, less the ends that are nothing beside its height."""
-    own = left[run]
-    if own.max() <= spike:
-        return range(0)
-    high = np.flatnonzero(own >= np.median(own[own > spike]) * _FOOT)
-    return run[high[0] : high[-1] + 1]
-
-
-def unbroken(
-    items: Iterable[T], span: Callable[[T], tuple[int, int]], least: int, most: float = math.inf
-) -> list[list[T]]:
-    """Joins spells across a lull of `least`, or of half their mean length up to `most`.
-
-    >>> unbroken([(0, 8), (10, 12), (15, 17)], lambda one: one, least=1)
-    [[(0, 8), (10, 12)], [(15, 17)]]
-    """
-
-    def reach(one: T) -> tuple[float, float]:
-        start, end = span(one)
-        slack = max(min((end - start) / 2, most), least) / 2
-        return start - slack, end + slack
-
-    return [sorted(group, key=span) for group in spans.joined(items, reach, 0)]
+def _is_spanned(swing: Excursion, found: list[Excursion], departures: Departures) -> bool:
+    """Whether what seems to swing is mostly graver spells, all to one side."""
+    for sign in (1, -1):
+        rest = abs(departures.left)
+        whole = np.nansum(rest[swing.slots])
+        for one in found:
+            if one.sign == sign and one.strongest.score > swing.strongest.score:
+                rest[one.slots] = 0
+        if np.nansum(rest[swing.slots]) < whole / 2:
+            return True
+    return False
 
 
 def _merged(pieces: list[Excursion]) -> Excursion:

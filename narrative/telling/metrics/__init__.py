@@ -17,7 +17,7 @@ from narrative.mining import Rule
 from narrative.noticing.metrics.metric import Metric
 from narrative.noticing.metrics.stretches import numbers_of, periods_of, whole_of
 from narrative.options import Options
-from narrative.planning.outbreaks import outbreaks
+from narrative.planning.outbreaks import FEW, outbreaks
 from narrative.planning.troubles import troubles_of
 from narrative.telling.metrics.accounts import Doubts, Period
 from narrative.telling.metrics.incidents import Troubles
@@ -82,7 +82,8 @@ class Metrics(Topic):
 
     def incidents(self) -> Iterator[Account]:
         self._judge()
-        found = [one for picked in self._picked() for one in troubles_of(*picked)]
+        crowd = max(len(self.told) / FEW, 1)
+        found = [one for picked in self._picked() for one in troubles_of(*picked, crowd > 1)]
         if not any(one.asked for one in found):
             wholes = (whole_of(*picked) for picked in self._picked())
             doubted = (one for one in wholes if one.start < one.end and any(one.doubts()))
@@ -92,7 +93,7 @@ class Metrics(Topic):
                 dataclasses.replace(one, remarks=[*one.stretch.alongside(self.metrics)])
                 for one in found
             ]
-        joined = outbreaks(found, len(self.told), self.options.earlier_only)
+        joined = outbreaks(found, crowd, self.options.earlier_only)
         return (Troubles(one, self.options) for one in joined)
 
     def overviews(self) -> Iterator[Account]:

@@ -1,0 +1,65 @@
+"""Where a trouble's own spells begin and end, within the stretch in which it was noticed."""
+
+import math
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
+import numpy as np
+
+from narrative.analysis import robust, spans
+from narrative.noticing.metrics.departures import LOWEST_BAR, Departures
+
+# These are judgements.
+LAPSE = 2  # slots; so short a return to normal ends no spell
+_CALM = 0.25  # of the spells' sum, which is the most that the calm around them may add up to
+_FOOT = 0.125  # of a spell's height, below which a value is no part of it
+T = TypeVar("T")
+
+
+def within(slots: range, sign: int, departures: Departures) -> list[tuple[range, float]]:
+    """The stark spells, each with its size as a share of the largest one's.
+
+    There are none where the departure is spread over the stretch, as a faint one is.
+    """
+    size, left = departures.grid.size, sign * departures.left[slots]
+    spike, brief, long = departures.typical[[0, 1, -3], slots.start // size]
+    runs = [run for run in robust.runs(left > spike / 2) if left[run].max() > spike]
+    if not runs or len(slots) <= LAPSE + 1:
+        return []
+    calm = np.delete(left, np.concatenate(runs))
+    stark = np.nansum(left) - np.nansum(calm)
+    if (
+        robust.mean(calm) > (brief if len(calm) < size / 4 else long)
+        or np.nansum(calm) > _CALM * stark
+    ):
+        return []
+    blip = min(LOWEST_BAR * spike, _FOOT * np.nanmax(left))
+    cores = (_core(left, run, spike) for run in runs if left[run].sum() > blip)
+    groups = unbroken(cores, lambda run: (run.start, run.stop), LAPSE)
+    found = [slice(group[0].start, group[-1].stop) for group in groups]
+    sizes = [float(np.nansum(left[one].clip(0))) for one in found]
+    return [(slots[one], own / max(sizes)) for one, own in zip(found, sizes, strict=True)]
+
+
+def unbroken(
+    items: Iterable[T], span: Callable[[T], tuple[int, int]], least: int, most: float = math.inf
+) -> list[list[T]]:
+    """Joins spells across a lull of `least`, or of half their mean length up to `most`.
+
+    >>> unbroken([(0, 8), (10, 12), (15, 17)], lambda one: one, least=1)
+    [[(0, 8), (10, 12)], [(15, 17)]]
+    """
+
+    def reach(one: T) -> tuple[float, float]:
+        start, end = span(one)
+        slack = max(min((end - start) / 2, most), least) / 2
+        return start - slack, end + slack
+
+    return [sorted(group, key=span) for group in spans.joined(items, reach, 0)]
+
+
+def _core(left: np.ndarray, run: range, spike: float) -> range:
+    """A run less the ends that are nothing beside its height."""
+    own = left[run]
+    high = np.flatnonzero(own >= _FOOT * np.median(own[own > spike]))
+    return run[high[0] : high[-1] + 1]
