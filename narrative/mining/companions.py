@@ -25,8 +25,3 @@ class Companions:
         judged = Candidates(Tallies(*(np.tile(one, (len(RuleType), 1)) for one in tallies)))
         self.usual = likely.copy()
         self.usual[likely] = judged.expected[RuleType.PREVIOUS]
-
-    @property
-    def followed(self) -> np.ndarray:
-        """Where the column's metric usually goes with the row's, and often departs without it."""
-        return self.usual & (self.own[None] > self.own[:, None])

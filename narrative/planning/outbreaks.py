@@ -3,26 +3,23 @@
 import bisect
 import dataclasses
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
-from narrative.claims.findings import Finding, gravity
-from narrative.claims.metrics import News, NoValues, Stuck
+from narrative.claims.findings import gravity
 from narrative.claims.outbreaks import GoesWith
 from narrative.data.calendar import LENGTHS
 from narrative.mining.companions import Companions
 from narrative.noticing.metrics.metric import happenings
 from narrative.noticing.metrics.spells import LAPSE
-from narrative.noticing.metrics.weights import ALERT, chance, reweighed
+from narrative.noticing.metrics.weights import chance
+from narrative.planning.crowds import Crowd
 from narrative.planning.troubles import Trouble
 
-FEW = 12  # metrics. Among more, one or another is always out by chance.
-# These were chosen on the shop: docs/metrics.md has the trial.
-_SLIGHT = 0.1  # of the usual level
-_FLIMSY = 5  # times over, the correction is made for what is brief or slight
-_LATE = 0.5  # the weight that is left to a trouble that began well after the first
-_FOLLOWING = 0.5  # and to one that usually goes with another service's
+Group = Sequence[Trouble]
+_LATE = 0.5  # the weight that is left to a trouble that began well after the first; a judgement
+_FOLLOWING = 0.7  # and to one that usually goes with another service's; chosen on the shop
 _MOST_MINED = 200  # metrics of one incident; the pairs grow as their square
 
 
@@ -30,34 +27,87 @@ _MOST_MINED = 200  # metrics of one incident; the pairs grow as their square
 class Outbreak:
     """The leading trouble comes first, and then the gravest of each other service."""
 
-    troubles: Sequence[Trouble]
+    troubles: Group
     rule: GoesWith | None = None
 
 
-def outbreaks(troubles: Sequence[Trouble], crowd: float, earlier_only: bool) -> list[Outbreak]:
-    """Those that were asked for, in time order. The others still show what goes with what.
-
-    `crowd` is the number of metrics, as a multiple of `FEW` that is at least 1.
-    """
+def outbreaks(troubles: Group, crowd: Crowd, earlier_only: bool) -> list[Outbreak]:
+    """Those that were asked for, in time order. The others still show what goes with what."""
     groups = _groups([one for one in troubles if happenings(one.findings)], crowd)
-    names = [{one.metric.name for one in group} for group in groups]
+    names = [set(_names(group)) for group in groups]
     found = [Outbreak([one]) for one in troubles if one.asked and not happenings(one.findings)]
     for n, group in enumerate(groups):
-        if any(one.asked for one in group):
-            stop = n if earlier_only else len(groups)
-            others = ((groups[k], names[k]) for k in range(stop) if k != n and len(names[n]) > 1)
-            record = [other for other, theirs in others if theirs & names[n]]
-            found.append(_led(_eased(group, crowd), record, crowd))
-    return sorted(found, key=lambda one: _start(one.troubles))
+        if not any(one.asked for one in group):
+            continue
+        if len(names[n]) == 1:
+            found.append(Outbreak(crowd.judged(group, borne_out=False)))
+        else:
+            others = range(n if earlier_only else len(groups))
+            record = [groups[k] for k in others if k != n and names[k] & names[n]]
+            found.append(_Network(group, record).outbreak(crowd))
+    return sorted(found, key=lambda one: min(it.start for it in one.troubles))
 
 
-def _groups(troubles: Sequence[Trouble], crowd: float) -> list[list[Trouble]]:
-    """Each trouble joins the graver one that began nearest to it, so no chain of them forms."""
+class _Network:
+    """The metrics of one incident, and the rules among them that the `record` of others shows."""
+
+    def __init__(self, group: Group, record: Sequence[Group]) -> None:
+        self.group, self.record, metric = group, record, group[0].metric
+        names = _names(group)[:_MOST_MINED]
+        self.places = {name: n for n, name in enumerate(names)}
+        departed = [[name in theirs for name in names] for theirs in map(set, map(_names, record))]
+        windows = (metric.last - metric.start) // _window(group[0])
+        self.rules = Companions(np.array(departed, bool).reshape(-1, len(names)), windows)
+        services = np.array([*map(_service, names)])
+        follows = ((self.rules.usual | self.rules.usual.T) & (services[:, None] != services[None])).any(0)
+        self.followers = {name for name, n in self.places.items() if follows[n]}
+
+    def outbreak(self, crowd: Crowd) -> Outbreak:
+        # Metrics that usually go together, such as two quantiles of one latency, are one witness.
+        firm = _names([one for one in self.group if not crowd.is_faint(one)])
+        apart = (not (self._goes(firm[0], it) or self._goes(it, firm[0])) for it in firm[1:])
+        troubles = self._ordered(crowd.judged(self.group, any(apart)), crowd)
+        return Outbreak(troubles, self._rule(troubles))
+
+    def _goes(self, name: str, other: str) -> bool:
+        known = name in self.places and other in self.places
+        return known and bool(self.rules.usual[self.places[name], self.places[other]])
+
+    def _ordered(self, troubles: Group, crowd: Crowd) -> Group:
+        """What departed first and most leads, unless it is what usually comes with the others."""
+        first = min(one.start for one in troubles if one.severity == troubles[0].severity)
+
+        def place(one: Trouble) -> tuple[int, bool, float]:
+            late = one.start - first > LAPSE * one.metric.grid.calendar.slot_length
+            share = _LATE**late * _FOLLOWING ** (one.metric.name in self.followers)
+            return -gravity(one.severity), not crowd.is_firm(one), -share * _weight(one)
+
+        ordered = sorted(troubles, key=place)
+        gravest = {_service(one.metric.name): one for one in reversed(ordered)}
+        return sorted(ordered, key=lambda one: gravest[_service(one.metric.name)] is not one)
+
+    def _rule(self, troubles: Group) -> GoesWith | None:
+        """The first from the leading metric to another."""
+        lead, *others = _names(troubles)
+        if (other := next((one for one in others if self._goes(lead, one)), None)) is None:
+            return None
+        row = self.places[lead]
+        return GoesWith(
+            **troubles[0].stretch.about,
+            other=other,
+            together=int(self.rules.joint[row, self.places[other]]),
+            incidents=int(self.rules.own[row]),
+            record=[[found for one in group for found in one.findings] for group in self.record],
+        )
+
+
+def _groups(troubles: Group, crowd: Crowd) -> list[list[Trouble]]:
+    """Each trouble joins the graver one that began nearest to it, so that no chain forms."""
     widest = max(map(_window, troubles), default=0)
     starts, groups = list[int](), list[list[Trouble]]()
-    for one in sorted(troubles, key=lambda one: (_is_faint(one, crowd), -_weight(one))):
+    for one in sorted(troubles, key=lambda t: (crowd.is_faint(t), not crowd.is_firm(t), -_weight(t))):
         first, stop = (bisect.bisect(starts, one.start + n) for n in (-widest - 1, widest))
-        near = [group for group in groups[first:stop] if _belongs(one, group[0], crowd)]
+        near = [group for group in groups[first:stop] if _belongs(one, group, crowd)]
         if near:
             min(near, key=lambda group: abs(group[0].start - one.start)).append(one)
         else:
@@ -67,15 +117,18 @@ def _groups(troubles: Sequence[Trouble], crowd: float) -> list[list[Trouble]]:
     return groups
 
 
-def _belongs(one: Trouble, seed: Trouble, crowd: float) -> bool:
+def _belongs(one: Trouble, group: Group, crowd: Crowd) -> bool:
     """In a crowd, a trouble may be there by chance, and must then not stretch the incident."""
+    seed, slot = group[0], one.metric.grid.calendar.slot_length
+    start, end = min(it.start for it in group), max(it.end for it in group)
     if max(one.start, seed.start) > min(min(it.end, it.start + _window(it)) for it in (one, seed)):
-        return False
-    slot = one.metric.grid.calendar.slot_length
-    if not _is_faint(one, crowd) or _is_faint(seed, crowd):
-        return crowd == 1 or seed.start - one.start <= max(_window(one) / 3, slot)
-    within = seed.start - slot <= one.start and one.end <= seed.end + LAPSE * slot
-    return within and (one.over or not seed.over) and not one.shifted
+        if not (crowd and start <= one.start and one.end <= seed.end):
+            return False
+    if crowd.is_faint(one) and not crowd.is_faint(seed):
+        within = start - slot <= one.start and one.end <= end + slot
+        return within and (one.over or not seed.over) and not one.shifted
+    own = _service(one.metric.name) == _service(seed.metric.name) and one.end > seed.start
+    return not crowd or own or one.start >= min(start, seed.start - max(_window(one) / 3, slot))
 
 
 def _window(one: Trouble) -> int:
@@ -84,103 +137,15 @@ def _window(one: Trouble) -> int:
     return max(LENGTHS[calendar.period] // 8, calendar.slot_length)
 
 
-def _is_faint(one: Trouble, crowd: float) -> bool:
-    """Whether, in a crowd, it is too weak to bear another out."""
-    firm = any(chance(found) <= ALERT and _is_firm(found.claim, one) for found in one.findings)
-    return crowd > 1 and not firm and not _stands_alone(one, crowd)
-
-
-def _is_firm(claim: News, trouble: Trouble) -> bool:
-    """Whether it is more than a moment, a slight move, or a value that stands still."""
-    calendar = trouble.metric.grid.calendar
-    if isinstance(claim, Stuck) or claim.end - claim.start < LENGTHS[calendar.period] / 24:
-        return False
-    usual, value = getattr(claim, "usual", None), getattr(claim, "value", None)
-    level = (usual.low + usual.high) / 2 if usual else getattr(claim, "before", None)
-    return value is None or level is None or abs(value - level) > _SLIGHT * abs(level)
-
-
-def _stands_alone(one: Trouble, crowd: float) -> bool:
-    """Whether it is an alert after a correction for the number of metrics, as Bonferroni's.
-
-    A silence is no chance departure, and needs none.
-    """
-
-    def tests(claim: News) -> float:
-        return (
-            1 if isinstance(claim, NoValues) else crowd ** (1 if _is_firm(claim, one) else _FLIMSY)
-        )
-
-    return any(chance(found) * tests(found.claim) <= ALERT for found in one.findings)
-
-
-def _eased(group: list[Trouble], crowd: float) -> list[Trouble]:
-    """In a crowd, an incident is a note unless one trouble stands alone, or two are firm."""
-    firm = {one.metric.name for one in group if not _is_faint(one, crowd)}
-    if crowd == 1 or len(firm) > 1 or any(_stands_alone(one, crowd) for one in group):
-        return group
-
-    def eased(found: Finding[News]) -> Finding[News]:
-        return reweighed(found, max(chance(found), ALERT * 1.01))
-
-    return [dataclasses.replace(one, findings=[*map(eased, one.findings)]) for one in group]
-
-
 def _weight(one: Trouble) -> float:
     """It grows as the logarithm of the departure's size."""
     return -math.log10(max(min(map(chance, one.findings)), 1e-300))
 
 
-def _start(troubles: Sequence[Trouble]) -> int:
-    return min(one.start for one in troubles)
+def _names(troubles: Group) -> list[str]:
+    return list(dict.fromkeys(one.metric.name for one in troubles))
 
 
 def _service(name: str) -> str:
-    """The reader names a column "service: column" where rows belong to several services."""
+    """The reader names a series "service: column" where the rows are of several services."""
     return name.partition(": ")[0]
-
-
-def _led(group: list[Trouble], record: list[list[Trouble]], crowd: float) -> Outbreak:
-    """What departed first and most leads, unless the `record` shows that it merely follows."""
-    if len(group) == 1:
-        return Outbreak(group)
-    names = list(dict.fromkeys(one.metric.name for one in group))[:_MOST_MINED]
-    theirs = ({one.metric.name for one in other} for other in record)
-    departed = np.array([[name in other for name in names] for other in theirs], bool)
-    metric = group[0].metric
-    windows = (metric.last - metric.start) // _window(group[0])
-    rules = Companions(departed.reshape(-1, len(names)), windows)
-    services = np.array([*map(_service, names)])
-    follows = (rules.followed & (services[:, None] != services[None])).any(0)
-    followers = {name for name, it in zip(names, follows, strict=True) if it}
-    first = _start([one for one in group if one.severity == group[0].severity])
-
-    def place(one: Trouble) -> tuple[int, bool, float]:
-        late = one.start - first > LAPSE * one.metric.grid.calendar.slot_length
-        weight = _weight(one) * _LATE**late * _FOLLOWING ** (one.metric.name in followers)
-        flimsy = crowd > 1 and not any(_is_firm(claim, one) for claim in one.claims)
-        return -gravity(one.severity), flimsy, -weight
-
-    ordered = sorted(group, key=place)
-    gravest = {_service(one.metric.name): one for one in reversed(ordered)}
-    ordered.sort(key=lambda one: gravest[_service(one.metric.name)] is not one)
-    return Outbreak(ordered, next(_rules_of(ordered, names, rules, record), None))
-
-
-def _rules_of(
-    troubles: Sequence[Trouble], names: list[str], rules: Companions, record: list[list[Trouble]]
-) -> Iterator[GoesWith]:
-    """Those from the leading metric to the others, in their order."""
-    lead, places = troubles[0], {name: n for n, name in enumerate(names)}
-    if (row := places.get(lead.metric.name)) is None:
-        return
-    for one in troubles:
-        column = places.get(one.metric.name)
-        if column is not None and rules.usual[row, column]:
-            yield GoesWith(
-                **lead.stretch.about,
-                other=one.metric.name,
-                together=int(rules.joint[row, column]),
-                incidents=int(rules.own[row]),
-                record=[[found for it in other for found in it.findings] for other in record],
-            )

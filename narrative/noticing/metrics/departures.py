@@ -98,7 +98,7 @@ class Departures:
         size, usual = self.grid.size, _least_of_three(self.usual_left, self.expected.model.grid)
         largest = self.grid.table(usual).max(1)
         # In most periods of some metrics, no three values are out. The usual bar then stands.
-        floor = self.typical[:2].mean(0) * LOWEST_BAR / _HELD_BAR
+        floor = self.typical[1] * LOWEST_BAR / _HELD_BAR
         typical = np.fmax(robust.median(robust.padded(largest)[self.near]), floor)
         # Bad periods that come in a row are one bad time, and no habit.
         peaks = largest * (largest >= np.fmax.reduce(robust.windows(largest, 2, 2), axis=1))

@@ -81,13 +81,23 @@ def _episodes(departures: Departures, least: float) -> list[Excursion]:
     return sorted(parts, key=lambda one: one.slots.start)
 
 
-def _weighty(touching: list[Excursion], size: int) -> Iterator[Excursion]:
-    """A faint departure beside a strong one lengthens it only if it is brief and stark."""
+def _weighty(touching: list[Excursion], size: int) -> list[Excursion]:
+    """A faint departure beside a strong one lengthens it only if it is brief and stark.
+
+    A brief one that lies apart, where only a long window joined the two, is a spell of its own.
+    """
     faint = max(one.strongest.times for one in touching) / 3
-    for one in touching:
+
+    def weighs(one: Excursion) -> bool:
         stark = len(one.slots) < size and one.strongest.score >= 2 * _PLAIN
-        if one.shift or stark or one.strongest.times >= faint:
-            yield one
+        return one.shift or stark or one.strongest.times >= faint
+
+    def is_apart(one: Excursion) -> bool:
+        lulls = (max(one.slots.start - it.slots.stop, it.slots.start - one.slots.stop) for it in kept)
+        return len(one.slots) < size / 4 and min(lulls) > max(size // 24, spells.LAPSE)
+
+    kept = [*filter(weighs, touching)]
+    return kept + [*filter(is_apart, touching)]
 
 
 def _is_echo(one: Excursion, found: list[Excursion], departures: Departures) -> bool:

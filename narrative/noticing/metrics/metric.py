@@ -120,7 +120,8 @@ class Metric:
         )
         graver = {one.claim.start // period for one in near if chance(one) < chance(finding)}
         early = claim.end < self.readings.times[0] + FEWEST * period
-        if len(graver) >= HABIT or early or any(one.end == claim.start for one in hours):
+        times = sum(one - 1 not in graver for one in graver)  # Those in a row are one bad time.
+        if times >= HABIT or early or any(one.end == claim.start for one in hours):
             return reweighed(finding, ALERT * 1.01)
         return finding
 

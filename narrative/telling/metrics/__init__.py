@@ -17,7 +17,8 @@ from narrative.mining import Rule
 from narrative.noticing.metrics.metric import Metric
 from narrative.noticing.metrics.stretches import numbers_of, periods_of, whole_of
 from narrative.options import Options
-from narrative.planning.outbreaks import FEW, outbreaks
+from narrative.planning.crowds import Crowd
+from narrative.planning.outbreaks import outbreaks
 from narrative.planning.troubles import troubles_of
 from narrative.telling.metrics.accounts import Doubts, Period
 from narrative.telling.metrics.incidents import Troubles
@@ -82,8 +83,8 @@ class Metrics(Topic):
 
     def incidents(self) -> Iterator[Account]:
         self._judge()
-        crowd = max(len(self.told) / FEW, 1)
-        found = [one for picked in self._picked() for one in troubles_of(*picked, crowd > 1)]
+        crowd = Crowd(len(self.told))
+        found = [one for picked in self._picked() for one in troubles_of(*picked, bool(crowd))]
         if not any(one.asked for one in found):
             wholes = (whole_of(*picked) for picked in self._picked())
             doubted = (one for one in wholes if one.start < one.end and any(one.doubts()))
