@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from narrative.analysis.spans import joined
 from narrative.claims.claim import Claim
 from narrative.claims.figures import Ending
 from narrative.claims.findings import Finding
@@ -16,6 +17,8 @@ from narrative.noticing.metrics.spells import LAPSE, unbroken
 from narrative.noticing.metrics.stretches import Stretch
 from narrative.noticing.metrics.weights import chance, reweighed
 from narrative.planning.incidents import Episode, episodes
+
+_FLAPPING = 4  # spells, each within a quarter of a period of the next; a judgement
 
 
 @dataclasses.dataclass(frozen=True, eq=False, kw_only=True)
@@ -48,19 +51,14 @@ class Trouble(Episode):
 def troubles_of(
     metric: Metric, calendar: Calendar, wanted: range | None, crowded: bool
 ) -> list[Trouble]:
-    """Findings that follow each other closely are one trouble, and so is a whole slide.
-
-    Among many metrics, a rise and the fall beside it may belong to different incidents.
-    """
+    """Each spell is one trouble, and so is a whole slide."""
     ends = [-math.inf, math.inf]
     start, end = calendar.start_of(np.array([wanted.start, wanted.stop])) if wanted else ends
     length = LENGTHS[metric.grid.calendar.period]
     news = [f for f in metric.found if f.severity and not isinstance(f.claim, StillShifted)]
     gaps = [one for one in news if isinstance(one.claim, NoValues)]
     others = [one for one in happenings(news) if not isinstance(one.claim, NoValues)]
-    sides = [[f for f in others if f.claim.sign == n] for n in (1, 0, -1)] if crowded else [others]
-    lapse = LAPSE * metric.grid.calendar.slot_length
-    groups = [group for side in sides for group in unbroken(side, _span, lapse, length / 4)]
+    groups = _spells(others, metric.grid.calendar, crowded)
     found = [_trouble(metric, group, group) for group in (*groups, *([gap] for gap in gaps))]
     for sign in (1, -1):
         slides = [f for f in metric.found if isinstance(f.claim, Trend) and f.claim.sign == sign]
@@ -77,6 +75,23 @@ def troubles_of(
         dataclasses.replace(one, asked=one.start < end and one.end + (not one.over) > start)
         for one in found
     ]
+
+
+def _spells(found: list[Finding[News]], calendar: Calendar, crowded: bool) -> list[list[Finding]]:
+    """A lone metric that keeps coming and going has one trouble.
+
+    Among many metrics, each of those spells may belong to another incident, and so may a rise and
+    the fall beside it.
+    """
+    lapse, near = LAPSE * calendar.slot_length, LENGTHS[calendar.period] / 4
+    if crowded:
+        sides = ([one for one in found if one.claim.sign == sign] for sign in (1, 0, -1))
+        return [spell for side in sides for spell in unbroken(side, _span, lapse, near)]
+    groups = []
+    for close in joined(found, _span, max(near, lapse)):
+        spells = unbroken(close, _span, lapse, near)
+        groups += spells if len(spells) < _FLAPPING else [close]
+    return groups
 
 
 def _span(finding: Finding[News]) -> tuple[int, int]:

@@ -25,6 +25,7 @@ LOWEST_BAR, _HEAVIEST_BAR = 2.5, 6.0
 _PERIOD_BARS = (3.0, 4.0)  # the lowest and the highest, for the mean of a whole period
 _MARGIN = 1.5  # times what is a habit
 _HELD_BAR = 5.0  # for the least of three values in a row
+_CALM = 1.3
 _RARITY = 110  # how much rarer than the typical period's largest spike an alert must be
 
 
@@ -61,14 +62,14 @@ class Departures:
 
         largest = np.fmax.reduce(usual.reshape(len(self.sizes), -1, size), axis=-1)
         theirs = np.moveaxis(robust.padded(largest.T)[near], -1, 0)
-        middle, top = robust.quantiles(theirs, 0.5, 0.85)  # [scales, periods]
+        calm, middle, top = robust.quantiles(theirs, 0.25, 0.5, 0.85)  # [scales, periods]
         # Where most periods have no departure at all, the others show what is no surprise.
         self.typical = np.fmax(np.where(middle > 1e-9 * top, middle, top / 3), self._least())
         # However steady means and steps are, one that is lost in the noise is no news.
         self.typical[-2:] = np.fmax(self.typical[-2:], [self.typical[-3] / 2, self.typical[0]])
         self._times = abs(self._signed) / np.repeat(self.typical, size, axis=1)
         self.scores = _scores(self._times, np.repeat(self._bars(theirs, usual[0], near), size, 1))
-        times, scores = self._held()
+        times, scores = self._held(np.where(calm[1] > 1e-9 * top[1], calm[1], np.nan))
         self._times[1] = np.where(scores > self.scores[1], times, self._times[1])
         self.scores[1] = np.maximum(self.scores[1], scores)
         self.scores[:, np.repeat(~self.judged, size)] = np.nan
@@ -84,13 +85,20 @@ class Departures:
                     side = sign if jump or not _swings(self.left[slots]) else 0
                     yield Departure(slots, side, self._times[n, last], float(scores[last]), jump)
 
+    def strongest(self, slots: range, sign: int) -> Departure:
+        """Of a single value or of three, among the windows that end in these slots."""
+        scores = np.nan_to_num(self.scores[:2, slots]) * (sign * self._signed[:2, slots] > 0)
+        n, at = divmod(int(scores.argmax()), len(slots))
+        window = range(max(slots[at] + 1 - self.sizes[n], 0), slots[at] + 1)
+        return Departure(window, sign, self._times[n, slots[at]], float(scores[n, at]))
+
     def chance(self, slots: range) -> float:
         """The least probability of the windows that lie within these slots."""
         rows = zip(self.scores, self.sizes, strict=True)
         within = np.concatenate([row[slots.start + size - 1 : slots.stop] for row, size in rows])
         return 10 ** -float(np.fmax.reduce(within, initial=0))
 
-    def _held(self) -> tuple[np.ndarray, np.ndarray]:
+    def _held(self, calm: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The multiples and scores of three values in a row that are all out.
 
         Everyday spikes seldom come in threes, so their heavy tails need not raise this bar.
@@ -98,8 +106,9 @@ class Departures:
         size, usual = self.grid.size, _least_of_three(self.usual_left, self.expected.model.grid)
         largest = self.grid.table(usual).max(1)
         # In most periods of some metrics, no three values are out. The usual bar then stands.
-        floor = self.typical[1] * LOWEST_BAR / _HELD_BAR
-        typical = np.fmax(robust.median(robust.padded(largest)[self.near]), floor)
+        floor = np.fmax(np.fmin(self.typical[1], _CALM * calm), self._least()) * LOWEST_BAR / _HELD_BAR
+        low, middle = robust.quantiles(robust.padded(largest)[self.near], 0.25, 0.5)
+        typical = np.fmax(np.minimum(middle, _CALM * low), floor)
         # Bad periods that come in a row are one bad time, and no habit.
         peaks = largest * (largest >= np.fmax.reduce(robust.windows(largest, 2, 2), axis=1))
         habit = _MARGIN * _nth_largest(robust.padded(peaks)[self.near], HABIT) / typical
@@ -155,11 +164,6 @@ class Departures:
         bars = np.fmax(tails, _MARGIN * _nth_largest(theirs, HABIT) / self.typical)
         bars[-2] = np.clip(bars[-2], *_PERIOD_BARS)  # One shift fills periods, and is no habit.
         return np.fmax(bars, LOWEST_BAR)
-
-
-def lessened(score: float, share: float) -> float:
-    """The score of a departure that is this share of another's size."""
-    return score + math.log(share, LOWEST_BAR) * math.log10(0.5 / ALERT)
 
 
 def _scores(times: np.ndarray, bars: np.ndarray) -> np.ndarray:

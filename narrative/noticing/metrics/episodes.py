@@ -1,14 +1,13 @@
 """From departures to episodes: where each one starts, where it ends, and whether it lasts."""
 
 import dataclasses
-import math
 from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from narrative.analysis import robust, spans
 from narrative.noticing.metrics import spells
-from narrative.noticing.metrics.departures import JUMP, Departure, Departures, lessened
+from narrative.noticing.metrics.departures import JUMP, Departure, Departures
 from narrative.noticing.metrics.expectation import Model
 from narrative.noticing.metrics.grid import Grid
 
@@ -54,8 +53,8 @@ def find(grid: Grid, model: Model, least: float) -> tuple[Departures, list[Excur
         settled = shifts + found
     if grid is not model.grid:
         departures = Departures(grid, departures.expected, odd)
-    found = [spell for one in _episodes(departures, least) for spell in _spells(one, departures)]
-    found = [one for one in found + shifts if one.strongest.score > least]
+    found = [it for one in _episodes(departures, least) for it in _spells(one, departures, least)]
+    found += [one for one in shifts if one.strongest.score > least]
     found = [one for one in found if one.sign or not _is_spanned(one, found, departures)]
     for jump in _jumps(departures, least, found):
         found = [*(one for one in found if not _holds(one, jump.slots.start, grid.size)), jump]
@@ -125,14 +124,16 @@ def _parted(one: Excursion, found: list[Excursion]) -> list[Excursion]:
     return [Excursion(slots, one.strongest) for slots in parts if len(slots) > 2]
 
 
-def _spells(one: Excursion, departures: Departures) -> list[Excursion]:
-    """A long window may see several stark spells as one episode. Each is as grave as its size."""
-    own = [] if one.shift or not one.sign else spells.within(one.slots, one.sign, departures)
-    found = []
-    for slots, share in own:
-        score = max(lessened(one.strongest.score, share), -math.log10(departures.chance(slots)))
-        found.append(Excursion(slots, dataclasses.replace(one.strongest, score=score)))
-    return found or [one]
+def _spells(one: Excursion, departures: Departures, least: float) -> list[Excursion]:
+    """A long window may see several stark spells as one episode. The largest keeps its score."""
+    if one.shift or not one.sign:
+        return [one]
+    found = spells.within(one.slots, one.sign, departures, least)
+    if not found:
+        return [one]
+    largest, *others = found
+    lesser = (Excursion(slots, departures.strongest(slots, one.sign)) for slots in others)
+    return [Excursion(largest, one.strongest), *(it for it in lesser if it.strongest.score > least)]
 
 
 def _is_spanned(swing: Excursion, found: list[Excursion], departures: Departures) -> bool:

@@ -7,38 +7,36 @@ from typing import TypeVar
 import numpy as np
 
 from narrative.analysis import robust, spans
-from narrative.noticing.metrics.departures import LOWEST_BAR, Departures
+from narrative.noticing.metrics.departures import Departures
 
 # These are judgements.
 LAPSE = 2  # slots; so short a return to normal ends no spell
-_CALM = 0.25  # of the spells' sum, which is the most that the calm around them may add up to
+_CALM = 0.2  # the share of a departure that may lie outside its spells
 _FOOT = 0.125  # of a spell's height, below which a value is no part of it
 T = TypeVar("T")
 
 
-def within(slots: range, sign: int, departures: Departures) -> list[tuple[range, float]]:
-    """The stark spells, each with its size as a share of the largest one's.
+def within(slots: range, sign: int, departures: Departures, least: float) -> list[range]:
+    """The spells that score above `least` by themselves, the largest first.
 
-    There are none where the departure is spread over the stretch, as a faint one is.
+    There are none where much of the departure lies outside them, as it does in a faint one.
     """
     size, left = departures.grid.size, sign * departures.left[slots]
     spike, brief, long = departures.typical[[0, 1, -3], slots.start // size]
     runs = [run for run in robust.runs(left > spike / 2) if left[run].max() > spike]
     if not runs or len(slots) <= LAPSE + 1:
         return []
+    largest, *others = sorted(runs, key=lambda run: -left[run].sum())
+    own = (departures.strongest(slots[run.start : run.stop], sign) for run in others)
+    runs = [largest, *(run for run, it in zip(others, own, strict=True) if it.score > least)]
     calm = np.delete(left, np.concatenate(runs))
-    stark = np.nansum(left) - np.nansum(calm)
-    if (
-        robust.mean(calm) > (brief if len(calm) < size / 4 else long)
-        or np.nansum(calm) > _CALM * stark
-    ):
+    raised = robust.mean(calm) > (brief if len(calm) < size / 4 else long)
+    if raised or np.nansum(calm) > _CALM * np.nansum(left):
         return []
-    blip = min(LOWEST_BAR * spike, _FOOT * np.nanmax(left))
-    cores = (_core(left, run, spike) for run in runs if left[run].sum() > blip)
+    cores = (_core(left, run, spike) for run in runs)
     groups = unbroken(cores, lambda run: (run.start, run.stop), LAPSE)
-    found = [slice(group[0].start, group[-1].stop) for group in groups]
-    sizes = [float(np.nansum(left[one].clip(0))) for one in found]
-    return [(slots[one], own / max(sizes)) for one, own in zip(found, sizes, strict=True)]
+    found = (slice(group[0].start, group[-1].stop) for group in groups)
+    return [slots[one] for one in sorted(found, key=lambda one: -np.nansum(left[one]))]
 
 
 def unbroken(
