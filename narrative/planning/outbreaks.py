@@ -59,7 +59,10 @@ class _Network:
         windows = (metric.last - metric.start) // _window(group[0])
         self.rules = Companions(np.array(departed, bool).reshape(-1, len(names)), windows)
         services = np.array([*map(_service, names)])
-        follows = ((self.rules.usual | self.rules.usual.T) & (services[:, None] != services[None])).any(0)
+        # One that comes and goes with other services tells less of its own.
+        follows = (
+            (self.rules.usual | self.rules.usual.T) & (services[:, None] != services[None])
+        ).any(0)
         self.followers = {name for name, n in self.places.items() if follows[n]}
 
     def outbreak(self, crowd: Crowd) -> Outbreak:
@@ -83,8 +86,9 @@ class _Network:
             return -gravity(one.severity), not crowd.is_firm(one), -share * _weight(one)
 
         ordered = sorted(troubles, key=place)
-        gravest = {_service(one.metric.name): one for one in reversed(ordered)}
-        return sorted(ordered, key=lambda one: gravest[_service(one.metric.name)] is not one)
+        firm = [ordered[0], *(one for one in ordered if not crowd.is_faint(one))]
+        gravest = {_service(one.metric.name): one for one in reversed(firm)}
+        return sorted(ordered, key=lambda one: gravest.get(_service(one.metric.name)) is not one)
 
     def _rule(self, troubles: Group) -> GoesWith | None:
         """The first from the leading metric to another."""
@@ -105,15 +109,19 @@ def _groups(troubles: Group, crowd: Crowd) -> list[list[Trouble]]:
     """Each trouble joins the graver one that began nearest to it, so that no chain forms."""
     widest = max(map(_window, troubles), default=0)
     starts, groups = list[int](), list[list[Trouble]]()
-    for one in sorted(troubles, key=lambda t: (crowd.is_faint(t), not crowd.is_firm(t), -_weight(t))):
+
+    def place(one: Trouble) -> tuple[bool, bool, int, float]:
+        return crowd.is_faint(one), not crowd.is_firm(one), -gravity(one.severity), -_weight(one)
+
+    for one in sorted(troubles, key=place):
         first, stop = (bisect.bisect(starts, one.start + n) for n in (-widest - 1, widest))
         near = [group for group in groups[first:stop] if _belongs(one, group, crowd)]
         if near:
             min(near, key=lambda group: abs(group[0].start - one.start)).append(one)
         else:
-            place = bisect.bisect(starts, one.start)
-            starts.insert(place, one.start)
-            groups.insert(place, [one])
+            at = bisect.bisect(starts, one.start)
+            starts.insert(at, one.start)
+            groups.insert(at, [one])
     return groups
 
 
@@ -121,9 +129,10 @@ def _belongs(one: Trouble, group: Group, crowd: Crowd) -> bool:
     """In a crowd, a trouble may be there by chance, and must then not stretch the incident."""
     seed, slot = group[0], one.metric.grid.calendar.slot_length
     start, end = min(it.start for it in group), max(it.end for it in group)
-    if max(one.start, seed.start) > min(min(it.end, it.start + _window(it)) for it in (one, seed)):
-        if not (crowd and start <= one.start and one.end <= seed.end):
-            return False
+    onsets = (min(it.end, it.start + _window(it)) for it in (one, seed))
+    inside = crowd and start <= one.start and one.end <= seed.end
+    if max(one.start, seed.start) > min(onsets) and not inside:
+        return False
     if crowd.is_faint(one) and not crowd.is_faint(seed):
         within = start - slot <= one.start and one.end <= end + slot
         return within and (one.over or not seed.over) and not one.shifted

@@ -9,11 +9,15 @@ import argparse
 import collections
 import datetime
 import json
+import math
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import NamedTuple
+from unittest import mock
 
 import narrative
+from narrative.mining import companions
 from narrative.reading import read_series
 from narrative.showing.results import Incident
 from truce_jax.evaluation.tables import markdown_table
@@ -58,9 +62,18 @@ def score(incidents: Sequence[Incident], faults: Sequence[Fault]) -> collections
     return found
 
 
+def without_rules() -> AbstractContextManager[object]:
+    """No two metrics then have enough incidents in common."""
+    return mock.patch.object(companions, "_FEWEST", math.inf)
+
+
 def main(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("data", type=Path, help="a folder that holds incidents/shop_faults.jsonl")
     folder = parser.parse_args().data / "incidents"
     series = read_series(folder / "shop_metrics.csv.gz")
-    found = score(narrative.incidents(series), faults_in(folder / "shop_faults.jsonl"))
-    print(markdown_table([*COLUMNS.values()], [[found[key] for key in COLUMNS]]))
+    faults = faults_in(folder / "shop_faults.jsonl")
+    scores = {"With the mined rules": score(narrative.incidents(series), faults)}
+    with without_rules():
+        scores["Without them"] = score(narrative.incidents(series), faults)
+    rows = [[name, *(found[key] for key in COLUMNS)] for name, found in scores.items()]
+    print(markdown_table(["", *COLUMNS.values()], rows))

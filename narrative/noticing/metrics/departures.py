@@ -24,9 +24,10 @@ AROUND = 5  # slots on each side of a spike
 LOWEST_BAR, _HEAVIEST_BAR = 2.5, 6.0
 _PERIOD_BARS = (3.0, 4.0)  # the lowest and the highest, for the mean of a whole period
 _MARGIN = 1.5  # times what is a habit
-_HELD_BAR = 5.0  # for the least of three values in a row
-_CALM = 1.3
 _RARITY = 110  # how much rarer than the typical period's largest spike an alert must be
+# The bar for three values in a row: in their own yardstick, and at least in that of their mean.
+_HELD_BARS = (5.0, 3.0)
+_CALM = 1.3  # Those yardsticks are at most this many times the lower quartile of the periods.
 
 
 @dataclasses.dataclass(frozen=True)
@@ -62,16 +63,15 @@ class Departures:
 
         largest = np.fmax.reduce(usual.reshape(len(self.sizes), -1, size), axis=-1)
         theirs = np.moveaxis(robust.padded(largest.T)[near], -1, 0)
-        calm, middle, top = robust.quantiles(theirs, 0.25, 0.5, 0.85)  # [scales, periods]
+        middle, top = robust.quantiles(theirs, 0.5, 0.85)  # [scales, periods]
         # Where most periods have no departure at all, the others show what is no surprise.
         self.typical = np.fmax(np.where(middle > 1e-9 * top, middle, top / 3), self._least())
         # However steady means and steps are, one that is lost in the noise is no news.
         self.typical[-2:] = np.fmax(self.typical[-2:], [self.typical[-3] / 2, self.typical[0]])
         self._times = abs(self._signed) / np.repeat(self.typical, size, axis=1)
         self.scores = _scores(self._times, np.repeat(self._bars(theirs, usual[0], near), size, 1))
-        times, scores = self._held(np.where(calm[1] > 1e-9 * top[1], calm[1], np.nan))
-        self._times[1] = np.where(scores > self.scores[1], times, self._times[1])
-        self.scores[1] = np.maximum(self.scores[1], scores)
+        # The least of three is scored with their mean, whose multiple stays the one reported.
+        self.scores[1] = np.maximum(self.scores[1], self._held(theirs[1]))
         self.scores[:, np.repeat(~self.judged, size)] = np.nan
         # A level that wanders hides a step from the other scales. Elsewhere, jumps add nothing.
         self.scores[-1, np.repeat(self.typical[-1] >= 0.7 * self.typical[1], size)] = np.nan
@@ -98,22 +98,27 @@ class Departures:
         within = np.concatenate([row[slots.start + size - 1 : slots.stop] for row, size in rows])
         return 10 ** -float(np.fmax.reduce(within, initial=0))
 
-    def _held(self, calm: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The multiples and scores of three values in a row that are all out.
+    def _held(self, means: np.ndarray) -> np.ndarray:
+        """The scores of three values in a row that are all out.
 
         Everyday spikes seldom come in threes, so their heavy tails need not raise this bar.
+        `means` holds the largest mean of three values in each `near` period.
         """
         size, usual = self.grid.size, _least_of_three(self.usual_left, self.expected.model.grid)
-        largest = self.grid.table(usual).max(1)
-        # In most periods of some metrics, no three values are out. The usual bar then stands.
-        floor = np.fmax(np.fmin(self.typical[1], _CALM * calm), self._least()) * LOWEST_BAR / _HELD_BAR
+        largest, (bar, bar_of_mean) = self.grid.table(usual).max(1), _HELD_BARS
+        # The calmer periods show what is usual, even where nearly half are troubled.
         low, middle = robust.quantiles(robust.padded(largest)[self.near], 0.25, 0.5)
-        typical = np.fmax(np.minimum(middle, _CALM * low), floor)
-        # Bad periods that come in a row are one bad time, and no habit.
-        peaks = largest * (largest >= np.fmax.reduce(robust.windows(largest, 2, 2), axis=1))
+        calm = _CALM * robust.quantiles(means, 0.25)[0]
+        mean = np.where(calm > 1e-9 * self.typical[1], calm, np.inf).clip(
+            self._least(), self.typical[1]
+        )
+        typical = np.fmax(np.minimum(middle, _CALM * low), mean * bar_of_mean / bar)
+        peaks = largest
+        if self.grid.within_days:  # Bad hours that come in a row are one bad time, and no habit.
+            peaks = largest * (largest >= np.fmax.reduce(robust.windows(largest, 2, 2), axis=1))
         habit = _MARGIN * _nth_largest(robust.padded(peaks)[self.near], HABIT) / typical
         times = _least_of_three(self.left, self.grid) / np.repeat(typical, size)
-        return times, _scores(times, np.repeat(np.fmax(habit, _HELD_BAR), size))
+        return _scores(times, np.repeat(np.fmax(habit, bar), size))
 
     def _measured(self, grid: Grid) -> tuple[np.ndarray, np.ndarray]:
         """The remainders, and for each scale the signed departure of the window up to each slot."""

@@ -92,11 +92,13 @@ def _weighty(touching: list[Excursion], size: int) -> list[Excursion]:
         return one.shift or stark or one.strongest.times >= faint
 
     def is_apart(one: Excursion) -> bool:
-        lulls = (max(one.slots.start - it.slots.stop, it.slots.start - one.slots.stop) for it in kept)
+        lulls = (
+            max(one.slots.start - it.slots.stop, it.slots.start - one.slots.stop) for it in kept
+        )
         return len(one.slots) < size / 4 and min(lulls) > max(size // 24, spells.LAPSE)
 
     kept = [*filter(weighs, touching)]
-    return kept + [*filter(is_apart, touching)]
+    return [*kept, *filter(is_apart, touching)]
 
 
 def _is_echo(one: Excursion, found: list[Excursion], departures: Departures) -> bool:

@@ -63,6 +63,11 @@ class Grid:
         """The periods that have a value."""
         return np.flatnonzero(~np.isnan(self.table(self.mean)).all(1))
 
+    @property
+    def within_days(self) -> bool:
+        """Whether its periods are shorter than a day, so that one trouble may fill several."""
+        return self.calendar.period in ("minute", "hour")
+
     def blank(self, start: int, end: int) -> None:
         for slots in (self.mean, self.high, self.low):
             slots[int(self.slot_of(start)) : int(self.slot_of(end))] = np.nan

@@ -119,10 +119,11 @@ class Metric:
             f for f in self.found if abs(f.claim.start - claim.start) < NEIGHBOURS // 2 * period
         )
         graver = {one.claim.start // period for one in near if chance(one) < chance(finding)}
-        # A file of a few hours is often cut out around its trouble, so its start is no excuse.
-        early = period >= LENGTHS["day"] and claim.end < self.readings.times[0] + FEWEST * period
-        times = sum(one - 1 not in graver for one in graver)  # Those in a row are one bad time.
-        if times >= HABIT or early or any(one.end == claim.start for one in hours):
+        early = claim.end < self.readings.times[0] + FEWEST * period
+        if self.grid.within_days:
+            # Such a file is often cut out around its trouble, and bad hours in a row are no habit.
+            early, graver = False, {one for one in graver if one - 1 not in graver}
+        if len(graver) >= HABIT or early or any(one.end == claim.start for one in hours):
             return reweighed(finding, ALERT * 1.01)
         return finding
 

@@ -24,7 +24,7 @@ def within(slots: range, sign: int, departures: Departures, least: float) -> lis
     size, left = departures.grid.size, sign * departures.left[slots]
     spike, brief, long = departures.typical[[0, 1, -3], slots.start // size]
     runs = [run for run in robust.runs(left > spike / 2) if left[run].max() > spike]
-    if not runs or len(slots) <= LAPSE + 1:
+    if not runs:
         return []
     largest, *others = sorted(runs, key=lambda run: -left[run].sum())
     own = (departures.strongest(slots[run.start : run.stop], sign) for run in others)

@@ -12,7 +12,7 @@ from narrative.claims.outbreaks import GoesWith, MovedFirst
 from narrative.language import Phrase, Verbatim
 from narrative.options import Options
 from narrative.planning.outbreaks import Outbreak
-from narrative.planning.planner import Message, Part, Section, plan
+from narrative.planning.planner import Message, Part, Plan, Section, plan
 from narrative.planning.troubles import Trouble
 from narrative.showing.results import Incident
 from narrative.telling.metrics.accounts import OUTLINE, OfMetrics
@@ -44,6 +44,11 @@ class Troubles(OfMetrics):
         self.troubles, self.rule = outbreak.troubles, outbreak.rule
         self.findings = [finding for one in self.troubles for finding in one.findings]
 
+    def writer(self, planned: Plan) -> MetricWriter:
+        writer = super().writer(planned)
+        writer.several = len(self.names()) > 1
+        return writer
+
     def parts(self) -> list[Passage]:
         """As much as fits in a short paragraph. The rule's record is the last thing to go."""
         tries = [(*length, self.rule) for length in _LENGTHS] + [(1, 1, None)]
@@ -58,7 +63,8 @@ class Troubles(OfMetrics):
     def _passages(self, metrics: int, most: int, rule: GoesWith | None) -> Iterator[Passage]:
         lead, troubles, names = self.troubles[0], self.troubles, self.names()
         start, end = min(one.start for one in troubles), max(one.end for one in troubles)
-        whole = lead.stretch.about | {"start": start, "end": end, "found": self.findings}
+        whole: dict[str, Any] = {"readings": lead.metric.readings, "start": start, "end": end}
+        whole["found"] = self.findings
         if len(names) > 1:
             yield Passage((), lead, remarks=[Together(**whole, names=tuple(names))])
             yield from self._first()

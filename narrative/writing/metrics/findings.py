@@ -132,7 +132,9 @@ def _no_values(claim: metrics.NoValues, writer: MetricWriter) -> Iterator[Phrase
     writer.shade(kind="gap")
     writer.begin((), (claim.start, claim.end))
     key = "gap" if claim.over else "open_gap" if writer.stretch.metric.now is None else "stopped"
-    yield writer.say(f"fact.{key}", start=writer.noun(claim.start), end=writer.noun(claim.end))
+    told = writer.say(f"fact.{key}", start=writer.noun(claim.start), end=writer.noun(claim.end))
+    name = writer.language.quoted(claim.readings.series.name)
+    yield [writer.say("fact.for", name=name), ",", told] if writer.several else told
 
 
 @MetricWriter.words

@@ -23,6 +23,7 @@ NAMELESS = re.compile(r"values?|column \d+|y", re.IGNORECASE)
 
 class MetricWriter(Writer):
     book = "metrics"
+    several = False  # whether the text is of several metrics
 
     def __init__(self, stretch: Stretch, name: str | None, lang: str) -> None:
         super().__init__(lang)

@@ -85,7 +85,7 @@ def test_metrics_that_break_together_are_told_together():
     metrics = [series(v, name=n) for v, n in ((cpu, "cpu"), (latency, "latency"), (disk, "disk"))]
     both, alone = narrative.incidents(metrics)
     assert (both.subjects, alone.subjects) == (("latency", "cpu"), ())
-    assert both.paragraphs[0] == "“latency” and “cpu” were unusual together."
+    assert both.sentences[0].text == "“latency” and “cpu” were unusual together."
     assert (
         "“latency” was unusual at the same time"
         in narrative.incidents(metrics, subject="cpu")[0].text
