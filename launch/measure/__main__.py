@@ -30,7 +30,7 @@ MEASUREMENTS = {
     "tests.trials.flow_counts": "How smoothly the default thread and the paper's run",
     "tests.trials.planted_anomalies": "Whether a metric's planted anomaly is ranked first",
     "tests.trials.numenta": "Metrics' alerts against the Numenta Anomaly Benchmark",
-    "tests.trials.shop": "Whether a fault in a shop of ten services is found, and its service named",
+    "tests.trials.shop": "Whether a fault in an online shop is found, and its service named",
     "tests.trials.server_troubles": "Whether a trouble planted in a server's log is told",
     "tests.trials.replay": "Whether a watch tells each trouble once, through rotations and kills",
     "tests.trials.loghub": "Templates and alerts against Loghub's labels",

@@ -130,7 +130,7 @@ def _spells(one: Excursion, departures: Departures, least: float) -> list[Excurs
     """A long window may see several stark spells as one episode. The largest keeps its score."""
     if one.shift or not one.sign:
         return [one]
-    found = spells.within(one.slots, one.sign, departures, least)
+    found = spells.within(one.slots, one.sign, departures, least, one.strongest.score)
     if not found:
         return [one]
     largest, *others = found

@@ -16,10 +16,14 @@ _FOOT = 0.125  # of a spell's height, below which a value is no part of it
 T = TypeVar("T")
 
 
-def within(slots: range, sign: int, departures: Departures, least: float) -> list[range]:
+def within(
+    slots: range, sign: int, departures: Departures, least: float, score: float
+) -> list[range]:
     """The spells that score above `least` by themselves, the largest first.
 
     There are none where much of the departure lies outside them, as it does in a faint one.
+    Where periods are hours, it is enough that the largest earns the whole `score`. With days,
+    that cost a window of the Numenta benchmark.
     """
     size, left = departures.grid.size, sign * departures.left[slots]
     spike, brief, long = departures.typical[[0, 1, -3], slots.start // size]
@@ -30,8 +34,10 @@ def within(slots: range, sign: int, departures: Departures, least: float) -> lis
     own = (departures.strongest(slots[run.start : run.stop], sign) for run in others)
     runs = [largest, *(run for run, it in zip(others, own, strict=True) if it.score > least)]
     calm = np.delete(left, np.concatenate(runs))
-    raised = robust.mean(calm) > (brief if len(calm) < size / 4 else long)
-    if raised or np.nansum(calm) > _CALM * np.nansum(left):
+    alone = departures.strongest(slots[largest.start : largest.stop], sign).score >= score
+    stark = alone and departures.grid.within_days
+    raised = robust.mean(calm) > (brief if stark or len(calm) < size / 4 else long)
+    if raised or (not stark and np.nansum(calm) > _CALM * np.nansum(left)):
         return []
     cores = (_core(left, run, spike) for run in runs)
     groups = unbroken(cores, lambda run: (run.start, run.stop), LAPSE)

@@ -50,8 +50,8 @@ class Troubles(OfMetrics):
         return writer
 
     def parts(self) -> list[Passage]:
-        """As much as fits in a short paragraph. The rule's record is the last thing to go."""
-        tries = [(*length, self.rule) for length in _LENGTHS] + [(1, 1, None)]
+        """As much as fits in a short paragraph. The rule and what came first are the last to go."""
+        tries = [(*length, self.rule) for length in _LENGTHS] + [(1, 1, None), (0, 1, None)]
         for metrics, most, rule in tries:
             parts, writer = list(self._passages(metrics, most, rule)), self.writer([])
             (sentences,) = writer.write([[*parts]])
@@ -67,26 +67,25 @@ class Troubles(OfMetrics):
         whole["found"] = self.findings
         if len(names) > 1:
             yield Passage((), lead, remarks=[Together(**whole, names=tuple(names))])
-            yield from self._first()
+            yield from self._first() if metrics else ()
         # One that goes on, or has left a new level, has the last word on how the incident ended.
         unended = [one for one in troubles if not one.over] or [t for t in troubles if t.shifted]
         last = lead if len(troubles) == 1 else next(iter(unended), None)
-        told = [lead, last or lead]
-        told = list(dict.fromkeys([*told, *troubles]))[: max(metrics, len({*told}))]
-        for one in sorted(told, key=lambda one: one is last):
-            ending = one.ending() if one is last else ()
-            yield Passage(one.findings, one, most, [*one.remarks, *ending])
-        if last is None:
-            yield Passage((), lead, remarks=[Ending(**whole, over=True)])
+        endings = [Ending(**whole, over=True)] if last is None else [*last.ending()]
+        needed = dict.fromkeys([lead] if endings or last is None else [lead, last])
+        for one in [*needed | dict.fromkeys(troubles)][: max(metrics, len(needed))]:
+            yield Passage(one.findings, one, most, one.remarks)
+        yield Passage((), last or lead, remarks=endings)
         if rule:
             yield Passage((), lead, remarks=[rule])
 
     def _first(self) -> Iterator[Passage]:
-        """A silence starts at the last value before it, and a slot's start hides finer times."""
+        """A slot's start hides finer times, and a lesser trouble may be early by chance."""
         first, *later = sorted(self.troubles, key=lambda one: one.start)
-        slot = first.metric.grid.calendar.slot_length
+        ahead = later[0].start - first.start >= first.metric.grid.calendar.slot_length
+        # A silence is dated from the last value before it.
         silent = any(isinstance(claim, NoValues) for claim in first.claims)
-        if later[0].start >= first.start + slot and not silent:
+        if ahead and first.severity == self.severity and not silent:
             claim = MovedFirst(**first.stretch.about, found=self.findings)
             yield Passage((), first, remarks=[claim])
 

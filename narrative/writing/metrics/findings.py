@@ -132,9 +132,8 @@ def _no_values(claim: metrics.NoValues, writer: MetricWriter) -> Iterator[Phrase
     writer.shade(kind="gap")
     writer.begin((), (claim.start, claim.end))
     key = "gap" if claim.over else "open_gap" if writer.stretch.metric.now is None else "stopped"
-    told = writer.say(f"fact.{key}", start=writer.noun(claim.start), end=writer.noun(claim.end))
-    name = writer.language.quoted(claim.readings.series.name)
-    yield [writer.say("fact.for", name=name), ",", told] if writer.several else told
+    start, end = writer.noun(claim.start), writer.noun(claim.end)
+    yield writer.whose(writer.say(f"fact.{key}", start=start, end=end))
 
 
 @MetricWriter.words

@@ -117,10 +117,10 @@ def _ending(claim: figures.Ending, writer: MetricWriter) -> Iterator[Phrase]:
     duration, say = writer.language.duration, writer.say
     momentary = all(isinstance(f.claim, metrics.Outlier | metrics.Standing) for f in claim.found)
     if not claim.over:
-        yield _dated(writer, "note.not_over", claim.readings.last)
+        yield writer.whose(_dated(writer, "note.not_over", claim.readings.last))
     elif lasted := claim.lasted:
         length = duration((lasted // DAY * DAY or lasted) / SECOND, parts=1)
-        yield say("note.new_normal", length=length)
+        yield writer.whose(say("note.new_normal", length=length))
     elif writer.dated or momentary:
         yield say("note.over")
     elif len({one.claim.readings for one in claim.found}) > 1:

@@ -91,6 +91,11 @@ class MetricWriter(Writer):
         self.named = True
         return Clause(subject, self.say.text(f"verb.{verb}"), complements)
 
+    def whose(self, phrase: Phrase) -> Phrase:
+        """Names the metric, where a sentence that lacks it could be taken for another's."""
+        name = self.language.quoted(self._on)
+        return [self.say("fact.for", name=name), ",", phrase] if self.several else phrase
+
     def series(self, name: str) -> Subject:
         gender = self.language.subject(self.say.text("value")).gender
         return Subject(self.say("series", name=self.language.quoted(name)), gender)
