@@ -87,6 +87,7 @@ class Doubt(enum.IntFlag):
     MESSAGE = 2  # the file leaves it out
     TAIL = 4  # the line is too long to be examined whole
     TIME = 8  # it is a repeat, which the file only counts
+    UNIT = 16  # it says how long its request took, in no known unit
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
@@ -98,6 +99,8 @@ class Messages(_Rows):
     doubts: np.ndarray  # uint8, a `Doubt`
     counts: np.ndarray  # int64: the lines that it stands for, which is 1 but for floods of repeats
     unread_after: np.ndarray  # int32: the lines up to the next event that could not be read
+    statuses: np.ndarray  # int16: a request's, or 0
+    took: np.ndarray  # float32: the seconds that a request took, or NaN
     wordings: Categories  # the message with 0 for each word that has a digit
     numbers: np.ndarray  # int32: the line's number in its file, from 1
     files: np.ndarray  # int32, into file_names

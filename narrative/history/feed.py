@@ -3,21 +3,24 @@
 import dataclasses
 import datetime
 import functools
+import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from narrative.data.log import Categories, EventLog, Level, Messages
-from narrative.data.times import DAY
+from narrative.data.times import DAY, SECOND
 from narrative.history.timeline import Timeline, grouped
 from narrative.reading.text_logs.joining import stacked, templates_of
-from narrative.reading.text_logs.lines import wording_of_template
+from narrative.reading.text_logs.lines import REQUEST_MARK, wording_of_template
 
 REFERENCE_DAYS = 14  # two of each weekday
 ENOUGH_HISTORY = 3 * DAY
 _UNRECORDED = 14 * DAY  # A longer gap says nothing of what is usual.
 _UNKNOWN_LEVEL = -1  # of a line of a saved routine
+_ROTATION = re.compile(r"[._-]\d{4}-?\d\d-?\d\d[\d_-]*|(?:\.\d+)?(?:\.(?:gz|bz2|xz|zst))?$")
+_SAME_MOMENT = SECOND  # Access logs keep whole seconds.
 
 
 class Reference(NamedTuple):
@@ -51,6 +54,7 @@ class Feed:
     templates: Categories
     wordings: Categories  # finer than templates: two cron jobs may share a template
     levels: np.ndarray
+    took: np.ndarray  # by each request, or NaN
     rows: np.ndarray  # in the log, or -1 for a line of the history
     start: int  # the log's first line
     end: int  # its last line, or now
@@ -80,6 +84,7 @@ class Feed:
         start = int(times[0])
         templates, wordings = Categories(log.labels, log.label_names), log.messages.wordings
         levels, rows = log.messages.levels, np.arange(len(log))
+        took = log.messages.took
         if history is not None:
             walls, past_wordings, past_levels = _past(history)
             nearest = np.minimum((times + offsets).searchsorted(walls), len(times) - 1)
@@ -95,6 +100,9 @@ class Feed:
             templates = templates_of(wordings)
             pairs = (past, times), (past_offsets, offsets), (past_levels, levels)
             times, offsets, levels = (np.concatenate([a[kept], b])[order] for a, b in pairs)
+            messages = getattr(history, "messages", None)
+            past_took = messages.took if messages else np.full(len(past), np.nan, np.float32)
+            took = np.concatenate([past_took[kept], took])[order]
             rows = np.concatenate([np.full(kept.sum(), -1), rows])[order]
         saved = levels == _UNKNOWN_LEVEL
         return cls(
@@ -105,6 +113,7 @@ class Feed:
             templates=templates,
             wordings=wordings,
             levels=_with_known_levels(levels, templates) if saved.any() else levels,
+            took=took,
             rows=rows,
             start=start,
             end=end,
@@ -187,6 +196,53 @@ class Feed:
         return np.flatnonzero(((self.levels >= Level.ERROR) | (self.saved & unsure)) & self.heeded)
 
     @functools.cached_property
+    def outcomes(self) -> np.ndarray:
+        """The first digit of each request's status, and 0 for any other line."""
+        names = self.wordings.names
+        digits = [int(name[-len("5xx")]) if REQUEST_MARK in name else 0 for name in names]
+        return np.array(digits, np.int8)[self.wordings.codes]
+
+    @functools.cached_property
+    def echoes(self) -> np.ndarray:
+        """Marks the errors that another file has at the moment of a failed request, one each."""
+        marks = np.zeros(len(self.times), bool)
+        files = self.origins["file"].codes
+        errors = self.errors[
+            (self.rows[self.errors] >= 0) & (self.levels[self.errors] == Level.ERROR)
+        ]
+        failed = errors[self.outcomes[errors] > 0]
+        others = errors[
+            ~np.isin(files[errors], files[failed]) & self.messages.stated[self.rows[errors]]
+        ]
+        times, ends = self.times[others], self.times[failed]
+        first = ends.searchsorted(times - _SAME_MOMENT)
+        stop = ends.searchsorted(times + _SAME_MOMENT, side="right")
+        before = np.arange(len(times)) - times.searchsorted(times)  # errors of the same instant
+        marks[others[before < stop - first]] = True
+        return marks
+
+    @functools.cached_property
+    def origins(self) -> dict[str, Categories]:
+        """Each line's host, file and source. A file is one with those that it was rotated into."""
+        paths = Categories.of([_ROTATION.sub("", name) for name in self.messages.file_names])
+        known = {**self.log.attributes, "file": paths.take(self.messages.files)}
+        return {
+            name: Categories(self._with_history(known[name].codes), known[name].names)
+            for name in ("host", "file", "source")
+            if name in known
+        }
+
+    def _with_history(self, codes: np.ndarray) -> np.ndarray:
+        """A line of the history takes the one code that its template has in the log, or -1."""
+        if len(codes) == len(self.times):
+            return codes
+        templates = self.templates.codes[self.own]
+        sole = np.full(len(self.templates.names), -1, np.int32)
+        sole[templates] = codes
+        sole[templates[sole[templates] != codes]] = -1
+        return np.where(self.rows >= 0, codes[self.rows], sole[self.templates.codes])
+
+    @functools.cached_property
     def firsts(self) -> np.ndarray:
         """Each template's first position."""
         firsts = np.full(len(self.templates.names), len(self.times))
@@ -244,14 +300,18 @@ class Feed:
         valid = (index < stop[:, None]) & (apart != 0) & whole
         return Reference(shifts, valid, valid & (apart % 7 == 0))
 
-    def precedents(self, time: int, others: np.ndarray) -> int:
-        """How many of the days that `time` is compared with hold one of the sorted `others`."""
+    def other_days(self, time: int) -> np.ndarray:
+        """The starts and the ends of the days that `time` is compared with."""
         day = int(self.day(time))
         if day not in self._day_edges:
             first, stop, _ = self._reference_days(self.instant(np.array([day * DAY + DAY // 2])))
             days = self.days[first[0] : stop[0]]
             self._day_edges[day] = self.instant((days[days != day] + np.array([[0], [1]])) * DAY)
-        starts, ends = others.searchsorted(self._day_edges[day])
+        return self._day_edges[day]
+
+    def precedents(self, time: int, others: np.ndarray) -> int:
+        """How many of the days that `time` is compared with hold one of the sorted `others`."""
+        starts, ends = others.searchsorted(self.other_days(time))
         return int(np.count_nonzero(ends > starts))
 
     def _reference_days(self, times: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

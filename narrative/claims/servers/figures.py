@@ -9,7 +9,8 @@ from narrative.claims import remarks
 from narrative.claims.claim import unstated
 from narrative.claims.findings import Finding, gravest
 from narrative.claims.servers.lines import Lines, Quote, Stretch
-from narrative.claims.servers.signs import RareLines
+from narrative.claims.servers.requests import Slow
+from narrative.claims.servers.signs import MissedRuns, RareLines, Silence
 from narrative.data.log import Level
 from narrative.data.times import DAY, HOUR, SECOND
 from narrative.history.feed import Feed
@@ -54,22 +55,62 @@ def _ranks(claim: Lines, among: np.ndarray, rank: int) -> bool:
     return bool(counts[claim.template] == claim.amount == np.sort(counts)[-rank:][0])
 
 
+def by_level(feed: Feed, positions: np.ndarray, requests_apart: bool = False) -> dict[str, int]:
+    """The grave lines of each sort. A `failure` is known only by its words, and an `echo` is an
+    error that another file has beside a failed request."""
+    levels, stated = feed.levels[positions], feed.messages.stated[feed.rows[positions]]
+    echoes = feed.echoes[positions]
+    requests = (feed.outcomes[positions] > 0) & (requests_apart or bool(echoes.any()))
+    errors = stated & (levels == Level.ERROR)
+    sorts = {
+        "fatal": stated & (levels == Level.FATAL),
+        "failed_request": errors & requests,
+        "echo": echoes,
+        "error": errors & ~requests & ~echoes,
+        "failure": ~stated & (levels >= Level.ERROR),
+        "warning": levels == Level.WARNING,
+    }
+    return {name: feed.count(positions[own]) for name, own in sorts.items() if own.any()}
+
+
 class Levels(Stretch, remarks.Remark):
-    """How many lines were of each grave level. A `failure` is known only by its words."""
+    """How many lines were of each grave level."""
 
     kind = "levels"
-    counts: dict[str, int]  # under fatal, error, failure and warning, leaving out what has none
+    counts: dict[str, int]  # as `by_level` gives them
     unnamed: int  # lines that name no level
 
     def holds(self) -> bool:
-        feed, found = self.feed, dict.fromkeys(self.counts, 0)
-        named = feed.messages.stated[feed.rows[self.within]]
-        for level in (Level.FATAL, Level.ERROR, Level.WARNING):
-            for is_named in (True, False):
-                name = level.name.lower() if is_named or level is Level.WARNING else "failure"
-                own = self.within[(feed.levels[self.within] == level) & (named == is_named)]
-                found |= {name: found.get(name, 0) + feed.count(own)} if len(own) else {}
-        return found == self.counts and self.unnamed == feed.count(self.within[~named])
+        feed, own = self.feed, self.within
+        unnamed = feed.count(own[~feed.messages.stated[feed.rows[own]]])
+        return (self.counts, self.unnamed) == (by_level(feed, own), unnamed)
+
+
+class Toll(Stretch, remarks.Remark):
+    """An incident as a whole: its span, the errors of its signs, and whether it is over."""
+
+    kind = "toll"
+    counts: dict[str, int]  # as `by_level` gives them, where each failure counts once
+    over: bool
+    signs: Sequence[Lines] = unstated()
+
+    @classmethod
+    def of(cls, signs: Sequence[Lines]) -> "Toll":
+        feed = signs[0].feed
+        present = [one for one in signs if not isinstance(one, MissedRuns | Silence | Slow)]
+        own = np.unique(np.concatenate([np.arange(0), *(one.positions for one in present)]))
+        own = own[(feed.rows[own] >= 0) & (feed.levels[own] >= Level.ERROR) & ~feed.echoes[own]]
+        return cls(
+            feed=feed,
+            start=min(one.start for one in signs),
+            end=max(one.end for one in signs),
+            counts=by_level(feed, own, requests_apart=True),
+            over=all(one.over for one in signs),
+            signs=signs,
+        )
+
+    def holds(self) -> bool:
+        return all(one.holds() for one in self.signs) and vars(self) == vars(self.of(self.signs))
 
 
 class Unjudged(Stretch, remarks.Unjudged):

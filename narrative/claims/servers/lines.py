@@ -1,7 +1,9 @@
 """A stretch of a server's log, some of the lines in it, and the one that is quoted."""
 
+import collections
 import dataclasses
 import functools
+import re
 from typing import Any, Self
 
 import numpy as np
@@ -12,6 +14,20 @@ from narrative.history.feed import Feed
 from narrative.reading.text_logs.records import unescaped
 
 LONGEST_QUOTE, _LONGEST_LINE = 160, 1000
+_MOST_WORDS, _MOST_WORDS_OF_EXCEPTION = 28, 12  # so that one sign always fits in an incident's text
+_SAMPLE = 50  # stack traces that are read to find the commonest exception
+_EXCEPTION = re.compile(
+    r'(?:^\s*+|Caused by: |\\n|: ?")'
+    r"((?:[\w$]++\.)*+[A-Z][\w$]*(?:Error|Exception|Throwable|Timeout|Exit|Interrupt|NotExist)"
+    r'(?::(?:(?!\\n|"[,}]).)*+|(?=\\n|"|$)))',
+    re.MULTILINE,
+)
+
+
+def shortened(text: str, words: int = _MOST_WORDS) -> str:
+    ends = [word.end() for word in re.finditer(r"\S+", text[:LONGEST_QUOTE])]
+    stop = ends[words - 1] if len(ends) > words else LONGEST_QUOTE
+    return text if len(text) <= stop else f"{text[:stop]}…"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -32,7 +48,17 @@ class Quote:
         message = self.feed.messages.message(self.row)[:_LONGEST_LINE].strip() or text
         if text.startswith("{") and not message.startswith("{"):
             message = unescaped(message).strip().partition("\n")[0]
-        return message if len(message) <= LONGEST_QUOTE else f"{message[:LONGEST_QUOTE]}…"
+        return shortened(message)
+
+    @property
+    def exception(self) -> str | None:
+        """The last that its stack trace names, unless the message names it too."""
+        if self.feed.levels[self.position] < Level.WARNING:
+            return None
+        found = _EXCEPTION.findall(self.feed.messages.entry(self.row))
+        if not found or found[-1].partition(":")[0] in self.message:
+            return None
+        return shortened(found[-1].strip(), _MOST_WORDS_OF_EXCEPTION)
 
     @functools.cached_property
     def place(self) -> dict[str, Any]:
@@ -44,7 +70,7 @@ class Quote:
         }
 
     def to_json(self) -> dict[str, Any]:
-        return dict(self.place)
+        return self.place | ({"exception": self.exception} if self.exception else {})
 
 
 class Stretch(Claim):
@@ -89,12 +115,16 @@ class Lines(Stretch):
 
     @functools.cached_property
     def quote(self) -> Quote | None:
-        """The first of its lines that has their commonest template. The history is not quoted."""
-        own = self.positions[self.feed.rows[self.positions] >= 0]
+        """Its first line with the commonest template, status and exception, outside the history."""
+        feed = self.feed
+        own = self.positions[feed.rows[self.positions] >= 0]
         if not len(own):
             return None
-        templates = self.feed.templates.codes[own]
-        return Quote(self.feed, int(own[(templates == np.bincount(templates).argmax()).argmax()]))
+        own = own[_is_commonest(feed.templates.codes[own])]
+        own = own[_is_commonest(feed.messages.statuses[feed.rows[own]])]
+        quotes = [Quote(feed, at) for at in own[:: -(-len(own) // _SAMPLE)].tolist()]
+        names = [(quote.exception or "").partition(":")[0] for quote in quotes]
+        return quotes[names.index(collections.Counter(names).most_common(1)[0][0])]
 
     def alike(self, positions: np.ndarray) -> np.ndarray:
         """Those of the lines that are of its sort."""
@@ -118,3 +148,7 @@ class Lines(Stretch):
         fact = super().as_fact()
         fact |= {"oddity": "new"} if fact.pop("new", False) else {}
         return fact | (self.quote.to_json() if self.quote else {})
+
+
+def _is_commonest(codes: np.ndarray) -> np.ndarray:
+    return codes == np.bincount(codes).argmax()

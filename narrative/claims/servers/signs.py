@@ -7,11 +7,12 @@ import numpy as np
 
 from narrative.claims.claim import unstated
 from narrative.claims.remarks import NothingBetween
-from narrative.claims.servers.lines import LONGEST_QUOTE, Lines
+from narrative.claims.servers.lines import Lines, shortened
 from narrative.claims.servers.values import dominant_values, text_of
 from narrative.data.log import Level
 from narrative.data.times import DAY, SECOND
 from narrative.files import one_line
+from narrative.history.feed import ENOUGH_HISTORY
 from narrative.reading.text_logs.lines import REQUEST_MARK
 from narrative.reading.text_logs.templates import VALUE
 
@@ -68,10 +69,18 @@ class Burst(Crowd):
         return (
             super().holds()
             and self.pace > (self.usual or 0)
-            and (self.usual != 0 or np.isin(around, self.within).all().item())
+            and (self.usual != 0 or self._is_usually_absent(around))
             and (self.over or self.feed.end - self.end <= max(self.end - self.start, SECOND))
             and (not self.new or _is_first(self))
         )
+
+    def _is_usually_absent(self, around: np.ndarray) -> bool:
+        """On most other days, or else in all the rest of a short record."""
+        feed, others = self.feed, np.setdiff1d(around, self.within)
+        if not len(others) or feed.history(self.start) < ENOUGH_HISTORY:
+            return not len(others)
+        days = feed.other_days(self.start).shape[1]
+        return 2 * feed.precedents(self.start, feed.times[others]) < days
 
 
 class RareLines(Lines):
@@ -133,7 +142,7 @@ class MissedRuns(Lines):
         wording = self.feed.wordings.name(int(self.positions[0])) or ""
         if REQUEST_MARK in wording:
             return super().label
-        return one_line(wording.replace("0", VALUE))[:LONGEST_QUOTE]
+        return shortened(one_line(wording.replace("0", VALUE)))
 
     @property
     def reason(self) -> str:
@@ -172,8 +181,22 @@ class Silence(NothingBetween, Lines):
         return super().holds() and self.start in times and bool(ends) and alone
 
 
+class SilentOrigin(Silence):
+    """One host, file or source had no line, while others went on."""
+
+    origin: str  # which of those three it is
+    name: str
+
+    def times_around(self) -> tuple[np.ndarray, int, int]:
+        column = self.feed.origins[self.origin]
+        return self.feed.times[column.codes == column.names.index(self.name)], self.start, self.end
+
+    def holds(self) -> bool:
+        return super().holds() and len(self.within) > 2
+
+
 def told_span(sign: Lines) -> tuple[int, int]:
     """When periods tell a sign. A message that has stopped is old news after a day."""
     if isinstance(sign, Silence) and sign.template is not None:
         return sign.start, min(sign.end, sign.start + DAY)
-    return sign.start, sign.end + (sign.wait if isinstance(sign, MissedRuns) else 0)
+    return sign.start, sign.end + getattr(sign, "wait", 0)

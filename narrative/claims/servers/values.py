@@ -10,7 +10,7 @@ from narrative.history.feed import Feed
 _SAMPLE = 200
 _LEAST_LINES = 5
 _DOMINANT = 0.6  # of the burst's lines, and at least twice its share of other lines
-_LONGEST = 1000
+LONGEST_TEXT = 1000
 _TOKEN = re.compile(r"\w[\w.@-]*\w")
 _ADDRESS = re.compile(r"\d{1,3}(?:\.\d{1,3}){3}")
 _FIGURE = re.compile(r"[\d.-]+(?:[a-zA-Z]{1,3}|T[\d.-]+Z?)?")  # a number, a quantity or a date
@@ -62,4 +62,4 @@ def _shares(feed: Feed, lines: np.ndarray) -> dict[str, float]:
 def text_of(feed: Feed, position: int) -> str:
     """The line, after its host: a table's message does not hold that."""
     hosts, row = feed.log.attributes.get("host"), feed.rows[position]
-    return f"{(hosts and hosts.name(row)) or ''} {feed.messages.line(row)[:_LONGEST]}"
+    return f"{(hosts and hosts.name(row)) or ''} {feed.messages.line(row)[:LONGEST_TEXT]}"

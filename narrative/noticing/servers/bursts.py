@@ -7,6 +7,7 @@ import numpy as np
 
 from narrative.analysis.spans import joined
 from narrative.claims.findings import Finding, alert_if
+from narrative.claims.servers.requests import ABANDONED
 from narrative.claims.servers.signs import Burst
 from narrative.data.log import Level
 from narrative.data.times import DAY, HOUR, MINUTE, SECOND
@@ -60,7 +61,9 @@ def bursts(feed: Feed, positions: np.ndarray, level: Level, template: int | None
             sign = Burst.of(
                 feed, own, level=level, template=template, usual=run.usual, over=run.over, new=new
             )
-            found.append(weighed(sign, alert_if(level >= Level.ERROR and not habit), run.chance))
+            left = sign.quote and feed.messages.statuses[sign.quote.row] in ABANDONED
+            grave = level >= Level.ERROR or (level is Level.WARNING and left)
+            found.append(weighed(sign, alert_if(grave and not habit), run.chance))
     return found
 
 
@@ -162,7 +165,7 @@ def _densest(times: np.ndarray, slow: float) -> tuple[int, int]:
 
 
 def _usual_rate(feed: Feed, times: np.ndarray, first: int, last: int) -> float | None:
-    """Lines a second at that time of other days, or else over the rest of the record."""
+    """Lines a second at that time of other days, on the median day, or in the rest of the log."""
     start, end = int(times[first]), int(times[last]) + 1
     margin = max(HOUR - (end - start), 0) // 2
     span = np.array([start - margin]), np.array([end + margin])
@@ -172,6 +175,8 @@ def _usual_rate(feed: Feed, times: np.ndarray, first: int, last: int) -> float |
     if settled and len(counts) >= 2 and (median := np.median(counts)) > 0:
         typical = np.minimum(counts, 2 * median + 2).mean()  # Another burst counts for little.
         return float(typical / (span[1] - span[0])[0] * SECOND)
+    if settled and (days := feed.other_days(start)).size:
+        return float(np.median(np.diff(times.searchsorted(days), axis=0)) / DAY * SECOND)
     low, high = feed.window(start)
     lines = first - times.searchsorted(low) + max(int(times.searchsorted(high)) - last - 1, 0)
     length = feed.recorded(low, start) + feed.recorded(end, max(high, end))

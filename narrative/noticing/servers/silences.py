@@ -18,8 +18,13 @@ _TIMES_LONGEST = 4
 _LEAST_GAPS = 20
 
 
-def silences(feed: Feed, positions: np.ndarray, template: int | None) -> list[Finding]:
-    """The silences of the whole log, or the notes that one template stopped."""
+def silences(
+    feed: Feed, positions: np.ndarray, template: int | None, by_days: bool = False
+) -> list[Finding]:
+    """The silences among some lines, or the notes that one template stopped.
+
+    With `by_days`, or for a template, it is not enough that a pause is far longer than the others.
+    """
     times = feed.times[positions]
     starts, ends = times, np.append(times[1:], max(feed.end, times[-1]))
     gaps = ends - starts
@@ -28,6 +33,7 @@ def silences(feed: Feed, positions: np.ndarray, template: int | None) -> list[Fi
     if not len(own):
         return []
     longest = gaps[own] >= _TIMES_LONGEST * _longest_others(feed, gaps)[own]
+    longest &= template is None and not by_days
     starts, ends = starts[own] + 1, np.minimum(ends[own], starts[own] + 7 * DAY)
     reference = feed.reference(starts, ends)
     counts = reference.counts(times, starts, ends)
@@ -46,7 +52,7 @@ def silences(feed: Feed, positions: np.ndarray, template: int | None) -> list[Fi
         spread = min(spread, max(slices[reference.same_weekday[row]], default=spread))
         busy[row] = spread >= _LEAST_SLICES
     usual = quantile(counts, 0.5)
-    chosen = np.flatnonzero(busy | (longest & (usual != 0) & (weekly != 0) & (template is None)))
+    chosen = np.flatnonzero(busy | (longest & (usual != 0) & (weekly != 0)))
     found: list[Finding] = []
     for row, index in zip(chosen.tolist(), own[chosen].tolist(), strict=True):
         start = int(times[index])

@@ -5,13 +5,20 @@ import dataclasses
 import numpy as np
 
 from narrative.claims.findings import Finding, Severity, gravest
-from narrative.claims.servers.signs import Burst, RareLines, Silence
+from narrative.claims.servers.lines import Lines
+from narrative.claims.servers.requests import Unserved
+from narrative.claims.servers.signs import Burst, MissedRuns, RareLines, Silence
 from narrative.data.log import Level
 from narrative.data.times import SECOND
 from narrative.history.feed import Feed
+from narrative.noticing.servers.aftermaths import with_aftermaths
+from narrative.noticing.servers.broken_rules import broken_rules
 from narrative.noticing.servers.bursts import bursts
 from narrative.noticing.servers.jobs import Job, find_jobs, missed_runs
+from narrative.noticing.servers.logins import late_logins
+from narrative.noticing.servers.origins import explains, silent_origins
 from narrative.noticing.servers.rare_lines import rare_lines
+from narrative.noticing.servers.requests import slow_spells, unserved
 from narrative.noticing.servers.shares import as_share, daily_rises
 from narrative.noticing.servers.silences import LEAST_EXPECTED, silences
 from narrative.noticing.servers.weighing import lines_in, weighed
@@ -30,11 +37,13 @@ class Survey:
 def survey(feed: Feed) -> Survey:
     size = len(feed.times)
     single = [one for t, level, own in feed.streams for one in bursts(feed, own, level, t)]
-    found = _with_rare_lines(feed, single)
+    found = with_aftermaths(feed, _with_rare_lines(feed, single))
     told = lines_in(found, size)
     for burst in bursts(feed, feed.errors, Level.ERROR, None):
         # A share that only adds to what is told must not raise an alert of its own.
         repeats = _is_told(burst.claim, told)
+        if repeats and feed.echoes[burst.claim.positions].any():
+            continue  # Its share would count each failure twice.
         if share := as_share(burst.claim, repeats):
             severity = Severity.NOTE if repeats else burst.severity
             found.append(weighed(share, severity, burst.probability))
@@ -48,7 +57,16 @@ def survey(feed: Feed) -> Survey:
     everything = bursts(feed, np.flatnonzero(feed.heeded), Level.INFO, None)
     found += [burst for burst in everything if not _is_told(burst.claim, told)]
     jobs = find_jobs(feed)
-    found += _absences(feed, jobs)
+    logins = late_logins(feed)
+    told = lines_in(logins, size)
+    found = [one for one in found if not told[one.claim.positions].all()] + logins
+    absences = _with_broken_rules(feed, _absences(feed, jobs))
+    # Refused requests are told once. Bursts of errors stay, to be counted.
+    failing = [one for one in absences if isinstance(one.claim, Unserved)]
+    told = lines_in((one for one in failing if one.severity is Severity.ALERT), size)
+    told[feed.errors] = False
+    found = [one for one in found if not told[one.claim.positions].all()]
+    found += absences + slow_spells(feed)
     own = (one for one in found if one.claim.end >= feed.start and one.claim.start <= feed.end)
     return Survey(feed, sorted(own, key=lambda one: one.claim.start), jobs, unjudged & ~told)
 
@@ -82,7 +100,8 @@ def _is_told(burst: Burst, told: np.ndarray) -> bool:
 def _absences(feed: Feed, jobs: list[Job]) -> list[Finding]:
     whole = silences(feed, np.arange(len(feed.times)), None)
     gaps = [one.claim for one in whole]
-    found = whole + [one for job in jobs for one in missed_runs(feed, job, gaps)]
+    origins, failing = silent_origins(feed, gaps), unserved(feed)
+    found = [one for job in jobs for one in missed_runs(feed, job, gaps)]
     common = {
         template
         for template, level, positions in feed.streams
@@ -91,7 +110,39 @@ def _absences(feed: Feed, jobs: list[Job]) -> list[Finding]:
     for template in sorted(common - {job.template for job in jobs}):
         own = np.flatnonzero(feed.templates.codes == template)
         found += [one for one in silences(feed, own, template) if _is_alone(one.claim, len(own))]
-    return found
+    alone = [
+        one
+        for one in found
+        if not any(explains(origin.claim, one.claim) for origin in origins)
+        and not any(_lacks_successes(one.claim, other.claim) for other in failing)
+    ]
+    return whole + origins + failing + alone
+
+
+def _lacks_successes(absence: Lines, failing: Lines) -> bool:
+    """Whether an absence is that of some requests, in a stretch in which none succeeded."""
+    is_request = absence.feed.outcomes[absence.positions[0]] > 0
+    return bool(is_request) and absence.start <= failing.end and failing.start <= absence.end
+
+
+def _with_broken_rules(feed: Feed, absences: list[Finding]) -> list[Finding]:
+    """A rule's record says more than that its sequel was due, so it takes that sign's place."""
+    for rule in broken_rules(feed):
+        sign = rule.claim
+        near = [
+            one
+            for one in absences
+            if one.claim.start <= sign.end + sign.wait and one.claim.end >= sign.start
+        ]
+        same = [
+            one
+            for one in near
+            if one.claim.template == sign.sequel
+            and (not isinstance(one.claim, MissedRuns) or one.claim.amount <= sign.amount)
+        ]
+        rule.severity = gravest(one.severity for one in (rule, *same))
+        absences = [*(one for one in absences if one not in same), rule]
+    return absences
 
 
 def _is_alone(silence: Silence, lines: int) -> bool:

@@ -5,8 +5,16 @@ from collections.abc import Iterator
 import numpy as np
 
 from narrative.claims.findings import Finding, Severity
-from narrative.claims.servers.figures import Errors, Levels, ShortHistory, Unjudged, Volume
+from narrative.claims.servers.figures import (
+    Errors,
+    Levels,
+    ShortHistory,
+    Unjudged,
+    Volume,
+    by_level,
+)
 from narrative.claims.servers.lines import Stretch
+from narrative.claims.servers.rules import Aftermath
 from narrative.claims.servers.signs import Burst, Silence
 from narrative.data.log import Doubt, Level
 from narrative.data.times import DAY, SECOND
@@ -29,7 +37,7 @@ def volume(feed: Feed, start: int, end: int, told: list[Finding]) -> Finding[Vol
     claim = Volume(
         feed=feed, start=start, end=end - 1, positions=np.arange(0), amount=count, usual_lines=usual
     )
-    explained = any(isinstance(one.claim, Burst | Silence) for one in told)
+    explained = any(isinstance(one.claim, Aftermath | Burst | Silence) for one in told)
     if comparable and len(others) >= _LEAST_DAYS and not explained:
         low, high = others.min(), others.max()
         outside = count * 2 < low or count > high * 2
@@ -56,19 +64,9 @@ def commonest_errors(period: Stretch, told: list[Finding], short: bool) -> Itera
 
 
 def levels_of(period: Stretch) -> Levels:
-    messages, rows = period.feed.messages, period.feed.rows[period.within]
-    levels, stated, lines = messages.levels[rows], messages.stated[rows], messages.counts[rows]
-    sorts = {
-        "fatal": stated & (levels == Level.FATAL),
-        "error": stated & (levels == Level.ERROR),
-        "failure": ~stated & (levels >= Level.ERROR),
-        "warning": levels == Level.WARNING,
-    }
-    counts = {name: int(lines @ own) for name, own in sorts.items() if own.any()}
-    unnamed = int(lines @ ~stated)
-    return Levels(
-        feed=period.feed, start=period.start, end=period.end, counts=counts, unnamed=unnamed
-    )
+    feed, own = period.feed, period.within
+    counts, unnamed = by_level(feed, own), feed.count(own[~feed.messages.stated[feed.rows[own]]])
+    return Levels(feed=feed, start=period.start, end=period.end, counts=counts, unnamed=unnamed)
 
 
 def short_history(feed: Feed, time: int) -> list[ShortHistory]:

@@ -7,13 +7,16 @@ import numpy as np
 
 from narrative.claims.findings import Finding, Severity
 from narrative.claims.servers.lines import Lines
-from narrative.claims.servers.signs import MissedRuns, Silence
+from narrative.claims.servers.requests import LateLogin, Slow, Unserved, are_abandoned
+from narrative.claims.servers.rules import BrokenRule
+from narrative.claims.servers.signs import MissedRuns, Silence, SilentOrigin
 from narrative.data.log import Level
 from narrative.mining.binomial import probability_between
 
 BAR = 1e-7  # A week of minutes for 100 templates is a million tests.
 HABIT = 3  # What happened on this many reference days is a habit, and no alert.
 _HARM_OF_A_LEVEL = 20  # more than any improbability adds, so that the level ranks first
+_SIGNIFICANCE = 0.05  # the paper's
 _SMALLEST = 1e-300
 _MANY_TRIALS = 1e9
 LinesT = TypeVar("LinesT", bound=Lines)
@@ -22,8 +25,6 @@ LinesT = TypeVar("LinesT", bound=Lines)
 def weighed(
     sign: LinesT, severity: Severity | None, probability: float | None, bar: float = BAR
 ) -> Finding[LinesT]:
-    """An absence ranks as an error does."""
-    level = Level.ERROR if isinstance(sign, MissedRuns | Silence) else max(sign.level, Level.INFO)
     matters = severity is not None
     return Finding(
         sign,
@@ -32,8 +33,19 @@ def weighed(
         reason=sign.reason,
         bar=bar,
         weight=matters,
-        harm=matters * _HARM_OF_A_LEVEL * level,
+        harm=matters * _HARM_OF_A_LEVEL * harm_level(sign),
     )
+
+
+def harm_level(sign: Lines) -> int:
+    """The level of its lines, unless they understate what it means for those who are served."""
+    if isinstance(sign, LateLogin):
+        return Level.FATAL + 1
+    if isinstance(sign, Unserved | SilentOrigin):
+        return Level.FATAL
+    if isinstance(sign, MissedRuns | Silence | Slow | BrokenRule) or are_abandoned(sign):
+        return Level.ERROR
+    return max(sign.level, Level.INFO)
 
 
 def lines_in(found: Iterable[Finding], lines: int) -> np.ndarray:
@@ -54,3 +66,9 @@ def chance_of_share(
 ) -> np.ndarray:
     most = np.asarray(trials)
     return np.maximum(probability_between(counts, most, most, share), _SMALLEST)
+
+
+def is_significant(joint: int | np.integer, trials: int, chance: float, tests: int) -> bool:
+    """The paper's binomial test of a rule, with its level shared among all that were tried."""
+    tail = chance_of_share(np.array(joint), np.float64(trials), np.array(chance))
+    return bool(tail * tests < _SIGNIFICANCE)

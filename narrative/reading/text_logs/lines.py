@@ -13,6 +13,19 @@ REQUEST_MARK = "\t"  # parts a request's method, route and status; no other word
 _SEGMENT = re.compile(r"(?<=/)(?:(?:(?<!/)/)?(?!v\d/)[^/\d]*+\d[^/]*+)++")  # or a run of them
 _REQUEST_TEMPLATE = re.compile(r"(\S++) (\S++) ([1-5]xx)")
 _VERSION = re.compile(r"/(v\d)\\?/")
+# A field that says how long a request took, or else a time with its unit
+_UNIT = r"(?:[mun]|\xc2\xb5|\xce\xbc)?s\b"
+_TOOK_FIELD = re.compile(
+    r"(?<![\w?&])(?:rt|(?:req(?:uest)?|resp(?:onse)?)[_.-]?(?:time|duration)|time[_-]?taken|took"
+    r"|duration|latency|elapsed(?:_?time)?|service(?==))(?:[_.]?(?:[mun]?s|millis|sec(?:ond)?s?))?"
+    rf'"?[=:] ?"?\d[\w.]*+(?: ?{_UNIT})?',
+    re.ASCII | re.IGNORECASE,
+)
+_TOOK_AFTER = re.compile(
+    r'(?: \S++(?: "[^"]*+")++| (?:\d++|-)(?= \d))(?P<placed> \d[\w.]*+)(?! ?[a-z])'
+    rf"|(?: in| took| -)?(?P<after> \(?\d[\w.]*+(?: ?{_UNIT})?)",
+    re.ASCII,
+)
 _HOST = re.compile(r"^\w++://[^/]*+")
 
 # What a line is. A trace opens a stack trace, and a frame is surely inside one.
@@ -41,6 +54,7 @@ class Line:
     status: Span = NOWHERE
     version: Span = NOWHERE  # the v2 of a route
     lone_status: Span = NOWHERE  # one that is stated with no request
+    took: Span = NOWHERE  # how long its request took, with the field's name and the unit
     wording: str = ""
     level: Level = Level.INFO
     stated: bool = False  # whether the line names its level
@@ -66,6 +80,10 @@ class Line:
         self.level, self.stated, self.message = level, True, message
         if version := _VERSION.search(self.text, *message):
             self.version = version.span(1)
+        if field := _TOOK_FIELD.search(self.text):
+            self.took = field.span()
+        elif after := _TOOK_AFTER.match(self.text, message[1]):
+            self.took = after.span(str(after.lastgroup))
 
     @property
     def status_level(self) -> Level | None:

@@ -10,13 +10,14 @@ import numpy as np
 
 from narrative.data.log import Categories, Doubt, Level, Messages
 from narrative.reading.text_logs import skeletons
-from narrative.reading.text_logs.lines import NOWHERE, UNSURE, UNTIMED, Line, Span
+from narrative.reading.text_logs.lines import NOWHERE, REQUEST_MARK, UNSURE, UNTIMED, Line, Span
+from narrative.reading.text_logs.requests import durations, statuses
 from narrative.reading.text_logs.skeletons import LONGEST_LINE, Shaped
 from narrative.reading.values.cells import TO_SHAPE, Cells
 from narrative.reading.values.table import combinations
 
 _NAMES, _CODES = ("source", "host"), ("level_code", "status", "version")
-_FIELDS = ("stamp", "message", "lone_status", *_NAMES, *_CODES)
+_FIELDS = ("stamp", "message", "lone_status", "took", *_NAMES, *_CODES)
 _SPANS = operator.attrgetter(*_FIELDS)
 _SMALL = operator.attrgetter("level", "stated", "doubt", "wrap", "kind")
 _DIGIT = re.compile("[0-9]")
@@ -53,12 +54,22 @@ def scan(text: Shaped, parse: Callable[[str], Line], *, timed: bool = True) -> t
     for row in np.flatnonzero(doubts & Doubt.TIME.value > 0).tolist():
         if repeats := _REPEATS.search(data, starts[row], ends[row]):
             counts[row] = max(int(repeats[1]), 1)
+    codes, took = np.zeros(count, np.int16), np.full(count, np.nan, np.float32)
+    if "status" in cells:
+        is_request = np.array([REQUEST_MARK in wording for wording in wordings]).take(meanings)
+        codes = statuses(cells["status"]) * is_request
+        if "took" in cells:
+            took, unknown = durations(cells["took"])
+            took[~is_request] = np.nan
+            doubts[unknown] |= Doubt.UNIT.value
     lines = Lines(
         levels=levels,
         stated=stated.view(bool),
         doubts=doubts.view(np.uint8) | (ends - starts >= LONGEST_LINE) * np.uint8(Doubt.TAIL),
         counts=counts,
         unread_after=zeros,
+        statuses=codes,
+        took=took,
         wordings=Categories.of(wordings).take(meanings),
         numbers=np.arange(1, count + 1, dtype=np.int32),
         files=zeros,

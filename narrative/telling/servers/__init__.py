@@ -16,7 +16,8 @@ from narrative.history.feed import Feed
 from narrative.mining.routine import Routine
 from narrative.noticing.servers.survey import survey
 from narrative.options import Options
-from narrative.telling.servers.accounts import NotJudged, Period, Trouble, Whole, incidents_in
+from narrative.telling.servers.accounts import NotJudged, Period, Trouble, Whole
+from narrative.telling.servers.incidents import incidents_in
 from narrative.telling.topic import Account, Topic
 
 _AS_EVENTS = "Drop it, or add --domain=services to tell its templates as events."

@@ -2,6 +2,7 @@
 
 import collections
 import datetime
+import functools
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
@@ -13,13 +14,14 @@ from narrative.claims.findings import Finding
 from narrative.claims.remarks import Ordinary, RecordEnds, RecordStarts, Untold
 from narrative.claims.servers import figures, signs
 from narrative.claims.servers.lines import Stretch
-from narrative.data.times import DAY, HOUR, MINUTE
+from narrative.claims.servers.rules import Aftermath
+from narrative.data.times import MINUTE
 from narrative.files import one_line
 from narrative.language import Phrase, Verbatim
 from narrative.noticing.servers import habits, tallies
 from narrative.noticing.servers.survey import Survey
 from narrative.options import Options
-from narrative.planning.incidents import Episode, episodes
+from narrative.planning.incidents import Episode
 from narrative.planning.planner import (
     PARAGRAPH,
     Message,
@@ -36,44 +38,29 @@ from narrative.showing.charts import Chart
 from narrative.showing.results import Incident, Overview, Story
 from narrative.telling.graphviz import digraph, quoted
 from narrative.telling.servers.charts import counts_by_level
+from narrative.telling.servers.incidents import (
+    MOST_WORDS,
+    OVERLAP,
+    by_harm,
+    course_of,
+    incidents_in,
+    subject_of,
+)
 from narrative.telling.topic import Account
 from narrative.writing.sentences import Sentence
 from narrative.writing.servers.figures import Extent, Novelty
-from narrative.writing.servers.signs import Brief, Course
+from narrative.writing.servers.incidents import Brief, Course
 from narrative.writing.servers.terms import ServerWriter
 
-_TOGETHER = 10 * MINUTE  # Signs this close form one incident.
-_OVERLAP = 0.9999  # The gravest sign ranks an incident, and the others only break ties.
-_MOST_INCIDENTS, _MOST_SIGNS, _MOST_SIGNS_ALONE = 4, 4, 8
+_MOST_INCIDENTS = 4
+_WORDS_OF_SHORT_HISTORY = 18  # the most that its sentence takes
 _THE_REST = Section((Claim, Message))
-
-
-def incidents_in(found: Sequence[Finding]) -> list[Episode]:
-    """In time order. A sign that drags on does not swallow all later ones."""
-
-    def span(one: Finding) -> tuple[int, int]:
-        sign = one.claim
-        if isinstance(sign, signs.MissedRuns | signs.Silence):
-            return sign.start, sign.end if sign.template is None else sign.start
-        return sign.start, min(sign.end, sign.start + 6 * HOUR)
-
-    daily = [one for one in found if isinstance(one.claim, signs.ErrorShare) and one.claim.daily]
-    joined = episodes((one for one in found if one not in daily), span, _TOGETHER, _OVERLAP)
-    joined += episodes(daily, lambda one: (one.claim.start, one.claim.end), DAY, _OVERLAP)
-    return sorted((one for one in joined if one.severity), key=lambda one: one.start)
-
-
-def _course(episode: Episode, most: int = _MOST_SIGNS) -> Course:
-    """The gravest signs, and always the one that came first."""
-    first, *others = episode.findings
-    others = ranked(others)
-    return Course(in_time_order([first, *others[: most - 1]]), others[most - 1 :])
 
 
 class OfServer(Account):
     """`span` is what its chart shows."""
 
-    overlap = _OVERLAP
+    overlap = OVERLAP
     outline: Outline = (_THE_REST,)
     titled: datetime.date | None = None
     period: str | None = None
@@ -88,7 +75,7 @@ class OfServer(Account):
         return writer
 
     def title(self, writer: ServerWriter) -> str:
-        if heading := self.options.name or self.subject or self.options.heading:
+        if heading := self.options.name or self.options.subject or self.options.heading:
             return writer.language.phrase(Verbatim(one_line(heading)), ",", self._name(writer))
         text = writer.language.phrase(self._name(writer))
         return text[:1].upper() + text[1:]
@@ -100,7 +87,9 @@ class OfServer(Account):
         return writer.say("title.overview")
 
     def _times(self, planned: Plan) -> list[int]:
-        return [time for one in _tested(planned) for time in (one.claim.start, one.claim.end)]
+        tolls = (getattr(part, "toll", None) for parts in planned for part in parts)
+        claims = [*(one.claim for one in _tested(planned)), *filter(None, tolls)]
+        return [time for claim in claims for time in (claim.start, claim.end)]
 
     def _calm(self, found: Sequence[Finding], hiding: int) -> Ordinary:
         window = self.feed.window(max(self.span[0], self.feed.start))
@@ -122,11 +111,7 @@ class Period(OfServer):
 
     result, kind = Story, "period"
     outline = (
-        Section(
-            Episode,
-            most=_MOST_INCIDENTS,
-            arrange=lambda own: [part for one in own for part in (_course(one), PARAGRAPH)],
-        ),
+        Section(Course, arrange=lambda own: [part for one in own for part in (one, PARAGRAPH)]),
         Section(Untold),
         _THE_REST,
     )
@@ -143,15 +128,24 @@ class Period(OfServer):
         self.incidents = ranked(incidents_in(found))
         self.signs = [one for incident in self.incidents for one in incident.findings]
         joined = set(self.signs)
-        self.news = [one for one in found if one not in joined and one.claim.start >= span[0]]
+        plain = [one for one in found if one not in joined and one.claim.start >= span[0]]
+        self.news = [one for one in plain if isinstance(one.claim, signs.RareLines)]
+        self.expected = [one for one in plain if isinstance(one.claim, Aftermath)]
         self.short = tallies.short_history(self.feed, span[0])
         self.volume = tallies.volume(self.feed, *span, found)
         self.errors = [*tallies.commonest_errors(self.volume.claim, found, bool(self.short))]
         self.findings = [one for one in (*self.signs, *self.errors, self.volume) if one.severity]
 
+    @functools.cached_property
+    def courses(self) -> list[Course]:
+        told = self.incidents[:_MOST_INCIDENTS]
+        return [course_of(one, self.options.lang, closed=False) for one in told]
+
     def parts(self) -> Iterator[Part | Claim]:
         doubts, hiding = tallies.unjudged(self.survey, *self.span)
-        yield from self.incidents
+        yield from self.courses
+        if left_out := [one.findings for one in self.incidents[_MOST_INCIDENTS:]]:
+            yield Untold(count=len(left_out), left_out=left_out)
         yield from self.short
         if not (self.findings or self.short or hiding):
             yield self._calm([*self.errors, self.volume], hiding)
@@ -159,6 +153,7 @@ class Period(OfServer):
         if self.volume.claim.amount:
             yield from self._levels(self.volume.claim, hiding)
         yield from doubts
+        yield from ranked(self.expected, _MOST_INCIDENTS)
         yield from self.errors
         if self.news and self.news[0].claim.quote:
             news = figures.News(count=len(self.news), news=[one.claim for one in self.news])
@@ -168,8 +163,8 @@ class Period(OfServer):
         return (one.as_fact() for one in _tested([told]))
 
     def details(self) -> dict[str, Any]:
-        told = sum(min(len(one.findings), _MOST_SIGNS) for one in self.incidents[:_MOST_INCIDENTS])
-        silences = (one.claim for one in self.signs if isinstance(one.claim, signs.Silence))
+        told = sum(len(one.findings) for one in self.courses)
+        silences = (one.claim for one in self.signs if type(one.claim) is signs.Silence)
         gaps = (one.stated() for one in silences if one.template is None)
         return {
             "period": self.period,
@@ -190,7 +185,8 @@ class Period(OfServer):
             label = "{start:%H:%M} {kind}\n{label}".format_map(one.claim.as_fact()).strip()
             lines.append(f"{name} [label={quoted(label)}, penwidth={1 + bool(one.severity)}]")
         for parts in planned[:-1]:
-            lines += [f"{names[a]} -> {names[b]}" for a, b in itertools.pairwise(_tested([parts]))]
+            steps = itertools.pairwise(in_time_order(_tested([parts])))
+            lines += [f"{names[a]} -> {names[b]}" for a, b in steps]
         return digraph(self.title(self.writer([])), lines)
 
     def _edges(self) -> Iterator[Claim]:
@@ -223,10 +219,17 @@ class Trouble(OfServer):
         self.episode, self.findings = episode, episode.findings
         self.start, self.end = self.feed.moment(first), self.feed.moment(last)
         self.titled = self.start.date()
+        self.subject = options.subject or subject_of(by_harm(self.findings)[0].claim)
 
     def parts(self) -> list[Part | Claim]:
         short = tallies.short_history(self.feed, self.episode.start)
-        return [_course(self.episode, _MOST_SIGNS_ALONE), *short]
+        words = MOST_WORDS - _WORDS_OF_SHORT_HISTORY * len(short)
+        return [course_of(self.episode, self.options.lang, words), *short]
+
+    def facts(self, told: Iterable[Finding]) -> Iterator[dict[str, Any] | None]:
+        """All its signs, the lead first, though the text may only count some."""
+        lead, *others = by_harm(self.findings)
+        return (one.as_fact() for one in (lead, *in_time_order(others)))
 
     def details(self) -> dict[str, Any]:
         return {"over": all(one.claim.over for one in self.findings)}
@@ -289,7 +292,7 @@ class Whole(OfServer):
             counts = collections.Counter(str(one.severity) for one in incidents)
             yield figures.Raised(counts=dict(counts), incidents=[one.findings for one in incidents])
             yield from (
-                Brief(in_time_order(ranked(one.findings, 2))) for one in incidents[: habits.MOST]
+                Brief(in_time_order(by_harm(one.findings)[:2])) for one in incidents[: habits.MOST]
             )
         elif not (short or hiding):
             yield self._calm(found, hiding)

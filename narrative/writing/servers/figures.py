@@ -49,15 +49,11 @@ def _extent(message: Extent, writer: ServerWriter) -> Iterator[Phrase]:
 @ServerWriter.words
 def _levels(claim: figures.Levels, writer: ServerWriter) -> Iterator[Phrase]:
     if claim.counts:
-        yield writer.say("levels.some", levels=_counts(claim.counts, writer))
+        yield writer.say("levels.some", levels=writer.counts(claim.counts))
     elif claim.unnamed:
         yield writer.say("levels.unnamed", n=claim.unnamed)
     else:
         yield writer.say("levels.none")
-
-
-def _counts(counts: dict[str, int], writer: ServerWriter) -> Phrase:
-    return writer.language.listed([writer.counted(n, noun) for noun, n in counts.items()])
 
 
 @ServerWriter.words
@@ -96,7 +92,7 @@ def _short_history(claim: figures.ShortHistory, writer: ServerWriter) -> Iterato
 
 @ServerWriter.words
 def _raised(claim: figures.Raised, writer: ServerWriter) -> Iterator[Phrase]:
-    yield writer.say("overview.incidents", counts=_counts(claim.counts, writer))
+    yield writer.say("overview.incidents", counts=writer.counts(claim.counts))
 
 
 @ServerWriter.words

@@ -1,82 +1,16 @@
-"""The words for an incident in a server's log, and for each of its signs."""
+"""The words for each sign in a server's log. The first sentence of each can stand alone."""
 
-import dataclasses
 import itertools
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Iterator
 
-from narrative.claims.findings import Finding, Severity, gravity
-from narrative.claims.remarks import Untold
-from narrative.claims.servers import signs
+from narrative.claims.servers import requests, rules, signs
 from narrative.claims.servers.lines import Lines
 from narrative.data.log import Level
 from narrative.data.times import SECOND
 from narrative.history.feed import ENOUGH_HISTORY
 from narrative.language import Phrase
 from narrative.noticing.servers.weighing import HABIT
-from narrative.planning.planner import Message
-from narrative.writing.sentences import Span
 from narrative.writing.servers.terms import ServerWriter
-
-
-@dataclasses.dataclass(frozen=True, eq=False)
-class Course(Message):
-    """The signs of an incident that are told, in time order."""
-
-    untold: Sequence[Finding]
-
-
-class Brief(Message):
-    """Signs, each in one sentence."""
-
-
-@ServerWriter.words
-def _course(course: Course, writer: ServerWriter) -> Iterator[Phrase]:
-    """The words between the signs say what came first, and never why."""
-    found, claims = course.findings, course.claims
-    gravest = max(found, key=lambda one: (gravity(one.severity), one.claim.level))
-    if gravest.severity is Severity.ALERT and found[0].severity is not Severity.ALERT:
-        yield _headline(gravest, writer)
-    writer.after_incident = True
-    for index, claim in enumerate(claims):
-        marker = "first" if len(claims) > 1 and claims[1].start - claim.start >= SECOND else None
-        if index:
-            tied = claim.start - claims[index - 1].start < SECOND
-            during = claim.start < max(earlier.end for earlier in claims[:index])
-            marker = "same_time" if tied else "meanwhile" if during else "then"
-        _cite(found[index], writer)
-        phrases = writer.phrases(found[index])
-        yield [marker and [writer.say(f"order.{marker}"), ","], next(phrases)]
-        yield from phrases
-    if course.untold:
-        writer.state(Untold(count=len(course.untold), left_out=[[one] for one in course.untold]))
-        yield writer.say("untold.incident", n=len(course.untold))
-
-
-@ServerWriter.words
-def _brief(brief: Brief, writer: ServerWriter) -> Iterator[Phrase]:
-    for one in brief.findings:
-        _cite(one, writer)
-        yield next(writer.phrases(one))
-
-
-def _headline(alert: Finding, writer: ServerWriter) -> Phrase:
-    """An alert in a few words, before the lesser things that came first."""
-    claim = alert.claim
-    writer.state(claim)
-    _cite(alert, writer)
-    key = {signs.MissedRuns: "missed", signs.Silence: "silence"}.get(type(claim), "lines")
-    lines = writer.counted(claim.amount, "error" if claim.template is None else writer.noun(claim))
-    return writer.say(f"headline.{key}", lines=lines, when=writer.when(claim))
-
-
-def _cite(found: Finding, writer: ServerWriter) -> None:
-    claim = found.claim
-    line = claim.quote if isinstance(claim, signs.Burst | signs.RareLines) else None
-    writer.mark(line)
-    if claim.start != claim.end or not line:
-        kind: Any = "gap" if isinstance(claim, signs.Silence) else str(found.severity or "told")
-        writer.cite(Span(claim.feed.moment(claim.start), claim.feed.moment(claim.end), kind))
 
 
 def _basis(claim: Lines) -> str:
@@ -105,7 +39,6 @@ def _burst(claim: signs.Burst, writer: ServerWriter) -> Iterator[Phrase]:
     elif claim.usual:
         usual = say(f"burst.against.{_basis(claim)}", rate=writer.rate(claim.usual, claim.pace))
     yield [pace, usual and [",", usual]]
-    yield None if claim.over else say("burst.unfinished")
     yield _values(claim, writer)
 
 
@@ -152,7 +85,7 @@ def _missed(claim: signs.MissedRuns, writer: ServerWriter) -> Iterator[Phrase]:
         when=writer.when(claim),
         every=writer.every(claim.every),
         times=writer.language.times(claim.amount),
-        label=writer.language.quoted(claim.label),
+        label=writer.label(claim.label),
     )
     if claim.quote:
         when = writer.dates.on(writer.time_of(claim.quote))
@@ -163,13 +96,78 @@ def _missed(claim: signs.MissedRuns, writer: ServerWriter) -> Iterator[Phrase]:
 def _silence(claim: signs.Silence, writer: ServerWriter) -> Iterator[Phrase]:
     say = writer.say
     key = "silence.whole" if claim.template is None else "silence.one"
+    label = writer.label(claim.label)
+    if isinstance(claim, signs.SilentOrigin):
+        key, label = "silence.origin", say(f"origin.{claim.origin}", name=writer.label(claim.name))
     if claim.over:
         when = writer.when(claim)
     else:
         key, when = f"{key}_still", writer.dates.after_preposition(claim.feed.moment(claim.start))
     duration = writer.language.duration((claim.end - claim.start) / SECOND)
-    silent = say(key, when=when, duration=duration, label=writer.language.quoted(claim.label))
+    silent = say(key, when=when, duration=duration, label=label)
     usual = say("silence.usual", lines=writer.counted(int(claim.usual_lines or 0), "line"))
     yield [silent, [",", usual] if claim.usual_lines else None]
     if claim.quote:
         yield say("silence.last", quote=writer.quote(claim.quote))
+
+
+@ServerWriter.words
+def _unserved(claim: requests.Unserved, writer: ServerWriter) -> Iterator[Phrase]:
+    duration = writer.language.duration(max((claim.end - claim.start) / SECOND, 1))
+    yield writer.say("unserved", when=writer.when(claim), duration=duration, n=claim.amount)
+    if claim.quote:
+        key = "abandoned" if requests.are_abandoned(claim) else "share.commonest"
+        yield writer.say(key, quote=writer.quote(claim.quote))
+
+
+@ServerWriter.words
+def _slow(claim: requests.Slow, writer: ServerWriter) -> Iterator[Phrase]:
+    lines = writer.counted(claim.amount, "request")
+    if claim.template is not None:
+        lines = writer.lines_like(claim)
+    took, usual = (
+        writer.language.number(float(f"{one:.2g}")) for one in (claim.took, claim.usual_took)
+    )
+    key = "slow.seconds" if claim.unit else "slow.no_unit"
+    yield writer.say(key, when=writer.when(claim), lines=lines, took=took, usual=usual)
+    if claim.template is None and claim.quote:
+        yield writer.say("share.commonest", quote=writer.quote(claim.quote))
+
+
+@ServerWriter.words
+def _late_login(claim: requests.LateLogin, writer: ServerWriter) -> Iterator[Phrase]:
+    assert claim.quote
+    yield writer.say(
+        "login",
+        when=writer.when(claim),
+        value=writer.language.quoted(claim.value),
+        n=claim.failures,
+        quote=writer.quote(claim.quote),
+    )
+
+
+@ServerWriter.words
+def _broken_rule(claim: rules.BrokenRule, writer: ServerWriter) -> Iterator[Phrase]:
+    assert claim.quote
+    yield writer.say(
+        "rule.broken",
+        n=claim.amount,
+        when=writer.when(claim),
+        quote=writer.quote(claim.quote),
+        expected=writer.label(claim.expected),
+        times=claim.times,
+        out_of=claim.out_of,
+    )
+
+
+@ServerWriter.words
+def _aftermath(claim: rules.Aftermath, writer: ServerWriter) -> Iterator[Phrase]:
+    yield writer.say(
+        "rule.followed",
+        when=writer.when(claim),
+        lines=writer.lines_like(claim),
+        after=writer.label(claim.after),
+        times=claim.times,
+        out_of=claim.out_of,
+    )
+    yield writer.say("rule.worse" if claim.worse else "rule.usual", n=round(claim.usual_lines))

@@ -3,7 +3,8 @@
 import datetime
 from collections.abc import Iterable
 
-from narrative.claims.servers.lines import Lines, Quote, Stretch
+from narrative.claims.servers.lines import Lines, Quote, Stretch, shortened
+from narrative.claims.servers.requests import are_abandoned
 from narrative.data.log import Level
 from narrative.history.feed import Feed
 from narrative.language import Dates, Phrase
@@ -13,6 +14,7 @@ from narrative.writing.sentences import Mark
 from narrative.writing.writer import Writer
 
 _EVERY = {60: "minute", 3600: "hour", 86400: "day", 604800: "week"}
+_MOST_WORDS_OF_LABEL = 16  # so that a sign with a label and a quotation fits in an incident's text
 
 
 class ServerWriter(Writer):
@@ -40,6 +42,8 @@ class ServerWriter(Writer):
             return "line"
         level = Level(self.feed.levels[claim.positions].min())
         if REQUEST_MARK in (self.feed.messages.wordings.name(claim.quote.row) or ""):
+            if are_abandoned(claim):
+                return "abandoned_request"
             return "failed_request" if level >= Level.ERROR else "request"
         if not self.feed.messages.stated[claim.quote.row]:
             return "failure" if level >= Level.ERROR else "line"
@@ -57,7 +61,16 @@ class ServerWriter(Writer):
     def place(self, quote: Quote) -> Phrase:
         key = "place.in_file" if len(self.feed.messages.file_names) > 1 else "place.line"
         file = self.language.quoted(quote.place["file"])
-        return ["(", self.say(key, n=str(quote.place["line"]), file=file), ")"]
+        place = self.say(key, n=str(quote.place["line"]), file=file)
+        if exception := quote.exception:
+            place = self.say("place.trace", place=place, exception=self.language.quoted(exception))
+        return ["(", place, ")"]
+
+    def label(self, template: str) -> Phrase:
+        return self.language.quoted(shortened(template, _MOST_WORDS_OF_LABEL))
+
+    def counts(self, counts: dict[str, int]) -> Phrase:
+        return self.language.listed([self.counted(n, noun) for noun, n in counts.items()])
 
     def mark(self, quote: Quote | None) -> None:
         """Shows a line on the chart."""
