@@ -15,9 +15,10 @@ from narrative.reading.text_logs.records import unescaped
 
 LONGEST_QUOTE, _LONGEST_LINE = 160, 1000
 _MOST_WORDS, _MOST_WORDS_OF_EXCEPTION = 28, 12  # so that one sign always fits in an incident's text
+_LONGEST_TRACE = 50_000  # characters that are searched, from its end
 _SAMPLE = 50  # stack traces that are read to find the commonest exception
 _EXCEPTION = re.compile(
-    r'(?:^\s*+|Caused by: |\\n|: ?")'
+    r'(?:^[ \t]*+|Caused by: |\\n|: ?")'
     r"((?:[\w$]++\.)*+[A-Z][\w$]*(?:Error|Exception|Throwable|Timeout|Exit|Interrupt|NotExist)"
     r'(?::(?:(?!\\n|"[,}]).)*+|(?=\\n|"|$)))',
     re.MULTILINE,
@@ -50,12 +51,12 @@ class Quote:
             message = unescaped(message).strip().partition("\n")[0]
         return shortened(message)
 
-    @property
+    @functools.cached_property
     def exception(self) -> str | None:
         """The last that its stack trace names, unless the message names it too."""
         if self.feed.levels[self.position] < Level.WARNING:
             return None
-        found = _EXCEPTION.findall(self.feed.messages.entry(self.row))
+        found = _EXCEPTION.findall(self.feed.messages.entry(self.row)[-_LONGEST_TRACE:])
         if not found or found[-1].partition(":")[0] in self.message:
             return None
         return shortened(found[-1].strip(), _MOST_WORDS_OF_EXCEPTION)

@@ -1,6 +1,7 @@
 """Mines rules such as "these errors follow a release", and judges such errors by their like."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,6 +18,12 @@ _SPARSE = 0.2  # the most of the time that may lie in the wake of a message
 _ABOVE_CHANCE = 0.95  # Errors follow only if they are more than this quantile of other times has.
 _TIMES_WORSE, _WORSE_BAR = 2, 1e-3
 _MOST_OPENERS, _MOST_ERRORS = 300, 30  # These bound the work.
+
+
+class _Opener(NamedTuple):
+    template: int
+    starts: np.ndarray  # the moments when it came after a pause
+    lines: int
 
 
 def with_aftermaths(feed: Feed, found: list[Finding]) -> list[Finding]:
@@ -38,8 +45,8 @@ def with_aftermaths(feed: Feed, found: list[Finding]) -> list[Finding]:
     return found
 
 
-def _openers(feed: Feed) -> list[tuple[int, np.ndarray]]:
-    """The ordinary templates that come now and then, each with the moments when it did."""
+def _openers(feed: Feed) -> list[_Opener]:
+    """The ordinary templates that come now and then."""
     most = _SPARSE * feed.recorded(int(feed.times[0]), int(feed.times[-1])) / AFTERMATH
     found = []
     for template, level, own in feed.streams:
@@ -50,19 +57,19 @@ def _openers(feed: Feed) -> list[tuple[int, np.ndarray]]:
                 len(starts) > HABIT
                 and np.minimum(np.diff(times), AFTERMATH).sum() <= most * AFTERMATH
             ):
-                found.append((template, starts))
-    return sorted(found, key=lambda one: -len(one[1]))[:_MOST_OPENERS]
+                found.append(_Opener(template, starts, len(own)))
+    return sorted(found, key=lambda one: -len(one.starts))[:_MOST_OPENERS]
 
 
 def _best_rule(
-    feed: Feed, errors: np.ndarray, openers: list[tuple[int, np.ndarray]], tests: int
+    feed: Feed, errors: np.ndarray, openers: list[_Opener], tests: int
 ) -> tuple[int, np.ndarray, int] | None:
     """The template that these errors follow most, its moments, and the errors that count."""
     times = feed.times[errors]
     slots = max(feed.recorded(int(feed.times[0]), int(feed.times[-1])) / AFTERMATH, 1)
     loads = np.sort(np.unique(times // AFTERMATH, return_counts=True)[1])[::-1]
     best, most = None, 0
-    for opener, starts in openers:
+    for opener, starts, own_lines in openers:
         before, at, after = times.searchsorted(starts + AFTERMATH * np.array([[-1], [0], [1]]))
         # Each occasion may fill two slots, which say nothing of the other times.
         rank = int((1 - _ABOVE_CHANCE) * slots) + 2 * len(starts)
@@ -71,6 +78,8 @@ def _best_rule(
         # What comes amid errors, such as a retry, did not come first.
         first = followed & (2 * (at - before) < after - at)
         count, lines = int(first.sum()), int((after - at)[first].sum())
+        if 2 * own_lines > lines:  # It is written with each error, as part of the same trouble.
+            continue
         if count > HABIT and count >= _CONFIDENCE * len(starts) and lines > most:
             chance = min(np.count_nonzero(loads >= least) / slots, 1)
             if is_significant(count, len(starts), chance, tests):

@@ -89,7 +89,7 @@ def _breaches(feed: Feed, pair: _Pair, tests: int) -> Iterator[Finding]:
         count, out_of = int(kept[:stop].sum()), int((kept | broken)[:stop].sum())
         reliable = count >= max(_LEAST_TIMES, _RELIABLE * (out_of - len(run)))
         run = run[feed.rows[own[run]] >= 0]
-        if not (reliable and len(run)):
+        if not (reliable and len(run)) or _is_made_up(pair, run):
             continue
         days = feed.precedents(int(times[run[0]]), np.setdiff1d(times[breaches], times[run]))
         if days < HABIT:
@@ -105,3 +105,10 @@ def _breaches(feed: Feed, pair: _Pair, tests: int) -> Iterator[Finding]:
             )
             rate = (out_of - count - len(run) + 1) / (out_of + 1)
             yield weighed(sign, alert_if(count >= _LEAST_FOR_ALERT), rate, bar=1)
+
+
+def _is_made_up(pair: _Pair, run: np.ndarray) -> bool:
+    """Whether the turns on either side hold the missing sequels, which were only out of order."""
+    first, stop = max(run[0] - 1, 0), min(run[-1] + 2, len(pair.openers))
+    edges = np.append(pair.openers, np.iinfo(np.int64).max)[[first, stop]]
+    return bool(np.diff(pair.sequels.searchsorted(edges))[0] >= stop - first)

@@ -61,10 +61,14 @@ def bursts(feed: Feed, positions: np.ndarray, level: Level, template: int | None
             sign = Burst.of(
                 feed, own, level=level, template=template, usual=run.usual, over=run.over, new=new
             )
-            left = sign.quote and feed.messages.statuses[sign.quote.row] in ABANDONED
-            grave = level >= Level.ERROR or (level is Level.WARNING and left)
+            grave = level >= Level.ERROR or (level is Level.WARNING and _is_abandoned(sign))
             found.append(weighed(sign, alert_if(grave and not habit), run.chance))
     return found
+
+
+def _is_abandoned(burst: Burst) -> bool:
+    """Whether its commonest status says that the clients gave up waiting."""
+    return burst.quote is not None and burst.feed.messages.statuses[burst.quote.row] in ABANDONED
 
 
 def _busy_bins(

@@ -63,8 +63,10 @@ def _slow(feed: Feed, timed: np.ndarray, template: int | None) -> list[Finding]:
         start, end = int(times[first]), int(times[last])
         own = slice(*times.searchsorted([start, end + 1]).tolist())
         count = np.count_nonzero(slow[own])
+        if count < LEAST_LINES or end < feed.start:
+            continue
         chance = float(chance_of_share(np.array(count), np.float64(len(slow[own])), share))
-        if count < LEAST_LINES or chance >= BAR or end < feed.start:
+        if chance >= BAR:
             continue
         median, usual = float(np.median(took[own])), usual_took(feed, timed, start, end)
         if median >= _TIMES_SLOWER * usual:

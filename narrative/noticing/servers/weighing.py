@@ -9,7 +9,7 @@ from narrative.claims.findings import Finding, Severity
 from narrative.claims.servers.lines import Lines
 from narrative.claims.servers.requests import LateLogin, Slow, Unserved, are_abandoned
 from narrative.claims.servers.rules import BrokenRule
-from narrative.claims.servers.signs import MissedRuns, Silence, SilentOrigin
+from narrative.claims.servers.signs import MissedRuns, Silence
 from narrative.data.log import Level
 from narrative.mining.binomial import probability_between
 
@@ -41,7 +41,8 @@ def harm_level(sign: Lines) -> int:
     """The level of its lines, unless they understate what it means for those who are served."""
     if isinstance(sign, LateLogin):
         return Level.FATAL + 1
-    if isinstance(sign, Unserved | SilentOrigin):
+    dead = isinstance(sign, Silence) and sign.template is None and not sign.over
+    if dead or isinstance(sign, Unserved):
         return Level.FATAL
     if isinstance(sign, MissedRuns | Silence | Slow | BrokenRule) or are_abandoned(sign):
         return Level.ERROR

@@ -75,7 +75,11 @@ class OfServer(Account):
         return writer
 
     def title(self, writer: ServerWriter) -> str:
-        if heading := self.options.name or self.options.subject or self.options.heading:
+        # Where all lines have one subject, it says no more than the file's name.
+        columns = (set(column.names) for column in self.feed.origins.values())
+        among_others = any(self.subject in names and len(names) > 1 for names in columns)
+        subject = self.subject if among_others else self.options.subject
+        if heading := self.options.name or subject or self.options.heading:
             return writer.language.phrase(Verbatim(one_line(heading)), ",", self._name(writer))
         text = writer.language.phrase(self._name(writer))
         return text[:1].upper() + text[1:]

@@ -53,7 +53,8 @@ def test_an_incident_in_both_languages():
         "First, from 3:00 PM to 3:04 PM, there was a burst of 60 errors like “timeout on 10.0.0.9 "
         f"#0” (line {first}). That is 12 a minute, and that message had never been seen before. "
         "All of them mention “10.0.0.9”. Then, at 3:06 PM, the log recorded a message never seen "
-        f"before: one fatal line, “out of memory” (line {second})."
+        f"before: one fatal line, “out of memory” (line {second}). In all, the incident had one "
+        "fatal line and 60 errors from 3:00 PM to 3:06 PM. It is over."
     )
     (incident,) = narrative.incidents(log, lang="fr")
     assert " ".join(incident.text.split()).startswith(
@@ -269,7 +270,9 @@ def test_quotes_and_counts_agree_with_the_file(shared_data, name):
     facts = [fact for incident in told for fact in incident.facts]
     assert len(facts) > 5
     for fact in facts:
-        assert fact.quote == raw[fact.line - 1][:1000]
+        line = raw[fact.line - 1]
+        wrapped = log.messages.holders[log.messages.numbers == fact.line].any()
+        assert fact.quote == (line.partition(": ")[2] if wrapped else line)[:1000]
         if fact.kind == "burst" and fact.label:
             inside = (log.starts >= np.datetime64(fact.start)) & (
                 log.starts <= np.datetime64(fact.end)
