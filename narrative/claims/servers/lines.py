@@ -14,7 +14,7 @@ from narrative.history.feed import Feed
 from narrative.reading.text_logs.records import unescaped
 
 LONGEST_QUOTE, _LONGEST_LINE = 160, 1000
-_MOST_WORDS, _MOST_WORDS_OF_EXCEPTION = 28, 12  # so that one sign always fits in an incident's text
+_MOST_WORDS, _MOST_WORDS_OF_EXCEPTION = 28, 12  # judgements, to keep an incident's text short
 _LONGEST_TRACE = 50_000  # characters that are searched, from its end
 _SAMPLE = 50  # stack traces that are read to find the commonest exception
 _EXCEPTION = re.compile(

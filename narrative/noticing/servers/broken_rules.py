@@ -80,7 +80,7 @@ def _breaches(feed: Feed, pair: _Pair, tests: int) -> Iterator[Finding]:
     # The share of all moments that have a sequel so soon after them
     length = max(float(feed.recorded(int(feed.times[0]), int(feed.times[-1]))), reach)
     chance = min((np.minimum(np.diff(later), reach).sum() + reach) / length, 1)
-    trials = np.count_nonzero(kept | broken)
+    trials = int(np.count_nonzero(kept | broken))
     if not broken.any() or not is_significant(np.sum(lags <= reach), trials, chance, tests):
         return
     breaches = np.flatnonzero(broken)

@@ -56,7 +56,7 @@ def _slow(feed: Feed, timed: np.ndarray, template: int | None) -> list[Finding]:
     # Slowness that sets in and never stops may fill most of the log.
     opening = took[: len(took) // 3 + 1]
     slow = took >= max(_TIMES_SLOWER * min(np.median(took), np.median(opening)), _NOTICEABLE)
-    share = max(min(slow.mean(), slow[: len(opening)].mean()), _LEAST_SLOW_SHARE)
+    share = np.maximum(min(slow.mean(), slow[: len(opening)].mean()), _LEAST_SLOW_SHARE)
     spells = _spells(slow, times)
     starts, found = times[[first for first, _ in spells]], []
     for first, last in spells:

@@ -30,7 +30,8 @@ def as_share(burst: Burst, repeats_others: bool) -> ErrorShare | None:
         return None
     usual, days = most / others, feed.other_days(burst.start)
     if days.size and feed.history(burst.start) >= ENOUGH_HISTORY:
-        usual = np.median(feed.lines(*days, feed.possible_errors) / feed.lines(*days).clip(1))
+        errors = feed.lines(days[0], days[1], feed.possible_errors)
+        usual = np.median(errors / feed.lines(*days).clip(1))
     if burst.amount <= usual * total:
         return None
     return ErrorShare.of(

@@ -43,7 +43,7 @@ _W3C = {"cs-method": "method", "sc-status": "status", "cs-uri-stem": "target", "
 # The shape of a duration. A space in front marks a number whose meaning no layout gives.
 _DURATION = re.compile(
     r"(?:(?P<name>[a-z_.-]+)\"?[=:] ?\"?|(?P<placed> +\(?)|(?:-?0+/){4}\+?)?"
-    r"(?P<number>0{1,12}(?:\.0{1,9})?) ?(?P<unit>[a-z]*) *"
+    r"(?P<number>0{1,12}(?:\.0+)?) ?(?P<unit>[a-z]*) *"
 )
 _SECONDS_IN = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
 _NAMED_UNIT = re.compile(r"([mun]s|millis)$|(?:[_.]s|sec|seconds?|secs)$")

@@ -10,6 +10,7 @@ from narrative.claims.remarks import Untold
 from narrative.claims.servers import signs
 from narrative.claims.servers.figures import Toll
 from narrative.claims.servers.lines import Lines
+from narrative.claims.servers.rules import BrokenRule
 from narrative.data.times import MINUTE, SECOND
 from narrative.language import Phrase
 from narrative.planning.planner import Message
@@ -37,6 +38,7 @@ class Brief(Message):
 def _course(course: Course, writer: ServerWriter) -> Iterator[Phrase]:
     claims = course.claims
     writer.after_incident = True
+    writer.terse = not (course.detailed or claims[1:])
     for index, one in enumerate(course.findings):
         _cite(one, writer)
         if index and _echoes(one.claim, claims[index - 1]):
@@ -53,6 +55,7 @@ def _course(course: Course, writer: ServerWriter) -> Iterator[Phrase]:
         phrases = writer.phrases(one)
         yield [marker and [writer.say(f"order.{marker}"), ","], next(phrases)]
         yield from itertools.islice(phrases, None if course.detailed and not index else 0)
+    writer.terse = False
     if course.untold:
         writer.state(Untold(count=len(course.untold), left_out=[[one] for one in course.untold]))
         yield writer.say("untold.incident", n=len(course.untold))
@@ -85,7 +88,9 @@ def _toll(claim: Toll, writer: ServerWriter) -> Iterator[Phrase]:
         key = "toll.counted" if claim.counts else "toll.span"
         counts = writer.counts(claim.counts) if claim.counts else None
         yield say(key, when=writer.when(claim), counts=counts)
-    if not claim.over:
+    if not claim.over and all(one.over or isinstance(one, BrokenRule) for one in claim.signs):
+        yield say("toll.awaited")
+    elif not claim.over:
         yield say("toll.going_on")
     elif claim.feed.end - claim.end >= TOGETHER:
         yield say("toll.over")

@@ -14,7 +14,8 @@ from narrative.writing.sentences import Mark
 from narrative.writing.writer import Writer
 
 _EVERY = {60: "minute", 3600: "hour", 86400: "day", 604800: "week"}
-_MOST_WORDS_OF_LABEL = 16  # so that a sign with a label and a quotation fits in an incident's text
+_MOST_WORDS_OF_LABEL = 16  # These two are judgements, which keep an incident's text short.
+_TERSE_WORDS = 6
 
 
 class ServerWriter(Writer):
@@ -22,6 +23,7 @@ class ServerWriter(Writer):
 
     book = "servers"
     after_incident = False
+    terse = False  # whether quotations are cut short, as nothing else is left to cut
 
     def __init__(
         self, feed: Feed, times: Iterable[int], titled: datetime.date | None, lang: str
@@ -56,18 +58,21 @@ class ServerWriter(Writer):
         return self.say(key, lines=lines, quote=self.quote(claim.quote)) if claim.quote else lines
 
     def quote(self, quote: Quote) -> Phrase:
-        return [self.language.quoted(quote.message), self.place(quote)]
+        return [self._quoted(quote.message), self.place(quote)]
 
     def place(self, quote: Quote) -> Phrase:
         key = "place.in_file" if len(self.feed.messages.file_names) > 1 else "place.line"
         file = self.language.quoted(quote.place["file"])
         place = self.say(key, n=str(quote.place["line"]), file=file)
         if exception := quote.exception:
-            place = self.say("place.trace", place=place, exception=self.language.quoted(exception))
+            place = self.say("place.trace", place=place, exception=self._quoted(exception))
         return ["(", place, ")"]
 
     def label(self, template: str) -> Phrase:
-        return self.language.quoted(shortened(template, _MOST_WORDS_OF_LABEL))
+        return self._quoted(shortened(template, _MOST_WORDS_OF_LABEL))
+
+    def _quoted(self, text: str) -> Phrase:
+        return self.language.quoted(shortened(text, _TERSE_WORDS) if self.terse else text)
 
     def counts(self, counts: dict[str, int]) -> Phrase:
         return self.language.listed([self.counted(n, noun) for noun, n in counts.items()])

@@ -128,7 +128,8 @@ TIMED = [
     '{{"time":"' + _ISO + '","method":"GET","path":"{path}","status":{status},"duration_ms":{ms}}}',
     "time=" + _ISO + " method=GET path={path} status={status} latency={ms}000µs",
     _ISO
-    + ' lb haproxy[1]: 10.0.0.1:5 f b/s 0/0/1/2/{ms} {status} 9 - - ---- 1/1/1/1/0 0/0 "GET {path} HTTP/1.1"',
+    + " lb haproxy[1]: 10.0.0.1:5 f b/s 0/0/1/2/{ms} {status} 9 - - ---- "
+    + '1/1/1/1/0 0/0 "GET {path} HTTP/1.1"',
 ]
 
 

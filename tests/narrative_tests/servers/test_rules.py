@@ -39,6 +39,7 @@ def test_a_broken_rule_is_news_with_its_record(earlier_only):
     incident, text = only_incident(read(exports([38])), earlier_only=earlier_only)
     assert "was not followed by “export <*> finished”, as it was 38 times in 39" in text
     assert (incident.severity, incident.start, incident.over) == ("alert", STARTS[38], False)
+    assert text.endswith("The expected message has not come since.")
     assert is_recounted(incident, "broken_rule", times=1, out_of=1, amount=1)
 
 
