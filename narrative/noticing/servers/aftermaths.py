@@ -1,5 +1,6 @@
 """Mines rules such as "these errors follow a release", and judges such errors by their like."""
 
+import itertools
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from narrative.claims.findings import Finding, Severity
 from narrative.claims.servers.rules import AFTERMATH, Aftermath
 from narrative.claims.servers.signs import Burst
 from narrative.data.log import Level
+from narrative.data.times import DAY
 from narrative.history.feed import Feed
 from narrative.noticing.servers.weighing import HABIT, chance_of_count, is_significant, weighed
 
@@ -42,7 +44,20 @@ def with_aftermaths(feed: Feed, found: list[Finding]) -> list[Finding]:
             ]
             for aftermath, replaced in _aftermaths(feed, own, *rule, bursts):
                 found = [*(one for one in found if one not in replaced), aftermath]
+            _alert_on_the_unexpected(feed, bursts, rule[1])
     return found
+
+
+def _alert_on_the_unexpected(feed: Feed, bursts: list[Finding], occasions: np.ndarray) -> None:
+    """Bursts that a rule expects make no habit of those that it does not."""
+    starts = np.array([one.claim.start for one in bursts], np.int64)
+    alone = occasions.searchsorted(starts - AFTERMATH) == occasions.searchsorted(starts, "right")
+    for one in itertools.compress(bursts, alone):
+        lately = np.count_nonzero(
+            alone & (starts < one.claim.start) & (starts > one.claim.start - DAY)
+        )
+        if max(feed.precedents(one.claim.start, starts[alone]), int(lately)) < HABIT:
+            one.severity = Severity.ALERT
 
 
 def _openers(feed: Feed) -> list[_Opener]:

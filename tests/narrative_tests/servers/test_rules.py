@@ -111,8 +111,9 @@ def test_errors_after_a_daily_release_are_told_as_that_and_are_no_news():
     assert kinds(story) == [] and "30 times in 30" in story.text
 
 
-def test_the_same_errors_without_a_release_are_an_alert():
-    log = releases(0)
+@pytest.mark.parametrize("when", [RELEASES, [at(day, 3 + day * 7 % 17) for day in range(30)]])
+def test_the_same_errors_without_a_release_are_an_alert(when):
+    log = releases(0, when=when)
     again = lines([at(29, 22, second=3 * n) for n in range(26)], "ERROR", "cache miss storm {n}")
     story = last_day(read([log.messages.line(row) for row in range(len(log))], again))
     assert story.severity == "alert" and "released" not in story.text
