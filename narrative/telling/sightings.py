@@ -122,7 +122,8 @@ def _sign(fact: Mapping[str, Any], *whole: datetime.datetime) -> Sign:
     if isinstance(usual := fact.get("usual"), dict) and isinstance(fact.get("value"), float):
         size = abs(fact["value"] - (usual["low"] + usual["high"]) / 2)
     # Sums of several templates have no label. They restate the trouble that the others tell.
-    name = fact.get("series") or fact.get("label") or ("" if lines else fact["kind"])
+    named = filter(None, map(fact.get, ("series", "label", "name")))
+    name = next(named, "" if lines and fact["kind"] in ("burst", "trend") else fact["kind"])
     digest = name and hashlib.sha256(str(name).encode(errors="replace")).hexdigest()[:12]
     return Sign(digest, start, end, fact.get("severity") == Severity.ALERT, lines, size)
 
