@@ -65,6 +65,24 @@ class ManualRule:
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
+class Selector:
+    """The labels that have one of `words`, one of any `along` with it, and none of `unless`."""
+
+    words: frozenset[str] = frozenset()
+    along: frozenset[str] = frozenset()
+    unless: frozenset[str] = frozenset()
+
+    def matches(self, label: str) -> bool:
+        own = label_words(label)
+        accompanied = not self.along or own & self.along
+        return bool(own & self.words and accompanied and not own & self.unless)
+
+    def codes(self, labels: Iterable[str]) -> list[int]:
+        """The places of the labels that match."""
+        return [code for code, label in enumerate(labels) if self.words and self.matches(label)]
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
 class Concern:
     """Activities that matter, such as food, and the direction in which a change is worrying."""
 
@@ -75,6 +93,9 @@ class Concern:
     words: frozenset[str] = frozenset()  # a label that has one of these belongs to it too,
     unless: frozenset[str] = frozenset()  # unless it has one of these
     at_night: bool = False  # only what happens between bedtime and getting up counts
+    each: bool = False  # every regular one is needed, as doses are
+    urgent: bool = False  # a single one belongs in an overview
+    parts_within: float | None = None  # rows that follow each other so closely are one act
     noun: Mapping[str, str] = dataclasses.field(default_factory=dict)  # for one event, by language
 
 
@@ -95,6 +116,10 @@ class Domain:
     boundary_duration: float = 0.0  # the shortest such event that counts
     boundary_spacing: float = 0.0  # the shortest time between two that count
     boundary_words: frozenset[str] = frozenset()  # of a label that may stand in for it
+    elsewhere: Selector = Selector()  # sleep that is not the boundary's own event
+    elsewhere_place: Mapping[str, str] = dataclasses.field(default_factory=dict)  # by language
+    away: Selector = Selector()  # what shows that the subject has gone out, or has come back
+    others: Selector = Selector()  # what other people do
     outing: tuple[str, str] | None = None  # the event types for leaving and for coming back
     concerns: tuple[Concern, ...] = ()
     preferences: Mapping[Association, float] = dataclasses.field(default_factory=dict)  # §5.2.1
@@ -126,16 +151,22 @@ class Domain:
         worded = (one for one in self.concerns if words & one.words and not words & one.unless)
         return next(listed, None) or next(worded, None)
 
+    def covers(self, label: str, labels: Iterable[str]) -> bool:
+        """Whether the label's type includes that of one of the `labels`."""
+        known = self.event_type(label)
+        narrower = {self.canonical(name) for name in known.includes} if known else set()
+        return bool(narrower) and not narrower.isdisjoint(map(self.canonical, labels))
+
     def for_labels(self, labels: Iterable[str]) -> "Domain":
         """This domain, less the wording of each type that includes another of a log's labels.
 
         "They did not take their medication" is false of a day that has "morning medication".
         """
-        present = {label_key(self.canonical(label)) for label in labels}
+        present = list(labels)
         types = {
             key: dataclasses.replace(one, wording={})
             for key, one in self.types.items()
-            if present.intersection(label_key(self.canonical(name)) for name in one.includes)
+            if self.covers(one.name, present)
         }
         return dataclasses.replace(self, types={**self.types, **types})
 

@@ -14,6 +14,7 @@ from narrative.domains.domain import (
     Domain,
     EventType,
     ManualRule,
+    Selector,
     Wording,
     label_key,
     label_words,
@@ -24,7 +25,7 @@ from narrative.files import decoded
 from narrative.language import LANGUAGES, Language, get_language
 from narrative.language.grammar import one_line
 
-VERSION = 1
+VERSION = 2  # It only adds keys to version 1.
 _FOLDER = Path(__file__).parent
 
 
@@ -62,11 +63,12 @@ def parse_domain(text: str, file: str) -> Domain:
     _check_version(root)
     root.allow(
         *("version", "name", "boundary", "outing", "watch", "similarity", "preferences"),
-        *("subject", "events", "rules"),
+        *("presence", "subject", "events", "rules"),
     )
     boundary = root.table(
-        "boundary", "event", "words", "min_duration_minutes", "min_spacing_minutes"
+        "boundary", "event", "words", "min_duration_minutes", "min_spacing_minutes", "elsewhere"
     )
+    presence = root.table("presence", "away", "others")
     types = _event_types(root.table("events"))
     similarity = root.table("similarity", "arguments", "circumstances")
     watch, subject = root.table("watch"), root.table("subject", "pronouns", *LANGUAGES)
@@ -80,6 +82,10 @@ def parse_domain(text: str, file: str) -> Domain:
         boundary_duration=_seconds(boundary, "min_duration_minutes") or 0.0,
         boundary_spacing=_seconds(boundary, "min_spacing_minutes") or 0.0,
         boundary_words=_words(boundary, "words"),
+        elsewhere=_selector(boundary, "elsewhere", *LANGUAGES),
+        elsewhere_place=_texts_by_language(boundary.table("elsewhere")),
+        away=_selector(presence, "away"),
+        others=_selector(presence, "others"),
         outing=_outing(root.table("outing", "leave", "return"), types),
         concerns=tuple(_concern(watch.table(name), name, types) for name in watch.values),
         preferences=_preferences(root.table("preferences")),
@@ -96,7 +102,7 @@ def _check_version(root: Section) -> None:
         raise root.error(
             "version", f"{version} is newer than this release reads ({VERSION}). Upgrade truce-jax."
         )
-    if version != VERSION:
+    if version not in range(1, VERSION + 1):
         raise root.error("version", f"there is no version {version}. Write: version = {VERSION}")
 
 
@@ -181,7 +187,10 @@ def _outing(table: Section, types: dict[str, EventType]) -> tuple[str, str] | No
 
 
 def _concern(table: Section, name: str, types: dict[str, EventType]) -> Concern:
-    table.allow("direction", "events", "words", "unless", "at_night", *LANGUAGES)
+    table.allow(
+        *("direction", "events", "words", "unless", "at_night", "each", "urgent"),
+        *("parts_within_minutes", *LANGUAGES),
+    )
     direction = table.choice("direction", ("less", "more", "both"), "both")
     if not (table.texts("events") or table.texts("words")):
         raise table.error(None, 'it watches nothing. Add events = ["..."] or words = ["..."].')
@@ -193,7 +202,19 @@ def _concern(table: Section, name: str, types: dict[str, EventType]) -> Concern:
         words=_words(table, "words"),
         unless=_words(table, "unless"),
         at_night=table.flag("at_night"),
+        each=table.flag("each"),
+        urgent=table.flag("urgent"),
+        parts_within=_seconds(table, "parts_within_minutes"),
         noun=_nouns(table),
+    )
+
+
+def _selector(parent: Section, key: str, *more_keys: str) -> Selector:
+    table = parent.table(key, "words", "with", "unless", *more_keys)
+    if table.values and not table.texts("words"):
+        raise table.error(None, 'it matches nothing. Add words = ["..."].')
+    return Selector(
+        words=_words(table, "words"), along=_words(table, "with"), unless=_words(table, "unless")
     )
 
 
@@ -207,6 +228,10 @@ def _words(table: Section, key: str) -> frozenset[str]:
 def _nouns(table: Section) -> dict[str, str]:
     nouns = {code: _checked(table, code, get_language(code).check_noun) for code in LANGUAGES}
     return {code: noun for code, noun in nouns.items() if noun}
+
+
+def _texts_by_language(table: Section) -> dict[str, str]:
+    return {code: text for code in LANGUAGES if (text := _checked(table, code, lambda _: None))}
 
 
 def _rule(table: Section, types: dict[str, EventType]) -> ManualRule:

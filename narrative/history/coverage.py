@@ -125,10 +125,13 @@ class Coverage:
         unseen = np.any([slots_between(max(a, start), min(b, end)) for a, b in holes], axis=0)
         return ~unseen if unseen.any() else None
 
-    def _matters(self, start: int, end: int) -> bool:
+    def activity_between(self, start: int, end: int) -> float:
+        """The share of a usual day's events that start in the hours of a silence."""
         # The slots at either edge hold recorded events, which must not count as unseen.
-        unseen = slots_between(start + SLOT, end - SLOT)
-        return bool(self._rhythm.activity[unseen].sum() >= _NEGLIGIBLE_ACTIVITY)
+        return float(self._rhythm.activity[slots_between(start + SLOT, end - SLOT)].sum())
+
+    def _matters(self, start: int, end: int) -> bool:
+        return self.activity_between(start, end) >= _NEGLIGIBLE_ACTIVITY
 
 
 def _silences(timeline: Timeline, own: slice) -> tuple[np.ndarray, np.ndarray]:

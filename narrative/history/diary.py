@@ -7,7 +7,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from narrative.data.times import DAY, SLOT, weekday_of
-from narrative.history.nights import hours_from, usual_time
+from narrative.domains import Domain
+from narrative.history.acts import Acts
+from narrative.history.nights import adjoining, hours_from, usual_time
 from narrative.history.periods import Periods
 from narrative.history.timeline import NONE, Timeline
 
@@ -16,7 +18,7 @@ class Measure(NamedTuple):
     """One figure that each period has."""
 
     label: int
-    statistic: Literal["count", "total", "longest"]  # events, or their seconds
+    statistic: Literal["count", "total", "longest"]  # acts, or their seconds
     at_night: bool = False  # only from bedtime to getting up
 
 
@@ -29,11 +31,17 @@ class Diary:
     """
 
     def __init__(
-        self, timeline: Timeline, periods: Periods, whole: np.ndarray, nights: Periods
+        self,
+        timeline: Timeline,
+        periods: Periods,
+        whole: np.ndarray,
+        nights: Periods,
+        domain: Domain,
     ) -> None:
         """`nights` are the same events cut from sleep to sleep, where the log has nights."""
         self.timeline, self.periods, self.whole = timeline, periods, whole
-        self._own = periods.owned
+        self._own, self._domain = periods.owned, domain
+        self.parts = Acts(timeline, domain)
         self.bed, self.rise = np.full((2, len(periods)), NONE)
         slept = np.flatnonzero(nights.waking != NONE)
         owners = slept if nights is periods else periods.day.searchsorted(nights.day[slept])
@@ -70,14 +78,54 @@ class Diary:
         inside = (self.bed[owners] <= positions) & (positions <= self.rise[owners])
         return positions[inside], owners[inside]
 
+    def acts(self, labels: Sequence[int], at_night: bool = False) -> tuple[np.ndarray, np.ndarray]:
+        """Like `events`, for labels taken together, but with only the first part of each act."""
+        found = np.concatenate([self.events(label, at_night) for label in labels], axis=1)
+        positions, owners = found[:, found[0].argsort(kind="stable")]
+        kept = self.parts.begun_by(positions) | (np.diff(owners, prepend=NONE) != 0)
+        return positions[kept], owners[kept]
+
+    @functools.cached_property
+    def naps(self) -> np.ndarray:
+        """The positions of all sleep out of bed."""
+        codes = self._domain.elsewhere.codes(self.timeline.labels)
+        own = [self.events(code)[0] for code in codes if code != self._sleep]
+        return np.sort(np.concatenate([np.zeros(0, int), *own]))
+
+    @functools.cached_property
+    def night_naps(self) -> tuple[np.ndarray, np.ndarray]:
+        """The positions of those that belong to a night, and the period in which that ends."""
+        if self._sleep == NONE or not len(self.naps):
+            return self.naps[:0], self.naps[:0]
+        sleeps, owners = self.events(self._sleep, at_night=True)
+        naps, anchors = adjoining(self.timeline, sleeps, self.naps)
+        return naps, owners[sleeps.searchsorted(anchors)]
+
+    def naps_of(self, measure: Measure, index: int) -> np.ndarray:
+        """Those that count towards a period's figure, which only the night's sleep has."""
+        naps, owners = self.night_naps
+        return naps[(owners == index) & (measure == Measure(self._sleep, "total", at_night=True))]
+
+    @functools.cached_property
+    def _sleep(self) -> int:
+        beds = self.bed[self.bed != NONE]
+        return int(self.timeline.label[beds[0]]) if len(beds) else NONE
+
     def figures(self, measure: Measure) -> tuple[np.ndarray, np.ndarray]:
         """The periods that have the label, whole or not, and the figure of each."""
         positions, owners = self.events(measure.label, measure.at_night)
+        if measure.statistic == "count" and measure.label in self.parts.joined:
+            positions, owners = self.acts([measure.label], measure.at_night)
         heads = np.flatnonzero(owners != np.append(NONE, owners[:-1]))
         if measure.statistic == "count":
             return owners[heads], np.bincount(owners)[owners[heads]]
         join = np.fmax if measure.statistic == "longest" else np.add
-        return owners[heads], join.reduceat(self.timeline.seconds[positions], heads)
+        seconds = join.reduceat(self.timeline.seconds[positions], heads)
+        if measure == Measure(self._sleep, "total", at_night=True):
+            naps, nights = self.night_naps
+            added = np.bincount(nights, self.timeline.seconds[naps], len(self.periods))
+            seconds += added[owners[heads]]
+        return owners[heads], seconds
 
     def values(self, measure: Measure) -> np.ndarray:
         """Every period's figure. It is NaN where it cannot be known."""

@@ -8,7 +8,7 @@ the usual bedtime wins.
 import numpy as np
 
 from narrative.data.times import DAY, HOUR, SECOND, SLOT, SLOTS
-from narrative.history.timeline import Timeline
+from narrative.history.timeline import NONE, Timeline
 
 _LONGEST_WAKING = HOUR
 _LONGEST_WAKING_AT_NIGHT = 5 * HOUR
@@ -28,11 +28,8 @@ def find_nights(
     if not len(sleeps):
         return []
     shares = _share_asleep(timeline, sleeps)
-    nightly, deep = shares >= _USUALLY_ASLEEP, shares >= _NEARLY_ALWAYS_ASLEEP
-    woke, slept = np.maximum.accumulate(timeline.end[sleeps])[:-1], timeline.start[sleeps[1:]]
-    at_night = nightly[woke % DAY // SLOT] & nightly[slept % DAY // SLOT]
-    apart = slept - woke > np.where(at_night, _LONGEST_WAKING_AT_NIGHT, _LONGEST_WAKING)
-    heads = np.flatnonzero(np.concatenate([[True], apart]))
+    deep = shares >= _NEARLY_ALWAYS_ASLEEP
+    heads = np.flatnonzero(_starts_afresh(timeline, sleeps, shares))
     nights = [_without_doze(timeline, p, shortest, deep) for p in np.split(sleeps, heads[1:])]
     firsts = np.array([parts[0] for parts in nights])
     lasts = [parts[timeline.end[parts].argmax()] for parts in nights]
@@ -50,6 +47,25 @@ def find_nights(
             near = np.searchsorted(starts, [starts[night] - reach + 1, starts[night] + reach])
             free[near[0] : near[1]] = False
     return [(int(firsts[night]), int(lasts[night])) for night in sorted(chosen)]
+
+
+def adjoining(
+    timeline: Timeline, sleeps: np.ndarray, naps: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The naps that are of one piece with some of the nights' `sleeps`, and one of those for each.
+
+    A nap that the sleeps overlap would be counted twice, and is left out.
+    """
+    over = np.maximum.accumulate(timeline.end[sleeps])
+    latest = timeline.start[sleeps].searchsorted(timeline.end[naps] - _LONGEST_TRIP) - 1
+    overlapped = (latest >= 0) & (over[latest] > timeline.start[naps] + _LONGEST_TRIP)
+    naps = naps[~overlapped & (timeline.length[naps] > 0)]
+    both = np.union1d(sleeps, naps)
+    pieces = _starts_afresh(timeline, both, _share_asleep(timeline, sleeps)).cumsum()
+    anchors = np.full(pieces[-1] + 1, NONE)
+    anchors[pieces[both.searchsorted(sleeps)]] = sleeps
+    found = anchors[pieces[both.searchsorted(naps)]]
+    return naps[found != NONE], found[found != NONE]
 
 
 def waking_day(timeline: Timeline, first: int, last: int) -> int:
@@ -71,6 +87,15 @@ def hours_from(times: np.ndarray, centre: int) -> np.ndarray:
     Around a bedtime of 11 PM, 1 AM is 25 hours.
     """
     return (centre + (times - centre + DAY // 2) % DAY - DAY // 2) / SECOND
+
+
+def _starts_afresh(timeline: Timeline, sleeps: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """Whether each sleep follows a waking too long for it to carry on the one before."""
+    nightly = shares >= _USUALLY_ASLEEP
+    woke, slept = np.maximum.accumulate(timeline.end[sleeps])[:-1], timeline.start[sleeps[1:]]
+    at_night = nightly[woke % DAY // SLOT] & nightly[slept % DAY // SLOT]
+    apart = slept - woke > np.where(at_night, _LONGEST_WAKING_AT_NIGHT, _LONGEST_WAKING)
+    return np.concatenate([[True], apart])
 
 
 def _share_asleep(timeline: Timeline, sleeps: np.ndarray) -> np.ndarray:

@@ -11,6 +11,7 @@ import numpy as np
 from narrative.data.log import Categories, EventLog
 from narrative.data.times import SECOND
 from narrative.domains import Domain, ManualRule, label_key
+from narrative.history.acts import Acts
 from narrative.history.diary import Diary
 from narrative.history.timeline import NONE, Timeline
 
@@ -45,6 +46,10 @@ class Record:
     def moment(self, time: int) -> datetime:
         """Any time on the log's clock, such as a midnight."""
         return datetime.fromisoformat(self.log.iso(np.datetime64(int(time), "us")))
+
+    @functools.cached_property
+    def acts(self) -> Acts:
+        return Acts(self.timeline, self.domain)
 
     @functools.cached_property
     def columns(self) -> dict[str, Categories]:

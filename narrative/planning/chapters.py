@@ -18,6 +18,7 @@ from narrative.noticing.events.comparison import Comparison, comparisons
 from narrative.noticing.events.setup import Setup
 from narrative.noticing.events.weighing import likeliest_cases
 from narrative.planning.network import Network
+from narrative.planning.noteworthy import Noteworthy
 
 _LONGEST_EMPTY_RUN = 7
 _MOST_CASES_JUDGED_IN_FULL = 500
@@ -41,8 +42,14 @@ class Chapter:
     """One of a comparison's periods, or those that go by the dates of a week or a month."""
 
     def __init__(
-        self, comparison: Comparison, indices: range, stretch: PeriodKind | None = None
+        self,
+        comparison: Comparison,
+        indices: range,
+        stretch: PeriodKind | None = None,
+        noteworthy: Noteworthy | None = None,
     ) -> None:
+        """A subject's days share one `noteworthy`, so that its bar is worked out once."""
+        self.noteworthy = noteworthy or Noteworthy(comparison)
         self.comparison, self.indices, self.stretch = comparison, indices, stretch
         self.setup, self.record = comparison.setup, comparison.record
         self.periods, self.subject = comparison.periods, comparison.subject(indices[0])
@@ -165,7 +172,8 @@ def chapters_of(comparison: Comparison, stretch: PeriodKind | None = None) -> li
     """Every period, or every week or month."""
     periods = comparison.periods
     if not stretch:
-        return [Chapter(comparison, range(i, i + 1)) for i in range(len(periods))]
+        noteworthy = Noteworthy(comparison)
+        return [Chapter(comparison, range(i, i + 1), None, noteworthy) for i in range(len(periods))]
     numbers = np.maximum.accumulate(Calendar(stretch).slot_of(periods.day * DAY))
     edges = [*np.unique(numbers, return_index=True)[1].tolist(), len(periods)]
     return [Chapter(comparison, range(a, b), stretch) for a, b in itertools.pairwise(edges)]

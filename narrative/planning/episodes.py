@@ -23,10 +23,11 @@ def episodes_of_days(reviews: Sequence[Review]) -> Iterator[tuple[Episode, list[
     An episode's ends are the indices of its first and last periods.
     """
     by_trouble: dict[Hashable, list[Finding]] = collections.defaultdict(list)
-    ongoing = [one.claim.start for one in reviews[-1].findings if isinstance(one.claim, Silence)]
+    claims = (one.claim for review in reviews for one in review.own_findings)
+    alerted = {claim.start for claim in claims if isinstance(claim, Silence)}
     for review in reviews:
         seen = set()
-        gaps = (gap for gap in gaps_as_silences(review.first) if gap.claim.start not in ongoing)
+        gaps = (gap for gap in gaps_as_silences(review.first) if gap.claim.start not in alerted)
         for finding in (*review.own_findings, *gaps):
             key = _trouble(finding)
             if key is not None and (key not in seen or isinstance(finding.claim, Silence)):
@@ -72,7 +73,9 @@ def _trouble(finding: Finding) -> Hashable:
         case Missing():
             return claim.kind, claim.labels or claim.code
         case Amount():
-            return claim.kind, claim.code, claim.is_more
+            return (
+                (claim.kind, claim.code, claim.is_more) if claim.is_more or claim.is_less else None
+            )
     return claim.kind, claim.code, claim.late > 0 if isinstance(claim, OddBedtime) else None
 
 

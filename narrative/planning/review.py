@@ -20,7 +20,7 @@ from narrative.history.timeline import NONE
 from narrative.noticing.events.bedtime import is_usual_bedtime
 from narrative.noticing.events.drift import drifts
 from narrative.noticing.events.setup import FEWEST_PERIODS
-from narrative.noticing.events.weighing import coming_night, notice, weighed
+from narrative.noticing.events.weighing import as_acts, coming_night, notice, weighed
 from narrative.planning.chapters import Chapter
 from narrative.planning.mentions import Alert, Draft, Mention
 from narrative.planning.network import Network
@@ -51,14 +51,17 @@ class Review:
             found += weighed(self.first, drifts(self.first, self.chapter.days[0]))
         # A week tells a silence once, as it stands on its last day.
         silences = [one for one in found if isinstance(one.claim, Silence)]
-        return ranked(one for one in found if one not in silences[:-1])
+        latest = {one.claim.start: one for one in silences}.values()
+        return ranked(one for one in found if one not in silences or one in latest)
 
     @functools.cached_property
     def findings(self) -> list[Finding]:
         """With those of the night that closes the period, which the next one owns."""
         if self.chapter.stretch or not self._can_judge:
             return self.own_findings
-        return ranked([*self.own_findings, *coming_night(self._comparison, self.first)])
+        found = ranked([*self.own_findings, *coming_night(self._comparison, self.first)])
+        # A day with a gap has its note anyway.
+        return found if self.gaps else self.chapter.noteworthy.kept(found)
 
     @functools.cached_property
     def gaps(self) -> list[Finding]:
@@ -85,14 +88,16 @@ class Review:
         """What limits the story, and that nothing stood out if all of its rows could be read."""
         rows = self.chapter.unread()
         unread = int(rows.sum())
-        silences = [one.claim.start for one in self._told if isinstance(one.claim, Silence)]
+        silences = [one.claim for one in self._told if isinstance(one.claim, Silence)]
         if not (self.chapter.positions or self._told):
             yield Empty(positions=self.chapter.positions)
         elif self._can_judge and not (self.findings or self.gaps or unread):
             yield Ordinary(found=self.findings, unjudged=unread)
-        yield from (gap for gap in self.gaps if gap.claim.start not in silences)
-        # A silence that is told has said where the record stops.
-        yield from (e for e in self.chapter.edges if not (silences and isinstance(e, RecordEnds)))
+        starts = [one.start for one in silences]
+        yield from (gap for gap in self.gaps if gap.claim.start not in starts)
+        # A silence that nothing follows has said where the record stops.
+        stops = any(one.positions[0] + 1 == self.chapter.periods.owned.stop for one in silences)
+        yield from (e for e in self.chapter.edges if not (stops and isinstance(e, RecordEnds)))
         told = set(self._told)
         if left_out := [[one] for one in self.findings if one not in told]:
             yield Untold(count=len(left_out), left_out=left_out)
@@ -174,7 +179,7 @@ class Review:
         claim = Event(**period.about(positions), repeats=len(positions), role=role)
         seen, out_of = int(period.presence.anywhere[claim.code]), period.presence.recorded
         reason = f"recorded in {seen} of {period.others(out_of)}"
-        return Finding(claim, probability=(seen + 0.5) / (out_of + 1), reason=reason)
+        return as_acts(Finding(claim, probability=(seen + 0.5) / (out_of + 1), reason=reason))
 
     def _as_usual(self, mention: Mention, network: Network) -> Mention:
         """Marks a plain event that came at its usual hour."""

@@ -19,6 +19,7 @@ import numpy as np
 
 import narrative
 from narrative import EventLog
+from narrative.domains import load_domain
 from tests.simulators import household
 from truce_jax.evaluation.tables import markdown_table
 
@@ -88,7 +89,7 @@ class Planter:
 
     def __init__(self, source: Source, strength: Strength, rng: np.random.Generator) -> None:
         self._log, self._strength, self._rng = source.log, strength, rng
-        self._days = source.days()
+        self._days, self._domain = source.days(), load_domain(source.domain)
         size = len(source.log.label_names)
         self._counts = np.array(
             [np.bincount(source.log.labels[rows], minlength=size) for rows in self._days.values()]
@@ -141,7 +142,17 @@ class Planter:
         extra = wanted - int(np.sum(log.labels[rows] == code))
         if not 0 < extra <= len(usual):
             return None
-        return self._added(code, self._rng.choice(usual, extra, replace=False))
+        changed, starts = self._added(code, self._rng.choice(usual, extra, replace=False))
+        return None if self._in_parts(changed, starts, log.label_names[code]) else (changed, starts)
+
+    def _in_parts(self, log: EventLog, added: list, label: str) -> bool:
+        """Whether an added row is only a part of one meal, which leaves the count as it was."""
+        concern = self._domain.concern(label)
+        if not (concern and concern.parts_within):
+            return False
+        own = log.take(log.labels == log.label_names.index(label))
+        close = own.starts[1:] - own.ends[:-1] <= round(concern.parts_within / 60) * MINUTE
+        return bool(np.isin([own.starts[1:][close], own.starts[:-1][close]], added).any())
 
     def _added(self, code: int, starts: np.ndarray) -> tuple[EventLog, list]:
         log = self._log

@@ -1,6 +1,5 @@
 """That a label came more or less than usual, or not at all."""
 
-import math
 from collections.abc import Sequence
 from datetime import date, datetime, timedelta
 from typing import Any, Literal
@@ -68,6 +67,14 @@ class Amount(Tally, OfEvents):
         return self.amount > self.usual.high
 
     @property
+    def is_less(self) -> bool:
+        return self.amount < self.usual.low
+
+    @property
+    def _is_news(self) -> bool:
+        return self.is_more or self.is_less
+
+    @property
     def sums_up(self) -> bool:
         return not self.night
 
@@ -76,8 +83,7 @@ class Amount(Tally, OfEvents):
             evening = self.period.record.start(self.period.positions[0]) - timedelta(hours=12)
             if self.night != evening.date():
                 return False
-        unusual = not self.usual.low <= self.amount <= self.usual.high
-        return unusual and Tally.holds(self) and OfEvents.holds(self)
+        return self._is_news and Tally.holds(self) and OfEvents.holds(self)
 
     def _all_events(self) -> np.ndarray:
         own = np.array(self.period.positions)
@@ -89,9 +95,12 @@ class Count(Amount):
 
     kind = "count"
     not_yet: bool = False  # that is the count so far
+    rows: int | None = None  # where some are parts of one act, and so there are more of them
 
     def holds(self) -> bool:
-        return super().holds() and self.amount == len(self._all_events())
+        own = self._all_events()
+        counted = self.period.record.acts.count(own), len(own)
+        return super().holds() and counted == (self.amount, self.rows or self.amount)
 
 
 class Duration(Amount):
@@ -100,6 +109,8 @@ class Duration(Amount):
     kind = "duration"
     repeats: int = 1
     total: bool = False
+    elsewhere: float | None = None  # the seconds of a night's `amount` that were slept out of bed
+    naps: Sequence[int] = unstated(default=())  # the positions of that sleep
 
     @property
     def sums_up(self) -> bool:
@@ -108,8 +119,22 @@ class Duration(Amount):
     def holds(self) -> bool:
         # Only a total can be too short, since a night may come in parts.
         own = self.positions if self.is_more and not self.total else self._all_events()
-        seconds = self.period.record.timeline.seconds[own].sum()
-        return super().holds() and len(own) == self.repeats and math.isclose(seconds, self.amount)
+        record = self.period.record
+        seconds = record.timeline.seconds[own].sum()
+        added = sum(record.timeline.seconds[at] for at in self.naps)
+        adds_up = np.allclose((seconds + added, added), (self.amount, self.elsewhere or 0), 1e-9)
+        asleep = all(record.domain.elsewhere.matches(record.label(at)) for at in self.naps)
+        return super().holds() and len(own) == self.repeats and adds_up and asleep
+
+
+class PartlyElsewhere(Duration):
+    """A night whose news is where it was slept. Its length is not set against the usual."""
+
+    is_more = is_less = False
+
+    @property
+    def _is_news(self) -> bool:
+        return bool(self.elsewhere)
 
 
 class Drift(Untimed):

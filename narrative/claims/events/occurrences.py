@@ -35,6 +35,7 @@ class Event(OfEvents):
 
     kind = "event"
     repeats: int = 1
+    rows: int | None = None  # where some are parts of one act, and so there are more of them
     role: Role = Role.MIDDLE
     as_usual: bool = False  # it often starts at about that hour
     oddity: Oddity | None = None
@@ -49,11 +50,12 @@ class Event(OfEvents):
         return self.end if self.role is Role.WAKING and self.end else self.start
 
     def holds(self) -> bool:
-        own = self.period.positions
+        own, rows = self.period.positions, len(self.positions)
+        acts = self.period.record.acts.count(self.positions) if self.rows else rows
         ends = {Role.FIRST: own.start, Role.LAST: own.stop - 1}
         return (
             super().holds()
-            and self.repeats == len(self.positions)
+            and (self.repeats, self.rows or self.repeats) == (acts, rows)
             and ends.get(self.role, self.positions[0]) in self.positions
             and (not self.as_usual or self._periods_near(()) > 0)
         )

@@ -21,6 +21,8 @@ _UNLIKELY = 0.17  # Something that is absent from one day in ten is still worth 
 _BY_CHANCE = 1.0  # the absences that chance alone may give a period
 _LATELY = 28  # days
 _WEIGHT_OF_A_CONCERN = 4.0
+_NIGHT = DAY // 3  # from the usual bedtime
+_AT_ITS_HOUR = 0.1  # the share of its days that start a label near then; usual ranges trim as much
 
 
 def absences(period: JudgedPeriod, essentials: Essentials) -> list[Finding]:
@@ -81,6 +83,9 @@ def _lapse(period: JudgedPeriod, essential: Essential) -> Finding | None:
     newly = bool(essential.concern) and not usually and essential.present[lately].sum() == _LATELY
     if not (usually or newly) or any(map(period.carries_over, labels)):
         return None
+    slept = period.setup.scheme.sleep in labels and _slept_elsewhere(period)
+    if slept or (len(labels) == 1 and _logged_loosely(period, labels[0])):
+        return None
     days = tuple(np.flatnonzero(essential.weekdays | newly).tolist())
     weekdays = () if len(days) == 7 else days if days in (WORKDAYS, WEEKEND) else (weekday,)
     peers = known.whole & period.peers(weekdays)
@@ -95,6 +100,31 @@ def _lapse(period: JudgedPeriod, essential: Essential) -> Finding | None:
     labels = sorted(labels, key=lambda label: -known.has_any([label]).sum())
     seen = int(essential.present[peers].sum()), int(peers.sum())
     return _absence(period, labels, seen, chance, True, weekdays, **fields)
+
+
+def _logged_loosely(period: JudgedPeriod, label: int) -> bool:
+    """Whether a label that includes this one came at its hour, as any dose for the morning's."""
+    timeline, covers = period.told.timeline, period.record.domain.covers
+    wider = [
+        positions
+        for code, positions in period.by_label.items()
+        if covers(timeline.labels[code], [timeline.labels[label]])
+    ]
+    if not wider:
+        return False
+    habit = period.habits.habit(label, ())
+    near = habit.nearness.rows[:, timeline.start[np.concatenate(wider)] % DAY // SLOT] > 0
+    return bool(near.mean(axis=0).max() >= _AT_ITS_HOUR)
+
+
+def _slept_elsewhere(period: JudgedPeriod) -> bool:
+    """Whether sleep out of bed fills half a usual night, in the hours when the period begins."""
+    timeline, naps = period.told.timeline, period.told.naps
+    night = Measure(period.setup.scheme.sleep, "total", at_night=True)
+    nights = period.habits.sample(night, ()).without(period.held)
+    nightly = (timeline.end[naps] > period.start) & (timeline.start[naps] < period.start + _NIGHT)
+    slept = timeline.length[naps[nightly]].sum() / SECOND
+    return bool(len(nights) and 2 * slept >= np.median(nights))
 
 
 def _absence(

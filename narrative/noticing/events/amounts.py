@@ -14,8 +14,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from narrative.claims.claim import Usual
-from narrative.claims.events.amounts import Amount, Count, Duration
+from narrative.claims.events.amounts import Amount, Count, Duration, PartlyElsewhere
 from narrative.claims.findings import Finding
+from narrative.data.calendar import PeriodKind
 from narrative.data.times import HOUR
 from narrative.history.diary import Diary, Measure
 from narrative.history.record import LONGEST_TROUBLE
@@ -31,6 +32,7 @@ LEAST_WATCHED_SIZE = 1.35  # 13 hours of sleep against 9, or one dose of two
 _MOST_LABELS = 40  # that may raise an alert, where nothing says which matter
 _NOTEWORTHY = 0.05  # the chance under which a large figure for the night is told
 _FEWEST_VALUES = 4
+_STEADY = 0.8  # the share of days with one count, which is as many as a usual range holds
 
 
 class Check(NamedTuple):
@@ -39,6 +41,7 @@ class Check(NamedTuple):
     more: bool
     less: bool
     least: float
+    each: bool = False  # one fewer than a steady count is an alert, whatever its size
 
 
 _UNCHECKED = Check(more=False, less=False, least=math.inf)
@@ -95,7 +98,11 @@ class Amounts:
         night = np.arange(bed, rise + 1)
         for measure in (one for one in self._checks if one.at_night and bed != NONE):
             own = night[period.told.timeline.label[night] == measure.label]
-            if len(own) and (found := self._judge(period, measure, own)):
+            if not len(own):
+                continue
+            if found := self._judge(period, measure, own) or _partly_elsewhere(
+                period, measure, own
+            ):
                 yield found
 
     def sizes(self, diary: Diary, trimmed: float) -> np.ndarray:
@@ -136,7 +143,7 @@ class Amounts:
     def _judge(self, period: JudgedPeriod, measure: Measure, own: np.ndarray) -> Finding | None:
         """The figure of the events at the positions `own`."""
         counted, check = measure.statistic == "count", self._checks.get(measure, _UNCHECKED)
-        amount = len(own) if counted else float(period.told.timeline.seconds[own].sum())
+        amount = _figure(period, measure, own)
         by_weekday = not (measure.at_night or measure.statistic == "longest")
         weekdays = period.presence.weekdays_of(measure.label) if by_weekday else ()
         others = period.habits.sample(measure, weekdays).without(period.held)
@@ -152,7 +159,8 @@ class Amounts:
         standing = Standing(amount, _comparable(measure, others) if more else others, counted)
         size = self._size(measure, amount, standing.usual.low, standing.usual.high) / check.least
         large = size > 1 and (check.more if more else check.less)
-        alerts = large and size > self._alert_factor * (1 + 1e-6)
+        skipped = check.each and less and np.mean(others == usual.low) >= _STEADY
+        alerts = skipped or (large and size > self._alert_factor * (1 + 1e-6))
         # One dose where there are always two is as low as a count can be, and has to pass.
         bar = UNLIKELY if counted and not more else UNLIKELY_AMOUNT
         limit = period.label_limit(bar)
@@ -203,8 +211,36 @@ def _checks(setup: Setup, known: Diary) -> Iterator[tuple[Measure, Check]]:
         elif concern and concern.at_night:
             yield Measure(label, "count", at_night=True), check
         else:
-            yield Measure(label, "count"), check
+            yield Measure(label, "count"), check._replace(each=bool(concern and concern.each))
             yield Measure(label, "longest"), check._replace(less=False)
+
+
+def _figure(period: JudgedPeriod, measure: Measure, own: np.ndarray) -> float:
+    if measure.statistic == "count":
+        return period.record.acts.count(own)
+    rows = np.append(own, period.told.naps_of(measure, period.index))
+    return float(period.told.timeline.seconds[rows].sum())
+
+
+def _partly_elsewhere(period: JudgedPeriod, measure: Measure, own: np.ndarray) -> Finding | None:
+    """A night with an hour or more out of bed, if few have as much. Its length may be usual."""
+    told, known = period.told, period.known
+    elsewhere = told.timeline.length[told.naps_of(measure, period.index)].sum()
+    if elsewhere < HOUR or not told.complete(measure)[period.index]:
+        return None
+    others, amount = (
+        period.habits.sample(measure, ()).without(period.held),
+        _figure(period, measure, own),
+    )
+    naps, owners = known.night_naps
+    as_much = np.bincount(owners, known.timeline.length[naps], len(known.periods)) >= HOUR
+    alike = int(np.sum(as_much & period.peers()))
+    chance = (alike + 0.5) / (len(others) + 1)
+    if len(others) < _FEWEST_VALUES or math.isnan(amount) or chance > period.limit(_NOTEWORTHY):
+        return None
+    night = _claim(period, measure, own, amount=amount, usual=usual_range(others))
+    reason = f"{alike} of {len(others)} other nights had an hour of it elsewhere"
+    return finding(PartlyElsewhere(**vars(night)), chance, reason, _NOTEWORTHY)
 
 
 def _comparable(measure: Measure, values: np.ndarray) -> np.ndarray:
@@ -221,8 +257,8 @@ def _can_be_high(
     if measure.statistic == "count":
         present = others[others > 0]
         if len(present) < _FEWEST_VALUES:  # With few precedents, it must be far beyond them.
-            return len(own) >= 3 * present.max(initial=1)
-        return len(own) > usual_range(present).high
+            return period.record.acts.count(own) >= 3 * present.max(initial=1)
+        return period.record.acts.count(own) > usual_range(present).high
     # A day that starts one night at 0:20 and the next at 23:50 does not hold two nights' sleep.
     timeline = period.told.timeline
     beyond = timeline.end[own] - period.told.periods.end[period.index]
@@ -239,6 +275,11 @@ def _can_be_low(period: JudgedPeriod, measure: Measure) -> bool:
         return False
     if measure.statistic == "count":  # A night in fewer parts is no news.
         return measure.label != period.setup.scheme.sleep
+    if measure.label == period.setup.scheme.sleep and not measure.at_night:
+        # A day's total leaves out what the nights at its two ends had of sleep out of bed.
+        nights = period.told.night_naps[1] - period.index
+        if np.isin(nights, (0, period.told.periods.kind is PeriodKind.DAY)).any():
+            return False
     return _minds_less(period, measure.label)
 
 
@@ -257,16 +298,18 @@ def _usual_event(period: JudgedPeriod, label: int, seconds: float, longest: np.n
 
 def _claim(period: JudgedPeriod, measure: Measure, own: np.ndarray, **fields: Any) -> Amount:
     counted, told = measure.statistic == "count", period.told
+    naps = told.naps_of(measure, period.index).tolist()
     # A long night in one piece is told as any long event is.
-    single = (
-        len(own) == 1 and fields["amount"] > fields["usual"].high and own[0] in period.positions
-    )
+    single = len(own) == 1 and not naps and own[0] in period.positions
+    single = single and fields["amount"] > fields["usual"].high
     if measure.at_night and (counted or not single):
         bed, rise = told.bed[period.index], told.rise[period.index]
         fields["night"] = period.record.moment(told.timeline.start[bed] - 12 * HOUR).date()
         period = dataclasses.replace(period, positions=range(bed, rise + 1))
     fields |= period.about(own)
     if not counted:
+        fields |= {"naps": naps, "elsewhere": float(told.timeline.seconds[naps].sum()) or None}
         return Duration(**fields, repeats=len(own), total=len(own) > 1)
     fields["last_start"] = period.record.start(own[-1])
+    fields["rows"] = len(own) if len(own) > fields["amount"] else None
     return Count(**fields, not_yet=not measure.at_night and period.stops_early)

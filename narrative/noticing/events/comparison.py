@@ -149,7 +149,7 @@ class Comparison:
         scheme, nights = self.setup.scheme, periods
         if scheme.kind is PeriodKind.DAY and scheme.sleep != NONE:
             nights = cut(timeline, subject, dataclasses.replace(scheme, kind=PeriodKind.SLEEP))
-        return Diary(timeline, periods, seen.whole, nights)
+        return Diary(timeline, periods, seen.whole, nights, self.record.domain)
 
 
 def comparisons(setup: Setup, *, to_the_end: bool = False) -> list[Comparison]:

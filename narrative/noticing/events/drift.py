@@ -11,7 +11,7 @@ from narrative.analysis import shifts
 from narrative.claims.events.amounts import Drift, Figure
 from narrative.claims.findings import Finding
 from narrative.data.times import DAY
-from narrative.history.diary import Diary
+from narrative.history.diary import Diary, Measure
 from narrative.noticing.events.period import JudgedPeriod, finding
 from narrative.noticing.events.tails import SMALLEST
 
@@ -52,6 +52,8 @@ def _daily(diary: Diary, days: np.ndarray) -> np.ndarray:
         own = slice(diary.periods.first[index], diary.periods.stop[index])
         table[0, row] = np.bincount(timeline.label[own], minlength=size)
         table[1, row] = np.bincount(timeline.label[own], timeline.seconds[own], size)
+    for label in diary.parts.joined:
+        table[0, :, label] = diary.values(Measure(label, "count"))[days]
     return table
 
 

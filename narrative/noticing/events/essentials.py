@@ -55,6 +55,7 @@ class Essentials:
         if len(beds) and self._any_lapsed(chosen).sum() > 2 * _LAPSING * days:
             sleep = self._known.timeline.label[beds[0]]
             chosen = [one for one in chosen if sleep not in one.labels]
+        chosen += self._each_needed()
         lapsed = self._any_lapsed(chosen)
         for essential in self._candidates():
             both = lapsed | self._lapsed(essential)
@@ -72,6 +73,19 @@ class Essentials:
         """The share of the history's periods that have a lapse."""
         lapsed = self._any_lapsed(self.chosen)
         return self._troubled(lapsed) / len(self._known.periods) + _TOGETHER * bool(self._usual)
+
+    def _each_needed(self) -> list[Essential]:
+        """The labels that cannot stand in for one another, as the morning's dose and the evening's.
+
+        A label that includes narrower ones, such as any medication at all, is no dose of its own.
+        """
+        return [
+            self._essential([label], concern.name)
+            for concern, labels in self._watchlist.groups
+            if concern.each and concern.less and len(labels) > 1
+            for label in labels
+            if label in self._watchlist.watched and label not in self._watchlist.general
+        ]
 
     def _candidates(self) -> list[Essential]:
         """Families come first, since a whole kind of activity matters more than one label."""

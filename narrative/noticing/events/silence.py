@@ -1,4 +1,4 @@
-"""Silences: the gaps in a recording, and one that still goes on and is far longer than usual."""
+"""Silences: the gaps in a recording, a day with no sign of life, and one that still goes on."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -15,6 +15,7 @@ from narrative.noticing.events.tails import Standing
 _JITTER = HOUR // 2  # another day's breakfast may come just after this one's
 _LEAST_EXCESS, _MOST_EXCESS = 3600, 3 * 3600  # seconds
 _WEIGHT = 10.0
+_MOST_OF_A_DAY = 0.5  # of its usual events; a night that went unrecorded holds far fewer
 
 
 def ongoing_silence(period: JudgedPeriod) -> Iterator[Finding]:
@@ -41,14 +42,57 @@ def ongoing_silence(period: JudgedPeriod) -> Iterator[Finding]:
         yield finding(claim, standing.chance(), reason, weight=_WEIGHT, alerts=True)
 
 
+def silences_at_home(period: JudgedPeriod) -> Iterator[Finding]:
+    """Gaps that no outing explains. Each is told once, when it has taken up most of a day."""
+    coverage, closes = period.coverage, int(period.told.periods.end[period.index])
+    if not period.record.domain.away.words or period.told.timeline.dates_only:
+        return
+    for start, end in coverage.gaps_in(period.index):
+        earlier, now = (
+            coverage.activity_between(start, min(end, t)) for t in (period.start, closes)
+        )
+        before = _event_before(period, start)
+        if not (earlier < _MOST_OF_A_DAY <= now and _stayed_at_home(period, before, start)):
+            continue
+        waits = np.sort(_waits_from_that_hour(period, start)[0])
+        if len(waits) < FEWEST_PERIODS:
+            continue
+        standing = Standing((end - start) / SECOND, waits)
+        if standing.value > standing.usual.high + _LEAST_EXCESS:
+            claim = _silence(period, before, start, end, usual=standing.usual)
+            reason = standing.reason(f"from that hour, {period.others(len(waits))}")
+            yield finding(claim, standing.chance(), reason, weight=_WEIGHT, alerts=True)
+
+
 def gaps_as_silences(period: JudgedPeriod) -> Iterator[Finding]:
-    periods, own = period.told.periods, period.positions
     for start, end in period.coverage.gaps_in(period.index):
-        first = max(own.start - 1, int(periods.first[0]))
-        starts = period.told.timeline.start[first : own.stop + periods.closes[period.index]]
-        before = first + max(int(starts.searchsorted(start, "right")) - 1, 0)
-        claim = _silence(period, before, start, end, usual=None)
+        claim = _silence(period, _event_before(period, start), start, end, usual=None)
         yield finding(claim, UNLIKELY, "far longer than the log's ordinary silences")
+
+
+def _event_before(period: JudgedPeriod, gap_start: int) -> int:
+    periods, own = period.told.periods, period.positions
+    first = max(own.start - 1, int(periods.first[0]))
+    starts = period.told.timeline.start[first : own.stop + periods.closes[period.index]]
+    return first + max(int(starts.searchsorted(gap_start, "right")) - 1, 0)
+
+
+def _stayed_at_home(period: JudgedPeriod, before: int, gap_start: int) -> bool:
+    """Whether the subject was active since the last gap, and neither went out nor came back."""
+    timeline, domain, owned = period.told.timeline, period.record.domain, period.told.periods.owned
+    if before + 1 >= owned.stop or timeline.start[before] > gap_start:
+        return False  # It lies at an end of the record.
+    others, away = domain.others.codes(timeline.labels), domain.away.codes(timeline.labels)
+    own = np.flatnonzero(~np.isin(timeline.label[owned.start : before + 1], others))
+    if not len(own):
+        return False
+    last, resumed = owned.start + int(own[-1]), period.coverage.gaps[:, 1]
+    # After coming back, the subject is at home, and so is one who goes out when the gap ends.
+    leading, following = timeline.label[last : before + 1], timeline.label[before + 1]
+    went_out = np.isin(leading[leading != timeline.back], away).any()
+    came_back = following in away and following != timeline.away
+    unseen = ((timeline.start[last] < resumed) & (resumed <= gap_start)).any()
+    return not (went_out or came_back or unseen)
 
 
 def _silence(period: JudgedPeriod, before: int, since: int, until: int, **fields: Any) -> Silence:

@@ -19,6 +19,7 @@ class Watchlist:
         groups: The labels of each concern, which stand in for one another.
         ignored: The labels of which nothing is told.
         unknown: The labels that nobody has said anything about.
+        general: The labels whose type includes that of another.
     """
 
     def __init__(
@@ -51,6 +52,7 @@ class Watchlist:
             for code, label in enumerate(labels)
             if not (code in self.watched or code in self.ignored or domain.event_type(label))
         ]
+        self.general = {code for code, label in enumerate(labels) if domain.covers(label, labels)}
         self.has_concerns = any(concerns.values())
 
     def families(self) -> list[list[int]]:

@@ -17,7 +17,7 @@ from narrative.noticing.events.bedtime import odd_bedtimes
 from narrative.noticing.events.comparison import Comparison
 from narrative.noticing.events.oddities import unusual_events
 from narrative.noticing.events.period import JudgedPeriod
-from narrative.noticing.events.silence import ongoing_silence
+from narrative.noticing.events.silence import ongoing_silence, silences_at_home
 
 _LONG_HISTORY = 200  # periods, from which no one of them moves what is usual
 
@@ -27,7 +27,8 @@ def notice(comparison: Comparison, period: JudgedPeriod) -> list[Finding]:
     found = [
         *comparison.amounts.of_night(period),
         *(comparison.waits.of(period) if period.is_case else ongoing_silence(period)),
-        *unusual_events(period),
+        *silences_at_home(period),
+        *map(as_acts, unusual_events(period)),
         *odd_bedtimes(period),
         *comparison.amounts.of_day(period),
         *absences(period, comparison.essentials),
@@ -69,6 +70,17 @@ def possible_alerts(comparison: Comparison) -> np.ndarray:
     return (np.max(sizes, axis=0) > 0.7) | lacking | feared | few
 
 
+def as_acts(finding: Finding) -> Finding:
+    """Three rows of one lunch are not "had lunch 3 times". A quoted label still counts its rows."""
+    claim = finding.claim
+    known = claim.period.record.domain.event_type(claim.label)
+    acts = claim.period.record.acts.count(claim.positions)
+    if acts == claim.repeats or not (known and known.wording):
+        return finding
+    claim = dataclasses.replace(claim, repeats=acts, rows=claim.repeats)
+    return dataclasses.replace(finding, claim=claim)
+
+
 def _rough_sizes(comparison: Comparison) -> np.ndarray:
     """They err high. A trouble may widen a short history's range, but not move its median."""
     trimmed = 0.15 if len(comparison.known.periods) >= _LONG_HISTORY else 0.5
@@ -99,14 +111,18 @@ def weighed(period: JudgedPeriod, found: Iterable[Finding]) -> Iterator[Finding]
         if watchlist.ignored.intersection(_subjects(claim)):
             continue
         concern = watchlist.watched.get(claim.code)
-        if isinstance(claim, Missing) or (isinstance(claim, Amount) and not claim.is_more):
+        if isinstance(claim, Missing) or (isinstance(claim, Amount) and claim.is_less):
             worrying = concern and concern.less
         elif isinstance(claim, Event):
             worrying = concern and concern.more and not concern.at_night
             if worrying and (claim.oddity in (Oddity.NEW, Oddity.RARE) or _by_night(period, claim)):
                 severity = Severity.ALERT
         else:
-            worrying = concern and concern.more and isinstance(claim, Amount | Wait)
+            worrying = (
+                concern
+                and concern.more
+                and (isinstance(claim, Wait) or (isinstance(claim, Amount) and claim.is_more))
+            )
         if concern and worrying:
             claim = dataclasses.replace(claim, concern=claim.concern or concern.name)
         yield dataclasses.replace(

@@ -81,4 +81,4 @@ def _count(claim: Count, voice: Voice, verbless: bool, elliptic: bool) -> Phrase
         clause: Phrase = [voice.lexicon.name(claim.label), few, voice.language.times(claim.amount)]
     else:
         clause = tallies.repeated(claim.label, claim.amount, voice, few, elliptic=elliptic)
-    return [clause, tallies.usual_count(claim, voice)]
+    return [clause, tallies.rows(claim, voice), tallies.usual_count(claim, voice)]

@@ -144,7 +144,7 @@ def _length(mention: Mention, voice: Voice) -> Phrase:
         return tallies.length(mention.duration, voice)
     if not (event.end and voice.lexicon.tells_duration(event.label)):
         return None
-    if event.repeats > 1 or isinstance(event, OddBedtime) or event.role in BOUNDING:
+    if event.last_start or isinstance(event, OddBedtime) or event.role in BOUNDING:
         return None
     seconds = elapsed(event.start, event.end)
     if seconds < (1 if voice.paper else 60):

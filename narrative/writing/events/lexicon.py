@@ -104,6 +104,10 @@ class Lexicon:
         )
         return next(nouns, None)
 
+    def elsewhere(self) -> Phrase:
+        """Where sleep is that is not the boundary's own event, as in "out of bed"."""
+        return self._domain.elsewhere_place.get(self._language.code) or self._say("comment.place")
+
     def is_sleep(self, label: str) -> bool:
         return self._domain.is_boundary(label)
 

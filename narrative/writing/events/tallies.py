@@ -46,7 +46,14 @@ def _count(claim: Count, voice: Voice, run: Run | None = None) -> Iterator[Phras
         clause = [voice.lexicon.clause(claim.label), few, say("scope.times", count=count)]
     else:
         clause = repeated(claim.label, claim.amount, voice, few)
-    yield [when, in_all, ",", clause, against_usual(claim, voice)]
+    yield [
+        when,
+        in_all,
+        ",",
+        clause,
+        None if run else rows(claim, voice),
+        against_usual(claim, voice),
+    ]
 
 
 @Voice.words
@@ -62,7 +69,14 @@ def _duration(claim: Duration, voice: Voice, run: Run | None = None) -> Iterator
     # The number of events differs from one day of a run to the next.
     if claim.total and not run and not (wording and wording.lasting):
         several = say("comment.occurrences", count=claim.repeats)
-    yield [when, ",", clause, several, against_usual(claim, voice)]
+    if claim.elsewhere and not run:
+        several = say(
+            "comment.elsewhere",
+            duration=voice.duration(claim.elsewhere),
+            place=voice.lexicon.elsewhere(),
+        )
+    compared = claim.is_more or claim.is_less
+    yield [when, ",", clause, several, against_usual(claim, voice) if compared else None]
 
 
 _OF_A_RUN: dict[type, Callable] = {Missing: _missing, Count: _count, Duration: _duration}
@@ -107,8 +121,14 @@ def usual_count(claim: Amount, voice: Voice) -> Phrase:
     return say("comment.usually", usual=words, days=voice.weekdays(claim.weekdays))
 
 
+def rows(claim: Count, voice: Voice) -> Phrase:
+    """A quoted label is said to be "recorded" so many times, which would be taken for its rows."""
+    quoted = claim.rows and not voice.lexicon.wording(claim.label)
+    return voice.say("comment.rows", count=claim.rows) if quoted else None
+
+
 def only(claim: Amount, voice: Voice) -> Phrase:
-    return None if claim.is_more else voice.say("adverb.only")
+    return voice.say("adverb.only") if claim.is_less else None
 
 
 def length(claim: Duration, voice: Voice, run: Run | None = None) -> Phrase:

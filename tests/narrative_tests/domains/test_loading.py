@@ -55,7 +55,7 @@ def test_a_no_break_space_does_not_hide_the_verb(tmp_path):
     ("old", "new", "message"),
     [
         ("version = 1", "", "version: missing"),
-        ("version = 1", "version = 2\nnovelty = 1", "newer than this release"),
+        ("version = 1", "version = 3\nnovelty = 1", "newer than this release"),
         ("version = 1", "version = true", "Give a number"),
         ("[boundary]", "[boundary", "line 3"),
         ("category =", "catgory =", "events.Shift.catgory: unknown key. Did you mean 'category'"),

@@ -25,7 +25,7 @@ WAYS = [
 ]
 
 
-OPTIONAL = "drift labels without day night late last_start total oddity"
+OPTIONAL = "drift labels without day night late last_start total oddity rows"
 
 
 def story_of(account):
@@ -63,8 +63,14 @@ def between(log, story, label, start, end, *, strictly=False):
     return [row for row in rows if (log.label(row), log.subject(row)) == (label, story.subject)]
 
 
+def meals(log, rows):
+    """How many of the rows start over half an hour after all before them have ended."""
+    over = np.fmax.accumulate(np.fmax(log.starts[rows], log.ends[rows]))
+    return 1 + np.sum(log.starts[rows][1:] - over[:-1] > np.timedelta64(30, "m"))
+
+
 def test_facts_are_in_the_log(told):
-    log, _, stories = told
+    log, way, stories = told
     for story, fact in ((one, fact) for one in stories for fact in one.facts):
         assert 0 <= fact.probability <= 1
         assert fact.drift or re.search(r"\d", fact.reason)
@@ -79,6 +85,13 @@ def test_facts_are_in_the_log(told):
             assert len(between(log, story, fact.label, fact.end, fact.end))
             assert fact.amount == (fact.end - fact.start).total_seconds() > fact.usual.high
             continue
+        if fact.kind == "silence":
+            inside = (log.starts > np.datetime64(fact.start)) & (
+                log.starts < np.datetime64(fact.end)
+            )
+            assert story.subject not in map(log.subject, np.flatnonzero(inside))
+            assert fact.amount == (fact.end - fact.start).total_seconds() > fact.usual.high
+            continue
         if fact.night or fact.late:  # It may be the night that closes the period.
             rows = between(log, story, fact.label, fact.start, fact.last_start or fact.start)
             total = log.durations[rows].sum() if fact.kind == "duration" else len(rows)
@@ -91,15 +104,22 @@ def test_facts_are_in_the_log(told):
         assert np.datetime64(fact.start) in starts
         assert fact.end is None or np.datetime64(fact.end) in log.ends[rows]
         if fact.kind == "count" and fact.day is None:
-            assert fact.amount == len(own_rows(log, story, fact.label))
+            own = own_rows(log, story, fact.label)
+            assert (fact.rows or fact.amount) == len(own)
+            joins = "domain" in way and fact.label in ("Breakfast", "Snack")
+            assert fact.amount == (meals(log, own) if joins else len(own))
         elif fact.total and fact.day is None:
             assert fact.amount == log.durations[own_rows(log, story, fact.label)].sum()
         elif fact.kind == "duration" and not fact.total:
             assert fact.amount == (fact.end - fact.start).total_seconds()
         elif fact.kind == "event" and fact.repeats > 1:
             first, last = np.datetime64(fact.start), np.datetime64(fact.last_start)
-            assert np.sum((first < starts) & (starts < last)) + 2 <= fact.repeats
-            assert fact.repeats <= np.sum((first <= starts) & (starts <= last))
+            assert np.sum((first < starts) & (starts < last)) + 2 <= (fact.rows or fact.repeats)
+            assert (
+                fact.repeats
+                <= (fact.rows or fact.repeats)
+                <= np.sum((first <= starts) & (starts <= last))
+            )
         if fact.kind != "event":
             assert not fact.usual.low <= fact.amount <= fact.usual.high
         if fact.oddity == "new":
