@@ -148,6 +148,13 @@ class Diary:
         return present
 
     @functools.cached_property
+    def attended(self) -> np.ndarray:
+        """The periods with any act of the subject's own, whole or not."""
+        others = self._domain.others.codes(self.timeline.labels)
+        own = ~np.isin(self.timeline.label[self._own], others)
+        return np.bincount(self.owners[own], minlength=len(self.periods)) > 0
+
+    @functools.cached_property
     def usual_bedtime(self) -> int:
         return usual_time(self.timeline.start[self.bed[self.bed != NONE]])
 

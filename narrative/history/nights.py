@@ -8,7 +8,7 @@ the usual bedtime wins.
 import numpy as np
 
 from narrative.data.times import DAY, HOUR, SECOND, SLOT, SLOTS
-from narrative.history.timeline import NONE, Timeline
+from narrative.history.timeline import Timeline
 
 _LONGEST_WAKING = HOUR
 _LONGEST_WAKING_AT_NIGHT = 5 * HOUR
@@ -18,22 +18,25 @@ _NEARLY_ALWAYS_ASLEEP = 0.8
 
 
 def find_nights(
-    timeline: Timeline, sleeps: np.ndarray, shortest: float, spacing: float
+    timeline: Timeline, sleeps: np.ndarray, naps: np.ndarray, shortest: float, spacing: float
 ) -> list[tuple[int, int]]:
     """The positions of each night's first and last sleep, in order.
 
     A night holds more than `shortest` seconds of sleep, and starts `spacing` seconds or more from
-    any other.
+    any other. The `naps` that adjoin its sleeps count towards it, and may join two of them.
     """
     if not len(sleeps):
         return []
     shares = _share_asleep(timeline, sleeps)
     deep = shares >= _NEARLY_ALWAYS_ASLEEP
-    heads = np.flatnonzero(_starts_afresh(timeline, sleeps, shares))
+    naps = _apart_from(timeline, sleeps, naps)
+    pieces, nap_pieces = _pieces(timeline, sleeps, naps, shares)
+    heads = np.flatnonzero(np.diff(pieces, prepend=-1))
     nights = [_without_doze(timeline, p, shortest, deep) for p in np.split(sleeps, heads[1:])]
     firsts = np.array([parts[0] for parts in nights])
     lasts = [parts[timeline.end[parts].argmax()] for parts in nights]
     asleep = np.add.reduceat(timeline.seconds[sleeps], heads)
+    asleep += np.bincount(nap_pieces, timeline.seconds[naps], pieces[-1] + 1)[pieces[heads]]
     # A sleep with no known end may be the night, but yields to one that is known to be long.
     asleep = np.nan_to_num(asleep, nan=shortest + 1)
     starts = timeline.start[firsts]
@@ -52,20 +55,11 @@ def find_nights(
 def adjoining(
     timeline: Timeline, sleeps: np.ndarray, naps: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The naps that are of one piece with some of the nights' `sleeps`, and one of those for each.
-
-    A nap that the sleeps overlap would be counted twice, and is left out.
-    """
-    over = np.maximum.accumulate(timeline.end[sleeps])
-    latest = timeline.start[sleeps].searchsorted(timeline.end[naps] - _LONGEST_TRIP) - 1
-    overlapped = (latest >= 0) & (over[latest] > timeline.start[naps] + _LONGEST_TRIP)
-    naps = naps[~overlapped & (timeline.length[naps] > 0)]
-    both = np.union1d(sleeps, naps)
-    pieces = _starts_afresh(timeline, both, _share_asleep(timeline, sleeps)).cumsum()
-    anchors = np.full(pieces[-1] + 1, NONE)
-    anchors[pieces[both.searchsorted(sleeps)]] = sleeps
-    found = anchors[pieces[both.searchsorted(naps)]]
-    return naps[found != NONE], found[found != NONE]
+    """The naps that are of one piece with some of the nights' `sleeps`, and one of those for each."""
+    naps = _apart_from(timeline, sleeps, naps)
+    pieces, nap_pieces = _pieces(timeline, sleeps, naps, _share_asleep(timeline, sleeps))
+    kept = np.isin(nap_pieces, pieces)
+    return naps[kept], sleeps[pieces.searchsorted(nap_pieces[kept])]
 
 
 def waking_day(timeline: Timeline, first: int, last: int) -> int:
@@ -89,13 +83,24 @@ def hours_from(times: np.ndarray, centre: int) -> np.ndarray:
     return (centre + (times - centre + DAY // 2) % DAY - DAY // 2) / SECOND
 
 
-def _starts_afresh(timeline: Timeline, sleeps: np.ndarray, shares: np.ndarray) -> np.ndarray:
-    """Whether each sleep follows a waking too long for it to carry on the one before."""
-    nightly = shares >= _USUALLY_ASLEEP
-    woke, slept = np.maximum.accumulate(timeline.end[sleeps])[:-1], timeline.start[sleeps[1:]]
+def _apart_from(timeline: Timeline, sleeps: np.ndarray, naps: np.ndarray) -> np.ndarray:
+    """The naps of known length, less those that a sleep overlaps, which would count twice."""
+    over = np.maximum.accumulate(timeline.end[sleeps])
+    latest = timeline.start[sleeps].searchsorted(timeline.end[naps] - _LONGEST_TRIP) - 1
+    overlapped = (latest >= 0) & (over[latest] > timeline.start[naps] + _LONGEST_TRIP)
+    return naps[~overlapped & (timeline.length[naps] > 0)]
+
+
+def _pieces(
+    timeline: Timeline, sleeps: np.ndarray, naps: np.ndarray, shares: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """A number for each sleep and each nap, which they share while no long waking divides them."""
+    both, nightly = np.union1d(sleeps, naps), shares >= _USUALLY_ASLEEP
+    woke, slept = np.maximum.accumulate(timeline.end[both])[:-1], timeline.start[both[1:]]
     at_night = nightly[woke % DAY // SLOT] & nightly[slept % DAY // SLOT]
     apart = slept - woke > np.where(at_night, _LONGEST_WAKING_AT_NIGHT, _LONGEST_WAKING)
-    return np.concatenate([[True], apart])
+    numbers = np.append(0, apart.cumsum())
+    return numbers[both.searchsorted(sleeps)], numbers[both.searchsorted(naps)]
 
 
 def _share_asleep(timeline: Timeline, sleeps: np.ndarray) -> np.ndarray:

@@ -19,6 +19,7 @@ class Scheme:
     kind: PeriodKind
     day_start: int = 0  # microseconds after midnight
     sleep: int = NONE  # the label that opens and closes a period
+    naps: tuple[int, ...] = ()  # the labels of sleep out of bed
     shortest_sleep: float = 0.0  # seconds
     spacing: float = 0.0  # the least seconds from one such sleep to the next
     paper: bool = False
@@ -74,7 +75,8 @@ def cut(timeline: Timeline, subject: int, scheme: Scheme, through: int | None = 
         if scheme.paper:
             cuts = _papers_cuts(timeline, sleeps, scheme)
         else:
-            nights = find_nights(timeline, sleeps, scheme.shortest_sleep, scheme.spacing)
+            naps = own.start + np.flatnonzero(np.isin(timeline.label[own], scheme.naps))
+            nights = find_nights(timeline, sleeps, naps, scheme.shortest_sleep, scheme.spacing)
             cuts = _with_missed_nights(
                 timeline, own, [_night(timeline, *n) for n in nights], latest
             )

@@ -99,7 +99,9 @@ def _summed_up(findings: Sequence[Finding]) -> Finding:
     if nightly := len(nights) == len(days) and nights == dates_between(nights[0], nights[-1]):
         first, last = nights[0], nights[-1]
     # What is true of the worst day alone is not said of them all.
-    unsaid = {"without": None, "not_yet": False} | ({} if nightly else {"night": None})
+    unsaid = {"without": None, "last": None, "not_yet": False} | (
+        {} if nightly else {"night": None}
+    )
     claim = dataclasses.replace(claim, **{k: v for k, v in unsaid.items() if hasattr(claim, k)})
     run = Run(worst=claim, first=first, last=last, amounts=range_of(days), days=days)
     return dataclasses.replace(worst, claim=run)

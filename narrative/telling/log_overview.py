@@ -29,6 +29,7 @@ from narrative.writing.sentences import Named, Sentence
 from narrative.writing.writer import Writer
 
 _PATHS_DRAWN = 6
+_MOST_LOSSES = 3  # that open the text; the rest take their chance among the other changes
 
 
 def overview(setup: Setup) -> list[Account]:
@@ -95,7 +96,9 @@ class _OfPerson(_LogOverview):
                 self.findings = [*silences, *self.findings]
 
     def parts(self) -> list[Part]:
-        return [*self._silent, *self._found]
+        grave = [one for one in self._found if self._person.is_grave(one.claim)][:_MOST_LOSSES]
+        rest = (one for one in self._found if one not in grave)
+        return [*self._silent, person.Losses(grave), *rest]
 
     def facts(self, told: Iterable[Finding]) -> Iterable[dict[str, Any] | None]:
         silences = (one for silent in self._silent for one in silent.findings)

@@ -37,6 +37,7 @@ class Missing(Tally, Untimed):
     labels: tuple[str, ...] = ()  # all of them, where several are absent together
     without: tuple[datetime, datetime] | None = None  # the events on either side of the absence
     not_yet: bool = False  # the log stops before the period does
+    last: date | None = None  # for a habit that has stopped, when it was last recorded
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -52,6 +53,11 @@ class Missing(Tally, Untimed):
         peers = np.flatnonzero(self.period.peers(self.weekdays) & known.whole)
         if len(peers) > self.seen[1] and self.seen[0] == self.seen[1]:  # a habit that began lately
             peers = peers[peers < self.period.held[0]][-self.seen[1] :]
+        if self.last:
+            first = own.start - record.timeline.depth[min(own.start, len(record.timeline) - 1)]
+            earlier = np.flatnonzero(np.isin(record.timeline.label[first : own.start], codes))
+            if not len(earlier) or record.start(first + earlier[-1]).date() != self.last:
+                return False
         absent = not np.isin(record.timeline.label[own], codes).any()
         seen = known.has_any(codes)[peers].sum(), len(peers)
         return super().holds() and absent and self.seen == seen

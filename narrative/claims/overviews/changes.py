@@ -9,6 +9,7 @@ import numpy as np
 
 from narrative.claims.claim import unstated
 from narrative.claims.findings import Finding
+from narrative.claims.overviews.landmarks import ActivityEnds, Stopped
 from narrative.claims.overviews.scopes import CLOCKS, COUNTS, SHARES, Figures, OverviewClaim, close
 from narrative.claims.remarks import Remark, ShortHistory
 from narrative.data.times import day_number, weekday_of
@@ -29,11 +30,18 @@ class Measured(OverviewClaim):
 
     measure: str
     per: str | None = None  # "day" or "night"
+    concern: str | None = None  # where all of its labels are counted together
     in_parts: bool | None = None  # the label's rows are parts of one act
     at_night: bool = unstated(default=False)  # from bedtime to getting up
 
     def figures(self) -> Figures:
         return self.scope.figures(self.measure, self.labels, self.at_night)
+
+    @property
+    def joins_rows(self) -> bool:
+        """Whether it counts acts, of which some have several rows."""
+        diary, codes = self.scope.diary, self.scope.codes(self.labels)
+        return self.measure == "count" and len(diary.acts(codes)[0]) < diary.sizes[[*codes]].sum()
 
 
 class Contrast(Measured):
@@ -61,8 +69,8 @@ class Contrast(Measured):
         """Whether a side whose count is 0 has events on days that the log covers only in part."""
         if self.measure != "count":
             return False
-        diary, (code,) = self.scope.diary, self.scope.codes(self.labels)
-        days = diary.periods.day[diary.events(code, self.at_night)[1]]
+        diary, codes = self.scope.diary, self.scope.codes(self.labels)
+        days = diary.periods.day[diary.acts(codes, self.at_night)[1]]
         return any(side.any() for count, side in self._sides(days) if not count)
 
 
@@ -131,7 +139,7 @@ class NoChange(Remark):
     found: Sequence[Finding] = unstated()
 
     def holds(self) -> bool:
-        return not any(isinstance(one.claim, Change) for one in self.found)
+        return not any(isinstance(one.claim, Change | Stopped | ActivityEnds) for one in self.found)
 
 
 class WeekendsAlike(Remark):

@@ -64,10 +64,11 @@ class UsualValue(Habit):
 
 
 class UsualHour(UsualValue):
-    """When a label first starts within certain hours, on the `share` of days that it does."""
+    """When a label first starts within certain hours, on the share of days `near` that it does."""
 
     measure: str = "time"
-    share: float
+    share: float  # of the days that have the label, at any hour
+    near: float
     duration: float | None = None  # the median of those events
     slots: Collection[int] = unstated()  # those hours, in quarters
 
@@ -78,8 +79,9 @@ class UsualHour(UsualValue):
             if diary.whole[day] and timeline.start[position] % DAY // SLOT in self.slots:
                 firsts.setdefault(day, position)
         positions = list(firsts.values())
+        share = diary.has_any(self.scope.codes(self.labels))[diary.whole].mean()
         return (
-            close((self.share, len(firsts) / diary.whole.sum()))
+            close((self.share, share), (self.near, len(firsts) / diary.whole.sum()))
             and self._describes(hours_from(timeline.start[positions], timeline.start[positions[0]]))
             and (not self.duration or self.duration == np.nanmedian(timeline.seconds[positions]))
         )

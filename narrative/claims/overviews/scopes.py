@@ -50,9 +50,13 @@ class WholeDays(Scope):
     """The days of one subject that the log covers whole."""
 
     def figures(self, measure: str, labels: tuple[str, ...], at_night: bool) -> Figures:
-        diary, (label,) = self.diary, self.codes(labels)
-        positions, owners = diary.events(label, at_night)
-        if measure == "rising":
+        diary, codes = self.diary, self.codes(labels)
+        positions, owners = diary.events(codes[0], at_night)
+        if measure == "count":
+            positions, owners = diary.acts(codes, at_night)
+            counts = np.bincount(owners, minlength=len(diary.periods))
+            values = np.where(at_night & (diary.bed == NONE), np.nan, counts)
+        elif measure == "rising":
             values, positions = diary.risings, diary.rise[diary.rise != NONE]
         elif measure == "bedtime":
             values, positions = diary.bedtimes, diary.bed[diary.bed != NONE]
@@ -62,8 +66,7 @@ class WholeDays(Scope):
             values = np.full(len(diary.periods), np.nan)
             values[days] = hours_from(starts, usual_time(starts))
         else:
-            statistic: Any = "count" if measure == "count" else "total"
-            values = diary.values(Measure(label, statistic, at_night))
+            values = diary.values(Measure(codes[0], "total", at_night))
         kept = diary.whole & ~np.isnan(values)
         return Figures(diary.periods.day[kept], values[kept], positions)
 

@@ -1,6 +1,7 @@
 """What a period lacks: an alert for one of its essentials, and a note for any other usual label."""
 
 from collections.abc import Iterator
+from datetime import date
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ from narrative.noticing.events.tails import usual_range
 _UNLIKELY = 0.17  # Something that is absent from one day in ten is still worth a word.
 _BY_CHANCE = 1.0  # the absences that chance alone may give a period
 _LATELY = 28  # days
+_STOPPED = 3  # days without it before this one, which is as many as make an incident
 _WEIGHT_OF_A_CONCERN = 4.0
 _NIGHT = DAY // 3  # from the usual bedtime
 _AT_ITS_HOUR = 0.1  # the share of its days that start a label near then; usual ranges trim as much
@@ -146,11 +148,25 @@ def _absence(
         labels=names if len(names) > 1 else (),
         seen=seen,
         weekdays=weekdays,
+        last=None if fields.get("without") else _stopped_on(period, labels, weekdays),
         **fields,
     )
     reason = f"recorded in {seen[0]} of {period.others(seen[1], weekdays)}"
     weight = _WEIGHT_OF_A_CONCERN if claim.concern else 1.0
     return finding(claim, chance, reason, _UNLIKELY, weight, alerts=alerts)
+
+
+def _stopped_on(period: JudgedPeriod, labels: list[int], weekdays: tuple[int, ...]) -> date | None:
+    """When the labels last came, if that is so long ago that "they do so" is no longer true."""
+    told = period.told
+    earlier = np.flatnonzero(told.has_any(labels)[: period.index])
+    if period.is_case or not period.positions or not len(earlier):
+        return None
+    since = slice(earlier[-1] + 1, period.index)
+    if np.sum(told.whole[since] & np.isin(told.weekdays[since], weekdays or range(7))) < _STOPPED:
+        return None
+    own = np.concatenate([told.events(label)[0] for label in labels])
+    return period.record.start(own[own < period.positions.start].max()).date()
 
 
 def _due(period: JudgedPeriod, labels: list[int]) -> np.ndarray:

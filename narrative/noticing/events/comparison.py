@@ -32,7 +32,9 @@ class Comparison:
     def __init__(self, setup: Setup, subject: int, through: int | None) -> None:
         self.setup, self.record, self.watchlist = setup, setup.record, setup.watchlist
         self._subject, self._through, timeline = subject, through, setup.record.timeline
-        self.periods = cut(timeline, subject, setup.scheme, through)
+        naps = set(setup.record.domain.elsewhere.codes(timeline.labels)) - {setup.scheme.sleep}
+        self._scheme = dataclasses.replace(setup.scheme, naps=tuple(naps))
+        self.periods = cut(timeline, subject, self._scheme, through)
         self.positions = timeline.positions(subject)  # of no use for cases
         known, name = setup.known, timeline.subjects[subject]
         unnamed = len(known.subjects) == 1 and "" in (*known.subjects, name)
@@ -56,7 +58,7 @@ class Comparison:
     @functools.cached_property
     def known(self) -> Diary:
         """Where the routine lacks the subject, `held_out` leaves none of these periods in."""
-        known, scheme = self.setup.known, self.setup.scheme
+        known, scheme = self.setup.known, self._scheme
         is_its_own = known is self.record.timeline and self._through is None and not scheme.paper
         if self._match is None or is_its_own:
             return self.told
@@ -146,7 +148,7 @@ class Comparison:
         return int(before.max()) if stops else None, int(after.min()) if resumes else None
 
     def _diary(self, timeline: Timeline, subject: int, periods: Periods, seen: Coverage) -> Diary:
-        scheme, nights = self.setup.scheme, periods
+        scheme, nights = self._scheme, periods
         if scheme.kind is PeriodKind.DAY and scheme.sleep != NONE:
             nights = cut(timeline, subject, dataclasses.replace(scheme, kind=PeriodKind.SLEEP))
         return Diary(timeline, periods, seen.whole, nights, self.record.domain)

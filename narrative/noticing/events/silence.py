@@ -15,7 +15,9 @@ from narrative.noticing.events.tails import Standing
 _JITTER = HOUR // 2  # another day's breakfast may come just after this one's
 _LEAST_EXCESS, _MOST_EXCESS = 3600, 3 * 3600  # seconds
 _WEIGHT = 10.0
-_MOST_OF_A_DAY = 0.5  # of its usual events; a night that went unrecorded holds far fewer
+# Of a day's usual events. The rows of a broken night are up to a third of them, and a night that
+# went unrecorded must not pass.
+_MUCH_OF_A_DAY = 0.4
 
 
 def ongoing_silence(period: JudgedPeriod) -> Iterator[Finding]:
@@ -43,7 +45,7 @@ def ongoing_silence(period: JudgedPeriod) -> Iterator[Finding]:
 
 
 def silences_at_home(period: JudgedPeriod) -> Iterator[Finding]:
-    """Gaps that no outing explains. Each is told once, when it has taken up most of a day."""
+    """Gaps that no outing explains. Each is told once, when it has taken up much of a day."""
     coverage, closes = period.coverage, int(period.told.periods.end[period.index])
     if not period.record.domain.away.words or period.told.timeline.dates_only:
         return
@@ -52,7 +54,7 @@ def silences_at_home(period: JudgedPeriod) -> Iterator[Finding]:
             coverage.activity_between(start, min(end, t)) for t in (period.start, closes)
         )
         before = _event_before(period, start)
-        if not (earlier < _MOST_OF_A_DAY <= now and _stayed_at_home(period, before, start)):
+        if not (earlier < _MUCH_OF_A_DAY <= now and _stayed_at_home(period, before, start)):
             continue
         waits = np.sort(_waits_from_that_hour(period, start)[0])
         if len(waits) < FEWEST_PERIODS:

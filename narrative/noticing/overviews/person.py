@@ -1,5 +1,6 @@
 """One subject's usual day, how weekends differ, and what has changed."""
 
+import copy
 import dataclasses
 from collections.abc import Iterator
 from typing import Any
@@ -10,12 +11,14 @@ from narrative.analysis.shifts import chance_of_difference
 from narrative.claims.claim import Claim
 from narrative.claims.findings import Finding
 from narrative.claims.overviews.changes import (
+    Change,
     NoChange,
     TooShortForChange,
     Weekend,
     WeekendsAlike,
     as_stated,
 )
+from narrative.claims.overviews.landmarks import Stopped
 from narrative.claims.overviews.person import (
     DaysExtent,
     Habit,
@@ -28,6 +31,7 @@ from narrative.claims.overviews.scopes import WholeDays
 from narrative.claims.remarks import ShortHistory
 from narrative.data.shown import dates_shown
 from narrative.data.times import DAY, HOUR, SLOT, SLOTS, date_of, weekday_of
+from narrative.domains.domain import Concern
 from narrative.history.nights import hours_from
 from narrative.history.timeline import NONE
 from narrative.noticing.events.comparison import Comparison
@@ -38,6 +42,7 @@ from narrative.noticing.overviews.changes import (
     Track,
     lasting_changes,
 )
+from narrative.noticing.overviews.landmarks import activity_ends, occurred, stopped
 
 _MOST_LABELS = 40
 _MOST_HABITS, _MOST_FREQUENT = 9, 4
@@ -49,6 +54,11 @@ _FLANK = 2 * HOUR // SLOT
 _PEAK = 2.5  # how many times busier than the hours around it a habit's window is
 _LONG = 45 * 60  # seconds a day
 _ALL_DAY = 4  # events a day, from which a label that nobody watches has no hour worth telling
+_OF_A_NEED = (3.0, 0.0)  # the weights of all its labels together: those of a single one, for a fall
+_MOST_OF_A_FALL = 0.75
+_FALSE_STOPS = (
+    FALSE_CLAIMS / 4
+)  # A stop is far plainer than a change, and needs less of the chance.
 
 
 class Person:
@@ -56,6 +66,17 @@ class Person:
         self._diary, self._timeline = comparison.told, comparison.record.timeline
         self._watched, ignored = comparison.watchlist.watched, comparison.watchlist.ignored
         self._scope = WholeDays(comparison.record, self._diary, ignored)
+        self._ends = activity_ends(self._scope)
+        if self._ends:  # The days of a home that others keep going are not the subject's.
+            self._diary = copy.copy(self._diary)
+            gone = self._diary.periods.stop > self._ends.examples[0]
+            self._diary.whole = self._diary.whole & ~gone
+            self._scope = dataclasses.replace(self._scope, diary=self._diary)
+        self._needs = [
+            (concern.name, own)
+            for concern, codes in comparison.watchlist.groups
+            if _is_need(concern) and len(own := [c for c in codes if c in self._watched]) > 1
+        ]
         self._days = self._diary.periods.day[self._diary.whole]
         self._sleep = comparison.setup.scheme.sleep if (self._diary.bed != NONE).any() else NONE
         sizes, left_out = self._diary.sizes, {*ignored, self._sleep, self._timeline.back}
@@ -77,25 +98,68 @@ class Person:
             changes_tested=days >= 2 * FEWEST_DAYS_A_SIDE,
         )
         history: dict[str, Any] = {"periods": days, "whole": self._diary.whole}
+        found = [Finding(self._ends)] if self._ends else []
+        found += [occurred(self._scope, code) for code in self.labels if self._is_urgent(code)]
         if days < FEWEST_PERIODS:
-            return [Finding(extent), Finding(ShortHistory(**history, needed=FEWEST_PERIODS))]
+            short = ShortHistory(**history, needed=FEWEST_PERIODS)
+            return [Finding(extent), *found, Finding(short)]
         tracks = list(self._tracks())
-        found = [*_distinct(_weekends(tracks)), *_distinct(lasting_changes(tracks))]
-        kinds = {one.claim.kind for one in found}
-        plain: list[Claim] = [*self._habits()] or [NoHabit(scope=self._scope, codes=self.labels)]
-        if extent.weekends_tested and "weekend" not in kinds:
+        changes = self._changes(tracks)
+        over = {label for one in changes if _is_over(one.claim) for label in one.claim.labels}
+        weekends = _distinct(_weekends(tracks))
+        found += [one for one in weekends if over.isdisjoint(one.claim.labels)] + changes
+        plain: list[Claim] = [*self._habits(over)]
+        if not (plain or over):
+            plain.append(NoHabit(scope=self._scope, codes=self.labels))
+        if extent.weekends_tested and not weekends:
             plain.append(WeekendsAlike(days=self._days, found=found))
         if not extent.changes_tested:
             plain.append(TooShortForChange(**history, needed=2 * FEWEST_DAYS_A_SIDE))
-        elif "change" not in kinds:
+        elif not (changes or self._ends):
             plain.append(NoChange(found=found))
         return [*map(Finding, [extent, *plain]), *found]
 
-    def _habits(self) -> Iterator[Habit]:
-        """The night, then what has its hour, then what merely comes often."""
-        yield from (_usual_value(track) for track in self._night_tracks() if len(track.values))
+    def is_grave(self, claim: Claim) -> bool:
+        """Whether it is the loss of something needed, such as meals, which is told first."""
+        if isinstance(claim, Change):
+            if (claim.measure, claim.direction) != ("count", "down"):
+                return False
+        elif not isinstance(claim, Stopped):
+            return False
+        concern = self._watched.get(self._scope.codes(claim.labels)[0])
+        return bool(concern and (concern.less if _is_over(claim) else _is_need(concern)))
+
+    def _changes(self, tracks: list[Track]) -> list[Finding]:
+        """The gravest first. Of what has stopped, nothing else is told."""
+        stops = self._stops()
+        over = {label for one in stops for label in one.claim.labels}
+        needs = [
+            dataclasses.replace(
+                Track.of(self._scope, "count", *codes, per="day", concern=name), weights=_OF_A_NEED
+            )
+            for name, codes in self._needs
+        ]
+        found = _distinct(lasting_changes([*tracks, *needs]))
+        found = [one for one in found if not over.issuperset(one.claim.labels)]
+        found = stops + [one for one in found if _adds_to(one.claim, found, over)]
+        return sorted(found, key=lambda one: (not self.is_grave(one.claim), -one.harm))
+
+    def _stops(self) -> list[Finding]:
+        """A whole concern that has stopped speaks for its labels."""
+        codes = [*self.labels, *{self._sleep} - {NONE, *self._scope.ignored}]
+        codes = [code for code in codes if not self._is_urgent(code)]
+        level = _FALSE_STOPS / max(len(codes), 1)
+        found = [stopped(self._scope, own, level, name) for name, own in self._needs]
+        told = {label for one in found if one for label in one.claim.labels}
+        untold = (code for code in codes if self._timeline.labels[code] not in told)
+        return [*filter(None, [*found, *(stopped(self._scope, [code], level) for code in untold)])]
+
+    def _habits(self, over: set[str]) -> Iterator[Habit]:
+        """The night, then what has its hour, then what merely comes often, unless it is `over`."""
+        nights = (one for one in self._night_tracks() if over.isdisjoint(one.about["labels"]))
+        yield from (_usual_value(track) for track in nights if len(track.values))
         timed, frequent = [], []
-        for label in self.labels:
+        for label in (code for code in self.labels if self._timeline.labels[code] not in over):
             counts = Track.of(self._scope, "count", label, per="day")
             if self._is_trip(label):
                 nightly = Track.of(self._scope, "count", label, at_night=True, per="night")
@@ -106,7 +170,7 @@ class Person:
             watched = label in self._watched and not self._is_trip(label)
             mean = counts.values.mean()
             own = list(self._hours(label)) if watched or mean < _ALL_DAY else []
-            timed += [(not watched, -one.share, one) for one in own]
+            timed += [(not watched, -one.near, one) for one in own]
             if not own and np.mean(counts.values > 0) >= 0.5:
                 frequent.append((not watched, -mean, self._daily_amount(label, counts)))
         for found, most in ((timed, _MOST_HABITS), (frequent, _MOST_FREQUENT)):
@@ -146,7 +210,8 @@ class Person:
                 labels=self._scope.names(label),
                 examples=positions[firsts][_EXAMPLES],
                 slots=untold,
-                share=len(firsts) / len(self._days),
+                share=len(np.unique(owners)) / len(self._days),
+                near=len(firsts) / len(self._days),
                 duration=None if np.isnan(seconds).all() else float(np.nanmedian(seconds)),
                 **_spread("time", hours_from(starts[firsts], (best + _WINDOW // 2) * SLOT)),
             )
@@ -163,7 +228,8 @@ class Person:
             totals = self._track("duration", label, per="day")
             if np.any(self._timeline.seconds[totals.positions] > 0):
                 yield totals.where(totals.values > 0)
-            about_daily = self._diary.sizes[label] < 1.5 * self._diary.has_any([label]).sum()
+            acts = len(self._diary.acts([label])[0])
+            about_daily = acts < 1.5 * self._diary.has_any([label]).sum()
             if about_daily and not (self._timeline.dates_only or nightly):
                 yield self._track("time", label)
 
@@ -186,11 +252,14 @@ class Person:
         return dataclasses.replace(Track.of(self._scope, measure, label, **about), weights=weights)
 
     def _in_parts(self, label: int) -> bool:
-        """Whether the label's rows often follow within minutes, and so are parts of one act."""
-        positions, timeline = self._diary.events(label)[0], self._timeline
+        """Whether the label's rows often follow within minutes, and yet each one is counted."""
+        positions, timeline = self._diary.acts([label])[0], self._timeline
         pauses = timeline.start[positions[1:]] - timeline.end[positions[:-1]]
         often = np.sum(pauses < HOUR // 6) > len(positions) / 4
         return bool(often and timeline.length[positions].any())
+
+    def _is_urgent(self, label: int) -> bool:
+        return label in self._watched and self._watched[label].urgent
 
     def _is_trip(self, label: int) -> bool:
         concern = self._watched.get(label)
@@ -199,6 +268,27 @@ class Person:
     def _is_nightly(self, label: int) -> bool:
         """Whether the label hardly happens but between bedtime and getting up."""
         return len(self._diary.events(label, at_night=True)[0]) >= 0.8 * self._diary.sizes[label]
+
+
+def _is_need(concern: Concern) -> bool:
+    """Whether only less of it is feared."""
+    return concern.less and not concern.more
+
+
+def _is_over(claim: Change | Stopped) -> bool:
+    if isinstance(claim, Stopped):
+        return True
+    return claim.measure == "count" and not (claim.after or claim.at_night)
+
+
+def _adds_to(change: Change, found: list[Finding], over: set[str]) -> bool:
+    """A concern's change is told if it is a fall that none of its labels accounts for alone."""
+    if not change.concern:
+        return True
+    own = (one.claim for one in found if not one.claim.concern and one.claim.measure == "count")
+    falls = [one.before - one.after for one in own if one.labels[0] in change.labels]
+    explained = max(falls, default=0) >= _MOST_OF_A_FALL * (change.before - change.after)
+    return change.direction == "down" and not explained and over.isdisjoint(change.labels)
 
 
 def _usual_count(track: Track) -> UsualCount:

@@ -65,8 +65,8 @@ def _key(mention: Mention, voice: Voice) -> Hashable:
         case Count(night=None) if not lexicon.is_sleep(claim.label):
             return claim.kind, claim.day, claim.not_yet
         case Missing(labels=(), without=None) if lexicon.is_action(claim.label):
-            return claim.kind, claim.day, claim.not_yet, claim.seen, claim.weekdays
-        case Missing(labels=(), without=None, not_yet=False):
+            return claim.kind, claim.day, claim.not_yet, claim.seen, claim.weekdays, claim.last
+        case Missing(labels=(), without=None, not_yet=False, last=None):
             return claim.kind, claim.day
         case OddBedtime() | OddOrder(endings=tuple()):
             return None

@@ -104,6 +104,15 @@ class Lexicon:
         )
         return next(nouns, None)
 
+    def concern(self, name: str) -> Subject:
+        """All of a concern's labels together."""
+        noun = self.concern_noun(name)
+        return self._language.subject(noun) if noun else self._quoted(name)
+
+    def action(self, predicate: str, **features: Any) -> Clause:
+        """Something that the protagonist does, which is no label's."""
+        return Clause(self._subject_of(Wording(clause=predicate), features), predicate, **features)
+
     def elsewhere(self) -> Phrase:
         """Where sleep is that is not the boundary's own event, as in "out of bed"."""
         return self._domain.elsewhere_place.get(self._language.code) or self._say("comment.place")

@@ -210,6 +210,8 @@ def absence(claims: Sequence[Missing], voice: Voice, run: Run | None = None) -> 
 
 def _although(claim: Missing, voice: Voice, key: str, noun: str | None) -> Phrase:
     say, pronoun = voice.say, voice.lexicon.pronoun
+    if claim.last:
+        return say("missing.stopped", day=say.language.date(claim.last, weekday=True))
     # "Did not, although they do so on 27 days out of 27" would contradict itself.
     always = claim.seen[0] == claim.seen[1]
     normally = say.text("missing.normally") * always

@@ -4,6 +4,7 @@ import datetime
 from typing import Any
 
 from narrative.claims.overviews.changes import Change, GradualChange, NoChange
+from narrative.claims.overviews.landmarks import Stopped
 from narrative.claims.overviews.person import Extent
 from narrative.claims.overviews.scopes import OverviewClaim
 from narrative.claims.remarks import ShortHistory, Untold
@@ -13,7 +14,7 @@ from narrative.writing.events.amounts import LogWriter
 from narrative.writing.sentences import Named, Span
 
 MOST_CHANGES = 5
-CHANGES = (Section(Change, MOST_CHANGES), Section((NoChange, ShortHistory, Untold)))
+CHANGES = (Section((Change, Stopped), MOST_CHANGES), Section((NoChange, ShortHistory, Untold)))
 
 
 class OverviewWriter(LogWriter):

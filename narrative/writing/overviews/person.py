@@ -14,6 +14,7 @@ from narrative.claims.overviews.changes import (
     Weekend,
     WeekendsAlike,
 )
+from narrative.claims.overviews.landmarks import ActivityEnds, Occurred
 from narrative.claims.overviews.person import Extent, Habit, NoHabit, UsualCount, UsualHour
 from narrative.claims.overviews.scopes import CLOCKS
 from narrative.language import Clause, Phrase, Subject
@@ -37,8 +38,16 @@ class Weekends(Message):
     """The ways in which they differ, the largest first."""
 
 
+class Losses(Message):
+    """Lasting falls in what is needed, which come before the usual day."""
+
+
 OUTLINE = (
-    Section((Extent, NoHabit)),
+    Section(Extent),
+    Section((ActivityEnds, Occurred)),
+    Section(Losses),
+    PARAGRAPH,
+    Section(NoHabit),
     Section(Habit, arrange=lambda habits: [UsualDay(habits)]),
     PARAGRAPH,
     Section(Weekend, arrange=lambda found: [Weekends(found[:_MOST_WEEKEND_FACTS])]),
@@ -50,6 +59,26 @@ OUTLINE = (
 
 class PersonWriter(OverviewWriter):
     lexicon: Lexicon
+    _named_the_log = False
+
+    def source(self) -> Phrase:
+        """That the log is the only witness, which a text says once."""
+        said, self._named_the_log = self._named_the_log, True
+        return None if said else self.say("landmark.source")
+
+    def share_of_days(self, share: float) -> Phrase:
+        return self.say("day.every" if share == 1 else "day.share", share=self.percent(share))
+
+
+@PersonWriter.words
+def _losses(losses: Losses, writer: PersonWriter) -> Iterator[Phrase]:
+    for one in losses.findings:
+        # Fewer rows may only mean that less was recorded.
+        claim = one.claim
+        acted = isinstance(claim, Change) and not (claim.concern or claim.in_parts)
+        hedged = acted and writer.lexicon.is_action(claim.labels[0])
+        yield [writer.source() if hedged else None, ",", writer.clause(one)]
+    writer.last_step = None  # "From the same date" cannot reach over the paragraphs between.
 
 
 @PersonWriter.words
@@ -114,8 +143,14 @@ def _listed(run: list[Any], writer: PersonWriter) -> Phrase:
 def _how_often(habit: UsualCount, writer: PersonWriter) -> Phrase:
     """The sentence has already said "a day". Under one a day, the share of days says more."""
     if habit.per == "day" and habit.mean < 0.95:
-        return _share_of_days(habit.share, writer)
-    return _amount(habit, habit.mean, writer)
+        return writer.share_of_days(habit.share)
+    return [_amount(habit, habit.mean, writer), _joined(habit, writer)]
+
+
+def _joined(claim: Measured, writer: PersonWriter) -> Phrase:
+    """How often something is "recorded" would otherwise be taken for a number of rows."""
+    recorded = claim.concern or claim.in_parts or not writer.lexicon.wording(claim.labels[0])
+    return writer.say("per.joined") if recorded and claim.joins_rows else None
 
 
 def _asides(habit: Habit, writer: PersonWriter) -> Phrase:
@@ -123,13 +158,12 @@ def _asides(habit: Habit, writer: PersonWriter) -> Phrase:
     asides: list[Phrase] = []
     if isinstance(habit, UsualHour) and habit.duration and habit.duration >= _LONG:
         asides.append(writer.say("day.lasting", duration=_length(habit.duration, writer)))
-    if isinstance(habit, UsualHour) and habit.share < _NEARLY_ALWAYS:
-        asides.append(["(", _share_of_days(habit.share, writer), ")"])
+    if isinstance(habit, UsualHour) and habit.near < _NEARLY_ALWAYS:
+        days = writer.share_of_days(habit.share)
+        if habit.near < _NEARLY_ALWAYS * habit.share:
+            days = writer.say("day.near", days=days, share=writer.percent(habit.near, habit.share))
+        asides.append(["(", days, ")"])
     return asides
-
-
-def _share_of_days(share: float, writer: PersonWriter) -> Phrase:
-    return writer.say("day.share", share=writer.percent(share))
 
 
 @PersonWriter.words
@@ -158,6 +192,7 @@ def _change(claim: Change, writer: PersonWriter) -> Iterator[Phrase]:
     if gradual and claim.last_month_count:
         at_night = say("per.at_night") if claim.at_night else None
         state: Phrase = [_happened(claim, writer), language.times(claim.last_month_count), at_night]
+        state = [state, _joined(claim, writer)]
         yield changed(claim, writer, state, language.number(first_count), way)
         return
     weekly = counted and max(before, after) < 1.1 and min(before, after) < 0.75
@@ -203,13 +238,16 @@ def _state(
         return _happened(claim, writer, negated=True, **features), None
     often: Phrase = [amount, say(f"per.{claim.per}{'_weekly' * weekly}")]
     rare = weekly and value < _FORTNIGHTLY
-    return _happened(claim, writer, **features), _once_in_weeks(value, writer) if rare else often
+    often = [_once_in_weeks(value, writer) if rare else often, _joined(claim, writer)]
+    return _happened(claim, writer, **features), often
 
 
 def _happened(claim: Measured, writer: PersonWriter, **features: Any) -> Clause:
     """Where rows are parts of one act, the text only says how often the label was recorded."""
     lexicon = writer.lexicon
     lexicon.forget_label()
+    if claim.concern:
+        return lexicon.recorded(lexicon.concern(claim.concern), **features)
     if claim.in_parts:
         return lexicon.recorded(Subject(writer.language.quoted(claim.labels[0])), **features)
     return lexicon.clause(claim.labels[0], **features)
