@@ -55,7 +55,7 @@ def find_nights(
 def adjoining(
     timeline: Timeline, sleeps: np.ndarray, naps: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The naps that are of one piece with some of the nights' `sleeps`, and one of those for each."""
+    """The naps that adjoin some of the nights' `sleeps`, and one of those sleeps for each."""
     naps = _apart_from(timeline, sleeps, naps)
     pieces, nap_pieces = _pieces(timeline, sleeps, naps, _share_asleep(timeline, sleeps))
     kept = np.isin(nap_pieces, pieces)

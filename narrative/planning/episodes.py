@@ -67,7 +67,8 @@ def _trouble(finding: Finding) -> Hashable:
     """What the findings of one trouble share. An odd order is too slight to be one."""
     match claim := finding.claim:
         case Silence():
-            return claim.kind, finding.severity
+            # Gaps are summed up together, but each silence that is an alert stands alone.
+            return claim.kind, finding.severity is Severity.ALERT and claim.start
         case OddOrder():
             return None
         case Missing():

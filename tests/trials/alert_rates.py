@@ -25,13 +25,13 @@ REMOVED = {
 
 
 class Rate(NamedTuple):
-    alerts: int
+    told: int
     days: int
 
     def __str__(self) -> str:
         if not self.days:
             return "none fits"
-        return f"{self.alerts} of {self.days} ({self.alerts / self.days:.0%})"
+        return f"{self.told} of {self.days} ({self.told / self.days:.0%})"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -39,9 +39,9 @@ class Home:
     log: EventLog
     domain: str | None
 
-    def untouched(self) -> Rate:
+    def untouched(self, severity: str = "alert") -> Rate:
         stories = narrative.narrate(self.log, domain=self.domain)
-        return Rate(sum(story.severity == "alert" for story in stories), len(stories))
+        return Rate(sum(story.severity == severity for story in stories), len(stories))
 
     def without(self, pattern: str, trials: int, seed: int) -> Rate:
         """Takes the matching events out of one calendar day at a time, and tells that day."""
@@ -73,6 +73,12 @@ def main(parser: argparse.ArgumentParser) -> None:
     for name, log in logs.items():
         for home in (Home(log, "adl"), Home(log, None)):
             rates = [home.without(words, options.days, options.seed) for words in REMOVED.values()]
-            rows.append([name, home.domain or "none", home.untouched(), *rates])
+            rows.append(
+                [name, home.domain or "none", home.untouched("note"), home.untouched(), *rates]
+            )
     removals = [f"Without {name}" for name in REMOVED]
-    print(markdown_table(["Home", "Domain", "Untouched days", *removals], rows))
+    print(
+        markdown_table(
+            ["Home", "Domain", "Untouched, notes only", "Untouched, alerts", *removals], rows
+        )
+    )

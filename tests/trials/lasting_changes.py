@@ -15,6 +15,7 @@ from truce_jax.evaluation.tables import markdown_table
 MOST_CHANGES = (
     5  # A text tells no more, says docs/overviews.md. Its facts hold all that were found.
 )
+_CHANGES = ("change", "stopped", "activity_ends")
 Maker = Callable[[int, str | None], Seeded]
 
 
@@ -24,7 +25,7 @@ def told(make: Maker, change: str | None, seeds: range, domain: str | None) -> i
     for seeded in (make(seed, change) for seed in seeds):
         (text,) = narrative.overview(seeded.log, domain=domain)
         facts = text.to_dict()["facts"]
-        changes = [(tuple(f["labels"]), f["measure"]) for f in facts if f["kind"] == "change"]
+        changes = [(tuple(f["labels"]), f.get("measure")) for f in facts if f["kind"] in _CHANGES]
         count += seeded.planted in changes[:MOST_CHANGES] if change else bool(changes)
     return count
 

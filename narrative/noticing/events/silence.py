@@ -80,7 +80,7 @@ def _event_before(period: JudgedPeriod, gap_start: int) -> int:
 
 
 def _stayed_at_home(period: JudgedPeriod, before: int, gap_start: int) -> bool:
-    """Whether the subject was active since the last gap, and neither went out nor came back."""
+    """Whether the subject was active in the day before, and neither went out nor came back."""
     timeline, domain, owned = period.told.timeline, period.record.domain, period.told.periods.owned
     if before + 1 >= owned.stop or timeline.start[before] > gap_start:
         return False  # It lies at an end of the record.
@@ -88,13 +88,12 @@ def _stayed_at_home(period: JudgedPeriod, before: int, gap_start: int) -> bool:
     own = np.flatnonzero(~np.isin(timeline.label[owned.start : before + 1], others))
     if not len(own):
         return False
-    last, resumed = owned.start + int(own[-1]), period.coverage.gaps[:, 1]
+    last = owned.start + int(own[-1])
     # After coming back, the subject is at home, and so is one who goes out when the gap ends.
     leading, following = timeline.label[last : before + 1], timeline.label[before + 1]
     went_out = np.isin(leading[leading != timeline.back], away).any()
     came_back = following in away and following != timeline.away
-    unseen = ((timeline.start[last] < resumed) & (resumed <= gap_start)).any()
-    return not (went_out or came_back or unseen)
+    return not (went_out or came_back or gap_start - timeline.end[last] > DAY)
 
 
 def _silence(period: JudgedPeriod, before: int, since: int, until: int, **fields: Any) -> Silence:

@@ -1,6 +1,7 @@
 """Doses, days without life, sleep out of bed, meals in parts, and how seldom notes come."""
 
 import dataclasses
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -78,6 +79,18 @@ def test_a_day_at_home_with_no_sign_of_life_is_one_alert(since, until, start, to
 def test_a_silence_is_no_alert_if_the_door_explains_it(row, severity):
     story = day(silent(7, 22, row), 12, ignore="going_out")
     assert ("silence" in [one.kind for one in alerting(story)]) == (severity == "alert")
+
+
+def test_a_past_silence_and_one_that_goes_on_are_two_incidents():
+    log = log_of(
+        one for one in home(30) if one[0] < 28 or (one[0], one[2]) in {(28, "Sleep"), (29, "Sleep")}
+    )
+    told = narrative.incidents(log, domain="adl", now=at(29, 20))
+    silences = [fact for one in told for fact in alerting(one) if fact.kind == "silence"]
+    assert [(one.start, one.end) for one in silences] == [
+        (at(28, 7), at(29, -1.4)),
+        (at(29, 7), at(29, 20)),
+    ]
 
 
 def test_an_unrecorded_night_is_not_a_day_without_life():
@@ -218,6 +231,12 @@ def test_a_domain_says_all_of_this_and_python_none():
     assert day(silent(7, 22), 12, domain=bare).severity == "note"
     evenings = [(d, 21, "Insulin", 0.02) for d in range(50) if d not in (8, 20, 33)]
     assert day(home(50) + evenings, 20, domain=bare).severity == "note"
+
+
+def test_the_stored_domain_of_version_2_still_opens():
+    """Never make that file again."""
+    stored = Path(__file__).parents[2] / "released/version_2/adl.toml"
+    assert day(silent(7, 22), 12, domain=stored).severity == "alert"
 
 
 @pytest.mark.parametrize(

@@ -39,8 +39,8 @@ def test_a_habit_that_stopped_is_told_as_stopped_and_not_as_a_habit():
     events = home(80, without=[(d, "Read") for d in (3, *range(60, 80))])
     told = overview(events)
     assert told.paragraphs[-1] == (
-        "According to the log, they have not read since 2 May 2024, although from 4 March 2024 "
-        "until then that happened on 98% of days."
+        "According to the log, they have not read since 2 May 2024; from 4 March 2024 until "
+        "then, the habit was recorded on 98% of days."
     )
     assert [one.kind for one in told.claims if getattr(one, "labels", ()) == ("Read",)] == [
         "stopped"
