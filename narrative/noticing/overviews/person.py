@@ -56,9 +56,9 @@ _LONG = 45 * 60  # seconds a day
 _ALL_DAY = 4  # events a day, from which a label that nobody watches has no hour worth telling
 _OF_A_NEED = (3.0, 0.0)  # the weights of all its labels together: those of a single one, for a fall
 _MOST_OF_A_FALL = 0.75
-_FALSE_STOPS = (
-    FALSE_CLAIMS / 4
-)  # A stop is far plainer than a change, and needs less of the chance.
+# The chance of any false stop. At 1%, seeded homes had rare chores told as stopped, and a daily
+# habit passes either level within about a week.
+_FALSE_STOPS = 0.001
 
 
 class Person:
