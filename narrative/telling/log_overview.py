@@ -23,7 +23,7 @@ from narrative.showing.results import Overview
 from narrative.telling.log_accounts import IncidentAccount
 from narrative.telling.topic import Account, tell
 from narrative.writing.events.lexicon import Lexicon
-from narrative.writing.overviews import person, process
+from narrative.writing.overviews import landmarks, person, process  # noqa: F401  It adds words.
 from narrative.writing.overviews.changes import OverviewWriter, title
 from narrative.writing.sentences import Named, Sentence
 from narrative.writing.writer import Writer
