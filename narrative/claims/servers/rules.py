@@ -14,7 +14,7 @@ class BrokenRule(Lines):
     """A message came `amount` times without the `expected` one, which has followed it so many
     `times` `out_of` all. To follow is to come before its next line, or within the `wait`."""
 
-    kind, fact, derived = "broken_rule", "missing", ("expected",)
+    kind, fact, derived = "missing_sequel", "missing", ("expected",)
     times: int
     out_of: int
     sequel: int = unstated()  # the expected template

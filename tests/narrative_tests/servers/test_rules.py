@@ -40,7 +40,7 @@ def test_a_broken_rule_is_news_with_its_record(earlier_only):
     assert "was not followed by “export <*> finished”, as it was 38 times in 39" in text
     assert (incident.severity, incident.start, incident.over) == ("alert", STARTS[38], False)
     assert text.endswith("The expected message has not come since.")
-    assert is_recounted(incident, "broken_rule", times=1, out_of=1, amount=1)
+    assert is_recounted(incident, "missing_sequel", times=1, out_of=1, amount=1)
 
 
 def test_a_rule_that_is_kept_or_still_may_be_is_no_news():
@@ -92,7 +92,7 @@ def test_unrelated_messages_make_no_rule():
         for word in words
     ]
     told = narrative.narrate(read(traffic(10), *parts))
-    assert not {"broken_rule", "aftermath"} & {claim.kind for one in told for claim in one.claims}
+    assert not {"missing_sequel", "aftermath"} & {claim.kind for one in told for claim in one.claims}
 
 
 @pytest.mark.parametrize("lang", ["en", "fr"])
