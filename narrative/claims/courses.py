@@ -37,6 +37,8 @@ class Step(SeriesClaim):
         given = all(map(self.agrees, (self.from_, self.to), map(self.at, self.sides)))
         if not (given and place and self.sign * (new - old) > 0):
             return False
+        if self.sign * (heights[place] - (old + new) / 2) < 0:  # It is not yet half way there.
+            return False
         for width in {1, 5, *(len(values) // share + 1 for share in (100, 24, 8))}:
             first = max(place - width, 0)
             near = heights[first : place + width]

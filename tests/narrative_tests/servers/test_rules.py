@@ -92,7 +92,9 @@ def test_unrelated_messages_make_no_rule():
         for word in words
     ]
     told = narrative.narrate(read(traffic(10), *parts))
-    assert not {"missing_sequel", "aftermath"} & {claim.kind for one in told for claim in one.claims}
+    assert not {"missing_sequel", "aftermath"} & {
+        claim.kind for one in told for claim in one.claims
+    }
 
 
 @pytest.mark.parametrize("lang", ["en", "fr"])
