@@ -11,6 +11,7 @@ import numpy as np
 
 from narrative.data.log import EventLog
 from narrative.data.times import instant_of, on_the_clock
+from narrative.reading.readers import holds_metrics
 from narrative.reading.rotation import with_rotated
 from narrative.showing.results import Incident, Results
 from narrative.telling.memory import Memory
@@ -27,7 +28,9 @@ def watched(
 ) -> Iterator[Results[Incident]]:
     """The incidents that are news. They count as told only once the block has ended well."""
     with Memory.opened(state) as memory:
-        if not (paths := with_rotated(paths, memory.run or math.inf)):
+        # An older export of metrics would pass for other series, whose values have stopped.
+        files = with_rotated(paths, memory.run or math.inf)
+        if not (paths := [one for one in files if one in paths or not holds_metrics(one)]):
             yield Results()
             return
         data, day = read(paths), options.pop("day", None)

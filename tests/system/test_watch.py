@@ -58,6 +58,13 @@ def test_two_runs_at_once_tell_an_incident_once(folder):
     assert (told[0], told[1].count("database refused")) == (3, 1)
 
 
+def test_an_older_export_of_metrics_is_no_rotated_log(folder):
+    rows = (folder / "cpu.csv").read_text().splitlines(keepends=True)
+    (folder / "cpu-2024-03-04.csv").write_text("".join(rows[:1000]))
+    _, output = finished(started(folder, "cpu.csv", "--metric", "--state=s", "--now=2024-03-09"))
+    assert "“cpu”" in output and "2024-03-04" not in output
+
+
 def test_a_run_that_is_killed_or_cannot_write_loses_nothing(folder):
     with open(folder / "state.lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
