@@ -54,6 +54,7 @@ def survey(feed: Feed) -> Survey:
     unjudged = lines_in(daily_rises(feed, found, feed.errors) if in_doubt else [], size)
     found += rises
     told = lines_in(found, size)
+    unjudged &= ~told
     everything = bursts(feed, np.flatnonzero(feed.heeded), Level.INFO, None)
     found += [burst for burst in everything if not _is_told(burst.claim, told)]
     jobs = find_jobs(feed)
@@ -68,7 +69,7 @@ def survey(feed: Feed) -> Survey:
     found = [one for one in found if not told[one.claim.positions].all()]
     found += absences + slow_spells(feed)
     own = (one for one in found if one.claim.end >= feed.start and one.claim.start <= feed.end)
-    return Survey(feed, sorted(own, key=lambda one: one.claim.start), jobs, unjudged & ~told)
+    return Survey(feed, sorted(own, key=lambda one: one.claim.start), jobs, unjudged)
 
 
 def _with_rare_lines(feed: Feed, found: list[Finding]) -> list[Finding]:

@@ -90,6 +90,7 @@ def test_a_share_of_errors_is_judged_as_far_as_a_saved_routine_allows(errors, un
     log = read(today, spread(7, errors, "ERROR", "card {n} declined"))
     story = last_day(log, narrative.mine(read(traffic(7), *past)))
     assert said in story.text and ("Nothing stood out" in story.text) == (errors == 2)
+    assert ("cannot show whether" in story.text) == ("cannot show whether" in said)
 
 
 def test_jobs_that_share_a_template_are_judged_by_the_logs_own_lines():
