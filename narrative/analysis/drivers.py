@@ -27,10 +27,8 @@ Pair = tuple[int, int]  # of windows
 _FALSE_ALARMS = 0.02
 _USUAL_BEST = 0.6  # of the bar: how far the best segment gets by chance, where tails are light
 # These are judgements.
-_LEAST_SHARE, _LEAST_OF_WHOLE = (
-    0.1,
-    0.001,
-)  # of the change and of the figure, for an excess to count
+_LEAST_SHARE = 0.1  # of the change, for an excess to count
+_LEAST_OF_WHOLE = 0.001  # of the figure, likewise
 _STARK = 0.25  # An excess of this share of the figure counts even in a restless table.
 _BLIND = 0.8  # of the figure, over the number of cells
 _SURE = 6.6  # the chi-squared of one chance in 100
@@ -40,7 +38,6 @@ _MEDIAN = 0.455  # of a chi-squared
 
 class Found(NamedTuple):
     segment: dict[str, int]  # the code of its value in each column
-    change: float  # its part of the whole change
     blamed: bool  # False for an exception to a move of the other rows
 
 
@@ -134,8 +131,9 @@ class _Scan:
         for codes, own in found:
             change = self._change(own).item()
             counts = change * whole_change > 0 or abs(change) > _STARK * abs(whole_change)
-            leads = self._moved(own) and (change * self._excess(own, self._whole)).item() > 0
-            told.append(Found(codes, change, leads and counts))
+            excess = self._beyond_the_rest(own, self._whole).sum(0).item()
+            leads = self._moved(own) and change * excess > 0
+            told.append(Found(codes, leads and counts))
         return Search(told, self._moved(rest))
 
     def _scores(self, whole: np.ndarray, taken: np.ndarray) -> Iterator[np.ndarray]:
@@ -146,8 +144,8 @@ class _Scan:
         least = max(_LEAST_SHARE * np.ptp(figure), of_whole * abs(figure).max())
         for split, noise in zip(self._splits, self._noises, strict=True):
             own, contrast = _tests(split.sums, whole, (NOW, BEFORE))
-            change, excess = self._change(split.sums), self._excess(split.sums, whole)
-            bearing = self._bearing(split.sums, whole)
+            beyond = self._beyond_the_rest(split.sums, whole)
+            change, excess, bearing = self._change(split.sums), beyond.sum(0), _halves(beyond)
             stark = abs(excess) > _STARK * abs(figure[BEFORE])
             noise = np.where(stark, self._noise, noise * self._tail)
             stands_out = (bearing * contrast / noise).sum(0) > split.bar
@@ -170,13 +168,6 @@ class _Scan:
         return np.where(
             abs(whole - own)[1, :2].sum(0) > 1e-9 * whole[1, :2].sum(), mine - shared, 0
         )
-
-    def _excess(self, own: np.ndarray, whole: np.ndarray) -> np.ndarray:
-        return self._beyond_the_rest(own, whole).sum(0)
-
-    def _bearing(self, own: np.ndarray, whole: np.ndarray) -> np.ndarray:
-        """Volume or rate counts in full if it makes half of the excess, and less if less."""
-        return _halves(self._beyond_the_rest(own, whole))
 
     def _moved(self, own: np.ndarray) -> bool:
         moves = _moves(own, (NOW, BEFORE))[0] / self._noise
@@ -229,6 +220,7 @@ class _Scan:
 
 
 def _halves(own: np.ndarray) -> np.ndarray:
+    """Volume or rate counts in full if it makes half of their sum, and less if less."""
     return np.nan_to_num(2 * own / own.sum(0)).clip(0, 1)
 
 

@@ -17,6 +17,7 @@ from narrative.showing.charts import Chart
 from narrative.showing.markup import json_lines, markdown
 from narrative.writing.sentences import Sentence
 
+MOST_WORDS_OF_INCIDENT = 120  # with its title
 Kind = Literal["comparison", "overview", "incident", "series", "period", "case", "check", "report"]
 
 

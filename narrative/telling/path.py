@@ -63,8 +63,13 @@ def _of_several_sources(data: Sequence[Any], history: History, options: Options)
     series = [one for one in data if not isinstance(one, EventLog)]
     if len(logs) > 1 or not series:
         raise InputError("Give one log, or one log and series. read_log reads several logs as one.")
-    for name in [*{"subject", "name"} & {*options.given()}, *["history"] * (history is not None)]:
-        raise InputError(f"--{name} cannot serve both logs and metrics. Drop it.")
+    for name, given in {
+        "subject": options.subject,
+        "name": options.name,
+        "history": history,
+    }.items():
+        if given is not None:
+            raise InputError(f"--{name} cannot serve both logs and metrics. Drop it.")
     found, warnings = [], list[str]()
     for own, kind in ((logs[0], "servers"), (series, "metrics")):
         topic = _topic_named(kind)

@@ -15,12 +15,11 @@ from narrative.data.series import Series
 from narrative.errors import InputError
 from narrative.language import Dates, Verbatim
 from narrative.planning.ranking import ranked
-from narrative.showing.results import Incident, Result
+from narrative.showing.results import MOST_WORDS_OF_INCIDENT, Incident, Result
 from narrative.writing.writer import Writer
 
 # These are judgements.
 _NEAR, _ONSET = datetime.timedelta(minutes=10), datetime.timedelta(hours=1)
-MOST_WORDS = 120
 
 
 class Sourced(NamedTuple):
@@ -106,12 +105,11 @@ def _joined(group: list[Sourced]) -> Joined:
         sentences = [writer.sentence(writer.clause(across))]
     source = next(one.source for one in group if one.incident is lead)
     title = writer.say("title", source=Verbatim(lead.subject or source), when=when)
+    room = MOST_WORDS_OF_INCIDENT - len(writer.language.phrase(title).split())
     # Each part's opening sentence tells its main thing. Its times go by that part's own date.
     for part in (one for one in parts if cast(Any, one.start).date() == across.start.date()):
-        words = sum(len(one.text.split()) for one in (*sentences, part.sentences[0]))
-        sentences += part.sentences[
-            : words <= MOST_WORDS - len(writer.language.phrase(title).split())
-        ]
+        if sum(len(one.text.split()) for one in (*sentences, part.sentences[0])) <= room:
+            sentences.append(part.sentences[0])
     subjects = [name for one in parts for name in one.subjects or [one.subject] if name]
     surprise = max(one.surprise for one in parts)
     details = {"start": across.start, "end": across.end, "surprise": round(surprise, 3)}

@@ -18,6 +18,7 @@ from narrative.errors import InputError
 from narrative.reading.values.table import fold, listed, quoted
 from truce_jax.transactions.ledger import Ledger, Window
 from truce_jax.transactions.periods import Periods
+from truce_jax.transactions.roles import FEW_VALUES
 
 Segment = Mapping[str, str]  # a value for each of some columns; "" where the cell is empty
 MOST_SEGMENTS, MOST_COLUMNS = 200_000, 8
@@ -25,7 +26,7 @@ _MOST_CELLS = 2_000_000  # combinations of all the columns, in all the windows
 _ENOUGH_ROWS = 1_000_000  # With more, fewer windows show the noise.
 _WINDOWS, _FEWEST_WINDOWS = 8, 4
 _PIECES = 4  # of each compared window, which show the noise of a table without earlier ones
-_ROWS_FOR_A_VALUE, _FEW = 5, 20  # A column with fewer rows for each of many values is an id.
+_ROWS_FOR_A_VALUE = 5  # A column with fewer rows for each of many values is an id.
 _LONGEST_HISTORY = 1500  # periods
 
 
@@ -84,7 +85,7 @@ class Review:
         """Those that it is split by, and those that are left out for the limit on segments."""
         sizes, kept = self._sizes, list[str]()
         rows = sum(self.periods.total(one, "rows") for one in self.windows)
-        most = max(rows / min(_ROWS_FOR_A_VALUE, len(self.windows)), _FEW)
+        most = max(rows / min(_ROWS_FOR_A_VALUE, len(self.windows)), FEW_VALUES)
         worth = [c for c, n in sizes.items() if n > 1 and (self.ledger.roles.asked or n <= most)]
         worth = worth if self.change is not None else []
         for name in sorted(worth, key=sizes.__getitem__)[:MOST_COLUMNS]:
@@ -119,15 +120,17 @@ class Review:
         return drivers.search(self.cells, self._quiet[1], self.measure.adds_up)
 
     def named(self, codes: Mapping[str, int]) -> Segment:
-        return {c: (*self.cells.columns[c].names, "")[code] for c, code in codes.items()}
+        columns = self.cells.columns
+        return {c: columns[c].names[code] if code >= 0 else "" for c, code in codes.items()}
 
     def inside(self, segment: Segment, cells: Sums) -> np.ndarray:
         inside = np.ones(len(cells), bool)
         for name, value in segment.items():
             own = cells.columns[name]
-            folded = np.array([*map(fold, own.names), ""])
-            exact = np.array([*own.names, ""]) == value
-            inside &= (exact if exact.any() else folded == fold(value))[own.codes]
+            same = np.array([*own.names, ""]) == value
+            if not same.any():
+                same = np.array([*map(fold, own.names), ""]) == fold(value)
+            inside &= same[own.codes]
         return inside
 
     def sums(self, segment: Segment, count: int = 2) -> np.ndarray:
@@ -145,9 +148,8 @@ class Review:
         groups, count = numbered([(codes := cells.columns[column].codes) + 1])
         keys = cells["window"] * count + groups
         sums = [np.bincount(keys, cells[f], 2 * count).reshape(2, -1) for f in ("value", "weight")]
-        return [self.named({column: code}) for code in codes[members(groups, count)]], np.array(
-            sums
-        )
+        segments = [self.named({column: code}) for code in codes[members(groups, count)]]
+        return segments, np.array(sums)
 
     def parts(self, sums: np.ndarray) -> drivers.Parts:
         return drivers.parts(sums, self._whole, self.measure.adds_up)

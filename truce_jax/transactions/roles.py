@@ -21,7 +21,7 @@ from narrative.reading.values.table import Table, as_cells, offer, quoted
 AGGREGATES = ("sum", "mean", "count")
 SAMPLE = 2000  # Only these first rows are looked at, so that every engine picks the same.
 _MOST_CODES = 30  # Whole numbers with more values than this measure something; a judgement.
-_FEW = 20  # A column with no more values than this is no id, however few the rows; a judgement.
+FEW_VALUES = 20  # A column with no more than these is no id, however few the rows; a judgement.
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -138,7 +138,7 @@ def _is_id(sample: Table, column: int) -> bool:
     if transactions.is_id(sample, column):
         return True
     values = len(as_cells(sample.columns[column]).categories().names)
-    return sample.kinds[column] is CellKind.TEXT and values > max(len(sample) / 2, _FEW)
+    return sample.kinds[column] is CellKind.TEXT and values > max(len(sample) / 2, FEW_VALUES)
 
 
 def _holds_codes(sample: Table, column: int, options: Options) -> bool:

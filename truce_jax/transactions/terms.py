@@ -22,16 +22,12 @@ class ReportWriter(Writer):
         super().__init__(lang)
         self.review, self.periods, measure = review, review.periods, review.measure
         self.period, self.aggregate = self.periods.period, measure.aggregate
+        self.name: Phrase = self.quoted(measure.column or "")
         if measure.aggregate == "count":
-            self.name = self.say("rows_with" if measure.column else "rows", **self._names())
-        else:
-            self.name = self.quoted(measure.column or "")
+            self.name = self.say("rows_with" if measure.column else "rows", name=self.name)
         if measure.per:
             self.aggregate = "ratio"
             self.name = self.say("per", name=self.name, per=self.quoted(measure.per))
-
-    def _names(self) -> dict[str, Any]:
-        return {"name": self.quoted(self.review.measure.column or "")}
 
     def text(self, *parts: Phrase) -> str:
         return self.language.phrase(*parts)

@@ -79,7 +79,7 @@ def _against(claim: Against, writer: ReportWriter) -> Phrases:
         year = moment_of(own.start).year
         whole = moment_of(own.end).year > year
         key = "year.whole" if whole else "year.to_date"
-        stood = writer.say(key, year=str(year), value=value, end=writer.reach, what=_what(writer))
+        stood = writer.say(key, year=str(year), value=value, what=_what(writer))
         period = str(year - 1) if whole else writer.say("same_part", period=str(year - 1))
     else:
         stood, period = _stood(claim.to, value, writer), writer.part(earlier or own)

@@ -7,13 +7,13 @@ from narrative.claims.servers.lines import Lines
 from narrative.data.log import Doubt, Level
 from narrative.history.feed import Feed
 
-_FIRST_FAILING = 4  # the first digit of a status
+FIRST_FAILING = 4  # the first digit of a status
 ABANDONED = (460, 499)  # what Amazon's balancers and nginx write when the client has left
 LEAST_TIMED = 20  # requests that show a usual duration
 
 
 def successes(feed: Feed) -> np.ndarray:
-    return np.flatnonzero((feed.outcomes > 0) & (feed.outcomes < _FIRST_FAILING))
+    return np.flatnonzero((feed.outcomes > 0) & (feed.outcomes < FIRST_FAILING))
 
 
 def are_abandoned(claim: Lines) -> bool:
@@ -32,7 +32,7 @@ class Unserved(Lines):
         return f"{self.amount} requests, and no success"
 
     def alike(self, positions: np.ndarray) -> np.ndarray:
-        return positions[self.feed.outcomes[positions] >= _FIRST_FAILING]
+        return positions[self.feed.outcomes[positions] >= FIRST_FAILING]
 
     def holds(self) -> bool:
         times = self.feed.times[successes(self.feed)]

@@ -3,7 +3,14 @@
 import numpy as np
 
 from narrative.claims.findings import Finding, alert_if
-from narrative.claims.servers.requests import LEAST_TIMED, Slow, Unserved, successes, usual_took
+from narrative.claims.servers.requests import (
+    FIRST_FAILING,
+    LEAST_TIMED,
+    Slow,
+    Unserved,
+    successes,
+    usual_took,
+)
 from narrative.data.times import MINUTE
 from narrative.history.feed import Feed
 from narrative.noticing.servers.bursts import LEAST_LINES
@@ -23,12 +30,12 @@ _MOST_ROUTES = 20
 def unserved(feed: Feed) -> list[Finding]:
     """The silences of the successful requests, where other requests came."""
     served, found = successes(feed), []
-    failing = np.flatnonzero((feed.outcomes >= 4) & feed.heeded)
+    failing = np.flatnonzero((feed.outcomes >= FIRST_FAILING) & feed.heeded)
     if not len(served) or len(failing) < LEAST_LINES:
         return []
     for gap in silences(feed, served, None):
         edges = feed.times.searchsorted([gap.claim.start + 1, gap.claim.end + (not gap.claim.over)])
-        own = np.arange(*edges)[feed.outcomes[slice(*edges)] >= 4]
+        own = np.arange(*edges)[feed.outcomes[slice(*edges)] >= FIRST_FAILING]
         lasted = np.ptp(feed.times[own]) if len(own) else 0
         if feed.heeded[own].sum() >= LEAST_LINES and 2 * lasted >= gap.claim.end - gap.claim.start:
             sign = Unserved.of(feed, own, over=gap.claim.over)
@@ -59,6 +66,7 @@ def _slow(feed: Feed, timed: np.ndarray, template: int | None) -> list[Finding]:
     share = np.maximum(min(slow.mean(), slow[: len(opening)].mean()), _LEAST_SLOW_SHARE)
     spells = _spells(slow, times)
     starts, found = times[[first for first, _ in spells]], []
+    lengths = times[[last for _, last in spells]] - starts
     for first, last in spells:
         start, end = int(times[first]), int(times[last])
         own = slice(*times.searchsorted([start, end + 1]).tolist())
@@ -74,7 +82,6 @@ def _slow(feed: Feed, timed: np.ndarray, template: int | None) -> list[Finding]:
             sign = Slow.of(
                 feed, timed[own], template=template, over=over, took=median, usual_took=usual
             )
-            lengths = np.array([times[b] - times[a] for a, b in spells])
             habit = feed.precedents(start, starts[2 * lengths >= end - start]) >= HABIT
             found.append(weighed(sign, alert_if(end - start >= _LASTING and not habit), chance))
     return found

@@ -12,11 +12,11 @@ from narrative.claims.servers.rules import BrokenRule
 from narrative.claims.servers.signs import MissedRuns, Silence
 from narrative.data.log import Level
 from narrative.mining.binomial import probability_between
+from narrative.mining.rules import SIGNIFICANCE
 
 BAR = 1e-7  # A week of minutes for 100 templates is a million tests.
 HABIT = 3  # What happened on this many reference days is a habit, and no alert.
 _HARM_OF_A_LEVEL = 20  # more than any improbability adds, so that the level ranks first
-_SIGNIFICANCE = 0.05  # the paper's
 _SMALLEST = 1e-300
 _MANY_TRIALS = 1e9
 LinesT = TypeVar("LinesT", bound=Lines)
@@ -72,4 +72,4 @@ def chance_of_share(
 def is_significant(joint: int | np.integer, trials: int, chance: float, tests: int) -> bool:
     """The paper's binomial test of a rule, with its level shared among all that were tried."""
     tail = chance_of_share(np.array(joint), np.float64(trials), np.array(chance))
-    return bool(tail * tests < _SIGNIFICANCE)
+    return bool(tail * tests < SIGNIFICANCE)

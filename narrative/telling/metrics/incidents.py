@@ -14,12 +14,11 @@ from narrative.options import Options
 from narrative.planning.outbreaks import Outbreak
 from narrative.planning.planner import Message, Part, Plan, Section, plan
 from narrative.planning.troubles import Trouble
-from narrative.showing.results import Incident
+from narrative.showing.results import MOST_WORDS_OF_INCIDENT, Incident
 from narrative.telling.metrics.accounts import OUTLINE, OfMetrics
 from narrative.writing.metrics.remarks import listed
 from narrative.writing.metrics.terms import MetricWriter
 
-MOST_WORDS = 120  # with the title
 # From the fullest text to the leanest: how many metrics are told, and how much of each.
 _LENGTHS = ((3, 3), (3, 1), (2, 1), (1, 2), (1, 1))
 _MOST_IN_A_TITLE = 1
@@ -56,7 +55,7 @@ class Troubles(OfMetrics):
             parts, writer = list(self._passages(metrics, most, rule)), self.writer([])
             (sentences,) = writer.write([[*parts]])
             texts = self.title(writer), *(one.text for one in sentences)
-            if sum(len(text.split()) for text in texts) <= MOST_WORDS:
+            if sum(len(text.split()) for text in texts) <= MOST_WORDS_OF_INCIDENT:
                 break
         return parts
 
