@@ -1,4 +1,4 @@
-"""Keeps a training step's scratch memory between steps, on Linux."""
+"""Keeps freed memory for the next large array, on Linux."""
 
 import ctypes
 import platform
@@ -12,6 +12,7 @@ def reuse_freed_memory() -> None:
 
     On a CPU, XLA allocates its scratch buffer afresh for every step. glibc gives so large a
     block back to the system each time, and faulting it in again takes a third of the step.
+    A long log's passing arrays lose a quarter of its time in the same way.
     """
     if platform.libc_ver()[0] != "glibc":
         return

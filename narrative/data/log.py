@@ -166,6 +166,7 @@ class EventLog(_Rows):
     warnings: tuple[str, ...] = ()
     source: str = "the log"
     messages: Messages | None = None  # set for a server's log, whose labels are templates
+    text_from: int | None = None  # Lines before this instant may have been kept without their text.
 
     @classmethod
     def from_events(

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from narrative.data.log import Categories, EventLog, Level, Messages
+from narrative.data.log import Categories, Doubt, EventLog, Level, Messages
 from narrative.data.times import DAY, SECOND
 from narrative.history.timeline import Timeline, grouped
 from narrative.reading.text_logs.joining import stacked, templates_of
@@ -124,6 +124,11 @@ class Feed:
             watched=_matching(templates, watch),
         )
 
+    @property
+    def since(self) -> int:
+        """From when troubles are looked for. A watch has already judged what came before."""
+        return self.start if self.log.text_from is None else self.log.text_from
+
     def offset(self, times: np.ndarray | int) -> np.ndarray:
         """That of the nearest line before."""
         return self.offsets[np.maximum(self.times.searchsorted(times, side="right") - 1, 0)]
@@ -149,20 +154,26 @@ class Feed:
     @functools.cached_property
     def counts(self) -> np.ndarray:
         """The lines that each position stands for. Only a flood of repeats makes that over 1."""
+        if len(self.log) == len(self.times):
+            return self.messages.counts
         return np.where(self.rows >= 0, self.messages.counts[self.rows], 1)
 
     def count(self, positions: np.ndarray) -> int:
         return int(self.counts[positions].sum())
 
     @functools.cached_property
-    def _lines_before(self) -> np.ndarray:
-        return np.append(0, np.cumsum(self.counts))
+    def _floods(self) -> np.ndarray:
+        return np.flatnonzero(self.counts > 1)
 
     def lines(self, start: Any, end: Any, among: np.ndarray | None = None) -> np.ndarray:
         """How many lie from each start up to each end: of all lines, or `among` some positions."""
         edges = self.times.searchsorted([start, end])
         if among is None:
-            return np.diff(self._lines_before[edges], axis=0)[0]
+            repeats = (
+                self.lines(start, end, self._floods)
+                - np.diff(self._floods.searchsorted(edges), axis=0)[0]
+            )
+            return np.diff(edges, axis=0)[0] + repeats
         edges = among.searchsorted(edges)
         before = np.append(0, np.cumsum(self.counts[among[edges.min() : edges.max()]]))
         return np.diff(before[edges - edges.min()], axis=0)[0]
@@ -176,8 +187,9 @@ class Feed:
     @functools.cached_property
     def days(self) -> np.ndarray:
         """The days that have lines."""
-        days = (self.times + self.offsets) // DAY
-        return np.unique(days[np.flatnonzero(np.diff(days, prepend=days[0] - 1))])
+        days = self.times + self.offsets
+        days //= DAY
+        return np.unique(np.append(days[0], days[1:][days[1:] != days[:-1]]))
 
     @functools.cached_property
     def heeded(self) -> np.ndarray:
@@ -243,21 +255,35 @@ class Feed:
         return np.where(self.rows >= 0, codes[self.rows], sole[self.templates.codes])
 
     @functools.cached_property
+    def by_template(self) -> dict[int, np.ndarray]:
+        return dict(grouped(self.templates.codes))
+
+    @functools.cached_property
+    def timed(self) -> dict[int, np.ndarray]:
+        """The same, less what is ignored, and what has repeats whose times are only estimates."""
+        repeats = np.flatnonzero(self.messages.doubts & Doubt.TIME.value)
+        unfit = self.ignored.copy()
+        unfit[self.templates.codes[self.own[repeats]]] = True
+        return {template: own for template, own in self.by_template.items() if not unfit[template]}
+
+    @functools.cached_property
     def firsts(self) -> np.ndarray:
         """Each template's first position."""
         firsts = np.full(len(self.templates.names), len(self.times))
-        np.minimum.at(firsts, self.templates.codes, np.arange(len(self.times)))
+        firsts[list(self.by_template)] = [own[0] for own in self.by_template.values()]
         return firsts
 
     @functools.cached_property
     def streams(self) -> list[tuple[int, Level, np.ndarray]]:
         """Each template at each of its levels, with its positions."""
-        keys = self.templates.codes.astype(np.int64) * 8 + self.levels + 1
-        return [
-            (key // 8, Level(key % 8 - 1), positions)
-            for key, positions in grouped(keys)
-            if key % 8 and not self.ignored[key // 8]
-        ]
+        found = []
+        for template, positions in self.by_template.items():
+            levels = self.levels[positions]
+            low, high = int(levels.min()), int(levels.max())
+            for level in range(max(low, 0), high + 1) if not self.ignored[template] else ():
+                if len(own := positions if low == high else positions[levels == level]):
+                    found.append((template, Level(level), own))
+        return found
 
     @functools.cached_property
     def _stretches(self) -> tuple[np.ndarray, np.ndarray]:

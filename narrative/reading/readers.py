@@ -12,7 +12,13 @@ from narrative.data.log import EventLog
 from narrative.data.series import Series
 from narrative.errors import InputError, naming
 from narrative.reading.containers.detection import read_table
-from narrative.reading.containers.sources import is_file, read_bytes, source_name
+from narrative.reading.containers.sources import (
+    NamedBytes,
+    is_file,
+    read_bytes,
+    source_name,
+    unpacked,
+)
 from narrative.reading.series.series_tables import series_in
 from narrative.reading.tables.assumptions import read_assuming
 from narrative.reading.values import conventions
@@ -71,7 +77,7 @@ def read_log(source: Any, **keywords: Any) -> EventLog:
 
     options = Options.of(keywords, but=FOR_SERIES)
     paths = isinstance(source, list | tuple) and all(
-        isinstance(one, str | os.PathLike) for one in source
+        isinstance(one, str | os.PathLike | NamedBytes) for one in source
     )
     sources = list(source) if paths and source else [source]
     names = [source_name(one) for one in sources]
@@ -100,12 +106,12 @@ def holds_metrics(path: str, **keywords: Any) -> bool:
         return False
     options = Options.of(keywords, but=())
     try:
-        data = read_bytes(path)
-        with contextlib.suppress(InputError):
-            start = data[: data.rfind(b"\n", 0, _FIRST_BYTES) + 1] or data
+        with contextlib.suppress(InputError, OSError), unpacked(path) as file:
+            start = file.read(_FIRST_BYTES)
+            start = start[: start.rfind(b"\n") + 1] or start
             if TextLog(path, start, datetime.date.today(), options).verdict is Verdict.LOG:
                 return False
-        table = read_table(data, options)
+        table = read_table(read_bytes(path), options)
     except InputError:
         return False
     table.kinds = table.kinds or column_kinds(table)

@@ -1,12 +1,17 @@
 """A period's associative network (Figure 2) and its thread (Figure 6), as Graphviz DOT."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from narrative.claims.claim import Claim
 from narrative.domains.associations import Association
-from narrative.history.record import Record
-from narrative.planning.mentions import Mention
-from narrative.planning.network import Network
+
+if TYPE_CHECKING:  # A server's text need not wait for the claims about people.
+    from narrative.history.record import Record
+    from narrative.planning.mentions import Mention
+    from narrative.planning.network import Network
 
 _STYLES = {
     Association.UNEXPECTED_SEQUENCE: ", arrowhead=tee",

@@ -10,16 +10,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from narrative.claims.findings import gravity
 from narrative.claims.watches import Cleared
-from narrative.data.log import Categories, EventLog
 from narrative.data.times import DAY
 from narrative.errors import InputError
 from narrative.files import PRIVATE, write_atomically
-from narrative.mining.routine import Routine, mine
-from narrative.reading.text_logs.joining import stacked
 from narrative.showing.results import Incident, Results
 from narrative.telling.sightings import Sighting
 from narrative.telling.sources import WatchWriter
@@ -28,7 +23,6 @@ FORMAT, VERSION = "narrative alerts", 1
 NEW, WORSE, RESOLVED = "new", "worse", "resolved"
 # These are judgements.
 _LATE = 2 * DAY  # An incident that ended longer before the last run is history, and no news.
-_KEPT_LINES = 200_000  # whose times and templates show what is usual, once the files have lost them
 _CLOCK_SLACK = 2.0  # seconds, as file systems round their times
 
 
@@ -77,26 +71,6 @@ class Memory:
             raise InputError(
                 f"{path} is not the state of alerts, or is damaged. {remedy}"
             ) from None
-
-    def earlier_lines(self, log: EventLog) -> Routine | None:
-        """Those that the files no longer hold. They are kept, with the log's, for the next run."""
-        path, starts = Path(f"{self.path}.routine"), log.starts.view(np.int64)
-        labels, history = Categories(log.labels, log.label_names), None
-        if self.run is not None and path.is_file():
-            lines = (saved := Routine.load(path).beside(log)).timeline
-            if (earlier := lines.start < starts.min()).any():
-                history, starts = saved, np.append(lines.start[earlier], starts)
-                labels = stacked([Categories(lines.label[earlier], lines.labels), labels])
-        times = starts[-_KEPT_LINES:].astype("datetime64[us]")
-        kept = EventLog(
-            starts=times,
-            ends=np.full(len(times), "NaT", times.dtype),
-            labels=labels.codes[-_KEPT_LINES:],
-            label_names=labels.names,
-            subjects=np.zeros(len(times), np.int32),
-        )
-        dataclasses.replace(mine(kept.in_order()), of_lines=True).save(path)
-        return history
 
     def news(
         self, found: Results[Incident], until: int, since: int | None = None

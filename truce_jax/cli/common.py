@@ -1,5 +1,6 @@
 """What the binaries share: short errors, quiet pipes and whole output files."""
 
+import atexit
 import gc
 import os
 import signal
@@ -25,7 +26,8 @@ def run_binary(
     flags_parser: Callable[[list[str]], list[str]] = app.parse_flags_with_usage,
 ) -> NoReturn:
     """Runs `main` under absl, turning bad input into a message and an exit status."""
-    gc.set_threshold(50_000)  # By default, collecting takes a seventh of the time of importing JAX.
+    start.collect_seldom()
+    atexit.register(gc.freeze)  # A last collection would only delay the exit.
     # absl's --help describes the module named __main__, which is only a stub when installed.
     sys.modules["__main__"] = module = sys.modules[main.__module__]
     for flag in flags.FLAGS.get_key_flags_for_module(module):

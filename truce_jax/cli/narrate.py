@@ -27,6 +27,7 @@ from narrative.mining.routine import is_saved_routine
 from narrative.options import AGGREGATES, Options
 from narrative.reading.containers.sources import source_name
 from narrative.showing.results import Result
+from truce_jax.allocator import reuse_freed_memory
 from truce_jax.cli import common, narrate_jobs, narrate_sources, shared_flags
 
 UNUSUAL = 3
@@ -107,6 +108,7 @@ flags.adopt_module_key_flags(shared_flags)
 
 
 def main(argv: list[str]) -> int:
+    reuse_freed_memory()
     paths = argv[1:]
     _check_flags(paths)
     name = source_name(Path(paths[0]).name) if paths[0] != "-" else ""

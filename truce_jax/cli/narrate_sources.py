@@ -14,11 +14,14 @@ from truce_jax.cli import common, shared_flags
 FLAGS = flags.FLAGS
 
 
-def read(paths: list[str]) -> EventLog | list[Any]:
+def read(paths: list[Any]) -> EventLog | list[Any]:
     """The logs as one, and then the series of every file of metrics."""
     options = shared_flags.for_any_file()
     numeric = [
-        one for one in paths if FLAGS.metric or (len(paths) > 1 and holds_metrics(one, **options))
+        one
+        for one in paths
+        if FLAGS.metric
+        or (len(paths) > 1 and isinstance(one, str) and holds_metrics(one, **options))
     ]
     logs = [one for one in paths if one not in numeric]
     series = [own for one in numeric for own in shared_flags.read_series(one)]
@@ -37,7 +40,8 @@ def watch(paths: list[str], history: Any, keywords: dict[str, Any], title: str) 
     from narrative.telling.memory import calls_for_action
     from narrative.telling.watching import watched
 
-    with watched(paths, FLAGS.state, read, history, **keywords) as told:
+    reading = repr(shared_flags.for_logs())
+    with watched(paths, FLAGS.state, read, history, reading, **keywords) as told:
         for warning in () if told else told.warnings:  # Standard output holds nothing but news.
             common.warn(warning)
         shared_flags.show(told or Results(lang=told.lang), title=title)

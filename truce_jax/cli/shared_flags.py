@@ -81,6 +81,10 @@ def for_any_file() -> dict[str, Any]:
     return values(*_FOR_BOTH)
 
 
+def for_logs() -> dict[str, Any]:
+    return values(*_FOR_BOTH, *_FOR_LOGS)
+
+
 def read_series(path: str | bytes) -> list[reading.Series]:
     return reading.read_series(path, **values(*_FOR_BOTH, *_FOR_SERIES))
 
@@ -92,7 +96,7 @@ def inspect(found: Sequence[reading.Series]) -> None:
 
 
 def read_log(path: str | list[str]) -> EventLog:
-    return reading.read_log(path, **values(*_FOR_BOTH, *_FOR_LOGS))
+    return reading.read_log(path, **for_logs())
 
 
 def show(results: Results, *, title: str, opening: Sequence[Result] = ()) -> None:

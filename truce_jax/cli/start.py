@@ -1,6 +1,7 @@
 """Where the installed binaries start: Ctrl-C is taken over before anything slow is imported."""
 
 import functools
+import gc
 import importlib
 import os
 import signal
@@ -40,7 +41,13 @@ def _stop(*_: object) -> NoReturn:
         os._exit(128 + signal.SIGINT)
 
 
+def collect_seldom() -> None:
+    """By default, collecting garbage takes a seventh of the time of importing JAX."""
+    gc.set_threshold(50_000)
+
+
 def _run(binary: str) -> None:
+    collect_seldom()
     stop_on_interrupt()
     importlib.import_module(f"truce_jax.cli.{binary}").run()
 

@@ -26,7 +26,7 @@ def dominant_values(feed: Feed, positions: np.ndarray, template: int | None) -> 
     """At most two values, addresses first, each with the number of the lines that hold it."""
     if len(positions) < _LEAST_LINES or (feed.rows[positions] < 0).any():
         return {}
-    outside = feed.rows >= 0
+    outside = (feed.rows >= 0) & (feed.times >= feed.since)
     outside[positions] = False
     if template is not None:
         alike = outside & (feed.templates.codes == template)

@@ -7,10 +7,9 @@ import numpy as np
 
 from narrative.claims.findings import Finding, alert_if
 from narrative.claims.servers.rules import BrokenRule
-from narrative.data.log import Doubt, Level
+from narrative.data.log import Level
 from narrative.data.times import MINUTE, SECOND
 from narrative.history.feed import Feed
-from narrative.history.timeline import grouped
 from narrative.noticing.servers.weighing import HABIT, is_significant, weighed
 
 # These are judgements, checked on made-up logs and on the five Loghub samples.
@@ -34,11 +33,11 @@ class _Pair:
 
 def broken_rules(feed: Feed) -> list[Finding]:
     """Of several rules that one mishap breaks, the one that spans most of it is told."""
-    grave = np.bincount(feed.templates.codes, feed.levels >= Level.WARNING, len(feed.ignored))
-    unfit = feed.ignored | (2 * grave > np.bincount(feed.templates.codes, minlength=len(grave)))
-    # The times of repeats are only estimates.
-    unfit[feed.templates.codes[feed.own[feed.messages.doubts & Doubt.TIME.value > 0]]] = True
-    groups = [one for one in grouped(feed.templates.codes, _LEAST_TIMES) if not unfit[one[0]]]
+    groups = [
+        (template, own)
+        for template, own in feed.timed.items()
+        if len(own) >= _LEAST_TIMES and np.mean(feed.levels[own] >= Level.WARNING) <= 0.5
+    ]
     groups = sorted(groups, key=lambda one: len(one[1]))[-_MOST_TEMPLATES:]
     tests = len(groups) * (len(groups) - 1)
     found = [one for pair in _pairs(feed, groups) for one in _breaches(feed, pair, tests)]

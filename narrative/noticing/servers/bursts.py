@@ -36,13 +36,20 @@ class _Run(NamedTuple):
 
 def bursts(feed: Feed, positions: np.ndarray, level: Level, template: int | None) -> list[Finding]:
     """The bursts among some lines. Those that are a habit are left out, unless they are errors."""
-    times = feed.times[positions]
-    if len(times) < LEAST_LINES:
+    if len(positions) < LEAST_LINES:
         return []
+    times = feed.times if len(positions) == len(feed.times) else feed.times[positions]
     length = feed.recorded(int(feed.times[0]), int(feed.times[-1]))
     widths = [width for width in _WIDTHS if width * _LEAST_BINS <= length][-4:]
     pause = 2 * MINUTE if length > HOUR else 10 * SECOND
-    bins = [one for width in widths for one in _busy_bins(feed, times, width, level)]
+
+    def busy(since: int) -> list[tuple[int, int, float, float]]:
+        return [one for width in widths for one in _busy_bins(feed, times, since, width, level)]
+
+    # Earlier bursts only show whether a later one is a habit, or which errors are accounted for.
+    if level < Level.ERROR and feed.since > feed.times[0] and not busy(feed.since):
+        return []
+    bins = busy(int(times[0]))
     runs = [
         one for own in joined(bins, lambda one: one[:2], pause) for one in _runs(feed, times, own)
     ]
@@ -72,10 +79,12 @@ def _is_abandoned(burst: Burst) -> bool:
 
 
 def _busy_bins(
-    feed: Feed, times: np.ndarray, width: int, level: Level
+    feed: Feed, times: np.ndarray, since: int, width: int, level: Level
 ) -> list[tuple[int, int, float, float]]:
     """The start, end, expected lines and probability of each bin that holds too many."""
-    bins = times // width
+    bins = times[times.searchsorted(since // width * width) :] // width
+    if len(bins) < LEAST_LINES:
+        return []
     edges = np.flatnonzero(np.diff(bins, prepend=bins[0] - 1, append=bins[-1] + 1))
     counts = np.diff(edges)
     starts, counts = bins[edges[:-1]][counts >= LEAST_LINES] * width, counts[counts >= LEAST_LINES]

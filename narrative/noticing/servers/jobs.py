@@ -1,13 +1,12 @@
 """Messages that come at regular times, and the times when they did not."""
 
-import collections
 import dataclasses
 
 import numpy as np
 
 from narrative.claims.findings import Finding, alert_if
 from narrative.claims.servers.signs import MissedRuns, Silence
-from narrative.data.log import Doubt, Level
+from narrative.data.log import Level
 from narrative.data.times import DAY, HOUR, MINUTE, SECOND, weekday_of
 from narrative.history.feed import ENOUGH_HISTORY, Feed
 from narrative.history.timeline import grouped
@@ -36,29 +35,26 @@ class Job:
 
 def find_jobs(feed: Feed) -> list[Job]:
     """The regular templates, or their wordings where several jobs share one. Trouble is no job."""
-    repeats = np.flatnonzero(feed.messages.doubts & Doubt.TIME.value)
-    timed = np.ones(len(feed.templates.names), bool)  # The times of repeats are only estimates.
-    timed[feed.templates.codes[feed.own[repeats]]] = False
-    lines = np.flatnonzero(feed.heeded & timed[feed.templates.codes])
-
-    def jobs_by(keys: np.ndarray, lines: np.ndarray) -> dict[int, list[Job]]:
-        found = collections.defaultdict(list)
-        for _, indices in grouped(keys[lines], _LEAST_DAILY_BEATS + 1):
-            own = lines[indices]
-            template, plain = int(feed.templates.codes[own[0]]), feed.levels[own] < Level.WARNING
-            # A run that is logged as a warning has still come.
-            if plain.mean() > _REGULAR_SHARE and (job := _job(feed, own, template)):
-                found[template].append(job)
-        return found
-
-    jobs = jobs_by(feed.wordings.codes, lines[~feed.saved[lines]])
-    for template, (whole,) in jobs_by(feed.templates.codes, lines).items():
-        # A job that says "GB" one night in place of "MB" has still run.
-        if all(job.period == whole.period for job in jobs[template]) and (
-            sum(len(job.positions) for job in jobs[template]) <= len(whole.positions)
-        ):
-            jobs[template] = [whole]
-    return [job for own in jobs.values() for job in own]
+    found = []
+    for template, lines in feed.timed.items():
+        if len(lines) <= _LEAST_DAILY_BEATS:
+            continue
+        jobs = [whole] if (whole := _job(feed, lines, template)) else []
+        own = lines[~feed.saved[lines]]
+        wordings = feed.wordings.codes[own]
+        if len(own) < len(lines) or (wordings != wordings[0]).any():
+            parts = (own[at] for _, at in grouped(wordings, _LEAST_DAILY_BEATS + 1))
+            several = [job for part in parts if (job := _job(feed, part, template))]
+            # A job that says "GB" one night in place of "MB" has still run.
+            is_one = whole and all(job.period == whole.period for job in several)
+            if not (
+                whole
+                and is_one
+                and sum(len(job.positions) for job in several) <= len(whole.positions)
+            ):
+                jobs = several
+        found += jobs
+    return found
 
 
 def missed_runs(feed: Feed, job: Job, silences: list[Silence]) -> list[Finding]:
@@ -120,6 +116,9 @@ def _least_beats(period: int) -> int:
 
 
 def _job(feed: Feed, positions: np.ndarray, template: int) -> Job | None:
+    # A run that is logged as a warning has still come.
+    if np.mean(feed.levels[positions] < Level.WARNING) <= _REGULAR_SHARE:
+        return None
     times = feed.times[positions]
     steps = np.diff(times)
     for pause in _PAUSES:
@@ -127,10 +126,12 @@ def _job(feed: Feed, positions: np.ndarray, template: int) -> Job | None:
         gaps = np.diff(times[opens])
         if len(gaps) < _LEAST_DAILY_BEATS:
             return None
+        if 2 * np.count_nonzero(gaps >= max(_SHORTEST, 4 * pause)) <= len(gaps):
+            continue
         period = int(np.partition(gaps, (len(gaps) - 1) // 2)[(len(gaps) - 1) // 2])
         beats = np.abs(gaps - period) <= _slack(period)
         enough = beats.sum() >= max(_least_beats(period), _REGULAR_SHARE * len(gaps))
-        if period >= max(_SHORTEST, 4 * pause) and enough:
+        if enough:
             return Job(template, positions[opens], _rounded(float(gaps[beats].mean())), beats)
     return None
 

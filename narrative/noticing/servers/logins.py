@@ -60,8 +60,9 @@ def _logins(feed: Feed) -> tuple[np.ndarray, np.ndarray]:
     names = [name.lower() for name in feed.templates.names]
     failed = np.array([bool(_FAILED.search(name)) for name in names]) & ~feed.ignored
     succeeded = np.array([bool(_SUCCEEDED.search(name)) for name in names]) & ~feed.ignored
-    codes = feed.templates.codes[feed.own]
-    return feed.own[failed[codes]], feed.own[(succeeded & ~failed)[codes]]
+    own = feed.own[feed.own.searchsorted(feed.times.searchsorted(feed.since)) :]
+    codes = feed.templates.codes[own]
+    return own[failed[codes]], own[(succeeded & ~failed)[codes]]
 
 
 def _names(feed: Feed, positions: np.ndarray) -> Categories:

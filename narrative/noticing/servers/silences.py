@@ -25,6 +25,9 @@ def silences(
 
     With `by_days`, or for a template, it is not enough that a pause is far longer than the others.
     """
+    lately = max(int(positions.searchsorted(feed.times.searchsorted(feed.since))) - 1, 0)
+    if np.diff(feed.times[positions[lately:]], append=feed.end).max() < _SHORTEST:
+        return []
     times = feed.times[positions]
     starts, ends = times, np.append(times[1:], max(feed.end, times[-1]))
     gaps = ends - starts

@@ -68,8 +68,16 @@ def survey(feed: Feed) -> Survey:
     told[feed.errors] = False
     found = [one for one in found if not told[one.claim.positions].all()]
     found += absences + slow_spells(feed)
-    own = (one for one in found if one.claim.end >= feed.start and one.claim.start <= feed.end)
+    own = (one for one in found if _is_due(one.claim))
     return Survey(feed, sorted(own, key=lambda one: one.claim.start), jobs, unjudged)
+
+
+def _is_due(sign: Lines) -> bool:
+    """Whether it lies in the log's own time, and could not be known before the time to judge."""
+    feed, known = sign.feed, sign.end + getattr(sign, "wait", 0)
+    return (
+        sign.end >= feed.start and sign.start <= feed.end and (known >= feed.since or not sign.over)
+    )
 
 
 def _with_rare_lines(feed: Feed, found: list[Finding]) -> list[Finding]:
@@ -109,7 +117,7 @@ def _absences(feed: Feed, jobs: list[Job]) -> list[Finding]:
         if level < Level.WARNING and len(positions) >= _COMMON * len(feed.times)
     }
     for template in sorted(common - {job.template for job in jobs}):
-        own = np.flatnonzero(feed.templates.codes == template)
+        own = feed.by_template[template]
         found += [one for one in silences(feed, own, template) if _is_alone(one.claim, len(own))]
     alone = [
         one

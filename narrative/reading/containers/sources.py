@@ -1,11 +1,13 @@
 """From a path or a stream to bytes, unpacked and within the limits."""
 
+import contextlib
 import gzip
 import importlib
 import io
 import os
 import sys
 import zlib
+from collections.abc import Iterator
 from types import ModuleType
 from typing import Any
 
@@ -15,6 +17,7 @@ from narrative.reading.masking import masked_text
 from narrative.reading.values import limits
 
 _BLOCK = 1 << 22
+_GZIP = b"\x1f\x8b"
 
 
 def is_file(source: Any) -> bool:
@@ -37,7 +40,7 @@ def read_bytes(source: Any) -> bytes:
                 source = file.read() if size else _drain(file)
         elif not isinstance(source, bytes):
             source = _drain(sys.stdin.buffer if isinstance(source, str) else source)
-        if not source.startswith(b"\x1f\x8b"):
+        if not source.startswith(_GZIP):
             return source
         packed = io.BytesIO(source)
         return _drain(gzip.GzipFile(fileobj=packed), packed)
@@ -51,6 +54,18 @@ def read_bytes(source: Any) -> bytes:
         raise InputError(f"cannot be read: {error}.") from None
 
 
+@contextlib.contextmanager
+def unpacked(path: str, offset: int = 0) -> Iterator[Any]:
+    """A file that is open at that place in its content, for reading only a part of it."""
+    with open(path, "rb") as file:
+        content: Any = gzip.GzipFile(fileobj=file) if file.peek().startswith(_GZIP) else file
+        try:
+            content.seek(offset)
+            yield content
+        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+            raise InputError(f"{path} is a damaged gzip file ({error}). Fetch it again.") from None
+
+
 def reusable(source: Any) -> Any:
     """Anything that can be read twice. A stream becomes its content, under its name."""
     if not is_file(source) or isinstance(source, bytes):
@@ -58,10 +73,10 @@ def reusable(source: Any) -> Any:
     if isinstance(source, str | os.PathLike) and source != "-" and os.path.isfile(source):
         return source
     with naming(name := source_name(source)):
-        return _NamedBytes(read_bytes(source)).called(name)
+        return NamedBytes(read_bytes(source)).called(name)
 
 
-class _NamedBytes(bytes):
+class NamedBytes(bytes):
     def called(self, name: str) -> bytes:
         self.name = name
         return self

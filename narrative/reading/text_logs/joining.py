@@ -15,7 +15,10 @@ from narrative.reading.values.options import Options
 
 def joined(logs: Sequence[EventLog], options: Options) -> EventLog:
     """One log in time order. The messages of servers' logs are grouped together, as templates."""
-    log = logs[0] if len(logs) == 1 else _concatenated(logs, options)
+    return with_templates(logs[0] if len(logs) == 1 else _concatenated(logs, options))
+
+
+def with_templates(log: EventLog) -> EventLog:
     if log.messages is None:
         return log
     labels = templates_of(log.messages.wordings)
@@ -38,6 +41,16 @@ def _concatenated(logs: Sequence[EventLog], options: Options) -> EventLog:
     logs = sorted(logs, key=lambda log: (log.start_instants[0], log.start_instants[-1]))
     if options.overlap != "all":
         logs = [_without_overlaps(log, logs[:index]) for index, log in enumerate(logs)]
+    warnings = tuple(
+        f"{log.source}: {warning}" if log.source else warning
+        for log in logs
+        for warning in log.warnings
+    )
+    return dataclasses.replace(end_to_end(logs), warnings=warnings, source="").in_order()
+
+
+def end_to_end(logs: Sequence[EventLog]) -> EventLog:
+    """The events of each log in turn. Whatever is not a column is the last log's."""
     labels = stacked([Categories(log.labels, log.label_names) for log in logs])
     subjects = stacked([Categories(log.subjects, log.subject_names) for log in logs])
     columns = ("starts", "ends", "start_offsets", "end_offsets", "messages", "unread")
@@ -49,13 +62,7 @@ def _concatenated(logs: Sequence[EventLog], options: Options) -> EventLog:
         subjects=subjects.codes,
         subject_names=subjects.names,
         attributes=stacked(_filled_out([log.attributes for log in logs], list(map(len, logs)))),
-        warnings=tuple(
-            f"{log.source}: {warning}" if log.source else warning
-            for log in logs
-            for warning in log.warnings
-        ),
-        source="",
-    ).in_order()
+    )
 
 
 def _without_overlaps(log: EventLog, earlier: Sequence[EventLog]) -> EventLog:
@@ -92,12 +99,13 @@ def stacked(parts: Sequence[Any], rows: np.ndarray | None = None) -> Any:
         return {name: stacked([part[name] for part in parts], rows) for name in first}
     if isinstance(first, Messages):
         fields = {name: [vars(part)[name] for part in parts] for name in vars(first)}
-        for numbers, things in (("files", "file_names"), ("holders", "texts")):
-            shifts = np.cumsum([0, *map(len, fields[things][:-1])]).tolist()
-            fields[numbers] = list(map(np.add, fields[numbers], shifts))
+        shifts = np.cumsum([0, *map(len, fields["texts"][:-1])]).tolist()
+        fields["holders"] = list(map(np.add, fields["holders"], shifts))
+        files = stacked(list(map(Categories, fields.pop("files"), fields.pop("file_names"))), rows)
         if "names" in fields:
             fields["names"] = _filled_out(fields["names"], [len(part.levels) for part in parts])
-        return type(first)(**{name: stacked(own, rows) for name, own in fields.items()})
+        columns = {name: stacked(own, rows) for name, own in fields.items()}
+        return type(first)(**columns, files=files.codes, file_names=files.names)
     return None if first is None else sum(parts[1:], first)
 
 

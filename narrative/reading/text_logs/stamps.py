@@ -45,7 +45,7 @@ _CALENDAR = (
     rf"(?P<y>\d{{4}})(?P<m>\d\d)(?P<d>\d\d){_PACKED_CLOCK}",
 )
 _EPOCH = r"(?P<epoch>\d{10})(?:\.?(?P<fraction>(?<=\.)\d{1,9}|(?:\d{3}){1,3}))?"
-_FORMS = tuple(re.compile(form + r"(?!\d)", re.ASCII) for form in (*_CALENDAR, _EPOCH, _CLOCK))
+_FORMS = tuple(form + r"(?!\d)" for form in (*_CALENDAR, _EPOCH, _CLOCK))  # compiled on use
 _CLOCK_ALONE = re.compile(r"\[?(\d\d:\d\d:\d\d(?:[.,]\d{3,9})?)[ \]]", re.ASCII)
 
 
@@ -92,5 +92,7 @@ def stamp_end(line: str, start: int) -> int | None:
 
 @functools.lru_cache(maxsize=1024)
 def stamp_shape(stamp: bytes) -> TimeShape | None:
-    found = next(filter(None, (form.match(stamp.decode("latin-1")) for form in _FORMS)), None)
-    return found and TimeShape(None if found.re is _FORMS[-1] else "day", spans_of(found))
+    found = next(
+        filter(None, (re.match(form, stamp.decode("latin-1"), re.ASCII) for form in _FORMS)), None
+    )
+    return found and TimeShape(None if found.re.pattern == _FORMS[-1] else "day", spans_of(found))

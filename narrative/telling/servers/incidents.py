@@ -90,7 +90,7 @@ def by_harm(found: Sequence[Finding]) -> list[Finding]:
             not is_request,
         )
 
-    return sorted(found, key=lambda one: (place(one), one.claim.positions[0]))
+    return sorted(found, key=lambda one: (place(one), one.claim.start, one.claim.positions[0]))
 
 
 def course_of(episode: Episode, lang: str, words: int = MOST_WORDS, closed: bool = True) -> Course:

@@ -1,5 +1,6 @@
 """Alerts with memory."""
 
+import gzip
 import json
 import shutil
 from pathlib import Path
@@ -13,6 +14,7 @@ from narrative.examples import SIMULATED_HOUSEHOLD
 from narrative.reading import read_series
 from narrative.reading.rotation import with_rotated
 from narrative.telling.watching import watched
+from tests.trials import server_troubles
 from tests.trials.replay import replay
 
 DAY = "2024-03-08"
@@ -109,6 +111,74 @@ def test_a_replay_through_rotations_and_kills_tells_each_trouble_once(seed):
     assert (list(counts.values()), others) == ([1] * 4, [])
 
 
+def grown(folder, parts, *, forgetful=False, name="app.log", **reading):
+    """What each run tells as a log grows, and the share of its bytes that each reads."""
+    folder.mkdir()
+    path, told, shares = folder / name, [], []
+
+    def read(sources):
+        sizes = (len(one) if isinstance(one, bytes) else path.stat().st_size for one in sources)
+        shares[-1] += sum(sizes) / path.stat().st_size
+        return narrative.read_log(sources, **reading)
+
+    for part in parts:
+        with path.open("ab") as file:
+            file.write(part if isinstance(part, bytes) else "".join(part).encode())
+        if forgetful:
+            (folder / "state.lines").unlink(missing_ok=True)
+        shares.append(0)
+        with watched([str(path)], folder / "state", read) as news:
+            told.append(news.shown("json").replace(str(folder), ""))
+    return told, shares
+
+
+@pytest.mark.parametrize("name", server_troubles.TROUBLES)
+def test_reading_only_the_end_tells_what_reading_all_does(tmp_path, name):
+    random = np.random.default_rng(len(name))
+    calm, at = server_troubles.calm_lines(random), np.datetime64("2024-03-13T11:00", "ms")
+    whole = np.array(sorted(server_troubles.TROUBLES[name].plant(random, calm, at)))
+    clocks = ["01:00", "10:55", "11:04", "11:30", "13:00", "22:00"]
+    parts = np.split(whole, whole.searchsorted([f"2024-03-13 {one}" for one in clocks]))
+    told, shares = grown(tmp_path / "kept", parts)
+    assert told == grown(tmp_path / "whole", parts, forgetful=True)[0]
+    assert any(told)
+    assert min(shares) < 0.2
+
+
+def test_an_outage_is_told_from_the_end_alone_with_its_true_line(tmp_path):
+    usual = [one.replace("INFO served", "ERROR could not bill") for one in CALM[::90]]
+    calm = [one for one in sorted(CALM + usual) if one < f"{DAY} 10:00"]
+    outage = lines("10:00:00", 200, 4, "ERROR could not bill order 7")
+    (_, told), (_, share) = grown(tmp_path / "logs", [calm, outage])
+    assert (json.loads(told)["facts"][0]["line"], share < 0.2) == (len(calm) + 1, True)
+
+
+@pytest.mark.parametrize(
+    "spelled",
+    [
+        lambda part, first: gzip.compress("".join(part).encode()),
+        lambda part, first: "".join(part).encode("utf-16" if first else "utf-16-le"),
+        lambda part, first: (
+            ["time,level,message\n"] * first
+            + [f"{one[:19]},{one[20:].replace(' ', ',', 1)}" for one in part]
+        ),
+    ],
+    ids=["gzip", "UTF-16", "a table"],
+)
+def test_a_file_whose_end_cannot_stand_alone_loses_nothing(tmp_path, spelled):
+    fatal = ["2024-03-09 00:00:01 FATAL disk is gone\n"]
+    parts = [spelled(CALM[:-5], True), spelled(CALM[-5:], False), spelled(fatal, False)]
+    told, _ = grown(tmp_path / "logs", parts)
+    assert ["disk is gone" in one for one in told] == [False, False, True]
+
+
+def test_damaged_kept_lines_cost_only_time(check, tmp_path):
+    check([], "10:00")
+    kept = tmp_path / "state.lines"
+    kept.write_bytes(kept.read_bytes()[:-40])
+    assert check(lines("10:02:00", 1, 1, "FATAL disk is gone"), "10:05") == ["new"]
+
+
 def test_a_metrics_trouble_is_new_then_worse_then_resolved(tmp_path):
     times = np.arange("2024-03-01", "2024-03-12", 10, "M8[m]")
     values = 50 + np.random.default_rng(0).normal(0, 1, len(times))
@@ -168,7 +238,7 @@ def test_the_state_is_private_and_holds_no_rare_line(check, tmp_path):
     check(lines("09:00:00", 1, 1, "FATAL the vault of Anna is gone"), "10:00")
     for path in tmp_path.glob("state*"):
         assert path.stat().st_mode & 0o077 == 0
-        assert "Anna" not in path.read_text()
+        assert b"Anna" not in path.read_bytes()
     assert json.loads((tmp_path / "state").read_text())["version"] == 1
 
 
