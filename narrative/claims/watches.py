@@ -46,3 +46,39 @@ class Cleared(Remark):
 
     def holds(self) -> bool:
         return not self.overlapping
+
+
+class AlsoShows(Remark):
+    """Most other `incidents` of the `series`, or log, had the `other` too. It names no cause."""
+
+    kind = "goes_with"
+    series: str
+    other: str
+    together: int
+    incidents: int
+    record: Sequence[Sequence[str]] = unstated()  # what each other incident had
+
+    def holds(self) -> bool:
+        own = [self.other in names for names in self.record if self.series in names]
+        return (sum(own), len(own)) == (self.together, self.incidents) and 2 * sum(own) > len(own)
+
+
+class Consequence(Remark):
+    """The `series` departed about when a message came, as it did so many `times` `out_of` all."""
+
+    kind = "consequence"
+    series: str
+    after: str
+    times: int
+    out_of: int
+    worse: bool
+    moments: Sequence[int] = unstated()  # when the message came
+    onsets: Sequence[int] = unstated()  # of all the series' incidents
+    onset: int = unstated()  # of this one
+    reach: tuple[int, int] = unstated()  # the lags that count
+
+    def holds(self) -> bool:
+        low, high = self.reach
+        near = [[one for one in self.onsets if low <= one - at < high] for at in self.moments]
+        counts = sum(map(bool, near)), len(near)
+        return counts == (self.times, self.out_of) and any(self.onset in own for own in near)

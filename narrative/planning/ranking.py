@@ -6,7 +6,7 @@ from typing import Protocol, TypeVar
 
 from narrative.claims.findings import Finding, Severity, gravity
 
-_ALERTS_START_AT = 100.0
+ALERTS_START_AT = 100.0
 _MOST_OF_THE_ORDINARY = 0.98
 
 
@@ -44,7 +44,7 @@ def surprise_of(findings: Sequence[Finding], overlap: float = 0.0) -> float:
 
     alerts, notes = total(Severity.ALERT), total(Severity.NOTE)
     if any(one.severity is Severity.ALERT for one in findings):
-        return _ALERTS_START_AT + alerts + (1 - overlap) * notes / 10
+        return ALERTS_START_AT + alerts + (1 - overlap) * notes / 10
     if notes:
-        return _ALERTS_START_AT * notes / (_ALERTS_START_AT + notes)
+        return ALERTS_START_AT * notes / (ALERTS_START_AT + notes)
     return min(max((one.surprise for one in findings), default=0.0), _MOST_OF_THE_ORDINARY)

@@ -58,6 +58,8 @@ def incidents(log: Data, routine: History = None, **options: Any) -> Results[Inc
 def _of_several_sources(data: Sequence[Any], history: History, options: Options) -> Results[Any]:
     """The log and the metrics are each judged on their own, with the options that they take."""
     from narrative.telling import sources
+    from narrative.telling.consequences import with_consequences
+    from narrative.telling.servers import feed_of
 
     logs = [one for one in data if isinstance(one, EventLog)]
     series = [one for one in data if not isinstance(one, EventLog)]
@@ -82,7 +84,10 @@ def _of_several_sources(data: Sequence[Any], history: History, options: Options)
         )
         found.append([sources.sourced(one, own) for one in told])
         warnings += told.warnings
-    every = list(sources.on_one_timeline(*found))
+    if logs[0].messages is not None:
+        feed = feed_of(logs[0], None, options)
+        found[1] = with_consequences(found[1], feed, options.earlier_only)
+    every = list(sources.on_one_timeline(found[0], found[1], options.earlier_only))
     most = options.most_unusual
     return Results(every if most is None else ranked(every, most), warnings, options.lang)
 

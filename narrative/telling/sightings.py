@@ -44,7 +44,7 @@ class Sighting:
         start, end = cast(Any, (incident.start, incident.end))
         subjects = [*filter(None, incident.subjects or [incident.subject])]
         # A server's incident may lead with another host as it grows.
-        of_lines = any("level" in fact for fact in incident.facts)
+        of_lines = "of_lines" in incident.details or any("level" in fact for fact in incident.facts)
         signs = [_sign(plain(dict(fact)), start, end) for fact in incident.facts]
         grave = gravity(incident.severity)
         return cls(

@@ -6,26 +6,37 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, cast
 
+import numpy as np
+
 from narrative.analysis.spans import joined
 from narrative.claims.findings import gravest
-from narrative.claims.watches import Across, Extent
+from narrative.claims.servers.lines import shortened
+from narrative.claims.watches import Across, AlsoShows, Consequence, Extent
 from narrative.data.log import EventLog
 from narrative.data.readings import Readings
 from narrative.data.series import Series
 from narrative.errors import InputError
 from narrative.language import Dates, Verbatim
+from narrative.mining.companions import Companions
 from narrative.planning.ranking import ranked
 from narrative.showing.results import MOST_WORDS_OF_INCIDENT, Incident, Result
 from narrative.writing.writer import Writer
 
 # These are judgements.
 _NEAR, _ONSET = datetime.timedelta(minutes=10), datetime.timedelta(hours=1)
+_MOST_QUOTED = 12  # words of a message
 
 
 class Sourced(NamedTuple):
     source: str
     incident: Incident
     step: datetime.timedelta  # between a metric's values
+    first: int = 0  # the instants of those values
+    last: int = 0
+
+    @property
+    def name(self) -> str:
+        return self.incident.subject or self.source if self.step else self.source
 
     @property
     def extent(self) -> Extent:
@@ -61,13 +72,15 @@ def sourced(incident: Incident, data: EventLog | Sequence[Series]) -> Sourced:
         return Sourced(name_of(*files), incident, datetime.timedelta())
     names = {*incident.subjects, incident.subject}
     series = next((one for one in data if one.name in names), data[0])
-    step = datetime.timedelta(microseconds=Readings.of(series, "mean").step)
-    return Sourced(name_of(series.source), incident, step)
+    readings = Readings.of(series, "mean")
+    step = datetime.timedelta(microseconds=readings.step)
+    return Sourced(name_of(series.source), incident, step, *readings.times[[0, -1]].tolist())
 
 
 def on_one_timeline(
-    of_logs: Sequence[Sourced], of_metrics: Sequence[Sourced]
+    of_logs: Sequence[Sourced], of_metrics: Sequence[Sourced], earlier_only: bool
 ) -> Iterator[Incident]:
+    """Incidents are one if they begin together, or within an hour where a rule expects that."""
     every = [*of_logs, *of_metrics]
     if len({one.extent.start.tzinfo is None for one in every}) > 1:
         raise InputError("Only some of these files give their times a zone. Pass --timezone.")
@@ -76,15 +89,33 @@ def on_one_timeline(
         _, start, end, _ = one.extent
         return start, min(end, start + _ONSET + one.step)
 
-    for group in joined([one for one in every if one.incident.severity], onset, _NEAR):
-        if any(one in of_logs for one in group) and any(one in of_metrics for one in group):
-            yield _joined(group)
-        else:
-            yield from (one.incident for one in group)
+    loose = joined([one for one in every if one.incident.severity], onset, _ONSET)
+    record = [[one.name for one in group] for group in loose]
+    windows = (loose[-1][0].extent.start - loose[0][0].extent.start) // _ONSET if loose else 0
+    for n, near in enumerate(loose):
+        rule = _rule(near, record[:n] + record[n + 1 :] * (not earlier_only), windows)
+        for group in [near] if rule else joined(near, onset, _NEAR):
+            if len({bool(one.step) for one in group}) > 1:
+                yield _joined(group, rule)
+            else:
+                yield from (one.incident for one in group)
     yield from (one.incident for one in every if not one.incident.severity)
 
 
-def _joined(group: list[Sourced]) -> Joined:
+def _rule(group: Sequence[Sourced], record: Sequence[list[str]], windows: int) -> AlsoShows | None:
+    """The first between a log and a metric that the `record` of other incidents shows."""
+    if len({bool(one.step) for one in group}) == 1:
+        return None
+    departed = np.array([[one.name in names for one in group] for names in record], bool)
+    rules = Companions(departed.reshape(-1, len(group)), windows)
+    for a, b in np.argwhere(rules.usual).tolist():
+        if bool(group[a].step) != bool(group[b].step):
+            counts = {"together": int(rules.joint[a, b]), "incidents": int(rules.own[a])}
+            return AlsoShows(series=group[a].name, other=group[b].name, **counts, record=record)
+    return None
+
+
+def _joined(group: list[Sourced], rule: AlsoShows | None) -> Joined:
     first, extents = group[0], [one.extent for one in group]
     others = [one for one in group if one.source != first.source]
     # A value may stand for the step after its time, or for the one before.
@@ -102,14 +133,14 @@ def _joined(group: list[Sourced]) -> Joined:
     lead, writer = parts[0], WatchWriter(parts[0].lang)
     with lead.dates_shown.applied():
         when = writer.language.date(across.start, "minute", weekday=True)
-        sentences = [writer.sentence(writer.clause(across))]
+        sentences = [writer.sentence(writer.clause(one)) for one in (across, rule) if one]
     source = next(one.source for one in group if one.incident is lead)
     title = writer.say("title", source=Verbatim(lead.subject or source), when=when)
     room = MOST_WORDS_OF_INCIDENT - len(writer.language.phrase(title).split())
     # Each part's opening sentence tells its main thing. Its times go by that part's own date.
     for part in (one for one in parts if cast(Any, one.start).date() == across.start.date()):
         if sum(len(one.text.split()) for one in (*sentences, part.sentences[0])) <= room:
-            sentences.append(part.sentences[0])
+            sentences.insert(len(sentences) - bool(rule), part.sentences[0])
     subjects = [name for one in parts for name in one.subjects or [one.subject] if name]
     surprise = max(one.surprise for one in parts)
     details = {"start": across.start, "end": across.end, "surprise": round(surprise, 3)}
@@ -143,4 +174,23 @@ def _across(claim: Across, writer: WatchWriter) -> Iterator[Any]:
         span=dates.span(claim.start, claim.end),
         first=claim.first and writer.say("first", source=writer.language.quoted(claim.first)),
         ending=writer.say("over" if claim.over else "not_over"),
+    )
+
+
+@WatchWriter.words
+def _also_shows(claim: AlsoShows, writer: WatchWriter) -> Iterator[Any]:
+    name, other = map(writer.language.quoted, (claim.series, claim.other))
+    counts = {"together": claim.together, "incidents": claim.incidents}
+    yield writer.say("goes_with", name=name, other=other, **counts)
+
+
+@WatchWriter.words
+def _consequence(claim: Consequence, writer: WatchWriter) -> Iterator[Any]:
+    yield writer.say(
+        "consequence",
+        name=writer.language.quoted(claim.series),
+        message=writer.language.quoted(shortened(claim.after, _MOST_QUOTED)),
+        times=claim.times,
+        out_of=claim.out_of,
+        ending=writer.say("worse_than_usual" if claim.worse else "as_usual"),
     )

@@ -93,7 +93,7 @@ def _has_its_text(incident: Incident, log: EventLog) -> bool:
     starts = [
         datetime.datetime.fromisoformat(fact.get("since") or fact["start"])
         for fact in facts
-        if "level" in fact
+        if fact.get("start")
     ]
     return (
         bool(facts)

@@ -103,6 +103,24 @@ TROUBLES = {
 }
 
 
+def requests(random: np.random.Generator, trouble: str = "", a_day: int = 15_000) -> bytes:
+    """A week's access log. From 1 PM to 3 PM of its last day, it may have a trouble that is too
+    mild for any one line to show: a third of the "rate", or three times the "latency"."""
+    times = traffic(random, 12 * a_day, 12)
+    times = times[times >= START + 5 * 1440 * _MINUTE]
+    hit = abs(times - START - (11 * 1440 + 14 * 60) * _MINUTE) < 60 * _MINUTE
+    took = random.lognormal(-3, 0.8, len(times)) * np.where(hit & (trouble == "latency"), 3, 1)
+    statuses = np.where(random.random(len(times)) < 0.003, 502, 200)
+    kept = ~hit | (trouble != "rate") | (random.random(len(times)) < 1 / 3)
+    return "".join(
+        f'10.0.0.7 - - [{time[8:10]}/Mar/2024:{time[11:19]} +0100] "GET /cart HTTP/1.1" {status} '
+        f'512 "-" "curl" rt={seconds:.3f}\n'
+        for time, status, seconds in zip(
+            times[kept].astype(str), statuses[kept], took[kept], strict=True
+        )
+    ).encode()
+
+
 def is_told(trouble: Trouble, calm: list[str], random: np.random.Generator) -> bool:
     """Whether the last day's story has the trouble, at its time, and at least as gravely."""
     at = _LAST_DAY + int(random.integers(9 * 60, 19 * 60)) * _MINUTE
@@ -126,6 +144,13 @@ def main(parser: argparse.ArgumentParser) -> None:
         calm_days.update(story.severity for story in narrative.narrate(read(calm)))
         for name, trouble in TROUBLES.items():
             told[name] += is_told(trouble, calm, random)
+        for mild in ("rate", "latency", ""):
+            found = narrative.incidents(narrative.read_log(requests(random, mild)))
+            starts = [one.start.strftime("%d %H") for one in found if "of_lines" in one.details]
+            name = f"Two hours of mild trouble with an access log's {mild}"
+            told[name if mild else "No trouble in an access log's week, and no incident of its metrics"] += (
+                bool({"15 12", "15 13"} & {*starts}) if mild else not starts
+            )
     rows = [(name, f"{count} of {logs}") for name, count in told.items()]
     alerts, notes, days = calm_days["alert"], calm_days["note"], calm_days.total()
     rows.append(("Nothing", f"{alerts} alerts and {notes} notes in {days} days"))

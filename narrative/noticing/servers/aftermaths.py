@@ -15,14 +15,14 @@ from narrative.history.feed import Feed
 from narrative.noticing.servers.weighing import HABIT, chance_of_count, is_significant, weighed
 
 # These are judgements, checked on made-up logs and on the five Loghub samples.
-_CONFIDENCE = 0.7
+CONFIDENCE = 0.7
 _SPARSE = 0.2  # the most of the time that may lie in the wake of a message
 _ABOVE_CHANCE = 0.95  # Errors follow only if they are more than this quantile of other times has.
-_TIMES_WORSE, _WORSE_BAR = 2, 1e-3
+TIMES_WORSE, _WORSE_BAR = 2, 1e-3
 _MOST_OPENERS, _MOST_ERRORS = 300, 30  # These bound the work.
 
 
-class _Opener(NamedTuple):
+class Opener(NamedTuple):
     template: int
     starts: np.ndarray  # the moments when it came after a pause
     lines: int
@@ -32,7 +32,7 @@ def with_aftermaths(feed: Feed, found: list[Finding]) -> list[Finding]:
     """The findings, with errors that a rule expects told as that, in place of their bursts."""
     errors = [(t, own) for t, level, own in feed.streams if level is Level.ERROR]
     errors = sorted(errors, key=lambda one: -len(one[1]))[:_MOST_ERRORS]
-    openers = _openers(feed) if errors else []
+    openers = openers_in(feed) if errors else []
     for template, own in errors if openers else []:
         if rule := _best_rule(feed, own, openers, len(openers) * len(errors)):
             bursts = [
@@ -60,7 +60,7 @@ def _alert_on_the_unexpected(feed: Feed, bursts: list[Finding], occasions: np.nd
             one.severity = Severity.ALERT
 
 
-def _openers(feed: Feed) -> list[_Opener]:
+def openers_in(feed: Feed) -> list[Opener]:
     """The ordinary templates that come now and then."""
     most = _SPARSE * feed.recorded(int(feed.times[0]), int(feed.times[-1])) / AFTERMATH
     found = []
@@ -72,12 +72,12 @@ def _openers(feed: Feed) -> list[_Opener]:
                 len(starts) > HABIT
                 and np.minimum(np.diff(times), AFTERMATH).sum() <= most * AFTERMATH
             ):
-                found.append(_Opener(template, starts, len(own)))
+                found.append(Opener(template, starts, len(own)))
     return sorted(found, key=lambda one: -len(one.starts))[:_MOST_OPENERS]
 
 
 def _best_rule(
-    feed: Feed, errors: np.ndarray, openers: list[_Opener], tests: int
+    feed: Feed, errors: np.ndarray, openers: list[Opener], tests: int
 ) -> tuple[int, np.ndarray, int] | None:
     """The template that these errors follow most, its moments, and the errors that count."""
     times = feed.times[errors]
@@ -95,7 +95,7 @@ def _best_rule(
         count, lines = int(first.sum()), int((after - at)[first].sum())
         if 2 * own_lines > lines:  # It is written with each error, as part of the same trouble.
             continue
-        if count > HABIT and count >= _CONFIDENCE * len(starts) and lines > most:
+        if count > HABIT and count >= CONFIDENCE * len(starts) and lines > most:
             chance = min(np.count_nonzero(loads >= least) / slots, 1)
             if is_significant(count, len(starts), chance, tests):
                 best, most = (opener, starts, least), lines
@@ -128,7 +128,7 @@ def _aftermaths(
             continue
         usual, size = float(np.median(others)), sizes[index]
         chance = float(chance_of_count(np.array(size), np.array(usual)))
-        far = size >= _TIMES_WORSE * usual and size > np.quantile(others, _ABOVE_CHANCE)
+        far = size >= TIMES_WORSE * usual and size > np.quantile(others, _ABOVE_CHANCE)
         worse = bool(far and chance < _WORSE_BAR)
         own = errors[slice(*times.searchsorted([starts[index], ends[index]]).tolist())]
         sign = Aftermath.of(

@@ -104,8 +104,8 @@ def stacked(parts: Sequence[Any], rows: np.ndarray | None = None) -> Any:
         files = stacked(list(map(Categories, fields.pop("files"), fields.pop("file_names"))), rows)
         if "names" in fields:
             fields["names"] = _filled_out(fields["names"], [len(part.levels) for part in parts])
-        columns = {name: stacked(own, rows) for name, own in fields.items()}
-        return type(first)(**columns, files=files.codes, file_names=files.names)
+        others = {name: stacked(own, rows) for name, own in fields.items()}
+        return type(first)(**others, files=files.codes, file_names=files.names)
     return None if first is None else sum(parts[1:], first)
 
 

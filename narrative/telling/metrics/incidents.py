@@ -37,6 +37,7 @@ class Troubles(OfMetrics):
     """One incident. The leading trouble comes first."""
 
     result, kind, outline = Incident, "incident", (Section(Passage),)
+    of_lines = False  # whether its metrics were drawn from a log's requests
 
     def __init__(self, outbreak: Outbreak, options: Options) -> None:
         super().__init__([one.stretch for one in outbreak.troubles], options)
@@ -103,7 +104,8 @@ class Troubles(OfMetrics):
     def details(self) -> dict[str, Any]:
         names = list(dict.fromkeys(one.metric.name for one in self.troubles))
         over = all(one.over for one in self.troubles)
-        return {"over": over} | ({"subjects": names} if len(names) > 1 else {})
+        details = {"over": over} | ({"subjects": names} if len(names) > 1 else {})
+        return details | ({"of_lines": True} if self.of_lines else {})
 
 
 @MetricWriter.words

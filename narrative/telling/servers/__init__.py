@@ -3,7 +3,7 @@
 import dataclasses
 import datetime
 from collections.abc import Iterator
-from typing import ClassVar
+from typing import Any, ClassVar, cast
 
 import numpy as np
 
@@ -38,7 +38,7 @@ class Servers(Topic):
         if options.seed:
             self.warnings.append("--seed has no effect on the text of a server's log.")
         self.calendar = Calendar(options.period or "day", 1, round((options.day_start or 0) * HOUR))
-        self.feed = _feed(log, history, options)
+        self.feed = feed_of(log, history, options)
         self.survey = survey(self.feed)
 
     def periods(self) -> Iterator[Period]:
@@ -59,6 +59,15 @@ class Servers(Topic):
             for incident in found
             if any(one.claim.start < end and one.claim.end >= start for one in incident.findings)
         ]
+        if self.feed.outcomes.any():
+            from narrative.telling.servers.requests import departures  # Other logs need not wait.
+
+            told += [
+                one
+                for one in departures(self.feed, found, self.options)
+                if any(it.start < end and it.end >= start for it in one.troubles)
+            ]
+            told.sort(key=lambda one: cast(Any, one.start))
         if not told and (doubts := NotJudged(self.survey, self.options, (start, end))).hiding:
             return [doubts]
         return told
@@ -99,7 +108,7 @@ class Servers(Topic):
 TOPIC = Servers
 
 
-def _feed(log: EventLog, history: EventLog | Routine | None, options: Options) -> Feed:
+def feed_of(log: EventLog, history: EventLog | Routine | None, options: Options) -> Feed:
     """A subject's lines end where the whole log does, so that its silence is seen."""
     if not len(log):
         raise InputError(f"{log.source}: the log has no events, so there is nothing to tell.")
