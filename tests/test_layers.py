@@ -16,7 +16,7 @@ ORDERS = {
     "planning writing showing telling",
     "narrative.reading": "masking values tables containers series logs text_logs",
     "truce_jax": "configs series claims model data storage evaluation captioning transactions "
-    "checking training reports cli",
+    "checking training reports serving cli",
 }
 OPEN_FILES = {"chardet", "openpyxl", "pyarrow"}
 

@@ -96,7 +96,7 @@ def test_the_files_that_it_names_exist(page):
     assert sorted(path for path in paths if not (ROOT / path).exists()) == []
 
 
-@pytest.mark.parametrize("name", ["architecture.md", "checking.md"])
+@pytest.mark.parametrize("name", ["agents.md", "architecture.md", "checking.md"])
 def test_its_example_runs(name):
     found = doctest.testfile(str(ROOT / "docs" / name), False, encoding="utf-8")
     assert found.attempted and not found.failed

@@ -1,6 +1,5 @@
 """The two ways in: a source read as series, or as an event log."""
 
-import contextlib
 import dataclasses
 import datetime
 import os
@@ -97,21 +96,31 @@ def read_log(source: Any, **keywords: Any) -> EventLog:
     return dataclasses.replace(log, warnings=warnings, source=name, timezone=options.timezone)
 
 
-def holds_metrics(path: str, **keywords: Any) -> bool:
-    """Whether a file has numbers over time, and neither a server's lines nor a column of events."""
+def is_server_log(source: str | bytes, **keywords: Any) -> bool:
+    """Whether a file, or its unpacked content, starts as a server's lines do."""
     from narrative.reading.text_logs.files import TextLog
     from narrative.reading.text_logs.recognition import Verdict
 
-    if not os.path.isfile(path):
+    options = Options.of(keywords, but=())
+    try:
+        if isinstance(source, str):
+            with unpacked(source) as file:
+                source = file.read(_FIRST_BYTES)
+        start = source[: source.rfind(b"\n", 0, _FIRST_BYTES) + 1] or source[:_FIRST_BYTES]
+        return TextLog("", start, datetime.date.today(), options).verdict is Verdict.LOG
+    except (InputError, OSError):
+        return False
+
+
+def holds_metrics(source: str | bytes, **keywords: Any) -> bool:
+    """Whether a file has numbers over time, and neither a server's lines nor a column of events."""
+    if isinstance(source, str) and not os.path.isfile(source):
         return False
     options = Options.of(keywords, but=())
     try:
-        with contextlib.suppress(InputError, OSError), unpacked(path) as file:
-            start = file.read(_FIRST_BYTES)
-            start = start[: start.rfind(b"\n") + 1] or start
-            if TextLog(path, start, datetime.date.today(), options).verdict is Verdict.LOG:
-                return False
-        table = read_table(read_bytes(path), options)
+        if is_server_log(source, **keywords):
+            return False
+        table = read_table(read_bytes(source), options)
     except InputError:
         return False
     table.kinds = table.kinds or column_kinds(table)
@@ -130,13 +139,14 @@ def _opened(source: Any, name: str, options: Options, *, alone: bool) -> "list[E
     from narrative.reading.text_logs.tables import log_of_table
 
     text = None
+    modified = (isinstance(source, NamedBytes) and source.written) or time.time()
     if is_file(source):
         path = source if isinstance(source, str | os.PathLike) and source != "-" else None
         source = read_bytes(source)
         if not alone and not source.strip():  # as just after a rotation
             return []
     if isinstance(source, bytes) and not is_plainly_a_table(source, options):
-        written = datetime.date.fromtimestamp(os.path.getmtime(path) if path else time.time())
+        written = datetime.date.fromtimestamp(os.path.getmtime(path) if path else modified)
         text = TextLog(name, source, written, options)
         text = None if text.verdict is Verdict.TABLE else text
     if text and text.verdict is Verdict.LOG:

@@ -75,6 +75,7 @@ def test_the_wheel_holds_every_file_and_its_binaries_work(source, tmp_path):
     assert (
         "breakfast" in run(tools / "truce-narrate", "log.csv", "--domain=adl", cwd=tmp_path).lower()
     )
+    assert "Model Context Protocol" in run(tools / "truce-mcp", "--help", cwd=tmp_path)
 
 
 def test_an_install_from_a_git_url_has_the_configs_and_the_bundled_model(source, tmp_path):

@@ -9,7 +9,7 @@ import sys
 import zlib
 from collections.abc import Iterator
 from types import ModuleType
-from typing import Any
+from typing import Any, Self
 
 from narrative.errors import InputError, naming
 from narrative.files import one_line
@@ -77,8 +77,10 @@ def reusable(source: Any) -> Any:
 
 
 class NamedBytes(bytes):
-    def called(self, name: str) -> bytes:
-        self.name = name
+    """A file's content, with its name for messages, and when it was `written` for a log's year."""
+
+    def called(self, name: str, written: float | None = None) -> Self:
+        self.name, self.written = name, written
         return self
 
 
