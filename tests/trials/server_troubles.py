@@ -148,9 +148,11 @@ def main(parser: argparse.ArgumentParser) -> None:
             found = narrative.incidents(narrative.read_log(requests(random, mild)))
             starts = [one.start.strftime("%d %H") for one in found if "of_lines" in one.details]
             name = f"Two hours of mild trouble with an access log's {mild}"
-            told[name if mild else "No trouble in an access log's week, and no incident of its metrics"] += (
-                bool({"15 12", "15 13"} & {*starts}) if mild else not starts
-            )
+            told[
+                name
+                if mild
+                else "No trouble in an access log's week, and no incident of its metrics"
+            ] += bool({"15 12", "15 13"} & {*starts}) if mild else not starts
     rows = [(name, f"{count} of {logs}") for name, count in told.items()]
     alerts, notes, days = calm_days["alert"], calm_days["note"], calm_days.total()
     rows.append(("Nothing", f"{alerts} alerts and {notes} notes in {days} days"))

@@ -64,9 +64,8 @@ def lines_of(bins: Bins) -> Lines:
     sums = xp.stack([shares, *(shares * term for term in terms)], axis=-2) @ members
     share = xp.maximum(sums[..., 0, :], 1e-6)
     t, y, tt, ty, yy, *rest = (sums[..., n + 1, :] * (1 / share) for n in range(len(terms)))
-    tilt = (ty - t * y) / xp.sqrt(xp.maximum(tt - t * t, 1e-5))
-    about_level = xp.maximum(yy - y * y, 0)
-    about_line = xp.maximum(about_level - tilt**2, 0)
+    spread = xp.sqrt(xp.maximum(tt - t * t, 1e-5))
+    tilt, about_level = (ty - t * y) / spread, xp.maximum(yy - y * y, 0)
 
     # An index would lay numpy's arrays out series by series, which makes its inner loops short.
     first, last, opens, closes = (
@@ -80,14 +79,21 @@ def lines_of(bins: Bins) -> Lines:
     inside = xp.asarray(members.reshape(len(members), *[1] * y.ndim, -1))
 
     def add_nodes(sums: Array, turn: Array) -> Array:
-        total, widest = sums
+        total, widest, squares, leaning = sums
         for node in (_AT_ONCE * turn + offset for offset in range(_AT_ONCE)):
             when, own, weight = (one[..., node][None, ..., None] for one in (time, level, shares))
-            gap = xp.abs(heights + slopes * when - own) * inside[node]
-            total, widest = total + gap * weight, xp.maximum(widest, gap)
-        return total, widest
+            gap = (heights + slopes * when - own) * inside[node]
+            total, widest = total + (size := xp.abs(gap)) * weight, xp.maximum(widest, size)
+            weighted = gap[0] * weight[0]
+            squares, leaning = squares + weighted * gap[0], leaning + weighted * (when[0] - t)
+        return total, widest, squares, leaning
 
-    total, widest = loop(add_nodes, (0 * heights, 0 * heights), len(members) // _AT_ONCE)
+    zeros = 0 * heights, 0 * heights, 0 * t, 0 * t
+    total, widest, squares, leaning = loop(add_nodes, zeros, len(members) // _AT_ONCE)
+    # The gaps from the straight line are small where the fit is close, so float32 keeps their
+    # digits. The difference `about_level - tilt**2` would be mostly rounding there.
+    offset = heights[0] + slope * t - y
+    about_line = xp.maximum(squares / share - offset**2 - (leaning / share / spread) ** 2, 0)
     off_line, off_level = total + _WIDEST * widest
     return Lines(share, move, off_line, off_level, tilt, about_line, about_level, *rest)
 

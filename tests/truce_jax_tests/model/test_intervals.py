@@ -87,3 +87,13 @@ def test_each_matrix_has_the_gradient_that_finite_differences_give():
         nudge = 1e-5 * np.asarray(gradient, float) / size  # in 64 bits, so as to cross no kink
         up, down = (log_z(weights | {name: weights[name] + s * nudge}, series) for s in (1, -1))
         assert (up - down) / 2e-5 == pytest.approx(size, rel=0.03), name
+
+
+@pytest.mark.parametrize("count", [9, 32, 700])
+def test_float32_keeps_the_digits_on_which_devices_must_agree(count):
+    series = walk(count)
+    exact = jax.tree.map(lambda array: array.astype(np.float64), series)
+    ours, expected = (
+        np.sqrt(interval_features.lines_of(one).about_line) for one in (series, exact)
+    )
+    np.testing.assert_allclose(ours, expected, atol=3e-5)
