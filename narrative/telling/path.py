@@ -59,7 +59,7 @@ def _of_several_sources(data: Sequence[Any], history: History, options: Options)
     """The log and the metrics are each judged on their own, with the options that they take."""
     from narrative.telling import sources
     from narrative.telling.consequences import with_consequences
-    from narrative.telling.servers import feed_of
+    from narrative.telling.feeds import feed_of
 
     logs = [one for one in data if isinstance(one, EventLog)]
     series = [one for one in data if not isinstance(one, EventLog)]
