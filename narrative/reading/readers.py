@@ -5,6 +5,8 @@ import datetime
 import os
 import re
 import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from narrative.data.log import EventLog
@@ -110,6 +112,24 @@ def is_server_log(source: str | bytes, **keywords: Any) -> bool:
         return TextLog("", start, datetime.date.today(), options).verdict is Verdict.LOG
     except (InputError, OSError):
         return False
+
+
+def together(
+    sources: Sequence[Any],
+    is_numeric: Callable[[Any], bool],
+    series_of: Callable[[Any], list[Series]],
+    log_of: Callable[[list[Any]], EventLog],
+) -> EventLog | list[Any]:
+    """The logs among the sources as one, and then the series of all the others."""
+    numeric = [one for one in sources if is_numeric(one)]
+    series = [own for one in numeric for own in series_of(one)]
+    if len({one.name for one in series}) < len(series):
+        series = [
+            dataclasses.replace(one, name=f"{Path(one.source).stem}: {one.name}") for one in series
+        ]
+    if not (logs := [one for one in sources if one not in numeric]):
+        return series
+    return [log_of(logs), *series] if series else log_of(logs)
 
 
 def holds_metrics(source: str | bytes, **keywords: Any) -> bool:

@@ -86,10 +86,8 @@ def server_of(folders: Folders) -> Server[Any]:
 
 async def serve(folders: Folders) -> None:
     server = server_of(folders)
-    async with stdio_server() as (
-        requests,
-        replies,
-    ):  # It sends all other output to standard error.
+    # It sends all other output to standard error.
+    async with stdio_server() as (requests, replies):
         await server.run(requests, replies, server.create_initialization_options())
 
 

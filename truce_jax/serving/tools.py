@@ -18,7 +18,7 @@ from narrative.planning.ranking import ranked
 from narrative.reading import inspect_log, inspect_series, read_log, read_series
 from narrative.reading.containers.sources import NamedBytes
 from narrative.reading.masking import masked_text
-from narrative.reading.readers import holds_metrics, is_server_log
+from narrative.reading.readers import holds_metrics, is_server_log, together
 from narrative.reading.series.transactions import MAY_BE
 from narrative.reading.values.options import FOR_LOGS, FOR_SERIES, Options
 from narrative.telling.path import warnings_of
@@ -256,18 +256,13 @@ class Incidents(_OfEither, _Narrating):
 
     def answer(self) -> Found:
         sources = [self.source(), *map(self._folders.file, self.more_paths)]
-        data: Any = self._together(sources) if self.more_paths else self.either(sources[0])
+        data: Any = (
+            self.either(sources[0])
+            if not self.more_paths
+            else together(sources, self.is_numeric, self.series, lambda logs: self.log(*logs))
+        )
         told = narrative.incidents(data, **self.options("day", "aggregate"))
         return _texts(data, told, "Incidents")
-
-    def _together(self, sources: list[Source]) -> EventLog | list[Any]:
-        numeric = [one for one in sources if self.is_numeric(one)]
-        series = [own for one in numeric for own in self.series(one)]
-        if len({one.name for one in series}) < len(series):
-            series = [dataclasses.replace(one, name=f"{one.source}: {one.name}") for one in series]
-        if not (logs := [one for one in sources if one not in numeric]):
-            return series
-        return [self.log(*logs), *series] if series else self.log(*logs)
 
 
 class Overview(_OfLogs, _Narrating):

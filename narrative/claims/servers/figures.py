@@ -83,7 +83,11 @@ class Levels(Stretch, remarks.Remark):
     def holds(self) -> bool:
         feed, own = self.feed, self.within
         unnamed = feed.count(own[~feed.messages.stated[feed.rows[own]]])
-        return (self.counts, self.unnamed) == (by_level(feed, own), unnamed)
+        grave = feed.count(
+            own[feed.levels[own] >= Level.WARNING]
+        )  # The sorts must add up to these.
+        stated = self.counts, self.unnamed, sum(self.counts.values())
+        return stated == (by_level(feed, own), unnamed, grave)
 
 
 class Toll(Stretch, remarks.Remark):

@@ -1,7 +1,5 @@
 """A server's log in words: period by period, as incidents, or as a whole."""
 
-import dataclasses
-import datetime
 from collections.abc import Iterator
 from typing import Any, ClassVar, cast
 
@@ -10,9 +8,8 @@ import numpy as np
 from narrative.claims.servers.signs import told_span
 from narrative.data.calendar import Calendar
 from narrative.data.log import EventLog
-from narrative.data.times import DAY, HOUR, date_of, instant_of, on_the_clock
+from narrative.data.times import DAY, HOUR, date_of
 from narrative.errors import InputError
-from narrative.history.feed import Feed
 from narrative.mining.routine import Routine
 from narrative.noticing.servers.survey import survey
 from narrative.options import Options
