@@ -4,6 +4,7 @@ A layer of data is a `Series` with the values that its axis shows, and with its 
 other axis as steps.
 """
 
+import itertools
 from collections.abc import Sequence
 from typing import Any, Self
 
@@ -11,6 +12,10 @@ import numpy as np
 
 from narrative.claims.claim import Claim, unstated
 from narrative.claims.series import SeriesClaim
+
+# The meanings that docs/alt-text.md gives to words.
+HUMP_VALLEY = 0.75  # the most that the lowest bar between two humps may be of the lower one's top
+_GROUPS_APART = 4  # standard deviations. The halves of an even spread are 3.5 apart.
 
 
 class Shows(Claim):
@@ -87,6 +92,59 @@ class Cloud(SeriesClaim):
             self.correlation is None
             or np.allclose(self.correlation, np.corrcoef(_ranks(at), _ranks(values))[0, 1])
         )
+
+
+class Humps(SeriesClaim):
+    """The bars that it `quotes` are the highest between its `valleys`, and stand well apart."""
+
+    kind = "humps"
+    count: int
+    valleys: Sequence[int]
+
+    def holds(self) -> bool:
+        heights = self.series.values
+        tops = [heights[row] for row in self.quotes]
+        return (
+            self.count == len(tops)
+            and tops == [hump.max() for hump in np.split(heights, self.valleys)]
+            and all(
+                heights[left:right].min() <= HUMP_VALLEY * min(heights[left], heights[right])
+                for left, right in itertools.pairwise(self.quotes)
+            )
+        )
+
+
+class Groups(Claim):
+    """The points fall into groups, and each two are far apart for their spread (Mahalanobis)."""
+
+    kind = "groups"
+    count: int
+    rows: Sequence[np.ndarray] = unstated()  # of each group
+    points: np.ndarray = unstated()  # [points, 2], as the axes' scales place them
+
+    def holds(self) -> bool:
+        scaled = self.points / self.points.std(0, keepdims=True)
+        for one, other in itertools.combinations((scaled[rows] for rows in self.rows), 2):
+            gap, spread = one.mean(0) - other.mean(0), (np.cov(one.T) + np.cov(other.T)) / 2
+            if gap @ np.linalg.pinv(spread) @ gap < _GROUPS_APART**2:
+                return False
+        return self.count == len(self.rows) and sum(map(len, self.rows)) == len(scaled)
+
+
+class Box(Claim):
+    """One box of a box plot has these five levels, and so many outliers are drawn beside it."""
+
+    kind = "box"
+    levels: Sequence[float]  # the lower whisker's end, the quartiles, and the upper whisker's end
+    outliers: int
+    farthest: Sequence[float]  # the lowest and the highest of them, if there are any
+    strokes: np.ndarray = unstated()  # the levels that its lines reach, in any order
+    dots: np.ndarray = unstated()
+
+    def holds(self) -> bool:
+        dots = sorted(self.dots)
+        drawn = sorted(self.strokes), len(dots), dots[:1] + dots[-1:]
+        return (list(self.levels), self.outliers, list(self.farthest)) == drawn
 
 
 class Leader(Claim):

@@ -528,7 +528,8 @@ def test_a_scatter_plot_gives_its_ranges_and_its_rank_correlation(axes):
     [
         (lambda ax: None, "no line"),
         (lambda ax: ax.pie([1, 2]), "a pie chart"),
-        (lambda ax: ax.boxplot([[1, 2, 3, 4, 30], [2, 3, 4]]), "a box plot"),
+        (lambda ax: sns.violinplot(long(CITIES), y="x", x="value", ax=ax), "a violin plot"),
+        (lambda ax: sns.boxenplot(long(CITIES), x="x", y="value", ax=ax), "a letter-value plot"),
         (lambda ax: sns.violinplot(long(CITIES), x="x", y="value", ax=ax), "a violin plot"),
         (lambda ax: sns.stripplot(long(CITIES), x="x", y="value", ax=ax), "other marks"),
         (lambda ax: ax.plot(np.cos(YEARS), np.sin(YEARS)), "doubles back"),
@@ -579,6 +580,10 @@ def test_the_manual_s_example():
     assert result.attempted and not result.failed
 
 
-def test_what_is_no_chart_is_refused():
-    with pytest.raises(InputError, match="DataFrame is not a chart"):
+def test_what_is_no_chart_is_refused_with_the_name_of_its_library():
+    with pytest.raises(InputError, match="this DataFrame comes from pandas"):
         describe_axes(FUELS)
+    plotly = type("Figure", (), {"__module__": "plotly.graph_objs._figure"})()
+    for given in (plotly, [plotly]):
+        with pytest.raises(InputError, match=r"only a matplotlib .* Figure comes from plotly: "):
+            describe_axes(given)

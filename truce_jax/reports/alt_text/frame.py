@@ -15,7 +15,7 @@ from truce_jax.reports.alt_text.contents import Contents, Found, findings
 from truce_jax.reports.alt_text.layers import Layer
 from truce_jax.reports.alt_text.panes import Pane
 from truce_jax.reports.alt_text.rulers import Ruler
-from truce_jax.reports.alt_text.shapes import is_histogram
+from truce_jax.reports.alt_text.tex import as_drawn
 
 _MOST_NOTES = 3  # reference lines, or annotations
 
@@ -51,9 +51,8 @@ def heading(what: Shows, titles: list[str], number: int | None = None) -> Headin
 
 
 def chart_heading(panes: list[Pane], title: str, number: int | None) -> Heading:
-    kinds = dict.fromkeys(_kind_of(layer, pane) for pane in panes for layer in pane.layers)
-    places: tuple[Any, ...] = ("left", "center", "right")
-    titles = [pane.axes.get_title(place) for pane in panes for place in places]
+    kinds = dict.fromkeys(_kind_of(layer) for pane in panes for layer in pane.layers)
+    titles = [title for pane in panes for title in pane.titles]
     return heading(Shows.of("kinds", list(kinds)), [title, *titles], number)
 
 
@@ -69,7 +68,9 @@ def found_in(panes: list[Pane], say: Phrasebook, captioner: Captioner) -> Found:
         yield Guides(findings([_guides(ruler, panes)]), ruler)
     texts = [text.get_text() for pane in told for text in pane.axes.texts if text.get_visible()]
     # Labels that are only figures repeat the data.
-    notes = [text for text in dict.fromkeys(texts) if sum(map(str.isalpha, text)) > 2]
+    notes = [
+        text for text in dict.fromkeys(map(as_drawn, texts)) if sum(map(str.isalpha, text)) > 2
+    ]
     besides = (
         Shows.of("error_bars", [pane for pane in panes if pane.error_bars], most=0),
         Shows.of("notes", notes, _MOST_NOTES),
@@ -78,11 +79,9 @@ def found_in(panes: list[Pane], say: Phrasebook, captioner: Captioner) -> Found:
     yield from (claim for claim in besides if claim.count)
 
 
-def _kind_of(layer: Layer, pane: Pane) -> str:
-    if is_histogram(layer, pane.along):
-        return f"{'stacked_' * layer.stacked}histogram"
+def _kind_of(layer: Layer) -> str:
     horizontal = layer.sideways and layer.kind == "bars"
-    return f"{'stacked_' * layer.stacked}{'horizontal_' * horizontal}{layer.kind}"
+    return "stacked_" * layer.stacked + (layer.form or "horizontal_" * horizontal + layer.kind)
 
 
 def _distinct(rulers: list[Ruler]) -> list[Ruler]:
@@ -103,7 +102,8 @@ def _axis(ruler: Ruler, panes: list[Pane]) -> Found:
     if axis.get_scale() != "linear" and not np.allclose(steps, steps[0], atol=0):
         stated["scale"] = "log" if axis.get_scale() == "log" else "uneven"
     # Categories are listed from the top down as often as not.
-    ordered = ruler.is_verbatim or not ruler.categories
+    ordered = (ruler.is_verbatim or not ruler.categories) and not ruler.graduation.folded
+    ordered &= len(ruler.positions) != 1
     if ordered and axis.get_inverted() != (ruler.graduation.factor < 0):
         stated["reversed"] = True
     if any(stated.values()):

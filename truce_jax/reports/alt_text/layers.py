@@ -5,8 +5,9 @@ from typing import Any, Literal
 
 import numpy as np
 
-Kind = Literal["line", "area", "bars", "points"]
-ARRAYS = ("at", "top", "base", "widths")
+Kind = Literal["line", "area", "bars", "points", "boxes"]
+MOST_SERIES = 5  # that are each told, chosen by reading the texts
+_ARRAYS = ("at", "top", "base", "widths", "boxes")
 # A layer's values come from subtracting its base, which spoils the digits after these.
 _DIGITS = 12
 
@@ -19,11 +20,14 @@ class Layer:
     top: np.ndarray  # where it is drawn on the other axis; NaN in a gap
     base: Any = 0.0  # where an area or a bar starts, at each position
     widths: Any = 0.0  # of bars
+    boxes: Any = None  # of a box plot, whose `top` is the medians
+    form: str = ""  # of bars that are more than bars, as a key of [chart] in alt_text.toml
     sideways: bool = False  # whether its values are on the x axis
     stacked: bool = False
 
     def __post_init__(self) -> None:
-        self.base, self.widths, _ = np.broadcast_arrays(self.base, self.widths, self.at)
+        for field in _ARRAYS[2:]:
+            setattr(self, field, np.broadcast_to(getattr(self, field), self.at.shape))
 
     @property
     def values(self) -> np.ndarray:
@@ -35,8 +39,18 @@ class Layer:
         bases, tops = (len(np.unique(edge[np.isfinite(edge)])) for edge in (self.base, self.top))
         return bases > 1 or (self.kind == "area" and tops == 1)
 
+    @property
+    def is_binned(self) -> bool:
+        """Whether each bar stands for all the positions that it covers."""
+        return self.form in ("histogram", "steps")
+
+    @property
+    def is_mirrored(self) -> bool:
+        """Whether it is one side of a pyramid, so that its bars are told by their lengths."""
+        return self.form in ("pyramid", "back_to_back")
+
     def keep(self, rows: np.ndarray) -> None:
-        for field in ARRAYS:
+        for field in _ARRAYS:
             setattr(self, field, getattr(self, field)[rows])
 
     def traces(self, other: "Layer") -> bool:
@@ -73,6 +87,14 @@ def stacks_of(layers: list[Layer], *, floating: bool) -> list[list[Layer]]:
     for layer in (layer for stack in stacks for layer in stack):
         layer.stacked = True
     return stacks
+
+
+def joined(layers: list[Layer]) -> Layer:
+    """All their marks, in order."""
+    arrays: Any = {f: np.concatenate([getattr(layer, f) for layer in layers]) for f in _ARRAYS}
+    whole = dataclasses.replace(layers[0], name=None, **arrays)
+    whole.keep(np.argsort(whole.at, kind="stable"))
+    return whole
 
 
 def total_of(stack: list[Layer]) -> Layer:

@@ -7,8 +7,10 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
 
 from truce_jax.reports.alt_text.shapes import is_drawn
+from truce_jax.reports.alt_text.tex import as_drawn
 
 _SEABORN_GREY = to_rgba(".2")[:3]
 
@@ -32,6 +34,7 @@ class Names:
             for handle, text in zip(legend.legend_handles, legend.get_texts(), strict=False)
             if handle is not None
         ]
+        self._boxes: dict[Any, str | None] = {}
         # An entry that is something's own label names nothing else, even in the same colour.
         self._taken = {
             a.get_label() for other in twins for a in other.get_children() if is_drawn(a)
@@ -39,7 +42,7 @@ class Names:
         # `legend([...])` names the lines in turn, even after their colours have come round again.
         looks, drawn = [look for look, _ in self._entries], list(map(_style, axes.lines))
         in_turn = len(twins) == 1 and looks == drawn and not any(map(own_name, axes.lines))
-        texts = (text for _, text in self._entries)
+        texts = (as_drawn(text) for _, text in self._entries)
         self._in_turn: dict[Any, str] = dict(zip(axes.lines, texts, strict=True)) if in_turn else {}
 
     def of(self, artist: Artist, container: Any = None) -> str | None:
@@ -55,13 +58,27 @@ class Names:
         name = self._in_turn.get(artist) or self._named(style) or colour
         return name or own_name(owner) or self._at_its_end(artist)
 
+    def of_box(self, artists: list[Artist]) -> str | None:
+        """`boxplot` gives its label only to the first of its boxes."""
+        name = self.of(artists[0]) or next(filter(None, map(own_name, artists)), None)
+        look = _style(artists[0])
+        self._boxes[look] = name or self._boxes.get(look)
+        return self._boxes[look]
+
+    def of_colours(self, artist: Any) -> list[str | None]:
+        """The name of each colour that some points have, in the order of `get_facecolor`."""
+        artist.update_scalarmappable()
+        colours = [tuple(rgba[:3]) for rgba in artist.get_facecolor().tolist()]
+        named = {c: self._named(("line", c)) or self._named(("fill", c)) for c in set(colours)}
+        return [named[colour] for colour in colours]
+
     def lists(self, line: Line2D) -> bool:
         """Whether the legend shows a line that has no label, in exactly its style."""
         return not own_name(line) and bool(self._in_turn.get(line) or self._named(_style(line)))
 
     def _named(self, style: tuple[Any, ...]) -> str | None:
         found = {text for look, text in self._entries if look[: len(style)] == style} - self._taken
-        return found.pop() if len(found) == 1 else None
+        return as_drawn(found.pop()) if len(found) == 1 else None
 
     def _at_its_end(self, artist: Any) -> str | None:
         """A name that is written level with a line's last point, in place of a legend."""
@@ -73,13 +90,14 @@ class Names:
             across, up = getattr(text, "xy", None) or text.get_position()
             level = np.isclose(text.convert_yunits(up), y) and text.convert_xunits(across) >= x
             found += [text.get_text()] if level and any(map(str.isalpha, text.get_text())) else []
-        return found[0] if len(found) == 1 and len(artist.axes.lines) > 1 else None
+        return as_drawn(found[0]) if len(found) == 1 and len(artist.axes.lines) > 1 else None
 
 
 def own_name(artist: Any) -> str | None:
     """pandas labels an unnamed series "None", and marks one that is on the second axis."""
     label = str(artist.get_label())
-    return None if label[:1] in "_" or label == "None" else label.removesuffix(" (right)")
+    unnamed = label[:1] in "_" or label == "None"
+    return None if unnamed else as_drawn(label.removesuffix(" (right)"))
 
 
 def _style(artist: Any) -> tuple[Any, ...]:
@@ -87,6 +105,10 @@ def _style(artist: Any) -> tuple[Any, ...]:
     if isinstance(artist, Line2D):
         # `get_linestyle` gives "--" for every pattern of dashes.
         dashes = artist.get_linestyle(), str(getattr(artist, "_unscaled_dash_pattern", ""))
-        return "line", to_rgba(artist.get_color())[:3], dashes, artist.get_marker()
+        dots = artist.get_linestyle() == "None" and to_rgba(artist.get_markerfacecolor())[3]
+        colour = artist.get_markerfacecolor() if dots else artist.get_color()
+        return "line", to_rgba(colour)[:3], dashes, artist.get_marker()
+    if isinstance(artist, Patch) and not to_rgba(artist.get_facecolor())[3]:
+        return "line", to_rgba(artist.get_edgecolor())[:3]
     colours = np.reshape(getattr(artist, "get_facecolor", tuple)(), (-1, 4))
     return "fill", tuple(colours[:1, :3].ravel()), getattr(artist, "get_hatch", tuple)()

@@ -15,6 +15,7 @@ from narrative.language import Dates, Figures, Phrase, Phrasebook, Verbatim
 from narrative.reading.tables.headers import unit_in
 from truce_jax.reports.alt_text import ticks
 from truce_jax.reports.alt_text.layers import tidied
+from truce_jax.reports.alt_text.tex import as_drawn
 
 _ISO_DATE = re.compile(r"\d{4}(-\d\d(-\d\d([ T]\d\d:\d\d(:\d\d)?)?)?)?")
 _FIGURE = re.compile(r"\W*\d")
@@ -30,7 +31,7 @@ def _label_of(axis: Any) -> str:
     """Subplots that share an axis often label it only once."""
     labels = {other.get_label_text() for other in ticks.shared_with(axis)} - {""}
     whole = getattr(axis.axes.figure, f"get_sup{axis.axis_name}label")()
-    return axis.get_label_text() or (labels.pop() if len(labels) == 1 else whole)
+    return as_drawn(axis.get_label_text() or (labels.pop() if len(labels) == 1 else whole))
 
 
 class Ruler:
@@ -38,7 +39,7 @@ class Ruler:
 
     def __init__(self, axis: Any, positions: Any = (), *, of_values: bool = False) -> None:
         self.axis, self.label, self._of_values = axis, _label_of(axis), of_values
-        self._positions = np.unique(np.extract(np.isfinite(positions), positions))
+        self.positions = np.unique(np.extract(np.isfinite(positions), positions))
         self._formatter = axis.get_major_formatter()
         converter = type(axis.get_converter()).__name__.lower()
         self._periods = getattr(self._formatter, "freq", None) or (
@@ -50,7 +51,7 @@ class Ruler:
         self.categories = {} if self.dated else self._read_ticks()
         self.unit = self.graduation.unit or unit_in(self.label)
         self.timed = self.dated or (
-            len(self._positions) > 0 and self._times(self._positions) is not None
+            len(self.positions) > 0 and self._times(self.positions) is not None
         )
 
     @property
@@ -62,10 +63,15 @@ class Ruler:
 
     def shown(self, positions: np.ndarray) -> np.ndarray:
         """The numbers that the axis shows there. A share of 0.25 may be labelled "25%"."""
-        factor, offset, _ = self.graduation
+        factor, offset, _, folded = self.graduation
         if self.graduation.is_plain:
             return positions
-        return tidied(positions * factor + offset, positions * factor)
+        scaled = factor * (np.abs(positions) if folded else positions)
+        return tidied(scaled + offset, scaled)
+
+    def scaled(self, positions: np.ndarray) -> np.ndarray:
+        """In proportion to where they are drawn, as on a logarithmic axis."""
+        return self.axis.get_transform().transform(positions).ravel()
 
     def samples(self) -> np.ndarray:
         """The numbers at evenly spaced places, from the left or from the bottom."""
@@ -89,7 +95,9 @@ class Ruler:
         """For a ruler that is `timed`, or has no categories."""
         times = self._times(at)
         if times is None:
-            step = self.label or f"{self.axis.axis_name} ="
+            unit_of_steps = self.graduation.unit or ""
+            of = "" if unit_of_steps in self.label else f" ({unit_of_steps})"
+            step = self.label + of if self.label else f"{self.axis.axis_name}{of} ="
             steps = _short(self.shown(at))
             return Series(name=name, values=values, unit=unit, steps=steps, time_column=step)
         offsets, resolution = self._offsets(at), self._resolution(times)
@@ -116,6 +124,26 @@ class Ruler:
         first, last = (language.quoted((before + after)[end]) for end in (0, -1))
         return say(f"place.{key}", first=first, last=last)
 
+    def names(self, positions: np.ndarray, say: Phrasebook) -> list[Phrase]:
+        """Those of one sentence, so that numbers have no more digits than tell them apart."""
+        if self.timed or self.categories:
+            return [self.name(position, say) for position in positions]
+        return list(map(self.figures(self.shown(positions), say), self.shown(positions)))
+
+    def span(self, centre: float, width: float, say: Phrasebook) -> Phrase:
+        """A bin, by its edges."""
+        edges = tidied(centre + np.array([-0.5, 0.5]) * width, np.array(width))
+        numbers = self.shown(edges)
+        if self.dated or self.categories:
+            start, end = self.names(edges, say)
+        elif self._years(numbers) is not None and not (numbers % 1).any():
+            start, end = (Verbatim(f"{year:.0f}") for year in numbers)
+        else:
+            # The first and last positions keep the digits as few as the whole axis needs.
+            quote = self.figures([*numbers, *self.shown(self.positions[[0, -1]])], say)
+            start, end = map(quote, numbers)
+        return say("place.bin", start=start, end=end)
+
     def figures(self, values: Iterable[float], say: Phrasebook) -> Callable[[float], Phrase]:
         """What quotes the values of one sentence."""
         if self.is_verbatim:
@@ -130,14 +158,15 @@ class Ruler:
         found = ticks.graduation_of(self.axis, labels) if labels and not named else None
         if found and not self._of_values:
             # Ticks set at 0, 1 and 2, or at each bar, and labelled 10, 20 and 30, are categories.
-            at_each = len(self._positions) > 0 and np.isin(self._positions, list(labels)).all()
+            at_each = len(self.positions) > 0 and np.isin(self.positions, list(labels)).all()
             listed = fixed and (at_each or np.allclose(np.diff(list(labels)), 1))
-            found = found if found.factor > 0 and (found.is_plain or not listed) else None
+            rising = found.factor > 0 and not found.folded
+            found = found if rising and (found.is_plain or not listed) else None
         if found:
             self.graduation = found
             return {}
         if named or not (fixed or isinstance(formatter, ticker.FixedFormatter)):
-            labels |= ticks.labels_at(self.axis, self._positions[self._positions % 1 == 0])
+            labels |= ticks.labels_at(self.axis, self.positions[self.positions % 1 == 0])
         return dict(sorted(labels.items()))
 
     def _times(self, at: np.ndarray) -> np.ndarray | None:
@@ -155,7 +184,7 @@ class Ruler:
         return self._years(self.shown(at))
 
     def _years(self, at: np.ndarray) -> np.ndarray | None:
-        positions, named = self.shown(self._positions), _NAMES_YEARS.search(self.label)
+        positions, named = self.shown(self.positions), _NAMES_YEARS.search(self.label)
         known, steps = np.append(positions, at), np.diff(positions)
         low, high = _POSSIBLE_YEARS if named else _LIKELY_YEARS
         unlike_years = (positions % 1).any() or (steps > _MOST_YEARS_APART).any()
@@ -189,7 +218,7 @@ class Ruler:
 
     def _resolution(self, times: np.ndarray) -> Resolution:
         """The coarsest unit that tells these times, and all the others on the axis, exactly."""
-        others = self._times(self._positions)
+        others = self._times(self.positions)
         times = np.unique(times if others is None else np.append(times, others))
         months = times.astype("M8[M]")
         if (times == months).all() and (len(times) > 1 or not self.dated):

@@ -28,15 +28,6 @@ def is_drawn(artist: Any) -> bool:
     return not isinstance(artist, collections.PolyCollection) or bool(artist.get_paths())
 
 
-def has_boxes(drawn: list[Any]) -> bool:
-    """Whether this is a box plot, whose whiskers and outliers would pass for other things."""
-    paths: list[Any] = [a.get_xydata() for a in drawn if isinstance(a, Line2D)]
-    whiskers = sum(len(path) == 2 for path in paths)
-    paths += [a.get_path().vertices for a in drawn if isinstance(a, patches.PathPatch)]
-    boxes = sum(5 <= len(path) <= 12 and (path[0] == path[-1]).all() for path in paths)
-    return 0 < 3 * boxes <= whiskers
-
-
 def line(artist: Line2D, name: str | None, rows: Set[float] = frozenset()) -> Layer | None:
     """None if it doubles back, so that it has no one value at each position."""
     x, y = np.asarray(artist.get_xydata(), float).T
@@ -49,9 +40,9 @@ def line(artist: Line2D, name: str | None, rows: Set[float] = frozenset()) -> La
     return layer
 
 
-def points(artist: collections.PathCollection, name: str | None, rows: Set[float]) -> Layer:
+def points(artist: Any, name: str | None, rows: Set[float], chosen: Any = True) -> Layer:
     x, y = np.ma.filled(np.ma.asarray(artist.get_offsets(), float), np.nan).T
-    known = np.isfinite(x + y)
+    known = np.isfinite(x + y) & chosen
     return _through(x[known], y[known], "points", name, rows)
 
 
@@ -60,12 +51,6 @@ def _through(x: np.ndarray, y: np.ndarray, kind: Kind, name: str | None, rows: S
     if rows and len(rows & set(y.round().tolist())) == len(y):
         return Layer(kind=kind, name=name, at=y, top=x, sideways=True)
     return Layer(kind=kind, name=name, at=x, top=y)
-
-
-def varies(artist: collections.PathCollection) -> bool:
-    """Whether the colours or sizes of its points say something too."""
-    looks = (artist.get_facecolor(), artist.get_sizes())
-    return artist.get_array() is not None or any(len(np.unique(a, axis=0)) > 1 for a in looks)
 
 
 def bars(drawn: list[patches.Rectangle], name: str | None, sideways: bool) -> Layer:
@@ -77,20 +62,66 @@ def bars(drawn: list[patches.Rectangle], name: str | None, sideways: bool) -> La
 
 
 def area(artist: Any, name: str | None) -> Layer | None:
-    """A polygon of `fill_between` is a point, one edge, a point, and the other edge backwards."""
     if artist.t_direction != "x" or artist.get_transform() is not artist.axes.transData:
         return None
-    pieces = []
-    for path in artist.get_paths():
-        count = (len(path.vertices) - 3) // 2
-        piece = np.column_stack([path.vertices[1 : count + 1], path.vertices[-2 : count + 1 : -1]])
-        if not np.diff(piece[:, 0]).all():  # Steps repeat each position, unless they are centred.
-            piece = piece[::2] if count % 2 else piece
-        pieces.append(piece)
-    at, first, _, second = np.concatenate(pieces).T
+    at, first, second = _edges_of(artist)
     if not ((np.diff(at) > 0).all() or (np.diff(at) < 0).all()):
         return None
     return Layer(kind="area", name=name, at=at, top=second, base=first)
+
+
+def _edges_of(artist: Any) -> np.ndarray:
+    """A polygon of `fill_between` is a point, one edge, a point, and the other edge backwards."""
+    pieces = []
+    for path in artist.get_paths():
+        vertices = path.vertices[:, :: 1 if artist.t_direction == "x" else -1]
+        count = (len(vertices) - 3) // 2
+        piece = np.column_stack([vertices[1 : count + 1], vertices[-2 : count + 1 : -1, 1]])
+        if not np.diff(piece[:, 0]).all():  # Steps repeat each position, unless they are centred.
+            piece = piece[::2] if count % 2 else piece
+        pieces.append(piece)
+    return np.concatenate(pieces).T
+
+
+def steps(artist: Any, name: str | None) -> Layer | None:
+    """The bars under an outline of `stairs`, or of `hist` or seaborn's `histplot` in steps."""
+    # Histograms stick to 0 on the axis of their counts. seaborn's also stick to a top.
+    sideways = 0 in artist.sticky_edges.x and artist.sticky_edges.y[:1] != [0]
+    sticky = artist.sticky_edges.x if sideways else artist.sticky_edges.y
+    order, form = slice(None, None, -1 if sideways else 1), "histogram"
+    base: Any = 0
+    if isinstance(artist, patches.StepPatch):
+        (top, edges, base), form = artist.get_data(), "steps"
+        sideways = artist.orientation == "horizontal"
+        base = 0 if base is None else base
+    elif isinstance(artist, patches.Polygon) and sticky == [0]:
+        along, across = artist.get_xy().T[order]
+        turn = along.argmax() + 1  # A filled outline comes back along its base.
+        edges, top = along[:turn:2], across[1:turn:2]
+        base = across[turn::2][::-1] if artist.get_closed() else across[[0, -1]].max()
+    elif len(sticky) != 2 or sticky[0] != 0:
+        return None
+    elif isinstance(artist, Line2D) and artist.get_drawstyle() != "default":
+        edges, top = np.asarray(artist.get_xydata(), float).T[order]
+    elif isinstance(artist, collections.FillBetweenPolyCollection):
+        edges, base, top = _edges_of(artist)
+        if len(artist.get_paths()[0]) == 2 * len(edges) + 3:  # a smooth curve
+            return None
+    else:
+        return None
+    widths = np.diff(edges)
+    if not (np.isfinite(widths) & (widths != 0)).all():  # a cumulative distribution
+        return None
+    top, base = (np.array(np.ravel(levels)[: len(widths)], float) for levels in (top, base))
+    bins: Any = {"at": edges[:-1] + widths / 2, "widths": np.abs(widths), "top": top, "base": base}
+    return Layer(kind="bars", form=form, name=name, sideways=sideways, **bins)
+
+
+def is_violin(artist: Any, upright: bool) -> bool:
+    """Beside categories: a smooth band across them, or the nested boxes of a letter-value plot."""
+    band = getattr(artist, "t_direction", None) == "xy"[upright]
+    smooth = band and len(artist.get_paths()[0]) > 100
+    return smooth or isinstance(artist, collections.PatchCollection)
 
 
 def is_rule(artist: Line2D, name: str | None) -> bool:

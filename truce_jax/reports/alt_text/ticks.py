@@ -12,6 +12,7 @@ import numpy as np
 from matplotlib import ticker
 
 from narrative.data.units import CURRENCY_CODES
+from truce_jax.reports.alt_text.tex import as_drawn
 
 _CURRENCY = rf"[A-Z]{{0,2}}\$|[€£¥₹₩₽₺₪฿]|{CURRENCY_CODES.upper()}"
 _LABEL = re.compile(rf"([-+]?)({_CURRENCY})? ?([-+]?\d[\d.,]*(?:e[-+]?\d+)?) ?(\D*)")
@@ -34,24 +35,25 @@ class Graduation(NamedTuple):
     factor: float = 1.0
     offset: float = 0.0
     unit: str | None = None
+    folded: bool = False  # whether it counts up from 0 both ways, as a pyramid's does
 
     @property
     def is_plain(self) -> bool:
-        return (self.factor, self.offset) == (1, 0)
+        return (self.factor, self.offset, self.folded) == (1, 0, False)
 
 
 def labels_of(axis: Any) -> dict[float, str]:
     """The ticks that have a label, in order."""
-    ticks = sorted(np.asarray(axis.get_majorticklocs(), float).tolist())
-    texts = map(str, axis.get_major_formatter().format_ticks(ticks))
-    return {tick: text for tick, text in zip(ticks, texts, strict=True) if text.strip()}
+    ticks = np.asarray(axis.get_majorticklocs(), float).tolist()
+    texts = (as_drawn(str(text)) for text in axis.get_major_formatter().format_ticks(ticks))
+    return {tick: text for tick, text in sorted(zip(ticks, texts, strict=True)) if text.strip()}
 
 
 def labels_at(axis: Any, positions: np.ndarray) -> dict[float, str]:
     """What the formatter would write there, if they were ticks."""
     write = axis.get_major_formatter()
     with contextlib.suppress(Exception):  # It is the user's code, and need only know its ticks.
-        texts = {at: str(write(at, None)) for at in positions.ravel().tolist()}
+        texts = {at: as_drawn(str(write(at, None))) for at in positions.ravel().tolist()}
         return {at: text for at, text in texts.items() if text.strip()}
     return {}
 
@@ -74,11 +76,14 @@ def graduation_of(axis: Any, labels: dict[float, str]) -> Graduation | None:
     formatter = axis.get_major_formatter()
     if isinstance(formatter, ticker.EngFormatter) or _shows_positions(axis):
         return Graduation(unit=getattr(formatter, "unit", None) or None)
+    if type(formatter) is ticker.PercentFormatter:
+        return Graduation(100 / formatter.xmax, unit=_plain(formatter.symbol) or None)
     probes = labels_at(axis, evenly_spaced(axis, min(labels), max(labels), _PROBES)[1:-1])
-    for texts in (probes | labels, labels):
+    for folded, texts in itertools.product((False, True), (probes | labels, labels)):
         at, exact = np.array(list(texts)), len(texts) == len(labels)
+        at = np.abs(at) if folded else at
         lines = ((_line(at, numbers, exact), unit) for numbers, unit in _readings(texts))
-        if found := [Graduation(*line, unit) for line, unit in lines if line]:
+        if found := [Graduation(*line, unit, folded) for line, unit in lines if line]:
             return max(found, key=lambda graduation: graduation.is_plain)
     return None
 
@@ -165,8 +170,8 @@ def _near(number: float) -> list[float]:
 
 
 def _plain(text: str) -> str:
-    """Without TeX, escapes, or spaces between digits."""
-    text = re.sub(r"\$\\mathdefault\{(.*?)\}\$", r"\1", text).replace("\\", "").replace("−", "-")
+    """Without escapes, or spaces between digits."""
+    text = text.replace("\\", "").replace("−", "-")
     return re.sub(r"(?<=\d)[ '’](?=\d)", "", " ".join(text.split()))
 
 

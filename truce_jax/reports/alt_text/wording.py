@@ -2,11 +2,9 @@
 
 from collections.abc import Callable, Iterator
 
-import numpy as np
-
-from narrative.claims.charts import Axis, Leader, Shows
+from narrative.claims.charts import Axis, Cloud, Leader, Shows
 from narrative.claims.comparisons import Sum
-from narrative.language import Figures, Phrase, Verbatim
+from narrative.language import Phrase, Verbatim
 from narrative.writing.writer import Writer
 from truce_jax.reports.alt_text import contents, frame
 from truce_jax.reports.alt_text.shapes import is_histogram
@@ -27,7 +25,10 @@ def _heading(message: frame.Heading, writer: Writer) -> Iterator[Phrase]:
         kind = say(f"chart.{what.items[0] if what.count else 'other'}")
     if message.number:
         kind = say("figure.part", number=message.number, kind=kind)
-    titled = "figure.titled" if what.part == "charts" else "chart.titled"
+    # In French, a figure and a pyramid are feminine.
+    titled = (
+        "figure.titled" if what.part == "charts" or what.items == ["pyramid"] else "chart.titled"
+    )
     quoted = language.listed(list(map(language.quoted, titles.items)))
     yield kind, say(titled, title=quoted) if quoted else None
 
@@ -46,7 +47,8 @@ def _shows(claim: Shows, writer: Writer) -> Iterator[Phrase]:
     untold = claim.part == "untold"
     items = [say(f"untold.{one}") if untold else language.quoted(one) for one in claim.items]
     key = f"some_{claim.part}" if 0 < len(items) < claim.count else claim.part
-    yield say(f"shows.{key}", count=claim.count, items=language.listed(items))
+    ends = {"first": items[0], "last": items[-1]} if items else {}
+    yield say(f"shows.{key}", count=claim.count, items=language.listed(items), **ends)
 
 
 @ChartWriter.words
@@ -81,25 +83,25 @@ def _passage(message: contents.Passage, writer: Writer) -> Iterator[Phrase]:
 def _extremes(message: contents.Extremes, writer: Writer) -> Iterator[Phrase]:
     say, language, clauses = writer.say, writer.language, []
     quote, others = _figures(message, writer), [c for c in message.claims if c.kind == "value"]
+    layer = message.layer
+    noun = {"line": "points", "area": "points"}.get(layer.kind, layer.kind)
+    noun = "sides" if layer.is_mirrored else "steps" if layer.form == "steps" else noun
     for claim in (claim for claim in message.claims if claim not in others):
         writer.state(claim)
         places = language.listed([_place(message, row, writer) for row in claim.quotes])
         if unnamed := claim.count - len(claim.quotes):
             places = say("extremes.ties", place=places, count=unnamed)
         if claim.rank == "all":
-            key = "extremes.one" if claim.count == 1 else "extremes.equal"
+            key = "one" if claim.count == 1 else "medians" if noun == "boxes" else "equal"
+            clauses.append(say(f"extremes.{key}", place=places, value=quote(claim.value)))
         else:
-            noun = "bars" if message.layer.kind == "bars" else "points"
             key = f"{noun}.{claim.rank}{'_tied' * (claim.count > 1)}"
-        clauses.append(say(key, place=places, value=quote(claim.value)))
+            clauses.append(say(key, place=places, value=quote(claim.value)))
     yield _owner(message, writer), clauses
     if not others:
         return
     writer.state(*others)
-    items = [
-        say("extremes.item", place=_place(message, claim.time, writer), value=quote(claim.value))
-        for claim in others
-    ]
+    items = [_item(message, claim.time, quote(claim.value), writer) for claim in others]
     if len(others[0].known()) > contents.MOST_VALUES:
         yield say("points.ends", first=items[0], last=items[-1])
     else:
@@ -107,16 +109,41 @@ def _extremes(message: contents.Extremes, writer: Writer) -> Iterator[Phrase]:
 
 
 @ChartWriter.words
+def _tops(message: contents.Tops, writer: Writer) -> Iterator[Phrase]:
+    (claim,) = writer.stated(message)
+    quote = _figures(message, writer)
+    tops = [_item(message, row, quote(claim.at(row)), writer) for row in claim.quotes]
+    yield writer.say("humps", count=claim.count, tops=writer.language.listed(tops))
+
+
+@ChartWriter.words
+def _spread(message: contents.Spread, writer: Writer) -> Iterator[Phrase]:
+    say, (claim,), layer = writer.say, writer.stated(message), message.layer
+    quote = message.pane.across.figures([*claim.levels, *claim.farthest], say)
+    slots = ("low", "first", "median", "third", "high", "lowest", "highest")
+    figures = dict(zip(slots, map(quote, [*claim.levels, *claim.farthest]), strict=False))
+    placed = message.named or layer.at[0] in message.pane.along.categories or layer.boxes[0].name
+    yield (
+        say("box.of", place=_place(message, message.row, writer)) if placed else None,
+        say("box.levels", **figures),
+        say("box.outliers", n=claim.outliers, **figures) if claim.outliers else None,
+    )
+
+
+@ChartWriter.words
 def _scatter(message: contents.Scatter, writer: Writer) -> Iterator[Phrase]:
-    language, pane, (claim,) = writer.language, message.pane, writer.stated(message)
-    values, places = (claim.low, claim.high), message.layer.at[[claim.start, claim.end]]
-    low, high = map(pane.across.figures(values, writer.say), values)
-    first, last = (pane.along.name(at, writer.say) for at in places)
-    ranges = writer.say("cloud", n=claim.count, first=first, last=last, low=low, high=high)
-    yield _owner(message, writer), ranges
-    if claim.correlation is not None:
-        writer.state(claim)
-        yield writer.say("cloud.correlation", value=language.number(claim.correlation, 2))
+    whole, groups, clouds = message.claims[0], message.claims[1:2], message.claims[2:]
+    writer.state(whole)
+    yield _owner(message, writer), _ranges(whole, message, writer)
+    if whole.correlation is not None:
+        writer.state(whole)
+        yield writer.say("cloud.correlation", value=writer.language.number(whole.correlation, 2))
+    if groups:
+        writer.state(*groups)
+        yield writer.say("groups.count", count=groups[0].count)
+    for number, cloud in enumerate(clouds, 1):
+        writer.state(*groups, cloud)
+        yield writer.say("groups.each", number=number), _ranges(cloud, message, writer)
 
 
 @ChartWriter.words
@@ -129,6 +156,18 @@ def _leader(claim: Leader, writer: Writer) -> Iterator[Phrase]:
 @ChartWriter.words
 def _sum(claim: Sum, writer: Writer) -> Iterator[Phrase]:
     yield writer.say("leader.total", name=writer.language.quoted(claim.series.name), n=claim.count)
+
+
+def _ranges(claim: Cloud, message: contents.OfLayer, writer: Writer) -> Phrase:
+    assert claim.series.steps is not None
+    along, values = message.pane.along, (claim.low, claim.high)
+    low, high = map(message.pane.across.figures(values, writer.say), values)
+    first, last = along.names(claim.series.steps[[claim.start, claim.end]], writer.say)
+    return writer.say("cloud", n=claim.count, first=first, last=last, low=low, high=high)
+
+
+def _item(message: contents.OfLayer, row: int, value: Phrase, writer: Writer) -> Phrase:
+    return writer.say("extremes.item", place=_place(message, row, writer), value=value)
 
 
 def _whole(sentence: str) -> Phrase:
@@ -150,9 +189,12 @@ def _figures(message: contents.OfLayer, writer: Writer) -> Callable[[float], Phr
 
 def _place(message: contents.OfLayer, row: int, writer: Writer) -> Phrase:
     layer, ruler = message.layer, message.pane.along
-    if is_histogram(layer, ruler):
-        edges = ruler.shown(layer.at[row] + np.array([-0.5, 0.5]) * layer.widths[row]).round(12)
-        start, end = map(Figures(edges, writer.language.code, ruler.graduation.unit), edges)
-        return writer.say("place.bin", start=start, end=end)
-    name = ruler.name(layer.at[row], writer.say)
-    return name if ruler.timed or ruler.categories else writer.say("place.number", number=name)
+    say, at = writer.say, layer.at[row]
+    if layer.is_binned or (layer.is_mirrored and is_histogram(layer, ruler)):
+        return ruler.span(at, layer.widths[row], say)
+    name = ruler.name(at, say)
+    name = name if ruler.timed or ruler.categories else say("place.number", number=name)
+    hue = layer.boxes[row] and layer.boxes[row].name
+    if hue and hue != ruler.categories.get(at):
+        return say("place.hue", place=name, hue=writer.language.quoted(hue))
+    return name
