@@ -22,6 +22,7 @@ MEASUREMENTS = {
     "tests.trials.drivers": "Whether a report names a planted segment, and RobustSpot's",
     "launch.measure.engines": "Whether Spark and Dask give the same report as pandas",
     "tests.trials.turning_points": "Phases against people's marks, and the finding of seasons",
+    "tests.trials.humps_and_groups": "Whether alt text finds humps and groups, and none in noise",
     "tests.trials.odd_series": "Whether a comparison names a planted odd series",
     "tests.trials.planted_changes": "Whether a day's story tells a planted change",
     "tests.trials.lasting_changes": "Whether an overview tells a planted lasting change",

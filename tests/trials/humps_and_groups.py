@@ -101,7 +101,3 @@ def main(parser: argparse.ArgumentParser) -> None:
         for name, (crowds, draw) in SCATTERS.items()
     ]
     print(markdown_table(["Scatter plot", *heads], rows))
-
-
-if __name__ == "__main__":
-    main(argparse.ArgumentParser(description=__doc__))

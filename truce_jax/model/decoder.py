@@ -13,6 +13,8 @@ from truce_jax.model.output import edge_log_probs
 from truce_jax.model.spec import ModelSpec
 from truce_jax.model.tree_lstm import tree_hidden
 
+_UNROLLED = 16  # words. It made a step on an H200 a third faster.
+
 
 class Decoder(nnx.Module):
     """An LSTM that reads the word before, and a condition c, at every step (§2.4).
@@ -45,7 +47,10 @@ class Decoder(nnx.Module):
             state = lstm.step(self.recurrent[...], state, word[..., None, :] + context)
             return state, state[0]
 
-        _, hidden = jax.lax.scan(read, lstm.zero_state(context), self._words(previous))
+        unroll = 1 if jax.default_backend() == "cpu" else _UNROLLED
+        _, hidden = jax.lax.scan(
+            read, lstm.zero_state(context), self._words(previous), unroll=unroll
+        )
         flat, targets = jax.lax.collapse(hidden, 0, -2), words.ravel()
         layer = (self.output[...], self.output_bias[...])
         log_probs = edge_log_probs(flat, *layer, jnp.arange(len(flat)), targets)

@@ -72,11 +72,12 @@ class Truce(nnx.Module):
         """log p(y|z) for every program. -> [B, Z]."""
         if self.spec.split_decoder:
             return self.decoder.log_likelihood(batch.tokens, self.embedding())
-        shards = len(batch.tree.tokens)
-        states = (batch.tree.tokens if self.encoder is None else batch.tokens).size // shards
+        # An accelerator is slower to sum a tree's gradients in a fixed order than to decode it all.
+        as_tree = self.encoder is None and jax.default_backend() == "cpu"
+        states = (batch.tree.tokens if as_tree else batch.tokens).size // len(batch.tree.tokens)
         # Each state has its logits, four gates, and a hidden state and a cell with their gradients.
         floats = states * (len(self.decoder.output_bias[...]) + 8 * self.spec.hidden_size)
-        decode = functools.partial(self._decode, batch)
+        decode = functools.partial(self._decode_tree if as_tree else self._decode, batch)
         return chunks.over_programs(decode, self.embedding(), 4 * floats)
 
     def log_inference(self, tokens: Integer[Array, "*batch N"]) -> Float[Array, "*batch Z"]:
@@ -137,12 +138,18 @@ class Truce(nnx.Module):
         seen = seen.reshape(*chosen.shape, -1)
         return self.decoder.generate(jnp.concatenate([self.embedding()[chosen], seen], axis=-1))
 
+    def _decode_tree(self, batch: Batch, embeddings: jax.Array) -> jax.Array:
+        decode = functools.partial(self.decoder.tree_log_likelihood, conditions=embeddings)
+        if len(batch.tree.tokens) == 1:  # under vmap, XLA copies the tree's states in each wave
+            return decode(jax.tree.map(lambda shards: shards[0], batch.tree))
+        return jax.vmap(decode)(batch.tree).reshape(len(batch.tokens), -1)
+
     def _decode(self, batch: Batch, embeddings: jax.Array) -> jax.Array:
-        if self.encoder is None:
-            decode = functools.partial(self.decoder.tree_log_likelihood, conditions=embeddings)
-            if len(batch.tree.tokens) == 1:  # under vmap, XLA copies the tree's states in each wave
-                return decode(jax.tree.map(lambda shards: shards[0], batch.tree))
-            return jax.vmap(decode)(batch.tree).reshape(len(batch.tokens), -1)
-        seen = self.encoder(batch.series, batch.lengths)
-        conditions = jnp.broadcast_arrays(embeddings[None], seen[:, None])
-        return self.decoder.log_likelihood(batch.tokens, jnp.concatenate(conditions, axis=-1))
+        seen = jnp.zeros((len(batch.tokens), 0))
+        if self.encoder is not None:
+            seen = self.encoder(batch.series, batch.lengths)
+        parts = (
+            jnp.tile(embeddings[None], (len(seen), 1, 1)),
+            jnp.tile(seen[:, None], (1, len(embeddings), 1)),
+        )
+        return self.decoder.log_likelihood(batch.tokens, jnp.concatenate(parts, axis=-1))

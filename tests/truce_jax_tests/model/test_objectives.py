@@ -114,6 +114,15 @@ def test_the_step_lowers_for_accelerators(platform):
     assert all("precision = [HIGHEST, HIGHEST]" in line for line in products)
 
 
+def test_an_accelerator_decodes_without_the_tree_and_gets_the_same(monkeypatch):
+    model, batch = toy_model(), toy_batch()
+    expected = jax.jit(model.program_log_likelihood)(batch)
+    monkeypatch.setattr(jax, "default_backend", lambda: "gpu")
+    useless = batch._replace(tree=jax.tree.map(np.zeros_like, batch.tree))
+    found = jax.jit(lambda batch: model.program_log_likelihood(batch))(useless)
+    np.testing.assert_allclose(found, expected, atol=1e-4)
+
+
 def test_steps_lower_the_loss_and_track_the_programs_in_use():
     training, batch = trainer(toy_model()), toy_batch()
     batch = batch._replace(allowed=np.tile(np.arange(6) == 4, (7, 1)))
