@@ -34,7 +34,6 @@ class Frame:
     end: datetime.datetime  # for days and weeks, the start of the next one
     events: int
     dates_only: bool = False  # the log has no times of day: its midnights must not be told
-    night_end: datetime.datetime | None = None  # of the whole closing night
     day: datetime.date | None = None  # the date that a period from sleep to sleep goes by
 
 
@@ -96,7 +95,6 @@ class Chapter:
             end=end,
             events=len(self.positions),
             dates_only=self.record.timeline.dates_only,
-            night_end=self.record.end(night) if (night := self._closing_night) else None,
             day=self.date if period is PeriodKind.SLEEP else None,
         )
 

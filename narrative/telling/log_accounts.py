@@ -104,7 +104,7 @@ class IncidentAccount(LogAccount):
         comparison = last.chapter.comparison
         super().__init__(Chapter(comparison, range(episode.start, episode.end + 1)))
         self.findings, self._told, self._last = episode.findings, told, last
-        self.frame = dataclasses.replace(last.chapter.frame(), day=None, night_end=None)
+        self.frame = dataclasses.replace(last.chapter.frame(), day=None)
         self._ongoing = any(getattr(one.claim, "not_yet", False) for one in told)
         self._not_over = NotOver(later=comparison.coverage.whole[episode.end + 1 :])
         self._over = not self._ongoing

@@ -35,7 +35,7 @@ class Clock:
         told = [at for mention in mentions for at in _told_times(mention)]
         waking = any(mention.role is Role.WAKING for mention in mentions)
         self._origin = minute_of(min(told) if waking and told else frame.start)
-        self._year = frame.start.year
+        self._year = (frame.day or frame.start).year
         if frame.period is PeriodKind.CASE:
             self._dated = minute_of(frame.start).date() != minute_of(frame.end).date()
         else:
@@ -45,13 +45,14 @@ class Clock:
         # A day's title names its day, which then holds until the text names another.
         self._is_one_day = frame.period in (PeriodKind.DAY, PeriodKind.SLEEP)
         self._day: date | None = None
-        if self._is_one_day and self._origin.date() == minute_of(frame.start).date():
-            self._day = self._origin.date()
+        opens = minute_of(frame.start).date()
+        if self._is_one_day and self._origin.date() == opens == (frame.day or opens):
+            self._day = opens
         self._minute: datetime | None = None
         self.spelled: set[date] = set()  # the minutes and dates that this sentence spells out
         self.dates_only = frame.dates_only
         one_date = frame.period is PeriodKind.DAY or frame.start.date() == frame.end.date()
-        self._titled = frame.start.date() if one_date else None
+        self._titled = frame.day or frame.start.date() if one_date else None
 
     def new_paragraph(self) -> None:
         self.spelled.clear()

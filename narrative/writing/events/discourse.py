@@ -46,7 +46,7 @@ def _passage(passage: Passage, voice: Voice) -> Iterator[Phrase]:
 
 
 def _own_day(mention: Mention, voice: Voice) -> Phrase:
-    """A title from sleep to sleep spans three dates, so an alert names its own."""
+    """A period from sleep to sleep spans three dates, so an alert names its own."""
     claim, day = mention.claim, voice.frame.day
     if day is None or not (isinstance(claim, Tally) and claim.sums_up):
         return None

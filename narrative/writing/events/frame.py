@@ -18,7 +18,7 @@ from narrative.writing.events.voice import Voice
 def title(frame: Frame, name: str | None, say: Phrasebook) -> str:
     """The subject, if it has a name, and the period."""
     language = say.language
-    start, end = minute_of(frame.start), minute_of(frame.night_end or frame.end)
+    start, end = minute_of(frame.start), minute_of(frame.end)
     day = language.date(start, weekday=True)
     resolution: Resolution = "day" if frame.dates_only else "minute"
     moments = [language.date(moment, resolution, weekday=True) for moment in (start, end)]
@@ -26,6 +26,8 @@ def title(frame: Frame, name: str | None, say: Phrasebook) -> str:
     if frame.period is None:
         last = language.date(end, weekday=True)
         period = day if day == last else say("title.span", start=day, end=last)
+    elif frame.day:
+        period = language.date(frame.day, weekday=True)
     elif frame.period is PeriodKind.MONTH:
         period = language.date(start, "month")
     elif frame.period is PeriodKind.WEEK:

@@ -1,8 +1,5 @@
 """Sentences that must agree with the rows around them, and with the neighbouring texts."""
 
-import itertools
-import re
-
 import pytest
 
 import narrative
@@ -19,12 +16,11 @@ def broken_nights():
     return log_of(events)
 
 
-def test_a_title_ends_when_the_next_text_gets_up():
+def test_a_title_names_the_day_on_which_the_person_gets_up():
     stories = narrative.narrate(broken_nights(), domain="adl")
-    assert stories[9].title.endswith("Thursday 14 March 2024 at 8:00 AM")
-    for story, following in itertools.pairwise(stories):
-        (got_up,) = re.findall(r"got up (?:for good )?(at \d+:\d\d [AP]M)", following.text)
-        assert story.title.endswith(got_up)
+    assert stories[9].title == "Wednesday 13 March 2024"
+    for story in stories:
+        assert story.title == f"{story.date:%A} {story.date.day} {story.date:%B %Y}"
 
 
 @pytest.mark.parametrize(
