@@ -70,6 +70,7 @@ def _shift(claim: metrics.Shift, writer: MetricWriter) -> Iterator[Phrase]:
     say = writer.say
     verb = "turn" if claim.readings.measure == "angle" else claim.label
     opening = [writer.marked(claim.start), ",", writer.does(verb)]
+    writer.shade()
     length = writer.language.duration((claim.end - claim.start) / SECOND)
     mean = say("mean", value=writer.mean(claim.value))
     after = writer.does("average", [mean, say("fact.next", length=length)])

@@ -45,14 +45,14 @@ def changed(
 ) -> Phrase:
     """`state` tells how things were afterwards. `way` is "up", "down", "later" or "earlier"."""
     say, language = writer.say, writer.language
-    start = datetime.datetime.combine(claim.after_start, datetime.time.min)
-    writer.cite(Span(start, datetime.datetime.combine(claim.after_end, datetime.time.max)))
     if not isinstance(claim, GradualChange):
+        writer.cite(_days(claim.after_start, claim.after_end))
         since = say("change.since", date=language.date(claim.time))
         since = say("change.same_time") if claim.time == writer.last_step else since
         writer.last_step = claim.time
         return [since, ",", state, say(f"change.step.{way}", before=before)]
     writer.last_step = None
+    writer.cite(_days(claim.change_start, claim.change_end))
     first, last = (
         say("change.week", date=language.date(date))
         if claim.stretch == "week"
@@ -66,6 +66,11 @@ def changed(
     if brief and began != ended:
         phrase.append(say(f"change.mostly_{unit}", start=began, end=ended))
     return phrase
+
+
+def _days(first: datetime.date, last: datetime.date) -> Span:
+    at = datetime.datetime.combine
+    return Span(at(first, datetime.time.min), at(last, datetime.time.max))
 
 
 def name_labels(writer: OverviewWriter, *claims: OverviewClaim) -> None:

@@ -9,6 +9,7 @@ import pytest
 
 import narrative
 from narrative.reading import read_series
+from narrative.writing.sentences import Span
 from tests.narrative_tests.metrics.made_up import series
 from tests.trials import planted_anomalies
 
@@ -197,6 +198,8 @@ def test_the_shift_of_a_real_server_is_told_truly_and_once(shared_data):
     shift = narrative.incidents([metric])[-1]
     assert [fact["label"] for fact in shift.facts] == ["shift up"]
     assert (shift.start.isoformat(), shift.over) == ("2014-04-15T00:45:00", False)
+    shaded = [one for one in shift.sentences[0].marks if isinstance(one, Span)]
+    assert [(one.start, one.kind) for one in shaded] == [(shift.start, "alert")]
 
 
 def test_heavy_tails_raise_at_most_one_alert_in_a_hundred_days():

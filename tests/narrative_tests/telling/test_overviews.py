@@ -16,6 +16,7 @@ from narrative.analysis.shifts import find_shift
 from narrative.claims.findings import Finding
 from narrative.claims.overviews.person import NoHabit
 from narrative.claims.overviews.scopes import OverviewClaim
+from narrative.writing.sentences import Span
 from tests.narrative_tests.logs import at, clockwork, household, log_of, random_log
 from tests.simulators import seeded_logs
 from tests.trials import lasting_changes
@@ -136,6 +137,11 @@ def test_rising_night_trips_are_told_by_the_month(shared_data, domain):
     (overview,) = narrative.overview(log, domain=domain)
     assert "83 times, after a gradual rise from 22 in March 2024" in overview.text
     assert facts_of(overview, "change")[0]["labels"] == ["bed_to_toilet"]
+    (told,) = (one for one in overview.sentences if "83 times" in one.text)
+    (shaded,) = (one for one in told.marks if isinstance(one, Span))
+    change = facts_of(overview, "change")[0]
+    assert str(shaded.start.date()) == str(change["change_start"])
+    assert str(shaded.end.date()) == str(change["change_end"])
 
 
 def test_the_usual_day_comes_in_time_order_and_weekends_apart():
