@@ -112,6 +112,8 @@ def main(argv: list[str]) -> int:
     paths = argv[1:]
     _check_flags(paths)
     name = source_name(Path(paths[0]).name) if paths[0] != "-" else ""
+    title = ", ".join(source_name(Path(one).name) for one in paths[:3] if one != "-")
+    title += ", …" * (len(paths) > 3)
     keywords = shared_flags.values(
         *(one.name for one in dataclasses.fields(Options) if one.name in FLAGS)
     )
@@ -119,7 +121,7 @@ def main(argv: list[str]) -> int:
     options = Options(**keywords)
     history = _read([FLAGS.history], or_routine=True) if FLAGS.history else None
     if FLAGS.state:
-        return UNUSUAL if narrate_sources.watch(paths, history, keywords, name) else 0
+        return UNUSUAL if narrate_sources.watch(paths, history, keywords, title) else 0
     data = _read(paths, or_routine=FLAGS.rules)
     for job in (job for job in narrate_jobs.JOBS if FLAGS[job].value):
         narrate_jobs.run(job, data, options)
@@ -132,7 +134,7 @@ def main(argv: list[str]) -> int:
     opening: Sequence[Result] = ()
     if FLAGS.format == "html" and tell is narrative.narrate and not (is_part or FLAGS.metric):
         opening = narrative.overview(data, **{name: keywords[name] for name in _OF_AN_OPENING})
-    shared_flags.show(told, title=name, opening=opening)
+    shared_flags.show(told, title=title, opening=opening)
     if FLAGS.incidents and not told:  # Standard output stays empty, so that cron mails nothing.
         print("No incident was found.", file=sys.stderr)
     return UNUSUAL if _fails(told) else 0
