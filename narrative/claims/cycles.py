@@ -7,6 +7,7 @@ from narrative.claims.series import SeriesClaim
 
 _HOUR = 3600
 PERIODS = {"hourly": _HOUR, "daily": 24 * _HOUR, "weekly": 168 * _HOUR, "yearly": 8766 * _HOUR}
+PART_OF = {"hourly": "minute", "daily": "hour", "weekly": "weekday", "yearly": "month"}
 # numpy's unit for each part of a cycle, and how many of it the cycle has.
 _PARTS = {"minute": ("m", 60), "hour": ("h", 24), "weekday": ("D", 7), "month": ("M", 12)}
 _SAME_LENGTH = 0.03  # A year of 52 weeks, or of 360 days, is the calendar's.

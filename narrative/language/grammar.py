@@ -122,6 +122,10 @@ class Grammar(abc.ABC):
         """A definite reference: "his 12:09 PM snack", "l'alerte de 12 h 09"."""
 
     @abc.abstractmethod
+    def bare(self, noun: Subject) -> Phrase:
+        """Its words without their article."""
+
+    @abc.abstractmethod
     def check_predicate(self, predicate: str) -> None:
         """Raises `ValueError`, with the way out, unless the predicate can be inflected."""
 

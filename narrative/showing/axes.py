@@ -55,7 +55,7 @@ class Axis:
     low: float
     high: float
     ticks: dict[float, str]
-    name: Callable[[float], str]  # writes any place on the axis exactly
+    name: Callable[..., str]  # writes any place exactly, or a time to a given `resolution`
     fine: tuple[float, ...] = ()  # lines of the grid that have no label
     log: bool = False
     landmarks: frozenset[str] = frozenset()  # labels of a larger unit: years among months

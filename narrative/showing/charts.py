@@ -1,16 +1,18 @@
 """The charts that a result may have.
 
-These are plain descriptions, with no markup and no pixels. All text in them is plain text, in the
+These are plain descriptions, with no markup. All text in them is plain text, in the
 language of the result. Times are on the wall clock; a UTC offset is ignored.
 """
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal, TypeAlias
 
 import numpy as np
 
 from narrative.writing.sentences import Place, Span
+
+HEIGHT = 280  # pixels
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -46,6 +48,8 @@ class Curves:
     log: bool = False  # set where the text speaks in factors
     limits: tuple[float, float] | None = None  # values that the axis must include
     extent: tuple[Place, Place] | None = None  # times that the other axis must include
+    parts: Mapping[float, str] | None = None  # of a cycle: they name the places on its axis
+    height: int = HEIGHT
     # The coarsest unit that tells the times exactly, as in `Series.resolution`.
     resolution: str = "minute"
 
@@ -56,6 +60,7 @@ class Row:
     starts: np.ndarray  # datetime64
     ends: np.ndarray | None = None  # NaT where unknown
     usual: Sequence[tuple[Place, Place, float]] = ()  # from, to, and how usual, from 0 to 1
+    label: str = ""  # shown in place of the name
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True, eq=False)

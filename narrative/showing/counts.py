@@ -46,5 +46,5 @@ def draw_counts(chart: Counts, citations: Citations, lang: str) -> str:
         own_bin = min(max(int(np.searchsorted(edges, place, "right")) - 1, 0), len(floor) - 1)
         height, when = float(tops.get(mark.on, floor)[own_bin]), x.name(place)
         texts = (mark.label, when) if mark.label else (when,)
-        plot.marks.append(Label(float(x(place)), height, f"mark{lit_by(citing)}", *texts))
+        plot.marks.append(Label(float(x(place)), height, "mark", citing, *texts))
     return plot.html(words("charts", lang)("counts"))

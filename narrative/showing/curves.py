@@ -39,7 +39,7 @@ def draw_curves(chart: Curves, citations: Citations, lang: str) -> str:
         say("indexed") if chart.indexed else chart.unit,
         say("log") if y.log else None,
     ]
-    plot = Plot(x, lang, heading=", ".join(filter(None, heading)))
+    plot = Plot(x, lang, chart.height, ", ".join(filter(None, heading)))
     plot.scale(y)
 
     for span, citing in citations.spans(chart.spans).items():
@@ -53,28 +53,34 @@ def draw_curves(chart: Curves, citations: Citations, lang: str) -> str:
     if crowd:
         key = "others" if len(picks) == len(crowd) else "sample"
         plot.legend["crowd"] = say(key).format(count=number(len(crowd)), drawn=number(len(picks)))
-    _draw_levels(plot, y, citations)
+    _draw_levels(plot, y, citations, colours)
     for mark, citing in _merged(citations).items():
         place = float(numbers(mark.x))
         top = 1 - float(y(_value_at(place, mark.on, lines) if mark.y is None else mark.y))
         value = _without_unit(mark.label, chart) or ("" if mark.y is None else y.name(mark.y))
         name = mark.on if len(mark.on) <= _LONGEST_NAME else mark.on[: _LONGEST_NAME - 1] + "…"
-        detail = f"{name}, {x.name(place)}" if name and colours else x.name(place)
-        classes = f"mark{colours.get(mark.on, '')}{lit_by(citing)}"
-        plot.marks.append(Label(float(x(place)), top, classes, value or detail, value and detail))
+        when = x.name(place, resolution=mark.resolution) if mark.resolution else x.name(place)
+        # Among several lines, the ends of the axis need no date.
+        named = name if value and place in (x.low, x.high) else f"{name}, {when}"
+        detail = named if name and colours else when
+        texts = value or detail, value and detail
+        plot.marks.append(
+            Label(float(x(place)), top, f"mark{colours.get(mark.on, '')}", citing, *texts)
+        )
     return plot.html(say("curves"))
 
 
-def _draw_levels(plot: Plot, y: Axis, citations: Citations) -> None:
+def _draw_levels(plot: Plot, y: Axis, citations: Citations, colours: dict[str, str]) -> None:
     for level, citing in citations.each(Level).items():
         left, right = (float(plot.x.within(end)) for end in (level.start, level.end))
         top, key = 1 - float(y(level.y)), "expected" if level.usual else "mean"
-        classes = f"{key}{lit_by(citing)}"
-        outline = svg.box(left, right, top, top)
-        plot.shapes += [svg.path(f"level{part} {classes}", outline) for part in (" halo", "")]
+        classes, outline = key + colours.get(level.on, ""), svg.box(left, right, top, top)
+        plot.shapes += [
+            svg.path(f"level{part} {classes}{lit_by(citing)}", outline) for part in (" halo", "")
+        ]
         plot.ink.append(labels.ink(np.array([left, right]), np.full(2, top), plot.height))
         value = level.label or y.name(level.y)
-        plot.marks.append(Label((left + right) / 2, top, f"figure {classes}", value))
+        plot.marks.append(Label((left + right) / 2, top, f"figure {classes}", citing, value))
         plot.explain(key)
 
 
@@ -93,10 +99,12 @@ def _from_100(lines: Sequence[Line], citations: Citations) -> tuple[list[Line], 
 
 
 def _x_axis(chart: Curves, lines: Sequence[Line], citations: Citations, lang: str) -> Axis:
-    places = [numbers(line.x) for line in lines]
+    places = [numbers(line.x)[np.isfinite(line.y)] for line in lines]
     places += [numbers(mark.x) for mark in citations.marks]
     places += [numbers(end) for end in chart.extent or ()]
     low, high = min(one.min() for one in places), max(one.max() for one in places)
+    if chart.parts:
+        return Axis(low=low, high=high, ticks=dict(chart.parts), name=lambda _: "")
     if np.asarray(lines[0].x).dtype.kind == "M":
         return axes.time_axis(float(low), float(high), lang, chart.resolution)
     name = chart.x_name or words("charts", lang)("time.row")
@@ -130,7 +138,7 @@ def _draw_lines(plot: Plot, y: Axis, lines: Sequence[Line], citations: Citations
             continue
         citing = [*citations.naming(line.name), *(n for mark in own for n in marks[mark])]
         classes = ("crowd" if line.role == "crowd" else "line") + colours.get(line.name, "")
-        classes += " whole" + lit_by(citing) if several else ""
+        classes += " whole" + lit_by(citing) if several or citations.naming(line.name) else ""
         plot.shapes += [svg.path(f"{classes} bridge", bridges), svg.path(classes, outline)]
         if line.role == "main":
             plot.ink.append(labels.ink(left, top, plot.height))
@@ -152,10 +160,12 @@ def _without_unit(label: str, chart: Curves) -> str:
 
 
 def _merged(citations: Citations) -> dict[Mark, list[int]]:
-    """One mark for each point, even if two sentences write its value differently."""
+    """One mark for each point, even if two sentences write its value differently, or not at all."""
     first: dict[tuple[float, float | None, str], Mark] = {}
     merged: dict[Mark, list[int]] = {}
-    for mark, citing in citations.marks.items():
-        kept = first.setdefault((float(numbers(mark.x)), mark.y, mark.on), mark)
+    for mark, citing in sorted(citations.marks.items(), key=lambda one: one[0].y is None):
+        place = float(numbers(mark.x))
+        kept = first.setdefault((place, mark.y, mark.on), mark)
+        first.setdefault((place, None, mark.on), kept)
         merged.setdefault(kept, []).extend(citing)
     return merged

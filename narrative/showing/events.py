@@ -35,8 +35,8 @@ def draw_rows(chart: Rows, citations: Citations, lang: str) -> str:
     places = [float(numbers(one)) for one in (chart.start, chart.end, *(m.x for m in marks))]
     x, size = axes.time_axis(min(places), max(places), lang, chart.resolution), 1 / len(rows)
     plot, say = Plot(x, lang, height=_ROW_HEIGHT * len(rows)), words("charts", lang)
-    plot.names = [((n + 0.5) * size, row.name) for n, row in enumerate(rows)]
-    middles = {name: top for top, name in plot.names}
+    plot.names = [((n + 0.5) * size, row.label or row.name) for n, row in enumerate(rows)]
+    middles = {row.name: (n + 0.5) * size for n, row in enumerate(rows)}
 
     _draw_usual(plot, rows)
     for span, citing in citations.spans(chart.spans).items():
@@ -63,8 +63,9 @@ def draw_rows(chart: Rows, citations: Citations, lang: str) -> str:
     plot.rules = [n * size for n in range(1, len(rows))]
     for mark, citing in marks.items():
         place = float(numbers(mark.x))
-        top, value = middles.get(mark.on, 1.0), mark.label or x.name(place)
-        plot.marks.append(Label(float(x(place)), top, f"mark{lit_by(citing)}", value))
+        top, when = middles.get(mark.on, 1.0), x.name(place)
+        when = when.rpartition(", ")[2] if x.high - x.low <= 2 * _DAY else when  # as the text does
+        plot.marks.append(Label(float(x(place)), top, "mark", citing, mark.label or when))
     if left_out:
         plot.legend["none"] = say("more_rows").format(
             count=get_language(lang).number(len(left_out))
@@ -95,7 +96,7 @@ def draw_days(chart: Days, citations: Citations, lang: str) -> str:
         # What fills much of the day is pale, so that brief events show on top of it.
         colour = colours.get(row, "rest") + " pale" * (row in colours and length > _PALE_SHARE)
         if row in colours:
-            plot.legend[f"layer {colour}"] = row.name
+            plot.legend[f"layer {colour}"] = row.label or row.name
         if row in colours or row.name in cited:
             classes = f"day whole {colour}{lit_by(citations.naming(row.name))}"
             layers.append((length, svg.path(classes, outline, thickness)))

@@ -10,6 +10,7 @@ from narrative.showing.charts import Chart, Counts, Curves, Days, Paths, Rows, W
 from narrative.showing.citations import Citations
 from narrative.showing.counts import draw_counts
 from narrative.showing.curves import draw_curves
+from narrative.showing.cycles import draw_cycles
 from narrative.showing.events import draw_days, draw_rows
 from narrative.showing.markup import text, words
 from narrative.showing.paths import draw_paths
@@ -61,6 +62,7 @@ def _panel(result: "Result", drawn: bool) -> str:
     sentences = _sentences(result)
     with result.dates_shown.applied():
         charts = figures(result.charts(), sentences, result.lang) if drawn else ""
+        charts += charts and draw_cycles(list(map(result.stated, sentences)), result.lang)
     lighting = set(_LIT_BY.findall(" ".join(_CLASSES.findall(charts))))
     numbered = iter(
         f'<span class="s s{number}" tabindex="0">{result.marked_up(sentence)}</span>'
@@ -101,7 +103,8 @@ def stylesheet(results: Iterable["Result"] = ()) -> str:
     style = resources.files(__package__).joinpath("drawing.css").read_text("utf-8")
     most = max((len(_sentences(one)) for result in results for one in result.panels()), default=0)
     lighting = "".join(
-        f".truce .body:has(.s{n}:is(:hover,:focus)) .e{n}{{--lit:1;--dim:0}}\n"
+        f".truce .text:has(.s{n}:focus)+* .e{n},"
+        f".truce .text:not(:has(.s:focus)):has(.s{n}:hover)+* .e{n}{{--lit:1;--dim:0}}\n"
         for n in range(1, most + 1)
     )
     return re.sub(r"/\*.*?\*/\n?", "", style, flags=re.DOTALL) + lighting

@@ -4,7 +4,7 @@ import functools
 import html
 import json
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from narrative.files import printable
@@ -47,6 +47,24 @@ def text(plain: str) -> str:
     """
     return _RIGHT_TO_LEFT.sub(
         r"<bdi>\g<0></bdi>", html.escape(one_line(printable(plain)), quote=False)
+    )
+
+
+def linked(plain: str, names: Sequence[str], addresses: Mapping[str, str]) -> str:
+    """As `text`, with links. A name that stands there more often than in `names` gets none.
+
+    >>> linked("In 2019, 2019 led US & EU.", ["2019", "US & EU"], {"2019": "a", "US & EU": "b"})
+    'In 2019, 2019 led <a href="#b">US &amp; EU</a>.'
+    """
+    spelled = [one_line(name) for name in names]
+    address_of = {one: addresses[name] for one, name in zip(spelled, names, strict=True) if one}
+    longest_first = "|".join(map(re.escape, sorted(address_of, key=len, reverse=True)))
+    parts = re.split(rf"(?<!\w)({longest_first})(?!\w)", plain) if address_of else [plain]
+    return "".join(
+        f'<a href="#{address_of[part]}">{text(part)}</a>'
+        if n % 2 and parts[1::2].count(part) <= spelled.count(part)
+        else " " * part.startswith(" ") + text(part) + " " * (part.endswith(" ") and len(part) > 1)
+        for n, part in enumerate(parts)
     )
 
 

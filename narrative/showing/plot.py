@@ -8,16 +8,17 @@ import numpy as np
 
 from narrative.showing import labels, svg
 from narrative.showing.axes import Axis
+from narrative.showing.charts import HEIGHT
 from narrative.showing.citations import lit_by
 from narrative.showing.labels import Label
 from narrative.showing.markup import attribute, text, words
 from narrative.writing.sentences import Span
 
-HEIGHT = 280  # pixels
 PHASES = {"rise": "↗", "fall": "↘", "flat": "→", "volatile": "↕"}
 COLOURS = 8
+_TICK_ROOM = 24  # pixels of height for each value on the axis
 _LONGEST_NAME = 26  # characters of the column left of the plot
-_NARROWEST_SIGNED = 0.04  # A narrower phase has no room for its arrow.
+_NARROWEST_SIGNED = 0.06  # A narrower phase has no room for its arrow.
 
 
 @dataclasses.dataclass
@@ -33,12 +34,13 @@ class Plot:
     shapes: list[str] = dataclasses.field(default_factory=list)
     ink: list[np.ndarray] = dataclasses.field(default_factory=list)  # for labels to avoid
     legend: dict[str, str] = dataclasses.field(default_factory=dict)  # by the swatch's classes
-    overlays: list[str] = dataclasses.field(default_factory=list)
     marks: list[Label] = dataclasses.field(default_factory=list)
+    _signs: dict[float, str] = dataclasses.field(default_factory=dict)
     _brackets: list[tuple[float, float, str, str]] = dataclasses.field(default_factory=list)
 
     def scale(self, y: Axis) -> None:
-        self.names = [(1 - float(y(tick)), label) for tick, label in y.ticks.items()]
+        ticks = list(y.ticks.items())[:: math.ceil(_TICK_ROOM * len(y.ticks) / self.height) or 1]
+        self.names = [(1 - float(y(tick)), label) for tick, label in ticks]
         self.rules = [top for top, _ in self.names]
 
     def explain(self, key: str) -> None:
@@ -55,10 +57,7 @@ class Plot:
             label = span.label or self.x.stretch(span.start, span.end)
             self._brackets.append((left, right, label, classes))
         elif right - left >= _NARROWEST_SIGNED:
-            self.overlays.append(
-                f'<i class="sign" style="left:{percent((left + right) / 2)}">'
-                f"{PHASES[span.kind]}</i>"
-            )
+            self._signs[(left + right) / 2] = PHASES[span.kind]
         if right > left:
             self.explain(span.kind)
 
@@ -70,6 +69,9 @@ class Plot:
             svg.path("grid", svg.rules(x(np.array(list(x.ticks))), self.rules)),
         ]
         names = "".join(f'<i style="top:{percent(t)}">{text(name)}</i>' for t, name in self.names)
+        signs = (
+            f'<i class="sign" style="left:{percent(at)}">{s}</i>' for at, s in self._signs.items()
+        )
         heading = self.heading and f'<p class="heading">{text(self.heading)}</p>'
         caption = x.caption and f'<p class="dates">{text(x.caption)}</p>'
         return (
@@ -77,7 +79,7 @@ class Plot:
             f'style="--names:{self._longest_name}ch;--height:{self.height}px;--above:{above}px">'
             f"{self._bracket_lanes()}"
             f'<div class="names">{names}</div><div class="plot">'
-            f"{svg.picture([*grid, *self.shapes])}{''.join(self.overlays)}{marks}"
+            f"{svg.picture([*grid, *self.shapes])}{''.join(signs)}{marks}"
             f"</div>{self._ticks()}{caption}</div>{legend(self.legend)}</figure>"
         )
 
@@ -86,15 +88,15 @@ class Plot:
         return min(max((len(name) for _, name in self.names), default=0), _LONGEST_NAME)
 
     @property
-    def _widths(self) -> tuple[float, float]:
+    def _widths(self) -> list[float]:
         return labels.plot_widths(self._longest_name)
 
     def _ticks(self) -> str:
         """Narrow plots keep only the labels that have room, and wide ones as many as fit."""
         lefts, names = self.x(np.array(list(self.x.ticks))), list(self.x.ticks.values())
         room = np.diff(lefts).min(initial=1.0)
-        widest = max(map(labels.width, names), default=1.0)
-        wide, narrow = (math.ceil(widest / (room * width)) for width in self._widths)
+        widest = 0.9 * max(map(labels.width, names), default=1.0)  # They are not bold.
+        wide, narrow = (math.ceil(widest / (room * width)) for width in self._widths[1:])
         # Years among months, and dates among hours, are the last to go.
         first = next((n for n, name in enumerate(names) if name in self.x.landmarks), 0)
         ticks = (
@@ -111,12 +113,12 @@ class Plot:
             return "", 0
         ink = np.concatenate([np.empty((0, 2)), *self.ink])
         brief = [dataclasses.replace(label, detail="") for label in self.marks]
-        (wide, above), (narrow, narrow_above) = (
-            labels.place(own, (width, self.height), ink)
-            for own, width in zip((self.marks, brief), self._widths, strict=True)
-        )
+        (widest, middling, narrowest), height, signs = self._widths, self.height, [*self._signs]
+        wide, above = labels.place(self.marks, (middling, height), widest, ink, signs)
+        narrow, narrow_above = labels.place(brief, (narrowest, height), middling, ink, signs)
         marks = (
-            f'<b class="{label.classes}" '
+            f'<b class="{label.classes}{lit_by(label.citing)}{" shy" * one.shy}'
+            f'{" narrow-shy" * other.shy}" '
             f'style="left:{percent(label.left)};top:{percent(label.top)};'
             f'--a:{one.away}px;--s:{one.shift:g};--na:{other.away}px;--ns:{other.shift:g}">'
             f"<span>{text(label.value)}{label.detail and f'<small>{text(label.detail)}</small>'}"
@@ -131,9 +133,10 @@ class Plot:
             return ""
         brackets = sorted(self._brackets, key=lambda one: (one[3].startswith("total"), one[0]))
         stretches = [bracket[:3] for bracket in brackets]
-        wide, narrow = (labels.lanes(stretches, width) for width in self._widths)
+        wide, narrow = (labels.lanes(stretches, width) for width in self._widths[1:])
         drawn = "".join(
-            f'<b class="{classes}" style="--from:{percent(left)};--to:{percent(right)};'
+            f'<b class="{classes}{" long" * (labels.width(label) > self._widths[-1])}" '
+            f'style="--from:{percent(left)};--to:{percent(right)};'
             f'--l:{one};--nl:{other}"><span>{text(label)}</span></b>'
             for (left, right, label, classes), one, other in zip(
                 brackets, wide, narrow, strict=True

@@ -15,7 +15,7 @@ from narrative.language import Phrasebook
 from narrative.showing import markup
 from narrative.showing.charts import Chart
 from narrative.showing.markup import json_lines, markdown
-from narrative.writing.sentences import Sentence
+from narrative.writing.sentences import Named, Sentence
 
 MOST_WORDS_OF_INCIDENT = 120  # with its title
 Kind = Literal["comparison", "overview", "incident", "series", "period", "case", "check", "report"]
@@ -46,6 +46,7 @@ class Result:
         charts: Called only if the result is drawn, since a page may hold more than it can draw.
         dates_shown: How much of its dates the data shows. The rest of them is assumed.
         address: Where a link finds it, if it is one of another result's `panels`.
+        links: The address to which a page links each name that a sentence is about.
         own_keys: Gives `details`, the JSON keys of its own kind. Text alone never needs them.
     """
 
@@ -65,6 +66,7 @@ class Result:
     charts: Callable[[], Sequence[Chart]] = dataclasses.field(default=tuple, repr=False)
     dates_shown: DatesShown = dataclasses.field(default=WHOLE, repr=False)
     address: str = dataclasses.field(default="", repr=False)
+    links: Mapping[str, str] = dataclasses.field(default_factory=dict, repr=False)
     own_keys: Callable[[], Mapping[str, Any]] = dataclasses.field(default=dict, repr=False)
 
     @functools.cached_property
@@ -125,7 +127,12 @@ class Result:
 
     def marked_up(self, sentence: Any) -> str:
         """One of its sentences as HTML."""
-        return markup.text(sentence.text)
+        names = [name for one in sentence.marks if isinstance(one, Named) for name in one.names]
+        return markup.linked(sentence.text, [one for one in names if one in self.links], self.links)
+
+    def stated(self, sentence: Any) -> Sequence[Claim]:
+        """What one of its sentences claims of the data that its charts show."""
+        return tuple(sentence.claims)
 
     def exhibit(self) -> Self:
         """What a page takes: the result itself."""

@@ -114,10 +114,12 @@ class _OfPerson(_LogOverview):
     def charts(self, sentences: Sequence[Sentence]) -> list[Chart]:
         diary, sleep = self._diary, self._setup.scheme.sleep
         timeline, rows = diary.timeline, []
+        lexicon = Lexicon(self._setup.record.domain, self._setup.options, None)
         for label in dict.fromkeys([sleep] * (sleep != NONE) + self._person.labels):
             own = diary.events(label)[0]
             starts, ends = (times[own].astype("M8[us]") for times in (timeline.start, timeline.end))
-            rows.append(Row(timeline.labels[label], starts, ends))
+            name = timeline.labels[label]
+            rows.append(Row(name, starts, ends, label=lexicon.heading(name)))
         return [Days(rows=rows)]
 
 

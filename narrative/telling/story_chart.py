@@ -15,6 +15,7 @@ from narrative.data.times import HOUR
 from narrative.noticing.events.setup import FEWEST_PERIODS
 from narrative.planning.chapters import Chapter, Frame
 from narrative.showing.charts import Row, Rows
+from narrative.writing.events.lexicon import Lexicon
 from narrative.writing.sentences import Sentence, Span
 
 _MICROSECOND = datetime.timedelta(microseconds=1)
@@ -50,8 +51,12 @@ def story_chart(chapter: Chapter, frame: Frame, sentences: Sequence[Sentence]) -
             if (name := record.row_name(label)) in names or usual[label].max() >= 0.5:
                 shades[name] = _hours(usual[label], start, end)
     starts, ends = record.log.starts, record.log.ends
+    lexicon = Lexicon(record.domain, chapter.setup.options, None)
+    worded = filter(lexicon.wording, record.log.label_names)
+    said: dict[str, str] = collections.defaultdict(str)
+    said.update({record.row_name(label): lexicon.heading(label) for label in worded})
     drawn = [
-        Row(name, starts[events[name]], ends[events[name]], shades.get(name, ()))
+        Row(name, starts[events[name]], ends[events[name]], shades.get(name, ()), said[name])
         for name in dict.fromkeys([*names, *shades])
     ]
     gaps = [Span(gap.start, gap.end, "gap") for gap in stated if isinstance(gap, Gap)]

@@ -21,6 +21,7 @@ class Mark:
     y: float | None = None  # None if only its time is quoted: it then stands on its line or row
     label: str = ""  # the value exactly as the sentence writes it
     on: str = ""  # the name of its line, row or layer, where there are several
+    resolution: str = dataclasses.field(default="", compare=False)  # to which its time is told
 
 
 @dataclasses.dataclass(frozen=True)

@@ -1,21 +1,57 @@
 """The page in a real browser: Chromium from PATH, driven by Playwright, on local files."""
 
+import dataclasses
 import io
-import itertools
+import re
 
+import numpy as np
 import pypdf
 import pytest
 from axe_playwright_python.sync_playwright import Axe
+from matplotlib import cbook
 from playwright.sync_api import expect, sync_playwright
 
+import narrative
+from narrative.examples import SIMULATED_HOUSEHOLD
+from narrative.reading import read_series
+from narrative.showing.charts import Curves, Line
+from narrative.writing.sentences import Mark, Sentence
 from tests.narrative_tests.drawing import made_up
 from tests.narrative_tests.drawing.reading_back import number
 from tests.system.browser import chromium
+from truce_jax import Captioner, check, compare
 from truce_jax.reports.page import page
 
 MARKUP = "</script><img src=x onerror=\"document.title='run'\">"
 COUNTRIES = ("Nigeria", "Niger", "Côte d’Ivoire", MARKUP, "Zimbabwe")
 GRAVE = {3: {"severity": "note", "surprise": 9.0}, 11: {"severity": "alert", "surprise": 2.0}}
+
+
+# The pairs of labels that overlap, and the labels that are off the screen or hidden while lit.
+FAULTS = """figures => figures.flatMap(figure => {
+    const style = one => getComputedStyle(one);
+    const all = [...figure.querySelectorAll(".ticks i, .names i, .plot b > span, .lane span")];
+    const shown = all.filter(one => one.checkVisibility({opacityProperty: true}));
+    const boxes = shown.map(one => one.getBoundingClientRect());
+    const meet = (a, b) => Math.min(a.right, b.right) - Math.max(a.left, b.left) > 0.5
+        && Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 0.5;
+    return [
+        ...shown.flatMap((one, n) => shown.slice(0, n).filter((_, m) => meet(boxes[n], boxes[m]))
+            .map(other => [one, other])),
+        ...shown.filter((_, n) => boxes[n].left < 0 || boxes[n].right > innerWidth).map(x => [x]),
+        ...all.filter(one => style(one).getPropertyValue("--lit") == 1 && !shown.includes(one))
+            .map(one => [one]),
+    ].map(fault => fault.map(one => one.textContent));
+})"""
+
+
+def crowded(seed):
+    """More figures in one corner than there is room for."""
+    rng = np.random.default_rng(seed)
+    x, y = np.arange(200.0), 1e6 + 1e4 * rng.normal(size=200).cumsum()
+    rows = 60 * seed + rng.permutation(20).reshape(4, 5)
+    told = (Sentence("Text.", tuple(Mark(x[n], y[n], f"{y[n]:,.0f}") for n in own)) for own in rows)
+    return made_up.exhibit("series", f"s{seed}", Curves(lines=[Line(x, y)]), *told)
 
 
 @pytest.fixture(scope="module")
@@ -30,7 +66,19 @@ def pages(tmp_path_factory):
     countries = [made_up.series(name, seed, points=400) for seed, name in enumerate(COUNTRIES)]
     others = [made_up.person(), made_up.process(), made_up.server(), made_up.case()]
     names = ("\u202eevil", "שלום")
+    log = narrative.read_log(SIMULATED_HOUSEHOLD)
+    stocks = read_series(cbook.get_sample_data("Stocks.csv", asfileobj=False))
+    draft = "MSFT rose from 2015 to 2021. " * 20 + "AAPL fell between 2010 and 2020."
     contents = {
+        "home": [*narrative.overview(log, domain="adl"), *narrative.narrate(log, domain="adl")],
+        "french": narrative.narrate(log, domain="adl", lang="fr", most_unusual=3),
+        "stocks": [compare(stocks), *Captioner.load().caption(stocks)],
+        "check": [check(stocks, draft)],
+        "crowded": [crowded(seed) for seed in range(4)],
+        "cases": [
+            dataclasses.replace(made_up.case(), title=f"Case {name}", subject=name)
+            for name in ("BA", "AB", "A", "AA")
+        ],
         "days": days,
         "countries": [made_up.table(), *countries],
         "kinds": [made_up.table(), *others, countries[0], *days],
@@ -47,8 +95,8 @@ def visit(browser, pages):
     """Opens a page, and afterwards checks that it raised no error and fetched nothing."""
     tabs, problems = [], []
 
-    def opened(name, address="", width=1280, **options):
-        tab = browser.new_page(viewport={"width": width, "height": 800}, **options)
+    def opened(name, address="", width=1280, height=800, **options):
+        tab = browser.new_page(viewport={"width": width, "height": height}, **options)
         tabs.append(tab)
         uri = (pages / f"{name}.html").as_uri()
         tab.on("pageerror", problems.append)
@@ -151,7 +199,7 @@ def test_the_keyboard_alone_finds_a_result_and_lights_its_evidence(visit):
     tab.keyboard.press("/")
     tab.keyboard.type("niger")
     tab.keyboard.press("Enter")
-    assert tab.url.endswith("#niger") and titles(tab) == ["Nigeria", "Niger"]
+    assert tab.url.endswith("#niger") and titles(tab) == ["Niger"]
     for _ in ("its title", "its first sentence", "its second"):
         tab.keyboard.press("Tab")
     second = made_up.series(seed=1, points=400).body[0][1]
@@ -159,7 +207,7 @@ def test_the_keyboard_alone_finds_a_result_and_lights_its_evidence(visit):
     assert bright_marks(tab.locator("#niger")) == [mark.label for mark in second.marks[:2]]
     for key in ("/", "Tab", "Tab", "Enter", "Tab"):  # search, order, "Skip the index"
         tab.keyboard.press(key)
-    expect(tab.locator("#page-details :focus")).to_have_text("Nigeria")
+    expect(tab.locator("#page-details :focus")).to_have_text("Niger")
 
 
 @pytest.mark.parametrize("width", [1280, 320])
@@ -181,16 +229,117 @@ def test_each_mark_stands_on_screen_where_the_axes_put_its_value_and_time(visit,
 
 
 @pytest.mark.parametrize("width", [320, 600, 1280])
-def test_nothing_scrolls_sideways_and_no_labels_overlap(visit, width):
-    tab = visit("kinds", width=width)
+@pytest.mark.parametrize("name", ["kinds", "stocks", "french", "crowded"])
+def test_nothing_scrolls_sideways_and_no_labels_overlap_whichever_sentence_is_lit(
+    visit, name, width
+):
+    tab = visit(name, width=width)
     draw_everything(tab)
     assert tab.evaluate("document.documentElement.scrollWidth") == width
-    for figure in tab.locator("figure").all()[:7]:
-        labels = boxes(figure.locator(".ticks i:visible, .plot b > span, .lane span"))
-        assert all(box["left"] >= 0 and box["right"] <= width for box in labels)
-        for a, b in itertools.combinations(labels, 2):
-            across = min(a["right"], b["right"]) - max(a["left"], b["left"])
-            assert min(across, min(a["bottom"], b["bottom"]) - max(a["top"], b["top"])) <= 0
+    assert tab.locator("figure").evaluate_all(FAULTS) == []
+    lit = tab.locator(".s").evaluate_all(
+        f"""all => all.map(one => {{
+            one.focus();
+            return ({FAULTS})([...one.closest(".body").querySelectorAll("figure")]);
+        }})"""
+    )
+    assert len(lit) > 5 and not any(lit), [faults for faults in lit if faults]
+
+
+def test_the_worrying_day_is_on_a_phones_first_screen_with_its_link(visit):
+    tab = visit("home", width=390, height=720)
+    first = tab.locator("#page-gravest li").first
+    expect(first).to_be_in_viewport(ratio=1)
+    expect(first).to_contain_text("Alert: the person got up")
+    first.locator("a").click()
+    expect(tab.locator(":target h3")).to_have_text("Wednesday 20 March 2024 alert")
+
+
+def test_a_checks_first_screen_links_to_its_error(visit):
+    tab = visit("check", width=390, height=720)
+    link = tab.get_by_role("link", name="AAPL fell")
+    expect(link).to_be_in_viewport(ratio=1)
+    link.click()
+    expect(tab.locator(".contradicted")).to_be_in_viewport(ratio=1)
+
+
+def is_uncovered(locator):
+    """Whether the top and the foot of each are on the screen, with nothing over them."""
+    return locator.evaluate_all(
+        """all => all.length > 0 && all.every(one => [...one.getClientRects()].every(box =>
+            [box.top + 3, box.bottom - 3].every(y =>
+                one.contains(document.elementFromPoint(box.x + box.width / 2, y)))))"""
+    )
+
+
+@pytest.mark.parametrize("by", ["keyboard", "pointer"])
+def test_a_phone_shows_each_lit_sentence_together_with_its_figures(visit, by):
+    tab = visit("stocks", "#ibm", width=320, height=568)
+    tab.locator("#ibm h3 a").focus()
+    for n, sentence in enumerate(tab.locator("#ibm .s").all(), 1):
+        if by == "keyboard":
+            tab.keyboard.press("Tab")
+        else:
+            tab.mouse.click(8, 8)  # A tap elsewhere lets the last chart go.
+            sentence.evaluate("one => one.scrollIntoView(false)")
+            sentence.click()
+        labels = tab.locator(f"#ibm b.e{n} > span")
+        expect(sentence).to_be_focused()
+        assert is_uncovered(sentence) and is_uncovered(labels)
+    assert "141.9" in labels.all_inner_texts()
+
+
+def search(tab, typed):
+    tab.keyboard.press("/")
+    tab.keyboard.type(typed)
+    tab.keyboard.press("Enter")
+
+
+def test_search_takes_whole_words_and_the_exact_name_first(visit):
+    tab = visit("home")
+    for typed, address, found in [
+        ("20 March", "#2024-03-20", ["20 March 2024"]),
+        ("4 march", "#2024-03-04", ["4 March 2024", "Overview from 4 March 2024 to 1 April 2024"]),
+        ("march 7", "#2024-03-07", ["7 March 2024"]),
+    ]:
+        search(tab, typed)  # Each replaces the last.
+        expect(tab).to_have_url(re.compile(f"{address}$"))
+        assert titles(tab, "nav li") == found
+    tab = visit("cases")
+    search(tab, "case A")
+    expect(tab.locator(":target h3")).to_have_text("Case A")
+    assert titles(tab) == ["Case A"]
+
+
+@pytest.mark.parametrize("width", [1280, 390])
+def test_reloading_and_going_back_return_to_the_same_place(visit, width):
+    def is_at(address, top, typed):
+        expect(tab.get_by_label("Search")).to_have_value(typed)
+        tab.evaluate("new Promise(done => setTimeout(done, 200))")  # Anything that moves it has.
+        assert tab.url.endswith(address)
+        assert boxes(tab.locator(":target"))[0]["top"] == pytest.approx(top, abs=2)
+
+    tab = visit("home", "#2024-03-25", width=width, height=500)
+    tab.evaluate("scrollBy(0, 120)")
+    is_at("#2024-03-25", -120, "")
+    search(tab, "20 March")
+    expect(tab.locator(":target h3")).to_contain_text("20 March")
+    top = boxes(tab.locator(":target"))[0]["top"]
+    assert 0 <= round(top) < 250
+    tab.reload()
+    is_at("#2024-03-20", top, "20 March")
+    tab.evaluate("history.back()")
+    is_at("#2024-03-25", -120, "")
+    tab.reload()
+    is_at("#2024-03-25", -120, "")
+    tab.evaluate("history.forward()")
+    is_at("#2024-03-20", top, "20 March")
+
+
+def test_a_name_in_a_comparison_leads_to_its_series(visit):
+    tab = visit("stocks", width=390)
+    tab.locator("#comparison").get_by_role("link", name="^IXIC").click()
+    expect(tab.locator("#ixic h3")).to_be_in_viewport()
 
 
 @pytest.mark.parametrize(("theme", "width"), [("light", 1280), ("dark", 1280), ("light", 320)])

@@ -4,10 +4,10 @@ import collections
 import dataclasses
 import enum
 import functools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
-from narrative.claims.claim import plain
+from narrative.claims.claim import Claim, plain
 from narrative.files import printable
 from narrative.language.grammar import one_line
 from narrative.showing import markup
@@ -20,6 +20,7 @@ _SIGNS = {"supported": "✓", "contradicted": "✗", "unchecked": "?"}
 # A page cuts a text into panels, so that each sentence has its evidence in sight.
 _MOST_LIT, _MOST_IN_A_PANEL, _MOST_MARKS = 5, 12, 24
 MOST_CHARTED = 100  # panels
+_MOST_LISTED = 3  # contradicted sentences, at the top of a page
 
 
 class Verdict(enum.StrEnum):
@@ -81,6 +82,7 @@ class Check(Result):
 
     body: Sequence[Sequence[Any]] = dataclasses.field(repr=False)
     charts: Callable[..., Sequence[Chart]] = dataclasses.field(repr=False)
+    anchors: Mapping[CheckedSentence, str] = dataclasses.field(default_factory=dict, repr=False)
 
     @property
     def verdict(self) -> Verdict:
@@ -141,20 +143,31 @@ class Check(Result):
     def marked_up(self, sentence: CheckedSentence) -> str:
         note = f"<small>{markup.text(sentence.note)}</small>" if sentence.note else ""
         label, text = self._label(sentence.verdict), markup.text(sentence.text)
-        return f'<span class="checked {sentence.verdict}"><b>{label}</b> {text} {note}</span>'
+        anchor = f' id="{self.anchors[sentence]}"' if sentence in self.anchors else ""
+        opening = f'<span class="checked {sentence.verdict}"{anchor}>'
+        return f"{opening}<b>{label}</b> {text} {note}</span>"
+
+    def stated(self, sentence: CheckedSentence) -> Sequence[Claim]:
+        return sentence.shown.claims
 
     def panels(self) -> list[Result]:
-        """The counts, and then the text. If not all can have charts, the contradicted go first."""
+        """The counts with links to the first errors, then the text. Errors get charts first."""
         runs = list(self._runs())
         lit = [run for run in runs if any(one.marks for one in run)] or runs[:1]
         lit.sort(key=lambda run: all(one.verdict != Verdict.CONTRADICTED for one in run))
         charted = set(lit[:MOST_CHARTED])
-        panels = [Result(kind="check", title="", body=[[Sentence(self.summary)]], lang=self.lang)]
+        wrong = [one for one in self.sentences if one.verdict == Verdict.CONTRADICTED]
+        listed = [] if wrong == [*self.sentences[:1]] else wrong[:_MOST_LISTED]
+        anchors = {one: f"contradicted-{n}" for n, one in enumerate(listed, 1)}
+        links = {one_line(one.text): anchor for one, anchor in anchors.items()}
+        lines = ([Sentence(f"{_SIGNS['contradicted']} {one}", (Named((one,)),))] for one in links)
+        body = [[Sentence(self.summary)], *lines]
+        panels = [Result(kind="check", title="", body=body, lang=self.lang, links=links)]
         for run in runs:
             marks = (mark for one in run for mark in one.marks if not isinstance(mark, Named))
             named = functools.partial(self.charts, {mark.on for mark in marks} - {""})
             charts = named if run in charted else tuple
-            panels.append(dataclasses.replace(self, body=[run], charts=charts))
+            panels.append(dataclasses.replace(self, body=[run], charts=charts, anchors=anchors))
         return panels
 
     def _runs(self) -> Iterator[tuple[CheckedSentence, ...]]:

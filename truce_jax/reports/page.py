@@ -1,26 +1,26 @@
 """One self-contained page for results of any kind: the answer, an index, then the details.
 
-The page fetches nothing. Its one script adds search and sorting; all else works without it.
+The page fetches nothing. Its one script adds search and sorting, and keeps a chart beside its lit
+sentence. All else works without it.
 """
 
 import base64
-import collections
+import dataclasses
 import hashlib
 from collections.abc import Sequence
 from importlib import resources
 
-from narrative.claims.findings import Severity
-from narrative.language import get_language
 from narrative.showing import html
 from narrative.showing.markup import attribute, text, words
 from narrative.showing.results import Result, Results
-from narrative.writing.sentences import Sentence, Span
+from narrative.writing.sentences import Span
 from truce_jax.reports.page_calendar import calendars
-from truce_jax.reports.page_index import Entry, entries_of, grouped, index
+from truce_jax.reports.page_counts import counts
+from truce_jax.reports.page_index import Entry, entries_of, grouped, index, kind_of
 
 MOST_BYTES = 4_800_000  # Charts are drawn, the gravest first, while the page is smaller than this.
 FEWEST_DRAWN = 100  # even if the text alone is larger
-_MOST_LISTED = 5
+_MOST_LISTED, _MOST_BEFORE_AN_ANSWER = 5, 3
 _ANSWERS = ("comparison", "overview", "check", "report")
 
 
@@ -30,91 +30,84 @@ def page(results: Sequence[Result], *, title: str, lang: str, warnings: Sequence
     title = title or say("untitled")
     answers = [entry for entry in entries if entry.result.kind in _ANSWERS]
     details = [entry for entry in entries if entry.result.kind not in _ANSWERS]
-    by_kind = grouped(details, lambda entry: entry.result.kind)
+    by_kind = grouped(details, lambda entry: kind_of(entry.result))
     several = len(details) > 1 or len(answers) > 1
     navigation = index(entries, lang) if several else ""
-    gravest = _gravest(details, lang) if several else ""
+    most = _MOST_BEFORE_AN_ANSWER if answers else _MOST_LISTED
+    gravest = _gravest(entries, most, lang) if several else ""
     calendar = calendars(details, lang)
     style = html.stylesheet(results) + _resource("page.css")
-    articles = _articles(entries, spent=len((navigation + calendar + style).encode()), lang=lang)
+    script = _resource("page_evidence.js") + _resource("page.js") * several
+    spent = len((navigation + calendar + style + script).encode())
+    articles = _articles(entries, spent=spent, lang=lang)
 
     def section(kind: str, own: Sequence[Entry]) -> str:
-        needless = len(own) in (1, len(entries)) and (own is answers or not (gravest or calendar))
+        follows = gravest or (calendar and own is not answers)
+        needless = len(own) in (1, len(entries)) and not follows
         heading = f"<h2{' class=unseen' * needless}>{say(f'headings.{kind}')}</h2>"
         return f"<section>{heading}\n{''.join(articles[entry] for entry in own)}</section>\n"
 
     answer = section(answers[0].result.kind, answers) if answers else ""
     shortcut = f' <a class="shortcut" href="#page-index">{say("index")}</a>' * several
-    counts = _counts(by_kind, lang) if entries else say("empty")
+    counted = counts(results, lang) if entries else say("empty")
     doubts = html.doubts(Results(results, warnings).warnings, lang)
-    header = f"<header><h1>{text(title)}</h1><p>{counts}{shortcut}</p>{doubts}</header>"
+    header = f"<header><h1>{text(title)}</h1><p>{counted}{shortcut}</p>{doubts}</header>"
     rest = "".join(section(kind, own) for kind, own in by_kind.items())
     body = (
-        f'{header}\n<div id="page-answer">{answer}{gravest}</div>\n{navigation}\n'
+        f'{header}\n<div id="page-answer">{gravest}{answer}</div>\n{navigation}\n'
         f'<div id="page-details" tabindex="-1">{calendar}{rest}</div>'
     )
-    return _document(title, lang, style, _resource("page.js") * several, body)
+    return _document(title, lang, style, script, body)
 
 
 def _articles(entries: Sequence[Entry], *, spent: int, lang: str) -> dict[Entry, str]:
-    def article(entry: Entry, body: str) -> str:
+    stories = (one for one in entries if one.result.kind == "series")
+    links = {one.result.subject or "": one.address for one in stories}
+    undrawn = f'<p class="undrawn">{words("pages", lang)("undrawn")}</p>'
+
+    def article(entry: Entry, *, drawn: bool) -> str:
+        result = entry.result
+        result = dataclasses.replace(result, links=links) if result.kind == "comparison" else result
         return (
             f'<article id="{entry.address}" data-rank="{entry.rank}"><h3>{entry.link()}'
-            f"{html.badge(entry.result)}</h3>{body}</article>\n"
+            f"{html.badge(result)}</h3>{html.body(result, drawn=drawn)}{undrawn * (not drawn)}"
+            "</article>\n"
         )
 
-    undrawn = f'<p class="undrawn">{words("pages", lang)("undrawn")}</p>'
-    articles = {
-        entry: article(entry, html.body(entry.result, drawn=False) + undrawn) for entry in entries
-    }
+    articles = {entry: article(entry, drawn=False) for entry in entries}
     spent += sum(len(one.encode()) for one in articles.values())
     ranked = sorted(entries, key=lambda entry: (entry.result.kind not in _ANSWERS, entry.rank))
     for count, entry in enumerate(ranked):
         if spent >= MOST_BYTES and count >= FEWEST_DRAWN:
             break
-        drawn = article(entry, html.body(entry.result))
+        drawn = article(entry, drawn=True)
         spent += len(drawn.encode()) - len(articles[entry].encode())
         articles[entry] = drawn
     return articles
 
 
-def _gravest(entries: Sequence[Entry], lang: str) -> str:
+def _gravest(entries: Sequence[Entry], most: int, lang: str) -> str:
     """The first few alerts and notes, each with the start of its text."""
     flagged = sorted((one for one in entries if one.result.severity), key=lambda one: one.rank)
-    # An incident and its periods tell the same thing.
+    # An incident and its periods tell the same thing. So does an overview, unless it is graver.
     flagged = [one for one in flagged if one.result.kind == "incident"] or flagged
-    items = []
-    for entry in flagged[:_MOST_LISTED]:
-        sentences = entry.result.sentences
-        name = entry.short_name if entry.result.kind == "period" else ""
-        items.append(
-            f"<li>{entry.link(name)}{html.badge(entry.result)}<p>{text(_gist(sentences))}</p></li>"
+    told = {one.result.severity for one in flagged if one.result.kind not in _ANSWERS}
+    items: dict[object, str] = {}  # Days that open with the same stretch of trouble share one.
+    for entry in flagged:
+        result, sentences = entry.result, entry.result.sentences
+        if result.kind in _ANSWERS and told & {result.severity, "alert"}:
+            continue
+        marks = sentences[0].marks if sentences else ()
+        grave = tuple(
+            one for one in marks if isinstance(one, Span) and one.kind in ("alert", "note")
         )
+        gist = " ".join(one.text for one in sentences[: 1 if grave else 2])
+        link = entry.link(entry.short_name if result.kind == "period" else "")
+        item = f"<li>{link}{html.badge(result)}<p>{text(gist)}</p></li>"
+        items.setdefault((result.subject, grave) if grave else entry, item)
     heading = words("pages", lang)("headings.gravest")
-    listed = "".join(items)
+    listed = "".join(list(items.values())[:most])
     return listed and f'<section id="page-gravest"><h2>{heading}</h2><ol>{listed}</ol></section>'
-
-
-def _gist(sentences: Sequence[Sentence]) -> str:
-    """The first sentence and, unless it tells an alert or a note, the second."""
-    marks = sentences[0].marks if sentences else ()
-    grave = any(isinstance(one, Span) and one.kind in ("alert", "note") for one in marks)
-    return " ".join(one.text for one in sentences[: 1 if grave else 2])
-
-
-def _counts(by_kind: dict[str, list[Entry]], lang: str) -> str:
-    """As in "215 periods (3 alerts, 12 notes)"."""
-    say, number = words("pages", lang), get_language(lang).number
-
-    def counted(count: int, noun: str) -> str:
-        return f"{number(count)} " + say(f"nouns.{noun}.{'many' if count > 1 else 'one'}")
-
-    parts = []
-    for kind, own in by_kind.items():
-        found = collections.Counter(entry.result.severity for entry in own)
-        flagged = ", ".join(counted(found[one], one) for one in reversed(Severity) if found[one])
-        parts.append(counted(len(own), kind) + (flagged and f" ({flagged})"))
-    return " · ".join(parts)
 
 
 def _document(title: str, lang: str, style: str, script: str, body: str) -> str:
@@ -135,7 +128,7 @@ def _document(title: str, lang: str, style: str, script: str, body: str) -> str:
 <main>
 {body}
 </main>
-{script and f"<script>{script}</script>"}
+<script>{script}</script>
 </body>
 </html>
 """

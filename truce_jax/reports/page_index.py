@@ -76,8 +76,13 @@ def is_a_day(result: Result) -> bool:
     return result.details.get("period") in ("day", "sleep")
 
 
+def kind_of(result: Result) -> str:
+    """What a page calls it."""
+    return "day" if result.kind == "period" and is_a_day(result) else result.kind
+
+
 def _short_name(result: Result, several_subjects: bool) -> str:
-    """The titles of days and cases give their whole stretch, which is too long for a list."""
+    """The titles of days and cases are too long for a list."""
     if result.kind == "case":
         return result.subject or ""
     if not (result.date and is_a_day(result)):

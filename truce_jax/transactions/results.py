@@ -3,7 +3,10 @@
 import dataclasses
 from collections.abc import Callable, Sequence
 
+from narrative.claims.claim import Claim
 from narrative.showing.results import Fact, Result
+from narrative.writing.sentences import Sentence
+from truce_jax.transactions.claims import Course
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
@@ -28,3 +31,6 @@ class Report(Result):
 
     def panels(self) -> list[Result]:
         return [self, *self.segments()]
+
+    def stated(self, sentence: Sentence) -> list[Claim]:
+        return [one.claim for one in sentence.claims if isinstance(one, Course)]

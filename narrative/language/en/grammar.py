@@ -22,11 +22,6 @@ def _pronouns(subject: Subject | None) -> tuple[str, str, str]:
     return _PRONOUNS["common" if subject.plural else subject.gender]
 
 
-def _bare(noun: Subject) -> tuple[str, ...]:
-    words = split_words(str(noun.words))
-    return words[1:] if words[0] in _ARTICLES else words
-
-
 class EnglishGrammar(Grammar):
     code, name = "en", "english"
     nouns_have_gender = False
@@ -43,11 +38,15 @@ class EnglishGrammar(Grammar):
         return Subject(words, plural=words != text.strip())
 
     def noun(self, text: str, *, owner: Subject | None = None, time: str = "") -> Phrase:
-        return [_pronouns(owner)[1] if owner else "the", time, _bare(self.subject(text))]
+        return [_pronouns(owner)[1] if owner else "the", time, self.bare(self.subject(text))]
 
     def no(self, text: str) -> Subject:
         parsed = self.subject(text)
-        return dataclasses.replace(parsed, words=["no", _bare(parsed)], negative=True)
+        return dataclasses.replace(parsed, words=["no", self.bare(parsed)], negative=True)
+
+    def bare(self, noun: Subject) -> tuple[str, ...]:
+        words = split_words(str(noun.words))
+        return words[1:] if words[0] in _ARTICLES else words
 
     def check_predicate(self, predicate: str) -> None:
         check_slots(predicate, ("{their}", "{themselves}"))

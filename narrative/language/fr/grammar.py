@@ -77,14 +77,14 @@ class FrenchGrammar(Grammar):
             determiner = ("le", "la", "les")[index]
         else:
             determiner = _POSSESSIVES[("{son}", "{sa}", "{ses}")[index]][owner.plural]
-        return [determiner, self._bare(parsed), ("de", time) if time else None]
+        return [determiner, self.bare(parsed), ("de", time) if time else None]
 
     def no(self, text: str) -> Subject:
         parsed = self.subject(text)
         determiner = inflection.agreed("aucun", feminine=_is_feminine(parsed), plural=parsed.plural)
-        return dataclasses.replace(parsed, words=[determiner, self._bare(parsed)], negative=True)
+        return dataclasses.replace(parsed, words=[determiner, self.bare(parsed)], negative=True)
 
-    def _bare(self, noun: Subject) -> list[Word]:
+    def bare(self, noun: Subject) -> list[Word]:
         words = self.words(noun)
         return words[1:] if words[0] in (*_FEMININE, "l'", "les", "des", "du") else words
 

@@ -1,6 +1,7 @@
 """Who a text is about, and the clauses and noun phrases that name each label."""
 
 import dataclasses
+import re
 from typing import Any
 
 from narrative.domains.domain import PRONOUNS, Domain, Wording
@@ -97,6 +98,13 @@ class Lexicon:
     def noun(self, label: str) -> str | None:
         wording = self.wording(label)
         return wording.noun if wording else None
+
+    def heading(self, label: str) -> str:
+        """What a chart calls it: the noun without its article, the verb, or else nothing."""
+        wording = self.wording(label)
+        if wording and wording.noun:
+            return self._language.phrase(self._language.bare(self._language.subject(wording.noun)))
+        return re.sub("[{}]", "", wording.clause) if wording and not wording.subject else ""
 
     def concern_noun(self, name: str | None) -> str | None:
         nouns = (

@@ -31,7 +31,7 @@ def test_each_sentence_has_its_verdict_in_words_and_lights_its_own_evidence():
 
 def test_the_text_and_the_names_stay_text():
     shown = page_of(f"{MARKUP}\n\nIt was 5 in 2019\x1b[31m\u202e.", name=MARKUP)
-    assert not shown.all("img") and not shown.all("script")
+    assert not shown.all("img") and "showEvidence" in shown.one("script").text
     assert MARKUP in shown.all(".checked")[0].text
     assert "\x1b" not in shown.text and "\u202e" not in shown.text
 

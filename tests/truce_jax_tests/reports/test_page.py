@@ -117,16 +117,26 @@ def test_a_shared_date_of_the_calendar_leads_to_its_gravest_case():
         (link.text, link.attributes["href"], link.classes) for link in root.one("table").all("a")
     ]
     assert cells[1:3] == [("2", "#c3", []), ("3", "#c4", ["alert"])] and len(cells) == 20
-    assert root.one("header").one("p").text.startswith("40 cases (1 alert)")
+    assert root.one("header").one("p").text.startswith("40 cases (1 with an alert)")
 
 
-def test_a_page_of_one_result_or_none_has_no_index_and_no_script():
+def test_a_page_of_one_result_or_none_has_no_index():
     for exhibits in ([], [made_up.series()]):
         root = read(exhibits)
-        assert not root.all("nav") + root.all("script") and len(root.all("svg")) == len(exhibits)
+        assert not root.all("nav") and len(root.all("svg")) == len(exhibits)
 
 
 def test_the_manuals_example_runs():
     manual = Path(__file__).parents[3] / "docs" / "pages.md"
     result = doctest.testfile(str(manual), module_relative=False, encoding="utf-8")
     assert result.attempted and not result.failed
+
+
+def test_the_most_serious_come_first_and_tell_each_trouble_once():
+    def listed(exhibits):
+        return [one.attributes["href"] for one in read(exhibits).all("section")[0].all("a")]
+
+    first, second = (made_up.metric(day, severity="note") for day in (0, 1))
+    again = dataclasses.replace(second, body=first.body)
+    assert listed([made_up.person(severity="note"), first, again]) == ["#cpu.2024-03-01"]
+    assert listed([made_up.person(severity="alert"), first, second])[0] == "#overview"

@@ -1,5 +1,6 @@
 """Pages of real files, read back through their own axes and compared with the files."""
 
+import datetime
 import re
 
 import numpy as np
@@ -8,9 +9,9 @@ from matplotlib import cbook
 
 import narrative
 from narrative.examples import SIMULATED_HOUSEHOLD
-from narrative.reading import read_series
+from narrative.reading import Series, read_series
 from tests.narrative_tests.drawing.reading_back import height_of, number, parse, vertices
-from truce_jax import Captioner, caption, compare
+from truce_jax import Captioner, caption, check, compare
 from truce_jax.reports.page import page
 
 FIGURE = re.compile(r"(?<![\w:.,])\d[\d,]*(?:\.\d+)?(?:\xa0[mbtr]+illion)?")
@@ -91,3 +92,66 @@ def test_each_kind_of_result_shows_in_a_notebook_as_its_text_with_a_chart():
         shown = parse(result._repr_html_())
         assert shown.one(".text").all("p")[0].text in str(result) and shown.all("svg")
     assert len(parse(stories._repr_html_()).all("figure")) == 2
+
+
+MONTHS = np.arange("2010-01", "2020-01", dtype="datetime64[M]")
+SEASON = np.array([0, -10, -30, -10, 0, 0, 5, 10, 15, 20, 25, 60.0])
+
+
+def test_a_cycle_is_drawn_as_the_season_that_was_planted_and_its_sentence_lights_it():
+    values = 200 + np.arange(120) + np.tile(SEASON, 10)
+    (article,) = articles_of([caption(values, times=MONTHS)])
+    _, figure = article.all("figure")
+    assert figure.one(".heading").text.startswith("A typical year")
+    planted = [height_of(figure, value) for value in SEASON - SEASON.mean()]
+    assert vertices(figure.one("svg").one(".line"))[:, 1] == pytest.approx(planted, abs=0.01)
+    marks = {mark.text: mark for mark in figure.all(".mark")}
+    assert {name: round(11 * one.place("left")) for name, one in marks.items()} == {
+        "in December": 11,
+        "in March": 2,
+    }
+    assert "in March" in article.one(f".s{marks['in March'].classes[1][1:]}").text
+    checked = check({"month": MONTHS, "sales": values}, "Sales follow a yearly cycle.")
+    assert "A typical year" in articles_of([checked])[0].text
+
+
+def test_a_cycle_that_is_not_the_calendars_is_drawn_once():
+    (article,) = articles_of([caption(np.sin(np.arange(400) * 2 * np.pi / 25))])
+    assert 26 <= len(vertices(article.all("svg")[1].one(".line"))) <= 28
+
+
+def test_a_series_that_starts_late_fills_its_plot_and_is_dated_as_in_its_text():
+    days = np.arange("2000-01-01", "2020-01-01", dtype="datetime64[D]")
+    values = np.where(days >= np.datetime64("2012-03-07"), np.arange(len(days)), np.nan)
+    (article,) = articles_of([caption(values, times=days)])
+    assert vertices(article.one("svg").one(".line"))[[0, -1], 0].tolist() == [0, 1]
+    assert "in March 2012" in article.text and article.all("small")[0].text == "Mar\xa02012"
+
+
+def test_the_header_accounts_for_every_series_as_the_comparison_does():
+    rows = {name: np.arange(40.0) * n for n, name in enumerate("ABCDEFGHIJ", 1)}
+    rows["Late"], rows["None"] = np.append(np.full(38, np.nan), [1, 2]), np.full(40, np.nan)
+    rows = [Series(name=name, values=values) for name, values in rows.items()]
+    shown = parse(page([compare(rows), *Captioner.load().caption(rows)], title="", lang="en"))
+    assert (
+        shown.one("header")
+        .one("p")
+        .text.startswith("12 series (10 compared, 1 left out of the comparison, 1 with no data)")
+    )
+    assert shown.all("h3")[0].text == "10 series compared"
+
+
+def test_the_header_counts_a_servers_incidents_as_its_overview_does(shared_data):
+    log = narrative.read_log(shared_data / "raw_logs" / "BGL.log.gz")
+    found = [one.severity for one in narrative.incidents(log)]
+    days = narrative.narrate(log, most_unusual=2)
+    header = parse(page([*narrative.overview(log), *days], title="", lang="en")).one("header")
+    assert f"2 days · {len(found)} incidents ({found.count('alert')} alert" in header.text
+
+
+def test_a_french_chart_names_its_rows_as_the_text_does():
+    log = narrative.read_log(SIMULATED_HOUSEHOLD)
+    (day,) = narrative.narrate(log, domain="adl", lang="fr", day=datetime.date(2024, 3, 20))
+    for result in (day, *narrative.overview(log, domain="adl", lang="fr")):
+        shown = parse(result._repr_html_()).one("figure").text
+        assert "petit-déjeuner" in shown and not any(one in shown for one in log.label_names)

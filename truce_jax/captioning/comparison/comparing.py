@@ -25,8 +25,11 @@ from truce_jax.captioning.comparison.totals import total_in
 from truce_jax.captioning.comparison.wording import ComparisonWriter
 
 
+@dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
 class Comparison(Result):
     """A table of series in words. It has one of `facts` for each sentence."""
+
+    compared: int = dataclasses.field(default=0, repr=False)  # the series that its title counts
 
     @property
     def summary(self) -> str:
@@ -71,6 +74,9 @@ class _Account(Account):
 
     def title(self, writer: Writer) -> str:
         return writer.language.phrase(writer.say("title", count=len(self._series)))
+
+    def fields(self) -> dict[str, Any]:
+        return {"compared": len(self._series)}
 
     def charts(self, sentences: Sequence[Sentence]) -> list[Curves]:
         drawn = [within_span(self._table, one) if self._table else one for one in self._series]

@@ -4,7 +4,7 @@ import numpy as np
 
 from narrative.analysis import periods, seasons
 from narrative.analysis.scalars import median, quantiles
-from narrative.claims.cycles import PERIODS, Cycle, Cyclic, Turns, parts_of, period_of
+from narrative.claims.cycles import PART_OF, PERIODS, Cycle, Cyclic, Turns, parts_of, period_of
 from narrative.claims.series import Stretch
 from truce_jax.captioning.phases import Tile
 from truce_jax.captioning.story.course import Leg
@@ -12,7 +12,6 @@ from truce_jax.captioning.story.stretches import is_flat, is_restless
 from truce_jax.captioning.story.trace import Trace
 from truce_jax.model.intervals import FLAT, VOLATILE
 
-_PARTS = {"hourly": "minute", "daily": "hour", "weekly": "weekday", "yearly": "month"}
 _MANY = 8  # programs
 _USUALLY = 0.7  # the share of the cycles in which the usual peak is high, and the usual low is low
 
@@ -99,7 +98,7 @@ def _unnamed(trace: Trace, cycle: float) -> _Turning:
 
 def _placed(trace: Trace, name: str) -> _Turning | None:
     """The parts of the cycle at which the values lie furthest above and below their trend."""
-    length, part, series = PERIODS[name], _PARTS[name], trace.series
+    length, part, series = PERIODS[name], PART_OF[name], trace.series
     told = slice(trace.last + 1)  # Spikes count, since those that recur are part of the cycle.
     assert series.times is not None
     keys = parts_of(series.times[trace.chart.rows[told]], part)

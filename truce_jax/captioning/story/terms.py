@@ -4,6 +4,7 @@ import functools
 import math
 import re
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from narrative.claims.courses import Step
 from narrative.claims.series import Movement
 from narrative.data.series import NAMELESS, place_of
 from narrative.language import Dates, Figures, Phrase, Resolution, Verbatim
-from narrative.writing.sentences import Level, Mark
+from narrative.writing.sentences import Level, Mark, Sentence
 from narrative.writing.writer import Writer
 from truce_jax.captioning.story.changes import Change, change
 from truce_jax.captioning.story.noticing import Noticed
@@ -53,6 +54,7 @@ class StoryWriter(Writer):
         self._exact, self._unit = series.values[noticed.exact].tolist(), series.unit
         self._figures = Figures(self._exact, self.language.code, self._unit)
         self._dates: dict[Resolution, Dates] = {}
+        self._told_to: dict[Any, Resolution] = {}  # how closely each time was told
         instants = series.instants
         self._instants = None if instants is None else np.asarray(instants, "M8[us]").view(np.int64)
         self._opened, self._duration = False, self.seconds(trace.first, trace.final)
@@ -64,6 +66,11 @@ class StoryWriter(Writer):
                 length = self.seconds(leg.start, leg.end)
                 for row in (leg.start, leg.end):
                     self._lengths[row] = min(self._lengths.get(row, length), length)
+
+    def sentence(self, phrase: Phrase) -> Sentence:
+        for mark in (one for one in self.marks if isinstance(one, Mark)):
+            mark.resolution = self._told_to.get(mark.x, "")
+        return super().sentence(phrase)
 
     def opener(self, key: str = "it") -> Phrase:
         """A clause's subject with its link. The first is the series' name."""
@@ -140,7 +147,9 @@ class StoryWriter(Writer):
             return self.say("time.span", start=self.time(start), end=self.time(end))
         self._mark_times(start, end)
         finer = min(start, end, key=lambda row: self._lengths.get(row, math.inf))
-        return self._dates_for(finer, within).span(*self.series.times[[start, end]].tolist())
+        return self._dates_for(finer, within, start, end).span(
+            *self.series.times[[start, end]].tolist()
+        )
 
     def seconds(self, start: int, end: int) -> float:
         if (instants := self._instants) is None or start == end:
@@ -178,10 +187,11 @@ class StoryWriter(Writer):
         if self._unit and len(self._unit) > _SHORT_UNIT:
             self._unit, self._figures = None, Figures(self._exact, self.language.code)
 
-    def _dates_for(self, row: int, within: float | None) -> Dates:
+    def _dates_for(self, row: int, within: float | None, *others: int) -> Dates:
         within = self._usual if within is None else within
         within = max(min(within, self._lengths.get(row, within)), self.trace.chart.finest) * 1.001
         unit = _unit_of(self.series.resolution, within)
+        self._told_to |= {place_of(self.series, one): unit for one in (row, *others)}
         if unit not in self._dates:
             assert self.series.times is not None
             moments = [self.series.times.item(row) for row in (self.trace.first, self.trace.final)]
