@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -65,7 +66,8 @@ def test_a_comparison_is_one_line_and_opens_a_page():
     (line,) = map(json.loads, caption("-", "--compare", "--format=json").stdout.splitlines())
     assert {"up", "down"} == {name for fact in line["facts"] for name in fact["names"]}
     page = caption("-", "--format=html").stdout
-    assert page.index(line["facts"][0]["text"]) < page.index("rose 24-fold")
+    read = re.sub("<[^>]*>", "", page)  # The names are links.
+    assert read.index(line["facts"][0]["text"]) < read.index("rose 24-fold")
 
 
 def test_inspect():
