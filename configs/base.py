@@ -90,11 +90,11 @@ def rich_config(patterns: tuple[str, ...] = tuple(RICH_MODULES)) -> ConfigDict:
 
 
 def baseline_config(kind: str, encoder_size: int = 0) -> ConfigDict:
-    """A baseline on STOCK, with the paper's keywords for its second task.
+    """A baseline on STOCK, with `stock_paper`'s view, and its keywords for a second task.
 
     For SYNTH, add `--config.data.sources=synth`.
     """
     config = paper_config()
     config.model.update(kind=kind, encoder_size=encoder_size or config.model.encoder_size)
-    config.optimizer.update(text_rate=4e-3, weight_decay=0.1)
+    config.model.encoder_views, config.optimizer.text_rate = True, 4e-3
     return config

@@ -6,4 +6,4 @@ from truce_jax.configs import base
 
 
 def get_config() -> ConfigDict:
-    return base.baseline_config("fc", 300)
+    return base.baseline_config("fc", 294)

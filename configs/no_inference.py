@@ -8,5 +8,5 @@ from truce_jax.configs import stock_paper
 def get_config() -> ConfigDict:
     config = stock_paper.get_config()
     config.model.inference_size = 0
-    config.loss.update(objective="marginal", mpd_weight=0.0)
+    config.loss.objective = "marginal"
     return config

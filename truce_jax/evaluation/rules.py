@@ -29,6 +29,11 @@ def describe(series: np.ndarray) -> str:
     return f"{_direction(thirds[third])} {_PLACES[third]}"
 
 
+def highest(series: np.ndarray) -> str:
+    """The third that holds the maximum. It shows how true a system can be by saying little."""
+    return f"highest {_PLACES[3 * int(np.argmax(series)) // len(series)]}"
+
+
 def _direction(change: float) -> str:
     return "increases" if change > 0 else "decreases"
 

@@ -38,6 +38,8 @@ class Candidate:
         elif kind == "constant":
             caption = best_constant(corpus.train)
             self._describe = lambda _: caption
+        elif kind == "highest":
+            self._describe = rules.highest
         elif kind != "rules":
             run = load_run(workdir, checkpoint)
             self.trained, self.step = TrainedSystem(run.model, run.vocabulary), run.step

@@ -44,6 +44,7 @@ class ModelSpec:
     max_words: int = 16  # of a generated caption
 
     encoder_size: int = 128  # the width of a baseline's encoder
+    encoder_views: bool = False  # it reads the views of the `module_types`, besides the values
     series_length: int = 12  # what the fixed-length baselines read
 
     def __post_init__(self) -> None:

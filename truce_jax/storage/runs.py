@@ -18,7 +18,7 @@ from truce_jax.storage.checkpoints import DamagedCheckpointError, Progress
 from truce_jax.storage.workdir import WorkDirectory
 
 # Baselines with nothing to train. Their work directories have no checkpoints.
-UNTRAINED_KINDS = ("nearest", "constant", "rules")
+UNTRAINED_KINDS = ("nearest", "constant", "rules", "highest")
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
