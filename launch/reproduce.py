@@ -22,7 +22,7 @@ from truce_jax.evaluation.predictions import read_predictions
 from truce_jax.evaluation.scoring import Extras
 
 _OUTPUT = flags.DEFINE_string("output", None, "The default is runs/paper, or runs/quick.")
-_ONLY = flags.DEFINE_list("only", [], "Runs to do, such as stock,synth_*,*/seed_0.")
+_ONLY = flags.DEFINE_list("only", [], "Runs to do, such as stock,synth_*,*/seed_200.")
 _JOBS = flags.DEFINE_integer("jobs", 1, "Runs at a time, which share out the cores.", lower_bound=1)
 _QUICK = flags.DEFINE_bool("quick", False, "Try the pipeline with a few tiny runs.")
 _LIST = flags.DEFINE_bool("list", False, "List the runs, and stop.")

@@ -15,21 +15,23 @@ from truce_jax.storage.workdir import WorkDirectory
 
 DONE = "reproduced.json"  # written last, in a run's work directory
 
-BASELINES = {
-    "fc_enc": "FcEnc",
-    "lstm_enc": "LstmEnc",
-    "conv_enc": "ConvEnc",
-    "fft_enc": "FftEnc",
+FIRST_SEED = 200  # No seed from here on has had a part in choosing any setting.
+
+NEURAL = {"fc_enc": "FcEnc", "lstm_enc": "LstmEnc", "conv_enc": "ConvEnc", "fft_enc": "FftEnc"}
+BASELINES = NEURAL | {
     "near_nbr": "NearNbr",
     "constant": "Best constant caption",
     "rules": "Rules",
+    "highest": "Where it is highest",
 }
-_UNSEEDED = ("constant", "rules")
+_UNSEEDED = ("constant", "rules", "highest")
 
-# What turns a baseline's config, which is for STOCK, into one for the paper's SYNTH.
+# What turns a baseline's config, which is for STOCK, into one for the paper's SYNTH. Like
+# `synth_paper`, it then has no keywords.
 _ON_SYNTH = {
     "data.sources": "synth",
     "data.classes": "1,2,3,5,6,7",
+    "loss.keyword_weight": "0",
     "train.batch_size": "8",
     "train.epochs": "16",
     "train.validate_every": "2",
@@ -57,13 +59,13 @@ class Experiment:
     name: str
     label: str  # in the tables
     config: str
-    seeds: int = 3
+    seeds: int = 5
     overrides: Mapping[str, str] = dataclasses.field(default_factory=dict)
 
 
 def _baselines(data: str, overrides: Mapping[str, str]) -> list[Experiment]:
     return [
-        Experiment(f"{data}_{name}", label, name, 1 if name in _UNSEEDED else 3, overrides)
+        Experiment(f"{data}_{name}", label, name, 1 if name in _UNSEEDED else 5, overrides)
         for name, label in BASELINES.items()
     ]
 
@@ -71,13 +73,22 @@ def _baselines(data: str, overrides: Mapping[str, str]) -> list[Experiment]:
 EXPERIMENTS = (
     Experiment("stock_paper", "TRUCE", "stock_paper"),
     Experiment("stock", "TRUCE, more modules", "stock"),
-    Experiment("stock_fast", "TRUCE, more modules, split decoder", "stock_fast"),
+    Experiment("stock_fast", "TRUCE, more modules, quoting", "stock_fast"),
     *_baselines("stock", {}),
+    *(
+        Experiment(
+            f"rich_{name}",
+            f"{label}, more views",
+            "rich_enc",
+            overrides={"model.kind": name.removesuffix("_enc")},
+        )
+        for name, label in NEURAL.items()
+    ),
     Experiment("truce_d", "TRUCE-D", "truce_d"),
     Experiment("no_inference", "No inference network", "no_inference"),
     Experiment("no_keywords_paper", "No keyword labels", "no_keywords_paper"),
     Experiment("no_keywords", "No keyword labels, with remedies", "no_keywords"),
-    Experiment("synth_paper", "TRUCE", "synth_paper", seeds=5),
+    Experiment("synth_paper", "TRUCE", "synth_paper"),
     *_baselines("synth", _ON_SYNTH),
     Experiment("synth", "TRUCE, more modules", "synth"),
     Experiment("composition", "Split decoder", "composition"),
@@ -125,13 +136,13 @@ def all_runs(output: Path, *, quick: bool) -> list[PlannedRun]:
         )
         for each in EXPERIMENTS
         if not quick or each.name in _QUICK_EXPERIMENTS
-        for seed in range(1 if quick else each.seeds)
+        for seed in range(FIRST_SEED, FIRST_SEED + (1 if quick else each.seeds))
     ]
     return sorted(runs, key=lambda run: run.seed)
 
 
 def select(runs: Sequence[PlannedRun], patterns: Sequence[str]) -> list[PlannedRun]:
-    """The runs that a pattern such as `stock`, `synth_*` or `*/seed_0` names; all, without any."""
+    """The runs that a pattern such as `synth_*` or `*/seed_200` names; all, without any."""
 
     def matches(run: PlannedRun, pattern: str) -> bool:
         return any(fnmatch.fnmatchcase(name, pattern) for name in (run.name, run.experiment.name))

@@ -1,28 +1,44 @@
 """The tables and figures, from whichever runs have ended."""
 
+import functools
 import statistics
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from launch.experiments import paper
-from launch.experiments.plan import BASELINES, DONE, PlannedRun
+from launch.experiments.plan import BASELINES, DONE, NEURAL, PlannedRun
+from launch.experiments.significance import mean_and_interval, paired
 from narrative.files import write_atomically
+from truce_jax.data.sources import load_corpus
+from truce_jax.evaluation.judge import Panel, Verdicts
+from truce_jax.evaluation.overlap import References
 from truce_jax.evaluation.predictions import read_predictions
 from truce_jax.evaluation.tables import COLUMNS, MISSING, heading, markdown_table
 from truce_jax.reports import paper_figures
 from truce_jax.reports.evaluation_tables import words_table
 
-_STOCK = ["stock_paper", "stock", "stock_fast", *(f"stock_{name}" for name in BASELINES)]
+_OURS = ["stock", "stock_fast", "stock_steps"]
+_RICH = [f"rich_{name}" for name in NEURAL]
+_STOCK = ["stock_paper", *(f"stock_{name}" for name in BASELINES), *_OURS, *_RICH]
 _SYNTH = ["synth_paper", *(f"synth_{name}" for name in BASELINES)]
 _ABLATIONS = ["stock_paper", "truce_d", "no_inference", "no_keywords_paper", "no_keywords"]
+# Each of our systems, and those that it is tested against
+_PAIRS = {
+    "stock_paper": [*(f"stock_{name}" for name in (*NEURAL, "rules")), *_ABLATIONS[1:4]],
+    "stock": ["stock_paper", *_RICH, "stock_rules"],
+    "stock_steps": ["stock"],
+    "synth_paper": [f"synth_{name}" for name in (*NEURAL, "rules")],
+}
 _JUDGED = ("true", "true_of_others", "understood", "distinct_claims", "distinct_captions")
 _ANALYSES = "eval/test/analyses.json"
 
 _INTRODUCTION = """\
 # Results
 
-A cell is the mean over seeds ± their standard deviation, then the paper's figure in brackets.
+A cell is the mean over seeds ± its 95% interval, then the paper's figure in brackets.
 The paper's "True" is people's verdict and ours is the judge's, its BERTScore is on roberta-large,
 and its perplexity includes a KL term: compare those columns with care.
 """
@@ -43,9 +59,10 @@ class Report:
             "STOCK, test split (Table 4)": self._scores(_STOCK, "test"),
             "Ablations on STOCK, test split (§6.3, B.5)": self._scores(_ABLATIONS, "test"),
             "SYNTH, six classes, test split (Table 1)": self._scores(_SYNTH, "test"),
+            "Paired differences, test split": self._differences(),
+            "The worst seed for each score, test split": self._worst(["stock_paper", *_OURS]),
             "SYNTH, all 14 classes, test split": self._scores(["synth"], "test"),
             "Direction and place, on 1,000 generated series (Table 2)": self._transfer(),
-            "Each seed of `synth_paper`": self._each_seed(),
             "Unseen compositions, on 1,000 generated series (§5.3)": self._composition(),
             "Words by module on SYNTH (Table 3)": self._words("synth_paper", "prior"),
             "Words by module on STOCK (Table 5)": self._words("stock_paper", "inference"),
@@ -106,14 +123,55 @@ class Report:
             )
         return _table(["System", "Seeds", "12 points", "24 points", "True, 24 points"], rows)
 
-    def _each_seed(self) -> str:
+    def _by_series(self, name: str) -> dict[str, np.ndarray]:
+        """Scores [seeds, series] on the test split."""
+        examples = load_corpus(self._runs[name][0].config().data).test
+        panel = Panel([example.series for example in examples])
+        ciders = functools.cache(References([example.captions for example in examples]).ciders)
+        scores: dict[str, list[Any]] = {"true": [], "true_of_others": [], "cider": []}
+        for run in self._runs[name]:
+            rows = read_predictions(run.workdir / "eval/test/predictions.jsonl", examples)
+            verdicts = Verdicts(panel, captions := [row.captions[0] for row in rows])
+            scores["true"].append(verdicts.true)
+            scores["true_of_others"].append(verdicts.true_of_others)
+            scores["cider"].append([ciders(text)[n] for n, text in enumerate(captions)])
+        return {key: np.array(own, float) for key, own in scores.items()}
+
+    def _differences(self) -> str:
+        by_series, rows = functools.cache(self._by_series), []
+        for ours in self._ended(list(_PAIRS)):
+            for theirs in self._ended(_PAIRS[ours]):
+                cells = []
+                for key, scores in by_series(ours).items():
+                    *figures, p = paired(scores, by_series(theirs)[key])
+                    mean, low, high = (
+                        f"{x:+.3f}" if key == "cider" else f"{100 * x:+.1f}" for x in figures
+                    )
+                    cells.append(
+                        f"{mean} ({low} to {high}), p {'< 0.001' if p < 0.001 else f'= {p:.2g}'}"
+                    )
+                rows.append([ours, theirs, *cells])
+        return _table(
+            ["System", "Less", "True, in points", "True of others, in points", "CIDEr"], rows
+        )
+
+    def _worst(self, names: Sequence[str]) -> str:
+        worst = {
+            "true": min,
+            "true_of_others": max,
+            "distinct_claims": min,
+            "bleu4": min,
+            "cider": min,
+        }
         rows = []
-        for run in self._runs.get("synth_paper", []):
-            test, generated = run.read("eval/test/metrics.json"), run.read(_ANALYSES)["generated"]
-            right = f"{round(test['class_accuracy'] * test['series'])} of {test['series']}"
-            shares = [f"{generated[length]['class_accuracy']:.1%}" for length in ("12", "24")]
-            rows.append([run.seed, right, *shares])
-        return _table(["Seed", "Test split", "Generated, 12 points", "Generated, 24 points"], rows)
+        for name in self._ended(names):
+            seeds = self._read(name, "eval/test/metrics.json")
+            cells = (
+                format(pick(one[key] for one in seeds), COLUMNS[key][1])
+                for key, pick in worst.items()
+            )
+            rows.append([name, *cells])
+        return _table(["Config", *(COLUMNS[key][0] for key in worst)], rows)
 
     def _composition(self) -> str:
         rows = []
@@ -138,7 +196,7 @@ class Report:
 
     def _coverage(self) -> str:
         curves = {}
-        for name in self._ended(_STOCK):
+        for name in self._ended([name for name in _STOCK if name not in _RICH]):
             seeds = [
                 found["coverage"] for found in self._read(name, _ANALYSES) if "coverage" in found
             ]
@@ -202,18 +260,7 @@ def _cell(
     """A metric that only some seeds have is left out, so that "Seeds" is true of every cell."""
     style = style or COLUMNS[key][1]
     complete = all(key in metrics for metrics in seeds)
-    ours = mean_and_spread([metrics[key] for metrics in seeds], style) if complete else MISSING
+    ours = mean_and_interval([metrics[key] for metrics in seeds], style) if complete else MISSING
     if theirs is None:
         return ours
     return f"{ours} ({100 * theirs:g}%)" if style.endswith("%") else f"{ours} ({theirs:.2f})"
-
-
-def mean_and_spread(values: Sequence[float], style: str) -> str:
-    """The mean and, of several values, their sample standard deviation."""
-    if not values:
-        return MISSING
-    mean = format(statistics.fmean(values), style)
-    if len(values) == 1:
-        return mean
-    spread = format(statistics.stdev(values), ".1f" if style.endswith("g") else style)
-    return f"{mean} ± {spread.rstrip('%')}"
