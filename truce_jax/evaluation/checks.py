@@ -29,6 +29,10 @@ _SPIKE = 0.2  # One point this far from the level ends a flat stretch.
 _SAME = 0.075
 _DIFFERENT = 0.015
 _SWING = 0.055
+# Each admits nine in ten of the training captions that use such a word of a true claim.
+_SMALL, _LARGE = 0.225, 0.115  # The most and the least height of the move.
+_SLOW, _FAST = 0.195, 0.115  # The most and the least height of its steepest step on the grid.
+_SETBACK = 0.5  # The largest share of a steady move that the line may give back.
 
 # The paper's generator places its patterns in the same three spans.
 _SPANS = {
@@ -45,7 +49,13 @@ _STEP_WEIGHTS = {
     "middle": np.array([0, 0, 0, 0.5, 1, 1, 1, 0.5, 0, 0, 0]),
     "end": np.array([0, 0, 0, 0, 0, 0, 0, 0.5, 1, 1, 1]),
 }
-_MIRRORS = {"fall": "rise", "trough": "peak", "lowest": "highest", "ends_lower": "ends_higher"}
+_MIRRORS = {
+    "fall": "rise",
+    "dip": "bump",
+    "trough": "peak",
+    "lowest": "highest",
+    "ends_lower": "ends_higher",
+}
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -81,12 +91,31 @@ class Plot:
 def holds(claim: Assertion, plot: Plot) -> bool:
     """Whether the claim is true of the plot."""
     pattern, place = claim.pattern, claim.place
-    if pattern == "dip":
-        trough = place != "throughout" and _stands_out(plot.upside_down(), place)
-        return trough or holds(Assertion("fall", place), plot)
     if pattern in _MIRRORS:
         pattern, plot = _MIRRORS[pattern], plot.upside_down()
-    return bool(_CHECKS[pattern](plot, place))
+    if not _CHECKS[pattern](plot, place):
+        return False
+    return not claim.manners or set(claim.manners) <= _manners(plot, pattern, place)
+
+
+def _manners(plot: Plot, pattern: str, place: str | None) -> set[str]:
+    """The manners that fit an upright pattern. They overlap, as people's uses of them do."""
+    values = plot.level if pattern in ("rise", "ends_higher") else plot.clean
+    values = values[_within(len(values), place)]
+    size = values[-1] - values[0] if pattern == "ends_higher" else _largest_rise(values)
+    stride = max(1, len(plot.clean) // _GRID)
+    steps = (plot.clean[stride:] - plot.clean[:-stride])[_within(len(plot.clean) - stride, place)]
+    pace = steps.max()
+    if pattern in ("peak", "volatile"):
+        size, pace = np.ptp(values), np.abs(steps).max()
+    fits = {
+        "small": size <= _SMALL,
+        "large": size >= _LARGE,
+        "fast": pace >= _FAST,
+        "slow": pace <= _SLOW,
+        "steady": _largest_rise(-values) <= _SETBACK * size,
+    }
+    return {manner for manner, fit in fits.items() if fit}
 
 
 def _scale(series: npt.ArrayLike, axis: Axis) -> np.ndarray:
@@ -159,6 +188,11 @@ def _peaks(plot: Plot, place: str | None) -> bool:
     return _stands_out(plot, place) or (place is not None and _is_summit(plot, place))
 
 
+def _bumps(plot: Plot, place: str | None) -> bool:
+    """A dip, upside down. People use that word for a fall and for a trough."""
+    return (place != "throughout" and _stands_out(plot, place)) or _rises(plot, place)
+
+
 def _is_summit(plot: Plot, place: str) -> bool:
     """The highest point, if it is no plateau and the line falls on each side but the edge's."""
     values, length = plot.clean, len(plot.clean)
@@ -215,6 +249,7 @@ def _ends_same(plot: Plot, place: str | None) -> bool:
 
 _CHECKS = {
     "rise": _rises,
+    "bump": _bumps,
     "peak": _peaks,
     "highest": _is_highest,
     "flat": _is_flat,

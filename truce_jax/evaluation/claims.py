@@ -1,5 +1,6 @@
 """The judge's first half: reads an English caption into claims, without seeing the series.
 
+Its vocabulary is closed: a caption is understood only if each word is read or claims nothing.
 Frozen: scores of different systems are comparable only while these rules stay as they are.
 """
 
@@ -15,10 +16,12 @@ class Assertion:
     Patterns: rise, fall, peak, trough, dip (a fall or a trough), highest, lowest, flat, volatile,
     ends_higher, ends_lower, ends_same. Places: beginning, middle, end, first_half, second_half,
     throughout, and None where the caption names no place.
+    Manners: small, large, fast, slow, steady.
     """
 
     pattern: str
     place: str | None = None
+    manners: tuple[str, ...] = ()
 
     @property
     def canonical(self) -> tuple[str, str]:
@@ -30,8 +33,12 @@ def _words(alternatives: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{alternatives})\b")
 
 
+_HEDGE = (
+    r"very|mostly|relatively|fairly|almost|nearly|about|quite|pretty|somewhat|generally|basically"
+    r"|approximately|roughly|primarily|largely|virtually|practically|overall"
+)
 _CALM = (
-    r"(?:no|not|little|low|without|minimal|barely|non)(?: \w+){0,2}? ?"
+    rf"(?:no|not|little|low|without|minimal|barely|non)(?: (?:{_HEDGE}|much|any|to|no)){{0,2}}? ?"
     r"(?:chang|volatil|variat|movement|fluctuat)\w*"
 )
 _EVEN = r"stead(?:y|ily)|constant|consist[ae]nt|stable|smooth|straight|level|even|uniform"
@@ -47,7 +54,7 @@ _PATTERNS = [
     ("peak", _words(r"peak\w*|spik\w+|[bh]umps?|(?<!down )(?<!up )hill|climax\w*|crests?|tops?")),
     ("trough", _words(r"trough\w*|throughs|bottom\w*|valleys?|craters?")),
     ("dip", _words(r"dip(?:s|ped|ping)?")),
-    ("rise", _words(r"incr\w+|ris(?:e|es|ing)|rose|raises?|climb\w*|grow\w*|grew|gain\w*")),
+    ("rise", _words(r"incr(?!edib)\w+|ris(?:e|es|ing)|rose|raises?|climb\w*|grow\w*|grew|gain\w*")),
     ("rise", _words(r"inclin\w+|ascen\w+|jump\w*|surg\w+|soar\w*|up(?:tick|turn|swing|trend)s?")),
     ("rise", _words(r"recover\w*|rebound\w*")),
     ("fall", _words(r"decr\w+|declin\w+|fall\w*|fell|drop\w*|reduc\w+|descen\w+|lowers|slides?")),
@@ -59,9 +66,42 @@ _PATTERNS = [
 _WEAK_PATTERNS = [
     ("rise", _words(r"up(?! (?:un)?til| to| with)|upwards?|uphill|positive(?:ly)?")),
     ("fall", _words(r"down|downwards?|downhill|negative(?:ly)?")),
-    ("flat", _words(rf"(?:stay|remain|hold|keep)\w*(?: \w+){{0,2}} (?:{_EVEN}|same)")),
+    ("flat", _words(rf"(?:stay|remain|hold|keep)\w*(?: (?:{_HEDGE}|the))* (?:{_EVEN}|same)")),
     ("flat", _words(rf"(?!steadily)(?:{_EVEN})")),
 ]
+_MANNERS = [
+    ("small", _words(r"slight(?:ly)?|small|little|bit|tiny|minor|shallow(?:ly)?|subtle|barely")),
+    ("small", _words(r"modest(?:ly)?|marginal(?:ly)?|mild(?:ly)?")),
+    ("large", _words(r"large|big|huge|much|greatly|major|(?:significant|massive|strong)(?:ly)?")),
+    ("large", _words(r"deep(?:ly)?|heav(?:y|ily)|(?:radical|drastic|dramatic)(?:al)?(?:ly)?")),
+    ("fast", _words(r"(?:sharp|steep|rapid|quick|sudden|abrupt)(?:ly)?|fast|shoots")),
+    ("slow", _words(r"(?:slow|gradual)(?:ly)?|gentl[ey]")),
+    ("steady", _words(r"stead(?:y|ily)|stable|straight|even(?:ly)?|monoton(?:ous|ical)ly")),
+    ("steady", _words(r"(?:constant|consist[ae]nt|smooth|uniform|linear|continuous)(?:ly)?")),
+]
+_SIZES, _PACES = {"small", "large"}, {"fast", "slow"}
+# The manners that the judge can check of each pattern.
+_CHECKED = {
+    **dict.fromkeys(("rise", "fall", "dip"), _SIZES | _PACES | {"steady"}),
+    **dict.fromkeys(("peak", "trough"), _SIZES | _PACES),
+    **dict.fromkeys(("volatile", "ends_higher", "ends_lower"), _SIZES),
+}
+# Words that only repeat these patterns, as in "drops down to a lower level".
+_ECHOES = [
+    ({"rise", "peak", "highest"}, _words(r"up(?:wards?|hill)?|positive(?:ly)?|higher")),
+    ({"fall", "dip", "trough", "lowest"}, _words(r"down(?:wards?|hill)?|negative(?:ly)?|lower")),
+    ({"flat"}, _words(r"same")),
+]
+_EMPTY = _words(
+    rf"{_HEDGE}|the|a|an|its?|this|there|is|was|has|had|does|and|with|of|for|as|also|out|off"
+    r"|just|where|(?:y )?axis|vertical position|place|spot|area|span|course|duration|interval|tail"
+    r"|direction|trajectory|movement|throughout|round"
+    r"|at|in|on|near(?:ing)?|towards?|around|during|over|through|along|across|from|to|into"
+    r"|(?:line|graph|plot|chart|curve|value|point|level|trend|slope|pattern|part|portion)s?"
+    r"|series|section|period|time|way|manner|fashion|rate|pace|flow|path|position|mark|height"
+    r"|(?:stay|remain|hold|keep|show|reach|head|trend|display|maintain)(?:e?s|ed|ing)?|go(?:es|ing)?"
+    r"|(?:take|make|move|come|hit|incur|experience|include|contain|form|see|continue|occur)s?"
+)
 
 _START = r"(?:beg+in\w*|began|start\w*|initial\w*|outset)"
 _MIDDLE = r"(?:middle|mid|midpoint|midway|half ?way|cent(?:er|re))"
@@ -103,8 +143,13 @@ _UNREADABLE = _words(
 )
 _REWORDINGS = [
     (_words(r"(?:close|next) to"), "near"),
+    (_words(rf"(?:just|right|shortly) (?:before|after)(?! (?:the )?{_MIDDLE})"), "near"),
+    (_words(r"(?:just|right|shortly) (at|before|after|in|around|from)"), r"\1"),
+    (_words(r"(?<!goes )up (with|(?:un)?till?|the same|higher|lower)"), r"\1"),
+    (_words(r"way (higher|lower)"), r"much \1"),
+    (_words(r"only (?=slight|small|minor)"), ""),
     (_words(r"(higher|lower) then"), r"\1 than"),
-    (_words(r"not much (higher|lower)"), r"\1"),
+    (_words(r"not much (higher|lower)"), r"slightly \1"),
     (_words(r"(thirds?|way|began|started) (?:in|at)$"), r"\1"),
 ]
 _FILLER = _words(r"at|in|the|near|towards?|again|also")
@@ -115,12 +160,14 @@ def read_claims(caption: str) -> tuple[Assertion, ...]:
     """Returns what a caption claims, or nothing if it is not understood.
 
     >>> read_claims("Rises sharply near the end.")
-    (Assertion(pattern='rise', place='end'),)
+    (Assertion(pattern='rise', place='end', manners=('fast',)),)
     >>> read_claims("ends at the start")
+    ()
+    >>> read_claims("rises from 90 to 91")
     ()
     """
     text = re.sub(r"[-/]", " ", caption.lower()).replace(";", ",")
-    text = " ".join(re.sub(r"[^\w\s,]", "", text).split()).strip(", ")
+    text = " ".join(re.sub(r"[.!?:'’\"“”()]", "", text).split()).strip(", ")
     for wording, plainer in _REWORDINGS:
         text = wording.sub(plainer, text)
     if _UNREADABLE.search(re.sub(_CALM, "flat", text)):
@@ -140,10 +187,26 @@ def read_claims(caption: str) -> tuple[Assertion, ...]:
                 return ()
             place = places[0] if places else _implied_place(clauses, index, claims)
             found = [Assertion(pattern, place) for pattern in patterns]
-        if not found or not all(map(_makes_sense, found)):
+        manners, unread = _read_rest(clause, found, compares=comparison is not None)
+        found = [dataclasses.replace(claim, manners=manners) for claim in found]
+        if unread or not found or not all(map(_makes_sense, found)):
             return ()
         claims += found
     return tuple(dict.fromkeys(claims))
+
+
+def _read_rest(clause: str, found: list[Assertion], compares: bool) -> tuple[tuple[str, ...], str]:
+    """The manners that a clause gives its claims, and the words that nothing accounts for."""
+    patterns, rest = {claim.pattern for claim in found}, _match(_PATTERNS, clause)[1]
+    if compares:
+        read = [_ANCHOR, _HIGHER, _LOWER, _SAME, _LINK]
+    else:
+        read = [rule for _, rule in _PLACES + _WEAK_PLACES] + [_words(_START)]
+        read += [echo for echoed, echo in _ECHOES if echoed & patterns]
+    manners, rest = _match(_MANNERS, _match([("", rule) for rule in read], rest)[1])
+    if patterns == {"flat"} and "steady" in manners:  # To be flat is to be steady.
+        manners.remove("steady")
+    return tuple(manners), _EMPTY.sub("", rest).replace("#", "").strip()
 
 
 def _split_clauses(text: str) -> list[tuple[str, str]]:
@@ -240,6 +303,8 @@ def _implied_place(
 
 
 def _makes_sense(claim: Assertion) -> bool:
+    if not set(claim.manners) <= _CHECKED.get(claim.pattern, set()):
+        return False
     if claim.pattern in ("highest", "lowest"):
         return claim.place not in (None, "throughout")
     return claim.pattern not in ("peak", "trough") or claim.place != "throughout"

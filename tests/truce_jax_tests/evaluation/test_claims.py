@@ -1,6 +1,6 @@
 import pytest
 
-from truce_jax.evaluation.claims import Assertion, read_claims
+from truce_jax.evaluation.claims import read_claims
 
 READINGS = {
     "Increases steadily at the beginning.": "rise beginning",
@@ -40,7 +40,22 @@ READINGS = {
 
 @pytest.mark.parametrize(("caption", "reading"), READINGS.items())
 def test_reads(caption, reading):
-    assert read_claims(caption) == tuple(Assertion(*part.split()) for part in reading.split("; "))
+    read = [f"{claim.pattern} {claim.place or ''}".strip() for claim in read_claims(caption)]
+    assert read == reading.split("; ")
+
+
+@pytest.mark.parametrize("caption", READINGS)
+@pytest.mark.parametrize("extra", ["91", "by half", "twice", "exponentially", "on mars", "≥", "高"])
+def test_a_word_that_is_not_read_spoils_a_caption_wherever_it_stands(caption, extra):
+    words = caption.split()
+    for at in range(len(words) + 1):
+        assert read_claims(" ".join([*words[:at], extra, *words[at:]])) == ()
+
+
+def test_manners_belong_to_their_clause():
+    first, second = read_claims("a slow and steady rise, then the line drops sharply")
+    assert (first.manners, second.manners) == (("slow", "steady"), ("fast",))
+    assert read_claims("stays steady")[0].manners == ()
 
 
 @pytest.mark.parametrize(
@@ -63,6 +78,18 @@ def test_reads(caption, reading):
         "<unk> increase at the end",
         "falls after the peak",
         "rises at the start and wanders at the end",
+        "rises from 90 to 91",
+        "rises from ninety to ninety one",
+        "falls to zero at the end",
+        "rises 5%",
+        "largest dip in the middle",
+        "has many peaks",
+        "flat after the start",
+        "rises downward",
+        "a flat upward line",
+        "ends higher in the second half",
+        "sharply highest at the end",
+        "perfectly flat",
     ],
 )
 def test_does_not_understand(caption):

@@ -1,4 +1,5 @@
 import hashlib
+import re
 
 import numpy as np
 import pytest
@@ -49,7 +50,7 @@ def test_calibration_on_human_captions_is_frozen(authors_file):
     assert np.mean([panel.true_of(text).mean() for _, text in read]) <= 0.5
     verdicts = [(read_claims(text), bool(panel.true_of(text)[index])) for index, text in captions]
     plain = [([(a.pattern, a.place) for a in read], true) for read, true in verdicts]
-    assert digest(plain) == "ccf02b0eb53e4e9e"
+    assert digest(plain) == "98eb6ca361a0f506"
 
 
 def test_agrees_with_the_classes_of_synth(authors_file):
@@ -105,6 +106,26 @@ def test_the_axis_decides_what_is_flat():
 def test_a_constant_series_is_only_flat():
     true = [text for text in EVERY_CLAIM if judge(text, [7.0] * 30, axis=None)]
     assert true == [text for text in EVERY_CLAIM if text.startswith(("flat", "ends the same"))]
+
+
+@pytest.mark.parametrize(
+    ("caption", "fits", "does_not"),
+    [
+        ("rises slightly", np.linspace(40, 55, 12), np.linspace(0, 100, 12)),
+        ("ends much higher", np.linspace(0, 100, 12), np.linspace(50, 55, 12)),
+        ("rises sharply in the middle", [10] * 6 + [60] * 6, np.linspace(10, 60, 12)),
+        ("rises slowly in the middle", np.linspace(10, 60, 12), [10] * 6 + [60] * 6),
+        ("rises steadily", np.linspace(10, 60, 12), [0, 10, 20, 60, 15, 40] + [70] * 6),
+        ("a small peak in the middle", [9] * 6 + [20] + [9] * 5, [9] * 6 + [90] + [9] * 5),
+    ],
+)
+def test_degree_and_manner_are_checked(caption, fits, does_not):
+    plain = re.sub(r"\w+ly|much|small", "", caption)
+    mirrored = caption.replace("rises", "falls").replace("higher", "lower").replace("peak", "dip")
+    assert judge(plain, does_not) is True
+    for text, sign in [(caption, 1), (mirrored, -1)]:
+        assert judge(text, sign * np.array(fits)) is True
+        assert judge(text, sign * np.array(does_not)) is False
 
 
 def test_every_claim_must_be_true():
