@@ -59,6 +59,7 @@ def paper_config() -> ConfigDict:
                 "epochs": 10,
                 "validate_every": 1,  # epochs
                 "best_by": "bleu4",  # perplexity, bleu3, bleu4, cider or rouge_l
+                "kept_epochs": 10,  # how many keep their checkpoint, spread evenly through the run
                 "quick_compile": False,  # compiles the step sooner, and runs it more slowly
                 "init_from": "",  # "bundled", or a work directory
             },
