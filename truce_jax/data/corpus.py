@@ -1,6 +1,9 @@
 """Series with their captions, whatever their source."""
 
 import dataclasses
+import hashlib
+import json
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -20,3 +23,12 @@ class Corpus(NamedTuple):
     train: tuple[Example, ...]
     validation: tuple[Example, ...]
     test: tuple[Example, ...]
+
+
+def fingerprint(examples: Iterable[Example]) -> str:
+    digest = hashlib.sha256()
+    for example in examples:
+        # Rounded, since the last digits of generated series can differ between machines.
+        digest.update(example.series.round(1).astype("<f4").tobytes())
+        digest.update(json.dumps(example.captions).encode())
+    return digest.hexdigest()

@@ -1,7 +1,5 @@
 """The training of a captioning model: from a config to its batches, steps and scores."""
 
-import hashlib
-import json
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -15,7 +13,7 @@ from ml_collections import ConfigDict
 from narrative.errors import InputError
 from truce_jax.claims.keywords import Labeller
 from truce_jax.data.batching import Batcher, encode
-from truce_jax.data.corpus import Corpus
+from truce_jax.data.corpus import Corpus, fingerprint
 from truce_jax.data.sources import load_corpus
 from truce_jax.data.vocabulary import Vocabulary
 from truce_jax.evaluation.overlap import References
@@ -39,7 +37,7 @@ _METRICS = ("perplexity", "bleu3", "bleu4", "cider", "rouge_l")
 _LEAST = {
     **dict.fromkeys(("train.batch_size", "train.epochs", "train.validate_every"), 1),
     **dict.fromkeys(("seed", "data.seed", "optimizer.text_rate", "optimizer.module_rate"), 0),
-    "train.jitter": 0,
+    **dict.fromkeys(("train.jitter", "train.kept_epochs"), 0),
 }
 
 
@@ -142,9 +140,9 @@ def prepare(
 ) -> CaptionJob | None:
     """Sets up a new run, or picks up the one in `directory`. None if there is nothing to train."""
     is_new, corpus = not directory.exists(), corpus or load_corpus(config.data)
-    fingerprint = _fingerprint(corpus)
+    checksum = fingerprint(corpus.train + corpus.validation)
     if not is_new:
-        directory.check_same_data(fingerprint, config.data.path)
+        directory.check_same_data(checksum, config.data.path)
     if progress.finished:
         return None
     start = config.train.init_from
@@ -177,7 +175,7 @@ def prepare(
             warm_start.transfer(source, model)
         job = CaptionJob(config, corpus, vocabulary, model)
     if is_new:  # Only now, so that a config that cannot run does not claim the directory.
-        directory.create(config, vocabulary, fingerprint)
+        directory.create(config, vocabulary, checksum)
     return job
 
 
@@ -189,12 +187,3 @@ def _fresh_model(spec: ModelSpec, vocabulary_size: int, seed: int) -> Model:
 
     compiled = jax.jit(build, compiler_options=quick_options())
     return nnx.merge(*compiled(jax.random.key(seed)))
-
-
-def _fingerprint(corpus: Corpus) -> str:
-    digest = hashlib.sha256()
-    for example in corpus.train + corpus.validation:
-        # Rounded, since the last digits of generated series can differ between machines.
-        digest.update(example.series.round(1).astype("<f4").tobytes())
-        digest.update(json.dumps(example.captions).encode())
-    return digest.hexdigest()
