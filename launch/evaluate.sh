@@ -1,15 +1,22 @@
 #!/usr/bin/env bash
-# Evaluates one or many runs into one table:  launch/evaluate.sh DIR... [--split=validation]
-# Flags, written as --name=value, go to truce-eval.
+# Evaluates runs, checkpoints or folders of runs:  launch/evaluate.sh DIR... [--checkpoint=all]
+# Flags go to truce-eval.
 set -euo pipefail
 source "$(dirname "$0")/environment.sh"
 
 runs=() flags=()
-for argument in "$@"; do
-  if [[ "$argument" == --* ]]; then flags+=("$argument"); else runs+=("--workdir=$argument"); fi
+while [ $# -gt 0 ]; do
+  case "$1" in
+    --workdir=*) runs+=("$1") ;;
+    --workdir) ;;
+    --*=* | --help*) flags+=("$1") ;;
+    --*) flags+=("$1=${2:-}") && shift ;; # Every flag of truce-eval takes a value.
+    *) runs+=("--workdir=$1") ;;
+  esac
+  shift || true
 done
 if [ "${#runs[@]}" -eq 0 ]; then
-  echo "usage: $0 DIR... [--split=validation|test] [--checkpoint=best|latest]" >&2
+  echo "usage: $0 DIR... [--split=validation|test] [--checkpoint=best|latest|all|STEP]" >&2
   exit 2
 fi
 command -v truce-eval >/dev/null || use_environment

@@ -1,6 +1,7 @@
 """Scores captions by overlap with references, and by whether they are true.
 
-truce-eval --workdir=DIR [--split=validation|test]    a run; repeat --workdir to compare runs
+truce-eval --workdir=DIR [--split=validation|test]    a run, a checkpoint or a folder of runs
+           [--checkpoint=best|latest|all|STEP]        `all` also plots the scores over the steps
 truce-eval --predictions=FILE [--data=NAME]           any system's captions
 truce-eval analyse --workdir=DIR                      the paper's analyses and figures
 truce-eval words --data=NAME|FILE                     frequent words, to choose keywords from
@@ -24,15 +25,18 @@ from truce_jax.cli import common
 
 if TYPE_CHECKING:
     from truce_jax.data.corpus import Example
+    from truce_jax.evaluation.comparison import Scored, Seeds
 
-flags.DEFINE_multi_string("workdir", [], "A folder that truce-train wrote.")
+SOME_LEFT_OUT = 1
+
+flags.DEFINE_multi_string("workdir", [], "A run, a checkpoint or a folder of runs. Repeatable.")
 flags.DEFINE_enum(
     "split",
     None,
     ["train", "validation", "test"],
     "The default is test, and train for `words` and `calibration`.",
 )
-flags.DEFINE_enum("checkpoint", "best", ["best", "latest"], "Which of a run's checkpoints.")
+flags.DEFINE_string("checkpoint", "best", "Which of a run's: best, latest, all, or a step.")
 flags.DEFINE_multi_string("predictions", [], "JSON Lines with `id`, `series` and `caption`.")
 flags.DEFINE_string("data", None, "A config's name or file, or your own training file.")
 flags.DEFINE_string(
@@ -50,8 +54,8 @@ FLAGS = flags.FLAGS
 # Each command imports what it needs, so that --help is quick and a file is scored without JAX.
 
 
-def _score() -> None:
-    from truce_jax.evaluation import scoring, tables
+def _score() -> int:
+    from truce_jax.evaluation import comparison, scoring, tables
 
     if not FLAGS.workdir and not FLAGS.predictions:
         raise InputError("Give --workdir=DIR or --predictions=FILE. truce-eval --help says more.")
@@ -60,19 +64,84 @@ def _score() -> None:
     if FLAGS.predictions and not FLAGS.data and (FLAGS.extras or FLAGS.split):
         raise InputError("With --predictions, --extras and --split need a data set: give --data.")
     extras = scoring.Extras(FLAGS.extras, bertscore_model=FLAGS.bertscore_model)
-    results = [(path, _score_file(Path(path), extras)) for path in FLAGS.predictions]
-    for workdir in FLAGS.workdir:
-        from truce_jax.evaluation import runs
+    files = [_score_file(name, extras) for name in FLAGS.predictions]
+    scores, failures = _score_runs(extras) if FLAGS.workdir else ([], {})
+    left_out = list(failures)
+    for message in left_out if files or scores else left_out[:-1]:
+        common.warn(message)
+    if not files and not scores:
+        raise [*failures.values()][-1]
+    grouped = comparison.grouped(files + scores)
+    if FLAGS.checkpoint == "all" or len(scores) > len({one.name for one in scores}):
+        grouped = {
+            title: [at for seeds in groups for at in seeds.by_step()]
+            for title, groups in grouped.items()
+        }
+    rows = {id(one): row for rows in grouped.values() for row in rows for one in row}
+    records = [{"name": one.name, **one.metrics} for one in files]
+    records += [_record(one, rows[id(one)], left_out) for one in scores]
+    _emit(tables.data_set_tables(grouped), records)
+    return SOME_LEFT_OUT if failures else 0
 
-        candidate = runs.Candidate(workdir, FLAGS.split or "test", FLAGS.checkpoint)
-        results.append((workdir, candidate.evaluate(extras)))
-        print(f"Wrote metrics.json and predictions.jsonl in {candidate.folder}", file=sys.stderr)
-    _emit(tables.metrics_table(results), [{"name": name, **found} for name, found in results])
+
+def _score_runs(extras: Any) -> "tuple[list[Scored], dict[str, Exception]]":
+    """The scores of each checkpoint that is asked for, and each failure by its warning."""
+    from truce_jax.evaluation import comparison, runs
+    from truce_jax.storage.workdir import WorkDirectory, find_runs
+
+    scores: dict[object, Scored] = {}  # A checkpoint that is named twice counts once.
+    split, failures = FLAGS.split or "test", {}
+    for folder, which in list(map(_checkpoint, FLAGS.workdir)):
+        own = []
+        for name in find_runs(folder):
+            directory = WorkDirectory(name)
+            kept: list[Any] = directory.checkpoints.steps()[::-1] if which == "all" else [which]
+            for checkpoint in kept or ["best"]:  # A baseline has no steps.
+                try:
+                    candidate = runs.Candidate(name, split, checkpoint)
+                    own.append(candidate.scored(extras))
+                except Exception as error:  # However one run fails, the others make a table.
+                    cause = str(error) if isinstance(error, InputError) else repr(error)
+                    failures[f"left out: {cause if name in cause else f'{name}: {cause}'}"] = error
+                    continue
+                scores.setdefault((directory.path.resolve(), candidate.step), own[-1])
+                print(f"Wrote metrics and predictions in {candidate.folder}", file=sys.stderr)
+        if which == "all" and any("step" in one.metrics for one in own):
+            from truce_jax.reports import paper_figures
+
+            path = WorkDirectory(folder).evaluation_path / split / "steps.png"
+            path.parent.mkdir(parents=True, exist_ok=True)
+            paper_figures.plot_steps(comparison.grouped(own), path)
+            print(f"Wrote {path}", file=sys.stderr)
+    return list(scores.values()), failures
 
 
-def _score_file(path: Path, extras: Any) -> dict[str, Any]:
-    from truce_jax.evaluation import predictions, scoring
+def _checkpoint(given: str) -> tuple[str, Any]:
+    """The folder, and which of its checkpoints the path or else --checkpoint names."""
+    from truce_jax.storage.workdir import split_step
 
+    (folder, step), text = split_step(given), FLAGS.checkpoint
+    if text not in ("best", "latest", "all") and not text.isdecimal():
+        raise InputError(f"--checkpoint={text}: give best, latest, all, or a step such as 143.")
+    which = int(text) if text.isdecimal() else text
+    if step is not None and FLAGS["checkpoint"].present and which != step:
+        raise InputError(f"{given} is one checkpoint. For --checkpoint={text}, give {folder}.")
+    return folder, which if step is None else step
+
+
+def _record(one: "Scored", row: "Seeds", warnings: list[str]) -> dict[str, Any]:
+    from truce_jax.evaluation.tables import COLUMNS
+
+    about = {key: getattr(one, key) for key in ("data", "data_sha256", "seed", "finished")}
+    seeds = {"runs": [each.name for each in row], **row.spread(COLUMNS)}
+    return {"name": one.name, **one.metrics, **about, "seeds": seeds, "warnings": warnings}
+
+
+def _score_file(name: str, extras: Any) -> "Scored":
+    from truce_jax.data.corpus import fingerprint
+    from truce_jax.evaluation import comparison, predictions, scoring
+
+    path = Path(name)
     if FLAGS.data and FLAGS["axis"].present:
         raise InputError("--axis cannot go with --data, whose series are on an axis from 0 to 100.")
     known = _load_split("test") if FLAGS.data else None
@@ -81,16 +150,21 @@ def _score_file(path: Path, extras: Any) -> dict[str, Any]:
     if known is None and not FLAGS["axis"].present:
         predictions.check_axis(path, rows, axis)
     examples = known or [replace(row, captions=()) for row in rows]
-    return scoring.score(examples, [row.captions[0] for row in rows], axis=axis, extras=extras)
+    metrics = scoring.score(examples, [row.captions[0] for row in rows], axis=axis, extras=extras)
+    data, checksum = FLAGS.data or f"The series of {name}", fingerprint(examples)
+    return comparison.Scored(name=name, metrics=metrics, data=data, data_sha256=checksum)
 
 
 def _analyse() -> None:
     from truce_jax.evaluation import analyses, runs
     from truce_jax.reports import evaluation_tables, paper_figures
 
-    if len(FLAGS.workdir) != 1 or FLAGS.split == "train":
-        raise InputError("`analyse` needs one --workdir, and the validation or the test split.")
-    candidate = runs.Candidate(FLAGS.workdir[0], FLAGS.split or "test", FLAGS.checkpoint)
+    if len(FLAGS.workdir) != 1 or FLAGS.split == "train" or FLAGS.checkpoint == "all":
+        raise InputError(
+            "`analyse` needs one --workdir, one checkpoint, and the validation or the test split."
+        )
+    workdir, which = _checkpoint(FLAGS.workdir[0])
+    candidate = runs.Candidate(workdir, FLAGS.split or "test", which)
     results, folder = analyses.analyse(candidate), candidate.folder
     captioned = zip(candidate.examples, candidate.captions(candidate.examples), strict=True)
     shown = [replace(example, captions=(caption,)) for example, caption in captioned]
@@ -167,7 +241,7 @@ _COMMANDS: dict[str, tuple[Any, str]] = {
 }
 
 
-def main(argv: list[str]) -> None:
+def main(argv: list[str]) -> int | None:
     name, *arguments = argv[1:] or [""]
     if name not in _COMMANDS or (arguments and name != "sheets"):
         raise InputError(
@@ -181,7 +255,7 @@ def main(argv: list[str]) -> None:
     logging.set_verbosity(logging.ERROR)  # Orbax and TFDS narrate every file.
     if FLAGS.workdir:
         enable_compilation_cache()
-    command(*arguments)
+    return command(*arguments)
 
 
 def _load_split(default: str) -> "tuple[Example, ...]":

@@ -3,16 +3,19 @@
 import json
 import os
 from collections.abc import Callable, Sequence
-from typing import Any, Literal
+from pathlib import Path
+from typing import Any
 
 from narrative.files import write_atomically
-from truce_jax.data.corpus import Example
+from truce_jax.data.corpus import Example, fingerprint
 from truce_jax.data.sources import load_corpus
 from truce_jax.evaluation import rules, scoring
+from truce_jax.evaluation.comparison import Scored
 from truce_jax.evaluation.predictions import write_predictions
 from truce_jax.evaluation.simple_systems import best_constant, nearest_neighbour
 from truce_jax.evaluation.trained import TrainedSystem
-from truce_jax.storage.runs import load_run
+from truce_jax.storage import configs
+from truce_jax.storage.runs import Which, load_run
 from truce_jax.storage.workdir import WorkDirectory
 
 
@@ -20,12 +23,10 @@ class Candidate:
     """A run's system, with the split that it is evaluated on."""
 
     def __init__(
-        self,
-        workdir: str | os.PathLike[str],
-        split: str,
-        checkpoint: Literal["best", "latest"] = "best",
+        self, workdir: str | os.PathLike[str], split: str, checkpoint: Which = "best"
     ) -> None:
         directory = WorkDirectory(workdir)
+        self._name, self._directory = str(workdir), directory
         self.config, self.split = directory.config(), split
         self.folder = directory.evaluation_path / split
         corpus, kind = load_corpus(self.config.data), self.config.model.kind
@@ -43,6 +44,8 @@ class Candidate:
         elif kind != "rules":
             run = load_run(workdir, checkpoint)
             self.trained, self.step = TrainedSystem(run.model, run.vocabulary), run.step
+            if isinstance(checkpoint, int):  # It must not pass for the run's result.
+                self.folder /= f"step_{checkpoint}"
 
     def captions(self, examples: Sequence[Example]) -> list[str]:
         series = [example.series for example in examples]
@@ -58,6 +61,23 @@ class Candidate:
         write_predictions(self.folder / "predictions.jsonl", self.examples, captions)
         self.save("metrics.json", metrics)
         return metrics
+
+    def scored(self, extras: scoring.Extras | None = None) -> Scored:
+        """What `evaluate` gives, with what tells the run from others."""
+        settings, progress = configs.flatten(self.config), self._directory.progress()
+        seed, path = settings.pop("seed"), settings.pop("data.path")  # of this run's own copy
+        data = Path(path).name or " + ".join(settings["data.sources"])
+        if classes := settings["data.classes"]:
+            data += f" (classes {', '.join(map(str, classes))})"
+        return Scored(
+            name=self._name,
+            metrics=self.evaluate(extras),
+            data=data,
+            data_sha256=fingerprint(self.examples),
+            seed=seed,
+            setup=json.dumps([settings, fingerprint(self.training)], sort_keys=True),
+            finished=progress.finished if progress else not self.trained,
+        )
 
     def save(self, name: str, results: dict[str, Any]) -> None:
         self.folder.mkdir(parents=True, exist_ok=True)

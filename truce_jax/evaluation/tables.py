@@ -4,6 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from truce_jax.evaluation.comparison import Seeds
+
 MISSING = "–"
 
 # A metric's key, with its heading and format.
@@ -39,31 +41,47 @@ def heading(key: str, results: Sequence[Mapping[str, Any]]) -> str:
     return f"BERTScore ({', '.join(models)})"
 
 
-def metrics_table(results: Sequence[tuple[str, Mapping[str, Any]]]) -> str:
-    """A row a metric for one system, and a row a system for several, with bootstrap intervals."""
-    scores = [metrics for _, metrics in results]
-    keys = [key for key in COLUMNS if any(metrics.get(key) is not None for metrics in scores)]
-    if len(results) == 1:
-        rows = [
-            [heading(key, scores), _value(scores[0], key), _interval(scores[0], key)]
-            for key in keys
-        ]
-        return markdown_table(["Metric", results[0][0], "95% interval"], rows)
-    rows = [
-        [name, *(_value(metrics, key) for key in keys), _interval(metrics, "true")]
-        for name, metrics in results
+def metrics_table(rows: Sequence[Seeds]) -> str:
+    """A row a metric for one system, and else a row a system, with bootstrap intervals."""
+    scores = [one.metrics for row in rows for one in row]
+    keys = [key for key in COLUMNS if any(row.values(key) for row in rows)]
+    names = {key: heading(key, scores) for key in keys}
+    if any(row.values("step") for row in rows):
+        names = {"step": "Step"} | names
+    if len(scores) == 1:
+        cells = [[names[key], _value(rows[0], key), _interval(rows[0], key)] for key in names]
+        return markdown_table(["Metric", rows[0].name, "95% interval"], cells)
+    cells = [
+        [row.name, *(_value(row, key) for key in names), _interval(row, "true")] for row in rows
     ]
-    return markdown_table(["System", *(heading(key, scores) for key in keys), "True, 95%"], rows)
+    table = markdown_table(["System", *names.values(), "True, 95%"], cells)
+    if len(scores) == len(rows):
+        return table
+    return f"{table}\nA row of several seeds gives their mean ± the sample standard deviation.\n"
 
 
-def _value(metrics: Mapping[str, Any], key: str) -> str:
-    return MISSING if metrics.get(key) is None else format(metrics[key], COLUMNS[key][1])
+def data_set_tables(tables: Mapping[str, Sequence[Seeds]]) -> str:
+    """A table for each data set, under its title if there are several."""
+    return "\n".join(
+        (f"## {_escape(title)}\n\n" if len(tables) > 1 else "") + metrics_table(rows)
+        for title, rows in tables.items()
+    )
 
 
-def _interval(metrics: Mapping[str, Any], key: str) -> str:
-    return " to ".join(format(end, COLUMNS[key][1]) for end in metrics["intervals"].get(key, ()))
+def _value(row: Seeds, key: str) -> str:
+    if not (values := row.values(key)):
+        return MISSING
+    if key == "step":  # Each seed has a best step of its own.
+        return " to ".join(map(str, sorted({min(values), max(values)})))
+    figures = row.spread([key])[key].values() if len(values) > 1 else values
+    return " ± ".join(format(figure, COLUMNS[key][1]) for figure in figures)
+
+
+def _interval(row: Seeds, key: str) -> str:
+    ends = row[0].metrics["intervals"].get(key, ()) if len(row) == 1 else ()
+    return " to ".join(format(end, COLUMNS[key][1]) for end in ends)
 
 
 def _escape(text: str) -> str:
-    """Keeps text from becoming markup. An underscore inside a word never is."""
-    return re.sub(r"[\\|`*<\[&]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", " ".join(text.split()))
+    """Keeps text from becoming markup. An underscore that follows a letter opens none."""
+    return re.sub(r"[\\|`*<\[&]|(?<![^\W_])_", r"\\\g<0>", " ".join(text.split()))

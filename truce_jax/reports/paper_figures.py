@@ -1,22 +1,27 @@
-"""The paper's figures: coverage (4), sample captions (5 and 6) and locate modules (7)."""
+"""The paper's coverage (Figure 4), captions (5 and 6) and locates (7), and scores over steps."""
 
 import io
 import textwrap
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from narrative.files import write_atomically
 from truce_jax.data.corpus import Example
+from truce_jax.evaluation.comparison import Seeds
 from truce_jax.evaluation.judge import judge
+from truce_jax.evaluation.tables import COLUMNS
 
 _LINE, _FALSE = "#1f5fa8", "#c0262d"
 _SAMPLES = 12
 _MARKERS = "osD^vP"
+_OVER_STEPS = ("true", "true_of_others", "distinct_claims", "cider", "bleu4", "perplexity")
 
 
 def plot_coverage(curves: Mapping[str, Sequence[Mapping[str, float]]], path: Path) -> None:
@@ -76,6 +81,40 @@ def plot_samples(systems: Mapping[str, Sequence[Example]], path: Path) -> None:
             )
     figure.suptitle("✗ marks a caption that the judge finds false, or does not understand.")
     _save(figure, path)
+
+
+def plot_steps(tables: Mapping[str, Sequence[Seeds]], path: Path) -> None:
+    """For each data set, a panel a metric and a line a config. A baseline's is level and dashed."""
+    heights = [5 + 0.25 * len(groups) for groups in tables.values()]  # with room for the legend
+    figure = Figure(figsize=(11.5, sum(heights)), layout="constrained")
+    parts = figure.subfigures(len(tables), squeeze=False, height_ratios=heights)
+    for part, (title, groups) in zip(parts.flat, tables.items(), strict=True):
+        part.suptitle(f"{title}. Faint lines are single seeds.", parse_math=False)
+        for axes, key in zip(part.subplots(2, 3).flat, _OVER_STEPS, strict=True):
+            lines = [_draw_steps(axes, seeds, key, n) for n, seeds in enumerate(groups)]
+            axes.set(title=COLUMNS[key][0], xlabel="Step")
+            axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
+            if COLUMNS[key][1].endswith("%"):
+                axes.yaxis.set_major_formatter(PercentFormatter(1))
+                axes.set_ylim(top=min(axes.get_ylim()[1], 1.005))
+            axes.grid(alpha=0.3)
+        legend = part.legend(lines, [seeds.name for seeds in groups], loc="outside lower center")
+        for text in legend.get_texts():
+            text.set_parse_math(False)
+    _save(figure, path)
+
+
+def _draw_steps(axes: Axes, seeds: Seeds, key: str, number: int) -> Line2D:
+    """The mean, at the steps that every seed has kept."""
+    colour, names = f"C{number}", {one.name for one in seeds}
+    if not seeds.values("step"):
+        return axes.axhline(fmean(seeds.values(key) or [np.nan]), color=colour, linestyle="--")
+    for name in names:
+        own = Seeds(one for one in seeds if one.name == name)
+        axes.plot(own.values("step"), own.values(key), color=colour, alpha=0.3, linewidth=1)
+    shared = [at for at in seeds.by_step() if len(at) == len(names)]
+    xs, ys = ([fmean(at.values(name)) for at in shared] for name in ("step", key))
+    return axes.plot(xs, ys, color=colour, marker=_MARKERS[number % len(_MARKERS)], markersize=4)[0]
 
 
 def _grid(count: int, *, columns: int, height: float) -> tuple[Figure, list[Axes]]:

@@ -12,7 +12,7 @@ import json
 import os
 import shutil
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -82,8 +82,8 @@ class Checkpoints:
                 damage.append(error)
         return None, damage
 
-    def write(self, checkpoint: Checkpoint) -> None:
-        """Adds a checkpoint, then drops all but it, the one before and the best of each."""
+    def write(self, checkpoint: Checkpoint, keep: Collection[int] = ()) -> None:
+        """Adds a checkpoint, then drops all but it, the one before, their best and `keep`."""
         draft, target = self.folder / _DRAFT, self.folder / str(checkpoint.progress.step)
         shutil.rmtree(draft, ignore_errors=True)
         try:
@@ -103,7 +103,7 @@ class Checkpoints:
             ) from error
         latest = [checkpoint.progress, *([previous] if previous else [])]
         kept = {step for progress in latest for step in (progress.step, progress.best_step)}
-        self.remove(step for step in self.steps() if step not in kept)
+        self.remove(step for step in self.steps() if step not in kept.union(keep))
 
     def remove(self, steps: Iterable[int]) -> None:
         trash = self.folder / _TRASH

@@ -15,10 +15,12 @@ from truce_jax.model.build import Model, build_model
 from truce_jax.model.spec import ModelSpec
 from truce_jax.storage.arrays import Arrays, from_arrays, to_arrays
 from truce_jax.storage.checkpoints import DamagedCheckpointError, Progress
-from truce_jax.storage.workdir import WorkDirectory
+from truce_jax.storage.workdir import WorkDirectory, split_step
 
 # Baselines with nothing to train. Their work directories have no checkpoints.
 UNTRAINED_KINDS = ("nearest", "constant", "rules", "highest")
+
+Which = Literal["best", "latest"] | int  # of a run's checkpoints; a number is a step
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -29,12 +31,14 @@ class Run:
     step: int  # of the checkpoint that `model` is from
 
 
-def load_run(
-    workdir: str | os.PathLike[str], checkpoint: Literal["best", "latest"] = "best"
-) -> Run:
-    """The best checkpoint by the validation metric, or the latest, on the default device."""
-    if checkpoint not in ("best", "latest"):
-        raise InputError(f"The checkpoint {checkpoint!r} is not known: choose best or latest.")
+def load_run(workdir: str | os.PathLike[str], checkpoint: Which = "best") -> Run:
+    """The best checkpoint by the validation metric, the latest or a step's, on the default device.
+
+    A checkpoint's own folder may stand for the work directory and the step.
+    """
+    if checkpoint not in ("best", "latest") and not isinstance(checkpoint, int):
+        raise InputError(f"The checkpoint {checkpoint!r} is not best, latest or a step's number.")
+    workdir, step = split_step(workdir)
     directory = WorkDirectory(workdir)
     config = directory.config()
     vocabulary = directory.vocabulary()
@@ -43,6 +47,20 @@ def load_run(
             f"{directory.path}: the {config.model.kind} baseline has no trained model. "
             "Only truce-eval can use this work directory."
         )
+    step = _step(directory, checkpoint if step is None else step)
+    arrays = directory.checkpoints.read(step).model
+    model = restore_model(config, vocabulary, arrays, directory.path)
+    return Run(config=config, vocabulary=vocabulary, model=model, step=step)
+
+
+def _step(directory: WorkDirectory, checkpoint: Which) -> int:
+    if isinstance(checkpoint, int) and (kept := directory.checkpoints.steps()):
+        if checkpoint not in kept:
+            raise InputError(
+                f"{directory.path}: step {checkpoint} has no checkpoint. The steps kept are "
+                f"{', '.join(map(str, reversed(kept)))}. train.kept_epochs sets how many are kept."
+            )
+        return checkpoint
     progress = latest_progress(directory)
     if progress is None:
         raise InputError(
@@ -53,14 +71,13 @@ def load_run(
         warn(f"{directory.path}: training has not finished; it has reached step {progress.step}.")
     step = (checkpoint == "best" and progress.best_step) or progress.step
     try:
-        arrays = directory.checkpoints.read(step).model
+        directory.checkpoints.progress(step)
     except DamagedCheckpointError as error:
         raise InputError(
             f"{error}. It was the best one. Restore it from a copy, or train again in a new work "
             "directory. The latest one is whole: truce-eval opens it with --checkpoint=latest."
         ) from error
-    model = restore_model(config, vocabulary, arrays, directory.path)
-    return Run(config=config, vocabulary=vocabulary, model=model, step=step)
+    return step
 
 
 def latest_progress(directory: WorkDirectory) -> Progress | None:

@@ -4,6 +4,7 @@ import contextlib
 import fcntl
 import json
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -18,14 +19,41 @@ from truce_jax.storage.checkpoints import Checkpoints, Progress
 
 FORMAT = 1
 _MANIFEST, _CONFIG, _VOCABULARY = "workdir.json", "config.json", "vocabulary.json"
+_CHECKPOINTS, _LOCK = "checkpoints", ".lock"
 _ALWAYS_STORED = {"seed", "model.kind", "data.path"}
 _WAY_OUT = "Restore it from a copy, or train again in a new work directory."
+
+
+def find_runs(folder: str) -> list[str]:
+    """The work directories at any depth in `folder`, damaged ones too. If none, `folder` itself."""
+    found, seen = [], set()
+    for path, inner, files in os.walk(os.path.expanduser(folder), followlinks=True):
+        is_new = (real := os.path.realpath(path)) not in seen
+        seen.add(real)
+        is_run = _MANIFEST in files or (_CONFIG in files and _VOCABULARY in files)
+        found += [path] if is_run and is_new else []
+        inner[:] = sorted(inner, key=_numbers_padded) if is_new and not is_run else []
+    return found or [folder]
+
+
+def _numbers_padded(name: str) -> str:
+    """Sorts seed_10 after seed_9."""
+    return re.sub(r"\d+", lambda number: number[0].zfill(20), name)
+
+
+def split_step(path: str | os.PathLike[str]) -> tuple[str, int | None]:
+    """The work directory and the step, if `path` is a checkpoint's folder. Else `path` and None."""
+    folder = Path(path)
+    named_so = folder.parent.name == _CHECKPOINTS and folder.name.isdecimal()
+    if named_so and not (folder.expanduser() / _MANIFEST).exists():
+        return str(folder.parents[1]), int(folder.name)
+    return str(path), None
 
 
 class WorkDirectory:
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path).expanduser()
-        self.checkpoints = Checkpoints(self.path / "checkpoints")
+        self.checkpoints = Checkpoints(self.path / _CHECKPOINTS)
         self.metrics_path = self.path / "metrics.jsonl"
         self.tensorboard_path = self.path / "tensorboard"
         self.evaluation_path = self.path / "eval"
@@ -95,10 +123,14 @@ class WorkDirectory:
 
     @contextlib.contextmanager
     def lock(self) -> Iterator[None]:
-        """Keeps other trainers out. The system releases the lock however this process ends."""
+        """Keeps other trainers out. The system releases the lock however this process ends.
+
+        If no run is set up meanwhile, as when its data is refused, nothing is left behind.
+        """
         self._refuse_foreign_files()
+        made = [folder for folder in (self.path, *self.path.parents) if not folder.exists()]
         self.path.mkdir(parents=True, exist_ok=True)
-        with (self.path / ".lock").open("a") as file:
+        with (self.path / _LOCK).open("a") as file:
             try:
                 fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
@@ -106,7 +138,14 @@ class WorkDirectory:
                     f"{self.path}: another truce-train is using this work directory. "
                     "Wait for it to end, or choose another --workdir."
                 ) from None
-            yield
+            try:
+                yield
+            finally:
+                if not (self.path / _MANIFEST).exists():
+                    with contextlib.suppress(OSError):  # Another run may be using a parent by now.
+                        (self.path / _LOCK).unlink()
+                        for folder in made:
+                            folder.rmdir()
 
     def _refuse_foreign_files(self) -> None:
         if self.path.exists() and not self.path.is_dir():

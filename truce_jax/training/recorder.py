@@ -18,7 +18,7 @@ from truce_jax.training.metric_log import MetricLog
 from truce_jax.training.story import StoryJob
 
 LOG_EVERY_STEPS = 200  # within an epoch, and at its end
-SAVE_EVERY_SECONDS = 60.0  # and after each validation
+SAVE_EVERY_SECONDS = 60.0  # and after each validation, and each epoch that is kept
 
 # A job holds a model in training. It makes each `batch`, takes a `step` on it, and can `validate`
 # the model or give its `arrays` and the optimiser's.
@@ -34,6 +34,9 @@ class Recorder:
         self._job, self._settings, self._directory = job, config.train, directory
         self._progress = at if "steps" in at.totals else dataclasses.replace(at, totals={})
         self._origin, self._saved_at = started - at.seconds, time.monotonic()
+        count = min(config.train.get("kept_epochs", 0), config.train.epochs)
+        kept = (config.train.epochs * n // count for n in range(1, count + 1))
+        self._kept_steps = {epoch * job.steps_per_epoch for epoch in kept}
         self._log = MetricLog(directory, at.step)
         if at.step:
             print(f"Resuming from step {at.step}.", file=sys.stderr)
@@ -59,7 +62,8 @@ class Recorder:
         scores = self._validate(epochs) if due or self._progress.finished else {}
         if within % LOG_EVERY_STEPS == 0:
             self._write_line(scores)  # Before the save, so that a kill cannot lose it.
-        if scores or must_save or time.monotonic() - self._saved_at > SAVE_EVERY_SECONDS:
+        overdue = time.monotonic() - self._saved_at > SAVE_EVERY_SECONDS
+        if scores or must_save or overdue or step in self._kept_steps:
             self._save()
 
     def close(self) -> None:
@@ -103,7 +107,7 @@ class Recorder:
         for array in (*model.values(), *optimizer.values()):
             check_finite("a parameter", array, self._directory, progress.step)
         checkpoint = Checkpoint(progress=progress, model=model, optimizer=optimizer)
-        self._directory.checkpoints.write(checkpoint)
+        self._directory.checkpoints.write(checkpoint, self._kept_steps)
         self._saved_at = time.monotonic()
 
 

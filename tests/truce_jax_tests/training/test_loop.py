@@ -54,13 +54,14 @@ def test_the_named_metric_picks_the_best_and_another_seed_gives_another_run(
     scripted = iter([0.1, 0.9, 0.2, 0.3, 0.4])
     monkeypatch.setattr(References, "score", lambda *_: {"cider": next(scripted)})
     config = tiny.config(seed=1, train__best_by="cider", train__epochs=9, train__validate_every=2)
+    config.train.kept_epochs = 3
     progress = train(config, tmp_path)
 
     validated = [line["epoch"] for line in tiny.log(tmp_path) if "validation/cider" in line]
     assert validated == [2, 4, 6, 8, 9]
     assert (progress.best_value, progress.finished) == (0.9, True)
     epochs = [step / tiny.STEPS_AN_EPOCH for step in WorkDirectory(tmp_path).checkpoints.steps()]
-    assert epochs == [9, 8, 4]
+    assert epochs == [9, 8, 6, 4, 3]  # every third, the one before the last, and the best
     assert load_run(tmp_path).step == 4 * tiny.STEPS_AN_EPOCH
     assert load_run(tmp_path, "latest").step == 9 * tiny.STEPS_AN_EPOCH
     assert tiny.log(tmp_path)[0]["train/loss"] != tiny.log(unbroken)[0]["train/loss"]
@@ -79,6 +80,8 @@ def test_a_finished_run_is_left_alone_after_a_move_and_by_another_config(copied)
     [
         ({"train__best_by": "truth"}, "use one of perplexity"),
         ({"train__validate_every": 0}, "at least 1"),
+        ({"train__kept_epochs": -1}, "at least 0"),
+        ({"data__path": "nowhere.jsonl"}, "no such file"),
         ({"seed": -1}, "at least 0"),
         ({"model__kind": "gpt"}, "model.kind"),
         ({"data__min_count": 1000}, "lower data.min_count"),
@@ -86,10 +89,11 @@ def test_a_finished_run_is_left_alone_after_a_move_and_by_another_config(copied)
         ({"loss__objective": "elbo"}, "needs an inference network"),
     ],
 )
-def test_a_config_that_cannot_run_does_not_claim_the_directory(tmp_path, changes, message):
-    with pytest.raises(InputError, match=message):
-        train(tiny.config(**changes), tmp_path)
-    assert [path.name for path in tmp_path.iterdir()] in ([], [".lock"])
+def test_a_config_that_cannot_run_leaves_nothing_behind(tmp_path, changes, message):
+    for workdir in (tmp_path, tmp_path / "new" / "run"):
+        with pytest.raises(InputError, match=message):
+            train(tiny.config(**changes), workdir)
+        assert list(tmp_path.iterdir()) == []
 
 
 def test_a_baseline_with_nothing_to_train_gets_only_its_config(tmp_path):
