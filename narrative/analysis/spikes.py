@@ -1,18 +1,14 @@
 """Brief, large departures from the level around them.
 
-`set_apart` finds those of many series at once. `height_of` says whether one point is a spike, and
-not a step or the top of a rise.
-
->>> load = np.array([3.0, 4, 3, 3, 20, 4, 3, 4, 19, 20, 19, 20])
->>> height_of(load, 4, up=True), height_of(load, 9, up=True)
-(16.0, 0.0)
+>>> load = np.array([[3.0, 4, 3, 3, 20, 4, 3, 4, 3, 4, 3, 4]])
+>>> spikes, heights = set_apart(load)
+>>> spikes.row, heights
+(array([4]), array([16.]))
 """
 
 from typing import NamedTuple
 
 import numpy as np
-
-from narrative.analysis.robust import quantiles
 
 _FEWEST_POINTS = 6
 _BLOCKS = 150  # A spike is at most two blocks wide: 1.3% of a long series, or two points.
@@ -21,9 +17,6 @@ _TIMES_THE_NOISE = 3.0  # the distance from the level that one point in twenty e
 _TIMES_THE_MOVE = 4.0  # the median move from one point to the next
 _TIMES_THE_BAND = 2.0  # so that the tip of a rise and a fall is no spike
 _SHARE_OF_RANGE = 0.25
-# From reading plots: the share of a series that a spike may cover at half its height, and the share
-# of the points near it that may be as high.
-_BRIEF, _RARE = 0.04, 0.15
 
 
 class Spikes(NamedTuple):
@@ -91,30 +84,6 @@ def set_apart(heights: np.ndarray) -> tuple[Spikes, np.ndarray]:
     tips, inside = heights[found.series, found.row], kept[run]
     heights[series[inside], row[inside]] = level[series[inside], row[inside] // size]
     return found, tips - heights[found.series, found.row]
-
-
-def reach_of(count: int) -> int:
-    """How many points on either side show the course that a spike leaves."""
-    return min(max(count // 10, 3), 10_000)
-
-
-def height_of(values: np.ndarray, place: int, up: bool) -> float:
-    """How far a point stands beyond the median on both sides of it, or 0 if it is no spike."""
-    reach = reach_of(len(values))
-    first = max(place - reach, 0)
-    around = values[first : place + reach + 1] * (1 if up else -1)
-    top, sides = around[place - first], (around[: place - first][::-1], around[place - first + 1 :])
-    if not all(map(len, sides)):
-        return 0.0
-    low, middle, high = np.transpose([quantiles(side, 0.25, 0.5, 0.75) for side in sides])
-    height = top - middle.max()
-    if height <= (high - low).min():
-        return 0.0
-    before, after = (int(np.argmax(side < top - height / 2)) for side in sides)
-    peak = around[place - first - before : place - first + after + 1]
-    brief = len(peak) <= max(_BRIEF * len(values), 2)
-    rare = np.mean(around >= top) <= max(_RARE, 1 / len(around))
-    return float(height) if brief and rare and top == peak.max() else 0.0
 
 
 def _median(values: np.ndarray) -> np.ndarray:

@@ -15,8 +15,6 @@ from narrative.data.unread import Unread
 from narrative.data.zones import zone_named
 from narrative.errors import InputError
 
-__all__ = ["Categories", "Doubt", "EventLog", "Level", "Messages", "iso_time"]
-
 TIME_DTYPE = np.dtype("datetime64[us]")
 
 

@@ -13,12 +13,6 @@ from narrative.writing.writer import Writer
 Quote = Callable[[float], Verbatim]  # words a mean, as `Figures` does
 
 
-def from_to(writer: Writer, claim: Growth, figure: Quote, on: str = "") -> Phrase:
-    """As in "from an average of 87 in 2019 to 134 in 2022"."""
-    earlier, later = sides(writer, claim, figure, on)
-    return writer.say("time.span", start=earlier, end=later)
-
-
 def sides(writer: Writer, claim: Growth, figure: Quote, on: str = "") -> tuple[Phrase, Phrase]:
     """As in "an average of 87 in 2019" and "134 in 2022".
 

@@ -10,7 +10,7 @@ from narrative.data.series import Series
 from narrative.data.shown import DatesShown
 from narrative.language import Figures
 from narrative.noticing.years import growth
-from narrative.writing.growth import from_to
+from narrative.writing.growth import sides
 from narrative.writing.writer import Writer
 
 YEAR, WEEK, DAY = (PERIODS[name] for name in ("yearly", "weekly", "daily"))
@@ -31,7 +31,8 @@ def dated(first, stop, step=1, cycle=YEAR, missing=(), **fields):
 def words(claim, lang="en"):
     writer, quote = Writer(lang), Figures([1, 2], lang)
     with DatesShown.of([claim.series]).applied():
-        phrase = from_to(writer, claim, lambda mean: quote(1 if mean == claim.from_ else 2))
+        earlier, later = sides(writer, claim, lambda mean: quote(1 if mean == claim.from_ else 2))
+        phrase = writer.say("time.span", start=earlier, end=later)
     assert [(mark.y, mark.label) for mark in writer.marks] == [(claim.from_, "1"), (claim.to, "2")]
     return writer.language.phrase(phrase)
 
