@@ -2,11 +2,11 @@
 
 import dataclasses
 import functools
-from collections import defaultdict
 from typing import Any
 
 import numpy as np
 
+from narrative.data.groups import by_key
 from narrative.data.series import Series, place_of
 from narrative.errors import InputError
 
@@ -115,9 +115,7 @@ def clock_of(series: Series) -> np.ndarray:
 
 def _on_common_times(series: list[Series]) -> tuple[np.ndarray, np.ndarray]:
     """Every time at which there is a value, or an even choice of them if that is too many."""
-    groups = defaultdict(list)
-    for number, one in enumerate(series):
-        groups[clock_of(one).tobytes()].append(number)
+    groups = by_key(range(len(series)), lambda number: clock_of(series[number]).tobytes())
     clocks = [clock_of(series[numbers[0]]) for numbers in groups.values()]
     times = np.unique(np.concatenate(clocks))
     most = max(_MOST_CELLS_A_POINT * sum(map(len, series)), _FEW_CELLS) // len(series)

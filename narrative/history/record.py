@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from narrative.data.groups import by_key
 from narrative.data.log import Categories, EventLog
 from narrative.data.times import SECOND
 from narrative.domains import Domain, ManualRule, label_key
@@ -78,10 +79,7 @@ class Record:
 
     @functools.cached_property
     def _spellings(self) -> dict[str, list[str]]:
-        spellings: dict[str, list[str]] = {}
-        for label in self.log.label_names:
-            spellings.setdefault(self.domain.canonical(label), []).append(label)
-        return spellings
+        return by_key(self.log.label_names, self.domain.canonical)
 
     @functools.cached_property
     def _codes(self) -> dict[str, int]:

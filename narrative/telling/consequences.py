@@ -9,6 +9,7 @@ from narrative.claims.claim import plain
 from narrative.claims.findings import Severity
 from narrative.claims.servers.rules import AFTERMATH
 from narrative.claims.watches import Consequence
+from narrative.data.groups import by_key
 from narrative.data.times import SECOND, instant_of
 from narrative.history.feed import Feed
 from narrative.noticing.servers.aftermaths import CONFIDENCE, TIMES_WORSE, Opener, openers_in
@@ -21,9 +22,8 @@ from narrative.telling.sources import Sourced, WatchWriter
 
 def with_consequences(found: Sequence[Sourced], feed: Feed, earlier_only: bool) -> list[Sourced]:
     """The metrics' incidents. One that a rule expects is a note, unless it is worse than usual."""
-    by_metric: dict[str | None, list[Sourced]] = {}
-    for one in (one for one in found if one.incident.severity):
-        by_metric.setdefault(one.incident.subject, []).append(one)
+    unusual = (one for one in found if one.incident.severity)
+    by_metric = by_key(unusual, lambda one: one.incident.subject)
     frequent = [own for own in by_metric.values() if len(own) > HABIT]
     openers, expected = openers_in(feed) if frequent else [], {}
     for own in frequent:

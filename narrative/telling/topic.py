@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from narrative.claims.claim import Claim
 from narrative.claims.findings import Finding, Severity, gravest
+from narrative.data.groups import by_key
 from narrative.data.shown import dates_shown
 from narrative.planning.planner import Outline, Part, Plan, findings_of, plan
 from narrative.planning.ranking import surprise_of
@@ -99,16 +100,14 @@ def tell(account: Account, warnings: Sequence[str] = ()) -> Any:
     )
 
 
-def _details(account: Account, claims: Iterable[Claim]) -> dict[str, Any]:
+def _details(account: Account, claims: Iterable[Any]) -> dict[str, Any]:
     """The JSON keys that all periods share, or all incidents, and then the account's own."""
     if account.kind not in ("period", "case", "incident"):
         return account.details()
     details = {"start": account.start, "end": account.end, "surprise": round(account.surprise, 3)}
     if account.kind == "incident":
         return details | account.details()
-    by_kind: dict[str, list[Any]] = {}
-    for claim in claims:
-        by_kind.setdefault(claim.kind, []).append(claim)
+    by_kind = by_key(claims, lambda claim: claim.kind)
 
     def field(kind: str, name: str) -> Any:
         return getattr(by_kind[kind][0], name) if kind in by_kind else None

@@ -10,13 +10,14 @@ import hashlib
 from collections.abc import Sequence
 from importlib import resources
 
+from narrative.data.groups import by_key
 from narrative.showing import html
 from narrative.showing.markup import attribute, text, words
 from narrative.showing.results import Result, Results
 from narrative.writing.sentences import Span
 from truce_jax.reports.page_calendar import calendars
 from truce_jax.reports.page_counts import counts
-from truce_jax.reports.page_index import Entry, entries_of, grouped, index, kind_of
+from truce_jax.reports.page_index import Entry, entries_of, index, kind_of
 
 MOST_BYTES = 4_800_000  # Charts are drawn, the gravest first, while the page is smaller than this.
 FEWEST_DRAWN = 100  # even if the text alone is larger
@@ -30,7 +31,7 @@ def page(results: Sequence[Result], *, title: str, lang: str, warnings: Sequence
     title = title or say("untitled")
     answers = [entry for entry in entries if entry.result.kind in _ANSWERS]
     details = [entry for entry in entries if entry.result.kind not in _ANSWERS]
-    by_kind = grouped(details, lambda entry: kind_of(entry.result))
+    by_kind = by_key(details, lambda entry: kind_of(entry.result))
     several = len(details) > 1 or len(answers) > 1
     navigation = index(entries, lang) if several else ""
     most = _MOST_BEFORE_AN_ANSWER if answers else _MOST_LISTED

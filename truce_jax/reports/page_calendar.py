@@ -5,10 +5,11 @@ import datetime
 from collections.abc import Iterable, Sequence
 
 from narrative.claims.findings import Severity
+from narrative.data.groups import by_key
 from narrative.language import get_language
 from narrative.showing.markup import attribute, text, words
 from narrative.showing.results import Result
-from truce_jax.reports.page_index import Entry, grouped, is_a_day
+from truce_jax.reports.page_index import Entry, is_a_day
 
 _FEWEST_DAYS = 14
 _MOST_CALENDARS = 6  # More subjects than this share one.
@@ -21,7 +22,7 @@ def calendars(entries: Sequence[Entry], lang: str) -> str:
     dated = {entry: date for entry in entries if (date := _date(entry.result))}
     if len(set(dated.values())) < _FEWEST_DAYS:
         return ""
-    subjects = grouped(dated, lambda entry: entry.result.subject)
+    subjects = by_key(dated, lambda entry: entry.result.subject)
     if not 1 < len(subjects) <= _MOST_CALENDARS:
         subjects = {None: list(dated)}
     parts = []
@@ -55,7 +56,7 @@ def _years(days: Dated, lang: str) -> str:
         return tables(months)
     return "".join(
         f"<details><summary>{year}</summary>{tables(own)}</details>"
-        for year, own in grouped(months, lambda month: month.year).items()
+        for year, own in by_key(months, lambda month: month.year).items()
     )
 
 

@@ -5,10 +5,11 @@ from collections.abc import Mapping, Sequence
 
 from narrative.claims.courses import Count
 from narrative.claims.findings import Severity
+from narrative.data.groups import by_key
 from narrative.language import get_language
 from narrative.showing.markup import words
 from narrative.showing.results import Result
-from truce_jax.reports.page_index import grouped, kind_of
+from truce_jax.reports.page_index import kind_of
 
 _COUNTED = ("incident", "series", "period", "case")
 
@@ -28,14 +29,14 @@ def counts(results: Sequence[Result], lang: str) -> str:
     overviews = (one for one in results if one.kind == "overview")
     raised = [vars(c)["counts"] for one in overviews for c in one.claims if c.kind == "incidents"]
     told = []
-    for kind, own in grouped((one for one in results if one.kind in _COUNTED), kind_of).items():
+    for kind, own in by_key((one for one in results if one.kind in _COUNTED), kind_of).items():
         found = collections.Counter(one.severity for one in own)
         parts = {"with_" * (kind != "incident") + one: found[one] for one in reversed(Severity)}
         if kind == "series":
             parts |= _accounted_for(own, results[0])
         told.append(with_parts(len(own), kind, {} if raised else parts))
-    if found := sum(map(collections.Counter, raised), collections.Counter()):
-        told.append(with_parts(found.total(), "incident", found))
+    if incidents := sum(map(collections.Counter, raised), collections.Counter[str]()):
+        told.append(with_parts(incidents.total(), "incident", incidents))
     return " · ".join(told)
 
 

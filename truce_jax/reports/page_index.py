@@ -5,8 +5,7 @@ import dataclasses
 import datetime
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from narrative.language import get_language
 from narrative.planning.ranking import ranked
@@ -62,13 +61,6 @@ def index(entries: Sequence[Entry], lang: str) -> str:
 <a class="skip" href="#page-details">{say("skip")}</a>
 <ol>{items}</ol>
 </nav>"""
-
-
-def grouped(items: Iterable[Any], key: Callable[[Any], Any]) -> dict[Any, list[Any]]:
-    groups = collections.defaultdict(list)
-    for item in items:
-        groups[key(item)].append(item)
-    return groups
 
 
 def is_a_day(result: Result) -> bool:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from narrative.analysis.scalars import median
+from narrative.data.groups import by_key
 from narrative.data.series import Series
 from truce_jax.series import scaling
 from truce_jax.series.profile import Profile
@@ -123,20 +124,17 @@ def by_gaps(
     numbers: np.ndarray, values: np.ndarray, times: np.ndarray | None, axis: scaling.Axis | None
 ) -> list[Chart]:
     """The charts of `values` [series, points], which share their times."""
-    known, alike = np.isfinite(values), defaultdict(list)
+    known = np.isfinite(values)
     if known.all():
         return [Chart(numbers, values, times, axis)]
-    for n in np.flatnonzero(~known.all(1)):
-        alike[known[n].tobytes()].append(n)
+    alike = by_key(np.flatnonzero(~known.all(1)), lambda n: known[n].tobytes())
     groups: list[Any] = [*alike.values(), np.flatnonzero(known.all(1))]
     return [Chart(numbers[own], values[own], times, axis) for own in groups if len(own)]
 
 
 def by_shape(charts: list[Chart]) -> list[Chart]:
     """Joins the evenly spaced charts of each length, for work that needs no dates."""
-    alike = defaultdict(list)
-    for chart in charts:
-        alike[len(chart) if chart.whole and chart.positions is None else chart].append(chart)
+    alike = by_key(charts, lambda one: len(one) if one.whole and one.positions is None else one)
 
     def joined(some: list[Chart]) -> Chart:
         numbers = np.concatenate([one.numbers for one in some])

@@ -11,6 +11,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from narrative.data.groups import by_key
 from narrative.data.log import Categories
 from narrative.files import one_line
 from narrative.reading.text_logs.levels import FAILURE
@@ -147,11 +148,8 @@ def _masked_at(text: str, words: set[str]) -> str:
 
 def _varied_places(keys: set[Key]) -> dict[Key, set[str]]:
     """For each key that has any, the words that stand where other keys have many others."""
-    by_length = collections.defaultdict(list)
-    for key in keys:
-        by_length[len(key)].append(key)
     found: dict[Key, set[str]] = collections.defaultdict(set)
-    for length, alike in by_length.items():
+    for length, alike in by_key(keys, len).items():
         for place in range(length if len(alike) > 1 and length > 1 else 0):
             siblings = collections.defaultdict(list)
             for key in alike:

@@ -1,12 +1,12 @@
 """The charts of a comparison."""
 
 import dataclasses
-from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
 
 from narrative.data.alignment import Table, clock_of
+from narrative.data.groups import by_key
 from narrative.data.series import Series, place_of
 from narrative.showing.charts import Curves, Line
 
@@ -18,9 +18,8 @@ def charts_of(compared: Sequence[Series], named: set[str], *, indexed: bool) -> 
     """Lines that should be `indexed` all start at 100 if they can. Else each unit has a chart."""
     if indexed and not any((series.values <= 0).any() for series in compared):
         return [dataclasses.replace(_curves(compared, named), indexed=True, log=True)]
-    by_unit = defaultdict(list)
-    for series in sorted(compared, key=lambda series: series.name not in named):
-        by_unit[series.unit].append(series)
+    named_first = sorted(compared, key=lambda series: series.name not in named)
+    by_unit = by_key(named_first, lambda series: series.unit)
     return [_curves(group, named) for group in list(by_unit.values())[:_MOST_CHARTS]]
 
 
