@@ -78,7 +78,7 @@ def find_shift(
     size = len(values)
     if size < 2 * shortest:
         return None
-    scores = _ranks(values)
+    scores = ranks(values)
     if cycle is not None:
         means = np.bincount(cycle, scores) / np.maximum(np.bincount(cycle), 1)
         scores = scores - means[cycle]
@@ -102,14 +102,14 @@ def find_shift(
 
 def chance_of_difference(values: np.ndarray, group: np.ndarray) -> float:
     """The chance that a group's values differ this much from the rest, in either direction."""
-    scores = _ranks(values)
+    scores = ranks(values)
     if not 0 < group.sum() < len(group) or scores.std() < 1e-9:
         return 1.0
     scores = (scores - scores.mean()) / scores.std()
     return math.erfc(_contrast(scores[group], scores[~group]) / math.sqrt(2))
 
 
-def _ranks(values: np.ndarray) -> np.ndarray:
+def ranks(values: np.ndarray) -> np.ndarray:
     """From 0 to 1. Equal values share the middle of their ranks."""
     if values.dtype == bool:
         return values.astype(float)

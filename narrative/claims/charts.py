@@ -10,6 +10,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from narrative.analysis.shifts import ranks
 from narrative.claims.claim import Claim, unstated
 from narrative.claims.series import SeriesClaim
 
@@ -90,7 +91,7 @@ class Cloud(SeriesClaim):
         stated = self.count, *self.series.steps[[self.start, self.end]], self.low, self.high
         return stated == (len(at), at.min(), at.max(), values.min(), values.max()) and (
             self.correlation is None
-            or np.allclose(self.correlation, np.corrcoef(_ranks(at), _ranks(values))[0, 1])
+            or np.allclose(self.correlation, np.corrcoef(ranks(at), ranks(values))[0, 1])
         )
 
 
@@ -164,9 +165,3 @@ class Leader(Claim):
         return (self.wins, self.of) == (most, len(rows)) and (
             self.name is None or best.count(self.name) == most
         )
-
-
-def _ranks(values: np.ndarray) -> np.ndarray:
-    """Equal values share the mean of their ranks."""
-    ordered = np.sort(values)
-    return (ordered.searchsorted(values) + ordered.searchsorted(values, "right")) / 2

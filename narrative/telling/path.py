@@ -65,11 +65,8 @@ def _of_several_sources(data: Sequence[Any], history: History, options: Options)
     series = [one for one in data if not isinstance(one, EventLog)]
     if len(logs) > 1 or not series:
         raise InputError("Give one log, or one log and series. read_log reads several logs as one.")
-    for name, given in {
-        "subject": options.subject,
-        "name": options.name,
-        "history": history,
-    }.items():
+    for_one = {"subject": options.subject, "name": options.name, "history": history}
+    for name, given in for_one.items():
         if given is not None:
             raise InputError(f"--{name} cannot serve both logs and metrics. Drop it.")
     found, warnings = [], list[str]()
@@ -146,9 +143,8 @@ def _told(job: str, data: Data, history: History, options: Options) -> Results[A
     with shown.applied():
         found, most = getattr(topic, job)(), options.most_unusual
         accounts = list(found) if most is None else ranked(found, most)
-    warnings = (*warnings_of(data), *warnings_of(history), *topic.warnings)
-    warnings = tuple(dict.fromkeys(warnings))
-    with shown.applied():
+        doubts = *warnings_of(data), *warnings_of(history), *topic.warnings
+        warnings = tuple(dict.fromkeys(doubts))
         return Results((tell(one, warnings) for one in accounts), warnings, options.lang)
 
 

@@ -35,14 +35,11 @@ def spans(writer: Writer, claim: Growth) -> tuple[Phrase, Phrase]:
     rows = [row for span in claim.spans for row in span]
     if series.times is None:
         places = [writer.numbered(float(series.time_at(row)), series.time_column) for row in rows]
-        return (
-            say("between", start=places[0], end=places[1]),
-            say("between", start=places[2], end=places[3]),
-        )
+        return _between(say, places)
     moments = series.times[rows].tolist()
     if claim.span in ("year", "months"):
         return _months(say, claim, moments)
-    first, earlier_end, later_start, last = moments
+    first, last = moments[0], moments[-1]
     if claim.span == "twelve_months":
         # A quarter is dated by its first month, and its span runs for two more.
         months = 12 * last.year + last.month - 1 + 2 * (series.resolution == "quarter")
@@ -55,16 +52,11 @@ def spans(writer: Writer, claim: Growth) -> tuple[Phrase, Phrase]:
         return dates.on(first), dates.on(last)
     if claim.span == "week":
         return say("week.from", day=dates.name(first)), say("week.to", day=dates.name(last))
-    return (
-        say(
-            "between",
-            start=dates.after_preposition(first),
-            end=dates.after_preposition(earlier_end),
-        ),
-        say(
-            "between", start=dates.after_preposition(later_start), end=dates.after_preposition(last)
-        ),
-    )
+    return _between(say, list(map(dates.after_preposition, moments)))
+
+
+def _between(say: Phrasebook, ends: list[Phrase]) -> tuple[Phrase, Phrase]:
+    return say("between", start=ends[0], end=ends[1]), say("between", start=ends[2], end=ends[3])
 
 
 def _months(

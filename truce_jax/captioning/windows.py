@@ -4,19 +4,13 @@ import itertools
 
 import numpy as np
 
+from narrative.data.calendar import Calendar
 from narrative.data.series import Series
 from narrative.errors import InputError
 from truce_jax.captioning import inputs
 from truce_jax.series.chart import FEWEST_POINTS
 
-# numpy's unit, how many of it make a period, and how far into one 1970 began: on a Thursday.
-PERIODS = {
-    "day": ("D", 1, 0),
-    "week": ("D", 7, 3),
-    "month": ("M", 1, 0),
-    "quarter": ("M", 3, 0),
-    "year": ("Y", 1, 0),
-}
+PERIODS = ("day", "week", "month", "quarter", "year")
 
 
 def windows(series: Series, window: int | str) -> list[Series]:
@@ -42,8 +36,7 @@ def _period_starts(series: Series, period: str) -> list[int]:
             f"{series.name!r} has no dates to cut into {period}s: give the window as a number of "
             "points, or name the column of times"
         )
-    unit, length, shift = PERIODS[period]
-    numbers = (series.times.astype(f"datetime64[{unit}]").astype(np.int64) + shift) // length
+    numbers = Calendar(period).slot_of(series.times.astype("datetime64[us]").astype(np.int64))
     starts = [0, *(np.flatnonzero(np.diff(numbers)) + 1).tolist()]
     if len(starts) == len(series) > 1:
         raise InputError(f"no {period} of {series.name!r} has two points: give a longer window")

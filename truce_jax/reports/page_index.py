@@ -9,6 +9,7 @@ from collections.abc import Sequence
 
 from narrative.language import get_language
 from narrative.planning.ranking import ranked
+from narrative.reading.values.time_shapes import plain_word
 from narrative.showing.html import badge
 from narrative.showing.markup import text, words
 from narrative.showing.results import Result
@@ -104,6 +105,5 @@ def _when(result: Result) -> str:
 
 
 def _slug(name: str) -> str:
-    letters = unicodedata.normalize("NFKD", name.casefold())
-    plain = "".join(letter for letter in letters if not unicodedata.combining(letter))
-    return "-".join(re.findall(r"\w+", unicodedata.normalize("NFC", plain)))[:_LONGEST_NAME]
+    plain = unicodedata.normalize("NFC", plain_word(name))
+    return "-".join(re.findall(r"\w+", plain))[:_LONGEST_NAME]

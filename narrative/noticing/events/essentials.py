@@ -10,6 +10,7 @@ import math
 
 import numpy as np
 
+from narrative.analysis.robust import runs
 from narrative.history.diary import Diary
 from narrative.history.record import LONGEST_TROUBLE
 from narrative.history.timeline import NONE
@@ -156,5 +157,4 @@ class Essentials:
         """How many periods have a lapse, where the longest run of days counts as one."""
         if self._is_cases or not lapsed.any():
             return int(lapsed.sum())
-        edges = np.flatnonzero(np.diff(lapsed, prepend=False, append=False))
-        return int(lapsed.sum() - min((edges[1::2] - edges[::2]).max(), LONGEST_TROUBLE) + 1)
+        return int(lapsed.sum()) - min(max(map(len, runs(lapsed))), LONGEST_TROUBLE) + 1
