@@ -226,10 +226,8 @@ class Record(Standing):
             whole = (
                 one for one in periods if len(recounts.standing(readings, *one)) >= len(self.values)
             )
-            own, others = (
-                self.has_mean(self.value),
-                np.array([recounts.mean(readings, *one) for one in whole]),
-            )
+            own = self.has_mean(self.value)
+            others = np.array([recounts.mean(readings, *one) for one in whole])
         further = others[self.sign * others > self.sign * self.value]
         return own and all(same(self.value, one) for one in further)
 

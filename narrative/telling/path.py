@@ -110,11 +110,8 @@ def topic_of(data: Data, history: History, options: Options) -> Topic:
         name, subjects = "events" if of_events else "servers", data.subject_names
         history = history.beside(data) if isinstance(history, Routine) else history
     else:
-        name, data, history = (
-            "metrics",
-            _as_series(data),
-            None if history is None else _as_series(history),
-        )
+        name, data = "metrics", _as_series(data)
+        history = None if history is None else _as_series(history)
         subjects = tuple(one.name for one in data)
     if options.subject is not None:
         options = dataclasses.replace(options, subject=as_read(options.subject, subjects))

@@ -140,10 +140,8 @@ class Captioner:
             missing: The codes for a missing value in a frame or a file, or "none".
         """
         listed = top is not None or self.repertoire is not _bundled()
-        axis, top = (
-            scaling.checked_axis(axis),
-            inputs.checked_count("top", _TOP if top is None else top, 1),
-        )
+        axis = scaling.checked_axis(axis)
+        top = inputs.checked_count("top", _TOP if top is None else top, 1)
         get_language(lang)
         if detail not in DETAILS:
             raise InputError(f"detail is {detail!r}: give one of {', '.join(DETAILS)}")

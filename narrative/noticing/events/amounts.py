@@ -228,10 +228,8 @@ def _partly_elsewhere(period: JudgedPeriod, measure: Measure, own: np.ndarray) -
     elsewhere = told.timeline.length[told.naps_of(measure, period.index)].sum()
     if elsewhere < HOUR or not told.complete(measure)[period.index]:
         return None
-    others, amount = (
-        period.habits.sample(measure, ()).without(period.held),
-        _figure(period, measure, own),
-    )
+    others = period.habits.sample(measure, ()).without(period.held)
+    amount = _figure(period, measure, own)
     naps, owners = known.night_naps
     as_much = np.bincount(owners, known.timeline.length[naps], len(known.periods)) >= HOUR
     alike = int(np.sum(as_much & period.peers()))

@@ -78,10 +78,8 @@ def _found(trace: Trace, *, swings: bool) -> list[tuple[str | None, float, _Turn
     if name is None:
         return [(None, float(f"{length:.9g}"), _unnamed(trace, share))]
     fine = name == "weekly" and length / points <= 3 * PERIODS["hourly"]
-    daily, own = (
-        _placed(trace, "daily") if fine else None,
-        (name, PERIODS[name], _placed(trace, name)),
-    )
+    daily = _placed(trace, "daily") if fine else None
+    own = name, PERIODS[name], _placed(trace, name)
     return [("daily", PERIODS["daily"], daily), own] if daily else [own]
 
 
