@@ -10,6 +10,7 @@ from truce_jax.evaluation.tables import markdown_table
 # Each is a module with `main(parser)`. Only the one that is asked for is imported.
 MEASUREMENTS = {
     "launch.measure.benchmark": "Speed and memory, against their targets",
+    "launch.measure.features": "The time of every feature, as a command and in Python",
     "launch.measure.accelerator": "Whether a GPU or a TPU agrees with the CPU, and their speeds",
     "launch.measure.time_pages": "The size of HTML pages, and how soon their search responds",
     "launch.measure.seeds": "A config's scores under each of several seeds",
