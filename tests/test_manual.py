@@ -1,4 +1,4 @@
-"""Every import, Python name, flag, setting and file that the manual shows exists."""
+"""Every import, Python name, flag, setting, file and link that the manual shows exists."""
 
 import doctest
 import functools
@@ -96,7 +96,28 @@ def test_the_files_that_it_names_exist(page):
     assert sorted(path for path in paths if not (ROOT / path).exists()) == []
 
 
-@pytest.mark.parametrize("name", ["agents.md", "architecture.md", "checking.md"])
+def anchors_of(page):
+    prose = re.sub(r"```.*?```", "", text_of(page), flags=re.DOTALL)
+    headings = re.findall(r"^#+ (.*)", prose, re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
+def test_its_links_lead_somewhere(page):
+    broken = []
+    for path, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", text_of(page)):
+        target = page.parent / path if path else page
+        if not target.exists() or (anchor and anchor not in anchors_of(target)):
+            broken.append(f"{path}#{anchor}")
+    assert broken == []
+
+
+def test_the_index_lists_every_page():
+    index = text_of(ROOT / "docs" / "README.md")
+    assert [page.name for page in PAGES if f"{page.name})" not in index] == []
+
+
+@pytest.mark.parametrize("name", ["agents.md", "architecture.md", "checking.md", "reports.md"])
 def test_its_example_runs(name):
     found = doctest.testfile(str(ROOT / "docs" / name), False, encoding="utf-8")
     assert found.attempted and not found.failed
