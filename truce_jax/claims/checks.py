@@ -3,7 +3,7 @@
 These rules stand between the model and the reader, and word the generated training series.
 They are strict on purpose: a refused claim costs little. They share nothing with the judge in
 `truce_jax.evaluation`, which could not otherwise measure them. Heights are on the chart's
-0 to 100 axis, and docs/captions.md gives the rules in words. Each is a `Pattern.check`.
+0 to 100 axis. Each is a `Pattern.check`.
 """
 
 import numpy as np
