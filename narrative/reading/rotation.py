@@ -30,6 +30,8 @@ def _rotated(path: Path) -> list[Path]:
         return []
     stem, suffix = re.escape(path.stem), re.escape(path.suffix)
     # A short number before the suffix may name another server, as in app-2.log.
-    names = re.compile(rf"({stem}{suffix}{_MARK}|{stem}(?=.\d{{4}}){_MARK}{suffix})(\.gz)?")
+    names = re.compile(
+        rf"({stem}{suffix}{_MARK}|{stem}(?=.\d{{4}}){_MARK}{suffix})(\.(gz|bz2|xz|zst))?"
+    )
     found = (one for one in path.parent.iterdir() if names.fullmatch(one.name) and one.is_file())
     return sorted(found, key=lambda one: one.stat().st_mtime)

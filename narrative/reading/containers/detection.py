@@ -25,8 +25,6 @@ from narrative.reading.values.table import Table, quoted
 _REFUSED = {
     b"\xd0\xcf\x11\xe0": "an old or encrypted Excel workbook. Save it as xlsx or CSV",
     b"%PDF-": "a PDF document. Export the table as CSV",
-    b"BZh91AY": "packed with bzip2. Unpack it, or use gzip",
-    b"\xfd7zXZ": "packed with xz. Unpack it, or use gzip",
     b"\x28\xb5\x2f\xfd": "packed with zstd. Unpack it, or use gzip",
     b"SQLite format 3": "an SQLite database. Export the table as CSV",
     b"version https://git-lfs": "a Git LFS pointer, not the data. Run git lfs pull",

@@ -31,7 +31,16 @@ _LETTERS = str.maketrans("0123456789", "jabcdefghi")  # since ***1 would be read
 def masked_table(table: Table) -> Table:
     kinds = column_kinds(table)
     secret = [_holds_only_secrets(table, index, kind) for index, kind in enumerate(kinds)]
-    columns = [_masked_column(table, c, kind, secret[c]) for c, kind in enumerate(kinds)]
+    # The columns of a file share its text, which is searched once.
+    texts = {id(one.data): one.data for one in table.columns if isinstance(one, Cells)}
+    signs = {key: _at_signs(text) for key, text in texts.items()}
+    # Among numbers and times, only a subject's address can reach a text without being quoted.
+    columns = [
+        _masked_column(table, c, kinds[c], secret[c])
+        if secret[c] or kinds[c] not in TYPED or _has_any(column, signs)
+        else column
+        for c, column in enumerate(table.columns)
+    ]
     return dataclasses.replace(
         table,
         names=distinct_names(_masked_all(table.names)),
@@ -48,9 +57,6 @@ def _masked_column(table: Table, index: int, kind: CellKind, whole: bool) -> Col
     column, name = table.columns[index], table.names[index]
     if isinstance(column, Times):
         return column
-    # Among numbers and times, only a subject's address can reach a text without being quoted.
-    if not whole and kind in TYPED and not (isinstance(column, Cells) and _has_at_sign(column)):
-        return column
     found = table.categories(index)
     hidden = [_MASK] * len(found.names) if whole else _masked_all(found.names)
     if hidden == list(found.names):
@@ -66,7 +72,11 @@ def _masked_column(table: Table, index: int, kind: CellKind, whole: bool) -> Col
 def _holds_only_secrets(table: Table, index: int, kind: CellKind) -> bool:
     if kind not in (CellKind.TEXT, CellKind.NUMBER):
         return False
-    name, sample = table.names[index], set(table.sample_texts(index))
+    name, cells = table.names[index], table.sample(index)
+    short = isinstance(cells, Cells) and (cells.ends - cells.starts < _SHORTEST_CARD).all()
+    if kind is CellKind.NUMBER and short and not _CODE.fullmatch(f"{name}=0000"):
+        return False
+    sample = set(table.sample_texts(index))
     is_telling = telling(name) >= Telling.SECRET
     if name.lower() == "token" and max(map(len, sample), default=0) < _SHORTEST_TOKEN:
         return False
@@ -80,11 +90,14 @@ def _holds_only_secrets(table: Table, index: int, kind: CellKind) -> bool:
     return cards * 2 > len(sample) and (bool(card) or cards >= _FEWEST_CARDS)
 
 
-def _has_at_sign(cells: Cells) -> bool:
-    if b"@" not in cells.data:
+def _at_signs(text: bytes) -> np.ndarray:
+    return np.flatnonzero(np.frombuffer(text if b"@" in text else b"", np.uint8) == ord("@"))
+
+
+def _has_any(cells: Column, places: dict[int, np.ndarray]) -> bool:
+    if not isinstance(cells, Cells) or not len(own := places[id(cells.data)]):
         return False
-    signs = np.flatnonzero(np.frombuffer(cells.data, np.uint8) == ord("@"))
-    return bool((signs.searchsorted(cells.starts) < signs.searchsorted(cells.ends)).any())
+    return bool((own.searchsorted(cells.starts) < own.searchsorted(cells.ends)).any())
 
 
 def _masked_all(texts: Sequence[str]) -> list[str]:

@@ -1,7 +1,6 @@
 """From a path or a stream to bytes, unpacked and within the limits."""
 
 import contextlib
-import gzip
 import importlib
 import io
 import os
@@ -17,7 +16,9 @@ from narrative.reading.masking import masked_text
 from narrative.reading.values import limits
 
 _BLOCK = 1 << 22
-_GZIP = b"\x1f\x8b"
+# Modules, by the bytes with which their files begin. Some Pythons are built without the last two.
+_PACKERS = {b"\x1f\x8b": "gzip", b"\xfd7zXZ\0": "lzma"}
+_PACKERS |= {b"BZh%d1AY&SY" % level: "bz2" for level in range(1, 10)}
 
 
 def is_file(source: Any) -> bool:
@@ -32,7 +33,7 @@ def source_name(source: Any) -> str:
 
 
 def read_bytes(source: Any) -> bytes:
-    """The content of a path, "-", an open file or bytes, gunzipped if need be."""
+    """The content of a path, "-", an open file or bytes, unpacked if need be."""
     try:
         if isinstance(source, str | os.PathLike) and source != "-":
             with open(source, "rb") as file:
@@ -40,14 +41,10 @@ def read_bytes(source: Any) -> bytes:
                 source = file.read() if size else _drain(file)
         elif not isinstance(source, bytes):
             source = _drain(sys.stdin.buffer if isinstance(source, str) else source)
-        if not source.startswith(_GZIP):
-            return source
-        packed = io.BytesIO(source)
-        return _drain(gzip.GzipFile(fileobj=packed), packed)
+        with _content(packed := io.BytesIO(source)) as content:
+            return source if content is packed else _drain(content, packed)
     except InputError:
         raise
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise InputError(f"is a damaged gzip file ({error}). Fetch it again.") from None
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror or error}. Check the path.") from None
     except ValueError as error:
@@ -57,13 +54,23 @@ def read_bytes(source: Any) -> bytes:
 @contextlib.contextmanager
 def unpacked(path: str, offset: int = 0) -> Iterator[Any]:
     """A file that is open at that place in its content, for reading only a part of it."""
-    with open(path, "rb") as file:
-        content: Any = gzip.GzipFile(fileobj=file) if file.peek().startswith(_GZIP) else file
-        try:
-            content.seek(offset)
-            yield content
-        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-            raise InputError(f"{path} is a damaged gzip file ({error}). Fetch it again.") from None
+    with naming(source_name(path)), open(path, "rb") as file, _content(file) as content:
+        content.seek(offset)
+        yield content
+
+
+@contextlib.contextmanager
+def _content(file: Any) -> Iterator[Any]:
+    start = file.read(max(map(len, _PACKERS)))
+    file.seek(0)
+    if not (name := next((_PACKERS[sign] for sign in _PACKERS if start.startswith(sign)), None)):
+        yield file
+        return
+    packer = importlib.import_module(name)
+    try:
+        yield packer.open(file)
+    except (OSError, EOFError, zlib.error, getattr(packer, "LZMAError", OSError)) as error:
+        raise InputError(f"is a damaged {name} file ({error}). Fetch it again.") from None
 
 
 def reusable(source: Any) -> Any:

@@ -7,7 +7,7 @@ import re
 from narrative.reading.values.time_shapes import plain_word
 
 
-@functools.lru_cache(maxsize=1024)
+@functools.lru_cache(maxsize=1 << 16)
 def words_of(name: str) -> str:
     """A name as lower-case words: "EventTemplate" and "event_template" give "event template"."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name[:200])

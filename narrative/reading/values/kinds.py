@@ -47,7 +47,10 @@ def column_kinds(table: Table) -> list[CellKind]:
         elif isinstance(column, np.ndarray):
             kinds.append(CellKind.EMPTY if np.isnan(column).all() else CellKind.NUMBER)
         else:
-            kind = commonest_kind(map(cell_kind, table.sample_texts(index)))
+            sample = table.sample_texts(index)
+            shapes = shape_of("\0".join(sample)).split(b"\0")  # A wide table has many samples.
+            known = {shape: cell_kind(shape.decode()) for shape in {*shapes}}
+            kind = commonest_kind(map(known.__getitem__, shapes))
             if kind is CellKind.EMPTY:  # The sample may have missed a few values among many NA.
                 kind = commonest_kind(_shape_kind(shape) for shape, _, _ in column.shapes())
             kinds.append(kind)

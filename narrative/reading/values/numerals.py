@@ -175,15 +175,15 @@ def _values(form: NumberShape, matrix: np.ndarray, decimals: int) -> np.ndarray:
 
 
 def _decimal_mark(table: Table, column: int, seen: _Reading) -> str:
+    if len(seen.proofs) == 1 or not (seen.proofs or seen.doubts):
+        return next(iter(seen.proofs), ".")
     name = quoted(table.names[column])
-    if len(seen.proofs) > 1:
+    if seen.proofs:
         examples = [f"{table.quote(column, r)} at {table.place(r)}" for r in seen.proofs.values()]
         raise InputError(
             f"column {name} mixes decimal points and decimal commas: {' and '.join(examples)}. "
             "Write them all one way."
         )
-    if seen.proofs or not seen.doubts:
-        return next(iter(seen.proofs), ".")
     usual = "," if table.delimiter == ";" else "."
     (written, row), *others = seen.doubts.items()
     # Whole numbers beside ones with exactly three decimals suggest thousands: 987, then 1.024.

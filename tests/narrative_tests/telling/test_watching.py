@@ -1,7 +1,9 @@
 """Alerts with memory."""
 
+import bz2
 import gzip
 import json
+import lzma
 import shutil
 from pathlib import Path
 
@@ -170,6 +172,15 @@ def test_a_file_whose_end_cannot_stand_alone_loses_nothing(tmp_path, spelled):
     parts = [spelled(CALM[:-5], True), spelled(CALM[-5:], False), spelled(fatal, False)]
     told, _ = grown(tmp_path / "logs", parts)
     assert ["disk is gone" in one for one in told] == [False, False, True]
+
+
+@pytest.mark.parametrize(("suffix", "packer"), [("xz", lzma), ("bz2", bz2)])
+def test_a_line_that_was_packed_away_between_two_runs_is_told(check, tmp_path, suffix, packer):
+    check([], "10:00")
+    fatal = lines("10:02:00", 1, 1, "FATAL disk is gone")
+    older = "".join(one for one in sorted(CALM + fatal) if one < f"{DAY} 10:03")
+    (tmp_path / f"app.log.1.{suffix}").write_bytes(packer.compress(older.encode()))
+    assert check([], "10:10", since=f"{DAY} 10:03") == ["new"]
 
 
 def test_damaged_kept_lines_cost_only_time(check, tmp_path):

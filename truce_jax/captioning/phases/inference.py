@@ -2,6 +2,7 @@
 
 import functools
 import os
+import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,6 +19,7 @@ MANY = 512  # series. Fewer take less time in numpy than JAX takes to start.
 # Series are scored in blocks of one size, which fit a cache and need compiling only once.
 _ON_A_CPU, _ON_AN_ACCELERATOR = 16, 256
 _PAIRS_IN_NUMPY = 24_000  # of nodes, in a block. Narrow series were quickest in larger blocks.
+_DISPATCHING = threading.Lock()  # or every thread would compile the kernel for itself
 
 
 class Detail(NamedTuple):
@@ -50,13 +52,14 @@ def infer(bins: Bins, weights: Weights | None, detail: str, *, many: bool) -> Be
     weights, table = _bundled() if weights is None else dict(weights), np.stack(bins)
     count = table.shape[1]
     if many:
-        size, run = _compiled(DETAILS[detail])
-        table = table[:, np.arange(count + -count % size) % count]
+        with _DISPATCHING:  # Every block is dispatched before the first is awaited.
+            size, run = _compiled(DETAILS[detail])
+            table = table[:, np.arange(count + -count % size) % count]
+            blocks = [run(weights, table[:, i : i + size]) for i in range(0, count, size)]
     else:
         size = _PAIRS_IN_NUMPY // table.shape[-1] ** 2
-        run = functools.partial(beliefs, DETAILS[detail])
-    # Every block is dispatched before the first is awaited.
-    blocks = [run(weights, table[:, i : i + size]) for i in range(0, count, size)]
+        parts = (table[:, i : i + size] for i in range(0, count, size))
+        blocks = [beliefs(DETAILS[detail], weights, part) for part in parts]
     return Beliefs(*(np.concatenate(part)[:count] for part in zip(*blocks, strict=True)))
 
 
