@@ -15,7 +15,7 @@ from narrative.data.series import Series
 from truce_jax.captioning.repertoire import Repertoire
 from truce_jax.claims import Claim
 from truce_jax.claims.checks import VISIBLE, extreme
-from truce_jax.claims.places import STRETCHES
+from truce_jax.claims.places import PLACES
 from truce_jax.series.chart import Chart, by_shape, charts_of
 from truce_jax.series.profile import Profile
 from truce_jax.series.scaling import Axis
@@ -48,7 +48,7 @@ def holds(claim: Claim, profile: Profile) -> np.ndarray:
     true = claim.holds(profile)
     if claim.pattern != "flat" or not true.any():
         return true
-    own = profile.heights[profile.rows(profile.across(*STRETCHES[claim.locate]))].astype(float)
+    own = profile.heights[profile.rows(profile.across(*PLACES[claim.locate].stretch))].astype(float)
     # Von Neumann's ratio is 2 for noise, and under 1 where neighbours correlate by over a half.
     orderly = (np.diff(own, axis=0) ** 2).sum(0) < own.var(0) * len(own)
     return true & ~(orderly & (profile.span >= VISIBLE))

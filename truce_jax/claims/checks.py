@@ -8,7 +8,7 @@ They are strict on purpose: a refused claim costs little. They share nothing wit
 
 import numpy as np
 
-from truce_jax.claims.places import STRETCHES, THIRDS, WHOLE
+from truce_jax.claims.places import PLACES, THIRDS, WHOLE
 from truce_jax.series.profile import Profile
 from truce_jax.series.scaling import interpolation
 
@@ -36,7 +36,7 @@ def _never(profile: Profile) -> np.ndarray:
 
 
 def trend(profile: Profile, locate: str, slack: float, sign: int) -> np.ndarray:
-    cells = profile.across(*STRETCHES[locate])
+    cells = profile.across(*PLACES[locate].stretch)
     if cells.stop - cells.start < 2:
         return _never(profile)
     level = sign * profile.level[cells]
@@ -62,7 +62,7 @@ def trend(profile: Profile, locate: str, slack: float, sign: int) -> np.ndarray:
 
 
 def extreme(profile: Profile, locate: str, slack: float, sign: int) -> np.ndarray:
-    cells = profile.within(*STRETCHES[locate])
+    cells = profile.within(*PLACES[locate].stretch)
     _, tops = oriented(profile, sign)
     if not 0 < cells.stop - cells.start < len(tops):
         return _never(profile)
@@ -99,7 +99,7 @@ def peak(profile: Profile, locate: str, slack: float, sign: int) -> np.ndarray:
 
 
 def flat(profile: Profile, locate: str, slack: float) -> np.ndarray:
-    start, end = STRETCHES[locate]
+    start, end = PLACES[locate].stretch
     cells = profile.across(start, end)
     if cells.stop - cells.start < 2 or profile.unseen(cells, start, end) > 0.75 * (end - start):
         return _never(profile)
@@ -110,14 +110,14 @@ def flat(profile: Profile, locate: str, slack: float) -> np.ndarray:
 
 
 def volatile(profile: Profile, locate: str, slack: float) -> np.ndarray:
-    cells = profile.across(*STRETCHES[locate])
+    cells = profile.across(*PLACES[locate].stretch)
     if cells.stop - cells.start < 4:
         return _never(profile)
     size = _move(profile, 0.3, slack)
     swings = profile.swings(cells, size)
     true = swings >= (5 if locate == WHOLE else 3)
     for third in THIRDS if locate == WHOLE else (locate,):
-        part = profile.across(*STRETCHES[third])
+        part = profile.across(*PLACES[third].stretch)
         if part.stop - part.start < 2 or not true.any():
             return _never(profile)
         # A few spikes on a quiet line make swings too, but leave most of its points in place.

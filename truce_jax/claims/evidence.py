@@ -3,7 +3,7 @@
 import numpy as np
 
 from truce_jax.claims import checks
-from truce_jax.claims.places import STRETCHES, WHOLE
+from truce_jax.claims.places import PLACES, WHOLE
 from truce_jax.series.profile import Profile
 
 
@@ -13,8 +13,8 @@ def of_ends(profile: Profile, locate: str, values: np.ndarray) -> tuple[int, ...
 
 def of_range(profile: Profile, locate: str, values: np.ndarray) -> tuple[int, ...]:
     # The check also reads the cells just outside the third, which a reader would not count.
-    rows = profile.rows(profile.across(*STRETCHES[locate]))
-    inside = profile.rows(profile.within(*STRETCHES[locate]))
+    rows = profile.rows(profile.across(*PLACES[locate].stretch))
+    inside = profile.rows(profile.within(*PLACES[locate].stretch))
     start, stop = max(rows.start, inside.start), min(rows.stop, inside.stop)
     return bounds(values, slice(start, stop) if stop - start > 2 else rows)
 
@@ -23,7 +23,7 @@ def of_trend(profile: Profile, locate: str, values: np.ndarray, sign: int) -> tu
     """Where a move starts and ends, leaving out the calm on either side of it."""
     if locate == WHOLE:
         return of_ends(profile, locate, values)
-    cells = profile.across(*STRETCHES[locate])
+    cells = profile.across(*PLACES[locate].stretch)
     level = sign * profile.level[cells, 0]
     top = level[level.argmax()]
     size = top - level[level.argmin()]

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from truce_jax.claims.patterns import PATTERNS
+from truce_jax.claims.patterns import PATTERNS, added_names
 from truce_jax.claims.places import PLACES, WHOLE
 
 PAPER_KEYWORDS = {
@@ -76,13 +76,22 @@ class Labeller:
 
     def warnings(self) -> list[str]:
         """One for each module whose keywords teach it a meaning that nothing can check."""
-        kinds = ((self.patterns, PATTERNS, "PATTERNS"), (self.locates, PLACES, "places.PLACES"))
+        kinds = ((self.patterns, PATTERNS, "PATTERNS"), (self.locates, PLACES, "PLACES"))
         return [
             f"truce-caption will never speak the module {name!r}, as it cannot check what that "
-            f"means. Add a record of that name to truce_jax.claims.{table}: see docs/model.md."
+            f"means. Add a record of that name to truce_jax.claims.{table}, in an --extension."
             for names, known, table in kinds
             for name in names
             if self.keywords.get(name) and name not in known
+        ]
+
+    def untaught(self) -> list[str]:
+        """A warning for each added pattern or place that this model will not learn."""
+        return [
+            f"{name!r} was added, but this run will not learn it. It needs a module of that name "
+            f"in model.{'patterns' if name in PATTERNS else 'locates'}, and labels.keywords.{name}."
+            for name in added_names()
+            if name not in self.patterns + self.locates or not self.keywords.get(name)
         ]
 
     def _names_in(self, words: Sequence[str]) -> set[str]:

@@ -1,7 +1,7 @@
 """One record for each pattern, and the claims that a pattern and a place make together."""
 
 import dataclasses
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import NamedTuple
 
@@ -30,7 +30,7 @@ class Pattern:
     # Its words, under each language's name. Our own patterns' are in each language's captions.toml.
     english: str = ""  # in the third person
     french: str = ""  # in the infinitive
-    places: tuple[str, ...] = tuple(PLACES)
+    places: tuple[str, ...] = tuple(PLACES)  # With all the THIRDS, it also takes each added place.
     reduction: Reduction = Reduction.LEVEL  # the 12 points in which it shows best
     interest: float = 1.0  # how much it tells a reader; generated captions are drawn by this
 
@@ -126,6 +126,7 @@ PATTERNS = {
         interest=0.5,
     ),
 }
+_BUILT_IN = frozenset([*PATTERNS, *PLACES])
 
 
 class Claim(NamedTuple):
@@ -162,17 +163,30 @@ class Claim(NamedTuple):
         ('peaks in the middle', 'atteint un pic au milieu')
         """
         record, say = self.record, Phrasebook(lang, "captions")
-        name, key = say.language.name, f"pattern.{self.pattern}"
+        name, stock = say.language.name, stock_phrases("captions", lang)
         own = getattr(record, name, "")
-        verb = say.language.caption(own) if own else stock_phrases("captions", lang).get(key)
-        if not verb:
+        verb = say.language.caption(own) if own else stock.get(f"pattern.{self.pattern}")
+        place = getattr(PLACES[self.locate], name, "") or stock.get(f"place.{self.locate}")
+        if not verb or not place:
+            kind, lacking = ("Place", self.locate) if verb else ("Pattern", self.pattern)
             raise InputError(
-                f"the pattern {self.pattern!r} has no words in {lang!r}: add them to its record, "
-                f"as in Pattern({name}=...)"
+                f"the {kind.lower()} {lacking!r} has no words in {lang!r}: add them to its record, "
+                f"as in {kind}({name}=...)"
             )
-        return say.language.phrase(verb, None if record.placeless else say(f"place.{self.locate}"))
+        return say.language.phrase(verb, None if record.placeless else place)
 
 
-def all_claims() -> tuple[Claim, ...]:
-    """Every claim that can be checked."""
-    return tuple(Claim(name, at) for name, pattern in PATTERNS.items() for at in pattern.places)
+def added_names() -> list[str]:
+    """The patterns and places that were added from outside the package."""
+    return [name for name in (*PATTERNS, *PLACES) if name not in _BUILT_IN]
+
+
+def all_claims(modules: Iterable[str] | None = None) -> tuple[Claim, ...]:
+    """Every claim that can be checked. With `modules`, added names count only if among them."""
+    names = _BUILT_IN.union(added_names() if modules is None else modules)
+    own = [Claim(name, at) for name, pattern in PATTERNS.items() for at in pattern.places]
+    anywhere = [name for name, pattern in PATTERNS.items() if set(THIRDS) <= set(pattern.places)]
+    more = [Claim(name, at) for name in anywhere for at in PLACES if at not in _BUILT_IN]
+    # Generated captions are drawn in this order, so it must not depend on the order of adding.
+    added = sorted({claim for claim in own + more if not _BUILT_IN.issuperset(claim)})
+    return (*filter(_BUILT_IN.issuperset, own), *filter(names.issuperset, added))

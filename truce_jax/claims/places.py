@@ -1,14 +1,23 @@
 """The places that a claim can name."""
 
-from typing import NamedTuple
+import dataclasses
 
 WHOLE = "throughout"
 THIRDS = ("beginning", "middle", "end")
 
 
-class Place(NamedTuple):
+@dataclasses.dataclass(frozen=True)
+class Place:
+    """All that it takes to teach, check and speak the locate module of the same name."""
+
     stretch: tuple[float, float]  # in shares of the series' time
     keywords: str
+    english: str = ""  # Our own places' words are in each language's captions.toml.
+    french: str = ""
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.stretch[0] < self.stretch[1] <= 1:
+            raise ValueError(f"a place's stretch must rise within 0 to 1, unlike {self.stretch}")
 
 
 PLACES = {
@@ -21,4 +30,3 @@ PLACES = {
         "beginning to end",
     ),
 }
-STRETCHES = {name: place.stretch for name, place in PLACES.items()}

@@ -3,7 +3,7 @@
 import functools
 
 from truce_jax.claims.patterns import Claim
-from truce_jax.claims.places import THIRDS, WHOLE
+from truce_jax.claims.places import PLACES, THIRDS, WHOLE
 
 _EXTREME_OF = {"peak": "highest", "dip": "lowest"}
 
@@ -26,7 +26,9 @@ _PICTURED = {
 
 def excludes(one: Claim, other: Claim) -> bool:
     """Whether the two are never given together."""
-    return one == other or covers(one, other) or contradicts(one, other)
+    (start, end), (first, last) = PLACES[one.locate].stretch, PLACES[other.locate].stretch
+    repeats = one.pattern == other.pattern and start <= first and last <= end
+    return repeats or covers(one, other) or contradicts(one, other)
 
 
 def contradicts(one: Claim, other: Claim) -> bool:
@@ -42,13 +44,14 @@ def contradicts(one: Claim, other: Claim) -> bool:
 def _pictured(claim: Claim) -> dict[tuple[str, str], int]:
     """What a claim says of each third, with what follows from that."""
     own = _PICTURED.get(claim.pattern, {})
-    ranks = {third: rank for rank, third in enumerate(THIRDS, -1) if claim.locate in (third, WHOLE)}
+    start, end = PLACES[claim.locate].stretch  # It speaks of each third whose centre it holds.
+    ranks = {third: n for n, third in enumerate(THIRDS, -1) if start < 1 / 2 + n / 3 < end}
     pictured = {(aspect, third): way for aspect, way in own.items() for third in ranks}
     ending = None
     if claim.locate == WHOLE and (ending := own.get("slope")) is not None:
         pictured |= {("side", third): ending * rank for third, rank in ranks.items()}
     elif claim.pattern in _EXTREME_OF.values():
-        ending = own["side"] * ranks[claim.locate] or None
+        ending = own["side"] * ranks.get(claim.locate, 0) or None
     return pictured if ending is None else pictured | {("ending", one): ending for one in THIRDS}
 
 
