@@ -4,6 +4,8 @@ STOCK and SYNTH seldom fill their axis, and have no spikes, cycles or noise band
 Their captions are drawn from the claims that hold, the more marked ones more often.
 """
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from truce_jax.claims import all_claims
@@ -15,7 +17,7 @@ from truce_jax.series.profile import Profile
 _CAPTIONS = 3
 
 
-def generate(count: int, seed: int) -> tuple[Example, ...]:
+def generate(count: int, seed: int, modules: Iterable[str] = ()) -> tuple[Example, ...]:
     """`count` captioned series of 12 points. The same seed gives the same examples."""
     rng = np.random.default_rng([seed, 1])
     # Nothing can be said of a few series, so more are drawn than are needed.
@@ -25,7 +27,7 @@ def generate(count: int, seed: int) -> tuple[Example, ...]:
         drawn.append(scaling.reductions(heights)[reduction, np.arange(len(heights))])
     series = rng.permutation(np.concatenate(drawn))
 
-    profile, claims = Profile(series), all_claims()
+    profile, claims = Profile(series), all_claims(modules)
     weights = np.stack([claim.worth(profile) for claim in claims], axis=1)
     kept = np.flatnonzero(weights.any(1))[:count]
     shares = weights[kept].cumsum(1)

@@ -9,7 +9,12 @@ from truce_jax.data.corpus import Corpus, Example
 SOURCES = ("stock", "synth", "generated", "shapes")
 
 
-def load_corpus(data_config: Any) -> Corpus:
+def corpus_of(config: Any) -> Corpus:
+    """A run's data. `shapes` tells of an added pattern or place only if the run has its module."""
+    return load_corpus(config.data, (*config.model.patterns, *config.model.locates))
+
+
+def load_corpus(data_config: Any, modules: tuple[str, ...] = ()) -> Corpus:
     """The user's file at `path`, or else the `sources`, one after another in each split."""
     if data_config.path:
         return own_data.load(data_config.path, axis=data_config.axis, seed=data_config.seed)
@@ -19,11 +24,11 @@ def load_corpus(data_config: Any) -> Corpus:
             f"config.data.sources is {data_config.sources!r}. "
             f"Give a tuple of one or more of {', '.join(map(repr, SOURCES))}."
         )
-    corpora = [_load_source(name, data_config) for name in names]
+    corpora = [_load_source(name, data_config, modules) for name in names]
     return Corpus(*(sum(parts, ()) for parts in zip(*corpora, strict=True)))
 
 
-def _load_source(name: str, data_config: Any) -> Corpus:
+def _load_source(name: str, data_config: Any, modules: tuple[str, ...]) -> Corpus:
     classes = generator.checked_classes(data_config.classes or range(len(generator.CLASSES)))
     if name == "generated":
         examples = generator.generate(
@@ -36,7 +41,8 @@ def _load_source(name: str, data_config: Any) -> Corpus:
     if name == "shapes":
         from truce_jax.data import shapes
 
-        return _split(shapes.generate(data_config.shapes_count, data_config.seed), "shapes_count")
+        examples = shapes.generate(data_config.shapes_count, data_config.seed, modules)
+        return _split(examples, "shapes_count")
     kept = {None, *classes}
     return Corpus(*(tuple(e for e in split if e.label in kept) for split in download.load(name)))
 
