@@ -12,7 +12,7 @@ import numpy as np
 from narrative.errors import InputError
 from truce_jax.captioning import bundle, calibration
 from truce_jax.captioning.repertoire import Program, Repertoire
-from truce_jax.claims import PATTERNS, Claim, all_claims
+from truce_jax.claims import PATTERNS, Claim, added_names, all_claims
 from truce_jax.claims.keywords import Labeller, built_in_labeller
 from truce_jax.data.vocabulary import Vocabulary
 from truce_jax.model.truce import Truce
@@ -56,9 +56,11 @@ def repertoire_of(run: runs.Run, source: object, calibration_series: int) -> Rep
             f"{source}: no program's caption names a pattern and a place that can be checked. "
             "Train for longer, or add your captions' words to config.labels.keywords."
         )
-    if silent := _silent_patterns(model, programs, own_keywords):
+    places = set(model.spec.locates).intersection(added_names())
+    unheard = sorted(places - {program.claim.locate for program in programs})
+    if silent := _silent_patterns(model, programs, own_keywords) + unheard:
         runs.warn(
-            f"{source}: these pattern modules are never spoken: {', '.join(silent)}. Too few "
+            f"{source}: these modules are never spoken: {', '.join(silent)}. Too few "
             "training captions use them, or their words name no pattern and place that can be "
             "checked. Add such captions, or add their words to config.labels.keywords."
         )

@@ -25,6 +25,7 @@ from truce_jax.series.scaling import Axis, checked_axis
 
 FLAGS = flags.FLAGS
 flags.DEFINE_string("workdir", None, "Use the model trained here, in place of the bundled one.")
+flags.DEFINE_multi_string("extension", [], common.EXTENSION)
 flags.DEFINE_string(
     "axis",
     None,
@@ -50,6 +51,10 @@ flags.adopt_module_key_flags(shared_flags)
 def main(argv: list[str]) -> None:
     if len(argv) != 2:
         raise InputError("Give one file to caption, as in: truce-caption prices.csv. See --help.")
+    if FLAGS.extension and not FLAGS.workdir:
+        raise InputError(
+            "The bundled model knows no --extension. Give a --workdir trained with it."
+        )
     common.refuse_overwriting([argv[1]], [FLAGS.output])
     axis = checked_axis(None if FLAGS.axis is None else FLAGS.axis.split(","))
     for name in ("window", "axis", "detail", "top") if FLAGS.compare else ():

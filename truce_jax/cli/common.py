@@ -17,6 +17,7 @@ from truce_jax.cli import start
 from truce_jax.libraries import MisfitError, explaining_misfits
 
 BAD_INPUT = 2
+EXTENSION = "A Python file that adds patterns or places. It is run first. Repeatable."
 
 _inputs: list[str | int] = []  # of this run: paths, and 0 for standard input
 
@@ -37,9 +38,14 @@ def run_binary(
 
     def parse(argv: list[str]) -> list[str]:
         try:
-            return flags_parser(argv)
+            argv = flags_parser(argv)
         except SystemExit as exit_:  # absl exits with 1 for a bad flag, and for --help too.
             sys.exit(BAD_INPUT if isinstance(exit_.__context__, flags.Error) else 0)
+        for path in getattr(flags.FLAGS, "extension", ()):
+            from truce_jax.storage import extensions
+
+            extensions.load(path)
+        return argv
 
     try:
         with explaining_misfits():

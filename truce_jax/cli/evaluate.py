@@ -37,6 +37,7 @@ flags.DEFINE_enum(
     "The default is test, and train for `words` and `calibration`.",
 )
 flags.DEFINE_string("checkpoint", "best", "Which of a run's: best, latest, all, or a step.")
+flags.DEFINE_multi_string("extension", [], common.EXTENSION)
 flags.DEFINE_multi_string("predictions", [], "JSON Lines with `id`, `series` and `caption`.")
 flags.DEFINE_string("data", None, "A config's name or file, or your own training file.")
 flags.DEFINE_string(
@@ -253,13 +254,15 @@ def main(argv: list[str]) -> int | None:
     if given := sorted(flag for flag in unused if FLAGS[flag].present):
         raise InputError(f"--{given[0]} has no use in `{f'truce-eval {name}'.strip()}`. Remove it.")
     logging.set_verbosity(logging.ERROR)  # Orbax and TFDS narrate every file.
+    if FLAGS.extension:
+        common.warn("The judge learns no added words. What it cannot read counts as untrue.")
     if FLAGS.workdir:
         enable_compilation_cache()
     return command(*arguments)
 
 
 def _load_split(default: str) -> "tuple[Example, ...]":
-    from truce_jax.data.sources import load_corpus
+    from truce_jax.data.sources import corpus_of
     from truce_jax.storage import configs
 
     if not FLAGS.data:
@@ -274,7 +277,7 @@ def _load_split(default: str) -> "tuple[Example, ...]":
         raise InputError(
             f"--data={path}: there is no such file or config. The configs are {names}."
         )
-    return getattr(load_corpus(config.data), FLAGS.split or default)
+    return getattr(corpus_of(config), FLAGS.split or default)
 
 
 def _axis() -> tuple[float, float] | None:

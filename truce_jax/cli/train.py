@@ -22,6 +22,7 @@ _CONFIG = flags.DEFINE_string(
 )
 _WORKDIR = flags.DEFINE_string("workdir", "", "The folder for checkpoints and logs.")
 _PRINT_CONFIG = flags.DEFINE_bool("print_config", False, "Print the config as JSON, and stop.")
+flags.DEFINE_multi_string("extension", [], common.EXTENSION)
 _COORDINATOR = flags.DEFINE_string(
     "coordinator", None, "For several hosts: HOST:PORT, where process 0 listens."
 )

@@ -8,7 +8,7 @@ from typing import Any
 
 from narrative.files import write_atomically
 from truce_jax.data.corpus import Example, fingerprint
-from truce_jax.data.sources import load_corpus
+from truce_jax.data.sources import corpus_of
 from truce_jax.evaluation import rules, scoring
 from truce_jax.evaluation.comparison import Scored
 from truce_jax.evaluation.predictions import write_predictions
@@ -29,7 +29,7 @@ class Candidate:
         self._name, self._directory = str(workdir), directory
         self.config, self.split = directory.config(), split
         self.folder = directory.evaluation_path / split
-        corpus, kind = load_corpus(self.config.data), self.config.model.kind
+        corpus, kind = corpus_of(self.config), self.config.model.kind
         self.training = corpus.train
         self.examples: tuple[Example, ...] = getattr(corpus, split)
         self.trained, self.step = None, None

@@ -14,7 +14,7 @@ from ml_collections import ConfigDict
 from narrative.errors import InputError
 from narrative.files import most_permissions, write_atomically
 from truce_jax.data.vocabulary import Vocabulary
-from truce_jax.storage import configs, formats, story_weights
+from truce_jax.storage import configs, extensions, formats, story_weights
 from truce_jax.storage.checkpoints import Checkpoints, Progress
 
 FORMAT = 1
@@ -83,14 +83,17 @@ class WorkDirectory:
 
     def any_config(self) -> ConfigDict:
         """The run's config, with defaults for newer keys. `data.path` names the copy here."""
-        self._manifest()
+        manifest = self._manifest()
         settings = configs.flatten(self._read(_CONFIG, dict))
         with formats.reading(self.path / _CONFIG, _WAY_OUT):
             if not configs.is_story(settings) and not settings.keys() >= _ALWAYS_STORED:
                 raise ValueError("settings are missing")
         if original := settings.get("data.path"):
             settings["data.path"] = str(self._data_path / Path(original).name)
-        return configs.with_defaults(settings, self.path)
+        config = configs.with_defaults(settings, self.path)
+        with formats.reading(self.path / _MANIFEST, _WAY_OUT):
+            extensions.require(config.model, manifest.get("needs", {}), self.path)
+        return config
 
     def vocabulary(self) -> Vocabulary:
         return Vocabulary(tuple(self._read(_VOCABULARY, list)))
@@ -112,7 +115,8 @@ class WorkDirectory:
         """What holds a user's series or words is no more readable than their file."""
         original = Path(config.data.path).expanduser() if config.data.get("path") else None
         most = most_permissions(str(self._data_path), [str(original)] if original else [])
-        self._write(_MANIFEST, {"format": FORMAT, "data_sha256": data_fingerprint})
+        needs = extensions.described(config.model)
+        self._write(_MANIFEST, {"format": FORMAT, "data_sha256": data_fingerprint, "needs": needs})
         if vocabulary is not None:
             self._write(_VOCABULARY, vocabulary.words, most)
         if original:

@@ -14,7 +14,7 @@ from narrative.errors import InputError
 from truce_jax.claims.keywords import Labeller
 from truce_jax.data.batching import Batcher, encode
 from truce_jax.data.corpus import Corpus, fingerprint
-from truce_jax.data.sources import load_corpus
+from truce_jax.data.sources import corpus_of
 from truce_jax.data.vocabulary import Vocabulary
 from truce_jax.evaluation.overlap import References
 from truce_jax.evaluation.trained import TrainedSystem
@@ -47,8 +47,9 @@ class CaptionJob:
     ) -> None:
         self._settings, self._vocabulary, self._devices = config.train, vocabulary, Devices()
         labeller = Labeller.from_config(config)
-        for warning in labeller.warnings() if config.model.kind == "truce" and is_writer() else ():
-            warn(warning)
+        if config.model.kind == "truce" and is_writer():
+            for warning in labeller.warnings() + labeller.untaught():
+                warn(warning)
         pairs = encode(corpus.train, vocabulary, labeller)
         self._batches = Batcher(
             pairs,
@@ -139,14 +140,16 @@ def prepare(
     config: ConfigDict, directory: WorkDirectory, progress: Progress, corpus: Corpus | None
 ) -> CaptionJob | None:
     """Sets up a new run, or picks up the one in `directory`. None if there is nothing to train."""
-    is_new, corpus = not directory.exists(), corpus or load_corpus(config.data)
+    is_new, start = not directory.exists(), config.train.init_from
+    source = warm_start.load_source(start) if start and not progress.step else None
+    if start:  # Before the data is made, since that may depend on the modules.
+        config = warm_start.inherit(config, source.config if source else directory.config())
+    corpus = corpus or corpus_of(config)
     checksum = fingerprint(corpus.train + corpus.validation)
     if not is_new:
         directory.check_same_data(checksum, config.data.path)
     if progress.finished:
         return None
-    start = config.train.init_from
-    source = warm_start.load_source(start) if start and not progress.step else None
     if is_new:
         vocabulary = Vocabulary.from_examples(corpus.train, config.data.min_count)
         if not vocabulary.words:
@@ -158,7 +161,6 @@ def prepare(
             print(
                 f"Starting from {start}. Its model section replaces the config's.", file=sys.stderr
             )
-            config = warm_start.inherit(config, source.config)
             vocabulary = warm_start.extend_vocabulary(source.vocabulary, vocabulary)
     else:
         config, vocabulary = directory.config(), directory.vocabulary()
