@@ -37,6 +37,7 @@ flags.DEFINE_string("claims", None, "A file of claims in JSON; - for standard in
 flags.DEFINE_string(
     "unit", None, "The values' unit or scale, in place of the header's: %, million $."
 )
+flags.DEFINE_multi_string("extension", [], common.EXTENSION)
 shared_flags.define(logs=False, lang=None)
 flags.adopt_module_key_flags(shared_flags)
 

@@ -59,6 +59,7 @@ class ModelSpec:
         if unknown := sorted(set(self.module_types) - set(MODULE_TYPES)):
             raise InputError(
                 f"model.module_types has {unknown[0]!r}; the types are {', '.join(MODULE_TYPES)}."
+                " If a file of yours adds it, give that as --extension=FILE."
             )
         if not self.patterns or not self.locates:
             raise InputError("model.patterns and model.locates each need at least one module.")
