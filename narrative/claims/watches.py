@@ -51,7 +51,7 @@ class Cleared(Remark):
 class AlsoShows(Remark):
     """Most other `incidents` of the `series`, or log, had the `other` too. It names no cause."""
 
-    kind = "goes_with"
+    kind = "also_shows"
     series: str
     other: str
     together: int

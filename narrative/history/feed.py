@@ -17,7 +17,7 @@ from narrative.reading.text_logs.lines import REQUEST_MARK, wording_of_template
 
 REFERENCE_DAYS = 14  # two of each weekday
 ENOUGH_HISTORY = 3 * DAY
-_UNRECORDED = 14 * DAY  # A longer gap says nothing of what is usual.
+UNRECORDED = 14 * DAY  # A longer gap says nothing of what is usual.
 _UNKNOWN_LEVEL = -1  # of a line of a saved routine
 _ROTATION = re.compile(r"[._-]\d{4}-?\d\d-?\d\d[\d_-]*|(?:\.\d+)?(?:\.(?:gz|bz2|xz|zst))?$")
 _SAME_MOMENT = SECOND  # Access logs keep whole seconds.
@@ -291,7 +291,7 @@ class Feed:
         own = self.rows >= 0
         gaps = np.diff(self.times)
         # Between a history and its log there is no record, unless one runs on into the other.
-        breaks = np.flatnonzero((gaps > _UNRECORDED) | ((own[1:] != own[:-1]) & (gaps > DAY // 24)))
+        breaks = np.flatnonzero((gaps > UNRECORDED) | ((own[1:] != own[:-1]) & (gaps > DAY // 24)))
         ends = np.column_stack([self.times[breaks], self.times[breaks + 1]]).ravel()
         edges = np.concatenate([self.times[:1], ends, self.times[-1:]])
         totals = np.cumsum(np.diff(edges, prepend=edges[0]) * (np.arange(len(edges)) % 2))

@@ -14,6 +14,7 @@ from narrative.claims.servers.lines import Lines
 from narrative.claims.servers.requests import LateLogin, Unserved
 from narrative.data.log import Level
 from narrative.data.times import DAY, HOUR
+from narrative.history.feed import UNRECORDED
 from narrative.noticing.servers.weighing import harm_level
 from narrative.planning.incidents import Episode, episodes
 from narrative.planning.planner import in_time_order
@@ -65,6 +66,8 @@ def _links(found: Sequence[Finding]) -> Iterator[tuple[Finding, Finding]]:
 
 def _spans(sign: Lines) -> list[tuple[int, int]]:
     """When other signs are part of its incident. What comes at its end tells of the recovery."""
+    if isinstance(sign, signs.Silence) and sign.end - sign.start > UNRECORDED:
+        return [(sign.start, sign.start)]  # What lies weeks later is another matter.
     if isinstance(sign, Unserved) or (type(sign) is signs.Silence and sign.template is None):
         return [(sign.start, sign.end)]
     absent = isinstance(sign, signs.MissedRuns | signs.Silence)

@@ -91,7 +91,7 @@ def _toll(claim: Toll, writer: ServerWriter) -> Iterator[Phrase]:
     if not claim.over and all(one.over or isinstance(one, BrokenRule) for one in claim.signs):
         yield say("toll.awaited")
     elif not claim.over:
-        yield say("toll.going_on")
+        yield say("toll.going_on_now" if claim.end > claim.feed.times[-1] else "toll.going_on")
     elif claim.feed.end - claim.end >= TOGETHER:
         yield say("toll.over")
     else:
