@@ -15,6 +15,7 @@ MEASUREMENTS = {
     "launch.measure.time_pages": "The size of HTML pages, and how soon their search responds",
     "launch.measure.seeds": "A config's scores under each of several seeds",
     "launch.measure.cross_validate": "A config's scores, without the test split",
+    "launch.measure.curve": "How truth, what is said and overlap trade off, in finished runs",
     "tests.trials.caption_quality": "Whether captions of real series are true",
     "tests.trials.story_quality": "Whether stories redraw their charts, and name what people name",
     "tests.trials.checked_sentences": "Whether the checker agrees with labelled sentences",

@@ -1,17 +1,18 @@
 """Checks that a GPU or a TPU agrees with the CPU, and times both.
 
-It runs the caption kernel, the phase kernel, training and bulk captioning, first on the CPU and
+It runs the caption, two-step and phase kernels, training and bulk captioning, first on the CPU and
 then on JAX's default device. It exits with 1 if their results differ by more than rounding. It
 needs no data, and neither TFDS, nltk nor ml-collections.
 """
 
 import argparse
+import dataclasses
 import multiprocessing
 import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import jax
 import numpy as np
@@ -25,6 +26,8 @@ from truce_jax.data.batching import Batcher, Pairs
 from truce_jax.model import END, RESERVED_TOKENS, ModelSpec, intervals, score, tiling
 from truce_jax.model.build import build_model
 from truce_jax.model.compiling import full_precision
+from truce_jax.model.steps import log_prior, ordered_pairs
+from truce_jax.model.truce import Truce
 from truce_jax.series import bins, scaling
 from truce_jax.storage import story_weights
 from truce_jax.training.step import LossSpec, OptimizerSpec, Trainer
@@ -52,6 +55,17 @@ def caption_kernel(count: int) -> tuple[Any, ...]:
     return jax.jit(lambda *both: score(*both).truth), arrays, scaling.to_axis(walks(count, 12))
 
 
+def two_step_kernel(count: int) -> tuple[Any, ...]:
+    """The same for the prior over all programs of one step or two, with the bundled modules."""
+    settings = bundle.read(bundle.STEM)[0]["config"]["model"]
+    pairs = ordered_pairs(ModelSpec.from_config(settings))
+
+    def chances(arrays: Any, series: jax.Array) -> jax.Array:
+        return jax.numpy.exp(log_prior(score(arrays, series), pairs, arrays["sharpness"], 0.0))
+
+    return jax.jit(full_precision(chances)), *caption_kernel(count)[1:]
+
+
 def phase_kernel(count: int) -> tuple[Any, ...]:
     """The same for the chance of each pattern from node to node, summed over all stories."""
 
@@ -73,9 +87,13 @@ def _kernel(make: Callable[[int], tuple[Any, ...]], count: int) -> Work:
     return Work(count, "series", lambda: function(*placed).block_until_ready())
 
 
-def _training(steps: int, size: int) -> Work:
-    """The paper's model and loss, on random captions of five words."""
-    spec, count = ModelSpec(hidden_size=size, word_embedding=size), steps * _BATCH
+def _training(steps: int, size: int, joint: str = "") -> Work:
+    """The paper's model and loss, on random captions of five words. A joint adds second steps."""
+    spec, loss = ModelSpec(hidden_size=size, word_embedding=size), LossSpec()
+    if joint:
+        spec = dataclasses.replace(spec, joint=joint, spread_locates=3, inference_size=0)
+        loss = LossSpec(objective="marginal", mpd_weight=0.0)
+    count = steps * _BATCH
     words = np.random.default_rng(0).zipf(1.5, (count, 5)) % (_VOCABULARY - RESERVED_TOKENS)
     pairs = Pairs(
         series=scaling.to_axis(walks(count, 12)),
@@ -84,7 +102,9 @@ def _training(steps: int, size: int) -> Work:
         allowed=np.ones((count, spec.program_count), bool),
     )
     model, batches = build_model(spec, _VOCABULARY), list(Batcher(pairs, _BATCH))
-    trainer = Trainer(model, LossSpec(), OptimizerSpec(), epochs=1, steps_per_epoch=steps)
+    if joint:  # About one caption in a hundred has this word, as on STOCK.
+        cast(Truce, model).joint.set_value(np.int32(RESERVED_TOKENS + 30))
+    trainer = Trainer(model, loss, OptimizerSpec(), epochs=1, steps_per_epoch=steps)
     start = jax.device_get(trainer.initial_state())
 
     def run() -> np.ndarray:
@@ -107,10 +127,13 @@ def measure(platform: str | None, quick: bool) -> tuple[str, dict[str, Outcome]]
     """Call it in a new process, since JAX chooses its platform only once."""
     if platform:
         jax.config.update("jax_platforms", platform)
+    sizes = (2, 8) if quick else (20, 128)
     works = {
         "Caption kernel": _kernel(caption_kernel, 32 if quick else 16_384),
+        "Two-step kernel": _kernel(two_step_kernel, 32 if quick else 16_384),
         "Phase kernel": _kernel(phase_kernel, 4 if quick else 512),
-        "Training": _training(2, 8) if quick else _training(20, 128),
+        "Training": _training(*sizes),
+        "Training, with two steps": _training(*sizes, "then"),
         "Bulk captioning, with the check": _captioning(32 if quick else 200_000),
     }
     outcomes = {}

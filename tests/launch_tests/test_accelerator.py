@@ -7,8 +7,10 @@ import pytest
 from launch.measure import accelerator
 
 
-@pytest.mark.parametrize("kernel", [accelerator.caption_kernel, accelerator.phase_kernel])
-def test_both_kernels_lower_for_accelerators_in_full_precision(kernel):
+@pytest.mark.parametrize(
+    "kernel", [accelerator.caption_kernel, accelerator.two_step_kernel, accelerator.phase_kernel]
+)
+def test_the_kernels_lower_for_accelerators_in_full_precision(kernel):
     function, *arguments = kernel(2)
     traced = function.trace(*arguments)
     for platform in ("cuda", "tpu"):

@@ -68,8 +68,8 @@ class TrainedSystem:
             yield batch, np.asarray(joint, np.float64)
 
     def log_priors(self, series: Sequence[np.ndarray]) -> np.ndarray:
-        """log p(z|x). -> [series, Z]."""
-        return self._map(Truce.log_prior, pad_series(series))
+        """log p(z|x) among the programs of one step. -> [series, Z]."""
+        return self._map(Truce.log_step_prior, pad_series(series))
 
     def prior_programs(self, series: Sequence[np.ndarray]) -> np.ndarray:
         """Each series' likeliest program, even if that is one that is never spoken."""
@@ -80,7 +80,7 @@ class TrainedSystem:
         return self._map(Truce.log_inference, (self._pairs(examples).tokens,)).argmax(axis=-1)
 
     def program_captions(self) -> list[str]:
-        return self._decode(np.asarray(self._apply(Truce.program_captions)))
+        return self._decode(np.asarray(self._apply(Truce.all_captions)))
 
     def _pairs(self, examples: Sequence[Example]) -> Pairs:
         spec = self.model.spec

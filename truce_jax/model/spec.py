@@ -1,6 +1,7 @@
 """A model's shape: the `model` section of a config, checked."""
 
 import dataclasses
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -33,6 +34,8 @@ class ModelSpec:
     min_support: float = 0.002  # a program behind a smaller share of captions is never spoken
     specificity: float = 0.0  # α: speaks the argmax of log p(z|x) − α log p(z)
     consensus: float = 0.0  # β: adds β log of the caption's expected overlap with people's
+    joint: str = ""  # a word such as "then", which adds programs of two steps: see steps.py
+    distinction: float = 0.0  # with a joint, the weight of what sets a series apart from others
 
     module_embedding: int = 18
     word_embedding: int = 128
@@ -65,16 +68,30 @@ class ModelSpec:
             raise InputError("model.patterns and model.locates each need at least one module.")
         if not 0 <= self.spread_locates <= len(self.locates):
             raise InputError(f"model.spread_locates must be from 0 to {len(self.locates)}.")
-        for name in ("consensus", "split_decoder", "quote"):
+        for name in ("consensus", "split_decoder", "quote", "joint"):
             if getattr(self, name) and self.kind != "truce":
                 raise InputError(
                     f"model.{name} needs one caption for each program: set it to 0 for {self.kind}."
                 )
+        self._check_steps()
         if self.points < 0 or self.points == 1:
             raise InputError("model.points must be at least 2, or 0 to leave series as they are.")
         for name in _POSITIVE:
             if not getattr(self, name) > 0:
                 raise InputError(f"model.{name} must be above 0, not {getattr(self, name)}.")
+
+    def _check_steps(self) -> None:
+        if not 0 <= self.distinction < math.inf or (self.distinction and not self.joint):
+            raise InputError("model.distinction must be 0, or a number above 0 with a model.joint.")
+        if not self.joint:
+            return
+        if not (self.joint.isalpha() and self.joint == self.joint.lower()):
+            raise InputError(f"model.joint is {self.joint!r}: give one word, in lower case.")
+        if self.spread_locates < 2:
+            raise InputError("model.joint needs places in order: give 2 or more spread_locates.")
+        for name in ("inference_size", "specificity", "consensus"):
+            if getattr(self, name):
+                raise InputError(f"model.{name} is for programs of one step: set it to 0.")
 
     @classmethod
     def from_config(cls, section: Mapping[str, Any]) -> "ModelSpec":
@@ -86,6 +103,7 @@ class ModelSpec:
 
     @property
     def program_count(self) -> int:
+        """Z: those of one step."""
         return len(self.patterns) * len(self.locates)
 
 

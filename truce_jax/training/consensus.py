@@ -14,6 +14,7 @@ from truce_jax.data.corpus import Example
 from truce_jax.data.text import tokenise
 from truce_jax.evaluation.overlap import References
 from truce_jax.evaluation.trained import TrainedSystem
+from truce_jax.model.steps import RANKS
 
 RIDGE = 2.0
 _MOST_SERIES = 4000
@@ -34,3 +35,10 @@ def agreement_fitter(examples: Sequence[Example]) -> Callable[[TrainedSystem], n
         return weights.astype(np.float32)
 
     return fit
+
+
+def rank_fitter(examples: Sequence[Example]) -> Callable[[TrainedSystem], np.ndarray]:
+    """Fits `Truce.ranks`, against which a series' own prior is weighed."""
+    series = [each.series for each in examples[:: -(-len(examples) // _MOST_SERIES)]]
+    levels = (np.arange(RANKS) + 0.5) / RANKS
+    return lambda system: np.quantile(system.log_priors(series), levels, axis=0).astype(np.float32)

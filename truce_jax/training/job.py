@@ -22,13 +22,14 @@ from truce_jax.model.build import Model, build_model
 from truce_jax.model.compiling import quick_options
 from truce_jax.model.inputs import Batch
 from truce_jax.model.spec import ModelSpec
+from truce_jax.model.truce import Truce
 from truce_jax.storage import configs
 from truce_jax.storage.arrays import Arrays, from_arrays, to_arrays
 from truce_jax.storage.checkpoints import Checkpoint, Progress
 from truce_jax.storage.runs import UNTRAINED_KINDS, model_arrays, restore_model, warn
 from truce_jax.storage.workdir import WorkDirectory
 from truce_jax.training import warm_start
-from truce_jax.training.consensus import agreement_fitter
+from truce_jax.training.consensus import agreement_fitter, rank_fitter
 from truce_jax.training.quotes import quote_fitter
 from truce_jax.training.sharding import Devices, is_writer
 from truce_jax.training.step import LossSpec, Metrics, OptimizerSpec, Trainer
@@ -61,6 +62,8 @@ class CaptionJob:
             trees=not model.spec.split_decoder,
         )
         self.steps_per_epoch = self._batches.steps_per_epoch
+        if isinstance(model, Truce) and model.spec.joint:
+            model.joint.set_value(jnp.int32(vocabulary.encode([model.spec.joint])[0]))
         self._trainer = Trainer(
             model,
             LossSpec(**config.loss),
@@ -75,7 +78,9 @@ class CaptionJob:
         self._fitters: dict[str, Callable[[TrainedSystem], np.ndarray]] = {}
         if model.spec.quote:
             self._fitters["quotes"] = quote_fitter(pairs, model.spec.max_words)
-        if model.spec.consensus:
+        if model.spec.joint:
+            self._fitters["ranks"] = rank_fitter(corpus.train)
+        if model.spec.consensus or model.spec.joint:
             self._fitters["agreement"] = agreement_fitter(corpus.train)
         self._fitted: Model | None = None
         self._held_out, self._references = corpus.validation, None
@@ -162,6 +167,8 @@ def prepare(
                 f"Starting from {start}. Its model section replaces the config's.", file=sys.stderr
             )
             vocabulary = warm_start.extend_vocabulary(source.vocabulary, vocabulary)
+        if joint := config.model.joint:  # It is spoken even if no caption has it.
+            vocabulary = warm_start.extend_vocabulary(vocabulary, Vocabulary((joint,)))
     else:
         config, vocabulary = directory.config(), directory.vocabulary()
 

@@ -33,7 +33,8 @@ def quote_fitter(pairs: Pairs, max_words: int) -> Callable[[TrainedSystem], np.n
         """Each caption counts by p(z|x, y), among the programs that its keywords allow."""
         shares: dict[tuple[int, ...], np.ndarray] = collections.defaultdict(lambda: np.zeros(1))
         for batch, joint in system.log_joints(repeated):
-            posteriors = softmax(np.where(batch.allowed, joint, -np.inf), axis=1)
+            alone = joint[:, : batch.allowed.shape[1]]  # the programs of one step
+            posteriors = softmax(np.where(batch.allowed, alone, -np.inf), axis=1)
             for row in np.flatnonzero(batch.weights):
                 caption = (*batch.tokens[row], *[PAD] * max_words)[:max_words]
                 shares[caption] = shares[caption] + posteriors[row]

@@ -91,11 +91,13 @@ def loss(
         objective = jnp.where(warming_up, marginal - imitation, bound)
         posterior = jnp.where(warming_up, posterior, inferred)
 
-    prior_usage = objectives.usage(prior, batch.weights)
+    count = model.spec.program_count  # Keywords and usage are about programs of one step.
+    allowed = jnp.pad(batch.allowed, ((0, 0), (0, len(model.pairs))), constant_values=True)
+    prior_usage = objectives.usage(prior[:, :count], batch.weights)
     parts = {
         "nll": -mean(marginal),
         "kl": mean(objectives.kl_divergence(posterior, prior)),
-        "keywords": mean(objectives.keyword_loss(posterior, batch.allowed)),
+        "keywords": mean(objectives.keyword_loss(posterior, allowed)),
         "entropy": -mean(jnp.sum(jnp.exp(prior) * prior, axis=-1)),
         "evenness": objectives.evenness(prior_usage, len(model.spec.locates), spec.evenness_over),
     }
@@ -109,7 +111,7 @@ def loss(
     if spec.mpd_weight:  # its cost grows with the square of the batch
         parts["mpd"] = objectives.posterior_diversity(posterior, batch.weights, spec.mpd_cap)
         total -= spec.mpd_weight * parts["mpd"]
-    return total, (parts, objectives.usage(posterior, batch.weights))
+    return total, (parts, objectives.usage(posterior[:, :count], batch.weights))
 
 
 class Trainer:

@@ -6,9 +6,8 @@ from flax import nnx
 
 from tests.truce_jax_tests.model import plain
 from tests.truce_jax_tests.model.toys import call, toy_batch, toy_model, toy_pairs
-from truce_jax.model import chunks
 from truce_jax.model.compiling import full_precision
-from truce_jax.model.decoder import sample_nucleus
+from truce_jax.model.decoder import over_programs, sample_nucleus
 from truce_jax.model.inputs import END, PAD, RESERVED_TOKENS
 from truce_jax.model.output import edge_log_probs
 from truce_jax.model.truce import Truce
@@ -61,22 +60,22 @@ def test_the_softmax_s_written_gradient_equals_automatic_differentiation():
 def test_decoding_programs_in_chunks_and_blocks_changes_nothing(monkeypatch, chunk, most_bytes):
     model, batch = toy_model(locates=("x", "y", "z")), toy_batch(programs=9)
     whole = value_and_gradients(Truce.program_log_likelihood, model, batch)
-    monkeypatch.setattr(chunks, "CHUNK", chunk)
-    monkeypatch.setattr(chunks, "MOST_BYTES", most_bytes)
+    monkeypatch.setattr("truce_jax.model.decoder.CHUNK", chunk)
+    monkeypatch.setattr("truce_jax.model.decoder.MOST_BYTES", most_bytes)
     chunked = value_and_gradients(Truce.program_log_likelihood, model, batch)
     for ours, theirs in zip(chunked, whole, strict=True):
         np.testing.assert_allclose(ours, theirs, atol=1e-4)
 
 
 def test_memory_stops_growing_with_the_programs_at_the_limit(monkeypatch):
-    monkeypatch.setattr(chunks, "MOST_BYTES", 64 * 4000)
+    monkeypatch.setattr("truce_jax.model.decoder.MOST_BYTES", 64 * 4000)
 
     def scratch_bytes(programs):
         def total(embeddings):
             def decode(chunk):
                 return jnp.sin(jnp.cos(chunk @ jnp.arange(2000.0).reshape(2, -1))).sum(1)[None]
 
-            return jnp.square(chunks.over_programs(decode, embeddings, 4000)).sum()
+            return jnp.square(over_programs(decode, embeddings, 4000)).sum()
 
         compiled = jax.jit(jax.grad(total)).lower(jnp.ones((programs, 2))).compile()
         return compiled.memory_analysis().temp_size_in_bytes
