@@ -15,8 +15,10 @@ def get_config() -> ConfigDict:
     # People seldom say "volatile", and mostly not of the same series.
     modules = {name: kind for name, kind in base.RICH_MODULES.items() if name != "volatile"}
     config.model.update(patterns=tuple(modules), module_types=tuple(modules.values()))
-    config.model.update(joint="then", distinction=0.25, consensus=0.0, specificity=0.0)
+    config.model.update(joint="then", distinction=0.22, consensus=0.0, specificity=0.0)
     # Rare steps are spoken too. Sharper locates and more noise make each of them more often true.
-    config.model.update(min_support=0.003, gaussians=12, sigma=0.06)
+    config.model.update(min_support=0.0025, gaussians=12, sigma=0.06)
     config.train.jitter = 2.5
+    # Or a trough at the beginning is worded "dips", which is false of a line that starts there.
+    config.labels.keywords.decrease += ", dip*"
     return config

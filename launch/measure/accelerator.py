@@ -102,8 +102,8 @@ def _training(steps: int, size: int, joint: str = "") -> Work:
         allowed=np.ones((count, spec.program_count), bool),
     )
     model, batches = build_model(spec, _VOCABULARY), list(Batcher(pairs, _BATCH))
-    if joint:  # About one caption in a hundred has this word, as on STOCK.
-        cast(Truce, model).joint.set_value(np.int32(RESERVED_TOKENS + 30))
+    if joint:  # One caption in sixty has this word: about as few as on STOCK.
+        cast(Truce, model).joint.set_value(np.int32(RESERVED_TOKENS + 31))
     trainer = Trainer(model, loss, OptimizerSpec(), epochs=1, steps_per_epoch=steps)
     start = jax.device_get(trainer.initial_state())
 

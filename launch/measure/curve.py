@@ -16,7 +16,7 @@ from truce_jax.evaluation.tables import COLUMNS, markdown_table
 from truce_jax.evaluation.trained import TrainedSystem
 from truce_jax.storage.runs import load_run
 
-_DISTINCTIONS = (0.0, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.5, 1.0)
+_DISTINCTIONS = (0.0, 0.05, 0.1, 0.15, 0.2, 0.22, 0.25, 0.3, 0.5, 1.0)
 _WORST = {"true": min, "true_of_others": max, "distinct_claims": min, "cider": min}
 
 
