@@ -74,6 +74,7 @@ EXPERIMENTS = (
     Experiment("stock_paper", "TRUCE", "stock_paper"),
     Experiment("stock", "TRUCE, more modules", "stock"),
     Experiment("stock_fast", "TRUCE, more modules, quoting", "stock_fast"),
+    Experiment("stock_steps", "TRUCE, two steps", "stock_steps"),
     *_baselines("stock", {}),
     *(
         Experiment(
