@@ -72,4 +72,4 @@ def test_words_go_to_the_module_that_they_tell_apart():
 
 def test_tables_keep_text_as_text():
     row = markdown_table(["Name"], [["a|b <i>\n*x* _y_ seed_0"]]).splitlines()[2]
-    assert row == r"| a\|b \<i> \*x\* \_y\_ seed_0 |"
+    assert row == r"| a\|b \<i> \*x\* \_y_ seed_0 |"

@@ -23,7 +23,7 @@ SMALL = {
     "data.validation_series": "16",
     "data.longest": "200",
     "train.batch_size": "8",
-    "train.epochs": "6",
+    "train.epochs": "12",
 }
 DAYS = np.datetime64("2021-01-01") + np.arange(1000)
 LENGTHS = 24, 1000
