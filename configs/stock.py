@@ -2,7 +2,7 @@
 
     truce-train --config=stock --workdir=runs/stock
 
-It takes about 90 seconds on one core. docs/results.md has its scores, and how
+It takes about a minute on one core. docs/results.md has its scores, and how
 `python -m launch.measure cross_validate` chose its settings.
 """
 

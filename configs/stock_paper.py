@@ -2,7 +2,7 @@
 
     truce-train --config=stock_paper --workdir=runs/stock_paper
 
-It takes about 3 minutes on one core. docs/results.md has its scores, and docs/model.md lists
+It takes about 90 seconds on one core. docs/results.md has its scores, and docs/model.md lists
 every departure from the paper.
 """
 

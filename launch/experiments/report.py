@@ -145,7 +145,7 @@ class Report:
                 for key, scores in by_series(ours).items():
                     *figures, p = paired(scores, by_series(theirs)[key])
                     mean, low, high = (
-                        f"{x:+.3f}" if key == "cider" else f"{100 * x:+.1f}" for x in figures
+                        f"{x:+z.3f}" if key == "cider" else f"{100 * x:+z.1f}" for x in figures
                     )
                     cells.append(
                         f"{mean} ({low} to {high}), p {'< 0.001' if p < 0.001 else f'= {p:.2g}'}"
