@@ -1,6 +1,7 @@
 """Runs every detector over a server's log, and keeps one sign for each thing that happened."""
 
 import dataclasses
+import functools
 
 import numpy as np
 
@@ -32,6 +33,12 @@ class Survey:
     found: list[Finding]  # what stood out in the log's own time, in order
     jobs: list[Job]
     unjudged: np.ndarray  # marks the errors whose share a saved routine leaves in doubt
+
+    @functools.cached_property
+    def doubted(self) -> np.ndarray:
+        """The positions of the log's lines about which anything is in doubt."""
+        own, messages = self.feed.own, self.feed.messages
+        return own[(messages.unread_after > 0) | (messages.doubts > 0) | self.unjudged[own]]
 
 
 def survey(feed: Feed) -> Survey:

@@ -83,13 +83,8 @@ def short_history(feed: Feed, time: int) -> list[ShortHistory]:
 def unjudged(survey: Survey, start: int, end: int) -> tuple[list[Unjudged], int]:
     """What was not judged from `start` up to `end`, and how many lines may hide trouble."""
     feed, messages = survey.feed, survey.feed.messages
-    own = np.arange(*feed.times.searchsorted([max(start, feed.start), min(end, feed.end + 1)]))
-    doubted = (messages.unread_after > 0) | (messages.doubts > 0)
-    own = (
-        own[doubted[feed.rows[own]] | survey.unjudged[own]]
-        if doubted.any() or survey.unjudged.any()
-        else own[:0]
-    )
+    edges = feed.times.searchsorted([max(start, feed.start), min(end, feed.end + 1)])
+    own = survey.doubted[slice(*survey.doubted.searchsorted(edges))]
     rows, counts = feed.rows[own], feed.counts[own]
     lines = {"unread": messages.unread_after[rows], "share": counts * survey.unjudged[own]}
     for doubt in (Doubt.LEVEL, Doubt.MESSAGE, Doubt.TAIL):
