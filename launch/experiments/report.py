@@ -10,7 +10,7 @@ import numpy as np
 
 from launch.experiments import paper
 from launch.experiments.plan import BASELINES, DONE, NEURAL, PlannedRun
-from launch.experiments.significance import mean_and_interval, paired
+from launch.experiments.significance import WORST, mean_and_interval, paired
 from narrative.files import write_atomically
 from truce_jax.data.sources import load_corpus
 from truce_jax.evaluation.judge import Panel, Verdicts
@@ -156,22 +156,15 @@ class Report:
         )
 
     def _worst(self, names: Sequence[str]) -> str:
-        worst = {
-            "true": min,
-            "true_of_others": max,
-            "distinct_claims": min,
-            "bleu4": min,
-            "cider": min,
-        }
         rows = []
         for name in self._ended(names):
             seeds = self._read(name, "eval/test/metrics.json")
             cells = (
                 format(pick(one[key] for one in seeds), COLUMNS[key][1])
-                for key, pick in worst.items()
+                for key, pick in WORST.items()
             )
             rows.append([name, *cells])
-        return _table(["Config", *(COLUMNS[key][0] for key in worst)], rows)
+        return _table(["Config", *(COLUMNS[key][0] for key in WORST)], rows)
 
     def _composition(self) -> str:
         rows = []

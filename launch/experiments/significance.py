@@ -6,6 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import stats
 
+# How to pick the worst of several seeds, for each score
+WORST = {"true": min, "true_of_others": max, "distinct_claims": min, "bleu4": min, "cider": min}
 _RESAMPLES = 10_000
 
 

@@ -9,6 +9,7 @@ import dataclasses
 import statistics
 from collections.abc import Sequence
 
+from launch.experiments.significance import WORST
 from narrative.errors import InputError
 from truce_jax.data.sources import load_corpus
 from truce_jax.evaluation import scoring
@@ -17,7 +18,7 @@ from truce_jax.evaluation.trained import TrainedSystem
 from truce_jax.storage.runs import load_run
 
 _DISTINCTIONS = (0.0, 0.05, 0.1, 0.15, 0.2, 0.22, 0.25, 0.3, 0.5, 1.0)
-_WORST = {"true": min, "true_of_others": max, "distinct_claims": min, "cider": min}
+_SHOWN = "true", "true_of_others", "distinct_claims", "cider"
 
 
 def curve(workdir: str, split: str, distinctions: Sequence[float]) -> list[dict[str, float]]:
@@ -35,7 +36,7 @@ def curve(workdir: str, split: str, distinctions: Sequence[float]) -> list[dict[
 
 def _cell(key: str, runs: Sequence[dict[str, float]]) -> str:
     values, style = [scores[key] for scores in runs], COLUMNS[key][1]
-    return f"{statistics.fmean(values):{style}} ({_WORST[key](values):{style}})"
+    return f"{statistics.fmean(values):{style}} ({WORST[key](values):{style}})"
 
 
 def main(parser: argparse.ArgumentParser) -> None:
@@ -45,7 +46,7 @@ def main(parser: argparse.ArgumentParser) -> None:
     arguments = parser.parse_args()
     curves = [curve(path, arguments.split, arguments.distinctions) for path in arguments.workdirs]
     rows = [
-        [f"{distinction:g}", *(_cell(key, runs) for key in _WORST)]
+        [f"{distinction:g}", *(_cell(key, runs) for key in _SHOWN)]
         for distinction, *runs in zip(arguments.distinctions, *curves, strict=True)
     ]
-    print(markdown_table(["Distinction", *(COLUMNS[key][0] for key in _WORST)], rows), end="")
+    print(markdown_table(["Distinction", *(COLUMNS[key][0] for key in _SHOWN)], rows), end="")

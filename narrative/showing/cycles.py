@@ -8,8 +8,10 @@ import numpy as np
 
 from narrative.analysis import seasons
 from narrative.claims.cycles import PART_OF, Cycle, Turns, parts_of, period_of
+from narrative.data.groups import by_key
 from narrative.data.series import place_of
 from narrative.data.shown import dates_shown
+from narrative.data.times import weekday_of
 from narrative.language import Phrasebook, get_language
 from narrative.showing.charts import Curves, Line
 from narrative.showing.citations import Citations
@@ -23,11 +25,9 @@ _HEIGHT = 110  # pixels
 
 def draw_cycles(stated: Sequence[Sequence[object]], lang: str) -> str:
     """`stated` has each sentence's claims. A cycle and its turns share one plot."""
-    cycles: dict[tuple[int, float], list[tuple[Cycle | Turns, int]]] = {}
-    for number, claims in enumerate(stated, 1):
-        for claim in claims:
-            if isinstance(claim, Cycle | Turns):
-                cycles.setdefault((id(claim.series), claim.length), []).append((claim, number))
+    numbered = ((claim, number) for number, claims in enumerate(stated, 1) for claim in claims)
+    cyclic = ((claim, number) for claim, number in numbered if isinstance(claim, Cycle | Turns))
+    cycles = by_key(cyclic, lambda one: (id(one[0].series), one[0].length))
     return "".join(_draw(told, lang) for told in cycles.values())
 
 
@@ -50,7 +50,7 @@ def _draw(told: Sequence[tuple[Cycle | Turns, int]], lang: str) -> str:
         turn = chart(lines=[line], y_name=say("typical.other"), x_name=series.time_column or "")
         return draw_curves(turn, Citations(cited), lang)
     places, values = parts_of(times, PART_OF[period]), series.values[known]
-    places = (places + 3) % 7 if period == "weekly" else places  # 1970 began on a Thursday.
+    places = weekday_of(places) if period == "weekly" else places
     heading = say(f"typical.{period}")
     if getattr(claim, "peak_value", None) is None:
         values = seasons.less_trend(along, values, claim.share)

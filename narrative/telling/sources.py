@@ -35,8 +35,12 @@ class Sourced(NamedTuple):
     last: int = 0
 
     @property
+    def is_metric(self) -> bool:
+        return bool(self.step)
+
+    @property
     def name(self) -> str:
-        return self.incident.subject or self.source if self.step else self.source
+        return (self.incident.subject or self.source) if self.is_metric else self.source
 
     @property
     def extent(self) -> Extent:
@@ -95,21 +99,25 @@ def on_one_timeline(
     for n, near in enumerate(loose):
         rule = _rule(near, record[:n] + record[n + 1 :] * (not earlier_only), windows)
         for group in [near] if rule else joined(near, onset, _NEAR):
-            if len({bool(one.step) for one in group}) > 1:
+            if _has_both_kinds(group):
                 yield _joined(group, rule)
             else:
                 yield from (one.incident for one in group)
     yield from (one.incident for one in every if not one.incident.severity)
 
 
+def _has_both_kinds(group: Sequence[Sourced]) -> bool:
+    return len({one.is_metric for one in group}) > 1
+
+
 def _rule(group: Sequence[Sourced], record: Sequence[list[str]], windows: int) -> AlsoShows | None:
     """The first between a log and a metric that the `record` of other incidents shows."""
-    if len({bool(one.step) for one in group}) == 1:
+    if not _has_both_kinds(group):
         return None
     departed = np.array([[one.name in names for one in group] for names in record], bool)
     rules = Companions(departed.reshape(-1, len(group)), windows)
     for a, b in np.argwhere(rules.usual).tolist():
-        if bool(group[a].step) != bool(group[b].step):
+        if group[a].is_metric != group[b].is_metric:
             counts = {"together": int(rules.joint[a, b]), "incidents": int(rules.own[a])}
             return AlsoShows(series=group[a].name, other=group[b].name, **counts, record=record)
     return None

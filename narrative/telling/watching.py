@@ -98,9 +98,7 @@ def _has_its_text(incident: Incident, log: EventLog) -> bool:
     return (
         bool(facts)
         and all(instant_of(start) >= log.text_from + _LEAD for start in starts)
-        and all(
-            fact.get("quote") and "oddity" not in fact for fact in facts if "series" not in fact
-        )
+        and all(fact.get("quote") and "oddity" not in fact for fact in facts)
     )
 
 

@@ -83,9 +83,8 @@ class Levels(Stretch, remarks.Remark):
     def holds(self) -> bool:
         feed, own = self.feed, self.within
         unnamed = feed.count(own[~feed.messages.stated[feed.rows[own]]])
-        grave = feed.count(
-            own[feed.levels[own] >= Level.WARNING]
-        )  # The sorts must add up to these.
+        # The sorts must add up to these.
+        grave = feed.count(own[feed.levels[own] >= Level.WARNING])
         stated = self.counts, self.unnamed, sum(self.counts.values())
         return stated == (by_level(feed, own), unnamed, grave)
 

@@ -23,7 +23,7 @@ _TIMES_USUAL = 3
 _TIMES_MEDIAN = 5  # without other days, a morning's rush must not pass for a burst
 _PAUSE_MARGIN = 6  # A steady burst is parted by chance once in e to this power.
 _FRINGE = 5 * SECOND
-_BUSY_DAY = 0.75  # the quantile of the reference days that is still usual
+BUSY_DAY = 0.75  # the quantile of the reference days that is still usual
 
 
 class _Run(NamedTuple):
@@ -97,7 +97,7 @@ def _busy_bins(
     # One bin of each other day is a noisy measure, so the hour around it counts too.
     wide = max(width, HOUR)
     around = reference.counts(times, starts - (wide - width) // 2, starts + (wide + width) // 2)
-    expected = np.fmax(quantile(others, _BUSY_DAY), quantile(around, _BUSY_DAY) * width / wide)
+    expected = np.fmax(quantile(others, BUSY_DAY), quantile(around, BUSY_DAY) * width / wide)
     expected = np.fmax(expected, weekly)
     if not by_day.all():
         plain = _plain_rates(feed, times, starts[~by_day], level) * width

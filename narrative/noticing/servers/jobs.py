@@ -35,26 +35,22 @@ class Job:
 
 def find_jobs(feed: Feed) -> list[Job]:
     """The regular templates, or their wordings where several jobs share one. Trouble is no job."""
-    found = []
-    for template, lines in feed.timed.items():
-        if len(lines) <= _LEAST_DAILY_BEATS:
-            continue
-        jobs = [whole] if (whole := _job(feed, lines, template)) else []
-        own = lines[~feed.saved[lines]]
-        wordings = feed.wordings.codes[own]
-        if len(own) < len(lines) or (wordings != wordings[0]).any():
-            parts = (own[at] for _, at in grouped(wordings, _LEAST_DAILY_BEATS + 1))
-            several = [job for part in parts if (job := _job(feed, part, template))]
-            # A job that says "GB" one night in place of "MB" has still run.
-            is_one = whole and all(job.period == whole.period for job in several)
-            if not (
-                whole
-                and is_one
-                and sum(len(job.positions) for job in several) <= len(whole.positions)
-            ):
-                jobs = several
-        found += jobs
-    return found
+    often = (one for one in feed.timed.items() if len(one[1]) > _LEAST_DAILY_BEATS)
+    return [job for template, lines in often for job in _jobs_of(feed, template, lines)]
+
+
+def _jobs_of(feed: Feed, template: int, lines: np.ndarray) -> list[Job]:
+    whole, own = _job(feed, lines, template), lines[~feed.saved[lines]]
+    wordings = feed.wordings.codes[own]
+    if len(own) == len(lines) and (wordings == wordings[0]).all():
+        return [whole] if whole else []
+    parts = (own[at] for _, at in grouped(wordings, _LEAST_DAILY_BEATS + 1))
+    several = [job for part in parts if (job := _job(feed, part, template))]
+    if whole is None or any(job.period != whole.period for job in several):
+        return several
+    # A job that says "GB" one night in place of "MB" has still run.
+    runs = sum(len(job.positions) for job in several)
+    return [whole] if runs <= len(whole.positions) else several
 
 
 def missed_runs(feed: Feed, job: Job, silences: list[Silence]) -> list[Finding]:
@@ -127,11 +123,10 @@ def _job(feed: Feed, positions: np.ndarray, template: int) -> Job | None:
         if len(gaps) < _LEAST_DAILY_BEATS:
             return None
         if 2 * np.count_nonzero(gaps >= max(_SHORTEST, 4 * pause)) <= len(gaps):
-            continue
+            continue  # Its median gap is too short for a period.
         period = int(np.partition(gaps, (len(gaps) - 1) // 2)[(len(gaps) - 1) // 2])
         beats = np.abs(gaps - period) <= _slack(period)
-        enough = beats.sum() >= max(_least_beats(period), _REGULAR_SHARE * len(gaps))
-        if enough:
+        if beats.sum() >= max(_least_beats(period), _REGULAR_SHARE * len(gaps)):
             return Job(template, positions[opens], _rounded(float(gaps[beats].mean())), beats)
     return None
 

@@ -14,7 +14,8 @@ from narrative.data.series import Series
 from narrative.data.times import HOUR, MINUTE, weekday_of
 from narrative.history.feed import ENOUGH_HISTORY, Feed, quantile
 from narrative.history.timeline import grouped
-from narrative.noticing.servers.bursts import LEAST_LINES
+from narrative.noticing.servers.aftermaths import TIMES_WORSE
+from narrative.noticing.servers.bursts import BUSY_DAY, LEAST_LINES
 from narrative.options import Options
 from narrative.planning.incidents import Episode
 from narrative.planning.troubles import Trouble
@@ -26,7 +27,7 @@ from narrative.writing.servers.terms import ServerWriter
 # These are judgements.
 _STEPS = (5 * MINUTE, 15 * MINUTE, HOUR)
 _ENOUGH = 20  # requests in a step, for their share or their median to mean something
-_OPENING, _TIMES_WORSE, _BAD_DAY = 6 * HOUR, 2, 0.75  # The last is a quantile.
+_OPENING = 6 * HOUR  # the part of a trouble that is compared with other days
 
 _SERVER_ERROR, _SATURDAY = 5, 5  # the first digit of its status, and its weekday
 
@@ -58,11 +59,11 @@ def _is_harmful(feed: Feed, trouble: Trouble, key: str) -> bool:
     alike = reference.valid & (weekends[1:] == weekends[0])
     days = np.where(alike, sign * np.array(others, float), np.nan)
     weekly = quantile(np.where(reference.same_weekday, days, np.nan), 1)[0]
-    bad = sign * np.fmax(quantile(days, _BAD_DAY)[0], weekly)
+    bad = sign * np.fmax(quantile(days, BUSY_DAY)[0], weekly)
     if key == "rate":
-        return bool(value * _TIMES_WORSE <= bad)
+        return bool(value * TIMES_WORSE <= bad)
     enough = key == "latency" or feed.lines(start, end, feed.errors) >= LEAST_LINES
-    return bool(enough and value >= _TIMES_WORSE * bad)
+    return bool(enough and value >= TIMES_WORSE * bad)
 
 
 def _series(feed: Feed, lang: str) -> Iterator[tuple[str, Series]]:
